@@ -1,0 +1,20 @@
+/* Allocation that cannot fail: running out of memory ends the process as Fencepost's own failure.
+ * The caller frees what these return with free(). */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Makes room for `needed` elements in a heap array whose capacity is kept beside it. */
+#define RESERVE(array, capacity, needed)                                                           \
+    ((array) = memory_reserve((array), &(capacity), (needed), sizeof *(array)))
+
+void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_uninitialized(size_t size) __attribute__((returns_nonnull));
+void *memory_copy(const void *source, size_t size) __attribute__((returns_nonnull));
+char *memory_copy_string(const char *string) __attribute__((returns_nonnull));
+void *memory_reserve(void *array, size_t *capacity, size_t needed, size_t size)
+    __attribute__((returns_nonnull));

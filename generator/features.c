@@ -1,0 +1,162 @@
+#include "generator/features.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <stdlib.h>
+
+typedef enum {
+    FAMILY_FORMAT,
+    FAMILY_GEOMETRY,
+    FAMILY_ALIGNMENT,
+    FAMILY_PAIR,
+    FAMILY_CHAIN,
+    FAMILY_HANDOFF,
+    FAMILY_PRODUCER_WAY,
+    FAMILY_WAY_CONSUMER,
+    FAMILY_WAY_PRESSURE,
+    FAMILY_HANDOFF_FORMAT,
+    FAMILY_OUTCOME,
+} Family;
+
+/* What has happened to an object since it was last accessed, and how its contents came about. */
+typedef struct {
+    Action last;
+    uint8_t last_timeline;
+    bool accessed, last_wrote, last_stalled;
+    uint64_t waits;               /* a hash of the ways of ordering used since then */
+    Action writer, writer_before; /* the last write, and the one whose data that carried on */
+    uint32_t readers;             /* the timelines that have had those contents */
+} History;
+
+typedef struct {
+    const Plan *plan;
+    uint8_t *counters;
+    History *objects;
+    uint32_t stalled; /* timelines whose next access is behind a stall */
+    size_t handoffs;
+} Collector;
+
+static void credit(const Collector *collector, Family family, uint64_t a, uint64_t b, uint64_t c) {
+    collector->counters[random_mix(random_mix(family | a << 8, b), c) % FEATURE_COUNT] = 1;
+}
+
+static unsigned size_class(size_t size) {
+    return (63U - (unsigned)__builtin_clzll(size)) / 3;
+}
+
+static unsigned alignment_class(size_t offset) {
+    return offset % 4 ? 0 : offset % 16 ? 1 : 2;
+}
+
+static void credit_shape(const Collector *collector, const Step *step) {
+    const Program *program = collector->plan->program;
+    Region region = step_subject(step);
+    const Object *object = &program->objects[region.object];
+    const Object *image = actions[step->action].source == KIND_IMAGE
+                              ? &program->objects[step->source.object]
+                              : object;
+    bool two = step_has_source(step) && step_has_target(step);
+    unsigned edges = (region.x == 0) | (region.x + region.width == object->width) << 1 |
+                     (region.height == object->height) << 2;
+    credit(collector, FAMILY_FORMAT, step->action,
+           image->kind == KIND_IMAGE ? image->format : FORMAT_COUNT + step->element,
+           image->bridges | (unsigned)image->egl_image << BRIDGE_COUNT);
+    credit(collector, FAMILY_GEOMETRY, step->action, edges,
+           size_class(region_size(program, region)));
+    credit(collector, FAMILY_ALIGNMENT, step->action,
+           alignment_class(step->source.x) * 9 + alignment_class(step->target.x) * 3 +
+               alignment_class(region.width),
+           (two && step->source.object == step->target.object) || step->literal_size);
+}
+
+static void note_edge(const Collector *collector, const Operation *operation, uint32_t object) {
+    uint32_t wait = operation_edge(operation, object);
+    if (wait == NO_STEP)
+        return;
+    /* The last two are enough to tell ways apart, and keep their number bounded. */
+    uint64_t *waits = &collector->objects[object].waits;
+    *waits = (*waits << 8 | collector->plan->operations[wait].step.action) & 0xffff;
+}
+
+static void credit_handoff(const Collector *collector, const Step *step, uint32_t index,
+                           bool writes) {
+    const Program *program = collector->plan->program;
+    const Object *object = &program->objects[index];
+    const History *history = &collector->objects[index];
+    unsigned hazard = (unsigned)history->last_wrote << 1 | writes;
+    unsigned bridge = object->bridges << 1 | object->egl_image;
+    credit(collector, FAMILY_HANDOFF, bridge << 2 | hazard, history->last, step->action);
+    credit(collector, FAMILY_PRODUCER_WAY, bridge, history->last, history->waits & 0xff);
+    credit(collector, FAMILY_WAY_CONSUMER, bridge, history->waits & 0xff, step->action);
+    credit(collector, FAMILY_WAY_PRESSURE, bridge << 2 | hazard, history->waits,
+           (unsigned)history->last_stalled << 2 | program->check);
+    if (object->kind == KIND_IMAGE)
+        credit(collector, FAMILY_HANDOFF_FORMAT, bridge, object->format, hazard);
+}
+
+static void credit_use(Collector *collector, const Operation *operation, uint32_t object,
+                       bool writes) {
+    const Step *step = &operation->step;
+    History *history = &collector->objects[object];
+    note_edge(collector, operation, object);
+    if (history->accessed && history->last_timeline != step->timeline &&
+        (writes || history->last_wrote))
+        credit_handoff(collector, step, object, writes);
+    else if (history->accessed)
+        credit(collector, FAMILY_PAIR, history->last, step->action,
+               (unsigned)history->last_wrote << 1 | writes);
+    if (!writes && history->readers) {
+        credit(collector, FAMILY_CHAIN, history->writer_before, history->writer, step->action);
+        collector->handoffs += !(history->readers >> step->timeline & 1U);
+        history->readers |= 1U << step->timeline;
+    }
+    history->accessed = true;
+    history->last = step->action;
+    history->last_timeline = step->timeline;
+    history->last_wrote = writes;
+    history->last_stalled = collector->stalled >> step->timeline & 1U;
+    history->waits = 0;
+}
+
+static void credit_access(Collector *collector, const Operation *operation) {
+    const Step *step = &operation->step;
+    bool reads = step_has_source(step);
+    Action before = reads ? collector->objects[step->source.object].writer : ACTION_REPEAT;
+    credit_shape(collector, step);
+    if (reads)
+        credit_use(collector, operation, step->source.object, false);
+    if (step_has_target(step)) {
+        History *history = &collector->objects[step->target.object];
+        credit_use(collector, operation, step->target.object, true);
+        history->writer_before = before;
+        history->writer = step->action;
+        history->readers = 1U << step->timeline;
+    }
+    collector->stalled &= ~(1U << step->timeline);
+}
+
+size_t features_collect(const Plan *plan, uint8_t *counters) {
+    Collector collector = {.plan = plan,
+                           .objects = memory_zeroed(plan->program->object_count, sizeof(History))};
+    collector.counters = counters;
+    for (size_t i = 0; i < plan->count; i++) {
+        const Operation *operation = &plan->operations[i];
+        const Step *step = &operation->step;
+        if (action_is_access(step->action) && !operation->witness)
+            credit_access(&collector, operation);
+        else if (action_transfers_ownership(step->action))
+            note_edge(&collector, operation, step->target.object);
+        else if (actions[step->action].verb == VERB_STALL)
+            collector.stalled |= 1U << step->timeline;
+    }
+    free(collector.objects);
+    return collector.handoffs;
+}
+
+uint32_t features_outcome(const char *signature) {
+    uint64_t hash = FAMILY_OUTCOME;
+    for (; *signature; signature++)
+        hash = random_mix(hash, (uint8_t)*signature);
+    return hash % FEATURE_COUNT;
+}

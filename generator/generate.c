@@ -1,0 +1,87 @@
+#include "generator/generate.h"
+
+#include "base/memory.h"
+#include "generator/declare.h"
+#include "generator/repair.h"
+#include "generator/stalls.h"
+
+#include <string.h>
+
+enum {
+    RECORD_SIZE = 8,
+    RECORD_MODE = 0,
+    RECORD_WORLD,
+    RECORD_SYNCHRONIZATION,
+    RECORD_FIRST_STEP,
+    MAX_STEP_RECORDS = 48,
+    USUAL_STEP_RECORDS = 24,
+};
+
+static Random read_record(const uint8_t *bytes, size_t record) {
+    uint64_t value = 0;
+    memcpy(&value, bytes + record * RECORD_SIZE, RECORD_SIZE);
+    return (Random){random_mix(value, MIN(record, RECORD_FIRST_STEP))};
+}
+
+static void declare_world(const Draft *draft) {
+    BridgeSet chosen = declare_timelines(draft);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_set_has(chosen, bridge))
+            declare_object(draft, 1U << bridge);
+    for (uint32_t more = random_between(draft->random, 1, 3); more; more--)
+        declare_object(draft, chosen);
+    for (uint32_t more = random_between(draft->random, 0, 4); more; more--)
+        declare_object(draft, 0);
+}
+
+/* Half of the steps go on with what the last one wrote, so that data travels far. */
+static void add_step(const Draft *draft, bool *in_block) {
+    Program *program = draft->program;
+    uint32_t object = ANY_OBJECT;
+    const Step *last = program->step_count ? &program->steps[program->step_count - 1] : NULL;
+    if (random_one_in(draft->random, 2) && last && action_is_access(last->action))
+        object = step_subject(last).object;
+    bool marks_block = random_one_in(draft->random, *in_block ? 3 : 48);
+    Step mark = {.action = *in_block ? ACTION_DONE : ACTION_REPEAT,
+                 .amount = *in_block ? 0 : random_between(draft->random, 2, 6)};
+    Step step;
+    if (!access_choose(draft, object, &step))
+        return;
+    if (marks_block) {
+        program_insert_step(program, program->step_count, mark);
+        *in_block = !*in_block;
+    }
+    program_insert_step(program, program->step_count, step);
+}
+
+void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *capabilities,
+                         Program *program) {
+    program_init(program);
+    size_t records = MIN(size / RECORD_SIZE, RECORD_FIRST_STEP + MAX_STEP_RECORDS);
+    if (records < RECORD_FIRST_STEP || !capabilities->bridges)
+        return;
+    Random random = read_record(bytes, RECORD_WORLD);
+    Draft draft = {program, capabilities, &random};
+    declare_world(&draft);
+    bool in_block = false;
+    for (size_t record = RECORD_FIRST_STEP; record < records; record++) {
+        random = read_record(bytes, record);
+        add_step(&draft, &in_block);
+    }
+    if (in_block)
+        program_insert_step(program, program->step_count, (Step){.action = ACTION_DONE});
+    repair(program, capabilities, read_record(bytes, RECORD_SYNCHRONIZATION).state);
+    random = read_record(bytes, RECORD_MODE);
+    declare_check_mode(&draft);
+    if (random_one_in(&random, STALLED_ONE_IN))
+        stalls_add(program, &random);
+}
+
+void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program) {
+    Random random = {seed};
+    uint64_t records[RECORD_FIRST_STEP + USUAL_STEP_RECORDS];
+    for (size_t i = 0; i < COUNT_OF(records); i++)
+        records[i] = random_next(&random);
+    size_t count = RECORD_FIRST_STEP + random_between(&random, 4, USUAL_STEP_RECORDS);
+    generate_from_bytes((const uint8_t *)records, count * RECORD_SIZE, capabilities, program);
+}

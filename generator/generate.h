@@ -1,0 +1,15 @@
+/* Turns any bytes into a legal program that the device can run. The caller frees the program. */
+#pragma once
+
+#include "program/capabilities.h"
+
+/* The bytes are read as records of fixed size: a few for the declarations, then one for each step.
+ * So changing a step's record changes that step, its synchronization, and little else. Too few
+ * bytes give a program with no steps, and so do capabilities with no bridge. */
+void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *capabilities,
+                         Program *program);
+/* A program of the usual size. */
+void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program);
+
+/* One program in this many has stalls, which make it several times slower. */
+enum { STALLED_ONE_IN = 4 };

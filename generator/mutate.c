@@ -1,0 +1,277 @@
+#include "generator/mutate.h"
+
+#include "base/memory.h"
+#include "generator/declare.h"
+#include "generator/generate.h"
+#include "generator/repair.h"
+#include "generator/stalls.h"
+#include "program/validate.h"
+
+#include <string.h>
+
+enum {
+    /* Longer programs reach no more, and cost more to run and to read. */
+    MAX_ACCESSES = 28,
+    MAX_TAKEN_STEPS = 512,
+    MAX_TAKEN_EXECUTED_STEPS = 4096,
+    MAX_TAKEN_BYTES = 64 << 20,
+};
+
+bool mutate_can_take(const Program *program) {
+    Cost cost = validate_cost(program);
+    return program->step_count <= MAX_TAKEN_STEPS && cost.steps <= MAX_TAKEN_EXECUTED_STEPS &&
+           cost.memory <= MAX_TAKEN_BYTES && cost.traffic <= MAX_TAKEN_BYTES;
+}
+
+static size_t count_accesses(const Program *program) {
+    size_t count = 0;
+    for (size_t i = 0; i < program->step_count; i++)
+        count += action_is_access(program->steps[i].action);
+    return count;
+}
+
+static bool choose_access(const Program *program, Random *random, size_t *index) {
+    size_t skip = random_below(random, count_accesses(program));
+    for (*index = 0; *index < program->step_count; ++*index)
+        if (action_is_access(program->steps[*index].action) && skip-- == 0)
+            return true;
+    return false;
+}
+
+/* Adds a few accesses that go on with what one of the program's left behind. */
+static void extend(const Draft *draft) {
+    Program *program = draft->program;
+    size_t place = 0;
+    uint32_t object = ANY_OBJECT;
+    if (choose_access(program, draft->random, &place))
+        object = step_subject(&program->steps[place++]).object;
+    Step step;
+    for (uint32_t more = random_between(draft->random, 1, 3);
+         more && access_choose(draft, object, &step); more--) {
+        program_insert_step(program, place++, step);
+        object = step_subject(&step).object;
+    }
+}
+
+static void insert_anywhere(const Draft *draft) {
+    Step step;
+    if (access_choose(draft, ANY_OBJECT, &step))
+        program_insert_step(draft->program,
+                            random_below(draft->random, draft->program->step_count + 1), step);
+}
+
+static void remove_access(const Draft *draft) {
+    size_t index = 0;
+    if (choose_access(draft->program, draft->random, &index))
+        program_remove_step(draft->program, index);
+}
+
+static void reshape(const Draft *draft) {
+    size_t index = 0;
+    if (choose_access(draft->program, draft->random, &index))
+        access_reshape(draft, &draft->program->steps[index]);
+}
+
+static void reassign(const Draft *draft) {
+    size_t index = 0;
+    if (choose_access(draft->program, draft->random, &index))
+        access_reassign(draft, &draft->program->steps[index]);
+}
+
+static void move_or_repeat_access(const Draft *draft) {
+    Program *program = draft->program;
+    size_t index = 0;
+    if (!choose_access(program, draft->random, &index))
+        return;
+    Step step = program->steps[index];
+    if (random_one_in(draft->random, 2))
+        program_remove_step(program, index);
+    else if (actions[step.action].verb == VERB_FILL && !step.literal_size)
+        step.amount++;
+    program_insert_step(program, random_below(draft->random, program->step_count + 1), step);
+}
+
+static bool remove_steps_if(Program *program, bool (*unwanted)(Action)) {
+    size_t before = program->step_count;
+    for (size_t i = program->step_count; i-- > 0;)
+        if (unwanted(program->steps[i].action))
+            program_remove_step(program, i);
+    return program->step_count < before;
+}
+
+static void toggle_block(const Draft *draft) {
+    Program *program = draft->program;
+    size_t first = 0;
+    if (remove_steps_if(program, action_is_block_mark) ||
+        !choose_access(program, draft->random, &first))
+        return;
+    size_t length = random_between(draft->random, 1, 12);
+    program_insert_step(program, MIN(first + length, program->step_count),
+                        (Step){.action = ACTION_DONE});
+    program_insert_step(
+        program, first,
+        (Step){.action = ACTION_REPEAT, .amount = random_between(draft->random, 2, 8)});
+}
+
+/* Repair then chooses other ways to order the same accesses. */
+static void resynchronize(const Draft *draft) {
+    remove_steps_if(draft->program, action_is_synchronization);
+}
+
+static void resize_object(const Draft *draft) {
+    Program *program = draft->program;
+    uint32_t object = random_below(draft->random, program->object_count);
+    if (!program->object_count || !declare_shape(draft, &program->objects[object]))
+        return;
+    for (size_t i = program->step_count; i-- > 0;) {
+        Step *step = &program->steps[i];
+        if (!step_touches(step, object))
+            continue;
+        if (!action_is_access(step->action))
+            step->target = region_whole(program, object);
+        else if (!access_reshape(draft, step) && !access_reassign(draft, step))
+            program_remove_step(program, i);
+    }
+}
+
+static void add_object(const Draft *draft) {
+    Program *program = draft->program;
+    BridgeSet shared = program_bridges(program);
+    if (!shared || random_one_in(draft->random, 4))
+        shared = draft->capabilities->bridges;
+    if (!declare_object(draft, random_one_in(draft->random, 3) ? 0 : shared))
+        return;
+    Step step;
+    for (int uses = 0; uses < 3 && access_choose(draft, (uint32_t)program->object_count - 1, &step);
+         uses++)
+        program_insert_step(program, random_below(draft->random, program->step_count + 1), step);
+}
+
+static void add_timeline(const Draft *draft) {
+    const Program *program = draft->program;
+    Timeline like = program->timelines[random_below(draft->random, program->timeline_count)];
+    if (like.api != API_HOST && draft->capabilities->apis[like.api].usable)
+        declare_timeline(draft, like.api, like.context);
+    reassign(draft);
+}
+
+static void edit(const Draft *draft) {
+    static const struct {
+        void (*apply)(const Draft *draft);
+        uint32_t weight;
+    } edits[] = {
+        {extend, 12},    {reassign, 6},      {insert_anywhere, 3}, {move_or_repeat_access, 3},
+        {reshape, 3},    {remove_access, 2}, {resynchronize, 2},   {resize_object, 3},
+        {add_object, 1}, {add_timeline, 1},  {toggle_block, 1},    {declare_check_mode, 1},
+    };
+    uint32_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(edits); i++)
+        total += edits[i].weight;
+    uint32_t choice = random_below(draft->random, total);
+    size_t chosen = 0;
+    for (; choice >= edits[chosen].weight; chosen++)
+        choice -= edits[chosen].weight;
+    edits[chosen].apply(draft);
+}
+
+/* Returns whether the program had stalls. */
+static bool begin(Program *program) {
+    program_clear_notes(program);
+    program->has_salt = false;
+    program->salt = 0;
+    return stalls_remove(program);
+}
+
+static void settle(const Draft *draft, bool had_stalls) {
+    Program *program = draft->program;
+    Random *random = draft->random;
+    for (size_t count = count_accesses(program); count > MAX_ACCESSES; count--)
+        remove_access(draft);
+    repair(program, draft->capabilities, random_next(random));
+    /* A corpus drifts towards what earns features, so the share with stalls is chosen afresh. */
+    if (random_one_in(random, had_stalls ? STALLED_ONE_IN - 1 : STALLED_ONE_IN + 1))
+        stalls_add(program, random);
+    /* Edits to a user's program with large objects or blocks can take it past a limit. */
+    if (!mutate_can_take(program) ||
+        !capabilities_suffice(draft->capabilities, program, NULL, NULL)) {
+        program_free(program);
+        generate_from_seed(random_next(random), draft->capabilities, program);
+    }
+}
+
+void mutate(Program *program, const Capabilities *capabilities, uint64_t seed) {
+    Random random = {seed};
+    Draft draft = {program, capabilities, &random};
+    bool had_stalls = begin(program);
+    for (uint32_t edits = random_between(&random, 2, 8); edits; edits--)
+        edit(&draft);
+    settle(&draft, had_stalls);
+}
+
+/* The program's timeline that is most like one of the donor's, added if there is room. */
+static uint8_t adopt_timeline(const Draft *draft, const Timeline *wanted) {
+    const Program *program = draft->program;
+    uint8_t alike = NO_TIMELINE;
+    for (uint8_t i = 0; i < program->timeline_count; i++) {
+        const Timeline *timeline = &program->timelines[i];
+        if (timeline->api == wanted->api && timeline->context == wanted->context &&
+            (alike == NO_TIMELINE || timeline->number == wanted->number))
+            alike = i;
+    }
+    return alike == NO_TIMELINE ? declare_timeline(draft, wanted->api, wanted->context) : alike;
+}
+
+/* One of the program's objects of the same sort, which joins the two programs' data, or a copy. */
+static bool adopt_object(const Draft *draft, const Program *donor, uint32_t index,
+                         uint32_t *adopted) {
+    Program *program = draft->program;
+    Object object = donor->objects[index];
+    for (Api api = 0; api < API_COUNT; api++) {
+        if (object.home[api] == NO_TIMELINE)
+            continue;
+        object.home[api] = adopt_timeline(draft, &donor->timelines[object.home[api]]);
+        if (object.home[api] == NO_TIMELINE)
+            return false;
+    }
+    for (uint32_t i = 0; i < program->object_count; i++) {
+        *adopted = (index + i) % (uint32_t)program->object_count;
+        const Object *own = &program->objects[*adopted];
+        if (own->kind == object.kind && own->bridges == object.bridges &&
+            own->format == object.format && object_origin(own) == object_origin(&object))
+            return true;
+    }
+    if (program->object_count >= MAX_GENERATED_OBJECTS)
+        return false;
+    *adopted = declare_renamed(program, object);
+    return true;
+}
+
+static bool adopt_step(const Draft *draft, const Program *donor, Step *step) {
+    step->timeline = adopt_timeline(draft, &donor->timelines[step->timeline]);
+    return step->timeline != NO_TIMELINE &&
+           (!step_has_source(step) ||
+            adopt_object(draft, donor, step->source.object, &step->source.object)) &&
+           (!step_has_target(step) ||
+            adopt_object(draft, donor, step->target.object, &step->target.object)) &&
+           (validate_step(draft->program, step, NULL) || access_reshape(draft, step) ||
+            access_reassign(draft, step));
+}
+
+void mutate_splice(Program *program, const Program *donor, const Capabilities *capabilities,
+                   uint64_t seed) {
+    Random random = {seed};
+    Draft draft = {program, capabilities, &random};
+    bool had_stalls = begin(program);
+    size_t place = random_below(&random, program->step_count + 1);
+    size_t wanted = random_between(&random, 2, MAX_ACCESSES / 2);
+    size_t next = donor->step_count;
+    choose_access(donor, &random, &next);
+    for (; next < donor->step_count && wanted; next++) {
+        Step step = donor->steps[next];
+        if (action_is_access(step.action) && adopt_step(&draft, donor, &step)) {
+            program_insert_step(program, place++, step);
+            wanted--;
+        }
+    }
+    settle(&draft, had_stalls);
+}

@@ -1,0 +1,11 @@
+/* Makes a valid program legal, and only just: it adds what the checker finds missing, picking among
+ * the legal ways to give it, and then removes all synchronization that is not needed. */
+#pragma once
+
+#include "program/capabilities.h"
+
+/* Each choice depends on `seed` and on the step that needs it, so that editing one step leaves the
+ * others' synchronization alone. Steps that nothing can make legal are removed. */
+void repair(Program *program, const Capabilities *capabilities, uint64_t seed);
+/* Removes the synchronization of a legal program that it stays legal without. */
+void repair_prune(Program *program);

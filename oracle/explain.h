@@ -1,0 +1,46 @@
+/* Says what wrong bytes are, by running the model again under each way in which the driver could
+ * have gone wrong and seeing which one gives them. Called only after a mismatch. */
+#pragma once
+
+#include "oracle/plan.h"
+
+typedef enum {
+    CAUSE_STALE,      /* older contents: `other` was missed */
+    CAUSE_EARLY,      /* `other`, a later operation, got there first */
+    CAUSE_TORN,       /* only part of `other` was seen */
+    CAUSE_MISPLACED,  /* bytes that belong somewhere else */
+    CAUSE_BYSTANDER,  /* bytes outside what the operation was to write */
+    CAUSE_OFF_BY_ONE, /* UNORM values, each one step away (rule FMT-6) */
+    CAUSE_GARBAGE,
+    CAUSE_COUNT
+} Cause;
+
+extern const char *const cause_names[CAUSE_COUNT];
+
+typedef struct {
+    uint32_t time; /* operations before this one had been issued */
+    Region region;
+    const uint8_t *bytes; /* packed */
+    bool logged;          /* operation `time` copied these into its log; else the host read them */
+    bool serial; /* every timeline was drained, and all was right, after each earlier operation */
+} Observation;
+
+enum { WINDOW_SIZE = 16 };
+
+/* Operations are indices into the plan, or NO_STEP. */
+typedef struct {
+    Cause cause;
+    uint32_t blamed; /* NO_STEP: the object was wrong from its creation */
+    uint32_t other;
+    uint32_t edge; /* the wait, acquire or release that should have ordered the two */
+    Region region; /* what was looked at */
+    size_t wrong_count;
+    size_t first_offset; /* of the first wrong byte, in the object */
+    uint32_t from_object;
+    size_t from_offset; /* where misplaced bytes belong */
+    size_t window_size; /* the bytes from the first wrong one on */
+    uint8_t expected[WINDOW_SIZE], actual[WINDOW_SIZE];
+} Explanation;
+
+/* The observation differs from the model. */
+Explanation explain(const Plan *plan, uint64_t salt, const Observation *observation);

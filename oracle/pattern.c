@@ -1,0 +1,59 @@
+#include "oracle/pattern.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <string.h>
+
+typedef enum { STREAM_INITIAL, STREAM_POISON, STREAM_FILL } Stream;
+
+/* A 32-bit hash of the position, which compilers turn into vector code. */
+static inline uint32_t word_at(uint64_t key, uint32_t position) {
+    uint32_t word = (position + (uint32_t)key) * 0x9e3779b1U;
+    word = (word ^ word >> 15 ^ (uint32_t)(key >> 32)) * 0x85ebca6bU;
+    return word ^ word >> 16;
+}
+
+static void generate(uint64_t salt, Stream stream, uint64_t writer, uint8_t *bytes, size_t size) {
+    uint64_t key = random_mix(random_mix(salt, stream), writer);
+    size_t words = size / 4;
+    for (size_t i = 0; i < words; i++) {
+        uint32_t word = word_at(key, (uint32_t)i);
+        memcpy(bytes + 4 * i, &word, 4);
+    }
+    uint32_t last = word_at(key, (uint32_t)words);
+    memcpy(bytes + 4 * words, &last, size % 4);
+}
+
+void pattern_initial(uint64_t salt, uint32_t object, uint8_t *bytes, size_t size) {
+    generate(salt, STREAM_INITIAL, object, bytes, size);
+}
+
+void pattern_poison(uint64_t salt, uint8_t timeline, uint8_t *bytes, size_t size) {
+    generate(salt, STREAM_POISON, timeline, bytes, size);
+}
+
+void pattern_fill(uint64_t salt, const Program *program, const Operation *fill, uint8_t *bytes,
+                  size_t size) {
+    const Step *step = &fill->step;
+    size_t done = size;
+    if (step->literal_size) {
+        done = MIN(step->literal_size, size);
+        memcpy(bytes, step->literal, done);
+    } else {
+        if (action_has(step->action, TRAIT_UNIFORM))
+            done = MIN(step_unit_size(program, step), size);
+        generate(salt, STREAM_FILL, (uint64_t)fill->round << 32 | step->amount, bytes, done);
+    }
+    for (; done < size; done *= 2)
+        memcpy(bytes + done, bytes, MIN(done, size - done));
+}
+
+void pattern_stage(uint64_t salt, const Plan *plan, uint8_t *staging) {
+    for (size_t i = 0; i < plan->count; i++) {
+        const Operation *operation = &plan->operations[i];
+        if (actions[operation->step.action].verb == VERB_FILL)
+            pattern_fill(salt, plan->program, operation, staging + operation->offset,
+                         plan_staged_size(plan, &operation->step));
+    }
+}

@@ -1,0 +1,189 @@
+#include "oracle/plan.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/status.h"
+#include "oracle/checker.h"
+#include "program/cursor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Margins catch a write that runs a vector or a texel too far; the final comparison catches
+     * the rest, though with less to say about who did it. */
+    BUFFER_MARGIN = 64,
+    IMAGE_MARGIN = 2,
+    /* Past this, a long program's later writes are checked through their consumers. */
+    MAX_WITNESS_BYTES = 64 << 20,
+    SPARSE_ONE_IN = 4,
+    /* No hand-off that a generated program makes is longer, and planning stays linear. */
+    CONSUMER_HORIZON = 64,
+    SLOT_ALIGNMENT = MAX_TEXEL_SIZE,
+};
+
+typedef struct {
+    Plan *plan;
+    Checker *checker;
+    uint32_t last_command[MAX_TIMELINES];
+    size_t witness_bytes;
+} Planner;
+
+static size_t take_slot(size_t *used, size_t size) {
+    size_t offset = *used;
+    *used += (size + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
+    return offset;
+}
+
+size_t plan_staged_size(const Plan *plan, const Step *fill) {
+    return action_has(fill->action, TRAIT_UNIFORM) ? step_unit_size(plan->program, fill)
+                                                   : region_size(plan->program, fill->target);
+}
+
+/* Appends the operation if the checker allows it. */
+static bool append(Planner *planner, Operation operation) {
+    Plan *plan = planner->plan;
+    const Step *step = &operation.step;
+    Violation violation;
+    if (!checker_step(planner->checker, step, (uint32_t)plan->count, &violation))
+        return false;
+    operation.source_edge = checker_edge(planner->checker, false);
+    operation.target_edge = checker_edge(planner->checker, true);
+    operation.consumer = NO_STEP;
+    Verb verb = actions[step->action].verb;
+    if (verb == VERB_CHECK)
+        operation.offset =
+            take_slot(&plan->log_sizes[step->timeline], region_size(plan->program, step->source));
+    if (verb == VERB_FILL)
+        operation.offset = take_slot(&plan->staging_size, plan_staged_size(plan, step));
+    if (!action_has(step->action, TRAIT_NO_COMMAND))
+        planner->last_command[step->timeline] = (uint32_t)plan->count;
+    else if (verb == VERB_SIGNAL && plan->operations)
+        plan->operations[planner->last_command[step->timeline]].wants_event = true;
+    plan->step_count += !operation.witness;
+    plan->checked_count += verb == VERB_CHECK;
+    plan->writes_count += action_writes(step->action);
+    plan->has_stalls |= verb == VERB_STALL;
+    RESERVE(plan->operations, plan->capacity, plan->count + 1);
+    plan->operations[plan->count++] = operation;
+    return true;
+}
+
+static void widen(uint32_t *start, uint32_t *length, uint32_t margin, uint32_t limit) {
+    uint32_t end = MIN(*start + *length + margin, limit);
+    *start -= MIN(*start, margin);
+    *length = end - *start;
+}
+
+static void add_witness(Planner *planner, Operation witnessed) {
+    const Program *program = planner->plan->program;
+    Region region = witnessed.step.target;
+    const Object *object = &program->objects[region.object];
+    uint32_t margin = object->kind == KIND_BUFFER ? BUFFER_MARGIN : IMAGE_MARGIN;
+    widen(&region.x, &region.width, margin, object->width);
+    widen(&region.y, &region.height, margin, object->height);
+    size_t size = region_size(program, region);
+    if (planner->witness_bytes + size > MAX_WITNESS_BYTES)
+        return;
+    Operation witness = {
+        .step = {.action = action_find_check(actions[witnessed.step.action].api, object->kind),
+                 .timeline = witnessed.step.timeline,
+                 .source = region,
+                 .line = witnessed.step.line},
+        .index = witnessed.index,
+        .round = witnessed.round,
+        .witness = true,
+    };
+    if (append(planner, witness))
+        planner->witness_bytes += size;
+}
+
+/* Marks each executed step whose target is next touched by a release or by another timeline. The
+ * caller frees the marks. */
+static bool *find_steps_before_handoffs(const Program *program) {
+    struct {
+        size_t position;
+        uint8_t timeline;
+    } *last_write = memory_zeroed(program->object_count, sizeof *last_write);
+    size_t capacity = 0;
+    bool *marks = memory_reserve(NULL, &capacity, 1, sizeof *marks);
+    Cursor cursor = {.program = program};
+    size_t position = 0;
+    for (const Step *step; (step = cursor_next(&cursor));) {
+        RESERVE(marks, capacity, ++position + 1);
+        marks[position] = false;
+        for (int target = 0; target < 2; target++) {
+            if (!(target ? step_has_target(step) : step_has_source(step)))
+                continue;
+            uint32_t object = target ? step->target.object : step->source.object;
+            if (last_write[object].timeline != step->timeline ||
+                actions[step->action].verb == VERB_RELEASE)
+                marks[last_write[object].position] = true;
+            last_write[object].position = target && action_writes(step->action) ? position : 0;
+            last_write[object].timeline = step->timeline;
+        }
+    }
+    free(last_write);
+    return marks;
+}
+
+static bool wants_witness(const Program *program, const Operation *operation, bool before_handoff) {
+    if (!action_writes(operation->step.action) || operation->step.timeline == HOST_TIMELINE)
+        return false;
+    if (program->witnesses == WITNESS_DENSE)
+        return true;
+    return !before_handoff && (program->witnesses == WITNESS_NORMAL ||
+                               random_mix(operation->index, operation->round) % SPARSE_ONE_IN == 0);
+}
+
+static uint32_t find_consumer(const Plan *plan, size_t stall) {
+    uint8_t stalled = plan->operations[stall].step.timeline;
+    const Step *producer = NULL;
+    for (size_t i = stall + 1; i < MIN(plan->count, stall + CONSUMER_HORIZON); i++) {
+        const Step *step = &plan->operations[i].step;
+        if (!producer && step->timeline == stalled && action_is_access(step->action))
+            producer = step;
+        else if (producer && step->timeline != stalled && step_conflicts(producer, step))
+            return (uint32_t)i;
+    }
+    return NO_STEP;
+}
+
+void plan_build(Plan *plan, const Program *program, CheckMode mode) {
+    *plan = (Plan){.program = program};
+    Planner planner = {.plan = plan, .checker = checker_new(program)};
+    bool *before_handoff = mode == CHECK_STEP ? find_steps_before_handoffs(program) : NULL;
+    Cursor cursor = {.program = program};
+    for (const Step *step; (step = cursor_next(&cursor));) {
+        Operation operation = {.step = *step, .index = cursor.index, .round = cursor.round};
+        if (!append(&planner, operation))
+            fatal("step %u of a program that was about to run is not legal", cursor.index + 1);
+        if (before_handoff && wants_witness(program, &operation, before_handoff[plan->step_count]))
+            add_witness(&planner, operation);
+    }
+    for (size_t i = 0; plan->has_stalls && i < plan->count; i++)
+        if (actions[plan->operations[i].step.action].verb == VERB_STALL)
+            plan->operations[i].consumer = find_consumer(plan, i);
+    plan->rules = checker_rules(planner.checker);
+    checker_free(planner.checker);
+    free(before_handoff);
+}
+
+void plan_free(Plan *plan) {
+    free(plan->operations);
+    *plan = (Plan){0};
+}
+
+uint32_t plan_edge_between(const Plan *plan, uint32_t object, uint32_t after, uint32_t until) {
+    uint32_t transfer = NO_STEP;
+    for (uint32_t i = until; i > after; i--) {
+        const Operation *operation = &plan->operations[i];
+        uint32_t wait = operation_edge(operation, object);
+        if (wait != NO_STEP && wait > after)
+            return wait;
+        if (transfer == NO_STEP && action_transfers_ownership(operation->step.action) &&
+            operation->step.target.object == object)
+            transfer = i;
+    }
+    return transfer;
+}

@@ -1,0 +1,50 @@
+/* A legal program laid out for running: its blocks unrolled into operations, with the witnesses
+ * that its check mode adds, and places for what they upload and log. */
+#pragma once
+
+#include "oracle/rules.h"
+#include "program/program.h"
+
+typedef struct {
+    Step step;      /* for a witness, a check of what the operation before it wrote */
+    uint32_t index; /* of the step in the program */
+    uint32_t round; /* how often that step has run before */
+    bool witness;
+    bool wants_event; /* a later signal takes this command's event */
+    /* The waits, as operations, that order this one after other timelines; NO_STEP for none. */
+    uint32_t source_edge, target_edge;
+    uint32_t consumer; /* of a stall: the operation that would overtake it if a wait were lost */
+    size_t offset;     /* of a fill's data in the staging area, or of a check in its log */
+} Operation;
+
+typedef struct {
+    const Program *program; /* borrowed */
+    Operation *operations;
+    size_t count, capacity;
+    size_t staging_size;
+    size_t log_sizes[MAX_TIMELINES];
+    size_t step_count;    /* operations that are not witnesses */
+    size_t checked_count; /* writes that have a witness, and the program's own checks */
+    size_t writes_count;
+    bool has_stalls;
+    RuleSet rules;
+} Plan;
+
+/* CHECK_STEP adds witnesses at the program's density; the other modes add none. */
+void plan_build(Plan *plan, const Program *program, CheckMode mode);
+void plan_free(Plan *plan);
+
+/* The bytes that a fill takes in the staging area: all that it writes, or what it repeats. */
+size_t plan_staged_size(const Plan *plan, const Step *fill);
+
+/* The last wait in operations (after, until] that orders uses of the object, or failing that its
+ * last acquire or release there, or NO_STEP. */
+uint32_t plan_edge_between(const Plan *plan, uint32_t object, uint32_t after, uint32_t until);
+
+static inline uint32_t operation_edge(const Operation *operation, uint32_t object) {
+    const Step *step = &operation->step;
+    if (step_has_target(step) && step->target.object == object)
+        return operation->target_edge;
+    return step_has_source(step) && step->source.object == object ? operation->source_edge
+                                                                  : NO_STEP;
+}

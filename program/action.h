@@ -1,0 +1,188 @@
+/* The step table. A verb says what a step means; an action is one API's way of doing it, chosen in
+ * the text by the timeline, the operands and `via=`. Everything else is driven by these rows. */
+#pragma once
+
+#include "program/bridge.h"
+
+typedef enum {
+    VERB_FILL,
+    VERB_COPY,
+    VERB_LAUNCH,
+    VERB_CHECK,
+    VERB_ACQUIRE,
+    VERB_RELEASE,
+    VERB_SIGNAL,
+    VERB_WAIT,
+    VERB_FLUSH,
+    VERB_FINISH,
+    VERB_BARRIER,
+    VERB_REBIND,
+    VERB_STALL,
+    VERB_REPEAT,
+    VERB_DONE,
+    VERB_COUNT
+} Verb;
+
+extern const char *const verb_names[VERB_COUNT];
+
+/* What an operand must be. Objects are KIND_BUFFER or KIND_IMAGE. */
+typedef enum { KIND_NONE, KIND_BUFFER, KIND_IMAGE, KIND_ANY } Kind;
+
+typedef enum { SYNC_NONE, SYNC_GL_FENCE, SYNC_EGL_FENCE, SYNC_CL_EVENT, SYNC_CUDA_EVENT } SyncKind;
+
+/* How GL reaches an operand, which decides the barrier bit that it needs after a shader write. */
+typedef enum {
+    USE_ALL, /* no single bit names this use */
+    USE_FETCH,
+    USE_IMAGE,
+    USE_STORAGE,
+    USE_TEXTURE_UPDATE,
+    USE_FRAMEBUFFER,
+    USE_PIXEL_BUFFER,
+    USE_BUFFER_UPDATE,
+    USE_COUNT
+} Use;
+
+extern const char *const use_names[USE_COUNT];
+
+typedef enum {
+    TRAIT_UNIFORM = 1 << 0,      /* a fill that repeats one element or texel */
+    TRAIT_SAME_FORMAT = 1 << 1,  /* two images need one format, not only one texel size */
+    TRAIT_TWO_OBJECTS = 1 << 2,  /* source and target cannot be one object */
+    TRAIT_SHADER_WRITE = 1 << 3, /* writes outside GL's command order */
+    TRAIT_BINDS_SOURCE = 1 << 4, /* binds the operand, which counts as a rebind */
+    TRAIT_BINDS_TARGET = 1 << 5,
+    TRAIT_CONVERTS = 1 << 6,     /* UNORM texels pass through floating point */
+    TRAIT_BLOCKS = 1 << 7,       /* the host waits */
+    TRAIT_FLUSHES = 1 << 8,      /* a wait that flushes the signal when its own timeline made it */
+    TRAIT_NO_COMMAND = 1 << 9,   /* puts no command of the program's on the timeline */
+    TRAIT_ALL_STREAMS = 1 << 10, /* a finish that covers the whole context */
+    TRAIT_WORDS_ONLY = 1 << 11,  /* a buffer kernel that has 32-bit elements only */
+} Trait;
+
+typedef enum __attribute__((packed)) {
+    ACTION_REPEAT,
+    ACTION_DONE,
+    HOST_FILL,
+    HOST_CHECK,
+
+    GL_FILL_BUFFER,
+    GL_CLEAR_BUFFER_RANGE,
+    GL_FILL_IMAGE,
+    GL_CLEAR_IMAGE,
+    GL_CLEAR_ATTACHMENT,
+    GL_COPY_BUFFER,
+    GL_COPY_IMAGE,
+    GL_BLIT,
+    GL_COPY_TEX,
+    GL_UNPACK,
+    GL_PACK,
+    GL_GET_IMAGE,
+    GL_DISPATCH_BUFFER,
+    GL_DISPATCH_IMAGE,
+    GL_DRAW,
+    GL_CHECK_BUFFER,
+    GL_CHECK_READ_PIXELS,
+    GL_CHECK_GET_IMAGE,
+    GL_SIGNAL,
+    GL_SIGNAL_EGL,
+    GL_WAIT_DEVICE,
+    GL_WAIT_HOST,
+    GL_WAIT_HOST_FLUSH,
+    GL_WAIT_EGL_DEVICE,
+    GL_WAIT_EGL_HOST,
+    GL_WAIT_EGL_HOST_FLUSH,
+    GL_FLUSH,
+    GL_FINISH,
+    GL_BARRIER,
+    GL_REBIND,
+
+    CL_WRITE_BUFFER,
+    CL_FILL_BUFFER,
+    CL_WRITE_IMAGE,
+    CL_FILL_IMAGE,
+    CL_COPY_BUFFER,
+    CL_COPY_IMAGE,
+    CL_UNPACK,
+    CL_PACK,
+    CL_LAUNCH_BUFFER,
+    CL_LAUNCH_IMAGE,
+    CL_CHECK_BUFFER,
+    CL_CHECK_IMAGE,
+    CL_ACQUIRE_HOST,
+    CL_RELEASE_HOST,
+    CL_SIGNAL_MARKER,
+    CL_SIGNAL_EVENT,
+    CL_WAIT_BARRIER,
+    CL_WAIT_LIST,
+    CL_WAIT_HOST,
+    CL_FLUSH,
+    CL_FINISH,
+    CL_STALL,
+
+    CUDA_WRITE_BUFFER,
+    CUDA_MEMSET,
+    CUDA_WRITE_IMAGE,
+    CUDA_COPY_BUFFER,
+    CUDA_COPY_IMAGE,
+    CUDA_UNPACK,
+    CUDA_PACK,
+    CUDA_LAUNCH_BUFFER,
+    CUDA_LAUNCH_IMAGE,
+    CUDA_CHECK_BUFFER,
+    CUDA_CHECK_IMAGE,
+    CUDA_ACQUIRE_GL,
+    CUDA_RELEASE_GL,
+    CUDA_SIGNAL,
+    CUDA_WAIT_DEVICE,
+    CUDA_WAIT_HOST,
+    CUDA_FINISH,
+    CUDA_FINISH_CONTEXT,
+    CUDA_STALL,
+    ACTION_COUNT
+} Action;
+
+typedef struct {
+    Api api;
+    Verb verb;
+    const char *via;  /* NULL where there is no choice; the first row that fits is the default */
+    const char *call; /* the API function that does the work */
+    Kind source, target;
+    unsigned traits;
+    Use source_use, target_use;
+    SyncKind sync;
+    Bridge bridge; /* of an acquire or release */
+} ActionInfo;
+
+extern const ActionInfo actions[ACTION_COUNT];
+
+static inline bool action_has(Action action, unsigned traits) {
+    return (actions[action].traits & traits) != 0;
+}
+
+/* Reads or writes an object's contents. */
+static inline bool action_is_access(Action action) {
+    return actions[action].verb <= VERB_CHECK;
+}
+
+static inline bool action_writes(Action action) {
+    return actions[action].verb <= VERB_LAUNCH;
+}
+
+static inline bool action_transfers_ownership(Action action) {
+    return actions[action].verb == VERB_ACQUIRE || actions[action].verb == VERB_RELEASE;
+}
+
+/* Exists only to make accesses legal. */
+static inline bool action_is_synchronization(Action action) {
+    return actions[action].verb >= VERB_ACQUIRE && actions[action].verb <= VERB_REBIND;
+}
+
+static inline bool action_is_block_mark(Action action) {
+    return action == ACTION_REPEAT || action == ACTION_DONE;
+}
+
+/* The API's first action with this verb, or ACTION_COUNT. */
+Action action_find(Api api, Verb verb);
+/* The API's first way to check an object of this kind, or ACTION_COUNT. */
+Action action_find_check(Api api, Kind kind);

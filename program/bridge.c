@@ -1,0 +1,65 @@
+#include "program/bridge.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+#include <strings.h>
+
+const ApiInfo apis[API_COUNT] = {
+    [API_HOST] = {"host", "the host", "host", "context"},
+    [API_GL] = {"gl", "OpenGL", "gl", "group"},
+    [API_CL] = {"cl", "OpenCL", "cl", "context"},
+    [API_CUDA] = {"cuda", "CUDA", "cu", "context"},
+};
+
+const BridgeInfo bridges[BRIDGE_COUNT] = {
+    [BRIDGE_CL_HOST] = {.name = "cl-host", .guest = API_CL, .host_mapped = true},
+    [BRIDGE_GL_GL] = {.name = "gl-gl", .guest = API_GL, .images = true},
+    [BRIDGE_CUDA_GL] = {.name = "cuda-gl", .guest = API_CUDA, .images = true},
+};
+
+static Bridge find_bridge(const char *name, size_t length) {
+    Bridge bridge = 0;
+    while (bridge < BRIDGE_COUNT && (strlen(bridges[bridge].name) != length ||
+                                     strncasecmp(bridges[bridge].name, name, length) != 0))
+        bridge++;
+    return bridge;
+}
+
+bool bridge_set_parse(const char *list, BridgeSet *set, uint32_t line, Problem *problem) {
+    do {
+        list += strspn(list, " ");
+        size_t length = strcspn(list, ",");
+        Bridge bridge = find_bridge(list, length);
+        if (bridge == BRIDGE_COUNT) {
+            Text names = {0};
+            bridge_set_print(ALL_BRIDGES, &names);
+            refuse(problem, line, "unknown bridge '%.*s': the bridges are %s", (int)MIN(length, 40),
+                   list, text_string(&names));
+            text_free(&names);
+            return false;
+        }
+        *set |= 1U << bridge;
+        list += length;
+    } while (*list++);
+    return true;
+}
+
+void bridge_set_print(BridgeSet set, Text *text) {
+    const char *separator = "";
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        if (!bridge_set_has(set, bridge))
+            continue;
+        text_add(text, separator);
+        text_add(text, bridges[bridge].name);
+        separator = ",";
+    }
+}
+
+unsigned bridge_set_apis(BridgeSet set) {
+    unsigned needed = 0;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_set_has(set, bridge))
+            needed |= 1U << API_GL | 1U << bridges[bridge].guest;
+    return needed;
+}

@@ -1,0 +1,316 @@
+#include "program/parse.h"
+
+#include "base/memory.h"
+#include "program/validate.h"
+#include "program/words.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const char magic[] = "fencepost";
+
+typedef struct {
+    Words words;
+    bool has_check;
+    bool ended;
+} Parser;
+
+static bool read_check(Parser *parser) {
+    Words *words = &parser->words;
+    const char *density = words_option(words, "witnesses");
+    size_t mode = 0;
+    size_t witnesses = WITNESS_NORMAL;
+    if (parser->has_check)
+        return WORDS_REFUSE(words, "the check mode is given twice");
+    parser->has_check = true;
+    if (!words_choice(words, words_take(words, "the check mode"), "check mode", check_mode_names,
+                      CHECK_MODE_COUNT, &mode) ||
+        (density &&
+         !words_choice(words, density, "witnesses=", witness_names, WITNESS_COUNT, &witnesses)))
+        return false;
+    words->program->check = (CheckMode)mode;
+    words->program->witnesses = (WitnessDensity)witnesses;
+    return true;
+}
+
+static bool read_salt(Parser *parser) {
+    Words *words = &parser->words;
+    const char *salt = words_take(words, "the salt");
+    if (words->program->has_salt)
+        return WORDS_REFUSE(words, "the salt is given twice");
+    words->program->has_salt = true;
+    return salt && (lines_number(salt, &words->program->salt) ||
+                    WORDS_REFUSE(words, "the salt must be a 64-bit number, not '%.40s'", salt));
+}
+
+static bool read_timeline(Parser *parser) {
+    Words *words = &parser->words;
+    size_t known = words->program->timeline_count;
+    uint8_t index = 0;
+    if (!words_timeline(words, words_take(words, "the timeline's name"), &index))
+        return false;
+    if (index < known)
+        return WORDS_REFUSE(words, "declare a timeline once, and before its first use");
+    Timeline *timeline = &words->program->timelines[index];
+    const char *key = apis[timeline->api].context;
+    const char *given = words_option(words, key);
+    uint32_t context = 0;
+    if (given && !words_number(words, given, key, &context))
+        return false;
+    if (context >= MAX_CONTEXTS)
+        return WORDS_REFUSE(words, "%s= is over the limit of %d", key, MAX_CONTEXTS - 1);
+    timeline->context = (uint8_t)context;
+    return true;
+}
+
+static bool read_image_shape(Words *words, Object *object) {
+    const char *names[FORMAT_COUNT];
+    for (Format format = 0; format < FORMAT_COUNT; format++)
+        names[format] = formats[format].name;
+    size_t format = 0;
+    size_t shape = 0;
+    if (!words_choice(words, words_take(words, "the format"), "format", names, FORMAT_COUNT,
+                      &format) ||
+        !words_choice(words, words_take(words, "the image's shape"), "image shape",
+                      (const char *[]){"2d"}, 1, &shape))
+        return false;
+    object->format = (Format)format;
+    char *height = words_take(words, "the size");
+    if (!height)
+        return false;
+    const char *width = strsep(&height, "x");
+    if (!height)
+        return WORDS_REFUSE(words, "write an image's size as WIDTHxHEIGHT, like 32x32");
+    return words_number(words, width, "the width", &object->width) &&
+           words_number(words, height, "the height", &object->height);
+}
+
+static bool read_sharing(Words *words, Object *object) {
+    static const char *const ways[] = {"group", "egl-image"};
+    const char *bridge = words_option(words, "bridge");
+    const char *share = words_option(words, "share");
+    size_t way = 0;
+    if ((bridge && !bridge_set_parse(bridge, &object->bridges, words->line, words->problem)) ||
+        (share && !words_choice(words, share, "share=", ways, COUNT_OF(ways), &way)))
+        return false;
+    object->egl_image = way == 1;
+    for (char *homes = words_option(words, "on"); homes;) {
+        uint8_t timeline = 0;
+        if (!words_timeline(words, strsep(&homes, ","), &timeline))
+            return false;
+        uint8_t *home = &object->home[words->program->timelines[timeline].api];
+        if (*home != NO_TIMELINE)
+            return WORDS_REFUSE(words, "on= takes one timeline for each API");
+        *home = timeline;
+    }
+    return true;
+}
+
+static bool read_object(Words *words, Kind kind) {
+    Object object = object_blank(kind);
+    object.line = words->line;
+    if (!words_name(words, words_take(words, "the object's name"), object.name))
+        return false;
+    if (words_find_object(words, object.name) < words->program->object_count)
+        return WORDS_REFUSE(words, "'%s' is declared twice", object.name);
+    if (words->program->object_count == MAX_OBJECTS)
+        return WORDS_REFUSE(words, "too many objects: the limit is %d", MAX_OBJECTS);
+    bool shaped = kind == KIND_IMAGE ? read_image_shape(words, &object)
+                                     : words_number(words, words_take(words, "the size"),
+                                                    "the size in bytes", &object.width);
+    if (!shaped || !read_sharing(words, &object))
+        return false;
+    program_add_object(words->program, &object);
+    return true;
+}
+
+static bool read_buffer(Parser *parser) {
+    return read_object(&parser->words, KIND_BUFFER);
+}
+
+static bool read_image(Parser *parser) {
+    return read_object(&parser->words, KIND_IMAGE);
+}
+
+static bool read_repeat(Parser *parser) {
+    Words *words = &parser->words;
+    Step step = {.action = ACTION_REPEAT, .line = words->line};
+    if (!words_number(words, words_take(words, "the count"), "the count", &step.amount))
+        return false;
+    program_insert_step(words->program, words->program->step_count, step);
+    return true;
+}
+
+static bool read_done(Parser *parser) {
+    Program *program = parser->words.program;
+    program_insert_step(program, program->step_count,
+                        (Step){.action = ACTION_DONE, .line = parser->words.line});
+    return true;
+}
+
+static bool read_end(Parser *parser) {
+    parser->ended = true;
+    return true;
+}
+
+static bool read_statement(Parser *parser) {
+    static const struct {
+        const char *word;
+        bool (*read)(Parser *parser);
+    } statements[] = {
+        {"check", read_check},   {"salt", read_salt},   {"timeline", read_timeline},
+        {"buffer", read_buffer}, {"image", read_image}, {"repeat", read_repeat},
+        {"done", read_done},     {"end", read_end},
+    };
+    Words *words = &parser->words;
+    const char *first = words_take(words, "a timeline or a declaration");
+    uint8_t timeline = 0;
+    if (!first)
+        return false;
+    if (words_is_timeline(first))
+        return words_timeline(words, first, &timeline) && parse_step(words, timeline);
+    for (size_t i = 0; i < COUNT_OF(statements); i++)
+        if (strcmp(first, statements[i].word) == 0)
+            return statements[i].read(parser);
+    return WORDS_REFUSE(words,
+                        "'%.40s' is neither a timeline (host, glN, clN, cuN) nor one of check, "
+                        "salt, timeline, buffer, image, repeat, done and end",
+                        first);
+}
+
+static bool is_note(const char *line) {
+    size_t length = strcspn(line, " ");
+    return (length == strlen("driver") && strncasecmp(line, "driver", length) == 0) ||
+           (length == strlen("symptom") && strncasecmp(line, "symptom", length) == 0);
+}
+
+static bool read_line(Parser *parser, char *line, uint32_t number) {
+    Words *words = &parser->words;
+    if (is_note(line)) {
+        if (words->program->note_count == MAX_NOTES)
+            return refuse(words->problem, number,
+                          "too many driver and symptom lines: the limit is %d", MAX_NOTES);
+        const char *key = lines_cut_word(&line);
+        program_add_note(words->program, key, line);
+        return true;
+    }
+    if (!words_split(words, line, number) || !read_statement(parser) || !words_finish(words))
+        return false;
+    return words->program->step_count <= MAX_STEPS ||
+           WORDS_REFUSE(words, "too many steps: the limit is %d as written", MAX_STEPS);
+}
+
+/* The first timeline of one of `wanted` APIs that uses the object, or NO_TIMELINE. */
+static uint8_t first_user(const Program *program, uint32_t object, unsigned wanted) {
+    for (size_t i = 0; i < program->step_count; i++) {
+        const Step *step = &program->steps[i];
+        if (step_touches(step, object) && wanted >> actions[step->action].api & 1U)
+            return step->timeline;
+    }
+    return NO_TIMELINE;
+}
+
+/* Without on=, an object is created by its first user in each API, or else by timeline 0. */
+static bool settle_home(Words *words, uint32_t index, unsigned wanted) {
+    Program *program = words->program;
+    Object *object = &program->objects[index];
+    for (Api api = 0; api < API_COUNT; api++)
+        if (wanted >> api & 1U && object->home[api] != NO_TIMELINE)
+            return true;
+    uint8_t home = first_user(program, index, wanted);
+    char name[8] = "";
+    stpcpy(stpcpy(name, apis[__builtin_ctz(wanted)].prefix), "0");
+    words->line = object->line;
+    if (home == NO_TIMELINE && !words_timeline(words, name, &home))
+        return false;
+    object->home[program->timelines[home].api] = home;
+    return true;
+}
+
+static bool settle_homes(Words *words) {
+    for (uint32_t i = 0; i < words->program->object_count; i++) {
+        unsigned needed = bridge_set_apis(words->program->objects[i].bridges);
+        if (!needed && !settle_home(words, i, ~(1U << API_HOST)))
+            return false;
+        for (Api api = 0; api < API_COUNT; api++)
+            if (needed >> api & 1U && !settle_home(words, i, 1U << api))
+                return false;
+    }
+    return true;
+}
+
+static bool check_damage(const Lines *lines, Problem *problem) {
+    return !lines->damage ||
+           refuse(problem, lines->damage, "the file is damaged: this line holds a NUL byte");
+}
+
+static bool read_body(Parser *parser, Lines *lines) {
+    Problem *problem = parser->words.problem;
+    while (!parser->ended) {
+        char *line = lines_next(lines);
+        if (!check_damage(lines, problem))
+            return false;
+        if (!line)
+            return refuse(problem, lines->number, "the program is cut short: there is no 'end'");
+        bool last = lines->next > lines->end;
+        if (read_line(parser, line, lines->number))
+            continue;
+        if (last && problem) {
+            Problem cause = *problem;
+            refuse(problem, cause.line, "the program is cut short, with no 'end': %s",
+                   cause.message);
+        }
+        return false;
+    }
+    return settle_homes(&parser->words) && validate_program(parser->words.program, problem);
+}
+
+bool parse_program_body(Lines *lines, Program *program, Problem *problem) {
+    Parser parser = {.words = {.program = program, .problem = problem}};
+    program_init(program);
+    if (read_body(&parser, lines))
+        return true;
+    program_free(program);
+    return false;
+}
+
+bool parse_program(const void *bytes, size_t size, Program *program, Problem *problem) {
+    program_init(program);
+    if (size > MAX_TEXT_SIZE)
+        return refuse(problem, 0, "is too large: the limit is %d MiB", MAX_TEXT_SIZE >> 20);
+    Lines lines;
+    lines_open(&lines, bytes, size);
+    bool parsed = lines_header(&lines, magic, PROGRAM_FORMAT, problem) &&
+                  parse_program_body(&lines, program, problem);
+    if (parsed && lines_next(&lines))
+        parsed = refuse(problem, lines.number, "only comments may follow 'end'");
+    parsed = parsed && check_damage(&lines, problem);
+    lines_close(&lines);
+    if (!parsed)
+        program_free(program);
+    return parsed;
+}
+
+bool parse_has_header(const void *bytes, size_t size) {
+    Lines lines;
+    lines_open(&lines, bytes, size);
+    char *line = lines_next(&lines);
+    bool found = line && strcmp(lines_cut_word(&line), magic) == 0;
+    lines_close(&lines);
+    return found;
+}
+
+bool parse_looks_like_text(const void *bytes, size_t size) {
+    /* NUL bytes count for neither side: they are what UTF-16 and a power cut leave in a text. */
+    size_t printable = 0;
+    size_t other = 0;
+    for (const uint8_t *at = bytes; at < (const uint8_t *)bytes + size; at++) {
+        if ((*at >= ' ' && *at <= '~') || (*at >= '\t' && *at <= '\r'))
+            printable++;
+        else if (*at)
+            other++;
+    }
+    /* Random bytes are 39% printable. */
+    return printable >= 2 * other || parse_has_header(bytes, size) ||
+           memmem(bytes, size, magic, strlen(magic)) || memmem(bytes, size, "\nend\n", 5);
+}

@@ -1,0 +1,16 @@
+/* Reads the text form of a program, described in docs/programs.md. */
+#pragma once
+
+#include "base/lines.h"
+#include "program/program.h"
+
+/* On success the program is valid (validate.h), though perhaps not legal, and the caller frees it.
+ * On failure it is left empty. */
+bool parse_program(const void *bytes, size_t size, Program *program, Problem *problem);
+/* The same for a program inside a longer file: reads from after its header line to its `end`. */
+bool parse_program_body(Lines *lines, Program *program, Problem *problem);
+
+/* Whether the first word, after comments, is the header's. */
+bool parse_has_header(const void *bytes, size_t size);
+/* Whether a person would take this for a program, even a damaged one, and not for raw bytes. */
+bool parse_looks_like_text(const void *bytes, size_t size);

@@ -1,0 +1,227 @@
+/* Reads one step's line: its operands, its options, and the row of the step table that they mean.
+ */
+#include "base/memory.h"
+#include "program/print.h"
+#include "program/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What the line has said about its step, before the action is known. */
+typedef struct {
+    Verb verb;
+    Kind source, target;
+    SyncKind sync; /* of a wait */
+} Shape;
+
+static bool read_range(Words *words, char *range, uint32_t *start, uint32_t *length) {
+    char *colon = range ? strchr(range, ':') : NULL;
+    uint32_t end = 0;
+    if (!colon)
+        return WORDS_REFUSE(words, "write a region as buffer[start:end] or image[x0:x1,y0:y1]");
+    *colon = '\0';
+    if (!words_number(words, range, "a range's start", start) ||
+        !words_number(words, colon + 1, "a range's end", &end))
+        return false;
+    if (end <= *start)
+        return WORDS_REFUSE(words, "the range %u:%u is empty: its end is exclusive", *start, end);
+    *length = end - *start;
+    return true;
+}
+
+static bool read_operand(Words *words, bool whole, Region *region, Kind *kind) {
+    char *ranges = words_take(words, "an object");
+    if (!ranges)
+        return false;
+    const char *name = strsep(&ranges, "[");
+    uint32_t object = words_find_object(words, name);
+    if (object == words->program->object_count)
+        return WORDS_REFUSE(words, "no object '%.40s' has been declared", name);
+    *region = region_whole(words->program, object);
+    *kind = words->program->objects[object].kind;
+    if (!ranges)
+        return true;
+    if (whole)
+        return WORDS_REFUSE(words, "this step covers the whole of '%s': leave the range out", name);
+    char *close = strchr(ranges, ']');
+    if (!close || close[1])
+        return WORDS_REFUSE(words, "the region of '%s' must end with ']'", name);
+    *close = '\0';
+    if (*kind == KIND_BUFFER)
+        return read_range(words, ranges, &region->x, &region->width);
+    return read_range(words, strsep(&ranges, ","), &region->x, &region->width) &&
+           read_range(words, ranges, &region->y, &region->height);
+}
+
+static bool read_fill_data(Words *words, Step *step) {
+    const char *value = words_option(words, "value");
+    if (!value) {
+        const char *seed = words_option(words, "seed");
+        step->amount = (uint32_t)words->program->step_count + 1;
+        return !seed || words_number(words, seed, "seed=", &step->amount);
+    }
+    size_t digits = strspn(value, "0123456789abcdef");
+    if (value[digits] || !digits || digits % 2 || digits / 2 > MAX_TEXEL_SIZE)
+        return WORDS_REFUSE(words, "value= takes 1 to %d bytes in memory order, like 00ff80ff",
+                            MAX_TEXEL_SIZE);
+    for (; *value; value += 2)
+        step->literal[step->literal_size++] =
+            (uint8_t)strtoul((char[]){value[0], value[1], '\0'}, NULL, 16);
+    return true;
+}
+
+static bool read_launch(Words *words, Step *step, Shape *shape) {
+    size_t kernel = 0;
+    if (!words_choice(words, words_take(words, "a kernel"), "kernel", kernel_names, KERNEL_COUNT,
+                      &kernel) ||
+        !read_operand(words, false, &step->source, &shape->source))
+        return false;
+    step->kernel = (Kernel)kernel;
+    step->target = step->source;
+    shape->target = shape->source;
+    if (words_skip(words, "->") && !read_operand(words, false, &step->target, &shape->target))
+        return false;
+    const char *constant = words_option(words, "k");
+    step->amount = 1;
+    return !constant || words_number(words, constant, "k=", &step->amount);
+}
+
+static bool read_barrier(Words *words, Step *step) {
+    char *list = words_take(words, "the barrier's kind");
+    if (!list)
+        return false;
+    for (size_t use = 0; list; step->amount |= 1U << use)
+        if (!words_choice(words, strsep(&list, ","), "barrier", use_names, USE_COUNT, &use))
+            return false;
+    return true;
+}
+
+static bool read_stall(Words *words, Step *step) {
+    static const char *const units[] = {"us", "ms", "s"};
+    static const uint64_t microseconds[] = {1, 1000, 1000000};
+    char *count = words_take(words, "the stall's length");
+    if (!count)
+        return false;
+    char *suffix = count + strspn(count, "0123456789");
+    size_t unit = 0;
+    if (!words_choice(words, *suffix ? suffix : words_take(words, "the unit (us, ms or s)"),
+                      "unit of time", units, COUNT_OF(units), &unit))
+        return false;
+    *suffix = '\0';
+    if (!words_number(words, count, "the stall's length", &step->amount))
+        return false;
+    step->amount = (uint32_t)MIN(step->amount * microseconds[unit], UINT32_MAX);
+    return true;
+}
+
+static bool read_sync(Words *words, Step *step, Shape *shape) {
+    Program *program = words->program;
+    char name[MAX_NAME_SIZE];
+    if (!words_name(words, words_take(words, "the name of a fence or event"), name))
+        return false;
+    while (step->sync < program->sync_count && strcmp(program->syncs[step->sync].name, name) != 0)
+        step->sync++;
+    if (step->sync < program->sync_count) {
+        shape->sync = shape->verb == VERB_WAIT ? program->syncs[step->sync].kind : SYNC_NONE;
+        return true;
+    }
+    if (shape->verb == VERB_WAIT)
+        return WORDS_REFUSE(words, "no earlier step signals '%s' (rule MOD-5)", name);
+    if (program->sync_count == MAX_SYNCS)
+        return WORDS_REFUSE(words, "too many fences and events: the limit is %d names", MAX_SYNCS);
+    program_add_sync(program, name, SYNC_NONE);
+    return true;
+}
+
+static bool read_arguments(Words *words, Step *step, Shape *shape) {
+    switch (shape->verb) {
+    case VERB_FILL:
+        return read_operand(words, false, &step->target, &shape->target) &&
+               read_fill_data(words, step);
+    case VERB_COPY:
+        return read_operand(words, false, &step->source, &shape->source) &&
+               (words_skip(words, "->") || WORDS_REFUSE(words, "write: copy SOURCE -> TARGET")) &&
+               read_operand(words, false, &step->target, &shape->target);
+    case VERB_LAUNCH:
+        return read_launch(words, step, shape);
+    case VERB_CHECK:
+        return read_operand(words, false, &step->source, &shape->source);
+    case VERB_ACQUIRE:
+    case VERB_RELEASE:
+    case VERB_REBIND:
+        return read_operand(words, true, &step->target, &shape->target);
+    case VERB_SIGNAL:
+    case VERB_WAIT:
+        return read_sync(words, step, shape);
+    case VERB_BARRIER:
+        return read_barrier(words, step);
+    case VERB_STALL:
+        return read_stall(words, step);
+    default:
+        return true;
+    }
+}
+
+static bool fits(const ActionInfo *info, Api api, const Shape *shape) {
+    return info->api == api && info->verb == shape->verb && info->source == shape->source &&
+           (info->target == shape->target || info->target == KIND_ANY) &&
+           (shape->sync == SYNC_NONE || info->sync == shape->sync);
+}
+
+static bool choose_action(Words *words, Step *step, const Shape *shape) {
+    Api api = words->program->timelines[step->timeline].api;
+    const char *names[ACTION_COUNT];
+    Action candidates[ACTION_COUNT];
+    size_t count = 0;
+    for (Action action = 0; action < ACTION_COUNT; action++) {
+        if (fits(&actions[action], api, shape)) {
+            names[count] = actions[action].via;
+            candidates[count++] = action;
+        }
+    }
+    if (!count)
+        return WORDS_REFUSE(words, "%s has no '%s' step%s", apis[api].title,
+                            verb_names[shape->verb],
+                            action_find(api, shape->verb) == ACTION_COUNT ? ""
+                            : shape->sync ? " for another API's fence or event"
+                                          : " for these kinds of object");
+    const char *via = names[0] ? words_option(words, "via") : NULL;
+    size_t chosen = 0;
+    if (via && !words_choice(words, via, "via=", names, count, &chosen))
+        return false;
+    step->action = candidates[chosen];
+    return true;
+}
+
+static bool read_element(Words *words, Step *step) {
+    static const char *const types[] = {"u8", "u16", "u32"};
+    const char *type = words_option(words, "type");
+    size_t index = 2;
+    if (type && !words_choice(words, type, "type=", types, COUNT_OF(types), &index))
+        return false;
+    step->element = (uint8_t)(1U << index);
+    return true;
+}
+
+static bool settle_sync_kind(Words *words, const Step *step) {
+    Sync *sync = &words->program->syncs[step->sync];
+    if (sync->kind != SYNC_NONE && sync->kind != actions[step->action].sync)
+        return WORDS_REFUSE(words, "'%s' is already another kind of fence or event", sync->name);
+    sync->kind = actions[step->action].sync;
+    return true;
+}
+
+bool parse_step(Words *words, uint8_t timeline) {
+    Step step = {.timeline = timeline, .line = words->line};
+    size_t verb = 0;
+    if (!words_choice(words, words_take(words, "the step's verb"), "step", verb_names, VERB_REPEAT,
+                      &verb))
+        return false;
+    Shape shape = {.verb = (Verb)verb};
+    if (!read_arguments(words, &step, &shape) || !choose_action(words, &step, &shape) ||
+        (step_has_element(&step) && !read_element(words, &step)) ||
+        (shape.verb == VERB_SIGNAL && !settle_sync_kind(words, &step)))
+        return false;
+    program_insert_step(words->program, words->program->step_count, step);
+    return true;
+}

@@ -1,0 +1,203 @@
+#include "program/print.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+TimelineName timeline_name(const Program *program, uint8_t timeline) {
+    const Timeline *named = &program->timelines[timeline];
+    TimelineName name = {0};
+    char *end = stpcpy(name.text, apis[named->api].prefix);
+    if (named->api == API_HOST)
+        return name;
+    if (named->number >= 10)
+        *end++ = (char)('0' + named->number / 10);
+    *end = (char)('0' + named->number % 10);
+    return name;
+}
+
+static void add_word(Text *text, const char *before, const char *word) {
+    text_add(text, before);
+    text_add(text, word);
+}
+
+static void add_number(Text *text, const char *before, uint64_t number) {
+    text_add(text, before);
+    text_add_number(text, number);
+}
+
+static void add_column(Text *text, const char *word, size_t width) {
+    text_add(text, word);
+    text_append(text, "         ", strlen(word) < width ? width - strlen(word) : 1);
+}
+
+void print_region(const Program *program, Region region, Text *text) {
+    const Object *object = &program->objects[region.object];
+    text_add(text, object->name);
+    if (region_equal(region, region_whole(program, region.object)))
+        return;
+    add_number(text, "[", region.x);
+    add_number(text, ":", (uint64_t)region.x + region.width);
+    if (object->kind == KIND_IMAGE) {
+        add_number(text, ",", region.y);
+        add_number(text, ":", (uint64_t)region.y + region.height);
+    }
+    text_add(text, "]");
+}
+
+static void print_operands(const Program *program, const Step *step, Text *text) {
+    bool in_place =
+        actions[step->action].verb == VERB_LAUNCH && region_equal(step->source, step->target);
+    if (step_has_source(step) && step_has_target(step) && !in_place) {
+        print_region(program, step->source, text);
+        text_add(text, " -> ");
+    }
+    print_region(program, step_subject(step), text);
+}
+
+static void print_fill_data(const Step *step, Text *text) {
+    if (!step->literal_size) {
+        add_number(text, " seed=", step->amount);
+        return;
+    }
+    text_add(text, " value=");
+    for (size_t i = 0; i < step->literal_size; i++)
+        text_format(text, "%02x", step->literal[i]);
+}
+
+static void print_barrier(uint32_t uses, Text *text) {
+    const char *separator = "";
+    for (Use use = 0; use < USE_COUNT; use++) {
+        if (uses >> use & 1U) {
+            add_word(text, separator, use_names[use]);
+            separator = ",";
+        }
+    }
+}
+
+static void print_arguments(const Program *program, const Step *step, Text *text) {
+    switch (actions[step->action].verb) {
+    case VERB_FILL:
+        print_operands(program, step, text);
+        print_fill_data(step, text);
+        break;
+    case VERB_LAUNCH:
+        add_word(text, kernel_names[step->kernel], " ");
+        print_operands(program, step, text);
+        add_number(text, " k=", step->amount);
+        break;
+    case VERB_SIGNAL:
+    case VERB_WAIT:
+        text_add(text, program->syncs[step->sync].name);
+        break;
+    case VERB_BARRIER:
+        print_barrier(step->amount, text);
+        break;
+    case VERB_STALL:
+        text_add_number(text, step->amount % 1000 ? step->amount : step->amount / 1000);
+        text_add(text, step->amount % 1000 ? "us" : "ms");
+        break;
+    default:
+        print_operands(program, step, text);
+    }
+}
+
+static void print_aligned_step(const Program *program, const Step *step, bool align, Text *text) {
+    const ActionInfo *info = &actions[step->action];
+    if (action_is_block_mark(step->action)) {
+        text_add(text, verb_names[info->verb]);
+        if (step->action == ACTION_REPEAT)
+            add_number(text, " ", step->amount);
+        return;
+    }
+    add_column(text, timeline_name(program, step->timeline).text, align ? 5 : 0);
+    if (info->verb == VERB_FLUSH || info->verb == VERB_FINISH) {
+        text_add(text, verb_names[info->verb]);
+    } else {
+        add_column(text, verb_names[info->verb], align ? 8 : 0);
+        print_arguments(program, step, text);
+    }
+    if (step_has_element(step))
+        add_number(text, " type=u", (uint64_t)8 * step->element);
+    if (info->via)
+        add_word(text, " via=", info->via);
+}
+
+void print_step(const Program *program, const Step *step, Text *text) {
+    print_aligned_step(program, step, false, text);
+}
+
+static void print_object(const Program *program, const Object *object, Text *text) {
+    add_word(text, object->kind == KIND_BUFFER ? "buffer " : "image  ", object->name);
+    if (object->kind == KIND_IMAGE) {
+        add_word(text, " ", formats[object->format].name);
+        add_number(text, " 2d ", object->width);
+        add_number(text, "x", object->height);
+    } else {
+        add_number(text, " ", object->width);
+    }
+    if (object->bridges) {
+        text_add(text, " bridge=");
+        bridge_set_print(object->bridges, text);
+    }
+    if (object->egl_image)
+        text_add(text, " share=egl-image");
+    const char *separator = " on=";
+    for (Api api = 0; api < API_COUNT; api++) {
+        if (object->home[api] != NO_TIMELINE) {
+            add_word(text, separator, timeline_name(program, object->home[api]).text);
+            separator = ",";
+        }
+    }
+    text_add(text, "\n");
+}
+
+static void print_declarations(const Program *program, Text *text) {
+    add_number(text, "fencepost ", PROGRAM_FORMAT);
+    for (size_t i = 0; i < program->note_count; i++)
+        add_word(text, "\n", program->notes[i]);
+    add_word(text, "\ncheck ", check_mode_names[program->check]);
+    if (program->witnesses != WITNESS_NORMAL)
+        add_word(text, " witnesses=", witness_names[program->witnesses]);
+    text_add(text, "\n");
+    if (program->has_salt)
+        text_format(text, "salt 0x%016" PRIx64 "\n", program->salt);
+    for (size_t i = 1; i < program->timeline_count; i++) {
+        add_word(text, "timeline ", timeline_name(program, (uint8_t)i).text);
+        add_word(text, " ", apis[program->timelines[i].api].context);
+        add_number(text, "=", program->timelines[i].context);
+        text_add(text, "\n");
+    }
+    for (size_t i = 0; i < program->object_count; i++)
+        print_object(program, &program->objects[i], text);
+}
+
+static void print_whole(const Program *program, bool numbered, Text *text) {
+    enum { NUMBER_COLUMN = 76 };
+    print_declarations(program, text);
+    text_add(text, "\n");
+    size_t depth = 0;
+    for (size_t i = 0; i < program->step_count; i++) {
+        const Step *step = &program->steps[i];
+        size_t start = text->size;
+        depth -= step->action == ACTION_DONE && depth;
+        for (size_t level = 0; level < depth; level++)
+            text_add(text, "  ");
+        depth += step->action == ACTION_REPEAT;
+        print_aligned_step(program, step, true, text);
+        if (numbered) {
+            int length = (int)(text->size - start);
+            text_format(text, "%*s # %zu", length < NUMBER_COLUMN ? NUMBER_COLUMN - length : 0, "",
+                        i + 1);
+        }
+        text_add(text, "\n");
+    }
+    text_add(text, "end\n");
+}
+
+void print_program(const Program *program, Text *text) {
+    print_whole(program, false, text);
+}
+
+void print_numbered_program(const Program *program, Text *text) {
+    print_whole(program, true, text);
+}

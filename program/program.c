@@ -1,0 +1,168 @@
+#include "program/program.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const kernel_names[KERNEL_COUNT] = {"add", "xor"};
+const char *const check_mode_names[CHECK_MODE_COUNT] = {"step", "sync", "end"};
+const char *const witness_names[WITNESS_COUNT] = {"normal", "dense", "sparse"};
+
+void program_init(Program *program) {
+    *program = (Program){.timelines = {{.api = API_HOST}}, .timeline_count = 1};
+}
+
+void program_copy(Program *copy, const Program *program) {
+    *copy = *program;
+    for (size_t i = 0; i < program->note_count; i++)
+        copy->notes[i] = memory_copy_string(program->notes[i]);
+    copy->objects = memory_copy(program->objects, program->object_count * sizeof(Object));
+    copy->syncs = memory_copy(program->syncs, program->sync_count * sizeof(Sync));
+    copy->steps = memory_copy(program->steps, program->step_count * sizeof(Step));
+    copy->object_capacity = program->object_count;
+    copy->sync_capacity = program->sync_count;
+    copy->step_capacity = program->step_count;
+}
+
+void program_free(Program *program) {
+    program_clear_notes(program);
+    free(program->objects);
+    free(program->syncs);
+    free(program->steps);
+    program_init(program);
+}
+
+uint8_t program_add_timeline(Program *program, Timeline timeline) {
+    program->timelines[program->timeline_count] = timeline;
+    return (uint8_t)program->timeline_count++;
+}
+
+uint32_t program_add_object(Program *program, const Object *object) {
+    RESERVE(program->objects, program->object_capacity, program->object_count + 1);
+    program->objects[program->object_count] = *object;
+    return (uint32_t)program->object_count++;
+}
+
+uint16_t program_add_sync(Program *program, const char *name, SyncKind kind) {
+    RESERVE(program->syncs, program->sync_capacity, program->sync_count + 1);
+    Sync *sync = &program->syncs[program->sync_count];
+    *sync = (Sync){.kind = kind};
+    memcpy(sync->name, name, strnlen(name, MAX_NAME_SIZE - 1));
+    return (uint16_t)program->sync_count++;
+}
+
+void program_insert_step(Program *program, size_t index, Step step) {
+    RESERVE(program->steps, program->step_capacity, program->step_count + 1);
+    memmove(&program->steps[index + 1], &program->steps[index],
+            (program->step_count++ - index) * sizeof(Step));
+    program->steps[index] = step;
+}
+
+void program_remove_step(Program *program, size_t index) {
+    memmove(&program->steps[index], &program->steps[index + 1],
+            (--program->step_count - index) * sizeof(Step));
+}
+
+void program_add_note(Program *program, const char *key, const char *text) {
+    if (program->note_count == MAX_NOTES)
+        return;
+    Text note = {0};
+    text_format(&note, "%s ", key);
+    text_add_plain(&note, text);
+    /* A '#' would start a comment when the note is read again. */
+    for (char *mark = note.bytes; (mark = strchr(mark, '#'));)
+        *mark = '?';
+    while (note.bytes[note.size - 1] == ' ')
+        note.bytes[--note.size] = '\0';
+    program->notes[program->note_count++] = text_take(&note);
+}
+
+void program_clear_notes(Program *program) {
+    while (program->note_count)
+        free(program->notes[--program->note_count]);
+}
+
+BridgeSet program_bridges(const Program *program) {
+    BridgeSet set = 0;
+    for (size_t i = 0; i < program->object_count; i++)
+        set |= program->objects[i].bridges;
+    return set;
+}
+
+uint32_t program_used_timelines(const Program *program) {
+    uint32_t used = 0;
+    for (size_t i = 0; i < program->step_count; i++)
+        used |= 1U << program->steps[i].timeline;
+    for (size_t i = 0; i < program->object_count; i++)
+        for (Api api = 0; api < API_COUNT; api++)
+            if (program->objects[i].home[api] != NO_TIMELINE)
+                used |= 1U << program->objects[i].home[api];
+    return used;
+}
+
+bool program_reaches(const Program *program, uint8_t timeline, const Object *object) {
+    const Timeline *user = &program->timelines[timeline];
+    if (user->api == API_HOST) {
+        for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+            if (bridge_set_has(object->bridges, bridge) && bridges[bridge].host_mapped)
+                return true;
+        return false;
+    }
+    uint8_t home = object->home[user->api];
+    if (home == NO_TIMELINE)
+        return false;
+    if (user->api == API_GL && (object->egl_image || !object->bridges))
+        return object->egl_image || timeline == home;
+    return program->timelines[home].context == user->context;
+}
+
+Object object_blank(Kind kind) {
+    Object object = {.kind = kind, .height = 1};
+    memset(object.home, NO_TIMELINE, sizeof object.home);
+    return object;
+}
+
+Api object_origin(const Object *object) {
+    Api api = API_HOST;
+    while (api < API_COUNT - 1 && object->home[api] == NO_TIMELINE)
+        api++;
+    return api;
+}
+
+bool region_equal(Region a, Region b) {
+    return memcmp(&a, &b, sizeof a) == 0;
+}
+
+bool region_overlaps(Region a, Region b) {
+    return a.object == b.object && a.x < b.x + b.width && b.x < a.x + a.width &&
+           a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+bool step_touches(const Step *step, uint32_t object) {
+    return (step_has_source(step) && step->source.object == object) ||
+           (step_has_target(step) && step->target.object == object);
+}
+
+bool step_conflicts(const Step *a, const Step *b) {
+    return action_is_access(a->action) && action_is_access(b->action) &&
+           ((action_writes(a->action) && step_touches(b, a->target.object)) ||
+            (action_writes(b->action) && step_touches(a, b->target.object)));
+}
+
+bool step_has_element(const Step *step) {
+    return actions[step->action].target == KIND_BUFFER &&
+           (actions[step->action].verb == VERB_LAUNCH || action_has(step->action, TRAIT_UNIFORM));
+}
+
+uint32_t step_unit_size(const Program *program, const Step *step) {
+    return step_has_element(step) ? step->element
+                                  : object_texel_size(&program->objects[step->target.object]);
+}
+
+uint32_t step_operand_size(const Program *program, const Step *step) {
+    return step_has_element(step)
+               ? step->element
+               : formats[program->objects[step->target.object].format].channel_size;
+}

@@ -1,0 +1,171 @@
+/* A program in memory: timelines, objects and a flat list of steps. It owns its arrays and strings
+ * until program_free. Nothing here checks anything: see validate.h and oracle/legality.h. */
+#pragma once
+
+#include "program/action.h"
+#include "program/format.h"
+
+#include <stddef.h>
+
+/* The limits on a program; docs/programs.md lists them for users. */
+enum {
+    PROGRAM_FORMAT = 1,
+    MAX_TIMELINES = 32, /* with the host; a set of timelines is one uint32_t */
+    MAX_CONTEXTS = 8,   /* per API */
+    MAX_OBJECTS = 256,
+    MAX_SYNCS = 1024,
+    MAX_STEPS = 65536,
+    MAX_EXECUTED_STEPS = 1000000,
+    MAX_REPEAT_DEPTH = 4,
+    MAX_IMAGE_SIDE = 16384,
+    MAX_STALL_MICROSECONDS = 1000000,
+    MAX_NAME_SIZE = 32, /* with the terminator */
+    MAX_NOTES = 64,
+    MAX_TEXT_SIZE = 16 << 20,
+    MAX_OBJECT_SIZE = 1 << 30,
+};
+#define MAX_MEMORY ((uint64_t)2 << 30)  /* objects, uploaded data and checked data together */
+#define MAX_TRAFFIC ((uint64_t)1 << 38) /* bytes written by all executed steps */
+
+enum { HOST_TIMELINE = 0, NO_TIMELINE = UINT8_MAX };
+#define NO_STEP UINT32_MAX
+
+typedef struct {
+    Api api;
+    uint8_t number;  /* in its name */
+    uint8_t context; /* GL share group, or CL or CUDA context */
+    uint32_t line;
+} Timeline;
+
+/* A buffer is laid out as one row of one-byte texels, so that regions serve both kinds. */
+typedef struct {
+    char name[MAX_NAME_SIZE];
+    Kind kind;
+    Format format;
+    uint32_t width, height;
+    BridgeSet bridges;
+    bool egl_image;          /* each other share group has an EGLImage sibling */
+    uint8_t home[API_COUNT]; /* the timeline that creates it in each API, or NO_TIMELINE */
+    uint32_t line;
+} Object;
+
+/* A fence or event. Signalling it again replaces it. */
+typedef struct {
+    char name[MAX_NAME_SIZE];
+    SyncKind kind;
+} Sync;
+
+typedef struct {
+    uint32_t object, x, y, width, height;
+} Region;
+
+typedef enum __attribute__((packed)) { KERNEL_ADD, KERNEL_XOR, KERNEL_COUNT } Kernel;
+
+extern const char *const kernel_names[KERNEL_COUNT];
+
+/* Fields that the action does not use are zero. */
+typedef struct {
+    Action action;
+    uint8_t timeline;
+    Kernel kernel;
+    uint8_t element;      /* bytes per element, when a kernel or a clear works on a buffer */
+    uint8_t literal_size; /* 0: the fill writes salted data */
+    uint16_t sync;
+    Region source, target;
+    uint32_t amount; /* seed, kernel constant, barrier's set of Use, microseconds or repeat count */
+    uint8_t literal[MAX_TEXEL_SIZE];
+    uint32_t line;
+} Step;
+
+typedef enum { CHECK_STEP, CHECK_SYNC, CHECK_END, CHECK_MODE_COUNT } CheckMode;
+typedef enum { WITNESS_NORMAL, WITNESS_DENSE, WITNESS_SPARSE, WITNESS_COUNT } WitnessDensity;
+
+extern const char *const check_mode_names[CHECK_MODE_COUNT];
+extern const char *const witness_names[WITNESS_COUNT];
+
+typedef struct {
+    CheckMode check;
+    WitnessDensity witnesses;
+    bool has_salt;
+    uint64_t salt;
+    char *notes[MAX_NOTES]; /* a finding's "driver ..." and "symptom ..." lines */
+    size_t note_count;
+    Timeline timelines[MAX_TIMELINES];
+    size_t timeline_count;
+    Object *objects;
+    size_t object_count, object_capacity;
+    Sync *syncs;
+    size_t sync_count, sync_capacity;
+    Step *steps;
+    size_t step_count, step_capacity;
+} Program;
+
+/* An empty program, which has only the host's timeline. */
+void program_init(Program *program);
+void program_copy(Program *copy, const Program *program);
+void program_free(Program *program);
+
+/* These return the new index. The caller keeps to the limits. */
+uint8_t program_add_timeline(Program *program, Timeline timeline);
+uint32_t program_add_object(Program *program, const Object *object);
+uint16_t program_add_sync(Program *program, const char *name, SyncKind kind);
+
+void program_insert_step(Program *program, size_t index, Step step);
+void program_remove_step(Program *program, size_t index);
+/* Adds "KEY text" as one plain line; past MAX_NOTES it does nothing. */
+void program_add_note(Program *program, const char *key, const char *text);
+void program_clear_notes(Program *program);
+
+BridgeSet program_bridges(const Program *program);
+/* The timelines that run a step or create an object, as a bit for each. */
+uint32_t program_used_timelines(const Program *program);
+/* Whether the object exists where the timeline runs. Ownership is the checker's matter. */
+bool program_reaches(const Program *program, uint8_t timeline, const Object *object);
+
+/* An object with no name, size or home yet. */
+Object object_blank(Kind kind);
+/* The API that creates the storage, and owns it at the start. */
+Api object_origin(const Object *object);
+
+static inline uint32_t object_texel_size(const Object *object) {
+    return object->kind == KIND_IMAGE ? format_texel_size(object->format) : 1;
+}
+
+static inline size_t object_size(const Object *object) {
+    return (size_t)object->width * object->height * object_texel_size(object);
+}
+
+static inline Region region_whole(const Program *program, uint32_t object) {
+    return (Region){object, 0, 0, program->objects[object].width, program->objects[object].height};
+}
+
+static inline size_t region_size(const Program *program, Region region) {
+    return (size_t)region.width * region.height *
+           object_texel_size(&program->objects[region.object]);
+}
+
+bool region_equal(Region a, Region b);
+bool region_overlaps(Region a, Region b);
+
+static inline bool step_has_source(const Step *step) {
+    return actions[step->action].source != KIND_NONE;
+}
+
+static inline bool step_has_target(const Step *step) {
+    return actions[step->action].target != KIND_NONE;
+}
+
+/* What a step writes or hands over, or else what it checks. */
+static inline Region step_subject(const Step *step) {
+    return step_has_target(step) ? step->target : step->source;
+}
+
+bool step_touches(const Step *step, uint32_t object);
+/* Whether two accesses use one object, and at least one of them writes it. */
+bool step_conflicts(const Step *a, const Step *b);
+/* Whether `element` applies: a kernel or a clear on a buffer. */
+bool step_has_element(const Step *step);
+/* The bytes in what a uniform fill repeats. */
+uint32_t step_unit_size(const Program *program, const Step *step);
+/* The bytes in what a kernel works on: a buffer's element, or an image's channel. */
+uint32_t step_operand_size(const Program *program, const Step *step);

@@ -1,0 +1,16 @@
+/* Checks that a program is well formed and within the limits: everything that does not depend on
+ * the order of its steps. The Problem may be NULL. */
+#pragma once
+
+#include "program/program.h"
+
+bool validate_object(const Program *program, const Object *object, Problem *problem);
+bool validate_step(const Program *program, const Step *step, Problem *problem);
+bool validate_program(const Program *program, Problem *problem);
+
+/* What the steps cost when they run; blocks are balanced. Sums stop growing past the limits. */
+typedef struct {
+    uint64_t steps, memory, traffic;
+} Cost;
+
+Cost validate_cost(const Program *program);

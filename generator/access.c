@@ -16,7 +16,7 @@ static uint32_t choose_length(Random *random, uint32_t limit) {
     case 2:
         return limit;
     case 3:
-        return MIN(limit, random_between(random, 1, 4));
+        return random_between(random, 1, MIN(limit, 4));
     case 4:
         return limit - random_below(random, MIN(limit, 4));
     case 5: {
@@ -91,7 +91,8 @@ static void choose_literal(const Draft *draft, Step *step) {
     static const uint8_t bytes[] = {0x00, 0xff, 0x80, 0x7f, 0x01};
     uint32_t unit = action_has(step->action, TRAIT_UNIFORM) ? step_unit_size(draft->program, step)
                                                             : MAX_TEXEL_SIZE;
-    step->literal_size = (uint8_t)MIN(unit, 1U << random_below(draft->random, 5));
+    uint32_t size = 1U << random_below(draft->random, 5);
+    step->literal_size = (uint8_t)MIN(unit, size);
     for (size_t i = 0; i < step->literal_size; i++)
         step->literal[i] = bytes[random_below(draft->random, COUNT_OF(bytes))];
 }

@@ -114,6 +114,9 @@ static void mend_order(Mender *mender) {
     const Step *existing = find_signal(mender, earliest);
     Step signal = {.action = choose_way(mender, api, VERB_SIGNAL, SYNC_NONE, 0, 0),
                    .timeline = producer};
+    /* If the producer ran in an earlier round, the first round may have no command to name. */
+    if (violation->anchor >= violation->step && action_has(signal.action, TRAIT_NO_COMMAND))
+        signal.action = action_find(api, VERB_SIGNAL);
     if (existing && random_one_in(&mender->random, 2)) {
         signal = *existing;
         add_wait(mender, violation->step, &signal);

@@ -11,6 +11,7 @@ typedef struct {
     uint8_t timeline;
     Api api; /* of the step, which for a release is not the timeline's */
     Verb verb;
+    bool handed_over; /* a map has taken over the duty to order it */
 } Stamp;
 
 typedef struct {
@@ -169,7 +170,7 @@ static Rule ordering_rule(const Checker *checker, Stamp earlier) {
 }
 
 static bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge) {
-    if (!earlier.tick || earlier.timeline == timeline)
+    if (!earlier.tick || earlier.handed_over || earlier.timeline == timeline)
         return true;
     const Clock *clock = &checker->timelines[timeline].clock;
     if (!require(checker, clock->seen[earlier.timeline] >= earlier.tick,
@@ -281,9 +282,24 @@ static bool admit_aliasing(Checker *checker) {
                    "has a source that overlaps its target");
 }
 
+/* CUGL-3 and CUGL-5 order GL against work in the stream. So GL's earlier uses are known to be over
+ * only once CUDA has used the mapping; until then a shader write still needs its barrier (GL-4). */
+static void hand_over_uses(const Checker *checker, ObjectState *state) {
+    for (size_t i = 0; i < checker->program->timeline_count; i++)
+        state->accesses[i].handed_over = true;
+}
+
+static void forget_handed_over_uses(const Checker *checker, ObjectState *state) {
+    for (size_t i = 0; i < checker->program->timeline_count; i++)
+        if (state->accesses[i].handed_over)
+            state->accesses[i] = (Stamp){0};
+}
+
 static void record_use(Checker *checker, uint32_t object, bool writes) {
     uint8_t timeline = checker->step->timeline;
     ObjectState *state = &checker->objects[object];
+    if (actions[checker->step->action].api == API_CUDA)
+        forget_handed_over_uses(checker, state);
     state->accesses[timeline] = stamp_now(checker, timeline);
     state->bare_release.tick = 0;
     state->bound = (writes ? 0 : state->bound) | 1U << timeline;
@@ -303,6 +319,17 @@ static bool check_access(Checker *checker) {
     if (step_has_target(step))
         record_use(checker, step->target.object, true);
     return true;
+}
+
+/* A map takes the object as its registering context sees it, and binds nothing. */
+static bool require_bound_at_home(Checker *checker, uint8_t home) {
+    const ObjectState *state = &checker->objects[checker->object];
+    if (state->write.api != API_GL || state->write.timeline == home || !state->write.tick ||
+        require(checker, state->bound >> home & 1U, RULE_CUGL_4, NEED_REBIND, state->write.step,
+                "maps an object that its registering context has not bound since another wrote it"))
+        return true;
+    checker->violation->timeline = home;
+    return false;
 }
 
 /* An acquire or release conflicts with every use of the object. Where the driver orders it against
@@ -327,7 +354,12 @@ static bool check_transfer(Checker *checker) {
         !require_conflicts_ordered(checker, implicit && acquires ? gl_home : step->timeline, true,
                                    true))
         return false;
-    memset(state->accesses, 0, checker->program->timeline_count * sizeof(Stamp));
+    if (implicit && acquires && !require_bound_at_home(checker, gl_home))
+        return false;
+    if (implicit)
+        hand_over_uses(checker, state);
+    else
+        memset(state->accesses, 0, checker->program->timeline_count * sizeof(Stamp));
     state->write = stamp_now(checker, implicit && !acquires ? gl_home : step->timeline);
     state->bare_release = implicit && !acquires ? stamp_now(checker, step->timeline) : (Stamp){0};
     state->owner = acquires ? info->api : API_GL;

@@ -1,0 +1,60 @@
+#include "tests/unit/round_trip.h"
+
+#include "program/parse.h"
+#include "program/print.h"
+
+#include <string.h>
+
+bool steps_equal(const Step *a, const Step *b) {
+    return a->action == b->action && a->timeline == b->timeline && a->kernel == b->kernel &&
+           a->element == b->element && a->literal_size == b->literal_size && a->sync == b->sync &&
+           region_equal(a->source, b->source) && region_equal(a->target, b->target) &&
+           a->amount == b->amount && memcmp(a->literal, b->literal, sizeof a->literal) == 0;
+}
+
+static bool objects_equal(const Object *a, const Object *b) {
+    return strcmp(a->name, b->name) == 0 && a->kind == b->kind && a->format == b->format &&
+           a->width == b->width && a->height == b->height && a->bridges == b->bridges &&
+           a->egl_image == b->egl_image && memcmp(a->home, b->home, sizeof a->home) == 0;
+}
+
+static bool timelines_equal(const Timeline *a, const Timeline *b) {
+    return a->api == b->api && a->number == b->number && a->context == b->context;
+}
+
+bool programs_equal(const Program *a, const Program *b) {
+    bool equal = a->check == b->check && a->witnesses == b->witnesses &&
+                 a->has_salt == b->has_salt && a->salt == b->salt &&
+                 a->note_count == b->note_count && a->timeline_count == b->timeline_count &&
+                 a->object_count == b->object_count && a->sync_count == b->sync_count &&
+                 a->step_count == b->step_count;
+    for (size_t i = 0; equal && i < a->note_count; i++)
+        equal = strcmp(a->notes[i], b->notes[i]) == 0;
+    for (size_t i = 0; equal && i < a->timeline_count; i++)
+        equal = timelines_equal(&a->timelines[i], &b->timelines[i]);
+    for (size_t i = 0; equal && i < a->object_count; i++)
+        equal = objects_equal(&a->objects[i], &b->objects[i]);
+    for (size_t i = 0; equal && i < a->sync_count; i++)
+        equal =
+            strcmp(a->syncs[i].name, b->syncs[i].name) == 0 && a->syncs[i].kind == b->syncs[i].kind;
+    for (size_t i = 0; equal && i < a->step_count; i++)
+        equal = steps_equal(&a->steps[i], &b->steps[i]);
+    return equal;
+}
+
+bool round_trip_holds(const Program *program, Problem *problem) {
+    Text first = {0};
+    Text second = {0};
+    Program parsed;
+    print_program(program, &first);
+    bool holds = parse_program(first.bytes, first.size, &parsed, problem);
+    print_program(&parsed, &second);
+    if (holds && strcmp(text_string(&first), text_string(&second)) != 0)
+        holds = refuse(problem, 0, "it prints differently once it has been parsed");
+    if (holds && !programs_equal(program, &parsed))
+        holds = refuse(problem, 0, "it is another program once it has been parsed");
+    program_free(&parsed);
+    text_free(&first);
+    text_free(&second);
+    return holds;
+}

@@ -1,0 +1,49 @@
+/* The memory of the simulated driver: as many separate copies of each object as the specifications
+ * allow, which agree only where a rule says that they must. It knows nothing of time. */
+#pragma once
+
+#include "oracle/plan.h"
+
+/* What one GL context has of one object. */
+typedef struct {
+    uint8_t *bound;  /* as of its last bind, with its own writes (GL-9) */
+    uint8_t *shaded; /* the same with shader writes that no full barrier has published (GL-5) */
+    bool unpublished;
+    unsigned visible; /* the uses that a barrier has let see `shaded` (GL-4) */
+} GlView;
+
+typedef struct {
+    uint8_t *storage;
+    uint8_t *device; /* the compute API's copy of a shared object (CL-4, CUGL-2) */
+    bool on_device;
+    bool written_by_gl; /* since the last transfer */
+    GlView views[MAX_TIMELINES];
+} SimulatedObject;
+
+typedef struct {
+    const Program *program;
+    uint64_t salt;
+    bool zero_copy;     /* compute APIs work on the storage itself */
+    bool eager_shaders; /* shader writes land at once */
+    SimulatedObject *objects;
+    uint8_t *arena;
+} SimulatedMemory;
+
+/* Takes `program`, `salt` and the two choices from `memory`. */
+void simulated_memory_init(SimulatedMemory *memory);
+void simulated_memory_free(SimulatedMemory *memory);
+
+/* The first half of an access. Returns the bytes that it will write or log, which the caller frees;
+ * until the second half, its target holds rubbish. */
+uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation);
+void simulated_write(SimulatedMemory *memory, const Step *step, const uint8_t *bytes);
+
+void simulated_bind(SimulatedMemory *memory, uint8_t timeline, uint32_t object);
+void simulated_barrier(SimulatedMemory *memory, uint8_t timeline, unsigned uses);
+void simulated_transfer(SimulatedMemory *memory, uint32_t object, bool to_device);
+/* What the object's present owner would read back. */
+const uint8_t *simulated_contents(const SimulatedMemory *memory, uint32_t object);
+
+bool simulated_is_shader_write(const Step *step);
+/* Whether a barrier for `uses` covers the GL step's source or target. */
+bool simulated_barrier_covers(unsigned uses, const Step *step, bool target);

@@ -1,0 +1,105 @@
+#include "tests/unit/support.h"
+
+#include "program/parse.h"
+#include "program/print.h"
+#include "program/validate.h"
+#include "tests/unit/round_trip.h"
+
+#include <stdio.h>
+
+void fail_at(const char *file, int line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fflush(stdout);
+    fprintf(stderr, "%s:%d: ", file, line);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _fail(file, line);
+    abort();
+}
+
+char *text_around(const char *body) {
+    return string_format("fencepost 1\n%send\n", body);
+}
+
+Program valid_program(const char *body) {
+    char *text = text_around(body);
+    Program program;
+    Problem problem;
+    EXPECT(parse_program(text, strlen(text), &program, &problem), "line %u: %s\n%s", problem.line,
+           problem.message, text);
+    free(text);
+    return program;
+}
+
+Program legal_program(const char *body) {
+    Program program = valid_program(body);
+    Problem problem;
+    EXPECT(legality_explain(&program, &problem), "%s\n%s", problem.message, body);
+    return program;
+}
+
+char *text_of(const Program *program) {
+    Text text = {0};
+    print_program(program, &text);
+    return text_take(&text);
+}
+
+uint32_t operation_on_line(const Plan *plan, uint32_t line) {
+    uint32_t index = 0;
+    while (index < plan->count && plan->operations[index].step.line != line)
+        index++;
+    EXPECT(index < plan->count, "there is no step on line %u", line);
+    return index;
+}
+
+static Capabilities restricted(void) {
+    Capabilities capabilities = capabilities_unlimited();
+    capabilities.egl_fences = false;
+    capabilities.egl_image_formats = 0x4;
+    capabilities.max_storage_size = 100;
+    /* The sets overlap only in part, so that sharing narrows them further. */
+    capabilities.apis[API_GL] = (ApiCapabilities){true, 0x100015, 9, 300};
+    capabilities.apis[API_CL] = (ApiCapabilities){true, 0, 0, 70};
+    capabilities.apis[API_CUDA] = (ApiCapabilities){true, 0x100012, 5, 200};
+    return capabilities;
+}
+
+Device device_number(size_t index) {
+    if (index < BRIDGE_COUNT)
+        return (Device){bridges[index].name,
+                        capabilities_restrict(capabilities_unlimited(), 1U << index)};
+    return index == BRIDGE_COUNT ? (Device){"unlimited", capabilities_unlimited()}
+                                 : (Device){"restricted", restricted()};
+}
+
+static void expect_plannable(const Program *program) {
+    Program variant = *program;
+    uint64_t steps = validate_cost(program).steps;
+    for (CheckMode mode = 0; mode < CHECK_MODE_COUNT; mode++) {
+        for (WitnessDensity density = 0; density < WITNESS_COUNT; density++) {
+            Plan plan;
+            variant.witnesses = density;
+            plan_build(&plan, &variant, mode);
+            assert_int_equal(plan.step_count, steps);
+            assert_true(mode == CHECK_STEP || plan.count == steps);
+            plan_free(&plan);
+        }
+    }
+}
+
+void expect_runnable(const Program *program, const Device *device) {
+    Problem problem;
+    EXPECT(validate_program(program, &problem) && legality_explain(program, &problem) &&
+               round_trip_holds(program, &problem),
+           "on %s: %s\n%s", device->name, problem.message, text_of(program));
+    EXPECT(capabilities_suffice(&device->capabilities, program, NULL, NULL), "%s cannot run\n%s",
+           device->name, text_of(program));
+    expect_plannable(program);
+}
+
+void fill_randomly(Random *random, uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)random_next(random);
+}

@@ -1,0 +1,46 @@
+/* What the unit tests share: cmocka, programs written as text, and model devices. A function here
+ * that cannot do its job fails the running test. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "oracle/legality.h"
+#include "oracle/plan.h"
+#include "program/capabilities.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* Unlike cmocka's own, this is known not to return, and shows the message in TAP output too. */
+#define EXPECT(condition, ...) ((condition) ? (void)0 : fail_at(__FILE__, __LINE__, __VA_ARGS__))
+_Noreturn void fail_at(const char *file, int line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Puts the header before `body`, which so starts on line 2, and `end` after it. The caller frees
+ * what these give. */
+char *text_around(const char *body);
+Program valid_program(const char *body);
+Program legal_program(const char *body);
+char *text_of(const Program *program);
+
+/* The operation that the step on this line became in its first round. */
+uint32_t operation_on_line(const Plan *plan, uint32_t line);
+
+typedef struct {
+    const char *name;
+    Capabilities capabilities;
+} Device;
+
+enum { DEVICE_COUNT = BRIDGE_COUNT + 2 };
+
+/* Each bridge alone, then an unlimited device, then one that can do little. */
+Device device_number(size_t index);
+
+/* What is asked of every program that the generator hands out: it is valid, legal and within the
+ * capabilities, it survives printing and parsing, and it can be planned in every mode. */
+void expect_runnable(const Program *program, const Device *device);
+void fill_randomly(Random *random, uint8_t *bytes, size_t size);

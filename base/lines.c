@@ -12,9 +12,21 @@ static bool starts_with(const void *bytes, size_t size, const char *mark) {
     return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
+/* Its name for iconv, or NULL. With no byte-order mark, two ASCII characters give it away. */
+static const char *detect_utf16(const uint8_t *bytes, size_t size) {
+    if (starts_with(bytes, size, "\xff\xfe") || starts_with(bytes, size, "\xfe\xff"))
+        return "UTF-16";
+    if (size >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3])
+        return "UTF-16LE";
+    if (size >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3])
+        return "UTF-16BE";
+    return NULL;
+}
+
 /* Returns the size of the UTF-8 text. What cannot be converted ends it, like a cut file. */
-static size_t convert_utf16(const void *bytes, size_t size, char *text, size_t capacity) {
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+static size_t convert(const char *encoding, const void *bytes, size_t size, char *text,
+                      size_t capacity) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return 0;
     char *in = (char *)bytes;
@@ -26,8 +38,9 @@ static size_t convert_utf16(const void *bytes, size_t size, char *text, size_t c
 
 void lines_open(Lines *lines, const void *bytes, size_t size) {
     char *text = memory_uninitialized(2 * size + 1);
-    if (starts_with(bytes, size, "\xff\xfe") || starts_with(bytes, size, "\xfe\xff"))
-        size = convert_utf16(bytes, size, text, 2 * size);
+    const char *encoding = detect_utf16(bytes, size);
+    if (encoding)
+        size = convert(encoding, bytes, size, text, 2 * size);
     else if (size)
         memcpy(text, bytes, size);
     text[size] = '\0';

@@ -70,7 +70,7 @@ void program_add_note(Program *program, const char *key, const char *text) {
         return;
     Text note = {0};
     text_format(&note, "%s ", key);
-    text_add_plain(&note, text);
+    text_add_plain(&note, text + strspn(text, " "));
     /* A '#' would start a comment when the note is read again. */
     for (char *mark = note.bytes; (mark = strchr(mark, '#'));)
         *mark = '?';

@@ -311,9 +311,13 @@ static void record_use(Checker *checker, uint32_t object, bool writes) {
 
 static bool check_access(Checker *checker) {
     const Step *step = checker->step;
+    RuleSet relied = checker->relied;
     if (!admit_aliasing(checker) || (step_has_source(step) && !admit_operand(checker, false)) ||
-        (step_has_target(step) && !admit_operand(checker, true)))
+        (step_has_target(step) && !admit_operand(checker, true))) {
+        /* A refused witness does not run, so nothing depends on the rules that it needed. */
+        checker->relied = relied;
         return false;
+    }
     if (step_has_source(step))
         record_use(checker, step->source.object, false);
     if (step_has_target(step))

@@ -46,6 +46,29 @@ char *text_of(const Program *program) {
     return text_take(&text);
 }
 
+void expect_refused(const char *bytes, size_t size, uint32_t line, const char *cause) {
+    Program program;
+    Problem problem = {0};
+    int shown = (int)MIN(size, 400);
+    EXPECT(!parse_program(bytes, size, &program, &problem), "accepted:\n%.*s", shown, bytes);
+    EXPECT(problem.line == line && strstr(problem.message, cause),
+           "wanted line %u: %s\n   got line %u: %s\n%.*s", line, cause, problem.line,
+           problem.message, shown, bytes);
+    assert_int_equal(program.step_count + program.object_count + program.note_count, 0);
+}
+
+void expect_hex(const uint8_t *bytes, size_t size, const char *hex) {
+    Text actual = {0};
+    Text wanted = {0};
+    for (size_t i = 0; i < size; i++)
+        text_format(&actual, "%02x", bytes[i]);
+    for (; *hex; hex++)
+        text_append(&wanted, hex, *hex != ' ');
+    assert_string_equal(text_string(&actual), text_string(&wanted));
+    text_free(&actual);
+    text_free(&wanted);
+}
+
 uint32_t operation_on_line(const Plan *plan, uint32_t line) {
     uint32_t index = 0;
     while (index < plan->count && plan->operations[index].step.line != line)

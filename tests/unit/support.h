@@ -27,6 +27,11 @@ Program valid_program(const char *body);
 Program legal_program(const char *body);
 char *text_of(const Program *program);
 
+/* Expects the parser to refuse these bytes at this line, with `cause` in its message. */
+void expect_refused(const char *bytes, size_t size, uint32_t line, const char *cause);
+/* Expects the bytes to be these, written in hexadecimal with any spaces. */
+void expect_hex(const uint8_t *bytes, size_t size, const char *hex);
+
 /* The operation that the step on this line became in its first round. */
 uint32_t operation_on_line(const Plan *plan, uint32_t line);
 

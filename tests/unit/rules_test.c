@@ -1,0 +1,186 @@
+/* Every rule refuses a small program, naming the steps at fault, and accepts its twin. */
+#include "program/print.h"
+#include "tests/unit/simulator.h"
+#include "tests/unit/support.h"
+
+/* Two programs in one text. Each line starts with a mark:
+ *   ' '  in both                      '+'  only in the legal twin     '-'  only in the racy one
+ *   '1'  in both: the earlier step    '2'  in both: the refused step  '!'  refused, and racy only
+ */
+typedef struct {
+    Rule rule;
+    const char *lines;
+} Twins;
+
+#define GL_BUFFER " buffer b 16 bridge=gl-gl on=gl0\n"
+#define GL_IMAGES " image t r8ui 2d 4x4 bridge=gl-gl on=gl0\n image u r8ui 2d 4x4 on=gl0\n"
+#define CL_HOST " buffer b 16 bridge=cl-host on=gl0,cl0\n"
+#define CUDA_GL " buffer b 16 bridge=cuda-gl on=gl0,cu0\n"
+
+static const Twins twins[] = {
+    {RULE_MOD_3, CUDA_GL "1cu0 acquire b\n+cu0 release b\n2gl0 check b\n"},
+    {RULE_MOD_3, CUDA_GL "1cu0 acquire b\n+cu0 release b\n2cu0 acquire b\n"},
+    {RULE_MOD_3, CL_HOST "1cl0 acquire b\n cl0 fill b[0:4]\n+cl0 release b\n cl0 finish\n"
+                         "2host check b[8:12]\n"},
+    {RULE_MOD_5, " timeline gl1 group=1\n1gl0 signal f\n gl0 flush\n!gl1 wait f\n+gl2 wait f\n"},
+    {RULE_MOD_5, " timeline cl1 context=1\n1cl0 signal e\n cl0 flush\n!cl1 wait e\n+cl2 wait e\n"},
+    {RULE_MOD_5, " buffer b 16\n+cl0 fill b\n2cl0 signal e via=last-command\n"},
+    {RULE_GL_1, GL_IMAGES "!gl0 launch add t via=draw\n+gl0 launch add t -> u via=draw\n"},
+    {RULE_GL_1, GL_IMAGES "!gl0 copy t[0:1,0:1] -> t[2:3,2:3] via=copy-tex\n"
+                          "+gl0 copy t[0:1,0:1] -> t[2:3,2:3] via=blit\n"},
+    {RULE_GL_3, "1gl0 signal f\n+gl0 flush\n2gl1 wait f\n"},
+    {RULE_GL_3, "1gl0 signal f\n!gl1 wait f via=host-flush\n+gl0 wait f via=host-flush\n"},
+    {RULE_GL_3, "-gl0 flush\n1gl0 signal f\n+gl0 flush\n2gl0 wait f via=host\n"},
+    {RULE_GL_4, GL_BUFFER "1gl0 launch add b\n-gl0 barrier shader-storage\n"
+                          "+gl0 barrier buffer-update\n2gl0 check b\n"},
+    {RULE_GL_4, GL_BUFFER "1gl0 check b\n+gl0 barrier shader-storage\n2gl0 launch add b\n"},
+    {RULE_GL_4, GL_IMAGES "1gl0 launch add t\n-gl0 barrier texture-update,framebuffer\n"
+                          "+gl0 barrier all\n2gl0 copy t -> u via=copy-image\n"},
+    {RULE_GL_4, CUDA_GL "1gl0 check b\n cu0 acquire b\n+cu0 check b\n cu0 release b\n"
+                        "2gl0 launch add b\n"},
+    {RULE_GL_5, GL_BUFFER "1gl0 launch add b\n+gl0 barrier all\n gl0 finish\n2gl1 check b\n"},
+    {RULE_GL_5, CUDA_GL "1gl0 launch add b\n+gl0 barrier all\n2cu0 acquire b\n"},
+    {RULE_GL_5, CL_HOST "1gl0 launch add b\n+gl0 barrier all\n gl0 finish\n2host check b\n"},
+    {RULE_GL_6, GL_BUFFER "!gl0 launch add b[0:8] -> b[4:12]\n+gl0 launch add b[0:8] -> b[8:16]\n"},
+    {RULE_GL_8, GL_BUFFER "1gl0 fill b\n-gl0 flush\n+gl0 finish\n2gl1 check b\n"},
+    {RULE_GL_8, GL_BUFFER "1gl0 fill b[0:4]\n+gl0 finish\n2gl1 fill b[8:12]\n"},
+    {RULE_GL_8,
+     GL_BUFFER " repeat 2\n2gl0 fill b\n gl0 finish\n1gl1 check b\n+gl1 finish\n done\n"},
+    {RULE_GL_9, GL_IMAGES "1gl0 fill t\n-gl1 rebind t\n gl0 finish\n+gl1 rebind t\n"
+                          "2gl1 check t via=get-image\n"},
+    {RULE_GL_10, " image t r8ui 2d 4x4 bridge=cuda-gl\n cu0 acquire t\n cu0 fill t\n"
+                 "1cu0 release t\n+gl0 rebind t\n2gl0 check t via=get-image\n"},
+    {RULE_GL_12, CL_HOST "1gl0 check b\n+gl0 finish\n2host fill b\n"},
+    {RULE_GL_13, CL_HOST "1gl0 fill b\n+gl0 finish\n2host check b\n"},
+    {RULE_GL_13, CL_HOST "1gl0 fill b\n gl0 signal f\n gl0 flush\n-gl0 wait f via=device\n"
+                         "+gl0 wait f via=host\n2cl0 acquire b\n"},
+    {RULE_SYNC_1, "1gl0 signal f via=egl-fence\n+gl0 flush\n2gl1 wait f via=host-flush\n"},
+    {RULE_IMG_4, " timeline gl1 group=1\n image t r8ui 2d 4x4 bridge=gl-gl share=egl-image\n"
+                 "1gl0 fill t\n gl0 signal f via=egl-fence\n gl0 flush\n+gl1 wait f\n"
+                 "2gl1 check t\n"},
+    {RULE_CL_2,
+     " buffer b 16\n1cl0 fill b\n cl0 signal e\n cl0 flush\n+cl1 wait e\n2cl1 check b\n"},
+    {RULE_CL_2, "1cl0 signal e\n+cl0 flush\n2cl1 wait e via=list\n"},
+    {RULE_CL_2, " buffer b 16\n1cl0 fill b\n cl0 signal e\n cl0 flush\n-cl1 wait e via=list\n"
+                "+cl1 wait e via=device\n cl1 finish\n2cl2 check b\n"},
+    {RULE_CL_4, CL_HOST " cl0 acquire b\n cl0 fill b\n-cl0 finish\n1cl0 release b\n+cl0 finish\n"
+                        "2gl0 check b\n"},
+    {RULE_CL_5, CL_HOST " cl0 acquire b\n1cl0 release b\n+cl0 acquire b\n2cl0 check b\n"},
+    {RULE_CL_10, " image t r8ui 2d 4x4\n image u r8ui 2d 4x4\n"
+                 "!cl0 launch add t[0:1,0:1] -> t[2:3,2:3]\n"
+                 "+cl0 launch add t[0:1,0:1] -> u[2:3,2:3]\n"},
+    {RULE_CU_3, " buffer b 16\n-cu0 signal e\n1cu0 fill b\n+cu0 signal e\n cu1 wait e\n"
+                "2cu1 check b\n"},
+    {RULE_CU_3, " timeline cu2 context=1\n buffer b 16\n1cu0 fill b\n-cu2 finish via=context\n"
+                "+cu1 finish via=context\n2cu1 check b\n"},
+    {RULE_CU_6, " buffer b 16\n!cu0 launch xor b[0:8] -> b[4:12]\n+cu0 launch xor b[0:8]\n"},
+    {RULE_CUGL_2, CUDA_GL " cu0 acquire b\n1cu0 release b\n+cu0 acquire b\n2cu0 check b\n"},
+    {RULE_CUGL_2, CUDA_GL "+cu0 acquire b\n2cu0 release b\n"},
+    {RULE_CUGL_3, CUDA_GL "1cu0 acquire b\n+cu0 signal e\n+cu1 wait e\n2cu1 check b\n"},
+    {RULE_CUGL_4, CUDA_GL "1gl1 check b\n+gl1 finish\n2cu0 acquire b\n"},
+    {RULE_CUGL_4, CUDA_GL "1gl1 fill b\n gl1 finish\n+gl0 rebind b\n2cu0 acquire b\n"},
+    {RULE_CUGL_4, CUDA_GL " cu0 acquire b\n cu0 fill b\n1cu0 release b\n+gl0 finish\n"
+                          "2gl1 check b\n"},
+    {RULE_CUGL_5, CUDA_GL " cu1 acquire b\n cu1 finish\n1cu1 fill b\n+cu1 finish\n"
+                          "2cu0 release b\n"},
+    {RULE_CUGL_5, CUDA_GL " cu0 acquire b\n cu0 fill b\n1cu0 release b\n+gl0 check b\n"
+                          "2cu1 acquire b\n"},
+    {RULE_FMT_12, " buffer b 16\n!gl0 copy b[0:8] -> b[7:15]\n+gl0 copy b[0:8] -> b[8:16]\n"},
+    {RULE_FMT_12, " image t r8ui 2d 4x4\n!cu0 copy t[0:2,0:2] -> t[1:3,1:3]\n"
+                  "+cu0 copy t[0:2,0:2] -> t[1:3,2:4]\n"},
+};
+
+typedef struct {
+    Text body;
+    uint32_t earlier, refused; /* lines, or 0 */
+} Twin;
+
+static Twin extract(const char *lines, const char *marks) {
+    Twin twin = {0};
+    uint32_t number = 1;
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
+        if (!strchr(marks, *lines))
+            continue;
+        text_append(&twin.body, lines + 1, (size_t)(end - lines));
+        number++;
+        if (*lines == '1')
+            twin.earlier = number;
+        if (*lines == '2' || *lines == '!')
+            twin.refused = number;
+    }
+    return twin;
+}
+
+static void expect_quoted(const Program *program, uint32_t index, uint32_t line,
+                          const Problem *problem) {
+    EXPECT(line == (index == NO_STEP ? 0 : program->steps[index].line), "wanted line %u in: %s",
+           line, problem->message);
+    if (!line)
+        return;
+    Text quote = {0};
+    text_format(&quote, "line %u: ", line);
+    print_step(program, &program->steps[index], &quote);
+    EXPECT(strstr(problem->message, quote.bytes), "no '%s' in: %s", quote.bytes, problem->message);
+    text_free(&quote);
+}
+
+static void each_racy_program_is_refused_by_its_rule(void **state) {
+    (void)state;
+    for (const Twins *pair = twins; pair < twins + COUNT_OF(twins); pair++) {
+        Twin racy = extract(pair->lines, " -12!");
+        Program program = valid_program(racy.body.bytes);
+        Violation violation;
+        Problem problem;
+        EXPECT(!legality_check(&program, &violation, NULL), "legal:\n%s", racy.body.bytes);
+        assert_false(legality_explain(&program, &problem));
+        EXPECT(violation.rule == pair->rule && strstr(problem.message, rules[pair->rule].id),
+               "wanted %s: %s\n%s", rules[pair->rule].id, problem.message, racy.body.bytes);
+        assert_int_equal(strstr(problem.message, "(policy)") != NULL, rules[pair->rule].policy);
+        assert_int_equal(problem.line, racy.refused);
+        expect_quoted(&program, violation.step, racy.refused, &problem);
+        expect_quoted(&program, violation.other, racy.earlier, &problem);
+        program_free(&program);
+        text_free(&racy.body);
+    }
+}
+
+static void each_twin_is_legal_and_works(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(twins); i++) {
+        Twin legal = extract(twins[i].lines, " +12");
+        Program program = legal_program(legal.body.bytes);
+        EXPECT(simulate_program(&program, i, 100) == SIMULATION_AGREES, "fails:\n%s",
+               legal.body.bytes);
+        program_free(&program);
+        text_free(&legal.body);
+    }
+}
+
+static void every_rule_that_can_refuse_has_twins(void **state) {
+    (void)state;
+    RuleSet covered = (RuleSet)1 << RULE_FMT_6;
+    for (size_t i = 0; i < COUNT_OF(twins); i++)
+        covered |= (RuleSet)1 << twins[i].rule;
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        EXPECT(covered >> rule & 1U, "%s has no racy program", rules[rule].id);
+}
+
+static void a_refusal_gives_the_round_and_the_missing_barrier(void **state) {
+    (void)state;
+    Program program = valid_program("buffer b 16\nrepeat 3\ngl0 launch add b\ndone\n");
+    Problem problem;
+    assert_false(legality_explain(&program, &problem));
+    assert_non_null(strstr(problem.message, "(in round 2)"));
+    assert_non_null(strstr(problem.message, "it needs 'barrier shader-storage'"));
+    program_free(&program);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_racy_program_is_refused_by_its_rule),
+        cmocka_unit_test(each_twin_is_legal_and_works),
+        cmocka_unit_test(every_rule_that_can_refuse_has_twins),
+        cmocka_unit_test(a_refusal_gives_the_round_and_the_missing_barrier),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

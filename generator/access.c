@@ -78,7 +78,8 @@ static bool shape_transfer(const Draft *draft, Region *in_buffer, Region *in_ima
     if (!texels)
         return false;
     in_image->width = choose_length(draft->random, MIN(image->width, texels));
-    in_image->height = choose_length(draft->random, MIN(image->height, texels / in_image->width));
+    uint32_t rows = texels / MAX(in_image->width, 1);
+    in_image->height = choose_length(draft->random, MIN(image->height, rows));
     in_buffer->width = (uint32_t)region_size(draft->program, *in_image);
     in_buffer->height = 1;
     place(draft->random, image, 1, in_image);
@@ -148,8 +149,8 @@ bool access_reshape(const Draft *draft, Step *step) {
 
 static uint8_t choose_timeline(const Draft *draft, const Object *object) {
     uint32_t able = 0;
-    for (uint8_t i = 0; i < draft->program->timeline_count; i++)
-        able |= (uint32_t)program_reaches(draft->program, i, object) << i;
+    for (size_t i = 0; i < draft->program->timeline_count; i++)
+        able |= (uint32_t)program_reaches(draft->program, (uint8_t)i, object) << i;
     /* Host steps call no driver, so they get a small share. */
     if (!random_one_in(draft->random, 3))
         able &= ~(1U << HOST_TIMELINE);
@@ -170,7 +171,8 @@ static uint32_t action_weight(Action action) {
 static Action choose_action(const Draft *draft, Api api, Kind source, Kind target) {
     Action chosen = ACTION_COUNT;
     uint32_t total = 0;
-    for (Action action = 0; action < ACTION_COUNT; action++) {
+    for (size_t row = 0; row < ACTION_COUNT; row++) {
+        Action action = (Action)row;
         const ActionInfo *info = &actions[action];
         if (info->api == api && action_is_access(action) &&
             (source == KIND_ANY || info->source == source) &&

@@ -45,7 +45,8 @@ static Action choose_way(Mender *mender, Api api, Verb verb, SyncKind sync, unsi
                          unsigned traits) {
     Action ways[ACTION_COUNT] = {ACTION_COUNT};
     uint32_t count = 0;
-    for (Action action = 0; action < ACTION_COUNT; action++) {
+    for (size_t row = 0; row < ACTION_COUNT; row++) {
+        Action action = (Action)row;
         const ActionInfo *info = &actions[action];
         if (info->api == api && info->verb == verb && (!sync || info->sync == sync) &&
             (info->traits & mask) == traits &&

@@ -150,9 +150,9 @@ Action action_find(Api api, Verb verb) {
 }
 
 Action action_find_check(Api api, Kind kind) {
-    for (Action action = action_find(api, VERB_CHECK); action < ACTION_COUNT; action++)
-        if (actions[action].api == api && actions[action].verb == VERB_CHECK &&
-            actions[action].source == kind)
-            return action;
+    for (size_t row = action_find(api, VERB_CHECK); row < ACTION_COUNT; row++)
+        if (actions[row].api == api && actions[row].verb == VERB_CHECK &&
+            actions[row].source == kind)
+            return (Action)row;
     return ACTION_COUNT;
 }

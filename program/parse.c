@@ -65,8 +65,8 @@ static bool read_timeline(Parser *parser) {
 
 static bool read_image_shape(Words *words, Object *object) {
     const char *names[FORMAT_COUNT];
-    for (Format format = 0; format < FORMAT_COUNT; format++)
-        names[format] = formats[format].name;
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        names[i] = formats[i].name;
     size_t format = 0;
     size_t shape = 0;
     if (!words_choice(words, words_take(words, "the format"), "format", names, FORMAT_COUNT,

@@ -173,10 +173,10 @@ static bool choose_action(Words *words, Step *step, const Shape *shape) {
     const char *names[ACTION_COUNT];
     Action candidates[ACTION_COUNT];
     size_t count = 0;
-    for (Action action = 0; action < ACTION_COUNT; action++) {
-        if (fits(&actions[action], api, shape)) {
-            names[count] = actions[action].via;
-            candidates[count++] = action;
+    for (size_t row = 0; row < ACTION_COUNT; row++) {
+        if (fits(&actions[row], api, shape)) {
+            names[count] = actions[row].via;
+            candidates[count++] = (Action)row;
         }
     }
     if (!count)

@@ -126,7 +126,7 @@ static void every_action_and_format_is_generated(void **state) {
         }
         program_free(&program);
     }
-    for (Action action = 0; action < ACTION_COUNT; action++)
+    for (int action = 0; action < ACTION_COUNT; action++)
         EXPECT(seen[action], "action %d, %s, is never generated", action, actions[action].call);
     assert_int_equal(seen_formats, ALL_FORMATS);
     assert_true(egl_image);

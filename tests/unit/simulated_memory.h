@@ -40,9 +40,9 @@ void simulated_write(SimulatedMemory *memory, const Step *step, const uint8_t *b
 
 void simulated_bind(SimulatedMemory *memory, uint8_t timeline, uint32_t object);
 void simulated_barrier(SimulatedMemory *memory, uint8_t timeline, unsigned uses);
-void simulated_transfer(SimulatedMemory *memory, uint32_t object, bool to_device);
+void simulated_transfer(SimulatedMemory *memory, uint32_t index, bool to_device);
 /* What the object's present owner would read back. */
-const uint8_t *simulated_contents(const SimulatedMemory *memory, uint32_t object);
+const uint8_t *simulated_contents(const SimulatedMemory *memory, uint32_t index);
 
 bool simulated_is_shader_write(const Step *step);
 /* Whether a barrier for `uses` covers the GL step's source or target. */

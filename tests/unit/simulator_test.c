@@ -81,8 +81,8 @@ static void every_synchronization_step_is_missed(void **state) {
         }
         program_free(&program);
     }
-    for (Action action = 0; action < ACTION_COUNT; action++)
-        EXPECT(missed[action] || !action_is_synchronization(action), "no program needs %s",
+    for (int action = 0; action < ACTION_COUNT; action++)
+        EXPECT(missed[action] || !action_is_synchronization((Action)action), "no program needs %s",
                actions[action].call);
 }
 

@@ -81,3 +81,10 @@ char *string_format(const char *format, ...) {
     va_end(arguments);
     return text_take(&text);
 }
+
+void string_copy_plain(char *array, size_t size, const char *string) {
+    Text plain = {0};
+    text_add_plain(&plain, string);
+    snprintf(array, size, "%s", text_string(&plain));
+    text_free(&plain);
+}

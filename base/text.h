@@ -22,3 +22,5 @@ void text_free(Text *text);
 
 /* A new string, which the caller frees. */
 char *string_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+/* Copies foreign text into an array as text_add_plain would, cutting it to fit. */
+void string_copy_plain(char *array, size_t size, const char *string);

@@ -1,0 +1,41 @@
+#include "driver/backend.h"
+
+const Backend *const backends[API_COUNT] = {
+    [API_HOST] = &host_backend,
+    [API_GL] = &gl_backend,
+    [API_CL] = &cl_backend,
+    [API_CUDA] = &cuda_backend,
+};
+
+const BridgeBackend *const bridge_backends[BRIDGE_COUNT] = {
+    [BRIDGE_CL_HOST] = &cl_host_bridge,
+    [BRIDGE_GL_GL] = &gl_gl_bridge,
+    [BRIDGE_CUDA_GL] = &cuda_gl_bridge,
+};
+
+size_t lane_rank(const Lane *lane, uint8_t timeline) {
+    const Timeline *timelines = lane->program->timelines;
+    size_t rank = 0;
+    for (size_t i = 0; i < timeline; i++)
+        rank += timelines[i].api == timelines[timeline].api &&
+                timelines[i].context == timelines[timeline].context;
+    return rank;
+}
+
+LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch) {
+    uint32_t operand_size = step_operand_size(lane->program, launch);
+    uint32_t unit = step_has_element(launch) ? operand_size : 1;
+    return (LaunchArguments){
+        .source_x = (int32_t)(launch->source.x / unit),
+        .source_y = (int32_t)launch->source.y,
+        .target_x = (int32_t)(launch->target.x / unit),
+        .target_y = (int32_t)launch->target.y,
+        .width = (int32_t)(launch->target.width / unit),
+        .height = (int32_t)launch->target.height,
+        .is_xor = launch->kernel == KERNEL_XOR,
+        .constant = launch->amount,
+        .mask = UINT32_MAX >> (32 - 8 * operand_size),
+        .operand_size = operand_size,
+        .texel_size = object_texel_size(lane_object(lane, launch->target)),
+    };
+}

@@ -1,0 +1,86 @@
+/* What the executor asks of each API and each bridge. They hold no policy: a program is legal and
+ * within the capabilities before it gets here. Private to driver/. */
+#pragma once
+
+#include "driver/device.h"
+#include "kernels/launch_arguments.h"
+#include "oracle/plan.h"
+
+/* The focus lane has contexts and queues of its own; all the other lanes share a second set. */
+typedef enum { SET_FOCUS, SET_SHARED, SET_COUNT } QueueSet;
+
+/* One program's run. The executor keeps its lanes from batch to batch, and a back end may keep
+ * allocations in its part. */
+typedef struct {
+    Device *device;
+    Door *door;
+    const Plan *plan;
+    const Program *program;
+    QueueSet set;
+    uint32_t used;                /* timelines, as a bit for each */
+    uint8_t *staging;             /* the data of every fill */
+    Api owners[MAX_OBJECTS];      /* the API that may use each object now */
+    uint8_t *hosted[MAX_OBJECTS]; /* an object's address on the host, where it has one */
+    struct HostLane *host;
+    struct GlLane *gl;
+    struct ClLane *cl;
+    struct CudaLane *cuda;
+} Lane;
+
+typedef void Performer(Lane *lane, const Operation *operation);
+
+/* Objects are read by two paths, so that a faulty read is not taken for a faulty write. */
+enum { READ_PATHS = 2 };
+
+typedef struct {
+    const char *advice; /* what to install when it has no device */
+    void (*list)(Door *door, Listing *listing);
+    /* Fills in this API's part of the description, or fails the door. */
+    void (*open)(Device *device, int index);
+
+    void (*begin)(Lane *lane);
+    /* Gives a timeline its context or queue, and its log with these first contents. */
+    void (*attach)(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size);
+    void (*create)(Lane *lane, uint32_t object);
+    /* `bytes` lasts until the next drain. */
+    void (*write)(Lane *lane, uint32_t object, const uint8_t *bytes);
+    Performer *const *performers; /* by Action; acquire and release are the bridge's */
+    /* Returns when all of the timeline's work is complete and visible. It waits in two ways, since
+     * a wait that returned early here would be blamed on some step. */
+    void (*drain)(Lane *lane, uint8_t timeline);
+    /* These two need every timeline drained. */
+    void (*read_log)(Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *bytes);
+    void (*read)(Lane *lane, uint32_t object, int path, uint8_t *bytes);
+    const char *read_calls[KIND_ANY]; /* what path 0 calls, by kind */
+    /* Destroys what the lane has in this API, however far its set-up got. */
+    void (*end)(Lane *lane);
+} Backend;
+
+typedef struct {
+    /* Each of these may be NULL. */
+    void (*open)(Device *device);
+    void (*share)(Lane *lane, uint32_t object); /* it has storage and no contents yet */
+    Performer *acquire, *release;
+    void (*unshare)(Lane *lane, uint32_t object);
+} BridgeBackend;
+
+extern const Backend host_backend, gl_backend, cl_backend, cuda_backend;
+extern const BridgeBackend cl_host_bridge, gl_gl_bridge, cuda_gl_bridge;
+extern const Backend *const backends[API_COUNT];
+extern const BridgeBackend *const bridge_backends[BRIDGE_COUNT];
+
+static inline const uint8_t *lane_staged(const Lane *lane, const Operation *fill) {
+    return lane->staging + fill->offset;
+}
+
+static inline const Object *lane_object(const Lane *lane, Region region) {
+    return &lane->program->objects[region.object];
+}
+
+static inline uint32_t groups_for(uint32_t items, uint32_t group) {
+    return (items + group - 1) / group;
+}
+
+/* How many earlier timelines are in the same API and context, which picks its queue from a set. */
+size_t lane_rank(const Lane *lane, uint8_t timeline);
+LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch);

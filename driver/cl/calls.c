@@ -1,0 +1,51 @@
+#include "driver/cl/calls.h"
+
+#include "base/memory.h"
+#include "driver/error_names.h"
+#include "driver/library.h"
+
+static const ErrorName names[] = {
+    ERROR_NAME(CL_DEVICE_NOT_FOUND),
+    ERROR_NAME(CL_DEVICE_NOT_AVAILABLE),
+    ERROR_NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+    ERROR_NAME(CL_OUT_OF_RESOURCES),
+    ERROR_NAME(CL_OUT_OF_HOST_MEMORY),
+    ERROR_NAME(CL_MEM_COPY_OVERLAP),
+    ERROR_NAME(CL_IMAGE_FORMAT_MISMATCH),
+    ERROR_NAME(CL_IMAGE_FORMAT_NOT_SUPPORTED),
+    ERROR_NAME(CL_MAP_FAILURE),
+    ERROR_NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ERROR_NAME(CL_INVALID_VALUE),
+    ERROR_NAME(CL_INVALID_DEVICE),
+    ERROR_NAME(CL_INVALID_CONTEXT),
+    ERROR_NAME(CL_INVALID_COMMAND_QUEUE),
+    ERROR_NAME(CL_INVALID_HOST_PTR),
+    ERROR_NAME(CL_INVALID_MEM_OBJECT),
+    ERROR_NAME(CL_INVALID_IMAGE_SIZE),
+    ERROR_NAME(CL_INVALID_KERNEL_ARGS),
+    ERROR_NAME(CL_INVALID_WORK_GROUP_SIZE),
+    ERROR_NAME(CL_INVALID_EVENT_WAIT_LIST),
+    ERROR_NAME(CL_INVALID_EVENT),
+    ERROR_NAME(CL_INVALID_OPERATION),
+    ERROR_NAME(CL_INVALID_BUFFER_SIZE),
+    ERROR_NAME(CL_PLATFORM_NOT_FOUND_KHR),
+};
+
+static const char *cl_error(Failing failing __attribute__((unused)), int code) {
+    return error_name(names, COUNT_OF(names), code);
+}
+
+#define CALL(type, name, failing, ...)                                                             \
+    static __typeof__(&(name)) entry_##name;                                                       \
+    DEFINE_CALL(type, call_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
+                __VA_ARGS__)
+#include "driver/cl/calls.def"
+#undef CALL
+
+bool cl_calls_load(Problem *problem) {
+    static const EntryPoint entries[] = {
+#define CALL(type, name, ...) {#name, &entry_##name},
+#include "driver/cl/calls.def"
+    };
+    return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), problem);
+}

@@ -1,0 +1,183 @@
+/* Finds the OpenCL devices of every platform, opens one, and makes its contexts. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "driver/cl/state.h"
+#include "driver/library.h"
+#include "kernels/sources.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_PLATFORMS = 16, MAX_IMAGE_FORMATS = 512, DEVICE_UUID_KHR = 0x106A };
+
+static struct {
+    cl_platform_id platform;
+    cl_device_id handle;
+} found[MAX_DEVICES];
+
+/* With nowhere to keep compiled kernels, PoCL lists no device. */
+static void give_pocl_a_cache(void) {
+    const char *cache = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    const char *temporary = getenv("TMPDIR");
+    if (getenv("POCL_CACHE_DIR"))
+        return;
+    char *usual = cache ? string_format("%s/pocl", cache)
+                        : string_format("%s/.cache/pocl", home ? home : "/nonexistent");
+    char *spare = string_format("%s/fencepost-pocl-%u", temporary ? temporary : "/tmp", geteuid());
+    struct stat status;
+    if (!file_make_folder(usual, NULL) || access(usual, W_OK) != 0) {
+        mkdir(spare, 0700);
+        /* Code is loaded from it, so it must be ours. */
+        if (lstat(spare, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid())
+            setenv("POCL_CACHE_DIR", spare, 0);
+    }
+    free(usual);
+    free(spare);
+}
+
+static void get_string(Door *door, cl_device_id device, cl_device_info name, Text *text) {
+    size_t size = 0;
+    door_clGetDeviceInfo(door, device, name, 0, NULL, &size);
+    char *string = memory_zeroed(size + 1, 1);
+    door_clGetDeviceInfo(door, device, name, size, string, NULL);
+    text_add(text, string);
+    free(string);
+}
+
+static void describe(Door *door, cl_platform_id platform, cl_device_id device, DeviceInfo *info) {
+    char platform_name[256] = "";
+    cl_device_type type = 0;
+    Text text = {0};
+    *info = (DeviceInfo){0};
+    door_clGetPlatformInfo(door, platform, CL_PLATFORM_NAME, sizeof platform_name - 1,
+                           platform_name, NULL);
+    string_copy_plain(info->vendor, sizeof info->vendor, platform_name);
+    get_string(door, device, CL_DEVICE_NAME, &text);
+    string_copy_plain(info->name, sizeof info->name, text_string(&text));
+    text_clear(&text);
+    get_string(door, device, CL_DRIVER_VERSION, &text);
+    string_copy_plain(info->version, sizeof info->version, text_string(&text));
+    text_clear(&text);
+    door_clGetDeviceInfo(door, device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    info->software = (type & CL_DEVICE_TYPE_CPU) != 0;
+    get_string(door, device, CL_DEVICE_EXTENSIONS, &text);
+    if (strstr(text_string(&text), "cl_khr_device_uuid"))
+        door_clGetDeviceInfo(door, device, DEVICE_UUID_KHR, UUID_SIZE, info->uuid, NULL);
+    text_free(&text);
+}
+
+void cl_list(Door *door, Listing *listing) {
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = 0;
+    give_pocl_a_cache();
+    if (!cl_calls_load(&listing->problem))
+        return;
+    door_clGetPlatformIDs(door, MAX_PLATFORMS, platforms, &platform_count);
+    for (size_t i = 0; i < MIN(platform_count, MAX_PLATFORMS); i++) {
+        cl_device_id devices[MAX_DEVICES];
+        cl_uint count = 0;
+        door_clGetDeviceIDs(door, platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
+        for (size_t j = 0; j < count && listing->count < MAX_DEVICES && !door->failed; j++) {
+            found[listing->count].platform = platforms[i];
+            found[listing->count].handle = devices[j];
+            describe(door, platforms[i], devices[j], &listing->devices[listing->count]);
+            listing->count += !door->failed;
+        }
+        if (door->failed)
+            device_refuse(door, &listing->problem);
+    }
+}
+
+static void build_kernels(Door *door, const ClDevice *cl, ClContext *context) {
+    static const char *const buffer_names[] = {"buffer_u8", "buffer_u16", "buffer_u32"};
+    static const char *const image_names[] = {"image_uint", "image_sint", "image_unorm"};
+    const char *source = source_launch_cl;
+    cl_int status = 0;
+    cl_program program =
+        door_clCreateProgramWithSource(door, context->handle, 1, &source, NULL, &status);
+    if (door_clBuildProgram(door, program, 1, &cl->handle, "", NULL, NULL) != CL_SUCCESS) {
+        static char log[1 << 16];
+        door_clGetProgramBuildInfo(door, program, cl->handle, CL_PROGRAM_BUILD_LOG, sizeof log - 1,
+                                   log, NULL);
+        door_fail(door, "clBuildProgram", "refused", log);
+    }
+    for (size_t i = 0; i < ELEMENT_SIZES; i++)
+        context->buffer_kernels[i] = door_clCreateKernel(door, program, buffer_names[i], &status);
+    for (size_t i = 0; i < CHANNEL_TYPE_COUNT && cl->has_images; i++)
+        context->image_kernels[i] = door_clCreateKernel(door, program, image_names[i], &status);
+}
+
+ClContext *cl_context_at(Device *device, size_t index) {
+    ClDevice *cl = device->cl;
+    ClContext *context = &cl->contexts[index];
+    if (context->handle)
+        return context;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)cl->platform,
+                                          0};
+    cl_int status = 0;
+    context->handle =
+        door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
+    build_kernels(device->door, cl, context);
+    return context;
+}
+
+cl_image_format cl_format(Format format) {
+    /* By half the number of channels, or of bytes. */
+    static const cl_channel_order orders[] = {CL_R, CL_RG, CL_RGBA};
+    static const cl_channel_type types[CHANNEL_TYPE_COUNT][ELEMENT_SIZES] = {
+        [CHANNEL_UINT] = {CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32},
+        [CHANNEL_SINT] = {CL_SIGNED_INT8, CL_SIGNED_INT16, CL_SIGNED_INT32},
+        [CHANNEL_UNORM] = {CL_UNORM_INT8, CL_UNORM_INT16},
+    };
+    const FormatInfo *info = &formats[format];
+    return (cl_image_format){orders[info->channels / 2], types[info->type][info->channel_size / 2]};
+}
+
+static FormatSet find_formats(Door *door, cl_context context) {
+    cl_image_format supported[MAX_IMAGE_FORMATS];
+    cl_uint count = 0;
+    FormatSet set = 0;
+    door_clGetSupportedImageFormats(door, context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D,
+                                    MAX_IMAGE_FORMATS, supported, &count);
+    for (Format format = 0; format < FORMAT_COUNT; format++) {
+        cl_image_format wanted = cl_format(format);
+        for (size_t i = 0; i < MIN(count, MAX_IMAGE_FORMATS); i++)
+            if (memcmp(&wanted, &supported[i], sizeof wanted) == 0)
+                set |= (FormatSet)1 << format;
+    }
+    return set;
+}
+
+static size_t get_size(Door *door, cl_device_id device, cl_device_info name) {
+    size_t size = 0;
+    door_clGetDeviceInfo(door, device, name, sizeof size, &size, NULL);
+    return size;
+}
+
+void cl_open(Device *device, int index) {
+    static ClDevice opened;
+    Door *door = device->door;
+    ClDevice *cl = device->cl = &opened;
+    *cl = (ClDevice){found[index].platform, found[index].handle};
+    cl_ulong max_allocation = 0;
+    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_IMAGE_SUPPORT, sizeof cl->has_images,
+                         &cl->has_images, NULL);
+    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_allocation,
+                         &max_allocation, NULL);
+    /* One size for all launches, because PoCL compiles a kernel again for each. */
+    cl->group_side = get_size(door, cl->handle, CL_DEVICE_MAX_WORK_GROUP_SIZE) >= 64 ? 8 : 1;
+    size_t side = MIN(get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+                      get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT));
+    ClContext *context = cl_context_at(device, 0);
+    device->description.capabilities.apis[API_CL] = (ApiCapabilities){
+        .formats = cl->has_images ? find_formats(door, context->handle) : 0,
+        .max_image_side = (uint32_t)MIN(side, MAX_IMAGE_SIDE),
+        .max_buffer_size = (uint32_t)MIN(max_allocation, MAX_OBJECT_SIZE),
+    };
+    /* Under cl_khr_icd a platform starts with its vendor's table, whose second entry is
+     * clGetPlatformInfo. */
+    library_identify((*(void ***)cl->platform)[1], &device->description.drivers[API_CL]);
+}

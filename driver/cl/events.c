@@ -1,0 +1,91 @@
+/* OpenCL events: wait lists, signals, waits, stalls and draining. */
+#include "base/memory.h"
+#include "driver/cl/state.h"
+#include "driver/gates.h"
+
+static void release(Door *door, cl_event *event) {
+    if (*event)
+        door_clReleaseEvent(door, *event);
+    *event = NULL;
+}
+
+ClCommand cl_command_begin(Lane *lane, const Operation *operation) {
+    ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
+    release(lane->door, &timeline->last);
+    return (ClCommand){lane->door, timeline, operation->wants_event ? &timeline->last : NULL};
+}
+
+void cl_command_end(const ClCommand *command) {
+    ClTimeline *timeline = command->timeline;
+    while (timeline->wait_count)
+        release(command->door, &timeline->waits[--timeline->wait_count]);
+}
+
+void cl_signal(Lane *lane, const Operation *operation) {
+    ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
+    cl_event *event = &lane->cl->events[operation->step.sync];
+    if (operation->step.action == CL_SIGNAL_MARKER) {
+        ClCommand command = cl_command_begin(lane, operation);
+        command.event = &timeline->last;
+        door_clEnqueueMarkerWithWaitList(QUEUE(command), WAIT_LIST(command));
+        cl_command_end(&command);
+    }
+    release(lane->door, event);
+    door_clRetainEvent(lane->door, timeline->last);
+    *event = lane->door->failed ? NULL : timeline->last;
+}
+
+void cl_wait(Lane *lane, const Operation *operation) {
+    ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
+    cl_event event = lane->cl->events[operation->step.sync];
+    if (operation->step.action == CL_WAIT_HOST) {
+        door_clWaitForEvents(lane->door, 1, &event);
+        return;
+    }
+    door_clRetainEvent(lane->door, event);
+    timeline->waits = memory_reserve(timeline->waits, &timeline->wait_capacity,
+                                     timeline->wait_count + 1, sizeof(cl_event));
+    timeline->waits[timeline->wait_count++] = event;
+    if (operation->step.action == CL_WAIT_BARRIER) {
+        ClCommand command = cl_command_begin(lane, operation);
+        door_clEnqueueBarrierWithWaitList(QUEUE(command), WAIT_LIST(command));
+        cl_command_end(&command);
+    }
+}
+
+static void complete(Door *door, void *event) {
+    door_clSetUserEventStatus(door, event, CL_COMPLETE);
+    door_clReleaseEvent(door, event);
+}
+
+void cl_stall(Lane *lane, const Operation *operation) {
+    ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
+    cl_int status = 0;
+    cl_event gate = door_clCreateUserEvent(lane->door, timeline->context->handle, &status);
+    if (!gate)
+        return;
+    door_clEnqueueBarrierWithWaitList(lane->door, timeline->queue, 1, &gate, NULL);
+    gates_close(operation->step.amount, operation->consumer, complete, gate);
+}
+
+void cl_drain(Lane *lane, uint8_t timeline) {
+    cl_command_queue queue = lane->cl->timelines[timeline].queue;
+    cl_event marker = NULL;
+    if (!queue)
+        return;
+    door_clEnqueueMarkerWithWaitList(lane->door, queue, 0, NULL, &marker);
+    door_clFinish(lane->door, queue);
+    if (marker)
+        door_clWaitForEvents(lane->door, 1, &marker);
+    release(lane->door, &marker);
+}
+
+void cl_release_events(Lane *lane) {
+    for (size_t i = 0; i < lane->program->sync_count; i++)
+        release(lane->door, &lane->cl->events[i]);
+    for (size_t i = 0; i < lane->program->timeline_count; i++) {
+        ClTimeline *timeline = &lane->cl->timelines[i];
+        cl_command_end(&(ClCommand){lane->door, timeline});
+        release(lane->door, &timeline->last);
+    }
+}

@@ -1,0 +1,131 @@
+/* Creates, reads and destroys a lane's OpenCL objects. */
+#include "base/memory.h"
+#include "driver/cl/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void begin(Lane *lane) {
+    lane->cl = memory_zeroed(1, sizeof *lane->cl);
+    lane->cl->objects = memory_zeroed(lane->program->object_count, sizeof(cl_mem));
+    lane->cl->events = memory_zeroed(lane->program->sync_count, sizeof(cl_event));
+}
+
+static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
+    ClTimeline *timeline = &lane->cl->timelines[index];
+    ClContext *context = cl_context_at(lane->device, lane->program->timelines[index].context);
+    cl_command_queue *queue = &context->queues[lane->set][lane_rank(lane, index)];
+    cl_int status = 0;
+    if (!*queue)
+        *queue = door_clCreateCommandQueue(lane->door, context->handle, lane->device->cl->handle, 0,
+                                           &status);
+    *timeline = (ClTimeline){context, *queue};
+    if (size)
+        timeline->log = door_clCreateBuffer(lane->door, context->handle, CL_MEM_COPY_HOST_PTR, size,
+                                            (void *)log, &status);
+}
+
+static ClTimeline *home_of(Lane *lane, uint32_t object) {
+    return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
+}
+
+static void create(Lane *lane, uint32_t index) {
+    const Object *object = &lane->program->objects[index];
+    cl_context context = home_of(lane, index)->context->handle;
+    cl_image_format format = cl_format(object->format);
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, object->width, object->height};
+    cl_int status = 0;
+    lane->cl->objects[index] = object->kind == KIND_BUFFER
+                                   ? door_clCreateBuffer(lane->door, context, CL_MEM_READ_WRITE,
+                                                         object->width, NULL, &status)
+                                   : door_clCreateImage(lane->door, context, CL_MEM_READ_WRITE,
+                                                        &format, &shape, NULL, &status);
+}
+
+static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
+    Region whole = region_whole(lane->program, index);
+    cl_command_queue queue = home_of(lane, index)->queue;
+    cl_mem object = lane->cl->objects[index];
+    if (lane_object(lane, whole)->kind == KIND_BUFFER)
+        door_clEnqueueWriteBuffer(lane->door, queue, object, CL_FALSE, 0, whole.width, bytes,
+                                  NO_WAIT_LIST);
+    else
+        door_clEnqueueWriteImage(lane->door, queue, object, CL_FALSE, ORIGIN(whole), EXTENT(whole),
+                                 0, 0, bytes, NO_WAIT_LIST);
+}
+
+static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, uint8_t *bytes) {
+    const ClTimeline *timeline = &lane->cl->timelines[index];
+    door_clEnqueueReadBuffer(lane->door, timeline->queue, timeline->log, CL_TRUE, offset, size,
+                             bytes, NO_WAIT_LIST);
+}
+
+static void read_by_copy(Lane *lane, Region whole, uint8_t *bytes) {
+    Door *door = lane->door;
+    const ClTimeline *home = home_of(lane, whole.object);
+    cl_mem object = lane->cl->objects[whole.object];
+    size_t size = region_size(lane->program, whole);
+    cl_int status = 0;
+    cl_mem copy =
+        door_clCreateBuffer(door, home->context->handle, CL_MEM_READ_WRITE, size, NULL, &status);
+    if (lane_object(lane, whole)->kind == KIND_BUFFER)
+        door_clEnqueueCopyBuffer(door, home->queue, object, copy, 0, 0, size, NO_WAIT_LIST);
+    else
+        door_clEnqueueCopyImageToBuffer(door, home->queue, object, copy, ORIGIN(whole),
+                                        EXTENT(whole), 0, NO_WAIT_LIST);
+    void *mapped = door_clEnqueueMapBuffer(door, home->queue, copy, CL_TRUE, CL_MAP_READ, 0, size,
+                                           NO_WAIT_LIST, &status);
+    if (mapped)
+        memcpy(bytes, mapped, size);
+    door_clEnqueueUnmapMemObject(door, home->queue, copy, mapped, NO_WAIT_LIST);
+    door_clFinish(door, home->queue);
+    door_clReleaseMemObject(door, copy);
+}
+
+static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+    Region whole = region_whole(lane->program, index);
+    cl_command_queue queue = home_of(lane, index)->queue;
+    cl_mem object = lane->cl->objects[index];
+    if (path)
+        read_by_copy(lane, whole, bytes);
+    else if (lane_object(lane, whole)->kind == KIND_BUFFER)
+        door_clEnqueueReadBuffer(lane->door, queue, object, CL_TRUE, 0, whole.width, bytes,
+                                 NO_WAIT_LIST);
+    else
+        door_clEnqueueReadImage(lane->door, queue, object, CL_TRUE, ORIGIN(whole), EXTENT(whole), 0,
+                                0, bytes, NO_WAIT_LIST);
+}
+
+static void end(Lane *lane) {
+    ClLane *cl = lane->cl;
+    cl_release_events(lane);
+    for (size_t i = 0; i < lane->program->object_count; i++)
+        if (cl->objects[i])
+            door_clReleaseMemObject(lane->door, cl->objects[i]);
+    for (size_t i = 0; i < lane->program->timeline_count; i++) {
+        if (cl->timelines[i].log)
+            door_clReleaseMemObject(lane->door, cl->timelines[i].log);
+        free(cl->timelines[i].waits);
+    }
+    free(cl->objects);
+    free(cl->events);
+    free(cl);
+    lane->cl = NULL;
+}
+
+const Backend cl_backend = {
+    .advice = "install an OpenCL driver; on Debian, the package pocl-opencl-icd gives one that "
+              "needs no GPU",
+    .list = cl_list,
+    .open = cl_open,
+    .begin = begin,
+    .attach = attach,
+    .create = create,
+    .write = write_object,
+    .performers = cl_performers,
+    .drain = cl_drain,
+    .read_log = read_log,
+    .read = read_object,
+    .read_calls = {[KIND_BUFFER] = "clEnqueueReadBuffer", [KIND_IMAGE] = "clEnqueueReadImage"},
+    .end = end,
+};

@@ -1,0 +1,69 @@
+/* The OpenCL back end's state and shared helpers, for its own files and for bridges. */
+#pragma once
+
+#include "driver/backend.h"
+#include "driver/cl/calls.h"
+
+enum { ELEMENT_SIZES = 3 };
+
+/* Contexts and their queues last as long as the process. */
+typedef struct {
+    cl_context handle;
+    cl_kernel buffer_kernels[ELEMENT_SIZES], image_kernels[CHANNEL_TYPE_COUNT];
+    cl_command_queue queues[SET_COUNT][MAX_TIMELINES];
+} ClContext;
+
+typedef struct ClDevice {
+    cl_platform_id platform;
+    cl_device_id handle;
+    cl_bool has_images;
+    size_t group_side; /* a work-group has this many items squared */
+    ClContext contexts[MAX_CONTEXTS];
+} ClDevice;
+
+typedef struct {
+    ClContext *context;
+    cl_command_queue queue;
+    cl_mem log;
+    cl_event last;   /* of the last command that was asked for one */
+    cl_event *waits; /* for the next command */
+    size_t wait_count, wait_capacity;
+} ClTimeline;
+
+typedef struct ClLane {
+    ClTimeline timelines[MAX_TIMELINES];
+    cl_mem *objects;
+    cl_event *events; /* by sync */
+} ClLane;
+
+/* The arguments that start and end every clEnqueue call. */
+typedef struct {
+    Door *door;
+    ClTimeline *timeline;
+    cl_event *event;
+} ClCommand;
+
+#define QUEUE(command) (command).door, (command).timeline->queue
+#define WAIT_LIST(command)                                                                         \
+    (cl_uint)(command).timeline->wait_count,                                                       \
+        (command).timeline->wait_count ? (command).timeline->waits : NULL, (command).event
+#define NO_WAIT_LIST 0, NULL, NULL
+#define ORIGIN(region) ((const size_t[]){(region).x, (region).y, 0})
+#define EXTENT(region) ((const size_t[]){(region).width, (region).height, 1})
+
+/* devices.c */
+void cl_list(Door *door, Listing *listing);
+void cl_open(Device *device, int index);
+/* Creates the context and builds its kernels on first use. */
+ClContext *cl_context_at(Device *device, size_t index);
+cl_image_format cl_format(Format format);
+
+/* events.c: every command of the program's is issued between these two. */
+ClCommand cl_command_begin(Lane *lane, const Operation *operation);
+void cl_command_end(const ClCommand *command);
+Performer cl_signal, cl_wait, cl_stall;
+void cl_drain(Lane *lane, uint8_t timeline);
+void cl_release_events(Lane *lane);
+
+/* steps.c */
+extern Performer *const cl_performers[ACTION_COUNT];

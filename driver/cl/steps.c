@@ -1,0 +1,133 @@
+/* Issues OpenCL steps. None blocks unless the step says so. */
+#include "driver/cl/state.h"
+
+/* A step's operands. A check's target is the log. */
+typedef struct {
+    ClCommand command;
+    Region from, to;
+    cl_mem source, target;
+    size_t target_offset;
+} Operands;
+
+static Operands begin(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    Operands operands = {cl_command_begin(lane, operation), step->source, step->target};
+    operands.source = lane->cl->objects[step->source.object];
+    operands.target = step_has_target(step) ? lane->cl->objects[step->target.object]
+                                            : operands.command.timeline->log;
+    operands.target_offset = step_has_target(step) ? step->target.x : operation->offset;
+    return operands;
+}
+
+static void write_buffer(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    door_clEnqueueWriteBuffer(QUEUE(o.command), o.target, CL_FALSE, o.to.x, o.to.width,
+                              lane_staged(lane, operation), WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void fill_buffer(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    door_clEnqueueFillBuffer(QUEUE(o.command), o.target, lane_staged(lane, operation),
+                             operation->step.element, o.to.x, o.to.width, WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void write_image(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    door_clEnqueueWriteImage(QUEUE(o.command), o.target, CL_FALSE, ORIGIN(o.to), EXTENT(o.to), 0, 0,
+                             lane_staged(lane, operation), WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void fill_image(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    Color color = format_color(lane_object(lane, o.to)->format, lane_staged(lane, operation));
+    door_clEnqueueFillImage(QUEUE(o.command), o.target, &color, ORIGIN(o.to), EXTENT(o.to),
+                            WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void copy_buffer(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    door_clEnqueueCopyBuffer(QUEUE(o.command), o.source, o.target, o.from.x, o.target_offset,
+                             o.from.width, WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void copy_image(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    door_clEnqueueCopyImage(QUEUE(o.command), o.source, o.target, ORIGIN(o.from), ORIGIN(o.to),
+                            EXTENT(o.to), WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void unpack(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    door_clEnqueueCopyBufferToImage(QUEUE(o.command), o.source, o.target, o.from.x, ORIGIN(o.to),
+                                    EXTENT(o.to), WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void pack(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    door_clEnqueueCopyImageToBuffer(QUEUE(o.command), o.source, o.target, ORIGIN(o.from),
+                                    EXTENT(o.from), o.target_offset, WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void launch(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    Door *door = lane->door;
+    const ClContext *context = o.command.timeline->context;
+    LaunchArguments a = lane_launch_arguments(lane, &operation->step);
+    bool image = operation->step.action == CL_LAUNCH_IMAGE;
+    cl_kernel kernel = image ? context->image_kernels[formats[lane_object(lane, o.to)->format].type]
+                             : context->buffer_kernels[a.operand_size / 2];
+    cl_int4 origins = {{a.source_x, a.source_y, a.target_x, a.target_y}};
+    cl_int2 extent = {{a.width, a.height}};
+    cl_uint4 op = {{a.is_xor, a.constant, a.mask, 0}};
+    door_clSetKernelArg(door, kernel, 0, sizeof(cl_mem), &o.source);
+    door_clSetKernelArg(door, kernel, 1, sizeof(cl_mem), &o.target);
+    door_clSetKernelArg(door, kernel, 2, sizeof origins, &origins);
+    door_clSetKernelArg(door, kernel, 3, sizeof extent, &extent);
+    door_clSetKernelArg(door, kernel, 4, sizeof op, &op);
+    size_t side = lane->device->cl->group_side;
+    size_t local[] = {image ? side : side * side, side};
+    size_t global[] = {groups_for((uint32_t)a.width, (uint32_t)local[0]) * local[0],
+                       groups_for((uint32_t)a.height, (uint32_t)side) * side};
+    door_clEnqueueNDRangeKernel(QUEUE(o.command), kernel, image ? 2 : 1, NULL, global, local,
+                                WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void flush(Lane *lane, const Operation *operation) {
+    door_clFlush(lane->door, lane->cl->timelines[operation->step.timeline].queue);
+}
+
+static void finish(Lane *lane, const Operation *operation) {
+    door_clFinish(lane->door, lane->cl->timelines[operation->step.timeline].queue);
+}
+
+Performer *const cl_performers[ACTION_COUNT] = {
+    [CL_WRITE_BUFFER] = write_buffer,
+    [CL_FILL_BUFFER] = fill_buffer,
+    [CL_WRITE_IMAGE] = write_image,
+    [CL_FILL_IMAGE] = fill_image,
+    [CL_COPY_BUFFER] = copy_buffer,
+    [CL_COPY_IMAGE] = copy_image,
+    [CL_UNPACK] = unpack,
+    [CL_PACK] = pack,
+    [CL_LAUNCH_BUFFER] = launch,
+    [CL_LAUNCH_IMAGE] = launch,
+    [CL_CHECK_BUFFER] = copy_buffer,
+    [CL_CHECK_IMAGE] = pack,
+    [CL_SIGNAL_MARKER] = cl_signal,
+    [CL_SIGNAL_EVENT] = cl_signal,
+    [CL_WAIT_BARRIER] = cl_wait,
+    [CL_WAIT_LIST] = cl_wait,
+    [CL_WAIT_HOST] = cl_wait,
+    [CL_FLUSH] = flush,
+    [CL_FINISH] = finish,
+    [CL_STALL] = cl_stall,
+};

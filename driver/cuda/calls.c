@@ -1,0 +1,34 @@
+#if HAVE_CUDA
+#include "driver/cuda/calls.h"
+
+#include "base/memory.h"
+#include "driver/error_names.h"
+#include "driver/library.h"
+
+static const char *cuda_error(Failing failing, int code);
+
+#define CUDA(name, ...)                                                                            \
+    static __typeof__(&(name)) entry_##name;                                                       \
+    DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, cuda_error,                            \
+                INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
+#include "driver/cuda/calls.def"
+#undef CUDA
+
+static const char *cuda_error(Failing failing __attribute__((unused)), int code) {
+    const char *name = NULL;
+    return entry_cuGetErrorName(code, &name) == CUDA_SUCCESS ? name : error_name(NULL, 0, code);
+}
+
+bool cuda_calls_load(Problem *problem) {
+    /* QUOTE gives the versioned symbol that cuda.h maps each name to. */
+    static const EntryPoint entries[] = {
+#define CUDA(name, ...) {QUOTE(name), &entry_##name},
+#include "driver/cuda/calls.def"
+    };
+    return library_load("libcuda.so.1", entries, COUNT_OF(entries), problem);
+}
+
+const void *cuda_calls_address(void) {
+    return (const void *)entry_cuDriverGetVersion;
+}
+#endif

@@ -1,0 +1,24 @@
+/* door_cuInit(door, 0) and the like, for every row of calls.def. Needs the CUDA Toolkit. */
+#pragma once
+
+#include "base/problem.h"
+#include "driver/call_table.h"
+
+#include <cuda.h>
+
+/* Only their types are used. cudaGL.h would need the system's GL headers, and cuCtxCreate takes
+ * other arguments in each Toolkit. */
+// NOLINTBEGIN(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)
+CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *, unsigned, unsigned);
+CUresult cuGraphicsGLRegisterImage(CUgraphicsResource *, unsigned, unsigned, unsigned);
+CUresult cuCtxCreate_v2(CUcontext *, unsigned, CUdevice);
+// NOLINTEND(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)
+
+/* Finds the driver and its functions. No call may be made until this has succeeded. */
+bool cuda_calls_load(Problem *problem);
+/* An address inside the driver's library. */
+const void *cuda_calls_address(void);
+
+#define CUDA(name, ...) DECLARE_CALL(CUresult, door_##name, call_##name, __VA_ARGS__)
+#include "driver/cuda/calls.def"
+#undef CUDA

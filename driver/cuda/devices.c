@@ -1,0 +1,96 @@
+/* Finds the CUDA devices, opens one, and makes its contexts. */
+#if HAVE_CUDA
+#include "base/memory.h"
+#include "driver/cuda/state.h"
+#include "driver/library.h"
+#include "kernels/sources.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void describe(Door *door, int ordinal, DeviceInfo *info) {
+    CUdevice device = 0;
+    CUuuid uuid = {0};
+    char name[sizeof info->name] = "";
+    int version = 0;
+    *info = (DeviceInfo){.vendor = "NVIDIA"};
+    door_cuDeviceGet(door, &device, ordinal);
+    door_cuDeviceGetName(door, name, sizeof name - 1, device);
+    door_cuDeviceGetUuid(door, &uuid, device);
+    door_cuDriverGetVersion(door, &version);
+    string_copy_plain(info->name, sizeof info->name, name);
+    memcpy(info->uuid, uuid.bytes, UUID_SIZE);
+    /* No call gives the driver's release; its library's name does. */
+    DriverInfo driver = {0};
+    library_identify(cuda_calls_address(), &driver);
+    const char *release = strstr(driver.libraries[0].path, ".so.");
+    snprintf(info->version, sizeof info->version, "%.60s (CUDA %d.%d)",
+             release ? release + strlen(".so.") : "unknown", version / 1000, version % 1000 / 10);
+}
+
+void cuda_list(Door *door, Listing *listing) {
+    int count = 0;
+    if (!cuda_calls_load(&listing->problem))
+        return;
+    door_cuInit(door, 0);
+    door_cuDeviceGetCount(door, &count);
+    for (int i = 0; i < MIN(count, MAX_DEVICES) && !door->failed; i++) {
+        describe(door, i, &listing->devices[i]);
+        listing->count += !door->failed;
+    }
+}
+
+static void make_current(Device *device, CudaContext *context) {
+    if (device->cuda->current == context)
+        return;
+    door_cuCtxSetCurrent(device->door, context->handle);
+    device->cuda->current = device->door->failed ? NULL : context;
+}
+
+CudaContext *cuda_enter_context(Device *device, size_t index) {
+    Door *door = device->door;
+    CudaContext *context = &device->cuda->contexts[index];
+    if (context->handle) {
+        make_current(device, context);
+        return context;
+    }
+    if (index == 0)
+        door_cuDevicePrimaryCtxRetain(door, &context->handle, device->cuda->handle);
+    else
+        door_cuCtxCreate_v2(door, &context->handle, 0, device->cuda->handle);
+    make_current(device, context);
+    CUmodule module = NULL;
+    door_cuModuleLoadData(door, &module, source_launch_ptx);
+    door_cuModuleGetFunction(door, &context->on_buffer, module, "on_buffer");
+    door_cuModuleGetFunction(door, &context->on_image, module, "on_image");
+    door_cuEventCreate(door, &context->drained, CU_EVENT_DISABLE_TIMING);
+    return context;
+}
+
+CUstream cuda_enter(Lane *lane, uint8_t index) {
+    const CudaTimeline *timeline = &lane->cuda->timelines[index];
+    if (timeline->context)
+        make_current(lane->device, timeline->context);
+    return timeline->stream;
+}
+
+void cuda_open(Device *device, int index) {
+    static CudaDevice opened;
+    Door *door = device->door;
+    int width = 0;
+    int height = 0;
+    device->cuda = &opened;
+    door_cuDeviceGet(door, &opened.handle, index);
+    door_cuDeviceGetAttribute(door, &width, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH,
+                              opened.handle);
+    door_cuDeviceGetAttribute(door, &height, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT,
+                              opened.handle);
+    cuda_enter_context(device, 0);
+    device->description.capabilities.apis[API_CUDA] = (ApiCapabilities){
+        .formats = ALL_FORMATS,
+        .max_image_side = (uint32_t)MIN(MIN(width, height), MAX_IMAGE_SIDE),
+        .max_buffer_size = MAX_OBJECT_SIZE,
+    };
+    library_identify(cuda_calls_address(), &device->description.drivers[API_CUDA]);
+}
+#endif

@@ -1,0 +1,217 @@
+/* Creates, reads and destroys a lane's CUDA objects. */
+#if HAVE_CUDA
+#include "base/memory.h"
+#include "driver/cuda/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Pinning is slow, so take enough at once for most programs. */
+enum { MIN_PINNED_SIZE = 1 << 20 };
+
+CudaPlace cuda_place(const Lane *lane, Region region) {
+    const CudaObject *object = &lane->cuda->objects[region.object];
+    const Object *shape = lane_object(lane, region);
+    if (shape->kind == KIND_BUFFER)
+        return (CudaPlace){.pointer = object->pointer + region.x};
+    return (CudaPlace){object->array, (size_t)region.x * object_texel_size(shape), region.y};
+}
+
+static CUmemorytype memory_type(CudaPlace place) {
+    return place.array  ? CU_MEMORYTYPE_ARRAY
+           : place.host ? CU_MEMORYTYPE_HOST
+                        : CU_MEMORYTYPE_DEVICE;
+}
+
+void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape) {
+    size_t row = (size_t)shape.width * object_texel_size(lane_object(lane, shape));
+    CUDA_MEMCPY3D copy = {
+        .srcMemoryType = memory_type(from),
+        .srcArray = from.array,
+        .srcXInBytes = from.x_bytes,
+        .srcY = from.y,
+        .srcDevice = from.pointer,
+        .srcHost = from.host,
+        .srcPitch = row,
+        .srcHeight = shape.height,
+        .dstMemoryType = memory_type(to),
+        .dstArray = to.array,
+        .dstXInBytes = to.x_bytes,
+        .dstY = to.y,
+        .dstDevice = to.pointer,
+        .dstHost = (void *)to.host,
+        .dstPitch = row,
+        .dstHeight = shape.height,
+        .WidthInBytes = row,
+        .Height = shape.height,
+        .Depth = 1,
+    };
+    door_cuMemcpy3DAsync(lane->door, &copy, stream);
+}
+
+static void begin(Lane *lane) {
+    if (!lane->cuda)
+        lane->cuda = memory_zeroed(1, sizeof *lane->cuda);
+    CudaLane *cuda = lane->cuda;
+    size_t size = lane->plan->staging_size;
+    cuda->objects = memory_zeroed(lane->program->object_count, sizeof *cuda->objects);
+    cuda->events = memory_zeroed(lane->program->sync_count, sizeof *cuda->events);
+    if (size > cuda->pinned_size) {
+        void *pinned = NULL;
+        cuda_enter_context(lane->device, 0);
+        if (cuda->pinned)
+            door_cuMemFreeHost(lane->door, cuda->pinned);
+        door_cuMemHostAlloc(lane->door, &pinned, MAX(size, MIN_PINNED_SIZE),
+                            CU_MEMHOSTALLOC_PORTABLE);
+        cuda->pinned = pinned;
+        cuda->pinned_size = pinned ? MAX(size, MIN_PINNED_SIZE) : 0;
+    }
+    if (cuda->pinned)
+        memcpy(cuda->pinned, lane->staging, size);
+}
+
+static void drain(Lane *lane, uint8_t timeline) {
+    CUstream stream = cuda_enter(lane, timeline);
+    if (!stream)
+        return;
+    CUevent drained = lane->cuda->timelines[timeline].context->drained;
+    door_cuEventRecord(lane->door, drained, stream);
+    door_cuStreamSynchronize(lane->door, stream);
+    door_cuEventSynchronize(lane->door, drained);
+}
+
+static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
+    CudaTimeline *timeline = &lane->cuda->timelines[index];
+    CudaContext *context =
+        cuda_enter_context(lane->device, lane->program->timelines[index].context);
+    CUstream *stream = &context->streams[lane->set][lane_rank(lane, index)];
+    if (!*stream)
+        door_cuStreamCreate(lane->door, stream, CU_STREAM_NON_BLOCKING);
+    *timeline = (CudaTimeline){context, *stream};
+    if (!size)
+        return;
+    door_cuMemAlloc(lane->door, &timeline->log, size);
+    door_cuMemcpyHtoDAsync(lane->door, timeline->log, log, size, *stream);
+}
+
+static CUstream enter_home(Lane *lane, uint32_t object) {
+    return cuda_enter(lane, lane->program->objects[object].home[API_CUDA]);
+}
+
+static void create(Lane *lane, uint32_t index) {
+    static const CUarray_format with_sign[] = {CU_AD_FORMAT_SIGNED_INT8, CU_AD_FORMAT_SIGNED_INT16,
+                                               CU_AD_FORMAT_SIGNED_INT32};
+    static const CUarray_format without_sign[] = {
+        CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_UNSIGNED_INT32};
+    const Object *object = &lane->program->objects[index];
+    const FormatInfo *format = &formats[object->format];
+    CUDA_ARRAY3D_DESCRIPTOR shape = {
+        .Width = object->width,
+        .Height = object->height,
+        .Format =
+            (format->type == CHANNEL_SINT ? with_sign : without_sign)[format->channel_size / 2],
+        .NumChannels = format->channels,
+        .Flags = CUDA_ARRAY3D_SURFACE_LDST,
+    };
+    enter_home(lane, index);
+    if (object->kind == KIND_BUFFER)
+        door_cuMemAlloc(lane->door, &lane->cuda->objects[index].pointer, object->width);
+    else
+        door_cuArray3DCreate(lane->door, &lane->cuda->objects[index].array, &shape);
+}
+
+static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
+    Region whole = region_whole(lane->program, index);
+    CUstream stream = enter_home(lane, index);
+    CudaPlace place = cuda_place(lane, whole);
+    if (place.array)
+        cuda_copy_rectangle(lane, stream, (CudaPlace){.host = bytes}, place, whole);
+    else
+        door_cuMemcpyHtoDAsync(lane->door, place.pointer, bytes, whole.width, stream);
+}
+
+static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *bytes) {
+    CUstream stream = cuda_enter(lane, timeline);
+    door_cuMemcpyDtoHAsync(lane->door, bytes, lane->cuda->timelines[timeline].log + offset, size,
+                           stream);
+    drain(lane, timeline);
+}
+
+static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+    Door *door = lane->door;
+    Region whole = region_whole(lane->program, index);
+    CUstream stream = enter_home(lane, index);
+    CudaPlace place = cuda_place(lane, whole);
+    size_t size = region_size(lane->program, whole);
+    CUdeviceptr copy = 0;
+    if (path) {
+        door_cuMemAlloc(door, &copy, size);
+        if (place.array)
+            cuda_copy_rectangle(lane, stream, place, (CudaPlace){.pointer = copy}, whole);
+        else
+            door_cuMemcpyDtoDAsync(door, copy, place.pointer, size, stream);
+        place = (CudaPlace){.pointer = copy};
+    }
+    if (place.array)
+        cuda_copy_rectangle(lane, stream, place, (CudaPlace){.host = bytes}, whole);
+    else
+        door_cuMemcpyDtoHAsync(door, bytes, place.pointer, size, stream);
+    drain(lane, lane->program->objects[index].home[API_CUDA]);
+    if (copy)
+        door_cuMemFree(door, copy);
+}
+
+void cuda_destroy_surfaces(Lane *lane) {
+    CudaLane *cuda = lane->cuda;
+    while (cuda->surface_count) {
+        CudaSurface surface = cuda->surfaces[--cuda->surface_count];
+        cuda_enter(lane, surface.timeline);
+        door_cuSurfObjectDestroy(lane->door, surface.handle);
+    }
+}
+
+static void end(Lane *lane) {
+    Door *door = lane->door;
+    CudaLane *cuda = lane->cuda;
+    cuda_destroy_surfaces(lane);
+    for (size_t i = 0; i < lane->program->sync_count; i++)
+        if (cuda->events[i].handle)
+            door_cuEventDestroy(door, cuda->events[i].handle);
+    for (uint32_t i = 0; i < lane->program->object_count; i++) {
+        const CudaObject *object = &cuda->objects[i];
+        if (object->resource || (!object->pointer && !object->array))
+            continue;
+        enter_home(lane, i);
+        if (object->array)
+            door_cuArrayDestroy(door, object->array);
+        else
+            door_cuMemFree(door, object->pointer);
+    }
+    for (size_t i = 0; i < lane->program->timeline_count; i++) {
+        if (cuda->timelines[i].log) {
+            cuda_enter(lane, (uint8_t)i);
+            door_cuMemFree(door, cuda->timelines[i].log);
+        }
+    }
+    free(cuda->objects);
+    free(cuda->events);
+    free(cuda->surfaces);
+    *cuda = (CudaLane){.pinned = cuda->pinned, .pinned_size = cuda->pinned_size};
+}
+
+const Backend cuda_backend = {
+    .advice = "CUDA needs an NVIDIA GPU and NVIDIA's driver",
+    .list = cuda_list,
+    .open = cuda_open,
+    .begin = begin,
+    .attach = attach,
+    .create = create,
+    .write = write_object,
+    .performers = cuda_performers,
+    .drain = drain,
+    .read_log = read_log,
+    .read = read_object,
+    .read_calls = {[KIND_BUFFER] = "cuMemcpyDtoHAsync", [KIND_IMAGE] = "cuMemcpy3DAsync"},
+    .end = end,
+};
+#endif

@@ -1,0 +1,161 @@
+/* Issues CUDA steps, all on non-blocking streams. */
+#if HAVE_CUDA
+#include "base/memory.h"
+#include "driver/cuda/state.h"
+#include "driver/gates.h"
+
+#include <string.h>
+
+enum { BUFFER_BLOCK = 256, IMAGE_BLOCK = 16 };
+
+static const uint8_t *pinned(const Lane *lane, const Operation *fill) {
+    return lane->cuda->pinned + fill->offset;
+}
+
+/* A check's target is the log. */
+static CudaPlace target_of(const Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    if (step_has_target(step))
+        return cuda_place(lane, step->target);
+    return (CudaPlace){.pointer = lane->cuda->timelines[step->timeline].log + operation->offset};
+}
+
+static void write_buffer(Lane *lane, const Operation *operation) {
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    door_cuMemcpyHtoDAsync(lane->door, target_of(lane, operation).pointer, pinned(lane, operation),
+                           operation->step.target.width, stream);
+}
+
+static void set_buffer(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    CUstream stream = cuda_enter(lane, step->timeline);
+    CUdeviceptr target = target_of(lane, operation).pointer;
+    size_t count = step->target.width / step->element;
+    uint32_t value = 0;
+    memcpy(&value, lane_staged(lane, operation), step->element);
+    if (step->element == 1)
+        door_cuMemsetD8Async(lane->door, target, (uint8_t)value, count, stream);
+    else if (step->element == 2)
+        door_cuMemsetD16Async(lane->door, target, (uint16_t)value, count, stream);
+    else
+        door_cuMemsetD32Async(lane->door, target, value, count, stream);
+}
+
+static void write_image(Lane *lane, const Operation *operation) {
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    cuda_copy_rectangle(lane, stream, (CudaPlace){.host = pinned(lane, operation)},
+                        target_of(lane, operation), operation->step.target);
+}
+
+static void copy(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    CUstream stream = cuda_enter(lane, step->timeline);
+    CudaPlace from = cuda_place(lane, step->source);
+    CudaPlace to = target_of(lane, operation);
+    if (from.array || to.array)
+        cuda_copy_rectangle(lane, stream, from, to, from.array ? step->source : step->target);
+    else
+        door_cuMemcpyDtoDAsync(lane->door, to.pointer, from.pointer, step->source.width, stream);
+}
+
+static void launch_on_buffer(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    CudaLane *cuda = lane->cuda;
+    CUstream stream = cuda_enter(lane, step->timeline);
+    LaunchArguments launch = lane_launch_arguments(lane, step);
+    void *arguments[] = {&cuda->objects[step->source.object].pointer,
+                         &cuda->objects[step->target.object].pointer, &launch};
+    door_cuLaunchKernel(lane->door, cuda->timelines[step->timeline].context->on_buffer,
+                        groups_for((uint32_t)launch.width, BUFFER_BLOCK), 1, 1, BUFFER_BLOCK, 1, 1,
+                        0, stream, arguments, NULL);
+}
+
+static CUsurfObject surface_of(Lane *lane, uint8_t timeline, Region region) {
+    CudaLane *cuda = lane->cuda;
+    CudaObject *object = &cuda->objects[region.object];
+    if (object->surface)
+        return object->surface;
+    CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY,
+                                   .res.array.hArray = object->array};
+    door_cuSurfObjectCreate(lane->door, &object->surface, &resource);
+    if (object->surface) {
+        RESERVE(cuda->surfaces, cuda->surface_capacity, cuda->surface_count + 1);
+        cuda->surfaces[cuda->surface_count++] = (CudaSurface){object->surface, timeline};
+    }
+    return object->surface;
+}
+
+static void launch_on_image(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    CUstream stream = cuda_enter(lane, step->timeline);
+    LaunchArguments launch = lane_launch_arguments(lane, step);
+    CUsurfObject source = surface_of(lane, step->timeline, step->source);
+    CUsurfObject target = surface_of(lane, step->timeline, step->target);
+    void *arguments[] = {&source, &target, &launch};
+    door_cuLaunchKernel(lane->door, lane->cuda->timelines[step->timeline].context->on_image,
+                        groups_for(step->target.width, IMAGE_BLOCK),
+                        groups_for(step->target.height, IMAGE_BLOCK), 1, IMAGE_BLOCK, IMAGE_BLOCK,
+                        1, 0, stream, arguments, NULL);
+}
+
+static void record_event(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    CUstream stream = cuda_enter(lane, step->timeline);
+    CudaContext *context = lane->cuda->timelines[step->timeline].context;
+    CudaEvent *event = &lane->cuda->events[step->sync];
+    if (event->context != context) {
+        if (event->handle)
+            door_cuEventDestroy(lane->door, event->handle);
+        *event = (CudaEvent){.context = context};
+        door_cuEventCreate(lane->door, &event->handle, CU_EVENT_DISABLE_TIMING);
+    }
+    door_cuEventRecord(lane->door, event->handle, stream);
+}
+
+static void wait_for_event(Lane *lane, const Operation *operation) {
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    CUevent event = lane->cuda->events[operation->step.sync].handle;
+    if (operation->step.action == CUDA_WAIT_HOST)
+        door_cuEventSynchronize(lane->door, event);
+    else
+        door_cuStreamWaitEvent(lane->door, stream, event, 0);
+}
+
+static void finish(Lane *lane, const Operation *operation) {
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    if (operation->step.action == CUDA_FINISH_CONTEXT)
+        door_cuCtxSynchronize(lane->door);
+    else
+        door_cuStreamSynchronize(lane->door, stream);
+}
+
+static void CUDA_CB hold_stream(void *gate) {
+    gates_await((Gate)gate);
+}
+
+static void stall(Lane *lane, const Operation *operation) {
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    Gate gate = gates_close(operation->step.amount, operation->consumer, NULL, NULL);
+    door_cuLaunchHostFunc(lane->door, stream, hold_stream, (void *)gate);
+}
+
+Performer *const cuda_performers[ACTION_COUNT] = {
+    [CUDA_WRITE_BUFFER] = write_buffer,
+    [CUDA_MEMSET] = set_buffer,
+    [CUDA_WRITE_IMAGE] = write_image,
+    [CUDA_COPY_BUFFER] = copy,
+    [CUDA_COPY_IMAGE] = copy,
+    [CUDA_UNPACK] = copy,
+    [CUDA_PACK] = copy,
+    [CUDA_LAUNCH_BUFFER] = launch_on_buffer,
+    [CUDA_LAUNCH_IMAGE] = launch_on_image,
+    [CUDA_CHECK_BUFFER] = copy,
+    [CUDA_CHECK_IMAGE] = copy,
+    [CUDA_SIGNAL] = record_event,
+    [CUDA_WAIT_DEVICE] = wait_for_event,
+    [CUDA_WAIT_HOST] = wait_for_event,
+    [CUDA_FINISH] = finish,
+    [CUDA_FINISH_CONTEXT] = finish,
+    [CUDA_STALL] = stall,
+};
+#endif

@@ -1,0 +1,42 @@
+/* What is known of devices and drivers, as plain data that can pass between processes. Strings come
+ * from drivers, cut to size and made printable. */
+#pragma once
+
+#include "program/capabilities.h"
+
+enum { MAX_DEVICES = 32, NO_DEVICE = -1, UUID_SIZE = 16, MAX_LIBRARIES = 2 };
+
+typedef struct {
+    char vendor[96], name[160], version[160];
+    uint8_t uuid[UUID_SIZE]; /* all zeros when the driver gives none */
+    bool software;           /* it runs on the CPU */
+} DeviceInfo;
+
+/* One API's devices that Fencepost can use. */
+typedef struct {
+    DeviceInfo devices[MAX_DEVICES];
+    int count;
+    Problem problem; /* why there are none */
+} Listing;
+
+/* An index into each API's Listing, or NO_DEVICE. */
+typedef struct {
+    int index[API_COUNT];
+} Selection;
+
+typedef struct {
+    char path[512];
+    char build_id[72]; /* empty if it has none */
+} Library;
+
+typedef struct {
+    DeviceInfo device;
+    Library libraries[MAX_LIBRARIES];
+    size_t library_count;
+} DriverInfo;
+
+/* The devices in use. A driver is filled in where its API is usable. */
+typedef struct {
+    Capabilities capabilities;
+    DriverInfo drivers[API_COUNT];
+} Description;

@@ -1,0 +1,21 @@
+/* Starts the drivers. They are never shut down, since several do not survive that, so a process
+ * opens one Device and keeps it. Not thread-safe, and not safe across fork. */
+#pragma once
+
+#include "driver/description.h"
+#include "driver/doorway.h"
+
+typedef struct {
+    Door *door;
+    Description description;
+    struct GlDevice *gl;
+    struct ClDevice *cl;
+    struct CudaDevice *cuda;
+} Device;
+
+void device_list(Door *door, Api api, Listing *listing);
+/* Opens the APIs in `wanted`, which has a bit for each, and those of the bridges. */
+bool device_open(Device *device, Door *door, const Selection *selection, unsigned wanted,
+                 BridgeSet shared, Problem *problem);
+/* Puts the door's failure into words, and recovers the door. Returns false. */
+bool device_refuse(Door *door, Problem *problem);

@@ -1,0 +1,81 @@
+#include "driver/doorway.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void door_move(Door *door, Phase phase, uint32_t lane, uint32_t operation) {
+    door->beacon->place = (Place){phase, lane, operation};
+    atomic_store_explicit(&door->beacon->busy, phase != PHASE_IDLE, memory_order_relaxed);
+}
+
+void door_fail(Door *door, const char *call, const char *error, const char *detail) {
+    if (door->failed)
+        return;
+    Failure *failure = &door->failure;
+    door->failed = true;
+    failure->place = door->beacon->place;
+    snprintf(failure->call, sizeof failure->call, "%s", call);
+    snprintf(failure->error, sizeof failure->error, "%s", error);
+    snprintf(failure->detail, sizeof failure->detail, "%s", detail ? detail : "");
+}
+
+bool door_recover(Door *door) {
+    bool failed = door->failed;
+    door->failed = false;
+    return failed;
+}
+
+static const char *find_error(const Door *door, const Call *call, const Word *arguments,
+                              Word result) {
+    int code = 0;
+    switch (call->failing) {
+    case FAILS_SILENTLY:
+        return NULL;
+    case FAILS_GL_ERROR:
+        return door->strict ? call->error(call->failing, 0) : NULL;
+    case FAILS_ZERO:
+    case FAILS_EGL_ERROR: {
+        if (result)
+            return NULL;
+        const char *error = call->error(call->failing, 0);
+        return error ? error : "no result";
+    }
+    case FAILS_STATUS:
+        code = (int)result;
+        break;
+    case FAILS_LAST:
+        code = *(const int *)arguments[call->count - 1];
+        break;
+    }
+    return code ? call->error(call->failing, code) : NULL;
+}
+
+static void record(Door *door, const Call *call, const Word *arguments, Word result) {
+    Record *record = door->record;
+    RESERVE(record->passages, record->capacity, record->count + 1);
+    Passage *passage = &record->passages[record->count++];
+    *passage = (Passage){.call = call, .place = door->beacon->place, .result = result};
+    memcpy(passage->arguments, arguments, call->count * sizeof(Word));
+}
+
+Word door_pass(Door *door, const Call *call, Word *arguments) {
+    if (door->failed && !door->forgiving)
+        return 0;
+    Beacon *beacon = door->beacon;
+    memcpy(beacon->call, call->name, sizeof beacon->call);
+    beacon->in_call = true;
+    atomic_store_explicit(&beacon->progress,
+                          atomic_load_explicit(&beacon->progress, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+    Word result = door->intercept ? door->intercept(door->intercept_context, call, arguments)
+                                  : call->invoke(arguments);
+    const char *error = find_error(door, call, arguments, result);
+    beacon->in_call = false;
+    if (door->record)
+        record(door, call, arguments, result);
+    if (error)
+        door_fail(door, call->name, error, NULL);
+    return result;
+}

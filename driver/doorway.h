@@ -1,0 +1,73 @@
+/* The one way into a driver. Every call passes through door_pass, which notes it in the beacon,
+ * checks its result, and lets it be intercepted and recorded. A Door belongs to one thread, and
+ * takes no lock. The typed door_NAME functions come from call_table.h. */
+#pragma once
+
+#include "driver/beacon.h"
+
+#include <stddef.h>
+
+enum { MAX_ARGUMENTS = 15 };
+
+typedef uintptr_t Word; /* any argument or result */
+
+/* How a call says that it failed. */
+typedef enum {
+    FAILS_SILENTLY,  /* it cannot, or its caller judges the result */
+    FAILS_GL_ERROR,  /* through glGetError, which only a strict door polls at once */
+    FAILS_ZERO,      /* by returning zero or NULL */
+    FAILS_EGL_ERROR, /* the same, with the cause in eglGetError */
+    FAILS_STATUS,    /* by returning a code that is not zero */
+    FAILS_LAST,      /* by storing such a code through its last argument, which is never NULL */
+} Failing;
+
+typedef struct {
+    char name[CALL_NAME_SIZE];
+    const char *result_type, *argument_types; /* as C spells them */
+    Failing failing;
+    size_t count;
+    Word (*invoke)(const Word *arguments);
+    /* Names the error with this code, or for GL and EGL the pending one. NULL if there is none. */
+    const char *(*error)(Failing failing, int code);
+} Call;
+
+typedef struct {
+    Place place;
+    char call[CALL_NAME_SIZE];
+    char error[64];    /* the same whenever this failure recurs */
+    char detail[1024]; /* such as a compiler's log */
+} Failure;
+
+typedef struct {
+    const Call *call;
+    Place place;
+    Word arguments[MAX_ARGUMENTS], result;
+} Passage;
+
+/* The owner frees `passages`. */
+typedef struct {
+    Passage *passages;
+    size_t count, capacity;
+} Record;
+
+/* Stands in for the driver. It may change the arguments, and use `call->invoke` or not. */
+typedef Word Interceptor(void *context, const Call *call, Word *arguments);
+
+typedef struct {
+    Beacon *beacon;
+    bool strict;
+    /* After a failure, calls return zero without reaching the driver, so that no caller has to
+     * check each one. A forgiving door, as for cleaning up, lets them through. */
+    bool failed, forgiving;
+    Failure failure; /* the first */
+    Record *record;
+    Interceptor *intercept;
+    void *intercept_context;
+} Door;
+
+Word door_pass(Door *door, const Call *call, Word *arguments);
+void door_move(Door *door, Phase phase, uint32_t lane, uint32_t operation);
+/* For a failure that only the caller can see. The detail may be NULL. */
+void door_fail(Door *door, const char *call, const char *error, const char *detail);
+/* Opens the door again, and says whether it had failed. `failure` stays readable. */
+bool door_recover(Door *door);

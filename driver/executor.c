@@ -1,0 +1,166 @@
+#include "driver/executor.h"
+
+#include "base/memory.h"
+#include "driver/gates.h"
+#include "driver/lane.h"
+#include "program/validate.h"
+
+/* The slowest that a sound driver is taken to be, for the watchdog's allowance. One wait can cover
+ * all the work of a batch. */
+#define SLOW_BYTES_PER_SECOND 20e6
+#define SLOW_STEPS_PER_SECOND 2e3
+
+struct Executor {
+    Device *device;
+    Door *door;
+    Runner *runners[MAX_LANES];
+    size_t count;
+};
+
+Executor *executor_new(Device *device) {
+    Executor *executor = memory_zeroed(1, sizeof *executor);
+    executor->device = device;
+    executor->door = device->door;
+    return executor;
+}
+
+static void run_stage_for(Executor *executor, Stage *stage, Api api, Phase phase,
+                          uint32_t operation) {
+    for (size_t i = 0; i < executor->count; i++) {
+        Runner *runner = executor->runners[i];
+        door_move(executor->door, phase, runner->index, operation);
+        if (runner->apis >> api & 1U)
+            stage(runner, api);
+    }
+}
+
+static void run_stage(Executor *executor, Stage *stage, Phase phase, uint32_t operation) {
+    for (Api api = 0; api < API_COUNT; api++)
+        run_stage_for(executor, stage, api, phase, operation);
+}
+
+static double seconds_allowed(const Plan *plan) {
+    Cost cost = validate_cost(plan->program);
+    double seconds = (double)(cost.traffic + cost.memory) / SLOW_BYTES_PER_SECOND +
+                     (double)plan->count / SLOW_STEPS_PER_SECOND;
+    for (size_t i = 0; plan->has_stalls && i < plan->count; i++)
+        if (actions[plan->operations[i].step.action].verb == VERB_STALL)
+            seconds += plan->operations[i].step.amount * 1e-6;
+    return seconds;
+}
+
+static void set_up(Executor *executor, Run *runs, size_t count) {
+    double allowance = 0;
+    executor->count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!executor->runners[i])
+            executor->runners[i] = memory_zeroed(1, sizeof(Runner));
+        Runner *runner = executor->runners[i];
+        runner->run = &runs[i];
+        runner->index = i;
+        runner->lane.device = executor->device;
+        runner->lane.door = executor->door;
+        runner->lane.set = i ? SET_SHARED : SET_FOCUS;
+        runs[i].verdict = (Verdict){OUTCOME_PASS};
+        lane_init(runner);
+        allowance += seconds_allowed(runs[i].plan);
+    }
+    executor->door->beacon->allowance = (uint32_t)allowance;
+    Stage *const stages[] = {lane_attach, lane_create, lane_share, lane_write, lane_drain};
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        run_stage(executor, stages[i], PHASE_SETUP, NO_STEP);
+}
+
+static const Operation *next_operation(const Runner *runner) {
+    const Plan *plan = runner->lane.plan;
+    return runner->next < plan->count && !runner->lane.door->failed
+               ? &plan->operations[runner->next]
+               : NULL;
+}
+
+/* Issues a lane's operations for as long as they belong to this API. From a stall to its consumer
+ * the focus runs on regardless, since another lane's wait would sit the stall out. */
+static bool advance(Runner *runner, Api api) {
+    bool stalls = runner->lane.set == SET_FOCUS && runner->lane.plan->has_stalls;
+    uint32_t unbroken_until = 0;
+    for (const Operation *operation; (operation = next_operation(runner)); runner->next++) {
+        const ActionInfo *info = &actions[operation->step.action];
+        if (info->api != api && runner->next >= unbroken_until)
+            return true;
+        if (info->verb == VERB_STALL && !stalls)
+            continue;
+        if (info->verb == VERB_STALL && operation->consumer != NO_STEP)
+            unbroken_until = MAX(unbroken_until, operation->consumer + 1);
+        door_move(runner->lane.door, PHASE_STEPS, runner->index, runner->next);
+        lane_issue(runner, operation);
+        if (stalls)
+            gates_extend(runner->next);
+    }
+    return false;
+}
+
+static void run_together(Executor *executor) {
+    for (bool unfinished = true; unfinished;) {
+        for (Api api = 0; api < API_COUNT; api++) {
+            unfinished = false;
+            for (size_t i = 0; i < executor->count; i++)
+                unfinished |= advance(executor->runners[i], api);
+        }
+    }
+    run_stage(executor, lane_drain, PHASE_DRAIN, NO_STEP);
+    run_stage(executor, lane_fetch_logs, PHASE_COMPARE, NO_STEP);
+    for (size_t i = 0; i < executor->count; i++)
+        judge_logs(executor->runners[i]);
+    run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
+}
+
+static void run_serially(Executor *executor) {
+    Runner *runner = executor->runners[0];
+    run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
+    for (const Operation *operation;
+         runner->run->verdict.outcome == OUTCOME_PASS && (operation = next_operation(runner));) {
+        Action action = operation->step.action;
+        uint32_t time = runner->next++;
+        if (actions[action].verb == VERB_STALL)
+            continue;
+        door_move(executor->door, PHASE_STEPS, 0, time);
+        lane_issue(runner, operation);
+        run_stage(executor, lane_drain, PHASE_DRAIN, time);
+        door_move(executor->door, PHASE_COMPARE, 0, time);
+        judge_operation(runner);
+        if (action_is_access(action) || action_transfers_ownership(action))
+            run_stage(executor, judge_objects, PHASE_COMPARE, time);
+    }
+}
+
+static void tear_down(Executor *executor) {
+    Door *door = executor->door;
+    gates_settle(door);
+    door->forgiving = true;
+    if (door->failed)
+        run_stage(executor, lane_drain, PHASE_TEARDOWN, NO_STEP);
+    run_stage(executor, lane_unshare, PHASE_TEARDOWN, NO_STEP);
+    /* Guests first: their objects stand on GL's. */
+    for (Api api = API_COUNT; api-- > 0;)
+        run_stage_for(executor, lane_end, api, PHASE_TEARDOWN, NO_STEP);
+    door->forgiving = false;
+    for (size_t i = 0; i < executor->count; i++)
+        lane_free(executor->runners[i]);
+    door_move(door, PHASE_IDLE, 0, NO_STEP);
+}
+
+void executor_run(Executor *executor, Run *runs, size_t count) {
+    Door *door = executor->door;
+    set_up(executor, runs, count);
+    if (runs[0].serial)
+        run_serially(executor);
+    else
+        run_together(executor);
+    tear_down(executor);
+    if (!door_recover(door))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].verdict.outcome == OUTCOME_PASS)
+            runs[i].verdict.outcome = OUTCOME_UNJUDGED;
+    runs[door->failure.place.lane].verdict = (Verdict){OUTCOME_ERROR, .failure = door->failure};
+}

@@ -1,0 +1,38 @@
+/* Runs plans on a device and judges them. A batch of independent programs, the lanes, advances
+ * together, API by API, so that they share each context switch. Between a lane's first step and
+ * its last, the executor makes no wait or flush that the plan does not hold. */
+#pragma once
+
+#include "driver/device.h"
+#include "oracle/explain.h"
+
+enum { MAX_LANES = 256 };
+
+typedef enum {
+    OUTCOME_PASS,
+    OUTCOME_MISMATCH,
+    OUTCOME_ERROR,
+    OUTCOME_UNJUDGED, /* another lane's error ended the batch */
+} Outcome;
+
+typedef struct {
+    Outcome outcome;
+    Explanation explanation; /* of a mismatch */
+    const char
+        *faulty_read; /* the call that misread an object which held the right bytes, or NULL */
+    Failure failure;  /* of an error */
+} Verdict;
+
+typedef struct {
+    const Plan *plan; /* within the device's capabilities */
+    uint64_t salt;
+    bool serial; /* drain and compare everything after each step; only in a batch of one */
+    Verdict verdict;
+} Run;
+
+typedef struct Executor Executor;
+
+/* It lasts as long as the device. */
+Executor *executor_new(Device *device);
+/* The first run is the focus: it has contexts and queues of its own, and only its stalls count. */
+void executor_run(Executor *executor, Run *runs, size_t count);

@@ -1,0 +1,13 @@
+/* door_glFinish(door) and the like, for every row of calls.def. */
+#pragma once
+
+#include "driver/call_table.h"
+
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+
+#define CALL(type, name, failing, ...) DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)
+#define VOID(name, ...) DECLARE_CALL(void, door_##name, call_##name, __VA_ARGS__)
+#include "driver/gl/calls.def"
+#undef CALL
+#undef VOID

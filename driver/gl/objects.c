@@ -1,0 +1,220 @@
+/* Creates, reads and destroys a lane's GL objects. */
+#include "base/memory.h"
+#include "driver/gl/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+GlFormat gl_format(Format format) {
+    static const GLenum internal[FORMAT_COUNT] = {
+        GL_R8UI,  GL_RG8UI,  GL_RGBA8UI,  GL_R16UI, GL_RG16UI, GL_RGBA16UI,
+        GL_R32UI, GL_RG32UI, GL_RGBA32UI, GL_R8I,   GL_RG8I,   GL_RGBA8I,
+        GL_R16I,  GL_RG16I,  GL_RGBA16I,  GL_R32I,  GL_RG32I,  GL_RGBA32I,
+        GL_R8,    GL_RG8,    GL_RGBA8,    GL_R16,   GL_RG16,   GL_RGBA16,
+    };
+    /* By half the number of channels, or of bytes. */
+    static const GLenum normalized[] = {GL_RED, GL_RG, GL_RGBA};
+    static const GLenum integer[] = {GL_RED_INTEGER, GL_RG_INTEGER, GL_RGBA_INTEGER};
+    static const GLenum with_sign[] = {GL_BYTE, GL_SHORT, GL_INT};
+    static const GLenum without_sign[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
+    const FormatInfo *info = &formats[format];
+    return (GlFormat){
+        internal[format], (info->type == CHANNEL_UNORM ? normalized : integer)[info->channels / 2],
+        (info->type == CHANNEL_SINT ? with_sign : without_sign)[info->channel_size / 2]};
+}
+
+GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object) {
+    return lane->gl->objects[object].names[lane->program->timelines[timeline].context];
+}
+
+GLuint gl_new_texture(Door *door) {
+    GLuint texture = 0;
+    door_glGenTextures(door, 1, &texture);
+    door_glBindTexture(door, GL_TEXTURE_2D, texture);
+    /* With the default filters an integer texture is incomplete. */
+    door_glTexParameteri(door, GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    door_glTexParameteri(door, GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return texture;
+}
+
+void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture) {
+    door_glFramebufferTexture2D(door, framebuffer, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+}
+
+static GLuint new_buffer(Door *door) {
+    GLuint buffer = 0;
+    door_glGenBuffers(door, 1, &buffer);
+    door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, buffer);
+    return buffer;
+}
+
+static void begin(Lane *lane) {
+    GlLane *gl = lane->gl = memory_zeroed(1, sizeof *gl);
+    gl->objects = memory_zeroed(lane->program->object_count, sizeof *gl->objects);
+    gl->fence_count = gl->fence_capacity = lane->program->sync_count;
+    gl->fences = memory_zeroed(gl->fence_count, sizeof *gl->fences);
+}
+
+static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size) {
+    const Program *program = lane->program;
+    lane->gl->contexts[timeline] = gl_enter_context(
+        lane->device, lane->set, program->timelines[timeline].context, lane_rank(lane, timeline));
+    /* Compiling between two steps would outlast any race. */
+    for (size_t i = 0; i < program->step_count && !lane->door->failed; i++)
+        if (program->steps[i].timeline == timeline &&
+            actions[program->steps[i].action].verb == VERB_LAUNCH)
+            gl_shader(lane, &program->steps[i]);
+    if (!size)
+        return;
+    lane->gl->logs[timeline] = new_buffer(lane->door);
+    door_glBufferData(lane->door, GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, log, GL_STREAM_READ);
+}
+
+static void create(Lane *lane, uint32_t index) {
+    Door *door = lane->door;
+    const Object *object = &lane->program->objects[index];
+    uint8_t home = object->home[API_GL];
+    GLuint *name = &lane->gl->objects[index].names[lane->program->timelines[home].context];
+    gl_enter(lane, home);
+    if (object->kind == KIND_IMAGE) {
+        *name = gl_new_texture(door);
+        door_glTexStorage2D(door, GL_TEXTURE_2D, 1, gl_format(object->format).internal,
+                            (GLsizei)object->width, (GLsizei)object->height);
+        return;
+    }
+    *name = new_buffer(door);
+    if (!program_reaches(lane->program, HOST_TIMELINE, object)) {
+        door_glBufferData(door, GL_COPY_WRITE_BUFFER, object->width, NULL, GL_DYNAMIC_COPY);
+        return;
+    }
+    GLbitfield access =
+        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    door_glBufferStorage(door, GL_COPY_WRITE_BUFFER, object->width, NULL,
+                         access | GL_DYNAMIC_STORAGE_BIT);
+    lane->hosted[index] =
+        door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, object->width, access);
+}
+
+static GLuint enter_home(Lane *lane, uint32_t object) {
+    uint8_t home = lane->program->objects[object].home[API_GL];
+    gl_enter(lane, home);
+    return gl_name(lane, home, object);
+}
+
+static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
+    Door *door = lane->door;
+    const Object *object = &lane->program->objects[index];
+    GLuint name = enter_home(lane, index);
+    if (object->kind == KIND_BUFFER) {
+        door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, name);
+        door_glBufferSubData(door, GL_COPY_WRITE_BUFFER, 0, object->width, bytes);
+        return;
+    }
+    GlFormat format = gl_format(object->format);
+    door_glBindTexture(door, GL_TEXTURE_2D, name);
+    door_glTexSubImage2D(door, GL_TEXTURE_2D, 0, 0, 0, (GLsizei)object->width,
+                         (GLsizei)object->height, format.format, format.type, bytes);
+}
+
+static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *bytes) {
+    gl_enter(lane, timeline);
+    door_glBindBuffer(lane->door, GL_COPY_READ_BUFFER, lane->gl->logs[timeline]);
+    door_glGetBufferSubData(lane->door, GL_COPY_READ_BUFFER, (GLintptr)offset, (GLsizeiptr)size,
+                            bytes);
+    door_glGetError(lane->door);
+}
+
+static void read_bound_buffer_by_copy(Door *door, uint32_t size, uint8_t *bytes) {
+    GLuint copy = new_buffer(door);
+    door_glBufferData(door, GL_COPY_WRITE_BUFFER, size, NULL, GL_STREAM_READ);
+    door_glCopyBufferSubData(door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, size);
+    const void *mapped =
+        door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, size, GL_MAP_READ_BIT);
+    if (mapped)
+        memcpy(bytes, mapped, size);
+    door_glDeleteBuffers(door, 1, &copy);
+}
+
+static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+    Door *door = lane->door;
+    const Object *object = &lane->program->objects[index];
+    GLuint name = enter_home(lane, index);
+    GlFormat format = gl_format(object->format);
+    if (object->kind == KIND_BUFFER) {
+        door_glBindBuffer(door, GL_COPY_READ_BUFFER, name);
+        if (path)
+            read_bound_buffer_by_copy(door, object->width, bytes);
+        else
+            door_glGetBufferSubData(door, GL_COPY_READ_BUFFER, 0, object->width, bytes);
+    } else if (path) {
+        gl_attach_texture(door, GL_READ_FRAMEBUFFER, name);
+        door_glReadPixels(door, 0, 0, (GLsizei)object->width, (GLsizei)object->height,
+                          format.format, format.type, bytes);
+    } else {
+        door_glBindTexture(door, GL_TEXTURE_2D, name);
+        door_glGetTexImage(door, GL_TEXTURE_2D, 0, format.format, format.type, bytes);
+    }
+    door_glGetError(door);
+}
+
+/* An object that is bound in any context outlives its deletion. */
+static void unbind_all(Door *door) {
+    gl_attach_texture(door, GL_READ_FRAMEBUFFER, 0);
+    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, 0);
+    door_glBindTexture(door, GL_TEXTURE_2D, 0);
+    door_glBindBuffer(door, GL_COPY_READ_BUFFER, 0);
+    door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, 0);
+    for (GLuint unit = 0; unit < 2; unit++) {
+        door_glBindBufferBase(door, GL_SHADER_STORAGE_BUFFER, unit, 0);
+        door_glBindImageTexture(door, unit, 0, 0, GL_FALSE, 0, GL_READ_ONLY, GL_R8);
+    }
+}
+
+static void delete_in_group(Lane *lane, size_t group) {
+    for (size_t i = 0; i < lane->program->object_count; i++) {
+        GLuint *name = &lane->gl->objects[i].names[group];
+        if (*name && lane->program->objects[i].kind == KIND_BUFFER)
+            door_glDeleteBuffers(lane->door, 1, name);
+        else if (*name)
+            door_glDeleteTextures(lane->door, 1, name);
+        *name = 0;
+    }
+}
+
+static void end(Lane *lane) {
+    GlLane *gl = lane->gl;
+    gl_delete_fences(lane);
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
+        if (!gl->contexts[timeline])
+            continue;
+        gl_enter(lane, (uint8_t)timeline);
+        unbind_all(lane->door);
+        if (gl->logs[timeline])
+            door_glDeleteBuffers(lane->door, 1, &gl->logs[timeline]);
+        delete_in_group(lane, lane->program->timelines[timeline].context);
+        /* The next program may reuse these names from another context of the group. */
+        door_glFinish(lane->door);
+        door_glGetError(lane->door);
+    }
+    free(gl->objects);
+    free(gl->fences);
+    free(gl);
+    lane->gl = NULL;
+}
+
+const Backend gl_backend = {
+    .advice = "install a driver with EGL 1.5 and OpenGL 4.5; on Debian, the packages libegl1, "
+              "libegl-mesa0 and libgl1-mesa-dri give one that needs no GPU",
+    .list = gl_list,
+    .open = gl_open,
+    .begin = begin,
+    .attach = attach,
+    .create = create,
+    .write = write_object,
+    .performers = gl_performers,
+    .drain = gl_drain,
+    .read_log = read_log,
+    .read = read_object,
+    .read_calls = {[KIND_BUFFER] = "glGetBufferSubData", [KIND_IMAGE] = "glGetTexImage"},
+    .end = end,
+};

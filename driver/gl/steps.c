@@ -1,0 +1,240 @@
+/* Issues GL steps. One binds an operand exactly when its row in the step table says so, because the
+ * checker counts that as a rebind (GL-9). */
+#include "base/memory.h"
+#include "driver/gl/state.h"
+
+enum { BUFFER_GROUP = 64, IMAGE_GROUP = 8, MAX_GROUPS = 65535 };
+
+#define RECTANGLE(region)                                                                          \
+    (GLint)(region).x, (GLint)(region).y, (GLsizei)(region).width, (GLsizei)(region).height
+#define BOX(region)                                                                                \
+    (GLint)(region).x, (GLint)(region).y, 0, (GLsizei)(region).width, (GLsizei)(region).height, 1
+#define CORNERS(region)                                                                            \
+    (GLint)(region).x, (GLint)(region).y, (GLint)((region).x + (region).width),                    \
+        (GLint)((region).y + (region).height)
+
+/* A step's operands in its context, which is current. A check's target is the log. */
+typedef struct {
+    Door *door;
+    Region from, to;
+    GLuint source, target;
+    size_t target_offset;
+    GlFormat format; /* of the image, if there is one */
+} Operands;
+
+static Operands enter(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    Operands operands = {lane->door, step->source, step->target};
+    gl_enter(lane, step->timeline);
+    if (step_has_source(step))
+        operands.source = gl_name(lane, step->timeline, step->source.object);
+    operands.target = step_has_target(step) ? gl_name(lane, step->timeline, step->target.object)
+                                            : lane->gl->logs[step->timeline];
+    operands.target_offset = step_has_target(step) ? step->target.x : operation->offset;
+    Region image = actions[step->action].source == KIND_IMAGE ? step->source : step_subject(step);
+    operands.format = gl_format(lane_object(lane, image)->format);
+    return operands;
+}
+
+static void fill_buffer(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target);
+    door_glBufferSubData(o.door, GL_COPY_WRITE_BUFFER, o.to.x, o.to.width,
+                         lane_staged(lane, operation));
+}
+
+static void clear_buffer(Lane *lane, const Operation *operation) {
+    static const GLenum internal[] = {GL_R8UI, GL_R16UI, GL_R32UI};
+    static const GLenum types[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
+    size_t size = operation->step.element / 2;
+    Operands o = enter(lane, operation);
+    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target);
+    door_glClearBufferSubData(o.door, GL_COPY_WRITE_BUFFER, internal[size], o.to.x, o.to.width,
+                              GL_RED_INTEGER, types[size], lane_staged(lane, operation));
+}
+
+static void upload(const Operands *o, const void *pixels) {
+    door_glBindTexture(o->door, GL_TEXTURE_2D, o->target);
+    door_glTexSubImage2D(o->door, GL_TEXTURE_2D, 0, RECTANGLE(o->to), o->format.format,
+                         o->format.type, pixels);
+}
+
+static void fill_image(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    upload(&o, lane_staged(lane, operation));
+}
+
+static void unpack(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    door_glBindBuffer(o.door, GL_PIXEL_UNPACK_BUFFER, o.source);
+    upload(&o, (const void *)(uintptr_t)o.from.x);
+    door_glBindBuffer(o.door, GL_PIXEL_UNPACK_BUFFER, 0);
+}
+
+static void clear_image(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    door_glClearTexSubImage(o.door, o.target, 0, BOX(o.to), o.format.format, o.format.type,
+                            lane_staged(lane, operation));
+}
+
+static void clear_attachment(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    Format format = lane_object(lane, o.to)->format;
+    Color color = format_color(format, lane_staged(lane, operation));
+    gl_attach_texture(o.door, GL_DRAW_FRAMEBUFFER, o.target);
+    door_glEnable(o.door, GL_SCISSOR_TEST);
+    door_glScissor(o.door, RECTANGLE(o.to));
+    if (formats[format].type == CHANNEL_UINT)
+        door_glClearBufferuiv(o.door, GL_COLOR, 0, color.as_uint);
+    else if (formats[format].type == CHANNEL_SINT)
+        door_glClearBufferiv(o.door, GL_COLOR, 0, color.as_int);
+    else
+        door_glClearBufferfv(o.door, GL_COLOR, 0, color.as_float);
+    door_glDisable(o.door, GL_SCISSOR_TEST);
+}
+
+static void copy_buffer(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    door_glBindBuffer(o.door, GL_COPY_READ_BUFFER, o.source);
+    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target);
+    door_glCopyBufferSubData(o.door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, o.from.x,
+                             (GLintptr)o.target_offset, o.from.width);
+}
+
+static void copy_image(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    door_glCopyImageSubData(o.door, o.source, GL_TEXTURE_2D, 0, (GLint)o.from.x, (GLint)o.from.y, 0,
+                            o.target, GL_TEXTURE_2D, 0, BOX(o.to));
+}
+
+static void blit(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    gl_attach_texture(o.door, GL_READ_FRAMEBUFFER, o.source);
+    gl_attach_texture(o.door, GL_DRAW_FRAMEBUFFER, o.target);
+    door_glBlitFramebuffer(o.door, CORNERS(o.from), CORNERS(o.to), GL_COLOR_BUFFER_BIT, GL_NEAREST);
+}
+
+static void copy_tex(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    gl_attach_texture(o.door, GL_READ_FRAMEBUFFER, o.source);
+    door_glBindTexture(o.door, GL_TEXTURE_2D, o.target);
+    door_glCopyTexSubImage2D(o.door, GL_TEXTURE_2D, 0, (GLint)o.to.x, (GLint)o.to.y,
+                             RECTANGLE(o.from));
+}
+
+static void pack(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    gl_attach_texture(o.door, GL_READ_FRAMEBUFFER, o.source);
+    door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, o.target);
+    door_glReadPixels(o.door, RECTANGLE(o.from), o.format.format, o.format.type,
+                      (void *)o.target_offset);
+    door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, 0);
+}
+
+static void get_image(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, o.target);
+    door_glGetTextureSubImage(o.door, o.source, 0, BOX(o.from), o.format.format, o.format.type,
+                              (GLsizei)region_size(lane->program, o.from), (void *)o.target_offset);
+    door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, 0);
+}
+
+static void dispatch_buffer(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    LaunchArguments arguments = gl_use_shader(lane, &operation->step);
+    GLuint groups = groups_for((uint32_t)arguments.width, BUFFER_GROUP);
+    door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 0, o.source);
+    door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 1, o.target);
+    door_glDispatchCompute(o.door, MIN(groups, MAX_GROUPS), groups_for(groups, MAX_GROUPS), 1);
+}
+
+static void dispatch_image(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    gl_use_shader(lane, &operation->step);
+    door_glBindImageTexture(o.door, 0, o.source, 0, GL_FALSE, 0, GL_READ_ONLY, o.format.internal);
+    door_glBindImageTexture(o.door, 1, o.target, 0, GL_FALSE, 0, GL_WRITE_ONLY, o.format.internal);
+    door_glDispatchCompute(o.door, groups_for(o.to.width, IMAGE_GROUP),
+                           groups_for(o.to.height, IMAGE_GROUP), 1);
+}
+
+static void draw(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    gl_use_shader(lane, &operation->step);
+    door_glBindTexture(o.door, GL_TEXTURE_2D, o.source);
+    gl_attach_texture(o.door, GL_DRAW_FRAMEBUFFER, o.target);
+    /* The viewport clips only to within its precision; the scissor is exact. */
+    door_glViewport(o.door, RECTANGLE(o.to));
+    door_glEnable(o.door, GL_SCISSOR_TEST);
+    door_glScissor(o.door, RECTANGLE(o.to));
+    door_glDrawArrays(o.door, GL_TRIANGLES, 0, 3);
+    door_glDisable(o.door, GL_SCISSOR_TEST);
+}
+
+static void flush(Lane *lane, const Operation *operation) {
+    gl_enter(lane, operation->step.timeline);
+    door_glFlush(lane->door);
+}
+
+static void finish(Lane *lane, const Operation *operation) {
+    gl_enter(lane, operation->step.timeline);
+    door_glFinish(lane->door);
+}
+
+static void barrier(Lane *lane, const Operation *operation) {
+    static const GLbitfield bit_for[USE_COUNT] = {
+        [USE_ALL] = GL_ALL_BARRIER_BITS,
+        [USE_FETCH] = GL_TEXTURE_FETCH_BARRIER_BIT,
+        [USE_IMAGE] = GL_SHADER_IMAGE_ACCESS_BARRIER_BIT,
+        [USE_STORAGE] = GL_SHADER_STORAGE_BARRIER_BIT,
+        [USE_TEXTURE_UPDATE] = GL_TEXTURE_UPDATE_BARRIER_BIT,
+        [USE_FRAMEBUFFER] = GL_FRAMEBUFFER_BARRIER_BIT,
+        [USE_PIXEL_BUFFER] = GL_PIXEL_BUFFER_BARRIER_BIT,
+        [USE_BUFFER_UPDATE] = GL_BUFFER_UPDATE_BARRIER_BIT,
+    };
+    GLbitfield bits = 0;
+    for (Use use = 0; use < USE_COUNT; use++)
+        bits |= operation->step.amount >> use & 1U ? bit_for[use] : 0;
+    gl_enter(lane, operation->step.timeline);
+    door_glMemoryBarrier(lane->door, bits);
+}
+
+static void rebind(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    if (lane_object(lane, o.to)->kind == KIND_IMAGE)
+        door_glBindTexture(o.door, GL_TEXTURE_2D, o.target);
+    else
+        door_glBindBuffer(o.door, GL_COPY_READ_BUFFER, o.target);
+}
+
+Performer *const gl_performers[ACTION_COUNT] = {
+    [GL_FILL_BUFFER] = fill_buffer,
+    [GL_CLEAR_BUFFER_RANGE] = clear_buffer,
+    [GL_FILL_IMAGE] = fill_image,
+    [GL_CLEAR_IMAGE] = clear_image,
+    [GL_CLEAR_ATTACHMENT] = clear_attachment,
+    [GL_COPY_BUFFER] = copy_buffer,
+    [GL_COPY_IMAGE] = copy_image,
+    [GL_BLIT] = blit,
+    [GL_COPY_TEX] = copy_tex,
+    [GL_UNPACK] = unpack,
+    [GL_PACK] = pack,
+    [GL_GET_IMAGE] = get_image,
+    [GL_DISPATCH_BUFFER] = dispatch_buffer,
+    [GL_DISPATCH_IMAGE] = dispatch_image,
+    [GL_DRAW] = draw,
+    [GL_CHECK_BUFFER] = copy_buffer,
+    [GL_CHECK_READ_PIXELS] = pack,
+    [GL_CHECK_GET_IMAGE] = get_image,
+    [GL_SIGNAL] = gl_signal,
+    [GL_SIGNAL_EGL] = gl_signal,
+    [GL_WAIT_DEVICE] = gl_wait,
+    [GL_WAIT_HOST] = gl_wait,
+    [GL_WAIT_HOST_FLUSH] = gl_wait,
+    [GL_WAIT_EGL_DEVICE] = gl_wait,
+    [GL_WAIT_EGL_HOST] = gl_wait,
+    [GL_WAIT_EGL_HOST_FLUSH] = gl_wait,
+    [GL_FLUSH] = flush,
+    [GL_FINISH] = finish,
+    [GL_BARRIER] = barrier,
+    [GL_REBIND] = rebind,
+};

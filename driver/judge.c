@@ -1,0 +1,72 @@
+/* Compares what the driver holds and has logged with the model. */
+#include "driver/lane.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_settled(const Runner *runner) {
+    return runner->run->verdict.outcome != OUTCOME_PASS || runner->lane.door->failed;
+}
+
+static void condemn(Runner *runner, Observation observation) {
+    Run *run = runner->run;
+    observation.serial = run->serial;
+    run->verdict.outcome = OUTCOME_MISMATCH;
+    run->verdict.explanation = explain(run->plan, run->salt, &observation);
+}
+
+static void follow(Runner *runner, uint32_t time) {
+    const Operation *operation = &runner->lane.plan->operations[time];
+    const Step *step = &operation->step;
+    contents_apply(&runner->contents, operation, NULL);
+    if (actions[step->action].verb != VERB_CHECK)
+        return;
+    const uint8_t *logged = runner->logs[step->timeline] + operation->offset;
+    if (!contents_match(&runner->contents, step->source, logged))
+        condemn(runner, (Observation){time, step->source, logged, .logged = true});
+}
+
+void judge_logs(Runner *runner) {
+    for (uint32_t time = 0; time < runner->next && !is_settled(runner); time++)
+        follow(runner, time);
+}
+
+void judge_operation(Runner *runner) {
+    Lane *lane = &runner->lane;
+    const Operation *operation = &lane->plan->operations[runner->next - 1];
+    const Step *step = &operation->step;
+    if (actions[step->action].verb == VERB_CHECK)
+        backends[actions[step->action].api]->read_log(
+            lane, step->timeline, operation->offset, region_size(lane->program, step->source),
+            runner->logs[step->timeline] + operation->offset);
+    if (!is_settled(runner))
+        follow(runner, runner->next - 1);
+}
+
+/* Starts from the opposite of the right answer, so that a read which skips bytes cannot pass. */
+static bool reads_right(Runner *runner, Api api, uint32_t object, int path, uint8_t *bytes) {
+    size_t size = object_size(&runner->lane.program->objects[object]);
+    const uint8_t *expected = runner->contents.objects[object];
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)~expected[i];
+    backends[api]->read(&runner->lane, object, path, bytes);
+    return memcmp(bytes, expected, size) == 0;
+}
+
+void judge_objects(Runner *runner, Api api) {
+    Lane *lane = &runner->lane;
+    uint8_t *bytes = runner->contents.scratch;
+    for (uint32_t i = 0; i < lane->program->object_count && !is_settled(runner); i++) {
+        const Object *object = &lane->program->objects[i];
+        if (lane->owners[i] != api || reads_right(runner, api, i, 0, bytes))
+            continue;
+        uint8_t *again = memory_uninitialized(object_size(object));
+        if (reads_right(runner, api, i, 1, again))
+            runner->run->verdict.faulty_read = backends[api]->read_calls[object->kind];
+        free(again);
+        if (!lane->door->failed)
+            condemn(runner, (Observation){runner->next, region_whole(lane->program, i), bytes});
+    }
+}

@@ -1,0 +1,34 @@
+/* The stages of one lane's life. The executor takes a whole batch through each stage, API by API,
+ * before the next. Private to driver/. */
+#pragma once
+
+#include "driver/backend.h"
+#include "driver/executor.h"
+#include "oracle/contents.h"
+
+typedef struct {
+    Lane lane;
+    Run *run;
+    uint32_t index;               /* in the batch */
+    unsigned apis;                /* that it uses, as a bit for each */
+    Contents contents;            /* the model */
+    uint32_t next;                /* the operation to issue */
+    uint8_t *logs[MAX_TIMELINES]; /* poison at first, and in the end what the timeline logged */
+} Runner;
+
+typedef void Stage(Runner *runner, Api api);
+
+void lane_init(Runner *runner);
+Stage lane_attach, lane_create, lane_share, lane_write, lane_drain, lane_fetch_logs, lane_unshare,
+    lane_end;
+void lane_free(Runner *runner);
+void lane_issue(Runner *runner, const Operation *operation);
+
+/* judge.c. Each needs the lane drained, does nothing once it has a verdict, and may give it one. */
+
+/* Takes the model through every operation, comparing the fetched logs on the way. */
+void judge_logs(Runner *runner);
+/* Compares the objects that this API owns with the model, which has reached `next`. */
+Stage judge_objects;
+/* For a serial run: takes the model through the last operation issued, and compares its log. */
+void judge_operation(Runner *runner);

@@ -1,0 +1,32 @@
+// Precedes every shader. CHANNEL is 0 for unsigned, 1 for signed and 2 for normalized texels.
+layout(location = 0) uniform ivec4 origins; // of the source, then of the target
+layout(location = 1) uniform ivec2 extent;
+layout(location = 2) uniform uvec3 kernel; // whether to xor, the constant, the mask of a channel
+
+uvec4 apply(uvec4 bits) {
+    return (kernel.x != 0u ? bits ^ kernel.y : bits + kernel.y) & kernel.z;
+}
+
+#if CHANNEL == 0
+#define TEXEL uvec4
+#define IMAGE uimage2D
+#define SAMPLER usampler2D
+TEXEL transform(TEXEL texel) {
+    return apply(texel);
+}
+#elif CHANNEL == 1
+#define TEXEL ivec4
+#define IMAGE iimage2D
+#define SAMPLER isampler2D
+TEXEL transform(TEXEL texel) {
+    uint top = kernel.z ^ (kernel.z >> 1);
+    return ivec4((apply(uvec4(texel)) ^ top) - top);
+}
+#else
+#define TEXEL vec4
+#define IMAGE image2D
+#define SAMPLER sampler2D
+TEXEL transform(TEXEL texel) {
+    return vec4(apply(uvec4(texel * float(kernel.z) + 0.5))) / float(kernel.z);
+}
+#endif

@@ -1,0 +1,68 @@
+/* The kernels of `launch` steps. Surfaces carry raw bits, so one kernel serves every format. */
+#include "kernels/launch_arguments.h"
+
+template <typename Element> __device__ Element apply(Element value, const LaunchArguments &launch) {
+    return Element(launch.is_xor ? value ^ launch.constant : value + launch.constant);
+}
+
+template <typename Element>
+__device__ void on_element(const void *source, void *target, int i, const LaunchArguments &launch) {
+    static_cast<Element *>(target)[launch.target_x + i] =
+        apply(static_cast<const Element *>(source)[launch.source_x + i], launch);
+}
+
+extern "C" __global__ void on_buffer(const void *source, void *target, LaunchArguments launch) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= launch.width)
+        return;
+    if (launch.operand_size == 1)
+        on_element<uint8_t>(source, target, i, launch);
+    else if (launch.operand_size == 2)
+        on_element<uint16_t>(source, target, i, launch);
+    else
+        on_element<uint32_t>(source, target, i, launch);
+}
+
+template <typename Channel, typename Texel>
+__device__ void on_channels(Texel &texel, const LaunchArguments &launch) {
+    for (unsigned i = 0; i + sizeof(Channel) <= sizeof(Texel); i += sizeof(Channel)) {
+        Channel channel;
+        memcpy(&channel, reinterpret_cast<char *>(&texel) + i, sizeof channel);
+        channel = apply(channel, launch);
+        memcpy(reinterpret_cast<char *>(&texel) + i, &channel, sizeof channel);
+    }
+}
+
+template <typename Texel>
+__device__ void on_texel(cudaSurfaceObject_t source, cudaSurfaceObject_t target, int x, int y,
+                         const LaunchArguments &launch) {
+    Texel texel =
+        surf2Dread<Texel>(source, (launch.source_x + x) * sizeof(Texel), launch.source_y + y);
+    if (launch.operand_size == 1)
+        on_channels<uint8_t>(texel, launch);
+    else if (launch.operand_size == 2)
+        on_channels<uint16_t>(texel, launch);
+    else
+        on_channels<uint32_t>(texel, launch);
+    surf2Dwrite(texel, target, (launch.target_x + x) * sizeof(Texel), launch.target_y + y);
+}
+
+extern "C" __global__ void on_image(cudaSurfaceObject_t source, cudaSurfaceObject_t target,
+                                    LaunchArguments launch) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= launch.width || y >= launch.height)
+        return;
+    switch (launch.texel_size) {
+    case 1:
+        return on_texel<uint8_t>(source, target, x, y, launch);
+    case 2:
+        return on_texel<uint16_t>(source, target, x, y, launch);
+    case 4:
+        return on_texel<uint32_t>(source, target, x, y, launch);
+    case 8:
+        return on_texel<uint2>(source, target, x, y, launch);
+    default:
+        return on_texel<uint4>(source, target, x, y, launch);
+    }
+}

@@ -1,0 +1,11 @@
+/* What a `launch` step tells its kernel, in any API. Places and sizes count elements or texels. */
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    int32_t source_x, source_y, target_x, target_y;
+    int32_t width, height;
+    uint32_t is_xor, constant, mask; /* the mask covers one operand */
+    uint32_t operand_size, texel_size;
+} LaunchArguments;

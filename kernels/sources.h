@@ -1,0 +1,7 @@
+/* The kernels' sources as strings, embedded at build time. */
+#pragma once
+
+extern const char source_common_glsl[], source_buffer_comp[], source_image_comp[];
+extern const char source_draw_vert[], source_draw_frag[];
+extern const char source_launch_cl[];
+extern const char source_launch_ptx[]; /* empty when built without the CUDA Toolkit */

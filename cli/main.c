@@ -1,0 +1,49 @@
+/* build/fencepost: picks the command. */
+#include "base/memory.h"
+#include "cli/options.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const Command *const commands[] = {&doctor_command, &fuzz_command, &replay_command,
+                                          &show_command};
+
+static void print_usage(FILE *stream) {
+    fputs("Fencepost fuzzes the drivers that share data between OpenGL, OpenCL and CUDA.\n\n"
+          "usage: fencepost COMMAND [--help] ...\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-8s%.*s\n", commands[i]->name, (int)strcspn(commands[i]->summary, "\n"),
+                commands[i]->summary);
+    fputs("\nExit status: 0 nothing new, 1 a finding, 2 bad usage or input, 3 Fencepost's own "
+          "failure,\n"
+          "77 nothing that was asked for can run here.\n",
+          stream);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+        strcmp(argv[1], "help") == 0) {
+        print_usage(stdout);
+        return STATUS_CLEAN;
+    }
+    /* If our parent ignores it, so do we, and then no worker's status could be read. */
+    signal(SIGCHLD, SIG_DFL);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[1], commands[i]->name) != 0)
+            continue;
+        Options options = options_parse(commands[i], argc - 1, argv + 1);
+        Status status = commands[i]->run(&options);
+        if (fflush(stdout) != 0 || ferror(stdout))
+            return complain(status ? status : STATUS_OWN_FAILURE, "cannot write the output: %s",
+                            strerror(errno));
+        return status;
+    }
+    return complain(STATUS_BAD_INPUT, "there is no command '%s': see `fencepost --help`", argv[1]);
+}

@@ -1,0 +1,173 @@
+#include "cli/options.h"
+
+#include "base/lines.h"
+#include "triage/supervisor.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_JOBS = 256, FIRST_CODE = 256, MAX_SECONDS = 1000000000 };
+
+// clang-format off
+static const struct {
+    const char *name, *value, *help;
+} flags[FLAG_COUNT] = {
+    [FLAG_TIME] = {"time", "T", "stop after T, such as 90, 90s, 15m or 8h (default: at Ctrl-C)"},
+    [FLAG_RUNS] = {"runs", "N", "make this many runs"},
+    [FLAG_BRIDGE] = {"bridge", "A,B", "the bridges to generate programs for (default: all that work)"},
+    [FLAG_SEED] = {"seed", "N", "the seed of all random choices (default: a new one)"},
+    [FLAG_JOBS] = {"jobs", "N", "worker processes (default: 1)"},
+    [FLAG_LANES] = {"lanes", "N", "programs in a batch (default: 16 with CUDA, otherwise 1)"},
+    [FLAG_KNOWN] = {"known", "FILE|none", "the list of known bugs (default: corpus/known/)"},
+    [FLAG_OUT] = {"out", "DIR", "where the corpus and the findings go (default: out)"},
+    [FLAG_UNTIL_FINDING] = {"until-finding", NULL, "stop at the first new finding"},
+    [FLAG_BLIND] = {"blind", NULL, "generate every program afresh, without feedback"},
+    [FLAG_CHECK] = {"check", "step|sync|end", "the check mode (default: the program's own)"},
+    [FLAG_TRACE] = {"trace", NULL, "print the driver calls of the first run"},
+    [FLAG_NUMBERED] = {"numbered", NULL, "give each step's number in a comment"},
+    [FLAG_TIMEOUT] = {"timeout", "T", "a driver call that takes this long has hung (default: 10s)"},
+    [FLAG_JSON] = {"json", NULL, "print JSON"},
+    [FLAG_GL_DEVICE] = {"gl-device", "N|NAME", "the OpenGL device, as `fencepost doctor` lists it"},
+    [FLAG_CL_DEVICE] = {"cl-device", "N|NAME", "the OpenCL device"},
+    [FLAG_CUDA_DEVICE] = {"cuda-device", "N|NAME", "the CUDA device"},
+};
+// clang-format on
+
+Status complain(Status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fflush(stdout);
+    fputs("fencepost: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return status;
+}
+
+static void print_help(const Command *command) {
+    printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,
+           command->max_inputs > 1 ? " INPUT..."
+           : command->max_inputs   ? " INPUT"
+                                   : "",
+           command->summary);
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
+        if (!(command->flags >> flag & 1U))
+            continue;
+        int width =
+            printf("  --%s %s", flags[flag].name, flags[flag].value ? flags[flag].value : "");
+        printf("%*s%s\n", 26 - width, "", flags[flag].help);
+    }
+    if (command->max_inputs)
+        puts("\nAn INPUT is a program, a raw fuzzer input or a finding's folder.");
+}
+
+static bool read_number(const char *word, uint64_t least, uint64_t most, uint64_t *number,
+                        Problem *problem) {
+    return (lines_number(word, number) && *number >= least && *number <= most) ||
+           refuse(problem, 0, "'%s' is not a whole number from %llu to %llu", word,
+                  (unsigned long long)least, (unsigned long long)most);
+}
+
+static bool read_time(const char *word, double *seconds, Problem *problem) {
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    char *suffix = NULL;
+    double number = strtod(word, &suffix);
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        *seconds = number * units[i].seconds;
+        if (suffix == word + strspn(word, "0123456789.") &&
+            strcasecmp(suffix, units[i].suffix) == 0 && *seconds > 0 && *seconds <= MAX_SECONDS)
+            return true;
+    }
+    return refuse(problem, 0, "'%s' is not a time such as 90, 90s, 15m or 8h", word);
+}
+
+static bool read_check(const char *word, CheckMode *mode, Problem *problem) {
+    for (*mode = 0; *mode < CHECK_MODE_COUNT; (*mode)++)
+        if (strcasecmp(word, check_mode_names[*mode]) == 0)
+            return true;
+    return refuse(problem, 0, "'%s' is not step, sync or end", word);
+}
+
+static bool read_value(Flag flag, const char *word, Options *options, Problem *problem) {
+    if (!*word)
+        return refuse(problem, 0, "the value is empty");
+    switch (flag) {
+    case FLAG_TIME:
+        return read_time(word, &options->seconds, problem);
+    case FLAG_TIMEOUT:
+        return read_time(word, &options->timeout, problem);
+    case FLAG_RUNS:
+        return read_number(word, 1, INT64_MAX, &options->runs, problem);
+    case FLAG_SEED:
+        return read_number(word, 0, INT64_MAX, &options->seed, problem);
+    case FLAG_JOBS:
+        return read_number(word, 1, MAX_JOBS, &options->jobs, problem);
+    case FLAG_LANES:
+        return read_number(word, 1, MAX_LANES, &options->lanes, problem);
+    case FLAG_BRIDGE:
+        return bridge_set_parse(word, &options->bridges, 0, problem);
+    case FLAG_CHECK:
+        return read_check(word, &options->check, problem);
+    case FLAG_KNOWN:
+        options->known = word;
+        return true;
+    case FLAG_OUT:
+        options->out = word;
+        return true;
+    default:
+        options->wishes.wish[API_GL + flag - FLAG_GL_DEVICE] = word;
+        return true;
+    }
+}
+
+static void check_inputs(const Command *command, const Options *options) {
+    if (options->input_count < command->min_inputs)
+        exit(complain(STATUS_BAD_INPUT,
+                      "%s needs a program, a raw fuzzer input or a finding's folder",
+                      command->name));
+    if (options->input_count > command->max_inputs)
+        exit(complain(STATUS_BAD_INPUT, "%s does not take '%s': see `fencepost %s --help`",
+                      command->name, options->inputs[command->max_inputs], command->name));
+}
+
+Options options_parse(const Command *command, int argc, char **argv) {
+    struct option table[FLAG_COUNT + 2] = {{"help", no_argument, NULL, 'h'}};
+    Options options = {.timeout = DEFAULT_TIMEOUT_SECONDS, .jobs = 1, .out = "out"};
+    size_t count = 1;
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (command->flags >> flag & 1U)
+            table[count++] = (struct option){flags[flag].name, flags[flag].value != NULL, NULL,
+                                             FIRST_CODE + (int)flag};
+    for (int code = 0; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
+        Problem problem;
+        if (code == 'h') {
+            print_help(command);
+            exit(STATUS_CLEAN);
+        }
+        if (code == ':')
+            exit(complain(STATUS_BAD_INPUT, "%s needs a value", argv[optind - 1]));
+        if (code < FIRST_CODE && optopt && optopt < FIRST_CODE)
+            exit(complain(STATUS_BAD_INPUT, "%s does not take -%c: flags start with two dashes",
+                          command->name, optopt));
+        Flag flag = (Flag)(code - FIRST_CODE);
+        const char *typed = argv[optind - 1 - (optarg == argv[optind - 1])];
+        /* An abbreviation that works today could become ambiguous with the next flag. */
+        if (code < FIRST_CODE || strcspn(typed + 2, "=") != strlen(flags[flag].name))
+            exit(complain(STATUS_BAD_INPUT, "%s does not take %s: see `fencepost %s --help`",
+                          command->name, typed, command->name));
+        if (optarg && !read_value(flag, optarg, &options, &problem))
+            exit(complain(STATUS_BAD_INPUT, "--%s: %s", flags[flag].name, problem.message));
+        options.given |= 1U << flag;
+    }
+    options.inputs = argv + optind;
+    options.input_count = (size_t)(argc - optind);
+    check_inputs(command, &options);
+    return options;
+}

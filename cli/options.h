@@ -1,0 +1,57 @@
+/* The command line. One table holds every flag, and each command lists those that it takes. */
+#pragma once
+
+#include "base/status.h"
+#include "driver/matching.h"
+
+typedef enum {
+    FLAG_TIME,
+    FLAG_RUNS,
+    FLAG_BRIDGE,
+    FLAG_SEED,
+    FLAG_JOBS,
+    FLAG_LANES,
+    FLAG_KNOWN,
+    FLAG_OUT,
+    FLAG_UNTIL_FINDING,
+    FLAG_BLIND,
+    FLAG_CHECK,
+    FLAG_TRACE,
+    FLAG_NUMBERED,
+    FLAG_TIMEOUT,
+    FLAG_JSON,
+    FLAG_GL_DEVICE,
+    FLAG_CL_DEVICE,
+    FLAG_CUDA_DEVICE,
+    FLAG_COUNT
+} Flag;
+
+#define FLAG(name) (1U << FLAG_##name)
+#define DEVICE_FLAGS (FLAG(GL_DEVICE) | FLAG(CL_DEVICE) | FLAG(CUDA_DEVICE))
+
+/* Strings point into the arguments. */
+typedef struct {
+    unsigned given; /* a bit for each Flag */
+    double seconds, timeout;
+    uint64_t runs, seed, jobs, lanes;
+    BridgeSet bridges;
+    const char *known, *out;
+    CheckMode check;
+    Wishes wishes;
+    char **inputs;
+    size_t input_count;
+} Options;
+
+typedef struct {
+    const char *name, *summary;
+    unsigned flags;
+    size_t min_inputs, max_inputs;
+    Status (*run)(const Options *options);
+} Command;
+
+extern const Command doctor_command, fuzz_command, replay_command, show_command;
+
+/* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
+Options options_parse(const Command *command, int argc, char **argv);
+/* Prints "fencepost: message" on standard error, and returns the status. */
+Status complain(Status status, const char *format, ...) __attribute__((format(printf, 2, 3)));

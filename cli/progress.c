@@ -1,0 +1,126 @@
+#include "cli/progress.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* A log gets a line every 10 s at first and every 5 minutes later on, so a night's stays short. */
+#define LIVE_SECONDS 0.25
+#define FIRST_LOG_SECONDS 10.0
+#define LAST_LOG_SECONDS 300.0
+
+static void erase(const Progress *progress) {
+    if (progress->live)
+        fputs("\r\033[K", stdout);
+}
+
+Progress progress_start(const Campaign *campaign) {
+    const Survey *survey = campaign->survey;
+    const Capabilities *capabilities = &survey->description.capabilities;
+    const char *terminal = getenv("TERM");
+    Text text = {0};
+    text_add(&text, "Fuzzing ");
+    bridge_set_print(capabilities->bridges, &text);
+    text_format(&text, " with seed %llu, into %s\n", (unsigned long long)campaign->options->seed,
+                campaign->options->out);
+    for (Api api = API_GL; api < API_COUNT; api++) {
+        if (capabilities->apis[api].usable) {
+            text_add(&text, "  ");
+            finding_print_driver(api, &survey->description.drivers[api].device, &text);
+            text_add(&text, "\n");
+        }
+    }
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (*survey->reasons[bridge].message)
+            text_format(&text, "  skipping %s: %s\n", bridges[bridge].name,
+                        survey->reasons[bridge].message);
+    fputs(text.bytes, stdout);
+    fflush(stdout);
+    text_free(&text);
+    bool live = isatty(STDOUT_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+    return (Progress){campaign, live, live ? 0 : FIRST_LOG_SECONDS};
+}
+
+static void print_found(void *context, const Entry *entry) {
+    const Progress *progress = context;
+    Text text = {0};
+    erase(progress);
+    if (entry->known) {
+        printf("Known bug %s%s%s\n", entry->known->name, entry->known->title ? ": " : "",
+               entry->known->title ? entry->known->title : "");
+    } else {
+        finding_print(&entry->finding, &text);
+        printf("New finding %s    Saved in %s/findings/%s\n", text.bytes,
+               progress->campaign->options->out, entry->id);
+    }
+    fflush(stdout);
+    text_free(&text);
+}
+
+static void print_warning(void *context, const char *message) {
+    erase(context);
+    fflush(stdout);
+    fprintf(stderr, "fencepost: %s\n", message);
+}
+
+CampaignListener progress_listener(Progress *progress) {
+    return (CampaignListener){print_found, print_warning, progress};
+}
+
+void progress_update(Progress *progress) {
+    if (clock_now() - progress->campaign->start < progress->next)
+        return;
+    const Ledger *ledger = &progress->campaign->ledger;
+    Totals totals = campaign_totals(progress->campaign);
+    unsigned seconds = (unsigned)totals.seconds;
+    size_t new_count = ledger_count_new(ledger);
+    char line[200];
+    snprintf(
+        line, sizeof line,
+        "%u:%02u:%02u  %zu new, %zu known  %llu programs (%.0f/s)  %llu features  %llu hand-offs",
+        seconds / 3600, seconds / 60 % 60, seconds % 60, new_count, ledger->count - new_count,
+        (unsigned long long)totals.programs,
+        (double)totals.programs / MAX(totals.seconds, LIVE_SECONDS),
+        (unsigned long long)totals.features, (unsigned long long)totals.handoffs);
+    if (progress->live) {
+        /* A line that wrapped could not be erased. */
+        struct winsize window = {0};
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+        erase(progress);
+        printf("%.*s", window.ws_col ? window.ws_col - 1 : 79, line);
+    } else {
+        puts(line);
+    }
+    fflush(stdout);
+    progress->next =
+        totals.seconds + (progress->live
+                              ? LIVE_SECONDS
+                              : MIN(MAX(totals.seconds / 4, FIRST_LOG_SECONDS), LAST_LOG_SECONDS));
+}
+
+void progress_finish(Progress *progress) {
+    const Campaign *campaign = progress->campaign;
+    const Ledger *ledger = &campaign->ledger;
+    Totals totals = campaign_totals(campaign);
+    size_t new_count = ledger_count_new(ledger);
+    erase(progress);
+    printf("\nRan %llu programs in %.0f s: %llu steps, %llu of them checked at once, and %llu "
+           "hand-offs.\n",
+           (unsigned long long)totals.programs, totals.seconds, (unsigned long long)totals.steps,
+           (unsigned long long)totals.steps_checked, (unsigned long long)totals.handoffs);
+    printf("%zu new finding%s, %zu known.\n", new_count, new_count == 1 ? "" : "s",
+           ledger->count - new_count);
+    for (size_t i = 0; i < ledger->count; i++) {
+        const Entry *entry = &ledger->entries[i];
+        printf("  %-5s %6llu hit%s  %s/findings/%s\n", entry->known ? "known" : "NEW",
+               (unsigned long long)entry->hits, entry->hits == 1 ? " " : "s",
+               campaign->options->out, entry->id);
+    }
+    if (new_count)
+        puts("`fencepost replay FOLDER` runs one again. Its program.fp is the file to send.");
+}

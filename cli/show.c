@@ -1,0 +1,39 @@
+/* fencepost show */
+#include "cli/options.h"
+#include "program/print.h"
+#include "triage/input.h"
+
+#include <stdio.h>
+
+static Status show(const Options *options) {
+    Input input;
+    if (!input_load(options->inputs[0], &input)) {
+        input_free(&input);
+        return STATUS_BAD_INPUT;
+    }
+    if (input.raw) {
+        Capabilities capabilities = capabilities_restrict(
+            capabilities_unlimited(), options->bridges ? options->bridges : ALL_BRIDGES);
+        input_decode((const uint8_t *)input.bytes.bytes, input.bytes.size, &capabilities,
+                     &input.program);
+        complain(STATUS_CLEAN,
+                 "%s is raw bytes, decoded here for a device that can do everything; a real one "
+                 "may give another program",
+                 input.path);
+    }
+    Text text = {0};
+    (options->given & FLAG(NUMBERED) ? print_numbered_program : print_program)(&input.program,
+                                                                               &text);
+    fputs(text.bytes, stdout);
+    text_free(&text);
+    input_free(&input);
+    return STATUS_CLEAN;
+}
+
+const Command show_command = {
+    "show",
+    "Check that a program is legal, and print it in canonical form. Needs no driver.",
+    FLAG(NUMBERED) | FLAG(BRIDGE),
+    1,
+    1,
+    show};

@@ -1,0 +1,21 @@
+/* Gathers a campaign's programs into batches, and chooses each batch's focus. */
+#pragma once
+
+#include "base/random.h"
+#include "triage/rig.h"
+
+/* The first trial is the focus. */
+typedef void BatchRunner(Trial **trials, size_t count);
+
+/* The caller sets the first three and zeroes the rest. */
+typedef struct {
+    BatchRunner *run;
+    size_t lanes;
+    Random random;
+    Trial *waiting[MAX_LANES];
+    size_t count;
+} Batcher;
+
+/* Takes the trial over. It runs now or with a later one. */
+void batcher_add(Batcher *batcher, Trial *trial);
+void batcher_flush(Batcher *batcher);

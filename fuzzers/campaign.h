@@ -1,0 +1,56 @@
+/* A fuzzing campaign: it keeps workers running, and files what they find. */
+#pragma once
+
+#include "triage/ledger.h"
+#include "triage/survey.h"
+
+typedef struct {
+    const char *out;
+    BridgeSet bridges; /* that were asked for */
+    double seconds;    /* 0 for no limit */
+    uint64_t runs;     /* 0 for no limit */
+    uint64_t seed;
+    uint32_t jobs, lanes;
+    double timeout;
+    bool blind, until_finding;
+} CampaignOptions;
+
+typedef struct {
+    double seconds;
+    uint64_t programs, steps, steps_checked, handoffs, features;
+} Totals;
+
+/* Everything that it is given is borrowed. */
+typedef struct {
+    const CampaignOptions *options;
+    const Survey *survey;
+    Ledger ledger;
+    Worker *workers;
+    double start, stopped; /* `stopped` is 0 until it has been told to stop */
+    uint64_t starts;       /* of workers */
+    size_t own_failures;   /* workers lost with no driver to blame */
+    size_t idle_failures;  /* those in a row with no program run between */
+    uint64_t programs_at_failure;
+    bool broken; /* it cannot go on, and `problem` says why */
+    Problem problem;
+} Campaign;
+
+typedef struct {
+    void (*found)(void *context, const Entry *entry); /* on a finding's first hit */
+    void (*warn)(void *context, const char *message);
+    void *context;
+} CampaignListener;
+
+/* Makes the folders. False if it cannot. campaign_free is needed either way. */
+bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Survey *survey,
+                   const KnownList *known, Problem *problem);
+void campaign_start(Campaign *campaign);
+/* Deals with what has happened, waiting briefly if nothing has. False when no worker is left. */
+bool campaign_step(Campaign *campaign, const CampaignListener *listener);
+/* Lets the programs in flight finish. */
+void campaign_stop(Campaign *campaign);
+Totals campaign_totals(const Campaign *campaign);
+void campaign_free(Campaign *campaign);
+
+/* summary.c: writes summary.json and the findings' hit counts. */
+bool campaign_save(Campaign *campaign, Problem *problem);

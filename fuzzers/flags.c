@@ -1,0 +1,66 @@
+#include "fuzzers/flags.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "fuzzers/hooks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ADDED_FLAGS = 5 };
+
+/* The last value given for a flag, or NULL. */
+static const char *find(int argc, char **argv, const char *flag) {
+    for (int i = argc - 1; i > 0; i--)
+        if (strncmp(argv[i], flag, strlen(flag)) == 0)
+            return argv[i] + strlen(flag);
+    return NULL;
+}
+
+static bool is_on(int argc, char **argv, const char *flag) {
+    const char *value = find(argc, argv, flag);
+    return value && strtol(value, NULL, 10) != 0;
+}
+
+TargetFlags flags_complete(int *argc, char ***argv) {
+    static char **completed;
+    static char max_len[32];
+    char **given = *argv;
+    int count = *argc;
+    const char *prefix = find(count, given, "-artifact_prefix=");
+    TargetFlags flags = {
+        .delegates = is_on(count, given, "-fork=") || is_on(count, given, "-merge=") ||
+                     is_on(count, given, "-jobs="),
+        .artifact_prefix = prefix ? prefix : "",
+    };
+    int paths = 0;
+    for (int i = 1; i < count; i++) {
+        paths += given[i][0] != '-';
+        flags.replays |= given[i][0] != '-' && !file_is_folder(given[i]);
+    }
+    flags.replays &= paths == 1 && !flags.delegates && !is_on(count, given, "-minimize_crash=") &&
+                     !is_on(count, given, "-minimize_crash_internal_step=");
+
+    completed = memory_zeroed((size_t)count + ADDED_FLAGS + 1, sizeof *completed);
+    *argc = 0;
+    completed[(*argc)++] = given[0];
+    /* A hang is a finding: the default waits 20 minutes, and under -fork then ignores it. */
+    completed[(*argc)++] = "-timeout=60";
+    completed[(*argc)++] = "-ignore_timeouts=0";
+    /* A race need not show in every run. */
+    if (flags.replays)
+        completed[(*argc)++] = "-runs=50";
+    for (int i = 1; i < count; i++)
+        completed[(*argc)++] = given[i];
+    const char *length = find(count, given, "-max_len=");
+    if (!length || strtol(length, NULL, 10) < MIN_INPUT_SIZE) {
+        if (length)
+            fprintf(stderr, "fencepost: ignoring -max_len=%s, which would cut programs short\n",
+                    length);
+        snprintf(max_len, sizeof max_len, "-max_len=%d", MAX_INPUT_SIZE);
+        completed[(*argc)++] = max_len;
+    }
+    *argv = completed;
+    return flags;
+}

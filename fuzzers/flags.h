@@ -1,0 +1,13 @@
+/* Fills in the libFuzzer flags whose own defaults do not suit a plain target. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    bool delegates; /* other processes will run the inputs, as with -fork and -merge */
+    bool replays;   /* it was given one file, and no corpus */
+    const char *artifact_prefix;
+} TargetFlags;
+
+/* Replaces the arguments with a longer list, which is never freed. The user's flags win. */
+TargetFlags flags_complete(int *argc, char ***argv);

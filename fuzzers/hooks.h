@@ -1,0 +1,36 @@
+/* What libFuzzer calls and reads, shared by the plain targets and the worker: the mutator and the
+ * crossover, which write programs as text, and the counters that carry the model's feedback. */
+#pragma once
+
+#include "triage/rig.h"
+
+/* Room for any generated program. libFuzzer cuts longer files short without a word. */
+enum { MAX_INPUT_SIZE = 1 << 20, MIN_INPUT_SIZE = 16 << 10 };
+
+// NOLINTBEGIN(readability-non-const-parameter): libFuzzer fixes these signatures.
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *donor,
+                                 size_t donor_size, uint8_t *out, size_t max_size, unsigned seed);
+// NOLINTEND(readability-non-const-parameter)
+
+/* Each executable defines this. It may start the drivers. */
+const Capabilities *hooks_capabilities(void);
+
+/* From now on the mutator ignores the corpus, and generates every program afresh. */
+void hooks_go_blind(void);
+/* False while libFuzzer is still reading its corpus. */
+bool hooks_have_mutated(void);
+
+/* An input with the header is parsed, and any other is decoded. NULL, with the reason, for a
+ * program that is damaged or needs what the device lacks. */
+Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem);
+
+/* Credits the input in hand with a plan's features, and returns its number of hand-offs. */
+size_t hooks_credit(const Plan *plan);
+/* A new finding is one more feature. A known one cancels them all: the program proved nothing past
+ * the bug, and keeping it would only breed more of the same. */
+void hooks_credit_finding(const Finding *finding, bool known);
+/* Marks the credited features in an array of FEATURE_COUNT. */
+void hooks_accumulate(uint8_t *features);

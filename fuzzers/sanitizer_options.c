@@ -1,0 +1,17 @@
+/* Defaults for the sanitized builds of executables that load drivers. */
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the runtime names these.
+const char *__asan_default_options(void);
+const char *__lsan_default_suppressions(void);
+
+/* CUDA maps memory in the gap, and fails to start if it is protected. */
+const char *__asan_default_options(void) {
+    return "protect_shadow_gap=0:print_suppressions=0";
+}
+
+/* Leaks inside drivers are not what these builds look for. */
+const char *__lsan_default_suppressions(void) {
+    return "leak:_dri.so\nleak:libgallium\nleak:libLLVM\nleak:libclang-cpp\nleak:libpocl\n"
+           "leak:libEGL\nleak:libOpenCL\nleak:libcuda\nleak:libnvidia\n";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

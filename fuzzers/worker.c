@@ -1,0 +1,212 @@
+/* build/fencepost-worker: the process in which `fencepost` runs drivers. It is a libFuzzer binary
+ * that takes its task from the exchange, and for any task but fuzzing ends before libFuzzer starts.
+ */
+#include "base/clock.h"
+#include "base/random.h"
+#include "base/status.h"
+#include "driver/trace.h"
+#include "fuzzers/batcher.h"
+#include "fuzzers/hooks.h"
+#include "triage/exchange.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static Exchange *exchange;
+static Rig rig;
+static Batcher batcher;
+static const Trial *current; /* the input that libFuzzer is waiting on */
+
+/* Drivers' exit handlers have nothing to tell us, and some hang. */
+static _Noreturn void finish(void) {
+    exchange->finished = true;
+    fflush(stdout);
+    _exit(STATUS_CLEAN);
+}
+
+static void connect_to_supervisor(void) {
+    struct stat status;
+    if (fstat(EXCHANGE_DESCRIPTOR, &status) == 0 && status.st_size == sizeof *exchange)
+        exchange = mmap(NULL, sizeof *exchange, PROT_READ | PROT_WRITE, MAP_SHARED,
+                        EXCHANGE_DESCRIPTOR, 0);
+    if (!exchange || exchange == MAP_FAILED || exchange->size != sizeof *exchange)
+        fatal("fencepost-worker is started by the fencepost of the same build, and not by hand");
+    close(EXCHANGE_DESCRIPTOR);
+    fcntl(SOCKET_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
+}
+
+static void report(void *batch, const Finding *finding) {
+    char byte = 0;
+    exchange->finding = *finding;
+    exchange->poisoned = rig.poisoned;
+    if (TEMP_FAILURE_RETRY(write(SOCKET_DESCRIPTOR, &byte, 1)) != 1 ||
+        TEMP_FAILURE_RETRY(read(SOCKET_DESCRIPTOR, &byte, 1)) != 1)
+        fatal("the supervisor has gone");
+    if (batch && ((Trial **)batch)[finding->lane] == current)
+        hooks_credit_finding(finding, exchange->known);
+}
+
+static void open_rig(void) {
+    const Request *request = &exchange->request;
+    exchange->refused = !rig_open(&rig, &exchange->beacon, &request->selection, request->apis,
+                                  request->bridges, &exchange->problem);
+    if (exchange->refused)
+        finish();
+    exchange->description = rig.device.description;
+}
+
+static bool should_stop(void) {
+    return exchange->stop || rig.poisoned ||
+           (exchange->request.runs &&
+            exchange->tally.programs + batcher.count >= exchange->request.runs);
+}
+
+static Trial *take_from_batch(uint32_t lane) {
+    Program program;
+    if (!exchange_get_program(exchange, lane, &program))
+        fatal("the supervisor sent a damaged program");
+    return trial_new(&program);
+}
+
+static void locate(void) {
+    for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
+        Finding finding;
+        Trial *trial = take_from_batch(lane);
+        if (rig_isolate(&rig, trial, lane, &finding) && finding.kind == FINDING_ERROR)
+            report(NULL, &finding);
+        trial_free(trial);
+    }
+}
+
+static void print_trace(const Plan *plan) {
+    Text text = {0};
+    trace_print(rig.door.record, plan, &text);
+    fputs(text_string(&text), stdout);
+    fflush(stdout);
+    text_free(&text);
+    free(rig.door.record->passages);
+    rig.door.record = NULL;
+}
+
+static void replay(void) {
+    Trial *trial = take_from_batch(0);
+    Record record = {0};
+    uint64_t salt = trial->program.salt;
+    double deadline = 0;
+    rig.door.record = exchange->request.trace ? &record : NULL;
+    while (!should_stop() && (deadline == 0 || clock_now() < deadline)) {
+        /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
+        uint64_t run = exchange->tally.programs++;
+        trial->program.salt = run % 2 ? random_mix(salt, run) : salt;
+        rig_run(&rig, &trial, 1, report, NULL);
+        if (rig.door.record)
+            print_trace(&trial->plan);
+        if (deadline == 0 && exchange->request.seconds > 0)
+            deadline = clock_now() + exchange->request.seconds;
+    }
+    rig.door.record = NULL;
+    trial_free(trial);
+}
+
+static void run_batch(Trial **trials, size_t count) {
+    Tally *tally = &exchange->tally;
+    exchange->batch_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        exchange_add_program(exchange, &trials[i]->program);
+        tally->steps += trials[i]->plan.step_count;
+        tally->steps_checked += trial_steps_checked(trials[i]);
+        tally->handoffs += trials[i]->handoffs;
+    }
+    tally->programs += count;
+    rig_run(&rig, trials, count, report, trials);
+    if (rig.poisoned)
+        finish();
+}
+
+const Capabilities *hooks_capabilities(void) {
+    return &rig.device.description.capabilities;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Problem problem;
+    if (should_stop()) {
+        batcher_flush(&batcher);
+        finish();
+    }
+    Trial *trial = hooks_decode(data, size, &problem);
+    if (!trial)
+        return 0;
+    trial->handoffs = hooks_credit(&trial->plan);
+    hooks_accumulate(exchange->features);
+    current = trial;
+    if (trial->program.object_count && (hooks_have_mutated() || exchange->request.runs_corpus))
+        batcher_add(&batcher, trial);
+    else
+        trial_free(trial);
+    return 0;
+}
+
+static void prepare_to_fuzz(int *argc, char ***argv) {
+    Request *request = &exchange->request;
+    /* The supervisor deals with crashes, hangs and signals, and writes the findings. */
+    static char *arguments[] = {NULL,
+                                NULL,
+                                NULL,
+                                NULL,
+                                "-verbosity=0",
+                                "-timeout=0",
+                                "-rss_limit_mb=0",
+                                "-malloc_limit_mb=0",
+                                "-detect_leaks=0",
+                                "-report_slow_units=1000000",
+                                "-exact_artifact_path=/dev/null",
+                                "-handle_segv=0",
+                                "-handle_bus=0",
+                                "-handle_abrt=0",
+                                "-handle_ill=0",
+                                "-handle_fpe=0",
+                                "-handle_int=0",
+                                "-handle_term=0",
+                                "-handle_xfsz=0",
+                                "-handle_usr1=0",
+                                "-handle_usr2=0",
+                                "-reload=30"};
+    arguments[0] = **argv;
+    /* 0 would ask libFuzzer for a seed of its own. */
+    arguments[1] = string_format("-seed=%u", (unsigned)(request->seed % INT32_MAX) + 1);
+    arguments[2] = string_format("-max_len=%d", MAX_INPUT_SIZE);
+    arguments[3] = request->corpus;
+    *argv = arguments;
+    *argc = sizeof arguments / sizeof *arguments;
+    batcher = (Batcher){run_batch, request->lanes, {request->seed}};
+    if (request->blind)
+        hooks_go_blind();
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    connect_to_supervisor();
+    const Request *request = &exchange->request;
+    if (request->task == TASK_LIST) {
+        device_list(&(Door){&exchange->beacon}, (Api)__builtin_ctz(request->apis),
+                    &exchange->listing);
+        finish();
+    }
+    open_rig();
+    if (request->task == TASK_FUZZ) {
+        prepare_to_fuzz(argc, argv);
+        return 0;
+    }
+    if (request->task == TASK_PROBE && request->bridges)
+        exchange->refused =
+            !rig_probe(&rig, (Bridge)__builtin_ctz(request->bridges), &exchange->problem);
+    else if (request->task == TASK_LOCATE)
+        locate();
+    else if (request->task == TASK_REPLAY)
+        replay();
+    finish();
+}

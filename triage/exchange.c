@@ -1,0 +1,35 @@
+#include "triage/exchange.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "oracle/legality.h"
+#include "program/print.h"
+
+#include <string.h>
+
+static uint32_t start_of(const Exchange *exchange, uint32_t lane) {
+    return lane ? exchange->batch_ends[lane - 1] : 0;
+}
+
+void exchange_add_program(Exchange *exchange, const Program *program) {
+    Text text = {0};
+    uint32_t start = start_of(exchange, exchange->batch_count);
+    print_program(program, &text);
+    if (text.size > BATCH_TEXT_SIZE - start)
+        fatal("a batch's programs take more than %d MiB", BATCH_TEXT_SIZE >> 20);
+    memcpy(exchange->batch_text + start, text.bytes, text.size);
+    exchange->batch_ends[exchange->batch_count] = start + (uint32_t)text.size;
+    exchange->batch_count++;
+    text_free(&text);
+}
+
+bool exchange_get_program(const Exchange *exchange, uint32_t lane, Program *program) {
+    program_init(program);
+    if (lane >= MIN(exchange->batch_count, MAX_LANES))
+        return false;
+    uint32_t start = start_of(exchange, lane);
+    uint32_t end = exchange->batch_ends[lane];
+    Problem problem;
+    return start < end && end <= BATCH_TEXT_SIZE &&
+           legality_parse(exchange->batch_text + start, end - start, program, &problem);
+}

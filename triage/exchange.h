@@ -1,0 +1,68 @@
+/* The memory that a supervisor shares with one worker process. It outlives the worker, so what was
+ * running can be read after a crash. The worker inherits it, and a socket, as the two descriptors
+ * below. To report a finding it fills that in, sends a byte, and waits for one in return. */
+#pragma once
+
+#include "generator/features.h"
+#include "triage/finding.h"
+
+#include <limits.h>
+
+enum { EXCHANGE_DESCRIPTOR = 3, SOCKET_DESCRIPTOR = 4, BATCH_TEXT_SIZE = 256 << 20 };
+
+typedef enum {
+    TASK_LIST,   /* one API's devices */
+    TASK_PROBE,  /* open the drivers, share one buffer, and describe them */
+    TASK_REPLAY, /* run the batch's one program again and again */
+    TASK_LOCATE, /* run each program of the batch alone and serially, until one has an error */
+    TASK_FUZZ,
+} Task;
+
+typedef struct {
+    Task task;
+    Selection selection;
+    unsigned apis; /* a bit for each, beyond those that the bridges need */
+    BridgeSet bridges;
+    uint64_t runs;  /* stop when the tally has this many programs; 0 for no limit */
+    double seconds; /* or, in a replay, this long after the first run; 0 for no limit */
+    bool trace;     /* print the calls of a replay's first run */
+    uint64_t seed;
+    uint32_t lanes;
+    bool blind;       /* generate every program afresh */
+    bool runs_corpus; /* or only read it, as when another worker has run it */
+    char corpus[PATH_MAX];
+} Request;
+
+/* Counted as each program starts, and kept when a worker is started again. */
+typedef struct {
+    _Atomic uint64_t programs, steps, steps_checked, handoffs;
+} Tally;
+
+typedef struct {
+    uint64_t size; /* of this struct, which tells a worker from another build */
+    Request request;
+    _Atomic bool stop;
+
+    Beacon beacon;
+    Tally tally;
+    uint8_t features[FEATURE_COUNT]; /* that any program has had */
+    Finding finding;
+    bool known; /* the supervisor's answer to it */
+
+    bool finished; /* the worker ended of its own accord; or, with `refused`, could not start */
+    bool refused;
+    bool poisoned; /* it ended because a driver was no longer usable */
+    Problem problem;
+    Listing listing;
+    Description description;
+
+    /* The programs in flight, as text. */
+    uint32_t batch_count;
+    uint32_t batch_ends[MAX_LANES];
+    char batch_text[BATCH_TEXT_SIZE];
+} Exchange;
+
+void exchange_add_program(Exchange *exchange, const Program *program);
+/* False if there is no such lane, or a dying driver has damaged it. The caller frees the program.
+ */
+bool exchange_get_program(const Exchange *exchange, uint32_t lane, Program *program);

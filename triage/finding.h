@@ -1,0 +1,43 @@
+/* One failure, as plain data that can pass between processes. */
+#pragma once
+
+#include "driver/executor.h"
+
+typedef enum {
+    FINDING_MISMATCH,
+    FINDING_CRASH,
+    FINDING_HANG,
+    FINDING_ERROR,
+    FINDING_KIND_COUNT
+} FindingKind;
+
+extern const char *const finding_kind_names[FINDING_KIND_COUNT];
+
+/* Steps count from 1, and 0 is none. */
+typedef struct {
+    FindingKind kind;
+    char call[CALL_NAME_SIZE];
+    char cause[64];      /* of wrong bytes; or the error, signal or exit status */
+    char signature[160]; /* the same for every occurrence of one bug */
+    BridgeSet bridges;
+    uint32_t lane, step;
+    uint32_t other_step, wait_step; /* the step that was missed or overtook, and the wait between */
+    bool race;                      /* waiting after every step cures it */
+    bool serial; /* it was seen with a wait after every step, so `step` is certain */
+    RuleSet rules;
+    char facts[512];   /* words about the step that known lists can match, each after a space */
+    char symptom[320]; /* one line */
+    char detail[2560]; /* lines for a person, each ending in a newline */
+} Finding;
+
+/* For a run that ended in a mismatch or an error. */
+void finding_from_run(Finding *finding, const Run *run);
+/* For a process that died or hung where the beacon says. `plan` is that lane's. */
+void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
+                         const Beacon *beacon, const Plan *plan);
+/* The signature, symptom and detail, for a terminal. */
+void finding_print(const Finding *finding, Text *text);
+/* Puts the drivers and the symptom in the notes of the program that failed. */
+void finding_annotate(const Finding *finding, const Description *description, Program *program);
+/* As in "gl llvmpipe (Mesa), version 4.5". */
+void finding_print_driver(Api api, const DeviceInfo *device, Text *text);

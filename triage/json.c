@@ -1,0 +1,94 @@
+#include "triage/json.h"
+
+#include "base/status.h"
+
+#include <stdlib.h>
+
+json_t *json_from_foreign(const char *string) {
+    json_t *value = json_string(string);
+    if (value)
+        return value;
+    Text plain = {0};
+    text_add_plain(&plain, string);
+    value = json_string(text_string(&plain));
+    text_free(&plain);
+    return value;
+}
+
+json_t *json_from_device(const DeviceInfo *device) {
+    Text uuid = {0};
+    bool has_uuid = false;
+    for (size_t i = 0; i < UUID_SIZE; i++) {
+        text_format(&uuid, "%02x", device->uuid[i]);
+        has_uuid |= device->uuid[i] != 0;
+    }
+    json_t *value = json_pack("{ss ss ss sb ss?}", "name", device->name, "vendor", device->vendor,
+                              "version", device->version, "software", device->software, "uuid",
+                              has_uuid ? uuid.bytes : NULL);
+    text_free(&uuid);
+    return value;
+}
+
+json_t *json_from_drivers(const Description *description) {
+    json_t *drivers = json_array();
+    for (Api api = API_GL; api < API_COUNT; api++) {
+        const DriverInfo *driver = &description->drivers[api];
+        if (!description->capabilities.apis[api].usable)
+            continue;
+        json_t *libraries = json_array();
+        for (size_t i = 0; i < driver->library_count; i++)
+            json_array_append_new(libraries, json_pack("{ss ss}", "path", driver->libraries[i].path,
+                                                       "build_id", driver->libraries[i].build_id));
+        json_t *value = json_pack("{ss}", "api", apis[api].name);
+        json_object_update_new(value, json_from_device(&driver->device));
+        json_object_set_new(value, "libraries", libraries);
+        json_array_append_new(drivers, value);
+    }
+    return drivers;
+}
+
+static json_t *json_from_rules(RuleSet set) {
+    json_t *list = json_array();
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        if (set >> rule & 1U)
+            json_array_append_new(list, json_pack("{ss sb ss}", "id", rules[rule].id, "policy",
+                                                  rules[rule].policy, "text", rules[rule].text));
+    return list;
+}
+
+json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_t hits) {
+    Text names = {0};
+    bridge_set_print(finding->bridges, &names);
+    // clang-format off
+    json_t *value = json_pack("{si ss ss ss ss si ss sb si si sb ss? sI ss ss ss so}",
+        "format", JSON_FORMAT,
+        "kind", finding_kind_names[finding->kind],
+        "signature", finding->signature,
+        "bridge", finding->bridges ? names.bytes : "none",
+        "call", finding->call,
+        "step", (int)finding->step,
+        "cause", finding->cause,
+        "race", finding->race,
+        "other_step", (int)finding->other_step,
+        "wait_step", (int)finding->wait_step,
+        "known", known != NULL,
+        "known_as", known ? known->name : NULL,
+        "hits", (json_int_t)hits,
+        "symptom", finding->symptom,
+        "detail", finding->detail,
+        "facts", finding->facts + (*finding->facts == ' '),
+        "rules", json_from_rules(finding->rules));
+    // clang-format on
+    text_free(&names);
+    return value;
+}
+
+char *json_take_text(json_t *value) {
+    char *bare = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    if (!bare)
+        fatal("cannot write JSON");
+    char *text = string_format("%s\n", bare);
+    free(bare);
+    json_decref(value);
+    return text;
+}

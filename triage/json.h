@@ -1,0 +1,18 @@
+/* The JSON forms of findings and drivers. Each function returns a new reference. */
+#pragma once
+
+#include "triage/known.h"
+
+#include <jansson.h>
+
+enum { JSON_FORMAT = 1 };
+
+/* Text that need not be UTF-8, such as a file's name. */
+json_t *json_from_foreign(const char *string);
+json_t *json_from_device(const DeviceInfo *device);
+json_t *json_from_drivers(const Description *description);
+/* `known` may be NULL. */
+json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_t hits);
+/* Takes the reference over, and returns indented text that ends in a newline. The caller frees it.
+ */
+char *json_take_text(json_t *value);

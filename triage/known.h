@@ -1,0 +1,32 @@
+/* Lists of known driver bugs, in the format that docs/known-bugs.md describes. */
+#pragma once
+
+#include "triage/finding.h"
+
+typedef struct {
+    char **items;
+    size_t count, capacity;
+} Strings;
+
+typedef struct {
+    char *name, *title, *driver;
+    Api api;
+    Strings versions, signatures; /* shell patterns, of which one must match */
+    Strings conditions;           /* "key=a,b", of which all must hold */
+    Program program;
+} KnownBug;
+
+typedef struct {
+    KnownBug *bugs;
+    size_t count, capacity;
+} KnownList;
+
+/* Adds a file's bugs to the list, which the caller frees whether or not this succeeds. */
+bool known_parse(const void *bytes, size_t size, KnownList *list, Problem *problem);
+/* `choice` is a file, a folder of *.known files, "none", or NULL for the lists that come with
+ * Fencepost. On failure it has reported the file, line and cause on standard error. */
+bool known_load(const char *choice, KnownList *list);
+void known_free(KnownList *list);
+
+const KnownBug *known_match(const KnownList *list, const Finding *finding,
+                            const Description *description);

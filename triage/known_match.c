@@ -1,0 +1,61 @@
+/* Decides whether a finding is a known bug. */
+#include "triage/known.h"
+
+#include "base/memory.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool any_matches(const Strings *patterns, const char *word) {
+    for (size_t i = 0; i < patterns->count; i++)
+        if (fnmatch(patterns->items[i], word, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+/* Versions match whole words, so that 3.1 is not taken for 3.10, and does match 3.1+debian. */
+static bool has_version(const KnownBug *bug, const char *version) {
+    char *copy = memory_copy_string(version);
+    char *rest = copy;
+    bool found = any_matches(&bug->versions, version);
+    for (const char *word; !found && (word = strsep(&rest, " ()+-~,"));)
+        found = any_matches(&bug->versions, word);
+    free(copy);
+    return found;
+}
+
+static bool holds(const char *condition, const char *facts) {
+    size_t key = strcspn(condition, "=") + 1;
+    char *padded = string_format("%s ", facts);
+    bool found = false;
+    for (const char *value = condition + key; *value && !found;) {
+        size_t length = strcspn(value, ",");
+        char *fact = string_format(" %.*s%.*s ", (int)key, condition, (int)length, value);
+        found = strstr(padded, fact) != NULL;
+        free(fact);
+        value += length + (value[length] != '\0');
+    }
+    free(padded);
+    return found;
+}
+
+static bool matches(const KnownBug *bug, const Finding *finding, const Description *description) {
+    const DeviceInfo *device = &description->drivers[bug->api].device;
+    if (!description->capabilities.apis[bug->api].usable ||
+        (!strcasestr(device->name, bug->driver) && !strcasestr(device->vendor, bug->driver)) ||
+        !has_version(bug, device->version) || !any_matches(&bug->signatures, finding->signature))
+        return false;
+    for (size_t i = 0; i < bug->conditions.count; i++)
+        if (!holds(bug->conditions.items[i], finding->facts))
+            return false;
+    return true;
+}
+
+const KnownBug *known_match(const KnownList *list, const Finding *finding,
+                            const Description *description) {
+    for (size_t i = 0; i < list->count; i++)
+        if (matches(&list->bugs[i], finding, description))
+            return &list->bugs[i];
+    return NULL;
+}

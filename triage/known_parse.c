@@ -1,0 +1,217 @@
+/* Reads known lists. */
+#include "triage/known.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "oracle/legality.h"
+#include "program/parse.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { KNOWN_FORMAT = 1 };
+
+typedef struct {
+    Lines lines;
+    Problem *problem;
+} Reader;
+
+#define REFUSE(reader, ...) refuse((reader)->problem, (reader)->lines.number, __VA_ARGS__)
+
+static void add_words(Strings *strings, char *line) {
+    for (const char *word; *(word = lines_cut_word(&line));) {
+        RESERVE(strings->items, strings->capacity, strings->count + 1);
+        strings->items[strings->count++] = memory_copy_string(word);
+    }
+}
+
+static bool read_once(Reader *reader, char **field, const char *key, const char *value) {
+    if (*field)
+        return REFUSE(reader, "this bug already has a '%s' line", key);
+    Text plain = {0};
+    text_add_plain(&plain, value);
+    *field = text_take(&plain);
+    return true;
+}
+
+static bool read_driver(Reader *reader, KnownBug *bug, char *rest) {
+    const char *api = lines_cut_word(&rest);
+    for (bug->api = API_GL; bug->api < API_COUNT; bug->api++)
+        if (strcmp(api, apis[bug->api].name) == 0 && *rest)
+            return read_once(reader, &bug->driver, "driver", rest);
+    return REFUSE(reader, "expected 'driver API NAME', where API is gl, cl or cuda");
+}
+
+static bool read_conditions(Reader *reader, KnownBug *bug, char *rest) {
+    static const char *const keys[] = {
+        "verb=", "via=", "objects=", "format=", "channel=", "share=", "bridge="};
+    size_t first = bug->conditions.count;
+    add_words(&bug->conditions, rest);
+    for (size_t i = first; i < bug->conditions.count; i++) {
+        const char *condition = bug->conditions.items[i];
+        bool sound = false;
+        for (size_t k = 0; k < COUNT_OF(keys); k++)
+            sound |=
+                strncmp(condition, keys[k], strlen(keys[k])) == 0 && condition[strlen(keys[k])];
+        if (!sound)
+            return REFUSE(reader,
+                          "a condition is KEY=VALUE, where KEY is verb, via, objects, format, "
+                          "channel, share or bridge");
+    }
+    return true;
+}
+
+static bool read_program(Reader *reader, KnownBug *bug, const char *version) {
+    uint64_t number = 0;
+    const char *missing = !bug->driver             ? "driver"
+                          : !bug->versions.count   ? "version"
+                          : !bug->signatures.count ? "signature"
+                                                   : NULL;
+    if (missing)
+        return REFUSE(reader, "the bug '%s' needs a '%s' line before its program", bug->name,
+                      missing);
+    if (!lines_number(version, &number) || !number || number > PROGRAM_FORMAT)
+        return REFUSE(reader, "this Fencepost reads programs of format %d and earlier",
+                      PROGRAM_FORMAT);
+    return parse_program_body(&reader->lines, &bug->program, reader->problem) &&
+           legality_explain(&bug->program, reader->problem);
+}
+
+static bool read_bug(Reader *reader, KnownBug *bug) {
+    for (char *rest; (rest = lines_next(&reader->lines));) {
+        const char *key = lines_cut_word(&rest);
+        bool read = true;
+        if (strcmp(key, "fencepost") == 0)
+            return read_program(reader, bug, rest);
+        if (strcmp(key, "bug") == 0)
+            break;
+        if (!*rest)
+            return REFUSE(reader, "expected a key and its value");
+        if (strcmp(key, "title") == 0)
+            read = read_once(reader, &bug->title, key, rest);
+        else if (strcmp(key, "driver") == 0)
+            read = read_driver(reader, bug, rest);
+        else if (strcmp(key, "version") == 0)
+            add_words(&bug->versions, rest);
+        else if (strcmp(key, "signature") == 0)
+            add_words(&bug->signatures, rest);
+        else if (strcmp(key, "when") == 0)
+            read = read_conditions(reader, bug, rest);
+        else
+            return REFUSE(reader,
+                          "expected title, driver, version, signature, when, or the bug's program");
+        if (!read)
+            return false;
+    }
+    return REFUSE(reader, "the bug '%s' has no program", bug->name);
+}
+
+static bool read_list(Reader *reader, KnownList *list) {
+    if (reader->lines.damage)
+        return refuse(reader->problem, reader->lines.damage,
+                      "this is not a text file: it holds a NUL byte");
+    if (!lines_header(&reader->lines, "fencepost-known", KNOWN_FORMAT, reader->problem))
+        return false;
+    for (char *rest; (rest = lines_next(&reader->lines));) {
+        bool opens = strcmp(lines_cut_word(&rest), "bug") == 0;
+        const char *name = lines_cut_word(&rest);
+        if (!opens || !*name || *rest ||
+            name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789._-")])
+            return REFUSE(reader,
+                          "expected 'bug NAME', with a name of letters, digits, '.', '_' and '-'");
+        for (size_t i = 0; i < list->count; i++)
+            if (strcmp(list->bugs[i].name, name) == 0)
+                return REFUSE(reader, "there is already a bug named '%.80s'", name);
+        RESERVE(list->bugs, list->capacity, list->count + 1);
+        KnownBug *bug = &list->bugs[list->count++];
+        *bug = (KnownBug){.name = memory_copy_string(name)};
+        program_init(&bug->program);
+        if (!read_bug(reader, bug))
+            return false;
+    }
+    return true;
+}
+
+bool known_parse(const void *bytes, size_t size, KnownList *list, Problem *problem) {
+    Reader reader = {.problem = problem};
+    lines_open(&reader.lines, bytes, size);
+    bool read = read_list(&reader, list);
+    lines_close(&reader.lines);
+    return read;
+}
+
+static bool load_file(const char *path, KnownList *list) {
+    Text text = {0};
+    Problem problem;
+    bool loaded = file_read(path, MAX_TEXT_SIZE, &text, &problem) &&
+                  known_parse(text_string(&text), text.size, list, &problem);
+    if (!loaded)
+        problem_report(&problem, path);
+    text_free(&text);
+    return loaded;
+}
+
+static int is_list(const struct dirent *entry) {
+    return fnmatch("*.known", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
+}
+
+static bool load_folder(const char *folder, KnownList *list) {
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_list, alphasort);
+    bool loaded = count >= 0;
+    if (!loaded) {
+        Problem problem;
+        refuse(&problem, 0, "%s", strerror(errno));
+        problem_report(&problem, folder);
+    }
+    for (int i = 0; i < count; i++) {
+        char *path = string_format("%s/%s", folder, entries[i]->d_name);
+        loaded = loaded && load_file(path, list);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return loaded;
+}
+
+bool known_load(const char *choice, KnownList *list) {
+    /* From build/ and from build/asan/. */
+    static const char *const places[] = {"../corpus/known", "../../corpus/known"};
+    if (choice)
+        return strcmp(choice, "none") == 0 ||
+               (file_is_folder(choice) ? load_folder : load_file)(choice, list);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        char *folder = file_beside_executable(places[i]);
+        bool exists = file_is_folder(folder);
+        bool loaded = exists && load_folder(folder, list);
+        free(folder);
+        if (exists)
+            return loaded;
+    }
+    return true;
+}
+
+static void free_strings(Strings *strings) {
+    while (strings->count)
+        free(strings->items[--strings->count]);
+    free(strings->items);
+}
+
+void known_free(KnownList *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        KnownBug *bug = &list->bugs[i];
+        free(bug->name);
+        free(bug->title);
+        free(bug->driver);
+        free_strings(&bug->versions);
+        free_strings(&bug->signatures);
+        free_strings(&bug->conditions);
+        program_free(&bug->program);
+    }
+    free(list->bugs);
+    *list = (KnownList){0};
+}

@@ -1,0 +1,74 @@
+#include "triage/replay.h"
+
+#include "base/memory.h"
+#include "triage/autopsy.h"
+
+#include <string.h>
+
+/* Enough for a race that shows one time in twenty, and short enough to wait for. */
+enum { DEFAULT_RUNS = 100, DEFAULT_SECONDS = 3 };
+
+unsigned replay_apis(const Program *program) {
+    uint32_t used = program_used_timelines(program);
+    unsigned needed = 0;
+    for (size_t i = 0; i < program->timeline_count; i++)
+        needed |= (used >> i & 1U) << program->timelines[i].api;
+    return needed;
+}
+
+static void count_failure(ReplayResult *result, const Finding *finding) {
+    size_t i = 0;
+    while (i < result->kind_count &&
+           strcmp(result->kinds[i].finding.signature, finding->signature) != 0)
+        i++;
+    if (i == result->kind_count) {
+        RESERVE(result->kinds, result->kind_capacity, ++result->kind_count);
+        result->kinds[i] = (ReplayFailure){*finding};
+    }
+    result->kinds[i].hits++;
+    result->failures++;
+}
+
+/* Follows one worker process to its end. */
+static bool follow(Worker *worker, bool until_failure, ReplayResult *result, Problem *problem) {
+    Exchange *exchange = worker->exchange;
+    for (;;) {
+        Finding finding;
+        Event event = worker_await(worker);
+        if (event == EVENT_FINISHED)
+            return !exchange->refused || refuse(problem, 0, "%s", exchange->problem.message);
+        if (!autopsy(worker, event, &finding, problem))
+            return false;
+        count_failure(result, &finding);
+        if (event != EVENT_FINDING)
+            return true;
+        exchange->stop = until_failure;
+        worker_resume(worker, false);
+    }
+}
+
+bool replay(const Program *program, const ReplayOptions *options, ReplayResult *result,
+            Problem *problem) {
+    Request request = {TASK_REPLAY,
+                       options->selection,
+                       replay_apis(program),
+                       program_bridges(program),
+                       .runs = options->runs ? options->runs : DEFAULT_RUNS,
+                       .seconds = options->runs ? 0 : DEFAULT_SECONDS,
+                       .trace = options->trace};
+    Worker worker;
+    bool sound = true;
+    *result = (ReplayResult){0};
+    worker_init(&worker, &request, options->timeout);
+    exchange_add_program(worker.exchange, program);
+    do {
+        worker_start(&worker);
+        sound = follow(&worker, !options->runs, result, problem);
+        if (worker.exchange->request.trace)
+            worker_output(&worker, SIZE_MAX, &result->trace);
+        worker.exchange->request.trace = false;
+        result->runs = worker.exchange->tally.programs;
+    } while (sound && result->runs < options->runs);
+    worker_free(&worker);
+    return sound;
+}

@@ -1,0 +1,37 @@
+/* Runs programs on the drivers of this process, and turns their failures into findings. */
+#pragma once
+
+#include "triage/finding.h"
+
+typedef struct {
+    Door door;
+    Device device;
+    Executor *executor;
+    bool poisoned; /* an error has left a driver unusable until the process ends */
+} Rig;
+
+/* A program with its plan. It must stay where it is, since the plan points into it. */
+typedef struct {
+    Program program;
+    Plan plan;
+    size_t handoffs; /* for whoever counts them */
+} Trial;
+
+typedef void FindingHandler(void *context, const Finding *finding);
+
+/* Takes the program over; it is legal and has its salt. trial_free frees the result. */
+Trial *trial_new(Program *program);
+void trial_free(Trial *trial);
+/* The steps that get a verdict of their own, and not only through later steps. */
+size_t trial_steps_checked(const Trial *trial);
+
+bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
+              BridgeSet shared, Problem *problem);
+/* Runs a batch, in which only a lone trial may have CHECK_SYNC. A trial that fails is run again by
+ * itself with a wait after every step, which finds the step at fault or shows that it is a race.
+ * The handler gets at most one finding for each. */
+void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
+/* Only that second kind of run, for one lane of a batch. True if it gave a finding. */
+bool rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);
+/* Whether the calls that share a buffer work. Wrong bytes are left for a campaign to report. */
+bool rig_probe(Rig *rig, Bridge bridge, Problem *problem);

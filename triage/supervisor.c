@@ -1,0 +1,186 @@
+#include "triage/supervisor.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    SLEEP_MILLISECONDS = 50,
+    MAX_OUTPUT_SIZE = 256 << 20,
+    KILL_SECONDS = 30,
+    SPARE_DESCRIPTOR = 10
+};
+/* A longer gap between two looks means that we were suspended or busy, and says nothing of the
+ * worker. */
+#define MAX_LOOK_SECONDS 0.5
+
+void worker_init(Worker *worker, const Request *request, double timeout) {
+    *worker = (Worker){.memory = memfd_create("fencepost-exchange", MFD_CLOEXEC),
+                       .output = memfd_create("fencepost-output", MFD_CLOEXEC),
+                       .socket = -1,
+                       .timeout = timeout};
+    if (worker->memory < 0 || worker->output < 0 ||
+        ftruncate(worker->memory, sizeof(Exchange)) != 0 ||
+        fcntl(worker->output, F_SETFL, O_APPEND) != 0)
+        fatal("cannot make memory to share with a worker: %s", strerror(errno));
+    worker->exchange =
+        mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, worker->memory, 0);
+    if (worker->exchange == MAP_FAILED)
+        fatal("cannot map memory to share with a worker: %s", strerror(errno));
+    worker->exchange->size = sizeof(Exchange);
+    worker->exchange->request = *request;
+}
+
+static _Noreturn void become_worker(const Worker *worker, const char *path, int socket,
+                                    pid_t parent) {
+    /* Move them clear first, since one may sit where another belongs. */
+    int memory = fcntl(worker->memory, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
+    int output = fcntl(worker->output, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
+    socket = fcntl(socket, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup2(memory, EXCHANGE_DESCRIPTOR);
+    dup2(socket, SOCKET_DESCRIPTOR);
+    /* These reach the whole process group, and it is for the supervisor to stop the worker. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() == parent)
+        execl(path, path, NULL);
+    fprintf(stderr, "cannot run %s: %s\n", path, strerror(errno));
+    _exit(STATUS_OWN_FAILURE);
+}
+
+void worker_start(Worker *worker) {
+    Exchange *exchange = worker->exchange;
+    char *path = file_beside_executable("fencepost-worker");
+    int sockets[2];
+    pid_t parent = getpid();
+    if (access(path, X_OK) != 0)
+        fatal("cannot run %s: %s", path, strerror(errno));
+    memset(&exchange->beacon, 0, sizeof exchange->beacon);
+    exchange->finished = exchange->refused = exchange->poisoned = false;
+    if (ftruncate(worker->output, 0) != 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
+        (worker->pid = fork()) < 0) // NOLINT(bugprone-assignment-in-if-condition)
+        fatal("cannot start a worker: %s", strerror(errno));
+    if (!worker->pid)
+        become_worker(worker, path, sockets[1], parent);
+    close(sockets[1]);
+    free(path);
+    worker->socket = sockets[0];
+    worker->last_look = clock_now();
+    worker->stuck_for = 0;
+}
+
+static bool reap(Worker *worker) {
+    int status = 0;
+    if (waitpid(worker->pid, &status, WNOHANG) != worker->pid)
+        return false;
+    const char *name = WIFSIGNALED(status) ? sigabbrev_np(WTERMSIG(status)) : NULL;
+    if (WIFSIGNALED(status))
+        snprintf(worker->ending, sizeof worker->ending, "SIG%s", name ? name : "NAL");
+    else
+        snprintf(worker->ending, sizeof worker->ending, "exit-%d", WEXITSTATUS(status));
+    close(worker->socket);
+    worker->socket = -1;
+    worker->pid = 0;
+    return true;
+}
+
+void worker_kill(Worker *worker) {
+    if (!worker->pid)
+        return;
+    kill(worker->pid, SIGKILL);
+    for (double deadline = clock_now() + KILL_SECONDS; !reap(worker); clock_sleep(0.001))
+        if (clock_now() > deadline)
+            fatal("worker %d cannot be killed: it is stuck in the kernel's driver", worker->pid);
+}
+
+static bool is_hung(Worker *worker) {
+    const Beacon *beacon = &worker->exchange->beacon;
+    double now = clock_now();
+    uint64_t progress = beacon->progress;
+    bool stuck = beacon->busy && progress == worker->last_progress;
+    worker->stuck_for =
+        stuck ? worker->stuck_for + MIN(now - worker->last_look, MAX_LOOK_SECONDS) : 0;
+    worker->last_look = now;
+    worker->last_progress = progress;
+    return worker->stuck_for > worker->timeout + beacon->allowance;
+}
+
+Event worker_look(Worker *worker) {
+    char byte = 0;
+    if (!worker->pid)
+        return EVENT_NONE;
+    if (recv(worker->socket, &byte, 1, MSG_DONTWAIT) == 1)
+        return EVENT_FINDING;
+    if (reap(worker))
+        return worker->exchange->finished ? EVENT_FINISHED : EVENT_DIED;
+    if (is_hung(worker)) {
+        worker_kill(worker);
+        return EVENT_HUNG;
+    }
+    if (lseek(worker->output, 0, SEEK_END) > MAX_OUTPUT_SIZE && !worker->exchange->request.trace &&
+        ftruncate(worker->output, 0) != 0)
+        fatal("cannot drop a worker's old output: %s", strerror(errno));
+    return EVENT_NONE;
+}
+
+void workers_sleep(const Worker *workers, size_t count) {
+    struct pollfd *sockets = memory_zeroed(count, sizeof *sockets);
+    for (size_t i = 0; i < count; i++)
+        sockets[i] = (struct pollfd){workers[i].socket, POLLIN};
+    poll(sockets, count, SLEEP_MILLISECONDS);
+    /* A dying worker's socket closes a little before it can be reaped. */
+    for (size_t i = 0; i < count; i++)
+        if (sockets[i].revents & POLLHUP)
+            clock_sleep(0.001);
+    free(sockets);
+}
+
+Event worker_await(Worker *worker) {
+    Event event = EVENT_NONE;
+    while ((event = worker_look(worker)) == EVENT_NONE)
+        workers_sleep(worker, 1);
+    return event;
+}
+
+void worker_resume(Worker *worker, bool known) {
+    worker->exchange->known = known;
+    send(worker->socket, "", 1, MSG_NOSIGNAL);
+}
+
+void worker_output(const Worker *worker, size_t limit, Text *text) {
+    off_t end = lseek(worker->output, 0, SEEK_END);
+    size_t size = end > 0 ? MIN((size_t)end, limit) : 0;
+    char *bytes = memory_uninitialized(size);
+    ssize_t got = pread(worker->output, bytes, size, end - (off_t)size);
+    for (ssize_t i = 0; i < got; i++)
+        if (bytes[i] != '\n' && bytes[i] != '\t' && (bytes[i] < ' ' || bytes[i] > '~'))
+            bytes[i] = '?';
+    text_append(text, bytes, got > 0 ? (size_t)got : 0);
+    free(bytes);
+}
+
+void worker_free(Worker *worker) {
+    worker_kill(worker);
+    munmap(worker->exchange, sizeof(Exchange));
+    close(worker->memory);
+    close(worker->output);
+}

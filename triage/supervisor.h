@@ -1,0 +1,43 @@
+/* Starts worker processes and watches them. Drivers crash, hang and poison their process, so the
+ * `fencepost` command loads none itself. A worker dies with its supervisor. */
+#pragma once
+
+#include "triage/exchange.h"
+
+#include <sys/types.h>
+
+/* The slowest call of a sound driver on a small program compiles a kernel, in about a second. */
+#define DEFAULT_TIMEOUT_SECONDS 10.0
+
+typedef enum {
+    EVENT_NONE,
+    EVENT_FINDING, /* the worker waits for worker_resume */
+    EVENT_FINISHED,
+    EVENT_DIED,
+    EVENT_HUNG, /* and has been killed */
+} Event;
+
+typedef struct {
+    Exchange *exchange;
+    pid_t pid; /* 0 when it is not running */
+    int memory, socket, output;
+    char ending[32]; /* of one that died: a signal's name, or "exit-N" */
+    double timeout, last_look, stuck_for;
+    uint64_t last_progress;
+} Worker;
+
+/* A worker hangs when one driver call takes `timeout` seconds more than its work allows. */
+void worker_init(Worker *worker, const Request *request, double timeout);
+/* Starts the process, or starts it again with the same exchange. */
+void worker_start(Worker *worker);
+/* What has happened since the last look. Does not block. */
+Event worker_look(Worker *worker);
+/* Blocks until the worker has an event. */
+Event worker_await(Worker *worker);
+/* Sleeps until one of them may have an event, a signal comes, or a short time has passed. */
+void workers_sleep(const Worker *workers, size_t count);
+void worker_resume(Worker *worker, bool known);
+/* Appends the end of what it and its drivers have printed. */
+void worker_output(const Worker *worker, size_t limit, Text *text);
+void worker_kill(Worker *worker);
+void worker_free(Worker *worker);

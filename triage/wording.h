@@ -1,0 +1,10 @@
+/* Writes the symptom and the detail of a finding whose other fields are set. */
+#pragma once
+
+#include "triage/finding.h"
+
+void wording_mismatch(Finding *finding, const Run *run);
+/* For an error, crash or hang. `call` is the one that was in progress. */
+void wording_place(Finding *finding, const Plan *plan, Place place, const char *call);
+/* Adds a driver's own words to the detail. */
+void wording_add_foreign(Finding *finding, const char *words);

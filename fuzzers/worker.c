@@ -22,6 +22,14 @@ static Rig rig;
 static Batcher batcher;
 static const Trial *current; /* the input that libFuzzer is waiting on */
 
+/* libFuzzer brings UBSan's runtime, whose handlers would turn every fatal signal into status 1. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the runtime names it.
+const char *__ubsan_default_options(void);
+const char *__ubsan_default_options(void) {
+    return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 /* Drivers' exit handlers have nothing to tell us, and some hang. */
 static _Noreturn void finish(void) {
     exchange->finished = true;

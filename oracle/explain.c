@@ -314,6 +314,8 @@ Explanation explain(const Plan *plan, uint64_t salt, const Observation *observat
         .other = NO_STEP,
         .edge = NO_STEP,
         .region = observation->region,
+        .time = observation->time,
+        .logged = observation->logged,
         .wrong_count = search.wrong_count,
         .first_offset = region_offset_of(program, observation->region, search.first),
         .window_size = MIN(WINDOW_SIZE, search.size - search.first),

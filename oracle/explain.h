@@ -34,6 +34,8 @@ typedef struct {
     uint32_t other;
     uint32_t edge; /* the wait, acquire or release that should have ordered the two */
     Region region; /* what was looked at */
+    uint32_t time; /* and when and how, as in the observation */
+    bool logged;
     size_t wrong_count;
     size_t first_offset; /* of the first wrong byte, in the object */
     uint32_t from_object;

@@ -1,6 +1,7 @@
 #include "triage/finding.h"
 
 #include "program/print.h"
+#include "triage/facts.h"
 #include "triage/wording.h"
 
 #include <stdio.h>
@@ -12,42 +13,26 @@ static uint32_t step_number(const Plan *plan, uint32_t operation) {
     return operation == NO_STEP ? 0 : plan->operations[operation].index + 1;
 }
 
-static void add_object_facts(const Object *object, Text *facts) {
-    static const char *const types[CHANNEL_TYPE_COUNT] = {"uint", "sint", "unorm"};
-    if (object->kind == KIND_IMAGE)
-        text_format(facts, " format=%s channel=%s", formats[object->format].name,
-                    types[formats[object->format].type]);
-    if (object->egl_image)
-        text_add(facts, " share=egl-image");
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(object->bridges, bridge))
-            text_format(facts, " bridge=%s", bridges[bridge].name);
-}
-
-/* `object` is the one that was wrong, or NULL. */
+/* `run` is NULL unless it ended in a mismatch. */
 static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t operation,
-                  const Object *object) {
+                  bool serial, const Run *run) {
     const Program *program = plan->program;
     Text facts = {0};
-    *finding = (Finding){.kind = kind, .step = step_number(plan, operation), .rules = plan->rules};
+    *finding = (Finding){
+        .kind = kind, .step = step_number(plan, operation), .serial = serial, .rules = plan->rules};
+    text_format(&facts, " serial=%s", serial ? "yes" : "no");
     if (operation != NO_STEP) {
-        const Step *step = &plan->operations[operation].step;
-        text_format(&facts, " verb=%s", verb_names[actions[step->action].verb]);
-        if (actions[step->action].via)
-            text_format(&facts, " via=%s", actions[step->action].via);
-        if (step_has_source(step) && step_has_target(step))
-            text_format(&facts, " objects=%s",
-                        step->source.object == step->target.object ? "one" : "two");
-        for (uint32_t i = 0; i < program->object_count; i++) {
-            if (step_touches(step, i)) {
-                add_object_facts(&program->objects[i], &facts);
+        facts_of_operation(plan, operation, &facts);
+        for (uint32_t i = 0; i < program->object_count; i++)
+            if (step_touches(&plan->operations[operation].step, i))
                 finding->bridges |= program->objects[i].bridges;
-            }
-        }
-    } else if (object) {
-        add_object_facts(object, &facts);
+    } else if (run) {
+        const Object *object = &program->objects[run->verdict.explanation.region.object];
+        facts_of_object(object, &facts);
         finding->bridges = object->bridges;
     }
+    if (run && !serial && !run->verdict.faulty_read)
+        facts_of_hazards(plan, &run->verdict.explanation, &facts);
     if (!finding->bridges)
         finding->bridges = program_bridges(program);
     string_copy_plain(finding->facts, sizeof finding->facts, text_string(&facts));
@@ -80,7 +65,7 @@ static void from_mismatch(Finding *finding, const Run *run) {
     const Explanation *explanation = &run->verdict.explanation;
     const Object *object = &plan->program->objects[explanation->region.object];
     const char *read = run->verdict.faulty_read;
-    start(finding, FINDING_MISMATCH, plan, read ? NO_STEP : explanation->blamed, object);
+    start(finding, FINDING_MISMATCH, plan, read ? NO_STEP : explanation->blamed, run->serial, run);
     if (read) {
         sign(finding, read, "misread", "misread");
     } else {
@@ -97,7 +82,6 @@ static void from_mismatch(Finding *finding, const Run *run) {
         sign(finding, call, cause_names[explanation->cause],
              finding->race ? "race" : cause_names[class]);
     }
-    finding->serial = run->serial;
     wording_mismatch(finding, run);
 }
 
@@ -107,12 +91,11 @@ static void from_place(Finding *finding, FindingKind kind, const Plan *plan, Pla
                        bool serial, const char *call, const char *cause) {
     bool working = place.phase == PHASE_STEPS || place.phase == PHASE_DRAIN;
     uint32_t operation = working && place.operation < plan->count ? place.operation : NO_STEP;
-    start(finding, kind, plan, operation, NULL);
+    start(finding, kind, plan, operation, serial, NULL);
     bool direct =
         operation == NO_STEP ||
         (place.phase == PHASE_STEPS &&
          (kind == FINDING_ERROR || actions[plan->operations[operation].step.action].api == API_GL));
-    finding->serial = serial;
     sign(finding, serial && !direct ? call_of(plan, operation) : call, cause, cause);
     wording_place(finding, plan, (Place){place.phase, place.lane, operation}, call);
 }

@@ -25,7 +25,7 @@ typedef struct {
     bool race;                      /* waiting after every step cures it */
     bool serial; /* it was seen with a wait after every step, so `step` is certain */
     RuleSet rules;
-    char facts[512];   /* words about the step that known lists can match, each after a space */
+    char facts[8192];  /* words about the step that known lists can match, each after a space */
     char symptom[320]; /* one line */
     char detail[2560]; /* lines for a person, each ending in a newline */
 } Finding;

@@ -27,16 +27,18 @@ static bool has_version(const KnownBug *bug, const char *version) {
 
 static bool holds(const char *condition, const char *facts) {
     size_t key = strcspn(condition, "=") + 1;
-    char *padded = string_format("%s ", facts);
     bool found = false;
     for (const char *value = condition + key; *value && !found;) {
         size_t length = strcspn(value, ",");
-        char *fact = string_format(" %.*s%.*s ", (int)key, condition, (int)length, value);
-        found = strstr(padded, fact) != NULL;
-        free(fact);
+        char *pattern = string_format("%.*s%.*s", (int)key, condition, (int)length, value);
+        char *copy = memory_copy_string(facts);
+        char *rest = copy;
+        for (const char *fact; !found && (fact = strsep(&rest, " "));)
+            found = fnmatch(pattern, fact, FNM_CASEFOLD) == 0;
+        free(copy);
+        free(pattern);
         value += length + (value[length] != '\0');
     }
-    free(padded);
     return found;
 }
 

@@ -5,13 +5,13 @@
 #include "base/memory.h"
 #include "oracle/legality.h"
 #include "program/parse.h"
+#include "triage/facts.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { KNOWN_FORMAT = 1 };
 
@@ -46,23 +46,28 @@ static bool read_driver(Reader *reader, KnownBug *bug, char *rest) {
     return REFUSE(reader, "expected 'driver API NAME', where API is gl, cl or cuda");
 }
 
+static bool is_condition(const char *word) {
+    size_t length = strcspn(word, "=");
+    for (size_t i = 0; i < fact_key_count; i++)
+        if (strlen(fact_keys[i]) == length && strncmp(word, fact_keys[i], length) == 0)
+            return word[length] && word[length + 1];
+    return false;
+}
+
 static bool read_conditions(Reader *reader, KnownBug *bug, char *rest) {
-    static const char *const keys[] = {
-        "verb=", "via=", "objects=", "format=", "channel=", "share=", "bridge="};
-    size_t first = bug->conditions.count;
+    size_t next = bug->conditions.count;
     add_words(&bug->conditions, rest);
-    for (size_t i = first; i < bug->conditions.count; i++) {
-        const char *condition = bug->conditions.items[i];
-        bool sound = false;
-        for (size_t k = 0; k < COUNT_OF(keys); k++)
-            sound |=
-                strncmp(condition, keys[k], strlen(keys[k])) == 0 && condition[strlen(keys[k])];
-        if (!sound)
-            return REFUSE(reader,
-                          "a condition is KEY=VALUE, where KEY is verb, via, objects, format, "
-                          "channel, share or bridge");
-    }
-    return true;
+    while (next < bug->conditions.count && is_condition(bug->conditions.items[next]))
+        next++;
+    if (next == bug->conditions.count)
+        return true;
+    Text keys = {0};
+    for (size_t i = 0; i < fact_key_count; i++)
+        text_format(&keys, "%s%s", i ? ", " : "", fact_keys[i]);
+    REFUSE(reader, "a condition is KEY=A or KEY=A,B with no spaces, and the keys are %s",
+           keys.bytes);
+    text_free(&keys);
+    return false;
 }
 
 static bool read_program(Reader *reader, KnownBug *bug, const char *version) {

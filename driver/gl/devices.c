@@ -39,7 +39,9 @@ static void try_display(Door *door, EGLenum platform, void *native, Listing *lis
     door_eglInitialize(door, gl->display, &major, &minor);
     if (major * 10 + minor < 15)
         door_fail(door, "eglInitialize", "the version is older than EGL 1.5", NULL);
-    gl->can_release_unflushed = has_extension(door, gl->display, "EGL_KHR_context_flush_control");
+    /* NVIDIA's 580 corrupts memory after a context that does not flush on release is destroyed
+     * (corpus/known/standalone/). This is the only context that is ever destroyed. */
+    gl->can_release_unflushed = false;
     door_eglBindAPI(door, EGL_OPENGL_API);
     EGLContext context = gl_create_context(door, gl, EGL_NO_CONTEXT);
     door_eglMakeCurrent(door, gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
@@ -75,6 +77,8 @@ void gl_open(Device *device, int index) {
     Door *door = device->door;
     Capabilities *capabilities = &device->description.capabilities;
     device->gl = &found[index];
+    device->gl->can_release_unflushed =
+        has_extension(door, device->gl->display, "EGL_KHR_context_flush_control");
     gl_enter_context(device, SET_FOCUS, 0, 0);
     /* OpenGL 4.5 requires every format for textures, framebuffers and image units. */
     capabilities->apis[API_GL] = (ApiCapabilities){

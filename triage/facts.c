@@ -1,0 +1,138 @@
+#include "triage/facts.h"
+
+#include "base/memory.h"
+#include "oracle/contents.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const fact_keys[] = {"verb",  "via",    "objects", "format", "channel",
+                                 "share", "bridge", "earlier", "serial", "hazard"};
+const size_t fact_key_count = COUNT_OF(fact_keys);
+
+/* Enough to follow a byte through a few rounds of a block. */
+enum { WRITES_EACH_WAY = 8, MAX_READS = 512 };
+
+static void add(Text *facts, const char *key, const char *value, const char *second) {
+    char *fact = string_format(" %s=%s%s%s", key, value, second ? ">" : "", second ? second : "");
+    size_t length = strlen(fact);
+    const char *found = text_string(facts);
+    while ((found = strstr(found, fact)) && found[length] && found[length] != ' ')
+        found += length;
+    if (!found)
+        text_add(facts, fact);
+    free(fact);
+}
+
+static const char *call_of(const Plan *plan, uint32_t operation) {
+    return actions[plan->operations[operation].step.action].call;
+}
+
+void facts_of_object(const Object *object, Text *facts) {
+    static const char *const types[CHANNEL_TYPE_COUNT] = {"uint", "sint", "unorm"};
+    if (object->kind == KIND_IMAGE) {
+        add(facts, "format", formats[object->format].name, NULL);
+        add(facts, "channel", types[formats[object->format].type], NULL);
+    }
+    if (object->egl_image)
+        add(facts, "share", "egl-image", NULL);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_set_has(object->bridges, bridge))
+            add(facts, "bridge", bridges[bridge].name, NULL);
+}
+
+void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
+    const Step *step = &plan->operations[operation].step;
+    const ActionInfo *info = &actions[step->action];
+    add(facts, "verb", verb_names[info->verb], NULL);
+    if (info->via)
+        add(facts, "via", info->via, NULL);
+    if (step_has_source(step) && step_has_target(step))
+        add(facts, "objects", step->source.object == step->target.object ? "one" : "two", NULL);
+    bool earlier[ACTION_COUNT] = {0};
+    for (uint32_t object = 0; object < plan->program->object_count; object++) {
+        if (!step_touches(step, object))
+            continue;
+        facts_of_object(&plan->program->objects[object], facts);
+        for (uint32_t i = 0; i < operation; i++)
+            earlier[plan->operations[i].step.action] |=
+                step_touches(&plan->operations[i].step, object);
+    }
+    for (Action action = 0; action < ACTION_COUNT; action++)
+        if (earlier[action])
+            add(facts, "earlier", actions[action].call, NULL);
+}
+
+/* One byte, as an operation read it; or as the host did, before operation `time`. */
+typedef struct {
+    uint32_t time, object;
+    size_t offset;
+} Read;
+
+typedef struct {
+    const Plan *plan;
+    Text *facts;
+    Read reads[MAX_READS];
+    size_t count;
+} Trail;
+
+static bool writes(const Plan *plan, uint32_t operation, Read read) {
+    const Step *step = &plan->operations[operation].step;
+    return action_writes(step->action) && step->target.object == read.object &&
+           region_index_of(plan->program, step->target, read.offset) != SIZE_MAX;
+}
+
+static void add_read(Trail *trail, Read read) {
+    for (size_t i = 0; i < trail->count; i++)
+        if (memcmp(&trail->reads[i], &read, sizeof read) == 0)
+            return;
+    if (trail->count < MAX_READS)
+        trail->reads[trail->count++] = read;
+}
+
+static void follow_to_source(Trail *trail, uint32_t writer, size_t offset) {
+    const Program *program = trail->plan->program;
+    const Step *step = &trail->plan->operations[writer].step;
+    if (!step_has_source(step))
+        return;
+    size_t index = region_index_of(program, step->target, offset);
+    /* A kernel's addition carries from the lower bytes of its operand. */
+    size_t lower =
+        actions[step->action].verb == VERB_LAUNCH ? index % step_operand_size(program, step) : 0;
+    for (size_t i = index - lower; i <= index; i++)
+        add_read(trail,
+                 (Read){writer, step->source.object, region_offset_of(program, step->source, i)});
+}
+
+static void examine(Trail *trail, Read read, bool by_operation) {
+    const Plan *plan = trail->plan;
+    uint32_t last = NO_STEP;
+    for (uint32_t i = read.time, seen = 0; i-- > 0 && seen < WRITES_EACH_WAY;) {
+        if (!writes(plan, i, read))
+            continue;
+        if (seen++)
+            add(trail->facts, "hazard", call_of(plan, i), call_of(plan, last));
+        else
+            last = i;
+    }
+    if (last != NO_STEP)
+        follow_to_source(trail, last, read.offset);
+    if (!by_operation)
+        return;
+    if (last != NO_STEP)
+        add(trail->facts, "hazard", call_of(plan, last), call_of(plan, read.time));
+    for (uint32_t i = read.time + 1, seen = 0; i < plan->count && seen < WRITES_EACH_WAY; i++) {
+        if (writes(plan, i, read)) {
+            add(trail->facts, "hazard", call_of(plan, read.time), call_of(plan, i));
+            seen++;
+        }
+    }
+}
+
+void facts_of_hazards(const Plan *plan, const Explanation *explanation, Text *facts) {
+    Trail trail = {plan, facts};
+    add_read(&trail,
+             (Read){explanation->time, explanation->region.object, explanation->first_offset});
+    for (size_t i = 0; i < trail.count; i++)
+        examine(&trail, trail.reads[i], i > 0 || explanation->logged);
+}

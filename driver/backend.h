@@ -29,7 +29,7 @@ typedef struct {
 
 typedef void Performer(Lane *lane, const Operation *operation);
 
-/* Objects are read by two paths, so that a faulty read is not taken for a faulty write. */
+/* Objects and logs are read by two paths, so that a faulty read is not taken for a faulty write. */
 enum { READ_PATHS = 2 };
 
 typedef struct {
@@ -49,7 +49,8 @@ typedef struct {
      * a wait that returned early here would be blamed on some step. */
     void (*drain)(Lane *lane, uint8_t timeline);
     /* These two need every timeline drained. */
-    void (*read_log)(Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *bytes);
+    void (*read_log)(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
+                     uint8_t *bytes);
     void (*read)(Lane *lane, uint32_t object, int path, uint8_t *bytes);
     const char *read_calls[KIND_ANY]; /* what path 0 calls, by kind */
     /* Destroys what the lane has in this API, however far its set-up got. */

@@ -18,14 +18,25 @@ static void condemn(Runner *runner, Observation observation) {
 }
 
 static void follow(Runner *runner, uint32_t time) {
-    const Operation *operation = &runner->lane.plan->operations[time];
+    Lane *lane = &runner->lane;
+    const Operation *operation = &lane->plan->operations[time];
     const Step *step = &operation->step;
     contents_apply(&runner->contents, operation, NULL);
     if (actions[step->action].verb != VERB_CHECK)
         return;
     const uint8_t *logged = runner->logs[step->timeline] + operation->offset;
-    if (!contents_match(&runner->contents, step->source, logged))
-        condemn(runner, (Observation){time, step->source, logged, .logged = true});
+    if (contents_match(&runner->contents, step->source, logged))
+        return;
+    const Backend *backend = backends[actions[step->action].api];
+    uint8_t *again = runner->contents.scratch;
+    door_move(lane->door, PHASE_COMPARE, runner->index, NO_STEP);
+    backend->read_log(lane, step->timeline, operation->offset,
+                      region_size(lane->program, step->source), 1, again);
+    if (lane->door->failed)
+        return;
+    if (contents_match(&runner->contents, step->source, again))
+        runner->run->verdict.faulty_read = backend->read_calls[KIND_BUFFER];
+    condemn(runner, (Observation){time, step->source, logged, .logged = true});
 }
 
 void judge_logs(Runner *runner) {
@@ -39,7 +50,7 @@ void judge_operation(Runner *runner) {
     const Step *step = &operation->step;
     if (actions[step->action].verb == VERB_CHECK)
         backends[actions[step->action].api]->read_log(
-            lane, step->timeline, operation->offset, region_size(lane->program, step->source),
+            lane, step->timeline, operation->offset, region_size(lane->program, step->source), 0,
             runner->logs[step->timeline] + operation->offset);
     if (!is_settled(runner))
         follow(runner, runner->next - 1);

@@ -86,7 +86,8 @@ void lane_fetch_logs(Runner *runner, Api api) {
     Lane *lane = &runner->lane;
     for (size_t i = 0; i < lane->program->timeline_count; i++)
         if (is_in(lane, i, api) && lane->plan->log_sizes[i])
-            backends[api]->read_log(lane, (uint8_t)i, 0, lane->plan->log_sizes[i], runner->logs[i]);
+            backends[api]->read_log(lane, (uint8_t)i, 0, lane->plan->log_sizes[i], 0,
+                                    runner->logs[i]);
 }
 
 void lane_end(Runner *runner, Api api) {

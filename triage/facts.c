@@ -28,7 +28,8 @@ static const char *call_of(const Plan *plan, uint32_t operation) {
     return actions[plan->operations[operation].step.action].call;
 }
 
-void facts_of_object(const Object *object, Text *facts) {
+void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts) {
+    const Object *object = &plan->program->objects[index];
     static const char *const types[CHANNEL_TYPE_COUNT] = {"uint", "sint", "unorm"};
     if (object->kind == KIND_IMAGE) {
         add(facts, "format", formats[object->format].name, NULL);
@@ -39,6 +40,12 @@ void facts_of_object(const Object *object, Text *facts) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(object->bridges, bridge))
             add(facts, "bridge", bridges[bridge].name, NULL);
+    bool earlier[ACTION_COUNT] = {0};
+    for (uint32_t i = 0; i < time; i++)
+        earlier[plan->operations[i].step.action] |= step_touches(&plan->operations[i].step, index);
+    for (Action action = 0; action < ACTION_COUNT; action++)
+        if (earlier[action])
+            add(facts, "earlier", actions[action].call, NULL);
 }
 
 void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
@@ -49,18 +56,9 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
         add(facts, "via", info->via, NULL);
     if (step_has_source(step) && step_has_target(step))
         add(facts, "objects", step->source.object == step->target.object ? "one" : "two", NULL);
-    bool earlier[ACTION_COUNT] = {0};
-    for (uint32_t object = 0; object < plan->program->object_count; object++) {
-        if (!step_touches(step, object))
-            continue;
-        facts_of_object(&plan->program->objects[object], facts);
-        for (uint32_t i = 0; i < operation; i++)
-            earlier[plan->operations[i].step.action] |=
-                step_touches(&plan->operations[i].step, object);
-    }
-    for (Action action = 0; action < ACTION_COUNT; action++)
-        if (earlier[action])
-            add(facts, "earlier", actions[action].call, NULL);
+    for (uint32_t object = 0; object < plan->program->object_count; object++)
+        if (step_touches(step, object))
+            facts_of_object(plan, object, operation, facts);
 }
 
 /* One byte, as an operation read it; or as the host did, before operation `time`. */

@@ -7,8 +7,9 @@
 extern const char *const fact_keys[];
 extern const size_t fact_key_count;
 
-void facts_of_object(const Object *object, Text *facts);
-/* The operation, its objects, and the calls that used those before it. */
+/* The object, and the calls that used it before operation `time`. */
+void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts);
+/* The operation and its objects. */
 void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts);
 /* The pairs of calls that, taking effect in the wrong order, could have changed the first wrong
  * byte. One lost ordering shows in many ways, and these are what all of them have in common. */

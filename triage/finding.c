@@ -27,9 +27,9 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
             if (step_touches(&plan->operations[operation].step, i))
                 finding->bridges |= program->objects[i].bridges;
     } else if (run) {
-        const Object *object = &program->objects[run->verdict.explanation.region.object];
-        facts_of_object(object, &facts);
-        finding->bridges = object->bridges;
+        const Explanation *explanation = &run->verdict.explanation;
+        facts_of_object(plan, explanation->region.object, explanation->time, &facts);
+        finding->bridges = program->objects[explanation->region.object].bridges;
     }
     if (run && !serial && !run->verdict.faulty_read)
         facts_of_hazards(plan, &run->verdict.explanation, &facts);
@@ -67,7 +67,7 @@ static void from_mismatch(Finding *finding, const Run *run) {
     const char *read = run->verdict.faulty_read;
     start(finding, FINDING_MISMATCH, plan, read ? NO_STEP : explanation->blamed, run->serial, run);
     if (read) {
-        sign(finding, read, "misread", "misread");
+        sign(finding, read, MISREAD, MISREAD);
     } else {
         finding->race = !run->serial && explanation->edge != NO_STEP;
         finding->wait_step = step_number(plan, explanation->edge);

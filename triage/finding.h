@@ -13,6 +13,9 @@ typedef enum {
 
 extern const char *const finding_kind_names[FINDING_KIND_COUNT];
 
+/* The cause when the bytes were right, and the call that read them was not. */
+#define MISREAD "misread"
+
 /* Steps count from 1, and 0 is none. */
 typedef struct {
     FindingKind kind;

@@ -75,7 +75,10 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
     for (uint32_t i = 0; i < count && !rig->poisoned; i++) {
         if (runs[i].verdict.outcome != OUTCOME_PASS && rig_isolate(rig, trials[i], i, &finding)) {
             error_located |= finding.kind == FINDING_ERROR;
-            runs[i].verdict.outcome = OUTCOME_UNJUDGED;
+            /* The second run reads far more, and a read that it trips over explains nothing else.
+             */
+            if (strcmp(finding.cause, MISREAD) != 0 || runs[i].verdict.faulty_read)
+                runs[i].verdict.outcome = OUTCOME_UNJUDGED;
             handle(context, &finding);
         }
     }

@@ -29,7 +29,7 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
               BridgeSet shared, Problem *problem);
 /* Runs a batch, in which only a lone trial may have CHECK_SYNC. A trial that fails is run again by
  * itself with a wait after every step, which finds the step at fault or shows that it is a race.
- * The handler gets at most one finding for each. */
+ * The handler gets its findings, which is seldom more than one. */
 void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
 /* Only that second kind of run, for one lane of a batch. True if it gave a finding. */
 bool rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);

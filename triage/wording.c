@@ -96,6 +96,10 @@ void wording_mismatch(Finding *finding, const Run *run) {
     if (run->verdict.faulty_read) {
         text_format(&symptom, " as %s reads it; another way of reading gives the right ones",
                     finding->call);
+        if (run->serial && explanation->time) {
+            text_add(&detail, "after ");
+            quote_operation(plan, explanation->time - 1, &detail);
+        }
     } else {
         text_add(&symptom, " from ");
         name_operation(plan, explanation->blamed, &symptom);

@@ -54,46 +54,60 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
                                  0, 0, bytes, NO_WAIT_LIST);
 }
 
-static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, uint8_t *bytes) {
-    const ClTimeline *timeline = &lane->cl->timelines[index];
-    door_clEnqueueReadBuffer(lane->door, timeline->queue, timeline->log, CL_TRUE, offset, size,
-                             bytes, NO_WAIT_LIST);
+static cl_mem new_buffer(Door *door, const ClTimeline *timeline, size_t size) {
+    cl_int status = 0;
+    return door_clCreateBuffer(door, timeline->context->handle, CL_MEM_READ_WRITE, size, NULL,
+                               &status);
 }
 
-static void read_by_copy(Lane *lane, Region whole, uint8_t *bytes) {
-    Door *door = lane->door;
-    const ClTimeline *home = home_of(lane, whole.object);
-    cl_mem object = lane->cl->objects[whole.object];
-    size_t size = region_size(lane->program, whole);
+/* Releases the buffer. */
+static void read_by_mapping(Door *door, cl_command_queue queue, cl_mem buffer, size_t size,
+                            uint8_t *bytes) {
     cl_int status = 0;
-    cl_mem copy =
-        door_clCreateBuffer(door, home->context->handle, CL_MEM_READ_WRITE, size, NULL, &status);
-    if (lane_object(lane, whole)->kind == KIND_BUFFER)
-        door_clEnqueueCopyBuffer(door, home->queue, object, copy, 0, 0, size, NO_WAIT_LIST);
-    else
-        door_clEnqueueCopyImageToBuffer(door, home->queue, object, copy, ORIGIN(whole),
-                                        EXTENT(whole), 0, NO_WAIT_LIST);
-    void *mapped = door_clEnqueueMapBuffer(door, home->queue, copy, CL_TRUE, CL_MAP_READ, 0, size,
+    void *mapped = door_clEnqueueMapBuffer(door, queue, buffer, CL_TRUE, CL_MAP_READ, 0, size,
                                            NO_WAIT_LIST, &status);
     if (mapped)
         memcpy(bytes, mapped, size);
-    door_clEnqueueUnmapMemObject(door, home->queue, copy, mapped, NO_WAIT_LIST);
-    door_clFinish(door, home->queue);
-    door_clReleaseMemObject(door, copy);
+    door_clEnqueueUnmapMemObject(door, queue, buffer, mapped, NO_WAIT_LIST);
+    door_clFinish(door, queue);
+    door_clReleaseMemObject(door, buffer);
+}
+
+static void read_buffer(Door *door, const ClTimeline *timeline, cl_mem buffer, size_t offset,
+                        size_t size, int path, uint8_t *bytes) {
+    if (!path) {
+        door_clEnqueueReadBuffer(door, timeline->queue, buffer, CL_TRUE, offset, size, bytes,
+                                 NO_WAIT_LIST);
+        return;
+    }
+    cl_mem copy = new_buffer(door, timeline, size);
+    door_clEnqueueCopyBuffer(door, timeline->queue, buffer, copy, offset, 0, size, NO_WAIT_LIST);
+    read_by_mapping(door, timeline->queue, copy, size, bytes);
+}
+
+static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, int path,
+                     uint8_t *bytes) {
+    const ClTimeline *timeline = &lane->cl->timelines[index];
+    read_buffer(lane->door, timeline, timeline->log, offset, size, path, bytes);
 }
 
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+    Door *door = lane->door;
     Region whole = region_whole(lane->program, index);
-    cl_command_queue queue = home_of(lane, index)->queue;
+    size_t size = region_size(lane->program, whole);
+    const ClTimeline *home = home_of(lane, index);
     cl_mem object = lane->cl->objects[index];
-    if (path)
-        read_by_copy(lane, whole, bytes);
-    else if (lane_object(lane, whole)->kind == KIND_BUFFER)
-        door_clEnqueueReadBuffer(lane->door, queue, object, CL_TRUE, 0, whole.width, bytes,
-                                 NO_WAIT_LIST);
-    else
-        door_clEnqueueReadImage(lane->door, queue, object, CL_TRUE, ORIGIN(whole), EXTENT(whole), 0,
+    if (lane_object(lane, whole)->kind == KIND_BUFFER) {
+        read_buffer(door, home, object, 0, size, path, bytes);
+    } else if (path) {
+        cl_mem copy = new_buffer(door, home, size);
+        door_clEnqueueCopyImageToBuffer(door, home->queue, object, copy, ORIGIN(whole),
+                                        EXTENT(whole), 0, NO_WAIT_LIST);
+        read_by_mapping(door, home->queue, copy, size, bytes);
+    } else {
+        door_clEnqueueReadImage(door, home->queue, object, CL_TRUE, ORIGIN(whole), EXTENT(whole), 0,
                                 0, bytes, NO_WAIT_LIST);
+    }
 }
 
 static void end(Lane *lane) {

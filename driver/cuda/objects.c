@@ -23,8 +23,8 @@ static CUmemorytype memory_type(CudaPlace place) {
                         : CU_MEMORYTYPE_DEVICE;
 }
 
-void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape) {
-    size_t row = (size_t)shape.width * object_texel_size(lane_object(lane, shape));
+static void copy_rows(Door *door, CUstream stream, CudaPlace from, CudaPlace to, size_t row,
+                      size_t rows) {
     CUDA_MEMCPY3D copy = {
         .srcMemoryType = memory_type(from),
         .srcArray = from.array,
@@ -33,7 +33,7 @@ void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace 
         .srcDevice = from.pointer,
         .srcHost = from.host,
         .srcPitch = row,
-        .srcHeight = shape.height,
+        .srcHeight = rows,
         .dstMemoryType = memory_type(to),
         .dstArray = to.array,
         .dstXInBytes = to.x_bytes,
@@ -41,12 +41,17 @@ void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace 
         .dstDevice = to.pointer,
         .dstHost = (void *)to.host,
         .dstPitch = row,
-        .dstHeight = shape.height,
+        .dstHeight = rows,
         .WidthInBytes = row,
-        .Height = shape.height,
+        .Height = rows,
         .Depth = 1,
     };
-    door_cuMemcpy3DAsync(lane->door, &copy, stream);
+    door_cuMemcpy3DAsync(door, &copy, stream);
+}
+
+void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape) {
+    size_t row = (size_t)shape.width * object_texel_size(lane_object(lane, shape));
+    copy_rows(lane->door, stream, from, to, row, shape.height);
 }
 
 static void begin(Lane *lane) {
@@ -130,35 +135,40 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
         door_cuMemcpyHtoDAsync(lane->door, place.pointer, bytes, whole.width, stream);
 }
 
-static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *bytes) {
+static void read_linear(Lane *lane, uint8_t timeline, CUdeviceptr pointer, size_t size, int path,
+                        uint8_t *bytes) {
     CUstream stream = cuda_enter(lane, timeline);
-    door_cuMemcpyDtoHAsync(lane->door, bytes, lane->cuda->timelines[timeline].log + offset, size,
-                           stream);
+    if (path)
+        copy_rows(lane->door, stream, (CudaPlace){.pointer = pointer}, (CudaPlace){.host = bytes},
+                  size, 1);
+    else
+        door_cuMemcpyDtoHAsync(lane->door, bytes, pointer, size, stream);
     drain(lane, timeline);
 }
 
+static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
+                     uint8_t *bytes) {
+    read_linear(lane, timeline, lane->cuda->timelines[timeline].log + offset, size, path, bytes);
+}
+
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
-    Door *door = lane->door;
     Region whole = region_whole(lane->program, index);
-    CUstream stream = enter_home(lane, index);
+    uint8_t home = lane->program->objects[index].home[API_CUDA];
+    CUstream stream = cuda_enter(lane, home);
     CudaPlace place = cuda_place(lane, whole);
     size_t size = region_size(lane->program, whole);
-    CUdeviceptr copy = 0;
-    if (path) {
-        door_cuMemAlloc(door, &copy, size);
-        if (place.array)
-            cuda_copy_rectangle(lane, stream, place, (CudaPlace){.pointer = copy}, whole);
-        else
-            door_cuMemcpyDtoDAsync(door, copy, place.pointer, size, stream);
-        place = (CudaPlace){.pointer = copy};
-    }
-    if (place.array)
+    if (!place.array) {
+        read_linear(lane, home, place.pointer, size, path, bytes);
+    } else if (path) {
+        CUdeviceptr copy = 0;
+        door_cuMemAlloc(lane->door, &copy, size);
+        cuda_copy_rectangle(lane, stream, place, (CudaPlace){.pointer = copy}, whole);
+        read_linear(lane, home, copy, size, 0, bytes);
+        door_cuMemFree(lane->door, copy);
+    } else {
         cuda_copy_rectangle(lane, stream, place, (CudaPlace){.host = bytes}, whole);
-    else
-        door_cuMemcpyDtoHAsync(door, bytes, place.pointer, size, stream);
-    drain(lane, lane->program->objects[index].home[API_CUDA]);
-    if (copy)
-        door_cuMemFree(door, copy);
+        drain(lane, home);
+    }
 }
 
 void cuda_destroy_surfaces(Lane *lane) {

@@ -116,23 +116,29 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
                          (GLsizei)object->height, format.format, format.type, bytes);
 }
 
-static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *bytes) {
-    gl_enter(lane, timeline);
-    door_glBindBuffer(lane->door, GL_COPY_READ_BUFFER, lane->gl->logs[timeline]);
-    door_glGetBufferSubData(lane->door, GL_COPY_READ_BUFFER, (GLintptr)offset, (GLsizeiptr)size,
-                            bytes);
-    door_glGetError(lane->door);
-}
-
-static void read_bound_buffer_by_copy(Door *door, uint32_t size, uint8_t *bytes) {
+static void read_buffer(Door *door, GLuint buffer, GLintptr offset, GLsizeiptr size, int path,
+                        uint8_t *bytes) {
+    door_glBindBuffer(door, GL_COPY_READ_BUFFER, buffer);
+    if (!path) {
+        door_glGetBufferSubData(door, GL_COPY_READ_BUFFER, offset, size, bytes);
+        return;
+    }
     GLuint copy = new_buffer(door);
     door_glBufferData(door, GL_COPY_WRITE_BUFFER, size, NULL, GL_STREAM_READ);
-    door_glCopyBufferSubData(door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, size);
+    door_glCopyBufferSubData(door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, offset, 0, size);
     const void *mapped =
         door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, size, GL_MAP_READ_BIT);
     if (mapped)
-        memcpy(bytes, mapped, size);
+        memcpy(bytes, mapped, (size_t)size);
     door_glDeleteBuffers(door, 1, &copy);
+}
+
+static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
+                     uint8_t *bytes) {
+    gl_enter(lane, timeline);
+    read_buffer(lane->door, lane->gl->logs[timeline], (GLintptr)offset, (GLsizeiptr)size, path,
+                bytes);
+    door_glGetError(lane->door);
 }
 
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
@@ -141,11 +147,7 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     GLuint name = enter_home(lane, index);
     GlFormat format = gl_format(object->format);
     if (object->kind == KIND_BUFFER) {
-        door_glBindBuffer(door, GL_COPY_READ_BUFFER, name);
-        if (path)
-            read_bound_buffer_by_copy(door, object->width, bytes);
-        else
-            door_glGetBufferSubData(door, GL_COPY_READ_BUFFER, 0, object->width, bytes);
+        read_buffer(door, name, 0, object->width, path, bytes);
     } else if (path) {
         gl_attach_texture(door, GL_READ_FRAMEBUFFER, name);
         door_glReadPixels(door, 0, 0, (GLsizei)object->width, (GLsizei)object->height,

@@ -30,7 +30,7 @@ static void check(Lane *lane, const Operation *operation) {
 }
 
 static void read_log(Lane *lane, uint8_t timeline __attribute__((unused)), size_t offset,
-                     size_t size, uint8_t *bytes) {
+                     size_t size, int path __attribute__((unused)), uint8_t *bytes) {
     memcpy(bytes, lane->host->log + offset, size);
 }
 

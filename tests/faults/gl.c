@@ -1,0 +1,49 @@
+/* Faults in OpenGL, planted in libepoxy's table of function pointers. */
+#include "tests/faults/faults.h"
+
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+
+#undef REAL
+#define REAL(name) ((__typeof__(name))eglGetProcAddress(#name))
+
+static void copy_short(GLenum source, GLenum target, GLintptr from, GLintptr to, GLsizeiptr size) {
+    REAL(glCopyBufferSubData)(source, target, from, to, size > 16 ? size - 8 : size);
+}
+
+static void lose_clear(GLuint texture, GLint level, GLint x, GLint y, GLint z,
+                       GLsizei width __attribute__((unused)), GLsizei height, GLsizei depth,
+                       GLenum format, GLenum type, const void *data) {
+    REAL(glClearTexSubImage)(texture, level, x, y, z, 0, height, depth, format, type, data);
+}
+
+static void clear_too_far(GLenum target, GLenum internal, GLintptr offset, GLsizeiptr size,
+                          GLenum format, GLenum type, const void *data) {
+    GLint limit = 0;
+    glGetBufferParameteriv(target, GL_BUFFER_SIZE, &limit);
+    REAL(glClearBufferSubData)
+    (target, internal, offset, offset + size + 4 <= limit ? size + 4 : size, format, type, data);
+}
+
+static void refuse_copy(GLenum target, GLint level __attribute__((unused)), GLint to_x, GLint to_y,
+                        GLint x, GLint y, GLsizei width, GLsizei height) {
+    REAL(glCopyTexSubImage2D)(target, -1, to_x, to_y, x, y, width, height);
+}
+
+static void misread(GLenum target, GLint level, GLenum format, GLenum type, void *pixels) {
+    REAL(glGetTexImage)(target, level, format, type, pixels);
+    *(uint8_t *)pixels ^= 0x10;
+}
+
+__attribute__((constructor)) static void plant(void) {
+    if (fault_is("gl-short-copy"))
+        glCopyBufferSubData = copy_short;
+    if (fault_is("gl-lost-write"))
+        glClearTexSubImage = lose_clear;
+    if (fault_is("gl-overrun"))
+        glClearBufferSubData = clear_too_far;
+    if (fault_is("gl-error"))
+        glCopyTexSubImage2D = refuse_copy;
+    if (fault_is("gl-misread"))
+        glGetTexImage = misread;
+}

@@ -11,8 +11,13 @@
 
 #include <string.h>
 
-/* Edits keep a program's declarations, so some programs must be new from the ground up. */
-enum { FRESH_ONE_IN = 8, FIT_TRIES = 8, EXTRA_COUNTERS = 8 };
+/* Of eight mutations, how many are of each kind. Small edits search around a program, which is what
+ * a driver's own coverage rewards; but they mostly run again what has run before, so most programs
+ * are steered towards rare features. Both keep the declarations, so some start from new ones. */
+enum { EDITS = 1, NEW_DECLARATIONS = 4, KINDS = 8 };
+/* libFuzzer asks for a crossover every other time, and they are no better than small edits. */
+enum { SPLICE_ONE_IN = 12 };
+enum { FIT_TRIES = 8, EXTRA_COUNTERS = 8 };
 
 /* libFuzzer clears these before each input, in words of 8 bytes. The one past the features is set
  * for every input, since libFuzzer gives up on a corpus that has no feature at all. */
@@ -20,6 +25,12 @@ __attribute__((section("__libfuzzer_extra_counters"), used,
                aligned(64))) static uint8_t counters[FEATURE_COUNT + EXTRA_COUNTERS];
 
 static bool blind, mutated;
+static uint8_t own_hits[FEATURE_COUNT];
+static uint8_t *hits = own_hits;
+
+void hooks_keep_hits_in(uint8_t *array) {
+    hits = array;
+}
 
 void hooks_go_blind(void) {
     blind = true;
@@ -98,11 +109,16 @@ static Random widen_seed(unsigned seed) {
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
     Random random = widen_seed(seed);
     Program program;
-    size_t written = 0;
-    if (!blind && !random_one_in(&random, FRESH_ONE_IN) && decode_editable(data, size, &program)) {
+    if (blind)
+        return encode_fresh(&random, data, max_size);
+    uint32_t kind = random_below(&random, KINDS);
+    if (kind >= KINDS - NEW_DECLARATIONS || !decode_editable(data, size, &program))
+        generate_declarations(random_next(&random), hooks_capabilities(), &program);
+    if (kind < EDITS && program.step_count)
         mutate(&program, hooks_capabilities(), random_next(&random));
-        written = encode(&program, &random, data, max_size);
-    }
+    else
+        mutate_towards(&program, hooks_capabilities(), hits, random_next(&random));
+    size_t written = encode(&program, &random, data, max_size);
     return written ? written : encode_fresh(&random, data, max_size);
 }
 
@@ -111,7 +127,8 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
     Random random = widen_seed(seed);
     Program program;
     Program other;
-    if (blind || !decode_editable(donor, donor_size, &other))
+    if (blind || !random_one_in(&random, SPLICE_ONE_IN) ||
+        !decode_editable(donor, donor_size, &other))
         return 0;
     size_t written = 0;
     if (decode_editable(data, size, &program)) {
@@ -123,7 +140,14 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 }
 
 size_t hooks_credit(const Plan *plan) {
-    return features_collect(plan, counters);
+    size_t handoffs = features_collect(plan, counters);
+    for (size_t start = 0; start < FEATURE_COUNT; start += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, counters + start, sizeof word);
+        for (size_t i = start; word && i < start + sizeof word; i++)
+            hits[i] += counters[i] && hits[i] < UINT8_MAX;
+    }
+    return handoffs;
 }
 
 void hooks_credit_finding(const Finding *finding, bool known) {
@@ -131,9 +155,4 @@ void hooks_credit_finding(const Finding *finding, bool known) {
         memset(counters, 0, FEATURE_COUNT);
     else
         counters[features_outcome(finding->signature)] = 1;
-}
-
-void hooks_accumulate(uint8_t *restrict features) {
-    for (size_t i = 0; i < FEATURE_COUNT; i++)
-        features[i] |= counters[i];
 }

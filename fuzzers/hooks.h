@@ -32,5 +32,6 @@ size_t hooks_credit(const Plan *plan);
 /* A new finding is one more feature. A known one cancels them all: the program proved nothing past
  * the bug, and keeping it would only breed more of the same. */
 void hooks_credit_finding(const Finding *finding, bool known);
-/* Marks the credited features in an array of FEATURE_COUNT. */
-void hooks_accumulate(uint8_t *features);
+/* Moves the count of each feature's runs, which steers the mutator, to an array of FEATURE_COUNT.
+ */
+void hooks_keep_hits_in(uint8_t *array);

@@ -150,7 +150,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!trial)
         return 0;
     trial->handoffs = hooks_credit(&trial->plan);
-    hooks_accumulate(exchange->features);
     current = trial;
     if (trial->program.object_count && (hooks_have_mutated() || exchange->request.runs_corpus))
         batcher_add(&batcher, trial);
@@ -192,6 +191,7 @@ static void prepare_to_fuzz(int *argc, char ***argv) {
     *argv = arguments;
     *argc = sizeof arguments / sizeof *arguments;
     batcher = (Batcher){run_batch, request->lanes, {request->seed}};
+    hooks_keep_hits_in(exchange->features);
     if (request->blind)
         hooks_go_blind();
 }

@@ -10,6 +10,7 @@ typedef enum {
     FAMILY_GEOMETRY,
     FAMILY_ALIGNMENT,
     FAMILY_PAIR,
+    FAMILY_ORDER,
     FAMILY_CHAIN,
     FAMILY_HANDOFF,
     FAMILY_PRODUCER_WAY,
@@ -21,7 +22,7 @@ typedef enum {
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
 typedef struct {
-    Action last;
+    Action last, before_last;
     uint8_t last_timeline;
     bool accessed, last_wrote, last_stalled;
     uint64_t waits;               /* a hash of the ways of ordering used since then */
@@ -29,16 +30,29 @@ typedef struct {
     uint32_t readers;             /* the timelines that have had those contents */
 } History;
 
-typedef struct {
+/* With `hits` it makes a forecast, and has no plan and no counters. */
+typedef struct Forecast {
+    const Program *program;
     const Plan *plan;
     uint8_t *counters;
+    const uint8_t *hits;
+    uint32_t worth;
     History *objects;
     uint32_t stalled; /* timelines whose next access is behind a stall */
     size_t handoffs;
 } Collector;
 
-static void credit(const Collector *collector, Family family, uint64_t a, uint64_t b, uint64_t c) {
-    collector->counters[random_mix(random_mix(family | a << 8, b), c) % FEATURE_COUNT] = 1;
+/* Of a feature that has never run; it falls with the square of the runs, so that one new feature
+ * outweighs several rare ones. */
+enum { FULL_WORTH = 1 << 16 };
+
+static void credit(Collector *collector, Family family, uint64_t a, uint64_t b, uint64_t c) {
+    size_t feature = random_mix(random_mix(family | a << 8, b), c) % FEATURE_COUNT;
+    if (collector->hits)
+        collector->worth +=
+            FULL_WORTH / ((collector->hits[feature] + 1U) * (collector->hits[feature] + 1U));
+    else
+        collector->counters[feature] = 1;
 }
 
 static unsigned size_class(size_t size) {
@@ -49,8 +63,8 @@ static unsigned alignment_class(size_t offset) {
     return offset % 4 ? 0 : offset % 16 ? 1 : 2;
 }
 
-static void credit_shape(const Collector *collector, const Step *step) {
-    const Program *program = collector->plan->program;
+static void credit_shape(Collector *collector, const Step *step) {
+    const Program *program = collector->program;
     Region region = step_subject(step);
     const Object *object = &program->objects[region.object];
     const Object *image = actions[step->action].source == KIND_IMAGE
@@ -70,7 +84,7 @@ static void credit_shape(const Collector *collector, const Step *step) {
            (two && step->source.object == step->target.object) || step->literal_size);
 }
 
-static void note_edge(const Collector *collector, const Operation *operation, uint32_t object) {
+static void note_edge(Collector *collector, const Operation *operation, uint32_t object) {
     uint32_t wait = operation_edge(operation, object);
     if (wait == NO_STEP)
         return;
@@ -79,20 +93,21 @@ static void note_edge(const Collector *collector, const Operation *operation, ui
     *waits = (*waits << 8 | collector->plan->operations[wait].step.action) & 0xffff;
 }
 
-static void credit_handoff(const Collector *collector, const Step *step, uint32_t index,
-                           bool writes) {
-    const Program *program = collector->plan->program;
+static void credit_handoff(Collector *collector, const Step *step, uint32_t index, bool writes) {
+    const Program *program = collector->program;
     const Object *object = &program->objects[index];
     const History *history = &collector->objects[index];
     unsigned hazard = (unsigned)history->last_wrote << 1 | writes;
     unsigned bridge = object->bridges << 1 | object->egl_image;
     credit(collector, FAMILY_HANDOFF, bridge << 2 | hazard, history->last, step->action);
+    if (object->kind == KIND_IMAGE)
+        credit(collector, FAMILY_HANDOFF_FORMAT, bridge, object->format, hazard);
+    if (!collector->plan)
+        return;
     credit(collector, FAMILY_PRODUCER_WAY, bridge, history->last, history->waits & 0xff);
     credit(collector, FAMILY_WAY_CONSUMER, bridge, history->waits & 0xff, step->action);
     credit(collector, FAMILY_WAY_PRESSURE, bridge << 2 | hazard, history->waits,
            (unsigned)history->last_stalled << 2 | program->check);
-    if (object->kind == KIND_IMAGE)
-        credit(collector, FAMILY_HANDOFF_FORMAT, bridge, object->format, hazard);
 }
 
 static void credit_use(Collector *collector, const Operation *operation, uint32_t object,
@@ -106,6 +121,12 @@ static void credit_use(Collector *collector, const Operation *operation, uint32_
     else if (history->accessed)
         credit(collector, FAMILY_PAIR, history->last, step->action,
                (unsigned)history->last_wrote << 1 | writes);
+    /* A step that reads and writes one object has one place in its order of calls. */
+    bool again = writes && step_has_source(step) && step->source.object == object;
+    if (history->before_last && !again)
+        credit(collector, FAMILY_ORDER, history->before_last, history->last, step->action);
+    if (!again)
+        history->before_last = history->last;
     if (!writes && history->readers) {
         credit(collector, FAMILY_CHAIN, history->writer_before, history->writer, step->action);
         collector->handoffs += !(history->readers >> step->timeline & 1U);
@@ -137,7 +158,8 @@ static void credit_access(Collector *collector, const Operation *operation) {
 }
 
 size_t features_collect(const Plan *plan, uint8_t *counters) {
-    Collector collector = {.plan = plan,
+    Collector collector = {.program = plan->program,
+                           .plan = plan,
                            .objects = memory_zeroed(plan->program->object_count, sizeof(History))};
     collector.counters = counters;
     for (size_t i = 0; i < plan->count; i++) {
@@ -159,4 +181,30 @@ uint32_t features_outcome(const char *signature) {
     for (; *signature; signature++)
         hash = random_mix(hash, (uint8_t)*signature);
     return hash % FEATURE_COUNT;
+}
+
+Forecast *forecast_new(const Program *program, const uint8_t *hits) {
+    Forecast forecast = {.program = program,
+                         .hits = hits,
+                         .objects = memory_zeroed(program->object_count, sizeof(History))};
+    return memory_copy(&forecast, sizeof forecast);
+}
+
+void forecast_free(Forecast *forecast) {
+    free(forecast->objects);
+    free(forecast);
+}
+
+void forecast_take(Forecast *forecast, const Step *access) {
+    credit_access(forecast, &(Operation){*access, .source_edge = NO_STEP, .target_edge = NO_STEP});
+}
+
+uint32_t forecast_worth(Forecast *forecast, const Step *access) {
+    History source = forecast->objects[access->source.object];
+    History target = forecast->objects[access->target.object];
+    forecast->worth = 0;
+    forecast_take(forecast, access);
+    forecast->objects[access->source.object] = source;
+    forecast->objects[access->target.object] = target;
+    return forecast->worth;
 }

@@ -85,3 +85,9 @@ void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program
     size_t count = RECORD_FIRST_STEP + random_between(&random, 4, USUAL_STEP_RECORDS);
     generate_from_bytes((const uint8_t *)records, count * RECORD_SIZE, capabilities, program);
 }
+
+void generate_declarations(uint64_t seed, const Capabilities *capabilities, Program *program) {
+    program_init(program);
+    if (capabilities->bridges)
+        declare_world(&(Draft){program, capabilities, &(Random){seed}});
+}

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "generator/declare.h"
+#include "generator/features.h"
 #include "generator/generate.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
@@ -12,6 +13,12 @@
 enum {
     /* Longer programs reach no more, and cost more to run and to read. */
     MAX_ACCESSES = 28,
+    /* A run with a kept access or two to lead into it is as long as a generated program. */
+    MAX_KEPT = 6,
+    MIN_STEERED = 6,
+    MAX_STEERED = 16,
+    /* Choosing an access costs about a hundredth of running it. */
+    CANDIDATES = 12,
     MAX_TAKEN_STEPS = 512,
     MAX_TAKEN_EXECUTED_STEPS = 4096,
     MAX_TAKEN_BYTES = 64 << 20,
@@ -205,6 +212,56 @@ void mutate(Program *program, const Capabilities *capabilities, uint64_t seed) {
     bool had_stalls = begin(program);
     for (uint32_t edits = random_between(&random, 2, 8); edits; edits--)
         edit(&draft);
+    settle(&draft, had_stalls);
+}
+
+static bool choose_rarest(const Draft *draft, Forecast *forecast, Step *best) {
+    const Program *program = draft->program;
+    uint32_t last = program->step_count
+                        ? step_subject(&program->steps[program->step_count - 1]).object
+                        : ANY_OBJECT;
+    uint32_t best_worth = 0;
+    for (int i = 0; i < CANDIDATES; i++) {
+        Step step;
+        if (!access_choose(draft, i % 2 ? last : ANY_OBJECT, &step))
+            continue;
+        uint32_t worth = forecast_worth(forecast, &step);
+        if (worth > best_worth) {
+            best_worth = worth;
+            *best = step;
+        }
+    }
+    return best_worth > 0;
+}
+
+static bool is_not_access(Action action) {
+    return !action_is_access(action);
+}
+
+void mutate_towards(Program *program, const Capabilities *capabilities, const uint8_t *hits,
+                    uint64_t seed) {
+    Random random = {seed};
+    Draft draft = {program, capabilities, &random};
+    bool had_stalls = begin(program);
+    remove_steps_if(program, is_not_access);
+    program->step_count = random_below(&random, program->step_count + 1);
+    for (size_t kept = random_below(&random, MAX_KEPT + 1); program->step_count > kept;)
+        program_remove_step(program, 0);
+    /* Or a few ancestors' modes and formats would take over the corpus. */
+    declare_check_mode(&draft);
+    resize_object(&draft);
+    Forecast *forecast = forecast_new(program, hits);
+    for (size_t i = 0; i < program->step_count; i++)
+        forecast_take(forecast, &program->steps[i]);
+    Step step;
+    for (uint32_t more = random_between(&random, MIN_STEERED, MAX_STEERED);
+         more && choose_rarest(&draft, forecast, &step); more--) {
+        forecast_take(forecast, &step);
+        program_insert_step(program, program->step_count, step);
+    }
+    forecast_free(forecast);
+    if (random_one_in(&random, 8))
+        toggle_block(&draft);
     settle(&draft, had_stalls);
 }
 

@@ -5,6 +5,10 @@
 #include "program/capabilities.h"
 
 void mutate(Program *program, const Capabilities *capabilities, uint64_t seed);
+/* Keeps a short run of the program's accesses, and goes on from there with those that promise the
+ * rarest features. `hits` is as in features.h. */
+void mutate_towards(Program *program, const Capabilities *capabilities, const uint8_t *hits,
+                    uint64_t seed);
 /* Splices a run of the donor's steps into the program, with the objects that they need. */
 void mutate_splice(Program *program, const Program *donor, const Capabilities *capabilities,
                    uint64_t seed);

@@ -45,7 +45,7 @@ typedef struct {
 
     Beacon beacon;
     Tally tally;
-    uint8_t features[FEATURE_COUNT]; /* that any program has had */
+    uint8_t features[FEATURE_COUNT]; /* how many programs have had each, up to 255 */
     Finding finding;
     bool known; /* the supervisor's answer to it */
 

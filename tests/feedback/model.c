@@ -1,8 +1,9 @@
 /* Measures what feedback buys, with no driver: the real libFuzzer loop, mutator and features over a
  * device that can do everything.
  *     build/tests/feedback-model guided|blind SEED RUNS
- * It prints JSON. `orders` counts the different sequences of three calls in a row on one object
- * that were reached; each stands for a fault that takes that order of steps. */
+ * It prints JSON. `threes` and `fours` count the different sequences of that many calls in a row on
+ * one object that had run by each twentieth of the runs. Each sequence stands for a fault that
+ * takes that order of steps. Sequences of three are features, and those of four are not. */
 #include "base/lines.h"
 #include "base/memory.h"
 #include "base/status.h"
@@ -16,9 +17,16 @@
 enum { CHECKPOINTS = 20 };
 
 static Capabilities capabilities;
-static uint64_t limit, runs, steps, orders, orders_by[CHECKPOINTS];
+static uint64_t limit, runs, steps;
 static uint8_t features[FEATURE_COUNT];
-static bool reached[ACTION_COUNT][ACTION_COUNT][ACTION_COUNT];
+
+typedef struct {
+    size_t length;
+    bool *reached; /* by the sequence as a number in base ACTION_COUNT */
+    uint64_t count, counts[CHECKPOINTS];
+} Orders;
+
+static Orders threes = {3}, fours = {4};
 
 const Capabilities *hooks_capabilities(void) {
     return &capabilities;
@@ -34,6 +42,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (strcmp(given[1], "blind") == 0)
         hooks_go_blind();
     capabilities = capabilities_unlimited();
+    hooks_keep_hits_in(features);
     arguments[0] = given[0];
     arguments[1] = string_format("-seed=%llu", (unsigned long long)seed);
     arguments[2] = string_format("-max_len=%d", MAX_INPUT_SIZE);
@@ -42,31 +51,46 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     return 0;
 }
 
-static void note_orders(const Plan *plan, uint32_t object) {
-    Action first = ACTION_REPEAT;
-    Action second = ACTION_REPEAT;
-    for (size_t i = 0; i < plan->count; i++) {
-        const Step *step = &plan->operations[i].step;
-        if (plan->operations[i].witness || !action_is_access(step->action) ||
-            !step_touches(step, object))
-            continue;
-        orders += first != ACTION_REPEAT && !reached[first][second][step->action];
-        reached[first][second][step->action] = true;
-        first = second;
-        second = step->action;
+static void note_orders(Orders *orders, const Plan *plan) {
+    size_t possible = 1;
+    for (size_t i = 0; i < orders->length; i++)
+        possible *= ACTION_COUNT;
+    if (!orders->reached)
+        orders->reached = memory_zeroed(possible, sizeof(bool));
+    for (uint32_t object = 0; object < plan->program->object_count; object++) {
+        size_t sequence = 0;
+        size_t length = 0;
+        for (size_t i = 0; i < plan->count; i++) {
+            const Step *step = &plan->operations[i].step;
+            if (plan->operations[i].witness || !action_is_access(step->action) ||
+                !step_touches(step, object))
+                continue;
+            sequence = (sequence * ACTION_COUNT + step->action) % possible;
+            if (++length >= orders->length && !orders->reached[sequence]) {
+                orders->reached[sequence] = true;
+                orders->count++;
+            }
+        }
     }
+    orders->counts[runs * CHECKPOINTS / limit] = orders->count;
+}
+
+static void print_orders(const char *name, const Orders *orders) {
+    printf(", \"%s\": [", name);
+    for (size_t i = 0; i < CHECKPOINTS; i++)
+        printf("%s%llu", i ? ", " : "", (unsigned long long)orders->counts[i]);
+    printf("]");
 }
 
 static _Noreturn void report(void) {
     size_t count = 0;
     for (size_t i = 0; i < FEATURE_COUNT; i++)
-        count += features[i];
-    printf("{\"runs\": %llu, \"steps\": %llu, \"features\": %zu, \"orders\": %llu, "
-           "\"orders_by_twentieth\": [",
-           (unsigned long long)runs, (unsigned long long)steps, count, (unsigned long long)orders);
-    for (size_t i = 0; i < CHECKPOINTS; i++)
-        printf("%s%llu", i ? ", " : "", (unsigned long long)orders_by[i]);
-    puts("]}");
+        count += features[i] != 0;
+    printf("{\"runs\": %llu, \"steps\": %llu, \"features\": %zu", (unsigned long long)runs,
+           (unsigned long long)steps, count);
+    print_orders("threes", &threes);
+    print_orders("fours", &fours);
+    puts("}");
     fflush(stdout);
     _exit(0);
 }
@@ -77,11 +101,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!trial)
         fatal("the mutator wrote a bad program: line %u: %s", problem.line, problem.message);
     hooks_credit(&trial->plan);
-    hooks_accumulate(features);
-    for (uint32_t object = 0; object < trial->program.object_count; object++)
-        note_orders(&trial->plan, object);
+    note_orders(&threes, &trial->plan);
+    note_orders(&fours, &trial->plan);
     steps += trial->plan.step_count;
-    orders_by[runs * CHECKPOINTS / limit] = orders;
     trial_free(trial);
     if (++runs == limit)
         report();

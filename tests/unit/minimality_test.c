@@ -117,6 +117,8 @@ static void expect_few_spare(const char *what, uint64_t programs, uint64_t mutat
         for (uint64_t i = 0; i < mutations; i++) {
             if (i % 3 == 1)
                 mutate_splice(&program, &donor, &capabilities, random_mix(seed, i));
+            else if (i == 2)
+                steer(&program, &capabilities, random_mix(seed, i));
             else
                 mutate(&program, &capabilities, random_mix(seed, i));
         }

@@ -51,6 +51,8 @@ static size_t follow_chain(Program *program, const Program *donor, const Device 
         program_copy(&before, program);
         if (random_one_in(random, 3))
             mutate_splice(program, donor, &device->capabilities, random_next(random));
+        else if (random_one_in(random, 3))
+            steer(program, &device->capabilities, random_next(random));
         else
             mutate(program, &device->capabilities, random_next(random));
         expect_runnable(program, device);

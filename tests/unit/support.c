@@ -1,5 +1,7 @@
 #include "tests/unit/support.h"
 
+#include "generator/features.h"
+#include "generator/mutate.h"
 #include "program/parse.h"
 #include "program/print.h"
 #include "program/validate.h"
@@ -125,4 +127,13 @@ void expect_runnable(const Program *program, const Device *device) {
 void fill_randomly(Random *random, uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)random_next(random);
+}
+
+void steer(Program *program, const Capabilities *capabilities, uint64_t seed) {
+    static uint8_t hits[FEATURE_COUNT];
+    Plan plan;
+    mutate_towards(program, capabilities, hits, seed);
+    plan_build(&plan, program, program->check);
+    features_collect(&plan, hits);
+    plan_free(&plan);
 }

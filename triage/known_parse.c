@@ -29,11 +29,15 @@ static void add_words(Strings *strings, char *line) {
     }
 }
 
-static bool read_once(Reader *reader, char **field, const char *key, const char *value) {
+static bool read_once(Reader *reader, char **field, const char *key, char *value) {
     if (*field)
         return REFUSE(reader, "this bug already has a '%s' line", key);
     Text plain = {0};
-    text_add_plain(&plain, value);
+    /* However it was spaced. */
+    for (const char *word; (word = strsep(&value, " "));) {
+        text_add(&plain, *word && plain.size ? " " : "");
+        text_add_plain(&plain, word);
+    }
     *field = text_take(&plain);
     return true;
 }

@@ -5,7 +5,7 @@
 
 enum { RECORD_SIZE = 8, DECLARATION_RECORDS = 3, LONG_INPUT = 512 };
 
-static void expect_runnable_from(const uint8_t *bytes, size_t size, const Device *device) {
+static void expect_runnable_from(const uint8_t *bytes, size_t size, const ModelDevice *device) {
     /* An exact copy lets the sanitizer see a read past the end. */
     uint8_t *exact = memory_copy(bytes, size);
     Program program;
@@ -19,7 +19,7 @@ static void random_bytes_give_runnable_programs(void **state) {
     (void)state;
     Random random = {1};
     for (size_t i = 0; i < 1000; i++) {
-        Device device = device_number(i % DEVICE_COUNT);
+        ModelDevice device = device_number(i % DEVICE_COUNT);
         uint8_t bytes[LONG_INPUT];
         fill_randomly(&random, bytes, sizeof bytes);
         expect_runnable_from(bytes, random_below(&random, i % 7 ? 256 : sizeof bytes), &device);
@@ -32,7 +32,7 @@ static void every_short_length_and_constant_bytes_do_too(void **state) {
     memset(inputs[1], 0xff, LONG_INPUT);
     fill_randomly(&(Random){2}, inputs[2], LONG_INPUT);
     for (size_t i = 0; i < DEVICE_COUNT * COUNT_OF(inputs); i++) {
-        Device device = device_number(i % DEVICE_COUNT);
+        ModelDevice device = device_number(i % DEVICE_COUNT);
         for (size_t size = 0; size <= 72; size++)
             expect_runnable_from(inputs[i / DEVICE_COUNT], size, &device);
         expect_runnable_from(inputs[i / DEVICE_COUNT], LONG_INPUT, &device);

@@ -43,7 +43,7 @@ static const char *const written[] = {
 };
 
 /* Returns how many of the edits changed the program. */
-static size_t follow_chain(Program *program, const Program *donor, const Device *device,
+static size_t follow_chain(Program *program, const Program *donor, const ModelDevice *device,
                            Random *random, size_t length) {
     size_t changes = 0;
     for (size_t i = 0; i < length; i++) {
@@ -69,7 +69,7 @@ static void chains_from_generated_programs_stay_runnable(void **state) {
     enum { CHAINS = 50, LENGTH = 20 };
     size_t changes = 0;
     for (uint64_t seed = 0; seed < CHAINS; seed++) {
-        Device device = device_number(seed % DEVICE_COUNT);
+        ModelDevice device = device_number(seed % DEVICE_COUNT);
         Program program;
         Program donor;
         generate_from_seed(seed, &device.capabilities, &program);
@@ -83,7 +83,7 @@ static void chains_from_generated_programs_stay_runnable(void **state) {
 
 static void chains_from_written_programs_stay_runnable(void **state) {
     (void)state;
-    Device device = device_number(BRIDGE_COUNT);
+    ModelDevice device = device_number(BRIDGE_COUNT);
     for (uint64_t seed = 0; seed < 160; seed++) {
         Program program = legal_program(written[seed % COUNT_OF(written)]);
         Program donor = legal_program(written[seed / COUNT_OF(written) % COUNT_OF(written)]);
@@ -101,7 +101,7 @@ static size_t count_accesses(const Program *program) {
 }
 
 /* Dropping an access always makes a program more legal, so repair could hide its failures so. */
-static void expect_repaired_whole(Program *program, const Device *device, Random *random) {
+static void expect_repaired_whole(Program *program, const ModelDevice *device, Random *random) {
     size_t accesses = count_accesses(program);
     uint32_t one_in = random_between(random, 1, 4);
     for (size_t i = program->step_count; i-- > 0;)
@@ -118,7 +118,7 @@ static void expect_repaired_whole(Program *program, const Device *device, Random
 static void repair_keeps_every_access(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 600; seed++) {
-        Device device = device_number(seed % 2 ? seed % DEVICE_COUNT : BRIDGE_COUNT);
+        ModelDevice device = device_number(seed % 2 ? seed % DEVICE_COUNT : BRIDGE_COUNT);
         Program program;
         if (seed % 2) {
             generate_from_seed(seed, &device.capabilities, &program);

@@ -91,12 +91,12 @@ static Capabilities restricted(void) {
     return capabilities;
 }
 
-Device device_number(size_t index) {
+ModelDevice device_number(size_t index) {
     if (index < BRIDGE_COUNT)
-        return (Device){bridges[index].name,
-                        capabilities_restrict(capabilities_unlimited(), 1U << index)};
-    return index == BRIDGE_COUNT ? (Device){"unlimited", capabilities_unlimited()}
-                                 : (Device){"restricted", restricted()};
+        return (ModelDevice){bridges[index].name,
+                             capabilities_restrict(capabilities_unlimited(), 1U << index)};
+    return index == BRIDGE_COUNT ? (ModelDevice){"unlimited", capabilities_unlimited()}
+                                 : (ModelDevice){"restricted", restricted()};
 }
 
 static void expect_plannable(const Program *program) {
@@ -114,7 +114,7 @@ static void expect_plannable(const Program *program) {
     }
 }
 
-void expect_runnable(const Program *program, const Device *device) {
+void expect_runnable(const Program *program, const ModelDevice *device) {
     Problem problem;
     EXPECT(validate_program(program, &problem) && legality_explain(program, &problem) &&
                round_trip_holds(program, &problem),

@@ -38,16 +38,16 @@ uint32_t operation_on_line(const Plan *plan, uint32_t line);
 typedef struct {
     const char *name;
     Capabilities capabilities;
-} Device;
+} ModelDevice;
 
 enum { DEVICE_COUNT = BRIDGE_COUNT + 2 };
 
 /* Each bridge alone, then an unlimited device, then one that can do little. */
-Device device_number(size_t index);
+ModelDevice device_number(size_t index);
 
 /* What is asked of every program that the generator hands out: it is valid, legal and within the
  * capabilities, it survives printing and parsing, and it can be planned in every mode. */
-void expect_runnable(const Program *program, const Device *device);
+void expect_runnable(const Program *program, const ModelDevice *device);
 /* mutate_towards, with the features of every program that it has made so far as the history. */
 void steer(Program *program, const Capabilities *capabilities, uint64_t seed);
 void fill_randomly(Random *random, uint8_t *bytes, size_t size);

@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# What the end-to-end suites share. A suite sources this, and calls `check NAME COMMAND...` for each
+# test and `finish` at its end. Each test runs in an empty folder, and stops at its first failure.
+set -u
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=$root/build
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+count=0
+
+check() {
+    local name=$1 status
+    mkdir "$scratch/$((++count))"
+    (
+        set -e
+        cd "$scratch/$count"
+        "${@:2}"
+    ) >"$scratch/log" 2>&1
+    status=$?
+    if ((status == 0)); then
+        echo "ok $count - $name"
+    elif [[ -f $scratch/$count/skip ]]; then
+        echo "ok $count - $name # SKIP $(<"$scratch/$count/skip")"
+    else
+        echo "not ok $count - $name"
+        sed 's/^/# /' "$scratch/log"
+    fi
+}
+
+finish() {
+    echo "1..$count"
+}
+
+fail() {
+    echo "$*"
+    tail -n 30 stdout stderr 2>/dev/null
+    exit 1
+}
+
+skip() {
+    echo "$*" >skip
+    exit 1
+}
+
+fencepost() {
+    "$build/fencepost" "$@"
+}
+
+# Skips the test, with the doctor's reason, unless the bridge works here.
+needs() {
+    local reason
+    [[ -s $scratch/doctor ]] || fencepost doctor --json >"$scratch/doctor" || true
+    reason=$(jq -r --arg name "$1" '.bridges[] | select(.name == $name) | .reason' "$scratch/doctor")
+    [[ -z $reason ]] || skip "$reason"
+}
+
+# Runs a command with one fault of tests/faults/ under it.
+faulty() {
+    FENCEPOST_FAULT=$1 LD_PRELOAD=$build/tests/faults.so "${@:2}"
+}
+
+# Runs a command as if no driver were installed.
+driverless() {
+    mkdir -p nothing
+    __EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent OCL_ICD_VENDORS=$PWD/nothing \
+        OCL_ICD_FILENAMES='' CUDA_VISIBLE_DEVICES='' "$@"
+}
+
+# Runs a command into the files stdout and stderr, and expects its exit status.
+exits() {
+    local status=0
+    "${@:2}" >stdout 2>stderr || status=$?
+    ((status == $1)) || fail "expected status $1, got $status from: ${*:2}"
+}
+
+has() {
+    grep -qE -- "$2" "$1" || fail "$1 does not match '$2': $(head -c 2000 "$1")"
+}
+
+lacks() {
+    [[ -f $1 ]] || fail "there is no $1"
+    ! grep -qE -- "$2" "$1" || fail "$1 matches '$2'"
+}
+
+# Expects a jq filter to be true of a file.
+holds() {
+    jq -e "$2" "$1" >/dev/null || fail "not true of $1: $2: $(head -c 3000 "$1")"
+}
+
+# Writes a program whose body is on standard input, and so starts on line 2.
+program() {
+    { echo "fencepost 1" && cat && echo end; } >"$1"
+}
+
+# Prints the step of a finding's program that one of its JSON fields names.
+step_named() {
+    grep -E "# $(jq ".$2" "$1/finding.json")\$" "$1/program.fp"
+}

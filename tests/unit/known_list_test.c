@@ -1,0 +1,131 @@
+/* Reading known lists, and what their entries match. */
+#include "tests/unit/support.h"
+#include "triage/facts.h"
+#include "triage/known.h"
+
+#include <ctype.h>
+
+#define HEADER "fencepost-known 1\n"
+#define FIELDS                                                                                     \
+    "driver cl Portable Computing\nversion 3.1 5.*\nsignature mismatch:clEnqueueFill*:stale\n"
+#define PROGRAM "fencepost 1\nbuffer b 8 on=cl0\ncl0 fill b\nend\n"
+
+static const char sample[] = HEADER "bug one\n" FIELDS "when via=clear format=r8,rg*\n" PROGRAM;
+
+static bool matches(const char *text, const char *vendor, const char *version,
+                    const char *signature, const char *facts) {
+    KnownList list = {0};
+    Problem problem;
+    Finding finding = {0};
+    Description description = {.capabilities.apis[API_CL].usable = true};
+    DeviceInfo *device = &description.drivers[API_CL].device;
+    EXPECT(known_parse(text, strlen(text), &list, &problem), "line %u: %s", problem.line,
+           problem.message);
+    string_copy_plain(device->vendor, sizeof device->vendor, vendor);
+    string_copy_plain(device->version, sizeof device->version, version);
+    string_copy_plain(finding.signature, sizeof finding.signature, signature);
+    string_copy_plain(finding.facts, sizeof finding.facts, facts);
+    bool matched = known_match(&list, &finding, &description) != NULL;
+    known_free(&list);
+    return matched;
+}
+
+static const char pocl[] = "Portable Computing Language";
+static const char stale[] = "mismatch:clEnqueueFillImage:stale";
+
+static void every_field_must_match(void **state) {
+    (void)state;
+    assert_true(matches(sample, pocl, "3.1+debian", stale, " via=clear format=r8"));
+    assert_true(matches(sample, pocl, "PoCL 5.0", stale, " format=rgba8 via=clear"));
+    assert_false(matches(sample, "NVIDIA CUDA", "3.1", stale, " via=clear format=r8"));
+    assert_false(matches(sample, pocl, "3.10", stale, " via=clear format=r8"));
+    assert_false(matches(sample, pocl, "13.1", stale, " via=clear format=r8"));
+    assert_false(matches(sample, pocl, "3.1", "mismatch:clEnqueueFillImage:garbage",
+                         " via=clear format=r8"));
+    assert_false(matches(sample, pocl, "3.1", stale, " via=clear format=r8ui"));
+    assert_false(matches(sample, pocl, "3.1", stale, " via=clear-attachment format=r8"));
+    assert_false(matches(sample, pocl, "3.1", stale, " format=r8"));
+}
+
+static void a_list_saved_in_other_ways_means_the_same(void **state) {
+    (void)state;
+    Text odd = {0};
+    text_add(&odd, "\xef\xbb\xbf# a note\r\n\r\n");
+    for (const char *at = sample; *at; at++)
+        text_add(&odd, *at == '\n'  ? " # why\r\n\r\n"
+                       : *at == ' ' ? " \t"
+                                    : (char[]){(char)toupper(*at), 0});
+    assert_true(matches(odd.bytes, pocl, "3.1", stale, " via=clear format=r8"));
+    assert_false(matches(odd.bytes, pocl, "3.1", stale, " via=upload format=r8"));
+    text_free(&odd);
+}
+
+static void bad_lists_are_refused_with_line_and_cause(void **state) {
+    (void)state;
+    static const struct {
+        const char *text, *cause;
+        uint32_t line;
+    } cases[] = {
+        {"fencepost-known 2\n", "2", 1},
+        {PROGRAM, "fencepost-known", 1},
+        {HEADER FIELDS, "bug NAME", 2},
+        {HEADER "bug ../up\n", "bug NAME", 2},
+        {HEADER "bug a\n" FIELDS, "no program", 5},
+        {HEADER "bug a\ndriver vulkan x\n", "gl, cl or cuda", 3},
+        {HEADER "bug a\ndriver gl x\nsignature *\n" PROGRAM, "'version'", 5},
+        {HEADER "bug a\n" FIELDS "when colour=red\n", "keys are", 6},
+        {HEADER "bug a\n" FIELDS "fencepost 1\nbuffer b 8\n", "end", 7},
+        {HEADER "bug a\n" FIELDS "fencepost 1\nbuffer b 8 bridge=cl-host\ncl0 fill b\nend\n",
+         "CL-5", 8},
+        {HEADER "bug a\n" FIELDS PROGRAM "bug A\n", "already", 10},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        KnownList list = {0};
+        Problem problem = {0};
+        assert_false(known_parse(cases[i].text, strlen(cases[i].text), &list, &problem));
+        known_free(&list);
+        EXPECT(problem.line == cases[i].line && strstr(problem.message, cases[i].cause),
+               "case %zu: line %u: %s", i, problem.line, problem.message);
+    }
+}
+
+/* The hazards of one byte of the last object, as the host reads it at the end. */
+static void expect_hazards(const char *body, size_t offset, const char *expected) {
+    Program program = legal_program(body);
+    Plan plan;
+    Text facts = {0};
+    plan_build(&plan, &program, CHECK_END);
+    Explanation explanation = {.region = region_whole(&program, (uint32_t)program.object_count - 1),
+                               .time = (uint32_t)plan.count,
+                               .first_offset = offset};
+    facts_of_hazards(&plan, &explanation, &facts);
+    assert_string_equal(text_string(&facts), expected);
+    text_free(&facts);
+    plan_free(&plan);
+    program_free(&program);
+}
+
+static void hazards_are_those_of_the_wrong_byte_alone(void **state) {
+    (void)state;
+    const char *body = "buffer a 32\nbuffer b 32\n"
+                       "gl0 fill a[0:8] via=clear\n"
+                       "gl0 fill a[0:4] via=upload\n"
+                       "gl0 copy a[0:16] -> b[16:32]\n"
+                       "gl0 fill a[12:16] via=upload\n";
+    expect_hazards(body, 0, "");
+    expect_hazards(
+        body, 16,
+        " hazard=glClearBufferSubData>glBufferSubData hazard=glBufferSubData>glCopyBufferSubData");
+    expect_hazards(body, 20, " hazard=glClearBufferSubData>glCopyBufferSubData");
+    expect_hazards(body, 28, " hazard=glCopyBufferSubData>glBufferSubData");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_field_must_match),
+        cmocka_unit_test(a_list_saved_in_other_ways_means_the_same),
+        cmocka_unit_test(bad_lists_are_refused_with_line_and_cause),
+        cmocka_unit_test(hazards_are_those_of_the_wrong_byte_alone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "triage/autopsy.h"
+#include "triage/provoke.h"
+#include "triage/replay.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -87,6 +89,28 @@ static void lose_worker(Campaign *campaign, const Problem *problem,
         listener->warn(listener->context, problem->message);
 }
 
+static bool always_fails(void *context, const Program *program, Finding *finding) {
+    const Campaign *campaign = context;
+    ReplayOptions how = {campaign->survey->selection, PROVOKE_RUNS, campaign->options->timeout};
+    ReplayResult result;
+    bool fails = replay(program, &how, &result, NULL) && result.failures >= PROVOKE_RUNS;
+    if (fails)
+        *finding = result.kinds[0].finding;
+    free(result.kinds);
+    return fails;
+}
+
+static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker) {
+    Finding finding = entry->finding;
+    Program program;
+    Problem problem;
+    if (exchange_get_program(worker->exchange, finding.lane, &program) &&
+        provoke(&program, &finding, always_fails, campaign) &&
+        !ledger_improve(&campaign->ledger, entry, &finding, &program, &problem))
+        break_off(campaign, &problem);
+    program_free(&program);
+}
+
 static void file_finding(Campaign *campaign, Worker *worker, Event event,
                          const CampaignListener *listener) {
     Finding finding;
@@ -100,6 +124,8 @@ static void file_finding(Campaign *campaign, Worker *worker, Event event,
         break_off(campaign, &problem);
     } else if (entry->hits == 1) {
         entry->first_program = campaign_totals(campaign).programs;
+        if (entry->is_first && !entry->known)
+            make_reliable(campaign, entry, worker);
         listener->found(listener->context, entry);
         if (!entry->known && campaign->options->until_finding)
             campaign_stop(campaign);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ADDED_FLAGS = 5 };
+enum { ADDED_FLAGS = 4, LIBFUZZER_CRASH_STATUS = 77 };
 
 /* The last value given for a flag, or NULL. */
 static const char *find(int argc, char **argv, const char *flag) {
@@ -29,7 +29,10 @@ TargetFlags flags_complete(int *argc, char ***argv) {
     char **given = *argv;
     int count = *argc;
     const char *prefix = find(count, given, "-artifact_prefix=");
+    const char *status = find(count, given, "-error_exitcode=");
     TargetFlags flags = {
+        .has_exact_artifact = find(count, given, "-exact_artifact_path=") != NULL,
+        .crash_status = status ? (int)strtol(status, NULL, 10) : LIBFUZZER_CRASH_STATUS,
         .delegates = is_on(count, given, "-fork=") || is_on(count, given, "-merge=") ||
                      is_on(count, given, "-jobs="),
         .artifact_prefix = prefix ? prefix : "",

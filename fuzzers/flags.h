@@ -6,7 +6,9 @@
 typedef struct {
     bool delegates; /* other processes will run the inputs, as with -fork and -merge */
     bool replays;   /* it was given one file, and no corpus */
+    bool has_exact_artifact;
     const char *artifact_prefix;
+    int crash_status;
 } TargetFlags;
 
 /* Replaces the arguments with a longer list, which is never freed. The user's flags win. */

@@ -8,6 +8,7 @@
 #include "program/parse.h"
 #include "program/print.h"
 #include "triage/known.h"
+#include "triage/provoke.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,7 +101,69 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     return 0;
 }
 
-static void report(void *context __attribute__((unused)), const Finding *finding) {
+/* Saves a program where libFuzzer puts its artifacts, and returns the path, which the caller frees.
+ * NULL if it cannot, or if an earlier failure has left the same file. */
+static char *save_artifact(const char *kind, const char *suffix, const Program *program) {
+    Text text = {0};
+    print_program(program, &text);
+    char *path = string_format("%s%s-%016llx%s", flags.artifact_prefix, kind,
+                               (unsigned long long)XXH64(text.bytes, text.size, 0), suffix);
+    if (access(path, F_OK) == 0 || !file_write(path, text.bytes, NULL)) {
+        free(path);
+        path = NULL;
+    }
+    text_free(&text);
+    return path;
+}
+
+typedef struct {
+    Finding first;
+    int count;
+} Failures;
+
+static void count_failure(void *context, const Finding *finding) {
+    Failures *failures = context;
+    if (!failures->count++)
+        failures->first = *finding;
+}
+
+static bool always_fails(void *context __attribute__((unused)), const Program *program,
+                         Finding *finding) {
+    Program copy;
+    Failures failures = {0};
+    program_copy(&copy, program);
+    Trial *trial = trial_new(&copy);
+    for (int run = 0; run < PROVOKE_RUNS && failures.count >= run; run++)
+        rig_run(&rig, &trial, 1, count_failure, &failures);
+    trial_free(trial);
+    *finding = failures.first;
+    return failures.count >= PROVOKE_RUNS;
+}
+
+static void print_finding(const Finding *finding) {
+    Text text = {0};
+    finding_print(finding, &text);
+    fprintf(stderr, "\nfencepost: %s\n", text.bytes);
+    text_free(&text);
+}
+
+/* libFuzzer would save the input, in which a race may show once in a thousand runs. So where a
+ * stall makes it certain, this writes that program as the artifact, and ends as libFuzzer would. */
+static void end_with_stalled_artifact(const Trial *trial, Finding finding) {
+    Program program;
+    program_copy(&program, &trial->program);
+    if (provoke(&program, &finding, always_fails, NULL)) {
+        char *path = save_artifact("crash", "", &program);
+        if (path) {
+            print_finding(&finding);
+            fprintf(stderr, "Test unit written to %s\n", path);
+            _exit(flags.crash_status);
+        }
+    }
+    program_free(&program);
+}
+
+static void report(void *trial, const Finding *finding) {
     const KnownBug *bug = known_match(&known, finding, &rig.device.description);
     hooks_credit_finding(finding, bug != NULL);
     if (bug && !rig.poisoned) {
@@ -109,27 +172,10 @@ static void report(void *context __attribute__((unused)), const Finding *finding
         known_seen[bug - known.bugs] = true;
         return;
     }
-    Text text = {0};
-    finding_print(finding, &text);
-    fprintf(stderr, "\nfencepost: %s\n", text.bytes);
+    if (hooks_have_mutated() && !flags.has_exact_artifact)
+        end_with_stalled_artifact(trial, *finding);
+    print_finding(finding);
     abort();
-}
-
-/* Raw bytes mean something only to this build on this device, so the program is put beside where
- * their artifact would go, and taken away again if they pass. The caller frees the path. */
-static char *save_decoded(const Program *program) {
-    Text text = {0};
-    Problem problem;
-    print_program(program, &text);
-    char *path = string_format("%sdecoded-%016llx.fp", flags.artifact_prefix,
-                               (unsigned long long)XXH64(text.bytes, text.size, 0));
-    /* One that is there already is from an earlier failure, and stays. */
-    if (access(path, F_OK) == 0 || !file_write(path, text.bytes, &problem)) {
-        free(path);
-        path = NULL;
-    }
-    text_free(&text);
-    return path;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -144,8 +190,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     hooks_credit(&trial->plan);
     if (trial->program.object_count) {
-        char *decoded = parse_has_header(data, size) ? NULL : save_decoded(&trial->program);
-        rig_run(&rig, &trial, 1, report, NULL);
+        /* Raw bytes mean something only to this build on this device, so their program waits
+         * beside where the artifact would go until they have passed. */
+        char *decoded =
+            parse_has_header(data, size) ? NULL : save_artifact("decoded", ".fp", &trial->program);
+        rig_run(&rig, &trial, 1, report, trial);
         if (decoded)
             unlink(decoded);
         free(decoded);

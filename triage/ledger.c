@@ -66,6 +66,16 @@ static json_t *describe(const Ledger *ledger, const Entry *entry) {
     return value;
 }
 
+static bool write_program(const Ledger *ledger, const Entry *entry, Program *program,
+                          Problem *problem) {
+    Text text = {0};
+    finding_annotate(&entry->finding, ledger->description, program);
+    print_numbered_program(program, &text);
+    bool written = write_in(ledger, entry, "program.fp", text.bytes, problem);
+    text_free(&text);
+    return written;
+}
+
 static bool write_programs(const Ledger *ledger, const Entry *entry, const Exchange *exchange,
                            Problem *problem) {
     bool written = true;
@@ -77,13 +87,9 @@ static bool write_programs(const Ledger *ledger, const Entry *entry, const Excha
             snprintf(name, sizeof name, "batch/lane-%03u.fp", lane);
             print_program(&program, &text);
             written = write_in(ledger, entry, name, text.bytes, problem);
-            text_clear(&text);
         }
-        if (written && lane == entry->finding.lane) {
-            finding_annotate(&entry->finding, ledger->description, &program);
-            print_numbered_program(&program, &text);
-            written = write_in(ledger, entry, "program.fp", text.bytes, problem);
-        }
+        if (written && lane == entry->finding.lane)
+            written = write_program(ledger, entry, &program, problem);
         text_free(&text);
         program_free(&program);
     }
@@ -105,6 +111,7 @@ static bool write_folder(const Ledger *ledger, Entry *entry, const Worker *worke
                    write_json(ledger, entry, describe(ledger, entry), problem);
     text_free(&output);
     entry->saved_hits = entry->hits;
+    entry->is_first = true;
     return written;
 }
 
@@ -124,6 +131,20 @@ Entry *ledger_add(Ledger *ledger, const Finding *finding, const Worker *worker, 
     RESERVE(ledger->entries, ledger->capacity, ledger->count + 1);
     ledger->entries[ledger->count] = entry;
     return &ledger->entries[ledger->count++];
+}
+
+bool ledger_improve(Ledger *ledger, Entry *entry, const Finding *finding, Program *program,
+                    Problem *problem) {
+    char *path = path_of(ledger, entry, "program.fp");
+    Text original = {0};
+    entry->finding = *finding;
+    bool written = file_read(path, MAX_TEXT_SIZE, &original, problem) &&
+                   write_in(ledger, entry, "original.fp", text_string(&original), problem) &&
+                   write_program(ledger, entry, program, problem) &&
+                   write_json(ledger, entry, describe(ledger, entry), problem);
+    text_free(&original);
+    free(path);
+    return written;
 }
 
 bool ledger_save_hits(Ledger *ledger, Problem *problem) {

@@ -10,6 +10,7 @@ typedef struct {
     Finding finding;
     const KnownBug *known;
     uint64_t hits, saved_hits; /* in this campaign */
+    bool is_first;             /* no earlier campaign had saved it */
     uint64_t first_program;    /* how many programs had run by its first hit */
 } Entry;
 
@@ -25,6 +26,9 @@ typedef struct {
 /* Counts a hit, and on the first one saves the worker's programs and output. The entry lasts until
  * the next call. NULL if it could not be saved. */
 Entry *ledger_add(Ledger *ledger, const Finding *finding, const Worker *worker, Problem *problem);
+/* Replaces the entry's program with one that shows it better, keeping the first as original.fp. */
+bool ledger_improve(Ledger *ledger, Entry *entry, const Finding *finding, Program *program,
+                    Problem *problem);
 bool ledger_save_hits(Ledger *ledger, Problem *problem);
 size_t ledger_count_new(const Ledger *ledger);
 void ledger_free(Ledger *ledger);

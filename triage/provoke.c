@@ -1,0 +1,62 @@
+#include "triage/provoke.h"
+
+#include "generator/stalls.h"
+#include "oracle/legality.h"
+#include "program/validate.h"
+
+#include <string.h>
+
+enum {
+    /* Longer than a loaded machine keeps a thread waiting for the CPU. */
+    STALL_MICROSECONDS = 20000,
+    /* The explanation names the overtaken step, unless two writes swapped; then it is a recent one.
+     */
+    MAX_TRIES = 6,
+};
+
+/* The program with its one stall before this step, if it can have one there. */
+static bool stall_before(const Program *program, uint32_t number, Program *stalled) {
+    if (!number || number > program->step_count ||
+        !action_is_access(program->steps[number - 1].action))
+        return false;
+    const Step *step = &program->steps[number - 1];
+    Step stall = {.action = action_find(actions[step->action].api, VERB_STALL),
+                  .timeline = step->timeline,
+                  .amount = STALL_MICROSECONDS};
+    if (stall.action == ACTION_COUNT)
+        return false;
+    size_t index = number - 1;
+    for (size_t i = 0; i < number; i++)
+        index -= actions[program->steps[i].action].verb == VERB_STALL;
+    program_copy(stalled, program);
+    stalls_remove(stalled);
+    program_insert_step(stalled, index, stall);
+    if (validate_program(stalled, NULL) && legality_holds(stalled))
+        return true;
+    program_free(stalled);
+    return false;
+}
+
+bool provoke(Program *program, Finding *finding, AlwaysFails *always_fails, void *context) {
+    int tries = 0;
+    for (uint32_t i = 0; finding->race && i < 2 + finding->wait_step && tries < MAX_TRIES; i++) {
+        uint32_t number = i == 0   ? finding->other_step
+                          : i == 1 ? finding->step
+                                   : finding->wait_step + 1 - i;
+        Program stalled;
+        Finding again;
+        if ((i > 1 && (number == finding->other_step || number == finding->step)) ||
+            !stall_before(program, number, &stalled))
+            continue;
+        tries++;
+        if (always_fails(context, &stalled, &again) &&
+            strcmp(again.signature, finding->signature) == 0) {
+            program_free(program);
+            *program = stalled;
+            *finding = again;
+            return true;
+        }
+        program_free(&stalled);
+    }
+    return false;
+}

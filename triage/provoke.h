@@ -1,0 +1,15 @@
+/* Makes a race that showed by luck show every time, by stalling the step that was overtaken. A
+ * stall changes only timing, so the program means what it did. This knows nothing of how programs
+ * run. */
+#pragma once
+
+#include "triage/finding.h"
+
+/* Whether the program fails in each of PROVOKE_RUNS runs; and if so, how it does in the first. */
+typedef bool AlwaysFails(void *context, const Program *program, Finding *finding);
+
+enum { PROVOKE_RUNS = 3 };
+
+/* If one stall gives the same signature every time, this replaces both the program and the finding,
+ * and returns true. */
+bool provoke(Program *program, Finding *finding, AlwaysFails *always_fails, void *context);

@@ -32,6 +32,7 @@ typedef struct {
     Place place;
     bool alone; /* `lone_lane` of the batch is running by itself, serially, as lane 0 */
     uint32_t lone_lane;
+    bool struck_elsewhere; /* a fatal signal came on another thread */
     bool in_call;
     char call[CALL_NAME_SIZE]; /* the last one entered */
 } Beacon;

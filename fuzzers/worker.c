@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "driver/trace.h"
 #include "fuzzers/batcher.h"
+#include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
 #include "triage/exchange.h"
 
@@ -21,14 +22,6 @@ static Exchange *exchange;
 static Rig rig;
 static Batcher batcher;
 static const Trial *current; /* the input that libFuzzer is waiting on */
-
-/* libFuzzer brings UBSan's runtime, whose handlers would turn every fatal signal into status 1. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the runtime names it.
-const char *__ubsan_default_options(void);
-const char *__ubsan_default_options(void) {
-    return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0";
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 /* Drivers' exit handlers have nothing to tell us, and some hang. */
 static _Noreturn void finish(void) {
@@ -198,6 +191,7 @@ static void prepare_to_fuzz(int *argc, char ***argv) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     connect_to_supervisor();
+    fatal_signals_watch(&exchange->beacon);
     const Request *request = &exchange->request;
     if (request->task == TASK_LIST) {
         device_list(&(Door){&exchange->beacon}, (Api)__builtin_ctz(request->apis),

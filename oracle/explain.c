@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "oracle/contents.h"
 #include "oracle/pattern.h"
+#include "oracle/reorder.h"
 #include "program/validate.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ enum {
     WRITES_EACH_WAY = 8,
     MIN_GUESSES = 4,
     MAX_GUESSES = 256,
+    MAX_REORDERINGS = 2048,
     /* Fewer bytes than this turn up in any large object by chance. */
     MIN_MISPLACED = 4,
 };
@@ -36,7 +38,7 @@ typedef struct {
     const Observation *seen;
     size_t size, first, wrong_count;
     uint8_t *expected, *imagined;
-    uint64_t guesses_left;
+    uint64_t guesses_left, reorderings;
     Guess best;
 } Search;
 
@@ -171,6 +173,29 @@ static void adopt_guess(const Search *search, Explanation *explanation) {
     }
 }
 
+/* Several operations may have been out of place, or several waits lost, so a guess need not give
+ * every wrong byte: only far more of them than chance would. */
+static bool is_beyond_chance(const Search *search, size_t explained) {
+    return explained == search->wrong_count ||
+           explained >= MIN_MISPLACED + search->wrong_count / 16;
+}
+
+static bool adopt_reordering(const Search *search, Explanation *explanation) {
+    const Plan *plan = search->plan;
+    Overtaking found =
+        reorder_search(plan, search->salt, search->seen, search->expected, search->reorderings);
+    /* Among so many guesses, one would give a single byte by luck. */
+    if (found.explained < 2 || !is_beyond_chance(search, found.explained))
+        return false;
+    const Step *producer = &plan->operations[found.producer].step;
+    bool early = !action_writes(producer->action) || producer->target.object != found.object;
+    explanation->cause = early ? CAUSE_EARLY : CAUSE_STALE;
+    explanation->blamed = early ? found.producer : found.consumer;
+    explanation->other = early ? found.consumer : found.producer;
+    explanation->edge = plan_edge_between(plan, found.object, found.producer, found.consumer);
+    return true;
+}
+
 static bool is_poison(const Search *search) {
     const Operation *check = &search->plan->operations[search->seen->time];
     uint8_t *poison = memory_uninitialized(check->offset + search->size);
@@ -278,6 +303,8 @@ static Cause classify(Search *search, Explanation *explanation) {
         }
         return explanation->cause;
     }
+    if (!seen->serial && adopt_reordering(search, explanation))
+        return explanation->cause;
     if (witnessed && is_outside(search, seen->time - 1)) {
         explanation->blamed = seen->time - 1;
         return CAUSE_BYSTANDER;
@@ -300,6 +327,7 @@ Explanation explain(const Plan *plan, uint64_t salt, const Observation *observat
         .seen = observation,
         .size = region_size(program, observation->region),
         .guesses_left = MAX(MIN_GUESSES, MIN(MAX_GUESSES, SEARCH_BUDGET_BYTES / guess_bytes)),
+        .reorderings = MIN(MAX_REORDERINGS, SEARCH_BUDGET_BYTES / guess_bytes),
     };
     search.expected = memory_uninitialized(search.size);
     search.imagined = memory_uninitialized(search.size);

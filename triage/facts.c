@@ -43,7 +43,7 @@ void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *fact
     bool earlier[ACTION_COUNT] = {0};
     for (uint32_t i = 0; i < time; i++)
         earlier[plan->operations[i].step.action] |= step_touches(&plan->operations[i].step, index);
-    for (Action action = 0; action < ACTION_COUNT; action++)
+    for (size_t action = 0; action < ACTION_COUNT; action++)
         if (earlier[action])
             add(facts, "earlier", actions[action].call, NULL);
 }

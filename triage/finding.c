@@ -117,6 +117,10 @@ void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
     char call[CALL_NAME_SIZE] = "";
     memcpy(call, beacon->call, sizeof call - 1);
     from_place(finding, kind, plan, beacon->place, beacon->alone, call, cause);
+    /* Or each call that it happened to interrupt would make it a new finding. */
+    if (beacon->struck_elsewhere && !beacon->alone)
+        snprintf(finding->signature, sizeof finding->signature, "crash:driver-thread:%s",
+                 finding->cause);
 }
 
 void finding_print(const Finding *finding, Text *text) {

@@ -19,10 +19,13 @@ static void name_entry(Entry *entry) {
         snprintf(entry->id, sizeof entry->id, "known-%.80s", entry->known->name);
         return;
     }
-    snprintf(entry->id, sizeof entry->id, "%s-%s-%08x", finding_kind_names[finding->kind],
-             finding->call, XXH32(finding->signature, strlen(finding->signature), 0));
-    for (char *slash = entry->id; (slash = strchr(slash, '/'));)
-        *slash = '_';
+    /* The signature up to its cause, and a hash of all of it. */
+    const char *signature = finding->signature;
+    const char *cause = strrchr(signature, ':');
+    snprintf(entry->id, sizeof entry->id, "%.*s-%08x", cause ? (int)MIN(cause - signature, 80) : 0,
+             signature, XXH32(signature, strlen(signature), 0));
+    for (char *mark = entry->id; (mark = strpbrk(mark, ":/."));)
+        *mark = '-';
 }
 
 static char *path_of(const Ledger *ledger, const Entry *entry, const char *name) {

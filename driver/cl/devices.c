@@ -142,8 +142,8 @@ static FormatSet find_formats(Door *door, cl_context context) {
     FormatSet set = 0;
     door_clGetSupportedImageFormats(door, context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D,
                                     MAX_IMAGE_FORMATS, supported, &count);
-    for (Format format = 0; format < FORMAT_COUNT; format++) {
-        cl_image_format wanted = cl_format(format);
+    for (unsigned format = 0; format < FORMAT_COUNT; format++) {
+        cl_image_format wanted = cl_format((Format)format);
         for (size_t i = 0; i < MIN(count, MAX_IMAGE_FORMATS); i++)
             if (memcmp(&wanted, &supported[i], sizeof wanted) == 0)
                 set |= (FormatSet)1 << format;

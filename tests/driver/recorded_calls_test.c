@@ -130,7 +130,7 @@ static void expect_only_what_is_asked(Bridge bridge) {
             trial_free(trials[i]);
         }
     }
-    for (Action action = HOST_FILL; action < ACTION_COUNT; action++)
+    for (size_t action = HOST_FILL; action < ACTION_COUNT; action++)
         EXPECT(issued[action] || actions[action].api != bridges[bridge].guest, "no program had %s",
                actions[action].call);
 }

@@ -101,9 +101,7 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, WAIT_PARAMETERS) {
 static void CL_CALLBACK crash(cl_event event __attribute__((unused)),
                               cl_int status __attribute__((unused)),
                               void *data __attribute__((unused))) {
-    kill(getpid(), SIGSEGV);
-    for (;;)
-        pause();
+    raise(SIGSEGV);
 }
 
 cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *color,

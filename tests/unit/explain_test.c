@@ -101,6 +101,28 @@ static void a_later_write_is_early(void **state) {
     expect_verdict(&scene, CAUSE_EARLY, 10, 14, 13);
 }
 
+/* No single missed or early write gives these bytes: each copy reads what the other has not
+ * written. */
+static void two_copies_that_swapped_are_a_race(void **state) {
+    (void)state;
+    Scene scene;
+    Contents contents;
+    observe(&scene,
+            "check end\nbuffer b 256\nbuffer c 256\n"
+            "cu0 launch add b -> c k=1\n" /* 5 */
+            "cu0 signal e\n"
+            "cu1 wait e\n"                /* 7 */
+            "cu1 launch add c -> b k=2\n" /* 8 */
+            "cu1 check c\n",
+            9);
+    contents_init(&contents, &scene.program, SALT);
+    contents_apply(&contents, &scene.plan.operations[operation_on_line(&scene.plan, 8)], NULL);
+    contents_apply(&contents, &scene.plan.operations[operation_on_line(&scene.plan, 5)], NULL);
+    memcpy(scene.bytes, contents.objects[1], SIZE);
+    contents_free(&contents);
+    expect_verdict(&scene, CAUSE_STALE, 8, 5, 7);
+}
+
 static void half_of_a_write_is_torn(void **state) {
     (void)state;
     Scene scene;
@@ -171,6 +193,7 @@ int main(void) {
         cmocka_unit_test(stale_bytes_are_followed_back_through_a_kernel),
         cmocka_unit_test(a_log_that_was_never_written_is_stale),
         cmocka_unit_test(a_later_write_is_early),
+        cmocka_unit_test(two_copies_that_swapped_are_a_race),
         cmocka_unit_test(half_of_a_write_is_torn),
         cmocka_unit_test(bytes_from_elsewhere_are_misplaced),
         cmocka_unit_test(a_change_in_the_margin_is_a_bystander),

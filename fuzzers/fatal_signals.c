@@ -1,0 +1,33 @@
+#include "fuzzers/fatal_signals.h"
+
+#include "base/memory.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+static struct sigaction earlier[SIGSYS + 1];
+static Beacon *watched;
+
+/* libFuzzer brings UBSan's runtime, whose handlers would turn every fatal signal into status 1. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the runtime names it.
+const char *__ubsan_default_options(void);
+const char *__ubsan_default_options(void) {
+    return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void note(int number, siginfo_t *info, void *context __attribute__((unused))) {
+    watched->struck_elsewhere = gettid() != getpid();
+    sigaction(number, &earlier[number], NULL);
+    /* A fault happens again on return; a signal that was sent does not. */
+    if (info->si_code <= 0)
+        raise(number);
+}
+
+void fatal_signals_watch(Beacon *beacon) {
+    struct sigaction action = {.sa_sigaction = note, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    watched = beacon;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaction(numbers[i], &action, &earlier[numbers[i]]);
+}

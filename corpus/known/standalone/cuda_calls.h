@@ -28,18 +28,18 @@ static inline void *start_cuda(void) {
     return stream;
 }
 
-/* Maps the resource, sets every byte, and unmaps it. `delay`, unless NULL, runs first on the
- * stream. */
-static inline void set_from_cuda(void *resource, void *stream, void (*delay)(void *),
-                                 unsigned char value) {
+static inline unsigned long long map(void *resource, void *stream) {
     unsigned long long pointer = 0;
     size_t size = 0;
     CUDA("cuGraphicsMapResources", (unsigned, void **, void *), 1, &resource, stream);
     CUDA("cuGraphicsResourceGetMappedPointer_v2", (unsigned long long *, size_t *, void *),
          &pointer, &size, resource);
-    if (delay)
-        CUDA("cuLaunchHostFunc", (void *, void (*)(void *), void *), stream, delay, NULL);
+    return pointer;
+}
+
+static inline void set_and_unmap(void *resource, void *stream, unsigned long long pointer,
+                                 unsigned char value) {
     CUDA("cuMemsetD8Async", (unsigned long long, unsigned char, size_t, void *), pointer, value,
-         size, stream);
+         BUFFER_SIZE, stream);
     CUDA("cuGraphicsUnmapResources", (unsigned, void **, void *), 1, &resource, stream);
 }

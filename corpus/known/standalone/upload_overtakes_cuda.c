@@ -15,7 +15,9 @@ int main(void) {
     enter_new_context(true);
     void *stream = start_cuda();
     CUDA("cuGraphicsGLRegisterBuffer", (void **, unsigned, unsigned), &resource, new_buffer(), 0);
-    set_from_cuda(resource, stream, hold_back, 2);
+    unsigned long long pointer = map(resource, stream);
+    CUDA("cuLaunchHostFunc", (void *, void (*)(void *), void *), stream, hold_back, NULL);
+    set_and_unmap(resource, stream, pointer, 2);
     glBufferSubData(GL_COPY_WRITE_BUFFER, 0, 1, &three);
     CUDA("cuStreamSynchronize", (void *), stream);
     return verdict(three, read_first_byte());

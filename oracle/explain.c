@@ -13,10 +13,8 @@ const char *const cause_names[CAUSE_COUNT] = {"stale",     "early",      "torn",
                                               "bystander", "off-by-one", "garbage"};
 
 enum {
-    /* The driver is seldom more than a few writes away from the right one. */
-    WRITES_EACH_WAY = 8,
     MIN_GUESSES = 4,
-    MAX_GUESSES = 256,
+    MAX_GUESSES = 1024,
     MAX_REORDERINGS = 2048,
     /* Fewer bytes than this turn up in any large object by chance. */
     MIN_MISPLACED = 4,
@@ -94,14 +92,14 @@ static bool writes_into(const Operation *operation, Region region) {
 
 static void guess_about_reader(Search *search, uint32_t reader, Region source) {
     const Plan *plan = search->plan;
-    for (uint32_t i = reader, tried = 0; i-- > 0 && tried < WRITES_EACH_WAY;) {
+    for (uint32_t i = reader, tried = 0; i-- > 0 && tried < WRITES_BEFORE;) {
         if (writes_into(&plan->operations[i], source)) {
             try_guess(search, (Guess){reader, i, source.object});
             tried++;
         }
     }
     for (uint32_t i = reader + 1, tried = 0;
-         !search->seen->serial && i < plan->count && tried < WRITES_EACH_WAY; i++) {
+         !search->seen->serial && i < plan->count && tried < WRITES_AFTER; i++) {
         if (writes_into(&plan->operations[i], source)) {
             try_guess(search, (Guess){reader, i, source.object});
             tried++;

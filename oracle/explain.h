@@ -26,6 +26,9 @@ typedef struct {
 } Observation;
 
 enum { WINDOW_SIZE = 16 };
+/* How many writes to the same place a read is taken to be out by. It seldom misses more than a few;
+ * but an upload that the host makes at once can overtake a whole queue of them. */
+enum { WRITES_BEFORE = 8, WRITES_AFTER = 64 };
 
 /* Operations are indices into the plan, or NO_STEP. */
 typedef struct {

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const fact_keys[] = {"verb",  "via",    "objects", "format", "channel",
+const char *const fact_keys[] = {"verb",  "via",    "objects", "target", "format", "channel",
                                  "share", "bridge", "earlier", "serial", "hazard"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
-enum { WRITES_EACH_WAY = 8, MAX_READS = 512 };
+enum { MAX_READS = 512 };
 
 static void add(Text *facts, const char *key, const char *value, const char *second) {
     char *fact = string_format(" %s=%s%s%s", key, value, second ? ">" : "", second ? second : "");
@@ -56,6 +56,11 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
         add(facts, "via", info->via, NULL);
     if (step_has_source(step) && step_has_target(step))
         add(facts, "objects", step->source.object == step->target.object ? "one" : "two", NULL);
+    if (action_writes(step->action))
+        add(facts, "target",
+            region_equal(step->target, region_whole(plan->program, step->target.object)) ? "whole"
+                                                                                         : "part",
+            NULL);
     for (uint32_t object = 0; object < plan->program->object_count; object++)
         if (step_touches(step, object))
             facts_of_object(plan, object, operation, facts);
@@ -105,7 +110,7 @@ static void follow_to_source(Trail *trail, uint32_t writer, size_t offset) {
 static void examine(Trail *trail, Read read, bool by_operation) {
     const Plan *plan = trail->plan;
     uint32_t last = NO_STEP;
-    for (uint32_t i = read.time, seen = 0; i-- > 0 && seen < WRITES_EACH_WAY;) {
+    for (uint32_t i = read.time, seen = 0; i-- > 0 && seen < WRITES_BEFORE;) {
         if (!writes(plan, i, read))
             continue;
         if (seen++)
@@ -119,7 +124,7 @@ static void examine(Trail *trail, Read read, bool by_operation) {
         return;
     if (last != NO_STEP)
         add(trail->facts, "hazard", call_of(plan, last), call_of(plan, read.time));
-    for (uint32_t i = read.time + 1, seen = 0; i < plan->count && seen < WRITES_EACH_WAY; i++) {
+    for (uint32_t i = read.time + 1, seen = 0; i < plan->count && seen < WRITES_AFTER; i++) {
         if (writes(plan, i, read)) {
             add(trail->facts, "hazard", call_of(plan, read.time), call_of(plan, i));
             seen++;

@@ -101,6 +101,21 @@ static void a_later_write_is_early(void **state) {
     expect_verdict(&scene, CAUSE_EARLY, 10, 14, 13);
 }
 
+static void a_write_from_far_ahead_is_early(void **state) {
+    (void)state;
+    Scene scene;
+    observe(&scene,
+            "check end\nbuffer b 256\n"
+            "cu0 check b\n" /* 4 */
+            "repeat 30\ncu0 fill b\ndone\n"
+            "cu0 signal e\n"
+            "cu1 wait e\n"          /* 9 */
+            "cu1 fill b seed=99\n", /* 10 */
+            4);
+    model(&scene, (uint32_t)scene.plan.count, NO_LINE, scene.seen.region, scene.bytes);
+    expect_verdict(&scene, CAUSE_EARLY, 4, 10, 9);
+}
+
 /* No single missed or early write gives these bytes: each copy reads what the other has not
  * written. */
 static void two_copies_that_swapped_are_a_race(void **state) {
@@ -193,6 +208,7 @@ int main(void) {
         cmocka_unit_test(stale_bytes_are_followed_back_through_a_kernel),
         cmocka_unit_test(a_log_that_was_never_written_is_stale),
         cmocka_unit_test(a_later_write_is_early),
+        cmocka_unit_test(a_write_from_far_ahead_is_early),
         cmocka_unit_test(two_copies_that_swapped_are_a_race),
         cmocka_unit_test(half_of_a_write_is_torn),
         cmocka_unit_test(bytes_from_elsewhere_are_misplaced),

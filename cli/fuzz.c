@@ -5,12 +5,14 @@
 #include "cli/progress.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Where GL and CUDA take turns on the GPU, lanes share the cost of each turn. Elsewhere they gain
  * little, and can hide a race. */
-enum { CUDA_LANES = 16, SAVE_SECONDS = 10 };
+enum { CUDA_LANES = 16 };
+#define SAVE_SECONDS 10.0
 
 static volatile sig_atomic_t interrupted;
 
@@ -39,7 +41,7 @@ static Status run_campaign(Campaign *campaign) {
     double next_save = 0;
     campaign_start(campaign);
     while (campaign_step(campaign, &listener)) {
-        if (interrupted)
+        if (interrupted || ferror(stdout))
             campaign_stop(campaign);
         progress_update(&progress);
         if (clock_now() < next_save)
@@ -58,7 +60,11 @@ static Status run_campaign(Campaign *campaign) {
                  campaign->own_failures);
     if (ledger_count_new(&campaign->ledger))
         return STATUS_FINDING;
-    return campaign->own_failures ? STATUS_OWN_FAILURE : STATUS_CLEAN;
+    if (campaign->own_failures)
+        return STATUS_OWN_FAILURE;
+    return campaign_totals(campaign).programs
+               ? STATUS_CLEAN
+               : complain(STATUS_CANNOT_RUN, "it was stopped before any program ran");
 }
 
 static Status refuse_to_run(Campaign *campaign) {

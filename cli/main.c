@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "cli/options.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,14 +34,16 @@ int main(int argc, char **argv) {
     }
     /* If our parent ignores it, so do we, and then no worker's status could be read. */
     signal(SIGCHLD, SIG_DFL);
+    /* A reader that goes away must not take a campaign's summary with it. */
+    signal(SIGPIPE, SIG_IGN);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[1], commands[i]->name) != 0)
             continue;
         Options options = options_parse(commands[i], argc - 1, argv + 1);
         Status status = commands[i]->run(&options);
         if (fflush(stdout) != 0 || ferror(stdout))
-            return complain(status ? status : STATUS_OWN_FAILURE, "cannot write the output: %s",
-                            strerror(errno));
+            return complain(status ? status : STATUS_OWN_FAILURE,
+                            "cannot write to standard output");
         return status;
     }
     return complain(STATUS_BAD_INPUT, "there is no command '%s': see `fencepost --help`", argv[1]);

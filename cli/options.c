@@ -10,7 +10,8 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_JOBS = 256, FIRST_CODE = 256, MAX_SECONDS = 1000000000 };
+enum { MAX_JOBS = 256, FIRST_CODE = 256 };
+#define MAX_SECONDS 1e9
 
 // clang-format off
 static const struct {

@@ -55,7 +55,8 @@ static void print_found(void *context, const Entry *entry) {
                entry->known->title ? entry->known->title : "");
     } else {
         finding_print(&entry->finding, &text);
-        printf("New finding %s    Saved in %s/findings/%s\n", text.bytes,
+        printf("New finding %s    %s %s/findings/%s\n", text.bytes,
+               entry->is_first ? "Saved in" : "An earlier campaign's program for it is in",
                progress->campaign->options->out, entry->id);
     }
     fflush(stdout);

@@ -47,6 +47,9 @@ static void report(Replayer *replayer, const ReplayResult *result) {
     if (result->runs)
         text_format(&text, "%s: %s: %llu of %llu runs failed\n", replayer->input->path, status,
                     (unsigned long long)result->failures, (unsigned long long)result->runs);
+    if (result->runs && !result->failures && replayer->input->ran_in_batch)
+        text_add(&text,
+                 "  It first failed in a batch with other programs, and has now run alone.\n");
     for (size_t i = 0; i < result->kind_count; i++) {
         const ReplayFailure *failure = &result->kinds[i];
         const KnownBug *bug =

@@ -9,8 +9,9 @@ typedef struct {
     const char *name;
 } ErrorName;
 
-#define ERROR_NAME(code)                                                                           \
-    { (code), #code }
+// clang-format off
+#define ERROR_NAME(code) {(code), #code}
+// clang-format on
 
 /* A code that is not in the table is given as a number, which lasts until the thread's next one. */
 static inline const char *error_name(const ErrorName *names, size_t count, int code) {

@@ -1,5 +1,6 @@
 #include "driver/executor.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "driver/gates.h"
 #include "driver/lane.h"
@@ -15,6 +16,7 @@ struct Executor {
     Door *door;
     Runner *runners[MAX_LANES];
     size_t count;
+    double allowance; /* in seconds, for all that the batch has issued */
 };
 
 Executor *executor_new(Device *device) {
@@ -39,18 +41,24 @@ static void run_stage(Executor *executor, Stage *stage, Phase phase, uint32_t op
         run_stage_for(executor, stage, api, phase, operation);
 }
 
-static double seconds_allowed(const Plan *plan) {
-    Cost cost = validate_cost(plan->program);
-    double seconds = (double)(cost.traffic + cost.memory) / SLOW_BYTES_PER_SECOND +
-                     (double)plan->count / SLOW_STEPS_PER_SECOND;
-    for (size_t i = 0; plan->has_stalls && i < plan->count; i++)
-        if (actions[plan->operations[i].step.action].verb == VERB_STALL)
-            seconds += plan->operations[i].step.amount * 1e-6;
-    return seconds;
+static void allow(Executor *executor, double seconds) {
+    executor->allowance += seconds;
+    executor->door->beacon->allowance = (uint32_t)executor->allowance;
+}
+
+static void issue(Executor *executor, Runner *runner, uint32_t time) {
+    const Operation *operation = &runner->lane.plan->operations[time];
+    const Step *step = &operation->step;
+    size_t bytes =
+        action_is_access(step->action) ? region_size(runner->lane.program, step_subject(step)) : 0;
+    double stall = actions[step->action].verb == VERB_STALL ? step->amount * 1e-6 : 0;
+    allow(executor, (double)bytes / SLOW_BYTES_PER_SECOND + 1 / SLOW_STEPS_PER_SECOND + stall);
+    door_move(executor->door, PHASE_STEPS, runner->index, time);
+    lane_issue(runner, operation);
 }
 
 static void set_up(Executor *executor, Run *runs, size_t count) {
-    double allowance = 0;
+    executor->allowance = 0;
     executor->count = count;
     for (uint32_t i = 0; i < count; i++) {
         if (!executor->runners[i])
@@ -63,9 +71,9 @@ static void set_up(Executor *executor, Run *runs, size_t count) {
         runner->lane.set = i ? SET_SHARED : SET_FOCUS;
         runs[i].verdict = (Verdict){OUTCOME_PASS};
         lane_init(runner);
-        allowance += seconds_allowed(runs[i].plan);
+        allow(executor,
+              (double)validate_cost(runs[i].plan->program).memory / SLOW_BYTES_PER_SECOND);
     }
-    executor->door->beacon->allowance = (uint32_t)allowance;
     Stage *const stages[] = {lane_attach, lane_create, lane_share, lane_write, lane_drain};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         run_stage(executor, stages[i], PHASE_SETUP, NO_STEP);
@@ -80,7 +88,7 @@ static const Operation *next_operation(const Runner *runner) {
 
 /* Issues a lane's operations for as long as they belong to this API. From a stall to its consumer
  * the focus runs on regardless, since another lane's wait would sit the stall out. */
-static bool advance(Runner *runner, Api api) {
+static bool advance(Executor *executor, Runner *runner, Api api) {
     bool stalls = runner->lane.set == SET_FOCUS && runner->lane.plan->has_stalls;
     uint32_t unbroken_until = 0;
     for (const Operation *operation; (operation = next_operation(runner)); runner->next++) {
@@ -91,8 +99,7 @@ static bool advance(Runner *runner, Api api) {
             continue;
         if (info->verb == VERB_STALL && operation->consumer != NO_STEP)
             unbroken_until = MAX(unbroken_until, operation->consumer + 1);
-        door_move(runner->lane.door, PHASE_STEPS, runner->index, runner->next);
-        lane_issue(runner, operation);
+        issue(executor, runner, runner->next);
         if (stalls)
             gates_extend(runner->next);
     }
@@ -104,7 +111,7 @@ static void run_together(Executor *executor) {
         for (Api api = 0; api < API_COUNT; api++) {
             unfinished = false;
             for (size_t i = 0; i < executor->count; i++)
-                unfinished |= advance(executor->runners[i], api);
+                unfinished |= advance(executor, executor->runners[i], api);
         }
     }
     run_stage(executor, lane_drain, PHASE_DRAIN, NO_STEP);
@@ -116,20 +123,23 @@ static void run_together(Executor *executor) {
 
 static void run_serially(Executor *executor) {
     Runner *runner = executor->runners[0];
+    Run *run = runner->run;
     run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
     for (const Operation *operation;
-         runner->run->verdict.outcome == OUTCOME_PASS && (operation = next_operation(runner));) {
+         run->verdict.outcome == OUTCOME_PASS && (operation = next_operation(runner));) {
         Action action = operation->step.action;
         uint32_t time = runner->next++;
         if (actions[action].verb == VERB_STALL)
             continue;
-        door_move(executor->door, PHASE_STEPS, 0, time);
-        lane_issue(runner, operation);
+        issue(executor, runner, time);
         run_stage(executor, lane_drain, PHASE_DRAIN, time);
         door_move(executor->door, PHASE_COMPARE, 0, time);
         judge_operation(runner);
         if (action_is_access(action) || action_transfers_ownership(action))
             run_stage(executor, judge_objects, PHASE_COMPARE, time);
+        if (run->verdict.outcome == OUTCOME_PASS && run->deadline > 0 &&
+            clock_now() > run->deadline)
+            run->verdict.outcome = OUTCOME_UNJUDGED;
     }
 }
 

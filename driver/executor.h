@@ -12,7 +12,7 @@ typedef enum {
     OUTCOME_PASS,
     OUTCOME_MISMATCH,
     OUTCOME_ERROR,
-    OUTCOME_UNJUDGED, /* another lane's error ended the batch */
+    OUTCOME_UNJUDGED, /* another lane's error ended the batch, or time ran out */
 } Outcome;
 
 typedef struct {
@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     const Plan *plan; /* within the device's capabilities */
     uint64_t salt;
-    bool serial; /* drain and compare everything after each step; only in a batch of one */
+    bool serial;     /* drain and compare everything after each step; only in a batch of one */
+    double deadline; /* by clock_now, at which a serial run is left unjudged; 0 for none */
     Verdict verdict;
 } Run;
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "program/print.h"
 #include "triage/autopsy.h"
 #include "triage/provoke.h"
 #include "triage/replay.h"
@@ -37,8 +38,6 @@ bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Sur
 
 static void start_worker(Campaign *campaign, Worker *worker) {
     Request *request = &worker->exchange->request;
-    /* One worker runs the corpus, once: a program in it may be what ended the last worker. */
-    request->runs_corpus = campaign->starts == 0;
     request->seed = random_mix(campaign->options->seed, campaign->starts++);
     worker->exchange->batch_count = 0;
     worker_start(worker);
@@ -56,6 +55,7 @@ void campaign_start(Campaign *campaign) {
     campaign->start = clock_now();
     for (uint32_t i = 0; i < options->jobs; i++) {
         request.runs = (options->runs + options->jobs - 1 - i) / options->jobs;
+        request.runs_corpus = i == 0;
         worker_init(&campaign->workers[i], &request, options->timeout);
         if (request.runs || !options->runs)
             start_worker(campaign, &campaign->workers[i]);
@@ -94,10 +94,14 @@ static bool always_fails(void *context, const Program *program, Finding *finding
     ReplayOptions how = {campaign->survey->selection, PROVOKE_RUNS, campaign->options->timeout};
     ReplayResult result;
     bool fails = replay(program, &how, &result, NULL) && result.failures >= PROVOKE_RUNS;
-    if (fails)
-        *finding = result.kinds[0].finding;
+    size_t kind = 0;
+    while (kind < result.kind_count &&
+           strcmp(result.kinds[kind].finding.signature, finding->signature) != 0)
+        kind++;
+    if (kind < result.kind_count)
+        *finding = result.kinds[kind].finding;
     free(result.kinds);
-    return fails;
+    return fails && kind < result.kind_count;
 }
 
 static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker) {
@@ -111,6 +115,19 @@ static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker
     program_free(&program);
 }
 
+static void tell_unsaved(const Finding *finding, const Worker *worker,
+                         const CampaignListener *listener) {
+    Text text = {0};
+    Program program;
+    text_add(&text, "this finding could not be saved: ");
+    finding_print(finding, &text);
+    if (exchange_get_program(worker->exchange, finding->lane, &program))
+        print_numbered_program(&program, &text);
+    listener->warn(listener->context, text.bytes);
+    program_free(&program);
+    text_free(&text);
+}
+
 static void file_finding(Campaign *campaign, Worker *worker, Event event,
                          const CampaignListener *listener) {
     Finding finding;
@@ -121,6 +138,7 @@ static void file_finding(Campaign *campaign, Worker *worker, Event event,
     }
     Entry *entry = ledger_add(&campaign->ledger, &finding, worker, &problem);
     if (!entry) {
+        tell_unsaved(&finding, worker, listener);
         break_off(campaign, &problem);
     } else if (entry->hits == 1) {
         entry->first_program = campaign_totals(campaign).programs;
@@ -177,6 +195,8 @@ Totals campaign_totals(const Campaign *campaign) {
         totals.steps += tally->steps;
         totals.steps_checked += tally->steps_checked;
         totals.handoffs += tally->handoffs;
+        for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+            totals.programs_with[bridge] += tally->programs_with[bridge];
     }
     for (size_t feature = 0; feature < FEATURE_COUNT; feature++) {
         uint8_t seen = 0;

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     double seconds;
     uint64_t programs, steps, steps_checked, handoffs, features;
+    uint64_t programs_with[BRIDGE_COUNT];
 } Totals;
 
 /* Everything that it is given is borrowed. */

@@ -9,14 +9,6 @@ static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction earlier[SIGSYS + 1];
 static Beacon *watched;
 
-/* libFuzzer brings UBSan's runtime, whose handlers would turn every fatal signal into status 1. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the runtime names it.
-const char *__ubsan_default_options(void);
-const char *__ubsan_default_options(void) {
-    return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0";
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
 static void note(int number, siginfo_t *info, void *context __attribute__((unused))) {
     watched->struck_elsewhere = gettid() != getpid();
     sigaction(number, &earlier[number], NULL);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ADDED_FLAGS = 4, LIBFUZZER_CRASH_STATUS = 77 };
+enum { ADDED_FLAGS = 5, LIBFUZZER_CRASH_STATUS = 77 };
 
 /* The last value given for a flag, or NULL. */
 static const char *find(int argc, char **argv, const char *flag) {
@@ -42,7 +42,7 @@ TargetFlags flags_complete(int *argc, char ***argv) {
         paths += given[i][0] != '-';
         flags.replays |= given[i][0] != '-' && !file_is_folder(given[i]);
     }
-    flags.replays &= paths == 1 && !flags.delegates && !is_on(count, given, "-minimize_crash=") &&
+    flags.replays &= !flags.delegates && !is_on(count, given, "-minimize_crash=") &&
                      !is_on(count, given, "-minimize_crash_internal_step=");
 
     completed = memory_zeroed((size_t)count + ADDED_FLAGS + 1, sizeof *completed);
@@ -51,8 +51,11 @@ TargetFlags flags_complete(int *argc, char ***argv) {
     /* A hang is a finding: the default waits 20 minutes, and under -fork then ignores it. */
     completed[(*argc)++] = "-timeout=60";
     completed[(*argc)++] = "-ignore_timeouts=0";
+    /* The largest legal program has 2 GiB in the driver, in the model, and twice more in passing.
+     */
+    completed[(*argc)++] = "-rss_limit_mb=10240";
     /* A race need not show in every run. */
-    if (flags.replays)
+    if (flags.replays && paths == 1)
         completed[(*argc)++] = "-runs=50";
     for (int i = 1; i < count; i++)
         completed[(*argc)++] = given[i];

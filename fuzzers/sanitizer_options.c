@@ -1,8 +1,15 @@
-/* Defaults for the sanitized builds of executables that load drivers. */
+/* The sanitizers' defaults for executables that load drivers. */
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the runtime names these.
 const char *__asan_default_options(void);
 const char *__lsan_default_suppressions(void);
+const char *__ubsan_default_options(void);
+
+/* libFuzzer always brings UBSan's runtime, whose handlers would turn a fatal signal into status 1.
+ */
+const char *__ubsan_default_options(void) {
+    return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0";
+}
 
 /* CUDA maps memory in the gap, and fails to start if it is protected. */
 const char *__asan_default_options(void) {

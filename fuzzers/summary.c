@@ -6,20 +6,22 @@
 
 #include <stdlib.h>
 
-static json_t *list_bridges(const Campaign *campaign) {
+static json_t *list_bridges(const Campaign *campaign, const Totals *totals) {
     const Survey *survey = campaign->survey;
     json_t *list = json_array();
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         bool asked = bridge_set_has(campaign->options->bridges, bridge);
         bool usable = bridge_set_has(survey->description.capabilities.bridges, bridge);
-        bool ran = usable && campaign->workers;
+        bool ran = totals->programs_with[bridge] > 0;
         const char *status = ran ? "ran" : asked && !usable ? "unusable" : "skipped";
         const char *reason = ran      ? ""
-                             : usable ? "another bridge that was named cannot run"
+                             : usable ? "the campaign ended before any program used it"
                              : asked  ? survey->reasons[bridge].message
                                       : "--bridge does not name it";
-        json_array_append_new(list, json_pack("{ss ss so}", "name", bridges[bridge].name, "status",
-                                              status, "reason", json_from_foreign(reason)));
+        json_array_append_new(list, json_pack("{ss ss sI so}", "name", bridges[bridge].name,
+                                              "status", status, "programs",
+                                              (json_int_t)totals->programs_with[bridge], "reason",
+                                              json_from_foreign(reason)));
     }
     return list;
 }
@@ -54,7 +56,7 @@ bool campaign_save(Campaign *campaign, Problem *problem) {
         "own_failures", (json_int_t)campaign->own_failures,
         "seed", (json_int_t)campaign->options->seed,
         "lanes", (int)campaign->options->lanes,
-        "bridges", list_bridges(campaign),
+        "bridges", list_bridges(campaign, &totals),
         "finding_list", list_findings(ledger),
         "drivers", json_from_drivers(&campaign->survey->description)));
     // clang-format on

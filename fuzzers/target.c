@@ -12,6 +12,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -29,6 +30,7 @@ static Beacon beacon;
 static KnownList known;
 static bool *known_seen;
 static TargetFlags flags;
+static bool refused_a_file;
 
 /* exit() would make libFuzzer save the input as a crash. */
 static _Noreturn void give_up(const char *reason) {
@@ -91,11 +93,17 @@ static void try_in_child(void) {
         give_up("the drivers cannot be started");
 }
 
+static void fail_if_refused(void) {
+    if (refused_a_file)
+        give_up("not every file could be run");
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     flags = flags_complete(argc, argv);
     if (!known_load(getenv("FENCEPOST_KNOWN"), &known))
         _exit(EXIT_CANNOT_START);
     known_seen = memory_zeroed(known.count, sizeof *known_seen);
+    atexit(fail_if_refused);
     if (flags.delegates)
         try_in_child();
     return 0;
@@ -117,27 +125,30 @@ static char *save_artifact(const char *kind, const char *suffix, const Program *
 }
 
 typedef struct {
-    Finding first;
+    Finding *wanted;
     int count;
+    bool seen;
 } Failures;
 
 static void count_failure(void *context, const Finding *finding) {
     Failures *failures = context;
-    if (!failures->count++)
-        failures->first = *finding;
+    failures->count++;
+    if (strcmp(finding->signature, failures->wanted->signature) == 0) {
+        *failures->wanted = *finding;
+        failures->seen = true;
+    }
 }
 
 static bool always_fails(void *context __attribute__((unused)), const Program *program,
                          Finding *finding) {
     Program copy;
-    Failures failures = {0};
+    Failures failures = {finding};
     program_copy(&copy, program);
     Trial *trial = trial_new(&copy);
     for (int run = 0; run < PROVOKE_RUNS && failures.count >= run; run++)
         rig_run(&rig, &trial, 1, count_failure, &failures);
     trial_free(trial);
-    *finding = failures.first;
-    return failures.count >= PROVOKE_RUNS;
+    return failures.seen && failures.count >= PROVOKE_RUNS;
 }
 
 static void print_finding(const Finding *finding) {
@@ -179,15 +190,24 @@ static void report(void *trial, const Finding *finding) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static uint64_t last_hash; /* -runs repeats a file, and once is enough to say what is wrong */
+    uint64_t hash = XXH64(data, size, 0);
     Problem problem;
     Trial *trial = hooks_decode(data, size, &problem);
     if (!trial) {
-        fprintf(stderr, "fencepost: not running an input: line %u: %s\n", problem.line,
-                problem.message);
-        if (flags.replays)
-            _exit(EXIT_CANNOT_START);
+        if (hash != last_hash)
+            fprintf(stderr, "fencepost: not running an input: line %u: %s\n", problem.line,
+                    problem.message);
+        last_hash = hash;
+        refused_a_file |= flags.replays;
         return 0;
     }
+    if (flags.replays && hash != last_hash && !parse_has_header(data, size) &&
+        parse_looks_like_text(data, size))
+        fputs(
+            "fencepost: an input is text with no 'fencepost' header, so it is taken as raw bytes\n",
+            stderr);
+    last_hash = hash;
     hooks_credit(&trial->plan);
     if (trial->program.object_count) {
         /* Raw bytes mean something only to this build on this device, so their program waits

@@ -17,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 static Exchange *exchange;
 static Rig rig;
@@ -78,7 +79,7 @@ static void locate(void) {
     for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
         Finding finding;
         Trial *trial = take_from_batch(lane);
-        if (rig_isolate(&rig, trial, lane, &finding) && finding.kind == FINDING_ERROR)
+        if (rig_isolate(&rig, trial, lane, &finding) == OUTCOME_ERROR)
             report(NULL, &finding);
         trial_free(trial);
     }
@@ -122,6 +123,9 @@ static void run_batch(Trial **trials, size_t count) {
         tally->steps += trials[i]->plan.step_count;
         tally->steps_checked += trial_steps_checked(trials[i]);
         tally->handoffs += trials[i]->handoffs;
+        for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+            tally->programs_with[bridge] +=
+                bridge_set_has(program_bridges(&trials[i]->program), bridge);
     }
     tally->programs += count;
     rig_run(&rig, trials, count, report, trials);
@@ -131,6 +135,14 @@ static void run_batch(Trial **trials, size_t count) {
 
 const Capabilities *hooks_capabilities(void) {
     return &rig.device.description.capabilities;
+}
+
+/* Whether to run this input. The corpus is run once, since a program in it may end the worker. */
+static bool claim(const uint8_t *data, size_t size) {
+    size_t bit = XXH64(data, size, 0) % INPUT_BITS;
+    bool has_run = exchange->inputs_run[bit / 8] >> bit % 8 & 1U;
+    exchange->inputs_run[bit / 8] |= (uint8_t)(1U << bit % 8);
+    return hooks_have_mutated() || (exchange->request.runs_corpus && !has_run);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -144,7 +156,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     trial->handoffs = hooks_credit(&trial->plan);
     current = trial;
-    if (trial->program.object_count && (hooks_have_mutated() || exchange->request.runs_corpus))
+    if (trial->program.object_count && claim(data, size))
         batcher_add(&batcher, trial);
     else
         trial_free(trial);

@@ -7,15 +7,8 @@
 
 #include <string.h>
 
-enum {
-    RECORD_SIZE = 8,
-    RECORD_MODE = 0,
-    RECORD_WORLD,
-    RECORD_SYNCHRONIZATION,
-    RECORD_FIRST_STEP,
-    MAX_STEP_RECORDS = 48,
-    USUAL_STEP_RECORDS = 24,
-};
+enum { RECORD_MODE, RECORD_WORLD, RECORD_SYNCHRONIZATION, RECORD_FIRST_STEP };
+enum { RECORD_SIZE = 8, MAX_STEP_RECORDS = 48, USUAL_STEP_RECORDS = 24 };
 
 static Random read_record(const uint8_t *bytes, size_t record) {
     uint64_t value = 0;

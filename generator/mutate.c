@@ -269,11 +269,11 @@ void mutate_towards(Program *program, const Capabilities *capabilities, const ui
 static uint8_t adopt_timeline(const Draft *draft, const Timeline *wanted) {
     const Program *program = draft->program;
     uint8_t alike = NO_TIMELINE;
-    for (uint8_t i = 0; i < program->timeline_count; i++) {
+    for (size_t i = 0; i < program->timeline_count; i++) {
         const Timeline *timeline = &program->timelines[i];
         if (timeline->api == wanted->api && timeline->context == wanted->context &&
             (alike == NO_TIMELINE || timeline->number == wanted->number))
-            alike = i;
+            alike = (uint8_t)i;
     }
     return alike == NO_TIMELINE ? declare_timeline(draft, wanted->api, wanted->context) : alike;
 }

@@ -91,6 +91,16 @@ uint32_t checker_edge(const Checker *checker, bool target) {
     return checker->edges[target];
 }
 
+uint32_t checker_commands(const Checker *checker, uint8_t timeline) {
+    return checker->timelines[timeline].clock.seen[timeline];
+}
+
+uint32_t checker_commands_before(const Checker *checker, uint8_t timeline, uint8_t later) {
+    const TimelineState *state = &checker->timelines[later];
+    uint32_t waited = MAX(state->clock.seen[timeline], state->listed.seen[timeline]);
+    return MAX(waited, checker->timelines[HOST_TIMELINE].clock.seen[timeline]);
+}
+
 RuleSet checker_rules(const Checker *checker) {
     return checker->relied;
 }

@@ -45,3 +45,7 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
 uint32_t checker_edge(const Checker *checker, bool target);
 /* The rules on which the steps so far have depended. */
 RuleSet checker_rules(const Checker *checker);
+/* How many commands the timeline has had, and how many of those the next command of `later` would
+ * follow. */
+uint32_t checker_commands(const Checker *checker, uint8_t timeline);
+uint32_t checker_commands_before(const Checker *checker, uint8_t timeline, uint8_t later);

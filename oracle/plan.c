@@ -14,8 +14,6 @@ enum {
      * the rest, though with less to say about who did it. */
     BUFFER_MARGIN = 64,
     IMAGE_MARGIN = 2,
-    /* Past this, a long program's later writes are checked through their consumers. */
-    MAX_WITNESS_BYTES = 64 << 20,
     SPARSE_ONE_IN = 4,
     /* No hand-off that a generated program makes is longer, and planning stays linear. */
     CONSUMER_HORIZON = 64,
@@ -174,7 +172,29 @@ void plan_free(Plan *plan) {
     *plan = (Plan){0};
 }
 
+static uint32_t find_ordering_wait(const Plan *plan, uint32_t after, uint32_t until) {
+    uint8_t earlier = plan->operations[after].step.timeline;
+    uint8_t later = plan->operations[until].step.timeline;
+    Checker *checker = checker_new(plan->program);
+    uint32_t commands = 0;
+    uint32_t wait = NO_STEP;
+    for (uint32_t i = 0;
+         i < until && wait == NO_STEP && earlier != later && earlier != HOST_TIMELINE; i++) {
+        Violation violation;
+        checker_step(checker, &plan->operations[i].step, i, &violation);
+        if (i == after)
+            commands = checker_commands(checker, earlier);
+        else if (i > after && checker_commands_before(checker, earlier, later) >= commands)
+            wait = i;
+    }
+    checker_free(checker);
+    return wait;
+}
+
 uint32_t plan_edge_between(const Plan *plan, uint32_t object, uint32_t after, uint32_t until) {
+    uint32_t direct = find_ordering_wait(plan, after, until);
+    if (direct != NO_STEP)
+        return direct;
     uint32_t transfer = NO_STEP;
     for (uint32_t i = until; i > after; i--) {
         const Operation *operation = &plan->operations[i];

@@ -37,8 +37,9 @@ void plan_free(Plan *plan);
 /* The bytes that a fill takes in the staging area: all that it writes, or what it repeats. */
 size_t plan_staged_size(const Plan *plan, const Step *fill);
 
-/* The last wait in operations (after, until] that orders uses of the object, or failing that its
- * last acquire or release there, or NO_STEP. */
+/* The wait that first puts operation `until` after `after`. Where an acquire or release does that
+ * instead: the last wait between them that orders uses of the object, or failing that its last
+ * acquire or release there, or NO_STEP. */
 uint32_t plan_edge_between(const Plan *plan, uint32_t object, uint32_t after, uint32_t until);
 
 static inline uint32_t operation_edge(const Operation *operation, uint32_t object) {

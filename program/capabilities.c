@@ -1,6 +1,7 @@
 #include "program/capabilities.h"
 
 #include "base/memory.h"
+#include "program/cursor.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -70,7 +71,8 @@ static void audit_object(Audit *audit, const Object *object) {
             lack(audit, object->line, "%s images in %s", formats[object->format].name,
                  apis[api].title);
         if (MAX(object->width, object->height) >
-            (image ? can->max_image_side : can->max_buffer_size))
+                (image ? can->max_image_side : can->max_buffer_size) ||
+            (can->max_allocation && object_size(object) > can->max_allocation))
             lack(audit, object->line, "an object as large as '%s' in %s", object->name,
                  apis[api].title);
     }
@@ -92,6 +94,24 @@ static void audit_step(Audit *audit, const Program *program, const Step *step) {
              capabilities->max_storage_size);
 }
 
+/* A timeline's checks are copied into one buffer, with its witnesses. */
+static void audit_logs(Audit *audit, const Program *program) {
+    uint64_t logged[MAX_TIMELINES] = {0};
+    Cursor cursor = {.program = program};
+    for (const Step *step; (step = cursor_next(&cursor));) {
+        Api api = actions[step->action].api;
+        uint64_t limit = audit->capabilities->apis[api].max_allocation;
+        if (actions[step->action].verb != VERB_CHECK || !limit)
+            continue;
+        logged[step->timeline] += region_size(program, step->source) + MAX_TEXEL_SIZE;
+        if (logged[step->timeline] + MAX_WITNESS_BYTES > limit) {
+            lack(audit, step->line, "a buffer in %s large enough for all that this timeline checks",
+                 apis[api].title);
+            return;
+        }
+    }
+}
+
 bool capabilities_suffice(const Capabilities *capabilities, const Program *program,
                           UnmetNeed *report, void *context) {
     Audit audit = {capabilities, report, context, true};
@@ -108,5 +128,6 @@ bool capabilities_suffice(const Capabilities *capabilities, const Program *progr
         audit_object(&audit, &program->objects[i]);
     for (size_t i = 0; i < program->step_count; i++)
         audit_step(&audit, program, &program->steps[i]);
+    audit_logs(&audit, program);
     return audit.met;
 }

@@ -7,6 +7,7 @@ typedef struct {
     bool usable;
     FormatSet formats;
     uint32_t max_image_side, max_buffer_size;
+    uint64_t max_allocation; /* of an image, or of all that a timeline checks; 0 for no limit */
 } ApiCapabilities;
 
 typedef struct {

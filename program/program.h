@@ -23,6 +23,8 @@ enum {
     MAX_NOTES = 64,
     MAX_TEXT_SIZE = 16 << 20,
     MAX_OBJECT_SIZE = 1 << 30,
+    /* Past this, a long program's later writes are checked through their consumers. */
+    MAX_WITNESS_BYTES = 64 << 20,
 };
 #define MAX_MEMORY ((uint64_t)2 << 30)  /* objects, uploaded data and checked data together */
 #define MAX_TRAFFIC ((uint64_t)1 << 38) /* bytes written by all executed steps */

@@ -9,6 +9,9 @@ enum { QUOTED_OUTPUT_SIZE = 700 };
 static bool was_in_driver(const Worker *worker) {
     const Beacon *beacon = &worker->exchange->beacon;
     bool our_exit = strcmp(worker->ending, "exit-3") == 0 && !beacon->in_call;
+    /* Between two batches a driver's threads may still be clearing up after the first. */
+    if (beacon->place.phase == PHASE_IDLE)
+        return beacon->struck_elsewhere;
     return beacon->place.phase > PHASE_OPEN && beacon->place.phase < PHASE_COUNT && !our_exit;
 }
 
@@ -30,7 +33,8 @@ static bool read_beacon(const Worker *worker, Event event, Finding *finding) {
     return true;
 }
 
-static bool locate(const Worker *failed, Finding *finding) {
+/* Looks for an error if that is what the worker had, and otherwise for a crash or a hang. */
+static bool locate(const Worker *failed, bool error, Finding *finding) {
     Request request = failed->exchange->request;
     request.task = TASK_LOCATE;
     Worker worker;
@@ -42,6 +46,8 @@ static bool locate(const Worker *failed, Finding *finding) {
     }
     worker_start(&worker);
     Event event = worker_await(&worker);
+    for (; event == EVENT_FINDING && !error; event = worker_await(&worker))
+        worker_resume(&worker, false);
     if (event == EVENT_FINDING)
         *finding = worker.exchange->finding;
     bool located =
@@ -55,13 +61,14 @@ bool autopsy(const Worker *worker, Event event, Finding *finding, Problem *probl
     if (event == EVENT_FINDING) {
         *finding = exchange->finding;
         if (exchange->poisoned && finding->kind == FINDING_ERROR && !finding->serial)
-            locate(worker, finding);
+            locate(worker, true, finding);
         return true;
     }
     /* SIGKILL comes from outside, so it is the driver's doing only if it comes again. */
     bool killed = event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0;
     bool blamed = !killed && read_beacon(worker, event, finding);
-    if ((blamed && finding->serial) || (exchange->batch_count && locate(worker, finding)) || blamed)
+    if ((blamed && finding->serial) || (exchange->batch_count && locate(worker, false, finding)) ||
+        blamed)
         return true;
     Text output = {0};
     worker_output(worker, QUOTED_OUTPUT_SIZE, &output);

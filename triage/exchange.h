@@ -8,7 +8,12 @@
 
 #include <limits.h>
 
-enum { EXCHANGE_DESCRIPTOR = 3, SOCKET_DESCRIPTOR = 4, BATCH_TEXT_SIZE = 256 << 20 };
+enum {
+    EXCHANGE_DESCRIPTOR = 3,
+    SOCKET_DESCRIPTOR = 4,
+    BATCH_TEXT_SIZE = 256 << 20,
+    INPUT_BITS = 1 << 24
+};
 
 typedef enum {
     TASK_LIST,   /* one API's devices */
@@ -29,13 +34,14 @@ typedef struct {
     uint64_t seed;
     uint32_t lanes;
     bool blind;       /* generate every program afresh */
-    bool runs_corpus; /* or only read it, as when another worker has run it */
+    bool runs_corpus; /* or only read it, as when another worker runs it */
     char corpus[PATH_MAX];
 } Request;
 
 /* Counted as each program starts, and kept when a worker is started again. */
 typedef struct {
     _Atomic uint64_t programs, steps, steps_checked, handoffs;
+    _Atomic uint64_t programs_with[BRIDGE_COUNT];
 } Tally;
 
 typedef struct {
@@ -46,6 +52,8 @@ typedef struct {
     Beacon beacon;
     Tally tally;
     uint8_t features[FEATURE_COUNT]; /* how many programs have had each, up to 255 */
+    uint8_t
+        inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so a restart goes on with the corpus */
     Finding finding;
     bool known; /* the supervisor's answer to it */
 

@@ -108,7 +108,7 @@ void finding_from_run(Finding *finding, const Run *run) {
     }
     from_place(finding, FINDING_ERROR, run->plan, failure->place, run->serial, failure->call,
                failure->error);
-    wording_add_foreign(finding, failure->detail);
+    wording_add_line(finding, failure->detail);
 }
 
 void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,

@@ -13,6 +13,9 @@ bool input_load(const char *path, Input *input) {
     Problem problem;
     *input = (Input){file_is_folder(path) ? string_format("%s/program.fp", path)
                                           : memory_copy_string(path)};
+    char *batch = string_format("%s/batch", path);
+    input->ran_in_batch = file_is_folder(batch);
+    free(batch);
     program_init(&input->program);
     bool loaded = file_read(input->path, MAX_TEXT_SIZE, &input->bytes, &problem);
     const char *bytes = text_string(&input->bytes);

@@ -6,6 +6,7 @@
 typedef struct {
     char *path; /* of the file that was read */
     bool raw;
+    bool ran_in_batch; /* it is a finding, and its folder has a batch */
     Text bytes;
     Program program; /* legal; empty while a raw input is not yet decoded */
 } Input;

@@ -4,8 +4,6 @@
 #include "oracle/legality.h"
 #include "program/validate.h"
 
-#include <string.h>
-
 enum {
     /* Longer than a loaded machine keeps a thread waiting for the CPU. */
     STALL_MICROSECONDS = 20000,
@@ -44,13 +42,12 @@ bool provoke(Program *program, Finding *finding, AlwaysFails *always_fails, void
                           : i == 1 ? finding->step
                                    : finding->wait_step + 1 - i;
         Program stalled;
-        Finding again;
+        Finding again = *finding;
         if ((i > 1 && (number == finding->other_step || number == finding->step)) ||
             !stall_before(program, number, &stalled))
             continue;
         tries++;
-        if (always_fails(context, &stalled, &again) &&
-            strcmp(again.signature, finding->signature) == 0) {
+        if (always_fails(context, &stalled, &again)) {
             program_free(program);
             *program = stalled;
             *finding = again;

@@ -5,11 +5,12 @@
 
 #include "triage/finding.h"
 
-/* Whether the program fails in each of PROVOKE_RUNS runs; and if so, how it does in the first. */
+/* Whether the program fails in each of PROVOKE_RUNS runs, at least once with the signature that
+ * `finding` has. It then holds that failure. */
 typedef bool AlwaysFails(void *context, const Program *program, Finding *finding);
 
 enum { PROVOKE_RUNS = 3 };
 
-/* If one stall gives the same signature every time, this replaces both the program and the finding,
+/* If one stall makes it fail every time, this replaces both the program and the finding,
  * and returns true. */
 bool provoke(Program *program, Finding *finding, AlwaysFails *always_fails, void *context);

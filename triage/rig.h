@@ -31,7 +31,7 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
  * itself with a wait after every step, which finds the step at fault or shows that it is a race.
  * The handler gets its findings, which is seldom more than one. */
 void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
-/* Only that second kind of run, for one lane of a batch. True if it gave a finding. */
-bool rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);
+/* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
+Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);
 /* Whether the calls that share a buffer work. Wrong bytes are left for a campaign to report. */
 bool rig_probe(Rig *rig, Bridge bridge, Problem *problem);

@@ -21,9 +21,10 @@
 enum {
     SLEEP_MILLISECONDS = 50,
     MAX_OUTPUT_SIZE = 256 << 20,
-    KILL_SECONDS = 30,
+
     SPARE_DESCRIPTOR = 10
 };
+#define KILL_SECONDS 30.0
 /* A longer gap between two looks means that we were suspended or busy, and says nothing of the
  * worker. */
 #define MAX_LOOK_SECONDS 0.5

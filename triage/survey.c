@@ -60,8 +60,13 @@ static void merge(Description *whole, const Description *part) {
 }
 
 static void finish_probe(Survey *survey, Worker *worker, Problem *reason) {
-    if (collect(worker, reason))
+    /* A driver that starts and then dies on a shared buffer has a bug, which is no reason to skip.
+     */
+    if (collect(worker, reason) ||
+        (!worker->exchange->finished && worker->exchange->beacon.place.phase > PHASE_OPEN)) {
         merge(&survey->description, &worker->exchange->description);
+        *reason = (Problem){0};
+    }
     worker_free(worker);
 }
 

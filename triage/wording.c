@@ -116,9 +116,8 @@ void wording_mismatch(Finding *finding, const Run *run) {
         quote_operation(plan, explanation->edge, &detail);
     }
     show_window(plan->program, explanation, &detail);
-    text_add(&detail, run->serial
-                          ? "It happens even with a wait after every step, so it is not a race.\n"
-                          : "It did not happen again with a wait after every step.\n");
+    if (run->serial)
+        text_add(&detail, "It happens even with a wait after every step, so it is not a race.\n");
     keep(finding, &symptom, &detail);
 }
 
@@ -144,7 +143,7 @@ void wording_place(Finding *finding, const Plan *plan, Place place, const char *
     keep(finding, &symptom, &detail);
 }
 
-void wording_add_foreign(Finding *finding, const char *words) {
+void wording_add_line(Finding *finding, const char *words) {
     size_t used = strlen(finding->detail);
     if (!*words || used + 2 >= sizeof finding->detail)
         return;

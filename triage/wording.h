@@ -6,5 +6,5 @@
 void wording_mismatch(Finding *finding, const Run *run);
 /* For an error, crash or hang. `call` is the one that was in progress. */
 void wording_place(Finding *finding, const Plan *plan, Place place, const char *call);
-/* Adds a driver's own words to the detail. */
-void wording_add_foreign(Finding *finding, const char *words);
+/* Adds a line to the detail. The words may be a driver's own. */
+void wording_add_line(Finding *finding, const char *words);

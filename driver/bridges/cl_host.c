@@ -1,6 +1,11 @@
 /* cl-host: an OpenCL buffer over a GL buffer's persistent mapping. GL and the host may use the
  * memory while OpenCL has it mapped, so to unmap is to acquire and to map is to release (CL-4). */
+#include "base/clock.h"
 #include "driver/cl/state.h"
+
+#include <sched.h>
+
+#define DESTRUCTION_SECONDS 0.5
 
 static void map(Lane *lane, uint32_t object, const ClCommand *command, cl_bool blocking) {
     cl_int status = 0;
@@ -38,14 +43,40 @@ static void release(Lane *lane, const Operation *operation) {
     cl_command_end(&command);
 }
 
-static void unshare(Lane *lane, uint32_t object) {
-    if (!lane->cl->objects[object] || lane->owners[object] == API_CL)
+static atomic_uint destroyed;
+
+static void CL_CALLBACK note_destruction(cl_mem buffer __attribute__((unused)),
+                                         void *data __attribute__((unused))) {
+    destroyed++;
+}
+
+/* GL may free the memory only once OpenCL has let go of it, which can be after the release returns.
+ * A driver may put that off for as long as it likes, so one that once takes long is not waited for.
+ */
+static void release_and_wait(Door *door, cl_mem buffer) {
+    static bool prompt = true;
+    unsigned before = destroyed;
+    door_clSetMemObjectDestructorCallback(door, buffer, note_destruction, NULL);
+    door_clReleaseMemObject(door, buffer);
+    for (double deadline = clock_now() + DESTRUCTION_SECONDS;
+         prompt && !door->failed && destroyed == before; sched_yield())
+        prompt = clock_now() < deadline;
+}
+
+static void unshare_buffer(Lane *lane, uint32_t object) {
+    cl_mem buffer = lane->cl->objects[object];
+    if (!buffer)
         return;
-    cl_command_queue queue = home_of(lane, object)->queue;
-    door_clEnqueueUnmapMemObject(lane->door, queue, lane->cl->objects[object], lane->hosted[object],
-                                 NO_WAIT_LIST);
-    cl_drain(lane, lane->program->objects[object].home[API_CL]);
+    if (lane->owners[object] != API_CL) {
+        door_clEnqueueUnmapMemObject(lane->door, home_of(lane, object)->queue, buffer,
+                                     lane->hosted[object], NO_WAIT_LIST);
+        cl_drain(lane, lane->program->objects[object].home[API_CL]);
+    }
+    /* An event can hold on to its command's buffers. */
+    cl_release_events(lane);
+    release_and_wait(lane->door, buffer);
+    lane->cl->objects[object] = NULL;
 }
 
 const BridgeBackend cl_host_bridge = {
-    .share = share, .acquire = acquire, .release = release, .unshare = unshare};
+    .share = share, .acquire = acquire, .release = release, .unshare = unshare_buffer};

@@ -9,6 +9,7 @@
 #include <CL/cl_ext.h>
 
 typedef void(CL_CALLBACK *ClBuildNotify)(cl_program, void *);
+typedef void(CL_CALLBACK *ClMemoryNotify)(cl_mem, void *);
 typedef void(CL_CALLBACK *ClContextNotify)(const char *, const void *, size_t, void *);
 
 /* Finds the ICD loader and its functions. No call may be made until this has succeeded. */

@@ -10,7 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_PLATFORMS = 16, MAX_IMAGE_FORMATS = 512, DEVICE_UUID_KHR = 0x106A };
+enum {
+    MAX_PLATFORMS = 16,
+    MAX_DIMENSIONS = 16,
+    GROUP_SIDE = 8,
+    MAX_IMAGE_FORMATS = 512,
+    DEVICE_UUID_KHR = 0x106A
+};
 
 static struct {
     cl_platform_id platform;
@@ -121,6 +127,8 @@ ClContext *cl_context_at(Device *device, size_t index) {
     context->handle =
         door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
     build_kernels(device->door, cl, context);
+    if (device->door->failed)
+        context->handle = NULL;
     return context;
 }
 
@@ -157,6 +165,27 @@ static size_t get_size(Door *door, cl_device_id device, cl_device_info name) {
     return size;
 }
 
+/* One size for all launches, because PoCL compiles a kernel again for each. */
+static size_t choose_group_side(Door *door, const ClDevice *cl, const ClContext *context) {
+    size_t items[MAX_DIMENSIONS] = {0};
+    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items,
+                         NULL);
+    size_t limit = MIN(items[0], items[1] * items[1]);
+    for (size_t i = 0; i < ELEMENT_SIZES + (cl->has_images ? CHANNEL_TYPE_COUNT : 0); i++) {
+        size_t size = 0;
+        door_clGetKernelWorkGroupInfo(door,
+                                      i < ELEMENT_SIZES ? context->buffer_kernels[i]
+                                                        : context->image_kernels[i - ELEMENT_SIZES],
+                                      cl->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size,
+                                      NULL);
+        limit = MIN(limit, size);
+    }
+    size_t side = GROUP_SIDE;
+    while (side > 1 && side * side > limit)
+        side /= 2;
+    return side;
+}
+
 void cl_open(Device *device, int index) {
     static ClDevice opened;
     Door *door = device->door;
@@ -167,15 +196,15 @@ void cl_open(Device *device, int index) {
                          &cl->has_images, NULL);
     door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_allocation,
                          &max_allocation, NULL);
-    /* One size for all launches, because PoCL compiles a kernel again for each. */
-    cl->group_side = get_size(door, cl->handle, CL_DEVICE_MAX_WORK_GROUP_SIZE) >= 64 ? 8 : 1;
     size_t side = MIN(get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_WIDTH),
                       get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT));
     ClContext *context = cl_context_at(device, 0);
+    cl->group_side = choose_group_side(door, cl, context);
     device->description.capabilities.apis[API_CL] = (ApiCapabilities){
         .formats = cl->has_images ? find_formats(door, context->handle) : 0,
         .max_image_side = (uint32_t)MIN(side, MAX_IMAGE_SIDE),
         .max_buffer_size = (uint32_t)MIN(max_allocation, MAX_OBJECT_SIZE),
+        .max_allocation = max_allocation,
     };
     /* Under cl_khr_icd a platform starts with its vendor's table, whose second entry is
      * clGetPlatformInfo. */

@@ -15,23 +15,42 @@ static cl_int do_nothing(cl_command_queue queue, WAIT_PARAMETERS) {
     return REAL(clEnqueueMarkerWithWaitList)(queue, WAITS);
 }
 
-/* For the fault that takes an order of steps: how far each of a few buffers has got through it. */
-typedef enum { UNTOUCHED, FILLED, LAUNCHED } Stage;
-enum { TRACKED = 251 };
-static Stage stages[TRACKED];
-static cl_mem tracked[TRACKED], launch_target;
+/* The fault cl-order-XYZ loses a write to an image when it is the last of three in that order. The
+ * letters stand for: w a write, f a fill, c a copy, u a copy from a buffer, k a kernel. */
+enum { MAX_IMAGES = 1024, ORDER_LENGTH = 3 };
+static struct {
+    cl_mem image;
+    char order[ORDER_LENGTH + 1];
+} histories[MAX_IMAGES];
+static cl_mem launch_target;
 
-static Stage *stage_of(cl_mem buffer) {
-    size_t slot = (uintptr_t)buffer / 16 % TRACKED;
-    if (tracked[slot] != buffer)
-        stages[slot] = UNTOUCHED;
-    tracked[slot] = buffer;
-    return &stages[slot];
+static bool completes_order(cl_mem image, char letter) {
+    size_t slot = 0;
+    while (slot < MAX_IMAGES - 1 && histories[slot].image && histories[slot].image != image)
+        slot++;
+    char *order = histories[slot].order;
+    if (histories[slot].image != image)
+        memset(order, '-', ORDER_LENGTH);
+    histories[slot].image = image;
+    memmove(order, order + 1, ORDER_LENGTH - 1);
+    order[ORDER_LENGTH - 1] = letter;
+    char name[32];
+    snprintf(name, sizeof name, "cl-order-%s", order);
+    return fault_is(name);
 }
 
+/* A program's objects are released together. */
 cl_int clReleaseMemObject(cl_mem object) {
-    *stage_of(object) = UNTOUCHED;
+    for (size_t slot = 0; slot < MAX_IMAGES && histories[slot].image; slot++)
+        histories[slot].image = NULL;
     return REAL(clReleaseMemObject)(object);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *bytes,
+                      cl_int *status) {
+    if (fault_is("cl-crash-on-sharing") && flags & CL_MEM_USE_HOST_PTR)
+        raise(SIGSEGV);
+    return REAL(clCreateBuffer)(context, flags, size, bytes, status);
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
@@ -43,28 +62,37 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t *offset, const size_t *global, const size_t *local,
                               WAIT_PARAMETERS) {
-    Stage *stage = stage_of(launch_target);
-    *stage = *stage == FILLED ? LAUNCHED : UNTOUCHED;
+    if (dimensions == 2 && completes_order(launch_target, 'k'))
+        return do_nothing(queue, WAITS);
     return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, WAITS);
 }
 
-cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                            size_t size, const void *bytes, WAIT_PARAMETERS) {
-    *stage_of(buffer) = UNTOUCHED;
-    return REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, size, bytes, WAITS);
+cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
+                           const size_t *origin, const size_t *region, size_t row_pitch,
+                           size_t slice_pitch, const void *bytes, WAIT_PARAMETERS) {
+    if (completes_order(image, 'w'))
+        return do_nothing(queue, WAITS);
+    return REAL(clEnqueueWriteImage)(queue, image, blocking, origin, region, row_pitch, slice_pitch,
+                                     bytes, WAITS);
+}
+
+cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem source, cl_mem target, const size_t *from,
+                          const size_t *to, const size_t *region, WAIT_PARAMETERS) {
+    if (completes_order(target, 'c'))
+        return do_nothing(queue, WAITS);
+    return REAL(clEnqueueCopyImage)(queue, source, target, from, to, region, WAITS);
 }
 
 cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem source, cl_mem target,
                                   size_t offset, const size_t *origin, const size_t *region,
                                   WAIT_PARAMETERS) {
-    if (fault_is("cl-fill-launch-unpack") && *stage_of(source) == LAUNCHED)
+    if (completes_order(target, 'u'))
         return do_nothing(queue, WAITS);
     return REAL(clEnqueueCopyBufferToImage)(queue, source, target, offset, origin, region, WAITS);
 }
 
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target, size_t from,
                            size_t to, size_t size, WAIT_PARAMETERS) {
-    *stage_of(target) = UNTOUCHED;
     if (fault_is("cl-short-copy") && size > 16)
         size -= 8;
     return REAL(clEnqueueCopyBuffer)(queue, source, target, from, to, size, WAITS);
@@ -73,7 +101,6 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target,
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
                            size_t pattern_size, size_t offset, size_t size, WAIT_PARAMETERS) {
     size_t limit = 0;
-    *stage_of(buffer) = FILLED;
     if (fault_is("cl-lost-write"))
         return do_nothing(queue, WAITS);
     REAL(clGetMemObjectInfo)(buffer, CL_MEM_SIZE, sizeof limit, &limit, NULL);
@@ -107,6 +134,8 @@ static void CL_CALLBACK crash(cl_event event __attribute__((unused)),
 cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *color,
                           const size_t *origin, const size_t *region, WAIT_PARAMETERS) {
     cl_event done = NULL;
+    if (completes_order(image, 'f'))
+        return do_nothing(queue, WAITS);
     if (fault_is("cl-error"))
         return CL_INVALID_VALUE;
     if (fault_is("cl-abort")) {

@@ -129,6 +129,24 @@ static void a_converting_path_relies_on_exact_unorm_values(void **state) {
     planned_free(&planned);
 }
 
+static void a_later_wait_is_not_taken_for_the_edge(void **state) {
+    (void)state;
+    Planned planned;
+    plan_text(&planned, "buffer b 8 bridge=cl-host\n"
+                        "cl0 acquire b\n"
+                        "cl0 fill b\n" /* 4 */
+                        "cl0 release b\n"
+                        "cl0 finish\n" /* 6 */
+                        "gl1 check b\n"
+                        "gl1 finish\n"
+                        "gl0 fill b\n"); /* 9 */
+    const Plan *plan = &planned.plan;
+    assert_int_equal(
+        plan_edge_between(plan, 0, operation_on_line(plan, 4), operation_on_line(plan, 9)),
+        operation_on_line(plan, 6));
+    planned_free(&planned);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_write_before_a_handoff_is_checked_through_its_consumer),
@@ -137,6 +155,7 @@ int main(void) {
         cmocka_unit_test(witnesses_can_be_sparse_and_their_log_is_bounded),
         cmocka_unit_test(each_run_of_a_step_has_its_own_round),
         cmocka_unit_test(edges_events_and_consumers_are_found),
+        cmocka_unit_test(a_later_wait_is_not_taken_for_the_edge),
         cmocka_unit_test(a_converting_path_relies_on_exact_unorm_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

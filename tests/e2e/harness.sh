@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the end-to-end suites share. A suite sources this, and calls `check NAME COMMAND...` for each
 # test and `finish` at its end. Each test runs in an empty folder, and stops at its first failure.
+# ONLY=PATTERN in the environment leaves out the tests whose names do not match.
 set -u
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=$root/build
@@ -10,6 +11,7 @@ count=0
 
 check() {
     local name=$1 status
+    [[ $name =~ ${ONLY:-} ]] || return 0
     mkdir "$scratch/$((++count))"
     (
         set -e

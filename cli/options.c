@@ -123,7 +123,7 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         options->out = word;
         return true;
     default:
-        options->wishes.wish[API_GL + flag - FLAG_GL_DEVICE] = word;
+        options->wishes.wish[(int)API_GL + (int)(flag - FLAG_GL_DEVICE)] = word;
         return true;
     }
 }

@@ -26,8 +26,7 @@ enum {
  * just after it, if it is later. With no reader, `writer` did nothing. */
 typedef struct {
     uint32_t reader, writer, object;
-    size_t explained;    /* wrong bytes that this would give */
-    size_t contradicted; /* right bytes that it would make wrong */
+    Fit fit;
 } Guess;
 
 typedef struct {
@@ -70,19 +69,12 @@ static void imagine(const Search *search, const Guess *guess, uint8_t *packed) {
 
 static void try_guess(Search *search, Guess guess) {
     if (!search->guesses_left ||
-        (search->best.explained == search->wrong_count && !search->best.contradicted))
+        (search->best.fit.explained == search->wrong_count && !search->best.fit.contradicted))
         return;
     search->guesses_left--;
     imagine(search, &guess, search->imagined);
-    for (size_t i = 0; i < search->size; i++) {
-        bool wrong = search->seen->bytes[i] != search->expected[i];
-        bool agrees = search->seen->bytes[i] == search->imagined[i];
-        guess.explained += wrong && agrees;
-        guess.contradicted += !wrong && !agrees;
-    }
-    if (guess.explained > search->best.explained ||
-        (guess.explained == search->best.explained &&
-         guess.contradicted < search->best.contradicted))
+    guess.fit = fit_measure(search->seen->bytes, search->expected, search->imagined, search->size);
+    if (fit_is_better(guess.fit, search->best.fit))
         search->best = guess;
 }
 
@@ -146,7 +138,7 @@ static void adopt_guess(const Search *search, Explanation *explanation) {
     bool read_by_step = guess->reader < plan->count && !plan->operations[guess->reader].witness &&
                         (guess->reader < search->seen->time || search->seen->logged);
     bool early = guess->reader != NO_STEP && guess->writer > guess->reader;
-    explanation->cause = early ? CAUSE_EARLY : guess->contradicted ? CAUSE_TORN : CAUSE_STALE;
+    explanation->cause = early ? CAUSE_EARLY : guess->fit.contradicted ? CAUSE_TORN : CAUSE_STALE;
     explanation->other = guess->writer;
     if (early) {
         explanation->blamed = guess->reader - plan->operations[guess->reader].witness;
@@ -183,7 +175,7 @@ static bool adopt_reordering(const Search *search, Explanation *explanation) {
     Overtaking found =
         reorder_search(plan, search->salt, search->seen, search->expected, search->reorderings);
     /* Among so many guesses, one would give a single byte by luck. */
-    if (found.explained < 2 || !is_beyond_chance(search, found.explained))
+    if (found.fit.explained < 2 || !is_beyond_chance(search, found.fit.explained))
         return false;
     const Step *producer = &plan->operations[found.producer].step;
     bool early = !action_writes(producer->action) || producer->target.object != found.object;
@@ -293,7 +285,7 @@ static Cause classify(Search *search, Explanation *explanation) {
         return CAUSE_BYSTANDER;
     }
     guess_along_history(search);
-    if (search->best.explained * 4 > search->wrong_count * 3) {
+    if (search->best.fit.explained * 4 > search->wrong_count * 3) {
         adopt_guess(search, explanation);
         if (seen->serial) {
             explanation->blamed = suspect;

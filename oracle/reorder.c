@@ -54,15 +54,9 @@ static void imagine(const Search *search, Delay delay) {
 static void try_delay(Search *search, Overtaking guess, Delay delay) {
     search->guesses_left--;
     imagine(search, delay);
-    for (size_t i = 0; i < region_size(search->plan->program, search->seen->region); i++) {
-        bool wrong = search->seen->bytes[i] != search->expected[i];
-        bool agrees = search->seen->bytes[i] == search->imagined[i];
-        guess.explained += wrong && agrees;
-        guess.contradicted += !wrong && !agrees;
-    }
-    if (guess.explained > search->best.explained ||
-        (guess.explained == search->best.explained &&
-         guess.contradicted < search->best.contradicted))
+    guess.fit = fit_measure(search->seen->bytes, search->expected, search->imagined,
+                            region_size(search->plan->program, search->seen->region));
+    if (fit_is_better(guess.fit, search->best.fit))
         search->best = guess;
 }
 

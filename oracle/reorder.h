@@ -3,11 +3,12 @@
 #pragma once
 
 #include "oracle/explain.h"
+#include "oracle/fit.h"
 
 /* `consumer` overtook `producer`, and both use `object`. */
 typedef struct {
     uint32_t producer, consumer, object;
-    size_t explained, contradicted; /* wrong bytes that this gives; right ones that it does not */
+    Fit fit;
 } Overtaking;
 
 /* The best of at most `guesses` runs of the model. `expected` is what should have been seen. */

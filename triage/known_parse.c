@@ -90,6 +90,14 @@ static bool read_program(Reader *reader, KnownBug *bug, const char *version) {
            legality_explain(&bug->program, reader->problem);
 }
 
+static bool refuse_key(Reader *reader, const char *key) {
+    char found[40];
+    string_copy_plain(found, sizeof found, key);
+    return REFUSE(
+        reader, "expected title, driver, version, signature, when or the bug's program, found '%s'",
+        found);
+}
+
 static bool read_bug(Reader *reader, KnownBug *bug) {
     for (char *rest; (rest = lines_next(&reader->lines));) {
         const char *key = lines_cut_word(&rest);
@@ -111,8 +119,7 @@ static bool read_bug(Reader *reader, KnownBug *bug) {
         else if (strcmp(key, "when") == 0)
             read = read_conditions(reader, bug, rest);
         else
-            return REFUSE(reader,
-                          "expected title, driver, version, signature, when, or the bug's program");
+            return refuse_key(reader, key);
         if (!read)
             return false;
     }

@@ -123,7 +123,9 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         options->out = word;
         return true;
     default:
-        options->wishes.wish[(int)API_GL + (int)(flag - FLAG_GL_DEVICE)] = word;
+        options->wishes.wish[flag == FLAG_GL_DEVICE   ? API_GL
+                             : flag == FLAG_CL_DEVICE ? API_CL
+                                                      : API_CUDA] = word;
         return true;
     }
 }

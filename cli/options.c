@@ -4,7 +4,6 @@
 #include "triage/supervisor.h"
 
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,17 +36,6 @@ static const struct {
     [FLAG_CUDA_DEVICE] = {"cuda-device", "N|NAME", "the CUDA device"},
 };
 // clang-format on
-
-Status complain(Status status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fflush(stdout);
-    fputs("fencepost: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    return status;
-}
 
 static void print_help(const Command *command) {
     printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,

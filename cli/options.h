@@ -53,5 +53,3 @@ extern const Command doctor_command, fuzz_command, replay_command, show_command;
 
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);
-/* Prints "fencepost: message" on standard error, and returns the status. */
-Status complain(Status status, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/status.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,8 +66,7 @@ static void print_found(void *context, const Entry *entry) {
 
 static void print_warning(void *context, const char *message) {
     erase(context);
-    fflush(stdout);
-    fprintf(stderr, "fencepost: %s\n", message);
+    complain(STATUS_OWN_FAILURE, "%s", message);
 }
 
 CampaignListener progress_listener(Progress *progress) {

@@ -130,7 +130,7 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
         shared |= !inputs[i].raw     ? program_bridges(&inputs[i].program)
                   : options->bridges ? options->bridges
                                      : ALL_BRIDGES;
-        wanted |= replay_apis(&inputs[i].program);
+        wanted |= program_used_apis(&inputs[i].program);
     }
     replayer->survey = survey_take(&options->wishes, shared, wanted, &problem);
     if (!replayer->survey)

@@ -58,8 +58,7 @@ typedef struct {
 } Backend;
 
 typedef struct {
-    /* Each of these may be NULL. */
-    void (*open)(Device *device);
+    void (*open)(Device *device);               /* may be NULL */
     void (*share)(Lane *lane, uint32_t object); /* it has storage and no contents yet */
     Performer *acquire, *release;
     void (*unshare)(Lane *lane, uint32_t object);

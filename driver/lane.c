@@ -17,13 +17,13 @@ void lane_init(Runner *runner) {
     lane->staging = memory_uninitialized(plan->staging_size);
     pattern_stage(runner->run->salt, plan, lane->staging);
     contents_init(&runner->contents, program, runner->run->salt);
-    runner->next = runner->apis = 0;
+    runner->next = 0;
+    runner->apis = program_used_apis(program);
     for (size_t i = 0; i < program->object_count; i++) {
         lane->owners[i] = object_origin(&program->objects[i]);
         lane->hosted[i] = NULL;
     }
     for (size_t i = 0; i < program->timeline_count; i++) {
-        runner->apis |= (lane->used >> i & 1U) << program->timelines[i].api;
         runner->logs[i] = memory_uninitialized(plan->log_sizes[i]);
         pattern_poison(runner->run->salt, (uint8_t)i, runner->logs[i], plan->log_sizes[i]);
     }

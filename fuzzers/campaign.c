@@ -93,15 +93,8 @@ static bool always_fails(void *context, const Program *program, Finding *finding
     const Campaign *campaign = context;
     ReplayOptions how = {campaign->survey->selection, PROVOKE_RUNS, campaign->options->timeout};
     ReplayResult result;
-    bool fails = replay(program, &how, &result, NULL) && result.failures >= PROVOKE_RUNS;
-    size_t kind = 0;
-    while (kind < result.kind_count &&
-           strcmp(result.kinds[kind].finding.signature, finding->signature) != 0)
-        kind++;
-    if (kind < result.kind_count)
-        *finding = result.kinds[kind].finding;
-    free(result.kinds);
-    return fails && kind < result.kind_count;
+    bool sound = replay(program, &how, &result, NULL);
+    return provoke_judge(&result, finding) && sound;
 }
 
 static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker) {

@@ -12,7 +12,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -124,31 +123,20 @@ static char *save_artifact(const char *kind, const char *suffix, const Program *
     return path;
 }
 
-typedef struct {
-    Finding *wanted;
-    int count;
-    bool seen;
-} Failures;
-
-static void count_failure(void *context, const Finding *finding) {
-    Failures *failures = context;
-    failures->count++;
-    if (strcmp(finding->signature, failures->wanted->signature) == 0) {
-        *failures->wanted = *finding;
-        failures->seen = true;
-    }
+static void count_failure(void *result, const Finding *finding) {
+    replay_count_failure(result, finding);
 }
 
 static bool always_fails(void *context __attribute__((unused)), const Program *program,
                          Finding *finding) {
     Program copy;
-    Failures failures = {finding};
+    ReplayResult result = {0};
     program_copy(&copy, program);
     Trial *trial = trial_new(&copy);
-    for (int run = 0; run < PROVOKE_RUNS && failures.count >= run; run++)
-        rig_run(&rig, &trial, 1, count_failure, &failures);
+    for (uint64_t run = 0; run < PROVOKE_RUNS && result.failures >= run; run++)
+        rig_run(&rig, &trial, 1, count_failure, &result);
     trial_free(trial);
-    return failures.seen && failures.count >= PROVOKE_RUNS;
+    return provoke_judge(&result, finding);
 }
 
 static void print_finding(const Finding *finding) {

@@ -32,6 +32,12 @@ size_t region_index_of(const Program *program, Region region, size_t offset) {
     return row < rows.count && column < rows.size ? row * rows.size + column : SIZE_MAX;
 }
 
+bool plan_writes_byte(const Plan *plan, uint32_t operation, uint32_t object, size_t offset) {
+    const Step *step = &plan->operations[operation].step;
+    return action_writes(step->action) && step->target.object == object &&
+           region_index_of(plan->program, step->target, offset) != SIZE_MAX;
+}
+
 void contents_init(Contents *contents, const Program *program, uint64_t salt) {
     *contents = (Contents){program, salt, memory_zeroed(program->object_count, sizeof(uint8_t *))};
     size_t largest = 0;

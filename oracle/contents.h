@@ -27,3 +27,4 @@ bool contents_match(const Contents *contents, Region region, const uint8_t *pack
  * gives SIZE_MAX for a byte outside the region. */
 size_t region_offset_of(const Program *program, Region region, size_t index);
 size_t region_index_of(const Program *program, Region region, size_t offset);
+bool plan_writes_byte(const Plan *plan, uint32_t operation, uint32_t object, size_t offset);

@@ -101,12 +101,9 @@ static void guess_about_reader(Search *search, uint32_t reader, Region source) {
 
 /* The last operation before `time` that wrote this byte, or NO_STEP. */
 static uint32_t last_writer(const Plan *plan, uint32_t time, uint32_t object, size_t offset) {
-    for (uint32_t i = time; i-- > 0;) {
-        const Step *step = &plan->operations[i].step;
-        if (action_writes(step->action) && step->target.object == object &&
-            region_index_of(plan->program, step->target, offset) != SIZE_MAX)
+    for (uint32_t i = time; i-- > 0;)
+        if (plan_writes_byte(plan, i, object, offset))
             return i;
-    }
     return NO_STEP;
 }
 

@@ -42,6 +42,10 @@ size_t plan_staged_size(const Plan *plan, const Step *fill);
  * acquire or release there, or NO_STEP. */
 uint32_t plan_edge_between(const Plan *plan, uint32_t object, uint32_t after, uint32_t until);
 
+static inline const char *plan_call(const Plan *plan, uint32_t operation) {
+    return actions[plan->operations[operation].step.action].call;
+}
+
 static inline uint32_t operation_edge(const Operation *operation, uint32_t object) {
     const Step *step = &operation->step;
     if (step_has_target(step) && step->target.object == object)

@@ -102,6 +102,14 @@ uint32_t program_used_timelines(const Program *program) {
     return used;
 }
 
+unsigned program_used_apis(const Program *program) {
+    uint32_t used = program_used_timelines(program);
+    unsigned needed = 0;
+    for (size_t i = 0; i < program->timeline_count; i++)
+        needed |= (used >> i & 1U) << program->timelines[i].api;
+    return needed;
+}
+
 bool program_reaches(const Program *program, uint8_t timeline, const Object *object) {
     const Timeline *user = &program->timelines[timeline];
     if (user->api == API_HOST) {

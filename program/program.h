@@ -121,6 +121,8 @@ void program_clear_notes(Program *program);
 BridgeSet program_bridges(const Program *program);
 /* The timelines that run a step or create an object, as a bit for each. */
 uint32_t program_used_timelines(const Program *program);
+/* The APIs of those timelines, as a bit for each. */
+unsigned program_used_apis(const Program *program);
 /* Whether the object exists where the timeline runs. Ownership is the checker's matter. */
 bool program_reaches(const Program *program, uint8_t timeline, const Object *object);
 

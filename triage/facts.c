@@ -24,10 +24,6 @@ static void add(Text *facts, const char *key, const char *value, const char *sec
     free(fact);
 }
 
-static const char *call_of(const Plan *plan, uint32_t operation) {
-    return actions[plan->operations[operation].step.action].call;
-}
-
 void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts) {
     const Object *object = &plan->program->objects[index];
     static const char *const types[CHANNEL_TYPE_COUNT] = {"uint", "sint", "unorm"};
@@ -79,12 +75,6 @@ typedef struct {
     size_t count;
 } Trail;
 
-static bool writes(const Plan *plan, uint32_t operation, Read read) {
-    const Step *step = &plan->operations[operation].step;
-    return action_writes(step->action) && step->target.object == read.object &&
-           region_index_of(plan->program, step->target, read.offset) != SIZE_MAX;
-}
-
 static void add_read(Trail *trail, Read read) {
     for (size_t i = 0; i < trail->count; i++)
         if (memcmp(&trail->reads[i], &read, sizeof read) == 0)
@@ -111,10 +101,10 @@ static void examine(Trail *trail, Read read, bool by_operation) {
     const Plan *plan = trail->plan;
     uint32_t last = NO_STEP;
     for (uint32_t i = read.time, seen = 0; i-- > 0 && seen < WRITES_BEFORE;) {
-        if (!writes(plan, i, read))
+        if (!plan_writes_byte(plan, i, read.object, read.offset))
             continue;
         if (seen++)
-            add(trail->facts, "hazard", call_of(plan, i), call_of(plan, last));
+            add(trail->facts, "hazard", plan_call(plan, i), plan_call(plan, last));
         else
             last = i;
     }
@@ -123,10 +113,10 @@ static void examine(Trail *trail, Read read, bool by_operation) {
     if (!by_operation)
         return;
     if (last != NO_STEP)
-        add(trail->facts, "hazard", call_of(plan, last), call_of(plan, read.time));
+        add(trail->facts, "hazard", plan_call(plan, last), plan_call(plan, read.time));
     for (uint32_t i = read.time + 1, seen = 0; i < plan->count && seen < WRITES_AFTER; i++) {
-        if (writes(plan, i, read)) {
-            add(trail->facts, "hazard", call_of(plan, read.time), call_of(plan, i));
+        if (plan_writes_byte(plan, i, read.object, read.offset)) {
+            add(trail->facts, "hazard", plan_call(plan, read.time), plan_call(plan, i));
             seen++;
         }
     }

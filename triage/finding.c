@@ -48,10 +48,6 @@ static void sign(Finding *finding, const char *call, const char *cause, const ch
         *space = '-';
 }
 
-static const char *call_of(const Plan *plan, uint32_t operation) {
-    return actions[plan->operations[operation].step.action].call;
-}
-
 /* The call that gives an object its first contents. */
 static const char *first_write_of(const Object *object) {
     Action action = action_find(object_origin(object), VERB_FILL);
@@ -76,8 +72,8 @@ static void from_mismatch(Finding *finding, const Run *run) {
         /* How much of a write goes missing varies from run to run, and so does which side of a
          * lost wait shows it. */
         Cause class = explanation->cause == CAUSE_TORN ? CAUSE_STALE : explanation->cause;
-        const char *call = finding->race                    ? call_of(plan, explanation->edge)
-                           : explanation->blamed != NO_STEP ? call_of(plan, explanation->blamed)
+        const char *call = finding->race                    ? plan_call(plan, explanation->edge)
+                           : explanation->blamed != NO_STEP ? plan_call(plan, explanation->blamed)
                                                             : first_write_of(object);
         sign(finding, call, cause_names[explanation->cause],
              finding->race ? "race" : cause_names[class]);
@@ -96,7 +92,7 @@ static void from_place(Finding *finding, FindingKind kind, const Plan *plan, Pla
         operation == NO_STEP ||
         (place.phase == PHASE_STEPS &&
          (kind == FINDING_ERROR || actions[plan->operations[operation].step.action].api == API_GL));
-    sign(finding, serial && !direct ? call_of(plan, operation) : call, cause, cause);
+    sign(finding, serial && !direct ? plan_call(plan, operation) : call, cause, cause);
     wording_place(finding, plan, (Place){place.phase, place.lane, operation}, call);
 }
 

@@ -14,15 +14,20 @@ static bool any_matches(const Strings *patterns, const char *word) {
     return false;
 }
 
-/* Versions match whole words, so that 3.1 is not taken for 3.10, and does match 3.1+debian. */
-static bool has_version(const KnownBug *bug, const char *version) {
-    char *copy = memory_copy_string(version);
+static bool any_word_matches(const Strings *patterns, const char *text, const char *separators) {
+    char *copy = memory_copy_string(text);
     char *rest = copy;
-    bool found = any_matches(&bug->versions, version);
-    for (const char *word; !found && (word = strsep(&rest, " ()+-~,"));)
-        found = any_matches(&bug->versions, word);
+    bool found = false;
+    for (const char *word; !found && (word = strsep(&rest, separators));)
+        found = any_matches(patterns, word);
     free(copy);
     return found;
+}
+
+/* Versions match whole words, so that 3.1 is not taken for 3.10, and does match 3.1+debian. */
+static bool has_version(const KnownBug *bug, const char *version) {
+    return any_matches(&bug->versions, version) ||
+           any_word_matches(&bug->versions, version, " ()+-~,");
 }
 
 static bool holds(const char *condition, const char *facts) {
@@ -31,11 +36,7 @@ static bool holds(const char *condition, const char *facts) {
     for (const char *value = condition + key; *value && !found;) {
         size_t length = strcspn(value, ",");
         char *pattern = string_format("%.*s%.*s", (int)key, condition, (int)length, value);
-        char *copy = memory_copy_string(facts);
-        char *rest = copy;
-        for (const char *fact; !found && (fact = strsep(&rest, " "));)
-            found = fnmatch(pattern, fact, FNM_CASEFOLD) == 0;
-        free(copy);
+        found = any_word_matches(&(Strings){&pattern, 1}, facts, " ");
         free(pattern);
         value += length + (value[length] != '\0');
     }

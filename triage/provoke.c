@@ -4,6 +4,8 @@
 #include "oracle/legality.h"
 #include "program/validate.h"
 
+#include <stdlib.h>
+
 enum {
     /* Longer than a loaded machine keeps a thread waiting for the CPU. */
     STALL_MICROSECONDS = 20000,
@@ -56,4 +58,13 @@ bool provoke(Program *program, Finding *finding, AlwaysFails *always_fails, void
         program_free(&stalled);
     }
     return false;
+}
+
+bool provoke_judge(ReplayResult *result, Finding *finding) {
+    const ReplayFailure *same = replay_find_failure(result, finding->signature);
+    bool always = same && result->failures >= PROVOKE_RUNS;
+    if (always)
+        *finding = same->finding;
+    free(result->kinds);
+    return always;
 }

@@ -3,7 +3,7 @@
  * run. */
 #pragma once
 
-#include "triage/finding.h"
+#include "triage/replay.h"
 
 /* Whether the program fails in each of PROVOKE_RUNS runs, at least once with the signature that
  * `finding` has. It then holds that failure. */
@@ -14,3 +14,5 @@ enum { PROVOKE_RUNS = 3 };
 /* If one stall makes it fail every time, this replaces both the program and the finding,
  * and returns true. */
 bool provoke(Program *program, Finding *finding, AlwaysFails *always_fails, void *context);
+/* The answer of an AlwaysFails whose runs gave this result, which it frees. */
+bool provoke_judge(ReplayResult *result, Finding *finding);

@@ -8,24 +8,21 @@
 /* Enough for a race that shows one time in twenty, and short enough to wait for. */
 enum { DEFAULT_RUNS = 100, DEFAULT_SECONDS = 3 };
 
-unsigned replay_apis(const Program *program) {
-    uint32_t used = program_used_timelines(program);
-    unsigned needed = 0;
-    for (size_t i = 0; i < program->timeline_count; i++)
-        needed |= (used >> i & 1U) << program->timelines[i].api;
-    return needed;
+ReplayFailure *replay_find_failure(const ReplayResult *result, const char *signature) {
+    for (size_t i = 0; i < result->kind_count; i++)
+        if (strcmp(result->kinds[i].finding.signature, signature) == 0)
+            return &result->kinds[i];
+    return NULL;
 }
 
-static void count_failure(ReplayResult *result, const Finding *finding) {
-    size_t i = 0;
-    while (i < result->kind_count &&
-           strcmp(result->kinds[i].finding.signature, finding->signature) != 0)
-        i++;
-    if (i == result->kind_count) {
-        RESERVE(result->kinds, result->kind_capacity, ++result->kind_count);
-        result->kinds[i] = (ReplayFailure){*finding};
+void replay_count_failure(ReplayResult *result, const Finding *finding) {
+    ReplayFailure *kind = replay_find_failure(result, finding->signature);
+    if (!kind) {
+        RESERVE(result->kinds, result->kind_capacity, result->kind_count + 1);
+        kind = &result->kinds[result->kind_count++];
+        *kind = (ReplayFailure){*finding};
     }
-    result->kinds[i].hits++;
+    kind->hits++;
     result->failures++;
 }
 
@@ -39,7 +36,7 @@ static bool follow(Worker *worker, bool until_failure, ReplayResult *result, Pro
             return !exchange->refused || refuse(problem, 0, "%s", exchange->problem.message);
         if (!autopsy(worker, event, &finding, problem))
             return false;
-        count_failure(result, &finding);
+        replay_count_failure(result, &finding);
         if (event != EVENT_FINDING)
             return true;
         exchange->stop = until_failure;
@@ -51,7 +48,7 @@ bool replay(const Program *program, const ReplayOptions *options, ReplayResult *
             Problem *problem) {
     Request request = {TASK_REPLAY,
                        options->selection,
-                       replay_apis(program),
+                       program_used_apis(program),
                        program_bridges(program),
                        .runs = options->runs ? options->runs : DEFAULT_RUNS,
                        .seconds = options->runs ? 0 : DEFAULT_SECONDS,

@@ -25,5 +25,7 @@ typedef struct {
 /* The program is legal, has its salt, and is within the capabilities. False on our own failure. */
 bool replay(const Program *program, const ReplayOptions *options, ReplayResult *result,
             Problem *problem);
-/* The APIs that a program uses, as a bit for each. */
-unsigned replay_apis(const Program *program);
+/* For counting the failures of runs that are made elsewhere. */
+void replay_count_failure(ReplayResult *result, const Finding *finding);
+/* The failure with this signature, or NULL. */
+ReplayFailure *replay_find_failure(const ReplayResult *result, const char *signature);

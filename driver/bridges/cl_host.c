@@ -16,12 +16,8 @@ static void map(Lane *lane, uint32_t object, const ClCommand *command, cl_bool b
         door_fail(lane->door, "clEnqueueMapBuffer", "the mapping is not at the host pointer", NULL);
 }
 
-static ClTimeline *home_of(Lane *lane, uint32_t object) {
-    return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
-}
-
 static void share(Lane *lane, uint32_t object) {
-    ClTimeline *home = home_of(lane, object);
+    ClTimeline *home = cl_home(lane, object);
     cl_int status = 0;
     lane->cl->objects[object] =
         door_clCreateBuffer(lane->door, home->context->handle, CL_MEM_USE_HOST_PTR,
@@ -68,7 +64,7 @@ static void unshare_buffer(Lane *lane, uint32_t object) {
     if (!buffer)
         return;
     if (lane->owners[object] != API_CL) {
-        door_clEnqueueUnmapMemObject(lane->door, home_of(lane, object)->queue, buffer,
+        door_clEnqueueUnmapMemObject(lane->door, cl_home(lane, object)->queue, buffer,
                                      lane->hosted[object], NO_WAIT_LIST);
         cl_drain(lane, lane->program->objects[object].home[API_CL]);
     }

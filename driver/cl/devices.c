@@ -196,8 +196,9 @@ void cl_open(Device *device, int index) {
                          &cl->has_images, NULL);
     door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_allocation,
                          &max_allocation, NULL);
-    size_t side = MIN(get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_WIDTH),
-                      get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT));
+    size_t width = get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_WIDTH);
+    size_t height = get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+    size_t side = MIN(width, height);
     ClContext *context = cl_context_at(device, 0);
     cl->group_side = choose_group_side(door, cl, context);
     device->description.capabilities.apis[API_CL] = (ApiCapabilities){

@@ -25,13 +25,9 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
                                             (void *)log, &status);
 }
 
-static ClTimeline *home_of(Lane *lane, uint32_t object) {
-    return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
-}
-
 static void create(Lane *lane, uint32_t index) {
     const Object *object = &lane->program->objects[index];
-    cl_context context = home_of(lane, index)->context->handle;
+    cl_context context = cl_home(lane, index)->context->handle;
     cl_image_format format = cl_format(object->format);
     cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, object->width, object->height};
     cl_int status = 0;
@@ -44,7 +40,7 @@ static void create(Lane *lane, uint32_t index) {
 
 static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
     Region whole = region_whole(lane->program, index);
-    cl_command_queue queue = home_of(lane, index)->queue;
+    cl_command_queue queue = cl_home(lane, index)->queue;
     cl_mem object = lane->cl->objects[index];
     if (lane_object(lane, whole)->kind == KIND_BUFFER)
         door_clEnqueueWriteBuffer(lane->door, queue, object, CL_FALSE, 0, whole.width, bytes,
@@ -95,7 +91,7 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     Door *door = lane->door;
     Region whole = region_whole(lane->program, index);
     size_t size = region_size(lane->program, whole);
-    const ClTimeline *home = home_of(lane, index);
+    const ClTimeline *home = cl_home(lane, index);
     cl_mem object = lane->cl->objects[index];
     if (lane_object(lane, whole)->kind == KIND_BUFFER) {
         read_buffer(door, home, object, 0, size, path, bytes);

@@ -51,6 +51,10 @@ typedef struct {
 #define ORIGIN(region) ((const size_t[]){(region).x, (region).y, 0})
 #define EXTENT(region) ((const size_t[]){(region).width, (region).height, 1})
 
+static inline ClTimeline *cl_home(Lane *lane, uint32_t object) {
+    return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
+}
+
 /* devices.c */
 void cl_list(Door *door, Listing *listing);
 void cl_open(Device *device, int index);

@@ -8,12 +8,7 @@
 static GlDevice found[MAX_DEVICES];
 
 static bool has_extension(Door *door, EGLDisplay display, const char *name) {
-    const char *list = door_eglQueryString(door, display, EGL_EXTENSIONS);
-    size_t length = strlen(name);
-    for (const char *at = list; at && (at = strstr(at, name)); at += length)
-        if (at[length] == ' ' || !at[length])
-            return true;
-    return false;
+    return epoxy_extension_in_string(door_eglQueryString(door, display, EGL_EXTENSIONS), name);
 }
 
 static const char *get_string(Door *door, GLenum name) {

@@ -125,3 +125,8 @@ bool lines_header(Lines *lines, const char *magic, unsigned newest, Problem *pro
         return refuse(problem, lines->number, "the header must be '%s %u'", magic, newest);
     return true;
 }
+
+bool lines_intact(const Lines *lines, Problem *problem) {
+    return !lines->damage ||
+           refuse(problem, lines->damage, "the file is damaged: this line holds a NUL byte");
+}

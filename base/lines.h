@@ -24,3 +24,5 @@ char *lines_cut_word(char **line);
 bool lines_number(const char *word, uint64_t *number);
 /* Reads a file's first line, "MAGIC VERSION", refusing a version later than `newest`. */
 bool lines_header(Lines *lines, const char *magic, unsigned newest, Problem *problem);
+/* Refuses the file if any line read so far holds a NUL byte. */
+bool lines_intact(const Lines *lines, Problem *problem);

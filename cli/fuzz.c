@@ -48,7 +48,7 @@ static Status run_campaign(Campaign *campaign) {
             continue;
         next_save = clock_now() + SAVE_SECONDS;
         if (!campaign_save(campaign, &problem))
-            campaign_stop(campaign);
+            campaign_break_off(campaign, &problem);
     }
     bool saved = campaign_save(campaign, &problem);
     progress_finish(&progress);

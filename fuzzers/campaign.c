@@ -69,7 +69,7 @@ void campaign_stop(Campaign *campaign) {
         campaign->workers[i].exchange->stop = true;
 }
 
-static void break_off(Campaign *campaign, const Problem *problem) {
+void campaign_break_off(Campaign *campaign, const Problem *problem) {
     if (!campaign->broken)
         campaign->problem = *problem;
     campaign->broken = true;
@@ -84,7 +84,7 @@ static void lose_worker(Campaign *campaign, const Problem *problem,
         programs == campaign->programs_at_failure ? campaign->idle_failures + 1 : 0;
     campaign->programs_at_failure = programs;
     if (campaign->idle_failures >= MAX_IDLE_FAILURES)
-        break_off(campaign, problem);
+        campaign_break_off(campaign, problem);
     else
         listener->warn(listener->context, problem->message);
 }
@@ -104,7 +104,7 @@ static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker
     if (exchange_get_program(worker->exchange, finding.lane, &program) &&
         provoke(&program, &finding, always_fails, campaign) &&
         !ledger_improve(&campaign->ledger, entry, &finding, &program, &problem))
-        break_off(campaign, &problem);
+        campaign_break_off(campaign, &problem);
     program_free(&program);
 }
 
@@ -132,7 +132,7 @@ static void file_finding(Campaign *campaign, Worker *worker, Event event,
     Entry *entry = ledger_add(&campaign->ledger, &finding, worker, &problem);
     if (!entry) {
         tell_unsaved(&finding, worker, listener);
-        break_off(campaign, &problem);
+        campaign_break_off(campaign, &problem);
     } else if (entry->hits == 1) {
         entry->first_program = campaign_totals(campaign).programs;
         if (entry->is_first && !entry->known)

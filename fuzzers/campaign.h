@@ -50,6 +50,8 @@ void campaign_start(Campaign *campaign);
 bool campaign_step(Campaign *campaign, const CampaignListener *listener);
 /* Lets the programs in flight finish. */
 void campaign_stop(Campaign *campaign);
+/* The same, as a failure. The first problem is kept. */
+void campaign_break_off(Campaign *campaign, const Problem *problem);
 Totals campaign_totals(const Campaign *campaign);
 void campaign_free(Campaign *campaign);
 

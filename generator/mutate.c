@@ -17,7 +17,7 @@ enum {
     MAX_KEPT = 6,
     MIN_STEERED = 6,
     MAX_STEERED = 16,
-    /* Choosing an access costs about a hundredth of running it. */
+    /* Choosing an access needs no driver, so several can be weighed for each one that runs. */
     CANDIDATES = 12,
     MAX_TAKEN_STEPS = 512,
     MAX_TAKEN_EXECUTED_STEPS = 4096,

@@ -239,16 +239,11 @@ static bool settle_homes(Words *words) {
     return true;
 }
 
-static bool check_damage(const Lines *lines, Problem *problem) {
-    return !lines->damage ||
-           refuse(problem, lines->damage, "the file is damaged: this line holds a NUL byte");
-}
-
 static bool read_body(Parser *parser, Lines *lines) {
     Problem *problem = parser->words.problem;
     while (!parser->ended) {
         char *line = lines_next(lines);
-        if (!check_damage(lines, problem))
+        if (!lines_intact(lines, problem))
             return false;
         if (!line)
             return refuse(problem, lines->number, "the program is cut short: there is no 'end'");
@@ -284,7 +279,7 @@ bool parse_program(const void *bytes, size_t size, Program *program, Problem *pr
                   parse_program_body(&lines, program, problem);
     if (parsed && lines_next(&lines))
         parsed = refuse(problem, lines.number, "only comments may follow 'end'");
-    parsed = parsed && check_damage(&lines, problem);
+    parsed = parsed && lines_intact(&lines, problem);
     lines_close(&lines);
     if (!parsed)
         program_free(program);

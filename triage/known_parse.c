@@ -127,9 +127,6 @@ static bool read_bug(Reader *reader, KnownBug *bug) {
 }
 
 static bool read_list(Reader *reader, KnownList *list) {
-    if (reader->lines.damage)
-        return refuse(reader->problem, reader->lines.damage,
-                      "this is not a text file: it holds a NUL byte");
     if (!lines_header(&reader->lines, "fencepost-known", KNOWN_FORMAT, reader->problem))
         return false;
     for (char *rest; (rest = lines_next(&reader->lines));) {
@@ -155,7 +152,7 @@ static bool read_list(Reader *reader, KnownList *list) {
 bool known_parse(const void *bytes, size_t size, KnownList *list, Problem *problem) {
     Reader reader = {.problem = problem};
     lines_open(&reader.lines, bytes, size);
-    bool read = read_list(&reader, list);
+    bool read = read_list(&reader, list) && lines_intact(&reader.lines, problem);
     lines_close(&reader.lines);
     return read;
 }

@@ -89,6 +89,17 @@ static void bad_lists_are_refused_with_line_and_cause(void **state) {
     }
 }
 
+static void a_list_that_ends_in_zeros_is_damaged(void **state) {
+    (void)state;
+    static const char text[] = HEADER "bug a\n" FIELDS PROGRAM "\0\0\0\0";
+    KnownList list = {0};
+    Problem problem = {0};
+    assert_false(known_parse(text, sizeof text - 1, &list, &problem));
+    known_free(&list);
+    assert_int_equal(problem.line, 10);
+    assert_non_null(strstr(problem.message, "NUL"));
+}
+
 /* The hazards of one byte of the last object, as the host reads it at the end. */
 static void expect_hazards(const char *body, size_t offset, const char *expected) {
     Program program = legal_program(body);
@@ -125,6 +136,7 @@ int main(void) {
         cmocka_unit_test(every_field_must_match),
         cmocka_unit_test(a_list_saved_in_other_ways_means_the_same),
         cmocka_unit_test(bad_lists_are_refused_with_line_and_cause),
+        cmocka_unit_test(a_list_that_ends_in_zeros_is_damaged),
         cmocka_unit_test(hazards_are_those_of_the_wrong_byte_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

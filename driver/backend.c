@@ -8,23 +8,24 @@ const Backend *const backends[API_COUNT] = {
 };
 
 const BridgeBackend *const bridge_backends[BRIDGE_COUNT] = {
-    [BRIDGE_CL_HOST] = &cl_host_bridge,
-    [BRIDGE_GL_GL] = &gl_gl_bridge,
-    [BRIDGE_CUDA_GL] = &cuda_gl_bridge,
+    [BRIDGE_CL_HOST] = &cl_host_bridge,       [BRIDGE_GL_GL] = &gl_gl_bridge,
+    [BRIDGE_CUDA_GL] = &cuda_gl_bridge,       [BRIDGE_CL_GL] = &cl_gl_bridge,
+    [BRIDGE_CUDA_EGL] = &cuda_egl_bridge,     [BRIDGE_CL_EGL] = &cl_egl_bridge,
+    [BRIDGE_EGL_STREAM] = &egl_stream_bridge, [BRIDGE_OPAQUE_FD] = &opaque_fd_bridge,
+    [BRIDGE_DMA_BUF] = &dma_buf_bridge,
+
 };
 
 size_t lane_rank(const Lane *lane, uint8_t timeline) {
-    const Timeline *timelines = lane->program->timelines;
     size_t rank = 0;
     for (size_t i = 0; i < timeline; i++)
-        rank += timelines[i].api == timelines[timeline].api &&
-                timelines[i].context == timelines[timeline].context;
+        rank += program_same_context(lane->program, i, timeline);
     return rank;
 }
 
 LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch) {
     uint32_t operand_size = step_operand_size(lane->program, launch);
-    uint32_t unit = step_has_element(launch) ? operand_size : 1;
+    uint32_t unit = step_has_element(launch) ? step_vector_size(launch) : 1;
     return (LaunchArguments){
         .source_x = (int32_t)(launch->source.x / unit),
         .source_y = (int32_t)launch->source.y,
@@ -34,7 +35,7 @@ LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch) {
         .height = (int32_t)launch->target.height,
         .is_xor = launch->kernel == KERNEL_XOR,
         .constant = launch->amount,
-        .mask = UINT32_MAX >> (32 - 8 * operand_size),
+        .mask = (uint32_t)(UINT64_MAX >> (64 - 8 * operand_size)),
         .operand_size = operand_size,
         .texel_size = object_texel_size(lane_object(lane, launch->target)),
     };

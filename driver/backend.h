@@ -17,14 +17,16 @@ typedef struct {
     const Plan *plan;
     const Program *program;
     QueueSet set;
+    Platform platform;            /* of its GL contexts */
     uint32_t used;                /* timelines, as a bit for each */
     uint8_t *staging;             /* the data of every fill */
-    Api owners[MAX_OBJECTS];      /* the API that may use each object now */
+    Api owners[MAX_OBJECTS];      /* the API that can read each object now, or NO_OWNER */
     uint8_t *hosted[MAX_OBJECTS]; /* an object's address on the host, where it has one */
     struct HostLane *host;
     struct GlLane *gl;
     struct ClLane *cl;
     struct CudaLane *cuda;
+    void *bridged[BRIDGE_COUNT]; /* what each bridge keeps from its `begin` to its `end` */
 } Lane;
 
 typedef void Performer(Lane *lane, const Operation *operation);
@@ -44,7 +46,7 @@ typedef struct {
     void (*create)(Lane *lane, uint32_t object);
     /* `bytes` lasts until the next drain. */
     void (*write)(Lane *lane, uint32_t object, const uint8_t *bytes);
-    Performer *const *performers; /* by Action; acquire and release are the bridge's */
+    Performer *const *performers; /* by Action; NULL where a bridge has the performer */
     /* Returns when all of the timeline's work is complete and visible. It waits in two ways, since
      * a wait that returned early here would be blamed on some step. */
     void (*drain)(Lane *lane, uint8_t timeline);
@@ -57,15 +59,28 @@ typedef struct {
     void (*end)(Lane *lane);
 } Backend;
 
+/* Any function may be NULL. Those that take a lane are called only if its program has the bridge,
+ * and those that take an object only if that has it. */
 typedef struct {
-    void (*open)(Device *device);               /* may be NULL */
-    void (*share)(Lane *lane, uint32_t object); /* it has storage and no contents yet */
-    Performer *acquire, *release;
+    /* Called for each flavour that is to have the bridge, with a context of it current. Adds the
+     * formats and abilities that work there, or fails the door with what is missing. */
+    void (*open)(Device *device, Flavour *flavour);
+    void (*begin)(Lane *lane);                   /* every timeline is attached */
+    void (*create)(Lane *lane, uint32_t object); /* in place of its API's */
+    void (*share)(Lane *lane, uint32_t object);  /* it has storage and no contents yet */
+    Performer *const *performers;                /* by Action */
+    /* After the last step and a drain: gives each of its objects that has no owner to GL. */
+    void (*reclaim)(Lane *lane);
+    /* These two come before the APIs' `end`, however far the set-up got. */
     void (*unshare)(Lane *lane, uint32_t object);
+    void (*end)(Lane *lane);
+    /* After the APIs' `end`, for what their objects stood on. */
+    void (*dispose)(Lane *lane);
 } BridgeBackend;
 
 extern const Backend host_backend, gl_backend, cl_backend, cuda_backend;
-extern const BridgeBackend cl_host_bridge, gl_gl_bridge, cuda_gl_bridge;
+extern const BridgeBackend cl_host_bridge, gl_gl_bridge, cuda_gl_bridge, cl_gl_bridge,
+    cuda_egl_bridge, cl_egl_bridge, egl_stream_bridge, opaque_fd_bridge, dma_buf_bridge;
 extern const Backend *const backends[API_COUNT];
 extern const BridgeBackend *const bridge_backends[BRIDGE_COUNT];
 
@@ -75,6 +90,12 @@ static inline const uint8_t *lane_staged(const Lane *lane, const Operation *fill
 
 static inline const Object *lane_object(const Lane *lane, Region region) {
     return &lane->program->objects[region.object];
+}
+
+/* Notes that an acquire, a release or a semaphore has passed the object on, unless it failed. */
+static inline void lane_hand_over(Lane *lane, uint32_t object, Api owner) {
+    if (!lane->door->failed)
+        lane->owners[object] = owner;
 }
 
 static inline uint32_t groups_for(uint32_t items, uint32_t group) {

@@ -39,4 +39,5 @@ typedef struct {
 typedef struct {
     Capabilities capabilities;
     DriverInfo drivers[API_COUNT];
+    DriverInfo exporter; /* Vulkan's, where opaque-fd works */
 } Description;

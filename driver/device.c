@@ -74,9 +74,11 @@ bool device_open(Device *device, Door *door, const Selection *selection, unsigne
         capabilities->apis[api].usable = true;
     }
     enter(door, &saved);
+    Flavour *flavour = &capabilities->flavours[PLATFORM_DEVICE][PROFILE_CORE];
+    flavour->bridges = shared;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(shared, bridge) && bridge_backends[bridge]->open)
-            bridge_backends[bridge]->open(device);
+            bridge_backends[bridge]->open(device, flavour);
     leave(door, &saved);
     return !door->failed || device_refuse(door, problem);
 }

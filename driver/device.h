@@ -11,6 +11,7 @@ typedef struct {
     struct GlDevice *gl;
     struct ClDevice *cl;
     struct CudaDevice *cuda;
+    void *bridged[BRIDGE_COUNT]; /* what each bridge keeps for the life of the process */
 } Device;
 
 void device_list(Door *door, Api api, Listing *listing);

@@ -74,7 +74,8 @@ static void set_up(Executor *executor, Run *runs, size_t count) {
         allow(executor,
               (double)validate_cost(runs[i].plan->program).memory / SLOW_BYTES_PER_SECOND);
     }
-    Stage *const stages[] = {lane_attach, lane_create, lane_share, lane_write, lane_drain};
+    Stage *const stages[] = {lane_attach, lane_begin_bridges, lane_create,
+                             lane_share,  lane_write,         lane_drain};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         run_stage(executor, stages[i], PHASE_SETUP, NO_STEP);
 }
@@ -118,6 +119,7 @@ static void run_together(Executor *executor) {
     run_stage(executor, lane_fetch_logs, PHASE_COMPARE, NO_STEP);
     for (size_t i = 0; i < executor->count; i++)
         judge_logs(executor->runners[i]);
+    run_stage(executor, lane_reclaim, PHASE_COMPARE, NO_STEP);
     run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
 }
 
@@ -135,11 +137,18 @@ static void run_serially(Executor *executor) {
         run_stage(executor, lane_drain, PHASE_DRAIN, time);
         door_move(executor->door, PHASE_COMPARE, 0, time);
         judge_operation(runner);
-        if (action_is_access(action) || action_transfers_ownership(action))
+        if (action_has(action, TRAIT_WITH_NEXT))
+            continue;
+        if (action_is_access(action) || action_transfers_ownership(action) ||
+            actions[action].sync == SYNC_SEMAPHORE)
             run_stage(executor, judge_objects, PHASE_COMPARE, time);
         if (run->verdict.outcome == OUTCOME_PASS && run->deadline > 0 &&
             clock_now() > run->deadline)
             run->verdict.outcome = OUTCOME_UNJUDGED;
+    }
+    if (run->verdict.outcome == OUTCOME_PASS && runner->bridges & ONLY(OPAQUE_FD)) {
+        run_stage(executor, lane_reclaim, PHASE_COMPARE, NO_STEP);
+        run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
     }
 }
 
@@ -149,10 +158,11 @@ static void tear_down(Executor *executor) {
     door->forgiving = true;
     if (door->failed)
         run_stage(executor, lane_drain, PHASE_TEARDOWN, NO_STEP);
-    run_stage(executor, lane_unshare, PHASE_TEARDOWN, NO_STEP);
     /* Guests first: their objects stand on GL's. */
-    for (Api api = API_COUNT; api-- > 0;)
-        run_stage_for(executor, lane_end, api, PHASE_TEARDOWN, NO_STEP);
+    Stage *const stages[] = {lane_unshare, lane_end, lane_dispose};
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        for (Api api = API_COUNT; api-- > 0;)
+            run_stage_for(executor, stages[i], api, PHASE_TEARDOWN, NO_STEP);
     door->forgiving = false;
     for (size_t i = 0; i < executor->count; i++)
         lane_free(executor->runners[i]);

@@ -1,6 +1,7 @@
 #include "driver/lane.h"
 
 #include "base/memory.h"
+#include "base/status.h"
 #include "oracle/pattern.h"
 
 #include <stdlib.h>
@@ -14,6 +15,8 @@ void lane_init(Runner *runner) {
     const Plan *plan = lane->plan = runner->run->plan;
     const Program *program = lane->program = plan->program;
     lane->used = program_used_timelines(program);
+    lane->platform = capabilities_platform(&lane->device->description.capabilities, program);
+    runner->bridges = program_bridges(program);
     lane->staging = memory_uninitialized(plan->staging_size);
     pattern_stage(runner->run->salt, plan, lane->staging);
     contents_init(&runner->contents, program, runner->run->salt);
@@ -44,28 +47,61 @@ void lane_attach(Runner *runner, Api api) {
             backends[api]->attach(lane, (uint8_t)i, runner->logs[i], lane->plan->log_sizes[i]);
 }
 
-void lane_create(Runner *runner, Api api) {
-    Lane *lane = &runner->lane;
-    for (uint32_t i = 0; i < lane->program->object_count; i++)
-        if (lane->owners[i] == api)
-            backends[api]->create(lane, i);
+/* A bridge has its turn with its guest. */
+static const BridgeBackend *bridge_in_turn(const Runner *runner, Bridge bridge, Api api) {
+    return bridge_set_has(runner->bridges, bridge) && bridges[bridge].guest == api
+               ? bridge_backends[bridge]
+               : NULL;
 }
 
-static void visit_bridges(Lane *lane, Api guest, bool sharing) {
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
-        const BridgeBackend *backend = bridge_backends[bridge];
-        for (uint32_t i = 0; bridges[bridge].guest == guest && i < lane->program->object_count; i++)
-            if (bridge_set_has(lane->program->objects[i].bridges, bridge))
-                (sharing ? backend->share : backend->unshare)(lane, i);
+void lane_begin_bridges(Runner *runner, Api api) {
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_in_turn(runner, bridge, api) && bridge_backends[bridge]->begin)
+            bridge_backends[bridge]->begin(&runner->lane);
+}
+
+void lane_create(Runner *runner, Api api) {
+    Lane *lane = &runner->lane;
+    for (uint32_t i = 0; i < lane->program->object_count; i++) {
+        BridgeSet shared = lane->program->objects[i].bridges;
+        const BridgeBackend *bridge = shared ? bridge_backends[__builtin_ctz(shared)] : NULL;
+        if (lane->owners[i] == api)
+            (bridge && bridge->create ? bridge->create : backends[api]->create)(lane, i);
     }
 }
 
+static void visit_objects(Lane *lane, Bridge bridge, void (*visit)(Lane *, uint32_t)) {
+    for (uint32_t i = 0; visit && i < lane->program->object_count; i++)
+        if (object_has(&lane->program->objects[i], bridge))
+            visit(lane, i);
+}
+
 void lane_share(Runner *runner, Api api) {
-    visit_bridges(&runner->lane, api, true);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_in_turn(runner, bridge, api))
+            visit_objects(&runner->lane, bridge, bridge_backends[bridge]->share);
+}
+
+void lane_reclaim(Runner *runner, Api api) {
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_in_turn(runner, bridge, api) && bridge_backends[bridge]->reclaim)
+            bridge_backends[bridge]->reclaim(&runner->lane);
 }
 
 void lane_unshare(Runner *runner, Api api) {
-    visit_bridges(&runner->lane, api, false);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        const BridgeBackend *backend = bridge_in_turn(runner, bridge, api);
+        if (backend)
+            visit_objects(&runner->lane, bridge, backend->unshare);
+        if (backend && backend->end)
+            backend->end(&runner->lane);
+    }
+}
+
+void lane_dispose(Runner *runner, Api api) {
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_in_turn(runner, bridge, api) && bridge_backends[bridge]->dispose)
+            bridge_backends[bridge]->dispose(&runner->lane);
 }
 
 void lane_write(Runner *runner, Api api) {
@@ -95,17 +131,12 @@ void lane_end(Runner *runner, Api api) {
 }
 
 void lane_issue(Runner *runner, const Operation *operation) {
-    Lane *lane = &runner->lane;
-    const Step *step = &operation->step;
-    const ActionInfo *info = &actions[step->action];
-    if (!action_transfers_ownership(step->action)) {
-        backends[info->api]->performers[step->action](lane, operation);
-        return;
-    }
-    bool acquires = info->verb == VERB_ACQUIRE;
-    (acquires ? bridge_backends[info->bridge]->acquire
-              : bridge_backends[info->bridge]->release)(lane, operation);
-    if (!lane->door->failed)
-        lane->owners[step->target.object] =
-            acquires ? info->api : object_origin(lane_object(lane, step->target));
+    Action action = operation->step.action;
+    Performer *performer = backends[actions[action].api]->performers[action];
+    for (Bridge bridge = 0; !performer && bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_set_has(actions[action].bridges, bridge) && bridge_backends[bridge]->performers)
+            performer = bridge_backends[bridge]->performers[action];
+    if (!performer)
+        fatal("nothing performs a step that calls %s", actions[action].call);
+    performer(&runner->lane, operation);
 }

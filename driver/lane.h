@@ -11,6 +11,7 @@ typedef struct {
     Run *run;
     uint32_t index;               /* in the batch */
     unsigned apis;                /* that it uses, as a bit for each */
+    BridgeSet bridges;            /* that it uses */
     Contents contents;            /* the model */
     uint32_t next;                /* the operation to issue */
     uint8_t *logs[MAX_TIMELINES]; /* poison at first, and in the end what the timeline logged */
@@ -19,8 +20,8 @@ typedef struct {
 typedef void Stage(Runner *runner, Api api);
 
 void lane_init(Runner *runner);
-Stage lane_attach, lane_create, lane_share, lane_write, lane_drain, lane_fetch_logs, lane_unshare,
-    lane_end;
+Stage lane_attach, lane_begin_bridges, lane_create, lane_share, lane_write, lane_drain,
+    lane_reclaim, lane_fetch_logs, lane_unshare, lane_end, lane_dispose;
 void lane_free(Runner *runner);
 void lane_issue(Runner *runner, const Operation *operation);
 

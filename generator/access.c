@@ -1,6 +1,7 @@
 #include "generator/access.h"
 
 #include "base/memory.h"
+#include "program/frames.h"
 #include "program/validate.h"
 
 #include <string.h>
@@ -46,11 +47,11 @@ static bool shape_alike(const Draft *draft, Step *step) {
     const Object *target = &draft->program->objects[step_subject(step).object];
     const Object *source =
         step_has_source(step) ? &draft->program->objects[step->source.object] : target;
-    uint32_t unit = MAX(step->element, 1);
+    uint32_t unit = MAX(step_vector_size(step), 1);
     uint32_t width = MIN(source->width, target->width) / unit;
     bool one_object = source == target && step_has_source(step) && step_has_target(step);
-    bool in_place =
-        one_object && actions[step->action].verb == VERB_LAUNCH && !random_one_in(random, 4);
+    bool in_place = one_object && actions[step->action].verb == VERB_LAUNCH &&
+                    (action_has(step->action, TRAIT_IN_PLACE) || !random_one_in(random, 4));
     if (one_object && !in_place && (target->height == 1 || random_one_in(random, 2)))
         width /= 2;
     if (!width)
@@ -105,11 +106,39 @@ static void choose_data(const Draft *draft, Step *step) {
         choose_literal(draft, step);
     } else if (verb == VERB_FILL) {
         step->amount = random_below(random, 1000000);
+    } else if (step->number == NUMBER_FLOAT) {
+        step->amount = random_between(random, 1, 255);
     } else if (verb == VERB_LAUNCH) {
         step->kernel = (Kernel)random_below(random, KERNEL_COUNT);
         /* Odd, so that it changes an element of any width. */
         step->amount = random_below(random, random_one_in(random, 2) ? 256 : UINT32_MAX) | 1U;
     }
+}
+
+static void choose_type(Random *random, Step *step) {
+    enum { SIZES = 4, WIDTHS = 5 };
+    step->element =
+        (uint8_t)(action_has(step->action, TRAIT_WORDS_ONLY) ? 4 : 1U << random_below(random, 3));
+    if (step->action != CL_LAUNCH_BUFFER || !random_one_in(random, 3))
+        return;
+    uint32_t type = random_below(random, 2 * SIZES + 1);
+    step->number = (Number)(type / SIZES);
+    step->element = (uint8_t)(step->number == NUMBER_FLOAT ? sizeof(float) : 1U << type % SIZES);
+    step->vector_log2 = (uint8_t)random_below(random, WIDTHS);
+}
+
+/* No end of a stream can be sure of holding two of its frames at once. */
+static bool needs_two_frames(const Program *program, const Step *step) {
+    const Object *source = &program->objects[step->source.object];
+    const Object *target = &program->objects[step->target.object];
+    return step_has_source(step) && step_has_target(step) && object_is_frame(source) &&
+           object_is_frame(target) && source->stream == target->stream &&
+           frame_of(program, step->source.object) != frame_of(program, step->target.object);
+}
+
+bool access_is_possible(const Draft *draft, const Step *step) {
+    return validate_step(draft->program, step, NULL) && !needs_two_frames(draft->program, step) &&
+           capabilities_allow_step(draft->capabilities, draft->flavour, draft->program, step);
 }
 
 static bool try_shape(const Draft *draft, Step *step) {
@@ -122,9 +151,7 @@ static bool try_shape(const Draft *draft, Step *step) {
         action_has(step->action, TRAIT_TWO_OBJECTS))
         return false;
     if (step_has_element(step))
-        step->element = (uint8_t)(action_has(step->action, TRAIT_WORDS_ONLY)
-                                      ? 4
-                                      : 1U << random_below(draft->random, 3));
+        choose_type(draft->random, step);
     bool shaped = false;
     if (info->source == KIND_BUFFER && info->target == KIND_IMAGE)
         shaped = shape_transfer(draft, &step->source, &step->target);
@@ -133,7 +160,7 @@ static bool try_shape(const Draft *draft, Step *step) {
     else
         shaped = shape_alike(draft, step);
     choose_data(draft, step);
-    return shaped && validate_step(draft->program, step, NULL);
+    return shaped && access_is_possible(draft, step);
 }
 
 bool access_reshape(const Draft *draft, Step *step) {
@@ -151,8 +178,11 @@ static uint8_t choose_timeline(const Draft *draft, const Object *object) {
     uint32_t able = 0;
     for (size_t i = 0; i < draft->program->timeline_count; i++)
         able |= (uint32_t)program_reaches(draft->program, (uint8_t)i, object) << i;
-    /* Host steps call no driver, so they get a small share. */
-    if (!random_one_in(draft->random, 3))
+    /* A stream's consumer has fewer steps to choose from, and is the reason for the stream. */
+    if (object_is_frame(object) && random_one_in(draft->random, 2))
+        return draft->program->streams[object->stream].consumer;
+    /* Host steps on a persistent mapping call no driver, so they get a small share. */
+    if (object_has(object, BRIDGE_CL_HOST) && !random_one_in(draft->random, 3))
         able &= ~(1U << HOST_TIMELINE);
     return (uint8_t)random_bit(draft->random, able);
 }
@@ -165,10 +195,18 @@ static bool keep(Random *random, uint32_t *total, uint32_t weight) {
 
 /* Copies and kernels carry data on, which is what makes histories long. */
 static uint32_t action_weight(Action action) {
+    /* A map makes the host wait, which no race survives. */
+    if (action_has(action, TRAIT_MAPS))
+        return 1;
     return actions[action].source != KIND_NONE && actions[action].target != KIND_NONE ? 3 : 2;
 }
 
-static Action choose_action(const Draft *draft, Api api, Kind source, Kind target) {
+static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind source,
+                            Kind target) {
+    /* These would only be refused; and repair joins launches. */
+    unsigned unwanted = TRAIT_WITH_NEXT |
+                        (draft->program->profile == PROFILE_ES ? TRAIT_DESKTOP : 0) |
+                        (shared & (ONLY(CL_HOST) | ONLY(OPAQUE_FD)) ? TRAIT_MAPS : 0);
     Action chosen = ACTION_COUNT;
     uint32_t total = 0;
     for (size_t row = 0; row < ACTION_COUNT; row++) {
@@ -176,8 +214,10 @@ static Action choose_action(const Draft *draft, Api api, Kind source, Kind targe
         const ActionInfo *info = &actions[action];
         if (info->api == api && action_is_access(action) &&
             (source == KIND_ANY || info->source == source) &&
-            (target == KIND_ANY || info->target == target) &&
-            capabilities_allow_action(draft->capabilities, action) &&
+            (target == KIND_ANY || info->target == target) && !action_has(action, unwanted) &&
+            draft_has(draft, info->needs) &&
+            (info->bridges ? info->bridges & shared
+                           : api != API_GL || shared != ONLY(EGL_STREAM)) &&
             keep(draft->random, &total, action_weight(action)))
             chosen = action;
     }
@@ -190,7 +230,8 @@ static bool choose_partner(const Draft *draft, const Step *step, const Object *f
     for (uint32_t i = 0; i < draft->program->object_count; i++) {
         const Object *object = &draft->program->objects[i];
         bool images = kind == KIND_IMAGE && first->kind == KIND_IMAGE;
-        if (object->kind != kind || !program_reaches(draft->program, step->timeline, object) ||
+        if (object->kind != kind || (action_has(step->action, TRAIT_IN_PLACE) && object != first) ||
+            !program_reaches(draft->program, step->timeline, object) ||
             (images && object_texel_size(object) != object_texel_size(first)) ||
             (images && action_has(step->action, TRAIT_SAME_FORMAT) &&
              object->format != first->format))
@@ -206,8 +247,9 @@ static bool try_access(const Draft *draft, uint32_t index, Step *step) {
     bool reads = random_one_in(draft->random, 2);
     *step =
         (Step){.timeline = choose_timeline(draft, object), .source = {index}, .target = {index}};
-    step->action = choose_action(draft, draft->program->timelines[step->timeline].api,
-                                 reads ? object->kind : KIND_ANY, reads ? KIND_ANY : object->kind);
+    step->action =
+        choose_action(draft, draft->program->timelines[step->timeline].api, object->bridges,
+                      reads ? object->kind : KIND_ANY, reads ? KIND_ANY : object->kind);
     if (step->action == ACTION_COUNT)
         return false;
     Kind other = reads ? actions[step->action].target : actions[step->action].source;
@@ -240,11 +282,31 @@ bool access_reassign(const Draft *draft, Step *step) {
         Step moved = *step;
         moved.timeline = choose_timeline(draft, &program->objects[step_subject(step).object]);
         moved.action = choose_action(draft, program->timelines[moved.timeline].api,
-                                     actions[step->action].source, actions[step->action].target);
+                                     step_bridges(program, step), actions[step->action].source,
+                                     actions[step->action].target);
         if (moved.action != ACTION_COUNT && try_shape(draft, &moved)) {
             *step = moved;
             return true;
         }
+    }
+    return false;
+}
+
+bool access_choose_twin(const Draft *draft, const Step *first, Step *twin) {
+    const Object *objects = draft->program->objects;
+    *twin = *first;
+    if (first->action != CL_LAUNCH_BUFFER || first->source.object == first->target.object ||
+        random_one_in(draft->random, 2))
+        return false;
+    for (int try = 0; try < TRIES / 4; try++) {
+        choose_partner(draft, first, &objects[first->source.object], KIND_BUFFER,
+                       &twin->target.object);
+        const Object *target = &objects[twin->target.object];
+        if (step_touches(first, twin->target.object) || target->width < twin->target.width)
+            continue;
+        place(draft->random, target, step_vector_size(first), &twin->target);
+        twin->amount = first->amount + random_between(draft->random, 1, 4);
+        return access_is_possible(draft, twin);
     }
     return false;
 }

@@ -5,12 +5,17 @@
 #include "base/random.h"
 #include "program/capabilities.h"
 
-/* What every part of the generator works on. All three are borrowed. */
+/* What every part of the generator works on. All of it is borrowed. */
 typedef struct {
     Program *program;
     const Capabilities *capabilities;
     Random *random;
+    const Flavour *flavour; /* that the program keeps to */
 } Draft;
+
+static inline bool draft_has(const Draft *draft, Ability ability) {
+    return capabilities_have(draft->capabilities, draft->flavour, ability);
+}
 
 enum { ANY_OBJECT = MAX_OBJECTS };
 
@@ -20,3 +25,7 @@ bool access_choose(const Draft *draft, uint32_t object, Step *step);
 bool access_reshape(const Draft *draft, Step *step);
 /* Chooses a new timeline and action for a step, keeping its objects. */
 bool access_reassign(const Draft *draft, Step *step);
+/* Now and then, a second launch that one kernel could perform together with this access. */
+bool access_choose_twin(const Draft *draft, const Step *first, Step *twin);
+/* Whether the step is valid, and within what the device and repair can do. */
+bool access_is_possible(const Draft *draft, const Step *step);

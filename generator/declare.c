@@ -1,9 +1,14 @@
 #include "generator/declare.h"
 
 #include "base/memory.h"
+#include "program/frames.h"
+#include "program/validate.h"
 
 #include <stdio.h>
 #include <string.h>
+
+/* An image of up to 2048 texels a side costs as much as a thousand usual ones. */
+enum { HUGE_ONE_IN = 4096 };
 
 void declare_check_mode(const Draft *draft) {
     /* Witnesses find more and name the step, but each kind can hide a bug that another shows. */
@@ -39,20 +44,62 @@ uint8_t declare_timeline(const Draft *draft, Api api, uint8_t context) {
     return program_add_timeline(program, (Timeline){api, (uint8_t)__builtin_ctz(~taken), context});
 }
 
-BridgeSet declare_timelines(const Draft *draft) {
+/* Desktop GL has more steps than ES, so it gets more of the programs. */
+static void choose_flavour(Draft *draft, Bridge bridge) {
+    uint32_t total = 0;
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+            const Flavour *flavour = &draft->capabilities->flavours[platform][profile];
+            uint32_t weight = profile == PROFILE_CORE && bridge != BRIDGE_EGL_STREAM ? 3 : 1;
+            if (!bridge_set_has(flavour->bridges, bridge))
+                continue;
+            total += weight;
+            if (random_below(draft->random, total) < weight) {
+                draft->flavour = flavour;
+                draft->program->profile = profile;
+            }
+        }
+    }
+}
+
+static unsigned usable_importers(const Draft *draft) {
+    return (unsigned)draft_has(draft, ABILITY_CL_IMPORT) << API_CL |
+           (unsigned)draft_has(draft, ABILITY_CUDA_IMPORT) << API_CUDA;
+}
+
+/* One of a set that is not empty, and now and then more. */
+static unsigned choose_some(Random *random, unsigned set, uint32_t one_in) {
+    unsigned chosen = 1U << random_bit(random, set);
+    while (random_one_in(random, one_in))
+        chosen |= 1U << random_bit(random, set);
+    return chosen;
+}
+
+BridgeSet declare_timelines(Draft *draft) {
     Random *random = draft->random;
-    BridgeSet usable = draft->capabilities->bridges;
-    BridgeSet chosen = 1U << random_bit(random, usable);
-    while (random_one_in(random, 4))
-        chosen |= 1U << random_bit(random, usable);
+    Bridge first = random_bit(random, draft->capabilities->bridges);
+    choose_flavour(draft, first);
+    BridgeSet chosen = 1U << first;
+    if (random_one_in(random, 4))
+        chosen |= choose_some(random, draft->flavour->bridges, 4);
+    if (random_one_in(random, 4))
+        chosen |= bridges[first].companions & draft->flavour->bridges;
+    unsigned needed = bridge_set_apis(chosen);
+    if (chosen & ONLY(OPAQUE_FD) && usable_importers(draft))
+        needed |= choose_some(random, usable_importers(draft), 2);
+    /* Without a second API, the other share group is half of what there is to hand over to. */
+    bool wants_groups = needed == 1U << API_GL && chosen & (ONLY(OPAQUE_FD) | ONLY(DMA_BUF));
     for (Api api = API_GL; api < API_COUNT; api++) {
-        if (!(bridge_set_apis(chosen) >> api & 1U))
+        if (!(needed >> api & 1U))
             continue;
         uint32_t count = random_between(random, 1, api == API_GL ? 2 : 3);
-        if (api == API_GL && bridge_set_has(chosen, BRIDGE_GL_GL))
+        if (chosen & (api == API_GL     ? ONLY(GL_GL)
+                      : api == API_CUDA ? ONLY(EGL_STREAM)
+                                        : 0) ||
+            wants_groups)
             count++;
         /* A second context splits the timelines, leaving fewer to race, so it is the exception. */
-        bool split = random_one_in(random, 4);
+        bool split = random_one_in(random, wants_groups ? 2 : 4);
         for (uint32_t i = 0; i < count; i++)
             declare_timeline(draft, api, split && i && i == count - 1);
     }
@@ -92,6 +139,8 @@ static Format choose_format(const Draft *draft, FormatSet possible) {
 bool declare_shape(const Draft *draft, Object *object) {
     const Capabilities *capabilities = draft->capabilities;
     uint32_t limit = capabilities->max_storage_size;
+    if (object_is_frame(object))
+        return false;
     for (Api api = API_GL; api < API_COUNT; api++)
         if (object->home[api] != NO_TIMELINE)
             limit =
@@ -102,27 +151,33 @@ bool declare_shape(const Draft *draft, Object *object) {
         object->width = MIN(size, limit);
         return true;
     }
-    FormatSet possible = capabilities_formats(capabilities, object);
+    FormatSet possible = capabilities_formats(capabilities, draft->flavour, object);
     if (!possible)
         return false;
     object->format = choose_format(draft, possible);
-    uint32_t width = choose_extent(draft->random, 6, 8);
-    uint32_t height = choose_extent(draft->random, 5, 8);
+    bool huge = random_one_in(draft->random, HUGE_ONE_IN);
+    uint32_t width =
+        huge ? choose_extent(draft->random, 4, 4) << 7 : choose_extent(draft->random, 6, 8);
+    uint32_t height =
+        huge ? choose_extent(draft->random, 4, 4) << 7 : choose_extent(draft->random, 5, 8);
     object->width = MIN(width, limit);
     object->height = MIN(height, limit);
     return true;
 }
 
-uint32_t declare_renamed(Program *program, Object object) {
+static void choose_name(const Program *program, char letter, char name[MAX_NAME_SIZE]) {
     bool taken = true;
     for (unsigned number = 0; taken; number++) {
-        memset(object.name, 0, sizeof object.name);
-        snprintf(object.name, sizeof object.name, "%c%u", object.kind == KIND_IMAGE ? 't' : 'b',
-                 number);
+        memset(name, 0, MAX_NAME_SIZE);
+        snprintf(name, MAX_NAME_SIZE, "%c%u", letter, number);
         taken = false;
         for (size_t i = 0; i < program->object_count; i++)
-            taken |= strcmp(program->objects[i].name, object.name) == 0;
+            taken |= object_is_named(&program->objects[i], name);
     }
+}
+
+uint32_t declare_renamed(Program *program, Object object) {
+    choose_name(program, object.kind == KIND_IMAGE ? 't' : 'b', object.name);
     return program_add_object(program, &object);
 }
 
@@ -141,6 +196,115 @@ static bool has_two_share_groups(const Program *program) {
     return __builtin_popcount(groups) > 1;
 }
 
+static bool settle_object(const Draft *draft, Object *object) {
+    if (object->home[API_CL] != NO_TIMELINE &&
+        !(object->bridges & (ONLY(CL_HOST) | ONLY(OPAQUE_FD))) &&
+        random_one_in(draft->random, object->bridges ? 4 : 16))
+        object->access = random_one_in(draft->random, 2) ? ACCESS_READ_ONLY : ACCESS_WRITE_ONLY;
+    if (object_has(object, BRIDGE_CL_EGL) && !draft_has(draft, ABILITY_WRITABLE_CL_EGL))
+        object->access = ACCESS_READ_ONLY;
+    /* An OpenCL context that already shares with GL decides the share group. */
+    uint8_t partner = object_has(object, BRIDGE_CL_GL)
+                          ? program_gl_partner(draft->program, object->home[API_CL])
+                          : NO_TIMELINE;
+    if (partner != NO_TIMELINE &&
+        !program_same_context(draft->program, partner, object->home[API_GL]))
+        object->home[API_GL] = partner;
+    return declare_shape(draft, object) && validate_object(draft->program, object, NULL);
+}
+
+/* Somewhere for a consumer to put what it reads. */
+static void declare_sink(const Draft *draft, uint8_t consumer, uint32_t frame) {
+    const Object *plane = &draft->program->objects[frame];
+    Object sink = object_blank(KIND_IMAGE);
+    sink.format = plane->format;
+    sink.width = plane->width;
+    sink.height = plane->height;
+    sink.home[draft->program->timelines[consumer].api] = consumer;
+    declare_renamed(draft->program, sink);
+}
+
+static bool declare_stream(const Draft *draft) {
+    Program *program = draft->program;
+    Random *random = draft->random;
+    uint32_t producers = timelines_of(program, API_CUDA);
+    uint32_t in_gl = program->profile == PROFILE_ES && draft_has(draft, ABILITY_GL_CONSUMER)
+                         ? timelines_of(program, API_GL)
+                         : 0;
+    if (!producers || (program->stream_count && !random_one_in(random, 8)) ||
+        program->stream_count == MAX_STREAMS)
+        return false;
+    FrameStream stream = {.producer = (uint8_t)random_bit(random, producers)};
+    bool to_gl = in_gl && !random_one_in(random, 3);
+    uint32_t consumers = to_gl ? in_gl : producers & ~(1U << stream.producer);
+    if (!consumers)
+        return false;
+    stream.consumer = (uint8_t)random_bit(random, consumers);
+    stream.layout = !to_gl && random_one_in(random, 2) ? LAYOUT_YUV420 : LAYOUT_ARGB;
+    uint32_t unit = stream.layout == LAYOUT_YUV420 ? 2 : 1;
+    const ApiCapabilities *can = draft->capabilities->apis;
+    uint32_t limit =
+        MIN(can[API_CUDA].max_image_side, can[to_gl ? API_GL : API_CUDA].max_image_side) / unit;
+    uint32_t width = choose_extent(random, 6, 8);
+    uint32_t height = choose_extent(random, 5, 8);
+    stream.width = MIN(width, limit) * unit;
+    stream.height = MIN(height, limit) * unit;
+    if (!(draft->flavour->shared_formats[BRIDGE_EGL_STREAM] & can[API_CUDA].formats &
+          (FormatSet)1 << layout_format(stream.layout)))
+        return false;
+    stream.pitched = random_one_in(random, 2);
+    stream.fifo = random_below(random, 4);
+    snprintf(stream.name, sizeof stream.name, "s%zu", program->stream_count);
+    for (size_t i = 0; i < program->stream_count; i++)
+        if (strcmp(program->streams[i].name, stream.name) == 0)
+            return false;
+    program->streams[program->stream_count++] = stream;
+    uint32_t frame = 0;
+    for (uint32_t more = random_between(random, 2, 3); more; more--) {
+        char name[MAX_NAME_SIZE];
+        choose_name(program, 'v', name);
+        frame = frame_add(program, (uint8_t)(program->stream_count - 1), name, 0);
+    }
+    declare_sink(draft, stream.consumer, frame);
+    return true;
+}
+
+static void choose_imports(const Draft *draft, Object *object) {
+    unsigned present = 0;
+    for (size_t i = 0; i < draft->program->timeline_count; i++)
+        present |= 1U << draft->program->timelines[i].api;
+    unsigned importers = usable_importers(draft) & present;
+    object->mapped =
+        draft_has(draft, ABILITY_MAPPED_IMPORT) && !random_one_in(draft->random, importers ? 2 : 8);
+    if (object->mapped || !importers)
+        return;
+    importers = choose_some(draft->random, importers, 2);
+    for (Api api = API_CL; api < API_COUNT; api++)
+        if (importers >> api & 1U)
+            choose_home(draft, api, object);
+}
+
+static bool choose_sharing(const Draft *draft, Bridge bridge, BridgeSet others, Object *object) {
+    Random *random = draft->random;
+    object->bridges = 1U << bridge;
+    if (others & bridges[bridge].companions && random_one_in(random, 2))
+        object->bridges |= choose_some(random, others & bridges[bridge].companions, 2);
+    for (Bridge each = 0; each < BRIDGE_COUNT; each++) {
+        if (!object_has(object, each))
+            continue;
+        if (!bridges[each].images || !bridges[each].buffers)
+            object->kind = bridges[each].images ? KIND_IMAGE : KIND_BUFFER;
+        if (!choose_home(draft, API_GL, object) || !choose_home(draft, bridges[each].guest, object))
+            return false;
+    }
+    object->egl_image = object_has(object, BRIDGE_GL_GL) && object->kind == KIND_IMAGE &&
+                        draft->flavour->shared_formats[BRIDGE_GL_GL] &&
+                        has_two_share_groups(draft->program) && !random_one_in(random, 4);
+    if (bridge == BRIDGE_OPAQUE_FD)
+        choose_imports(draft, object);
+    return true;
+}
+
 bool declare_object(const Draft *draft, BridgeSet shared) {
     Program *program = draft->program;
     Random *random = draft->random;
@@ -149,19 +313,17 @@ bool declare_object(const Draft *draft, BridgeSet shared) {
     Object object = object_blank(random_one_in(random, shared ? 2 : 3) ? KIND_BUFFER : KIND_IMAGE);
     if (shared) {
         Bridge bridge = random_bit(random, shared);
-        object.bridges = 1U << bridge;
-        object.kind = bridges[bridge].images ? object.kind : KIND_BUFFER;
-        object.egl_image = bridge == BRIDGE_GL_GL && object.kind == KIND_IMAGE &&
-                           draft->capabilities->egl_image_formats &&
-                           has_two_share_groups(program) && !random_one_in(random, 4);
-        if (!choose_home(draft, API_GL, &object) ||
-            !choose_home(draft, bridges[bridge].guest, &object))
+        if (bridge == BRIDGE_EGL_STREAM)
+            return declare_stream(draft);
+        if (!choose_sharing(draft, bridge, shared, &object))
             return false;
     } else {
         uint8_t home = (uint8_t)random_between(random, 1, (uint32_t)program->timeline_count - 1);
+        if (!draft->capabilities->apis[program->timelines[home].api].usable)
+            return false;
         object.home[program->timelines[home].api] = home;
     }
-    if (!declare_shape(draft, &object))
+    if (!settle_object(draft, &object))
         return false;
     declare_renamed(program, object);
     return true;

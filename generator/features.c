@@ -63,6 +63,19 @@ static unsigned alignment_class(size_t offset) {
     return offset % 4 ? 0 : offset % 16 ? 1 : 2;
 }
 
+/* One number for all that decides which of the driver's paths shares the object. */
+static uint64_t sharing_of(const Program *program, const Object *object) {
+    const FrameStream *stream = &program->streams[object->stream];
+    uint64_t manner =
+        object->egl_image | object->mapped << 1 | object->access << 2 | program->profile << 4;
+    if (object_has(object, BRIDGE_OPAQUE_FD))
+        manner |= (object->home[API_CL] != NO_TIMELINE) << 5 |
+                  (object->home[API_CUDA] != NO_TIMELINE) << 6;
+    if (object_has(object, BRIDGE_EGL_STREAM))
+        manner |= stream->pitched << 5 | (stream->fifo > 0) << 6 | object->plane << 7;
+    return manner << BRIDGE_COUNT | object->bridges;
+}
+
 static void credit_shape(Collector *collector, const Step *step) {
     const Program *program = collector->program;
     Region region = step_subject(step);
@@ -74,8 +87,10 @@ static void credit_shape(Collector *collector, const Step *step) {
     unsigned edges = (region.x == 0) | (region.x + region.width == object->width) << 1 |
                      (region.height == object->height) << 2;
     credit(collector, FAMILY_FORMAT, step->action,
-           image->kind == KIND_IMAGE ? image->format : FORMAT_COUNT + step->element,
-           image->bridges | (unsigned)image->egl_image << BRIDGE_COUNT);
+           image->kind == KIND_IMAGE
+               ? image->format
+               : FORMAT_COUNT + (step->element | step->number << 4U | step->vector_log2 << 6U),
+           sharing_of(program, image));
     credit(collector, FAMILY_GEOMETRY, step->action, edges,
            size_class(region_size(program, region)));
     credit(collector, FAMILY_ALIGNMENT, step->action,
@@ -84,13 +99,27 @@ static void credit_shape(Collector *collector, const Step *step) {
            (two && step->source.object == step->target.object) || step->literal_size);
 }
 
+/* The last two are enough to tell ways apart, and keep their number bounded. */
+static void note_way(Collector *collector, uint32_t object, Action way) {
+    uint64_t *waits = &collector->objects[object].waits;
+    *waits = (*waits << 8 | way) & 0xffff;
+}
+
 static void note_edge(Collector *collector, const Operation *operation, uint32_t object) {
     uint32_t wait = operation_edge(operation, object);
-    if (wait == NO_STEP)
-        return;
-    /* The last two are enough to tell ways apart, and keep their number bounded. */
-    uint64_t *waits = &collector->objects[object].waits;
-    *waits = (*waits << 8 | collector->plan->operations[wait].step.action) & 0xffff;
+    if (wait != NO_STEP)
+        note_way(collector, object, collector->plan->operations[wait].step.action);
+}
+
+static void note_transfer(Collector *collector, const Operation *operation) {
+    const Step *step = &operation->step;
+    for (uint32_t i = 0; i < collector->program->object_count; i++) {
+        if (!step_hands_over(collector->program, step, i))
+            continue;
+        if (action_has(step->action, TRAIT_IMPLICIT) && actions[step->action].api == API_CL)
+            note_way(collector, i, step->action);
+        note_edge(collector, operation, i);
+    }
 }
 
 static void credit_handoff(Collector *collector, const Step *step, uint32_t index, bool writes) {
@@ -98,7 +127,7 @@ static void credit_handoff(Collector *collector, const Step *step, uint32_t inde
     const Object *object = &program->objects[index];
     const History *history = &collector->objects[index];
     unsigned hazard = (unsigned)history->last_wrote << 1 | writes;
-    unsigned bridge = object->bridges << 1 | object->egl_image;
+    uint64_t bridge = sharing_of(program, object);
     credit(collector, FAMILY_HANDOFF, bridge << 2 | hazard, history->last, step->action);
     if (object->kind == KIND_IMAGE)
         credit(collector, FAMILY_HANDOFF_FORMAT, bridge, object->format, hazard);
@@ -167,8 +196,8 @@ size_t features_collect(const Plan *plan, uint8_t *counters) {
         const Step *step = &operation->step;
         if (action_is_access(step->action) && !operation->witness)
             credit_access(&collector, operation);
-        else if (action_transfers_ownership(step->action))
-            note_edge(&collector, operation, step->target.object);
+        else if (step_can_hand_over(step))
+            note_transfer(&collector, operation);
         else if (actions[step->action].verb == VERB_STALL)
             collector.stalled |= 1U << step->timeline;
     }

@@ -4,11 +4,13 @@
 #include "generator/declare.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
+#include "program/validate.h"
 
 #include <string.h>
 
 enum { RECORD_MODE, RECORD_WORLD, RECORD_SYNCHRONIZATION, RECORD_FIRST_STEP };
 enum { RECORD_SIZE = 8, MAX_STEP_RECORDS = 48, USUAL_STEP_RECORDS = 24 };
+enum { MAX_GENERATED_TRAFFIC = 256 << 20 };
 
 static Random read_record(const uint8_t *bytes, size_t record) {
     uint64_t value = 0;
@@ -16,7 +18,7 @@ static Random read_record(const uint8_t *bytes, size_t record) {
     return (Random){random_mix(value, MIN(record, RECORD_FIRST_STEP))};
 }
 
-static void declare_world(const Draft *draft) {
+static void declare_world(Draft *draft) {
     BridgeSet chosen = declare_timelines(draft);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(chosen, bridge))
@@ -36,7 +38,9 @@ static void add_step(const Draft *draft, bool *in_block) {
         object = step_subject(last).object;
     bool marks_block = random_one_in(draft->random, *in_block ? 3 : 48);
     Step mark = {.action = *in_block ? ACTION_DONE : ACTION_REPEAT,
-                 .amount = *in_block ? 0 : random_between(draft->random, 2, 6)};
+                 .amount = *in_block ? 0
+                                     : random_between(draft->random, 2,
+                                                      random_one_in(draft->random, 64) ? 128 : 6)};
     Step step;
     if (!access_choose(draft, object, &step))
         return;
@@ -45,6 +49,24 @@ static void add_step(const Draft *draft, bool *in_block) {
         *in_block = !*in_block;
     }
     program_insert_step(program, program->step_count, step);
+    Step twin;
+    if (access_choose_twin(draft, &step, &twin))
+        program_insert_step(program, program->step_count, twin);
+}
+
+static bool is_too_costly(const Program *program) {
+    return validate_cost(program).traffic > MAX_GENERATED_TRAFFIC;
+}
+
+/* The rare long block over a rare large image would take minutes. */
+static void limit_cost(Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        while (program->steps[i].action == ACTION_REPEAT && program->steps[i].amount > 1 &&
+               is_too_costly(program))
+            program->steps[i].amount /= 2;
+    for (size_t i = program->step_count; i-- > 0 && is_too_costly(program);)
+        if (action_is_access(program->steps[i].action))
+            program_remove_step(program, i);
 }
 
 void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *capabilities,
@@ -63,7 +85,8 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
     }
     if (in_block)
         program_insert_step(program, program->step_count, (Step){.action = ACTION_DONE});
-    repair(program, capabilities, read_record(bytes, RECORD_SYNCHRONIZATION).state);
+    limit_cost(program);
+    repair(program, capabilities, draft.flavour, read_record(bytes, RECORD_SYNCHRONIZATION).state);
     random = read_record(bytes, RECORD_MODE);
     declare_check_mode(&draft);
     if (random_one_in(&random, STALLED_ONE_IN))

@@ -6,6 +6,7 @@
 #include "generator/generate.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
+#include "program/frames.h"
 #include "program/validate.h"
 
 #include <string.h>
@@ -132,7 +133,7 @@ static void resize_object(const Draft *draft) {
         return;
     for (size_t i = program->step_count; i-- > 0;) {
         Step *step = &program->steps[i];
-        if (!step_touches(step, object))
+        if (!step_touches(step, object) || step->listed_count)
             continue;
         if (!action_is_access(step->action))
             step->target = region_whole(program, object);
@@ -145,7 +146,7 @@ static void add_object(const Draft *draft) {
     Program *program = draft->program;
     BridgeSet shared = program_bridges(program);
     if (!shared || random_one_in(draft->random, 4))
-        shared = draft->capabilities->bridges;
+        shared = draft->flavour->bridges;
     if (!declare_object(draft, random_one_in(draft->random, 3) ? 0 : shared))
         return;
     Step step;
@@ -186,6 +187,8 @@ static bool begin(Program *program) {
     program_clear_notes(program);
     program->has_salt = false;
     program->salt = 0;
+    repair_split_launches(program);
+
     return stalls_remove(program);
 }
 
@@ -194,7 +197,7 @@ static void settle(const Draft *draft, bool had_stalls) {
     Random *random = draft->random;
     for (size_t count = count_accesses(program); count > MAX_ACCESSES; count--)
         remove_access(draft);
-    repair(program, draft->capabilities, random_next(random));
+    repair(program, draft->capabilities, draft->flavour, random_next(random));
     /* A corpus drifts towards what earns features, so the share with stalls is chosen afresh. */
     if (random_one_in(random, had_stalls ? STALLED_ONE_IN - 1 : STALLED_ONE_IN + 1))
         stalls_add(program, random);
@@ -208,7 +211,7 @@ static void settle(const Draft *draft, bool had_stalls) {
 
 void mutate(Program *program, const Capabilities *capabilities, uint64_t seed) {
     Random random = {seed};
-    Draft draft = {program, capabilities, &random};
+    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
     bool had_stalls = begin(program);
     for (uint32_t edits = random_between(&random, 2, 8); edits; edits--)
         edit(&draft);
@@ -241,7 +244,7 @@ static bool is_not_access(Action action) {
 void mutate_towards(Program *program, const Capabilities *capabilities, const uint8_t *hits,
                     uint64_t seed) {
     Random random = {seed};
-    Draft draft = {program, capabilities, &random};
+    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
     bool had_stalls = begin(program);
     remove_steps_if(program, is_not_access);
     program->step_count = random_below(&random, program->step_count + 1);
@@ -258,6 +261,9 @@ void mutate_towards(Program *program, const Capabilities *capabilities, const ui
          more && choose_rarest(&draft, forecast, &step); more--) {
         forecast_take(forecast, &step);
         program_insert_step(program, program->step_count, step);
+        Step twin;
+        if (access_choose_twin(&draft, &step, &twin))
+            program_insert_step(program, program->step_count, twin);
     }
     forecast_free(forecast);
     if (random_one_in(&random, 8))
@@ -283,6 +289,8 @@ static bool adopt_object(const Draft *draft, const Program *donor, uint32_t inde
                          uint32_t *adopted) {
     Program *program = draft->program;
     Object object = donor->objects[index];
+    if (object_is_frame(&object) || object.bridges & ~draft->flavour->bridges)
+        return false;
     for (Api api = 0; api < API_COUNT; api++) {
         if (object.home[api] == NO_TIMELINE)
             continue;
@@ -297,7 +305,7 @@ static bool adopt_object(const Draft *draft, const Program *donor, uint32_t inde
             own->format == object.format && object_origin(own) == object_origin(&object))
             return true;
     }
-    if (program->object_count >= MAX_GENERATED_OBJECTS)
+    if (program->object_count >= MAX_GENERATED_OBJECTS || !validate_object(program, &object, NULL))
         return false;
     *adopted = declare_renamed(program, object);
     return true;
@@ -310,14 +318,14 @@ static bool adopt_step(const Draft *draft, const Program *donor, Step *step) {
             adopt_object(draft, donor, step->source.object, &step->source.object)) &&
            (!step_has_target(step) ||
             adopt_object(draft, donor, step->target.object, &step->target.object)) &&
-           (validate_step(draft->program, step, NULL) || access_reshape(draft, step) ||
+           (access_is_possible(draft, step) || access_reshape(draft, step) ||
             access_reassign(draft, step));
 }
 
 void mutate_splice(Program *program, const Program *donor, const Capabilities *capabilities,
                    uint64_t seed) {
     Random random = {seed};
-    Draft draft = {program, capabilities, &random};
+    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
     bool had_stalls = begin(program);
     size_t place = random_below(&random, program->step_count + 1);
     size_t wanted = random_between(&random, 2, MAX_ACCESSES / 2);

@@ -6,6 +6,10 @@
 
 /* Each choice depends on `seed` and on the step that needs it, so that editing one step leaves the
  * others' synchronization alone. Steps that nothing can make legal are removed. */
-void repair(Program *program, const Capabilities *capabilities, uint64_t seed);
+void repair(Program *program, const Capabilities *capabilities, const Flavour *flavour,
+            uint64_t seed);
+/* Gives each launch a kernel of its own, so that it can be edited alone. Repair joins them again.
+ */
+void repair_split_launches(Program *program);
 /* Removes the synchronization of a legal program that it stays legal without. */
 void repair_prune(Program *program);

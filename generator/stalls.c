@@ -11,6 +11,7 @@ static const uint32_t lengths_in_microseconds[] = {300, 500, 1000};
 static bool is_producer(const Program *program, size_t index) {
     const Step *step = &program->steps[index];
     if (!action_is_access(step->action) ||
+        (index && action_has(step[-1].action, TRAIT_WITH_NEXT)) ||
         action_find(actions[step->action].api, VERB_STALL) == ACTION_COUNT)
         return false;
     for (size_t i = index + 1; i < program->step_count; i++)

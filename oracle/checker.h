@@ -9,7 +9,8 @@
 /* What is missing, which tells repair what to add. */
 typedef enum {
     NEED_ORDER,     /* `timeline` must follow `other_timeline` up to `anchor` */
-    NEED_OWNERSHIP, /* the object is with `owner` */
+    NEED_OWNERSHIP, /* the object is with `owner`, and must be with `wanted` */
+    NEED_STEP,      /* `remedy` must come first, and perhaps more after it */
     NEED_BARRIER,   /* a barrier for `use`, on the step's timeline */
     NEED_PUBLISH,   /* a full barrier after the shader write `other` */
     NEED_REBIND,
@@ -28,7 +29,8 @@ typedef struct {
     uint32_t object;
     uint8_t timeline, other_timeline;
     Use use;
-    Api owner;
+    Api owner, wanted;
+    Step remedy;
 } Violation;
 
 typedef struct Checker Checker;
@@ -46,6 +48,7 @@ uint32_t checker_edge(const Checker *checker, bool target);
 /* The rules on which the steps so far have depended. */
 RuleSet checker_rules(const Checker *checker);
 /* How many commands the timeline has had, and how many of those the next command of `later` would
- * follow. */
+ * follow in a use of the object. */
 uint32_t checker_commands(const Checker *checker, uint8_t timeline);
-uint32_t checker_commands_before(const Checker *checker, uint8_t timeline, uint8_t later);
+uint32_t checker_commands_before(const Checker *checker, uint8_t timeline, uint8_t later,
+                                 uint32_t object);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "oracle/pattern.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,16 +86,31 @@ bool contents_match(const Contents *contents, Region region, const uint8_t *pack
 static inline void run_kernel_at_width(Kernel kernel, uint32_t constant, uint8_t *bytes,
                                        size_t size, size_t width) {
     for (size_t i = 0; i < size / width; i++) {
-        uint32_t value = 0;
+        uint64_t value = 0;
         memcpy(&value, bytes + i * width, width);
         value = kernel == KERNEL_ADD ? value + constant : value ^ constant;
         memcpy(bytes + i * width, &value, width);
     }
 }
 
+/* Only normal numbers are exact on every device (FMT-9), so a kernel leaves the rest as they are.
+ */
+static void add_to_floats(uint32_t constant, uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i += sizeof(float)) {
+        float value = 0;
+        memcpy(&value, bytes + i, sizeof value);
+        if (isnormal(value))
+            memcpy(bytes + i, &(float){value + (float)constant}, sizeof value);
+    }
+}
+
 static void run_kernel(const Program *program, const Step *step, uint8_t *bytes, size_t size) {
     uint32_t width = step_operand_size(program, step);
-    if (width == 1)
+    if (step->number == NUMBER_FLOAT)
+        add_to_floats(step->amount, bytes, size);
+    else if (width == 8)
+        run_kernel_at_width(step->kernel, step->amount, bytes, size, 8);
+    else if (width == 1)
         run_kernel_at_width(step->kernel, step->amount, bytes, size, 1);
     else if (width == 2)
         run_kernel_at_width(step->kernel, step->amount, bytes, size, 2);

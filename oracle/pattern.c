@@ -37,7 +37,9 @@ void pattern_fill(uint64_t salt, const Program *program, const Operation *fill, 
                   size_t size) {
     const Step *step = &fill->step;
     size_t done = size;
-    if (step->literal_size) {
+    if (fill->supplied) {
+        memcpy(bytes, fill->supplied, size);
+    } else if (step->literal_size) {
         done = MIN(step->literal_size, size);
         memcpy(bytes, step->literal, done);
     } else {

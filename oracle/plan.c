@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "oracle/checker.h"
 #include "program/cursor.h"
+#include "program/frames.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ typedef struct {
     Plan *plan;
     Checker *checker;
     uint32_t last_command[MAX_TIMELINES];
-    size_t witness_bytes;
+    size_t witness_bytes, supplied_bytes;
 } Planner;
 
 static size_t take_slot(size_t *used, size_t size) {
@@ -54,6 +55,10 @@ static bool append(Planner *planner, Operation operation) {
             take_slot(&plan->log_sizes[step->timeline], region_size(plan->program, step->source));
     if (verb == VERB_FILL)
         operation.offset = take_slot(&plan->staging_size, plan_staged_size(plan, step));
+    if (plan->program->frame_file && frame_fill_is_whole(plan->program, step)) {
+        operation.supplied = plan->program->frame_file + planner->supplied_bytes;
+        planner->supplied_bytes += region_size(plan->program, step->target);
+    }
     if (!action_has(step->action, TRAIT_NO_COMMAND))
         planner->last_command[step->timeline] = (uint32_t)plan->count;
     else if (verb == VERB_SIGNAL && plan->operations)
@@ -110,12 +115,14 @@ static bool *find_steps_before_handoffs(const Program *program) {
     for (const Step *step; (step = cursor_next(&cursor));) {
         RESERVE(marks, capacity, ++position + 1);
         marks[position] = false;
+        for (uint32_t i = 0; step_can_hand_over(step) && i < program->object_count; i++)
+            if (step_hands_over(program, step, i))
+                marks[last_write[i].position] = true;
         for (int target = 0; target < 2; target++) {
             if (!(target ? step_has_target(step) : step_has_source(step)))
                 continue;
             uint32_t object = target ? step->target.object : step->source.object;
-            if (last_write[object].timeline != step->timeline ||
-                actions[step->action].verb == VERB_RELEASE)
+            if (last_write[object].timeline != step->timeline)
                 marks[last_write[object].position] = true;
             last_write[object].position = target && action_writes(step->action) ? position : 0;
             last_write[object].timeline = step->timeline;
@@ -126,7 +133,8 @@ static bool *find_steps_before_handoffs(const Program *program) {
 }
 
 static bool wants_witness(const Program *program, const Operation *operation, bool before_handoff) {
-    if (!action_writes(operation->step.action) || operation->step.timeline == HOST_TIMELINE)
+    if (!action_writes(operation->step.action) || operation->step.timeline == HOST_TIMELINE ||
+        action_has(operation->step.action, TRAIT_WITH_NEXT))
         return false;
     if (program->witnesses == WITNESS_DENSE)
         return true;
@@ -172,7 +180,8 @@ void plan_free(Plan *plan) {
     *plan = (Plan){0};
 }
 
-static uint32_t find_ordering_wait(const Plan *plan, uint32_t after, uint32_t until) {
+static uint32_t find_ordering_wait(const Plan *plan, uint32_t object, uint32_t after,
+                                   uint32_t until) {
     uint8_t earlier = plan->operations[after].step.timeline;
     uint8_t later = plan->operations[until].step.timeline;
     Checker *checker = checker_new(plan->program);
@@ -184,7 +193,7 @@ static uint32_t find_ordering_wait(const Plan *plan, uint32_t after, uint32_t un
         checker_step(checker, &plan->operations[i].step, i, &violation);
         if (i == after)
             commands = checker_commands(checker, earlier);
-        else if (i > after && checker_commands_before(checker, earlier, later) >= commands)
+        else if (i > after && checker_commands_before(checker, earlier, later, object) >= commands)
             wait = i;
     }
     checker_free(checker);
@@ -192,7 +201,7 @@ static uint32_t find_ordering_wait(const Plan *plan, uint32_t after, uint32_t un
 }
 
 uint32_t plan_edge_between(const Plan *plan, uint32_t object, uint32_t after, uint32_t until) {
-    uint32_t direct = find_ordering_wait(plan, after, until);
+    uint32_t direct = find_ordering_wait(plan, object, after, until);
     if (direct != NO_STEP)
         return direct;
     uint32_t transfer = NO_STEP;
@@ -202,7 +211,7 @@ uint32_t plan_edge_between(const Plan *plan, uint32_t object, uint32_t after, ui
         if (wait != NO_STEP && wait > after)
             return wait;
         if (transfer == NO_STEP && action_transfers_ownership(operation->step.action) &&
-            operation->step.target.object == object)
+            step_hands_over(plan->program, &operation->step, object))
             transfer = i;
     }
     return transfer;

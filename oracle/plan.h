@@ -14,7 +14,8 @@ typedef struct {
     /* The waits, as operations, that order this one after other timelines; NO_STEP for none. */
     uint32_t source_edge, target_edge;
     uint32_t consumer; /* of a stall: the operation that would overtake it if a wait were lost */
-    size_t offset;     /* of a fill's data in the staging area, or of a check in its log */
+    const uint8_t *supplied; /* a fill's data in the file of frames, or NULL */
+    size_t offset;           /* of a fill's data in the staging area, or of a check in its log */
 } Operation;
 
 typedef struct {
@@ -48,7 +49,7 @@ static inline const char *plan_call(const Plan *plan, uint32_t operation) {
 
 static inline uint32_t operation_edge(const Operation *operation, uint32_t object) {
     const Step *step = &operation->step;
-    if (step_has_target(step) && step->target.object == object)
+    if (step_lists(step, object) || (step_has_target(step) && step->target.object == object))
         return operation->target_edge;
     return step_has_source(step) && step->source.object == object ? operation->source_edge
                                                                   : NO_STEP;

@@ -41,4 +41,78 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_CUGL_5] = {"CUGL-5", false, "an unmap orders only its own stream before later GL work"},
     [RULE_FMT_6] = {"FMT-6", true, "UNORM values survive GL's conversion to float and back"},
     [RULE_FMT_12] = {"FMT-12", false, "a copy's source and target do not overlap"},
+    [RULE_GL_11] = {"GL-11", false, "GL maps a buffer once at a time"},
+    [RULE_SYNC_3] = {"SYNC-3", false, "a native fence has no descriptor until it has been flushed"},
+    [RULE_CL_9] = {"CL-9", false,
+                   "a work-item orders its uses of a read_write image with the image fence"},
+    [RULE_CLGL_2] = {"CLGL-2", false,
+                     "OpenCL uses a GL object only between an acquire and a release"},
+    [RULE_CLGL_3] = {"CLGL-3", false,
+                     "GL's uses are finished, or fenced, before OpenCL acquires the object"},
+    [RULE_CLGL_4] =
+        {"CLGL-4", false,
+         "an implicit acquire follows the current GL context's uses of the object, and no other's"},
+    [RULE_CLGL_5] = {"CLGL-5", false,
+                     "an event made from a GL fence of the context's share group goes to an "
+                     "acquire or a host wait"},
+    [RULE_CLGL_6] = {"CLGL-6", true, "a release is ordered after every queue's uses of the object"},
+    [RULE_CLGL_7] =
+        {"CLGL-7", false,
+         "a release has completed, or is waited for, before the object is used outside OpenCL"},
+    [RULE_CLGL_8] = {"CLGL-8", false,
+                     "an implicit release precedes the current GL context's uses of the object, "
+                     "and no other's"},
+    [RULE_CLGL_9] =
+        {"CLGL-9", false,
+         "a GL fence is made only from the event of a release, in its context's share group"},
+    [RULE_CLEGL_2] = {"CLEGL-2", false,
+                      "OpenCL uses an EGLImage only between an acquire and a release"},
+    [RULE_CLEGL_3] =
+        {"CLEGL-3", false,
+         "other APIs' uses are finished, or fenced, before OpenCL acquires the EGLImage"},
+    [RULE_CLEGL_4] =
+        {"CLEGL-4", false,
+         "an event made from an EGL fence goes to an acquire, a release or a host wait"},
+    [RULE_CLEGL_5] =
+        {"CLEGL-5", false,
+         "a release has completed, or is waited for, before the EGLImage is used outside OpenCL"},
+    [RULE_CLEGL_6] =
+        {"CLEGL-6", false,
+         "an EGL sync is made only from the event of a release of a GL object or an EGLImage"},
+    [RULE_CUEGL_2] =
+        {"CUEGL-2", false,
+         "CUDA follows other uses of an EGLImage only through a finish, or a fence and a wait"},
+    [RULE_CUEGL_3] = {"CUEGL-3", true,
+                      "a stream that waits for an event made from an EGL fence follows that fence"},
+    [RULE_CUEGL_4] =
+        {"CUEGL-4", false,
+         "other APIs follow CUDA's uses of an EGLImage only through a host wait or an EGL sync"},
+    [RULE_CUEGL_5] = {"CUEGL-5", false,
+                      "an EGL sync made from a CUDA event follows the work that the event held"},
+    [RULE_STR_3] = {"STR-3", false,
+                    "a consumer acquires frames one at a time in the order presented, and a full "
+                    "stream takes no more"},
+    [RULE_STR_8] = {"STR-8", false,
+                    "a consumer reads a frame only after its acquire and before its release"},
+    [RULE_STR_9] =
+        {"STR-9", true,
+         "a producer uses a frame only before presenting it, and after it has been returned"},
+    [RULE_STR_10] = {"STR-10", false,
+                     "frames return in order, each once the consumer has released a newer one"},
+    [RULE_EXT_3] = {"EXT-3", false,
+                    "GL gives up imported memory by listing it in a semaphore's signal, which the "
+                    "next user waits for"},
+    [RULE_EXT_4] = {"EXT-4", false,
+                    "GL takes imported memory back by listing it in a semaphore's wait"},
+    [RULE_EXT_5] = {"EXT-5", false, "a semaphore is signalled and waited for strictly in turn"},
+    [RULE_EXT_6] = {"EXT-6", false,
+                    "CUDA's uses of imported memory are ordered by semaphores or host waits"},
+    [RULE_EXT_7] = {"EXT-7", false,
+                    "OpenCL uses imported memory between an acquire and a release, ordered by "
+                    "semaphores or host waits"},
+    [RULE_EXT_9] =
+        {"EXT-9", true,
+         "on a driver without semaphores, fences and finishes order the uses of imported memory"},
+    [RULE_DMA_3] = {"DMA-3", false,
+                    "the uses of a dma-buf are ordered only by fences and finishes"},
 };

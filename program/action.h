@@ -2,6 +2,7 @@
  * the text by the timeline, the operands and `via=`. Everything else is driven by these rows. */
 #pragma once
 
+#include "program/ability.h"
 #include "program/bridge.h"
 
 typedef enum {
@@ -28,7 +29,15 @@ extern const char *const verb_names[VERB_COUNT];
 /* What an operand must be. Objects are KIND_BUFFER or KIND_IMAGE. */
 typedef enum { KIND_NONE, KIND_BUFFER, KIND_IMAGE, KIND_ANY } Kind;
 
-typedef enum { SYNC_NONE, SYNC_GL_FENCE, SYNC_EGL_FENCE, SYNC_CL_EVENT, SYNC_CUDA_EVENT } SyncKind;
+typedef enum {
+    SYNC_NONE,
+    SYNC_GL_FENCE,
+    SYNC_EGL_FENCE,
+    SYNC_CL_EVENT,
+    SYNC_CUDA_EVENT,
+    SYNC_NATIVE_FENCE,
+    SYNC_SEMAPHORE
+} SyncKind;
 
 /* How GL reaches an operand, which decides the barrier bit that it needs after a shader write. */
 typedef enum {
@@ -54,10 +63,17 @@ typedef enum {
     TRAIT_BINDS_TARGET = 1 << 5,
     TRAIT_CONVERTS = 1 << 6,     /* UNORM texels pass through floating point */
     TRAIT_BLOCKS = 1 << 7,       /* the host waits */
-    TRAIT_FLUSHES = 1 << 8,      /* a wait that flushes the signal when its own timeline made it */
+    TRAIT_FLUSHES = 1 << 8,      /* it flushes its timeline; a wait, only for a signal made there */
     TRAIT_NO_COMMAND = 1 << 9,   /* puts no command of the program's on the timeline */
     TRAIT_ALL_STREAMS = 1 << 10, /* a finish that covers the whole context */
     TRAIT_WORDS_ONLY = 1 << 11,  /* a buffer kernel that has 32-bit elements only */
+    TRAIT_DESKTOP = 1 << 12,     /* OpenGL ES has no such call */
+    TRAIT_MAPS = 1 << 13,        /* maps its buffers for the length of the step */
+    TRAIT_LINKED = 1 << 14,      /* a wait that makes its own API's fence or event from another's */
+    TRAIT_IMPLICIT = 1 << 15,    /* an acquire or release that the driver orders against GL */
+    TRAIT_PRODUCER = 1 << 16,    /* an acquire or release at the producer's end of a stream */
+    TRAIT_IN_PLACE = 1 << 17,    /* source and target are one region */
+    TRAIT_WITH_NEXT = 1 << 18,   /* a launch that the next step's kernel performs as well */
 } Trait;
 
 typedef enum __attribute__((packed)) {
@@ -65,6 +81,14 @@ typedef enum __attribute__((packed)) {
     ACTION_DONE,
     HOST_FILL,
     HOST_CHECK,
+    HOST_FILL_IMPORTED_BUFFER,
+    HOST_FILL_IMPORTED_IMAGE,
+    HOST_CHECK_IMPORTED_BUFFER,
+    HOST_CHECK_IMPORTED_IMAGE,
+    HOST_FILL_GBM,
+    HOST_CHECK_GBM,
+    HOST_FILL_DMA_BUF,
+    HOST_CHECK_DMA_BUF,
 
     GL_FILL_BUFFER,
     GL_CLEAR_BUFFER_RANGE,
@@ -96,6 +120,24 @@ typedef enum __attribute__((packed)) {
     GL_FINISH,
     GL_BARRIER,
     GL_REBIND,
+    GL_FILL_MAPPED,
+    GL_COPY_MAPPED,
+    GL_CHECK_MAPPED,
+    GL_SIGNAL_NATIVE,
+    GL_WAIT_NATIVE_DEVICE,
+    GL_WAIT_NATIVE_HOST,
+    GL_WAIT_NATIVE_POLL,
+    GL_WAIT_CL_DEVICE,
+    GL_WAIT_CL_HOST,
+    GL_WAIT_CL_EGL_DEVICE,
+    GL_WAIT_CL_EGL_HOST,
+    GL_WAIT_CUDA_DEVICE,
+    GL_WAIT_CUDA_HOST,
+    GL_SIGNAL_SEMAPHORE,
+    GL_WAIT_SEMAPHORE,
+    GL_ACQUIRE_FRAME,
+    GL_RELEASE_FRAME,
+    GL_SAMPLE_FRAME,
 
     CL_WRITE_BUFFER,
     CL_FILL_BUFFER,
@@ -119,6 +161,22 @@ typedef enum __attribute__((packed)) {
     CL_FLUSH,
     CL_FINISH,
     CL_STALL,
+    CL_LAUNCH_WITH_NEXT,
+    CL_LAUNCH_READ_WRITE,
+    CL_ACQUIRE_GL,
+    CL_RELEASE_GL,
+    CL_ACQUIRE_GL_IMPLICIT,
+    CL_RELEASE_GL_IMPLICIT,
+    CL_WAIT_GL_LIST,
+    CL_WAIT_GL_HOST,
+    CL_ACQUIRE_EGL,
+    CL_RELEASE_EGL,
+    CL_WAIT_EGL_LIST,
+    CL_WAIT_EGL_HOST,
+    CL_ACQUIRE_IMPORTED,
+    CL_RELEASE_IMPORTED,
+    CL_SIGNAL_SEMAPHORE,
+    CL_WAIT_SEMAPHORE,
 
     CUDA_WRITE_BUFFER,
     CUDA_MEMSET,
@@ -139,6 +197,14 @@ typedef enum __attribute__((packed)) {
     CUDA_FINISH,
     CUDA_FINISH_CONTEXT,
     CUDA_STALL,
+    CUDA_WAIT_EGL_DEVICE,
+    CUDA_WAIT_EGL_HOST,
+    CUDA_SIGNAL_SEMAPHORE,
+    CUDA_WAIT_SEMAPHORE,
+    CUDA_PRESENT_FRAME,
+    CUDA_RETURN_FRAME,
+    CUDA_ACQUIRE_FRAME,
+    CUDA_RELEASE_FRAME,
     ACTION_COUNT
 } Action;
 
@@ -151,7 +217,9 @@ typedef struct {
     unsigned traits;
     Use source_use, target_use;
     SyncKind sync;
-    Bridge bridge; /* of an acquire or release */
+    /* If any: an operand has one of these, or where there is no operand, some object does. */
+    BridgeSet bridges;
+    Ability needs;
 } ActionInfo;
 
 extern const ActionInfo actions[ACTION_COUNT];

@@ -13,9 +13,21 @@ const ApiInfo apis[API_COUNT] = {
 };
 
 const BridgeInfo bridges[BRIDGE_COUNT] = {
-    [BRIDGE_CL_HOST] = {.name = "cl-host", .guest = API_CL, .host_mapped = true},
-    [BRIDGE_GL_GL] = {.name = "gl-gl", .guest = API_GL, .images = true},
-    [BRIDGE_CUDA_GL] = {.name = "cuda-gl", .guest = API_CUDA, .images = true},
+    [BRIDGE_CL_HOST] = {"cl-host", API_CL, .buffers = true, .acquired = true},
+    [BRIDGE_GL_GL] = {"gl-gl", API_GL, .buffers = true, .images = true,
+                      .companions = ONLY(CUDA_EGL) | ONLY(CL_EGL)},
+    [BRIDGE_CUDA_GL] = {"cuda-gl", API_CUDA, .buffers = true, .images = true, .acquired = true,
+                        .companions = ONLY(CL_GL)},
+    [BRIDGE_CL_GL] = {"cl-gl", API_CL, .buffers = true, .images = true, .acquired = true,
+                      .companions = ONLY(CUDA_GL)},
+    [BRIDGE_CUDA_EGL] = {"cuda-egl", API_CUDA, .images = true, .egl = true,
+                         .companions = ONLY(GL_GL) | ONLY(CL_EGL)},
+    [BRIDGE_CL_EGL] = {"cl-egl", API_CL, .images = true, .acquired = true, .egl = true,
+                       .companions = ONLY(GL_GL) | ONLY(CUDA_EGL)},
+    [BRIDGE_EGL_STREAM] = {"egl-stream", API_CUDA, .images = true, .egl = true},
+    [BRIDGE_OPAQUE_FD] = {"opaque-fd", API_GL, .buffers = true, .images = true,
+                          .importers = 1U << API_CL | 1U << API_CUDA},
+    [BRIDGE_DMA_BUF] = {"dma-buf", API_GL, .images = true, .egl = true},
 };
 
 static Bridge find_bridge(const char *name, size_t length) {

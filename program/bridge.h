@@ -15,17 +15,32 @@ typedef struct {
 
 extern const ApiInfo apis[API_COUNT];
 
-typedef enum { BRIDGE_CL_HOST, BRIDGE_GL_GL, BRIDGE_CUDA_GL, BRIDGE_COUNT } Bridge;
+typedef enum {
+    BRIDGE_CL_HOST,
+    BRIDGE_GL_GL,
+    BRIDGE_CUDA_GL,
+    BRIDGE_CL_GL,
+    BRIDGE_CUDA_EGL,
+    BRIDGE_CL_EGL,
+    BRIDGE_EGL_STREAM,
+    BRIDGE_OPAQUE_FD,
+    BRIDGE_DMA_BUF,
+    BRIDGE_COUNT
+} Bridge;
 
 typedef unsigned BridgeSet; /* bit N stands for bridge N */
 
 #define ALL_BRIDGES ((1U << BRIDGE_COUNT) - 1)
+#define ONLY(name) (1U << BRIDGE_##name)
 
 typedef struct {
     const char *name;
-    Api guest;        /* the API with which a GL object is shared */
-    bool images;      /* every bridge shares buffers; this one images too */
-    bool host_mapped; /* the host can use the object through a pointer */
+    Api guest; /* the API that it needs besides GL, or GL itself */
+    bool buffers, images;
+    bool acquired;        /* the guest uses an object only between an acquire and a release */
+    bool egl;             /* it cannot work on GLX */
+    unsigned importers;   /* APIs that an object may be shared with as well, as a bit for each */
+    BridgeSet companions; /* that can share the same object */
 } BridgeInfo;
 
 extern const BridgeInfo bridges[BRIDGE_COUNT];

@@ -1,133 +1,88 @@
 #include "program/capabilities.h"
 
 #include "base/memory.h"
-#include "program/cursor.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+const char *const platform_names[PLATFORM_COUNT] = {"device", "surfaceless", "gbm", "glx"};
 
 Capabilities capabilities_unlimited(void) {
     Capabilities capabilities = {.bridges = ALL_BRIDGES,
-                                 .egl_fences = true,
-                                 .egl_image_formats = ALL_FORMATS,
+                                 .read_write_formats = ALL_FORMATS,
                                  .max_storage_size = MAX_OBJECT_SIZE};
     for (Api api = 0; api < API_COUNT; api++)
-        capabilities.apis[api] =
-            (ApiCapabilities){true, ALL_FORMATS, MAX_IMAGE_SIDE, MAX_OBJECT_SIZE};
+        capabilities.apis[api] = (ApiCapabilities){
+            true, ALL_FORMATS, MAX_IMAGE_SIDE, MAX_OBJECT_SIZE, .imported_formats = ALL_FORMATS};
+    for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+        Flavour *flavour = &capabilities.flavours[PLATFORM_DEVICE][profile];
+        *flavour = (Flavour){true, ALL_BRIDGES, ALL_ABILITIES};
+        for (Format format = 0; format < FORMAT_COUNT; format++)
+            flavour->formats |= (FormatSet)(profile == PROFILE_CORE || format_in_es(format))
+                                << format;
+        for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+            flavour->shared_formats[bridge] = ALL_FORMATS;
+    }
     return capabilities;
+}
+
+unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared) {
+    unsigned used = bridge_set_apis(shared & capabilities->bridges);
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+            const Flavour *flavour = &capabilities->flavours[platform][profile];
+            if (bridge_set_has(shared & flavour->bridges, BRIDGE_OPAQUE_FD))
+                used |= (unsigned)ability_set_has(flavour->abilities, ABILITY_CL_IMPORT) << API_CL |
+                        (unsigned)ability_set_has(flavour->abilities, ABILITY_CUDA_IMPORT)
+                            << API_CUDA;
+        }
+    }
+    return used;
 }
 
 Capabilities capabilities_restrict(Capabilities capabilities, BridgeSet allowed) {
+    unsigned used = capabilities_apis(&capabilities, allowed);
     capabilities.bridges &= allowed;
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            capabilities.flavours[platform][profile].bridges &= allowed;
     for (Api api = API_GL; api < API_COUNT; api++)
-        if (!(bridge_set_apis(capabilities.bridges) >> api & 1U))
-            capabilities.apis[api].usable = false;
+        capabilities.apis[api].usable &= used >> api & 1U;
     return capabilities;
 }
 
-bool capabilities_allow_action(const Capabilities *capabilities, Action action) {
-    return actions[action].sync != SYNC_EGL_FENCE || capabilities->egl_fences;
-}
-
-FormatSet capabilities_formats(const Capabilities *capabilities, const Object *object) {
-    FormatSet set = object->egl_image ? capabilities->egl_image_formats : ALL_FORMATS;
-    for (Api api = API_GL; api < API_COUNT; api++)
-        if (object->home[api] != NO_TIMELINE)
-            set &= capabilities->apis[api].formats;
-    return set;
-}
-
-typedef struct {
-    const Capabilities *capabilities;
-    UnmetNeed *report;
-    void *context;
-    bool met;
-} Audit;
-
-__attribute__((format(printf, 3, 4))) static void lack(Audit *audit, uint32_t line,
-                                                       const char *format, ...) {
-    audit->met = false;
-    if (!audit->report)
-        return;
-    char need[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(need, sizeof need, format, arguments);
-    va_end(arguments);
-    audit->report(audit->context, line, need);
-}
-
-static void audit_object(Audit *audit, const Object *object) {
-    const Capabilities *capabilities = audit->capabilities;
+static void merge_flavour(Flavour *flavour, const Flavour *more) {
+    flavour->usable |= more->usable;
+    flavour->bridges |= more->bridges;
+    flavour->abilities |= more->abilities;
+    flavour->formats |= more->formats;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(object->bridges & ~capabilities->bridges, bridge))
-            lack(audit, object->line, "the bridge %s", bridges[bridge].name);
-    bool image = object->kind == KIND_IMAGE;
-    for (Api api = API_GL; api < API_COUNT; api++) {
-        const ApiCapabilities *can = &capabilities->apis[api];
-        if (object->home[api] == NO_TIMELINE || !can->usable)
-            continue;
-        if (image && !(can->formats >> object->format & 1U))
-            lack(audit, object->line, "%s images in %s", formats[object->format].name,
-                 apis[api].title);
-        if (MAX(object->width, object->height) >
-                (image ? can->max_image_side : can->max_buffer_size) ||
-            (can->max_allocation && object_size(object) > can->max_allocation))
-            lack(audit, object->line, "an object as large as '%s' in %s", object->name,
-                 apis[api].title);
-    }
-    if (object->egl_image && capabilities->apis[API_GL].usable &&
-        !(capabilities->egl_image_formats >> object->format & 1U))
-        lack(audit, object->line, "EGLImages of %s textures", formats[object->format].name);
+        flavour->shared_formats[bridge] |= more->shared_formats[bridge];
 }
 
-static void audit_step(Audit *audit, const Program *program, const Step *step) {
-    const Capabilities *capabilities = audit->capabilities;
-    if (!capabilities->apis[actions[step->action].api].usable)
-        return;
-    if (!capabilities_allow_action(capabilities, step->action))
-        lack(audit, step->line, "EGL fences");
-    if (step->action == GL_DISPATCH_BUFFER &&
-        MAX(program->objects[step->source.object].width,
-            program->objects[step->target.object].width) > capabilities->max_storage_size)
-        lack(audit, step->line, "GL shader storage blocks of more than %u bytes",
-             capabilities->max_storage_size);
+void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
+    for (Api api = 0; api < API_COUNT; api++) {
+        FormatSet imported = capabilities->apis[api].imported_formats;
+        if (more->apis[api].usable)
+            capabilities->apis[api] = more->apis[api];
+        capabilities->apis[api].imported_formats |= imported;
+    }
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            merge_flavour(&capabilities->flavours[platform][profile],
+                          &more->flavours[platform][profile]);
+    capabilities->bridges |= more->bridges;
+    capabilities->abilities |= more->abilities;
+    capabilities->read_write_formats |= more->read_write_formats;
+    capabilities->max_storage_size = MAX(capabilities->max_storage_size, more->max_storage_size);
 }
 
-/* A timeline's checks are copied into one buffer, with its witnesses. */
-static void audit_logs(Audit *audit, const Program *program) {
-    uint64_t logged[MAX_TIMELINES] = {0};
-    Cursor cursor = {.program = program};
-    for (const Step *step; (step = cursor_next(&cursor));) {
-        Api api = actions[step->action].api;
-        uint64_t limit = audit->capabilities->apis[api].max_allocation;
-        if (actions[step->action].verb != VERB_CHECK || !limit)
-            continue;
-        logged[step->timeline] += region_size(program, step->source) + MAX_TEXEL_SIZE;
-        if (logged[step->timeline] + MAX_WITNESS_BYTES > limit) {
-            lack(audit, step->line, "a buffer in %s large enough for all that this timeline checks",
-                 apis[api].title);
-            return;
-        }
-    }
-}
-
-bool capabilities_suffice(const Capabilities *capabilities, const Program *program,
-                          UnmetNeed *report, void *context) {
-    Audit audit = {capabilities, report, context, true};
-    uint32_t used = program_used_timelines(program);
-    unsigned reported = 0;
-    for (size_t i = 1; i < program->timeline_count; i++) {
-        Api api = program->timelines[i].api;
-        if (used >> i & 1U && !capabilities->apis[api].usable && !(reported >> api & 1U)) {
-            lack(&audit, program->timelines[i].line, "%s", apis[api].title);
-            reported |= 1U << api;
-        }
-    }
-    for (size_t i = 0; i < program->object_count; i++)
-        audit_object(&audit, &program->objects[i]);
-    for (size_t i = 0; i < program->step_count; i++)
-        audit_step(&audit, program, &program->steps[i]);
-    audit_logs(&audit, program);
-    return audit.met;
+FormatSet capabilities_formats(const Capabilities *capabilities, const Flavour *flavour,
+                               const Object *object) {
+    FormatSet set = object->home[API_GL] == NO_TIMELINE ? ALL_FORMATS : flavour->formats;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge == BRIDGE_GL_GL ? object->egl_image : object_has(object, bridge))
+            set &= flavour->shared_formats[bridge];
+    for (Api api = API_CL; api < API_COUNT; api++)
+        if (object->home[api] != NO_TIMELINE)
+            set &= object_has(object, BRIDGE_OPAQUE_FD) ? capabilities->apis[api].imported_formats
+                                                        : capabilities->apis[api].formats;
+    return set;
 }

@@ -3,29 +3,67 @@
 
 #include "program/program.h"
 
+/* Where GL contexts come from, in order of preference. A program names none. */
+typedef enum {
+    PLATFORM_DEVICE,
+    PLATFORM_SURFACELESS,
+    PLATFORM_GBM,
+    PLATFORM_GLX,
+    PLATFORM_COUNT
+} Platform;
+
+extern const char *const platform_names[PLATFORM_COUNT];
+
 typedef struct {
     bool usable;
     FormatSet formats;
     uint32_t max_image_side, max_buffer_size;
-    uint64_t max_allocation; /* of an image, or of all that a timeline checks; 0 for no limit */
+    uint64_t max_allocation;    /* of an image, or of all that a timeline checks; 0 for no limit */
+    FormatSet imported_formats; /* of OpenCL's and CUDA's images over Vulkan's memory */
 } ApiCapabilities;
+
+/* What works with one profile of GL on one platform. All of a program runs in one flavour. */
+typedef struct {
+    bool usable;
+    BridgeSet bridges;
+    AbilitySet abilities;
+    FormatSet formats;
+    /* Of the images that each bridge shares. For gl-gl, of those with share=egl-image. */
+    FormatSet shared_formats[BRIDGE_COUNT];
+} Flavour;
 
 typedef struct {
     ApiCapabilities apis[API_COUNT];
-    BridgeSet bridges;
-    bool egl_fences;
-    FormatSet egl_image_formats;
-    uint32_t max_storage_size; /* of a buffer that a GL shader uses */
+    BridgeSet bridges;    /* that work in some flavour */
+    AbilitySet abilities; /* that do not depend on GL */
+    Flavour flavours[PLATFORM_COUNT][PROFILE_COUNT];
+    FormatSet read_write_formats; /* of an OpenCL kernel's read_write images */
+    uint32_t max_storage_size;    /* of a buffer that a GL shader uses */
 } Capabilities;
 
 /* A device that can do everything, for work without a driver. */
 Capabilities capabilities_unlimited(void);
-/* Narrows to these bridges and the APIs that they need. */
+/* Narrows to these bridges and the APIs that they use. */
 Capabilities capabilities_restrict(Capabilities capabilities, BridgeSet allowed);
+/* Adds what another trial of the same devices has found. */
+void capabilities_merge(Capabilities *capabilities, const Capabilities *more);
+/* The APIs that the usable ones of these bridges can use, as a bit for each. */
+unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared);
 
-bool capabilities_allow_action(const Capabilities *capabilities, Action action);
+/* The first platform that meets all of the program's needs, or else the one that meets most. */
+Platform capabilities_platform(const Capabilities *capabilities, const Program *program);
+const Flavour *capabilities_flavour(const Capabilities *capabilities, const Program *program);
+
+static inline bool capabilities_have(const Capabilities *capabilities, const Flavour *flavour,
+                                     Ability ability) {
+    return ability_set_has(capabilities->abilities | flavour->abilities, ability);
+}
+
+bool capabilities_allow_step(const Capabilities *capabilities, const Flavour *flavour,
+                             const Program *program, const Step *step);
 /* The formats that an image could have, given its homes and its way of sharing. */
-FormatSet capabilities_formats(const Capabilities *capabilities, const Object *object);
+FormatSet capabilities_formats(const Capabilities *capabilities, const Flavour *flavour,
+                               const Object *object);
 
 /* Calls `report`, unless it is NULL, for each need that is not met. True if all are. */
 typedef void UnmetNeed(void *context, uint32_t line, const char *need);

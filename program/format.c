@@ -14,6 +14,23 @@ const FormatInfo formats[FORMAT_COUNT] = {
     R_RG_RGBA("8", 1, CHANNEL_UNORM),   R_RG_RGBA("16", 2, CHANNEL_UNORM),
 };
 
+Format format_named(const char *name) {
+    Format format = 0;
+    while (format < FORMAT_COUNT && strcmp(formats[format].name, name) != 0)
+        format++;
+    return format;
+}
+
+bool format_in_es(Format format) {
+    return formats[format].type != CHANNEL_UNORM || formats[format].channel_size == 1;
+}
+
+bool format_in_es_image_units(Format format) {
+    const FormatInfo *info = &formats[format];
+    return format_in_es(format) &&
+           (info->channels == 4 || (info->channels == 1 && info->channel_size == 4));
+}
+
 uint32_t format_channel_mask(Format format) {
     return UINT32_MAX >> (32 - 8 * formats[format].channel_size);
 }

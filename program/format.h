@@ -1,6 +1,7 @@
 /* The texel formats that images can have. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum { CHANNEL_UINT, CHANNEL_SINT, CHANNEL_UNORM, CHANNEL_TYPE_COUNT } ChannelType;
@@ -31,6 +32,11 @@ typedef union {
     float as_float[4];
 } Color;
 
+/* FORMAT_COUNT if there is none. */
+Format format_named(const char *name);
+/* Whether OpenGL ES has it for textures, and for the images of compute shaders. */
+bool format_in_es(Format format);
+bool format_in_es_image_units(Format format);
 Color format_color(Format format, const uint8_t *texel);
 /* The bits that one channel holds. */
 uint32_t format_channel_mask(Format format);

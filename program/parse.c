@@ -1,6 +1,7 @@
 #include "program/parse.h"
 
 #include "base/memory.h"
+#include "program/frames.h"
 #include "program/validate.h"
 #include "program/words.h"
 
@@ -11,7 +12,7 @@ static const char magic[] = "fencepost";
 
 typedef struct {
     Words words;
-    bool has_check;
+    bool has_check, has_profile;
     bool ended;
 } Parser;
 
@@ -30,6 +31,19 @@ static bool read_check(Parser *parser) {
         return false;
     words->program->check = (CheckMode)mode;
     words->program->witnesses = (WitnessDensity)witnesses;
+    return true;
+}
+
+static bool read_profile(Parser *parser) {
+    Words *words = &parser->words;
+    size_t profile = 0;
+    if (parser->has_profile)
+        return WORDS_REFUSE(words, "the profile is given twice");
+    parser->has_profile = true;
+    if (!words_choice(words, words_take(words, "the profile"), "profile", profile_names,
+                      PROFILE_COUNT, &profile))
+        return false;
+    words->program->profile = (Profile)profile;
     return true;
 }
 
@@ -63,73 +77,20 @@ static bool read_timeline(Parser *parser) {
     return true;
 }
 
-static bool read_image_shape(Words *words, Object *object) {
-    const char *names[FORMAT_COUNT];
-    for (size_t i = 0; i < FORMAT_COUNT; i++)
-        names[i] = formats[i].name;
-    size_t format = 0;
-    size_t shape = 0;
-    if (!words_choice(words, words_take(words, "the format"), "format", names, FORMAT_COUNT,
-                      &format) ||
-        !words_choice(words, words_take(words, "the image's shape"), "image shape",
-                      (const char *[]){"2d"}, 1, &shape))
-        return false;
-    object->format = (Format)format;
-    char *height = words_take(words, "the size");
-    if (!height)
-        return false;
-    const char *width = strsep(&height, "x");
-    if (!height)
-        return WORDS_REFUSE(words, "write an image's size as WIDTHxHEIGHT, like 32x32");
-    return words_number(words, width, "the width", &object->width) &&
-           words_number(words, height, "the height", &object->height);
-}
-
-static bool read_sharing(Words *words, Object *object) {
-    static const char *const ways[] = {"group", "egl-image"};
-    const char *bridge = words_option(words, "bridge");
-    const char *share = words_option(words, "share");
-    size_t way = 0;
-    if ((bridge && !bridge_set_parse(bridge, &object->bridges, words->line, words->problem)) ||
-        (share && !words_choice(words, share, "share=", ways, COUNT_OF(ways), &way)))
-        return false;
-    object->egl_image = way == 1;
-    for (char *homes = words_option(words, "on"); homes;) {
-        uint8_t timeline = 0;
-        if (!words_timeline(words, strsep(&homes, ","), &timeline))
-            return false;
-        uint8_t *home = &object->home[words->program->timelines[timeline].api];
-        if (*home != NO_TIMELINE)
-            return WORDS_REFUSE(words, "on= takes one timeline for each API");
-        *home = timeline;
-    }
-    return true;
-}
-
-static bool read_object(Words *words, Kind kind) {
-    Object object = object_blank(kind);
-    object.line = words->line;
-    if (!words_name(words, words_take(words, "the object's name"), object.name))
-        return false;
-    if (words_find_object(words, object.name) < words->program->object_count)
-        return WORDS_REFUSE(words, "'%s' is declared twice", object.name);
-    if (words->program->object_count == MAX_OBJECTS)
-        return WORDS_REFUSE(words, "too many objects: the limit is %d", MAX_OBJECTS);
-    bool shaped = kind == KIND_IMAGE ? read_image_shape(words, &object)
-                                     : words_number(words, words_take(words, "the size"),
-                                                    "the size in bytes", &object.width);
-    if (!shaped || !read_sharing(words, &object))
-        return false;
-    program_add_object(words->program, &object);
-    return true;
-}
-
 static bool read_buffer(Parser *parser) {
-    return read_object(&parser->words, KIND_BUFFER);
+    return parse_object(&parser->words, KIND_BUFFER);
 }
 
 static bool read_image(Parser *parser) {
-    return read_object(&parser->words, KIND_IMAGE);
+    return parse_object(&parser->words, KIND_IMAGE);
+}
+
+static bool read_stream(Parser *parser) {
+    return parse_stream(&parser->words);
+}
+
+static bool read_frame(Parser *parser) {
+    return parse_frame(&parser->words);
 }
 
 static bool read_repeat(Parser *parser) {
@@ -160,7 +121,8 @@ static bool read_statement(Parser *parser) {
     } statements[] = {
         {"check", read_check},   {"salt", read_salt},   {"timeline", read_timeline},
         {"buffer", read_buffer}, {"image", read_image}, {"repeat", read_repeat},
-        {"done", read_done},     {"end", read_end},
+        {"done", read_done},     {"end", read_end},     {"profile", read_profile},
+        {"stream", read_stream}, {"frame", read_frame},
     };
     Words *words = &parser->words;
     const char *first = words_take(words, "a timeline or a declaration");
@@ -172,10 +134,11 @@ static bool read_statement(Parser *parser) {
     for (size_t i = 0; i < COUNT_OF(statements); i++)
         if (strcmp(first, statements[i].word) == 0)
             return statements[i].read(parser);
-    return WORDS_REFUSE(words,
-                        "'%.40s' is neither a timeline (host, glN, clN, cuN) nor one of check, "
-                        "salt, timeline, buffer, image, repeat, done and end",
-                        first);
+    return WORDS_REFUSE(
+        words,
+        "'%.40s' is neither a timeline (host, glN, clN, cuN) nor one of check, "
+        "profile, salt, timeline, buffer, image, stream, frame, repeat, done and end",
+        first);
 }
 
 static bool is_note(const char *line) {
@@ -229,7 +192,14 @@ static bool settle_home(Words *words, uint32_t index, unsigned wanted) {
 
 static bool settle_homes(Words *words) {
     for (uint32_t i = 0; i < words->program->object_count; i++) {
-        unsigned needed = bridge_set_apis(words->program->objects[i].bridges);
+        const Object *object = &words->program->objects[i];
+        if (object_is_frame(object))
+            continue;
+        unsigned needed = bridge_set_apis(object->bridges);
+        for (Api api = 0; object_has(object, BRIDGE_OPAQUE_FD) && api < API_COUNT; api++)
+            if (bridges[BRIDGE_OPAQUE_FD].importers >> api & 1U &&
+                first_user(words->program, i, 1U << api) != NO_TIMELINE)
+                needed |= 1U << api;
         if (!needed && !settle_home(words, i, ~(1U << API_HOST)))
             return false;
         for (Api api = 0; api < API_COUNT; api++)

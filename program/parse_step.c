@@ -1,6 +1,7 @@
 /* Reads one step's line: its operands, its options, and the row of the step table that they mean.
  */
 #include "base/memory.h"
+#include "program/frames.h"
 #include "program/print.h"
 #include "program/words.h"
 
@@ -11,7 +12,9 @@
 typedef struct {
     Verb verb;
     Kind source, target;
-    SyncKind sync; /* of a wait */
+    SyncKind sync;     /* of a wait */
+    BridgeSet bridges; /* of its operands */
+    Side side;         /* of the timeline, where an operand is a frame */
 } Shape;
 
 static bool read_range(Words *words, char *range, uint32_t *start, uint32_t *length) {
@@ -29,14 +32,22 @@ static bool read_range(Words *words, char *range, uint32_t *start, uint32_t *len
     return true;
 }
 
+static bool find_object(Words *words, const char *name, uint32_t *object) {
+    *object = words_find_object(words, name);
+    return *object < words->program->object_count ||
+           WORDS_REFUSE(words, "no object '%.40s' has been declared", name);
+}
+
 static bool read_operand(Words *words, bool whole, Region *region, Kind *kind) {
     char *ranges = words_take(words, "an object");
     if (!ranges)
         return false;
     const char *name = strsep(&ranges, "[");
-    uint32_t object = words_find_object(words, name);
-    if (object == words->program->object_count)
-        return WORDS_REFUSE(words, "no object '%.40s' has been declared", name);
+    uint32_t object = 0;
+    if (!find_object(words, name, &object))
+        return false;
+    if (!whole && strcmp(words->program->objects[object].name, name) != 0)
+        return WORDS_REFUSE(words, "'%s' has planes: name one, as in %s.y", name, name);
     *region = region_whole(words->program, object);
     *kind = words->program->objects[object].kind;
     if (!ranges)
@@ -162,6 +173,27 @@ static bool read_arguments(Words *words, Step *step, Shape *shape) {
     }
 }
 
+/* Notes which bridges' rows can serve the step. */
+static void note_sharing(const Program *program, const Step *step, Shape *shape) {
+    shape->bridges = shape->source || shape->target ? 0 : ALL_BRIDGES;
+    for (int target = 0; target < 2; target++) {
+        if (!(target ? shape->target : shape->source))
+            continue;
+        const Object *object =
+            &program->objects[target ? step->target.object : step->source.object];
+        shape->bridges |= object->bridges;
+        if (object_is_frame(object))
+            shape->side = frame_side(program, step->timeline, object);
+    }
+}
+
+static bool suits_sharing(const ActionInfo *info, const Shape *shape) {
+    if (!info->bridges)
+        return info->api != API_GL || shape->side != SIDE_CONSUMER;
+    return info->bridges & shape->bridges &&
+           ((info->traits & TRAIT_PRODUCER) != 0) == (shape->side == SIDE_PRODUCER);
+}
+
 static bool fits(const ActionInfo *info, Api api, const Shape *shape) {
     return info->api == api && info->verb == shape->verb && info->source == shape->source &&
            (info->target == shape->target || info->target == KIND_ANY) &&
@@ -173,10 +205,13 @@ static bool choose_action(Words *words, Step *step, const Shape *shape) {
     const char *names[ACTION_COUNT];
     Action candidates[ACTION_COUNT];
     size_t count = 0;
-    for (size_t row = 0; row < ACTION_COUNT; row++) {
-        if (fits(&actions[row], api, shape)) {
-            names[count] = actions[row].via;
-            candidates[count++] = (Action)row;
+    /* Where no row suits the objects, validation says what is wrong with them. */
+    for (int any = 0; any < 2 && !count; any++) {
+        for (size_t row = 0; row < ACTION_COUNT && !(any && count); row++) {
+            if (fits(&actions[row], api, shape) && (any || suits_sharing(&actions[row], shape))) {
+                names[count] = actions[row].via;
+                candidates[count++] = (Action)row;
+            }
         }
     }
     if (!count)
@@ -194,12 +229,38 @@ static bool choose_action(Words *words, Step *step, const Shape *shape) {
 }
 
 static bool read_element(Words *words, Step *step) {
-    static const char *const types[] = {"u8", "u16", "u32"};
-    const char *type = words_option(words, "type");
-    size_t index = 2;
-    if (type && !words_choice(words, type, "type=", types, COUNT_OF(types), &index))
+    static const char *const types[] = {"u8",  "u16", "u32", "u64", "i8",
+                                        "i16", "i32", "i64", "f32"};
+    static const char *const widths[] = {"1", "2", "4", "8", "16"};
+    enum { SIZES = 4, U32 = 2 };
+    char *width = words_option(words, "type");
+    const char *type = strsep(&width, "x");
+    size_t index = U32;
+    size_t vector_log2 = 0;
+    if ((type && !words_choice(words, type, "type=", types, COUNT_OF(types), &index)) ||
+        (width &&
+         !words_choice(words, width, "vector width", widths, COUNT_OF(widths), &vector_log2)))
         return false;
-    step->element = (uint8_t)(1U << index);
+    step->number = (Number)(index / SIZES);
+    step->element = (uint8_t)(step->number == NUMBER_FLOAT ? sizeof(float) : 1U << index % SIZES);
+    step->vector_log2 = (uint8_t)vector_log2;
+    return true;
+}
+
+static bool read_list(Words *words, Step *step) {
+    if (step->action != GL_SIGNAL_SEMAPHORE && step->action != GL_WAIT_SEMAPHORE)
+        return true;
+    for (char *list = words_option(words, "list"); list;) {
+        uint32_t object = 0;
+        if (!find_object(words, strsep(&list, ","), &object))
+            return false;
+        if (step_lists(step, object))
+            return WORDS_REFUSE(words, "'%s' is listed twice",
+                                words->program->objects[object].name);
+        if (step->listed_count == MAX_LISTED)
+            return WORDS_REFUSE(words, "list= is too long: the limit is %d objects", MAX_LISTED);
+        step->listed[step->listed_count++] = (uint8_t)object;
+    }
     return true;
 }
 
@@ -218,7 +279,10 @@ bool parse_step(Words *words, uint8_t timeline) {
                       &verb))
         return false;
     Shape shape = {.verb = (Verb)verb};
-    if (!read_arguments(words, &step, &shape) || !choose_action(words, &step, &shape) ||
+    if (!read_arguments(words, &step, &shape))
+        return false;
+    note_sharing(words->program, &step, &shape);
+    if (!choose_action(words, &step, &shape) || !read_list(words, &step) ||
         (step_has_element(&step) && !read_element(words, &step)) ||
         (shape.verb == VERB_SIGNAL && !settle_sync_kind(words, &step)))
         return false;

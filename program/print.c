@@ -1,5 +1,7 @@
 #include "program/print.h"
 
+#include "program/frames.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -42,6 +44,12 @@ void print_region(const Program *program, Region region, Text *text) {
         add_number(text, ":", (uint64_t)region.y + region.height);
     }
     text_add(text, "]");
+}
+
+/* The name of an object, or of the frame whose first plane it is. */
+static void print_whole_name(const Object *object, Text *text) {
+    text_append(text, object->name,
+                object->plane ? strlen(object->name) : strcspn(object->name, "."));
 }
 
 static void print_operands(const Program *program, const Step *step, Text *text) {
@@ -88,6 +96,12 @@ static void print_arguments(const Program *program, const Step *step, Text *text
     case VERB_SIGNAL:
     case VERB_WAIT:
         text_add(text, program->syncs[step->sync].name);
+        for (size_t i = 0; i < step->listed_count; i++)
+            add_word(text, i ? "," : " list=", program->objects[step->listed[i]].name);
+        break;
+    case VERB_ACQUIRE:
+    case VERB_RELEASE:
+        print_whole_name(&program->objects[step->target.object], text);
         break;
     case VERB_BARRIER:
         print_barrier(step->amount, text);
@@ -99,6 +113,12 @@ static void print_arguments(const Program *program, const Step *step, Text *text
     default:
         print_operands(program, step, text);
     }
+}
+
+void print_type(const Step *step, Text *text) {
+    add_number(text, (const char *[]){"u", "i", "f"}[step->number], (uint64_t)8 * step->element);
+    if (step->vector_log2)
+        add_number(text, "x", 1U << step->vector_log2);
 }
 
 static void print_aligned_step(const Program *program, const Step *step, bool align, Text *text) {
@@ -116,14 +136,32 @@ static void print_aligned_step(const Program *program, const Step *step, bool al
         add_column(text, verb_names[info->verb], align ? 8 : 0);
         print_arguments(program, step, text);
     }
-    if (step_has_element(step))
-        add_number(text, " type=u", (uint64_t)8 * step->element);
+    if (step_has_element(step)) {
+        text_add(text, " type=");
+        print_type(step, text);
+    }
     if (info->via)
         add_word(text, " via=", info->via);
 }
 
 void print_step(const Program *program, const Step *step, Text *text) {
     print_aligned_step(program, step, false, text);
+}
+
+static void print_stream(const Program *program, const FrameStream *stream, Text *text) {
+    text_format(text, "stream %s %s %ux%u memory=%s fifo=%u from=%s to=%s\n", stream->name,
+                layout_names[stream->layout], stream->width, stream->height,
+                stream->pitched ? "pitch" : "array", stream->fifo,
+                timeline_name(program, stream->producer).text,
+                timeline_name(program, stream->consumer).text);
+}
+
+static void print_frame(const Program *program, const Object *object, Text *text) {
+    if (object->plane)
+        return;
+    text_add(text, "frame  ");
+    print_whole_name(object, text);
+    text_format(text, " %s\n", program->streams[object->stream].name);
 }
 
 static void print_object(const Program *program, const Object *object, Text *text) {
@@ -141,6 +179,10 @@ static void print_object(const Program *program, const Object *object, Text *tex
     }
     if (object->egl_image)
         text_add(text, " share=egl-image");
+    if (object->mapped)
+        text_add(text, " share=mapped");
+    if (object->access != ACCESS_READ_WRITE)
+        add_word(text, " access=", access_names[object->access]);
     const char *separator = " on=";
     for (Api api = 0; api < API_COUNT; api++) {
         if (object->home[api] != NO_TIMELINE) {
@@ -159,6 +201,8 @@ static void print_declarations(const Program *program, Text *text) {
     if (program->witnesses != WITNESS_NORMAL)
         add_word(text, " witnesses=", witness_names[program->witnesses]);
     text_add(text, "\n");
+    if (program->profile != PROFILE_CORE)
+        text_format(text, "profile %s\n", profile_names[program->profile]);
     if (program->has_salt)
         text_format(text, "salt 0x%016" PRIx64 "\n", program->salt);
     for (size_t i = 1; i < program->timeline_count; i++) {
@@ -167,8 +211,11 @@ static void print_declarations(const Program *program, Text *text) {
         add_number(text, "=", program->timelines[i].context);
         text_add(text, "\n");
     }
+    for (size_t i = 0; i < program->stream_count; i++)
+        print_stream(program, &program->streams[i], text);
     for (size_t i = 0; i < program->object_count; i++)
-        print_object(program, &program->objects[i], text);
+        (object_is_frame(&program->objects[i]) ? print_frame
+                                               : print_object)(program, &program->objects[i], text);
 }
 
 static void print_whole(const Program *program, bool numbered, Text *text) {

@@ -11,6 +11,7 @@ TimelineName timeline_name(const Program *program, uint8_t timeline);
 
 /* These append to `text`. A step or a region is printed without a line end. */
 void print_region(const Program *program, Region region, Text *text);
+void print_type(const Step *step, Text *text);
 void print_step(const Program *program, const Step *step, Text *text);
 void print_program(const Program *program, Text *text);
 /* The same, with each step's number, counted from 1, in a comment. */

@@ -1,12 +1,15 @@
 #include "program/program.h"
 
 #include "base/memory.h"
+#include "program/frames.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const kernel_names[KERNEL_COUNT] = {"add", "xor"};
+const char *const access_names[ACCESS_COUNT] = {"read-write", "read-only", "write-only"};
+const char *const profile_names[PROFILE_COUNT] = {"core", "es"};
 const char *const check_mode_names[CHECK_MODE_COUNT] = {"step", "sync", "end"};
 const char *const witness_names[WITNESS_COUNT] = {"normal", "dense", "sparse"};
 
@@ -99,6 +102,8 @@ uint32_t program_used_timelines(const Program *program) {
         for (Api api = 0; api < API_COUNT; api++)
             if (program->objects[i].home[api] != NO_TIMELINE)
                 used |= 1U << program->objects[i].home[api];
+    for (size_t i = 0; i < program->stream_count; i++)
+        used |= 1U << program->streams[i].producer | 1U << program->streams[i].consumer;
     return used;
 }
 
@@ -112,18 +117,31 @@ unsigned program_used_apis(const Program *program) {
 
 bool program_reaches(const Program *program, uint8_t timeline, const Object *object) {
     const Timeline *user = &program->timelines[timeline];
-    if (user->api == API_HOST) {
-        for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-            if (bridge_set_has(object->bridges, bridge) && bridges[bridge].host_mapped)
-                return true;
-        return false;
-    }
+    if (object_is_frame(object))
+        return frame_side(program, timeline, object) != SIDE_NEITHER;
+    if (user->api == API_HOST)
+        return object->mapped || object->bridges & (ONLY(CL_HOST) | ONLY(DMA_BUF));
     uint8_t home = object->home[user->api];
     if (home == NO_TIMELINE)
         return false;
-    if (user->api == API_GL && (object->egl_image || !object->bridges))
-        return object->egl_image || timeline == home;
+    if (user->api == API_GL && (object_spans_groups(object) || !object->bridges))
+        return object->bridges || timeline == home;
     return program->timelines[home].context == user->context;
+}
+
+uint8_t program_gl_partner(const Program *program, uint8_t timeline) {
+    uint8_t partner = NO_TIMELINE;
+    for (size_t i = 0; i < program->object_count; i++) {
+        const Object *object = &program->objects[i];
+        if (!(object->bridges & (ONLY(CL_GL) | ONLY(CL_EGL))) ||
+            !program_reaches(program, timeline, object))
+            continue;
+        if (object_has(object, BRIDGE_CL_GL))
+            return object->home[API_GL];
+        if (partner == NO_TIMELINE)
+            partner = object->home[API_GL];
+    }
+    return partner;
 }
 
 Object object_blank(Kind kind) {
@@ -132,11 +150,26 @@ Object object_blank(Kind kind) {
     return object;
 }
 
+bool object_is_named(const Object *object, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(object->name, name, length) == 0 &&
+           (!object->name[length] || object->name[length] == '.');
+}
+
 Api object_origin(const Object *object) {
     Api api = API_HOST;
     while (api < API_COUNT - 1 && object->home[api] == NO_TIMELINE)
         api++;
     return api;
+}
+
+Bridge object_bridge_to(const Object *object, Api guest) {
+    Bridge bridge = 0;
+    while (bridge < BRIDGE_COUNT &&
+           !(object_has(object, bridge) &&
+             (bridges[bridge].guest == guest || bridges[bridge].importers >> guest & 1U)))
+        bridge++;
+    return bridge;
 }
 
 bool region_equal(Region a, Region b) {
@@ -148,9 +181,23 @@ bool region_overlaps(Region a, Region b) {
            a.y < b.y + b.height && b.y < a.y + a.height;
 }
 
+BridgeSet step_bridges(const Program *program, const Step *step) {
+    return (step_has_source(step) ? program->objects[step->source.object].bridges : 0) |
+           (step_has_target(step) ? program->objects[step->target.object].bridges : 0);
+}
+
+bool step_lists(const Step *step, uint32_t object) {
+    return step->listed_count && memchr(step->listed, (int)object, step->listed_count);
+}
+
 bool step_touches(const Step *step, uint32_t object) {
-    return (step_has_source(step) && step->source.object == object) ||
+    return step_lists(step, object) || (step_has_source(step) && step->source.object == object) ||
            (step_has_target(step) && step->target.object == object);
+}
+
+bool step_hands_over(const Program *program, const Step *step, uint32_t object) {
+    return step_lists(step, object) || (action_transfers_ownership(step->action) &&
+                                        step->target.object == frame_of(program, object));
 }
 
 bool step_conflicts(const Step *a, const Step *b) {

@@ -14,6 +14,9 @@ enum {
     MAX_CONTEXTS = 8,   /* per API */
     MAX_OBJECTS = 256,
     MAX_SYNCS = 1024,
+    MAX_STREAMS = 8,
+    MAX_FIFO_LENGTH = 16,
+    MAX_LISTED = 8, /* objects that one semaphore step hands over */
     MAX_STEPS = 65536,
     MAX_EXECUTED_STEPS = 1000000,
     MAX_REPEAT_DEPTH = 4,
@@ -31,6 +34,8 @@ enum {
 
 enum { HOST_TIMELINE = 0, NO_TIMELINE = UINT8_MAX };
 #define NO_STEP UINT32_MAX
+/* The owner of imported memory that GL and OpenCL have both let go of. */
+#define NO_OWNER API_COUNT
 
 typedef struct {
     Api api;
@@ -39,6 +44,11 @@ typedef struct {
     uint32_t line;
 } Timeline;
 
+/* What OpenCL is told that its kernels will do with an object. */
+typedef enum { ACCESS_READ_WRITE, ACCESS_READ_ONLY, ACCESS_WRITE_ONLY, ACCESS_COUNT } Access;
+
+extern const char *const access_names[ACCESS_COUNT];
+
 /* A buffer is laid out as one row of one-byte texels, so that regions serve both kinds. */
 typedef struct {
     char name[MAX_NAME_SIZE];
@@ -46,12 +56,28 @@ typedef struct {
     Format format;
     uint32_t width, height;
     BridgeSet bridges;
-    bool egl_image;          /* each other share group has an EGLImage sibling */
+    bool egl_image; /* each other share group has an EGLImage sibling */
+    bool mapped;    /* imported memory that the host has mapped, and every share group imports */
+    Access access;
+    uint8_t stream, plane;   /* of a frame; its planes are consecutive objects */
     uint8_t home[API_COUNT]; /* the timeline that creates it in each API, or NO_TIMELINE */
     uint32_t line;
 } Object;
 
-/* A fence or event. Signalling it again replaces it. */
+typedef enum { LAYOUT_ARGB, LAYOUT_YUV420, LAYOUT_COUNT } FrameLayout;
+
+/* An EGLStream; see frames.h. */
+typedef struct {
+    char name[MAX_NAME_SIZE];
+    FrameLayout layout;
+    uint32_t width, height;
+    bool pitched;               /* its frames are pitched memory, and not arrays */
+    uint32_t fifo;              /* 0 for a mailbox */
+    uint8_t producer, consumer; /* timelines */
+    uint32_t line;
+} FrameStream;
+
+/* A fence, event or semaphore. Signalling a fence or event again replaces it. */
 typedef struct {
     char name[MAX_NAME_SIZE];
     SyncKind kind;
@@ -65,35 +91,52 @@ typedef enum __attribute__((packed)) { KERNEL_ADD, KERNEL_XOR, KERNEL_COUNT } Ke
 
 extern const char *const kernel_names[KERNEL_COUNT];
 
+typedef enum __attribute__((packed)) {
+    NUMBER_UNSIGNED,
+    NUMBER_SIGNED,
+    NUMBER_FLOAT,
+    NUMBER_COUNT
+} Number;
+
 /* Fields that the action does not use are zero. */
 typedef struct {
     Action action;
     uint8_t timeline;
     Kernel kernel;
     uint8_t element;      /* bytes per element, when a kernel or a clear works on a buffer */
+    Number number;        /* what those bytes are */
+    uint8_t vector_log2;  /* of how many of them an OpenCL work-item takes at once */
     uint8_t literal_size; /* 0: the fill writes salted data */
     uint16_t sync;
     Region source, target;
     uint32_t amount; /* seed, kernel constant, barrier's set of Use, microseconds or repeat count */
     uint8_t literal[MAX_TEXEL_SIZE];
+    uint8_t listed[MAX_LISTED], listed_count; /* the objects of a semaphore step in GL */
     uint32_t line;
 } Step;
 
 typedef enum { CHECK_STEP, CHECK_SYNC, CHECK_END, CHECK_MODE_COUNT } CheckMode;
 typedef enum { WITNESS_NORMAL, WITNESS_DENSE, WITNESS_SPARSE, WITNESS_COUNT } WitnessDensity;
 
+typedef enum { PROFILE_CORE, PROFILE_ES, PROFILE_COUNT } Profile;
+
+extern const char *const profile_names[PROFILE_COUNT];
 extern const char *const check_mode_names[CHECK_MODE_COUNT];
 extern const char *const witness_names[WITNESS_COUNT];
 
 typedef struct {
     CheckMode check;
     WitnessDensity witnesses;
+    Profile profile; /* of all its GL contexts */
     bool has_salt;
     uint64_t salt;
     char *notes[MAX_NOTES]; /* a finding's "driver ..." and "symptom ..." lines */
     size_t note_count;
     Timeline timelines[MAX_TIMELINES];
     size_t timeline_count;
+    FrameStream streams[MAX_STREAMS];
+    size_t stream_count;
+    const uint8_t *frame_file; /* borrowed: what whole frames are filled with, or NULL */
     Object *objects;
     size_t object_count, object_capacity;
     Sync *syncs;
@@ -123,13 +166,35 @@ BridgeSet program_bridges(const Program *program);
 uint32_t program_used_timelines(const Program *program);
 /* The APIs of those timelines, as a bit for each. */
 unsigned program_used_apis(const Program *program);
+static inline bool program_same_context(const Program *program, size_t a, size_t b) {
+    return program->timelines[a].api == program->timelines[b].api &&
+           program->timelines[a].context == program->timelines[b].context;
+}
 /* Whether the object exists where the timeline runs. Ownership is the checker's matter. */
 bool program_reaches(const Program *program, uint8_t timeline, const Object *object);
 
+/* The GL timeline from which an OpenCL timeline's context is made: the home of its first cl-gl
+ * object, or else of its first cl-egl one. NO_TIMELINE if it has neither. */
+uint8_t program_gl_partner(const Program *program, uint8_t timeline);
+
 /* An object with no name, size or home yet. */
 Object object_blank(Kind kind);
+/* Whether this is its name, or that of its frame. */
+bool object_is_named(const Object *object, const char *name);
 /* The API that creates the storage, and owns it at the start. */
 Api object_origin(const Object *object);
+
+static inline bool object_has(const Object *object, Bridge bridge) {
+    return bridge_set_has(object->bridges, bridge);
+}
+
+/* The bridge that shares it with OpenCL or CUDA, where it has a home; BRIDGE_COUNT if none does. */
+Bridge object_bridge_to(const Object *object, Api guest);
+
+/* Every GL share group has a name for it. */
+static inline bool object_spans_groups(const Object *object) {
+    return object->egl_image || object->mapped || object_has(object, BRIDGE_DMA_BUF);
+}
 
 static inline uint32_t object_texel_size(const Object *object) {
     return object->kind == KIND_IMAGE ? format_texel_size(object->format) : 1;
@@ -164,11 +229,28 @@ static inline Region step_subject(const Step *step) {
     return step_has_target(step) ? step->target : step->source;
 }
 
+/* The bridges of its operands. */
+BridgeSet step_bridges(const Program *program, const Step *step);
+bool step_lists(const Step *step, uint32_t object);
+/* Whether the object is an operand, or listed. */
 bool step_touches(const Step *step, uint32_t object);
+/* An acquire, a release, or a semaphore step with a list; and whether it passes this object on. */
+static inline bool step_can_hand_over(const Step *step) {
+    return action_transfers_ownership(step->action) || step->listed_count;
+}
+bool step_hands_over(const Program *program, const Step *step, uint32_t object);
 /* Whether two accesses use one object, and at least one of them writes it. */
 bool step_conflicts(const Step *a, const Step *b);
 /* Whether `element` applies: a kernel or a clear on a buffer. */
 bool step_has_element(const Step *step);
+/* The bytes that one work-item takes from a buffer, to which its ranges are aligned. */
+static inline uint32_t step_vector_size(const Step *step) {
+    return (uint32_t)step->element << step->vector_log2;
+}
+/* Whether its type is one that only OpenCL kernels have. */
+static inline bool step_is_typed(const Step *step) {
+    return step->number != NUMBER_UNSIGNED || step->vector_log2 || step->element > 4;
+}
 /* The bytes in what a uniform fill repeats. */
 uint32_t step_unit_size(const Program *program, const Step *step);
 /* The bytes in what a kernel works on: a buffer's element, or an image's channel. */

@@ -5,6 +5,9 @@
 #include "program/program.h"
 
 bool validate_object(const Program *program, const Object *object, Problem *problem);
+bool validate_stream(const Program *program, size_t index, Problem *problem);
+/* Whether one kernel can perform the launch at `index` and the step after it. */
+bool validate_joined(const Program *program, size_t index, Problem *problem);
 bool validate_step(const Program *program, const Step *step, Problem *problem);
 bool validate_program(const Program *program, Problem *problem);
 

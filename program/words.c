@@ -165,7 +165,7 @@ bool words_timeline(Words *words, const char *word, uint8_t *timeline) {
 uint32_t words_find_object(const Words *words, const char *name) {
     uint32_t index = 0;
     while (index < words->program->object_count &&
-           strcmp(words->program->objects[index].name, name) != 0)
+           !object_is_named(&words->program->objects[index], name))
         index++;
     return index;
 }

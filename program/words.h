@@ -39,8 +39,13 @@ bool words_name(Words *words, const char *word, char name[MAX_NAME_SIZE]);
 bool words_is_timeline(const char *word);
 /* Finds the timeline with this name, adding it on first use. */
 bool words_timeline(Words *words, const char *word, uint8_t *timeline);
-/* The index of the object with this name, or the number of objects. */
+/* The index of the object with this name, or of the first plane of the frame with it, or else the
+ * number of objects. */
 uint32_t words_find_object(const Words *words, const char *name);
 
 /* Reads the rest of a line that started with a timeline, and appends the step. */
 bool parse_step(Words *words, uint8_t timeline);
+/* These read the rest of a declaration. */
+bool parse_object(Words *words, Kind kind);
+bool parse_stream(Words *words);
+bool parse_frame(Words *words);

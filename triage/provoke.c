@@ -26,6 +26,7 @@ static bool stall_before(const Program *program, uint32_t number, Program *stall
     if (stall.action == ACTION_COUNT)
         return false;
     size_t index = number - 1;
+    index -= index && action_has(step[-1].action, TRAIT_WITH_NEXT);
     for (size_t i = 0; i < number; i++)
         index -= actions[program->steps[i].action].verb == VERB_STALL;
     program_copy(stalled, program);

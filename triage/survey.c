@@ -45,18 +45,10 @@ static void list_devices(Survey *survey) {
 }
 
 static void merge(Description *whole, const Description *part) {
-    const Capabilities *more = &part->capabilities;
-    Capabilities *capabilities = &whole->capabilities;
-    for (Api api = 0; api < API_COUNT; api++) {
-        if (more->apis[api].usable) {
-            capabilities->apis[api] = more->apis[api];
+    for (Api api = 0; api < API_COUNT; api++)
+        if (part->capabilities.apis[api].usable)
             whole->drivers[api] = part->drivers[api];
-        }
-    }
-    capabilities->bridges |= more->bridges;
-    capabilities->egl_fences |= more->egl_fences;
-    capabilities->egl_image_formats |= more->egl_image_formats;
-    capabilities->max_storage_size = MAX(capabilities->max_storage_size, more->max_storage_size);
+    capabilities_merge(&whole->capabilities, &part->capabilities);
 }
 
 static void finish_probe(Survey *survey, Worker *worker, Problem *reason) {

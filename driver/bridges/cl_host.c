@@ -31,12 +31,14 @@ static void acquire(Lane *lane, const Operation *operation) {
     door_clEnqueueUnmapMemObject(QUEUE(command), lane->cl->objects[object], lane->hosted[object],
                                  WAIT_LIST(command));
     cl_command_end(&command);
+    lane_hand_over(lane, object, API_CL);
 }
 
 static void release(Lane *lane, const Operation *operation) {
     ClCommand command = cl_command_begin(lane, operation);
     map(lane, operation->step.target.object, &command, CL_FALSE);
     cl_command_end(&command);
+    lane_hand_over(lane, operation->step.target.object, API_GL);
 }
 
 static atomic_uint destroyed;
@@ -74,5 +76,8 @@ static void unshare_buffer(Lane *lane, uint32_t object) {
     lane->cl->objects[object] = NULL;
 }
 
+static Performer *const performers[ACTION_COUNT] = {
+    [CL_ACQUIRE_HOST] = acquire, [CL_RELEASE_HOST] = release};
+
 const BridgeBackend cl_host_bridge = {
-    .share = share, .acquire = acquire, .release = release, .unshare = unshare_buffer};
+    .share = share, .performers = performers, .unshare = unshare_buffer};

@@ -9,6 +9,10 @@ static CUstream enter(Lane *lane, uint32_t object, uint8_t timeline) {
     return cuda_enter(lane, timeline);
 }
 
+static void open_bridge(Device *device __attribute__((unused)), Flavour *flavour) {
+    flavour->shared_formats[BRIDGE_CUDA_GL] = ALL_FORMATS;
+}
+
 static void share(Lane *lane, uint32_t index) {
     const Object *object = &lane->program->objects[index];
     CUgraphicsResource *resource = &lane->cuda->objects[index].resource;
@@ -28,6 +32,7 @@ static void acquire(Lane *lane, const Operation *operation) {
     CudaObject *object = &lane->cuda->objects[whole.object];
     CUstream stream = enter(lane, whole.object, operation->step.timeline);
     door_cuGraphicsMapResources(door, 1, &object->resource, stream);
+    lane_hand_over(lane, whole.object, API_CUDA);
     /* Each map may give another pointer or array (CUGL-2). */
     *object = (CudaObject){object->resource};
     if (lane_object(lane, whole)->kind == KIND_IMAGE) {
@@ -45,6 +50,7 @@ static void release(Lane *lane, const Operation *operation) {
     uint32_t object = operation->step.target.object;
     CUstream stream = enter(lane, object, operation->step.timeline);
     door_cuGraphicsUnmapResources(lane->door, 1, &lane->cuda->objects[object].resource, stream);
+    lane_hand_over(lane, object, API_GL);
 }
 
 static void unshare(Lane *lane, uint32_t object) {
@@ -61,6 +67,9 @@ static void unshare(Lane *lane, uint32_t object) {
     door_cuGraphicsUnregisterResource(lane->door, resource);
 }
 
+static Performer *const performers[ACTION_COUNT] = {
+    [CUDA_ACQUIRE_GL] = acquire, [CUDA_RELEASE_GL] = release};
+
 const BridgeBackend cuda_gl_bridge = {
-    .share = share, .acquire = acquire, .release = release, .unshare = unshare};
+    .open = open_bridge, .share = share, .performers = performers, .unshare = unshare};
 #endif

@@ -59,3 +59,15 @@ void gl_enter(Lane *lane, uint8_t timeline) {
     if (lane->gl->contexts[timeline])
         make_current(lane->device, lane->gl->contexts[timeline]);
 }
+
+EGLDisplay gl_display(const Device *device) {
+    return device->gl->display;
+}
+
+EGLDisplay gl_lane_display(const Lane *lane) {
+    return lane->device->gl->display;
+}
+
+GlNative gl_native(const Device *device, const GlContext *context) {
+    return (GlNative){PLATFORM_DEVICE, PROFILE_CORE, device->gl->display, context->handle};
+}

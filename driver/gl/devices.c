@@ -83,7 +83,10 @@ void gl_open(Device *device, int index) {
     };
     capabilities->max_storage_size =
         get_limit(door, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, MAX_OBJECT_SIZE);
-    capabilities->egl_fences = true; /* EGL 1.5 has them for any context with GL fences */
+    /* EGL 1.5 has fences for any context with GL fences. */
+    capabilities->flavours[PLATFORM_DEVICE][PROFILE_CORE] =
+        (Flavour){true, .abilities = ABLE(EGL_FENCES) | ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
+                  .formats = ALL_FORMATS};
     DriverInfo *driver = &device->description.drivers[API_GL];
     library_identify(get_string(door, GL_VENDOR), driver);
     library_identify(door_eglQueryString(door, device->gl->display, EGL_VENDOR), driver);

@@ -83,7 +83,7 @@ static void create(Lane *lane, uint32_t index) {
         return;
     }
     *name = new_buffer(door);
-    if (!program_reaches(lane->program, HOST_TIMELINE, object)) {
+    if (!object_has(object, BRIDGE_CL_HOST)) {
         door_glBufferData(door, GL_COPY_WRITE_BUFFER, object->width, NULL, GL_DYNAMIC_COPY);
         return;
     }
@@ -186,6 +186,9 @@ static void delete_in_group(Lane *lane, size_t group) {
 static void end(Lane *lane) {
     GlLane *gl = lane->gl;
     gl_delete_fences(lane);
+    for (size_t i = 0; i < lane->program->object_count; i++)
+        if (gl->objects[i].image)
+            door_eglDestroyImage(lane->door, gl_lane_display(lane), gl->objects[i].image);
     for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
         if (!gl->contexts[timeline])
             continue;

@@ -41,11 +41,22 @@ typedef struct {
     GLenum internal, format, type;
 } GlFormat;
 
+typedef struct {
+    Platform platform;
+    Profile profile;
+    void *display, *context; /* EGL's, or X's and GLX's */
+} GlNative;
+
 /* devices.c */
 void gl_list(Door *door, Listing *listing);
 void gl_open(Device *device, int index);
 
 /* contexts.c */
+/* The EGL display of the current context, and of a lane. EGL_NO_DISPLAY on GLX. */
+EGLDisplay gl_display(const Device *device);
+EGLDisplay gl_lane_display(const Lane *lane);
+/* The window system's handles of a context, from which OpenCL makes one that shares with it. */
+GlNative gl_native(const Device *device, const GlContext *context);
 EGLContext gl_create_context(Door *door, const GlDevice *gl, EGLContext share);
 /* Makes the context current, creating it on first use. */
 GlContext *gl_enter_context(Device *device, QueueSet set, size_t group, size_t rank);
@@ -69,3 +80,11 @@ void gl_delete_fences(Lane *lane);
 
 /* steps.c */
 extern Performer *const gl_performers[ACTION_COUNT];
+
+/* images.c */
+/* The caller destroys it. */
+EGLImage gl_export_texture(Device *device, GLuint texture);
+/* A new texture, bound in the current context. */
+GLuint gl_new_sibling(Door *door, EGLImage image);
+/* The one EGLImage of an object, made on first use and destroyed with the lane. */
+EGLImage gl_image_of(Lane *lane, uint32_t object);

@@ -1,6 +1,6 @@
 /* The host's timeline: it uses objects through their mapped pointers. */
 #include "base/memory.h"
-#include "driver/backend.h"
+#include "driver/host/state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,15 +18,21 @@ static void attach(Lane *lane, uint8_t timeline __attribute__((unused)), const u
     lane->host->log = size ? memory_copy(log, size) : NULL;
 }
 
-static void fill(Lane *lane, const Operation *operation) {
-    Region target = operation->step.target;
-    memcpy(lane->hosted[target.object] + target.x, lane_staged(lane, operation), target.width);
+void host_access(Lane *lane, const Operation *operation, uint8_t *base, size_t pitch) {
+    Region region = step_subject(&operation->step);
+    size_t texel = object_texel_size(lane_object(lane, region));
+    size_t size = region.width * texel;
+    for (size_t row = 0; row < region.height; row++) {
+        uint8_t *place = base + (region.y + row) * pitch + region.x * texel;
+        if (step_has_target(&operation->step))
+            memcpy(place, lane_staged(lane, operation) + row * size, size);
+        else
+            memcpy(lane->host->log + operation->offset + row * size, place, size);
+    }
 }
 
-static void check(Lane *lane, const Operation *operation) {
-    Region source = operation->step.source;
-    memcpy(lane->host->log + operation->offset, lane->hosted[source.object] + source.x,
-           source.width);
+static void use_mapping(Lane *lane, const Operation *operation) {
+    host_access(lane, operation, lane->hosted[step_subject(&operation->step).object], 0);
 }
 
 static void read_log(Lane *lane, uint8_t timeline __attribute__((unused)), size_t offset,
@@ -40,7 +46,8 @@ static void end(Lane *lane) {
     lane->host = NULL;
 }
 
-static Performer *const performers[ACTION_COUNT] = {[HOST_FILL] = fill, [HOST_CHECK] = check};
+static Performer *const performers[ACTION_COUNT] = {
+    [HOST_FILL] = use_mapping, [HOST_CHECK] = use_mapping};
 
 const Backend host_backend = {
     .begin = begin,

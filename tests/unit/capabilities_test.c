@@ -35,8 +35,9 @@ static void every_unmet_need_is_listed(void **state) {
     expect_needs(&capabilities, "");
     capabilities.apis[API_GL].max_image_side = 8;
     capabilities.apis[API_CUDA].max_buffer_size = capabilities.max_storage_size = 63;
-    capabilities.apis[API_GL].formats = capabilities.egl_image_formats = 1;
-    capabilities.egl_fences = false;
+    Flavour *flavour = &capabilities.flavours[PLATFORM_DEVICE][PROFILE_CORE];
+    flavour->formats = flavour->shared_formats[BRIDGE_GL_GL] = 1;
+    flavour->abilities &= ~ABLE(EGL_FENCES);
     expect_needs(&capabilities, "3: rg8 images in OpenGL\n"
                                 "3: an object as large as 't' in OpenGL\n"
                                 "3: EGLImages of rg8 textures\n"

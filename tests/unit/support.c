@@ -81,13 +81,24 @@ uint32_t operation_on_line(const Plan *plan, uint32_t line) {
 
 static Capabilities restricted(void) {
     Capabilities capabilities = capabilities_unlimited();
-    capabilities.egl_fences = false;
-    capabilities.egl_image_formats = 0x4;
+    /* As with NVIDIA, cl-gl is on GLX alone, where there is nothing of EGL's. */
+    Flavour *egl = &capabilities.flavours[PLATFORM_DEVICE][PROFILE_CORE];
+    egl->formats = 0x100015;
+    egl->shared_formats[BRIDGE_GL_GL] = 0x4;
+    egl->abilities = ABLE(EGL_FENCES) | ABLE(GL_SEMAPHORES) | ABLE(CUDA_IMPORT);
+    Flavour *glx = &capabilities.flavours[PLATFORM_GLX][PROFILE_CORE];
+    *glx = *egl;
+    glx->bridges = ONLY(CL_GL) | ONLY(CUDA_GL) | ONLY(GL_GL);
+    glx->abilities = ABLE(COPY_IMAGE);
+    glx->shared_formats[BRIDGE_GL_GL] = 0;
+    egl->bridges &= ~ONLY(CL_GL);
+    capabilities.flavours[PLATFORM_DEVICE][PROFILE_ES] = (Flavour){0};
     capabilities.max_storage_size = 100;
     /* The sets overlap only in part, so that sharing narrows them further. */
     capabilities.apis[API_GL] = (ApiCapabilities){true, 0x100015, 9, 300};
     capabilities.apis[API_CL] = (ApiCapabilities){true, 0, 0, 70};
-    capabilities.apis[API_CUDA] = (ApiCapabilities){true, 0x100012, 5, 200};
+    capabilities.apis[API_CUDA] =
+        (ApiCapabilities){true, 0x100012, 5, 200, .imported_formats = 0x10};
     return capabilities;
 }
 

@@ -1,0 +1,26 @@
+/* EGLImages of textures, and textures over EGLImages. */
+#include "driver/gl/state.h"
+
+EGLImage gl_export_texture(Device *device, GLuint texture) {
+    const GlDevice *gl = device->gl;
+    if (!gl->current)
+        return EGL_NO_IMAGE;
+    return door_eglCreateImage(device->door, gl_display(device), gl->current->handle,
+                               EGL_GL_TEXTURE_2D, (EGLClientBuffer)(uintptr_t)texture, NULL);
+}
+
+GLuint gl_new_sibling(Door *door, EGLImage image) {
+    GLuint sibling = gl_new_texture(door);
+    door_glEGLImageTargetTexStorageEXT(door, GL_TEXTURE_2D, image, NULL);
+    return sibling;
+}
+
+EGLImage gl_image_of(Lane *lane, uint32_t index) {
+    GlObject *object = &lane->gl->objects[index];
+    uint8_t home = lane->program->objects[index].home[API_GL];
+    if (!object->image) {
+        gl_enter(lane, home);
+        object->image = gl_export_texture(lane->device, gl_name(lane, home, index));
+    }
+    return object->image;
+}

@@ -1,0 +1,41 @@
+/* What the parts of repair share. Each mend_ function adds one thing that the violation asks for.
+ * Private to repair. */
+#pragma once
+
+#include "base/random.h"
+#include "oracle/checker.h"
+#include "program/capabilities.h"
+
+typedef struct {
+    Program *program;
+    const Capabilities *capabilities;
+    const Flavour *flavour;
+    Random random;
+    Violation violation;
+    uint32_t round;
+    bool must_end; /* it has gone on for long, so only ways that cannot be refused are used */
+} Mender;
+
+static inline void mender_add(Mender *mender, size_t index, Step step) {
+    program_insert_step(mender->program, index, step);
+}
+
+static inline Api mender_api(const Mender *mender, uint8_t timeline) {
+    return mender->program->timelines[timeline].api;
+}
+
+static inline bool mender_can(const Mender *mender, Action action) {
+    return capabilities_have(mender->capabilities, mender->flavour, actions[action].needs);
+}
+
+/* mend_order.c */
+/* One of the API's usable actions with this verb, for these bridges or for none. Only those with
+ * this kind of sync count, unless that is SYNC_NONE. ACTION_COUNT if there is none. */
+Action mender_choose(Mender *mender, Api api, Verb verb, SyncKind sync, BridgeSet shared);
+bool mender_new_sync(Mender *mender, SyncKind kind, uint16_t *sync);
+void mend_order(Mender *mender);
+void mend_flush(Mender *mender);
+
+/* mend_ownership.c */
+void mend_ownership(Mender *mender);
+void mend_stream(Mender *mender);

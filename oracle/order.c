@@ -1,0 +1,147 @@
+/* Happens-before: a vector clock for each timeline, and the rule that a missing edge breaks. */
+#include "oracle/tracking.h"
+
+#include "program/frames.h"
+
+Scope scope_of(const Object *object) {
+    if (object->bridges & (ONLY(CUDA_EGL) | ONLY(CL_EGL)))
+        return SCOPE_EGL_IMAGE;
+    if (object_has(object, BRIDGE_OPAQUE_FD) && !object->mapped)
+        return SCOPE_IMPORTED;
+    return object_has(object, BRIDGE_CL_GL) ? SCOPE_CL_GL : SCOPE_PLAIN;
+}
+
+static void join(const Checker *checker, Clock *clock, const Clock *other) {
+    for (unsigned left = checker->scopes; left; left &= left - 1) {
+        Scope scope = (Scope)__builtin_ctz(left);
+        for (size_t i = 0; i < checker->program->timeline_count; i++) {
+            if (other->seen[scope][i] > clock->seen[scope][i]) {
+                clock->seen[scope][i] = other->seen[scope][i];
+                clock->taught[scope][i] = other->taught[scope][i];
+            }
+        }
+    }
+}
+
+void clock_learn(const Checker *checker, Clock *clock, uint32_t seen[SCOPE_COUNT][MAX_TIMELINES],
+                 unsigned scopes) {
+    for (unsigned left = checker->scopes & scopes; left; left &= left - 1) {
+        Scope scope = (Scope)__builtin_ctz(left);
+        for (size_t i = 0; i < checker->program->timeline_count; i++) {
+            if (seen[scope][i] > clock->seen[scope][i]) {
+                clock->seen[scope][i] = seen[scope][i];
+                clock->taught[scope][i] = checker->position;
+            }
+        }
+    }
+}
+
+/* A command follows all that the host had waited for when it issued it. */
+void begin_command(Checker *checker, uint8_t timeline) {
+    TimelineState *state = &checker->timelines[timeline];
+    join(checker, &state->clock, &checker->timelines[HOST_TIMELINE].clock);
+    if (state->has_list)
+        join(checker, &state->clock, &state->listed);
+    state->has_list = false;
+    for (Scope scope = 0; scope < SCOPE_COUNT; scope++)
+        state->clock.seen[scope][timeline]++;
+}
+
+Stamp stamp_now(const Checker *checker, uint8_t timeline) {
+    const ActionInfo *info = &actions[checker->step->action];
+    return (Stamp){tick_of(checker, timeline),
+                   checker->position,
+                   checker->position,
+                   timeline,
+                   info->api,
+                   info->verb};
+}
+
+/* The rule for an edge into or out of OpenCL or CUDA. */
+static Rule crossing_rule(const Object *object, Api guest, bool inwards) {
+    static const Rule rule_for[BRIDGE_COUNT][2] = {
+        [BRIDGE_CL_HOST] = {RULE_CL_4, RULE_GL_13},
+        [BRIDGE_CUDA_GL] = {RULE_CUGL_4, RULE_CUGL_4},
+        [BRIDGE_CL_GL] = {RULE_CLGL_7, RULE_CLGL_3},
+        [BRIDGE_CUDA_EGL] = {RULE_CUEGL_4, RULE_CUEGL_2},
+        [BRIDGE_CL_EGL] = {RULE_CLEGL_5, RULE_CLEGL_3},
+    };
+    Bridge bridge = object_bridge_to(object, guest);
+    if (bridge == BRIDGE_OPAQUE_FD)
+        return guest == API_CL ? RULE_EXT_7 : RULE_EXT_6;
+    return rule_for[bridge][inwards];
+}
+
+static Rule rule_between_streams(const Object *object, Verb earlier, Verb later, bool produces) {
+    if (object_is_frame(object) && (earlier == VERB_ACQUIRE || later == VERB_RELEASE))
+        return produces ? RULE_STR_9 : RULE_STR_8;
+    if (later == VERB_RELEASE || earlier == VERB_RELEASE)
+        return RULE_CUGL_5;
+    return earlier == VERB_ACQUIRE ? RULE_CUGL_3 : RULE_CU_3;
+}
+
+/* The rule that says how the step in hand can be ordered after an earlier one. */
+static Rule ordering_rule(const Checker *checker, Stamp earlier) {
+    const Program *program = checker->program;
+    const Object *object = &program->objects[checker->object];
+    const ActionInfo *later = &actions[checker->step->action];
+    if (earlier.api == API_CUDA && later->api == API_CUDA)
+        return rule_between_streams(object, earlier.verb, later->verb,
+                                    object_is_frame(object) &&
+                                        frame_side(program, checker->step->timeline, object) ==
+                                            SIDE_PRODUCER);
+    if (earlier.api == API_CL && later->api == API_CL)
+        return later->verb == VERB_RELEASE && object_has(object, BRIDGE_CL_GL) ? RULE_CLGL_6
+                                                                               : RULE_CL_2;
+    if (earlier.api >= API_CL)
+        return crossing_rule(object, earlier.api, false);
+    if (earlier.api == API_GL && later->api >= API_CL)
+        return action_has(checker->step->action, TRAIT_IMPLICIT) && later->api == API_CL
+                   ? RULE_CLGL_4
+                   : crossing_rule(object, later->api, true);
+    if (object->mapped)
+        return RULE_EXT_9;
+    if (object_has(object, BRIDGE_DMA_BUF))
+        return RULE_DMA_3;
+    if (earlier.api == API_HOST || (later->api == API_HOST && later->verb == VERB_FILL))
+        return RULE_GL_12;
+    if (later->api == API_HOST)
+        return RULE_GL_13;
+    return object->egl_image ? RULE_IMG_4 : RULE_GL_8;
+}
+
+bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge) {
+    if (!earlier.tick || earlier.handed_over || earlier.timeline == timeline)
+        return true;
+    Scope scope = scope_of(&checker->program->objects[checker->object]);
+    const Clock *clock = &checker->timelines[timeline].clock;
+    if (!require_rule(checker, clock->seen[scope][earlier.timeline] >= earlier.tick,
+                      ordering_rule(checker, earlier), NEED_ORDER, earlier.step,
+                      "races with an earlier one: nothing orders it after that step")) {
+        checker->violation->timeline = timeline;
+        checker->violation->other_timeline = earlier.timeline;
+        checker->violation->anchor = earlier.anchor;
+        return false;
+    }
+    uint32_t wait = clock->taught[scope][earlier.timeline];
+    if (earlier.timeline != HOST_TIMELINE && (*edge == NO_STEP || wait > *edge))
+        *edge = wait;
+    return true;
+}
+
+bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, bool writes) {
+    const ObjectState *state = &checker->objects[checker->object];
+    const Stamp *shader = &state->shader_write;
+    if (shader->tick && shader->timeline != checker->step->timeline)
+        return require_rule(checker, false, RULE_GL_5, NEED_PUBLISH, shader->step,
+                            "takes over a shader's write that no full barrier has followed");
+    if (state->write.anchor != state->write.step && state->write.tick &&
+        state->write.timeline != checker->step->timeline)
+        rely(checker, RULE_GL_5);
+    if (!require_order(checker, timeline, state->write, &checker->edges[target]))
+        return false;
+    for (size_t i = 0; writes && i < checker->program->timeline_count; i++)
+        if (!require_order(checker, timeline, state->accesses[i], &checker->edges[target]))
+            return false;
+    return true;
+}

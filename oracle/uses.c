@@ -1,0 +1,154 @@
+/* Checks the steps that read and write, and what makes their data visible in GL. */
+#include "oracle/tracking.h"
+
+#include "base/memory.h"
+
+static bool require_barrier(Checker *checker, Stamp earlier, Use use, const char *why) {
+    const uint32_t *barriers = checker->timelines[checker->step->timeline].barriers;
+    if (!earlier.tick || require_rule(checker, MAX(barriers[use], barriers[USE_ALL]) > earlier.tick,
+                                      RULE_GL_4, NEED_BARRIER, earlier.step, why))
+        return true;
+    checker->violation->use = use;
+    return false;
+}
+
+static bool require_gl_visibility(Checker *checker, bool target) {
+    const Step *step = checker->step;
+    const ObjectState *state = &checker->objects[checker->object];
+    Use use = target ? actions[step->action].target_use : actions[step->action].source_use;
+    if (!require_barrier(checker, state->shader_write, use,
+                         "follows a shader's write with no barrier for this use"))
+        return false;
+    if (target && action_has(step->action, TRAIT_SHADER_WRITE) &&
+        !require_barrier(checker, state->accesses[step->timeline], use,
+                         "writes from a shader with no barrier since an earlier use"))
+        return false;
+    return state->bound >> step->timeline & 1U ||
+           require_rule(
+               checker, action_has(step->action, target ? TRAIT_BINDS_TARGET : TRAIT_BINDS_SOURCE),
+               state->write.api == API_GL ? RULE_GL_9 : RULE_GL_10, NEED_REBIND, state->write.step,
+               "names an object that this context has not bound since it was written elsewhere");
+}
+
+/* CLGL-8 holds back only the home context's commands on the object, and not its fences. */
+static bool require_release_covered(Checker *checker, bool target) {
+    uint8_t timeline = checker->step->timeline;
+    Stamp release = checker->objects[checker->object].bare_release;
+    if (release.api != API_CL ||
+        timeline == checker->program->objects[checker->object].home[API_GL] ||
+        require_order(checker, timeline, release, &checker->edges[target]))
+        return true;
+    checker->violation->rule = RULE_CLGL_8;
+    return false;
+}
+
+static bool admit_operand(Checker *checker, bool target) {
+    const Step *step = checker->step;
+    Api api = actions[step->action].api;
+    checker->object = target ? step->target.object : step->source.object;
+    const Object *object = &checker->program->objects[checker->object];
+    if (object->kind == KIND_IMAGE && formats[object->format].type == CHANNEL_UNORM &&
+        action_has(step->action, TRAIT_CONVERTS))
+        rely(checker, RULE_FMT_6);
+    return require_usable(checker, api) && require_release_covered(checker, target) &&
+           require_conflicts_ordered(checker, step->timeline, target, target) &&
+           (api != API_GL || require_gl_visibility(checker, target));
+}
+
+/* The rules for a step whose source and target are one object. */
+static bool admit_aliasing(Checker *checker) {
+    const Step *step = checker->step;
+    const ActionInfo *info = &actions[step->action];
+    if (!step_has_source(step) || !step_has_target(step) ||
+        step->source.object != step->target.object)
+        return true;
+    checker->object = step->target.object;
+    if (action_has(step->action, TRAIT_MAPS))
+        return require_rule(checker, false, RULE_GL_11, NEED_REMOVAL, NO_STEP,
+                            "maps one buffer twice");
+    if (step->action == CL_LAUNCH_READ_WRITE)
+        rely(checker, RULE_CL_9);
+    if (action_has(step->action, TRAIT_TWO_OBJECTS))
+        return require_rule(checker, false, info->api == API_GL ? RULE_GL_1 : RULE_CL_10,
+                            NEED_REMOVAL, NO_STEP, "reads and writes one image");
+    bool launch = info->verb == VERB_LAUNCH;
+    static const Rule launch_rule[API_COUNT] = {
+        [API_GL] = RULE_GL_6, [API_CL] = RULE_FMT_12, [API_CUDA] = RULE_CU_6};
+    return require_rule(checker,
+                        !region_overlaps(step->source, step->target) ||
+                            (launch && region_equal(step->source, step->target)),
+                        launch ? launch_rule[info->api] : RULE_FMT_12, NEED_REMOVAL, NO_STEP,
+                        "has a source that overlaps its target");
+}
+
+static void forget_handed_over_uses(const Checker *checker, ObjectState *state) {
+    for (size_t i = 0; i < checker->program->timeline_count; i++)
+        if (state->accesses[i].handed_over)
+            state->accesses[i] = (Stamp){0};
+}
+
+static void record_use(Checker *checker, uint32_t object, bool writes) {
+    uint8_t timeline = checker->step->timeline;
+    ObjectState *state = &checker->objects[object];
+    if (actions[checker->step->action].api >= API_CL)
+        forget_handed_over_uses(checker, state);
+    state->accesses[timeline] = stamp_now(checker, timeline);
+    state->bare_release.tick = 0;
+    state->bound = (writes ? 0 : state->bound) | 1U << timeline;
+    if (writes)
+        state->write = state->accesses[timeline];
+    if (writes && action_has(checker->step->action, TRAIT_SHADER_WRITE))
+        state->shader_write = state->write;
+}
+
+bool check_access(Checker *checker) {
+    const Step *step = checker->step;
+    RuleSet relied = checker->relied;
+    if (!admit_aliasing(checker) || (step_has_source(step) && !admit_operand(checker, false)) ||
+        (step_has_target(step) && !admit_operand(checker, true))) {
+        /* A refused witness does not run, so nothing depends on the rules that it needed. */
+        checker->relied = relied;
+        return false;
+    }
+    if (step_has_source(step))
+        record_use(checker, step->source.object, false);
+    if (step_has_target(step))
+        record_use(checker, step->target.object, true);
+    return true;
+}
+
+void note_barrier(Checker *checker) {
+    const Step *step = checker->step;
+    Stamp now = stamp_now(checker, step->timeline);
+    for (Use use = 0; use < USE_COUNT; use++)
+        if (step->amount >> use & 1U)
+            checker->timelines[step->timeline].barriers[use] = now.tick;
+    if (!(step->amount >> USE_ALL & 1U))
+        return;
+    /* To other timelines a shader's write happens here, so their wait must cover the barrier. */
+    for (size_t i = 0; i < checker->program->object_count; i++) {
+        ObjectState *state = &checker->objects[i];
+        if (state->shader_write.tick && state->shader_write.timeline == step->timeline) {
+            state->shader_write.tick = 0;
+            state->write.tick = now.tick;
+            state->write.anchor = now.anchor;
+        }
+    }
+}
+
+bool check_rebind(Checker *checker) {
+    uint8_t timeline = checker->step->timeline;
+    checker->object = checker->step->target.object;
+    ObjectState *state = &checker->objects[checker->object];
+    if (!require_usable(checker, API_GL))
+        return false;
+    Scope scope = scope_of(&checker->program->objects[checker->object]);
+    /* A bind that comes before the wait is harmless, and does not count. */
+    bool unpublished = state->shader_write.tick && state->shader_write.timeline != timeline;
+    if (!unpublished && checker->timelines[timeline].clock.seen[scope][state->write.timeline] >=
+                            state->write.tick) {
+        state->bound |= 1U << timeline;
+        rely(checker, state->write.api == API_GL ? RULE_GL_9 : RULE_GL_10);
+    }
+    return true;
+}

@@ -1,0 +1,196 @@
+/* Compares what a program needs with what a device can do. */
+#include "base/memory.h"
+#include "program/capabilities.h"
+#include "program/cursor.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+typedef struct {
+    const Capabilities *capabilities;
+    const Flavour *flavour;
+    UnmetNeed *report;
+    void *context;
+    uint32_t unmet;
+} Audit;
+
+__attribute__((format(printf, 3, 4))) static void lack(Audit *audit, uint32_t line,
+                                                       const char *format, ...) {
+    audit->unmet++;
+    if (!audit->report)
+        return;
+    char need[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(need, sizeof need, format, arguments);
+    va_end(arguments);
+    audit->report(audit->context, line, need);
+}
+
+static void require(Audit *audit, uint32_t line, Ability ability) {
+    if (!capabilities_have(audit->capabilities, audit->flavour, ability))
+        lack(audit, line, "%s", ability_phrases[ability]);
+}
+
+static void audit_sharing(Audit *audit, const Object *object) {
+    const Flavour *flavour = audit->flavour;
+    const char *format = formats[object->format].name;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        if (!object_has(object, bridge))
+            continue;
+        if (!bridge_set_has(audit->capabilities->bridges, bridge))
+            lack(audit, object->line, "the bridge %s", bridges[bridge].name);
+        else if (!bridge_set_has(flavour->bridges, bridge))
+            lack(audit, object->line,
+                 "the bridge %s with this profile, on one GL platform with the rest of the program",
+                 bridges[bridge].name);
+        else if (object->kind == KIND_BUFFER ||
+                 flavour->shared_formats[bridge] >> object->format & 1U)
+            continue;
+        else if (bridge != BRIDGE_GL_GL)
+            lack(audit, object->line, "%s images on the bridge %s", format, bridges[bridge].name);
+        else if (object->egl_image)
+            lack(audit, object->line, "EGLImages of %s textures", format);
+    }
+    BridgeSet working = object->bridges & flavour->bridges;
+    if (working & ONLY(CL_EGL) && object->access != ACCESS_READ_ONLY)
+        require(audit, object->line, ABILITY_WRITABLE_CL_EGL);
+    if (working & ONLY(OPAQUE_FD) && object->mapped)
+        require(audit, object->line, ABILITY_MAPPED_IMPORT);
+    if (working & ONLY(OPAQUE_FD) && object->home[API_CL] != NO_TIMELINE)
+        require(audit, object->line, ABILITY_CL_IMPORT);
+    if (working & ONLY(OPAQUE_FD) && object->home[API_CUDA] != NO_TIMELINE)
+        require(audit, object->line, ABILITY_CUDA_IMPORT);
+}
+
+static void audit_object(Audit *audit, const Object *object) {
+    bool image = object->kind == KIND_IMAGE;
+
+    for (Api api = API_GL; api < API_COUNT; api++) {
+        const ApiCapabilities *can = &audit->capabilities->apis[api];
+        if (object->home[api] == NO_TIMELINE || !can->usable ||
+            (api == API_GL && !audit->flavour->usable))
+            continue;
+        bool imported = object_has(object, BRIDGE_OPAQUE_FD) &&
+                        capabilities_have(audit->capabilities, audit->flavour,
+                                          api == API_CL ? ABILITY_CL_IMPORT : ABILITY_CUDA_IMPORT);
+        FormatSet possible = api == API_GL ? audit->flavour->formats
+                             : imported    ? can->imported_formats
+                                           : can->formats;
+        if (image && !(possible >> object->format & 1U))
+            lack(audit, object->line, "%s images in %s", formats[object->format].name,
+                 apis[api].title);
+        if (MAX(object->width, object->height) >
+                (image ? can->max_image_side : can->max_buffer_size) ||
+            (can->max_allocation && object_size(object) > can->max_allocation))
+            lack(audit, object->line, "an object as large as '%s' in %s", object->name,
+                 apis[api].title);
+    }
+}
+
+static void audit_step(Audit *audit, const Program *program, const Step *step) {
+    const Capabilities *capabilities = audit->capabilities;
+    const ActionInfo *info = &actions[step->action];
+    if (!capabilities->apis[info->api].usable || (info->api == API_GL && !audit->flavour->usable))
+        return;
+    require(audit, step->line, info->needs);
+    if (step->element > sizeof(uint32_t))
+        require(audit, step->line, ABILITY_CL_INT64);
+    if (step->number == NUMBER_FLOAT)
+        require(audit, step->line, ABILITY_CL_FLOAT);
+    if (step->action == CL_LAUNCH_READ_WRITE &&
+        capabilities_have(capabilities, audit->flavour, info->needs)) {
+        Format format = program->objects[step->target.object].format;
+        if (!(capabilities->read_write_formats >> format & 1U))
+            lack(audit, step->line, "read_write images of %s in OpenCL kernels",
+                 formats[format].name);
+    }
+    if (step->action == GL_DISPATCH_BUFFER &&
+        MAX(program->objects[step->source.object].width,
+            program->objects[step->target.object].width) > capabilities->max_storage_size)
+        lack(audit, step->line, "GL shader storage blocks of more than %u bytes",
+             capabilities->max_storage_size);
+}
+
+bool capabilities_allow_step(const Capabilities *capabilities, const Flavour *flavour,
+                             const Program *program, const Step *step) {
+    Audit audit = {capabilities, flavour};
+    audit_step(&audit, program, step);
+    return !audit.unmet;
+}
+
+static void audit_program(Audit *audit, const Program *program) {
+    for (size_t i = 0; i < program->stream_count; i++)
+        if (program->timelines[program->streams[i].consumer].api == API_GL &&
+            bridge_set_has(audit->flavour->bridges, BRIDGE_EGL_STREAM))
+            require(audit, program->streams[i].line, ABILITY_GL_CONSUMER);
+    for (size_t i = 0; i < program->object_count; i++)
+        if (!program->objects[i].plane) {
+            audit_object(audit, &program->objects[i]);
+            audit_sharing(audit, &program->objects[i]);
+        }
+    for (size_t i = 0; i < program->step_count; i++)
+        audit_step(audit, program, &program->steps[i]);
+}
+
+Platform capabilities_platform(const Capabilities *capabilities, const Program *program) {
+    unsigned usable = 0;
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        usable |= (unsigned)capabilities->flavours[platform][program->profile].usable << platform;
+    Platform best = usable ? (Platform)__builtin_ctz(usable) : PLATFORM_DEVICE;
+    uint32_t fewest = usable == 1U << best ? 0 : UINT32_MAX;
+    for (Platform platform = best; platform < PLATFORM_COUNT && fewest; platform++) {
+        Audit audit = {capabilities, &capabilities->flavours[platform][program->profile]};
+        if (!audit.flavour->usable)
+            continue;
+        audit_program(&audit, program);
+        if (audit.unmet < fewest) {
+            fewest = audit.unmet;
+            best = platform;
+        }
+    }
+    return best;
+}
+
+const Flavour *capabilities_flavour(const Capabilities *capabilities, const Program *program) {
+    return &capabilities->flavours[capabilities_platform(capabilities, program)][program->profile];
+}
+
+/* A timeline's checks are copied into one buffer, with its witnesses. */
+static void audit_logs(Audit *audit, const Program *program) {
+    uint64_t logged[MAX_TIMELINES] = {0};
+    Cursor cursor = {.program = program};
+    for (const Step *step; (step = cursor_next(&cursor));) {
+        Api api = actions[step->action].api;
+        uint64_t limit = audit->capabilities->apis[api].max_allocation;
+        if (actions[step->action].verb != VERB_CHECK || !limit)
+            continue;
+        logged[step->timeline] += region_size(program, step->source) + MAX_TEXEL_SIZE;
+        if (logged[step->timeline] + MAX_WITNESS_BYTES > limit) {
+            lack(audit, step->line, "a buffer in %s large enough for all that this timeline checks",
+                 apis[api].title);
+            return;
+        }
+    }
+}
+
+bool capabilities_suffice(const Capabilities *capabilities, const Program *program,
+                          UnmetNeed *report, void *context) {
+    Audit audit = {capabilities, capabilities_flavour(capabilities, program), report, context};
+    uint32_t used = program_used_timelines(program);
+    unsigned reported = 0;
+    for (size_t i = 1; i < program->timeline_count; i++) {
+        Api api = program->timelines[i].api;
+        if (!(used >> i & 1U) || reported >> api & 1U)
+            continue;
+        reported |= 1U << api;
+        if (!capabilities->apis[api].usable)
+            lack(&audit, program->timelines[i].line, "%s", apis[api].title);
+        else if (api == API_GL && !audit.flavour->usable)
+            lack(&audit, program->timelines[i].line,
+                 program->profile == PROFILE_ES ? "OpenGL ES 3.1" : "OpenGL 4.5");
+    }
+    audit_program(&audit, program);
+    audit_logs(&audit, program);
+    return !audit.unmet;
+}

@@ -1,0 +1,149 @@
+/* Reads the declarations of buffers, images, streams and frames. */
+#include "base/memory.h"
+#include "program/frames.h"
+#include "program/words.h"
+
+#include <string.h>
+
+static bool read_size(Words *words, uint32_t *width, uint32_t *height) {
+    char *second = words_take(words, "the size");
+    if (!second)
+        return false;
+    const char *first = strsep(&second, "x");
+    if (!second)
+        return WORDS_REFUSE(words, "write an image's size as WIDTHxHEIGHT, like 32x32");
+    return words_number(words, first, "the width", width) &&
+           words_number(words, second, "the height", height);
+}
+
+static bool read_image_shape(Words *words, Object *object) {
+    const char *names[FORMAT_COUNT];
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        names[i] = formats[i].name;
+    size_t format = 0;
+    size_t shape = 0;
+    if (!words_choice(words, words_take(words, "the format"), "format", names, FORMAT_COUNT,
+                      &format) ||
+        !words_choice(words, words_take(words, "the image's shape"), "image shape",
+                      (const char *[]){"2d"}, 1, &shape))
+        return false;
+    object->format = (Format)format;
+    return read_size(words, &object->width, &object->height);
+}
+
+static bool read_sharing(Words *words, Object *object) {
+    static const char *const ways[] = {"group", "egl-image", "mapped"};
+    const char *bridge = words_option(words, "bridge");
+    const char *share = words_option(words, "share");
+    const char *access = words_option(words, "access");
+    size_t way = 0;
+    size_t allowed = ACCESS_READ_WRITE;
+    if ((bridge && !bridge_set_parse(bridge, &object->bridges, words->line, words->problem)) ||
+        (share && !words_choice(words, share, "share=", ways, COUNT_OF(ways), &way)) ||
+        (access && !words_choice(words, access, "access=", access_names, ACCESS_COUNT, &allowed)))
+        return false;
+    if (object_is_frame(object))
+        return WORDS_REFUSE(words,
+                            "egl-stream shares frames only: declare a 'stream' and a 'frame'");
+    object->egl_image = way == 1;
+    object->mapped = way == 2;
+    object->access = (Access)allowed;
+    for (char *homes = words_option(words, "on"); homes;) {
+        uint8_t timeline = 0;
+        if (!words_timeline(words, strsep(&homes, ","), &timeline))
+            return false;
+        uint8_t *home = &object->home[words->program->timelines[timeline].api];
+        if (*home != NO_TIMELINE)
+            return WORDS_REFUSE(words, "on= takes one timeline for each API");
+        *home = timeline;
+    }
+    return true;
+}
+
+static bool read_new_name(Words *words, char name[MAX_NAME_SIZE]) {
+    return words_name(words, words_take(words, "the object's name"), name) &&
+           (words_find_object(words, name) == words->program->object_count ||
+            WORDS_REFUSE(words, "'%s' is declared twice", name));
+}
+
+static bool has_room(Words *words, size_t objects) {
+    return words->program->object_count + objects <= MAX_OBJECTS ||
+           WORDS_REFUSE(words, "too many objects: the limit is %d", MAX_OBJECTS);
+}
+
+bool parse_object(Words *words, Kind kind) {
+    Object object = object_blank(kind);
+    object.line = words->line;
+    if (!read_new_name(words, object.name) || !has_room(words, 1))
+        return false;
+    bool shaped = kind == KIND_IMAGE ? read_image_shape(words, &object)
+                                     : words_number(words, words_take(words, "the size"),
+                                                    "the size in bytes", &object.width);
+    if (!shaped || !read_sharing(words, &object))
+        return false;
+    program_add_object(words->program, &object);
+    return true;
+}
+
+static size_t find_stream(const Program *program, const char *name) {
+    size_t index = 0;
+    while (index < program->stream_count && strcmp(program->streams[index].name, name) != 0)
+        index++;
+    return index;
+}
+
+static bool read_end_of_stream(Words *words, const char *key, uint8_t *timeline) {
+    const char *name = words_option(words, key);
+    return name
+               ? words_timeline(words, name, timeline)
+               : WORDS_REFUSE(words, "a stream needs from= and to=, its producer and its consumer");
+}
+
+bool parse_stream(Words *words) {
+    static const char *const memories[] = {"array", "pitch"};
+    Program *program = words->program;
+    FrameStream stream = {.fifo = 1, .line = words->line};
+    const char *memory = words_option(words, "memory");
+    const char *fifo = words_option(words, "fifo");
+    size_t layout = 0;
+    size_t pitched = 0;
+    if (!words_name(words, words_take(words, "the stream's name"), stream.name))
+        return false;
+    if (find_stream(program, stream.name) < program->stream_count)
+        return WORDS_REFUSE(words, "'%s' is declared twice", stream.name);
+    if (program->stream_count == MAX_STREAMS)
+        return WORDS_REFUSE(words, "too many streams: the limit is %d", MAX_STREAMS);
+    if (!words_choice(words, words_take(words, "the frames' layout"), "layout", layout_names,
+                      LAYOUT_COUNT, &layout) ||
+        !read_size(words, &stream.width, &stream.height) ||
+        (memory &&
+         !words_choice(words, memory, "memory=", memories, COUNT_OF(memories), &pitched)) ||
+        (fifo && !words_number(words, fifo, "fifo=", &stream.fifo)) ||
+        !read_end_of_stream(words, "from", &stream.producer) ||
+        !read_end_of_stream(words, "to", &stream.consumer))
+        return false;
+    stream.layout = (FrameLayout)layout;
+    stream.pitched = pitched;
+    program->streams[program->stream_count++] = stream;
+    return true;
+}
+
+bool parse_frame(Words *words) {
+    Program *program = words->program;
+    char name[MAX_NAME_SIZE];
+    if (!read_new_name(words, name))
+        return false;
+    const char *stream = words_take(words, "the frame's stream");
+    if (!stream)
+        return false;
+    size_t index = find_stream(program, stream);
+    if (index == program->stream_count)
+        return WORDS_REFUSE(words, "no stream '%.40s' has been declared", stream);
+    if (strlen(name) + strlen(".y") >= MAX_NAME_SIZE)
+        return WORDS_REFUSE(words, "a frame's name is too long: the limit is %d characters",
+                            MAX_NAME_SIZE - 3);
+    if (!has_room(words, stream_planes(&program->streams[index])))
+        return false;
+    frame_add(program, (uint8_t)index, name, words->line);
+    return true;
+}

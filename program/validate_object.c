@@ -1,0 +1,108 @@
+/* Checks declarations: objects and streams. */
+#include "base/memory.h"
+#include "program/frames.h"
+#include "program/validate.h"
+
+static bool validate_homes(const Program *program, const Object *object, Problem *problem) {
+    unsigned needed = bridge_set_apis(object->bridges);
+    unsigned present = 0;
+    for (Api api = 0; api < API_COUNT; api++) {
+        uint8_t home = object->home[api];
+        if (home != NO_TIMELINE && home < program->timeline_count)
+            present |= 1U << api;
+    }
+    if (present & 1U << API_HOST)
+        return refuse(problem, object->line, "'%s' cannot be created on the host", object->name);
+    if (object_has(object, BRIDGE_OPAQUE_FD) && !object->mapped)
+        needed |= present & bridges[BRIDGE_OPAQUE_FD].importers;
+    if (object->mapped && present != needed)
+        return refuse(problem, object->line,
+                      "only GL and the host can use '%s', which has share=mapped", object->name);
+    if (needed && present != needed)
+        return refuse(problem, object->line,
+                      "on= must name one timeline for each API of the bridge of '%s', and no other",
+                      object->name);
+    if (!needed && __builtin_popcount(present) != 1)
+        return refuse(problem, object->line,
+                      "'%s' is on two APIs, so it must name its bridge=", object->name);
+    return true;
+}
+
+static bool validate_sharing(const Object *object, Problem *problem) {
+    uint32_t line = object->line;
+    bool image = object->kind == KIND_IMAGE;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        const BridgeInfo *info = &bridges[bridge];
+        if (!object_has(object, bridge))
+            continue;
+        if (object->bridges & ~(1U << bridge | info->companions))
+            return refuse(problem, line, "these bridges cannot share one object");
+        if (!(image ? info->images : info->buffers))
+            return refuse(problem, line, "%s shares %s only: copy '%s' through %s", info->name,
+                          image ? "buffers" : "images", object->name,
+                          image ? "a buffer" : "an image");
+    }
+    if (object->egl_image && (!image || !object_has(object, BRIDGE_GL_GL)))
+        return refuse(problem, line, "share=egl-image is for images with bridge=gl-gl");
+    if (object->mapped && !object_has(object, BRIDGE_OPAQUE_FD))
+        return refuse(problem, line, "share=mapped is for bridge=opaque-fd");
+    if (object->access != ACCESS_READ_WRITE &&
+        (object->home[API_CL] == NO_TIMELINE ||
+         object->bridges & (ONLY(CL_HOST) | ONLY(OPAQUE_FD))))
+        return refuse(problem, line, "access= is for OpenCL's own objects, cl-gl and cl-egl");
+    return true;
+}
+
+/* CLGL-1: an OpenCL context is made from one share group. */
+static bool validate_partner(const Program *program, const Object *object, Problem *problem) {
+    if (!object_has(object, BRIDGE_CL_GL))
+        return true;
+    uint8_t partner = program_gl_partner(program, object->home[API_CL]);
+    return partner == NO_TIMELINE || program_same_context(program, partner, object->home[API_GL]) ||
+           refuse(
+               problem, object->line,
+               "'%s' is in another share group than its OpenCL context's first cl-gl object: give "
+               "each group a context of its own",
+               object->name);
+}
+
+bool validate_object(const Program *program, const Object *object, Problem *problem) {
+    uint32_t line = object->line;
+    if (!object->width || !object->height)
+        return refuse(problem, line, "'%s' is empty", object->name);
+    if (object->kind == KIND_IMAGE && MAX(object->width, object->height) > MAX_IMAGE_SIDE)
+        return refuse(problem, line, "'%s' is too large: the limit is %d texels a side",
+                      object->name, MAX_IMAGE_SIDE);
+    if (object_size(object) > MAX_OBJECT_SIZE)
+        return refuse(problem, line, "'%s' is too large: the limit is %d MiB an object",
+                      object->name, MAX_OBJECT_SIZE >> 20);
+    if (object_is_frame(object))
+        return true;
+    if (program->profile == PROFILE_ES && object->kind == KIND_IMAGE &&
+        object->home[API_GL] != NO_TIMELINE && !format_in_es(object->format))
+        return refuse(problem, line, "OpenGL ES has no %s textures", formats[object->format].name);
+    return validate_sharing(object, problem) && validate_homes(program, object, problem) &&
+           validate_partner(program, object, problem);
+}
+
+bool validate_stream(const Program *program, size_t index, Problem *problem) {
+    const FrameStream *stream = &program->streams[index];
+    Api consumer = program->timelines[stream->consumer].api;
+    uint32_t line = stream->line;
+    size_t frames = 0;
+    for (size_t i = 0; i < program->object_count; i++)
+        frames += object_is_frame(&program->objects[i]) && program->objects[i].stream == index;
+    if (!frames)
+        return refuse(problem, line, "'%s' has no frames", stream->name);
+    if (stream->layout == LAYOUT_YUV420 && (stream->width | stream->height) % 2)
+        return refuse(problem, line, "a yuv420 frame has an even width and height");
+    if (stream->fifo > MAX_FIFO_LENGTH)
+        return refuse(problem, line, "fifo= is over the limit of %d", MAX_FIFO_LENGTH);
+    if (program->timelines[stream->producer].api != API_CUDA ||
+        (consumer != API_CUDA && consumer != API_GL) || stream->producer == stream->consumer)
+        return refuse(problem, line,
+                      "a stream goes from a CUDA timeline to another, or to a GL one");
+    if (consumer == API_GL && (program->profile != PROFILE_ES || stream->layout != LAYOUT_ARGB))
+        return refuse(problem, line, "a GL consumer needs 'profile es' and argb frames");
+    return true;
+}

@@ -1,0 +1,19 @@
+/* door_gbm_bo_destroy(door, bo) and the like, for every row of calls.def. */
+#pragma once
+
+#include "base/problem.h"
+#include "driver/call_table.h"
+
+#include <gbm.h>
+#include <sys/types.h>
+
+/* Finds libgbm and its functions. No GBM call may be made until this has succeeded. */
+bool gbm_calls_load(Problem *problem);
+
+#define CALL(type, name, failing, ...) DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)
+#define VOID(name, ...) DECLARE_CALL(void, door_##name, call_##name, __VA_ARGS__)
+#define SYSTEM CALL
+#include "driver/gbm/calls.def"
+#undef CALL
+#undef VOID
+#undef SYSTEM

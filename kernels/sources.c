@@ -9,5 +9,8 @@ EMBED(source_buffer_comp, "kernels/buffer.comp");
 EMBED(source_image_comp, "kernels/image.comp");
 EMBED(source_draw_vert, "kernels/draw.vert");
 EMBED(source_draw_frag, "kernels/draw.frag");
+EMBED(source_common_cl, "kernels/common.cl");
 EMBED(source_launch_cl, "kernels/launch.cl");
+EMBED(source_typed_cl, "kernels/typed.cl");
+EMBED(source_read_write_cl, "kernels/read_write.cl");
 EMBED(source_launch_ptx, "build/launch.ptx");

@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 #include "driver/error_names.h"
-#include "driver/library.h"
+
+#include <string.h>
 
 static const ErrorName names[] = {
     ERROR_NAME(CL_DEVICE_NOT_FOUND),
@@ -28,10 +29,19 @@ static const ErrorName names[] = {
     ERROR_NAME(CL_INVALID_EVENT),
     ERROR_NAME(CL_INVALID_OPERATION),
     ERROR_NAME(CL_INVALID_BUFFER_SIZE),
+    ERROR_NAME(CL_INVALID_PLATFORM),
+    ERROR_NAME(CL_INVALID_PROPERTY),
+    ERROR_NAME(CL_INVALID_ARG_VALUE),
+    ERROR_NAME(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR),
+    ERROR_NAME(CL_INVALID_MIP_LEVEL),
+    ERROR_NAME(CL_INVALID_GL_OBJECT),
+    ERROR_NAME(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR),
+    ERROR_NAME(CL_INVALID_EGL_OBJECT_KHR),
+    ERROR_NAME(CL_EGL_RESOURCE_NOT_ACQUIRED_KHR),
     ERROR_NAME(CL_PLATFORM_NOT_FOUND_KHR),
 };
 
-static const char *cl_error(Failing failing __attribute__((unused)), int code) {
+const char *cl_error(Failing failing __attribute__((unused)), int code) {
     return error_name(names, COUNT_OF(names), code);
 }
 
@@ -48,4 +58,15 @@ bool cl_calls_load(Problem *problem) {
 #include "driver/cl/calls.def"
     };
     return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), problem);
+}
+
+bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entries, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        void *address =
+            door_clGetExtensionFunctionAddressForPlatform(door, platform, entries[i].symbol);
+        if (!address)
+            return false;
+        memcpy(entries[i].pointer, &address, sizeof address);
+    }
+    return true;
 }

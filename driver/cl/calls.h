@@ -3,10 +3,13 @@
 
 #include "base/problem.h"
 #include "driver/call_table.h"
+#include "driver/library.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <CL/cl_egl.h>
 #include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
 
 typedef void(CL_CALLBACK *ClBuildNotify)(cl_program, void *);
 typedef void(CL_CALLBACK *ClMemoryNotify)(cl_mem, void *);
@@ -18,3 +21,9 @@ bool cl_calls_load(Problem *problem);
 #define CALL(type, name, failing, ...) DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)
 #include "driver/cl/calls.def"
 #undef CALL
+
+/* For tables of extension functions, which belong to a platform. Such a table defines its calls
+ * with cl_error, and makes none until cl_calls_find has found them all. A loader may offer a
+ * function that the driver lacks, so ask cl_has_extension first. */
+const char *cl_error(Failing failing, int code);
+bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entries, size_t count);

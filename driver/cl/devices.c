@@ -3,19 +3,18 @@
 #include "base/memory.h"
 #include "driver/cl/state.h"
 #include "driver/library.h"
-#include "kernels/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MAX_PLATFORMS = 16, MAX_IMAGE_FORMATS = 512 };
+/* From versions and extensions that the headers leave out for OpenCL 1.2. */
 enum {
-    MAX_PLATFORMS = 16,
-    MAX_DIMENSIONS = 16,
-    GROUP_SIDE = 8,
-    MAX_IMAGE_FORMATS = 512,
-    DEVICE_UUID_KHR = 0x106A
+    DEVICE_UUID_KHR = 0x106A,
+    DEVICE_MAX_READ_WRITE_IMAGE_ARGS = 0x104C,
+    MEM_KERNEL_READ_AND_WRITE = 1 << 12
 };
 
 static struct {
@@ -53,6 +52,22 @@ static void get_string(Door *door, cl_device_id device, cl_device_info name, Tex
     free(string);
 }
 
+static bool lists_extension(Door *door, cl_device_id device, const char *name) {
+    Text text = {0};
+    text_add(&text, " ");
+    get_string(door, device, CL_DEVICE_EXTENSIONS, &text);
+    text_add(&text, " ");
+    char *word = string_format(" %s ", name);
+    bool listed = strstr(text_string(&text), word);
+    free(word);
+    text_free(&text);
+    return listed;
+}
+
+bool cl_has_extension(Device *device, const char *name) {
+    return lists_extension(device->door, device->cl->handle, name);
+}
+
 static void describe(Door *door, cl_platform_id platform, cl_device_id device, DeviceInfo *info) {
     char platform_name[256] = "";
     cl_device_type type = 0;
@@ -69,8 +84,7 @@ static void describe(Door *door, cl_platform_id platform, cl_device_id device, D
     text_clear(&text);
     door_clGetDeviceInfo(door, device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     info->software = (type & CL_DEVICE_TYPE_CPU) != 0;
-    get_string(door, device, CL_DEVICE_EXTENSIONS, &text);
-    if (strstr(text_string(&text), "cl_khr_device_uuid"))
+    if (lists_extension(door, device, "cl_khr_device_uuid"))
         door_clGetDeviceInfo(door, device, DEVICE_UUID_KHR, UUID_SIZE, info->uuid, NULL);
     text_free(&text);
 }
@@ -97,25 +111,6 @@ void cl_list(Door *door, Listing *listing) {
     }
 }
 
-static void build_kernels(Door *door, const ClDevice *cl, ClContext *context) {
-    static const char *const buffer_names[] = {"buffer_u8", "buffer_u16", "buffer_u32"};
-    static const char *const image_names[] = {"image_uint", "image_sint", "image_unorm"};
-    const char *source = source_launch_cl;
-    cl_int status = 0;
-    cl_program program =
-        door_clCreateProgramWithSource(door, context->handle, 1, &source, NULL, &status);
-    if (door_clBuildProgram(door, program, 1, &cl->handle, "", NULL, NULL) != CL_SUCCESS) {
-        static char log[1 << 16];
-        door_clGetProgramBuildInfo(door, program, cl->handle, CL_PROGRAM_BUILD_LOG, sizeof log - 1,
-                                   log, NULL);
-        door_fail(door, "clBuildProgram", "refused", log);
-    }
-    for (size_t i = 0; i < ELEMENT_SIZES; i++)
-        context->buffer_kernels[i] = door_clCreateKernel(door, program, buffer_names[i], &status);
-    for (size_t i = 0; i < CHANNEL_TYPE_COUNT && cl->has_images; i++)
-        context->image_kernels[i] = door_clCreateKernel(door, program, image_names[i], &status);
-}
-
 ClContext *cl_context_at(Device *device, size_t index) {
     ClDevice *cl = device->cl;
     ClContext *context = &cl->contexts[index];
@@ -126,9 +121,6 @@ ClContext *cl_context_at(Device *device, size_t index) {
     cl_int status = 0;
     context->handle =
         door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
-    build_kernels(device->door, cl, context);
-    if (device->door->failed)
-        context->handle = NULL;
     return context;
 }
 
@@ -144,12 +136,12 @@ cl_image_format cl_format(Format format) {
     return (cl_image_format){orders[info->channels / 2], types[info->type][info->channel_size / 2]};
 }
 
-static FormatSet find_formats(Door *door, cl_context context) {
+static FormatSet find_formats(Door *door, cl_context context, cl_mem_flags flags) {
     cl_image_format supported[MAX_IMAGE_FORMATS];
     cl_uint count = 0;
     FormatSet set = 0;
-    door_clGetSupportedImageFormats(door, context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D,
-                                    MAX_IMAGE_FORMATS, supported, &count);
+    door_clGetSupportedImageFormats(door, context, flags, CL_MEM_OBJECT_IMAGE2D, MAX_IMAGE_FORMATS,
+                                    supported, &count);
     for (unsigned format = 0; format < FORMAT_COUNT; format++) {
         cl_image_format wanted = cl_format((Format)format);
         for (size_t i = 0; i < MIN(count, MAX_IMAGE_FORMATS); i++)
@@ -165,25 +157,35 @@ static size_t get_size(Door *door, cl_device_id device, cl_device_info name) {
     return size;
 }
 
-/* One size for all launches, because PoCL compiles a kernel again for each. */
-static size_t choose_group_side(Door *door, const ClDevice *cl, const ClContext *context) {
-    size_t items[MAX_DIMENSIONS] = {0};
-    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items,
+static void find_abilities(Device *device, cl_context context) {
+    Door *door = device->door;
+    ClDevice *cl = device->cl;
+    Capabilities *capabilities = &device->description.capabilities;
+    Text text = {0};
+    get_string(door, cl->handle, CL_DEVICE_VERSION, &text);
+    const char *number = strchr(text_string(&text), ' ');
+    cl->major_version = number ? (int)strtol(number, NULL, 10) : 1;
+    text_clear(&text);
+    get_string(door, cl->handle, CL_DEVICE_PROFILE, &text);
+    if (strcmp(text_string(&text), "FULL_PROFILE") == 0 ||
+        cl_has_extension(device, "cles_khr_int64"))
+        capabilities->abilities |= ABLE(CL_INT64);
+    text_free(&text);
+
+    cl_device_fp_config floats = 0;
+    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats,
                          NULL);
-    size_t limit = MIN(items[0], items[1] * items[1]);
-    for (size_t i = 0; i < ELEMENT_SIZES + (cl->has_images ? CHANNEL_TYPE_COUNT : 0); i++) {
-        size_t size = 0;
-        door_clGetKernelWorkGroupInfo(door,
-                                      i < ELEMENT_SIZES ? context->buffer_kernels[i]
-                                                        : context->image_kernels[i - ELEMENT_SIZES],
-                                      cl->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size,
-                                      NULL);
-        limit = MIN(limit, size);
-    }
-    size_t side = GROUP_SIDE;
-    while (side > 1 && side * side > limit)
-        side /= 2;
-    return side;
+    if (floats & CL_FP_ROUND_TO_NEAREST)
+        capabilities->abilities |= ABLE(CL_FLOAT);
+
+    cl_uint arguments = 0;
+    if (cl->has_images && cl->major_version >= 2)
+        door_clGetDeviceInfo(door, cl->handle, DEVICE_MAX_READ_WRITE_IMAGE_ARGS, sizeof arguments,
+                             &arguments, NULL);
+    if (arguments)
+        capabilities->read_write_formats = find_formats(door, context, MEM_KERNEL_READ_AND_WRITE);
+    if (capabilities->read_write_formats)
+        capabilities->abilities |= ABLE(READ_WRITE_IMAGES);
 }
 
 void cl_open(Device *device, int index) {
@@ -200,9 +202,11 @@ void cl_open(Device *device, int index) {
     size_t height = get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
     size_t side = MIN(width, height);
     ClContext *context = cl_context_at(device, 0);
-    cl->group_side = choose_group_side(door, cl, context);
+    find_abilities(device, context->handle);
+    /* A device that cannot compile is of no use. */
+    cl_build(device, context, KERNELS_PLAIN);
     device->description.capabilities.apis[API_CL] = (ApiCapabilities){
-        .formats = cl->has_images ? find_formats(door, context->handle) : 0,
+        .formats = cl->has_images ? find_formats(door, context->handle, CL_MEM_READ_WRITE) : 0,
         .max_image_side = (uint32_t)MIN(side, MAX_IMAGE_SIDE),
         .max_buffer_size = (uint32_t)MIN(max_allocation, MAX_OBJECT_SIZE),
         .max_allocation = max_allocation,

@@ -20,6 +20,7 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
         *queue = door_clCreateCommandQueue(lane->door, context->handle, lane->device->cl->handle, 0,
                                            &status);
     *timeline = (ClTimeline){context, *queue};
+    cl_prepare_launches(lane, index);
     if (size)
         timeline->log = door_clCreateBuffer(lane->door, context->handle, CL_MEM_COPY_HOST_PTR, size,
                                             (void *)log, &status);
@@ -29,13 +30,13 @@ static void create(Lane *lane, uint32_t index) {
     const Object *object = &lane->program->objects[index];
     cl_context context = cl_home(lane, index)->context->handle;
     cl_image_format format = cl_format(object->format);
+    cl_mem_flags flags = cl_access_flags(object->access);
     cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, object->width, object->height};
     cl_int status = 0;
-    lane->cl->objects[index] = object->kind == KIND_BUFFER
-                                   ? door_clCreateBuffer(lane->door, context, CL_MEM_READ_WRITE,
-                                                         object->width, NULL, &status)
-                                   : door_clCreateImage(lane->door, context, CL_MEM_READ_WRITE,
-                                                        &format, &shape, NULL, &status);
+    lane->cl->objects[index] =
+        object->kind == KIND_BUFFER
+            ? door_clCreateBuffer(lane->door, context, flags, object->width, NULL, &status)
+            : door_clCreateImage(lane->door, context, flags, &format, &shape, NULL, &status);
 }
 
 static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {

@@ -4,12 +4,20 @@
 #include "driver/backend.h"
 #include "driver/cl/calls.h"
 
-enum { ELEMENT_SIZES = 3 };
+enum { ELEMENT_SIZES = 3, MAX_PROGRAM_KERNELS = 9 };
 
-/* Contexts and their queues last as long as the process. */
+typedef enum { KERNELS_PLAIN, KERNELS_TYPED, KERNELS_READ_WRITE, KERNELS_COUNT } ClKernelFamily;
+
+typedef struct {
+    cl_kernel handle;
+    size_t group_side; /* a work-group has this many items squared */
+} ClKernel;
+
+/* Contexts, with their kernels and queues, last as long as the process. */
 typedef struct {
     cl_context handle;
-    cl_kernel buffer_kernels[ELEMENT_SIZES], image_kernels[CHANNEL_TYPE_COUNT];
+    cl_program programs[KERNELS_COUNT];
+    ClKernel kernels[KERNELS_COUNT][MAX_PROGRAM_KERNELS];
     cl_command_queue queues[SET_COUNT][MAX_TIMELINES];
 } ClContext;
 
@@ -17,7 +25,7 @@ typedef struct ClDevice {
     cl_platform_id platform;
     cl_device_id handle;
     cl_bool has_images;
-    size_t group_side; /* a work-group has this many items squared */
+    int major_version;
     ClContext contexts[MAX_CONTEXTS];
 } ClDevice;
 
@@ -55,12 +63,27 @@ static inline ClTimeline *cl_home(Lane *lane, uint32_t object) {
     return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
 }
 
+static inline cl_mem_flags cl_access_flags(Access access) {
+    return access == ACCESS_READ_ONLY    ? CL_MEM_READ_ONLY
+           : access == ACCESS_WRITE_ONLY ? CL_MEM_WRITE_ONLY
+                                         : CL_MEM_READ_WRITE;
+}
+
 /* devices.c */
 void cl_list(Door *door, Listing *listing);
 void cl_open(Device *device, int index);
-/* Creates the context and builds its kernels on first use. */
+/* Whether the open device lists it. */
+bool cl_has_extension(Device *device, const char *name);
+/* Creates the context on first use. */
 ClContext *cl_context_at(Device *device, size_t index);
 cl_image_format cl_format(Format format);
+
+/* kernels.c */
+/* Builds the family's program, unless the context has it. */
+void cl_build(Device *device, ClContext *context, ClKernelFamily family);
+/* Builds what the timeline's launches need. */
+void cl_prepare_launches(Lane *lane, uint8_t timeline);
+Performer cl_launch;
 
 /* events.c: every command of the program's is issued between these two. */
 ClCommand cl_command_begin(Lane *lane, const Operation *operation);

@@ -76,31 +76,6 @@ static void pack(Lane *lane, const Operation *operation) {
     cl_command_end(&o.command);
 }
 
-static void launch(Lane *lane, const Operation *operation) {
-    Operands o = begin(lane, operation);
-    Door *door = lane->door;
-    const ClContext *context = o.command.timeline->context;
-    LaunchArguments a = lane_launch_arguments(lane, &operation->step);
-    bool image = operation->step.action == CL_LAUNCH_IMAGE;
-    cl_kernel kernel = image ? context->image_kernels[formats[lane_object(lane, o.to)->format].type]
-                             : context->buffer_kernels[a.operand_size / 2];
-    cl_int4 origins = {{a.source_x, a.source_y, a.target_x, a.target_y}};
-    cl_int2 extent = {{a.width, a.height}};
-    cl_uint4 op = {{a.is_xor, a.constant, a.mask, 0}};
-    door_clSetKernelArg(door, kernel, 0, sizeof(cl_mem), &o.source);
-    door_clSetKernelArg(door, kernel, 1, sizeof(cl_mem), &o.target);
-    door_clSetKernelArg(door, kernel, 2, sizeof origins, &origins);
-    door_clSetKernelArg(door, kernel, 3, sizeof extent, &extent);
-    door_clSetKernelArg(door, kernel, 4, sizeof op, &op);
-    size_t side = lane->device->cl->group_side;
-    size_t local[] = {image ? side : side * side, side};
-    size_t global[] = {groups_for((uint32_t)a.width, (uint32_t)local[0]) * local[0],
-                       groups_for((uint32_t)a.height, (uint32_t)side) * side};
-    door_clEnqueueNDRangeKernel(QUEUE(o.command), kernel, image ? 2 : 1, NULL, global, local,
-                                WAIT_LIST(o.command));
-    cl_command_end(&o.command);
-}
-
 static void flush(Lane *lane, const Operation *operation) {
     door_clFlush(lane->door, lane->cl->timelines[operation->step.timeline].queue);
 }
@@ -118,8 +93,10 @@ Performer *const cl_performers[ACTION_COUNT] = {
     [CL_COPY_IMAGE] = copy_image,
     [CL_UNPACK] = unpack,
     [CL_PACK] = pack,
-    [CL_LAUNCH_BUFFER] = launch,
-    [CL_LAUNCH_IMAGE] = launch,
+    [CL_LAUNCH_BUFFER] = cl_launch,
+    [CL_LAUNCH_IMAGE] = cl_launch,
+    [CL_LAUNCH_WITH_NEXT] = cl_launch,
+    [CL_LAUNCH_READ_WRITE] = cl_launch,
     [CL_CHECK_BUFFER] = copy_buffer,
     [CL_CHECK_IMAGE] = pack,
     [CL_SIGNAL_MARKER] = cl_signal,

@@ -1,0 +1,153 @@
+/* Builds the kernels of `launch` steps when a context first needs them, and launches them. */
+#include "base/memory.h"
+#include "driver/cl/state.h"
+#include "kernels/sources.h"
+
+enum { MAX_DIMENSIONS = 16, GROUP_SIDE = 8 };
+/* A driver may compile from nothing, on a loaded machine. */
+enum { BUILD_ALLOWANCE_SECONDS = 60 };
+enum { TYPED_FLOAT = 8 };
+
+static const struct {
+    const char *source;
+    const char *names[MAX_PROGRAM_KERNELS];
+} families[KERNELS_COUNT] = {
+    [KERNELS_PLAIN] = {source_launch_cl,
+                       {"buffer_u8", "buffer_u16", "buffer_u32", "image_uint", "image_sint",
+                        "image_unorm"}},
+    [KERNELS_TYPED] = {source_typed_cl,
+                       {"typed_uchar", "typed_char", "typed_ushort", "typed_short", "typed_uint",
+                        "typed_int", "typed_ulong", "typed_long", [TYPED_FLOAT] = "typed_float"}},
+    [KERNELS_READ_WRITE] = {source_read_write_cl,
+                            {"read_write_uint", "read_write_sint", "read_write_unorm"}},
+};
+
+typedef struct {
+    ClKernelFamily family;
+    size_t index;
+} Choice;
+
+/* `joined`: the kernel performs the step before as well. */
+static Choice choose(const Lane *lane, const Step *step, bool joined) {
+    size_t channel = formats[lane_object(lane, step->target)->format].type;
+    if (step->action == CL_LAUNCH_READ_WRITE)
+        return (Choice){KERNELS_READ_WRITE, channel};
+    if (step->action == CL_LAUNCH_IMAGE)
+        return (Choice){KERNELS_PLAIN, ELEMENT_SIZES + channel};
+    size_t size_log2 = (size_t)__builtin_ctz(step->element);
+    if (!joined && !step_is_typed(step))
+        return (Choice){KERNELS_PLAIN, size_log2};
+    if (step->number == NUMBER_FLOAT)
+        return (Choice){KERNELS_TYPED, TYPED_FLOAT};
+    return (Choice){KERNELS_TYPED, 2 * size_log2 + (step->number == NUMBER_SIGNED)};
+}
+
+static const char *options_for(const Device *device, ClKernelFamily family) {
+    if (family == KERNELS_READ_WRITE)
+        return device->cl->major_version > 2 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
+    return family == KERNELS_TYPED && device->description.capabilities.abilities & ABLE(CL_INT64)
+               ? "-DHAS_INT64"
+               : "";
+}
+
+void cl_build(Device *device, ClContext *context, ClKernelFamily family) {
+    Door *door = device->door;
+    if (context->programs[family])
+        return;
+    const char *sources[] = {source_common_cl, families[family].source};
+    cl_int status = 0;
+    uint32_t allowance = door->beacon->allowance;
+    door->beacon->allowance = allowance + BUILD_ALLOWANCE_SECONDS;
+    cl_program program = door_clCreateProgramWithSource(door, context->handle, COUNT_OF(sources),
+                                                        sources, NULL, &status);
+    if (door_clBuildProgram(door, program, 1, &device->cl->handle, options_for(device, family),
+                            NULL, NULL) == CL_SUCCESS) {
+        context->programs[family] = program;
+    } else {
+        static char log[1 << 16];
+        door_clGetProgramBuildInfo(door, program, device->cl->handle, CL_PROGRAM_BUILD_LOG,
+                                   sizeof log - 1, log, NULL);
+        door_clReleaseProgram(door, program);
+        door_fail(door, "clBuildProgram", "refused", log);
+    }
+    door->beacon->allowance = allowance;
+}
+
+/* One size for all launches of a kernel, because PoCL compiles it again for each. */
+static size_t choose_group_side(Door *door, cl_device_id device, cl_kernel kernel) {
+    size_t items[MAX_DIMENSIONS] = {0};
+    size_t size = 0;
+    door_clGetDeviceInfo(door, device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items, NULL);
+    door_clGetKernelWorkGroupInfo(door, kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size,
+                                  &size, NULL);
+    size_t side = GROUP_SIDE;
+    while (side > 1 && (side * side > MIN(size, items[0]) || side > items[1]))
+        side /= 2;
+    return side;
+}
+
+static void prepare(Device *device, ClContext *context, Choice choice) {
+    ClKernel *kernel = &context->kernels[choice.family][choice.index];
+    cl_int status = 0;
+    if (kernel->handle)
+        return;
+    cl_build(device, context, choice.family);
+    kernel->handle = door_clCreateKernel(device->door, context->programs[choice.family],
+                                         families[choice.family].names[choice.index], &status);
+    kernel->group_side = choose_group_side(device->door, device->cl->handle, kernel->handle);
+}
+
+/* Compiling between two steps would outlast any race. */
+void cl_prepare_launches(Lane *lane, uint8_t timeline) {
+    const Step *steps = lane->program->steps;
+    for (size_t i = 0; i < lane->program->step_count && !lane->door->failed; i++)
+        if (steps[i].timeline == timeline && actions[steps[i].action].verb == VERB_LAUNCH &&
+            steps[i].action != CL_LAUNCH_WITH_NEXT)
+            prepare(lane->device, lane->cl->timelines[timeline].context,
+                    choose(lane, &steps[i], i && steps[i - 1].action == CL_LAUNCH_WITH_NEXT));
+}
+
+static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, const Step *step,
+                          const Step *joined) {
+    Door *door = lane->door;
+    const cl_mem *objects = lane->cl->objects;
+    LaunchArguments a = lane_launch_arguments(lane, step);
+    cl_int4 origins = {{a.source_x, a.source_y, a.target_x, a.target_y}};
+    cl_int2 extent = {{a.width, a.height}};
+    cl_uint4 op = {{a.is_xor, a.constant, a.mask, 1U << step->vector_log2}};
+    cl_uint index = 0;
+    if (family != KERNELS_READ_WRITE)
+        door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), &objects[step->source.object]);
+    door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), &objects[step->target.object]);
+    door_clSetKernelArg(door, kernel, index++, sizeof origins, &origins);
+    door_clSetKernelArg(door, kernel, index++, sizeof extent, &extent);
+    door_clSetKernelArg(door, kernel, index++, sizeof op, &op);
+    if (family != KERNELS_TYPED)
+        return;
+    const Step *second = joined ? joined : step;
+    cl_uint4 extra = {{joined != NULL, second->target.x / step_vector_size(step), second->amount}};
+    door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), &objects[second->target.object]);
+    door_clSetKernelArg(door, kernel, index, sizeof extra, &extra);
+}
+
+void cl_launch(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    if (step->action == CL_LAUNCH_WITH_NEXT)
+        return;
+    bool joined =
+        operation > lane->plan->operations && operation[-1].step.action == CL_LAUNCH_WITH_NEXT;
+    ClCommand command = cl_command_begin(lane, operation);
+    Choice choice = choose(lane, step, joined);
+    const ClKernel *kernel = &command.timeline->context->kernels[choice.family][choice.index];
+    set_arguments(lane, kernel->handle, choice.family, step, joined ? &operation[-1].step : NULL);
+
+    bool image = step->action != CL_LAUNCH_BUFFER;
+    uint32_t width = step->target.width / (image ? 1 : step_vector_size(step));
+    size_t side = kernel->group_side;
+    size_t local[] = {image ? side : side * side, side};
+    size_t global[] = {groups_for(width, (uint32_t)local[0]) * local[0],
+                       groups_for(step->target.height, (uint32_t)side) * side};
+    door_clEnqueueNDRangeKernel(QUEUE(command), kernel->handle, image ? 2 : 1, NULL, global, local,
+                                WAIT_LIST(command));
+    cl_command_end(&command);
+}

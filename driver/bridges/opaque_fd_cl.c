@@ -1,0 +1,200 @@
+/* OpenCL as an importer: cl_khr_external_memory_opaque_fd and cl_khr_external_semaphore_opaque_fd.
+ */
+#include "base/memory.h"
+#include "driver/bridges/opaque_fd.h"
+#include "driver/cl/state.h"
+
+/* From the final extensions. Debian 12's headers have the provisional ones, which gave semaphores
+ * the device list of memory. */
+enum {
+    MEMORY_HANDLE_OPAQUE_FD = 0x2060,
+    MEMORY_DEVICE_LIST = 0x2051,
+    SEMAPHORE_HANDLE_OPAQUE_FD = 0x2055,
+    SEMAPHORE_DEVICE_LIST = 0x2053,
+    SEMAPHORE_TYPE = 0x203D,
+    SEMAPHORE_TYPE_BINARY = 1,
+    LIST_END = 0,
+};
+
+typedef struct ClSemaphore *ClSemaphore;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define CORE CALL
+#define CALL(type, name, failing, ...)                                                             \
+    static type(CL_API_CALL *entry_##name)(__VA_ARGS__);                                           \
+    DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)                                      \
+    DEFINE_CALL(type, call_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
+                __VA_ARGS__)
+#include "driver/bridges/opaque_fd_cl.def"
+#undef CORE
+#undef CALL
+// NOLINTEND(bugprone-macro-parentheses)
+
+static const EntryPoint in_loader[] = {
+#define CORE(type, name, ...) {#name, &entry_##name},
+#define CALL(...)
+#include "driver/bridges/opaque_fd_cl.def"
+#undef CORE
+#undef CALL
+};
+
+static const EntryPoint in_platform[] = {
+#define CORE(...)
+#define CALL(type, name, ...) {#name, &entry_##name},
+#include "driver/bridges/opaque_fd_cl.def"
+};
+
+/* The trial finds out which of the two the driver knows. */
+static cl_ulong semaphore_device_list = SEMAPHORE_DEVICE_LIST;
+
+static void load(Device *device) {
+    static const char *const extensions[] = {"cl_khr_external_memory_opaque_fd",
+                                             "cl_khr_external_semaphore_opaque_fd"};
+    Door *door = device->door;
+    Problem problem;
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (!cl_has_extension(device, extensions[i]))
+            door_fail(door, "OpenCL", "the device lacks an extension", extensions[i]);
+    if (!library_load("libOpenCL.so.1", in_loader, COUNT_OF(in_loader), &problem))
+        door_fail(door, "OpenCL", "the loader lacks a function", problem.message);
+    if (!cl_calls_find(door, device->cl->platform, in_platform, COUNT_OF(in_platform)))
+        door_fail(door, "OpenCL", "the platform lacks a function of its extensions", NULL);
+}
+
+/* Steps take channels in the order of memory, so an image in another order is of no use. */
+static void check_format(Door *door, cl_mem image, cl_image_format wanted) {
+    cl_image_format format = {0};
+    door_clGetImageInfo(door, image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
+    if (format.image_channel_order != wanted.image_channel_order ||
+        format.image_channel_data_type != wanted.image_channel_data_type)
+        door_fail(door, "clCreateImageWithProperties", "the image has another format", NULL);
+}
+
+/* OpenCL is told the allocation's size only as that of a buffer, so a buffer covers all of it. */
+static cl_mem new_memory(Device *device, cl_context context, const Object *object,
+                         const Allocation *allocation) {
+    Door *door = device->door;
+    int fd = vulkan_export_memory(door, exporter_of(device), allocation);
+    const cl_ulong properties[] = {MEMORY_HANDLE_OPAQUE_FD,       (cl_ulong)fd, MEMORY_DEVICE_LIST,
+                                   (uintptr_t)device->cl->handle, LIST_END,     0};
+    cl_image_format format = cl_format(object->format);
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, object->width, object->height};
+    cl_int status = 0;
+    cl_mem memory =
+        object->kind == KIND_BUFFER
+            ? door_clCreateBufferWithProperties(door, context, properties, CL_MEM_READ_WRITE,
+                                                allocation->size, NULL, &status)
+            : door_clCreateImageWithProperties(door, context, properties, CL_MEM_READ_WRITE,
+                                               &format, &shape, NULL, &status);
+    close_if_refused(door, fd);
+    if (object->kind == KIND_IMAGE)
+        check_format(door, memory, format);
+    return memory;
+}
+
+static ClSemaphore new_semaphore(Device *device, cl_context context, VkSemaphore source) {
+    Door *door = device->door;
+    int fd = vulkan_export_semaphore(door, exporter_of(device), source);
+    const cl_ulong properties[] = {SEMAPHORE_TYPE,
+                                   SEMAPHORE_TYPE_BINARY,
+                                   SEMAPHORE_HANDLE_OPAQUE_FD,
+                                   (cl_ulong)fd,
+                                   semaphore_device_list,
+                                   (uintptr_t)device->cl->handle,
+                                   LIST_END,
+                                   0};
+    cl_int status = 0;
+    ClSemaphore semaphore =
+        door_clCreateSemaphoreWithPropertiesKHR(door, context, properties, &status);
+    close_if_refused(door, fd);
+    return semaphore;
+}
+
+static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
+    Door *door = device->door;
+    cl_mem memory = new_memory(device, cl_context_at(device, 0)->handle, object, allocation);
+    door->forgiving = true;
+    if (memory)
+        door_clReleaseMemObject(door, memory);
+    door->forgiving = false;
+}
+
+static void try_semaphore(Device *device, VkSemaphore source) {
+    Door *door = device->door;
+    cl_context context = cl_context_at(device, 0)->handle;
+    ClSemaphore semaphore = new_semaphore(device, context, source);
+    if (door_recover(door)) {
+        semaphore_device_list = MEMORY_DEVICE_LIST;
+        semaphore = new_semaphore(device, context, source);
+    }
+    door_clReleaseSemaphoreKHR(door, semaphore);
+}
+
+static cl_context context_of(const Lane *lane, uint8_t timeline) {
+    return lane->cl->timelines[timeline].context->handle;
+}
+
+static Import import_memory(Lane *lane, uint8_t timeline, uint32_t object,
+                            const Allocation *allocation) {
+    lane->cl->objects[object] = new_memory(lane->device, context_of(lane, timeline),
+                                           &lane->program->objects[object], allocation);
+    return (Import){.view = (Word)lane->cl->objects[object]};
+}
+
+static Word import_semaphore(Lane *lane, uint8_t timeline, VkSemaphore source) {
+    return (Word)new_semaphore(lane->device, context_of(lane, timeline), source);
+}
+
+void cl_acquire_imported(Lane *lane, const Operation *operation) {
+    ClCommand command = cl_command_begin(lane, operation);
+    door_clEnqueueAcquireExternalMemObjectsKHR(
+        QUEUE(command), 1, &lane->cl->objects[operation->step.target.object], WAIT_LIST(command));
+    cl_command_end(&command);
+}
+
+void cl_release_imported(Lane *lane, const Operation *operation) {
+    ClCommand command = cl_command_begin(lane, operation);
+    door_clEnqueueReleaseExternalMemObjectsKHR(
+        QUEUE(command), 1, &lane->cl->objects[operation->step.target.object], WAIT_LIST(command));
+    cl_command_end(&command);
+}
+
+static void signal_semaphore(Lane *lane, const Operation *operation, Word handle) {
+    ClSemaphore semaphore = (ClSemaphore)handle;
+    ClCommand command = cl_command_begin(lane, operation);
+    door_clEnqueueSignalSemaphoresKHR(QUEUE(command), 1, &semaphore, NULL, WAIT_LIST(command));
+    cl_command_end(&command);
+}
+
+static void wait_for_semaphore(Lane *lane, const Operation *operation, Word handle) {
+    ClSemaphore semaphore = (ClSemaphore)handle;
+    ClCommand command = cl_command_begin(lane, operation);
+    door_clEnqueueWaitSemaphoresKHR(QUEUE(command), 1, &semaphore, NULL, WAIT_LIST(command));
+    cl_command_end(&command);
+}
+
+static void drop_memory(Lane *lane, uint8_t timeline __attribute__((unused)), uint32_t object,
+                        Import import) {
+    /* An event can hold on to what its command used. */
+    cl_release_events(lane);
+    door_clReleaseMemObject(lane->door, (cl_mem)import.view);
+    lane->cl->objects[object] = NULL;
+}
+
+static void drop_semaphore(Lane *lane, uint8_t timeline __attribute__((unused)), Word semaphore) {
+    cl_release_events(lane);
+    door_clReleaseSemaphoreKHR(lane->door, (ClSemaphore)semaphore);
+}
+
+const Importer cl_importer = {
+    .ability = ABILITY_CL_IMPORT,
+    .load = load,
+    .try_memory = try_memory,
+    .try_semaphore = try_semaphore,
+    .import_memory = import_memory,
+    .import_semaphore = import_semaphore,
+    .signal = signal_semaphore,
+    .wait = wait_for_semaphore,
+    .drop_memory = drop_memory,
+    .drop_semaphore = drop_semaphore,
+};

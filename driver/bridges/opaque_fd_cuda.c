@@ -1,0 +1,180 @@
+/* CUDA as an importer: cuImportExternalMemory and cuImportExternalSemaphore. */
+#if HAVE_CUDA
+#include "base/memory.h"
+#include "driver/bridges/opaque_fd.h"
+#include "driver/cuda/state.h"
+#include "driver/library.h"
+
+#include <string.h>
+
+static const char *import_error(Failing failing, int code) {
+    return call_cuInit.error(failing, code);
+}
+
+#define CUDA(name, ...)                                                                            \
+    static __typeof__(&(name)) entry_##name;                                                       \
+    DECLARE_CALL(CUresult, door_##name, call_##name, __VA_ARGS__)                                  \
+    DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, import_error,                          \
+                INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
+#include "driver/bridges/opaque_fd_cuda.def"
+#undef CUDA
+
+static void load(Device *device) {
+    static const EntryPoint entries[] = {
+#define CUDA(name, ...) {QUOTE(name), &entry_##name},
+#include "driver/bridges/opaque_fd_cuda.def"
+    };
+    Problem problem;
+    if (!library_load("libcuda.so.1", entries, COUNT_OF(entries), &problem))
+        door_fail(device->door, "CUDA", "the driver lacks a function", problem.message);
+}
+
+static CUexternalMemory new_memory(Device *device, const Allocation *allocation) {
+    Door *door = device->door;
+    CUexternalMemory memory = NULL;
+    CUDA_EXTERNAL_MEMORY_HANDLE_DESC handle;
+    /* An initializer need not clear the rest of the union. */
+    memset(&handle, 0, sizeof handle);
+    handle.type = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD;
+    handle.handle.fd = vulkan_export_memory(door, exporter_of(device), allocation);
+    handle.size = allocation->size;
+    handle.flags = allocation->dedicated ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0;
+    door_cuImportExternalMemory(door, &memory, &handle);
+    close_if_refused(door, handle.handle.fd);
+    return door->failed ? NULL : memory;
+}
+
+static Import map_buffer(Door *door, CUexternalMemory memory, const Allocation *allocation,
+                         CudaObject *usable) {
+    /* The allocation's size is one that Vulkan has aligned, which the buffer's need not be. */
+    CUDA_EXTERNAL_MEMORY_BUFFER_DESC range = {.size = allocation->size};
+    CUdeviceptr pointer = 0;
+    door_cuExternalMemoryGetMappedBuffer(door, &pointer, memory, &range);
+    usable->pointer = door->failed ? 0 : pointer;
+    return (Import){(Word)memory, usable->pointer};
+}
+
+static CUarray_format array_format(Format format) {
+    static const CUarray_format with_sign[] = {CU_AD_FORMAT_SIGNED_INT8, CU_AD_FORMAT_SIGNED_INT16,
+                                               CU_AD_FORMAT_SIGNED_INT32};
+    static const CUarray_format without_sign[] = {
+        CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_UNSIGNED_INT32};
+    return (formats[format].type == CHANNEL_SINT ? with_sign
+                                                 : without_sign)[formats[format].channel_size / 2];
+}
+
+static Import map_image(Door *door, CUexternalMemory memory, const Object *object,
+                        const Allocation *allocation, CudaObject *usable) {
+    CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC chain = {
+        .arrayDesc = {.Width = object->width,
+                      .Height = object->height,
+                      .Format = array_format(object->format),
+                      .NumChannels = formats[object->format].channels,
+                      .Flags = CUDA_ARRAY3D_SURFACE_LDST},
+        .numLevels = 1};
+    CUmipmappedArray levels = NULL;
+    CUarray first = NULL;
+    if (allocation->renderable)
+        chain.arrayDesc.Flags |= CUDA_ARRAY3D_COLOR_ATTACHMENT; /* EXT-2 */
+    door_cuExternalMemoryGetMappedMipmappedArray(door, &levels, memory, &chain);
+    Import import = {(Word)memory, door->failed ? 0 : (Word)levels};
+    door_cuMipmappedArrayGetLevel(door, &first, levels, 0);
+    usable->array = door->failed ? NULL : first;
+    return import;
+}
+
+static Import new_import(Device *device, const Object *object, const Allocation *allocation,
+                         CudaObject *usable) {
+    CUexternalMemory memory = new_memory(device, allocation);
+    return object->kind == KIND_BUFFER
+               ? map_buffer(device->door, memory, allocation, usable)
+               : map_image(device->door, memory, object, allocation, usable);
+}
+
+/* Destroying the import does not free what was mapped from it (LIFE-13). */
+static void destroy_import(Door *door, const Object *object, Import import) {
+    if (import.view && object->kind == KIND_BUFFER)
+        door_cuMemFree(door, import.view);
+    else if (import.view)
+        door_cuMipmappedArrayDestroy(door, (CUmipmappedArray)import.view);
+    if (import.memory)
+        door_cuDestroyExternalMemory(door, (CUexternalMemory)import.memory);
+}
+
+static CUexternalSemaphore new_semaphore(Device *device, VkSemaphore source) {
+    Door *door = device->door;
+    CUexternalSemaphore semaphore = NULL;
+    CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC handle;
+    memset(&handle, 0, sizeof handle);
+    handle.type = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD;
+    handle.handle.fd = vulkan_export_semaphore(door, exporter_of(device), source);
+    door_cuImportExternalSemaphore(door, &semaphore, &handle);
+    close_if_refused(door, handle.handle.fd);
+    return door->failed ? NULL : semaphore;
+}
+
+static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
+    cuda_enter_context(device, 0);
+    Import import = new_import(device, object, allocation, &(CudaObject){0});
+    device->door->forgiving = true;
+    destroy_import(device->door, object, import);
+    device->door->forgiving = false;
+}
+
+static void try_semaphore(Device *device, VkSemaphore source) {
+    cuda_enter_context(device, 0);
+    door_cuDestroyExternalSemaphore(device->door, new_semaphore(device, source));
+}
+
+static Import import_memory(Lane *lane, uint8_t timeline, uint32_t object,
+                            const Allocation *allocation) {
+    cuda_enter(lane, timeline);
+    return new_import(lane->device, &lane->program->objects[object], allocation,
+                      &lane->cuda->objects[object]);
+}
+
+static Word import_semaphore(Lane *lane, uint8_t timeline, VkSemaphore source) {
+    cuda_enter(lane, timeline);
+    return (Word)new_semaphore(lane->device, source);
+}
+
+/* A binary semaphore takes no value, so all of the parameters are zero. */
+static void signal_semaphore(Lane *lane, const Operation *operation, Word handle) {
+    static const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS parameters;
+    CUexternalSemaphore semaphore = (CUexternalSemaphore)handle;
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    door_cuSignalExternalSemaphoresAsync(lane->door, &semaphore, &parameters, 1, stream);
+}
+
+static void wait_for_semaphore(Lane *lane, const Operation *operation, Word handle) {
+    static const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS parameters;
+    CUexternalSemaphore semaphore = (CUexternalSemaphore)handle;
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    door_cuWaitExternalSemaphoresAsync(lane->door, &semaphore, &parameters, 1, stream);
+}
+
+static void drop_memory(Lane *lane, uint8_t timeline, uint32_t object, Import import) {
+    cuda_destroy_surfaces(lane);
+    cuda_enter(lane, timeline);
+    destroy_import(lane->door, &lane->program->objects[object], import);
+    lane->cuda->objects[object] = (CudaObject){0};
+}
+
+static void drop_semaphore(Lane *lane, uint8_t timeline, Word semaphore) {
+    cuda_enter(lane, timeline);
+    door_cuDestroyExternalSemaphore(lane->door, (CUexternalSemaphore)semaphore);
+}
+
+const Importer cuda_importer = {
+    .ability = ABILITY_CUDA_IMPORT,
+    .load = load,
+    .try_memory = try_memory,
+    .try_semaphore = try_semaphore,
+    .import_memory = import_memory,
+    .import_semaphore = import_semaphore,
+    .signal = signal_semaphore,
+    .wait = wait_for_semaphore,
+    .drop_memory = drop_memory,
+    .drop_semaphore = drop_semaphore,
+};
+#endif

@@ -1,0 +1,217 @@
+/* Creates, exports and destroys Vulkan's buffers, images and semaphores. */
+#include "driver/vulkan/exporter.h"
+
+#include <unistd.h>
+
+#define MEMORY_HANDLE VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
+#define SEMAPHORE_HANDLE VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT
+
+#define R_RG_RGBA(bits, type)                                                                      \
+    VK_FORMAT_R##bits##_##type, VK_FORMAT_R##bits##G##bits##_##type,                               \
+        VK_FORMAT_R##bits##G##bits##B##bits##A##bits##_##type
+
+static const VkFormat vulkan_formats[FORMAT_COUNT] = {
+    R_RG_RGBA(8, UINT),  R_RG_RGBA(16, UINT), R_RG_RGBA(32, UINT), R_RG_RGBA(8, SINT),
+    R_RG_RGBA(16, SINT), R_RG_RGBA(32, SINT), R_RG_RGBA(8, UNORM), R_RG_RGBA(16, UNORM),
+};
+
+static void note_features(Door *door, const char *call, VkExternalMemoryFeatureFlags features,
+                          Allocation *allocation) {
+    if (!(features & VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT))
+        door_fail(door, call, "it cannot be exported as an opaque fd", NULL);
+    allocation->dedicated = features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT;
+}
+
+static void create_buffer(Door *door, const Exporter *exporter, const Object *object,
+                          Allocation *allocation, VkMemoryRequirements2 *needs) {
+    VkPhysicalDeviceExternalBufferInfo query = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO, .handleType = MEMORY_HANDLE,
+        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+                 VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT};
+    VkExternalBufferProperties answer = {VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+    door_vkGetPhysicalDeviceExternalBufferProperties(door, exporter->physical, &query, &answer);
+    note_features(door, "vkGetPhysicalDeviceExternalBufferProperties",
+                  answer.externalMemoryProperties.externalMemoryFeatures, allocation);
+
+    VkExternalMemoryBufferCreateInfo external = {
+        VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = MEMORY_HANDLE};
+    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, &external,
+                               .size = object->width, .usage = query.usage};
+    VkBufferMemoryRequirementsInfo2 made = {VK_STRUCTURE_TYPE_BUFFER_MEMORY_REQUIREMENTS_INFO_2};
+    door_vkCreateBuffer(door, exporter->handle, &info, NULL, &made.buffer);
+    allocation->buffer = door->failed ? NULL : made.buffer;
+    door_vkGetBufferMemoryRequirements2(door, exporter->handle, &made, needs);
+}
+
+/* GL is told no usage, and lays a texture out for all that its format has (EXT-2). */
+static VkImageUsageFlags every_usage(Door *door, const Exporter *exporter, const Object *object) {
+    VkFormatProperties properties = {0};
+    door_vkGetPhysicalDeviceFormatProperties(door, exporter->physical,
+                                             vulkan_formats[object->format], &properties);
+    VkFormatFeatureFlags features =
+        object->mapped ? properties.linearTilingFeatures : properties.optimalTilingFeatures;
+    VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+                              VK_IMAGE_USAGE_SAMPLED_BIT;
+    if (features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT)
+        usage |= VK_IMAGE_USAGE_STORAGE_BIT;
+    if (features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT)
+        usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
+    return usage;
+}
+
+static void check_image(Door *door, const Exporter *exporter, const VkImageCreateInfo *info,
+                        Allocation *allocation) {
+    VkPhysicalDeviceExternalImageFormatInfo external = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_IMAGE_FORMAT_INFO, .handleType = MEMORY_HANDLE};
+    VkPhysicalDeviceImageFormatInfo2 query = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_FORMAT_INFO_2,
+                                              &external,
+                                              .format = info->format,
+                                              .type = info->imageType,
+                                              .tiling = info->tiling,
+                                              .usage = info->usage,
+                                              .flags = info->flags};
+    VkExternalImageFormatProperties answer = {VK_STRUCTURE_TYPE_EXTERNAL_IMAGE_FORMAT_PROPERTIES};
+    VkImageFormatProperties2 limits = {VK_STRUCTURE_TYPE_IMAGE_FORMAT_PROPERTIES_2, &answer};
+    door_vkGetPhysicalDeviceImageFormatProperties2(door, exporter->physical, &query, &limits);
+    note_features(door, "vkGetPhysicalDeviceImageFormatProperties2",
+                  answer.externalMemoryProperties.externalMemoryFeatures, allocation);
+}
+
+static void create_image(Door *door, const Exporter *exporter, const Object *object,
+                         Allocation *allocation, VkMemoryRequirements2 *needs) {
+    VkExternalMemoryImageCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO,
+                                                .handleTypes = MEMORY_HANDLE};
+    VkImageCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .pNext = &external,
+        .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT, /* GL has texture views (EXT-2) */
+        .imageType = VK_IMAGE_TYPE_2D,
+        .format = vulkan_formats[object->format],
+        .extent = {object->width, object->height, 1},
+        .mipLevels = 1,
+        .arrayLayers = 1,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .tiling = object->mapped ? VK_IMAGE_TILING_LINEAR : VK_IMAGE_TILING_OPTIMAL,
+        .usage = every_usage(door, exporter, object),
+    };
+    VkImageMemoryRequirementsInfo2 made = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2};
+    check_image(door, exporter, &info, allocation);
+    door_vkCreateImage(door, exporter->handle, &info, NULL, &made.image);
+    allocation->image = door->failed ? NULL : made.image;
+    allocation->renderable = info.usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    door_vkGetImageMemoryRequirements2(door, exporter->handle, &made, needs);
+}
+
+static uint32_t choose_memory_type(Door *door, const Exporter *exporter, uint32_t allowed,
+                                   bool mapped) {
+    VkMemoryPropertyFlags wanted =
+        mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
+               : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    for (uint32_t type = 0; type < exporter->memory.memoryTypeCount; type++)
+        if (allowed >> type & 1U &&
+            (exporter->memory.memoryTypes[type].propertyFlags & wanted) == wanted)
+            return type;
+    door_fail(door, "vkAllocateMemory",
+              mapped ? "no host-coherent memory can hold it" : "no device memory can hold it",
+              NULL);
+    return 0;
+}
+
+/* The object goes at offset 0 of whole pages with one to spare, as the first in a sub-allocator's
+ * block would. So no import has an offset or is an exact fit, both of which llvmpipe 22.3.6 gets
+ * wrong. A dedicated allocation must have its object's size. */
+static VkDeviceSize size_for(VkDeviceSize needed, bool dedicated) {
+    VkDeviceSize page = (VkDeviceSize)sysconf(_SC_PAGESIZE);
+    return dedicated ? needed : (needed + page - 1) / page * page + page;
+}
+
+static void map(Door *door, const Exporter *exporter, Allocation *allocation) {
+    void *start = NULL;
+    VkImageSubresource level = {VK_IMAGE_ASPECT_COLOR_BIT};
+    VkSubresourceLayout layout = {0};
+    door_vkMapMemory(door, exporter->handle, allocation->memory, 0, VK_WHOLE_SIZE, 0, &start);
+    if (allocation->image)
+        door_vkGetImageSubresourceLayout(door, exporter->handle, allocation->image, &level,
+                                         &layout);
+    allocation->mapping = door->failed ? NULL : (uint8_t *)start + layout.offset;
+    allocation->pitch = layout.rowPitch;
+}
+
+Allocation vulkan_allocate(Door *door, const Exporter *exporter, const Object *object) {
+    Allocation allocation = {0};
+    VkMemoryDedicatedRequirements alone = {VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
+    VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, &alone};
+    if (object->kind == KIND_BUFFER)
+        create_buffer(door, exporter, object, &allocation, &needs);
+    else
+        create_image(door, exporter, object, &allocation, &needs);
+    /* OpenCL cannot be told that memory is dedicated, so a mere preference is passed over. */
+    allocation.dedicated |= alone.requiresDedicatedAllocation != VK_FALSE;
+    allocation.size = size_for(needs.memoryRequirements.size, allocation.dedicated);
+
+    VkMemoryDedicatedAllocateInfo dedication = {VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+                                                .image = allocation.image,
+                                                .buffer = allocation.buffer};
+    VkExportMemoryAllocateInfo export = {VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
+                                         allocation.dedicated ? &dedication : NULL, MEMORY_HANDLE};
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &export, allocation.size,
+                                 choose_memory_type(door, exporter,
+                                                    needs.memoryRequirements.memoryTypeBits,
+                                                    object->mapped)};
+    VkDeviceMemory memory = NULL;
+    door_vkAllocateMemory(door, exporter->handle, &info, NULL, &memory);
+    allocation.memory = door->failed ? NULL : memory;
+    if (allocation.buffer)
+        door_vkBindBufferMemory(door, exporter->handle, allocation.buffer, memory, 0);
+    else
+        door_vkBindImageMemory(door, exporter->handle, allocation.image, memory, 0);
+    if (object->mapped)
+        map(door, exporter, &allocation);
+    return allocation;
+}
+
+int vulkan_export_memory(Door *door, const Exporter *exporter, const Allocation *allocation) {
+    VkMemoryGetFdInfoKHR info = {VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR,
+                                 .memory = allocation->memory, .handleType = MEMORY_HANDLE};
+    int fd = NO_FD;
+    door_vkGetMemoryFdKHR(door, exporter->handle, &info, &fd);
+    /* lavapipe reports success when the process has run out of fds. */
+    if (fd < 0)
+        door_fail(door, "vkGetMemoryFdKHR", "no fd", NULL);
+    return door->failed ? NO_FD : fd;
+}
+
+void vulkan_free(Door *door, const Exporter *exporter, const Allocation *allocation) {
+    if (allocation->buffer)
+        door_vkDestroyBuffer(door, exporter->handle, allocation->buffer, NULL);
+    if (allocation->image)
+        door_vkDestroyImage(door, exporter->handle, allocation->image, NULL);
+    if (allocation->memory)
+        door_vkFreeMemory(door, exporter->handle, allocation->memory, NULL);
+}
+
+VkSemaphore vulkan_new_semaphore(Door *door, const Exporter *exporter) {
+    VkExportSemaphoreCreateInfo export = {VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO,
+                                          .handleTypes = SEMAPHORE_HANDLE};
+    VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &export};
+    VkSemaphore semaphore = NULL;
+    if (!exporter->has_semaphores)
+        door_fail(door, "Vulkan", "the device cannot export semaphores as opaque fds",
+                  "update its driver");
+    door_vkCreateSemaphore(door, exporter->handle, &info, NULL, &semaphore);
+    return door->failed ? NULL : semaphore;
+}
+
+int vulkan_export_semaphore(Door *door, const Exporter *exporter, VkSemaphore semaphore) {
+    VkSemaphoreGetFdInfoKHR info = {VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR,
+                                    .semaphore = semaphore, .handleType = SEMAPHORE_HANDLE};
+    int fd = NO_FD;
+    door_vkGetSemaphoreFdKHR(door, exporter->handle, &info, &fd);
+    return door->failed ? NO_FD : fd;
+}
+
+void vulkan_destroy_semaphore(Door *door, const Exporter *exporter, VkSemaphore semaphore) {
+    if (semaphore)
+        door_vkDestroySemaphore(door, exporter->handle, semaphore, NULL);
+}

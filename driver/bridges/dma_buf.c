@@ -1,7 +1,275 @@
-#include "driver/backend.h"
+/* dma-buf: an image is a GBM buffer object, which GL imports as an EGLImage and the host maps. */
+#include "base/memory.h"
+#include "driver/gbm/buffers.h"
+#include "driver/gbm/nodes.h"
+#include "driver/gl/state.h"
+#include "driver/host/state.h"
 
-static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
-    door_fail(device->door, "dma-buf", "this build cannot run it", NULL);
+#include <linux/dma-buf.h>
+#include <stdlib.h>
+
+enum { MAX_MODIFIERS = 256, TRIAL_SIDE = 4 };
+
+/* What works in one flavour. */
+typedef struct {
+    struct gbm_device *gbm;
+    FormatSet formats[ALLOCATION_COUNT];
+} Allocator;
+
+typedef struct {
+    Allocator of[PLATFORM_COUNT][PROFILE_COUNT];
+} Allocators;
+
+/* Whether the import can name the modifier (DMA-1). If it cannot, the driver that chose the layout
+ * is left to find it, and nothing is assumed of it. */
+static bool takes_modifier(Door *door, EGLDisplay display, const DmaBuf *buffer) {
+    EGLuint64KHR modifiers[MAX_MODIFIERS];
+    EGLBoolean external_only[MAX_MODIFIERS];
+    EGLint count = 0;
+    if (buffer->modifier == MODIFIER_UNKNOWN ||
+        !epoxy_has_egl_extension(display, "EGL_EXT_image_dma_buf_import_modifiers"))
+        return false;
+    door_eglQueryDmaBufModifiersEXT(door, display, (EGLint)buffer->fourcc, MAX_MODIFIERS, modifiers,
+                                    external_only, &count);
+    for (EGLint i = 0; i < MIN(count, MAX_MODIFIERS); i++) {
+        if (modifiers[i] != buffer->modifier)
+            continue;
+        if (external_only[i])
+            door_fail(door, "eglQueryDmaBufModifiersEXT", "the layout is for external textures only", NULL);
+        return true;
+    }
+    return false;
 }
 
-const BridgeBackend dma_buf_bridge = {.open = open_bridge};
+static EGLImage import(Door *door, EGLDisplay display, const DmaBuf *buffer) {
+#define PLANE(n) {EGL_DMA_BUF_PLANE##n##_FD_EXT, EGL_DMA_BUF_PLANE##n##_OFFSET_EXT, EGL_DMA_BUF_PLANE##n##_PITCH_EXT, EGL_DMA_BUF_PLANE##n##_MODIFIER_LO_EXT, EGL_DMA_BUF_PLANE##n##_MODIFIER_HI_EXT}
+    enum { PLAIN_KEYS = 3, KEYS = 5 };
+    static const EGLAttrib keys[GBM_MAX_PLANES][KEYS] = {PLANE(0), PLANE(1), PLANE(2), PLANE(3)};
+    EGLAttrib attributes[2 * (3 + GBM_MAX_PLANES * KEYS) + 1] = {
+        EGL_WIDTH, buffer->width, EGL_HEIGHT, buffer->height, EGL_LINUX_DRM_FOURCC_EXT, buffer->fourcc};
+    EGLAttrib *next = &attributes[6];
+    size_t key_count = takes_modifier(door, display, buffer) ? KEYS : PLAIN_KEYS;
+    for (int plane = 0; plane < buffer->plane_count; plane++) {
+        const EGLAttrib values[KEYS] = {buffer->fd, buffer->offsets[plane], buffer->pitches[plane],
+                                        (uint32_t)buffer->modifier, (uint32_t)(buffer->modifier >> 32)};
+        for (size_t i = 0; i < key_count; i++) {
+            *next++ = keys[plane][i];
+            *next++ = values[i];
+        }
+    }
+    *next = EGL_NONE;
+    return door_eglCreateImage(door, display, EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, NULL, attributes);
+}
+
+/* Makes each call that a program would. It compares no data, since wrong data is a bug to report
+ * and no reason to skip. Leaves the cause of a refusal in the door's `failure`. */
+static bool allocation_works(Device *device, struct gbm_device *gbm, Format format, Allocation allocation) {
+    Door *door = device->door;
+    DmaBuf buffer = dma_buf_create(door, gbm, format, TRIAL_SIDE, TRIAL_SIDE, allocation);
+    EGLImage image = import(door, gl_display(device), &buffer);
+    GLuint texture = gl_new_sibling(door, image);
+    GLint internal = 0;
+    door_glGetError(door);
+    door_glGetTexLevelParameteriv(door, GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &internal);
+    if ((GLenum)internal != gl_format(format).internal)
+        door_fail(door, "glEGLImageTargetTexStorageEXT", "the texture gets another format", NULL);
+    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, texture);
+    if (door_glCheckFramebufferStatus(door, GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+        door_fail(door, "glCheckFramebufferStatus", "GL cannot render to the texture", NULL);
+    door_glFinish(door);
+    uint32_t stride = 0;
+    void *map = NULL;
+    if (door_gbm_bo_map(door, buffer.bo, 0, 0, TRIAL_SIDE, TRIAL_SIDE, GBM_BO_TRANSFER_READ_WRITE, &stride, &map))
+        door_gbm_bo_unmap(door, buffer.bo, map);
+    if (buffer.mapping) {
+        dma_buf_sync(door, &buffer, DMA_BUF_SYNC_START | DMA_BUF_SYNC_RW);
+        dma_buf_sync(door, &buffer, DMA_BUF_SYNC_END | DMA_BUF_SYNC_RW);
+    }
+    bool refused = door_recover(door);
+    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, 0);
+    door_glDeleteTextures(door, 1, &texture);
+    door->forgiving = true;
+    if (image)
+        door_eglDestroyImage(door, gl_display(device), image);
+    dma_buf_destroy(door, &buffer);
+    door->forgiving = false;
+    return !refused;
+}
+
+/* Returns the formats that work in some way, or fails the door with the last refusal. */
+static FormatSet try_formats(Device *device, Allocator *allocator, FormatSet wanted) {
+    FormatSet *works = allocator->formats;
+    Failure refusal = {.call = "dma-buf", .error = "GL has no format that DRM has"};
+    for (Format format = 0; format < FORMAT_COUNT && !device->door->failed; format++) {
+        FormatSet bit = (FormatSet)1 << format;
+        if (!(wanted & bit) || !dma_buf_fourcc(format))
+            continue;
+        for (Allocation allocation = 0; allocation < ALLOCATION_COUNT; allocation++) {
+            if (allocation == ALLOCATION_MAPPED_PRIME && works[ALLOCATION_MAPPED] & bit)
+                continue;
+            if (allocation_works(device, allocator->gbm, format, allocation))
+                works[allocation] |= bit;
+            else if (allocation == ALLOCATION_LINEAR)
+                refusal = device->door->failure;
+        }
+    }
+    FormatSet shared = works[ALLOCATION_FREE] | works[ALLOCATION_LINEAR];
+    if (!shared)
+        door_fail(device->door, refusal.call, refusal.error, "no format can be allocated, imported and mapped");
+    return shared;
+}
+
+/* The render node comes first, since more users may open it. Either may be NULL. */
+static void find_nodes_of_display(Device *device, const char *paths[2]) {
+    Door *door = device->door;
+    EGLAttrib attribute = 0;
+    if (!epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_device_query") &&
+        !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_device_base"))
+        return;
+    door_eglQueryDisplayAttribEXT(door, gl_display(device), EGL_DEVICE_EXT, &attribute);
+    EGLDeviceEXT egl = (EGLDeviceEXT)attribute;
+    const char *extensions = door_eglQueryDeviceStringEXT(door, egl, EGL_EXTENSIONS);
+    if (epoxy_extension_in_string(extensions, "EGL_EXT_device_drm_render_node"))
+        paths[0] = door_eglQueryDeviceStringEXT(door, egl, EGL_DRM_RENDER_NODE_FILE_EXT);
+    if (epoxy_extension_in_string(extensions, "EGL_EXT_device_drm"))
+        paths[1] = door_eglQueryDeviceStringEXT(door, egl, EGL_DRM_DEVICE_FILE_EXT);
+}
+
+/* Allocates only on the display's own device: between two, nothing says which layouts are shared. */
+static FormatSet try_nodes(Device *device, Allocator *allocator, FormatSet wanted) {
+    Door *door = device->door;
+    const char *paths[2] = {0};
+    find_nodes_of_display(device, paths);
+    if (!paths[0] && !paths[1])
+        door_fail(door, "EGL", "the display has no DRM node", "choose another --gl-device or --gl-platform");
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (!paths[i])
+            continue;
+        door_recover(door);
+        *allocator = (Allocator){drm_open_node(door, paths[i])};
+        FormatSet shared = try_formats(device, allocator, wanted);
+        if (!door->failed)
+            return shared;
+        drm_close_node(door, allocator->gbm);
+    }
+    return 0;
+}
+
+static void require_support(Device *device) {
+    Door *door = device->door;
+    DrmNode nodes[MAX_DRM_NODES];
+    drm_list_nodes(door, nodes);
+    if (!epoxy_has_egl_extension(gl_display(device), "EGL_EXT_image_dma_buf_import"))
+        door_fail(door, "EGL", "the display lacks EGL_EXT_image_dma_buf_import", "choose another --gl-device or --gl-platform");
+    if (!epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))
+        door_fail(door, "GL", "the driver lacks GL_EXT_EGL_image_storage", "update it");
+}
+
+static void open_bridge(Device *device, Flavour *flavour) {
+    require_support(device);
+    if (device->door->failed)
+        return;
+    if (!device->bridged[BRIDGE_DMA_BUF])
+        device->bridged[BRIDGE_DMA_BUF] = memory_zeroed(1, sizeof(Allocators));
+    Allocators *all = device->bridged[BRIDGE_DMA_BUF];
+    GlNative native = gl_native(device, device->gl->current);
+    Allocator *allocator = &all->of[native.platform][native.profile];
+    allocator->gbm = NULL; //GBMDEV
+    FormatSet shared = (allocator->gbm ? try_formats : try_nodes)(device, allocator, flavour->formats);
+    FormatSet mapped = allocator->formats[ALLOCATION_MAPPED] | allocator->formats[ALLOCATION_MAPPED_PRIME];
+    flavour->shared_formats[BRIDGE_DMA_BUF] = shared;
+    if (shared && !(shared & ~mapped))
+        flavour->abilities |= ABLE(DMA_BUF_MMAP);
+}
+
+static DmaBuf *buffer_of(const Lane *lane, uint32_t object) {
+    return &((DmaBuf *)lane->bridged[BRIDGE_DMA_BUF])[object];
+}
+
+static void begin(Lane *lane) {
+    lane->bridged[BRIDGE_DMA_BUF] = memory_zeroed(lane->program->object_count, sizeof(DmaBuf));
+}
+
+/* Only an image that some step mmaps has to be linear. The others get the driver's own layout. */
+static Allocation choose_allocation(const Allocator *allocator, const Program *program, uint32_t index) {
+    Allocation allocation = ALLOCATION_FREE;
+    for (size_t i = 0; i < program->step_count; i++)
+        if (actions[program->steps[i].action].needs == ABILITY_DMA_BUF_MMAP &&
+            step_subject(&program->steps[i]).object == index)
+            allocation = ALLOCATION_MAPPED;
+    /* Each of those two has the next as its fallback. */
+    return allocator->formats[allocation] >> program->objects[index].format & 1U ? allocation : allocation + 1;
+}
+
+static void create(Lane *lane, uint32_t index) {
+    const Program *program = lane->program;
+    const Object *object = &program->objects[index];
+    const Allocators *all = lane->device->bridged[BRIDGE_DMA_BUF];
+    const Allocator *allocator = &all->of[lane->platform][program->profile];
+    GlObject *gl = &lane->gl->objects[index];
+    DmaBuf *buffer = buffer_of(lane, index);
+    *buffer = dma_buf_create(lane->door, allocator->gbm, object->format, object->width, object->height, choose_allocation(allocator, program, index));
+    gl->image = import(lane->door, gl_lane_display(lane), buffer);
+    for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
+        GLuint *name = &gl->names[program->timelines[timeline].context];
+        if (lane->gl->contexts[timeline] && !*name) {
+            gl_enter(lane, (uint8_t)timeline);
+            *name = gl_new_sibling(lane->door, gl->image);
+            /* Making a sibling may discard the texels, so it must be over before any is written
+             * (DMA-2, IMG-3). */
+            door_glFinish(lane->door);
+        }
+    }
+}
+
+static bool is_whole(const DmaBuf *buffer, Region region) {
+    return region.width == buffer->width && region.height == buffer->height;
+}
+
+/* DMA-6. Half of all regions are mapped alone, and the others through the whole image. */
+static void use_gbm_map(Lane *lane, const Operation *operation) {
+    Operation within = *operation;
+    bool writes = step_has_target(&within.step);
+    Region *region = writes ? &within.step.target : &within.step.source;
+    const DmaBuf *buffer = buffer_of(lane, region->object);
+    bool alone = is_whole(buffer, *region) || (region->x + region->height) % 2;
+    Region mapped = alone ? *region : (Region){.width = buffer->width, .height = buffer->height};
+    uint32_t transfer = !writes ? GBM_BO_TRANSFER_READ : alone ? GBM_BO_TRANSFER_WRITE : GBM_BO_TRANSFER_READ_WRITE;
+    uint32_t stride = 0;
+    void *map = NULL;
+    uint8_t *base = door_gbm_bo_map(lane->door, buffer->bo, mapped.x, mapped.y, mapped.width, mapped.height, transfer, &stride, &map);
+    if (!base)
+        return;
+    region->x -= mapped.x;
+    region->y -= mapped.y;
+    host_access(lane, &within, base, stride);
+    door_gbm_bo_unmap(lane->door, buffer->bo, map);
+}
+
+/* DMA-4. To write part of a cache line is to read the rest of it. */
+static void use_mmap(Lane *lane, const Operation *operation) {
+    Region region = step_subject(&operation->step);
+    const DmaBuf *buffer = buffer_of(lane, region.object);
+    uint64_t access = !step_has_target(&operation->step) ? DMA_BUF_SYNC_READ : is_whole(buffer, region) ? DMA_BUF_SYNC_WRITE : DMA_BUF_SYNC_RW;
+    dma_buf_sync(lane->door, buffer, DMA_BUF_SYNC_START | access);
+    if (lane->door->failed)
+        return;
+    host_access(lane, operation, buffer->mapping + buffer->offsets[0], buffer->pitches[0]);
+    dma_buf_sync(lane->door, buffer, DMA_BUF_SYNC_END | access);
+}
+
+static void dispose(Lane *lane) {
+    for (uint32_t i = 0; i < lane->program->object_count; i++)
+        dma_buf_destroy(lane->door, buffer_of(lane, i));
+    free(lane->bridged[BRIDGE_DMA_BUF]);
+    lane->bridged[BRIDGE_DMA_BUF] = NULL;
+}
+
+static Performer *const performers[ACTION_COUNT] = {
+    [HOST_FILL_GBM] = use_gbm_map,
+    [HOST_CHECK_GBM] = use_gbm_map,
+    [HOST_FILL_DMA_BUF] = use_mmap,
+    [HOST_CHECK_DMA_BUF] = use_mmap,
+};
+
+const BridgeBackend dma_buf_bridge = {.open = open_bridge, .begin = begin, .create = create, .performers = performers, .dispose = dispose};

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* Not every path through GBM sets errno, so it is cleared before each call. */
 static const char *errno_error(Failing failing __attribute__((unused)),
@@ -27,19 +26,27 @@ static const char *system_error(Failing failing, int code) {
     static __typeof__(&(name)) entry_##name;                                                       \
     DEFINE_CALL(void, call_##name, #name, FAILS_SILENTLY, errno_error,                             \
                 (INVOKE(entry_##name, __VA_ARGS__), 0), __VA_ARGS__)
-/* libFuzzer's alarm interrupts a call that blocks. */
+/* The result is a union, of which DRM uses 32 bits. */
+#define HANDLE(name, ...) \
+    static __typeof__(&(name)) entry_##name; \
+    DEFINE_CALL(uint32_t, call_##name, #name, FAILS_SILENTLY, errno_error, INVOKE(entry_##name, __VA_ARGS__).u32, __VA_ARGS__)
+/* A dma-buf's ioctl is to be repeated after either error, and libFuzzer's alarm causes the first. */
+#define REPEATING(invocation) \
+    ({ Word result = 0; do { errno = 0; result = (Word)(invocation); } while (result == (Word)-1 && (errno == EINTR || errno == EAGAIN)); result; })
 #define SYSTEM(type, name, failing, ...)                                                           \
     DEFINE_CALL(type, call_##name, #name, failing, system_error,                                   \
-                TEMP_FAILURE_RETRY((errno = 0, INVOKE(name, __VA_ARGS__))), __VA_ARGS__)
+                REPEATING(INVOKE(name, __VA_ARGS__)), __VA_ARGS__)
 #include "driver/gbm/calls.def"
 #undef CALL
 #undef VOID
+#undef HANDLE
 #undef SYSTEM
 
 bool gbm_calls_load(Problem *problem) {
     static const EntryPoint entries[] = {
 #define CALL(type, name, ...) {#name, &entry_##name},
 #define VOID(name, ...) {#name, &entry_##name},
+#define HANDLE(name, ...) {#name, &entry_##name},
 #define SYSTEM(...)
 #include "driver/gbm/calls.def"
     };

@@ -12,8 +12,10 @@ bool gbm_calls_load(Problem *problem);
 
 #define CALL(type, name, failing, ...) DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)
 #define VOID(name, ...) DECLARE_CALL(void, door_##name, call_##name, __VA_ARGS__)
+#define HANDLE(name, ...) DECLARE_CALL(uint32_t, door_##name, call_##name, __VA_ARGS__)
 #define SYSTEM CALL
 #include "driver/gbm/calls.def"
 #undef CALL
 #undef VOID
+#undef HANDLE
 #undef SYSTEM

@@ -1,5 +1,6 @@
 /* Finds the EGL devices that give OpenGL 4.5, and opens one. */
 #include "base/memory.h"
+#include "driver/gl/egl_14.h"
 #include "driver/gl/state.h"
 #include "driver/library.h"
 
@@ -32,7 +33,7 @@ static void try_display(Door *door, EGLenum platform, void *native, Listing *lis
     GlDevice *gl = &found[listing->count];
     gl->display = door_eglGetPlatformDisplayEXT(door, platform, native, NULL);
     door_eglInitialize(door, gl->display, &major, &minor);
-    if (major * 10 + minor < 15)
+    if (major * 10 + minor < 15 && (door->failed || !gl_adopt_egl_14(gl->display)))
         door_fail(door, "eglInitialize", "the version is older than EGL 1.5", NULL);
     /* NVIDIA's 580 corrupts memory after a context that does not flush on release is destroyed
      * (corpus/known/standalone/). This is the only context that is ever destroyed. */

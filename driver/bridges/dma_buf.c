@@ -35,35 +35,45 @@ static bool takes_modifier(Door *door, EGLDisplay display, const DmaBuf *buffer)
         if (modifiers[i] != buffer->modifier)
             continue;
         if (external_only[i])
-            door_fail(door, "eglQueryDmaBufModifiersEXT", "the layout is for external textures only", NULL);
+            door_fail(door, "eglQueryDmaBufModifiersEXT",
+                      "the layout is for external textures only", NULL);
         return true;
     }
     return false;
 }
 
 static EGLImage import(Door *door, EGLDisplay display, const DmaBuf *buffer) {
-#define PLANE(n) {EGL_DMA_BUF_PLANE##n##_FD_EXT, EGL_DMA_BUF_PLANE##n##_OFFSET_EXT, EGL_DMA_BUF_PLANE##n##_PITCH_EXT, EGL_DMA_BUF_PLANE##n##_MODIFIER_LO_EXT, EGL_DMA_BUF_PLANE##n##_MODIFIER_HI_EXT}
+#define PLANE(n)                                                                                   \
+    {                                                                                              \
+        EGL_DMA_BUF_PLANE##n##_FD_EXT, EGL_DMA_BUF_PLANE##n##_OFFSET_EXT,                          \
+            EGL_DMA_BUF_PLANE##n##_PITCH_EXT, EGL_DMA_BUF_PLANE##n##_MODIFIER_LO_EXT,              \
+            EGL_DMA_BUF_PLANE##n##_MODIFIER_HI_EXT                                                 \
+    }
     enum { PLAIN_KEYS = 3, KEYS = 5 };
     static const EGLAttrib keys[GBM_MAX_PLANES][KEYS] = {PLANE(0), PLANE(1), PLANE(2), PLANE(3)};
     EGLAttrib attributes[2 * (3 + GBM_MAX_PLANES * KEYS) + 1] = {
-        EGL_WIDTH, buffer->width, EGL_HEIGHT, buffer->height, EGL_LINUX_DRM_FOURCC_EXT, buffer->fourcc};
+        EGL_WIDTH,     buffer->width, EGL_HEIGHT, buffer->height, EGL_LINUX_DRM_FOURCC_EXT,
+        buffer->fourcc};
     EGLAttrib *next = &attributes[6];
     size_t key_count = takes_modifier(door, display, buffer) ? KEYS : PLAIN_KEYS;
     for (int plane = 0; plane < buffer->plane_count; plane++) {
         const EGLAttrib values[KEYS] = {buffer->fd, buffer->offsets[plane], buffer->pitches[plane],
-                                        (uint32_t)buffer->modifier, (uint32_t)(buffer->modifier >> 32)};
+                                        (uint32_t)buffer->modifier,
+                                        (uint32_t)(buffer->modifier >> 32)};
         for (size_t i = 0; i < key_count; i++) {
             *next++ = keys[plane][i];
             *next++ = values[i];
         }
     }
     *next = EGL_NONE;
-    return door_eglCreateImage(door, display, EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, NULL, attributes);
+    return door_eglCreateImage(door, display, EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, NULL,
+                               attributes);
 }
 
 /* Makes each call that a program would. It compares no data, since wrong data is a bug to report
  * and no reason to skip. Leaves the cause of a refusal in the door's `failure`. */
-static bool allocation_works(Device *device, struct gbm_device *gbm, Format format, Allocation allocation) {
+static bool allocation_works(Device *device, struct gbm_device *gbm, Format format,
+                             Allocation allocation) {
     Door *door = device->door;
     DmaBuf buffer = dma_buf_create(door, gbm, format, TRIAL_SIDE, TRIAL_SIDE, allocation);
     EGLImage image = import(door, gl_display(device), &buffer);
@@ -79,7 +89,8 @@ static bool allocation_works(Device *device, struct gbm_device *gbm, Format form
     door_glFinish(door);
     uint32_t stride = 0;
     void *map = NULL;
-    if (door_gbm_bo_map(door, buffer.bo, 0, 0, TRIAL_SIDE, TRIAL_SIDE, GBM_BO_TRANSFER_READ_WRITE, &stride, &map))
+    if (door_gbm_bo_map(door, buffer.bo, 0, 0, TRIAL_SIDE, TRIAL_SIDE, GBM_BO_TRANSFER_READ_WRITE,
+                        &stride, &map))
         door_gbm_bo_unmap(door, buffer.bo, map);
     if (buffer.mapping) {
         dma_buf_sync(door, &buffer, DMA_BUF_SYNC_START | DMA_BUF_SYNC_RW);
@@ -115,7 +126,8 @@ static FormatSet try_formats(Device *device, Allocator *allocator, FormatSet wan
     }
     FormatSet shared = works[ALLOCATION_FREE] | works[ALLOCATION_LINEAR];
     if (!shared)
-        door_fail(device->door, refusal.call, refusal.error, "no format can be allocated, imported and mapped");
+        door_fail(device->door, refusal.call, refusal.error,
+                  "no format can be allocated, imported and mapped");
     return shared;
 }
 
@@ -135,13 +147,15 @@ static void find_nodes_of_display(Device *device, const char *paths[2]) {
         paths[1] = door_eglQueryDeviceStringEXT(door, egl, EGL_DRM_DEVICE_FILE_EXT);
 }
 
-/* Allocates only on the display's own device: between two, nothing says which layouts are shared. */
+/* Allocates only on the display's own device: between two, nothing says which layouts are shared.
+ */
 static FormatSet try_nodes(Device *device, Allocator *allocator, FormatSet wanted) {
     Door *door = device->door;
     const char *paths[2] = {0};
     find_nodes_of_display(device, paths);
     if (!paths[0] && !paths[1])
-        door_fail(door, "EGL", "the display has no DRM node", "choose another --gl-device or --gl-platform");
+        door_fail(door, "EGL", "the display has no DRM node",
+                  "choose another --gl-device or --gl-platform");
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!paths[i])
             continue;
@@ -160,7 +174,8 @@ static void require_support(Device *device) {
     DrmNode nodes[MAX_DRM_NODES];
     drm_list_nodes(door, nodes);
     if (!epoxy_has_egl_extension(gl_display(device), "EGL_EXT_image_dma_buf_import"))
-        door_fail(door, "EGL", "the display lacks EGL_EXT_image_dma_buf_import", "choose another --gl-device or --gl-platform");
+        door_fail(door, "EGL", "the display lacks EGL_EXT_image_dma_buf_import",
+                  "choose another --gl-device or --gl-platform");
     if (!epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))
         door_fail(door, "GL", "the driver lacks GL_EXT_EGL_image_storage", "update it");
 }
@@ -174,9 +189,11 @@ static void open_bridge(Device *device, Flavour *flavour) {
     Allocators *all = device->bridged[BRIDGE_DMA_BUF];
     GlNative native = gl_native(device, device->gl->current);
     Allocator *allocator = &all->of[native.platform][native.profile];
-    allocator->gbm = NULL; //GBMDEV
-    FormatSet shared = (allocator->gbm ? try_formats : try_nodes)(device, allocator, flavour->formats);
-    FormatSet mapped = allocator->formats[ALLOCATION_MAPPED] | allocator->formats[ALLOCATION_MAPPED_PRIME];
+
+    FormatSet shared =
+        (allocator->gbm ? try_formats : try_nodes)(device, allocator, flavour->formats);
+    FormatSet mapped =
+        allocator->formats[ALLOCATION_MAPPED] | allocator->formats[ALLOCATION_MAPPED_PRIME];
     flavour->shared_formats[BRIDGE_DMA_BUF] = shared;
     if (shared && !(shared & ~mapped))
         flavour->abilities |= ABLE(DMA_BUF_MMAP);
@@ -191,14 +208,16 @@ static void begin(Lane *lane) {
 }
 
 /* Only an image that some step mmaps has to be linear. The others get the driver's own layout. */
-static Allocation choose_allocation(const Allocator *allocator, const Program *program, uint32_t index) {
+static Allocation choose_allocation(const Allocator *allocator, const Program *program,
+                                    uint32_t index) {
     Allocation allocation = ALLOCATION_FREE;
     for (size_t i = 0; i < program->step_count; i++)
         if (actions[program->steps[i].action].needs == ABILITY_DMA_BUF_MMAP &&
             step_subject(&program->steps[i]).object == index)
             allocation = ALLOCATION_MAPPED;
     /* Each of those two has the next as its fallback. */
-    return allocator->formats[allocation] >> program->objects[index].format & 1U ? allocation : allocation + 1;
+    return allocator->formats[allocation] >> program->objects[index].format & 1U ? allocation
+                                                                                 : allocation + 1;
 }
 
 static void create(Lane *lane, uint32_t index) {
@@ -208,7 +227,8 @@ static void create(Lane *lane, uint32_t index) {
     const Allocator *allocator = &all->of[lane->platform][program->profile];
     GlObject *gl = &lane->gl->objects[index];
     DmaBuf *buffer = buffer_of(lane, index);
-    *buffer = dma_buf_create(lane->door, allocator->gbm, object->format, object->width, object->height, choose_allocation(allocator, program, index));
+    *buffer = dma_buf_create(lane->door, allocator->gbm, object->format, object->width,
+                             object->height, choose_allocation(allocator, program, index));
     gl->image = import(lane->door, gl_lane_display(lane), buffer);
     for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
         GLuint *name = &gl->names[program->timelines[timeline].context];
@@ -234,10 +254,13 @@ static void use_gbm_map(Lane *lane, const Operation *operation) {
     const DmaBuf *buffer = buffer_of(lane, region->object);
     bool alone = is_whole(buffer, *region) || (region->x + region->height) % 2;
     Region mapped = alone ? *region : (Region){.width = buffer->width, .height = buffer->height};
-    uint32_t transfer = !writes ? GBM_BO_TRANSFER_READ : alone ? GBM_BO_TRANSFER_WRITE : GBM_BO_TRANSFER_READ_WRITE;
+    uint32_t transfer = !writes ? GBM_BO_TRANSFER_READ
+                        : alone ? GBM_BO_TRANSFER_WRITE
+                                : GBM_BO_TRANSFER_READ_WRITE;
     uint32_t stride = 0;
     void *map = NULL;
-    uint8_t *base = door_gbm_bo_map(lane->door, buffer->bo, mapped.x, mapped.y, mapped.width, mapped.height, transfer, &stride, &map);
+    uint8_t *base = door_gbm_bo_map(lane->door, buffer->bo, mapped.x, mapped.y, mapped.width,
+                                    mapped.height, transfer, &stride, &map);
     if (!base)
         return;
     region->x -= mapped.x;
@@ -250,7 +273,9 @@ static void use_gbm_map(Lane *lane, const Operation *operation) {
 static void use_mmap(Lane *lane, const Operation *operation) {
     Region region = step_subject(&operation->step);
     const DmaBuf *buffer = buffer_of(lane, region.object);
-    uint64_t access = !step_has_target(&operation->step) ? DMA_BUF_SYNC_READ : is_whole(buffer, region) ? DMA_BUF_SYNC_WRITE : DMA_BUF_SYNC_RW;
+    uint64_t access = !step_has_target(&operation->step) ? DMA_BUF_SYNC_READ
+                      : is_whole(buffer, region)         ? DMA_BUF_SYNC_WRITE
+                                                         : DMA_BUF_SYNC_RW;
     dma_buf_sync(lane->door, buffer, DMA_BUF_SYNC_START | access);
     if (lane->door->failed)
         return;
@@ -272,4 +297,8 @@ static Performer *const performers[ACTION_COUNT] = {
     [HOST_CHECK_DMA_BUF] = use_mmap,
 };
 
-const BridgeBackend dma_buf_bridge = {.open = open_bridge, .begin = begin, .create = create, .performers = performers, .dispose = dispose};
+const BridgeBackend dma_buf_bridge = {.open = open_bridge,
+                                      .begin = begin,
+                                      .create = create,
+                                      .performers = performers,
+                                      .dispose = dispose};

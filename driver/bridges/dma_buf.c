@@ -8,6 +8,10 @@
 #include <linux/dma-buf.h>
 #include <stdlib.h>
 
+#ifndef EGL_DRM_RENDER_NODE_FILE_EXT /* it is newer than libepoxy 1.5 */
+#define EGL_DRM_RENDER_NODE_FILE_EXT 0x3377
+#endif
+
 enum { MAX_MODIFIERS = 256, TRIAL_SIDE = 4 };
 
 /* What works in one flavour. */

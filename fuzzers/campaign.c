@@ -45,8 +45,9 @@ static void start_worker(Campaign *campaign, Worker *worker) {
 
 void campaign_start(Campaign *campaign) {
     const CampaignOptions *options = campaign->options;
+    const Capabilities *capabilities = &campaign->survey->description.capabilities;
     Request request = {TASK_FUZZ, campaign->survey->selection,
-                       .bridges = campaign->survey->description.capabilities.bridges,
+                       capabilities_apis(capabilities, ALL_BRIDGES), capabilities->bridges,
                        .lanes = options->lanes, .blind = options->blind};
     /* libFuzzer would take a path that starts with '-' for a flag. */
     snprintf(request.corpus, sizeof request.corpus, "%s%s/corpus", *options->out == '-' ? "./" : "",

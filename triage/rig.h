@@ -33,5 +33,6 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
 void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
 /* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
 Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);
-/* Whether the calls that share a buffer work. Wrong bytes are left for a campaign to report. */
+/* Whether the calls that share an object work in some flavour. Those in which they do not lose the
+ * bridge. Wrong bytes are left for a campaign to report. */
 bool rig_probe(Rig *rig, Bridge bridge, Problem *problem);

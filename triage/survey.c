@@ -69,15 +69,29 @@ static bool has_devices(Survey *survey, Bridge bridge) {
     return true;
 }
 
+static unsigned importers_of(const Survey *survey, Bridge bridge) {
+    unsigned present = 0;
+    for (Api api = API_GL; api < API_COUNT; api++)
+        present |= (unsigned)(survey->listings[api].count > 0) << api;
+    return present & bridges[bridge].importers;
+}
+
 static void probe_bridges(Survey *survey, BridgeSet shared) {
     Worker workers[BRIDGE_COUNT] = {0};
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(shared, bridge) && has_devices(survey, bridge))
-            start(&workers[bridge],
-                  (Request){TASK_PROBE, survey->selection, .bridges = 1U << bridge});
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (workers[bridge].exchange)
-            finish_probe(survey, &workers[bridge], &survey->reasons[bridge]);
+            start(&workers[bridge], (Request){TASK_PROBE, survey->selection,
+                                              importers_of(survey, bridge), 1U << bridge});
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        if (!workers[bridge].exchange)
+            continue;
+        Problem *reason = &survey->reasons[bridge];
+        finish_probe(survey, &workers[bridge], reason);
+        if (*reason->message && importers_of(survey, bridge)) {
+            start(&workers[bridge], (Request){TASK_PROBE, survey->selection, 0, 1U << bridge});
+            finish_probe(survey, &workers[bridge], reason);
+        }
+    }
 }
 
 Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Problem *problem) {

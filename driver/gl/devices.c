@@ -88,6 +88,8 @@ void gl_open(Device *device, int index) {
     capabilities->flavours[PLATFORM_DEVICE][PROFILE_CORE] =
         (Flavour){true, .abilities = ABLE(EGL_FENCES) | ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
                   .formats = ALL_FORMATS};
+    if (gl_has_native_fences(device))
+        capabilities->flavours[PLATFORM_DEVICE][PROFILE_CORE].abilities |= ABLE(NATIVE_FENCES);
     DriverInfo *driver = &device->description.drivers[API_GL];
     library_identify(get_string(door, GL_VENDOR), driver);
     library_identify(door_eglQueryString(door, device->gl->display, EGL_VENDOR), driver);

@@ -1,6 +1,10 @@
-/* GL and EGL fences: signalling, waiting and draining. */
+/* GL, EGL and native fences: signalling, waiting and draining. */
 #include "base/memory.h"
 #include "driver/gl/state.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
 
 /* An hour. The watchdog judges hangs, and drivers may overflow on the largest time-out. */
 #define WAIT_NANOSECONDS ((GLuint64)3600 * 1000 * 1000 * 1000)
@@ -9,7 +13,7 @@ static void delete_fence(Lane *lane, GlFence *fence) {
     if (fence->gl)
         door_glDeleteSync(lane->door, fence->gl);
     if (fence->egl)
-        door_eglDestroySync(lane->door, lane->device->gl->display, fence->egl);
+        door_eglDestroySync(lane->door, gl_lane_display(lane), fence->egl);
     *fence = (GlFence){0};
 }
 
@@ -28,8 +32,10 @@ void gl_signal(Lane *lane, const Operation *operation) {
     GlLane *gl = lane->gl;
     GlFence old = gl->fences[step->sync];
     gl_enter(lane, step->timeline);
-    if (old.gl && timelines[old.timeline].context != timelines[step->timeline].context) {
-        /* Only its own share group can delete it. */
+    /* Only its own share group can delete a GL fence. A CUDA event that was made from an EGL fence
+     * is of no more use once that is destroyed (CUEGL-3). */
+    if ((old.gl && timelines[old.timeline].context != timelines[step->timeline].context) ||
+        (old.egl && bridge_set_has(gl->bridges, BRIDGE_CUDA_EGL))) {
         RESERVE(gl->fences, gl->fence_capacity, gl->fence_count + 1);
         gl->fences[gl->fence_count++] = old;
     } else {
@@ -40,21 +46,28 @@ void gl_signal(Lane *lane, const Operation *operation) {
     if (step->action == GL_SIGNAL)
         fence->gl = door_glFenceSync(lane->door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     else
-        fence->egl =
-            door_eglCreateSync(lane->door, lane->device->gl->display, EGL_SYNC_FENCE, NULL);
+        fence->egl = door_eglCreateSync(
+            lane->door, gl_lane_display(lane),
+            step->action == GL_SIGNAL_NATIVE ? EGL_SYNC_NATIVE_FENCE_ANDROID : EGL_SYNC_FENCE, NULL);
 }
 
-static void wait_on_host(Door *door, GLsync fence, GLbitfield flags) {
-    GLenum result = door_glClientWaitSync(door, fence, flags, WAIT_NANOSECONDS);
+void gl_wait_on_host(Door *door, GLsync fence, bool flush) {
+    GLenum result = door_glClientWaitSync(door, fence, flush ? GL_SYNC_FLUSH_COMMANDS_BIT : 0, WAIT_NANOSECONDS);
     if (result != GL_ALREADY_SIGNALED && result != GL_CONDITION_SATISFIED)
         door_fail(door, "glClientWaitSync",
                   result == GL_TIMEOUT_EXPIRED ? "GL_TIMEOUT_EXPIRED" : "GL_WAIT_FAILED", NULL);
 }
 
+void gl_wait_on_host_egl(Door *door, EGLDisplay display, EGLSync fence, bool flush) {
+    if (door_eglClientWaitSync(door, display, fence, flush ? EGL_SYNC_FLUSH_COMMANDS_BIT : 0,
+                               EGL_FOREVER) != EGL_CONDITION_SATISFIED)
+        door_fail(door, "eglClientWaitSync", "EGL_TIMEOUT_EXPIRED", NULL);
+}
+
 void gl_wait(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     Door *door = lane->door;
-    EGLDisplay display = lane->device->gl->display;
+    EGLDisplay display = gl_lane_display(lane);
     const GlFence *fence = &lane->gl->fences[step->sync];
     bool flushes = action_has(step->action, TRAIT_FLUSHES);
     gl_enter(lane, step->timeline);
@@ -63,11 +76,64 @@ void gl_wait(Lane *lane, const Operation *operation) {
     else if (step->action == GL_WAIT_EGL_DEVICE)
         door_eglWaitSync(door, display, fence->egl, 0);
     else if (fence->gl)
-        wait_on_host(door, fence->gl, flushes ? GL_SYNC_FLUSH_COMMANDS_BIT : 0);
-    else if (door_eglClientWaitSync(door, display, fence->egl,
-                                    flushes ? EGL_SYNC_FLUSH_COMMANDS_BIT : 0,
-                                    EGL_FOREVER) != EGL_CONDITION_SATISFIED)
-        door_fail(door, "eglClientWaitSync", "EGL_TIMEOUT_EXPIRED", NULL);
+        gl_wait_on_host(door, fence->gl, flushes);
+    else
+        gl_wait_on_host_egl(door, display, fence->egl, flushes);
+}
+
+static void poll_fence(Door *door, int descriptor) {
+    struct pollfd fence = {descriptor, POLLIN};
+    if (TEMP_FAILURE_RETRY(poll(&fence, 1, -1)) != 1 || !(fence.revents & POLLIN))
+        door_fail(door, "eglDupNativeFenceFDANDROID", "the descriptor cannot be polled", NULL);
+}
+
+/* Waits through the fence's descriptor, as another process would (SYNC-3, SYNC-4). */
+static void wait_native(Door *door, EGLDisplay display, EGLSync fence, Action how) {
+    int descriptor = door_eglDupNativeFenceFDANDROID(door, display, fence);
+    if (descriptor < 0)
+        door_fail(door, "eglDupNativeFenceFDANDROID", "no descriptor", NULL);
+    if (door->failed)
+        return;
+    const EGLAttrib attributes[] = {EGL_SYNC_NATIVE_FENCE_FD_ANDROID, descriptor, EGL_NONE};
+    EGLSync imported = EGL_NO_SYNC;
+    if (how == GL_WAIT_NATIVE_POLL)
+        poll_fence(door, descriptor);
+    else
+        imported = door_eglCreateSync(door, display, EGL_SYNC_NATIVE_FENCE_ANDROID, attributes);
+    if (!imported) {
+        close(descriptor);
+        return;
+    }
+    if (how == GL_WAIT_NATIVE_DEVICE)
+        door_eglWaitSync(door, display, imported, 0);
+    else
+        gl_wait_on_host_egl(door, display, imported, false);
+    /* It owns the descriptor, so it goes even after a failed wait. */
+    bool forgiving = door->forgiving;
+    door->forgiving = true;
+    door_eglDestroySync(door, display, imported);
+    door->forgiving = forgiving;
+}
+
+void gl_wait_native(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    gl_enter(lane, step->timeline);
+    wait_native(lane->door, gl_lane_display(lane), lane->gl->fences[step->sync].egl, step->action);
+}
+
+bool gl_has_native_fences(Device *device) {
+    Door *door = device->door;
+    EGLDisplay display = gl_display(device);
+    if (!display || !epoxy_extension_in_string(door_eglQueryString(door, display, EGL_EXTENSIONS),
+                                   "EGL_ANDROID_native_fence_sync"))
+        return false;
+    EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);
+    door_glFlush(door);
+    wait_native(door, display, fence, GL_WAIT_NATIVE_HOST);
+    bool refused = door_recover(door);
+    if (fence)
+        door_eglDestroySync(door, display, fence);
+    return !refused;
 }
 
 void gl_drain(Lane *lane, uint8_t timeline) {
@@ -79,6 +145,6 @@ void gl_drain(Lane *lane, uint8_t timeline) {
     GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     door_glFinish(door);
     door_glGetError(door);
-    wait_on_host(door, fence, GL_SYNC_FLUSH_COMMANDS_BIT);
+    gl_wait_on_host(door, fence, true);
     door_glDeleteSync(door, fence);
 }

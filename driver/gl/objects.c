@@ -50,6 +50,7 @@ static GLuint new_buffer(Door *door) {
 
 static void begin(Lane *lane) {
     GlLane *gl = lane->gl = memory_zeroed(1, sizeof *gl);
+    gl->bridges = program_bridges(lane->program);
     gl->objects = memory_zeroed(lane->program->object_count, sizeof *gl->objects);
     gl->fence_count = gl->fence_capacity = lane->program->sync_count;
     gl->fences = memory_zeroed(gl->fence_count, sizeof *gl->fences);
@@ -138,6 +139,7 @@ static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, i
     gl_enter(lane, timeline);
     read_buffer(lane->door, lane->gl->logs[timeline], (GLintptr)offset, (GLsizeiptr)size, path,
                 bytes);
+    gl_add_seen(lane, timeline, offset, size, bytes);
     door_glGetError(lane->door);
 }
 
@@ -201,6 +203,9 @@ static void end(Lane *lane) {
         door_glFinish(lane->door);
         door_glGetError(lane->door);
     }
+    for (size_t i = 0; i < gl->seen_count; i++)
+        free(gl->seen[i].bytes);
+    free(gl->seen);
     free(gl->objects);
     free(gl->fences);
     free(gl);

@@ -29,12 +29,21 @@ typedef struct {
     uint8_t timeline;
 } GlFence;
 
+/* What a check read through a mapping. */
+typedef struct {
+    const Operation *check;
+    uint8_t *bytes;
+} GlSeen;
+
 typedef struct GlLane {
     GlContext *contexts[MAX_TIMELINES];
     GLuint logs[MAX_TIMELINES];
+    BridgeSet bridges; /* of the program */
     GlObject *objects;
     GlFence *fences; /* by sync, and after those the replaced ones that are still to be deleted */
     size_t fence_count, fence_capacity;
+    GlSeen *seen;
+    size_t seen_count, seen_capacity;
 } GlLane;
 
 typedef struct {
@@ -74,9 +83,19 @@ GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object);
 void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture);
 
 /* fences.c */
-Performer gl_signal, gl_wait;
+Performer gl_signal, gl_wait, gl_wait_native;
+/* These two block, and fail the door unless the fence was signalled. */
+void gl_wait_on_host(Door *door, GLsync fence, bool flush);
+void gl_wait_on_host_egl(Door *door, EGLDisplay display, EGLSync fence, bool flush);
+/* Tries them in the current context, and leaves the door as it was. */
+bool gl_has_native_fences(Device *device);
 void gl_drain(Lane *lane, uint8_t timeline);
 void gl_delete_fences(Lane *lane);
+
+/* mapped.c */
+Performer gl_fill_mapped, gl_copy_mapped, gl_check_mapped;
+/* Completes a part of a timeline's log, which is made of whole checks. */
+void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *log);
 
 /* steps.c */
 extern Performer *const gl_performers[ACTION_COUNT];

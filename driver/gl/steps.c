@@ -237,4 +237,11 @@ Performer *const gl_performers[ACTION_COUNT] = {
     [GL_FINISH] = finish,
     [GL_BARRIER] = barrier,
     [GL_REBIND] = rebind,
+    [GL_FILL_MAPPED] = gl_fill_mapped,
+    [GL_COPY_MAPPED] = gl_copy_mapped,
+    [GL_CHECK_MAPPED] = gl_check_mapped,
+    [GL_SIGNAL_NATIVE] = gl_signal,
+    [GL_WAIT_NATIVE_DEVICE] = gl_wait_native,
+    [GL_WAIT_NATIVE_HOST] = gl_wait_native,
+    [GL_WAIT_NATIVE_POLL] = gl_wait_native,
 };

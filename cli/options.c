@@ -32,6 +32,8 @@ static const struct {
     [FLAG_TIMEOUT] = {"timeout", "T", "a driver call that takes this long has hung (default: 10s)"},
     [FLAG_JSON] = {"json", NULL, "print JSON"},
     [FLAG_GL_DEVICE] = {"gl-device", "N|NAME", "the OpenGL device, as `fencepost doctor` lists it"},
+    [FLAG_GL_PLATFORM] = {"gl-platform", "NAME", "device, surfaceless, gbm or glx (default: as each bridge needs)"},
+    [FLAG_GL_PROFILE] = {"gl-profile", "core|es", "use only desktop OpenGL, or only OpenGL ES (default: both)"},
     [FLAG_CL_DEVICE] = {"cl-device", "N|NAME", "the OpenCL device"},
     [FLAG_CUDA_DEVICE] = {"cuda-device", "N|NAME", "the CUDA device"},
 };
@@ -104,6 +106,10 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         return bridge_set_parse(word, &options->bridges, 0, problem);
     case FLAG_CHECK:
         return read_check(word, &options->check, problem);
+    case FLAG_GL_PLATFORM:
+        return matching_read_platform(word, &options->wishes, problem);
+    case FLAG_GL_PROFILE:
+        return matching_read_profile(word, &options->wishes, problem);
     case FLAG_KNOWN:
         options->known = word;
         return true;

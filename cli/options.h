@@ -21,13 +21,16 @@ typedef enum {
     FLAG_TIMEOUT,
     FLAG_JSON,
     FLAG_GL_DEVICE,
+    FLAG_GL_PLATFORM,
+    FLAG_GL_PROFILE,
     FLAG_CL_DEVICE,
     FLAG_CUDA_DEVICE,
     FLAG_COUNT
 } Flag;
 
 #define FLAG(name) (1U << FLAG_##name)
-#define DEVICE_FLAGS (FLAG(GL_DEVICE) | FLAG(CL_DEVICE) | FLAG(CUDA_DEVICE))
+#define DEVICE_FLAGS                                                                               \
+    (FLAG(GL_DEVICE) | FLAG(GL_PLATFORM) | FLAG(GL_PROFILE) | FLAG(CL_DEVICE) | FLAG(CUDA_DEVICE))
 
 /* Strings point into the arguments. */
 typedef struct {

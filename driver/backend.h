@@ -55,6 +55,8 @@ typedef struct {
                      uint8_t *bytes);
     void (*read)(Lane *lane, uint32_t object, int path, uint8_t *bytes);
     const char *read_calls[KIND_ANY]; /* what path 0 calls, by kind */
+    /* In their place, where it depends on more. `object` is NULL for a log. */
+    const char *(*read_call)(const Lane *lane, const Object *object);
     /* Destroys what the lane has in this API, however far its set-up got. */
     void (*end)(Lane *lane);
 } Backend;

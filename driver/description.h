@@ -16,12 +16,16 @@ typedef struct {
 typedef struct {
     DeviceInfo devices[MAX_DEVICES];
     int count;
-    Problem problem; /* why there are none */
+    Problem problem;   /* why there are none */
+    Platform platform; /* of GL's: the first that has any */
 } Listing;
 
-/* An index into each API's Listing, or NO_DEVICE. */
+/* What to open. */
 typedef struct {
-    int index[API_COUNT];
+    int index[API_COUNT];                             /* into each API's Listing, or NO_DEVICE */
+    unsigned profiles[PLATFORM_COUNT];                /* the flavours, as a bit for each profile */
+    BridgeSet bridges[PLATFORM_COUNT][PROFILE_COUNT]; /* that each may have */
+    bool tentative; /* a profile that fails, or a bridge that fails in one, is only left out */
 } Selection;
 
 typedef struct {

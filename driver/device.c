@@ -1,6 +1,6 @@
 #include "driver/device.h"
 
-#include "driver/backend.h"
+#include "driver/gl/state.h"
 
 #include <signal.h>
 
@@ -47,38 +47,82 @@ void device_list(Door *door, Api api, Listing *listing) {
            *cause.message ? cause.message : "the driver lists none", backends[api]->advice);
 }
 
+static bool open_api(Device *device, Api api, Problem *problem) {
+    Door *door = device->door;
+    Handlers saved;
+    Listing listing;
+    int index = device->selection.index[api];
+    device_list(door, api, &listing);
+    if (!listing.count)
+        return refuse(problem, 0, "%s", listing.problem.message);
+    if (index == NO_DEVICE || index >= listing.count)
+        return refuse(problem, 0, "the chosen %s device has gone", apis[api].title);
+    device->description.drivers[api].device = listing.devices[index];
+    enter(door, &saved);
+    backends[api]->open(device, index);
+    leave(door, &saved);
+    if (door->failed)
+        return device_refuse(door, problem);
+    device->description.capabilities.apis[api].usable = true;
+    return true;
+}
+
+static bool open_in_flavour(Device *device, Bridge bridge, Platform platform, Profile profile,
+                            Problem *problem) {
+    Door *door = device->door;
+    Flavour *flavour = &device->description.capabilities.flavours[platform][profile];
+    Flavour before = *flavour;
+    Handlers saved;
+    if (platform == PLATFORM_GLX && bridges[bridge].egl)
+        return refuse(problem, 0, "it needs EGL, and the GL platform is glx");
+    flavour->bridges |= 1U << bridge;
+    enter(door, &saved);
+    door_move(door, PHASE_OPEN, profile, NO_STEP);
+    gl_enter_flavour(device, platform, profile, SET_FOCUS, 0, 0);
+    if (!door->failed && bridge_backends[bridge]->open)
+        bridge_backends[bridge]->open(device, flavour);
+    bool opened = !door->failed || device_refuse(door, problem);
+    if (!opened) {
+        *flavour = before;
+        /* Its error must not be found by what comes next. */
+        door_glGetError(door);
+        door_recover(door);
+    }
+    leave(door, &saved);
+    return opened;
+}
+
+static bool open_bridge(Device *device, Bridge bridge, Problem *problem) {
+    const Selection *selection = &device->selection;
+    const Capabilities *capabilities = &device->description.capabilities;
+    size_t tried = 0;
+    size_t opened = 0;
+    refuse(problem, 0, "no GL platform has the bridge %s", bridges[bridge].name);
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+            if (!capabilities->flavours[platform][profile].usable ||
+                !bridge_set_has(selection->bridges[platform][profile], bridge))
+                continue;
+            opened += open_in_flavour(device, bridge, platform, profile,
+                                      opened == tried ? problem : NULL);
+            tried++;
+        }
+    }
+    return opened && (opened == tried || selection->tentative);
+}
+
 bool device_open(Device *device, Door *door, const Selection *selection, unsigned wanted,
                  BridgeSet shared, Problem *problem) {
-    Handlers saved;
-    *device = (Device){.door = door};
+    *device = (Device){door, *selection};
     Capabilities *capabilities = &device->description.capabilities;
     capabilities->apis[API_HOST].usable = true;
     capabilities->bridges = shared;
     wanted |= bridge_set_apis(shared);
-    for (Api api = API_GL; api < API_COUNT; api++) {
-        if (!(wanted >> api & 1U))
-            continue;
-        Listing listing;
-        int index = selection->index[api];
-        device_list(door, api, &listing);
-        if (!listing.count)
-            return refuse(problem, 0, "%s", listing.problem.message);
-        if (index == NO_DEVICE || index >= listing.count)
-            return refuse(problem, 0, "the chosen %s device has gone", apis[api].title);
-        device->description.drivers[api].device = listing.devices[index];
-        enter(door, &saved);
-        backends[api]->open(device, index);
-        leave(door, &saved);
-        if (door->failed)
-            return device_refuse(door, problem);
-        capabilities->apis[api].usable = true;
-    }
-    enter(door, &saved);
-    Flavour *flavour = &capabilities->flavours[PLATFORM_DEVICE][PROFILE_CORE];
-    flavour->bridges = shared;
+    for (Api api = API_GL; api < API_COUNT; api++)
+        if (wanted >> api & 1U && !open_api(device, api, problem))
+            return false;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(shared, bridge) && bridge_backends[bridge]->open)
-            bridge_backends[bridge]->open(device, flavour);
-    leave(door, &saved);
-    return !door->failed || device_refuse(door, problem);
+        if (bridge_set_has(shared, bridge) && !open_bridge(device, bridge, problem))
+            return false;
+    return true;
 }

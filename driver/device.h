@@ -7,6 +7,7 @@
 
 typedef struct {
     Door *door;
+    Selection selection;
     Description description;
     struct GlDevice *gl;
     struct ClDevice *cl;
@@ -15,7 +16,9 @@ typedef struct {
 } Device;
 
 void device_list(Door *door, Api api, Listing *listing);
-/* Opens the APIs in `wanted`, which has a bit for each, and those of the bridges. */
+/* Opens the APIs in `wanted`, which has a bit for each, and those of the bridges; and the
+ * selection's flavours, each with those of its bridges that are in `shared`. While a bridge is
+ * being opened, the beacon's lane is the profile. */
 bool device_open(Device *device, Door *door, const Selection *selection, unsigned wanted,
                  BridgeSet shared, Problem *problem);
 /* Puts the door's failure into words, and recovers the door. Returns false. */

@@ -17,6 +17,11 @@ static void condemn(Runner *runner, Observation observation) {
     run->verdict.explanation = explain(run->plan, run->salt, &observation);
 }
 
+static const char *read_call(const Backend *backend, const Lane *lane, const Object *object) {
+    return backend->read_call ? backend->read_call(lane, object)
+                              : backend->read_calls[object ? object->kind : KIND_BUFFER];
+}
+
 static void follow(Runner *runner, uint32_t time) {
     Lane *lane = &runner->lane;
     const Operation *operation = &lane->plan->operations[time];
@@ -35,7 +40,7 @@ static void follow(Runner *runner, uint32_t time) {
     if (lane->door->failed)
         return;
     if (contents_match(&runner->contents, step->source, again))
-        runner->run->verdict.faulty_read = backend->read_calls[KIND_BUFFER];
+        runner->run->verdict.faulty_read = read_call(backend, lane, NULL);
     condemn(runner, (Observation){time, step->source, logged, .logged = true});
 }
 
@@ -75,7 +80,7 @@ void judge_objects(Runner *runner, Api api) {
             continue;
         uint8_t *again = memory_uninitialized(object_size(object));
         if (reads_right(runner, api, i, 1, again))
-            runner->run->verdict.faulty_read = backends[api]->read_calls[object->kind];
+            runner->run->verdict.faulty_read = read_call(backends[api], lane, object);
         free(again);
         if (!lane->door->failed)
             condemn(runner, (Observation){runner->next, region_whole(lane->program, i), bytes});

@@ -5,6 +5,24 @@
 #include <string.h>
 #include <strings.h>
 
+static unsigned bit_named(const char *word, const char *const *names, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        if (strcasecmp(word, names[i]) == 0)
+            return 1U << i;
+    return 0;
+}
+
+bool matching_read_platform(const char *word, Wishes *wishes, Problem *problem) {
+    wishes->platforms = bit_named(word, platform_names, PLATFORM_COUNT);
+    return wishes->platforms ||
+           refuse(problem, 0, "'%s' is not device, surfaceless, gbm or glx", word);
+}
+
+bool matching_read_profile(const char *word, Wishes *wishes, Problem *problem) {
+    wishes->profiles = bit_named(word, profile_names, PROFILE_COUNT);
+    return wishes->profiles || refuse(problem, 0, "'%s' is not core or es", word);
+}
+
 static bool has_uuid(const DeviceInfo *device) {
     static const uint8_t none[UUID_SIZE];
     return memcmp(device->uuid, none, UUID_SIZE) != 0;
@@ -73,6 +91,7 @@ static const DeviceInfo *find_best(const Listing listings[API_COUNT], Api api) {
 bool matching_select(const Listing listings[API_COUNT], const Wishes *wishes, Selection *selection,
                      Problem *problem) {
     const DeviceInfo *anchor = NULL;
+    *selection = (Selection){0};
     for (Api api = 0; api < API_COUNT; api++) {
         selection->index[api] = NO_DEVICE;
         if (!wishes->wish[api] || !listings[api].count)

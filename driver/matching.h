@@ -6,9 +6,13 @@
 /* For each API, a device's index or a part of its name, or NULL to leave the choice open. */
 typedef struct {
     const char *wish[API_COUNT];
+    unsigned platforms, profiles; /* the bit of the one to use, or 0 */
 } Wishes;
 
-/* False if a wish names no device of an API that has some. */
+bool matching_read_platform(const char *word, Wishes *wishes, Problem *problem);
+bool matching_read_profile(const char *word, Wishes *wishes, Problem *problem);
+
+/* Chooses no flavour yet. False if a wish names no device of an API that has some. */
 bool matching_select(const Listing listings[API_COUNT], const Wishes *wishes, Selection *selection,
                      Problem *problem);
 /* Whether the two are, as far as their drivers tell, one physical device. */

@@ -32,6 +32,7 @@ TargetFlags flags_complete(int *argc, char ***argv) {
     const char *status = find(count, given, "-error_exitcode=");
     TargetFlags flags = {
         .has_exact_artifact = find(count, given, "-exact_artifact_path=") != NULL,
+        .helps = is_on(count, given, "-help="),
         .crash_status = status ? (int)strtol(status, NULL, 10) : LIBFUZZER_CRASH_STATUS,
         .delegates = is_on(count, given, "-fork=") || is_on(count, given, "-merge=") ||
                      is_on(count, given, "-jobs="),

@@ -6,6 +6,7 @@
 typedef struct {
     bool delegates; /* other processes will run the inputs, as with -fork and -merge */
     bool replays;   /* it was given files, and no corpus */
+    bool helps;     /* it will only print its flags */
     bool has_exact_artifact;
     const char *artifact_prefix;
     int crash_status;

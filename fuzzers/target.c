@@ -2,17 +2,16 @@
  * the target returns, so the artifact of a failure is the input that failed. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "driver/matching.h"
 #include "fuzzers/flags.h"
 #include "fuzzers/hooks.h"
 #include "program/parse.h"
 #include "program/print.h"
 #include "triage/known.h"
 #include "triage/provoke.h"
+#include "triage/survey.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -24,6 +23,7 @@
 /* libFuzzer's status for bad usage. Its 77 means a crash. */
 enum { EXIT_CANNOT_START = 1 };
 
+static Survey *survey;
 static Rig rig;
 static Beacon beacon;
 static KnownList known;
@@ -37,59 +37,48 @@ static _Noreturn void give_up(const char *reason) {
     _exit(EXIT_CANNOT_START);
 }
 
-static void open_rig(void) {
-    static Listing listings[API_COUNT];
+static Wishes read_wishes(void) {
     Wishes wishes = {{[API_GL] = getenv("FENCEPOST_GL_DEVICE"),
                       [API_CL] = getenv("FENCEPOST_CL_DEVICE"),
                       [API_CUDA] = getenv("FENCEPOST_CUDA_DEVICE")}};
-    Selection selection;
+    const char *platform = getenv("FENCEPOST_GL_PLATFORM");
+    const char *profile = getenv("FENCEPOST_GL_PROFILE");
     Problem problem;
-    BridgeSet shared = 0;
-    for (Api api = API_GL; api < API_COUNT; api++)
-        device_list(&(Door){&beacon}, api, &listings[api]);
-    if (!matching_select(listings, &wishes, &selection, &problem))
-        give_up(problem.message);
+    if (platform && !matching_read_platform(platform, &wishes, &problem))
+        give_up(string_format("FENCEPOST_GL_PLATFORM: %s", problem.message));
+    if (profile && !matching_read_profile(profile, &wishes, &problem))
+        give_up(string_format("FENCEPOST_GL_PROFILE: %s", problem.message));
+    return wishes;
+}
+
+/* Before libFuzzer has started, which would take a driver that ends a trial for a crash. Under
+ * -fork this also finds out once what would otherwise pass for a crashing input in every process.
+ */
+static void take_survey(void) {
+    Wishes wishes = read_wishes();
+    Problem problem;
+    BridgeSet asked = *TARGET_BRIDGE ? 0 : ALL_BRIDGES;
     if (*TARGET_BRIDGE)
-        bridge_set_parse(TARGET_BRIDGE, &shared, 0, NULL);
-    for (Bridge bridge = 0; !*TARGET_BRIDGE && bridge < BRIDGE_COUNT; bridge++) {
-        const Listing *guest = &listings[bridges[bridge].guest];
-        if (guest->count)
-            shared |= 1U << bridge;
-        else
-            fprintf(stderr, "fencepost: not fuzzing %s: %s\n", bridges[bridge].name,
-                    guest->problem.message);
-    }
-    if (!rig_open(&rig, &beacon, &selection, 1U << API_GL, shared, &problem))
+        bridge_set_parse(TARGET_BRIDGE, &asked, 0, NULL);
+    survey = survey_take_in_forks(&wishes, asked, &problem);
+    if (!survey)
         give_up(problem.message);
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
-        if (!bridge_set_has(shared, bridge) || rig_probe(&rig, bridge, &problem))
-            continue;
-        if (*TARGET_BRIDGE)
-            give_up(problem.message);
-        fprintf(stderr, "fencepost: not fuzzing %s: %s\n", bridges[bridge].name, problem.message);
-        Capabilities *capabilities = &rig.device.description.capabilities;
-        *capabilities = capabilities_restrict(*capabilities, ~(1U << bridge));
-        rig.poisoned = false;
-    }
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (*survey->reasons[bridge].message)
+            fprintf(stderr, "fencepost: not fuzzing %s: %s\n", bridges[bridge].name,
+                    survey->reasons[bridge].message);
+    if (!survey->description.capabilities.bridges)
+        give_up("nothing can be fuzzed here");
 }
 
 /* Drivers start on first use: with -fork or -merge the first process only starts others. */
 const Capabilities *hooks_capabilities(void) {
-    if (!rig.executor)
-        open_rig();
+    const Capabilities *found = &survey->description.capabilities;
+    Problem problem;
+    if (!rig.executor && !rig_open(&rig, &beacon, &survey->selection,
+                                   capabilities_apis(found, ALL_BRIDGES), found->bridges, &problem))
+        give_up(problem.message);
     return &rig.device.description.capabilities;
-}
-
-/* Those others' failures to start would pass for crashing inputs, so try it once for them. */
-static void try_in_child(void) {
-    int status = 0;
-    pid_t child = fork();
-    if (child == 0) {
-        open_rig();
-        _exit(0);
-    }
-    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
-        give_up("the drivers cannot be started");
 }
 
 static void fail_if_refused(void) {
@@ -102,9 +91,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (!known_load(getenv("FENCEPOST_KNOWN"), &known))
         _exit(EXIT_CANNOT_START);
     known_seen = memory_zeroed(known.count, sizeof *known_seen);
+    if (!flags.helps)
+        take_survey();
     atexit(fail_if_refused);
-    if (flags.delegates)
-        try_in_child();
     return 0;
 }
 

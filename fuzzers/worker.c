@@ -8,7 +8,7 @@
 #include "fuzzers/batcher.h"
 #include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
-#include "triage/exchange.h"
+#include "triage/probe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -205,20 +205,14 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     connect_to_supervisor();
     fatal_signals_watch(&exchange->beacon);
     const Request *request = &exchange->request;
-    if (request->task == TASK_LIST) {
-        device_list(&(Door){&exchange->beacon}, (Api)__builtin_ctz(request->apis),
-                    &exchange->listing);
-        finish();
-    }
+    if (request->task == TASK_LIST || request->task == TASK_PROBE)
+        probe_serve(exchange);
     open_rig();
     if (request->task == TASK_FUZZ) {
         prepare_to_fuzz(argc, argv);
         return 0;
     }
-    if (request->task == TASK_PROBE && request->bridges)
-        exchange->refused =
-            !rig_probe(&rig, (Bridge)__builtin_ctz(request->bridges), &exchange->problem);
-    else if (request->task == TASK_LOCATE)
+    if (request->task == TASK_LOCATE)
         locate();
     else if (request->task == TASK_REPLAY)
         replay();

@@ -7,6 +7,7 @@
 EMBED(source_common_glsl, "kernels/common.glsl");
 EMBED(source_buffer_comp, "kernels/buffer.comp");
 EMBED(source_image_comp, "kernels/image.comp");
+EMBED(source_read_comp, "kernels/read.comp");
 EMBED(source_draw_vert, "kernels/draw.vert");
 EMBED(source_draw_frag, "kernels/draw.frag");
 EMBED(source_common_cl, "kernels/common.cl");

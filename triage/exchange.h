@@ -17,7 +17,7 @@ enum {
 
 typedef enum {
     TASK_LIST,   /* one API's devices */
-    TASK_PROBE,  /* open the drivers, share one buffer, and describe them */
+    TASK_PROBE,  /* open the drivers, share one object, and describe them */
     TASK_REPLAY, /* run the batch's one program again and again */
     TASK_LOCATE, /* run each program of the batch alone and serially, until one has an error */
     TASK_FUZZ,

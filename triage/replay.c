@@ -53,6 +53,8 @@ bool replay(const Program *program, const ReplayOptions *options, ReplayResult *
                        .runs = options->runs ? options->runs : DEFAULT_RUNS,
                        .seconds = options->runs ? 0 : DEFAULT_SECONDS,
                        .trace = options->trace};
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        request.selection.profiles[platform] &= 1U << program->profile;
     Worker worker;
     bool sound = true;
     *result = (ReplayResult){0};

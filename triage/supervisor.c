@@ -46,6 +46,14 @@ void worker_init(Worker *worker, const Request *request, double timeout) {
     worker->exchange->request = *request;
 }
 
+/* A crash here is the driver's, and no business of the handlers that the parent has. */
+static void serve_in_fork(const Worker *worker) {
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        signal(numbers[i], SIG_DFL);
+    worker->serve(worker->exchange);
+}
+
 static _Noreturn void become_worker(const Worker *worker, const char *path, int socket,
                                     pid_t parent) {
     /* Move them clear first, since one may sit where another belongs. */
@@ -61,7 +69,9 @@ static _Noreturn void become_worker(const Worker *worker, const char *path, int 
     signal(SIGTERM, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() == parent)
+    if (getppid() == parent && worker->serve)
+        serve_in_fork(worker);
+    else if (getppid() == parent)
         execl(path, path, NULL);
     fprintf(stderr, "cannot run %s: %s\n", path, strerror(errno));
     _exit(STATUS_OWN_FAILURE);
@@ -72,7 +82,8 @@ void worker_start(Worker *worker) {
     char *path = file_beside_executable("fencepost-worker");
     int sockets[2];
     pid_t parent = getpid();
-    if (access(path, X_OK) != 0)
+    fflush(NULL);
+    if (!worker->serve && access(path, X_OK) != 0)
         fatal("cannot run %s: %s", path, strerror(errno));
     memset(&exchange->beacon, 0, sizeof exchange->beacon);
     exchange->finished = exchange->refused = exchange->poisoned = false;

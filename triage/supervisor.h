@@ -24,6 +24,8 @@ typedef struct {
     char ending[32]; /* of one that died: a signal's name, or "exit-N" */
     double timeout, last_look, stuck_for;
     uint64_t last_progress;
+    /* If set, the process is a fork of ours that calls this, which must not return. */
+    void (*serve)(Exchange *exchange);
 } Worker;
 
 /* A worker hangs when one driver call takes `timeout` seconds more than its work allows. */

@@ -1,9 +1,19 @@
 #include "triage/survey.h"
 
 #include "base/memory.h"
+#include "triage/probe.h"
 #include "triage/supervisor.h"
+#include "triage/xvfb.h"
 
+#include <glob.h>
 #include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Survey *survey;
+    bool forks;
+    unsigned profiles; /* to try, as a bit for each */
+} Surveyor;
 
 /* False, with the reason, unless the worker did its task. */
 static bool collect(Worker *worker, Problem *reason) {
@@ -26,90 +36,239 @@ static bool collect(Worker *worker, Problem *reason) {
                   *last_words ? ": " : "", last_words);
 }
 
-static void start(Worker *worker, Request request) {
+static void start(const Surveyor *surveyor, Worker *worker, Request request) {
     worker_init(worker, &request, DEFAULT_TIMEOUT_SECONDS);
+    worker->serve = surveyor->forks ? probe_serve : NULL;
     worker_start(worker);
 }
 
-static void list_devices(Survey *survey) {
+static void list_devices(const Surveyor *surveyor, unsigned wanted) {
+    Survey *survey = surveyor->survey;
     Worker workers[API_COUNT];
     for (Api api = API_GL; api < API_COUNT; api++)
-        start(&workers[api], (Request){TASK_LIST, .apis = 1U << api});
+        if (wanted >> api & 1U)
+            start(surveyor, &workers[api], (Request){TASK_LIST, .apis = 1U << api});
     for (Api api = API_GL; api < API_COUNT; api++) {
-        if (collect(&workers[api], &survey->listings[api].problem))
-            survey->listings[api] = workers[api].exchange->listing;
-        if (!survey->listings[api].count)
-            survey->api_reasons[api] = survey->listings[api].problem;
+        if (!(wanted >> api & 1U))
+            continue;
+        Listing *listing = &survey->listings[api];
+        if (collect(&workers[api], &listing->problem))
+            *listing = workers[api].exchange->listing;
+        survey->api_reasons[api] = listing->count ? (Problem){0} : listing->problem;
         worker_free(&workers[api]);
     }
 }
 
 static void merge(Description *whole, const Description *part) {
     for (Api api = 0; api < API_COUNT; api++)
-        if (part->capabilities.apis[api].usable)
+        if (part->capabilities.apis[api].usable && !whole->capabilities.apis[api].usable)
             whole->drivers[api] = part->drivers[api];
+    if (*part->exporter.device.name)
+        whole->exporter = part->exporter;
     capabilities_merge(&whole->capabilities, &part->capabilities);
 }
 
-static void finish_probe(Survey *survey, Worker *worker, Problem *reason) {
-    /* A driver that starts and then dies on a shared buffer has a bug, which is no reason to skip.
-     */
-    if (collect(worker, reason) ||
-        (!worker->exchange->finished && worker->exchange->beacon.place.phase > PHASE_OPEN)) {
+static Request probe_request(const Surveyor *surveyor, Platform platform, unsigned wanted,
+                             BridgeSet shared) {
+    Request request = {TASK_PROBE, surveyor->survey->selection, wanted, shared};
+    request.selection.tentative = true;
+    request.selection.profiles[platform] = surveyor->profiles;
+    for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+        request.selection.bridges[platform][profile] = shared;
+    return request;
+}
+
+/* Takes out of a failed probe's request an optional part that may be to blame, if there is one. */
+static bool narrow(Exchange *exchange, Platform platform) {
+    Request *request = &exchange->request;
+    const ApiCapabilities *opened = exchange->description.capabilities.apis;
+    unsigned *profiles = &request->selection.profiles[platform];
+    Place place = exchange->beacon.place;
+    if (!request->bridges)
+        return false;
+    if (!exchange->finished && place.lane == PROFILE_ES && *profiles & ~(1U << PROFILE_ES) &&
+        *profiles >> PROFILE_ES & 1U) {
+        *profiles &= ~(1U << PROFILE_ES);
+        return true;
+    }
+    /* The APIs are opened in order, and a process that died has described none. */
+    for (Api api = API_CL; api < API_COUNT; api++) {
+        if (request->apis >> api & 1U && !opened[api].usable &&
+            (opened[API_GL].usable || !exchange->finished)) {
+            request->apis &= ~(1U << api);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A driver that starts and then dies on a shared object has a bug, which is no reason to skip. */
+static bool has_passed(Worker *worker, Problem *reason) {
+    return collect(worker, reason) ||
+           (!worker->exchange->finished && worker->exchange->beacon.place.phase > PHASE_OPEN);
+}
+
+static bool finish_probe(Survey *survey, Worker *worker, Platform platform, Problem *reason) {
+    bool passed = has_passed(worker, reason);
+    while (!passed && narrow(worker->exchange, platform)) {
+        worker->exchange->description = (Description){0};
+        worker_start(worker);
+        passed = has_passed(worker, reason);
+    }
+    if (passed) {
         merge(&survey->description, &worker->exchange->description);
         *reason = (Problem){0};
     }
     worker_free(worker);
+    return passed;
 }
 
-static bool has_devices(Survey *survey, Bridge bridge) {
-    for (Api api = API_GL; api < API_COUNT; api++)
-        if (bridge_set_apis(1U << bridge) >> api & 1U && !survey->listings[api].count)
-            return refuse(&survey->reasons[bridge], 0, "%s", survey->listings[api].problem.message);
-    return true;
-}
-
-static unsigned importers_of(const Survey *survey, Bridge bridge) {
+static unsigned apis_with_devices(const Survey *survey) {
     unsigned present = 0;
     for (Api api = API_GL; api < API_COUNT; api++)
         present |= (unsigned)(survey->listings[api].count > 0) << api;
-    return present & bridges[bridge].importers;
+    return present;
 }
 
-static void probe_bridges(Survey *survey, BridgeSet shared) {
+static void probe_bridges(const Surveyor *surveyor, Platform platform, BridgeSet shared,
+                          Problem reasons[BRIDGE_COUNT]) {
+    Survey *survey = surveyor->survey;
     Worker workers[BRIDGE_COUNT] = {0};
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(shared, bridge) && has_devices(survey, bridge))
-            start(&workers[bridge], (Request){TASK_PROBE, survey->selection,
-                                              importers_of(survey, bridge), 1U << bridge});
+    unsigned present = apis_with_devices(survey);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
-        if (!workers[bridge].exchange)
+        unsigned absent = bridge_set_apis(1U << bridge) & ~present;
+        if (!bridge_set_has(shared, bridge))
             continue;
-        Problem *reason = &survey->reasons[bridge];
-        finish_probe(survey, &workers[bridge], reason);
-        if (*reason->message && importers_of(survey, bridge)) {
-            start(&workers[bridge], (Request){TASK_PROBE, survey->selection, 0, 1U << bridge});
-            finish_probe(survey, &workers[bridge], reason);
+        if (absent)
+            reasons[bridge] = survey->listings[__builtin_ctz(absent)].problem;
+        else
+            start(surveyor, &workers[bridge],
+                  probe_request(surveyor, platform, bridges[bridge].importers & present,
+                                1U << bridge));
+    }
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (workers[bridge].exchange)
+            finish_probe(survey, &workers[bridge], platform, &reasons[bridge]);
+}
+
+static bool display_works(const Surveyor *surveyor) {
+    const char *name = getenv("DISPLAY");
+    if (!name || !*name)
+        return false;
+    Worker worker;
+    Problem reason;
+    start(surveyor, &worker, probe_request(surveyor, PLATFORM_GLX, 1U << API_GL, 0));
+    bool works = collect(&worker, &reason);
+    worker_free(&worker);
+    return works;
+}
+
+static bool prepare_platform(const Surveyor *surveyor, Platform platform, Problem *reason) {
+    const Listing *listing = &surveyor->survey->listings[API_GL];
+    return platform != PLATFORM_GLX || !listing->count || listing->platform == PLATFORM_GLX ||
+           display_works(surveyor) || xvfb_start(reason);
+}
+
+/* Tries a bridge that has failed on a second platform. If it works there, so may the others, and
+ * one program can then mix them. */
+static void try_elsewhere(const Surveyor *surveyor, Bridge bridge, Platform platform) {
+    Survey *survey = surveyor->survey;
+    Problem *reasons = memory_zeroed(BRIDGE_COUNT, sizeof *reasons);
+    BridgeSet others = survey->description.capabilities.bridges;
+    if (prepare_platform(surveyor, platform, &reasons[bridge]))
+        probe_bridges(surveyor, platform, 1U << bridge, reasons);
+    Problem first = survey->reasons[bridge];
+    if (!*reasons[bridge].message) {
+        survey->reasons[bridge] = (Problem){0};
+        for (Bridge other = 0; other < BRIDGE_COUNT; other++)
+            if (platform == PLATFORM_GLX && bridges[other].egl)
+                others &= ~(1U << other);
+        probe_bridges(surveyor, platform, others, reasons);
+    } else if (strcmp(first.message, reasons[bridge].message) != 0) {
+        refuse(&survey->reasons[bridge], 0, "%.400s; and on %s: %.590s", first.message,
+               platform_names[platform], reasons[bridge].message);
+    }
+    free(reasons);
+}
+
+static bool has_drm_node(void) {
+    glob_t nodes;
+    bool found = glob("/dev/dri/{card,renderD}*", GLOB_BRACE, NULL, &nodes) == 0;
+    globfree(&nodes);
+    return found;
+}
+
+static void try_other_platforms(const Surveyor *surveyor, Platform first) {
+    const Survey *survey = surveyor->survey;
+    static const char refusal[] = "clCreateContext:";
+    if (first != PLATFORM_GBM && *survey->reasons[BRIDGE_DMA_BUF].message && has_drm_node())
+        try_elsewhere(surveyor, BRIDGE_DMA_BUF, PLATFORM_GBM);
+    /* NVIDIA's OpenCL shares with GLX contexts only. */
+    if (first != PLATFORM_GLX &&
+        strncmp(survey->reasons[BRIDGE_CL_GL].message, refusal, strlen(refusal)) == 0)
+        try_elsewhere(surveyor, BRIDGE_CL_GL, PLATFORM_GLX);
+}
+
+static void probe_apis(const Surveyor *surveyor, Platform platform, unsigned wanted) {
+    Survey *survey = surveyor->survey;
+    const Capabilities *capabilities = &survey->description.capabilities;
+    const Flavour *flavours = capabilities->flavours[platform];
+    for (Api api = API_GL; api < API_COUNT; api++) {
+        bool opened = api == API_GL ? flavours[PROFILE_CORE].usable || flavours[PROFILE_ES].usable
+                                    : capabilities->apis[api].usable;
+        if (!((wanted & apis_with_devices(survey)) >> api & 1U) || opened)
+            continue;
+        Worker worker;
+        start(surveyor, &worker, probe_request(surveyor, platform, 1U << api, 0));
+        finish_probe(survey, &worker, platform, &survey->api_reasons[api]);
+    }
+}
+
+static void select_what_works(Survey *survey) {
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+            const Flavour *flavour = &survey->description.capabilities.flavours[platform][profile];
+            survey->selection.profiles[platform] |= (unsigned)flavour->usable << profile;
+            survey->selection.bridges[platform][profile] = flavour->bridges;
         }
     }
 }
 
-Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Problem *problem) {
+static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned wanted,
+                    Problem *problem) {
     Survey *survey = memory_zeroed(1, sizeof *survey);
-    Capabilities *capabilities = &survey->description.capabilities;
-    capabilities->apis[API_HOST].usable = true;
-    list_devices(survey);
+    Surveyor surveyor = {survey, forks,
+                         wishes->profiles ? wishes->profiles : (1U << PROFILE_COUNT) - 1};
+    const Listing *gl = &survey->listings[API_GL];
+    survey->description.capabilities.apis[API_HOST].usable = true;
+    list_devices(&surveyor, ~0U);
+    if (!gl->count && !(wishes->platforms & ~(1U << PLATFORM_GLX)) && xvfb_start(NULL))
+        list_devices(&surveyor, 1U << API_GL);
     if (!matching_select(survey->listings, wishes, &survey->selection, problem)) {
         free(survey);
         return NULL;
     }
-    probe_bridges(survey, shared);
-    for (Api api = API_GL; api < API_COUNT; api++) {
-        if (wanted >> api & 1U && survey->listings[api].count && !capabilities->apis[api].usable) {
-            Worker worker;
-            start(&worker, (Request){TASK_PROBE, survey->selection, .apis = 1U << api});
-            finish_probe(survey, &worker, &survey->api_reasons[api]);
-        }
+    Platform platform =
+        wishes->platforms ? (Platform)__builtin_ctz(wishes->platforms) : gl->platform;
+    if (prepare_platform(&surveyor, platform, &survey->api_reasons[API_GL])) {
+        probe_bridges(&surveyor, platform, shared, survey->reasons);
+    } else {
+        wanted &= ~(1U << API_GL);
+        for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+            if (bridge_set_has(shared, bridge))
+                survey->reasons[bridge] = survey->api_reasons[API_GL];
     }
+    if (!wishes->platforms && gl->count)
+        try_other_platforms(&surveyor, platform);
+    probe_apis(&surveyor, platform, wanted);
+    select_what_works(survey);
     return survey;
+}
+
+Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Problem *problem) {
+    return take(false, wishes, shared, wanted, problem);
+}
+
+Survey *survey_take_in_forks(const Wishes *wishes, BridgeSet shared, Problem *problem) {
+    return take(true, wishes, shared, 0, problem);
 }

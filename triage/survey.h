@@ -6,12 +6,15 @@
 
 typedef struct {
     Listing listings[API_COUNT];
-    Selection selection;
+    Selection selection;            /* with the flavours and bridges that work */
     Description description;        /* of what was asked for and works */
     Problem reasons[BRIDGE_COUNT];  /* why a bridge that was asked for does not */
     Problem api_reasons[API_COUNT]; /* the same for an API */
 } Survey;
 
 /* Tries these bridges, and the APIs in `wanted`, which has a bit for each. NULL if a wish names no
- * device. The caller frees the survey. */
+ * device. The caller frees the survey. It may start an X server: see xvfb.h. */
 Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Problem *problem);
+/* The same in forks of this process, which needs no worker beside it but must not have loaded a
+ * driver yet. */
+Survey *survey_take_in_forks(const Wishes *wishes, BridgeSet shared, Problem *problem);

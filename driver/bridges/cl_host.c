@@ -2,10 +2,18 @@
  * memory while OpenCL has it mapped, so to unmap is to acquire and to map is to release (CL-4). */
 #include "base/clock.h"
 #include "driver/cl/state.h"
+#include "driver/gl/state.h"
 
 #include <sched.h>
 
 #define DESTRUCTION_SECONDS 0.5
+
+static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
+    if (device->gl->current->profile == PROFILE_ES &&
+        !epoxy_has_gl_extension("GL_EXT_buffer_storage"))
+        door_fail(device->door, "glBufferStorageEXT", "OpenGL ES lacks GL_EXT_buffer_storage",
+                  NULL);
+}
 
 static void map(Lane *lane, uint32_t object, const ClCommand *command, cl_bool blocking) {
     cl_int status = 0;
@@ -80,4 +88,4 @@ static Performer *const performers[ACTION_COUNT] = {
     [CL_ACQUIRE_HOST] = acquire, [CL_RELEASE_HOST] = release};
 
 const BridgeBackend cl_host_bridge = {
-    .share = share, .performers = performers, .unshare = unshare_buffer};
+    .open = open_bridge, .share = share, .performers = performers, .unshare = unshare_buffer};

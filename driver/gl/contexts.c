@@ -1,27 +1,19 @@
 /* Creates GL contexts, and switches between them. */
 #include "base/memory.h"
-#include "driver/gl/state.h"
-
-EGLContext gl_create_context(Door *door, const GlDevice *gl, EGLContext share) {
-    /* Leaving a context flushes it by default, which is a flush that no program asked for. */
-    const EGLint attributes[] = {
-        EGL_CONTEXT_MAJOR_VERSION,
-        4,
-        EGL_CONTEXT_MINOR_VERSION,
-        5,
-        EGL_CONTEXT_OPENGL_PROFILE_MASK,
-        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-        gl->can_release_unflushed ? EGL_CONTEXT_RELEASE_BEHAVIOR_KHR : EGL_NONE,
-        EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR,
-        EGL_NONE,
-    };
-    return door_eglCreateContext(door, gl->display, EGL_NO_CONFIG_KHR, share, attributes);
-}
+#include "driver/gl/platform.h"
 
 static void make_current(Device *device, GlContext *context) {
     GlDevice *gl = device->gl;
-    if (gl->current != context && door_eglMakeCurrent(device->door, gl->display, EGL_NO_SURFACE,
-                                                      EGL_NO_SURFACE, context->handle))
+    const GlContext *old = gl->current;
+    if (old == context)
+        return;
+    /* glvnd lets a thread have one context, and neither EGL nor GLX releases the other's. */
+    if (old && old->display != context->display &&
+        window_system(old->display->platform)
+            ->make_current(device->door, old->display, old->profile, NULL))
+        gl->current = NULL;
+    if (window_system(context->display->platform)
+            ->make_current(device->door, context->display, context->profile, context->handle))
         gl->current = context;
 }
 
@@ -38,13 +30,19 @@ static void set_defaults(Door *door) {
     door_glDisable(door, GL_DITHER);
 }
 
-GlContext *gl_enter_context(Device *device, QueueSet set, size_t group, size_t rank) {
-    GlContext **members = device->gl->contexts[set][group];
+GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
+                            size_t group, size_t rank) {
+    GlContext **members = device->gl->contexts[platform][profile][set][group];
+    const GlDisplay *display = &device->gl->displays[platform];
     if (!members[rank]) {
-        EGLContext share = EGL_NO_CONTEXT;
+        void *share = NULL;
         for (size_t i = 0; i < MAX_TIMELINES && !share; i++)
-            share = members[i] ? members[i]->handle : EGL_NO_CONTEXT;
-        GlContext context = {gl_create_context(device->door, device->gl, share)};
+            share = members[i] ? members[i]->handle : NULL;
+        /* Leaving a context flushes it by default, which is a flush that no program asked for. */
+        GlContext context = {
+            window_system(platform)->create_context(device->door, display, profile, share,
+                                                    display->can_release_unflushed),
+            display, profile};
         if (!context.handle)
             return NULL;
         members[rank] = memory_copy(&context, sizeof context);
@@ -55,19 +53,32 @@ GlContext *gl_enter_context(Device *device, QueueSet set, size_t group, size_t r
     return members[rank];
 }
 
+GlContext *gl_enter_context(Device *device, QueueSet set, size_t group, size_t rank) {
+    const GlContext *current = device->gl->current;
+    return current ? gl_enter_flavour(device, current->display->platform, current->profile, set,
+                                      group, rank)
+                   : NULL;
+}
+
 void gl_enter(Lane *lane, uint8_t timeline) {
     if (lane->gl->contexts[timeline])
         make_current(lane->device, lane->gl->contexts[timeline]);
 }
 
 EGLDisplay gl_display(const Device *device) {
-    return device->gl->display;
+    return device->gl->current ? device->gl->current->display->egl : EGL_NO_DISPLAY;
 }
 
 EGLDisplay gl_lane_display(const Lane *lane) {
-    return lane->device->gl->display;
+    return lane->device->gl->displays[lane->platform].egl;
 }
 
-GlNative gl_native(const Device *device, const GlContext *context) {
-    return (GlNative){PLATFORM_DEVICE, PROFILE_CORE, device->gl->display, context->handle};
+struct gbm_device *gl_gbm_device(const Device *device) {
+    return device->gl->current ? device->gl->current->display->gbm : NULL;
+}
+
+GlNative gl_native(const Device *device __attribute__((unused)), const GlContext *context) {
+    const GlDisplay *display = context->display;
+    return (GlNative){display->platform, context->profile, display->x ? display->x : display->egl,
+                      context->handle};
 }

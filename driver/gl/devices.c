@@ -1,23 +1,34 @@
-/* Finds the EGL devices that give OpenGL 4.5, and opens one. */
+/* Finds the devices that give OpenGL 4.5 or OpenGL ES 3.1, and opens one on each platform that is
+ * asked for. */
 #include "base/memory.h"
-#include "driver/gl/egl_14.h"
-#include "driver/gl/state.h"
+#include "driver/gl/platform.h"
 #include "driver/library.h"
+#include "driver/matching.h"
 
 #include <string.h>
 
-static GlDevice found[MAX_DEVICES];
-
-static bool has_extension(Door *door, EGLDisplay display, const char *name) {
-    return epoxy_extension_in_string(door_eglQueryString(door, display, EGL_EXTENSIONS), name);
-}
+static GlDisplay listed[MAX_DEVICES];
 
 static const char *get_string(Door *door, GLenum name) {
     const char *string = (const char *)door_glGetString(door, name);
     return string ? string : "";
 }
 
-static void describe(Door *door, DeviceInfo *info) {
+/* libepoxy ends the process if it has to load the library itself, and cannot. */
+static bool can_call(Platform platform, Profile profile, Problem *problem) {
+    return profile == PROFILE_CORE || platform == PLATFORM_GLX ||
+           library_load("libGLESv2.so.2", NULL, 0, problem);
+}
+
+static bool describe_profile(Door *door, const GlDisplay *display, Profile profile,
+                             DeviceInfo *info, Problem *problem) {
+    const WindowSystem *system = window_system(display->platform);
+    if (!can_call(display->platform, profile, problem))
+        return false;
+    /* NVIDIA's 580 corrupts memory after a context that does not flush on release is destroyed
+     * (corpus/known/standalone/). These are the only contexts that are ever destroyed. */
+    void *context = system->create_context(door, display, profile, NULL, false);
+    system->make_current(door, display, profile, context);
     *info = (DeviceInfo){0};
     string_copy_plain(info->vendor, sizeof info->vendor, get_string(door, GL_VENDOR));
     string_copy_plain(info->name, sizeof info->name, get_string(door, GL_RENDERER));
@@ -25,73 +36,144 @@ static void describe(Door *door, DeviceInfo *info) {
     info->software = strstr(info->name, "llvmpipe") || strstr(info->name, "softpipe");
     if (!door->failed && epoxy_has_gl_extension("GL_EXT_memory_object"))
         door_glGetUnsignedBytei_vEXT(door, GL_DEVICE_UUID_EXT, 0, info->uuid);
+    system->make_current(door, display, profile, NULL);
+    system->destroy_context(door, display, context);
+    return !door->failed || device_refuse(door, problem);
 }
 
-static void try_display(Door *door, EGLenum platform, void *native, Listing *listing) {
-    EGLint major = 0;
-    EGLint minor = 0;
-    GlDevice *gl = &found[listing->count];
-    gl->display = door_eglGetPlatformDisplayEXT(door, platform, native, NULL);
-    door_eglInitialize(door, gl->display, &major, &minor);
-    if (major * 10 + minor < 15 && (door->failed || !gl_adopt_egl_14(gl->display)))
-        door_fail(door, "eglInitialize", "the version is older than EGL 1.5", NULL);
-    /* NVIDIA's 580 corrupts memory after a context that does not flush on release is destroyed
-     * (corpus/known/standalone/). This is the only context that is ever destroyed. */
-    gl->can_release_unflushed = false;
-    door_eglBindAPI(door, EGL_OPENGL_API);
-    EGLContext context = gl_create_context(door, gl, EGL_NO_CONTEXT);
-    door_eglMakeCurrent(door, gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
-    describe(door, &listing->devices[listing->count]);
-    door_eglMakeCurrent(door, gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    door_eglDestroyContext(door, gl->display, context);
-    if (door->failed)
-        device_refuse(door, &listing->problem);
-    else
-        listing->count++;
+/* No context may be current. */
+static bool describe(Door *door, const GlDisplay *display, DeviceInfo *info, Problem *problem) {
+    return describe_profile(door, display, PROFILE_CORE, info, problem) ||
+           describe_profile(door, display, PROFILE_ES, info, problem);
+}
+
+static bool is_same(const DeviceInfo *a, const DeviceInfo *b) {
+    return matching_same(a, b) && strcmp(a->name, b->name) == 0;
+}
+
+static void list_platform(Door *door, Platform platform, Listing *listing, Problem *problem) {
+    GlDisplay displays[MAX_DEVICES];
+    size_t count = window_system(platform)->find(door, platform, NULL, displays, problem);
+    for (size_t i = 0; i < count; i++) {
+        DeviceInfo *info = &listing->devices[listing->count];
+        bool is_new = describe(door, &displays[i], info, problem);
+        /* A device has two DRM nodes. */
+        for (int j = 0; j < listing->count && platform == PLATFORM_GBM; j++)
+            is_new &= !is_same(info, &listing->devices[j]);
+        if (is_new)
+            listed[listing->count++] = displays[i];
+    }
+    listing->platform = platform;
 }
 
 void gl_list(Door *door, Listing *listing) {
-    if (!library_load("libEGL.so.1", NULL, 0, &listing->problem))
-        return;
-    EGLDeviceEXT devices[MAX_DEVICES];
-    EGLint count = 0;
-    if (has_extension(door, EGL_NO_DISPLAY, "EGL_EXT_platform_device"))
-        door_eglQueryDevicesEXT(door, MAX_DEVICES, devices, &count);
-    for (EGLint i = 0; i < count; i++)
-        try_display(door, EGL_PLATFORM_DEVICE_EXT, devices[i], listing);
-    if (!listing->count && has_extension(door, EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless"))
-        try_display(door, EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, listing);
+    for (Platform platform = 0; platform < PLATFORM_COUNT && !listing->count; platform++)
+        list_platform(door, platform, listing,
+                      *listing->problem.message ? NULL : &listing->problem);
 }
 
-static uint32_t get_limit(Door *door, GLenum name, uint32_t ceiling) {
+static bool find_again(Door *door, Platform platform, const DeviceInfo *wanted, GlDisplay *display,
+                       Problem *problem) {
+    GlDisplay displays[MAX_DEVICES];
+    DeviceInfo other = {0};
+    refuse(problem, 0, "it has no device");
+    size_t count = window_system(platform)->find(door, platform, wanted, displays, problem);
+    for (size_t i = 0; i < count; i++) {
+        DeviceInfo info;
+        if (!describe(door, &displays[i], &info, problem))
+            continue;
+        *display = displays[i];
+        if (is_same(&info, wanted))
+            return true;
+        other = info;
+    }
+    if (*other.name)
+        refuse(problem, 0, "it gives another device, %s: choose that with --gl-device", other.name);
+    return false;
+}
+
+static uint32_t lower_limit(Door *door, GLenum name, uint32_t limit) {
     GLint64 value = 0;
     door_glGetInteger64v(door, name, &value);
-    return (uint32_t)MIN((uint64_t)value, ceiling);
+    return door->failed ? limit : (uint32_t)MIN((uint64_t)value, limit);
+}
+
+static Flavour examine(Device *device, Profile profile) {
+    /* OpenGL 4.5 requires every format for textures, framebuffers and image units. */
+    Flavour flavour = {true, .abilities = ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
+                       .formats = ALL_FORMATS};
+    if (profile == PROFILE_ES) {
+        flavour.formats = gl_es_readable_formats(device->door);
+        if (!epoxy_has_gl_extension("GL_EXT_clear_texture"))
+            flavour.abilities &= ~ABLE(CLEAR_TEXTURE);
+        device->gl->copy_image_is_extension = epoxy_gl_version() < 32;
+        if (device->gl->copy_image_is_extension && !epoxy_has_gl_extension("GL_EXT_copy_image"))
+            flavour.abilities &= ~ABLE(COPY_IMAGE);
+    }
+    /* EGL 1.5 has fences for any context with GL fences. */
+    if (gl_display(device))
+        flavour.abilities |= ABLE(EGL_FENCES);
+    if (!device->door->failed && gl_has_native_fences(device))
+        flavour.abilities |= ABLE(NATIVE_FENCES);
+    return flavour;
+}
+
+static bool open_flavour(Device *device, Platform platform, Profile profile, Problem *problem) {
+    Door *door = device->door;
+    Capabilities *capabilities = &device->description.capabilities;
+    ApiCapabilities *limits = &capabilities->apis[API_GL];
+    DriverInfo *driver = &device->description.drivers[API_GL];
+    if (!can_call(platform, profile, problem))
+        return false;
+    gl_enter_flavour(device, platform, profile, SET_FOCUS, 0, 0);
+    if (door->failed)
+        return device_refuse(door, problem);
+    Flavour flavour = examine(device, profile);
+    limits->max_image_side = lower_limit(door, GL_MAX_TEXTURE_SIZE, limits->max_image_side);
+    capabilities->max_storage_size =
+        lower_limit(door, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, capabilities->max_storage_size);
+    library_identify(get_string(door, GL_VENDOR), driver);
+    library_identify(device->gl->displays[platform].vendor, driver);
+    door_glGetError(door);
+    if (door->failed)
+        return device_refuse(door, problem);
+    capabilities->flavours[platform][profile] = flavour;
+    limits->formats |= flavour.formats;
+    return true;
+}
+
+static void fail_platform(Door *door, Platform platform, const Problem *problem) {
+    door_fail(door, "the GL platform", platform_names[platform], problem->message);
+}
+
+static void open_platform(Device *device, Platform platform) {
+    const Selection *selection = &device->selection;
+    Problem problem = {0};
+    unsigned opened = 0;
+    for (Profile profile = 0; profile < PROFILE_COUNT && !device->door->failed; profile++)
+        if (selection->profiles[platform] >> profile & 1U)
+            opened |= (unsigned)open_flavour(device, platform, profile, &problem) << profile;
+    if (opened != selection->profiles[platform] && (!opened || !selection->tentative))
+        fail_platform(device->door, platform, &problem);
 }
 
 void gl_open(Device *device, int index) {
+    static GlDevice opened;
     Door *door = device->door;
     Capabilities *capabilities = &device->description.capabilities;
-    device->gl = &found[index];
-    device->gl->can_release_unflushed =
-        has_extension(door, device->gl->display, "EGL_KHR_context_flush_control");
-    gl_enter_context(device, SET_FOCUS, 0, 0);
-    /* OpenGL 4.5 requires every format for textures, framebuffers and image units. */
-    capabilities->apis[API_GL] = (ApiCapabilities){
-        .formats = ALL_FORMATS,
-        .max_image_side = get_limit(door, GL_MAX_TEXTURE_SIZE, MAX_IMAGE_SIDE),
-        .max_buffer_size = MAX_OBJECT_SIZE,
-    };
-    capabilities->max_storage_size =
-        get_limit(door, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, MAX_OBJECT_SIZE);
-    /* EGL 1.5 has fences for any context with GL fences. */
-    capabilities->flavours[PLATFORM_DEVICE][PROFILE_CORE] =
-        (Flavour){true, .abilities = ABLE(EGL_FENCES) | ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
-                  .formats = ALL_FORMATS};
-    if (gl_has_native_fences(device))
-        capabilities->flavours[PLATFORM_DEVICE][PROFILE_CORE].abilities |= ABLE(NATIVE_FENCES);
-    DriverInfo *driver = &device->description.drivers[API_GL];
-    library_identify(get_string(door, GL_VENDOR), driver);
-    library_identify(door_eglQueryString(door, device->gl->display, EGL_VENDOR), driver);
-    door_glGetError(door);
+    device->gl = &opened;
+    capabilities->apis[API_GL] =
+        (ApiCapabilities){.max_image_side = MAX_IMAGE_SIDE, .max_buffer_size = MAX_OBJECT_SIZE};
+    capabilities->max_storage_size = MAX_OBJECT_SIZE;
+    for (Platform platform = 0; platform < PLATFORM_COUNT && !door->failed; platform++) {
+        Problem problem;
+        if (platform == listed[index].platform)
+            opened.displays[platform] = listed[index];
+        else if (device->selection.profiles[platform] &&
+                 !find_again(door, platform, &device->description.drivers[API_GL].device,
+                             &opened.displays[platform], &problem))
+            fail_platform(door, platform, &problem);
+    }
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        open_platform(device, platform);
 }

@@ -48,11 +48,13 @@ void gl_signal(Lane *lane, const Operation *operation) {
     else
         fence->egl = door_eglCreateSync(
             lane->door, gl_lane_display(lane),
-            step->action == GL_SIGNAL_NATIVE ? EGL_SYNC_NATIVE_FENCE_ANDROID : EGL_SYNC_FENCE, NULL);
+            step->action == GL_SIGNAL_NATIVE ? EGL_SYNC_NATIVE_FENCE_ANDROID : EGL_SYNC_FENCE,
+            NULL);
 }
 
 void gl_wait_on_host(Door *door, GLsync fence, bool flush) {
-    GLenum result = door_glClientWaitSync(door, fence, flush ? GL_SYNC_FLUSH_COMMANDS_BIT : 0, WAIT_NANOSECONDS);
+    GLenum result = door_glClientWaitSync(door, fence, flush ? GL_SYNC_FLUSH_COMMANDS_BIT : 0,
+                                          WAIT_NANOSECONDS);
     if (result != GL_ALREADY_SIGNALED && result != GL_CONDITION_SATISFIED)
         door_fail(door, "glClientWaitSync",
                   result == GL_TIMEOUT_EXPIRED ? "GL_TIMEOUT_EXPIRED" : "GL_WAIT_FAILED", NULL);
@@ -124,8 +126,7 @@ void gl_wait_native(Lane *lane, const Operation *operation) {
 bool gl_has_native_fences(Device *device) {
     Door *door = device->door;
     EGLDisplay display = gl_display(device);
-    if (!display || !epoxy_extension_in_string(door_eglQueryString(door, display, EGL_EXTENSIONS),
-                                   "EGL_ANDROID_native_fence_sync"))
+    if (!display || !gl_egl_has(door, display, "EGL_ANDROID_native_fence_sync"))
         return false;
     EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);
     door_glFlush(door);

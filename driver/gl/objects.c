@@ -1,9 +1,8 @@
-/* Creates, reads and destroys a lane's GL objects. */
+/* Creates, writes and destroys a lane's GL objects. */
 #include "base/memory.h"
 #include "driver/gl/state.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 GlFormat gl_format(Format format) {
     static const GLenum internal[FORMAT_COUNT] = {
@@ -41,7 +40,7 @@ void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture) {
     door_glFramebufferTexture2D(door, framebuffer, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
 }
 
-static GLuint new_buffer(Door *door) {
+GLuint gl_new_buffer(Door *door) {
     GLuint buffer = 0;
     door_glGenBuffers(door, 1, &buffer);
     door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, buffer);
@@ -58,8 +57,9 @@ static void begin(Lane *lane) {
 
 static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size) {
     const Program *program = lane->program;
-    lane->gl->contexts[timeline] = gl_enter_context(
-        lane->device, lane->set, program->timelines[timeline].context, lane_rank(lane, timeline));
+    lane->gl->contexts[timeline] =
+        gl_enter_flavour(lane->device, lane->platform, program->profile, lane->set,
+                         program->timelines[timeline].context, lane_rank(lane, timeline));
     /* Compiling between two steps would outlast any race. */
     for (size_t i = 0; i < program->step_count && !lane->door->failed; i++)
         if (program->steps[i].timeline == timeline &&
@@ -67,7 +67,7 @@ static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size
             gl_shader(lane, &program->steps[i]);
     if (!size)
         return;
-    lane->gl->logs[timeline] = new_buffer(lane->door);
+    lane->gl->logs[timeline] = gl_new_buffer(lane->door);
     door_glBufferData(lane->door, GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, log, GL_STREAM_READ);
 }
 
@@ -83,20 +83,20 @@ static void create(Lane *lane, uint32_t index) {
                             (GLsizei)object->width, (GLsizei)object->height);
         return;
     }
-    *name = new_buffer(door);
+    *name = gl_new_buffer(door);
     if (!object_has(object, BRIDGE_CL_HOST)) {
         door_glBufferData(door, GL_COPY_WRITE_BUFFER, object->width, NULL, GL_DYNAMIC_COPY);
         return;
     }
     GLbitfield access =
         GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-    door_glBufferStorage(door, GL_COPY_WRITE_BUFFER, object->width, NULL,
-                         access | GL_DYNAMIC_STORAGE_BIT);
+    (lane->program->profile == PROFILE_ES ? door_glBufferStorageEXT : door_glBufferStorage)(
+        door, GL_COPY_WRITE_BUFFER, object->width, NULL, access | GL_DYNAMIC_STORAGE_BIT);
     lane->hosted[index] =
         door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, object->width, access);
 }
 
-static GLuint enter_home(Lane *lane, uint32_t object) {
+GLuint gl_enter_home(Lane *lane, uint32_t object) {
     uint8_t home = lane->program->objects[object].home[API_GL];
     gl_enter(lane, home);
     return gl_name(lane, home, object);
@@ -105,7 +105,7 @@ static GLuint enter_home(Lane *lane, uint32_t object) {
 static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
     Door *door = lane->door;
     const Object *object = &lane->program->objects[index];
-    GLuint name = enter_home(lane, index);
+    GLuint name = gl_enter_home(lane, index);
     if (object->kind == KIND_BUFFER) {
         door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, name);
         door_glBufferSubData(door, GL_COPY_WRITE_BUFFER, 0, object->width, bytes);
@@ -117,50 +117,6 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
                          (GLsizei)object->height, format.format, format.type, bytes);
 }
 
-static void read_buffer(Door *door, GLuint buffer, GLintptr offset, GLsizeiptr size, int path,
-                        uint8_t *bytes) {
-    door_glBindBuffer(door, GL_COPY_READ_BUFFER, buffer);
-    if (!path) {
-        door_glGetBufferSubData(door, GL_COPY_READ_BUFFER, offset, size, bytes);
-        return;
-    }
-    GLuint copy = new_buffer(door);
-    door_glBufferData(door, GL_COPY_WRITE_BUFFER, size, NULL, GL_STREAM_READ);
-    door_glCopyBufferSubData(door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, offset, 0, size);
-    const void *mapped =
-        door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, size, GL_MAP_READ_BIT);
-    if (mapped)
-        memcpy(bytes, mapped, (size_t)size);
-    door_glDeleteBuffers(door, 1, &copy);
-}
-
-static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
-                     uint8_t *bytes) {
-    gl_enter(lane, timeline);
-    read_buffer(lane->door, lane->gl->logs[timeline], (GLintptr)offset, (GLsizeiptr)size, path,
-                bytes);
-    gl_add_seen(lane, timeline, offset, size, bytes);
-    door_glGetError(lane->door);
-}
-
-static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
-    Door *door = lane->door;
-    const Object *object = &lane->program->objects[index];
-    GLuint name = enter_home(lane, index);
-    GlFormat format = gl_format(object->format);
-    if (object->kind == KIND_BUFFER) {
-        read_buffer(door, name, 0, object->width, path, bytes);
-    } else if (path) {
-        gl_attach_texture(door, GL_READ_FRAMEBUFFER, name);
-        door_glReadPixels(door, 0, 0, (GLsizei)object->width, (GLsizei)object->height,
-                          format.format, format.type, bytes);
-    } else {
-        door_glBindTexture(door, GL_TEXTURE_2D, name);
-        door_glGetTexImage(door, GL_TEXTURE_2D, 0, format.format, format.type, bytes);
-    }
-    door_glGetError(door);
-}
-
 /* An object that is bound in any context outlives its deletion. */
 static void unbind_all(Door *door) {
     gl_attach_texture(door, GL_READ_FRAMEBUFFER, 0);
@@ -170,7 +126,7 @@ static void unbind_all(Door *door) {
     door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, 0);
     for (GLuint unit = 0; unit < 2; unit++) {
         door_glBindBufferBase(door, GL_SHADER_STORAGE_BUFFER, unit, 0);
-        door_glBindImageTexture(door, unit, 0, 0, GL_FALSE, 0, GL_READ_ONLY, GL_R8);
+        door_glBindImageTexture(door, unit, 0, 0, GL_FALSE, 0, GL_READ_ONLY, GL_R32UI);
     }
 }
 
@@ -213,8 +169,8 @@ static void end(Lane *lane) {
 }
 
 const Backend gl_backend = {
-    .advice = "install a driver with EGL 1.5 and OpenGL 4.5; on Debian, the packages libegl1, "
-              "libegl-mesa0 and libgl1-mesa-dri give one that needs no GPU",
+    .advice = "install a driver with EGL 1.5 or GLX, and OpenGL 4.5 or OpenGL ES 3.1; on Debian, "
+              "the packages libegl1, libegl-mesa0 and libgl1-mesa-dri give one that needs no GPU",
     .list = gl_list,
     .open = gl_open,
     .begin = begin,
@@ -223,8 +179,8 @@ const Backend gl_backend = {
     .write = write_object,
     .performers = gl_performers,
     .drain = gl_drain,
-    .read_log = read_log,
-    .read = read_object,
-    .read_calls = {[KIND_BUFFER] = "glGetBufferSubData", [KIND_IMAGE] = "glGetTexImage"},
+    .read_log = gl_read_log,
+    .read = gl_read_object,
+    .read_call = gl_read_call,
     .end = end,
 };

@@ -7,13 +7,23 @@
 
 enum { UNIFORM_ORIGINS, UNIFORM_EXTENT, UNIFORM_KERNEL };
 
-static void add_stage(Door *door, GLuint program, GLenum stage, const FormatInfo *format,
-                      const char *source) {
-    char preamble[96];
-    snprintf(preamble, sizeof preamble,
-             "#version 450 core\n#define FORMAT %s\n#define CHANNEL %d\n", format->name,
+typedef struct {
+    Device *device;
+    Format format;
+    const char *preamble;
+} Recipe;
+
+static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const char *source) {
+    Door *door = recipe->device->door;
+    const GlContext *context = recipe->device->gl->current;
+    const FormatInfo *format = &formats[recipe->format];
+    bool vertex = stage == GL_VERTEX_SHADER;
+    char defines[64];
+    snprintf(defines, sizeof defines, "\n#define FORMAT %s\n#define CHANNEL %d\n", format->name,
              (int)format->type);
-    const char *parts[] = {preamble, stage == GL_VERTEX_SHADER ? "" : source_common_glsl, source};
+    const char *parts[] = {
+        context && context->profile == PROFILE_ES ? "#version 310 es\n" : "#version 450 core\n",
+        vertex ? "" : recipe->preamble, defines, vertex ? "" : source_common_glsl, source};
     GLuint shader = door_glCreateShader(door, stage);
     GLint compiled = GL_FALSE;
     door_glShaderSource(door, shader, COUNT_OF(parts), parts, NULL);
@@ -28,15 +38,7 @@ static void add_stage(Door *door, GLuint program, GLenum stage, const FormatInfo
     door_glDeleteShader(door, shader);
 }
 
-static GLuint build(Door *door, Action action, const FormatInfo *format) {
-    GLuint program = door_glCreateProgram(door);
-    if (action == GL_DRAW) {
-        add_stage(door, program, GL_VERTEX_SHADER, format, source_draw_vert);
-        add_stage(door, program, GL_FRAGMENT_SHADER, format, source_draw_frag);
-    } else {
-        add_stage(door, program, GL_COMPUTE_SHADER, format,
-                  action == GL_DISPATCH_IMAGE ? source_image_comp : source_buffer_comp);
-    }
+static GLuint link_program(Door *door, GLuint program) {
     GLint linked = GL_FALSE;
     door_glLinkProgram(door, program);
     door_glGetProgramiv(door, program, GL_LINK_STATUS, &linked);
@@ -48,27 +50,66 @@ static GLuint build(Door *door, Action action, const FormatInfo *format) {
     return linked ? program : 0;
 }
 
+static GLuint build_compute_program(Device *device, Format format, const char *source) {
+    GLuint program = door_glCreateProgram(device->door);
+    add_stage(&(Recipe){device, format, ""}, program, GL_COMPUTE_SHADER, source);
+    return link_program(device->door, program);
+}
+
+GLuint gl_build_draw_program(Device *device, Format format, const char *preamble,
+                             const char *fragment) {
+    Recipe recipe = {device, format, preamble};
+    GLuint program = door_glCreateProgram(device->door);
+    add_stage(&recipe, program, GL_VERTEX_SHADER, source_draw_vert);
+    add_stage(&recipe, program, GL_FRAGMENT_SHADER, fragment);
+    return link_program(device->door, program);
+}
+
 GLuint gl_shader(Lane *lane, const Step *launch) {
     GlContext *context = lane->gl->contexts[launch->timeline];
-    Format format =
-        launch->action == GL_DISPATCH_BUFFER ? 0 : lane_object(lane, launch->target)->format;
-    GLuint *program = launch->action == GL_DISPATCH_BUFFER ? &context->buffer_shader
-                      : launch->action == GL_DISPATCH_IMAGE
-                          ? &context->image_shaders[format]
-                          : &context->draw_shaders[formats[format].type];
-    if (!*program)
-        *program = build(lane->door, launch->action, &formats[format]);
+    Action action = launch->action;
+    Format format = action == GL_DISPATCH_BUFFER ? 0 : lane_object(lane, launch->target)->format;
+    GLuint *program = action == GL_DISPATCH_BUFFER  ? &context->buffer_shader
+                      : action == GL_DISPATCH_IMAGE ? &context->image_shaders[format]
+                                                    : &context->draw_shaders[formats[format].type];
+    if (*program)
+        return *program;
+    if (action == GL_DISPATCH_BUFFER || action == GL_DISPATCH_IMAGE)
+        *program = build_compute_program(lane->device, format,
+                                         action == GL_DISPATCH_IMAGE ? source_image_comp
+                                                                     : source_buffer_comp);
+    else
+        *program = gl_build_draw_program(lane->device, format, "", source_draw_frag);
     return *program;
 }
 
-LaunchArguments gl_use_shader(Lane *lane, const Step *launch) {
-    Door *door = lane->door;
+static void use(Door *door, GLuint program, const LaunchArguments *arguments, bool computes) {
+    door_glUseProgram(door, program);
+    door_glUniform4i(door, UNIFORM_ORIGINS, arguments->source_x, arguments->source_y,
+                     arguments->target_x, arguments->target_y);
+    if (computes)
+        door_glUniform2i(door, UNIFORM_EXTENT, arguments->width, arguments->height);
+    door_glUniform3ui(door, UNIFORM_KERNEL, arguments->is_xor, arguments->constant,
+                      arguments->mask);
+}
+
+LaunchArguments gl_use_program(Lane *lane, const Step *launch, GLuint program) {
     LaunchArguments arguments = lane_launch_arguments(lane, launch);
-    door_glUseProgram(door, gl_shader(lane, launch));
-    door_glUniform4i(door, UNIFORM_ORIGINS, arguments.source_x, arguments.source_y,
-                     arguments.target_x, arguments.target_y);
-    if (launch->action != GL_DRAW)
-        door_glUniform2i(door, UNIFORM_EXTENT, arguments.width, arguments.height);
-    door_glUniform3ui(door, UNIFORM_KERNEL, arguments.is_xor, arguments.constant, arguments.mask);
+    use(lane->door, program, &arguments, action_has(launch->action, TRAIT_SHADER_WRITE));
     return arguments;
+}
+
+void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t width,
+                        uint32_t height) {
+    if (device->door->failed)
+        return;
+    GLuint *program = &device->gl->current->read_shaders[formats[format].type];
+    if (!*program)
+        *program = build_compute_program(device, format, source_read_comp);
+    use(device->door, *program,
+        &(LaunchArguments){.source_y = (int32_t)row,
+                           .width = (int32_t)width,
+                           .height = (int32_t)height,
+                           .mask = format_channel_mask(format)},
+        true);
 }

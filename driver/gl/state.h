@@ -4,17 +4,32 @@
 #include "driver/backend.h"
 #include "driver/gl/calls.h"
 
+/* One device on one platform. */
+typedef struct {
+    Platform platform;
+    bool can_release_unflushed;
+    const char *vendor; /* a string that lies in the driver's library */
+    EGLDisplay egl;
+    struct gbm_device *gbm;
+    void *x, *config; /* GLX's */
+    unsigned long pbuffer;
+} GlDisplay;
+
 /* Contexts last as long as the process. Each has its own shaders, since uniforms are shared with
  * the program object. Its two framebuffers stay bound, and no pixel buffer does. */
 typedef struct {
-    EGLContext handle;
+    void *handle; /* EGL's or GLX's */
+    const GlDisplay *display;
+    Profile profile;
     GLuint buffer_shader, image_shaders[FORMAT_COUNT], draw_shaders[CHANNEL_TYPE_COUNT];
+    GLuint read_shaders[CHANNEL_TYPE_COUNT];
+    GLuint frame_shader; /* egl-stream's */
 } GlContext;
 
 typedef struct GlDevice {
-    EGLDisplay display;
-    bool can_release_unflushed;
-    GlContext *contexts[SET_COUNT][MAX_CONTEXTS][MAX_TIMELINES];
+    GlDisplay displays[PLATFORM_COUNT];
+    bool copy_image_is_extension; /* in OpenGL ES */
+    GlContext *contexts[PLATFORM_COUNT][PROFILE_COUNT][SET_COUNT][MAX_CONTEXTS][MAX_TIMELINES];
     GlContext *current;
 } GlDevice;
 
@@ -66,19 +81,48 @@ EGLDisplay gl_display(const Device *device);
 EGLDisplay gl_lane_display(const Lane *lane);
 /* The window system's handles of a context, from which OpenCL makes one that shares with it. */
 GlNative gl_native(const Device *device, const GlContext *context);
-EGLContext gl_create_context(Door *door, const GlDevice *gl, EGLContext share);
-/* Makes the context current, creating it on first use. */
+/* That of the current context. NULL unless its platform is GBM. */
+struct gbm_device *gl_gbm_device(const Device *device);
+/* Makes the context current, creating it on first use. NULL if that fails. */
+GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
+                            size_t group, size_t rank);
+/* The same, in the flavour of the current context. */
 GlContext *gl_enter_context(Device *device, QueueSet set, size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
 
-/* shaders.c. The step's context is current. */
+/* egl.c */
+bool gl_egl_has(Door *door, EGLDisplay display, const char *extension);
+/* The path of the card or render node of the current context's EGL device, or NULL. */
+const char *gl_drm_node(const Device *device, bool render);
+
+/* shaders.c. All of these work in the current context, which is the step's. */
 GLuint gl_shader(Lane *lane, const Step *launch);
-LaunchArguments gl_use_shader(Lane *lane, const Step *launch);
+/* A program from draw.vert and this fragment source, which has common.glsl before it. The preamble
+ * comes straight after the #version line. 0 if the door has failed. */
+GLuint gl_build_draw_program(Device *device, Format format, const char *preamble,
+                             const char *fragment);
+/* Makes the program current, and sets the uniforms of common.glsl for this step. */
+LaunchArguments gl_use_program(Lane *lane, const Step *launch, GLuint program);
+/* The same for read.comp, and these rows of an image. */
+void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t width,
+                        uint32_t height);
+
+/* reads.c */
+/* The formats that OpenGL ES can render to, and read back in their own layout (TRAP-9). */
+FormatSet gl_es_readable_formats(Door *door);
+void gl_read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
+                 uint8_t *bytes);
+void gl_read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes);
+const char *gl_read_call(const Lane *lane, const Object *object);
 
 /* objects.c */
 GlFormat gl_format(Format format);
 /* A new texture with no storage, bound in the current context. */
 GLuint gl_new_texture(Door *door);
+/* The same for a buffer, bound to GL_COPY_WRITE_BUFFER. */
+GLuint gl_new_buffer(Door *door);
+/* Makes the context of the object's home current, and returns its name there. */
+GLuint gl_enter_home(Lane *lane, uint32_t object);
 GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object);
 void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture);
 
@@ -99,6 +143,8 @@ void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size,
 
 /* steps.c */
 extern Performer *const gl_performers[ACTION_COUNT];
+/* Draws over the step's target rectangle with the current program. */
+void gl_draw_target(Lane *lane, const Step *step);
 
 /* images.c */
 /* The caller destroys it. */

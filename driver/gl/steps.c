@@ -73,8 +73,9 @@ static void unpack(Lane *lane, const Operation *operation) {
 
 static void clear_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    door_glClearTexSubImage(o.door, o.target, 0, BOX(o.to), o.format.format, o.format.type,
-                            lane_staged(lane, operation));
+    (lane->program->profile == PROFILE_ES ? door_glClearTexSubImageEXT : door_glClearTexSubImage)(
+        o.door, o.target, 0, BOX(o.to), o.format.format, o.format.type,
+        lane_staged(lane, operation));
 }
 
 static void clear_attachment(Lane *lane, const Operation *operation) {
@@ -103,8 +104,11 @@ static void copy_buffer(Lane *lane, const Operation *operation) {
 
 static void copy_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    door_glCopyImageSubData(o.door, o.source, GL_TEXTURE_2D, 0, (GLint)o.from.x, (GLint)o.from.y, 0,
-                            o.target, GL_TEXTURE_2D, 0, BOX(o.to));
+    bool extension =
+        lane->program->profile == PROFILE_ES && lane->device->gl->copy_image_is_extension;
+    (extension ? door_glCopyImageSubDataEXT : door_glCopyImageSubData)(
+        o.door, o.source, GL_TEXTURE_2D, 0, (GLint)o.from.x, (GLint)o.from.y, 0, o.target,
+        GL_TEXTURE_2D, 0, BOX(o.to));
 }
 
 static void blit(Lane *lane, const Operation *operation) {
@@ -139,9 +143,13 @@ static void get_image(Lane *lane, const Operation *operation) {
     door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, 0);
 }
 
+static LaunchArguments use_shader(Lane *lane, const Step *launch) {
+    return gl_use_program(lane, launch, gl_shader(lane, launch));
+}
+
 static void dispatch_buffer(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    LaunchArguments arguments = gl_use_shader(lane, &operation->step);
+    LaunchArguments arguments = use_shader(lane, &operation->step);
     GLuint groups = groups_for((uint32_t)arguments.width, BUFFER_GROUP);
     door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 0, o.source);
     door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 1, o.target);
@@ -150,24 +158,30 @@ static void dispatch_buffer(Lane *lane, const Operation *operation) {
 
 static void dispatch_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_use_shader(lane, &operation->step);
+    use_shader(lane, &operation->step);
     door_glBindImageTexture(o.door, 0, o.source, 0, GL_FALSE, 0, GL_READ_ONLY, o.format.internal);
     door_glBindImageTexture(o.door, 1, o.target, 0, GL_FALSE, 0, GL_WRITE_ONLY, o.format.internal);
     door_glDispatchCompute(o.door, groups_for(o.to.width, IMAGE_GROUP),
                            groups_for(o.to.height, IMAGE_GROUP), 1);
 }
 
+void gl_draw_target(Lane *lane, const Step *step) {
+    Door *door = lane->door;
+    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER,
+                      gl_name(lane, step->timeline, step->target.object));
+    /* The viewport clips only to within its precision; the scissor is exact. */
+    door_glViewport(door, RECTANGLE(step->target));
+    door_glEnable(door, GL_SCISSOR_TEST);
+    door_glScissor(door, RECTANGLE(step->target));
+    door_glDrawArrays(door, GL_TRIANGLES, 0, 3);
+    door_glDisable(door, GL_SCISSOR_TEST);
+}
+
 static void draw(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_use_shader(lane, &operation->step);
+    use_shader(lane, &operation->step);
     door_glBindTexture(o.door, GL_TEXTURE_2D, o.source);
-    gl_attach_texture(o.door, GL_DRAW_FRAMEBUFFER, o.target);
-    /* The viewport clips only to within its precision; the scissor is exact. */
-    door_glViewport(o.door, RECTANGLE(o.to));
-    door_glEnable(o.door, GL_SCISSOR_TEST);
-    door_glScissor(o.door, RECTANGLE(o.to));
-    door_glDrawArrays(o.door, GL_TRIANGLES, 0, 3);
-    door_glDisable(o.door, GL_SCISSOR_TEST);
+    gl_draw_target(lane, &operation->step);
 }
 
 static void flush(Lane *lane, const Operation *operation) {

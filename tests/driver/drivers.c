@@ -1,32 +1,28 @@
 #include "tests/driver/drivers.h"
 
-#include "driver/matching.h"
 #include "generator/generate.h"
+#include "triage/survey.h"
 
-static Listing listings[API_COUNT];
+static Survey *survey;
 static Beacon beacon;
 static Rig rig;
 
 static void open_all(void) {
-    Selection selection;
     Problem problem;
-    BridgeSet shared = 0;
-    for (Api api = API_GL; api < API_COUNT; api++)
-        device_list(&(Door){&beacon}, api, &listings[api]);
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (listings[API_GL].count && listings[bridges[bridge].guest].count)
-            shared |= 1U << bridge;
-    EXPECT(matching_select(listings, &(Wishes){0}, &selection, &problem) &&
-               rig_open(&rig, &beacon, &selection, 0, shared, &problem),
+    survey = survey_take_in_forks(&(Wishes){0}, ALL_BRIDGES, &problem);
+    EXPECT(survey, "%s", problem.message);
+    const Capabilities *found = &survey->description.capabilities;
+    EXPECT(rig_open(&rig, &beacon, &survey->selection, capabilities_apis(found, ALL_BRIDGES),
+                    found->bridges, &problem),
            "%s", problem.message);
 }
 
 Rig *rig_with(BridgeSet needed) {
     if (!rig.executor)
         open_all();
-    for (Api api = API_GL; api < API_COUNT; api++) {
-        if (bridge_set_apis(needed) >> api & 1U && !listings[api].count) {
-            print_message("# SKIP because there is %s\n", listings[api].problem.message);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        if (bridge_set_has(needed & ~survey->description.capabilities.bridges, bridge)) {
+            print_message("# SKIP %s: %s\n", bridges[bridge].name, survey->reasons[bridge].message);
             skip();
         }
     }

@@ -1,0 +1,152 @@
+/* The GLX platform: the X server that DISPLAY names, with libX11 and libGL loaded at run time. */
+#include "base/memory.h"
+#include "driver/gl/platform.h"
+#include "driver/library.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GLX_VENDOR = 1,
+    GLX_DRAWABLE_TYPE = 0x8010,
+    GLX_PBUFFER_BIT = 4,
+    GLX_PBUFFER_HEIGHT = 0x8040,
+    GLX_PBUFFER_WIDTH = 0x8041,
+    GLX_CONTEXT_MAJOR_VERSION_ARB = 0x2091,
+    GLX_CONTEXT_MINOR_VERSION_ARB = 0x2092,
+    GLX_CONTEXT_PROFILE_MASK_ARB = 0x9126,
+    GLX_CONTEXT_CORE_PROFILE_BIT_ARB = 1,
+    GLX_CONTEXT_ES_PROFILE_BIT_EXT = 4,
+    GLX_CONTEXT_RELEASE_BEHAVIOR_ARB = 0x2097,
+    GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB = 0,
+};
+
+typedef struct {
+    int type;
+    void *display;
+    unsigned long resource, serial;
+    unsigned char code;
+} XErrorEvent;
+
+typedef int (*XErrorHandler)(void *display, XErrorEvent *event);
+
+static unsigned pending_error;
+
+/* Xlib's own handler ends the process. */
+static int note_error(void *display __attribute__((unused)), XErrorEvent *event) {
+    pending_error = event->code;
+    return 0;
+}
+
+static const char *take_error(Failing failing __attribute__((unused)),
+                              int code __attribute__((unused))) {
+    static char name[24];
+    if (!pending_error)
+        return NULL;
+    snprintf(name, sizeof name, "X error %u", pending_error);
+    pending_error = 0;
+    return name;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define ENTRY(type, name, failing, invocation, ...)                                                \
+    static type (*entry_##name)(TAIL(_ EACH(AS_PARAMETER, __VA_ARGS__))                            \
+                                    VOID_IF_NONE(__VA_ARGS__));                                    \
+    DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)                                      \
+    DEFINE_CALL(type, call_##name, #name, failing, take_error, invocation, __VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)
+#define FIRST(first, ...) first
+#define VOID_IF_NONE(...) FIRST(__VA_OPT__(, ) void, )
+#define CALL(type, name, failing, ...)                                                             \
+    ENTRY(type, name, failing, INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
+#define VOID(name, ...)                                                                            \
+    ENTRY(void, name, FAILS_SILENTLY, (INVOKE(entry_##name, __VA_ARGS__), 0), __VA_ARGS__)
+#include "driver/gl/glx_calls.def"
+#undef CALL
+#undef VOID
+
+static bool load(Problem *problem) {
+    static const EntryPoint entries[] = {
+#define CALL(type, name, ...) {#name, &entry_##name},
+#define VOID(name, ...) {#name, &entry_##name},
+#include "driver/gl/glx_calls.def"
+    };
+    return library_load("libX11.so.6", NULL, 0, problem) &&
+           library_load("libGL.so.1", entries, COUNT_OF(entries), problem);
+}
+
+static void prepare(Door *door, GlDisplay *display) {
+    static const int wanted[] = {GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, 0};
+    static const int size[] = {GLX_PBUFFER_WIDTH, 1, GLX_PBUFFER_HEIGHT, 1, 0};
+    int screen = door_XDefaultScreen(door, display->x);
+    int count = 0;
+    const char *extensions = door_glXQueryExtensionsString(door, display->x, screen);
+    if (!extensions || !epoxy_extension_in_string(extensions, "GLX_ARB_create_context_profile")) {
+        door_fail(door, "glXQueryExtensionsString", "no GLX_ARB_create_context_profile",
+                  "the X server or the driver lacks GLX; Mesa's is in the package libglx-mesa0");
+        return;
+    }
+    display->can_release_unflushed =
+        epoxy_extension_in_string(extensions, "GLX_ARB_context_flush_control");
+    display->vendor = door_glXGetClientString(door, display->x, GLX_VENDOR);
+    void **configs = door_glXChooseFBConfig(door, display->x, screen, wanted, &count);
+    if (!configs)
+        return;
+    display->config = configs[0];
+    door_XFree(door, configs);
+    /* Nothing is drawn to it, and without one the contexts are made current with no drawable. */
+    display->pbuffer = door_glXCreatePbuffer(door, display->x, display->config, size);
+    door_XSync(door, display->x, false);
+    if (take_error(FAILS_SILENTLY, 0))
+        display->pbuffer = 0;
+}
+
+static size_t find(Door *door, Platform platform, const DeviceInfo *wanted, GlDisplay *displays,
+                   Problem *problem) {
+    const char *name = getenv("DISPLAY");
+    if (!name || !*name)
+        return refuse(problem, 0, "DISPLAY is not set");
+    /* Otherwise the X server chooses the driver, and Xvfb chooses Mesa. */
+    if (wanted && strncmp(wanted->vendor, "NVIDIA", strlen("NVIDIA")) == 0)
+        setenv("__GLX_VENDOR_LIBRARY_NAME", "nvidia", 0);
+    if (!load(problem))
+        return 0;
+    door_XInitThreads(door);
+    door_XSetErrorHandler(door, note_error);
+    *displays = (GlDisplay){platform, .x = door_XOpenDisplay(door, NULL)};
+    if (!displays->x)
+        return refuse(problem, 0, "the X display %.100s cannot be opened", name);
+    prepare(door, displays);
+    return !door->failed || device_refuse(door, problem);
+}
+
+static void *create_context(Door *door, const GlDisplay *display, Profile profile, void *share,
+                            bool unflushed) {
+    bool es = profile == PROFILE_ES;
+    const int attributes[] = {
+        GLX_CONTEXT_MAJOR_VERSION_ARB,
+        es ? 3 : 4,
+        GLX_CONTEXT_MINOR_VERSION_ARB,
+        es ? 1 : 5,
+        GLX_CONTEXT_PROFILE_MASK_ARB,
+        es ? GLX_CONTEXT_ES_PROFILE_BIT_EXT : GLX_CONTEXT_CORE_PROFILE_BIT_ARB,
+        unflushed ? GLX_CONTEXT_RELEASE_BEHAVIOR_ARB : 0,
+        GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB,
+        0,
+    };
+    return door_glXCreateContextAttribsARB(door, display->x, display->config, share, true,
+                                           attributes);
+}
+
+static bool make_current(Door *door, const GlDisplay *display,
+                         Profile profile __attribute__((unused)), void *context) {
+    unsigned long drawable = context ? display->pbuffer : 0;
+    return door_glXMakeContextCurrent(door, display->x, drawable, drawable, context);
+}
+
+static void destroy_context(Door *door, const GlDisplay *display, void *context) {
+    door_glXDestroyContext(door, display->x, context);
+}
+
+const WindowSystem glx_system = {find, create_context, make_current, destroy_context};

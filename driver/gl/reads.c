@@ -1,0 +1,173 @@
+/* Reads objects and logs back, each by two paths. OpenGL ES has neither glGetBufferSubData nor
+ * glGetTexImage, so its paths are others. */
+#include "base/memory.h"
+#include "driver/gl/state.h"
+
+#include <string.h>
+
+/* OpenGL ES 3.1 promises textures this large, and storage blocks of 16 bytes for each texel. */
+enum { BAND_SIDE = 2048, READ_GROUP = 8 };
+
+static bool reads_in_own_layout(Door *door, Format format) {
+    GlFormat own = gl_format(format);
+    GLint64 layout = 0;
+    GLint64 type = 0;
+    if (door_glCheckFramebufferStatus(door, GL_READ_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+        return false;
+    if (formats[format].channels == 4 &&
+        formats[format].channel_size == (formats[format].type == CHANNEL_UNORM ? 1 : 4))
+        return true;
+    door_glGetInteger64v(door, GL_IMPLEMENTATION_COLOR_READ_FORMAT, &layout);
+    door_glGetInteger64v(door, GL_IMPLEMENTATION_COLOR_READ_TYPE, &type);
+    return layout == own.format && type == own.type;
+}
+
+static GLuint new_attachment(Door *door, GLenum internal, GLsizei width, GLsizei height) {
+    GLuint texture = gl_new_texture(door);
+    door_glTexStorage2D(door, GL_TEXTURE_2D, 1, internal, width, height);
+    gl_attach_texture(door, GL_READ_FRAMEBUFFER, texture);
+    return texture;
+}
+
+FormatSet gl_es_readable_formats(Door *door) {
+    FormatSet set = 0;
+    for (Format format = 0; format < FORMAT_COUNT; format++) {
+        if (!format_in_es(format))
+            continue;
+        GLuint texture = new_attachment(door, gl_format(format).internal, 4, 4);
+        set |= (FormatSet)reads_in_own_layout(door, format) << format;
+        door_glDeleteTextures(door, 1, &texture);
+    }
+    return set;
+}
+
+static void read_mapped(Door *door, GLenum binding, GLintptr offset, GLsizeiptr size,
+                        uint8_t *bytes) {
+    const void *mapped = door_glMapBufferRange(door, binding, offset, size, GL_MAP_READ_BIT);
+    if (mapped)
+        memcpy(bytes, mapped, (size_t)size);
+    door_glUnmapBuffer(door, binding);
+}
+
+static void read_copied(Door *door, GLintptr offset, GLsizeiptr size, uint8_t *bytes) {
+    GLuint copy = gl_new_buffer(door);
+    door_glBufferData(door, GL_COPY_WRITE_BUFFER, size, NULL, GL_STREAM_READ);
+    door_glCopyBufferSubData(door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, offset, 0, size);
+    read_mapped(door, GL_COPY_WRITE_BUFFER, 0, size, bytes);
+    door_glDeleteBuffers(door, 1, &copy);
+}
+
+static void read_unpacked(Door *door, GLuint buffer, size_t size, uint8_t *bytes) {
+    uint8_t texels[BAND_SIDE][4] = {{0}};
+    GLuint texture = new_attachment(door, GL_R8, BAND_SIDE, 1);
+    door_glBindBuffer(door, GL_PIXEL_UNPACK_BUFFER, buffer);
+    for (size_t offset = 0; offset < size; offset += BAND_SIDE) {
+        GLsizei width = (GLsizei)MIN(size - offset, BAND_SIDE);
+        door_glTexSubImage2D(door, GL_TEXTURE_2D, 0, 0, 0, width, 1, GL_RED, GL_UNSIGNED_BYTE,
+                             (const void *)offset);
+        door_glReadPixels(door, 0, 0, width, 1, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+        for (GLsizei i = 0; i < width; i++)
+            bytes[offset + i] = texels[i][0];
+    }
+    door_glBindBuffer(door, GL_PIXEL_UNPACK_BUFFER, 0);
+    door_glDeleteTextures(door, 1, &texture);
+}
+
+static void read_buffer(const Lane *lane, GLuint buffer, GLintptr offset, GLsizeiptr size, int path,
+                        uint8_t *bytes) {
+    Door *door = lane->door;
+    door_glBindBuffer(door, GL_COPY_READ_BUFFER, buffer);
+    if (path)
+        read_copied(door, offset, size, bytes);
+    else if (lane->program->profile == PROFILE_ES)
+        read_mapped(door, GL_COPY_READ_BUFFER, offset, size, bytes);
+    else
+        door_glGetBufferSubData(door, GL_COPY_READ_BUFFER, offset, size, bytes);
+}
+
+void gl_read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
+                 uint8_t *bytes) {
+    gl_enter(lane, timeline);
+    read_buffer(lane, lane->gl->logs[timeline], (GLintptr)offset, (GLsizeiptr)size, path, bytes);
+    gl_add_seen(lane, timeline, offset, size, bytes);
+    door_glGetError(lane->door);
+}
+
+static void read_buffer_object(const Lane *lane, uint32_t index, GLuint name, int path,
+                               uint8_t *bytes) {
+    const Object *object = &lane->program->objects[index];
+    bool es = lane->program->profile == PROFILE_ES;
+    /* The one is mapped already, and the other never can be. */
+    if (es && object_has(object, BRIDGE_CL_HOST) && !path) {
+        if (lane->hosted[index])
+            memcpy(bytes, lane->hosted[index], object->width);
+    } else if (es && object_has(object, BRIDGE_OPAQUE_FD) && path) {
+        read_unpacked(lane->door, name, object->width, bytes);
+    } else {
+        read_buffer(lane, name, 0, object->width,
+                    path || (es && object_has(object, BRIDGE_OPAQUE_FD)), bytes);
+    }
+}
+
+static void read_fetched(const Lane *lane, const Object *object, uint8_t *bytes) {
+    Door *door = lane->door;
+    const FormatInfo *info = &formats[object->format];
+    uint32_t band = MIN(BAND_SIDE * BAND_SIDE / object->width, object->height);
+    GLsizeiptr size = (GLsizeiptr)(sizeof(Color) * band * object->width);
+    GLuint buffer = gl_new_buffer(door);
+    door_glBufferData(door, GL_COPY_WRITE_BUFFER, size, NULL, GL_STREAM_READ);
+    door_glBindBufferBase(door, GL_SHADER_STORAGE_BUFFER, 0, buffer);
+    for (uint32_t row = 0; row < object->height; row += band) {
+        uint32_t height = MIN(band, object->height - row);
+        gl_use_read_shader(lane->device, object->format, row, object->width, height);
+        door_glDispatchCompute(door, groups_for(object->width, READ_GROUP),
+                               groups_for(height, READ_GROUP), 1);
+        door_glMemoryBarrier(door, GL_BUFFER_UPDATE_BARRIER_BIT);
+        const Color *texels =
+            door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, size, GL_MAP_READ_BIT);
+        for (size_t i = 0; texels && i < (size_t)object->width * height; i++)
+            for (size_t channel = 0; channel < info->channels;
+                 channel++, bytes += info->channel_size)
+                memcpy(bytes, &texels[i].as_uint[channel], info->channel_size);
+        door_glUnmapBuffer(door, GL_COPY_WRITE_BUFFER);
+    }
+    door_glDeleteBuffers(door, 1, &buffer);
+}
+
+static void read_image(const Lane *lane, const Object *object, GLuint name, int path,
+                       uint8_t *bytes) {
+    Door *door = lane->door;
+    GlFormat format = gl_format(object->format);
+    bool es = lane->program->profile == PROFILE_ES;
+    if (path == !es) {
+        gl_attach_texture(door, GL_READ_FRAMEBUFFER, name);
+        door_glReadPixels(door, 0, 0, (GLsizei)object->width, (GLsizei)object->height,
+                          format.format, format.type, bytes);
+        return;
+    }
+    door_glBindTexture(door, GL_TEXTURE_2D, name);
+    if (es)
+        read_fetched(lane, object, bytes);
+    else
+        door_glGetTexImage(door, GL_TEXTURE_2D, 0, format.format, format.type, bytes);
+}
+
+void gl_read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+    const Object *object = &lane->program->objects[index];
+    GLuint name = gl_enter_home(lane, index);
+    if (object->kind == KIND_BUFFER)
+        read_buffer_object(lane, index, name, path, bytes);
+    else
+        read_image(lane, object, name, path, bytes);
+    door_glGetError(lane->door);
+}
+
+const char *gl_read_call(const Lane *lane, const Object *object) {
+    bool image = object && object->kind == KIND_IMAGE;
+    if (lane->program->profile != PROFILE_ES)
+        return image ? "glGetTexImage" : "glGetBufferSubData";
+    if (image)
+        return "glReadPixels";
+    return object && object_has(object, BRIDGE_OPAQUE_FD) ? "glCopyBufferSubData"
+                                                          : "glMapBufferRange";
+}

@@ -1,7 +1,12 @@
 /* The EGL platforms: devices, Mesa's surfaceless display, and GBM. */
 #include "driver/gbm/nodes.h"
+#include "driver/gl/egl_14.h"
 #include "driver/gl/platform.h"
 #include "driver/library.h"
+
+#ifndef EGL_DRM_RENDER_NODE_FILE_EXT /* it is newer than libepoxy 1.5 */
+#define EGL_DRM_RENDER_NODE_FILE_EXT 0x3377
+#endif
 
 bool gl_egl_has(Door *door, EGLDisplay display, const char *extension) {
     const char *extensions = door_eglQueryString(door, display, EGL_EXTENSIONS);
@@ -14,7 +19,7 @@ static bool initialize(Door *door, EGLenum kind, void *native, GlDisplay *displa
     EGLint minor = 0;
     display->egl = door_eglGetPlatformDisplayEXT(door, kind, native, NULL);
     door_eglInitialize(door, display->egl, &major, &minor);
-    if (major * 10 + minor < 15)
+    if (major * 10 + minor < 15 && (door->failed || !gl_adopt_egl_14(display->egl)))
         door_fail(door, "eglInitialize", "the version is older than EGL 1.5", NULL);
     display->can_release_unflushed =
         gl_egl_has(door, display->egl, "EGL_KHR_context_flush_control");

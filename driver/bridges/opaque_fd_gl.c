@@ -46,8 +46,7 @@ static GLuint new_memory(Device *device, const Allocation *allocation) {
 static GLuint new_view(Door *door, const Object *object, GLuint memory) {
     GLuint name = 0;
     if (object->kind == KIND_BUFFER) {
-        door_glGenBuffers(door, 1, &name);
-        door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, name);
+        name = gl_new_buffer(door);
         door_glBufferStorageMemEXT(door, GL_COPY_WRITE_BUFFER, object->width, memory, 0);
         check(door, "glBufferStorageMemEXT");
         return name;
@@ -153,7 +152,7 @@ static void wait_for_semaphore(Lane *lane, const Operation *operation, Word sema
 
 /* The lane has no contexts any more, but they last as long as the process. */
 static bool enter_again(Lane *lane, uint8_t timeline) {
-    return gl_enter_context(lane->device, lane->set, lane->program->timelines[timeline].context,
+    return gl_enter_flavour(lane->device, lane->platform, lane->program->profile, lane->set, lane->program->timelines[timeline].context,
                             lane_rank(lane, timeline));
 }
 

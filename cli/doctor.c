@@ -16,31 +16,129 @@ static bool spans_devices(const Survey *survey, Bridge bridge) {
            !matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].guest].device);
 }
 
+/* The optional abilities that matter to a bridge, beyond those of GL itself. */
+static const AbilitySet abilities_of[BRIDGE_COUNT] = {
+    [BRIDGE_CL_HOST] = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES),
+    [BRIDGE_GL_GL] = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
+    [BRIDGE_CL_GL] = ABLE(CL_GL_EVENT) | ABLE(GL_SYNC_FROM_CL) | ABLE(EGL_SYNC_FROM_CL),
+    [BRIDGE_CUDA_EGL] = ABLE(CUDA_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CUDA),
+    [BRIDGE_CL_EGL] = ABLE(CL_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CL) | ABLE(WRITABLE_CL_EGL),
+    [BRIDGE_EGL_STREAM] = ABLE(GL_CONSUMER),
+    [BRIDGE_OPAQUE_FD] = ABLE(GL_SEMAPHORES) | ABLE(CL_IMPORT) | ABLE(CUDA_IMPORT) | ABLE(MAPPED_IMPORT),
+    [BRIDGE_DMA_BUF] = ABLE(NATIVE_FENCES) | ABLE(DMA_BUF_MMAP),
+};
+
+static const char *const ability_names[ABILITY_COUNT] = {
+    [ABILITY_EGL_FENCES] = "egl-fences",
+    [ABILITY_NATIVE_FENCES] = "native-fences",
+    [ABILITY_CLEAR_TEXTURE] = "clear-texture",
+    [ABILITY_COPY_IMAGE] = "copy-image",
+    [ABILITY_CL_GL_EVENT] = "cl-gl-event",
+    [ABILITY_GL_SYNC_FROM_CL] = "gl-sync-from-cl",
+    [ABILITY_CL_EVENT_FROM_EGL] = "cl-event-from-egl",
+    [ABILITY_EGL_SYNC_FROM_CL] = "egl-sync-from-cl",
+    [ABILITY_WRITABLE_CL_EGL] = "writable-images",
+    [ABILITY_CUDA_EVENT_FROM_EGL] = "cuda-event-from-egl",
+    [ABILITY_EGL_SYNC_FROM_CUDA] = "egl-sync-from-cuda",
+    [ABILITY_GL_CONSUMER] = "gl-consumer",
+    [ABILITY_GL_SEMAPHORES] = "gl-semaphores",
+    [ABILITY_CL_IMPORT] = "cl-import",
+    [ABILITY_CUDA_IMPORT] = "cuda-import",
+    [ABILITY_MAPPED_IMPORT] = "mapped-import",
+    [ABILITY_DMA_BUF_MMAP] = "mmap",
+    [ABILITY_CL_INT64] = "cl-int64",
+    [ABILITY_CL_FLOAT] = "cl-float",
+    [ABILITY_READ_WRITE_IMAGES] = "read-write-images",
+};
+
+/* Those of a usable bridge's abilities that some flavour of it has, or that none has. */
+static AbilitySet find_abilities(const Survey *survey, Bridge bridge, bool present) {
+    const Capabilities *capabilities = &survey->description.capabilities;
+    AbilitySet found = capabilities->abilities;
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            if (bridge_set_has(capabilities->flavours[platform][profile].bridges, bridge))
+                found |= capabilities->flavours[platform][profile].abilities;
+    return is_usable(survey, bridge) ? abilities_of[bridge] & (present ? found : ~found) : 0;
+}
+
+static void print_device(int index, bool chosen, const DeviceInfo *device, const DriverInfo *driver) {
+    printf("  %c %d  %s (%s), version %s\n", chosen ? '*' : ' ', index, device->name,
+           device->vendor, device->version);
+    for (size_t i = 0; chosen && i < driver->library_count; i++)
+        printf("       %s %s\n", driver->libraries[i].path, driver->libraries[i].build_id);
+}
+
 static void print_api(const Survey *survey, Api api) {
     const Listing *listing = &survey->listings[api];
-    const DriverInfo *driver = &survey->description.drivers[api];
     printf("%s\n", apis[api].title);
-    for (int i = 0; i < listing->count; i++) {
-        const DeviceInfo *device = &listing->devices[i];
-        bool chosen = i == survey->selection.index[api];
-        printf("  %c %d  %s (%s), version %s\n", chosen ? '*' : ' ', i, device->name,
-               device->vendor, device->version);
-        for (size_t j = 0; chosen && j < driver->library_count; j++)
-            printf("       %s %s\n", driver->libraries[j].path, driver->libraries[j].build_id);
-    }
+    for (int i = 0; i < listing->count; i++)
+        print_device(i, i == survey->selection.index[api], &listing->devices[i],
+                     &survey->description.drivers[api]);
     if (*survey->api_reasons[api].message)
         printf("    %s\n", survey->api_reasons[api].message);
 }
 
+static void print_abilities(const char *heading, AbilitySet set) {
+    if (!set)
+        return;
+    printf("%18s%s", "", heading);
+    for (const char *separator = " "; set; set &= set - 1, separator = ", ")
+        printf("%s%s", separator, ability_names[__builtin_ctzll(set)]);
+    putchar('\n');
+}
+
+static void print_bridge(const Survey *survey, Bridge bridge) {
+    printf("    %-12s", bridges[bridge].name);
+    if (!is_usable(survey, bridge)) {
+        printf("unusable: %s\n", survey->reasons[bridge].message);
+        return;
+    }
+    Text flavours = {0};
+    survey_print_flavours(survey, 1U << bridge, &flavours);
+    printf("usable on %s%s\n", text_string(&flavours),
+           spans_devices(survey, bridge) ? ", between two different devices" : "");
+    text_free(&flavours);
+    print_abilities("with", find_abilities(survey, bridge, true));
+    print_abilities("without", find_abilities(survey, bridge, false));
+}
+
 static void print_text(const Survey *survey) {
+    const DriverInfo *exporter = &survey->description.exporter;
     for (Api api = API_GL; api < API_COUNT; api++)
         print_api(survey, api);
+    if (is_usable(survey, BRIDGE_OPAQUE_FD)) {
+        puts("Vulkan, which exports the memory of opaque-fd from OpenGL's device");
+        print_device(0, true, &exporter->device, exporter);
+    }
     puts("Bridges, on the devices marked *");
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        printf("    %-9s%s%s\n", bridges[bridge].name,
-               is_usable(survey, bridge) ? "usable" : "unusable: ",
-               spans_devices(survey, bridge) ? ", between two different devices"
-                                             : survey->reasons[bridge].message);
+        print_bridge(survey, bridge);
+}
+
+static json_t *json_from_abilities(AbilitySet set) {
+    json_t *list = json_array();
+    for (; set; set &= set - 1)
+        json_array_append_new(list, json_string(ability_names[__builtin_ctzll(set)]));
+    return list;
+}
+
+static json_t *json_from_bridge(const Survey *survey, Bridge bridge) {
+    json_t *flavours = json_array();
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            if (bridge_set_has(survey->selection.bridges[platform][profile], bridge))
+                json_array_append_new(flavours, json_pack("{ss ss}", "platform", platform_names[platform],
+                                                          "profile", profile_names[profile]));
+    // clang-format off
+    return json_pack("{ss ss so so so so}",
+        "name", bridges[bridge].name,
+        "status", is_usable(survey, bridge) ? "usable" : "unusable",
+        "reason", json_from_foreign(survey->reasons[bridge].message),
+        "flavours", flavours,
+        "abilities", json_from_abilities(find_abilities(survey, bridge, true)),
+        "missing_abilities", json_from_abilities(find_abilities(survey, bridge, false)));
+    // clang-format on
 }
 
 static void print_json(const Survey *survey) {
@@ -55,10 +153,7 @@ static void print_json(const Survey *survey) {
         }
     }
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        json_array_append_new(list,
-                              json_pack("{ss ss so}", "name", bridges[bridge].name, "status",
-                                        is_usable(survey, bridge) ? "usable" : "unusable", "reason",
-                                        json_from_foreign(survey->reasons[bridge].message)));
+        json_array_append_new(list, json_from_bridge(survey, bridge));
     char *text = json_take_text(
         json_pack("{si so so so}", "format", JSON_FORMAT, "devices", devices, "drivers",
                   json_from_drivers(&survey->description), "bridges", list));

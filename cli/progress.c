@@ -32,10 +32,18 @@ Progress progress_start(const Campaign *campaign) {
     for (Api api = API_GL; api < API_COUNT; api++) {
         if (capabilities->apis[api].usable) {
             text_add(&text, "  ");
-            finding_print_driver(api, &survey->description.drivers[api].device, &text);
+            finding_print_driver(apis[api].name, &survey->description.drivers[api].device, &text);
             text_add(&text, "\n");
         }
     }
+    if (capabilities->bridges & ONLY(OPAQUE_FD)) {
+        text_add(&text, "  ");
+        finding_print_driver(EXPORTER_NAME, &survey->description.exporter.device, &text);
+        text_add(&text, "\n");
+    }
+    text_add(&text, "  GL platforms: ");
+    survey_print_flavours(survey, ALL_BRIDGES, &text);
+    text_add(&text, "\n");
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (*survey->reasons[bridge].message)
             text_format(&text, "  skipping %s: %s\n", bridges[bridge].name,

@@ -27,6 +27,7 @@ static bool read_beacon(const Worker *worker, Event event, Finding *finding) {
         finding_from_beacon(finding, FINDING_HANG, "timeout", beacon, &plan);
     else
         finding_from_beacon(finding, FINDING_CRASH, worker->ending, beacon, &plan);
+    finding_add_flavour(finding, &worker->exchange->description.capabilities, &program);
     finding->lane = lane;
     plan_free(&plan);
     program_free(&program);

@@ -2,12 +2,13 @@
 
 #include "base/memory.h"
 #include "oracle/contents.h"
+#include "program/print.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const char *const fact_keys[] = {"verb",  "via",    "objects", "target", "format", "channel",
-                                 "share", "bridge", "earlier", "serial", "hazard"};
+                                 "share", "bridge", "earlier", "serial", "hazard", "access", "type", "platform", "profile"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -33,6 +34,10 @@ void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *fact
     }
     if (object->egl_image)
         add(facts, "share", "egl-image", NULL);
+    if (object->mapped)
+        add(facts, "share", "mapped", NULL);
+    if (object->home[API_CL] != NO_TIMELINE)
+        add(facts, "access", access_names[object->access], NULL);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(object->bridges, bridge))
             add(facts, "bridge", bridges[bridge].name, NULL);
@@ -50,6 +55,12 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     add(facts, "verb", verb_names[info->verb], NULL);
     if (info->via)
         add(facts, "via", info->via, NULL);
+    if (step_has_element(step)) {
+        Text type = {0};
+        print_type(step, &type);
+        add(facts, "type", text_string(&type), NULL);
+        text_free(&type);
+    }
     if (step_has_source(step) && step_has_target(step))
         add(facts, "objects", step->source.object == step->target.object ? "one" : "two", NULL);
     if (action_writes(step->action))

@@ -119,6 +119,17 @@ void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                  finding->cause);
 }
 
+void finding_add_flavour(Finding *finding, const Capabilities *capabilities, const Program *program) {
+    finding->uses_gl = program_used_apis(program) >> API_GL & 1U;
+    if (!finding->uses_gl)
+        return;
+    finding->platform = capabilities_platform(capabilities, program);
+    finding->profile = program->profile;
+    size_t used = strlen(finding->facts);
+    snprintf(finding->facts + used, sizeof finding->facts - used, " platform=%s profile=%s",
+             platform_names[finding->platform], profile_names[finding->profile]);
+}
+
 void finding_print(const Finding *finding, Text *text) {
     text_format(text, "%s\n  %s\n", finding->signature, finding->symptom);
     for (const char *line = finding->detail; *line;) {
@@ -128,8 +139,8 @@ void finding_print(const Finding *finding, Text *text) {
     }
 }
 
-void finding_print_driver(Api api, const DeviceInfo *device, Text *text) {
-    text_format(text, "%s %s (%s), version %s", apis[api].name, device->name, device->vendor,
+void finding_print_driver(const char *api, const DeviceInfo *device, Text *text) {
+    text_format(text, "%s %s (%s), version %s", api, device->name, device->vendor,
                 device->version);
 }
 
@@ -139,7 +150,14 @@ void finding_annotate(const Finding *finding, const Description *description, Pr
     for (Api api = API_GL; api < API_COUNT; api++) {
         if (!description->capabilities.apis[api].usable)
             continue;
-        finding_print_driver(api, &description->drivers[api].device, &note);
+        finding_print_driver(apis[api].name, &description->drivers[api].device, &note);
+        if (api == API_GL && finding->uses_gl)
+            text_format(&note, ", with --gl-platform %s", platform_names[finding->platform]);
+        program_add_note(program, "driver", text_string(&note));
+        text_clear(&note);
+    }
+    if (program_bridges(program) & ONLY(OPAQUE_FD)) {
+        finding_print_driver(EXPORTER_NAME, &description->exporter.device, &note);
         program_add_note(program, "driver", text_string(&note));
         text_clear(&note);
     }

@@ -23,6 +23,9 @@ typedef struct {
     char cause[64];      /* of wrong bytes; or the error, signal or exit status */
     char signature[160]; /* the same for every occurrence of one bug */
     BridgeSet bridges;
+    bool uses_gl; /* and then in this flavour: */
+    Platform platform;
+    Profile profile;
     uint32_t lane, step;
     uint32_t other_step, wait_step; /* the step that was missed or overtook, and the wait between */
     bool race;                      /* waiting after every step cures it */
@@ -38,9 +41,13 @@ void finding_from_run(Finding *finding, const Run *run);
 /* For a process that died or hung where the beacon says. `plan` is that lane's. */
 void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                          const Beacon *beacon, const Plan *plan);
+/* Adds the flavour in which a device with these capabilities runs the program that failed. */
+void finding_add_flavour(Finding *finding, const Capabilities *capabilities, const Program *program);
 /* The signature, symptom and detail, for a terminal. */
 void finding_print(const Finding *finding, Text *text);
 /* Puts the drivers and the symptom in the notes of the program that failed. */
 void finding_annotate(const Finding *finding, const Description *description, Program *program);
+/* The name that the driver of Description.exporter goes by, beside those of the APIs. */
+#define EXPORTER_NAME "vulkan"
 /* As in "gl llvmpipe (Mesa), version 4.5". */
-void finding_print_driver(Api api, const DeviceInfo *device, Text *text);
+void finding_print_driver(const char *api, const DeviceInfo *device, Text *text);

@@ -29,21 +29,24 @@ json_t *json_from_device(const DeviceInfo *device) {
     return value;
 }
 
+static json_t *json_from_driver(const char *api, const DriverInfo *driver) {
+    json_t *libraries = json_array();
+    for (size_t i = 0; i < driver->library_count; i++)
+        json_array_append_new(libraries, json_pack("{ss ss}", "path", driver->libraries[i].path,
+                                                   "build_id", driver->libraries[i].build_id));
+    json_t *value = json_pack("{ss}", "api", api);
+    json_object_update_new(value, json_from_device(&driver->device));
+    json_object_set_new(value, "libraries", libraries);
+    return value;
+}
+
 json_t *json_from_drivers(const Description *description) {
     json_t *drivers = json_array();
-    for (Api api = API_GL; api < API_COUNT; api++) {
-        const DriverInfo *driver = &description->drivers[api];
-        if (!description->capabilities.apis[api].usable)
-            continue;
-        json_t *libraries = json_array();
-        for (size_t i = 0; i < driver->library_count; i++)
-            json_array_append_new(libraries, json_pack("{ss ss}", "path", driver->libraries[i].path,
-                                                       "build_id", driver->libraries[i].build_id));
-        json_t *value = json_pack("{ss}", "api", apis[api].name);
-        json_object_update_new(value, json_from_device(&driver->device));
-        json_object_set_new(value, "libraries", libraries);
-        json_array_append_new(drivers, value);
-    }
+    for (Api api = API_GL; api < API_COUNT; api++)
+        if (description->capabilities.apis[api].usable)
+            json_array_append_new(drivers, json_from_driver(apis[api].name, &description->drivers[api]));
+    if (description->capabilities.bridges & ONLY(OPAQUE_FD))
+        json_array_append_new(drivers, json_from_driver(EXPORTER_NAME, &description->exporter));
     return drivers;
 }
 
@@ -60,11 +63,13 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
     Text names = {0};
     bridge_set_print(finding->bridges, &names);
     // clang-format off
-    json_t *value = json_pack("{si ss ss ss ss si ss sb si si sb ss? sI ss ss ss so}",
+    json_t *value = json_pack("{si ss ss ss ss? ss? ss si ss sb si si sb ss? sI ss ss ss so}",
         "format", JSON_FORMAT,
         "kind", finding_kind_names[finding->kind],
         "signature", finding->signature,
         "bridge", finding->bridges ? names.bytes : "none",
+        "gl_platform", finding->uses_gl ? platform_names[finding->platform] : NULL,
+        "gl_profile", finding->uses_gl ? profile_names[finding->profile] : NULL,
         "call", finding->call,
         "step", (int)finding->step,
         "cause", finding->cause,

@@ -51,6 +51,12 @@ static void execute(Rig *rig, Run *runs, size_t count) {
                          strncmp(runs[i].verdict.failure.call, "cu", 2) == 0;
 }
 
+static void make_finding(const Rig *rig, const Run *run, uint32_t lane, Finding *finding) {
+    finding_from_run(finding, run);
+    finding_add_flavour(finding, &rig->device.description.capabilities, run->plan->program);
+    finding->lane = lane;
+}
+
 static Outcome run_alone(Rig *rig, const Trial *trial, uint32_t lane, double deadline,
                          Finding *finding) {
     Beacon *beacon = rig->door.beacon;
@@ -59,10 +65,8 @@ static Outcome run_alone(Rig *rig, const Trial *trial, uint32_t lane, double dea
     beacon->alone = rig->door.strict = true;
     execute(rig, &run, 1);
     beacon->alone = rig->door.strict = false;
-    if (is_failure(run.verdict.outcome)) {
-        finding_from_run(finding, &run);
-        finding->lane = lane;
-    }
+    if (is_failure(run.verdict.outcome))
+        make_finding(rig, &run, lane, finding);
     return run.verdict.outcome;
 }
 
@@ -101,8 +105,7 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
     for (uint32_t i = 0; i < count; i++) {
         if (is_failure(runs[i].verdict.outcome) &&
             !(error_located && runs[i].verdict.outcome == OUTCOME_ERROR)) {
-            finding_from_run(&finding, &runs[i]);
-            finding.lane = i;
+            make_finding(rig, &runs[i], i, &finding);
             if (finding.kind == FINDING_MISMATCH)
                 wording_add_line(
                     &finding, cured[i]

@@ -224,10 +224,15 @@ static void probe_apis(const Surveyor *surveyor, Platform platform, unsigned wan
     }
 }
 
-static void select_what_works(Survey *survey) {
+static void select_what_works(Survey *survey, unsigned wanted) {
+    Capabilities *capabilities = &survey->description.capabilities;
+    /* An API that was opened only as an importer, and imports nothing, plays no part. */
+    wanted |= capabilities_apis(capabilities, ALL_BRIDGES);
+    for (Api api = API_GL; api < API_COUNT; api++)
+        capabilities->apis[api].usable &= wanted >> api & 1U;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-            const Flavour *flavour = &survey->description.capabilities.flavours[platform][profile];
+            const Flavour *flavour = &capabilities->flavours[platform][profile];
             survey->selection.profiles[platform] |= (unsigned)flavour->usable << profile;
             survey->selection.bridges[platform][profile] = flavour->bridges;
         }
@@ -261,7 +266,7 @@ static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned
     if (!wishes->platforms && gl->count)
         try_other_platforms(&surveyor, platform);
     probe_apis(&surveyor, platform, wanted);
-    select_what_works(survey);
+    select_what_works(survey, wanted);
     return survey;
 }
 
@@ -271,4 +276,21 @@ Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Pro
 
 Survey *survey_take_in_forks(const Wishes *wishes, BridgeSet shared, Problem *problem) {
     return take(true, wishes, shared, 0, problem);
+}
+
+void survey_print_flavours(const Survey *survey, BridgeSet shared, Text *text) {
+    const char *separator = "";
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        bool named = false;
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+            if (!(survey->selection.bridges[platform][profile] & shared))
+                continue;
+            if (!named)
+                text_format(text, "%s%s (", separator, platform_names[platform]);
+            text_format(text, "%s%s", named ? ", " : "", profile_names[profile]);
+            named = true;
+            separator = ", ";
+        }
+        text_add(text, named ? ")" : "");
+    }
 }

@@ -18,3 +18,5 @@ Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Pro
 /* The same in forks of this process, which needs no worker beside it but must not have loaded a
  * driver yet. */
 Survey *survey_take_in_forks(const Wishes *wishes, BridgeSet shared, Problem *problem);
+/* The flavours in which any of these bridges works, as in "device (core, es), glx (core)". */
+void survey_print_flavours(const Survey *survey, BridgeSet shared, Text *text);

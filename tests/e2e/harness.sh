@@ -65,7 +65,7 @@ faulty() {
 driverless() {
     mkdir -p nothing
     __EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent OCL_ICD_VENDORS=$PWD/nothing \
-        OCL_ICD_FILENAMES='' CUDA_VISIBLE_DEVICES='' "$@"
+        DISPLAY='' FENCEPOST_XVFB=/nonexistent OCL_ICD_FILENAMES='' CUDA_VISIBLE_DEVICES='' "$@"
 }
 
 # Runs a command into the files stdout and stderr, and expects its exit status.

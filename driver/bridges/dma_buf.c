@@ -90,6 +90,10 @@ static bool allocation_works(Device *device, struct gbm_device *gbm, Format form
     gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, texture);
     if (door_glCheckFramebufferStatus(door, GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
         door_fail(door, "glCheckFramebufferStatus", "GL cannot render to the texture", NULL);
+    /* On a render node, Mesa's software driver imports what it then has no right to map. */
+    uint8_t texel[MAX_TEXEL_SIZE] = {0};
+    door_glTexSubImage2D(door, GL_TEXTURE_2D, 0, 0, 0, 1, 1, gl_format(format).format, gl_format(format).type, texel);
+    door_glGetError(door);
     door_glFinish(door);
     uint32_t stride = 0;
     void *map = NULL;

@@ -8,10 +8,6 @@
 #include <linux/dma-buf.h>
 #include <stdlib.h>
 
-#ifndef EGL_DRM_RENDER_NODE_FILE_EXT /* it is newer than libepoxy 1.5 */
-#define EGL_DRM_RENDER_NODE_FILE_EXT 0x3377
-#endif
-
 enum { MAX_MODIFIERS = 256, TRIAL_SIDE = 4 };
 
 /* What works in one flavour. */
@@ -87,12 +83,12 @@ static bool allocation_works(Device *device, struct gbm_device *gbm, Format form
     door_glGetTexLevelParameteriv(door, GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &internal);
     if ((GLenum)internal != gl_format(format).internal)
         door_fail(door, "glEGLImageTargetTexStorageEXT", "the texture gets another format", NULL);
-    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, texture);
-    if (door_glCheckFramebufferStatus(door, GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+    gl_attach_texture(door, GL_READ_FRAMEBUFFER, texture);
+    if (door_glCheckFramebufferStatus(door, GL_READ_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
         door_fail(door, "glCheckFramebufferStatus", "GL cannot render to the texture", NULL);
     /* On a render node, Mesa's software driver imports what it then has no right to map. */
-    uint8_t texel[MAX_TEXEL_SIZE] = {0};
-    door_glTexSubImage2D(door, GL_TEXTURE_2D, 0, 0, 0, 1, 1, gl_format(format).format, gl_format(format).type, texel);
+    uint8_t texel[4];
+    door_glReadPixels(door, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, texel);
     door_glGetError(door);
     door_glFinish(door);
     uint32_t stride = 0;
@@ -105,9 +101,9 @@ static bool allocation_works(Device *device, struct gbm_device *gbm, Format form
         dma_buf_sync(door, &buffer, DMA_BUF_SYNC_END | DMA_BUF_SYNC_RW);
     }
     bool refused = door_recover(door);
-    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, 0);
-    door_glDeleteTextures(door, 1, &texture);
     door->forgiving = true;
+    gl_attach_texture(door, GL_READ_FRAMEBUFFER, 0);
+    door_glDeleteTextures(door, 1, &texture);
     if (image)
         door_eglDestroyImage(door, gl_display(device), image);
     dma_buf_destroy(door, &buffer);
@@ -139,28 +135,12 @@ static FormatSet try_formats(Device *device, Allocator *allocator, FormatSet wan
     return shared;
 }
 
-/* The render node comes first, since more users may open it. Either may be NULL. */
-static void find_nodes_of_display(Device *device, const char *paths[2]) {
-    Door *door = device->door;
-    EGLAttrib attribute = 0;
-    if (!epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_device_query") &&
-        !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_device_base"))
-        return;
-    door_eglQueryDisplayAttribEXT(door, gl_display(device), EGL_DEVICE_EXT, &attribute);
-    EGLDeviceEXT egl = (EGLDeviceEXT)attribute;
-    const char *extensions = door_eglQueryDeviceStringEXT(door, egl, EGL_EXTENSIONS);
-    if (epoxy_extension_in_string(extensions, "EGL_EXT_device_drm_render_node"))
-        paths[0] = door_eglQueryDeviceStringEXT(door, egl, EGL_DRM_RENDER_NODE_FILE_EXT);
-    if (epoxy_extension_in_string(extensions, "EGL_EXT_device_drm"))
-        paths[1] = door_eglQueryDeviceStringEXT(door, egl, EGL_DRM_DEVICE_FILE_EXT);
-}
-
 /* Allocates only on the display's own device: between two, nothing says which layouts are shared.
  */
 static FormatSet try_nodes(Device *device, Allocator *allocator, FormatSet wanted) {
     Door *door = device->door;
-    const char *paths[2] = {0};
-    find_nodes_of_display(device, paths);
+    /* The render node comes first, since more users may open it. */
+    const char *paths[] = {gl_drm_node(device, true), gl_drm_node(device, false)};
     if (!paths[0] && !paths[1])
         door_fail(door, "EGL", "the display has no DRM node",
                   "choose another --gl-device or --gl-platform");
@@ -197,7 +177,7 @@ static void open_bridge(Device *device, Flavour *flavour) {
     Allocators *all = device->bridged[BRIDGE_DMA_BUF];
     GlNative native = gl_native(device, device->gl->current);
     Allocator *allocator = &all->of[native.platform][native.profile];
-
+    *allocator = (Allocator){gl_gbm_device(device)};
     FormatSet shared =
         (allocator->gbm ? try_formats : try_nodes)(device, allocator, flavour->formats);
     FormatSet mapped =

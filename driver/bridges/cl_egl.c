@@ -1,7 +1,143 @@
-#include "driver/backend.h"
+/* cl-egl: an OpenCL image over a texture's EGLImage. Nothing orders it implicitly (CLEGL-2). */
+#include "driver/cl/sharing.h"
 
-static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
-    door_fail(device->door, "cl-egl", "this build cannot run it", NULL);
+static bool find_calls(Device *device) {
+    Door *door = device->door;
+    cl_platform_id platform = device->cl->platform;
+    return cl_has_extension(device, "cl_khr_egl_image") &&
+           cl_call_find(door, platform, &call_clCreateFromEGLImageKHR) &&
+           cl_call_find(door, platform, &call_clEnqueueAcquireEGLObjectsKHR) &&
+           cl_call_find(door, platform, &call_clEnqueueReleaseEGLObjectsKHR);
 }
 
-const BridgeBackend cl_egl_bridge = {.open = open_bridge};
+/* EGLImages need no context that was made from GL's, but events made from fences may (CLEGL-4). */
+static ClContext *choose_context(Device *device) {
+    ClContext *context = cl_context_from_gl(device, device->gl->current, 0);
+    if (!door_recover(device->door))
+        return context;
+    GlNative native = gl_native(device, device->gl->current);
+    device->cl->refuses_gl[native.platform][native.profile] = true;
+    return cl_context_at(device, 0);
+}
+
+static bool takes_fences(ClProbe *probe) {
+    Door *door = probe->door;
+    EGLDisplay display = gl_display(probe->device);
+    cl_int status = 0;
+    if (!cl_has_extension(probe->device, "cl_khr_egl_event") ||
+        !cl_call_find(door, probe->device->cl->platform, &call_clCreateEventFromEGLSyncKHR))
+        return false;
+    EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_FENCE, NULL);
+    door_glFlush(door);
+    probe->linked =
+        door_clCreateEventFromEGLSyncKHR(door, probe->context->handle, fence, display, &status);
+    cl_probe_pass(probe);
+    bool works = cl_probe_succeeded(probe);
+    if (fence)
+        door_eglDestroySync(door, display, fence);
+    return works;
+}
+
+/* If it works, also tries the links between events and syncs, unless `linking` is NULL. */
+static bool shares(ClProbe *probe, Format format, Access access, Flavour *linking) {
+    Door *door = probe->door;
+    EGLDisplay display = gl_display(probe->device);
+    cl_int status = 0;
+    GLuint texture = cl_probe_texture(probe, format);
+    EGLImage image = gl_export_texture(probe->device, texture);
+    probe->object = door_clCreateFromEGLImageKHR(door, probe->context->handle, display, image,
+                                                 cl_access_flags(access), NULL, &status);
+    bool kept = cl_probe_has_format(probe, format);
+    if (linking)
+        cl_probe_pass(probe);
+    bool works = cl_probe_succeeded(probe) && kept;
+    if (works && linking) {
+        linking->abilities |= takes_fences(probe) ? ABLE(CL_EVENT_FROM_EGL) : 0;
+        linking->abilities |= cl_probe_egl_sync(probe) ? ABLE(EGL_SYNC_FROM_CL) : 0;
+    }
+    cl_probe_drop(probe);
+    if (image)
+        door_eglDestroyImage(door, display, image);
+    door_glDeleteTextures(door, 1, &texture);
+    return works;
+}
+
+static void open_bridge(Device *device, Flavour *flavour) {
+    Door *door = device->door;
+    if (!find_calls(device))
+        door_fail(door, "clCreateFromEGLImageKHR", "the OpenCL device lacks cl_khr_egl_image",
+                  "it takes a driver that has it, as those of many embedded GPUs do");
+    if (door->failed)
+        return;
+    ClProbe probe = {device, door, choose_context(device), door_clEnqueueAcquireEGLObjectsKHR,
+                     door_clEnqueueReleaseEGLObjectsKHR};
+    FormatSet possible = flavour->formats & device->description.capabilities.apis[API_CL].formats;
+    FormatSet readable = 0;
+    FormatSet writable = 0;
+    for (Format format = 0; format < FORMAT_COUNT && !door->failed; format++) {
+        if (!(possible >> format & 1U) ||
+            !shares(&probe, format, ACCESS_READ_ONLY, readable ? NULL : flavour))
+            continue;
+        readable |= (FormatSet)1 << format;
+        if (shares(&probe, format, ACCESS_READ_WRITE, NULL) &&
+            shares(&probe, format, ACCESS_WRITE_ONLY, NULL))
+            writable |= (FormatSet)1 << format;
+    }
+    /* Only reading has to work (CLEGL-1). Where writing does, it must for every format kept. */
+    flavour->shared_formats[BRIDGE_CL_EGL] = writable ? writable : readable;
+    flavour->abilities |= writable ? ABLE(WRITABLE_CL_EGL) : 0;
+    if (!readable)
+        door_fail(door, "clCreateFromEGLImageKHR", "it takes no texture's EGLImage as it is",
+                  "OpenGL and OpenCL must be on the same GPU");
+}
+
+static void share(Lane *lane, uint32_t index) {
+    EGLImage image = gl_image_of(lane, index);
+    cl_int status = 0;
+    cl_enter_home(lane, index);
+    door_glFinish(lane->door);
+    lane->cl->objects[index] = door_clCreateFromEGLImageKHR(
+        lane->door, cl_home(lane, index)->context->handle, gl_lane_display(lane), image,
+        cl_access_flags(lane->program->objects[index].access), NULL, &status);
+}
+
+static void acquire(Lane *lane, const Operation *operation) {
+    cl_transfer(lane, operation, door_clEnqueueAcquireEGLObjectsKHR);
+}
+
+static void release(Lane *lane, const Operation *operation) {
+    cl_transfer(lane, operation, door_clEnqueueReleaseEGLObjectsKHR);
+}
+
+static void wait_for_fence(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    cl_int status = 0;
+    gl_enter(lane, program_gl_partner(lane->program, step->timeline));
+    cl_wait_for(lane, step,
+                door_clCreateEventFromEGLSyncKHR(
+                    lane->door, lane->cl->timelines[step->timeline].context->handle,
+                    lane->gl->fences[step->sync].egl, gl_lane_display(lane), &status));
+}
+
+static void wait_for_event(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    gl_enter(lane, step->timeline);
+    cl_wait_in_egl(lane->device, lane->cl->events[step->sync],
+                   action_has(step->action, TRAIT_BLOCKS));
+}
+
+static void unshare_image(Lane *lane, uint32_t object) {
+    cl_unshare(lane, object, door_clEnqueueReleaseEGLObjectsKHR);
+}
+
+static Performer *const performers[ACTION_COUNT] = {
+    [CL_ACQUIRE_EGL] = acquire,
+    [CL_RELEASE_EGL] = release,
+    [CL_WAIT_EGL_LIST] = wait_for_fence,
+    [CL_WAIT_EGL_HOST] = wait_for_fence,
+    [GL_WAIT_CL_EGL_DEVICE] = wait_for_event,
+    [GL_WAIT_CL_EGL_HOST] = wait_for_event,
+};
+
+const BridgeBackend cl_egl_bridge = {
+    .open = open_bridge, .share = share, .performers = performers, .unshare = unshare_image};

@@ -1,7 +1,181 @@
-#include "driver/backend.h"
+/* cl-gl: GL buffers and textures in an OpenCL context that was made from their share group. */
+#include "driver/cl/sharing.h"
 
-static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
-    door_fail(device->door, "cl-gl", "this build cannot run it", NULL);
+#include <stdio.h>
+
+enum { PROBE_BYTES = 64 };
+/* An hour. The watchdog judges hangs, and drivers may overflow on the largest time-out. */
+#define WAIT_NANOSECONDS ((GLuint64)3600 * 1000 * 1000 * 1000)
+
+static void wait_in_gl(Door *door, cl_context context, cl_event event, bool on_host) {
+    GLsync sync = door_glCreateSyncFromCLeventARB(door, context, event, 0);
+    if (!sync)
+        return;
+    if (on_host) {
+        GLenum result = door_glClientWaitSync(door, sync, 0, WAIT_NANOSECONDS);
+        if (result != GL_ALREADY_SIGNALED && result != GL_CONDITION_SATISFIED)
+            door_fail(door, "glClientWaitSync",
+                      result == GL_TIMEOUT_EXPIRED ? "GL_TIMEOUT_EXPIRED" : "GL_WAIT_FAILED", NULL);
+    } else {
+        door_glWaitSync(door, sync, 0, GL_TIMEOUT_IGNORED);
+    }
+    /* A wait that has been issued outlives its sync (LIFE-2). */
+    door->forgiving = true;
+    door_glDeleteSync(door, sync);
+    door->forgiving = false;
 }
 
-const BridgeBackend cl_gl_bridge = {.open = open_bridge};
+static bool takes_fences(ClProbe *probe) {
+    Door *door = probe->door;
+    cl_int status = 0;
+    if (!cl_has_extension(probe->device, "cl_khr_gl_event") ||
+        !cl_call_find(door, probe->device->cl->platform, &call_clCreateEventFromGLsyncKHR))
+        return false;
+    GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    door_glFlush(door);
+    probe->linked = door_clCreateEventFromGLsyncKHR(door, probe->context->handle, fence, &status);
+    cl_probe_pass(probe);
+    bool works = cl_probe_succeeded(probe);
+    door_glDeleteSync(door, fence);
+    return works;
+}
+
+static bool gives_fences(ClProbe *probe) {
+    if (!epoxy_has_gl_extension("GL_ARB_cl_event"))
+        return false;
+    cl_probe_pass(probe);
+    wait_in_gl(probe->door, probe->context->handle, probe->released, false);
+    return cl_probe_succeeded(probe);
+}
+
+static void try_buffer(ClProbe *probe, Flavour *flavour) {
+    Door *door = probe->door;
+    GLuint buffer = 0;
+    cl_int status = 0;
+    door_glGenBuffers(door, 1, &buffer);
+    door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, buffer);
+    door_glBufferData(door, GL_COPY_WRITE_BUFFER, PROBE_BYTES, NULL, GL_DYNAMIC_COPY);
+    door_glFinish(door);
+    probe->object =
+        door_clCreateFromGLBuffer(door, probe->context->handle, CL_MEM_READ_WRITE, buffer, &status);
+    cl_probe_pass(probe);
+    cl_probe_settle(probe);
+    if (!door->failed) {
+        flavour->abilities |= takes_fences(probe) ? ABLE(CL_GL_EVENT) : 0;
+        flavour->abilities |= gives_fences(probe) ? ABLE(GL_SYNC_FROM_CL) : 0;
+        flavour->abilities |= cl_probe_egl_sync(probe) ? ABLE(EGL_SYNC_FROM_CL) : 0;
+    }
+    cl_probe_drop(probe);
+    door->forgiving = true;
+    door_glDeleteBuffers(door, 1, &buffer);
+    door->forgiving = false;
+}
+
+static bool shares_format(ClProbe *probe, Format format) {
+    cl_int status = 0;
+    GLuint texture = cl_probe_texture(probe, format);
+    probe->object = door_clCreateFromGLTexture(
+        probe->door, probe->context->handle, CL_MEM_READ_WRITE, GL_TEXTURE_2D, 0, texture, &status);
+    bool kept = cl_probe_has_format(probe, format);
+    bool works = cl_probe_succeeded(probe);
+    cl_probe_drop(probe);
+    door_glDeleteTextures(probe->door, 1, &texture);
+    return kept && works;
+}
+
+/* The extension string decides nothing: NVIDIA shares without listing cl_khr_gl_sharing. */
+static void open_bridge(Device *device, Flavour *flavour) {
+    Door *door = device->door;
+    if (door->failed)
+        return;
+    ClProbe probe = {device, door, cl_context_from_gl(device, device->gl->current, 0),
+                     door_clEnqueueAcquireGLObjects, door_clEnqueueReleaseGLObjects};
+    if (!door->failed)
+        try_buffer(&probe, flavour);
+    if (door->failed)
+        snprintf(door->failure.detail, sizeof door->failure.detail,
+                 "it takes an OpenCL driver with cl_khr_gl_sharing, on the same GPU as OpenGL");
+    FormatSet possible = flavour->formats & device->description.capabilities.apis[API_CL].formats;
+    for (Format format = 0; format < FORMAT_COUNT && !door->failed; format++)
+        if (possible >> format & 1U && shares_format(&probe, format))
+            flavour->shared_formats[BRIDGE_CL_GL] |= (FormatSet)1 << format;
+}
+
+static void check_identity(Door *door, cl_mem shared, Kind kind, GLuint name) {
+    cl_gl_object_type type = 0;
+    cl_GLuint found = 0;
+    door_clGetGLObjectInfo(door, shared, &type, &found);
+    if (type != (kind == KIND_BUFFER ? CL_GL_OBJECT_BUFFER : CL_GL_OBJECT_TEXTURE2D))
+        door_fail(door, "clGetGLObjectInfo", "it names another type of object", NULL);
+    if (found != name)
+        door_fail(door, "clGetGLObjectInfo", "it names another object", NULL);
+    if (kind == KIND_BUFFER)
+        return;
+    cl_GLenum target = 0;
+    cl_GLint level = -1;
+    door_clGetGLTextureInfo(door, shared, CL_GL_TEXTURE_TARGET, sizeof target, &target, NULL);
+    door_clGetGLTextureInfo(door, shared, CL_GL_MIPMAP_LEVEL, sizeof level, &level, NULL);
+    if (target != GL_TEXTURE_2D || level != 0)
+        door_fail(door, "clGetGLTextureInfo", "it names another target or level", NULL);
+}
+
+static void share(Lane *lane, uint32_t index) {
+    Door *door = lane->door;
+    const Object *object = &lane->program->objects[index];
+    cl_context context = cl_home(lane, index)->context->handle;
+    cl_mem_flags flags = cl_access_flags(object->access);
+    GLuint name = gl_name(lane, object->home[API_GL], index);
+    cl_int status = 0;
+    cl_enter_home(lane, index);
+    /* OpenCL takes the size and format that GL has got to (CLGL-1). */
+    door_glFinish(door);
+    lane->cl->objects[index] =
+        object->kind == KIND_BUFFER
+            ? door_clCreateFromGLBuffer(door, context, flags, name, &status)
+            : door_clCreateFromGLTexture(door, context, flags, GL_TEXTURE_2D, 0, name, &status);
+    check_identity(door, lane->cl->objects[index], object->kind, name);
+}
+
+static void acquire(Lane *lane, const Operation *operation) {
+    cl_transfer(lane, operation, door_clEnqueueAcquireGLObjects);
+}
+
+static void release(Lane *lane, const Operation *operation) {
+    cl_transfer(lane, operation, door_clEnqueueReleaseGLObjects);
+}
+
+static void wait_for_fence(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    cl_int status = 0;
+    gl_enter(lane, program_gl_partner(lane->program, step->timeline));
+    cl_wait_for(lane, step,
+                door_clCreateEventFromGLsyncKHR(lane->door,
+                                                lane->cl->timelines[step->timeline].context->handle,
+                                                lane->gl->fences[step->sync].gl, &status));
+}
+
+static void wait_for_event(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    gl_enter(lane, step->timeline);
+    wait_in_gl(lane->door, lane->cl->event_contexts[step->sync], lane->cl->events[step->sync],
+               action_has(step->action, TRAIT_BLOCKS));
+}
+
+static void unshare_object(Lane *lane, uint32_t object) {
+    cl_unshare(lane, object, door_clEnqueueReleaseGLObjects);
+}
+
+/* Waits through EGL syncs are cl-egl's, whichever bridge released the object. */
+static Performer *const performers[ACTION_COUNT] = {
+    [CL_ACQUIRE_GL] = acquire,
+    [CL_RELEASE_GL] = release,
+    [CL_ACQUIRE_GL_IMPLICIT] = acquire,
+    [CL_RELEASE_GL_IMPLICIT] = release,
+    [CL_WAIT_GL_LIST] = wait_for_fence,
+    [CL_WAIT_GL_HOST] = wait_for_fence,
+    [GL_WAIT_CL_DEVICE] = wait_for_event,
+    [GL_WAIT_CL_HOST] = wait_for_event,
+};
+
+const BridgeBackend cl_gl_bridge = {
+    .open = open_bridge, .share = share, .performers = performers, .unshare = unshare_object};

@@ -49,13 +49,18 @@ const char *cl_error(Failing failing __attribute__((unused)), int code) {
     static __typeof__(&(name)) entry_##name;                                                       \
     DEFINE_CALL(type, call_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
                 __VA_ARGS__)
+#define EXTENSION CALL
 #include "driver/cl/calls.def"
 #undef CALL
+#undef EXTENSION
 
 bool cl_calls_load(Problem *problem) {
     static const EntryPoint entries[] = {
 #define CALL(type, name, ...) {#name, &entry_##name},
+#define EXTENSION(...)
 #include "driver/cl/calls.def"
+#undef CALL
+#undef EXTENSION
     };
     return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), problem);
 }
@@ -69,4 +74,16 @@ bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entrie
         memcpy(entries[i].pointer, &address, sizeof address);
     }
     return true;
+}
+
+bool cl_call_find(Door *door, cl_platform_id platform, const Call *call) {
+    static const EntryPoint entries[] = {
+#define CALL(...)
+#define EXTENSION(type, name, ...) {#name, &entry_##name},
+#include "driver/cl/calls.def"
+    };
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if (strcmp(entries[i].symbol, call->name) == 0)
+            return cl_calls_find(door, platform, &entries[i], 1);
+    return false;
 }

@@ -19,11 +19,16 @@ typedef void(CL_CALLBACK *ClContextNotify)(const char *, const void *, size_t, v
 bool cl_calls_load(Problem *problem);
 
 #define CALL(type, name, failing, ...) DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)
+#define EXTENSION CALL
 #include "driver/cl/calls.def"
 #undef CALL
+#undef EXTENSION
 
-/* For tables of extension functions, which belong to a platform. Such a table defines its calls
- * with cl_error, and makes none until cl_calls_find has found them all. A loader may offer a
+/* Finds the function of an EXTENSION row, which may not be called until this has succeeded. */
+bool cl_call_find(Door *door, cl_platform_id platform, const Call *call);
+
+/* For other tables of extension functions, which belong to a platform. Such a table defines its
+ * calls with cl_error, and makes none until cl_calls_find has found them all. A loader may offer a
  * function that the driver lacks, so ask cl_has_extension first. */
 const char *cl_error(Failing failing, int code);
 bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entries, size_t count);

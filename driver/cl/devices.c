@@ -124,6 +124,15 @@ ClContext *cl_context_at(Device *device, size_t index) {
     return context;
 }
 
+cl_command_queue cl_queue_at(Device *device, ClContext *context, QueueSet set, size_t rank) {
+    cl_command_queue *queue = &context->queues[set][rank];
+    cl_int status = 0;
+    if (!*queue)
+        *queue = door_clCreateCommandQueue(device->door, context->handle, device->cl->handle, 0,
+                                           &status);
+    return *queue;
+}
+
 cl_image_format cl_format(Format format) {
     /* By half the number of channels, or of bytes. */
     static const cl_channel_order orders[] = {CL_R, CL_RG, CL_RGBA};

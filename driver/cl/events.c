@@ -4,8 +4,12 @@
 #include "driver/gates.h"
 
 static void release(Door *door, cl_event *event) {
+    /* Also after a failure, or the event would leak. */
+    bool forgiving = door->forgiving;
+    door->forgiving = true;
     if (*event)
         door_clReleaseEvent(door, *event);
+    door->forgiving = forgiving;
     *event = NULL;
 }
 
@@ -33,19 +37,29 @@ void cl_signal(Lane *lane, const Operation *operation) {
     release(lane->door, event);
     door_clRetainEvent(lane->door, timeline->last);
     *event = lane->door->failed ? NULL : timeline->last;
+    lane->cl->event_contexts[operation->step.sync] = timeline->context->handle;
+}
+
+void cl_wait_for(Lane *lane, const Step *wait, cl_event event) {
+    ClTimeline *timeline = &lane->cl->timelines[wait->timeline];
+    if (action_has(wait->action, TRAIT_BLOCKS)) {
+        door_clWaitForEvents(lane->door, 1, &event);
+        release(lane->door, &event);
+        return;
+    }
+    timeline->waits = memory_reserve(timeline->waits, &timeline->wait_capacity,
+                                     timeline->wait_count + 1, sizeof(cl_event));
+    timeline->waits[timeline->wait_count++] = event;
 }
 
 void cl_wait(Lane *lane, const Operation *operation) {
-    ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
     cl_event event = lane->cl->events[operation->step.sync];
     if (operation->step.action == CL_WAIT_HOST) {
         door_clWaitForEvents(lane->door, 1, &event);
         return;
     }
     door_clRetainEvent(lane->door, event);
-    timeline->waits = memory_reserve(timeline->waits, &timeline->wait_capacity,
-                                     timeline->wait_count + 1, sizeof(cl_event));
-    timeline->waits[timeline->wait_count++] = event;
+    cl_wait_for(lane, &operation->step, event);
     if (operation->step.action == CL_WAIT_BARRIER) {
         ClCommand command = cl_command_begin(lane, operation);
         door_clEnqueueBarrierWithWaitList(QUEUE(command), WAIT_LIST(command));

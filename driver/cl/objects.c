@@ -9,17 +9,15 @@ static void begin(Lane *lane) {
     lane->cl = memory_zeroed(1, sizeof *lane->cl);
     lane->cl->objects = memory_zeroed(lane->program->object_count, sizeof(cl_mem));
     lane->cl->events = memory_zeroed(lane->program->sync_count, sizeof(cl_event));
+    lane->cl->event_contexts = memory_zeroed(lane->program->sync_count, sizeof(cl_context));
 }
 
 static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
     ClTimeline *timeline = &lane->cl->timelines[index];
-    ClContext *context = cl_context_at(lane->device, lane->program->timelines[index].context);
-    cl_command_queue *queue = &context->queues[lane->set][lane_rank(lane, index)];
+    ClContext *context = cl_context_of(lane, index);
     cl_int status = 0;
-    if (!*queue)
-        *queue = door_clCreateCommandQueue(lane->door, context->handle, lane->device->cl->handle, 0,
-                                           &status);
-    *timeline = (ClTimeline){context, *queue};
+    *timeline = (ClTimeline){context,
+                             cl_queue_at(lane->device, context, lane->set, lane_rank(lane, index))};
     cl_prepare_launches(lane, index);
     if (size)
         timeline->log = door_clCreateBuffer(lane->door, context->handle, CL_MEM_COPY_HOST_PTR, size,
@@ -120,6 +118,7 @@ static void end(Lane *lane) {
     }
     free(cl->objects);
     free(cl->events);
+    free(cl->event_contexts);
     free(cl);
     lane->cl = NULL;
 }

@@ -27,6 +27,8 @@ typedef struct ClDevice {
     cl_bool has_images;
     int major_version;
     ClContext contexts[MAX_CONTEXTS];
+    struct ClPartner *partners;                     /* the contexts that were made from GL's */
+    bool refuses_gl[PLATFORM_COUNT][PROFILE_COUNT]; /* so that cl-egl uses plain contexts */
 } ClDevice;
 
 typedef struct {
@@ -41,7 +43,8 @@ typedef struct {
 typedef struct ClLane {
     ClTimeline timelines[MAX_TIMELINES];
     cl_mem *objects;
-    cl_event *events; /* by sync */
+    cl_event *events;           /* by sync */
+    cl_context *event_contexts; /* the same */
 } ClLane;
 
 /* The arguments that start and end every clEnqueue call. */
@@ -76,6 +79,8 @@ void cl_open(Device *device, int index);
 bool cl_has_extension(Device *device, const char *name);
 /* Creates the context on first use. */
 ClContext *cl_context_at(Device *device, size_t index);
+/* The same for a queue. */
+cl_command_queue cl_queue_at(Device *device, ClContext *context, QueueSet set, size_t rank);
 cl_image_format cl_format(Format format);
 
 /* kernels.c */
@@ -89,8 +94,13 @@ Performer cl_launch;
 ClCommand cl_command_begin(Lane *lane, const Operation *operation);
 void cl_command_end(const ClCommand *command);
 Performer cl_signal, cl_wait, cl_stall;
+/* Waits as the step says, on the host or before the next command, and takes over the event. */
+void cl_wait_for(Lane *lane, const Step *wait, cl_event event);
 void cl_drain(Lane *lane, uint8_t timeline);
 void cl_release_events(Lane *lane);
+
+/* sharing.c: a timeline's context, which is made from a GL context if it shares with one. */
+ClContext *cl_context_of(Lane *lane, uint8_t timeline);
 
 /* steps.c */
 extern Performer *const cl_performers[ACTION_COUNT];

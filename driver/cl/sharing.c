@@ -1,0 +1,166 @@
+#include "driver/cl/sharing.h"
+
+#include "base/memory.h"
+
+enum { PROBE_SIDE = 4 };
+
+typedef struct ClPartner {
+    const GlContext *gl;
+    ClContext contexts[MAX_CONTEXTS];
+    struct ClPartner *next;
+} ClPartner;
+
+static ClPartner *partner_of(ClDevice *cl, const GlContext *gl) {
+    ClPartner **link = &cl->partners;
+    while (*link && (*link)->gl != gl)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = memory_zeroed(1, sizeof **link);
+        (*link)->gl = gl;
+    }
+    return *link;
+}
+
+ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index) {
+    ClDevice *cl = device->cl;
+    ClContext *context = &partner_of(cl, gl)->contexts[index];
+    if (context->handle || device->door->failed)
+        return context;
+    GlNative native = gl_native(device, gl);
+    cl_context_properties properties[] = {
+        CL_GL_CONTEXT_KHR,
+        (cl_context_properties)native.context,
+        native.platform == PLATFORM_GLX ? CL_GLX_DISPLAY_KHR : CL_EGL_DISPLAY_KHR,
+        (cl_context_properties)native.display,
+        CL_CONTEXT_PLATFORM,
+        (cl_context_properties)cl->platform,
+        0,
+    };
+    cl_int status = 0;
+    context->handle =
+        door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
+    return context;
+}
+
+ClContext *cl_context_of(Lane *lane, uint8_t timeline) {
+    const Program *program = lane->program;
+    uint8_t partner = program_gl_partner(program, timeline);
+    size_t index = program->timelines[timeline].context;
+    if (partner == NO_TIMELINE || lane->device->cl->refuses_gl[lane->platform][program->profile])
+        return cl_context_at(lane->device, index);
+    gl_enter(lane, partner);
+    return cl_context_from_gl(lane->device, lane->gl->contexts[partner], index);
+}
+
+void cl_enter_home(Lane *lane, uint32_t object) {
+    gl_enter(lane, lane->program->objects[object].home[API_GL]);
+}
+
+void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer) {
+    const Step *step = &operation->step;
+    uint32_t object = step->target.object;
+    cl_enter_home(lane, object);
+    ClCommand command = cl_command_begin(lane, operation);
+    transfer(QUEUE(command), 1, &lane->cl->objects[object], WAIT_LIST(command));
+    lane_hand_over(lane, object, actions[step->action].verb == VERB_ACQUIRE ? API_CL : API_GL);
+    cl_command_end(&command);
+    if (action_has(step->action, TRAIT_FLUSHES))
+        door_clFlush(QUEUE(command));
+}
+
+void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release) {
+    cl_mem *shared = &lane->cl->objects[object];
+    if (!*shared)
+        return;
+    cl_enter_home(lane, object);
+    if (lane->owners[object] == API_CL) {
+        release(lane->door, cl_home(lane, object)->queue, 1, shared, NO_WAIT_LIST);
+        cl_drain(lane, lane->program->objects[object].home[API_CL]);
+    }
+    /* An event can hold on to its command's objects, which must go before GL's do (LIFE-6). */
+    cl_release_events(lane);
+    door_clReleaseMemObject(lane->door, *shared);
+    *shared = NULL;
+}
+
+void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
+    Door *door = device->door;
+    EGLDisplay display = gl_display(device);
+    const EGLAttrib attributes[] = {EGL_CL_EVENT_HANDLE, (EGLAttrib)event, EGL_NONE};
+    EGLSync sync = door_eglCreateSync(door, display, EGL_SYNC_CL_EVENT, attributes);
+    if (!sync)
+        return;
+    if (!on_host)
+        door_eglWaitSync(door, display, sync, 0);
+    else if (door_eglClientWaitSync(door, display, sync, 0, EGL_FOREVER) != EGL_CONDITION_SATISFIED)
+        door_fail(door, "eglClientWaitSync", "EGL_TIMEOUT_EXPIRED", NULL);
+    /* A wait that has been issued outlives its sync (LIFE-2). */
+    door->forgiving = true;
+    door_eglDestroySync(door, display, sync);
+    door->forgiving = false;
+}
+
+GLuint cl_probe_texture(const ClProbe *probe, Format format) {
+    GLuint texture = gl_new_texture(probe->door);
+    door_glTexStorage2D(probe->door, GL_TEXTURE_2D, 1, gl_format(format).internal, PROBE_SIDE,
+                        PROBE_SIDE);
+    door_glFinish(probe->door);
+    door_glGetError(probe->door);
+    return texture;
+}
+
+/* A driver may swap the channels, and raw transfers then differ from GL's (FMT-3). */
+bool cl_probe_has_format(const ClProbe *probe, Format format) {
+    cl_image_format found = {0};
+    cl_image_format wanted = cl_format(format);
+    door_clGetImageInfo(probe->door, probe->object, CL_IMAGE_FORMAT, sizeof found, &found, NULL);
+    return found.image_channel_order == wanted.image_channel_order &&
+           found.image_channel_data_type == wanted.image_channel_data_type;
+}
+
+void cl_probe_pass(ClProbe *probe) {
+    cl_command_queue queue = cl_queue_at(probe->device, probe->context, SET_FOCUS, 0);
+    probe->acquire(probe->door, queue, 1, &probe->object, probe->linked != NULL,
+                   probe->linked ? &probe->linked : NULL, NULL);
+    probe->release(probe->door, queue, 1, &probe->object, 0, NULL, &probe->released);
+    door_clFlush(probe->door, queue);
+}
+
+void cl_probe_settle(ClProbe *probe) {
+    Door *door = probe->door;
+    door->forgiving = true;
+    if (probe->released) {
+        door_clFinish(door, cl_queue_at(probe->device, probe->context, SET_FOCUS, 0));
+        door_clReleaseEvent(door, probe->released);
+    }
+    if (probe->linked)
+        door_clReleaseEvent(door, probe->linked);
+    probe->released = probe->linked = NULL;
+    door_glFinish(door);
+    door_glGetError(door);
+    door->forgiving = false;
+}
+
+bool cl_probe_succeeded(ClProbe *probe) {
+    cl_probe_settle(probe);
+    return !door_recover(probe->door);
+}
+
+bool cl_probe_egl_sync(ClProbe *probe) {
+    EGLDisplay display = gl_display(probe->device);
+    if (display == EGL_NO_DISPLAY ||
+        !epoxy_extension_in_string(door_eglQueryString(probe->door, display, EGL_EXTENSIONS),
+                                   "EGL_KHR_cl_event2"))
+        return false;
+    cl_probe_pass(probe);
+    cl_wait_in_egl(probe->device, probe->released, false);
+    return cl_probe_succeeded(probe);
+}
+
+void cl_probe_drop(ClProbe *probe) {
+    probe->door->forgiving = true;
+    if (probe->object)
+        door_clReleaseMemObject(probe->door, probe->object);
+    probe->door->forgiving = false;
+    probe->object = NULL;
+}

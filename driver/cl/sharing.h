@@ -1,0 +1,47 @@
+/* What cl-gl and cl-egl have in common: contexts made from GL's, acquires and releases, EGL syncs
+ * made from events, and finding out which of these work. */
+#pragma once
+
+#include "driver/cl/state.h"
+#include "driver/gl/state.h"
+
+/* The door_ function of an acquire or a release. */
+typedef cl_int ClTransfer(Door *door, cl_command_queue queue, cl_uint count, const cl_mem *objects,
+                          cl_uint wait_count, const cl_event *waits, cl_event *event);
+
+/* Creates it on first use, for which the GL context is current. */
+ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index);
+/* Makes the object's home GL context current. */
+void cl_enter_home(Lane *lane, uint32_t object);
+/* Performs an acquire or release step. */
+void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer);
+/* Gives the object back if it is still acquired, and lets go of it. */
+void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release);
+/* Waits for a release's event through an EGL sync, in the current GL context or on the host. */
+void cl_wait_in_egl(Device *device, cl_event event, bool on_host);
+
+/* A trial of a bridge, in the current GL context. It judges no data: wrong data is a finding, and
+ * no reason to turn a bridge off. */
+typedef struct {
+    Device *device;
+    Door *door;
+    ClContext *context;
+    ClTransfer *acquire, *release;
+    cl_mem object;
+    cl_event linked;   /* made from a fence, for the acquire to wait for; may be NULL */
+    cl_event released; /* of the last release */
+} ClProbe;
+
+/* A complete, small texture that GL has finished making. The caller deletes it. */
+GLuint cl_probe_texture(const ClProbe *probe, Format format);
+bool cl_probe_has_format(const ClProbe *probe, Format format);
+/* Acquires and releases the object, and flushes. */
+void cl_probe_pass(ClProbe *probe);
+/* Waits for the pass and drops its events. The door stays as it is. */
+void cl_probe_settle(ClProbe *probe);
+/* The same, and then says whether all went well, and opens the door again. */
+bool cl_probe_succeeded(ClProbe *probe);
+/* Whether EGL can wait for a release of the object. */
+bool cl_probe_egl_sync(ClProbe *probe);
+/* Releases the object, if there is one. */
+void cl_probe_drop(ClProbe *probe);

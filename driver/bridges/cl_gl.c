@@ -4,21 +4,15 @@
 #include <stdio.h>
 
 enum { PROBE_BYTES = 64 };
-/* An hour. The watchdog judges hangs, and drivers may overflow on the largest time-out. */
-#define WAIT_NANOSECONDS ((GLuint64)3600 * 1000 * 1000 * 1000)
 
 static void wait_in_gl(Door *door, cl_context context, cl_event event, bool on_host) {
     GLsync sync = door_glCreateSyncFromCLeventARB(door, context, event, 0);
     if (!sync)
         return;
-    if (on_host) {
-        GLenum result = door_glClientWaitSync(door, sync, 0, WAIT_NANOSECONDS);
-        if (result != GL_ALREADY_SIGNALED && result != GL_CONDITION_SATISFIED)
-            door_fail(door, "glClientWaitSync",
-                      result == GL_TIMEOUT_EXPIRED ? "GL_TIMEOUT_EXPIRED" : "GL_WAIT_FAILED", NULL);
-    } else {
+    if (on_host)
+        gl_wait_on_host(door, sync, false);
+    else
         door_glWaitSync(door, sync, 0, GL_TIMEOUT_IGNORED);
-    }
     /* A wait that has been issued outlives its sync (LIFE-2). */
     door->forgiving = true;
     door_glDeleteSync(door, sync);

@@ -90,10 +90,10 @@ void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
     EGLSync sync = door_eglCreateSync(door, display, EGL_SYNC_CL_EVENT, attributes);
     if (!sync)
         return;
-    if (!on_host)
+    if (on_host)
+        gl_wait_on_host_egl(door, display, sync, false);
+    else
         door_eglWaitSync(door, display, sync, 0);
-    else if (door_eglClientWaitSync(door, display, sync, 0, EGL_FOREVER) != EGL_CONDITION_SATISFIED)
-        door_fail(door, "eglClientWaitSync", "EGL_TIMEOUT_EXPIRED", NULL);
     /* A wait that has been issued outlives its sync (LIFE-2). */
     door->forgiving = true;
     door_eglDestroySync(door, display, sync);

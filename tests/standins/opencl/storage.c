@@ -1,0 +1,171 @@
+/* Follows share groups and EGLImages, and reads and writes GL's objects. */
+#include "tests/standins/opencl/standin.h"
+
+#include <stdlib.h>
+
+#define FENCE_NANOSECONDS ((GLuint64)30 * 1000 * 1000 * 1000)
+
+static Map groups, displays; /* by context */
+static Map helpers;          /* by group */
+static Map images;
+
+typedef struct {
+    EGLDisplay display;
+    EGLContext context;
+} Current;
+
+static EGLContext create_context(EGLDisplay display, EGLConfig config, EGLContext share,
+                                 const EGLint *attributes) {
+    EGLContext context = REAL(eglCreateContext)(display, config, share, attributes);
+    if (context) {
+        map_put(&groups, context, share ? group_of_gl(share) : context);
+        map_put(&displays, context, display);
+    }
+    return context;
+}
+
+EGLContext group_of_gl(EGLContext context) {
+    return map_get(&groups, context);
+}
+
+static EGLImage create_image(EGLDisplay display, EGLContext context, EGLenum target,
+                             EGLClientBuffer buffer, const EGLAttrib *attributes) {
+    EGLImage image = REAL(eglCreateImage)(display, context, target, buffer, attributes);
+    if (image && target == EGL_GL_TEXTURE_2D) {
+        GlObject *source = malloc(sizeof *source);
+        *source = (GlObject){group_of_gl(context), (GLuint)(uintptr_t)buffer, true};
+        map_put(&images, image, source);
+    }
+    return image;
+}
+
+static EGLBoolean destroy_image(EGLDisplay display, EGLImage image) {
+    free(map_take(&images, image));
+    return REAL(eglDestroyImage)(display, image);
+}
+
+const GlObject *image_source(EGLImage image) {
+    return map_get(&images, image);
+}
+
+/* Mesa lets desktop GL join a group of ES contexts, so one way of reading serves both. */
+static Current enter(EGLContext group) {
+    static const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
+                                        EGL_NONE};
+    Current before = {eglGetCurrentDisplay(), eglGetCurrentContext()};
+    EGLDisplay display = map_get(&displays, group);
+    if (!map_get(&helpers, group)) {
+        EGLenum api = eglQueryAPI();
+        eglBindAPI(EGL_OPENGL_API);
+        map_put(&helpers, group,
+                REAL(eglCreateContext)(display, EGL_NO_CONFIG_KHR, group, attributes));
+        eglBindAPI(api);
+    }
+    if (!eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, map_get(&helpers, group))) {
+        refuse(0, "cannot join the share group");
+        abort();
+    }
+    REAL(glPixelStorei)(GL_PACK_ALIGNMENT, 1);
+    REAL(glPixelStorei)(GL_UNPACK_ALIGNMENT, 1);
+    before.display = before.context ? before.display : display;
+    return before;
+}
+
+static void leave(Current before) {
+    REAL(glFinish)();
+    if (REAL(glGetError)()) {
+        refuse(0, "a GL object was deleted or changed while it was shared");
+        abort();
+    }
+    eglMakeCurrent(before.display, EGL_NO_SURFACE, EGL_NO_SURFACE, before.context);
+}
+
+static size_t get_level(GLuint texture, GLenum name) {
+    GLint value = 0;
+    REAL(glGetTextureLevelParameteriv)(texture, 0, name, &value);
+    return (size_t)value;
+}
+
+static cl_int describe_texture(GLuint texture, Shape *shape) {
+    /* By half the number of channels, or of bytes. */
+    static const cl_channel_order orders[] = {CL_R, CL_RG, CL_RGBA};
+    static const GLenum normalized[] = {GL_RED, GL_RG, GL_RGBA};
+    static const GLenum integer[] = {GL_RED_INTEGER, GL_RG_INTEGER, GL_RGBA_INTEGER};
+    static const GLenum with_sign[] = {GL_BYTE, GL_SHORT, GL_INT};
+    static const GLenum without_sign[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
+    shape->width = get_level(texture, GL_TEXTURE_WIDTH);
+    shape->height = get_level(texture, GL_TEXTURE_HEIGHT);
+    if (!shape->width)
+        return CL_INVALID_GL_OBJECT;
+    size_t type = get_level(texture, GL_TEXTURE_RED_TYPE);
+    size_t bits = get_level(texture, GL_TEXTURE_RED_SIZE);
+    size_t channels = 1 + (get_level(texture, GL_TEXTURE_GREEN_SIZE) != 0) +
+                      (get_level(texture, GL_TEXTURE_BLUE_SIZE) != 0) +
+                      (get_level(texture, GL_TEXTURE_ALPHA_SIZE) != 0);
+    cl_channel_type first = type == GL_INT                   ? CL_SIGNED_INT8
+                            : type == GL_UNSIGNED_INT        ? CL_UNSIGNED_INT8
+                            : type == GL_UNSIGNED_NORMALIZED ? CL_UNORM_INT8
+                                                             : 0;
+    if (!first || channels == 3 || bits % 8)
+        return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
+    shape->size = shape->width * shape->height * channels * bits / 8;
+    shape->format = (cl_image_format){orders[channels / 2], first + (cl_uint)bits / 16};
+    shape->gl_format = (type == GL_UNSIGNED_NORMALIZED ? normalized : integer)[channels / 2];
+    shape->gl_type = (type == GL_INT ? with_sign : without_sign)[bits / 16];
+    if (shape->gl_format == GL_RGBA && bits == 8 && poses_as("bgra")) {
+        shape->format.image_channel_order = CL_BGRA;
+        shape->gl_format = GL_BGRA;
+    }
+    return CL_SUCCESS;
+}
+
+cl_int storage_describe(GlObject object, Shape *shape) {
+    Current before = enter(object.group);
+    cl_int status = CL_INVALID_GL_OBJECT;
+    if (object.texture && REAL(glIsTexture)(object.name)) {
+        status = describe_texture(object.name, shape);
+    } else if (!object.texture && REAL(glIsBuffer)(object.name)) {
+        GLint64 size = 0;
+        REAL(glGetNamedBufferParameteri64v)(object.name, GL_BUFFER_SIZE, &size);
+        shape->size = (size_t)size;
+        status = size ? CL_SUCCESS : CL_INVALID_GL_OBJECT;
+    }
+    leave(before);
+    return status;
+}
+
+// clang-format off
+void storage_read(GlObject object, const Shape *shape, void *bytes) {
+    Current before = enter(object.group);
+    if (object.texture)
+        REAL(glGetTextureImage)(object.name, 0, shape->gl_format, shape->gl_type,
+                                (GLsizei)shape->size, bytes);
+    else
+        REAL(glGetNamedBufferSubData)(object.name, 0, (GLsizeiptr)shape->size, bytes);
+    leave(before);
+}
+
+void storage_write(GlObject object, const Shape *shape, const void *bytes) {
+    Current before = enter(object.group);
+    if (object.texture)
+        REAL(glTextureSubImage2D)(object.name, 0, 0, 0, (GLsizei)shape->width,
+                                  (GLsizei)shape->height, shape->gl_format, shape->gl_type, bytes);
+    else
+        REAL(glNamedBufferSubData)(object.name, 0, (GLsizeiptr)shape->size, bytes);
+    leave(before);
+}
+// clang-format on
+
+bool storage_await(EGLContext group, GLsync fence) {
+    Current before = enter(group);
+    bool signalled = REAL(glIsSync)(fence) &&
+                     REAL(glClientWaitSync)(fence, 0, FENCE_NANOSECONDS) != GL_TIMEOUT_EXPIRED;
+    leave(before);
+    return signalled;
+}
+
+__attribute__((constructor)) static void plant(void) {
+    eglCreateContext = create_context;
+    eglCreateImage = create_image;
+    eglDestroyImage = destroy_image;
+}

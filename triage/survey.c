@@ -6,6 +6,7 @@
 #include "triage/xvfb.h"
 
 #include <glob.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,10 +16,20 @@ typedef struct {
     unsigned profiles; /* to try, as a bit for each */
 } Surveyor;
 
+/* A trial says there why it left out an optional part. */
+static void show_output(const Worker *worker) {
+    Text output = {0};
+    worker_output(worker, 1 << 16, &output);
+    fputs(text_string(&output), stderr);
+    text_free(&output);
+}
+
 /* False, with the reason, unless the worker did its task. */
 static bool collect(Worker *worker, Problem *reason) {
     Event event = worker_await(worker);
     const Exchange *exchange = worker->exchange;
+    if (getenv("FENCEPOST_VERBOSE"))
+        show_output(worker);
     if (event == EVENT_FINISHED) {
         if (exchange->refused)
             *reason = exchange->problem;

@@ -150,9 +150,13 @@ static void adopt_guess(const Search *search, Explanation *explanation) {
     }
     /* The write was lost, or an earlier one from another timeline landed on top of it. */
     explanation->blamed = guess->writer;
+    uint32_t object = search->seen->region.object;
+    bool seen_there =
+        last_writer(plan, search->seen->time, object, explanation->first_offset) == guess->writer;
     for (uint32_t i = guess->writer; i-- > 0;) {
         const Operation *earlier = &plan->operations[i];
         if (earlier->step.timeline != writing &&
+            (!seen_there || plan_writes_byte(plan, i, object, explanation->first_offset)) &&
             writes_into(earlier, plan->operations[guess->writer].step.target)) {
             explanation->edge = plan_edge_between(plan, guess->object, i, guess->writer);
             return;

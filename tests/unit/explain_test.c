@@ -93,6 +93,19 @@ static void a_log_that_was_never_written_is_stale(void **state) {
     expect_verdict(&scene, CAUSE_STALE, 10, 10, NO_LINE);
 }
 
+static void a_lost_write_is_no_race_with_one_elsewhere(void **state) {
+    (void)state;
+    Scene scene;
+    observe(&scene,
+            "check end\nbuffer b 256\n"
+            "cu0 fill b[224:256]\ncu0 finish\n"
+            "cu1 fill b[32:256]\n" /* 6 */
+            "cu1 check b\n",
+            7);
+    lose(&scene, 6, scene.bytes);
+    expect_verdict(&scene, CAUSE_STALE, 6, 6, NO_LINE);
+}
+
 static void a_later_write_is_early(void **state) {
     (void)state;
     Scene scene;
@@ -207,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_missed_write_is_stale),
         cmocka_unit_test(stale_bytes_are_followed_back_through_a_kernel),
         cmocka_unit_test(a_log_that_was_never_written_is_stale),
+        cmocka_unit_test(a_lost_write_is_no_race_with_one_elsewhere),
         cmocka_unit_test(a_later_write_is_early),
         cmocka_unit_test(a_write_from_far_ahead_is_early),
         cmocka_unit_test(two_copies_that_swapped_are_a_race),

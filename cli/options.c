@@ -28,6 +28,8 @@ static const struct {
     [FLAG_BLIND] = {"blind", NULL, "generate every program afresh, without feedback"},
     [FLAG_CHECK] = {"check", "step|sync|end", "the check mode (default: the program's own)"},
     [FLAG_TRACE] = {"trace", NULL, "print the driver calls of the first run"},
+    [FLAG_TIMES] = {"times", NULL, "report the host's time in each kind of synchronization"},
+    [FLAG_FRAMES] = {"frames", "FILE", "fill a stream's frames from this raw ARGB or YUV file"},
     [FLAG_NUMBERED] = {"numbered", NULL, "give each step's number in a comment"},
     [FLAG_TIMEOUT] = {"timeout", "T", "a driver call that takes this long has hung (default: 10s)"},
     [FLAG_JSON] = {"json", NULL, "print JSON"},
@@ -112,6 +114,9 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         return matching_read_profile(word, &options->wishes, problem);
     case FLAG_KNOWN:
         options->known = word;
+        return true;
+    case FLAG_FRAMES:
+        options->frames = word;
         return true;
     case FLAG_OUT:
         options->out = word;

@@ -17,6 +17,8 @@ typedef enum {
     FLAG_BLIND,
     FLAG_CHECK,
     FLAG_TRACE,
+    FLAG_TIMES,
+    FLAG_FRAMES,
     FLAG_NUMBERED,
     FLAG_TIMEOUT,
     FLAG_JSON,
@@ -38,7 +40,7 @@ typedef struct {
     double seconds, timeout;
     uint64_t runs, seed, jobs, lanes;
     BridgeSet bridges;
-    const char *known, *out;
+    const char *known, *out, *frames;
     CheckMode check;
     Wishes wishes;
     char **inputs;

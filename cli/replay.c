@@ -2,6 +2,8 @@
 #include "triage/replay.h"
 #include "base/memory.h"
 #include "cli/options.h"
+#include "cli/times.h"
+#include "triage/frame_file.h"
 #include "triage/input.h"
 #include "triage/json.h"
 #include "triage/survey.h"
@@ -59,11 +61,13 @@ static void report(Replayer *replayer, const ReplayResult *result) {
         if (bug)
             text_format(&text, "    This is the known bug %s.\n", bug->name);
     }
-    json_array_append_new(
-        replayer->results,
+    json_t *entry =
         json_pack("{so ss sI sI so so}", "input", json_from_foreign(replayer->input->path),
                   "status", status, "runs", (json_int_t)result->runs, "failures",
-                  (json_int_t)result->failures, "findings", findings, "unmet", replayer->unmet));
+                  (json_int_t)result->failures, "findings", findings, "unmet", replayer->unmet);
+    if (replayer->options->given & FLAG(TIMES) && result->runs)
+        json_object_set_new(entry, "times", times_report(&result->times, &text));
+    json_array_append_new(replayer->results, entry);
     fputs(text_string(&result->trace), wants_json(replayer) ? stderr : stdout);
     if (!wants_json(replayer))
         fputs(text_string(&text), stdout);
@@ -106,7 +110,7 @@ static bool replay_input(Replayer *replayer, Input *input) {
         capabilities_suffice(&replayer->survey->description.capabilities, program, note_need,
                              replayer)) {
         ReplayOptions how = {replayer->survey->selection, options->runs, options->timeout,
-                             options->given & FLAG(TRACE)};
+                             options->given & FLAG(TRACE), options->frames};
         input_salt((const uint8_t *)input->bytes.bytes, input->bytes.size, program);
         if (options->given & FLAG(CHECK))
             program->check = options->check;
@@ -152,12 +156,20 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
     return replayer->failures ? STATUS_FINDING : replayer->runs ? STATUS_CLEAN : STATUS_CANNOT_RUN;
 }
 
+static bool has_its_frames(const Options *options, Input *input) {
+    Problem problem;
+    if (!options->frames || frame_file_attach(options->frames, &input->program, &problem))
+        return true;
+    problem_report(&problem, options->frames);
+    return false;
+}
+
 static Status run(const Options *options) {
     Replayer replayer = {options, .results = json_array()};
     Input *inputs = memory_zeroed(options->input_count, sizeof *inputs);
     bool loaded = known_load(options->known, &replayer.known);
     for (size_t i = 0; i < options->input_count; i++)
-        loaded &= input_load(options->inputs[i], &inputs[i]);
+        loaded &= input_load(options->inputs[i], &inputs[i]) && has_its_frames(options, &inputs[i]);
     Status status = loaded ? replay_all(&replayer, inputs) : STATUS_BAD_INPUT;
     for (size_t i = 0; i < options->input_count; i++)
         input_free(&inputs[i]);
@@ -172,8 +184,8 @@ const Command replay_command = {
     "replay",
     "Run saved inputs again, and say how they fail.\n"
     "Without --runs, each runs until it fails, at most 100 times or for 3 seconds.",
-    FLAG(RUNS) | FLAG(CHECK) | FLAG(JSON) | FLAG(TRACE) | FLAG(BRIDGE) | FLAG(KNOWN) |
-        FLAG(TIMEOUT) | DEVICE_FLAGS,
+    FLAG(RUNS) | FLAG(CHECK) | FLAG(JSON) | FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) |
+        FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(TIMEOUT) | DEVICE_FLAGS,
     1,
     SIZE_MAX,
     run};

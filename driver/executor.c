@@ -54,7 +54,13 @@ static void issue(Executor *executor, Runner *runner, uint32_t time) {
     double stall = actions[step->action].verb == VERB_STALL ? step->amount * 1e-6 : 0;
     allow(executor, (double)bytes / SLOW_BYTES_PER_SECOND + 1 / SLOW_STEPS_PER_SECOND + stall);
     door_move(executor->door, PHASE_STEPS, runner->index, time);
+    Times *times = runner->run->times;
+    double start = times ? clock_now() : 0;
     lane_issue(runner, operation);
+    if (times) {
+        times->counts[step->action]++;
+        times->seconds[step->action] += clock_now() - start;
+    }
 }
 
 static void set_up(Executor *executor, Run *runs, size_t count) {

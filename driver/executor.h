@@ -23,12 +23,19 @@ typedef struct {
     Failure failure;  /* of an error */
 } Verdict;
 
+/* How often the host has issued each kind of step, and how long it has spent in those calls. */
+typedef struct {
+    uint64_t counts[ACTION_COUNT];
+    double seconds[ACTION_COUNT];
+} Times;
+
 typedef struct {
     const Plan *plan; /* within the device's capabilities */
     uint64_t salt;
     bool serial;     /* drain and compare everything after each step; only in a batch of one */
     double deadline; /* by clock_now, at which a serial run is left unjudged; 0 for none */
     Verdict verdict;
+    Times *times; /* added to, unless it is NULL */
 } Run;
 
 typedef struct Executor Executor;

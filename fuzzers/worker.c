@@ -8,6 +8,7 @@
 #include "fuzzers/batcher.h"
 #include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
+#include "triage/frame_file.h"
 #include "triage/probe.h"
 
 #include <errno.h>
@@ -72,6 +73,9 @@ static Trial *take_from_batch(uint32_t lane) {
     Program program;
     if (!exchange_get_program(exchange, lane, &program))
         fatal("the supervisor sent a damaged program");
+    const char *frames = exchange->request.frames;
+    if (*frames && !frame_file_attach(frames, &program, &exchange->problem))
+        fatal("%s: %s", frames, exchange->problem.message);
     return trial_new(&program);
 }
 
@@ -100,6 +104,7 @@ static void replay(void) {
     Record record = {0};
     uint64_t salt = trial->program.salt;
     double deadline = 0;
+    rig.times = &exchange->times;
     rig.door.record = exchange->request.trace ? &record : NULL;
     while (!should_stop() && (deadline == 0 || clock_now() < deadline)) {
         /* Every other run has new data, so that one run's leftovers cannot pass in the next. */

@@ -36,6 +36,7 @@ typedef struct {
     bool blind;       /* generate every program afresh */
     bool runs_corpus; /* or only read it, as when another worker runs it */
     char corpus[PATH_MAX];
+    char frames[PATH_MAX]; /* a replay's file of frames, or empty */
 } Request;
 
 /* Counted as each program starts, and kept when a worker is started again. */
@@ -51,6 +52,7 @@ typedef struct {
 
     Beacon beacon;
     Tally tally;
+    Times times;                     /* of a replay */
     uint8_t features[FEATURE_COUNT]; /* how many programs have had each, up to 255 */
     uint8_t
         inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so a restart goes on with the corpus */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "triage/autopsy.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Enough for a race that shows one time in twenty, and short enough to wait for. */
@@ -55,6 +56,8 @@ bool replay(const Program *program, const ReplayOptions *options, ReplayResult *
                        .trace = options->trace};
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         request.selection.profiles[platform] &= 1U << program->profile;
+    if (options->frames)
+        snprintf(request.frames, sizeof request.frames, "%s", options->frames);
     Worker worker;
     bool sound = true;
     *result = (ReplayResult){0};
@@ -68,6 +71,7 @@ bool replay(const Program *program, const ReplayOptions *options, ReplayResult *
         worker.exchange->request.trace = false;
         result->runs = worker.exchange->tally.programs;
     } while (sound && result->runs < options->runs);
+    result->times = worker.exchange->times;
     worker_free(&worker);
     return sound;
 }

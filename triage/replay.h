@@ -8,6 +8,7 @@ typedef struct {
     uint64_t runs; /* 0: until it fails, within a small budget */
     double timeout;
     bool trace;
+    const char *frames; /* a file of frames, or NULL */
 } ReplayOptions;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     ReplayFailure *kinds; /* the caller frees these, and the trace */
     size_t kind_count, kind_capacity;
     Text trace;
+    Times times;
 } ReplayResult;
 
 /* The program is legal, has its salt, and is within the capabilities. False on our own failure. */

@@ -60,7 +60,8 @@ static void make_finding(const Rig *rig, const Run *run, uint32_t lane, Finding 
 static Outcome run_alone(Rig *rig, const Trial *trial, uint32_t lane, double deadline,
                          Finding *finding) {
     Beacon *beacon = rig->door.beacon;
-    Run run = {&trial->plan, trial->program.salt, .serial = true, .deadline = deadline};
+    Run run = {&trial->plan, trial->program.salt, .serial = true, .deadline = deadline,
+               .times = deadline > 0 ? NULL : rig->times};
     beacon->lone_lane = lane;
     beacon->alone = rig->door.strict = true;
     execute(rig, &run, 1);
@@ -83,7 +84,7 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
     }
     Run *runs = memory_zeroed(count, sizeof *runs);
     for (size_t i = 0; i < count; i++)
-        runs[i] = (Run){&trials[i]->plan, trials[i]->program.salt};
+        runs[i] = (Run){&trials[i]->plan, trials[i]->program.salt, .times = rig->times};
     execute(rig, runs, count);
     /* Lanes share GL contexts, so the one that met an error need not be the one that caused it. */
     bool error_located = false;
@@ -154,14 +155,14 @@ static bool probe_profile(Rig *rig, Bridge bridge, const Flavour *flavour, Profi
     Finding finding;
     bool refused = rig_isolate(rig, trial, 0, &finding) == OUTCOME_ERROR;
     trial_free(trial);
-    return !refused || refuse(problem, 0, "sharing %s failed: %s gave %s",
-                              bridges[bridge].buffers ? "a buffer" : "an image", finding.call,
-                              finding.cause);
+    return !refused ||
+           refuse(problem, 0, "sharing %s failed: %s gave %s",
+                  bridges[bridge].buffers ? "a buffer" : "an image", finding.call, finding.cause);
 }
 
 bool rig_probe(Rig *rig, Bridge bridge, Problem *problem) {
     Capabilities *capabilities = &rig->device.description.capabilities;
-    /* Its `open` has passed a frame through a stream. */
+    /* Its `open` has connected both ends of a stream. */
     if (bridge == BRIDGE_EGL_STREAM)
         return true;
     bool works = false;

@@ -7,6 +7,7 @@ typedef struct {
     Door door;
     Device device;
     Executor *executor;
+    Times *times;  /* that runs add to, except for the second run of a failure; or NULL */
     bool poisoned; /* an error has left a driver unusable until the process ends */
 } Rig;
 

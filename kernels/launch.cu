@@ -33,21 +33,37 @@ __device__ void on_channels(Texel &texel, const LaunchArguments &launch) {
     }
 }
 
+template <typename Texel> __device__ Texel *place_in(const LaunchImage &image, int x, int y) {
+    return reinterpret_cast<Texel *>(image.address + y * image.pitch) + x;
+}
+
+template <typename Texel> __device__ Texel load(const LaunchImage &image, int x, int y) {
+    return image.pitch ? *place_in<Texel>(image, x, y)
+                       : surf2Dread<Texel>(image.surface, x * sizeof(Texel), y);
+}
+
 template <typename Texel>
-__device__ void on_texel(cudaSurfaceObject_t source, cudaSurfaceObject_t target, int x, int y,
+__device__ void store(const LaunchImage &image, int x, int y, Texel texel) {
+    if (image.pitch)
+        *place_in<Texel>(image, x, y) = texel;
+    else
+        surf2Dwrite(texel, image.surface, x * sizeof(Texel), y);
+}
+
+template <typename Texel>
+__device__ void on_texel(const LaunchImage &source, const LaunchImage &target, int x, int y,
                          const LaunchArguments &launch) {
-    Texel texel =
-        surf2Dread<Texel>(source, (launch.source_x + x) * sizeof(Texel), launch.source_y + y);
+    Texel texel = load<Texel>(source, launch.source_x + x, launch.source_y + y);
     if (launch.operand_size == 1)
         on_channels<uint8_t>(texel, launch);
     else if (launch.operand_size == 2)
         on_channels<uint16_t>(texel, launch);
     else
         on_channels<uint32_t>(texel, launch);
-    surf2Dwrite(texel, target, (launch.target_x + x) * sizeof(Texel), launch.target_y + y);
+    store(target, launch.target_x + x, launch.target_y + y, texel);
 }
 
-extern "C" __global__ void on_image(cudaSurfaceObject_t source, cudaSurfaceObject_t target,
+extern "C" __global__ void on_image(LaunchImage source, LaunchImage target,
                                     LaunchArguments launch) {
     int x = blockIdx.x * blockDim.x + threadIdx.x;
     int y = blockIdx.y * blockDim.y + threadIdx.y;

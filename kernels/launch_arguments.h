@@ -9,3 +9,8 @@ typedef struct {
     uint32_t is_xor, constant, mask; /* the mask covers one operand */
     uint32_t operand_size, texel_size;
 } LaunchArguments;
+
+/* An image in a CUDA kernel: a surface, or with a pitch, rows in memory. */
+typedef struct {
+    uint64_t surface, address, pitch;
+} LaunchImage;

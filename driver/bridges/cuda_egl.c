@@ -1,7 +1,190 @@
-#include "driver/backend.h"
+/* cuda-egl: a texture's EGLImage, registered with CUDA. Nothing is mapped and nothing is ordered
+ * (CUEGL-1): the program waits on the host, or with syncs and events made from each other. */
+#if HAVE_CUDA
+#include "base/memory.h"
+#include "driver/cuda/egl_calls.h"
+#include "driver/gl/state.h"
 
-static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
-    door_fail(device->door, "cuda-egl", "this build cannot run it", NULL);
+#include <stdlib.h>
+
+/* What a linked wait has made, which is kept until the lane has drained (CUEGL-3, CUEGL-5). */
+typedef struct {
+    CUevent event;
+    EGLSync sync;
+} Link;
+
+typedef struct {
+    Link *links;
+    size_t count, capacity;
+} Links;
+
+enum { TRIAL_SIDE = 4 };
+
+static CUgraphicsResource register_image(Door *door, EGLImage image, CUeglFrame *frame) {
+    CUgraphicsResource resource = NULL;
+    door_cuGraphicsEGLRegisterImage(door, &resource, image, CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE);
+    if (door->failed)
+        return NULL;
+    door_cuGraphicsResourceGetMappedEglFrame(door, frame, resource, 0, 0);
+    return resource;
 }
 
-const BridgeBackend cuda_egl_bridge = {.open = open_bridge};
+/* Kernels and copies see raw bytes, so the frame must declare GL's order of channels. Its formats
+ * are named as words, and the only one with two channels has green first. */
+static bool is_laid_out_as(const CUeglFrame *frame, uint32_t width, uint32_t height,
+                           Format format) {
+    return cuda_frame_fits(frame, width, height, format) && frame->planeCount == 1 &&
+           (frame->numChannels == 1 || frame->eglColorFormat == CU_EGL_COLOR_FORMAT_ABGR);
+}
+
+static bool shares_format(Device *device, Format format) {
+    Door *door = device->door;
+    CUeglFrame frame = {0};
+    GLuint texture = gl_new_texture(door);
+    door_glTexStorage2D(door, GL_TEXTURE_2D, 1, gl_format(format).internal, TRIAL_SIDE, TRIAL_SIDE);
+    EGLImage image = gl_export_texture(device, texture);
+    door_glFinish(door);
+    CUgraphicsResource resource = register_image(door, image, &frame);
+    bool refused = door_recover(door);
+    if (resource)
+        door_cuGraphicsUnregisterResource(door, resource);
+    if (image)
+        door_eglDestroyImage(door, gl_display(device), image);
+    door_glDeleteTextures(door, 1, &texture);
+    return !refused && is_laid_out_as(&frame, TRIAL_SIDE, TRIAL_SIDE, format);
+}
+
+static EGLSync sync_from_event(Door *door, EGLDisplay display, const CUevent *event) {
+    const EGLAttrib attributes[] = {EGL_CUDA_EVENT_HANDLE_NV, (EGLAttrib)event, EGL_NONE};
+    return door_eglCreateSync(door, display, EGL_SYNC_CUDA_EVENT_NV, attributes);
+}
+
+static bool makes_syncs_from_events(Device *device) {
+    Door *door = device->door;
+    CUevent event = cuda_enter_context(device, 0)->drained;
+    door_cuEventRecord(door, event, CU_STREAM_PER_THREAD);
+    EGLSync sync = sync_from_event(door, gl_display(device), &event);
+    door_cuEventSynchronize(door, event);
+    door_eglDestroySync(door, gl_display(device), sync);
+    return !door_recover(door);
+}
+
+static bool makes_events_from_syncs(Device *device) {
+    Door *door = device->door;
+    CUevent event = NULL;
+    EGLSync fence = door_eglCreateSync(door, gl_display(device), EGL_SYNC_FENCE, NULL);
+    door_glFinish(door);
+    door_cuEventCreateFromEGLSync(door, &event, fence, CU_EVENT_DEFAULT);
+    door_cuEventSynchronize(door, event);
+    door_cuEventDestroy(door, event);
+    bool works = !door_recover(door);
+    if (fence)
+        door_eglDestroySync(door, gl_display(device), fence);
+    return works;
+}
+
+static void open_bridge(Device *device, Flavour *flavour) {
+    FormatSet *shared = &flavour->shared_formats[BRIDGE_CUDA_EGL];
+    cuda_egl_calls_load();
+    cuda_enter_context(device, 0);
+    for (Format format = 0; format < FORMAT_COUNT && !device->door->failed; format++)
+        if (flavour->formats >> format & 1U && shares_format(device, format))
+            *shared |= (FormatSet)1 << format;
+    if (!*shared)
+        door_fail(device->door, "cuGraphicsEGLRegisterImage", "no format of texture is accepted",
+                  "GL and CUDA must be on one NVIDIA GPU");
+    if (!device->door->failed && makes_events_from_syncs(device))
+        flavour->abilities |= ABLE(CUDA_EVENT_FROM_EGL);
+    if (!device->door->failed && makes_syncs_from_events(device))
+        flavour->abilities |= ABLE(EGL_SYNC_FROM_CUDA);
+}
+
+static void begin(Lane *lane) {
+    lane->bridged[BRIDGE_CUDA_EGL] = memory_zeroed(1, sizeof(Links));
+}
+
+static void share(Lane *lane, uint32_t index) {
+    const Object *object = &lane->program->objects[index];
+    CUeglFrame frame = {0};
+    EGLImage image = gl_image_of(lane, index);
+    /* Making a sibling may discard the texels, so it must be over before any is written (IMG-3). */
+    gl_enter(lane, object->home[API_GL]);
+    door_glFinish(lane->door);
+    cuda_enter(lane, object->home[API_CUDA]);
+    CUgraphicsResource resource = register_image(lane->door, image, &frame);
+    if (resource) {
+        lane->cuda->objects[index] = cuda_plane_of(&frame, 0);
+        lane->cuda->objects[index].resource = resource;
+    }
+    if (!is_laid_out_as(&frame, object->width, object->height, object->format))
+        door_fail(lane->door, "cuGraphicsResourceGetMappedEglFrame",
+                  "the frame is not like the texture", NULL);
+}
+
+static Link *new_link(Lane *lane) {
+    Links *made = lane->bridged[BRIDGE_CUDA_EGL];
+    RESERVE(made->links, made->capacity, made->count + 1);
+    made->links[made->count] = (Link){0};
+    return &made->links[made->count++];
+}
+
+static void wait_in_cuda(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    CUstream stream = cuda_enter(lane, step->timeline);
+    Link *link = new_link(lane);
+    door_cuEventCreateFromEGLSync(lane->door, &link->event, lane->gl->fences[step->sync].egl,
+                                  CU_EVENT_DEFAULT);
+    if (action_has(step->action, TRAIT_BLOCKS))
+        door_cuEventSynchronize(lane->door, link->event);
+    else
+        door_cuStreamWaitEvent(lane->door, stream, link->event, 0);
+}
+
+static void wait_in_gl(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    EGLDisplay display = gl_lane_display(lane);
+    const CudaEvent *event = &lane->cuda->events[step->sync];
+    Link *link = new_link(lane);
+    gl_enter(lane, step->timeline);
+    cuda_enter(lane, event->timeline);
+    link->sync = sync_from_event(lane->door, display, &event->handle);
+    if (!action_has(step->action, TRAIT_BLOCKS))
+        door_eglWaitSync(lane->door, display, link->sync, 0);
+    else
+        gl_wait_on_host_egl(lane->door, display, link->sync, false);
+}
+
+static void unshare(Lane *lane, uint32_t object) {
+    if (!lane->cuda->objects[object].resource)
+        return;
+    cuda_destroy_surfaces(lane);
+    cuda_enter(lane, lane->program->objects[object].home[API_CUDA]);
+    door_cuGraphicsUnregisterResource(lane->door, lane->cuda->objects[object].resource);
+}
+
+static void end(Lane *lane) {
+    Links *made = lane->bridged[BRIDGE_CUDA_EGL];
+    for (size_t i = 0; i < made->count; i++) {
+        if (made->links[i].event)
+            door_cuEventDestroy(lane->door, made->links[i].event);
+        if (made->links[i].sync)
+            door_eglDestroySync(lane->door, gl_lane_display(lane), made->links[i].sync);
+    }
+    free(made->links);
+    free(made);
+}
+
+static Performer *const performers[ACTION_COUNT] = {
+    [CUDA_WAIT_EGL_DEVICE] = wait_in_cuda,
+    [CUDA_WAIT_EGL_HOST] = wait_in_cuda,
+    [GL_WAIT_CUDA_DEVICE] = wait_in_gl,
+    [GL_WAIT_CUDA_HOST] = wait_in_gl,
+};
+
+const BridgeBackend cuda_egl_bridge = {.open = open_bridge,
+                                       .begin = begin,
+                                       .share = share,
+                                       .performers = performers,
+                                       .unshare = unshare,
+                                       .end = end};
+#endif

@@ -1,7 +1,239 @@
-#include "driver/backend.h"
+/* egl-stream: a CUDA producer presents frames to an EGLStream and takes them back. This file has
+ * the stream, the producer and the CUDA consumer. */
+#if HAVE_CUDA
+#include "driver/bridges/egl_stream.h"
 
-static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
-    door_fail(device->door, "egl-stream", "this build cannot run it", NULL);
+#include "base/clock.h"
+#include "base/memory.h"
+#include "program/frames.h"
+
+#include <stdlib.h>
+
+/* An acquire that times out would hand over the last frame again (STR-3), so it gets longer than
+ * the watchdog is likely to. A return is retried for this long, beyond the work in hand. */
+enum { ACQUIRE_MICROSECONDS = INT32_MAX, RETURN_SECONDS = 10 };
+/* The pitch is a multiple of this, so that half of it still suits any copy. */
+enum { PITCH_ALIGNMENT = 1024 };
+
+static void create_stream(Door *door, EGLDisplay display, uint32_t fifo, Channel *channel) {
+    const EGLint attributes[] = {EGL_STREAM_FIFO_LENGTH_KHR, (EGLint)fifo,
+                                 EGL_CONSUMER_ACQUIRE_TIMEOUT_USEC_KHR, ACQUIRE_MICROSECONDS,
+                                 EGL_NONE};
+    channel->handle = door_eglCreateStreamKHR(door, display, attributes);
 }
 
-const BridgeBackend egl_stream_bridge = {.open = open_bridge};
+static void disconnect_producer(Door *door, Channel *channel) {
+    if (channel->producer)
+        door_cuEGLStreamProducerDisconnect(door, &channel->producer);
+}
+
+static void disconnect_consumer(Door *door, Channel *channel) {
+    if (channel->consumer)
+        door_cuEGLStreamConsumerDisconnect(door, &channel->consumer);
+}
+
+static void try_connecting(Device *device, bool to_gl) {
+    Door *door = device->door;
+    Channel channel = {0};
+    create_stream(door, gl_display(device), 1, &channel);
+    if (to_gl)
+        external_connect(device, &channel);
+    else
+        door_cuEGLStreamConsumerConnect(door, &channel.consumer, channel.handle);
+    door_cuEGLStreamProducerConnect(door, &channel.producer, channel.handle, 2, 2);
+    door->forgiving = true;
+    disconnect_producer(door, &channel);
+    disconnect_consumer(door, &channel);
+    external_disconnect(device, &channel);
+    if (channel.handle)
+        door_eglDestroyStreamKHR(door, gl_display(device), channel.handle);
+    door->forgiving = false;
+}
+
+static bool display_has(Device *device, const char *extension) {
+    return epoxy_extension_in_string(
+        door_eglQueryString(device->door, gl_display(device), EGL_EXTENSIONS), extension);
+}
+
+static void open_bridge(Device *device, Flavour *flavour) {
+    Door *door = device->door;
+    if (!display_has(device, "EGL_KHR_stream_fifo") ||
+        !display_has(device, "EGL_KHR_stream_consumer_gltexture"))
+        door_fail(door, "eglCreateStreamKHR", "the GL device has no EGLStreams",
+                  "GL and CUDA must be on one NVIDIA GPU");
+    cuda_egl_calls_load();
+    cuda_enter_context(device, 0);
+    try_connecting(device, false);
+    for (FrameLayout layout = 0; layout < LAYOUT_COUNT; layout++)
+        flavour->shared_formats[BRIDGE_EGL_STREAM] |= (FormatSet)1 << layout_format(layout);
+    if (door->failed || epoxy_is_desktop_gl() ||
+        !epoxy_has_gl_extension("GL_OES_EGL_image_external_essl3"))
+        return;
+    try_connecting(device, true);
+    if (!door_recover(door))
+        flavour->abilities |= ABLE(GL_CONSUMER);
+}
+
+static bool goes_to_gl(const Lane *lane, const FrameStream *stream) {
+    return lane->program->timelines[stream->consumer].api == API_GL;
+}
+
+/* The consumer connects first (STR-1). */
+static void begin(Lane *lane) {
+    Channel *channels = lane->bridged[BRIDGE_EGL_STREAM] =
+        memory_zeroed(lane->program->stream_count, sizeof(Channel));
+    for (size_t i = 0; i < lane->program->stream_count; i++) {
+        const FrameStream *stream = &lane->program->streams[i];
+        Channel *channel = &channels[i];
+        create_stream(lane->door, gl_lane_display(lane), stream->fifo, channel);
+        if (goes_to_gl(lane, stream)) {
+            gl_enter(lane, stream->consumer);
+            external_connect(lane->device, channel);
+        } else {
+            cuda_enter(lane, stream->consumer);
+            door_cuEGLStreamConsumerConnect(lane->door, &channel->consumer, channel->handle);
+        }
+        cuda_enter(lane, stream->producer);
+        door_cuEGLStreamProducerConnect(lane->door, &channel->producer, channel->handle,
+                                        (EGLint)stream->width, (EGLint)stream->height);
+    }
+}
+
+static const FrameStream *stream_of(const Lane *lane, uint32_t frame) {
+    return &lane->program->streams[lane->program->objects[frame].stream];
+}
+
+static void create(Lane *lane, uint32_t index) {
+    const Object *plane = &lane->program->objects[index];
+    const FrameStream *stream = stream_of(lane, index);
+    CudaObject *object = &lane->cuda->objects[index];
+    if (!stream->pitched) {
+        cuda_backend.create(lane, index);
+        return;
+    }
+    size_t pitch = (size_t)groups_for(stream->width * object_texel_size(plane), PITCH_ALIGNMENT) *
+                   PITCH_ALIGNMENT;
+    object->pitch = pitch >> (plane->plane > 0);
+    cuda_enter(lane, stream->producer);
+    door_cuMemAlloc(lane->door, &object->pointer, object->pitch * plane->height);
+}
+
+static CUeglColorFormat color_format_of(const FrameStream *stream) {
+    return stream->layout == LAYOUT_YUV420 ? CU_EGL_COLOR_FORMAT_YUV420_PLANAR
+                                           : CU_EGL_COLOR_FORMAT_ARGB;
+}
+
+static CUeglFrame describe(const Lane *lane, uint32_t index) {
+    const FrameStream *stream = stream_of(lane, index);
+    const CudaObject *planes = &lane->cuda->objects[index];
+    Format format = layout_format(stream->layout);
+    CUeglFrame frame = {.width = stream->width,
+                        .height = stream->height,
+                        .depth = 1,
+                        .pitch = (unsigned)planes->pitch,
+                        .planeCount = stream_planes(stream),
+                        .numChannels = formats[format].channels,
+                        .frameType =
+                            stream->pitched ? CU_EGL_FRAME_TYPE_PITCH : CU_EGL_FRAME_TYPE_ARRAY,
+                        .eglColorFormat = color_format_of(stream),
+                        .cuFormat = cuda_array_format(format)};
+    for (uint32_t plane = 0; plane < frame.planeCount; plane++) {
+        if (stream->pitched)
+            frame.frame.pPitch[plane] = (void *)planes[plane].pointer;
+        else
+            frame.frame.pArray[plane] = planes[plane].array;
+    }
+    return frame;
+}
+
+static void present(Lane *lane, const Operation *operation) {
+    uint32_t index = operation->step.target.object;
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    CUeglFrame frame = describe(lane, index);
+    door_cuEGLStreamProducerPresentFrame(lane->door, &channel_of(lane, index)->producer, &frame,
+                                         &stream);
+}
+
+static void take_back(Lane *lane, const Operation *operation) {
+    static const char call[] = "cuEGLStreamProducerReturnFrame";
+    Door *door = lane->door;
+    uint32_t index = operation->step.target.object;
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    CUeglFrame frame = {0};
+    double deadline = clock_now() + RETURN_SECONDS + door->beacon->allowance;
+    while (door_cuEGLStreamProducerReturnFrame(door, &channel_of(lane, index)->producer, &frame,
+                                               &stream) == CUDA_ERROR_LAUNCH_TIMEOUT)
+        if (clock_now() > deadline)
+            door_fail(door, call, "the frame never comes back", NULL);
+    if (frame.frame.pPitch[0] != describe(lane, index).frame.pPitch[0])
+        door_fail(door, call, "another frame came back than the oldest", NULL);
+}
+
+/* Whatever the stream hands over is taken for the frame that is due, so one out of order shows as
+ * wrong bytes. */
+static void acquire(Lane *lane, const Operation *operation) {
+    Door *door = lane->door;
+    uint32_t index = operation->step.target.object;
+    const FrameStream *shape = stream_of(lane, index);
+    Channel *channel = channel_of(lane, index);
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    CUeglFrame frame = {0};
+    door_cuEGLStreamConsumerAcquireFrame(door, &channel->consumer, &channel->acquired, &stream,
+                                         ACQUIRE_MICROSECONDS);
+    door_cuGraphicsResourceGetMappedEglFrame(door, &frame, channel->acquired, 0, 0);
+    if (!cuda_frame_fits(&frame, shape->width, shape->height, layout_format(shape->layout)) ||
+        frame.planeCount != stream_planes(shape) || frame.eglColorFormat != color_format_of(shape))
+        door_fail(door, "cuGraphicsResourceGetMappedEglFrame",
+                  "the frame is not like the one presented", NULL);
+    for (uint32_t plane = 0; plane < stream_planes(shape); plane++)
+        lane->cuda->consumed[index + plane] = cuda_plane_of(&frame, plane);
+}
+
+static void release_acquired(Lane *lane, Channel *channel, uint8_t timeline) {
+    CUstream stream = cuda_enter(lane, timeline);
+    door_cuEGLStreamConsumerReleaseFrame(lane->door, &channel->consumer, channel->acquired,
+                                         &stream);
+    channel->acquired = NULL;
+}
+
+static void release(Lane *lane, const Operation *operation) {
+    release_acquired(lane, channel_of(lane, operation->step.target.object),
+                     operation->step.timeline);
+}
+
+/* The frames are freed after this, as they must be (STR-9). */
+static void end(Lane *lane) {
+    Channel *channels = lane->bridged[BRIDGE_EGL_STREAM];
+    cuda_destroy_surfaces(lane);
+    for (size_t i = 0; i < lane->program->stream_count; i++) {
+        const FrameStream *stream = &lane->program->streams[i];
+        Channel *channel = &channels[i];
+        if (channel->acquired) {
+            release_acquired(lane, channel, stream->consumer);
+            cuda_backend.drain(lane, stream->consumer);
+        }
+        cuda_enter(lane, stream->producer);
+        disconnect_producer(lane->door, channel);
+        if (goes_to_gl(lane, stream)) {
+            gl_enter(lane, stream->consumer);
+            external_disconnect(lane->device, channel);
+        } else {
+            cuda_enter(lane, stream->consumer);
+            disconnect_consumer(lane->door, channel);
+        }
+        if (channel->handle)
+            door_eglDestroyStreamKHR(lane->door, gl_lane_display(lane), channel->handle);
+    }
+    free(channels);
+}
+
+static Performer *const performers[ACTION_COUNT] = {
+    [CUDA_PRESENT_FRAME] = present,        [CUDA_RETURN_FRAME] = take_back,
+    [CUDA_ACQUIRE_FRAME] = acquire,        [CUDA_RELEASE_FRAME] = release,
+    [GL_ACQUIRE_FRAME] = external_acquire, [GL_RELEASE_FRAME] = external_release,
+    [GL_SAMPLE_FRAME] = external_sample,
+};
+
+const BridgeBackend egl_stream_bridge = {
+    .open = open_bridge, .begin = begin, .create = create, .performers = performers, .end = end};
+#endif

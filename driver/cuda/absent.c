@@ -11,5 +11,5 @@ const Backend cuda_backend = {
     .list = list,
 };
 
-const BridgeBackend cuda_gl_bridge = {0};
+const BridgeBackend cuda_gl_bridge = {0}, cuda_egl_bridge = {0}, egl_stream_bridge = {0};
 #endif

@@ -5,8 +5,6 @@
 #include "driver/error_names.h"
 #include "driver/library.h"
 
-static const char *cuda_error(Failing failing, int code);
-
 #define CUDA(name, ...)                                                                            \
     static __typeof__(&(name)) entry_##name;                                                       \
     DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, cuda_error,                            \
@@ -14,7 +12,7 @@ static const char *cuda_error(Failing failing, int code);
 #include "driver/cuda/calls.def"
 #undef CUDA
 
-static const char *cuda_error(Failing failing __attribute__((unused)), int code) {
+const char *cuda_error(Failing failing __attribute__((unused)), int code) {
     const char *name = NULL;
     return entry_cuGetErrorName(code, &name) == CUDA_SUCCESS ? name : error_name(NULL, 0, code);
 }

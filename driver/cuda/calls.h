@@ -16,6 +16,7 @@ CUresult cuCtxCreate_v2(CUcontext *, unsigned, CUdevice);
 
 /* Finds the driver and its functions. No call may be made until this has succeeded. */
 bool cuda_calls_load(Problem *problem);
+const char *cuda_error(Failing failing, int code);
 /* An address inside the driver's library. */
 const void *cuda_calls_address(void);
 

@@ -2,6 +2,7 @@
 #if HAVE_CUDA
 #include "base/memory.h"
 #include "driver/cuda/state.h"
+#include "program/frames.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,12 +10,29 @@
 /* Pinning is slow, so take enough at once for most programs. */
 enum { MIN_PINNED_SIZE = 1 << 20 };
 
-CudaPlace cuda_place(const Lane *lane, Region region) {
-    const CudaObject *object = &lane->cuda->objects[region.object];
-    const Object *shape = lane_object(lane, region);
-    if (shape->kind == KIND_BUFFER)
-        return (CudaPlace){.pointer = object->pointer + region.x};
-    return (CudaPlace){object->array, (size_t)region.x * object_texel_size(shape), region.y};
+CUarray_format cuda_array_format(Format format) {
+    static const CUarray_format with_sign[] = {CU_AD_FORMAT_SIGNED_INT8, CU_AD_FORMAT_SIGNED_INT16,
+                                               CU_AD_FORMAT_SIGNED_INT32};
+    static const CUarray_format without_sign[] = {
+        CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_UNSIGNED_INT32};
+    return (formats[format].type == CHANNEL_SINT ? with_sign
+                                                 : without_sign)[formats[format].channel_size / 2];
+}
+
+CudaObject *cuda_object(const Lane *lane, uint8_t timeline, uint32_t index) {
+    const Object *object = &lane->program->objects[index];
+    bool consumes =
+        object_is_frame(object) && frame_side(lane->program, timeline, object) == SIDE_CONSUMER;
+    return &(consumes ? lane->cuda->consumed : lane->cuda->objects)[index];
+}
+
+CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region) {
+    const CudaObject *object = cuda_object(lane, timeline, region.object);
+    size_t x_bytes = (size_t)region.x * object_texel_size(lane_object(lane, region));
+    if (object->array || object->pitch)
+        return (CudaPlace){object->array, x_bytes, region.y, object->pointer,
+                           .pitch = object->pitch};
+    return (CudaPlace){.pointer = object->pointer + x_bytes};
 }
 
 static CUmemorytype memory_type(CudaPlace place) {
@@ -32,16 +50,16 @@ static void copy_rows(Door *door, CUstream stream, CudaPlace from, CudaPlace to,
         .srcY = from.y,
         .srcDevice = from.pointer,
         .srcHost = from.host,
-        .srcPitch = row,
-        .srcHeight = rows,
+        .srcPitch = from.pitch ? from.pitch : row,
+        .srcHeight = from.y + rows,
         .dstMemoryType = memory_type(to),
         .dstArray = to.array,
         .dstXInBytes = to.x_bytes,
         .dstY = to.y,
         .dstDevice = to.pointer,
         .dstHost = (void *)to.host,
-        .dstPitch = row,
-        .dstHeight = rows,
+        .dstPitch = to.pitch ? to.pitch : row,
+        .dstHeight = to.y + rows,
         .WidthInBytes = row,
         .Height = rows,
         .Depth = 1,
@@ -60,7 +78,9 @@ static void begin(Lane *lane) {
     CudaLane *cuda = lane->cuda;
     size_t size = lane->plan->staging_size;
     cuda->objects = memory_zeroed(lane->program->object_count, sizeof *cuda->objects);
-    cuda->events = memory_zeroed(lane->program->sync_count, sizeof *cuda->events);
+    cuda->consumed = memory_zeroed(lane->program->object_count, sizeof *cuda->consumed);
+    cuda->event_count = cuda->event_capacity = lane->program->sync_count;
+    cuda->events = memory_zeroed(cuda->event_count, sizeof *cuda->events);
     if (size > cuda->pinned_size) {
         void *pinned = NULL;
         cuda_enter_context(lane->device, 0);
@@ -104,17 +124,12 @@ static CUstream enter_home(Lane *lane, uint32_t object) {
 }
 
 static void create(Lane *lane, uint32_t index) {
-    static const CUarray_format with_sign[] = {CU_AD_FORMAT_SIGNED_INT8, CU_AD_FORMAT_SIGNED_INT16,
-                                               CU_AD_FORMAT_SIGNED_INT32};
-    static const CUarray_format without_sign[] = {
-        CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_UNSIGNED_INT32};
     const Object *object = &lane->program->objects[index];
     const FormatInfo *format = &formats[object->format];
     CUDA_ARRAY3D_DESCRIPTOR shape = {
         .Width = object->width,
         .Height = object->height,
-        .Format =
-            (format->type == CHANNEL_SINT ? with_sign : without_sign)[format->channel_size / 2],
+        .Format = cuda_array_format(object->format),
         .NumChannels = format->channels,
         .Flags = CUDA_ARRAY3D_SURFACE_LDST,
     };
@@ -128,8 +143,8 @@ static void create(Lane *lane, uint32_t index) {
 static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
     Region whole = region_whole(lane->program, index);
     CUstream stream = enter_home(lane, index);
-    CudaPlace place = cuda_place(lane, whole);
-    if (place.array)
+    CudaPlace place = cuda_place(lane, lane_object(lane, whole)->home[API_CUDA], whole);
+    if (lane_object(lane, whole)->kind == KIND_IMAGE)
         cuda_copy_rectangle(lane, stream, (CudaPlace){.host = bytes}, place, whole);
     else
         door_cuMemcpyHtoDAsync(lane->door, place.pointer, bytes, whole.width, stream);
@@ -155,9 +170,9 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     Region whole = region_whole(lane->program, index);
     uint8_t home = lane->program->objects[index].home[API_CUDA];
     CUstream stream = cuda_enter(lane, home);
-    CudaPlace place = cuda_place(lane, whole);
+    CudaPlace place = cuda_place(lane, home, whole);
     size_t size = region_size(lane->program, whole);
-    if (!place.array) {
+    if (lane_object(lane, whole)->kind == KIND_BUFFER) {
         read_linear(lane, home, place.pointer, size, path, bytes);
     } else if (path) {
         CUdeviceptr copy = 0;
@@ -184,7 +199,7 @@ static void end(Lane *lane) {
     Door *door = lane->door;
     CudaLane *cuda = lane->cuda;
     cuda_destroy_surfaces(lane);
-    for (size_t i = 0; i < lane->program->sync_count; i++)
+    for (size_t i = 0; i < cuda->event_count; i++)
         if (cuda->events[i].handle)
             door_cuEventDestroy(door, cuda->events[i].handle);
     for (uint32_t i = 0; i < lane->program->object_count; i++) {
@@ -204,6 +219,7 @@ static void end(Lane *lane) {
         }
     }
     free(cuda->objects);
+    free(cuda->consumed);
     free(cuda->events);
     free(cuda->surfaces);
     *cuda = (CudaLane){.pinned = cuda->pinned, .pinned_size = cuda->pinned_size};

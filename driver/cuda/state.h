@@ -23,6 +23,7 @@ typedef struct {
     CUdeviceptr pointer;
     CUarray array;
     CUsurfObject surface; /* made when a launch first needs it */
+    size_t pitch;         /* of an image that is at `pointer` */
 } CudaObject;
 
 typedef struct {
@@ -33,7 +34,7 @@ typedef struct {
 
 typedef struct {
     CUevent handle;
-    CudaContext *context;
+    uint8_t timeline; /* that last recorded it */
 } CudaEvent;
 
 typedef struct {
@@ -44,7 +45,9 @@ typedef struct {
 typedef struct CudaLane {
     CudaTimeline timelines[MAX_TIMELINES];
     CudaObject *objects;
-    CudaEvent *events;     /* by sync */
+    CudaObject *consumed; /* by object: a frame's plane as its consumer has acquired it */
+    CudaEvent *events;    /* by sync, and after those the ones that another context has replaced */
+    size_t event_count, event_capacity;
     CudaSurface *surfaces; /* all that were made: a kernel may still be using a replaced one */
     size_t surface_count, surface_capacity;
     /* A pinned copy of the staging area, kept from batch to batch. An upload from ordinary memory
@@ -53,12 +56,13 @@ typedef struct CudaLane {
     size_t pinned_size;
 } CudaLane;
 
-/* One end of a rectangle copy: a place in an array, or packed rows on the device or the host. */
+/* One end of a rectangle copy: a place in an array, or rows on the device or the host. */
 typedef struct {
     CUarray array;
     size_t x_bytes, y;
     CUdeviceptr pointer;
     const void *host;
+    size_t pitch; /* 0 when the rows are packed */
 } CudaPlace;
 
 /* devices.c */
@@ -69,7 +73,10 @@ CudaContext *cuda_enter_context(Device *device, size_t index);
 CUstream cuda_enter(Lane *lane, uint8_t timeline);
 
 /* objects.c */
-CudaPlace cuda_place(const Lane *lane, Region region);
+CUarray_format cuda_array_format(Format format);
+/* The object as this timeline has it. */
+CudaObject *cuda_object(const Lane *lane, uint8_t timeline, uint32_t object);
+CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region);
 /* `shape` is a region of an image. */
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape);
 void cuda_destroy_surfaces(Lane *lane);

@@ -16,7 +16,7 @@ static const uint8_t *pinned(const Lane *lane, const Operation *fill) {
 static CudaPlace target_of(const Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     if (step_has_target(step))
-        return cuda_place(lane, step->target);
+        return cuda_place(lane, step->timeline, step->target);
     return (CudaPlace){.pointer = lane->cuda->timelines[step->timeline].log + operation->offset};
 }
 
@@ -50,10 +50,11 @@ static void write_image(Lane *lane, const Operation *operation) {
 static void copy(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     CUstream stream = cuda_enter(lane, step->timeline);
-    CudaPlace from = cuda_place(lane, step->source);
+    CudaPlace from = cuda_place(lane, step->timeline, step->source);
     CudaPlace to = target_of(lane, operation);
-    if (from.array || to.array)
-        cuda_copy_rectangle(lane, stream, from, to, from.array ? step->source : step->target);
+    bool from_image = actions[step->action].source == KIND_IMAGE;
+    if (from_image || actions[step->action].target == KIND_IMAGE)
+        cuda_copy_rectangle(lane, stream, from, to, from_image ? step->source : step->target);
     else
         door_cuMemcpyDtoDAsync(lane->door, to.pointer, from.pointer, step->source.width, stream);
 }
@@ -70,27 +71,26 @@ static void launch_on_buffer(Lane *lane, const Operation *operation) {
                         0, stream, arguments, NULL);
 }
 
-static CUsurfObject surface_of(Lane *lane, uint8_t timeline, Region region) {
+static LaunchImage image_of(Lane *lane, uint8_t timeline, Region region) {
     CudaLane *cuda = lane->cuda;
-    CudaObject *object = &cuda->objects[region.object];
-    if (object->surface)
-        return object->surface;
-    CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY,
-                                   .res.array.hArray = object->array};
-    door_cuSurfObjectCreate(lane->door, &object->surface, &resource);
-    if (object->surface) {
+    CudaObject *object = cuda_object(lane, timeline, region.object);
+    if (object->array && !object->surface) {
+        CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY,
+                                       .res.array.hArray = object->array};
+        door_cuSurfObjectCreate(lane->door, &object->surface, &resource);
         RESERVE(cuda->surfaces, cuda->surface_capacity, cuda->surface_count + 1);
-        cuda->surfaces[cuda->surface_count++] = (CudaSurface){object->surface, timeline};
+        if (object->surface)
+            cuda->surfaces[cuda->surface_count++] = (CudaSurface){object->surface, timeline};
     }
-    return object->surface;
+    return (LaunchImage){object->surface, object->pointer, object->pitch};
 }
 
 static void launch_on_image(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     CUstream stream = cuda_enter(lane, step->timeline);
     LaunchArguments launch = lane_launch_arguments(lane, step);
-    CUsurfObject source = surface_of(lane, step->timeline, step->source);
-    CUsurfObject target = surface_of(lane, step->timeline, step->target);
+    LaunchImage source = image_of(lane, step->timeline, step->source);
+    LaunchImage target = image_of(lane, step->timeline, step->target);
     void *arguments[] = {&source, &target, &launch};
     door_cuLaunchKernel(lane->door, lane->cuda->timelines[step->timeline].context->on_image,
                         groups_for(step->target.width, IMAGE_BLOCK),
@@ -101,14 +101,18 @@ static void launch_on_image(Lane *lane, const Operation *operation) {
 static void record_event(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     CUstream stream = cuda_enter(lane, step->timeline);
-    CudaContext *context = lane->cuda->timelines[step->timeline].context;
-    CudaEvent *event = &lane->cuda->events[step->sync];
-    if (event->context != context) {
-        if (event->handle)
-            door_cuEventDestroy(lane->door, event->handle);
-        *event = (CudaEvent){.context = context};
-        door_cuEventCreate(lane->door, &event->handle, CU_EVENT_DISABLE_TIMING);
+    CudaLane *cuda = lane->cuda;
+    CudaEvent old = cuda->events[step->sync];
+    if (old.handle && !program_same_context(lane->program, old.timeline, step->timeline)) {
+        /* An EGL sync may have been made from it, which it must outlive (CUEGL-5). */
+        RESERVE(cuda->events, cuda->event_capacity, cuda->event_count + 1);
+        cuda->events[cuda->event_count++] = old;
+        cuda->events[step->sync].handle = NULL;
     }
+    CudaEvent *event = &cuda->events[step->sync];
+    if (!event->handle)
+        door_cuEventCreate(lane->door, &event->handle, CU_EVENT_DISABLE_TIMING);
+    event->timeline = step->timeline;
     door_cuEventRecord(lane->door, event->handle, stream);
 }
 

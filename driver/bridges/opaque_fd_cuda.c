@@ -7,14 +7,10 @@
 
 #include <string.h>
 
-static const char *import_error(Failing failing, int code) {
-    return call_cuInit.error(failing, code);
-}
-
 #define CUDA(name, ...)                                                                            \
     static __typeof__(&(name)) entry_##name;                                                       \
     DECLARE_CALL(CUresult, door_##name, call_##name, __VA_ARGS__)                                  \
-    DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, import_error,                          \
+    DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, cuda_error,                            \
                 INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
 #include "driver/bridges/opaque_fd_cuda.def"
 #undef CUDA
@@ -54,21 +50,12 @@ static Import map_buffer(Door *door, CUexternalMemory memory, const Allocation *
     return (Import){(Word)memory, usable->pointer};
 }
 
-static CUarray_format array_format(Format format) {
-    static const CUarray_format with_sign[] = {CU_AD_FORMAT_SIGNED_INT8, CU_AD_FORMAT_SIGNED_INT16,
-                                               CU_AD_FORMAT_SIGNED_INT32};
-    static const CUarray_format without_sign[] = {
-        CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_UNSIGNED_INT32};
-    return (formats[format].type == CHANNEL_SINT ? with_sign
-                                                 : without_sign)[formats[format].channel_size / 2];
-}
-
 static Import map_image(Door *door, CUexternalMemory memory, const Object *object,
                         const Allocation *allocation, CudaObject *usable) {
     CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC chain = {
         .arrayDesc = {.Width = object->width,
                       .Height = object->height,
-                      .Format = array_format(object->format),
+                      .Format = cuda_array_format(object->format),
                       .NumChannels = formats[object->format].channels,
                       .Flags = CUDA_ARRAY3D_SURFACE_LDST},
         .numLevels = 1};

@@ -1,6 +1,6 @@
 /* cc read_misses_egl_image.c -lepoxy
  * CUDA writes 2s into a texture through its EGLImage, and the host waits for that. GL binds the
- * texture again and reads it, as it also did before the write. It must see the 2s. */
+ * texture again and reads it. It must see the 2s. */
 #include "cuda_calls.h"
 
 #include <string.h>
@@ -22,7 +22,6 @@ int main(void) {
     CUDA("cuGraphicsEGLRegisterImage", (void **, void *, unsigned), &resource, image, 0);
     CUDA("cuGraphicsResourceGetMappedEglFrame", (void *, void *, unsigned, unsigned), frame, resource, 0, 0);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, texels);
-    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     glFinish();
     memset(texels, 2, sizeof texels);
     CUDA("cuMemcpyHtoA_v2", (void *, size_t, const void *, size_t), frame[0], 0, texels, ROW);

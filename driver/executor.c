@@ -65,11 +65,13 @@ static void issue(Executor *executor, Runner *runner, uint32_t time) {
 
 static void set_up(Executor *executor, Run *runs, size_t count) {
     executor->allowance = 0;
-    executor->count = count;
+    executor->count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (!executor->runners[i])
-            executor->runners[i] = memory_zeroed(1, sizeof(Runner));
-        Runner *runner = executor->runners[i];
+        if (runs[i].withdrawn)
+            continue;
+        if (!executor->runners[executor->count])
+            executor->runners[executor->count] = memory_zeroed(1, sizeof(Runner));
+        Runner *runner = executor->runners[executor->count++];
         runner->run = &runs[i];
         runner->index = i;
         runner->lane.device = executor->device;
@@ -186,7 +188,7 @@ void executor_run(Executor *executor, Run *runs, size_t count) {
     if (!door_recover(door))
         return;
     for (size_t i = 0; i < count; i++)
-        if (runs[i].verdict.outcome == OUTCOME_PASS)
+        if (runs[i].verdict.outcome == OUTCOME_PASS && !runs[i].withdrawn)
             runs[i].verdict.outcome = OUTCOME_UNJUDGED;
     runs[door->failure.place.lane].verdict = (Verdict){OUTCOME_ERROR, .failure = door->failure};
 }

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t salt;
     bool serial;     /* drain and compare everything after each step; only in a batch of one */
     double deadline; /* by clock_now, at which a serial run is left unjudged; 0 for none */
+    bool withdrawn;  /* left out, so that the other lanes keep their numbers */
     Verdict verdict;
     Times *times; /* added to, unless it is NULL */
 } Run;

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const fact_keys[] = {"verb",  "via",    "objects", "target", "format", "channel",
-                                 "share", "bridge", "earlier", "serial", "hazard", "access", "type", "platform", "profile"};
+const char *const fact_keys[] = {"verb",  "via",      "objects", "target", "format", "channel",
+                                 "share", "bridge",   "earlier", "serial", "hazard", "access",
+                                 "type",  "platform", "profile", "call"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -53,6 +54,7 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     const Step *step = &plan->operations[operation].step;
     const ActionInfo *info = &actions[step->action];
     add(facts, "verb", verb_names[info->verb], NULL);
+    add(facts, "call", info->call, NULL);
     if (info->via)
         add(facts, "via", info->via, NULL);
     if (step_has_element(step)) {

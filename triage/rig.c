@@ -75,6 +75,24 @@ Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *findin
     return run_alone(rig, trial, lane, clock_now() + ISOLATION_SECONDS, finding);
 }
 
+/* An error ends the whole batch before anything is judged. If it is its own lane's, the others run
+ * together again, since a serial run of each would show no race. */
+static bool withdraw_error(Rig *rig, Trial *const *trials, Run *runs, size_t count,
+                           FindingHandler *handle, void *context) {
+    Finding finding;
+    uint32_t lane = 0;
+    while (lane < count && runs[lane].verdict.outcome != OUTCOME_ERROR)
+        lane++;
+    /* An error that a drain meets may be any lane's. */
+    if (count == 1 || lane == count || rig->poisoned ||
+        runs[lane].verdict.failure.place.phase > PHASE_STEPS ||
+        rig_isolate(rig, trials[lane], lane, &finding) != OUTCOME_ERROR)
+        return false;
+    handle(context, &finding);
+    runs[lane] = (Run){.withdrawn = true};
+    return true;
+}
+
 void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context) {
     Finding finding;
     if (trials[0]->program.check == CHECK_SYNC) {
@@ -85,7 +103,9 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
     Run *runs = memory_zeroed(count, sizeof *runs);
     for (size_t i = 0; i < count; i++)
         runs[i] = (Run){&trials[i]->plan, trials[i]->program.salt, .times = rig->times};
-    execute(rig, runs, count);
+    do
+        execute(rig, runs, count);
+    while (withdraw_error(rig, trials, runs, count, handle, context) && !rig->poisoned);
     /* Lanes share GL contexts, so the one that met an error need not be the one that caused it. */
     bool error_located = false;
     bool cured[MAX_LANES] = {0};

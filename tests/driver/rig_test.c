@@ -1,0 +1,48 @@
+/* How the rig treats a batch in which more than one thing goes wrong. */
+#include "tests/driver/drivers.h"
+
+#include <string.h>
+
+enum { LANES = 3 };
+
+static Word misbehave(void *context, const Call *call, Word *arguments) {
+    const Beacon *beacon = context;
+    bool stepping = beacon->place.phase == PHASE_STEPS;
+    if (stepping && strcmp(call->name, "clEnqueueFillBuffer") == 0)
+        return (Word)-5;
+    return stepping && strcmp(call->name, "clWaitForEvents") == 0 ? 0 : call->invoke(arguments);
+}
+
+static void keep_signature(void *signatures, const Finding *finding) {
+    text_add((Text *)signatures + finding->lane, finding->signature);
+}
+
+static void an_error_in_one_lane_hides_no_race_in_another(void **state) {
+    (void)state;
+    Rig *rig = rig_with(ONLY(CL_HOST));
+    Text signatures[LANES] = {0};
+    Trial *trials[LANES] = {
+        written_trial("buffer b 64 bridge=cl-host\ncl0 acquire b\ncl0 stall 200ms\ncl0 fill b\n"
+                      "cl0 release b\ncl0 signal e\ncl0 wait e via=host\nhost check b\n"),
+        written_trial("buffer b 64\ncl0 fill b via=clear\n"),
+        written_trial("buffer b 64\ncl0 fill b via=upload\n"),
+    };
+    rig->door.intercept = misbehave;
+    rig->door.intercept_context = rig->door.beacon;
+    rig_run(rig, trials, LANES, keep_signature, signatures);
+    rig->door.intercept = NULL;
+    assert_string_equal(text_string(&signatures[0]), "mismatch:clWaitForEvents:race");
+    assert_string_equal(text_string(&signatures[1]),
+                        "error:clEnqueueFillBuffer:CL_OUT_OF_RESOURCES");
+    assert_string_equal(text_string(&signatures[2]), "");
+    for (size_t i = 0; i < LANES; i++) {
+        trial_free(trials[i]);
+        text_free(&signatures[i]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_error_in_one_lane_hides_no_race_in_another)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

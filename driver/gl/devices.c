@@ -110,8 +110,7 @@ static Flavour examine(Device *device, Profile profile) {
         if (device->gl->copy_image_is_extension && !epoxy_has_gl_extension("GL_EXT_copy_image"))
             flavour.abilities &= ~ABLE(COPY_IMAGE);
     }
-    /* EGL 1.5 has fences for any context with GL fences. */
-    if (gl_display(device))
+    if (!device->door->failed && gl_has_egl_fences(device))
         flavour.abilities |= ABLE(EGL_FENCES);
     if (!device->door->failed && gl_has_native_fences(device))
         flavour.abilities |= ABLE(NATIVE_FENCES);

@@ -123,6 +123,17 @@ void gl_wait_native(Lane *lane, const Operation *operation) {
     wait_native(lane->door, gl_lane_display(lane), lane->gl->fences[step->sync].egl, step->action);
 }
 
+/* This also makes libepoxy look eglDestroySync up, which it cannot do while GLX has the thread. */
+bool gl_has_egl_fences(Device *device) {
+    Door *door = device->door;
+    EGLDisplay display = gl_display(device);
+    if (!display)
+        return false;
+    EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_FENCE, NULL);
+    door_eglDestroySync(door, display, fence);
+    return !door_recover(door);
+}
+
 bool gl_has_native_fences(Device *device) {
     Door *door = device->door;
     EGLDisplay display = gl_display(device);

@@ -131,7 +131,8 @@ Performer gl_signal, gl_wait, gl_wait_native;
 /* These two block, and fail the door unless the fence was signalled. */
 void gl_wait_on_host(Door *door, GLsync fence, bool flush);
 void gl_wait_on_host_egl(Door *door, EGLDisplay display, EGLSync fence, bool flush);
-/* Tries them in the current context, and leaves the door as it was. */
+/* These try them in the current context. The door must not have failed, and does not. */
+bool gl_has_egl_fences(Device *device);
 bool gl_has_native_fences(Device *device);
 void gl_drain(Lane *lane, uint8_t timeline);
 void gl_delete_fences(Lane *lane);

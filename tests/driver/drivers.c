@@ -3,6 +3,8 @@
 #include "generator/generate.h"
 #include "triage/survey.h"
 
+#include <stdio.h>
+
 static Survey *survey;
 static Beacon beacon;
 static Rig rig;
@@ -29,11 +31,36 @@ Rig *rig_with(BridgeSet needed) {
     return &rig;
 }
 
-Trial *generated_trial(const Rig *opened, Bridge bridge, uint64_t seed) {
-    Capabilities capabilities =
-        capabilities_restrict(opened->device.description.capabilities, 1U << bridge);
+void add_cases(struct CMUnitTest tests[CASE_COUNT], const char *name, CMUnitTestFunction test) {
+    static Case cases[CASE_COUNT];
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        Case *each = &cases[i];
+        *each = (Case){(Bridge)(i / PROFILE_COUNT), (Profile)(i % PROFILE_COUNT)};
+        snprintf(each->name, sizeof each->name, "%s: %s, %s", name, bridges[each->bridge].name,
+                 profile_names[each->profile]);
+        tests[i] = (struct CMUnitTest){each->name, test, .initial_state = each};
+    }
+}
+
+Rig *rig_for(const Case *wanted, Capabilities *within) {
+    rig_with(1U << wanted->bridge);
+    *within = capabilities_restrict(rig.device.description.capabilities, 1U << wanted->bridge);
+    BridgeSet left = 0;
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        within->flavours[platform][!wanted->profile] = (Flavour){0};
+        left |= within->flavours[platform][wanted->profile].bridges;
+    }
+    if (!left) {
+        print_message("# SKIP %s works with the other profile only\n",
+                      bridges[wanted->bridge].name);
+        skip();
+    }
+    return &rig;
+}
+
+Trial *generated_trial(const Capabilities *within, uint64_t seed) {
     Program program;
-    generate_from_seed(seed, &capabilities, &program);
+    generate_from_seed(seed, within, &program);
     program.salt = seed;
     return trial_new(&program);
 }
@@ -41,4 +68,10 @@ Trial *generated_trial(const Rig *opened, Bridge bridge, uint64_t seed) {
 Trial *written_trial(const char *body) {
     Program program = legal_program(body);
     return trial_new(&program);
+}
+
+bool is_in(const char *list, const char *name) {
+    char word[CALL_NAME_SIZE + 2];
+    snprintf(word, sizeof word, " %s ", name);
+    return strstr(list, word) != NULL;
 }

@@ -6,6 +6,21 @@
 
 /* Skips the running test, saying why, unless these bridges work. */
 Rig *rig_with(BridgeSet needed);
-/* A generated program for one bridge, with its seed as its salt. */
-Trial *generated_trial(const Rig *opened, Bridge bridge, uint64_t seed);
 Trial *written_trial(const char *body);
+/* Whether the list, which has a space on each side of every name, has this one. */
+bool is_in(const char *list, const char *name);
+
+typedef struct {
+    Bridge bridge;
+    Profile profile;
+    char name[96];
+} Case;
+
+enum { CASE_COUNT = (size_t)BRIDGE_COUNT * PROFILE_COUNT };
+
+/* Fills in a test for each bridge and profile, whose state is its Case. Call it once. */
+void add_cases(struct CMUnitTest tests[CASE_COUNT], const char *name, CMUnitTestFunction test);
+/* As rig_with. `within` gets the capabilities that have only this bridge and profile. */
+Rig *rig_for(const Case *wanted, Capabilities *within);
+/* A generated program, with its seed as its salt. */
+Trial *generated_trial(const Capabilities *within, uint64_t seed);

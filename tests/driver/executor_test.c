@@ -1,7 +1,10 @@
 /* The executor on real drivers, with faults planted at the doorway. */
 #include "tests/driver/drivers.h"
 
-enum { LANES = 16 };
+#include <glob.h>
+#include <stdio.h>
+
+enum { LANES = 16, PROGRAMS = 60 };
 
 static const char stalled_handoff[] = "buffer b 256 bridge=cl-host\n"
                                       "cl0 acquire b\n"
@@ -78,45 +81,146 @@ static void an_error_ends_the_batch_and_leaves_the_device_usable(void **state) {
     trial_free(trial);
 }
 
+// clang-format off
+static const struct {
+    const char *makers, *destroyers;
+} lifetimes[] = {
+    {" glGenBuffers ", " glDeleteBuffers "},
+    {" glGenTextures ", " glDeleteTextures "},
+    {" glFenceSync glCreateSyncFromCLeventARB ", " glDeleteSync "},
+    {" glCreateMemoryObjectsEXT ", " glDeleteMemoryObjectsEXT "},
+    {" glGenSemaphoresEXT ", " glDeleteSemaphoresEXT "},
+    {" eglCreateSync ", " eglDestroySync "},
+    {" eglCreateImage ", " eglDestroyImage "},
+    {" eglCreateStreamKHR ", " eglDestroyStreamKHR "},
+    {" clCreateBuffer clCreateImage clCreateBufferWithProperties clCreateImageWithProperties"
+     " clCreateFromGLBuffer clCreateFromGLTexture clCreateFromEGLImageKHR ", " clReleaseMemObject "},
+    {" clRetainEvent clCreateEventFromGLsyncKHR clCreateEventFromEGLSyncKHR ", " clReleaseEvent "},
+    {" clCreateSemaphoreWithPropertiesKHR ", " clReleaseSemaphoreKHR "},
+    {" cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage cuGraphicsEGLRegisterImage ",
+     " cuGraphicsUnregisterResource "},
+    {" cuSurfObjectCreate ", " cuSurfObjectDestroy "},
+    {" cuImportExternalMemory ", " cuDestroyExternalMemory "},
+    {" cuImportExternalSemaphore ", " cuDestroyExternalSemaphore "},
+    {" cuEGLStreamProducerConnect ", " cuEGLStreamProducerDisconnect "},
+    {" cuEGLStreamConsumerConnect ", " cuEGLStreamConsumerDisconnect "},
+    {" vkAllocateMemory ", " vkFreeMemory "},
+    {" vkCreateBuffer ", " vkDestroyBuffer "},
+    {" vkCreateImage ", " vkDestroyImage "},
+    {" vkCreateSemaphore ", " vkDestroySemaphore "},
+    {" gbm_bo_create ", " gbm_bo_destroy "},
+    {" mmap ", " munmap "},
+};
+// clang-format on
+
 /* Counts what has been made and not yet destroyed. */
 static Word count_objects(void *context, const Call *call, Word *arguments) {
-    static const char *const makers[] = {"glGenBuffers",  "glGenTextures",  "glFenceSync",
-                                         "eglCreateSync", "eglCreateImage", "clCreateBuffer",
-                                         "clCreateImage", "clRetainEvent"};
-    static const char *const destroyers[] = {
-        "glDeleteBuffers", "glDeleteTextures",   "glDeleteSync",  "eglDestroySync",
-        "eglDestroyImage", "clReleaseMemObject", "clReleaseEvent"};
     long *alive = context;
-    for (size_t i = 0; i < COUNT_OF(makers); i++)
-        *alive += strcmp(call->name, makers[i]) == 0;
-    for (size_t i = 0; i < COUNT_OF(destroyers); i++)
-        *alive -= strcmp(call->name, destroyers[i]) == 0;
-    if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
-        *alive += arguments[call->count - 1 - (call->failing == FAILS_LAST)] != 0;
+    const char *name = call->name;
+    if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0 &&
+        arguments[call->count - 1 - (call->failing == FAILS_LAST)])
+        name = "clRetainEvent";
+    for (size_t i = 0; i < COUNT_OF(lifetimes); i++)
+        alive[i] += is_in(lifetimes[i].makers, name) - is_in(lifetimes[i].destroyers, name);
     return call->invoke(arguments);
 }
 
+static size_t count_descriptors(void) {
+    glob_t found;
+    assert_int_equal(glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &found), 0);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
 static void a_run_destroys_all_that_it_makes(void **state) {
-    (void)state;
-    Rig *rig = rig_with(1U << BRIDGE_CL_HOST);
-    for (uint64_t seed = 0; seed < 200; seed++) {
-        long alive = 0;
-        Trial *trial = generated_trial(rig, seed % 2 ? BRIDGE_CL_HOST : BRIDGE_GL_GL, seed);
+    Capabilities within;
+    Rig *rig = rig_for(*state, &within);
+    size_t growths = 0;
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+        long alive[COUNT_OF(lifetimes)] = {0};
+        size_t descriptors = count_descriptors();
+        Trial *trial = generated_trial(&within, seed);
+        Run run = {&trial->plan, seed, .serial = seed % 10 == 0};
         rig->door.intercept = count_objects;
-        rig->door.intercept_context = &alive;
-        executor_run(rig->executor, &(Run){&trial->plan, seed, .serial = seed % 20 < 2}, 1);
+        rig->door.intercept_context = alive;
+        executor_run(rig->executor, &run, 1);
         rig->door.intercept = NULL;
         trial_free(trial);
-        EXPECT(alive == 0, "seed %llu leaves %ld objects", (unsigned long long)seed, alive);
+        EXPECT(run.verdict.outcome != OUTCOME_ERROR, "seed %llu: %s gave %s",
+               (unsigned long long)seed, run.verdict.failure.call, run.verdict.failure.error);
+        for (size_t i = 0; i < COUNT_OF(lifetimes); i++)
+            EXPECT(alive[i] == 0, "seed %llu leaves %ld for%s", (unsigned long long)seed, alive[i],
+                   lifetimes[i].destroyers);
+        growths += count_descriptors() > descriptors;
+    }
+    /* A driver may open some for each context, and a few programs are the first to use one. */
+    EXPECT(growths < PROGRAMS / 4, "%zu programs left descriptors open", growths);
+}
+
+/* Spoils the first result that this call gives the final comparison. */
+static Word misread(void *context, const Call *call, Word *arguments) {
+    static uint8_t zeros[1 << 16];
+    Fault *fault = context;
+    Word result = call->invoke(arguments);
+    if (fault->beacon->place.phase != PHASE_COMPARE || strcmp(call->name, fault->call) != 0)
+        return result;
+    fault->call = "none";
+    if (strcmp(call->name, "glMapBufferRange") == 0)
+        return (Word)zeros;
+    *(uint8_t *)arguments[call->count - 1] ^= 1;
+    return result;
+}
+
+/* The read is named only if the second path gets every byte right. */
+static void expect_misread(Rig *rig, const char *object, const char *spoiled, const char *named) {
+    char *body = string_format("profile es\n%s\n", object);
+    Trial *trial = written_trial(body);
+    Run run = {&trial->plan, 1};
+    rig->door.intercept = misread;
+    rig->door.intercept_context = &(Fault){rig->door.beacon, spoiled};
+    executor_run(rig->executor, &run, 1);
+    rig->door.intercept = NULL;
+    EXPECT(run.verdict.faulty_read && strcmp(run.verdict.faulty_read, named) == 0,
+           "%s: outcome %d, and %s is not named", object, run.verdict.outcome, named);
+    trial_free(trial);
+    free(body);
+}
+
+static void es_reads_by_two_paths(void **state) {
+    (void)state;
+    Capabilities within;
+    Rig *rig = rig_for(&(Case){BRIDGE_GL_GL, PROFILE_ES}, &within);
+    FormatSet possible = capabilities_flavour(&within, &(Program){.profile = PROFILE_ES})->formats;
+    expect_misread(rig, "buffer b 4099", "glMapBufferRange", "glMapBufferRange");
+    expect_misread(rig, "image t rgba8 2d 2048x2051", "glReadPixels", "glReadPixels");
+    for (Format format = 0; format < FORMAT_COUNT; format++) {
+        char image[64];
+        snprintf(image, sizeof image, "image t %s 2d 37x11", formats[format].name);
+        if (possible >> format & 1U)
+            expect_misread(rig, image, "glReadPixels", "glReadPixels");
     }
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {
+static void es_reads_an_imported_buffer_by_two_paths(void **state) {
+    (void)state;
+    Capabilities within;
+    Rig *rig = rig_for(&(Case){BRIDGE_OPAQUE_FD, PROFILE_ES}, &within);
+    expect_misread(rig, "buffer b 4099 bridge=opaque-fd on=gl0", "glMapBufferRange",
+                   "glCopyBufferSubData");
+}
+
+/* An argument is a pattern for the names of the tests to run. */
+int main(int argc, char **argv) {
+    struct CMUnitTest tests[5 + CASE_COUNT] = {
         cmocka_unit_test(only_the_faulty_lane_fails),
         cmocka_unit_test(other_lanes_do_not_hide_the_lost_wait_of_the_focus),
         cmocka_unit_test(an_error_ends_the_batch_and_leaves_the_device_usable),
-        cmocka_unit_test(a_run_destroys_all_that_it_makes),
+        cmocka_unit_test(es_reads_by_two_paths),
+        cmocka_unit_test(es_reads_an_imported_buffer_by_two_paths),
     };
+    add_cases(&tests[5], "a run destroys all that it makes", a_run_destroys_all_that_it_makes);
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,46 +1,67 @@
 /* One wait or flush that the program did not ask for would hide the races behind it. These tests
  * read the doorway's record of real runs, and accept only calls that are known to order nothing. */
+#include "driver/gl/calls.h"
 #include "tests/driver/drivers.h"
 
-#include <stdio.h>
-
-enum { PROGRAMS = 400, LANES = 5 };
+/* It runs the first number of programs, and more until every step has been seen. */
+enum { PROGRAMS = 100, MAX_PROGRAMS = 3000, LANES = 5 };
 
 /* Neither a wait nor a flush nor a barrier nor a query, which may hide one. A context is created
  * not to flush when another is made current, where the driver can do that. */
 static const char harmless[] =
-    " eglMakeCurrent eglDestroySync glDeleteSync glBindBuffer glBindBufferBase glBindTexture"
-    " glBindImageTexture glFramebufferTexture2D glEnable glDisable glScissor glViewport "
-    "glUseProgram"
-    " glUniform2i glUniform3ui glUniform4i clSetKernelArg clRetainEvent clReleaseEvent "
-    "cuCtxSetCurrent"
-    " cuEventCreate cuEventDestroy cuSurfObjectCreate cuGraphicsResourceGetMappedPointer"
-    " cuGraphicsSubResourceGetMappedArray ";
+    " eglBindAPI eglMakeCurrent glXMakeContextCurrent eglDestroySync glDeleteSync glBindBuffer"
+    " glBindBufferBase glBindTexture glBindImageTexture glFramebufferTexture2D glEnable glDisable"
+    " glScissor glViewport glUseProgram glUniform2i glUniform3ui glUniform4i clSetKernelArg"
+    " clRetainEvent clReleaseEvent cuCtxSetCurrent cuEventCreate cuEventDestroy cuSurfObjectCreate"
+    " cuSurfObjectDestroy cuGraphicsResourceGetMappedPointer cuGraphicsSubResourceGetMappedArray"
+    " cuGraphicsResourceGetMappedEglFrame ";
 
 /* Those whose third argument says whether they block. */
 static const char may_block[] = " clEnqueueWriteBuffer clEnqueueWriteImage clEnqueueMapBuffer ";
 
-static bool is_in(const char *list, const char *name) {
-    char word[CALL_NAME_SIZE + 2];
-    snprintf(word, sizeof word, " %s ", name);
-    return strstr(list, word) != NULL;
-}
+/* The calls of each step that does not make just the one in its row of the step table. */
+static const char *const sequences[ACTION_COUNT] = {
+    [HOST_FILL] = "",
+    [HOST_CHECK] = "",
+    [HOST_FILL_IMPORTED_BUFFER] = "",
+    [HOST_FILL_IMPORTED_IMAGE] = "",
+    [HOST_CHECK_IMPORTED_BUFFER] = "",
+    [HOST_CHECK_IMPORTED_IMAGE] = "",
+    [HOST_FILL_GBM] = "gbm_bo_map gbm_bo_unmap",
+    [HOST_CHECK_GBM] = "gbm_bo_map gbm_bo_unmap",
+    [HOST_FILL_DMA_BUF] = "ioctl ioctl",
+    [HOST_CHECK_DMA_BUF] = "ioctl ioctl",
+    [GL_FILL_MAPPED] = "glMapBufferRange glUnmapBuffer",
+    [GL_COPY_MAPPED] = "glMapBufferRange glMapBufferRange glUnmapBuffer glUnmapBuffer",
+    [GL_CHECK_MAPPED] = "glMapBufferRange glUnmapBuffer",
+    [GL_WAIT_NATIVE_DEVICE] = "eglDupNativeFenceFDANDROID eglCreateSync eglWaitSync",
+    [GL_WAIT_NATIVE_HOST] = "eglDupNativeFenceFDANDROID eglCreateSync eglClientWaitSync",
+    [GL_WAIT_CL_DEVICE] = "glCreateSyncFromCLeventARB glWaitSync",
+    [GL_WAIT_CL_HOST] = "glCreateSyncFromCLeventARB glClientWaitSync",
+    [GL_WAIT_CL_EGL_DEVICE] = "eglCreateSync eglWaitSync",
+    [GL_WAIT_CL_EGL_HOST] = "eglCreateSync eglClientWaitSync",
+    [GL_WAIT_CUDA_DEVICE] = "eglCreateSync eglWaitSync",
+    [GL_WAIT_CUDA_HOST] = "eglCreateSync eglClientWaitSync",
+    [CL_WAIT_LIST] = "",
+    [CL_STALL] = "clCreateUserEvent clEnqueueBarrierWithWaitList",
+    [CL_LAUNCH_WITH_NEXT] = "",
+    [CL_WAIT_GL_HOST] = "clCreateEventFromGLsyncKHR clWaitForEvents",
+    [CL_WAIT_EGL_HOST] = "clCreateEventFromEGLSyncKHR clWaitForEvents",
+    [CUDA_WAIT_EGL_DEVICE] = "cuEventCreateFromEGLSync cuStreamWaitEvent",
+    [CUDA_WAIT_EGL_HOST] = "cuEventCreateFromEGLSync cuEventSynchronize",
+};
 
-static bool is_the_call_of(Action action, const char *name) {
-    if (action == GL_CLEAR_ATTACHMENT)
-        return is_in(" glClearBufferuiv glClearBufferiv glClearBufferfv ", name);
-    if (action == CUDA_MEMSET)
-        return is_in(" cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async ", name);
-    if (action == CL_STALL)
-        return is_in(" clCreateUserEvent clEnqueueBarrierWithWaitList ", name);
-    return strcmp(actions[action].call, name) == 0;
-}
+/* The other names under which a step makes the call in its row. */
+static const char *const aliases[ACTION_COUNT] = {
+    [GL_CLEAR_IMAGE] = " glClearTexSubImageEXT ",
+    [GL_COPY_IMAGE] = " glCopyImageSubDataEXT ",
+    [GL_CLEAR_ATTACHMENT] = " glClearBufferuiv glClearBufferiv glClearBufferfv ",
+    [GL_REBIND] = " glBindBuffer ",
+    [CUDA_MEMSET] = " cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async ",
+};
 
-/* How many of its calls an operation makes. */
-static size_t calls_of(Action action, bool focus) {
-    if (actions[action].verb == VERB_STALL)
-        return !focus ? 0 : action == CL_STALL ? 2 : 1;
-    return actions[action].api != API_HOST && action != CL_WAIT_LIST;
+static bool joins_a_list(Action action) {
+    return action == CL_WAIT_LIST || action == CL_WAIT_GL_LIST || action == CL_WAIT_EGL_LIST;
 }
 
 /* The events that the program has put in this command's wait list. */
@@ -51,9 +72,10 @@ static size_t listed_events(const Plan *plan, uint32_t index) {
     size_t count = command->action == CL_WAIT_BARRIER;
     while (index-- > 0) {
         const Step *step = &plan->operations[index].step;
-        if (step->timeline == command->timeline && !action_has(step->action, TRAIT_NO_COMMAND))
+        if (step->timeline == command->timeline &&
+            !action_has(step->action, TRAIT_NO_COMMAND | TRAIT_WITH_NEXT))
             break;
-        count += step->timeline == command->timeline && step->action == CL_WAIT_LIST;
+        count += step->timeline == command->timeline && joins_a_list(step->action);
     }
     return count;
 }
@@ -69,102 +91,195 @@ static bool has_extra_argument(const Passage *passage, const Plan *plan) {
     if (is_in(" glClientWaitSync eglClientWaitSync ", call->name))
         return (passage->arguments[call->count - 2] != 0) !=
                action_has(step->action, TRAIT_FLUSHES);
+    if (strcmp(call->name, "glMapBufferRange") == 0)
+        return __builtin_popcountll(passage->arguments[3]) != 1;
     if (step->action == GL_BARRIER && !(step->amount >> USE_ALL & 1U))
         return __builtin_popcountll(passage->arguments[0]) != __builtin_popcount(step->amount);
     return false;
 }
 
-/* The first call, from the batch's first step to its last, that no step asked for; or NULL. */
-static const char *find_unasked(const Record *record, const Run *runs, size_t count) {
-    size_t first = 0;
-    size_t end = record->count;
-    size_t due = 0;
-    while (first < end && record->passages[first].place.phase != PHASE_STEPS)
-        first++;
-    while (end > first && record->passages[end - 1].place.phase != PHASE_STEPS)
-        end--;
-    for (size_t lane = 0; lane < count; lane++)
-        for (size_t i = 0; i < runs[lane].plan->count; i++)
-            due += calls_of(runs[lane].plan->operations[i].step.action, lane == 0);
-    for (const Passage *passage = &record->passages[first]; passage < &record->passages[end];
-         passage++) {
-        const char *name = passage->call->name;
-        if (passage->place.phase != PHASE_STEPS)
-            return name;
-        const Plan *plan = runs[passage->place.lane].plan;
-        Action action = plan->operations[passage->place.operation].step.action;
-        bool own =
-            is_the_call_of(action, name) || (action == GL_REBIND && is_in(" glBindBuffer ", name));
-        if (own ? has_extra_argument(passage, plan) || !due-- : !is_in(harmless, name))
-            return name;
-    }
-    return due ? "too few calls" : NULL;
+static void add_word(Text *text, const char *word) {
+    if (*word)
+        text_format(text, " %s", word);
 }
 
-static const char *run_recorded(Rig *rig, Run *runs, size_t count) {
+/* Gathers the calls of an operation, from `*next` on, less the harmless ones. */
+static void gather(const Record *record, size_t *next, Place place, const Plan *plan, Text *made) {
+    Action action = plan->operations[place.operation].step.action;
+    for (; *next < record->count; (*next)++) {
+        const Passage *passage = &record->passages[*next];
+        const char *name = passage->call->name;
+        if (passage->place.phase != PHASE_STEPS || passage->place.lane != place.lane)
+            continue;
+        if (passage->place.operation != place.operation)
+            return;
+        if (aliases[action] && is_in(aliases[action], name))
+            name = actions[action].call;
+        bool own = strcmp(name, actions[action].call) == 0;
+        /* The return of a frame is tried again after a time-out. */
+        if ((!own && is_in(harmless, name)) || (own && action == CUDA_RETURN_FRAME && made->size))
+            continue;
+        add_word(made, name);
+        add_word(made, has_extra_argument(passage, plan) ? "(with more than was asked)" : "");
+    }
+}
+
+static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t lane,
+                             Problem *problem) {
+    size_t next = 0;
+    bool same = true;
+    for (uint32_t time = 0; time < plan->count && same; time++) {
+        Action action = plan->operations[time].step.action;
+        Text made = {0};
+        Text asked = {0};
+        if (actions[action].verb != VERB_STALL || lane == 0)
+            add_word(&asked, sequences[action] ? sequences[action] : actions[action].call);
+        gather(record, &next, (Place){PHASE_STEPS, lane, time}, plan, &made);
+        same = strcmp(text_string(&made), text_string(&asked)) == 0 ||
+               refuse(problem, 0, "lane %u called%s for%s", lane, text_string(&made),
+                      text_string(&asked));
+        text_free(&made);
+        text_free(&asked);
+    }
+    return same;
+}
+
+/* Whether every call, from the batch's first step to its last, is one that a step asked for. */
+static bool is_as_asked(const Record *record, const Run *runs, size_t count, Problem *problem) {
+    const char *between = NULL;
+    bool started = false;
+    for (const Passage *passage = record->passages; passage < record->passages + record->count;
+         passage++) {
+        if (passage->place.phase == PHASE_STEPS && between)
+            return refuse(problem, 0, "%s came between two steps", between);
+        if (passage->place.phase == PHASE_STEPS)
+            started = true;
+        else if (started)
+            between = passage->call->name;
+    }
+    for (uint32_t lane = 0; lane < count; lane++)
+        if (runs[lane].verdict.outcome == OUTCOME_ERROR)
+            return refuse(problem, 0, "%s gave %s", runs[lane].verdict.failure.call,
+                          runs[lane].verdict.failure.error);
+    for (uint32_t lane = 0; lane < count; lane++)
+        if (!lane_is_as_asked(record, runs[lane].plan, lane, problem))
+            return false;
+    return true;
+}
+
+static bool runs_as_asked(Rig *rig, Run *runs, size_t count, Problem *problem) {
     Record record = {0};
     rig->door.record = &record;
     executor_run(rig->executor, runs, count);
     rig->door.record = NULL;
-    const char *unasked = find_unasked(&record, runs, count);
+    bool as_asked = is_as_asked(&record, runs, count, problem);
     free(record.passages);
-    return unasked;
+    return as_asked;
 }
 
-static void expect_only_what_is_asked(Bridge bridge) {
-    Rig *rig = rig_with(1U << bridge);
+/* What an action needs beyond what its own row says. */
+static Ability implied_need(Action action) {
+    const ActionInfo *info = &actions[action];
+    if (info->bridges == ONLY(OPAQUE_FD) && info->api != API_GL)
+        return info->api == API_HOST ? ABILITY_MAPPED_IMPORT
+               : info->api == API_CL ? ABILITY_CL_IMPORT
+                                     : ABILITY_CUDA_IMPORT;
+    if (info->bridges == ONLY(EGL_STREAM) && info->api == API_GL)
+        return ABILITY_GL_CONSUMER;
+    return info->sync == SYNC_NATIVE_FENCE ? ABILITY_NATIVE_FENCES
+           : info->sync == SYNC_EGL_FENCE  ? ABILITY_EGL_FENCES
+                                           : ABILITY_NONE;
+}
+
+/* Each API's common steps are looked for under its first bridge. */
+static bool is_due(Action action, const Case *tested, const Capabilities *within) {
+    const ActionInfo *info = &actions[action];
+    bool first = bridge_set_has(ONLY(GL_GL) | ONLY(CL_HOST) | ONLY(CUDA_GL), tested->bridge);
+    if (info->bridges ? !bridge_set_has(info->bridges, tested->bridge)
+                      : !first || info->api != bridges[tested->bridge].guest)
+        return false;
+    if (tested->profile == PROFILE_ES && action_has(action, TRAIT_DESKTOP))
+        return false;
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        const Flavour *flavour = &within->flavours[platform][tested->profile];
+        if (flavour->bridges && capabilities_have(within, flavour, info->needs) &&
+            capabilities_have(within, flavour, implied_need(action)))
+            return true;
+    }
+    return false;
+}
+
+static Action first_unseen(const bool issued[ACTION_COUNT], const Case *tested,
+                           const Capabilities *within) {
+    Action action = HOST_FILL;
+    while (action < ACTION_COUNT && (issued[action] || !is_due(action, tested, within)))
+        action++;
+    return action;
+}
+
+static void gets_only_what_is_asked(void **state) {
+    const Case *tested = *state;
+    Capabilities within;
+    Rig *rig = rig_for(tested, &within);
     bool issued[ACTION_COUNT] = {0};
-    for (uint64_t seed = 0; seed < PROGRAMS;) {
+    Action unseen = ACTION_COUNT;
+    for (uint64_t seed = 0; seed < PROGRAMS || (unseen < ACTION_COUNT && seed < MAX_PROGRAMS);) {
         Trial *trials[LANES];
         Run runs[LANES];
+        Problem problem;
         size_t count = seed < PROGRAMS / 2 ? 1 : LANES;
         for (size_t i = 0; i < count; i++, seed++) {
-            trials[i] = generated_trial(rig, bridge, seed);
+            trials[i] = generated_trial(&within, seed);
             runs[i] = (Run){&trials[i]->plan, seed};
         }
-        const char *unasked = run_recorded(rig, runs, count);
-        EXPECT(!unasked, "before seed %llu: %s", (unsigned long long)seed, unasked);
+        EXPECT(runs_as_asked(rig, runs, count, &problem), "before seed %llu: %s",
+               (unsigned long long)seed, problem.message);
         for (size_t i = 0; i < count; i++) {
             for (size_t j = 0; j < trials[i]->plan.count; j++)
                 issued[trials[i]->plan.operations[j].step.action] = true;
             trial_free(trials[i]);
         }
+        unseen = first_unseen(issued, tested, &within);
     }
-    for (size_t action = HOST_FILL; action < ACTION_COUNT; action++)
-        EXPECT(issued[action] || actions[action].api != bridges[bridge].guest, "no program had %s",
-               actions[action].call);
-}
-
-static void cl_host_gets_only_what_is_asked(void **state) {
-    (void)state;
-    expect_only_what_is_asked(BRIDGE_CL_HOST);
-}
-
-static void gl_gl_gets_only_what_is_asked(void **state) {
-    (void)state;
-    expect_only_what_is_asked(BRIDGE_GL_GL);
-}
-
-static void cuda_gl_gets_only_what_is_asked(void **state) {
-    (void)state;
-    expect_only_what_is_asked(BRIDGE_CUDA_GL);
+    EXPECT(unseen == ACTION_COUNT, "no program had %s via=%s", actions[unseen].call,
+           actions[unseen].via ? actions[unseen].via : "");
 }
 
 static void the_waits_of_a_serial_run_are_noticed(void **state) {
     (void)state;
     Rig *rig = rig_with(1U << BRIDGE_GL_GL);
     Trial *trial = written_trial("buffer b 64\ngl0 fill b\ngl0 check b\n");
-    assert_null(run_recorded(rig, &(Run){&trial->plan}, 1));
-    assert_non_null(run_recorded(rig, &(Run){&trial->plan, .serial = true}, 1));
+    assert_true(runs_as_asked(rig, &(Run){&trial->plan}, 1, NULL));
+    assert_false(runs_as_asked(rig, &(Run){&trial->plan, .serial = true}, 1, NULL));
     trial_free(trial);
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(cl_host_gets_only_what_is_asked),
-        cmocka_unit_test(gl_gl_gets_only_what_is_asked),
-        cmocka_unit_test(cuda_gl_gets_only_what_is_asked),
+static Word finish_first(void *door, const Call *call, Word *arguments) {
+    if (((Door *)door)->beacon->place.phase == PHASE_STEPS && call == &call_glBufferSubData)
+        door_glFinish(door);
+    return call->invoke(arguments);
+}
+
+static void a_wait_within_a_step_is_noticed(void **state) {
+    (void)state;
+    Rig *rig = rig_with(1U << BRIDGE_GL_GL);
+    Trial *trial = written_trial("buffer b 64\ngl0 fill b\n");
+    rig->door.intercept = finish_first;
+    rig->door.intercept_context = &rig->door;
+    bool as_asked = runs_as_asked(rig, &(Run){&trial->plan}, 1, NULL);
+    rig->door.intercept = NULL;
+    assert_false(as_asked);
+    trial_free(trial);
+}
+
+/* An argument is a pattern for the names of the tests to run. */
+int main(int argc, char **argv) {
+    struct CMUnitTest tests[2 + CASE_COUNT] = {
         cmocka_unit_test(the_waits_of_a_serial_run_are_noticed),
+        cmocka_unit_test(a_wait_within_a_step_is_noticed),
     };
+    add_cases(&tests[2], "only what is asked", gets_only_what_is_asked);
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

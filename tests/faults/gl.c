@@ -35,6 +35,31 @@ static void misread(GLenum target, GLint level, GLenum format, GLenum type, void
     *(uint8_t *)pixels ^= 0x10;
 }
 
+static void lose_es_upload(GLenum target, GLint level, GLint x, GLint y, GLsizei width,
+                           GLsizei height, GLenum format, GLenum type, const void *pixels) {
+    REAL(glTexSubImage2D)
+    (target, level, x, y, x && !epoxy_is_desktop_gl() ? 0 : width, height, format, type, pixels);
+}
+
+/* The last byte that is written through a mapping stays as it was. */
+static uint8_t *spoiled, old_byte;
+
+static void *map_short(GLenum target, GLintptr offset, GLsizeiptr size, GLbitfield access) {
+    if (access != GL_MAP_WRITE_BIT)
+        return REAL(glMapBufferRange)(target, offset, size, access);
+    uint8_t *mapped = REAL(glMapBufferRange)(target, offset, size, access | GL_MAP_READ_BIT);
+    spoiled = mapped + size - 1;
+    old_byte = *spoiled;
+    return mapped;
+}
+
+static GLboolean unmap_short(GLenum target) {
+    if (spoiled)
+        *spoiled = old_byte;
+    spoiled = NULL;
+    return REAL(glUnmapBuffer)(target);
+}
+
 __attribute__((constructor)) static void plant(void) {
     if (fault_is("gl-short-copy"))
         glCopyBufferSubData = copy_short;
@@ -46,4 +71,10 @@ __attribute__((constructor)) static void plant(void) {
         glCopyTexSubImage2D = refuse_copy;
     if (fault_is("gl-misread"))
         glGetTexImage = misread;
+    if (fault_is("gl-es-lost-upload"))
+        glTexSubImage2D = lose_es_upload;
+    if (fault_is("gl-short-map")) {
+        glMapBufferRange = map_short;
+        glUnmapBuffer = unmap_short;
+    }
 }

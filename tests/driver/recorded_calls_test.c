@@ -45,6 +45,7 @@ static const char *const sequences[ACTION_COUNT] = {
     [CL_WAIT_LIST] = "",
     [CL_STALL] = "clCreateUserEvent clEnqueueBarrierWithWaitList",
     [CL_LAUNCH_WITH_NEXT] = "",
+    [CL_RELEASE_GL_IMPLICIT] = "clEnqueueReleaseGLObjects clFlush", /* CLGL-8 */
     [CL_WAIT_GL_HOST] = "clCreateEventFromGLsyncKHR clWaitForEvents",
     [CL_WAIT_EGL_HOST] = "clCreateEventFromEGLSyncKHR clWaitForEvents",
     [CUDA_WAIT_EGL_DEVICE] = "cuEventCreateFromEGLSync cuStreamWaitEvent",

@@ -1,0 +1,287 @@
+/* The OpenCL stand-in refuses misuse and holds data back; and over it, cl-gl and cl-egl leak
+ * nothing. The test starts itself again with the stand-in under it. */
+#include "base/memory.h"
+#include "driver/cl/sharing.h"
+#include "tests/driver/drivers.h"
+#include "triage/survey.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BOTH (ONLY(CL_GL) | ONLY(CL_EGL))
+
+static Rig rig;
+static Door *const door = &rig.door;
+static cl_int status;
+
+/* What each test starts with. Each way of sharing has one object, which holds one word. */
+enum { BY_GL, BY_EGL, WAYS };
+static ClTransfer *const acquires[] = {door_clEnqueueAcquireGLObjects,
+                                       door_clEnqueueAcquireEGLObjectsKHR};
+static ClTransfer *const releases[] = {door_clEnqueueReleaseGLObjects,
+                                       door_clEnqueueReleaseEGLObjectsKHR};
+static const Region texel = {.width = 1, .height = 1};
+static cl_context context;
+static cl_command_queue queue, other_queue;
+static GLuint textures[WAYS];
+static cl_mem objects[WAYS];
+
+#define SUCCEEDED() EXPECT(!door_recover(door), "%s: %s", door->failure.call, door->failure.error)
+#define REFUSED(code, call)                                                                        \
+    do {                                                                                           \
+        SUCCEEDED();                                                                               \
+        (void)(call);                                                                              \
+        EXPECT(door_recover(door), "%s is accepted", #call);                                       \
+        assert_string_equal(door->failure.error, #code);                                           \
+    } while (0)
+
+static GlContext *enter(size_t group, size_t rank) {
+    return gl_enter_flavour(&rig.device, rig.device.gl->current->display->platform, PROFILE_CORE,
+                            SET_FOCUS, group, rank);
+}
+
+static int open_standin(void **state __attribute__((unused))) {
+    static Beacon beacon;
+    Problem problem;
+    Wishes wishes = {.wish = {[API_GL] = "llvmpipe", [API_CL] = "portable"}};
+    Survey *survey = survey_take_in_forks(&wishes, BOTH, &problem);
+    EXPECT(survey, "%s", problem.message);
+    EXPECT(survey->description.capabilities.bridges == BOTH, "%s %s",
+           survey->reasons[BRIDGE_CL_GL].message, survey->reasons[BRIDGE_CL_EGL].message);
+    EXPECT(rig_open(&rig, &beacon, &survey->selection, 0, BOTH, &problem), "%s", problem.message);
+    free(survey);
+    return 0;
+}
+
+static int share(void **state __attribute__((unused))) {
+    Device *device = &rig.device;
+    ClContext *made = cl_context_from_gl(device, enter(0, 0), 0);
+    context = made->handle;
+    queue = cl_queue_at(device, made, SET_FOCUS, 0);
+    other_queue = cl_queue_at(device, made, SET_FOCUS, 1);
+    for (size_t way = 0; way < WAYS; way++) {
+        textures[way] = gl_new_texture(door);
+        door_glTexStorage2D(door, GL_TEXTURE_2D, 1, GL_R32UI, 1, 1);
+        door_glTexSubImage2D(door, GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RED_INTEGER, GL_UNSIGNED_INT,
+                             &(uint32_t){1});
+    }
+    door_glFinish(door);
+    objects[BY_GL] = door_clCreateFromGLTexture(door, context, CL_MEM_READ_WRITE, GL_TEXTURE_2D, 0,
+                                                textures[BY_GL], &status);
+    objects[BY_EGL] = door_clCreateFromEGLImageKHR(door, context, gl_display(device),
+                                                   gl_export_texture(device, textures[BY_EGL]),
+                                                   CL_MEM_READ_WRITE, NULL, &status);
+    SUCCEEDED();
+    return 0;
+}
+
+static cl_int acquire(size_t way, cl_event after) {
+    return acquires[way](door, queue, 1, &objects[way], after != NULL, after ? &after : NULL, NULL);
+}
+
+static cl_event release(size_t way, cl_event after) {
+    cl_event event = NULL;
+    releases[way](door, queue, 1, &objects[way], after != NULL, after ? &after : NULL, &event);
+    door_clFlush(door, queue);
+    return event;
+}
+
+static cl_int write_in_cl(size_t way, uint32_t value) {
+    return door_clEnqueueWriteImage(door, queue, objects[way], CL_TRUE, ORIGIN(texel),
+                                    EXTENT(texel), 0, 0, &value, NO_WAIT_LIST);
+}
+
+static uint32_t read_in_gl(size_t way) {
+    uint32_t value = 0;
+    door_glBindTexture(door, GL_TEXTURE_2D, textures[way]);
+    door_glGetError(door);
+    door_glGetTexImage(door, GL_TEXTURE_2D, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, &value);
+    return value;
+}
+
+static cl_event marker(cl_command_queue on, cl_event after) {
+    cl_event event = NULL;
+    door_clEnqueueMarkerWithWaitList(door, on, after != NULL, after ? &after : NULL, &event);
+    return event;
+}
+
+static cl_event from_fence(size_t way, cl_context in) {
+    EGLDisplay display = gl_display(&rig.device);
+    void *fence = way == BY_GL ? door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
+                               : door_eglCreateSync(door, display, EGL_SYNC_FENCE, NULL);
+    door_glFlush(door);
+    return way == BY_GL ? door_clCreateEventFromGLsyncKHR(door, in, fence, &status)
+                        : door_clCreateEventFromEGLSyncKHR(door, in, fence, display, &status);
+}
+
+static void use_needs_an_acquire(void **state __attribute__((unused))) {
+    REFUSED(CL_INVALID_OPERATION, write_in_cl(BY_GL, 2));
+    REFUSED(CL_EGL_RESOURCE_NOT_ACQUIRED_KHR, write_in_cl(BY_EGL, 2));
+    ClContext *made = cl_context_from_gl(&rig.device, enter(0, 0), 0);
+    cl_build(&rig.device, made, KERNELS_PLAIN);
+    cl_kernel kernel =
+        door_clCreateKernel(door, made->programs[KERNELS_PLAIN], "image_uint", &status);
+    door_clSetKernelArg(door, kernel, 0, sizeof(cl_mem), &objects[BY_GL]);
+    REFUSED(CL_INVALID_OPERATION, door_clEnqueueNDRangeKernel(door, queue, kernel, 2, NULL,
+                                                              EXTENT(texel), NULL, NO_WAIT_LIST));
+}
+
+static void an_object_has_one_owner(void **state __attribute__((unused))) {
+    for (size_t way = 0; way < WAYS; way++) {
+        REFUSED(CL_INVALID_OPERATION, release(way, NULL));
+        acquire(way, NULL);
+        REFUSED(CL_INVALID_OPERATION, acquire(way, NULL));
+        REFUSED(GL_INVALID_OPERATION, read_in_gl(way));
+        REFUSED(CL_INVALID_OPERATION, door_clReleaseMemObject(door, objects[way]));
+        release(way, NULL);
+        REFUSED(CL_INVALID_OPERATION, release(way, NULL));
+    }
+    REFUSED(CL_INVALID_GL_OBJECT, acquires[BY_GL](door, queue, 1, &objects[BY_EGL], NO_WAIT_LIST));
+    REFUSED(CL_INVALID_EGL_OBJECT_KHR,
+            acquires[BY_EGL](door, queue, 1, &objects[BY_GL], NO_WAIT_LIST));
+}
+
+static void a_linked_event_is_for_its_own_transfers(void **state __attribute__((unused))) {
+    cl_event linked[] = {from_fence(BY_GL, context), from_fence(BY_EGL, context)};
+    for (size_t way = 0; way < WAYS; way++) {
+        REFUSED(CL_INVALID_EVENT, marker(queue, linked[way]));
+        REFUSED(CL_INVALID_EVENT, acquire(way, linked[!way]));
+        acquire(way, linked[way]);
+    }
+    REFUSED(CL_INVALID_EVENT, release(BY_GL, linked[BY_GL]));
+    release(BY_GL, NULL);
+    release(BY_EGL, linked[BY_EGL]);
+    SUCCEEDED();
+}
+
+static void a_sync_is_made_from_a_release(void **state __attribute__((unused))) {
+    acquire(BY_EGL, NULL);
+    cl_event to_egl = release(BY_EGL, NULL);
+    cl_event ordinary = marker(queue, NULL);
+    REFUSED(GL_INVALID_OPERATION, door_glCreateSyncFromCLeventARB(door, context, ordinary, 0));
+    REFUSED(GL_INVALID_OPERATION, door_glCreateSyncFromCLeventARB(door, context, to_egl, 0));
+    REFUSED(EGL_BAD_ATTRIBUTE, cl_wait_in_egl(&rig.device, ordinary, true));
+}
+
+static void a_context_has_one_share_group(void **state __attribute__((unused))) {
+    acquire(BY_GL, NULL);
+    cl_event released = release(BY_GL, NULL);
+    cl_context plain = cl_context_at(&rig.device, 0)->handle;
+    cl_context foreign = cl_context_from_gl(&rig.device, enter(1, 0), 0)->handle;
+    REFUSED(CL_INVALID_CONTEXT, door_clCreateFromGLTexture(door, plain, CL_MEM_READ_WRITE,
+                                                           GL_TEXTURE_2D, 0, textures[0], &status));
+    REFUSED(CL_INVALID_GL_OBJECT,
+            door_clCreateFromGLTexture(door, foreign, CL_MEM_READ_WRITE, GL_TEXTURE_2D, 0,
+                                       textures[0], &status));
+    REFUSED(CL_INVALID_GL_OBJECT, from_fence(BY_GL, context));
+    REFUSED(GL_INVALID_OPERATION, door_glCreateSyncFromCLeventARB(door, context, released, 0));
+    REFUSED(CL_INVALID_EGL_OBJECT_KHR,
+            door_clCreateFromEGLImageKHR(door, context, gl_display(&rig.device), &status,
+                                         CL_MEM_READ_ONLY, NULL, &status));
+}
+
+static void data_arrives_with_a_wait_that_follows_the_release(void **state
+                                                              __attribute__((unused))) {
+    for (size_t way = 0; way < WAYS; way++) {
+        enter(0, 0);
+        acquire(way, NULL);
+        write_in_cl(way, 2);
+        cl_event earlier = marker(queue, NULL);
+        cl_event released = release(way, NULL);
+        enter(0, 1);
+        door_clWaitForEvents(door, 1, &earlier);
+        door_clFinish(door, other_queue);
+        assert_int_equal(read_in_gl(way), 1);
+        marker(other_queue, released);
+        door_clFinish(door, other_queue);
+        assert_int_equal(read_in_gl(way), 2);
+    }
+}
+
+static void only_cl_gl_orders_the_current_context(void **state __attribute__((unused))) {
+    for (size_t way = 0; way < WAYS; way++) {
+        acquire(way, NULL);
+        write_in_cl(way, 2);
+        release(way, NULL);
+        assert_int_equal(read_in_gl(way), way == BY_GL ? 2 : 1);
+    }
+}
+
+typedef struct {
+    long alive;
+    long transfers_left; /* before one fails */
+} Census;
+
+static bool starts_with(const char *name, const char *const *prefixes) {
+    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
+        prefixes++;
+    return *prefixes;
+}
+
+#define IS(...) starts_with(call->name, (const char *const[]){__VA_ARGS__, NULL})
+
+static Word count(void *context_of_door, const Call *call, Word *arguments) {
+    Census *census = context_of_door;
+    if (IS("clEnqueueAcquire", "clEnqueueRelease") && !door->forgiving &&
+        census->transfers_left-- == 0)
+        return (Word)CL_OUT_OF_RESOURCES;
+    Word result = call->invoke(arguments);
+    if (IS("clCreateFrom", "clCreateEventFrom", "clCreateBuffer", "clCreateImage", "glFenceSync",
+           "glCreateSyncFrom", "eglCreateSync", "eglCreateImage"))
+        census->alive += result != 0;
+    else if (IS("clEnqueue") && call->failing == FAILS_STATUS)
+        census->alive += !(cl_int)result && arguments[call->count - 1];
+    else if (IS("clRetainEvent"))
+        census->alive++;
+    else if (IS("clReleaseEvent", "clReleaseMemObject"))
+        census->alive -= !(cl_int)result;
+    else if (IS("glDeleteSync", "eglDestroySync", "eglDestroyImage"))
+        census->alive -= arguments[call->count - 1] != 0;
+    return result;
+}
+
+static void a_run_leaks_nothing_even_if_a_transfer_fails(void **state __attribute__((unused))) {
+    size_t failures = 0;
+    for (uint64_t seed = 0; seed < 90; seed++) {
+        Census census = {.transfers_left = seed % 3 ? -1 : (long)(seed % 5)};
+        bool may_fail = census.transfers_left >= 0;
+        Trial *trial = generated_trial(&rig, seed % 2 ? BRIDGE_CL_GL : BRIDGE_CL_EGL, seed);
+        Run run = {&trial->plan, seed, .serial = seed % 10 < 2};
+        door->intercept = count;
+        door->intercept_context = &census;
+        executor_run(rig.executor, &run, 1);
+        door->intercept = NULL;
+        trial_free(trial);
+        bool failed = may_fail && census.transfers_left < 0;
+        failures += failed;
+        assert_int_equal(run.verdict.outcome, failed ? OUTCOME_ERROR : OUTCOME_PASS);
+        EXPECT(census.alive == 0, "seed %d leaves %ld objects", (int)seed, census.alive);
+    }
+    assert_true(failures > 0);
+}
+
+int main(int count_of_arguments __attribute__((unused)), char **arguments) {
+    if (!getenv("OPENCL_LAYERS")) {
+        char *self = realpath("/proc/self/exe", NULL);
+        char *standin = string_format("%s/opencl-standin.so", dirname(self));
+        setenv("OPENCL_LAYERS", standin, 1);
+        setenv("LD_PRELOAD", standin, 1);
+        free(standin);
+        free(self);
+        return execv("/proc/self/exe", arguments);
+    }
+    /* The others leave their objects behind. */
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_run_leaks_nothing_even_if_a_transfer_fails),
+        cmocka_unit_test_setup(use_needs_an_acquire, share),
+        cmocka_unit_test_setup(an_object_has_one_owner, share),
+        cmocka_unit_test_setup(a_linked_event_is_for_its_own_transfers, share),
+        cmocka_unit_test_setup(a_sync_is_made_from_a_release, share),
+        cmocka_unit_test_setup(a_context_has_one_share_group, share),
+        cmocka_unit_test_setup(data_arrives_with_a_wait_that_follows_the_release, share),
+        cmocka_unit_test_setup(only_cl_gl_orders_the_current_context, share),
+    };
+    return cmocka_run_group_tests(tests, open_standin, NULL);
+}

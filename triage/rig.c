@@ -173,7 +173,9 @@ static bool probe_profile(Rig *rig, Bridge bridge, const Flavour *flavour, Profi
     }
     Trial *trial = trial_new(&program);
     Finding finding;
-    bool refused = rig_isolate(rig, trial, 0, &finding) == OUTCOME_ERROR;
+    /* A wrong answer about an object that was shared is left for a campaign to report. */
+    bool refused = rig_isolate(rig, trial, 0, &finding) == OUTCOME_ERROR &&
+                   strcmp(finding.call, "clGetGLObjectInfo") != 0;
     trial_free(trial);
     return !refused ||
            refuse(problem, 0, "sharing %s failed: %s gave %s",

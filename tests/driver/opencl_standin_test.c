@@ -247,7 +247,9 @@ static void a_run_leaks_nothing_even_if_a_transfer_fails(void **state __attribut
     for (uint64_t seed = 0; seed < 90; seed++) {
         Census census = {.transfers_left = seed % 3 ? -1 : (long)(seed % 5)};
         bool may_fail = census.transfers_left >= 0;
-        Trial *trial = generated_trial(&rig, seed % 2 ? BRIDGE_CL_GL : BRIDGE_CL_EGL, seed);
+        Capabilities within = capabilities_restrict(rig.device.description.capabilities,
+                                                    seed % 2 ? ONLY(CL_GL) : ONLY(CL_EGL));
+        Trial *trial = generated_trial(&within, seed);
         Run run = {&trial->plan, seed, .serial = seed % 10 < 2};
         door->intercept = count;
         door->intercept_context = &census;

@@ -50,10 +50,13 @@ typedef struct {
     size_t count, capacity;
 } Record;
 
-/* Stands in for the driver. It may change the arguments, and use `call->invoke` or not. */
-typedef Word Interceptor(void *context, const Call *call, Word *arguments);
+typedef struct Door Door;
 
-typedef struct {
+/* Stands in for the driver, on the thread of the door that is calling. It may change the arguments,
+ * and use `call->invoke` or not. */
+typedef Word Interceptor(Door *door, const Call *call, Word *arguments);
+
+struct Door {
     Beacon *beacon;
     bool strict;
     /* After a failure, calls return zero without reaching the driver, so that no caller has to
@@ -63,7 +66,7 @@ typedef struct {
     Record *record;
     Interceptor *intercept;
     void *intercept_context;
-} Door;
+};
 
 Word door_pass(Door *door, const Call *call, Word *arguments);
 void door_move(Door *door, Phase phase, uint32_t lane, uint32_t operation);

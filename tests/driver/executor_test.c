@@ -23,8 +23,8 @@ typedef struct {
 } Fault;
 
 /* Answers one call of one lane's steps without reaching the driver. */
-static Word swallow(void *context, const Call *call, Word *arguments) {
-    const Fault *fault = context;
+static Word swallow(Door *door, const Call *call, Word *arguments) {
+    const Fault *fault = door->intercept_context;
     Place place = fault->beacon->place;
     bool fires = place.phase == PHASE_STEPS && place.lane == fault->lane &&
                  strcmp(call->name, fault->call) == 0;
@@ -114,8 +114,8 @@ static const struct {
 // clang-format on
 
 /* Counts what has been made and not yet destroyed. */
-static Word count_objects(void *context, const Call *call, Word *arguments) {
-    long *alive = context;
+static Word count_objects(Door *door, const Call *call, Word *arguments) {
+    long *alive = door->intercept_context;
     const char *name = call->name;
     if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0 &&
         arguments[call->count - 1 - (call->failing == FAILS_LAST)])
@@ -159,9 +159,9 @@ static void a_run_destroys_all_that_it_makes(void **state) {
 }
 
 /* Spoils the first result that this call gives the final comparison. */
-static Word misread(void *context, const Call *call, Word *arguments) {
+static Word misread(Door *door, const Call *call, Word *arguments) {
     static uint8_t zeros[1 << 16];
-    Fault *fault = context;
+    Fault *fault = door->intercept_context;
     Word result = call->invoke(arguments);
     if (fault->beacon->place.phase != PHASE_COMPARE || strcmp(call->name, fault->call) != 0)
         return result;

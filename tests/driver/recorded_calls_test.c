@@ -255,8 +255,8 @@ static void the_waits_of_a_serial_run_are_noticed(void **state) {
     trial_free(trial);
 }
 
-static Word finish_first(void *door, const Call *call, Word *arguments) {
-    if (((Door *)door)->beacon->place.phase == PHASE_STEPS && call == &call_glBufferSubData)
+static Word finish_first(Door *door, const Call *call, Word *arguments) {
+    if (door->beacon->place.phase == PHASE_STEPS && call == &call_glBufferSubData)
         door_glFinish(door);
     return call->invoke(arguments);
 }
@@ -266,7 +266,6 @@ static void a_wait_within_a_step_is_noticed(void **state) {
     Rig *rig = rig_with(1U << BRIDGE_GL_GL);
     Trial *trial = written_trial("buffer b 64\ngl0 fill b\n");
     rig->door.intercept = finish_first;
-    rig->door.intercept_context = &rig->door;
     bool as_asked = runs_as_asked(rig, &(Run){&trial->plan}, 1, NULL);
     rig->door.intercept = NULL;
     assert_false(as_asked);

@@ -5,8 +5,8 @@
 
 enum { LANES = 3 };
 
-static Word misbehave(void *context, const Call *call, Word *arguments) {
-    const Beacon *beacon = context;
+static Word misbehave(Door *door, const Call *call, Word *arguments) {
+    const Beacon *beacon = door->beacon;
     bool stepping = beacon->place.phase == PHASE_STEPS;
     if (stepping && strcmp(call->name, "clEnqueueFillBuffer") == 0)
         return (Word)-5;
@@ -28,7 +28,6 @@ static void an_error_in_one_lane_hides_no_race_in_another(void **state) {
         written_trial("buffer b 64\ncl0 fill b via=upload\n"),
     };
     rig->door.intercept = misbehave;
-    rig->door.intercept_context = rig->door.beacon;
     rig_run(rig, trials, LANES, keep_signature, signatures);
     rig->door.intercept = NULL;
     assert_string_equal(text_string(&signatures[0]), "mismatch:clWaitForEvents:race");

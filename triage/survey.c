@@ -38,13 +38,17 @@ static bool collect(Worker *worker, Problem *reason) {
     Text output = {0};
     char last_words[200];
     worker_output(worker, sizeof last_words - 1, &output);
+    if (output.size && output.bytes[output.size - 1] == '\n')
+        output.bytes[--output.size] = '\0';
     string_copy_plain(last_words, sizeof last_words, text_string(&output));
     text_free(&output);
-    return refuse(reason, 0, "a trial %s%s at %.47s%s%s",
-                  event == EVENT_HUNG ? "hung" : "ended with ",
-                  event == EVENT_HUNG ? "" : worker->ending,
-                  *exchange->beacon.call ? exchange->beacon.call : "start-up",
-                  *last_words ? ": " : "", last_words);
+    /* PoCL accepts a GL context, and ends the process when it is given a buffer. */
+    bool unshared = strncmp(exchange->beacon.call, "clCreateFromGL", strlen("clCreateFromGL")) == 0;
+    return refuse(
+        reason, 0, "a trial %s%s at %.47s%s%s%s", event == EVENT_HUNG ? "hung" : "ended with ",
+        event == EVENT_HUNG ? "" : worker->ending,
+        *exchange->beacon.call ? exchange->beacon.call : "start-up", *last_words ? ": " : "",
+        last_words, unshared ? "; it takes an OpenCL driver with cl_khr_gl_sharing" : "");
 }
 
 static void start(const Surveyor *surveyor, Worker *worker, Request request) {

@@ -53,13 +53,6 @@ GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, 
     return members[rank];
 }
 
-GlContext *gl_enter_context(Device *device, QueueSet set, size_t group, size_t rank) {
-    const GlContext *current = device->gl->current;
-    return current ? gl_enter_flavour(device, current->display->platform, current->profile, set,
-                                      group, rank)
-                   : NULL;
-}
-
 void gl_enter(Lane *lane, uint8_t timeline) {
     if (lane->gl->contexts[timeline])
         make_current(lane->device, lane->gl->contexts[timeline]);

@@ -31,7 +31,7 @@ static GLuint new_attachment(Door *door, GLenum internal, GLsizei width, GLsizei
 
 FormatSet gl_es_readable_formats(Door *door) {
     FormatSet set = 0;
-    for (Format format = 0; format < FORMAT_COUNT; format++) {
+    for (Format format = 0; format < (Format)FORMAT_COUNT; format++) {
         if (!format_in_es(format))
             continue;
         GLuint texture = new_attachment(door, gl_format(format).internal, 4, 4);

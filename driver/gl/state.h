@@ -86,8 +86,6 @@ struct gbm_device *gl_gbm_device(const Device *device);
 /* Makes the context current, creating it on first use. NULL if that fails. */
 GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
                             size_t group, size_t rank);
-/* The same, in the flavour of the current context. */
-GlContext *gl_enter_context(Device *device, QueueSet set, size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
 
 /* egl.c */

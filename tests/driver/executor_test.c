@@ -194,7 +194,7 @@ static void es_reads_by_two_paths(void **state) {
     FormatSet possible = capabilities_flavour(&within, &(Program){.profile = PROFILE_ES})->formats;
     expect_misread(rig, "buffer b 4099", "glMapBufferRange", "glMapBufferRange");
     expect_misread(rig, "image t rgba8 2d 2048x2051", "glReadPixels", "glReadPixels");
-    for (Format format = 0; format < FORMAT_COUNT; format++) {
+    for (size_t format = 0; format < FORMAT_COUNT; format++) {
         char image[64];
         snprintf(image, sizeof image, "image t %s 2d 37x11", formats[format].name);
         if (possible >> format & 1U)

@@ -9,12 +9,13 @@ static Selection select_for(Bridge bridge, Wishes wishes) {
     /* OpenGL ES is required of both, and Mesa's software driver is sure to have it. */
     wishes.wish[API_GL] = "llvmpipe";
     Survey *survey = survey_take_in_forks(&wishes, 1U << bridge, &problem);
-    if (!survey || !survey->description.capabilities.bridges) {
+    Selection selection = survey ? survey->selection : (Selection){0};
+    bool works = survey && survey->description.capabilities.bridges;
+    if (!works)
         print_message("# SKIP %s\n", survey ? survey->reasons[bridge].message : problem.message);
-        skip();
-    }
-    Selection selection = survey->selection;
     free(survey);
+    if (!works)
+        skip();
     return selection;
 }
 

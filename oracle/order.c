@@ -93,6 +93,8 @@ static Rule ordering_rule(const Checker *checker, Stamp earlier) {
     if (earlier.api == API_CL && later->api == API_CL)
         return later->verb == VERB_RELEASE && object_has(object, BRIDGE_CL_GL) ? RULE_CLGL_6
                                                                                : RULE_CL_2;
+    if (earlier.implicit)
+        return RULE_CLGL_8;
     if (earlier.api >= API_CL)
         return crossing_rule(object, earlier.api, false);
     if (earlier.api == API_GL && later->api >= API_CL)
@@ -110,12 +112,30 @@ static Rule ordering_rule(const Checker *checker, Stamp earlier) {
     return object->egl_image ? RULE_IMG_4 : RULE_GL_8;
 }
 
+/* CLGL-4 and CLGL-8 order OpenCL against the home context's uses of the object, and against nothing
+ * else there: neither its fences nor its waits. */
+static bool is_implied(const Checker *checker, Stamp earlier) {
+    uint8_t home = checker->program->objects[checker->object].home[API_GL];
+    if (checker->step->action == CL_ACQUIRE_GL_IMPLICIT)
+        return earlier.relay || (earlier.api == API_GL && earlier.timeline == home);
+    return earlier.implicit && checker->step->timeline == home;
+}
+
+bool is_ordered(const Checker *checker, uint8_t timeline, Stamp earlier) {
+    const Object *object = &checker->program->objects[checker->object];
+    const uint32_t *seen = checker->timelines[timeline].clock.seen[scope_of(object)];
+    return seen[earlier.timeline] >= earlier.tick || is_implied(checker, earlier) ||
+           (earlier.relay && seen[object->home[API_GL]] >= earlier.relay);
+}
+
 bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge) {
-    if (!earlier.tick || earlier.handed_over || earlier.timeline == timeline)
+    if (!earlier.tick || earlier.handed_over || earlier.timeline == timeline ||
+        is_implied(checker, earlier))
         return true;
-    Scope scope = scope_of(&checker->program->objects[checker->object]);
+    const Object *object = &checker->program->objects[checker->object];
+    Scope scope = scope_of(object);
     const Clock *clock = &checker->timelines[timeline].clock;
-    if (!require_rule(checker, clock->seen[scope][earlier.timeline] >= earlier.tick,
+    if (!require_rule(checker, is_ordered(checker, timeline, earlier),
                       ordering_rule(checker, earlier), NEED_ORDER, earlier.step,
                       "races with an earlier one: nothing orders it after that step")) {
         checker->violation->timeline = timeline;
@@ -123,18 +143,25 @@ bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *
         checker->violation->anchor = earlier.anchor;
         return false;
     }
-    uint32_t wait = clock->taught[scope][earlier.timeline];
-    if (earlier.timeline != HOST_TIMELINE && (*edge == NO_STEP || wait > *edge))
+    bool direct = clock->seen[scope][earlier.timeline] >= earlier.tick;
+    uint8_t followed = direct ? earlier.timeline : object->home[API_GL];
+    uint32_t wait = clock->taught[scope][followed];
+    if (followed != HOST_TIMELINE && followed != timeline && (*edge == NO_STEP || wait > *edge))
         *edge = wait;
     return true;
 }
 
+bool require_published(Checker *checker) {
+    const Stamp *shader = &checker->objects[checker->object].shader_write;
+    return !shader->tick ||
+           require_rule(checker, false, RULE_GL_5, NEED_PUBLISH, shader->step,
+                        "takes over a shader's write that no full barrier has followed");
+}
+
 bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, bool writes) {
     const ObjectState *state = &checker->objects[checker->object];
-    const Stamp *shader = &state->shader_write;
-    if (shader->tick && shader->timeline != checker->step->timeline)
-        return require_rule(checker, false, RULE_GL_5, NEED_PUBLISH, shader->step,
-                            "takes over a shader's write that no full barrier has followed");
+    if (state->shader_write.timeline != checker->step->timeline && !require_published(checker))
+        return false;
     if (state->write.anchor != state->write.step && state->write.tick &&
         state->write.timeline != checker->step->timeline)
         rely(checker, RULE_GL_5);

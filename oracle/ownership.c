@@ -86,30 +86,41 @@ static bool require_bound(Checker *checker, uint8_t timeline, Rule rule) {
     return false;
 }
 
-/* The driver's edge is taken to cover that one object and its home context, and no more: so the
- * object's history is handed across, and no clock is joined. GL's earlier uses are known to be over
- * only once the guest has used the object; until then a shader write still needs its barrier. */
-static bool check_implicit_transfer(Checker *checker) {
-    const Step *step = checker->step;
-    Api api = actions[step->action].api;
-    ObjectState *state = &checker->objects[checker->object];
-    bool acquires = actions[step->action].verb == VERB_ACQUIRE;
-    uint8_t home = checker->program->objects[checker->object].home[API_GL];
-    if (api == API_CUDA)
-        rely(checker, acquires ? RULE_CUGL_3 : RULE_CUGL_5);
-    else
-        rely(checker, acquires ? RULE_CLGL_4 : RULE_CLGL_8);
-    begin_command(checker, home);
-    if (!require_conflicts_ordered(checker, acquires ? home : step->timeline, true, true) ||
-        (acquires && !require_bound(checker, home, api == API_CUDA ? RULE_CUGL_4 : RULE_CLGL_4)))
-        return false;
+/* The driver's edge is taken to cover one object and its home context, and no more: so the object's
+ * history is handed across, and no clock is joined. GL's earlier uses are known to be over only
+ * once the guest has used the object; until then a shader write still needs its barrier. */
+static void hand_over_uses(Checker *checker) {
     for (size_t i = 0; i < checker->program->timeline_count; i++)
-        state->accesses[i].handed_over = true;
-    set_owner(checker, acquires ? api : API_GL, acquires ? step->timeline : home);
+        checker->objects[checker->object].accesses[i].handed_over = true;
+}
+
+/* A map follows all that its registering context has issued, and an unmap is a command there. */
+static bool check_cuda_mapping(Checker *checker, bool acquires) {
+    uint8_t stream = checker->step->timeline;
+    uint8_t home = checker->program->objects[checker->object].home[API_GL];
+    rely(checker, acquires ? RULE_CUGL_3 : RULE_CUGL_5);
+    begin_command(checker, home);
+    if (!require_conflicts_ordered(checker, acquires ? home : stream, true, true) ||
+        (acquires && !require_bound(checker, home, RULE_CUGL_4)))
+        return false;
+    hand_over_uses(checker);
+    set_owner(checker, acquires ? API_CUDA : API_GL, acquires ? stream : home);
     if (!acquires)
-        state->bare_release = stamp_now(checker, step->timeline);
-    if (action_has(step->action, TRAIT_FLUSHES))
-        note_flush(checker, step->timeline);
+        checker->objects[checker->object].bare_release = stamp_now(checker, stream);
+    return true;
+}
+
+/* What the driver orders by itself here is left out by require_order. */
+static bool check_implicit_cl_transfer(Checker *checker, bool acquires) {
+    uint8_t queue = checker->step->timeline;
+    rely(checker, acquires ? RULE_CLGL_4 : RULE_CLGL_8);
+    if (!require_conflicts_ordered(checker, queue, true, true))
+        return false;
+    hand_over_uses(checker);
+    set_owner(checker, acquires ? API_CL : API_GL, queue);
+    checker->objects[checker->object].write.implicit = !acquires;
+    if (action_has(checker->step->action, TRAIT_FLUSHES))
+        note_flush(checker, queue);
     return true;
 }
 
@@ -123,13 +134,13 @@ bool check_transfer(Checker *checker) {
     if (!(acquires && imported ? require_imported_owner(checker, NO_OWNER)
                                : require_usable(checker, acquires ? API_GL : info->api)))
         return false;
-    /* An implicit release and the next acquire are ordered through the GL work between them, so
-     * there must be some. */
+    /* An unmap and the next acquire are ordered by GL work between them, so there must be some. */
     if (!require_order(checker, step->timeline, checker->objects[checker->object].bare_release,
                        &checker->edges[true]))
         return false;
     if (action_has(step->action, TRAIT_IMPLICIT))
-        return check_implicit_transfer(checker);
+        return info->api == API_CUDA ? check_cuda_mapping(checker, acquires)
+                                     : check_implicit_cl_transfer(checker, acquires);
     if (!require_conflicts_ordered(checker, step->timeline, true, true))
         return false;
     pass_on(checker, acquires ? info->api : imported ? NO_OWNER : API_GL);
@@ -141,10 +152,13 @@ bool check_listed_signal(Checker *checker) {
     for (size_t i = 0; i < step->listed_count; i++) {
         checker->object = step->listed[i];
         rely(checker, RULE_EXT_3);
-        if (!require_imported_owner(checker, API_GL) ||
+        if (!require_imported_owner(checker, API_GL) || !require_published(checker) ||
             !require_conflicts_ordered(checker, step->timeline, true, true) ||
             !require_bound(checker, step->timeline, RULE_GL_9))
             return false;
+        const Stamp *write = &checker->objects[checker->object].write;
+        if (write->tick && write->anchor != write->step)
+            rely(checker, RULE_GL_5);
         pass_on(checker, NO_OWNER);
         checker->objects[checker->object].carrier = step->sync + 1U;
     }

@@ -10,6 +10,8 @@ typedef struct {
     Api api; /* of the step, which for a release is not the timeline's */
     Verb verb;
     bool handed_over; /* an implicit acquire or release has taken over the duty to order it */
+    bool implicit;    /* OpenCL's implicit release, which the home context's uses follow */
+    uint32_t relay;   /* the home context's first use of a cl-gl object to follow it, or 0 */
 } Stamp;
 
 /* A wait on the device for another API's work is promised to order only the objects of its own
@@ -41,7 +43,7 @@ typedef struct {
     uint32_t ticket;   /* a frame's number in its stream; 0 while its producer has it */
     Stamp write;
     Stamp shader_write; /* one that no full barrier has followed yet */
-    Stamp bare_release; /* an implicit release with no GL command on the object since */
+    Stamp bare_release; /* CUDA's unmap with no GL command on the object since */
     Stamp *accesses;    /* the last one on each timeline */
     uint32_t bound;     /* the GL timelines that have bound it since another one wrote it */
 } ObjectState;
@@ -100,9 +102,13 @@ void clock_learn(const Checker *checker, Clock *clock, uint32_t seen[SCOPE_COUNT
                  unsigned scopes);
 void begin_command(Checker *checker, uint8_t timeline);
 Stamp stamp_now(const Checker *checker, uint8_t timeline);
+/* Whether the step in hand, taken to be on `timeline`, follows an earlier use of its object. */
+bool is_ordered(const Checker *checker, uint8_t timeline, Stamp earlier);
 bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge);
 /* Requires everything that conflicts with this use of the object to precede it on `timeline`. */
 bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, bool writes);
+/* Requires a full barrier to have followed every shader's write to the object. */
+bool require_published(Checker *checker);
 
 /* uses.c */
 bool check_access(Checker *checker);

@@ -30,18 +30,6 @@ static bool require_gl_visibility(Checker *checker, bool target) {
                "names an object that this context has not bound since it was written elsewhere");
 }
 
-/* CLGL-8 holds back only the home context's commands on the object, and not its fences. */
-static bool require_release_covered(Checker *checker, bool target) {
-    uint8_t timeline = checker->step->timeline;
-    Stamp release = checker->objects[checker->object].bare_release;
-    if (release.api != API_CL ||
-        timeline == checker->program->objects[checker->object].home[API_GL] ||
-        require_order(checker, timeline, release, &checker->edges[target]))
-        return true;
-    checker->violation->rule = RULE_CLGL_8;
-    return false;
-}
-
 static bool admit_operand(Checker *checker, bool target) {
     const Step *step = checker->step;
     Api api = actions[step->action].api;
@@ -50,7 +38,7 @@ static bool admit_operand(Checker *checker, bool target) {
     if (object->kind == KIND_IMAGE && formats[object->format].type == CHANNEL_UNORM &&
         action_has(step->action, TRAIT_CONVERTS))
         rely(checker, RULE_FMT_6);
-    return require_usable(checker, api) && require_release_covered(checker, target) &&
+    return require_usable(checker, api) &&
            require_conflicts_ordered(checker, step->timeline, target, target) &&
            (api != API_GL || require_gl_visibility(checker, target));
 }
@@ -87,9 +75,24 @@ static void forget_handed_over_uses(const Checker *checker, ObjectState *state) 
             state->accesses[i] = (Stamp){0};
 }
 
+/* A use in the home context passes on all that it follows, to an implicit acquire and to others. */
+static void relay(const Checker *checker, Stamp *earlier) {
+    uint8_t home = checker->step->timeline;
+    if (earlier->tick && !earlier->relay && (earlier->timeline != home || earlier->api != API_GL) &&
+        is_ordered(checker, home, *earlier))
+        earlier->relay = tick_of(checker, home);
+}
+
 static void record_use(Checker *checker, uint32_t object, bool writes) {
     uint8_t timeline = checker->step->timeline;
     ObjectState *state = &checker->objects[object];
+    const Object *declared = &checker->program->objects[object];
+    checker->object = object;
+    if (object_has(declared, BRIDGE_CL_GL) && timeline == declared->home[API_GL]) {
+        relay(checker, &state->write);
+        for (size_t i = 0; i < checker->program->timeline_count; i++)
+            relay(checker, &state->accesses[i]);
+    }
     if (actions[checker->step->action].api >= API_CL)
         forget_handed_over_uses(checker, state);
     state->accesses[timeline] = stamp_now(checker, timeline);
@@ -142,11 +145,9 @@ bool check_rebind(Checker *checker) {
     ObjectState *state = &checker->objects[checker->object];
     if (!require_usable(checker, API_GL))
         return false;
-    Scope scope = scope_of(&checker->program->objects[checker->object]);
     /* A bind that comes before the wait is harmless, and does not count. */
     bool unpublished = state->shader_write.tick && state->shader_write.timeline != timeline;
-    if (!unpublished && checker->timelines[timeline].clock.seen[scope][state->write.timeline] >=
-                            state->write.tick) {
+    if (!unpublished && is_ordered(checker, timeline, state->write)) {
         state->bound |= 1U << timeline;
         rely(checker, state->write.api == API_GL ? RULE_GL_9 : RULE_GL_10);
     }

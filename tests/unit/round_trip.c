@@ -9,13 +9,24 @@ bool steps_equal(const Step *a, const Step *b) {
     return a->action == b->action && a->timeline == b->timeline && a->kernel == b->kernel &&
            a->element == b->element && a->literal_size == b->literal_size && a->sync == b->sync &&
            region_equal(a->source, b->source) && region_equal(a->target, b->target) &&
-           a->amount == b->amount && memcmp(a->literal, b->literal, sizeof a->literal) == 0;
+           a->number == b->number && a->vector_log2 == b->vector_log2 &&
+           a->listed_count == b->listed_count &&
+           memcmp(a->listed, b->listed, a->listed_count) == 0 && a->amount == b->amount &&
+           memcmp(a->literal, b->literal, sizeof a->literal) == 0;
 }
 
 static bool objects_equal(const Object *a, const Object *b) {
     return strcmp(a->name, b->name) == 0 && a->kind == b->kind && a->format == b->format &&
            a->width == b->width && a->height == b->height && a->bridges == b->bridges &&
-           a->egl_image == b->egl_image && memcmp(a->home, b->home, sizeof a->home) == 0;
+           a->egl_image == b->egl_image && a->mapped == b->mapped && a->access == b->access &&
+           a->stream == b->stream && a->plane == b->plane &&
+           memcmp(a->home, b->home, sizeof a->home) == 0;
+}
+
+static bool streams_equal(const FrameStream *a, const FrameStream *b) {
+    return strcmp(a->name, b->name) == 0 && a->layout == b->layout && a->width == b->width &&
+           a->height == b->height && a->pitched == b->pitched && a->fifo == b->fifo &&
+           a->producer == b->producer && a->consumer == b->consumer;
 }
 
 static bool timelines_equal(const Timeline *a, const Timeline *b) {
@@ -23,15 +34,17 @@ static bool timelines_equal(const Timeline *a, const Timeline *b) {
 }
 
 bool programs_equal(const Program *a, const Program *b) {
-    bool equal = a->check == b->check && a->witnesses == b->witnesses &&
-                 a->has_salt == b->has_salt && a->salt == b->salt &&
-                 a->note_count == b->note_count && a->timeline_count == b->timeline_count &&
-                 a->object_count == b->object_count && a->sync_count == b->sync_count &&
-                 a->step_count == b->step_count;
+    bool equal = a->check == b->check && a->witnesses == b->witnesses && a->profile == b->profile &&
+                 a->stream_count == b->stream_count && a->has_salt == b->has_salt &&
+                 a->salt == b->salt && a->note_count == b->note_count &&
+                 a->timeline_count == b->timeline_count && a->object_count == b->object_count &&
+                 a->sync_count == b->sync_count && a->step_count == b->step_count;
     for (size_t i = 0; equal && i < a->note_count; i++)
         equal = strcmp(a->notes[i], b->notes[i]) == 0;
     for (size_t i = 0; equal && i < a->timeline_count; i++)
         equal = timelines_equal(&a->timelines[i], &b->timelines[i]);
+    for (size_t i = 0; equal && i < a->stream_count; i++)
+        equal = streams_equal(&a->streams[i], &b->streams[i]);
     for (size_t i = 0; equal && i < a->object_count; i++)
         equal = objects_equal(&a->objects[i], &b->objects[i]);
     for (size_t i = 0; equal && i < a->sync_count; i++)

@@ -6,22 +6,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUBBISH = 0xa5 };
+enum { RUBBISH = 0xa5, SHARED_COPIES = 4 };
 
 void simulated_memory_init(SimulatedMemory *memory) {
     const Program *program = memory->program;
     size_t total = 0;
     for (size_t i = 0; i < program->object_count; i++)
-        total += object_size(&program->objects[i]) * (2 + 2 * program->timeline_count);
+        total += object_size(&program->objects[i]) * (SHARED_COPIES + 2 * program->timeline_count);
     memory->objects = memory_zeroed(program->object_count, sizeof(SimulatedObject));
     memory->arena = memset(memory_uninitialized(total), RUBBISH, total);
     uint8_t *next = memory->arena;
     for (uint32_t i = 0; i < program->object_count; i++) {
         SimulatedObject *object = &memory->objects[i];
         size_t size = object_size(&program->objects[i]);
-        object->storage = next;
-        object->device = next + size;
-        next += 2 * size;
+        object->current = object->storage = next;
+        object->outside = next + size;
+        object->acquired[API_CL] = next + 2 * size;
+        object->acquired[API_CUDA] = next + 3 * size;
+        next += SHARED_COPIES * size;
         pattern_initial(memory->salt, i, object->storage, size);
         for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
             object->views[timeline] = (GlView){.bound = next, .shaded = next + size};
@@ -59,6 +61,9 @@ static Use barrier_for(Action action, bool target) {
     case GL_CLEAR_BUFFER_RANGE:
     case GL_COPY_BUFFER:
     case GL_CHECK_BUFFER:
+    case GL_FILL_MAPPED:
+    case GL_COPY_MAPPED:
+    case GL_CHECK_MAPPED:
         return USE_BUFFER_UPDATE;
     case GL_FILL_IMAGE:
     case GL_CLEAR_IMAGE:
@@ -77,6 +82,7 @@ static Use barrier_for(Action action, bool target) {
     case GL_GET_IMAGE:
         return target ? USE_PIXEL_BUFFER : USE_TEXTURE_UPDATE;
     case GL_DRAW:
+    case GL_SAMPLE_FRAME:
         return target ? USE_FRAMEBUFFER : USE_FETCH;
     case GL_DISPATCH_BUFFER:
         return USE_STORAGE;
@@ -108,41 +114,92 @@ void simulated_barrier(SimulatedMemory *memory, uint8_t timeline, unsigned uses)
     }
 }
 
-void simulated_transfer(SimulatedMemory *memory, uint32_t index, bool to_device) {
-    SimulatedObject *object = &memory->objects[index];
+static void move(SimulatedMemory *memory, uint32_t index, uint8_t *to, const uint8_t *from) {
     if (memory->zero_copy)
         return;
-    /* CUGL-4: a map takes GL's writes as the registering context sees them. */
+    memmove(to, from, size_of(memory, index));
+    memory->objects[index].current = to;
+    memory->objects[index].written_by_gl = false;
+}
+
+/* CUGL-4 and GL-9: a context hands over GL's writes as it sees them itself. */
+static const uint8_t *as_seen_by(const SimulatedObject *object, uint8_t timeline) {
+    return object->written_by_gl ? object->views[timeline].bound : object->storage;
+}
+
+void simulated_transfer(SimulatedMemory *memory, const Step *step) {
+    uint32_t index = step->target.object;
+    SimulatedObject *object = &memory->objects[index];
     const Object *declared = &memory->program->objects[index];
-    const uint8_t *graphics = object->written_by_gl && declared->home[API_CUDA] != NO_TIMELINE
-                                  ? object->views[declared->home[API_GL]].bound
-                                  : object->storage;
-    memcpy(to_device ? object->device : object->storage, to_device ? graphics : object->device,
-           size_of(memory, index));
-    object->on_device = to_device;
-    object->written_by_gl = false;
+    uint8_t *own = object->acquired[actions[step->action].api];
+    uint8_t *shared = object_has(declared, BRIDGE_OPAQUE_FD) ? object->outside : object->storage;
+    if (step->action == CUDA_ACQUIRE_GL)
+        move(memory, index, own, as_seen_by(object, declared->home[API_GL]));
+    else if (actions[step->action].verb == VERB_ACQUIRE)
+        move(memory, index, own, shared);
+    else
+        move(memory, index, shared, own);
+}
+
+void simulated_semaphore(SimulatedMemory *memory, const Step *step) {
+    bool waits = actions[step->action].verb == VERB_WAIT;
+    for (uint32_t i = 0; i < memory->program->object_count; i++) {
+        SimulatedObject *object = &memory->objects[i];
+        if (waits && object->carrier == step->sync + 1U) {
+            move(memory, i, object->outside, object->storage);
+            object->carrier = 0;
+        }
+        if (!step_lists(step, i))
+            continue;
+        move(memory, i, object->storage,
+             waits ? object->outside : as_seen_by(object, step->timeline));
+        object->carrier = waits ? 0 : step->sync + 1U;
+    }
+}
+
+void simulated_move_frame(SimulatedMemory *memory, uint32_t frame, bool presented) {
+    const Program *program = memory->program;
+    for (uint32_t i = frame; !memory->zero_copy && i < program->object_count &&
+                             (i == frame || program->objects[i].plane);
+         i++) {
+        SimulatedObject *plane = &memory->objects[i];
+        uint8_t *from = presented ? plane->storage : plane->outside;
+        move(memory, i, presented ? plane->outside : plane->storage, from);
+        memset(from, RUBBISH, size_of(memory, i));
+    }
 }
 
 const uint8_t *simulated_contents(const SimulatedMemory *memory, uint32_t index) {
-    const SimulatedObject *object = &memory->objects[index];
-    return object->on_device ? object->device : object->storage;
+    return memory->objects[index].current;
 }
 
-/* The copy of its source or target that a step works on. */
-static uint8_t *copy_for(SimulatedMemory *memory, const Step *step, bool target) {
-    uint32_t index = target ? step->target.object : step->source.object;
+bool simulated_is_consumer(const Program *program, uint8_t timeline, uint32_t object) {
+    const FrameStream *stream = &program->streams[program->objects[object].stream];
+    return object_has(&program->objects[object], BRIDGE_EGL_STREAM) &&
+           (timeline == stream->consumer ||
+            !program_same_context(program, timeline, stream->producer));
+}
+
+/* The copy of an object that a step works on, as its source or its target. */
+static uint8_t *copy_for(SimulatedMemory *memory, const Step *step, uint32_t index, bool target) {
     SimulatedObject *object = &memory->objects[index];
+    BridgeSet shared = memory->zero_copy ? 0 : memory->program->objects[index].bridges;
     GlView *view = &object->views[step->timeline];
+    if (simulated_is_consumer(memory->program, step->timeline, index))
+        return shared ? object->outside : object->storage;
     switch (actions[step->action].api) {
-    case API_HOST:
-        return object->storage;
     case API_GL:
         return view->unpublished && simulated_barrier_covers(view->visible, step, target)
                    ? view->shaded
                    : view->bound;
+    case API_CL:
+        return shared ? object->acquired[API_CL] : object->storage;
+    case API_CUDA:
+        if (shared & ONLY(CUDA_GL))
+            return object->acquired[API_CUDA];
+        return shared & ONLY(OPAQUE_FD) ? object->outside : object->storage;
     default:
-        return memory->program->objects[index].bridges && !memory->zero_copy ? object->device
-                                                                             : object->storage;
+        return object->storage;
     }
 }
 
@@ -155,12 +212,23 @@ static size_t row_start(const SimulatedMemory *memory, Region region, size_t row
     return ((region.y + row) * object->width + region.x) * object_texel_size(object);
 }
 
+/* In doubles and by the exponent's bits, unlike the contents model. */
+static void add_to_floats(uint32_t constant, uint8_t *bytes, size_t size) {
+    for (uint8_t *at = bytes; at < bytes + size; at += sizeof(float)) {
+        unsigned exponent = (at[3] << 1 | at[2] >> 7) & 0xff;
+        float value = 0;
+        memcpy(&value, at, sizeof value);
+        if (exponent != 0 && exponent != 0xff)
+            memcpy(at, &(float){(float)((double)value + constant)}, sizeof value);
+    }
+}
+
 /* Byte by byte with a carry, unlike the contents model. */
 static void run_kernel(const Program *program, const Step *step, uint8_t *bytes, size_t size) {
     size_t width = step_operand_size(program, step);
     unsigned carry = 0;
     for (size_t i = 0; i < size; i++) {
-        unsigned constant = step->amount >> 8 * (i % width) & 0xffU;
+        unsigned constant = (uint64_t)step->amount >> 8 * (i % width) & 0xffU;
         unsigned sum = bytes[i] + constant + (i % width ? carry : 0);
         carry = sum >> 8;
         bytes[i] = (uint8_t)(step->kernel == KERNEL_ADD ? sum : bytes[i] ^ constant);
@@ -170,13 +238,13 @@ static void run_kernel(const Program *program, const Step *step, uint8_t *bytes,
 static void spoil_target(SimulatedMemory *memory, const Step *step) {
     uint8_t *copy = actions[step->action].api == API_GL
                         ? memory->objects[step->target.object].storage
-                        : copy_for(memory, step, true);
+                        : copy_for(memory, step, step->target.object, true);
     for (size_t row = 0; row < step->target.height; row++)
         memset(copy + row_start(memory, step->target, row), RUBBISH,
                row_size(memory, step->target));
 }
 
-uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation) {
+uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uint32_t source) {
     const Step *step = &operation->step;
     bool gl = actions[step->action].api == API_GL;
     if (gl && step_has_source(step) && binds(step->action, false))
@@ -189,11 +257,14 @@ uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation) {
         size_t row_bytes = row_size(memory, step->source);
         for (size_t row = 0; row < step->source.height; row++)
             memcpy(bytes + row * row_bytes,
-                   copy_for(memory, step, false) + row_start(memory, step->source, row), row_bytes);
+                   copy_for(memory, step, source, false) + row_start(memory, step->source, row),
+                   row_bytes);
     } else {
         pattern_fill(memory->salt, memory->program, operation, bytes, size);
     }
-    if (actions[step->action].verb == VERB_LAUNCH)
+    if (step->number == NUMBER_FLOAT)
+        add_to_floats(step->amount, bytes, size);
+    else if (actions[step->action].verb == VERB_LAUNCH)
         run_kernel(memory->program, step, bytes, size);
     if (step_has_target(step))
         spoil_target(memory, step);
@@ -204,7 +275,7 @@ void simulated_write(SimulatedMemory *memory, const Step *step, const uint8_t *b
     SimulatedObject *object = &memory->objects[step->target.object];
     GlView *view = &object->views[step->timeline];
     size_t size = size_of(memory, step->target.object);
-    uint8_t *copy = copy_for(memory, step, true);
+    uint8_t *copy = copy_for(memory, step, step->target.object, true);
     object->written_by_gl = actions[step->action].api == API_GL;
     if (simulated_is_shader_write(step) && !memory->eager_shaders) {
         copy = memmove(view->shaded, copy, size);

@@ -14,8 +14,10 @@ typedef struct {
 
 typedef struct {
     uint8_t *storage;
-    uint8_t *device; /* the compute API's copy of a shared object (CL-4, CUGL-2) */
-    bool on_device;
+    uint8_t *outside; /* imported memory beyond GL (EXT-3), or a frame in its stream (STR-9) */
+    uint8_t *acquired[API_COUNT]; /* OpenCL's and CUDA's copies (CL-4, CLGL-2, CUGL-2, EXT-7) */
+    const uint8_t *current;       /* the copy that the last transfer filled */
+    uint32_t carrier;   /* 1 + the semaphore whose wait will make it visible outside GL, or 0 */
     bool written_by_gl; /* since the last transfer */
     GlView views[MAX_TIMELINES];
 } SimulatedObject;
@@ -33,17 +35,23 @@ typedef struct {
 void simulated_memory_init(SimulatedMemory *memory);
 void simulated_memory_free(SimulatedMemory *memory);
 
-/* The first half of an access. Returns the bytes that it will write or log, which the caller frees;
- * until the second half, its target holds rubbish. */
-uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation);
+/* The first half of an access, which reads the object `source`. Returns the bytes that it will
+ * write or log, which the caller frees; until the second half, its target holds rubbish. */
+uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uint32_t source);
 void simulated_write(SimulatedMemory *memory, const Step *step, const uint8_t *bytes);
 
 void simulated_bind(SimulatedMemory *memory, uint8_t timeline, uint32_t object);
 void simulated_barrier(SimulatedMemory *memory, uint8_t timeline, unsigned uses);
-void simulated_transfer(SimulatedMemory *memory, uint32_t index, bool to_device);
+/* An acquire or release by OpenCL, or a map or unmap by CUDA. */
+void simulated_transfer(SimulatedMemory *memory, const Step *step);
+/* What a semaphore's signal or wait makes visible. */
+void simulated_semaphore(SimulatedMemory *memory, const Step *step);
+/* Moves a frame's planes into its stream or back, and leaves rubbish behind. */
+void simulated_move_frame(SimulatedMemory *memory, uint32_t frame, bool presented);
 /* What the object's present owner would read back. */
 const uint8_t *simulated_contents(const SimulatedMemory *memory, uint32_t index);
 
+bool simulated_is_consumer(const Program *program, uint8_t timeline, uint32_t object);
 bool simulated_is_shader_write(const Step *step);
 /* Whether a barrier for `uses` covers the GL step's source or target. */
 bool simulated_barrier_covers(unsigned uses, const Step *step, bool target);

@@ -8,7 +8,7 @@
 typedef enum {
     SIMULATION_AGREES,
     SIMULATION_WRONG_BYTES, /* in a check, a witness or the final state */
-    SIMULATION_DEADLOCK,
+    SIMULATION_DEADLOCK,    /* or a call that fails */
 } Simulation;
 
 /* The first outcome of `runs` interleavings that is not agreement. */

@@ -18,7 +18,11 @@ static uint64_t scaled(uint64_t count) {
 
 /* Tiny objects are quick to simulate, and make most regions overlap. */
 static Capabilities tiny_device(uint64_t seed) {
-    Capabilities capabilities = device_number(seed % (BRIDGE_COUNT + 1)).capabilities;
+    static const BridgeSet mixes[] = {ALL_BRIDGES, ONLY(CL_GL) | ONLY(CUDA_GL),
+                                      ONLY(GL_GL) | ONLY(CL_EGL) | ONLY(CUDA_EGL)};
+    size_t which = seed % (BRIDGE_COUNT + COUNT_OF(mixes));
+    Capabilities capabilities = capabilities_restrict(
+        capabilities_unlimited(), which < BRIDGE_COUNT ? 1U << which : mixes[which - BRIDGE_COUNT]);
     for (Api api = 0; api < API_COUNT; api++) {
         capabilities.apis[api].max_image_side = 3;
         capabilities.apis[api].max_buffer_size = 32;
@@ -29,7 +33,7 @@ static Capabilities tiny_device(uint64_t seed) {
 static void expect_sound(Program *program, uint64_t seed) {
     for (int witnessed = 0; witnessed < 2; witnessed++) {
         Plan plan;
-        program->witnesses = seed / 8 % 2 ? WITNESS_DENSE : WITNESS_NORMAL;
+        program->witnesses = seed / 16 % 2 ? WITNESS_DENSE : WITNESS_NORMAL;
         program->check = witnessed ? CHECK_STEP : CHECK_END;
         plan_build(&plan, program, program->check);
         Simulation outcome = simulate_plan(&plan, seed, RUNS);
@@ -42,7 +46,7 @@ static void expect_sound(Program *program, uint64_t seed) {
 
 static void generated_and_mutated_programs_are_sound(void **state) {
     (void)state;
-    for (uint64_t seed = 0; seed < scaled(300); seed++) {
+    for (uint64_t seed = 0; seed < scaled(600); seed++) {
         Capabilities capabilities = tiny_device(seed);
         Program program;
         generate_from_seed(seed, &capabilities, &program);
@@ -60,13 +64,17 @@ static uint8_t any_timeline(const Program *program, Random *random) {
 /* A synchronization step that has nothing to do with what the program needs. False if the API has
  * no such verb, or the choices do not make a valid step. */
 static bool invent(Program *program, Random *random, uint8_t timeline, Verb verb, Step *step) {
-    uint64_t ways = 0;
-    Action first = action_find(program->timelines[timeline].api, verb);
-    for (Action action = first; action < ACTION_COUNT && actions[action].verb == verb; action++)
-        ways |= (uint64_t)1 << (action - first);
+    BridgeSet shared = program_bridges(program);
+    uint32_t ways = 0;
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        if (actions[row].api == program->timelines[timeline].api && actions[row].verb == verb &&
+            (!actions[row].bridges || actions[row].bridges & shared) &&
+            (verb != VERB_WAIT || !program->sync_count || random_one_in(random, 4) ||
+             actions[row].sync == program->syncs[program->sync_count - 1].kind) &&
+            random_one_in(random, ++ways))
+            *step = (Step){.action = (Action)row, .timeline = timeline};
     if (!ways)
         return false;
-    *step = (Step){.action = (Action)(first + random_bit(random, ways)), .timeline = timeline};
     SyncKind kind = actions[step->action].sync;
     if (kind != SYNC_NONE) {
         /* Often an existing name, so that signals are replaced and waited for twice. */
@@ -83,8 +91,13 @@ static bool invent(Program *program, Random *random, uint8_t timeline, Verb verb
     }
     if (verb == VERB_BARRIER)
         step->amount = 1U << random_below(random, USE_COUNT);
+    uint32_t object = random_below(random, program->object_count);
     if (step_has_target(step))
-        step->target = region_whole(program, random_below(random, program->object_count));
+        step->target = region_whole(program, object);
+    if (step_has_source(step))
+        step->source = region_whole(program, object);
+    if (kind == SYNC_SEMAPHORE && actions[step->action].api == API_GL && random_one_in(random, 2))
+        step->listed[step->listed_count++] = (uint8_t)object;
     return validate_step(program, step, NULL);
 }
 
@@ -128,8 +141,23 @@ static void replace_step(Program *program, Random *random) {
     *old = step;
 }
 
+/* Adds an object to a semaphore's list, or takes the last one off. */
+static void relist(Program *program, Random *random) {
+    uint32_t object = random_below(random, program->object_count);
+    for (Step *step = &program->steps[random_below(random, program->step_count)];
+         step < program->steps + program->step_count; step++) {
+        if (step->action != GL_SIGNAL_SEMAPHORE && step->action != GL_WAIT_SEMAPHORE)
+            continue;
+        if (step_lists(step, object) || step->listed_count == MAX_LISTED)
+            step->listed_count--;
+        else
+            step->listed[step->listed_count++] = (uint8_t)object;
+        return;
+    }
+}
+
 static void disturb(Program *program, Random *random) {
-    switch (random_below(random, 8)) {
+    switch (random_below(random, 12)) {
     case 0:
         insert_run(program, random, (Verb[]){random_between(random, VERB_ACQUIRE, VERB_REBIND)}, 1);
         break;
@@ -145,6 +173,14 @@ static void disturb(Program *program, Random *random) {
         break;
     case 5:
         replace_step(program, random);
+        break;
+    case 6:
+        relist(program, random);
+        break;
+    case 7:
+    case 8:
+        /* A reader more, wherever the checker takes the object to be readable. */
+        insert_run(program, random, (Verb[]){VERB_CHECK}, 1);
         break;
     default:
         move_step(program, random);
@@ -192,7 +228,7 @@ static void programs_that_the_generator_would_not_make_are_sound(void **state) {
     (void)state;
     size_t programs = 0;
     size_t deleted = 0;
-    for (uint64_t seed = 0; seed < scaled(400); seed++) {
+    for (uint64_t seed = 0; seed < scaled(600); seed++) {
         Random random = {seed};
         Capabilities capabilities = tiny_device(seed);
         Program program = short_program(&random, &capabilities);

@@ -1,0 +1,157 @@
+/* The simulated device: it runs the commands in its queues, in any order that they allow. */
+#include "tests/unit/simulated_machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* CUGL-3 and CUGL-5 speak only of work in the stream, so a mapping with none may do nothing. */
+bool is_idle_mapping(const Machine *machine, const Operation *transfer) {
+    const Plan *plan = machine->plan;
+    if (actions[transfer->step.action].api != API_CUDA)
+        return false;
+    size_t direction = transfer->step.action == CUDA_ACQUIRE_GL ? 1 : SIZE_MAX;
+    for (size_t i = (size_t)(transfer - plan->operations) + direction; i < plan->count;
+         i += direction) {
+        const Step *step = &plan->operations[i].step;
+        if (actions[step->action].api == API_CUDA &&
+            step_touches(step, transfer->step.target.object))
+            return !action_is_access(step->action);
+    }
+    return true;
+}
+
+void end_access(Machine *machine, const Operation *operation, uint8_t *bytes) {
+    const Step *step = &operation->step;
+    if (step_has_target(step))
+        simulated_write(&machine->memory, step, bytes);
+    else if (memcmp(bytes, machine->expected->checks[operation - machine->plan->operations],
+                    region_size(machine->plan->program, step->source)) != 0)
+        machine->wrong = true;
+    free(bytes);
+}
+
+/* One kernel reads the source of both of two joined launches before it writes either target. */
+static bool run_half_of_access(Machine *machine, Command *command) {
+    const Operation *operation = command->operation;
+    size_t count = 1 + (operation > machine->plan->operations &&
+                        operation[-1].step.action == CL_LAUNCH_WITH_NEXT);
+    bool begun = command->bytes[0];
+    for (size_t i = 0; i < count; i++) {
+        if (begun)
+            end_access(machine, operation - i, command->bytes[i]);
+        command->bytes[i] =
+            begun ? NULL : simulated_read(&machine->memory, operation - i, command->object);
+    }
+    return begun;
+}
+
+/* EXT-5: a signal that finds the semaphore raised is lost, and a wait lowers it. */
+static void run_semaphore(Machine *machine, const Step *step) {
+    bool raises = actions[step->action].verb == VERB_SIGNAL;
+    machine->stuck |= machine->signals[step->sync].raised == raises;
+    machine->signals[step->sync].raised = raises;
+    simulated_semaphore(&machine->memory, step);
+}
+
+static void run_synchronization(Machine *machine, const Command *command) {
+    const Step *step = &command->operation->step;
+    switch (step->action) {
+    case GL_BARRIER:
+        simulated_barrier(&machine->memory, step->timeline, step->amount);
+        break;
+    case GL_REBIND:
+        simulated_bind(&machine->memory, step->timeline, step->target.object);
+        break;
+    case CUDA_PRESENT_FRAME:
+    case CUDA_RETURN_FRAME:
+        simulated_move_frame(&machine->memory, command->object, step->action == CUDA_PRESENT_FRAME);
+        break;
+    default:
+        if (actions[step->action].sync == SYNC_SEMAPHORE)
+            run_semaphore(machine, step);
+        else if (action_transfers_ownership(step->action) &&
+                 !(actions[step->action].bridges & ONLY(EGL_STREAM)) &&
+                 !is_idle_mapping(machine, command->operation))
+            simulated_transfer(&machine->memory, step);
+    }
+}
+
+static void advance(Machine *machine, Queue *queue, Command *command) {
+    command->done = true;
+    if (command->operation && action_is_access(command->operation->step.action))
+        command->done = run_half_of_access(machine, command);
+    else if (command->operation)
+        run_synchronization(machine, command);
+    while (queue->completed < queue->count && queue->commands[queue->completed].done)
+        queue->completed++;
+}
+
+/* GL-4: only a barrier, a wait or the data that it reads holds a shader write back. */
+static bool may_overtake(const Machine *machine, const Queue *queue, size_t index) {
+    const Operation *shader = queue->commands[index].operation;
+    if (!shader || !simulated_is_shader_write(&shader->step))
+        return false;
+    for (size_t i = queue->completed; i < index; i++) {
+        const Command *earlier = &queue->commands[i];
+        if (!reached(machine, earlier->after))
+            return false;
+        if (earlier->done || !earlier->operation)
+            continue;
+        const Step *step = &earlier->operation->step;
+        if (step_lists(step, shader->step.source.object) ||
+            step_lists(step, shader->step.target.object))
+            return false;
+        if (step->action == GL_BARRIER
+                ? simulated_barrier_covers(step->amount, &shader->step, true)
+                : action_writes(step->action) && step->target.object == shader->step.source.object)
+            return false;
+    }
+    return true;
+}
+
+static Command *choose_command(Machine *machine, Queue *queue) {
+    enum { REORDER_WINDOW = 8 };
+    size_t end = queue->needs_flush ? queue->flushed : queue->count;
+    Command *chosen = NULL;
+    for (size_t i = queue->completed; i < MIN(end, queue->completed + REORDER_WINDOW); i++) {
+        Command *command = &queue->commands[i];
+        if (command->done || !reached(machine, command->after))
+            continue;
+        if (i == queue->completed ||
+            (may_overtake(machine, queue, i) && !random_one_in(&machine->random, 4)))
+            chosen = command;
+    }
+    return chosen;
+}
+
+/* Speeds far apart let one timeline run many commands while another stands still. */
+void choose_speed(Machine *machine, Queue *queue) {
+    queue->speed = (uint64_t)1 << 3 * random_below(&machine->random, 5);
+}
+
+bool take_turn(Machine *machine, bool host_can_run) {
+    size_t timelines = machine->plan->program->timeline_count;
+    if (random_one_in(&machine->random, 16))
+        choose_speed(machine, &machine->queues[random_below(&machine->random, timelines)]);
+    uint64_t total = host_can_run ? machine->queues[HOST_TIMELINE].speed : 0;
+    Queue *winner = NULL;
+    Command *next = NULL;
+    for (size_t i = 1; i < timelines; i++) {
+        Queue *queue = &machine->queues[i];
+        Command *command = choose_command(machine, queue);
+        total += command ? queue->speed : 0;
+        if (command && random_below(&machine->random, total) < queue->speed) {
+            winner = queue;
+            next = command;
+        }
+    }
+    if (next)
+        advance(machine, winner, next);
+    return next != NULL;
+}
+
+void block_until(Machine *machine, Point point) {
+    while (!machine->stuck && !reached(machine, point))
+        if (!take_turn(machine, false))
+            machine->stuck = true;
+}

@@ -9,6 +9,8 @@
 
 /* An image of up to 2048 texels a side costs as much as a thousand usual ones. */
 enum { HUGE_ONE_IN = 4096 };
+/* Streams are made for video, so their frames are that large more often. */
+enum { VIDEO_ONE_IN = 256 };
 
 void declare_check_mode(const Draft *draft) {
     /* Witnesses find more and name the step, but each kind can hide a bug that another shows. */
@@ -92,7 +94,8 @@ BridgeSet declare_timelines(Draft *draft) {
     for (Api api = API_GL; api < API_COUNT; api++) {
         if (!(needed >> api & 1U))
             continue;
-        uint32_t count = random_between(random, 1, api == API_GL ? 2 : 3);
+        uint32_t count =
+            random_between(random, 1, api == API_GL && !random_one_in(random, 8) ? 2 : 3);
         if (chosen & (api == API_GL     ? ONLY(GL_GL)
                       : api == API_CUDA ? ONLY(EGL_STREAM)
                                         : 0) ||
@@ -100,8 +103,9 @@ BridgeSet declare_timelines(Draft *draft) {
             count++;
         /* A second context splits the timelines, leaving fewer to race, so it is the exception. */
         bool split = random_one_in(random, wants_groups ? 2 : 4);
-        for (uint32_t i = 0; i < count; i++)
-            declare_timeline(draft, api, split && i && i == count - 1);
+        bool all_apart = split && random_one_in(random, 8);
+        for (uint8_t i = 0; i < count; i++)
+            declare_timeline(draft, api, all_apart ? i : split && i && i == count - 1);
     }
     return chosen;
 }
@@ -245,8 +249,9 @@ static bool declare_stream(const Draft *draft) {
     const ApiCapabilities *can = draft->capabilities->apis;
     uint32_t limit =
         MIN(can[API_CUDA].max_image_side, can[to_gl ? API_GL : API_CUDA].max_image_side) / unit;
-    uint32_t width = choose_extent(random, 6, 8);
-    uint32_t height = choose_extent(random, 5, 8);
+    bool video = random_one_in(random, VIDEO_ONE_IN);
+    uint32_t width = video ? choose_extent(random, 6, 6) << 4 : choose_extent(random, 6, 8);
+    uint32_t height = video ? choose_extent(random, 6, 6) << 3 : choose_extent(random, 5, 8);
     stream.width = MIN(width, limit) * unit;
     stream.height = MIN(height, limit) * unit;
     if (!(draft->flavour->shared_formats[BRIDGE_EGL_STREAM] & can[API_CUDA].formats &

@@ -40,7 +40,7 @@ static void add_step(const Draft *draft, bool *in_block) {
     Step mark = {.action = *in_block ? ACTION_DONE : ACTION_REPEAT,
                  .amount = *in_block ? 0
                                      : random_between(draft->random, 2,
-                                                      random_one_in(draft->random, 64) ? 128 : 6)};
+                                                      random_one_in(draft->random, 32) ? 128 : 6)};
     Step step;
     if (!access_choose(draft, object, &step))
         return;

@@ -1,9 +1,7 @@
 /* Moves an object one step nearer to the hands in which a step needs it. */
 #include "generator/mender.h"
 
-#include "program/frames.h"
-
-static uint8_t choose_sibling(Mender *mender, uint8_t timeline) {
+uint8_t mender_choose_sibling(Mender *mender, uint8_t timeline) {
     uint32_t siblings = 0;
     for (size_t i = 0; i < mender->program->timeline_count; i++)
         siblings |= (uint32_t)program_same_context(mender->program, i, timeline) << i;
@@ -54,7 +52,7 @@ static uint8_t choose_taker(Mender *mender, Api api) {
     uint8_t timeline = mender->program->steps[mender->violation.step].timeline;
     if (mender_api(mender, timeline) != api)
         timeline = mender->program->objects[mender->violation.object].home[api];
-    return random_one_in(&mender->random, 4) ? choose_sibling(mender, timeline) : timeline;
+    return random_one_in(&mender->random, 4) ? mender_choose_sibling(mender, timeline) : timeline;
 }
 
 static void add_transfer(Mender *mender, size_t place, Api api, Verb verb) {
@@ -63,7 +61,7 @@ static void add_transfer(Mender *mender, size_t place, Api api, Verb verb) {
     uint8_t timeline =
         verb == VERB_ACQUIRE ? choose_taker(mender, api) : last_user(program, place, object, api);
     if (verb == VERB_RELEASE && random_one_in(&mender->random, 4))
-        timeline = choose_sibling(mender, timeline);
+        timeline = mender_choose_sibling(mender, timeline);
     Step step = {mender_choose(mender, api, verb, SYNC_NONE, program->objects[object].bridges),
                  timeline, .target = region_whole(program, object)};
     mender_add(mender, verb == VERB_RELEASE ? choose_release_place(mender, place) : place, step);
@@ -148,17 +146,4 @@ void mend_ownership(Mender *mender) {
         add_semaphore(mender, place, violation->owner == API_GL);
     else
         add_transfer(mender, place, violation->wanted, VERB_ACQUIRE);
-}
-
-void mend_stream(Mender *mender) {
-    Step remedy = mender->violation.remedy;
-    size_t place = mender->violation.step;
-    const Program *program = mender->program;
-    /* Any stream of that end may make the call, and then events must join it to the others. */
-    uint8_t other = choose_sibling(mender, remedy.timeline);
-    const Object *frame = &program->objects[remedy.target.object];
-    if (random_one_in(&mender->random, 4) &&
-        frame_side(program, other, frame) == frame_side(program, remedy.timeline, frame))
-        remedy.timeline = other;
-    mender_add(mender, place, remedy);
 }

@@ -37,5 +37,13 @@ void mend_order(Mender *mender);
 void mend_flush(Mender *mender);
 
 /* mend_ownership.c */
+/* Any timeline of the same context, perhaps the one given. */
+uint8_t mender_choose_sibling(Mender *mender, uint8_t timeline);
 void mend_ownership(Mender *mender);
+
+/* mend_stream.c */
 void mend_stream(Mender *mender);
+/* Puts decoy accesses before each `repeat` and `done`. Once they have been mended, every round
+ * finds the streams in one state, and they can be removed. */
+void mend_stream_blocks(Program *program);
+void mend_remove_decoys(Program *program);

@@ -154,18 +154,19 @@ static void join_launches(Program *program) {
             program->steps[i++].action = CL_LAUNCH_WITH_NEXT;
 }
 
-/* A round that uses frames seldom leaves their stream as it found it, so its block runs once. */
-static bool open_block(Mender *mender) {
-    Program *program = mender->program;
+/* A round that uses frames seldom leaves their stream as it found it. */
+static bool is_stream_out_of_step(const Mender *mender) {
     const Violation *violation = &mender->violation;
-    if (!mender->round ||
-        !(step_bridges(program, &program->steps[violation->step]) & ONLY(EGL_STREAM)) ||
-        (violation->need != NEED_STEP && violation->need != NEED_REMOVAL))
-        return false;
+    return mender->round &&
+           step_bridges(mender->program, &mender->program->steps[violation->step]) &
+               ONLY(EGL_STREAM) &&
+           (violation->need == NEED_STEP || violation->need == NEED_REMOVAL);
+}
+
+static void open_blocks(Program *program) {
     for (size_t i = program->step_count; i-- > 0;)
         if (action_is_block_mark(program->steps[i].action))
             program_remove_step(program, i);
-    return true;
 }
 
 /* Semaphores and a stream's calls come in chains, which cannot be mended or pruned link by link. */
@@ -182,6 +183,7 @@ void repair(Program *program, const Capabilities *capabilities, const Flavour *f
             uint64_t seed) {
     Mender mender = {program, capabilities, flavour};
     size_t budget = ADDITIONS_PER_STEP * program->step_count;
+    bool has_decoys = false;
     repair_split_launches(program);
     remove_chains(program);
     for (size_t additions = 0; !legality_check(program, &mender.violation, &mender.round);
@@ -190,9 +192,18 @@ void repair(Program *program, const Capabilities *capabilities, const Flavour *f
         mender.must_end = additions >= budget / 2;
         if (additions >= budget)
             mender.violation.need = NEED_REMOVAL;
-        if (!open_block(&mender))
+        if (!is_stream_out_of_step(&mender)) {
             mend(&mender);
+        } else if (has_decoys) {
+            open_blocks(program);
+        } else {
+            has_decoys = true;
+            remove_chains(program);
+            mend_stream_blocks(program);
+            budget = additions + ADDITIONS_PER_STEP * program->step_count;
+        }
     }
+    mend_remove_decoys(program);
     repair_prune(program);
     join_launches(program);
 }

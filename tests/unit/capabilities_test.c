@@ -5,17 +5,22 @@ static void note_need(void *context, uint32_t line, const char *need) {
     text_format(context, "%u: %s\n", line, need);
 }
 
-static void expect_needs(const Capabilities *capabilities, const char *needs) {
-    Program program = legal_program("timeline cl0\n"
-                                    "image t rg8 2d 8x9 bridge=gl-gl share=egl-image\n"
-                                    "buffer b 64 bridge=cuda-gl on=gl0,cu0\n"
-                                    "gl0 launch add b\n"
-                                    "gl0 signal f via=egl-fence\n");
+static void expect_needs_of(const char *body, const Capabilities *capabilities, const char *needs) {
+    Program program = valid_program(body);
     Text text = {0};
     assert_int_equal(capabilities_suffice(capabilities, &program, note_need, &text), !*needs);
     assert_string_equal(text_string(&text), needs);
     text_free(&text);
     program_free(&program);
+}
+
+static void expect_needs(const Capabilities *capabilities, const char *needs) {
+    expect_needs_of("timeline cl0\n"
+                    "image t rg8 2d 8x9 bridge=gl-gl share=egl-image\n"
+                    "buffer b 64 bridge=cuda-gl on=gl0,cu0\n"
+                    "gl0 launch add b\n"
+                    "gl0 signal f via=egl-fence\n",
+                    capabilities, needs);
 }
 
 static void a_missing_api_matters_only_if_it_is_used(void **state) {
@@ -46,10 +51,92 @@ static void every_unmet_need_is_listed(void **state) {
                                 "6: EGL fences\n");
 }
 
+static void each_ability_is_asked_for_where_it_is_needed(void **state) {
+    (void)state;
+    static const struct {
+        uint32_t line;
+        const char *body;
+    } users[ABILITY_COUNT] = {
+        [ABILITY_EGL_FENCES] = {2, "gl0 signal f via=egl-fence\n"},
+        [ABILITY_NATIVE_FENCES] = {2, "gl0 signal f via=native-fence\n"},
+        [ABILITY_CLEAR_TEXTURE] = {3, "image t r8 2d 1x1\ngl0 fill t via=clear\n"},
+        [ABILITY_COPY_IMAGE] = {3, "image t r8 2d 1x1\ngl0 copy t -> t\n"},
+        [ABILITY_CL_GL_EVENT] = {3, "buffer b 4 bridge=cl-gl\ncl0 acquire b via=implicit\n"},
+        [ABILITY_GL_SYNC_FROM_CL] = {4, "buffer b 4 bridge=cl-gl\ncl0 signal e\ngl0 wait e\n"},
+        [ABILITY_CL_EVENT_FROM_EGL] =
+            {4, "image t r8 2d 1x1 bridge=cl-egl\ngl0 signal f via=egl-fence\ncl0 wait f\n"},
+        [ABILITY_EGL_SYNC_FROM_CL] =
+            {4, "buffer b 4 bridge=cl-gl\ncl0 signal e\ngl0 wait e via=egl-host\n"},
+        [ABILITY_WRITABLE_CL_EGL] =
+            {3,
+             "image t r8 2d 1x1 bridge=cl-egl access=read-only\nimage u r8 2d 1x1 bridge=cl-egl\n"},
+        [ABILITY_CUDA_EVENT_FROM_EGL] =
+            {4, "image t r8 2d 1x1 bridge=cuda-egl\ngl0 signal f via=egl-fence\ncu0 wait f\n"},
+        [ABILITY_EGL_SYNC_FROM_CUDA] =
+            {4, "image t r8 2d 1x1 bridge=cuda-egl\ncu0 signal e\ngl0 wait e\n"},
+        [ABILITY_GL_SEMAPHORES] = {3, "buffer b 4 bridge=opaque-fd\ngl0 signal s via=semaphore\n"},
+        [ABILITY_CL_IMPORT] = {2, "buffer b 4 bridge=opaque-fd on=cl0\n"},
+        [ABILITY_CUDA_IMPORT] = {2, "buffer b 4 bridge=opaque-fd on=cu0\n"},
+        [ABILITY_MAPPED_IMPORT] = {2, "buffer b 4 bridge=opaque-fd share=mapped\n"},
+        [ABILITY_DMA_BUF_MMAP] =
+            {4, "image t r8 2d 1x1 bridge=dma-buf\nhost fill t\nhost fill t via=mmap\n"},
+        [ABILITY_CL_INT64] = {3, "buffer b 8\ncl0 launch add b type=i64\n"},
+        [ABILITY_CL_FLOAT] = {3, "buffer b 8\ncl0 launch add b type=f32\n"},
+        [ABILITY_READ_WRITE_IMAGES] = {3, "image t r8 2d 1x1\ncl0 launch add t via=read-write\n"},
+        [ABILITY_GL_CONSUMER] = {3, "profile es\nstream s argb 1x1 from=cu0 to=gl0\nframe v s\n"},
+    };
+    for (Ability ability = ABILITY_NONE + 1; ability < ABILITY_COUNT; ability++) {
+        Capabilities capabilities = capabilities_unlimited();
+        EXPECT(users[ability].body, "no program needs %s", ability_phrases[ability]);
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            capabilities.flavours[PLATFORM_DEVICE][profile].abilities &=
+                ~((AbilitySet)1 << ability);
+        char *need = string_format("%u: %s\n", users[ability].line, ability_phrases[ability]);
+        expect_needs_of(users[ability].body, &capabilities, need);
+        capabilities.abilities = (AbilitySet)1 << ability;
+        expect_needs_of(users[ability].body, &capabilities, "");
+        free(need);
+    }
+}
+
+static void expect_platform(const char *body, const Capabilities *capabilities, Platform platform) {
+    Program program = valid_program(body);
+    assert_int_equal(capabilities_platform(capabilities, &program), platform);
+    program_free(&program);
+    expect_needs_of(body, capabilities, "");
+}
+
+static void all_of_a_program_runs_in_one_flavour(void **state) {
+    (void)state;
+    Capabilities glx_only = device_number(DEVICE_COUNT - 1).capabilities;
+    expect_platform("buffer b 4 bridge=cuda-gl\n", &glx_only, PLATFORM_DEVICE);
+    expect_platform("buffer b 4 bridge=cuda-gl,cl-gl\n", &glx_only, PLATFORM_GLX);
+    expect_needs_of(
+        "buffer b 4 bridge=cl-gl\nbuffer c 4 bridge=opaque-fd\n", &glx_only,
+        "2: the bridge cl-gl with this profile, on one GL platform with the rest of the program\n");
+    expect_needs_of("profile es\ngl0 flush\n", &glx_only, "3: OpenGL ES 3.1\n");
+}
+
+static void each_way_of_using_an_image_has_its_own_formats(void **state) {
+    (void)state;
+    Capabilities capabilities = capabilities_unlimited();
+    capabilities.flavours[PLATFORM_DEVICE][PROFILE_CORE].shared_formats[BRIDGE_DMA_BUF] = 0;
+    capabilities.apis[API_CUDA].imported_formats = capabilities.read_write_formats = 0;
+    expect_needs_of(
+        "image t r8 2d 1x1 bridge=dma-buf\nimage u r8 2d 1x1 bridge=opaque-fd on=cu0\nimage v r8 "
+        "2d 1x1 bridge=cuda-gl\nimage w r8 2d 1x1\ncl0 launch add w via=read-write\n",
+        &capabilities,
+        "2: r8 images on the bridge dma-buf\n3: r8 images in CUDA\n6: read_write images of r8 in "
+        "OpenCL kernels\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_missing_api_matters_only_if_it_is_used),
         cmocka_unit_test(every_unmet_need_is_listed),
+        cmocka_unit_test(each_ability_is_asked_for_where_it_is_needed),
+        cmocka_unit_test(all_of_a_program_runs_in_one_flavour),
+        cmocka_unit_test(each_way_of_using_an_image_has_its_own_formats),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

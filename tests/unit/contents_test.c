@@ -1,5 +1,6 @@
 /* The contents model, against values that follow from each step's definition. */
 #include "oracle/contents.h"
+#include "program/frames.h"
 #include "tests/unit/support.h"
 
 /* Runs the steps, and compares all of the first object. */
@@ -59,6 +60,43 @@ static void kernels_wrap_at_the_width_of_an_element_or_channel(void **state) {
         "0e 0e 0f 0e");
 }
 
+static void typed_kernels_work_element_by_element(void **state) {
+    (void)state;
+#define TYPED(size, value, launch)                                                                 \
+    "buffer x " size "\ncl0 fill x value=" value "\ncl0 launch " launch "\n"
+    expect_contents(TYPED("8", "ffffffff00000000", "add x k=2 type=u64"), "01000000 01000000");
+    expect_contents(TYPED("8", "00", "add x k=0xffffffff type=i64"), "ffffffff 00000000");
+    expect_contents(TYPED("8", "ff", "xor x k=1 type=u64"), "feffffff ffffffff");
+    expect_contents(TYPED("4", "7fff0080", "add x type=i8x4"), "80 00 01 81");
+    /* 1.5, -2 and 2^24 + 2, whose sum is a tie. */
+    expect_contents(TYPED("8", "0000c03f000000c0", "add x k=2 type=f32x2"), "00006040 00000000");
+    expect_contents(TYPED("4", "0100804b", "add x type=f32"), "0200804b");
+    /* Minus zero, a denormal, infinity and a signalling NaN. */
+    expect_contents(TYPED("16", "00000080010000000000807f0100807f", "add x type=f32x4"),
+                    "00000080 01000000 0000807f 0100807f");
+}
+
+static void a_file_of_frames_replaces_whole_salted_fills_in_order(void **state) {
+    (void)state;
+    Program program =
+        legal_program("stream s yuv420 2x2 from=cu0 to=cu1\nframe v s\nrepeat 2\ncu0 fill "
+                      "v.y[0:1,0:1]\ncu0 fill v.y\ncu0 fill v.u\ncu0 fill v.v value=ee\ndone\n");
+    Plan plan;
+    Contents contents;
+    assert_int_equal(frame_file_size(&program), 10);
+    program.frame_file = (const uint8_t *)"0123456789";
+    plan_build(&plan, &program, CHECK_STEP);
+    contents_init(&contents, &program, 1);
+    for (size_t i = 0; i < plan.count; i++)
+        contents_apply(&contents, &plan.operations[i], NULL);
+    assert_memory_equal(contents.objects[0], "5678", 4);
+    assert_int_equal(contents.objects[1][0], '9');
+    assert_int_equal(contents.objects[2][0], 0xee);
+    contents_free(&contents);
+    plan_free(&plan);
+    program_free(&program);
+}
+
 static void packed_indices_and_offsets_correspond(void **state) {
     (void)state;
     Program program = legal_program("image t r16ui 2d 4x4\n");
@@ -106,6 +144,8 @@ int main(void) {
         cmocka_unit_test(fills_repeat_their_value_inside_their_region),
         cmocka_unit_test(copies_go_row_after_row),
         cmocka_unit_test(kernels_wrap_at_the_width_of_an_element_or_channel),
+        cmocka_unit_test(typed_kernels_work_element_by_element),
+        cmocka_unit_test(a_file_of_frames_replaces_whole_salted_fills_in_order),
         cmocka_unit_test(packed_indices_and_offsets_correspond),
         cmocka_unit_test(a_texel_becomes_the_color_that_clears_to_it),
     };

@@ -69,6 +69,28 @@ static void declarations_and_steps_are_bounded(void **state) {
     expect_most_lines("gl0 flush #", "", 65536, "too many steps: the limit is 65536");
 }
 
+static void streams_and_lists_are_bounded(void **state) {
+    (void)state;
+    Text streams = {0};
+    Text list = {0};
+    for (int i = 0; i < 9; i++)
+        text_format(&list, "buffer b%d 1 bridge=opaque-fd\n", i);
+    text_add(&list, "gl0 signal s via=semaphore list=b0");
+    for (int i = 1; i < 8; i++)
+        text_format(&list, ",b%d", i);
+    for (int i = 0; i < 8; i++)
+        text_format(&streams, "stream s%d argb 1x1 fifo=16 from=cu0 to=cu1\nframe v%d s%d\n", i, i,
+                    i);
+    char *texts[] = {string_format("%s\n", list.bytes), string_format("%s,b8\n", list.bytes),
+                     string_format("%sstream s8 argb 1x1 from=cu0 to=cu1\n", streams.bytes)};
+    expect_limit(texts[0], texts[1], 11, "the limit is 8 objects");
+    expect_limit(streams.bytes, texts[2], 18, "too many streams: the limit is 8");
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    text_free(&streams);
+    text_free(&list);
+}
+
 static void lines_and_files_are_bounded(void **state) {
     (void)state;
     char *within = string_format("gl0%*s # %*s\n", 511 - 3, "flush", 5000, "comments are free");
@@ -91,6 +113,7 @@ int main(void) {
         cmocka_unit_test(huge_numbers_do_not_wrap),
         cmocka_unit_test(every_round_counts),
         cmocka_unit_test(declarations_and_steps_are_bounded),
+        cmocka_unit_test(streams_and_lists_are_bounded),
         cmocka_unit_test(lines_and_files_are_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

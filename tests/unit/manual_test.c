@@ -1,5 +1,6 @@
 /* Keeps docs/programs.md and docs/rules.md in step with the code. Run from the repository root. */
 #include "base/file.h"
+#include "program/frames.h"
 #include "tests/unit/support.h"
 
 static char *read_page(const char *path) {
@@ -37,10 +38,16 @@ static void every_word_of_the_format_is_described(void **state) {
     for (size_t i = 0; i < ACTION_COUNT; i++) {
         expect_word(page, "", verb_names[actions[i].verb]);
         if (actions[i].via)
-            expect_word(page, actions[i].api == API_HOST ? "via=" : "", actions[i].via);
+            expect_word(page, "", actions[i].via);
     }
     for (size_t i = 0; i < BRIDGE_COUNT; i++)
         expect_word(page, "", bridges[i].name);
+    for (size_t i = 0; i < ACCESS_COUNT; i++)
+        expect_word(page, "", access_names[i]);
+    for (size_t i = 0; i < PROFILE_COUNT; i++)
+        expect_word(page, "profile ", profile_names[i]);
+    for (size_t i = 0; i < LAYOUT_COUNT; i++)
+        expect_word(page, "", layout_names[i]);
     for (size_t i = 0; i < USE_COUNT; i++)
         expect_word(page, "", use_names[i]);
     for (size_t i = 0; i < KERNEL_COUNT; i++)

@@ -39,6 +39,23 @@ static const char *const written[] = {
     "  cu7 release t\n  gl40 fill t[1:3,0:2]\n  cu7 acquire t\n"
     "done\n",
 
+    "stream s yuv420 4x4 fifo=2 from=cu0 to=cu1\nframe u s\nframe v s\n"
+    "cu0 release u\ncu1 acquire u\ncu1 release u\n"
+    "repeat 2\n  repeat 3\n"
+    "    cu0 fill v.y\n    cu0 release v\n    cu1 acquire v\n    cu1 check v.y\n    cu1 release "
+    "v\n    cu0 acquire u\n"
+    "    cu0 fill u.v\n    cu0 release u\n    cu1 acquire u\n    cu1 check u.v\n    cu1 release "
+    "u\n    cu0 acquire v\n"
+    "  done\ndone\n",
+
+    "buffer b 64 bridge=opaque-fd\nbuffer c 64 bridge=opaque-fd\n"
+    "repeat 3\n"
+    "  gl0 fill b\n  gl0 signal s via=semaphore list=b,c\n  cu0 wait s\n  cu0 copy b -> c\n"
+    "  cu0 signal s via=semaphore\n  cl0 wait s\n  cl0 acquire c\n  cl0 launch add c\n  cl0 "
+    "release c\n"
+    "  cl0 signal s via=semaphore\n  cl0 flush\n  gl0 wait s list=c,b\n"
+    "done\n",
+
     "",
 };
 
@@ -118,16 +135,31 @@ static void expect_repaired_whole(Program *program, const ModelDevice *device, R
 
 static void repair_keeps_every_access(void **state) {
     (void)state;
-    for (uint64_t seed = 0; seed < 600; seed++) {
-        ModelDevice device = device_number(seed % 2 ? seed % DEVICE_COUNT : BRIDGE_COUNT);
+    for (uint64_t seed = 0; seed < 1200; seed++) {
+        ModelDevice device = device_number(seed % 8 ? seed % DEVICE_COUNT : BRIDGE_COUNT);
         Program program;
-        if (seed % 2) {
+        if (seed % 8) {
             generate_from_seed(seed, &device.capabilities, &program);
             mutate(&program, &device.capabilities, seed);
         } else {
-            program = legal_program(written[seed / 2 % COUNT_OF(written)]);
+            program = legal_program(written[seed / 8 % COUNT_OF(written)]);
         }
         expect_repaired_whole(&program, &device, &(Random){seed});
+        program_free(&program);
+    }
+}
+
+static void repair_keeps_a_block_that_sends_frames_round(void **state) {
+    (void)state;
+    ModelDevice device = device_number(BRIDGE_EGL_STREAM);
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        Program program = valid_program(
+            "stream s argb 2x2 from=cu0 to=cu1\nframe u s\nframe v s\nframe w s\ntimeline "
+            "cu2\nrepeat 9\ncu0 fill v\ncu1 check v\ncu2 fill w\ncu1 check w\ndone\n");
+        expect_repaired_whole(&program, &device, &(Random){seed});
+        char *text = text_of(&program);
+        EXPECT(strstr(text, "repeat 9"), "the block has gone:\n%s", text);
+        free(text);
         program_free(&program);
     }
 }
@@ -144,6 +176,7 @@ int main(void) {
         cmocka_unit_test(chains_from_generated_programs_stay_runnable),
         cmocka_unit_test(chains_from_written_programs_stay_runnable),
         cmocka_unit_test(repair_keeps_every_access),
+        cmocka_unit_test(repair_keeps_a_block_that_sends_frames_round),
         cmocka_unit_test(a_large_program_is_not_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -129,6 +129,28 @@ static void malformed_declarations_are_refused(void **state) {
         {"image u r8 3d 4x4", "unknown image shape '3d'"},
         {"image u r8 2d 16", "WIDTHxHEIGHT"},
         {"image u r8 2d 4x4 bridge=cl-host", "cl-host shares buffers only"},
+        {"profile gles", "unknown profile 'gles': use one of core, es"},
+        {"profile es\nprofile es", "the profile is given twice"},
+        {"profile es\nimage u r16 2d 4x4 on=gl0", "OpenGL ES has no r16 textures"},
+        {"buffer c 4 bridge=dma-buf", "dma-buf shares images only"},
+        {"image u r8 2d 4x4 bridge=cl-gl,cl-egl", "cannot share one object"},
+        {"image u r8 2d 4x4 bridge=egl-stream", "egl-stream shares frames only"},
+        {"buffer c 4 bridge=gl-gl share=mapped", "share=mapped is for bridge=opaque-fd"},
+        {"buffer c 4 bridge=opaque-fd share=mapped on=cu0", "only GL and the host can use 'c'"},
+        {"buffer c 4 access=none", "unknown access= 'none'"},
+        {"buffer c 4 bridge=cl-host access=read-only", "access= is for OpenCL's own objects"},
+        {"timeline gl1 group=1\nbuffer c 4 bridge=cl-gl on=gl0\nbuffer d 4 bridge=cl-gl on=gl1",
+         "'d' is in another share group"},
+        {"stream s nv12 4x4 from=cu0 to=cu1", "unknown layout 'nv12'"},
+        {"stream s argb 4x4 from=cu0", "a stream needs from= and to="},
+        {"stream s argb 4x4 memory=tiled from=cu0 to=cu1", "unknown memory= 'tiled'"},
+        {"stream s argb 4x4 from=cu0 to=cu1", "'s' has no frames"},
+        {"stream s argb 4x4 from=cu0 to=cu1\nframe v s\nstream s argb 4x4 from=cu0 to=cu1",
+         "'s' is declared twice"},
+        {"stream s yuv420 4x4 from=cu0 to=cu1\nframe v s\nbuffer v 4", "'v' is declared twice"},
+        {"frame v s", "no stream 's' has been declared"},
+        {"stream s argb 4x4 from=cu0 to=cu1\nframe v s\nframe a23456789012345678901234567890 s",
+         "a frame's name is too long"},
         {"repeat 2", "this 'repeat' has no 'done'"},
         {"done", "closes no 'repeat'"},
         {"repeat 2\ndone", "this block has no steps"},
@@ -176,9 +198,92 @@ static void malformed_steps_are_refused(void **state) {
         {"gl0 wait f", "no earlier step signals 'f'"},
         {"gl0 signal f\ncl0 wait f", "another API's fence or event"},
         {"gl0 signal f\ngl0 signal f via=egl-fence", "already another kind"},
+        {"cl0 launch add b type=f64", "unknown type= 'f64'"},
+        {"cl0 launch add b type=u8x3", "unknown vector width '3'"},
+        {"cu0 launch add b type=i32", "only OpenCL kernels have others"},
+        {"cl0 fill b type=u8x2 via=clear", "only OpenCL kernels have others"},
+        {"cl0 launch xor b type=f32", "a launch on floats is an add"},
+        {"cl0 launch add b k=16777217 type=f32", "k= up to 16777216"},
+        {"cl0 launch add b[4:12] type=u32x2", "at multiples of 8"},
+        {"buffer c 128 bridge=cl-host\ncl0 launch add c type=u64x16", "vectors of up to 64 bytes"},
+        {"buffer c 16\ncl0 launch add b -> c via=with-next", "needs the next step to be a launch"},
+        {"cl0 launch add t[0:1,0:1] -> t[1:2,0:1] via=read-write", "works in place"},
+        {"buffer c 16 access=read-only\ncl0 copy b -> c", "OpenCL may not write 'c'"},
+        {"buffer c 16 access=write-only\ncl0 launch add c -> b", "a kernel may not read 'c'"},
+        {"profile es\ngl0 check t via=get-image", "OpenGL ES has no glGetTextureSubImage"},
+        {"profile es\ngl0 copy t[0:1,0:1] -> t[1:2,0:1] via=blit", "cannot blit within one image"},
+        {"profile es\ngl0 launch add t", "take rgba and r32 images only"},
+        {"buffer c 16 bridge=cl-host\ngl0 fill c via=map", "which is always mapped"},
+        {"buffer c 16 bridge=opaque-fd\ngl0 check c via=map", "which is imported"},
+        {"buffer c 16 bridge=opaque-fd\nhost fill c", "host cannot reach 'c'"},
+        {"buffer c 16 bridge=opaque-fd\ncu0 acquire c", "the bridge of 'c' has no such 'acquire'"},
+        {"buffer c 16 bridge=opaque-fd\ngl0 signal s via=semaphore list=c,c",
+         "'c' is listed twice"},
+        {"buffer c 16 bridge=opaque-fd\ngl0 signal s via=semaphore list=c,d",
+         "no object 'd' has been declared"},
+        {"buffer c 16 bridge=opaque-fd\ngl0 signal s via=semaphore list=b",
+         "list= is for opaque-fd objects"},
+        {"buffer c 16 bridge=opaque-fd\ncu0 signal s via=semaphore list=c", "list= does not apply"},
+        {"gl0 signal s via=semaphore", "a semaphore needs an object with bridge=opaque-fd"},
+        {"cl0 signal e\ncu0 wait e", "CUDA has no 'wait' step for another API's"},
+        {"stream s argb 4x4 from=cu0 to=cu1\nframe v s\ncu1 fill v", "a consumer only reads 'v'"},
+        {"stream s argb 4x4 from=cu0 to=cu1\nframe v s\ncu1 release v via=present",
+         "unknown via= 'present': use one of consumer"},
+        {"stream s argb 4x4 from=cu0 to=cu1\nframe v s\ngl0 check v", "gl0 cannot reach 'v'"},
+        {"stream s yuv420 4x4 from=cu0 to=cu1\nframe v s\ncu0 fill v",
+         "'v' has planes: name one, as in v.y"},
+        {"stream s yuv420 4x4 from=cu0 to=cu1\nframe v s\ncu0 release v.u",
+         "covers all planes: name the frame"},
+        {"profile es\nstream s argb 4x4 from=cu0 to=gl0\nframe v s\ngl0 check v",
+         "GL reads a frame only with 'launch'"},
         {"gl0 \x1b[2j", "unknown step '?[2j'"},
     };
     expect_mistakes(mistakes, COUNT_OF(mistakes));
+}
+
+static void a_malformed_stream_is_refused_on_its_own_line(void **state) {
+    (void)state;
+    static const Mistake mistakes[] = {
+        {"yuv420 4x3 from=cu0 to=cu1", "an even width and height"},
+        {"argb 4x4 fifo=17 from=cu0 to=cu1", "fifo= is over the limit of 16"},
+        {"argb 4x4 from=gl0 to=cu1", "goes from a CUDA timeline"},
+        {"argb 4x4 from=cu0 to=cu0", "goes from a CUDA timeline"},
+        {"argb 4x4 from=cu0 to=gl0", "a GL consumer needs 'profile es'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        char *text = string_format("fencepost 1\nstream s %s\nframe v s\nend\n", mistakes[i].lines);
+        expect_refused(text, strlen(text), 2, mistakes[i].cause);
+        free(text);
+    }
+}
+
+static void the_bridge_and_the_end_of_a_stream_choose_the_default_call(void **state) {
+    (void)state;
+    Program program =
+        valid_program("stream s yuv420 6x4 from=cu0 to=cu1\nframe v s\n"
+                      "buffer a 8 bridge=opaque-fd\nbuffer b 8 bridge=opaque-fd\nbuffer c 32 "
+                      "bridge=cl-gl access=write-only\nimage t r8 2d 1x1 bridge=dma-buf\n"
+                      "cu0 release v\ncu1 acquire v\ncu1 release v\ncu0 acquire v\ncl0 acquire "
+                      "a\ncl0 acquire c\nhost fill t\ngl0 signal s via=semaphore list = b, a\ncu0 "
+                      "wait s\ncl0 launch add a -> c[8:16] type=i16x4\n");
+    static const Action wanted[] = {CUDA_PRESENT_FRAME, CUDA_ACQUIRE_FRAME,  CUDA_RELEASE_FRAME,
+                                    CUDA_RETURN_FRAME,  CL_ACQUIRE_IMPORTED, CL_ACQUIRE_GL,
+                                    HOST_FILL_GBM,      GL_SIGNAL_SEMAPHORE, CUDA_WAIT_SEMAPHORE,
+                                    CL_LAUNCH_BUFFER};
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        assert_int_equal(program.steps[i].action, wanted[i]);
+    char *text = text_of(&program);
+    assert_non_null(
+        strstr(text, "stream s yuv420 6x4 memory=array fifo=1 from=cu0 to=cu1\nframe  v s\nbuffer "
+                     "a 8 bridge=opaque-fd on=gl0,cl0\nbuffer b 8 bridge=opaque-fd on=gl0\n"));
+    assert_non_null(strstr(text, "s list=b,a via=semaphore\n"));
+    assert_string_equal(program.objects[2].name, "v.v");
+    assert_int_equal(object_size(&program.objects[2]), 3 * 2);
+    assert_int_equal(program.objects[5].access, ACCESS_WRITE_ONLY);
+    assert_int_equal(program.steps[9].number, NUMBER_SIGNED);
+    assert_int_equal(step_vector_size(&program.steps[9]), 8);
+    free(text);
+    program_free(&program);
 }
 
 static void a_wrong_header_or_tail_is_refused(void **state) {
@@ -222,6 +327,8 @@ int main(void) {
         cmocka_unit_test(a_numbered_print_and_any_note_read_back),
         cmocka_unit_test(malformed_declarations_are_refused),
         cmocka_unit_test(malformed_steps_are_refused),
+        cmocka_unit_test(a_malformed_stream_is_refused_on_its_own_line),
+        cmocka_unit_test(the_bridge_and_the_end_of_a_stream_choose_the_default_call),
         cmocka_unit_test(a_wrong_header_or_tail_is_refused),
         cmocka_unit_test(a_file_cut_anywhere_says_so),
     };

@@ -16,6 +16,13 @@ typedef struct {
 #define GL_IMAGES " image t r8ui 2d 4x4 bridge=gl-gl on=gl0\n image u r8ui 2d 4x4 on=gl0\n"
 #define CL_HOST " buffer b 16 bridge=cl-host on=gl0,cl0\n"
 #define CUDA_GL " buffer b 16 bridge=cuda-gl on=gl0,cu0\n"
+#define CL_GL " buffer b 16 bridge=cl-gl on=gl0,cl0\n"
+#define CL_GL_IMAGE " image t r8ui 2d 4x4 bridge=cl-gl on=gl0,cl0\n"
+#define CL_EGL " image t r8ui 2d 4x4 bridge=cl-egl on=gl0,cl0\n"
+#define CUDA_EGL " image t r8ui 2d 4x4 bridge=cuda-egl on=gl0,cu0\n"
+#define IMPORTED " buffer b 16 bridge=opaque-fd on=gl0,cl0,cu0\n"
+#define TO_CUDA " gl0 signal s via=semaphore list=b\n cu0 wait s\n"
+#define STREAM " stream s argb 2x2 from=cu0 to=cu1\n frame u s\n frame v s\n"
 
 static const Twins twins[] = {
     {RULE_MOD_3, CUDA_GL "1cu0 acquire b\n+cu0 release b\n2gl0 check b\n"},
@@ -88,6 +95,96 @@ static const Twins twins[] = {
     {RULE_FMT_12, " buffer b 16\n!gl0 copy b[0:8] -> b[7:15]\n+gl0 copy b[0:8] -> b[8:16]\n"},
     {RULE_FMT_12, " image t r8ui 2d 4x4\n!cu0 copy t[0:2,0:2] -> t[1:3,1:3]\n"
                   "+cu0 copy t[0:2,0:2] -> t[1:3,2:4]\n"},
+    {RULE_CLGL_5, CL_GL " timeline gl1 group=1\n1gl1 signal f\n gl1 flush\n!cl0 wait f "
+                        "via=host\n+gl1 wait f via=host\n"},
+    {RULE_CLEGL_4, CL_EGL " gl0 signal f via=egl-fence\n gl0 flush\n2cl0 wait f via=list\n+cl0 "
+                          "acquire t\n1cl0 signal e\n"},
+    {RULE_GL_5, IMPORTED
+     "1gl0 launch add b\n+gl0 barrier all\n2gl0 signal s via=semaphore list=b\n gl0 barrier all\n"},
+    {RULE_GL_9,
+     IMPORTED "1gl1 fill b\n gl1 finish\n+gl0 rebind b\n2gl0 signal s via=semaphore list=b\n"},
+    {RULE_GL_10,
+     CL_GL_IMAGE " cl0 acquire t\n cl0 fill t\n1cl0 release t via=implicit\n gl0 finish\n-gl1 "
+                 "rebind t\n cl0 finish\n+gl1 rebind t\n2gl1 check t via=get-image\n"},
+    {RULE_GL_11,
+     " buffer b 16\n buffer c 16\n!gl0 copy b[0:8] -> b[8:16] via=map\n+gl0 copy b -> c via=map\n"},
+    {RULE_SYNC_3, "1gl0 signal f via=native-fence\n+gl0 flush\n2gl0 wait f\n"},
+    {RULE_MOD_3, " image t r8ui 2d 4x4 bridge=cl-egl,cuda-egl\n1cl0 acquire t\n+cl0 release t\n "
+                 "cl0 finish\n2cu0 check t\n"},
+    {RULE_CLGL_2, CL_GL "+cl0 acquire b\n2cl0 check b\n"},
+    {RULE_CLGL_3, CL_GL "1gl0 fill b\n-gl0 flush\n+gl0 finish\n2cl0 acquire b\n"},
+    {RULE_CLGL_4, CL_GL "1gl1 fill b\n+gl1 finish\n2cl0 acquire b via=implicit\n"},
+    {RULE_CLGL_4, CL_GL "1gl1 fill b\n gl1 signal f\n gl1 flush\n gl0 wait f\n+gl0 check b\n2cl0 "
+                        "acquire b via=implicit\n"},
+    {RULE_CLGL_5,
+     CL_GL " gl0 signal f\n gl0 flush\n2cl0 wait f via=list\n+cl0 acquire b\n1cl0 signal e\n"},
+    {RULE_CLGL_6, CL_GL " cl1 acquire b\n cl1 finish\n1cl1 fill b\n+cl1 finish\n2cl0 release b\n"},
+    {RULE_CLGL_7,
+     CL_GL " cl0 acquire b\n cl0 fill b\n-cl0 finish\n1cl0 release b\n+cl0 finish\n2gl0 check b\n"},
+    {RULE_CLGL_8, CL_GL " cl0 acquire b\n cl0 fill b\n1cl0 release b via=implicit\n+gl0 check b\n "
+                        "gl0 finish\n2gl1 check b\n"},
+    {RULE_CLGL_8, CL_GL " cl0 acquire b\n cl0 fill b\n1cl0 release b via=implicit\n-gl0 finish\n "
+                        "gl0 check b\n+gl0 finish\n2gl1 check b\n"},
+    {RULE_CLGL_9, CL_GL
+     " cl0 acquire b\n+cl0 release b\n1cl0 signal e via=last-command\n cl0 flush\n2gl0 wait e\n"},
+    {RULE_CLEGL_2, CL_EGL "+cl0 acquire t\n2cl0 check t\n"},
+    {RULE_CLEGL_3, CL_EGL "1gl0 fill t\n+gl0 finish\n2cl0 acquire t\n"},
+    {RULE_CLEGL_4, CL_EGL " timeline cl1 context=1\n1gl0 signal f via=egl-fence\n gl0 flush\n!cl1 "
+                          "wait f via=host\n+cl0 wait f via=host\n"},
+    {RULE_CLEGL_5, CL_EGL " cl0 acquire t\n1cl0 release t\n+cl0 finish\n2gl0 check t\n"},
+    {RULE_CLEGL_6, CL_EGL " cl0 acquire t\n+cl0 release t\n1cl0 signal e via=last-command\n cl0 "
+                          "flush\n2gl0 wait e via=egl-device\n"},
+    {RULE_CUEGL_2, CUDA_EGL "1gl0 fill t\n-gl0 flush\n+gl0 finish\n2cu0 check t\n"},
+    {RULE_CUEGL_4, CUDA_EGL "1cu0 fill t\n+cu0 finish\n2gl0 check t\n"},
+    {RULE_STR_3, STREAM " cu0 release u\n+cu1 acquire u\n2cu0 release v\n"},
+    {RULE_STR_3, STREAM "+cu0 release u\n2cu1 acquire u\n"},
+    {RULE_STR_8, STREAM "1cu0 release u\n+cu1 acquire u\n2cu1 check u\n"},
+    {RULE_STR_8, " timeline cu1 context=1\n timeline cu2 context=1\n stream s argb 2x2 from=cu0 "
+                 "to=cu1\n frame u s\n cu0 release u\n1cu1 acquire u\n+cu1 finish\n2cu2 check u\n"},
+    {RULE_STR_9, STREAM "1cu0 release u\n!cu0 fill u\n+cu0 fill v\n"},
+    {RULE_STR_9, STREAM "1cu2 fill u\n+cu2 finish\n2cu0 release u\n"},
+    {RULE_STR_10, STREAM " cu0 release u\n cu1 acquire u\n1cu1 release u\n cu0 release v\n cu1 "
+                         "acquire v\n+cu1 release v\n2cu0 acquire u\n"},
+    {RULE_EXT_3,
+     IMPORTED " gl0 finish\n+gl0 signal s via=semaphore list=b\n+cu0 wait s\n2cu0 check b\n"},
+    {RULE_EXT_3,
+     IMPORTED "1gl0 signal s via=semaphore list=b\n gl0 finish\n+cu0 wait s\n2cu0 check b\n"},
+    {RULE_EXT_4, IMPORTED " gl0 signal s via=semaphore list=b\n1cu0 wait s\n cu0 signal r "
+                          "via=semaphore\n-gl0 wait r\n+gl0 wait r list=b\n2gl0 check b\n"},
+    {RULE_EXT_5,
+     IMPORTED "1cu0 signal s via=semaphore\n+cu0 wait s\n2cu0 signal s via=semaphore\n"},
+    {RULE_EXT_5, IMPORTED "1cu0 signal s via=semaphore\n gl0 wait s\n!cu1 wait s\n"},
+    {RULE_EXT_5, IMPORTED
+     " cu0 signal s via=semaphore\n1cu1 wait s\n+cu1 finish\n2cu0 signal s via=semaphore\n"},
+    {RULE_EXT_5, IMPORTED "1cl0 signal s via=semaphore\n+cl0 flush\n2gl0 wait s\n"},
+    {RULE_EXT_6, IMPORTED TO_CUDA
+     "1cu0 fill b\n-cu1 signal r via=semaphore\n+cu0 signal r via=semaphore\n2gl0 wait r list=b\n"},
+    {RULE_EXT_7,
+     IMPORTED " gl0 signal s via=semaphore list=b\n1cl0 wait s\n+cl0 acquire b\n2cl0 check b\n"},
+    {RULE_EXT_9,
+     " buffer b 16 bridge=opaque-fd share=mapped\n1gl0 fill b\n+gl0 finish\n2host check b\n"},
+    {RULE_DMA_3, " image t r8 2d 4x4 bridge=dma-buf\n1gl0 check t\n+gl0 finish\n2host fill t\n"},
+    /* A wait on the device counts only for the objects of its own bridge. */
+    {RULE_CL_4, CL_GL " buffer h 16 bridge=cl-host\n cl0 acquire b\n cl0 acquire h\n1cl0 release "
+                      "h\n cl0 release b\n cl0 signal e via=last-command\n cl0 flush\n-gl0 wait "
+                      "e\n+gl0 wait e via=host\n gl0 check b\n2gl0 check h\n"},
+    {RULE_CLEGL_3, CL_GL CL_EGL "1gl0 fill t\n gl0 signal f\n gl0 flush\n-cl0 wait f "
+                                "via=list\n+cl0 wait f via=host\n cl0 acquire b\n2cl0 acquire t\n"},
+    {RULE_CLGL_3, CL_GL CL_EGL "1gl0 fill b\n gl0 signal f via=egl-fence\n gl0 flush\n-cl0 wait f "
+                               "via=list\n+cl0 wait f via=host\n cl0 acquire t\n2cl0 acquire b\n"},
+    {RULE_CUEGL_2, IMPORTED CUDA_EGL
+     "1gl0 fill t\n+gl0 finish\n gl0 signal s via=semaphore\n cu0 wait s\n2cu0 check t\n"},
+    {RULE_EXT_6,
+     IMPORTED CUDA_EGL TO_CUDA " cu0 signal r via=semaphore\n1cu0 fill b\n cu0 signal e\n-gl0 wait "
+                               "e\n+gl0 wait e via=host\n2gl0 wait r list=b\n"},
+};
+
+/* These rules promise something, and ask nothing that another rule does not. */
+static const Twins promises[] = {
+    {RULE_FMT_6, " image t r8 2d 4x4\n+gl0 fill t\n"},
+    {RULE_CL_9, " image t rgba32ui 2d 4x4\n+cl0 launch add t via=read-write\n"},
+    {RULE_CUEGL_3, CUDA_EGL " gl0 signal f via=egl-fence\n gl0 flush\n+cu0 wait f\n"},
+    {RULE_CUEGL_5, CUDA_EGL " cu0 signal e\n+gl0 wait e\n"},
 };
 
 typedef struct {
@@ -156,9 +253,29 @@ static void each_twin_is_legal_and_works(void **state) {
     }
 }
 
+static bool relies_on(const Twins *pair, const char *marks) {
+    Twin twin = extract(pair->lines, marks);
+    Program program = legal_program(twin.body.bytes);
+    Plan plan;
+    plan_build(&plan, &program, CHECK_END);
+    bool relies = plan.rules >> pair->rule & 1U;
+    plan_free(&plan);
+    program_free(&program);
+    text_free(&twin.body);
+    return relies;
+}
+
+static void a_plan_lists_the_promises_that_it_relies_on(void **state) {
+    (void)state;
+    for (const Twins *pair = promises; pair < promises + COUNT_OF(promises); pair++)
+        EXPECT(relies_on(pair, " +") && !relies_on(pair, " "), "%s", rules[pair->rule].id);
+}
+
 static void every_rule_that_can_refuse_has_twins(void **state) {
     (void)state;
-    RuleSet covered = (RuleSet)1 << RULE_FMT_6;
+    RuleSet covered = 0;
+    for (size_t i = 0; i < COUNT_OF(promises); i++)
+        covered |= (RuleSet)1 << promises[i].rule;
     for (size_t i = 0; i < COUNT_OF(twins); i++)
         covered |= (RuleSet)1 << twins[i].rule;
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
@@ -179,6 +296,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_racy_program_is_refused_by_its_rule),
         cmocka_unit_test(each_twin_is_legal_and_works),
+        cmocka_unit_test(a_plan_lists_the_promises_that_it_relies_on),
         cmocka_unit_test(every_rule_that_can_refuse_has_twins),
         cmocka_unit_test(a_refusal_gives_the_round_and_the_missing_barrier),
     };

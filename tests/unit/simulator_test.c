@@ -12,6 +12,18 @@ enum { RUNS = 400 };
 #define CUDA_BUFFER "buffer b 16 on=cu0\n"
 #define CL_HOST "buffer b 16 bridge=cl-host on=gl0,cl0\n"
 #define CUDA_GL "buffer b 16 bridge=cuda-gl on=gl0,cu0\nbuffer c 16 on=gl0\n"
+#define CL_GL "buffer b 16 bridge=cl-gl on=gl0,cl0\n"
+#define CL_EGL "image b r8ui 2d 4x4 bridge=cl-egl on=gl0,cl0\n"
+#define CUDA_EGL "image b r8ui 2d 4x4 bridge=cuda-egl on=gl0,cu0\n"
+#define IMPORTED "buffer b 16 bridge=opaque-fd on=gl0,cl0,cu0\n"
+#define MAPPED "image b r8ui 2d 4x4 bridge=opaque-fd share=mapped on=gl0\n"
+#define DMA_BUF "image b r8 2d 4x4 bridge=dma-buf on=gl0\n"
+#define STREAM(options) "stream s " options " from=cu0\nframe u s\nframe v s\n"
+#define TO_CL(between) "gl0 fill b\n" between "cl0 acquire b\ncl0 check b\n"
+#define FROM_CL(between)                                                                           \
+    "cl0 acquire b\ncl0 check b\ncl0 fill b\ncl0 release b\n" between "gl0 check b\n"
+#define LINKED(via) "cl0 signal e via=last-command\ncl0 flush\ngl0 wait e via=" via "\n"
+#define EGL_FENCE "gl0 signal f via=egl-fence\ngl0 flush\n"
 #define GL_PAIR(between) GL_BUFFER "gl0 fill b\n" between "gl1 check b\n"
 #define CL_PAIR(between) CL_BUFFER "cl0 fill b\n" between "cl1 check b\n"
 #define CUDA_PAIR(between) CUDA_BUFFER "cu0 fill b\n" between "cu1 check b\n"
@@ -56,7 +68,61 @@ static const char *const minimal[] = {
     CUDA_GL "cu1 acquire b\ncu1 launch add b\ncu1 finish\ncu0 release b\ngl0 check b\n",
     CUDA_GL "gl1 fill b\ngl1 finish\ngl0 rebind b\ncu0 acquire b\ncu0 launch add b\n"
             "cu0 release b\ngl0 finish\ngl1 check b\n",
+    GL_PAIR("gl0 signal f via=native-fence\ngl0 flush\ngl1 wait f via=device\n"),
+    GL_PAIR("gl0 signal f via=native-fence\ngl0 flush\ngl1 wait f via=host\n"),
+    GL_PAIR("gl0 signal f via=native-fence\ngl0 flush\ngl1 wait f via=poll\n"),
+    GL_BUFFER "gl0 launch add b\ngl0 barrier buffer-update\ngl0 check b via=map\n",
+    CL_GL TO_CL("gl0 finish\n"),
+    CL_GL TO_CL("gl0 signal f\ngl0 flush\ncl0 wait f via=list\n"),
+    CL_GL TO_CL("gl0 signal f\ngl0 flush\ncl0 wait f via=host\n"),
+    CL_GL FROM_CL("cl0 finish\n"),
+    CL_GL "gl0 launch add b\ngl0 barrier all\ncl0 acquire b via=implicit\ncl0 launch add b\ncl0 "
+          "release b via=implicit\ngl0 check b\n",
+    CL_EGL TO_CL("gl0 finish\n"),
+    CUDA_EGL "gl0 fill b\ngl0 finish\ncu0 launch add b\ncu0 finish\ngl0 rebind b\ngl0 check b "
+             "via=get-image\n",
+    CUDA_EGL "cu0 fill b\ncu0 signal e\ngl0 wait e via=device\ngl0 check b\n",
+    CUDA_EGL "cu0 fill b\ncu0 signal e\ngl0 wait e via=host\ngl0 check b\n",
+    CUDA_EGL
+    "gl0 fill b\ngl0 signal f via=egl-fence\ngl0 flush\ncu0 wait f via=device\ncu0 check b\n",
+    CUDA_EGL
+    "gl0 fill b\ngl0 signal f via=egl-fence\ngl0 flush\ncu0 wait f via=host\ncu0 check b\n",
+    IMPORTED "gl0 launch add b\ngl0 barrier all\ngl0 signal s via=semaphore list=b\ncu0 wait "
+             "s\ncu0 launch add b\ncu0 signal r via=semaphore\ngl0 wait r list=b\ngl0 check b\n",
+    IMPORTED
+    "gl0 fill b\ngl0 signal s via=semaphore list=b\ncl0 wait s\ncl0 acquire b\ncl0 launch add "
+    "b\ncl0 release b\ncl0 signal r via=semaphore\ncl0 flush\ngl0 wait r list=b\ngl0 check b\n",
+    MAPPED
+    "gl0 fill b\ngl0 finish\nhost check b\nhost fill b\ngl0 rebind b\ngl0 check b via=get-image\n",
+    DMA_BUF "gl0 check b\ngl0 finish\nhost fill b via=mmap\n",
+    DMA_BUF "gl0 launch add b\ngl0 barrier all\ngl0 finish\nhost check b\n",
+    STREAM("yuv420 2x2 to=cu1") "cu0 fill u.v\ncu0 release u\ncu1 acquire u\ncu1 check u.v\ncu1 "
+                                "release u\ncu0 release v\ncu1 acquire v\ncu1 release v\ncu0 "
+                                "acquire u\ncu0 launch add u.v\n",
+    "profile es\nimage t rgba8 2d 2x2\n" STREAM(
+        "argb 2x2 fifo=0 to=gl0") "cu0 fill u\ncu0 release u\ngl0 acquire u\ngl0 launch add u -> "
+                                  "t\ngl0 release u\ncu0 release v\ngl0 acquire v\ngl0 launch add "
+                                  "v -> t\n",
+    CL_GL FROM_CL(LINKED("device")),
+    CL_GL FROM_CL(LINKED("host")),
+    CL_GL FROM_CL(LINKED("egl-device")),
+    CL_EGL FROM_CL(LINKED("egl-host")),
+    CL_EGL TO_CL(EGL_FENCE "cl0 wait f via=list\n"),
+    CL_EGL TO_CL(EGL_FENCE "cl0 wait f via=host\n"),
 };
+
+/* A stream's calls fail when they are out of turn, as does a link to the wrong event. */
+static bool is_expected(Simulation outcome, const Program *program, size_t index, Step removed) {
+    Verb verb = actions[removed.action].verb;
+    bool linked = index < program->step_count && program->steps[index].action == CL_SIGNAL_EVENT;
+    if (actions[removed.action].bridges & ONLY(EGL_STREAM) ||
+        (verb == VERB_ACQUIRE && index &&
+         action_has(program->steps[index - 1].action, TRAIT_LINKED)) ||
+        (verb == VERB_RELEASE && linked))
+        return outcome != SIMULATION_AGREES;
+    return outcome == (verb == VERB_FLUSH || verb == VERB_SIGNAL ? SIMULATION_DEADLOCK
+                                                                 : SIMULATION_WRONG_BYTES);
+}
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
 static void every_synchronization_step_is_missed(void **state) {
@@ -72,10 +138,8 @@ static void every_synchronization_step_is_missed(void **state) {
             program_remove_step(&program, index);
             EXPECT(!legality_holds(&program), "legal without line %u:\n%s", step.line, minimal[i]);
             Simulation outcome = simulate_program(&program, i, RUNS);
-            Verb verb = actions[step.action].verb;
-            EXPECT(outcome == (verb == VERB_FLUSH || verb == VERB_SIGNAL ? SIMULATION_DEADLOCK
-                                                                         : SIMULATION_WRONG_BYTES),
-                   "outcome %d without line %u:\n%s", outcome, step.line, minimal[i]);
+            EXPECT(is_expected(outcome, &program, index, step), "outcome %d without line %u:\n%s",
+                   outcome, step.line, minimal[i]);
             program_insert_step(&program, index, step);
             missed[step.action] = true;
         }
@@ -105,6 +169,26 @@ static void synchronization_in_the_wrong_place_is_no_help(void **state) {
         CUDA_GL "cu0 acquire b\ncu0 fill b\ncu0 release b\ncu1 acquire b\ncu1 check b\n",
         /* A mapping that CUDA never uses does not stand in for a barrier. */
         CUDA_GL "gl0 check b\ncu0 acquire b\ncu0 release b\ngl0 launch add c -> b\n",
+        /* Implicit cl-gl covers the home context's uses, and not its waits or fences. */
+        CL_GL "gl1 fill b\ngl1 signal f\ngl1 flush\ngl0 wait f\ncl0 acquire b via=implicit\ncl0 "
+              "check b\n",
+        CL_GL "cl0 acquire b\ncl0 fill b\ncl0 release b via=implicit\ngl0 finish\ngl0 check b\ngl1 "
+              "check b\n",
+        "image t r8ui 2d 4x4 bridge=cl-gl on=gl0,cl0\ncl0 acquire t\ncl0 fill t\ncl0 release t "
+        "via=implicit\ngl0 finish\ngl1 rebind t\ncl0 finish\ngl1 check t via=get-image\n",
+        CL_GL "cl0 acquire b\ncl0 release b\ncl0 signal e\ncl0 flush\ngl0 wait e\n",
+        CL_GL "gl0 signal f\ngl0 flush\ncl0 wait f via=list\ncl0 signal e\n",
+        IMPORTED "gl0 launch add b\ngl0 signal s via=semaphore list=b\ngl0 barrier all\ncu0 wait "
+                 "s\ncu0 check b\n",
+        IMPORTED "gl0 fill b\ngl0 signal s via=semaphore\ncu0 wait s\ncu0 check b\n",
+        IMPORTED "gl0 signal s via=semaphore list=b\ncu0 wait s\ncu0 fill b\ncu0 signal r "
+                 "via=semaphore\ngl0 wait r\ngl0 check b\n",
+        IMPORTED "repeat 2\ncu0 signal s via=semaphore\ncu1 wait s\ndone\n",
+        STREAM("argb 2x2 to=cu1") "cu0 release u\ncu0 release v\n",
+        STREAM(
+            "argb 2x2 fifo=0 to=cu1") "cu0 release u\ncu0 release v\ncu1 acquire u\ncu1 check u\n",
+        STREAM("argb 2x2 to=cu1") "cu0 release u\ncu1 acquire u\ncu1 release u\ncu0 acquire u\n",
+        STREAM("argb 2x2 to=cu1") "cu2 fill u\ncu0 release u\ncu1 acquire u\ncu1 check u\n",
     };
     // NOLINTEND(bugprone-suspicious-missing-comma)
     for (size_t i = 0; i < COUNT_OF(misplaced); i++) {

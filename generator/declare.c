@@ -104,8 +104,8 @@ BridgeSet declare_timelines(Draft *draft) {
         /* A second context splits the timelines, leaving fewer to race, so it is the exception. */
         bool split = random_one_in(random, wants_groups ? 2 : 4);
         bool all_apart = split && random_one_in(random, 8);
-        for (uint8_t i = 0; i < count; i++)
-            declare_timeline(draft, api, all_apart ? i : split && i && i == count - 1);
+        for (uint32_t i = 0; i < count; i++)
+            declare_timeline(draft, api, all_apart ? (uint8_t)i : split && i && i == count - 1);
     }
     return chosen;
 }

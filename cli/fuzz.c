@@ -9,9 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Where GL and CUDA take turns on the GPU, lanes share the cost of each turn. Elsewhere they gain
- * little, and can hide a race. */
-enum { CUDA_LANES = 16 };
 #define SAVE_SECONDS 10.0
 
 static volatile sig_atomic_t interrupted;
@@ -81,7 +78,7 @@ static Status refuse_to_run(Campaign *campaign) {
 
 static Status fuzz_on(const Options *options, const Survey *survey, const KnownList *known) {
     const Capabilities *capabilities = &survey->description.capabilities;
-    uint32_t lanes = capabilities->apis[API_CUDA].usable ? CUDA_LANES : 1;
+    uint32_t lanes = campaign_usual_lanes(capabilities);
     uint64_t new_seed = random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % 1000000000;
     CampaignOptions how = {
         .out = options->out,

@@ -7,15 +7,15 @@
 #include <string.h>
 
 static const Command *const commands[] = {&doctor_command, &fuzz_command, &replay_command,
-                                          &show_command};
+                                          &show_command, &selftest_command};
 
 static void print_usage(FILE *stream) {
     fputs("Fencepost fuzzes the drivers that share data between OpenGL, OpenCL and CUDA.\n\n"
           "usage: fencepost COMMAND [--help] ...\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-8s%.*s\n", commands[i]->name, (int)strcspn(commands[i]->summary, "\n"),
-                commands[i]->summary);
+        fprintf(stream, "  %-10s%.*s\n", commands[i]->name,
+                (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
     fputs("\nExit status: 0 nothing new, 1 a finding, 2 bad usage or input, 3 Fencepost's own "
           "failure,\n"
           "77 nothing that was asked for can run here.\n",

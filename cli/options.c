@@ -31,6 +31,10 @@ static const struct {
     [FLAG_TIMES] = {"times", NULL, "report the host's time in each kind of synchronization"},
     [FLAG_FRAMES] = {"frames", "FILE", "fill a stream's frames from this raw ARGB or YUV file"},
     [FLAG_NUMBERED] = {"numbered", NULL, "give each step's number in a comment"},
+    [FLAG_FAULT] = {"fault", "A,B", "the faults to plant (default: all of these bridges')"},
+    [FLAG_TECHNIQUE] = {"technique", "NAME", "full (the default), mixed, scenarios, no-stalls, step, sync or end"},
+    [FLAG_CONTROL] = {"control", NULL, "make the same runs with no fault planted"},
+    [FLAG_LIST] = {"list", NULL, "list the faults, and run nothing"},
     [FLAG_TIMEOUT] = {"timeout", "T", "a driver call that takes this long has hung (default: 10s)"},
     [FLAG_JSON] = {"json", NULL, "print JSON"},
     [FLAG_GL_DEVICE] = {"gl-device", "N|NAME", "the OpenGL device, as `fencepost doctor` lists it"},
@@ -117,6 +121,12 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         return true;
     case FLAG_FRAMES:
         options->frames = word;
+        return true;
+    case FLAG_FAULT:
+        options->faults = word;
+        return true;
+    case FLAG_TECHNIQUE:
+        options->technique = word;
         return true;
     case FLAG_OUT:
         options->out = word;

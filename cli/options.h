@@ -20,6 +20,10 @@ typedef enum {
     FLAG_TIMES,
     FLAG_FRAMES,
     FLAG_NUMBERED,
+    FLAG_FAULT,
+    FLAG_TECHNIQUE,
+    FLAG_CONTROL,
+    FLAG_LIST,
     FLAG_TIMEOUT,
     FLAG_JSON,
     FLAG_GL_DEVICE,
@@ -40,7 +44,7 @@ typedef struct {
     double seconds, timeout;
     uint64_t runs, seed, jobs, lanes;
     BridgeSet bridges;
-    const char *known, *out, *frames;
+    const char *known, *out, *frames, *faults, *technique;
     CheckMode check;
     Wishes wishes;
     char **inputs;
@@ -54,7 +58,7 @@ typedef struct {
     Status (*run)(const Options *options);
 } Command;
 
-extern const Command doctor_command, fuzz_command, replay_command, show_command;
+extern const Command doctor_command, fuzz_command, replay_command, show_command, selftest_command;
 
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);

@@ -32,8 +32,8 @@ bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Sur
                    const KnownList *known, Problem *problem) {
     *campaign = (Campaign){
         options, survey, {options->out, known, &survey->description}, .start = clock_now()};
-    return make_folder(options->out, "corpus", problem) &&
-           make_folder(options->out, "findings", problem);
+    return !options->out || (make_folder(options->out, "corpus", problem) &&
+                             make_folder(options->out, "findings", problem));
 }
 
 static void start_worker(Campaign *campaign, Worker *worker) {
@@ -46,12 +46,17 @@ static void start_worker(Campaign *campaign, Worker *worker) {
 void campaign_start(Campaign *campaign) {
     const CampaignOptions *options = campaign->options;
     const Capabilities *capabilities = &campaign->survey->description.capabilities;
-    Request request = {TASK_FUZZ, campaign->survey->selection,
-                       capabilities_apis(capabilities, ALL_BRIDGES), capabilities->bridges,
-                       .lanes = options->lanes, .blind = options->blind};
+    Request request = {TASK_FUZZ,
+                       campaign->survey->selection,
+                       capabilities_apis(capabilities, ALL_BRIDGES),
+                       capabilities->bridges,
+                       .lanes = options->lanes,
+                       .blind = options->blind,
+                       .planting = options->planting};
     /* libFuzzer would take a path that starts with '-' for a flag. */
-    snprintf(request.corpus, sizeof request.corpus, "%s%s/corpus", *options->out == '-' ? "./" : "",
-             options->out);
+    if (options->out)
+        snprintf(request.corpus, sizeof request.corpus, "%s%s/corpus",
+                 *options->out == '-' ? "./" : "", options->out);
     campaign->workers = memory_zeroed(options->jobs, sizeof *campaign->workers);
     campaign->start = clock_now();
     for (uint32_t i = 0; i < options->jobs; i++) {
@@ -128,6 +133,12 @@ static void file_finding(Campaign *campaign, Worker *worker, Event event,
     Problem problem;
     if (!autopsy(worker, event, &finding, &problem)) {
         lose_worker(campaign, &problem, listener);
+        return;
+    }
+    if (listener->take) {
+        bool known = listener->take(listener->context, &finding);
+        if (event == EVENT_FINDING)
+            worker_resume(worker, known);
         return;
     }
     Entry *entry = ledger_add(&campaign->ledger, &finding, worker, &problem);

@@ -5,7 +5,7 @@
 #include "triage/survey.h"
 
 typedef struct {
-    const char *out;
+    const char *out;   /* NULL to keep no files; the listener then takes the findings */
     BridgeSet bridges; /* that were asked for */
     double seconds;    /* 0 for no limit */
     uint64_t runs;     /* 0 for no limit */
@@ -13,6 +13,7 @@ typedef struct {
     uint32_t jobs, lanes;
     double timeout;
     bool blind, until_finding;
+    Planting planting;
 } CampaignOptions;
 
 typedef struct {
@@ -40,7 +41,15 @@ typedef struct {
     void (*found)(void *context, const Entry *entry); /* on a finding's first hit */
     void (*warn)(void *context, const char *message);
     void *context;
+    /* If set, it gets every finding in the ledger's place, and says whether that is known. */
+    bool (*take)(void *context, const Finding *finding);
 } CampaignListener;
+
+/* Where GL and CUDA take turns on the GPU, lanes share the cost of each turn. Elsewhere they gain
+ * little, and can hide a race. */
+static inline uint32_t campaign_usual_lanes(const Capabilities *capabilities) {
+    return capabilities->apis[API_CUDA].usable ? 16 : 1;
+}
 
 /* Makes the folders. False if it cannot. campaign_free is needed either way. */
 bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Survey *survey,

@@ -8,6 +8,7 @@
 #include "fuzzers/batcher.h"
 #include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
+#include "fuzzers/planted.h"
 #include "triage/frame_file.h"
 #include "triage/probe.h"
 
@@ -133,6 +134,7 @@ static void run_batch(Trial **trials, size_t count) {
                 bridge_set_has(program_bridges(&trials[i]->program), bridge);
     }
     tally->programs += count;
+    planted_watch(trials, count);
     rig_run(&rig, trials, count, report, trials);
     if (rig.poisoned)
         finish();
@@ -159,6 +161,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Trial *trial = hooks_decode(data, size, &problem);
     if (!trial)
         return 0;
+    trial = planted_adapt(trial);
     trial->handoffs = hooks_credit(&trial->plan);
     current = trial;
     if (trial->program.object_count && claim(data, size))
@@ -197,7 +200,7 @@ static void prepare_to_fuzz(int *argc, char ***argv) {
     /* 0 would ask libFuzzer for a seed of its own. */
     arguments[1] = string_format("-seed=%u", (unsigned)(request->seed % INT32_MAX) + 1);
     arguments[2] = string_format("-max_len=%d", MAX_INPUT_SIZE);
-    arguments[3] = request->corpus;
+    arguments[3] = *request->corpus ? request->corpus : "-reload=0";
     *argv = arguments;
     *argc = sizeof arguments / sizeof *arguments;
     batcher = (Batcher){run_batch, request->lanes, {request->seed}};
@@ -213,7 +216,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (request->task == TASK_LIST || request->task == TASK_PROBE)
         probe_serve(exchange);
     open_rig();
-    if (request->task == TASK_FUZZ) {
+    if (request->task == TASK_FUZZ && planted_begin(exchange, &rig, run_batch)) {
         prepare_to_fuzz(argc, argv);
         return 0;
     }

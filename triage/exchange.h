@@ -5,6 +5,7 @@
 
 #include "generator/features.h"
 #include "triage/finding.h"
+#include "triage/planting.h"
 
 #include <limits.h>
 
@@ -33,10 +34,11 @@ typedef struct {
     bool trace;     /* print the calls of a replay's first run */
     uint64_t seed;
     uint32_t lanes;
-    bool blind;       /* generate every program afresh */
-    bool runs_corpus; /* or only read it, as when another worker runs it */
-    char corpus[PATH_MAX];
+    bool blind;            /* generate every program afresh */
+    bool runs_corpus;      /* or only read it, as when another worker runs it */
+    char corpus[PATH_MAX]; /* or empty, to keep it in memory */
     char frames[PATH_MAX]; /* a replay's file of frames, or empty */
+    Planting planting;
 } Request;
 
 /* Counted as each program starts, and kept when a worker is started again. */
@@ -56,6 +58,7 @@ typedef struct {
     uint8_t features[FEATURE_COUNT]; /* how many programs have had each, up to 255 */
     uint8_t
         inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so a restart goes on with the corpus */
+    Planted planted;
     Finding finding;
     bool known; /* the supervisor's answer to it */
 

@@ -1,0 +1,35 @@
+/* What the table's faults do, and when. No effect lets a write leave its object, lets work outlive
+ * the program's drain, or leaves a wait without its signal. Private to driver/faults/. */
+#pragma once
+
+#include "driver/faults/fault.h"
+
+static inline bool strike_answer(Strike *strike, Word result) {
+    strike->answered = true;
+    strike->result = result;
+    return true;
+}
+
+static inline const Object *strike_target(const Strike *strike) {
+    return &strike->plan->program->objects[strike->step->target.object];
+}
+
+/* effects.c: for any API. A unit is a buffer's element, or a row or column of an image. */
+Effect drop_call, end_a_unit_short, end_a_unit_late, end_an_element_late, start_a_unit_early,
+    swap_red_and_blue, narrow_the_pitch;
+
+/* conditions.c */
+Condition size_is_odd, size_is_whole_pages, size_is_past_64_kib, height_is_86_to_170,
+    format_is_rg16ui, target_is_sibling, source_was_just_cleared, follows_second_acquire,
+    fence_follows_draw;
+
+/* gl.c */
+Effect gl_return_early, gl_only_flush;
+
+/* cl.c */
+Effect cl_ignore_wait_list, cl_return_early, cl_only_flush, cl_complete_early, cl_use_wrong_queue,
+    cl_lose_command, cl_drop_last_row, cl_refuse, cl_keep_stale_line, cl_zero_first_byte;
+
+/* cuda.c */
+Effect cuda_use_wrong_stream, cuda_run_on_wrong_stream, cuda_point_to_wrong_stream,
+    cuda_drop_last_row, cuda_shift_left, cuda_swap_planes, cuda_swap_frames;

@@ -1,0 +1,146 @@
+#include "driver/faults/planter.h"
+
+#include "base/random.h"
+#include "oracle/legality.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool takes_action(const Fault *fault, Action action) {
+    for (size_t i = 0; i < FAULT_ACTIONS; i++)
+        if (fault->actions[i] == action)
+            return true;
+    return !*fault->actions && action_writes(action);
+}
+
+static bool takes_call(const Fault *fault, const Call *call, Action action) {
+    for (size_t i = 0; i < FAULT_CALLS && fault->calls[i]; i++)
+        if (strcmp(fault->calls[i], call->name) == 0)
+            return true;
+    return !*fault->calls && strcmp(actions[action].call, call->name) == 0;
+}
+
+/* A second signal of a binary semaphore must follow the wait for the first. If a fault broke that
+ * order, a signal would be lost and the GPU would wait for ever (EXT-5). */
+static bool signals_a_semaphore_twice(const Plan *plan) {
+    bool signalled[MAX_SYNCS] = {0};
+    for (size_t time = 0; time < plan->count; time++) {
+        const Step *step = &plan->operations[time].step;
+        if (actions[step->action].sync != SYNC_SEMAPHORE ||
+            actions[step->action].verb != VERB_SIGNAL)
+            continue;
+        if (signalled[step->sync])
+            return true;
+        signalled[step->sync] = true;
+    }
+    return false;
+}
+
+/* An unmap that overtook its map, on another queue, would have PoCL use memory that it has freed. */
+static bool parts_map_from_unmap(const Plan *plan, uint32_t struck) {
+    uint8_t mappers[MAX_OBJECTS] = {0};
+    for (uint32_t time = 0; time < plan->count; time++) {
+        const Step *step = &plan->operations[time].step;
+        uint8_t *mapper = &mappers[step->target.object];
+        if (step->action == CL_RELEASE_HOST && time <= struck)
+            *mapper = step->timeline;
+        if (step->action != CL_ACQUIRE_HOST)
+            continue;
+        if (time >= struck && *mapper && *mapper != step->timeline)
+            return true;
+        *mapper = 0;
+    }
+    return false;
+}
+
+static bool is_safe(const Strike *strike) {
+    return strike->fault->harm != HARM_ORDER ||
+           (!signals_a_semaphore_twice(strike->plan) &&
+            (actions[strike->step->action].api != API_CL ||
+             !parts_map_from_unmap(strike->plan, strike->time)));
+}
+
+static bool is_chance(const Strike *strike) {
+    const Fault *fault = strike->fault;
+    const Step *step = strike->step;
+    return !strike->plan->operations[strike->time].witness && takes_action(fault, step->action) &&
+           takes_call(fault, strike->call, step->action) &&
+           (!fault->shared ||
+            object_has(&strike->plan->program->objects[step->target.object], fault->bridge)) &&
+           (!fault->when || fault->when(strike)) &&
+           is_safe(strike);
+}
+
+static bool takes_chance(const Planter *planter) {
+    Random random = {random_mix(planter->seed, planter->strikes->chances++)};
+    return planter->certain || random_one_in(&random, planter->fault->one_in);
+}
+
+static void try_to_strike(Planter *planter, Place place, Strike *strike) {
+    bool serial = planter->beacon->alone;
+    uint32_t lane = serial ? planter->beacon->lone_lane : place.lane;
+    const Plan *plan = planter->plans[lane];
+    if (!plan || place.operation >= plan->count)
+        return;
+    const Operation *operation = &plan->operations[place.operation];
+    Beacon beacon = {0};
+    Door below = {.beacon = &beacon, .forgiving = true};
+    strike->plan = plan;
+    strike->time = place.operation;
+    strike->step = &operation->step;
+    strike->memory = planter->memory[lane];
+    strike->below = &below;
+    if (is_chance(strike) && takes_chance(planter) && planter->fault->effect(strike)) {
+        planter->strikes->fired++;
+        planter->strikes->steps[lane][serial][operation->index / 8] |=
+            (uint8_t)(1U << operation->index % 8);
+    }
+    strike->below = NULL;
+}
+
+static Word intercept(Door *door, const Call *call, Word *arguments) {
+    Planter *planter = door->intercept_context;
+    Strike strike = {planter->fault, call, arguments, .accompanied = planter->in_driver++ > 0};
+    if (door->beacon->place.phase == PHASE_STEPS)
+        try_to_strike(planter, door->beacon->place, &strike);
+    Word result = strike.answered ? strike.result : call->invoke(arguments);
+    planter->in_driver--;
+    return result;
+}
+
+void planter_attach(Planter *planter, Door *door) {
+    planter->beacon = door->beacon;
+    door->intercept = intercept;
+    door->intercept_context = planter;
+}
+
+void planter_watch(Planter *planter, uint32_t lane, const Plan *plan) {
+    planter->plans[lane] = plan;
+    for (size_t i = 0; i * 8 < plan->program->step_count; i++)
+        planter->strikes->steps[lane][false][i] = planter->strikes->steps[lane][true][i] = 0;
+}
+
+static void note_need(void *problem, uint32_t line __attribute__((unused)), const char *need) {
+    refuse(problem, 0, "it needs %s", need);
+}
+
+bool fault_directed(const Fault *fault, const Capabilities *capabilities, Program *program,
+                    Problem *problem) {
+    bool legal = false;
+    /* Desktop GL's need is the one to tell of, so OpenGL ES's is noted only if there is none. */
+    for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+        Problem illegal;
+        char *text = string_format("fencepost 1\ncheck end\nprofile %s\n%send\n",
+                                   profile_names[profile], fault->directed);
+        bool parsed = legality_parse(text, strlen(text), program, &illegal);
+        free(text);
+        if (!parsed && !legal && profile == PROFILE_CORE)
+            *problem = illegal;
+        if (parsed &&
+            capabilities_suffice(capabilities, program, legal ? NULL : note_need, problem))
+            return true;
+        legal |= parsed;
+        program_free(program);
+    }
+    return false;
+}

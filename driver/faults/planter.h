@@ -1,0 +1,40 @@
+/* Puts one fault under a door, and notes the steps at which it fires. Calls may come on any thread.
+ */
+#pragma once
+
+#include "driver/executor.h"
+#include "driver/faults/fault.h"
+#include "program/capabilities.h"
+
+/* Plain data, which a supervisor can read. */
+typedef struct {
+    _Atomic uint64_t chances; /* calls that it would have struck, but for its rarity */
+    _Atomic uint64_t fired;
+    /* A bit for each step of the batch in hand: in a lane's usual run, and in its serial one. */
+    _Atomic uint8_t steps[MAX_LANES][2][MAX_STEPS / 8];
+} Strikes;
+
+/* The caller sets the first four, which are borrowed, and zeroes the rest. */
+typedef struct {
+    const Fault *fault;
+    Strikes *strikes;
+    uint64_t seed;
+    bool certain; /* a rare fault takes every chance */
+    const Beacon *beacon;
+    const Plan *plans[MAX_LANES];
+    atomic_uint in_driver;
+    Word memory[MAX_LANES][FAULT_MEMORY_WORDS];
+} Planter;
+
+void planter_attach(Planter *planter, Door *door);
+/* Each lane of a batch is named before it runs. The fault leaves any other alone. */
+void planter_watch(Planter *planter, uint32_t lane, const Plan *plan);
+
+static inline bool strikes_have(const Strikes *strikes, uint32_t lane, bool serial, size_t step) {
+    return strikes->steps[lane][serial][step / 8] >> step % 8 & 1U;
+}
+
+/* The fault's directed program, in a profile that the device can run it in. The caller frees it.
+ * False, with what the device lacks, if there is none. */
+bool fault_directed(const Fault *fault, const Capabilities *capabilities, Program *program,
+                    Problem *problem);

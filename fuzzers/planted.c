@@ -1,0 +1,139 @@
+#include "fuzzers/planted.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/status.h"
+#include "generator/stalls.h"
+#include "triage/input.h"
+
+#include <glob.h>
+#include <stdlib.h>
+
+/* Behind a stall a lost wait shows nearly every time, but the first run is slowed by compiling. */
+enum { DIRECTED_RUNS = 10 };
+
+static Planter planter;
+static Technique technique;
+
+void planted_watch(Trial *const *trials, size_t count) {
+    for (uint32_t lane = 0; planter.fault && lane < count; lane++)
+        planter_watch(&planter, lane, &trials[lane]->plan);
+}
+
+Trial *planted_adapt(Trial *trial) {
+    if (technique < TECHNIQUE_NO_STALLS)
+        return trial;
+    Program program;
+    program_copy(&program, &trial->program);
+    trial_free(trial);
+    if (technique == TECHNIQUE_NO_STALLS)
+        stalls_remove(&program);
+    else
+        program.check = (CheckMode)(technique - TECHNIQUE_STEP);
+    return trial_new(&program);
+}
+
+static void note_failure(void *failed, const Finding *finding __attribute__((unused))) {
+    *(bool *)failed = true;
+}
+
+/* Any failure counts as an effect, so that a doubt makes a fault missed and never excuses it. */
+static Directed try_directed(Exchange *exchange, Rig *rig) {
+    Program program;
+    Problem problem;
+    bool failed = false;
+    if (!fault_directed(planter.fault, &rig->device.description.capabilities, &program, &problem))
+        return DIRECTED_UNFIRED;
+    exchange_add_program(exchange, &program);
+    Trial *trial = trial_new(&program);
+    planted_watch(&trial, 1);
+    planter.certain = true;
+    for (uint64_t run = 0; run < DIRECTED_RUNS && !failed; run++) {
+        trial->program.salt = run;
+        rig_run(rig, &trial, 1, note_failure, &failed);
+    }
+    planter.certain = false;
+    trial_free(trial);
+    return failed                                    ? DIRECTED_SHOWS
+           : planter.strikes->fired >= DIRECTED_RUNS ? DIRECTED_NO_EFFECT
+                                                     : DIRECTED_UNFIRED;
+}
+
+static void plant(Exchange *exchange, Rig *rig) {
+    Request *request = &exchange->request;
+    Planted *planted = &exchange->planted;
+    planter = (Planter){&faults[request->planting.fault], &planted->strikes, request->seed};
+    planter_attach(&planter, &rig->door);
+    if (planted->directed != DIRECTED_NOT_RUN)
+        return;
+    planted->directed = DIRECTED_SHOWS;
+    planted->directed = try_directed(exchange, rig);
+    planted->strikes.chances = planted->strikes.fired = 0;
+    if (planted->directed == DIRECTED_NO_EFFECT)
+        request->runs = (request->runs + BRIEF_ONE_IN - 1) / BRIEF_ONE_IN;
+}
+
+static glob_t find_scenarios(void) {
+    /* From build/ and from build/asan/. */
+    static const char *const places[] = {"../corpus/scenarios/*.fp", "../../corpus/scenarios/*.fp"};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        glob_t found;
+        char *pattern = file_beside_executable(places[i]);
+        int status = glob(pattern, 0, NULL, &found);
+        free(pattern);
+        if (status == 0)
+            return found;
+    }
+    fatal("corpus/scenarios/ is not beside the build");
+}
+
+static void run_scenario(const char *path, const Rig *rig, uint64_t salt,
+                         void (*run)(Trial **, size_t)) {
+    Input input;
+    if (!input_load(path, &input))
+        fatal("a scenario is damaged");
+    if (capabilities_suffice(&rig->device.description.capabilities, &input.program, NULL, NULL)) {
+        input.program.salt = salt;
+        Trial *trial = trial_new(&input.program);
+        run(&trial, 1);
+        trial_free(trial);
+    }
+    input_free(&input);
+}
+
+static bool is_over(const Exchange *exchange) {
+    return exchange->stop ||
+           (exchange->request.runs && exchange->tally.programs >= exchange->request.runs);
+}
+
+/* One round shows whether the fault has any chance, since every round makes the same calls. */
+static void run_scenarios(Exchange *exchange, const Rig *rig, void (*run)(Trial **, size_t)) {
+    glob_t found = find_scenarios();
+    uint64_t salt = exchange->request.seed;
+    do {
+        for (size_t i = 0; i < found.gl_pathc && !is_over(exchange); i++)
+            run_scenario(found.gl_pathv[i], rig, salt++, run);
+    } while (!is_over(exchange) && exchange->planted.strikes.chances);
+    globfree(&found);
+    exchange->planted.exhausted = true;
+    /* Or the campaign would start another worker. */
+    while (!is_over(exchange))
+        clock_sleep(0.001);
+}
+
+bool planted_begin(Exchange *exchange, Rig *rig, void (*run)(Trial **trials, size_t count)) {
+    Planting planting = exchange->request.planting;
+    if (!planting.wanted)
+        return true;
+    technique = planting.technique;
+    if (planting.fault != NO_FAULT)
+        plant(exchange, rig);
+    if (rig->poisoned)
+        return false;
+    if (exchange->planted.start == 0)
+        exchange->planted.start = clock_now();
+    if (technique == TECHNIQUE_SCENARIOS)
+        run_scenarios(exchange, rig, run);
+    return technique != TECHNIQUE_SCENARIOS;
+}

@@ -1,0 +1,155 @@
+#include "stress/hunt.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+typedef struct {
+    Hunt *hunt;
+    const HuntOptions *options;
+    Campaign campaign;
+} Hunter;
+
+static const Exchange *exchange_of(const Hunter *hunter) {
+    return hunter->campaign.workers->exchange;
+}
+
+static double seconds_spent(const Hunter *hunter) {
+    double start = exchange_of(hunter)->planted.start;
+    return start > 0 ? clock_now() - start : 0;
+}
+
+static bool is_out_of_time(const Hunter *hunter) {
+    bool brief = exchange_of(hunter)->planted.directed == DIRECTED_NO_EFFECT;
+    double limit = hunter->options->seconds / (brief ? BRIEF_ONE_IN : 1);
+    return limit > 0 && seconds_spent(hunter) > limit;
+}
+
+static void note_effort(Hunter *hunter) {
+    const Exchange *exchange = exchange_of(hunter);
+    hunter->hunt->seconds = seconds_spent(hunter);
+    hunter->hunt->runs = exchange->tally.programs;
+    hunter->hunt->fired = exchange->planted.strikes.fired;
+}
+
+/* When the list is full, a new finding takes the last place, so that none goes untold. */
+static void add_bycatch(Hunt *hunt, const Finding *finding, const KnownBug *known, Fit fit) {
+    Bycatch new = {.fit = fit, .hits = 1};
+    snprintf(new.signature, sizeof new.signature, "%s", finding->signature);
+    snprintf(new.known, sizeof new.known, "%s", known ? known->name : "");
+    for (Bycatch *old = hunt->bycatch; old < hunt->bycatch + hunt->bycatch_count; old++) {
+        if (strcmp(old->known, new.known) == 0 &&
+            (known || (old->fit == fit && strcmp(old->signature, new.signature) == 0))) {
+            old->hits++;
+            return;
+        }
+    }
+    if (hunt->bycatch_count < MAX_BYCATCH)
+        hunt->bycatch[hunt->bycatch_count++] = new;
+    else if (!known && fit == FIT_UNRELATED)
+        hunt->bycatch[MAX_BYCATCH - 1] = new;
+}
+
+static Fit fit_of(const Hunter *hunter, const Finding *finding) {
+    const Exchange *exchange = exchange_of(hunter);
+    Program program;
+    if (!hunter->hunt->fault || !exchange_get_program(exchange, finding->lane, &program))
+        return FIT_UNRELATED;
+    Fit fit = fit_judge(hunter->hunt->fault, &exchange->planted.strikes, finding, &program);
+    program_free(&program);
+    return fit;
+}
+
+static bool take_finding(void *context, const Finding *finding) {
+    Hunter *hunter = context;
+    Hunt *hunt = hunter->hunt;
+    const KnownBug *known =
+        known_match(hunter->options->known, finding, &hunter->campaign.survey->description);
+    if (hunt->status == HUNT_CAUGHT)
+        return known;
+    Fit fit = fit_of(hunter, finding);
+    /* Before the search begins, the failure is the directed program's. */
+    if (known || !fit_catches(fit) || seconds_spent(hunter) == 0) {
+        add_bycatch(hunt, finding, known, fit);
+    } else if (!is_out_of_time(hunter)) {
+        hunt->status = HUNT_CAUGHT;
+        hunt->fit = fit;
+        snprintf(hunt->signature, sizeof hunt->signature, "%s", finding->signature);
+        note_effort(hunter);
+        campaign_stop(&hunter->campaign);
+    }
+    return known;
+}
+
+static void break_off(void *context, const char *message) {
+    Problem problem;
+    refuse(&problem, 0, "%s", message);
+    campaign_break_off(&((Hunter *)context)->campaign, &problem);
+}
+
+/* What `fencepost fuzz --bridge` would have found, which opens no more than those bridges need. */
+static Survey *narrow(const Survey *whole, BridgeSet shared) {
+    Survey *survey = memory_copy(whole, sizeof *whole);
+    Selection *selection = &survey->selection;
+    survey->description.capabilities =
+        capabilities_restrict(whole->description.capabilities, shared);
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        BridgeSet there = 0;
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            there |= selection->bridges[platform][profile] &= shared;
+        if (!there)
+            selection->profiles[platform] = 0;
+    }
+    return survey;
+}
+
+static void conclude(Hunter *hunter) {
+    Hunt *hunt = hunter->hunt;
+    hunt->directed = exchange_of(hunter)->planted.directed;
+    hunt->problem = hunter->campaign.problem;
+    if (hunt->status == HUNT_CAUGHT)
+        return;
+    note_effort(hunter);
+    hunt->status = hunter->campaign.broken                ? HUNT_BROKEN
+                   : hunt->directed == DIRECTED_NO_EFFECT ? HUNT_UNOBSERVABLE
+                                                          : HUNT_MISSED;
+}
+
+void hunt_run(Hunt *hunt, const HuntOptions *options) {
+    const Fault *fault = hunt->fault;
+    Survey *survey = narrow(options->survey, hunt->bridges);
+    /* Each fault has programs of its own, whichever others are chosen. A control has those of
+     * `fencepost fuzz` with the same seed. */
+    CampaignOptions how = {
+        .bridges = hunt->bridges,
+        .runs = options->runs,
+        .seed = fault ? XXH64(fault->name, strlen(fault->name), options->seed) : options->seed,
+        .jobs = 1,
+        .lanes = campaign_usual_lanes(&survey->description.capabilities),
+        .timeout = options->timeout,
+        .planting = {true, fault ? (uint32_t)(fault - faults) : NO_FAULT, options->technique},
+    };
+    Hunter hunter = {hunt, options};
+    CampaignListener listener = {.warn = break_off, .context = &hunter, .take = take_finding};
+    hunt->status = HUNT_MISSED;
+    campaign_init(&hunter.campaign, &how, survey, options->known, NULL);
+    campaign_start(&hunter.campaign);
+    while (campaign_step(&hunter.campaign, &listener))
+        if (exchange_of(&hunter)->planted.exhausted ||
+            (is_out_of_time(&hunter) && exchange_of(&hunter)->tally.programs))
+            campaign_stop(&hunter.campaign);
+    conclude(&hunter);
+    campaign_free(&hunter.campaign);
+    free(survey);
+}
+
+bool hunt_found_new(const Hunt *hunt) {
+    for (size_t i = 0; i < hunt->bycatch_count; i++)
+        if (!*hunt->bycatch[i].known && hunt->bycatch[i].fit == FIT_UNRELATED)
+            return true;
+    return false;
+}

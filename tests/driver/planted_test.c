@@ -1,0 +1,268 @@
+/* The self-test's table, its effects on calls that only NVIDIA's driver has, and its judgement of
+ * findings. The calls end in a mock. */
+#include "driver/backend.h"
+#include "stress/fit.h"
+#include "tests/unit/support.h"
+
+#include <dlfcn.h>
+
+#if HAVE_CUDA
+#include "driver/cuda/egl_calls.h"
+#endif
+#include "program/frames.h"
+
+#define EACH_FAULT(fault)                                                                          \
+    for (const Fault *fault = faults; (fault) < faults + fault_count; (fault)++)
+
+static Strikes strikes;
+
+/* A program in lane 0, under a fault. */
+static struct {
+    Program program;
+    Plan plan;
+    Beacon beacon;
+    Door door;
+    Planter planter;
+} bench;
+
+static const Fault *fault_named(const char *name) {
+    const Fault *fault = faults;
+    while (fault < faults + fault_count && strcmp(fault->name, name) != 0)
+        fault++;
+    EXPECT(fault < faults + fault_count, "there is no fault %s", name);
+    return fault;
+}
+
+static void plant(const char *name, const char *body) {
+    plan_free(&bench.plan);
+    program_free(&bench.program);
+    bench.program = legal_program(body);
+    plan_build(&bench.plan, &bench.program, CHECK_STEP);
+    bench.door = (Door){&bench.beacon};
+    bench.planter = (Planter){fault_named(name), &strikes};
+    strikes.fired = 0;
+    planter_attach(&bench.planter, &bench.door);
+    planter_watch(&bench.planter, 0, &bench.plan);
+}
+
+static void call_on_line(uint32_t line, const Call *call, Word *arguments) {
+    door_move(&bench.door, PHASE_STEPS, 0, operation_on_line(&bench.plan, line));
+    door_pass(&bench.door, call, arguments);
+}
+
+static Word do_nothing(const Word *arguments __attribute__((unused))) {
+    return 0;
+}
+
+static Call pretend(const char *name, Word (*invoke)(const Word *)) {
+    Call call = {.invoke = invoke};
+    string_copy_plain(call.name, sizeof call.name, name);
+    return call;
+}
+
+static void table_is_broad(void **state __attribute__((unused))) {
+    BridgeSet covered = 0;
+    size_t ordering = 0;
+    EACH_FAULT(fault) {
+        EXPECT(fault_named(fault->name) == fault, "%s is listed twice", fault->name);
+        covered |= 1U << fault->bridge;
+        ordering += fault->harm == HARM_ORDER;
+    }
+    assert_true(fault_count >= 50 && ordering * 2 >= fault_count);
+    assert_int_equal(covered, ALL_BRIDGES);
+}
+
+static void expect_call(const Fault *fault, const char *name) {
+    char *symbol = string_format("call_%s", name);
+    const Call *call = dlsym(RTLD_DEFAULT, symbol);
+    free(symbol);
+    if (!HAVE_CUDA && strncmp(name, "cu", 2) == 0)
+        return;
+    EXPECT(call, "%s: no call table has %s", fault->name, name);
+    const char *type = call->argument_types;
+    for (size_t i = 0; i < fault->argument && type; i++)
+        type = strchr(type + 1, ',');
+    EXPECT(type, "%s: %s has too few arguments", fault->name, name);
+    type += strspn(type, ", ");
+    bool takes_stream = strncmp(type, "CUstream", strlen("CUstream")) == 0;
+    bool moves_stream =
+        fault->harm == HARM_ORDER && *name == 'c' && name[1] == 'u' && fault->argument;
+    EXPECT(!moves_stream || takes_stream, "%s: that argument of %s is no stream", fault->name,
+           name);
+}
+
+static void every_call_is_in_a_table(void **state __attribute__((unused))) {
+    /* This links every table in. */
+    assert_non_null(bridge_backends[BRIDGE_OPAQUE_FD]);
+    EACH_FAULT(fault) {
+        for (size_t i = 0; i < FAULT_CALLS && fault->calls[i]; i++)
+            expect_call(fault, fault->calls[i]);
+        for (size_t i = 0; !*fault->calls && i < FAULT_ACTIONS && fault->actions[i]; i++)
+            expect_call(fault, actions[fault->actions[i]].call);
+    }
+}
+
+static bool note_chance(Strike *strike __attribute__((unused))) {
+    return true;
+}
+
+static void directed_programs_are_legal_and_reach_their_faults(void **state
+                                                               __attribute__((unused))) {
+    EACH_FAULT(fault) {
+        Capabilities all = capabilities_restrict(capabilities_unlimited(), 1U << fault->bridge);
+        Program program;
+        Problem problem;
+        Plan plan;
+        EXPECT(fault_directed(fault, &all, &program, &problem), "%s: line %u: %s", fault->name,
+               problem.line, problem.message);
+        plan_build(&plan, &program, program.check);
+        Fault harmless = *fault;
+        harmless.effect = note_chance;
+        bench.door = (Door){&bench.beacon};
+        bench.planter = (Planter){&harmless, &strikes, .certain = true};
+        strikes.fired = 0;
+        planter_attach(&bench.planter, &bench.door);
+        planter_watch(&bench.planter, 0, &plan);
+        for (uint32_t time = 0; time < plan.count; time++) {
+            Call call = pretend(*fault->calls ? *fault->calls : plan_call(&plan, time), do_nothing);
+            door_move(&bench.door, PHASE_STEPS, 0, time);
+            door_pass(&bench.door, &call, (Word[MAX_ARGUMENTS]){0});
+        }
+        EXPECT(strikes.fired, "%s has no chance in its directed program", fault->name);
+        plan_free(&plan);
+        program_free(&program);
+    }
+}
+
+static void a_write_stays_in_its_object(void **state __attribute__((unused))) {
+    Call clear = pretend("cuMemsetD32Async", do_nothing);
+    Word inside[] = {0, 0, 15};
+    Word at_end[] = {0, 0, 15};
+    plant("cuda-clear-overlong", "buffer b 66\n"
+                                 "cu0 fill b[0:60] via=clear\n"
+                                 "cu0 fill b[4:64] via=clear\n");
+    call_on_line(3, &clear, inside);
+    call_on_line(4, &clear, at_end);
+    assert_int_equal(inside[2], 16);
+    assert_int_equal(at_end[2], 15);
+    assert_true(strikes_have(&strikes, 0, false, 0) && !strikes_have(&strikes, 0, false, 1));
+}
+
+static void only_steps_are_struck(void **state __attribute__((unused))) {
+    Call wait = pretend("cuStreamSynchronize", do_nothing);
+    plant("cuda-stream-wait-early", "buffer b 64\ncu0 finish\n");
+    door_move(&bench.door, PHASE_DRAIN, 0, 0);
+    door_pass(&bench.door, &wait, (Word[]){0});
+    assert_int_equal(strikes.fired, 0);
+    call_on_line(3, &wait, (Word[]){0});
+    assert_int_equal(strikes.fired, 1);
+}
+
+static void a_semaphore_that_is_used_twice_keeps_its_order(void **state __attribute__((unused))) {
+    Call wait = pretend("cuWaitExternalSemaphoresAsync", do_nothing);
+    for (unsigned rounds = 1; rounds <= 2; rounds++) {
+        char *body = string_format("buffer b 64 bridge=opaque-fd on=gl0,cu0\n"
+                                   "repeat %u\n"
+                                   "gl0 signal there via=semaphore list=b\n"
+                                   "cu0 wait there\n"
+                                   "cu0 signal back via=semaphore\n"
+                                   "gl0 wait back list=b\n"
+                                   "done\n",
+                                   rounds);
+        plant("cuda-semaphore-wait-dropped", body);
+        call_on_line(5, &wait, (Word[4]){0});
+        assert_int_equal(strikes.fired, rounds == 1);
+        free(body);
+    }
+}
+
+#if HAVE_CUDA
+static CUeglFrame presented[4];
+static size_t present_count;
+
+static Word note_frame(const Word *arguments) {
+    presented[present_count++] = *(const CUeglFrame *)arguments[1];
+    return 0;
+}
+
+/* Its planes are at the addresses that follow ten times its line. */
+static void present_on_line(uint32_t line) {
+    Call present = pretend("cuEGLStreamProducerPresentFrame", note_frame);
+    CUeglFrame frame = {.planeCount = stream_planes(bench.program.streams)};
+    for (uintptr_t plane = 0; plane < frame.planeCount; plane++)
+        frame.frame.pPitch[plane] = (void *)((uintptr_t)line * 10 + plane);
+    call_on_line(line, &present, (Word[]){0, (Word)&frame, 0});
+}
+
+#define TWO_PRESENTS                                                                               \
+    "stream s yuv420 8x8 memory=pitch fifo=2 from=cu0 to=cu1\nframe f s\nframe g s\n"              \
+    "cu0 release f via=present\ncu0 release g via=present\n"
+
+static void frames_and_planes_change_places(void **state __attribute__((unused))) {
+    static const struct {
+        const char *fault, *body;
+        uintptr_t first, second, first_u;
+    } cases[] = {
+        {"frames-out-of-order", TWO_PRESENTS, 60, 50, 61},
+        {"frames-out-of-order",
+         TWO_PRESENTS "cu1 acquire f\ncu1 release f\ncu1 acquire g\ncu1 release g\n"
+                      "cu0 acquire f via=return\n",
+         50, 60, 51},
+        {"frame-planes-swapped", TWO_PRESENTS, 50, 60, 52},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        present_count = 0;
+        plant(cases[i].fault, cases[i].body);
+        present_on_line(5);
+        present_on_line(6);
+        assert_int_equal(present_count, 2);
+        assert_int_equal(presented[0].frame.pPitch[0], cases[i].first);
+        assert_int_equal(presented[1].frame.pPitch[0], cases[i].second);
+        assert_int_equal(presented[0].frame.pPitch[1], cases[i].first_u);
+    }
+}
+#else
+static void frames_and_planes_change_places(void **state __attribute__((unused))) {
+    print_message("# this build has no CUDA Toolkit\n");
+    skip();
+}
+#endif
+
+static void a_finding_must_fit(void **state __attribute__((unused))) {
+    static const struct {
+        Finding finding;
+        Fit fit;
+    } cases[] = {
+        {{FINDING_MISMATCH, .step = 4, .other_step = 1, .wait_step = 2, .race = true}, FIT_STEP},
+        {{FINDING_MISMATCH, .step = 4, .other_step = 1, .wait_step = 3, .race = true}, FIT_HAZARD},
+        {{FINDING_MISMATCH, .step = 5, .other_step = 4, .race = true}, FIT_ELSEWHERE},
+        {{FINDING_MISMATCH, .step = 4, .other_step = 1}, FIT_ELSEWHERE},
+        {{FINDING_CRASH, .step = 2}, FIT_ELSEWHERE},
+        {{FINDING_MISMATCH, .step = 2, .serial = true}, FIT_UNRELATED},
+        {{FINDING_MISMATCH, .step = 2, .lane = 1}, FIT_UNRELATED},
+    };
+    Call wait = pretend("cuStreamSynchronize", do_nothing);
+    plant("cuda-stream-wait-early",
+          "buffer b 64\ncu0 fill b\ncu0 finish\ncu1 finish\ncu1 check b\ncu1 fill b\n");
+    assert_int_equal(fit_judge(bench.planter.fault, &strikes, &cases[0].finding, &bench.program),
+                     FIT_UNRELATED);
+    call_on_line(4, &wait, (Word[]){0});
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Fit fit = fit_judge(bench.planter.fault, &strikes, &cases[i].finding, &bench.program);
+        EXPECT(fit == cases[i].fit, "case %zu is judged %s", i, fit_names[fit]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(table_is_broad),
+        cmocka_unit_test(every_call_is_in_a_table),
+        cmocka_unit_test(directed_programs_are_legal_and_reach_their_faults),
+        cmocka_unit_test(a_write_stays_in_its_object),
+        cmocka_unit_test(only_steps_are_struck),
+        cmocka_unit_test(a_semaphore_that_is_used_twice_keeps_its_order),
+        cmocka_unit_test(frames_and_planes_change_places),
+        cmocka_unit_test(a_finding_must_fit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -33,7 +33,8 @@
 #define CL_TO_GL(bridge, release, order) \
     IMAGE("t", "bridge=" bridge) "cl0 acquire t\n" STALL("cl0") "cl0 fill t\n" \
     "cl0 release t" release "\n" order "gl0 check t\n"
-#define CL_EVENT_IN_GL(wait) "cl0 signal e\n" "cl0 flush\n" "gl0 wait e via=" wait "\n"
+#define CL_EVENT_IN_GL(wait) \
+    "cl0 signal e via=last-command\n" "cl0 flush\n" "gl0 wait e via=" wait "\n"
 
 #define CUDA_TO_CUDA(rest) BUFFER("b", "on=cu0") STALL("cu0") "cu0 fill b\n" rest
 #define CUDA_EVENT(wait) "cu0 signal e\n" "cu1 wait e via=" wait "\n"

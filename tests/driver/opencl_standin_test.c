@@ -222,8 +222,8 @@ static bool starts_with(const char *name, const char *const *prefixes) {
 
 #define IS(...) starts_with(call->name, (const char *const[]){__VA_ARGS__, NULL})
 
-static Word count(void *context_of_door, const Call *call, Word *arguments) {
-    Census *census = context_of_door;
+static Word count(Door *caller, const Call *call, Word *arguments) {
+    Census *census = caller->intercept_context;
     if (IS("clEnqueueAcquire", "clEnqueueRelease") && !door->forgiving &&
         census->transfers_left-- == 0)
         return (Word)CL_OUT_OF_RESOURCES;

@@ -33,8 +33,8 @@ typedef struct {
     const Plan *plan; /* within the device's capabilities */
     uint64_t salt;
     bool serial;     /* drain and compare everything after each step; only in a batch of one */
-    double deadline; /* by clock_now, at which a serial run is left unjudged; 0 for none */
     bool withdrawn;  /* left out, so that the other lanes keep their numbers */
+    double deadline; /* by clock_now, at which a serial run is left unjudged; 0 for none */
     Verdict verdict;
     Times *times; /* added to, unless it is NULL */
 } Run;

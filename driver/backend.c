@@ -40,3 +40,13 @@ LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch) {
         .texel_size = object_texel_size(lane_object(lane, launch->target)),
     };
 }
+
+bool lane_stalls_by(const Lane *lane, uint8_t timeline, Action stall) {
+    const Program *program = lane->program;
+    if (lane->set != SET_FOCUS || !lane->plan->has_stalls)
+        return false;
+    for (size_t i = 0; i < program->step_count; i++)
+        if (program->steps[i].action == stall && program->steps[i].timeline == timeline)
+            return true;
+    return false;
+}

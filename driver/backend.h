@@ -104,6 +104,8 @@ static inline uint32_t groups_for(uint32_t items, uint32_t group) {
     return (items + group - 1) / group;
 }
 
+/* Whether the timeline will be stalled in this way. Only the focus ever is. */
+bool lane_stalls_by(const Lane *lane, uint8_t timeline, Action stall);
 /* How many earlier timelines are in the same API and context, which picks its queue from a set. */
 size_t lane_rank(const Lane *lane, uint8_t timeline);
 LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch);

@@ -65,10 +65,10 @@ static void start(void) {
 }
 
 Gate gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, void *handle) {
-    if (!gates.started)
-        start();
     double length = microseconds * 1e-6;
     pthread_mutex_lock(&gates.lock);
+    if (!gates.started)
+        start();
     Gate gate = gates.closed++;
     RESERVE(gates.entries, gates.capacity, gates.closed - gates.first);
     gates.entries[gate - gates.first] =
@@ -97,10 +97,12 @@ void gates_await(Gate gate) {
 }
 
 void gates_settle(Door *door) {
-    if (gates.first == gates.closed)
-        return;
-    gates_await(gates.closed - 1);
+    pthread_mutex_lock(&gates.lock);
+    while (gates.opened < gates.closed)
+        pthread_cond_wait(&gates.changed, &gates.lock);
     gates.first = gates.closed;
+    /* With no gate closed, the gates' thread does not touch its door. */
     if (door_recover(&gates.door))
         door_fail(door, gates.door.failure.call, gates.door.failure.error, NULL);
+    pthread_mutex_unlock(&gates.lock);
 }

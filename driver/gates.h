@@ -1,6 +1,6 @@
 /* Times stalls. A stall puts a closed gate on its timeline; a thread of ours opens each gate when
- * its time has passed, whatever the issuing thread is waiting for, so a stall cannot deadlock.
- * There is one set of gates in a process, used by one issuing thread. */
+ * its time has passed, whatever the issuing threads are waiting for, so a stall cannot deadlock.
+ * There is one set of gates in a process, and any thread may call any of these. */
 #pragma once
 
 #include "driver/doorway.h"
@@ -15,7 +15,7 @@ Gate gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, voi
 /* Restarts the clock of each gate whose consumer is this operation or a later one, so that a slow
  * host does not use up the stall before the consumer has been issued. */
 void gates_extend(uint32_t operation);
-/* Blocks until the gate is open. Any thread may call it. */
+/* Blocks until the gate is open. */
 void gates_await(Gate gate);
 /* Blocks until all are open. If opening one failed, `door` fails in the same way. */
 void gates_settle(Door *door);

@@ -90,7 +90,7 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
     random = read_record(bytes, RECORD_MODE);
     declare_check_mode(&draft);
     if (random_one_in(&random, STALLED_ONE_IN))
-        stalls_add(program, &random);
+        stalls_add(program, capabilities, &random);
 }
 
 void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program) {

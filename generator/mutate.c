@@ -200,7 +200,7 @@ static void settle(const Draft *draft, bool had_stalls) {
     repair(program, draft->capabilities, draft->flavour, random_next(random));
     /* A corpus drifts towards what earns features, so the share with stalls is chosen afresh. */
     if (random_one_in(random, had_stalls ? STALLED_ONE_IN - 1 : STALLED_ONE_IN + 1))
-        stalls_add(program, random);
+        stalls_add(program, draft->capabilities, random);
     /* Edits to a user's program with large objects or blocks can take it past a limit. */
     if (!mutate_can_take(program) ||
         !capabilities_suffice(draft->capabilities, program, NULL, NULL)) {

@@ -1,6 +1,8 @@
 #include "generator/stalls.h"
 
 #include "base/memory.h"
+#include "oracle/race.h"
+#include "program/cursor.h"
 
 #include <stdlib.h>
 
@@ -8,39 +10,132 @@
  * driver makes the host sit through all of it. */
 static const uint32_t lengths_in_microseconds[] = {300, 500, 1000};
 
-static bool is_producer(const Program *program, size_t index) {
-    const Step *step = &program->steps[index];
-    if (!action_is_access(step->action) ||
-        (index && action_has(step[-1].action, TRAIT_WITH_NEXT)) ||
-        action_find(actions[step->action].api, VERB_STALL) == ACTION_COUNT)
-        return false;
-    for (size_t i = index + 1; i < program->step_count; i++)
-        if (step_conflicts(step, &program->steps[i]))
-            return program->steps[i].timeline != step->timeline;
+enum {
+    /* A guarded race shows only if two waits are lost, or if the first is in a chain. */
+    UNGUARDED_WEIGHT = 8,
+    /* A stall that runs more often than this is costly: it is chosen less, and kept short. */
+    FEW_ROUNDS = 8,
+    FEW_ROUNDS_WEIGHT = 4,
+    /* The other ways lean on a wait, which may be the very thing that the driver loses. */
+    OTHER_WAY_ONE_IN = 3,
+};
+
+typedef struct {
+    size_t position; /* among the executed steps, of the access's first round */
+    size_t index;    /* in the program, at which the stall goes */
+    uint32_t rounds;
+    Race race;
+} Place;
+
+typedef struct {
+    const Step **executed;
+    size_t executed_count;
+    Place *places;
+    size_t count;
+} Places;
+
+bool stalls_can_hold(const Step *step) {
+    /* The host does the work of a step that maps. */
+    return action_is_access(step->action) && step->timeline != HOST_TIMELINE &&
+           !action_has(step->action, TRAIT_MAPS);
+}
+
+static bool is_deferred(const Capabilities *capabilities, const Step *step) {
+    return !capabilities->apis[actions[step->action].api].defers_only_draws ||
+           step->action == GL_DRAW || step->action == GL_CLEAR_ATTACHMENT;
+}
+
+static Places find_places(const Program *program, const Capabilities *capabilities) {
+    Places all = {.places = memory_zeroed(program->step_count, sizeof(Place))};
+    Place *by_step = memory_zeroed(program->step_count, sizeof(Place));
+    size_t capacity = 0;
+    Cursor cursor = {.program = program};
+    for (const Step *step; (step = cursor_next(&cursor));) {
+        if (!by_step[cursor.index].rounds++)
+            by_step[cursor.index].position = all.executed_count;
+        all.executed =
+            memory_reserve(all.executed, &capacity, all.executed_count + 1, sizeof(const Step *));
+        all.executed[all.executed_count++] = step;
+    }
+    for (size_t i = 0; i < program->step_count; i++) {
+        const Step *step = &program->steps[i];
+        Place place = by_step[i];
+        if (!stalls_can_hold(step) || !is_deferred(capabilities, step))
+            continue;
+        /* Two launches that are one kernel cannot be parted. */
+        size_t joined = i && action_has(step[-1].action, TRAIT_WITH_NEXT);
+        place.index = i - joined;
+        place.race = race_find(program, all.executed + place.position,
+                               MIN(all.executed_count - place.position, RACE_HORIZON - joined));
+        if (place.race.hazards)
+            all.places[all.count++] = place;
+    }
+    free(by_step);
+    return all;
+}
+
+/* Whether a stall at `other` would come into play before the consumer of `place` is issued. */
+static bool interferes(const Places *all, const Place *place, const Place *other) {
+    for (size_t i = 0; i <= place->race.consumer; i++)
+        if (all->executed[place->position + i] == all->executed[other->position])
+            return true;
     return false;
 }
 
-bool stalls_add(Program *program, Random *random) {
-    size_t *producers = memory_zeroed(program->step_count, sizeof *producers);
-    size_t count = 0;
-    for (size_t i = 0; i < program->step_count; i++)
-        if (is_producer(program, i))
-            producers[count++] = i;
-    size_t first = random_below(random, count);
-    size_t second = random_one_in(random, 2) ? random_below(random, count) : first;
-    for (size_t i = count; i-- > 0;) {
-        if (i != first && i != second)
-            continue;
-        const Step *producer = &program->steps[producers[i]];
-        Step stall = {
-            .action = action_find(actions[producer->action].api, VERB_STALL),
-            .timeline = producer->timeline,
-            .amount =
-                lengths_in_microseconds[random_below(random, COUNT_OF(lengths_in_microseconds))]};
-        program_insert_step(program, producers[i], stall);
+static uint32_t weigh(const Places *all, const Place *place, Hazard hazard, const Place *taken) {
+    if (!(place->race.hazards >> hazard & 1U) ||
+        (taken && (interferes(all, taken, place) || interferes(all, place, taken))))
+        return 0;
+    return (place->race.guarded ? 1 : UNGUARDED_WEIGHT) *
+           (place->rounds > FEW_ROUNDS ? 1 : FEW_ROUNDS_WEIGHT);
+}
+
+/* The hazard is chosen first, so that the commonest does not crowd out the others. */
+static const Place *choose_place(const Places *all, const Place *taken, Random *random) {
+    size_t first = random_below(random, HAZARD_COUNT);
+    const Place *chosen = NULL;
+    for (size_t turn = 0; turn < HAZARD_COUNT && !chosen; turn++) {
+        size_t total = 0;
+        for (const Place *place = all->places; place < all->places + all->count; place++) {
+            uint32_t weight = weigh(all, place, (Hazard)((first + turn) % HAZARD_COUNT), taken);
+            total += weight;
+            if (weight && random_below(random, total) < weight)
+                chosen = place;
+        }
     }
-    free(producers);
-    return count > 0;
+    return chosen;
+}
+
+static Action choose_way(const Program *program, const Place *place, Api api, Random *random) {
+    if (api == API_GL && program_bridges(program) & ONLY(CUDA_GL) && place->rounds <= FEW_ROUNDS &&
+        random_one_in(random, OTHER_WAY_ONE_IN))
+        return GL_STALL_UNMAP;
+    if (!random_one_in(random, OTHER_WAY_ONE_IN))
+        return action_find(api, VERB_STALL);
+    return api == API_GL ? GL_STALL_WAIT : api == API_CL ? CL_STALL_WAIT : CUDA_STALL_WAIT;
+}
+
+static void insert_stall(Program *program, const Place *place, Random *random) {
+    const Step *access = &program->steps[place->index];
+    size_t length =
+        place->rounds > FEW_ROUNDS ? 0 : random_below(random, COUNT_OF(lengths_in_microseconds));
+    Step stall = {.action = choose_way(program, place, actions[access->action].api, random),
+                  .timeline = access->timeline,
+                  .amount = lengths_in_microseconds[length]};
+    program_insert_step(program, place->index, stall);
+}
+
+bool stalls_add(Program *program, const Capabilities *capabilities, Random *random) {
+    Places all = find_places(program, capabilities);
+    const Place *first = choose_place(&all, NULL, random);
+    const Place *second =
+        first && random_one_in(random, 2) ? choose_place(&all, first, random) : NULL;
+    for (size_t i = all.count; i-- > 0;)
+        if (&all.places[i] == first || &all.places[i] == second)
+            insert_stall(program, &all.places[i], random);
+    free(all.executed);
+    free(all.places);
+    return all.count > 0;
 }
 
 bool stalls_remove(Program *program) {

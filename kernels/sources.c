@@ -11,6 +11,7 @@ EMBED(source_read_comp, "kernels/read.comp");
 EMBED(source_draw_vert, "kernels/draw.vert");
 EMBED(source_draw_frag, "kernels/draw.frag");
 EMBED(source_frame_frag, "kernels/frame.frag");
+EMBED(source_slow_frag, "kernels/slow.frag");
 EMBED(source_common_cl, "kernels/common.cl");
 EMBED(source_launch_cl, "kernels/launch.cl");
 EMBED(source_typed_cl, "kernels/typed.cl");

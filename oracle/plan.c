@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/status.h"
 #include "oracle/checker.h"
+#include "oracle/race.h"
 #include "program/cursor.h"
 #include "program/frames.h"
 
@@ -16,8 +17,6 @@ enum {
     BUFFER_MARGIN = 64,
     IMAGE_MARGIN = 2,
     SPARSE_ONE_IN = 4,
-    /* No hand-off that a generated program makes is longer, and planning stays linear. */
-    CONSUMER_HORIZON = 64,
     SLOT_ALIGNMENT = MAX_TEXEL_SIZE,
 };
 
@@ -142,15 +141,26 @@ static bool wants_witness(const Program *program, const Operation *operation, bo
                                random_mix(operation->index, operation->round) % SPARSE_ONE_IN == 0);
 }
 
+/* The consumer of the first access behind the stall that has one. */
 static uint32_t find_consumer(const Plan *plan, size_t stall) {
-    uint8_t stalled = plan->operations[stall].step.timeline;
-    const Step *producer = NULL;
-    for (size_t i = stall + 1; i < MIN(plan->count, stall + CONSUMER_HORIZON); i++) {
-        const Step *step = &plan->operations[i].step;
-        if (!producer && step->timeline == stalled && action_is_access(step->action))
-            producer = step;
-        else if (producer && step->timeline != stalled && step_conflicts(producer, step))
-            return (uint32_t)i;
+    const Step *steps[RACE_HORIZON];
+    uint32_t times[RACE_HORIZON];
+    size_t count = 0;
+    /* Stalls and witnesses are not counted, as the generator counts none, but the search ends. */
+    size_t end = MIN(plan->count, stall + (size_t)4 * RACE_HORIZON);
+    for (size_t i = stall + 1; i < end && count < RACE_HORIZON; i++) {
+        const Operation *operation = &plan->operations[i];
+        if (operation->witness || actions[operation->step.action].verb == VERB_STALL)
+            continue;
+        times[count] = (uint32_t)i;
+        steps[count++] = &operation->step;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (steps[i]->timeline != plan->operations[stall].step.timeline)
+            continue;
+        Race race = race_find(plan->program, steps + i, count - i);
+        if (race.hazards)
+            return times[i + race.consumer];
     }
     return NO_STEP;
 }

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t max_image_side, max_buffer_size;
     uint64_t max_allocation;    /* of an image, or of all that a timeline checks; 0 for no limit */
     FormatSet imported_formats; /* of OpenCL's and CUDA's images over Vulkan's memory */
+    bool defers_only_draws;     /* GL on the CPU, where all else is done when its call returns */
 } ApiCapabilities;
 
 /* What works with one profile of GL on one platform. All of a program runs in one flavour. */

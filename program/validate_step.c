@@ -145,10 +145,11 @@ static bool validate_bridge(const Program *program, const Step *step, Problem *p
                                                   : "'%s' is not shared, so there is nothing to %s",
                       program->objects[step->target.object].name, verb_names[info->verb]);
     return refuse(problem, step->line, "%s",
-                  has_operand               ? "this via= is for objects of another bridge"
-                  : info->verb == VERB_WAIT ? "a wait for another API's fence or event needs an "
-                                              "object of the bridge that links the two"
-                                            : "a semaphore needs an object with bridge=opaque-fd");
+                  has_operand                ? "this via= is for objects of another bridge"
+                  : info->verb == VERB_STALL ? "this stall needs an object with bridge=cuda-gl"
+                  : info->verb == VERB_WAIT  ? "a wait for another API's fence or event needs an "
+                                               "object of the bridge that links the two"
+                                             : "a semaphore needs an object with bridge=opaque-fd");
 }
 
 static bool validate_list(const Program *program, const Step *step, Problem *problem) {

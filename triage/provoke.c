@@ -11,20 +11,17 @@ enum {
     STALL_MICROSECONDS = 20000,
     /* The explanation names the overtaken step, unless two writes swapped; then it is a recent one.
      */
-    MAX_TRIES = 6,
+    MAX_TRIES = 8,
 };
 
 /* The program with its one stall before this step, if it can have one there. */
 static bool stall_before(const Program *program, uint32_t number, Program *stalled) {
-    if (!number || number > program->step_count ||
-        !action_is_access(program->steps[number - 1].action))
+    if (!number || number > program->step_count || !stalls_can_hold(&program->steps[number - 1]))
         return false;
     const Step *step = &program->steps[number - 1];
     Step stall = {.action = action_find(actions[step->action].api, VERB_STALL),
                   .timeline = step->timeline,
                   .amount = STALL_MICROSECONDS};
-    if (stall.action == ACTION_COUNT)
-        return false;
     size_t index = number - 1;
     index -= index && action_has(step[-1].action, TRAIT_WITH_NEXT);
     for (size_t i = 0; i < number; i++)

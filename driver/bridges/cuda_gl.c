@@ -1,5 +1,6 @@
 /* cuda-gl: a GL object registered with CUDA. To map is to acquire and to unmap is to release. */
 #if HAVE_CUDA
+#include "driver/bridges/cuda_gl_stall.h"
 #include "driver/cuda/state.h"
 #include "driver/gl/state.h"
 
@@ -68,8 +69,12 @@ static void unshare(Lane *lane, uint32_t object) {
 }
 
 static Performer *const performers[ACTION_COUNT] = {
-    [CUDA_ACQUIRE_GL] = acquire, [CUDA_RELEASE_GL] = release};
+    [CUDA_ACQUIRE_GL] = acquire, [CUDA_RELEASE_GL] = release, [GL_STALL_UNMAP] = cuda_gl_stall};
 
-const BridgeBackend cuda_gl_bridge = {
-    .open = open_bridge, .share = share, .performers = performers, .unshare = unshare};
+const BridgeBackend cuda_gl_bridge = {.open = open_bridge,
+                                      .begin = cuda_gl_prepare_stalls,
+                                      .share = share,
+                                      .performers = performers,
+                                      .unshare = unshare,
+                                      .end = cuda_gl_end_stalls};
 #endif

@@ -72,14 +72,31 @@ static void complete(Door *door, void *event) {
     door_clReleaseEvent(door, event);
 }
 
+void cl_prepare_stalls(Lane *lane, uint8_t timeline) {
+    ClContext *context = lane->cl->timelines[timeline].context;
+    cl_int status = 0;
+    if (lane_stalls_by(lane, timeline, CL_STALL_WAIT) && !context->helpers[timeline])
+        context->helpers[timeline] = door_clCreateCommandQueue(
+            lane->door, context->handle, lane->device->cl->handle, 0, &status);
+}
+
 void cl_stall(Lane *lane, const Operation *operation) {
-    ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
+    const Step *step = &operation->step;
+    ClTimeline *timeline = &lane->cl->timelines[step->timeline];
     cl_int status = 0;
     cl_event gate = door_clCreateUserEvent(lane->door, timeline->context->handle, &status);
+    cl_event passed = NULL;
     if (!gate)
         return;
-    door_clEnqueueBarrierWithWaitList(lane->door, timeline->queue, 1, &gate, NULL);
-    gates_close(operation->step.amount, operation->consumer, complete, gate);
+    if (step->action == CL_STALL_WAIT) {
+        cl_command_queue helper = timeline->context->helpers[step->timeline];
+        door_clEnqueueMarkerWithWaitList(lane->door, helper, 1, &gate, &passed);
+        door_clFlush(lane->door, helper);
+    }
+    door_clEnqueueBarrierWithWaitList(lane->door, timeline->queue, 1, passed ? &passed : &gate,
+                                      NULL);
+    release(lane->door, &passed);
+    gates_close(step->amount, operation->consumer, complete, gate);
 }
 
 void cl_drain(Lane *lane, uint8_t timeline) {

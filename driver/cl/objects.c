@@ -19,6 +19,7 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
     *timeline = (ClTimeline){context,
                              cl_queue_at(lane->device, context, lane->set, lane_rank(lane, index))};
     cl_prepare_launches(lane, index);
+    cl_prepare_stalls(lane, index);
     if (size)
         timeline->log = door_clCreateBuffer(lane->door, context->handle, CL_MEM_COPY_HOST_PTR, size,
                                             (void *)log, &status);

@@ -19,6 +19,7 @@ typedef struct {
     cl_program programs[KERNELS_COUNT];
     ClKernel kernels[KERNELS_COUNT][MAX_PROGRAM_KERNELS];
     cl_command_queue queues[SET_COUNT][MAX_TIMELINES];
+    cl_command_queue helpers[MAX_TIMELINES]; /* for `stall via=wait`, by timeline */
 } ClContext;
 
 typedef struct ClDevice {
@@ -94,6 +95,7 @@ Performer cl_launch;
 ClCommand cl_command_begin(Lane *lane, const Operation *operation);
 void cl_command_end(const ClCommand *command);
 Performer cl_signal, cl_wait, cl_stall;
+void cl_prepare_stalls(Lane *lane, uint8_t timeline);
 /* Waits as the step says, on the host or before the next command, and takes over the event. */
 void cl_wait_for(Lane *lane, const Step *wait, cl_event event);
 void cl_drain(Lane *lane, uint8_t timeline);

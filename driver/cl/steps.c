@@ -107,4 +107,5 @@ Performer *const cl_performers[ACTION_COUNT] = {
     [CL_FLUSH] = flush,
     [CL_FINISH] = finish,
     [CL_STALL] = cl_stall,
+    [CL_STALL_WAIT] = cl_stall,
 };

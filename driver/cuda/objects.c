@@ -113,6 +113,8 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
     if (!*stream)
         door_cuStreamCreate(lane->door, stream, CU_STREAM_NON_BLOCKING);
     *timeline = (CudaTimeline){context, *stream};
+    if (lane_stalls_by(lane, index, CUDA_STALL_WAIT))
+        cuda_prepare_helper(lane->door, context, index);
     if (!size)
         return;
     door_cuMemAlloc(lane->door, &timeline->log, size);

@@ -4,12 +4,19 @@
 #include "driver/backend.h"
 #include "driver/cuda/calls.h"
 
+/* A private stream whose gate holds back another timeline. */
+typedef struct {
+    CUstream stream;
+    CUevent passed;
+} CudaHelper;
+
 /* Contexts and their streams last as long as the process. */
 typedef struct {
     CUcontext handle;
     CUfunction on_buffer, on_image;
     CUstream streams[SET_COUNT][MAX_TIMELINES];
     CUevent drained;
+    CudaHelper helpers[MAX_TIMELINES]; /* by timeline */
 } CudaContext;
 
 typedef struct CudaDevice {
@@ -80,6 +87,13 @@ CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region);
 /* `shape` is a region of an image. */
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape);
 void cuda_destroy_surfaces(Lane *lane);
+
+/* stall.c */
+/* Makes the timeline's helper in this context, which is current, unless it has one. */
+CUstream cuda_prepare_helper(Door *door, CudaContext *context, uint8_t timeline);
+/* Holds the stream back as the stall says. */
+void cuda_close_gate(Door *door, CUstream stream, const Operation *stall);
+Performer cuda_stall, cuda_stall_by_wait;
 
 /* steps.c */
 extern Performer *const cuda_performers[ACTION_COUNT];

@@ -2,7 +2,6 @@
 #if HAVE_CUDA
 #include "base/memory.h"
 #include "driver/cuda/state.h"
-#include "driver/gates.h"
 
 #include <string.h>
 
@@ -133,16 +132,6 @@ static void finish(Lane *lane, const Operation *operation) {
         door_cuStreamSynchronize(lane->door, stream);
 }
 
-static void CUDA_CB hold_stream(void *gate) {
-    gates_await((Gate)gate);
-}
-
-static void stall(Lane *lane, const Operation *operation) {
-    CUstream stream = cuda_enter(lane, operation->step.timeline);
-    Gate gate = gates_close(operation->step.amount, operation->consumer, NULL, NULL);
-    door_cuLaunchHostFunc(lane->door, stream, hold_stream, (void *)gate);
-}
-
 Performer *const cuda_performers[ACTION_COUNT] = {
     [CUDA_WRITE_BUFFER] = write_buffer,
     [CUDA_MEMSET] = set_buffer,
@@ -160,6 +149,7 @@ Performer *const cuda_performers[ACTION_COUNT] = {
     [CUDA_WAIT_HOST] = wait_for_event,
     [CUDA_FINISH] = finish,
     [CUDA_FINISH_CONTEXT] = finish,
-    [CUDA_STALL] = stall,
+    [CUDA_STALL] = cuda_stall,
+    [CUDA_STALL_WAIT] = cuda_stall_by_wait,
 };
 #endif

@@ -65,6 +65,7 @@ static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size
         if (program->steps[i].timeline == timeline &&
             actions[program->steps[i].action].verb == VERB_LAUNCH)
             gl_shader(lane, &program->steps[i]);
+    gl_prepare_stalls(lane, timeline);
     if (!size)
         return;
     lane->gl->logs[timeline] = gl_new_buffer(lane->door);

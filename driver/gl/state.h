@@ -24,12 +24,15 @@ typedef struct {
     GLuint buffer_shader, image_shaders[FORMAT_COUNT], draw_shaders[CHANNEL_TYPE_COUNT];
     GLuint read_shaders[CHANNEL_TYPE_COUNT];
     GLuint frame_shader; /* egl-stream's */
+    GLuint slow_shader, slow_target;
 } GlContext;
 
 typedef struct GlDevice {
     GlDisplay displays[PLATFORM_COUNT];
     bool copy_image_is_extension; /* in OpenGL ES */
-    GlContext *contexts[PLATFORM_COUNT][PROFILE_COUNT][SET_COUNT][MAX_CONTEXTS][MAX_TIMELINES];
+    /* By rank; and from MAX_TIMELINES on, the helper of each for `stall via=wait`. */
+    GlContext *contexts[PLATFORM_COUNT][PROFILE_COUNT][SET_COUNT][MAX_CONTEXTS][2 * MAX_TIMELINES];
+    double slow_rounds_per_second; /* 0 until a slow draw has been timed */
     GlContext *current;
 } GlDevice;
 
@@ -53,7 +56,9 @@ typedef struct {
 typedef struct GlLane {
     GlContext *contexts[MAX_TIMELINES];
     GLuint logs[MAX_TIMELINES];
-    BridgeSet bridges; /* of the program */
+    GlContext *helpers[MAX_TIMELINES]; /* for `stall via=wait` */
+    double slow_share;                 /* of each slow draw that is made */
+    BridgeSet bridges;                 /* of the program */
     GlObject *objects;
     GlFence *fences; /* by sync, and after those the replaced ones that are still to be deleted */
     size_t fence_count, fence_capacity;
@@ -139,6 +144,11 @@ void gl_delete_fences(Lane *lane);
 Performer gl_fill_mapped, gl_copy_mapped, gl_check_mapped;
 /* Completes a part of a timeline's log, which is made of whole checks. */
 void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *log);
+
+/* stall.c */
+/* Makes what the timeline's stalls need. Its context is current, before and after. */
+void gl_prepare_stalls(Lane *lane, uint8_t timeline);
+Performer gl_stall_by_draw, gl_stall_by_wait;
 
 /* steps.c */
 extern Performer *const gl_performers[ACTION_COUNT];

@@ -44,6 +44,12 @@ static const char *const sequences[ACTION_COUNT] = {
     [GL_WAIT_CUDA_HOST] = "eglCreateSync eglClientWaitSync",
     [CL_WAIT_LIST] = "",
     [CL_STALL] = "clCreateUserEvent clEnqueueBarrierWithWaitList",
+    /* These flush only a private helper. */
+    [CL_STALL_WAIT] =
+        "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush clEnqueueBarrierWithWaitList",
+    [GL_STALL_WAIT] = "glDrawArrays glFenceSync glFlush glWaitSync",
+    [GL_STALL_UNMAP] = "cuLaunchHostFunc cuGraphicsUnmapResources",
+    [CUDA_STALL_WAIT] = "cuLaunchHostFunc cuEventRecord cuStreamWaitEvent",
     [CL_LAUNCH_WITH_NEXT] = "",
     [CL_RELEASE_GL_IMPLICIT] = "clEnqueueReleaseGLObjects clFlush", /* CLGL-8 */
     [CL_WAIT_GL_HOST] = "clCreateEventFromGLsyncKHR clWaitForEvents",
@@ -68,7 +74,7 @@ static bool joins_a_list(Action action) {
 /* The events that the program has put in this command's wait list. */
 static size_t listed_events(const Plan *plan, uint32_t index) {
     const Step *command = &plan->operations[index].step;
-    if (command->action == CL_STALL)
+    if (actions[command->action].verb == VERB_STALL)
         return 1;
     size_t count = command->action == CL_WAIT_BARRIER;
     while (index-- > 0) {

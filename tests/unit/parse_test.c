@@ -28,7 +28,7 @@ static void a_short_program_gets_every_default(void **state) {
                               "gl0  fill    b0 seed=7 via=upload\n"
                               "gl0  copy    b0 -> t0 via=unpack\n"
                               "cu1  acquire t0\n"
-                              "cu1  stall   1ms\n"
+                              "cu1  stall   1ms via=gate\n"
                               "cu1  launch  add t0 k=3 via=kernel\n"
                               "cu1  release t0\n"
                               "gl0  check   t0 via=read-pixels\n"
@@ -191,7 +191,7 @@ static void malformed_steps_are_refused(void **state) {
         {"host fill b", "host cannot reach 'b'"},
         {"cu0 acquire b", "'b' is not shared"},
         {"cu0 acquire b[0:4]", "covers the whole of 'b'"},
-        {"gl0 stall 1ms", "OpenGL has no 'stall' step"},
+        {"host stall 1ms", "has no 'stall' step"},
         {"cl0 stall 5", "the unit (us, ms or s) is missing"},
         {"cl0 stall 0us", "a stall lasts from 1us"},
         {"gl0 barrier vertex", "unknown barrier 'vertex'"},

@@ -1,0 +1,153 @@
+/* Holds a GL timeline back with a slow draw into a private texture. It binds none of the program's
+ * objects, not even through a framebuffer, since that would count as a rebind (GL-9). */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "driver/gl/busy.h"
+#include "driver/gl/state.h"
+#include "kernels/sources.h"
+
+enum {
+    /* One tile of llvmpipe, so it takes one core. That ends a loop after 65,535 rounds, which at
+     * this size is about the longest draw. A GPU shades all of it at once. */
+    SIDE = 64,
+    FEWEST_ROUNDS = 64,
+    /* Whatever the clock says. A round takes a GPU some tens of cycles. */
+    MOST_ROUNDS = 1 << 22,
+    TIMINGS = 3,
+    UNIFORM_KERNEL = 2,
+};
+/* The strictest watchdogs allow a submission half a second, and a program may put all its draws in
+ * one. */
+#define MAX_DRAW_SECONDS 0.05
+#define MAX_PROGRAM_SECONDS 0.2
+/* Well above the jitter of a round trip to the GPU. */
+#define TIMED_SECONDS 0.002
+
+static void draw(Door *door, const GlContext *context, uint32_t rounds) {
+    door_glUseProgram(door, context->slow_shader);
+    door_glUniform3ui(door, UNIFORM_KERNEL, 0, rounds, 0);
+    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, context->slow_target);
+    door_glViewport(door, 0, 0, SIDE, SIDE);
+    door_glDrawArrays(door, GL_TRIANGLES, 0, 3);
+}
+
+/* It waits by reading the result, so that a wait which returns early cannot make draws longer. */
+static double time_draw(Door *door, const GlContext *context, uint32_t rounds) {
+    uint8_t texel[4];
+    double start = clock_now();
+    draw(door, context, rounds);
+    gl_attach_texture(door, GL_READ_FRAMEBUFFER, context->slow_target);
+    door_glReadPixels(door, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, texel);
+    return clock_now() - start;
+}
+
+/* Other work on the machine only ever adds time. */
+static double least_time(Door *door, const GlContext *context, uint32_t rounds) {
+    double least = time_draw(door, context, rounds);
+    for (int i = 1; i < TIMINGS; i++) {
+        double seconds = time_draw(door, context, rounds);
+        least = MIN(least, seconds);
+    }
+    return least;
+}
+
+static double measure_speed(Door *door, const GlContext *context) {
+    double overhead = least_time(door, context, 1);
+    double seconds = 0;
+    uint32_t rounds = FEWEST_ROUNDS / 2;
+    while (seconds < TIMED_SECONDS && rounds < MOST_ROUNDS && !door->failed) {
+        rounds *= 2;
+        seconds = least_time(door, context, rounds) - overhead;
+    }
+    return door->failed ? 0 : rounds / MAX(seconds, TIMED_SECONDS);
+}
+
+/* The context is current. */
+static void equip(Device *device, GlContext *context) {
+    Door *door = device->door;
+    if (door->failed)
+        return;
+    if (!context->slow_shader)
+        context->slow_shader =
+            gl_build_draw_program(device, format_named("rgba8"), "", source_slow_frag);
+    if (!context->slow_target) {
+        GLuint target = gl_new_texture(door);
+        door_glTexStorage2D(door, GL_TEXTURE_2D, 1, GL_RGBA8, SIDE, SIDE);
+        /* Drivers finish compiling at the first draw. */
+        context->slow_target = door->failed ? 0 : target;
+        time_draw(door, context, 1);
+    }
+    if (device->gl->slow_rounds_per_second == 0)
+        device->gl->slow_rounds_per_second = measure_speed(door, context);
+}
+
+static uint32_t rounds_for(const Device *device, double seconds) {
+    return (uint32_t)MIN(seconds * device->gl->slow_rounds_per_second, (double)MOST_ROUNDS);
+}
+
+static double seconds_of(const Step *stall) {
+    return MIN(stall->amount * 1e-6, MAX_DRAW_SECONDS);
+}
+
+static double share_within_limit(const Plan *plan) {
+    double total = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        const Step *step = &plan->operations[i].step;
+        if (step->action == GL_STALL_DRAW || step->action == GL_STALL_WAIT)
+            total += seconds_of(step);
+    }
+    return total > MAX_PROGRAM_SECONDS ? MAX_PROGRAM_SECONDS / total : 1;
+}
+
+void gl_prepare_stalls(Lane *lane, uint8_t timeline) {
+    GlLane *gl = lane->gl;
+    if (lane->plan->has_stalls && gl->slow_share == 0)
+        gl->slow_share = share_within_limit(lane->plan);
+    if (lane_stalls_by(lane, timeline, GL_STALL_DRAW))
+        equip(lane->device, gl->contexts[timeline]);
+    if (!lane_stalls_by(lane, timeline, GL_STALL_WAIT))
+        return;
+    gl->helpers[timeline] = gl_enter_flavour(lane->device, lane->platform, lane->program->profile,
+                                             lane->set, lane->program->timelines[timeline].context,
+                                             MAX_TIMELINES + lane_rank(lane, timeline));
+    equip(lane->device, gl->helpers[timeline]);
+    gl_enter(lane, timeline);
+}
+
+static void draw_for(Lane *lane, const GlContext *context, const Step *stall) {
+    draw(lane->door, context, rounds_for(lane->device, seconds_of(stall) * lane->gl->slow_share));
+}
+
+void gl_stall_by_draw(Lane *lane, const Operation *operation) {
+    gl_enter(lane, operation->step.timeline);
+    draw_for(lane, lane->gl->contexts[operation->step.timeline], &operation->step);
+}
+
+void gl_stall_by_wait(Lane *lane, const Operation *operation) {
+    Door *door = lane->door;
+    uint8_t timeline = operation->step.timeline;
+    gl_enter_flavour(lane->device, lane->platform, lane->program->profile, lane->set,
+                     lane->program->timelines[timeline].context,
+                     MAX_TIMELINES + lane_rank(lane, timeline));
+    draw_for(lane, lane->gl->helpers[timeline], &operation->step);
+    GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    door_glFlush(door);
+    gl_enter(lane, timeline);
+    door_glWaitSync(door, fence, 0, GL_TIMEOUT_IGNORED);
+    /* Also after a failure, or the fence would leak. */
+    bool forgiving = door->forgiving;
+    door->forgiving = true;
+    if (fence)
+        door_glDeleteSync(door, fence);
+    door->forgiving = forgiving;
+}
+
+bool gl_keep_busy(Device *device, double seconds) {
+    GlContext *context = gl_enter_context(device, SET_FOCUS, 0, 0);
+    if (!context)
+        return false;
+    equip(device, context);
+    time_draw(device->door, context, rounds_for(device, MIN(seconds, MAX_DRAW_SECONDS)));
+    door_glGetError(device->door);
+    return !device->door->failed;
+}

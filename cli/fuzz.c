@@ -99,8 +99,11 @@ static Status fuzz_on(const Options *options, const Survey *survey, const KnownL
         complain(status, "--out: %s", problem.message);
     else if (!capabilities->bridges || options->bridges & ~capabilities->bridges)
         status = refuse_to_run(&campaign);
+    else if (!load_start(options->load, &survey->selection, options->timeout, &problem))
+        status = complain(STATUS_CANNOT_RUN, "--load: %s", problem.message);
     else
         status = run_campaign(&campaign);
+    load_stop();
     campaign_free(&campaign);
     return status;
 }
@@ -110,8 +113,9 @@ static Status fuzz(const Options *options) {
     Problem problem;
     Status status = STATUS_BAD_INPUT;
     if (known_load(options->known, &known)) {
-        Survey *survey = survey_take(
-            &options->wishes, options->bridges ? options->bridges : ALL_BRIDGES, 0, &problem);
+        Survey *survey =
+            survey_take(&options->wishes, options->bridges ? options->bridges : ALL_BRIDGES,
+                        load_apis(options->load), &problem);
         status =
             survey ? fuzz_on(options, survey, &known) : complain(status, "%s", problem.message);
         free(survey);
@@ -124,7 +128,7 @@ const Command fuzz_command = {
     "fuzz",
     "Generate programs, run them on the drivers, and save those that fail.",
     FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) | FLAG(KNOWN) |
-        FLAG(OUT) | FLAG(UNTIL_FINDING) | FLAG(BLIND) | FLAG(TIMEOUT) | DEVICE_FLAGS,
+        FLAG(OUT) | FLAG(UNTIL_FINDING) | FLAG(BLIND) | FLAG(LOAD) | FLAG(TIMEOUT) | DEVICE_FLAGS,
     0,
     0,
     fuzz};

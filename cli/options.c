@@ -26,6 +26,7 @@ static const struct {
     [FLAG_OUT] = {"out", "DIR", "where the corpus and the findings go (default: out)"},
     [FLAG_UNTIL_FINDING] = {"until-finding", NULL, "stop at the first new finding"},
     [FLAG_BLIND] = {"blind", NULL, "generate every program afresh, without feedback"},
+    [FLAG_LOAD] = {"load", "KIND", "keep the gpu, the cpu or both busy meanwhile (default: none)"},
     [FLAG_CHECK] = {"check", "step|sync|end", "the check mode (default: the program's own)"},
     [FLAG_TRACE] = {"trace", NULL, "print the driver calls of the first run"},
     [FLAG_TIMES] = {"times", NULL, "report the host's time in each kind of synchronization"},
@@ -92,6 +93,13 @@ static bool read_check(const char *word, CheckMode *mode, Problem *problem) {
     return refuse(problem, 0, "'%s' is not step, sync or end", word);
 }
 
+static bool read_load(const char *word, Load *load, Problem *problem) {
+    for (*load = 0; *load < LOAD_COUNT; (*load)++)
+        if (strcasecmp(word, load_names[*load]) == 0)
+            return true;
+    return refuse(problem, 0, "'%s' is not none, gpu, cpu or both", word);
+}
+
 static bool read_value(Flag flag, const char *word, Options *options, Problem *problem) {
     if (!*word)
         return refuse(problem, 0, "the value is empty");
@@ -112,6 +120,8 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         return bridge_set_parse(word, &options->bridges, 0, problem);
     case FLAG_CHECK:
         return read_check(word, &options->check, problem);
+    case FLAG_LOAD:
+        return read_load(word, &options->load, problem);
     case FLAG_GL_PLATFORM:
         return matching_read_platform(word, &options->wishes, problem);
     case FLAG_GL_PROFILE:

@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "driver/matching.h"
+#include "triage/load.h"
 
 typedef enum {
     FLAG_TIME,
@@ -15,6 +16,7 @@ typedef enum {
     FLAG_OUT,
     FLAG_UNTIL_FINDING,
     FLAG_BLIND,
+    FLAG_LOAD,
     FLAG_CHECK,
     FLAG_TRACE,
     FLAG_TIMES,
@@ -46,6 +48,7 @@ typedef struct {
     BridgeSet bridges;
     const char *known, *out, *frames, *faults, *technique;
     CheckMode check;
+    Load load;
     Wishes wishes;
     char **inputs;
     size_t input_count;

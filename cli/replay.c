@@ -136,9 +136,12 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
                                      : ALL_BRIDGES;
         wanted |= program_used_apis(&inputs[i].program);
     }
-    replayer->survey = survey_take(&options->wishes, shared, wanted, &problem);
+    replayer->survey =
+        survey_take(&options->wishes, shared, wanted | load_apis(options->load), &problem);
     if (!replayer->survey)
         return complain(STATUS_BAD_INPUT, "%s", problem.message);
+    if (!load_start(options->load, &replayer->survey->selection, options->timeout, &problem))
+        return complain(STATUS_CANNOT_RUN, "--load: %s", problem.message);
     for (size_t i = 0; i < options->input_count; i++)
         if (!replay_input(replayer, &inputs[i]))
             return STATUS_OWN_FAILURE;
@@ -171,6 +174,7 @@ static Status run(const Options *options) {
     for (size_t i = 0; i < options->input_count; i++)
         loaded &= input_load(options->inputs[i], &inputs[i]) && has_its_frames(options, &inputs[i]);
     Status status = loaded ? replay_all(&replayer, inputs) : STATUS_BAD_INPUT;
+    load_stop();
     for (size_t i = 0; i < options->input_count; i++)
         input_free(&inputs[i]);
     free(inputs);
@@ -185,7 +189,7 @@ const Command replay_command = {
     "Run saved inputs again, and say how they fail.\n"
     "Without --runs, each runs until it fails, at most 100 times or for 3 seconds.",
     FLAG(RUNS) | FLAG(CHECK) | FLAG(JSON) | FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) |
-        FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(TIMEOUT) | DEVICE_FLAGS,
+        FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) | FLAG(TIMEOUT) | DEVICE_FLAGS,
     1,
     SIZE_MAX,
     run};

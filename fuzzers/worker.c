@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "driver/gl/busy.h"
 #include "driver/trace.h"
 #include "fuzzers/batcher.h"
 #include "fuzzers/fatal_signals.h"
@@ -121,6 +122,14 @@ static void replay(void) {
     trial_free(trial);
 }
 
+static void make_load(void) {
+    /* About one of a GPU's time slices, so that other processes still get their turns. */
+    const double seconds = 0.002;
+    while (gl_keep_busy(&rig.device, seconds))
+        exchange->tally.programs++;
+    exchange->refused = !device_refuse(&rig.door, &exchange->problem);
+}
+
 static void run_batch(Trial **trials, size_t count) {
     Tally *tally = &exchange->tally;
     exchange->batch_count = 0;
@@ -224,5 +233,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         locate();
     else if (request->task == TASK_REPLAY)
         replay();
+    else if (request->task == TASK_LOAD)
+        make_load();
     finish();
 }

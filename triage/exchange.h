@@ -22,6 +22,7 @@ typedef enum {
     TASK_REPLAY, /* run the batch's one program again and again */
     TASK_LOCATE, /* run each program of the batch alone and serially, until one has an error */
     TASK_FUZZ,
+    TASK_LOAD, /* draw until it is killed, counting the draws as programs */
 } Task;
 
 typedef struct {

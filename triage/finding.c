@@ -2,6 +2,7 @@
 
 #include "program/print.h"
 #include "triage/facts.h"
+#include "triage/load.h"
 #include "triage/wording.h"
 
 #include <stdio.h>
@@ -119,7 +120,8 @@ void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                  finding->cause);
 }
 
-void finding_add_flavour(Finding *finding, const Capabilities *capabilities, const Program *program) {
+void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
+                         const Program *program) {
     finding->uses_gl = program_used_apis(program) >> API_GL & 1U;
     if (!finding->uses_gl)
         return;
@@ -137,11 +139,12 @@ void finding_print(const Finding *finding, Text *text) {
         text_format(text, "    %.*s\n", (int)length, line);
         line += length + (line[length] != '\0');
     }
+    if (load_in_force())
+        text_format(text, "    It was seen with --load %s.\n", load_names[load_in_force()]);
 }
 
 void finding_print_driver(const char *api, const DeviceInfo *device, Text *text) {
-    text_format(text, "%s %s (%s), version %s", api, device->name, device->vendor,
-                device->version);
+    text_format(text, "%s %s (%s), version %s", api, device->name, device->vendor, device->version);
 }
 
 void finding_annotate(const Finding *finding, const Description *description, Program *program) {
@@ -158,6 +161,11 @@ void finding_annotate(const Finding *finding, const Description *description, Pr
     }
     if (program_bridges(program) & ONLY(OPAQUE_FD)) {
         finding_print_driver(EXPORTER_NAME, &description->exporter.device, &note);
+        program_add_note(program, "driver", text_string(&note));
+        text_clear(&note);
+    }
+    if (load_in_force()) {
+        text_format(&note, "seen with --load %s", load_names[load_in_force()]);
         program_add_note(program, "driver", text_string(&note));
         text_clear(&note);
     }

@@ -1,6 +1,7 @@
 #include "triage/json.h"
 
 #include "base/status.h"
+#include "triage/load.h"
 
 #include <stdlib.h>
 
@@ -44,7 +45,8 @@ json_t *json_from_drivers(const Description *description) {
     json_t *drivers = json_array();
     for (Api api = API_GL; api < API_COUNT; api++)
         if (description->capabilities.apis[api].usable)
-            json_array_append_new(drivers, json_from_driver(apis[api].name, &description->drivers[api]));
+            json_array_append_new(drivers,
+                                  json_from_driver(apis[api].name, &description->drivers[api]));
     if (description->capabilities.bridges & ONLY(OPAQUE_FD))
         json_array_append_new(drivers, json_from_driver(EXPORTER_NAME, &description->exporter));
     return drivers;
@@ -84,6 +86,7 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
         "facts", finding->facts + (*finding->facts == ' '),
         "rules", json_from_rules(finding->rules));
     // clang-format on
+    json_object_set_new(value, "load", json_string(load_names[load_in_force()]));
     text_free(&names);
     return value;
 }

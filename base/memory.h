@@ -12,6 +12,18 @@
 #define RESERVE(array, capacity, needed)                                                           \
     ((array) = memory_reserve((array), &(capacity), (needed), sizeof *(array)))
 
+/* A growing array, empty when zeroed. LIST_ADD appends an element; the owner frees `items`. */
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    } // NOLINT(bugprone-macro-parentheses)
+#define LIST_ADD(list, ...)                                                                        \
+    do {                                                                                           \
+        RESERVE((list).items, (list).capacity, (list).count + 1);                                  \
+        (list).items[(list).count++] = (__VA_ARGS__);                                              \
+    } while (0)
+
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_uninitialized(size_t size) __attribute__((returns_nonnull));
 void *memory_copy(const void *source, size_t size) __attribute__((returns_nonnull));

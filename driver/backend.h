@@ -10,7 +10,8 @@
 typedef enum { SET_FOCUS, SET_SHARED, SET_COUNT } QueueSet;
 
 /* One program's run. The executor keeps its lanes from batch to batch, and a back end may keep
- * allocations in its part. */
+ * allocations in its part. With threads, each has a copy of this with its own door and device. They
+ * never issue steps of one timeline or sync at once, so what a step changes is kept by those. */
 typedef struct {
     Device *device;
     Door *door;
@@ -20,7 +21,7 @@ typedef struct {
     Platform platform;            /* of its GL contexts */
     uint32_t used;                /* timelines, as a bit for each */
     uint8_t *staging;             /* the data of every fill */
-    Api owners[MAX_OBJECTS];      /* the API that can read each object now, or NO_OWNER */
+    Api *owners;                  /* the API that can read each object now, or NO_OWNER */
     uint8_t *hosted[MAX_OBJECTS]; /* an object's address on the host, where it has one */
     struct HostLane *host;
     struct GlLane *gl;
@@ -59,6 +60,8 @@ typedef struct {
     const char *(*read_call)(const Lane *lane, const Object *object);
     /* Destroys what the lane has in this API, however far its set-up got. */
     void (*end)(Lane *lane);
+    /* Lets go of whichever of these timelines this thread has current. NULL if any may share it. */
+    void (*leave)(Lane *lane, uint32_t timelines);
 } Backend;
 
 /* Any function may be NULL. Those that take a lane are called only if its program has the bridge,

@@ -32,7 +32,9 @@ typedef struct {
     Place place;
     bool alone; /* `lone_lane` of the batch is running by itself, serially, as lane 0 */
     uint32_t lone_lane;
-    bool struck_elsewhere; /* a fatal signal came on another thread */
+    int thread;            /* the system's number for it, where it is not the first */
+    bool struck;           /* a fatal signal came on that thread */
+    bool struck_elsewhere; /* one came on a thread that has no beacon */
     bool in_call;
     char call[CALL_NAME_SIZE]; /* the last one entered */
 } Beacon;

@@ -58,6 +58,7 @@ typedef Word Interceptor(Door *door, const Call *call, Word *arguments);
 
 struct Door {
     Beacon *beacon;
+    Beacon *thread_beacons; /* for a program's threads after the first, or NULL */
     bool strict;
     /* After a failure, calls return zero without reaching the driver, so that no caller has to
      * check each one. A forgiving door, as for cleaning up, lets them through. */

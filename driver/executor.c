@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "driver/crew.h"
 #include "driver/gates.h"
 #include "driver/lane.h"
 #include "program/validate.h"
@@ -46,21 +47,18 @@ static void allow(Executor *executor, double seconds) {
     executor->door->beacon->allowance = (uint32_t)executor->allowance;
 }
 
-static void issue(Executor *executor, Runner *runner, uint32_t time) {
-    const Operation *operation = &runner->lane.plan->operations[time];
-    const Step *step = &operation->step;
+static void allow_for(Executor *executor, const Runner *runner, const Step *step) {
     size_t bytes =
         action_is_access(step->action) ? region_size(runner->lane.program, step_subject(step)) : 0;
     double stall = actions[step->action].verb == VERB_STALL ? step->amount * 1e-6 : 0;
     allow(executor, (double)bytes / SLOW_BYTES_PER_SECOND + 1 / SLOW_STEPS_PER_SECOND + stall);
+}
+
+static void issue(Executor *executor, Runner *runner, uint32_t time) {
+    const Operation *operation = &runner->lane.plan->operations[time];
+    allow_for(executor, runner, &operation->step);
     door_move(executor->door, PHASE_STEPS, runner->index, time);
-    Times *times = runner->run->times;
-    double start = times ? clock_now() : 0;
-    lane_issue(runner, operation);
-    if (times) {
-        times->counts[step->action]++;
-        times->seconds[step->action] += clock_now() - start;
-    }
+    lane_issue(&runner->lane, operation, runner->run->times);
 }
 
 static void set_up(Executor *executor, Run *runs, size_t count) {
@@ -115,7 +113,17 @@ static bool advance(Executor *executor, Runner *runner, Api api) {
     return false;
 }
 
+static void issue_from_threads(Executor *executor, Runner *runner) {
+    const Plan *plan = runner->lane.plan;
+    for (; runner->next < plan->count; runner->next++)
+        allow_for(executor, runner, &plan->operations[runner->next].step);
+    crew_issue(&runner->lane, runner->index, runner->run->times);
+}
+
 static void run_together(Executor *executor) {
+    if (executor->count == 1 && plan_is_threaded(executor->runners[0]->lane.plan) &&
+        !executor->door->failed)
+        issue_from_threads(executor, executor->runners[0]);
     for (bool unfinished = true; unfinished;) {
         for (Api api = 0; api < API_COUNT; api++) {
             unfinished = false;

@@ -43,5 +43,6 @@ typedef struct Executor Executor;
 
 /* It lasts as long as the device. */
 Executor *executor_new(Device *device);
-/* The first run is the focus: it has contexts and queues of its own, and only its stalls count. */
+/* The first run is the focus: it has contexts and queues of its own, and only its stalls count.
+ * A program is issued from its threads only in a batch of one that is not serial. */
 void executor_run(Executor *executor, Run *runs, size_t count);

@@ -1,5 +1,6 @@
 #include "driver/lane.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "oracle/pattern.h"
@@ -14,6 +15,7 @@ void lane_init(Runner *runner) {
     Lane *lane = &runner->lane;
     const Plan *plan = lane->plan = runner->run->plan;
     const Program *program = lane->program = plan->program;
+    lane->owners = runner->owners;
     lane->used = program_used_timelines(program);
     lane->platform = capabilities_platform(&lane->device->description.capabilities, program);
     runner->bridges = program_bridges(program);
@@ -130,7 +132,7 @@ void lane_end(Runner *runner, Api api) {
     backends[api]->end(&runner->lane);
 }
 
-void lane_issue(Runner *runner, const Operation *operation) {
+void lane_issue(Lane *lane, const Operation *operation, Times *times) {
     Action action = operation->step.action;
     Performer *performer = backends[actions[action].api]->performers[action];
     for (Bridge bridge = 0; !performer && bridge < BRIDGE_COUNT; bridge++)
@@ -138,5 +140,10 @@ void lane_issue(Runner *runner, const Operation *operation) {
             performer = bridge_backends[bridge]->performers[action];
     if (!performer)
         fatal("nothing performs a step that calls %s", actions[action].call);
-    performer(&runner->lane, operation);
+    double start = times ? clock_now() : 0;
+    performer(lane, operation);
+    if (times) {
+        times->counts[action]++;
+        times->seconds[action] += clock_now() - start;
+    }
 }

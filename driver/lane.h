@@ -9,9 +9,10 @@
 typedef struct {
     Lane lane;
     Run *run;
-    uint32_t index;               /* in the batch */
-    unsigned apis;                /* that it uses, as a bit for each */
-    BridgeSet bridges;            /* that it uses */
+    uint32_t index;    /* in the batch */
+    unsigned apis;     /* that it uses, as a bit for each */
+    BridgeSet bridges; /* that it uses */
+    Api owners[MAX_OBJECTS];
     Contents contents;            /* the model */
     uint32_t next;                /* the operation to issue */
     uint8_t *logs[MAX_TIMELINES]; /* poison at first, and in the end what the timeline logged */
@@ -23,7 +24,8 @@ void lane_init(Runner *runner);
 Stage lane_attach, lane_begin_bridges, lane_create, lane_share, lane_write, lane_drain,
     lane_reclaim, lane_fetch_logs, lane_unshare, lane_end, lane_dispose;
 void lane_free(Runner *runner);
-void lane_issue(Runner *runner, const Operation *operation);
+/* Adds the time that it takes to `times`, unless that is NULL. */
+void lane_issue(Lane *lane, const Operation *operation, Times *times);
 
 /* judge.c. Each needs the lane drained, does nothing once it has a verdict, and may give it one. */
 

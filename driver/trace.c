@@ -64,6 +64,8 @@ static void print_place(Place place, const Plan *plan, Text *text) {
     }
     const Operation *operation = &plan->operations[place.operation];
     text_format(text, "%-7s %-5u", operation->witness ? "witness" : "step", operation->index + 1);
+    if (plan_is_threaded(plan))
+        text_format(text, " thread %u", operation->step.thread);
 }
 
 void trace_print(const Record *record, const Plan *plan, Text *text) {

@@ -2,6 +2,6 @@
  * progress on ours then says nothing about the crash. */
 #pragma once
 
-#include "driver/beacon.h"
+#include "triage/exchange.h"
 
-void fatal_signals_watch(Beacon *beacon);
+void fatal_signals_watch(Exchange *exchange);

@@ -62,6 +62,7 @@ static void open_rig(void) {
                                   request->bridges, &exchange->problem);
     if (exchange->refused)
         finish();
+    rig.door.thread_beacons = exchange->thread_beacons;
     exchange->description = rig.device.description;
 }
 
@@ -220,7 +221,7 @@ static void prepare_to_fuzz(int *argc, char ***argv) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     connect_to_supervisor();
-    fatal_signals_watch(&exchange->beacon);
+    fatal_signals_watch(exchange);
     const Request *request = &exchange->request;
     if (request->task == TASK_LIST || request->task == TASK_PROBE)
         probe_serve(exchange);

@@ -18,12 +18,13 @@ typedef enum {
     FAMILY_WAY_PRESSURE,
     FAMILY_HANDOFF_FORMAT,
     FAMILY_OUTCOME,
+    FAMILY_WAY_THREADS,
 } Family;
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
 typedef struct {
     Action last, before_last;
-    uint8_t last_timeline;
+    uint8_t last_timeline, last_thread;
     bool accessed, last_wrote, last_stalled;
     uint64_t waits;               /* a hash of the ways of ordering used since then */
     Action writer, writer_before; /* the last write, and the one whose data that carried on */
@@ -137,6 +138,8 @@ static void credit_handoff(Collector *collector, const Step *step, uint32_t inde
     credit(collector, FAMILY_WAY_CONSUMER, bridge, history->waits & 0xff, step->action);
     credit(collector, FAMILY_WAY_PRESSURE, bridge << 2 | hazard, history->waits,
            (unsigned)history->last_stalled << 2 | program->check);
+    if (history->last_thread != step->thread)
+        credit(collector, FAMILY_WAY_THREADS, bridge, history->waits & 0xff, hazard);
 }
 
 static void credit_use(Collector *collector, const Operation *operation, uint32_t object,
@@ -164,6 +167,7 @@ static void credit_use(Collector *collector, const Operation *operation, uint32_
     history->accessed = true;
     history->last = step->action;
     history->last_timeline = step->timeline;
+    history->last_thread = step->thread;
     history->last_wrote = writes;
     history->last_stalled = collector->stalled >> step->timeline & 1U;
     history->waits = 0;

@@ -4,6 +4,7 @@
 #include "generator/declare.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
+#include "generator/threads.h"
 #include "program/validate.h"
 
 #include <string.h>
@@ -91,6 +92,8 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
     declare_check_mode(&draft);
     if (random_one_in(&random, STALLED_ONE_IN))
         stalls_add(program, capabilities, &random);
+    if (random_one_in(&random, THREADED_ONE_IN))
+        threads_spread(program, &random);
 }
 
 void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program) {

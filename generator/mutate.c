@@ -6,6 +6,7 @@
 #include "generator/generate.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
+#include "generator/threads.h"
 #include "program/frames.h"
 #include "program/validate.h"
 
@@ -201,6 +202,9 @@ static void settle(const Draft *draft, bool had_stalls) {
     /* A corpus drifts towards what earns features, so the share with stalls is chosen afresh. */
     if (random_one_in(random, had_stalls ? STALLED_ONE_IN - 1 : STALLED_ONE_IN + 1))
         stalls_add(program, draft->capabilities, random);
+    threads_gather(program);
+    if (random_one_in(random, THREADED_ONE_IN))
+        threads_spread(program, random);
     /* Edits to a user's program with large objects or blocks can take it past a limit. */
     if (!mutate_can_take(program) ||
         !capabilities_suffice(draft->capabilities, program, NULL, NULL)) {

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "oracle/checker.h"
 #include "oracle/race.h"
+#include "oracle/threads.h"
 #include "program/cursor.h"
 #include "program/frames.h"
 
@@ -62,6 +63,7 @@ static bool append(Planner *planner, Operation operation) {
         planner->last_command[step->timeline] = (uint32_t)plan->count;
     else if (verb == VERB_SIGNAL && plan->operations)
         plan->operations[planner->last_command[step->timeline]].wants_event = true;
+    plan->threads |= 1U << step->thread;
     plan->step_count += !operation.witness;
     plan->checked_count += verb == VERB_CHECK;
     plan->writes_count += action_writes(step->action);
@@ -90,6 +92,7 @@ static void add_witness(Planner *planner, Operation witnessed) {
     Operation witness = {
         .step = {.action = action_find_check(actions[witnessed.step.action].api, object->kind),
                  .timeline = witnessed.step.timeline,
+                 .thread = witnessed.step.thread,
                  .source = region,
                  .line = witnessed.step.line},
         .index = witnessed.index,
@@ -180,6 +183,8 @@ void plan_build(Plan *plan, const Program *program, CheckMode mode) {
     for (size_t i = 0; plan->has_stalls && i < plan->count; i++)
         if (actions[plan->operations[i].step.action].verb == VERB_STALL)
             plan->operations[i].consumer = find_consumer(plan, i);
+    if (plan_is_threaded(plan))
+        threads_order(plan);
     plan->rules = checker_rules(planner.checker);
     checker_free(planner.checker);
     free(before_handoff);

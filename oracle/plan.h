@@ -13,6 +13,10 @@ typedef struct {
     bool wants_event; /* a later signal takes this command's event */
     /* The waits, as operations, that order this one after other timelines; NO_STEP for none. */
     uint32_t source_edge, target_edge;
+    /* With threads: how many of the plan's operations each other thread must have got past first,
+     * and the GL timelines whose next use is on another thread. See threads.h. */
+    uint32_t after[MAX_THREADS];
+    uint32_t leaves;
     uint32_t consumer; /* of a stall: the operation that would overtake it if a wait were lost */
     const uint8_t *supplied; /* a fill's data in the file of frames, or NULL */
     size_t offset;           /* of a fill's data in the staging area, or of a check in its log */
@@ -28,6 +32,7 @@ typedef struct {
     size_t checked_count; /* writes that have a witness, and the program's own checks */
     size_t writes_count;
     bool has_stalls;
+    unsigned threads; /* that issue a step, as a bit for each */
     RuleSet rules;
 } Plan;
 
@@ -42,6 +47,10 @@ size_t plan_staged_size(const Plan *plan, const Step *fill);
  * instead: the last wait between them that orders uses of the object, or failing that its last
  * acquire or release there, or NO_STEP. */
 uint32_t plan_edge_between(const Plan *plan, uint32_t object, uint32_t after, uint32_t until);
+
+static inline bool plan_is_threaded(const Plan *plan) {
+    return plan->threads > 1;
+}
 
 static inline const char *plan_call(const Plan *plan, uint32_t operation) {
     return actions[plan->operations[operation].step.action].call;

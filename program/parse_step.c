@@ -272,6 +272,16 @@ static bool settle_sync_kind(Words *words, const Step *step) {
     return true;
 }
 
+static bool read_thread(Words *words, Step *step) {
+    const char *given = words_option(words, "thread");
+    uint32_t thread = 0;
+    if (given && !words_number(words, given, "thread=", &thread))
+        return false;
+    step->thread = (uint8_t)thread;
+    return thread < MAX_THREADS ||
+           WORDS_REFUSE(words, "thread= is over the limit of %d", MAX_THREADS - 1);
+}
+
 bool parse_step(Words *words, uint8_t timeline) {
     Step step = {.timeline = timeline, .line = words->line};
     size_t verb = 0;
@@ -283,7 +293,7 @@ bool parse_step(Words *words, uint8_t timeline) {
         return false;
     note_sharing(words->program, &step, &shape);
     if (!choose_action(words, &step, &shape) || !read_list(words, &step) ||
-        (step_has_element(&step) && !read_element(words, &step)) ||
+        !read_thread(words, &step) || (step_has_element(&step) && !read_element(words, &step)) ||
         (shape.verb == VERB_SIGNAL && !settle_sync_kind(words, &step)))
         return false;
     program_insert_step(words->program, words->program->step_count, step);

@@ -142,6 +142,8 @@ static void print_aligned_step(const Program *program, const Step *step, bool al
     }
     if (info->via)
         add_word(text, " via=", info->via);
+    if (step->thread)
+        add_number(text, " thread=", step->thread);
 }
 
 void print_step(const Program *program, const Step *step, Text *text) {

@@ -12,6 +12,7 @@ enum {
     PROGRAM_FORMAT = 1,
     MAX_TIMELINES = 32, /* with the host; a set of timelines is one uint32_t */
     MAX_CONTEXTS = 8,   /* per API */
+    MAX_THREADS = 4,
     MAX_OBJECTS = 256,
     MAX_SYNCS = 1024,
     MAX_STREAMS = 8,
@@ -102,6 +103,7 @@ typedef enum __attribute__((packed)) {
 typedef struct {
     Action action;
     uint8_t timeline;
+    uint8_t thread; /* of the host, that issues it */
     Kernel kernel;
     uint8_t element;      /* bytes per element, when a kernel or a clear works on a buffer */
     Number number;        /* what those bytes are */

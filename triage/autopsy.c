@@ -7,7 +7,7 @@
 enum { QUOTED_OUTPUT_SIZE = 700 };
 
 static bool was_in_driver(const Worker *worker) {
-    const Beacon *beacon = &worker->exchange->beacon;
+    const Beacon *beacon = exchange_beacon(worker->exchange);
     bool our_exit = strcmp(worker->ending, "exit-3") == 0 && !beacon->in_call;
     /* Between two batches a driver's threads may still be clearing up after the first. */
     if (beacon->place.phase == PHASE_IDLE)
@@ -16,7 +16,7 @@ static bool was_in_driver(const Worker *worker) {
 }
 
 static bool read_beacon(const Worker *worker, Event event, Finding *finding) {
-    const Beacon *beacon = &worker->exchange->beacon;
+    const Beacon *beacon = exchange_beacon(worker->exchange);
     uint32_t lane = beacon->alone ? beacon->lone_lane : beacon->place.lane;
     Program program;
     if (!was_in_driver(worker) || !exchange_get_program(worker->exchange, lane, &program))

@@ -33,3 +33,15 @@ bool exchange_get_program(const Exchange *exchange, uint32_t lane, Program *prog
     return start < end && end <= BATCH_TEXT_SIZE &&
            legality_parse(exchange->batch_text + start, end - start, program, &problem);
 }
+
+const Beacon *exchange_beacon(const Exchange *exchange) {
+    const Beacon *chosen = &exchange->beacon;
+    for (size_t i = 0; i < MAX_THREADS - 1 && !chosen->struck; i++) {
+        const Beacon *other = &exchange->thread_beacons[i];
+        /* The earliest step that is stuck may be what the others are waiting for. */
+        bool earlier = !chosen->in_call || other->place.operation < chosen->place.operation;
+        if (other->struck || (other->in_call && earlier && !exchange->beacon.struck_elsewhere))
+            chosen = other;
+    }
+    return chosen;
+}

@@ -54,6 +54,7 @@ typedef struct {
     _Atomic bool stop;
 
     Beacon beacon;
+    Beacon thread_beacons[MAX_THREADS - 1];
     Tally tally;
     Times times;                     /* of a replay */
     uint8_t features[FEATURE_COUNT]; /* how many programs have had each, up to 255 */
@@ -80,3 +81,5 @@ void exchange_add_program(Exchange *exchange, const Program *program);
 /* False if there is no such lane, or a dying driver has damaged it. The caller frees the program.
  */
 bool exchange_get_program(const Exchange *exchange, uint32_t lane, Program *program);
+/* The beacon of the thread that died, or else of one that is in a call. */
+const Beacon *exchange_beacon(const Exchange *exchange);

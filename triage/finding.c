@@ -22,6 +22,7 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
     *finding = (Finding){
         .kind = kind, .step = step_number(plan, operation), .serial = serial, .rules = plan->rules};
     text_format(&facts, " serial=%s", serial ? "yes" : "no");
+    text_format(&facts, " threads=%s", !serial && plan_is_threaded(plan) ? "yes" : "no");
     if (operation != NO_STEP) {
         facts_of_operation(plan, operation, &facts);
         for (uint32_t i = 0; i < program->object_count; i++)

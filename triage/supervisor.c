@@ -86,6 +86,7 @@ void worker_start(Worker *worker) {
     if (!worker->serve && access(path, X_OK) != 0)
         fatal("cannot run %s: %s", path, strerror(errno));
     memset(&exchange->beacon, 0, sizeof exchange->beacon);
+    memset(exchange->thread_beacons, 0, sizeof exchange->thread_beacons);
     exchange->finished = exchange->refused = exchange->poisoned = false;
     if (ftruncate(worker->output, 0) != 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
@@ -128,6 +129,8 @@ static bool is_hung(Worker *worker) {
     const Beacon *beacon = &worker->exchange->beacon;
     double now = clock_now();
     uint64_t progress = beacon->progress;
+    for (size_t i = 0; i < MAX_THREADS - 1; i++)
+        progress += worker->exchange->thread_beacons[i].progress;
     bool stuck = beacon->busy && progress == worker->last_progress;
     worker->stuck_for =
         stuck ? worker->stuck_for + MIN(now - worker->last_look, MAX_LOOK_SECONDS) : 0;

@@ -12,10 +12,10 @@ static bool find_calls(Device *device) {
 
 /* EGLImages need no context that was made from GL's, but events made from fences may (CLEGL-4). */
 static ClContext *choose_context(Device *device) {
-    ClContext *context = cl_context_from_gl(device, device->gl->current, 0);
+    ClContext *context = cl_context_from_gl(device, gl_current, 0);
     if (!door_recover(device->door))
         return context;
-    GlNative native = gl_native(device, device->gl->current);
+    GlNative native = gl_native(device, gl_current);
     device->cl->refuses_gl[native.platform][native.profile] = true;
     return cl_context_at(device, 0);
 }

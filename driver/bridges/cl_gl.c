@@ -82,7 +82,7 @@ static void open_bridge(Device *device, Flavour *flavour) {
     Door *door = device->door;
     if (door->failed)
         return;
-    ClProbe probe = {device, door, cl_context_from_gl(device, device->gl->current, 0),
+    ClProbe probe = {device, door, cl_context_from_gl(device, gl_current, 0),
                      door_clEnqueueAcquireGLObjects, door_clEnqueueReleaseGLObjects};
     if (!door->failed)
         try_buffer(&probe, flavour);

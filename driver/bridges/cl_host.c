@@ -9,8 +9,7 @@
 #define DESTRUCTION_SECONDS 0.5
 
 static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
-    if (device->gl->current->profile == PROFILE_ES &&
-        !epoxy_has_gl_extension("GL_EXT_buffer_storage"))
+    if (gl_current->profile == PROFILE_ES && !epoxy_has_gl_extension("GL_EXT_buffer_storage"))
         door_fail(device->door, "glBufferStorageEXT", "OpenGL ES lacks GL_EXT_buffer_storage",
                   NULL);
 }

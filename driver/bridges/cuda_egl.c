@@ -13,10 +13,7 @@ typedef struct {
     EGLSync sync;
 } Link;
 
-typedef struct {
-    Link *links;
-    size_t count, capacity;
-} Links;
+typedef LIST(Link) Links; /* of one timeline */
 
 enum { TRIAL_SIDE = 4 };
 
@@ -100,7 +97,7 @@ static void open_bridge(Device *device, Flavour *flavour) {
 }
 
 static void begin(Lane *lane) {
-    lane->bridged[BRIDGE_CUDA_EGL] = memory_zeroed(1, sizeof(Links));
+    lane->bridged[BRIDGE_CUDA_EGL] = memory_zeroed(lane->program->timeline_count, sizeof(Links));
 }
 
 static void share(Lane *lane, uint32_t index) {
@@ -121,17 +118,16 @@ static void share(Lane *lane, uint32_t index) {
                   "the frame is not like the texture", NULL);
 }
 
-static Link *new_link(Lane *lane) {
-    Links *made = lane->bridged[BRIDGE_CUDA_EGL];
-    RESERVE(made->links, made->capacity, made->count + 1);
-    made->links[made->count] = (Link){0};
-    return &made->links[made->count++];
+static Link *new_link(Lane *lane, uint8_t timeline) {
+    Links *made = (Links *)lane->bridged[BRIDGE_CUDA_EGL] + timeline;
+    LIST_ADD(*made, (Link){0});
+    return &made->items[made->count - 1];
 }
 
 static void wait_in_cuda(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     CUstream stream = cuda_enter(lane, step->timeline);
-    Link *link = new_link(lane);
+    Link *link = new_link(lane, step->timeline);
     door_cuEventCreateFromEGLSync(lane->door, &link->event, lane->gl->fences[step->sync].egl,
                                   CU_EVENT_DEFAULT);
     if (action_has(step->action, TRAIT_BLOCKS))
@@ -144,7 +140,7 @@ static void wait_in_gl(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     EGLDisplay display = gl_lane_display(lane);
     const CudaEvent *event = &lane->cuda->events[step->sync];
-    Link *link = new_link(lane);
+    Link *link = new_link(lane, step->timeline);
     gl_enter(lane, step->timeline);
     cuda_enter(lane, event->timeline);
     link->sync = sync_from_event(lane->door, display, &event->handle);
@@ -164,13 +160,16 @@ static void unshare(Lane *lane, uint32_t object) {
 
 static void end(Lane *lane) {
     Links *made = lane->bridged[BRIDGE_CUDA_EGL];
-    for (size_t i = 0; i < made->count; i++) {
-        if (made->links[i].event)
-            door_cuEventDestroy(lane->door, made->links[i].event);
-        if (made->links[i].sync)
-            door_eglDestroySync(lane->door, gl_lane_display(lane), made->links[i].sync);
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
+        for (size_t i = 0; i < made[timeline].count; i++) {
+            const Link *link = &made[timeline].items[i];
+            if (link->event)
+                door_cuEventDestroy(lane->door, link->event);
+            if (link->sync)
+                door_eglDestroySync(lane->door, gl_lane_display(lane), link->sync);
+        }
+        free(made[timeline].items);
     }
-    free(made->links);
     free(made);
 }
 

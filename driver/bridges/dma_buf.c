@@ -175,7 +175,7 @@ static void open_bridge(Device *device, Flavour *flavour) {
     if (!device->bridged[BRIDGE_DMA_BUF])
         device->bridged[BRIDGE_DMA_BUF] = memory_zeroed(1, sizeof(Allocators));
     Allocators *all = device->bridged[BRIDGE_DMA_BUF];
-    GlNative native = gl_native(device, device->gl->current);
+    GlNative native = gl_native(device, gl_current);
     Allocator *allocator = &all->of[native.platform][native.profile];
     *allocator = (Allocator){gl_gbm_device(device)};
     FormatSet shared =

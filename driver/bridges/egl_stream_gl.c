@@ -7,7 +7,7 @@
 
 void external_connect(Device *device, Channel *channel) {
     Door *door = device->door;
-    GlContext *context = device->gl->current;
+    GlContext *context = gl_current;
     if (!door->failed && !context->frame_shader)
         context->frame_shader = gl_build_draw_program(
             device, layout_format(LAYOUT_ARGB),

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     Allocation allocation;
     Import imports[API_COUNT][MAX_CONTEXTS];
-    Semaphore *carrier; /* whose signal listed it, until something waits for that */
+    Semaphore *_Atomic carrier; /* whose signal listed it, until something waits for that */
     Semaphore spare;    /* with which `reclaim` brings it back, if it has no carrier */
 } Shared;
 

@@ -86,8 +86,8 @@ static size_t choose_group_side(Door *door, cl_device_id device, cl_kernel kerne
     return side;
 }
 
-static void prepare(Device *device, ClContext *context, Choice choice) {
-    ClKernel *kernel = &context->kernels[choice.family][choice.index];
+static void prepare(Device *device, ClContext *context, uint8_t thread, Choice choice) {
+    ClKernel *kernel = &context->kernels[thread][choice.family][choice.index];
     cl_int status = 0;
     if (kernel->handle)
         return;
@@ -103,7 +103,7 @@ void cl_prepare_launches(Lane *lane, uint8_t timeline) {
     for (size_t i = 0; i < lane->program->step_count && !lane->door->failed; i++)
         if (steps[i].timeline == timeline && actions[steps[i].action].verb == VERB_LAUNCH &&
             steps[i].action != CL_LAUNCH_WITH_NEXT)
-            prepare(lane->device, lane->cl->timelines[timeline].context,
+            prepare(lane->device, lane->cl->timelines[timeline].context, steps[i].thread,
                     choose(lane, &steps[i], i && steps[i - 1].action == CL_LAUNCH_WITH_NEXT));
 }
 
@@ -138,7 +138,8 @@ void cl_launch(Lane *lane, const Operation *operation) {
         operation > lane->plan->operations && operation[-1].step.action == CL_LAUNCH_WITH_NEXT;
     ClCommand command = cl_command_begin(lane, operation);
     Choice choice = choose(lane, step, joined);
-    const ClKernel *kernel = &command.timeline->context->kernels[choice.family][choice.index];
+    const ClKernel *kernel =
+        &command.timeline->context->kernels[step->thread][choice.family][choice.index];
     set_arguments(lane, kernel->handle, choice.family, step, joined ? &operation[-1].step : NULL);
 
     bool image = step->action != CL_LAUNCH_BUFFER;

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     cl_context handle;
     cl_program programs[KERNELS_COUNT];
-    ClKernel kernels[KERNELS_COUNT][MAX_PROGRAM_KERNELS];
+    /* Two threads may not set one kernel's arguments at once. */
+    ClKernel kernels[MAX_THREADS][KERNELS_COUNT][MAX_PROGRAM_KERNELS];
     cl_command_queue queues[SET_COUNT][MAX_TIMELINES];
     cl_command_queue helpers[MAX_TIMELINES]; /* for `stall via=wait`, by timeline */
 } ClContext;

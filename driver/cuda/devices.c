@@ -41,10 +41,11 @@ void cuda_list(Door *door, Listing *listing) {
 }
 
 static void make_current(Device *device, CudaContext *context) {
-    if (device->cuda->current == context)
+    static _Thread_local const CudaContext *current;
+    if (current == context)
         return;
     door_cuCtxSetCurrent(device->door, context->handle);
-    device->cuda->current = device->door->failed ? NULL : context;
+    current = device->door->failed ? NULL : context;
 }
 
 CudaContext *cuda_enter_context(Device *device, size_t index) {

@@ -79,8 +79,7 @@ static void begin(Lane *lane) {
     size_t size = lane->plan->staging_size;
     cuda->objects = memory_zeroed(lane->program->object_count, sizeof *cuda->objects);
     cuda->consumed = memory_zeroed(lane->program->object_count, sizeof *cuda->consumed);
-    cuda->event_count = cuda->event_capacity = lane->program->sync_count;
-    cuda->events = memory_zeroed(cuda->event_count, sizeof *cuda->events);
+    cuda->events = memory_zeroed(lane->program->sync_count, sizeof *cuda->events);
     if (size > cuda->pinned_size) {
         void *pinned = NULL;
         cuda_enter_context(lane->device, 0);
@@ -189,11 +188,13 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
 }
 
 void cuda_destroy_surfaces(Lane *lane) {
-    CudaLane *cuda = lane->cuda;
-    while (cuda->surface_count) {
-        CudaSurface surface = cuda->surfaces[--cuda->surface_count];
-        cuda_enter(lane, surface.timeline);
-        door_cuSurfObjectDestroy(lane->door, surface.handle);
+    for (size_t i = 0; i < lane->program->timeline_count; i++) {
+        CudaTimeline *timeline = &lane->cuda->timelines[i];
+        while (timeline->surfaces.count) {
+            cuda_enter(lane, (uint8_t)i);
+            door_cuSurfObjectDestroy(lane->door,
+                                     timeline->surfaces.items[--timeline->surfaces.count]);
+        }
     }
 }
 
@@ -201,7 +202,7 @@ static void end(Lane *lane) {
     Door *door = lane->door;
     CudaLane *cuda = lane->cuda;
     cuda_destroy_surfaces(lane);
-    for (size_t i = 0; i < cuda->event_count; i++)
+    for (size_t i = 0; i < lane->program->sync_count; i++)
         if (cuda->events[i].handle)
             door_cuEventDestroy(door, cuda->events[i].handle);
     for (uint32_t i = 0; i < lane->program->object_count; i++) {
@@ -215,15 +216,20 @@ static void end(Lane *lane) {
             door_cuMemFree(door, object->pointer);
     }
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
-        if (cuda->timelines[i].log) {
+        CudaTimeline *timeline = &cuda->timelines[i];
+        for (size_t j = 0; j < timeline->replaced.count; j++)
+            door_cuEventDestroy(door, timeline->replaced.items[j]);
+        free(timeline->replaced.items);
+        free(timeline->surfaces.items);
+        if (timeline->log) {
             cuda_enter(lane, (uint8_t)i);
-            door_cuMemFree(door, cuda->timelines[i].log);
+            door_cuMemFree(door, timeline->log);
         }
     }
     free(cuda->objects);
     free(cuda->consumed);
     free(cuda->events);
-    free(cuda->surfaces);
+
     *cuda = (CudaLane){.pinned = cuda->pinned, .pinned_size = cuda->pinned_size};
 }
 

@@ -1,6 +1,7 @@
 /* The CUDA back end's state and shared helpers, for its own files and for bridges. */
 #pragma once
 
+#include "base/memory.h"
 #include "driver/backend.h"
 #include "driver/cuda/calls.h"
 
@@ -22,7 +23,6 @@ typedef struct {
 typedef struct CudaDevice {
     CUdevice handle;
     CudaContext contexts[MAX_CONTEXTS];
-    CudaContext *current;
 } CudaDevice;
 
 typedef struct {
@@ -37,6 +37,8 @@ typedef struct {
     CudaContext *context;
     CUstream stream;
     CUdeviceptr log;
+    LIST(CUsurfObject) surfaces; /* all that it made: a kernel may still be using a replaced one */
+    LIST(CUevent) replaced;      /* events of other contexts, whose names it has taken */
 } CudaTimeline;
 
 typedef struct {
@@ -44,19 +46,11 @@ typedef struct {
     uint8_t timeline; /* that last recorded it */
 } CudaEvent;
 
-typedef struct {
-    CUsurfObject handle;
-    uint8_t timeline;
-} CudaSurface;
-
 typedef struct CudaLane {
     CudaTimeline timelines[MAX_TIMELINES];
     CudaObject *objects;
     CudaObject *consumed; /* by object: a frame's plane as its consumer has acquired it */
-    CudaEvent *events;    /* by sync, and after those the ones that another context has replaced */
-    size_t event_count, event_capacity;
-    CudaSurface *surfaces; /* all that were made: a kernel may still be using a replaced one */
-    size_t surface_count, surface_capacity;
+    CudaEvent *events;    /* by sync */
     /* A pinned copy of the staging area, kept from batch to batch. An upload from ordinary memory
      * may wait for its stream. */
     uint8_t *pinned;

@@ -77,9 +77,9 @@ static LaunchImage image_of(Lane *lane, uint8_t timeline, Region region) {
         CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY,
                                        .res.array.hArray = object->array};
         door_cuSurfObjectCreate(lane->door, &object->surface, &resource);
-        RESERVE(cuda->surfaces, cuda->surface_capacity, cuda->surface_count + 1);
+
         if (object->surface)
-            cuda->surfaces[cuda->surface_count++] = (CudaSurface){object->surface, timeline};
+            LIST_ADD(cuda->timelines[timeline].surfaces, object->surface);
     }
     return (LaunchImage){object->surface, object->pointer, object->pitch};
 }
@@ -104,8 +104,7 @@ static void record_event(Lane *lane, const Operation *operation) {
     CudaEvent old = cuda->events[step->sync];
     if (old.handle && !program_same_context(lane->program, old.timeline, step->timeline)) {
         /* An EGL sync may have been made from it, which it must outlive (CUEGL-5). */
-        RESERVE(cuda->events, cuda->event_capacity, cuda->event_count + 1);
-        cuda->events[cuda->event_count++] = old;
+        LIST_ADD(cuda->timelines[step->timeline].replaced, old.handle);
         cuda->events[step->sync].handle = NULL;
     }
     CudaEvent *event = &cuda->events[step->sync];

@@ -2,19 +2,24 @@
 #include "base/memory.h"
 #include "driver/gl/platform.h"
 
+_Thread_local GlContext *gl_current;
+
+static void release_current(Door *door) {
+    const GlContext *old = gl_current;
+    if (window_system(old->display->platform)->make_current(door, old->display, old->profile, NULL))
+        gl_current = NULL;
+}
+
 static void make_current(Device *device, GlContext *context) {
-    GlDevice *gl = device->gl;
-    const GlContext *old = gl->current;
+    const GlContext *old = gl_current;
     if (old == context)
         return;
     /* glvnd lets a thread have one context, and neither EGL nor GLX releases the other's. */
-    if (old && old->display != context->display &&
-        window_system(old->display->platform)
-            ->make_current(device->door, old->display, old->profile, NULL))
-        gl->current = NULL;
+    if (old && old->display != context->display)
+        release_current(device->door);
     if (window_system(context->display->platform)
             ->make_current(device->door, context->display, context->profile, context->handle))
-        gl->current = context;
+        gl_current = context;
 }
 
 static void set_defaults(Door *door) {
@@ -58,16 +63,22 @@ void gl_enter(Lane *lane, uint8_t timeline) {
         make_current(lane->device, lane->gl->contexts[timeline]);
 }
 
-EGLDisplay gl_display(const Device *device) {
-    return device->gl->current ? device->gl->current->display->egl : EGL_NO_DISPLAY;
+void gl_leave(Lane *lane, uint32_t timelines) {
+    for (size_t i = 0; i < lane->program->timeline_count && gl_current; i++)
+        if (timelines >> i & 1U && lane->gl->contexts[i] == gl_current)
+            release_current(lane->door);
+}
+
+EGLDisplay gl_display(const Device *device __attribute__((unused))) {
+    return gl_current ? gl_current->display->egl : EGL_NO_DISPLAY;
 }
 
 EGLDisplay gl_lane_display(const Lane *lane) {
     return lane->device->gl->displays[lane->platform].egl;
 }
 
-struct gbm_device *gl_gbm_device(const Device *device) {
-    return device->gl->current ? device->gl->current->display->gbm : NULL;
+struct gbm_device *gl_gbm_device(const Device *device __attribute__((unused))) {
+    return gl_current ? gl_current->display->gbm : NULL;
 }
 
 GlNative gl_native(const Device *device __attribute__((unused)), const GlContext *context) {

@@ -76,7 +76,7 @@ static size_t find(Door *door, Platform platform, const DeviceInfo *wanted __att
 /* It decides what kind of context is created, and some drivers look for the current one under it.
  */
 static void bind_api(Door *door, Profile profile) {
-    static Profile bound = PROFILE_COUNT;
+    static _Thread_local Profile bound = PROFILE_COUNT;
     if (profile != bound &&
         door_eglBindAPI(door, profile == PROFILE_ES ? EGL_OPENGL_ES_API : EGL_OPENGL_API))
         bound = profile;

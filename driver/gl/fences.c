@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* An hour. The watchdog judges hangs, and drivers may overflow on the largest time-out. */
@@ -17,12 +18,20 @@ static void delete_fence(Lane *lane, GlFence *fence) {
     *fence = (GlFence){0};
 }
 
+static void delete_in_own_group(Lane *lane, GlFence *fences, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (fences[i].gl)
+            gl_enter(lane, fences[i].timeline);
+        delete_fence(lane, &fences[i]);
+    }
+}
+
 void gl_delete_fences(Lane *lane) {
-    for (size_t i = 0; i < lane->gl->fence_count; i++) {
-        GlFence *fence = &lane->gl->fences[i];
-        if (fence->gl)
-            gl_enter(lane, fence->timeline);
-        delete_fence(lane, fence);
+    GlLane *gl = lane->gl;
+    delete_in_own_group(lane, gl->fences, lane->program->sync_count);
+    for (size_t i = 0; i < lane->program->timeline_count; i++) {
+        delete_in_own_group(lane, gl->replaced[i].items, gl->replaced[i].count);
+        free(gl->replaced[i].items);
     }
 }
 
@@ -36,8 +45,7 @@ void gl_signal(Lane *lane, const Operation *operation) {
      * is of no more use once that is destroyed (CUEGL-3). */
     if ((old.gl && timelines[old.timeline].context != timelines[step->timeline].context) ||
         (old.egl && bridge_set_has(gl->bridges, BRIDGE_CUDA_EGL))) {
-        RESERVE(gl->fences, gl->fence_capacity, gl->fence_count + 1);
-        gl->fences[gl->fence_count++] = old;
+        LIST_ADD(gl->replaced[step->timeline], old);
     } else {
         delete_fence(lane, &old);
     }

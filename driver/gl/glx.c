@@ -31,7 +31,7 @@ typedef struct {
 
 typedef int (*XErrorHandler)(void *display, XErrorEvent *event);
 
-static unsigned pending_error;
+static _Thread_local unsigned pending_error;
 
 /* Xlib's own handler ends the process. */
 static int note_error(void *display __attribute__((unused)), XErrorEvent *event) {
@@ -41,7 +41,7 @@ static int note_error(void *display __attribute__((unused)), XErrorEvent *event)
 
 static const char *take_error(Failing failing __attribute__((unused)),
                               int code __attribute__((unused))) {
-    static char name[24];
+    static _Thread_local char name[24];
     if (!pending_error)
         return NULL;
     snprintf(name, sizeof name, "X error %u", pending_error);
@@ -78,7 +78,6 @@ static bool load(Problem *problem) {
 
 static void prepare(Door *door, GlDisplay *display) {
     static const int wanted[] = {GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, 0};
-    static const int size[] = {GLX_PBUFFER_WIDTH, 1, GLX_PBUFFER_HEIGHT, 1, 0};
     int screen = door_XDefaultScreen(door, display->x);
     int count = 0;
     const char *extensions = door_glXQueryExtensionsString(door, display->x, screen);
@@ -95,11 +94,6 @@ static void prepare(Door *door, GlDisplay *display) {
         return;
     display->config = configs[0];
     door_XFree(door, configs);
-    /* Nothing is drawn to it, and without one the contexts are made current with no drawable. */
-    display->pbuffer = door_glXCreatePbuffer(door, display->x, display->config, size);
-    door_XSync(door, display->x, false);
-    if (take_error(FAILS_SILENTLY, 0))
-        display->pbuffer = 0;
 }
 
 static size_t find(Door *door, Platform platform, const DeviceInfo *wanted, GlDisplay *displays,
@@ -141,8 +135,8 @@ static void *create_context(Door *door, const GlDisplay *display, Profile profil
 
 static bool make_current(Door *door, const GlDisplay *display,
                          Profile profile __attribute__((unused)), void *context) {
-    unsigned long drawable = context ? display->pbuffer : 0;
-    return door_glXMakeContextCurrent(door, display->x, drawable, drawable, context);
+    /* No drawable, which threads would have to share. */
+    return door_glXMakeContextCurrent(door, display->x, 0, 0, context);
 }
 
 static void destroy_context(Door *door, const GlDisplay *display, void *context) {

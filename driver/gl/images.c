@@ -2,10 +2,10 @@
 #include "driver/gl/state.h"
 
 EGLImage gl_export_texture(Device *device, GLuint texture) {
-    const GlDevice *gl = device->gl;
-    if (!gl->current)
+
+    if (!gl_current)
         return EGL_NO_IMAGE;
-    return door_eglCreateImage(device->door, gl_display(device), gl->current->handle,
+    return door_eglCreateImage(device->door, gl_display(device), gl_current->handle,
                                EGL_GL_TEXTURE_2D, (EGLClientBuffer)(uintptr_t)texture, NULL);
 }
 

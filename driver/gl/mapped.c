@@ -32,19 +32,17 @@ void gl_check_mapped(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     GlLane *gl = lane->gl;
     const uint8_t *source = map(lane, step, GL_COPY_READ_BUFFER, step->source, GL_MAP_READ_BIT);
-    if (source) {
-        RESERVE(gl->seen, gl->seen_capacity, gl->seen_count + 1);
-        gl->seen[gl->seen_count++] = (GlSeen){operation, memory_copy(source, step->source.width)};
-    }
+    if (source)
+        LIST_ADD(gl->seen[step->timeline],
+                 (GlSeen){operation, memory_copy(source, step->source.width)});
     door_glUnmapBuffer(lane->door, GL_COPY_READ_BUFFER);
 }
 
 void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *log) {
-    for (size_t i = lane->gl->seen_count; i-- > 0;) {
-        const GlSeen *seen = &lane->gl->seen[i];
+    for (size_t i = lane->gl->seen[timeline].count; i-- > 0;) {
+        const GlSeen *seen = &lane->gl->seen[timeline].items[i];
         const Operation *check = seen->check;
-        if (check->step.timeline != timeline)
-            continue;
+
         if (check->offset < offset)
             return;
         if (check->offset - offset < size)

@@ -51,8 +51,7 @@ static void begin(Lane *lane) {
     GlLane *gl = lane->gl = memory_zeroed(1, sizeof *gl);
     gl->bridges = program_bridges(lane->program);
     gl->objects = memory_zeroed(lane->program->object_count, sizeof *gl->objects);
-    gl->fence_count = gl->fence_capacity = lane->program->sync_count;
-    gl->fences = memory_zeroed(gl->fence_count, sizeof *gl->fences);
+    gl->fences = memory_zeroed(lane->program->sync_count, sizeof *gl->fences);
 }
 
 static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size) {
@@ -160,9 +159,11 @@ static void end(Lane *lane) {
         door_glFinish(lane->door);
         door_glGetError(lane->door);
     }
-    for (size_t i = 0; i < gl->seen_count; i++)
-        free(gl->seen[i].bytes);
-    free(gl->seen);
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
+        for (size_t i = 0; i < gl->seen[timeline].count; i++)
+            free(gl->seen[timeline].items[i].bytes);
+        free(gl->seen[timeline].items);
+    }
     free(gl->objects);
     free(gl->fences);
     free(gl);
@@ -184,4 +185,5 @@ const Backend gl_backend = {
     .read = gl_read_object,
     .read_call = gl_read_call,
     .end = end,
+    .leave = gl_leave,
 };

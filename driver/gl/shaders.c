@@ -15,7 +15,7 @@ typedef struct {
 
 static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const char *source) {
     Door *door = recipe->device->door;
-    const GlContext *context = recipe->device->gl->current;
+    const GlContext *context = gl_current;
     const FormatInfo *format = &formats[recipe->format];
     bool vertex = stage == GL_VERTEX_SHADER;
     char defines[64];
@@ -103,7 +103,7 @@ void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t wi
                         uint32_t height) {
     if (device->door->failed)
         return;
-    GLuint *program = &device->gl->current->read_shaders[formats[format].type];
+    GLuint *program = &gl_current->read_shaders[formats[format].type];
     if (!*program)
         *program = build_compute_program(device, format, source_read_comp);
     use(device->door, *program,

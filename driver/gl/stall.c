@@ -143,7 +143,7 @@ void gl_stall_by_wait(Lane *lane, const Operation *operation) {
 }
 
 bool gl_keep_busy(Device *device, double seconds) {
-    GlContext *context = device->gl->current;
+    GlContext *context = gl_current;
     if (!context)
         return false;
     equip(device, context);

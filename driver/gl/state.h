@@ -1,6 +1,7 @@
 /* The GL back end's state and shared helpers, for its own files and for bridges. */
 #pragma once
 
+#include "base/memory.h"
 #include "driver/backend.h"
 #include "driver/gl/calls.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     EGLDisplay egl;
     struct gbm_device *gbm;
     void *x, *config; /* GLX's */
-    unsigned long pbuffer;
+    
 } GlDisplay;
 
 /* Contexts last as long as the process. Each has its own shaders, since uniforms are shared with
@@ -33,8 +34,9 @@ typedef struct GlDevice {
     /* By rank; and from MAX_TIMELINES on, the helper of each for `stall via=wait`. */
     GlContext *contexts[PLATFORM_COUNT][PROFILE_COUNT][SET_COUNT][MAX_CONTEXTS][2 * MAX_TIMELINES];
     double slow_rounds_per_second; /* 0 until a slow draw has been timed */
-    GlContext *current;
 } GlDevice;
+
+extern _Thread_local GlContext *gl_current;
 
 typedef struct {
     GLuint names[MAX_CONTEXTS]; /* in each share group */
@@ -60,10 +62,9 @@ typedef struct GlLane {
     double slow_share;                 /* of each slow draw that is made */
     BridgeSet bridges;                 /* of the program */
     GlObject *objects;
-    GlFence *fences; /* by sync, and after those the replaced ones that are still to be deleted */
-    size_t fence_count, fence_capacity;
-    GlSeen *seen;
-    size_t seen_count, seen_capacity;
+    GlFence *fences;                       /* by sync */
+    LIST(GlFence) replaced[MAX_TIMELINES]; /* that are still to be deleted */
+    LIST(GlSeen) seen[MAX_TIMELINES];
 } GlLane;
 
 typedef struct {
@@ -92,6 +93,7 @@ struct gbm_device *gl_gbm_device(const Device *device);
 GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
                             size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
+void gl_leave(Lane *lane, uint32_t timelines);
 
 /* egl.c */
 bool gl_egl_has(Door *door, EGLDisplay display, const char *extension);

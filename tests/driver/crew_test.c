@@ -1,0 +1,131 @@
+/* Programs with host threads, on real drivers. tests/e2e/threads_test runs this again under
+ * ThreadSanitizer, and with an argument that plants a race for that to find. */
+#include "base/clock.h"
+#include "generator/generate.h"
+#include "generator/threads.h"
+#include "tests/driver/drivers.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+enum { PROGRAMS = 40 };
+/* Only a failure waits this long. */
+#define PATIENCE_SECONDS 20.0
+
+static bool racy;
+
+static void run(Rig *rig, const Trial *trial, Interceptor *intercept, void *context, Run *result) {
+    *result = (Run){&trial->plan, trial->program.salt};
+    rig->door.intercept = intercept;
+    rig->door.intercept_context = context;
+    executor_run(rig->executor, result, 1);
+    rig->door.intercept = NULL;
+}
+
+typedef struct {
+    _Atomic int inside;
+    _Atomic int met;
+    int unguarded;
+} Meeting;
+
+/* Neither call goes on until both have begun. */
+static Word meet(Door *door, const Call *call, Word *arguments) {
+    Meeting *meeting = door->intercept_context;
+    if (door->beacon->place.phase == PHASE_STEPS && strcmp(call->name, "glBufferSubData") == 0) {
+        if (racy)
+            meeting->unguarded++;
+        meeting->inside++;
+        for (double deadline = clock_now() + PATIENCE_SECONDS;
+             meeting->inside < 2 && clock_now() < deadline;)
+            clock_sleep(1e-4);
+        meeting->met += meeting->inside == 2;
+    }
+    return call->invoke(arguments);
+}
+
+static void two_threads_are_in_the_driver_at_once(void **state) {
+    (void)state;
+    Rig *rig = rig_with(ONLY(GL_GL));
+    Trial *trial = written_trial("buffer a 64\nbuffer b 64\ngl0 fill a\ngl1 fill b thread=1\n");
+    Meeting meeting = {0};
+    Run result;
+    run(rig, trial, meet, &meeting, &result);
+    assert_int_equal(result.verdict.outcome, OUTCOME_PASS);
+    assert_int_equal(meeting.met, 2);
+    trial_free(trial);
+}
+
+static Word note_thread(Door *door, const Call *call, Word *arguments) {
+    pthread_t *threads = door->intercept_context;
+    if (door->beacon->place.phase == PHASE_STEPS && strcmp(call->name, "glBufferSubData") == 0)
+        threads[door->beacon->place.operation] = pthread_self();
+    return call->invoke(arguments);
+}
+
+static void a_context_moves_between_threads(void **state) {
+    (void)state;
+    Rig *rig = rig_with(ONLY(GL_GL));
+    Trial *trial =
+        written_trial("check end\nbuffer a 64\ngl0 fill a[0:48] thread=1\n"
+                      "gl0 fill a[8:40] thread=3\ngl0 fill a[16:32]\ngl0 fill a[20:24] thread=1\n");
+    pthread_t threads[4] = {0};
+    Run result;
+    run(rig, trial, note_thread, threads, &result);
+    assert_int_equal(result.verdict.outcome, OUTCOME_PASS);
+    assert_true(pthread_equal(threads[2], pthread_self()) && pthread_equal(threads[0], threads[3]));
+    assert_false(pthread_equal(threads[0], threads[1]) || pthread_equal(threads[0], threads[2]));
+    trial_free(trial);
+}
+
+static Word refuse_upload(Door *door, const Call *call, Word *arguments) {
+    if (door->beacon->place.phase == PHASE_STEPS && strcmp(call->name, "clEnqueueWriteBuffer") == 0)
+        return (Word)-5;
+    return call->invoke(arguments);
+}
+
+static void an_error_on_one_thread_stops_the_others(void **state) {
+    (void)state;
+    Rig *rig = rig_with(ONLY(CL_HOST));
+    Trial *trial =
+        written_trial("check end\nbuffer a 64\nbuffer b 64\ngl0 fill b thread=1\n"
+                      "cl0 fill a thread=2\ncl0 check a thread=1\ngl0 check b thread=1\n");
+    Run result;
+    run(rig, trial, refuse_upload, NULL, &result);
+    assert_int_equal(result.verdict.outcome, OUTCOME_ERROR);
+    assert_int_equal(result.verdict.failure.place.operation, 1);
+    run(rig, trial, NULL, NULL, &result);
+    assert_int_equal(result.verdict.outcome, OUTCOME_PASS);
+    trial_free(trial);
+}
+
+static void generated_programs_run(void **state) {
+    Capabilities within;
+    Rig *rig = rig_for(*state, &within);
+    size_t passed = 0;
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+        Program program;
+        Run result;
+        generate_from_seed(seed, &within, &program);
+        threads_spread(&program, &(Random){seed});
+        Trial *trial = trial_new(&program);
+        run(rig, trial, NULL, NULL, &result);
+        passed += result.verdict.outcome == OUTCOME_PASS;
+        trial_free(trial);
+    }
+    /* A real driver's known bugs fail some; campaigns tell those from new ones. */
+    assert_true(passed > PROGRAMS / 2);
+}
+
+int main(int argc, char **argv __attribute__((unused))) {
+    enum { WRITTEN = 3 };
+    struct CMUnitTest tests[WRITTEN + CASE_COUNT] = {
+        cmocka_unit_test(two_threads_are_in_the_driver_at_once),
+        cmocka_unit_test(a_context_moves_between_threads),
+        cmocka_unit_test(an_error_on_one_thread_stops_the_others),
+    };
+    add_cases(tests + WRITTEN, "generated programs run", generated_programs_run);
+    racy = argc > 1;
+    if (racy)
+        cmocka_set_test_filter("two_threads*");
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -23,7 +23,12 @@ bool cuda_use_wrong_stream(Strike *strike) {
     return !right;
 }
 
-/* Nothing else would drain that stream, so the work is complete when this returns. */
+void cuda_drain_wrong_streams(const Call *call) {
+    if (call == &call_cuStreamSynchronize)
+        call_cuCtxSynchronize.invoke(NULL);
+}
+
+/* The work comes too soon and never too late, when its memory might no longer be mapped. */
 bool cuda_run_on_wrong_stream(Strike *strike) {
     if (!cuda_use_wrong_stream(strike))
         return false;
@@ -119,6 +124,9 @@ bool cuda_swap_frames(Strike *strike) {
 /* No CUDA call is ever made, and the table still lists these faults. */
 static bool leave_alone(Strike *strike __attribute__((unused))) {
     return false;
+}
+
+void cuda_drain_wrong_streams(const Call *call __attribute__((unused))) {
 }
 
 #define ABSENT __attribute__((alias("leave_alone")))

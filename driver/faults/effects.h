@@ -33,3 +33,5 @@ Effect cl_ignore_wait_list, cl_return_early, cl_only_flush, cl_complete_early, c
 /* cuda.c */
 Effect cuda_use_wrong_stream, cuda_run_on_wrong_stream, cuda_point_to_wrong_stream,
     cuda_drop_last_row, cuda_shift_left, cuda_swap_planes, cuda_swap_frames;
+/* Before the call with which a drain waits for a stream, waits for the others of its context. */
+void cuda_drain_wrong_streams(const Call *call);

@@ -48,6 +48,7 @@ struct Fault {
     bool shared;      /* only where the step's target has the fault's bridge */
     Condition *when;  /* or NULL */
     uint32_t one_in;  /* 0 for every time */
+    const char *instead; /* the directed program for a device that cannot run the first, or NULL */
 };
 
 extern const Fault faults[];

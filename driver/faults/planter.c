@@ -1,6 +1,8 @@
 #include "driver/faults/planter.h"
 
+#include "base/memory.h"
 #include "base/random.h"
+#include "driver/faults/effects.h"
 #include "oracle/legality.h"
 
 #include <stdlib.h>
@@ -101,8 +103,11 @@ static void try_to_strike(Planter *planter, Place place, Strike *strike) {
 static Word intercept(Door *door, const Call *call, Word *arguments) {
     Planter *planter = door->intercept_context;
     Strike strike = {planter->fault, call, arguments, .accompanied = planter->in_driver++ > 0};
-    if (door->beacon->place.phase == PHASE_STEPS)
-        try_to_strike(planter, door->beacon->place, &strike);
+    Place place = door->beacon->place;
+    if (place.phase == PHASE_STEPS)
+        try_to_strike(planter, place, &strike);
+    else if (place.phase > PHASE_STEPS && planter->fault->harm == HARM_ORDER)
+        cuda_drain_wrong_streams(call);
     Word result = strike.answered ? strike.result : call->invoke(arguments);
     planter->in_driver--;
     return result;
@@ -124,23 +129,25 @@ static void note_need(void *problem, uint32_t line __attribute__((unused)), cons
     refuse(problem, 0, "it needs %s", need);
 }
 
+static bool read_directed(const char *body, Profile profile, Program *program, Problem *problem) {
+    char *text = string_format("fencepost 1\ncheck end\nprofile %s\n%send\n", profile_names[profile], body);
+    bool legal = legality_parse(text, strlen(text), program, problem);
+    free(text);
+    return legal;
+}
+
 bool fault_directed(const Fault *fault, const Capabilities *capabilities, Program *program,
                     Problem *problem) {
-    bool legal = false;
-    /* Desktop GL's need is the one to tell of, so OpenGL ES's is noted only if there is none. */
-    for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-        Problem illegal;
-        char *text = string_format("fencepost 1\ncheck end\nprofile %s\n%send\n",
-                                   profile_names[profile], fault->directed);
-        bool parsed = legality_parse(text, strlen(text), program, &illegal);
-        free(text);
-        if (!parsed && !legal && profile == PROFILE_CORE)
-            *problem = illegal;
-        if (parsed &&
-            capabilities_suffice(capabilities, program, legal ? NULL : note_need, problem))
-            return true;
-        legal |= parsed;
-        program_free(program);
+    const char *const bodies[] = {fault->directed, fault->instead};
+    Problem later;
+    for (size_t i = 0; i < COUNT_OF(bodies) && bodies[i]; i++) {
+        /* The first obstacle is the one to tell of. */
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++, problem = &later) {
+            if (read_directed(bodies[i], profile, program, problem) &&
+                capabilities_suffice(capabilities, program, note_need, problem))
+                return true;
+            program_free(program);
+        }
     }
     return false;
 }

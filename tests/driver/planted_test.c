@@ -131,6 +131,10 @@ static void directed_programs_are_legal_and_reach_their_faults(void **state
         EXPECT(strikes.fired, "%s has no chance in its directed program", fault->name);
         plan_free(&plan);
         program_free(&program);
+        if (fault->instead) {
+            program = legal_program(fault->instead);
+            program_free(&program);
+        }
     }
 }
 

@@ -38,6 +38,26 @@ static void note_failure(void *failed, const Finding *finding __attribute__((unu
     *(bool *)failed = true;
 }
 
+/* A slow draw holds back only other draws on some GPUs, and a wait holds back nothing on others. */
+static void stall_gl_by(Program *program, Action how) {
+    for (Step *step = program->steps; step < program->steps + program->step_count; step++)
+        if (step->action == GL_STALL_DRAW)
+            step->action = how;
+}
+
+static bool fails(Rig *rig, const Program *directed, uint64_t run) {
+    Program program;
+    bool failed = false;
+    program_copy(&program, directed);
+    program.salt = run;
+    stall_gl_by(&program, run % 2 ? GL_STALL_WAIT : GL_STALL_DRAW);
+    Trial *trial = trial_new(&program);
+    planted_watch(&trial, 1);
+    rig_run(rig, &trial, 1, note_failure, &failed);
+    trial_free(trial);
+    return failed;
+}
+
 /* Any failure counts as an effect, so that a doubt makes a fault missed and never excuses it. */
 static Directed try_directed(Exchange *exchange, Rig *rig) {
     Program program;
@@ -46,15 +66,11 @@ static Directed try_directed(Exchange *exchange, Rig *rig) {
     if (!fault_directed(planter.fault, &rig->device.description.capabilities, &program, &problem))
         return DIRECTED_UNFIRED;
     exchange_add_program(exchange, &program);
-    Trial *trial = trial_new(&program);
-    planted_watch(&trial, 1);
     planter.certain = true;
-    for (uint64_t run = 0; run < DIRECTED_RUNS && !failed; run++) {
-        trial->program.salt = run;
-        rig_run(rig, &trial, 1, note_failure, &failed);
-    }
+    for (uint64_t run = 0; run < DIRECTED_RUNS && !failed; run++)
+        failed = fails(rig, &program, run);
     planter.certain = false;
-    trial_free(trial);
+    program_free(&program);
     return failed                                    ? DIRECTED_SHOWS
            : planter.strikes->fired >= DIRECTED_RUNS ? DIRECTED_NO_EFFECT
                                                      : DIRECTED_UNFIRED;

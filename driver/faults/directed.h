@@ -5,7 +5,6 @@
 // clang-format off
 /* Far longer than the generator's stalls, so that a busy machine cannot hide the effect. */
 #define STALL(timeline) timeline " stall 20ms\n"
-#define GL_STALL(timeline) ""
 
 #define BUFFER(name, more) "buffer " name " 8192 " more "\n"
 #define IMAGE(name, more) "image " name " rgba8 2d 128x128 " more "\n"
@@ -13,7 +12,7 @@
 /* GL writes b by a copy and t by a draw, since a driver may finish either before it returns. */
 #define GL_OBJECTS(bridge) \
     BUFFER("a", "on=gl0") BUFFER("b", bridge) IMAGE("s", "on=gl0") IMAGE("t", bridge)
-#define GL_WRITES GL_STALL("gl0") "gl0 copy a -> b\n" "gl0 launch add s -> t via=draw\n"
+#define GL_WRITES STALL("gl0") "gl0 copy a -> b\n" "gl0 launch add s -> t via=draw\n"
 #define GL_TO_GL(order) \
     GL_OBJECTS("bridge=gl-gl on=gl0") GL_WRITES order "gl1 check b\n" "gl1 check t\n"
 #define GL_FENCE(fence, wait) "gl0 signal f via=" fence "\n" "gl0 flush\n" "gl1 wait f via=" wait "\n"
@@ -21,10 +20,10 @@
 /* GL draws into a shared image, and another timeline reads it. */
 #define GL_DRAWS(bridge, order, reader) \
     IMAGE("s", "on=gl0") IMAGE("t", "bridge=" bridge) \
-    GL_STALL("gl0") "gl0 launch add s -> t via=draw\n" order reader " check t\n"
+    STALL("gl0") "gl0 launch add s -> t via=draw\n" order reader " check t\n"
 #define GL_TO_HOST(order) \
     BUFFER("a", "on=gl0") BUFFER("b", "bridge=cl-host") \
-    GL_STALL("gl0") "gl0 copy a -> b\n" order "host check b\n"
+    STALL("gl0") "gl0 copy a -> b\n" order "host check b\n"
 
 #define CL_TO_CL(rest) \
     BUFFER("a", "on=cl0") BUFFER("b", "on=cl0") STALL("cl0") "cl0 fill b\n" rest

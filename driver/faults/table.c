@@ -91,7 +91,7 @@ const Fault faults[] = {
         GL_TO_GL(GL_FENCE("fence", "host")), .when = fence_follows_draw},
     {"gl-barrier-dropped", "glMemoryBarrier does nothing", ORDER(GL_GL),
         {"glMemoryBarrier"}, {GL_BARRIER}, drop_call,
-        BUFFER("b", "") IMAGE("t", "") GL_STALL("gl0") "repeat 4\n"
+        BUFFER("b", "") IMAGE("t", "") STALL("gl0") "repeat 4\n"
         "gl0 launch add b\n" "gl0 launch add t\n" "gl0 barrier all\n"
         "gl0 check b\n" "gl0 check t\n" "gl0 barrier all\n" "done\n"},
     {"gl-write-seldom-lost", "any GL write is lost", DATA(GL_GL),
@@ -228,10 +228,10 @@ const Fault faults[] = {
         IMPORTED("cl0", "", CL_HOLDS(STALL("cl0") "cl0 fill b\n")) "cl0 flush\n" GL_TAKES_BACK},
     {"cl-semaphore-wait-dropped", "OpenCL's wait for a semaphore does nothing", ORDER(OPAQUE_FD),
         {"clEnqueueWaitSemaphoresKHR"}, {CL_WAIT_SEMAPHORE}, cl_lose_command,
-        IMPORTED("cl0", GL_STALL("gl0") "gl0 copy a -> b\n", CL_HOLDS("cl0 check b\n"))},
+        IMPORTED("cl0", STALL("gl0") "gl0 copy a -> b\n", CL_HOLDS("cl0 check b\n"))},
     {"cuda-semaphore-wait-dropped", "CUDA's wait for a semaphore does nothing", ORDER(OPAQUE_FD),
         {"cuWaitExternalSemaphoresAsync"}, {CUDA_WAIT_SEMAPHORE}, drop_call,
-        IMPORTED("cu0", GL_STALL("gl0") "gl0 copy a -> b\n", "cu0 check b\n")},
+        IMPORTED("cu0", STALL("gl0") "gl0 copy a -> b\n", "cu0 check b\n")},
     {"cuda-semaphore-early", "a semaphore is signalled on another stream", ORDER(OPAQUE_FD),
         {"cuSignalExternalSemaphoresAsync"}, {CUDA_SIGNAL_SEMAPHORE}, cuda_run_on_wrong_stream,
         IMPORTED("cu0", "", STALL("cu0") "cu0 fill b\n") GL_TAKES_BACK, .argument = 3},

@@ -101,23 +101,22 @@ bool cl_refuse(Strike *strike) {
     return strike_answer(strike, (Word)CL_INVALID_VALUE);
 }
 
-/* An unmap hands over the first cache line as it was at the unmap before, if that was of the same
- * buffer. */
+/* An unmap hands over the first cache line as it was at the unmap before. Only the program's first
+ * buffer to be unmapped has a line in that cache. */
 bool cl_keep_stale_line(Strike *strike) {
     uint8_t *line = (uint8_t *)strike->arguments[2];
     size_t size = MIN(LINE_SIZE, strike_target(strike)->width);
-    uint32_t time = strike->time;
-    while (time > 0 && strike->plan->operations[time - 1].step.action != CL_ACQUIRE_HOST)
-        time--;
-    bool cached = time > 0 && strike->plan->operations[time - 1].step.target.object ==
-                                  strike->step->target.object;
-    if (!cached) {
-        memcpy(strike->memory, line, size);
+    const Operation *first = strike->plan->operations;
+    while (first->step.action != CL_ACQUIRE_HOST)
+        first++;
+    if (first->step.target.object != strike->step->target.object)
         return false;
-    }
-    bool stale = memcmp(line, strike->memory, size) != 0;
+    uint8_t fresh[LINE_SIZE];
+    memcpy(fresh, line, size);
+    bool stale = &first->step != strike->step && memcmp(fresh, strike->memory, size) != 0;
     if (stale)
         memcpy(line, strike->memory, size);
+    memcpy(strike->memory, fresh, size);
     return stale;
 }
 

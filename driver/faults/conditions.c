@@ -71,3 +71,17 @@ bool fence_follows_draw(const Strike *strike) {
     }
     return false;
 }
+
+bool threads_overlap(const Strike *strike) {
+    return strike->accompanied;
+}
+
+/* The timeline's last operation was issued by another thread. */
+bool timeline_has_moved(const Strike *strike) {
+    for (uint32_t time = strike->time; !strike->serial && time-- > 0;) {
+        const Step *step = &strike->plan->operations[time].step;
+        if (step->timeline == strike->step->timeline)
+            return step->thread != strike->step->thread;
+    }
+    return false;
+}

@@ -28,12 +28,14 @@
 #define CL_TO_CL(rest) \
     BUFFER("a", "on=cl0") BUFFER("b", "on=cl0") STALL("cl0") "cl0 fill b\n" rest
 #define CL_EVENT(wait) "cl0 signal e\n" "cl0 flush\n" "cl1 wait e via=" wait "\n"
-/* OpenCL writes a shared image, and GL reads it. */
-#define CL_TO_GL(bridge, release, order) \
-    IMAGE("t", "bridge=" bridge) "cl0 acquire t\n" STALL("cl0") "cl0 fill t\n" \
-    "cl0 release t" release "\n" order "gl0 check t\n"
+/* OpenCL writes a shared image, and GL reads it. With cl_khr_gl_event a driver orders gl0, which
+ * is current, whatever the program does. */
+#define CL_TO_GL(bridge, release, order, reader) \
+    IMAGE("t", "on=gl0,cl0 bridge=" bridge) \
+    "cl0 acquire t\n" STALL("cl0") "cl0 fill t\n" \
+    "cl0 release t" release "\n" order reader " check t\n"
 #define CL_EVENT_IN_GL(wait) \
-    "cl0 signal e via=last-command\n" "cl0 flush\n" "gl0 wait e via=" wait "\n"
+    "cl0 signal e via=last-command\n" "cl0 flush\n" "gl1 wait e via=" wait "\n"
 
 #define CUDA_TO_CUDA(rest) BUFFER("b", "on=cu0") STALL("cu0") "cu0 fill b\n" rest
 #define CUDA_EVENT(wait) "cu0 signal e\n" "cu1 wait e via=" wait "\n"

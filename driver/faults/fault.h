@@ -24,6 +24,7 @@ typedef struct {
     const Plan *plan;
     uint32_t time;    /* the operation */
     const Step *step; /* and its step */
+    bool serial;      /* the run has a wait after every step, and only one thread */
     bool accompanied; /* another thread is in the driver */
     Word *memory;     /* FAULT_MEMORY_WORDS of the lane's, which last from call to call */
     Door *below;      /* for the fault's own calls, which nothing above it sees */
@@ -44,10 +45,10 @@ struct Fault {
     Effect *effect;
     /* A program in which it fires and, if this driver lets it, shows. It has no header or `end`. */
     const char *directed;
-    uint8_t argument; /* that the effect works on, where it can take any */
-    bool shared;      /* only where the step's target has the fault's bridge */
-    Condition *when;  /* or NULL */
-    uint32_t one_in;  /* 0 for every time */
+    uint8_t argument;    /* that the effect works on, where it can take any */
+    bool shared;         /* only where the step's target has the fault's bridge */
+    Condition *when;     /* or NULL */
+    uint32_t one_in;     /* 0 for every time */
     const char *instead; /* the directed program for a device that cannot run the first, or NULL */
 };
 

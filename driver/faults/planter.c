@@ -38,7 +38,8 @@ static bool signals_a_semaphore_twice(const Plan *plan) {
     return false;
 }
 
-/* An unmap that overtook its map, on another queue, would have PoCL use memory that it has freed. */
+/* An unmap that overtook its map, on another queue, would have PoCL use memory that it has freed.
+ */
 static bool parts_map_from_unmap(const Plan *plan, uint32_t struck) {
     uint8_t mappers[MAX_OBJECTS] = {0};
     for (uint32_t time = 0; time < plan->count; time++) {
@@ -69,8 +70,7 @@ static bool is_chance(const Strike *strike) {
            takes_call(fault, strike->call, step->action) &&
            (!fault->shared ||
             object_has(&strike->plan->program->objects[step->target.object], fault->bridge)) &&
-           (!fault->when || fault->when(strike)) &&
-           is_safe(strike);
+           (!fault->when || fault->when(strike)) && is_safe(strike);
 }
 
 static bool takes_chance(const Planter *planter) {
@@ -88,6 +88,7 @@ static void try_to_strike(Planter *planter, Place place, Strike *strike) {
     Beacon beacon = {0};
     Door below = {.beacon = &beacon, .forgiving = true};
     strike->plan = plan;
+    strike->serial = serial;
     strike->time = place.operation;
     strike->step = &operation->step;
     strike->memory = planter->memory[lane];
@@ -130,7 +131,8 @@ static void note_need(void *problem, uint32_t line __attribute__((unused)), cons
 }
 
 static bool read_directed(const char *body, Profile profile, Program *program, Problem *problem) {
-    char *text = string_format("fencepost 1\ncheck end\nprofile %s\n%send\n", profile_names[profile], body);
+    char *text =
+        string_format("fencepost 1\ncheck end\nprofile %s\n%send\n", profile_names[profile], body);
     bool legal = legality_parse(text, strlen(text), program, problem);
     free(text);
     return legal;

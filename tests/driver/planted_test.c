@@ -119,7 +119,7 @@ static void directed_programs_are_legal_and_reach_their_faults(void **state
         Fault harmless = *fault;
         harmless.effect = note_chance;
         bench.door = (Door){&bench.beacon};
-        bench.planter = (Planter){&harmless, &strikes, .certain = true};
+        bench.planter = (Planter){&harmless, &strikes, .certain = true, .in_driver = 1};
         strikes.fired = 0;
         planter_attach(&bench.planter, &bench.door);
         planter_watch(&bench.planter, 0, &plan);

@@ -24,7 +24,7 @@ typedef struct {
  * is left to find it, and nothing is assumed of it. */
 static bool takes_modifier(Door *door, EGLDisplay display, const DmaBuf *buffer) {
     EGLuint64KHR modifiers[MAX_MODIFIERS];
-    EGLBoolean external_only[MAX_MODIFIERS];
+    EGLBoolean external_only[MAX_MODIFIERS] = {0}; /* llvmpipe 25 does not write it */
     EGLint count = 0;
     if (buffer->modifier == MODIFIER_UNKNOWN ||
         !epoxy_has_egl_extension(display, "EGL_EXT_image_dma_buf_import_modifiers"))

@@ -52,6 +52,11 @@ void gbm_bo_destroy(struct gbm_bo *bo) {
     REAL(gbm_bo_destroy)(bo);
 }
 
+/* Every buffer of vgem's is linear, though Mesa does not say so. */
+uint64_t gbm_bo_get_modifier(struct gbm_bo *bo __attribute__((unused))) {
+    return 0;
+}
+
 int gbm_bo_get_fd(struct gbm_bo *bo) {
     if (fault_is("gbm-leaked-fd"))
         REAL(gbm_bo_get_fd)(bo);

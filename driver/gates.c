@@ -2,11 +2,10 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/status.h"
+#include "base/thread.h"
 #include "program/program.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 /* A stall's consumer follows it closely, so only the newest gates can still be waiting for one. */
 enum { EXTENDED_GATES = 16 };
@@ -50,17 +49,7 @@ static void *open_gates(void *unused __attribute__((unused))) {
 
 static void start(void) {
     gates.door = (Door){.beacon = &gates.beacon, .forgiving = true};
-    /* libFuzzer's alarm must reach the thread that runs the input. */
-    sigset_t alarm;
-    sigset_t before;
-    sigemptyset(&alarm);
-    sigaddset(&alarm, SIGALRM);
-    pthread_sigmask(SIG_BLOCK, &alarm, &before);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, open_gates, NULL) != 0)
-        fatal("cannot start the thread that ends stalls");
-    pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    thread_start(open_gates, NULL);
     gates.started = true;
 }
 

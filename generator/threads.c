@@ -4,6 +4,9 @@
  * so it comes a few times in a program, and in some never. */
 enum { MOVE_ONE_IN = 8, SETTLED_ONE_IN = 3 };
 
+/* Few applications turn off the flush that a context gets when it leaves a thread. */
+enum { UNFLUSHED_ONE_IN = 8 };
+
 void threads_spread(Program *program, Random *random) {
     uint32_t count = random_between(random, 2, MAX_THREADS);
     bool moves = !random_one_in(random, SETTLED_ONE_IN);
@@ -19,9 +22,11 @@ void threads_spread(Program *program, Random *random) {
             threads[step->timeline] = (uint8_t)random_below(random, count);
         step->thread = threads[step->timeline];
     }
+    program->unflushed_moves = random_one_in(random, UNFLUSHED_ONE_IN);
 }
 
 void threads_gather(Program *program) {
+    program->unflushed_moves = false;
     for (size_t i = 0; i < program->step_count; i++)
         program->steps[i].thread = 0;
 }

@@ -12,7 +12,7 @@ static const char magic[] = "fencepost";
 
 typedef struct {
     Words words;
-    bool has_check, has_profile;
+    bool has_check, has_profile, has_moves;
     bool ended;
 } Parser;
 
@@ -44,6 +44,20 @@ static bool read_profile(Parser *parser) {
                       PROFILE_COUNT, &profile))
         return false;
     words->program->profile = (Profile)profile;
+    return true;
+}
+
+static bool read_moves(Parser *parser) {
+    static const char *const ways[] = {"flushed", "unflushed"};
+    Words *words = &parser->words;
+    size_t way = 0;
+    if (parser->has_moves)
+        return WORDS_REFUSE(words, "'moves' is given twice");
+    parser->has_moves = true;
+    if (!words_choice(words, words_take(words, "flushed or unflushed"), "way to move", ways,
+                      COUNT_OF(ways), &way))
+        return false;
+    words->program->unflushed_moves = way;
     return true;
 }
 
@@ -122,7 +136,7 @@ static bool read_statement(Parser *parser) {
         {"check", read_check},   {"salt", read_salt},   {"timeline", read_timeline},
         {"buffer", read_buffer}, {"image", read_image}, {"repeat", read_repeat},
         {"done", read_done},     {"end", read_end},     {"profile", read_profile},
-        {"stream", read_stream}, {"frame", read_frame},
+        {"stream", read_stream}, {"frame", read_frame}, {"moves", read_moves},
     };
     Words *words = &parser->words;
     const char *first = words_take(words, "a timeline or a declaration");
@@ -137,7 +151,7 @@ static bool read_statement(Parser *parser) {
     return WORDS_REFUSE(
         words,
         "'%.40s' is neither a timeline (host, glN, clN, cuN) nor one of check, "
-        "profile, salt, timeline, buffer, image, stream, frame, repeat, done and end",
+        "profile, moves, salt, timeline, buffer, image, stream, frame, repeat, done and end",
         first);
 }
 

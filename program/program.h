@@ -129,7 +129,8 @@ extern const char *const witness_names[WITNESS_COUNT];
 typedef struct {
     CheckMode check;
     WitnessDensity witnesses;
-    Profile profile; /* of all its GL contexts */
+    Profile profile;      /* of all its GL contexts */
+    bool unflushed_moves; /* a GL context that leaves a thread is not flushed */
     bool has_salt;
     uint64_t salt;
     char *notes[MAX_NOTES]; /* a finding's "driver ..." and "symptom ..." lines */

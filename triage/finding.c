@@ -22,7 +22,10 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
     *finding = (Finding){
         .kind = kind, .step = step_number(plan, operation), .serial = serial, .rules = plan->rules};
     text_format(&facts, " serial=%s", serial ? "yes" : "no");
-    text_format(&facts, " threads=%s", !serial && plan_is_threaded(plan) ? "yes" : "no");
+    bool threaded = !serial && plan_is_threaded(plan);
+    text_format(&facts, " threads=%s", threaded ? "yes" : "no");
+    if (threaded)
+        text_format(&facts, " moves=%s", program->unflushed_moves ? "unflushed" : "flushed");
     if (operation != NO_STEP) {
         facts_of_operation(plan, operation, &facts);
         for (uint32_t i = 0; i < program->object_count; i++)

@@ -63,10 +63,15 @@ void gl_enter(Lane *lane, uint8_t timeline) {
         make_current(lane->device, lane->gl->contexts[timeline]);
 }
 
+/* Our contexts do not flush on release, so this does what the default behaviour would. */
 void gl_leave(Lane *lane, uint32_t timelines) {
-    for (size_t i = 0; i < lane->program->timeline_count && gl_current; i++)
-        if (timelines >> i & 1U && lane->gl->contexts[i] == gl_current)
-            release_current(lane->door);
+    for (size_t i = 0; i < lane->program->timeline_count; i++) {
+        if (!(timelines >> i & 1U) || !gl_current || lane->gl->contexts[i] != gl_current)
+            continue;
+        if (!lane->program->unflushed_moves)
+            door_glFlush(lane->door);
+        release_current(lane->door);
+    }
 }
 
 EGLDisplay gl_display(const Device *device __attribute__((unused))) {

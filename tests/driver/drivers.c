@@ -1,6 +1,7 @@
 #include "tests/driver/drivers.h"
 
 #include "generator/generate.h"
+#include "triage/known.h"
 #include "triage/survey.h"
 
 #include <stdio.h>
@@ -8,6 +9,38 @@
 static Survey *survey;
 static Beacon beacon;
 static Rig rig;
+
+static bool refused[ACTION_COUNT];
+
+bool is_known_to_fail(Action action) {
+    return refused[action];
+}
+
+/* A call that this driver is known to refuse would end every program that has it. */
+static void try_known_errors(void) {
+    KnownList list = {0};
+    EXPECT(known_load("corpus/known", &list), "run this from the top of the tree");
+    for (size_t i = 0; i < list.count; i++) {
+        KnownBug *bug = &list.bugs[i];
+        Finding finding;
+        if (strncmp(bug->signatures.items[0], "error:", strlen("error:")) != 0 ||
+            !capabilities_suffice(&rig.device.description.capabilities, &bug->program, NULL, NULL))
+            continue;
+        Trial *trial = trial_new(&bug->program);
+        if (rig_isolate(&rig, trial, 0, &finding) == OUTCOME_ERROR && finding.step &&
+            known_match(&list, &finding, &rig.device.description))
+            refused[trial->program.steps[finding.step - 1].action] = true;
+        trial_free(trial);
+    }
+    known_free(&list);
+}
+
+static bool has_refused_step(const Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        if (refused[program->steps[i].action])
+            return true;
+    return false;
+}
 
 static void open_all(void) {
     Problem problem;
@@ -17,6 +50,7 @@ static void open_all(void) {
     EXPECT(rig_open(&rig, &beacon, &survey->selection, capabilities_apis(found, ALL_BRIDGES),
                     found->bridges, &problem),
            "%s", problem.message);
+    try_known_errors();
 }
 
 Rig *rig_with(BridgeSet needed) {
@@ -61,6 +95,10 @@ Rig *rig_for(const Case *wanted, Capabilities *within) {
 Trial *generated_trial(const Capabilities *within, uint64_t seed) {
     Program program;
     generate_from_seed(seed, within, &program);
+    for (uint64_t again = 1; has_refused_step(&program); again++) {
+        program_free(&program);
+        generate_from_seed(random_mix(seed, again), within, &program);
+    }
     program.salt = seed;
     return trial_new(&program);
 }

@@ -22,5 +22,7 @@ enum { CASE_COUNT = (size_t)BRIDGE_COUNT * PROFILE_COUNT };
 void add_cases(struct CMUnitTest tests[CASE_COUNT], const char *name, CMUnitTestFunction test);
 /* As rig_with. `within` gets the capabilities that have only this bridge and profile. */
 Rig *rig_for(const Case *wanted, Capabilities *within);
-/* A generated program, with its seed as its salt. */
+/* Whether a known bug makes this driver refuse the action. */
+bool is_known_to_fail(Action action);
+/* A generated program that has no such action, with its seed as its salt. */
 Trial *generated_trial(const Capabilities *within, uint64_t seed);

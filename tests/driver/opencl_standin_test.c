@@ -38,8 +38,8 @@ static cl_mem objects[WAYS];
     } while (0)
 
 static GlContext *enter(size_t group, size_t rank) {
-    return gl_enter_flavour(&rig.device, rig.device.gl->current->display->platform, PROFILE_CORE,
-                            SET_FOCUS, group, rank);
+    return gl_enter_flavour(&rig.device, gl_current->display->platform, PROFILE_CORE, SET_FOCUS,
+                            group, rank);
 }
 
 static int open_standin(void **state __attribute__((unused))) {

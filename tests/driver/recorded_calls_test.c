@@ -219,7 +219,8 @@ static bool is_due(Action action, const Case *tested, const Capabilities *within
 static Action first_unseen(const bool issued[ACTION_COUNT], const Case *tested,
                            const Capabilities *within) {
     Action action = HOST_FILL;
-    while (action < ACTION_COUNT && (issued[action] || !is_due(action, tested, within)))
+    while (action < ACTION_COUNT &&
+           (issued[action] || is_known_to_fail(action) || !is_due(action, tested, within)))
         action++;
     return action;
 }

@@ -45,11 +45,11 @@ struct Fault {
     Effect *effect;
     /* A program in which it fires and, if this driver lets it, shows. It has no header or `end`. */
     const char *directed;
-    uint8_t argument;    /* that the effect works on, where it can take any */
-    bool shared;         /* only where the step's target has the fault's bridge */
+    const char *instead; /* another, for a device that cannot run that; or NULL */
     Condition *when;     /* or NULL */
     uint32_t one_in;     /* 0 for every time */
-    const char *instead; /* the directed program for a device that cannot run the first, or NULL */
+    uint8_t argument;    /* that the effect works on, where it can take any */
+    bool shared;         /* only where the step's target has the fault's bridge */
 };
 
 extern const Fault faults[];

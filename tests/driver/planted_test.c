@@ -11,9 +11,6 @@
 #endif
 #include "program/frames.h"
 
-#define EACH_FAULT(fault)                                                                          \
-    for (const Fault *fault = faults; (fault) < faults + fault_count; (fault)++)
-
 static Strikes strikes;
 
 /* A program in lane 0, under a fault. */
@@ -63,7 +60,7 @@ static Call pretend(const char *name, Word (*invoke)(const Word *)) {
 static void table_is_broad(void **state __attribute__((unused))) {
     BridgeSet covered = 0;
     size_t ordering = 0;
-    EACH_FAULT(fault) {
+    for (const Fault *fault = faults; fault < faults + fault_count; fault++) {
         EXPECT(fault_named(fault->name) == fault, "%s is listed twice", fault->name);
         covered |= 1U << fault->bridge;
         ordering += fault->harm == HARM_ORDER;
@@ -76,8 +73,10 @@ static void expect_call(const Fault *fault, const char *name) {
     char *symbol = string_format("call_%s", name);
     const Call *call = dlsym(RTLD_DEFAULT, symbol);
     free(symbol);
-    if (!HAVE_CUDA && strncmp(name, "cu", 2) == 0)
+#if !HAVE_CUDA
+    if (strncmp(name, "cu", 2) == 0)
         return;
+#endif
     EXPECT(call, "%s: no call table has %s", fault->name, name);
     const char *type = call->argument_types;
     for (size_t i = 0; i < fault->argument && type; i++)
@@ -94,7 +93,7 @@ static void expect_call(const Fault *fault, const char *name) {
 static void every_call_is_in_a_table(void **state __attribute__((unused))) {
     /* This links every table in. */
     assert_non_null(bridge_backends[BRIDGE_OPAQUE_FD]);
-    EACH_FAULT(fault) {
+    for (const Fault *fault = faults; fault < faults + fault_count; fault++) {
         for (size_t i = 0; i < FAULT_CALLS && fault->calls[i]; i++)
             expect_call(fault, fault->calls[i]);
         for (size_t i = 0; !*fault->calls && i < FAULT_ACTIONS && fault->actions[i]; i++)
@@ -108,7 +107,7 @@ static bool note_chance(Strike *strike __attribute__((unused))) {
 
 static void directed_programs_are_legal_and_reach_their_faults(void **state
                                                                __attribute__((unused))) {
-    EACH_FAULT(fault) {
+    for (const Fault *fault = faults; fault < faults + fault_count; fault++) {
         Capabilities all = capabilities_restrict(capabilities_unlimited(), 1U << fault->bridge);
         Program program;
         Problem problem;

@@ -49,6 +49,7 @@ static Places find_places(const Program *program, const Capabilities *capabiliti
     Places all = {.places = memory_zeroed(program->step_count, sizeof(Place))};
     Place *by_step = memory_zeroed(program->step_count, sizeof(Place));
     size_t capacity = 0;
+    all.executed = memory_reserve(NULL, &capacity, 1, sizeof(const Step *));
     Cursor cursor = {.program = program};
     for (const Step *step; (step = cursor_next(&cursor));) {
         if (!by_step[cursor.index].rounds++)

@@ -21,6 +21,7 @@ static bool stall_before(const Program *program, uint32_t number, Program *stall
     const Step *step = &program->steps[number - 1];
     Step stall = {.action = action_find(actions[step->action].api, VERB_STALL),
                   .timeline = step->timeline,
+                  .thread = step->thread,
                   .amount = STALL_MICROSECONDS};
     size_t index = number - 1;
     index -= index && action_has(step[-1].action, TRAIT_WITH_NEXT);

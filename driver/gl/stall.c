@@ -134,9 +134,11 @@ void gl_stall_by_wait(Lane *lane, const Operation *operation) {
     door_glFlush(door);
     gl_enter(lane, timeline);
     door_glWaitSync(door, fence, 0, GL_TIMEOUT_IGNORED);
-    /* Also after a failure, or the fence would leak. */
+    /* Also after a failure, or the fence would leak, and this thread would keep the helper. */
     bool forgiving = door->forgiving;
     door->forgiving = true;
+    if (gl_current == lane->gl->helpers[timeline])
+        gl_enter(lane, timeline);
     if (fence)
         door_glDeleteSync(door, fence);
     door->forgiving = forgiving;

@@ -37,6 +37,24 @@ static void the_one_stall_that_works_is_kept(void **state) {
     }
 }
 
+static bool fails_at_once(void *unused __attribute__((unused)),
+                          const Program *program __attribute__((unused)),
+                          Finding *finding __attribute__((unused))) {
+    return true;
+}
+
+static void gl_is_stalled_by_a_draw_on_the_same_thread(void **state) {
+    (void)state;
+    Program program =
+        legal_program("buffer a 8 bridge=gl-gl\ngl0 fill a\ngl0 finish\ngl1 check a\n");
+    Finding finding = {.race = true, .step = 3, .other_step = 1, .wait_step = 2};
+    program.steps[0].thread = 1;
+    assert_true(provoke(&program, &finding, fails_at_once, NULL));
+    assert_int_equal(program.steps[0].action, GL_STALL_DRAW);
+    assert_int_equal(program.steps[0].thread, 1);
+    program_free(&program);
+}
+
 static void nothing_changes_if_none_works(void **state) {
     (void)state;
     Program program = legal_program(race);
@@ -50,6 +68,7 @@ static void nothing_changes_if_none_works(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_one_stall_that_works_is_kept),
+        cmocka_unit_test(gl_is_stalled_by_a_draw_on_the_same_thread),
         cmocka_unit_test(nothing_changes_if_none_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,8 +6,9 @@
 #include "kernels/launch_arguments.h"
 #include "oracle/plan.h"
 
-/* The focus lane has contexts and queues of its own; all the other lanes share a second set. */
-typedef enum { SET_FOCUS, SET_SHARED, SET_COUNT } QueueSet;
+/* The focus lane has contexts and queues of its own; all the other lanes share a second set. GL
+ * has a third for a focus with threads, whose contexts flush when they are released. */
+typedef enum { SET_FOCUS, SET_SHARED, SET_FLUSHING, SET_COUNT } QueueSet;
 
 /* One program's run. The executor keeps its lanes from batch to batch, and a back end may keep
  * allocations in its part. With threads, each has a copy of this with its own door and device. They

@@ -111,6 +111,23 @@ static bool open_bridge(Device *device, Bridge bridge, Problem *problem) {
     return opened && (opened == tried || selection->tentative);
 }
 
+/* CUDA binds to the window system of the first GL object that a process registers, and refuses the
+ * other's. So cuda-gl stays on EGL, unless every bridge in use can join cl-gl on GLX. */
+static void settle_cuda_gl(Capabilities *capabilities) {
+    BridgeSet on_egl = 0;
+    BridgeSet on_glx = 0;
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            *(platform == PLATFORM_GLX ? &on_glx : &on_egl) |= capabilities->flavours[platform][profile].bridges;
+    if (!(on_egl & on_glx & ONLY(CUDA_GL)))
+        return;
+    bool joins = on_glx == capabilities->bridges && on_glx & ~on_egl & ONLY(CL_GL);
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            if ((platform == PLATFORM_GLX) != joins)
+                capabilities->flavours[platform][profile].bridges &= ~ONLY(CUDA_GL);
+}
+
 bool device_open(Device *device, Door *door, const Selection *selection, unsigned wanted,
                  BridgeSet shared, Problem *problem) {
     *device = (Device){door, *selection};
@@ -122,7 +139,7 @@ bool device_open(Device *device, Door *door, const Selection *selection, unsigne
         if (wanted >> api & 1U && !open_api(device, api, problem))
             return false;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(shared, bridge) && !open_bridge(device, bridge, problem))
-            return false;
-    return true;
+        if (bridge_set_has(shared, bridge) && !open_bridge(device, bridge, problem)) return false;
+ settle_cuda_gl(capabilities);
+ return true;
 }

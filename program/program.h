@@ -130,7 +130,7 @@ typedef struct {
     CheckMode check;
     WitnessDensity witnesses;
     Profile profile;      /* of all its GL contexts */
-    bool unflushed_moves; /* a GL context that leaves a thread is not flushed */
+    bool unflushed_moves; /* its threads' GL contexts have the release behaviour NONE */
     bool has_salt;
     uint64_t salt;
     char *notes[MAX_NOTES]; /* a finding's "driver ..." and "symptom ..." lines */

@@ -152,8 +152,8 @@ static void wait_for_semaphore(Lane *lane, const Operation *operation, Word sema
 
 /* The lane has no contexts any more, but they last as long as the process. */
 static bool enter_again(Lane *lane, uint8_t timeline) {
-    return gl_enter_flavour(lane->device, lane->platform, lane->program->profile, lane->set, lane->program->timelines[timeline].context,
-                            lane_rank(lane, timeline));
+    return gl_enter_flavour(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
+                            lane->program->timelines[timeline].context, lane_rank(lane, timeline));
 }
 
 static void drop_memory(Lane *lane, uint8_t timeline, uint32_t object __attribute__((unused)),

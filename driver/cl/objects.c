@@ -6,6 +6,7 @@
 #include <string.h>
 
 static void begin(Lane *lane) {
+    lane->device->cl->lanes++;
     lane->cl = memory_zeroed(1, sizeof *lane->cl);
     lane->cl->objects = memory_zeroed(lane->program->object_count, sizeof(cl_mem));
     lane->cl->events = memory_zeroed(lane->program->sync_count, sizeof(cl_event));
@@ -122,6 +123,8 @@ static void end(Lane *lane) {
     free(cl->event_contexts);
     free(cl);
     lane->cl = NULL;
+    if (!--lane->device->cl->lanes)
+        cl_trim_partners(lane->device);
 }
 
 const Backend cl_backend = {

@@ -4,44 +4,6 @@
 
 enum { PROBE_SIDE = 4 };
 
-typedef struct ClPartner {
-    const GlContext *gl;
-    ClContext contexts[MAX_CONTEXTS];
-    struct ClPartner *next;
-} ClPartner;
-
-static ClPartner *partner_of(ClDevice *cl, const GlContext *gl) {
-    ClPartner **link = &cl->partners;
-    while (*link && (*link)->gl != gl)
-        link = &(*link)->next;
-    if (!*link) {
-        *link = memory_zeroed(1, sizeof **link);
-        (*link)->gl = gl;
-    }
-    return *link;
-}
-
-ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index) {
-    ClDevice *cl = device->cl;
-    ClContext *context = &partner_of(cl, gl)->contexts[index];
-    if (context->handle || device->door->failed)
-        return context;
-    GlNative native = gl_native(device, gl);
-    cl_context_properties properties[] = {
-        CL_GL_CONTEXT_KHR,
-        (cl_context_properties)native.context,
-        native.platform == PLATFORM_GLX ? CL_GLX_DISPLAY_KHR : CL_EGL_DISPLAY_KHR,
-        (cl_context_properties)native.display,
-        CL_CONTEXT_PLATFORM,
-        (cl_context_properties)cl->platform,
-        0,
-    };
-    cl_int status = 0;
-    context->handle =
-        door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
-    return context;
-}
-
 ClContext *cl_context_of(Lane *lane, uint8_t timeline) {
     const Program *program = lane->program;
     uint8_t partner = program_gl_partner(program, timeline);

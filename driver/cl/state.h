@@ -13,7 +13,8 @@ typedef struct {
     size_t group_side; /* a work-group has this many items squared */
 } ClKernel;
 
-/* Contexts, with their kernels and queues, last as long as the process. */
+/* Contexts, with their kernels and queues, last as long as the process, unless they were made from
+ * GL. */
 typedef struct {
     cl_context handle;
     cl_program programs[KERNELS_COUNT];
@@ -30,6 +31,7 @@ typedef struct ClDevice {
     int major_version;
     ClContext contexts[MAX_CONTEXTS];
     struct ClPartner *partners;                     /* the contexts that were made from GL's */
+    size_t lanes;                                   /* that have begun and not ended */
     bool refuses_gl[PLATFORM_COUNT][PROFILE_COUNT]; /* so that cl-egl uses plain contexts */
 } ClDevice;
 
@@ -73,6 +75,9 @@ static inline cl_mem_flags cl_access_flags(Access access) {
            : access == ACCESS_WRITE_ONLY ? CL_MEM_WRITE_ONLY
                                          : CL_MEM_READ_WRITE;
 }
+
+/* partners.c. Releases those that have gone unused for longest. No lane is using any. */
+void cl_trim_partners(Device *device);
 
 /* devices.c */
 void cl_list(Door *door, Listing *listing);

@@ -44,10 +44,10 @@ GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, 
         for (size_t i = 0; i < MAX_TIMELINES && !share; i++)
             share = members[i] ? members[i]->handle : NULL;
         /* Leaving a context flushes it by default, which is a flush that no program asked for. */
-        GlContext context = {
-            window_system(platform)->create_context(device->door, display, profile, share,
-                                                    display->can_release_unflushed),
-            display, profile};
+        GlContext context = {window_system(platform)->create_context(
+                                 device->door, display, profile, share,
+                                 display->can_release_unflushed && set != SET_FLUSHING),
+                             display, profile, members};
         if (!context.handle)
             return NULL;
         members[rank] = memory_copy(&context, sizeof context);
@@ -63,15 +63,16 @@ void gl_enter(Lane *lane, uint8_t timeline) {
         make_current(lane->device, lane->gl->contexts[timeline]);
 }
 
-/* Our contexts do not flush on release, so this does what the default behaviour would. */
+QueueSet gl_set_of(const Lane *lane) {
+    bool flushes =
+        lane->set == SET_FOCUS && plan_is_threaded(lane->plan) && !lane->program->unflushed_moves;
+    return flushes ? SET_FLUSHING : lane->set;
+}
+
 void gl_leave(Lane *lane, uint32_t timelines) {
-    for (size_t i = 0; i < lane->program->timeline_count; i++) {
-        if (!(timelines >> i & 1U) || !gl_current || lane->gl->contexts[i] != gl_current)
-            continue;
-        if (!lane->program->unflushed_moves)
-            door_glFlush(lane->door);
-        release_current(lane->door);
-    }
+    for (size_t i = 0; i < lane->program->timeline_count && gl_current; i++)
+        if (timelines >> i & 1U && lane->gl->contexts[i] == gl_current)
+            release_current(lane->door);
 }
 
 EGLDisplay gl_display(const Device *device __attribute__((unused))) {

@@ -107,9 +107,9 @@ void gl_prepare_stalls(Lane *lane, uint8_t timeline) {
         equip(lane->device, gl->contexts[timeline]);
     if (!lane_stalls_by(lane, timeline, GL_STALL_WAIT))
         return;
-    gl->helpers[timeline] = gl_enter_flavour(lane->device, lane->platform, lane->program->profile,
-                                             lane->set, lane->program->timelines[timeline].context,
-                                             MAX_TIMELINES + lane_rank(lane, timeline));
+    gl->helpers[timeline] = gl_enter_flavour(
+        lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
+        lane->program->timelines[timeline].context, MAX_TIMELINES + lane_rank(lane, timeline));
     equip(lane->device, gl->helpers[timeline]);
     gl_enter(lane, timeline);
 }
@@ -126,7 +126,7 @@ void gl_stall_by_draw(Lane *lane, const Operation *operation) {
 void gl_stall_by_wait(Lane *lane, const Operation *operation) {
     Door *door = lane->door;
     uint8_t timeline = operation->step.timeline;
-    gl_enter_flavour(lane->device, lane->platform, lane->program->profile, lane->set,
+    gl_enter_flavour(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
                      lane->program->timelines[timeline].context,
                      MAX_TIMELINES + lane_rank(lane, timeline));
     draw_for(lane, lane->gl->helpers[timeline], &operation->step);

@@ -13,7 +13,7 @@ typedef struct {
     EGLDisplay egl;
     struct gbm_device *gbm;
     void *x, *config; /* GLX's */
-    
+
 } GlDisplay;
 
 /* Contexts last as long as the process. Each has its own shaders, since uniforms are shared with
@@ -22,6 +22,7 @@ typedef struct {
     void *handle; /* EGL's or GLX's */
     const GlDisplay *display;
     Profile profile;
+    const void *group; /* the same for all of one share group */
     GLuint buffer_shader, image_shaders[FORMAT_COUNT], draw_shaders[CHANNEL_TYPE_COUNT];
     GLuint read_shaders[CHANNEL_TYPE_COUNT];
     GLuint frame_shader; /* egl-stream's */
@@ -93,6 +94,7 @@ struct gbm_device *gl_gbm_device(const Device *device);
 GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
                             size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
+QueueSet gl_set_of(const Lane *lane);
 void gl_leave(Lane *lane, uint32_t timelines);
 
 /* egl.c */

@@ -1,0 +1,81 @@
+/* The OpenCL contexts that are made from GL's share groups. */
+#include "base/memory.h"
+#include "driver/cl/sharing.h"
+
+#include <stdlib.h>
+
+/* On a GPU each takes hundreds of megabytes and a tenth of a second to make. Most programs need one
+ * of half a dozen. */
+enum { MAX_KEPT = 8 };
+
+/* The list starts with the one that was used last. */
+typedef struct ClPartner {
+    const void *group;
+    size_t index;
+    ClContext context;
+    struct ClPartner *next;
+} ClPartner;
+
+static ClContext *find_partner(ClDevice *cl, const void *group, size_t index) {
+    ClPartner **link = &cl->partners;
+    while (*link && ((*link)->group != group || (*link)->index != index))
+        link = &(*link)->next;
+    ClPartner *partner = *link ? *link : memory_copy(&(ClPartner){group, index}, sizeof *partner);
+    *link = partner->next;
+    partner->next = cl->partners;
+    cl->partners = partner;
+    return &partner->context;
+}
+
+ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index) {
+    ClDevice *cl = device->cl;
+    ClContext *context = find_partner(cl, gl->group, index);
+    if (context->handle || device->door->failed)
+        return context;
+    GlNative native = gl_native(device, gl);
+    cl_context_properties properties[] = {
+        CL_GL_CONTEXT_KHR,
+        (cl_context_properties)native.context,
+        native.platform == PLATFORM_GLX ? CL_GLX_DISPLAY_KHR : CL_EGL_DISPLAY_KHR,
+        (cl_context_properties)native.display,
+        CL_CONTEXT_PLATFORM,
+        (cl_context_properties)cl->platform,
+        0,
+    };
+    cl_int status = 0;
+    context->handle =
+        door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
+    return context;
+}
+
+static void release_queues(Door *door, const cl_command_queue *queues, size_t size) {
+    for (size_t i = 0; i < size / sizeof(cl_command_queue); i++)
+        if (queues[i])
+            door_clReleaseCommandQueue(door, queues[i]);
+}
+
+static void release_context(Door *door, const ClContext *context) {
+    const ClKernel *kernels = (const ClKernel *)context->kernels;
+    release_queues(door, (const cl_command_queue *)context->queues, sizeof context->queues);
+    release_queues(door, context->helpers, sizeof context->helpers);
+    for (size_t i = 0; i < sizeof context->kernels / sizeof(ClKernel); i++)
+        if (kernels[i].handle)
+            door_clReleaseKernel(door, kernels[i].handle);
+    for (size_t i = 0; i < KERNELS_COUNT; i++)
+        if (context->programs[i])
+            door_clReleaseProgram(door, context->programs[i]);
+    if (context->handle)
+        door_clReleaseContext(door, context->handle);
+}
+
+void cl_trim_partners(Device *device) {
+    ClPartner **link = &device->cl->partners;
+    for (size_t kept = 0; *link && kept < MAX_KEPT; kept++)
+        link = &(*link)->next;
+    while (*link) {
+        ClPartner *partner = *link;
+        *link = partner->next;
+        release_context(device->door, &partner->context);
+        free(partner);
+    }
+}

@@ -151,6 +151,7 @@ static void end(Lane *lane) {
         if (!gl->contexts[timeline])
             continue;
         gl_enter(lane, (uint8_t)timeline);
+        gl_end_stalls(lane, (uint8_t)timeline);
         unbind_all(lane->door);
         if (gl->logs[timeline])
             door_glDeleteBuffers(lane->door, 1, &gl->logs[timeline]);

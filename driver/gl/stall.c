@@ -67,14 +67,14 @@ static void equip(Device *device, GlContext *context) {
     Door *door = device->door;
     if (door->failed)
         return;
-    if (!context->slow_shader)
+    if (!context->slow_target) {
+        context->slow_target = gl_new_texture(door);
+        door_glTexStorage2D(door, GL_TEXTURE_2D, 1, GL_RGBA8, SIDE, SIDE);
+    }
+    if (!context->slow_shader) {
         context->slow_shader =
             gl_build_draw_program(device, format_named("rgba8"), "", source_slow_frag);
-    if (!context->slow_target) {
-        GLuint target = gl_new_texture(door);
-        door_glTexStorage2D(door, GL_TEXTURE_2D, 1, GL_RGBA8, SIDE, SIDE);
         /* Drivers finish compiling at the first draw. */
-        context->slow_target = door->failed ? 0 : target;
         time_draw(door, context, 1);
     }
     if (device->gl->slow_rounds_per_second == 0)
@@ -99,6 +99,12 @@ static double share_within_limit(const Plan *plan) {
     return total > MAX_PROGRAM_SECONDS ? MAX_PROGRAM_SECONDS / total : 1;
 }
 
+static GlContext *enter_helper(Lane *lane, uint8_t timeline) {
+    return gl_enter_flavour(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
+                            lane->program->timelines[timeline].context,
+                            MAX_TIMELINES + lane_rank(lane, timeline));
+}
+
 void gl_prepare_stalls(Lane *lane, uint8_t timeline) {
     GlLane *gl = lane->gl;
     if (lane->plan->has_stalls && gl->slow_share == 0)
@@ -107,10 +113,25 @@ void gl_prepare_stalls(Lane *lane, uint8_t timeline) {
         equip(lane->device, gl->contexts[timeline]);
     if (!lane_stalls_by(lane, timeline, GL_STALL_WAIT))
         return;
-    gl->helpers[timeline] = gl_enter_flavour(
-        lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
-        lane->program->timelines[timeline].context, MAX_TIMELINES + lane_rank(lane, timeline));
+    gl->helpers[timeline] = enter_helper(lane, timeline);
     equip(lane->device, gl->helpers[timeline]);
+    gl_enter(lane, timeline);
+}
+
+/* Deleting it also detaches it, in the current context. */
+static void delete_target(Door *door, GlContext *context) {
+    if (context->slow_target)
+        door_glDeleteTextures(door, 1, &context->slow_target);
+    context->slow_target = 0;
+}
+
+void gl_end_stalls(Lane *lane, uint8_t timeline) {
+    delete_target(lane->door, lane->gl->contexts[timeline]);
+    if (!lane->gl->helpers[timeline])
+        return;
+    enter_helper(lane, timeline);
+    delete_target(lane->door, lane->gl->helpers[timeline]);
+    door_glFinish(lane->door);
     gl_enter(lane, timeline);
 }
 
@@ -126,9 +147,7 @@ void gl_stall_by_draw(Lane *lane, const Operation *operation) {
 void gl_stall_by_wait(Lane *lane, const Operation *operation) {
     Door *door = lane->door;
     uint8_t timeline = operation->step.timeline;
-    gl_enter_flavour(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
-                     lane->program->timelines[timeline].context,
-                     MAX_TIMELINES + lane_rank(lane, timeline));
+    enter_helper(lane, timeline);
     draw_for(lane, lane->gl->helpers[timeline], &operation->step);
     GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     door_glFlush(door);

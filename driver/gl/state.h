@@ -26,7 +26,8 @@ typedef struct {
     GLuint buffer_shader, image_shaders[FORMAT_COUNT], draw_shaders[CHANNEL_TYPE_COUNT];
     GLuint read_shaders[CHANNEL_TYPE_COUNT];
     GLuint frame_shader; /* egl-stream's */
-    GLuint slow_shader, slow_target;
+    GLuint slow_shader;
+    GLuint slow_target; /* lasts for one program */
 } GlContext;
 
 typedef struct GlDevice {
@@ -150,8 +151,10 @@ Performer gl_fill_mapped, gl_copy_mapped, gl_check_mapped;
 void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *log);
 
 /* stall.c */
-/* Makes what the timeline's stalls need. Its context is current, before and after. */
+/* These make and destroy what the timeline's stalls need. Its context is current, before and after.
+ */
 void gl_prepare_stalls(Lane *lane, uint8_t timeline);
+void gl_end_stalls(Lane *lane, uint8_t timeline);
 Performer gl_stall_by_draw, gl_stall_by_wait;
 
 /* steps.c */

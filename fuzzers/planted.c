@@ -123,14 +123,19 @@ static bool is_over(const Exchange *exchange) {
            (exchange->request.runs && exchange->tally.programs >= exchange->request.runs);
 }
 
-/* One round shows whether the fault has any chance, since every round makes the same calls. */
+/* Every round makes the same calls, so one shows whether the fault can fire. */
+static bool can_fire(void) {
+    return planter.fault &&
+           (planter.fault->one_in ? planter.strikes->chances : planter.strikes->fired);
+}
+
 static void run_scenarios(Exchange *exchange, const Rig *rig, void (*run)(Trial **, size_t)) {
     glob_t found = find_scenarios();
     uint64_t salt = exchange->request.seed;
     do {
         for (size_t i = 0; i < found.gl_pathc && !is_over(exchange); i++)
             run_scenario(found.gl_pathv[i], rig, salt++, run);
-    } while (!is_over(exchange) && exchange->planted.strikes.chances);
+    } while (!is_over(exchange) && can_fire());
     globfree(&found);
     exchange->planted.exhausted = true;
     /* Or the campaign would start another worker. */

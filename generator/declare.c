@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "program/frames.h"
+#include "program/queues.h"
 #include "program/validate.h"
 
 #include <stdio.h>
@@ -232,6 +233,8 @@ static bool declare_stream(const Draft *draft) {
     Program *program = draft->program;
     Random *random = draft->random;
     uint32_t producers = timelines_of(program, API_CUDA);
+    for (size_t i = 0; i < program->timeline_count; i++)
+        producers &= ~((uint32_t)queue_is_default(program, i) << i);
     uint32_t in_gl = program->profile == PROFILE_ES && draft_has(draft, ABILITY_GL_CONSUMER)
                          ? timelines_of(program, API_GL)
                          : 0;

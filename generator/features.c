@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "program/queues.h"
 
 #include <stdlib.h>
 
@@ -19,6 +20,9 @@ typedef enum {
     FAMILY_HANDOFF_FORMAT,
     FAMILY_OUTCOME,
     FAMILY_WAY_THREADS,
+    FAMILY_WAY_QUEUES,
+    FAMILY_DEPTH,
+    FAMILY_RALLY,
 } Family;
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
@@ -29,6 +33,8 @@ typedef struct {
     uint64_t waits;               /* a hash of the ways of ordering used since then */
     Action writer, writer_before; /* the last write, and the one whose data that carried on */
     uint32_t readers;             /* the timelines that have had those contents */
+    uint32_t depth;               /* accesses in a row by its last timeline */
+    uint32_t handoffs;
 } History;
 
 /* With `hits` it makes a forecast, and has no plan and no counters. */
@@ -108,8 +114,11 @@ static void note_way(Collector *collector, uint32_t object, Action way) {
 
 static void note_edge(Collector *collector, const Operation *operation, uint32_t object) {
     uint32_t wait = operation_edge(operation, object);
-    if (wait != NO_STEP)
-        note_way(collector, object, collector->plan->operations[wait].step.action);
+    if (wait == NO_STEP)
+        return;
+    /* An access stands for the order between the legacy and a blocking stream: all are one way. */
+    Action way = collector->plan->operations[wait].step.action;
+    note_way(collector, object, action_is_access(way) ? CUDA_LAUNCH_BUFFER : way);
 }
 
 static void note_transfer(Collector *collector, const Operation *operation) {
@@ -121,6 +130,29 @@ static void note_transfer(Collector *collector, const Operation *operation) {
             note_way(collector, i, step->action);
         note_edge(collector, operation, i);
     }
+}
+
+/* 0 below `least`, and one more for each fourfold from there, up to 3. */
+static unsigned count_class(uint32_t count, uint32_t least) {
+    return (count >= least) + (count >= 4 * least) + (count >= 16 * least);
+}
+
+/* Each has few values, or the corpus would fill with slow programs. */
+static void credit_queues(Collector *collector, const Step *step, uint32_t index, unsigned hazard) {
+    const Program *program = collector->program;
+    const History *history = &collector->objects[index];
+    const Timeline *from = &program->timelines[history->last_timeline];
+    QueueKind to = program->timelines[step->timeline].kind;
+    uint64_t kinds = from->kind << 4 | to << 1 | (history->last_timeline == step->timeline);
+    BridgeSet shared = program->objects[index].bridges;
+    if (from->kind || to)
+        credit(collector, FAMILY_WAY_QUEUES, (uint64_t)shared << 8 | kinds, history->waits & 0xff,
+               hazard);
+    if (history->last_timeline == step->timeline)
+        return;
+    credit(collector, FAMILY_DEPTH, shared, from->api << 3 | from->kind,
+           count_class(history->depth, 16));
+    credit(collector, FAMILY_RALLY, shared, from->api, count_class(history->handoffs, 4));
 }
 
 static void credit_handoff(Collector *collector, const Step *step, uint32_t index, bool writes) {
@@ -138,6 +170,7 @@ static void credit_handoff(Collector *collector, const Step *step, uint32_t inde
     credit(collector, FAMILY_WAY_CONSUMER, bridge, history->waits & 0xff, step->action);
     credit(collector, FAMILY_WAY_PRESSURE, bridge << 2 | hazard, history->waits,
            (unsigned)history->last_stalled << 2 | program->check);
+    credit_queues(collector, step, index, hazard);
     if (history->last_thread != step->thread)
         credit(collector, FAMILY_WAY_THREADS, bridge, history->waits & 0xff, hazard);
 }
@@ -147,8 +180,12 @@ static void credit_use(Collector *collector, const Operation *operation, uint32_
     const Step *step = &operation->step;
     History *history = &collector->objects[object];
     note_edge(collector, operation, object);
-    if (history->accessed && history->last_timeline != step->timeline &&
-        (writes || history->last_wrote))
+    bool conflicts = history->accessed && (writes || history->last_wrote);
+    bool passes = history->last_timeline != step->timeline;
+    if (conflicts && !passes && collector->plan &&
+        queue_is_out_of_order(collector->program, step->timeline))
+        credit_queues(collector, step, object, (unsigned)history->last_wrote << 1 | writes);
+    if (conflicts && passes)
         credit_handoff(collector, step, object, writes);
     else if (history->accessed)
         credit(collector, FAMILY_PAIR, history->last, step->action,
@@ -164,6 +201,8 @@ static void credit_use(Collector *collector, const Operation *operation, uint32_
         collector->handoffs += !(history->readers >> step->timeline & 1U);
         history->readers |= 1U << step->timeline;
     }
+    history->depth = (passes ? 0 : history->depth) + !again;
+    history->handoffs += conflicts && passes;
     history->accessed = true;
     history->last = step->action;
     history->last_timeline = step->timeline;

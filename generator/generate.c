@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "generator/declare.h"
+#include "generator/queues.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
 #include "generator/threads.h"
@@ -11,6 +12,8 @@
 
 enum { RECORD_MODE, RECORD_WORLD, RECORD_SYNCHRONIZATION, RECORD_FIRST_STEP };
 enum { RECORD_SIZE = 8, MAX_STEP_RECORDS = 48, USUAL_STEP_RECORDS = 24 };
+/* A deep run costs as much as several programs, and a rally as much as one. */
+enum { RUN_ONE_IN = 64, RALLY_ONE_IN = 24 };
 enum { MAX_GENERATED_TRAFFIC = 256 << 20 };
 
 static Random read_record(const uint8_t *bytes, size_t record) {
@@ -28,6 +31,7 @@ static void declare_world(Draft *draft) {
         declare_object(draft, chosen);
     for (uint32_t more = random_between(draft->random, 0, 4); more; more--)
         declare_object(draft, 0);
+    queues_choose_kinds(draft);
 }
 
 /* Half of the steps go on with what the last one wrote, so that data travels far. */
@@ -86,6 +90,11 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
     }
     if (in_block)
         program_insert_step(program, program->step_count, (Step){.action = ACTION_DONE});
+    random = (Random){~read_record(bytes, RECORD_MODE).state};
+    if (random_one_in(&random, RUN_ONE_IN))
+        queues_add_run(&draft);
+    else if (random_one_in(&random, RALLY_ONE_IN))
+        queues_add_rally(&draft);
     limit_cost(program);
     repair(program, capabilities, draft.flavour, read_record(bytes, RECORD_SYNCHRONIZATION).state);
     random = read_record(bytes, RECORD_MODE);

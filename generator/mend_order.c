@@ -2,6 +2,7 @@
 #include "generator/mender.h"
 
 #include "base/memory.h"
+#include "program/queues.h"
 
 /* `blocking` is TRAIT_BLOCKS, 0 or EITHER. */
 enum { EITHER = 1 };
@@ -93,7 +94,10 @@ static bool try_semaphore(Mender *mender, size_t earliest) {
         return false;
     wait.sync = signal.sync;
     mender_add(mender, violation->step, wait);
-    mender_add(mender, choose_place(mender, earliest), signal);
+    mend_queue_before(mender, violation->step + 1, wait.timeline);
+    size_t place = choose_place(mender, earliest);
+    mender_add(mender, place, signal);
+    mend_queue_before(mender, place, signal.timeline);
     return true;
 }
 
@@ -130,6 +134,8 @@ static bool try_link(Mender *mender, size_t earliest) {
     wait.sync = signal.sync;
     mender_add(mender, violation->step, wait);
     mender_add(mender, from == API_CL ? earliest : choose_place(mender, earliest), signal);
+    if (from == API_CL && !violation->has_event)
+        mend_queue_before(mender, violation->anchor, signal.timeline);
     return true;
 }
 
@@ -152,13 +158,21 @@ void mend_order(Mender *mender) {
     uint8_t producer = violation->other_timeline;
     Api api = mender_api(mender, producer);
     size_t earliest = earliest_place(mender->program, violation->anchor, violation->step);
+    if (producer == violation->timeline) {
+        mend_queue(mender, earliest);
+        return;
+    }
     if (try_bridge(mender, earliest))
         return;
-    const Step *existing = find_signal(mender, earliest);
+    /* On such a queue a later signal need not cover the producer, and could take another's list. */
+    bool out_of_order = queue_is_out_of_order(mender->program, producer);
+    const Step *existing = out_of_order ? NULL : find_signal(mender, earliest);
     Step signal = {.action = mender_choose(mender, api, VERB_SIGNAL, SYNC_NONE, 0),
                    .timeline = producer};
     /* If the producer ran in an earlier round, the first round may have no command to name. */
-    if (violation->anchor >= violation->step && action_has(signal.action, TRAIT_NO_COMMAND))
+    if (action_has(signal.action, TRAIT_NO_COMMAND) &&
+        (violation->anchor >= violation->step ||
+         (out_of_order && (!violation->has_event || earliest != violation->anchor + 1))))
         signal.action = action_find(api, VERB_SIGNAL);
     if (existing && random_one_in(&mender->random, 2)) {
         signal = *existing;
@@ -170,7 +184,7 @@ void mend_order(Mender *mender) {
                           .timeline = producer});
     } else {
         add_wait(mender, violation->step, &signal);
-        mender_add(mender, choose_place(mender, earliest), signal);
+        mender_add(mender, out_of_order ? earliest : choose_place(mender, earliest), signal);
     }
 }
 

@@ -126,7 +126,9 @@ static void add_semaphore(Mender *mender, size_t place, bool from_gl) {
     Step *lister = from_gl ? &signal : &wait;
     lister->listed[lister->listed_count++] = (uint8_t)object;
     mender_add(mender, place, wait);
-    mender_add(mender, choose_release_place(mender, place), signal);
+    place = choose_release_place(mender, place);
+    mender_add(mender, place, signal);
+    mend_queue_before(mender, place, signal.timeline);
 }
 
 void mend_ownership(Mender *mender) {

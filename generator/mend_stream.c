@@ -2,6 +2,7 @@
 #include "generator/mender.h"
 
 #include "program/frames.h"
+#include "program/queues.h"
 
 /* In place of a line number, it marks an access that is there only to be mended. */
 #define DECOY UINT32_MAX
@@ -12,7 +13,7 @@ void mend_stream(Mender *mender) {
     /* Any stream of that end may make the call, and then events must join it to the others. */
     uint8_t other = mender_choose_sibling(mender, remedy.timeline);
     const Object *frame = &program->objects[remedy.target.object];
-    if (random_one_in(&mender->random, 4) &&
+    if (random_one_in(&mender->random, 4) && !queue_is_default(program, other) &&
         frame_side(program, other, frame) == frame_side(program, remedy.timeline, frame))
         remedy.timeline = other;
     mender_add(mender, mender->violation.step, remedy);

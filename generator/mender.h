@@ -41,6 +41,12 @@ void mend_flush(Mender *mender);
 uint8_t mender_choose_sibling(Mender *mender, uint8_t timeline);
 void mend_ownership(Mender *mender);
 
+/* mend_queue.c */
+/* For a violation between two commands of one queue. A signal may go from `earliest` on. */
+void mend_queue(Mender *mender, size_t earliest);
+/* If the queue is out of order, makes its next command from `place` on follow all the earlier. */
+void mend_queue_before(Mender *mender, size_t place, uint8_t queue);
+
 /* mend_stream.c */
 void mend_stream(Mender *mender);
 /* Puts decoy accesses before each `repeat` and `done`. Once they have been mended, every round

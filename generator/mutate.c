@@ -4,6 +4,7 @@
 #include "generator/declare.h"
 #include "generator/features.h"
 #include "generator/generate.h"
+#include "generator/queues.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
 #include "generator/threads.h"
@@ -164,14 +165,33 @@ static void add_timeline(const Draft *draft) {
     reassign(draft);
 }
 
+/* These are costly, and stay in a program's descendants, so most turns are passed up. */
+static void add_pressure(const Draft *draft) {
+    if (random_one_in(draft->random, 8))
+        queues_add_run(draft);
+    else if (random_one_in(draft->random, 3))
+        queues_add_rally(draft);
+}
+
 static void edit(const Draft *draft) {
     static const struct {
         void (*apply)(const Draft *draft);
         uint32_t weight;
     } edits[] = {
-        {extend, 12},    {reassign, 6},      {insert_anywhere, 3}, {move_or_repeat_access, 3},
-        {reshape, 3},    {remove_access, 2}, {resynchronize, 2},   {resize_object, 3},
-        {add_object, 1}, {add_timeline, 1},  {toggle_block, 1},    {declare_check_mode, 1},
+        {extend, 12},
+        {reassign, 6},
+        {insert_anywhere, 3},
+        {move_or_repeat_access, 3},
+        {reshape, 3},
+        {remove_access, 2},
+        {resynchronize, 2},
+        {resize_object, 3},
+        {add_object, 1},
+        {add_timeline, 1},
+        {toggle_block, 1},
+        {declare_check_mode, 1},
+        {queues_choose_kinds, 1},
+        {add_pressure, 1},
     };
     uint32_t total = 0;
     for (size_t i = 0; i < COUNT_OF(edits); i++)
@@ -256,6 +276,7 @@ void mutate_towards(Program *program, const Capabilities *capabilities, const ui
         program_remove_step(program, 0);
     /* Or a few ancestors' modes and formats would take over the corpus. */
     declare_check_mode(&draft);
+    queues_choose_kinds(&draft);
     resize_object(&draft);
     Forecast *forecast = forecast_new(program, hits);
     for (size_t i = 0; i < program->step_count; i++)

@@ -20,7 +20,8 @@ void threads_spread(Program *program, Random *random) {
             continue;
         if (moves && random_one_in(random, MOVE_ONE_IN))
             threads[step->timeline] = (uint8_t)random_below(random, count);
-        step->thread = threads[step->timeline];
+        bool pinned = program->timelines[step->timeline].kind == QUEUE_PER_THREAD;
+        step->thread = pinned ? 0 : threads[step->timeline];
     }
     program->unflushed_moves = random_one_in(random, UNFLUSHED_ONE_IN);
 }

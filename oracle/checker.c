@@ -26,10 +26,13 @@ Checker *checker_new(const Program *program) {
             .bound = 1U << object->home[origin],
         };
     }
+    queues_init(checker);
     return checker;
 }
 
 void checker_free(Checker *checker) {
+    for (size_t i = 0; i < checker->program->timeline_count; i++)
+        free(checker->timelines[i].queue);
     free(checker->timelines);
     free(checker->objects);
     free(checker->accesses);
@@ -49,7 +52,8 @@ uint32_t checker_commands_before(const Checker *checker, uint8_t timeline, uint8
                                  uint32_t object) {
     const TimelineState *state = &checker->timelines[later];
     Scope scope = scope_of(&checker->program->objects[object]);
-    uint32_t waited = MAX(state->clock.seen[scope][timeline], state->listed.seen[scope][timeline]);
+    uint32_t waited = MAX(queue_floor(checker, later)->seen[scope][timeline],
+                          state->listed.seen[scope][timeline]);
     return MAX(waited, checker->timelines[HOST_TIMELINE].clock.seen[scope][timeline]);
 }
 
@@ -77,6 +81,9 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
     checker->position = position;
     checker->violation = violation;
     checker->edges[0] = checker->edges[1] = NO_STEP;
+    /* It is taken as part of its write: whatever would wait for that waits for both. */
+    if (step->trails)
+        return true;
     if (!action_has(step->action, TRAIT_NO_COMMAND)) {
         if (!check_wait_list(checker))
             return false;
@@ -106,7 +113,8 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
         note_finish(checker);
         return true;
     case VERB_BARRIER:
-        note_barrier(checker);
+        if (step->action == GL_BARRIER)
+            note_barrier(checker);
         return true;
     default:
         return true;

@@ -28,6 +28,7 @@ typedef struct {
     uint32_t anchor; /* `other`, or the later barrier that made it visible */
     uint32_t object;
     uint8_t timeline, other_timeline;
+    bool has_event; /* waiting for the event of `other` itself would do */
     Use use;
     Api owner, wanted;
     Step remedy;

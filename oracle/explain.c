@@ -4,6 +4,7 @@
 #include "oracle/contents.h"
 #include "oracle/pattern.h"
 #include "oracle/reorder.h"
+#include "program/queues.h"
 #include "program/validate.h"
 
 #include <stdlib.h>
@@ -143,7 +144,8 @@ static void adopt_guess(const Search *search, Explanation *explanation) {
         return;
     }
     uint8_t writing = plan->operations[guess->writer].step.timeline;
-    if (read_by_step && plan->operations[guess->reader].step.timeline != writing) {
+    if (read_by_step &&
+        !queue_keeps_order(plan->program, writing, plan->operations[guess->reader].step.timeline)) {
         explanation->blamed = guess->reader;
         explanation->edge = plan_edge_between(plan, guess->object, guess->writer, guess->reader);
         return;
@@ -155,7 +157,7 @@ static void adopt_guess(const Search *search, Explanation *explanation) {
         last_writer(plan, search->seen->time, object, explanation->first_offset) == guess->writer;
     for (uint32_t i = guess->writer; i-- > 0;) {
         const Operation *earlier = &plan->operations[i];
-        if (earlier->step.timeline != writing &&
+        if (!queue_keeps_order(plan->program, earlier->step.timeline, writing) &&
             (!seen_there || plan_writes_byte(plan, i, object, explanation->first_offset)) &&
             writes_into(earlier, plan->operations[guess->writer].step.target)) {
             explanation->edge = plan_edge_between(plan, guess->object, i, guess->writer);

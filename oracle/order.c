@@ -11,7 +11,7 @@ Scope scope_of(const Object *object) {
     return object_has(object, BRIDGE_CL_GL) ? SCOPE_CL_GL : SCOPE_PLAIN;
 }
 
-static void join(const Checker *checker, Clock *clock, const Clock *other) {
+void clock_join(const Checker *checker, Clock *clock, const Clock *other) {
     for (unsigned left = checker->scopes; left; left &= left - 1) {
         Scope scope = (Scope)__builtin_ctz(left);
         for (size_t i = 0; i < checker->program->timeline_count; i++) {
@@ -39,12 +39,23 @@ void clock_learn(const Checker *checker, Clock *clock, uint32_t seen[SCOPE_COUNT
 /* A command follows all that the host had waited for when it issued it. */
 void begin_command(Checker *checker, uint8_t timeline) {
     TimelineState *state = &checker->timelines[timeline];
-    join(checker, &state->clock, &checker->timelines[HOST_TIMELINE].clock);
-    if (state->has_list)
-        join(checker, &state->clock, &state->listed);
+    bool in_order = !queue_is_out_of_order(checker->program, timeline);
+    /* Two joined launches are one command. */
+    if (!in_order && action_has(state->last_command, TRAIT_WITH_NEXT))
+        return;
+    if (state->queue)
+        queue_begin_command(checker, state->has_list);
+    clock_join(checker, &state->clock, &checker->timelines[HOST_TIMELINE].clock);
+    if (state->has_list) {
+        clock_join(checker, &state->clock, &state->listed);
+        state->listed = (Clock){0};
+    }
     state->has_list = false;
-    for (Scope scope = 0; scope < SCOPE_COUNT; scope++)
-        state->clock.seen[scope][timeline]++;
+    state->tick++;
+    for (Scope scope = 0; in_order && scope < SCOPE_COUNT; scope++)
+        state->clock.seen[scope][timeline] = state->tick;
+    if (state->queue)
+        queue_end_command(checker);
 }
 
 Stamp stamp_now(const Checker *checker, uint8_t timeline) {
@@ -54,7 +65,9 @@ Stamp stamp_now(const Checker *checker, uint8_t timeline) {
                    checker->position,
                    timeline,
                    info->api,
-                   info->verb};
+                   info->verb,
+                   checker->timelines[timeline].clock.seen[SCOPE_PLAIN][timeline] <
+                       tick_of(checker, timeline)};
 }
 
 /* The rule for an edge into or out of OpenCL or CUDA. */
@@ -80,11 +93,23 @@ static Rule rule_between_streams(const Object *object, Verb earlier, Verb later,
     return earlier == VERB_ACQUIRE ? RULE_CUGL_3 : RULE_CU_3;
 }
 
+static bool has_implicit_order(const Program *program, uint8_t timeline) {
+    return queue_is_default(program, timeline) ||
+           program->timelines[timeline].kind == QUEUE_BLOCKING;
+}
+
 /* The rule that says how the step in hand can be ordered after an earlier one. */
 static Rule ordering_rule(const Checker *checker, Stamp earlier) {
     const Program *program = checker->program;
     const Object *object = &program->objects[checker->object];
     const ActionInfo *later = &actions[checker->step->action];
+    if (earlier.api == API_CL && earlier.timeline == checker->step->timeline)
+        return RULE_CL_1;
+    if (earlier.api == API_CUDA && later->api == API_CUDA && earlier.verb <= VERB_CHECK &&
+        later->verb <= VERB_CHECK &&
+        (has_implicit_order(program, earlier.timeline) ||
+         has_implicit_order(program, checker->step->timeline)))
+        return RULE_CU_1;
     if (earlier.api == API_CUDA && later->api == API_CUDA)
         return rule_between_streams(object, earlier.verb, later->verb,
                                     object_is_frame(object) &&
@@ -129,7 +154,8 @@ bool is_ordered(const Checker *checker, uint8_t timeline, Stamp earlier) {
 }
 
 bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge) {
-    if (!earlier.tick || earlier.handed_over || earlier.timeline == timeline ||
+    if (!earlier.tick || earlier.handed_over ||
+        queue_keeps_order(checker->program, earlier.timeline, timeline) ||
         is_implied(checker, earlier))
         return true;
     const Object *object = &checker->program->objects[checker->object];
@@ -141,12 +167,14 @@ bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *
         checker->violation->timeline = timeline;
         checker->violation->other_timeline = earlier.timeline;
         checker->violation->anchor = earlier.anchor;
+        checker->violation->has_event = !earlier.overtakes;
         return false;
     }
     bool direct = clock->seen[scope][earlier.timeline] >= earlier.tick;
     uint8_t followed = direct ? earlier.timeline : object->home[API_GL];
     uint32_t wait = clock->taught[scope][followed];
-    if (followed != HOST_TIMELINE && followed != timeline && (*edge == NO_STEP || wait > *edge))
+    if (followed != HOST_TIMELINE && !queue_keeps_order(checker->program, followed, timeline) &&
+        (*edge == NO_STEP || wait > *edge))
         *edge = wait;
     return true;
 }

@@ -8,6 +8,7 @@
 #include "oracle/threads.h"
 #include "program/cursor.h"
 #include "program/frames.h"
+#include "program/queues.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,11 +95,14 @@ static void add_witness(Planner *planner, Operation witnessed) {
                  .timeline = witnessed.step.timeline,
                  .thread = witnessed.step.thread,
                  .source = region,
+                 .trails = queue_is_out_of_order(program, witnessed.step.timeline),
                  .line = witnessed.step.line},
         .index = witnessed.index,
         .round = witnessed.round,
         .witness = true,
     };
+    if (witness.step.trails)
+        planner->plan->operations[planner->plan->count - 1].wants_event = true;
     if (append(planner, witness))
         planner->witness_bytes += size;
 }
@@ -195,6 +199,15 @@ void plan_free(Plan *plan) {
     *plan = (Plan){0};
 }
 
+/* On an out-of-order queue a barrier would also hold back the commands that are to overtake. Only
+ * an access can take the gate: a marker or a barrier that gained a list would cover less. */
+bool plan_stalls_one_command(const Plan *plan, const Operation *stall) {
+    const Operation *next = stall + 1;
+    return queue_is_out_of_order(plan->program, stall->step.timeline) &&
+           next < plan->operations + plan->count && next->step.timeline == stall->step.timeline &&
+           action_is_access(next->step.action);
+}
+
 static uint32_t find_ordering_wait(const Plan *plan, uint32_t object, uint32_t after,
                                    uint32_t until) {
     uint8_t earlier = plan->operations[after].step.timeline;
@@ -203,7 +216,9 @@ static uint32_t find_ordering_wait(const Plan *plan, uint32_t object, uint32_t a
     uint32_t commands = 0;
     uint32_t wait = NO_STEP;
     for (uint32_t i = 0;
-         i < until && wait == NO_STEP && earlier != later && earlier != HOST_TIMELINE; i++) {
+         i < until && wait == NO_STEP && !queue_keeps_order(plan->program, earlier, later) &&
+         earlier != HOST_TIMELINE;
+         i++) {
         Violation violation;
         checker_step(checker, &plan->operations[i].step, i, &violation);
         if (i == after)

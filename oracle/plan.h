@@ -43,6 +43,9 @@ void plan_free(Plan *plan);
 /* The bytes that a fill takes in the staging area: all that it writes, or what it repeats. */
 size_t plan_staged_size(const Plan *plan, const Step *fill);
 
+/* Whether a stall's gate goes in the wait list of the next command, and not behind a barrier. */
+bool plan_stalls_one_command(const Plan *plan, const Operation *stall);
+
 /* The wait that first puts operation `until` after `after`. Where an acquire or release does that
  * instead: the last wait between them that orders uses of the object, or failing that its last
  * acquire or release there, or NO_STEP. */

@@ -1,6 +1,7 @@
 #include "oracle/race.h"
 
 #include "base/memory.h"
+#include "program/queues.h"
 
 /* What cannot be complete while the first step is held back. */
 typedef struct {
@@ -67,7 +68,9 @@ Race race_find(const Program *program, const Step *const *steps, size_t count) {
     bool guarded = false;
     for (size_t i = 1; action_is_access(access->action) && i < MIN(count, RACE_HORIZON); i++) {
         const Step *step = steps[i];
-        unsigned hazards = step->timeline == access->timeline ? 0 : race_hazards(access, step);
+        unsigned hazards = queue_keeps_order(program, access->timeline, step->timeline)
+                               ? 0
+                               : race_hazards(access, step);
         if (hazards)
             return (Race){hazards, i, guarded};
         if (follow(&held, step) || is_ordering_transfer(program, step, access)) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "oracle/contents.h"
+#include "program/queues.h"
 
 #include <stdlib.h>
 
@@ -9,10 +10,11 @@
  * logged check an operation can still have got there first. */
 enum { MAX_LAG = 6, MAX_LEAD = 6, HORIZON = 32 };
 
-/* The operations of `timeline` from `first` to `last` took effect after the others up to `last`. */
+/* The operations of `timeline` from `first` to `last` took effect after the others up to `last`.
+ * Those from `spared` on did not, where an out-of-order queue overtook itself. */
 typedef struct {
     uint8_t timeline;
-    uint32_t first, last;
+    uint32_t first, last, spared;
 } Delay;
 
 typedef struct {
@@ -36,15 +38,20 @@ static bool apply(const Search *search, Contents *contents, uint32_t operation) 
     return false;
 }
 
+static bool is_delayed(const Search *search, Delay delay, uint32_t operation) {
+    return operation >= delay.first && operation < delay.spared &&
+           step_at(search, operation)->timeline == delay.timeline;
+}
+
 static void imagine(const Search *search, Delay delay) {
     Contents contents;
     bool observed = false;
     contents_init(&contents, search->plan->program, search->salt);
     for (uint32_t i = 0; i <= delay.last && !observed; i++)
-        if (i < delay.first || step_at(search, i)->timeline != delay.timeline)
+        if (!is_delayed(search, delay, i))
             observed = apply(search, &contents, i);
     for (uint32_t i = delay.first; i < search->plan->count && !observed; i++)
-        if (i > delay.last || step_at(search, i)->timeline == delay.timeline)
+        if (i > delay.last || is_delayed(search, delay, i))
             observed = apply(search, &contents, i);
     Region region = search->seen->region;
     contents_pack(contents.program, region, contents.objects[region.object], search->imagined);
@@ -64,7 +71,7 @@ static void try_leads(Search *search, Overtaking guess, Delay delay) {
     for (int lead = 0; delay.last < search->plan->count && lead < MAX_LEAD && search->guesses_left;
          delay.last++) {
         const Step *step = step_at(search, delay.last);
-        if (step->timeline != delay.timeline && action_is_access(step->action)) {
+        if (!is_delayed(search, delay, delay.last) && action_is_access(step->action)) {
             try_delay(search, guess, delay);
             lead++;
         }
@@ -72,6 +79,7 @@ static void try_leads(Search *search, Overtaking guess, Delay delay) {
 }
 
 static void try_consumer(Search *search, uint32_t consumer, uint32_t object) {
+    const Program *program = search->plan->program;
     const Step *later = step_at(search, consumer);
     bool writes = action_writes(later->action) && later->target.object == object;
     uint32_t producer = consumer;
@@ -80,17 +88,20 @@ static void try_consumer(Search *search, uint32_t consumer, uint32_t object) {
         if (action_writes(step->action) && step->target.object == object)
             break;
         if (writes && action_is_access(step->action) && step_touches(step, object) &&
-            step->timeline != later->timeline)
+            !queue_keeps_order(program, step->timeline, later->timeline))
             break;
     }
-    if (producer == NO_STEP || step_at(search, producer)->timeline == later->timeline)
+    if (producer == NO_STEP || later->trails ||
+        queue_keeps_order(program, step_at(search, producer)->timeline, later->timeline))
         return;
     uint8_t slow = step_at(search, producer)->timeline;
+    uint32_t spared =
+        slow == later->timeline ? producer + 1 + step_at(search, producer + 1)->trails : NO_STEP;
     for (uint32_t first = producer + 1, lag = 0; first-- > 0 && lag < MAX_LAG;) {
         if (step_at(search, first)->timeline == slow &&
             action_is_access(step_at(search, first)->action)) {
             try_leads(search, (Overtaking){producer, consumer, object},
-                      (Delay){slow, first, consumer});
+                      (Delay){slow, first, consumer, spared});
             lag++;
         }
     }

@@ -115,4 +115,10 @@ const RuleInfo rules[RULE_COUNT] = {
          "on a driver without semaphores, fences and finishes order the uses of imported memory"},
     [RULE_DMA_3] = {"DMA-3", false,
                     "the uses of a dma-buf are ordered only by fences and finishes"},
+    [RULE_CL_1] =
+        {"CL-1", false,
+         "only barriers, events and host waits order the commands of an out-of-order queue"},
+    [RULE_CU_1] = {"CU-1", false,
+                   "work in a context's legacy stream and work in its blocking streams wait for "
+                   "each other, and no other streams do"},
 };

@@ -62,6 +62,8 @@ typedef enum {
     RULE_EXT_7,
     RULE_EXT_9,
     RULE_DMA_3,
+    RULE_CL_1,
+    RULE_CU_1,
 
     RULE_COUNT
 } Rule;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "program/frames.h"
+#include "program/queues.h"
 
 #include <stdlib.h>
 
@@ -36,8 +37,8 @@ static void take_turn(Weaver *weaver, Front *front) {
     join(weaver, front);
 }
 
-/* Its own, the GL context that an interop call needs current (CUGL-1, CLGL-4), and the streams that
- * a finish of their context covers. */
+/* Its own, the GL context that an interop call needs current (CUGL-1, CLGL-4), the streams that
+ * a finish of their context covers, and those that the legacy stream's work waits for (CU-1). */
 static uint32_t timelines_of(const Program *program, const Step *step) {
     const ActionInfo *info = &actions[step->action];
     uint32_t used = 1U << step->timeline;
@@ -52,6 +53,8 @@ static uint32_t timelines_of(const Program *program, const Step *step) {
     for (size_t i = 0; action_has(step->action, TRAIT_ALL_STREAMS) && i < program->timeline_count;
          i++)
         used |= (uint32_t)program_same_context(program, i, step->timeline) << i;
+    if (program->timelines[step->timeline].kind == QUEUE_LEGACY && action_is_access(step->action))
+        used |= queue_implicit_peers(program, step->timeline);
     return used;
 }
 
@@ -106,6 +109,9 @@ static void order_after_host_waits(Weaver *weaver) {
         *blocked = blocked[-1];
     /* The checker reports no edge for these, though they count only after a wait. */
     if (action == GL_REBIND || actions[action].sync == SYNC_SEMAPHORE)
+        follow(weaver, blocked);
+    /* What an event of such a queue covers depends on all that its command followed. */
+    if (queue_is_out_of_order(weaver->plan->program, operation->step.timeline))
         follow(weaver, blocked);
     if (operation->source_edge != NO_STEP)
         follow(weaver, &weaver->blocked[operation->source_edge]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/checker.h"
+#include "program/queues.h"
 
 /* A moment on a timeline. Tick 0 is the set-up, which precedes everything. */
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     uint8_t timeline;
     Api api; /* of the step, which for a release is not the timeline's */
     Verb verb;
+    bool overtakes;   /* on an out-of-order queue, it may run before an earlier command */
     bool handed_over; /* an implicit acquire or release has taken over the duty to order it */
     bool implicit;    /* OpenCL's implicit release, which the home context's uses follow */
     uint32_t relay;   /* the home context's first use of a cl-gl object to follow it, or 0 */
@@ -26,10 +28,12 @@ typedef struct {
 } Clock;
 
 typedef struct {
-    Clock clock;
+    uint32_t tick;
+    Clock clock;  /* of its last command */
     Clock listed; /* events in the wait list of the next command */
     bool has_list;
-    BridgeSet link; /* of a linked event in that list */
+    struct QueueState *queue; /* NULL for a timeline that needs no more than this */
+    BridgeSet link;           /* of a linked event in that list */
     uint32_t link_step;
     Action last_command;
     uint32_t flushed;
@@ -83,7 +87,7 @@ static inline void rely(Checker *checker, Rule rule) {
 }
 
 static inline uint32_t tick_of(const Checker *checker, size_t timeline) {
-    return checker->timelines[timeline].clock.seen[SCOPE_PLAIN][timeline];
+    return checker->timelines[timeline].tick;
 }
 
 static inline void note_flush(Checker *checker, size_t timeline) {
@@ -97,6 +101,7 @@ bool require_rule(Checker *checker, bool holds, Rule rule, Need need, uint32_t o
 
 /* order.c */
 Scope scope_of(const Object *object);
+void clock_join(const Checker *checker, Clock *clock, const Clock *other);
 /* The step in hand is a wait that puts `seen` before whatever follows `clock`, in some scopes. */
 void clock_learn(const Checker *checker, Clock *clock, uint32_t seen[SCOPE_COUNT][MAX_TIMELINES],
                  unsigned scopes);
@@ -109,6 +114,17 @@ bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *
 bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, bool writes);
 /* Requires a full barrier to have followed every shader's write to the object. */
 bool require_published(Checker *checker);
+
+/* queues.c */
+void queues_init(Checker *checker);
+/* Starts the clock of the step in hand from what its kind of queue makes it follow. */
+void queue_begin_command(Checker *checker, bool has_list);
+/* Notes what the step in hand, which has learnt all that it will, means for later commands. */
+void queue_end_command(Checker *checker);
+/* What the timeline's next command follows, its wait list and the host aside. */
+const Clock *queue_floor(const Checker *checker, size_t timeline);
+/* What is complete once all of the timeline's commands are. */
+Clock *queue_whole(const Checker *checker, size_t timeline);
 
 /* uses.c */
 bool check_access(Checker *checker);

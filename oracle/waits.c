@@ -144,6 +144,8 @@ bool check_wait(Checker *checker) {
         waiter->link_step = actions[step->action].bridges ? checker->position : waiter->link_step;
     } else {
         clock_learn(checker, &waiter->clock, sync->seen, scopes_of_wait(step, sync));
+        if (waiter->queue)
+            queue_end_command(checker);
     }
     if (actions[step->action].sync != SYNC_SEMAPHORE)
         return true;
@@ -176,7 +178,7 @@ void note_finish(Checker *checker) {
                                     program_same_context(checker->program, i, step->timeline))) {
             note_flush(checker, i);
             clock_learn(checker, &checker->timelines[HOST_TIMELINE].clock,
-                        checker->timelines[i].clock.seen, ALL_SCOPES);
+                        queue_whole(checker, i)->seen, ALL_SCOPES);
         }
     }
 }

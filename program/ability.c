@@ -22,4 +22,5 @@ const char *const ability_phrases[ABILITY_COUNT] = {
     [ABILITY_CL_INT64] = "64-bit integers in OpenCL kernels, which an embedded profile may lack",
     [ABILITY_CL_FLOAT] = "OpenCL kernels that round floats to nearest",
     [ABILITY_READ_WRITE_IMAGES] = "read_write images in OpenCL kernels",
+    [ABILITY_OUT_OF_ORDER] = "out-of-order OpenCL queues",
 };

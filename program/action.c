@@ -219,6 +219,7 @@ const ActionInfo actions[ACTION_COUNT] = {
         .sync = SYNC_SEMAPHORE, .bridges = ONLY(OPAQUE_FD), .needs = ABILITY_CL_IMPORT},
     [CL_WAIT_SEMAPHORE] = {API_CL, VERB_WAIT, "device", "clEnqueueWaitSemaphoresKHR",
         .sync = SYNC_SEMAPHORE, .bridges = ONLY(OPAQUE_FD), .needs = ABILITY_CL_IMPORT},
+    [CL_BARRIER] = {API_CL, VERB_BARRIER, NULL, "clEnqueueBarrierWithWaitList"},
 
     [CUDA_WRITE_BUFFER] = {API_CUDA, VERB_FILL, "upload", "cuMemcpyHtoDAsync", NONE, BUFFER},
     [CUDA_MEMSET]       = {API_CUDA, VERB_FILL, "clear",  "cuMemsetAsync",     NONE, BUFFER,

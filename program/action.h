@@ -181,6 +181,7 @@ typedef enum __attribute__((packed)) {
     CL_RELEASE_IMPORTED,
     CL_SIGNAL_SEMAPHORE,
     CL_WAIT_SEMAPHORE,
+    CL_BARRIER,
 
     CUDA_WRITE_BUFFER,
     CUDA_MEMSET,

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "program/capabilities.h"
 #include "program/cursor.h"
+#include "program/queues.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -120,6 +121,10 @@ bool capabilities_allow_step(const Capabilities *capabilities, const Flavour *fl
 }
 
 static void audit_program(Audit *audit, const Program *program) {
+    for (size_t i = 0; i < program->timeline_count; i++)
+        if (queue_is_out_of_order(program, i) && audit->capabilities->apis[API_CL].usable &&
+            program_used_timelines(program) >> i & 1U)
+            require(audit, program->timelines[i].line, ABILITY_OUT_OF_ORDER);
     for (size_t i = 0; i < program->stream_count; i++)
         if (program->timelines[program->streams[i].consumer].api == API_GL &&
             bridge_set_has(audit->flavour->bridges, BRIDGE_EGL_STREAM))

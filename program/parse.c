@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "program/frames.h"
+#include "program/queues.h"
 #include "program/validate.h"
 #include "program/words.h"
 
@@ -71,6 +72,20 @@ static bool read_salt(Parser *parser) {
                     WORDS_REFUSE(words, "the salt must be a 64-bit number, not '%.40s'", salt));
 }
 
+static bool read_queue_kind(Words *words, Timeline *timeline) {
+    const char *order = timeline->api == API_CL ? words_option(words, "order") : NULL;
+    const char *kind = timeline->api == API_CUDA ? words_option(words, "kind") : NULL;
+    size_t any = 0;
+    size_t chosen = QUEUE_PLAIN;
+    if ((order && !words_choice(words, order, "order=", queue_order_names,
+                                COUNT_OF(queue_order_names), &any)) ||
+        (kind &&
+         !words_choice(words, kind, "kind=", stream_kind_names, STREAM_KIND_COUNT, &chosen)))
+        return false;
+    timeline->kind = any ? QUEUE_OUT_OF_ORDER : (QueueKind)chosen;
+    return true;
+}
+
 static bool read_timeline(Parser *parser) {
     Words *words = &parser->words;
     size_t known = words->program->timeline_count;
@@ -88,7 +103,7 @@ static bool read_timeline(Parser *parser) {
     if (context >= MAX_CONTEXTS)
         return WORDS_REFUSE(words, "%s= is over the limit of %d", key, MAX_CONTEXTS - 1);
     timeline->context = (uint8_t)context;
-    return true;
+    return read_queue_kind(words, timeline);
 }
 
 static bool read_buffer(Parser *parser) {

@@ -1,6 +1,7 @@
 #include "program/print.h"
 
 #include "program/frames.h"
+#include "program/queues.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -130,7 +131,7 @@ static void print_aligned_step(const Program *program, const Step *step, bool al
         return;
     }
     add_column(text, timeline_name(program, step->timeline).text, align ? 5 : 0);
-    if (info->verb == VERB_FLUSH || info->verb == VERB_FINISH) {
+    if (info->verb == VERB_FLUSH || info->verb == VERB_FINISH || step->action == CL_BARRIER) {
         text_add(text, verb_names[info->verb]);
     } else {
         add_column(text, verb_names[info->verb], align ? 8 : 0);
@@ -213,6 +214,10 @@ static void print_declarations(const Program *program, Text *text) {
         add_word(text, "timeline ", timeline_name(program, (uint8_t)i).text);
         add_word(text, " ", apis[program->timelines[i].api].context);
         add_number(text, "=", program->timelines[i].context);
+        if (queue_is_out_of_order(program, i))
+            add_word(text, " order=", queue_order_names[true]);
+        else if (program->timelines[i].kind != QUEUE_PLAIN)
+            add_word(text, " kind=", stream_kind_names[program->timelines[i].kind]);
         text_add(text, "\n");
     }
     for (size_t i = 0; i < program->stream_count; i++)

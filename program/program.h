@@ -38,10 +38,22 @@ enum { HOST_TIMELINE = 0, NO_TIMELINE = UINT8_MAX };
 /* The owner of imported memory that GL and OpenCL have both let go of. */
 #define NO_OWNER API_COUNT
 
+/* What a timeline's queue or stream is made as; see queues.h. */
+typedef enum __attribute__((packed)) {
+    QUEUE_PLAIN, /* a GL context, an in-order queue or a non-blocking stream */
+    QUEUE_BLOCKING,
+    QUEUE_PRIORITY,
+    QUEUE_LEGACY,
+    QUEUE_PER_THREAD,
+    QUEUE_OUT_OF_ORDER,
+    QUEUE_KIND_COUNT
+} QueueKind;
+
 typedef struct {
     Api api;
     uint8_t number;  /* in its name */
     uint8_t context; /* GL share group, or CL or CUDA context */
+    QueueKind kind;
     uint32_t line;
 } Timeline;
 
@@ -114,6 +126,7 @@ typedef struct {
     uint32_t amount; /* seed, kernel constant, barrier's set of Use, microseconds or repeat count */
     uint8_t literal[MAX_TEXEL_SIZE];
     uint8_t listed[MAX_LISTED], listed_count; /* the objects of a semaphore step in GL */
+    bool trails; /* a witness on an out-of-order queue, which waits for its write's event */
     uint32_t line;
 } Step;
 

@@ -1,6 +1,7 @@
 #include "program/validate.h"
 
 #include "base/memory.h"
+#include "program/queues.h"
 
 static bool validate_blocks(const Program *program, Problem *problem) {
     uint32_t opened[MAX_REPEAT_DEPTH];
@@ -64,6 +65,9 @@ Cost validate_cost(const Program *program) {
 }
 
 bool validate_program(const Program *program, Problem *problem) {
+    for (size_t i = 0; i < program->timeline_count; i++)
+        if (!queue_validate_timeline(program, i, problem))
+            return false;
     for (size_t i = 0; i < program->stream_count; i++)
         if (!validate_stream(program, i, problem))
             return false;

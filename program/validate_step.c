@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "program/frames.h"
 #include "program/print.h"
+#include "program/queues.h"
 #include "program/validate.h"
 
 static bool validate_operand(const Program *program, const Step *step, Region region, Kind kind,
@@ -193,7 +194,7 @@ bool validate_step(const Program *program, const Step *step, Problem *problem) {
     if (step_has_source(step) && step_has_target(step) && !validate_pair(program, step, problem))
         return false;
     if (!validate_bridge(program, step, problem) || !validate_profile(program, step, problem) ||
-        !validate_list(program, step, problem) ||
+        !validate_list(program, step, problem) || !queue_validate_step(program, step, problem) ||
         (step_has_source(step) && !validate_use(program, step, false, problem)) ||
         (step_has_target(step) && !validate_use(program, step, true, problem)) ||
         (step_has_element(step) && !validate_element(program, step, problem)))

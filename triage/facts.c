@@ -3,13 +3,15 @@
 #include "base/memory.h"
 #include "oracle/contents.h"
 #include "program/print.h"
+#include "program/queues.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const char *const fact_keys[] = {"verb",  "via",      "objects", "target", "format",  "channel",
-                                 "share", "bridge",   "earlier", "serial", "hazard",  "access",
-                                 "type",  "platform", "profile", "call",   "threads", "moves"};
+const char *const fact_keys[] = {"verb",    "via",     "objects", "target",   "format",
+                                 "channel", "share",   "bridge",  "earlier",  "serial",
+                                 "hazard",  "access",  "type",    "platform", "profile",
+                                 "call",    "threads", "moves",   "queue",    "barriers"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -57,6 +59,10 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     add(facts, "call", info->call, NULL);
     if (info->via)
         add(facts, "via", info->via, NULL);
+    QueueKind kind = plan->program->timelines[step->timeline].kind;
+    if (kind != QUEUE_PLAIN)
+        add(facts, "queue", kind == QUEUE_OUT_OF_ORDER ? "out-of-order" : stream_kind_names[kind],
+            NULL);
     if (step_has_element(step)) {
         Text type = {0};
         print_type(step, &type);
@@ -73,6 +79,31 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     for (uint32_t object = 0; object < plan->program->object_count; object++)
         if (step_touches(step, object))
             facts_of_object(plan, object, operation, facts);
+}
+
+void facts_of_barriers(const Plan *plan, Text *facts) {
+    uint32_t pending = 0; /* timelines with a barrier that no finish has followed */
+    uint32_t listing = 0; /* timelines whose next command has a wait list */
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const Step *step = &plan->operations[i].step;
+        uint32_t bit = 1U << step->timeline;
+        if (!queue_is_out_of_order(plan->program, step->timeline))
+            continue;
+        bool listed = step->action == CL_WAIT_BARRIER ||
+                      (step->action == CL_BARRIER && listing & bit) ||
+                      (actions[step->action].verb == VERB_STALL &&
+                       !plan_stalls_one_command(plan, &plan->operations[i]));
+        if (listed && pending & bit)
+            add(facts, "barriers", "stacked", NULL);
+        if (listed || step->action == CL_BARRIER)
+            pending |= bit;
+        else if (step->action == CL_FINISH)
+            pending &= ~bit;
+        if (step->action == CL_WAIT_LIST)
+            listing |= bit;
+        else if (!action_has(step->action, TRAIT_NO_COMMAND))
+            listing &= ~bit;
+    }
 }
 
 /* One byte, as an operation read it; or as the host did, before operation `time`. */

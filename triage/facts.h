@@ -11,6 +11,8 @@ extern const size_t fact_key_count;
 void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts);
 /* The operation and its objects. */
 void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts);
+/* Whether an out-of-order queue gets a barrier with a wait list while an earlier may be pending. */
+void facts_of_barriers(const Plan *plan, Text *facts);
 /* The pairs of calls that, taking effect in the wrong order, could have changed the first wrong
  * byte. One lost ordering shows in many ways, and these are what all of them have in common. */
 void facts_of_hazards(const Plan *plan, const Explanation *explanation, Text *facts);

@@ -26,6 +26,7 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
     text_format(&facts, " threads=%s", threaded ? "yes" : "no");
     if (threaded)
         text_format(&facts, " moves=%s", program->unflushed_moves ? "unflushed" : "flushed");
+    facts_of_barriers(plan, &facts);
     if (operation != NO_STEP) {
         facts_of_operation(plan, operation, &facts);
         for (uint32_t i = 0; i < program->object_count; i++)

@@ -187,6 +187,12 @@ static void find_abilities(Device *device, cl_context context) {
     if (floats & CL_FP_ROUND_TO_NEAREST)
         capabilities->abilities |= ABLE(CL_FLOAT);
 
+    cl_command_queue_properties queues = 0;
+    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_QUEUE_PROPERTIES, sizeof queues, &queues,
+                         NULL);
+    if (queues & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        capabilities->abilities |= ABLE(OUT_OF_ORDER);
+
     cl_uint arguments = 0;
     if (cl->has_images && cl->major_version >= 2)
         door_clGetDeviceInfo(door, cl->handle, DEVICE_MAX_READ_WRITE_IMAGE_ARGS, sizeof arguments,

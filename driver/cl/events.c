@@ -13,8 +13,19 @@ static void release(Door *door, cl_event *event) {
     *event = NULL;
 }
 
+/* Takes over the event. */
+static void list_event(ClTimeline *timeline, cl_event event) {
+    timeline->waits = memory_reserve(timeline->waits, &timeline->wait_capacity,
+                                     timeline->wait_count + 1, sizeof(cl_event));
+    timeline->waits[timeline->wait_count++] = event;
+}
+
 ClCommand cl_command_begin(Lane *lane, const Operation *operation) {
     ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
+    if (operation->step.trails) {
+        list_event(timeline, timeline->last);
+        timeline->last = NULL;
+    }
     release(lane->door, &timeline->last);
     return (ClCommand){lane->door, timeline, operation->wants_event ? &timeline->last : NULL};
 }
@@ -47,9 +58,13 @@ void cl_wait_for(Lane *lane, const Step *wait, cl_event event) {
         release(lane->door, &event);
         return;
     }
-    timeline->waits = memory_reserve(timeline->waits, &timeline->wait_capacity,
-                                     timeline->wait_count + 1, sizeof(cl_event));
-    timeline->waits[timeline->wait_count++] = event;
+    list_event(timeline, event);
+}
+
+void cl_barrier(Lane *lane, const Operation *operation) {
+    ClCommand command = cl_command_begin(lane, operation);
+    door_clEnqueueBarrierWithWaitList(QUEUE(command), WAIT_LIST(command));
+    cl_command_end(&command);
 }
 
 void cl_wait(Lane *lane, const Operation *operation) {
@@ -60,11 +75,8 @@ void cl_wait(Lane *lane, const Operation *operation) {
     }
     door_clRetainEvent(lane->door, event);
     cl_wait_for(lane, &operation->step, event);
-    if (operation->step.action == CL_WAIT_BARRIER) {
-        ClCommand command = cl_command_begin(lane, operation);
-        door_clEnqueueBarrierWithWaitList(QUEUE(command), WAIT_LIST(command));
-        cl_command_end(&command);
-    }
+    if (operation->step.action == CL_WAIT_BARRIER)
+        cl_barrier(lane, operation);
 }
 
 static void complete(Door *door, void *event) {
@@ -93,8 +105,13 @@ void cl_stall(Lane *lane, const Operation *operation) {
         door_clEnqueueMarkerWithWaitList(lane->door, helper, 1, &gate, &passed);
         door_clFlush(lane->door, helper);
     }
-    door_clEnqueueBarrierWithWaitList(lane->door, timeline->queue, 1, passed ? &passed : &gate,
-                                      NULL);
+    cl_event awaited = passed ? passed : gate;
+    if (plan_stalls_one_command(lane->plan, operation)) {
+        door_clRetainEvent(lane->door, awaited);
+        list_event(timeline, lane->door->failed ? NULL : awaited);
+    } else {
+        door_clEnqueueBarrierWithWaitList(lane->door, timeline->queue, 1, &awaited, NULL);
+    }
     release(lane->door, &passed);
     gates_close(step->amount, operation->consumer, complete, gate);
 }

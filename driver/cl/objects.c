@@ -17,11 +17,14 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
     ClTimeline *timeline = &lane->cl->timelines[index];
     ClContext *context = cl_context_of(lane, index);
     cl_int status = 0;
-    *timeline = (ClTimeline){context,
-                             cl_queue_at(lane->device, context, lane->set, lane_rank(lane, index))};
+    *timeline = (ClTimeline){context};
+    if (queue_is_out_of_order(lane->program, index))
+        cl_attach_out_of_order(lane, index, log);
+    else
+        timeline->queue = cl_queue_at(lane->device, context, lane->set, lane_rank(lane, index));
     cl_prepare_launches(lane, index);
     cl_prepare_stalls(lane, index);
-    if (size)
+    if (size && !timeline->out_of_order)
         timeline->log = door_clCreateBuffer(lane->door, context->handle, CL_MEM_COPY_HOST_PTR, size,
                                             (void *)log, &status);
 }
@@ -57,10 +60,13 @@ static cl_mem new_buffer(Door *door, const ClTimeline *timeline, size_t size) {
                                &status);
 }
 
-/* Releases the buffer. */
-static void read_by_mapping(Door *door, cl_command_queue queue, cl_mem buffer, size_t size,
+/* Reads what the timeline's last command puts in the buffer, and releases that. */
+static void read_by_mapping(Door *door, const ClTimeline *timeline, cl_mem buffer, size_t size,
                             uint8_t *bytes) {
+    cl_command_queue queue = timeline->queue;
     cl_int status = 0;
+    if (timeline->out_of_order)
+        door_clFinish(door, queue);
     void *mapped = door_clEnqueueMapBuffer(door, queue, buffer, CL_TRUE, CL_MAP_READ, 0, size,
                                            NO_WAIT_LIST, &status);
     if (mapped)
@@ -79,13 +85,21 @@ static void read_buffer(Door *door, const ClTimeline *timeline, cl_mem buffer, s
     }
     cl_mem copy = new_buffer(door, timeline, size);
     door_clEnqueueCopyBuffer(door, timeline->queue, buffer, copy, offset, 0, size, NO_WAIT_LIST);
-    read_by_mapping(door, timeline->queue, copy, size, bytes);
+    read_by_mapping(door, timeline, copy, size, bytes);
 }
 
 static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, int path,
                      uint8_t *bytes) {
     const ClTimeline *timeline = &lane->cl->timelines[index];
-    read_buffer(lane->door, timeline, timeline->log, offset, size, path, bytes);
+    if (!timeline->out_of_order) {
+        read_buffer(lane->door, timeline, timeline->log, offset, size, path, bytes);
+        return;
+    }
+    for (const ClSlot *slot = cl_slot_at(timeline, offset);
+         slot < timeline->slots.items + timeline->slots.count && slot->offset < offset + size;
+         slot++)
+        read_buffer(lane->door, timeline, slot->buffer, 0, slot->size, path,
+                    bytes + (slot->offset - offset));
 }
 
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
@@ -100,7 +114,7 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
         cl_mem copy = new_buffer(door, home, size);
         door_clEnqueueCopyImageToBuffer(door, home->queue, object, copy, ORIGIN(whole),
                                         EXTENT(whole), 0, NO_WAIT_LIST);
-        read_by_mapping(door, home->queue, copy, size, bytes);
+        read_by_mapping(door, home, copy, size, bytes);
     } else {
         door_clEnqueueReadImage(door, home->queue, object, CL_TRUE, ORIGIN(whole), EXTENT(whole), 0,
                                 0, bytes, NO_WAIT_LIST);
@@ -116,6 +130,10 @@ static void end(Lane *lane) {
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         if (cl->timelines[i].log)
             door_clReleaseMemObject(lane->door, cl->timelines[i].log);
+        for (size_t j = 0; j < cl->timelines[i].slots.count; j++)
+            if (cl->timelines[i].slots.items[j].buffer)
+                door_clReleaseMemObject(lane->door, cl->timelines[i].slots.items[j].buffer);
+        free(cl->timelines[i].slots.items);
         free(cl->timelines[i].waits);
     }
     free(cl->objects);

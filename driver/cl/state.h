@@ -1,8 +1,10 @@
 /* The OpenCL back end's state and shared helpers, for its own files and for bridges. */
 #pragma once
 
+#include "base/memory.h"
 #include "driver/backend.h"
 #include "driver/cl/calls.h"
+#include "program/queues.h"
 
 enum { ELEMENT_SIZES = 3, MAX_PROGRAM_KERNELS = 9 };
 
@@ -21,6 +23,7 @@ typedef struct {
     /* Two threads may not set one kernel's arguments at once. */
     ClKernel kernels[MAX_THREADS][KERNELS_COUNT][MAX_PROGRAM_KERNELS];
     cl_command_queue queues[SET_COUNT][MAX_TIMELINES];
+    cl_command_queue out_of_order[SET_COUNT][MAX_TIMELINES];
     cl_command_queue helpers[MAX_TIMELINES]; /* for `stall via=wait`, by timeline */
 } ClContext;
 
@@ -35,10 +38,18 @@ typedef struct ClDevice {
     bool refuses_gl[PLATFORM_COUNT][PROFILE_COUNT]; /* so that cl-egl uses plain contexts */
 } ClDevice;
 
+/* The part of a log that one check fills. */
+typedef struct {
+    cl_mem buffer;
+    size_t offset, size;
+} ClSlot;
+
 typedef struct {
     ClContext *context;
     cl_command_queue queue;
     cl_mem log;
+    LIST(ClSlot) slots; /* in place of `log`, on an out-of-order queue */
+    bool out_of_order;
     cl_event last;   /* of the last command that was asked for one */
     cl_event *waits; /* for the next command */
     size_t wait_count, wait_capacity;
@@ -100,12 +111,18 @@ Performer cl_launch;
 /* events.c: every command of the program's is issued between these two. */
 ClCommand cl_command_begin(Lane *lane, const Operation *operation);
 void cl_command_end(const ClCommand *command);
-Performer cl_signal, cl_wait, cl_stall;
+Performer cl_signal, cl_wait, cl_barrier, cl_stall;
 void cl_prepare_stalls(Lane *lane, uint8_t timeline);
 /* Waits as the step says, on the host or before the next command, and takes over the event. */
 void cl_wait_for(Lane *lane, const Step *wait, cl_event event);
 void cl_drain(Lane *lane, uint8_t timeline);
 void cl_release_events(Lane *lane);
+
+/* out_of_order.c */
+/* Gives the timeline its queue, and its log as one buffer for each check. */
+void cl_attach_out_of_order(Lane *lane, uint8_t index, const uint8_t *log);
+/* The slot that starts at this offset in the log. */
+const ClSlot *cl_slot_at(const ClTimeline *timeline, size_t offset);
 
 /* sharing.c: a timeline's context, which is made from a GL context if it shares with one. */
 ClContext *cl_context_of(Lane *lane, uint8_t timeline);

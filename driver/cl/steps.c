@@ -16,6 +16,10 @@ static Operands begin(Lane *lane, const Operation *operation) {
     operands.target = step_has_target(step) ? lane->cl->objects[step->target.object]
                                             : operands.command.timeline->log;
     operands.target_offset = step_has_target(step) ? step->target.x : operation->offset;
+    if (!step_has_target(step) && operands.command.timeline->out_of_order) {
+        operands.target = cl_slot_at(operands.command.timeline, operation->offset)->buffer;
+        operands.target_offset = 0;
+    }
     return operands;
 }
 
@@ -104,6 +108,7 @@ Performer *const cl_performers[ACTION_COUNT] = {
     [CL_WAIT_BARRIER] = cl_wait,
     [CL_WAIT_LIST] = cl_wait,
     [CL_WAIT_HOST] = cl_wait,
+    [CL_BARRIER] = cl_barrier,
     [CL_FLUSH] = flush,
     [CL_FINISH] = finish,
     [CL_STALL] = cl_stall,

@@ -68,6 +68,24 @@ CudaContext *cuda_enter_context(Device *device, size_t index) {
     return context;
 }
 
+/* All lanes share a context's default streams, which can only add order to a program's own. */
+CUstream cuda_stream_for(Lane *lane, CudaContext *context, uint8_t timeline) {
+    QueueKind kind = lane->program->timelines[timeline].kind;
+    CUstream *stream = &context->streams[kind][lane->set][lane_rank(lane, timeline)];
+    if (queue_is_default(lane->program, timeline))
+        return kind == QUEUE_LEGACY ? CU_STREAM_LEGACY : CU_STREAM_PER_THREAD;
+    if (!*stream && kind == QUEUE_PRIORITY) {
+        int least = 0;
+        int greatest = 0;
+        door_cuCtxGetStreamPriorityRange(lane->door, &least, &greatest);
+        door_cuStreamCreateWithPriority(lane->door, stream, CU_STREAM_NON_BLOCKING, greatest);
+    } else if (!*stream) {
+        door_cuStreamCreate(lane->door, stream,
+                            kind == QUEUE_BLOCKING ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
+    }
+    return *stream;
+}
+
 CUstream cuda_enter(Lane *lane, uint8_t index) {
     const CudaTimeline *timeline = &lane->cuda->timelines[index];
     if (timeline->context)

@@ -108,16 +108,13 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
     CudaTimeline *timeline = &lane->cuda->timelines[index];
     CudaContext *context =
         cuda_enter_context(lane->device, lane->program->timelines[index].context);
-    CUstream *stream = &context->streams[lane->set][lane_rank(lane, index)];
-    if (!*stream)
-        door_cuStreamCreate(lane->door, stream, CU_STREAM_NON_BLOCKING);
-    *timeline = (CudaTimeline){context, *stream};
+    *timeline = (CudaTimeline){context, cuda_stream_for(lane, context, index)};
     if (lane_stalls_by(lane, index, CUDA_STALL_WAIT))
         cuda_prepare_helper(lane->door, context, index);
     if (!size)
         return;
     door_cuMemAlloc(lane->door, &timeline->log, size);
-    door_cuMemcpyHtoDAsync(lane->door, timeline->log, log, size, *stream);
+    door_cuMemcpyHtoDAsync(lane->door, timeline->log, log, size, timeline->stream);
 }
 
 static CUstream enter_home(Lane *lane, uint32_t object) {

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "driver/backend.h"
 #include "driver/cuda/calls.h"
+#include "program/queues.h"
 
 /* A private stream whose gate holds back another timeline. */
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
     CUcontext handle;
     CUfunction on_buffer, on_image;
-    CUstream streams[SET_COUNT][MAX_TIMELINES];
+    CUstream streams[STREAM_KIND_COUNT][SET_COUNT][MAX_TIMELINES];
     CUevent drained;
     CudaHelper helpers[MAX_TIMELINES]; /* by timeline */
 } CudaContext;
@@ -71,6 +72,8 @@ void cuda_list(Door *door, Listing *listing);
 void cuda_open(Device *device, int index);
 /* Makes the context current, creating it on first use. */
 CudaContext *cuda_enter_context(Device *device, size_t index);
+/* The timeline's stream in this context, which is current. It is created on first use. */
+CUstream cuda_stream_for(Lane *lane, CudaContext *context, uint8_t timeline);
 CUstream cuda_enter(Lane *lane, uint8_t timeline);
 
 /* objects.c */

@@ -1,4 +1,4 @@
-/* Issues CUDA steps, all on non-blocking streams. */
+/* Issues CUDA steps. None blocks unless the step says so. */
 #if HAVE_CUDA
 #include "base/memory.h"
 #include "driver/cuda/state.h"

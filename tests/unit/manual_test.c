@@ -1,6 +1,7 @@
 /* Keeps docs/programs.md and docs/rules.md in step with the code. Run from the repository root. */
 #include "base/file.h"
 #include "program/frames.h"
+#include "program/queues.h"
 #include "tests/unit/support.h"
 
 static char *read_page(const char *path) {
@@ -48,6 +49,10 @@ static void every_word_of_the_format_is_described(void **state) {
         expect_word(page, "profile ", profile_names[i]);
     for (size_t i = 0; i < LAYOUT_COUNT; i++)
         expect_word(page, "", layout_names[i]);
+    for (size_t i = 0; i < STREAM_KIND_COUNT; i++)
+        expect_word(page, "kind=", stream_kind_names[i]);
+    for (size_t i = 0; i < COUNT_OF(queue_order_names); i++)
+        expect_word(page, "order=", queue_order_names[i]);
     for (size_t i = 0; i < USE_COUNT; i++)
         expect_word(page, "", use_names[i]);
     for (size_t i = 0; i < KERNEL_COUNT; i++)

@@ -22,6 +22,8 @@ typedef struct {
 #define CUDA_EGL " image t r8ui 2d 4x4 bridge=cuda-egl on=gl0,cu0\n"
 #define IMPORTED " buffer b 16 bridge=opaque-fd on=gl0,cl0,cu0\n"
 #define TO_CUDA " gl0 signal s via=semaphore list=b\n cu0 wait s\n"
+#define ANY_ORDER " timeline cl0 order=any\n buffer a 16\n buffer c 16\n"
+#define LEGACY " timeline cu0 kind=legacy\n buffer a 16\n"
 #define STREAM " stream s argb 2x2 from=cu0 to=cu1\n frame u s\n frame v s\n"
 
 static const Twins twins[] = {
@@ -164,6 +166,32 @@ static const Twins twins[] = {
     {RULE_EXT_9,
      " buffer b 16 bridge=opaque-fd share=mapped\n1gl0 fill b\n+gl0 finish\n2host check b\n"},
     {RULE_DMA_3, " image t r8 2d 4x4 bridge=dma-buf\n1gl0 check t\n+gl0 finish\n2host fill t\n"},
+    {RULE_CL_1, ANY_ORDER "1cl0 fill a\n-cl0 flush\n+cl0 barrier\n2cl0 check a\n"},
+    {RULE_CL_1, ANY_ORDER "1cl0 check a\n cl0 signal e\n+cl0 wait e via=list\n2cl0 fill a\n"},
+    {RULE_CL_1, ANY_ORDER "1cl0 fill a\n cl0 signal e via=last-command\n-cl0 wait e via=list\n"
+                          "+cl0 wait e via=device\n cl0 fill c\n2cl0 check a\n"},
+    {RULE_CL_1, ANY_ORDER "1cl0 fill a\n cl0 fill c\n-cl0 signal e via=last-command\n"
+                          "+cl0 signal e via=marker\n cl0 wait e via=host\n2cl0 check a\n"},
+    {RULE_CL_1,
+     ANY_ORDER " cl0 signal e\n1cl0 fill a\n-cl0 wait e via=list\n cl0 barrier\n2cl0 check a\n"},
+    {RULE_CL_1,
+     ANY_ORDER " cl0 signal e\n1cl0 fill a\n cl0 wait e via=device\n+cl0 finish\n2cl0 check a\n"},
+    {RULE_CL_1, ANY_ORDER " buffer d 16\n1cl0 fill a\n cl0 signal e\n+cl0 wait e via=list\n"
+                          "2cl0 launch add a -> c via=with-next\n cl0 launch add a -> d\n"},
+    {RULE_CL_1, ANY_ORDER CL_HOST "1cl0 acquire b\n+cl0 barrier\n2cl0 check b\n"},
+    {RULE_CL_1, ANY_ORDER CL_GL
+     " cl0 acquire b\n cl0 barrier\n1cl0 fill b\n+cl0 barrier\n2cl0 release b via=implicit\n"},
+    {RULE_CL_1, ANY_ORDER IMPORTED
+     " gl0 signal s via=semaphore list=b\n1cl0 wait s\n+cl0 barrier\n2cl0 acquire b\n"},
+    {RULE_CL_2, ANY_ORDER " cl0 signal d\n1cl0 fill a\n-cl0 wait d via=list\n cl0 signal e\n cl0 "
+                          "flush\n cl1 wait e\n2cl1 check a\n"},
+    {RULE_CU_1, LEGACY
+     "-timeline cu1 kind=priority\n+timeline cu1 kind=blocking\n1cu0 fill a\n2cu1 check a\n"},
+    {RULE_CU_1, LEGACY "+timeline cu1 kind=per-thread\n1cu1 check a\n2cu0 fill a\n"},
+    {RULE_CU_1, LEGACY " timeline cu1 kind=blocking\n timeline cu2 kind=per-thread\n buffer c 16\n"
+                       "1cu1 fill a\n-cu0 signal e\n+cu0 fill c\n2cu2 check a\n"},
+    {RULE_CU_1, LEGACY " timeline cu1 kind=blocking\n buffer c 16\n1cu1 fill a\n+cu0 fill c\n cu0 "
+                       "finish\n2cu2 check a\n"},
     /* A wait on the device counts only for the objects of its own bridge. */
     {RULE_CL_4, CL_GL " buffer h 16 bridge=cl-host\n cl0 acquire b\n cl0 acquire h\n1cl0 release "
                       "h\n cl0 release b\n cl0 signal e via=last-command\n cl0 flush\n-gl0 wait "

@@ -55,7 +55,7 @@ static void issue_implicit_transfer(Machine *machine, const Operation *operation
         return;
     }
     enqueue(machine, operation, (Point){0});
-    implicit->release = end_of(machine, step->timeline);
+    implicit->release = last_of(machine, step->timeline);
     flush_up_to(machine, implicit->release);
 }
 
@@ -182,10 +182,22 @@ static void issue_signal(Machine *machine, const Operation *operation) {
     Signal *signal = &machine->signals[step->sync];
     if (step->action != CL_SIGNAL_EVENT)
         enqueue(machine, operation, (Point){0});
-    signal->point = end_of(machine, step->timeline);
+    signal->point = last_of(machine, step->timeline);
     signal->action = machine->queues[step->timeline].last;
     if (step->action == GL_SIGNAL_SEMAPHORE)
         flush_up_to(machine, signal->point);
+}
+
+/* CU-1, for accesses alone, which is the least that the rule can mean. */
+static void follow_other_streams(Machine *machine, uint8_t stream) {
+    const Program *program = machine->plan->program;
+    const unsigned blocking = 1U << QUEUE_BLOCKING | 1U << QUEUE_PER_THREAD;
+    for (size_t i = 0; i < program->timeline_count; i++) {
+        unsigned kinds = 1U << program->timelines[i].kind | 1U << program->timelines[stream].kind;
+        if (program_same_context(program, i, stream) && kinds & 1U << QUEUE_LEGACY &&
+            kinds & blocking)
+            push(&machine->queues[stream], NULL, (Point){(uint8_t)i, machine->queues[i].accessed});
+    }
 }
 
 static void issue_command(Machine *machine, const Operation *operation) {
@@ -195,7 +207,10 @@ static void issue_command(Machine *machine, const Operation *operation) {
         simulated_is_consumer(machine->plan->program, step->timeline, source))
         source = plane_in_hand(machine, source);
     follow_implicit_releases(machine, step);
-    enqueue(machine, operation, (Point){0})->object = source;
+    follow_other_streams(machine, step->timeline);
+    enqueue(machine, operation, step->trails ? last_of(machine, step->timeline) : (Point){0})
+        ->object = source;
+    machine->queues[step->timeline].accessed = machine->queues[step->timeline].count;
     note_uses_at_home(machine, step);
     if (machine->waits_on_host &&
         (step->action == GL_FILL_MAPPED || step->action == GL_COPY_MAPPED ||

@@ -109,16 +109,40 @@ static bool may_overtake(const Machine *machine, const Queue *queue, size_t inde
     return true;
 }
 
+/* CL-1: only its wait list and earlier barriers hold a command back, and a marker or barrier with
+ * no list waits for everything. */
+static bool is_free_to_run(const Queue *queue, size_t index) {
+    const Command *commands = queue->commands;
+    if (!commands[index].operation)
+        return true;
+    size_t list = index;
+    for (; list > 0 && !commands[list - 1].operation; list--)
+        if (!commands[list - 1].done)
+            return false;
+    Action action = commands[index].operation->step.action;
+    if (list == index && (action == CL_BARRIER || action == CL_SIGNAL_MARKER))
+        return false;
+    for (size_t i = queue->completed; i < list; i++)
+        if (!commands[i].done && commands[i].operation &&
+            (commands[i].operation->step.action == CL_BARRIER ||
+             commands[i].operation->step.action == CL_WAIT_BARRIER))
+            return false;
+    return true;
+}
+
 static Command *choose_command(Machine *machine, Queue *queue) {
     enum { REORDER_WINDOW = 8 };
     size_t end = queue->needs_flush ? queue->flushed : queue->count;
     Command *chosen = NULL;
-    for (size_t i = queue->completed; i < MIN(end, queue->completed + REORDER_WINDOW); i++) {
+    if (!queue->out_of_order)
+        end = MIN(end, queue->completed + REORDER_WINDOW);
+    for (size_t i = queue->completed; i < end; i++) {
         Command *command = &queue->commands[i];
         if (command->done || !reached(machine, command->after))
             continue;
         if (i == queue->completed ||
-            (may_overtake(machine, queue, i) && !random_one_in(&machine->random, 4)))
+            ((queue->out_of_order ? is_free_to_run(queue, i) : may_overtake(machine, queue, i)) &&
+             !random_one_in(&machine->random, 4)))
             chosen = command;
     }
     return chosen;

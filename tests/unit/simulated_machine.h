@@ -6,10 +6,11 @@
 #include "oracle/contents.h"
 #include "tests/unit/simulated_memory.h"
 
-/* Reached once a timeline has completed its first `count` commands. */
+/* Reached once a timeline has completed its first `count` commands, or only the last of them. */
 typedef struct {
     uint8_t timeline;
     size_t count;
+    bool alone;
 } Point;
 
 typedef struct {
@@ -25,12 +26,13 @@ typedef struct {
     size_t count, capacity;
     size_t completed; /* every command before this one is done */
     size_t flushed;
-    size_t work;   /* the count after the last command that a map or unmap must wait for */
-    Point *listed; /* the wait list of the next command */
+    size_t work;     /* the count after the last command that a map or unmap must wait for */
+    size_t accessed; /* the count after the last access */
+    Point *listed;   /* the wait list of the next command */
     size_t listed_count, listed_capacity;
     BridgeSet linked; /* the bridges of the events in that list that were made from fences */
     Action last;      /* of the last command */
-    bool needs_flush;
+    bool needs_flush, out_of_order;
     uint64_t speed;
 } Queue;
 
@@ -86,11 +88,19 @@ typedef struct {
 } Machine;
 
 static inline bool reached(const Machine *machine, Point point) {
-    return machine->queues[point.timeline].completed >= point.count;
+    const Queue *queue = &machine->queues[point.timeline];
+    return queue->completed >= point.count ||
+           (point.alone && queue->commands[point.count - 1].done);
 }
 
 static inline Point end_of(const Machine *machine, uint8_t timeline) {
     return (Point){timeline, machine->queues[timeline].count};
+}
+
+/* The event of the timeline's last command. */
+static inline Point last_of(const Machine *machine, uint8_t timeline) {
+    return (Point){timeline, machine->queues[timeline].count,
+                   machine->queues[timeline].out_of_order};
 }
 
 static inline void flush_up_to(Machine *machine, Point point) {

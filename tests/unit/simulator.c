@@ -34,6 +34,7 @@ static Simulation run_once(const Plan *plan, const Expected *expected, uint64_t 
     simulated_memory_init(&machine.memory);
     for (size_t i = 0; i < program->timeline_count; i++) {
         choose_speed(&machine, &machine.queues[i]);
+        machine.queues[i].out_of_order = program->timelines[i].kind == QUEUE_OUT_OF_ORDER;
         machine.queues[i].needs_flush =
             program->timelines[i].api != API_CUDA && !random_one_in(&machine.random, 3);
     }

@@ -26,6 +26,8 @@ enum { RUNS = 400 };
 #define EGL_FENCE "gl0 signal f via=egl-fence\ngl0 flush\n"
 #define GL_PAIR(between) GL_BUFFER "gl0 fill b\n" between "gl1 check b\n"
 #define CL_PAIR(between) CL_BUFFER "cl0 fill b\n" between "cl1 check b\n"
+#define ANY_ORDER(between)                                                                         \
+    "timeline cl0 order=any\n" CL_BUFFER "cl0 fill b\n" between "cl0 check b\n"
 #define CUDA_PAIR(between) CUDA_BUFFER "cu0 fill b\n" between "cu1 check b\n"
 
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): each program is one literal in several pieces
@@ -38,6 +40,10 @@ static const char *const minimal[] = {
     GL_PAIR("gl0 signal f via=egl-fence\ngl0 flush\ngl1 wait f via=device\n"),
     GL_PAIR("gl0 signal f via=egl-fence\ngl0 flush\ngl0 wait f via=host\n"),
     GL_PAIR("gl0 signal f via=egl-fence\ngl0 wait f via=host-flush\n"),
+    ANY_ORDER("cl0 barrier\n"),
+    ANY_ORDER("cl0 finish\n"),
+    ANY_ORDER("cl0 signal e via=marker\ncl0 wait e via=list\n"),
+    ANY_ORDER("cl0 signal e via=last-command\ncl0 wait e via=device\n"),
     GL_BUFFER "gl0 check b\ngl0 finish\ngl1 fill b\n",
     GL_BUFFER "gl0 fill b\ngl0 finish\ngl1 fill b\n",
     GL_BUFFER "gl0 launch add b\ngl0 barrier buffer-update\ngl0 check b\n",
@@ -166,6 +172,12 @@ static void synchronization_in_the_wrong_place_is_no_help(void **state) {
         CL_PAIR("cl0 signal e\ncl0 flush\ncl2 wait e via=list\ncl2 finish\n"),
         CL_HOST "cl0 acquire b\ncl0 fill b\ncl0 finish\ncl0 release b\nhost check b\n",
         CUDA_PAIR("cu1 finish via=stream\n"),
+        "timeline cu0 kind=legacy\ntimeline cu1 kind=priority\n" CUDA_PAIR(""),
+        "timeline cu0 kind=blocking\ntimeline cu1 kind=per-thread\n" CUDA_PAIR(""),
+        ANY_ORDER("cl0 signal e\n"),
+        ANY_ORDER("cl0 signal e\ncl0 wait e via=list\ncl0 signal f\n"),
+        ANY_ORDER("cl1 signal e\ncl1 flush\ncl0 wait e via=list\ncl0 barrier\n"),
+        ANY_ORDER("buffer d 4\ncl0 fill d\ncl0 signal e via=last-command\ncl0 wait e via=host\n"),
         CUDA_GL "cu0 acquire b\ncu0 fill b\ncu0 release b\ncu1 acquire b\ncu1 check b\n",
         /* A mapping that CUDA never uses does not stand in for a barrier. */
         CUDA_GL "gl0 check b\ncu0 acquire b\ncu0 release b\ngl0 launch add c -> b\n",

@@ -89,7 +89,7 @@ static bool invent(Program *program, Random *random, uint8_t timeline, Verb verb
             free(name);
         }
     }
-    if (verb == VERB_BARRIER)
+    if (step->action == GL_BARRIER)
         step->amount = 1U << random_below(random, USE_COUNT);
     uint32_t object = random_below(random, program->object_count);
     if (step_has_target(step))

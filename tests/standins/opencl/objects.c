@@ -211,7 +211,9 @@ static cl_int transfer(Route route, bool acquires, cl_command_queue queue, cl_ui
     unsigned links = (acquires ? 1U << THROUGH_GL : 0) | 1U << THROUGH_EGL;
     cl_int status = admit_transfer(route, acquires, queue, count, list);
     status = status ? status : events_admit(wait_count, waits, links & 1U << route);
-    status = status ? status : below.clEnqueueBarrierWithWaitList(queue, wait_count, waits, NULL);
+    status = status ? status : below.clEnqueueMarkerWithWaitList(queue, wait_count, waits, NULL);
+    /* A barrier with the list itself would meet pocl-barrier-replaces-barrier. */
+    status = status ? status : below.clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL);
     if (status)
         return status;
     objects_follow(queue, wait_count, waits, NULL);

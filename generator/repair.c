@@ -179,6 +179,29 @@ static void remove_chains(Program *program) {
     }
 }
 
+/* Swaps a step with the next, unless the program needs their order. */
+static bool try_swap(Program *program, size_t index) {
+    Step first = program->steps[index];
+    program->steps[index] = program->steps[index + 1];
+    program->steps[index + 1] = first;
+    if (legality_holds(program))
+        return true;
+    program->steps[index + 1] = program->steps[index];
+    program->steps[index] = first;
+    return false;
+}
+
+/* A frame is presented when its consumer needs it, so that alone would never queue two. */
+static void hoist_presents(Program *program, Random *random) {
+    for (size_t i = 0; i < program->step_count; i++) {
+        if (program->steps[i].action != CUDA_PRESENT_FRAME || random_one_in(random, 3))
+            continue;
+        size_t place = i;
+        while (place && !action_is_block_mark(program->steps[place - 1].action) && try_swap(program, place - 1))
+            place--;
+    }
+}
+
 void repair(Program *program, const Capabilities *capabilities, const Flavour *flavour,
             uint64_t seed) {
     Mender mender = {program, capabilities, flavour};
@@ -204,6 +227,7 @@ void repair(Program *program, const Capabilities *capabilities, const Flavour *f
         }
     }
     mend_remove_decoys(program);
-    repair_prune(program);
-    join_launches(program);
+    hoist_presents(program, &(Random){seed});
+ repair_prune(program);
+ join_launches(program);
 }

@@ -11,7 +11,7 @@
 const char *const fact_keys[] = {"verb",    "via",     "objects", "target",   "format",
                                  "channel", "share",   "bridge",  "earlier",  "serial",
                                  "hazard",  "access",  "type",    "platform", "profile",
-                                 "call",    "threads", "moves",   "queue",    "barriers"};
+                                 "call",    "threads", "moves",   "queue",    "barriers", "writer"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -45,11 +45,18 @@ void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *fact
         if (bridge_set_has(object->bridges, bridge))
             add(facts, "bridge", bridges[bridge].name, NULL);
     bool earlier[ACTION_COUNT] = {0};
-    for (uint32_t i = 0; i < time; i++)
-        earlier[plan->operations[i].step.action] |= step_touches(&plan->operations[i].step, index);
-    for (size_t action = 0; action < ACTION_COUNT; action++)
+    bool wrote[ACTION_COUNT] = {0};
+    for (uint32_t i = 0; i < time; i++) {
+        const Step *step = &plan->operations[i].step;
+        earlier[step->action] |= step_touches(step, index);
+        wrote[step->action] |= action_writes(step->action) && step->target.object == index;
+    }
+    for (size_t action = 0; action < ACTION_COUNT; action++) {
         if (earlier[action])
             add(facts, "earlier", actions[action].call, NULL);
+        if (wrote[action])
+            add(facts, "writer", actions[action].call, NULL);
+    }
 }
 
 void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {

@@ -1,10 +1,12 @@
 #include "tests/driver/drivers.h"
 
+#include "base/file.h"
 #include "generator/generate.h"
 #include "triage/known.h"
 #include "triage/survey.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static Survey *survey;
 static Beacon beacon;
@@ -19,7 +21,9 @@ bool is_known_to_fail(Action action) {
 /* A call that this driver is known to refuse would end every program that has it. */
 static void try_known_errors(void) {
     KnownList list = {0};
-    EXPECT(known_load("corpus/known", &list), "run this from the top of the tree");
+    char *folder = file_beside_executable("../../corpus/known");
+ EXPECT(known_load(folder, &list), "the known lists cannot be read");
+ free(folder);
     for (size_t i = 0; i < list.count; i++) {
         KnownBug *bug = &list.bugs[i];
         Finding finding;

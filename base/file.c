@@ -81,3 +81,11 @@ char *file_beside_executable(const char *relative) {
     free(executable);
     return path;
 }
+
+size_t file_count_open(void) {
+    glob_t found = {0};
+    glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &found);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}

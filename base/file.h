@@ -13,3 +13,5 @@ bool file_make_folder(const char *path, Problem *problem);
 bool file_is_folder(const char *path);
 /* A path relative to the folder of the running executable. The caller frees it. */
 char *file_beside_executable(const char *relative);
+/* The descriptors that this process has open. */
+size_t file_count_open(void);

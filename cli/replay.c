@@ -10,6 +10,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const Options *options;
@@ -27,7 +28,11 @@ static bool wants_json(const Replayer *replayer) {
 
 static void note_need(void *context, uint32_t line, const char *need) {
     Replayer *replayer = context;
-    fprintf(stderr, "%s:%u: skipped: this needs %s\n", replayer->input->path, line, need);
+    bool told = false;
+    for (size_t i = 0; i < json_array_size(replayer->unmet); i++)
+        told |= strcmp(json_string_value(json_object_get(json_array_get(replayer->unmet, i), "need")), need) == 0;
+    if (!told)
+        fprintf(stderr, "%s:%u: skipped: this needs %s\n", replayer->input->path, line, need);
     json_array_append_new(replayer->unmet, json_pack("{si ss}", "line", (int)line, "need", need));
 }
 

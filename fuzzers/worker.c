@@ -2,6 +2,8 @@
  * that takes its task from the exchange, and for any task but fuzzing ends before libFuzzer starts.
  */
 #include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "base/status.h"
 #include "driver/gl/busy.h"
@@ -18,6 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -131,6 +134,15 @@ static void make_load(void) {
     exchange->refused = !device_refuse(&rig.door, &exchange->problem);
 }
 
+/* A driver that leaks descriptors would in the end fail calls that have done nothing wrong. */
+static bool is_worn_out(void) {
+    enum { BATCHES_BETWEEN_LOOKS = 16, MOST_DESCRIPTORS = 2048 };
+    static unsigned batches;
+    struct rlimit limit;
+    return ++batches % BATCHES_BETWEEN_LOOKS == 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+           file_count_open() > MIN(limit.rlim_cur / 2, MOST_DESCRIPTORS);
+}
+
 static void run_batch(Trial **trials, size_t count) {
     Tally *tally = &exchange->tally;
     exchange->batch_count = 0;
@@ -146,8 +158,8 @@ static void run_batch(Trial **trials, size_t count) {
     tally->programs += count;
     planted_watch(trials, count);
     rig_run(&rig, trials, count, report, trials);
-    if (rig.poisoned)
-        finish();
+    if (rig.poisoned || is_worn_out())
+ finish();
 }
 
 const Capabilities *hooks_capabilities(void) {

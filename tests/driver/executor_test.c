@@ -1,7 +1,7 @@
 /* The executor on real drivers, with faults planted at the doorway. */
+#include "base/file.h"
 #include "tests/driver/drivers.h"
 
-#include <glob.h>
 #include <stdio.h>
 
 enum { LANES = 16, PROGRAMS = 60 };
@@ -125,21 +125,13 @@ static Word count_objects(Door *door, const Call *call, Word *arguments) {
     return call->invoke(arguments);
 }
 
-static size_t count_descriptors(void) {
-    glob_t found;
-    assert_int_equal(glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &found), 0);
-    size_t count = found.gl_pathc;
-    globfree(&found);
-    return count;
-}
-
 static void a_run_destroys_all_that_it_makes(void **state) {
     Capabilities within;
     Rig *rig = rig_for(*state, &within);
     size_t growths = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         long alive[COUNT_OF(lifetimes)] = {0};
-        size_t descriptors = count_descriptors();
+        size_t descriptors = file_count_open();
         Trial *trial = generated_trial(&within, seed);
         Run run = {&trial->plan, seed, .serial = seed % 10 == 0};
         rig->door.intercept = count_objects;
@@ -152,7 +144,7 @@ static void a_run_destroys_all_that_it_makes(void **state) {
         for (size_t i = 0; i < COUNT_OF(lifetimes); i++)
             EXPECT(alive[i] == 0, "seed %llu leaves %ld for%s", (unsigned long long)seed, alive[i],
                    lifetimes[i].destroyers);
-        growths += count_descriptors() > descriptors;
+        growths += file_count_open() > descriptors;
     }
     /* A driver may open some for each context, and a few programs are the first to use one. */
     EXPECT(growths < PROGRAMS / 4, "%zu programs left descriptors open", growths);

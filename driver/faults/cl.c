@@ -122,7 +122,7 @@ bool cl_keep_stale_line(Strike *strike) {
 
 bool cl_zero_first_byte(Strike *strike) {
     static const uint8_t zero;
-    if (strike_target(strike)->kind != KIND_BUFFER)
+    if (strike_target(strike)->kind != KIND_BUFFER || queue_is_any_order(strike))
         return false;
     strike_answer(strike, strike->call->invoke(strike->arguments));
     if ((cl_int)strike->result == CL_SUCCESS)

@@ -1,6 +1,8 @@
 /* The sizes, formats and orders of steps that some faults need. */
 #include "driver/faults/effects.h"
 
+#include "program/queues.h"
+
 enum { PAGE = 4096 };
 
 static size_t size_of(const Strike *strike) {
@@ -82,6 +84,24 @@ bool timeline_has_moved(const Strike *strike) {
         const Step *step = &strike->plan->operations[time].step;
         if (step->timeline == strike->step->timeline)
             return step->thread != strike->step->thread;
+    }
+    return false;
+}
+
+bool queue_is_any_order(const Strike *strike) {
+    return queue_is_out_of_order(strike->plan->program, strike->step->timeline);
+}
+
+/* The step is on the legacy stream, and the last to conflict with it was on a blocking one (CU-1).
+ */
+bool legacy_follows_blocking(const Strike *strike) {
+    const Program *program = strike->plan->program;
+    uint8_t timeline = strike->step->timeline;
+    for (uint32_t time = strike->time; time-- > 0;) {
+        const Step *step = &strike->plan->operations[time].step;
+        if (action_is_access(step->action) && step_conflicts(step, strike->step))
+            return program->timelines[timeline].kind == QUEUE_LEGACY &&
+                   queue_implicit_peers(program, timeline) >> step->timeline & 1U;
     }
     return false;
 }

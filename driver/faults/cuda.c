@@ -37,6 +37,17 @@ bool cuda_run_on_wrong_stream(Strike *strike) {
     return true;
 }
 
+/* The same on a stream that waits for no other, as the thread's own does for the legacy one. */
+bool cuda_run_unblocked(Strike *strike) {
+    CUstream wrong = NULL;
+    if (door_cuStreamCreate(strike->below, &wrong, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS)
+        return false;
+    invoke_with(strike, strike->fault->argument, wrong);
+    door_cuStreamSynchronize(strike->below, wrong);
+    door_cuStreamDestroy(strike->below, wrong);
+    return true;
+}
+
 bool cuda_point_to_wrong_stream(Strike *strike) {
     static CUstream wrong = CU_STREAM_PER_THREAD;
     Word *pointer = &strike->arguments[strike->fault->argument];
@@ -131,7 +142,7 @@ void cuda_drain_wrong_streams(const Call *call __attribute__((unused))) {
 
 #define ABSENT __attribute__((alias("leave_alone")))
 // NOLINTBEGIN(readability-redundant-declaration)
-Effect cuda_use_wrong_stream ABSENT, cuda_run_on_wrong_stream ABSENT,
+Effect cuda_use_wrong_stream ABSENT, cuda_run_on_wrong_stream ABSENT, cuda_run_unblocked ABSENT,
     cuda_point_to_wrong_stream ABSENT, cuda_drop_last_row ABSENT, cuda_shift_left ABSENT,
     cuda_swap_planes ABSENT, cuda_swap_frames ABSENT;
 // NOLINTEND(readability-redundant-declaration)

@@ -21,7 +21,8 @@ Effect drop_call, end_a_unit_short, end_a_unit_late, end_an_element_late, start_
 /* conditions.c */
 Condition size_is_odd, size_is_whole_pages, size_is_past_64_kib, height_is_86_to_170,
     format_is_rg16ui, target_is_sibling, source_was_just_cleared, follows_second_acquire,
-    fence_follows_draw, threads_overlap, timeline_has_moved;
+    fence_follows_draw, threads_overlap, timeline_has_moved, queue_is_any_order,
+    legacy_follows_blocking;
 
 /* gl.c */
 Effect gl_return_early, gl_only_flush;
@@ -31,7 +32,8 @@ Effect cl_ignore_wait_list, cl_return_early, cl_only_flush, cl_complete_early, c
     cl_lose_command, cl_drop_last_row, cl_refuse, cl_keep_stale_line, cl_zero_first_byte;
 
 /* cuda.c */
-Effect cuda_use_wrong_stream, cuda_run_on_wrong_stream, cuda_point_to_wrong_stream,
-    cuda_drop_last_row, cuda_shift_left, cuda_swap_planes, cuda_swap_frames;
+Effect cuda_use_wrong_stream, cuda_run_on_wrong_stream, cuda_run_unblocked,
+    cuda_point_to_wrong_stream, cuda_drop_last_row, cuda_shift_left, cuda_swap_planes,
+    cuda_swap_frames;
 /* Before the call with which a drain waits for a stream, waits for the others of its context. */
 void cuda_drain_wrong_streams(const Call *call);

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "driver/faults/effects.h"
 #include "oracle/legality.h"
+#include "program/queues.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,7 @@ static bool signals_a_semaphore_twice(const Plan *plan) {
     return false;
 }
 
-/* An unmap that overtook its map, on another queue, would have PoCL use memory that it has freed.
+/* An unmap that overtook its map would have PoCL use memory that it has freed.
  */
 static bool parts_map_from_unmap(const Plan *plan, uint32_t struck) {
     uint8_t mappers[MAX_OBJECTS] = {0};
@@ -49,7 +50,7 @@ static bool parts_map_from_unmap(const Plan *plan, uint32_t struck) {
             *mapper = step->timeline;
         if (step->action != CL_ACQUIRE_HOST)
             continue;
-        if (time >= struck && *mapper && *mapper != step->timeline)
+        if (time >= struck && *mapper && !queue_keeps_order(plan->program, *mapper, step->timeline))
             return true;
         *mapper = 0;
     }

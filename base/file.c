@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

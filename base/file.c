@@ -4,6 +4,7 @@
 #include "base/status.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <libgen.h>
 #include <glob.h>
 #include <stdio.h>

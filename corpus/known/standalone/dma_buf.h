@@ -24,12 +24,25 @@ static inline EGLContext enter_gbm_context(void) {
 
 /* An RGBA8 texture over a new buffer object, bound to GL_TEXTURE_2D. */
 static inline GLuint new_dma_buf_texture(int width, int height) {
-    struct gbm_bo *bo = gbm_bo_create(gbm, width, height, GBM_FORMAT_ABGR8888, GBM_BO_USE_RENDERING);
+    struct gbm_bo *bo =
+        gbm_bo_create(gbm, width, height, GBM_FORMAT_ABGR8888, GBM_BO_USE_RENDERING);
     require(bo, "gbm_bo_create");
     int fd = gbm_bo_get_fd(bo);
-    const EGLint attributes[] = {EGL_WIDTH, width, EGL_HEIGHT, height, EGL_LINUX_DRM_FOURCC_EXT, GBM_FORMAT_ABGR8888,
-        EGL_DMA_BUF_PLANE0_FD_EXT, fd, EGL_DMA_BUF_PLANE0_OFFSET_EXT, 0, EGL_DMA_BUF_PLANE0_PITCH_EXT, (EGLint)gbm_bo_get_stride(bo), EGL_NONE};
-    EGLImageKHR image = eglCreateImageKHR(display, EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, NULL, attributes);
+    const EGLint attributes[] = {EGL_WIDTH,
+                                 width,
+                                 EGL_HEIGHT,
+                                 height,
+                                 EGL_LINUX_DRM_FOURCC_EXT,
+                                 GBM_FORMAT_ABGR8888,
+                                 EGL_DMA_BUF_PLANE0_FD_EXT,
+                                 fd,
+                                 EGL_DMA_BUF_PLANE0_OFFSET_EXT,
+                                 0,
+                                 EGL_DMA_BUF_PLANE0_PITCH_EXT,
+                                 (EGLint)gbm_bo_get_stride(bo),
+                                 EGL_NONE};
+    EGLImageKHR image =
+        eglCreateImageKHR(display, EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, NULL, attributes);
     require(image, "eglCreateImageKHR");
     close(fd);
     GLuint texture = 0;

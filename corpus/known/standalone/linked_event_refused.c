@@ -4,12 +4,12 @@
 #include "sharing.h"
 
 int main(void) {
- cl_int status = 0;
- cl_context context = start_sharing(find_opencl_gpu());
+    cl_int status = 0;
+    cl_context context = start_sharing(find_opencl_gpu());
     GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();
     cl_event (*link)(cl_context, GLsync, cl_int *) = opencl_function("clCreateEventFromGLsyncKHR");
- cl_event event = link(context, fence, &status);
+    cl_event event = link(context, fence, &status);
     require(!status, "clCreateEventFromGLsyncKHR");
     return verdict(CL_SUCCESS, clWaitForEvents(1, &event));
 }

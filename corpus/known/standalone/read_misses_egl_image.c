@@ -17,10 +17,12 @@ int main(void) {
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
     glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, SIDE, SIDE);
-    EGLImage image = eglCreateImage(display, context, EGL_GL_TEXTURE_2D, (EGLClientBuffer)(size_t)texture, NULL);
+    EGLImage image =
+        eglCreateImage(display, context, EGL_GL_TEXTURE_2D, (EGLClientBuffer)(size_t)texture, NULL);
     glFinish();
     CUDA("cuGraphicsEGLRegisterImage", (void **, void *, unsigned), &resource, image, 0);
-    CUDA("cuGraphicsResourceGetMappedEglFrame", (void *, void *, unsigned, unsigned), frame, resource, 0, 0);
+    CUDA("cuGraphicsResourceGetMappedEglFrame", (void *, void *, unsigned, unsigned), frame,
+         resource, 0, 0);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     glFinish();
     memset(texels, 2, sizeof texels);

@@ -1,5 +1,6 @@
 /* cc read_misses_import.c -lepoxy -lvulkan
- * GL reads an imported buffer, Vulkan writes a 2 into it, and GL reads it again. It must see that. */
+ * GL reads an imported buffer, Vulkan writes a 2 into it, and GL reads it again. It must see that.
+ */
 #include "turns.h"
 
 int main(void) {

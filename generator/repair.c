@@ -197,9 +197,21 @@ static void hoist_presents(Program *program, Random *random) {
         if (program->steps[i].action != CUDA_PRESENT_FRAME || random_one_in(random, 3))
             continue;
         size_t place = i;
-        while (place && !action_is_block_mark(program->steps[place - 1].action) && try_swap(program, place - 1))
+        while (place && !action_is_block_mark(program->steps[place - 1].action) &&
+               try_swap(program, place - 1))
             place--;
     }
+}
+
+/* A decoy on a blocking stream may have ordered other steps (CU-1), so decoys go before the end. */
+static bool is_mended(Mender *mender) {
+    Program *program = mender->program;
+    size_t count = program->step_count;
+    if (!legality_check(program, &mender->violation, &mender->round))
+        return false;
+    mend_remove_decoys(program);
+    return program->step_count == count ||
+           legality_check(program, &mender->violation, &mender->round);
 }
 
 void repair(Program *program, const Capabilities *capabilities, const Flavour *flavour,
@@ -209,8 +221,7 @@ void repair(Program *program, const Capabilities *capabilities, const Flavour *f
     bool has_decoys = false;
     repair_split_launches(program);
     remove_chains(program);
-    for (size_t additions = 0; !legality_check(program, &mender.violation, &mender.round);
-         additions++) {
+    for (size_t additions = 0; !is_mended(&mender); additions++) {
         mender.random = (Random){seed_for(&mender, seed)};
         mender.must_end = additions >= budget / 2;
         if (additions >= budget)
@@ -226,8 +237,7 @@ void repair(Program *program, const Capabilities *capabilities, const Flavour *f
             budget = additions + ADDITIONS_PER_STEP * program->step_count;
         }
     }
-    mend_remove_decoys(program);
     hoist_presents(program, &(Random){seed});
- repair_prune(program);
- join_launches(program);
+    repair_prune(program);
+    join_launches(program);
 }

@@ -7,6 +7,7 @@ static Map marked[EVENT_RELEASE + 1][THROUGH_EGL + 1]; /* of retained events */
 static Map syncs; /* from our GL and EGL syncs to their retained events */
 
 void event_mark(cl_event event, EventKind kind, Route route) {
+    LOCK_TO_END_OF_BLOCK;
     Map *map = &marked[kind][route];
     for (size_t i = map->count; i-- > 0;) {
         cl_uint references = 0;

@@ -1,6 +1,7 @@
 /* The layer's entry points, what it says of the device, and contexts. */
 #include "tests/standins/opencl/standin.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,8 +9,18 @@
 cl_icd_dispatch below;
 static cl_icd_dispatch ours;
 static Map context_groups;
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+int lock_take(void) {
+    return pthread_mutex_lock(&lock);
+}
+
+void lock_drop(const int *taken __attribute__((unused))) {
+    pthread_mutex_unlock(&lock);
+}
 
 void map_put(Map *map, void *key, void *value) {
+    LOCK_TO_END_OF_BLOCK;
     map_take(map, key);
     map->entries = reallocarray(map->entries, map->count + 1, sizeof *map->entries);
     if (!map->entries)
@@ -19,6 +30,7 @@ void map_put(Map *map, void *key, void *value) {
 }
 
 void *map_get(const Map *map, const void *key) {
+    LOCK_TO_END_OF_BLOCK;
     for (size_t i = 0; i < map->count; i++)
         if (map->entries[i].key == key)
             return map->entries[i].value;
@@ -26,6 +38,7 @@ void *map_get(const Map *map, const void *key) {
 }
 
 void *map_take(Map *map, const void *key) {
+    LOCK_TO_END_OF_BLOCK;
     for (size_t i = 0; i < map->count; i++) {
         if (map->entries[i].key == key) {
             void *value = map->entries[i].value;

@@ -101,6 +101,7 @@ static bool follows(const Shared *shared, cl_command_queue queue, cl_uint wait_c
 }
 
 void objects_follow(cl_command_queue queue, WAIT_PARAMETERS) {
+    LOCK_TO_END_OF_BLOCK;
     for (size_t i = 0; i < objects.count; i++) {
         Shared *shared = objects.entries[i].value;
         if (!follows(shared, queue, wait_count, waits))
@@ -112,6 +113,7 @@ void objects_follow(cl_command_queue queue, WAIT_PARAMETERS) {
 }
 
 void objects_deliver(const void *awaited) {
+    LOCK_TO_END_OF_BLOCK;
     for (size_t i = 0; i < objects.count; i++) {
         Shared *shared = objects.entries[i].value;
         if (map_get(&shared->queues, awaited) || map_get(&shared->followers, awaited))
@@ -120,6 +122,7 @@ void objects_deliver(const void *awaited) {
 }
 
 bool objects_touch(GlObject touched) {
+    LOCK_TO_END_OF_BLOCK;
     for (size_t i = 0; i < objects.count; i++) {
         Shared *shared = objects.entries[i].value;
         if (shared->gl.group != touched.group || shared->gl.name != touched.name ||
@@ -134,6 +137,7 @@ bool objects_touch(GlObject touched) {
 }
 
 cl_int objects_admit(cl_mem object) {
+    LOCK_TO_END_OF_BLOCK;
     const Shared *shared = map_get(&objects, object);
     if (!shared || shared->acquired)
         return CL_SUCCESS;
@@ -207,6 +211,7 @@ static cl_int admit_transfer(Route route, bool acquires, cl_command_queue queue,
 
 static cl_int transfer(Route route, bool acquires, cl_command_queue queue, cl_uint count,
                        const cl_mem *list, WAIT_PARAMETERS) {
+    LOCK_TO_END_OF_BLOCK;
     /* CLGL-5 and CLEGL-4 */
     unsigned links = (acquires ? 1U << THROUGH_GL : 0) | 1U << THROUGH_EGL;
     cl_int status = admit_transfer(route, acquires, queue, count, list);
@@ -242,6 +247,7 @@ TRANSFER(acquire_egl, THROUGH_EGL, true)
 TRANSFER(release_egl, THROUGH_EGL, false)
 
 static cl_int retain(cl_mem memory) {
+    LOCK_TO_END_OF_BLOCK;
     Shared *shared = map_get(&objects, memory);
     if (shared)
         shared->references++;
@@ -249,6 +255,7 @@ static cl_int retain(cl_mem memory) {
 }
 
 static cl_int let_go(cl_mem memory) {
+    LOCK_TO_END_OF_BLOCK;
     Shared *shared = map_get(&objects, memory);
     if (shared && shared->references == 1 && shared->acquired)
         return refuse(CL_INVALID_OPERATION, "an object is dropped while it is acquired");

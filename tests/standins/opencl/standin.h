@@ -1,6 +1,6 @@
 /* A stand-in for a driver with cl_khr_gl_sharing, cl_khr_gl_event, GL_ARB_cl_event,
  * cl_khr_egl_image, cl_khr_egl_event and EGL_KHR_cl_event2, over PoCL and llvmpipe on EGL. Name
- * build/tests/opencl-standin.so in both OPENCL_LAYERS and LD_PRELOAD. It serves one thread.
+ * build/tests/opencl-standin.so in both OPENCL_LAYERS and LD_PRELOAD.
  *
  * OpenCL has a copy of each shared object. An acquire takes GL's data. A release's data reaches GL
  * only when the specifications say that it must have, so a missing wait always gives stale data.
@@ -28,6 +28,11 @@
 #define WAITS wait_count, waits, event
 
 typedef enum { THROUGH_GL, THROUGH_EGL } Route;
+
+/* One recursive lock guards all of the stand-in's state, and its own GL contexts. */
+int lock_take(void);
+void lock_drop(const int *taken);
+#define LOCK_TO_END_OF_BLOCK __attribute__((cleanup(lock_drop), unused)) int taken = lock_take()
 
 /* A small map from handles. Taking an entry out moves the last one into its place. */
 typedef struct {

@@ -120,6 +120,7 @@ static cl_int describe_texture(GLuint texture, Shape *shape) {
 }
 
 cl_int storage_describe(GlObject object, Shape *shape) {
+    LOCK_TO_END_OF_BLOCK;
     Current before = enter(object.group);
     cl_int status = CL_INVALID_GL_OBJECT;
     if (object.texture && REAL(glIsTexture)(object.name)) {
@@ -136,6 +137,7 @@ cl_int storage_describe(GlObject object, Shape *shape) {
 
 // clang-format off
 void storage_read(GlObject object, const Shape *shape, void *bytes) {
+    LOCK_TO_END_OF_BLOCK;
     Current before = enter(object.group);
     if (object.texture)
         REAL(glGetTextureImage)(object.name, 0, shape->gl_format, shape->gl_type,
@@ -146,6 +148,7 @@ void storage_read(GlObject object, const Shape *shape, void *bytes) {
 }
 
 void storage_write(GlObject object, const Shape *shape, const void *bytes) {
+    LOCK_TO_END_OF_BLOCK;
     Current before = enter(object.group);
     if (object.texture)
         REAL(glTextureSubImage2D)(object.name, 0, 0, 0, (GLsizei)shape->width,
@@ -157,6 +160,7 @@ void storage_write(GlObject object, const Shape *shape, const void *bytes) {
 // clang-format on
 
 bool storage_await(EGLContext group, GLsync fence) {
+    LOCK_TO_END_OF_BLOCK;
     Current before = enter(group);
     bool signalled = REAL(glIsSync)(fence) &&
                      REAL(glClientWaitSync)(fence, 0, FENCE_NANOSECONDS) != GL_TIMEOUT_EXPIRED;

@@ -71,18 +71,22 @@ static bool joins_a_list(Action action) {
     return action == CL_WAIT_LIST || action == CL_WAIT_GL_LIST || action == CL_WAIT_EGL_LIST;
 }
 
-/* The events that the program has put in this command's wait list. */
-static size_t listed_events(const Plan *plan, uint32_t index) {
+/* The events that the program has put in this command's wait list. On an out-of-order queue a
+ * witness has its write's, and an access has the gate of its stall. */
+static size_t listed_events(const Plan *plan, uint32_t index, bool stalled) {
     const Step *command = &plan->operations[index].step;
     if (actions[command->action].verb == VERB_STALL)
         return 1;
-    size_t count = command->action == CL_WAIT_BARRIER;
+    size_t count = command->action == CL_WAIT_BARRIER || command->trails;
     while (index-- > 0) {
         const Step *step = &plan->operations[index].step;
         if (step->timeline == command->timeline &&
             !action_has(step->action, TRAIT_NO_COMMAND | TRAIT_WITH_NEXT))
             break;
         count += step->timeline == command->timeline && joins_a_list(step->action);
+        count += stalled && step->timeline == command->timeline &&
+                 actions[step->action].verb == VERB_STALL &&
+                 plan_stalls_one_command(plan, &plan->operations[index]);
     }
     return count;
 }
@@ -94,7 +98,7 @@ static bool has_extra_argument(const Passage *passage, const Plan *plan) {
         return true;
     if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
         return passage->arguments[call->count - 3 - (call->failing == FAILS_LAST)] !=
-               listed_events(plan, passage->place.operation);
+               listed_events(plan, passage->place.operation, passage->place.lane == 0);
     if (is_in(" glClientWaitSync eglClientWaitSync ", call->name))
         return (passage->arguments[call->count - 2] != 0) !=
                action_has(step->action, TRAIT_FLUSHES);
@@ -131,6 +135,14 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
     }
 }
 
+static const char *calls_for(const Plan *plan, const Operation *operation) {
+    Action action = operation->step.action;
+    if (actions[action].verb == VERB_STALL && plan_stalls_one_command(plan, operation))
+        return action == CL_STALL ? "clCreateUserEvent"
+                                  : "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush";
+    return sequences[action] ? sequences[action] : actions[action].call;
+}
+
 static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t lane,
                              Problem *problem) {
     size_t next = 0;
@@ -140,7 +152,7 @@ static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t la
         Text made = {0};
         Text asked = {0};
         if (actions[action].verb != VERB_STALL || lane == 0)
-            add_word(&asked, sequences[action] ? sequences[action] : actions[action].call);
+            add_word(&asked, calls_for(plan, &plan->operations[time]));
         gather(record, &next, (Place){PHASE_STEPS, lane, time}, plan, &made);
         same = strcmp(text_string(&made), text_string(&asked)) == 0 ||
                refuse(problem, 0, "lane %u called%s for%s", lane, text_string(&made),

@@ -9,6 +9,7 @@
 
 #include <glob.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Behind a stall a lost wait shows nearly every time, but the first run is slowed by compiling. */
 enum { DIRECTED_RUNS = 10 };
@@ -34,8 +35,9 @@ Trial *planted_adapt(Trial *trial) {
     return trial_new(&program);
 }
 
-static void note_failure(void *failed, const Finding *finding __attribute__((unused))) {
-    *(bool *)failed = true;
+/* After a misread the bytes were right, so the fault had no part in it. */
+static void note_failure(void *failed, const Finding *finding) {
+    *(bool *)failed |= strcmp(finding->cause, MISREAD) != 0;
 }
 
 /* A slow draw holds back only other draws on some GPUs, and a wait holds back nothing on others. */
@@ -58,7 +60,7 @@ static bool fails(Rig *rig, const Program *directed, uint64_t run) {
     return failed;
 }
 
-/* Any failure counts as an effect, so that a doubt makes a fault missed and never excuses it. */
+/* Any other failure counts as an effect, so that a doubt makes a fault missed and never excuses it. */
 static Directed try_directed(Exchange *exchange, Rig *rig) {
     Program program;
     Problem problem;

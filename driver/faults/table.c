@@ -103,7 +103,7 @@ const Fault faults[] = {
         BUFFER("b", "") IMAGE("t", "") STALL("gl0") "repeat 4\n"
         "gl0 launch add b\n" "gl0 launch add t\n" "gl0 barrier all\n"
         "gl0 check b\n" "gl0 check t\n" "gl0 barrier all\n" "done\n"},
-    {"gl-write-seldom-lost", "any GL write is lost", DATA(GL_GL),
+    {"gl-write-seldom-lost", "a buffer copy, image upload or dispatch is lost", DATA(GL_GL),
         {0}, {GL_COPY_BUFFER, GL_FILL_IMAGE, GL_DISPATCH_BUFFER, GL_DISPATCH_IMAGE}, drop_call,
         IMAGE("t", "") "gl0 fill t\n", .one_in = 1000},
     {"gl-odd-copy-short", "a copy of an odd size loses its last byte", DATA(GL_GL),

@@ -69,7 +69,8 @@ Word door_pass(Door *door, const Call *call, Word *arguments) {
     atomic_store_explicit(&beacon->progress,
                           atomic_load_explicit(&beacon->progress, memory_order_relaxed) + 1,
                           memory_order_relaxed);
-    Word result = door->intercept ? door->intercept(door, call, arguments) : call->invoke(arguments);
+    Word result =
+        door->intercept ? door->intercept(door, call, arguments) : call->invoke(arguments);
     const char *error = find_error(door, call, arguments, result);
     beacon->in_call = false;
     if (door->record)

@@ -60,7 +60,8 @@ static bool fails(Rig *rig, const Program *directed, uint64_t run) {
     return failed;
 }
 
-/* Any other failure counts as an effect, so that a doubt makes a fault missed and never excuses it. */
+/* Any other failure counts as an effect, so that a doubt makes a fault missed and never excuses it.
+ */
 static Directed try_directed(Exchange *exchange, Rig *rig) {
     Program program;
     Problem problem;

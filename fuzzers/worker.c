@@ -159,7 +159,7 @@ static void run_batch(Trial **trials, size_t count) {
     planted_watch(trials, count);
     rig_run(&rig, trials, count, report, trials);
     if (rig.poisoned || is_worn_out())
- finish();
+        finish();
 }
 
 const Capabilities *hooks_capabilities(void) {

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <glob.h>
 #include <libgen.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

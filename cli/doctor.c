@@ -19,12 +19,14 @@ static bool spans_devices(const Survey *survey, Bridge bridge) {
 /* The optional abilities that matter to a bridge, beyond those of GL itself. */
 static const AbilitySet abilities_of[BRIDGE_COUNT] = {
     [BRIDGE_CL_HOST] = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES),
-    [BRIDGE_GL_GL] = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
+    [BRIDGE_GL_GL] =
+        ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
     [BRIDGE_CL_GL] = ABLE(CL_GL_EVENT) | ABLE(GL_SYNC_FROM_CL) | ABLE(EGL_SYNC_FROM_CL),
     [BRIDGE_CUDA_EGL] = ABLE(CUDA_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CUDA),
     [BRIDGE_CL_EGL] = ABLE(CL_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CL) | ABLE(WRITABLE_CL_EGL),
     [BRIDGE_EGL_STREAM] = ABLE(GL_CONSUMER),
-    [BRIDGE_OPAQUE_FD] = ABLE(GL_SEMAPHORES) | ABLE(CL_IMPORT) | ABLE(CUDA_IMPORT) | ABLE(MAPPED_IMPORT),
+    [BRIDGE_OPAQUE_FD] =
+        ABLE(GL_SEMAPHORES) | ABLE(CL_IMPORT) | ABLE(CUDA_IMPORT) | ABLE(MAPPED_IMPORT),
     [BRIDGE_DMA_BUF] = ABLE(NATIVE_FENCES) | ABLE(DMA_BUF_MMAP),
 };
 
@@ -62,7 +64,8 @@ static AbilitySet find_abilities(const Survey *survey, Bridge bridge, bool prese
     return is_usable(survey, bridge) ? abilities_of[bridge] & (present ? found : ~found) : 0;
 }
 
-static void print_device(int index, bool chosen, const DeviceInfo *device, const DriverInfo *driver) {
+static void print_device(int index, bool chosen, const DeviceInfo *device,
+                         const DriverInfo *driver) {
     printf("  %c %d  %s (%s), version %s\n", chosen ? '*' : ' ', index, device->name,
            device->vendor, device->version);
     for (size_t i = 0; chosen && i < driver->library_count; i++)
@@ -128,8 +131,9 @@ static json_t *json_from_bridge(const Survey *survey, Bridge bridge) {
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
             if (bridge_set_has(survey->selection.bridges[platform][profile], bridge))
-                json_array_append_new(flavours, json_pack("{ss ss}", "platform", platform_names[platform],
-                                                          "profile", profile_names[profile]));
+                json_array_append_new(flavours,
+                                      json_pack("{ss ss}", "platform", platform_names[platform],
+                                                "profile", profile_names[profile]));
     // clang-format off
     return json_pack("{ss ss so so so so}",
         "name", bridges[bridge].name,

@@ -6,16 +6,18 @@
 #include <stdio.h>
 #include <string.h>
 
-static const Command *const commands[] = {&doctor_command, &fuzz_command, &replay_command,
-                                          &show_command, &selftest_command};
+static const Command *const commands[] = {&doctor_command,   &fuzz_command,    &replay_command,
+                                          &minimize_command, &export_command,  &report_command,
+                                          &show_command,     &selftest_command};
 
 static void print_usage(FILE *stream) {
     fputs("Fencepost fuzzes the drivers that share data between OpenGL, OpenCL and CUDA.\n\n"
           "usage: fencepost COMMAND [--help] ...\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-10s%.*s\n", commands[i]->name,
-                (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
+        if (commands[i])
+            fprintf(stream, "  %-10s%.*s\n", commands[i]->name,
+                    (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
     fputs("\nExit status: 0 nothing new, 1 a finding, 2 bad usage or input, 3 Fencepost's own "
           "failure,\n"
           "77 nothing that was asked for can run here.\n",
@@ -37,7 +39,7 @@ int main(int argc, char **argv) {
     /* A reader that goes away must not take a campaign's summary with it. */
     signal(SIGPIPE, SIG_IGN);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(argv[1], commands[i]->name) != 0)
+        if (!commands[i] || strcmp(argv[1], commands[i]->name) != 0)
             continue;
         Options options = options_parse(commands[i], argc - 1, argv + 1);
         Status status = commands[i]->run(&options);

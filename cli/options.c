@@ -9,8 +9,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_JOBS = 256, FIRST_CODE = 256 };
+enum { MAX_JOBS = 256, MAX_MEMORY_LIMIT = 1 << 24, FIRST_CODE = 256 };
 #define MAX_SECONDS 1e9
+#define LEAST_RATE 1e-15
 
 // clang-format off
 static const struct {
@@ -26,6 +27,19 @@ static const struct {
     [FLAG_OUT] = {"out", "DIR", "where the corpus and the findings go (default: out)"},
     [FLAG_UNTIL_FINDING] = {"until-finding", NULL, "stop at the first new finding"},
     [FLAG_BLIND] = {"blind", NULL, "generate every program afresh, without feedback"},
+    [FLAG_FOCUS] = {"focus", "A,B", "generate programs that have these steps, calls or features"},
+    [FLAG_EXCLUDE] = {"exclude", "A,B", "generate none that has these steps, calls or features"},
+    [FLAG_FROM] = {"from", "FINDING", "fuzz around this finding or program"},
+    [FLAG_MINIMIZE] = {"minimize", "T|none", "the most time to spend minimizing each new finding"},
+    [FLAG_MEMORY_LIMIT] = {"memory-limit", "MIB", "a worker that holds more memory has run away"},
+    [FLAG_UNTIL_FAIL] = {"until-fail", NULL, "run until the first failure, with no other limit by default"},
+    [FLAG_RULE_OUT] = {"rule-out", "RATE", "make enough runs to rule out this failure rate, such as 1e-4"},
+    [FLAG_STALLS] = {"stalls", NULL, "add stalls where they make a race likelier"},
+    [FLAG_IN_PROCESS] = {"in-process", NULL, "run in this process, with no watchdog, as for a debugger"},
+    [FLAG_BREAK_AT] = {"break-at", "STEP", "raise SIGTRAP before this step, with the objects alive"},
+    [FLAG_TRAP] = {"trap", NULL, "raise SIGTRAP at a failure, with the objects alive"},
+    [FLAG_OUTPUT] = {"output", "FILE", "the file to write (also -o)"},
+    [FLAG_JUNIT] = {"junit", "FILE", "where the JUnit XML goes"},
     [FLAG_LOAD] = {"load", "KIND", "keep the gpu, the cpu or both busy meanwhile (default: none)"},
     [FLAG_CHECK] = {"check", "step|sync|end", "the check mode (default: the program's own)"},
     [FLAG_TRACE] = {"trace", NULL, "print the driver calls of the first run"},
@@ -86,6 +100,18 @@ static bool read_time(const char *word, double *seconds, Problem *problem) {
     return refuse(problem, 0, "'%s' is not a time such as 90, 90s, 15m or 8h", word);
 }
 
+static bool read_rate(const char *word, double *rate, Problem *problem) {
+    char *rest = NULL;
+    *rate = strtod(word, &rest);
+    if (strcmp(rest, "%") == 0) {
+        *rate /= 100;
+        rest++;
+    }
+    return (!*rest && *rate >= LEAST_RATE && *rate < 1) ||
+           refuse(problem, 0, "'%s' is not a rate from 1e-15 to under 1, such as 1e-4 or 2%%",
+                  word);
+}
+
 static bool read_check(const char *word, CheckMode *mode, Problem *problem) {
     for (*mode = 0; *mode < CHECK_MODE_COUNT; (*mode)++)
         if (strcasecmp(word, check_mode_names[*mode]) == 0)
@@ -126,6 +152,31 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         return matching_read_platform(word, &options->wishes, problem);
     case FLAG_GL_PROFILE:
         return matching_read_profile(word, &options->wishes, problem);
+    case FLAG_MINIMIZE:
+        options->minimize_seconds = 0;
+        return strcasecmp(word, "none") == 0 ||
+               read_time(word, &options->minimize_seconds, problem);
+    case FLAG_MEMORY_LIMIT:
+        return read_number(word, 1, MAX_MEMORY_LIMIT, &options->memory_limit, problem);
+    case FLAG_RULE_OUT:
+        return read_rate(word, &options->rule_out, problem);
+    case FLAG_BREAK_AT:
+        return read_number(word, 1, UINT32_MAX, &options->break_at, problem);
+    case FLAG_FOCUS:
+        options->focus = word;
+        return true;
+    case FLAG_EXCLUDE:
+        options->exclude = word;
+        return true;
+    case FLAG_FROM:
+        options->from = word;
+        return true;
+    case FLAG_OUTPUT:
+        options->output = word;
+        return true;
+    case FLAG_JUNIT:
+        options->junit = word;
+        return true;
     case FLAG_KNOWN:
         options->known = word;
         return true;
@@ -167,7 +218,8 @@ Options options_parse(const Command *command, int argc, char **argv) {
         if (command->flags >> flag & 1U)
             table[count++] = (struct option){flags[flag].name, flags[flag].value != NULL, NULL,
                                              FIRST_CODE + (int)flag};
-    for (int code = 0; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
+    const char *letters = command->flags & FLAG(OUTPUT) ? ":ho:" : ":h";
+    for (int code = 0; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
         Problem problem;
         if (code == 'h') {
             print_help(command);
@@ -175,18 +227,22 @@ Options options_parse(const Command *command, int argc, char **argv) {
         }
         if (code == ':')
             exit(complain(STATUS_BAD_INPUT, "%s needs a value", argv[optind - 1]));
+        bool is_letter = code == 'o';
+        if (is_letter)
+            code = FIRST_CODE + FLAG_OUTPUT;
         if (code < FIRST_CODE && optopt && optopt < FIRST_CODE)
             exit(complain(STATUS_BAD_INPUT, "%s does not take -%c: flags start with two dashes",
                           command->name, optopt));
         Flag flag = (Flag)(code - FIRST_CODE);
         const char *typed = argv[optind - 1 - (optarg == argv[optind - 1])];
         /* An abbreviation that works today could become ambiguous with the next flag. */
-        if (code < FIRST_CODE || strcspn(typed + 2, "=") != strlen(flags[flag].name))
+        if (code < FIRST_CODE ||
+            (!is_letter && strcspn(typed + 2, "=") != strlen(flags[flag].name)))
             exit(complain(STATUS_BAD_INPUT, "%s does not take %s: see `fencepost %s --help`",
                           command->name, typed, command->name));
         if (optarg && !read_value(flag, optarg, &options, &problem))
             exit(complain(STATUS_BAD_INPUT, "--%s: %s", flags[flag].name, problem.message));
-        options.given |= 1U << flag;
+        options.given |= (FlagSet)1 << flag;
     }
     options.inputs = argv + optind;
     options.input_count = (size_t)(argc - optind);

@@ -16,8 +16,19 @@ typedef enum {
     FLAG_OUT,
     FLAG_UNTIL_FINDING,
     FLAG_BLIND,
+    FLAG_FOCUS,
+    FLAG_EXCLUDE,
+    FLAG_FROM,
+    FLAG_MINIMIZE,
+    FLAG_MEMORY_LIMIT,
+    FLAG_UNTIL_FAIL,
+    FLAG_RULE_OUT,
+    FLAG_STALLS,
     FLAG_LOAD,
     FLAG_CHECK,
+    FLAG_IN_PROCESS,
+    FLAG_BREAK_AT,
+    FLAG_TRAP,
     FLAG_TRACE,
     FLAG_TIMES,
     FLAG_FRAMES,
@@ -28,6 +39,8 @@ typedef enum {
     FLAG_LIST,
     FLAG_TIMEOUT,
     FLAG_JSON,
+    FLAG_OUTPUT,
+    FLAG_JUNIT,
     FLAG_GL_DEVICE,
     FLAG_GL_PLATFORM,
     FLAG_GL_PROFILE,
@@ -36,17 +49,22 @@ typedef enum {
     FLAG_COUNT
 } Flag;
 
-#define FLAG(name) (1U << FLAG_##name)
+typedef uint64_t FlagSet;
+
+#define FLAG(name) ((FlagSet)1 << FLAG_##name)
 #define DEVICE_FLAGS                                                                               \
     (FLAG(GL_DEVICE) | FLAG(GL_PLATFORM) | FLAG(GL_PROFILE) | FLAG(CL_DEVICE) | FLAG(CUDA_DEVICE))
 
 /* Strings point into the arguments. */
 typedef struct {
-    unsigned given; /* a bit for each Flag */
+    FlagSet given;
     double seconds, timeout;
-    uint64_t runs, seed, jobs, lanes;
+    double minimize_seconds, rule_out;
+    uint64_t runs, seed, jobs, lanes, break_at;
+    uint64_t memory_limit; /* in MiB */
     BridgeSet bridges;
     const char *known, *out, *frames, *faults, *technique;
+    const char *focus, *exclude, *from, *output, *junit;
     CheckMode check;
     Load load;
     Wishes wishes;
@@ -56,12 +74,14 @@ typedef struct {
 
 typedef struct {
     const char *name, *summary;
-    unsigned flags;
+    FlagSet flags;
     size_t min_inputs, max_inputs;
     Status (*run)(const Options *options);
 } Command;
 
 extern const Command doctor_command, fuzz_command, replay_command, show_command, selftest_command;
+extern const Command minimize_command __attribute__((weak)), export_command __attribute__((weak)),
+    report_command __attribute__((weak));
 
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);

@@ -30,7 +30,9 @@ static void note_need(void *context, uint32_t line, const char *need) {
     Replayer *replayer = context;
     bool told = false;
     for (size_t i = 0; i < json_array_size(replayer->unmet); i++)
-        told |= strcmp(json_string_value(json_object_get(json_array_get(replayer->unmet, i), "need")), need) == 0;
+        told |=
+            strcmp(json_string_value(json_object_get(json_array_get(replayer->unmet, i), "need")),
+                   need) == 0;
     if (!told)
         fprintf(stderr, "%s:%u: skipped: this needs %s\n", replayer->input->path, line, need);
     json_array_append_new(replayer->unmet, json_pack("{si ss}", "line", (int)line, "need", need));

@@ -118,7 +118,8 @@ static void settle_cuda_gl(Capabilities *capabilities) {
     BridgeSet on_glx = 0;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
-            *(platform == PLATFORM_GLX ? &on_glx : &on_egl) |= capabilities->flavours[platform][profile].bridges;
+            *(platform == PLATFORM_GLX ? &on_glx : &on_egl) |=
+                capabilities->flavours[platform][profile].bridges;
     if (!(on_egl & on_glx & ONLY(CUDA_GL)))
         return;
     bool joins = on_glx == capabilities->bridges && on_glx & ~on_egl & ONLY(CL_GL);
@@ -139,7 +140,8 @@ bool device_open(Device *device, Door *door, const Selection *selection, unsigne
         if (wanted >> api & 1U && !open_api(device, api, problem))
             return false;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(shared, bridge) && !open_bridge(device, bridge, problem)) return false;
- settle_cuda_gl(capabilities);
- return true;
+        if (bridge_set_has(shared, bridge) && !open_bridge(device, bridge, problem))
+            return false;
+    settle_cuda_gl(capabilities);
+    return true;
 }

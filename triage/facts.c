@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const fact_keys[] = {"verb",    "via",     "objects", "target",   "format",
-                                 "channel", "share",   "bridge",  "earlier",  "serial",
-                                 "hazard",  "access",  "type",    "platform", "profile",
-                                 "call",    "threads", "moves",   "queue",    "barriers", "writer"};
+const char *const fact_keys[] = {"verb",  "via",      "objects", "target", "format",  "channel",
+                                 "share", "bridge",   "earlier", "serial", "hazard",  "access",
+                                 "type",  "platform", "profile", "call",   "threads", "moves",
+                                 "queue", "barriers", "writer"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */

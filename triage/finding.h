@@ -42,7 +42,8 @@ void finding_from_run(Finding *finding, const Run *run);
 void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                          const Beacon *beacon, const Plan *plan);
 /* Adds the flavour in which a device with these capabilities runs the program that failed. */
-void finding_add_flavour(Finding *finding, const Capabilities *capabilities, const Program *program);
+void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
+                         const Program *program);
 /* The signature, symptom and detail, for a terminal. */
 void finding_print(const Finding *finding, Text *text);
 /* Puts the drivers and the symptom in the notes of the program that failed. */

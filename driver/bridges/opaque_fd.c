@@ -26,7 +26,7 @@ typedef struct {
     Allocation allocation;
     Import imports[API_COUNT][MAX_CONTEXTS];
     Semaphore *_Atomic carrier; /* whose signal listed it, until something waits for that */
-    Semaphore spare;    /* with which `reclaim` brings it back, if it has no carrier */
+    Semaphore spare;            /* with which `reclaim` brings it back, if it has no carrier */
 } Shared;
 
 typedef struct {

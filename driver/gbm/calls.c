@@ -27,12 +27,21 @@ static const char *system_error(Failing failing, int code) {
     DEFINE_CALL(void, call_##name, #name, FAILS_SILENTLY, errno_error,                             \
                 (INVOKE(entry_##name, __VA_ARGS__), 0), __VA_ARGS__)
 /* The result is a union, of which DRM uses 32 bits. */
-#define HANDLE(name, ...) \
-    static __typeof__(&(name)) entry_##name; \
-    DEFINE_CALL(uint32_t, call_##name, #name, FAILS_SILENTLY, errno_error, INVOKE(entry_##name, __VA_ARGS__).u32, __VA_ARGS__)
-/* A dma-buf's ioctl is to be repeated after either error, and libFuzzer's alarm causes the first. */
-#define REPEATING(invocation) \
-    ({ Word result = 0; do { errno = 0; result = (Word)(invocation); } while (result == (Word)-1 && (errno == EINTR || errno == EAGAIN)); result; })
+#define HANDLE(name, ...)                                                                          \
+    static __typeof__(&(name)) entry_##name;                                                       \
+    DEFINE_CALL(uint32_t, call_##name, #name, FAILS_SILENTLY, errno_error,                         \
+                INVOKE(entry_##name, __VA_ARGS__).u32, __VA_ARGS__)
+/* A dma-buf's ioctl is to be repeated after either error, and libFuzzer's alarm causes the first.
+ */
+#define REPEATING(invocation)                                                                      \
+    ({                                                                                             \
+        Word result = 0;                                                                           \
+        do {                                                                                       \
+            errno = 0;                                                                             \
+            result = (Word)(invocation);                                                           \
+        } while (result == (Word)-1 && (errno == EINTR || errno == EAGAIN));                       \
+        result;                                                                                    \
+    })
 #define SYSTEM(type, name, failing, ...)                                                           \
     DEFINE_CALL(type, call_##name, #name, failing, system_error,                                   \
                 REPEATING(INVOKE(name, __VA_ARGS__)), __VA_ARGS__)

@@ -22,8 +22,8 @@ bool is_known_to_fail(Action action) {
 static void try_known_errors(void) {
     KnownList list = {0};
     char *folder = file_beside_executable("../../corpus/known");
- EXPECT(known_load(folder, &list), "the known lists cannot be read");
- free(folder);
+    EXPECT(known_load(folder, &list), "the known lists cannot be read");
+    free(folder);
     for (size_t i = 0; i < list.count; i++) {
         KnownBug *bug = &list.bugs[i];
         Finding finding;

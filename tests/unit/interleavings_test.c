@@ -91,7 +91,8 @@ static void try_program(uint64_t seed, bool heeding, Counts *counts) {
     for (int i = 0; i < INTERLEAVINGS; i++) {
         interleave(&plan, &random, heeding, order);
         bool same = outcome_of(&plan, order) == right;
-        EXPECT(same || !heeding, "an interleaving of this program goes wrong\n%s", text_of(&program));
+        EXPECT(same || !heeding, "an interleaving of this program goes wrong\n%s",
+               text_of(&program));
         counts->wrong += !same;
         counts->operations += plan.count;
         for (size_t j = 0; j < plan.count; j++)
@@ -107,7 +108,8 @@ static void every_interleaving_is_legal(void **state) {
     Counts counts = {0};
     for (uint64_t seed = 0; seed < PROGRAMS; seed++)
         try_program(seed, true, &counts);
-    print_message("# %zu of %zu operations were out of the plan's order\n", counts.moved, counts.operations);
+    print_message("# %zu of %zu operations were out of the plan's order\n", counts.moved,
+                  counts.operations);
     assert_true(counts.moved > counts.operations / 8);
 }
 

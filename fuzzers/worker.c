@@ -1,18 +1,14 @@
 /* build/fencepost-worker: the process in which `fencepost` runs drivers. It is a libFuzzer binary
  * that takes its task from the exchange, and for any task but fuzzing ends before libFuzzer starts.
  */
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/random.h"
 #include "base/status.h"
 #include "driver/gl/busy.h"
-#include "driver/trace.h"
 #include "fuzzers/batcher.h"
 #include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
 #include "fuzzers/planted.h"
-#include "triage/frame_file.h"
 #include "triage/probe.h"
 
 #include <errno.h>
@@ -75,55 +71,14 @@ static bool should_stop(void) {
             exchange->tally.programs + batcher.count >= exchange->request.runs);
 }
 
-static Trial *take_from_batch(uint32_t lane) {
-    Program program;
-    if (!exchange_get_program(exchange, lane, &program))
-        fatal("the supervisor sent a damaged program");
-    const char *frames = exchange->request.frames;
-    if (*frames && !frame_file_attach(frames, &program, &exchange->problem))
-        fatal("%s: %s", frames, exchange->problem.message);
-    return trial_new(&program);
-}
-
 static void locate(void) {
     for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
         Finding finding;
-        Trial *trial = take_from_batch(lane);
+        Trial *trial = repeat_take_trial(exchange, lane);
         if (rig_isolate(&rig, trial, lane, &finding) == OUTCOME_ERROR)
             report(NULL, &finding);
         trial_free(trial);
     }
-}
-
-static void print_trace(const Plan *plan) {
-    Text text = {0};
-    trace_print(rig.door.record, plan, &text);
-    fputs(text_string(&text), stdout);
-    fflush(stdout);
-    text_free(&text);
-    free(rig.door.record->passages);
-    rig.door.record = NULL;
-}
-
-static void replay(void) {
-    Trial *trial = take_from_batch(0);
-    Record record = {0};
-    uint64_t salt = trial->program.salt;
-    double deadline = 0;
-    rig.times = &exchange->times;
-    rig.door.record = exchange->request.trace ? &record : NULL;
-    while (!should_stop() && (deadline == 0 || clock_now() < deadline)) {
-        /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
-        uint64_t run = exchange->tally.programs++;
-        trial->program.salt = run % 2 ? random_mix(salt, run) : salt;
-        rig_run(&rig, &trial, 1, report, NULL);
-        if (rig.door.record)
-            print_trace(&trial->plan);
-        if (deadline == 0 && exchange->request.seconds > 0)
-            deadline = clock_now() + exchange->request.seconds;
-    }
-    rig.door.record = NULL;
-    trial_free(trial);
 }
 
 static void make_load(void) {
@@ -245,7 +200,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (request->task == TASK_LOCATE)
         locate();
     else if (request->task == TASK_REPLAY)
-        replay();
+        repeat_serve(exchange, &rig, report);
     else if (request->task == TASK_LOAD)
         make_load();
     finish();

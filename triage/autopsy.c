@@ -40,6 +40,7 @@ static bool locate(const Worker *failed, bool error, Finding *finding) {
     request.task = TASK_LOCATE;
     Worker worker;
     worker_init(&worker, &request, failed->timeout);
+    worker.exchange->repeat = failed->exchange->repeat;
     Program program;
     for (uint32_t lane = 0; exchange_get_program(failed->exchange, lane, &program); lane++) {
         exchange_add_program(worker.exchange, &program);

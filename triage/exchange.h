@@ -6,6 +6,7 @@
 #include "generator/features.h"
 #include "triage/finding.h"
 #include "triage/planting.h"
+#include "triage/repeat.h"
 
 #include <limits.h>
 
@@ -30,15 +31,12 @@ typedef struct {
     Selection selection;
     unsigned apis; /* a bit for each, beyond those that the bridges need */
     BridgeSet bridges;
-    uint64_t runs;  /* stop when the tally has this many programs; 0 for no limit */
-    double seconds; /* or, in a replay, this long after the first run; 0 for no limit */
-    bool trace;     /* print the calls of a replay's first run */
+    uint64_t runs; /* stop when the tally has this many programs; 0 for no limit */
     uint64_t seed;
     uint32_t lanes;
     bool blind;            /* generate every program afresh */
     bool runs_corpus;      /* or only read it, as when another worker runs it */
     char corpus[PATH_MAX]; /* or empty, to keep it in memory */
-    char frames[PATH_MAX]; /* a replay's file of frames, or empty */
     Planting planting;
 } Request;
 
@@ -48,15 +46,15 @@ typedef struct {
     _Atomic uint64_t programs_with[BRIDGE_COUNT];
 } Tally;
 
-typedef struct {
+typedef struct Exchange {
     uint64_t size; /* of this struct, which tells a worker from another build */
     Request request;
+    Repeat repeat;
     _Atomic bool stop;
 
     Beacon beacon;
     Beacon thread_beacons[MAX_THREADS - 1];
     Tally tally;
-    Times times;                     /* of a replay */
     uint8_t features[FEATURE_COUNT]; /* how many programs have had each, up to 255 */
     uint8_t
         inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so a restart goes on with the corpus */

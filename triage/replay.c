@@ -47,31 +47,30 @@ static bool follow(Worker *worker, bool until_failure, ReplayResult *result, Pro
 
 bool replay(const Program *program, const ReplayOptions *options, ReplayResult *result,
             Problem *problem) {
-    Request request = {TASK_REPLAY,
-                       options->selection,
-                       program_used_apis(program),
+    Request request = {TASK_REPLAY, options->selection, program_used_apis(program),
                        program_bridges(program),
-                       .runs = options->runs ? options->runs : DEFAULT_RUNS,
-                       .seconds = options->runs ? 0 : DEFAULT_SECONDS,
-                       .trace = options->trace};
+                       .runs = options->runs ? options->runs : DEFAULT_RUNS};
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         request.selection.profiles[platform] &= 1U << program->profile;
-    if (options->frames)
-        snprintf(request.frames, sizeof request.frames, "%s", options->frames);
     Worker worker;
     bool sound = true;
     *result = (ReplayResult){0};
     worker_init(&worker, &request, options->timeout);
+    Repeat *repeat = &worker.exchange->repeat;
+    repeat->seconds = options->runs ? 0 : DEFAULT_SECONDS;
+    repeat->trace = options->trace;
+    if (options->frames)
+        snprintf(repeat->frames, sizeof repeat->frames, "%s", options->frames);
     exchange_add_program(worker.exchange, program);
     do {
         worker_start(&worker);
         sound = follow(&worker, !options->runs, result, problem);
-        if (worker.exchange->request.trace)
+        if (repeat->trace)
             worker_output(&worker, SIZE_MAX, &result->trace);
-        worker.exchange->request.trace = false;
+        repeat->trace = false;
         result->runs = worker.exchange->tally.programs;
     } while (sound && result->runs < options->runs);
-    result->times = worker.exchange->times;
+    result->times = repeat->times;
     worker_free(&worker);
     return sound;
 }

@@ -151,7 +151,7 @@ Event worker_look(Worker *worker) {
         worker_kill(worker);
         return EVENT_HUNG;
     }
-    if (lseek(worker->output, 0, SEEK_END) > MAX_OUTPUT_SIZE && !worker->exchange->request.trace &&
+    if (lseek(worker->output, 0, SEEK_END) > MAX_OUTPUT_SIZE && !worker->exchange->repeat.trace &&
         ftruncate(worker->output, 0) != 0)
         fatal("cannot drop a worker's old output: %s", strerror(errno));
     return EVENT_NONE;

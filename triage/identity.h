@@ -1,0 +1,20 @@
+/* Decides which findings are one bug. A signature says how a failure looked, and one faulty call
+ * looks different from one program to the next; a key leaves out what varies.
+ *
+ * All of this reads only a finding's `signature` and `facts`, so it also serves findings that were
+ * loaded from any release's finding.json, and the signature in a program's notes. */
+#pragma once
+
+#include "triage/finding.h"
+
+typedef struct {
+    char text[160]; /* KIND:CALL:CLASS, like a signature */
+} BugKey;
+
+/* The same on every machine, so it can name a folder. */
+BugKey finding_bug_key(const char *signature);
+/* False if it has `suspect` facts: other calls than its own that may be the one at fault. */
+bool finding_is_certain(const Finding *finding);
+/* True for equal keys, and where one finding suspects what the other blames or suspects too. That
+ * is not transitive, so look for an equal key first. */
+bool finding_same_bug(const Finding *a, const Finding *b);

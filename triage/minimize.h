@@ -1,0 +1,35 @@
+/* Makes a failing program small and its failure likely, and measures how often it then fails. The
+ * runs are made in a worker of its own. */
+#pragma once
+
+#include "triage/known.h"
+#include "triage/rate.h"
+
+typedef struct {
+    const Selection *selection;
+    const Description *description;
+    const KnownList *known; /* so that a new bug cannot turn into a known one; or NULL */
+    double timeout;         /* of the watchdog */
+    double seconds;         /* for everything, the last measurement too; 0 for no limit */
+    /* Called many times a second, except during an autopsy. True ends the work at once, with the
+     * best that has been confirmed. It may be NULL. */
+    bool (*interrupted)(void *context);
+    void *context;
+} MinimizeOptions;
+
+typedef struct {
+    Rate before, after; /* of this bug. With no failure in `after`, it did not show at all. */
+    bool changed;       /* the program and the finding have been replaced */
+    bool finished;      /* and not cut short by time or an interruption */
+    uint64_t candidates, runs;
+} Minimized;
+
+/* The program is legal, has its salt, and is within the capabilities. `finding` is the bug to keep;
+ * with an empty signature it becomes the one that the program shows most. The notes are left to the
+ * caller: finding_annotate, and then rate_annotate with `after`. False on our own failure. */
+bool minimize(Program *program, Finding *finding, const MinimizeOptions *options,
+              Minimized *result, Problem *problem);
+/* Only measures, in a fresh worker, until the rate is known well enough or the time is up. The
+ * finding is as for minimize, and is replaced by this program's own if the bug shows. */
+bool minimize_measure(const Program *program, Finding *finding, const MinimizeOptions *options,
+                      Rate *rate, Problem *problem);

@@ -1,0 +1,30 @@
+/* What a campaign has tried, and its progress over time. Each campaign keeps a file of its own in
+ * DIR/history/, described in docs/report.md, so that several can share a folder. */
+#pragma once
+
+#include "base/problem.h"
+
+#include <stddef.h>
+
+/* When there are this many samples, every other one goes and the interval doubles. */
+enum { MAX_SAMPLES = 256 };
+
+typedef struct {
+    double seconds;
+    uint64_t programs, steps, handoffs, features, combinations;
+} Sample;
+
+/* Empty when zeroed, and owns nothing. */
+typedef struct {
+    char name[64];  /* of its file */
+    double started; /* in seconds since 1970 */
+    Sample samples[MAX_SAMPLES];
+    size_t count;
+    unsigned thinnings;
+} History;
+
+struct Campaign;
+
+/* Takes a sample if one is due, and otherwise costs nothing. */
+void history_sample(History *history, const struct Campaign *campaign);
+bool history_save(History *history, const struct Campaign *campaign, Problem *problem);

@@ -4,6 +4,7 @@
  * A header includes the table with CALL as DECLARE_CALL, and one source file with DEFINE_CALL. */
 #pragma once
 
+#include "driver/call_counts.h"
 #include "driver/doorway.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
@@ -57,6 +58,6 @@
     static Word invoke_##call(const Word *arguments __attribute__((unused))) {                     \
         return (Word)(invocation);                                                                 \
     }                                                                                              \
-    const Call call = {name,          #type, #__VA_ARGS__, failing, ARITY(__VA_ARGS__),            \
-                       invoke_##call, error};
+    COUNTED_CALL const Call call = {                                                               \
+        name, #type, #__VA_ARGS__, failing, ARITY(__VA_ARGS__), invoke_##call, error};
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,6 +1,8 @@
 #include "driver/doorway.h"
 
 #include "base/memory.h"
+#include "driver/call_counts.h"
+#include "driver/script.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +13,8 @@ void door_move(Door *door, Phase phase, uint32_t lane, uint32_t operation) {
 }
 
 void door_fail(Door *door, const char *call, const char *error, const char *detail) {
-    if (door->failed)
+    /* A rehearsal has no answers to judge. */
+    if (door->failed || door->script)
         return;
     Failure *failure = &door->failure;
     door->failed = true;
@@ -63,9 +66,12 @@ static void record(Door *door, const Call *call, const Word *arguments, Word res
 Word door_pass(Door *door, const Call *call, Word *arguments) {
     if (door->failed && !door->forgiving)
         return 0;
+    if (door->script)
+        return door->script->call(door, call, arguments);
     Beacon *beacon = door->beacon;
     memcpy(beacon->call, call->name, sizeof beacon->call);
     beacon->in_call = true;
+    call_counts_add(call);
     atomic_store_explicit(&beacon->progress,
                           atomic_load_explicit(&beacon->progress, memory_order_relaxed) + 1,
                           memory_order_relaxed);

@@ -51,6 +51,7 @@ typedef struct {
 } Record;
 
 typedef struct Door Door;
+typedef struct Script Script;
 
 /* Stands in for the driver, on the thread of the door that is calling. It may change the arguments,
  * and use `call->invoke` or not. */
@@ -67,6 +68,7 @@ struct Door {
     Record *record;
     Interceptor *intercept;
     void *intercept_context;
+    Script *script; /* in a rehearsal: see script.h */
 };
 
 Word door_pass(Door *door, const Call *call, Word *arguments);

@@ -68,27 +68,48 @@ static void print_place(Place place, const Plan *plan, Text *text) {
         text_format(text, " thread %u", operation->step.thread);
 }
 
-void trace_print(const Record *record, const Plan *plan, Text *text) {
-    Handles handles = {0};
-    for (size_t i = 0; i < record->count; i++) {
-        const Passage *passage = &record->passages[i];
-        const Call *call = passage->call;
-        const char *type = call->argument_types;
-        print_place(passage->place, plan, text);
-        text_format(text, " %s(", call->name);
-        for (size_t j = 0; j < call->count; j++) {
-            size_t length = strcspn(type, ",");
-            text_add(text, j ? ", " : "");
-            print_value(type, length, passage->arguments[j], &handles, text);
-            type += length + strspn(type + length, ", ");
-        }
-        text_add(text, ")");
-        if (strcmp(call->result_type, "void") != 0) {
-            text_add(text, " = ");
-            print_value(call->result_type, strlen(call->result_type), passage->result, &handles,
-                        text);
-        }
-        text_add(text, "\n");
+struct Tracer {
+    Handles handles;
+};
+
+Tracer *trace_new(void) {
+    return memory_zeroed(1, sizeof(Tracer));
+}
+
+void trace_free(Tracer *tracer) {
+    free(tracer->handles.values);
+    free(tracer);
+}
+
+void trace_call(Tracer *tracer, const Call *call, const Word *arguments, Place place,
+                const Plan *plan, Text *text) {
+    const char *type = call->argument_types;
+    print_place(place, plan, text);
+    text_format(text, " %s(", call->name);
+    for (size_t j = 0; j < call->count; j++) {
+        size_t length = strcspn(type, ",");
+        text_add(text, j ? ", " : "");
+        print_value(type, length, arguments[j], &tracer->handles, text);
+        type += length + strspn(type + length, ", ");
     }
-    free(handles.values);
+    text_add(text, ")");
+}
+
+void trace_result(Tracer *tracer, const Call *call, const Word *arguments __attribute__((unused)),
+                  Word result, Text *text) {
+    if (strcmp(call->result_type, "void") != 0) {
+        text_add(text, " = ");
+        print_value(call->result_type, strlen(call->result_type), result, &tracer->handles, text);
+    }
+    text_add(text, "\n");
+}
+
+void trace_print(const Record *record, const Plan *plan, Text *text) {
+    Tracer *tracer = trace_new();
+    for (const Passage *passage = record->passages; passage < record->passages + record->count;
+         passage++) {
+        trace_call(tracer, passage->call, passage->arguments, passage->place, plan, text);
+        trace_result(tracer, passage->call, passage->arguments, passage->result, text);
+    }
+    trace_free(tracer);
 }

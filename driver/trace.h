@@ -6,5 +6,16 @@
 #include "driver/doorway.h"
 #include "oracle/plan.h"
 
+typedef struct Tracer Tracer;
+
+/* The caller frees it with trace_free. It is not thread-safe. */
+Tracer *trace_new(void);
+void trace_free(Tracer *tracer);
+/* Before a call, on its thread: where it is made, and the call up to its closing parenthesis. */
+void trace_call(Tracer *tracer, const Call *call, const Word *arguments, Place place,
+                const Plan *plan, Text *text);
+/* Directly after it: what it returned and made, and the line's end. */
+void trace_result(Tracer *tracer, const Call *call, const Word *arguments, Word result, Text *text);
+
 /* One line for each call of a run of this plan alone: where it was made, the call, its result. */
 void trace_print(const Record *record, const Plan *plan, Text *text);

@@ -2,6 +2,7 @@
 #include "driver/lane.h"
 
 #include "base/memory.h"
+#include "driver/script.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,10 @@ static const char *read_call(const Backend *backend, const Lane *lane, const Obj
 
 static void follow(Runner *runner, uint32_t time) {
     Lane *lane = &runner->lane;
+    if (lane->door->script) {
+        lane->door->script->follow(lane, time);
+        return;
+    }
     const Operation *operation = &lane->plan->operations[time];
     const Step *step = &operation->step;
     contents_apply(&runner->contents, operation, NULL);
@@ -76,7 +81,13 @@ void judge_objects(Runner *runner, Api api) {
     uint8_t *bytes = runner->contents.scratch;
     for (uint32_t i = 0; i < lane->program->object_count && !is_settled(runner); i++) {
         const Object *object = &lane->program->objects[i];
-        if (lane->owners[i] != api || reads_right(runner, api, i, 0, bytes))
+        if (lane->owners[i] != api)
+            continue;
+        if (lane->door->script) {
+            lane->door->script->compare(lane, api, i);
+            continue;
+        }
+        if (reads_right(runner, api, i, 0, bytes))
             continue;
         uint8_t *again = memory_uninitialized(object_size(object));
         if (reads_right(runner, api, i, 1, again))

@@ -180,6 +180,7 @@ bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
     const CampaignOptions *options = campaign->options;
     bool running = false;
     workers_sleep(campaign->workers, options->jobs);
+    history_sample(&campaign->history, campaign);
     /* However short the time, a campaign that ran nothing would be no pass. */
     if (options->seconds > 0 && clock_now() >= campaign->start + options->seconds &&
         campaign_totals(campaign).programs)

@@ -1,6 +1,7 @@
 /* A fuzzing campaign: it keeps workers running, and files what they find. */
 #pragma once
 
+#include "fuzzers/history.h"
 #include "triage/ledger.h"
 #include "triage/survey.h"
 
@@ -23,7 +24,7 @@ typedef struct {
 } Totals;
 
 /* Everything that it is given is borrowed. */
-typedef struct {
+typedef struct Campaign {
     const CampaignOptions *options;
     const Survey *survey;
     Ledger ledger;
@@ -35,6 +36,7 @@ typedef struct {
     uint64_t programs_at_failure;
     bool broken; /* it cannot go on, and `problem` says why */
     Problem problem;
+    History history;
 } Campaign;
 
 typedef struct {

@@ -23,6 +23,9 @@ typedef struct {
     unsigned thinnings;
 } History;
 
+bool history_is_due(const History *history, double seconds);
+void history_add(History *history, Sample sample);
+
 struct Campaign;
 
 /* Takes a sample if one is due, and otherwise costs nothing. */

@@ -64,7 +64,8 @@ bool campaign_save(Campaign *campaign, Problem *problem) {
     Problem cause;
     bool saved =
         ledger_save_hits(&campaign->ledger, problem) &&
-        (file_write(path, text, &cause) || refuse(problem, 0, "%s: %s", path, cause.message));
+        (file_write(path, text, &cause) || refuse(problem, 0, "%s: %s", path, cause.message)) &&
+        history_save(&campaign->history, campaign, problem);
     free(path);
     free(text);
     return saved;

@@ -106,6 +106,7 @@ static void run_batch(Trial **trials, size_t count) {
         tally->steps += trials[i]->plan.step_count;
         tally->steps_checked += trial_steps_checked(trials[i]);
         tally->handoffs += trials[i]->handoffs;
+        combinations_add_plan(&exchange->combinations, &trials[i]->plan);
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
             tally->programs_with[bridge] +=
                 bridge_set_has(program_bridges(&trials[i]->program), bridge);
@@ -192,6 +193,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     const Request *request = &exchange->request;
     if (request->task == TASK_LIST || request->task == TASK_PROBE)
         probe_serve(exchange);
+    if (request->task == TASK_FUZZ)
+        call_counts_keep_in(&exchange->calls);
     open_rig();
     if (request->task == TASK_FUZZ && planted_begin(exchange, &rig, run_batch)) {
         prepare_to_fuzz(argc, argv);

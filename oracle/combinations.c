@@ -4,11 +4,26 @@
 #include "base/random.h"
 #include "program/frames.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 const char *route_name(Route route) {
     static const char *const own[] = {"cl-cl", "cuda-cuda", "cl-cuda"};
     return route < BRIDGE_COUNT ? bridges[route].name : own[route - BRIDGE_COUNT];
+}
+
+PartName combination_part_name(Action action) {
+    const ActionInfo *info = &actions[action];
+    Kind kind = info->target ? info->target : info->source;
+    PartName name = {"no call (implicit order)"};
+    if (action != NO_SYNC_CALL)
+        snprintf(name.text, sizeof name.text, "%s (%s %s%s%s%s)", info->call, apis[info->api].name,
+                 verb_names[info->verb], info->via ? " " : "", info->via ? info->via : "",
+                 info->sync == SYNC_NATIVE_FENCE ? " native-fence"
+                 : !action_is_access(action)     ? ""
+                 : kind == KIND_BUFFER           ? " buffer"
+                                                 : " image");
+    return name;
 }
 
 static bool route_joins(Route route, Api from, Api to) {

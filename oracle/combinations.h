@@ -21,7 +21,13 @@ typedef struct {
     Action consumer;
 } Combination;
 
+typedef struct {
+    char text[96];
+} PartName;
+
 const char *route_name(Route route);
+/* As in "glTexSubImage2D (gl copy unpack image)". Each producer, sync and consumer has its own. */
+PartName combination_part_name(Action action);
 /* Whether the rules have such a hand-off, on a device that can do everything. */
 bool combination_exists(Combination combination);
 

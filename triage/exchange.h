@@ -3,7 +3,9 @@
  * below. To report a finding it fills that in, sends a byte, and waits for one in return. */
 #pragma once
 
+#include "driver/call_counts.h"
 #include "generator/features.h"
+#include "oracle/combinations.h"
 #include "triage/finding.h"
 #include "triage/planting.h"
 #include "triage/repeat.h"
@@ -58,6 +60,8 @@ typedef struct Exchange {
     uint8_t features[FEATURE_COUNT]; /* how many programs have had each, up to 255 */
     uint8_t
         inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so a restart goes on with the corpus */
+    CallCounts calls;
+    Combinations combinations;
     Planted planted;
     Finding finding;
     bool known; /* the supervisor's answer to it */

@@ -1,0 +1,49 @@
+/* A campaign folder in memory. Whatever is missing or damaged in it is noted as a gap, and the rest
+ * is still read. It owns everything until folder_free. */
+#pragma once
+
+#include "base/memory.h"
+#include "oracle/evidence.h"
+
+#include <jansson.h>
+
+typedef LIST(char *) Gaps;
+
+/* One folder under findings/. */
+typedef struct {
+    char *id;
+    json_t *json; /* finding.json, or NULL if that is damaged */
+    bool known;
+    Text listing; /* program.fp as it is */
+    bool has_program, is_legal;
+    Program program;
+    Evidence *evidence;  /* or NULL */
+    bool stale_evidence; /* it is from an earlier program than this one */
+    Text output;
+    /* In the campaigns whose summaries list it: its hits, and the programs that those have run. */
+    uint64_t recorded_hits, recorded_programs;
+    Gaps gaps;
+} Filed;
+
+typedef struct {
+    const char *path;     /* borrowed */
+    json_t *summary;      /* or NULL */
+    json_t *campaigns;    /* an array of their summaries; the one above if no others were kept */
+    json_t *histories;    /* an array; these and the summaries have their file's name as "name" */
+    LIST(Filed) findings; /* new, then damaged, then known; within each by hits */
+    size_t new_count, damaged_count, known_count;
+    Gaps gaps;
+} Folder;
+
+/* False only if no campaign has written to `path`. folder_free is needed either way. */
+bool folder_load(const char *path, Folder *folder, Problem *problem);
+void folder_free(Folder *folder);
+/* A field of summary.json, added up over the campaigns. */
+double folder_total(const Folder *folder, const char *key);
+
+/* Fields of any JSON value, even NULL. One that is absent or of another type is "" or 0. */
+const char *field_text(const json_t *object, const char *key) __attribute__((returns_nonnull));
+uint64_t field_count(const json_t *object, const char *key);
+double field_number(const json_t *object, const char *key);
+/* The first object in an array whose field has this text, or NULL. */
+json_t *field_find(const json_t *list, const char *key, const char *text);

@@ -1,8 +1,8 @@
 #include "fuzzers/hooks.h"
 
 #include "base/random.h"
+#include "generator/breed.h"
 #include "generator/features.h"
-#include "generator/generate.h"
 #include "generator/mutate.h"
 #include "oracle/legality.h"
 #include "program/parse.h"
@@ -11,13 +11,9 @@
 
 #include <string.h>
 
-/* Of eight mutations, how many are of each kind. Small edits search around a program, which is what
- * a driver's own coverage rewards; but they mostly run again what has run before, so most programs
- * are steered towards rare features. Both keep the declarations, so some start from new ones. */
-enum { EDITS = 1, NEW_DECLARATIONS = 4, KINDS = 8 };
 /* libFuzzer asks for a crossover every other time, and they are no better than small edits. */
 enum { SPLICE_ONE_IN = 12 };
-enum { FIT_TRIES = 8, EXTRA_COUNTERS = 8 };
+enum { FIT_TRIES = 8, AIM_TRIES = 512, EXTRA_COUNTERS = 8 };
 
 /* libFuzzer clears these before each input, in words of 8 bytes. The one past the features is set
  * for every input, since libFuzzer gives up on a corpus that has no feature at all. */
@@ -27,9 +23,26 @@ __attribute__((section("__libfuzzer_extra_counters"), used,
 static bool blind, mutated;
 static uint8_t own_hits[FEATURE_COUNT];
 static uint8_t *hits = own_hits;
+static Guidance no_guidance;
+static Guidance *guidance = &no_guidance;
+static Trial *origin;
 
 void hooks_keep_hits_in(uint8_t *array) {
     hits = array;
+}
+
+void hooks_follow(Guidance *shared) {
+    Program program;
+    guidance = shared;
+    if (bearing_origin(&guidance->bearing, &program))
+        origin = trial_new(&program);
+}
+
+static const Terms *find_avoided(void) {
+    static Terms avoided;
+    guidance_catch_up(guidance);
+    guidance_avoided(guidance, origin ? &origin->plan : NULL, &avoided);
+    return &avoided;
 }
 
 void hooks_go_blind(void) {
@@ -63,7 +76,18 @@ static bool decode(const uint8_t *data, size_t size, Program *program, Problem *
 Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem) {
     Program program;
     counters[FEATURE_COUNT] = 1;
-    return decode(data, size, &program, problem) ? trial_new(&program) : NULL;
+    if (!decode(data, size, &program, problem))
+        return NULL;
+    Trial *trial = trial_new(&program);
+    if (aim_admits(&guidance->bearing.aim, &trial->plan) && (mutated || !origin))
+        return trial;
+    trial_free(trial);
+    refuse(problem, 0, "the campaign is aimed elsewhere");
+    return NULL;
+}
+
+bool hooks_avoid(const Plan *plan) {
+    return !mutated && terms_match_any(find_avoided(), plan);
 }
 
 static bool decode_editable(const uint8_t *data, size_t size, Program *program) {
@@ -89,14 +113,14 @@ static size_t encode(Program *program, Random *random, uint8_t *out, size_t max_
     return size;
 }
 
-static size_t encode_fresh(Random *random, uint8_t *out, size_t max_size) {
-    size_t size = 0;
-    for (int tries = 0; tries < FIT_TRIES && !size; tries++) {
-        Program program;
-        generate_from_seed(random_next(random), hooks_capabilities(), &program);
-        size = encode(&program, random, out, max_size);
-    }
-    return size;
+/* 0 if the aim was not met, or the program does not fit. */
+static size_t pursue(Proposer *propose, void *context, unsigned tries, Random *random, uint8_t *out,
+                     size_t max_size) {
+    Program program;
+    Attempt attempt = {hooks_capabilities(), random, &guidance->bearing.aim, find_avoided()};
+    return aim_pursue(attempt, propose, context, tries, &program)
+               ? encode(&program, random, out, max_size)
+               : 0;
 }
 
 /* libFuzzer's seeds have 31 bits, which an overnight campaign would repeat. */
@@ -106,37 +130,62 @@ static Random widen_seed(unsigned seed) {
     return (Random){random_mix(seed, calls++)};
 }
 
+/* The first program of a campaign that has an origin is the origin itself. */
+static size_t encode_origin(uint8_t *out, size_t max_size) {
+    size_t size = strlen(guidance->bearing.origin);
+    if (!origin || guidance->origin_has_run || size > max_size)
+        return 0;
+    guidance->origin_has_run = true;
+    memcpy(out, guidance->bearing.origin, size);
+    return size;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
     Random random = widen_seed(seed);
-    Program program;
-    if (blind)
-        return encode_fresh(&random, data, max_size);
-    uint32_t kind = random_below(&random, KINDS);
-    if (kind >= KINDS - NEW_DECLARATIONS || !decode_editable(data, size, &program))
-        generate_declarations(random_next(&random), hooks_capabilities(), &program);
-    if (kind < EDITS && program.step_count)
-        mutate(&program, hooks_capabilities(), random_next(&random));
-    else
-        mutate_towards(&program, hooks_capabilities(), hits, random_next(&random));
-    size_t written = encode(&program, &random, data, max_size);
-    return written ? written : encode_fresh(&random, data, max_size);
+    Program parent;
+    size_t written = encode_origin(data, max_size);
+    if (written)
+        return written;
+    Stock stock = {hits, .origin = origin ? &origin->program : NULL, .blind = blind};
+    if (!blind && decode_editable(data, size, &parent))
+        stock.parent = &parent;
+    for (int tries = 0; tries < FIT_TRIES && !written; tries++) {
+        written = pursue(breed, &stock, AIM_TRIES, &random, data, max_size);
+        /* Fresh programs are the smallest, but meet an aim less often. */
+        stock.blind = blind || tries % 2 == 0;
+    }
+    if (stock.parent)
+        program_free(&parent);
+    return written;
+}
+
+static bool splice(void *parents, const Attempt *attempt, Program *program) {
+    const Program *pair = parents;
+    program_copy(program, &pair[0]);
+    mutate_splice(program, &pair[1], attempt->capabilities, random_next(attempt->random));
+    return true;
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *donor,
                                  size_t donor_size, uint8_t *out, size_t max_size, unsigned seed) {
     Random random = widen_seed(seed);
-    Program program;
-    Program other;
-    if (blind || !random_one_in(&random, SPLICE_ONE_IN) ||
-        !decode_editable(donor, donor_size, &other))
+    Program pair[2];
+    if (blind || origin || !random_one_in(&random, SPLICE_ONE_IN) ||
+        !decode_editable(donor, donor_size, &pair[1]))
         return 0;
     size_t written = 0;
-    if (decode_editable(data, size, &program)) {
-        mutate_splice(&program, &other, hooks_capabilities(), random_next(&random));
-        written = encode(&program, &random, out, max_size);
+    if (decode_editable(data, size, &pair[0])) {
+        written = pursue(splice, pair, 1, &random, out, max_size);
+        program_free(&pair[0]);
     }
-    program_free(&other);
+    program_free(&pair[1]);
     return written;
+}
+
+void hooks_note_batch(Trial *const *trials, size_t count) {
+    bool passed = !guidance_catch_up(guidance);
+    for (size_t i = 0; i < count; i++)
+        steering_note_run(&guidance->steering, &trials[i]->plan, passed);
 }
 
 size_t hooks_credit(const Plan *plan) {

@@ -2,6 +2,7 @@
  * crossover, which write programs as text, and the counters that carry the model's feedback. */
 #pragma once
 
+#include "triage/guidance.h"
 #include "triage/rig.h"
 
 /* Room for any generated program. libFuzzer cuts longer files short without a word. */
@@ -20,11 +21,17 @@ const Capabilities *hooks_capabilities(void);
 
 /* From now on the mutator ignores the corpus, and generates every program afresh. */
 void hooks_go_blind(void);
+/* From now on programs keep to this aim, and steer away from the hits that are posted there. */
+void hooks_follow(Guidance *shared);
+/* Whether a program of the corpus would only set off a bug that is being avoided. */
+bool hooks_avoid(const Plan *plan);
+/* Tells the steering of programs that have run, once their findings have been posted. */
+void hooks_note_batch(Trial *const *trials, size_t count);
 /* False while libFuzzer is still reading its corpus. */
 bool hooks_have_mutated(void);
 
 /* An input with the header is parsed, and any other is decoded. NULL, with the reason, for a
- * program that is damaged or needs what the device lacks. */
+ * program that is damaged, needs what the device lacks, or is outside the aim. */
 Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem);
 
 /* Credits the input in hand with a plan's features, and returns its number of hand-offs. */

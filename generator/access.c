@@ -194,7 +194,10 @@ static bool keep(Random *random, uint32_t *total, uint32_t weight) {
 }
 
 /* Copies and kernels carry data on, which is what makes histories long. */
-static uint32_t action_weight(Action action) {
+static uint32_t action_weight(const Draft *draft, Action action) {
+    enum { FAVOURED_WEIGHT = 24 };
+    if (action_set_has(&draft->capabilities->favoured, action))
+        return FAVOURED_WEIGHT;
     /* A map makes the host wait, which no race survives. */
     if (action_has(action, TRAIT_MAPS))
         return 1;
@@ -216,9 +219,10 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
             (source == KIND_ANY || info->source == source) &&
             (target == KIND_ANY || info->target == target) && !action_has(action, unwanted) &&
             draft_has(draft, info->needs) &&
+            !action_set_has(&draft->capabilities->withheld, action) &&
             (info->bridges ? info->bridges & shared
                            : api != API_GL || shared != ONLY(EGL_STREAM)) &&
-            keep(draft->random, &total, action_weight(action)))
+            keep(draft->random, &total, action_weight(draft, action)))
             chosen = action;
     }
     return chosen;

@@ -19,7 +19,13 @@ static Action choose_among(Mender *mender, Api api, Verb verb, SyncKind sync, Br
             mender_can(mender, (Action)row))
             ways[count++] = (Action)row;
     }
-    return ways[random_below(&mender->random, count)];
+    Action chosen = ways[random_below(&mender->random, count)];
+    for (uint32_t i = 0; i < count; i++)
+        if (action_set_has(&mender->capabilities->favoured, ways[i]) &&
+            !action_set_has(&mender->capabilities->favoured, chosen) &&
+            !random_one_in(&mender->random, 4))
+            chosen = ways[i];
+    return chosen;
 }
 
 Action mender_choose(Mender *mender, Api api, Verb verb, SyncKind sync, BridgeSet shared) {

@@ -14,9 +14,11 @@ typedef struct {
     Violation violation;
     uint32_t round;
     bool must_end; /* it has gone on for long, so only ways that cannot be refused are used */
+    bool added_withheld;
 } Mender;
 
 static inline void mender_add(Mender *mender, size_t index, Step step) {
+    mender->added_withheld |= action_set_has(&mender->capabilities->withheld, step.action);
     program_insert_step(mender->program, index, step);
 }
 

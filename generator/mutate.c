@@ -22,6 +22,7 @@ enum {
     MAX_STEERED = 16,
     /* Choosing an access needs no driver, so several can be weighed for each one that runs. */
     CANDIDATES = 12,
+    FAVOURED_FACTOR = 8,
     MAX_TAKEN_STEPS = 512,
     MAX_TAKEN_EXECUTED_STEPS = 4096,
     MAX_TAKEN_BYTES = 64 << 20,
@@ -242,6 +243,47 @@ void mutate(Program *program, const Capabilities *capabilities, uint64_t seed) {
     settle(&draft, had_stalls);
 }
 
+static bool has_threads(const Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        if (program->steps[i].thread)
+            return true;
+    return false;
+}
+
+static void settle_like(const Draft *draft, bool stalls, bool threads) {
+    repair(draft->program, draft->capabilities, draft->flavour, random_next(draft->random));
+    if (stalls)
+        stalls_add(draft->program, draft->capabilities, draft->random);
+    threads_gather(draft->program);
+    if (threads)
+        threads_spread(draft->program, draft->random);
+}
+
+bool mutate_nearby(Program *program, const Capabilities *capabilities, uint64_t seed) {
+    enum { OTHERWISE_ONE_IN = 8 };
+    Random random = {seed};
+    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
+    bool stalls = begin(program) != random_one_in(&random, OTHERWISE_ONE_IN);
+    bool threads = has_threads(program) != random_one_in(&random, OTHERWISE_ONE_IN);
+    for (uint32_t edits = random_between(&random, 1, 4); edits; edits--)
+        edit(&draft);
+    settle_like(&draft, stalls, threads);
+    return mutate_can_take(program) && capabilities_suffice(capabilities, program, NULL, NULL);
+}
+
+bool mutate_without(Program *program, const Capabilities *capabilities, const bool *unwanted,
+                    uint64_t seed) {
+    Random random = {seed};
+    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
+    bool threads = has_threads(program);
+    for (size_t i = program->step_count; i-- > 0;)
+        if (unwanted[i])
+            program_remove_step(program, i);
+    bool stalls = begin(program);
+    settle_like(&draft, stalls, threads);
+    return mutate_can_take(program) && capabilities_suffice(capabilities, program, NULL, NULL);
+}
+
 static bool choose_rarest(const Draft *draft, Forecast *forecast, Step *best) {
     const Program *program = draft->program;
     uint32_t last = program->step_count
@@ -253,6 +295,10 @@ static bool choose_rarest(const Draft *draft, Forecast *forecast, Step *best) {
         if (!access_choose(draft, i % 2 ? last : ANY_OBJECT, &step))
             continue;
         uint32_t worth = forecast_worth(forecast, &step);
+        /* The favoured run most, so by rarity alone they would be chosen least. */
+        if (action_set_has(&draft->capabilities->favoured, step.action) &&
+            random_one_in(draft->random, 4))
+            worth *= FAVOURED_FACTOR;
         if (worth > best_worth) {
             best_worth = worth;
             *best = step;

@@ -54,6 +54,27 @@ static void mend(Mender *mender) {
     }
 }
 
+/* Tries the ways of mending until one needs no withheld step, or else gives the needy step up. */
+static void mend_without_withheld(Mender *mender, size_t additions) {
+    enum { TRIES = 12 };
+    Program *program = mender->program;
+    /* Or a step that was given up would be chosen again for the same need. */
+    mender->random.state = random_mix(mender->random.state, additions);
+    for (int try = 0; try < TRIES; try++) {
+        Program before;
+        program_copy(&before, program);
+        mender->added_withheld = false;
+        mend(mender);
+        if (!mender->added_withheld) {
+            program_free(&before);
+            return;
+        }
+        program_free(program);
+        *program = before;
+    }
+    program_remove_step(program, mender->violation.step);
+}
+
 static uint64_t seed_for(const Mender *mender, uint64_t seed) {
     const Violation *violation = &mender->violation;
     const Step *step = &mender->program->steps[violation->step];
@@ -227,7 +248,10 @@ void repair(Program *program, const Capabilities *capabilities, const Flavour *f
         if (additions >= budget)
             mender.violation.need = NEED_REMOVAL;
         if (!is_stream_out_of_step(&mender)) {
-            mend(&mender);
+            if (action_set_is_empty(&capabilities->withheld))
+                mend(&mender);
+            else
+                mend_without_withheld(&mender, additions);
         } else if (has_decoys) {
             open_blocks(program);
         } else {

@@ -1,6 +1,7 @@
 /* What a device can do, as plain data, and whether that is enough for a program. */
 #pragma once
 
+#include "program/action_set.h"
 #include "program/program.h"
 
 /* Where GL contexts come from, in order of preference. A program names none. */
@@ -40,6 +41,8 @@ typedef struct {
     Flavour flavours[PLATFORM_COUNT][PROFILE_COUNT];
     FormatSet read_write_formats; /* of an OpenCL kernel's read_write images */
     uint32_t max_storage_size;    /* of a buffer that a GL shader uses */
+    /* Empty for a device. The generator chooses none of the first, and more of the second. */
+    ActionSet withheld, favoured;
 } Capabilities;
 
 /* A device that can do everything, for work without a driver. */

@@ -1,0 +1,167 @@
+#include "generator/aim.h"
+
+#include "base/memory.h"
+#include "generator/generate.h"
+#include "generator/mutate.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Ordering the rest anew, or what a step now follows, can bring in another to cut. */
+    MAX_CUTS = 4,
+    /* Declarations cost a hundredth of a program. */
+    DECLARATION_TRIES = 200,
+    AVOIDING_TRIES = 24,
+};
+
+static const Term *find_match(const Terms *terms, const Deed *deed) {
+    for (size_t i = 0; terms && i < terms->count; i++)
+        if (term_matches(&terms->items[i], deed))
+            return &terms->items[i];
+    return NULL;
+}
+
+bool terms_match_any(const Terms *terms, const Plan *plan) {
+    if (!terms->count)
+        return false;
+    Deed *deeds = aspects_of_plan(plan);
+    bool found = false;
+    for (size_t i = 0; i < deed_count(plan) && !found; i++)
+        found = find_match(terms, &deeds[i]);
+    free(deeds);
+    return found;
+}
+
+/* With no term in particular, any of the focus will do. */
+static bool has_focus(const Aim *aim, const Term *wanted, const Plan *plan) {
+    if (!aim->focus.count)
+        return true;
+    Deed *deeds = aspects_of_plan(plan);
+    bool found = false;
+    for (size_t i = 0; i < plan->count && !found; i++)
+        found =
+            !plan->operations[i].witness &&
+            (wanted ? term_matches(wanted, &deeds[i]) : find_match(&aim->focus, &deeds[i]) != NULL);
+    free(deeds);
+    return found;
+}
+
+bool aim_admits(const Aim *aim, const Plan *plan) {
+    return has_focus(aim, NULL, plan) && !terms_match_any(&aim->excluded, plan);
+}
+
+static bool is_unwanted(const Attempt *attempt, const Deed *deed) {
+    return find_match(&attempt->aim->excluded, deed) || find_match(attempt->avoided, deed);
+}
+
+static bool declarations_suit(const Attempt *attempt, const Program *program) {
+    AspectSet present = 0;
+    for (uint32_t i = 0; i < program->object_count; i++) {
+        Deed deed = {aspects_of_object(program, i), DECLARATION};
+        if (is_unwanted(attempt, &deed))
+            return false;
+        present |= deed.aspects;
+    }
+    if (!attempt->wanted)
+        return true;
+    unsigned declared = 0;
+    for (size_t i = 0; i < program->timeline_count; i++)
+        declared |= 1U << program->timelines[i].api;
+    bool can_act = false;
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        can_act |= action_set_has(&attempt->wanted->actions, row) &&
+                   declared >> actions[row].api & 1U &&
+                   (!actions[row].bridges || actions[row].bridges & program_bridges(program));
+    return can_act && !(attempt->wanted->aspects & DECLARED_ASPECTS & ~present);
+}
+
+void aim_declare(const Attempt *attempt, Program *program) {
+    for (int try = 1;; try++) {
+        generate_declarations(random_next(attempt->random), attempt->capabilities, program);
+        if (try == DECLARATION_TRIES || declarations_suit(attempt, program))
+            return;
+        program_free(program);
+    }
+}
+
+typedef enum { REVIEW_FITS, REVIEW_CUT, REVIEW_UNFIT } Review;
+
+/* Cuts what is unwanted, once. Synchronization is withheld as well, or repair would put it back. */
+static Review review(const Attempt *attempt, Capabilities *capabilities, Program *program) {
+    Plan plan;
+    plan_build(&plan, program, program->check);
+    Deed *deeds = aspects_of_plan(&plan);
+    bool *unwanted = memory_zeroed(program->step_count, sizeof *unwanted);
+    bool steps = false;
+    bool witnesses = false;
+    bool objects = false;
+    for (size_t i = 0; i < deed_count(&plan); i++) {
+        if (!is_unwanted(attempt, &deeds[i]))
+            continue;
+        if (i >= plan.count)
+            objects = true;
+        else if (plan.operations[i].witness)
+            witnesses = true;
+        else
+            steps = unwanted[plan.operations[i].index] = true;
+        if (i < plan.count && action_is_synchronization(plan.operations[i].step.action))
+            action_set_add(&capabilities->withheld, deeds[i].action);
+    }
+    Review verdict = REVIEW_CUT;
+    if (objects || !plan.writes_count ||
+        (!steps && !has_focus(attempt->aim, attempt->wanted, &plan)))
+        verdict = REVIEW_UNFIT;
+    else if (!steps && !witnesses)
+        verdict = REVIEW_FITS;
+    else if (!steps)
+        program->check = CHECK_END;
+    plan_free(&plan);
+    if (steps && verdict == REVIEW_CUT &&
+        !mutate_without(program, capabilities, unwanted, random_next(attempt->random)))
+        verdict = REVIEW_UNFIT;
+    free(unwanted);
+    free(deeds);
+    return verdict;
+}
+
+static void withhold(Capabilities *capabilities, const Terms *terms) {
+    for (size_t i = 0; terms && i < terms->count; i++)
+        if (!terms->items[i].aspects)
+            action_set_join(&capabilities->withheld, &terms->items[i].actions);
+}
+
+static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Program *program) {
+    Capabilities capabilities = *attempt.capabilities;
+    withhold(&capabilities, &attempt.aim->excluded);
+    withhold(&capabilities, attempt.avoided);
+    if (attempt.wanted && !action_set_has(&attempt.wanted->actions, DECLARATION))
+        capabilities.favoured = attempt.wanted->actions;
+    attempt.capabilities = &capabilities;
+    if (!propose(context, &attempt, program))
+        return false;
+    if (!attempt.aim->focus.count && !attempt.aim->excluded.count &&
+        !(attempt.avoided && attempt.avoided->count))
+        return true;
+    Review verdict = REVIEW_CUT;
+    for (int cuts = 0; cuts <= MAX_CUTS && verdict == REVIEW_CUT; cuts++)
+        verdict = review(&attempt, &capabilities, program);
+    if (verdict != REVIEW_FITS)
+        program_free(program);
+    return verdict == REVIEW_FITS;
+}
+
+bool aim_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
+                Program *program) {
+    const Terms *focus = &attempt.aim->focus;
+    bool chooses = !attempt.wanted && focus->count;
+    for (unsigned try = 0; try < tries; try++) {
+        /* Each term gets its share, however much commoner another is, unless it is all avoided. */
+        if (chooses && try % AVOIDING_TRIES == 0)
+            attempt.wanted = &focus->items[random_below(attempt.random, focus->count)];
+        if (try >= AVOIDING_TRIES * (focus->count ? 2 * focus->count + 2 : 1))
+            attempt.avoided = NULL;
+        if (try_proposal(attempt, propose, context, program))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,181 @@
+#include "generator/aspects.h"
+
+#include "base/memory.h"
+#include "program/queues.h"
+
+#include <stdlib.h>
+
+_Static_assert(ASPECT_COUNT <= 8 * sizeof(AspectSet), "there is a bit for each aspect");
+
+static const size_t size_limits[ASPECT_UP_TO - ASPECT_OVER] = {4,    16,      64,      256,
+                                                               1024, 4 << 10, 64 << 10};
+
+static const char *const names[ASPECT_COUNT] = {
+    [ASPECT_BUFFER] = "buffer",
+    "image",
+    "private",
+    "shared",
+    [ASPECT_EGL_IMAGE] = "egl-image",
+    "mapped",
+    "read-only",
+    "write-only",
+    "in-gl",
+    "in-cl",
+    "in-cuda",
+    [ASPECT_CHANNEL_TYPES] = "uint",
+    "sint",
+    "unorm",
+    [ASPECT_TEXEL_SIZES] = "texel-1",
+    "texel-2",
+    "texel-4",
+    "texel-8",
+    "texel-16",
+    [ASPECT_CORE] = "core",
+    "es",
+    "threads",
+    "stalled",
+    [ASPECT_WHOLE] = "whole",
+    "part",
+    "one-object",
+    "two-objects",
+    "offset",
+    "unaligned",
+    [ASPECT_OVER] = "over-4",
+    "over-16",
+    "over-64",
+    "over-256",
+    "over-1k",
+    "over-4k",
+    "over-64k",
+    [ASPECT_UP_TO] = "up-to-4",
+    "up-to-16",
+    "up-to-64",
+    "up-to-256",
+    "up-to-1k",
+    "up-to-4k",
+    "up-to-64k",
+    [ASPECT_TYPED] = "typed",
+    "literal",
+    "hand-off",
+    "after-fill",
+    "after-copy",
+    "after-launch",
+    "repeat",
+    [ASPECT_QUEUE_KINDS + QUEUE_OUT_OF_ORDER - 1] = "out-of-order",
+};
+
+const char *aspect_name(Aspect aspect) {
+    return names[aspect]                  ? names[aspect]
+           : aspect >= ASPECT_QUEUE_KINDS ? stream_kind_names[aspect - ASPECT_QUEUE_KINDS + 1]
+           : aspect >= ASPECT_FORMATS     ? formats[aspect - ASPECT_FORMATS].name
+                                          : bridges[aspect - ASPECT_BRIDGES].name;
+}
+
+static AspectSet when(bool holds, unsigned aspect) {
+    return (AspectSet)holds << aspect;
+}
+
+static AspectSet of_profile(const Program *program) {
+    return ASPECT_BIT(program->profile == PROFILE_ES ? ASPECT_ES : ASPECT_CORE);
+}
+
+AspectSet aspects_of_object(const Program *program, uint32_t index) {
+    const Object *object = &program->objects[index];
+    AspectSet set = of_profile(program) | (AspectSet)object->bridges << ASPECT_BRIDGES |
+                    ASPECT_BIT(object->bridges ? ASPECT_SHARED : ASPECT_PRIVATE) |
+                    when(object->egl_image, ASPECT_EGL_IMAGE) |
+                    when(object->mapped, ASPECT_MAPPED) |
+                    when(object->access == ACCESS_READ_ONLY, ASPECT_READ_ONLY) |
+                    when(object->access == ACCESS_WRITE_ONLY, ASPECT_WRITE_ONLY);
+    for (Api api = API_GL; api < API_COUNT; api++)
+        set |= when(object->home[api] != NO_TIMELINE, ASPECT_IN_GL + api - API_GL);
+    if (object->kind == KIND_BUFFER)
+        return set | ASPECT_BIT(ASPECT_BUFFER);
+    return set | ASPECT_BIT(ASPECT_IMAGE) | ASPECT_BIT(ASPECT_FORMATS + object->format) |
+           ASPECT_BIT(ASPECT_CHANNEL_TYPES + formats[object->format].type) |
+           ASPECT_BIT(ASPECT_TEXEL_SIZES + __builtin_ctz(object_texel_size(object)));
+}
+
+static AspectSet of_region(const Program *program, Region region) {
+    uint32_t texel = object_texel_size(&program->objects[region.object]);
+    return when(region.x || region.y, ASPECT_OFFSET) |
+           when((region.x * texel | region.width * texel) % 4 != 0, ASPECT_UNALIGNED);
+}
+
+static AspectSet of_access(const Program *program, const Step *step) {
+    Region subject = step_subject(step);
+    AspectSet set =
+        of_region(program, subject) | when(step_is_typed(step), ASPECT_TYPED) |
+        when(step->literal_size, ASPECT_LITERAL) |
+        ASPECT_BIT(region_equal(subject, region_whole(program, subject.object)) ? ASPECT_WHOLE
+                                                                                : ASPECT_PART);
+    if (step_has_source(step) && step_has_target(step))
+        set |= of_region(program, step->source) |
+               ASPECT_BIT(step->source.object == subject.object ? ASPECT_ONE_OBJECT
+                                                                : ASPECT_TWO_OBJECTS);
+    for (unsigned i = 0; i < COUNT_OF(size_limits); i++)
+        set |= ASPECT_BIT(
+            (region_size(program, subject) > size_limits[i] ? ASPECT_OVER : ASPECT_UP_TO) + i);
+    return set;
+}
+
+/* What the accesses so far have left of one object. */
+typedef struct {
+    AspectSet own, written_by;
+    uint8_t user;
+} History;
+
+static AspectSet follow(History *history, const Step *step, bool written) {
+    AspectSet set = history->own;
+    if (!action_is_access(step->action))
+        return set;
+    set |= history->written_by |
+           when(history->user != NO_TIMELINE && history->user != step->timeline, ASPECT_HAND_OFF);
+    history->user = step->timeline;
+    if (written)
+        history->written_by =
+            ASPECT_BIT(ASPECT_AFTER_FILL + actions[step->action].verb - VERB_FILL);
+    return set;
+}
+
+/* By step. The caller frees them. */
+static bool *find_steps_in_blocks(const Program *program) {
+    bool *inside = memory_zeroed(program->step_count, sizeof *inside);
+    for (size_t i = 0, depth = 0; i < program->step_count; i++) {
+        depth += program->steps[i].action == ACTION_REPEAT;
+        depth -= program->steps[i].action == ACTION_DONE;
+        inside[i] = depth > 0;
+    }
+    return inside;
+}
+
+Deed *aspects_of_plan(const Plan *plan) {
+    const Program *program = plan->program;
+    Deed *deeds = memory_zeroed(deed_count(plan), sizeof *deeds);
+    History *histories = memory_zeroed(program->object_count, sizeof *histories);
+    bool *in_block = find_steps_in_blocks(program);
+    AspectSet common = of_profile(program) | when(plan_is_threaded(plan), ASPECT_THREADS) |
+                       when(plan->has_stalls, ASPECT_STALLED);
+    for (uint32_t i = 0; i < program->object_count; i++) {
+        histories[i] = (History){aspects_of_object(program, i), .user = NO_TIMELINE};
+        deeds[plan->count + i] = (Deed){common | histories[i].own, DECLARATION};
+    }
+    for (size_t i = 0; i < plan->count; i++) {
+        const Step *step = &plan->operations[i].step;
+        QueueKind kind = program->timelines[step->timeline].kind;
+        AspectSet set = common | when(in_block[plan->operations[i].index], ASPECT_REPEAT) |
+                        when(kind != QUEUE_PLAIN, ASPECT_QUEUE_KINDS + kind - 1U);
+        if (action_is_access(step->action))
+            set |= of_access(program, step);
+        if (step_has_source(step))
+            set |= follow(&histories[step->source.object], step, false);
+        if (step_has_target(step))
+            set |= follow(&histories[step->target.object], step, true);
+        for (size_t j = 0; j < step->listed_count; j++)
+            set |= histories[step->listed[j]].own;
+        deeds[i] = (Deed){set, step->action};
+    }
+    free(in_block);
+    free(histories);
+    return deeds;
+}

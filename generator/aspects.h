@@ -1,0 +1,73 @@
+/* What can be said of a step beyond its row in the step table: of its objects, its geometry, what
+ * came before it, and its program. docs/aiming.md lists these for users, as features. */
+#pragma once
+
+#include "oracle/plan.h"
+
+/* Where two would serve alike, steering takes the earlier. */
+typedef enum {
+    /* Of an object, and of a step on it. */
+    ASPECT_BUFFER,
+    ASPECT_IMAGE,
+    ASPECT_PRIVATE,
+    ASPECT_SHARED,
+    ASPECT_BRIDGES,
+    ASPECT_EGL_IMAGE = ASPECT_BRIDGES + BRIDGE_COUNT,
+    ASPECT_MAPPED,
+    ASPECT_READ_ONLY,
+    ASPECT_WRITE_ONLY,
+    ASPECT_IN_GL,
+    ASPECT_IN_CL,
+    ASPECT_IN_CUDA,
+    ASPECT_FORMATS,
+    ASPECT_CHANNEL_TYPES = ASPECT_FORMATS + FORMAT_COUNT,
+    ASPECT_TEXEL_SIZES = ASPECT_CHANNEL_TYPES + CHANNEL_TYPE_COUNT,
+    /* Of the program. */
+    ASPECT_CORE = ASPECT_TEXEL_SIZES + 5,
+    ASPECT_ES,
+    ASPECT_FIRST_OF_STEPS,
+    ASPECT_THREADS = ASPECT_FIRST_OF_STEPS,
+    ASPECT_STALLED,
+    /* Of a step alone. */
+    ASPECT_WHOLE,
+    ASPECT_PART,
+    ASPECT_ONE_OBJECT,
+    ASPECT_TWO_OBJECTS,
+    ASPECT_OFFSET,
+    ASPECT_UNALIGNED,
+    ASPECT_OVER,
+    ASPECT_UP_TO = ASPECT_OVER + 7,
+    ASPECT_TYPED = ASPECT_UP_TO + 7,
+    ASPECT_LITERAL,
+    ASPECT_HAND_OFF,
+    ASPECT_AFTER_FILL,
+    ASPECT_AFTER_COPY,
+    ASPECT_AFTER_LAUNCH,
+    ASPECT_REPEAT,
+    ASPECT_QUEUE_KINDS, /* all but the plain one */
+    ASPECT_COUNT = ASPECT_QUEUE_KINDS + QUEUE_KIND_COUNT - 1
+} Aspect;
+
+__extension__ typedef unsigned __int128 AspectSet;
+
+#define ASPECT_BIT(aspect) ((AspectSet)1 << (aspect))
+/* Those that the declarations settle. */
+#define DECLARED_ASPECTS (ASPECT_BIT(ASPECT_FIRST_OF_STEPS) - 1)
+
+/* Stands where an action would, for the calls that make, fill, read and destroy an object. */
+enum { DECLARATION = ACTION_COUNT };
+
+/* One operation of a plan, or one of its objects. */
+typedef struct {
+    AspectSet aspects;
+    uint32_t action; /* or DECLARATION */
+} Deed;
+
+const char *aspect_name(Aspect aspect);
+AspectSet aspects_of_object(const Program *program, uint32_t object);
+/* One for each operation, and then one for each object. The caller frees them. */
+Deed *aspects_of_plan(const Plan *plan);
+
+static inline size_t deed_count(const Plan *plan) {
+    return plan->count + plan->program->object_count;
+}

@@ -1,0 +1,162 @@
+#include "generator/steering.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A program takes a few milliseconds. A rerun costs some ten programs, a restart some hundreds and
+ * a time-out several thousand, so at its longest rest a bug takes a few percent of the night. The
+ * first cheap hits are free, since what they have in common is the trigger. */
+static const struct {
+    uint64_t free_hits, first_rest, longest_rest;
+} tolls[TOLL_COUNT] = {
+    [TOLL_RERUN] = {8, 8, 512},
+    [TOLL_RESTART] = {1, 64, 8192},
+    [TOLL_TIMEOUT] = {0, 256, 131072},
+};
+
+/* Passes that came since the last hit may show that a trigger can be narrower. */
+enum { PROGRAMS_BETWEEN_LESSONS = 64 };
+
+typedef uint32_t ExampleSet;
+_Static_assert(MAX_EXAMPLES <= 8 * sizeof(ExampleSet), "there is a bit for each example");
+
+static ExampleSet examples_with(const SteeredBug *bug, ExampleSet among, Deed trigger) {
+    ExampleSet found = 0;
+    for (size_t i = 0; i < MAX_EXAMPLES; i++) {
+        const Suspects *example = &bug->examples[i];
+        for (size_t j = 0; among >> i & 1U && j < MIN(example->count, MAX_SUSPECTS); j++)
+            if (example->deeds[j].action == trigger.action &&
+                (example->deeds[j].aspects & trigger.aspects) == trigger.aspects)
+                found |= (ExampleSet)1 << i;
+    }
+    return found;
+}
+
+static size_t count_passes(const Steering *steering, Deed trigger) {
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(steering->pass_counts[trigger.action], KEPT_PASSES); i++)
+        count += (steering->passes[trigger.action][i] & trigger.aspects) == trigger.aspects;
+    return count;
+}
+
+/* Adds, one by one, the aspect that all the examples have and that spares the most passes. An
+ * aspect that they share by chance spares none once the true ones are in, so it stays out. */
+static Deed narrow(const Steering *steering, const SteeredBug *bug, ExampleSet examples,
+                   uint32_t action) {
+    Deed best = {0, action};
+    size_t fewest = count_passes(steering, best);
+    for (AspectSet before = ~(AspectSet)0; best.aspects != before;) {
+        before = best.aspects;
+        for (Aspect aspect = 0; aspect < ASPECT_COUNT && fewest; aspect++) {
+            Deed narrower = {before | ASPECT_BIT(aspect), action};
+            if (examples_with(bug, examples, narrower) != examples)
+                continue;
+            size_t passes = count_passes(steering, narrower);
+            if (passes < fewest) {
+                fewest = passes;
+                best = narrower;
+            }
+        }
+    }
+    return best;
+}
+
+/* The action that most of these examples suspect; of several, the one that they suspect most. */
+static ExampleSet find_commonest(const SteeredBug *bug, ExampleSet among, uint32_t *action) {
+    ExampleSet best = 0;
+    for (size_t rank = 0; rank < MAX_SUSPECTS; rank++) {
+        for (size_t i = 0; i < MAX_EXAMPLES; i++) {
+            Deed any = {0, bug->examples[i].deeds[rank].action};
+            if (!(among >> i & 1U) || rank >= bug->examples[i].count || any.action > DECLARATION)
+                continue;
+            ExampleSet with = examples_with(bug, among, any);
+            if (__builtin_popcount(with) > __builtin_popcount(best)) {
+                best = with;
+                *action = any.action;
+            }
+        }
+    }
+    return best;
+}
+
+static void learn(const Steering *steering, SteeredBug *bug) {
+    /* A step that was suspected once may be a bystander, unless another hit costs too much. */
+    int enough = bug->toll == TOLL_RERUN ? 2 : 1;
+    size_t count = 0;
+    for (ExampleSet left = ~(ExampleSet)0; count < MAX_TRIGGERS;) {
+        uint32_t action = 0;
+        ExampleSet examples = find_commonest(bug, left, &action);
+        if (__builtin_popcount(examples) < enough)
+            break;
+        left &= ~examples;
+        Deed trigger = narrow(steering, bug, examples, action);
+        /* No program can do without objects. */
+        if (trigger.action != DECLARATION || trigger.aspects)
+            bug->triggers[count++] = trigger;
+    }
+    bug->trigger_count = count;
+}
+
+static size_t count_bugs(const Steering *steering) {
+    return MIN(steering->bug_count, MAX_STEERED_BUGS);
+}
+
+/* With no room left, the bug that has been quiet for longest is forgotten. */
+static SteeredBug *find_bug(Steering *steering, const char *name) {
+    SteeredBug *spare = steering->bugs;
+    for (SteeredBug *bug = steering->bugs; bug < steering->bugs + count_bugs(steering); bug++) {
+        if (strncmp(bug->name, name, BUG_NAME_SIZE - 1) == 0)
+            return bug;
+        if (bug->rests_until < spare->rests_until)
+            spare = bug;
+    }
+    if (steering->bug_count < MAX_STEERED_BUGS)
+        spare = &steering->bugs[steering->bug_count++];
+    memset(spare, 0, sizeof *spare);
+    memcpy(spare->name, name, strnlen(name, BUG_NAME_SIZE - 1));
+    return spare;
+}
+
+void steering_note_hit(Steering *steering, const Hit *hit) {
+    SteeredBug *bug = find_bug(steering, hit->bug);
+    bug->toll = MIN(MAX(bug->toll, hit->toll), TOLL_COUNT - 1);
+    bug->examples[bug->hits++ % MAX_EXAMPLES] = hit->suspects;
+    bug->rests_until = steering->programs;
+    if (bug->hits <= tolls[bug->toll].free_hits)
+        return;
+    uint64_t doublings = MIN(bug->hits - tolls[bug->toll].free_hits - 1, 32);
+    bug->rests_until +=
+        MIN(tolls[bug->toll].first_rest << doublings, tolls[bug->toll].longest_rest);
+    learn(steering, bug);
+}
+
+void steering_note_run(Steering *steering, const Plan *plan, bool passed) {
+    Deed *deeds = passed ? aspects_of_plan(plan) : NULL;
+    for (size_t i = 0; deeds && i < deed_count(plan); i++)
+        if (i >= plan->count || !plan->operations[i].round)
+            steering
+                ->passes[deeds[i].action][steering->pass_counts[deeds[i].action]++ % KEPT_PASSES] =
+                deeds[i].aspects;
+    free(deeds);
+    for (SteeredBug *bug = steering->bugs; bug < steering->bugs + count_bugs(steering); bug++) {
+        bug->rested += steering_rests(steering, bug);
+        if (steering->programs < bug->rests_until &&
+            steering->programs % PROGRAMS_BETWEEN_LESSONS == 0)
+            learn(steering, bug);
+    }
+    steering->programs++;
+}
+
+bool steering_rests(const Steering *steering, const SteeredBug *bug) {
+    return bug->trigger_count && steering->programs < bug->rests_until;
+}
+
+void steering_add_terms(const SteeredBug *bug, Terms *terms) {
+    for (size_t i = 0; i < MIN(bug->trigger_count, MAX_TRIGGERS) && terms->count < MAX_TERMS; i++) {
+        Term *term = &terms->items[terms->count++];
+        *term = (Term){bug->triggers[i].aspects};
+        action_set_add(&term->actions, MIN(bug->triggers[i].action, DECLARATION));
+    }
+}

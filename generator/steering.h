@@ -1,0 +1,59 @@
+/* Learns what sets a bug off, from the steps that were blamed for it and those that passed, so that
+ * the generator can leave just that alone for a while. Each hit makes the rest twice as long, up to
+ * a limit, and after a rest nothing is avoided until the next hit. So a rare bug is hardly avoided,
+ * and a common one is still tried. Rests are counted in programs. All of it is plain data. */
+#pragma once
+
+#include "generator/aim.h"
+
+/* What one hit costs. */
+typedef enum { TOLL_RERUN, TOLL_RESTART, TOLL_TIMEOUT, TOLL_COUNT } Toll;
+
+enum {
+    BUG_NAME_SIZE = 128,
+    MAX_SUSPECTS = 12,
+    MAX_EXAMPLES = 32,
+    MAX_TRIGGERS = 4,
+    MAX_STEERED_BUGS = MAX_TERMS / MAX_TRIGGERS,
+    KEPT_PASSES = 64,
+};
+
+/* The deeds of which one set the bug off, the likeliest first. */
+typedef struct {
+    size_t count;
+    Deed deeds[MAX_SUSPECTS];
+} Suspects;
+
+typedef struct {
+    char bug[BUG_NAME_SIZE];
+    Toll toll;
+    Suspects suspects;
+} Hit;
+
+typedef struct {
+    char name[BUG_NAME_SIZE];
+    Toll toll;
+    uint64_t hits;
+    uint64_t rests_until; /* in the steering's programs */
+    uint64_t rested;      /* programs that have run while it was avoided */
+    size_t trigger_count;
+    Deed triggers[MAX_TRIGGERS];     /* avoid any deed with this action and all these aspects */
+    Suspects examples[MAX_EXAMPLES]; /* of the latest hits */
+} SteeredBug;
+
+/* Zeroed, it knows nothing. */
+typedef struct {
+    uint64_t programs;
+    size_t bug_count;
+    SteeredBug bugs[MAX_STEERED_BUGS];
+    uint64_t pass_counts[DECLARATION + 1];
+    AspectSet passes[DECLARATION + 1][KEPT_PASSES]; /* the latest of each action */
+} Steering;
+
+void steering_note_hit(Steering *steering, const Hit *hit);
+/* Counts a program, and unless it may have failed, learns from it. */
+void steering_note_run(Steering *steering, const Plan *plan, bool passed);
+/* Whether the bug is being avoided now. */
+bool steering_rests(const Steering *steering, const SteeredBug *bug);
+/* Appends the bug's triggers. */
+void steering_add_terms(const SteeredBug *bug, Terms *terms);

@@ -1,0 +1,99 @@
+#include "program/step_calls.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_FURTHER = 3 };
+
+/* Beside the call in the step's row, or as other names for it. */
+static const char *const further[ACTION_COUNT][MAX_FURTHER] = {
+    [GL_CLEAR_IMAGE] = {"glClearTexSubImageEXT"},
+    [GL_CLEAR_ATTACHMENT] = {"glClearBufferuiv", "glClearBufferiv", "glClearBufferfv"},
+    [GL_COPY_IMAGE] = {"glCopyImageSubDataEXT"},
+    [GL_FILL_MAPPED] = {"glUnmapBuffer"},
+    [GL_COPY_MAPPED] = {"glUnmapBuffer"},
+    [GL_CHECK_MAPPED] = {"glUnmapBuffer"},
+    [GL_WAIT_NATIVE_DEVICE] = {"eglDupNativeFenceFDANDROID", "eglCreateSync"},
+    [GL_WAIT_NATIVE_HOST] = {"eglDupNativeFenceFDANDROID", "eglCreateSync"},
+    [GL_WAIT_CL_DEVICE] = {"glWaitSync"},
+    [GL_WAIT_CL_HOST] = {"glClientWaitSync"},
+    [GL_WAIT_CL_EGL_DEVICE] = {"eglCreateSync", "eglWaitSync"},
+    [GL_WAIT_CL_EGL_HOST] = {"eglCreateSync", "eglClientWaitSync"},
+    [GL_WAIT_CUDA_DEVICE] = {"eglCreateSync", "eglWaitSync"},
+    [GL_WAIT_CUDA_HOST] = {"eglCreateSync", "eglClientWaitSync"},
+    [GL_STALL_WAIT] = {"glDrawArrays", "glFenceSync", "glFlush"},
+    [GL_STALL_UNMAP] = {"cuLaunchHostFunc"},
+    [CL_STALL] = {"clEnqueueBarrierWithWaitList"},
+    [CL_STALL_WAIT] = {"clCreateUserEvent", "clEnqueueMarkerWithWaitList", "clFlush"},
+    [CL_RELEASE_GL_IMPLICIT] = {"clFlush"},
+    [CL_WAIT_GL_HOST] = {"clWaitForEvents"},
+    [CL_WAIT_EGL_HOST] = {"clWaitForEvents"},
+    [CUDA_MEMSET] = {"cuMemsetD8Async", "cuMemsetD16Async", "cuMemsetD32Async"},
+    [CUDA_STALL_WAIT] = {"cuLaunchHostFunc", "cuEventRecord"},
+    [CUDA_WAIT_EGL_DEVICE] = {"cuStreamWaitEvent"},
+    [CUDA_WAIT_EGL_HOST] = {"cuEventSynchronize"},
+};
+
+static const char *const unasked[] = {
+    "glBindTexture",
+    "glBufferSubData",
+    "glCopyBufferSubData",
+    "glDispatchCompute",
+    "glDrawArrays",
+    "glFinish",
+    "glMapBufferRange",
+    "glMemoryBarrier",
+    "glReadPixels",
+    "glTexSubImage2D",
+    "glUnmapBuffer",
+    "glSignalSemaphoreEXT",
+    "glWaitSemaphoreEXT",
+    "gbm_bo_map",
+    "eglStreamConsumerAcquireKHR",
+    "eglStreamConsumerReleaseKHR",
+    "clEnqueueAcquireExternalMemObjectsKHR",
+    "clEnqueueMapBuffer",
+    "clEnqueueReleaseEGLObjectsKHR",
+    "clEnqueueReleaseExternalMemObjectsKHR",
+    "clEnqueueReleaseGLObjects",
+    "clEnqueueSignalSemaphoresKHR",
+    "clEnqueueUnmapMemObject",
+    "clEnqueueWriteBuffer",
+    "clEnqueueWriteImage",
+    "clFinish",
+    "clRetainEvent",
+    "cuEGLStreamConsumerAcquireFrame",
+    "cuEGLStreamConsumerReleaseFrame",
+    "cuEGLStreamProducerPresentFrame",
+    "cuEGLStreamProducerReturnFrame",
+    "cuGraphicsMapResources",
+    "cuGraphicsUnmapResources",
+    "cuMemcpy3DAsync",
+    "cuMemcpyHtoDAsync",
+    "cuSignalExternalSemaphoresAsync",
+    "cuStreamSynchronize",
+};
+
+const char *step_call(Action action, size_t index) {
+    const ActionInfo *info = &actions[action];
+    /* The row of a step through a pointer names the call that once gave the pointer. */
+    if (!*info->call || (info->via && strcmp(info->via, "pointer") == 0))
+        return NULL;
+    return index == 0 ? info->call : index <= MAX_FURTHER ? further[action][index - 1] : NULL;
+}
+
+bool step_makes_call(Action action, const char *call) {
+    for (size_t i = 0; step_call(action, i); i++)
+        if (strcasecmp(step_call(action, i), call) == 0)
+            return true;
+    return false;
+}
+
+bool call_is_made_unasked(const char *call) {
+    for (size_t i = 0; i < COUNT_OF(unasked); i++)
+        if (strcasecmp(unasked[i], call) == 0)
+            return true;
+    return false;
+}

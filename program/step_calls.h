@@ -1,0 +1,15 @@
+/* The driver calls by which a user can name steps. Calls that only bind or set state are left out.
+ * tests/driver/step_calls_test.c holds all this against the record of real runs. */
+#pragma once
+
+#include "program/action.h"
+
+#include <stddef.h>
+
+/* The step's calls, from 0 on, and then NULL. */
+const char *step_call(Action action, size_t index);
+/* These ignore letter case. */
+bool step_makes_call(Action action, const char *call);
+/* Whether Fencepost makes the call by itself too: to set objects up, read them back or bind them.
+ */
+bool call_is_made_unasked(const char *call);

@@ -1,0 +1,130 @@
+#include "triage/guidance.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void suspect(Suspects *suspects, Deed deed) {
+    if (suspects->count < MAX_SUSPECTS)
+        suspects->deeds[suspects->count++] = deed;
+}
+
+/* A finding gives a witness the number of its step. The second round stands for all later ones. */
+static void suspect_step(Suspects *suspects, const Plan *plan, const Deed *deeds, uint32_t number,
+                         const char *call) {
+    for (int witnesses = 0; witnesses < 2; witnesses++) {
+        for (uint32_t i = 0; i < plan->count; i++) {
+            const Operation *operation = &plan->operations[i];
+            if (operation->index + 1 == number && operation->round < 2 &&
+                operation->witness == witnesses &&
+                (!witnesses || strcmp(plan_call(plan, i), call) == 0))
+                suspect(suspects, deeds[i]);
+        }
+    }
+}
+
+/* The deeds that make the call which the finding names go first. */
+static void rank(Suspects *suspects, const char *call) {
+    for (size_t i = 0, front = 0; i < suspects->count; i++) {
+        Deed deed = suspects->deeds[i];
+        if (strcmp(actions[deed.action].call, call) != 0)
+            continue;
+        memmove(&suspects->deeds[front + 1], &suspects->deeds[front], (i - front) * sizeof deed);
+        suspects->deeds[front++] = deed;
+    }
+}
+
+Hit guidance_describe_hit(const char *bug, const Finding *finding, const Program *program,
+                          bool restarts) {
+    Hit hit = {.toll = finding->kind == FINDING_HANG ? TOLL_TIMEOUT
+                       : restarts                    ? TOLL_RESTART
+                                                     : TOLL_RERUN};
+    string_copy_plain(hit.bug, sizeof hit.bug, bug);
+    Plan plan;
+    plan_build(&plan, program, program->check);
+    Deed *deeds = aspects_of_plan(&plan);
+    const uint32_t numbers[] = {finding->wait_step, finding->step, finding->other_step};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        suspect_step(&hit.suspects, &plan, deeds, numbers[i], finding->call);
+    rank(&hit.suspects, finding->call);
+    /* Where no step is sure to be at fault, the objects and the program's form are all there is. */
+    if (!hit.suspects.count || (finding->kind != FINDING_MISMATCH && !finding->serial))
+        for (size_t i = plan.count; i < deed_count(&plan); i++)
+            suspect(&hit.suspects, deeds[i]);
+    free(deeds);
+    plan_free(&plan);
+    return hit;
+}
+
+void guidance_post(Guidance *guidance, const Hit *hit) {
+    guidance->hits[guidance->posted % POSTED_HITS] = *hit;
+    guidance->posted++;
+}
+
+bool guidance_catch_up(Guidance *guidance) {
+    uint64_t posted = guidance->posted;
+    bool any = guidance->taken != posted;
+    /* The oldest places may be being written again. */
+    if (posted - guidance->taken > POSTED_HITS / 2)
+        guidance->taken = posted - POSTED_HITS / 2;
+    while (guidance->taken != posted)
+        steering_note_hit(&guidance->steering, &guidance->hits[guidance->taken++ % POSTED_HITS]);
+    return any;
+}
+
+/* A dying driver may have written anything in the exchange, so counts are not trusted. */
+static const SteeredBug *end_of_bugs(const Steering *steering) {
+    return steering->bugs + MIN(steering->bug_count, MAX_STEERED_BUGS);
+}
+
+void guidance_avoided(const Guidance *guidance, const Plan *origin, Terms *avoided) {
+    const Steering *steering = &guidance->steering;
+    avoided->count = 0;
+    for (const SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++) {
+        size_t before = avoided->count;
+        if (!steering_rests(steering, bug))
+            continue;
+        steering_add_terms(bug, avoided);
+        if (origin && terms_match_any(avoided, origin))
+            avoided->count = before;
+    }
+}
+
+json_t *guidance_json(const Guidance *guidance) {
+    const Steering *steering = &guidance->steering;
+    json_t *list = json_array();
+    Text text = {0};
+    for (const SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++) {
+        if (!bug->rested || !bug->trigger_count)
+            continue;
+        char id[BUG_NAME_SIZE];
+        string_copy_plain(id, sizeof id, bug->name);
+        json_t *terms = json_array();
+        for (size_t i = 0; i < MIN(bug->trigger_count, MAX_TRIGGERS); i++) {
+            text_clear(&text);
+            term_print(bug->triggers[i].action, bug->triggers[i].aspects, &text);
+            json_array_append_new(terms, json_string(text_string(&text)));
+        }
+        json_array_append_new(list,
+                              json_pack("{ss so sf}", "id", id, "terms", terms, "share",
+                                        (double)bug->rested / (double)MAX(steering->programs, 1)));
+    }
+    text_free(&text);
+    return list;
+}
+
+void guidance_print(const Guidance *guidance, Text *text) {
+    json_t *list = guidance_json(guidance);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *bug = json_array_get(list, i);
+        const json_t *terms = json_object_get(bug, "terms");
+        text_format(text, "Steered away from %s: %.0f%% of the programs had no ",
+                    json_string_value(json_object_get(bug, "id")),
+                    100 * json_real_value(json_object_get(bug, "share")));
+        for (size_t j = 0; j < json_array_size(terms); j++)
+            text_format(text, "%s%s", j ? "," : "", json_string_value(json_array_get(terms, j)));
+        text_add(text, "\n");
+    }
+    json_decref(list);
+}

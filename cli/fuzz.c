@@ -76,7 +76,7 @@ static Status refuse_to_run(Campaign *campaign) {
     return survey->description.capabilities.bridges ? STATUS_BAD_INPUT : STATUS_CANNOT_RUN;
 }
 
-static Status fuzz_on(const Options *options, const Survey *survey, const KnownList *known) {
+static Status fuzz_on(const Options *options, const Survey *survey, const KnownList *known, const Bearing *bearing) {
     const Capabilities *capabilities = &survey->description.capabilities;
     uint32_t lanes = campaign_usual_lanes(capabilities);
     uint64_t new_seed = random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % 1000000000;
@@ -91,6 +91,7 @@ static Status fuzz_on(const Options *options, const Survey *survey, const KnownL
         .timeout = options->timeout,
         .blind = options->given & FLAG(BLIND),
         .until_finding = options->given & FLAG(UNTIL_FINDING),
+        .bearing = bearing,
     };
     Campaign campaign;
     Problem problem;
@@ -99,6 +100,8 @@ static Status fuzz_on(const Options *options, const Survey *survey, const KnownL
         complain(status, "--out: %s", problem.message);
     else if (!capabilities->bridges || options->bridges & ~capabilities->bridges)
         status = refuse_to_run(&campaign);
+    else if (!bearing_check(bearing, capabilities, &problem))
+        complain(status, "%s", problem.message);
     else if (!load_start(options->load, &survey->selection, options->timeout, &problem))
         status = complain(STATUS_CANNOT_RUN, "--load: %s", problem.message);
     else
@@ -112,15 +115,17 @@ static Status fuzz(const Options *options) {
     KnownList known = {0};
     Problem problem;
     Status status = STATUS_BAD_INPUT;
-    if (known_load(options->known, &known)) {
+    Bearing *bearing = bearing_read(options->focus, options->exclude, options->from);
+    if (bearing && known_load(options->known, &known)) {
         Survey *survey =
             survey_take(&options->wishes, options->bridges ? options->bridges : ALL_BRIDGES,
                         load_apis(options->load), &problem);
         status =
-            survey ? fuzz_on(options, survey, &known) : complain(status, "%s", problem.message);
+            survey ? fuzz_on(options, survey, &known, bearing) : complain(status, "%s", problem.message);
         free(survey);
     }
     known_free(&known);
+    free(bearing);
     return status;
 }
 

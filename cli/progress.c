@@ -130,6 +130,10 @@ void progress_finish(Progress *progress) {
                (unsigned long long)entry->hits, entry->hits == 1 ? " " : "s",
                campaign->options->out, entry->id);
     }
+    Text avoided = {0};
+    guidance_print(&campaign->workers->exchange->guidance, &avoided);
+    fputs(text_string(&avoided), stdout);
+    text_free(&avoided);
     if (new_count)
         puts("`fencepost replay FOLDER` runs one again. Its program.fp is the file to send.");
 }

@@ -63,6 +63,8 @@ void campaign_start(Campaign *campaign) {
         request.runs = (options->runs + options->jobs - 1 - i) / options->jobs;
         request.runs_corpus = i == 0;
         worker_init(&campaign->workers[i], &request, options->timeout);
+        if (options->bearing)
+            campaign->workers[i].exchange->guidance.bearing = *options->bearing;
         if (request.runs || !options->runs)
             start_worker(campaign, &campaign->workers[i]);
     }
@@ -127,6 +129,18 @@ static void tell_unsaved(const Finding *finding, const Worker *worker,
     text_free(&text);
 }
 
+static void steer_away(Campaign *campaign, const Entry *entry, const Finding *finding,
+                       const Worker *worker, Event event) {
+    Program program;
+    if (!exchange_get_program(worker->exchange, finding->lane, &program))
+        return;
+    Hit hit = guidance_describe_hit(entry->id, finding, &program,
+                                    event != EVENT_FINDING || worker->exchange->poisoned);
+    for (uint32_t i = 0; i < campaign->options->jobs; i++)
+        guidance_post(&campaign->workers[i].exchange->guidance, &hit);
+    program_free(&program);
+}
+
 static void file_finding(Campaign *campaign, Worker *worker, Event event,
                          const CampaignListener *listener) {
     Finding finding;
@@ -142,6 +156,8 @@ static void file_finding(Campaign *campaign, Worker *worker, Event event,
         return;
     }
     Entry *entry = ledger_add(&campaign->ledger, &finding, worker, &problem);
+    if (entry)
+        steer_away(campaign, entry, &finding, worker, event);
     if (!entry) {
         tell_unsaved(&finding, worker, listener);
         campaign_break_off(campaign, &problem);

@@ -15,6 +15,7 @@ typedef struct {
     double timeout;
     bool blind, until_finding;
     Planting planting;
+    const Bearing *bearing; /* or NULL */
 } CampaignOptions;
 
 typedef struct {

@@ -43,7 +43,7 @@ bool campaign_save(Campaign *campaign, Problem *problem) {
     Totals totals = campaign_totals(campaign);
     size_t new_count = ledger_count_new(ledger);
     // clang-format off
-    char *text = json_take_text(json_pack("{si sf sI sI sI sI sI sI sI sI sI si so so so}",
+    char *text = json_take_text(json_pack("{si sf sI sI sI sI sI sI sI sI sI si so so so so}",
         "format", JSON_FORMAT,
         "seconds", totals.seconds,
         "programs", (json_int_t)totals.programs,
@@ -58,6 +58,8 @@ bool campaign_save(Campaign *campaign, Problem *problem) {
         "lanes", (int)campaign->options->lanes,
         "bridges", list_bridges(campaign, &totals),
         "finding_list", list_findings(ledger),
+        "avoided", campaign->workers ? guidance_json(&campaign->workers->exchange->guidance)
+                                     : json_array(),
         "drivers", json_from_drivers(&campaign->survey->description)));
     // clang-format on
     char *path = string_format("%s/summary.json", campaign->options->out);

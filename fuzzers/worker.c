@@ -114,6 +114,7 @@ static void run_batch(Trial **trials, size_t count) {
     tally->programs += count;
     planted_watch(trials, count);
     rig_run(&rig, trials, count, report, trials);
+    hooks_note_batch(trials, count);
     if (rig.poisoned || is_worn_out())
         finish();
 }
@@ -142,7 +143,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     trial = planted_adapt(trial);
     trial->handoffs = hooks_credit(&trial->plan);
     current = trial;
-    if (trial->program.object_count && claim(data, size))
+    if (trial->program.object_count && claim(data, size) && !hooks_avoid(&trial->plan))
         batcher_add(&batcher, trial);
     else
         trial_free(trial);
@@ -183,6 +184,7 @@ static void prepare_to_fuzz(int *argc, char ***argv) {
     *argc = sizeof arguments / sizeof *arguments;
     batcher = (Batcher){run_batch, request->lanes, {request->seed}};
     hooks_keep_hits_in(exchange->features);
+    hooks_follow(&exchange->guidance);
     if (request->blind)
         hooks_go_blind();
 }

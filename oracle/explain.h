@@ -2,6 +2,7 @@
  * have gone wrong and seeing which one gives them. Called only after a mismatch. */
 #pragma once
 
+#include "oracle/evidence.h"
 #include "oracle/plan.h"
 
 typedef enum {
@@ -45,6 +46,7 @@ typedef struct {
     size_t from_offset; /* where misplaced bytes belong */
     size_t window_size; /* the bytes from the first wrong one on */
     uint8_t expected[WINDOW_SIZE], actual[WINDOW_SIZE];
+    Evidence evidence;
 } Explanation;
 
 /* The observation differs from the model. */

@@ -7,6 +7,7 @@
 #include "generator/features.h"
 #include "oracle/combinations.h"
 #include "triage/finding.h"
+#include "triage/guidance.h"
 #include "triage/planting.h"
 #include "triage/repeat.h"
 
@@ -62,6 +63,7 @@ typedef struct Exchange {
         inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so a restart goes on with the corpus */
     CallCounts calls;
     Combinations combinations;
+    Guidance guidance;
     Planted planted;
     Finding finding;
     bool known; /* the supervisor's answer to it */

@@ -68,6 +68,7 @@ static void from_mismatch(Finding *finding, const Run *run) {
     const Object *object = &plan->program->objects[explanation->region.object];
     const char *read = run->verdict.faulty_read;
     start(finding, FINDING_MISMATCH, plan, read ? NO_STEP : explanation->blamed, run->serial, run);
+    finding->evidence = explanation->evidence;
     if (read) {
         sign(finding, read, MISREAD, MISREAD);
     } else {

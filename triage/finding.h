@@ -34,6 +34,7 @@ typedef struct {
     char facts[8192];  /* words about the step that known lists can match, each after a space */
     char symptom[320]; /* one line */
     char detail[2560]; /* lines for a person, each ending in a newline */
+    Evidence evidence; /* of a mismatch */
 } Finding;
 
 /* For a run that ended in a mismatch or an error. */

@@ -1,6 +1,7 @@
 /* cc pack_detaches_import.c -lepoxy -lvulkan
  * Twice, Vulkan writes the turn's number at the start of an imported buffer, and GL packs pixels
- * into its middle and copies it. The second copy must start with a 2. */
+ * into its middle and copies it. The second copy must start with a 2. With any argument,
+ * glGetTextureSubImage packs instead of glReadPixels. */
 #include "turns.h"
 
 enum { WIDTH = 16, HEIGHT = 4, PACKED_AT = 296 };
@@ -12,7 +13,7 @@ static GLubyte first_byte_of_copy(GLuint buffer) {
     return read_first_byte();
 }
 
-int main(void) {
+int main(int argc, char **argv __attribute__((unused))) {
     static const GLubyte zeros[BUFFER_SIZE];
     GLuint buffer = import_buffer();
     GLuint texture = 0;
@@ -28,7 +29,12 @@ int main(void) {
     for (uint32_t turn = 1; turn <= 2; turn++) {
         let_vulkan_fill(buffer, turn);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
-        glReadPixels(0, 0, WIDTH / 2, HEIGHT, GL_RG_INTEGER, GL_UNSIGNED_BYTE, (void *)PACKED_AT);
+        if (argc > 1)
+            glGetTextureSubImage(texture, 0, 0, 0, 0, WIDTH / 2, HEIGHT, 1, GL_RG_INTEGER,
+                                 GL_UNSIGNED_BYTE, WIDTH * HEIGHT, (void *)PACKED_AT);
+        else
+            glReadPixels(0, 0, WIDTH / 2, HEIGHT, GL_RG_INTEGER, GL_UNSIGNED_BYTE,
+                         (void *)PACKED_AT);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
         seen = first_byte_of_copy(buffer);
     }

@@ -277,3 +277,10 @@ double folder_total(const Folder *folder, const char *key) {
         total += field_number(json_array_get(folder->campaigns, i), key);
     return MIN(total, 1e18);
 }
+
+const json_t *folder_known_bugs(const Folder *folder) {
+    const json_t *list = json_object_get(folder->summary, "known_bugs");
+    for (size_t i = json_array_size(folder->campaigns); i-- > 0 && !json_array_size(list);)
+        list = json_object_get(json_array_get(folder->campaigns, i), "known_bugs");
+    return list;
+}

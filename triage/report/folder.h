@@ -40,6 +40,8 @@ bool folder_load(const char *path, Folder *folder, Problem *problem);
 void folder_free(Folder *folder);
 /* A field of summary.json, added up over the campaigns. */
 double folder_total(const Folder *folder, const char *key);
+/* The `known_bugs` of the latest campaign that has any, or NULL. */
+const json_t *folder_known_bugs(const Folder *folder);
 
 /* Fields of any JSON value, even NULL. One that is absent or of another type is "" or 0. */
 const char *field_text(const json_t *object, const char *key) __attribute__((returns_nonnull));

@@ -103,6 +103,13 @@ Machine machine_of(const Folder *folder) {
     return machine;
 }
 
+Standing machine_bridge_standing(const BridgeRecord *record) {
+    return record->programs ? STANDING_TRIED
+           : record->usable ? STANDING_UNTRIED
+           : record->asked  ? STANDING_IMPOSSIBLE
+                            : STANDING_LEFT_OUT;
+}
+
 static Prospect prospect(Standing standing, const char *reason, const char *more) {
     Prospect result = {standing};
     snprintf(result.reason, sizeof result.reason, "%s%s", reason, more);

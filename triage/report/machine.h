@@ -33,6 +33,7 @@ typedef struct {
 } Prospect;
 
 Machine machine_of(const Folder *folder);
+Standing machine_bridge_standing(const BridgeRecord *record);
 /* These are for what has not been tried. */
 Prospect machine_call_prospect(const Machine *machine, const char *call);
 Prospect machine_combination_prospect(const Machine *machine, Combination combination);

@@ -1,0 +1,8 @@
+/* Plots the campaigns' throughput and coverage over time, as SVG. */
+#pragma once
+
+#include "triage/report/folder.h"
+
+void charts_draw(Text *page, const Folder *folder);
+/* The class that gives a campaign its colour in the plots, or "" if it has no history. */
+const char *charts_colour(const Folder *folder, const char *campaign);

@@ -1,0 +1,207 @@
+#include "base/embed.h"
+#include "triage/rate.h"
+#include "triage/report/cards.h"
+#include "triage/report/charts.h"
+#include "triage/report/markup.h"
+#include "triage/report/report.h"
+#include "triage/report/ticket.h"
+#include "triage/report/tried.h"
+
+#include <string.h>
+
+extern const char page_style[], page_script[];
+EMBED(page_style, "triage/report/page.css");
+EMBED(page_script, "triage/report/page.js");
+
+static void draw_head(Text *page, const Folder *folder) {
+    markup(page,
+           "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
+           "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+           "<title>Fencepost report: %s</title>\n",
+           folder->path);
+    text_format(page, "<style>\n%s</style></head><body>\n", page_style);
+}
+
+static void draw_tile(Text *page, const char *class, const char *value, const char *label,
+                      uint64_t count) {
+    markup(page, "<div class=\"%s\"><b>%s</b>%s%s</div>", class, value, label, plural(count));
+}
+
+static void draw_count(Text *page, const char *class, uint64_t count, const char *label) {
+    draw_tile(page, class, figure_count(count).text, label, count);
+}
+
+static void draw_troubles(Text *page, const Folder *folder) {
+    uint64_t lost = (uint64_t)folder_total(folder, "own_failures");
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        const json_t *campaign = json_array_get(folder->campaigns, i);
+        if (*field_text(campaign, "problem"))
+            markup(page, "<p class=\"gaps\">The campaign %s broke off: %s</p>\n",
+                   field_text(campaign, "name"), field_text(campaign, "problem"));
+    }
+    if (lost)
+        markup(page, "<p class=\"gaps\">Workers lost with no driver to blame: %lu.</p>\n", lost);
+    cards_draw_gaps(page, &folder->gaps);
+}
+
+static void draw_overview(Text *page, const Folder *folder) {
+    uint64_t programs = (uint64_t)folder_total(folder, "programs");
+    Text drivers = {0};
+    ticket_add_drivers(folder->summary, false, &drivers);
+    markup(page,
+           "<header><h1>Fencepost report <code>%s</code></h1><p class=\"lines\">%s</p></header>\n"
+           "<nav><a href=\"#new\">New findings</a><a href=\"#known\">Known bugs</a>"
+           "<a href=\"#time\">Over time</a><a href=\"#bridges\">Bridges</a>"
+           "<a href=\"#calls\">API calls</a><a href=\"#combinations\">Combinations</a>"
+           "<a href=\"#campaigns\">Campaigns</a></nav>\n<main><div class=\"tiles\">",
+           folder->path, text_string(&drivers));
+    text_free(&drivers);
+    draw_count(page,
+               folder->new_count                    ? "bad"
+               : programs && !folder->damaged_count ? "good"
+                                                    : "",
+               folder->new_count, "new finding");
+    if (folder->damaged_count)
+        draw_count(page, "warn", folder->damaged_count, "damaged finding");
+    draw_count(page, "", folder->known_count, "known bug");
+    if (json_array_size(folder->campaigns)) {
+        draw_tile(page, "", figure_duration(folder_total(folder, "seconds")).text, "of fuzzing", 1);
+        draw_count(page, "", programs, "program");
+        draw_count(page, "", (uint64_t)folder_total(folder, "handoffs"), "hand-off");
+    }
+    markup(page, "</div>\n");
+    draw_troubles(page, folder);
+}
+
+static void draw_known_list(Text *page, const Folder *folder) {
+    const json_t *list = folder_known_bugs(folder);
+    if (!json_array_size(list))
+        return;
+    markup(page, "<h3>The known list, replayed</h3><table class=\"list\"><thead><tr><th>Bug</th>"
+                 "<th>Status</th><th class=\"number\">Runs</th></tr></thead>\n");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *bug = json_array_get(list, i);
+        Text bound = {0};
+        if (strcmp(field_text(bug, "status"), "gone") == 0 && field_number(bug, "ruled_out") > 0) {
+            text_add(&bound, ": a rate of ");
+            rate_print_value(field_number(bug, "ruled_out"), &bound);
+            text_add(&bound, " or more is ruled out");
+        }
+        markup(page,
+               "<tr><td class=\"wide\">%s<br><small>%s</small></td><td data-label=\"Status\">%s%s"
+               "</td><td class=\"number\" data-label=\"Runs\">%s</td></tr>\n",
+               field_text(bug, "name"), field_text(bug, "title"), field_text(bug, "status"),
+               text_string(&bound), figure_count(field_count(bug, "runs")).text);
+        text_free(&bound);
+    }
+    markup(page, "</table>\n");
+}
+
+static void draw_findings(Text *page, const Folder *folder) {
+    size_t unknown = folder->new_count + folder->damaged_count;
+    markup(page, "<section id=\"new\"><h2>New findings</h2>\n");
+    if (unknown)
+        cards_draw(page, folder, 0, unknown);
+    else if (folder_total(folder, "programs") > 0)
+        markup(page, "<p>None. The sections below say what that covers.</p>\n");
+    else
+        markup(page, "<p>None, but there is no record that any program ran.</p>\n");
+    markup(page, "</section>\n<section id=\"known\"><h2>Known bugs</h2>\n");
+    if (folder->known_count)
+        cards_draw(page, folder, unknown, folder->known_count);
+    else
+        markup(page, "<p>Fuzzing hit none.</p>\n");
+    draw_known_list(page, folder);
+    markup(page, "</section>\n");
+}
+
+static void draw_bridges(Text *page, const Machine *machine) {
+    markup(page, "<section id=\"bridges\"><h2>Bridges</h2><table class=\"list\"><thead><tr>"
+                 "<th>Bridge</th><th class=\"number\">Programs</th><th>Status</th></tr></thead>\n");
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        const BridgeRecord *record = &machine->bridges[bridge];
+        Standing standing = machine_bridge_standing(record);
+        markup(page,
+               "<tr><td><b>%s</b></td><td class=\"number\" data-label=\"Programs\">%s</td>"
+               "<td class=\"wide\"><i class=\"key %s\"></i>%s <small>%s</small></td></tr>\n",
+               bridges[bridge].name, figure_count(record->programs).text,
+               standing_classes[standing], standing_words[standing],
+               standing == STANDING_IMPOSSIBLE ? record->reason : "");
+    }
+    markup(page, "</table></section>\n");
+}
+
+/* False if it has said that there is nothing to show. */
+static bool open_history_section(Text *page, const Folder *folder, const char *id,
+                                 const char *title) {
+    markup(page, "<section id=\"%s\"><h2>%s</h2>\n", id, title);
+    if (!json_array_size(folder->histories))
+        markup(page, "<p class=\"absent\">Not recorded: the folder has no history.</p>\n");
+    return json_array_size(folder->histories);
+}
+
+static const char *ending_words(const char *ending) {
+    static const char *const words[][2] = {{"running", "still running, or killed"},
+                                           {"time", "its time was up"},
+                                           {"runs", "its runs were done"},
+                                           {"finding", "at the first finding"},
+                                           {"failure", "it broke off"},
+                                           {"", "not recorded"}};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcmp(ending, words[i][0]) == 0)
+            return words[i][1];
+    return ending;
+}
+
+static void draw_campaigns(Text *page, const Folder *folder) {
+    markup(page, "<section id=\"campaigns\"><h2>Campaigns</h2><table class=\"list\"><thead><tr>"
+                 "<th>Campaign</th><th class=\"number\">Time</th><th class=\"number\">Programs</th>"
+                 "<th class=\"number\">Seed</th><th>Ending</th></tr></thead>\n");
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        const json_t *campaign = json_array_get(folder->campaigns, i);
+        const char *name = field_text(campaign, "name");
+        const json_t *history = field_find(folder->histories, "name", name);
+        Text drivers = {0};
+        ticket_add_drivers(campaign, false, &drivers);
+        markup(page, "<tr><td class=\"wide\">");
+        if (history)
+            markup(page, "<i class=\"key %s\"></i>%s, ", charts_colour(folder, name),
+                   figure_date(field_number(history, "started")).text);
+        markup(page,
+               "<code>%s</code><br><small class=\"lines\">%s</small></td>"
+               "<td class=\"number\" data-label=\"Time\">%s</td>"
+               "<td class=\"number\" data-label=\"Programs\">%s</td>"
+               "<td class=\"number\" data-label=\"Seed\">%lu</td>"
+               "<td data-label=\"Ending\">%s</td></tr>\n",
+               *name ? name : "the last one", text_string(&drivers),
+               figure_duration(field_number(campaign, "seconds")).text,
+               figure_count(field_count(campaign, "programs")).text,
+               (uint64_t)json_integer_value(json_object_get(campaign, "seed")),
+               ending_words(field_text(campaign, "ending")));
+        text_free(&drivers);
+    }
+    markup(page, "</table></section>\n");
+}
+
+void report_write_page(const Folder *folder, Text *page) {
+    Machine machine = machine_of(folder);
+    draw_head(page, folder);
+    draw_overview(page, folder);
+    draw_findings(page, folder);
+    if (open_history_section(page, folder, "time", "Over time"))
+        charts_draw(page, folder);
+    markup(page, "</section>\n");
+    if (json_array_size(folder->campaigns))
+        draw_bridges(page, &machine);
+    if (open_history_section(page, folder, "calls", "API calls"))
+        tried_draw_calls(page, folder, &machine);
+    markup(page, "</section>\n");
+    if (open_history_section(page, folder, "combinations", "Producer, sync and consumer"))
+        tried_draw_combinations(page, folder, &machine);
+    markup(page, "</section>\n");
+    if (json_array_size(folder->campaigns))
+        draw_campaigns(page, folder);
+    text_format(page, "</main><script>\n%s</script></body></html>\n", page_script);
+}

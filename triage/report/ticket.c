@@ -1,0 +1,129 @@
+#include "triage/report/ticket.h"
+
+#include <string.h>
+
+/* The page has all of the output. Trackers limit the length of a description. */
+enum { OUTPUT_LINES = 20 };
+
+Rate ticket_rate(const Filed *filed) {
+    Rate rate = rate_from_json(json_object_get(filed->json, "rate"));
+    return rate.runs ? rate : rate_of_program(&filed->program);
+}
+
+void ticket_add_stack(const Filed *filed, Text *text) {
+    const json_t *stack = json_object_get(filed->json, "stack");
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        const json_t *frame = json_array_get(stack, i);
+        const char *symbol = field_text(frame, "symbol");
+        const char *source = field_text(frame, "source");
+        text_format(text, "#%-2zu %s%s%s+%s%s%s\n", i, symbol, *symbol ? " in " : "",
+                    field_text(frame, "module"), field_text(frame, "offset"), *source ? " at " : "",
+                    source);
+    }
+}
+
+void ticket_add_kernel_log(const Filed *filed, Text *text) {
+    const json_t *lines = json_object_get(json_object_get(filed->json, "kernel_log"), "lines");
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        if (json_is_string(json_array_get(lines, i)))
+            text_format(text, "%s\n", json_string_value(json_array_get(lines, i)));
+}
+
+void ticket_add_drivers(const json_t *owner, bool libraries, Text *text) {
+    const json_t *drivers = json_object_get(owner, "drivers");
+    for (size_t i = 0; i < json_array_size(drivers); i++) {
+        const json_t *driver = json_array_get(drivers, i);
+        const json_t *list = json_object_get(driver, "libraries");
+        text_format(text, "%s: %s (%s), version %s\n", field_text(driver, "api"),
+                    field_text(driver, "name"), field_text(driver, "vendor"),
+                    field_text(driver, "version"));
+        for (size_t j = 0; libraries && j < json_array_size(list); j++) {
+            const char *build = field_text(json_array_get(list, j), "build_id");
+            text_format(text, "  %s%s%s\n", field_text(json_array_get(list, j), "path"),
+                        *build ? ", build id " : "", build);
+        }
+    }
+}
+
+/* Indented, which Markdown takes as a literal block, and which reads well anywhere else. Clears
+ * `body`. */
+static void add_section(Text *text, const char *title, Text *body) {
+    if (body->size)
+        text_format(text, "\n%s:\n\n", title);
+    for (const char *line = text_string(body); *line;) {
+        size_t length = strcspn(line, "\n");
+        text_format(text, "%s%.*s\n", length ? "    " : "", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+    text_clear(body);
+}
+
+static void add_circumstances(const Filed *filed, Text *text) {
+    const json_t *json = filed->json;
+    text_format(text, "Signature: %s\nBridge: %s\n", field_text(json, "signature"),
+                field_text(json, "bridge"));
+    if (*field_text(json, "gl_platform"))
+        text_format(text, "GL: the %s profile, on the %s platform\n",
+                    field_text(json, "gl_profile"), field_text(json, "gl_platform"));
+    if (filed->known)
+        text_format(text, "Known as: %s\n", field_text(json, "known_as"));
+    text_format(text, "Hits while fuzzing: %lu\n", field_count(json, "hits"));
+    if (ticket_rate(filed).runs) {
+        text_add(text, "The program failed in ");
+        rate_print(ticket_rate(filed), text);
+    }
+}
+
+static void add_rules(const json_t *rules, Text *text) {
+    for (size_t i = 0; i < json_array_size(rules); i++) {
+        const json_t *rule = json_array_get(rules, i);
+        text_format(text, "%s%s: %s\n", field_text(rule, "id"),
+                    json_is_true(json_object_get(rule, "policy"))
+                        ? " (our reading of an unclear specification)"
+                        : "",
+                    field_text(rule, "text"));
+    }
+}
+
+static void add_commands(const json_t *json, Text *text) {
+    const char *load = field_text(json, "load");
+    bool loaded = !strcmp(load, "gpu") || !strcmp(load, "cpu") || !strcmp(load, "both");
+    text_format(text,
+                "fencepost replay program.fp%s%s\n"
+                "fencepost export program.fp -o bug.c   # plain C that needs no Fencepost\n",
+                loaded ? " --load " : "", loaded ? load : "");
+}
+
+static const char *last_lines(const Text *text, size_t count) {
+    size_t start = text->size - (text->size > 0);
+    while (start && (text->bytes[start - 1] != '\n' || --count))
+        start--;
+    return text_string(text) + start;
+}
+
+void ticket_write(const Filed *filed, Text *text) {
+    const json_t *json = filed->json;
+    Text body = {0};
+    text_format(text, "%s: %s\n", field_text(json, "call"), field_text(json, "symptom"));
+    add_circumstances(filed, &body);
+    add_section(text, "Summary", &body);
+    ticket_add_drivers(json, true, &body);
+    add_section(text, "Drivers", &body);
+    text_add(&body, field_text(json, "detail"));
+    add_section(text, "What happens", &body);
+    ticket_add_stack(filed, &body);
+    add_section(text, "Stack trace", &body);
+    ticket_add_kernel_log(filed, &body);
+    add_section(text, "Kernel log", &body);
+    text_add(&body, last_lines(&filed->output, OUTPUT_LINES));
+    add_section(text, "The end of the driver's output", &body);
+    add_rules(json_object_get(json, "rules"), &body);
+    add_section(text, "Why the sequence is legal", &body);
+    if (filed->has_program) {
+        text_add(&body, text_string(&filed->listing));
+        add_section(text, "program.fp", &body);
+        add_commands(json, &body);
+        add_section(text, "To reproduce it", &body);
+    }
+    text_free(&body);
+}

@@ -293,9 +293,6 @@ static void add_legend(Text *page, Marks marks, bool has_edges) {
     markup(page, "<p class=\"legend\">");
     if (marks.failing)
         markup(page, "<span><i class=\"key fails\"></i>the failing step</span>");
-    else
-        markup(page,
-               "<span>It failed in the set-up, the final comparison or the tear-down.</span>");
     if (marks.other)
         markup(page, "<span><i class=\"key other\"></i>the step that it missed, or that got there "
                      "first</span>");

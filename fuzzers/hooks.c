@@ -40,8 +40,9 @@ void hooks_follow(Guidance *shared) {
 
 static const Terms *find_avoided(void) {
     static Terms avoided;
+    Random random = {random_mix(guidance->steering.programs, guidance->posted)};
     guidance_catch_up(guidance);
-    guidance_avoided(guidance, origin ? &origin->plan : NULL, &avoided);
+    guidance_avoided(guidance, origin ? &origin->plan : NULL, &random, &avoided);
     return &avoided;
 }
 

@@ -9,13 +9,15 @@
  * a time-out several thousand, so at its longest rest a bug takes a few percent of the night. The
  * first cheap hits are free, since what they have in common is the trigger. */
 static const struct {
-    uint64_t free_hits, first_rest, longest_rest;
+    uint64_t free_hits, first_rest, longest_rest, probe_one_in;
 } tolls[TOLL_COUNT] = {
-    [TOLL_RERUN] = {8, 8, 512},
-    [TOLL_RESTART] = {1, 64, 8192},
-    [TOLL_TIMEOUT] = {0, 256, 131072},
+    [TOLL_RERUN] = {8, 8, 512, 2},
+    [TOLL_RESTART] = {1, 64, 8192, 128},
+    [TOLL_TIMEOUT] = {0, 256, 131072, 2048},
 };
 
+/* A bug that stays away unasked for this part of its longest rest costs little as it is. */
+enum { QUIET_FRACTION = 4 };
 /* Passes that came since the last hit may show that a trigger can be narrower. */
 enum { PROGRAMS_BETWEEN_LESSONS = 64 };
 
@@ -63,6 +65,15 @@ static Deed narrow(const Steering *steering, const SteeredBug *bug, ExampleSet e
     return best;
 }
 
+static Deed narrow_fully(const SteeredBug *bug, ExampleSet examples, Deed trigger) {
+    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
+        Deed narrower = {trigger.aspects | ASPECT_BIT(aspect), trigger.action};
+        if (examples_with(bug, examples, narrower) == examples)
+            trigger = narrower;
+    }
+    return trigger;
+}
+
 /* The action that most of these examples suspect; of several, the one that they suspect most. */
 static ExampleSet find_commonest(const SteeredBug *bug, ExampleSet among, uint32_t *action) {
     ExampleSet best = 0;
@@ -93,8 +104,10 @@ static void learn(const Steering *steering, SteeredBug *bug) {
         left &= ~examples;
         Deed trigger = narrow(steering, bug, examples, action);
         /* No program can do without objects. */
-        if (trigger.action != DECLARATION || trigger.aspects)
-            bug->triggers[count++] = trigger;
+        if (trigger.action == DECLARATION && !trigger.aspects)
+            continue;
+        bug->narrowest[count] = narrow_fully(bug, examples, trigger);
+        bug->triggers[count++] = trigger;
     }
     bug->trigger_count = count;
 }
@@ -119,16 +132,26 @@ static SteeredBug *find_bug(Steering *steering, const char *name) {
     return spare;
 }
 
+static uint64_t rest_at(const SteeredBug *bug) {
+    uint64_t doublings = MIN(bug->level - tolls[bug->toll].free_hits - 1, 32);
+    return MIN(tolls[bug->toll].first_rest << doublings, tolls[bug->toll].longest_rest);
+}
+
 void steering_note_hit(Steering *steering, const Hit *hit) {
     SteeredBug *bug = find_bug(steering, hit->bug);
     bug->toll = MIN(MAX(bug->toll, hit->toll), TOLL_COUNT - 1);
+    uint64_t free_hits = tolls[bug->toll].free_hits;
+    uint64_t longest = tolls[bug->toll].longest_rest;
+    bool was_quiet = bug->hits && steering->programs >= bug->rests_until + longest / QUIET_FRACTION;
+    if (was_quiet)
+        bug->level -= bug->level > 0;
+    else if (bug->level <= free_hits || rest_at(bug) < longest)
+        bug->level++;
     bug->examples[bug->hits++ % MAX_EXAMPLES] = hit->suspects;
     bug->rests_until = steering->programs;
-    if (bug->hits <= tolls[bug->toll].free_hits)
+    if (bug->level <= free_hits)
         return;
-    uint64_t doublings = MIN(bug->hits - tolls[bug->toll].free_hits - 1, 32);
-    bug->rests_until +=
-        MIN(tolls[bug->toll].first_rest << doublings, tolls[bug->toll].longest_rest);
+    bug->rests_until += rest_at(bug);
     learn(steering, bug);
 }
 
@@ -153,10 +176,13 @@ bool steering_rests(const Steering *steering, const SteeredBug *bug) {
     return bug->trigger_count && steering->programs < bug->rests_until;
 }
 
-void steering_add_terms(const SteeredBug *bug, Terms *terms) {
+void steering_add_terms(const SteeredBug *bug, Random *random, Terms *terms) {
+    bool probes =
+        random_one_in(random, (uint32_t)tolls[MIN(bug->toll, TOLL_COUNT - 1)].probe_one_in);
+    const Deed *triggers = probes ? bug->narrowest : bug->triggers;
     for (size_t i = 0; i < MIN(bug->trigger_count, MAX_TRIGGERS) && terms->count < MAX_TERMS; i++) {
         Term *term = &terms->items[terms->count++];
-        *term = (Term){bug->triggers[i].aspects};
-        action_set_add(&term->actions, MIN(bug->triggers[i].action, DECLARATION));
+        *term = (Term){triggers[i].aspects};
+        action_set_add(&term->actions, MIN(triggers[i].action, DECLARATION));
     }
 }

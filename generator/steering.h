@@ -1,7 +1,8 @@
 /* Learns what sets a bug off, from the steps that were blamed for it and those that passed, so that
- * the generator can leave just that alone for a while. Each hit makes the rest twice as long, up to
- * a limit, and after a rest nothing is avoided until the next hit. So a rare bug is hardly avoided,
- * and a common one is still tried. Rests are counted in programs. All of it is plain data. */
+ * the generator can leave just that alone for a while. A hit that comes soon doubles the rest, up
+ * to a limit, and after a rest nothing is avoided until the next hit. So a rare bug is hardly
+ * avoided, and a common one is still tried. Rests are counted in programs. All of it is plain data.
+ */
 #pragma once
 
 #include "generator/aim.h"
@@ -34,10 +35,12 @@ typedef struct {
     char name[BUG_NAME_SIZE];
     Toll toll;
     uint64_t hits;
+    uint64_t level;       /* hits that came soon after the last, less those that came late */
     uint64_t rests_until; /* in the steering's programs */
     uint64_t rested;      /* programs that have run while it was avoided */
     size_t trigger_count;
     Deed triggers[MAX_TRIGGERS];     /* avoid any deed with this action and all these aspects */
+    Deed narrowest[MAX_TRIGGERS];    /* the same, with all else that the examples share */
     Suspects examples[MAX_EXAMPLES]; /* of the latest hits */
 } SteeredBug;
 
@@ -55,5 +58,7 @@ void steering_note_hit(Steering *steering, const Hit *hit);
 void steering_note_run(Steering *steering, const Plan *plan, bool passed);
 /* Whether the bug is being avoided now. */
 bool steering_rests(const Steering *steering, const SteeredBug *bug);
-/* Appends the bug's triggers. */
-void steering_add_terms(const SteeredBug *bug, Terms *terms);
+/* Appends what one program is to leave out. Now and then that is only what every hit had in common,
+ * so that a step which differs from them all either passes, and narrows the trigger, or does not.
+ */
+void steering_add_terms(const SteeredBug *bug, Random *random, Terms *terms);

@@ -120,7 +120,7 @@ static void tell_of_unasked_calls(const char *exclude) {
             complain(
                 STATUS_CLEAN,
                 "--exclude: %s goes from steps and witnesses, but Fencepost itself still needs "
-                "it to set objects up or read them back",
+                "it to set objects up, wait for them or read them back",
                 word);
     free(copy);
 }

@@ -3,6 +3,7 @@
 #include "program/print.h"
 #include "triage/facts.h"
 #include "triage/load.h"
+#include "triage/suspects.h"
 #include "triage/wording.h"
 
 #include <stdio.h>
@@ -84,6 +85,8 @@ static void from_mismatch(Finding *finding, const Run *run) {
                                                             : first_write_of(object);
         sign(finding, call, cause_names[explanation->cause],
              finding->race ? "race" : cause_names[class]);
+        if (!run->serial)
+            suspects_of_mismatch(finding, plan, explanation);
     }
     wording_mismatch(finding, run);
 }
@@ -114,12 +117,21 @@ void finding_from_run(Finding *finding, const Run *run) {
     wording_add_line(finding, failure->detail);
 }
 
+static bool is_waiting(const Plan *plan, Place place) {
+    return place.phase == PHASE_DRAIN ||
+           (place.phase == PHASE_STEPS && place.operation < plan->count &&
+            action_has(plan->operations[place.operation].step.action, TRAIT_BLOCKS));
+}
+
 void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                          const Beacon *beacon, const Plan *plan) {
     /* A dying driver may have written anything here. */
     char call[CALL_NAME_SIZE] = "";
     memcpy(call, beacon->call, sizeof call - 1);
     from_place(finding, kind, plan, beacon->place, beacon->alone, call, cause);
+    if (!beacon->alone &&
+        (beacon->struck_elsewhere || (kind == FINDING_HANG && is_waiting(plan, beacon->place))))
+        suspects_of_background(finding, plan, beacon->place);
     /* Or each call that it happened to interrupt would make it a new finding. */
     if (beacon->struck_elsewhere && !beacon->alone)
         snprintf(finding->signature, sizeof finding->signature, "crash:driver-thread:%s",

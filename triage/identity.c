@@ -1,9 +1,9 @@
 #include "triage/identity.h"
 
+#include "triage/suspects.h"
+
 #include <stdio.h>
 #include <string.h>
-
-#define SUSPECT " suspect="
 
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
@@ -26,24 +26,20 @@ BugKey finding_bug_key(const char *signature) {
 }
 
 bool finding_is_certain(const Finding *finding) {
-    return !strstr(finding->facts, SUSPECT);
+    return !strstr(finding->facts, SUSPECT_FACT);
 }
 
-/* A suspect is the key that the finding would have if that call were to blame. */
-static bool suspects(const Finding *finding, const char *key, size_t length) {
-    for (const char *fact = finding->facts; (fact = strstr(fact, SUSPECT));) {
-        fact += strlen(SUSPECT);
-        if (strcspn(fact, " ") == length && strncmp(fact, key, length) == 0)
-            return true;
-    }
-    return false;
+bool finding_could_be(const Finding *finding, const Finding *bug) {
+    BugKey key = finding_bug_key(bug->signature);
+    return strcmp(finding_bug_key(finding->signature).text, key.text) == 0 ||
+           suspects_have(finding->facts, key.text);
 }
 
 /* The first suspect of a mismatch is the write whose bytes went missing. Two findings that share
  * only later ones, such as a common wait, have nothing more in common than any two programs. */
 static bool miss_the_same_write(const Finding *a, const Finding *b) {
-    const char *first = strstr(a->facts, SUSPECT "mismatch:");
-    const char *second = strstr(b->facts, SUSPECT "mismatch:");
+    const char *first = strstr(a->facts, SUSPECT_FACT "mismatch:");
+    const char *second = strstr(b->facts, SUSPECT_FACT "mismatch:");
     if (!first || !second)
         return false;
     size_t length = strcspn(first + 1, " ") + 1;
@@ -52,8 +48,5 @@ static bool miss_the_same_write(const Finding *a, const Finding *b) {
 }
 
 bool finding_same_bug(const Finding *a, const Finding *b) {
-    BugKey first = finding_bug_key(a->signature);
-    BugKey second = finding_bug_key(b->signature);
-    return strcmp(first.text, second.text) == 0 || suspects(a, second.text, strlen(second.text)) ||
-           suspects(b, first.text, strlen(first.text)) || miss_the_same_write(a, b);
+    return finding_could_be(a, b) || finding_could_be(b, a) || miss_the_same_write(a, b);
 }

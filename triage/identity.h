@@ -15,6 +15,9 @@ typedef struct {
 BugKey finding_bug_key(const char *signature);
 /* False if it has `suspect` facts: other calls than its own that may be the one at fault. */
 bool finding_is_certain(const Finding *finding);
+/* Whether the finding has the key of `bug`, or suspects it. This is the test for a minimizer: it
+ * cannot be led from one bug to another by way of what the first only suspected. */
+bool finding_could_be(const Finding *finding, const Finding *bug);
 /* True for equal keys, and where one finding suspects what the other blames or suspects too. That
  * is not transitive, so look for an equal key first. */
 bool finding_same_bug(const Finding *a, const Finding *b);

@@ -3,6 +3,7 @@
 #include "program/print.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void keep(Finding *finding, Text *symptom, Text *detail) {
@@ -149,4 +150,24 @@ void wording_add_line(Finding *finding, const char *words) {
         return;
     string_copy_plain(finding->detail + used, sizeof finding->detail - used - 1, words);
     memcpy(finding->detail + strlen(finding->detail), "\n", 2);
+}
+
+void wording_blame_wait(Finding *finding, const Program *program) {
+    Text symptom = {0};
+    Text step = {0};
+    text_append(&symptom, finding->symptom, strcspn(finding->symptom, ";"));
+    text_format(&symptom, "; %s in step %u should have ordered it", finding->call,
+                finding->wait_step);
+    string_copy_plain(finding->symptom, sizeof finding->symptom, symptom.bytes);
+    text_format(&step, "step %u: ", finding->wait_step);
+    print_step(program, &program->steps[finding->wait_step - 1], &step);
+    wording_add_line(finding, step.bytes);
+    text_free(&symptom);
+    text_free(&step);
+}
+
+void wording_add_cure(Finding *finding) {
+    char *line = string_format("It stops when another wait backs up each %s.", finding->call);
+    wording_add_line(finding, line);
+    free(line);
 }

@@ -8,3 +8,7 @@ void wording_mismatch(Finding *finding, const Run *run);
 void wording_place(Finding *finding, const Plan *plan, Place place, const char *call);
 /* Adds a line to the detail. The words may be a driver's own. */
 void wording_add_line(Finding *finding, const char *words);
+/* For a race whose `call` and `wait_step` have been changed. */
+void wording_blame_wait(Finding *finding, const Program *program);
+/* Says that an experiment has proved `call` to be the wait at fault. */
+void wording_add_cure(Finding *finding);

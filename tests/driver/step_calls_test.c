@@ -1,0 +1,50 @@
+/* --exclude promises that a call is not made, or says that it still is. These tests hold the tables
+ * behind that promise against the doorway's record of real runs. */
+#include "program/step_calls.h"
+#include "tests/driver/drivers.h"
+
+enum { PROGRAMS = 40 };
+
+static bool can_be_named(const char *call) {
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        if (step_makes_call((Action)row, call))
+            return true;
+    return false;
+}
+
+static void expect_listed(const Passage *passage, const Plan *plan) {
+    const char *call = passage->call->name;
+    if (!can_be_named(call) || call_is_made_unasked(call))
+        return;
+    EXPECT(passage->place.phase == PHASE_STEPS, "%s is made outside the steps, in phase %d", call,
+           passage->place.phase);
+    const ActionInfo *info = &actions[plan->operations[passage->place.operation].step.action];
+    EXPECT(step_makes_call((Action)(info - actions), call), "%s is made by a %s through %s", call,
+           verb_names[info->verb], info->call);
+}
+
+static void every_call_is_listed(void **state) {
+    Capabilities within;
+    Rig *rig = rig_for(*state, &within);
+    size_t seen = 0;
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+        Trial *trial = generated_trial(&within, seed);
+        Record record = {0};
+        Run run = {&trial->plan, seed};
+        rig->door.record = &record;
+        executor_run(rig->executor, &run, 1);
+        rig->door.record = NULL;
+        for (size_t i = 0; i < record.count; i++)
+            expect_listed(&record.passages[i], &trial->plan);
+        seen += record.count;
+        free(record.passages);
+        trial_free(trial);
+    }
+    assert_true(seen > PROGRAMS);
+}
+
+int main(void) {
+    struct CMUnitTest tests[CASE_COUNT];
+    add_cases(tests, "every call that names a step is listed", every_call_is_listed);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,122 @@
+/* Steering, on a model campaign whose bug is set off by the deeds that a term matches. */
+#include "generator/generate.h"
+#include "generator/steering.h"
+#include "tests/unit/support.h"
+
+/* Programs are drawn from a pool, and one that has something to avoid is passed over. */
+enum { POOL = 400 };
+
+static Program programs[POOL];
+static Plan plans[POOL];
+static Deed *deeds[POOL];
+
+static int fill_pool(void **state) {
+    (void)state;
+    Capabilities capabilities = capabilities_restrict(capabilities_unlimited(), ONLY(CL_HOST));
+    for (size_t i = 0; i < POOL; i++) {
+        generate_from_seed(i, &capabilities, &programs[i]);
+        plan_build(&plans[i], &programs[i], CHECK_END);
+        deeds[i] = aspects_of_plan(&plans[i]);
+    }
+    return 0;
+}
+
+static int empty_pool(void **state) {
+    (void)state;
+    for (size_t i = 0; i < POOL; i++) {
+        free(deeds[i]);
+        plan_free(&plans[i]);
+        program_free(&programs[i]);
+    }
+    return 0;
+}
+
+static const Deed *find(size_t program, const Term *terms, size_t count) {
+    for (size_t i = 0; i < deed_count(&plans[program]); i++)
+        for (size_t j = 0; j < count; j++)
+            if (term_matches(&terms[j], &deeds[program][i]))
+                return &deeds[program][i];
+    return NULL;
+}
+
+typedef struct {
+    uint64_t hits, late_hits; /* the late ones are in the second half */
+    uint64_t rested;
+    char trigger[256];
+} Night;
+
+/* A program that has the bug's step sets it off once in `one_in` times. */
+static Night spend(const char *bug, Toll toll, uint32_t one_in, uint64_t runs) {
+    static Terms avoided;
+    Steering *steering = memory_zeroed(1, sizeof *steering);
+    Random random = {1};
+    Night night = {0};
+    Term fault;
+    assert_true(term_parse(bug, &fault, NULL));
+    for (uint64_t run = 0; run < runs; run++) {
+        avoided.count = 0;
+        if (steering_rests(steering, steering->bugs))
+            steering_add_terms(steering->bugs, &random, &avoided);
+        size_t program = random_below(&random, POOL);
+        for (int try = 0; try < POOL && find(program, avoided.items, avoided.count); try++)
+            program = random_below(&random, POOL);
+        const Deed *culprit = random_one_in(&random, one_in) ? find(program, &fault, 1) : NULL;
+        if (culprit) {
+            /* An innocent step is suspected first. */
+            Hit hit = {"bug", toll, {2, {deeds[program][0], *culprit}}};
+            steering_note_hit(steering, &hit);
+            night.hits++;
+            night.late_hits += run >= runs / 2;
+        }
+        steering_note_run(steering, &plans[program], !culprit);
+    }
+    Text text = {0};
+    const SteeredBug *learnt = steering->bugs;
+    for (size_t i = 0; i < learnt->trigger_count; i++) {
+        text_add(&text, i ? "," : "");
+        term_print(learnt->triggers[i].action, learnt->triggers[i].aspects, &text);
+    }
+    string_copy_plain(night.trigger, sizeof night.trigger, text_string(&text));
+    night.rested = learnt->rested;
+    text_free(&text);
+    free(steering);
+    return night;
+}
+
+static void the_trigger_is_learnt_exactly(void **state) {
+    (void)state;
+    static const char *const bugs[] = {"clEnqueueFillImage", "clEnqueueFillBuffer+over-256",
+                                       "clEnqueueWriteBuffer+offset+unaligned",
+                                       "clEnqueueWriteImage+unorm"};
+    for (size_t i = 0; i < COUNT_OF(bugs); i++) {
+        Night night = spend(bugs[i], TOLL_RERUN, 1, 4000);
+        assert_string_equal(night.trigger, bugs[i]);
+        assert_in_range(night.hits, 10, 40);
+    }
+}
+
+static void a_costly_bug_takes_little_and_is_still_tried(void **state) {
+    (void)state;
+    Night crash = spend("clEnqueueFillBuffer+over-256", TOLL_RESTART, 1, 24000);
+    assert_in_range(crash.hits, 5, 24);
+    assert_in_range(crash.late_hits, 1, 6);
+    assert_string_equal(crash.trigger, "clEnqueueFillBuffer+over-256");
+    Night hang = spend("clEnqueueFillImage", TOLL_TIMEOUT, 1, 4000);
+    assert_in_range(hang.hits, 2, 6);
+}
+
+static void a_rare_bug_is_hardly_avoided(void **state) {
+    (void)state;
+    Night night = spend("clEnqueueFillBuffer", TOLL_RERUN, 200, 8000);
+    assert_true(night.hits >= 5);
+    assert_true(night.rested < 8000 / 10);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_trigger_is_learnt_exactly),
+        cmocka_unit_test(a_costly_bug_takes_little_and_is_still_tried),
+        cmocka_unit_test(a_rare_bug_is_hardly_avoided),
+    };
+    return cmocka_run_group_tests(tests, fill_pool, empty_pool);
+}

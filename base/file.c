@@ -1,9 +1,11 @@
 #include "base/file.h"
 
+#include "base/folder.h"
 #include "base/memory.h"
 #include "base/status.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -32,27 +34,73 @@ bool file_read(const char *path, size_t limit, Text *contents, Problem *problem)
     return true;
 }
 
-static bool write_durably(const char *path, const char *contents) {
-    FILE *file = fopen(path, "wbe");
-    if (!file)
+char *file_folder_of(const char *path) {
+    char *copy = memory_copy_string(path);
+    char *folder = memory_copy_string(dirname(copy));
+    free(copy);
+    return folder;
+}
+
+/* Closes the file, after giving it the name if there is one. */
+static bool fill(int file, const char *contents, bool durably, const char *name) {
+    if (file < 0)
         return false;
-    bool written = fputs(contents, file) >= 0 && fflush(file) == 0 && fsync(fileno(file)) == 0;
+    size_t left = strlen(contents);
+    for (ssize_t size = 0; left && size >= 0; left -= MAX(size, 0), contents += MAX(size, 0))
+        size = TEMP_FAILURE_RETRY(write(file, contents, left));
+    char self[32];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", file);
+    bool written = !left && (!durably || fsync(file) == 0) &&
+                   (!name || linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0);
     int error = errno;
-    if (fclose(file) != 0)
+    if (close(file) != 0)
         return false;
     errno = error;
     return written;
 }
 
-bool file_write(const char *path, const char *contents, Problem *problem) {
-    char *temporary = string_format("%s.%d.tmp", path, getpid());
-    bool written = write_durably(temporary, contents) && rename(temporary, path) == 0;
-    if (!written) {
-        refuse(problem, 0, "cannot write %s: %s", path, strerror(errno));
-        unlink(temporary);
+/* Where the file system can, the file has no name until it is whole. */
+static bool create(const char *path, const char *contents, bool durably) {
+    char *folder = file_folder_of(path);
+    int nameless = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    free(folder);
+    return fill(nameless, contents, durably, path) ||
+           fill(open(path, O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666), contents, durably,
+                NULL);
+}
+
+static bool replace(const FileText *files, size_t count, bool durably, Problem *problem) {
+    enum { CREATE, RENAME, CLEAR_UP, STAGE_COUNT };
+    bool written = true;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        for (size_t i = 0; i < count && written == (stage != CLEAR_UP); i++) {
+            char *temporary = string_format("%s.%d.tmp", files[i].path, getpid());
+            if (stage == CLEAR_UP)
+                unlink(temporary);
+            else if (stage == CREATE ? !create(temporary, files[i].contents, durably)
+                                     : rename(temporary, files[i].path) != 0)
+                written = refuse(problem, 0, "cannot write %s: %s", files[i].path, strerror(errno));
+            free(temporary);
+        }
     }
-    free(temporary);
     return written;
+}
+
+bool file_write_together(const FileText *files, size_t count, Problem *problem) {
+    if (!replace(files, count, true, problem))
+        return false;
+    char *folder = file_folder_of(files->path);
+    folder_sync_names(folder);
+    free(folder);
+    return true;
+}
+
+bool file_write(const char *path, const char *contents, Problem *problem) {
+    return file_write_together(&(FileText){(char *)path, (char *)contents}, 1, problem);
+}
+
+bool file_write_unsynced(const char *path, const char *contents, Problem *problem) {
+    return replace(&(FileText){(char *)path, (char *)contents}, 1, false, problem);
 }
 
 bool file_is_folder(const char *path) {

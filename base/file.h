@@ -8,6 +8,19 @@
 bool file_read(const char *path, size_t limit, Text *contents, Problem *problem);
 /* Replaces the file in one step, so that a reader or a power cut never sees half of it. */
 bool file_write(const char *path, const char *contents, Problem *problem);
+/* The same against a reader or a kill. A power cut can leave it empty until it has been synced. */
+bool file_write_unsynced(const char *path, const char *contents, Problem *problem);
+
+typedef struct {
+    char *path, *contents;
+} FileText;
+
+/* Replaces files of one folder, in order, once all are on the disk: a full disk changes none. */
+bool file_write_together(const FileText *files, size_t count, Problem *problem);
+/* Matches the names of what a writer that is killed may leave beside a file. */
+#define FILE_LEFTOVERS "*.[0-9]*.tmp"
+/* The folder that holds it. The caller frees the result. */
+char *file_folder_of(const char *path);
 /* Makes a folder and its missing parents. */
 bool file_make_folder(const char *path, Problem *problem);
 bool file_is_folder(const char *path);

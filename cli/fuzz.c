@@ -1,57 +1,37 @@
 /* fencepost fuzz */
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/random.h"
 #include "cli/options.h"
 #include "cli/progress.h"
+#include "triage/footprint.h"
 
-#include <signal.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
-
-#define SAVE_SECONDS 10.0
-
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int number __attribute__((unused))) {
-    interrupted = 1;
-}
-
-/* A second signal of the same kind ends the process at once. */
-static void stop_on_signals(void) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        struct sigaction before;
-        sigaction(numbers[i], NULL, &before);
-        /* nohup asks for SIGHUP to be ignored. */
-        if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &action, NULL);
-    }
-}
 
 static Status run_campaign(Campaign *campaign) {
     Problem problem;
-    stop_on_signals();
     Progress progress = progress_start(campaign);
     CampaignListener listener = progress_listener(&progress);
-    double next_save = 0;
     campaign_start(campaign);
+    campaign_save_in_time(campaign);
     while (campaign_step(campaign, &listener)) {
-        if (interrupted || ferror(stdout))
-            campaign_stop(campaign);
+        if (ferror(stdout))
+            campaign_end(campaign, ENDING_INTERRUPTED);
         progress_update(&progress);
-        if (clock_now() < next_save)
-            continue;
-        next_save = clock_now() + SAVE_SECONDS;
-        if (!campaign_save(campaign, &problem))
-            campaign_break_off(campaign, &problem);
+        campaign_save_in_time(campaign);
     }
-    bool saved = campaign_save(campaign, &problem);
+    /* Breaking off frees the reserve, so a second try may find room. */
+    if (!campaign_save(campaign, &problem)) {
+        campaign_break_off(campaign, &problem);
+        campaign_save(campaign, &problem);
+    }
     progress_finish(&progress);
-    if (!saved || campaign->broken)
-        return complain(STATUS_OWN_FAILURE, "stopped: %s",
-                        saved ? campaign->problem.message : problem.message);
+    if (campaign->broken)
+        return complain(STATUS_OWN_FAILURE, "stopped: %s", campaign->problem.message);
     if (campaign->own_failures)
         complain(STATUS_OWN_FAILURE, "%zu workers were lost with no driver to blame: see above",
                  campaign->own_failures);
@@ -71,9 +51,14 @@ static Status refuse_to_run(Campaign *campaign) {
         if (*survey->reasons[bridge].message)
             complain(STATUS_CANNOT_RUN, "%s cannot run: %s", bridges[bridge].name,
                      survey->reasons[bridge].message);
+    campaign->ending = ENDING_FAILURE;
     if (!campaign_save(campaign, &problem))
         return complain(STATUS_OWN_FAILURE, "%s", problem.message);
     return survey->description.capabilities.bridges ? STATUS_BAD_INPUT : STATUS_CANNOT_RUN;
+}
+
+static bool tells_of_full_disk(const Problem *problem) {
+    return strstr(problem->message, strerror(ENOSPC)) || strstr(problem->message, strerror(EDQUOT));
 }
 
 static Status fuzz_on(const Options *options, const Survey *survey, const KnownList *known, const Bearing *bearing) {
@@ -96,8 +81,12 @@ static Status fuzz_on(const Options *options, const Survey *survey, const KnownL
     Campaign campaign;
     Problem problem;
     Status status = STATUS_BAD_INPUT;
+    footprint_set_limit(options->memory_limit);
+    footprint_share_among(how.jobs);
     if (!campaign_init(&campaign, &how, survey, known, &problem))
-        complain(status, "--out: %s", problem.message);
+        status = complain(tells_of_full_disk(&problem) ? STATUS_OWN_FAILURE : status, "--out: %s", problem.message);
+    else if (!campaign_open(&campaign, &problem))
+        status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
     else if (!capabilities->bridges || options->bridges & ~capabilities->bridges)
         status = refuse_to_run(&campaign);
     else if (!bearing_check(bearing, capabilities, &problem))
@@ -117,6 +106,7 @@ static Status fuzz(const Options *options) {
     Status status = STATUS_BAD_INPUT;
     Bearing *bearing = bearing_read(options->focus, options->exclude, options->from);
     if (bearing && known_load(options->known, &known)) {
+        interrupt_watch();
         Survey *survey =
             survey_take(&options->wishes, options->bridges ? options->bridges : ALL_BRIDGES,
                         load_apis(options->load), &problem);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "triage/kernel_log.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +49,10 @@ Progress progress_start(const Campaign *campaign) {
         if (*survey->reasons[bridge].message)
             text_format(&text, "  skipping %s: %s\n", bridges[bridge].name,
                         survey->reasons[bridge].message);
+    if (kernel_log_trouble())
+        text_format(&text, "  findings will lack GPU reset lines, since the kernel log cannot be read (%s)\n", kernel_log_trouble());
+    if (campaign->workspace.recovered)
+        text_format(&text, "A campaign here was cut short. The programs that it had in flight are in %s/in-flight, and new ones among them run first.\n", campaign->options->out);
     fputs(text.bytes, stdout);
     fflush(stdout);
     text_free(&text);
@@ -112,6 +117,20 @@ void progress_update(Progress *progress) {
                               : MIN(MAX(totals.seconds / 4, FIRST_LOG_SECONDS), LAST_LOG_SECONDS));
 }
 
+static void print_troubles(const Campaign *campaign) {
+    Text lines = {0};
+    if (campaign->shortages)
+        printf("Memory ran out %zu time%s with no one program to blame.\n", campaign->shortages,
+               campaign->shortages == 1 ? "" : "s");
+    kernel_log_print(campaign->start, &lines);
+    if (lines.size)
+        printf("The kernel logged trouble with a GPU:\n%s", lines.bytes);
+    text_free(&lines);
+    if (workspace_has_leftovers(&campaign->workspace))
+        printf("The programs that were in flight are in %s. The next campaign here runs them first.\n",
+               campaign->workspace.path);
+}
+
 void progress_finish(Progress *progress) {
     const Campaign *campaign = progress->campaign;
     const Ledger *ledger = &campaign->ledger;
@@ -134,6 +153,7 @@ void progress_finish(Progress *progress) {
     guidance_print(&campaign->workers->exchange->guidance, &avoided);
     fputs(text_string(&avoided), stdout);
     text_free(&avoided);
+    print_troubles(campaign);
     if (new_count)
         puts("`fencepost replay FOLDER` runs one again. Its program.fp is the file to send.");
 }

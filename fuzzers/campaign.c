@@ -4,10 +4,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "program/print.h"
+#include "base/interrupt.h"
 #include "triage/autopsy.h"
-#include "triage/provoke.h"
-#include "triage/replay.h"
+#include "triage/kernel_log.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,6 +16,12 @@
 
 /* A worker that keeps failing before it has run anything will not do better next time. */
 enum { MAX_IDLE_FAILURES = 3 };
+/* A minute by default, which a GPU's reset takes a fraction of. */
+enum { OUTAGE_TIMEOUTS = 6 };
+#define LONGEST_RETRY_SECONDS 5.0
+
+const char *const ending_names[ENDING_COUNT] = {"running", "time",        "runs",
+                                                "finding", "interrupted", "failure"};
 
 static bool make_folder(const char *out, const char *name, Problem *problem) {
     Problem cause;
@@ -31,9 +36,24 @@ static bool make_folder(const char *out, const char *name, Problem *problem) {
 bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Survey *survey,
                    const KnownList *known, Problem *problem) {
     *campaign = (Campaign){
-        options, survey, {options->out, known, &survey->description}, .start = clock_now()};
+        options, survey, {&campaign->workspace, known, &survey->description}, .start = clock_now()};
     return !options->out || (make_folder(options->out, "corpus", problem) &&
-                             make_folder(options->out, "findings", problem));
+                             make_folder(options->out, "findings", problem) &&
+ make_folder(options->out, "campaigns", problem));
+}
+
+bool campaign_open(Campaign *campaign, Problem *problem) {
+    return workspace_open(&campaign->workspace, campaign->options->out, problem);
+}
+
+static void give_files(const Campaign *campaign, uint32_t job, Request *request) {
+    const char *out = campaign->options->out;
+    char *journal = workspace_journal(&campaign->workspace, job);
+    /* libFuzzer would take a path that starts with '-' for a flag. */
+    snprintf(request->corpus, sizeof request->corpus, "%s%s/corpus", *out == '-' ? "./" : "", out);
+    snprintf(request->workspace, sizeof request->workspace, "%s", campaign->workspace.path);
+    snprintf(request->journal, sizeof request->journal, "%s", journal);
+    free(journal);
 }
 
 static void start_worker(Campaign *campaign, Worker *worker) {
@@ -53,16 +73,17 @@ void campaign_start(Campaign *campaign) {
                        .lanes = options->lanes,
                        .blind = options->blind,
                        .planting = options->planting};
-    /* libFuzzer would take a path that starts with '-' for a flag. */
-    if (options->out)
-        snprintf(request.corpus, sizeof request.corpus, "%s%s/corpus",
-                 *options->out == '-' ? "./" : "", options->out);
     campaign->workers = memory_zeroed(options->jobs, sizeof *campaign->workers);
     campaign->start = clock_now();
     for (uint32_t i = 0; i < options->jobs; i++) {
         request.runs = (options->runs + options->jobs - 1 - i) / options->jobs;
         request.runs_corpus = i == 0;
+        if (options->out)
+            give_files(campaign, i, &request);
         worker_init(&campaign->workers[i], &request, options->timeout);
+        /* A planted fault would strike the check too, and count that. */
+        if (!options->planting.wanted)
+            campaign->workers[i].exchange->health = HEALTH_UNTRIED;
         if (options->bearing)
             campaign->workers[i].exchange->guidance.bearing = *options->bearing;
         if (request.runs || !options->runs)
@@ -73,18 +94,27 @@ void campaign_start(Campaign *campaign) {
 void campaign_stop(Campaign *campaign) {
     if (campaign->stopped == 0)
         campaign->stopped = clock_now();
-    for (uint32_t i = 0; i < campaign->options->jobs; i++)
+    for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
         campaign->workers[i].exchange->stop = true;
+}
+
+void campaign_end(Campaign *campaign, Ending ending) {
+    if (campaign->ending == ENDING_NONE)
+        campaign->ending = ending;
+    campaign_stop(campaign);
 }
 
 void campaign_break_off(Campaign *campaign, const Problem *problem) {
     if (!campaign->broken)
         campaign->problem = *problem;
-    campaign->broken = true;
+    campaign->broken = campaign->ledger.lean = true;
+    campaign->ending = ENDING_FAILURE;
+    if (campaign->workspace.path)
+        workspace_free_reserve(&campaign->workspace);
     campaign_stop(campaign);
 }
 
-static void lose_worker(Campaign *campaign, const Problem *problem,
+void campaign_lose_worker(Campaign *campaign, const Problem *problem,
                         const CampaignListener *listener) {
     uint64_t programs = campaign_totals(campaign).programs;
     campaign->own_failures++;
@@ -97,99 +127,107 @@ static void lose_worker(Campaign *campaign, const Problem *problem,
         listener->warn(listener->context, problem->message);
 }
 
-static bool always_fails(void *context, const Program *program, Finding *finding) {
-    const Campaign *campaign = context;
-    ReplayOptions how = {campaign->survey->selection, PROVOKE_RUNS, campaign->options->timeout};
-    ReplayResult result;
-    bool sound = replay(program, &how, &result, NULL);
-    return provoke_judge(&result, finding) && sound;
+/* A GPU that is being reset refuses work for a while, so this tries again, ever more slowly. */
+static void wait_for_device(Campaign *campaign, const Problem *cause,
+                            const CampaignListener *listener) {
+    Outage *outage = &campaign->outage;
+    double now = clock_now();
+    if (!outage->tries)
+        *outage = (Outage){.since = now, .programs = campaign_totals(campaign).programs};
+    outage->next_try = now + MIN((now - outage->since) / 2, LONGEST_RETRY_SECONDS);
+    outage->cause = *cause;
+    if (++outage->tries == 2) {
+        char *message = string_format("the device does not work, so the campaign waits for it: %s",
+                                      cause->message);
+        listener->warn(listener->context, message);
+        free(message);
+    }
 }
 
-static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker) {
-    Finding finding = entry->finding;
-    Program program;
+/* An outage that the campaign's end cuts short is no pass either. */
+static void watch_outage(Campaign *campaign) {
+    Outage *outage = &campaign->outage;
+    if (outage->tries && campaign_totals(campaign).programs > outage->programs)
+        *outage = (Outage){0};
+    double length = clock_now() - outage->since;
+    if (outage->tries < 2 || campaign->broken ||
+        (campaign->stopped == 0 && length < OUTAGE_TIMEOUTS * campaign->options->timeout))
+        return;
     Problem problem;
-    if (exchange_get_program(worker->exchange, finding.lane, &program) &&
-        provoke(&program, &finding, always_fails, campaign) &&
-        !ledger_improve(&campaign->ledger, entry, &finding, &program, &problem))
-        campaign_break_off(campaign, &problem);
-    program_free(&program);
+    Text lines = {0};
+    kernel_log_print(campaign->start, &lines);
+    refuse(&problem, 0,
+           "the device stays dead: no worker could use it in %u tries over %.0f s. It may need a "
+           "reset or a reboot. The last try: %s%s%s",
+           outage->tries, length, outage->cause.message, lines.size ? "\nThe kernel's log:\n" : "",
+           text_string(&lines));
+    text_free(&lines);
+    campaign_break_off(campaign, &problem);
 }
 
-static void tell_unsaved(const Finding *finding, const Worker *worker,
-                         const CampaignListener *listener) {
-    Text text = {0};
-    Program program;
-    text_add(&text, "this finding could not be saved: ");
-    finding_print(finding, &text);
-    if (exchange_get_program(worker->exchange, finding->lane, &program))
-        print_numbered_program(&program, &text);
-    listener->warn(listener->context, text.bytes);
-    program_free(&program);
-    text_free(&text);
+static void fail_to_start(Campaign *campaign, Worker *worker, Event event,
+                          const CampaignListener *listener) {
+    Exchange *exchange = worker->exchange;
+    Problem problem = exchange->problem;
+    if (event != EVENT_FINISHED)
+        autopsy_explain_loss(worker, event, &problem);
+    /* The fuzzing itself has to report what is wrong with such a driver. */
+    if (exchange->health == HEALTH_UNTRIED && exchange->checking)
+        exchange->health = HEALTH_UNWATCHED;
+    else if (exchange->health == HEALTH_PROVEN && campaign_totals(campaign).programs)
+        wait_for_device(campaign, &problem, listener);
+    else
+        campaign_lose_worker(campaign, &problem, listener);
 }
 
-static void steer_away(Campaign *campaign, const Entry *entry, const Finding *finding,
-                       const Worker *worker, Event event) {
-    Program program;
-    if (!exchange_get_program(worker->exchange, finding->lane, &program))
-        return;
-    Hit hit = guidance_describe_hit(entry->id, finding, &program,
-                                    event != EVENT_FINDING || worker->exchange->poisoned);
-    for (uint32_t i = 0; i < campaign->options->jobs; i++)
-        guidance_post(&campaign->workers[i].exchange->guidance, &hit);
-    program_free(&program);
+/* The watchdog covers only drivers, and a worker may be reading a large corpus. Whoever interrupts
+ * will not wait for the watchdog either; what was in flight then stays in the journal. */
+static bool is_overdue(const Campaign *campaign, const Worker *worker) {
+    return interrupt_age() > INTERRUPT_GRACE_SECONDS ||
+           (campaign->stopped > 0 && !worker->exchange->beacon.busy &&
+            clock_now() > campaign->stopped + worker->timeout);
 }
 
-static void file_finding(Campaign *campaign, Worker *worker, Event event,
-                         const CampaignListener *listener) {
-    Finding finding;
-    Problem problem;
-    if (!autopsy(worker, event, &finding, &problem)) {
-        lose_worker(campaign, &problem, listener);
-        return;
-    }
-    if (listener->take) {
-        bool known = listener->take(listener->context, &finding);
-        if (event == EVENT_FINDING)
-            worker_resume(worker, known);
-        return;
-    }
-    Entry *entry = ledger_add(&campaign->ledger, &finding, worker, &problem);
-    if (entry)
-        steer_away(campaign, entry, &finding, worker, event);
-    if (!entry) {
-        tell_unsaved(&finding, worker, listener);
-        campaign_break_off(campaign, &problem);
-    } else if (entry->hits == 1) {
-        entry->first_program = campaign_totals(campaign).programs;
-        if (entry->is_first && !entry->known)
-            make_reliable(campaign, entry, worker);
-        listener->found(listener->context, entry);
-        if (!entry->known && campaign->options->until_finding)
-            campaign_stop(campaign);
-    }
-    if (event == EVENT_FINDING)
-        worker_resume(worker, entry && entry->known);
-}
-
-static void tend(Campaign *campaign, Worker *worker, const CampaignListener *listener) {
+static void tend(Campaign *campaign, uint32_t job, const CampaignListener *listener) {
+    Worker *worker = &campaign->workers[job];
     const Exchange *exchange = worker->exchange;
     Event event = worker_look(worker);
+    if (exchange->unwritten)
+        campaign_break_off(campaign, &exchange->unwritten_problem);
     if (event == EVENT_NONE) {
-        /* The watchdog covers only drivers, and a worker may be reading a large corpus. */
-        if (worker->pid && campaign->stopped > 0 && !exchange->beacon.busy &&
-            clock_now() > campaign->stopped + worker->timeout)
+        if (worker->pid && is_overdue(campaign, worker))
             worker_kill(worker);
         return;
     }
-    if (event != EVENT_FINISHED)
-        file_finding(campaign, worker, event, listener);
-    else if (exchange->refused)
-        lose_worker(campaign, &exchange->problem, listener);
-    bool has_runs = !exchange->request.runs || exchange->tally.programs < exchange->request.runs;
-    if (!worker->pid && campaign->stopped == 0 && has_runs)
-        start_worker(campaign, worker);
+    if (!exchange->ready)
+        fail_to_start(campaign, worker, event, listener);
+    else if (event != EVENT_FINISHED && !campaign_take_in(campaign, worker, event, listener))
+        campaign->has_unsaved = true;
+    if (!worker->pid && campaign->workspace.path && !campaign->has_unsaved)
+        workspace_drop_journal(&campaign->workspace, job);
+}
+
+static bool has_work(const Campaign *campaign, const Exchange *exchange) {
+    return campaign->stopped == 0 &&
+           (!campaign->options->runs || exchange->tally.programs < exchange->request.runs);
+}
+
+void campaign_heed(Campaign *campaign) {
+    const CampaignOptions *options = campaign->options;
+    Problem problem;
+    if (interrupt_came())
+        campaign_end(campaign, ENDING_INTERRUPTED);
+    /* However short the time, a campaign that ran nothing would be no pass. */
+    if (options->seconds > 0 && clock_now() >= campaign->start + options->seconds &&
+        campaign_totals(campaign).programs)
+        campaign_end(campaign, ENDING_TIME);
+    if (workers_unkillable() && !campaign->broken) {
+        refuse(&problem, 0,
+               "worker %d cannot be killed, and still holds the device. The machine may need a "
+               "reboot.",
+               workers_unkillable());
+        campaign_break_off(campaign, &problem);
+    }
 }
 
 bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
@@ -197,14 +235,18 @@ bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
     bool running = false;
     workers_sleep(campaign->workers, options->jobs);
     history_sample(&campaign->history, campaign);
-    /* However short the time, a campaign that ran nothing would be no pass. */
-    if (options->seconds > 0 && clock_now() >= campaign->start + options->seconds &&
-        campaign_totals(campaign).programs)
-        campaign_stop(campaign);
     for (uint32_t i = 0; i < options->jobs; i++) {
-        tend(campaign, &campaign->workers[i], listener);
-        running |= campaign->workers[i].pid != 0;
+        Worker *worker = &campaign->workers[i];
+        tend(campaign, i, listener);
+        campaign_heed(campaign);
+        watch_outage(campaign);
+        if (!worker->pid && has_work(campaign, worker->exchange) &&
+            clock_now() >= campaign->outage.next_try)
+            start_worker(campaign, worker);
+        running |= worker->pid || has_work(campaign, worker->exchange);
     }
+    if (!running)
+        campaign_end(campaign, ENDING_RUNS);
     return running;
 }
 
@@ -234,4 +276,5 @@ void campaign_free(Campaign *campaign) {
         worker_free(&campaign->workers[i]);
     free(campaign->workers);
     ledger_free(&campaign->ledger);
+    workspace_close(&campaign->workspace);
 }

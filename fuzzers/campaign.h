@@ -24,7 +24,27 @@ typedef struct {
     uint64_t programs_with[BRIDGE_COUNT];
 } Totals;
 
-/* Everything that it is given is borrowed. */
+typedef enum {
+    ENDING_NONE,
+    ENDING_TIME,
+    ENDING_RUNS,
+    ENDING_FINDING,
+    ENDING_INTERRUPTED,
+    ENDING_FAILURE,
+    ENDING_COUNT
+} Ending;
+
+extern const char *const ending_names[ENDING_COUNT];
+
+/* A time in which no worker can use a device that worked before. With no tries, there is none. */
+typedef struct {
+    unsigned tries;
+    double since, next_try;
+    uint64_t programs; /* that had run by then */
+    Problem cause;
+} Outage;
+
+/* It must stay where it is. Everything that it is given is borrowed. */
 typedef struct Campaign {
     const CampaignOptions *options;
     const Survey *survey;
@@ -37,6 +57,12 @@ typedef struct Campaign {
     uint64_t programs_at_failure;
     bool broken; /* it cannot go on, and `problem` says why */
     Problem problem;
+    Ending ending;
+    Outage outage;
+    size_t shortages; /* of memory, that did not recur */
+    bool has_unsaved; /* findings, so the journals must stay */
+    Workspace workspace;
+    double next_sync, next_save;
     History history;
 } Campaign;
 
@@ -57,15 +83,28 @@ static inline uint32_t campaign_usual_lanes(const Capabilities *capabilities) {
 /* Makes the folders. False if it cannot. campaign_free is needed either way. */
 bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Survey *survey,
                    const KnownList *known, Problem *problem);
+/* Takes its place in the folder, if it has one, and recovers what killed campaigns left there. */
+bool campaign_open(Campaign *campaign, Problem *problem);
 void campaign_start(Campaign *campaign);
 /* Deals with what has happened, waiting briefly if nothing has. False when no worker is left. */
 bool campaign_step(Campaign *campaign, const CampaignListener *listener);
+/* Stops it if it has been interrupted, its time is up, or a worker cannot be killed. */
+void campaign_heed(Campaign *campaign);
 /* Lets the programs in flight finish. */
 void campaign_stop(Campaign *campaign);
+/* The same, with the reason. The first is kept. */
+void campaign_end(Campaign *campaign, Ending ending);
 /* The same, as a failure. The first problem is kept. */
 void campaign_break_off(Campaign *campaign, const Problem *problem);
+/* Counts a worker that was lost with no driver to blame, and gives up if that keeps happening. */
+void campaign_lose_worker(Campaign *campaign, const Problem *problem, const CampaignListener *listener);
 Totals campaign_totals(const Campaign *campaign);
 void campaign_free(Campaign *campaign);
 
-/* summary.c: writes summary.json and the findings' hit counts. */
+/* intake.c: deals with a finding, a death or a hang. False if a finding could not be saved. */
+bool campaign_take_in(Campaign *campaign, Worker *worker, Event event, const CampaignListener *listener);
+
+/* summary.c: writes the summaries, the findings' hit counts and the new corpus files. */
 bool campaign_save(Campaign *campaign, Problem *problem);
+/* Does what is due of that, and breaks the campaign off if it fails. */
+void campaign_save_in_time(Campaign *campaign);

@@ -1,10 +1,19 @@
-/* Writes a campaign's summary.json. */
+/* Writes a campaign's summary, as summary.json and as its own file in campaigns/. */
 #include "fuzzers/campaign.h"
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "base/folder.h"
+#include "triage/identity.h"
+#include "triage/kernel_log.h"
 #include "triage/json.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* What a power cut can lose of the corpus, and a kill of the totals and hit counts. */
+#define SYNC_SECONDS 1.0
+#define SAVE_SECONDS 10.0
 
 static json_t *list_bridges(const Campaign *campaign, const Totals *totals) {
     const Survey *survey = campaign->survey;
@@ -30,7 +39,7 @@ static json_t *list_findings(const Ledger *ledger) {
     json_t *list = json_array();
     for (size_t i = 0; i < ledger->count; i++) {
         const Entry *entry = &ledger->entries[i];
-        json_array_append_new(list, json_pack("{ss ss sb sI sI}", "id", entry->id, "signature",
+        json_array_append_new(list, json_pack("{ss ss ss sb sI sI}", "id", entry->id, "bug", finding_bug_key(entry->finding.signature).text, "signature",
                                               entry->finding.signature, "known",
                                               entry->known != NULL, "hits", (json_int_t)entry->hits,
                                               "first_program", (json_int_t)entry->first_program));
@@ -38,12 +47,34 @@ static json_t *list_findings(const Ledger *ledger) {
     return list;
 }
 
-bool campaign_save(Campaign *campaign, Problem *problem) {
+/* The totals of every campaign that has used the folder, this one included. */
+static json_t *sum_up_folder(const Campaign *campaign, Totals totals) {
+    char *folder = string_format("%s/campaigns", campaign->options->out);
+    char *own = string_format("%s.json", campaign->workspace.name);
+    Names names = folder_list(folder, "*.json");
+    json_int_t count = 1;
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = string_format("%s/%s", folder, names.items[i]);
+        json_t *other = strcmp(names.items[i], own) != 0 ? json_load_file(path, 0, NULL) : NULL;
+        count += other != NULL;
+        totals.seconds += json_number_value(json_object_get(other, "seconds"));
+        totals.programs += json_integer_value(json_object_get(other, "programs"));
+        json_decref(other);
+        free(path);
+    }
+    names_free(&names);
+    free(own);
+    free(folder);
+    return json_pack("{sI sf sI}", "campaigns", count, "seconds", totals.seconds, "programs",
+                     (json_int_t)totals.programs);
+}
+
+static json_t *sum_up(const Campaign *campaign) {
     const Ledger *ledger = &campaign->ledger;
     Totals totals = campaign_totals(campaign);
     size_t new_count = ledger_count_new(ledger);
     // clang-format off
-    char *text = json_take_text(json_pack("{si sf sI sI sI sI sI sI sI sI sI si so so so so}",
+    json_t *value = json_pack("{si sf sI sI sI sI sI sI sI sI sI si so so so so}",
         "format", JSON_FORMAT,
         "seconds", totals.seconds,
         "programs", (json_int_t)totals.programs,
@@ -60,15 +91,49 @@ bool campaign_save(Campaign *campaign, Problem *problem) {
         "finding_list", list_findings(ledger),
         "avoided", campaign->workers ? guidance_json(&campaign->workers->exchange->guidance)
                                      : json_array(),
-        "drivers", json_from_drivers(&campaign->survey->description)));
+        "drivers", json_from_drivers(&campaign->survey->description));
+    json_object_update_new(value, json_pack("{ss ss so sI sI so so}",
+        "name", campaign->workspace.name,
+        "ending", ending_names[campaign->ending],
+        "problem", campaign->broken ? json_from_foreign(campaign->problem.message) : json_null(),
+        "out_of_memory", (json_int_t)campaign->shortages,
+        "recovered", (json_int_t)campaign->workspace.recovered,
+        "kernel_log", kernel_log_to_json(campaign->start),
+        "folder", sum_up_folder(campaign, totals)));
     // clang-format on
-    char *path = string_format("%s/summary.json", campaign->options->out);
-    Problem cause;
-    bool saved =
-        ledger_save_hits(&campaign->ledger, problem) &&
-        (file_write(path, text, &cause) || refuse(problem, 0, "%s: %s", path, cause.message)) &&
-        history_save(&campaign->history, campaign, problem);
-    free(path);
+    return value;
+}
+
+static bool write_summaries(Campaign *campaign, Problem *problem) {
+    const char *out = campaign->options->out;
+    int lock = folder_lock(out);
+    char *text = json_take_text(sum_up(campaign));
+    char *shared = string_format("%s/summary.json", out);
+    char *own = string_format("%s/campaigns/%s.json", out, campaign->workspace.name);
+    bool saved = file_write(shared, text, problem) && file_write(own, text, problem) &&
+                 history_save(&campaign->history, campaign, problem);
+    folder_unlock(lock);
+    free(own);
+    free(shared);
     free(text);
     return saved;
+}
+
+bool campaign_save(Campaign *campaign, Problem *problem) {
+    bool counted = ledger_save_hits(&campaign->ledger, problem);
+    bool summed_up = write_summaries(campaign, problem);
+    return workspace_sync(&campaign->workspace, problem) && counted && summed_up;
+}
+
+void campaign_save_in_time(Campaign *campaign) {
+    Problem problem;
+    double now = clock_now();
+    if (now < campaign->next_sync || campaign->broken)
+        return;
+    bool all = now >= campaign->next_save;
+    if (!(all ? campaign_save(campaign, &problem) : workspace_sync(&campaign->workspace, &problem)))
+        campaign_break_off(campaign, &problem);
+    campaign->next_sync = clock_now() + SYNC_SECONDS;
+    if (all)
+        campaign->next_save = clock_now() + SAVE_SECONDS;
 }

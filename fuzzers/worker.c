@@ -1,6 +1,7 @@
 /* build/fencepost-worker: the process in which `fencepost` runs drivers. It is a libFuzzer binary
  * that takes its task from the exchange, and for any task but fuzzing ends before libFuzzer starts.
  */
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/status.h"
@@ -9,6 +10,10 @@
 #include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
 #include "fuzzers/planted.h"
+#include "fuzzers/corpus_files.h"
+#include "triage/footprint.h"
+#include "triage/journal.h"
+#include "triage/workspace.h"
 #include "triage/probe.h"
 
 #include <errno.h>
@@ -65,17 +70,59 @@ static void open_rig(void) {
     exchange->description = rig.device.description;
 }
 
+static bool still_works(Rig *checked) {
+    bool (*hook)(Rig *) = checked->still_works;
+    checked->still_works = NULL;
+    exchange->checking = true;
+    bool works = health_check(checked, &exchange->problem);
+    exchange->checking = false;
+    checked->still_works = hook;
+    return works;
+}
+
+/* On a device that has died, or within too little memory, every program would be a finding. */
+static void check_fitness(void) {
+    if (exchange->health != HEALTH_UNWATCHED) {
+        exchange->refused = exchange->checking = !still_works(&rig);
+        if (exchange->refused)
+            finish();
+        exchange->health = HEALTH_PROVEN;
+        rig.still_works = still_works;
+    }
+    uint64_t held = footprint_of(getpid());
+    if (held > exchange->memory_limit) {
+        exchange->refused = !refuse(&exchange->problem, 0,
+                                    "a worker holds %llu MiB at its start, which is more than the "
+                                    "--memory-limit",
+                                    (unsigned long long)held >> 20);
+        finish();
+    }
+    exchange->ready = true;
+}
+
 static bool should_stop(void) {
     return exchange->stop || rig.poisoned ||
            (exchange->request.runs &&
             exchange->tally.programs + batcher.count >= exchange->request.runs);
 }
 
+/* The supervisor looks only now and then, and would blame whichever call came later. */
+static Word halt_over_limit(Door *door __attribute__((unused)), const Call *call, Word *arguments) {
+    Word result = call->invoke(arguments);
+    while (footprint_of(getpid()) > exchange->memory_limit)
+        clock_sleep(0.01);
+    return result;
+}
+
 static void locate(void) {
+    if (!exchange->request.as_written)
+        rig.door.intercept = halt_over_limit;
     for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
         Finding finding;
         Trial *trial = repeat_take_trial(exchange, lane);
-        if (rig_isolate(&rig, trial, lane, &finding) == OUTCOME_ERROR)
+        if (exchange->request.as_written)
+            rig_run(&rig, &trial, 1, report, NULL);
+        else if (rig_isolate(&rig, trial, lane, &finding) == OUTCOME_ERROR)
             report(NULL, &finding);
         trial_free(trial);
     }
@@ -100,7 +147,8 @@ static bool is_worn_out(void) {
 
 static void run_batch(Trial **trials, size_t count) {
     Tally *tally = &exchange->tally;
-    exchange->batch_count = 0;
+    Problem problem;
+    exchange_retire_batch(exchange);
     for (size_t i = 0; i < count; i++) {
         exchange_add_program(exchange, &trials[i]->program);
         tally->steps += trials[i]->plan.step_count;
@@ -111,12 +159,45 @@ static void run_batch(Trial **trials, size_t count) {
             tally->programs_with[bridge] +=
                 bridge_set_has(program_bridges(&trials[i]->program), bridge);
     }
+    if (*exchange->request.journal && !journal_write(exchange, &problem))
+        exchange_note_unwritten(exchange, &problem);
     tally->programs += count;
     planted_watch(trials, count);
     rig_run(&rig, trials, count, report, trials);
     hooks_note_batch(trials, count);
     if (rig.poisoned || is_worn_out())
         finish();
+}
+
+/* A killed campaign may have been about to save a finding from one of these. Each is removed
+ * first, since it may end the worker. */
+static void run_recovered(void) {
+    char *folder = string_format("%s/" WORKSPACE_RERUN, exchange->request.workspace);
+    Names names = folder_list(folder, "*");
+    for (size_t i = 0; i < names.count && !should_stop(); i++) {
+        char *path = string_format("%s/%s", folder, names.items[i]);
+        Text text = {0};
+        Trial *trial = file_read(path, MAX_TEXT_SIZE, &text, NULL)
+                           ? hooks_decode((const uint8_t *)text_string(&text), text.size, &(Problem){0})
+                           : NULL;
+        unlink(path);
+        if (trial) {
+            run_batch(&trial, 1);
+            trial_free(trial);
+        }
+        text_free(&text);
+        free(path);
+    }
+    names_free(&names);
+    free(folder);
+}
+
+static void rest_if_asked(void) {
+    while (exchange->rest && !exchange->stop) {
+        exchange->resting = true;
+        clock_sleep(0.01);
+    }
+    exchange->resting = false;
 }
 
 const Capabilities *hooks_capabilities(void) {
@@ -133,6 +214,7 @@ static bool claim(const uint8_t *data, size_t size) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Problem problem;
+    rest_if_asked();
     if (should_stop()) {
         batcher_flush(&batcher);
         finish();
@@ -187,10 +269,15 @@ static void prepare_to_fuzz(int *argc, char ***argv) {
     hooks_follow(&exchange->guidance);
     if (request->blind)
         hooks_go_blind();
+    corpus_files_divert(exchange);
+    if (*request->workspace && request->runs_corpus)
+        run_recovered();
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     connect_to_supervisor();
+    /* What a driver prints just before it crashes must not be left in a buffer. */
+    setvbuf(stdout, NULL, _IONBF, 0);
     fatal_signals_watch(exchange);
     const Request *request = &exchange->request;
     if (request->task == TASK_LIST || request->task == TASK_PROBE)
@@ -198,6 +285,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (request->task == TASK_FUZZ)
         call_counts_keep_in(&exchange->calls);
     open_rig();
+    check_fitness();
     if (request->task == TASK_FUZZ && planted_begin(exchange, &rig, run_batch)) {
         prepare_to_fuzz(argc, argv);
         return 0;

@@ -5,5 +5,14 @@
 
 #include "triage/supervisor.h"
 
-/* `event` is the worker's last. False, with the reason, if no driver can be blamed. */
-bool autopsy(const Worker *worker, Event event, Finding *finding, Problem *problem);
+/* `event` is the worker's last. False, with the reason, if no driver can be blamed. The worker is
+ * left with the stack that goes with the finding. */
+bool autopsy(Worker *worker, Event event, Finding *finding, Problem *problem);
+/* How it ended, for a worker that had no program to blame. */
+void autopsy_explain_loss(const Worker *worker, Event event, Problem *problem);
+
+/* Whether the event is a lack of memory: the limit, the kernel's killer, or a driver's own word. */
+bool autopsy_ran_out_of_memory(const Worker *worker, Event event);
+/* For that case, in which earlier programs or other processes may have taken the memory. This ends
+ * the worker, and is true only if one of its programs runs out again alone in a fresh one. */
+bool autopsy_recurs_alone(Worker *worker, Event event, Finding *finding);

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "oracle/legality.h"
 #include "program/print.h"
+#include "program/validate.h"
 
 #include <string.h>
 
@@ -20,7 +21,24 @@ void exchange_add_program(Exchange *exchange, const Program *program) {
     memcpy(exchange->batch_text + start, text.bytes, text.size);
     exchange->batch_ends[exchange->batch_count] = start + (uint32_t)text.size;
     exchange->batch_count++;
+    uint64_t needed = validate_cost(program).memory;
+    exchange->needed_memory = MAX(exchange->needed_memory, needed);
     text_free(&text);
+}
+
+void exchange_retire_batch(Exchange *exchange) {
+    for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
+        uint32_t start = start_of(exchange, lane);
+        past_add(&exchange->past, exchange->batch_text + start, exchange->batch_ends[lane] - start,
+                 lane);
+    }
+    exchange->batch_count = 0;
+}
+
+void exchange_note_unwritten(Exchange *exchange, const Problem *problem) {
+    if (!exchange->unwritten)
+        exchange->unwritten_problem = *problem;
+    exchange->unwritten = true;
 }
 
 bool exchange_get_program(const Exchange *exchange, uint32_t lane, Program *program) {

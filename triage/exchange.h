@@ -8,10 +8,17 @@
 #include "oracle/combinations.h"
 #include "triage/finding.h"
 #include "triage/guidance.h"
+#include "triage/health.h"
+#include "triage/past.h"
+#include "triage/stack.h"
 #include "triage/planting.h"
 #include "triage/repeat.h"
 
 #include <limits.h>
+#include <signal.h>
+
+/* Makes the thread that gets it record its stack, and stand still. */
+#define STACK_SIGNAL (SIGRTMAX - 3)
 
 enum {
     EXCHANGE_DESCRIPTOR = 3,
@@ -40,6 +47,8 @@ typedef struct {
     bool blind;            /* generate every program afresh */
     bool runs_corpus;      /* or only read it, as when another worker runs it */
     char corpus[PATH_MAX]; /* or empty, to keep it in memory */
+    char workspace[PATH_MAX], journal[PATH_MAX]; /* with a corpus: see those headers */
+    bool as_written; /* TASK_LOCATE keeps each program's check mode */
     Planting planting;
 } Request;
 
@@ -54,6 +63,9 @@ typedef struct Exchange {
     Request request;
     Repeat repeat;
     _Atomic bool stop;
+    _Atomic bool rest, resting; /* a fuzzing worker is asked to wait between programs, and does */
+    uint64_t needed_memory;     /* the most of any program so far */
+    uint64_t memory_limit;      /* as it was when the worker started */
 
     Beacon beacon;
     Beacon thread_beacons[MAX_THREADS - 1];
@@ -71,10 +83,17 @@ typedef struct Exchange {
     bool finished; /* the worker ended of its own accord; or, with `refused`, could not start */
     bool refused;
     bool poisoned; /* it ended because a driver was no longer usable */
+    Health health;
+    bool checking;           /* its health; this stays set if that ends it */
+    _Atomic bool ready;      /* it has started the drivers, and they work */
+    _Atomic bool unwritten;  /* it could not write a file, for this reason: */
+    Problem unwritten_problem;
+    Stack stack;
     Problem problem;
     Listing listing;
     Description description;
 
+    Past past;
     /* The programs in flight, as text. */
     uint32_t batch_count;
     uint32_t batch_ends[MAX_LANES];
@@ -82,6 +101,10 @@ typedef struct Exchange {
 } Exchange;
 
 void exchange_add_program(Exchange *exchange, const Program *program);
+/* Empties the batch, and adds its programs to the past. */
+void exchange_retire_batch(Exchange *exchange);
+/* Keeps the first such problem. */
+void exchange_note_unwritten(Exchange *exchange, const Problem *problem);
 /* False if there is no such lane, or a dying driver has damaged it. The caller frees the program.
  */
 bool exchange_get_program(const Exchange *exchange, uint32_t lane, Program *program);

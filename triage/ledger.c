@@ -1,169 +1,170 @@
 #include "triage/ledger.h"
 
-#include "base/file.h"
-#include "base/memory.h"
-#include "program/print.h"
-#include "triage/json.h"
+#include "base/folder.h"
+#include "triage/identity.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
-enum { KEPT_OUTPUT_SIZE = 16 << 10 };
+#define KNOWN_PREFIX "known-"
+#define DRAFT "draft"
+
+char *ledger_folder(const Ledger *ledger, const char *id) {
+    return string_format("%s/findings/%s", ledger->workspace->out, id);
+}
+
+static bool identify(const Ledger *ledger, const char *id, Finding *stored) {
+    char *folder = ledger_folder(ledger, id);
+    bool found = finding_folder_identify(folder, stored);
+    free(folder);
+    return found;
+}
+
+static bool have_one_key(const Finding *a, const Finding *b) {
+    return strcmp(finding_bug_key(a->signature).text, finding_bug_key(b->signature).text) == 0;
+}
 
 /* A known bug is one finding whatever its signature, and never shares a folder with a new one. */
-static void name_entry(Entry *entry) {
-    const Finding *finding = &entry->finding;
-    if (entry->known) {
-        snprintf(entry->id, sizeof entry->id, "known-%.80s", entry->known->name);
-        return;
+static Entry *recall(const Ledger *ledger, const Finding *finding, const KnownBug *known) {
+    for (size_t i = 0; i < ledger->count; i++) {
+        Entry *entry = &ledger->entries[i];
+        if (entry->known == known && (known || have_one_key(&entry->finding, finding)))
+            return entry;
     }
-    /* The signature up to its cause, and a hash of all of it. */
-    const char *signature = finding->signature;
-    const char *cause = strrchr(signature, ':');
-    snprintf(entry->id, sizeof entry->id, "%.*s-%08x", cause ? (int)MIN(cause - signature, 80) : 0,
-             signature, XXH32(signature, strlen(signature), 0));
-    for (char *mark = entry->id; (mark = strpbrk(mark, ":/."));)
-        *mark = '-';
-}
-
-static char *path_of(const Ledger *ledger, const Entry *entry, const char *name) {
-    return string_format("%s/findings/%s/%s", ledger->out, entry->id, name);
-}
-
-static bool write_in(const Ledger *ledger, const Entry *entry, const char *name,
-                     const char *contents, Problem *problem) {
-    char *path = path_of(ledger, entry, name);
-    char *slash = strrchr(path, '/');
-    Problem cause;
-    *slash = '\0';
-    bool written = file_make_folder(path, &cause);
-    *slash = '/';
-    written = (written && file_write(path, contents, &cause)) ||
-              refuse(problem, 0, "%s: %s", path, cause.message);
-    free(path);
-    return written;
-}
-
-static bool write_json(const Ledger *ledger, const Entry *entry, json_t *value, Problem *problem) {
-    char *text = json_take_text(value);
-    bool written = write_in(ledger, entry, "finding.json", text, problem);
-    free(text);
-    return written;
-}
-
-static json_t *read_json(const Ledger *ledger, const Entry *entry) {
-    char *path = path_of(ledger, entry, "finding.json");
-    json_t *value = json_load_file(path, 0, NULL);
-    free(path);
-    if (json_is_object(value))
-        return value;
-    json_decref(value);
     return NULL;
 }
 
-static json_t *describe(const Ledger *ledger, const Entry *entry) {
-    json_t *value = json_from_finding(&entry->finding, entry->known, entry->hits);
-    json_object_set_new(value, "drivers", json_from_drivers(ledger->description));
-    return value;
+bool ledger_has(const Ledger *ledger, const Finding *finding) {
+    return recall(ledger, finding, known_match(ledger->known, finding, ledger->description));
 }
 
-static bool write_program(const Ledger *ledger, const Entry *entry, Program *program,
-                          Problem *problem) {
-    Text text = {0};
-    finding_annotate(&entry->finding, ledger->description, program);
-    print_numbered_program(program, &text);
-    bool written = write_in(ledger, entry, "program.fp", text.bytes, problem);
-    text_free(&text);
-    return written;
-}
-
-static bool write_programs(const Ledger *ledger, const Entry *entry, const Exchange *exchange,
-                           Problem *problem) {
-    bool written = true;
-    Program program;
-    for (uint32_t lane = 0; written && exchange_get_program(exchange, lane, &program); lane++) {
-        Text text = {0};
-        if (exchange->batch_count > 1) {
-            char name[32];
-            snprintf(name, sizeof name, "batch/lane-%03u.fp", lane);
-            print_program(&program, &text);
-            written = write_in(ledger, entry, name, text.bytes, problem);
+/* A folder's name says nothing sure: an earlier release made it, or its finding was replaced. */
+static bool find_folder(const Ledger *ledger, Entry *entry, Finding *stored) {
+    char *findings = ledger_folder(ledger, "");
+    Names names = folder_list(findings, "*");
+    bool found = false;
+    for (int loosely = 0; loosely < 2; loosely++) {
+        for (size_t i = 0; i < names.count && !found; i++) {
+            const char *id = names.items[i];
+            found = strncmp(id, KNOWN_PREFIX, strlen(KNOWN_PREFIX)) != 0 &&
+                    strlen(id) < sizeof entry->id && identify(ledger, id, stored) &&
+                    (loosely ? finding_same_bug : have_one_key)(stored, &entry->finding);
+            if (found)
+                snprintf(entry->id, sizeof entry->id, "%s", id);
         }
-        if (written && lane == entry->finding.lane)
-            written = write_program(ledger, entry, &program, problem);
-        text_free(&text);
-        program_free(&program);
     }
+    names_free(&names);
+    free(findings);
+    return found;
+}
+
+/* The key up to its class, and a hash of all of it. */
+static void name_new_folder(const Ledger *ledger, Entry *entry, Finding *stored) {
+    BugKey key = finding_bug_key(entry->finding.signature);
+    const char *class = strrchr(key.text, ':');
+    uint32_t seed = 0;
+    do {
+        snprintf(entry->id, sizeof entry->id, "%.*s-%08x",
+                 class ? (int)MIN(class - key.text, 80) : 0, key.text,
+                 XXH32(key.text, strlen(key.text), seed++));
+        for (char *mark = entry->id; (mark = strpbrk(mark, ":/."));)
+            *mark = '-';
+    } while (identify(ledger, entry->id, stored));
+}
+
+/* Gives the entry its id, and says whether that folder needs no program from this hit. */
+static bool place(const Ledger *ledger, Entry *entry) {
+    Finding *stored = memory_zeroed(1, sizeof *stored);
+    bool found = false;
+    if (entry->known) {
+        snprintf(entry->id, sizeof entry->id, KNOWN_PREFIX "%.80s", entry->known->name);
+        found = identify(ledger, entry->id, stored);
+    } else if (find_folder(ledger, entry, stored)) {
+        found = finding_is_certain(stored) || !entry->is_certain;
+        entry->is_certain |= finding_is_certain(stored);
+    } else {
+        name_new_folder(ledger, entry, stored);
+    }
+    free(stored);
+    return found;
+}
+
+static bool write_folder(const Ledger *ledger, const Entry *entry, const Worker *worker,
+                         Problem *problem) {
+    char *draft = string_format("%s/" DRAFT, ledger->workspace->path);
+    char *folder = ledger_folder(ledger, entry->id);
+    Filing filing = {&entry->finding, entry->known, ledger->description};
+    bool written = finding_folder_write(draft, &filing, worker, ledger->lean, problem) &&
+                   finding_folder_publish(draft, folder, problem);
+    folder_remove(ledger->workspace->path, DRAFT);
+    free(folder);
+    free(draft);
     return written;
 }
 
-/* finding.json goes last, so a folder that has one is complete. */
-static bool write_folder(const Ledger *ledger, Entry *entry, const Worker *worker,
-                         Problem *problem) {
-    json_t *earlier = read_json(ledger, entry);
-    if (earlier) {
-        json_decref(earlier);
-        return true;
+static Entry *enter(Ledger *ledger, const Entry *hit) {
+    Entry *entry = ledger->entries;
+    while (entry < ledger->entries + ledger->count && strcmp(entry->id, hit->id) != 0)
+        entry++;
+    if (entry == ledger->entries + ledger->count) {
+        RESERVE(ledger->entries, ledger->capacity, ledger->count + 1);
+        entry = &ledger->entries[ledger->count++];
+        *entry = *hit;
     }
-    Text output = {0};
-    worker_output(worker, KEPT_OUTPUT_SIZE, &output);
-    bool written = write_programs(ledger, entry, worker->exchange, problem) &&
-                   (!output.size || write_in(ledger, entry, "output.txt", output.bytes, problem)) &&
-                   write_json(ledger, entry, describe(ledger, entry), problem);
-    text_free(&output);
-    entry->saved_hits = entry->hits;
-    entry->is_first = true;
-    return written;
+    entry->hits++;
+    entry->is_certain = hit->is_certain;
+    if (hit->is_first) {
+        entry->finding = hit->finding;
+        entry->is_first = true;
+        entry->is_tidied = false;
+        entry->saved_hits++;
+    }
+    return entry;
 }
 
 Entry *ledger_add(Ledger *ledger, const Finding *finding, const Worker *worker, Problem *problem) {
-    Entry entry = {.finding = *finding,
-                   .known = known_match(ledger->known, finding, ledger->description),
-                   .hits = 1};
-    name_entry(&entry);
-    for (size_t i = 0; i < ledger->count; i++) {
-        if (strcmp(ledger->entries[i].id, entry.id) == 0) {
-            ledger->entries[i].hits++;
-            return &ledger->entries[i];
-        }
+    const KnownBug *known = known_match(ledger->known, finding, ledger->description);
+    Entry *entry = recall(ledger, finding, known);
+    if (entry && (known || entry->is_certain || !finding_is_certain(finding))) {
+        entry->hits++;
+        return entry;
     }
-    if (!write_folder(ledger, &entry, worker, problem))
-        return NULL;
-    RESERVE(ledger->entries, ledger->capacity, ledger->count + 1);
-    ledger->entries[ledger->count] = entry;
-    return &ledger->entries[ledger->count++];
+    Entry hit = {.finding = *finding, .known = known, .is_certain = finding_is_certain(finding)};
+    int lock = folder_lock(ledger->workspace->out);
+    hit.is_first = !place(ledger, &hit);
+    bool saved = !hit.is_first || write_folder(ledger, &hit, worker, problem);
+    folder_unlock(lock);
+    return saved ? enter(ledger, &hit) : NULL;
 }
 
 bool ledger_improve(Ledger *ledger, Entry *entry, const Finding *finding, Program *program,
-                    Problem *problem) {
-    char *path = path_of(ledger, entry, "program.fp");
-    Text original = {0};
-    entry->finding = *finding;
-    bool written = file_read(path, MAX_TEXT_SIZE, &original, problem) &&
-                   write_in(ledger, entry, "original.fp", text_string(&original), problem) &&
-                   write_program(ledger, entry, program, problem) &&
-                   write_json(ledger, entry, describe(ledger, entry), problem);
-    text_free(&original);
-    free(path);
+                    const Minimized *minimized, Problem *problem) {
+    char *folder = ledger_folder(ledger, entry->id);
+    bool written = finding_folder_improve(folder, finding, entry->known, ledger->description,
+                                          program, minimized, problem);
+    if (written && (!minimized || minimized->after.failures)) {
+        entry->finding = *finding;
+        entry->is_certain = finding_is_certain(finding);
+    }
+    free(folder);
     return written;
 }
 
 bool ledger_save_hits(Ledger *ledger, Problem *problem) {
-    for (size_t i = 0; i < ledger->count; i++) {
+    bool saved = true;
+    for (size_t i = 0; saved && i < ledger->count; i++) {
         Entry *entry = &ledger->entries[i];
-        json_t *value = entry->hits > entry->saved_hits ? read_json(ledger, entry) : NULL;
-        if (!value)
+        if (entry->hits == entry->saved_hits)
             continue;
-        json_int_t hits = json_integer_value(json_object_get(value, "hits"));
-        json_object_set_new(value, "hits",
-                            json_integer(hits + (json_int_t)(entry->hits - entry->saved_hits)));
-        if (!write_json(ledger, entry, value, problem))
-            return false;
-        entry->saved_hits = entry->hits;
+        char *folder = ledger_folder(ledger, entry->id);
+        saved = finding_folder_add_hits(folder, entry->hits - entry->saved_hits, problem);
+        if (saved)
+            entry->saved_hits = entry->hits;
+        free(folder);
     }
-    return true;
+    return saved;
 }
 
 size_t ledger_count_new(const Ledger *ledger) {

@@ -49,6 +49,9 @@ static void execute(Rig *rig, Run *runs, size_t count) {
     for (size_t i = 0; i < count; i++)
         rig->poisoned |= runs[i].verdict.outcome == OUTCOME_ERROR &&
                          strncmp(runs[i].verdict.failure.call, "cu", 2) == 0;
+    for (size_t i = 0; i < count && rig->still_works && !rig->poisoned; i++)
+        if (runs[i].verdict.outcome == OUTCOME_ERROR && !rig->still_works(rig))
+            rig->poisoned = true;
 }
 
 static void make_finding(const Rig *rig, const Run *run, uint32_t lane, Finding *finding) {

@@ -3,9 +3,11 @@
 
 #include "triage/finding.h"
 
-typedef struct {
+typedef struct Rig {
     Door door;
     Device device;
+    /* If set, it is asked after an error whether the drivers still work. It may run programs. */
+    bool (*still_works)(struct Rig *rig);
     Executor *executor;
     Times *times;  /* that runs add to, except for the second run of a failure; or NULL */
     bool poisoned; /* an error has left a driver unusable until the process ends */

@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "triage/footprint.h"
+#include "triage/kernel_log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,6 +30,12 @@ enum {
 /* A longer gap between two looks means that we were suspended or busy, and says nothing of the
  * worker. */
 #define MAX_LOOK_SECONDS 0.5
+/* A thread that is stuck in the kernel takes no signal. */
+#define STACK_SECONDS 2.0
+/* The kernel may speak of a fault well before a call reports it. */
+#define KERNEL_LEAD_SECONDS 10.0
+
+static pid_t unkillable;
 
 void worker_init(Worker *worker, const Request *request, double timeout) {
     *worker = (Worker){.memory = memfd_create("fencepost-exchange", MFD_CLOEXEC),
@@ -69,6 +77,7 @@ static _Noreturn void become_worker(const Worker *worker, const char *path, int 
     signal(SIGTERM, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    footprint_volunteer();
     if (getppid() == parent && worker->serve)
         serve_in_fork(worker);
     else if (getppid() == parent)
@@ -83,11 +92,21 @@ void worker_start(Worker *worker) {
     int sockets[2];
     pid_t parent = getpid();
     fflush(NULL);
+    if (unkillable)
+        fatal("stopped: worker %d still holds the device", unkillable);
     if (!worker->serve && access(path, X_OK) != 0)
         fatal("cannot run %s: %s", path, strerror(errno));
     memset(&exchange->beacon, 0, sizeof exchange->beacon);
     memset(exchange->thread_beacons, 0, sizeof exchange->thread_beacons);
     exchange->finished = exchange->refused = exchange->poisoned = false;
+    exchange->checking = false;
+    exchange->ready = exchange->resting = false;
+    exchange->past.count = 0;
+    memset(&exchange->stack, 0, sizeof exchange->stack);
+    worker->stack.count = 0;
+    exchange->memory_limit = footprint_limit(exchange->needed_memory);
+    kernel_log_follow();
+    worker->earlier_kills = footprint_count_kills();
     if (ftruncate(worker->output, 0) != 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
         (worker->pid = fork()) < 0) // NOLINT(bugprone-assignment-in-if-condition)
@@ -97,22 +116,37 @@ void worker_start(Worker *worker) {
     close(sockets[1]);
     free(path);
     worker->socket = sockets[0];
-    worker->last_look = clock_now();
+    worker->started = worker->last_look = clock_now();
     worker->stuck_for = 0;
+}
+
+static void name_signal(Worker *worker, int number) {
+    /* The handler itself can crash or hang on a stack that is damaged. */
+    int first = worker->exchange->stack.signal;
+    const char *name = sigabbrev_np(first ? first : number);
+    snprintf(worker->ending, sizeof worker->ending, "SIG%s", name ? name : "NAL");
+}
+
+static void forget_process(Worker *worker) {
+    stack_copy(&worker->stack, &worker->exchange->stack);
+    close(worker->socket);
+    worker->socket = -1;
+    worker->pid = 0;
 }
 
 static bool reap(Worker *worker) {
     int status = 0;
     if (waitpid(worker->pid, &status, WNOHANG) != worker->pid)
         return false;
-    const char *name = WIFSIGNALED(status) ? sigabbrev_np(WTERMSIG(status)) : NULL;
-    if (WIFSIGNALED(status))
-        snprintf(worker->ending, sizeof worker->ending, "SIG%s", name ? name : "NAL");
-    else
+    if (!WIFSIGNALED(status))
         snprintf(worker->ending, sizeof worker->ending, "exit-%d", WEXITSTATUS(status));
-    close(worker->socket);
-    worker->socket = -1;
-    worker->pid = 0;
+    else if (WTERMSIG(status) == SIGKILL && !worker->exchange->stack.signal &&
+             (footprint_count_kills() > worker->earlier_kills ||
+              kernel_log_tells_of_killing(worker->pid)))
+        snprintf(worker->ending, sizeof worker->ending, OUT_OF_MEMORY);
+    else
+        name_signal(worker, WTERMSIG(status));
+    forget_process(worker);
     return true;
 }
 
@@ -120,9 +154,29 @@ void worker_kill(Worker *worker) {
     if (!worker->pid)
         return;
     kill(worker->pid, SIGKILL);
-    for (double deadline = clock_now() + KILL_SECONDS; !reap(worker); clock_sleep(0.001))
-        if (clock_now() > deadline)
-            fatal("worker %d cannot be killed: it is stuck in the kernel's driver", worker->pid);
+    for (double deadline = clock_now() + KILL_SECONDS; !reap(worker); clock_sleep(0.001)) {
+        if (clock_now() > deadline) {
+            unkillable = worker->pid;
+            complain(STATUS_OWN_FAILURE,
+                     "worker %d cannot be killed: it is stuck in the kernel's driver", unkillable);
+            forget_process(worker);
+            return;
+        }
+    }
+}
+
+pid_t workers_unkillable(void) {
+    return unkillable;
+}
+
+static void kill_with_stack(Worker *worker) {
+    const Stack *stack = &worker->exchange->stack;
+    int thread = exchange_beacon(worker->exchange)->thread;
+    if (!worker->serve && !stack->claimed &&
+        tgkill(worker->pid, thread ? thread : worker->pid, STACK_SIGNAL) == 0)
+        for (double deadline = clock_now() + STACK_SECONDS; !stack->done && clock_now() < deadline;)
+            clock_sleep(0.001);
+    worker_kill(worker);
 }
 
 static bool is_hung(Worker *worker) {
@@ -139,22 +193,34 @@ static bool is_hung(Worker *worker) {
     return worker->stuck_for > worker->timeout + beacon->allowance;
 }
 
-Event worker_look(Worker *worker) {
+static Event look(Worker *worker) {
     char byte = 0;
-    if (!worker->pid)
-        return EVENT_NONE;
     if (recv(worker->socket, &byte, 1, MSG_DONTWAIT) == 1)
         return EVENT_FINDING;
     if (reap(worker))
         return worker->exchange->finished ? EVENT_FINISHED : EVENT_DIED;
     if (is_hung(worker)) {
-        worker_kill(worker);
-        return EVENT_HUNG;
+        kill_with_stack(worker);
+        return worker->stack.signal ? EVENT_DIED : EVENT_HUNG;
+    }
+    if (footprint_of(worker->pid) > footprint_limit(worker->exchange->needed_memory)) {
+        kill_with_stack(worker);
+        snprintf(worker->ending, sizeof worker->ending, OUT_OF_MEMORY);
+        return EVENT_DIED;
     }
     if (lseek(worker->output, 0, SEEK_END) > MAX_OUTPUT_SIZE && !worker->exchange->repeat.trace &&
         ftruncate(worker->output, 0) != 0)
         fatal("cannot drop a worker's old output: %s", strerror(errno));
     return EVENT_NONE;
+}
+
+Event worker_look(Worker *worker) {
+    if (!worker->pid)
+        return EVENT_NONE;
+    kernel_log_follow();
+    worker->trouble_began =
+        MAX(worker->started, clock_now() - worker->stuck_for - KERNEL_LEAD_SECONDS);
+    return look(worker);
 }
 
 void workers_sleep(const Worker *workers, size_t count) {

@@ -13,7 +13,7 @@ typedef enum {
     EVENT_NONE,
     EVENT_FINDING, /* the worker waits for worker_resume */
     EVENT_FINISHED,
-    EVENT_DIED,
+    EVENT_DIED, /* or passed its memory limit, and has been killed */
     EVENT_HUNG, /* and has been killed */
 } Event;
 
@@ -21,7 +21,10 @@ typedef struct {
     Exchange *exchange;
     pid_t pid; /* 0 when it is not running */
     int memory, socket, output;
-    char ending[32]; /* of one that died: a signal's name, or "exit-N" */
+    char ending[32]; /* of one that died: a signal's name, "exit-N" or OUT_OF_MEMORY */
+    Stack stack;     /* of one that died or hung */
+    double started, trouble_began; /* the kernel's lines since the latter go with the last event */
+    uint64_t earlier_kills;        /* for lack of memory, in the whole system */
     double timeout, last_look, stuck_for;
     uint64_t last_progress;
     /* If set, the process is a fork of ours that calls this, which must not return. */
@@ -41,5 +44,8 @@ void workers_sleep(const Worker *workers, size_t count);
 void worker_resume(Worker *worker, bool known);
 /* Appends the end of what it and its drivers have printed. */
 void worker_output(const Worker *worker, size_t limit, Text *text);
+/* One that will not die is given up with a message, and no other can be started after that. */
 void worker_kill(Worker *worker);
+/* That one's process, or 0. */
+pid_t workers_unkillable(void);
 void worker_free(Worker *worker);

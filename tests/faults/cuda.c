@@ -4,6 +4,8 @@
 #if HAVE_CUDA
 #include <cuda.h>
 
+static bool stuck; /* as a context is after a kernel's fault */
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuMemcpyDtoDAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream) {
     if (fault_is("cuda-short-copy") && size > 16)
@@ -12,12 +14,23 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr target, CUdeviceptr source, size_t size, 
 }
 
 CUresult cuMemsetD32Async(CUdeviceptr target, unsigned value, size_t count, CUstream stream) {
+    stuck |= fault_is("cuda-sticky");
     if (fault_is("cuda-lost-write"))
         return CUDA_SUCCESS;
     return REAL(cuMemsetD32Async)(target, value, count, stream);
 }
 
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    return stuck ? CUDA_ERROR_ILLEGAL_ADDRESS : REAL(cuEventRecord)(event, stream);
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    return stuck ? CUDA_ERROR_ILLEGAL_ADDRESS : REAL(cuStreamSynchronize)(stream);
+}
+
 CUresult cuEventSynchronize(CUevent event) {
+    if (stuck)
+        return CUDA_ERROR_ILLEGAL_ADDRESS;
     return fault_is("cuda-early-wait") ? CUDA_SUCCESS : REAL(cuEventSynchronize)(event);
 }
 

@@ -1,0 +1,12 @@
+/* Ctrl-C, SIGTERM and SIGHUP as a request to stop. A second request ends the process at once. */
+#pragma once
+
+#include <stdbool.h>
+
+/* How long the work in hand may go on after the request. */
+#define INTERRUPT_GRACE_SECONDS 4.0
+
+void interrupt_watch(void);
+bool interrupt_came(void);
+/* The seconds since it came, or 0. */
+double interrupt_age(void);

@@ -1,0 +1,304 @@
+#include "triage/finding_folder.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "oracle/legality.h"
+#include "program/print.h"
+#include "triage/evidence_file.h"
+#include "triage/identity.h"
+#include "triage/json.h"
+#include "triage/kernel_log.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { KEPT_OUTPUT_SIZE = 16 << 10 };
+
+#define DESCRIPTION_FILE "finding.json"
+
+typedef LIST(FileText) Files;
+
+/* Takes the contents over. With none, there is no file. */
+static void add(Files *files, const char *folder, const char *name, char *contents) {
+    if (contents && *contents)
+        LIST_ADD(*files, (FileText){string_format("%s/%s", folder, name), contents});
+    else
+        free(contents);
+}
+
+static void free_files(Files *files) {
+    for (size_t i = 0; i < files->count; i++) {
+        free(files->items[i].path);
+        free(files->items[i].contents);
+    }
+    free(files->items);
+}
+
+json_t *finding_folder_read(const char *folder) {
+    char *path = string_format("%s/" DESCRIPTION_FILE, folder);
+    json_t *value = json_load_file(path, 0, NULL);
+    free(path);
+    if (json_is_object(value))
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+bool finding_folder_identify(const char *folder, Finding *finding) {
+    json_t *value = finding_folder_read(folder);
+    const char *signature = json_string_value(json_object_get(value, "signature"));
+    const char *facts = json_string_value(json_object_get(value, "facts"));
+    if (signature) {
+        snprintf(finding->signature, sizeof finding->signature, "%s", signature);
+        snprintf(finding->facts, sizeof finding->facts, " %s", facts ? facts : "");
+    }
+    json_decref(value);
+    return signature;
+}
+
+static uint64_t hits_of(const json_t *value) {
+    json_int_t hits = json_integer_value(json_object_get(value, "hits"));
+    return hits > 0 ? (uint64_t)hits : 0;
+}
+
+static json_t *describe(const Filing *filing, uint64_t hits) {
+    json_t *value = json_from_finding(filing->finding, filing->known, hits);
+    json_object_set_new(value, "bug",
+                        json_string(finding_bug_key(filing->finding->signature).text));
+    json_object_set_new(value, "drivers", json_from_drivers(filing->description));
+    return value;
+}
+
+static char *text_of_program(const Filing *filing, Program *program, Rate rate) {
+    Text text = {0};
+    finding_annotate(filing->finding, filing->description, program);
+    if (rate.runs)
+        rate_annotate(rate, program);
+    print_numbered_program(program, &text);
+    return text_take(&text);
+}
+
+static char *text_of_evidence(const Finding *finding) {
+    return evidence_file_text(&finding->evidence, finding->symptom);
+}
+
+static void add_company(Files *files, const char *folder, const Exchange *exchange) {
+    char name[48];
+    Text text = {0};
+    Program program;
+    for (uint32_t lane = 0;
+         exchange->batch_count > 1 && exchange_get_program(exchange, lane, &program); lane++) {
+        snprintf(name, sizeof name, "batch/lane-%03u.fp", lane);
+        print_program(&program, &text);
+        add(files, folder, name, text_take(&text));
+        program_free(&program);
+    }
+    uint32_t batch = 0;
+    uint32_t lane = 0;
+    for (size_t i = 0; i < past_count(&exchange->past); i++) {
+        lane = past_get(&exchange->past, i, &text);
+        batch += i && !lane;
+        snprintf(name, sizeof name, "before/%03u-%03u.fp", batch, lane);
+        /* A dying driver may have written over it. */
+        if (legality_parse(text_string(&text), text.size, &program, &(Problem){0})) {
+            add(files, folder, name, text_take(&text));
+            program_free(&program);
+        }
+        text_clear(&text);
+    }
+    text_free(&text);
+}
+
+/* What libFuzzer says as it starts would pass for the driver's words. */
+static char *without_chatter(char *output) {
+    static const char *const chatter[] = {
+        "INFO: found LLVMFuzzerCustom*", "INFO: Running with entropic*", "INFO: * files found in *",
+        "INFO: A corpus is not provided*", "INFO: seed corpus: *"};
+    Text kept = {0};
+    for (char *rest = output; rest && *rest;) {
+        const char *line = strsep(&rest, "\n");
+        bool is_chatter = false;
+        for (size_t i = 0; i < COUNT_OF(chatter); i++)
+            is_chatter |= fnmatch(chatter[i], line, 0) == 0;
+        if (!is_chatter)
+            text_format(&kept, "%s\n", line);
+    }
+    free(output);
+    return text_take(&kept);
+}
+
+/* What the driver and the kernel had to say. */
+static void add_traces(Files *files, const char *folder, const Worker *worker, json_t *value) {
+    Text text = {0};
+    worker_output(worker, KEPT_OUTPUT_SIZE, &text);
+    add(files, folder, "output.txt", without_chatter(text_take(&text)));
+    Stack *stack = memory_copy(&worker->stack, sizeof *stack);
+    stack_find_sources(stack);
+    stack_print(stack, MAX_FRAMES, &text);
+    add(files, folder, "stack.txt", text_take(&text));
+    json_object_set_new(value, "stack", stack_to_json(stack));
+    free(stack);
+    kernel_log_print(worker->trouble_began, &text);
+    add(files, folder, "kernel.txt", text_take(&text));
+    json_object_set_new(value, "kernel_log", kernel_log_to_json(worker->trouble_began));
+}
+
+static bool write_draft(const FileText *file, Problem *problem) {
+    char *folder = file_folder_of(file->path);
+    bool written = file_make_folder(folder, problem) &&
+                   file_write_unsynced(file->path, file->contents, problem);
+    free(folder);
+    return written;
+}
+
+bool finding_folder_write(const char *folder, const Filing *filing, const Worker *worker, bool lean,
+                          Problem *problem) {
+    Files files = {0};
+    Program program;
+    json_t *value = describe(filing, 1);
+    if (exchange_get_program(worker->exchange, filing->finding->lane, &program))
+        add(&files, folder, "program.fp", text_of_program(filing, &program, (Rate){0}));
+    program_free(&program);
+    if (!lean)
+        add_company(&files, folder, worker->exchange);
+    add_traces(&files, folder, worker, value);
+    add(&files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
+    json_object_set_new(value, "lane", json_integer(filing->finding->lane));
+    add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
+    bool written = true;
+    for (size_t i = 0; written && i < files.count; i++)
+        written = write_draft(&files.items[i], problem);
+    free_files(&files);
+    return written && folder_sync(folder, problem);
+}
+
+static bool add_hits(const char *folder, uint64_t hits, Problem *problem) {
+    json_t *value = finding_folder_read(folder);
+    if (!value)
+        return true;
+    json_object_set_new(value, "hits",
+                        json_integer((json_int_t)MIN(hits_of(value) + hits, INT64_MAX)));
+    char *path = string_format("%s/" DESCRIPTION_FILE, folder);
+    char *text = json_take_text(value);
+    bool written = file_write(path, text, problem);
+    free(text);
+    free(path);
+    return written;
+}
+
+bool finding_folder_add_hits(const char *folder, uint64_t hits, Problem *problem) {
+    int lock = folder_lock(folder);
+    bool written = add_hits(folder, hits, problem);
+    folder_unlock(lock);
+    return written;
+}
+
+/* finding.json goes last, so that a folder which has one is complete. */
+static bool replace_files(const char *draft, const char *folder, Problem *problem) {
+    static const char *const outdated[] = {"batch",      "before",    "original.fp", "minimized.fp",
+                                           "output.txt", "stack.txt", "kernel.txt",  EVIDENCE_FILE};
+    json_t *earlier = finding_folder_read(folder);
+    bool moved = add_hits(draft, hits_of(earlier), problem);
+    json_decref(earlier);
+    for (size_t i = 0; moved && i < COUNT_OF(outdated); i++)
+        folder_remove(folder, outdated[i]);
+    Names names = folder_list(draft, "*");
+    for (size_t i = 0; moved && i < names.count; i++)
+        moved = strcmp(names.items[i], DESCRIPTION_FILE) == 0 ||
+                folder_move(draft, names.items[i], folder, problem);
+    names_free(&names);
+    moved = moved && folder_move(draft, DESCRIPTION_FILE, folder, problem);
+    folder_sync_names(folder);
+    return moved;
+}
+
+bool finding_folder_publish(const char *draft, const char *folder, Problem *problem) {
+    if (file_is_folder(folder)) {
+        int lock = folder_lock(folder);
+        bool replaced = replace_files(draft, folder, problem);
+        folder_unlock(lock);
+        return replaced;
+    }
+    if (rename(draft, folder) != 0)
+        return refuse(problem, 0, "cannot write %s: %s", folder, strerror(errno));
+    char *parent = file_folder_of(folder);
+    folder_sync_names(parent);
+    free(parent);
+    return true;
+}
+
+/* The first program of all, and whether it is in original.fp yet. */
+static bool read_original(const char *folder, Text *original, bool *kept, Problem *problem) {
+    Problem cause;
+    char *path = string_format("%s/original.fp", folder);
+    *kept = access(path, F_OK) == 0;
+    if (!*kept) {
+        free(path);
+        path = string_format("%s/program.fp", folder);
+    }
+    bool read = file_read(path, MAX_TEXT_SIZE, original, &cause) ||
+                refuse(problem, 0, "%s %s", path, cause.message);
+    free(path);
+    return read;
+}
+
+static size_t count_steps(const Text *text) {
+    Program program;
+    if (!legality_parse(text_string(text), text->size, &program, &(Problem){0}))
+        return 0;
+    size_t count = program.step_count;
+    program_free(&program);
+    return count;
+}
+
+static bool add_improvement(Files *files, const char *folder, const Filing *filing,
+                            Program *program, const Minimized *minimized, json_t *value,
+                            Problem *problem) {
+    Text original = {0};
+    bool kept = false;
+    bool read = read_original(folder, &original, &kept, problem);
+    char *text = text_of_program(filing, program, minimized ? minimized->after : (Rate){0});
+    if (!kept)
+        add(files, folder, "original.fp", memory_copy_string(text_string(&original)));
+    if (minimized) {
+        add(files, folder, "minimized.fp", memory_copy_string(text));
+        json_object_set_new(
+            value, "minimized",
+            json_pack("{sI sI sb}", "original_steps", (json_int_t)count_steps(&original), "steps",
+                      (json_int_t)program->step_count, "finished", minimized->finished));
+    }
+    add(files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
+    add(files, folder, "program.fp", text);
+    json_t *fresh = describe(filing, MAX(hits_of(value), 1));
+    /* That says how it was first seen. */
+    if (json_object_get(value, "load"))
+        json_object_del(fresh, "load");
+    json_object_update_new(value, fresh);
+    text_free(&original);
+    return read;
+}
+
+bool finding_folder_improve(const char *folder, const Finding *finding, const KnownBug *known,
+                            const Description *description, Program *program,
+                            const Minimized *minimized, Problem *problem) {
+    int lock = folder_lock(folder);
+    Files files = {0};
+    json_t *value = finding_folder_read(folder);
+    bool shown = !minimized || minimized->after.failures;
+    bool is_described = value || shown;
+    if (!value)
+        value = json_object();
+    bool written = !shown || add_improvement(&files, folder, &(Filing){finding, known, description},
+                                             program, minimized, value, problem);
+    if (minimized)
+        json_object_set_new(value, "rate", rate_to_json(minimized->after));
+    add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
+    written = written && (!is_described || file_write_together(files.items, files.count, problem));
+    free_files(&files);
+    folder_unlock(lock);
+    return written;
+}

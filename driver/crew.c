@@ -33,7 +33,7 @@ static struct {
     Member members[MAX_THREADS];
     Beacon beacons[MAX_THREADS - 1]; /* for a door whose owner keeps none for threads */
     uint32_t index;
-    bool timed;
+    const Run *run;
     _Atomic unsigned ready; /* as a bit for each thread */
     _Atomic bool failed;
 } crew;
@@ -71,7 +71,8 @@ static void issue_own(Member *member) {
         if (!await_turn(operation))
             break;
         door_move(lane->door, PHASE_STEPS, crew.index, time);
-        lane_issue(lane, operation, crew.timed ? &member->times : NULL);
+        lane_stop(lane, crew.run, operation);
+        lane_issue(lane, operation, crew.run->times ? &member->times : NULL);
         leave(lane, operation->leaves);
         if (plan->has_stalls)
             gates_extend(time);
@@ -149,14 +150,14 @@ static void collect(const Member *member, Door *door, Times *times) {
     }
 }
 
-void crew_issue(Lane *lane, uint32_t index, Times *times) {
+void crew_issue(Lane *lane, uint32_t index, const Run *run) {
     unsigned threads = lane->plan->threads | 1U;
     leave(lane, UINT32_MAX);
     if (lane->door->failed)
         return;
     door_move(lane->door, PHASE_STEPS, index, NO_STEP);
     crew.index = index;
-    crew.timed = times != NULL;
+    crew.run = run;
     crew.ready = 0;
     crew.failed = false;
     for (unsigned left = threads; left; left &= left - 1)
@@ -168,7 +169,7 @@ void crew_issue(Lane *lane, uint32_t index, Times *times) {
         Member *member = &crew.members[__builtin_ctz(left)];
         if (member->number)
             await_post(&member->gone);
-        collect(member, lane->door, times);
+        collect(member, lane->door, run->times);
     }
     if (lane->door->record)
         merge_records(lane->plan, lane->door->record);

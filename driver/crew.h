@@ -7,4 +7,4 @@
 
 /* Returns when every operation has been issued, or one has failed, which fails the lane's door.
  * Each thread has a door of its own, with the same interceptor. Their records are merged. */
-void crew_issue(Lane *lane, uint32_t index, Times *times);
+void crew_issue(Lane *lane, uint32_t index, const Run *run);

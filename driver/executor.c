@@ -58,6 +58,7 @@ static void issue(Executor *executor, Runner *runner, uint32_t time) {
     const Operation *operation = &runner->lane.plan->operations[time];
     allow_for(executor, runner, &operation->step);
     door_move(executor->door, PHASE_STEPS, runner->index, time);
+    lane_stop(&runner->lane, runner->run, operation);
     lane_issue(&runner->lane, operation, runner->run->times);
 }
 
@@ -117,7 +118,7 @@ static void issue_from_threads(Executor *executor, Runner *runner) {
     const Plan *plan = runner->lane.plan;
     for (; runner->next < plan->count; runner->next++)
         allow_for(executor, runner, &plan->operations[runner->next].step);
-    crew_issue(&runner->lane, runner->index, runner->run->times);
+    crew_issue(&runner->lane, runner->index, runner->run);
 }
 
 static void run_together(Executor *executor) {
@@ -168,6 +169,20 @@ static void run_serially(Executor *executor) {
     }
 }
 
+static void stop_at_failures(const Executor *executor) {
+    const Door *door = executor->door;
+    for (size_t i = 0; i < executor->count; i++) {
+        const Runner *runner = executor->runners[i];
+        if (!runner->run->stops || !runner->run->stops->at_failure)
+            continue;
+        if (door->failed && door->failure.place.lane == runner->index)
+            runner->run->verdict = (Verdict){OUTCOME_ERROR, .failure = door->failure};
+        if (runner->run->verdict.outcome == OUTCOME_MISMATCH ||
+            runner->run->verdict.outcome == OUTCOME_ERROR)
+            lane_stop(&runner->lane, runner->run, NULL);
+    }
+}
+
 static void tear_down(Executor *executor) {
     Door *door = executor->door;
     gates_settle(door);
@@ -192,6 +207,7 @@ void executor_run(Executor *executor, Run *runs, size_t count) {
         run_serially(executor);
     else
         run_together(executor);
+    stop_at_failures(executor);
     tear_down(executor);
     if (!door_recover(door))
         return;

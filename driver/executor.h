@@ -29,15 +29,26 @@ typedef struct {
     double seconds[ACTION_COUNT];
 } Times;
 
+typedef struct Run Run;
+
+/* Where a run stops for a debugger, with its objects alive. */
 typedef struct {
+    uint32_t step;   /* before this one, counted from 1, in every round; or 0 */
+    bool at_failure; /* before the tear-down of a run that has failed */
+    /* On the thread that stops. `before` is NULL at a failure, which is then the run's verdict. */
+    void (*stop)(const Run *run, const Operation *before, const char *handles);
+} Stops;
+
+struct Run {
     const Plan *plan; /* within the device's capabilities */
     uint64_t salt;
     bool serial;     /* drain and compare everything after each step; only in a batch of one */
     bool withdrawn;  /* left out, so that the other lanes keep their numbers */
     double deadline; /* by clock_now, at which a serial run is left unjudged; 0 for none */
     Verdict verdict;
-    Times *times; /* added to, unless it is NULL */
-} Run;
+    Times *times;       /* added to, unless it is NULL */
+    const Stops *stops; /* or NULL */
+};
 
 typedef struct Executor Executor;
 

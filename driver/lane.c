@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "driver/inspect.h"
+#include "driver/script.h"
 #include "oracle/pattern.h"
 
 #include <stdlib.h>
@@ -32,6 +34,8 @@ void lane_init(Runner *runner) {
         runner->logs[i] = memory_uninitialized(plan->log_sizes[i]);
         pattern_poison(runner->run->salt, (uint8_t)i, runner->logs[i], plan->log_sizes[i]);
     }
+    if (lane->door->script)
+        lane->door->script->begin(lane);
 }
 
 void lane_free(Runner *runner) {
@@ -130,6 +134,15 @@ void lane_fetch_logs(Runner *runner, Api api) {
 
 void lane_end(Runner *runner, Api api) {
     backends[api]->end(&runner->lane);
+}
+
+void lane_stop(const Lane *lane, const Run *run, const Operation *before) {
+    if (before && (!run->stops || before->witness || before->index + 1 != run->stops->step))
+        return;
+    Text handles = {0};
+    inspect_lane(lane, &handles);
+    run->stops->stop(run, before, text_string(&handles));
+    text_free(&handles);
 }
 
 void lane_issue(Lane *lane, const Operation *operation, Times *times) {

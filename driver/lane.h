@@ -24,6 +24,8 @@ void lane_init(Runner *runner);
 Stage lane_attach, lane_begin_bridges, lane_create, lane_share, lane_write, lane_drain,
     lane_reclaim, lane_fetch_logs, lane_unshare, lane_end, lane_dispose;
 void lane_free(Runner *runner);
+/* Calls the run's `stop`; for an operation, only if the run is to stop before that one. */
+void lane_stop(const Lane *lane, const Run *run, const Operation *before);
 /* Adds the time that it takes to `times`, unless that is NULL. */
 void lane_issue(Lane *lane, const Operation *operation, Times *times);
 

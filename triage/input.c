@@ -6,16 +6,16 @@
 #include "oracle/legality.h"
 #include "program/parse.h"
 
+#include <dirent.h>
 #include <stdlib.h>
+#include <string.h>
 #include <xxhash.h>
 
 bool input_load(const char *path, Input *input) {
     Problem problem;
     *input = (Input){file_is_folder(path) ? string_format("%s/program.fp", path)
                                           : memory_copy_string(path)};
-    char *batch = string_format("%s/batch", path);
-    input->ran_in_batch = file_is_folder(batch);
-    free(batch);
+    input->folder = file_is_folder(path) ? memory_copy_string(path) : NULL;
     program_init(&input->program);
     bool loaded = file_read(input->path, MAX_TEXT_SIZE, &input->bytes, &problem);
     const char *bytes = text_string(&input->bytes);
@@ -26,6 +26,86 @@ bool input_load(const char *path, Input *input) {
     if (!loaded)
         problem_report(&problem, input->path);
     return loaded;
+}
+
+static bool read_program(const char *path, Program *program, Problem *problem) {
+    Text bytes = {0};
+    program_init(program);
+    bool read = file_read(path, MAX_TEXT_SIZE, &bytes, problem) &&
+                legality_parse(text_string(&bytes), bytes.size, program, problem);
+    input_salt((const uint8_t *)text_string(&bytes), bytes.size, program);
+    text_free(&bytes);
+    return read;
+}
+
+static int is_program(const struct dirent *entry) {
+    const char *dot = strrchr(entry->d_name, '.');
+    return *entry->d_name != '.' && dot && strcmp(dot, ".fp") == 0;
+}
+
+/* The programs of one batch have the same name up to a dash, as in lane-003.fp and 017-003.fp. */
+static void read_company(const char *folder, const char *name, Company *company) {
+    char *path = string_format("%s/%s", folder, name);
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_program, versionsort);
+    const char *previous = "";
+    for (int i = 0; i < count; i++) {
+        const char *file = entries[i]->d_name;
+        Companion companion = {string_format("%s/%s", path, file),
+                               .joins = strncmp(file, previous, strcspn(file, "-") + 1) == 0};
+        Problem problem;
+        if (read_program(companion.path, &companion.program, &problem)) {
+            LIST_ADD(*company, companion);
+            previous = file;
+        } else {
+            problem_report(&problem, companion.path);
+            free(companion.path);
+        }
+    }
+    while (count > 0)
+        free(entries[--count]);
+    free(entries);
+    free(path);
+}
+
+/* Every program of a campaign has a salt of its own, which minimizing leaves alone. */
+static size_t find_lane(const Input *input) {
+    size_t lane = SIZE_MAX;
+    for (size_t i = 0; i < input->batch.count; i++) {
+        if (!input->program.has_salt || input->batch.items[i].program.salt != input->program.salt)
+            continue;
+        if (lane != SIZE_MAX)
+            return SIZE_MAX;
+        lane = i;
+    }
+    return lane;
+}
+
+void input_load_company(Input *input) {
+    if (!input->folder)
+        return;
+    read_company(input->folder, "batch", &input->batch);
+    read_company(input->folder, "before", &input->before);
+    input->lane = find_lane(input);
+}
+
+void input_noted_bug(const Input *input, Finding *bug) {
+    *bug = (Finding){0};
+    for (size_t i = 0; i < input->program.note_count; i++) {
+        for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+            const char *note = input->program.notes[i];
+            const char *words = note + strcspn(note, " ");
+            size_t length = strlen(finding_kind_names[kind]);
+            if (strncmp(note, "symptom ", strlen("symptom ")) != 0 ||
+                strncmp(++words, finding_kind_names[kind], length) != 0 || words[length] != ':')
+                continue;
+            string_copy_plain(bug->signature, sizeof bug->signature, words);
+            length = strcspn(bug->signature, " ");
+            bug->signature[length - (bug->signature[length - 1] == ':')] = '\0';
+            bug->kind = kind;
+            return;
+        }
+    }
 }
 
 void input_salt(const uint8_t *bytes, size_t size, Program *program) {
@@ -40,7 +120,18 @@ void input_decode(const uint8_t *bytes, size_t size, const Capabilities *capabil
     input_salt(bytes, size, program);
 }
 
+static void free_company(Company *company) {
+    for (size_t i = 0; i < company->count; i++) {
+        free(company->items[i].path);
+        program_free(&company->items[i].program);
+    }
+    free(company->items);
+}
+
 void input_free(Input *input) {
+    free_company(&input->batch);
+    free_company(&input->before);
+    free(input->folder);
     free(input->path);
     text_free(&input->bytes);
     program_free(&input->program);

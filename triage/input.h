@@ -1,12 +1,24 @@
 /* Reads what a user names as an INPUT: a program, a raw fuzzer input or a finding's folder. */
 #pragma once
 
-#include "program/capabilities.h"
+#include "base/memory.h"
+#include "triage/finding.h"
+
+/* A program that ran beside or before a finding's. */
+typedef struct {
+    char *path;
+    Program program;
+    bool joins; /* it was in one batch with the previous one */
+} Companion;
+
+typedef LIST(Companion) Company;
 
 typedef struct {
-    char *path; /* of the file that was read */
+    char *path;   /* of the file that was read */
+    char *folder; /* of a finding, or NULL */
     bool raw;
-    bool ran_in_batch; /* it is a finding, and its folder has a batch */
+    Company batch, before; /* the folder's, in order, once input_load_company has read them */
+    size_t lane;           /* of the finding in `batch`, or SIZE_MAX if that cannot be told */
     Text bytes;
     Program program; /* legal; empty while a raw input is not yet decoded */
 } Input;
@@ -14,6 +26,10 @@ typedef struct {
 /* Anything that looks like text must be a legal program. On failure this has reported the file,
  * line and cause on standard error. The caller calls input_free either way. */
 bool input_load(const char *path, Input *input);
+/* A program that cannot be read is reported in the same way, and left out. */
+void input_load_company(Input *input);
+/* The bug that its notes name, as a finding that has only a signature. That is empty if none do. */
+void input_noted_bug(const Input *input, Finding *bug);
 /* Decodes a raw input, as a fuzz target with these capabilities would. */
 void input_decode(const uint8_t *bytes, size_t size, const Capabilities *capabilities,
                   Program *program);

@@ -3,12 +3,8 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/status.h"
-#include "driver/trace.h"
 #include "triage/exchange.h"
 #include "triage/frame_file.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 Trial *repeat_take_trial(Exchange *exchange, uint32_t lane) {
     Program program;
@@ -20,39 +16,56 @@ Trial *repeat_take_trial(Exchange *exchange, uint32_t lane) {
     return trial_new(&program);
 }
 
-static void print_trace(Rig *rig, const Plan *plan) {
-    Text text = {0};
-    trace_print(rig->door.record, plan, &text);
-    fputs(text_string(&text), stdout);
-    fflush(stdout);
-    text_free(&text);
-    free(rig->door.record->passages);
-    rig->door.record = NULL;
+void repeat_start_clock(Repeat *repeat) {
+    double deadline = clock_now() + repeat->seconds;
+    if (repeat->seconds > 0 && (repeat->deadline == 0 || deadline < repeat->deadline))
+        repeat->deadline = deadline;
+    repeat->seconds = 0;
 }
 
-static bool should_stop(const Exchange *exchange, const Rig *rig) {
-    return exchange->stop || rig->poisoned ||
-           (exchange->request.runs && exchange->tally.programs >= exchange->request.runs);
+bool repeat_is_done(const Exchange *exchange) {
+    const Repeat *repeat = &exchange->repeat;
+    return exchange->stop || (repeat->last_run && exchange->tally.programs >= repeat->last_run) ||
+           (repeat->deadline > 0 && clock_now() >= repeat->deadline);
+}
+
+void repeat_run(Exchange *exchange, Rig *rig, FindingHandler *report,
+                bool (*interrupted)(void *context), void *context) {
+    Repeat *repeat = &exchange->repeat;
+    size_t count = exchange->batch_count;
+    Trial *trials[MAX_LANES] = {0};
+    uint64_t salts[MAX_LANES];
+    for (uint32_t lane = 0; lane < count; lane++) {
+        trials[lane] = repeat_take_trial(exchange, lane);
+        salts[lane] = trials[lane]->program.salt;
+    }
+    rig->times = &repeat->times;
+    rig->tracing = repeat->trace;
+    for (bool goes_on = count; goes_on;) {
+        /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
+        uint64_t run = exchange->tally.programs++;
+        for (size_t lane = 0; lane < count; lane++)
+            trials[lane]->program.salt = run % 2 ? random_mix(salts[lane], run) : salts[lane];
+        repeat->runs_begun++;
+        repeat->running = true;
+        rig_run(rig, trials, count, report, context);
+        repeat->running = rig->tracing = false;
+        repeat_start_clock(repeat);
+        /* A process of its own can be replaced, and the user's cannot. */
+        goes_on = !repeat_is_done(exchange) && !rig->poisoned &&
+                  !(interrupted ? interrupted(context) : rig_is_worn_out(rig));
+    }
+    rig->times = NULL;
+    while (count)
+        trial_free(trials[--count]);
 }
 
 void repeat_serve(Exchange *exchange, Rig *rig, FindingHandler *report) {
-    Repeat *repeat = &exchange->repeat;
-    Trial *trial = repeat_take_trial(exchange, 0);
-    Record record = {0};
-    uint64_t salt = trial->program.salt;
-    double deadline = 0;
-    rig->times = &repeat->times;
-    rig->door.record = repeat->trace ? &record : NULL;
-    while (!should_stop(exchange, rig) && (deadline == 0 || clock_now() < deadline)) {
-        /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
-        uint64_t run = exchange->tally.programs++;
-        trial->program.salt = run % 2 ? random_mix(salt, run) : salt;
-        rig_run(rig, &trial, 1, report, NULL);
-        if (rig->door.record)
-            print_trace(rig, &trial->plan);
-        if (deadline == 0 && repeat->seconds > 0)
-            deadline = clock_now() + repeat->seconds;
+    for (;;) {
+        repeat_run(exchange, rig, report, NULL, NULL);
+        if (rig->poisoned || rig_is_worn_out(rig))
+            return;
+        exchange->repeat.resting = true;
+        report(NULL, &(Finding){0});
     }
-    rig->door.record = NULL;
-    trial_free(trial);
 }

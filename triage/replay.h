@@ -1,33 +1,21 @@
-/* Runs one program again and again in a worker, and counts its failures. */
+/* Runs one program again and again in a fresh worker, and counts its failures. */
 #pragma once
 
-#include "triage/supervisor.h"
+#include "triage/session.h"
+
+/* Enough for a race that shows one time in twenty, and short enough to wait for. */
+enum { REPLAY_DEFAULT_RUNS = 100, REPLAY_DEFAULT_SECONDS = 3 };
 
 typedef struct {
     Selection selection;
-    uint64_t runs; /* 0: until it fails, within a small budget */
+    uint64_t runs; /* 0: until it fails, within the defaults above */
     double timeout;
-    bool trace;
-    const char *frames; /* a file of frames, or NULL */
+    double seconds; /* a limit on the time after the first run; 0 for none, or the default */
+    bool (*interrupted)(void *context); /* as in a Session */
+    void *context;
 } ReplayOptions;
 
-typedef struct {
-    Finding finding; /* the first with its signature */
-    uint64_t hits;
-} ReplayFailure;
-
-typedef struct {
-    uint64_t runs, failures;
-    ReplayFailure *kinds; /* the caller frees these, and the trace */
-    size_t kind_count, kind_capacity;
-    Text trace;
-    Times times;
-} ReplayResult;
-
-/* The program is legal, has its salt, and is within the capabilities. False on our own failure. */
+/* The program is legal, has its salt, and is within the capabilities. False on our own failure.
+ * Either way the result is for replay_result_free. */
 bool replay(const Program *program, const ReplayOptions *options, ReplayResult *result,
             Problem *problem);
-/* For counting the failures of runs that are made elsewhere. */
-void replay_count_failure(ReplayResult *result, const Finding *finding);
-/* The failure with this signature, or NULL. */
-ReplayFailure *replay_find_failure(const ReplayResult *result, const char *signature);

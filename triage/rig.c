@@ -1,11 +1,14 @@
 #include "triage/rig.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/memory.h"
+#include "triage/watch.h"
 #include "triage/wording.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 /* Comparing everything after every step can take hours on a long program, and the failure that is
  * waiting to be reported matters more. A generated program takes milliseconds. */
@@ -44,7 +47,13 @@ static bool is_failure(Outcome outcome) {
 }
 
 static void execute(Rig *rig, Run *runs, size_t count) {
+    FILE *stream = rig->trace_stream ? rig->trace_stream : stdout;
+    if (rig->tracing && runs[0].deadline > 0)
+        fputs("It failed, and runs again with a wait after every step:\n", stream);
+    Watch *watch = rig->tracing ? watch_begin(&rig->door, runs, stream) : NULL;
     executor_run(rig->executor, runs, count);
+    if (watch)
+        watch_end(watch);
     /* Most CUDA errors stick to their context. */
     for (size_t i = 0; i < count; i++)
         rig->poisoned |= runs[i].verdict.outcome == OUTCOME_ERROR &&
@@ -63,8 +72,12 @@ static void make_finding(const Rig *rig, const Run *run, uint32_t lane, Finding 
 static Outcome run_alone(Rig *rig, const Trial *trial, uint32_t lane, double deadline,
                          Finding *finding) {
     Beacon *beacon = rig->door.beacon;
-    Run run = {&trial->plan, trial->program.salt, .serial = true, .deadline = deadline,
-               .times = deadline > 0 ? NULL : rig->times};
+    Run run = {&trial->plan,
+               trial->program.salt,
+               .serial = true,
+               .deadline = deadline,
+               .times = deadline > 0 ? NULL : rig->times,
+               .stops = deadline > 0 ? NULL : rig->stops};
     beacon->lone_lane = lane;
     beacon->alone = rig->door.strict = true;
     execute(rig, &run, 1);
@@ -105,7 +118,8 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
     }
     Run *runs = memory_zeroed(count, sizeof *runs);
     for (size_t i = 0; i < count; i++)
-        runs[i] = (Run){&trials[i]->plan, trials[i]->program.salt, .times = rig->times};
+        runs[i] = (Run){&trials[i]->plan, trials[i]->program.salt, .times = rig->times,
+                        .stops = rig->stops};
     do
         execute(rig, runs, count);
     while (withdraw_error(rig, trials, runs, count, handle, context) && !rig->poisoned);
@@ -139,6 +153,18 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
         }
     }
     free(runs);
+}
+
+bool rig_is_worn_out(Rig *rig) {
+    enum { BATCHES_BETWEEN_LOOKS = 16, MOST_DESCRIPTORS = 2048 };
+    struct rlimit limit;
+    if (++rig->batches_since_look < BATCHES_BETWEEN_LOOKS)
+        return false;
+    bool worn = getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+                file_count_open() > MIN(limit.rlim_cur / 2, MOST_DESCRIPTORS);
+    if (!worn)
+        rig->batches_since_look = 0;
+    return worn;
 }
 
 /* False if the bridge shares images only, and of no format. */

@@ -3,14 +3,20 @@
 
 #include "triage/finding.h"
 
+#include <stdio.h>
+
 typedef struct Rig {
     Door door;
     Device device;
     /* If set, it is asked after an error whether the drivers still work. It may run programs. */
     bool (*still_works)(struct Rig *rig);
     Executor *executor;
-    Times *times;  /* that runs add to, except for the second run of a failure; or NULL */
-    bool poisoned; /* an error has left a driver unusable until the process ends */
+    Times *times;       /* that runs add to, except for the second run of a failure; or NULL */
+    bool poisoned;      /* an error has left a driver unusable until the process ends */
+    const Stops *stops; /* for the same runs as `times`; or NULL */
+    bool tracing;       /* print every call, to this stream or else to standard output: */
+    FILE *trace_stream;
+    unsigned batches_since_look; /* at its wear */
 } Rig;
 
 /* A program with its plan. It must stay where it is, since the plan points into it. */
@@ -36,6 +42,9 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
 void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
 /* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
 Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);
+/* Whether the process should be replaced: a driver that leaks descriptors would in the end fail
+ * calls that have done nothing wrong. It only looks now and then. */
+bool rig_is_worn_out(Rig *rig);
 /* Whether the calls that share an object work in some flavour. Those in which they do not lose the
  * bridge. Wrong bytes are left for a campaign to report. */
 bool rig_probe(Rig *rig, Bridge bridge, Problem *problem);

@@ -1,0 +1,95 @@
+#include "cli/admit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const Input *input;
+    json_t *unmet;
+} Needs;
+
+static void add_needs(Admission *admission, const Program *program) {
+    admission->bridges |= program_bridges(program);
+    admission->apis |= program_used_apis(program);
+}
+
+Status admit_begin(Admission *admission, const Options *options, const Input *inputs) {
+    Problem problem;
+    *admission = (Admission){options};
+    for (const Input *input = inputs; input < inputs + options->input_count; input++) {
+        add_needs(admission, &input->program);
+        if (input->raw)
+            admission->bridges |= options->bridges ? options->bridges : ALL_BRIDGES;
+        for (size_t i = 0; i < input->batch.count; i++)
+            add_needs(admission, &input->batch.items[i].program);
+        for (size_t i = 0; i < input->before.count; i++)
+            add_needs(admission, &input->before.items[i].program);
+    }
+    admission->survey = survey_take(&options->wishes, admission->bridges,
+                                    admission->apis | load_apis(options->load), &problem);
+    if (!admission->survey)
+        return complain(STATUS_BAD_INPUT, "%s", problem.message);
+    if (!load_start(options->load, &admission->survey->selection, options->timeout, &problem))
+        return complain(STATUS_CANNOT_RUN, "--load: %s", problem.message);
+    return STATUS_CLEAN;
+}
+
+static void note_need(void *context, uint32_t line, const char *need) {
+    Needs *needs = context;
+    bool told = false;
+    for (size_t i = 0; i < json_array_size(needs->unmet); i++)
+        told |= strcmp(json_string_value(json_object_get(json_array_get(needs->unmet, i), "need")),
+                       need) == 0;
+    if (!told)
+        fprintf(stderr, "%s:%u: skipped: this needs %s\n", needs->input->path, line, need);
+    json_array_append_new(needs->unmet, json_pack("{si ss}", "line", (int)line, "need", need));
+}
+
+/* False if no bridge that it could be decoded for works. */
+static bool decode_raw(const Admission *admission, Input *input, Needs *needs) {
+    BridgeSet asked = admission->options->bridges;
+    Capabilities capabilities = capabilities_restrict(admission->survey->description.capabilities,
+                                                      asked ? asked : ALL_BRIDGES);
+    if (!capabilities.bridges || (asked && capabilities.bridges != asked)) {
+        note_need(needs, 0, asked ? "the bridges that --bridge names" : "a bridge");
+        return false;
+    }
+    Text names = {0};
+    bridge_set_print(capabilities.bridges, &names);
+    complain(STATUS_CLEAN,
+             "%s is raw bytes, decoded for %s; --bridge must match the target that made it",
+             input->path, names.bytes);
+    text_free(&names);
+    input_decode((const uint8_t *)input->bytes.bytes, input->bytes.size, &capabilities,
+                 &input->program);
+    return true;
+}
+
+bool admit_input(const Admission *admission, Input *input, json_t *unmet) {
+    Needs needs = {input, unmet};
+    if ((input->raw && !decode_raw(admission, input, &needs)) ||
+        !capabilities_suffice(&admission->survey->description.capabilities, &input->program,
+                              note_need, &needs))
+        return false;
+    input_salt((const uint8_t *)input->bytes.bytes, input->bytes.size, &input->program);
+    return true;
+}
+
+void admit_explain_skips(const Admission *admission) {
+    const Survey *survey = admission->survey;
+    unsigned wanted = admission->apis | bridge_set_apis(admission->bridges);
+    for (Api api = API_GL; api < API_COUNT; api++)
+        if (wanted >> api & 1U && *survey->api_reasons[api].message)
+            complain(STATUS_CANNOT_RUN, "%s", survey->api_reasons[api].message);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (*survey->reasons[bridge].message && survey->listings[API_GL].count &&
+            survey->listings[bridges[bridge].guest].count)
+            complain(STATUS_CANNOT_RUN, "%s: %s", bridges[bridge].name,
+                     survey->reasons[bridge].message);
+}
+
+void admit_end(Admission *admission) {
+    load_stop();
+    free(admission->survey);
+}

@@ -1,0 +1,225 @@
+/* fencepost minimize */
+#include "triage/minimize.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "cli/admit.h"
+#include "program/print.h"
+#include "triage/finding_folder.h"
+#include "triage/json.h"
+#include "triage/provenance.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const Options *options;
+    Admission admission;
+    KnownList known;
+    Input input;
+    bool in_folder; /* the finding is improved where it is */
+    char *output;
+    Program program;
+    Finding finding;
+    Minimized result;
+} Minimizer;
+
+static bool is_hurried(void *context __attribute__((unused))) {
+    return interrupt_came();
+}
+
+static char *choose_output(const Minimizer *minimizer) {
+    const char *path = minimizer->input.path;
+    size_t length = strlen(path);
+    if (minimizer->options->output)
+        return memory_copy_string(minimizer->options->output);
+    if (minimizer->in_folder)
+        return memory_copy_string(path);
+    if (length > strlen(".fp") && strcmp(path + length - strlen(".fp"), ".fp") == 0)
+        length -= strlen(".fp");
+    return string_format("%.*s.min.fp", (int)length, path);
+}
+
+/* Before minutes are spent on what cannot be saved. */
+static bool can_write(const Minimizer *minimizer, Problem *problem) {
+    struct stat output;
+    struct stat input;
+    bool exists = stat(minimizer->output, &output) == 0;
+    if (exists && !S_ISREG(output.st_mode))
+        return refuse(problem, 0, "this is not a plain file");
+    if (exists && !minimizer->in_folder && stat(minimizer->input.path, &input) == 0 &&
+        input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+        return refuse(problem, 0, "this is the input, which minimize never overwrites");
+    char *copy = memory_copy_string(minimizer->output);
+    bool writable = access(dirname(copy), W_OK | X_OK) == 0 ||
+                    refuse(problem, 0, "cannot write there: %s", strerror(errno));
+    free(copy);
+    return writable;
+}
+
+static const KnownBug *known_bug(const Minimizer *minimizer) {
+    return known_match(&minimizer->known, &minimizer->finding,
+                       &minimizer->admission.survey->description);
+}
+
+static bool save(Minimizer *minimizer, Problem *problem) {
+    const Description *description = &minimizer->admission.survey->description;
+    if (minimizer->in_folder)
+        return finding_folder_improve(minimizer->input.folder, &minimizer->finding,
+                                      known_bug(minimizer), description, &minimizer->program,
+                                      &minimizer->result, problem);
+    Text text = {0};
+    Problem cause;
+    finding_annotate(&minimizer->finding, description, &minimizer->program);
+    rate_annotate(minimizer->result.after, &minimizer->program);
+    print_numbered_program(&minimizer->program, &text);
+    bool written = file_write(minimizer->output, text.bytes, &cause) ||
+                   refuse(problem, 0, "%s: %s", minimizer->output, cause.message);
+    text_free(&text);
+    return written;
+}
+
+static json_t *report_program(const char *title, const Program *program, Rate rate, Text *text) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < program->object_count; i++)
+        bytes += object_size(&program->objects[i]);
+    text_format(text, "  %s %zu step%s, %zu object%s, %zu bytes; it failed in ", title,
+                program->step_count, program->step_count == 1 ? "" : "s", program->object_count,
+                program->object_count == 1 ? "" : "s", bytes);
+    rate_print(rate, text);
+    text_add(text, "\n");
+    return json_pack("{sI sI sI so}", "steps", (json_int_t)program->step_count, "objects",
+                     (json_int_t)program->object_count, "bytes", (json_int_t)bytes, "rate",
+                     rate_to_json(rate));
+}
+
+static void report(const Minimizer *minimizer) {
+    const Minimized *result = &minimizer->result;
+    const KnownBug *known = known_bug(minimizer);
+    Text text = {0};
+    text_format(&text, "%s: %s%s\n", minimizer->output,
+                result->changed    ? "minimized"
+                : result->finished ? "it was as small as it can be made"
+                                   : "not made smaller",
+                result->finished ? "" : ", and stopped early: minimize it again to go on");
+    json_t *before = report_program("Before:", &minimizer->input.program, result->before, &text);
+    json_t *after = report_program("After: ", &minimizer->program, result->after, &text);
+    finding_print(&minimizer->finding, &text);
+    if (known)
+        text_format(&text, "    This is the known bug %s.\n", known->name);
+    // clang-format off
+    char *json = json_take_text(json_pack("{si so so sb sb so so sI sI so so}",
+        "format", JSON_FORMAT,
+        "input", json_from_foreign(minimizer->input.path),
+        "output", json_from_foreign(minimizer->output),
+        "changed", result->changed,
+        "finished", result->finished,
+        "before", before,
+        "after", after,
+        "candidates", (json_int_t)result->candidates,
+        "runs", (json_int_t)result->runs,
+        "finding", json_from_finding(&minimizer->finding, known, result->after.failures),
+        "drivers", json_from_drivers(&minimizer->admission.survey->description)));
+    // clang-format on
+    fputs(minimizer->options->given & FLAG(JSON) ? json : text.bytes, stdout);
+    free(json);
+    text_free(&text);
+}
+
+static Status explain_absence(const Minimizer *minimizer) {
+    const Input *input = &minimizer->input;
+    Text text = {0};
+    if (*minimizer->result.other)
+        text_format(&text,
+                    "  It shows another bug, %s, where its notes have %s.\n"
+                    "  To minimize that one, copy the program without its symptom lines.\n",
+                    minimizer->result.other, minimizer->finding.signature);
+    else if (input->folder)
+        text_add(&text, "  `fencepost replay` also tries it in the company in which it ran.\n");
+    json_decref(
+        provenance_compare(&input->program, &minimizer->admission.survey->description, &text));
+    complain(STATUS_BAD_INPUT, "%s: nothing to minimize: %s did not show in %llu runs", input->path,
+             *minimizer->finding.signature ? "its bug" : "a failure",
+             (unsigned long long)minimizer->result.runs);
+    fputs(text_string(&text), stderr);
+    text_free(&text);
+    return STATUS_BAD_INPUT;
+}
+
+static Status minimize_input(Minimizer *minimizer) {
+    const Options *options = minimizer->options;
+    const Survey *survey = minimizer->admission.survey;
+    Input *input = &minimizer->input;
+    Problem problem;
+    json_t *unmet = json_array();
+    bool runs = admit_input(&minimizer->admission, input, unmet);
+    json_decref(unmet);
+    if (!runs) {
+        admit_explain_skips(&minimizer->admission);
+        return STATUS_CANNOT_RUN;
+    }
+    input_noted_bug(input, &minimizer->finding);
+    if (input->folder)
+        finding_folder_identify(input->folder, &minimizer->finding);
+    program_copy(&minimizer->program, &input->program);
+    MinimizeOptions how = {&survey->selection, &survey->description, &minimizer->known,
+                           options->timeout,   options->seconds,     .hurried = is_hurried};
+    interrupt_watch();
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "Minimizing %zu steps. Ctrl-C keeps the smallest so far.\n",
+                input->program.step_count);
+    if (!minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &problem))
+        return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);
+    if (!minimizer->result.after.failures)
+        return explain_absence(minimizer);
+    if (!save(minimizer, &problem)) {
+        Text text = {0};
+        print_numbered_program(&minimizer->program, &text);
+        complain(STATUS_OWN_FAILURE, "%s\nThis could not be saved:\n%s", problem.message,
+                 text.bytes);
+        text_free(&text);
+        return STATUS_OWN_FAILURE;
+    }
+    report(minimizer);
+    return STATUS_CLEAN;
+}
+
+static Status prepare(Minimizer *minimizer) {
+    const Options *options = minimizer->options;
+    Problem problem;
+    if (!input_load(options->inputs[0], &minimizer->input) ||
+        !known_load(options->known, &minimizer->known))
+        return STATUS_BAD_INPUT;
+    minimizer->in_folder = minimizer->input.folder && !options->output;
+    minimizer->output = choose_output(minimizer);
+    if (!can_write(minimizer, &problem))
+        return complain(STATUS_BAD_INPUT, "%s: %s", minimizer->output, problem.message);
+    return admit_begin(&minimizer->admission, options, &minimizer->input);
+}
+
+static Status run(const Options *options) {
+    Minimizer minimizer = {options};
+    Status status = prepare(&minimizer);
+    if (status == STATUS_CLEAN)
+        status = minimize_input(&minimizer);
+    admit_end(&minimizer.admission);
+    program_free(&minimizer.program);
+    free(minimizer.output);
+    input_free(&minimizer.input);
+    known_free(&minimizer.known);
+    return status;
+}
+
+const Command minimize_command = {
+    "minimize",
+    "Make a failing program small, and its failure likely.\n"
+    "A finding's folder gets a new program.fp, and keeps the first as original.fp. For a file\n"
+    "NAME.fp this writes NAME.min.fp. It runs until it is done, or for --time.",
+    FLAG(TIME) | FLAG(OUTPUT) | FLAG(JSON) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) |
+        FLAG(TIMEOUT) | DEVICE_FLAGS,
+    1,
+    1,
+    run};

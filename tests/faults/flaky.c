@@ -1,0 +1,96 @@
+/* Faults that show only now and then, or in company. Each counts calls and looks at no clock, so
+ * that a busy machine changes nothing. Preload build/tests/flaky.so, alone or before faults.so, and
+ * name one in FENCEPOST_FLAKY. All but the race lose a clEnqueueFillBuffer:
+ *
+ *   always    every one
+ *   rare      every 10,000th
+ *   tenth     every tenth
+ *   first     a process's first
+ *   crowded   any, while three buffers of 777 bytes are alive
+ *   spoiled   any, once the process has filled an image
+ *   race      clWaitForEvents returns at once while a queue is held back. A stall does that, and so
+ *             does this driver for every 50th fill, until the next clFinish.
+ */
+#include "tests/faults/faults.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <stdatomic.h>
+
+enum { CROWD_SIZE = 777, CROWD = 3 };
+
+static atomic_int closed_gates, crowd;
+static unsigned fills;
+static bool spoiled;
+static cl_event own_gate;
+
+static bool flaky_is(const char *name) {
+    const char *chosen = getenv("FENCEPOST_FLAKY");
+    return chosen && strcmp(chosen, name) == 0;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cl_event clCreateUserEvent(cl_context context, cl_int *status) {
+    closed_gates++;
+    return REAL(clCreateUserEvent)(context, status);
+}
+
+cl_int clSetUserEventStatus(cl_event event, cl_int status) {
+    closed_gates--;
+    return REAL(clSetUserEventStatus)(event, status);
+}
+
+cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
+    return flaky_is("race") && closed_gates ? CL_SUCCESS : REAL(clWaitForEvents)(count, events);
+}
+
+cl_int clFinish(cl_command_queue queue) {
+    if (own_gate) {
+        clSetUserEventStatus(own_gate, CL_COMPLETE);
+        REAL(clReleaseEvent)(own_gate);
+        own_gate = NULL;
+    }
+    return REAL(clFinish)(queue);
+}
+
+static void hold_back(cl_command_queue queue) {
+    cl_context context = NULL;
+    REAL(clGetCommandQueueInfo)(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    own_gate = clCreateUserEvent(context, NULL);
+    REAL(clEnqueueBarrierWithWaitList)(queue, 1, &own_gate, NULL);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *bytes,
+                      cl_int *status) {
+    crowd += size == CROWD_SIZE;
+    return REAL(clCreateBuffer)(context, flags, size, bytes, status);
+}
+
+cl_int clReleaseMemObject(cl_mem object) {
+    size_t size = 0;
+    REAL(clGetMemObjectInfo)(object, CL_MEM_SIZE, sizeof size, &size, NULL);
+    crowd -= size == CROWD_SIZE;
+    return REAL(clReleaseMemObject)(object);
+}
+
+cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *color,
+                          const size_t *origin, const size_t *region, cl_uint wait_count,
+                          const cl_event *waits, cl_event *event) {
+    spoiled = true;
+    return REAL(clEnqueueFillImage)(queue, image, color, origin, region, wait_count, waits, event);
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                           size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
+                           const cl_event *waits, cl_event *event) {
+    fills++;
+    if (flaky_is("race") && fills % 50 == 0 && !own_gate)
+        hold_back(queue);
+    if (flaky_is("always") || (flaky_is("rare") && fills % 10000 == 0) ||
+        (flaky_is("tenth") && fills % 10 == 0) || (flaky_is("first") && fills == 1) ||
+        (flaky_is("crowded") && crowd >= CROWD) || (flaky_is("spoiled") && spoiled))
+        return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event);
+    return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, wait_count,
+                                     waits, event);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,46 @@
+/* The edits that shrinking tries. Each keeps every index in the program right, and may leave it
+ * invalid or illegal. */
+#pragma once
+
+#include "program/program.h"
+
+/* With fewer, wrong bytes could be right by chance, and could not be told from garbage. */
+enum { LEAST_BYTES = 16 };
+
+/* Removes the steps that other cuts have made invalid or illegal. False if that takes too long. */
+bool cut_casualties(Program *program);
+/* Removes an object, or all planes of its frame, with the steps that use it. */
+void cut_object(Program *program, uint32_t object);
+void cut_unused_objects(Program *program);
+void cut_unused_timelines(Program *program);
+/* Gives all that one timeline does and creates to another of its API. */
+void cut_timeline(Program *program, uint8_t from, uint8_t to);
+/* Moves a thread's steps to thread 0. */
+void cut_thread(Program *program, uint8_t thread);
+/* Leaves one round of the block that starts at this step, without its marks. */
+void cut_block(Program *program, size_t index);
+
+typedef enum {
+    TRIM_ALL,   /* to the least size, at the objects' origins */
+    TRIM_LEAST, /* to the least size */
+    TRIM_LEFT,  /* to this half */
+    TRIM_RIGHT,
+    TRIM_TOP,
+    TRIM_BOTTOM,
+    TRIM_SOURCE_OFFSET,
+    TRIM_TARGET_OFFSET,
+    TRIM_COUNT
+} Trim;
+
+/* Makes an access's regions smaller or moves them, if the step stays valid. */
+void cut_regions(Program *program, size_t index, Trim trim);
+
+typedef enum {
+    CROP_AROUND, /* to the part that steps use */
+    CROP_END,    /* the same, with no offset changed */
+    CROP_MARGIN, /* the same, with room for an overrun */
+    CROP_HALF,   /* by half of what no step uses at its end */
+    CROP_COUNT
+} Crop;
+
+void cut_object_size(Program *program, uint32_t object, Crop crop);

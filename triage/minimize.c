@@ -1,0 +1,66 @@
+#include "triage/minimize.h"
+
+#include "base/clock.h"
+#include "triage/reduce.h"
+#include "triage/session.h"
+
+/* Past the time limit, for the last measurement's worker to start. */
+#define GRACE_SECONDS 3.0
+/* One may be a candidate's doing, such as one that takes too much memory. */
+enum { MOST_FAILURES_IN_A_ROW = 3 };
+
+typedef struct {
+    const MinimizeOptions *options;
+    Session session;
+    double deadline;
+    unsigned failures_in_a_row;
+    Problem *problem;
+} Workshop;
+
+static bool must_end(void *context) {
+    const Workshop *workshop = context;
+    const MinimizeOptions *options = workshop->options;
+    return (options->interrupted && options->interrupted(options->context)) ||
+           (options->seconds > 0 && clock_now() > workshop->deadline);
+}
+
+static bool run(void *context, const Job *job, ReplayResult *result) {
+    Workshop *workshop = context;
+    bool sound = session_run(&workshop->session, job, result, workshop->problem);
+    workshop->failures_in_a_row = sound ? 0 : workshop->failures_in_a_row + 1;
+    return workshop->failures_in_a_row < MOST_FAILURES_IN_A_ROW && !must_end(workshop);
+}
+
+static Bench open_workshop(Workshop *workshop, const Program *program, const Finding *bug,
+                           const MinimizeOptions *options, Problem *problem) {
+    /* A hang takes the time-out, and its autopsy does again. */
+    bool may_hang = bug->kind == FINDING_HANG || !*bug->signature;
+    *workshop = (Workshop){
+        options,
+        {options->selection, options->timeout, .interrupted = must_end, .context = workshop},
+        clock_now() + options->seconds + GRACE_SECONDS + (may_hang ? options->timeout : 0),
+        .problem = problem};
+    session_expect(&workshop->session, program);
+    return (Bench){run, workshop};
+}
+
+static bool close_workshop(Workshop *workshop) {
+    session_end(&workshop->session);
+    return workshop->failures_in_a_row < MOST_FAILURES_IN_A_ROW;
+}
+
+bool minimize(Program *program, Finding *finding, const MinimizeOptions *options, Minimized *result,
+              Problem *problem) {
+    Workshop workshop;
+    Bench bench = open_workshop(&workshop, program, finding, options, problem);
+    reduce(program, finding, &bench, options, result);
+    return close_workshop(&workshop);
+}
+
+bool minimize_measure(const Program *program, Finding *finding, const MinimizeOptions *options,
+                      Rate *rate, Problem *problem) {
+    Workshop workshop;
+    Bench bench = open_workshop(&workshop, program, finding, options, problem);
+    *rate = reduce_measure(program, finding, &bench, options);
+    return close_workshop(&workshop);
+}

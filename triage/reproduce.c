@@ -1,0 +1,390 @@
+#include "triage/reproduce.h"
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "triage/identity.h"
+#include "triage/provoke.h"
+#include "triage/replay.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* For a failure that the notes say is rare. Anyone who wants more says so. */
+    RARE_SECONDS = 60,
+    /* These give the rate to within about a half. */
+    ENOUGH_FAILURES = 20,
+    ENOUGH_RUNS = 1000,
+    MEASURING_SECONDS = 1,
+    LEAST_SYNC_RUNS = 10,
+    LEAST_SYNC_SECONDS = 3,
+    /* Two with each salt: a stall that works fails them all, and luck does not. */
+    RUNS_PER_STALL = 4,
+    RUNS_AFTER_HISTORY = 4,
+};
+/* That all the failures fell outside sync mode by chance, when it is called a race. */
+#define CHANCE 0.01
+
+const char *const way_names[WAY_COUNT] = {"alone", "batch", "history"};
+const char *const diagnosis_names[DIAGNOSIS_COUNT] = {NULL, "race", "data", "unclear"};
+
+/* One way of running the input. Its programs are shallow copies, except for `stalled`. */
+typedef struct {
+    Session session;
+    ReplayResult result;
+    LIST(Program) programs;
+    LIST(const char *) paths; /* of each, or NULL for the input's own */
+} Course;
+
+typedef struct {
+    const Input *input;
+    const Effort *effort;
+    Reproduction *out;
+    Problem *problem;
+    Finding bug;    /* that the notes name */
+    Finding latest; /* that counted */
+    Course courses[WAY_COUNT];
+    const char *const *paths; /* of the lanes in hand */
+    LIST(Program) stalled;
+    LIST(uint32_t) stall_steps;
+    size_t next_stall;
+    Rate unstalled; /* the part of the result that the stall in use had no share in */
+} Inquiry;
+
+static void enlist(Course *course, const Program *program, const char *path) {
+    LIST_ADD(course->programs, *program);
+    LIST_ADD(course->paths, path);
+    session_expect(&course->session, program);
+}
+
+static bool can_share_a_batch(const Program *program) {
+    bool threaded = false;
+    for (size_t i = 0; i < program->step_count; i++)
+        threaded |= program->steps[i].thread != 0;
+    return program->check != CHECK_SYNC && !threaded;
+}
+
+static bool can_run(const Inquiry *inquiry, const Companion *companion) {
+    return capabilities_suffice(inquiry->effort->capabilities, &companion->program, NULL, NULL);
+}
+
+static void prepare_alone(Inquiry *inquiry) {
+    const Program *program = &inquiry->input->program;
+    inquiry->out->lanes = can_share_a_batch(program) ? MAX(inquiry->effort->lanes, 1) : 1;
+    for (uint32_t lane = 0; lane < inquiry->out->lanes; lane++) {
+        Program copy = *program;
+        copy.salt = lane ? random_mix(~program->salt, lane) : program->salt;
+        enlist(&inquiry->courses[WAY_ALONE], &copy, NULL);
+    }
+    StallPlaces places = inquiry->effort->stalls && program->check != CHECK_SYNC
+                             ? provoke_places(program, NULL)
+                             : (StallPlaces){0};
+    for (size_t i = 0; i < places.count; i++) {
+        Program stalled;
+        uint32_t number = provoke_stall(program, places.numbers[i], true, &stalled);
+        if (number) {
+            LIST_ADD(inquiry->stalled, stalled);
+            LIST_ADD(inquiry->stall_steps, number);
+        }
+    }
+    inquiry->out->stalls_tried = inquiry->stalled.count;
+}
+
+static void enlist_batch(const Inquiry *inquiry, Course *course) {
+    const Input *input = inquiry->input;
+    for (size_t i = 0; i < input->batch.count && course->programs.count < MAX_LANES; i++) {
+        const Companion *lane = &input->batch.items[i];
+        if (can_run(inquiry, lane) && can_share_a_batch(&lane->program) &&
+            input->program.check != CHECK_SYNC)
+            enlist(course, &lane->program, lane->path);
+    }
+}
+
+static void prepare_company(Inquiry *inquiry) {
+    const Input *input = inquiry->input;
+    Course *history = &inquiry->courses[WAY_HISTORY];
+    enlist_batch(inquiry, &inquiry->courses[WAY_BATCH]);
+    if (!input->before.count)
+        return;
+    enlist_batch(inquiry, history);
+    if (!history->programs.count)
+        enlist(history, &input->program, NULL);
+    for (size_t i = 0; i < input->before.count; i++)
+        if (can_run(inquiry, &input->before.items[i]))
+            session_expect(&history->session, &input->before.items[i].program);
+}
+
+/* Its companions may show other bugs, which say nothing of this one. */
+static bool concerns_the_input(void *context, const Finding *finding) {
+    Inquiry *inquiry = context;
+    const Input *input = inquiry->input;
+    const char *path = inquiry->paths[finding->lane];
+    bool own =
+        !path || (input->lane < input->batch.count && path == input->batch.items[input->lane].path);
+    if (!own && *inquiry->bug.signature && !finding_same_bug(&inquiry->bug, finding))
+        return false;
+    inquiry->latest = *finding;
+    if (!inquiry->out->culprit)
+        inquiry->out->culprit = path;
+    return true;
+}
+
+static bool run_course(Inquiry *inquiry, Course *course, Job job, ReplayResult *result) {
+    job.programs = course->programs.items;
+    job.count = course->programs.count;
+    job.counts = concerns_the_input;
+    job.context = inquiry;
+    inquiry->paths = course->paths.items;
+    return session_run(&course->session, &job, result, inquiry->problem);
+}
+
+/* Takes the runs that have been made off a job that is made in pieces. False if it is done. */
+static bool has_more(Job *job, const Course *course, uint64_t runs_made) {
+    if (job->seconds > 0)
+        job->deadline = clock_now() + job->seconds;
+    job->seconds = 0;
+    job->trace = false;
+    if (job->runs && job->runs <= runs_made)
+        return false;
+    job->runs -= job->runs ? runs_made : 0;
+    return !session_is_over(&course->session) && !(job->failures && course->result.failures) &&
+           (job->deadline == 0 || clock_now() < job->deadline);
+}
+
+/* Goes round the program as it is and its stalled forms, until a round has a failure. The rest of
+ * the job goes to the form that failed most. */
+static bool run_with_stalls(Inquiry *inquiry, Job job) {
+    Course *course = &inquiry->courses[WAY_ALONE];
+    ReplayResult *result = &course->result;
+    size_t forms = inquiry->stalled.count + 1;
+    size_t chosen = 0;
+    Rate best = {0};
+    bool more = true;
+    for (size_t tried = 0; more && !(best.failures && tried % forms == 0); tried++) {
+        size_t form = ++inquiry->next_stall % forms;
+        Job piece = job;
+        Rate before = {result->failures, result->runs};
+        piece.runs = job.runs ? MIN(job.runs, RUNS_PER_STALL) : RUNS_PER_STALL;
+        course->programs.items[0] =
+            form ? inquiry->stalled.items[form - 1] : inquiry->input->program;
+        if (!run_course(inquiry, course, piece, result))
+            return false;
+        Rate rate = {result->failures - before.failures, result->runs - before.runs};
+        if (rate.failures > best.failures) {
+            best = rate;
+            chosen = form;
+            /* Each form numbers the steps in its own way. */
+            replay_find_failure(result, inquiry->latest.signature)->finding = inquiry->latest;
+        }
+        more = has_more(&job, course, rate.runs);
+    }
+    if (!best.failures)
+        return true;
+    course->programs.items[0] =
+        chosen ? inquiry->stalled.items[chosen - 1] : inquiry->input->program;
+    inquiry->out->stall_step = chosen ? inquiry->stall_steps.items[chosen - 1] : 0;
+    inquiry->unstalled = (Rate){result->failures - best.failures, result->runs - best.runs};
+    return !more || run_course(inquiry, course, job, result);
+}
+
+/* Runs the batch that starts at `*next`, and moves that on. */
+static bool run_earlier_batch(Inquiry *inquiry, size_t *next, ReplayResult *result) {
+    const Company *before = &inquiry->input->before;
+    Program programs[MAX_LANES];
+    const char *paths[MAX_LANES];
+    Job job = {programs, .runs = 1, .counts = concerns_the_input, .context = inquiry};
+    const Companion *first = &before->items[*next];
+    for (const Companion *lane = first; *next < before->count && job.count < MAX_LANES;
+         lane++, ++*next) {
+        if (lane != first && !(lane->joins && can_share_a_batch(&first->program) &&
+                               can_share_a_batch(&lane->program)))
+            break;
+        if (can_run(inquiry, lane)) {
+            paths[job.count] = lane->path;
+            programs[job.count++] = lane->program;
+        }
+    }
+    inquiry->paths = paths;
+    /* So that each has its own salt. */
+    result->runs = 0;
+    bool sound = !job.count || session_run(&inquiry->courses[WAY_HISTORY].session, &job, result,
+                                           inquiry->problem);
+    inquiry->paths = NULL;
+    return sound;
+}
+
+static bool run_history(Inquiry *inquiry, Job job) {
+    Course *course = &inquiry->courses[WAY_HISTORY];
+    ReplayResult *result = &course->result;
+    bool sound = true;
+    do {
+        uint64_t runs = result->runs;
+        for (size_t next = 0; sound && next < inquiry->input->before.count && !result->failures;)
+            sound = run_earlier_batch(inquiry, &next, result);
+        result->runs = 0;
+        if (sound && !result->failures)
+            sound = run_course(inquiry, course, (Job){.runs = RUNS_AFTER_HISTORY, .failures = 1},
+                               result);
+        result->runs = runs + (result->runs || result->failures);
+    } while (sound && !result->failures && has_more(&job, course, 1));
+    return sound;
+}
+
+/* One way's share of the effort. `round` counts those of an effort that has no end. */
+static Job plan_job(const Inquiry *inquiry, Way way, unsigned round) {
+    const Effort *effort = inquiry->effort;
+    size_t ways = 0;
+    for (Way each = 0; each < WAY_COUNT; each++)
+        ways += inquiry->courses[each].programs.count > 0;
+    Job job = {.runs = effort->runs,
+               .failures = effort->until_fail,
+               .seconds = effort->seconds / (double)ways,
+               .trace = effort->trace && way == WAY_ALONE && !round};
+    if (!effort->runs && effort->seconds == 0) {
+        uint64_t needed = rate_runs_to_show(rate_of_program(&inquiry->input->program));
+        bool rare = way == WAY_ALONE && needed > REPLAY_DEFAULT_RUNS;
+        job.failures = 1;
+        if (!effort->until_fail) {
+            job.runs = rare ? needed : REPLAY_DEFAULT_RUNS;
+            job.runs = MAX(job.runs, RUNS_PER_STALL * (inquiry->stalled.count + 1));
+            job.seconds = rare ? RARE_SECONDS : REPLAY_DEFAULT_SECONDS;
+            job.seconds *= 1 + (way == WAY_ALONE && inquiry->stalled.count);
+        } else if (ways > 1) {
+            job.seconds = ldexp(1, (int)MIN(round, 6));
+        }
+    }
+    /* Each of its runs is hundreds of programs, so only time buys more than one. */
+    if (way == WAY_HISTORY && effort->seconds == 0 && (effort->runs || !effort->until_fail))
+        job.runs = 1;
+    return job;
+}
+
+static bool run_way(Inquiry *inquiry, Way way, Job job) {
+    Course *course = &inquiry->courses[way];
+    if (way == WAY_HISTORY)
+        return run_history(inquiry, job);
+    if (way == WAY_ALONE && inquiry->stalled.count)
+        return run_with_stalls(inquiry, job);
+    return run_course(inquiry, course, job, &course->result);
+}
+
+static bool search(Inquiry *inquiry) {
+    const Effort *effort = inquiry->effort;
+    bool endless = effort->until_fail && !effort->runs && effort->seconds == 0;
+    for (unsigned round = 0; !round || endless; round++) {
+        for (Way way = 0; way < WAY_COUNT; way++) {
+            Course *course = &inquiry->courses[way];
+            if (!course->programs.count)
+                continue;
+            if (!run_way(inquiry, way, plan_job(inquiry, way, round)))
+                return false;
+            if (course->result.failures)
+                inquiry->out->way = way;
+            if (course->result.failures || session_is_over(&course->session))
+                return true;
+            if (!endless)
+                session_end(&course->session);
+        }
+    }
+    return true;
+}
+
+/* A run that ends at its first failure says little of the rate. */
+static bool measure(Inquiry *inquiry, Course *course) {
+    ReplayResult more = {course->result.runs};
+    Job job = {.runs = ENOUGH_RUNS, .failures = ENOUGH_FAILURES - 1, .seconds = MEASURING_SECONDS};
+    bool sound = run_course(inquiry, course, job, &more);
+    inquiry->out->rate.failures += more.failures;
+    inquiry->out->rate.runs += more.runs - course->result.runs;
+    replay_result_free(&more);
+    return sound;
+}
+
+/* Sync mode reads far more, and a read that it trips over is another bug. */
+static bool is_like(void *first, const Finding *finding) {
+    const Finding *seen = first;
+    return finding->kind == seen->kind &&
+           (strcmp(finding->cause, MISREAD) == 0) == (strcmp(seen->cause, MISREAD) == 0);
+}
+
+static bool diagnose(Inquiry *inquiry, Course *course, Finding *seen, double seconds) {
+    Reproduction *out = inquiry->out;
+    Program program = inquiry->input->program;
+    ReplayResult result = {0};
+    double needed =
+        ceil((double)out->rate.runs * (pow(CHANCE, -1 / (double)out->rate.failures) - 1));
+    Job job = {&program,
+               1,
+               (uint64_t)fmax(needed, LEAST_SYNC_RUNS),
+               1,
+               fmax(seconds, LEAST_SYNC_SECONDS),
+               .counts = is_like,
+               .context = seen};
+    program.check = CHECK_SYNC;
+    bool sound = session_run(&course->session, &job, &result, inquiry->problem);
+    bool had_company = out->way != WAY_ALONE || out->lanes > 1;
+    out->sync = (Rate){result.failures, result.runs};
+    out->diagnosis = result.failures                                 ? DIAGNOSIS_DATA
+                     : (double)result.runs >= needed && !had_company ? DIAGNOSIS_RACE
+                                                                     : DIAGNOSIS_UNCLEAR;
+    replay_result_free(&result);
+    return sound;
+}
+
+static bool look_into(Inquiry *inquiry, double seconds) {
+    const Effort *effort = inquiry->effort;
+    Reproduction *out = inquiry->out;
+    Course *course = &inquiry->courses[out->way];
+    const ReplayFailure *failure = replay_find_bug(&course->result, &inquiry->bug);
+    Finding seen = (failure ? failure : replay_find_bug(&course->result, &(Finding){0}))->finding;
+    if (seen.serial) {
+        out->diagnosis = DIAGNOSIS_DATA;
+        out->sync = (Rate){1, 1};
+    }
+    /* More runs would only confuse someone in a debugger. */
+    if (effort->session.rig || out->way == WAY_HISTORY)
+        return true;
+    bool cut_short = plan_job(inquiry, out->way, 0).failures;
+    bool costs_a_worker = seen.kind == FINDING_CRASH || seen.kind == FINDING_HANG;
+    if (cut_short && !costs_a_worker && !measure(inquiry, course))
+        return false;
+    return seen.serial || diagnose(inquiry, course, &seen, effort->seconds > 0 ? seconds / 4 : 2 * seconds);
+}
+
+bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction,
+               Problem *problem) {
+    Inquiry inquiry = {input, effort, reproduction, problem};
+    double start = clock_now();
+    *reproduction = (Reproduction){0};
+    input_noted_bug(input, &inquiry.bug);
+    for (Way way = 0; way < WAY_COUNT; way++)
+        inquiry.courses[way].session = effort->session;
+    prepare_alone(&inquiry);
+    if (!effort->alone)
+        prepare_company(&inquiry);
+    bool sound = search(&inquiry);
+    ReplayResult *result = &inquiry.courses[reproduction->way].result;
+    reproduction->rate = (Rate){result->failures - inquiry.unstalled.failures,
+                                result->runs - inquiry.unstalled.runs};
+    sound = sound && (!result->failures || look_into(&inquiry, clock_now() - start));
+    Text trace = inquiry.courses[WAY_ALONE].result.trace;
+    inquiry.courses[WAY_ALONE].result.trace = (Text){0};
+    for (Way way = 0; way < WAY_COUNT; way++) {
+        Course *course = &inquiry.courses[way];
+        reproduction->attempts[way] = (Rate){course->result.failures, course->result.runs};
+        if (way == reproduction->way)
+            reproduction->result = course->result;
+        else
+            replay_result_free(&course->result);
+        session_end(&course->session);
+        free(course->programs.items);
+        free(course->paths.items);
+    }
+    reproduction->result.trace = trace;
+    for (size_t i = 0; i < inquiry.stalled.count; i++)
+        program_free(&inquiry.stalled.items[i]);
+    free(inquiry.stalled.items);
+    free(inquiry.stall_steps.items);
+    return sound;
+}

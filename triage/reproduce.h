@@ -1,0 +1,56 @@
+/* What `replay` does with one input: it tries to make it fail, alone and then in the company that
+ * its finding kept, measures how often it does, and whether waiting after every step cures that. */
+#pragma once
+
+#include "triage/input.h"
+#include "triage/rate.h"
+#include "triage/session.h"
+
+typedef enum {
+    WAY_ALONE,
+    WAY_BATCH,
+    WAY_HISTORY, /* after the programs that ran before it; one run is all of them */
+    WAY_COUNT
+} Way;
+
+typedef enum {
+    DIAGNOSIS_NONE, /* nothing failed, or it was not looked into */
+    DIAGNOSIS_RACE,
+    DIAGNOSIS_DATA,
+    DIAGNOSIS_UNCLEAR, /* sync mode passed, which may be chance, or for want of company */
+    DIAGNOSIS_COUNT
+} Diagnosis;
+
+extern const char *const way_names[WAY_COUNT], *const diagnosis_names[DIAGNOSIS_COUNT];
+
+/* With no limit and no `until_fail`, it runs until it fails, within a small budget that grows if
+ * the program's notes say that the failure is rare. */
+typedef struct {
+    Session session; /* only the caller's part, as a model for each way's */
+    const Capabilities *capabilities;
+    uint64_t runs;  /* in each way; 0 for no limit */
+    double seconds; /* in all ways together; 0 for no limit */
+    bool until_fail;
+    bool alone;     /* try no other way */
+    bool stalls;    /* try each stall that may help, and keep to the one that helps most */
+    uint32_t lanes; /* copies of the program in a run, if it can be batched; 0 is 1 */
+    bool trace;
+} Effort;
+
+typedef struct {
+    Rate attempts[WAY_COUNT];
+    Way way;             /* in which it failed, or else WAY_ALONE */
+    ReplayResult result; /* of that way; the caller frees it */
+    const char
+        *culprit; /* the companion that failed, if not the input; it lasts as the input does */
+    Rate rate;    /* with any runs that were added to measure it; with a stall, of that one */
+    Diagnosis diagnosis;
+    Rate sync;
+    uint32_t lanes;
+    size_t stalls_tried;
+    uint32_t stall_step; /* the number of the added stall with which it failed, or 0 */
+} Reproduction;
+
+/* The input's program has its salt and is within the capabilities. False on our own failure. */
+bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction,
+               Problem *problem);

@@ -24,13 +24,16 @@ enum { PROGRAMS_BETWEEN_LESSONS = 64 };
 typedef uint32_t ExampleSet;
 _Static_assert(MAX_EXAMPLES <= 8 * sizeof(ExampleSet), "there is a bit for each example");
 
+static bool sets_off(Deed deed, Deed trigger) {
+    return deed.action == trigger.action && (deed.aspects & trigger.aspects) == trigger.aspects;
+}
+
 static ExampleSet examples_with(const SteeredBug *bug, ExampleSet among, Deed trigger) {
     ExampleSet found = 0;
     for (size_t i = 0; i < MAX_EXAMPLES; i++) {
         const Suspects *example = &bug->examples[i];
         for (size_t j = 0; among >> i & 1U && j < MIN(example->count, MAX_SUSPECTS); j++)
-            if (example->deeds[j].action == trigger.action &&
-                (example->deeds[j].aspects & trigger.aspects) == trigger.aspects)
+            if (sets_off(example->deeds[j], trigger))
                 found |= (ExampleSet)1 << i;
     }
     return found;
@@ -155,25 +158,40 @@ void steering_note_hit(Steering *steering, const Hit *hit) {
     learn(steering, bug);
 }
 
+static bool has_trigger(const SteeredBug *bug, const Deed *deeds, size_t count) {
+    for (const Deed *deed = deeds; deed < deeds + count; deed++)
+        for (size_t i = 0; i < MIN(bug->trigger_count, MAX_TRIGGERS); i++)
+            if (sets_off(*deed, bug->triggers[i]))
+                return true;
+    return false;
+}
+
+bool steering_is_set_off(const SteeredBug *bug, const Plan *plan) {
+    Deed *deeds = aspects_of_plan(plan);
+    bool found = has_trigger(bug, deeds, deed_count(plan));
+    free(deeds);
+    return found;
+}
+
 void steering_note_run(Steering *steering, const Plan *plan, bool passed) {
-    Deed *deeds = passed ? aspects_of_plan(plan) : NULL;
-    for (size_t i = 0; deeds && i < deed_count(plan); i++)
+    Deed *deeds = aspects_of_plan(plan);
+    for (size_t i = 0; passed && i < deed_count(plan); i++)
         if (i >= plan->count || !plan->operations[i].round)
             steering
                 ->passes[deeds[i].action][steering->pass_counts[deeds[i].action]++ % KEPT_PASSES] =
                 deeds[i].aspects;
-    free(deeds);
     for (SteeredBug *bug = steering->bugs; bug < steering->bugs + count_bugs(steering); bug++) {
-        bug->rested += steering_rests(steering, bug);
+        bug->rested += steering_rests(steering, bug) && !has_trigger(bug, deeds, deed_count(plan));
         if (steering->programs < bug->rests_until &&
             steering->programs % PROGRAMS_BETWEEN_LESSONS == 0)
             learn(steering, bug);
     }
+    free(deeds);
     steering->programs++;
 }
 
 bool steering_rests(const Steering *steering, const SteeredBug *bug) {
-    return bug->trigger_count && steering->programs < bug->rests_until;
+    return bug->trigger_count && !bug->sought && steering->programs < bug->rests_until;
 }
 
 void steering_add_terms(const SteeredBug *bug, Random *random, Terms *terms) {

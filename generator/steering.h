@@ -37,7 +37,8 @@ typedef struct {
     uint64_t hits;
     uint64_t level;       /* hits that came soon after the last, less those that came late */
     uint64_t rests_until; /* in the steering's programs */
-    uint64_t rested;      /* programs that have run while it was avoided */
+    uint64_t rested;      /* programs that have run during its rests, and had no trigger */
+    bool sought;          /* the user wants to see it, so it has no rests */
     size_t trigger_count;
     Deed triggers[MAX_TRIGGERS];     /* avoid any deed with this action and all these aspects */
     Deed narrowest[MAX_TRIGGERS];    /* the same, with all else that the examples share */
@@ -56,6 +57,8 @@ typedef struct {
 void steering_note_hit(Steering *steering, const Hit *hit);
 /* Counts a program, and unless it may have failed, learns from it. */
 void steering_note_run(Steering *steering, const Plan *plan, bool passed);
+/* Whether the plan has one of the bug's triggers. */
+bool steering_is_set_off(const SteeredBug *bug, const Plan *plan);
 /* Whether the bug is being avoided now. */
 bool steering_rests(const Steering *steering, const SteeredBug *bug);
 /* Appends what one program is to leave out. Now and then that is only what every hit had in common,

@@ -78,17 +78,14 @@ static const SteeredBug *end_of_bugs(const Steering *steering) {
     return steering->bugs + MIN(steering->bug_count, MAX_STEERED_BUGS);
 }
 
-void guidance_avoided(const Guidance *guidance, const Plan *origin, Random *random,
-                      Terms *avoided) {
-    const Steering *steering = &guidance->steering;
+void guidance_avoided(Guidance *guidance, const Plan *origin, Random *random, Terms *avoided) {
+    Steering *steering = &guidance->steering;
     avoided->count = 0;
-    for (const SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++) {
-        size_t before = avoided->count;
-        if (!steering_rests(steering, bug))
-            continue;
-        steering_add_terms(bug, random, avoided);
-        if (origin && terms_match_any(avoided, origin))
-            avoided->count = before;
+    for (SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++) {
+        if (origin && steering_rests(steering, bug))
+            bug->sought = steering_is_set_off(bug, origin);
+        if (steering_rests(steering, bug))
+            steering_add_terms(bug, random, avoided);
     }
 }
 

@@ -32,4 +32,4 @@ void guidance_print(const Guidance *guidance, Text *text);
 /* For the worker. Takes in the hits that were posted, and says whether there were any. */
 bool guidance_catch_up(Guidance *guidance);
 /* What to avoid now. A bug that the origin would set off is the one that the user is after. */
-void guidance_avoided(const Guidance *guidance, const Plan *origin, Random *random, Terms *avoided);
+void guidance_avoided(Guidance *guidance, const Plan *origin, Random *random, Terms *avoided);

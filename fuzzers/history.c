@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define FIRST_INTERVAL_SECONDS 0.25
+#define LONGEST_UNSAVED_SECONDS 120.0
 
 static uint32_t count_workers(const Campaign *campaign) {
     return campaign->workers ? campaign->options->jobs : 0;
@@ -155,8 +156,20 @@ static json_t *count_combinations(const Campaign *campaign) {
     return routes;
 }
 
+/* The file can reach a megabyte, which is too much to write every few seconds all night. */
+static bool can_wait(const History *history, const Campaign *campaign, double seconds) {
+    bool running = false;
+    for (uint32_t i = 0; i < count_workers(campaign); i++)
+        running |= campaign->workers[i].pid != 0;
+    return running && campaign->stopped == 0 &&
+           seconds - history->saved < MIN(seconds / 10, LONGEST_UNSAVED_SECONDS);
+}
+
 bool history_save(History *history, const Campaign *campaign, Problem *problem) {
     Sample now = measure(campaign);
+    if (can_wait(history, campaign, now.seconds))
+        return true;
+    history->saved = now.seconds;
     if (history->started == 0) {
         struct timespec wall;
         clock_gettime(CLOCK_REALTIME, &wall);

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     char name[64];  /* of its file */
     double started; /* in seconds since 1970 */
+    double saved;   /* how far into the campaign it last wrote the file */
     Sample samples[MAX_SAMPLES];
     size_t count;
     unsigned thinnings;
@@ -30,4 +31,5 @@ struct Campaign;
 
 /* Takes a sample if one is due, and otherwise costs nothing. */
 void history_sample(History *history, const struct Campaign *campaign);
+/* Writes the file, unless the campaign is going on and has done so recently. */
 bool history_save(History *history, const struct Campaign *campaign, Problem *problem);

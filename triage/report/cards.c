@@ -164,7 +164,8 @@ static void draw_card(Text *page, const Folder *folder, size_t index) {
         bool race = json_is_true(json_object_get(json, "race"));
         timelines_draw(page, &filed->program,
                        (Marks){field_count(json, "step"), field_count(json, "other_step"),
-                               race ? field_count(json, "wait_step") : 0});
+                               race ? field_count(json, "wait_step") : 0,
+                               strstr(field_text(json, "symptom"), "from the witness of") != NULL});
         if (json && !field_count(json, "step"))
             markup(page, "<p class=\"absent\">No step is marked: it failed in the set-up, the "
                          "final comparison or the tear-down.</p>\n");

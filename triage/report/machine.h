@@ -22,7 +22,7 @@ typedef struct {
 typedef enum {
     STANDING_TRIED,
     STANDING_UNTRIED,
-    STANDING_LEFT_OUT, /* by the campaigns' flags, so that nothing is known of it */
+    STANDING_LEFT_OUT, /* of the campaigns, as by --bridge, so that nothing is known of it */
     STANDING_IMPOSSIBLE,
     STANDING_COUNT
 } Standing;

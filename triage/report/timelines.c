@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ROWS = 36, MAX_EDGES = 4096, MAX_LABEL = 44 };
+enum { MAX_ROWS = 36, MAX_EDGES = 4096, MAX_LABEL = 48 };
 /* In pixels. Edges run down the gutters between the columns, in one of several tracks. */
 enum { HEAD = 46, ROW = 44, FOLD = 26, BOX = 36, MARGIN = 34, GUTTER = 36, TRACKS = 4, PAD = 8 };
 #define LETTER_WIDTH 6.7
@@ -145,7 +145,15 @@ static void choose_steps(Drawing *drawing) {
     }
 }
 
-/* The step as it is written, less its timeline. The caller frees it. */
+static void cut_option(char *label, const char *start) {
+    char *option = strstr(label, start);
+    if (!option)
+        return;
+    const char *rest = option + 1 + strcspn(option + 1, " ");
+    memmove(option, rest, strlen(rest) + 1);
+}
+
+/* The step as it is written, less what its column and its call say. The caller frees it. */
 static char *label_of(const Program *program, const Step *step) {
     Text text = {0};
     print_step(program, step, &text);
@@ -153,6 +161,9 @@ static char *label_of(const Program *program, const Step *step) {
     if (!action_is_block_mark(step->action))
         rest += strcspn(rest, " ");
     char *label = memory_copy_string(rest + strspn(rest, " "));
+    cut_option(label, " thread=");
+    if (action_is_access(step->action))
+        cut_option(label, " via=");
     text_free(&text);
     return label;
 }
@@ -292,7 +303,8 @@ static void draw_steps(const Drawing *drawing) {
 static void add_legend(Text *page, Marks marks, bool has_edges) {
     markup(page, "<p class=\"legend\">");
     if (marks.failing)
-        markup(page, "<span><i class=\"key fails\"></i>the failing step</span>");
+        markup(page, "<span><i class=\"key fails\"></i>the failing step%s</span>",
+               marks.witness ? ": the copy that checks what it wrote is at fault" : "");
     if (marks.other)
         markup(page, "<span><i class=\"key other\"></i>the step that it missed, or that got there "
                      "first</span>");

@@ -3,8 +3,8 @@
 #include "triage/report/markup.h"
 
 const char *const standing_classes[STANDING_COUNT] = {"y", "n", "out", "no"};
-const char *const standing_words[STANDING_COUNT] = {"tried", "not tried", "left out by flags",
-                                                    "not possible on this driver"};
+const char *const standing_words[STANDING_COUNT] = {
+    "tried", "not tried", "left out of these campaigns", "not possible on this driver"};
 
 void tried_draw_legend(Text *page) {
     markup(page, "<p class=\"legend\">");

@@ -7,10 +7,8 @@
 #include "triage/json.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define FIRST_INTERVAL_SECONDS 0.25
 #define LONGEST_UNSAVED_SECONDS 120.0
@@ -174,7 +172,6 @@ bool history_save(History *history, const Campaign *campaign, Problem *problem) 
         struct timespec wall;
         clock_gettime(CLOCK_REALTIME, &wall);
         history->started = (double)wall.tv_sec + (double)wall.tv_nsec * 1e-9 - now.seconds;
-        snprintf(history->name, sizeof history->name, "%.0f-%d", history->started, getpid());
     }
     // clang-format off
     json_t *value = json_pack("{si sf so so so so}",
@@ -187,7 +184,7 @@ bool history_save(History *history, const Campaign *campaign, Problem *problem) 
     // clang-format on
     char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(13));
     char *folder = string_format("%s/history", campaign->options->out);
-    char *path = string_format("%s/%s.json", folder, history->name);
+    char *path = string_format("%s/%s.json", folder, campaign->workspace.name);
     bool saved = text ? file_make_folder(folder, problem) && file_write(path, text, problem)
                       : refuse(problem, 0, "%s: out of memory", path);
     free(path);

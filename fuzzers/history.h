@@ -16,7 +16,6 @@ typedef struct {
 
 /* Empty when zeroed, and owns nothing. */
 typedef struct {
-    char name[64];  /* of its file */
     double started; /* in seconds since 1970 */
     double saved;   /* how far into the campaign it last wrote the file */
     Sample samples[MAX_SAMPLES];

@@ -71,6 +71,8 @@ static void draw_hits(Text *page, const Filed *filed) {
             markup(page, "; %s of them", figure_count(filed->recorded_hits).text);
         markup(page, " in %s programs", figure_count(filed->recorded_programs).text);
     }
+    if (filed->avoided)
+        markup(page, ", though the generator steered away from it");
     Text rate = {0};
     if (ticket_rate(filed).runs)
         rate_print(ticket_rate(filed), &rate);
@@ -126,7 +128,7 @@ static void draw_logs(Text *page, const Filed *filed) {
         markup(page, "<p class=\"absent\">No stack trace was saved.</p>\n");
     draw_block(page, "Driver output", "output", text_string(&filed->output));
     text_clear(&text);
-    ticket_add_kernel_log(filed, &text);
+    ticket_add_kernel_log(filed->json, &text);
     draw_block(page, "Kernel log", "kernel", text_string(&text));
     if (json_is_false(json_object_get(log, "readable")))
         markup(page, "<p class=\"absent\">The kernel log could not be read: %s</p>\n",

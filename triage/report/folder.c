@@ -124,6 +124,7 @@ static void add_up_hits(const Folder *folder, Filed *filed) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
         const json_t *entry =
             field_find(json_object_get(campaign, "finding_list"), "id", filed->id);
+        filed->avoided |= field_find(json_object_get(campaign, "avoided"), "id", filed->id) != NULL;
         filed->recorded_hits += field_count(entry, "hits");
         filed->recorded_programs += entry ? field_count(campaign, "programs") : 0;
     }
@@ -222,6 +223,17 @@ static void note_lost_findings(Folder *folder) {
     }
 }
 
+static void note_lost_histories(Folder *folder) {
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        const char *name = field_text(json_array_get(folder->campaigns, i), "name");
+        if (!field_find(folder->histories, "name", name))
+            LIST_ADD(folder->gaps,
+                     string_format("The campaign %s has no history, so the plots and the lists of "
+                                   "what was tried leave it out.",
+                                   *name ? name : "of summary.json"));
+    }
+}
+
 bool folder_load(const char *path, Folder *folder, Problem *problem) {
     *folder = (Folder){path, .campaigns = json_array(), .histories = json_array()};
     DIR *readable = opendir(path);
@@ -230,7 +242,9 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
     closedir(readable);
     folder->summary = read_json(path, "summary.json", REQUIRED, "programs", &folder->gaps);
     for_each_in(folder, "campaigns", load_campaign);
-    if (!json_array_size(folder->campaigns) && folder->summary)
+    /* A kill can come between the two, and earlier releases wrote only summary.json. */
+    if (folder->summary &&
+        !field_find(folder->campaigns, "name", field_text(folder->summary, "name")))
         json_array_append(folder->campaigns, folder->summary);
     bool has_history = for_each_in(folder, "history", load_history);
     if (!for_each_in(folder, "findings", load_finding) && !has_history && !folder->summary)
@@ -241,6 +255,8 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
         LIST_ADD(folder->gaps,
                  string_format("history/ has no record of any campaign, so there are no plots and "
                                "no list of what was tried. Earlier releases did not write it."));
+    else
+        note_lost_histories(folder);
     note_lost_findings(folder);
     if (folder->findings.count)
         qsort(folder->findings.items, folder->findings.count, sizeof(Filed), compare_findings);

@@ -22,13 +22,14 @@ typedef struct {
     Text output;
     /* In the campaigns whose summaries list it: its hits, and the programs that those have run. */
     uint64_t recorded_hits, recorded_programs;
+    bool avoided; /* one of those steered away from it */
     Gaps gaps;
 } Filed;
 
 typedef struct {
     const char *path;     /* borrowed */
     json_t *summary;      /* or NULL */
-    json_t *campaigns;    /* an array of their summaries; the one above if no others were kept */
+    json_t *campaigns;    /* an array of their summaries, that one among them */
     json_t *histories;    /* an array; these and the summaries have their file's name as "name" */
     LIST(Filed) findings; /* new, then damaged, then known; within each by hits */
     size_t new_count, damaged_count, known_count;

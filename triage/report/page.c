@@ -167,7 +167,7 @@ static void draw_campaigns(Text *page, const Folder *folder) {
         ticket_add_drivers(campaign, false, &drivers);
         markup(page, "<tr><td class=\"wide\">");
         if (history)
-            markup(page, "<i class=\"key %s\"></i>%s, ", charts_colour(folder, name),
+            markup(page, "<i class=\"key %s\"></i>%s ", charts_colour(folder, name),
                    figure_date(field_number(history, "started")).text);
         markup(page,
                "<code>%s</code><br><small class=\"lines\">%s</small></td>"
@@ -182,7 +182,14 @@ static void draw_campaigns(Text *page, const Folder *folder) {
                ending_words(field_text(campaign, "ending")));
         text_free(&drivers);
     }
-    markup(page, "</table></section>\n");
+    markup(page, "</table>\n");
+    Text log = {0};
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
+        ticket_add_kernel_log(json_array_get(folder->campaigns, i), &log);
+    if (log.size)
+        markup(page, "<h3>The kernel log while they ran</h3><pre>\n%s</pre>\n", log.bytes);
+    text_free(&log);
+    markup(page, "</section>\n");
 }
 
 void report_write_page(const Folder *folder, Text *page) {

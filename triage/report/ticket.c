@@ -22,8 +22,8 @@ void ticket_add_stack(const Filed *filed, Text *text) {
     }
 }
 
-void ticket_add_kernel_log(const Filed *filed, Text *text) {
-    const json_t *lines = json_object_get(json_object_get(filed->json, "kernel_log"), "lines");
+void ticket_add_kernel_log(const json_t *owner, Text *text) {
+    const json_t *lines = json_object_get(json_object_get(owner, "kernel_log"), "lines");
     for (size_t i = 0; i < json_array_size(lines); i++)
         if (json_is_string(json_array_get(lines, i)))
             text_format(text, "%s\n", json_string_value(json_array_get(lines, i)));
@@ -113,7 +113,7 @@ void ticket_write(const Filed *filed, Text *text) {
     add_section(text, "What happens", &body);
     ticket_add_stack(filed, &body);
     add_section(text, "Stack trace", &body);
-    ticket_add_kernel_log(filed, &body);
+    ticket_add_kernel_log(json, &body);
     add_section(text, "Kernel log", &body);
     text_add(&body, last_lines(&filed->output, OUTPUT_LINES));
     add_section(text, "The end of the driver's output", &body);

@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "base/interrupt.h"
 #include "triage/autopsy.h"
 #include "triage/kernel_log.h"
 
@@ -39,7 +39,7 @@ bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Sur
         options, survey, {&campaign->workspace, known, &survey->description}, .start = clock_now()};
     return !options->out || (make_folder(options->out, "corpus", problem) &&
                              make_folder(options->out, "findings", problem) &&
- make_folder(options->out, "campaigns", problem));
+                             make_folder(options->out, "campaigns", problem));
 }
 
 bool campaign_open(Campaign *campaign, Problem *problem) {
@@ -115,7 +115,7 @@ void campaign_break_off(Campaign *campaign, const Problem *problem) {
 }
 
 void campaign_lose_worker(Campaign *campaign, const Problem *problem,
-                        const CampaignListener *listener) {
+                          const CampaignListener *listener) {
     uint64_t programs = campaign_totals(campaign).programs;
     campaign->own_failures++;
     campaign->idle_failures =
@@ -275,6 +275,7 @@ void campaign_free(Campaign *campaign) {
     for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
         worker_free(&campaign->workers[i]);
     free(campaign->workers);
+    inquest_free(&campaign->inquest);
     ledger_free(&campaign->ledger);
     workspace_close(&campaign->workspace);
 }

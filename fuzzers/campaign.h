@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fuzzers/history.h"
+#include "triage/inquest.h"
 #include "triage/ledger.h"
 #include "triage/survey.h"
 
@@ -64,6 +65,7 @@ typedef struct Campaign {
     Workspace workspace;
     double next_sync, next_save;
     History history;
+    Inquest inquest;
 } Campaign;
 
 typedef struct {
@@ -97,12 +99,14 @@ void campaign_end(Campaign *campaign, Ending ending);
 /* The same, as a failure. The first problem is kept. */
 void campaign_break_off(Campaign *campaign, const Problem *problem);
 /* Counts a worker that was lost with no driver to blame, and gives up if that keeps happening. */
-void campaign_lose_worker(Campaign *campaign, const Problem *problem, const CampaignListener *listener);
+void campaign_lose_worker(Campaign *campaign, const Problem *problem,
+                          const CampaignListener *listener);
 Totals campaign_totals(const Campaign *campaign);
 void campaign_free(Campaign *campaign);
 
 /* intake.c: deals with a finding, a death or a hang. False if a finding could not be saved. */
-bool campaign_take_in(Campaign *campaign, Worker *worker, Event event, const CampaignListener *listener);
+bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
+                      const CampaignListener *listener);
 
 /* summary.c: writes the summaries, the findings' hit counts and the new corpus files. */
 bool campaign_save(Campaign *campaign, Problem *problem);

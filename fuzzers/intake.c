@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "program/print.h"
 #include "triage/autopsy.h"
+#include "triage/culprit.h"
 #include "triage/provoke.h"
 #include "triage/replay.h"
 
@@ -25,9 +26,11 @@ static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker
     Program program;
     Problem problem;
     if (exchange_get_program(worker->exchange, finding.lane, &program) &&
-        provoke(&program, &finding, always_fails, campaign) &&
-        !ledger_improve(&campaign->ledger, entry, &finding, &program, NULL, &problem))
-        campaign_break_off(campaign, &problem);
+        provoke(&program, &finding, always_fails, campaign)) {
+        culprit_carry_over(&entry->finding, &program, &finding);
+        if (!ledger_improve(&campaign->ledger, entry, &finding, &program, NULL, &problem))
+            campaign_break_off(campaign, &problem);
+    }
     program_free(&program);
 }
 
@@ -77,9 +80,9 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
                       const CampaignListener *listener) {
     Finding finding;
     Problem problem;
-    bool doubtful = !listener->take && autopsy_ran_out_of_memory(worker, event) &&
-                    (event != EVENT_FINDING ||
-                     !ledger_has(&campaign->ledger, &worker->exchange->finding));
+    bool doubtful =
+        !listener->take && autopsy_ran_out_of_memory(worker, event) &&
+        (event != EVENT_FINDING || !ledger_has(&campaign->ledger, &worker->exchange->finding));
     if (doubtful && worker->exchange->batch_count) {
         if (!autopsy_recurs_alone(worker, event, &finding)) {
             tell_shortage(campaign, listener);
@@ -96,6 +99,8 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
             worker_resume(worker, known);
         return true;
     }
+    if (!campaign->broken)
+        inquest_hold(&campaign->inquest, &campaign->ledger, worker, &finding);
     Entry *entry = save(campaign, &finding, worker);
     if (entry)
         steer_away(campaign, entry, &finding, worker, event);

@@ -11,7 +11,8 @@ enum {
     MAX_CUTS = 4,
     /* Declarations cost a hundredth of a program. */
     DECLARATION_TRIES = 200,
-    AVOIDING_TRIES = 24,
+    TRIES_IN_A_TURN = 24,
+    MAX_TURNS = 6,
 };
 
 static const Term *find_match(const Terms *terms, const Deed *deed) {
@@ -150,16 +151,34 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
     return verdict == REVIEW_FITS;
 }
 
+/* Leaves out the terms that every program may match, and those that the focus asks for. */
+static void keep_avoidable(const Terms *avoided, const Term *wanted, Terms *kept) {
+    kept->count = 0;
+    for (size_t i = 0; avoided && i < avoided->count; i++) {
+        ActionSet both = wanted ? wanted->actions : (ActionSet){0};
+        action_set_keep(&both, &avoided->items[i].actions);
+        if (action_set_is_empty(&both) && !action_set_has(&avoided->items[i].actions, DECLARATION))
+            kept->items[kept->count++] = avoided->items[i];
+    }
+}
+
 bool aim_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
                 Program *program) {
     const Terms *focus = &attempt.aim->focus;
     bool chooses = !attempt.wanted && focus->count;
+    const Terms *avoided = attempt.avoided;
+    Terms fewer;
+    /* A term of the focus that is all avoided gives its turn to another, if there is one. */
+    size_t patience = focus->count > 1 ? MAX_TURNS : 1;
     for (unsigned try = 0; try < tries; try++) {
-        /* Each term gets its share, however much commoner another is, unless it is all avoided. */
-        if (chooses && try % AVOIDING_TRIES == 0)
+        size_t turn = try / TRIES_IN_A_TURN;
+        /* Each term gets its share, however much commoner another is. */
+        if (chooses && try % TRIES_IN_A_TURN == 0)
             attempt.wanted = &focus->items[random_below(attempt.random, focus->count)];
-        if (try >= AVOIDING_TRIES * (focus->count ? 2 * focus->count + 2 : 1))
-            attempt.avoided = NULL;
+        if (turn >= patience) {
+            keep_avoidable(avoided, attempt.wanted, &fewer);
+            attempt.avoided = turn < 2 * patience ? &fewer : NULL;
+        }
         if (try_proposal(attempt, propose, context, program))
             return true;
     }

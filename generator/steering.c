@@ -77,22 +77,20 @@ static Deed narrow_fully(const SteeredBug *bug, ExampleSet examples, Deed trigge
     return trigger;
 }
 
-/* The action that most of these examples suspect; of several, the one that they suspect most. */
-static ExampleSet find_commonest(const SteeredBug *bug, ExampleSet among, uint32_t *action) {
-    ExampleSet best = 0;
-    for (size_t rank = 0; rank < MAX_SUSPECTS; rank++) {
-        for (size_t i = 0; i < MAX_EXAMPLES; i++) {
-            Deed any = {0, bug->examples[i].deeds[rank].action};
-            if (!(among >> i & 1U) || rank >= bug->examples[i].count || any.action > DECLARATION)
-                continue;
-            ExampleSet with = examples_with(bug, among, any);
-            if (__builtin_popcount(with) > __builtin_popcount(best)) {
-                best = with;
-                *action = any.action;
-            }
-        }
+/* The action that most of these examples suspect; of several, the one that passes least. */
+static ExampleSet find_commonest(const Steering *steering, const SteeredBug *bug, ExampleSet among,
+                                 uint32_t *action) {
+    ExampleSet with[DECLARATION + 1] = {0};
+    for (size_t i = 0; i < MAX_EXAMPLES; i++)
+        for (size_t j = 0; among >> i & 1U && j < MIN(bug->examples[i].count, MAX_SUSPECTS); j++)
+            with[MIN(bug->examples[i].deeds[j].action, DECLARATION)] |= (ExampleSet)1 << i;
+    *action = 0;
+    for (uint32_t each = 1; each <= DECLARATION; each++) {
+        int more = __builtin_popcount(with[each]) - __builtin_popcount(with[*action]);
+        if (more > 0 || (!more && steering->pass_counts[each] < steering->pass_counts[*action]))
+            *action = each;
     }
-    return best;
+    return with[*action];
 }
 
 static void learn(const Steering *steering, SteeredBug *bug) {
@@ -101,7 +99,7 @@ static void learn(const Steering *steering, SteeredBug *bug) {
     size_t count = 0;
     for (ExampleSet left = ~(ExampleSet)0; count < MAX_TRIGGERS;) {
         uint32_t action = 0;
-        ExampleSet examples = find_commonest(bug, left, &action);
+        ExampleSet examples = find_commonest(steering, bug, left, &action);
         if (__builtin_popcount(examples) < enough)
             break;
         left &= ~examples;

@@ -12,14 +12,14 @@ typedef enum { TOLL_RERUN, TOLL_RESTART, TOLL_TIMEOUT, TOLL_COUNT } Toll;
 
 enum {
     BUG_NAME_SIZE = 128,
-    MAX_SUSPECTS = 12,
+    MAX_SUSPECTS = 48,
     MAX_EXAMPLES = 32,
     MAX_TRIGGERS = 4,
     MAX_STEERED_BUGS = MAX_TERMS / MAX_TRIGGERS,
     KEPT_PASSES = 64,
 };
 
-/* The deeds of which one set the bug off, the likeliest first. */
+/* The deeds of which one set the bug off. */
 typedef struct {
     size_t count;
     Deed deeds[MAX_SUSPECTS];

@@ -1,6 +1,8 @@
 #include "triage/guidance.h"
 
 #include "base/memory.h"
+#include "triage/identity.h"
+#include "triage/suspects.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,26 +15,35 @@ static void suspect(Suspects *suspects, Deed deed) {
 /* A finding gives a witness the number of its step. The second round stands for all later ones. */
 static void suspect_step(Suspects *suspects, const Plan *plan, const Deed *deeds, uint32_t number,
                          const char *call) {
-    for (int witnesses = 0; witnesses < 2; witnesses++) {
-        for (uint32_t i = 0; i < plan->count; i++) {
-            const Operation *operation = &plan->operations[i];
-            if (operation->index + 1 == number && operation->round < 2 &&
-                operation->witness == witnesses &&
-                (!witnesses || strcmp(plan_call(plan, i), call) == 0))
-                suspect(suspects, deeds[i]);
-        }
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const Operation *operation = &plan->operations[i];
+        if (operation->index + 1 != number || operation->round >= 2)
+            continue;
+        bool names_witness = i + 1 < plan->count && operation[1].witness &&
+                             strcmp(plan_call(plan, i + 1), call) == 0;
+        if (strcmp(plan_call(plan, i), call) == 0 || (!operation->witness && !names_witness))
+            suspect(suspects, deeds[i]);
     }
 }
 
-/* The deeds that make the call which the finding names go first. */
-static void rank(Suspects *suspects, const char *call) {
-    for (size_t i = 0, front = 0; i < suspects->count; i++) {
-        Deed deed = suspects->deeds[i];
-        if (strcmp(actions[deed.action].call, call) != 0)
-            continue;
-        memmove(&suspects->deeds[front + 1], &suspects->deeds[front], (i - front) * sizeof deed);
-        suspects->deeds[front++] = deed;
-    }
+static bool is_suspected(const Finding *finding, Action action) {
+    if (finding->kind != FINDING_MISMATCH)
+        return !finding_is_certain(finding);
+    /* The finding's own step is only one of them, and another may be the one that was lost. */
+    return action_waits(action) &&
+           (suspects_have_wait(finding->facts, actions[action].call) ||
+            (finding->race && strcmp(actions[action].call, finding->call) == 0));
+}
+
+/* One deed for each action, with the aspects of all its operations. */
+static void suspect_actions(Suspects *suspects, const Plan *plan, const Deed *deeds,
+                            const Finding *finding) {
+    AspectSet seen[ACTION_COUNT] = {0};
+    for (size_t i = 0; i < plan->count; i++)
+        seen[deeds[i].action] |= deeds[i].aspects;
+    for (uint32_t action = 0; action < ACTION_COUNT; action++)
+        if (seen[action] && is_suspected(finding, (Action)action))
+            suspect(suspects, (Deed){seen[action], action});
 }
 
 Hit guidance_describe_hit(const char *bug, const Finding *finding, const Program *program,
@@ -47,9 +58,8 @@ Hit guidance_describe_hit(const char *bug, const Finding *finding, const Program
     const uint32_t numbers[] = {finding->wait_step, finding->step, finding->other_step};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         suspect_step(&hit.suspects, &plan, deeds, numbers[i], finding->call);
-    rank(&hit.suspects, finding->call);
-    /* Where no step is sure to be at fault, the objects and the program's form are all there is. */
-    if (!hit.suspects.count || (finding->kind != FINDING_MISMATCH && !finding->serial))
+    suspect_actions(&hit.suspects, &plan, deeds, finding);
+    if (!hit.suspects.count)
         for (size_t i = plan.count; i < deed_count(&plan); i++)
             suspect(&hit.suspects, deeds[i]);
     free(deeds);

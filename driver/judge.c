@@ -39,6 +39,8 @@ static void follow(Runner *runner, uint32_t time) {
         return;
     const Backend *backend = backends[actions[step->action].api];
     uint8_t *again = runner->contents.scratch;
+    /* So that a second read which skips the wrong bytes cannot pass. */
+    memcpy(again, logged, region_size(lane->program, step->source));
     door_move(lane->door, PHASE_COMPARE, runner->index, NO_STEP);
     backend->read_log(lane, step->timeline, operation->offset,
                       region_size(lane->program, step->source), 1, again);

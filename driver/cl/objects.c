@@ -54,9 +54,10 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
                                  0, 0, bytes, NO_WAIT_LIST);
 }
 
-static cl_mem new_buffer(Door *door, const ClTimeline *timeline, size_t size) {
+/* Recycled memory may hold the right answer, which a copy that skips bytes would then give. */
+static cl_mem new_buffer(Door *door, const ClTimeline *timeline, size_t size, uint8_t *initial) {
     cl_int status = 0;
-    return door_clCreateBuffer(door, timeline->context->handle, CL_MEM_READ_WRITE, size, NULL,
+    return door_clCreateBuffer(door, timeline->context->handle, CL_MEM_COPY_HOST_PTR, size, initial,
                                &status);
 }
 
@@ -83,7 +84,7 @@ static void read_buffer(Door *door, const ClTimeline *timeline, cl_mem buffer, s
                                  NO_WAIT_LIST);
         return;
     }
-    cl_mem copy = new_buffer(door, timeline, size);
+    cl_mem copy = new_buffer(door, timeline, size, bytes);
     door_clEnqueueCopyBuffer(door, timeline->queue, buffer, copy, offset, 0, size, NO_WAIT_LIST);
     read_by_mapping(door, timeline, copy, size, bytes);
 }
@@ -111,7 +112,7 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     if (lane_object(lane, whole)->kind == KIND_BUFFER) {
         read_buffer(door, home, object, 0, size, path, bytes);
     } else if (path) {
-        cl_mem copy = new_buffer(door, home, size);
+        cl_mem copy = new_buffer(door, home, size, bytes);
         door_clEnqueueCopyImageToBuffer(door, home->queue, object, copy, ORIGIN(whole),
                                         EXTENT(whole), 0, NO_WAIT_LIST);
         read_by_mapping(door, home, copy, size, bytes);

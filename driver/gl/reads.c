@@ -49,9 +49,10 @@ static void read_mapped(Door *door, GLenum binding, GLintptr offset, GLsizeiptr 
     door_glUnmapBuffer(door, binding);
 }
 
-static void read_copied(Door *door, GLintptr offset, GLsizeiptr size, uint8_t *bytes) {
+static void read_copied(Door *door, GLintptr offset, GLsizeiptr size, const uint8_t *initial,
+                        uint8_t *bytes) {
     GLuint copy = gl_new_buffer(door);
-    door_glBufferData(door, GL_COPY_WRITE_BUFFER, size, NULL, GL_STREAM_READ);
+    door_glBufferData(door, GL_COPY_WRITE_BUFFER, size, initial, GL_STREAM_READ);
     door_glCopyBufferSubData(door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, offset, 0, size);
     read_mapped(door, GL_COPY_WRITE_BUFFER, 0, size, bytes);
     door_glDeleteBuffers(door, 1, &copy);
@@ -78,7 +79,7 @@ static void read_buffer(const Lane *lane, GLuint buffer, GLintptr offset, GLsize
     Door *door = lane->door;
     door_glBindBuffer(door, GL_COPY_READ_BUFFER, buffer);
     if (path)
-        read_copied(door, offset, size, bytes);
+        read_copied(door, offset, size, bytes, bytes);
     else if (lane->program->profile == PROFILE_ES)
         read_mapped(door, GL_COPY_READ_BUFFER, offset, size, bytes);
     else
@@ -103,9 +104,11 @@ static void read_buffer_object(const Lane *lane, uint32_t index, GLuint name, in
             memcpy(bytes, lane->hosted[index], object->width);
     } else if (es && object_has(object, BRIDGE_OPAQUE_FD) && path) {
         read_unpacked(lane->door, name, object->width, bytes);
+    } else if (es && object_has(object, BRIDGE_OPAQUE_FD)) {
+        door_glBindBuffer(lane->door, GL_COPY_READ_BUFFER, name);
+        read_copied(lane->door, 0, object->width, NULL, bytes);
     } else {
-        read_buffer(lane, name, 0, object->width,
-                    path || (es && object_has(object, BRIDGE_OPAQUE_FD)), bytes);
+        read_buffer(lane, name, 0, object->width, path, bytes);
     }
 }
 

@@ -62,9 +62,10 @@ static const struct {
 
 static void print_help(const Command *command) {
     printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,
-           command->max_inputs > 1 ? " INPUT..."
-           : command->max_inputs   ? " INPUT"
-                                   : "",
+           command->takes_folder     ? " DIR"
+           : command->max_inputs > 1 ? " INPUT..."
+           : command->max_inputs     ? " INPUT"
+                                     : "",
            command->summary);
     for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
         if (!(command->flags >> flag & 1U))
@@ -73,7 +74,7 @@ static void print_help(const Command *command) {
             printf("  --%s %s", flags[flag].name, flags[flag].value ? flags[flag].value : "");
         printf("%*s%s\n", 26 - width, "", flags[flag].help);
     }
-    if (command->max_inputs)
+    if (command->max_inputs && !command->takes_folder)
         puts("\nAn INPUT is a program, a raw fuzzer input or a finding's folder.");
 }
 
@@ -202,9 +203,10 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
 
 static void check_inputs(const Command *command, const Options *options) {
     if (options->input_count < command->min_inputs)
-        exit(complain(STATUS_BAD_INPUT,
-                      "%s needs a program, a raw fuzzer input or a finding's folder",
-                      command->name));
+        exit(complain(STATUS_BAD_INPUT, "%s needs %s", command->name,
+                      command->takes_folder
+                          ? "a campaign's folder"
+                          : "a program, a raw fuzzer input or a finding's folder"));
     if (options->input_count > command->max_inputs)
         exit(complain(STATUS_BAD_INPUT, "%s does not take '%s': see `fencepost %s --help`",
                       command->name, options->inputs[command->max_inputs], command->name));

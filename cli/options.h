@@ -77,11 +77,12 @@ typedef struct {
     FlagSet flags;
     size_t min_inputs, max_inputs;
     Status (*run)(const Options *options);
+    bool takes_folder; /* a campaign's, in place of an INPUT */
 } Command;
 
-extern const Command doctor_command, fuzz_command, replay_command, show_command, selftest_command;
-extern const Command minimize_command __attribute__((weak)), export_command __attribute__((weak)),
-    report_command __attribute__((weak));
+extern const Command doctor_command, fuzz_command, replay_command, show_command, selftest_command,
+    minimize_command, report_command;
+extern const Command export_command __attribute__((weak));
 
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);

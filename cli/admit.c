@@ -1,5 +1,7 @@
 #include "cli/admit.h"
 
+#include "triage/footprint.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,7 @@ static void add_needs(Admission *admission, const Program *program) {
 Status admit_begin(Admission *admission, const Options *options, const Input *inputs) {
     Problem problem;
     *admission = (Admission){options};
+    footprint_set_limit(options->memory_limit);
     for (const Input *input = inputs; input < inputs + options->input_count; input++) {
         add_needs(admission, &input->program);
         if (input->raw)

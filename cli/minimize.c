@@ -219,7 +219,7 @@ const Command minimize_command = {
     "A finding's folder gets a new program.fp, and keeps the first as original.fp. For a file\n"
     "NAME.fp this writes NAME.min.fp. It runs until it is done, or for --time.",
     FLAG(TIME) | FLAG(OUTPUT) | FLAG(JSON) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) |
-        FLAG(TIMEOUT) | DEVICE_FLAGS,
+        FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
     1,
     1,
     run};

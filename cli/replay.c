@@ -199,7 +199,7 @@ const Command replay_command = {
     "and then after the programs that ran before it.",
     FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) | FLAG(LANES) |
         FLAG(CHECK) | FLAG(JSON) | FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) | FLAG(BRIDGE) |
-        FLAG(KNOWN) | FLAG(LOAD) | FLAG(TIMEOUT) | DEBUG_FLAGS | DEVICE_FLAGS,
+        FLAG(KNOWN) | FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
     1,
     SIZE_MAX,
     run};

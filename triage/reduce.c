@@ -56,7 +56,9 @@ typedef struct {
     const Bench *bench;
     const MinimizeOptions *options;
     Minimized *result;
-    Finding bug; /* never changes once it has been seen, so that no chain of likes can drift */
+    /* The bug that was asked for, and then as it was first seen. Every failure is compared with
+     * these, so that no chain of likenesses can lead to another. */
+    Finding asked, bug;
     bool seen;
     Finding latest; /* of the program in hand */
     double rate;    /* the same */
@@ -84,8 +86,9 @@ static bool is_the_bug(void *context, const Finding *finding) {
     Reducer *reducer = context;
     if (!*reducer->bug.signature)
         return true;
-    if (finding_same_bug(&reducer->bug, finding) &&
-        (!reducer->seen || known_as(reducer, finding) == known_as(reducer, &reducer->bug)))
+    if (reducer->seen ? finding_could_be(finding, &reducer->asked) &&
+                            known_as(reducer, finding) == known_as(reducer, &reducer->bug)
+                      : finding_same_bug(&reducer->bug, finding))
         return true;
     if (!reducer->seen)
         snprintf(reducer->result->other, sizeof reducer->result->other, "%s", finding->signature);
@@ -149,6 +152,8 @@ static void settle_on(Reducer *reducer, ReplayResult *made) {
         return;
     reducer->bug = failure->finding;
     reducer->seen = true;
+    if (!*reducer->asked.signature || !finding_could_be(&reducer->bug, &reducer->asked))
+        reducer->asked = reducer->bug;
 }
 
 static uint64_t hits_wanted(const Reducer *reducer, uint64_t if_cheap) {
@@ -376,7 +381,7 @@ static void free_kept(Reducer *reducer) {
 
 void reduce(Program *program, Finding *finding, const Bench *bench, const MinimizeOptions *options,
             Minimized *result) {
-    Reducer reducer = {bench, options, result, *finding};
+    Reducer reducer = {bench, options, result, *finding, *finding};
     double start = clock_now();
     *result = (Minimized){0};
     allow(&reducer, start, WORKING_SHARE);
@@ -411,7 +416,7 @@ void reduce(Program *program, Finding *finding, const Bench *bench, const Minimi
 
 Rate reduce_measure(const Program *program, Finding *finding, const Bench *bench,
                     const MinimizeOptions *options) {
-    Reducer reducer = {bench, options, &(Minimized){0}, *finding};
+    Reducer reducer = {bench, options, &(Minimized){0}, *finding, *finding};
     allow(&reducer, clock_now(), 1);
     Sample sample = look(&reducer, program, false);
     if (sample.rate.failures)

@@ -181,6 +181,9 @@ static Sample measure(Reducer *reducer, const Program *program, Quota search, Qu
     settle_on(reducer, &made);
     bool at_once = made.failures && made.runs == 1;
     more.hits = hits_wanted(reducer, more.hits);
+    /* A failure that came at once is not so rare that thousands more runs would find it again. */
+    if (at_once)
+        more.misses = MIN(more.misses, FIRST_MISSES);
     if (made.failures)
         run_quota(reducer, program, more, &made);
     Sample sample = sample_of(reducer, &made);

@@ -198,6 +198,8 @@ void cut_regions(Program *program, size_t index, Trim trim) {
         step.source.x = step.source.y = 0;
     if (moves_both || trim == (in_place ? TRIM_SOURCE_OFFSET : TRIM_TARGET_OFFSET))
         step.target.x = step.target.y = 0;
+    if (trim == TRIM_COLUMNS)
+        step.source.x = step.target.x = 0;
     if (validate_step(program, &step, NULL))
         program->steps[index] = step;
 }

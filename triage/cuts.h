@@ -29,6 +29,7 @@ typedef enum {
     TRIM_BOTTOM,
     TRIM_SOURCE_OFFSET,
     TRIM_TARGET_OFFSET,
+    TRIM_COLUMNS, /* to the left edge of both */
     TRIM_COUNT
 } Trim;
 

@@ -403,6 +403,11 @@ void reduce(Program *program, Finding *finding, const Bench *bench, const Minimi
         reducer.fresh_each_sample = true;
         reducer.latest = best.finding;
     }
+    /* So far it has only outlasted the short time-out. */
+    if (reducer.seen && reducer.kept.count == 1 && reducer.bug.kind == FINDING_HANG) {
+        best = measure(&reducer, program, (Quota){1, runs_for(CERTAIN, reducer.rate)}, (Quota){1, 1});
+        result->before = best.rate;
+    }
     result->after = best.rate;
     result->changed =
         reducer.kept.count > 1 && reducer.seen && !(reducer.ended && !reducer.last_stage);

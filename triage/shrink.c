@@ -277,7 +277,12 @@ static bool merge_timeline(Shrinker *shrinker, uint8_t from) {
             continue;
         Program draft = draft_of(program);
         cut_timeline(&draft, from, to);
-        if (try_mended(shrinker, draft, MEND_PRUNE))
+        cut_unused_timelines(&draft);
+        if (try_mended(shrinker, draft_of(&draft), MEND_PRUNE)) {
+            program_free(&draft);
+            return true;
+        }
+        if (try_mended(shrinker, draft, MEND_BARE))
             return true;
     }
     return false;

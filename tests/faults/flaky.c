@@ -6,7 +6,7 @@
  *   rare      every 10,000th
  *   tenth     every tenth
  *   first     a process's first
- *   crowded   any, while three buffers of 777 bytes are alive
+ *   crowded   any, while three buffers of 776 bytes are alive
  *   spoiled   any, once the process has filled an image
  *   race      clWaitForEvents returns at once while a queue is held back. A stall does that, and so
  *             does this driver for every 50th fill, until the next clFinish.
@@ -17,7 +17,7 @@
 #include <CL/cl.h>
 #include <stdatomic.h>
 
-enum { CROWD_SIZE = 777, CROWD = 3 };
+enum { CROWD_SIZE = 776, CROWD = 3 };
 
 static atomic_int closed_gates, crowd;
 static unsigned fills;

@@ -91,7 +91,7 @@ static bool runs_five_times(const Program *program, Action action) {
 
 static void blocks_lose_their_rounds(void **state) {
     (void)state;
-    static const char body[] = "buffer a 64\nrepeat 100000\ngl0 fill a\ngl0 launch add a\ndone\n";
+    static const char body[] = "buffer a 64\nrepeat 100000\ngl0 fill a\ngl0 fill a via=clear\ndone\n";
     Program program = shrunk(body, has, GL_FILL_BUFFER);
     assert_int_equal(program.step_count, 1);
     program_free(&program);

@@ -201,7 +201,7 @@ static void shrink_blocks(Shrinker *shrinker) {
         bool accepted = false;
         if (step->action == ACTION_REPEAT) {
             uint32_t rounds = step->amount;
-            const uint32_t fewer[] = {2, rounds / 2, rounds - rounds / 8};
+            const uint32_t fewer[] = {2, rounds / 2, rounds - (rounds + 7) / 8};
             Program draft = draft_of(shrinker->program);
             cut_block(&draft, i);
             accepted = try_mended(shrinker, draft, MEND_BARE);

@@ -96,4 +96,5 @@ const Command report_command = {
     FLAG(OUTPUT) | FLAG(JUNIT),
     1,
     1,
-    report};
+    report,
+    .takes_folder = true};

@@ -122,6 +122,9 @@ static void draw_logs(Text *page, const Filed *filed) {
     const json_t *log = json_object_get(filed->json, "kernel_log");
     const char *kind = field_text(filed->json, "kind");
     Text text = {0};
+    ticket_add_detail(filed, &text);
+    draw_block(page, "Details", "detail", text_string(&text));
+    text_clear(&text);
     ticket_add_stack(filed, &text);
     draw_block(page, "Stack trace", "stack", text_string(&text));
     if (!text.size && strcmp(kind, "crash") == 0)
@@ -179,7 +182,6 @@ static void draw_card(Text *page, const Folder *folder, size_t index) {
                          "one described above.</p>\n");
         pictures_draw(page, filed->evidence);
     }
-    draw_block(page, "Details", "detail", field_text(json, "detail"));
     draw_logs(page, filed);
     draw_ticket(page, filed);
     markup(page, "</details>\n");

@@ -75,7 +75,6 @@ static double place_spans(const Folder *folder, Span *spans, size_t count) {
 static void add_points(Points *points, const json_t *samples, const Span *span,
                        const Quantity *quantity, double least_gap) {
     Point last = {span->index, span->offset, 0};
-    size_t first = points->count;
     if (!quantity->per_second)
         LIST_ADD(*points, last);
     for (size_t i = 0; i < json_array_size(samples); i++) {
@@ -91,8 +90,7 @@ static void add_points(Points *points, const json_t *samples, const Span *span,
         if (gap <= 0 || (i + 1 < json_array_size(samples) && MIN(gap, left) < least_gap))
             continue;
         double rate = MAX(now.value - last.value, 0) / gap;
-        if (points->count == first)
-            LIST_ADD(*points, (Point){span->index, last.seconds, rate});
+        LIST_ADD(*points, (Point){span->index, last.seconds, rate});
         LIST_ADD(*points, (Point){span->index, now.seconds, rate});
         last = now;
     }

@@ -75,6 +75,26 @@ static void draw_overview(Text *page, const Folder *folder) {
     draw_troubles(page, folder);
 }
 
+/* The phrase for a word of summary.json, or else the word. */
+static const char *in_words(const char *word) {
+    static const char *const phrases[][2] = {{"running", "still running, or killed"},
+                                             {"time", "its time was up"},
+                                             {"runs", "its runs were done"},
+                                             {"finding", "at the first finding"},
+                                             {"failure", "it broke off"},
+                                             {"occurs", "still occurs"},
+                                             {"gone", "no longer occurs"},
+                                             {"undecided", "too few runs to tell"},
+                                             {"fails-otherwise", "fails in another way"},
+                                             {"cannot-run", "cannot run here"},
+                                             {"not-checked", "not checked"},
+                                             {"", "not recorded"}};
+    for (size_t i = 0; i < COUNT_OF(phrases); i++)
+        if (strcmp(word, phrases[i][0]) == 0)
+            return phrases[i][1];
+    return word;
+}
+
 static void draw_known_list(Text *page, const Folder *folder) {
     const json_t *list = folder_known_bugs(folder);
     if (!json_array_size(list))
@@ -84,16 +104,19 @@ static void draw_known_list(Text *page, const Folder *folder) {
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *bug = json_array_get(list, i);
         Text bound = {0};
+        text_add(&bound, field_text(bug, "other_signature"));
         if (strcmp(field_text(bug, "status"), "gone") == 0 && field_number(bug, "ruled_out") > 0) {
-            text_add(&bound, ": a rate of ");
+            text_add(&bound, "a rate of ");
             rate_print_value(field_number(bug, "ruled_out"), &bound);
             text_add(&bound, " or more is ruled out");
         }
         markup(page,
-               "<tr><td class=\"wide\">%s<br><small>%s</small></td><td data-label=\"Status\">%s%s"
+               "<tr><td class=\"wide\">%s<br><small>%s</small></td><td "
+               "data-label=\"Status\">%s<br><small>%s</small>"
                "</td><td class=\"number\" data-label=\"Runs\">%s</td></tr>\n",
-               field_text(bug, "name"), field_text(bug, "title"), field_text(bug, "status"),
-               text_string(&bound), figure_count(field_count(bug, "runs")).text);
+               field_text(bug, "name"), field_text(bug, "title"),
+               in_words(field_text(bug, "status")), text_string(&bound),
+               figure_count(field_count(bug, "runs")).text);
         text_free(&bound);
     }
     markup(page, "</table>\n");
@@ -142,19 +165,6 @@ static bool open_history_section(Text *page, const Folder *folder, const char *i
     return json_array_size(folder->histories);
 }
 
-static const char *ending_words(const char *ending) {
-    static const char *const words[][2] = {{"running", "still running, or killed"},
-                                           {"time", "its time was up"},
-                                           {"runs", "its runs were done"},
-                                           {"finding", "at the first finding"},
-                                           {"failure", "it broke off"},
-                                           {"", "not recorded"}};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcmp(ending, words[i][0]) == 0)
-            return words[i][1];
-    return ending;
-}
-
 static void draw_campaigns(Text *page, const Folder *folder) {
     markup(page, "<section id=\"campaigns\"><h2>Campaigns</h2><table class=\"list\"><thead><tr>"
                  "<th>Campaign</th><th class=\"number\">Time</th><th class=\"number\">Programs</th>"
@@ -179,7 +189,7 @@ static void draw_campaigns(Text *page, const Folder *folder) {
                figure_duration(field_number(campaign, "seconds")).text,
                figure_count(field_count(campaign, "programs")).text,
                (uint64_t)json_integer_value(json_object_get(campaign, "seed")),
-               ending_words(field_text(campaign, "ending")));
+               in_words(field_text(campaign, "ending")));
         text_free(&drivers);
     }
     markup(page, "</table>\n");

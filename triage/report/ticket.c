@@ -10,6 +10,20 @@ Rate ticket_rate(const Filed *filed) {
     return rate.runs ? rate : rate_of_program(&filed->program);
 }
 
+/* Less its quotations from the stack and the kernel log, which are given in full. */
+void ticket_add_detail(const Filed *filed, Text *text) {
+    bool quoted = false;
+    for (const char *line = field_text(filed->json, "detail"); *line;) {
+        size_t length = strcspn(line, "\n");
+        length += line[length] != '\0';
+        quoted = strncmp(line, "Stack:\n", length) == 0 ||
+                 strncmp(line, "Kernel log:\n", length) == 0 || (quoted && *line == ' ');
+        if (!quoted)
+            text_append(text, line, length);
+        line += length;
+    }
+}
+
 void ticket_add_stack(const Filed *filed, Text *text) {
     const json_t *stack = json_object_get(filed->json, "stack");
     for (size_t i = 0; i < json_array_size(stack); i++) {
@@ -109,7 +123,7 @@ void ticket_write(const Filed *filed, Text *text) {
     add_section(text, "Summary", &body);
     ticket_add_drivers(json, true, &body);
     add_section(text, "Drivers", &body);
-    text_add(&body, field_text(json, "detail"));
+    ticket_add_detail(filed, &body);
     add_section(text, "What happens", &body);
     ticket_add_stack(filed, &body);
     add_section(text, "Stack trace", &body);

@@ -10,6 +10,7 @@ Rate ticket_rate(const Filed *filed);
 
 /* Parts of it that the page shows as well. Each adds nothing if there is no such thing. An `owner`
  * is a finding or a summary. */
+void ticket_add_detail(const Filed *filed, Text *text);
 void ticket_add_stack(const Filed *filed, Text *text);
 void ticket_add_kernel_log(const json_t *owner, Text *text);
 /* A line for each driver, and with `libraries` one for each of those. */

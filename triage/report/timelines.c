@@ -328,10 +328,11 @@ void timelines_draw(Text *page, const Program *program, Marks marks) {
     find_edges(&drawing);
     choose_steps(&drawing);
     lay_out(&drawing);
+    /* It shrinks to fit for as long as it can be read, and then scrolls. */
     markup(page,
-           "<div class=\"scroll\"><svg class=\"timelines\" width=\"%d\" height=\"%d\" role=\"img\" "
-           "aria-label=\"The program's timelines\">\n",
-           drawing.width, drawing.height);
+           "<div class=\"scroll\"><svg class=\"timelines\" viewBox=\"0 0 %d %d\" "
+           "style=\"min-width:%dpx;max-width:%dpx\" role=\"img\" aria-label=\"The timelines\">\n",
+           drawing.width, drawing.height, drawing.width * 3 / 4, drawing.width);
     for (size_t i = 0; i < program->timeline_count; i++)
         if (drawing.widths[i])
             draw_column(&drawing, (uint8_t)i);

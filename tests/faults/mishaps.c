@@ -83,7 +83,7 @@ __attribute__((noinline)) static void wait_forever(void) {
         pause();
 }
 
-static void end_process(void) {
+__attribute__((noinline)) static void end_process(void) {
     static void (*volatile nothing)(void);
     if (fault_is("segv")) {
         printf("words on standard output");
@@ -116,8 +116,12 @@ static void use_memory(void) {
         take_memory(8);
         usleep(2000);
     }
-    if (fault_is("glutton") || fault_is_once("glutton-once"))
+    if (fault_is("glutton"))
         take_memory(500);
+    if (fault_is_once("glutton-once")) {
+        take_memory(500);
+        wait_forever();
+    }
     if (fault_is_once("killed-once")) {
         char line[96];
         snprintf(line, sizeof line, "Out of memory: Killed process %d (fencepost-worke)", getpid());

@@ -12,6 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A data bug takes a second or two, and a rare race all that it can get. */
+#define USUAL_MINIMIZE_SECONDS 120.0
+
 static Status run_campaign(Campaign *campaign) {
     Problem problem;
     Progress progress = progress_start(campaign);
@@ -23,7 +26,10 @@ static Status run_campaign(Campaign *campaign) {
             campaign_end(campaign, ENDING_INTERRUPTED);
         progress_update(&progress);
         campaign_save_in_time(campaign);
+        campaign_do_chore(campaign, &listener);
     }
+    while (campaign_do_chore(campaign, &listener))
+        continue;
     /* Breaking off frees the reserve, so a second try may find room. */
     if (!campaign_save(campaign, &problem)) {
         campaign_break_off(campaign, &problem);
@@ -61,7 +67,8 @@ static bool tells_of_full_disk(const Problem *problem) {
     return strstr(problem->message, strerror(ENOSPC)) || strstr(problem->message, strerror(EDQUOT));
 }
 
-static Status fuzz_on(const Options *options, const Survey *survey, const KnownList *known, const Bearing *bearing) {
+static Status fuzz_on(const Options *options, const Survey *survey, const KnownList *known,
+                      const Bearing *bearing) {
     const Capabilities *capabilities = &survey->description.capabilities;
     uint32_t lanes = campaign_usual_lanes(capabilities);
     uint64_t new_seed = random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % 1000000000;
@@ -76,6 +83,9 @@ static Status fuzz_on(const Options *options, const Survey *survey, const KnownL
         .timeout = options->timeout,
         .blind = options->given & FLAG(BLIND),
         .until_finding = options->given & FLAG(UNTIL_FINDING),
+        .minimize_seconds =
+            options->given & FLAG(MINIMIZE) ? options->minimize_seconds : USUAL_MINIMIZE_SECONDS,
+        .minimize_is_chosen = options->given & FLAG(MINIMIZE),
         .bearing = bearing,
     };
     Campaign campaign;
@@ -84,7 +94,8 @@ static Status fuzz_on(const Options *options, const Survey *survey, const KnownL
     footprint_set_limit(options->memory_limit);
     footprint_share_among(how.jobs);
     if (!campaign_init(&campaign, &how, survey, known, &problem))
-        status = complain(tells_of_full_disk(&problem) ? STATUS_OWN_FAILURE : status, "--out: %s", problem.message);
+        status = complain(tells_of_full_disk(&problem) ? STATUS_OWN_FAILURE : status, "--out: %s",
+                          problem.message);
     else if (!campaign_open(&campaign, &problem))
         status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
     else if (!capabilities->bridges || options->bridges & ~capabilities->bridges)
@@ -110,8 +121,8 @@ static Status fuzz(const Options *options) {
         Survey *survey =
             survey_take(&options->wishes, options->bridges ? options->bridges : ALL_BRIDGES,
                         load_apis(options->load), &problem);
-        status =
-            survey ? fuzz_on(options, survey, &known, bearing) : complain(status, "%s", problem.message);
+        status = survey ? fuzz_on(options, survey, &known, bearing)
+                        : complain(status, "%s", problem.message);
         free(survey);
     }
     known_free(&known);

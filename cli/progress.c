@@ -50,9 +50,15 @@ Progress progress_start(const Campaign *campaign) {
             text_format(&text, "  skipping %s: %s\n", bridges[bridge].name,
                         survey->reasons[bridge].message);
     if (kernel_log_trouble())
-        text_format(&text, "  findings will lack GPU reset lines, since the kernel log cannot be read (%s)\n", kernel_log_trouble());
+        text_format(
+            &text,
+            "  findings will lack GPU reset lines, since the kernel log cannot be read (%s)\n",
+            kernel_log_trouble());
     if (campaign->workspace.recovered)
-        text_format(&text, "A campaign here was cut short. The programs that it had in flight are in %s/in-flight, and new ones among them run first.\n", campaign->options->out);
+        text_format(&text,
+                    "A campaign here was cut short. The programs that it had in flight are in "
+                    "%s/in-flight, and new ones among them run first.\n",
+                    campaign->options->out);
     fputs(text.bytes, stdout);
     fflush(stdout);
     text_free(&text);
@@ -82,8 +88,29 @@ static void print_warning(void *context, const char *message) {
     complain(STATUS_OWN_FAILURE, "%s", message);
 }
 
+static void print_minimized(void *context, const Entry *entry, size_t steps_before, size_t steps,
+                            Rate rate) {
+    Text text = {0};
+    erase(context);
+    rate_print(rate, &text);
+    if (rate.failures)
+        printf("Minimized %s from %zu steps to %zu. It fails in %s\n", entry->id, steps_before,
+               steps, text.bytes);
+    else
+        printf("%s was not minimized: alone, its program passed %llu runs. `fencepost replay` "
+               "tries harder.\n",
+               entry->id, (unsigned long long)rate.runs);
+    fflush(stdout);
+    text_free(&text);
+}
+
+static void tick(void *context) {
+    progress_update(context);
+}
+
 CampaignListener progress_listener(Progress *progress) {
-    return (CampaignListener){print_found, print_warning, progress};
+    return (CampaignListener){print_found, print_warning, progress, .minimized = print_minimized,
+                              .tick = tick};
 }
 
 void progress_update(Progress *progress) {
@@ -93,14 +120,15 @@ void progress_update(Progress *progress) {
     Totals totals = campaign_totals(progress->campaign);
     unsigned seconds = (unsigned)totals.seconds;
     size_t new_count = ledger_count_new(ledger);
+    const char *chore = progress->campaign->chores.doing;
     char line[200];
-    snprintf(
-        line, sizeof line,
-        "%u:%02u:%02u  %zu new, %zu known  %llu programs (%.0f/s)  %llu features  %llu hand-offs",
-        seconds / 3600, seconds / 60 % 60, seconds % 60, new_count, ledger->count - new_count,
-        (unsigned long long)totals.programs,
-        (double)totals.programs / MAX(totals.seconds, LIVE_SECONDS),
-        (unsigned long long)totals.features, (unsigned long long)totals.handoffs);
+    snprintf(line, sizeof line,
+             "%u:%02u:%02u  %s%s%zu new, %zu known  %llu programs (%.0f/s)  %llu features  %llu "
+             "hand-offs",
+             seconds / 3600, seconds / 60 % 60, seconds % 60, chore ? chore : "", chore ? "  " : "",
+             new_count, ledger->count - new_count, (unsigned long long)totals.programs,
+             (double)totals.programs / MAX(totals.seconds, LIVE_SECONDS),
+             (unsigned long long)totals.features, (unsigned long long)totals.handoffs);
     if (progress->live) {
         /* A line that wrapped could not be erased. */
         struct winsize window = {0};
@@ -119,6 +147,9 @@ void progress_update(Progress *progress) {
 
 static void print_troubles(const Campaign *campaign) {
     Text lines = {0};
+    rechecks_print(&campaign->chores.rechecks, &lines);
+    fputs(text_string(&lines), stdout);
+    text_clear(&lines);
     if (campaign->shortages)
         printf("Memory ran out %zu time%s with no one program to blame.\n", campaign->shortages,
                campaign->shortages == 1 ? "" : "s");
@@ -127,8 +158,9 @@ static void print_troubles(const Campaign *campaign) {
         printf("The kernel logged trouble with a GPU:\n%s", lines.bytes);
     text_free(&lines);
     if (workspace_has_leftovers(&campaign->workspace))
-        printf("The programs that were in flight are in %s. The next campaign here runs them first.\n",
-               campaign->workspace.path);
+        printf(
+            "The programs that were in flight are in %s. The next campaign here runs them first.\n",
+            campaign->workspace.path);
 }
 
 void progress_finish(Progress *progress) {

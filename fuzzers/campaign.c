@@ -43,6 +43,8 @@ bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Sur
 }
 
 bool campaign_open(Campaign *campaign, Problem *problem) {
+    campaign->chores.rechecks =
+        rechecks_list(campaign->ledger.known, &campaign->survey->description);
     return workspace_open(&campaign->workspace, campaign->options->out, problem);
 }
 
@@ -116,7 +118,7 @@ void campaign_break_off(Campaign *campaign, const Problem *problem) {
 
 void campaign_lose_worker(Campaign *campaign, const Problem *problem,
                           const CampaignListener *listener) {
-    uint64_t programs = campaign_totals(campaign).programs;
+    uint64_t programs = campaign_count_programs(campaign);
     campaign->own_failures++;
     campaign->idle_failures =
         programs == campaign->programs_at_failure ? campaign->idle_failures + 1 : 0;
@@ -133,7 +135,7 @@ static void wait_for_device(Campaign *campaign, const Problem *cause,
     Outage *outage = &campaign->outage;
     double now = clock_now();
     if (!outage->tries)
-        *outage = (Outage){.since = now, .programs = campaign_totals(campaign).programs};
+        *outage = (Outage){.since = now, .programs = campaign_count_programs(campaign)};
     outage->next_try = now + MIN((now - outage->since) / 2, LONGEST_RETRY_SECONDS);
     outage->cause = *cause;
     if (++outage->tries == 2) {
@@ -147,7 +149,7 @@ static void wait_for_device(Campaign *campaign, const Problem *cause,
 /* An outage that the campaign's end cuts short is no pass either. */
 static void watch_outage(Campaign *campaign) {
     Outage *outage = &campaign->outage;
-    if (outage->tries && campaign_totals(campaign).programs > outage->programs)
+    if (outage->tries && campaign_count_programs(campaign) > outage->programs)
         *outage = (Outage){0};
     double length = clock_now() - outage->since;
     if (outage->tries < 2 || campaign->broken ||
@@ -174,7 +176,7 @@ static void fail_to_start(Campaign *campaign, Worker *worker, Event event,
     /* The fuzzing itself has to report what is wrong with such a driver. */
     if (exchange->health == HEALTH_UNTRIED && exchange->checking)
         exchange->health = HEALTH_UNWATCHED;
-    else if (exchange->health == HEALTH_PROVEN && campaign_totals(campaign).programs)
+    else if (exchange->health == HEALTH_PROVEN && campaign_count_programs(campaign))
         wait_for_device(campaign, &problem, listener);
     else
         campaign_lose_worker(campaign, &problem, listener);
@@ -219,7 +221,7 @@ void campaign_heed(Campaign *campaign) {
         campaign_end(campaign, ENDING_INTERRUPTED);
     /* However short the time, a campaign that ran nothing would be no pass. */
     if (options->seconds > 0 && clock_now() >= campaign->start + options->seconds &&
-        campaign_totals(campaign).programs)
+        campaign_count_programs(campaign))
         campaign_end(campaign, ENDING_TIME);
     if (workers_unkillable() && !campaign->broken) {
         refuse(&problem, 0,
@@ -250,6 +252,13 @@ bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
     return running;
 }
 
+uint64_t campaign_count_programs(const Campaign *campaign) {
+    uint64_t count = 0;
+    for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
+        count += campaign->workers[i].exchange->tally.programs;
+    return count;
+}
+
 Totals campaign_totals(const Campaign *campaign) {
     Totals totals = {clock_now() - campaign->start};
     uint32_t jobs = campaign->workers ? campaign->options->jobs : 0;
@@ -276,6 +285,7 @@ void campaign_free(Campaign *campaign) {
         worker_free(&campaign->workers[i]);
     free(campaign->workers);
     inquest_free(&campaign->inquest);
+    free(campaign->chores.rechecks.checks.items);
     ledger_free(&campaign->ledger);
     workspace_close(&campaign->workspace);
 }

@@ -4,6 +4,7 @@
 #include "fuzzers/history.h"
 #include "triage/inquest.h"
 #include "triage/ledger.h"
+#include "triage/recheck.h"
 #include "triage/survey.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     uint32_t jobs, lanes;
     double timeout;
     bool blind, until_finding;
+    double minimize_seconds; /* for each finding; 0 for none */
+    bool minimize_is_chosen; /* by the user */
     Planting planting;
     const Bearing *bearing; /* or NULL */
 } CampaignOptions;
@@ -45,6 +48,12 @@ typedef struct {
     Problem cause;
 } Outage;
 
+typedef struct {
+    double minimizing, rechecking; /* the seconds spent */
+    const char *doing;             /* right now, or NULL */
+    Rechecks rechecks;
+} Chores;
+
 /* It must stay where it is. Everything that it is given is borrowed. */
 typedef struct Campaign {
     const CampaignOptions *options;
@@ -60,6 +69,7 @@ typedef struct Campaign {
     Problem problem;
     Ending ending;
     Outage outage;
+    Chores chores;
     size_t shortages; /* of memory, that did not recur */
     bool has_unsaved; /* findings, so the journals must stay */
     Workspace workspace;
@@ -74,6 +84,10 @@ typedef struct {
     void *context;
     /* If set, it gets every finding in the ledger's place, and says whether that is known. */
     bool (*take)(void *context, const Finding *finding);
+    /* For chores only. `tick` is called many times a second during one. */
+    void (*minimized)(void *context, const Entry *entry, size_t steps_before, size_t steps,
+                      Rate rate);
+    void (*tick)(void *context);
 } CampaignListener;
 
 /* Where GL and CUDA take turns on the GPU, lanes share the cost of each turn. Elsewhere they gain
@@ -101,12 +115,16 @@ void campaign_break_off(Campaign *campaign, const Problem *problem);
 /* Counts a worker that was lost with no driver to blame, and gives up if that keeps happening. */
 void campaign_lose_worker(Campaign *campaign, const Problem *problem,
                           const CampaignListener *listener);
+uint64_t campaign_count_programs(const Campaign *campaign);
 Totals campaign_totals(const Campaign *campaign);
 void campaign_free(Campaign *campaign);
 
 /* intake.c: deals with a finding, a death or a hang. False if a finding could not be saved. */
 bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
                       const CampaignListener *listener);
+
+/* chores.c: does one that is due, if the workers have come to rest. False if it did none. */
+bool campaign_do_chore(Campaign *campaign, const CampaignListener *listener);
 
 /* summary.c: writes the summaries, the findings' hit counts and the new corpus files. */
 bool campaign_save(Campaign *campaign, Problem *problem);

@@ -11,12 +11,15 @@
 /* After that many, the summary's count will do. */
 enum { TOLD_SHORTAGES = 3 };
 
+static bool must_end(void *context __attribute__((unused))) {
+    return interrupt_came() || workers_unkillable();
+}
+
 static bool always_fails(void *context, const Program *program, Finding *finding) {
     const Campaign *campaign = context;
-    ReplayOptions how = {campaign->survey->selection, PROVOKE_RUNS, campaign->options->timeout};
+    ReplayOptions how = {campaign->survey->selection, PROVOKE_RUNS, campaign->options->timeout,
+                         .interrupted = must_end};
     ReplayResult result;
-    if (interrupt_came() || workers_unkillable())
-        return false;
     bool sound = replay(program, &how, &result, NULL);
     return provoke_judge(&result, finding) && sound;
 }
@@ -107,7 +110,8 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     if (!entry) {
         tell_unsaved(&finding, worker, listener);
     } else if (entry->hits == 1) {
-        entry->first_program = campaign_totals(campaign).programs;
+        rechecks_note_hit(&campaign->chores.rechecks, entry->known);
+        entry->first_program = campaign_count_programs(campaign);
         if (entry->is_first && !entry->known && !campaign->broken)
             make_reliable(campaign, entry, worker);
         listener->found(listener->context, entry);

@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "triage/identity.h"
-#include "triage/kernel_log.h"
 #include "triage/json.h"
+#include "triage/kernel_log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,8 +39,9 @@ static json_t *list_findings(const Ledger *ledger) {
     json_t *list = json_array();
     for (size_t i = 0; i < ledger->count; i++) {
         const Entry *entry = &ledger->entries[i];
-        json_array_append_new(list, json_pack("{ss ss ss sb sI sI}", "id", entry->id, "bug", finding_bug_key(entry->finding.signature).text, "signature",
-                                              entry->finding.signature, "known",
+        json_array_append_new(list, json_pack("{ss ss ss sb sI sI}", "id", entry->id, "bug",
+                                              finding_bug_key(entry->finding.signature).text,
+                                              "signature", entry->finding.signature, "known",
                                               entry->known != NULL, "hits", (json_int_t)entry->hits,
                                               "first_program", (json_int_t)entry->first_program));
     }
@@ -92,12 +93,14 @@ static json_t *sum_up(const Campaign *campaign) {
         "avoided", campaign->workers ? guidance_json(&campaign->workers->exchange->guidance)
                                      : json_array(),
         "drivers", json_from_drivers(&campaign->survey->description));
-    json_object_update_new(value, json_pack("{ss ss so sI sI so so}",
+    json_object_update_new(value, json_pack("{ss ss so sI sI sf so so so}",
         "name", campaign->workspace.name,
         "ending", ending_names[campaign->ending],
         "problem", campaign->broken ? json_from_foreign(campaign->problem.message) : json_null(),
         "out_of_memory", (json_int_t)campaign->shortages,
         "recovered", (json_int_t)campaign->workspace.recovered,
+        "minimizing_seconds", campaign->chores.minimizing,
+        "known_bugs", rechecks_to_json(&campaign->chores.rechecks),
         "kernel_log", kernel_log_to_json(campaign->start),
         "folder", sum_up_folder(campaign, totals)));
     // clang-format on

@@ -7,21 +7,20 @@
 #include "base/status.h"
 #include "driver/gl/busy.h"
 #include "fuzzers/batcher.h"
+#include "fuzzers/corpus_files.h"
 #include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
 #include "fuzzers/planted.h"
-#include "fuzzers/corpus_files.h"
 #include "triage/footprint.h"
 #include "triage/journal.h"
-#include "triage/workspace.h"
 #include "triage/probe.h"
+#include "triage/workspace.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -115,7 +114,7 @@ static Word halt_over_limit(Door *door __attribute__((unused)), const Call *call
 }
 
 static void locate(void) {
-    if (!exchange->request.as_written)
+    if (exchange->request.halts_over_limit)
         rig.door.intercept = halt_over_limit;
     for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
         Finding finding;
@@ -134,15 +133,6 @@ static void make_load(void) {
     while (gl_keep_busy(&rig.device, seconds))
         exchange->tally.programs++;
     exchange->refused = !device_refuse(&rig.door, &exchange->problem);
-}
-
-/* A driver that leaks descriptors would in the end fail calls that have done nothing wrong. */
-static bool is_worn_out(void) {
-    enum { BATCHES_BETWEEN_LOOKS = 16, MOST_DESCRIPTORS = 2048 };
-    static unsigned batches;
-    struct rlimit limit;
-    return ++batches % BATCHES_BETWEEN_LOOKS == 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-           file_count_open() > MIN(limit.rlim_cur / 2, MOST_DESCRIPTORS);
 }
 
 static void run_batch(Trial **trials, size_t count) {
@@ -165,7 +155,7 @@ static void run_batch(Trial **trials, size_t count) {
     planted_watch(trials, count);
     rig_run(&rig, trials, count, report, trials);
     hooks_note_batch(trials, count);
-    if (rig.poisoned || is_worn_out())
+    if (rig.poisoned || rig_is_worn_out(&rig))
         finish();
 }
 
@@ -177,9 +167,10 @@ static void run_recovered(void) {
     for (size_t i = 0; i < names.count && !should_stop(); i++) {
         char *path = string_format("%s/%s", folder, names.items[i]);
         Text text = {0};
-        Trial *trial = file_read(path, MAX_TEXT_SIZE, &text, NULL)
-                           ? hooks_decode((const uint8_t *)text_string(&text), text.size, &(Problem){0})
-                           : NULL;
+        Trial *trial =
+            file_read(path, MAX_TEXT_SIZE, &text, NULL)
+                ? hooks_decode((const uint8_t *)text_string(&text), text.size, &(Problem){0})
+                : NULL;
         unlink(path);
         if (trial) {
             run_batch(&trial, 1);

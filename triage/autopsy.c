@@ -62,7 +62,8 @@ bool autopsy_ran_out_of_memory(const Worker *worker, Event event) {
         return false;
     Text output = {0};
     worker_output(worker, 200, &output);
-    bool gave_up = strcmp(worker->ending, "SIGABRT") == 0 || strncmp(worker->ending, "exit", 4) == 0;
+    bool gave_up =
+        strcmp(worker->ending, "SIGABRT") == 0 || strncmp(worker->ending, "exit", 4) == 0;
     bool said_so = gave_up && has_any(text_string(&output), last_words, COUNT_OF(last_words));
     text_free(&output);
     return said_so || strcmp(worker->ending, OUT_OF_MEMORY) == 0;
@@ -73,8 +74,10 @@ static void start_again(Worker *worker, const Worker *failed, uint32_t only, boo
     Request request = exchange->request;
     request.task = TASK_LOCATE;
     request.as_written = as_written;
+    request.halts_over_limit = !as_written && strcmp(failed->ending, OUT_OF_MEMORY) == 0;
     worker_init(worker, &request, failed->timeout);
-    memcpy(worker->exchange->repeat.frames, exchange->repeat.frames, sizeof exchange->repeat.frames);
+    memcpy(worker->exchange->repeat.frames, exchange->repeat.frames,
+           sizeof exchange->repeat.frames);
     /* On a device that has died, the first call would take the blame. */
     if (exchange->health == HEALTH_PROVEN)
         worker->exchange->health = HEALTH_PROVEN;

@@ -10,9 +10,9 @@
 #include "triage/guidance.h"
 #include "triage/health.h"
 #include "triage/past.h"
-#include "triage/stack.h"
 #include "triage/planting.h"
 #include "triage/repeat.h"
+#include "triage/stack.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -48,7 +48,8 @@ typedef struct {
     bool runs_corpus;      /* or only read it, as when another worker runs it */
     char corpus[PATH_MAX]; /* or empty, to keep it in memory */
     char workspace[PATH_MAX], journal[PATH_MAX]; /* with a corpus: see those headers */
-    bool as_written; /* TASK_LOCATE keeps each program's check mode */
+    bool as_written;                             /* TASK_LOCATE keeps each program's check mode */
+    bool halts_over_limit;                       /* and checks its memory after every call */
     Planting planting;
 } Request;
 
@@ -84,9 +85,9 @@ typedef struct Exchange {
     bool refused;
     bool poisoned; /* it ended because a driver was no longer usable */
     Health health;
-    bool checking;           /* its health; this stays set if that ends it */
-    _Atomic bool ready;      /* it has started the drivers, and they work */
-    _Atomic bool unwritten;  /* it could not write a file, for this reason: */
+    bool checking;          /* its health; this stays set if that ends it */
+    _Atomic bool ready;     /* it has started the drivers, and they work */
+    _Atomic bool unwritten; /* it could not write a file, for this reason: */
     Problem unwritten_problem;
     Stack stack;
     Problem problem;

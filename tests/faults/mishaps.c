@@ -100,11 +100,18 @@ __attribute__((noinline)) static void end_process(void) {
         log_as_kernel("NVRM: Xid (PCI:0000:3b:00): 31, pid=77, MMU Fault");
         abort();
     }
+    if (fault_is("fill-disk")) {
+        int file = open("out/filler", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        while (write(file, (char[4096]){0}, 4096) > 0 && lseek(file, 0, SEEK_CUR) < 64 << 20)
+            continue;
+        abort();
+    }
     if (fault_is("dead-device") || fault_is_once("reset-device")) {
         mark("dead");
         abort();
     }
-    if (fault_is("unkillable") || fault_is("hang")) {
+    if (fault_is("unkillable") || fault_is("hang") ||
+        (fault_is("error-then-hang") && exists("struck"))) {
         mark("hanging");
         wait_forever();
     }
@@ -138,6 +145,11 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *colo
     use_memory();
     if (fault_is("no-memory") || fault_is_once("no-memory-once"))
         return CL_OUT_OF_HOST_MEMORY;
+    /* Each is a new finding. */
+    if (fault_is("many-errors") || fault_is("power-cut"))
+        return -2000 - (cl_int)mark("struck");
+    if ((fault_is("rare-error") && mark("struck") % 150 == 0) || fault_is_once("error-then-hang"))
+        return CL_INVALID_VALUE;
     stuck = fault_is("sticky");
     if (stuck)
         return CL_INVALID_COMMAND_QUEUE;

@@ -1,0 +1,45 @@
+/* Finds out which known bugs this machine's drivers still have, by replaying their programs. A bug
+ * is tried on every version of its driver, since an upgrade is what fixes one. */
+#pragma once
+
+#include "base/memory.h"
+#include "triage/known.h"
+#include "triage/session.h"
+
+#include <jansson.h>
+
+typedef enum {
+    RECHECK_NOT_CHECKED,
+    RECHECK_CANNOT_RUN,
+    RECHECK_UNDECIDED, /* it has not failed, in too few runs */
+    RECHECK_GONE,
+    RECHECK_FAILS_OTHERWISE,
+    RECHECK_OCCURS,
+    RECHECK_STATUS_COUNT
+} RecheckStatus;
+
+typedef struct {
+    const KnownBug *bug;
+    bool listed;   /* for this version of the driver */
+    bool runnable; /* on the bridges that are in use */
+    bool occurs;
+    bool ran_alone; /* in a worker that had run nothing else */
+    uint64_t runs, other_failures;
+    char other_signature[sizeof((Finding *)0)->signature];
+} Recheck;
+
+/* The list and the description are borrowed. The owner frees `checks.items`. */
+typedef struct {
+    const Description *description;
+    LIST(Recheck) checks;
+} Rechecks;
+
+Rechecks rechecks_list(const KnownList *known, const Description *description);
+/* For a bug that has shown in some other program. */
+void rechecks_note_hit(Rechecks *rechecks, const KnownBug *bug);
+/* How many could do with more runs. */
+size_t rechecks_count_open(const Rechecks *rechecks);
+/* Shares about so many seconds among those, and ends the session, which has not been used yet. */
+bool rechecks_run(Rechecks *rechecks, Session *session, double seconds, Problem *problem);
+void rechecks_print(const Rechecks *rechecks, Text *text);
+json_t *rechecks_to_json(const Rechecks *rechecks);

@@ -61,7 +61,8 @@ static Status write_both(const Folder *folder, const char *page, const char *jun
     if (first || second)
         return MAX(first, second);
     /* Either file may be standard output. */
-    FILE *stream = strcmp(page, "/dev/stdout") && strcmp(junit, "/dev/stdout") ? stdout : stderr;
+    bool piped = strcmp(page, "/dev/stdout") == 0 || strcmp(junit, "/dev/stdout") == 0;
+    FILE *stream = piped ? stderr : stdout;
     fprintf(stream, "%zu new finding%s, %zu known", folder->new_count, plural(folder->new_count),
             folder->known_count);
     if (folder->damaged_count)

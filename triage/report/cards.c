@@ -69,7 +69,8 @@ static void draw_hits(Text *page, const Filed *filed) {
     if (filed->recorded_hits && filed->recorded_programs) {
         if (filed->recorded_hits != hits)
             markup(page, "; %s of them", figure_count(filed->recorded_hits).text);
-        markup(page, " in %s programs", figure_count(filed->recorded_programs).text);
+        markup(page, " in %s program%s", figure_count(filed->recorded_programs).text,
+               plural(filed->recorded_programs));
     }
     if (filed->avoided)
         markup(page, ", though the generator steered away from it");

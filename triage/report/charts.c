@@ -124,7 +124,7 @@ static void draw_axes(Text *page, double seconds, double step, double highest) {
 }
 
 static void draw_chart(Text *page, const Quantity *quantity, const Points *points, double seconds) {
-    double highest = 1;
+    double highest = TICKS;
     for (size_t i = 0; i < points->count; i++)
         highest = MAX(highest, points->items[i].value);
     double step = round_step(highest);

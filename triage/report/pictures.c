@@ -158,7 +158,7 @@ static void draw_hex_row(Text *page, const Evidence *evidence, size_t start, siz
  */
 static void draw_hex(Text *page, const Evidence *evidence) {
     bool image = evidence->kind == KIND_IMAGE;
-    size_t row_size = offset_of(evidence, 0, 1);
+    size_t row_size = MAX(offset_of(evidence, 0, 1), 1);
     size_t size = offset_of(evidence, 0, evidence->window.height);
     markup(page,
            "<div class=\"scroll\"><table class=\"hex\"><tr><th>%s</th><th>Expected</th>"

@@ -309,7 +309,7 @@ static void add_legend(Text *page, Marks marks, bool has_edges) {
         markup(page, "<span><i class=\"key other\"></i>the step that it missed, or that got there "
                      "first</span>");
     if (marks.wait)
-        markup(page, "<span><i class=\"key wait\"></i>the wait between them</span>");
+        markup(page, "<span><i class=\"key wait\"></i>the wait that did not hold</span>");
     if (has_edges)
         markup(page, "<span><i class=\"line\"></i>from a signal to its wait</span>"
                      "<span><i class=\"line dashed\"></i>ordered by a wait on the host, or by a "

@@ -197,12 +197,68 @@ bool finding_folder_add_hits(const char *folder, uint64_t hits, Problem *problem
     return written;
 }
 
+static char *variant_path(const char *folder, const char *signature) {
+    char *path = string_format("%s/also/%s.fp", folder, signature);
+    for (char *mark = path + strlen(path) - strlen(signature) - strlen(".fp");
+         (mark = strpbrk(mark, ":/"));)
+        *mark = '-';
+    return path;
+}
+
+static bool keep_variant(const char *folder, const char *signature, const char *text,
+                         Problem *problem) {
+    char *path = variant_path(folder, signature);
+    char *also = file_folder_of(path);
+    Names kept = folder_list(also, "*.fp");
+    bool written = kept.count >= MAX_VARIANTS || access(path, F_OK) == 0 ||
+                   (file_make_folder(also, problem) && file_write(path, text, problem));
+    names_free(&kept);
+    free(also);
+    free(path);
+    return written;
+}
+
+static const char *signature_of(const json_t *value) {
+    return json_string_value(json_object_get(value, "signature"));
+}
+
+bool finding_folder_add_variant(const char *folder, const Filing *filing, const Worker *worker,
+                                Problem *problem) {
+    const Finding *finding = filing->finding;
+    int lock = folder_lock(folder);
+    json_t *stored = finding_folder_read(folder);
+    Program program;
+    bool written = true;
+    if (exchange_get_program(worker->exchange, finding->lane, &program) && signature_of(stored) &&
+        strcmp(signature_of(stored), finding->signature) != 0) {
+        char *text = text_of_program(filing, &program, (Rate){0});
+        written = keep_variant(folder, finding->signature, text, problem);
+        free(text);
+    }
+    program_free(&program);
+    json_decref(stored);
+    folder_unlock(lock);
+    return written;
+}
+
+/* The program that is about to be replaced may in truth show another bug. */
+static bool demote_program(const char *folder, const json_t *earlier, Problem *problem) {
+    char *path = string_format("%s/program.fp", folder);
+    Text text = {0};
+    bool kept = !signature_of(earlier) || !file_read(path, MAX_TEXT_SIZE, &text, NULL) ||
+                keep_variant(folder, signature_of(earlier), text_string(&text), problem);
+    text_free(&text);
+    free(path);
+    return kept;
+}
+
 /* finding.json goes last, so that a folder which has one is complete. */
 static bool replace_files(const char *draft, const char *folder, Problem *problem) {
     static const char *const outdated[] = {"batch",      "before",    "original.fp", "minimized.fp",
                                            "output.txt", "stack.txt", "kernel.txt",  EVIDENCE_FILE};
     json_t *earlier = finding_folder_read(folder);
-    bool moved = add_hits(draft, hits_of(earlier), problem);
+    bool moved =
+        add_hits(draft, hits_of(earlier), problem) && demote_program(folder, earlier, problem);
     json_decref(earlier);
     for (size_t i = 0; moved && i < COUNT_OF(outdated); i++)
         folder_remove(folder, outdated[i]);

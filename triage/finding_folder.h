@@ -25,6 +25,11 @@ json_t *finding_folder_read(const char *folder);
 /* Fills in the signature and the facts, which say what bug it is, and nothing else. */
 bool finding_folder_identify(const char *folder, Finding *finding);
 
+/* Keeps the program of a hit that was counted here with another signature than the folder's, in
+ * case it is another bug: the first of each signature, and at most this many. */
+enum { MAX_VARIANTS = 8 };
+bool finding_folder_add_variant(const char *folder, const Filing *filing, const Worker *worker,
+                                Problem *problem);
 /* Does nothing for a folder that has been removed. */
 bool finding_folder_add_hits(const char *folder, uint64_t hits, Problem *problem);
 /* Replaces the program with one that shows the bug better, and keeps the first as original.fp.

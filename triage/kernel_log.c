@@ -43,9 +43,10 @@ bool kernel_log_is_about_gpu(const char *line) {
         "*NVRM*",    "*nvidia*", "*nvgpu*",   "*nouveau*", "*amdgpu*", "*radeon*",
         "*i915*",    "xe *",     "* xe *",    "*[[]drm*",  "*adreno*", "*panfrost*",
         "*panthor*", "*mali *",  "*etnaviv*", "*v3d *",    "*lima *"};
+    /* Neither "default" nor a process's "segfault" is a GPU's fault. */
     static const char *const troubles[] = {
         "*Xid*",       "*reset*",    "* hang*",       "* hung*",  "*timeout*",
-        "*timed out*", "*timedout*", "*[!e]fault*",   "*lockup*", "*fallen off*",
+        "*timed out*", "*timedout*", "*[!eg]fault*",  "*lockup*", "*fallen off*",
         "*wedged*",    "*recover*",  "*VRAM is lost*"};
     return has_any(line, drivers, COUNT_OF(drivers)) && has_any(line, troubles, COUNT_OF(troubles));
 }

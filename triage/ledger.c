@@ -124,19 +124,61 @@ static Entry *enter(Ledger *ledger, const Entry *hit) {
     return entry;
 }
 
-Entry *ledger_add(Ledger *ledger, const Finding *finding, const Worker *worker, Problem *problem) {
+/* One bug shows in several ways, and chance decides which comes first. The commonest holds across
+ * runs, so it takes the folder over, unless work has gone into that. Each time it takes more. */
+static bool is_outvoted(Entry *entry, const Finding *finding) {
+    enum { MARGIN = 3, MOST_REPLACEMENTS = 4 };
+    if (!entry->is_first || entry->is_tidied || !finding_is_certain(finding) ||
+        entry->replacements == MOST_REPLACEMENTS)
+        return false;
+    bool agrees = strcmp(entry->finding.signature, finding->signature) == 0;
+    entry->lead = agrees ? MIN(entry->lead, INT_MAX - 1) + 1 : entry->lead - 1;
+    if (entry->lead > -(MARGIN << entry->replacements))
+        return false;
+    entry->lead = 0;
+    entry->replacements++;
+    return true;
+}
+
+static Entry *count_hit(Ledger *ledger, const Finding *finding, const Worker *worker,
+                        Problem *problem) {
     const KnownBug *known = known_match(ledger->known, finding, ledger->description);
     Entry *entry = recall(ledger, finding, known);
-    if (entry && (known || entry->is_certain || !finding_is_certain(finding))) {
+    bool outvoted = entry && !known && is_outvoted(entry, finding);
+    if (entry && !outvoted && (known || entry->is_certain || !finding_is_certain(finding))) {
         entry->hits++;
         return entry;
     }
     Entry hit = {.finding = *finding, .known = known, .is_certain = finding_is_certain(finding)};
     int lock = folder_lock(ledger->workspace->out);
-    hit.is_first = !place(ledger, &hit);
+    if (outvoted)
+        memcpy(hit.id, entry->id, sizeof hit.id);
+    hit.is_first = outvoted || !place(ledger, &hit);
     bool saved = !hit.is_first || write_folder(ledger, &hit, worker, problem);
     folder_unlock(lock);
     return saved ? enter(ledger, &hit) : NULL;
+}
+
+static bool is_new_signature(Entry *entry, const char *signature) {
+    uint32_t hash = XXH32(signature, strlen(signature), 0);
+    for (size_t i = 0; i < entry->signature_count; i++)
+        if (entry->signatures[i] == hash)
+            return false;
+    if (entry->signature_count == COUNT_OF(entry->signatures))
+        return false;
+    entry->signatures[entry->signature_count++] = hash;
+    return true;
+}
+
+Entry *ledger_add(Ledger *ledger, const Finding *finding, const Worker *worker, Problem *problem) {
+    Entry *entry = count_hit(ledger, finding, worker, problem);
+    if (!entry || entry->known || !is_new_signature(entry, finding->signature))
+        return entry;
+    /* The hit is counted, and a disk that has no room for this stops the next save. */
+    char *folder = ledger_folder(ledger, entry->id);
+    finding_folder_add_variant(folder, &(Filing){finding, NULL, ledger->description}, worker, NULL);
+    free(folder);
+    return entry;
 }
 
 bool ledger_improve(Ledger *ledger, Entry *entry, const Finding *finding, Program *program,

@@ -14,6 +14,10 @@ typedef struct {
     bool is_certain;           /* the folder's finding is: see identity.h */
     bool is_tidied;            /* this campaign has no more to do about minimizing it */
     uint64_t first_program;    /* how many programs had run by its first hit */
+    int lead;                  /* of the hits with its signature over those with another */
+    int replacements;          /* of its program, for that reason */
+    uint32_t signatures[MAX_VARIANTS + 1]; /* a hash of each that it has been hit with */
+    size_t signature_count;
 } Entry;
 
 /* The caller sets the first three, which are borrowed, and zeroes the rest. */

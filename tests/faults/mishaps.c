@@ -91,6 +91,8 @@ __attribute__((noinline)) static void end_process(void) {
     }
     if (fault_is("null-call"))
         nothing(); // NOLINT(clang-analyzer-core.CallAndMessage)
+    if (fault_is("wild"))
+        raise(mark("struck") == 1 ? SIGSEGV : SIGBUS);
     if (fault_is("overflow"))
         descend(&(volatile int){1});
     if (fault_is("thread-overflow") || fault_is("thread-exit"))

@@ -1,8 +1,13 @@
 #include "triage/minimize.h"
 
 #include "base/clock.h"
+#include "triage/culprit.h"
+#include "triage/identity.h"
 #include "triage/reduce.h"
 #include "triage/session.h"
+
+#include <stdio.h>
+#include <string.h>
 
 /* Past the time limit, for the last measurement's worker to start. */
 #define GRACE_SECONDS 3.0
@@ -49,11 +54,27 @@ static bool close_workshop(Workshop *workshop) {
     return workshop->failures_in_a_row < MOST_FAILURES_IN_A_ROW;
 }
 
+/* A campaign may have proved which wait was lost, where one run can only suspect it. */
+static void keep_verdict(const Finding *asked, const Program *program, Finding *finding) {
+    Finding settled = *asked;
+    const char *call = strchr(asked->signature, ':');
+    const char *class = strrchr(asked->signature, ':');
+    if (call == class || strcmp(class, ":race") != 0 || !finding_could_be(finding, asked))
+        return;
+    /* One that was read from a file has only its signature and facts. */
+    settled.race = true;
+    snprintf(settled.call, sizeof settled.call, "%.*s", (int)(class - call - 1), call + 1);
+    culprit_carry_over(&settled, program, finding);
+}
+
 bool minimize(Program *program, Finding *finding, const MinimizeOptions *options, Minimized *result,
               Problem *problem) {
     Workshop workshop;
     Bench bench = open_workshop(&workshop, program, finding, options, problem);
+    Finding asked = *finding;
     reduce(program, finding, &bench, options, result);
+    if (result->after.failures)
+        keep_verdict(&asked, program, finding);
     return close_workshop(&workshop);
 }
 
@@ -61,6 +82,9 @@ bool minimize_measure(const Program *program, Finding *finding, const MinimizeOp
                       Rate *rate, Problem *problem) {
     Workshop workshop;
     Bench bench = open_workshop(&workshop, program, finding, options, problem);
+    Finding asked = *finding;
     *rate = reduce_measure(program, finding, &bench, options);
+    if (rate->failures)
+        keep_verdict(&asked, program, finding);
     return close_workshop(&workshop);
 }

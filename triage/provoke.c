@@ -43,10 +43,14 @@ static bool can_be_overtaken(const Program *program, size_t index, bool in_block
 StallPlaces provoke_places(const Program *program, const Finding *finding) {
     StallPlaces places = {0};
     if (finding) {
-        add_place(&places, program, finding->other_step);
-        add_place(&places, program, finding->step);
-        for (uint32_t number = finding->wait_step; number && places.count < MAX_TRIES; number--)
+        /* Of its two steps, the earlier was overtaken, unless that happened across two rounds. */
+        uint32_t later = MAX(finding->step, finding->other_step);
+        uint32_t earlier = MIN(finding->step, finding->other_step);
+        bool before_wait = later < finding->wait_step;
+        add_place(&places, program, earlier || !before_wait ? earlier : later);
+        for (uint32_t number = finding->wait_step; number && places.count < MAX_TRIES - 1; number--)
             add_place(&places, program, number - 1);
+        add_place(&places, program, later);
     }
     size_t depth = 0;
     for (uint32_t i = 0; i < program->step_count; i++) {

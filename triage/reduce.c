@@ -38,6 +38,7 @@ enum {
     /* One hit would let the rate slip away, a little with each candidate. */
     FLAKY_HITS = 3,
     MOST_STALLS = 12,
+    MOST_ROUNDS = 3, /* of shrinking and then looking for a stall */
     MOST_CONFIRMATIONS = 5,
 };
 
@@ -235,6 +236,19 @@ static bool is_reliable(Reducer *reducer, const Program *program, Sample *sample
     return sample->rate.failures >= hits && is_faithful(reducer, &sample->finding);
 }
 
+/* Where it often fails anyway, a stall that does nothing passes a short test by luck. */
+static bool makes_certain(Reducer *reducer, const Program *stalled, Sample *sample) {
+    if (!is_reliable(reducer, stalled, sample))
+        return false;
+    if (reducer->rate < 1.0 / 4 || is_costly(&reducer->bug) || reducer->fresh_each_run)
+        return true;
+    ReplayResult made = {0};
+    run_quota(reducer, stalled, (Quota){FIRST_HITS, 2}, &made);
+    Rate more = sample_of(reducer, &made).rate;
+    sample->rate = (Rate){sample->rate.failures + more.failures, sample->rate.runs + more.runs};
+    return more.failures == FIRST_HITS;
+}
+
 /* Adds the stall that makes the failure certain, or else the one that helps most. A race gets one
  * even if it needs none here, for the sake of other machines. */
 static void add_stall(Reducer *reducer) {
@@ -252,8 +266,8 @@ static void add_stall(Reducer *reducer) {
         if (!provoke_stall(&base, places.numbers[i % count], i >= count, &stalled))
             continue;
         reducer->result->candidates++;
-        reducer->needs_stall = is_reliable(reducer, &stalled, &sample);
-        if (!reducer->needs_stall && sample.rate.failures && reducer->rate < RELIABLE)
+        reducer->needs_stall = makes_certain(reducer, &stalled, &sample);
+        if (!reducer->needs_stall && sample.rate.failures && reducer->rate < 1.0 / 4)
             sample = measure(reducer, &stalled, (Quota){1, FIRST_HITS},
                              (Quota){FIRST_HITS, FIRST_HITS, FIRST_SECONDS});
         if (reducer->needs_stall ||
@@ -296,9 +310,23 @@ static ShrinkAnswer judge(void *context, const Program *candidate) {
     return SHRINK_ACCEPT;
 }
 
+/* Candidates that passed by luck may have left the rate lower than it is taken to be. */
+static void check_rate(Reducer *reducer) {
+    if (reducer->rate < RELIABLE || reducer->latest.serial || is_costly(&reducer->bug) ||
+        reducer->fresh_each_run)
+        return;
+    ReplayResult made = {0};
+    run_quota(reducer, in_hand(reducer), (Quota){FIRST_HITS, FIRST_HITS}, &made);
+    Rate rate = sample_of(reducer, &made).rate;
+    if (rate.failures && rate_value(rate) < RELIABLE) {
+        reducer->rate = rate_value(rate);
+        reducer->needs_stall = false;
+    }
+}
+
 /* A stall that did nothing for the whole program may work on what is left of it. */
 static bool work(Reducer *reducer) {
-    for (size_t before = 0; before != reducer->kept.count;) {
+    for (size_t before = 0, round = 1; before != reducer->kept.count; round++) {
         const Finding *latest = &reducer->latest;
         ShrinkOptions how = {judge,
                              reducer,
@@ -311,7 +339,9 @@ static bool work(Reducer *reducer) {
         if (!finished)
             return false;
         before = reducer->kept.count;
-        add_stall(reducer);
+        check_rate(reducer);
+        if (round < MOST_ROUNDS)
+            add_stall(reducer);
     }
     return !is_up(reducer);
 }
@@ -405,7 +435,8 @@ void reduce(Program *program, Finding *finding, const Bench *bench, const Minimi
     }
     /* So far it has only outlasted the short time-out. */
     if (reducer.seen && reducer.kept.count == 1 && reducer.bug.kind == FINDING_HANG) {
-        best = measure(&reducer, program, (Quota){1, runs_for(CERTAIN, reducer.rate)}, (Quota){1, 1});
+        best =
+            measure(&reducer, program, (Quota){1, runs_for(CERTAIN, reducer.rate)}, (Quota){1, 1});
         result->before = best.rate;
     }
     result->after = best.rate;

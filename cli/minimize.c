@@ -107,16 +107,19 @@ static void report(const Minimizer *minimizer) {
                 result->finished ? "" : ", and stopped early: minimize it again to go on");
     json_t *before = report_program("Before:", &minimizer->input.program, result->before, &text);
     json_t *after = report_program("After: ", &minimizer->program, result->after, &text);
+    if (result->merged)
+        text_add(&text, "  It needed programs that ran before or beside it, whose part it now holds.\n");
     finding_print(&minimizer->finding, &text);
     if (known)
         text_format(&text, "    This is the known bug %s.\n", known->name);
     // clang-format off
-    char *json = json_take_text(json_pack("{si so so sb sb so so sI sI so so}",
+    char *json = json_take_text(json_pack("{si so so sb sb sb so so sI sI so so}",
         "format", JSON_FORMAT,
         "input", json_from_foreign(minimizer->input.path),
         "output", json_from_foreign(minimizer->output),
         "changed", result->changed,
         "finished", result->finished,
+        "merged", result->merged,
         "before", before,
         "after", after,
         "candidates", (json_int_t)result->candidates,
@@ -138,7 +141,7 @@ static Status explain_absence(const Minimizer *minimizer) {
                     "  To minimize that one, copy the program without its symptom lines.\n",
                     minimizer->result.other, minimizer->finding.signature);
     else if (input->folder)
-        text_add(&text, "  `fencepost replay` also tries it in the company in which it ran.\n");
+        text_add(&text, "  `fencepost replay` also runs its batch and history as they were.\n");
     json_decref(
         provenance_compare(&input->program, &minimizer->admission.survey->description, &text));
     complain(STATUS_BAD_INPUT, "%s: nothing to minimize: %s did not show in %llu runs", input->path,
@@ -147,6 +150,18 @@ static Status explain_absence(const Minimizer *minimizer) {
     fputs(text_string(&text), stderr);
     text_free(&text);
     return STATUS_BAD_INPUT;
+}
+
+/* Shallow copies, which the caller frees as one array. */
+static Program *list_company(const Input *input, size_t *count) {
+    LIST(Program) all = {0};
+    for (size_t i = 0; i < input->before.count; i++)
+        LIST_ADD(all, input->before.items[i].program);
+    for (size_t i = 0; i < input->batch.count; i++)
+        if (i != input->lane)
+            LIST_ADD(all, input->batch.items[i].program);
+    *count = all.count;
+    return all.items;
 }
 
 static Status minimize_input(Minimizer *minimizer) {
@@ -171,7 +186,11 @@ static Status minimize_input(Minimizer *minimizer) {
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "Minimizing %zu steps. Ctrl-C keeps the smallest so far.\n",
                 input->program.step_count);
-    if (!minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &problem))
+    Program *company = list_company(input, &how.company_count);
+    how.company = company;
+    bool sound = minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &problem);
+    free(company);
+    if (!sound)
         return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);
     if (!minimizer->result.after.failures)
         return explain_absence(minimizer);
@@ -193,6 +212,7 @@ static Status prepare(Minimizer *minimizer) {
     if (!input_load(options->inputs[0], &minimizer->input) ||
         !known_load(options->known, &minimizer->known))
         return STATUS_BAD_INPUT;
+    input_load_company(&minimizer->input);
     minimizer->in_folder = minimizer->input.folder && !options->output;
     minimizer->output = choose_output(minimizer);
     if (!can_write(minimizer, &problem))

@@ -3,14 +3,18 @@
 #include "base/clock.h"
 #include "triage/culprit.h"
 #include "triage/identity.h"
+#include "triage/merge.h"
 #include "triage/reduce.h"
 #include "triage/session.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Past the time limit, for the last measurement's worker to start. */
 #define GRACE_SECONDS 3.0
+/* No time at all would mean no limit. */
+#define LEAST_SECONDS 1e-3
 /* One may be a candidate's doing, such as one that takes too much memory. */
 enum { MOST_FAILURES_IN_A_ROW = 3 };
 
@@ -61,21 +65,79 @@ static void keep_verdict(const Finding *asked, const Program *program, Finding *
     const char *class = strrchr(asked->signature, ':');
     if (call == class || strcmp(class, ":race") != 0 || !finding_could_be(finding, asked))
         return;
+    /* A program's notes do not say whether it was proved. */
+    if (!*asked->facts && strcmp(asked->signature, finding->signature) == 0)
+        return;
     /* One that was read from a file has only its signature and facts. */
     settled.race = true;
     snprintf(settled.call, sizeof settled.call, "%.*s", (int)(class - call - 1), call + 1);
     culprit_carry_over(&settled, program, finding);
 }
 
-bool minimize(Program *program, Finding *finding, const MinimizeOptions *options, Minimized *result,
-              Problem *problem) {
+/* One try, in the time that is left until `deadline`. It adds to the result's counts. */
+static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions options,
+                          double deadline, Minimized *result, Problem *problem) {
     Workshop workshop;
-    Bench bench = open_workshop(&workshop, program, finding, options, problem);
     Finding asked = *finding;
-    reduce(program, finding, &bench, options, result);
+    Minimized earlier = *result;
+    if (options.seconds > 0)
+        options.seconds = fmax(deadline - clock_now(), LEAST_SECONDS);
+    Bench bench = open_workshop(&workshop, program, finding, &options, problem);
+    reduce(program, finding, &bench, &options, result);
+    result->candidates += earlier.candidates;
+    result->runs += earlier.runs;
     if (result->after.failures)
         keep_verdict(&asked, program, finding);
     return close_workshop(&workshop);
+}
+
+static bool goes_on(const MinimizeOptions *options, double deadline, const Minimized *result) {
+    return !result->after.failures && (options->seconds == 0 || clock_now() < deadline) &&
+           !(options->interrupted && options->interrupted(options->context)) &&
+           !(options->hurried && options->hurried(options->context));
+}
+
+/* Merges as many as fit of the first `*left` of the company, the latest first. */
+static bool merge_company(Program *program, const MinimizeOptions *options, size_t *left) {
+    bool any = false;
+    for (; *left; --*left) {
+        Merged merged = merge_programs(program, &options->company[*left - 1],
+                                       &options->description->capabilities);
+        if (merged == MERGE_FULL && any)
+            break;
+        any |= merged == MERGE_DONE;
+    }
+    return any;
+}
+
+bool minimize(Program *program, Finding *finding, const MinimizeOptions *options, Minimized *result,
+              Problem *problem) {
+    double deadline = clock_now() + options->seconds;
+    MinimizeOptions first = *options;
+    /* With no bug named, any of the company's own would be taken for it. */
+    size_t left = *finding->signature ? options->company_count : 0;
+    first.brief |= left > 0;
+    *result = (Minimized){0};
+    bool sound = try_to_reduce(program, finding, first, deadline, result, problem);
+    Minimized alone = *result;
+    while (sound && left && goes_on(options, deadline, result)) {
+        Program merged;
+        program_copy(&merged, program);
+        if (merge_company(&merged, options, &left))
+            sound = try_to_reduce(&merged, finding, first, deadline, result, problem);
+        program_free(result->after.failures ? program : &merged);
+        result->before = alone.before;
+        if (result->after.failures) {
+            *program = merged;
+            result->changed = result->merged = true;
+        } else {
+            result->after = alone.after;
+            memcpy(result->other, alone.other, sizeof alone.other);
+        }
+    }
+    if (sound && first.brief && !options->brief && goes_on(options, deadline, result))
+        sound = try_to_reduce(program, finding, *options, deadline, result, problem);
+    return sound;
 }
 
 bool minimize_measure(const Program *program, Finding *finding, const MinimizeOptions *options,

@@ -17,12 +17,18 @@ typedef struct {
     bool (*interrupted)(void *context);
     void *context;
     bool (*hurried)(void *context); /* the same, but as if the time were up */
+    /* The programs that ran before it and beside it, oldest first. If the bug does not show alone,
+     * they are merged with it, so that the result needs no company. */
+    const Program *company;
+    size_t company_count;
+    bool brief; /* give up on a bug that does not show within seconds */
 } MinimizeOptions;
 
 typedef struct {
     Rate before, after; /* of this bug. With no failure in `after`, it did not show at all. */
     bool changed;       /* the program and the finding have been replaced */
     bool finished;      /* and not cut short by time or an interruption */
+    bool merged; /* it showed only with some of its company */
     uint64_t candidates, runs;
     char other[160]; /* the signature of another bug that the program showed as it was, if any */
 } Minimized;

@@ -387,7 +387,7 @@ static Sample look(Reducer *reducer, const Program *program, bool with_stalls) {
          rate_value(sample.rate));
     if (with_stalls)
         add_stall(reducer);
-    if (reducer->seen || is_up(reducer))
+    if (reducer->seen || is_up(reducer) || reducer->options->brief)
         return sample;
     Rate before = sample.rate;
     sample = measure(reducer, program, (Quota){1, UINT64_MAX, budget > 0 ? budget : SEARCH_SECONDS},

@@ -47,3 +47,14 @@ cl0 wait done via=host
 host check shared[2048:4096]
 END
 }
+
+# Writes the folder `found`, whose lane 1 fails under the fault `crowded`.
+write_crowded_finding() {
+    local lane ways=(upload clear upload)
+    mkdir -p found/batch
+    for lane in 0 1 2; do
+        printf 'salt %s\nbuffer b 776 on=cl0\ncl0 fill b via=%s\n' $lane "${ways[lane]}" |
+            program found/batch/lane-00$lane.fp
+    done
+    sed '1a symptom mismatch:clEnqueueFillBuffer:stale: as found' found/batch/lane-001.fp >found/program.fp
+}

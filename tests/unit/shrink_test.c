@@ -1,7 +1,8 @@
-/* Shrinking with predicates that only read the program. */
+/* Shrinking with predicates that only read the program; and merging, which may come first. */
 #include "generator/generate.h"
 #include "program/validate.h"
 #include "tests/unit/support.h"
+#include "triage/merge.h"
 #include "triage/shrink.h"
 
 typedef struct {
@@ -174,6 +175,31 @@ static void nothing_changes_if_nothing_is_accepted(void **state) {
     program_free(&program);
 }
 
+static void merged_programs_can_run_and_keep_their_steps(void **state) {
+    (void)state;
+    Random random = {2};
+    size_t done = 0;
+    for (size_t number = 0; number < DEVICE_COUNT; number++) {
+        ModelDevice device = device_number(number);
+        Program programs[5];
+        for (size_t i = 0; i < COUNT_OF(programs); i++) {
+            uint8_t bytes[300];
+            fill_randomly(&random, bytes, sizeof bytes);
+            generate_from_bytes(bytes, sizeof bytes, &device.capabilities, &programs[i]);
+        }
+        for (size_t i = 1; i < COUNT_OF(programs); i++) {
+            size_t steps = programs[0].step_count;
+            bool merged = merge_programs(&programs[0], &programs[i], &device.capabilities) == MERGE_DONE;
+            assert_int_equal(programs[0].step_count, steps + (merged ? programs[i].step_count : 0));
+            done += merged;
+            program_free(&programs[i]);
+        }
+        expect_runnable(&programs[0], &device);
+        program_free(&programs[0]);
+    }
+    assert_true(done > (size_t)2 * DEVICE_COUNT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_programs_shrink_to_one_access_on_every_device),
@@ -184,6 +210,7 @@ int main(void) {
         cmocka_unit_test(room_for_an_overrun_is_kept),
         cmocka_unit_test(a_suspect_is_tried_alone_first),
         cmocka_unit_test(nothing_changes_if_nothing_is_accepted),
+        cmocka_unit_test(merged_programs_can_run_and_keep_their_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

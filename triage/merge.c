@@ -1,7 +1,7 @@
 #include "triage/merge.h"
 
 #include "oracle/legality.h"
-#include "program/validate.h"
+#include "program/print.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -58,7 +58,8 @@ static void make_name(const Program *program, char letter, size_t number, char *
 static void add_declarations(Program *program, const Program *earlier, const uint8_t *map) {
     for (size_t i = 0; i < earlier->object_count; i++) {
         Object object = earlier->objects[i];
-        make_name(program, object.kind == KIND_IMAGE ? 't' : 'b', program->object_count, object.name);
+        make_name(program, object.kind == KIND_IMAGE ? 't' : 'b', program->object_count,
+                  object.name);
         for (Api api = 0; api < API_COUNT; api++)
             if (object.home[api] != NO_TIMELINE)
                 object.home[api] = map[object.home[api]];
@@ -85,6 +86,16 @@ static Step move_step(Step step, const Program *program, const uint8_t *map) {
     return step;
 }
 
+/* Takes it through the text form, which checks it and numbers its names as a worker will. */
+static bool settle(Program *program, const Capabilities *capabilities) {
+    Text text = {0};
+    print_program(program, &text);
+    program_free(program);
+    bool legal = legality_parse(text.bytes, text.size, program, &(Problem){0});
+    text_free(&text);
+    return legal && capabilities_suffice(capabilities, program, NULL, NULL);
+}
+
 Merged merge_programs(Program *program, const Program *earlier, const Capabilities *capabilities) {
     uint8_t map[MAX_TIMELINES];
     Program both;
@@ -94,14 +105,12 @@ Merged merge_programs(Program *program, const Program *earlier, const Capabiliti
     Merged merged = MERGE_FULL;
     if (program->object_count + earlier->object_count <= MAX_OBJECTS &&
         program->sync_count + earlier->sync_count <= MAX_SYNCS &&
-        program->step_count + earlier->step_count <= MAX_STEPS && map_timelines(&both, earlier, map)) {
+        program->step_count + earlier->step_count <= MAX_STEPS &&
+        map_timelines(&both, earlier, map)) {
         add_declarations(&both, earlier, map);
         for (size_t i = 0; i < earlier->step_count; i++)
             program_insert_step(&both, i, move_step(earlier->steps[i], program, map));
-        merged = validate_program(&both, NULL) && legality_holds(&both) &&
-                         capabilities_suffice(capabilities, &both, NULL, NULL)
-                     ? MERGE_DONE
-                     : MERGE_IMPOSSIBLE;
+        merged = settle(&both, capabilities) ? MERGE_DONE : MERGE_IMPOSSIBLE;
     }
     program_free(merged == MERGE_DONE ? program : &both);
     if (merged == MERGE_DONE)

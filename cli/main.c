@@ -15,9 +15,8 @@ static void print_usage(FILE *stream) {
           "usage: fencepost COMMAND [--help] ...\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            fprintf(stream, "  %-10s%.*s\n", commands[i]->name,
-                    (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
+        fprintf(stream, "  %-10s%.*s\n", commands[i]->name,
+                (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
     fputs("\nExit status: 0 nothing new, 1 a finding, 2 bad usage or input, 3 Fencepost's own "
           "failure,\n"
           "77 nothing that was asked for can run here.\n",
@@ -39,7 +38,7 @@ int main(int argc, char **argv) {
     /* A reader that goes away must not take a campaign's summary with it. */
     signal(SIGPIPE, SIG_IGN);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!commands[i] || strcmp(argv[1], commands[i]->name) != 0)
+        if (strcmp(argv[1], commands[i]->name) != 0)
             continue;
         Options options = options_parse(commands[i], argc - 1, argv + 1);
         Status status = commands[i]->run(&options);

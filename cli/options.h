@@ -80,9 +80,8 @@ typedef struct {
     bool takes_folder; /* a campaign's, in place of an INPUT */
 } Command;
 
-extern const Command doctor_command, fuzz_command, replay_command, show_command, selftest_command,
-    minimize_command, report_command;
-extern const Command export_command __attribute__((weak));
+extern const Command doctor_command, fuzz_command, replay_command, minimize_command, export_command,
+    report_command, show_command, selftest_command;
 
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);

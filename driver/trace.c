@@ -1,58 +1,80 @@
 #include "driver/trace.h"
 
 #include "base/memory.h"
+#include "driver/spelling/spelling.h"
+#include "kernels/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *type, *noun;
-} handle_types[] = {
-    {"EGLDisplay", "display"},   {"EGLContext", "context"},     {"EGLSync", "fence"},
-    {"EGLImage", "image"},       {"GLeglImageOES", "image"},    {"GLsync", "fence"},
-    {"cl_context", "context"},   {"cl_command_queue", "queue"}, {"cl_device_id", "device"},
-    {"cl_mem", "mem"},           {"cl_event", "event"},         {"cl_program", "program"},
-    {"cl_kernel", "kernel"},     {"CUcontext", "context"},      {"CUstream", "stream"},
-    {"CUevent", "event"},        {"CUarray", "array"},          {"CUdeviceptr", "address"},
-    {"CUmodule", "module"},      {"CUfunction", "kernel"},      {"CUgraphicsResource", "resource"},
-    {"CUsurfObject", "surface"}, {"CUhostFn", "function"},
-};
-
 /* Looking further back would make long traces quadratic; an older handle just gets a new name. */
 enum { REMEMBERED_HANDLES = 4096 };
+/* GL's names are below this, and addresses above. */
+enum { FIRST_ADDRESS = 1 << 16 };
 
 typedef struct {
-    Word *values;
-    size_t count, capacity;
-} Handles;
+    char *noun;
+    LIST(Word) handles;
+} Kindred;
 
-static size_t number_of(Handles *handles, Word value) {
-    for (size_t i = handles->count; i > 0 && handles->count - i < REMEMBERED_HANDLES; i--)
-        if (handles->values[i - 1] == value)
-            return i;
-    RESERVE(handles->values, handles->capacity, handles->count + 1);
-    handles->values[handles->count++] = value;
-    return handles->count;
+struct Tracer {
+    Speller speller;
+    LIST(Kindred) kinds;
+    Text *outputs; /* after a call: where what it stored is told */
+};
+
+static Kindred *kindred_of(Tracer *tracer, const char *noun) {
+    for (size_t i = 0; i < tracer->kinds.count; i++)
+        if (strcmp(tracer->kinds.items[i].noun, noun) == 0)
+            return &tracer->kinds.items[i];
+    LIST_ADD(tracer->kinds, (Kindred){memory_copy_string(noun)});
+    return &tracer->kinds.items[tracer->kinds.count - 1];
 }
 
-static bool is_type(const char *type, size_t length, const char *name) {
-    return strlen(name) == length && memcmp(type, name, length) == 0;
-}
-
-static void print_value(const char *type, size_t length, Word value, Handles *handles, Text *text) {
-    for (size_t i = 0; i < COUNT_OF(handle_types) && value; i++) {
-        if (is_type(type, length, handle_types[i].type)) {
-            text_format(text, "%s%zu", handle_types[i].noun, number_of(handles, value));
-            return;
-        }
+/* A driver may give a new object the handle of one that has gone. */
+static void add_handle(Tracer *tracer, const char *noun, Word value, bool is_new, Text *text) {
+    Kindred *kindred = kindred_of(tracer, noun);
+    size_t count = kindred->handles.count;
+    size_t number = value < FIRST_ADDRESS ? value : 0;
+    for (size_t i = count; !number && !is_new && i > 0 && count - i < REMEMBERED_HANDLES; i--)
+        if (kindred->handles.items[i - 1] == value)
+            number = i;
+    if (!number) {
+        LIST_ADD(kindred->handles, value);
+        number = count + 1;
     }
-    /* GL takes offsets into buffers as pointers, and no offset is as large as an address. */
-    if (memchr(type, '*', length) && value > INT32_MAX)
+    text_format(text, "%s%zu", noun, number);
+}
+
+static bool spell_name(Speller *speller, const char *noun, Word value, Text *text) {
+    if (noun)
+        add_handle((Tracer *)speller, noun, value, false, text);
+    return noun;
+}
+
+static void spell_output(Speller *speller, const Output *output, Text *text) {
+    Tracer *tracer = (Tracer *)speller;
+    Word value = 0;
+    text_add(text, output->noun ? output->noun : "result");
+    if (!tracer->outputs || !output->noun)
+        return;
+    memcpy(&value, output->place, output->size);
+    if (!value)
+        return;
+    text_add(tracer->outputs, ", made ");
+    add_handle(tracer, output->noun, value, true, tracer->outputs);
+}
+
+/* GL takes offsets into buffers as pointers, and no offset is as large as an address. */
+static void spell_pointer(Speller *speller __attribute__((unused)), Word address, Text *text) {
+    if (address > INT32_MAX)
         text_add(text, "pointer");
-    else if (memmem(type, length, "enum", 4) || memmem(type, length, "bitfield", 8))
-        text_format(text, "0x%x", (unsigned)value);
     else
-        text_format(text, "%lld", (long long)value);
+        text_format(text, "(void *)%zu", (size_t)address);
+}
+
+static void spell_source(Speller *speller __attribute__((unused)), const char *source, Text *text) {
+    text_add(text, source_name(source) ? source_name(source) : "text");
 }
 
 static void print_place(Place place, const Plan *plan, Text *text) {
@@ -68,48 +90,48 @@ static void print_place(Place place, const Plan *plan, Text *text) {
         text_format(text, " thread %u", operation->step.thread);
 }
 
-struct Tracer {
-    Handles handles;
-};
-
 Tracer *trace_new(void) {
-    return memory_zeroed(1, sizeof(Tracer));
+    Tracer *tracer = memory_zeroed(1, sizeof *tracer);
+    tracer->speller = (Speller){spell_name, spell_output, spell_pointer, spell_source};
+    return tracer;
 }
 
 void trace_free(Tracer *tracer) {
-    free(tracer->handles.values);
+    for (size_t i = 0; i < tracer->kinds.count; i++) {
+        free(tracer->kinds.items[i].noun);
+        free(tracer->kinds.items[i].handles.items);
+    }
+    free(tracer->kinds.items);
     free(tracer);
 }
 
 void trace_call(Tracer *tracer, const Call *call, const Word *arguments, Place place,
                 const Plan *plan, Text *text) {
-    const char *type = call->argument_types;
     print_place(place, plan, text);
-    text_format(text, " %s(", call->name);
-    for (size_t j = 0; j < call->count; j++) {
-        size_t length = strcspn(type, ",");
-        text_add(text, j ? ", " : "");
-        print_value(type, length, arguments[j], &tracer->handles, text);
-        type += length + strspn(type + length, ", ");
-    }
-    text_add(text, ")");
+    text_add(text, " ");
+    spell_call(&tracer->speller, call, arguments, text);
 }
 
-void trace_result(Tracer *tracer, const Call *call, const Word *arguments __attribute__((unused)),
-                  Word result, Text *text) {
-    if (strcmp(call->result_type, "void") != 0) {
+void trace_result(Tracer *tracer, const Call *call, const Word *arguments, Word result,
+                  Text *text) {
+    const char *noun = spell_result_noun(call);
+    int code = call->failing == FAILS_STATUS ? (int)result
+               : call->failing == FAILS_LAST ? *(const int *)arguments[call->count - 1]
+                                             : 0;
+    const char *error = code ? call->error(call->failing, code) : NULL;
+    if (strcmp(call->result_type, "void") != 0)
         text_add(text, " = ");
-        print_value(call->result_type, strlen(call->result_type), result, &tracer->handles, text);
-    }
+    if (error)
+        text_add(text, error);
+    else if (noun && result)
+        add_handle(tracer, noun, result, true, text);
+    else if (strcmp(call->result_type, "void") != 0)
+        spell_result(&tracer->speller, call, result, text);
+    Text again = {0};
+    tracer->outputs = text;
+    if (!code)
+        spell_call(&tracer->speller, call, arguments, &again);
+    tracer->outputs = NULL;
+    text_free(&again);
     text_add(text, "\n");
-}
-
-void trace_print(const Record *record, const Plan *plan, Text *text) {
-    Tracer *tracer = trace_new();
-    for (const Passage *passage = record->passages; passage < record->passages + record->count;
-         passage++) {
-        trace_call(tracer, passage->call, passage->arguments, passage->place, plan, text);
-        trace_result(tracer, passage->call, passage->arguments, passage->result, text);
-    }
-    trace_free(tracer);
 }

@@ -1,5 +1,5 @@
-/* Prints recorded calls. Handles get names in order of appearance, such as mem1 and event2, so two
- * runs of a program give the same text wherever the driver hands out handles in the same way. */
+/* Prints calls as they are made. Handles get names in order of appearance, such as mem1 and event2,
+ * so two runs of a program give the same text. A GL object's has the number that GL gave it. */
 #pragma once
 
 #include "base/text.h"
@@ -16,6 +16,3 @@ void trace_call(Tracer *tracer, const Call *call, const Word *arguments, Place p
                 const Plan *plan, Text *text);
 /* Directly after it: what it returned and made, and the line's end. */
 void trace_result(Tracer *tracer, const Call *call, const Word *arguments, Word result, Text *text);
-
-/* One line for each call of a run of this plan alone: where it was made, the call, its result. */
-void trace_print(const Record *record, const Plan *plan, Text *text);

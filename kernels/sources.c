@@ -1,8 +1,7 @@
 #include "kernels/sources.h"
 
-#define EMBED(name, file)                                                                          \
-    __asm__(".pushsection .rodata\n.global " #name "\n" #name ":\n.incbin \"" file "\"\n"          \
-            ".byte 0\n.popsection")
+#include "base/embed.h"
+#include "base/memory.h"
 
 EMBED(source_common_glsl, "kernels/common.glsl");
 EMBED(source_buffer_comp, "kernels/buffer.comp");
@@ -17,3 +16,21 @@ EMBED(source_launch_cl, "kernels/launch.cl");
 EMBED(source_typed_cl, "kernels/typed.cl");
 EMBED(source_read_write_cl, "kernels/read_write.cl");
 EMBED(source_launch_ptx, "build/launch.ptx");
+EMBED(source_launch_cu, "kernels/launch.cu");
+
+const char *source_name(const char *source) {
+    // clang-format off
+#define SOURCE(name) {source_##name, #name}
+    // clang-format on
+    static const struct {
+        const char *source, *name;
+    } sources[] = {SOURCE(common_glsl), SOURCE(buffer_comp), SOURCE(image_comp),
+                   SOURCE(read_comp),   SOURCE(draw_vert),   SOURCE(draw_frag),
+                   SOURCE(frame_frag),  SOURCE(slow_frag),   SOURCE(common_cl),
+                   SOURCE(launch_cl),   SOURCE(typed_cl),    SOURCE(read_write_cl),
+                   SOURCE(launch_ptx)};
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (sources[i].source == source)
+            return sources[i].name;
+    return NULL;
+}

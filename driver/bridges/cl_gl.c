@@ -1,5 +1,6 @@
 /* cl-gl: GL buffers and textures in an OpenCL context that was made from their share group. */
 #include "driver/cl/sharing.h"
+#include "driver/script.h"
 
 #include <stdio.h>
 
@@ -98,6 +99,11 @@ static void open_bridge(Device *device, Flavour *flavour) {
 static void check_identity(Door *door, cl_mem shared, Kind kind, GLuint name) {
     cl_gl_object_type type = 0;
     cl_GLuint found = 0;
+    if (door->script) {
+        script_line(door, "check_gl_object($w, CL_GL_OBJECT_$s, $n);", (Word)shared,
+                    kind == KIND_BUFFER ? "BUFFER" : "TEXTURE2D", name);
+        return;
+    }
     door_clGetGLObjectInfo(door, shared, &type, &found);
     if (type != (kind == KIND_BUFFER ? CL_GL_OBJECT_BUFFER : CL_GL_OBJECT_TEXTURE2D))
         door_fail(door, "clGetGLObjectInfo", "it names another type of object", NULL);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "driver/cl/state.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 
 #include <sched.h>
 
@@ -19,6 +20,9 @@ static void map(Lane *lane, uint32_t object, const ClCommand *command, cl_bool b
     void *mapped = door_clEnqueueMapBuffer(
         QUEUE(*command), lane->cl->objects[object], blocking, CL_MAP_READ | CL_MAP_WRITE, 0,
         lane->program->objects[object].width, WAIT_LIST(*command), &status);
+    if (lane->door->script)
+        script_line(lane->door, "CHECK($p == $p); /* as clEnqueueMapBuffer promises */", mapped,
+                    lane->hosted[object]);
     if (mapped != lane->hosted[object])
         door_fail(lane->door, "clEnqueueMapBuffer", "the mapping is not at the host pointer", NULL);
 }
@@ -61,6 +65,10 @@ static void CL_CALLBACK note_destruction(cl_mem buffer __attribute__((unused)),
 static void release_and_wait(Door *door, cl_mem buffer) {
     static bool prompt = true;
     unsigned before = destroyed;
+    if (door->script) {
+        script_line(door, "release_and_await($w);", (Word)buffer);
+        return;
+    }
     door_clSetMemObjectDestructorCallback(door, buffer, note_destruction, NULL);
     door_clReleaseMemObject(door, buffer);
     for (double deadline = clock_now() + DESTRUCTION_SECONDS;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "driver/cuda/egl_calls.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 
 #include <stdlib.h>
 
@@ -109,8 +110,12 @@ static void share(Lane *lane, uint32_t index) {
     door_glFinish(lane->door);
     cuda_enter(lane, object->home[API_CUDA]);
     CUgraphicsResource resource = register_image(lane->door, image, &frame);
+    if (lane->door->script)
+        cuda_script_frame_check(lane->door, &frame, object, 1, false);
     if (resource) {
-        lane->cuda->objects[index] = cuda_plane_of(&frame, 0);
+        lane->cuda->objects[index] = lane->door->script
+                                         ? cuda_scripted_plane(lane->door, &frame, 0, false)
+                                         : cuda_plane_of(&frame, 0);
         lane->cuda->objects[index].resource = resource;
     }
     if (!is_laid_out_as(&frame, object->width, object->height, object->format))

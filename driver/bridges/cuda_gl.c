@@ -3,6 +3,7 @@
 #include "driver/bridges/cuda_gl_stall.h"
 #include "driver/cuda/state.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 
 /* Every interop call needs the object's GL context current (CUGL-1). */
 static CUstream enter(Lane *lane, uint32_t object, uint8_t timeline) {
@@ -42,6 +43,9 @@ static void acquire(Lane *lane, const Operation *operation) {
     }
     size_t size = 0;
     door_cuGraphicsResourceGetMappedPointer(door, &object->pointer, &size, object->resource);
+    if (door->script)
+        script_line(door, "CHECK($w >= $n); /* from cuGraphicsResourceGetMappedPointer */", size,
+                    lane_object(lane, whole)->width);
     if (size < lane_object(lane, whole)->width)
         door_fail(door, "cuGraphicsResourceGetMappedPointer",
                   "the mapping is smaller than the buffer", NULL);

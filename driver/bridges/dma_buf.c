@@ -4,6 +4,7 @@
 #include "driver/gbm/nodes.h"
 #include "driver/gl/state.h"
 #include "driver/host/state.h"
+#include "driver/script.h"
 
 #include <linux/dma-buf.h>
 #include <stdlib.h>
@@ -196,28 +197,59 @@ static void begin(Lane *lane) {
 }
 
 /* Only an image that some step mmaps has to be linear. The others get the driver's own layout. */
-static Allocation choose_allocation(const Allocator *allocator, const Program *program,
-                                    uint32_t index) {
-    Allocation allocation = ALLOCATION_FREE;
+static bool is_mmapped(const Program *program, uint32_t index) {
     for (size_t i = 0; i < program->step_count; i++)
         if (actions[program->steps[i].action].needs == ABILITY_DMA_BUF_MMAP &&
             step_subject(&program->steps[i]).object == index)
-            allocation = ALLOCATION_MAPPED;
+            return true;
+    return false;
+}
+
+static Allocation choose_allocation(const Allocator *allocator, const Program *program,
+                                    uint32_t index) {
+    Allocation allocation = is_mmapped(program, index) ? ALLOCATION_MAPPED : ALLOCATION_FREE;
     /* Each of those two has the next as its fallback. */
     return allocator->formats[allocation] >> program->objects[index].format & 1U ? allocation
                                                                                  : allocation + 1;
 }
 
-static void create(Lane *lane, uint32_t index) {
+static EGLImage write_allocation(Lane *lane, uint32_t index) {
+    Door *door = lane->door;
+    const Object *object = &lane->program->objects[index];
+    char *name = string_format("%s_dma_buf", object->name);
+    uint32_t fourcc[2] = {dma_buf_fourcc(object->format)};
+    Word variable = script_variable(door, "DmaBuf", name);
+    Word image = script_variable(door, "EGLImage", "image");
+    free(name);
+    script_line(door, "$w = new_dma_buf(\"$s\", $n, $n, $n, $s);", variable, (const char *)fourcc,
+                object->width, object->height, object_texel_size(object),
+                is_mmapped(lane->program, index) ? "LINEAR_AND_MAPPED" : "ANY_LAYOUT");
+    script_line(door, "$w = import_dma_buf(&$w);", image, variable);
+    *buffer_of(lane, index) =
+        (DmaBuf){(struct gbm_bo *)script_wide(door, "$w.bo", variable),
+                 object->width,
+                 object->height,
+                 .pitches = {script_narrow(door, "$w.pitches[0]", variable)},
+                 .mapping = (uint8_t *)script_wide(door, "$w.texels", variable),
+                 .variable = variable};
+    return (EGLImage)image;
+}
+
+static EGLImage allocate(Lane *lane, uint32_t index) {
     const Program *program = lane->program;
     const Object *object = &program->objects[index];
     const Allocators *all = lane->device->bridged[BRIDGE_DMA_BUF];
     const Allocator *allocator = &all->of[lane->platform][program->profile];
-    GlObject *gl = &lane->gl->objects[index];
     DmaBuf *buffer = buffer_of(lane, index);
     *buffer = dma_buf_create(lane->door, allocator->gbm, object->format, object->width,
                              object->height, choose_allocation(allocator, program, index));
-    gl->image = import(lane->door, gl_lane_display(lane), buffer);
+    return import(lane->door, gl_lane_display(lane), buffer);
+}
+
+static void create(Lane *lane, uint32_t index) {
+    const Program *program = lane->program;
+    GlObject *gl = &lane->gl->objects[index];
+    gl->image = (lane->door->script ? write_allocation : allocate)(lane, index);
     for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
         GLuint *name = &gl->names[program->timelines[timeline].context];
         if (lane->gl->contexts[timeline] && !*name) {

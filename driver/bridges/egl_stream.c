@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "driver/script.h"
 #include "program/frames.h"
 
 #include <stdlib.h>
@@ -160,6 +161,13 @@ static void take_back(Lane *lane, const Operation *operation) {
     uint32_t index = operation->step.target.object;
     CUstream stream = cuda_enter(lane, operation->step.timeline);
     CUeglFrame frame = {0};
+    if (door->script) {
+        script_line(
+            door, "take_back(&$w, $s$w, (void *)$w);", (Word)channel_of(lane, index)->producer,
+            stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD ? "(CUstream)" : "",
+            (Word)stream, (Word)describe(lane, index).frame.pPitch[0]);
+        return;
+    }
     double deadline = clock_now() + RETURN_SECONDS + door->beacon->allowance;
     while (door_cuEGLStreamProducerReturnFrame(door, &channel_of(lane, index)->producer, &frame,
                                                &stream) == CUDA_ERROR_LAUNCH_TIMEOUT)
@@ -185,8 +193,13 @@ static void acquire(Lane *lane, const Operation *operation) {
         frame.planeCount != stream_planes(shape) || frame.eglColorFormat != color_format_of(shape))
         door_fail(door, "cuGraphicsResourceGetMappedEglFrame",
                   "the frame is not like the one presented", NULL);
+    if (door->script)
+        cuda_script_frame_check(door, &frame, &lane->program->objects[index], stream_planes(shape),
+                                shape->pitched);
     for (uint32_t plane = 0; plane < stream_planes(shape); plane++)
-        lane->cuda->consumed[index + plane] = cuda_plane_of(&frame, plane);
+        lane->cuda->consumed[index + plane] =
+            door->script ? cuda_scripted_plane(door, &frame, plane, shape->pitched)
+                         : cuda_plane_of(&frame, plane);
 }
 
 static void release_acquired(Lane *lane, Channel *channel, uint8_t timeline) {

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "driver/bridges/opaque_fd.h"
 #include "driver/cl/state.h"
+#include "driver/script.h"
 
 /* From the final extensions. Debian 12's headers have the provisional ones, which gave semaphores
  * the device list of memory. */
@@ -64,6 +65,11 @@ static void load(Device *device) {
 /* Steps take channels in the order of memory, so an image in another order is of no use. */
 static void check_format(Door *door, cl_mem image, cl_image_format wanted) {
     cl_image_format format = {0};
+    if (door->script) {
+        script_line(door, "check_image_format($w, $n, $n);", (Word)image,
+                    wanted.image_channel_order, wanted.image_channel_data_type);
+        return;
+    }
     door_clGetImageInfo(door, image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
     if (format.image_channel_order != wanted.image_channel_order ||
         format.image_channel_data_type != wanted.image_channel_data_type)

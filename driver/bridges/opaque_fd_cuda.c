@@ -4,6 +4,7 @@
 #include "driver/bridges/opaque_fd.h"
 #include "driver/cuda/state.h"
 #include "driver/library.h"
+#include "driver/script.h"
 
 #include <string.h>
 
@@ -35,6 +36,9 @@ static CUexternalMemory new_memory(Device *device, const Allocation *allocation)
     handle.handle.fd = vulkan_export_memory(door, exporter_of(device), allocation);
     handle.size = allocation->size;
     handle.flags = allocation->dedicated ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0;
+    if (door->script)
+        handle.flags = script_narrow(door, "$w.dedicated ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0",
+                                     (Word)allocation->memory);
     door_cuImportExternalMemory(door, &memory, &handle);
     close_if_refused(door, handle.handle.fd);
     return door->failed ? NULL : memory;
@@ -63,6 +67,10 @@ static Import map_image(Door *door, CUexternalMemory memory, const Object *objec
     CUarray first = NULL;
     if (allocation->renderable)
         chain.arrayDesc.Flags |= CUDA_ARRAY3D_COLOR_ATTACHMENT; /* EXT-2 */
+    if (door->script)
+        chain.arrayDesc.Flags = script_narrow(
+            door, "CUDA_ARRAY3D_SURFACE_LDST | ($w.renderable ? CUDA_ARRAY3D_COLOR_ATTACHMENT : 0)",
+            (Word)allocation->memory);
     door_cuExternalMemoryGetMappedMipmappedArray(door, &levels, memory, &chain);
     Import import = {(Word)memory, door->failed ? 0 : (Word)levels};
     door_cuMipmappedArrayGetLevel(door, &first, levels, 0);

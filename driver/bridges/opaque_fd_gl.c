@@ -1,6 +1,7 @@
 /* GL as an importer: EXT_memory_object_fd and EXT_semaphore_fd. */
 #include "driver/bridges/opaque_fd.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 
 #include <stdio.h>
 
@@ -32,7 +33,8 @@ static void check(Door *door, const char *call) {
 static GLuint new_memory(Device *device, const Allocation *allocation) {
     Door *door = device->door;
     GLuint memory = 0;
-    GLint dedicated = allocation->dedicated;
+    GLint dedicated = door->script ? script_narrow(door, "$w.dedicated", (Word)allocation->memory)
+                                   : allocation->dedicated;
     door_glCreateMemoryObjectsEXT(door, 1, &memory);
     door_glMemoryObjectParameterivEXT(door, memory, GL_DEDICATED_MEMORY_OBJECT_EXT, &dedicated);
     door_glGetError(door);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "driver/cl/state.h"
 #include "driver/gates.h"
+#include "driver/script.h"
 
 static void release(Door *door, cl_event *event) {
     /* Also after a failure, or the event would leak. */
@@ -113,7 +114,10 @@ void cl_stall(Lane *lane, const Operation *operation) {
         door_clEnqueueBarrierWithWaitList(lane->door, timeline->queue, 1, &awaited, NULL);
     }
     release(lane->door, &passed);
-    gates_close(step->amount, operation->consumer, complete, gate);
+    if (lane->door->script)
+        script_gate(lane->door, operation, gate);
+    else
+        gates_close(step->amount, operation->consumer, complete, gate);
 }
 
 void cl_drain(Lane *lane, uint8_t timeline) {

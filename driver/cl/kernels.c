@@ -1,6 +1,7 @@
 /* Builds the kernels of `launch` steps when a context first needs them, and launches them. */
 #include "base/memory.h"
 #include "driver/cl/state.h"
+#include "driver/script.h"
 #include "kernels/sources.h"
 
 enum { MAX_DIMENSIONS = 16, GROUP_SIDE = 8 };
@@ -77,6 +78,10 @@ void cl_build(Device *device, ClContext *context, ClKernelFamily family) {
 static size_t choose_group_side(Door *door, cl_device_id device, cl_kernel kernel) {
     size_t items[MAX_DIMENSIONS] = {0};
     size_t size = 0;
+    if (door->script) {
+        script_line(door, "require_work_group($w, $n);", (Word)kernel, GROUP_SIDE * GROUP_SIDE);
+        return GROUP_SIDE;
+    }
     door_clGetDeviceInfo(door, device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items, NULL);
     door_clGetKernelWorkGroupInfo(door, kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size,
                                   &size, NULL);

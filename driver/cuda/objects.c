@@ -2,6 +2,7 @@
 #if HAVE_CUDA
 #include "base/memory.h"
 #include "driver/cuda/state.h"
+#include "driver/script.h"
 #include "program/frames.h"
 
 #include <stdlib.h>
@@ -91,7 +92,7 @@ static void begin(Lane *lane) {
         cuda->pinned_size = pinned ? MAX(size, MIN_PINNED_SIZE) : 0;
     }
     if (cuda->pinned)
-        memcpy(cuda->pinned, lane->staging, size);
+        door_copy(lane->door, cuda->pinned, lane->staging, size);
 }
 
 static void drain(Lane *lane, uint8_t timeline) {

@@ -2,6 +2,7 @@
 #if HAVE_CUDA
 #include "driver/cuda/state.h"
 #include "driver/gates.h"
+#include "driver/script.h"
 
 CUstream cuda_prepare_helper(Door *door, CudaContext *context, uint8_t timeline) {
     CudaHelper *helper = &context->helpers[timeline];
@@ -17,6 +18,12 @@ static void CUDA_CB hold_stream(void *gate) {
 }
 
 void cuda_close_gate(Door *door, CUstream stream, const Operation *stall) {
+    if (door->script) {
+        Word variable = script_gate(door, stall, NULL);
+        door_cuLaunchHostFunc(door, stream, (CUhostFn)script_wide(door, "await_gate"),
+                              (void *)script_wide(door, "&$w", variable));
+        return;
+    }
     Gate gate = gates_close(stall->step.amount, stall->consumer, NULL, NULL);
     door_cuLaunchHostFunc(door, stream, hold_stream, (void *)gate);
 }

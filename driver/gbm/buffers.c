@@ -1,5 +1,7 @@
 #include "driver/gbm/buffers.h"
 
+#include "driver/script.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/dma-buf.h>
@@ -85,10 +87,21 @@ DmaBuf dma_buf_create(Door *door, struct gbm_device *gbm, Format format, uint32_
 
 void dma_buf_sync(Door *door, const DmaBuf *buffer, uint64_t flags) {
     struct dma_buf_sync sync = {flags};
-    door_ioctl(door, buffer->fd, DMA_BUF_IOCTL_SYNC, &sync);
+    if (door->script)
+        script_line(door, "sync_dma_buf(&$w, DMA_BUF_SYNC_$s | DMA_BUF_SYNC_$s);", buffer->variable,
+                    flags & DMA_BUF_SYNC_END ? "END" : "START",
+                    !(flags & DMA_BUF_SYNC_WRITE) ? "READ"
+                    : flags & DMA_BUF_SYNC_READ   ? "RW"
+                                                  : "WRITE");
+    else
+        door_ioctl(door, buffer->fd, DMA_BUF_IOCTL_SYNC, &sync);
 }
 
 void dma_buf_destroy(Door *door, DmaBuf *buffer) {
+    if (buffer->variable) {
+        script_line(door, "destroy_dma_buf(&$w);", buffer->variable);
+        return;
+    }
     if (buffer->mapping)
         door_munmap(door, buffer->mapping, buffer->mapping_size);
     /* EGL has a reference of its own, and has not taken ours (DMA-1). */

@@ -28,6 +28,7 @@ typedef struct {
     int fd;
     uint8_t *mapping;
     size_t mapping_size;
+    Word variable; /* in a rehearsal, that of the exported file */
 } DmaBuf;
 
 /* The DRM format with the same bytes, or 0 if there is none. */

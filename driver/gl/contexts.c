@@ -25,7 +25,8 @@ static void make_current(Device *device, GlContext *context) {
 static void set_defaults(Door *door) {
     GLuint framebuffers[2] = {0};
     GLuint vertex_array = 0;
-    door_glGenFramebuffers(door, 2, framebuffers);
+    door_glGenFramebuffers(door, 1, &framebuffers[0]);
+    door_glGenFramebuffers(door, 1, &framebuffers[1]);
     door_glBindFramebuffer(door, GL_READ_FRAMEBUFFER, framebuffers[0]);
     door_glBindFramebuffer(door, GL_DRAW_FRAMEBUFFER, framebuffers[1]);
     door_glGenVertexArrays(door, 1, &vertex_array);

@@ -1,6 +1,7 @@
 /* GL, EGL and native fences: signalling, waiting and draining. */
 #include "base/memory.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -93,7 +94,9 @@ void gl_wait(Lane *lane, const Operation *operation) {
 
 static void poll_fence(Door *door, int descriptor) {
     struct pollfd fence = {descriptor, POLLIN};
-    if (TEMP_FAILURE_RETRY(poll(&fence, 1, -1)) != 1 || !(fence.revents & POLLIN))
+    if (door->script)
+        script_line(door, "poll_fence($n);", descriptor);
+    else if (TEMP_FAILURE_RETRY(poll(&fence, 1, -1)) != 1 || !(fence.revents & POLLIN))
         door_fail(door, "eglDupNativeFenceFDANDROID", "the descriptor cannot be polled", NULL);
 }
 
@@ -111,7 +114,10 @@ static void wait_native(Door *door, EGLDisplay display, EGLSync fence, Action ho
     else
         imported = door_eglCreateSync(door, display, EGL_SYNC_NATIVE_FENCE_ANDROID, attributes);
     if (!imported) {
-        close(descriptor);
+        if (door->script)
+            script_line(door, "close($n);", descriptor);
+        else
+            close(descriptor);
         return;
     }
     if (how == GL_WAIT_NATIVE_DEVICE)

@@ -1,6 +1,7 @@
 /* Steps that map a buffer for their own length (GL-11). */
 #include "base/memory.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 
 #include <string.h>
 
@@ -13,7 +14,7 @@ static uint8_t *map(Lane *lane, const Step *step, GLenum binding, Region range, 
 static void write_target(Lane *lane, const Step *step, const uint8_t *bytes) {
     uint8_t *target = map(lane, step, GL_COPY_WRITE_BUFFER, step->target, GL_MAP_WRITE_BIT);
     if (target && bytes)
-        memcpy(target, bytes, step->target.width);
+        door_copy(lane->door, target, bytes, step->target.width);
     door_glUnmapBuffer(lane->door, GL_COPY_WRITE_BUFFER);
 }
 
@@ -34,7 +35,7 @@ void gl_check_mapped(Lane *lane, const Operation *operation) {
     const uint8_t *source = map(lane, step, GL_COPY_READ_BUFFER, step->source, GL_MAP_READ_BIT);
     if (source)
         LIST_ADD(gl->seen[step->timeline],
-                 (GlSeen){operation, memory_copy(source, step->source.width)});
+                 (GlSeen){operation, door_keep(lane->door, source, step->source.width, "seen")});
     door_glUnmapBuffer(lane->door, GL_COPY_READ_BUFFER);
 }
 
@@ -46,6 +47,7 @@ void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size,
         if (check->offset < offset)
             return;
         if (check->offset - offset < size)
-            memcpy(log + (check->offset - offset), seen->bytes, check->step.source.width);
+            door_copy(lane->door, log + (check->offset - offset), seen->bytes,
+                      check->step.source.width);
     }
 }

@@ -2,6 +2,7 @@
  * glGetTexImage, so its paths are others. */
 #include "base/memory.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 
 #include <string.h>
 
@@ -45,7 +46,7 @@ static void read_mapped(Door *door, GLenum binding, GLintptr offset, GLsizeiptr 
                         uint8_t *bytes) {
     const void *mapped = door_glMapBufferRange(door, binding, offset, size, GL_MAP_READ_BIT);
     if (mapped)
-        memcpy(bytes, mapped, (size_t)size);
+        door_copy(door, bytes, mapped, (size_t)size);
     door_glUnmapBuffer(door, binding);
 }
 
@@ -101,7 +102,7 @@ static void read_buffer_object(const Lane *lane, uint32_t index, GLuint name, in
     /* The one is mapped already, and the other never can be. */
     if (es && object_has(object, BRIDGE_CL_HOST) && !path) {
         if (lane->hosted[index])
-            memcpy(bytes, lane->hosted[index], object->width);
+            door_copy(lane->door, bytes, lane->hosted[index], object->width);
     } else if (es && object_has(object, BRIDGE_OPAQUE_FD) && path) {
         read_unpacked(lane->door, name, object->width, bytes);
     } else if (es && object_has(object, BRIDGE_OPAQUE_FD)) {

@@ -1,6 +1,7 @@
 /* Builds the shaders of `launch` steps when a context first needs them. */
 #include "base/memory.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 #include "kernels/sources.h"
 
 #include <stdio.h>
@@ -25,7 +26,7 @@ static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const 
         context && context->profile == PROFILE_ES ? "#version 310 es\n" : "#version 450 core\n",
         vertex ? "" : recipe->preamble, defines, vertex ? "" : source_common_glsl, source};
     GLuint shader = door_glCreateShader(door, stage);
-    GLint compiled = GL_FALSE;
+    GLint compiled = door->script != NULL;
     door_glShaderSource(door, shader, COUNT_OF(parts), parts, NULL);
     door_glCompileShader(door, shader);
     door_glGetShaderiv(door, shader, GL_COMPILE_STATUS, &compiled);
@@ -39,7 +40,7 @@ static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const 
 }
 
 static GLuint link_program(Door *door, GLuint program) {
-    GLint linked = GL_FALSE;
+    GLint linked = door->script != NULL;
     door_glLinkProgram(door, program);
     door_glGetProgramiv(door, program, GL_LINK_STATUS, &linked);
     if (!linked) {

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "driver/gl/busy.h"
 #include "driver/gl/state.h"
+#include "driver/script.h"
 #include "kernels/sources.h"
 
 enum {
@@ -25,7 +26,10 @@ enum {
 
 static void draw(Door *door, const GlContext *context, uint32_t rounds) {
     door_glUseProgram(door, context->slow_shader);
-    door_glUniform3ui(door, UNIFORM_KERNEL, 0, rounds, 0);
+    if (door->script)
+        script_line(door, "glUniform3ui($n, 0, $n, 0);", UNIFORM_KERNEL, rounds);
+    else
+        door_glUniform3ui(door, UNIFORM_KERNEL, 0, rounds, 0);
     gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, context->slow_target);
     door_glViewport(door, 0, 0, SIDE, SIDE);
     door_glDrawArrays(door, GL_TRIANGLES, 0, 3);
@@ -75,13 +79,19 @@ static void equip(Device *device, GlContext *context) {
         context->slow_shader =
             gl_build_draw_program(device, format_named("rgba8"), "", source_slow_frag);
         /* Drivers finish compiling at the first draw. */
-        time_draw(door, context, 1);
+        if (door->script)
+            script_line(door, "measure_slow_draw($n);", context->slow_shader);
+        else
+            time_draw(door, context, 1);
     }
-    if (device->gl->slow_rounds_per_second == 0)
+    if (device->gl->slow_rounds_per_second == 0 && !door->script)
         device->gl->slow_rounds_per_second = measure_speed(door, context);
 }
 
 static uint32_t rounds_for(const Device *device, double seconds) {
+    if (device->door->script)
+        return (uint32_t)script_narrow(device->door, "rounds_for_microseconds($n)",
+                                       (unsigned)(seconds * 1e6 + 0.5));
     return (uint32_t)MIN(seconds * device->gl->slow_rounds_per_second, (double)MOST_ROUNDS);
 }
 

@@ -1,4 +1,5 @@
 /* Creates, exports and destroys Vulkan's buffers, images and semaphores. */
+#include "driver/script.h"
 #include "driver/vulkan/exporter.h"
 
 #include <unistd.h>
@@ -138,7 +139,38 @@ static void map(Door *door, const Exporter *exporter, Allocation *allocation) {
     allocation->pitch = layout.rowPitch;
 }
 
+/* In a rehearsal, `memory` stands for the file's variable with all of the allocation. */
+static Allocation write_allocation(Door *door, const Object *object) {
+    static const char *const types[] = {
+        [CHANNEL_UINT] = "UINT", [CHANNEL_SINT] = "SINT", [CHANNEL_UNORM] = "UNORM"};
+    const FormatInfo *info = &formats[object->format];
+    const char *where = object->mapped ? "HOST_MAPPED" : "DEVICE_LOCAL";
+    Text text = {0};
+    text_format(&text, "%s_vulkan", object->name);
+    Word variable = script_variable(door, "VulkanObject", text.bytes);
+    text_clear(&text);
+    for (size_t i = 0; i < info->channels; i++)
+        text_format(&text, "%c%d", "RGBA"[i], 8 * info -> channel_size);
+    if (object->kind == KIND_BUFFER)
+        script_line(door, "$w = new_vulkan_buffer($n, $s);", variable, object->width, where);
+    else
+        script_line(door, "$w = new_vulkan_image(VK_FORMAT_$s_$s, $n, $n, $s);", variable,
+                    text.bytes, types[info->type], object->width, object->height, where);
+    text_free(&text);
+    return (Allocation){(VkDeviceMemory)variable, .size = script_wide(door, "$w.size", variable),
+                        .mapping = (uint8_t *)script_wide(door, "$w.mapping", variable),
+                        .pitch = script_wide(door, "$w.pitch", variable)};
+}
+
+static int write_export(Door *door, const char *function, Word source) {
+    Word fd = script_variable(door, "int", "fd");
+    script_line(door, "$w = $s($w);", fd, function, source);
+    return (int)fd;
+}
+
 Allocation vulkan_allocate(Door *door, const Exporter *exporter, const Object *object) {
+    if (door->script)
+        return write_allocation(door, object);
     Allocation allocation = {0};
     VkMemoryDedicatedRequirements alone = {VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
     VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, &alone};
@@ -172,6 +204,8 @@ Allocation vulkan_allocate(Door *door, const Exporter *exporter, const Object *o
 }
 
 int vulkan_export_memory(Door *door, const Exporter *exporter, const Allocation *allocation) {
+    if (door->script)
+        return write_export(door, "export_memory", (Word)allocation->memory);
     VkMemoryGetFdInfoKHR info = {VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR,
                                  .memory = allocation->memory, .handleType = MEMORY_HANDLE};
     int fd = NO_FD;
@@ -183,6 +217,10 @@ int vulkan_export_memory(Door *door, const Exporter *exporter, const Allocation 
 }
 
 void vulkan_free(Door *door, const Exporter *exporter, const Allocation *allocation) {
+    if (door->script && allocation->memory) {
+        script_line(door, "free_vulkan_object($w);", (Word)allocation->memory);
+        return;
+    }
     if (allocation->buffer)
         door_vkDestroyBuffer(door, exporter->handle, allocation->buffer, NULL);
     if (allocation->image)
@@ -192,6 +230,11 @@ void vulkan_free(Door *door, const Exporter *exporter, const Allocation *allocat
 }
 
 VkSemaphore vulkan_new_semaphore(Door *door, const Exporter *exporter) {
+    if (door->script) {
+        Word variable = script_variable(door, "VkSemaphore", "semaphore");
+        script_line(door, "$w = new_vulkan_semaphore();", variable);
+        return (VkSemaphore)variable;
+    }
     VkExportSemaphoreCreateInfo export = {VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO,
                                           .handleTypes = SEMAPHORE_HANDLE};
     VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &export};
@@ -204,6 +247,8 @@ VkSemaphore vulkan_new_semaphore(Door *door, const Exporter *exporter) {
 }
 
 int vulkan_export_semaphore(Door *door, const Exporter *exporter, VkSemaphore semaphore) {
+    if (door->script)
+        return write_export(door, "export_semaphore", (Word)semaphore);
     VkSemaphoreGetFdInfoKHR info = {VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR,
                                     .semaphore = semaphore, .handleType = SEMAPHORE_HANDLE};
     int fd = NO_FD;

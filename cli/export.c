@@ -1,0 +1,244 @@
+/* fencepost export */
+#include "driver/export/export.h"
+#include "base/file.h"
+#include "cli/admit.h"
+#include "triage/cover_note.h"
+#include "triage/finding_folder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* With no rate, the loop is as long as a failure of 1 in 10,000 needs, within the time that is also
+ * given to measuring. Less is spent where no bug is expected, or its rate is known. */
+enum { UNMEASURED_RUNS = 100000, SECONDS_TO_MEASURE = 10, SECONDS_TO_LOOK = 2 };
+
+typedef struct {
+    const Options *options;
+    const char *output; /* or NULL for standard output */
+    Admission admission;
+    Input input;
+    Finding bug; /* with an empty signature if there is none */
+    Rate rate;
+    ExportOptions how;
+    char devices[API_COUNT][sizeof(DeviceInfo)];
+} Export;
+
+static bool can_write(const Export *export, Problem *problem) {
+    struct stat output;
+    struct stat input;
+    bool exists = stat(export->output, &output) == 0;
+    if (exists && !S_ISREG(output.st_mode))
+        return refuse(problem, 0, "this is not a plain file; without -o, export prints the code");
+    if (exists && stat(export->input.path, &input) == 0 && input.st_dev == output.st_dev &&
+        input.st_ino == output.st_ino)
+        return refuse(problem, 0, "this is the input, which export never overwrites");
+    char *folder = file_folder_of(export->output);
+    bool writable = access(folder, W_OK | X_OK) == 0 ||
+                    refuse(problem, 0, "cannot write there: %s", strerror(errno));
+    free(folder);
+    return writable;
+}
+
+static void read_record(Export *export) {
+    const Input *input = &export->input;
+    input_noted_bug(input, &export->bug);
+    export->rate = rate_of_program(&input->program);
+    json_t *json = input->folder ? finding_folder_read(input->folder) : NULL;
+    const char *detail = json_string_value(json_object_get(json, "detail"));
+    if (detail && finding_folder_identify(input->folder, &export->bug))
+        snprintf(export->bug.detail, sizeof export->bug.detail, "%s", detail);
+    if (!export->rate.failures)
+        export->rate = rate_from_json(json_object_get(json, "rate"));
+    json_decref(json);
+}
+
+static double patience(const Export *export) {
+    return *export->bug.signature && !export->rate.failures ? SECONDS_TO_MEASURE : SECONDS_TO_LOOK;
+}
+
+static void note_drivers_here(Export *export) {
+    const Description *description = &export->admission.survey->description;
+    Program *program = &export->input.program;
+    finding_add_flavour(&export->bug, &description->capabilities, program);
+    finding_annotate(&export->bug, description, program);
+    /* The last is the symptom. */
+    if (!*export->bug.signature)
+        free(program->notes[--program->note_count]);
+}
+
+static Status measure(Export *export) {
+    const Options *options = export->options;
+    const Survey *survey = export->admission.survey;
+    Input *input = &export->input;
+    MinimizeOptions how = {&survey->selection, &survey->description, NULL, options->timeout,
+                           options->given & FLAG(TIME) ? options->seconds : patience(export)};
+    Finding seen = export->bug;
+    Problem problem;
+    Rate rate;
+    if (!minimize_measure(&input->program, &seen, &how, &rate, &problem))
+        return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);
+    if (rate.failures) {
+        export->bug = seen;
+        export->rate =
+            rate_runs_to_show(rate) > rate_runs_to_show(export->rate) ? rate : export->rate;
+    } else {
+        complain(STATUS_CLEAN, "%s: %s did not show here in %llu runs%s", input->path,
+                 *export->bug.signature ? "its bug" : "a failure", (unsigned long long)rate.runs,
+                 input->folder ? "; the file has this program alone, and `fencepost replay` also "
+                                 "tries it in company"
+                               : "");
+    }
+    if (rate.failures || !input->program.note_count)
+        note_drivers_here(export);
+    return STATUS_CLEAN;
+}
+
+/* Drivers are needed to decode raw bytes. Otherwise they only add to what the input says. */
+static Status consult_drivers(Export *export) {
+    const Options *options = export->options;
+    Input *input = &export->input;
+    bool measures = !(options->given & FLAG(RUNS)) &&
+                    (options->given & FLAG(TIME) || !export->rate.failures || !*export->bug.detail);
+    if (!measures && !input->raw)
+        return STATUS_CLEAN;
+    Status status = admit_begin(&export->admission, options, input);
+    if (status != STATUS_CLEAN)
+        return status;
+    if (!input->raw && !capabilities_suffice(&export->admission.survey->description.capabilities,
+                                             &input->program, NULL, NULL))
+        return complain(STATUS_CLEAN, "%s cannot run here, so it is exported without a trial",
+                        input->path);
+    json_t *unmet = json_array();
+    bool runs = admit_input(&export->admission, input, unmet);
+    json_decref(unmet);
+    if (!runs) {
+        admit_explain_skips(&export->admission);
+        return STATUS_CANNOT_RUN;
+    }
+    return measures ? measure(export) : STATUS_CLEAN;
+}
+
+/* From notes such as "driver gl NAME (VENDOR), version 4.5, with --gl-platform glx". */
+static void read_driver(Export *export, Api api, const char *note) {
+    static const char mark[] = ", with --gl-platform ";
+    const char *platform = strstr(note, mark);
+    const char *version = strstr(note, "), version ");
+    const char *vendor = version ? memrchr(note, '(', (size_t)(version - note)) : NULL;
+    if (vendor && vendor > note)
+        snprintf(export->devices[api], sizeof export->devices[api], "%.*s",
+                 (int)(vendor - note - 1), note);
+    export->how.devices[api] = export->devices[api];
+    for (Platform i = 0; platform && i < PLATFORM_COUNT; i++)
+        if (strcmp(platform + strlen(mark), platform_names[i]) == 0)
+            export->how.platform = i;
+}
+
+static void choose_devices(Export *export) {
+    const Program *program = &export->input.program;
+    unsigned wished = export->options->wishes.platforms;
+    for (Api api = API_GL; api < API_COUNT; api++) {
+        char *start = string_format("driver %s ", apis[api].name);
+        for (size_t i = 0; i < program->note_count; i++)
+            if (strncmp(program->notes[i], start, strlen(start)) == 0)
+                read_driver(export, api, program->notes[i] + strlen(start));
+        free(start);
+    }
+    if (wished)
+        export->how.platform = (Platform)__builtin_ctz(wished);
+}
+
+static void size_loop(Export *export) {
+    ExportOptions *how = &export->how;
+    how->runs = export->options->given & FLAG(RUNS) ? export->options->runs
+                                                    : rate_runs_to_show(export->rate);
+    if (!how->runs) {
+        how->runs = UNMEASURED_RUNS;
+        how->seconds = patience(export);
+    }
+}
+
+static Status save(const Export *export, const Exported *exported) {
+    const char *slash = export->output ? strrchr(export->output, '/') : NULL;
+    const ExportOptions *how = &export->how;
+    Status status = STATUS_CLEAN;
+    Problem problem;
+    Text text = {0};
+    cover_note_write(&(CoverNote){&export->input.program, export->bug.detail,
+                                  *export->bug.signature, export->rate, how->runs, how->seconds,
+                                  exported->timeout,
+                                  slash            ? slash + 1
+                                  : export->output ? export->output
+                                                   : "bug.c",
+                                  exported->flags.bytes},
+                     &text);
+    text_add(&text, exported->code.bytes);
+    if (!export->output)
+        fputs(text.bytes, stdout);
+    else if (file_write(export->output, text.bytes, &problem))
+        printf("%s: written, with a loop of up to %llu runs. Its opening comment says how to build "
+               "it.\n",
+               export->output, (unsigned long long)how->runs);
+    else
+        status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
+    text_free(&text);
+    return status;
+}
+
+static Status write_file(Export *export) {
+    Input *input = &export->input;
+    char call[CALL_NAME_SIZE] = "";
+    Exported exported;
+    Problem problem;
+    input_salt((const uint8_t *)input->bytes.bytes, input->bytes.size, &input->program);
+    choose_devices(export);
+    size_loop(export);
+    export->how.timeout = export->options->timeout;
+    if (sscanf(export->bug.signature, "error:%47[^:]", call) == 1)
+        export->how.refused_call = call;
+    Status status =
+        export_program(&input->program, &export->how, &exported, &problem)
+            ? save(export, &exported)
+            : complain(STATUS_BAD_INPUT, "%s cannot be exported: %s", input->path, problem.message);
+    export->how.refused_call = NULL;
+    text_free(&exported.code);
+    text_free(&exported.flags);
+    return status;
+}
+
+static Status export_input(Export *export) {
+    Problem problem;
+    if (!input_load(export->options->inputs[0], &export->input))
+        return STATUS_BAD_INPUT;
+    if (export->output && !can_write(export, &problem))
+        return complain(STATUS_BAD_INPUT, "%s: %s", export->output, problem.message);
+    read_record(export);
+    if (export->options->given & FLAG(CHECK))
+        export->input.program.check = export->options->check;
+    Status status = consult_drivers(export);
+    return status == STATUS_CLEAN ? write_file(export) : status;
+}
+
+static Status run(const Options *options) {
+    Export export = {options,
+                     options->output && strcmp(options->output, "-") != 0 ? options->output : NULL};
+    Status status = export_input(&export);
+    admit_end(&export.admission);
+    input_free(&export.input);
+    return status;
+}
+
+const Command export_command = {
+    "export",
+    "Write a program as one C file of plain API calls, for a driver's vendor.\n"
+    "It needs no driver. Where the program can run, it first measures how often it fails, for "
+    "--time\n"
+    "or at most 10 seconds, to size the file's loop; --runs sets that instead. Without -o it "
+    "prints the file.",
+    FLAG(OUTPUT) | FLAG(RUNS) | FLAG(TIME) | FLAG(CHECK) | FLAG(BRIDGE) | FLAG(TIMEOUT) |
+        DEVICE_FLAGS,
+    1,
+    1,
+    run};

@@ -1,0 +1,202 @@
+/* Puts the exported file together: headers, helpers, variables, functions and kernels. */
+#include "driver/export/scribe.h"
+
+#include "driver/export/support.h"
+#include "kernels/sources.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+/* A header is included, and its library linked, if the file has the word. */
+static const struct {
+    const char *word, *lines, *flags;
+} headers[] = {
+    {"main",
+     "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <execinfo.h>\n#include <pthread.h>\n"
+     "#include <signal.h>\n#include <stdarg.h>\n#include <stdatomic.h>\n#include "
+     "<stdbool.h>\n#include <stdint.h>\n"
+     "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <time.h>\n#include "
+     "<unistd.h>\n",
+     " -pthread -ldl"},
+    {"isnormal", "#include <math.h>\n", ""},
+    {"pollfd", "#include <errno.h>\n#include <poll.h>\n", ""},
+    {"note_gl_device", "\n#include <epoxy/egl.h>\n#include <epoxy/gl.h>\n", " -lepoxy"},
+    {"x_display", "#include <epoxy/glx.h>\n#include <sys/prctl.h>\n", " -lX11"},
+    /* The loader has the plain name only where its development package is installed. */
+    {"cl_device",
+     "\n#define CL_TARGET_OPENCL_VERSION 300\n#define CL_USE_DEPRECATED_OPENCL_1_2_APIS\n"
+     "#include <CL/cl.h>\n#include <CL/cl_egl.h>\n#include <CL/cl_gl.h>\n",
+     " -l:libOpenCL.so.1"},
+    {"cuda_device", "\n#include <cuda.h>\n", " -I/usr/local/cuda/include"},
+    {"cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage", "#include <cudaGL.h>\n", ""},
+    {"CUeglFrame CUeglStreamConnection", "#include <cudaEGL.h>\n", ""},
+    {"vk_device", "\n#include <vulkan/vulkan_core.h>\n", " -lvulkan"},
+    {"gbm",
+     "\n#include <errno.h>\n#include <fcntl.h>\n#include <gbm.h>\n#include <glob.h>\n#include "
+     "<linux/dma-buf.h>\n"
+     "#include <sys/ioctl.h>\n#include <sys/mman.h>\n",
+     " -lgbm"},
+};
+
+static void add_headers(const Vocabulary *vocabulary, Exported *exported) {
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        if (!vocabulary_has_any(vocabulary, headers[i].word))
+            continue;
+        text_add(&exported->code, headers[i].lines);
+        text_add(&exported->flags, headers[i].flags);
+    }
+}
+
+/* What support/cuda.inc and support/cl.inc look up. */
+static void add_lists(const Scribe *scribe, const Vocabulary *vocabulary, Text *text) {
+    const char *start = "\n#define CUDA_CALLS(X)";
+    for (size_t i = 0; i < vocabulary->count; i++) {
+        const char *word = vocabulary->items[i].word;
+        if (strncmp(word, "cu", 2) != 0 || !isupper((unsigned char)word[2]) ||
+            strcmp(word, "cuFormat") == 0)
+            continue;
+        text_format(text, "%s \\\n    X(%s)", start, word);
+        start = "";
+    }
+    text_add(text, *start ? "" : "\n");
+    text_add(text, scribe->extensions.count ? "\n#define CL_EXTENSIONS(X)" : "");
+    for (size_t i = 0; i < scribe->extensions.count; i++) {
+        const Call *call = scribe->extensions.items[i];
+        text_format(text, " \\\n    X(%s, %s, \\\n      %s)", call->result_type, call->name,
+                    call->argument_types);
+    }
+    text_add(text, scribe->extensions.count ? "\n" : "");
+}
+
+static void add_variables(const Symbols *symbols, const Indices *used, Text *text) {
+    bool *declared = memory_zeroed(used->count, sizeof(bool));
+    for (size_t i = 0; i < used->count; i++) {
+        const char *type = symbols->items[used->items[i]].type;
+        int base = (int)strcspn(type, "*");
+        if (declared[i])
+            continue;
+        text_format(text, "static %.*s", base - (type[base] == '*'), type);
+        for (size_t j = i; j < used->count; j++) {
+            const Symbol *symbol = &symbols->items[used->items[j]];
+            if (strcmp(symbol->type, type) != 0)
+                continue;
+            text_format(text, "%s %s%s", j == i ? "" : ",", type + base, symbol->text);
+            declared[j] = true;
+        }
+        text_add(text, ";\n");
+    }
+    free(declared);
+    text_add(text, "\nstatic void allocate_data(void) {\n");
+    for (size_t i = 0; i < used->count; i++) {
+        const Symbol *block = &symbols->items[used->items[i]];
+        if (block->size)
+            text_format(text, "    %s = allocate(%zu);\n", block->text, block->size);
+    }
+    text_add(text, "}\n");
+}
+
+static void add_kernel(const char *name, const char *source, Text *text) {
+    text_add(text, "\n");
+    if (source == source_launch_ptx)
+        text_format(text,
+                    "#if 0 /* The PTX below is what nvcc -arch=compute_75 -ptx makes of this, with "
+                    "the types above. */\n%s#endif\n",
+                    strstr(source_launch_cu, "template"));
+    c_text_define(name, source, text);
+}
+
+/* The words that the declarations will have, which may need helpers too. */
+static void read_declarations(const Scribe *scribe, const char *functions, Vocabulary *vocabulary) {
+    for (size_t index; (index = symbols_next(&functions)) != SIZE_MAX;) {
+        vocabulary_read(vocabulary, scribe->symbols.items[index].type);
+        vocabulary_read(vocabulary, scribe->symbols.items[index].size ? "allocate" : "");
+    }
+    for (size_t i = 0; i < scribe->extensions.count; i++)
+        vocabulary_read(vocabulary, scribe->extensions.items[i]->argument_types);
+}
+
+static void assemble(Scribe *scribe, const ExportOptions *options, Exported *exported) {
+    Text functions = {0};
+    Text support = {0};
+    Text own = {0};
+    Text kernels = {0};
+    Vocabulary vocabulary = {0};
+    Indices used = {0};
+    exported->timeout = options->timeout + scribe->allowance;
+    functions_write(scribe, options, &functions);
+    vocabulary_read(&vocabulary, functions.bytes);
+    read_declarations(scribe, functions.bytes, &vocabulary);
+    support_select(&vocabulary, &support);
+    symbols_settle(&scribe->symbols, functions.bytes, support.bytes, &used);
+
+    text_add(&own, "\n/* ---- The program ---- */\n\n");
+    for (size_t i = 0; i < scribe->sources.count; i++) {
+        const char *name = source_name(scribe->sources.items[i]);
+        if (!vocabulary_has_any(&vocabulary, name))
+            continue;
+        text_format(&own, "extern const char %s[];\n", name);
+        add_kernel(name, scribe->sources.items[i], &kernels);
+    }
+    add_variables(&scribe->symbols, &used, &own);
+    symbols_resolve(&scribe->symbols, functions.bytes, &own);
+
+    add_headers(&vocabulary, exported);
+    text_add(&exported->code, "\n/* ---- Helpers ---- */\n");
+    add_lists(scribe, &vocabulary, &exported->code);
+    text_add(&exported->code, support.bytes);
+    c_text_wrap(own.bytes, &exported->code);
+    if (kernels.size)
+        text_format(&exported->code, "\n/* ---- Kernels ---- */\n%s", kernels.bytes);
+    vocabulary_free(&vocabulary);
+    free(used.items);
+    text_free(&functions);
+    text_free(&support);
+    text_free(&own);
+    text_free(&kernels);
+}
+
+static bool can_export(const Plan *plan, const ExportOptions *options, Problem *problem) {
+    Capabilities unlimited = capabilities_unlimited();
+    BridgeSet shared = program_bridges(plan->program);
+    if (!HAVE_CUDA && program_used_apis(plan->program) >> API_CUDA & 1U)
+        return refuse(problem, 0,
+                      "it uses CUDA, and this Fencepost was built without the CUDA Toolkit: %s",
+                      cuda_backend.advice);
+    if (plan->count > MAX_EXPORTED_OPERATIONS)
+        return refuse(problem, 0,
+                      "it runs %zu steps and witnesses, and export writes at most %d: minimize it, "
+                      "or lower its repeat counts",
+                      plan->count, MAX_EXPORTED_OPERATIONS);
+    if (!capabilities_suffice(&unlimited, plan->program, NULL, NULL))
+        return refuse(problem, 0, "no device can run it: replay says what it needs");
+    bool needs_egl = false;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        needs_egl |= bridge_set_has(shared, bridge) && bridges[bridge].egl;
+    for (size_t i = 0; i < plan->program->object_count; i++)
+        needs_egl |= plan->program->objects[i].egl_image;
+    for (size_t i = 0; i < plan->count; i++)
+        needs_egl |=
+            ability_set_has(ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(EGL_SYNC_FROM_CL),
+                            actions[plan->operations[i].step.action].needs);
+    return !needs_egl || options->platform != PLATFORM_GLX ||
+           refuse(problem, 0,
+                  "it needs EGL, and the GL platform is glx: choose another with --gl-platform");
+}
+
+bool export_program(const Program *program, const ExportOptions *options, Exported *exported,
+                    Problem *problem) {
+    Plan plan;
+    Scribe scribe;
+    *exported = (Exported){0};
+    plan_build(&plan, program, program->check);
+    scribe_init(&scribe, &plan);
+    if (can_export(&plan, options, &scribe.problem))
+        rehearse(&scribe, options->platform);
+    bool is_written = !*scribe.problem.message;
+    if (is_written)
+        assemble(&scribe, options, exported);
+    *problem = scribe.problem;
+    scribe_free(&scribe);
+    plan_free(&plan);
+    return is_written;
+}

@@ -1,0 +1,49 @@
+#include "driver/export/support.h"
+
+#include "base/embed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+EMBED(support_verdict, "driver/export/support/verdict.inc");
+EMBED(support_model, "driver/export/support/model.inc");
+EMBED(support_timing, "driver/export/support/timing.inc");
+EMBED(support_gl, "driver/export/support/gl.inc");
+EMBED(support_egl, "driver/export/support/egl.inc");
+EMBED(support_glx, "driver/export/support/glx.inc");
+EMBED(support_cl, "driver/export/support/cl.inc");
+EMBED(support_cuda, "driver/export/support/cuda.inc");
+EMBED(support_vulkan, "driver/export/support/vulkan.inc");
+EMBED(support_gbm, "driver/export/support/gbm.inc");
+
+extern const char support_verdict[], support_model[], support_timing[], support_gl[], support_egl[],
+    support_glx[], support_cl[], support_cuda[], support_vulkan[], support_gbm[];
+
+#define PIECE "//: "
+
+void support_select(Vocabulary *vocabulary, Text *text) {
+    const char *const files[] = {support_verdict, support_model, support_timing, support_gl,
+                                 support_egl,     support_glx,   support_cl,     support_cuda,
+                                 support_vulkan,  support_gbm};
+    LIST(const char *) pieces = {0};
+    LIST(char *) chosen = {0};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        for (const char *next = files[i]; (next = strstr(next, PIECE));)
+            LIST_ADD(pieces, next += strlen(PIECE));
+    while (pieces.count) {
+        const char *names = pieces.items[--pieces.count];
+        if (!vocabulary_has_any(vocabulary, names))
+            continue;
+        const char *start = strchr(names, '\n') + 1;
+        const char *end = strstr(start, "\n" PIECE);
+        LIST_ADD(chosen,
+                 string_format("%.*s", (int)(end ? (size_t)(end - start) : strlen(start)), start));
+        vocabulary_read(vocabulary, chosen.items[chosen.count - 1]);
+    }
+    while (chosen.count) {
+        text_format(text, "\n%s", chosen.items[--chosen.count]);
+        free(chosen.items[chosen.count]);
+    }
+    free(pieces.items);
+    free(chosen.items);
+}

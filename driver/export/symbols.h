@@ -1,0 +1,36 @@
+/* What stands for handles in a rehearsal. A symbol is a number that no call is otherwise given,
+ * and an offset may be added to a wide one. Variables are named last, when it is known which are
+ * used; until then, text has marks in their places. Private to driver/export/. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "driver/doorway.h"
+
+typedef struct {
+    char *type;           /* NULL for an expression */
+    char *text;           /* the expression, or the name that the variable would like */
+    bool is_named;        /* after something in the program, and not only after its kind */
+    size_t size;          /* of the memory that the file allocates for it, or 0 */
+    const uint8_t *bytes; /* where that memory is in this run of the rehearsal, or NULL */
+    bool is_used;
+} Symbol;
+
+typedef LIST(Symbol) Symbols;
+typedef LIST(size_t) Indices;
+
+Word symbols_add(Symbols *symbols, Symbol symbol, bool narrow);
+/* NULL if the value is no symbol. */
+Symbol *symbols_find(const Symbols *symbols, Word value);
+/* These add the symbol or the place in a block, or return false. */
+bool symbols_spell(const Symbols *symbols, Word value, Text *text);
+bool symbols_spell_address(const Symbols *symbols, Word address, Text *text);
+/* Returns the index of the next variable in the text and moves past it, or returns SIZE_MAX. */
+size_t symbols_next(const char **text);
+/* Whether two texts differ only in their variables. */
+bool symbols_alike(const char *a, const char *b);
+/* Gives each variable in the text a name that `taken` does not have, and lists it in order of use.
+ */
+void symbols_settle(Symbols *symbols, const char *text, const char *taken, Indices *used);
+void symbols_resolve(const Symbols *symbols, const char *text, Text *resolved);
+void symbols_free(Symbols *symbols);

@@ -7,13 +7,16 @@ function openTarget() {
 addEventListener("hashchange", openTarget);
 openTarget();
 
+function showFailingStep(card) {
+    const step = card.querySelector(".step.fails");
+    if (!step || !card.open) return;
+    const view = step.closest(".scroll");
+    const hidden = step.getBoundingClientRect().right - view.getBoundingClientRect().right;
+    if (hidden > 0) view.scrollLeft += hidden + 24;
+}
 for (const card of document.querySelectorAll(".card")) {
-    card.addEventListener("toggle", () => {
-        const step = card.querySelector(".step.fails");
-        if (!step || !card.open) return;
-        const view = step.closest(".scroll");
-        view.scrollLeft += Math.max(step.getBoundingClientRect().right - view.getBoundingClientRect().right + 24, 0);
-    });
+    card.addEventListener("toggle", () => showFailingStep(card));
+    showFailingStep(card);
 }
 
 for (const button of document.querySelectorAll("h4 button")) {

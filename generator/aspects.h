@@ -64,7 +64,7 @@ typedef struct {
 } Deed;
 
 const char *aspect_name(Aspect aspect);
-AspectSet aspects_of_object(const Program *program, uint32_t object);
+AspectSet aspects_of_object(const Program *program, uint32_t index);
 /* One for each operation, and then one for each object. The caller frees them. */
 Deed *aspects_of_plan(const Plan *plan);
 

@@ -30,7 +30,7 @@ static const struct {
     {"cuda_device", "\n#include <cuda.h>\n", " -I/usr/local/cuda/include"},
     {"cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage", "#include <cudaGL.h>\n", ""},
     {"CUeglFrame CUeglStreamConnection", "#include <cudaEGL.h>\n", ""},
-    {"vk_device", "\n#include <vulkan/vulkan_core.h>\n", " -lvulkan"},
+    {"vk_device", "\n#include <sys/resource.h>\n#include <vulkan/vulkan_core.h>\n", " -lvulkan"},
     {"gbm",
      "\n#include <errno.h>\n#include <fcntl.h>\n#include <gbm.h>\n#include <glob.h>\n#include "
      "<linux/dma-buf.h>\n"

@@ -4,6 +4,7 @@
 /* Vulkan only provides what the other APIs import. It runs no command. */
 static VkPhysicalDevice vk_physical;
 static VkDevice vk_device;
+static struct rlimit most_files;
 
 static bool is_gl_device(VkPhysicalDevice physical) {
     VkPhysicalDeviceIDProperties ids = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
@@ -25,6 +26,9 @@ static void open_vulkan(void) {
     VkInstance instance = NULL;
     VkPhysicalDevice devices[32];
     uint32_t count = 32;
+    getrlimit(RLIMIT_NOFILE, &most_files);
+    most_files.rlim_cur = most_files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &most_files);
     STATUS(vkCreateInstance(&instance_info, NULL, &instance));
     STATUS(vkEnumeratePhysicalDevices(instance, &count, devices));
     for (uint32_t i = 0; i < count && !vk_physical; i++)
@@ -215,5 +219,8 @@ static int export_semaphore(VkSemaphore source) {
                                     VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};
     int descriptor = -1;
     STATUS(VK_FUNCTION(vkGetSemaphoreFdKHR)(vk_device, &info, &descriptor));
+    /* Calls that have done nothing wrong would soon fail. */
+    if (descriptor > 0 && (rlim_t)descriptor > most_files.rlim_cur / 2)
+        end_with(CANNOT_RUN, "the driver leaks descriptors, and only %llu runs fit", this_run);
     return descriptor;
 }

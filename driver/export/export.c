@@ -155,9 +155,20 @@ static void assemble(Scribe *scribe, const ExportOptions *options, Exported *exp
     text_free(&kernels);
 }
 
+static bool needs_egl(const Program *program) {
+    AbilitySet abilities = 0;
+    bool needs = false;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        needs |= bridge_set_has(program_bridges(program), bridge) && bridges[bridge].egl;
+    for (size_t i = 0; i < program->object_count; i++)
+        needs |= program->objects[i].egl_image;
+    for (size_t i = 0; i < program->step_count; i++)
+        abilities |= (AbilitySet)1 << actions[program->steps[i].action].needs;
+    return needs || abilities & (ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(EGL_SYNC_FROM_CL));
+}
+
 static bool can_export(const Plan *plan, const ExportOptions *options, Problem *problem) {
     Capabilities unlimited = capabilities_unlimited();
-    BridgeSet shared = program_bridges(plan->program);
     if (!HAVE_CUDA && program_used_apis(plan->program) >> API_CUDA & 1U)
         return refuse(problem, 0,
                       "it uses CUDA, and this Fencepost was built without the CUDA Toolkit: %s",
@@ -169,16 +180,7 @@ static bool can_export(const Plan *plan, const ExportOptions *options, Problem *
                       plan->count, MAX_EXPORTED_OPERATIONS);
     if (!capabilities_suffice(&unlimited, plan->program, NULL, NULL))
         return refuse(problem, 0, "no device can run it: replay says what it needs");
-    bool needs_egl = false;
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        needs_egl |= bridge_set_has(shared, bridge) && bridges[bridge].egl;
-    for (size_t i = 0; i < plan->program->object_count; i++)
-        needs_egl |= plan->program->objects[i].egl_image;
-    for (size_t i = 0; i < plan->count; i++)
-        needs_egl |=
-            ability_set_has(ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(EGL_SYNC_FROM_CL),
-                            actions[plan->operations[i].step.action].needs);
-    return !needs_egl || options->platform != PLATFORM_GLX ||
+    return options->platform != PLATFORM_GLX || !needs_egl(plan->program) ||
            refuse(problem, 0,
                   "it needs EGL, and the GL platform is glx: choose another with --gl-platform");
 }

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -68,6 +69,8 @@ static void note_crash(int number, siginfo_t *info, void *context) {
         note_thread();
         record(info, context);
     }
+    /* A night of core dumps would fill the disk. Unlike the limit, this also stops piped ones. */
+    prctl(PR_SET_DUMPABLE, 0);
     sigaction(number, &earlier[number], NULL);
     /* A fault happens again on return; a signal that was sent does not. */
     if (info->si_code <= 0)

@@ -105,14 +105,14 @@ static bool write_folder(const Ledger *ledger, const Entry *entry, const Worker 
 }
 
 static Entry *enter(Ledger *ledger, const Entry *hit) {
-    Entry *entry = ledger->entries;
-    while (entry < ledger->entries + ledger->count && strcmp(entry->id, hit->id) != 0)
-        entry++;
-    if (entry == ledger->entries + ledger->count) {
+    size_t index = 0;
+    while (index < ledger->count && strcmp(ledger->entries[index].id, hit->id) != 0)
+        index++;
+    if (index == ledger->count) {
         RESERVE(ledger->entries, ledger->capacity, ledger->count + 1);
-        entry = &ledger->entries[ledger->count++];
-        *entry = *hit;
+        ledger->entries[ledger->count++] = *hit;
     }
+    Entry *entry = &ledger->entries[index];
     entry->hits++;
     entry->is_certain = hit->is_certain;
     if (hit->is_first) {

@@ -33,11 +33,13 @@ static bool fits(KnownBug bug, bool any_version, const Finding *finding,
 
 Rechecks rechecks_list(const KnownList *known, const Description *description) {
     Rechecks rechecks = {description};
-    for (const KnownBug *bug = known->bugs; bug < known->bugs + known->count; bug++)
+    for (size_t i = 0; i < known->count; i++) {
+        const KnownBug *bug = &known->bugs[i];
         if (fits(*bug, true, NULL, description))
             LIST_ADD(rechecks.checks, (Recheck){bug, fits(*bug, false, NULL, description),
                                                 capabilities_suffice(&description->capabilities,
                                                                      &bug->program, NULL, NULL)});
+    }
     return rechecks;
 }
 

@@ -2,8 +2,10 @@
 #include "driver/export/export.h"
 #include "base/file.h"
 #include "cli/admit.h"
+#include "program/validate.h"
 #include "triage/cover_note.h"
 #include "triage/finding_folder.h"
+#include "triage/footprint.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -23,6 +25,7 @@ typedef struct {
     Finding bug; /* with an empty signature if there is none */
     Rate rate;
     ExportOptions how;
+    char call[CALL_NAME_SIZE];
     char devices[API_COUNT][sizeof(DeviceInfo)];
 } Export;
 
@@ -168,7 +171,7 @@ static Status save(const Export *export, const Exported *exported) {
     Text text = {0};
     cover_note_write(&(CoverNote){&export->input.program, export->bug.detail,
                                   *export->bug.signature, export->rate, how->runs, how->seconds,
-                                  exported->timeout,
+                                  exported->timeout, how->memory_limit,
                                   slash            ? slash + 1
                                   : export->output ? export->output
                                                    : "bug.c",
@@ -187,22 +190,31 @@ static Status save(const Export *export, const Exported *exported) {
     return status;
 }
 
+/* What the file has to know of the bug, to tell it from a feature that a driver lacks. */
+static void describe_bug(Export *export) {
+    const char *signature = export->bug.signature;
+    ExportOptions *how = &export->how;
+    if (sscanf(signature, "error:%47[^:]", export->call) == 1)
+        how->refused_call = export->call;
+    else if (strstr(signature, ":exit-"))
+        how->refused_call = "exit";
+    if (strstr(signature, ":" OUT_OF_MEMORY) || export->options->given & FLAG(MEMORY_LIMIT))
+        how->memory_limit = footprint_limit(validate_cost(&export->input.program).memory) >> 20;
+}
+
 static Status write_file(Export *export) {
     Input *input = &export->input;
-    char call[CALL_NAME_SIZE] = "";
     Exported exported;
     Problem problem;
     input_salt((const uint8_t *)input->bytes.bytes, input->bytes.size, &input->program);
     choose_devices(export);
     size_loop(export);
+    describe_bug(export);
     export->how.timeout = export->options->timeout;
-    if (sscanf(export->bug.signature, "error:%47[^:]", call) == 1)
-        export->how.refused_call = call;
     Status status =
         export_program(&input->program, &export->how, &exported, &problem)
             ? save(export, &exported)
             : complain(STATUS_BAD_INPUT, "%s cannot be exported: %s", input->path, problem.message);
-    export->how.refused_call = NULL;
     text_free(&exported.code);
     text_free(&exported.flags);
     return status;
@@ -215,6 +227,7 @@ static Status export_input(Export *export) {
     if (export->output && !can_write(export, &problem))
         return complain(STATUS_BAD_INPUT, "%s: %s", export->output, problem.message);
     read_record(export);
+    footprint_set_limit(export->options->memory_limit);
     if (export->options->given & FLAG(CHECK))
         export->input.program.check = export->options->check;
     Status status = consult_drivers(export);
@@ -238,7 +251,7 @@ const Command export_command = {
     "or at most 10 seconds, to size the file's loop; --runs sets that instead. Without -o it "
     "prints the file.",
     FLAG(OUTPUT) | FLAG(RUNS) | FLAG(TIME) | FLAG(CHECK) | FLAG(BRIDGE) | FLAG(TIMEOUT) |
-        DEVICE_FLAGS,
+        FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
     1,
     1,
     run};

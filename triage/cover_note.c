@@ -87,6 +87,9 @@ static void add_usage(const CoverNote *note, Text *text) {
                 "of their names.\n",
                 note->flags, strncmp(executable.bytes, "./", 2) == 0 ? "" : "./", executable.bytes,
                 ceil(note->timeout));
+    if (note->memory_limit)
+        text_format(text, "The status is also 1 if the process comes to hold more than %llu MiB.\n",
+                    (unsigned long long)note->memory_limit);
     text_free(&executable);
 }
 
@@ -130,7 +133,8 @@ static void add_program(const Program *program, Text *text) {
 static void add_rules(const Program *program, Text *text) {
     Plan plan;
     plan_build(&plan, program, program->check);
-    text_add(text, "\nWhy the sequence is legal, by these rules of the specifications:\n"
+    text_add(text, "\nWhy the sequence is legal, by these rules (Fencepost's docs/rules.md cites "
+                   "their sources):\n"
                    "  The commands of one GL context, in-order queue or stream take effect in the "
                    "order of their calls.\n");
     for (Rule rule = 0; rule < RULE_COUNT; rule++) {

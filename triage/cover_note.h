@@ -13,7 +13,8 @@ typedef struct {
     uint64_t runs;
     double seconds; /* after which the loop ends early, or 0 */
     double timeout;
-    const char *file; /* its name, without a folder */
+    uint64_t memory_limit; /* in MiB, or 0 */
+    const char *file;      /* its name, without a folder */
     const char *flags;
 } CoverNote;
 

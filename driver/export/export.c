@@ -61,7 +61,7 @@ static void add_lists(const Scribe *scribe, const Vocabulary *vocabulary, Text *
     text_add(text, *start ? "" : "\n");
     text_add(text, scribe->extensions.count ? "\n#define CL_EXTENSIONS(X)" : "");
     for (size_t i = 0; i < scribe->extensions.count; i++) {
-        const Call *call = scribe->extensions.items[i];
+        const Call *call = scribe->extensions.items[i].call;
         text_format(text, " \\\n    X(%s, %s, \\\n      %s)", call->result_type, call->name,
                     call->argument_types);
     }
@@ -112,7 +112,7 @@ static void read_declarations(const Scribe *scribe, const char *functions, Vocab
         vocabulary_read(vocabulary, scribe->symbols.items[index].size ? "allocate" : "");
     }
     for (size_t i = 0; i < scribe->extensions.count; i++)
-        vocabulary_read(vocabulary, scribe->extensions.items[i]->argument_types);
+        vocabulary_read(vocabulary, scribe->extensions.items[i].call->argument_types);
 }
 
 static void assemble(Scribe *scribe, const ExportOptions *options, Exported *exported) {

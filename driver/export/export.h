@@ -15,7 +15,8 @@ typedef struct {
     double seconds;                 /* after which the loop ends early, or 0 */
     double timeout;                 /* of one run, beyond what its work may rightly take */
     const char *devices[API_COUNT]; /* the names of those to prefer, or NULL */
-    const char *refused_call;       /* whose error is the bug, or NULL */
+    const char *refused_call;       /* whose error is the bug, or "exit", or NULL */
+    uint64_t memory_limit;          /* in MiB, if the bug is that the process holds more; or 0 */
 } ExportOptions;
 
 /* The caller frees both. */

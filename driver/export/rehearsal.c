@@ -71,7 +71,8 @@ static void put_in_order(Statements *run) {
     size_t end = first;
     while (end < run->count && run->items[end].place.phase == PHASE_STEPS)
         end++;
-    qsort(run->items + first, end - first, sizeof(Statement), compare_operations);
+    if (end > first)
+        qsort(run->items + first, end - first, sizeof(Statement), compare_operations);
 }
 
 static void keep(Statements *statements, const Statement *statement) {

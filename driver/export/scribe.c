@@ -96,9 +96,9 @@ static void spell_source(Speller *speller, const char *source, Text *text) {
 
 static void note_extension(Scribe *scribe, const Call *call) {
     for (size_t i = 0; i < scribe->extensions.count; i++)
-        if (scribe->extensions.items[i] == call)
+        if (scribe->extensions.items[i].call == call)
             return;
-    LIST_ADD(scribe->extensions, call);
+    LIST_ADD(scribe->extensions, (Extension){call});
 }
 
 /* A back end that takes no variable for the result is told that all went well. */

@@ -28,6 +28,10 @@ typedef struct {
 } ScriptedGate;
 
 typedef struct {
+    const Call *call;
+} Extension;
+
+typedef struct {
     Script script;
     Speller speller;
     pthread_mutex_t lock; /* a program's threads are real in a rehearsal too */
@@ -39,7 +43,7 @@ typedef struct {
     Word made;       /* the last variable */
     Problem problem; /* the first thing that could not be written */
     LIST(const char *) sources;
-    LIST(const Call *) extensions; /* of OpenCL */
+    LIST(Extension) extensions; /* of OpenCL */
 
     /* Of the last run. */
     uint32_t allowance; /* the seconds that its work may rightly take */
@@ -68,7 +72,7 @@ bool form_is_cl_extension(const Call *call);
 /* expectations.c: the Script's other three functions. */
 void expect_begin(const Lane *lane);
 void expect_operation(const Lane *lane, uint32_t time);
-void expect_object(Lane *lane, Api api, uint32_t object);
+void expect_object(Lane *lane, Api api, uint32_t index);
 /* As in "step 3: gl0 fill b0", safe inside a comment or a string. */
 void describe_operation(const Plan *plan, uint32_t time, Text *text);
 

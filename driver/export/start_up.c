@@ -33,6 +33,8 @@ void start_up_open(const Scribe *scribe, const ExportOptions *options, Text *tex
         spell_string(options->refused_call, strlen(options->refused_call), text);
         text_add(text, ";\n");
     }
+    if (options->memory_limit)
+        text_format(text, "    limit_memory(%llu);\n", (unsigned long long)options->memory_limit);
     if (used >> API_GL & 1U)
         add_call(text, openers[options->platform], options->devices[API_GL],
                  program->profile == PROFILE_ES ? ", OPENGL_ES" : ", OPENGL_CORE");

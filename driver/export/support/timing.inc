@@ -133,3 +133,31 @@ static void poll_fence(int descriptor) {
     struct pollfd fence = {descriptor, POLLIN, 0};
     CHECK(TEMP_FAILURE_RETRY(poll(&fence, 1, -1)) == 1 && fence.revents & POLLIN);
 }
+
+//: limit_memory
+static unsigned long long memory_limit; /* in MiB */
+
+static void check_memory(void) {
+    unsigned long long held = 0, more = 0;
+    char line[256];
+    FILE *report = fopen("/proc/self/status", "re");
+    while (report && fgets(line, sizeof line, report))
+        if (sscanf(line, "RssAnon: %llu", &more) == 1 || sscanf(line, "RssShmem: %llu", &more) == 1 ||
+            sscanf(line, "VmSwap: %llu", &more) == 1)
+            held += more;
+    if (report)
+        fclose(report);
+    if (held >> 10 > memory_limit)
+        end_with(BUG_SHOWS, "the process holds more than %llu MiB", memory_limit);
+}
+
+static void *watch_memory(void *unused) {
+    for (;; usleep(5000))
+        check_memory();
+    return unused;
+}
+
+static void limit_memory(unsigned long long mebibytes) {
+    memory_limit = mebibytes;
+    start_thread(watch_memory, NULL);
+}

@@ -5,6 +5,7 @@ enum { BUG_ABSENT = 0, BUG_SHOWS = 1, BAD_USAGE = 2, CANNOT_RUN = 77 };
 
 static unsigned long long this_run;
 static bool is_supported; /* all has been set up once, so an error is no mere lack of a feature */
+static const char *refused_call; /* whose error is the bug even before that; or "exit" */
 
 /* Drivers' exit handlers are left out, since some of them hang. */
 __attribute__((noreturn, format(printf, 2, 3))) static void end_with(int status, const char *format,
@@ -47,7 +48,8 @@ static void on_fatal_signal(int number) {
 }
 
 static void on_exit_call(void) {
-    end_with(BUG_SHOWS, "the driver called exit");
+    bool is_bug = is_supported || (refused_call && !strcmp(refused_call, "exit"));
+    end_with(is_bug ? BUG_SHOWS : CANNOT_RUN, "the driver called exit");
 }
 
 /* This is done for each run, because some drivers replace the handlers. */
@@ -101,9 +103,7 @@ static uint8_t *allocate(size_t size) {
     return bytes;
 }
 
-//: call_failed refused_call
-static const char *refused_call; /* whose error is the bug, if that is the bug */
-
+//: call_failed
 __attribute__((noreturn)) static void call_failed(int line, const char *call, const char *error) {
     bool is_gl_poll = refused_call && !strncmp(refused_call, "gl", 2) && strstr(call, "glGetError");
     bool is_known = is_gl_poll || (refused_call && strstr(call, refused_call));

@@ -108,7 +108,8 @@ static void report(const Minimizer *minimizer) {
     json_t *before = report_program("Before:", &minimizer->input.program, result->before, &text);
     json_t *after = report_program("After: ", &minimizer->program, result->after, &text);
     if (result->merged)
-        text_add(&text, "  It needed programs that ran before or beside it, whose part it now holds.\n");
+        text_add(&text,
+                 "  It needed programs that ran before or beside it, whose part it now holds.\n");
     finding_print(&minimizer->finding, &text);
     if (known)
         text_format(&text, "    This is the known bug %s.\n", known->name);
@@ -152,18 +153,6 @@ static Status explain_absence(const Minimizer *minimizer) {
     return STATUS_BAD_INPUT;
 }
 
-/* Shallow copies, which the caller frees as one array. */
-static Program *list_company(const Input *input, size_t *count) {
-    LIST(Program) all = {0};
-    for (size_t i = 0; i < input->before.count; i++)
-        LIST_ADD(all, input->before.items[i].program);
-    for (size_t i = 0; i < input->batch.count; i++)
-        if (i != input->lane)
-            LIST_ADD(all, input->batch.items[i].program);
-    *count = all.count;
-    return all.items;
-}
-
 static Status minimize_input(Minimizer *minimizer) {
     const Options *options = minimizer->options;
     const Survey *survey = minimizer->admission.survey;
@@ -186,9 +175,10 @@ static Status minimize_input(Minimizer *minimizer) {
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "Minimizing %zu steps. Ctrl-C keeps the smallest so far.\n",
                 input->program.step_count);
-    Program *company = list_company(input, &how.company_count);
+    Program *company = input_list_company(input, &how.company_count);
     how.company = company;
-    bool sound = minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &problem);
+    bool sound =
+        minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &problem);
     free(company);
     if (!sound)
         return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);

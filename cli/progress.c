@@ -97,7 +97,7 @@ static void print_minimized(void *context, const Entry *entry, size_t steps_befo
         printf("Minimized %s from %zu steps to %zu. It fails in %s\n", entry->id, steps_before,
                steps, text.bytes);
     else
-        printf("%s was not minimized: alone, its program passed %llu runs. `fencepost replay` "
+        printf("%s was not minimized: its program passed %llu runs. `fencepost replay` "
                "tries harder.\n",
                entry->id, (unsigned long long)rate.runs);
     fflush(stdout);

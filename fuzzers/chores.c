@@ -24,6 +24,8 @@
  * hits needs no replay. */
 #define MINIMIZING_DELAY_SECONDS 5.0
 #define RECHECKING_DELAY_SECONDS 30.0
+/* With less, a bug that does not show at once is too rare to be minimized in time. */
+#define PATIENT_SECONDS 30.0
 /* For a worker to start, on top of a replay's time. */
 #define START_SECONDS 3.0
 
@@ -113,7 +115,8 @@ static bool load_unminimized(const Campaign *campaign, const Entry *entry, Input
     return loaded;
 }
 
-static void shrink(Chore *chore, Entry *entry, Program *program, Finding *finding, double seconds) {
+static void shrink(Chore *chore, Entry *entry, Input *input, Finding *finding, double seconds) {
+    Program *program = &input->program;
     Campaign *campaign = chore->campaign;
     const CampaignListener *listener = chore->listener;
     MinimizeOptions how = {&campaign->survey->selection,
@@ -122,11 +125,17 @@ static void shrink(Chore *chore, Entry *entry, Program *program, Finding *findin
                            campaign->options->timeout,
                            seconds,
                            must_end,
-                           chore};
+                           chore,
+                           .brief = seconds < PATIENT_SECONDS};
     Minimized result = {0};
     Problem problem;
     size_t steps = program->step_count;
-    if (!minimize(program, finding, &how, &result, &problem)) {
+    input_load_company(input);
+    Program *company = input_list_company(input, &how.company_count);
+    how.company = company;
+    bool sound = minimize(program, finding, &how, &result, &problem);
+    free(company);
+    if (!sound) {
         char *message = string_format("%s could not be minimized: %s", entry->id, problem.message);
         listener->warn(listener->context, message);
         free(message);
@@ -147,7 +156,7 @@ static void minimize_entry(Campaign *campaign, const CampaignListener *listener,
     entry->is_tidied = true;
     campaign->chores.doing = "minimizing";
     if (load_unminimized(campaign, entry, &input, &finding))
-        shrink(&(Chore){campaign, listener, INFINITY}, entry, &input.program, &finding, seconds);
+        shrink(&(Chore){campaign, listener, INFINITY}, entry, &input, &finding, seconds);
     input_free(&input);
     campaign->chores.doing = NULL;
     campaign->chores.minimizing += clock_now() - start;

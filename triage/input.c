@@ -89,6 +89,17 @@ void input_load_company(Input *input) {
     input->lane = find_lane(input);
 }
 
+Program *input_list_company(const Input *input, size_t *count) {
+    LIST(Program) all = {0};
+    for (size_t i = 0; i < input->before.count; i++)
+        LIST_ADD(all, input->before.items[i].program);
+    for (size_t i = 0; i < input->batch.count; i++)
+        if (i != input->lane)
+            LIST_ADD(all, input->batch.items[i].program);
+    *count = all.count;
+    return all.items;
+}
+
 void input_noted_bug(const Input *input, Finding *bug) {
     *bug = (Finding){0};
     for (size_t i = 0; i < input->program.note_count; i++) {

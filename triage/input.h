@@ -28,6 +28,9 @@ typedef struct {
 bool input_load(const char *path, Input *input);
 /* A program that cannot be read is reported in the same way, and left out. */
 void input_load_company(Input *input);
+/* Those programs, oldest first and without its own, as shallow copies. The caller frees the array.
+ */
+Program *input_list_company(const Input *input, size_t *count);
 /* The bug that its notes name, as a finding that has only a signature. That is empty if none do. */
 void input_noted_bug(const Input *input, Finding *bug);
 /* Decodes a raw input, as a fuzz target with these capabilities would. */

@@ -16,7 +16,8 @@
 
 enum { RESET_TRIES = 4 };
 
-static bool stuck; /* the context, for the rest of the process */
+static bool stuck;  /* the context, for the rest of the process */
+static bool primed; /* by a buffer of 8 bytes, in any earlier program */
 
 static bool exists(const char *path) {
     return access(path, F_OK) == 0;
@@ -150,7 +151,8 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *colo
     /* Each is a new finding. */
     if (fault_is("many-errors") || fault_is("power-cut"))
         return -2000 - (cl_int)mark("struck");
-    if ((fault_is("rare-error") && mark("struck") % 150 == 0) || fault_is_once("error-then-hang"))
+    if ((fault_is("rare-error") && mark("struck") % 150 == 0) || fault_is_once("error-then-hang") ||
+        (fault_is("primed-error") && primed))
         return CL_INVALID_VALUE;
     stuck = fault_is("sticky");
     if (stuck)
@@ -164,6 +166,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     if (fault_is("reset-device") && exists("dead") && !counted && mark("dead") > RESET_TRIES)
         unlink("dead");
     counted = true;
+    primed |= size == 8;
     if (!stuck && !exists("dead"))
         return REAL(clCreateBuffer)(context, flags, size, bytes, status);
     *status = CL_INVALID_CONTEXT;

@@ -45,6 +45,8 @@ bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Sur
 bool campaign_open(Campaign *campaign, Problem *problem) {
     campaign->chores.rechecks =
         rechecks_list(campaign->ledger.known, &campaign->survey->description);
+    if (campaign->options->bearing)
+        rechecks_exclude(&campaign->chores.rechecks, &campaign->options->bearing->aim.excluded);
     return workspace_open(&campaign->workspace, campaign->options->out, problem);
 }
 

@@ -43,13 +43,23 @@ Rechecks rechecks_list(const KnownList *known, const Description *description) {
     return rechecks;
 }
 
+void rechecks_exclude(Rechecks *rechecks, const Terms *excluded) {
+    for (size_t i = 0; i < rechecks->checks.count && excluded->count; i++) {
+        Recheck *check = &rechecks->checks.items[i];
+        Plan plan;
+        plan_build(&plan, &check->bug->program, check->bug->program.check);
+        check->excluded = terms_match_any(excluded, &plan);
+        plan_free(&plan);
+    }
+}
+
 void rechecks_note_hit(Rechecks *rechecks, const KnownBug *bug) {
     for (size_t i = 0; i < rechecks->checks.count; i++)
         rechecks->checks.items[i].occurs |= rechecks->checks.items[i].bug == bug;
 }
 
 static bool is_open(const Recheck *check) {
-    return check->runnable && !check->occurs && check->runs < MOST_RUNS &&
+    return check->runnable && !check->excluded && !check->occurs && check->runs < MOST_RUNS &&
            check->other_failures < MOST_OTHER_FAILURES;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "generator/aim.h"
 #include "triage/known.h"
 #include "triage/session.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     const KnownBug *bug;
     bool listed;   /* for this version of the driver */
     bool runnable; /* on the bridges that are in use */
+    bool excluded; /* its program has something of --exclude */
     bool occurs;
     bool ran_alone; /* in a worker that had run nothing else */
     uint64_t runs, other_failures;
@@ -35,6 +37,7 @@ typedef struct {
 } Rechecks;
 
 Rechecks rechecks_list(const KnownList *known, const Description *description);
+void rechecks_exclude(Rechecks *rechecks, const Terms *excluded);
 /* For a bug that has shown in some other program. */
 void rechecks_note_hit(Rechecks *rechecks, const KnownBug *bug);
 /* How many could do with more runs. */

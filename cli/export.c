@@ -142,6 +142,9 @@ static void read_driver(Export *export, Api api, const char *note) {
 static void choose_devices(Export *export) {
     const Program *program = &export->input.program;
     unsigned wished = export->options->wishes.platforms;
+    /* Mesa's software driver shares dma-bufs on no other. */
+    if (program_bridges(program) & ONLY(DMA_BUF))
+        export->how.platform = PLATFORM_GBM;
     for (Api api = API_GL; api < API_COUNT; api++) {
         char *start = string_format("driver %s ", apis[api].name);
         for (size_t i = 0; i < program->note_count; i++)

@@ -16,6 +16,10 @@ static const Form forms[] = {
     {"glGetProgramiv", "check_linked($0);"},
     {"clBuildProgram", "build_cl_program($0, $3);"},
     {"clCreateSemaphoreWithPropertiesKHR", "CL_NEW($= import_cl_semaphore($0, $1, &status));"},
+    /* A back end starts each run with these null, and Mesa refuses to map with any other. */
+    {"gbm_bo_unmap", "$c;\n    $1 = NULL;"},
+    {"cuEGLStreamConsumerDisconnect", "CU($c);\n    memset($0, 0, sizeof(CUeglStreamConnection));"},
+    {"cuEGLStreamProducerDisconnect", "CU($c);\n    memset($0, 0, sizeof(CUeglStreamConnection));"},
     {"cuCtxSetCurrent", "CU($c);", CURRENT_CUDA},
     {"cuModuleLoadData", "CU($c);", .is_dispensable = true},
     {"cuModuleGetFunction", "CU($c);", .is_dispensable = true},

@@ -84,6 +84,9 @@ static bool replay_input(Replayer *replayer, Input *input) {
         if (options->given & FLAG(CHECK))
             input->program.check = options->check;
         sound = reproduce(input, &effort, &reproduction, &problem);
+        if (sound && !reproduction.result.runs)
+            complain(STATUS_CLEAN, "%s: skipped: interrupted before its first run had ended",
+                     input->path);
     }
     if (sound)
         report(replayer, input, &reproduction, unmet);

@@ -328,6 +328,8 @@ static bool diagnose(Inquiry *inquiry, Course *course, Finding *seen, double sec
     out->diagnosis = result.failures                                 ? DIAGNOSIS_DATA
                      : (double)result.runs >= needed && !had_company ? DIAGNOSIS_RACE
                                                                      : DIAGNOSIS_UNCLEAR;
+    if (!result.runs)
+        out->diagnosis = DIAGNOSIS_NONE;
     replay_result_free(&result);
     return sound;
 }

@@ -136,6 +136,13 @@ static bool follow(Progress *progress, Problem *problem) {
     }
 }
 
+static void take_trace(const Worker *worker, Text *trace) {
+    worker_output(worker, SIZE_MAX, trace);
+    /* The line of a call that never returned has no end. */
+    if (trace->size && trace->bytes[trace->size - 1] != '\n')
+        text_add(trace, "\n");
+}
+
 static bool run_in_worker(Progress *progress, Problem *problem) {
     Worker *worker = &progress->session->worker;
     Exchange *exchange = worker->exchange;
@@ -154,7 +161,7 @@ static bool run_in_worker(Progress *progress, Problem *problem) {
         }
         sound = follow(progress, problem);
         if (repeat->trace)
-            worker_output(worker, SIZE_MAX, &progress->result->trace);
+            take_trace(worker, &progress->result->trace);
         repeat->trace = false;
         repeat_start_clock(repeat);
     } while (sound && !worker->pid && !repeat_is_done(exchange));

@@ -44,7 +44,9 @@ skip() {
     exit 1
 }
 
+# A campaign minimizes only where a test asks it to, with a later --minimize.
 fencepost() {
+    [[ ${1:-} != fuzz ]] || set -- fuzz --minimize none "${@:2}"
     "$build/fencepost" "$@"
 }
 

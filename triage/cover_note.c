@@ -72,8 +72,7 @@ static void add_usage(const CoverNote *note, Text *text) {
     Text executable = {0};
     add_file_name(&executable, note->file, is_c ? size - strlen(".c") : size);
     text_add(&executable, is_c ? "" : ".out");
-    text_format(text, "\nBuild it with:\n\ncc -O1 -g -o %s %s", executable.bytes,
-                is_c ? "" : "-x c ");
+    text_format(text, "\nBuild it with:\n\ncc -g -o %s %s", executable.bytes, is_c ? "" : "-x c ");
     add_file_name(text, note->file, size);
     text_format(text,
                 "%s\n\n"

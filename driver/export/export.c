@@ -7,6 +7,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+/* The model is faster when it is optimized, but a long function then takes minutes to compile. */
+enum { MOST_OPTIMIZED_OPERATIONS = 500 };
+
 /* A header is included, and its library linked, if the file has the word. */
 static const struct {
     const char *word, *lines, *flags;
@@ -140,6 +143,7 @@ static void assemble(Scribe *scribe, const ExportOptions *options, Exported *exp
     add_variables(&scribe->symbols, &used, &own);
     symbols_resolve(&scribe->symbols, functions.bytes, &own);
 
+    text_add(&exported->flags, scribe->plan->count <= MOST_OPTIMIZED_OPERATIONS ? " -O1" : "");
     add_headers(&vocabulary, exported);
     text_add(&exported->code, "\n/* ---- Helpers ---- */\n");
     add_lists(scribe, &vocabulary, &exported->code);

@@ -17,7 +17,8 @@ typedef struct {
 
 static void note(const char *call, const Argument *arguments) {
     char path[4096];
-    snprintf(path, sizeof path, "%s.%s", getenv("FENCEPOST_SPY"), gettid() == getpid() ? "main" : "others");
+    snprintf(path, sizeof path, "%s.%s", getenv("FENCEPOST_SPY"),
+             gettid() == getpid() ? "main" : "others");
     FILE *log = strstr(call, "ProcAddr") ? NULL : fopen(path, "ae");
     if (!log)
         return;
@@ -25,6 +26,7 @@ static void note(const char *call, const Argument *arguments) {
     /* Addresses, GL's names, descriptors and the rounds of a slow draw differ. */
     for (; arguments->type; arguments++) {
         bool differs = arguments->value >> 32 || strcmp(arguments->type, "GLuint") == 0 ||
+                       strcmp(arguments->type, "EGLClientBuffer") == 0 ||
                        (strstr(call, "FdEXT") && strcmp(arguments->type, "GLint") == 0);
         fprintf(log, differs ? " _" : " %zu", (size_t)arguments->value);
     }
@@ -51,7 +53,8 @@ static void note(const char *call, const Argument *arguments) {
 #undef CALL
 #undef VOID
 
-#define CALL(type, name, failing, ...) SPY(static type, spy_##name, #name, eglGetProcAddress(#name), __VA_ARGS__)
+#define CALL(type, name, failing, ...)                                                             \
+    SPY(static type, spy_##name, #name, eglGetProcAddress(#name), __VA_ARGS__)
 #define VOID(name, ...) SPY(static void, spy_##name, #name, eglGetProcAddress(#name), __VA_ARGS__)
 #include "driver/gl/calls.def"
 #undef CALL

@@ -90,6 +90,7 @@ static void measure_slow_draw(GLuint program) {
     glDeleteTextures(1, &texture);
 }
 
+//: rounds_for_microseconds
 static GLuint rounds_for_microseconds(unsigned microseconds) {
     double rounds = microseconds * 1e-6 * rounds_per_second;
     return rounds < MOST_ROUNDS ? (GLuint)rounds : MOST_ROUNDS;

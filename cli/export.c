@@ -88,6 +88,7 @@ static Status measure(Export *export) {
         export->rate =
             rate_runs_to_show(rate) > rate_runs_to_show(export->rate) ? rate : export->rate;
     } else {
+        export->rate = export->rate.failures ? export->rate : rate;
         complain(STATUS_CLEAN, "%s: %s did not show here in %llu runs%s", input->path,
                  *export->bug.signature ? "its bug" : "a failure", (unsigned long long)rate.runs,
                  input->folder ? "; the file has this program alone, and `fencepost replay` also "

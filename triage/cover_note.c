@@ -98,6 +98,9 @@ static void add_rate(const CoverNote *note, Text *text) {
         text_add(&words, "It failed in ");
         rate_print(note->rate, &words);
         text_add(&words, ". ");
+    } else if (note->rate.runs) {
+        text_format(&words, "When it was last tried by itself, it did not fail in %llu runs. ",
+                    (unsigned long long)note->rate.runs);
     } else {
         text_add(&words, "No rate of failure has been measured. ");
     }

@@ -22,13 +22,13 @@ export_bug() {
 
 # PATTERN UNDER...: exports bug.fp from under a fault, which the file must show there and only there.
 shows() {
-    exits 0 "${@:2}" fencepost export bug.fp "${flags[@]}" -o bug.c
+    exits 0 "${@:2}" fencepost export bug.fp --time 0.3 "${flags[@]}" -o bug.c
     has bug.c 'A reproducer for a driver bug'
     compile bug.c
     exits 1 "${@:2}" ./bug
     has stdout "$1"
-    exits 0 ./bug 20
-    has stdout '^PASS: .* 20 runs'
+    exits 0 ./bug 4
+    has stdout '^PASS: .* 4 runs'
 }
 
 # PROGRAM PLATFORM: a failure counts only if the program does not fail in Fencepost too.

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const fact_keys[] = {"verb",  "via",      "objects", "target", "format",  "channel",
-                                 "share", "bridge",   "earlier", "serial", "hazard",  "access",
-                                 "type",  "platform", "profile", "call",   "threads", "moves",
-                                 "queue", "barriers", "writer",  "suspect"};
+const char *const fact_keys[] = {"verb",  "via",      "objects", "target",   "format",  "channel",
+                                 "share", "bridge",   "earlier", "serial",   "hazard",  "access",
+                                 "type",  "platform", "profile", "call",     "threads", "moves",
+                                 "queue", "barriers", "writer",  "attached", "suspect"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -28,6 +28,28 @@ static void add(Text *facts, const char *key, const char *value, const char *sec
     free(fact);
 }
 
+static bool uses_as(const Step *step, uint32_t object, Use use) {
+    const ActionInfo *info = &actions[step->action];
+    return (step_has_source(step) && step->source.object == object && info->source_use == use) ||
+           (step_has_target(step) && step->target.object == object && info->target_use == use);
+}
+
+/* Whether it is in an image unit both before and after it is first attached to a framebuffer. */
+static bool is_attached_late(const Plan *plan, uint32_t object) {
+    bool bound = false;
+    bool attached = false;
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const Step *step = &plan->operations[i].step;
+        if (uses_as(step, object, USE_IMAGE)) {
+            if (attached)
+                return bound;
+            bound = true;
+        }
+        attached |= uses_as(step, object, USE_FRAMEBUFFER);
+    }
+    return false;
+}
+
 void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts) {
     const Object *object = &plan->program->objects[index];
     static const char *const types[CHANNEL_TYPE_COUNT] = {"uint", "sint", "unorm"};
@@ -35,6 +57,8 @@ void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *fact
         add(facts, "format", formats[object->format].name, NULL);
         add(facts, "channel", types[formats[object->format].type], NULL);
     }
+    if (is_attached_late(plan, index))
+        add(facts, "attached", "late", NULL);
     if (object->egl_image)
         add(facts, "share", "egl-image", NULL);
     if (object->mapped)

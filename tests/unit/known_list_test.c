@@ -131,6 +131,32 @@ static void hazards_are_those_of_the_wrong_byte_alone(void **state) {
     expect_hazards(body, 28, " hazard=glCopyBufferSubData>glBufferSubData");
 }
 
+static bool is_attached_late(const char *steps) {
+    char *body = string_format("image t rgba8ui 2d 4x4\n%s", steps);
+    Program program = legal_program(body);
+    Plan plan;
+    Text facts = {0};
+    plan_build(&plan, &program, CHECK_END);
+    facts_of_object(&plan, 0, 0, &facts);
+    bool late = strstr(text_string(&facts), " attached=late");
+    text_free(&facts);
+    plan_free(&plan);
+    program_free(&program);
+    free(body);
+    return late;
+}
+
+#define DISPATCH "gl0 barrier all\ngl0 launch add t via=compute\ngl0 barrier all\n"
+#define ATTACH "gl0 check t via=read-pixels\n"
+
+static void only_a_first_attachment_between_dispatches_is_late(void **state) {
+    (void)state;
+    assert_true(is_attached_late(DISPATCH ATTACH DISPATCH));
+    assert_false(is_attached_late(ATTACH DISPATCH ATTACH DISPATCH));
+    assert_false(is_attached_late(DISPATCH DISPATCH ATTACH));
+    assert_false(is_attached_late(DISPATCH "gl0 check t via=get-image\n" DISPATCH));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_field_must_match),
@@ -138,6 +164,7 @@ int main(void) {
         cmocka_unit_test(bad_lists_are_refused_with_line_and_cause),
         cmocka_unit_test(a_list_that_ends_in_zeros_is_damaged),
         cmocka_unit_test(hazards_are_those_of_the_wrong_byte_alone),
+        cmocka_unit_test(only_a_first_attachment_between_dispatches_is_late),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

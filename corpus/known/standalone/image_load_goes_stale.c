@@ -1,6 +1,6 @@
 /* cc image_load_goes_stale.c -lepoxy
- * A compute shader loads a texel. The texture is attached to a framebuffer and cleared to 2. The
- * shader then loads the texel again, and must get 2. */
+ * A compute shader loads a texel. The texture is attached to a framebuffer, read, and cleared to
+ * 2. The shader then loads the texel again, and must get 2. */
 #include "context.h"
 
 static GLubyte load(GLuint texture) {
@@ -23,7 +23,7 @@ int main(void) {
     glUseProgram(glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source));
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, new_buffer());
     glGenFramebuffers(1, &framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
     glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8UI, 8, 8);
@@ -32,8 +32,9 @@ int main(void) {
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 8, 8, GL_RGBA_INTEGER, GL_UNSIGNED_BYTE, zeros);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
     load(texture);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
-    glClearBufferuiv(GL_COLOR, 0, (GLuint[]){2, 2, 2, 2});
+    glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+    glReadPixels(0, 0, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_BYTE, (GLubyte[4]){0});
+    glClearTexImage(texture, 0, GL_RGBA_INTEGER, GL_UNSIGNED_BYTE, (GLubyte[]){2, 2, 2, 2});
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
     return verdict(2, load(texture));
 }

@@ -1,10 +1,10 @@
 /* cc pack_detaches_import.c -lepoxy -lvulkan
  * Twice, Vulkan writes the turn's number at the start of an imported buffer, and GL packs pixels
  * into its middle and copies it. The second copy must start with a 2. With any argument,
- * glGetTextureSubImage packs instead of glReadPixels. */
+ * glGetTextureSubImage packs instead of glReadPixels, to an odd offset. */
 #include "turns.h"
 
-enum { WIDTH = 16, HEIGHT = 4, PACKED_AT = 296 };
+enum { WIDTH = 16, HEIGHT = 4, PACKED_AT = 296, ODD_OFFSET = 3 };
 
 static GLubyte first_byte_of_copy(GLuint buffer) {
     glBindBuffer(GL_COPY_READ_BUFFER, buffer);
@@ -31,7 +31,7 @@ int main(int argc, char **argv __attribute__((unused))) {
         glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
         if (argc > 1)
             glGetTextureSubImage(texture, 0, 0, 0, 0, WIDTH / 2, HEIGHT, 1, GL_RG_INTEGER,
-                                 GL_UNSIGNED_BYTE, WIDTH * HEIGHT, (void *)PACKED_AT);
+                                 GL_UNSIGNED_BYTE, WIDTH * HEIGHT, (void *)ODD_OFFSET);
         else
             glReadPixels(0, 0, WIDTH / 2, HEIGHT, GL_RG_INTEGER, GL_UNSIGNED_BYTE,
                          (void *)PACKED_AT);

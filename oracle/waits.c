@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-/* A signal that overtook the last wait would find the semaphore still signalled. */
-static bool require_reuse_ordered(Checker *checker, const SyncState *sync) {
+/* A signal that overtook the last wait would find the semaphore still signalled, and a wait
+ * that did would take that one's signal. */
+static bool require_reuse_ordered(Checker *checker, const SyncState *sync, const char *deed) {
     uint8_t timeline = checker->step->timeline;
     Scope scope = SCOPE_IMPORTED;
     if (!(checker->scopes >> scope & 1U))
@@ -14,8 +15,7 @@ static bool require_reuse_ordered(Checker *checker, const SyncState *sync) {
     if (require_rule(checker,
                      checker->timelines[timeline].clock.seen[scope][sync->wait.timeline] >=
                          sync->wait.tick,
-                     RULE_EXT_5, NEED_ORDER, sync->wait.step,
-                     "signals a semaphore again, and nothing orders it after the last wait"))
+                     RULE_EXT_5, NEED_ORDER, sync->wait.step, deed))
         return true;
     checker->violation->other_timeline = sync->wait.timeline;
     return false;
@@ -33,7 +33,10 @@ bool check_signal(Checker *checker) {
         !(require_rule(checker, !sync->signal.tick || sync->consumed, RULE_EXT_5, NEED_REMOVAL,
                        sync->signal.step,
                        "signals a semaphore whose last signal has had no wait") &&
-          require_reuse_ordered(checker, sync) && check_listed_signal(checker)))
+          require_reuse_ordered(
+              checker, sync,
+              "signals a semaphore again, and nothing orders it after the last wait") &&
+          check_listed_signal(checker)))
         return false;
     sync->signal = now;
     sync->command = timeline->last_command;
@@ -110,7 +113,9 @@ static bool admit_waiter(Checker *checker, const SyncState *sync) {
         return admit_link(checker, sync);
     if (kind == SYNC_SEMAPHORE)
         return require_rule(checker, !sync->consumed, RULE_EXT_5, NEED_REMOVAL, sync->signal.step,
-                            "is a second wait for one signal of a semaphore");
+                            "is a second wait for one signal of a semaphore") &&
+               require_reuse_ordered(
+                   checker, sync, "waits for a semaphore while its last wait may still be pending");
     return require_rule(
         checker,
         kind == SYNC_EGL_FENCE || kind == SYNC_NATIVE_FENCE ||

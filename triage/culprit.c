@@ -168,7 +168,6 @@ void culprit_carry_over(const Finding *settled, const Program *program, Finding 
         return;
     blame(finding, program, settled->call);
     suspects_clear(finding);
-    wording_add_cure(finding);
 }
 
 void culprit_settle(const Program *program, Finding *finding, Fails *fails, void *context) {

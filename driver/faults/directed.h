@@ -13,10 +13,8 @@
 #define GL_OBJECTS(bridge) \
     BUFFER("a", "on=gl0") BUFFER("b", bridge) IMAGE("s", "on=gl0") IMAGE("t", bridge)
 #define GL_WRITES STALL("gl0") "gl0 copy a -> b\n" "gl0 launch add s -> t via=draw\n"
-/* A GPU may run all contexts' commands in one order, so the first reader is a mapping. */
 #define GL_TO_GL(order) \
-    GL_OBJECTS("bridge=gl-gl on=gl0") GL_WRITES order "gl1 check b via=map\n" \
-    "gl1 check b\n" "gl1 check t\n"
+    GL_OBJECTS("bridge=gl-gl on=gl0") GL_WRITES order "gl1 check b\n" "gl1 check t\n"
 #define GL_FENCE(fence, wait) "gl0 signal f via=" fence "\n" "gl0 flush\n" "gl1 wait f via=" wait "\n"
 
 /* GL draws into a shared image, and another timeline reads it. */

@@ -51,9 +51,9 @@ static const char *const written[] = {
     "buffer b 64 bridge=opaque-fd\nbuffer c 64 bridge=opaque-fd\n"
     "repeat 3\n"
     "  gl0 fill b\n  gl0 signal s via=semaphore list=b,c\n  cu0 wait s\n  cu0 copy b -> c\n"
-    "  cu0 signal s via=semaphore\n  cl0 wait s\n  cl0 acquire c\n  cl0 launch add c\n  cl0 "
+    "  cu0 signal r via=semaphore\n  cl0 wait r\n  cl0 acquire c\n  cl0 launch add c\n  cl0 "
     "release c\n"
-    "  cl0 signal s via=semaphore\n  cl0 flush\n  gl0 wait s list=c,b\n"
+    "  cl0 signal q via=semaphore\n  cl0 flush\n  gl0 wait q list=c,b\n"
     "done\n",
 
     "",

@@ -156,6 +156,8 @@ static const Twins twins[] = {
     {RULE_EXT_5,
      IMPORTED "1cu0 signal s via=semaphore\n+cu0 wait s\n2cu0 signal s via=semaphore\n"},
     {RULE_EXT_5, IMPORTED "1cu0 signal s via=semaphore\n gl0 wait s\n!cu1 wait s\n"},
+    {RULE_EXT_5, IMPORTED " gl0 signal s via=semaphore\n1cu0 wait s\n cu0 signal s via=semaphore\n"
+                          "+cu0 finish\n2gl0 wait s\n"},
     {RULE_EXT_5, IMPORTED
      " cu0 signal s via=semaphore\n1cu1 wait s\n+cu1 finish\n2cu0 signal s via=semaphore\n"},
     {RULE_EXT_5, IMPORTED "1cl0 signal s via=semaphore\n+cl0 flush\n2gl0 wait s\n"},

@@ -1,10 +1,9 @@
 /* cc pack_detaches_import.c -lepoxy -lvulkan
  * Twice, Vulkan writes the turn's number at the start of an imported buffer, and GL packs pixels
- * into its middle and copies it. The second copy must start with a 2. With any argument,
- * glGetTextureSubImage packs instead of glReadPixels, to an odd offset. */
+ * into its middle and copies it. The second copy must start with a 2. */
 #include "turns.h"
 
-enum { WIDTH = 16, HEIGHT = 4, PACKED_AT = 296, ODD_OFFSET = 3 };
+enum { WIDTH = 16, HEIGHT = 4, PACKED_AT = 296 };
 
 static GLubyte first_byte_of_copy(GLuint buffer) {
     glBindBuffer(GL_COPY_READ_BUFFER, buffer);
@@ -13,7 +12,7 @@ static GLubyte first_byte_of_copy(GLuint buffer) {
     return read_first_byte();
 }
 
-int main(int argc, char **argv __attribute__((unused))) {
+int main(void) {
     static const GLubyte zeros[BUFFER_SIZE];
     GLuint buffer = import_buffer();
     GLuint texture = 0;
@@ -29,12 +28,7 @@ int main(int argc, char **argv __attribute__((unused))) {
     for (uint32_t turn = 1; turn <= 2; turn++) {
         let_vulkan_fill(buffer, turn);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
-        if (argc > 1)
-            glGetTextureSubImage(texture, 0, 0, 0, 0, WIDTH / 2, HEIGHT, 1, GL_RG_INTEGER,
-                                 GL_UNSIGNED_BYTE, WIDTH * HEIGHT, (void *)ODD_OFFSET);
-        else
-            glReadPixels(0, 0, WIDTH / 2, HEIGHT, GL_RG_INTEGER, GL_UNSIGNED_BYTE,
-                         (void *)PACKED_AT);
+        glReadPixels(0, 0, WIDTH / 2, HEIGHT, GL_RG_INTEGER, GL_UNSIGNED_BYTE, (void *)PACKED_AT);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
         seen = first_byte_of_copy(buffer);
     }

@@ -9,12 +9,12 @@ gl0  copy    m -> b[16:32]
 gl0  signal  s via=semaphore list=b,t
 cu0  wait    s
 cu0  copy    b -> t
-cu0  signal  s via=semaphore
-cl0  wait    s
+cu0  signal  r via=semaphore
+cl0  wait    r
 cl0  acquire b
 cl0  launch  add b k=2 type=f32x4
 cl0  release b
-cl0  signal  s via=semaphore
+cl0  signal  q via=semaphore
 cl0  flush
-gl0  wait    s list=t,b
+gl0  wait    q list=t,b
 end

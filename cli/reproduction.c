@@ -10,7 +10,8 @@ static void print_way(const Input *input, Way way, Text *text) {
     else if (way == WAY_BATCH)
         text_format(text, "In its batch of %zu programs", input->batch.count);
     else
-        text_format(text, "After the %zu program%s that ran before it", input->before.count, input->before.count == 1 ? "" : "s");
+        text_format(text, "After the %zu program%s that ran before it", input->before.count,
+                    input->before.count == 1 ? "" : "s");
 }
 
 static json_t *report_attempts(const Replayed *replayed, Text *text) {
@@ -49,7 +50,8 @@ static void print_pressure(const Replayed *replayed, Text *text) {
             "higher here.\n",
             reproduction->stall_step);
     else if (reproduction->stalls_tried)
-        text_format(text, "  Stalls were tried in %zu place%s, and did not help.\n", reproduction->stalls_tried, reproduction->stalls_tried == 1 ? "" : "s");
+        text_format(text, "  Stalls were tried in %zu place%s, and did not help.\n",
+                    reproduction->stalls_tried, reproduction->stalls_tried == 1 ? "" : "s");
     else if (replayed->options->given & FLAG(STALLS))
         text_add(text, "  --stalls had no effect: there is no race here for a stall to provoke.\n");
 }

@@ -28,11 +28,11 @@ typedef struct {
 typedef struct {
     _Atomic uint64_t progress;  /* grows with every call */
     _Atomic uint32_t allowance; /* seconds that the work in hand may rightly take */
-    _Atomic bool busy;          /* the phase is not PHASE_IDLE */
     Place place;
-    bool alone; /* `lone_lane` of the batch is running by itself, serially, as lane 0 */
     uint32_t lone_lane;
     int thread;            /* the system's number for it, where it is not the first */
+    _Atomic bool busy;     /* the phase is not PHASE_IDLE */
+    bool alone;            /* `lone_lane` of the batch is running by itself, serially, as lane 0 */
     bool struck;           /* a fatal signal came on that thread */
     bool struck_elsewhere; /* one came on a thread that has no beacon */
     bool in_call;

@@ -343,7 +343,8 @@ Explanation explain(const Plan *plan, uint64_t salt, const Observation *observat
     };
     memcpy(explanation.expected, search.expected + search.first, explanation.window_size);
     memcpy(explanation.actual, observation->bytes + search.first, explanation.window_size);
-    evidence_take(&explanation.evidence, program, observation->region, search.expected, observation->bytes);
+    evidence_take(&explanation.evidence, program, observation->region, search.expected,
+                  observation->bytes);
     explanation.cause = classify(&search, &explanation);
     free(search.expected);
     free(search.imagined);

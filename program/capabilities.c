@@ -14,8 +14,8 @@ Capabilities capabilities_unlimited(void) {
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
         Flavour *flavour = &capabilities.flavours[PLATFORM_DEVICE][profile];
         *flavour = (Flavour){true, ALL_BRIDGES, ALL_ABILITIES};
-        for (Format format = 0; format < FORMAT_COUNT; format++)
-            flavour->formats |= (FormatSet)(profile == PROFILE_CORE || format_in_es(format))
+        for (unsigned format = 0; format < FORMAT_COUNT; format++)
+            flavour->formats |= (FormatSet)(profile == PROFILE_CORE || format_in_es((Format)format))
                                 << format;
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
             flavour->shared_formats[bridge] = ALL_FORMATS;

@@ -31,7 +31,7 @@ static inline uint32_t frame_of(const Program *program, uint32_t object) {
  * producer's, except for the consumer itself. */
 Side frame_side(const Program *program, uint8_t timeline, const Object *frame);
 /* Appends a frame's planes, named NAME or NAME.y, NAME.u and NAME.v. Returns the first. */
-uint32_t frame_add(Program *program, uint8_t stream, const char *name, uint32_t line);
+uint32_t frame_add(Program *program, uint8_t index, const char *name, uint32_t line);
 /* Whether the step writes all of a plane with salted data, which a file of frames can replace. */
 bool frame_fill_is_whole(const Program *program, const Step *step);
 /* The bytes that all such steps write, counting every round. */

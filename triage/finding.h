@@ -29,7 +29,8 @@ typedef struct {
     uint32_t lane, step;
     uint32_t other_step, wait_step; /* the step that was missed or overtook, and the wait between */
     bool race;                      /* waiting after every step cures it */
-    bool serial; /* it was seen with a wait after every step, so `step` is certain */
+    bool serial;        /* it was seen with a wait after every step, so `step` is certain */
+    bool outlasts_sync; /* such a run of its program was given up, as too long */
     RuleSet rules;
     char facts[8192];  /* words about the step that known lists can match, each after a space */
     char symptom[320]; /* one line */

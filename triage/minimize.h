@@ -28,7 +28,7 @@ typedef struct {
     Rate before, after; /* of this bug. With no failure in `after`, it did not show at all. */
     bool changed;       /* the program and the finding have been replaced */
     bool finished;      /* and not cut short by time or an interruption */
-    bool merged; /* it showed only with some of its company */
+    bool merged;        /* it showed only with some of its company */
     uint64_t candidates, runs;
     char other[160]; /* the signature of another bug that the program showed as it was, if any */
 } Minimized;

@@ -31,8 +31,8 @@ uint64_t rate_runs_to_show(Rate rate);
 void rate_print_value(double rate, Text *text);
 /* As in "37 of 2000 runs: 1.9% (95% confidence: 1.3% to 2.5%)". */
 void rate_print(Rate rate, Text *text);
-/* A new object with `failures`, `runs`, `estimate`, `low`, `high` and `confidence`. It is the `rate`
- * of finding.json. */
+/* A new object with `failures`, `runs`, `estimate`, `low`, `high` and `confidence`. It is the
+ * `rate` of finding.json. */
 json_t *rate_to_json(Rate rate);
 /* Unmeasured if `value` is NULL, or no such object. */
 Rate rate_from_json(const json_t *value);

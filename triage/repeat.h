@@ -12,7 +12,7 @@ typedef struct {
     double deadline;       /* or at this time by clock_now */
     bool trace;            /* print the calls of the first run */
     char frames[PATH_MAX]; /* a file of frames, or empty */
-    uint64_t runs_begun; /* by this process, in all of its jobs */
+    uint64_t runs_begun;   /* by this process, in all of its jobs */
     bool running;          /* the tally's last run has not ended */
     bool resting;          /* what the worker reports is no finding: it waits for the next job */
     Times times;

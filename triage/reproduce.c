@@ -351,7 +351,8 @@ static bool look_into(Inquiry *inquiry, double seconds) {
     bool costs_a_worker = seen.kind == FINDING_CRASH || seen.kind == FINDING_HANG;
     if (cut_short && !costs_a_worker && !measure(inquiry, course))
         return false;
-    return seen.serial || diagnose(inquiry, course, &seen, effort->seconds > 0 ? seconds / 4 : 2 * seconds);
+    return seen.serial || seen.outlasts_sync ||
+           diagnose(inquiry, course, &seen, effort->seconds > 0 ? seconds / 4 : 2 * seconds);
 }
 
 bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction,

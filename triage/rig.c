@@ -126,12 +126,13 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
     /* Lanes share GL contexts, so the one that met an error need not be the one that caused it. */
     bool error_located = false;
     bool cured[MAX_LANES] = {0};
+    Outcome alone[MAX_LANES] = {0};
     for (uint32_t i = 0; i < count && !rig->poisoned; i++) {
         if (runs[i].verdict.outcome == OUTCOME_PASS)
             continue;
-        Outcome again = rig_isolate(rig, trials[i], i, &finding);
-        cured[i] = again == OUTCOME_PASS;
-        if (is_failure(again)) {
+        alone[i] = rig_isolate(rig, trials[i], i, &finding);
+        cured[i] = alone[i] == OUTCOME_PASS;
+        if (is_failure(alone[i])) {
             error_located |= finding.kind == FINDING_ERROR;
             /* The second run reads far more, and a read that it trips over explains nothing else.
              */
@@ -144,6 +145,7 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
         if (is_failure(runs[i].verdict.outcome) &&
             !(error_located && runs[i].verdict.outcome == OUTCOME_ERROR)) {
             make_finding(rig, &runs[i], i, &finding);
+            finding.outlasts_sync = alone[i] == OUTCOME_UNJUDGED;
             if (finding.kind == FINDING_MISMATCH)
                 wording_add_line(
                     &finding, cured[i]

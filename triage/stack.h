@@ -23,7 +23,8 @@ typedef struct {
 } Stack;
 
 /* Records the calling thread's stack, from the frame that is executing at `innermost`, or with
- * `returns` will return there. It is meant for signal handlers: what is written stays valid if it dies midway. */
+ * `returns` will return there. It is meant for signal handlers: what is written stays valid if it
+ * dies midway. */
 void stack_record(Stack *stack, uintptr_t innermost, bool returns);
 /* Copies one that a dying driver may have written over. */
 void stack_copy(Stack *copy, const Stack *stack);

@@ -1,5 +1,6 @@
 /* What a campaign keeps in DIR/running/NAME/ while it runs: all that is not yet fit to be seen. It
- * holds a lock there, so a folder without one is a killed campaign's, and the next takes it over. */
+ * holds a lock there, so a folder without one is a killed campaign's, and the next takes it over.
+ */
 #pragma once
 
 #include "base/problem.h"
@@ -12,10 +13,10 @@
 #define WORKSPACE_RERUN "rerun"
 
 typedef struct {
-    const char *out; /* borrowed */
-    char name[96];   /* the time, the host and the process */
-    char *path;      /* NULL unless it is open */
-    int owner;       /* the locked file */
+    const char *out;  /* borrowed */
+    char name[96];    /* the time, the host and the process */
+    char *path;       /* NULL unless it is open */
+    int owner;        /* the locked file */
     size_t recovered; /* programs that killed campaigns had in flight, now in DIR/in-flight/ */
 } Workspace;
 

@@ -74,12 +74,12 @@ void cuda_open(Device *device, int index);
 CudaContext *cuda_enter_context(Device *device, size_t index);
 /* The timeline's stream in this context, which is current. It is created on first use. */
 CUstream cuda_stream_for(Lane *lane, CudaContext *context, uint8_t timeline);
-CUstream cuda_enter(Lane *lane, uint8_t timeline);
+CUstream cuda_enter(Lane *lane, uint8_t index);
 
 /* objects.c */
 CUarray_format cuda_array_format(Format format);
 /* The object as this timeline has it. */
-CudaObject *cuda_object(const Lane *lane, uint8_t timeline, uint32_t object);
+CudaObject *cuda_object(const Lane *lane, uint8_t timeline, uint32_t index);
 CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region);
 /* `shape` is a region of an image. */
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape);

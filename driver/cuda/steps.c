@@ -104,6 +104,7 @@ static void record_event(Lane *lane, const Operation *operation) {
     CudaEvent old = cuda->events[step->sync];
     if (old.handle && !program_same_context(lane->program, old.timeline, step->timeline)) {
         /* An EGL sync may have been made from it, which it must outlive (CUEGL-5). */
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the list is one of pointers.
         LIST_ADD(cuda->timelines[step->timeline].replaced, old.handle);
         cuda->events[step->sync].handle = NULL;
     }

@@ -168,4 +168,4 @@ EGLImage gl_export_texture(Device *device, GLuint texture);
 /* A new texture, bound in the current context. */
 GLuint gl_new_sibling(Door *door, EGLImage image);
 /* The one EGLImage of an object, made on first use and destroyed with the lane. */
-EGLImage gl_image_of(Lane *lane, uint32_t object);
+EGLImage gl_image_of(Lane *lane, uint32_t index);

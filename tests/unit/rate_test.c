@@ -77,7 +77,8 @@ static void the_note_survives_saving_and_is_replaced(void **state) {
 
 static void impossible_rates_are_unmeasured(void **state) {
     (void)state;
-    static const char *const notes[] = {"symptom failed in 3 of 2 runs\n", "symptom failed in a jiffy\n",
+    static const char *const notes[] = {"symptom failed in 3 of 2 runs\n",
+                                        "symptom failed in a jiffy\n",
                                         "symptom failed in 1 of 18446744073709551615 runs\n"};
     for (size_t i = 0; i < COUNT_OF(notes); i++) {
         Program program = legal_program(notes[i]);

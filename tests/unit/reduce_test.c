@@ -74,8 +74,9 @@ static Reduced reduce_on(Model *model, const char *signature) {
 }
 
 static const char *loses_fills(Model *model, const Program *program) {
-    return position(program, CUDA_MEMSET) && random_one_in(&model->random, model->one_in) ? LOST_FILL
-                                                                                          : NULL;
+    return position(program, CUDA_MEMSET) && random_one_in(&model->random, model->one_in)
+               ? LOST_FILL
+               : NULL;
 }
 
 static void retries_are_sized_from_the_rate(void **state) {
@@ -88,7 +89,8 @@ static void retries_are_sized_from_the_rate(void **state) {
         assert_int_equal(reduced.program.step_count, 1);
         assert_string_equal(reduced.finding.signature, LOST_FILL);
         assert_true(reduced.result.finished && reduced.result.changed);
-        assert_in_range(rate.runs, rate.failures * model.one_in / 2, rate.failures * model.one_in * 2);
+        assert_in_range(rate.runs, rate.failures * model.one_in / 2,
+                        rate.failures * model.one_in * 2);
         assert_in_range(model.runs, 0, (uint64_t)400 * model.one_in);
         program_free(&reduced.program);
     }

@@ -78,8 +78,9 @@ static void generated_programs_shrink_to_one_access_on_every_device(void **state
 
 static void a_wait_that_nothing_needs_can_be_what_fails(void **state) {
     (void)state;
-    Program program = shrunk("buffer a 64\ncl0 fill a\ncl0 signal e\ncl1 wait e via=host\ncl1 fill a\n",
-                             has, CL_WAIT_HOST);
+    Program program =
+        shrunk("buffer a 64\ncl0 fill a\ncl0 signal e\ncl1 wait e via=host\ncl1 fill a\n", has,
+               CL_WAIT_HOST);
     assert_int_equal(program.step_count, 2);
     assert_int_equal(program.timeline_count, 2);
     program_free(&program);
@@ -92,7 +93,8 @@ static bool runs_five_times(const Program *program, Action action) {
 
 static void blocks_lose_their_rounds(void **state) {
     (void)state;
-    static const char body[] = "buffer a 64\nrepeat 100000\ngl0 fill a\ngl0 fill a via=clear\ndone\n";
+    static const char body[] =
+        "buffer a 64\nrepeat 100000\ngl0 fill a\ngl0 fill a via=clear\ndone\n";
     Program program = shrunk(body, has, GL_FILL_BUFFER);
     assert_int_equal(program.step_count, 1);
     program_free(&program);
@@ -143,7 +145,8 @@ static bool can_overrun(const Program *program, Action action) {
 
 static void room_for_an_overrun_is_kept(void **state) {
     (void)state;
-    Program program = shrunk("buffer a 100000\ncl0 fill a[400:800]\n", can_overrun, CL_WRITE_BUFFER);
+    Program program =
+        shrunk("buffer a 100000\ncl0 fill a[400:800]\n", can_overrun, CL_WRITE_BUFFER);
     assert_in_range(program.objects[0].width, 20, 32);
     program_free(&program);
 }
@@ -154,7 +157,8 @@ static const char three_fills[] = "buffer a 64\nbuffer b 64\ngl0 fill a\ngl0 fil
 static void a_suspect_is_tried_alone_first(void **state) {
     (void)state;
     Program program = legal_program(three_fills);
-    Judge how = {has, GL_CLEAR_BUFFER_RANGE, {"unlimited", capabilities_unlimited()}, .most_offers = 1};
+    Judge how = {
+        has, GL_CLEAR_BUFFER_RANGE, {"unlimited", capabilities_unlimited()}, .most_offers = 1};
     assert_false(shrink(&program, &(ShrinkOptions){judge, &how, &how.device.capabilities, {2}}));
     assert_int_equal(program.step_count, 1);
     assert_int_equal(program.object_count, 1);
@@ -189,7 +193,8 @@ static void merged_programs_can_run_and_keep_their_steps(void **state) {
         }
         for (size_t i = 1; i < COUNT_OF(programs); i++) {
             size_t steps = programs[0].step_count;
-            bool merged = merge_programs(&programs[0], &programs[i], &device.capabilities) == MERGE_DONE;
+            bool merged =
+                merge_programs(&programs[0], &programs[i], &device.capabilities) == MERGE_DONE;
             assert_int_equal(programs[0].step_count, steps + (merged ? programs[i].step_count : 0));
             done += merged;
             program_free(&programs[i]);

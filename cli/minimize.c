@@ -3,13 +3,12 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "cli/admit.h"
+#include "cli/output.h"
 #include "program/print.h"
 #include "triage/finding_folder.h"
 #include "triage/json.h"
 #include "triage/provenance.h"
 
-#include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,18 +45,14 @@ static char *choose_output(const Minimizer *minimizer) {
 /* Before minutes are spent on what cannot be saved. */
 static bool can_write(const Minimizer *minimizer, Problem *problem) {
     struct stat output;
-    struct stat input;
-    bool exists = stat(minimizer->output, &output) == 0;
-    if (exists && !S_ISREG(output.st_mode))
+    Problem cause;
+    if (stat(minimizer->output, &output) == 0 && !S_ISREG(output.st_mode))
         return refuse(problem, 0, "this is not a plain file");
-    if (exists && !minimizer->in_folder && stat(minimizer->input.path, &input) == 0 &&
-        input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+    if (!minimizer->in_folder && output_is_same(minimizer->output, minimizer->input.path))
         return refuse(problem, 0, "this is the input, which minimize never overwrites");
-    char *copy = memory_copy_string(minimizer->output);
-    bool writable = access(dirname(copy), W_OK | X_OK) == 0 ||
-                    refuse(problem, 0, "cannot write there: %s", strerror(errno));
-    free(copy);
-    return writable;
+    return (minimizer->in_folder || output_spares_records(minimizer->output, true, problem)) &&
+           (output_is_writable(minimizer->output, &cause) ||
+            refuse(problem, 0, "cannot write there: %s", cause.message));
 }
 
 static const KnownBug *known_bug(const Minimizer *minimizer) {
@@ -206,7 +201,8 @@ static Status prepare(Minimizer *minimizer) {
     minimizer->in_folder = minimizer->input.folder && !options->output;
     minimizer->output = choose_output(minimizer);
     if (!can_write(minimizer, &problem))
-        return complain(STATUS_BAD_INPUT, "%s: %s", minimizer->output, problem.message);
+        return complain(STATUS_BAD_INPUT, "%s: %s; -o names another file", minimizer->output,
+                        problem.message);
     return admit_begin(&minimizer->admission, options, &minimizer->input);
 }
 

@@ -2,15 +2,14 @@
 #include "triage/report/report.h"
 #include "base/file.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "triage/report/markup.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* A link, a pipe or a device is written through, as replacing it is not what was meant. */
 static bool write_through(const char *path, const char *contents, Problem *problem) {
@@ -24,14 +23,13 @@ static Status save(const Folder *folder, const char *path, const char *flag,
                    void (*write_report)(const Folder *, Text *)) {
     struct stat status;
     bool special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    char *copy = memory_copy_string(path);
-    int error = file_is_folder(path) ? EISDIR : special || !access(dirname(copy), W_OK) ? 0 : errno;
-    free(copy);
-    if (error)
-        return complain(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
-                        strerror(error), flag);
-    Text text = {0};
     Problem problem;
+    if (file_is_folder(path) ? !refuse(&problem, 0, "%s", strerror(EISDIR))
+                             : !output_spares_records(path, false, &problem) ||
+                                   (!special && !output_is_writable(path, &problem)))
+        return complain(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
+                        problem.message, flag);
+    Text text = {0};
     write_report(folder, &text);
     bool written = special ? write_through(path, text.bytes, &problem)
                            : file_write(path, text.bytes, &problem);
@@ -51,7 +49,7 @@ static void warn_of_gaps(const char *place, const Gaps *gaps) {
 }
 
 static Status write_both(const Folder *folder, const char *page, const char *junit) {
-    if (strcmp(page, junit) == 0)
+    if (output_is_same(page, junit))
         return complain(STATUS_BAD_INPUT, "the page and the JUnit XML cannot both be %s", page);
     warn_of_gaps(folder->path, &folder->gaps);
     for (size_t i = 0; i < folder->findings.count; i++)

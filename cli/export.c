@@ -2,16 +2,15 @@
 #include "driver/export/export.h"
 #include "base/file.h"
 #include "cli/admit.h"
+#include "cli/output.h"
 #include "program/validate.h"
 #include "triage/cover_note.h"
 #include "triage/finding_folder.h"
 #include "triage/footprint.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* With no rate, the loop is as long as a failure of 1 in 10,000 needs, within the time that is also
  * given to measuring. Less is spent where no bug is expected, or its rate is known. */
@@ -31,18 +30,14 @@ typedef struct {
 
 static bool can_write(const Export *export, Problem *problem) {
     struct stat output;
-    struct stat input;
-    bool exists = stat(export->output, &output) == 0;
-    if (exists && !S_ISREG(output.st_mode))
+    Problem cause;
+    if (stat(export->output, &output) == 0 && !S_ISREG(output.st_mode))
         return refuse(problem, 0, "this is not a plain file; without -o, export prints the code");
-    if (exists && stat(export->input.path, &input) == 0 && input.st_dev == output.st_dev &&
-        input.st_ino == output.st_ino)
+    if (output_is_same(export->output, export->input.path))
         return refuse(problem, 0, "this is the input, which export never overwrites");
-    char *folder = file_folder_of(export->output);
-    bool writable = access(folder, W_OK | X_OK) == 0 ||
-                    refuse(problem, 0, "cannot write there: %s", strerror(errno));
-    free(folder);
-    return writable;
+    return output_spares_records(export->output, false, problem) &&
+           (output_is_writable(export->output, &cause) ||
+            refuse(problem, 0, "cannot write there: %s", cause.message));
 }
 
 static void read_record(Export *export) {
@@ -232,8 +227,12 @@ static Status export_input(Export *export) {
         return complain(STATUS_BAD_INPUT, "%s: %s", export->output, problem.message);
     read_record(export);
     footprint_set_limit(export->options->memory_limit);
-    if (export->options->given & FLAG(CHECK))
+    if (export->options->given & FLAG(CHECK) &&
+        export->options->check != export->input.program.check) {
         export->input.program.check = export->options->check;
+        /* The other mode may cure it. */
+        export->rate = (Rate){0};
+    }
     Status status = consult_drivers(export);
     return status == STATUS_CLEAN ? write_file(export) : status;
 }

@@ -55,8 +55,11 @@ static void on_exit_call(void) {
 /* This is done for each run, because some drivers replace the handlers. */
 static void watch_for(unsigned seconds) {
     static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGALRM};
+    static char spare[1 << 18]; /* for when the stack has overflowed */
+    struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK};
+    sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        signal(numbers[i], on_fatal_signal);
+        sigaction(numbers[i], &action, NULL);
     alarm(limits.seconds_for_each ? seconds : 0);
 }
 

@@ -40,7 +40,10 @@ static void free_files(Files *files) {
 
 json_t *finding_folder_read(const char *folder) {
     char *path = string_format("%s/" DESCRIPTION_FILE, folder);
-    json_t *value = json_load_file(path, 0, NULL);
+    Text text = {0};
+    json_t *value =
+        file_read(path, MAX_TEXT_SIZE, &text, NULL) ? json_from_saved(&text, NULL) : NULL;
+    text_free(&text);
     free(path);
     if (json_is_object(value))
         return value;
@@ -205,12 +208,12 @@ static char *variant_path(const char *folder, const char *signature) {
     return path;
 }
 
-static bool keep_variant(const char *folder, const char *signature, const char *text,
+static bool keep_variant(const char *folder, const char *signature, const char *text, size_t most,
                          Problem *problem) {
     char *path = variant_path(folder, signature);
     char *also = file_folder_of(path);
     Names kept = folder_list(also, "*.fp");
-    bool written = kept.count >= MAX_VARIANTS || access(path, F_OK) == 0 ||
+    bool written = kept.count >= most || access(path, F_OK) == 0 ||
                    (file_make_folder(also, problem) && file_write(path, text, problem));
     names_free(&kept);
     free(also);
@@ -232,7 +235,7 @@ bool finding_folder_add_variant(const char *folder, const Filing *filing, const 
     if (exchange_get_program(worker->exchange, finding->lane, &program) && signature_of(stored) &&
         strcmp(signature_of(stored), finding->signature) != 0) {
         char *text = text_of_program(filing, &program, (Rate){0});
-        written = keep_variant(folder, finding->signature, text, problem);
+        written = keep_variant(folder, finding->signature, text, MAX_VARIANTS, problem);
         free(text);
     }
     program_free(&program);
@@ -241,13 +244,37 @@ bool finding_folder_add_variant(const char *folder, const Filing *filing, const 
     return written;
 }
 
-/* The program that is about to be replaced may in truth show another bug. */
-static bool demote_program(const char *folder, const json_t *earlier, Problem *problem) {
-    char *path = string_format("%s/program.fp", folder);
+static bool has_file(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+/* A program that is about to be replaced may in truth show another bug, or be hours of work. */
+static bool demote(const char *folder, const char *name, const json_t *earlier, const char *suffix,
+                   Problem *problem) {
+    char *path = string_format("%s/%s", folder, name);
+    char *label =
+        string_format("%s%s", signature_of(earlier) ? signature_of(earlier) : "unknown", suffix);
     Text text = {0};
-    bool kept = !signature_of(earlier) || !file_read(path, MAX_TEXT_SIZE, &text, NULL) ||
-                keep_variant(folder, signature_of(earlier), text_string(&text), problem);
+    bool kept = !file_read(path, MAX_TEXT_SIZE, &text, NULL) ||
+                keep_variant(folder, label, text_string(&text), SIZE_MAX, problem);
     text_free(&text);
+    free(label);
+    free(path);
+    return kept;
+}
+
+/* One slip in an editor makes it unreadable, and it still has the hits and the stack. */
+static bool keep_damaged_description(const char *folder, Problem *problem) {
+    char *path = string_format("%s/" DESCRIPTION_FILE, folder);
+    char *aside = string_format("%s.damaged", path);
+    Text text = {0};
+    bool kept = !file_read(path, MAX_TEXT_SIZE, &text, NULL) ||
+                file_write(aside, text_string(&text), problem);
+    text_free(&text);
+    free(aside);
     free(path);
     return kept;
 }
@@ -257,8 +284,11 @@ static bool replace_files(const char *draft, const char *folder, Problem *proble
     static const char *const outdated[] = {"batch",      "before",    "original.fp", "minimized.fp",
                                            "output.txt", "stack.txt", "kernel.txt",  EVIDENCE_FILE};
     json_t *earlier = finding_folder_read(folder);
-    bool moved =
-        add_hits(draft, hits_of(earlier), problem) && demote_program(folder, earlier, problem);
+    bool moved = add_hits(draft, hits_of(earlier), problem) &&
+                 (signature_of(earlier) || keep_damaged_description(folder, problem)) &&
+                 demote(folder, "program.fp", earlier,
+                        has_file(folder, "minimized.fp") ? ".min" : "", problem) &&
+                 demote(folder, "original.fp", earlier, ".original", problem);
     json_decref(earlier);
     for (size_t i = 0; moved && i < COUNT_OF(outdated); i++)
         folder_remove(folder, outdated[i]);
@@ -290,12 +320,8 @@ bool finding_folder_publish(const char *draft, const char *folder, Problem *prob
 /* The first program of all, and whether it is in original.fp yet. */
 static bool read_original(const char *folder, Text *original, bool *kept, Problem *problem) {
     Problem cause;
-    char *path = string_format("%s/original.fp", folder);
-    *kept = access(path, F_OK) == 0;
-    if (!*kept) {
-        free(path);
-        path = string_format("%s/program.fp", folder);
-    }
+    *kept = has_file(folder, "original.fp");
+    char *path = string_format("%s/%s", folder, *kept ? "original.fp" : "program.fp");
     bool read = file_read(path, MAX_TEXT_SIZE, original, &cause) ||
                 refuse(problem, 0, "%s %s", path, cause.message);
     free(path);
@@ -346,10 +372,12 @@ bool finding_folder_improve(const char *folder, const Finding *finding, const Kn
     json_t *value = finding_folder_read(folder);
     bool shown = !minimized || minimized->after.failures;
     bool is_described = value || shown;
+    bool written = value || !shown || keep_damaged_description(folder, problem);
     if (!value)
         value = json_object();
-    bool written = !shown || add_improvement(&files, folder, &(Filing){finding, known, description},
-                                             program, minimized, value, problem);
+    written = written &&
+              (!shown || add_improvement(&files, folder, &(Filing){finding, known, description},
+                                         program, minimized, value, problem));
     if (minimized)
         json_object_set_new(value, "rate", rate_to_json(minimized->after));
     add(&files, folder, DESCRIPTION_FILE, json_take_text(value));

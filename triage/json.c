@@ -4,6 +4,12 @@
 #include "triage/load.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+json_t *json_from_saved(const Text *text, json_error_t *error) {
+    size_t mark = strncmp(text_string(text), "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return json_loadb(text_string(text) + mark, text->size - mark, JSON_ALLOW_NUL, error);
+}
 
 json_t *json_from_foreign(const char *string) {
     json_t *value = json_string(string);

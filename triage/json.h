@@ -7,6 +7,8 @@
 
 enum { JSON_FORMAT = 1 };
 
+/* A file as an editor may have saved it. NULL if it is damaged; `error` may be NULL. */
+json_t *json_from_saved(const Text *text, json_error_t *error);
 /* Text that need not be UTF-8, such as a file's name. */
 json_t *json_from_foreign(const char *string);
 json_t *json_from_device(const DeviceInfo *device);

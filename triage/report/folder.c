@@ -58,8 +58,7 @@ static json_t *read_json(const char *folder, const char *name, Presence presence
     json_t *value = NULL;
     json_error_t error;
     if (read_file(folder, name, presence, &text, gaps)) {
-        size_t mark = strncmp(text_string(&text), "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        value = json_loadb(text_string(&text) + mark, text.size - mark, JSON_ALLOW_NUL, &error);
+        value = json_from_saved(&text, &error);
         if (!value)
             LIST_ADD(*gaps,
                      string_format("%s is damaged at line %d: %s.", name, error.line, error.text));

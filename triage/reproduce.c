@@ -314,13 +314,10 @@ static bool diagnose(Inquiry *inquiry, Course *course, Finding *seen, double sec
     ReplayResult result = {0};
     double needed =
         ceil((double)out->rate.runs * (pow(CHANCE, -1 / (double)out->rate.failures) - 1));
-    Job job = {&program,
-               1,
-               (uint64_t)fmax(needed, LEAST_SYNC_RUNS),
-               1,
+    Job job = {&program, 1, (uint64_t)fmax(needed, LEAST_SYNC_RUNS), 1,
                fmax(seconds, LEAST_SYNC_SECONDS),
-               .counts = is_like,
-               .context = seen};
+               /* A lone failure may be one that only a process's first run has. */
+               .fresh = out->rate.failures == 1, .counts = is_like, .context = seen};
     program.check = CHECK_SYNC;
     bool sound = session_run(&course->session, &job, &result, inquiry->problem);
     bool had_company = out->way != WAY_ALONE || out->lanes > 1;

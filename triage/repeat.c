@@ -1,6 +1,7 @@
 #include "triage/repeat.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "base/status.h"
 #include "triage/exchange.h"
@@ -16,8 +17,11 @@ Trial *repeat_take_trial(Exchange *exchange, uint32_t lane) {
     return trial_new(&program);
 }
 
+/* What compiling kernels may take. A first run that takes longer is itself long, and counts. */
+#define WARM_UP_SECONDS 5.0
+
 void repeat_start_clock(Repeat *repeat) {
-    double deadline = clock_now() + repeat->seconds;
+    double deadline = MIN(clock_now(), repeat->began + WARM_UP_SECONDS) + repeat->seconds;
     if (repeat->seconds > 0 && (repeat->deadline == 0 || deadline < repeat->deadline))
         repeat->deadline = deadline;
     repeat->seconds = 0;
@@ -39,6 +43,7 @@ void repeat_run(Exchange *exchange, Rig *rig, FindingHandler *report,
         trials[lane] = repeat_take_trial(exchange, lane);
         salts[lane] = trials[lane]->program.salt;
     }
+    repeat->began = clock_now();
     rig->times = &repeat->times;
     rig->tracing = repeat->trace;
     for (bool goes_on = count; goes_on;) {

@@ -9,6 +9,7 @@
 typedef struct {
     uint64_t last_run;     /* stop when the tally has this many; 0 for no limit */
     double seconds;        /* or this long after the first run, which then sets the deadline */
+    double began;          /* when that run did, by clock_now */
     double deadline;       /* or at this time by clock_now */
     bool trace;            /* print the calls of the first run */
     char frames[PATH_MAX]; /* a file of frames, or empty */

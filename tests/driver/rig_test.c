@@ -1,5 +1,7 @@
 /* How the rig treats a batch in which more than one thing goes wrong. */
+#include "base/clock.h"
 #include "tests/driver/drivers.h"
+#include "triage/repeat.h"
 
 #include <string.h>
 
@@ -40,8 +42,19 @@ static void an_error_in_one_lane_hides_no_race_in_another(void **state) {
     }
 }
 
+static void a_long_first_run_counts_towards_the_time(void **state __attribute__((unused))) {
+    double now = clock_now();
+    Repeat slow = {.seconds = 10, .began = now - 60};
+    Repeat compiling = {.seconds = 10, .began = now - 2};
+    repeat_start_clock(&slow);
+    repeat_start_clock(&compiling);
+    assert_true(slow.deadline < now);
+    assert_true(compiling.deadline >= now + 3 && compiling.deadline <= clock_now() + 10);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_error_in_one_lane_hides_no_race_in_another)};
+        cmocka_unit_test(an_error_in_one_lane_hides_no_race_in_another),
+        cmocka_unit_test(a_long_first_run_counts_towards_the_time)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

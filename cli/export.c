@@ -82,6 +82,10 @@ static Status measure(Export *export) {
         export->bug = seen;
         export->rate =
             rate_runs_to_show(rate) > rate_runs_to_show(export->rate) ? rate : export->rate;
+    } else if (!rate.runs) {
+        complain(STATUS_CLEAN,
+                 "%s: not measured: its first run had not ended in time; --time allows more",
+                 input->path);
     } else {
         export->rate = export->rate.failures ? export->rate : rate;
         complain(STATUS_CLEAN, "%s: %s did not show here in %llu runs%s", input->path,

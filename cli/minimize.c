@@ -131,6 +131,10 @@ static void report(const Minimizer *minimizer) {
 static Status explain_absence(const Minimizer *minimizer) {
     const Input *input = &minimizer->input;
     Text text = {0};
+    if (!minimizer->result.runs)
+        return complain(STATUS_BAD_INPUT,
+                        "%s: not minimized: its first run had not ended within --time",
+                        input->path);
     if (*minimizer->result.other)
         text_format(&text,
                     "  It shows another bug, %s, where its notes have %s.\n"

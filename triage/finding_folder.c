@@ -337,6 +337,22 @@ static size_t count_steps(const Text *text) {
     return count;
 }
 
+/* program.fp is a copy of minimized.fp, until someone works on it by hand. */
+static void keep_edits(Files *files, const char *folder) {
+    char *paths[] = {string_format("%s/program.fp", folder),
+                     string_format("%s/minimized.fp", folder)};
+    Text program = {0};
+    Text minimized = {0};
+    if (file_read(paths[0], MAX_TEXT_SIZE, &program, NULL) &&
+        file_read(paths[1], MAX_TEXT_SIZE, &minimized, NULL) &&
+        strcmp(text_string(&program), text_string(&minimized)) != 0)
+        add(files, folder, "edited.fp", text_take(&program));
+    text_free(&program);
+    text_free(&minimized);
+    free(paths[0]);
+    free(paths[1]);
+}
+
 static bool add_improvement(Files *files, const char *folder, const Filing *filing,
                             Program *program, const Minimized *minimized, json_t *value,
                             Problem *problem) {
@@ -346,6 +362,7 @@ static bool add_improvement(Files *files, const char *folder, const Filing *fili
     char *text = text_of_program(filing, program, minimized ? minimized->after : (Rate){0});
     if (!kept)
         add(files, folder, "original.fp", memory_copy_string(text_string(&original)));
+    keep_edits(files, folder);
     if (minimized) {
         add(files, folder, "minimized.fp", memory_copy_string(text));
         json_object_set_new(
@@ -356,9 +373,11 @@ static bool add_improvement(Files *files, const char *folder, const Filing *fili
     add(files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
     add(files, folder, "program.fp", text);
     json_t *fresh = describe(filing, MAX(hits_of(value), 1));
-    /* That says how it was first seen. */
-    if (json_object_get(value, "load"))
-        json_object_del(fresh, "load");
+    /* These say how it was first seen and filed, which may have been with other flags. */
+    static const char *const lasting[] = {"load", "known", "known_as"};
+    for (size_t i = 0; i < COUNT_OF(lasting); i++)
+        if (json_object_get(value, lasting[i]))
+            json_object_del(fresh, lasting[i]);
     json_object_update_new(value, fresh);
     text_free(&original);
     return read;

@@ -18,6 +18,11 @@ bool input_load(const char *path, Input *input) {
     input->folder = file_is_folder(path) ? memory_copy_string(path) : NULL;
     program_init(&input->program);
     bool loaded = file_read(input->path, MAX_TEXT_SIZE, &input->bytes, &problem);
+    char *findings = string_format("%s/findings", path);
+    if (!loaded && file_is_folder(findings))
+        refuse(&problem, 0, "is missing, as this is a campaign's folder: name one of %s/*",
+               findings);
+    free(findings);
     const char *bytes = text_string(&input->bytes);
     input->raw = loaded && input->bytes.size && !parse_has_header(bytes, input->bytes.size) &&
                  !parse_looks_like_text(bytes, input->bytes.size);

@@ -193,9 +193,15 @@ static bool is_hung(Worker *worker) {
     return worker->stuck_for > worker->timeout + beacon->allowance;
 }
 
+static bool is_over_limit(const Worker *worker) {
+    return footprint_of(worker->pid) > footprint_limit(worker->exchange->needed_memory);
+}
+
 static Event look(Worker *worker) {
     char byte = 0;
-    if (recv(worker->socket, &byte, 1, MSG_DONTWAIT) == 1)
+    bool byte_came = recv(worker->socket, &byte, 1, MSG_DONTWAIT) == 1;
+    /* A short job can take its memory and end between two looks. */
+    if (byte_came && !(worker->exchange->repeat.resting && is_over_limit(worker)))
         return EVENT_FINDING;
     if (reap(worker))
         return worker->exchange->finished ? EVENT_FINISHED : EVENT_DIED;
@@ -203,7 +209,7 @@ static Event look(Worker *worker) {
         kill_with_stack(worker);
         return worker->stack.signal ? EVENT_DIED : EVENT_HUNG;
     }
-    if (footprint_of(worker->pid) > footprint_limit(worker->exchange->needed_memory)) {
+    if (byte_came || is_over_limit(worker)) {
         kill_with_stack(worker);
         snprintf(worker->ending, sizeof worker->ending, OUT_OF_MEMORY);
         return EVENT_DIED;

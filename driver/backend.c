@@ -37,7 +37,7 @@ LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch) {
         .constant = launch->amount,
         .mask = (uint32_t)(UINT64_MAX >> (64 - 8 * operand_size)),
         .operand_size = operand_size,
-        .texel_size = object_texel_size(lane_object(lane, launch->target)),
+        .texel_size = lane_surface(lane, launch->target).texel,
     };
 }
 

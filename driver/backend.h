@@ -5,6 +5,7 @@
 #include "driver/device.h"
 #include "kernels/launch_arguments.h"
 #include "oracle/plan.h"
+#include "program/surface.h"
 
 /* The focus lane has contexts and queues of its own; all the other lanes share a second set. GL
  * has a third for a focus with threads, whose contexts flush when they are released. */
@@ -46,6 +47,7 @@ typedef struct {
     /* Gives a timeline its context or queue, and its log with these first contents. */
     void (*attach)(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size);
     void (*create)(Lane *lane, uint32_t object);
+    void (*create_view)(Lane *lane, size_t view); /* every object has been shared */
     /* `bytes` lasts until the next drain. */
     void (*write)(Lane *lane, uint32_t object, const uint8_t *bytes);
     Performer *const *performers; /* by Action; NULL where a bridge has the performer */
@@ -96,6 +98,10 @@ static inline const uint8_t *lane_staged(const Lane *lane, const Operation *fill
 
 static inline const Object *lane_object(const Lane *lane, Region region) {
     return &lane->program->objects[region.object];
+}
+
+static inline Surface lane_surface(const Lane *lane, Region region) {
+    return region_surface(lane->program, region);
 }
 
 /* Notes that an acquire, a release or a semaphore has passed the object on, unless it failed. */

@@ -81,8 +81,8 @@ static void set_up(Executor *executor, Run *runs, size_t count) {
         allow(executor,
               (double)validate_cost(runs[i].plan->program).memory / SLOW_BYTES_PER_SECOND);
     }
-    Stage *const stages[] = {lane_attach, lane_begin_bridges, lane_create,
-                             lane_share,  lane_write,         lane_drain};
+    Stage *const stages[] = {lane_attach,       lane_begin_bridges, lane_create, lane_share,
+                             lane_create_views, lane_write,         lane_drain};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         run_stage(executor, stages[i], PHASE_SETUP, NO_STEP);
 }

@@ -33,7 +33,10 @@ static void inspect_in_gl(const Lane *lane, uint32_t index, Text *text) {
     const GlObject *held = &lane->gl->objects[index];
     for (unsigned group = 0; group < MAX_CONTEXTS; group++) {
         if (held->names[group])
-            text_format(text, ", GL %s %u", object->kind == KIND_IMAGE ? "texture" : "buffer",
+            text_format(text, ", GL %s %u",
+                        object->kind == KIND_BUFFER                  ? "buffer"
+                        : object->layout.shape == SHAPE_RENDERBUFFER ? "renderbuffer"
+                                                                     : "texture",
                         held->names[group]);
         if (held->names[group] && object_spans_groups(object))
             text_format(text, " in group %u", group);
@@ -46,8 +49,9 @@ static void inspect_object(const Lane *lane, uint32_t index, Text *text) {
     if (object->kind == KIND_BUFFER)
         text_format(text, "  %-8s %u bytes", object->name, object->width);
     else
-        text_format(text, "  %-8s %s %ux%u", object->name, formats[object->format].name,
-                    object->width, object->height);
+        text_format(text, "  %-8s ", object->name);
+    if (object->kind == KIND_IMAGE)
+        print_shape(object, text);
     if (object->home[API_GL] != NO_TIMELINE)
         inspect_in_gl(lane, index, text);
     if (object->home[API_CL] != NO_TIMELINE)

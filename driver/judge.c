@@ -78,6 +78,15 @@ static bool reads_right(Runner *runner, Api api, uint32_t object, int path, uint
     return memcmp(bytes, expected, size) == 0;
 }
 
+static void condemn_object(Runner *runner, uint32_t object, const uint8_t *bytes) {
+    size_t first = 0;
+    while (bytes[first] == runner->contents.objects[object][first])
+        first++;
+    Region region = region_around(runner->lane.program, object, first);
+    condemn(runner,
+            (Observation){runner->next, region, bytes + lane_surface(&runner->lane, region).start});
+}
+
 void judge_objects(Runner *runner, Api api) {
     Lane *lane = &runner->lane;
     uint8_t *bytes = runner->contents.scratch;
@@ -96,6 +105,6 @@ void judge_objects(Runner *runner, Api api) {
             runner->run->verdict.faulty_read = read_call(backends[api], lane, object);
         free(again);
         if (!lane->door->failed)
-            condemn(runner, (Observation){runner->next, region_whole(lane->program, i), bytes});
+            condemn_object(runner, i, bytes);
     }
 }

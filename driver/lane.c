@@ -88,6 +88,12 @@ void lane_share(Runner *runner, Api api) {
             visit_objects(&runner->lane, bridge, bridge_backends[bridge]->share);
 }
 
+void lane_create_views(Runner *runner, Api api) {
+    for (size_t i = 0; i < runner->lane.program->view_count; i++)
+        if (view_api(runner->lane.program->views[i].kind) == api)
+            backends[api]->create_view(&runner->lane, i);
+}
+
 void lane_reclaim(Runner *runner, Api api) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_in_turn(runner, bridge, api) && bridge_backends[bridge]->reclaim)

@@ -90,6 +90,8 @@ void campaign_start(Campaign *campaign) {
             campaign->workers[i].exchange->health = HEALTH_UNTRIED;
         if (options->bearing)
             campaign->workers[i].exchange->guidance.bearing = *options->bearing;
+        known_add_avoided(campaign->ledger.known, &campaign->survey->description,
+                          &campaign->workers[i].exchange->guidance.known);
         if (request.runs || !options->runs)
             start_worker(campaign, &campaign->workers[i]);
     }

@@ -27,6 +27,7 @@ static Survey *survey;
 static Rig rig;
 static Beacon beacon;
 static KnownList known;
+static Guidance guidance;
 static bool *known_seen;
 static TargetFlags flags;
 static bool refused_a_file;
@@ -93,6 +94,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     known_seen = memory_zeroed(known.count, sizeof *known_seen);
     if (!flags.helps)
         take_survey();
+    if (survey)
+        known_add_avoided(&known, &survey->description, &guidance.known);
+    hooks_follow(&guidance);
     atexit(fail_if_refused);
     return 0;
 }

@@ -1,7 +1,9 @@
 #include "generator/access.h"
 
 #include "base/memory.h"
+#include "generator/layout.h"
 #include "program/frames.h"
+#include "program/surface.h"
 #include "program/validate.h"
 
 #include <string.h>
@@ -36,55 +38,95 @@ static uint32_t choose_start(Random *random, uint32_t slack, uint32_t unit) {
     return random_one_in(random, 3) ? 0 : (choose_length(random, units + 1) - 1) * unit;
 }
 
-static void place(Random *random, const Object *object, uint32_t unit, Region *region) {
-    region->x = choose_start(random, object->width - region->width, unit);
-    region->y = choose_start(random, object->height - region->height, 1);
+/* Moves a shape to somewhere in `all`, the whole of a surface. */
+static Region place(Random *random, Region all, uint32_t unit, Region shape) {
+    Region region = all;
+    region.width = shape.width;
+    region.height = shape.height;
+    region.pitch = shape.pitch;
+    region.x = choose_start(random, all.width - (uint32_t)region_span(shape), unit);
+    region.y = shape.pitch ? 0 : choose_start(random, all.height - shape.height, 1);
+    return region;
 }
 
-/* Source and target are the same kind of object, or the step has only one of them. */
+static bool is_within_one_surface(const Step *step) {
+    return step_has_source(step) && step_has_target(step) &&
+           region_equal(step->source, step->target);
+}
+
+/* These start from the whole of each operand's surface. In this one, source and target are of one
+ * kind, or the step has only one of them. */
 static bool shape_alike(const Draft *draft, Step *step) {
     Random *random = draft->random;
-    const Object *target = &draft->program->objects[step_subject(step).object];
-    const Object *source =
-        step_has_source(step) ? &draft->program->objects[step->source.object] : target;
+    Region target = step_subject(step);
+    Region source = step_has_source(step) ? step->source : target;
     uint32_t unit = MAX(step_vector_size(step), 1);
-    uint32_t width = MIN(source->width, target->width) / unit;
-    bool one_object = source == target && step_has_source(step) && step_has_target(step);
-    bool in_place = one_object && actions[step->action].verb == VERB_LAUNCH &&
+    uint32_t width = MIN(source.width, target.width) / unit;
+    bool one_surface = is_within_one_surface(step);
+    bool in_place = one_surface && actions[step->action].verb == VERB_LAUNCH &&
                     (action_has(step->action, TRAIT_IN_PLACE) || !random_one_in(random, 4));
-    if (one_object && !in_place && (target->height == 1 || random_one_in(random, 2)))
+    if (one_surface && !in_place && (target.height == 1 || random_one_in(random, 2)))
         width /= 2;
     if (!width)
         return false;
     Region shape = {.width = choose_length(random, width) * unit,
-                    .height = choose_length(random, MIN(source->height, target->height))};
-    if (step_has_source(step)) {
-        shape.object = step->source.object;
-        place(random, source, unit, &shape);
-        step->source = shape;
-    }
-    if (step_has_target(step)) {
-        shape.object = step->target.object;
-        if (!in_place)
-            place(random, target, unit, &shape);
-        step->target = shape;
-    }
-    return !one_object || in_place || !region_overlaps(step->source, step->target);
+                    .height = choose_length(random, MIN(source.height, target.height))};
+    if (step_has_source(step))
+        step->source = place(random, source, unit, shape);
+    if (step_has_target(step))
+        step->target = in_place ? step->source : place(random, target, unit, shape);
+    return !one_surface || in_place || !region_overlaps(step->source, step->target);
 }
 
-static bool shape_transfer(const Draft *draft, Region *in_buffer, Region *in_image) {
-    const Object *buffer = &draft->program->objects[in_buffer->object];
-    const Object *image = &draft->program->objects[in_image->object];
-    uint32_t texels = buffer->width / object_texel_size(image);
+static void unwrap(Region *rows) {
+    if (region_wraps(*rows))
+        rows->x -= rows->x % rows->pitch + rows->width - rows->pitch;
+}
+
+/* Rows of a buffer, or of two. Within one, each has a half. */
+static bool shape_rows(const Draft *draft, Step *step) {
+    enum { MOST_ROWS = 64 };
+    Random *random = draft->random;
+    bool one_surface = is_within_one_surface(step);
+    Region source = step_has_source(step) ? step->source : step->target;
+    Region target = step->target;
+    uint32_t half = one_surface ? target.width / 2 : 0;
+    if (one_surface)
+        source.width = target.width = half;
+    uint32_t room = MIN(source.width, target.width);
+    if (!room)
+        return false;
+    Region shape = {.height = choose_length(random, MIN(room, MOST_ROWS))};
+    shape.width = choose_length(random, room / MAX(shape.height, 1));
+    shape.pitch = layout_choose_pitch(random, shape, target.width, 1);
+    step->target = place(random, target, 1, shape);
+    if (!one_surface)
+        shape.pitch = layout_choose_pitch(random, shape, source.width, 1);
+    if (step_has_source(step))
+        step->source = place(random, source, 1, shape);
+    (random_one_in(random, 2) ? &step->source : &step->target)->x += half;
+    if (!one_surface)
+        return true;
+    unwrap(&step->source);
+    unwrap(&step->target);
+    return !region_overlaps(step->source, step->target);
+}
+
+static bool shape_transfer(const Draft *draft, bool has_rows, Region *in_buffer, Region *in_image) {
+    Random *random = draft->random;
+    Surface image = region_surface(draft->program, *in_image);
+    uint32_t texels = in_buffer->width / image.texel;
     if (!texels)
         return false;
-    in_image->width = choose_length(draft->random, MIN(image->width, texels));
-    uint32_t rows = texels / MAX(in_image->width, 1);
-    in_image->height = choose_length(draft->random, MIN(image->height, rows));
-    in_buffer->width = (uint32_t)region_size(draft->program, *in_image);
-    in_buffer->height = 1;
-    place(draft->random, image, 1, in_image);
-    place(draft->random, buffer, formats[image->format].channel_size, in_buffer);
+    Region shape = {.width = choose_length(random, MIN(image.width, texels))};
+    shape.height = choose_length(random, MIN(image.height, texels / MAX(shape.width, 1)));
+    *in_image = place(random, *in_image, 1, shape);
+    shape.width *= image.texel;
+    if (has_rows && random_one_in(random, 4))
+        shape.pitch = layout_choose_pitch(random, shape, in_buffer->width, image.texel);
+    else
+        shape = (Region){.width = shape.width * shape.height, .height = 1};
+    *in_buffer = place(random, *in_buffer, formats[image.format].channel_size, shape);
     return true;
 }
 
@@ -141,12 +183,22 @@ bool access_is_possible(const Draft *draft, const Step *step) {
            capabilities_allow_step(draft->capabilities, draft->flavour, draft->program, step);
 }
 
+/* Keeps the operand's object and view. False if that is not of the kind that the step takes. */
+static bool choose_surface(const Draft *draft, uint8_t timeline, Kind kind, Region *operand) {
+    *operand = kind ? layout_choose_surface(draft, timeline, *operand) : (Region){0};
+    return !kind || region_surface(draft->program, *operand).kind == kind;
+}
+
 static bool try_shape(const Draft *draft, Step *step) {
     const ActionInfo *info = &actions[step->action];
+    bool has_rows = action_has(step->action, TRAIT_ROWS);
     *step = (Step){.action = step->action,
                    .timeline = step->timeline,
-                   .source = {step_has_source(step) ? step->source.object : 0},
-                   .target = {step_has_target(step) ? step->target.object : 0}};
+                   .source = step->source,
+                   .target = step->target};
+    if (!choose_surface(draft, step->timeline, info->source, &step->source) ||
+        !choose_surface(draft, step->timeline, info->target, &step->target))
+        return false;
     if (step_has_source(step) && step->source.object == step->target.object &&
         action_has(step->action, TRAIT_TWO_OBJECTS))
         return false;
@@ -154,9 +206,11 @@ static bool try_shape(const Draft *draft, Step *step) {
         choose_type(draft->random, step);
     bool shaped = false;
     if (info->source == KIND_BUFFER && info->target == KIND_IMAGE)
-        shaped = shape_transfer(draft, &step->source, &step->target);
+        shaped = shape_transfer(draft, has_rows, &step->source, &step->target);
     else if (info->source == KIND_IMAGE && info->target == KIND_BUFFER)
-        shaped = shape_transfer(draft, &step->target, &step->source);
+        shaped = shape_transfer(draft, has_rows, &step->target, &step->source);
+    else if (has_rows)
+        shaped = shape_rows(draft, step);
     else
         shaped = shape_alike(draft, step);
     choose_data(draft, step);
@@ -198,8 +252,9 @@ static uint32_t action_weight(const Draft *draft, Action action) {
     enum { FAVOURED_WEIGHT = 24 };
     if (action_set_has(&draft->capabilities->favoured, action))
         return FAVOURED_WEIGHT;
-    /* A map makes the host wait, which no race survives. */
-    if (action_has(action, TRAIT_MAPS))
+    /* A map makes the host wait, which no race survives; and a rectangle is one more way of doing
+     * what another step does. */
+    if (action_has(action, TRAIT_MAPS) || action == CL_WRITE_RECT || action == CL_COPY_RECT)
         return 1;
     return actions[action].source != KIND_NONE && actions[action].target != KIND_NONE ? 3 : 2;
 }
@@ -228,20 +283,23 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
     return chosen;
 }
 
-static bool choose_partner(const Draft *draft, const Step *step, const Object *first, Kind kind,
-                           uint32_t *partner) {
+static bool choose_partner(const Draft *draft, const Step *step, Region first, Kind kind,
+                           Region *partner) {
+    const Program *program = draft->program;
+    Surface own = region_surface(program, first);
+    bool images = kind == KIND_IMAGE && own.kind == KIND_IMAGE;
     uint32_t total = 0;
-    for (uint32_t i = 0; i < draft->program->object_count; i++) {
-        const Object *object = &draft->program->objects[i];
-        bool images = kind == KIND_IMAGE && first->kind == KIND_IMAGE;
-        if (object->kind != kind || (action_has(step->action, TRAIT_IN_PLACE) && object != first) ||
-            !program_reaches(draft->program, step->timeline, object) ||
-            (images && object_texel_size(object) != object_texel_size(first)) ||
-            (images && action_has(step->action, TRAIT_SAME_FORMAT) &&
-             object->format != first->format))
+    for (uint32_t i = 0; i < program->object_count; i++) {
+        bool same = i == first.object;
+        Region name = same ? first : layout_choose_name(draft, i, actions[step->action].api);
+        Surface other = region_surface(program, name);
+        if (other.kind != kind || (action_has(step->action, TRAIT_IN_PLACE) && !same) ||
+            !program_reaches(program, step->timeline, &program->objects[i]) ||
+            (images && other.texel != own.texel) ||
+            (images && action_has(step->action, TRAIT_SAME_FORMAT) && other.format != own.format))
             continue;
-        if (keep(draft->random, &total, object == first ? 1 : 2))
-            *partner = i;
+        if (keep(draft->random, &total, same ? 1 : 2))
+            *partner = name;
     }
     return total > 0;
 }
@@ -249,17 +307,18 @@ static bool choose_partner(const Draft *draft, const Step *step, const Object *f
 static bool try_access(const Draft *draft, uint32_t index, Step *step) {
     const Object *object = &draft->program->objects[index];
     bool reads = random_one_in(draft->random, 2);
-    *step =
-        (Step){.timeline = choose_timeline(draft, object), .source = {index}, .target = {index}};
-    step->action =
-        choose_action(draft, draft->program->timelines[step->timeline].api, object->bridges,
-                      reads ? object->kind : KIND_ANY, reads ? KIND_ANY : object->kind);
+    uint8_t timeline = choose_timeline(draft, object);
+    Api api = draft->program->timelines[timeline].api;
+    Region first = layout_choose_name(draft, index, api);
+    Kind kind = region_surface(draft->program, first).kind;
+    *step = (Step){.timeline = timeline, .source = first, .target = first};
+    step->action = choose_action(draft, api, object->bridges, reads ? kind : KIND_ANY,
+                                 reads ? KIND_ANY : kind);
     if (step->action == ACTION_COUNT)
         return false;
     Kind other = reads ? actions[step->action].target : actions[step->action].source;
     return (other == KIND_NONE ||
-            choose_partner(draft, step, object, other,
-                           reads ? &step->target.object : &step->source.object)) &&
+            choose_partner(draft, step, first, other, reads ? &step->target : &step->source)) &&
            try_shape(draft, step);
 }
 
@@ -297,18 +356,17 @@ bool access_reassign(const Draft *draft, Step *step) {
 }
 
 bool access_choose_twin(const Draft *draft, const Step *first, Step *twin) {
-    const Object *objects = draft->program->objects;
     *twin = *first;
     if (first->action != CL_LAUNCH_BUFFER || first->source.object == first->target.object ||
         random_one_in(draft->random, 2))
         return false;
     for (int try = 0; try < TRIES / 4; try++) {
-        choose_partner(draft, first, &objects[first->source.object], KIND_BUFFER,
-                       &twin->target.object);
-        const Object *target = &objects[twin->target.object];
-        if (step_touches(first, twin->target.object) || target->width < twin->target.width)
+        Region target = first->target;
+        choose_partner(draft, first, first->source, KIND_BUFFER, &target);
+        target = region_all(draft->program, target);
+        if (step_touches(first, target.object) || target.width < first->target.width)
             continue;
-        place(draft->random, target, step_vector_size(first), &twin->target);
+        twin->target = place(draft->random, target, step_vector_size(first), first->target);
         twin->amount = first->amount + random_between(draft->random, 1, 4);
         return access_is_possible(draft, twin);
     }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "program/queues.h"
+#include "program/surface.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,11 @@ static const char *const names[ASPECT_COUNT] = {
     "in-gl",
     "in-cl",
     "in-cuda",
+    [ASPECT_MIPMAPPED] = "mipmapped",
+    "mutable",
+    "shared-level",
+    "import-offset",
+    "exact-fit",
     [ASPECT_CHANNEL_TYPES] = "uint",
     "sint",
     "unorm",
@@ -38,6 +44,14 @@ static const char *const names[ASPECT_COUNT] = {
     "part",
     "one-object",
     "two-objects",
+    [ASPECT_FROM_VIEW] = "from-view",
+    "to-view",
+    "reinterpreted",
+    "from-sibling",
+    "to-sibling",
+    "upper-level",
+    "upper-layer",
+    "pitched",
     "offset",
     "unaligned",
     [ASPECT_OVER] = "over-4",
@@ -67,7 +81,9 @@ static const char *const names[ASPECT_COUNT] = {
 const char *aspect_name(Aspect aspect) {
     return names[aspect]                  ? names[aspect]
            : aspect >= ASPECT_QUEUE_KINDS ? stream_kind_names[aspect - ASPECT_QUEUE_KINDS + 1]
+           : aspect >= ASPECT_VIEW_KINDS  ? view_kind_names[aspect - ASPECT_VIEW_KINDS]
            : aspect >= ASPECT_FORMATS     ? formats[aspect - ASPECT_FORMATS].name
+           : aspect >= ASPECT_SHAPES      ? shapes[aspect - ASPECT_SHAPES].name
                                           : bridges[aspect - ASPECT_BRIDGES].name;
 }
 
@@ -79,9 +95,22 @@ static AspectSet of_profile(const Program *program) {
     return ASPECT_BIT(program->profile == PROFILE_ES ? ASPECT_ES : ASPECT_CORE);
 }
 
+static AspectSet of_format(Format format) {
+    return ASPECT_BIT(ASPECT_IMAGE) | ASPECT_BIT(ASPECT_FORMATS + format) |
+           ASPECT_BIT(ASPECT_CHANNEL_TYPES + formats[format].type) |
+           ASPECT_BIT(ASPECT_TEXEL_SIZES + __builtin_ctz(format_texel_size(format)));
+}
+
+static AspectSet of_layout(const Layout *layout) {
+    return when(layout->last_level, ASPECT_MIPMAPPED) | when(layout->is_mutable, ASPECT_MUTABLE) |
+           when(layout->shared_level, ASPECT_SHARED_LEVEL) |
+           when(layout->offset, ASPECT_IMPORT_OFFSET) | when(layout->exact_fit, ASPECT_EXACT_FIT);
+}
+
 AspectSet aspects_of_object(const Program *program, uint32_t index) {
     const Object *object = &program->objects[index];
-    AspectSet set = of_profile(program) | (AspectSet)object->bridges << ASPECT_BRIDGES |
+    AspectSet set = of_profile(program) | of_layout(&object->layout) |
+                    (AspectSet)object->bridges << ASPECT_BRIDGES |
                     ASPECT_BIT(object->bridges ? ASPECT_SHARED : ASPECT_PRIVATE) |
                     when(object->egl_image, ASPECT_EGL_IMAGE) |
                     when(object->mapped, ASPECT_MAPPED) |
@@ -91,26 +120,38 @@ AspectSet aspects_of_object(const Program *program, uint32_t index) {
         set |= when(object->home[api] != NO_TIMELINE, ASPECT_IN_GL + api - API_GL);
     if (object->kind == KIND_BUFFER)
         return set | ASPECT_BIT(ASPECT_BUFFER);
-    return set | ASPECT_BIT(ASPECT_IMAGE) | ASPECT_BIT(ASPECT_FORMATS + object->format) |
-           ASPECT_BIT(ASPECT_CHANNEL_TYPES + formats[object->format].type) |
-           ASPECT_BIT(ASPECT_TEXEL_SIZES + __builtin_ctz(object_texel_size(object)));
+    return set | of_format(object->format) | ASPECT_BIT(ASPECT_SHAPES + object->layout.shape);
 }
 
-static AspectSet of_region(const Program *program, Region region) {
-    uint32_t texel = object_texel_size(&program->objects[region.object]);
-    return when(region.x || region.y, ASPECT_OFFSET) |
-           when((region.x * texel | region.width * texel) % 4 != 0, ASPECT_UNALIGNED);
+static AspectSet of_operand(const Program *program, const Step *step, bool target) {
+    Region region = target ? step->target : step->source;
+    const View *view = region_view(program, region);
+    Surface surface = region_surface(program, region);
+    AspectSet set =
+        when(region.x || region.y, ASPECT_OFFSET) |
+        when((region.x * surface.texel | region.width * surface.texel) % 4 != 0, ASPECT_UNALIGNED) |
+        when(timeline_has_sibling(program, step->timeline, &program->objects[region.object]),
+             ASPECT_FROM_SIBLING + target) |
+        when((view ? view->of : region).level, ASPECT_UPPER_LEVEL) |
+        when((view ? view->of : region).layer, ASPECT_UPPER_LAYER) |
+        when(region.pitch, ASPECT_PITCHED);
+    if (!view)
+        return set;
+    return set | ASPECT_BIT(ASPECT_VIEW_KINDS + view->kind) |
+           ASPECT_BIT(ASPECT_FROM_VIEW + target) |
+           when(view_reinterprets(program, view), ASPECT_REINTERPRETED) |
+           (surface.kind == KIND_IMAGE ? of_format(surface.format) : 0);
 }
 
 static AspectSet of_access(const Program *program, const Step *step) {
     Region subject = step_subject(step);
-    AspectSet set =
-        of_region(program, subject) | when(step_is_typed(step), ASPECT_TYPED) |
-        when(step->literal_size, ASPECT_LITERAL) |
-        ASPECT_BIT(region_equal(subject, region_whole(program, subject.object)) ? ASPECT_WHOLE
-                                                                                : ASPECT_PART);
+    AspectSet set = of_operand(program, step, step_has_target(step)) |
+                    when(step_is_typed(step), ASPECT_TYPED) |
+                    when(step->literal_size, ASPECT_LITERAL) |
+                    ASPECT_BIT(region_equal(subject, region_all(program, subject)) ? ASPECT_WHOLE
+                                                                                   : ASPECT_PART);
     if (step_has_source(step) && step_has_target(step))
-        set |= of_region(program, step->source) |
+        set |= of_operand(program, step, false) |
                ASPECT_BIT(step->source.object == subject.object ? ASPECT_ONE_OBJECT
                                                                 : ASPECT_TWO_OBJECTS);
     for (unsigned i = 0; i < COUNT_OF(size_limits); i++)

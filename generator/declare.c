@@ -1,6 +1,7 @@
 #include "generator/declare.h"
 
 #include "base/memory.h"
+#include "generator/layout.h"
 #include "program/frames.h"
 #include "program/queues.h"
 #include "program/validate.h"
@@ -130,8 +131,7 @@ static uint32_t choose_extent(Random *random, uint32_t usual_bits, uint32_t rare
     }
 }
 
-/* Images meet only if their formats agree, so most take the format of an earlier one. */
-static Format choose_format(const Draft *draft, FormatSet possible) {
+Format declare_format(const Draft *draft, FormatSet possible) {
     FormatSet present = 0;
     for (size_t i = 0; i < draft->program->object_count; i++)
         if (draft->program->objects[i].kind == KIND_IMAGE)
@@ -152,14 +152,17 @@ bool declare_shape(const Draft *draft, Object *object) {
                 MIN(limit, object->kind == KIND_IMAGE ? capabilities->apis[api].max_image_side
                                                       : capabilities->apis[api].max_buffer_size);
     if (object->kind == KIND_BUFFER) {
-        uint32_t size = choose_extent(draft->random, 13, 18);
+        uint32_t size = random_one_in(draft->random, HUGE_ONE_IN)
+                            ? choose_extent(draft->random, 22, 22)
+                            : choose_extent(draft->random, 13, 18);
         object->width = MIN(size, limit);
+        layout_choose(draft, object);
         return true;
     }
     FormatSet possible = capabilities_formats(capabilities, draft->flavour, object);
     if (!possible)
         return false;
-    object->format = choose_format(draft, possible);
+    object->format = declare_format(draft, possible);
     bool huge = random_one_in(draft->random, HUGE_ONE_IN);
     uint32_t width =
         huge ? choose_extent(draft->random, 4, 4) << 7 : choose_extent(draft->random, 6, 8);
@@ -167,10 +170,11 @@ bool declare_shape(const Draft *draft, Object *object) {
         huge ? choose_extent(draft->random, 4, 4) << 7 : choose_extent(draft->random, 5, 8);
     object->width = MIN(width, limit);
     object->height = MIN(height, limit);
+    layout_choose(draft, object);
     return true;
 }
 
-static void choose_name(const Program *program, char letter, char name[MAX_NAME_SIZE]) {
+void declare_name(const Program *program, char letter, char name[MAX_NAME_SIZE]) {
     bool taken = true;
     for (unsigned number = 0; taken; number++) {
         memset(name, 0, MAX_NAME_SIZE);
@@ -178,11 +182,13 @@ static void choose_name(const Program *program, char letter, char name[MAX_NAME_
         taken = false;
         for (size_t i = 0; i < program->object_count; i++)
             taken |= object_is_named(&program->objects[i], name);
+        for (size_t i = 0; i < program->view_count; i++)
+            taken |= strcmp(program->views[i].name, name) == 0;
     }
 }
 
 uint32_t declare_renamed(Program *program, Object object) {
-    choose_name(program, object.kind == KIND_IMAGE ? 't' : 'b', object.name);
+    declare_name(program, object.kind == KIND_IMAGE ? 't' : 'b', object.name);
     return program_add_object(program, &object);
 }
 
@@ -270,7 +276,7 @@ static bool declare_stream(const Draft *draft) {
     uint32_t frame = 0;
     for (uint32_t more = random_between(random, 2, 3); more; more--) {
         char name[MAX_NAME_SIZE];
-        choose_name(program, 'v', name);
+        declare_name(program, 'v', name);
         frame = frame_add(program, (uint8_t)(program->stream_count - 1), name, 0);
     }
     declare_sink(draft, stream.consumer, frame);
@@ -333,6 +339,6 @@ bool declare_object(const Draft *draft, BridgeSet shared) {
     }
     if (!settle_object(draft, &object))
         return false;
-    declare_renamed(program, object);
+    layout_choose_views(draft, declare_renamed(program, object));
     return true;
 }

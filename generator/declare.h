@@ -18,3 +18,7 @@ bool declare_object(const Draft *draft, BridgeSet shared);
 uint32_t declare_renamed(Program *program, Object object);
 /* Chooses a size, and for an image a format, that its homes support. A frame keeps its own. */
 bool declare_shape(const Draft *draft, Object *object);
+/* Images meet only if their formats agree, so most take the format of an earlier one. */
+Format declare_format(const Draft *draft, FormatSet possible);
+/* The letter with the first number that no object or view has. */
+void declare_name(const Program *program, char letter, char name[MAX_NAME_SIZE]);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "program/queues.h"
+#include "program/surface.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,7 @@ typedef enum {
     FAMILY_WAY_QUEUES,
     FAMILY_DEPTH,
     FAMILY_RALLY,
+    FAMILY_SURFACE,
 } Family;
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
@@ -83,21 +85,40 @@ static uint64_t sharing_of(const Program *program, const Object *object) {
     return manner << BRIDGE_COUNT | object->bridges;
 }
 
+/* Each operand by itself: their pairs would outnumber the hand-offs, and crowd them out. */
+static void credit_surface(Collector *collector, const Step *step, bool target) {
+    const Program *program = collector->program;
+    Region region = target ? step->target : step->source;
+    const Object *object = &program->objects[region.object];
+    const View *view = region_view(program, region);
+    Region part = view ? view->of : region;
+    const Layout *layout = &object->layout;
+    uint64_t way = layout->shape | (view ? view->kind + 1U : 0) << 4U | (part.level > 0) << 7U |
+                   (part.layer > 0) << 8U | (region.pitch > 0) << 9U | layout->is_mutable << 10U |
+                   (layout->offset > 0) << 11U | layout->exact_fit << 12U;
+    if (way)
+        credit(collector, FAMILY_SURFACE, step->action, way,
+               (unsigned)timeline_has_sibling(program, step->timeline, object) << 1U | target);
+}
+
 static void credit_shape(Collector *collector, const Step *step) {
     const Program *program = collector->program;
     Region region = step_subject(step);
-    const Object *object = &program->objects[region.object];
-    const Object *image = actions[step->action].source == KIND_IMAGE
-                              ? &program->objects[step->source.object]
-                              : object;
+    Region all = region_all(program, region);
+    Region texels = actions[step->action].source == KIND_IMAGE ? step->source : region;
+    Surface image = region_surface(program, texels);
     bool two = step_has_source(step) && step_has_target(step);
-    unsigned edges = (region.x == 0) | (region.x + region.width == object->width) << 1 |
-                     (region.height == object->height) << 2;
+    unsigned edges = (region.x == 0) | (region.x + region.width == all.width) << 1 |
+                     (region.height == all.height) << 2;
     credit(collector, FAMILY_FORMAT, step->action,
-           image->kind == KIND_IMAGE
-               ? image->format
+           image.kind == KIND_IMAGE
+               ? image.format
                : FORMAT_COUNT + (step->element | step->number << 4U | step->vector_log2 << 6U),
-           sharing_of(program, image));
+           sharing_of(program, &program->objects[texels.object]));
+    if (step_has_source(step))
+        credit_surface(collector, step, false);
+    if (step_has_target(step))
+        credit_surface(collector, step, true);
     credit(collector, FAMILY_GEOMETRY, step->action, edges,
            size_class(region_size(program, region)));
     credit(collector, FAMILY_ALIGNMENT, step->action,

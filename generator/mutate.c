@@ -4,6 +4,7 @@
 #include "generator/declare.h"
 #include "generator/features.h"
 #include "generator/generate.h"
+#include "generator/layout.h"
 #include "generator/queues.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
@@ -134,6 +135,7 @@ static void resize_object(const Draft *draft) {
     uint32_t object = random_below(draft->random, program->object_count);
     if (!program->object_count || !declare_shape(draft, &program->objects[object]))
         return;
+    layout_choose_views(draft, object);
     for (size_t i = program->step_count; i-- > 0;) {
         Step *step = &program->steps[i];
         if (!step_touches(step, object) || step->listed_count)
@@ -384,6 +386,7 @@ static bool adopt_object(const Draft *draft, const Program *donor, uint32_t inde
 
 static bool adopt_step(const Draft *draft, const Program *donor, Step *step) {
     step->timeline = adopt_timeline(draft, &donor->timelines[step->timeline]);
+    step->source.view = step->target.view = 0;
     return step->timeline != NO_TIMELINE &&
            (!step_has_source(step) ||
             adopt_object(draft, donor, step->source.object, &step->source.object)) &&

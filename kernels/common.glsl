@@ -12,14 +12,12 @@ uvec4 apply(uvec4 bits) {
 
 #if CHANNEL == 0
 #define TEXEL uvec4
-#define IMAGE highp uimage2D
 #define SAMPLER highp usampler2D
 TEXEL transform(TEXEL texel) {
     return apply(texel);
 }
 #elif CHANNEL == 1
 #define TEXEL ivec4
-#define IMAGE highp iimage2D
 #define SAMPLER highp isampler2D
 TEXEL transform(TEXEL texel) {
     uint top = kernel.z ^ (kernel.z >> 1);
@@ -27,7 +25,6 @@ TEXEL transform(TEXEL texel) {
 }
 #else
 #define TEXEL vec4
-#define IMAGE highp image2D
 #define SAMPLER highp sampler2D
 TEXEL transform(TEXEL texel) {
     return vec4(apply(uvec4(texel * float(kernel.z) + 0.5))) / float(kernel.z);

@@ -2,30 +2,19 @@
 
 #include "base/memory.h"
 #include "oracle/pattern.h"
+#include "program/surface.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A region as bytes: `count` rows of `size`, each `pitch` after the last. */
-typedef struct {
-    size_t start, size, count, pitch;
-} Rows;
-
-static Rows rows_of(const Program *program, Region region) {
-    const Object *object = &program->objects[region.object];
-    size_t texel = object_texel_size(object);
-    size_t pitch = object->width * texel;
-    return (Rows){region.y * pitch + region.x * texel, region.width * texel, region.height, pitch};
-}
-
 size_t region_offset_of(const Program *program, Region region, size_t index) {
-    Rows rows = rows_of(program, region);
+    Rows rows = region_rows(program, region);
     return rows.start + index / rows.size * rows.pitch + index % rows.size;
 }
 
 size_t region_index_of(const Program *program, Region region, size_t offset) {
-    Rows rows = rows_of(program, region);
+    Rows rows = region_rows(program, region);
     if (offset < rows.start)
         return SIZE_MAX;
     size_t row = (offset - rows.start) / rows.pitch;
@@ -60,20 +49,20 @@ void contents_free(Contents *contents) {
 }
 
 void contents_pack(const Program *program, Region region, const uint8_t *object, uint8_t *packed) {
-    Rows rows = rows_of(program, region);
+    Rows rows = region_rows(program, region);
     for (size_t row = 0; row < rows.count; row++)
         memcpy(packed + row * rows.size, object + rows.start + row * rows.pitch, rows.size);
 }
 
 static void unpack(Contents *contents, Region region, const uint8_t *packed) {
-    Rows rows = rows_of(contents->program, region);
+    Rows rows = region_rows(contents->program, region);
     uint8_t *object = contents->objects[region.object];
     for (size_t row = 0; row < rows.count; row++)
         memcpy(object + rows.start + row * rows.pitch, packed + row * rows.size, rows.size);
 }
 
 bool contents_match(const Contents *contents, Region region, const uint8_t *packed) {
-    Rows rows = rows_of(contents->program, region);
+    Rows rows = region_rows(contents->program, region);
     const uint8_t *object = contents->objects[region.object];
     for (size_t row = 0; row < rows.count; row++)
         if (memcmp(object + rows.start + row * rows.pitch, packed + row * rows.size, rows.size) !=

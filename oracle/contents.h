@@ -1,5 +1,5 @@
-/* The contents model: what every object must hold, worked out on the CPU. Images are stored row
- * after row with no padding. A region's bytes in that order are its "packed" form. */
+/* The contents model: what every object must hold, worked out on the CPU. program/surface.h has
+ * their layout. A region's bytes, row after row, are its "packed" form. */
 #pragma once
 
 #include "oracle/plan.h"

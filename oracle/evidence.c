@@ -1,6 +1,7 @@
 #include "oracle/evidence.h"
 
 #include "base/memory.h"
+#include "program/surface.h"
 
 #include <string.h>
 
@@ -55,10 +56,10 @@ static Region choose_window(const Evidence *evidence, uint32_t texel, size_t fir
 
 void evidence_take(Evidence *evidence, const Program *program, Region compared,
                    const uint8_t *expected, const uint8_t *actual) {
-    const Object *object = &program->objects[compared.object];
-    uint32_t texel = object_texel_size(object);
-    *evidence = (Evidence){.kind = object->kind, .format = object->format, .compared = compared};
-    memcpy(evidence->name, object->name, sizeof evidence->name);
+    Surface surface = region_surface(program, compared);
+    uint32_t texel = surface.texel;
+    *evidence = (Evidence){.kind = surface.kind, .format = surface.format, .compared = compared};
+    memcpy(evidence->name, region_name(program, compared), sizeof evidence->name);
     Region window = choose_window(evidence, texel, draw_map(evidence, texel, expected, actual));
     evidence->window = window;
     size_t row_size = (size_t)window.width * texel;

@@ -5,6 +5,7 @@
 #include "oracle/pattern.h"
 #include "oracle/reorder.h"
 #include "program/queues.h"
+#include "program/surface.h"
 #include "program/validate.h"
 
 #include <stdlib.h>
@@ -217,13 +218,13 @@ static bool is_outside(const Search *search, uint32_t operation) {
 
 static bool is_off_by_one(const Search *search, uint32_t blamed) {
     const Program *program = search->plan->program;
-    const Object *image = &program->objects[search->seen->region.object];
-    if (image->kind == KIND_BUFFER && blamed != NO_STEP &&
+    Surface image = region_surface(program, search->seen->region);
+    if (image.kind == KIND_BUFFER && blamed != NO_STEP &&
         step_has_source(&search->plan->operations[blamed].step))
-        image = &program->objects[search->plan->operations[blamed].step.source.object];
-    if (image->kind != KIND_IMAGE || formats[image->format].type != CHANNEL_UNORM)
+        image = region_surface(program, search->plan->operations[blamed].step.source);
+    if (image.kind != KIND_IMAGE || formats[image.format].type != CHANNEL_UNORM)
         return false;
-    size_t width = formats[image->format].channel_size;
+    size_t width = formats[image.format].channel_size;
     size_t skew = region_offset_of(program, search->seen->region, 0) % width;
     bool any = false;
     for (size_t i = skew; i + width <= search->size; i += width) {

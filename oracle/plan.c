@@ -9,6 +9,7 @@
 #include "program/cursor.h"
 #include "program/frames.h"
 #include "program/queues.h"
+#include "program/surface.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,11 +83,13 @@ static void widen(uint32_t *start, uint32_t *length, uint32_t margin, uint32_t l
 
 static void add_witness(Planner *planner, Operation witnessed) {
     const Program *program = planner->plan->program;
-    Region region = witnessed.step.target;
+    /* Through the object, so that a view which points at the wrong bytes cannot pass. */
+    Region region = region_in_object(program, witnessed.step.target);
+    Region all = region_all(program, region);
     const Object *object = &program->objects[region.object];
     uint32_t margin = object->kind == KIND_BUFFER ? BUFFER_MARGIN : IMAGE_MARGIN;
-    widen(&region.x, &region.width, margin, object->width);
-    widen(&region.y, &region.height, margin, object->height);
+    widen(&region.x, &region.width, margin, all.width);
+    widen(&region.y, &region.height, margin, all.height);
     size_t size = region_size(program, region);
     if (planner->witness_bytes + size > MAX_WITNESS_BYTES)
         return;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "oracle/rules.h"
-#include "program/program.h"
+#include "program/step_calls.h"
 
 typedef struct {
     Step step;      /* for a witness, a check of what the operation before it wrote */
@@ -56,7 +56,7 @@ static inline bool plan_is_threaded(const Plan *plan) {
 }
 
 static inline const char *plan_call(const Plan *plan, uint32_t operation) {
-    return actions[plan->operations[operation].step.action].call;
+    return step_main_call(plan->program, &plan->operations[operation].step);
 }
 
 static inline uint32_t operation_edge(const Operation *operation, uint32_t object) {

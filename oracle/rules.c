@@ -121,4 +121,7 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_CU_1] = {"CU-1", false,
                    "work in a context's legacy stream and work in its blocking streams wait for "
                    "each other, and no other streams do"},
+    [RULE_VIEW_1] = {"VIEW-1", true,
+                     "a view has its object's bytes, and a use of it is ordered as a use of all "
+                     "of the object"},
 };

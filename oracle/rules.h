@@ -64,7 +64,7 @@ typedef enum {
     RULE_DMA_3,
     RULE_CL_1,
     RULE_CU_1,
-
+    RULE_VIEW_1,
     RULE_COUNT
 } Rule;
 

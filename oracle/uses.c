@@ -2,6 +2,7 @@
 #include "oracle/tracking.h"
 
 #include "base/memory.h"
+#include "program/surface.h"
 
 static bool require_barrier(Checker *checker, Stamp earlier, Use use, const char *why) {
     const uint32_t *barriers = checker->timelines[checker->step->timeline].barriers;
@@ -23,10 +24,13 @@ static bool require_gl_visibility(Checker *checker, bool target) {
         !require_barrier(checker, state->accesses[step->timeline], use,
                          "writes from a shader with no barrier since an earlier use"))
         return false;
+    /* A step binds one name, and an object with views is seen only once all of them are bound. */
+    bool binds = action_has(step->action, target ? TRAIT_BINDS_TARGET : TRAIT_BINDS_SOURCE) &&
+                 !object_has_view(checker->program, checker->object, API_GL);
     return state->bound >> step->timeline & 1U ||
            require_rule(
-               checker, action_has(step->action, target ? TRAIT_BINDS_TARGET : TRAIT_BINDS_SOURCE),
-               state->write.api == API_GL ? RULE_GL_9 : RULE_GL_10, NEED_REBIND, state->write.step,
+               checker, binds, state->write.api == API_GL ? RULE_GL_9 : RULE_GL_10, NEED_REBIND,
+               state->write.step,
                "names an object that this context has not bound since it was written elsewhere");
 }
 
@@ -34,8 +38,11 @@ static bool admit_operand(Checker *checker, bool target) {
     const Step *step = checker->step;
     Api api = actions[step->action].api;
     checker->object = target ? step->target.object : step->source.object;
-    const Object *object = &checker->program->objects[checker->object];
-    if (object->kind == KIND_IMAGE && formats[object->format].type == CHANNEL_UNORM &&
+    Region region = target ? step->target : step->source;
+    Surface surface = region_surface(checker->program, region);
+    if (region.view)
+        rely(checker, RULE_VIEW_1);
+    if (surface.kind == KIND_IMAGE && formats[surface.format].type == CHANNEL_UNORM &&
         action_has(step->action, TRAIT_CONVERTS))
         rely(checker, RULE_FMT_6);
     return require_usable(checker, api) &&

@@ -74,6 +74,7 @@ typedef enum {
     TRAIT_PRODUCER = 1 << 16,    /* an acquire or release at the producer's end of a stream */
     TRAIT_IN_PLACE = 1 << 17,    /* source and target are one region */
     TRAIT_WITH_NEXT = 1 << 18,   /* a launch that the next step's kernel performs as well */
+    TRAIT_ROWS = 1 << 19,        /* its buffer ranges can have rows with a pitch */
 } Trait;
 
 typedef enum __attribute__((packed)) {
@@ -182,6 +183,8 @@ typedef enum __attribute__((packed)) {
     CL_SIGNAL_SEMAPHORE,
     CL_WAIT_SEMAPHORE,
     CL_BARRIER,
+    CL_WRITE_RECT,
+    CL_COPY_RECT,
 
     CUDA_WRITE_BUFFER,
     CUDA_MEMSET,

@@ -9,8 +9,13 @@ Capabilities capabilities_unlimited(void) {
                                  .read_write_formats = ALL_FORMATS,
                                  .max_storage_size = MAX_OBJECT_SIZE};
     for (Api api = 0; api < API_COUNT; api++)
-        capabilities.apis[api] = (ApiCapabilities){
-            true, ALL_FORMATS, MAX_IMAGE_SIDE, MAX_OBJECT_SIZE, .imported_formats = ALL_FORMATS};
+        capabilities.apis[api] = (ApiCapabilities){true,
+                                                   ALL_FORMATS,
+                                                   MAX_IMAGE_SIDE,
+                                                   MAX_OBJECT_SIZE,
+                                                   .imported_formats = ALL_FORMATS,
+                                                   .shaped_formats = ALL_FORMATS,
+                                                   .view_alignment = MAX_TEXEL_SIZE};
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
         Flavour *flavour = &capabilities.flavours[PLATFORM_DEVICE][profile];
         *flavour = (Flavour){true, ALL_BRIDGES, ALL_ABILITIES};

@@ -21,7 +21,9 @@ typedef struct {
     uint32_t max_image_side, max_buffer_size;
     uint64_t max_allocation;    /* of an image, or of all that a timeline checks; 0 for no limit */
     FormatSet imported_formats; /* of OpenCL's and CUDA's images over Vulkan's memory */
-    bool defers_only_draws;     /* GL on the CPU, where all else is done when its call returns */
+    FormatSet shaped_formats; /* of images that are not plain 2D ones, and of images over buffers */
+    uint32_t view_alignment;  /* of the start of a view in a buffer */
+    bool defers_only_draws;   /* GL on the CPU, where all else is done when its call returns */
 } ApiCapabilities;
 
 /* What works with one profile of GL on one platform. All of a program runs in one flavour. */
@@ -63,6 +65,7 @@ static inline bool capabilities_have(const Capabilities *capabilities, const Fla
     return ability_set_has(capabilities->abilities | flavour->abilities, ability);
 }
 
+bool capabilities_allow_view(const Capabilities *capabilities, const View *view);
 bool capabilities_allow_step(const Capabilities *capabilities, const Flavour *flavour,
                              const Program *program, const Step *step);
 /* The formats that an image could have, given its homes and its way of sharing. */

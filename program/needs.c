@@ -3,6 +3,7 @@
 #include "program/capabilities.h"
 #include "program/cursor.h"
 #include "program/queues.h"
+#include "program/surface.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -81,12 +82,34 @@ static void audit_object(Audit *audit, const Object *object) {
         if (image && !(possible >> object->format & 1U))
             lack(audit, object->line, "%s images in %s", formats[object->format].name,
                  apis[api].title);
+        else if (object_is_shaped(object) && !(can->shaped_formats >> object->format & 1U))
+            lack(audit, object->line, "%s %s images in %s", formats[object->format].name,
+                 shapes[object->layout.shape].name, apis[api].title);
         if (MAX(object->width, object->height) >
                 (image ? can->max_image_side : can->max_buffer_size) ||
             (can->max_allocation && object_size(object) > can->max_allocation))
             lack(audit, object->line, "an object as large as '%s' in %s", object->name,
                  apis[api].title);
     }
+}
+
+static void audit_view(Audit *audit, const View *view) {
+    Api api = view_api(view->kind);
+    const ApiCapabilities *can = &audit->capabilities->apis[api];
+    if (!can->usable)
+        return;
+    if (view->kind != VIEW_SUB_BUFFER && !(can->shaped_formats >> view->format & 1U))
+        lack(audit, view->line, "a %s of %s in %s", view_kind_names[view->kind],
+             formats[view->format].name, apis[api].title);
+    if (view->of.x % MAX(can->view_alignment, 1))
+        lack(audit, view->line, "a %s that starts at no multiple of %u bytes in %s",
+             view_kind_names[view->kind], can->view_alignment, apis[api].title);
+}
+
+bool capabilities_allow_view(const Capabilities *capabilities, const View *view) {
+    Audit audit = {capabilities};
+    audit_view(&audit, view);
+    return !audit.unmet;
 }
 
 static void audit_step(Audit *audit, const Program *program, const Step *step) {
@@ -134,6 +157,8 @@ static void audit_program(Audit *audit, const Program *program) {
             audit_object(audit, &program->objects[i]);
             audit_sharing(audit, &program->objects[i]);
         }
+    for (size_t i = 0; i < program->view_count; i++)
+        audit_view(audit, &program->views[i]);
     for (size_t i = 0; i < program->step_count; i++)
         audit_step(audit, program, &program->steps[i]);
 }

@@ -114,6 +114,10 @@ static bool read_image(Parser *parser) {
     return parse_object(&parser->words, KIND_IMAGE);
 }
 
+static bool read_view(Parser *parser) {
+    return parse_view(&parser->words);
+}
+
 static bool read_stream(Parser *parser) {
     return parse_stream(&parser->words);
 }
@@ -152,6 +156,7 @@ static bool read_statement(Parser *parser) {
         {"buffer", read_buffer}, {"image", read_image}, {"repeat", read_repeat},
         {"done", read_done},     {"end", read_end},     {"profile", read_profile},
         {"stream", read_stream}, {"frame", read_frame}, {"moves", read_moves},
+        {"view", read_view},
     };
     Words *words = &parser->words;
     const char *first = words_take(words, "a timeline or a declaration");
@@ -166,7 +171,7 @@ static bool read_statement(Parser *parser) {
     return WORDS_REFUSE(
         words,
         "'%.40s' is neither a timeline (host, glN, clN, cuN) nor one of check, "
-        "profile, moves, salt, timeline, buffer, image, stream, frame, repeat, done and end",
+        "profile, moves, salt, timeline, buffer, image, view, stream, frame, repeat, done and end",
         first);
 }
 

@@ -1,12 +1,12 @@
-/* Reads the declarations of buffers, images, streams and frames. */
+/* Reads the declarations of buffers, images, views, streams and frames. */
 #include "base/memory.h"
 #include "program/frames.h"
+#include "program/surface.h"
 #include "program/words.h"
 
 #include <string.h>
 
-static bool read_size(Words *words, uint32_t *width, uint32_t *height) {
-    char *second = words_take(words, "the size");
+static bool read_size(Words *words, char *second, uint32_t *width, uint32_t *height) {
     if (!second)
         return false;
     const char *first = strsep(&second, "x");
@@ -16,19 +16,80 @@ static bool read_size(Words *words, uint32_t *width, uint32_t *height) {
            words_number(words, second, "the height", height);
 }
 
-static bool read_image_shape(Words *words, Object *object) {
+static bool read_format(Words *words, Format *format) {
     const char *names[FORMAT_COUNT];
     for (size_t i = 0; i < FORMAT_COUNT; i++)
         names[i] = formats[i].name;
-    size_t format = 0;
-    size_t shape = 0;
-    if (!words_choice(words, words_take(words, "the format"), "format", names, FORMAT_COUNT,
-                      &format) ||
-        !words_choice(words, words_take(words, "the image's shape"), "image shape",
-                      (const char *[]){"2d"}, 1, &shape))
+    size_t index = 0;
+    bool read =
+        words_choice(words, words_take(words, "the format"), "format", names, FORMAT_COUNT, &index);
+    *format = (Format)index;
+    return read;
+}
+
+/* `given` may be NULL, which leaves the count as it is. */
+static bool read_count(Words *words, const char *given, const char *what, uint32_t most,
+                       uint32_t *count) {
+    return !given || (words_number(words, given, what, count) &&
+                      ((*count && *count <= most) ||
+                       WORDS_REFUSE(words, "%s must be from 1 to the limit of %u", what, most)));
+}
+
+static bool read_extent(Words *words, Object *object) {
+    ImageShape shape = object->layout.shape;
+    uint32_t layers = shape == SHAPE_CUBE ? CUBE_FACES : 1;
+    char *size = words_take(words, "the size");
+    if (!size)
         return false;
-    object->format = (Format)format;
-    return read_size(words, &object->width, &object->height);
+    char *depth = shape == SHAPE_3D ? strrchr(size, 'x') : NULL;
+    if (shape == SHAPE_3D && depth == strchr(size, 'x'))
+        return WORDS_REFUSE(words, "write a 3D image's size as WIDTHxHEIGHTxDEPTH, like 32x32x4");
+    if (depth)
+        *depth++ = '\0';
+    const char *given = depth || !shapes[shape].has_layers ? depth : words_option(words, "layers");
+    if (!read_count(words, given, depth ? "the depth" : "layers=", MAX_LAYERS, &layers))
+        return false;
+    object->layout.last_layer = (uint16_t)(layers - 1);
+    return shapes[shape].is_flat ? words_number(words, size, "the width", &object->width)
+                                 : read_size(words, size, &object->width, &object->height);
+}
+
+static bool read_image_shape(Words *words, Object *object) {
+    static const char *const storages[] = {"immutable", "mutable"};
+    enum { MAX_LEVELS = 15 };
+    const char *names[SHAPE_BUFFER];
+    for (size_t i = 0; i < SHAPE_BUFFER; i++)
+        names[i] = shapes[i].name;
+    const char *storage = words_option(words, "storage");
+    const char *shared = words_option(words, "shared-level");
+    size_t shape = 0;
+    size_t is_mutable = 0;
+    uint32_t levels = 1;
+    uint32_t shared_level = 0;
+    if (!read_format(words, &object->format) ||
+        !words_choice(words, words_take(words, "the image's shape"), "image shape", names,
+                      SHAPE_BUFFER, &shape) ||
+        !read_count(words, words_option(words, "levels"), "levels=", MAX_LEVELS, &levels) ||
+        (shared && !words_number(words, shared, "shared-level=", &shared_level)) ||
+        (storage &&
+         !words_choice(words, storage, "storage=", storages, COUNT_OF(storages), &is_mutable)))
+        return false;
+    object->layout = (Layout){.shape = (ImageShape)shape,
+                              .last_level = (uint8_t)(levels - 1),
+                              .shared_level = (uint8_t)MIN(shared_level, UINT8_MAX),
+                              .is_mutable = is_mutable};
+    return read_extent(words, object);
+}
+
+static bool read_placement(Words *words, Layout *layout) {
+    static const char *const fits[] = {"loose", "exact"};
+    const char *offset = words_option(words, "offset");
+    const char *fit = words_option(words, "fit");
+    size_t exact = 0;
+    bool read = (!offset || words_number(words, offset, "offset=", &layout->offset)) &&
+                (!fit || words_choice(words, fit, "fit=", fits, COUNT_OF(fits), &exact));
+    layout->exact_fit = exact;
+    return read;
 }
 
 static bool read_sharing(Words *words, Object *object) {
@@ -62,7 +123,8 @@ static bool read_sharing(Words *words, Object *object) {
 
 static bool read_new_name(Words *words, char name[MAX_NAME_SIZE]) {
     return words_name(words, words_take(words, "the object's name"), name) &&
-           (words_find_object(words, name) == words->program->object_count ||
+           ((words_find_object(words, name) == words->program->object_count &&
+             words_find_view(words, name) == words->program->view_count) ||
             WORDS_REFUSE(words, "'%s' is declared twice", name));
 }
 
@@ -79,9 +141,29 @@ bool parse_object(Words *words, Kind kind) {
     bool shaped = kind == KIND_IMAGE ? read_image_shape(words, &object)
                                      : words_number(words, words_take(words, "the size"),
                                                     "the size in bytes", &object.width);
-    if (!shaped || !read_sharing(words, &object))
+    if (!shaped || !read_sharing(words, &object) || !read_placement(words, &object.layout))
         return false;
     program_add_object(words->program, &object);
+    return true;
+}
+
+bool parse_view(Words *words) {
+    Program *program = words->program;
+    View view = {.line = words->line};
+    size_t kind = 0;
+    Kind under = KIND_NONE;
+    if (program->view_count == MAX_VIEWS)
+        return WORDS_REFUSE(words, "too many views: the limit is %d", MAX_VIEWS);
+    if (!read_new_name(words, view.name) ||
+        !words_choice(words, words_take(words, "the kind of view"), "kind of view", view_kind_names,
+                      VIEW_KIND_COUNT, &kind) ||
+        !parse_region(words, false, &view.of, &under) ||
+        (kind != VIEW_SUB_BUFFER && !read_format(words, &view.format)))
+        return false;
+    if (view.of.view)
+        return WORDS_REFUSE(words, "a view is of an object, and not of another view");
+    view.kind = (ViewKind)kind;
+    program->views[program->view_count++] = view;
     return true;
 }
 
@@ -115,7 +197,7 @@ bool parse_stream(Words *words) {
         return WORDS_REFUSE(words, "too many streams: the limit is %d", MAX_STREAMS);
     if (!words_choice(words, words_take(words, "the frames' layout"), "layout", layout_names,
                       LAYOUT_COUNT, &layout) ||
-        !read_size(words, &stream.width, &stream.height) ||
+        !read_size(words, words_take(words, "the size"), &stream.width, &stream.height) ||
         (memory &&
          !words_choice(words, memory, "memory=", memories, COUNT_OF(memories), &pitched)) ||
         (fifo && !words_number(words, fifo, "fifo=", &stream.fifo)) ||

@@ -17,53 +17,6 @@ typedef struct {
     Side side;         /* of the timeline, where an operand is a frame */
 } Shape;
 
-static bool read_range(Words *words, char *range, uint32_t *start, uint32_t *length) {
-    char *colon = range ? strchr(range, ':') : NULL;
-    uint32_t end = 0;
-    if (!colon)
-        return WORDS_REFUSE(words, "write a region as buffer[start:end] or image[x0:x1,y0:y1]");
-    *colon = '\0';
-    if (!words_number(words, range, "a range's start", start) ||
-        !words_number(words, colon + 1, "a range's end", &end))
-        return false;
-    if (end <= *start)
-        return WORDS_REFUSE(words, "the range %u:%u is empty: its end is exclusive", *start, end);
-    *length = end - *start;
-    return true;
-}
-
-static bool find_object(Words *words, const char *name, uint32_t *object) {
-    *object = words_find_object(words, name);
-    return *object < words->program->object_count ||
-           WORDS_REFUSE(words, "no object '%.40s' has been declared", name);
-}
-
-static bool read_operand(Words *words, bool whole, Region *region, Kind *kind) {
-    char *ranges = words_take(words, "an object");
-    if (!ranges)
-        return false;
-    const char *name = strsep(&ranges, "[");
-    uint32_t object = 0;
-    if (!find_object(words, name, &object))
-        return false;
-    if (!whole && strcmp(words->program->objects[object].name, name) != 0)
-        return WORDS_REFUSE(words, "'%s' has planes: name one, as in %s.y", name, name);
-    *region = region_whole(words->program, object);
-    *kind = words->program->objects[object].kind;
-    if (!ranges)
-        return true;
-    if (whole)
-        return WORDS_REFUSE(words, "this step covers the whole of '%s': leave the range out", name);
-    char *close = strchr(ranges, ']');
-    if (!close || close[1])
-        return WORDS_REFUSE(words, "the region of '%s' must end with ']'", name);
-    *close = '\0';
-    if (*kind == KIND_BUFFER)
-        return read_range(words, ranges, &region->x, &region->width);
-    return read_range(words, strsep(&ranges, ","), &region->x, &region->width) &&
-           read_range(words, ranges, &region->y, &region->height);
-}
-
 static bool read_fill_data(Words *words, Step *step) {
     const char *value = words_option(words, "value");
     if (!value) {
@@ -85,12 +38,12 @@ static bool read_launch(Words *words, Step *step, Shape *shape) {
     size_t kernel = 0;
     if (!words_choice(words, words_take(words, "a kernel"), "kernel", kernel_names, KERNEL_COUNT,
                       &kernel) ||
-        !read_operand(words, false, &step->source, &shape->source))
+        !parse_region(words, false, &step->source, &shape->source))
         return false;
     step->kernel = (Kernel)kernel;
     step->target = step->source;
     shape->target = shape->source;
-    if (words_skip(words, "->") && !read_operand(words, false, &step->target, &shape->target))
+    if (words_skip(words, "->") && !parse_region(words, false, &step->target, &shape->target))
         return false;
     const char *constant = words_option(words, "k");
     step->amount = 1;
@@ -147,20 +100,20 @@ static bool read_sync(Words *words, Step *step, Shape *shape) {
 static bool read_arguments(Words *words, Step *step, Shape *shape) {
     switch (shape->verb) {
     case VERB_FILL:
-        return read_operand(words, false, &step->target, &shape->target) &&
+        return parse_region(words, false, &step->target, &shape->target) &&
                read_fill_data(words, step);
     case VERB_COPY:
-        return read_operand(words, false, &step->source, &shape->source) &&
+        return parse_region(words, false, &step->source, &shape->source) &&
                (words_skip(words, "->") || WORDS_REFUSE(words, "write: copy SOURCE -> TARGET")) &&
-               read_operand(words, false, &step->target, &shape->target);
+               parse_region(words, false, &step->target, &shape->target);
     case VERB_LAUNCH:
         return read_launch(words, step, shape);
     case VERB_CHECK:
-        return read_operand(words, false, &step->source, &shape->source);
+        return parse_region(words, false, &step->source, &shape->source);
     case VERB_ACQUIRE:
     case VERB_RELEASE:
     case VERB_REBIND:
-        return read_operand(words, true, &step->target, &shape->target);
+        return parse_region(words, true, &step->target, &shape->target);
     case VERB_SIGNAL:
     case VERB_WAIT:
         return read_sync(words, step, shape);
@@ -252,7 +205,7 @@ static bool read_list(Words *words, Step *step) {
         return true;
     for (char *list = words_option(words, "list"); list;) {
         uint32_t object = 0;
-        if (!find_object(words, strsep(&list, ","), &object))
+        if (!parse_object_name(words, strsep(&list, ","), &object))
             return false;
         if (step_lists(step, object))
             return WORDS_REFUSE(words, "'%s' is listed twice",

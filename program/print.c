@@ -2,6 +2,7 @@
 
 #include "program/frames.h"
 #include "program/queues.h"
+#include "program/surface.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -34,13 +35,21 @@ static void add_column(Text *text, const char *word, size_t width) {
 }
 
 void print_region(const Program *program, Region region, Text *text) {
-    const Object *object = &program->objects[region.object];
-    text_add(text, object->name);
-    if (region_equal(region, region_whole(program, region.object)))
+    const View *view = region_view(program, region);
+    text_add(text, view ? view->name : program->objects[region.object].name);
+    if (region.level)
+        add_number(text, ".level", region.level);
+    if (region.layer)
+        add_number(text, ".layer", region.layer);
+    if (region_equal(region, region_all(program, region)))
         return;
+    Surface surface = region_surface(program, region);
     add_number(text, "[", region.x);
     add_number(text, ":", (uint64_t)region.x + region.width);
-    if (object->kind == KIND_IMAGE) {
+    if (region.pitch) {
+        add_number(text, ",", region.height);
+        add_number(text, "@", region.pitch);
+    } else if (surface.kind == KIND_IMAGE && !shapes[surface.shape].is_flat) {
         add_number(text, ",", region.y);
         add_number(text, ":", (uint64_t)region.y + region.height);
     }
@@ -167,12 +176,34 @@ static void print_frame(const Program *program, const Object *object, Text *text
     text_format(text, " %s\n", program->streams[object->stream].name);
 }
 
+void print_shape(const Object *object, Text *text) {
+    const Layout *layout = &object->layout;
+    text_add(text, formats[object->format].name);
+    add_word(text, " ", shapes[layout->shape].name);
+    add_number(text, " ", object->width);
+    if (!shapes[layout->shape].is_flat)
+        add_number(text, "x", object->height);
+    if (shapes[layout->shape].has_layers)
+        add_number(text, layout->shape == SHAPE_3D ? "x" : " layers=", object_layers(object, 0));
+    if (layout->last_level)
+        add_number(text, " levels=", layout->last_level + 1U);
+    if (layout->is_mutable)
+        text_add(text, " storage=mutable");
+}
+
+static void print_view(const Program *program, const View *view, Text *text) {
+    text_format(text, "view   %s %s ", view->name, view_kind_names[view->kind]);
+    print_region(program, view->of, text);
+    if (view->kind != VIEW_SUB_BUFFER)
+        add_word(text, " ", formats[view->format].name);
+    text_add(text, "\n");
+}
+
 static void print_object(const Program *program, const Object *object, Text *text) {
     add_word(text, object->kind == KIND_BUFFER ? "buffer " : "image  ", object->name);
     if (object->kind == KIND_IMAGE) {
-        add_word(text, " ", formats[object->format].name);
-        add_number(text, " 2d ", object->width);
-        add_number(text, "x", object->height);
+        text_add(text, " ");
+        print_shape(object, text);
     } else {
         add_number(text, " ", object->width);
     }
@@ -184,6 +215,12 @@ static void print_object(const Program *program, const Object *object, Text *tex
         text_add(text, " share=egl-image");
     if (object->mapped)
         text_add(text, " share=mapped");
+    if (object->layout.shared_level)
+        add_number(text, " shared-level=", object->layout.shared_level);
+    if (object->layout.offset)
+        add_number(text, " offset=", object->layout.offset);
+    if (object->layout.exact_fit)
+        text_add(text, " fit=exact");
     if (object->access != ACCESS_READ_WRITE)
         add_word(text, " access=", access_names[object->access]);
     const char *separator = " on=";
@@ -225,6 +262,8 @@ static void print_declarations(const Program *program, Text *text) {
     for (size_t i = 0; i < program->object_count; i++)
         (object_is_frame(&program->objects[i]) ? print_frame
                                                : print_object)(program, &program->objects[i], text);
+    for (size_t i = 0; i < program->view_count; i++)
+        print_view(program, &program->views[i], text);
 }
 
 static void print_whole(const Program *program, bool numbered, Text *text) {

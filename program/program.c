@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "program/frames.h"
+#include "program/surface.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -172,15 +173,6 @@ Bridge object_bridge_to(const Object *object, Api guest) {
     return bridge;
 }
 
-bool region_equal(Region a, Region b) {
-    return memcmp(&a, &b, sizeof a) == 0;
-}
-
-bool region_overlaps(Region a, Region b) {
-    return a.object == b.object && a.x < b.x + b.width && b.x < a.x + a.width &&
-           a.y < b.y + b.height && b.y < a.y + a.height;
-}
-
 BridgeSet step_bridges(const Program *program, const Step *step) {
     return (step_has_source(step) ? program->objects[step->source.object].bridges : 0) |
            (step_has_target(step) ? program->objects[step->target.object].bridges : 0);
@@ -212,12 +204,11 @@ bool step_has_element(const Step *step) {
 }
 
 uint32_t step_unit_size(const Program *program, const Step *step) {
-    return step_has_element(step) ? step->element
-                                  : object_texel_size(&program->objects[step->target.object]);
+    return step_has_element(step) ? step->element : region_surface(program, step->target).texel;
 }
 
 uint32_t step_operand_size(const Program *program, const Step *step) {
     return step_has_element(step)
                ? step->element
-               : formats[program->objects[step->target.object].format].channel_size;
+               : formats[region_surface(program, step->target).format].channel_size;
 }

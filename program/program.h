@@ -17,6 +17,11 @@ enum {
     MAX_SYNCS = 1024,
     MAX_STREAMS = 8,
     MAX_FIFO_LENGTH = 16,
+    MAX_VIEWS = 32,
+    MAX_LAYERS = 256,
+    MAX_3D_SIDE = 2048,
+    MAX_BUFFER_TEXELS = 65536, /* of an image over a buffer */
+    MAX_IMPORT_OFFSET = 64 << 20,
     MAX_LISTED = 8, /* objects that one semaphore step hands over */
     MAX_STEPS = 65536,
     MAX_EXECUTED_STEPS = 1000000,
@@ -62,12 +67,37 @@ typedef enum { ACCESS_READ_WRITE, ACCESS_READ_ONLY, ACCESS_WRITE_ONLY, ACCESS_CO
 
 extern const char *const access_names[ACCESS_COUNT];
 
+typedef enum __attribute__((packed)) {
+    SHAPE_2D,
+    SHAPE_1D,
+    SHAPE_1D_ARRAY,
+    SHAPE_2D_ARRAY,
+    SHAPE_3D,
+    SHAPE_CUBE,
+    SHAPE_RECTANGLE,
+    SHAPE_RENDERBUFFER,
+    SHAPE_BUFFER, /* only a view has it */
+    SHAPE_COUNT
+} ImageShape;
+
+/* How an object's storage is arranged. All zeros: a buffer, or a 2D image with one level. */
+typedef struct {
+    uint32_t offset;     /* in imported memory, before it is rounded up to Vulkan's alignment */
+    uint16_t last_layer; /* of level 0. A cube's faces and a 3D image's slices are layers. */
+    uint8_t last_level;
+    uint8_t shared_level; /* of which the EGLImage is made */
+    ImageShape shape;
+    bool is_mutable; /* made by glTexImage */
+    bool exact_fit;  /* imported memory ends where the object does */
+} Layout;
+
 /* A buffer is laid out as one row of one-byte texels, so that regions serve both kinds. */
 typedef struct {
     char name[MAX_NAME_SIZE];
     Kind kind;
     Format format;
     uint32_t width, height;
+    Layout layout;
     BridgeSet bridges;
     bool egl_image; /* each other share group has an EGLImage sibling */
     bool mapped;    /* imported memory that the host has mapped, and every share group imports */
@@ -96,9 +126,31 @@ typedef struct {
     SyncKind kind;
 } Sync;
 
+/* A rectangle of one surface: see surface.h. It has no padding, so that bytes compare. */
 typedef struct {
     uint32_t object, x, y, width, height;
+    uint32_t pitch; /* of the rows of a buffer's range that has more than one; otherwise 0 */
+    uint16_t layer;
+    uint8_t level;
+    uint8_t view; /* 1 + the index of the view that it is in, or 0 */
 } Region;
+
+typedef enum {
+    VIEW_SUB_BUFFER,
+    VIEW_BUFFER_IMAGE,
+    VIEW_BUFFER_TEXTURE,
+    VIEW_TEXTURE,
+    VIEW_KIND_COUNT
+} ViewKind;
+
+/* One API's second name for a part of an object. For ordering, to use it is to use the object. */
+typedef struct {
+    char name[MAX_NAME_SIZE];
+    ViewKind kind;
+    Format format; /* unless it is a sub-buffer */
+    Region of;
+    uint32_t line;
+} View;
 
 typedef enum __attribute__((packed)) { KERNEL_ADD, KERNEL_XOR, KERNEL_COUNT } Kernel;
 
@@ -152,6 +204,8 @@ typedef struct {
     size_t timeline_count;
     FrameStream streams[MAX_STREAMS];
     size_t stream_count;
+    View views[MAX_VIEWS];
+    size_t view_count;
     const uint8_t *frame_file; /* borrowed: what whole frames are filled with, or NULL */
     Object *objects;
     size_t object_count, object_capacity;
@@ -216,20 +270,17 @@ static inline uint32_t object_texel_size(const Object *object) {
     return object->kind == KIND_IMAGE ? format_texel_size(object->format) : 1;
 }
 
-static inline size_t object_size(const Object *object) {
-    return (size_t)object->width * object->height * object_texel_size(object);
-}
+/* Of all its levels and layers. */
+size_t object_size(const Object *object);
 
+/* All of the object's first surface, which stands for the object in a step that takes it whole. */
 static inline Region region_whole(const Program *program, uint32_t object) {
     return (Region){object, 0, 0, program->objects[object].width, program->objects[object].height};
 }
 
-static inline size_t region_size(const Program *program, Region region) {
-    return (size_t)region.width * region.height *
-           object_texel_size(&program->objects[region.object]);
-}
-
+size_t region_size(const Program *program, Region region);
 bool region_equal(Region a, Region b);
+/* Two regions in different views of one object are taken to, and so are rows that interleave. */
 bool region_overlaps(Region a, Region b);
 
 static inline bool step_has_source(const Step *step) {

@@ -1,6 +1,7 @@
 #include "program/step_calls.h"
 
 #include "base/memory.h"
+#include "program/surface.h"
 
 #include <string.h>
 #include <strings.h>
@@ -9,6 +10,9 @@ enum { MAX_FURTHER = 3 };
 
 /* Beside the call in the step's row, or as other names for it. */
 static const char *const further[ACTION_COUNT][MAX_FURTHER] = {
+    [GL_FILL_IMAGE] = {"glTexSubImage1D", "glTexSubImage3D"},
+    [GL_UNPACK] = {"glTexSubImage1D", "glTexSubImage3D"},
+    [GL_COPY_TEX] = {"glCopyTexSubImage1D", "glCopyTexSubImage3D"},
     [GL_CLEAR_IMAGE] = {"glClearTexSubImageEXT"},
     [GL_CLEAR_ATTACHMENT] = {"glClearBufferuiv", "glClearBufferiv", "glClearBufferfv"},
     [GL_COPY_IMAGE] = {"glCopyImageSubDataEXT"},
@@ -48,7 +52,10 @@ static const char *const unasked[] = {
     "glMapBufferRange",
     "glMemoryBarrier",
     "glReadPixels",
+    "glTexSubImage1D",
     "glTexSubImage2D",
+    "glTexSubImage3D",
+    "glCopyImageSubData",
     "glUnmapBuffer",
     "glSignalSemaphoreEXT",
     "glWaitSemaphoreEXT",
@@ -90,6 +97,14 @@ const char *step_call(Action action, size_t index) {
     if (!*info->call || (info->via && strcmp(info->via, "pointer") == 0))
         return NULL;
     return index == 0 ? info->call : index <= MAX_FURTHER ? further[action][index - 1] : NULL;
+}
+
+const char *step_main_call(const Program *program, const Step *step) {
+    Action action = step->action;
+    if (action != GL_FILL_IMAGE && action != GL_UNPACK && action != GL_COPY_TEX)
+        return actions[action].call;
+    unsigned dimensions = shape_dimensions(region_surface(program, step->target).shape);
+    return dimensions == 2 ? actions[action].call : further[action][dimensions == 3];
 }
 
 bool step_makes_call(Action action, const char *call) {

@@ -2,12 +2,14 @@
  * tests/driver/step_calls_test.c holds all this against the record of real runs. */
 #pragma once
 
-#include "program/action.h"
+#include "program/program.h"
 
 #include <stddef.h>
 
 /* The step's calls, from 0 on, and then NULL. */
 const char *step_call(Action action, size_t index);
+/* The call that does this step's work: that of its row, or the like for its target's shape. */
+const char *step_main_call(const Program *program, const Step *step);
 /* These ignore letter case. */
 bool step_makes_call(Action action, const char *call);
 /* Whether Fencepost makes the call by itself too: to set objects up, read them back or bind them.

@@ -74,6 +74,9 @@ bool validate_program(const Program *program, Problem *problem) {
     for (size_t i = 0; i < program->object_count; i++)
         if (!validate_object(program, &program->objects[i], problem))
             return false;
+    for (size_t i = 0; i < program->view_count; i++)
+        if (!validate_view(program, &program->views[i], problem))
+            return false;
     for (size_t i = 0; i < program->step_count; i++)
         if (!validate_step(program, &program->steps[i], problem) ||
             (action_has(program->steps[i].action, TRAIT_WITH_NEXT) &&

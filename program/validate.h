@@ -5,6 +5,11 @@
 #include "program/program.h"
 
 bool validate_object(const Program *program, const Object *object, Problem *problem);
+bool validate_view(const Program *program, const View *view, Problem *problem);
+/* Parts of validate_object and validate_step, in validate_layout.c. */
+bool validate_layout(const Program *program, const Object *object, Problem *problem);
+bool validate_bounds(const Program *program, Region region, uint32_t line, Problem *problem);
+bool validate_surfaces(const Program *program, const Step *step, Problem *problem);
 bool validate_stream(const Program *program, size_t index, Problem *problem);
 /* Whether one kernel can perform the launch at `index` and the step after it. */
 bool validate_joined(const Program *program, size_t index, Problem *problem);

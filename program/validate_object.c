@@ -82,7 +82,7 @@ bool validate_object(const Program *program, const Object *object, Problem *prob
         object->home[API_GL] != NO_TIMELINE && !format_in_es(object->format))
         return refuse(problem, line, "OpenGL ES has no %s textures", formats[object->format].name);
     return validate_sharing(object, problem) && validate_homes(program, object, problem) &&
-           validate_partner(program, object, problem);
+           validate_partner(program, object, problem) && validate_layout(program, object, problem);
 }
 
 bool validate_stream(const Program *program, size_t index, Problem *problem) {

@@ -3,12 +3,13 @@
 #include "program/frames.h"
 #include "program/print.h"
 #include "program/queues.h"
+#include "program/surface.h"
 #include "program/validate.h"
 
 static bool validate_operand(const Program *program, const Step *step, Region region, Kind kind,
                              Problem *problem) {
     const Object *object = &program->objects[region.object];
-    if (kind != KIND_ANY && kind != object->kind)
+    if (kind != KIND_ANY && kind != region_surface(program, region).kind)
         return refuse(problem, step->line, "'%s' is the wrong kind of object for this step",
                       object->name);
     if (!program_reaches(program, step->timeline, object))
@@ -17,28 +18,21 @@ static bool validate_operand(const Program *program, const Step *step, Region re
                       "or an on= in the same %s",
                       timeline_name(program, step->timeline).text, object->name,
                       apis[actions[step->action].api].context);
-    if (!region.width || !region.height)
-        return refuse(problem, step->line, "the region of '%s' is empty", object->name);
-    if (region.width > object->width || region.x > object->width - region.width ||
-        region.height > object->height || region.y > object->height - region.height)
-        return object->kind == KIND_BUFFER
-                   ? refuse(problem, step->line, "the range is outside '%s', which has %u bytes",
-                            object->name, object->width)
-                   : refuse(problem, step->line, "the rectangle is outside '%s', which is %ux%u",
-                            object->name, object->width, object->height);
-    return true;
+    return validate_bounds(program, region, step->line, problem);
 }
 
 static bool validate_pair(const Program *program, const Step *step, Problem *problem) {
-    const Object *source = &program->objects[step->source.object];
-    const Object *target = &program->objects[step->target.object];
-    if (source->kind == KIND_IMAGE && target->kind == KIND_IMAGE) {
-        if (action_has(step->action, TRAIT_SAME_FORMAT) && source->format != target->format)
+    Surface source = region_surface(program, step->source);
+    Surface target = region_surface(program, step->target);
+    const char *from = region_name(program, step->source);
+    const char *to = region_name(program, step->target);
+    if (source.kind == KIND_IMAGE && target.kind == KIND_IMAGE) {
+        if (action_has(step->action, TRAIT_SAME_FORMAT) && source.format != target.format)
             return refuse(problem, step->line, "'%s' and '%s' need the same format for this step",
-                          source->name, target->name);
-        if (object_texel_size(source) != object_texel_size(target))
-            return refuse(problem, step->line, "'%s' and '%s' have texels of different sizes",
-                          source->name, target->name);
+                          from, to);
+        if (source.texel != target.texel)
+            return refuse(problem, step->line, "'%s' and '%s' have texels of different sizes", from,
+                          to);
         if (step->source.width != step->target.width || step->source.height != step->target.height)
             return refuse(problem, step->line, "the source is %ux%u but the target is %ux%u",
                           step->source.width, step->source.height, step->target.width,
@@ -47,9 +41,9 @@ static bool validate_pair(const Program *program, const Step *step, Problem *pro
     if (region_size(program, step->source) != region_size(program, step->target))
         return refuse(problem, step->line, "the source has %zu bytes but the target has %zu",
                       region_size(program, step->source), region_size(program, step->target));
-    if (source->kind != target->kind) {
-        bool unpacks = source->kind == KIND_BUFFER;
-        unsigned channel = formats[(unpacks ? target : source)->format].channel_size;
+    if (source.kind != target.kind) {
+        bool unpacks = source.kind == KIND_BUFFER;
+        unsigned channel = formats[(unpacks ? target : source).format].channel_size;
         if ((unpacks ? step->source.x : step->target.x) % channel)
             return refuse(problem, step->line,
                           "the buffer's range must start at a multiple of the channel size, %u",
@@ -193,8 +187,9 @@ bool validate_step(const Program *program, const Step *step, Problem *problem) {
         return false;
     if (step_has_source(step) && step_has_target(step) && !validate_pair(program, step, problem))
         return false;
-    if (!validate_bridge(program, step, problem) || !validate_profile(program, step, problem) ||
-        !validate_list(program, step, problem) || !queue_validate_step(program, step, problem) ||
+    if (!validate_surfaces(program, step, problem) || !validate_bridge(program, step, problem) ||
+        !validate_profile(program, step, problem) || !validate_list(program, step, problem) ||
+        !queue_validate_step(program, step, problem) ||
         (step_has_source(step) && !validate_use(program, step, false, problem)) ||
         (step_has_target(step) && !validate_use(program, step, true, problem)) ||
         (step_has_element(step) && !validate_element(program, step, problem)))

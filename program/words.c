@@ -15,7 +15,7 @@ static void respace(const char *line, char *out) {
             line++;
         } else if (*line != ' ') {
             previous = *out++ = *line;
-        } else if (line[1] != ' ' && !strchr(" [:,=", previous) && !strchr("[]:,=", line[1])) {
+        } else if (line[1] != ' ' && !strchr(" [:,=@", previous) && !strchr("[]:,=@", line[1])) {
             previous = *out++ = ' ';
         }
     }
@@ -166,6 +166,14 @@ uint32_t words_find_object(const Words *words, const char *name) {
     uint32_t index = 0;
     while (index < words->program->object_count &&
            !object_is_named(&words->program->objects[index], name))
+        index++;
+    return index;
+}
+
+size_t words_find_view(const Words *words, const char *name) {
+    size_t index = 0;
+    while (index < words->program->view_count &&
+           strcmp(words->program->views[index].name, name) != 0)
         index++;
     return index;
 }

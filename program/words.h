@@ -43,9 +43,18 @@ bool words_timeline(Words *words, const char *word, uint8_t *timeline);
  * number of objects. */
 uint32_t words_find_object(const Words *words, const char *name);
 
+/* The same among views. */
+size_t words_find_view(const Words *words, const char *name);
+
+/* parse_region.c */
+bool parse_object_name(Words *words, const char *name, uint32_t *object);
+/* Reads the next word as an operand. With `whole` it must be an object or a frame, and no more. */
+bool parse_region(Words *words, bool whole, Region *region, Kind *kind);
+
 /* Reads the rest of a line that started with a timeline, and appends the step. */
 bool parse_step(Words *words, uint8_t timeline);
 /* These read the rest of a declaration. */
 bool parse_object(Words *words, Kind kind);
+bool parse_view(Words *words);
 bool parse_stream(Words *words);
 bool parse_frame(Words *words);

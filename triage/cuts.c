@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "oracle/legality.h"
 #include "program/frames.h"
+#include "program/surface.h"
 #include "program/validate.h"
+#include "triage/layout_cuts.h"
 
 #include <string.h>
 
@@ -59,6 +61,9 @@ static void remove_object(Program *program, uint32_t object) {
         if (forget_object(&program->steps[i], object))
             program->steps[kept++] = program->steps[i];
     program->step_count = kept;
+    view_remove_all(program, object);
+    for (size_t i = 0; i < program->view_count; i++)
+        program->views[i].of.object -= program->views[i].of.object > object;
     memmove(&program->objects[object], &program->objects[object + 1],
             (--program->object_count - object) * sizeof(Object));
 }
@@ -148,12 +153,19 @@ static uint32_t round_up(uint32_t number, uint32_t unit) {
 /* Keeps this part of an operand, in units of the step's shape. A buffer that is copied to or from
  * an image holds its rows one after another. */
 static void keep_part(const Program *program, Region *operand, Region part, uint32_t texel) {
-    if (program->objects[operand->object].kind == KIND_BUFFER) {
+    if (operand->pitch) {
+        operand->x += part.y * operand->pitch + part.x * texel;
+        operand->width = part.width * texel;
+        operand->height = part.height;
+        operand->pitch = part.height > 1 ? operand->pitch : 0;
+    } else if (region_surface(program, *operand).kind == KIND_BUFFER) {
         operand->x += part.y ? operand->width - part.width * part.height * texel : part.x * texel;
         operand->width = part.width * part.height * texel;
     } else {
-        *operand = (Region){operand->object, operand->x + part.x, operand->y + part.y, part.width,
-                            part.height};
+        operand->x += part.x;
+        operand->y += part.y;
+        operand->width = part.width;
+        operand->height = part.height;
     }
 }
 
@@ -181,10 +193,9 @@ void cut_regions(Program *program, size_t index, Trim trim) {
         return;
     bool has_source = step_has_source(&step);
     bool in_place = region_equal(step.source, step.target);
-    Region shape = has_source && program->objects[step.source.object].kind == KIND_IMAGE
-                       ? step.source
-                       : step_subject(&step);
-    uint32_t texel = object_texel_size(&program->objects[shape.object]);
+    Region shape =
+        has_source && actions[step.action].source == KIND_IMAGE ? step.source : step_subject(&step);
+    uint32_t texel = region_surface(program, shape).texel;
     Region part =
         part_for(trim, shape, texel, step_has_element(&step) ? step_vector_size(&step) : 1);
     if (has_source)
@@ -200,6 +211,10 @@ void cut_regions(Program *program, size_t index, Trim trim) {
         step.target.x = step.target.y = 0;
     if (trim == TRIM_COLUMNS)
         step.source.x = step.target.x = 0;
+    if (trim == TRIM_PADDING) {
+        step.source.pitch = step.source.pitch ? step.source.width : 0;
+        step.target.pitch = step.target.pitch ? step.target.width : 0;
+    }
     if (validate_step(program, &step, NULL))
         program->steps[index] = step;
 }
@@ -209,18 +224,19 @@ typedef struct {
 } Box;
 
 static void cover(Box *box, Region region, uint32_t object) {
-    if (region.object == object && region.width)
+    if (region.object == object && region.width && !region.view)
         *box = (Box){MIN(box->left, region.x), MIN(box->top, region.y),
-                     MAX(box->right, region.x + region.width),
-                     MAX(box->bottom, region.y + region.height)};
+                     MAX(box->right, region.x + (uint32_t)region_span(region)),
+                     MAX(box->bottom, region.pitch ? 1 : region.y + region.height)};
 }
 
 static void move_into(Region *region, Box box, uint32_t object, bool whole) {
-    if (region->object != object || !region->width)
+    if (region->object != object || !region->width || region->view)
         return;
-    *region = whole ? (Region){object, 0, 0, box.right - box.left, box.bottom - box.top}
-                    : (Region){object, region->x - box.left, region->y - box.top, region->width,
-                               region->height};
+    region->x -= box.left;
+    region->y -= box.top;
+    if (whole)
+        *region = (Region){object, 0, 0, box.right - box.left, box.bottom - box.top};
 }
 
 void cut_object_size(Program *program, uint32_t object, Crop crop) {
@@ -229,11 +245,20 @@ void cut_object_size(Program *program, uint32_t object, Crop crop) {
     Box box = {UINT32_MAX, UINT32_MAX, 0, 0};
     if (object_is_frame(cropped))
         return;
+    if (cropped->layout.last_level || cropped->layout.shape == SHAPE_CUBE ||
+        (cropped->kind == KIND_IMAGE && object_has_view(program, object, API_GL))) {
+        cut_in_half(program, object, crop % 2);
+        return;
+    }
     for (size_t i = 0; i < program->step_count; i++) {
         if (action_is_access(program->steps[i].action)) {
             cover(&box, program->steps[i].source, object);
             cover(&box, program->steps[i].target, object);
         }
+    }
+    for (size_t i = 0; i < program->view_count; i++) {
+        cover(&box, program->views[i].of, object);
+        box.left = program->views[i].of.object == object ? 0 : box.left;
     }
     if (!box.right)
         box = (Box){0, 0, MIN(least, cropped->width), 1};

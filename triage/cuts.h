@@ -30,6 +30,7 @@ typedef enum {
     TRIM_SOURCE_OFFSET,
     TRIM_TARGET_OFFSET,
     TRIM_COLUMNS, /* to the left edge of both */
+    TRIM_PADDING, /* between a buffer's rows */
     TRIM_COUNT
 } Trim;
 

@@ -4,14 +4,16 @@
 #include "oracle/contents.h"
 #include "program/print.h"
 #include "program/queues.h"
+#include "program/surface.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const char *const fact_keys[] = {"verb",  "via",      "objects", "target",   "format",  "channel",
-                                 "share", "bridge",   "earlier", "serial",   "hazard",  "access",
-                                 "type",  "platform", "profile", "call",     "threads", "moves",
-                                 "queue", "barriers", "writer",  "attached", "suspect"};
+const char *const fact_keys[] = {
+    "verb",    "via",    "objects",      "target",   "format", "channel",  "share",   "bridge",
+    "earlier", "serial", "hazard",       "access",   "type",   "platform", "profile", "call",
+    "threads", "moves",  "queue",        "barriers", "writer", "attached", "suspect", "shape",
+    "storage", "import", "shared-level", "from",     "to"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -50,13 +52,54 @@ static bool is_attached_late(const Plan *plan, uint32_t object) {
     return false;
 }
 
+void facts_of_layout(const Object *object, Text *facts) {
+    const Layout *layout = &object->layout;
+    if (object->kind == KIND_IMAGE) {
+        add(facts, "shape", shapes[layout->shape].name, NULL);
+        add(facts, "storage", layout->is_mutable ? "mutable" : "immutable", NULL);
+    }
+    if (layout->shared_level)
+        add(facts, "shared-level", "upper", NULL);
+    if (layout->offset)
+        add(facts, "import", "offset", NULL);
+    if (layout->exact_fit)
+        add(facts, "import", "exact", NULL);
+}
+
+static void add_format(Text *facts, Format format) {
+    static const char *const types[CHANNEL_TYPE_COUNT] = {"uint", "sint", "unorm"};
+    add(facts, "format", formats[format].name, NULL);
+    add(facts, "channel", types[formats[format].type], NULL);
+}
+
+static void add_operand(const Program *program, const Step *step, bool target, Text *facts) {
+    const char *key = target ? "to" : "from";
+    Region region = target ? step->target : step->source;
+    const Object *object = &program->objects[region.object];
+    const View *view = region_view(program, region);
+    if (view)
+        add(facts, key, view_kind_names[view->kind], NULL);
+    if (view && view_reinterprets(program, view))
+        add(facts, key, "reinterpreted", NULL);
+    if (view && view->kind != VIEW_SUB_BUFFER)
+        add_format(facts, view->format);
+    if (object->kind == KIND_IMAGE)
+        add(facts, key, shapes[object->layout.shape].name, NULL);
+    if (timeline_has_sibling(program, step->timeline, object))
+        add(facts, key, "sibling", NULL);
+    if ((view ? view->of : region).level)
+        add(facts, key, "upper-level", NULL);
+    if ((view ? view->of : region).layer)
+        add(facts, key, "upper-layer", NULL);
+    if (region.pitch)
+        add(facts, key, "pitched", NULL);
+}
+
 void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts) {
     const Object *object = &plan->program->objects[index];
-    static const char *const types[CHANNEL_TYPE_COUNT] = {"uint", "sint", "unorm"};
-    if (object->kind == KIND_IMAGE) {
-        add(facts, "format", formats[object->format].name, NULL);
-        add(facts, "channel", types[formats[object->format].type], NULL);
-    }
+    if (object->kind == KIND_IMAGE)
+        add_format(facts, object->format);
+    facts_of_layout(object, facts);
     if (is_attached_late(plan, index))
         add(facts, "attached", "late", NULL);
     if (object->egl_image)
@@ -87,7 +130,7 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     const Step *step = &plan->operations[operation].step;
     const ActionInfo *info = &actions[step->action];
     add(facts, "verb", verb_names[info->verb], NULL);
-    add(facts, "call", info->call, NULL);
+    add(facts, "call", plan_call(plan, operation), NULL);
     if (info->via)
         add(facts, "via", info->via, NULL);
     QueueKind kind = plan->program->timelines[step->timeline].kind;
@@ -102,10 +145,13 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     }
     if (step_has_source(step) && step_has_target(step))
         add(facts, "objects", step->source.object == step->target.object ? "one" : "two", NULL);
+    if (step_has_source(step))
+        add_operand(plan->program, step, false, facts);
+    if (action_writes(step->action))
+        add_operand(plan->program, step, true, facts);
     if (action_writes(step->action))
         add(facts, "target",
-            region_equal(step->target, region_whole(plan->program, step->target.object)) ? "whole"
-                                                                                         : "part",
+            region_equal(step->target, region_all(plan->program, step->target)) ? "whole" : "part",
             NULL);
     for (uint32_t object = 0; object < plan->program->object_count; object++)
         if (step_touches(step, object))

@@ -37,6 +37,9 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
         const Explanation *explanation = &run->verdict.explanation;
         facts_of_object(plan, explanation->region.object, explanation->time, &facts);
         finding->bridges = program->objects[explanation->region.object].bridges;
+    } else {
+        for (size_t i = 0; i < program->object_count; i++)
+            facts_of_layout(&program->objects[i], &facts);
     }
     if (run && !serial && !run->verdict.faulty_read)
         facts_of_hazards(plan, &run->verdict.explanation, &facts);
@@ -56,17 +59,16 @@ static void sign(Finding *finding, const char *call, const char *cause, const ch
 }
 
 /* The call that gives an object its first contents. */
-static const char *first_write_of(const Object *object) {
-    Action action = action_find(object_origin(object), VERB_FILL);
-    while (actions[action].target != object->kind)
+static const char *first_write_of(const Program *program, uint32_t index) {
+    Action action = action_find(object_origin(&program->objects[index]), VERB_FILL);
+    while (actions[action].target != program->objects[index].kind)
         action++;
-    return actions[action].call;
+    return step_main_call(program, &(Step){action, .target = region_whole(program, index)});
 }
 
 static void from_mismatch(Finding *finding, const Run *run) {
     const Plan *plan = run->plan;
     const Explanation *explanation = &run->verdict.explanation;
-    const Object *object = &plan->program->objects[explanation->region.object];
     const char *read = run->verdict.faulty_read;
     start(finding, FINDING_MISMATCH, plan, read ? NO_STEP : explanation->blamed, run->serial, run);
     finding->evidence = explanation->evidence;
@@ -80,9 +82,10 @@ static void from_mismatch(Finding *finding, const Run *run) {
         /* How much of a write goes missing varies from run to run, and so does which side of a
          * lost wait shows it. */
         Cause class = explanation->cause == CAUSE_TORN ? CAUSE_STALE : explanation->cause;
-        const char *call = finding->race                    ? plan_call(plan, explanation->edge)
-                           : explanation->blamed != NO_STEP ? plan_call(plan, explanation->blamed)
-                                                            : first_write_of(object);
+        const char *call = finding->race ? plan_call(plan, explanation->edge)
+                           : explanation->blamed != NO_STEP
+                               ? plan_call(plan, explanation->blamed)
+                               : first_write_of(plan->program, explanation->region.object);
         sign(finding, call, cause_names[explanation->cause],
              finding->race ? "race" : cause_names[class]);
         if (!run->serial)

@@ -91,6 +91,9 @@ static const SteeredBug *end_of_bugs(const Steering *steering) {
 void guidance_avoided(Guidance *guidance, const Plan *origin, Random *random, Terms *avoided) {
     Steering *steering = &guidance->steering;
     avoided->count = 0;
+    if (!origin || !terms_match_any(&guidance->known, origin))
+        for (; avoided->count < MIN(guidance->known.count, MAX_TERMS); avoided->count++)
+            avoided->items[avoided->count] = guidance->known.items[avoided->count];
     for (SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++) {
         if (origin && steering_rests(steering, bug))
             bug->sought = steering_is_set_off(bug, origin);

@@ -12,6 +12,7 @@ enum { POSTED_HITS = 64 };
 
 typedef struct {
     Bearing bearing; /* the supervisor sets it before the worker first starts */
+    Terms known;     /* and this: what the known lists say to avoid */
     bool origin_has_run;
     /* The supervisor posts hits here, and the worker takes them into its steering. */
     _Atomic uint64_t posted;

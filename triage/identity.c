@@ -22,6 +22,10 @@ BugKey finding_bug_key(const char *signature) {
     snprintf(key.text, sizeof key.text, "%.*s%s",
              (int)(class ? (size_t)(class - signature) : strlen(signature)), signature,
              shared ? shared : "");
+    /* A driver has one path for GL's 1D, 2D and 3D forms of a call. */
+    char *form = strstr(key.text, "TexSubImage");
+    if (form && form[strlen("TexSubImage")] && form[strlen("TexSubImage") + 1] == 'D')
+        form[strlen("TexSubImage")] = '2';
     return key;
 }
 

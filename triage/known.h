@@ -1,6 +1,8 @@
 /* Lists of known driver bugs, in the format that docs/known-bugs.md describes. */
 #pragma once
 
+#include "base/memory.h"
+#include "generator/aim.h"
 #include "triage/finding.h"
 
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
     Api api;
     Strings versions, signatures; /* shell patterns, of which one must match */
     Strings conditions;           /* "key=a,b", of which all must hold */
+    LIST(Term) avoided;           /* what sets it off, if the entry says */
     Program program;
 } KnownBug;
 
@@ -28,5 +31,7 @@ bool known_parse(const void *bytes, size_t size, KnownList *list, Problem *probl
 bool known_load(const char *choice, KnownList *list);
 void known_free(KnownList *list);
 
+/* Adds the `avoid` terms of the entries for these drivers and versions. */
+void known_add_avoided(const KnownList *list, const Description *description, Terms *terms);
 const KnownBug *known_match(const KnownList *list, const Finding *finding,
                             const Description *description);

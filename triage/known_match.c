@@ -43,11 +43,24 @@ static bool holds(const char *condition, const char *facts) {
     return found;
 }
 
-static bool matches(const KnownBug *bug, const Finding *finding, const Description *description) {
+static bool is_for(const KnownBug *bug, const Description *description) {
     const DeviceInfo *device = &description->drivers[bug->api].device;
-    if (!description->capabilities.apis[bug->api].usable ||
-        (!strcasestr(device->name, bug->driver) && !strcasestr(device->vendor, bug->driver)) ||
-        !has_version(bug, device->version) || !any_matches(&bug->signatures, finding->signature))
+    return description->capabilities.apis[bug->api].usable &&
+           (strcasestr(device->name, bug->driver) || strcasestr(device->vendor, bug->driver)) &&
+           has_version(bug, device->version);
+}
+
+void known_add_avoided(const KnownList *list, const Description *description, Terms *terms) {
+    for (size_t i = 0; i < list->count; i++) {
+        const KnownBug *bug = &list->bugs[i];
+        for (size_t j = 0; j < bug->avoided.count && terms->count < MAX_TERMS; j++)
+            if (is_for(bug, description))
+                terms->items[terms->count++] = bug->avoided.items[j];
+    }
+}
+
+static bool matches(const KnownBug *bug, const Finding *finding, const Description *description) {
+    if (!is_for(bug, description) || !any_matches(&bug->signatures, finding->signature))
         return false;
     for (size_t i = 0; i < bug->conditions.count; i++)
         if (!holds(bug->conditions.items[i], finding->facts))

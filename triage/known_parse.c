@@ -74,6 +74,17 @@ static bool read_conditions(Reader *reader, KnownBug *bug, char *rest) {
     return false;
 }
 
+static bool read_avoided(Reader *reader, KnownBug *bug, char *rest) {
+    for (const char *text; (text = strsep(&rest, ","));) {
+        Term term;
+        Problem problem;
+        if (!term_parse(text, &term, &problem))
+            return REFUSE(reader, "%s", problem.message);
+        LIST_ADD(bug->avoided, term);
+    }
+    return true;
+}
+
 static bool read_program(Reader *reader, KnownBug *bug, const char *version) {
     uint64_t number = 0;
     const char *missing = !bug->driver             ? "driver"
@@ -94,7 +105,8 @@ static bool refuse_key(Reader *reader, const char *key) {
     char found[40];
     string_copy_plain(found, sizeof found, key);
     return REFUSE(
-        reader, "expected title, driver, version, signature, when or the bug's program, found '%s'",
+        reader,
+        "expected title, driver, version, signature, when, avoid or the bug's program, found '%s'",
         found);
 }
 
@@ -118,6 +130,8 @@ static bool read_bug(Reader *reader, KnownBug *bug) {
             add_words(&bug->signatures, rest);
         else if (strcmp(key, "when") == 0)
             read = read_conditions(reader, bug, rest);
+        else if (strcmp(key, "avoid") == 0)
+            read = read_avoided(reader, bug, rest);
         else
             return refuse_key(reader, key);
         if (!read)
@@ -223,6 +237,7 @@ void known_free(KnownList *list) {
         free_strings(&bug->versions);
         free_strings(&bug->signatures);
         free_strings(&bug->conditions);
+        free(bug->avoided.items);
         program_free(&bug->program);
     }
     free(list->bugs);

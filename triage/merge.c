@@ -44,6 +44,8 @@ static bool has_name(const Program *program, const char *name) {
         has |= object_is_named(&program->objects[i], name);
     for (size_t i = 0; i < program->sync_count; i++)
         has |= strcmp(program->syncs[i].name, name) == 0;
+    for (size_t i = 0; i < program->view_count; i++)
+        has |= strcmp(program->views[i].name, name) == 0;
     for (size_t i = 0; i < program->stream_count; i++)
         has |= strcmp(program->streams[i].name, name) == 0;
     return has;
@@ -56,6 +58,12 @@ static void make_name(const Program *program, char letter, size_t number, char *
 }
 
 static void add_declarations(Program *program, const Program *earlier, const uint8_t *map) {
+    for (size_t i = 0; i < earlier->view_count; i++) {
+        View view = earlier->views[i];
+        make_name(program, 'w', program->view_count, view.name);
+        view.of.object += (uint32_t)program->object_count;
+        program->views[program->view_count++] = view;
+    }
     for (size_t i = 0; i < earlier->object_count; i++) {
         Object object = earlier->objects[i];
         make_name(program, object.kind == KIND_IMAGE ? 't' : 'b', program->object_count,
@@ -79,6 +87,8 @@ static Step move_step(Step step, const Program *program, const uint8_t *map) {
     step.thread = 0;
     step.source.object += step_has_source(&step) ? objects : 0;
     step.target.object += step_has_target(&step) ? objects : 0;
+    step.source.view += step.source.view ? program->view_count : 0;
+    step.target.view += step.target.view ? program->view_count : 0;
     for (size_t i = 0; i < step.listed_count; i++)
         step.listed[i] += objects;
     if (actions[step.action].sync != SYNC_NONE)
@@ -104,6 +114,7 @@ Merged merge_programs(Program *program, const Program *earlier, const Capabiliti
     program_copy(&both, program);
     Merged merged = MERGE_FULL;
     if (program->object_count + earlier->object_count <= MAX_OBJECTS &&
+        program->view_count + earlier->view_count <= MAX_VIEWS &&
         program->sync_count + earlier->sync_count <= MAX_SYNCS &&
         program->step_count + earlier->step_count <= MAX_STEPS &&
         map_timelines(&both, earlier, map)) {

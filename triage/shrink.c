@@ -8,6 +8,7 @@
 #include "program/print.h"
 #include "program/validate.h"
 #include "triage/cuts.h"
+#include "triage/layout_cuts.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -41,8 +42,18 @@ static Weight weigh(const Program *program) {
     for (size_t i = 0; i < program->timeline_count; i++)
         weight.parts[ODDITIES] +=
             (program->timelines[i].kind != QUEUE_PLAIN) + (program->timelines[i].context != 0);
+    for (size_t i = 0; i < program->object_count; i++) {
+        const Layout *layout = &program->objects[i].layout;
+        weight.parts[ODDITIES] += (layout->shape != SHAPE_2D) + (layout->last_level != 0) +
+                                  layout->is_mutable + (layout->offset != 0) + layout->exact_fit;
+    }
+    for (size_t i = 0; i < program->view_count; i++) {
+        weight.parts[ODDITIES]++;
+        weight.parts[OFFSETS] += program->views[i].of.width;
+    }
     for (size_t i = 0; i < program->step_count; i++) {
         const Step *step = &program->steps[i];
+        weight.parts[OFFSETS] += (uint64_t)step->source.pitch + step->target.pitch;
         weight.parts[ODDITIES] += step->thread != 0;
         weight.parts[OFFSETS] +=
             (uint64_t)step->source.x + step->source.y + step->target.x + step->target.y;
@@ -270,6 +281,25 @@ static void shrink_objects(Shrinker *shrinker) {
     }
 }
 
+static void shrink_layouts(Shrinker *shrinker) {
+    for (size_t i = shrinker->program->view_count; i-- > 0;) {
+        Program draft = draft_of(shrinker->program);
+        cut_view(&draft, i);
+        if (try_as_it_is(shrinker, draft))
+            continue;
+        draft = draft_of(shrinker->program);
+        cut_view_size(&draft, i);
+        try_as_it_is(shrinker, draft);
+    }
+    for (uint32_t i = 0; i < shrinker->program->object_count; i++) {
+        for (Plainer how = 0; how < PLAIN_COUNT; how++) {
+            Program draft = draft_of(shrinker->program);
+            cut_layout(&draft, i, how);
+            try_as_it_is(shrinker, draft);
+        }
+    }
+}
+
 static bool merge_timeline(Shrinker *shrinker, uint8_t from) {
     const Program *program = shrinker->program;
     for (uint8_t to = HOST_TIMELINE + 1; to < (uint8_t)program->timeline_count; to++) {
@@ -358,6 +388,7 @@ bool shrink(Program *program, const ShrinkOptions *options) {
         shrink_timelines(&shrinker);
         shrink_steps(&shrinker, MEND_BARE);
         shrink_synchronization(&shrinker);
+        shrink_layouts(&shrinker);
         shrink_geometry(&shrinker);
     }
     free(shrinker.offered.items);

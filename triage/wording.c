@@ -1,6 +1,7 @@
 #include "triage/wording.h"
 
 #include "program/print.h"
+#include "program/surface.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,11 +70,16 @@ static void say_cause(const Plan *plan, const Explanation *explanation, Text *te
 
 static void show_window(const Program *program, const Explanation *explanation, Text *text) {
     const Object *object = &program->objects[explanation->region.object];
-    size_t texel = explanation->first_offset / object_texel_size(object);
+    Region around = region_around(program, explanation->region.object, explanation->first_offset);
+    Surface surface = region_surface(program, around);
+    size_t texel = (explanation->first_offset - surface.start) / surface.texel;
     text_format(text, "from byte %zu of %s", explanation->first_offset, object->name);
-    if (object->kind == KIND_IMAGE)
-        text_format(text, " (texel %zu,%zu, %s)", texel % object->width, texel / object->width,
-                    formats[object->format].name);
+    if (object->kind == KIND_IMAGE) {
+        text_format(text, " (texel %zu,%zu", texel % surface.width, texel / surface.width);
+        if (object->layout.last_level || object->layout.last_layer)
+            text_format(text, " of level %u, layer %u", around.level, around.layer);
+        text_format(text, ", %s)", formats[object->format].name);
+    }
     text_add(text, ":\nexpected");
     for (size_t i = 0; i < explanation->window_size; i++)
         text_format(text, " %02x", explanation->expected[i]);

@@ -87,6 +87,7 @@ static void unshare_buffer(Lane *lane, uint32_t object) {
     }
     /* An event can hold on to its command's buffers. */
     cl_release_events(lane);
+    cl_release_views(lane, object);
     release_and_wait(lane->door, buffer);
     lane->cl->objects[object] = NULL;
 }

@@ -45,11 +45,11 @@ static GLuint new_memory(Device *device, const Allocation *allocation) {
     return memory;
 }
 
-static GLuint new_view(Door *door, const Object *object, GLuint memory) {
+static GLuint new_view(Door *door, const Object *object, GLuint memory, GLuint64 offset) {
     GLuint name = 0;
     if (object->kind == KIND_BUFFER) {
         name = gl_new_buffer(door);
-        door_glBufferStorageMemEXT(door, GL_COPY_WRITE_BUFFER, object->width, memory, 0);
+        door_glBufferStorageMemEXT(door, GL_COPY_WRITE_BUFFER, object->width, memory, offset);
         check(door, "glBufferStorageMemEXT");
         return name;
     }
@@ -58,7 +58,7 @@ static GLuint new_view(Door *door, const Object *object, GLuint memory) {
                          object->mapped ? GL_LINEAR_TILING_EXT : GL_OPTIMAL_TILING_EXT);
     check(door, "glTexParameteri");
     door_glTexStorageMem2DEXT(door, GL_TEXTURE_2D, 1, gl_format(object->format).internal,
-                              (GLsizei)object->width, (GLsizei)object->height, memory, 0);
+                              (GLsizei)object->width, (GLsizei)object->height, memory, offset);
     check(door, "glTexStorageMem2DEXT");
     return name;
 }
@@ -78,7 +78,7 @@ static GLuint new_semaphore(Device *device, VkSemaphore source) {
 static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
     Door *door = device->door;
     GLuint memory = new_memory(device, allocation);
-    GLuint view = new_view(door, object, memory);
+    GLuint view = new_view(door, object, memory, allocation->offset);
     door->forgiving = true;
     if (object->kind == KIND_BUFFER)
         door_glDeleteBuffers(door, 1, &view);
@@ -102,7 +102,7 @@ static Import import_memory(Lane *lane, uint8_t timeline, uint32_t object,
                             const Allocation *allocation) {
     gl_enter(lane, timeline);
     GLuint memory = new_memory(lane->device, allocation);
-    GLuint view = new_view(lane->door, &lane->program->objects[object], memory);
+    GLuint view = new_view(lane->door, &lane->program->objects[object], memory, allocation->offset);
     lane->gl->objects[object].names[lane->program->timelines[timeline].context] = view;
     /* Giving a texture storage may initialize it, which must be over before another group writes
      * the memory. */

@@ -145,11 +145,24 @@ cl_image_format cl_format(Format format) {
     return (cl_image_format){orders[info->channels / 2], types[info->type][info->channel_size / 2]};
 }
 
-static FormatSet find_formats(Door *door, cl_context context, cl_mem_flags flags) {
+cl_mem_object_type cl_image_type(ImageShape shape) {
+    static const cl_mem_object_type types[SHAPE_COUNT] = {
+        [SHAPE_2D] = CL_MEM_OBJECT_IMAGE2D,
+        [SHAPE_1D] = CL_MEM_OBJECT_IMAGE1D,
+        [SHAPE_1D_ARRAY] = CL_MEM_OBJECT_IMAGE1D_ARRAY,
+        [SHAPE_2D_ARRAY] = CL_MEM_OBJECT_IMAGE2D_ARRAY,
+        [SHAPE_3D] = CL_MEM_OBJECT_IMAGE3D,
+        [SHAPE_BUFFER] = CL_MEM_OBJECT_IMAGE1D_BUFFER,
+    };
+    return types[shape];
+}
+
+static FormatSet find_formats(Door *door, cl_context context, cl_mem_flags flags,
+                              ImageShape shape) {
     cl_image_format supported[MAX_IMAGE_FORMATS];
     cl_uint count = 0;
     FormatSet set = 0;
-    door_clGetSupportedImageFormats(door, context, flags, CL_MEM_OBJECT_IMAGE2D, MAX_IMAGE_FORMATS,
+    door_clGetSupportedImageFormats(door, context, flags, cl_image_type(shape), MAX_IMAGE_FORMATS,
                                     supported, &count);
     for (unsigned format = 0; format < FORMAT_COUNT; format++) {
         cl_image_format wanted = cl_format((Format)format);
@@ -164,6 +177,21 @@ static size_t get_size(Door *door, cl_device_id device, cl_device_info name) {
     size_t size = 0;
     door_clGetDeviceInfo(door, device, name, sizeof size, &size, NULL);
     return size;
+}
+
+/* A full profile reaches all of a program's limits, and an embedded one need not. */
+static FormatSet find_shaped_formats(Door *door, cl_device_id device, cl_context context) {
+    if (get_size(door, device, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE) < MAX_BUFFER_TEXELS ||
+        get_size(door, device, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE) < MAX_LAYERS ||
+        get_size(door, device, CL_DEVICE_IMAGE3D_MAX_WIDTH) < MAX_3D_SIDE ||
+        get_size(door, device, CL_DEVICE_IMAGE3D_MAX_HEIGHT) < MAX_3D_SIDE ||
+        get_size(door, device, CL_DEVICE_IMAGE3D_MAX_DEPTH) < MAX_LAYERS)
+        return 0;
+    FormatSet set = ALL_FORMATS;
+    for (unsigned shape = 0; shape < SHAPE_COUNT; shape++)
+        if (cl_image_type((ImageShape)shape))
+            set &= find_formats(door, context, CL_MEM_READ_WRITE, (ImageShape)shape);
+    return set;
 }
 
 static void find_abilities(Device *device, cl_context context) {
@@ -198,7 +226,8 @@ static void find_abilities(Device *device, cl_context context) {
         door_clGetDeviceInfo(door, cl->handle, DEVICE_MAX_READ_WRITE_IMAGE_ARGS, sizeof arguments,
                              &arguments, NULL);
     if (arguments)
-        capabilities->read_write_formats = find_formats(door, context, MEM_KERNEL_READ_AND_WRITE);
+        capabilities->read_write_formats =
+            find_formats(door, context, MEM_KERNEL_READ_AND_WRITE, SHAPE_2D);
     if (capabilities->read_write_formats)
         capabilities->abilities |= ABLE(READ_WRITE_IMAGES);
 }
@@ -213,6 +242,9 @@ void cl_open(Device *device, int index) {
                          &cl->has_images, NULL);
     door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_allocation,
                          &max_allocation, NULL);
+    cl_uint alignment_bits = 0;
+    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof alignment_bits,
+                         &alignment_bits, NULL);
     size_t width = get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_WIDTH);
     size_t height = get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
     size_t side = MIN(width, height);
@@ -221,7 +253,11 @@ void cl_open(Device *device, int index) {
     /* A device that cannot compile is of no use. */
     cl_build(device, context, KERNELS_PLAIN);
     device->description.capabilities.apis[API_CL] = (ApiCapabilities){
-        .formats = cl->has_images ? find_formats(door, context->handle, CL_MEM_READ_WRITE) : 0,
+        .formats =
+            cl->has_images ? find_formats(door, context->handle, CL_MEM_READ_WRITE, SHAPE_2D) : 0,
+        .shaped_formats =
+            cl->has_images ? find_shaped_formats(door, cl->handle, context->handle) : 0,
+        .view_alignment = alignment_bits / 8,
         .max_image_side = (uint32_t)MIN(side, MAX_IMAGE_SIDE),
         .max_buffer_size = (uint32_t)MIN(max_allocation, MAX_OBJECT_SIZE),
         .max_allocation = max_allocation,

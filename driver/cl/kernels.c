@@ -115,15 +115,15 @@ void cl_prepare_launches(Lane *lane, uint8_t timeline) {
 static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, const Step *step,
                           const Step *joined) {
     Door *door = lane->door;
-    const cl_mem *objects = lane->cl->objects;
     LaunchArguments a = lane_launch_arguments(lane, step);
     cl_int4 origins = {{a.source_x, a.source_y, a.target_x, a.target_y}};
     cl_int2 extent = {{a.width, a.height}};
     cl_uint4 op = {{a.is_xor, a.constant, a.mask, 1U << step->vector_log2}};
     cl_uint index = 0;
     if (family != KERNELS_READ_WRITE)
-        door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), &objects[step->source.object]);
-    door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), &objects[step->target.object]);
+        door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem),
+                            cl_memory_of(lane, step->source));
+    door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), cl_memory_of(lane, step->target));
     door_clSetKernelArg(door, kernel, index++, sizeof origins, &origins);
     door_clSetKernelArg(door, kernel, index++, sizeof extent, &extent);
     door_clSetKernelArg(door, kernel, index++, sizeof op, &op);
@@ -131,7 +131,7 @@ static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, c
         return;
     const Step *second = joined ? joined : step;
     cl_uint4 extra = {{joined != NULL, second->target.x / step_vector_size(step), second->amount}};
-    door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), &objects[second->target.object]);
+    door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), cl_memory_of(lane, second->target));
     door_clSetKernelArg(door, kernel, index, sizeof extra, &extra);
 }
 

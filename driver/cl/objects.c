@@ -34,7 +34,11 @@ static void create(Lane *lane, uint32_t index) {
     cl_context context = cl_home(lane, index)->context->handle;
     cl_image_format format = cl_format(object->format);
     cl_mem_flags flags = cl_access_flags(object->access);
-    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, object->width, object->height};
+    ImageShape form = object->layout.shape;
+    size_t layers = shapes[form].has_layers ? object_layers(object, 0) : 0;
+    cl_image_desc shape = {cl_image_type(form), object->width,
+                           shapes[form].is_flat ? 0 : object->height, form == SHAPE_3D ? layers : 0,
+                           form == SHAPE_3D ? 0 : layers};
     cl_int status = 0;
     lane->cl->objects[index] =
         object->kind == KIND_BUFFER
@@ -42,16 +46,54 @@ static void create(Lane *lane, uint32_t index) {
             : door_clCreateImage(lane->door, context, flags, &format, &shape, NULL, &status);
 }
 
+/* With no flags, a view has the access of its buffer. */
+static void create_view(Lane *lane, size_t index) {
+    const View *view = &lane->program->views[index];
+    cl_mem buffer = lane->cl->objects[view->of.object];
+    cl_buffer_region range = {view->of.x, view->of.width};
+    cl_image_format format = cl_format(view->format);
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE1D_BUFFER, view_whole(lane->program, index).width};
+    cl_int status = 0;
+    shape.buffer = buffer;
+    lane->cl->views[index] =
+        view->kind == VIEW_SUB_BUFFER
+            ? door_clCreateSubBuffer(lane->door, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &range,
+                                     &status)
+            : door_clCreateImage(lane->door, cl_home(lane, view->of.object)->context->handle, 0,
+                                 &format, &shape, NULL, &status);
+}
+
+void cl_release_views(Lane *lane, uint32_t object) {
+    for (size_t i = 0; i < lane->program->view_count; i++) {
+        if (lane->cl->views[i] && lane->program->views[i].of.object == object) {
+            door_clReleaseMemObject(lane->door, lane->cl->views[i]);
+            lane->cl->views[i] = NULL;
+        }
+    }
+}
+
+/* The extent of all layers of an image. */
+typedef struct {
+    size_t sides[3];
+} Box;
+
+static Box box_of(const Object *image) {
+    size_t layers = object_layers(image, 0);
+    return image->layout.shape == SHAPE_1D_ARRAY ? (Box){{image->width, layers, 1}}
+                                                 : (Box){{image->width, image->height, layers}};
+}
+
 static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
     Region whole = region_whole(lane->program, index);
+    Box box = box_of(lane_object(lane, whole));
     cl_command_queue queue = cl_home(lane, index)->queue;
     cl_mem object = lane->cl->objects[index];
     if (lane_object(lane, whole)->kind == KIND_BUFFER)
         door_clEnqueueWriteBuffer(lane->door, queue, object, CL_FALSE, 0, whole.width, bytes,
                                   NO_WAIT_LIST);
     else
-        door_clEnqueueWriteImage(lane->door, queue, object, CL_FALSE, ORIGIN(whole), EXTENT(whole),
-                                 0, 0, bytes, NO_WAIT_LIST);
+        door_clEnqueueWriteImage(lane->door, queue, object, CL_FALSE, ORIGIN(whole), box.sides, 0,
+                                 0, bytes, NO_WAIT_LIST);
 }
 
 /* Recycled memory may hold the right answer, which a copy that skips bytes would then give. */
@@ -106,28 +148,31 @@ static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, int 
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     Door *door = lane->door;
     Region whole = region_whole(lane->program, index);
-    size_t size = region_size(lane->program, whole);
+    Box box = box_of(lane_object(lane, whole));
+    size_t size = object_size(lane_object(lane, whole));
     const ClTimeline *home = cl_home(lane, index);
     cl_mem object = lane->cl->objects[index];
     if (lane_object(lane, whole)->kind == KIND_BUFFER) {
         read_buffer(door, home, object, 0, size, path, bytes);
     } else if (path) {
         cl_mem copy = new_buffer(door, home, size, bytes);
-        door_clEnqueueCopyImageToBuffer(door, home->queue, object, copy, ORIGIN(whole),
-                                        EXTENT(whole), 0, NO_WAIT_LIST);
+        door_clEnqueueCopyImageToBuffer(door, home->queue, object, copy, ORIGIN(whole), box.sides,
+                                        0, NO_WAIT_LIST);
         read_by_mapping(door, home, copy, size, bytes);
     } else {
-        door_clEnqueueReadImage(door, home->queue, object, CL_TRUE, ORIGIN(whole), EXTENT(whole), 0,
-                                0, bytes, NO_WAIT_LIST);
+        door_clEnqueueReadImage(door, home->queue, object, CL_TRUE, ORIGIN(whole), box.sides, 0, 0,
+                                bytes, NO_WAIT_LIST);
     }
 }
 
 static void end(Lane *lane) {
     ClLane *cl = lane->cl;
     cl_release_events(lane);
-    for (size_t i = 0; i < lane->program->object_count; i++)
+    for (uint32_t i = 0; i < lane->program->object_count; i++) {
+        cl_release_views(lane, i);
         if (cl->objects[i])
             door_clReleaseMemObject(lane->door, cl->objects[i]);
+    }
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         if (cl->timelines[i].log)
             door_clReleaseMemObject(lane->door, cl->timelines[i].log);
@@ -154,6 +199,7 @@ const Backend cl_backend = {
     .begin = begin,
     .attach = attach,
     .create = create,
+    .create_view = create_view,
     .write = write_object,
     .performers = cl_performers,
     .drain = cl_drain,

@@ -58,6 +58,7 @@ typedef struct {
 typedef struct ClLane {
     ClTimeline timelines[MAX_TIMELINES];
     cl_mem *objects;
+    cl_mem views[MAX_VIEWS];
     cl_event *events;           /* by sync */
     cl_context *event_contexts; /* the same */
 } ClLane;
@@ -74,11 +75,15 @@ typedef struct {
     (cl_uint)(command).timeline->wait_count,                                                       \
         (command).timeline->wait_count ? (command).timeline->waits : NULL, (command).event
 #define NO_WAIT_LIST 0, NULL, NULL
-#define ORIGIN(region) ((const size_t[]){(region).x, (region).y, 0})
+#define ORIGIN(region) ((const size_t[]){(region).x, (region).y, (region).layer})
 #define EXTENT(region) ((const size_t[]){(region).width, (region).height, 1})
 
 static inline ClTimeline *cl_home(Lane *lane, uint32_t object) {
     return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
+}
+
+static inline const cl_mem *cl_memory_of(const Lane *lane, Region region) {
+    return region.view ? &lane->cl->views[region.view - 1] : &lane->cl->objects[region.object];
 }
 
 static inline cl_mem_flags cl_access_flags(Access access) {
@@ -100,6 +105,11 @@ ClContext *cl_context_at(Device *device, size_t index);
 /* The same for a queue. */
 cl_command_queue cl_queue_at(Device *device, ClContext *context, QueueSet set, size_t rank);
 cl_image_format cl_format(Format format);
+/* 0 for a shape that OpenCL lacks. */
+cl_mem_object_type cl_image_type(ImageShape shape);
+
+/* objects.c. A view keeps its buffer alive, so these go first. */
+void cl_release_views(Lane *lane, uint32_t object);
 
 /* kernels.c */
 /* Builds the family's program, unless the context has it. */

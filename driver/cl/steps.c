@@ -9,12 +9,22 @@ typedef struct {
     size_t target_offset;
 } Operands;
 
+/* The region with the coordinates that OpenCL gives it: a 1D array's layers are its rows. */
+static Region located(const Lane *lane, Region region) {
+    if (lane_object(lane, region)->layout.shape == SHAPE_1D_ARRAY) {
+        region.y = region.layer;
+        region.layer = 0;
+    }
+    return region;
+}
+
 static Operands begin(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
-    Operands operands = {cl_command_begin(lane, operation), step->source, step->target};
-    operands.source = lane->cl->objects[step->source.object];
-    operands.target = step_has_target(step) ? lane->cl->objects[step->target.object]
-                                            : operands.command.timeline->log;
+    Operands operands = {cl_command_begin(lane, operation), located(lane, step->source),
+                         located(lane, step->target)};
+    operands.source = *cl_memory_of(lane, step->source);
+    operands.target =
+        step_has_target(step) ? *cl_memory_of(lane, step->target) : operands.command.timeline->log;
     operands.target_offset = step_has_target(step) ? step->target.x : operation->offset;
     if (!step_has_target(step) && operands.command.timeline->out_of_order) {
         operands.target = cl_slot_at(operands.command.timeline, operation->offset)->buffer;
@@ -46,7 +56,8 @@ static void write_image(Lane *lane, const Operation *operation) {
 
 static void fill_image(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    Color color = format_color(lane_object(lane, o.to)->format, lane_staged(lane, operation));
+    Color color = format_color(lane_surface(lane, operation->step.target).format,
+                               lane_staged(lane, operation));
     door_clEnqueueFillImage(QUEUE(o.command), o.target, &color, ORIGIN(o.to), EXTENT(o.to),
                             WAIT_LIST(o.command));
     cl_command_end(&o.command);
@@ -56,6 +67,38 @@ static void copy_buffer(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
     door_clEnqueueCopyBuffer(QUEUE(o.command), o.source, o.target, o.from.x, o.target_offset,
                              o.from.width, WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+/* A rectangle starts in a later row where its rows then stay within the pitch. A pitch of 0 stands
+ * for rows with no padding. */
+static Region as_rectangle(Region range) {
+    if (range.pitch && !region_wraps(range)) {
+        range.y = range.x / range.pitch;
+        range.x %= range.pitch;
+    }
+    range.pitch = range.pitch == range.width ? 0 : range.pitch;
+    return range;
+}
+
+static void write_rectangle(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    Region to = as_rectangle(o.to);
+    door_clEnqueueWriteBufferRect(QUEUE(o.command), o.target, CL_FALSE, ORIGIN(to),
+                                  ORIGIN((Region){0}), EXTENT(to), to.pitch, 0, 0, 0,
+                                  lane_staged(lane, operation), WAIT_LIST(o.command));
+    cl_command_end(&o.command);
+}
+
+static void copy_rectangle(Lane *lane, const Operation *operation) {
+    Operands o = begin(lane, operation);
+    Region from = as_rectangle(o.from);
+    Region to = as_rectangle(o.to);
+    /* OpenCL 1.2's test for overlap needs each row to lie within the pitch, even a single one. */
+    if (from.object == to.object && from.height == 1)
+        from.pitch = to.pitch = MAX(from.x, to.x) + to.width;
+    door_clEnqueueCopyBufferRect(QUEUE(o.command), o.source, o.target, ORIGIN(from), ORIGIN(to),
+                                 EXTENT(to), from.pitch, 0, to.pitch, 0, WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
 
@@ -94,6 +137,8 @@ Performer *const cl_performers[ACTION_COUNT] = {
     [CL_WRITE_IMAGE] = write_image,
     [CL_FILL_IMAGE] = fill_image,
     [CL_COPY_BUFFER] = copy_buffer,
+    [CL_WRITE_RECT] = write_rectangle,
+    [CL_COPY_RECT] = copy_rectangle,
     [CL_COPY_IMAGE] = copy_image,
     [CL_UNPACK] = unpack,
     [CL_PACK] = pack,

@@ -77,16 +77,13 @@ void expect_begin(const Lane *lane) {
 }
 
 static Word rows_of(const Lane *lane, Region region) {
-    const Object *object = lane_object(lane, region);
     const uint8_t *model = ((const Runner *)lane)->contents.objects[region.object];
-    size_t texel = object_texel_size(object);
-    size_t pitch = object->width * texel;
-    size_t start = region.y * pitch + region.x * texel;
-    if (region.height == 1 || region.width == object->width)
-        return script_wide(lane->door, "range($p, $w, $w)", model, start,
-                           region_size(lane->program, region));
-    return script_wide(lane->door, "rectangle($p, $w, $w, $n, $w)", model, start,
-                       region.width * texel, region.height, pitch);
+    Rows rows = region_rows(lane->program, region);
+    if (rows.count == 1 || rows.size == rows.pitch)
+        return script_wide(lane->door, "range($p, $w, $w)", model, rows.start,
+                           rows.size * rows.count);
+    return script_wide(lane->door, "rectangle($p, $w, $w, $w, $w)", model, rows.start, rows.size,
+                       rows.count, rows.pitch);
 }
 
 static void expect_kernel(const Lane *lane, const Step *step, Word target) {
@@ -140,8 +137,8 @@ void expect_object(Lane *lane, Api api, uint32_t index) {
     script_line(lane->door, "make_opposite($p, $p, $w);", contents->scratch,
                 contents->objects[index], object_size(object));
     backends[api]->read(lane, index, 0, contents->scratch);
-    script_line(lane->door, "compare($s, $w, $p);", quoted.bytes,
-                rows_of(lane, region_whole(lane->program, index)), contents->scratch);
+    script_line(lane->door, "compare($s, range($p, 0, $w), $p);", quoted.bytes,
+                contents->objects[index], object_size(object), contents->scratch);
     text_free(&quoted);
     free(title);
 }

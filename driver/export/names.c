@@ -33,8 +33,9 @@ static void name_timeline(Symbols *symbols, const Lane *lane, uint8_t index) {
         name(symbols, lane->gl->logs[index], owner, "log");
         const GlContext *context = lane->gl->contexts[index];
         name(symbols, context->buffer_shader, owner, "buffer_program");
-        for (size_t i = 0; i < FORMAT_COUNT; i++)
-            name(symbols, context->image_shaders[i], owner, "image_program");
+        for (size_t unit = 0; unit < UNIT_TYPE_COUNT; unit++)
+            for (size_t i = 0; i < FORMAT_COUNT; i++)
+                name(symbols, context->image_shaders[unit][i], owner, "image_program");
         for (size_t i = 0; i < CHANNEL_TYPE_COUNT; i++)
             name(symbols, context->draw_shaders[i], owner, "draw_program");
     }
@@ -86,6 +87,10 @@ void names_give(Symbols *symbols, const Lane *lane) {
         name_timeline(symbols, lane, (uint8_t)i);
     for (uint32_t i = 0; i < lane->program->object_count; i++)
         name_object(symbols, lane, i);
+    for (size_t i = 0; i < lane->program->view_count; i++) {
+        name(symbols, lane->gl ? lane->gl->views[i] : 0, lane->program->views[i].name, "gl");
+        name(symbols, lane->cl ? (Word)lane->cl->views[i] : 0, lane->program->views[i].name, "cl");
+    }
 }
 
 char *names_in_step(const Plan *plan, const Operation *operation, const char *noun) {

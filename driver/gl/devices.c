@@ -131,6 +131,10 @@ static bool open_flavour(Device *device, Platform platform, Profile profile, Pro
     limits->max_image_side = lower_limit(door, GL_MAX_TEXTURE_SIZE, limits->max_image_side);
     capabilities->max_storage_size =
         lower_limit(door, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, capabilities->max_storage_size);
+    if (profile == PROFILE_CORE) {
+        limits->shaped_formats = ALL_FORMATS;
+        limits->view_alignment = lower_limit(door, GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT, UINT32_MAX);
+    }
     library_identify(get_string(door, GL_VENDOR), driver);
     library_identify(device->gl->displays[platform].vendor, driver);
     door_glGetError(door);

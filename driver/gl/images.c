@@ -1,12 +1,17 @@
 /* EGLImages of textures, and textures over EGLImages. */
 #include "driver/gl/state.h"
 
-EGLImage gl_export_texture(Device *device, GLuint texture) {
-
+static EGLImage export_level(Device *device, GLuint texture, EGLAttrib level) {
+    const EGLAttrib attributes[] = {EGL_GL_TEXTURE_LEVEL, level, EGL_NONE};
     if (!gl_current)
         return EGL_NO_IMAGE;
     return door_eglCreateImage(device->door, gl_display(device), gl_current->handle,
-                               EGL_GL_TEXTURE_2D, (EGLClientBuffer)(uintptr_t)texture, NULL);
+                               EGL_GL_TEXTURE_2D, (EGLClientBuffer)(uintptr_t)texture,
+                               level ? attributes : NULL);
+}
+
+EGLImage gl_export_texture(Device *device, GLuint texture) {
+    return export_level(device, texture, 0);
 }
 
 GLuint gl_new_sibling(Door *door, EGLImage image) {
@@ -20,7 +25,8 @@ EGLImage gl_image_of(Lane *lane, uint32_t index) {
     uint8_t home = lane->program->objects[index].home[API_GL];
     if (!object->image) {
         gl_enter(lane, home);
-        object->image = gl_export_texture(lane->device, gl_name(lane, home, index));
+        object->image = export_level(lane->device, gl_name(lane, home, index),
+                                     lane->program->objects[index].layout.shared_level);
     }
     return object->image;
 }

@@ -26,16 +26,6 @@ GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object) {
     return lane->gl->objects[object].names[lane->program->timelines[timeline].context];
 }
 
-GLuint gl_new_texture(Door *door) {
-    GLuint texture = 0;
-    door_glGenTextures(door, 1, &texture);
-    door_glBindTexture(door, GL_TEXTURE_2D, texture);
-    /* With the default filters an integer texture is incomplete. */
-    door_glTexParameteri(door, GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    door_glTexParameteri(door, GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    return texture;
-}
-
 void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture) {
     door_glFramebufferTexture2D(door, framebuffer, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
 }
@@ -78,9 +68,7 @@ static void create(Lane *lane, uint32_t index) {
     GLuint *name = &lane->gl->objects[index].names[lane->program->timelines[home].context];
     gl_enter(lane, home);
     if (object->kind == KIND_IMAGE) {
-        *name = gl_new_texture(door);
-        door_glTexStorage2D(door, GL_TEXTURE_2D, 1, gl_format(object->format).internal,
-                            (GLsizei)object->width, (GLsizei)object->height);
+        *name = gl_create_image(door, object);
         return;
     }
     *name = gl_new_buffer(door);
@@ -111,17 +99,25 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
         door_glBufferSubData(door, GL_COPY_WRITE_BUFFER, 0, object->width, bytes);
         return;
     }
-    GlFormat format = gl_format(object->format);
-    door_glBindTexture(door, GL_TEXTURE_2D, name);
-    door_glTexSubImage2D(door, GL_TEXTURE_2D, 0, 0, 0, (GLsizei)object->width,
-                         (GLsizei)object->height, format.format, format.type, bytes);
+    gl_write_image(lane, index, bytes);
 }
 
 /* An object that is bound in any context outlives its deletion. */
-static void unbind_all(Door *door) {
+static void unbind_all(const Lane *lane) {
+    Door *door = lane->door;
+    const Program *program = lane->program;
+    unsigned bound = 1U << SHAPE_2D;
+    for (size_t i = 0; i < program->object_count; i++)
+        if (program->objects[i].home[API_GL] != NO_TIMELINE)
+            bound |= 1U << program->objects[i].layout.shape;
+    for (size_t i = 0; i < program->view_count; i++)
+        if (view_api(program->views[i].kind) == API_GL)
+            bound |= 1U << lane_surface(lane, view_whole(program, i)).shape;
     gl_attach_texture(door, GL_READ_FRAMEBUFFER, 0);
     gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, 0);
-    door_glBindTexture(door, GL_TEXTURE_2D, 0);
+    for (unsigned shape = 0; shape < SHAPE_COUNT; shape++)
+        if (bound >> shape & 1U)
+            gl_bind_image(door, (GlImage){0, (ImageShape)shape});
     door_glBindBuffer(door, GL_COPY_READ_BUFFER, 0);
     door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, 0);
     for (GLuint unit = 0; unit < 2; unit++) {
@@ -131,10 +127,19 @@ static void unbind_all(Door *door) {
 }
 
 static void delete_in_group(Lane *lane, size_t group) {
+    for (size_t i = 0; i < lane->program->view_count; i++) {
+        GLuint *name = &lane->gl->views[i];
+        if (*name && lane->gl->objects[lane->program->views[i].of.object].names[group]) {
+            door_glDeleteTextures(lane->door, 1, name);
+            *name = 0;
+        }
+    }
     for (size_t i = 0; i < lane->program->object_count; i++) {
         GLuint *name = &lane->gl->objects[i].names[group];
         if (*name && lane->program->objects[i].kind == KIND_BUFFER)
             door_glDeleteBuffers(lane->door, 1, name);
+        else if (*name && lane->program->objects[i].layout.shape == SHAPE_RENDERBUFFER)
+            door_glDeleteRenderbuffers(lane->door, 1, name);
         else if (*name)
             door_glDeleteTextures(lane->door, 1, name);
         *name = 0;
@@ -152,7 +157,7 @@ static void end(Lane *lane) {
             continue;
         gl_enter(lane, (uint8_t)timeline);
         gl_end_stalls(lane, (uint8_t)timeline);
-        unbind_all(lane->door);
+        unbind_all(lane);
         if (gl->logs[timeline])
             door_glDeleteBuffers(lane->door, 1, &gl->logs[timeline]);
         delete_in_group(lane, lane->program->timelines[timeline].context);
@@ -179,6 +184,7 @@ const Backend gl_backend = {
     .begin = begin,
     .attach = attach,
     .create = create,
+    .create_view = gl_create_view,
     .write = write_object,
     .performers = gl_performers,
     .drain = gl_drain,

@@ -138,22 +138,17 @@ static void read_fetched(const Lane *lane, const Object *object, uint8_t *bytes)
     door_glDeleteBuffers(door, 1, &buffer);
 }
 
-static void read_image(const Lane *lane, const Object *object, GLuint name, int path,
-                       uint8_t *bytes) {
-    Door *door = lane->door;
-    GlFormat format = gl_format(object->format);
+static void read_image(const Lane *lane, uint32_t index, GLuint name, int path, uint8_t *bytes) {
+    const Object *object = &lane->program->objects[index];
     bool es = lane->program->profile == PROFILE_ES;
-    if (path == !es) {
-        gl_attach_texture(door, GL_READ_FRAMEBUFFER, name);
-        door_glReadPixels(door, 0, 0, (GLsizei)object->width, (GLsizei)object->height,
-                          format.format, format.type, bytes);
-        return;
-    }
-    door_glBindTexture(door, GL_TEXTURE_2D, name);
-    if (es)
+    if (path == !(es || object->layout.shape == SHAPE_RENDERBUFFER)) {
+        gl_read_attached(lane, index, bytes);
+    } else if (es) {
+        door_glBindTexture(lane->door, GL_TEXTURE_2D, name);
         read_fetched(lane, object, bytes);
-    else
-        door_glGetTexImage(door, GL_TEXTURE_2D, 0, format.format, format.type, bytes);
+    } else {
+        gl_read_levels(lane, index, bytes);
+    }
 }
 
 void gl_read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
@@ -162,13 +157,14 @@ void gl_read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     if (object->kind == KIND_BUFFER)
         read_buffer_object(lane, index, name, path, bytes);
     else
-        read_image(lane, object, name, path, bytes);
+        read_image(lane, index, name, path, bytes);
     door_glGetError(lane->door);
 }
 
 const char *gl_read_call(const Lane *lane, const Object *object) {
     bool image = object && object->kind == KIND_IMAGE;
-    if (lane->program->profile != PROFILE_ES)
+    if (lane->program->profile != PROFILE_ES &&
+        !(image && object->layout.shape == SHAPE_RENDERBUFFER))
         return image ? "glGetTexImage" : "glGetBufferSubData";
     if (image)
         return "glReadPixels";

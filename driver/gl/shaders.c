@@ -51,10 +51,10 @@ static GLuint link_program(Door *door, GLuint program) {
     return linked ? program : 0;
 }
 
-static GLuint build_compute_program(Device *device, Format format, const char *source) {
-    GLuint program = door_glCreateProgram(device->door);
-    add_stage(&(Recipe){device, format, ""}, program, GL_COMPUTE_SHADER, source);
-    return link_program(device->door, program);
+static GLuint build_compute_program(const Recipe *recipe, const char *source) {
+    GLuint program = door_glCreateProgram(recipe->device->door);
+    add_stage(recipe, program, GL_COMPUTE_SHADER, source);
+    return link_program(recipe->device->door, program);
 }
 
 GLuint gl_build_draw_program(Device *device, Format format, const char *preamble,
@@ -66,21 +66,34 @@ GLuint gl_build_draw_program(Device *device, Format format, const char *preamble
     return link_program(device->door, program);
 }
 
+static GLuint build_image_program(Device *device, Format format, UnitType unit) {
+    static const char *const prefixes[CHANNEL_TYPE_COUNT] = {"u", "i", ""};
+    static const char *const types[UNIT_TYPE_COUNT] = {
+        [UNIT_2D] = "2D", [UNIT_1D] = "1D", [UNIT_RECTANGLE] = "2DRect", [UNIT_BUFFER] = "Buffer"};
+    char preamble[64];
+    snprintf(preamble, sizeof preamble, "#define UNIT %simage%s\n#define COORDINATES %s",
+             prefixes[formats[format].type], types[unit],
+             unit == UNIT_1D || unit == UNIT_BUFFER ? "x" : "xy");
+    return build_compute_program(&(Recipe){device, format, preamble}, source_image_comp);
+}
+
 GLuint gl_shader(Lane *lane, const Step *launch) {
     GlContext *context = lane->gl->contexts[launch->timeline];
     Action action = launch->action;
-    Format format = action == GL_DISPATCH_BUFFER ? 0 : lane_object(lane, launch->target)->format;
-    GLuint *program = action == GL_DISPATCH_BUFFER  ? &context->buffer_shader
-                      : action == GL_DISPATCH_IMAGE ? &context->image_shaders[format]
-                                                    : &context->draw_shaders[formats[format].type];
+    Surface target = lane_surface(lane, launch->target);
+    UnitType unit = shape_unit_type(target.shape);
+    GLuint *program = action == GL_DISPATCH_BUFFER ? &context->buffer_shader
+                      : action == GL_DISPATCH_IMAGE
+                          ? &context->image_shaders[unit][target.format]
+                          : &context->draw_shaders[formats[target.format].type];
     if (*program)
         return *program;
-    if (action == GL_DISPATCH_BUFFER || action == GL_DISPATCH_IMAGE)
-        *program = build_compute_program(lane->device, format,
-                                         action == GL_DISPATCH_IMAGE ? source_image_comp
-                                                                     : source_buffer_comp);
+    if (action == GL_DISPATCH_BUFFER)
+        *program = build_compute_program(&(Recipe){lane->device, 0, ""}, source_buffer_comp);
+    else if (action == GL_DISPATCH_IMAGE)
+        *program = build_image_program(lane->device, target.format, unit);
     else
-        *program = gl_build_draw_program(lane->device, format, "", source_draw_frag);
+        *program = gl_build_draw_program(lane->device, target.format, "", source_draw_frag);
     return *program;
 }
 
@@ -106,7 +119,7 @@ void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t wi
         return;
     GLuint *program = &gl_current->read_shaders[formats[format].type];
     if (!*program)
-        *program = build_compute_program(device, format, source_read_comp);
+        *program = build_compute_program(&(Recipe){device, format, ""}, source_read_comp);
     use(device->door, *program,
         &(LaunchArguments){.source_y = (int32_t)row,
                            .width = (int32_t)width,

@@ -23,7 +23,8 @@ typedef struct {
     const GlDisplay *display;
     Profile profile;
     const void *group; /* the same for all of one share group */
-    GLuint buffer_shader, image_shaders[FORMAT_COUNT], draw_shaders[CHANNEL_TYPE_COUNT];
+    GLuint buffer_shader, image_shaders[UNIT_TYPE_COUNT][FORMAT_COUNT],
+        draw_shaders[CHANNEL_TYPE_COUNT];
     GLuint read_shaders[CHANNEL_TYPE_COUNT];
     GLuint frame_shader; /* egl-stream's */
     GLuint slow_shader;
@@ -64,6 +65,7 @@ typedef struct GlLane {
     double slow_share;                 /* of each slow draw that is made */
     BridgeSet bridges;                 /* of the program */
     GlObject *objects;
+    GLuint views[MAX_VIEWS];               /* in the share group of their object */
     GlFence *fences;                       /* by sync */
     LIST(GlFence) replaced[MAX_TIMELINES]; /* that are still to be deleted */
     LIST(GlSeen) seen[MAX_TIMELINES];
@@ -73,11 +75,21 @@ typedef struct {
     GLenum internal, format, type;
 } GlFormat;
 
+/* One level and layer of a texture or renderbuffer, in one share group. */
+typedef struct {
+    GLuint name;
+    ImageShape shape;
+    GLint level, layer;
+} GlImage;
+
 typedef struct {
     Platform platform;
     Profile profile;
     void *display, *context; /* EGL's, or X's and GLX's */
 } GlNative;
+
+#define RECTANGLE(region)                                                                          \
+    (GLint)(region).x, (GLint)(region).y, (GLsizei)(region).width, (GLsizei)(region).height
 
 /* devices.c */
 void gl_list(Door *door, Listing *listing);
@@ -125,14 +137,38 @@ const char *gl_read_call(const Lane *lane, const Object *object);
 
 /* objects.c */
 GlFormat gl_format(Format format);
-/* A new texture with no storage, bound in the current context. */
-GLuint gl_new_texture(Door *door);
-/* The same for a buffer, bound to GL_COPY_WRITE_BUFFER. */
+/* A new buffer with no storage, bound to GL_COPY_WRITE_BUFFER in the current context. */
 GLuint gl_new_buffer(Door *door);
 /* Makes the context of the object's home current, and returns its name there. */
 GLuint gl_enter_home(Lane *lane, uint32_t object);
 GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object);
 void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture);
+
+/* shapes.c. All of these work in the current context. */
+GLenum gl_target(ImageShape shape);
+/* The same, but for a cube that of the image's face. */
+GLenum gl_face_target(GlImage image);
+GlImage gl_image_at(const Lane *lane, uint8_t timeline, Region region);
+void gl_bind_image(Door *door, GlImage image);
+void gl_attach_image(Door *door, GLenum framebuffer, GlImage image);
+/* These two bind the image. The second reads the read framebuffer. */
+void gl_upload(Door *door, GlImage image, Region region, GlFormat format, const void *pixels);
+void gl_copy_tex(Door *door, GlImage image, Region to, Region from);
+/* For glClearTexSubImage, glGetTextureSubImage and glCopyImageSubData. */
+typedef struct {
+    GLint x, y, z;
+} GlOrigin;
+GlOrigin gl_origin(GlImage image, Region region);
+
+/* storage.c */
+/* A new 2D texture with no storage, bound in the current context. */
+GLuint gl_new_texture(Door *door);
+/* These work on all levels and layers of an image, in the current context, which is its home. */
+GLuint gl_create_image(Door *door, const Object *object);
+void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes);
+void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes);
+void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes);
+void gl_create_view(Lane *lane, size_t index);
 
 /* fences.c */
 Performer gl_signal, gl_wait, gl_wait_native;

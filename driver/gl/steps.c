@@ -5,10 +5,10 @@
 
 enum { BUFFER_GROUP = 64, IMAGE_GROUP = 8, MAX_GROUPS = 65535 };
 
-#define RECTANGLE(region)                                                                          \
-    (GLint)(region).x, (GLint)(region).y, (GLsizei)(region).width, (GLsizei)(region).height
-#define BOX(region)                                                                                \
-    (GLint)(region).x, (GLint)(region).y, 0, (GLsizei)(region).width, (GLsizei)(region).height, 1
+#define POINT(origin) (origin).x, (origin).y, (origin).z
+#define BOX(image, region)                                                                         \
+    (image).level, POINT(gl_origin(image, region)), (GLsizei)(region).width,                       \
+        (GLsizei)(region).height, 1
 #define CORNERS(region)                                                                            \
     (GLint)(region).x, (GLint)(region).y, (GLint)((region).x + (region).width),                    \
         (GLint)((region).y + (region).height)
@@ -17,9 +17,10 @@ enum { BUFFER_GROUP = 64, IMAGE_GROUP = 8, MAX_GROUPS = 65535 };
 typedef struct {
     Door *door;
     Region from, to;
-    GLuint source, target;
+    GlImage source, target; /* of a buffer, only the name */
     size_t target_offset;
-    GlFormat format; /* of the image, if there is one */
+    Format texels; /* of the image, if there is one */
+    GlFormat format;
 } Operands;
 
 static Operands enter(Lane *lane, const Operation *operation) {
@@ -27,18 +28,29 @@ static Operands enter(Lane *lane, const Operation *operation) {
     Operands operands = {lane->door, step->source, step->target};
     gl_enter(lane, step->timeline);
     if (step_has_source(step))
-        operands.source = gl_name(lane, step->timeline, step->source.object);
-    operands.target = step_has_target(step) ? gl_name(lane, step->timeline, step->target.object)
-                                            : lane->gl->logs[step->timeline];
+        operands.source = gl_image_at(lane, step->timeline, step->source);
+    operands.target = step_has_target(step) ? gl_image_at(lane, step->timeline, step->target)
+                                            : (GlImage){lane->gl->logs[step->timeline]};
     operands.target_offset = step_has_target(step) ? step->target.x : operation->offset;
     Region image = actions[step->action].source == KIND_IMAGE ? step->source : step_subject(step);
-    operands.format = gl_format(lane_object(lane, image)->format);
+    operands.texels = lane_surface(lane, image).format;
+    operands.format = gl_format(operands.texels);
     return operands;
+}
+
+/* Binds the buffer of a pixel transfer, or with 0 puts the state back. */
+static void bind_pixels(const Operands *o, GLenum binding, GLuint buffer) {
+    bool packs = binding == GL_PIXEL_PACK_BUFFER;
+    uint32_t pitch = packs ? o->to.pitch : o->from.pitch;
+    door_glBindBuffer(o->door, binding, buffer);
+    if (pitch)
+        door_glPixelStorei(o->door, packs ? GL_PACK_ROW_LENGTH : GL_UNPACK_ROW_LENGTH,
+                           buffer ? (GLint)(pitch / format_texel_size(o->texels)) : 0);
 }
 
 static void fill_buffer(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target);
+    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target.name);
     door_glBufferSubData(o.door, GL_COPY_WRITE_BUFFER, o.to.x, o.to.width,
                          lane_staged(lane, operation));
 }
@@ -48,41 +60,35 @@ static void clear_buffer(Lane *lane, const Operation *operation) {
     static const GLenum types[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
     size_t size = operation->step.element / 2;
     Operands o = enter(lane, operation);
-    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target);
+    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target.name);
     door_glClearBufferSubData(o.door, GL_COPY_WRITE_BUFFER, internal[size], o.to.x, o.to.width,
                               GL_RED_INTEGER, types[size], lane_staged(lane, operation));
 }
 
-static void upload(const Operands *o, const void *pixels) {
-    door_glBindTexture(o->door, GL_TEXTURE_2D, o->target);
-    door_glTexSubImage2D(o->door, GL_TEXTURE_2D, 0, RECTANGLE(o->to), o->format.format,
-                         o->format.type, pixels);
-}
-
 static void fill_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    upload(&o, lane_staged(lane, operation));
+    gl_upload(o.door, o.target, o.to, o.format, lane_staged(lane, operation));
 }
 
 static void unpack(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    door_glBindBuffer(o.door, GL_PIXEL_UNPACK_BUFFER, o.source);
-    upload(&o, (const void *)(uintptr_t)o.from.x);
-    door_glBindBuffer(o.door, GL_PIXEL_UNPACK_BUFFER, 0);
+    bind_pixels(&o, GL_PIXEL_UNPACK_BUFFER, o.source.name);
+    gl_upload(o.door, o.target, o.to, o.format, (const void *)(uintptr_t)o.from.x);
+    bind_pixels(&o, GL_PIXEL_UNPACK_BUFFER, 0);
 }
 
 static void clear_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     (lane->program->profile == PROFILE_ES ? door_glClearTexSubImageEXT : door_glClearTexSubImage)(
-        o.door, o.target, 0, BOX(o.to), o.format.format, o.format.type,
+        o.door, o.target.name, BOX(o.target, o.to), o.format.format, o.format.type,
         lane_staged(lane, operation));
 }
 
 static void clear_attachment(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    Format format = lane_object(lane, o.to)->format;
+    Format format = o.texels;
     Color color = format_color(format, lane_staged(lane, operation));
-    gl_attach_texture(o.door, GL_DRAW_FRAMEBUFFER, o.target);
+    gl_attach_image(o.door, GL_DRAW_FRAMEBUFFER, o.target);
     door_glEnable(o.door, GL_SCISSOR_TEST);
     door_glScissor(o.door, RECTANGLE(o.to));
     if (formats[format].type == CHANNEL_UINT)
@@ -96,8 +102,8 @@ static void clear_attachment(Lane *lane, const Operation *operation) {
 
 static void copy_buffer(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    door_glBindBuffer(o.door, GL_COPY_READ_BUFFER, o.source);
-    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target);
+    door_glBindBuffer(o.door, GL_COPY_READ_BUFFER, o.source.name);
+    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target.name);
     door_glCopyBufferSubData(o.door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, o.from.x,
                              (GLintptr)o.target_offset, o.from.width);
 }
@@ -107,40 +113,41 @@ static void copy_image(Lane *lane, const Operation *operation) {
     bool extension =
         lane->program->profile == PROFILE_ES && lane->device->gl->copy_image_is_extension;
     (extension ? door_glCopyImageSubDataEXT : door_glCopyImageSubData)(
-        o.door, o.source, GL_TEXTURE_2D, 0, (GLint)o.from.x, (GLint)o.from.y, 0, o.target,
-        GL_TEXTURE_2D, 0, BOX(o.to));
+        o.door, o.source.name, gl_target(o.source.shape), o.source.level,
+        POINT(gl_origin(o.source, o.from)), o.target.name, gl_target(o.target.shape),
+        BOX(o.target, o.to));
 }
 
 static void blit(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_attach_texture(o.door, GL_READ_FRAMEBUFFER, o.source);
-    gl_attach_texture(o.door, GL_DRAW_FRAMEBUFFER, o.target);
+    gl_attach_image(o.door, GL_READ_FRAMEBUFFER, o.source);
+    gl_attach_image(o.door, GL_DRAW_FRAMEBUFFER, o.target);
     door_glBlitFramebuffer(o.door, CORNERS(o.from), CORNERS(o.to), GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }
 
 static void copy_tex(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_attach_texture(o.door, GL_READ_FRAMEBUFFER, o.source);
-    door_glBindTexture(o.door, GL_TEXTURE_2D, o.target);
-    door_glCopyTexSubImage2D(o.door, GL_TEXTURE_2D, 0, (GLint)o.to.x, (GLint)o.to.y,
-                             RECTANGLE(o.from));
+    gl_attach_image(o.door, GL_READ_FRAMEBUFFER, o.source);
+    gl_copy_tex(o.door, o.target, o.to, o.from);
 }
 
 static void pack(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_attach_texture(o.door, GL_READ_FRAMEBUFFER, o.source);
-    door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, o.target);
+    gl_attach_image(o.door, GL_READ_FRAMEBUFFER, o.source);
+    bind_pixels(&o, GL_PIXEL_PACK_BUFFER, o.target.name);
     door_glReadPixels(o.door, RECTANGLE(o.from), o.format.format, o.format.type,
                       (void *)o.target_offset);
-    door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, 0);
+    bind_pixels(&o, GL_PIXEL_PACK_BUFFER, 0);
 }
 
 static void get_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, o.target);
-    door_glGetTextureSubImage(o.door, o.source, 0, BOX(o.from), o.format.format, o.format.type,
-                              (GLsizei)region_size(lane->program, o.from), (void *)o.target_offset);
-    door_glBindBuffer(o.door, GL_PIXEL_PACK_BUFFER, 0);
+    bind_pixels(&o, GL_PIXEL_PACK_BUFFER, o.target.name);
+    door_glGetTextureSubImage(
+        o.door, o.source.name, BOX(o.source, o.from), o.format.format, o.format.type,
+        (GLsizei)(o.to.pitch ? region_span(o.to) : region_size(lane->program, o.from)),
+        (void *)o.target_offset);
+    bind_pixels(&o, GL_PIXEL_PACK_BUFFER, 0);
 }
 
 static LaunchArguments use_shader(Lane *lane, const Step *launch) {
@@ -151,24 +158,25 @@ static void dispatch_buffer(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     LaunchArguments arguments = use_shader(lane, &operation->step);
     GLuint groups = groups_for((uint32_t)arguments.width, BUFFER_GROUP);
-    door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 0, o.source);
-    door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 1, o.target);
+    door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 0, o.source.name);
+    door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 1, o.target.name);
     door_glDispatchCompute(o.door, MIN(groups, MAX_GROUPS), groups_for(groups, MAX_GROUPS), 1);
 }
 
 static void dispatch_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     use_shader(lane, &operation->step);
-    door_glBindImageTexture(o.door, 0, o.source, 0, GL_FALSE, 0, GL_READ_ONLY, o.format.internal);
-    door_glBindImageTexture(o.door, 1, o.target, 0, GL_FALSE, 0, GL_WRITE_ONLY, o.format.internal);
+    door_glBindImageTexture(o.door, 0, o.source.name, o.source.level, GL_FALSE, o.source.layer,
+                            GL_READ_ONLY, o.format.internal);
+    door_glBindImageTexture(o.door, 1, o.target.name, o.target.level, GL_FALSE, o.target.layer,
+                            GL_WRITE_ONLY, o.format.internal);
     door_glDispatchCompute(o.door, groups_for(o.to.width, IMAGE_GROUP),
                            groups_for(o.to.height, IMAGE_GROUP), 1);
 }
 
 void gl_draw_target(Lane *lane, const Step *step) {
     Door *door = lane->door;
-    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER,
-                      gl_name(lane, step->timeline, step->target.object));
+    gl_attach_image(door, GL_DRAW_FRAMEBUFFER, gl_image_at(lane, step->timeline, step->target));
     /* The viewport clips only to within its precision; the scissor is exact. */
     door_glViewport(door, RECTANGLE(step->target));
     door_glEnable(door, GL_SCISSOR_TEST);
@@ -180,7 +188,7 @@ void gl_draw_target(Lane *lane, const Step *step) {
 static void draw(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     use_shader(lane, &operation->step);
-    door_glBindTexture(o.door, GL_TEXTURE_2D, o.source);
+    gl_bind_image(o.door, o.source);
     gl_draw_target(lane, &operation->step);
 }
 
@@ -213,11 +221,17 @@ static void barrier(Lane *lane, const Operation *operation) {
 }
 
 static void rebind(Lane *lane, const Operation *operation) {
+    const Program *program = lane->program;
     Operands o = enter(lane, operation);
+    for (size_t i = 0; i < program->view_count; i++)
+        if (program->views[i].of.object == o.to.object &&
+            view_api(program->views[i].kind) == API_GL)
+            gl_bind_image(o.door,
+                          gl_image_at(lane, operation->step.timeline, view_whole(program, i)));
     if (lane_object(lane, o.to)->kind == KIND_IMAGE)
-        door_glBindTexture(o.door, GL_TEXTURE_2D, o.target);
+        gl_bind_image(o.door, o.target);
     else
-        door_glBindBuffer(o.door, GL_COPY_READ_BUFFER, o.target);
+        door_glBindBuffer(o.door, GL_COPY_READ_BUFFER, o.target.name);
 }
 
 Performer *const gl_performers[ACTION_COUNT] = {

@@ -159,6 +159,11 @@ static void spell_floats(const Argument *a) {
                 color[3]);
 }
 
+static void spell_sub_buffer(const Argument *a) {
+    text_add(a->text, "&");
+    structures_spell(a->speller, "cl_buffer_region", (const void *)a->value, a->text);
+}
+
 /* A vector of two is a width and a height, and those of a buffer or an image are small. */
 static void spell_kernel_argument(const Argument *a) {
     const uint32_t *words = (const uint32_t *)a->value;
@@ -182,6 +187,8 @@ static bool spell_by_kind(const Argument *a) {
         spell_list(a, "CL-keys", 0);
     else if (is(a->kind, "triple"))
         spell_array(a, NULL, 3);
+    else if (is(a->kind, "sub-buffer"))
+        spell_sub_buffer(a);
     else if (is(a->kind, "floats"))
         spell_floats(a);
     else if (is(a->kind, "color"))

@@ -28,8 +28,16 @@ static const Field image_format[] = {
     FIELD(image_channel_order, "CL"), FIELD(image_channel_data_type, "CL"), {NULL}};
 #undef TYPE
 #define TYPE cl_image_desc
-static const Field image_desc[] = {
-    FIELD(image_type, "CL"), NUMBER(image_width), NUMBER(image_height), {NULL}};
+static const Field image_desc[] = {FIELD(image_type, "CL"),
+                                   NUMBER(image_width),
+                                   NUMBER(image_height),
+                                   NUMBER(image_depth),
+                                   NUMBER(image_array_size),
+                                   FIELD(buffer, "mem"),
+                                   {NULL}};
+#undef TYPE
+#define TYPE cl_buffer_region
+static const Field buffer_region[] = {NUMBER(origin), NUMBER(size), {NULL}};
 #undef TYPE
 #define TYPE LaunchArguments
 static const Field launch_arguments[] = {
@@ -105,6 +113,7 @@ static const struct {
 } structures[] = {
     {"cl_image_format", image_format},
     {"cl_image_desc", image_desc},
+    {"cl_buffer_region", buffer_region},
     {"LaunchArguments", launch_arguments},
     {"LaunchImage", launch_image},
 #if HAVE_CUDA

@@ -22,12 +22,13 @@ typedef struct {
     bool has_semaphores;
 } Exporter;
 
-/* One object at offset 0 of memory of its own. */
+/* One object in memory of its own. */
 typedef struct {
     VkDeviceMemory memory;
     VkBuffer buffer;
     VkImage image;
-    VkDeviceSize size; /* of the memory */
+    VkDeviceSize size;   /* of the memory */
+    VkDeviceSize offset; /* of the object in it */
     bool dedicated, renderable;
     uint8_t *mapping; /* for share=mapped: its first texel, with rows `pitch` bytes apart */
     size_t pitch;

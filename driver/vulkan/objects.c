@@ -2,6 +2,7 @@
 #include "driver/script.h"
 #include "driver/vulkan/exporter.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #define MEMORY_HANDLE VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
@@ -119,12 +120,18 @@ static uint32_t choose_memory_type(Door *door, const Exporter *exporter, uint32_
     return 0;
 }
 
-/* The object goes at offset 0 of whole pages with one to spare, as the first in a sub-allocator's
- * block would. So no import has an offset or is an exact fit, both of which llvmpipe 22.3.6 gets
- * wrong. A dedicated allocation must have its object's size. */
-static VkDeviceSize size_for(VkDeviceSize needed, bool dedicated) {
+static VkDeviceSize round_up(VkDeviceSize size, VkDeviceSize unit) {
+    return unit ? (size + unit - 1) / unit * unit : size;
+}
+
+/* A loose fit is whole pages with one to spare, as a sub-allocator's block would be. A dedicated
+ * allocation must have its object's size, and no offset. */
+static void place(Allocation *allocation, const Layout *layout, VkMemoryRequirements needs) {
     VkDeviceSize page = (VkDeviceSize)sysconf(_SC_PAGESIZE);
-    return dedicated ? needed : (needed + page - 1) / page * page + page;
+    allocation->offset = allocation->dedicated ? 0 : round_up(layout->offset, needs.alignment);
+    allocation->size = allocation->offset + needs.size;
+    if (!allocation->dedicated && !layout->exact_fit)
+        allocation->size = round_up(allocation->size, page) + page;
 }
 
 static void map(Door *door, const Exporter *exporter, Allocation *allocation) {
@@ -135,7 +142,8 @@ static void map(Door *door, const Exporter *exporter, Allocation *allocation) {
     if (allocation->image)
         door_vkGetImageSubresourceLayout(door, exporter->handle, allocation->image, &level,
                                          &layout);
-    allocation->mapping = door->failed ? NULL : (uint8_t *)start + layout.offset;
+    allocation->mapping =
+        door->failed ? NULL : (uint8_t *)start + allocation->offset + layout.offset;
     allocation->pitch = layout.rowPitch;
 }
 
@@ -144,7 +152,9 @@ static Allocation write_allocation(Door *door, const Object *object) {
     static const char *const types[] = {
         [CHANNEL_UINT] = "UINT", [CHANNEL_SINT] = "SINT", [CHANNEL_UNORM] = "UNORM"};
     const FormatInfo *info = &formats[object->format];
-    const char *where = object->mapped ? "HOST_MAPPED" : "DEVICE_LOCAL";
+    char *where = string_format("(Placement){%s, .offset = %u, .exact_fit = %s}",
+                                object->mapped ? "HOST_MAPPED" : "DEVICE_LOCAL",
+                                object->layout.offset, object->layout.exact_fit ? "true" : "false");
     Text text = {0};
     text_format(&text, "%s_vulkan", object->name);
     Word variable = script_variable(door, "VulkanObject", text.bytes);
@@ -157,7 +167,10 @@ static Allocation write_allocation(Door *door, const Object *object) {
         script_line(door, "$w = new_vulkan_image(VK_FORMAT_$s_$s, $n, $n, $s);", variable,
                     text.bytes, types[info->type], object->width, object->height, where);
     text_free(&text);
+    free(where);
     return (Allocation){(VkDeviceMemory)variable, .size = script_wide(door, "$w.size", variable),
+                        .offset =
+                            object->layout.offset ? script_wide(door, "$w.offset", variable) : 0,
                         .mapping = (uint8_t *)script_wide(door, "$w.mapping", variable),
                         .pitch = script_wide(door, "$w.pitch", variable)};
 }
@@ -180,7 +193,7 @@ Allocation vulkan_allocate(Door *door, const Exporter *exporter, const Object *o
         create_image(door, exporter, object, &allocation, &needs);
     /* OpenCL cannot be told that memory is dedicated, so a mere preference is passed over. */
     allocation.dedicated |= alone.requiresDedicatedAllocation != VK_FALSE;
-    allocation.size = size_for(needs.memoryRequirements.size, allocation.dedicated);
+    place(&allocation, &object->layout, needs.memoryRequirements);
 
     VkMemoryDedicatedAllocateInfo dedication = {VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
                                                 .image = allocation.image,
@@ -195,9 +208,10 @@ Allocation vulkan_allocate(Door *door, const Exporter *exporter, const Object *o
     door_vkAllocateMemory(door, exporter->handle, &info, NULL, &memory);
     allocation.memory = door->failed ? NULL : memory;
     if (allocation.buffer)
-        door_vkBindBufferMemory(door, exporter->handle, allocation.buffer, memory, 0);
+        door_vkBindBufferMemory(door, exporter->handle, allocation.buffer, memory,
+                                allocation.offset);
     else
-        door_vkBindImageMemory(door, exporter->handle, allocation.image, memory, 0);
+        door_vkBindImageMemory(door, exporter->handle, allocation.image, memory, allocation.offset);
     if (object->mapped)
         map(door, exporter, &allocation);
     return allocation;

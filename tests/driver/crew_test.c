@@ -105,7 +105,7 @@ static void generated_programs_run(void **state) {
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         Program program;
         Run result;
-        generate_from_seed(seed, &within, &program);
+        generate_for_driver(&within, seed, &program);
         threads_spread(&program, &(Random){seed});
         Trial *trial = trial_new(&program);
         run(rig, trial, NULL, NULL, &result);

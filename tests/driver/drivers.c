@@ -13,21 +13,34 @@ static Beacon beacon;
 static Rig rig;
 
 static bool refused[ACTION_COUNT];
+static Terms avoided;
 
 bool is_known_to_fail(Action action) {
     return refused[action];
 }
 
-/* A call that this driver is known to refuse would end every program that has it. */
-static void try_known_errors(void) {
+static KnownList load_known(void) {
     KnownList list = {0};
     char *folder = file_beside_executable("../../corpus/known");
     EXPECT(known_load(folder, &list), "the known lists cannot be read");
     free(folder);
+    return list;
+}
+
+void avoid_known_bugs(const Description *description) {
+    KnownList list = load_known();
+    known_add_avoided(&list, description, &avoided);
+    known_free(&list);
+}
+
+/* A call that this driver is known to refuse would end every program that has it. */
+static void try_known_errors(void) {
+    KnownList list = load_known();
     for (size_t i = 0; i < list.count; i++) {
         KnownBug *bug = &list.bugs[i];
         Finding finding;
-        if (strncmp(bug->signatures.items[0], "error:", strlen("error:")) != 0 ||
+        if (bug->avoided.count ||
+            strncmp(bug->signatures.items[0], "error:", strlen("error:")) != 0 ||
             !capabilities_suffice(&rig.device.description.capabilities, &bug->program, NULL, NULL))
             continue;
         Trial *trial = trial_new(&bug->program);
@@ -39,11 +52,15 @@ static void try_known_errors(void) {
     known_free(&list);
 }
 
-static bool has_refused_step(const Program *program) {
+static bool meets_known_bug(const Program *program) {
     for (size_t i = 0; i < program->step_count; i++)
         if (refused[program->steps[i].action])
             return true;
-    return false;
+    Plan plan;
+    plan_build(&plan, program, program->check);
+    bool meets = terms_match_any(&avoided, &plan);
+    plan_free(&plan);
+    return meets;
 }
 
 static void open_all(void) {
@@ -55,6 +72,7 @@ static void open_all(void) {
                     found->bridges, &problem),
            "%s", problem.message);
     try_known_errors();
+    avoid_known_bugs(&rig.device.description);
 }
 
 Rig *rig_with(BridgeSet needed) {
@@ -96,13 +114,17 @@ Rig *rig_for(const Case *wanted, Capabilities *within) {
     return &rig;
 }
 
+void generate_for_driver(const Capabilities *within, uint64_t seed, Program *program) {
+    generate_from_seed(seed, within, program);
+    for (uint64_t again = 1; meets_known_bug(program); again++) {
+        program_free(program);
+        generate_from_seed(random_mix(seed, again), within, program);
+    }
+}
+
 Trial *generated_trial(const Capabilities *within, uint64_t seed) {
     Program program;
-    generate_from_seed(seed, within, &program);
-    for (uint64_t again = 1; has_refused_step(&program); again++) {
-        program_free(&program);
-        generate_from_seed(random_mix(seed, again), within, &program);
-    }
+    generate_for_driver(within, seed, &program);
     program.salt = seed;
     return trial_new(&program);
 }

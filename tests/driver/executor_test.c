@@ -87,13 +87,15 @@ static const struct {
 } lifetimes[] = {
     {" glGenBuffers ", " glDeleteBuffers "},
     {" glGenTextures ", " glDeleteTextures "},
+    {" glGenRenderbuffers ", " glDeleteRenderbuffers "},
     {" glFenceSync glCreateSyncFromCLeventARB ", " glDeleteSync "},
     {" glCreateMemoryObjectsEXT ", " glDeleteMemoryObjectsEXT "},
     {" glGenSemaphoresEXT ", " glDeleteSemaphoresEXT "},
     {" eglCreateSync ", " eglDestroySync "},
     {" eglCreateImage ", " eglDestroyImage "},
     {" eglCreateStreamKHR ", " eglDestroyStreamKHR "},
-    {" clCreateBuffer clCreateImage clCreateBufferWithProperties clCreateImageWithProperties"
+    {" clCreateBuffer clCreateSubBuffer clCreateImage"
+" clCreateBufferWithProperties clCreateImageWithProperties"
      " clCreateFromGLBuffer clCreateFromGLTexture clCreateFromEGLImageKHR ", " clReleaseMemObject "},
     {" clRetainEvent clCreateEventFromGLsyncKHR clCreateEventFromEGLSyncKHR ", " clReleaseEvent "},
     {" clCreateSemaphoreWithPropertiesKHR ", " clReleaseSemaphoreKHR "},

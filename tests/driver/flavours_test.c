@@ -40,6 +40,7 @@ static void a_batch_mixes_platforms_and_profiles(void **state) {
            sizeof glx.bridges[PLATFORM_GLX]);
     EXPECT(rig_open(&rig, &beacon, &selection, 0, ONLY(GL_GL) | ONLY(CL_HOST), &problem), "%s",
            problem.message);
+    avoid_known_bugs(&rig.device.description);
     Record record = {0};
     size_t seen[PROFILE_COUNT][2] = {0};
     rig.door.record = &record;

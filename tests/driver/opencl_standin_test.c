@@ -228,8 +228,8 @@ static Word count(Door *caller, const Call *call, Word *arguments) {
         census->transfers_left-- == 0)
         return (Word)CL_OUT_OF_RESOURCES;
     Word result = call->invoke(arguments);
-    if (IS("clCreateFrom", "clCreateEventFrom", "clCreateBuffer", "clCreateImage", "glFenceSync",
-           "glCreateSyncFrom", "eglCreateSync", "eglCreateImage"))
+    if (IS("clCreateFrom", "clCreateEventFrom", "clCreateBuffer", "clCreateSubBuffer",
+           "clCreateImage", "glFenceSync", "glCreateSyncFrom", "eglCreateSync", "eglCreateImage"))
         census->alive += result != 0;
     else if (IS("clEnqueue") && call->failing == FAILS_STATUS)
         census->alive += !(cl_int)result && arguments[call->count - 1];
@@ -244,6 +244,7 @@ static Word count(Door *caller, const Call *call, Word *arguments) {
 
 static void a_run_leaks_nothing_even_if_a_transfer_fails(void **state __attribute__((unused))) {
     size_t failures = 0;
+    avoid_known_bugs(&rig.device.description);
     for (uint64_t seed = 0; seed < 90; seed++) {
         Census census = {.transfers_left = seed % 3 ? -1 : (long)(seed % 5)};
         bool may_fail = census.transfers_left >= 0;

@@ -1,6 +1,7 @@
 /* One wait or flush that the program did not ask for would hide the races behind it. These tests
  * read the doorway's record of real runs, and accept only calls that are known to order nothing. */
 #include "driver/gl/calls.h"
+#include "program/surface.h"
 #include "tests/driver/drivers.h"
 
 /* It runs the first number of programs, and more until every step has been seen. */
@@ -14,10 +15,12 @@ static const char harmless[] =
     " glScissor glViewport glUseProgram glUniform2i glUniform3ui glUniform4i clSetKernelArg"
     " clRetainEvent clReleaseEvent cuCtxSetCurrent cuEventCreate cuEventDestroy cuSurfObjectCreate"
     " cuSurfObjectDestroy cuGraphicsResourceGetMappedPointer cuGraphicsSubResourceGetMappedArray"
-    " cuGraphicsResourceGetMappedEglFrame ";
+    " cuGraphicsResourceGetMappedEglFrame glPixelStorei glBindRenderbuffer glFramebufferTexture1D"
+    " glFramebufferTextureLayer glFramebufferRenderbuffer ";
 
 /* Those whose third argument says whether they block. */
-static const char may_block[] = " clEnqueueWriteBuffer clEnqueueWriteImage clEnqueueMapBuffer ";
+static const char may_block[] =
+    " clEnqueueWriteBuffer clEnqueueWriteBufferRect clEnqueueWriteImage clEnqueueMapBuffer ";
 
 /* The calls of each step that does not make just the one in its row of the step table. */
 static const char *const sequences[ACTION_COUNT] = {
@@ -63,7 +66,7 @@ static const char *const aliases[ACTION_COUNT] = {
     [GL_CLEAR_IMAGE] = " glClearTexSubImageEXT ",
     [GL_COPY_IMAGE] = " glCopyImageSubDataEXT ",
     [GL_CLEAR_ATTACHMENT] = " glClearBufferuiv glClearBufferiv glClearBufferfv ",
-    [GL_REBIND] = " glBindBuffer ",
+    [GL_REBIND] = " glBindBuffer glBindRenderbuffer ",
     [CUDA_MEMSET] = " cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async ",
 };
 
@@ -116,7 +119,8 @@ static void add_word(Text *text, const char *word) {
 
 /* Gathers the calls of an operation, from `*next` on, less the harmless ones. */
 static void gather(const Record *record, size_t *next, Place place, const Plan *plan, Text *made) {
-    Action action = plan->operations[place.operation].step.action;
+    const Step *step = &plan->operations[place.operation].step;
+    Action action = step->action;
     for (; *next < record->count; (*next)++) {
         const Passage *passage = &record->passages[*next];
         const char *name = passage->call->name;
@@ -127,8 +131,11 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         if (aliases[action] && is_in(aliases[action], name))
             name = actions[action].call;
         bool own = strcmp(name, actions[action].call) == 0;
-        /* The return of a frame is tried again after a time-out. */
-        if ((!own && is_in(harmless, name)) || (own && action == CUDA_RETURN_FRAME && made->size))
+        /* The return of a frame is tried again after a time-out, and a rebind binds each view. */
+        bool repeats =
+            action == CUDA_RETURN_FRAME ||
+            (action == GL_REBIND && object_has_view(plan->program, step->target.object, API_GL));
+        if ((!own && is_in(harmless, name)) || (own && repeats && made->size))
             continue;
         add_word(made, name);
         add_word(made, has_extra_argument(passage, plan) ? "(with more than was asked)" : "");
@@ -140,7 +147,7 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
     if (actions[action].verb == VERB_STALL && plan_stalls_one_command(plan, operation))
         return action == CL_STALL ? "clCreateUserEvent"
                                   : "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush";
-    return sequences[action] ? sequences[action] : actions[action].call;
+    return sequences[action] ? sequences[action] : step_main_call(plan->program, &operation->step);
 }
 
 static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t lane,

@@ -7,7 +7,8 @@
 become_campaign() {
     touch kernel.log
     FENCEPOST_KERNEL_LOG=${log:-$PWD/kernel.log} FENCEPOST_FAULT=$1 LD_PRELOAD=$build/tests/mishaps.so \
-        exec "$build/fencepost" fuzz --bridge cl-host --seed 1 --lanes 1 --known none --minimize none "${@:2}"
+        exec "$build/fencepost" fuzz --bridge cl-host --seed 1 --lanes 1 --known none --minimize none \
+        "${no_real_bugs[@]}" "${@:2}"
 }
 
 campaign() (

@@ -18,8 +18,13 @@ static Unit units[UNITS]; /* as bound since the last dispatch */
 
 static void bind_image(GLuint unit, GLuint texture, GLint level, GLboolean layered, GLint layer,
                        GLenum access, GLenum format) {
+    GLint target = GL_TEXTURE_2D;
+    if (texture && epoxy_is_desktop_gl())
+        glGetTextureParameteriv(texture, GL_TEXTURE_TARGET, &target);
+    /* No other can be over a dma-buf. */
+    bool is_plain = target == GL_TEXTURE_2D && !level;
     if (unit < UNITS)
-        units[unit] = (Unit){texture, .access = access, .format = format};
+        units[unit] = (Unit){is_plain ? texture : 0, .access = access, .format = format};
     REAL(glBindImageTexture)(unit, texture, level, layered, layer, access, format);
 }
 

@@ -24,6 +24,7 @@ static void pairs_are_one_bug_or_two(void **state) {
         {COPY ":stale", "", COPY ":bystander", "", true},
         {COPY ":misread", "", COPY ":garbage", "", true},
         {COPY ":stale", "", FILL ":stale", "", false},
+        {"mismatch:glTexSubImage1D:stale", "", "mismatch:glTexSubImage3D:garbage", "", true},
         {COPY ":stale", "", "error:glCopyBufferSubData:GL_INVALID_VALUE", "", false},
         {"mismatch:glFinish:stale", "", FINISH, "", false},
         {WAIT, "", FINISH, "", false},

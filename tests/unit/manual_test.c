@@ -11,9 +11,8 @@ static char *read_page(const char *path) {
     return text_take(&text);
 }
 
-static void the_example_programs_are_legal(void **state) {
-    (void)state;
-    char *page = read_page("docs/programs.md");
+static void expect_legal_examples(const char *path) {
+    char *page = read_page(path);
     size_t examples = 0;
     for (const char *at = page; (at = strstr(at, "```\nfencepost")); examples++) {
         at += strlen("```\n");
@@ -25,6 +24,12 @@ static void the_example_programs_are_legal(void **state) {
     }
     assert_true(examples > 0);
     free(page);
+}
+
+static void the_example_programs_are_legal(void **state) {
+    (void)state;
+    expect_legal_examples("docs/programs.md");
+    expect_legal_examples("docs/layouts.md");
 }
 
 static void expect_word(const char *page, const char *before, const char *word) {

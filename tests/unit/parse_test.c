@@ -126,7 +126,7 @@ static void malformed_declarations_are_refused(void **state) {
         {"buffer c 4 on=gl0,cl0", "must name its bridge="},
         {"buffer c 4 bridge=cuda-gl on=cl0", "and no other"},
         {"image u rgb8 2d 4x4", "unknown format 'rgb8'"},
-        {"image u r8 3d 4x4", "unknown image shape '3d'"},
+        {"image u r8 4d 4x4", "unknown image shape '4d'"},
         {"image u r8 2d 16", "WIDTHxHEIGHT"},
         {"image u r8 2d 4x4 bridge=cl-host", "cl-host shares buffers only"},
         {"profile gles", "unknown profile 'gles': use one of core, es"},

@@ -15,12 +15,23 @@ bool steps_equal(const Step *a, const Step *b) {
            memcmp(a->literal, b->literal, sizeof a->literal) == 0;
 }
 
+static bool layouts_equal(const Layout *a, const Layout *b) {
+    return a->shape == b->shape && a->last_level == b->last_level &&
+           a->last_layer == b->last_layer && a->shared_level == b->shared_level &&
+           a->is_mutable == b->is_mutable && a->offset == b->offset && a->exact_fit == b->exact_fit;
+}
+
+static bool views_equal(const View *a, const View *b) {
+    return strcmp(a->name, b->name) == 0 && a->kind == b->kind && a->format == b->format &&
+           region_equal(a->of, b->of);
+}
+
 static bool objects_equal(const Object *a, const Object *b) {
     return strcmp(a->name, b->name) == 0 && a->kind == b->kind && a->format == b->format &&
            a->width == b->width && a->height == b->height && a->bridges == b->bridges &&
            a->egl_image == b->egl_image && a->mapped == b->mapped && a->access == b->access &&
            a->stream == b->stream && a->plane == b->plane &&
-           memcmp(a->home, b->home, sizeof a->home) == 0;
+           layouts_equal(&a->layout, &b->layout) && memcmp(a->home, b->home, sizeof a->home) == 0;
 }
 
 static bool streams_equal(const FrameStream *a, const FrameStream *b) {
@@ -35,10 +46,11 @@ static bool timelines_equal(const Timeline *a, const Timeline *b) {
 
 bool programs_equal(const Program *a, const Program *b) {
     bool equal = a->check == b->check && a->witnesses == b->witnesses && a->profile == b->profile &&
-                 a->stream_count == b->stream_count && a->has_salt == b->has_salt &&
-                 a->salt == b->salt && a->note_count == b->note_count &&
-                 a->timeline_count == b->timeline_count && a->object_count == b->object_count &&
-                 a->sync_count == b->sync_count && a->step_count == b->step_count;
+                 a->stream_count == b->stream_count && a->view_count == b->view_count &&
+                 a->has_salt == b->has_salt && a->salt == b->salt &&
+                 a->note_count == b->note_count && a->timeline_count == b->timeline_count &&
+                 a->object_count == b->object_count && a->sync_count == b->sync_count &&
+                 a->step_count == b->step_count;
     for (size_t i = 0; equal && i < a->note_count; i++)
         equal = strcmp(a->notes[i], b->notes[i]) == 0;
     for (size_t i = 0; equal && i < a->timeline_count; i++)
@@ -47,6 +59,8 @@ bool programs_equal(const Program *a, const Program *b) {
         equal = streams_equal(&a->streams[i], &b->streams[i]);
     for (size_t i = 0; equal && i < a->object_count; i++)
         equal = objects_equal(&a->objects[i], &b->objects[i]);
+    for (size_t i = 0; equal && i < a->view_count; i++)
+        equal = views_equal(&a->views[i], &b->views[i]);
     for (size_t i = 0; equal && i < a->sync_count; i++)
         equal =
             strcmp(a->syncs[i].name, b->syncs[i].name) == 0 && a->syncs[i].kind == b->syncs[i].kind;

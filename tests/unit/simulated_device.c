@@ -98,7 +98,8 @@ static bool may_overtake(const Machine *machine, const Queue *queue, size_t inde
         if (earlier->done || !earlier->operation)
             continue;
         const Step *step = &earlier->operation->step;
-        if (step_lists(step, shader->step.source.object) ||
+        /* A bind is state, which every later command has. */
+        if (step->action == GL_REBIND || step_lists(step, shader->step.source.object) ||
             step_lists(step, shader->step.target.object))
             return false;
         if (step->action == GL_BARRIER

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "oracle/pattern.h"
+#include "program/surface.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -204,12 +205,12 @@ static uint8_t *copy_for(SimulatedMemory *memory, const Step *step, uint32_t ind
 }
 
 static size_t row_size(const SimulatedMemory *memory, Region region) {
-    return (size_t)region.width * object_texel_size(&memory->program->objects[region.object]);
+    return region_rows(memory->program, region).size;
 }
 
 static size_t row_start(const SimulatedMemory *memory, Region region, size_t row) {
-    const Object *object = &memory->program->objects[region.object];
-    return ((region.y + row) * object->width + region.x) * object_texel_size(object);
+    Rows rows = region_rows(memory->program, region);
+    return rows.start + row * rows.pitch;
 }
 
 /* In doubles and by the exponent's bits, unlike the contents model. */
@@ -247,9 +248,11 @@ static void spoil_target(SimulatedMemory *memory, const Step *step) {
 uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uint32_t source) {
     const Step *step = &operation->step;
     bool gl = actions[step->action].api == API_GL;
-    if (gl && step_has_source(step) && binds(step->action, false))
+    if (gl && step_has_source(step) && binds(step->action, false) &&
+        !object_has_view(memory->program, step->source.object, API_GL))
         simulated_bind(memory, step->timeline, step->source.object);
-    if (gl && step_has_target(step) && binds(step->action, true))
+    if (gl && step_has_target(step) && binds(step->action, true) &&
+        !object_has_view(memory->program, step->target.object, API_GL))
         simulated_bind(memory, step->timeline, step->target.object);
     size_t size = region_size(memory->program, step_subject(step));
     uint8_t *bytes = memory_uninitialized(size);

@@ -53,6 +53,8 @@ static const struct {
     {"glClearTexSubImage*", {ALL_BRIDGES, ABLE(CLEAR_TEXTURE)}},
     {"glCopyImageSubData*", {ALL_BRIDGES, ABLE(COPY_IMAGE)}},
     {"gl@(ClearBufferSubData|GetBufferSubData|GetTex*Image)", {ALL_BRIDGES, .profiles = CORE}},
+    {"gl*@(1D|3D|Renderbuffer*|TexImage2D|TextureLayer|TextureView|TexBufferRange)",
+     {ALL_BRIDGES, .profiles = CORE}},
     {"*", {ALL_BRIDGES}},
 };
 

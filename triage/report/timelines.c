@@ -251,7 +251,7 @@ static void draw_step(const Drawing *drawing, size_t index) {
            "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"4\"/>"
            "<text class=\"call\" x=\"%d\" y=\"%d\">%s",
            action_is_access(step->action) ? "access" : "sync", mark, index + 1, label, left, top,
-           width, BOX, left + PAD, top + 15, actions[step->action].call);
+           width, BOX, left + PAD, top + 15, step_main_call(drawing->program, step));
     if (step->thread)
         markup(page, "<tspan class=\"dim\">, thread %d</tspan>", step->thread);
     if (strlen(label) > MAX_LABEL)

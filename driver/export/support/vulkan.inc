@@ -58,7 +58,11 @@ static PFN_vkVoidFunction find_vulkan_function(const char *name) {
 //: VulkanObject
 #define OPAQUE_FD VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
 
-typedef enum { DEVICE_LOCAL, HOST_MAPPED } Placement;
+typedef struct {
+    enum { DEVICE_LOCAL, HOST_MAPPED } heap;
+    VkDeviceSize offset;
+    bool exact_fit;
+} Placement;
 
 /* One buffer or image, at offset 0 of memory of its own. */
 typedef struct {
@@ -67,13 +71,14 @@ typedef struct {
     VkDeviceMemory memory;
     VkDeviceSize size;
     bool dedicated, renderable;
+    VkDeviceSize offset;
     uint8_t *mapping;
     size_t pitch;
 } VulkanObject;
 
 static void give_memory(VulkanObject *object, VkMemoryRequirements needs, Placement placement) {
     VkMemoryPropertyFlags wanted =
-        placement == HOST_MAPPED
+        placement.heap == HOST_MAPPED
             ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
             : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     static VkPhysicalDeviceMemoryProperties heaps;
@@ -84,9 +89,13 @@ static void give_memory(VulkanObject *object, VkMemoryRequirements needs, Placem
                                             (heaps.memoryTypes[type].propertyFlags & wanted) != wanted))
         type++;
     CHECK(type < heaps.memoryTypeCount);
-    /* Whole pages with one to spare, as the first block of a sub-allocator would have. */
     VkDeviceSize page = (VkDeviceSize)sysconf(_SC_PAGESIZE);
-    object->size = object->dedicated ? needs.size : (needs.size + page - 1) / page * page + page;
+    if (!object->dedicated)
+        object->offset = (placement.offset + needs.alignment - 1) / needs.alignment * needs.alignment;
+    object->size = object->offset + needs.size;
+    /* Whole pages with one to spare, as a sub-allocator's block would have. */
+    if (!object->dedicated && !placement.exact_fit)
+        object->size = (object->size + page - 1) / page * page + page;
     VkMemoryDedicatedAllocateInfo owner = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
                                            .image = object->image, .buffer = object->buffer};
     VkExportMemoryAllocateInfo exported = {VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
@@ -94,10 +103,10 @@ static void give_memory(VulkanObject *object, VkMemoryRequirements needs, Placem
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &exported, object->size, type};
     STATUS(vkAllocateMemory(vk_device, &info, NULL, &object->memory));
     if (object->buffer)
-        STATUS(vkBindBufferMemory(vk_device, object->buffer, object->memory, 0));
+        STATUS(vkBindBufferMemory(vk_device, object->buffer, object->memory, object->offset));
     else
-        STATUS(vkBindImageMemory(vk_device, object->image, object->memory, 0));
-    if (placement != HOST_MAPPED)
+        STATUS(vkBindImageMemory(vk_device, object->image, object->memory, object->offset));
+    if (placement.heap != HOST_MAPPED)
         return;
     void *start = NULL;
     VkSubresourceLayout layout = {.offset = 0};
@@ -105,7 +114,7 @@ static void give_memory(VulkanObject *object, VkMemoryRequirements needs, Placem
     if (object->image)
         vkGetImageSubresourceLayout(vk_device, object->image,
                                     &(VkImageSubresource){VK_IMAGE_ASPECT_COLOR_BIT, 0, 0}, &layout);
-    object->mapping = (uint8_t *)start + layout.offset;
+    object->mapping = (uint8_t *)start + object->offset + layout.offset;
     object->pitch = layout.rowPitch;
 }
 
@@ -164,7 +173,7 @@ static VulkanObject new_vulkan_image(VkFormat format, uint32_t width, uint32_t h
     VkFormatProperties properties;
     vkGetPhysicalDeviceFormatProperties(vk_physical, format, &properties);
     VkFormatFeatureFlags features =
-        placement == HOST_MAPPED ? properties.linearTilingFeatures : properties.optimalTilingFeatures;
+        placement.heap == HOST_MAPPED ? properties.linearTilingFeatures : properties.optimalTilingFeatures;
     VulkanObject object = {.renderable = features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT};
     VkExternalMemoryImageCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO,
                                                 NULL, OPAQUE_FD};
@@ -173,7 +182,7 @@ static VulkanObject new_vulkan_image(VkFormat format, uint32_t width, uint32_t h
         .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT, .imageType = VK_IMAGE_TYPE_2D, .format = format,
         .extent = {width, height, 1}, .mipLevels = 1, .arrayLayers = 1,
         .samples = VK_SAMPLE_COUNT_1_BIT,
-        .tiling = placement == HOST_MAPPED ? VK_IMAGE_TILING_LINEAR : VK_IMAGE_TILING_OPTIMAL,
+        .tiling = placement.heap == HOST_MAPPED ? VK_IMAGE_TILING_LINEAR : VK_IMAGE_TILING_OPTIMAL,
         .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                  VK_IMAGE_USAGE_SAMPLED_BIT};
     if (features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT)

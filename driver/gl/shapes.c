@@ -1,0 +1,83 @@
+/* The calls by which GL reaches one level and layer of an image, which differ with its shape. */
+#include "driver/gl/state.h"
+
+GLenum gl_target(ImageShape shape) {
+    static const GLenum targets[SHAPE_COUNT] = {
+        [SHAPE_2D] = GL_TEXTURE_2D,
+        [SHAPE_1D] = GL_TEXTURE_1D,
+        [SHAPE_1D_ARRAY] = GL_TEXTURE_1D_ARRAY,
+        [SHAPE_2D_ARRAY] = GL_TEXTURE_2D_ARRAY,
+        [SHAPE_3D] = GL_TEXTURE_3D,
+        [SHAPE_CUBE] = GL_TEXTURE_CUBE_MAP,
+        [SHAPE_RECTANGLE] = GL_TEXTURE_RECTANGLE,
+        [SHAPE_RENDERBUFFER] = GL_RENDERBUFFER,
+        [SHAPE_BUFFER] = GL_TEXTURE_BUFFER,
+    };
+    return targets[shape];
+}
+
+GLenum gl_face_target(GlImage image) {
+    return image.shape == SHAPE_CUBE ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)image.layer
+                                     : gl_target(image.shape);
+}
+
+GlImage gl_image_at(const Lane *lane, uint8_t timeline, Region region) {
+    bool sibling = timeline_has_sibling(lane->program, timeline, lane_object(lane, region));
+    return (GlImage){region.view ? lane->gl->views[region.view - 1]
+                                 : gl_name(lane, timeline, region.object),
+                     lane_surface(lane, region).shape, sibling ? 0 : region.level, region.layer};
+}
+
+GlOrigin gl_origin(GlImage image, Region region) {
+    return image.shape == SHAPE_1D_ARRAY
+               ? (GlOrigin){(GLint)region.x, image.layer, 0}
+               : (GlOrigin){(GLint)region.x, (GLint)region.y, image.layer};
+}
+
+void gl_bind_image(Door *door, GlImage image) {
+    (image.shape == SHAPE_RENDERBUFFER ? door_glBindRenderbuffer : door_glBindTexture)(
+        door, gl_target(image.shape), image.name);
+}
+
+void gl_attach_image(Door *door, GLenum framebuffer, GlImage image) {
+    if (image.shape == SHAPE_RENDERBUFFER)
+        door_glFramebufferRenderbuffer(door, framebuffer, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
+                                       image.name);
+    else if (shapes[image.shape].has_layers)
+        door_glFramebufferTextureLayer(door, framebuffer, GL_COLOR_ATTACHMENT0, image.name,
+                                       image.level, image.layer);
+    else
+        (image.shape == SHAPE_1D ? door_glFramebufferTexture1D : door_glFramebufferTexture2D)(
+            door, framebuffer, GL_COLOR_ATTACHMENT0, gl_face_target(image), image.name,
+            image.level);
+}
+
+void gl_upload(Door *door, GlImage image, Region region, GlFormat format, const void *pixels) {
+    GLenum target = gl_face_target(image);
+    GlOrigin at = gl_origin(image, region);
+    GLsizei width = (GLsizei)region.width;
+    GLsizei height = (GLsizei)region.height;
+    gl_bind_image(door, image);
+    if (shape_dimensions(image.shape) == 1)
+        door_glTexSubImage1D(door, target, image.level, at.x, width, format.format, format.type,
+                             pixels);
+    else if (shape_dimensions(image.shape) == 2)
+        door_glTexSubImage2D(door, target, image.level, at.x, at.y, width, height, format.format,
+                             format.type, pixels);
+    else
+        door_glTexSubImage3D(door, target, image.level, at.x, at.y, at.z, width, height, 1,
+                             format.format, format.type, pixels);
+}
+
+void gl_copy_tex(Door *door, GlImage image, Region to, Region from) {
+    GLenum target = gl_face_target(image);
+    GlOrigin at = gl_origin(image, to);
+    gl_bind_image(door, image);
+    if (shape_dimensions(image.shape) == 1)
+        door_glCopyTexSubImage1D(door, target, image.level, at.x, (GLint)from.x, (GLint)from.y,
+                                 (GLsizei)from.width);
+    else if (shape_dimensions(image.shape) == 2)
+        door_glCopyTexSubImage2D(door, target, image.level, at.x, at.y, RECTANGLE(from));
+    else
+        door_glCopyTexSubImage3D(door, target, image.level, at.x, at.y, at.z, RECTANGLE(from));
+}

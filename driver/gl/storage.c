@@ -1,0 +1,174 @@
+/* Makes GL's images and views, and writes and reads all levels and layers of an image. */
+#include "driver/gl/state.h"
+
+/* With the default filters an integer texture is incomplete. Levels above the first can be attached
+ * and exported only if the texture is complete with them. */
+static void make_complete(Door *door, GLenum target, unsigned last_level) {
+    door_glTexParameteri(door, target, GL_TEXTURE_MIN_FILTER,
+                         last_level ? GL_NEAREST_MIPMAP_NEAREST : GL_NEAREST);
+    door_glTexParameteri(door, target, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+}
+
+static GLuint new_texture(Door *door, ImageShape shape, unsigned last_level) {
+    GLuint texture = 0;
+    door_glGenTextures(door, 1, &texture);
+    door_glBindTexture(door, gl_target(shape), texture);
+    make_complete(door, gl_target(shape), last_level);
+    return texture;
+}
+
+GLuint gl_new_texture(Door *door) {
+    return new_texture(door, SHAPE_2D, 0);
+}
+
+typedef struct {
+    GLsizei width, height, depth;
+} Extent;
+
+static Extent extent_of(const Object *object, unsigned level) {
+    GLsizei layers = (GLsizei)object_layers(object, level);
+    GLsizei height = (GLsizei)MAX(object->height >> level, 1);
+    return (Extent){(GLsizei)MAX(object->width >> level, 1),
+                    object->layout.shape == SHAPE_1D_ARRAY ? layers : height, layers};
+}
+
+static void specify(Door *door, const Object *object, GlImage image) {
+    GlFormat format = gl_format(object->format);
+    GLint internal = (GLint)format.internal;
+    GLenum target = gl_face_target(image);
+    Extent size = extent_of(object, (unsigned)image.level);
+    if (shape_dimensions(image.shape) == 1)
+        door_glTexImage1D(door, target, image.level, internal, size.width, 0, format.format,
+                          format.type, NULL);
+    else if (shape_dimensions(image.shape) == 2)
+        door_glTexImage2D(door, target, image.level, internal, size.width, size.height, 0,
+                          format.format, format.type, NULL);
+    else
+        door_glTexImage3D(door, target, image.level, internal, size.width, size.height, size.depth,
+                          0, format.format, format.type, NULL);
+}
+
+static GLint faces_of(ImageShape shape) {
+    return shape == SHAPE_CUBE ? CUBE_FACES : 1;
+}
+
+static void give_mutable_storage(Door *door, const Object *object) {
+    ImageShape shape = object->layout.shape;
+    if (shapes[shape].has_levels)
+        door_glTexParameteri(door, gl_target(shape), GL_TEXTURE_MAX_LEVEL,
+                             object->layout.last_level);
+    for (GLint level = 0; level <= object->layout.last_level; level++)
+        for (GLint face = 0; face < faces_of(shape); face++)
+            specify(door, object, (GlImage){0, shape, level, face});
+}
+
+GLuint gl_create_image(Door *door, const Object *object) {
+    ImageShape shape = object->layout.shape;
+    GLenum target = gl_target(shape);
+    GLenum internal = gl_format(object->format).internal;
+    GLsizei levels = object->layout.last_level + 1;
+    Extent size = extent_of(object, 0);
+    GLuint name = 0;
+    if (shape == SHAPE_RENDERBUFFER) {
+        door_glGenRenderbuffers(door, 1, &name);
+        door_glBindRenderbuffer(door, target, name);
+        door_glRenderbufferStorage(door, target, internal, size.width, size.height);
+        return name;
+    }
+    name = new_texture(door, shape, object->layout.last_level);
+    if (object->layout.is_mutable)
+        give_mutable_storage(door, object);
+    else if (shape_dimensions(shape) == 1)
+        door_glTexStorage1D(door, target, levels, internal, size.width);
+    else if (shape_dimensions(shape) == 2)
+        door_glTexStorage2D(door, target, levels, internal, size.width, size.height);
+    else
+        door_glTexStorage3D(door, target, levels, internal, size.width, size.height, size.depth);
+    return name;
+}
+
+void gl_create_view(Lane *lane, size_t index) {
+    Door *door = lane->door;
+    const View *view = &lane->program->views[index];
+    GLuint under = gl_enter_home(lane, view->of.object);
+    GLuint *name = &lane->gl->views[index];
+    GLenum target = gl_target(lane_surface(lane, view_whole(lane->program, index)).shape);
+    GLenum internal = gl_format(view->format).internal;
+    door_glGenTextures(door, 1, name);
+    if (view->kind == VIEW_TEXTURE)
+        door_glTextureView(door, *name, target, under, internal, view->of.level, 1, view->of.layer,
+                           1);
+    door_glBindTexture(door, target, *name);
+    if (view->kind == VIEW_TEXTURE)
+        make_complete(door, target, 0);
+    else
+        door_glTexBufferRange(door, target, internal, under, view->of.x, view->of.width);
+}
+
+static GlImage image_at_home(const Lane *lane, Region region) {
+    return gl_image_at(lane, lane_object(lane, region)->home[API_GL], region);
+}
+
+/* A renderbuffer takes and gives pixels through a texture like it. The caller deletes that. */
+static GlImage new_stand_in(Door *door, const Object *renderbuffer) {
+    Object like = *renderbuffer;
+    like.layout.shape = SHAPE_2D;
+    return (GlImage){gl_create_image(door, &like), SHAPE_2D};
+}
+
+static void copy_whole(Door *door, const Object *object, GlImage from, GlImage to) {
+    door_glCopyImageSubData(door, from.name, gl_target(from.shape), 0, 0, 0, 0, to.name,
+                            gl_target(to.shape), 0, 0, 0, 0, (GLsizei)object->width,
+                            (GLsizei)object->height, 1);
+}
+
+void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes) {
+    Door *door = lane->door;
+    const Object *object = &lane->program->objects[index];
+    bool indirect = object->layout.shape == SHAPE_RENDERBUFFER;
+    for (size_t offset = 0; offset < object_size(object);) {
+        Region region = region_around(lane->program, index, offset);
+        GlImage image = indirect ? new_stand_in(door, object) : image_at_home(lane, region);
+        gl_upload(door, image, region, gl_format(object->format), bytes + offset);
+        if (indirect) {
+            copy_whole(door, object, image, image_at_home(lane, region));
+            door_glDeleteTextures(door, 1, &image.name);
+        }
+        offset += region_size(lane->program, region);
+    }
+}
+
+void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes) {
+    const Object *object = &lane->program->objects[index];
+    GlFormat format = gl_format(object->format);
+    for (size_t offset = 0; offset < object_size(object);) {
+        Region region = region_around(lane->program, index, offset);
+        gl_attach_image(lane->door, GL_READ_FRAMEBUFFER, image_at_home(lane, region));
+        door_glReadPixels(lane->door, RECTANGLE(region), format.format, format.type,
+                          bytes + offset);
+        offset += region_size(lane->program, region);
+    }
+}
+
+void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes) {
+    Door *door = lane->door;
+    const Object *object = &lane->program->objects[index];
+    GlFormat format = gl_format(object->format);
+    GlImage image = image_at_home(lane, region_whole(lane->program, index));
+    bool indirect = image.shape == SHAPE_RENDERBUFFER;
+    if (indirect) {
+        GlImage renderbuffer = image;
+        image = new_stand_in(door, object);
+        copy_whole(door, object, renderbuffer, image);
+    }
+    gl_bind_image(door, image);
+    for (image.level = 0; image.level <= object->layout.last_level; image.level++) {
+        for (image.layer = 0; image.layer < faces_of(image.shape); image.layer++) {
+            Region part = {index, .layer = (uint16_t)image.layer, .level = (uint8_t)image.level};
+            door_glGetTexImage(door, gl_face_target(image), image.level, format.format, format.type,
+                               bytes + lane_surface(lane, part).start);
+        }
+    }
+    if (indirect)
+        door_glDeleteTextures(door, 1, &image.name);
+}

@@ -1,0 +1,105 @@
+/* Reads an operand: NAME, then any .levelN and .layerN, then any ranges in brackets. */
+#include "program/frames.h"
+#include "program/surface.h"
+#include "program/words.h"
+
+#include <string.h>
+
+static bool read_range(Words *words, char *range, uint32_t *start, uint32_t *length) {
+    char *colon = range ? strchr(range, ':') : NULL;
+    uint32_t end = 0;
+    if (!colon)
+        return WORDS_REFUSE(words, "write a region as buffer[start:end] or image[x0:x1,y0:y1]");
+    *colon = '\0';
+    if (!words_number(words, range, "a range's start", start) ||
+        !words_number(words, colon + 1, "a range's end", &end))
+        return false;
+    if (end <= *start)
+        return WORDS_REFUSE(words, "the range %u:%u is empty: its end is exclusive", *start, end);
+    *length = end - *start;
+    return true;
+}
+
+bool parse_object_name(Words *words, const char *name, uint32_t *object) {
+    *object = words_find_object(words, name);
+    if (words_find_view(words, name) < words->program->view_count)
+        return WORDS_REFUSE(words, "'%s' is a view: name its object here", name);
+    return *object < words->program->object_count ||
+           WORDS_REFUSE(words, "no object '%.40s' has been declared", name);
+}
+
+/* Cuts a last part such as ".layer3" off the name. */
+static bool read_suffix(Words *words, char *name, const char *key, uint32_t *number) {
+    char *dot = strrchr(name, '.');
+    if (!dot || strncmp(dot + 1, key, strlen(key)) != 0)
+        return true;
+    *dot = '\0';
+    return words_number(words, dot + 1 + strlen(key), key, number);
+}
+
+static bool read_surface(Words *words, char *name, Region *region) {
+    const Program *program = words->program;
+    uint32_t level = 0;
+    uint32_t layer = 0;
+    uint32_t index = 0;
+    size_t view = words_find_view(words, name);
+    if (view < program->view_count) {
+        *region = view_whole(program, view);
+        return true;
+    }
+    if (!read_suffix(words, name, "layer", &layer) || !read_suffix(words, name, "level", &level) ||
+        !parse_object_name(words, name, &index))
+        return false;
+    const Object *object = &program->objects[index];
+    if (strcmp(object->name, name) != 0)
+        return WORDS_REFUSE(words, "'%s' has planes: name one, as in %s.y", name, name);
+    if (level > object->layout.last_level)
+        return WORDS_REFUSE(words, "the last level of '%s' is %u", name, object->layout.last_level);
+    if (layer >= object_layers(object, level))
+        return WORDS_REFUSE(words, "the last layer of level %u of '%s' is %u", level, name,
+                            object_layers(object, level) - 1);
+    *region =
+        region_all(program, (Region){index, .layer = (uint16_t)layer, .level = (uint8_t)level});
+    return true;
+}
+
+static bool read_rows(Words *words, char *pitch, Region *region) {
+    const char *count = strsep(&pitch, "@");
+    if (!pitch)
+        return WORDS_REFUSE(words, "write a buffer's rows as [start:end,ROWS@PITCH]");
+    if (!words_number(words, count, "the number of rows", &region->height) ||
+        !words_number(words, pitch, "the pitch", &region->pitch))
+        return false;
+    if (region->pitch < region->width)
+        return WORDS_REFUSE(words, "the pitch is less than a row's %u bytes", region->width);
+    region->pitch = region->height == 1 ? 0 : region->pitch;
+    return true;
+}
+
+bool parse_region(Words *words, bool whole, Region *region, Kind *kind) {
+    char *ranges = words_take(words, "an object");
+    if (!ranges)
+        return false;
+    char *name = strsep(&ranges, "[");
+    if (whole ? !parse_object_name(words, name, &region->object)
+              : !read_surface(words, name, region))
+        return false;
+    if (whole)
+        *region = region_whole(words->program, region->object);
+    Surface surface = region_surface(words->program, *region);
+    *kind = surface.kind;
+    if (!ranges)
+        return true;
+    if (whole)
+        return WORDS_REFUSE(words, "this step covers the whole of '%s': leave the range out", name);
+    char *close = strchr(ranges, ']');
+    if (!close || close[1])
+        return WORDS_REFUSE(words, "the region of '%s' must end with ']'", name);
+    *close = '\0';
+    if (!read_range(words, strsep(&ranges, ","), &region->x, &region->width))
+        return false;
+    if (!ranges && (*kind == KIND_BUFFER || shapes[surface.shape].is_flat))
+        return true;
+    return *kind == KIND_BUFFER ? read_rows(words, ranges, region)
+                                : read_range(words, ranges, &region->y, &region->height);
+}

@@ -39,8 +39,10 @@ static ExampleSet examples_with(const SteeredBug *bug, ExampleSet among, Deed tr
     return found;
 }
 
-static size_t count_passes(const Steering *steering, Deed trigger) {
+static size_t count_passes(const Steering *steering, const SteeredBug *bug, Deed trigger) {
     size_t count = 0;
+    for (size_t i = 0; i < MIN(bug->innocent_count, KEPT_INNOCENTS); i++)
+        count += sets_off(bug->innocents[i], trigger);
     for (size_t i = 0; i < MIN(steering->pass_counts[trigger.action], KEPT_PASSES); i++)
         count += (steering->passes[trigger.action][i] & trigger.aspects) == trigger.aspects;
     return count;
@@ -51,14 +53,14 @@ static size_t count_passes(const Steering *steering, Deed trigger) {
 static Deed narrow(const Steering *steering, const SteeredBug *bug, ExampleSet examples,
                    uint32_t action) {
     Deed best = {0, action};
-    size_t fewest = count_passes(steering, best);
+    size_t fewest = count_passes(steering, bug, best);
     for (AspectSet before = ~(AspectSet)0; best.aspects != before;) {
         before = best.aspects;
         for (Aspect aspect = 0; aspect < ASPECT_COUNT && fewest; aspect++) {
             Deed narrower = {before | ASPECT_BIT(aspect), action};
             if (examples_with(bug, examples, narrower) != examples)
                 continue;
-            size_t passes = count_passes(steering, narrower);
+            size_t passes = count_passes(steering, bug, narrower);
             if (passes < fewest) {
                 fewest = passes;
                 best = narrower;
@@ -171,14 +173,21 @@ bool steering_is_set_off(const SteeredBug *bug, const Plan *plan) {
     return found;
 }
 
+static bool is_first_round(const Plan *plan, size_t deed) {
+    return deed >= plan->count || !plan->operations[deed].round;
+}
+
 void steering_note_run(Steering *steering, const Plan *plan, bool passed) {
     Deed *deeds = aspects_of_plan(plan);
     for (size_t i = 0; passed && i < deed_count(plan); i++)
-        if (i >= plan->count || !plan->operations[i].round)
+        if (is_first_round(plan, i))
             steering
                 ->passes[deeds[i].action][steering->pass_counts[deeds[i].action]++ % KEPT_PASSES] =
                 deeds[i].aspects;
     for (SteeredBug *bug = steering->bugs; bug < steering->bugs + count_bugs(steering); bug++) {
+        for (size_t i = 0; passed && i < deed_count(plan); i++)
+            if (is_first_round(plan, i) && has_trigger(bug, &deeds[i], 1))
+                bug->innocents[bug->innocent_count++ % KEPT_INNOCENTS] = deeds[i];
         bug->rested += steering_rests(steering, bug) && !has_trigger(bug, deeds, deed_count(plan));
         if (steering->programs < bug->rests_until &&
             steering->programs % PROGRAMS_BETWEEN_LESSONS == 0)

@@ -17,6 +17,7 @@ enum {
     MAX_TRIGGERS = 4,
     MAX_STEERED_BUGS = MAX_TERMS / MAX_TRIGGERS,
     KEPT_PASSES = 64,
+    KEPT_INNOCENTS = 16,
 };
 
 /* The deeds of which one set the bug off. */
@@ -43,6 +44,10 @@ typedef struct {
     Deed triggers[MAX_TRIGGERS];     /* avoid any deed with this action and all these aspects */
     Deed narrowest[MAX_TRIGGERS];    /* the same, with all else that the examples share */
     Suspects examples[MAX_EXAMPLES]; /* of the latest hits */
+    /* Deeds that passed though they had a trigger. Avoidance keeps their like out of the latest
+     * passes, so without these a trigger that is too wide would stay so. */
+    uint64_t innocent_count;
+    Deed innocents[KEPT_INNOCENTS];
 } SteeredBug;
 
 /* Zeroed, it knows nothing. */

@@ -4,7 +4,7 @@
 #include "tests/unit/support.h"
 
 /* Programs are drawn from a pool, and one that has something to avoid is passed over. */
-enum { POOL = 400 };
+enum { POOL = 800 };
 
 static Program programs[POOL];
 static Plan plans[POOL];
@@ -105,6 +105,29 @@ static void a_costly_bug_takes_little_and_is_still_tried(void **state) {
     assert_in_range(hang.hits, 2, 6);
 }
 
+/* While a wide trigger is avoided, nothing among the latest passes speaks against it. */
+static void a_pass_narrows_the_trigger_for_good(void **state) {
+    (void)state;
+    Steering *steering = memory_zeroed(1, sizeof *steering);
+    Term image;
+    assert_true(term_parse("image", &image, NULL));
+    size_t with = 0;
+    size_t without = 0;
+    while (!find(with, &image, 1))
+        with++;
+    while (find(without, &image, 1))
+        without++;
+    Deed culprit = {ASPECT_BIT(ASPECT_IMAGE) | ASPECT_BIT(ASPECT_EXACT_FIT), DECLARATION};
+    steering_note_run(steering, &plans[without], true);
+    steering_note_hit(steering, &(Hit){"bug", TOLL_TIMEOUT, {1, {culprit}}});
+    assert_true(steering_is_set_off(steering->bugs, &plans[with]));
+    steering_note_run(steering, &plans[with], true);
+    for (int i = 0; i < 200; i++)
+        steering_note_run(steering, &plans[without], true);
+    assert_false(steering_is_set_off(steering->bugs, &plans[with]));
+    free(steering);
+}
+
 static void a_rare_bug_is_hardly_avoided(void **state) {
     (void)state;
     Night night = spend("clEnqueueFillBuffer", TOLL_RERUN, 200, 8000);
@@ -116,6 +139,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_trigger_is_learnt_exactly),
         cmocka_unit_test(a_costly_bug_takes_little_and_is_still_tried),
+        cmocka_unit_test(a_pass_narrows_the_trigger_for_good),
         cmocka_unit_test(a_rare_bug_is_hardly_avoided),
     };
     return cmocka_run_group_tests(tests, fill_pool, empty_pool);

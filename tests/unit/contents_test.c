@@ -3,21 +3,6 @@
 #include "program/frames.h"
 #include "tests/unit/support.h"
 
-/* Runs the steps, and compares all of the first object. */
-static void expect_contents(const char *body, const char *hex) {
-    Program program = legal_program(body);
-    Plan plan;
-    Contents contents;
-    plan_build(&plan, &program, CHECK_STEP);
-    contents_init(&contents, &program, 1);
-    for (size_t i = 0; i < plan.count; i++)
-        contents_apply(&contents, &plan.operations[i], NULL);
-    expect_hex(contents.objects[0], object_size(&program.objects[0]), hex);
-    contents_free(&contents);
-    plan_free(&plan);
-    program_free(&program);
-}
-
 static void fills_repeat_their_value_inside_their_region(void **state) {
     (void)state;
     expect_contents("buffer b 8\ncl0 fill b value=00\ncl0 fill b[1:6] value=a1b2\n",

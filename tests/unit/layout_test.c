@@ -2,31 +2,10 @@
  * reaches them and the shrinker removes them. */
 #include "generator/aim.h"
 #include "generator/generate.h"
-#include "oracle/contents.h"
 #include "program/surface.h"
-#include "tests/unit/round_trip.h"
 #include "tests/unit/support.h"
 #include "triage/merge.h"
 #include "triage/shrink.h"
-
-/* Runs the steps on objects of zeros, and compares all of the first object. */
-static void expect_contents(const char *body, const char *hex) {
-    Program program = legal_program(body);
-    Plan plan;
-    Contents contents;
-    Problem problem;
-    EXPECT(round_trip_holds(&program, &problem), "%s", problem.message);
-    plan_build(&plan, &program, CHECK_STEP);
-    contents_init(&contents, &program, 1);
-    for (size_t i = 0; i < program.object_count; i++)
-        memset(contents.objects[i], 0, object_size(&program.objects[i]));
-    for (size_t i = 0; i < plan.count; i++)
-        contents_apply(&contents, &plan.operations[i], NULL);
-    expect_hex(contents.objects[0], object_size(&program.objects[0]), hex);
-    contents_free(&contents);
-    plan_free(&plan);
-    program_free(&program);
-}
 
 static void levels_and_layers_have_their_own_bytes(void **state) {
     (void)state;

@@ -2,6 +2,7 @@
 
 #include "generator/features.h"
 #include "generator/mutate.h"
+#include "oracle/contents.h"
 #include "program/parse.h"
 #include "program/print.h"
 #include "program/validate.h"
@@ -147,4 +148,22 @@ void steer(Program *program, const Capabilities *capabilities, uint64_t seed) {
     plan_build(&plan, program, program->check);
     features_collect(&plan, hits);
     plan_free(&plan);
+}
+
+void expect_contents(const char *body, const char *hex) {
+    Program program = legal_program(body);
+    Plan plan;
+    Contents contents;
+    Problem problem;
+    EXPECT(round_trip_holds(&program, &problem), "%s", problem.message);
+    plan_build(&plan, &program, CHECK_STEP);
+    contents_init(&contents, &program, 1);
+    for (size_t i = 0; i < program.object_count; i++)
+        memset(contents.objects[i], 0, object_size(&program.objects[i]));
+    for (size_t i = 0; i < plan.count; i++)
+        contents_apply(&contents, &plan.operations[i], NULL);
+    expect_hex(contents.objects[0], object_size(&program.objects[0]), hex);
+    contents_free(&contents);
+    plan_free(&plan);
+    program_free(&program);
 }

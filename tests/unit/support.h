@@ -32,6 +32,9 @@ void expect_refused(const char *bytes, size_t size, uint32_t line, const char *c
 /* Expects the bytes to be these, written in hexadecimal with any spaces. */
 void expect_hex(const uint8_t *bytes, size_t size, const char *hex);
 
+/* Runs the steps on objects of zeros, and compares all of the first object in the same way. */
+void expect_contents(const char *body, const char *hex);
+
 /* The operation that the step on this line became in its first round. */
 uint32_t operation_on_line(const Plan *plan, uint32_t line);
 

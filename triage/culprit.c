@@ -23,7 +23,7 @@ enum {
 typedef struct {
     Fails *fails;
     void *context;
-    const char *calls[MAX_CALLS]; /* of the suspected waits */
+    const char *calls[MAX_CALLS]; /* of the waits on trial */
     size_t call_count;
 } Inquiry;
 
@@ -66,16 +66,27 @@ static bool make_reliable(const Inquiry *inquiry, const Program *program, const 
     return true;
 }
 
-static void list_calls(Inquiry *inquiry, const Program *program, const Finding *finding) {
+/* Lists the program's waiting calls that the finding suspects, or else those that it does not. */
+static void list_calls(Inquiry *inquiry, const Program *program, const Finding *finding,
+                       bool suspected) {
+    inquiry->call_count = 0;
     for (size_t i = 0; i < program->step_count; i++) {
         const char *call = actions[program->steps[i].action].call;
         size_t known = 0;
         while (known < inquiry->call_count && strcmp(inquiry->calls[known], call) != 0)
             known++;
         if (known == inquiry->call_count && known < MAX_CALLS &&
-            action_waits(program->steps[i].action) && suspects_have_wait(finding->facts, call))
+            action_waits(program->steps[i].action) &&
+            suspects_have_wait(finding->facts, call) == suspected)
             inquiry->calls[inquiry->call_count++] = call;
     }
+}
+
+static bool has_wait(const Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        if (action_waits(program->steps[i].action))
+            return true;
+    return false;
 }
 
 /* In a block, the signal may be that of the round before. */
@@ -175,10 +186,15 @@ void culprit_settle(const Program *program, Finding *finding, Fails *fails, void
     Program reliable;
     if (fails_serially(&inquiry, program, finding))
         return;
-    list_calls(&inquiry, program, finding);
-    if (!inquiry.call_count || !make_reliable(&inquiry, program, finding, &reliable))
+    if (!has_wait(program) || !make_reliable(&inquiry, program, finding, &reliable))
         return;
+    list_calls(&inquiry, program, finding, true);
     CallSet guilty = find_guilty(&inquiry, &reliable);
+    /* A later lost wait can leave bytes that look like those of an earlier step. */
+    if (!guilty) {
+        list_calls(&inquiry, program, finding, false);
+        guilty = find_guilty(&inquiry, &reliable);
+    }
     program_free(&reliable);
     if (!guilty)
         return;

@@ -151,15 +151,27 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
     return verdict == REVIEW_FITS;
 }
 
-/* Leaves out the terms that every program may match, and those that the focus asks for. */
-static void keep_avoidable(const Terms *avoided, const Term *wanted, Terms *kept) {
+/* Whether every program may match the term, or the focus asks for it. */
+static bool is_in_the_way(const Term *term, const Term *wanted) {
+    ActionSet both = wanted ? wanted->actions : (ActionSet){0};
+    action_set_keep(&both, &term->actions);
+    return !action_set_is_empty(&both) || action_set_has(&term->actions, DECLARATION);
+}
+
+/* Leaves out the later half of the terms that are in the way, so many times. False if none of them
+ * is left. */
+static bool give_way(const Terms *avoided, const Term *wanted, size_t halvings, Terms *kept) {
+    size_t allowed = 0;
+    for (size_t i = 0; i < avoided->count; i++)
+        allowed += is_in_the_way(&avoided->items[i], wanted);
+    for (size_t i = 0; i < halvings; i++)
+        allowed /= 2;
+    size_t seen = 0;
     kept->count = 0;
-    for (size_t i = 0; avoided && i < avoided->count; i++) {
-        ActionSet both = wanted ? wanted->actions : (ActionSet){0};
-        action_set_keep(&both, &avoided->items[i].actions);
-        if (action_set_is_empty(&both) && !action_set_has(&avoided->items[i].actions, DECLARATION))
+    for (size_t i = 0; i < avoided->count; i++)
+        if (!is_in_the_way(&avoided->items[i], wanted) || seen++ < allowed)
             kept->items[kept->count++] = avoided->items[i];
-    }
+    return allowed > 0;
 }
 
 bool aim_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
@@ -170,14 +182,15 @@ bool aim_pursue(Attempt attempt, Proposer *propose, void *context, unsigned trie
     Terms fewer;
     /* A term of the focus that is all avoided gives its turn to another, if there is one. */
     size_t patience = focus->count > 1 ? MAX_TURNS : 1;
+    size_t clear_turns = 0;
     for (unsigned try = 0; try < tries; try++) {
         size_t turn = try / TRIES_IN_A_TURN;
         /* Each term gets its share, however much commoner another is. */
         if (chooses && try % TRIES_IN_A_TURN == 0)
             attempt.wanted = &focus->items[random_below(attempt.random, focus->count)];
-        if (turn >= patience) {
-            keep_avoidable(avoided, attempt.wanted, &fewer);
-            attempt.avoided = turn < 2 * patience ? &fewer : NULL;
+        if (avoided && turn >= patience && try % TRIES_IN_A_TURN == 0) {
+            clear_turns += !give_way(avoided, attempt.wanted, turn - patience + 1, &fewer);
+            attempt.avoided = clear_turns <= patience ? &fewer : NULL;
         }
         if (try_proposal(attempt, propose, context, program))
             return true;

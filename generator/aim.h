@@ -36,7 +36,7 @@ typedef bool Proposer(void *context, const Attempt *attempt, Program *program);
 /* Like generate_declarations, but tries for some that suit the attempt. */
 void aim_declare(const Attempt *attempt, Program *program);
 /* Takes proposals, and cuts from them what is excluded or avoided, until one meets the aim. What is
- * only avoided gives way if it must. False if none has after this many tries; otherwise the caller
- * frees the program. */
+ * only avoided gives way if it must, the last terms first. False if none has after this many tries;
+ * otherwise the caller frees the program. */
 bool aim_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
                 Program *program);

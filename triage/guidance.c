@@ -94,12 +94,14 @@ void guidance_avoided(Guidance *guidance, const Plan *origin, Random *random, Te
     if (!origin || !terms_match_any(&guidance->known, origin))
         for (; avoided->count < MIN(guidance->known.count, MAX_TERMS); avoided->count++)
             avoided->items[avoided->count] = guidance->known.items[avoided->count];
-    for (SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++) {
+    for (SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++)
         if (origin && steering_rests(steering, bug))
             bug->sought = steering_is_set_off(bug, origin);
-        if (steering_rests(steering, bug))
-            steering_add_terms(bug, random, avoided);
-    }
+    /* The dearest come first, since the last terms are the first to give way to a focus. */
+    for (int toll = TOLL_COUNT - 1; toll >= 0; toll--)
+        for (const SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++)
+            if (bug->toll == (Toll)toll && steering_rests(steering, bug))
+                steering_add_terms(bug, random, avoided);
 }
 
 json_t *guidance_json(const Guidance *guidance) {

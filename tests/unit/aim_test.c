@@ -162,6 +162,29 @@ static void an_impossible_aim_ends(void **state) {
                             &program));
 }
 
+/* The second term leaves the focus nothing, which is no reason to give up the first. */
+static void what_is_avoided_gives_way_from_the_end(void **state) {
+    (void)state;
+    static const uint8_t hits[FEATURE_COUNT];
+    static Aim aim = {.focus.count = 1};
+    static Terms avoided = {.count = 2};
+    static Terms dearest = {.count = 1};
+    ModelDevice device = device_number(BRIDGE_COUNT);
+    aim.focus.items[0] = avoided.items[1] = term_of("clEnqueueFillBuffer");
+    dearest.items[0] = avoided.items[0] = term_of("clEnqueueFillBuffer+over-256");
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+        Program program;
+        Plan plan;
+        Attempt attempt = {&device.capabilities, &(Random){seed}, &aim, &avoided};
+        assert_true(aim_pursue(attempt, breed, &(Stock){hits}, TRIES, &program));
+        plan_build(&plan, &program, program.check);
+        assert_true(aim_admits(&aim, &plan));
+        assert_false(terms_match_any(&dearest, &plan));
+        plan_free(&plan);
+        program_free(&program);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(words_mean_what_the_manual_says),
@@ -170,6 +193,7 @@ int main(void) {
         cmocka_unit_test(every_feature_is_in_the_manual),
         cmocka_unit_test(programs_have_the_focus_and_nothing_excluded),
         cmocka_unit_test(an_impossible_aim_ends),
+        cmocka_unit_test(what_is_avoided_gives_way_from_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

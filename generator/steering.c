@@ -201,13 +201,21 @@ bool steering_rests(const Steering *steering, const SteeredBug *bug) {
     return bug->trigger_count && !bug->sought && steering->programs < bug->rests_until;
 }
 
+static void add_term(Deed trigger, Terms *terms) {
+    if (terms->count == MAX_TERMS)
+        return;
+    Term *term = &terms->items[terms->count++];
+    *term = (Term){trigger.aspects};
+    action_set_add(&term->actions, MIN(trigger.action, DECLARATION));
+}
+
 void steering_add_terms(const SteeredBug *bug, Random *random, Terms *terms) {
     bool probes =
         random_one_in(random, (uint32_t)tolls[MIN(bug->toll, TOLL_COUNT - 1)].probe_one_in);
-    const Deed *triggers = probes ? bug->narrowest : bug->triggers;
-    for (size_t i = 0; i < MIN(bug->trigger_count, MAX_TRIGGERS) && terms->count < MAX_TERMS; i++) {
-        Term *term = &terms->items[terms->count++];
-        *term = (Term){triggers[i].aspects};
-        action_set_add(&term->actions, MIN(triggers[i].action, DECLARATION));
-    }
+    size_t count = MIN(bug->trigger_count, MAX_TRIGGERS);
+    /* These come first, so that they are left when a wider trigger gives way to a focus. */
+    for (size_t i = 0; i < count; i++)
+        add_term(bug->narrowest[i], terms);
+    for (size_t i = 0; i < count && !probes; i++)
+        add_term(bug->triggers[i], terms);
 }

@@ -66,7 +66,7 @@ void steering_note_run(Steering *steering, const Plan *plan, bool passed);
 bool steering_is_set_off(const SteeredBug *bug, const Plan *plan);
 /* Whether the bug is being avoided now. */
 bool steering_rests(const Steering *steering, const SteeredBug *bug);
-/* Appends what one program is to leave out. Now and then that is only what every hit had in common,
- * so that a step which differs from them all either passes, and narrows the trigger, or does not.
- */
+/* Appends what one program is to leave out, as far as there is room. Now and then that is only what
+ * every hit had in common, so that a step which differs from them all either passes, and narrows
+ * the trigger, or does not. */
 void steering_add_terms(const SteeredBug *bug, Random *random, Terms *terms);

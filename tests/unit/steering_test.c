@@ -135,12 +135,32 @@ static void a_rare_bug_is_hardly_avoided(void **state) {
     assert_true(night.rested < 8000 / 10);
 }
 
+/* With no pass to learn from, the trigger is the whole call, which a focus on it overrules. */
+static void a_wide_trigger_comes_after_its_narrowest_form(void **state) {
+    (void)state;
+    static Steering fresh;
+    static Terms terms;
+    Term fault;
+    assert_true(term_parse("copy", &fault, NULL));
+    const Deed *culprit = NULL;
+    for (size_t program = 0; program < POOL && !culprit; program++)
+        culprit = find(program, &fault, 1);
+    assert_non_null(culprit);
+    Hit hit = {"bug", TOLL_TIMEOUT, {1, {*culprit}}};
+    steering_note_hit(&fresh, &hit);
+    steering_add_terms(fresh.bugs, &(Random){1}, &terms);
+    assert_int_equal(terms.count, 2);
+    assert_true(terms.items[0].aspects == culprit->aspects && term_matches(terms.items, culprit));
+    assert_true(!terms.items[1].aspects);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_trigger_is_learnt_exactly),
         cmocka_unit_test(a_costly_bug_takes_little_and_is_still_tried),
         cmocka_unit_test(a_pass_narrows_the_trigger_for_good),
         cmocka_unit_test(a_rare_bug_is_hardly_avoided),
+        cmocka_unit_test(a_wide_trigger_comes_after_its_narrowest_form),
     };
     return cmocka_run_group_tests(tests, fill_pool, empty_pool);
 }

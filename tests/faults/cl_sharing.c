@@ -8,6 +8,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_egl.h>
 #include <CL/cl_gl.h>
+#include <stdatomic.h>
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 #define TRANSFER_PARAMETERS                                                                        \
@@ -19,6 +20,8 @@
 typedef cl_int Transfer(TRANSFER_PARAMETERS);
 
 static Transfer *acquire_egl, *release_egl;
+/* Retained, so that no other event gets its address. */
+static _Atomic(cl_event) last_release;
 
 static bool is_writable(cl_mem object) {
     cl_mem_flags flags = 0;
@@ -64,8 +67,15 @@ cl_int clEnqueueAcquireGLObjects(TRANSFER_PARAMETERS) {
 }
 
 cl_int clEnqueueReleaseGLObjects(TRANSFER_PARAMETERS) {
-    return release_badly("cl-gl-bad-release", REAL(clEnqueueAcquireGLObjects),
-                         REAL(clEnqueueReleaseGLObjects), OBJECTS, WAITS);
+    cl_int status = release_badly("cl-gl-bad-release", REAL(clEnqueueAcquireGLObjects),
+                                  REAL(clEnqueueReleaseGLObjects), OBJECTS, WAITS);
+    if (status == CL_SUCCESS && event && fault_is("cl-gl-early-wait")) {
+        REAL(clRetainEvent)(*event);
+        cl_event earlier = atomic_exchange(&last_release, *event);
+        if (earlier)
+            REAL(clReleaseEvent)(earlier);
+    }
+    return status;
 }
 
 static cl_int acquire_image(TRANSFER_PARAMETERS) {
@@ -97,7 +107,7 @@ cl_int clGetGLObjectInfo(cl_mem object, cl_gl_object_type *type, cl_GLuint *name
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
-    return fault_is("cl-early-wait") ? CL_SUCCESS : REAL(clWaitForEvents)(count, events);
+    return count == 1 && *events == last_release ? CL_SUCCESS : REAL(clWaitForEvents)(count, events);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

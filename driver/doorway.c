@@ -19,6 +19,7 @@ void door_fail(Door *door, const char *call, const char *error, const char *deta
     Failure *failure = &door->failure;
     door->failed = true;
     failure->place = door->beacon->place;
+    failure->was_accepted = false;
     snprintf(failure->call, sizeof failure->call, "%s", call);
     snprintf(failure->error, sizeof failure->error, "%s", error);
     snprintf(failure->detail, sizeof failure->detail, "%s", detail ? detail : "");
@@ -37,7 +38,7 @@ static const char *find_error(const Door *door, const Call *call, const Word *ar
     case FAILS_SILENTLY:
         return NULL;
     case FAILS_GL_ERROR:
-        return door->strict ? call->error(call->failing, 0) : NULL;
+        return door->strict || door->refusal ? call->error(call->failing, 0) : NULL;
     case FAILS_ZERO:
     case FAILS_EGL_ERROR: {
         if (result)
@@ -63,9 +64,25 @@ static void record(Door *door, const Call *call, const Word *arguments, Word res
     memcpy(passage->arguments, arguments, call->count * sizeof(Word));
 }
 
+static void judge_refusal(Door *door, const Call *call, const char *error) {
+    const Refusal *refusal = door->refusal;
+    char cause[sizeof door->failure.error];
+    char detail[sizeof door->failure.detail];
+    if (error && strcmp(error, refusal->error) == 0)
+        return;
+    snprintf(cause, sizeof cause, "%s for %s", error ? error : "no error", refusal->breach);
+    snprintf(detail, sizeof detail, "The call with breach=%s is invalid, and must give %s.",
+             refusal->breach, refusal->error);
+    door_fail(door, call->name, cause, detail);
+    door->failure.was_accepted = !error;
+}
+
 Word door_pass(Door *door, const Call *call, Word *arguments) {
+    Word result = 0;
     if (door->failed && !door->forgiving)
         return 0;
+    if (door->detour && door->detour->take(door, call, arguments, &result))
+        return result;
     if (door->script)
         return door->script->call(door, call, arguments);
     Beacon *beacon = door->beacon;
@@ -75,13 +92,20 @@ Word door_pass(Door *door, const Call *call, Word *arguments) {
     atomic_store_explicit(&beacon->progress,
                           atomic_load_explicit(&beacon->progress, memory_order_relaxed) + 1,
                           memory_order_relaxed);
-    Word result =
-        door->intercept ? door->intercept(door, call, arguments) : call->invoke(arguments);
+    result = door->intercept ? door->intercept(door, call, arguments) : call->invoke(arguments);
     const char *error = find_error(door, call, arguments, result);
     beacon->in_call = false;
     if (door->record)
         record(door, call, arguments, result);
-    if (error)
+    if (door->refusal)
+        judge_refusal(door, call, error);
+    else if (error)
         door_fail(door, call->name, error, NULL);
     return result;
+}
+
+void door_pass_invalid(Door *door, const Call *call, Word *arguments, const Refusal *refusal) {
+    door->refusal = refusal;
+    door_pass(door, call, arguments);
+    door->refusal = NULL;
 }

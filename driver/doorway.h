@@ -36,6 +36,8 @@ typedef struct {
     char call[CALL_NAME_SIZE];
     char error[64];    /* the same whenever this failure recurs */
     char detail[1024]; /* such as a compiler's log */
+    bool was_accepted; /* the call was invalid and got no error, so the driver may have harmed the
+                          process */
 } Failure;
 
 typedef struct {
@@ -57,6 +59,16 @@ typedef struct Script Script;
  * and use `call->invoke` or not. */
 typedef Word Interceptor(Door *door, const Call *call, Word *arguments);
 
+/* Is offered each call before anything is done with it, and says whether it has taken it. */
+typedef struct {
+    bool (*take)(Door *door, const Call *call, Word *arguments, Word *result);
+} Detour;
+
+/* What an invalid call has wrong, and the name of the error that it must get. */
+typedef struct {
+    const char *breach, *error;
+} Refusal;
+
 struct Door {
     Beacon *beacon;
     Beacon *thread_beacons; /* for a program's threads after the first, or NULL */
@@ -68,10 +80,14 @@ struct Door {
     Record *record;
     Interceptor *intercept;
     void *intercept_context;
-    Script *script; /* in a rehearsal: see script.h */
+    Detour *detour;
+    const Refusal *refusal; /* during an invalid call */
+    Script *script;         /* in a rehearsal: see script.h */
 };
 
 Word door_pass(Door *door, const Call *call, Word *arguments);
+/* Fails the door unless the driver refuses the call with that error. */
+void door_pass_invalid(Door *door, const Call *call, Word *arguments, const Refusal *refusal);
 void door_move(Door *door, Phase phase, uint32_t lane, uint32_t operation);
 /* For a failure that only the caller can see. The detail may be NULL. */
 void door_fail(Door *door, const char *call, const char *error, const char *detail);

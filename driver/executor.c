@@ -200,6 +200,12 @@ static void tear_down(Executor *executor) {
     door_move(door, PHASE_IDLE, 0, NO_STEP);
 }
 
+/* Leaves every object as it is, with the memory that the driver may be using. */
+static void abandon(Executor *executor) {
+    gates_settle(executor->door);
+    door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
+}
+
 void executor_run(Executor *executor, Run *runs, size_t count) {
     Door *door = executor->door;
     set_up(executor, runs, count);
@@ -208,7 +214,11 @@ void executor_run(Executor *executor, Run *runs, size_t count) {
     else
         run_together(executor);
     stop_at_failures(executor);
-    tear_down(executor);
+    /* It would run the invalid command, and a crash in it would take the place of the finding. */
+    if (door->failed && door->failure.was_accepted)
+        abandon(executor);
+    else
+        tear_down(executor);
     if (!door_recover(door))
         return;
     for (size_t i = 0; i < count; i++)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "driver/breacher.h"
 #include "driver/inspect.h"
 #include "driver/script.h"
 #include "oracle/pattern.h"
@@ -160,7 +161,10 @@ void lane_issue(Lane *lane, const Operation *operation, Times *times) {
     if (!performer)
         fatal("nothing performs a step that calls %s", actions[action].call);
     double start = times ? clock_now() : 0;
-    performer(lane, operation);
+    if (operation->step.breach)
+        breacher_perform(lane, operation, performer);
+    else
+        performer(lane, operation);
     if (times) {
         times->counts[action]++;
         times->seconds[action] += clock_now() - start;

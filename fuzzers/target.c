@@ -91,6 +91,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     flags = flags_complete(argc, argv);
     if (!known_load(getenv("FENCEPOST_KNOWN"), &known))
         _exit(EXIT_CANNOT_START);
+    Bearing *bearing = bearing_read(NULL, NULL, NULL);
+    if (!bearing)
+        _exit(EXIT_CANNOT_START);
+    guidance.bearing = *bearing;
+    free(bearing);
     known_seen = memory_zeroed(known.count, sizeof *known_seen);
     if (!flags.helps)
         take_survey();

@@ -87,11 +87,28 @@ void aim_declare(const Attempt *attempt, Program *program) {
 
 typedef enum { REVIEW_FITS, REVIEW_CUT, REVIEW_UNFIT } Review;
 
+/* Takes away each breach that alone makes its step unwanted. */
+static void spare_steps(const Attempt *attempt, Program *program, const Plan *plan, Deed *deeds) {
+    for (size_t i = 0; i < plan->count; i++) {
+        Deed plain = {deeds[i].aspects & ~BREACH_ASPECTS, deeds[i].action};
+        if (plain.aspects != deeds[i].aspects && is_unwanted(attempt, &deeds[i]) &&
+            !is_unwanted(attempt, &plain))
+            program->steps[plan->operations[i].index].breach = BREACH_NONE;
+    }
+    for (size_t i = 0; i < plan->count; i++) {
+        if (!program->steps[plan->operations[i].index].breach) {
+            plan->operations[i].step.breach = BREACH_NONE;
+            deeds[i].aspects &= ~BREACH_ASPECTS;
+        }
+    }
+}
+
 /* Cuts what is unwanted, once. Synchronization is withheld as well, or repair would put it back. */
 static Review review(const Attempt *attempt, Capabilities *capabilities, Program *program) {
     Plan plan;
     plan_build(&plan, program, program->check);
     Deed *deeds = aspects_of_plan(&plan);
+    spare_steps(attempt, program, &plan, deeds);
     bool *unwanted = memory_zeroed(program->step_count, sizeof *unwanted);
     bool steps = false;
     bool witnesses = false;

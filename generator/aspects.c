@@ -75,6 +75,15 @@ static const char *const names[ASPECT_COUNT] = {
     "after-copy",
     "after-launch",
     "repeat",
+    "breach",
+    "bad-bounds",
+    "bad-offset",
+    "bad-size",
+    "bad-overlap",
+    "bad-alignment",
+    "bad-list",
+    "bad-argument",
+    "bad-state",
     [ASPECT_QUEUE_KINDS + QUEUE_OUT_OF_ORDER - 1] = "out-of-order",
 };
 
@@ -206,6 +215,9 @@ Deed *aspects_of_plan(const Plan *plan) {
         QueueKind kind = program->timelines[step->timeline].kind;
         AspectSet set = common | when(in_block[plan->operations[i].index], ASPECT_REPEAT) |
                         when(kind != QUEUE_PLAIN, ASPECT_QUEUE_KINDS + kind - 1U);
+        if (step->breach)
+            set |= ASPECT_BIT(ASPECT_BREACH) |
+                   ASPECT_BIT(ASPECT_BREACH_CLASSES + breaches[step->breach].class);
         if (action_is_access(step->action))
             set |= of_access(program, step);
         if (step_has_source(step))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/plan.h"
+#include "program/breach.h"
 
 /* Where two would serve alike, steering takes the earlier. */
 typedef enum {
@@ -59,7 +60,9 @@ typedef enum {
     ASPECT_AFTER_COPY,
     ASPECT_AFTER_LAUNCH,
     ASPECT_REPEAT,
-    ASPECT_QUEUE_KINDS, /* all but the plain one */
+    ASPECT_BREACH,
+    ASPECT_BREACH_CLASSES,
+    ASPECT_QUEUE_KINDS = ASPECT_BREACH_CLASSES + BREACH_CLASS_COUNT, /* all but the plain one */
     ASPECT_COUNT = ASPECT_QUEUE_KINDS + QUEUE_KIND_COUNT - 1
 } Aspect;
 
@@ -68,6 +71,7 @@ __extension__ typedef unsigned __int128 AspectSet;
 #define ASPECT_BIT(aspect) ((AspectSet)1 << (aspect))
 /* Those that the declarations settle. */
 #define DECLARED_ASPECTS (ASPECT_BIT(ASPECT_FIRST_OF_STEPS) - 1)
+#define BREACH_ASPECTS (ASPECT_BIT(ASPECT_QUEUE_KINDS) - ASPECT_BIT(ASPECT_BREACH))
 
 /* Stands where an action would, for the calls that make, fill, read and destroy an object. */
 enum { DECLARATION = ACTION_COUNT };

@@ -25,6 +25,7 @@ typedef enum {
     FAMILY_DEPTH,
     FAMILY_RALLY,
     FAMILY_SURFACE,
+    FAMILY_BREACH,
 } Family;
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
@@ -258,6 +259,8 @@ size_t features_collect(const Plan *plan, uint8_t *counters) {
     for (size_t i = 0; i < plan->count; i++) {
         const Operation *operation = &plan->operations[i];
         const Step *step = &operation->step;
+        if (step->breach)
+            credit(&collector, FAMILY_BREACH, step->action, step->breach, 0);
         if (action_is_access(step->action) && !operation->witness)
             credit_access(&collector, operation);
         else if (step_can_hand_over(step))

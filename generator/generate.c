@@ -1,6 +1,7 @@
 #include "generator/generate.h"
 
 #include "base/memory.h"
+#include "generator/breaches.h"
 #include "generator/declare.h"
 #include "generator/queues.h"
 #include "generator/repair.h"
@@ -103,6 +104,8 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
         stalls_add(program, capabilities, &random);
     if (random_one_in(&random, THREADED_ONE_IN))
         threads_spread(program, &random);
+    if (random_one_in(&random, BREACHED_ONE_IN))
+        breaches_add(program, &random);
 }
 
 void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program) {

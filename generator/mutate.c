@@ -1,6 +1,7 @@
 #include "generator/mutate.h"
 
 #include "base/memory.h"
+#include "generator/breaches.h"
 #include "generator/declare.h"
 #include "generator/features.h"
 #include "generator/generate.h"
@@ -228,6 +229,9 @@ static void settle(const Draft *draft, bool had_stalls) {
     threads_gather(program);
     if (random_one_in(random, THREADED_ONE_IN))
         threads_spread(program, random);
+    breaches_remove(program);
+    if (random_one_in(random, BREACHED_ONE_IN))
+        breaches_add(program, random);
     /* Edits to a user's program with large objects or blocks can take it past a limit. */
     if (!mutate_can_take(program) ||
         !capabilities_suffice(draft->capabilities, program, NULL, NULL)) {
@@ -259,6 +263,7 @@ static void settle_like(const Draft *draft, bool stalls, bool threads) {
     threads_gather(draft->program);
     if (threads)
         threads_spread(draft->program, draft->random);
+    breaches_settle(draft->program);
 }
 
 bool mutate_nearby(Program *program, const Capabilities *capabilities, uint64_t seed) {

@@ -1,6 +1,7 @@
 /* Reads one step's line: its operands, its options, and the row of the step table that they mean.
  */
 #include "base/memory.h"
+#include "program/breach.h"
 #include "program/frames.h"
 #include "program/print.h"
 #include "program/words.h"
@@ -235,6 +236,24 @@ static bool read_thread(Words *words, Step *step) {
            WORDS_REFUSE(words, "thread= is over the limit of %d", MAX_THREADS - 1);
 }
 
+static bool read_breach(Words *words, Step *step) {
+    const char *given = words_option(words, "breach");
+    size_t breach = BREACH_NONE;
+    if (given && !words_choice(words, given, "breach=", breach_names, BREACH_COUNT, &breach))
+        return false;
+    step->breach = (Breach)breach;
+    if (step_breach(words->program, step) == step->breach)
+        return true;
+    Text fitting = {0};
+    for (size_t other = BREACH_NONE + 1; other < BREACH_COUNT; other++)
+        if (breach_fits(words->program, step, (Breach)other))
+            text_format(&fitting, "%s%s", fitting.size ? ", " : "", breach_names[other]);
+    WORDS_REFUSE(words, "breach=%s does not fit this step, which takes %s", breach_names[breach],
+                 fitting.size ? fitting.bytes : "none");
+    text_free(&fitting);
+    return false;
+}
+
 bool parse_step(Words *words, uint8_t timeline) {
     Step step = {.timeline = timeline, .line = words->line};
     size_t verb = 0;
@@ -247,6 +266,7 @@ bool parse_step(Words *words, uint8_t timeline) {
     note_sharing(words->program, &step, &shape);
     if (!choose_action(words, &step, &shape) || !read_list(words, &step) ||
         !read_thread(words, &step) || (step_has_element(&step) && !read_element(words, &step)) ||
+        !read_breach(words, &step) ||
         (shape.verb == VERB_SIGNAL && !settle_sync_kind(words, &step)))
         return false;
     program_insert_step(words->program, words->program->step_count, step);

@@ -1,5 +1,6 @@
 #include "program/print.h"
 
+#include "program/breach.h"
 #include "program/frames.h"
 #include "program/queues.h"
 #include "program/surface.h"
@@ -152,6 +153,8 @@ static void print_aligned_step(const Program *program, const Step *step, bool al
     }
     if (info->via)
         add_word(text, " via=", info->via);
+    if (step_breach(program, step))
+        add_word(text, " breach=", breach_names[step->breach]);
     if (step->thread)
         add_number(text, " thread=", step->thread);
 }

@@ -163,6 +163,27 @@ typedef enum __attribute__((packed)) {
     NUMBER_COUNT
 } Number;
 
+/* The condition that a step's invalid call breaks: see breach.h. */
+typedef enum __attribute__((packed)) {
+    BREACH_NONE,
+    BREACH_SOURCE_X,
+    BREACH_SOURCE_Y,
+    BREACH_SOURCE_LAYER,
+    BREACH_TARGET_X,
+    BREACH_TARGET_Y,
+    BREACH_TARGET_LAYER,
+    BREACH_SOURCE_BEFORE,
+    BREACH_TARGET_BEFORE,
+    BREACH_SIZE,
+    BREACH_OVERLAP,
+    BREACH_ALIGNMENT,
+    BREACH_WAIT_LIST,
+    BREACH_FLAGS,
+    BREACH_POINTER,
+    BREACH_TWICE,
+    BREACH_COUNT
+} Breach;
+
 /* Fields that the action does not use are zero. */
 typedef struct {
     Action action;
@@ -179,6 +200,7 @@ typedef struct {
     uint8_t literal[MAX_TEXEL_SIZE];
     uint8_t listed[MAX_LISTED], listed_count; /* the objects of a semaphore step in GL */
     bool trails; /* a witness on an out-of-order queue, which waits for its write's event */
+    Breach breach;
     uint32_t line;
 } Step;
 

@@ -17,6 +17,8 @@
 /* A second or two. What is rarer than this would leave a campaign no time to run anything. */
 enum { TRIES = 2000 };
 
+#define EXCLUDE_VARIABLE "FENCEPOST_EXCLUDE"
+
 static bool read_terms(const char *flag, const char *list, Terms *terms,
                        char kept[MAX_TERM_LIST_SIZE]) {
     if (!list)
@@ -62,7 +64,10 @@ static bool read_origin(const char *path, Bearing *bearing) {
 
 Bearing *bearing_read(const char *focus, const char *exclude, const char *from) {
     Bearing *bearing = memory_zeroed(1, sizeof *bearing);
+    const char *always = getenv(EXCLUDE_VARIABLE);
     if (read_terms("--focus", focus, &bearing->aim.focus, bearing->focus) &&
+        (!always || !*always ||
+         read_terms(EXCLUDE_VARIABLE, always, &bearing->aim.excluded, bearing->exclude)) &&
         read_terms("--exclude", exclude, &bearing->aim.excluded, bearing->exclude) &&
         (!from || read_origin(from, bearing)))
         return bearing;

@@ -11,8 +11,8 @@ typedef struct {
     char origin[MAX_ORIGIN_SIZE];                                /* a legal program, or empty */
 } Bearing;
 
-/* Each argument may be NULL. On failure this has reported the cause on standard error, and returns
- * NULL. The caller frees the result. */
+/* Each argument may be NULL, and FENCEPOST_EXCLUDE adds to `exclude`. On failure this has reported
+ * the cause on standard error, and returns NULL. The caller frees the result. */
 Bearing *bearing_read(const char *focus, const char *exclude, const char *from);
 /* Whether these devices can run programs of that kind. If so, it says on standard error which
  * excluded calls Fencepost will make all the same. */

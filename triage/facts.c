@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "oracle/contents.h"
+#include "program/breach.h"
 #include "program/print.h"
 #include "program/queues.h"
 #include "program/surface.h"
@@ -13,7 +14,7 @@ const char *const fact_keys[] = {
     "verb",    "via",    "objects",      "target",   "format", "channel",  "share",   "bridge",
     "earlier", "serial", "hazard",       "access",   "type",   "platform", "profile", "call",
     "threads", "moves",  "queue",        "barriers", "writer", "attached", "suspect", "shape",
-    "storage", "import", "shared-level", "from",     "to"};
+    "storage", "import", "shared-level", "from",     "to",     "breach"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -133,6 +134,8 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     add(facts, "call", plan_call(plan, operation), NULL);
     if (info->via)
         add(facts, "via", info->via, NULL);
+    if (step->breach)
+        add(facts, "breach", breach_names[step->breach], NULL);
     QueueKind kind = plan->program->timelines[step->timeline].kind;
     if (kind != QUEUE_PLAIN)
         add(facts, "queue", kind == QUEUE_OUT_OF_ORDER ? "out-of-order" : stream_kind_names[kind],

@@ -54,10 +54,11 @@ static void execute(Rig *rig, Run *runs, size_t count) {
     executor_run(rig->executor, runs, count);
     if (watch)
         watch_end(watch);
-    /* Most CUDA errors stick to their context. */
+    /* Most CUDA errors stick to their context, and an invalid call may have written anywhere. */
     for (size_t i = 0; i < count; i++)
         rig->poisoned |= runs[i].verdict.outcome == OUTCOME_ERROR &&
-                         strncmp(runs[i].verdict.failure.call, "cu", 2) == 0;
+                         (strncmp(runs[i].verdict.failure.call, "cu", 2) == 0 ||
+                          runs[i].verdict.failure.was_accepted);
     for (size_t i = 0; i < count && rig->still_works && !rig->poisoned; i++)
         if (runs[i].verdict.outcome == OUTCOME_ERROR && !rig->still_works(rig))
             rig->poisoned = true;

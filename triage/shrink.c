@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "generator/repair.h"
 #include "oracle/legality.h"
+#include "program/breach.h"
 #include "program/print.h"
 #include "program/validate.h"
 #include "triage/cuts.h"
@@ -54,7 +55,7 @@ static Weight weigh(const Program *program) {
     for (size_t i = 0; i < program->step_count; i++) {
         const Step *step = &program->steps[i];
         weight.parts[OFFSETS] += (uint64_t)step->source.pitch + step->target.pitch;
-        weight.parts[ODDITIES] += step->thread != 0;
+        weight.parts[ODDITIES] += (step->thread != 0) + (step_breach(program, step) != BREACH_NONE);
         weight.parts[OFFSETS] +=
             (uint64_t)step->source.x + step->source.y + step->target.x + step->target.y;
     }
@@ -346,6 +347,16 @@ static void shrink_threads(Shrinker *shrinker) {
     }
 }
 
+static void shrink_breaches(Shrinker *shrinker) {
+    for (size_t i = 0; i < shrinker->program->step_count; i++) {
+        if (!shrinker->program->steps[i].breach)
+            continue;
+        Program draft = draft_of(shrinker->program);
+        draft.steps[i].breach = BREACH_NONE;
+        try_as_it_is(shrinker, draft);
+    }
+}
+
 /* The same cut to steps from `first` up to `end`, for as long as it is accepted. */
 static void trim_steps(Shrinker *shrinker, size_t first, size_t end) {
     for (Trim trim = 0; trim < TRIM_COUNT && !shrinker->stopped;) {
@@ -388,6 +399,7 @@ bool shrink(Program *program, const ShrinkOptions *options) {
         shrink_timelines(&shrinker);
         shrink_steps(&shrinker, MEND_BARE);
         shrink_synchronization(&shrinker);
+        shrink_breaches(&shrinker);
         shrink_layouts(&shrinker);
         shrink_geometry(&shrinker);
     }

@@ -60,6 +60,14 @@ Form form_of(const Call *call, BridgeSet shared, bool strict) {
     return (Form){.form = usual_form(call, strict)};
 }
 
+Form form_of_invalid(const Call *call) {
+    return (Form){.form = call->failing == FAILS_LAST ? "CL_NEW_REFUSES($e, $c);"
+                          : starts_with(call, "cl")   ? "REFUSES($e, $c);"
+                          : starts_with(call, "cu")   ? "REFUSES($e, cuda.$c);"
+                          : starts_with(call, "gl")   ? "REFUSES($e, ($c, glGetError()));"
+                                                      : "REFUSES($e, ($c, eglGetError()));"};
+}
+
 bool form_is_cl_extension(const Call *call) {
     return starts_with(call, "cl") && strstr(call->name, "KHR");
 }

@@ -104,7 +104,8 @@ static void note_extension(Scribe *scribe, const Call *call) {
 /* A back end that takes no variable for the result is told that all went well. */
 static Word write_call(Door *door, const Call *call, const Word *arguments) {
     Scribe *scribe = enter(door);
-    Form form = form_of(call, program_bridges(scribe->plan->program), door->strict);
+    Form form = door->refusal ? form_of_invalid(call)
+                              : form_of(call, program_bridges(scribe->plan->program), door->strict);
     Word result = call->failing == FAILS_ZERO || call->failing == FAILS_EGL_ERROR;
     Text text = {0};
     if (form_is_cl_extension(call))
@@ -114,6 +115,8 @@ static Word write_call(Door *door, const Call *call, const Word *arguments) {
             text_append(&text, next, 1);
         } else if (isdigit((unsigned char)*++next)) {
             spell_argument(&scribe->speller, call, arguments, (size_t)(*next - '0'), &text);
+        } else if (*next == 'e' && door->refusal) {
+            text_add(&text, door->refusal->error);
         } else if (*next == 'c') {
             text_add(&text, form_is_cl_extension(call) ? "extension." : "");
             spell_call(&scribe->speller, call, arguments, &text);

@@ -58,8 +58,8 @@ void scribe_init(Scribe *scribe, const Plan *plan);
 void scribe_free(Scribe *scribe);
 void statements_free(Statements *statements);
 
-/* forms.c. How a call is written: $0 and so on are its arguments, $c the whole call, and $= the
- * variable that takes its result with an equals sign. */
+/* forms.c. How a call is written: $0 and so on are its arguments, $c the whole call, $= the
+ * variable that takes its result with an equals sign, and $e the error that it must give. */
 typedef struct {
     const char *call, *form;
     Current sets;
@@ -67,6 +67,7 @@ typedef struct {
 } Form;
 
 Form form_of(const Call *call, BridgeSet shared, bool strict);
+Form form_of_invalid(const Call *call);
 bool form_is_cl_extension(const Call *call);
 
 /* expectations.c: the Script's other three functions. */

@@ -106,7 +106,8 @@ static Word intercept(Door *door, const Call *call, Word *arguments) {
     Planter *planter = door->intercept_context;
     Strike strike = {planter->fault, call, arguments, .accompanied = planter->in_driver++ > 0};
     Place place = door->beacon->place;
-    if (place.phase == PHASE_STEPS)
+    /* A driver refuses an invalid call before it gets to where these faults are. */
+    if (place.phase == PHASE_STEPS && !door->refusal)
         try_to_strike(planter, place, &strike);
     else if (place.phase > PHASE_STEPS && planter->fault->harm == HARM_ORDER)
         cuda_drain_wrong_streams(call);

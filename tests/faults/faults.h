@@ -12,6 +12,12 @@ static inline bool fault_is(const char *name) {
     return chosen && strcmp(chosen, name) == 0;
 }
 
+/* These faults come before the driver's checks, where they would accept invalid calls, and so be
+ * found as another bug than the one that a test is about. */
+__attribute__((constructor)) static void keep_invalid_calls_away(void) {
+    setenv("FENCEPOST_EXCLUDE", "breach", 0);
+}
+
 #define STRING_OF(name) #name
 /* The function that ours stands in front of. */
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, STRING_OF(name)))

@@ -11,6 +11,14 @@
         check_status(status, __LINE__, #call);                                                     \
     } while (0)
 
+//: CL_NEW_REFUSES
+#define CL_NEW_REFUSES(error, call)                                                                \
+    do {                                                                                           \
+        cl_int status = CL_SUCCESS;                                                                \
+        call;                                                                                      \
+        check_refusal(status, error, #error, __LINE__, #call);                                     \
+    } while (0)
+
 //: open_opencl
 static cl_platform_id cl_platform;
 static cl_device_id cl_device;

@@ -129,6 +129,16 @@ static void check_status(int status, int line, const char *call) {
 //: STATUS
 #define STATUS(call) check_status(call, __LINE__, #call)
 
+//: check_refusal
+static void check_refusal(int status, int required, const char *name, int line, const char *call) {
+    if (status != required)
+        end_with(BUG_SHOWS, "line %d: %s is invalid and must give %s (%d), but gave %d", line, call,
+                 name, required, status);
+}
+
+//: REFUSES
+#define REFUSES(error, call) check_refusal((int)(call), error, #error, __LINE__, #call)
+
 //: load_library
 static void load_library(const char *name) {
     if (!dlopen(name, RTLD_NOW | RTLD_GLOBAL))

@@ -1,0 +1,36 @@
+#include "generator/breaches.h"
+
+#include "program/breach.h"
+
+/* They cost one call each, but a program ends at the first that the driver gets wrong. */
+enum { STEP_ONE_IN = 3 };
+/* Of the kinds that few steps can take. */
+enum { RARE_WEIGHT = 4 };
+
+void breaches_add(Program *program, Random *random) {
+    for (size_t i = 0; i < program->step_count; i++) {
+        Step *step = &program->steps[i];
+        if (!random_one_in(random, STEP_ONE_IN))
+            continue;
+        uint32_t total = 0;
+        for (int breach = BREACH_NONE + 1; breach < BREACH_COUNT; breach++) {
+            if (!breach_fits(program, step, (Breach)breach))
+                continue;
+            bool is_rare = breaches[breach].axis == AXIS_LAYER || breach == BREACH_OVERLAP;
+            uint32_t weight = is_rare ? RARE_WEIGHT : 1;
+            total += weight;
+            if (random_below(random, total) < weight)
+                step->breach = (Breach)breach;
+        }
+    }
+}
+
+void breaches_remove(Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        program->steps[i].breach = BREACH_NONE;
+}
+
+void breaches_settle(Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        program->steps[i].breach = step_breach(program, &program->steps[i]);
+}

@@ -1,0 +1,168 @@
+#include "program/breach.h"
+
+#include "program/surface.h"
+
+const char *const breach_names[BREACH_COUNT] = {
+    "none",         "source-x",      "source-y",      "source-layer", "target-x", "target-y",
+    "target-layer", "source-before", "target-before", "size",         "overlap",  "alignment",
+    "wait-list",    "flags",         "pointer",       "twice",
+};
+
+const BreachInfo breaches[BREACH_COUNT] = {
+    [BREACH_SOURCE_X] = {BREACH_OF_BOUNDS, false, AXIS_X},
+    [BREACH_SOURCE_Y] = {BREACH_OF_BOUNDS, false, AXIS_Y},
+    [BREACH_SOURCE_LAYER] = {BREACH_OF_BOUNDS, false, AXIS_LAYER},
+    [BREACH_TARGET_X] = {BREACH_OF_BOUNDS, true, AXIS_X},
+    [BREACH_TARGET_Y] = {BREACH_OF_BOUNDS, true, AXIS_Y},
+    [BREACH_TARGET_LAYER] = {BREACH_OF_BOUNDS, true, AXIS_LAYER},
+    [BREACH_SOURCE_BEFORE] = {BREACH_OF_OFFSET, false, AXIS_X},
+    [BREACH_TARGET_BEFORE] = {BREACH_OF_OFFSET, true, AXIS_X},
+    [BREACH_SIZE] = {BREACH_OF_SIZE},
+    [BREACH_OVERLAP] = {BREACH_OF_OVERLAP, true, AXIS_X},
+    [BREACH_ALIGNMENT] = {BREACH_OF_ALIGNMENT},
+    [BREACH_WAIT_LIST] = {BREACH_OF_LIST},
+    [BREACH_FLAGS] = {BREACH_OF_ARGUMENT},
+    [BREACH_POINTER] = {BREACH_OF_ARGUMENT},
+    [BREACH_TWICE] = {BREACH_OF_STATE},
+};
+
+#define OF(name) (1U << BREACH_##name)
+#define SOURCE (OF(SOURCE_X) | OF(SOURCE_Y) | OF(SOURCE_LAYER) | OF(SOURCE_BEFORE))
+#define TARGET (OF(TARGET_X) | OF(TARGET_Y) | OF(TARGET_LAYER) | OF(TARGET_BEFORE))
+#define LIST_AND_SIZE (OF(WAIT_LIST) | OF(SIZE))
+
+/* Those for which the specification requires one particular error. */
+static const unsigned possible[ACTION_COUNT] = {
+    [GL_FILL_BUFFER] = TARGET | OF(SIZE),
+    [GL_CLEAR_BUFFER_RANGE] = TARGET | OF(SIZE) | OF(ALIGNMENT),
+    [GL_FILL_IMAGE] = TARGET | OF(SIZE),
+    [GL_CLEAR_IMAGE] = TARGET,
+    [GL_COPY_BUFFER] = SOURCE | TARGET | OF(SIZE) | OF(OVERLAP),
+    [GL_COPY_IMAGE] = SOURCE | TARGET,
+    [GL_BLIT] = OF(FLAGS),
+    [GL_COPY_TEX] = TARGET | OF(SIZE),
+    [GL_UNPACK] = OF(SOURCE_X) | TARGET | OF(SIZE),
+    [GL_PACK] = OF(TARGET_X) | OF(SIZE),
+    [GL_GET_IMAGE] = SOURCE | OF(TARGET_X) | OF(SIZE),
+    [GL_DRAW] = OF(SIZE),
+    [GL_CHECK_BUFFER] = SOURCE | OF(SIZE),
+    [GL_CHECK_READ_PIXELS] = OF(SIZE),
+    [GL_CHECK_GET_IMAGE] = SOURCE | OF(SIZE),
+    [GL_SIGNAL] = OF(FLAGS),
+    [GL_WAIT_DEVICE] = OF(FLAGS),
+    [GL_WAIT_HOST] = OF(FLAGS),
+    [GL_WAIT_HOST_FLUSH] = OF(FLAGS),
+    [GL_WAIT_EGL_DEVICE] = OF(FLAGS),
+    [GL_FILL_MAPPED] = TARGET | OF(FLAGS) | OF(TWICE),
+    [GL_COPY_MAPPED] = SOURCE | OF(FLAGS) | OF(TWICE),
+    [GL_CHECK_MAPPED] = SOURCE | OF(FLAGS) | OF(TWICE),
+
+    [CL_WRITE_BUFFER] = TARGET | OF(WAIT_LIST),
+    [CL_FILL_BUFFER] = TARGET | OF(WAIT_LIST) | OF(ALIGNMENT),
+    [CL_WRITE_IMAGE] = TARGET | LIST_AND_SIZE,
+    [CL_FILL_IMAGE] = TARGET | LIST_AND_SIZE,
+    [CL_COPY_BUFFER] = SOURCE | TARGET | OF(WAIT_LIST) | OF(OVERLAP),
+    [CL_COPY_IMAGE] = SOURCE | TARGET | LIST_AND_SIZE | OF(OVERLAP),
+    [CL_WRITE_RECT] = TARGET | LIST_AND_SIZE,
+    [CL_COPY_RECT] = SOURCE | TARGET | LIST_AND_SIZE,
+    [CL_UNPACK] = SOURCE | TARGET | LIST_AND_SIZE,
+    [CL_PACK] = SOURCE | TARGET | LIST_AND_SIZE,
+    [CL_LAUNCH_BUFFER] = LIST_AND_SIZE,
+    [CL_LAUNCH_IMAGE] = LIST_AND_SIZE,
+    [CL_LAUNCH_READ_WRITE] = LIST_AND_SIZE,
+    [CL_CHECK_BUFFER] = SOURCE | OF(WAIT_LIST),
+    [CL_CHECK_IMAGE] = SOURCE | LIST_AND_SIZE,
+    [CL_ACQUIRE_HOST] = OF(WAIT_LIST) | OF(POINTER),
+    [CL_RELEASE_HOST] = TARGET | LIST_AND_SIZE,
+    [CL_SIGNAL_MARKER] = OF(WAIT_LIST),
+    [CL_WAIT_BARRIER] = OF(WAIT_LIST),
+    [CL_BARRIER] = OF(WAIT_LIST),
+    [CL_ACQUIRE_GL] = LIST_AND_SIZE,
+    [CL_RELEASE_GL] = LIST_AND_SIZE,
+    [CL_ACQUIRE_GL_IMPLICIT] = LIST_AND_SIZE,
+    [CL_RELEASE_GL_IMPLICIT] = LIST_AND_SIZE,
+    [CL_ACQUIRE_EGL] = LIST_AND_SIZE,
+    [CL_RELEASE_EGL] = LIST_AND_SIZE,
+
+    [CUDA_ACQUIRE_GL] = OF(TWICE),
+    [CUDA_RELEASE_GL] = OF(TWICE),
+};
+
+static bool is_within_one_object(const Step *step) {
+    return step_has_source(step) && step_has_target(step) &&
+           step->source.object == step->target.object;
+}
+
+static bool can_leave(const Program *program, const Step *step, const BreachInfo *info) {
+    Region region = info->of_target ? step->target : step->source;
+    Surface surface = region_surface(program, region);
+    /* The two operands might come to overlap, which is a second condition. */
+    if (is_within_one_object(step))
+        return false;
+    /* OpenCL imports all of the memory, which may go on past the buffer. */
+    if (surface.kind == KIND_BUFFER)
+        return info->axis == AXIS_X &&
+               !(actions[step->action].api == API_CL && info->class == BREACH_OF_BOUNDS &&
+                 object_has(&program->objects[region.object], BRIDGE_OPAQUE_FD));
+    return info->axis == AXIS_X || (info->axis == AXIS_Y ? !shapes[surface.shape].is_flat
+                                                         : shapes[surface.shape].has_layers);
+}
+
+static bool share_a_surface(Region a, Region b) {
+    return a.object == b.object && a.view == b.view && a.level == b.level && a.layer == b.layer;
+}
+
+bool breach_fits(const Program *program, const Step *step, Breach breach) {
+    if (!(possible[step->action] >> breach & 1U))
+        return false;
+    switch (breaches[breach].class) {
+    case BREACH_OF_BOUNDS:
+    case BREACH_OF_OFFSET:
+        return can_leave(program, step, &breaches[breach]);
+    case BREACH_OF_OVERLAP:
+        return share_a_surface(step->source, step->target);
+    case BREACH_OF_ALIGNMENT:
+        return step->element > 1;
+    default:
+        return true;
+    }
+}
+
+Breach step_breach(const Program *program, const Step *step) {
+    return breach_fits(program, step, step->breach) ? step->breach : BREACH_NONE;
+}
+
+/* What a buffer's offset must stay a multiple of. */
+static uint32_t unit_of(const Program *program, const Step *step, bool target) {
+    const ActionInfo *info = &actions[step->action];
+    if ((target ? info->target : info->source) != KIND_BUFFER)
+        return 1;
+    if ((target ? info->source : info->target) == KIND_IMAGE)
+        return formats[region_surface(program, target ? step->source : step->target).format]
+            .channel_size;
+    return step_has_element(step) ? step->element : 1;
+}
+
+static int64_t overlapping_start(Region source, uint32_t limit) {
+    int64_t last = (int64_t)source.x + source.width - 1;
+    return last + source.width <= limit ? last
+           : source.x >= source.width   ? source.x - source.width + 1
+                                        : source.x;
+}
+
+int64_t breach_start(const Program *program, const Step *step, Breach breach) {
+    const BreachInfo *info = &breaches[breach];
+    Region region = info->of_target ? step->target : step->source;
+    Surface surface = region_surface(program, region);
+    int64_t unit = unit_of(program, step, info->of_target);
+    if (info->class == BREACH_OF_OVERLAP)
+        return overlapping_start(step->source, surface.width);
+    if (info->class == BREACH_OF_OFFSET)
+        return -unit;
+    if (info->axis == AXIS_LAYER)
+        return object_layers(&program->objects[region.object], region.level);
+    if (info->axis == AXIS_Y)
+        return surface.height - region.height + 1;
+    int64_t room = surface.width - (int64_t)region_span(region);
+    return room - room % unit + unit;
+}

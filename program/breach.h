@@ -1,0 +1,35 @@
+/* A breach makes a step issue its call twice: once with a single condition broken, and only just,
+ * which the driver must refuse; and once as usual. So it changes neither the program's results nor
+ * its legality. docs/breaches.md has the rules. */
+#pragma once
+
+#include "program/program.h"
+
+typedef enum {
+    BREACH_OF_BOUNDS,
+    BREACH_OF_OFFSET,
+    BREACH_OF_SIZE,
+    BREACH_OF_OVERLAP,
+    BREACH_OF_ALIGNMENT,
+    BREACH_OF_LIST,
+    BREACH_OF_ARGUMENT,
+    BREACH_OF_STATE,
+    BREACH_CLASS_COUNT
+} BreachClass;
+
+typedef enum { AXIS_X, AXIS_Y, AXIS_LAYER } Axis;
+
+typedef struct {
+    BreachClass class;
+    bool of_target; /* these two apply to the first two classes */
+    Axis axis;
+} BreachInfo;
+
+extern const char *const breach_names[BREACH_COUNT];
+extern const BreachInfo breaches[BREACH_COUNT];
+
+bool breach_fits(const Program *program, const Step *step, Breach breach);
+/* The step's breach. One that an edit to the program has left unfit counts as none. */
+Breach step_breach(const Program *program, const Step *step);
+/* Where a breach of bounds, offset or overlap puts the start of its operand, along its axis. */
+int64_t breach_start(const Program *program, const Step *step, Breach breach);

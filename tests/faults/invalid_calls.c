@@ -1,0 +1,35 @@
+/* Faults in how a driver treats invalid calls. Preload build/tests/invalid-call-faults.so. */
+#include "tests/faults/faults.h"
+
+#include <epoxy/gl.h>
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target, size_t from,
+                           size_t to, size_t size, cl_uint wait_count, const cl_event *waits,
+                           cl_event *event) {
+    cl_int status =
+        REAL(clEnqueueCopyBuffer)(queue, source, target, from, to, size, wait_count, waits, event);
+    if (status == CL_MEM_COPY_OVERLAP && fault_is("overlap-has-wrong-code"))
+        return CL_INVALID_VALUE;
+    /* It copies what fits, and only then finds the range too long. */
+    if (status == CL_INVALID_VALUE && size > 1 && fault_is("refused-copy-writes"))
+        REAL(clEnqueueCopyBuffer)(queue, source, target, from, to, size - 1, 0, NULL, NULL);
+    return status;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+static void lenient_upload(GLenum binding, GLintptr offset, GLsizeiptr size, const void *bytes) {
+    GLint64 name = 0;
+    GLint64 limit = 0;
+    glGetBufferParameteri64v(binding, GL_BUFFER_SIZE, &limit);
+    glGetInteger64v(GL_COPY_WRITE_BUFFER_BINDING, &name);
+    glNamedBufferSubData((GLuint)name, offset, size - (offset + size == limit + 1), bytes);
+}
+
+__attribute__((constructor)) static void plant(void) {
+    if (fault_is("upload-passes-the-end"))
+        glBufferSubData = lenient_upload;
+}

@@ -51,7 +51,7 @@ passes_exported() {
 # BRIDGE COUNT [FLAG...]: leaves the longest programs of a short campaign in the array `sample`.
 take_sample() {
     local count=${SAMPLE:-$2}
-    fencepost fuzz --bridge "$1" --seed 1 --runs $((count * 4 + 8)) --minimize none --known none "${flags[@]}" "${@:3}" >stdout 2>stderr || (($? == 1)) ||
+    fencepost fuzz --bridge "$1" --seed 1 --runs $((count * 4 + 8)) --minimize none "${flags[@]}" "${@:3}" >stdout 2>stderr || (($? == 1)) ||
         fail "the campaign did not run"
     mapfile -t sample < <(grep -c '' out/corpus/* | sort -t: -k2,2nr -k1,1 | head -n "$count" | cut -d: -f1)
     ((${#sample[@]} == count)) || fail "the corpus has only ${#sample[@]} programs"

@@ -15,6 +15,8 @@
 /* With no rate, the loop is as long as a failure of 1 in 10,000 needs, within the time that is also
  * given to measuring. Less is spent where no bug is expected, or its rate is known. */
 enum { UNMEASURED_RUNS = 100000, SECONDS_TO_MEASURE = 10, SECONDS_TO_LOOK = 2 };
+/* All the windows of support/leaks.inc. */
+enum { LEAK_RUNS = 8192 };
 
 typedef struct {
     const Options *options;
@@ -163,6 +165,10 @@ static void size_loop(Export *export) {
     if (!how->runs) {
         how->runs = UNMEASURED_RUNS;
         how->seconds = patience(export);
+    }
+    if (export->input.program.measures_leaks && !(export->options->given & FLAG(RUNS))) {
+        how->runs = LEAK_RUNS;
+        how->seconds = 0;
     }
 }
 

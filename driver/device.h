@@ -13,6 +13,7 @@ typedef struct {
     struct ClDevice *cl;
     struct CudaDevice *cuda;
     void *bridged[BRIDGE_COUNT]; /* what each bridge keeps for the life of the process */
+    int64_t references;          /* see census.h */
 } Device;
 
 void device_list(Door *door, Api api, Listing *listing);

@@ -60,7 +60,8 @@ static void record(Door *door, const Call *call, const Word *arguments, Word res
     Record *record = door->record;
     RESERVE(record->passages, record->capacity, record->count + 1);
     Passage *passage = &record->passages[record->count++];
-    *passage = (Passage){.call = call, .place = door->beacon->place, .result = result};
+    *passage = (Passage){
+        .call = call, .place = door->beacon->place, .result = result, .is_invalid = door->refusal};
     memcpy(passage->arguments, arguments, call->count * sizeof(Word));
 }
 

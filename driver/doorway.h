@@ -44,6 +44,7 @@ typedef struct {
     const Call *call;
     Place place;
     Word arguments[MAX_ARGUMENTS], result;
+    bool is_invalid; /* on purpose */
 } Passage;
 
 /* The owner frees `passages`. */

@@ -64,6 +64,7 @@ static void issue(Executor *executor, Runner *runner, uint32_t time) {
 
 static void set_up(Executor *executor, Run *runs, size_t count) {
     executor->allowance = 0;
+    executor->device->references = 0;
     executor->count = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (runs[i].withdrawn)

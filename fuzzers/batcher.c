@@ -16,7 +16,7 @@ void batcher_flush(Batcher *batcher) {
 void batcher_add(Batcher *batcher, Trial *trial) {
     bool stalls = trial->plan.has_stalls;
     if (trial->program.check == CHECK_SYNC || plan_is_threaded(&trial->plan) ||
-        random_one_in(&batcher->random, ALONE_ONE_IN)) {
+        trial->program.measures_leaks || random_one_in(&batcher->random, ALONE_ONE_IN)) {
         batcher->run(&trial, 1);
         trial_free(trial);
         return;

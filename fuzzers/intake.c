@@ -56,7 +56,8 @@ static void steer_away(Campaign *campaign, const Entry *entry, const Finding *fi
     if (!exchange_get_program(worker->exchange, finding->lane, &program))
         return;
     Hit hit = guidance_describe_hit(entry->id, finding, &program,
-                                    event != EVENT_FINDING || worker->exchange->poisoned);
+                                    event != EVENT_FINDING || worker->exchange->poisoned ||
+                                        worker->exchange->finding.kind == FINDING_LEAK);
     for (uint32_t i = 0; i < campaign->options->jobs; i++)
         guidance_post(&campaign->workers[i].exchange->guidance, &hit);
     program_free(&program);

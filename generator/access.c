@@ -205,7 +205,9 @@ static bool try_shape(const Draft *draft, Step *step) {
     if (step_has_element(step))
         choose_type(draft->random, step);
     bool shaped = false;
-    if (info->source == KIND_BUFFER && info->target == KIND_IMAGE)
+    if (action_has(step->action, TRAIT_RENEWS))
+        shaped = true;
+    else if (info->source == KIND_BUFFER && info->target == KIND_IMAGE)
         shaped = shape_transfer(draft, has_rows, &step->source, &step->target);
     else if (info->source == KIND_IMAGE && info->target == KIND_BUFFER)
         shaped = shape_transfer(draft, has_rows, &step->target, &step->source);
@@ -252,9 +254,13 @@ static uint32_t action_weight(const Draft *draft, Action action) {
     enum { FAVOURED_WEIGHT = 24 };
     if (action_set_has(&draft->capabilities->favoured, action))
         return FAVOURED_WEIGHT;
-    /* A map makes the host wait, which no race survives; and a rectangle is one more way of doing
-     * what another step does. */
-    if (action_has(action, TRAIT_MAPS) || action == CL_WRITE_RECT || action == CL_COPY_RECT)
+    /* Few images can take it. */
+    if (action == GL_RESPECIFY_IMAGE)
+        return 4;
+    /* A map makes the host wait, which no race survives; and a rectangle or a renewal is one more
+     * way of doing what another step does. */
+    if (action_has(action, TRAIT_MAPS | TRAIT_RENEWS) || action == CL_WRITE_RECT ||
+        action == CL_COPY_RECT)
         return 1;
     return actions[action].source != KIND_NONE && actions[action].target != KIND_NONE ? 3 : 2;
 }
@@ -264,7 +270,8 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
     /* These would only be refused; and repair joins launches. */
     unsigned unwanted = TRAIT_WITH_NEXT |
                         (draft->program->profile == PROFILE_ES ? TRAIT_DESKTOP : 0) |
-                        (shared & (ONLY(CL_HOST) | ONLY(OPAQUE_FD)) ? TRAIT_MAPS : 0);
+                        (shared & (ONLY(CL_HOST) | ONLY(OPAQUE_FD)) ? TRAIT_MAPS : 0) |
+                        (shared & ~ONLY(GL_GL) ? TRAIT_RENEWS : 0);
     Action chosen = ACTION_COUNT;
     uint32_t total = 0;
     for (size_t row = 0; row < ACTION_COUNT; row++) {

@@ -1,7 +1,9 @@
 #include "generator/aim.h"
 
 #include "base/memory.h"
+#include "generator/breaches.h"
 #include "generator/generate.h"
+#include "generator/leaks.h"
 #include "generator/mutate.h"
 
 #include <stdlib.h>
@@ -157,6 +159,12 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
     attempt.capabilities = &capabilities;
     if (!propose(context, &attempt, program))
         return false;
+    /* These come last and seldom, so most proposals would lack them. */
+    AspectSet wanted = attempt.wanted ? attempt.wanted->aspects : 0;
+    if (wanted & BREACH_ASPECTS)
+        breaches_add(program, attempt.random);
+    if (wanted & ASPECT_BIT(ASPECT_LEAKS))
+        leaks_ask_for(program);
     if (!attempt.aim->focus.count && !attempt.aim->excluded.count &&
         !(attempt.avoided && attempt.avoided->count))
         return true;

@@ -40,6 +40,7 @@ static const char *const names[ASPECT_COUNT] = {
     "es",
     "threads",
     "stalled",
+    "leaks",
     [ASPECT_WHOLE] = "whole",
     "part",
     "one-object",
@@ -205,11 +206,14 @@ Deed *aspects_of_plan(const Plan *plan) {
     History *histories = memory_zeroed(program->object_count, sizeof *histories);
     bool *in_block = find_steps_in_blocks(program);
     AspectSet common = of_profile(program) | when(plan_is_threaded(plan), ASPECT_THREADS) |
-                       when(plan->has_stalls, ASPECT_STALLED);
+                       when(plan->has_stalls, ASPECT_STALLED) |
+                       when(program->measures_leaks, ASPECT_LEAKS);
     for (uint32_t i = 0; i < program->object_count; i++) {
         histories[i] = (History){aspects_of_object(program, i), .user = NO_TIMELINE};
         deeds[plan->count + i] = (Deed){common | histories[i].own, DECLARATION};
     }
+    for (const View *view = program->views; view < program->views + program->view_count; view++)
+        deeds[plan->count + view->of.object].aspects |= ASPECT_BIT(ASPECT_VIEW_KINDS + view->kind);
     for (size_t i = 0; i < plan->count; i++) {
         const Step *step = &plan->operations[i].step;
         QueueKind kind = program->timelines[step->timeline].kind;

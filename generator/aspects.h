@@ -35,6 +35,7 @@ typedef enum {
     ASPECT_FIRST_OF_STEPS,
     ASPECT_THREADS = ASPECT_FIRST_OF_STEPS,
     ASPECT_STALLED,
+    ASPECT_LEAKS,
     /* Of a step alone. */
     ASPECT_WHOLE,
     ASPECT_PART,

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "generator/breaches.h"
 #include "generator/declare.h"
+#include "generator/leaks.h"
 #include "generator/queues.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
@@ -106,6 +107,8 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
         threads_spread(program, &random);
     if (random_one_in(&random, BREACHED_ONE_IN))
         breaches_add(program, &random);
+    if (random_one_in(&random, MEASURED_ONE_IN))
+        leaks_ask_for(program);
 }
 
 void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program) {

@@ -6,7 +6,7 @@
 #include "program/validate.h"
 
 /* Shapes and views multiply what there is to try, and most hand-offs are to be of plain objects. */
-enum { SHAPED_ONE_IN = 3, VIEWED_ONE_IN = 3, PLACED_ONE_IN = 4 };
+enum { SHAPED_ONE_IN = 3, VIEWED_ONE_IN = 3, PLACED_ONE_IN = 4, MUTABLE_ONE_IN = 3 };
 enum { MAX_GENERATED_VIEWS = 2, MAX_SHAPED_SIZE = 8 << 20, TRIES = 4 };
 
 static void choose_placement(Random *random, Layout *layout) {
@@ -48,6 +48,8 @@ void layout_choose(const Draft *draft, Object *object) {
     else if (object->kind == KIND_IMAGE && possible >> object->format & 1U &&
              random_one_in(draft->random, SHAPED_ONE_IN))
         choose_shape(draft->random, &laid);
+    else if (object->kind == KIND_IMAGE && possible >> object->format & 1U)
+        laid.layout.is_mutable = random_one_in(draft->random, MUTABLE_ONE_IN);
     if (object_size(&laid) <= MAX_SHAPED_SIZE && validate_layout(draft->program, &laid, NULL))
         *object = laid;
 }

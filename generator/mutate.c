@@ -6,6 +6,7 @@
 #include "generator/features.h"
 #include "generator/generate.h"
 #include "generator/layout.h"
+#include "generator/leaks.h"
 #include "generator/queues.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
@@ -232,6 +233,9 @@ static void settle(const Draft *draft, bool had_stalls) {
     breaches_remove(program);
     if (random_one_in(random, BREACHED_ONE_IN))
         breaches_add(program, random);
+    program->measures_leaks = false;
+    if (random_one_in(random, MEASURED_ONE_IN))
+        leaks_ask_for(program);
     /* Edits to a user's program with large objects or blocks can take it past a limit. */
     if (!mutate_can_take(program) ||
         !capabilities_suffice(draft->capabilities, program, NULL, NULL)) {

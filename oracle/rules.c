@@ -124,4 +124,12 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_VIEW_1] = {"VIEW-1", true,
                      "a view has its object's bytes, and a use of it is ordered as a use of all "
                      "of the object"},
+    [RULE_LIFE_1] =
+        {"LIFE-1", false,
+         "a GL object that is deleted lives on while it is in use, and its name is free at once"},
+    [RULE_LIFE_4] = {"LIFE-4", false,
+                     "commands from before a GL object is given new storage see the old"},
+    [RULE_LIFE_8] =
+        {"LIFE-8", false,
+         "an OpenCL object that is released lasts until the commands that use it are complete"},
 };

@@ -65,6 +65,9 @@ typedef enum {
     RULE_CL_1,
     RULE_CU_1,
     RULE_VIEW_1,
+    RULE_LIFE_1,
+    RULE_LIFE_4,
+    RULE_LIFE_8,
     RULE_COUNT
 } Rule;
 

@@ -42,6 +42,11 @@ static bool admit_operand(Checker *checker, bool target) {
     Surface surface = region_surface(checker->program, region);
     if (region.view)
         rely(checker, RULE_VIEW_1);
+    if (action_has(step->action, TRAIT_RENEWS))
+        rely(checker, api == API_CL ? RULE_LIFE_8
+                      : step->action == GL_RESPECIFY_BUFFER || step->action == GL_RESPECIFY_IMAGE
+                          ? RULE_LIFE_4
+                          : RULE_LIFE_1);
     if (surface.kind == KIND_IMAGE && formats[surface.format].type == CHANNEL_UNORM &&
         action_has(step->action, TRAIT_CONVERTS))
         rely(checker, RULE_FMT_6);

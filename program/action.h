@@ -75,6 +75,7 @@ typedef enum {
     TRAIT_IN_PLACE = 1 << 17,    /* source and target are one region */
     TRAIT_WITH_NEXT = 1 << 18,   /* a launch that the next step's kernel performs as well */
     TRAIT_ROWS = 1 << 19,        /* its buffer ranges can have rows with a pitch */
+    TRAIT_RENEWS = 1 << 20,      /* a fill that replaces its object's storage */
 } Trait;
 
 typedef enum __attribute__((packed)) {
@@ -142,6 +143,10 @@ typedef enum __attribute__((packed)) {
     GL_STALL_DRAW,
     GL_STALL_WAIT,
     GL_STALL_UNMAP,
+    GL_RESPECIFY_BUFFER,
+    GL_RESPECIFY_IMAGE,
+    GL_RECREATE_BUFFER,
+    GL_RECREATE_IMAGE,
 
     CL_WRITE_BUFFER,
     CL_FILL_BUFFER,
@@ -185,6 +190,8 @@ typedef enum __attribute__((packed)) {
     CL_BARRIER,
     CL_WRITE_RECT,
     CL_COPY_RECT,
+    CL_RECREATE_BUFFER,
+    CL_RECREATE_IMAGE,
 
     CUDA_WRITE_BUFFER,
     CUDA_MEMSET,

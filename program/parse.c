@@ -13,7 +13,7 @@ static const char magic[] = "fencepost";
 
 typedef struct {
     Words words;
-    bool has_check, has_profile, has_moves;
+    bool has_check, has_profile, has_leaks, has_moves;
     bool ended;
 } Parser;
 
@@ -59,6 +59,20 @@ static bool read_moves(Parser *parser) {
                       COUNT_OF(ways), &way))
         return false;
     words->program->unflushed_moves = way;
+    return true;
+}
+
+static bool read_leaks(Parser *parser) {
+    static const char *const ways[] = {"ignored", "measured"};
+    Words *words = &parser->words;
+    size_t way = 0;
+    if (parser->has_leaks)
+        return WORDS_REFUSE(words, "'leaks' is given twice");
+    parser->has_leaks = true;
+    if (!words_choice(words, words_take(words, "ignored or measured"), "way with leaks", ways,
+                      COUNT_OF(ways), &way))
+        return false;
+    words->program->measures_leaks = way;
     return true;
 }
 
@@ -156,7 +170,7 @@ static bool read_statement(Parser *parser) {
         {"buffer", read_buffer}, {"image", read_image}, {"repeat", read_repeat},
         {"done", read_done},     {"end", read_end},     {"profile", read_profile},
         {"stream", read_stream}, {"frame", read_frame}, {"moves", read_moves},
-        {"view", read_view},
+        {"view", read_view},     {"leaks", read_leaks},
     };
     Words *words = &parser->words;
     const char *first = words_take(words, "a timeline or a declaration");

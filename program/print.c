@@ -248,6 +248,8 @@ static void print_declarations(const Program *program, Text *text) {
         text_format(text, "profile %s\n", profile_names[program->profile]);
     if (program->unflushed_moves)
         text_add(text, "moves unflushed\n");
+    if (program->measures_leaks)
+        text_add(text, "leaks measured\n");
     if (program->has_salt)
         text_format(text, "salt 0x%016" PRIx64 "\n", program->salt);
     for (size_t i = 1; i < program->timeline_count; i++) {

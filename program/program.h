@@ -218,6 +218,7 @@ typedef struct {
     WitnessDensity witnesses;
     Profile profile;      /* of all its GL contexts */
     bool unflushed_moves; /* its threads' GL contexts have the release behaviour NONE */
+    bool measures_leaks;
     bool has_salt;
     uint64_t salt;
     char *notes[MAX_NOTES]; /* a finding's "driver ..." and "symptom ..." lines */

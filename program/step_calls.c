@@ -29,6 +29,10 @@ static const char *const further[ACTION_COUNT][MAX_FURTHER] = {
     [GL_WAIT_CUDA_HOST] = {"eglCreateSync", "eglClientWaitSync"},
     [GL_STALL_WAIT] = {"glDrawArrays", "glFenceSync", "glFlush"},
     [GL_STALL_UNMAP] = {"cuLaunchHostFunc"},
+    [GL_RECREATE_BUFFER] = {"glBufferData"},
+    [GL_RECREATE_IMAGE] = {"glTexImage2D", "glTexSubImage2D"},
+    [CL_RECREATE_BUFFER] = {"clEnqueueWriteBuffer"},
+    [CL_RECREATE_IMAGE] = {"clEnqueueWriteImage"},
     [CL_STALL] = {"clEnqueueBarrierWithWaitList"},
     [CL_STALL_WAIT] = {"clCreateUserEvent", "clEnqueueMarkerWithWaitList", "clFlush"},
     [CL_RELEASE_GL_IMPLICIT] = {"clFlush"},
@@ -42,7 +46,11 @@ static const char *const further[ACTION_COUNT][MAX_FURTHER] = {
 
 static const char *const unasked[] = {
     "glBindTexture",
+    "glBufferData",
     "glBufferSubData",
+    "glDeleteBuffers",
+    "glDeleteTextures",
+    "glTexImage2D",
     "glCopyBufferSubData",
     "glDispatchCompute",
     "glDrawArrays",
@@ -75,6 +83,7 @@ static const char *const unasked[] = {
     "clEnqueueWriteBuffer",
     "clEnqueueWriteImage",
     "clFinish",
+    "clReleaseMemObject",
     "clRetainEvent",
     "clWaitForEvents",
     "cuEGLStreamConsumerAcquireFrame",
@@ -119,4 +128,33 @@ bool call_is_made_unasked(const char *call) {
         if (strcasecmp(unasked[i], call) == 0)
             return true;
     return false;
+}
+
+const char *object_main_call(const Object *object) {
+    static const char *const sharing[BRIDGE_COUNT][2] = {
+        [BRIDGE_CL_HOST] = {"clCreateBuffer"},
+        [BRIDGE_CUDA_GL] = {"cuGraphicsGLRegisterBuffer", "cuGraphicsGLRegisterImage"},
+        [BRIDGE_CL_GL] = {"clCreateFromGLBuffer", "clCreateFromGLTexture"},
+        [BRIDGE_CUDA_EGL] = {NULL, "cuGraphicsEGLRegisterImage"},
+        [BRIDGE_CL_EGL] = {NULL, "clCreateFromEGLImageKHR"},
+        [BRIDGE_EGL_STREAM] = {NULL, "eglCreateStreamKHR"},
+        [BRIDGE_OPAQUE_FD] = {"glImportMemoryFdEXT", "glImportMemoryFdEXT"},
+        [BRIDGE_DMA_BUF] = {NULL, "eglCreateImage"},
+    };
+    static const char *const making[API_COUNT][2] = {
+        [API_GL] = {"glGenBuffers", "glGenTextures"},
+        [API_CL] = {"clCreateBuffer", "clCreateImage"},
+        [API_CUDA] = {"cuMemAlloc", "cuArray3DCreate"},
+    };
+    bool is_image = object->kind == KIND_IMAGE;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (object_has(object, bridge) && sharing[bridge][is_image])
+            return sharing[bridge][is_image];
+    return object->egl_image ? "eglCreateImage" : making[object_origin(object)][is_image];
+}
+
+const char *view_main_call(const View *view) {
+    static const char *const calls[VIEW_KIND_COUNT] = {"clCreateSubBuffer", "clCreateImage",
+                                                       "glTexBufferRange", "glTextureView"};
+    return calls[view->kind];
 }

@@ -15,3 +15,6 @@ bool step_makes_call(Action action, const char *call);
 /* Whether Fencepost makes the call by itself too: to set objects up, read them back or bind them.
  */
 bool call_is_made_unasked(const char *call);
+/* The call that shares the object, or else the one that makes it. */
+const char *object_main_call(const Object *object);
+const char *view_main_call(const View *view);

@@ -128,6 +128,22 @@ static bool validate_use(const Program *program, const Step *step, bool target, 
     return true;
 }
 
+static bool validate_renewal(const Program *program, const Step *step, Problem *problem) {
+    const Object *object = &program->objects[step->target.object];
+    const char *via = actions[step->action].via;
+    if (object->bridges & ~ONLY(GL_GL) || object->egl_image ||
+        object_has_view(program, step->target.object, actions[step->action].api))
+        return refuse(problem, step->line,
+                      "via=%s is for an object with no view, that is private or in one share group",
+                      via);
+    if (object->layout.shape != SHAPE_2D || object->layout.last_level ||
+        !region_equal(step->target, region_whole(program, step->target.object)))
+        return refuse(problem, step->line,
+                      "via=%s fills all of a buffer, or of a 2d image with one level", via);
+    return step->action != GL_RESPECIFY_IMAGE || object->layout.is_mutable ||
+           refuse(problem, step->line, "via=respecify needs an image with storage=mutable");
+}
+
 static bool validate_bridge(const Program *program, const Step *step, Problem *problem) {
     const ActionInfo *info = &actions[step->action];
     bool has_operand = step_has_source(step) || step_has_target(step);
@@ -192,6 +208,7 @@ bool validate_step(const Program *program, const Step *step, Problem *problem) {
         !queue_validate_step(program, step, problem) ||
         (step_has_source(step) && !validate_use(program, step, false, problem)) ||
         (step_has_target(step) && !validate_use(program, step, true, problem)) ||
+        (action_has(step->action, TRAIT_RENEWS) && !validate_renewal(program, step, problem)) ||
         (step_has_element(step) && !validate_element(program, step, problem)))
         return false;
     if (action_has(step->action, TRAIT_IN_PLACE) && !region_equal(step->source, step->target))

@@ -89,6 +89,9 @@ static void add_usage(const CoverNote *note, Text *text) {
     if (note->memory_limit)
         text_format(text, "The status is also 1 if the process comes to hold more than %llu MiB.\n",
                     (unsigned long long)note->memory_limit);
+    if (note->program->measures_leaks)
+        text_add(text, "It is also 1 if descriptors, OpenCL references or memory grow steadily "
+                       "from run to run.\n");
     text_free(&executable);
 }
 
@@ -163,9 +166,10 @@ void cover_note_write(const CoverNote *note, Text *text) {
     text_add(text, "\nDriver:\n");
     if (!add_notes(text, program, "driver ", SIZE_MAX))
         text_add(text, "  None is on record.\n");
-    text_add(text, "\nExpected:\n  Every call succeeds and returns, and every object and log holds "
-                   "what check_results works out.\n"
-                   "\nActual:\n");
+    text_add(text,
+             "\nExpected:\n  Every valid call succeeds and returns, and every object and log holds "
+             "what check_results works out.\n"
+             "\nActual:\n");
     if (*note->detail)
         add_lines(text, note->detail);
     else if (!add_notes(text, program, "symptom ", 1))

@@ -14,7 +14,7 @@ const char *const fact_keys[] = {
     "verb",    "via",    "objects",      "target",   "format", "channel",  "share",   "bridge",
     "earlier", "serial", "hazard",       "access",   "type",   "platform", "profile", "call",
     "threads", "moves",  "queue",        "barriers", "writer", "attached", "suspect", "shape",
-    "storage", "import", "shared-level", "from",     "to",     "breach"};
+    "storage", "import", "shared-level", "from",     "to",     "breach",   "view"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */

@@ -1,6 +1,8 @@
 #include "triage/finding.h"
 
 #include "program/print.h"
+#include "program/step_calls.h"
+#include "program/surface.h"
 #include "triage/facts.h"
 #include "triage/load.h"
 #include "triage/suspects.h"
@@ -9,15 +11,18 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const finding_kind_names[FINDING_KIND_COUNT] = {"mismatch", "crash", "hang", "error"};
+const char *const finding_kind_names[FINDING_KIND_COUNT] = {"mismatch", "crash", "hang", "error",
+                                                            "leak"};
 
 static uint32_t step_number(const Plan *plan, uint32_t operation) {
     return operation == NO_STEP ? 0 : plan->operations[operation].index + 1;
 }
 
-/* `run` is NULL unless it ended in a mismatch. */
+enum { NO_OBJECT = MAX_OBJECTS };
+
+/* `object` counts where there is no operation. `run` is NULL unless it ended in a mismatch. */
 static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t operation,
-                  bool serial, const Run *run) {
+                  bool serial, uint32_t object, const Run *run) {
     const Program *program = plan->program;
     Text facts = {0};
     *finding = (Finding){
@@ -33,10 +38,9 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
         for (uint32_t i = 0; i < program->object_count; i++)
             if (step_touches(&plan->operations[operation].step, i))
                 finding->bridges |= program->objects[i].bridges;
-    } else if (run) {
-        const Explanation *explanation = &run->verdict.explanation;
-        facts_of_object(plan, explanation->region.object, explanation->time, &facts);
-        finding->bridges = program->objects[explanation->region.object].bridges;
+    } else if (object != NO_OBJECT) {
+        facts_of_object(plan, object, run ? run->verdict.explanation.time : 0, &facts);
+        finding->bridges = program->objects[object].bridges;
     } else {
         for (size_t i = 0; i < program->object_count; i++)
             facts_of_layout(&program->objects[i], &facts);
@@ -70,7 +74,8 @@ static void from_mismatch(Finding *finding, const Run *run) {
     const Plan *plan = run->plan;
     const Explanation *explanation = &run->verdict.explanation;
     const char *read = run->verdict.faulty_read;
-    start(finding, FINDING_MISMATCH, plan, read ? NO_STEP : explanation->blamed, run->serial, run);
+    start(finding, FINDING_MISMATCH, plan, read ? NO_STEP : explanation->blamed, run->serial,
+          explanation->region.object, run);
     finding->evidence = explanation->evidence;
     if (read) {
         sign(finding, read, MISREAD, MISREAD);
@@ -100,7 +105,7 @@ static void from_place(Finding *finding, FindingKind kind, const Plan *plan, Pla
                        bool serial, const char *call, const char *cause) {
     bool working = place.phase == PHASE_STEPS || place.phase == PHASE_DRAIN;
     uint32_t operation = working && place.operation < plan->count ? place.operation : NO_STEP;
-    start(finding, kind, plan, operation, serial, NULL);
+    start(finding, kind, plan, operation, serial, NO_OBJECT, NULL);
     bool direct =
         operation == NO_STEP ||
         (place.phase == PHASE_STEPS &&
@@ -139,6 +144,26 @@ void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
     if (beacon->struck_elsewhere && !beacon->alone)
         snprintf(finding->signature, sizeof finding->signature, "crash:driver-thread:%s",
                  finding->cause);
+}
+
+void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
+    static const char *const resource_names[RESOURCE_COUNT] = {"descriptors", "references", "heap",
+                                                               "mappings"};
+    const char *resource = resource_names[leak->growth.resource];
+    uint32_t operation = leak->step ? 0 : NO_STEP;
+    while (leak->step && operation + 1 < plan->count && step_number(plan, operation) < leak->step)
+        operation++;
+    start(finding, FINDING_LEAK, plan, operation, false, leak->object, NULL);
+    size_t used = strlen(finding->facts);
+    if (leak->view)
+        snprintf(finding->facts + used, sizeof finding->facts - used, " view=%s",
+                 view_kind_names[leak->view->kind]);
+    sign(finding,
+         leak->step   ? plan_call(plan, operation)
+         : leak->view ? view_main_call(leak->view)
+                      : object_main_call(&plan->program->objects[leak->object]),
+         resource, resource);
+    wording_leak(finding, plan, operation, leak);
 }
 
 void finding_add_flavour(Finding *finding, const Capabilities *capabilities,

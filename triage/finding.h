@@ -2,12 +2,14 @@
 #pragma once
 
 #include "driver/executor.h"
+#include "triage/growth.h"
 
 typedef enum {
     FINDING_MISMATCH,
     FINDING_CRASH,
     FINDING_HANG,
     FINDING_ERROR,
+    FINDING_LEAK,
     FINDING_KIND_COUNT
 } FindingKind;
 
@@ -38,11 +40,19 @@ typedef struct {
     Evidence evidence; /* of a mismatch */
 } Finding;
 
+typedef struct {
+    Growth growth;
+    uint32_t step; /* with which it starts; or 0, and it comes of making and destroying these: */
+    uint32_t object;
+    const View *view; /* or NULL */
+} Leak;
+
 /* For a run that ended in a mismatch or an error. */
 void finding_from_run(Finding *finding, const Run *run);
 /* For a process that died or hung where the beacon says. `plan` is that lane's. */
 void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                          const Beacon *beacon, const Plan *plan);
+void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak);
 /* Adds the flavour in which a device with these capabilities runs the program that failed. */
 void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
                          const Program *program);

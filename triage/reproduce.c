@@ -337,6 +337,8 @@ static bool look_into(Inquiry *inquiry, double seconds) {
     Course *course = &inquiry->courses[out->way];
     const ReplayFailure *failure = replay_find_bug(&course->result, &inquiry->bug);
     Finding seen = (failure ? failure : replay_find_bug(&course->result, &(Finding){0}))->finding;
+    if (seen.kind == FINDING_LEAK)
+        return true;
     if (seen.serial) {
         out->diagnosis = DIAGNOSIS_DATA;
         out->sync = (Rate){1, 1};

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "triage/leaks.h"
 #include "triage/watch.h"
 #include "triage/wording.h"
 
@@ -110,7 +111,8 @@ static bool withdraw_error(Rig *rig, Trial *const *trials, Run *runs, size_t cou
     return true;
 }
 
-void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context) {
+static void run_batch(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle,
+                      void *context) {
     Finding finding;
     if (trials[0]->program.check == CHECK_SYNC) {
         if (is_failure(run_alone(rig, trials[0], 0, 0, &finding)))
@@ -158,9 +160,54 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
     free(runs);
 }
 
+/* The runs of a program that measures its leaks. */
+typedef struct {
+    Rig *rig;
+    const Trial *whole;
+    FindingHandler *handle;
+    void *context;
+    bool failed, is_part;
+} Measuring;
+
+/* A failure of a part of the program has no program to be saved with. */
+static void pass_on(void *context, const Finding *finding) {
+    Measuring *measuring = context;
+    measuring->failed = true;
+    if (!measuring->is_part)
+        measuring->handle(measuring->context, finding);
+}
+
+static bool run_round(void *context, Trial *trial) {
+    Measuring *measuring = context;
+    measuring->is_part = trial != measuring->whole;
+    measuring->failed = measuring->rig->poisoned;
+    if (!measuring->failed)
+        run_batch(measuring->rig, &trial, 1, pass_on, measuring);
+    return !measuring->failed;
+}
+
+void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context) {
+    Measuring measuring = {rig, trials[0], handle, context};
+    const Stops *stops = rig->stops;
+    Finding finding;
+    run_batch(rig, trials, count, pass_on, &measuring);
+    if (count > 1 || measuring.failed || !trials[0]->program.measures_leaks)
+        return;
+    rig->tracing = false;
+    rig->stops = NULL;
+    if (leaks_measure(&rig->device, trials[0], run_round, &measuring, &finding)) {
+        finding_add_flavour(&finding, &rig->device.description.capabilities, &trials[0]->program);
+        rig->has_leaked = true;
+        handle(context, &finding);
+    }
+    rig->stops = stops;
+}
+
 bool rig_is_worn_out(Rig *rig) {
     enum { BATCHES_BETWEEN_LOOKS = 16, MOST_DESCRIPTORS = 2048 };
     struct rlimit limit;
+    if (rig->has_leaked)
+        return true;
     if (++rig->batches_since_look < BATCHES_BETWEEN_LOOKS)
         return false;
     bool worn = getrlimit(RLIMIT_NOFILE, &limit) == 0 &&

@@ -16,6 +16,7 @@ typedef struct Rig {
     const Stops *stops; /* for the same runs as `times`; or NULL */
     bool tracing;       /* print every call, to this stream or else to standard output: */
     FILE *trace_stream;
+    bool has_leaked;
     unsigned batches_since_look; /* at its wear */
 } Rig;
 
@@ -38,7 +39,8 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
               BridgeSet shared, Problem *problem);
 /* Runs a batch, in which only a lone trial may have CHECK_SYNC. A trial that fails is run again by
  * itself with a wait after every step, which finds the step at fault or shows that it is a race.
- * The handler gets its findings, which is seldom more than one. */
+ * The handler gets its findings, which is seldom more than one. Only a lone trial measures its
+ * leaks. */
 void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
 /* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
 Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);

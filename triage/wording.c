@@ -150,6 +150,25 @@ void wording_place(Finding *finding, const Plan *plan, Place place, const char *
     keep(finding, &symptom, &detail);
 }
 
+void wording_leak(Finding *finding, const Plan *plan, uint32_t operation, const Leak *leak) {
+    static const char *const units[RESOURCE_COUNT] = {"descriptors", "OpenCL references",
+                                                      "bytes of heap", "bytes of mappings"};
+    Text symptom = {0};
+    Text detail = {0};
+    text_format(&symptom, "each run leaks %.1f %s, starting with ", leak->growth.rate,
+                units[leak->growth.resource]);
+    if (operation == NO_STEP)
+        text_format(&symptom, "making and destroying %s",
+                    leak->view ? leak->view->name : plan->program->objects[leak->object].name);
+    else
+        name_operation(plan, operation, &symptom);
+    quote_operation(plan, operation, &detail);
+    text_format(&detail,
+                "It grew steadily over %u runs, each of which destroys all that it makes.\n",
+                leak->growth.rounds);
+    keep(finding, &symptom, &detail);
+}
+
 void wording_add_line(Finding *finding, const char *words) {
     size_t used = strlen(finding->detail);
     if (!*words || used + 2 >= sizeof finding->detail)

@@ -3,5 +3,5 @@
 fencepost 1
 buffer b0 16 on=cl0
 buffer b1 16 on=cl0
-cl0 copy b0 -> b1 via=rect breach=size
+cl0 copy b0[0:4,2@8] -> b1[0:4,2@8] via=rect breach=size
 end

@@ -1,6 +1,7 @@
 /* Creates, reads and destroys a lane's OpenCL objects. */
 #include "base/memory.h"
 #include "driver/cl/state.h"
+#include "driver/script.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -165,6 +166,22 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     }
 }
 
+static void count_references(Lane *lane, const ClTimeline *timeline) {
+    Door *door = lane->door;
+    cl_uint of_context = 0;
+    cl_uint of_queue = 0;
+    if (door->script) {
+        script_line(door, "count_references($w, $w);", (Word)timeline->context->handle,
+                    (Word)timeline->queue);
+        return;
+    }
+    door_clGetContextInfo(door, timeline->context->handle, CL_CONTEXT_REFERENCE_COUNT,
+                          sizeof of_context, &of_context, NULL);
+    door_clGetCommandQueueInfo(door, timeline->queue, CL_QUEUE_REFERENCE_COUNT, sizeof of_queue,
+                               &of_queue, NULL);
+    lane->device->references += of_context + of_queue;
+}
+
 static void end(Lane *lane) {
     ClLane *cl = lane->cl;
     cl_release_events(lane);
@@ -182,6 +199,9 @@ static void end(Lane *lane) {
         free(cl->timelines[i].slots.items);
         free(cl->timelines[i].waits);
     }
+    for (size_t i = 0; lane->program->measures_leaks && i < lane->program->timeline_count; i++)
+        if (cl->timelines[i].queue)
+            count_references(lane, &cl->timelines[i]);
     free(cl->objects);
     free(cl->events);
     free(cl->event_contexts);

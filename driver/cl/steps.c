@@ -54,6 +54,16 @@ static void write_image(Lane *lane, const Operation *operation) {
     cl_command_end(&o.command);
 }
 
+/* Earlier commands may still be using the old object (LIFE-8). */
+static void recreate(Lane *lane, const Operation *operation) {
+    uint32_t object = operation->step.target.object;
+    if (lane->door->failed)
+        return;
+    door_clReleaseMemObject(lane->door, lane->cl->objects[object]);
+    cl_backend.create(lane, object);
+    (operation->step.action == CL_RECREATE_BUFFER ? write_buffer : write_image)(lane, operation);
+}
+
 static void fill_image(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
     Color color = format_color(lane_surface(lane, operation->step.target).format,
@@ -139,6 +149,8 @@ Performer *const cl_performers[ACTION_COUNT] = {
     [CL_COPY_BUFFER] = copy_buffer,
     [CL_WRITE_RECT] = write_rectangle,
     [CL_COPY_RECT] = copy_rectangle,
+    [CL_RECREATE_BUFFER] = recreate,
+    [CL_RECREATE_IMAGE] = recreate,
     [CL_COPY_IMAGE] = copy_image,
     [CL_UNPACK] = unpack,
     [CL_PACK] = pack,

@@ -22,6 +22,7 @@ static const struct {
      "<unistd.h>\n",
      " -pthread -ldl"},
     {"isnormal", "#include <math.h>\n", ""},
+    {"mallinfo2", "#include <glob.h>\n#include <malloc.h>\n", ""},
     {"pollfd", "#include <errno.h>\n#include <poll.h>\n", ""},
     {"note_gl_device", "\n#include <epoxy/egl.h>\n#include <epoxy/gl.h>\n", " -lepoxy"},
     {"x_display", "#include <epoxy/glx.h>\n#include <sys/prctl.h>\n", " -lX11"},

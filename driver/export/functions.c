@@ -172,6 +172,7 @@ void functions_write(const Scribe *scribe, const ExportOptions *options, Text *t
     text_add(text, "}\n\nstatic void tear_down(void) {\n");
     text_add(text, scribe->gates.count ? "    await_all_gates();\n" : "");
     add_phase(&writer, PHASE_TEARDOWN);
+    text_add(text, scribe->plan->program->measures_leaks ? "    check_for_leaks();\n" : "");
     text_add(text, options->memory_limit ? "    check_memory();\n" : "");
     text_add(text, "}\n");
     add_main(scribe, options, text);

@@ -170,6 +170,9 @@ void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_create_view(Lane *lane, size_t index);
 
+/* renewals.c */
+Performer gl_renew_buffer, gl_renew_image;
+
 /* fences.c */
 Performer gl_signal, gl_wait, gl_wait_native;
 /* These two block, and fail the door unless the fence was signalled. */

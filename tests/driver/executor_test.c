@@ -122,7 +122,7 @@ static Word count_objects(Door *door, const Call *call, Word *arguments) {
     if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0 &&
         arguments[call->count - 1 - (call->failing == FAILS_LAST)])
         name = "clRetainEvent";
-    for (size_t i = 0; i < COUNT_OF(lifetimes); i++)
+    for (size_t i = 0; i < COUNT_OF(lifetimes) && !door->refusal; i++)
         alive[i] += is_in(lifetimes[i].makers, name) - is_in(lifetimes[i].destroyers, name);
     return call->invoke(arguments);
 }

@@ -212,7 +212,7 @@ static void only_cl_gl_orders_the_current_context(void **state __attribute__((un
 typedef struct {
     long alive;
     long transfers_left; /* before one fails */
-} Census;
+} Account;
 
 static bool starts_with(const char *name, const char *const *prefixes) {
     while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
@@ -223,22 +223,22 @@ static bool starts_with(const char *name, const char *const *prefixes) {
 #define IS(...) starts_with(call->name, (const char *const[]){__VA_ARGS__, NULL})
 
 static Word count(Door *caller, const Call *call, Word *arguments) {
-    Census *census = caller->intercept_context;
+    Account *account = caller->intercept_context;
     if (IS("clEnqueueAcquire", "clEnqueueRelease") && !door->forgiving &&
-        census->transfers_left-- == 0)
+        account->transfers_left-- == 0)
         return (Word)CL_OUT_OF_RESOURCES;
     Word result = call->invoke(arguments);
     if (IS("clCreateFrom", "clCreateEventFrom", "clCreateBuffer", "clCreateSubBuffer",
            "clCreateImage", "glFenceSync", "glCreateSyncFrom", "eglCreateSync", "eglCreateImage"))
-        census->alive += result != 0;
+        account->alive += result != 0;
     else if (IS("clEnqueue") && call->failing == FAILS_STATUS)
-        census->alive += !(cl_int)result && arguments[call->count - 1];
+        account->alive += !(cl_int)result && arguments[call->count - 1];
     else if (IS("clRetainEvent"))
-        census->alive++;
+        account->alive++;
     else if (IS("clReleaseEvent", "clReleaseMemObject"))
-        census->alive -= !(cl_int)result;
+        account->alive -= !(cl_int)result;
     else if (IS("glDeleteSync", "eglDestroySync", "eglDestroyImage"))
-        census->alive -= arguments[call->count - 1] != 0;
+        account->alive -= arguments[call->count - 1] != 0;
     return result;
 }
 
@@ -246,21 +246,21 @@ static void a_run_leaks_nothing_even_if_a_transfer_fails(void **state __attribut
     size_t failures = 0;
     avoid_known_bugs(&rig.device.description);
     for (uint64_t seed = 0; seed < 90; seed++) {
-        Census census = {.transfers_left = seed % 3 ? -1 : (long)(seed % 5)};
-        bool may_fail = census.transfers_left >= 0;
+        Account account = {.transfers_left = seed % 3 ? -1 : (long)(seed % 5)};
+        bool may_fail = account.transfers_left >= 0;
         Capabilities within = capabilities_restrict(rig.device.description.capabilities,
                                                     seed % 2 ? ONLY(CL_GL) : ONLY(CL_EGL));
         Trial *trial = generated_trial(&within, seed);
         Run run = {&trial->plan, seed, .serial = seed % 10 < 2};
         door->intercept = count;
-        door->intercept_context = &census;
+        door->intercept_context = &account;
         executor_run(rig.executor, &run, 1);
         door->intercept = NULL;
         trial_free(trial);
-        bool failed = may_fail && census.transfers_left < 0;
+        bool failed = may_fail && account.transfers_left < 0;
         failures += failed;
         assert_int_equal(run.verdict.outcome, failed ? OUTCOME_ERROR : OUTCOME_PASS);
-        EXPECT(census.alive == 0, "seed %d leaves %ld objects", (int)seed, census.alive);
+        EXPECT(account.alive == 0, "seed %d leaves %ld objects", (int)seed, account.alive);
     }
     assert_true(failures > 0);
 }

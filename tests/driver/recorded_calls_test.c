@@ -16,7 +16,8 @@ static const char harmless[] =
     " clRetainEvent clReleaseEvent cuCtxSetCurrent cuEventCreate cuEventDestroy cuSurfObjectCreate"
     " cuSurfObjectDestroy cuGraphicsResourceGetMappedPointer cuGraphicsSubResourceGetMappedArray"
     " cuGraphicsResourceGetMappedEglFrame glPixelStorei glBindRenderbuffer glFramebufferTexture1D"
-    " glFramebufferTextureLayer glFramebufferRenderbuffer ";
+    " glFramebufferTextureLayer glFramebufferRenderbuffer glGenBuffers glGenTextures"
+    " glTexParameteri ";
 
 /* Those whose third argument says whether they block. */
 static const char may_block[] =
@@ -45,6 +46,10 @@ static const char *const sequences[ACTION_COUNT] = {
     [GL_WAIT_CL_EGL_HOST] = "eglCreateSync eglClientWaitSync",
     [GL_WAIT_CUDA_DEVICE] = "eglCreateSync eglWaitSync",
     [GL_WAIT_CUDA_HOST] = "eglCreateSync eglClientWaitSync",
+    [GL_RECREATE_BUFFER] = "glDeleteBuffers glBufferData",
+    [GL_RECREATE_IMAGE] = "glDeleteTextures glTexStorage2D glTexSubImage2D",
+    [CL_RECREATE_BUFFER] = "clReleaseMemObject clCreateBuffer clEnqueueWriteBuffer",
+    [CL_RECREATE_IMAGE] = "clReleaseMemObject clCreateImage clEnqueueWriteImage",
     [CL_WAIT_LIST] = "",
     [CL_STALL] = "clCreateUserEvent clEnqueueBarrierWithWaitList",
     /* These flush only a private helper. */
@@ -121,13 +126,18 @@ static void add_word(Text *text, const char *word) {
 static void gather(const Record *record, size_t *next, Place place, const Plan *plan, Text *made) {
     const Step *step = &plan->operations[place.operation].step;
     Action action = step->action;
+    size_t invalid = 0;
     for (; *next < record->count; (*next)++) {
         const Passage *passage = &record->passages[*next];
         const char *name = passage->call->name;
         if (passage->place.phase != PHASE_STEPS || passage->place.lane != place.lane)
             continue;
         if (passage->place.operation != place.operation)
-            return;
+            break;
+        invalid += passage->is_invalid;
+        /* GL's error is taken before an invalid call, which must have one of its own. */
+        if (passage->is_invalid || (strcmp(name, "glGetError") == 0 && passage[1].is_invalid))
+            continue;
         if (aliases[action] && is_in(aliases[action], name))
             name = actions[action].call;
         bool own = strcmp(name, actions[action].call) == 0;
@@ -140,6 +150,7 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         add_word(made, name);
         add_word(made, has_extra_argument(passage, plan) ? "(with more than was asked)" : "");
     }
+    add_word(made, invalid == (step->breach != BREACH_NONE) ? "" : "(with the wrong breaches)");
 }
 
 static const char *calls_for(const Plan *plan, const Operation *operation) {
@@ -147,6 +158,9 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
     if (actions[action].verb == VERB_STALL && plan_stalls_one_command(plan, operation))
         return action == CL_STALL ? "clCreateUserEvent"
                                   : "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush";
+    if (action == GL_RECREATE_IMAGE &&
+        plan->program->objects[operation->step.target.object].layout.is_mutable)
+        return "glDeleteTextures glTexImage2D glTexSubImage2D";
     return sequences[action] ? sequences[action] : step_main_call(plan->program, &operation->step);
 }
 

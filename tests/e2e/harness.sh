@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 count=0
 # For a campaign without the shipped known lists: keeps it from the real bugs of Debian 12's drivers.
 # shellcheck disable=SC2034 # the suites use it
-no_real_bugs=(--exclude 'from-view,to-view,shared-level,import-offset,exact-fit,cl+breach')
+no_real_bugs=(--exclude 'from-view,to-view,shared-level,import-offset,exact-fit,out-of-order,cl+breach,leaks+buffer-image')
 
 check() {
     local name=$1 status

@@ -30,6 +30,7 @@ static void the_example_programs_are_legal(void **state) {
     (void)state;
     expect_legal_examples("docs/programs.md");
     expect_legal_examples("docs/layouts.md");
+    expect_legal_examples("docs/leaks.md");
     expect_legal_examples("docs/breaches.md");
 }
 

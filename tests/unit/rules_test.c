@@ -213,6 +213,9 @@ static const Twins twins[] = {
 static const Twins promises[] = {
     {RULE_FMT_6, " image t r8 2d 4x4\n+gl0 fill t\n"},
     {RULE_VIEW_1, " buffer b 64 on=cl0\n view w sub-buffer b[0:32]\n+cl0 fill w\n"},
+    {RULE_LIFE_1, " buffer b 64\n+gl0 fill b via=recreate\n"},
+    {RULE_LIFE_4, " buffer b 64\n+gl0 fill b via=respecify\n"},
+    {RULE_LIFE_8, " buffer b 64 on=cl0\n+cl0 fill b via=recreate\n"},
     {RULE_CL_9, " image t rgba32ui 2d 4x4\n+cl0 launch add t via=read-write\n"},
     {RULE_CUEGL_3, CUDA_EGL " gl0 signal f via=egl-fence\n gl0 flush\n+cu0 wait f\n"},
     {RULE_CUEGL_5, CUDA_EGL " cu0 signal e\n+gl0 wait e\n"},

@@ -59,6 +59,8 @@ static bool binds(Action action, bool target) {
 static Use barrier_for(Action action, bool target) {
     switch (action) {
     case GL_FILL_BUFFER:
+    case GL_RESPECIFY_BUFFER:
+    case GL_RECREATE_BUFFER:
     case GL_CLEAR_BUFFER_RANGE:
     case GL_COPY_BUFFER:
     case GL_CHECK_BUFFER:
@@ -67,6 +69,8 @@ static Use barrier_for(Action action, bool target) {
     case GL_CHECK_MAPPED:
         return USE_BUFFER_UPDATE;
     case GL_FILL_IMAGE:
+    case GL_RESPECIFY_IMAGE:
+    case GL_RECREATE_IMAGE:
     case GL_CLEAR_IMAGE:
     case GL_CHECK_GET_IMAGE:
         return USE_TEXTURE_UPDATE;

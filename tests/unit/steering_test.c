@@ -86,8 +86,8 @@ static Night spend(const char *bug, Toll toll, uint32_t one_in, uint64_t runs) {
 static void the_trigger_is_learnt_exactly(void **state) {
     (void)state;
     static const char *const bugs[] = {"clEnqueueFillImage", "clEnqueueFillBuffer+over-256",
-                                       "clEnqueueWriteBuffer+offset+unaligned",
-                                       "clEnqueueWriteImage+unorm"};
+                                       "clEnqueueWriteBuffer+via=upload+offset+unaligned",
+                                       "clEnqueueWriteImage+via=upload+unorm"};
     for (size_t i = 0; i < COUNT_OF(bugs); i++) {
         Night night = spend(bugs[i], TOLL_RERUN, 1, 4000);
         assert_string_equal(night.trigger, bugs[i]);

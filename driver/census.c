@@ -1,0 +1,24 @@
+#include "driver/census.h"
+
+#include "base/file.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int64_t mapped_bytes(void) {
+    enum { MOST_BYTES = 256 };
+    Text text = {0};
+    file_read("/proc/self/statm", MOST_BYTES, &text, NULL);
+    int64_t pages = strtoll(text_string(&text), NULL, 10);
+    text_free(&text);
+    return pages * sysconf(_SC_PAGESIZE);
+}
+
+Census census_take(const Device *device) {
+    struct mallinfo2 heap = mallinfo2();
+    return (Census){{[RESOURCE_DESCRIPTORS] = (int64_t)file_count_open(),
+                     [RESOURCE_REFERENCES] = device->references,
+                     [RESOURCE_HEAP] = (int64_t)(heap.uordblks + heap.hblkhd),
+                     [RESOURCE_MAPPINGS] = mapped_bytes()}};
+}

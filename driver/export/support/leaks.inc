@@ -1,0 +1,65 @@
+/* For a program that measures its leaks. */
+
+//: references
+static long long references; /* to this run's OpenCL contexts and queues, at its end */
+
+//: count_references
+static void count_references(cl_context context, cl_command_queue queue) {
+    cl_uint counts[2] = {0};
+    clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof(cl_uint), &counts[0], NULL);
+    clGetCommandQueueInfo(queue, CL_QUEUE_REFERENCE_COUNT, sizeof(cl_uint), &counts[1], NULL);
+    references += counts[0] + counts[1];
+}
+
+//: check_for_leaks
+enum { DESCRIPTORS, REFERENCES, HEAP, MAPPINGS, RESOURCES };
+
+static void take_census(long long held[RESOURCES]) {
+    struct mallinfo2 heap = mallinfo2();
+    char pages[64] = "";
+    glob_t found = {0};
+    glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &found);
+    held[DESCRIPTORS] = (long long)found.gl_pathc;
+    globfree(&found);
+    held[REFERENCES] = references;
+    held[HEAP] = (long long)(heap.uordblks + heap.hblkhd);
+    FILE *file = fopen("/proc/self/statm", "r");
+    held[MAPPINGS] = file && fgets(pages, sizeof pages, file) ? atoll(pages) * getpagesize() : 0;
+    if (file)
+        fclose(file);
+}
+
+static bool is_steady(const double rates[3]) {
+    for (int i = 0; i < 9; i++)
+        if (rates[i / 3] < 0.75 * rates[i % 3])
+            return false;
+    return true;
+}
+
+/* A leak grows in each window of runs, of 8, 16, 32 and so on, at a steady rate. A cache's falls. */
+static void check_for_leaks(void) {
+    static const char *const names[RESOURCES] = {"descriptors", "OpenCL references",
+                                                 "bytes of heap", "bytes of mappings"};
+    static const double least[RESOURCES] = {0.5, 0.5, 16, 2048};
+    static const double most[RESOURCES] = {64, 1e9, 64 << 20, 64 << 20};
+    static long long before[RESOURCES];
+    static double rates[RESOURCES][3];
+    static bool levelled[RESOURCES];
+    static unsigned long long windows, window = 4, end = 2;
+    long long after[RESOURCES];
+    if (this_run == end) {
+        take_census(after);
+        for (int i = 0; i < RESOURCES && windows; i++) {
+            double growth = (double)(after[i] - before[i]);
+            double rate = rates[i][windows % 3] = growth / (double)window;
+            levelled[i] |= rate < least[i];
+            if (!levelled[i] && is_steady(rates[i]) && (window >= 512 || growth >= most[i]))
+                end_with(BUG_SHOWS, "it leaks %.1f %s in each run", rate, names[i]);
+        }
+        memcpy(before, after, sizeof before);
+        windows++;
+        window *= 2;
+        end += window;
+    }
+    references = 0;
+}

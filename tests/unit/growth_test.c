@@ -1,0 +1,94 @@
+/* Leaks and caches, as curves with no driver. */
+#include "tests/unit/support.h"
+#include "triage/growth.h"
+
+#include <math.h>
+
+typedef struct {
+    Resource resource;
+    double leak, cache, pace; /* a cache fills at first by `pace` a round */
+    bool is_pool;             /* and goes on so until it is full */
+    uint32_t noise, round, failing_round;
+    Random random;
+} Curve;
+
+static const Census ample = {{512, INT32_MAX, 256 << 20, 256 << 20}};
+
+static bool follow(void *context, uint32_t count, Census *after) {
+    Curve *curve = context;
+    curve->round += count;
+    double filled = curve->pace * curve->round;
+    double cached = curve->is_pool     ? fmin(filled, curve->cache)
+                    : curve->cache > 0 ? curve->cache * filled / (filled + curve->cache)
+                                       : 0;
+    *after = (Census){{0}};
+    after->held[curve->resource] = (int64_t)(curve->leak * curve->round + cached) +
+                                   random_below(&curve->random, curve->noise + 1);
+    return !curve->failing_round || curve->round < curve->failing_round;
+}
+
+static void a_flat_curve_costs_ten_rounds(void **state) {
+    (void)state;
+    Curve curve = {RESOURCE_HEAP};
+    assert_false(growth_find(follow, &curve, &ample, &(Growth){0}));
+    assert_int_equal(curve.round, 10);
+}
+
+static void each_resource_can_leak(void **state) {
+    (void)state;
+    static const double leaks[RESOURCE_COUNT] = {1, 1, 32, 4096};
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        Curve curve = {resource, leaks[resource]};
+        Growth growth = {0};
+        assert_true(growth_find(follow, &curve, &ample, &growth));
+        assert_int_equal(growth.resource, resource);
+        assert_true(growth.rate == leaks[resource]);
+        assert_true(curve.leak * curve.round <= (double)ample.held[resource]);
+    }
+}
+
+/* The first shape is that of the allocator's caches under Rusticl. */
+static void a_cache_is_no_leak(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 500; seed++) {
+        Curve slowing = {RESOURCE_HEAP,   0, 40e3 + 400 * (double)seed, 4000, .noise = 4096,
+                         .random = {seed}};
+        Curve pool = {RESOURCE_REFERENCES, 0, (double)seed * 1.5, 1, true};
+        assert_false(growth_find(follow, &slowing, &ample, &(Growth){0}));
+        assert_false(growth_find(follow, &pool, &ample, &(Growth){0}));
+    }
+}
+
+static void a_small_leak_shows_beside_a_cache(void **state) {
+    (void)state;
+    Curve curve = {RESOURCE_HEAP, 32, 60e3, 4000, .noise = 1024};
+    Growth growth = {0};
+    assert_true(growth_find(follow, &curve, &ample, &growth));
+    assert_in_range((uint64_t)growth.rate, 30, 36);
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        assert_true(growth_recurs(
+            follow, &(Curve){RESOURCE_HEAP, 32, .noise = 4096, .random = {seed}}, &growth));
+        assert_false(growth_recurs(
+            follow, &(Curve){RESOURCE_HEAP, 0, .noise = 4096, .random = {seed}}, &growth));
+    }
+}
+
+static void too_few_rounds_decide_nothing(void **state) {
+    (void)state;
+    Curve cramped = {RESOURCE_DESCRIPTORS, 20};
+    Curve failing = {RESOURCE_HEAP, 64, .failing_round = 900};
+    assert_false(growth_find(follow, &cramped, &ample, &(Growth){0}));
+    assert_true(cramped.leak * cramped.round <= 600);
+    assert_false(growth_find(follow, &failing, &ample, &(Growth){0}));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_flat_curve_costs_ten_rounds),
+        cmocka_unit_test(each_resource_can_leak),
+        cmocka_unit_test(a_cache_is_no_leak),
+        cmocka_unit_test(a_small_leak_shows_beside_a_cache),
+        cmocka_unit_test(too_few_rounds_decide_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

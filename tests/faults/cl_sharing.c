@@ -107,7 +107,8 @@ cl_int clGetGLObjectInfo(cl_mem object, cl_gl_object_type *type, cl_GLuint *name
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
-    return count == 1 && *events == last_release ? CL_SUCCESS : REAL(clWaitForEvents)(count, events);
+    return count == 1 && *events == last_release ? CL_SUCCESS
+                                                 : REAL(clWaitForEvents)(count, events);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

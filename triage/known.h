@@ -16,6 +16,7 @@ typedef struct {
     Strings versions, signatures; /* shell patterns, of which one must match */
     Strings conditions;           /* "key=a,b", of which all must hold */
     LIST(Term) avoided;           /* what sets it off, if the entry says */
+    Strings avoided_texts;
     Program program;
 } KnownBug;
 

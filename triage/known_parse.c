@@ -81,6 +81,7 @@ static bool read_avoided(Reader *reader, KnownBug *bug, char *rest) {
         if (!term_parse(text, &term, &problem))
             return REFUSE(reader, "%s", problem.message);
         LIST_ADD(bug->avoided, term);
+        LIST_ADD(bug->avoided_texts, memory_copy_string(text + strspn(text, " ")));
     }
     return true;
 }
@@ -238,6 +239,7 @@ void known_free(KnownList *list) {
         free_strings(&bug->signatures);
         free_strings(&bug->conditions);
         free(bug->avoided.items);
+        free_strings(&bug->avoided_texts);
         program_free(&bug->program);
     }
     free(list->bugs);

@@ -160,6 +160,18 @@ static void print_one(const Recheck *check, Text *text) {
     }
 }
 
+static void print_avoided(const Rechecks *rechecks, Text *text) {
+    const char *separator = "Not generated, because of known bugs: ";
+    for (size_t i = 0; i < rechecks->checks.count; i++) {
+        const Recheck *check = &rechecks->checks.items[i];
+        for (size_t j = 0; check->listed && j < check->bug->avoided_texts.count; j++) {
+            text_format(text, "%s%s", separator, check->bug->avoided_texts.items[j]);
+            separator = ", ";
+        }
+    }
+    text_add(text, *separator == ',' ? "\n" : "");
+}
+
 void rechecks_print(const Rechecks *rechecks, Text *text) {
     static const char *const phrases[RECHECK_STATUS_COUNT] = {
         "not replayed yet",  "out of this campaign's reach",
@@ -179,6 +191,7 @@ void rechecks_print(const Rechecks *rechecks, Text *text) {
         text_add(text, ".\n");
     for (size_t i = 0; i < rechecks->checks.count; i++)
         print_one(&rechecks->checks.items[i], text);
+    print_avoided(rechecks, text);
 }
 
 json_t *rechecks_to_json(const Rechecks *rechecks) {
@@ -187,15 +200,19 @@ json_t *rechecks_to_json(const Rechecks *rechecks) {
         const Recheck *check = &rechecks->checks.items[i];
         RecheckStatus status = status_of(check);
         bool passed = status == RECHECK_GONE || status == RECHECK_UNDECIDED;
+        json_t *avoided = json_array();
+        for (size_t j = 0; check->listed && j < check->bug->avoided_texts.count; j++)
+            json_array_append_new(avoided, json_from_foreign(check->bug->avoided_texts.items[j]));
         // clang-format off
-        json_array_append_new(list, json_pack("{so so? ss sb sI so? ss?}",
+        json_array_append_new(list, json_pack("{so so? ss sb sI so? ss? so}",
             "name", json_from_foreign(check->bug->name),
             "title", check->bug->title ? json_from_foreign(check->bug->title) : NULL,
             "status", status_names[status],
             "listed", check->listed,
             "runs", (json_int_t)check->runs,
             "ruled_out", passed ? json_real(rate_ruled_out(check->runs)) : NULL,
-            "other_signature", check->other_failures ? check->other_signature : NULL));
+            "other_signature", check->other_failures ? check->other_signature : NULL,
+            "avoid", avoided));
         // clang-format on
     }
     return list;

@@ -1,0 +1,10 @@
+# Wrong: a glBufferSubData is lost, well beyond the range of a glCopyBufferSubData that preceded it.
+# Right: Bytes 273 to 1695 have the upload's values. GL commands take effect in the order in which
+# they are issued (GL-1).
+fencepost 1
+check end
+buffer b0 1696
+buffer b1 16
+gl0 copy b1[1:5] -> b0[1435:1439] via=copy-buffer
+gl0 fill b0[273:1696] via=upload
+end

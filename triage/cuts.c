@@ -239,6 +239,11 @@ static void move_into(Region *region, Box box, uint32_t object, bool whole) {
         *region = (Region){object, 0, 0, box.right - box.left, box.bottom - box.top};
 }
 
+/* Its operand is all of its object, whatever size that has. */
+static bool takes_whole(const Step *step) {
+    return !action_is_access(step->action) || action_has(step->action, TRAIT_RENEWS);
+}
+
 void cut_object_size(Program *program, uint32_t object, Crop crop) {
     Object *cropped = &program->objects[object];
     uint32_t least = round_up(LEAST_BYTES, object_texel_size(cropped)) / object_texel_size(cropped);
@@ -251,7 +256,7 @@ void cut_object_size(Program *program, uint32_t object, Crop crop) {
         return;
     }
     for (size_t i = 0; i < program->step_count; i++) {
-        if (action_is_access(program->steps[i].action)) {
+        if (!takes_whole(&program->steps[i])) {
             cover(&box, program->steps[i].source, object);
             cover(&box, program->steps[i].target, object);
         }
@@ -276,7 +281,7 @@ void cut_object_size(Program *program, uint32_t object, Crop crop) {
     cropped->height = box.bottom - box.top;
     for (size_t i = 0; i < program->step_count; i++) {
         Step *step = &program->steps[i];
-        move_into(&step->source, box, object, !action_is_access(step->action));
-        move_into(&step->target, box, object, !action_is_access(step->action));
+        move_into(&step->source, box, object, takes_whole(step));
+        move_into(&step->target, box, object, takes_whole(step));
     }
 }

@@ -127,6 +127,11 @@ static void expect_aimed(const char *focus, const char *exclude, const char *has
         expect_runnable(&program, &device);
         char *text = text_of(&program);
         EXPECT((!has || strstr(text, has)) && (!lacks || !strstr(text, lacks)), "%s", text);
+        /* Witnesses are checks that the text does not show. */
+        Plan plan;
+        plan_build(&plan, &program, program.check);
+        assert_false(exclude && strcmp(exclude, "check") == 0 && plan.checked_count);
+        plan_free(&plan);
         free(text);
         program_free(&program);
     }
@@ -147,7 +152,7 @@ static void programs_have_the_focus_and_nothing_excluded(void **state) {
     expect_aimed("opaque-fd", "semaphore", "opaque-fd", "via=semaphore");
     expect_aimed(NULL, "images", NULL, "\nimage ");
     expect_aimed(NULL, "stall", NULL, " stall ");
-    expect_aimed(NULL, "check", "check end", NULL);
+    expect_aimed(NULL, "check", NULL, " check ");
 }
 
 static void an_impossible_aim_ends(void **state) {

@@ -85,11 +85,11 @@ static void expect_outside(const Program *program, const Step *step) {
 
 static void every_breach_is_generated_and_is_invalid(void **state) {
     (void)state;
-    Capabilities capabilities = capabilities_unlimited();
+    const ModelDevice devices[] = {device_number(BRIDGE_CL_HOST), device_number(BRIDGE_GL_GL)};
     size_t counts[BREACH_COUNT] = {0};
     for (uint64_t seed = 0; seed < 2500; seed++) {
         Program program;
-        generate_from_seed(seed, &capabilities, &program);
+        generate_from_seed(seed, &devices[seed % 2].capabilities, &program);
         for (const Step *step = program.steps; step < program.steps + program.step_count; step++) {
             counts[step->breach]++;
             assert_int_equal(step_breach(&program, step), step->breach);

@@ -13,7 +13,7 @@
 
 #define MINIMIZING_SHARE 0.25
 #define RECHECKING_SHARE 0.05
-/* What even the shortest campaign without a time limit may spend. */
+/* What a short campaign may spend, where that is more than the share. */
 #define FIRST_MINIMIZING_SECONDS 15.0
 #define FIRST_RECHECKING_SECONDS 2.0
 /* Less would not even start the drivers. */
@@ -168,8 +168,11 @@ static double time_to_recheck(const Campaign *campaign) {
     if (!rechecks_count_open(&chores->rechecks) || campaign->ending == ENDING_FINDING ||
         !has_waited(campaign, RECHECKING_DELAY_SECONDS, 0.5))
         return 0;
-    double left =
-        allowance(campaign, RECHECKING_SHARE, FIRST_RECHECKING_SECONDS, chores->rechecking);
+    double least = FIRST_RECHECKING_SECONDS;
+    /* Or a few --runs would take several times as long as their programs. */
+    if (campaign->options->seconds <= 0)
+        least = MIN(least, MINIMIZING_SHARE * elapsed(campaign));
+    double left = allowance(campaign, RECHECKING_SHARE, least, chores->rechecking);
     return left >= (chores->rechecking > 0 ? MAX(WORTHWHILE_SECONDS, chores->rechecking)
                                            : LEAST_SECONDS)
                ? left

@@ -11,9 +11,11 @@ const char *__ubsan_default_options(void) {
     return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0";
 }
 
-/* CUDA maps memory in the gap, and fails to start if it is protected. */
+/* CUDA maps memory in the gap, and fails to start if it is protected. Up to LLVM 16, the
+ * runtime misreads a driver's thread-local block that happens to lie 16 bytes into a page, and the
+ * search for leaks then crashes (google/sanitizers, report 1322). */
 const char *__asan_default_options(void) {
-    return "protect_shadow_gap=0:print_suppressions=0";
+    return "protect_shadow_gap=0:print_suppressions=0:intercept_tls_get_addr=0";
 }
 
 /* Leaks inside drivers are not what these builds look for. */

@@ -17,8 +17,13 @@ static int64_t mapped_bytes(void) {
 
 Census census_take(const Device *device) {
     struct mallinfo2 heap = mallinfo2();
-    return (Census){{[RESOURCE_DESCRIPTORS] = (int64_t)file_count_open(),
-                     [RESOURCE_REFERENCES] = device->references,
-                     [RESOURCE_HEAP] = (int64_t)(heap.uordblks + heap.hblkhd),
-                     [RESOURCE_MAPPINGS] = mapped_bytes()}};
+    Census census = {{[RESOURCE_DESCRIPTORS] = (int64_t)file_count_open(),
+                      [RESOURCE_REFERENCES] = device->references,
+                      [RESOURCE_HEAP] = (int64_t)(heap.uordblks + heap.hblkhd),
+                      [RESOURCE_MAPPINGS] = mapped_bytes()}};
+#if __has_feature(address_sanitizer)
+    /* It keeps what has been freed. */
+    census.held[RESOURCE_HEAP] = census.held[RESOURCE_MAPPINGS] = 0;
+#endif
+    return census;
 }

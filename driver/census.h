@@ -7,7 +7,7 @@
 typedef enum {
     RESOURCE_DESCRIPTORS,
     RESOURCE_REFERENCES, /* to the OpenCL contexts and queues of the last run */
-    RESOURCE_HEAP,       /* in bytes; 0 under a sanitizer, which has its own allocator */
+    RESOURCE_HEAP,       /* in bytes; this and the next are 0 under AddressSanitizer */
     RESOURCE_MAPPINGS,   /* in bytes of address space */
     RESOURCE_COUNT
 } Resource;

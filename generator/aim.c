@@ -58,12 +58,12 @@ static bool is_unwanted(const Attempt *attempt, const Deed *deed) {
 }
 
 static bool declarations_suit(const Attempt *attempt, const Program *program) {
-    AspectSet present = 0;
+    AspectSet present = {0};
     for (uint32_t i = 0; i < program->object_count; i++) {
         Deed deed = {aspects_of_object(program, i), DECLARATION};
         if (is_unwanted(attempt, &deed))
             return false;
-        present |= deed.aspects;
+        present = aspect_set_union(present, deed.aspects);
     }
     if (!attempt->wanted)
         return true;
@@ -75,7 +75,7 @@ static bool declarations_suit(const Attempt *attempt, const Program *program) {
         can_act |= action_set_has(&attempt->wanted->actions, row) &&
                    declared >> actions[row].api & 1U &&
                    (!actions[row].bridges || actions[row].bridges & program_bridges(program));
-    return can_act && !(attempt->wanted->aspects & DECLARED_ASPECTS & ~present);
+    return can_act && aspect_set_covers(present, aspects_declared(attempt->wanted->aspects));
 }
 
 void aim_declare(const Attempt *attempt, Program *program) {
@@ -92,15 +92,15 @@ typedef enum { REVIEW_FITS, REVIEW_CUT, REVIEW_UNFIT } Review;
 /* Takes away each breach that alone makes its step unwanted. */
 static void spare_steps(const Attempt *attempt, Program *program, const Plan *plan, Deed *deeds) {
     for (size_t i = 0; i < plan->count; i++) {
-        Deed plain = {deeds[i].aspects & ~BREACH_ASPECTS, deeds[i].action};
-        if (plain.aspects != deeds[i].aspects && is_unwanted(attempt, &deeds[i]) &&
+        Deed plain = {aspects_without_breach(deeds[i].aspects), deeds[i].action};
+        if (aspects_have_breach(deeds[i].aspects) && is_unwanted(attempt, &deeds[i]) &&
             !is_unwanted(attempt, &plain))
             program->steps[plan->operations[i].index].breach = BREACH_NONE;
     }
     for (size_t i = 0; i < plan->count; i++) {
         if (!program->steps[plan->operations[i].index].breach) {
             plan->operations[i].step.breach = BREACH_NONE;
-            deeds[i].aspects &= ~BREACH_ASPECTS;
+            deeds[i].aspects = aspects_without_breach(deeds[i].aspects);
         }
     }
 }
@@ -146,7 +146,7 @@ static Review review(const Attempt *attempt, Capabilities *capabilities, Program
 
 static void withhold(Capabilities *capabilities, const Terms *terms) {
     for (size_t i = 0; terms && i < terms->count; i++)
-        if (!terms->items[i].aspects)
+        if (aspect_set_is_empty(terms->items[i].aspects))
             action_set_join(&capabilities->withheld, &terms->items[i].actions);
 }
 
@@ -160,10 +160,10 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
     if (!propose(context, &attempt, program))
         return false;
     /* These come last and seldom, so most proposals would lack them. */
-    AspectSet wanted = attempt.wanted ? attempt.wanted->aspects : 0;
-    if (wanted & BREACH_ASPECTS)
+    AspectSet wanted = attempt.wanted ? attempt.wanted->aspects : (AspectSet){0};
+    if (aspects_have_breach(wanted))
         breaches_add(program, attempt.random);
-    if (wanted & ASPECT_BIT(ASPECT_LEAKS))
+    if (aspect_set_has(wanted, ASPECT_LEAKS))
         leaks_ask_for(program);
     if (!attempt.aim->focus.count && !attempt.aim->excluded.count &&
         !(attempt.avoided && attempt.avoided->count))

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-_Static_assert(ASPECT_COUNT <= 8 * sizeof(AspectSet), "there is a bit for each aspect");
-
 static const size_t size_limits[ASPECT_UP_TO - ASPECT_OVER] = {4,    16,      64,      256,
                                                                1024, 4 << 10, 64 << 10};
 
@@ -97,77 +95,88 @@ const char *aspect_name(Aspect aspect) {
                                           : bridges[aspect - ASPECT_BRIDGES].name;
 }
 
-static AspectSet when(bool holds, unsigned aspect) {
-    return (AspectSet)holds << aspect;
+static void add(AspectSet *set, unsigned aspect) {
+    *set = aspect_set_with(*set, aspect);
+}
+
+static void add_if(AspectSet *set, bool holds, unsigned aspect) {
+    if (holds)
+        add(set, aspect);
 }
 
 static AspectSet of_profile(const Program *program) {
-    return ASPECT_BIT(program->profile == PROFILE_ES ? ASPECT_ES : ASPECT_CORE);
+    return aspect_set_with((AspectSet){0},
+                           program->profile == PROFILE_ES ? ASPECT_ES : ASPECT_CORE);
 }
 
-static AspectSet of_format(Format format) {
-    return ASPECT_BIT(ASPECT_IMAGE) | ASPECT_BIT(ASPECT_FORMATS + format) |
-           ASPECT_BIT(ASPECT_CHANNEL_TYPES + formats[format].type) |
-           ASPECT_BIT(ASPECT_TEXEL_SIZES + __builtin_ctz(format_texel_size(format)));
+static void add_format(AspectSet *set, Format format) {
+    add(set, ASPECT_IMAGE);
+    add(set, ASPECT_FORMATS + format);
+    add(set, ASPECT_CHANNEL_TYPES + formats[format].type);
+    add(set, ASPECT_TEXEL_SIZES + (unsigned)__builtin_ctz(format_texel_size(format)));
 }
 
-static AspectSet of_layout(const Layout *layout) {
-    return when(layout->last_level, ASPECT_MIPMAPPED) | when(layout->is_mutable, ASPECT_MUTABLE) |
-           when(layout->shared_level, ASPECT_SHARED_LEVEL) |
-           when(layout->offset, ASPECT_IMPORT_OFFSET) | when(layout->exact_fit, ASPECT_EXACT_FIT);
+static void add_layout(AspectSet *set, const Layout *layout) {
+    add_if(set, layout->last_level, ASPECT_MIPMAPPED);
+    add_if(set, layout->is_mutable, ASPECT_MUTABLE);
+    add_if(set, layout->shared_level, ASPECT_SHARED_LEVEL);
+    add_if(set, layout->offset, ASPECT_IMPORT_OFFSET);
+    add_if(set, layout->exact_fit, ASPECT_EXACT_FIT);
 }
 
 AspectSet aspects_of_object(const Program *program, uint32_t index) {
     const Object *object = &program->objects[index];
-    AspectSet set = of_profile(program) | of_layout(&object->layout) |
-                    (AspectSet)object->bridges << ASPECT_BRIDGES |
-                    ASPECT_BIT(object->bridges ? ASPECT_SHARED : ASPECT_PRIVATE) |
-                    when(object->egl_image, ASPECT_EGL_IMAGE) |
-                    when(object->mapped, ASPECT_MAPPED) |
-                    when(object->access == ACCESS_READ_ONLY, ASPECT_READ_ONLY) |
-                    when(object->access == ACCESS_WRITE_ONLY, ASPECT_WRITE_ONLY);
+    AspectSet set = of_profile(program);
+    add_layout(&set, &object->layout);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        add_if(&set, object_has(object, bridge), ASPECT_BRIDGES + bridge);
+    add(&set, object->bridges ? ASPECT_SHARED : ASPECT_PRIVATE);
+    add_if(&set, object->egl_image, ASPECT_EGL_IMAGE);
+    add_if(&set, object->mapped, ASPECT_MAPPED);
+    add_if(&set, object->access == ACCESS_READ_ONLY, ASPECT_READ_ONLY);
+    add_if(&set, object->access == ACCESS_WRITE_ONLY, ASPECT_WRITE_ONLY);
     for (Api api = API_GL; api < API_COUNT; api++)
-        set |= when(object->home[api] != NO_TIMELINE, ASPECT_IN_GL + api - API_GL);
+        add_if(&set, object->home[api] != NO_TIMELINE, ASPECT_IN_GL + api - API_GL);
     if (object->kind == KIND_BUFFER)
-        return set | ASPECT_BIT(ASPECT_BUFFER);
-    return set | of_format(object->format) | ASPECT_BIT(ASPECT_SHAPES + object->layout.shape);
+        return aspect_set_with(set, ASPECT_BUFFER);
+    add_format(&set, object->format);
+    return aspect_set_with(set, ASPECT_SHAPES + object->layout.shape);
 }
 
-static AspectSet of_operand(const Program *program, const Step *step, bool target) {
+static void add_operand(AspectSet *set, const Program *program, const Step *step, bool target) {
     Region region = target ? step->target : step->source;
     const View *view = region_view(program, region);
     Surface surface = region_surface(program, region);
-    AspectSet set =
-        when(region.x || region.y, ASPECT_OFFSET) |
-        when((region.x * surface.texel | region.width * surface.texel) % 4 != 0, ASPECT_UNALIGNED) |
-        when(timeline_has_sibling(program, step->timeline, &program->objects[region.object]),
-             ASPECT_FROM_SIBLING + target) |
-        when((view ? view->of : region).level, ASPECT_UPPER_LEVEL) |
-        when((view ? view->of : region).layer, ASPECT_UPPER_LAYER) |
-        when(region.pitch, ASPECT_PITCHED);
+    add_if(set, region.x || region.y, ASPECT_OFFSET);
+    add_if(set, (region.x * surface.texel | region.width * surface.texel) % 4 != 0,
+           ASPECT_UNALIGNED);
+    add_if(set, timeline_has_sibling(program, step->timeline, &program->objects[region.object]),
+           ASPECT_FROM_SIBLING + target);
+    add_if(set, (view ? view->of : region).level, ASPECT_UPPER_LEVEL);
+    add_if(set, (view ? view->of : region).layer, ASPECT_UPPER_LAYER);
+    add_if(set, region.pitch, ASPECT_PITCHED);
     if (!view)
-        return set;
-    return set | ASPECT_BIT(ASPECT_VIEW_KINDS + view->kind) |
-           ASPECT_BIT(ASPECT_FROM_VIEW + target) |
-           when(view_reinterprets(program, view), ASPECT_REINTERPRETED) |
-           (surface.kind == KIND_IMAGE ? of_format(surface.format) : 0);
+        return;
+    add(set, ASPECT_VIEW_KINDS + view->kind);
+    add(set, ASPECT_FROM_VIEW + target);
+    add_if(set, view_reinterprets(program, view), ASPECT_REINTERPRETED);
+    if (surface.kind == KIND_IMAGE)
+        add_format(set, surface.format);
 }
 
-static AspectSet of_access(const Program *program, const Step *step) {
+static void add_access(AspectSet *set, const Program *program, const Step *step) {
     Region subject = step_subject(step);
-    AspectSet set = of_operand(program, step, step_has_target(step)) |
-                    when(step_is_typed(step), ASPECT_TYPED) |
-                    when(step->literal_size, ASPECT_LITERAL) |
-                    ASPECT_BIT(region_equal(subject, region_all(program, subject)) ? ASPECT_WHOLE
-                                                                                   : ASPECT_PART);
-    if (step_has_source(step) && step_has_target(step))
-        set |= of_operand(program, step, false) |
-               ASPECT_BIT(step->source.object == subject.object ? ASPECT_ONE_OBJECT
-                                                                : ASPECT_TWO_OBJECTS);
+    add_operand(set, program, step, step_has_target(step));
+    add_if(set, step_is_typed(step), ASPECT_TYPED);
+    add_if(set, step->literal_size, ASPECT_LITERAL);
+    add(set, region_equal(subject, region_all(program, subject)) ? ASPECT_WHOLE : ASPECT_PART);
+    if (step_has_source(step) && step_has_target(step)) {
+        add_operand(set, program, step, false);
+        add(set, step->source.object == subject.object ? ASPECT_ONE_OBJECT : ASPECT_TWO_OBJECTS);
+    }
+    size_t size = region_size(program, subject);
     for (unsigned i = 0; i < COUNT_OF(size_limits); i++)
-        set |= ASPECT_BIT(
-            (region_size(program, subject) > size_limits[i] ? ASPECT_OVER : ASPECT_UP_TO) + i);
-    return set;
+        add(set, (size > size_limits[i] ? ASPECT_OVER : ASPECT_UP_TO) + i);
 }
 
 /* What the accesses so far have left of one object. */
@@ -176,17 +185,16 @@ typedef struct {
     uint8_t user;
 } History;
 
-static AspectSet follow(History *history, const Step *step, bool written) {
-    AspectSet set = history->own;
+static void follow(AspectSet *set, History *history, const Step *step, bool written) {
+    *set = aspect_set_union(*set, history->own);
     if (!action_is_access(step->action))
-        return set;
-    set |= history->written_by |
-           when(history->user != NO_TIMELINE && history->user != step->timeline, ASPECT_HAND_OFF);
+        return;
+    *set = aspect_set_union(*set, history->written_by);
+    add_if(set, history->user != NO_TIMELINE && history->user != step->timeline, ASPECT_HAND_OFF);
     history->user = step->timeline;
     if (written)
-        history->written_by =
-            ASPECT_BIT(ASPECT_AFTER_FILL + actions[step->action].verb - VERB_FILL);
-    return set;
+        history->written_by = aspect_set_with(
+            (AspectSet){0}, ASPECT_AFTER_FILL + actions[step->action].verb - VERB_FILL);
 }
 
 /* By step. The caller frees them. */
@@ -205,31 +213,34 @@ Deed *aspects_of_plan(const Plan *plan) {
     Deed *deeds = memory_zeroed(deed_count(plan), sizeof *deeds);
     History *histories = memory_zeroed(program->object_count, sizeof *histories);
     bool *in_block = find_steps_in_blocks(program);
-    AspectSet common = of_profile(program) | when(plan_is_threaded(plan), ASPECT_THREADS) |
-                       when(plan->has_stalls, ASPECT_STALLED) |
-                       when(program->measures_leaks, ASPECT_LEAKS);
+    AspectSet common = of_profile(program);
+    add_if(&common, plan_is_threaded(plan), ASPECT_THREADS);
+    add_if(&common, plan->has_stalls, ASPECT_STALLED);
+    add_if(&common, program->measures_leaks, ASPECT_LEAKS);
     for (uint32_t i = 0; i < program->object_count; i++) {
         histories[i] = (History){aspects_of_object(program, i), .user = NO_TIMELINE};
-        deeds[plan->count + i] = (Deed){common | histories[i].own, DECLARATION};
+        deeds[plan->count + i] = (Deed){aspect_set_union(common, histories[i].own), DECLARATION};
     }
     for (const View *view = program->views; view < program->views + program->view_count; view++)
-        deeds[plan->count + view->of.object].aspects |= ASPECT_BIT(ASPECT_VIEW_KINDS + view->kind);
+        add(&deeds[plan->count + view->of.object].aspects, ASPECT_VIEW_KINDS + view->kind);
     for (size_t i = 0; i < plan->count; i++) {
         const Step *step = &plan->operations[i].step;
         QueueKind kind = program->timelines[step->timeline].kind;
-        AspectSet set = common | when(in_block[plan->operations[i].index], ASPECT_REPEAT) |
-                        when(kind != QUEUE_PLAIN, ASPECT_QUEUE_KINDS + kind - 1U);
-        if (step->breach)
-            set |= ASPECT_BIT(ASPECT_BREACH) |
-                   ASPECT_BIT(ASPECT_BREACH_CLASSES + breaches[step->breach].class);
+        AspectSet set = common;
+        add_if(&set, in_block[plan->operations[i].index], ASPECT_REPEAT);
+        add_if(&set, kind != QUEUE_PLAIN, ASPECT_QUEUE_KINDS + kind - 1U);
+        if (step->breach) {
+            add(&set, ASPECT_BREACH);
+            add(&set, ASPECT_BREACH_CLASSES + breaches[step->breach].class);
+        }
         if (action_is_access(step->action))
-            set |= of_access(program, step);
+            add_access(&set, program, step);
         if (step_has_source(step))
-            set |= follow(&histories[step->source.object], step, false);
+            follow(&set, &histories[step->source.object], step, false);
         if (step_has_target(step))
-            set |= follow(&histories[step->target.object], step, true);
+            follow(&set, &histories[step->target.object], step, true);
         for (size_t j = 0; j < step->listed_count; j++)
-            set |= histories[step->listed[j]].own;
+            set = aspect_set_union(set, histories[step->listed[j]].own);
         deeds[i] = (Deed){set, step->action};
     }
     free(in_block);

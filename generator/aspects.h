@@ -67,12 +67,58 @@ typedef enum {
     ASPECT_COUNT = ASPECT_QUEUE_KINDS + QUEUE_KIND_COUNT - 1
 } Aspect;
 
-__extension__ typedef unsigned __int128 AspectSet;
+enum { ASPECT_SET_WORDS = (ASPECT_COUNT + 63) / 64 };
 
-#define ASPECT_BIT(aspect) ((AspectSet)1 << (aspect))
+/* A zeroed set is empty. */
+typedef struct {
+    uint64_t words[ASPECT_SET_WORDS];
+} AspectSet;
+
+static inline bool aspect_set_has(AspectSet set, unsigned aspect) {
+    return set.words[aspect / 64] >> aspect % 64 & 1U;
+}
+
+static inline AspectSet aspect_set_with(AspectSet set, unsigned aspect) {
+    set.words[aspect / 64] |= (uint64_t)1 << aspect % 64;
+    return set;
+}
+
+static inline AspectSet aspect_set_union(AspectSet set, AspectSet more) {
+    for (size_t i = 0; i < ASPECT_SET_WORDS; i++)
+        set.words[i] |= more.words[i];
+    return set;
+}
+
+/* Leaves out those from `first` to just before `end`. */
+static inline AspectSet aspect_set_without(AspectSet set, unsigned first, unsigned end) {
+    for (unsigned aspect = first; aspect < end; aspect++)
+        set.words[aspect / 64] &= ~((uint64_t)1 << aspect % 64);
+    return set;
+}
+
+static inline bool aspect_set_covers(AspectSet set, AspectSet part) {
+    uint64_t missing = 0;
+    for (size_t i = 0; i < ASPECT_SET_WORDS; i++)
+        missing |= part.words[i] & ~set.words[i];
+    return !missing;
+}
+
+static inline bool aspect_set_is_empty(AspectSet set) {
+    return aspect_set_covers((AspectSet){0}, set);
+}
+
 /* Those that the declarations settle. */
-#define DECLARED_ASPECTS (ASPECT_BIT(ASPECT_FIRST_OF_STEPS) - 1)
-#define BREACH_ASPECTS (ASPECT_BIT(ASPECT_QUEUE_KINDS) - ASPECT_BIT(ASPECT_BREACH))
+static inline AspectSet aspects_declared(AspectSet set) {
+    return aspect_set_without(set, ASPECT_FIRST_OF_STEPS, ASPECT_COUNT);
+}
+
+static inline AspectSet aspects_without_breach(AspectSet set) {
+    return aspect_set_without(set, ASPECT_BREACH, ASPECT_QUEUE_KINDS);
+}
+
+static inline bool aspects_have_breach(AspectSet set) {
+    return !aspect_set_covers(aspects_without_breach(set), set);
+}
 
 /* Stands where an action would, for the calls that make, fill, read and destroy an object. */
 enum { DECLARATION = ACTION_COUNT };

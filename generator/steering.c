@@ -25,7 +25,7 @@ typedef uint32_t ExampleSet;
 _Static_assert(MAX_EXAMPLES <= 8 * sizeof(ExampleSet), "there is a bit for each example");
 
 static bool sets_off(Deed deed, Deed trigger) {
-    return deed.action == trigger.action && (deed.aspects & trigger.aspects) == trigger.aspects;
+    return deed.action == trigger.action && aspect_set_covers(deed.aspects, trigger.aspects);
 }
 
 static ExampleSet examples_with(const SteeredBug *bug, ExampleSet among, Deed trigger) {
@@ -44,7 +44,7 @@ static size_t count_passes(const Steering *steering, const SteeredBug *bug, Deed
     for (size_t i = 0; i < MIN(bug->innocent_count, KEPT_INNOCENTS); i++)
         count += sets_off(bug->innocents[i], trigger);
     for (size_t i = 0; i < MIN(steering->pass_counts[trigger.action], KEPT_PASSES); i++)
-        count += (steering->passes[trigger.action][i] & trigger.aspects) == trigger.aspects;
+        count += aspect_set_covers(steering->passes[trigger.action][i], trigger.aspects);
     return count;
 }
 
@@ -52,12 +52,13 @@ static size_t count_passes(const Steering *steering, const SteeredBug *bug, Deed
  * aspect that they share by chance spares none once the true ones are in, so it stays out. */
 static Deed narrow(const Steering *steering, const SteeredBug *bug, ExampleSet examples,
                    uint32_t action) {
-    Deed best = {0, action};
+    Deed best = {.action = action};
     size_t fewest = count_passes(steering, bug, best);
-    for (AspectSet before = ~(AspectSet)0; best.aspects != before;) {
-        before = best.aspects;
+    for (size_t before = SIZE_MAX; fewest < before;) {
+        AspectSet settled = best.aspects;
+        before = fewest;
         for (Aspect aspect = 0; aspect < ASPECT_COUNT && fewest; aspect++) {
-            Deed narrower = {before | ASPECT_BIT(aspect), action};
+            Deed narrower = {aspect_set_with(settled, aspect), action};
             if (examples_with(bug, examples, narrower) != examples)
                 continue;
             size_t passes = count_passes(steering, bug, narrower);
@@ -72,7 +73,7 @@ static Deed narrow(const Steering *steering, const SteeredBug *bug, ExampleSet e
 
 static Deed narrow_fully(const SteeredBug *bug, ExampleSet examples, Deed trigger) {
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-        Deed narrower = {trigger.aspects | ASPECT_BIT(aspect), trigger.action};
+        Deed narrower = {aspect_set_with(trigger.aspects, aspect), trigger.action};
         if (examples_with(bug, examples, narrower) == examples)
             trigger = narrower;
     }
@@ -107,7 +108,7 @@ static void learn(const Steering *steering, SteeredBug *bug) {
         left &= ~examples;
         Deed trigger = narrow(steering, bug, examples, action);
         /* No program can do without objects. */
-        if (trigger.action == DECLARATION && !trigger.aspects)
+        if (trigger.action == DECLARATION && aspect_set_is_empty(trigger.aspects))
             continue;
         bug->narrowest[count] = narrow_fully(bug, examples, trigger);
         bug->triggers[count++] = trigger;

@@ -41,7 +41,7 @@ static bool narrow(Term *term, const char *word) {
     static Naming *const namings[] = {is_its_verb, is_its_api, step_makes_call, is_its_way};
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
         if (strcasecmp(aspect_name(aspect), word) == 0) {
-            term->aspects |= ASPECT_BIT(aspect);
+            term->aspects = aspect_set_with(term->aspects, aspect);
             return true;
         }
     }
@@ -156,9 +156,9 @@ static void print_action(Action action, AspectSet *aspects, Text *text) {
             add_word(text, start, by_way ? VIA : "", word);
     }
     if (action_set_count(&set) > 1 && action_is_access(action))
-        *aspects |=
-            ASPECT_BIT(info->source == KIND_IMAGE || info->target == KIND_IMAGE ? ASPECT_IMAGE
-                                                                                : ASPECT_BUFFER);
+        *aspects = aspect_set_with(
+            *aspects, info->source == KIND_IMAGE || info->target == KIND_IMAGE ? ASPECT_IMAGE
+                                                                               : ASPECT_BUFFER);
 }
 
 void term_print(uint32_t action, AspectSet aspects, Text *text) {
@@ -166,6 +166,6 @@ void term_print(uint32_t action, AspectSet aspects, Text *text) {
     if (action < ACTION_COUNT)
         print_action((Action)action, &aspects, text);
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        if (aspects & ASPECT_BIT(aspect))
+        if (aspect_set_has(aspects, aspect))
             add_word(text, start, "", aspect_name(aspect));
 }

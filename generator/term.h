@@ -11,7 +11,7 @@ typedef struct {
 } Term;
 
 static inline bool term_matches(const Term *term, const Deed *deed) {
-    return (deed->aspects & term->aspects) == term->aspects &&
+    return aspect_set_covers(deed->aspects, term->aspects) &&
            action_set_has(&term->actions, deed->action);
 }
 

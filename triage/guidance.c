@@ -40,9 +40,9 @@ static void suspect_actions(Suspects *suspects, const Plan *plan, const Deed *de
                             const Finding *finding) {
     AspectSet seen[ACTION_COUNT] = {0};
     for (size_t i = 0; i < plan->count; i++)
-        seen[deeds[i].action] |= deeds[i].aspects;
+        seen[deeds[i].action] = aspect_set_union(seen[deeds[i].action], deeds[i].aspects);
     for (uint32_t action = 0; action < ACTION_COUNT; action++)
-        if (seen[action] && is_suspected(finding, (Action)action))
+        if (!aspect_set_is_empty(seen[action]) && is_suspected(finding, (Action)action))
             suspect(suspects, (Deed){seen[action], action});
 }
 

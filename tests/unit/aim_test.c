@@ -82,15 +82,17 @@ static void what_is_printed_reads_back(void **state) {
     (void)state;
     for (size_t row = HOST_FILL; row < ACTION_COUNT; row++) {
         Text text = {0};
-        term_print((uint32_t)row, ASPECT_BIT(ASPECT_ES), &text);
+        term_print((uint32_t)row, aspect_set_with((AspectSet){0}, ASPECT_ES), &text);
         Term term = term_of(text.bytes);
-        EXPECT(action_set_has(&term.actions, row) && term.aspects & ASPECT_BIT(ASPECT_ES), "%s",
+        EXPECT(action_set_has(&term.actions, row) && aspect_set_has(term.aspects, ASPECT_ES), "%s",
                text.bytes);
         text_free(&text);
     }
-    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        EXPECT(term_of(aspect_name(aspect)).aspects == ASPECT_BIT(aspect), "%s",
-               aspect_name(aspect));
+    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
+        AspectSet named = term_of(aspect_name(aspect)).aspects;
+        for (Aspect other = 0; other < ASPECT_COUNT; other++)
+            EXPECT(aspect_set_has(named, other) == (other == aspect), "%s", aspect_name(aspect));
+    }
 }
 
 /* Formats, ways and calls are in the manual of programs, to which the page points. */

@@ -134,7 +134,7 @@ static void the_generator_reaches_every_layout(void **state) {
     (void)state;
     Capabilities device = capabilities_restrict(capabilities_unlimited(),
                                                 ONLY(CL_HOST) | ONLY(GL_GL) | ONLY(OPAQUE_FD));
-    AspectSet seen = 0;
+    AspectSet seen = {0};
     for (uint64_t seed = 0; seed < 600; seed++) {
         Program program;
         Plan plan;
@@ -142,7 +142,7 @@ static void the_generator_reaches_every_layout(void **state) {
         plan_build(&plan, &program, CHECK_END);
         Deed *deeds = aspects_of_plan(&plan);
         for (size_t i = 0; i < plan.count; i++)
-            seen |= deeds[i].aspects;
+            seen = aspect_set_union(seen, deeds[i].aspects);
         free(deeds);
         plan_free(&plan);
         program_free(&program);
@@ -150,7 +150,7 @@ static void the_generator_reaches_every_layout(void **state) {
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
         if ((aspect >= ASPECT_SHAPES && aspect < ASPECT_FORMATS) ||
             (aspect >= ASPECT_VIEW_KINDS && aspect <= ASPECT_PITCHED))
-            EXPECT(seen & ASPECT_BIT(aspect), "no step is %s", aspect_name(aspect));
+            EXPECT(aspect_set_has(seen, aspect), "no step is %s", aspect_name(aspect));
 }
 
 static ShrinkAnswer has_term(void *words, const Program *candidate) {

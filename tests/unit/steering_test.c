@@ -117,7 +117,9 @@ static void a_pass_narrows_the_trigger_for_good(void **state) {
         with++;
     while (find(without, &image, 1))
         without++;
-    Deed culprit = {ASPECT_BIT(ASPECT_IMAGE) | ASPECT_BIT(ASPECT_EXACT_FIT), DECLARATION};
+    Deed culprit = {
+        aspect_set_with(aspect_set_with((AspectSet){0}, ASPECT_IMAGE), ASPECT_EXACT_FIT),
+        DECLARATION};
     steering_note_run(steering, &plans[without], true);
     steering_note_hit(steering, &(Hit){"bug", TOLL_TIMEOUT, {1, {culprit}}});
     assert_true(steering_is_set_off(steering->bugs, &plans[with]));
@@ -150,8 +152,9 @@ static void a_wide_trigger_comes_after_its_narrowest_form(void **state) {
     steering_note_hit(&fresh, &hit);
     steering_add_terms(fresh.bugs, &(Random){1}, &terms);
     assert_int_equal(terms.count, 2);
-    assert_true(terms.items[0].aspects == culprit->aspects && term_matches(terms.items, culprit));
-    assert_true(!terms.items[1].aspects);
+    assert_true(aspect_set_covers(terms.items[0].aspects, culprit->aspects) &&
+                term_matches(terms.items, culprit));
+    assert_true(aspect_set_is_empty(terms.items[1].aspects));
 }
 
 int main(void) {

@@ -7,10 +7,13 @@
     as_##type##n(                                                                                  \
         (bits##n)(op.x ? as_##bits##n(value) ^ (bits)(k) : as_##bits##n(value) + (bits)(k)))
 
-/* Only normal numbers are exact on every device (FMT-9), so the rest keep their bits. */
+/* Only normal numbers are exact on every device (FMT-9), so the rest keep their bits. They are
+ * never held as floats, since a compiler may then quieten a signalling NaN. */
+#define IS_NORMAL(value) ((value & 0x7f800000u) - 0x00800000u < 0x7f000000u)
 #define FLOAT(type, bits, n, value, k)                                                             \
-    as_float##n(select(as_uint##n(value), as_uint##n(value + (float)(k)),                          \
-                       (as_uint##n(value) & 0x7f800000u) - 0x00800000u < 0x7f000000u))
+    select(value,                                                                                  \
+           as_uint##n(as_float##n(select((uint##n)0, value, IS_NORMAL(value))) + (float)(k)),      \
+           IS_NORMAL(value))
 
 #define AT_WIDTH(type, bits, OPERATION, n, width)                                                  \
     if (op.w == width) {                                                                           \
@@ -20,27 +23,27 @@
             ((global type##n *)second)[extra.y + i] = OPERATION(type, bits, n, value, extra.z);    \
     }
 
-#define TYPED_KERNEL(type, bits, OPERATION)                                                        \
+#define TYPED_KERNEL(type, held, bits, OPERATION)                                                  \
     kernel void typed_##type(global const type *source, global type *target, int4 origins,         \
                              int2 extent, uint4 op, global type *second, uint4 extra) {            \
         int i = get_global_id(0);                                                                  \
         if (i >= extent.x)                                                                         \
             return;                                                                                \
-        AT_WIDTH(type, bits, OPERATION, , 1)                                                       \
-        AT_WIDTH(type, bits, OPERATION, 2, 2)                                                      \
-        AT_WIDTH(type, bits, OPERATION, 4, 4)                                                      \
-        AT_WIDTH(type, bits, OPERATION, 8, 8)                                                      \
-        AT_WIDTH(type, bits, OPERATION, 16, 16)                                                    \
+        AT_WIDTH(held, bits, OPERATION, , 1)                                                       \
+        AT_WIDTH(held, bits, OPERATION, 2, 2)                                                      \
+        AT_WIDTH(held, bits, OPERATION, 4, 4)                                                      \
+        AT_WIDTH(held, bits, OPERATION, 8, 8)                                                      \
+        AT_WIDTH(held, bits, OPERATION, 16, 16)                                                    \
     }
 
-TYPED_KERNEL(uchar, uchar, INTEGER)
-TYPED_KERNEL(char, uchar, INTEGER)
-TYPED_KERNEL(ushort, ushort, INTEGER)
-TYPED_KERNEL(short, ushort, INTEGER)
-TYPED_KERNEL(uint, uint, INTEGER)
-TYPED_KERNEL(int, uint, INTEGER)
-TYPED_KERNEL(float, uint, FLOAT)
+TYPED_KERNEL(uchar, uchar, uchar, INTEGER)
+TYPED_KERNEL(char, char, uchar, INTEGER)
+TYPED_KERNEL(ushort, ushort, ushort, INTEGER)
+TYPED_KERNEL(short, short, ushort, INTEGER)
+TYPED_KERNEL(uint, uint, uint, INTEGER)
+TYPED_KERNEL(int, int, uint, INTEGER)
+TYPED_KERNEL(float, uint, uint, FLOAT)
 #ifdef HAS_INT64
-TYPED_KERNEL(ulong, ulong, INTEGER)
-TYPED_KERNEL(long, ulong, INTEGER)
+TYPED_KERNEL(ulong, ulong, ulong, INTEGER)
+TYPED_KERNEL(long, long, ulong, INTEGER)
 #endif

@@ -38,6 +38,7 @@ LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch) {
         .mask = (uint32_t)(UINT64_MAX >> (64 - 8 * operand_size)),
         .operand_size = operand_size,
         .texel_size = lane_surface(lane, launch->target).texel,
+        .excess = launch->excess,
     };
 }
 

@@ -35,7 +35,8 @@ static void follow(Runner *runner, uint32_t time) {
     if (actions[step->action].verb != VERB_CHECK)
         return;
     const uint8_t *logged = runner->logs[step->timeline] + operation->offset;
-    if (contents_match(&runner->contents, step->source, logged))
+    bool converted = action_has(step->action, TRAIT_CONVERTS);
+    if (contents_match(&runner->contents, (Reading){step->source, logged, converted}))
         return;
     const Backend *backend = backends[actions[step->action].api];
     uint8_t *again = runner->contents.scratch;
@@ -46,9 +47,10 @@ static void follow(Runner *runner, uint32_t time) {
                       region_size(lane->program, step->source), 1, again);
     if (lane->door->failed)
         return;
-    if (contents_match(&runner->contents, step->source, again))
+    if (contents_match(&runner->contents, (Reading){step->source, again, converted}))
         runner->run->verdict.faulty_read = read_call(backend, lane, NULL);
-    condemn(runner, (Observation){time, step->source, logged, .logged = true});
+    condemn(runner,
+            (Observation){time, step->source, logged, .logged = true, .converted = converted});
 }
 
 void judge_logs(Runner *runner) {
@@ -68,23 +70,24 @@ void judge_operation(Runner *runner) {
         follow(runner, runner->next - 1);
 }
 
-/* Starts from the opposite of the right answer, so that a read which skips bytes cannot pass. */
-static bool reads_right(Runner *runner, Api api, uint32_t object, int path, uint8_t *bytes) {
-    size_t size = object_size(&runner->lane.program->objects[object]);
-    const uint8_t *expected = runner->contents.objects[object];
+/* Starts from the opposite of the right answer, so that a read which skips bytes cannot pass. Gives
+ * the first surface that is wrong, or else a reading with no bytes. */
+static Reading find_wrong(Runner *runner, Api api, uint32_t index, int path, uint8_t *bytes) {
+    const Program *program = runner->lane.program;
+    const Object *object = &program->objects[index];
+    size_t size = object_size(object);
+    const uint8_t *expected = runner->contents.objects[index];
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)~expected[i];
-    backends[api]->read(&runner->lane, object, path, bytes);
-    return memcmp(bytes, expected, size) == 0;
-}
-
-static void condemn_object(Runner *runner, uint32_t object, const uint8_t *bytes) {
-    size_t first = 0;
-    while (bytes[first] == runner->contents.objects[object][first])
-        first++;
-    Region region = region_around(runner->lane.program, object, first);
-    condemn(runner,
-            (Observation){runner->next, region, bytes + lane_surface(&runner->lane, region).start});
+    backends[api]->read(&runner->lane, index, path, bytes);
+    for (size_t start = 0; start < size;) {
+        Reading surface = {region_around(program, index, start), bytes + start,
+                           transfer_converts(api, object)};
+        if (!contents_match(&runner->contents, surface))
+            return surface;
+        start += region_size(program, surface.region);
+    }
+    return (Reading){0};
 }
 
 void judge_objects(Runner *runner, Api api) {
@@ -98,13 +101,15 @@ void judge_objects(Runner *runner, Api api) {
             lane->door->script->compare(lane, api, i);
             continue;
         }
-        if (reads_right(runner, api, i, 0, bytes))
+        Reading wrong = find_wrong(runner, api, i, 0, bytes);
+        if (!wrong.bytes)
             continue;
         uint8_t *again = memory_uninitialized(object_size(object));
-        if (reads_right(runner, api, i, 1, again))
+        if (!find_wrong(runner, api, i, 1, again).bytes)
             runner->run->verdict.faulty_read = read_call(backends[api], lane, object);
         free(again);
         if (!lane->door->failed)
-            condemn_object(runner, i, bytes);
+            condemn(runner, (Observation){runner->next, wrong.region, wrong.bytes,
+                                          .converted = wrong.converted});
     }
 }

@@ -155,6 +155,9 @@ static void choose_data(const Draft *draft, Step *step) {
         /* Odd, so that it changes an element of any width. */
         step->amount = random_below(random, random_one_in(random, 2) ? 256 : UINT32_MAX) | 1U;
     }
+    /* Seldom, since a later kernel makes anything of a value that could be either of two. */
+    if (step_takes_excess(draft->program, step) && random_one_in(random, 6))
+        step->excess = (Excess)random_between(random, EXCESS_QUARTER, EXCESS_MOST);
 }
 
 static void choose_type(Random *random, Step *step) {

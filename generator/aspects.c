@@ -26,9 +26,6 @@ static const char *const names[ASPECT_COUNT] = {
     "shared-level",
     "import-offset",
     "exact-fit",
-    [ASPECT_CHANNEL_TYPES] = "uint",
-    "sint",
-    "unorm",
     [ASPECT_TEXEL_SIZES] = "texel-1",
     "texel-2",
     "texel-4",
@@ -69,6 +66,7 @@ static const char *const names[ASPECT_COUNT] = {
     "up-to-64k",
     [ASPECT_TYPED] = "typed",
     "literal",
+    "excess",
     "hand-off",
     "after-fill",
     "after-copy",
@@ -87,12 +85,13 @@ static const char *const names[ASPECT_COUNT] = {
 };
 
 const char *aspect_name(Aspect aspect) {
-    return names[aspect]                  ? names[aspect]
-           : aspect >= ASPECT_QUEUE_KINDS ? stream_kind_names[aspect - ASPECT_QUEUE_KINDS + 1]
-           : aspect >= ASPECT_VIEW_KINDS  ? view_kind_names[aspect - ASPECT_VIEW_KINDS]
-           : aspect >= ASPECT_FORMATS     ? formats[aspect - ASPECT_FORMATS].name
-           : aspect >= ASPECT_SHAPES      ? shapes[aspect - ASPECT_SHAPES].name
-                                          : bridges[aspect - ASPECT_BRIDGES].name;
+    return names[aspect]                    ? names[aspect]
+           : aspect >= ASPECT_QUEUE_KINDS   ? stream_kind_names[aspect - ASPECT_QUEUE_KINDS + 1]
+           : aspect >= ASPECT_VIEW_KINDS    ? view_kind_names[aspect - ASPECT_VIEW_KINDS]
+           : aspect >= ASPECT_CHANNEL_TYPES ? channel_type_names[aspect - ASPECT_CHANNEL_TYPES]
+           : aspect >= ASPECT_FORMATS       ? formats[aspect - ASPECT_FORMATS].name
+           : aspect >= ASPECT_SHAPES        ? shapes[aspect - ASPECT_SHAPES].name
+                                            : bridges[aspect - ASPECT_BRIDGES].name;
 }
 
 static void add(AspectSet *set, unsigned aspect) {
@@ -169,6 +168,7 @@ static void add_access(AspectSet *set, const Program *program, const Step *step)
     add_operand(set, program, step, step_has_target(step));
     add_if(set, step_is_typed(step), ASPECT_TYPED);
     add_if(set, step->literal_size, ASPECT_LITERAL);
+    add_if(set, step->excess, ASPECT_EXCESS);
     add(set, region_equal(subject, region_all(program, subject)) ? ASPECT_WHOLE : ASPECT_PART);
     if (step_has_source(step) && step_has_target(step)) {
         add_operand(set, program, step, false);

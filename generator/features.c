@@ -26,6 +26,7 @@ typedef enum {
     FAMILY_RALLY,
     FAMILY_SURFACE,
     FAMILY_BREACH,
+    FAMILY_EXCESS,
 } Family;
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
@@ -116,6 +117,8 @@ static void credit_shape(Collector *collector, const Step *step) {
                ? image.format
                : FORMAT_COUNT + (step->element | step->number << 4U | step->vector_log2 << 6U),
            sharing_of(program, &program->objects[texels.object]));
+    if (step->excess)
+        credit(collector, FAMILY_EXCESS, step->action, image.format, step->excess);
     if (step_has_source(step))
         credit_surface(collector, step, false);
     if (step_has_target(step))

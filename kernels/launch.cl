@@ -22,5 +22,8 @@ BUFFER_KERNEL(buffer_u32, uint)
 
 IMAGE_KERNEL(image_uint, read_imageui, apply, write_imageui)
 IMAGE_KERNEL(image_sint, read_imagei, apply_signed, write_imagei)
-IMAGE_KERNEL(image_unorm, read_imagef, apply_normalized, write_imagef)
+IMAGE_KERNEL(image_unorm, read_imagef, apply_unorm, write_imagef)
+IMAGE_KERNEL(image_snorm, read_imagef, apply_snorm, write_imagef)
+IMAGE_KERNEL(image_half, read_imagef, apply_half, write_imagef)
+IMAGE_KERNEL(image_float, read_imagef, apply_float, write_imagef)
 #endif

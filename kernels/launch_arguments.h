@@ -8,6 +8,7 @@ typedef struct {
     int32_t width, height;
     uint32_t is_xor, constant, mask; /* the mask covers one operand */
     uint32_t operand_size, texel_size;
+    uint32_t excess; /* in quarters */
 } LaunchArguments;
 
 /* An image in a CUDA kernel: a surface, or with a pitch, rows in memory. */

@@ -11,4 +11,7 @@
 
 READ_WRITE_KERNEL(read_write_uint, uint4, read_imageui, apply, write_imageui)
 READ_WRITE_KERNEL(read_write_sint, int4, read_imagei, apply_signed, write_imagei)
-READ_WRITE_KERNEL(read_write_unorm, float4, read_imagef, apply_normalized, write_imagef)
+READ_WRITE_KERNEL(read_write_unorm, float4, read_imagef, apply_unorm, write_imagef)
+READ_WRITE_KERNEL(read_write_snorm, float4, read_imagef, apply_snorm, write_imagef)
+READ_WRITE_KERNEL(read_write_half, float4, read_imagef, apply_half, write_imagef)
+READ_WRITE_KERNEL(read_write_float, float4, read_imagef, apply_float, write_imagef)

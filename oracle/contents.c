@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "oracle/pattern.h"
+#include "oracle/slack.h"
 #include "program/surface.h"
 
 #include <math.h>
@@ -28,6 +29,19 @@ bool plan_writes_byte(const Plan *plan, uint32_t operation, uint32_t object, siz
            region_index_of(plan->program, step->target, offset) != SIZE_MAX;
 }
 
+static void init_slack(Contents *contents, size_t largest) {
+    const Program *program = contents->program;
+    contents->slacks = memory_zeroed(program->object_count, sizeof *contents->slacks);
+    contents->scratch_slack = memory_uninitialized(largest);
+    for (size_t i = 0; i < program->object_count; i++) {
+        const Object *object = &program->objects[i];
+        contents->slacks[i] = memory_zeroed(object_size(object), 1);
+        if (transfer_converts(object_origin(object), object))
+            slack_convert(object->format, contents->objects[i], contents->slacks[i],
+                          object_size(object));
+    }
+}
+
 void contents_init(Contents *contents, const Program *program, uint64_t salt) {
     *contents = (Contents){program, salt, memory_zeroed(program->object_count, sizeof(uint8_t *))};
     size_t largest = 0;
@@ -38,11 +52,17 @@ void contents_init(Contents *contents, const Program *program, uint64_t salt) {
         largest = MAX(largest, size);
     }
     contents->scratch = memory_uninitialized(largest);
+    if (slack_is_needed(program))
+        init_slack(contents, largest);
 }
 
 void contents_free(Contents *contents) {
     for (size_t i = 0; contents->objects && i < contents->program->object_count; i++)
         free(contents->objects[i]);
+    for (size_t i = 0; contents->slacks && i < contents->program->object_count; i++)
+        free(contents->slacks[i]);
+    free(contents->slacks);
+    free(contents->scratch_slack);
     free(contents->objects);
     free(contents->scratch);
     *contents = (Contents){0};
@@ -54,21 +74,47 @@ void contents_pack(const Program *program, Region region, const uint8_t *object,
         memcpy(packed + row * rows.size, object + rows.start + row * rows.pitch, rows.size);
 }
 
-static void unpack(Contents *contents, Region region, const uint8_t *packed) {
-    Rows rows = region_rows(contents->program, region);
-    uint8_t *object = contents->objects[region.object];
+static void unpack(const Program *program, Region region, const uint8_t *packed, uint8_t *object) {
+    Rows rows = region_rows(program, region);
     for (size_t row = 0; row < rows.count; row++)
         memcpy(object + rows.start + row * rows.pitch, packed + row * rows.size, rows.size);
 }
 
-bool contents_match(const Contents *contents, Region region, const uint8_t *packed) {
-    Rows rows = region_rows(contents->program, region);
-    const uint8_t *object = contents->objects[region.object];
+void contents_expect(const Contents *contents, Reading reading, uint8_t *packed) {
+    const Program *program = contents->program;
+    Region region = reading.region;
+    size_t size = region_size(program, region);
+    uint8_t *slack = contents->scratch_slack;
+    contents_pack(program, region, contents->objects[region.object], packed);
+    if (!contents->slacks)
+        return;
+    contents_pack(program, region, contents->slacks[region.object], slack);
+    if (reading.converted)
+        slack_convert(region_surface(program, region).format, packed, slack, size);
+    for (size_t i = 0; i < size; i++)
+        if (slack_allows(packed[i], slack[i], reading.bytes[i]))
+            packed[i] = reading.bytes[i];
+}
+
+static bool match_exactly(const Contents *contents, Reading reading) {
+    Rows rows = region_rows(contents->program, reading.region);
+    const uint8_t *first = contents->objects[reading.region.object] + rows.start;
     for (size_t row = 0; row < rows.count; row++)
-        if (memcmp(object + rows.start + row * rows.pitch, packed + row * rows.size, rows.size) !=
-            0)
+        if (memcmp(first + row * rows.pitch, reading.bytes + row * rows.size, rows.size) != 0)
             return false;
     return true;
+}
+
+bool contents_match(const Contents *contents, Reading reading) {
+    bool matches = match_exactly(contents, reading);
+    if (matches || !contents->slacks)
+        return matches;
+    size_t size = region_size(contents->program, reading.region);
+    uint8_t *expected = memory_uninitialized(size);
+    contents_expect(contents, reading, expected);
+    matches = memcmp(expected, reading.bytes, size) == 0;
+    free(expected);
+    return matches;
 }
 
 /* Inlined for each width, so that each becomes a vector loop. */
@@ -107,18 +153,60 @@ static void run_kernel(const Program *program, const Step *step, uint8_t *bytes,
         run_kernel_at_width(step->kernel, step->amount, bytes, size, 4);
 }
 
-void contents_apply(Contents *contents, const Operation *operation, const uint8_t *source) {
+/* These two take the step's packed data from the scratch area. */
+static void gather_slack(Contents *contents, const Contents *source, const Step *step,
+                         size_t size) {
+    const Program *program = contents->program;
+    uint8_t *slack = contents->scratch_slack;
+    if (step_has_source(step))
+        contents_pack(program, step->source, source->slacks[step->source.object], slack);
+    else
+        memset(slack, 0, size);
+    if (action_has(step->action, TRAIT_CONVERTS))
+        slack_convert(step_format(program, step), contents->scratch, slack, size);
+}
+
+static void store_slack(Contents *contents, const Step *step, size_t size) {
+    const Program *program = contents->program;
+    Format format = step_format(program, step);
+    bool launch = actions[step->action].verb == VERB_LAUNCH;
+    uint8_t *slack = contents->scratch_slack;
+    if (launch)
+        slack_spread(step_operand_size(program, step), slack, size);
+    if (step->excess)
+        slack_round(slack_rounding(step, format), format, contents->scratch, slack, size);
+    if (step->excess || (launch && action_has(step->action, TRAIT_CONVERTS)))
+        slack_convert(format, contents->scratch, slack, size);
+    unpack(program, step->target, slack, contents->slacks[step->target.object]);
+}
+
+static void convert_layer(Contents *contents, Region target) {
+    const Program *program = contents->program;
+    Rows rows = region_rows(program, region_all(program, target));
+    for (size_t row = 0, at = rows.start; row < rows.count; row++, at += rows.pitch)
+        slack_convert(region_surface(program, target).format, contents->objects[target.object] + at,
+                      contents->slacks[target.object] + at, rows.size);
+}
+
+void contents_apply(Contents *contents, const Operation *operation, const Contents *source) {
     const Program *program = contents->program;
     const Step *step = &operation->step;
     if (!action_writes(step->action))
         return;
     size_t size = region_size(program, step->target);
+    source = source ? source : contents;
     if (step_has_source(step))
-        contents_pack(program, step->source,
-                      source ? source : contents->objects[step->source.object], contents->scratch);
+        contents_pack(program, step->source, source->objects[step->source.object],
+                      contents->scratch);
     else
         pattern_fill(contents->salt, program, operation, contents->scratch, size);
+    if (contents->slacks)
+        gather_slack(contents, source, step, size);
     if (actions[step->action].verb == VERB_LAUNCH)
         run_kernel(program, step, contents->scratch, size);
-    unpack(contents, step->target, contents->scratch);
+    if (contents->slacks)
+        store_slack(contents, step, size);
+    unpack(program, step->target, contents->scratch, contents->objects[step->target.object]);
+    if (contents->slacks && action_has(step->action, TRAIT_RENDERS))
+        convert_layer(contents, step->target);
 }

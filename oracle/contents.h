@@ -9,19 +9,34 @@ typedef struct {
     uint64_t salt;
     uint8_t **objects;
     uint8_t *scratch; /* as large as the largest object */
+    /* The slack of each of those bytes (oracle/slack.h), or NULL if the program needs none. */
+    uint8_t **slacks, *scratch_slack;
 } Contents;
+
+/* What a driver gave for a region. */
+typedef struct {
+    Region region;
+    const uint8_t *bytes; /* packed */
+    bool converted;       /* by the read itself */
+} Reading;
 
 /* The state before the first step. The caller frees it with contents_free. */
 void contents_init(Contents *contents, const Program *program, uint64_t salt);
 void contents_free(Contents *contents);
 
-/* Does what the operation means. A `source` that is not NULL stands in for the whole of the object
- * that it reads. */
-void contents_apply(Contents *contents, const Operation *operation, const uint8_t *source);
+/* Does what the operation means. It reads from `source`, or with NULL from `contents` itself. */
+void contents_apply(Contents *contents, const Operation *operation, const Contents *source);
 
 /* `object` is all of the bytes of the region's object. */
 void contents_pack(const Program *program, Region region, const uint8_t *object, uint8_t *packed);
-bool contents_match(const Contents *contents, Region region, const uint8_t *packed);
+bool contents_match(const Contents *contents, Reading reading);
+/* Packs the region, with the reading's own byte wherever that is allowed. */
+void contents_expect(const Contents *contents, Reading reading, uint8_t *packed);
+
+/* Whether an API's own way of writing or reading all of an object converts its texels. */
+static inline bool transfer_converts(Api api, const Object *object) {
+    return api == API_GL && object->kind == KIND_IMAGE;
+}
 
 /* Convert between a byte's index in a packed region and its offset in the object. The second
  * gives SIZE_MAX for a byte outside the region. */

@@ -41,8 +41,8 @@ typedef struct {
     Guess best;
 } Search;
 
-static void run_model(const Search *search, uint32_t until, const Guess *guess, const uint8_t *view,
-                      Contents *contents) {
+static void run_model(const Search *search, uint32_t until, const Guess *guess,
+                      const Contents *view, Contents *contents) {
     contents_init(contents, search->plan->program, search->salt);
     for (uint32_t i = 0; i < until; i++)
         if (!guess || guess->reader != NO_STEP || i != guess->writer)
@@ -55,16 +55,16 @@ static void imagine(const Search *search, const Guess *guess, uint8_t *packed) {
     const Observation *seen = search->seen;
     Contents then = {0};
     Contents now = {0};
-    const uint8_t *view = NULL;
+    const Contents *view = NULL;
     if (guess && guess->reader != NO_STEP) {
         run_model(search, guess->writer + (guess->writer >= guess->reader), NULL, NULL, &then);
-        view = then.objects[guess->object];
+        view = &then;
     }
     if (!view || guess->reader != seen->time) {
         run_model(search, seen->time, guess, view, &now);
-        view = now.objects[seen->region.object];
+        view = &now;
     }
-    contents_pack(search->plan->program, seen->region, view, packed);
+    contents_expect(view, observation_reading(seen), packed);
     contents_free(&then);
     contents_free(&now);
 }
@@ -222,7 +222,7 @@ static bool is_off_by_one(const Search *search, uint32_t blamed) {
     if (image.kind == KIND_BUFFER && blamed != NO_STEP &&
         step_has_source(&search->plan->operations[blamed].step))
         image = region_surface(program, search->plan->operations[blamed].step.source);
-    if (image.kind != KIND_IMAGE || formats[image.format].type != CHANNEL_UNORM)
+    if (image.kind != KIND_IMAGE || !format_rounds(image.format))
         return false;
     size_t width = formats[image.format].channel_size;
     size_t skew = region_offset_of(program, search->seen->region, 0) % width;
@@ -232,7 +232,8 @@ static bool is_off_by_one(const Search *search, uint32_t blamed) {
         int32_t actual = 0;
         memcpy(&expected, search->expected + i, width);
         memcpy(&actual, search->seen->bytes + i, width);
-        if (abs(expected - actual) > 1)
+        int32_t sign = formats[image.format].type == CHANNEL_SNORM ? 1 << (8 * width - 1) : 0;
+        if (abs((expected ^ sign) - (actual ^ sign)) > 1)
             return false;
         any |= expected != actual;
     }

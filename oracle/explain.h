@@ -2,8 +2,8 @@
  * have gone wrong and seeing which one gives them. Called only after a mismatch. */
 #pragma once
 
+#include "oracle/contents.h"
 #include "oracle/evidence.h"
-#include "oracle/plan.h"
 
 typedef enum {
     CAUSE_STALE,      /* older contents: `other` was missed */
@@ -11,7 +11,7 @@ typedef enum {
     CAUSE_TORN,       /* only part of `other` was seen */
     CAUSE_MISPLACED,  /* bytes that belong somewhere else */
     CAUSE_BYSTANDER,  /* bytes outside what the operation was to write */
-    CAUSE_OFF_BY_ONE, /* UNORM values, each one step away (rule FMT-6) */
+    CAUSE_OFF_BY_ONE, /* converted values, each one step away (rules FMT-5 and FMT-6) */
     CAUSE_GARBAGE,
     CAUSE_COUNT
 } Cause;
@@ -24,7 +24,12 @@ typedef struct {
     const uint8_t *bytes; /* packed */
     bool logged;          /* operation `time` copied these into its log; else the host read them */
     bool serial; /* every timeline was drained, and all was right, after each earlier operation */
+    bool converted; /* by the read itself */
 } Observation;
+
+static inline Reading observation_reading(const Observation *observation) {
+    return (Reading){observation->region, observation->bytes, observation->converted};
+}
 
 enum { WINDOW_SIZE = 16 };
 /* How many writes to the same place a read is taken to be out by. It seldom misses more than a few;

@@ -53,8 +53,7 @@ static void imagine(const Search *search, Delay delay) {
     for (uint32_t i = delay.first; i < search->plan->count && !observed; i++)
         if (i > delay.last || is_delayed(search, delay, i))
             observed = apply(search, &contents, i);
-    Region region = search->seen->region;
-    contents_pack(contents.program, region, contents.objects[region.object], search->imagined);
+    contents_expect(&contents, observation_reading(search->seen), search->imagined);
     contents_free(&contents);
 }
 

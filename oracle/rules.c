@@ -132,4 +132,16 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_LIFE_8] =
         {"LIFE-8", false,
          "an OpenCL object that is released lasts until the commands that use it are complete"},
+    [RULE_FMT_5] = {"FMT-5", false,
+                    "a float that is written to a texel becomes a neighbouring value: either in "
+                    "GL, and in OpenCL one within 0.6 or a half rounded to nearest or to zero"},
+    [RULE_FMT_7] =
+        {"FMT-7", false,
+         "SNORM values survive a conversion to float and back, but the minimum may rise by one"},
+    [RULE_FMT_8] =
+        {"FMT-8", false,
+         "GL's transfers, blits and clears leave sRGB as it is while FRAMEBUFFER_SRGB is off"},
+    [RULE_FMT_9] = {"FMT-9", true,
+                    "+0 and normal floats and halves survive a conversion, and other values may "
+                    "become anything"},
 };

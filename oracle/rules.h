@@ -68,10 +68,14 @@ typedef enum {
     RULE_LIFE_1,
     RULE_LIFE_4,
     RULE_LIFE_8,
+    RULE_FMT_5,
+    RULE_FMT_7,
+    RULE_FMT_8,
+    RULE_FMT_9,
     RULE_COUNT
 } Rule;
 
-typedef uint64_t RuleSet; /* bit N stands for rule N */
+__extension__ typedef unsigned __int128 RuleSet; /* bit N stands for rule N */
 
 typedef struct {
     const char *id;

@@ -34,12 +34,24 @@ static bool require_gl_visibility(Checker *checker, bool target) {
                "names an object that this context has not bound since it was written elsewhere");
 }
 
+static void rely_on_conversion(Checker *checker) {
+    const Step *step = checker->step;
+    ChannelType type = formats[step_format(checker->program, step)].type;
+    if (step->excess)
+        rely(checker, RULE_FMT_5);
+    if (type == CHANNEL_UNORM && actions[step->action].api == API_GL)
+        rely(checker, RULE_FMT_6);
+    else if (type >= CHANNEL_SNORM)
+        rely(checker, type == CHANNEL_SNORM  ? RULE_FMT_7
+                      : type == CHANNEL_SRGB ? RULE_FMT_8
+                                             : RULE_FMT_9);
+}
+
 static bool admit_operand(Checker *checker, bool target) {
     const Step *step = checker->step;
     Api api = actions[step->action].api;
     checker->object = target ? step->target.object : step->source.object;
     Region region = target ? step->target : step->source;
-    Surface surface = region_surface(checker->program, region);
     if (region.view)
         rely(checker, RULE_VIEW_1);
     if (action_has(step->action, TRAIT_RENEWS))
@@ -47,9 +59,6 @@ static bool admit_operand(Checker *checker, bool target) {
                       : step->action == GL_RESPECIFY_BUFFER || step->action == GL_RESPECIFY_IMAGE
                           ? RULE_LIFE_4
                           : RULE_LIFE_1);
-    if (surface.kind == KIND_IMAGE && formats[surface.format].type == CHANNEL_UNORM &&
-        action_has(step->action, TRAIT_CONVERTS))
-        rely(checker, RULE_FMT_6);
     return require_usable(checker, api) &&
            require_conflicts_ordered(checker, step->timeline, target, target) &&
            (api != API_GL || require_gl_visibility(checker, target));
@@ -125,6 +134,8 @@ bool check_access(Checker *checker) {
         checker->relied = relied;
         return false;
     }
+    if (action_has(step->action, TRAIT_CONVERTS))
+        rely_on_conversion(checker);
     if (step_has_source(step))
         record_use(checker, step->source.object, false);
     if (step_has_target(step))

@@ -61,7 +61,7 @@ typedef enum {
     TRAIT_SHADER_WRITE = 1 << 3, /* writes outside GL's command order */
     TRAIT_BINDS_SOURCE = 1 << 4, /* binds the operand, which counts as a rebind */
     TRAIT_BINDS_TARGET = 1 << 5,
-    TRAIT_CONVERTS = 1 << 6,     /* UNORM texels pass through floating point */
+    TRAIT_CONVERTS = 1 << 6,     /* texels that are not integers pass through floating point */
     TRAIT_BLOCKS = 1 << 7,       /* the host waits */
     TRAIT_FLUSHES = 1 << 8,      /* it flushes its timeline; a wait, only for a signal made there */
     TRAIT_NO_COMMAND = 1 << 9,   /* puts no command of the program's on the timeline */
@@ -76,6 +76,7 @@ typedef enum {
     TRAIT_WITH_NEXT = 1 << 18,   /* a launch that the next step's kernel performs as well */
     TRAIT_ROWS = 1 << 19,        /* its buffer ranges can have rows with a pitch */
     TRAIT_RENEWS = 1 << 20,      /* a fill that replaces its object's storage */
+    TRAIT_RENDERS = 1 << 21,     /* may convert the rest of its target's layer too */
 } Trait;
 
 typedef enum __attribute__((packed)) {

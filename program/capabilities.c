@@ -16,6 +16,8 @@ Capabilities capabilities_unlimited(void) {
                                                    .imported_formats = ALL_FORMATS,
                                                    .shaped_formats = ALL_FORMATS,
                                                    .view_alignment = MAX_TEXEL_SIZE};
+    capabilities.apis[API_CUDA].formats = capabilities.apis[API_CUDA].imported_formats =
+        COMMON_FORMATS;
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
         Flavour *flavour = &capabilities.flavours[PLATFORM_DEVICE][profile];
         *flavour = (Flavour){true, ALL_BRIDGES, ALL_ABILITIES};
@@ -23,7 +25,8 @@ Capabilities capabilities_unlimited(void) {
             flavour->formats |= (FormatSet)(profile == PROFILE_CORE || format_in_es((Format)format))
                                 << format;
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-            flavour->shared_formats[bridge] = ALL_FORMATS;
+            flavour->shared_formats[bridge] =
+                bridge == BRIDGE_GL_GL ? ALL_FORMATS : BRIDGED_FORMATS;
     }
     return capabilities;
 }

@@ -120,7 +120,8 @@ static void audit_step(Audit *audit, const Program *program, const Step *step) {
     require(audit, step->line, info->needs);
     if (step->element > sizeof(uint32_t))
         require(audit, step->line, ABILITY_CL_INT64);
-    if (step->number == NUMBER_FLOAT)
+    /* An embedded profile that rounds towards zero may do so for texels too. */
+    if (step->number == NUMBER_FLOAT || (step->excess && info->api == API_CL))
         require(audit, step->line, ABILITY_CL_FLOAT);
     if (step->action == CL_LAUNCH_READ_WRITE &&
         capabilities_have(capabilities, audit->flavour, info->needs)) {

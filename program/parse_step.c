@@ -236,6 +236,15 @@ static bool read_thread(Words *words, Step *step) {
            WORDS_REFUSE(words, "thread= is over the limit of %d", MAX_THREADS - 1);
 }
 
+static bool read_excess(Words *words, Step *step) {
+    const char *given = words_option(words, "excess");
+    size_t excess = EXCESS_NONE;
+    if (given && !words_choice(words, given, "excess=", excess_names, EXCESS_COUNT, &excess))
+        return false;
+    step->excess = (Excess)excess;
+    return true;
+}
+
 static bool read_breach(Words *words, Step *step) {
     const char *given = words_option(words, "breach");
     size_t breach = BREACH_NONE;
@@ -266,7 +275,7 @@ bool parse_step(Words *words, uint8_t timeline) {
     note_sharing(words->program, &step, &shape);
     if (!choose_action(words, &step, &shape) || !read_list(words, &step) ||
         !read_thread(words, &step) || (step_has_element(&step) && !read_element(words, &step)) ||
-        !read_breach(words, &step) ||
+        !read_excess(words, &step) || !read_breach(words, &step) ||
         (shape.verb == VERB_SIGNAL && !settle_sync_kind(words, &step)))
         return false;
     program_insert_step(words->program, words->program->step_count, step);

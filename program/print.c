@@ -151,6 +151,8 @@ static void print_aligned_step(const Program *program, const Step *step, bool al
         text_add(text, " type=");
         print_type(step, text);
     }
+    if (step->excess)
+        add_word(text, " excess=", excess_names[step->excess]);
     if (info->via)
         add_word(text, " via=", info->via);
     if (step_breach(program, step))

@@ -194,6 +194,7 @@ typedef struct {
     Number number;        /* what those bytes are */
     uint8_t vector_log2;  /* of how many of them an OpenCL work-item takes at once */
     uint8_t literal_size; /* 0: the fill writes salted data */
+    Excess excess;
     uint16_t sync;
     Region source, target;
     uint32_t amount; /* seed, kernel constant, barrier's set of Use, microseconds or repeat count */

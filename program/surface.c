@@ -185,3 +185,15 @@ UnitType shape_unit_type(ImageShape shape) {
            : shapes[shape].is_flat    ? UNIT_1D
                                       : UNIT_2D;
 }
+
+Format step_format(const Program *program, const Step *step) {
+    bool reads_image = actions[step->action].source == KIND_IMAGE;
+    return region_surface(program, reads_image ? step->source : step_subject(step)).format;
+}
+
+bool step_takes_excess(const Program *program, const Step *step) {
+    Action action = step->action;
+    return (action == GL_CLEAR_ATTACHMENT || action == CL_FILL_IMAGE ||
+            (actions[action].verb == VERB_LAUNCH && action_has(action, TRAIT_CONVERTS))) &&
+           format_rounds(step_format(program, step));
+}

@@ -93,3 +93,8 @@ static inline unsigned shape_dimensions(ImageShape shape) {
 typedef enum { UNIT_2D, UNIT_1D, UNIT_RECTANGLE, UNIT_BUFFER, UNIT_TYPE_COUNT } UnitType;
 
 UnitType shape_unit_type(ImageShape shape);
+
+/* The format of the image that an access reads, or else of the one that it writes. */
+Format step_format(const Program *program, const Step *step);
+/* Whether the step writes floats that the driver must round. */
+bool step_takes_excess(const Program *program, const Step *step);

@@ -84,6 +84,8 @@ static bool validate_texture_view(const Program *program, const View *view, Prob
                       "a texture-view is of an immutable texture that is not 3d or an EGLImage");
     if (!region_equal(view->of, region_all(program, view->of)))
         return refuse(problem, view->line, "a texture-view is of a whole level and layer");
+    if ((view->format == FORMAT_BGRA8) != (object->format == FORMAT_BGRA8))
+        return refuse(problem, view->line, "a texture-view is bgra8 if and only if its texture is");
     return format_texel_size(view->format) == object_texel_size(object) ||
            refuse(problem, view->line, "a texture-view keeps the size of a texel, %u bytes",
                   object_texel_size(object));
@@ -109,6 +111,8 @@ bool validate_view(const Program *program, const View *view, Problem *problem) {
     if (view->kind == VIEW_SUB_BUFFER)
         return true;
     uint32_t texel = format_texel_size(view->format);
+    if (view->kind == VIEW_BUFFER_TEXTURE && !(COMMON_FORMATS >> view->format & 1U))
+        return refuse(problem, line, "GL has no buffer textures of %s", formats[view->format].name);
     if (view->kind == VIEW_BUFFER_IMAGE && view->of.x)
         return refuse(problem, line, "a buffer-image starts where its buffer does");
     return ((view->of.x | view->of.width) % texel == 0 &&

@@ -66,6 +66,18 @@ static bool validate_partner(const Program *program, const Object *object, Probl
                object->name);
 }
 
+static bool validate_format(const Program *program, const Object *object, Problem *problem) {
+    const char *name = formats[object->format].name;
+    if (program->profile == PROFILE_ES && object->home[API_GL] != NO_TIMELINE &&
+        !format_in_es(object->format))
+        return refuse(problem, object->line,
+                      "OpenGL ES has no %s textures in programs: use 'profile core'", name);
+    if (object->home[API_CUDA] != NO_TIMELINE && !(COMMON_FORMATS >> object->format & 1U))
+        return refuse(problem, object->line, "CUDA has no %s images", name);
+    return !(object->bridges & ~ONLY(GL_GL)) || BRIDGED_FORMATS >> object->format & 1U ||
+           refuse(problem, object->line, "no bridge but gl-gl shares %s images", name);
+}
+
 bool validate_object(const Program *program, const Object *object, Problem *problem) {
     uint32_t line = object->line;
     if (!object->width || !object->height)
@@ -78,9 +90,8 @@ bool validate_object(const Program *program, const Object *object, Problem *prob
                       object->name, MAX_OBJECT_SIZE >> 20);
     if (object_is_frame(object))
         return true;
-    if (program->profile == PROFILE_ES && object->kind == KIND_IMAGE &&
-        object->home[API_GL] != NO_TIMELINE && !format_in_es(object->format))
-        return refuse(problem, line, "OpenGL ES has no %s textures", formats[object->format].name);
+    if (object->kind == KIND_IMAGE && !validate_format(program, object, problem))
+        return false;
     return validate_sharing(object, problem) && validate_homes(program, object, problem) &&
            validate_partner(program, object, problem) && validate_layout(program, object, problem);
 }

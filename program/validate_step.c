@@ -30,6 +30,9 @@ static bool validate_pair(const Program *program, const Step *step, Problem *pro
         if (action_has(step->action, TRAIT_SAME_FORMAT) && source.format != target.format)
             return refuse(problem, step->line, "'%s' and '%s' need the same format for this step",
                           from, to);
+        if (step->action == GL_COPY_IMAGE &&
+            (source.format == FORMAT_BGRA8) != (target.format == FORMAT_BGRA8))
+            return refuse(problem, step->line, "in GL, copy-image takes bgra8 for both or neither");
         if (source.texel != target.texel)
             return refuse(problem, step->line, "'%s' and '%s' have texels of different sizes", from,
                           to);
@@ -90,6 +93,19 @@ static bool validate_profile(const Program *program, const Step *step, Problem *
         return refuse(problem, step->line,
                       "compute shaders in OpenGL ES take rgba and r32 images only");
     return true;
+}
+
+static bool validate_conversion(const Program *program, const Step *step, Problem *problem) {
+    const ActionInfo *info = &actions[step->action];
+    if (step->excess && !step_takes_excess(program, step))
+        return refuse(problem, step->line,
+                      "excess= is for a launch in GL or OpenCL, GL's clear-attachment and OpenCL's "
+                      "clear, on a UNORM, SNORM or half image");
+    return !action_has(step->action, TRAIT_CONVERTS) ||
+           (info->api == API_GL && info->verb != VERB_LAUNCH) ||
+           formats[step_format(program, step)].type != CHANNEL_SRGB ||
+           refuse(problem, step->line,
+                  "this step would decode or encode sRGB, which has no exact result (rule FMT-8)");
 }
 
 static bool validate_frame_use(const Program *program, const Step *step, Region region, bool target,
@@ -206,6 +222,7 @@ bool validate_step(const Program *program, const Step *step, Problem *problem) {
     if (!validate_surfaces(program, step, problem) || !validate_bridge(program, step, problem) ||
         !validate_profile(program, step, problem) || !validate_list(program, step, problem) ||
         !queue_validate_step(program, step, problem) ||
+        !validate_conversion(program, step, problem) ||
         (step_has_source(step) && !validate_use(program, step, false, problem)) ||
         (step_has_target(step) && !validate_use(program, step, true, problem)) ||
         (action_has(step->action, TRAIT_RENEWS) && !validate_renewal(program, step, problem)) ||

@@ -14,7 +14,7 @@ const char *const fact_keys[] = {
     "verb",    "via",    "objects",      "target",   "format", "channel",  "share",   "bridge",
     "earlier", "serial", "hazard",       "access",   "type",   "platform", "profile", "call",
     "threads", "moves",  "queue",        "barriers", "writer", "attached", "suspect", "shape",
-    "storage", "import", "shared-level", "from",     "to",     "breach",   "view"};
+    "storage", "import", "shared-level", "from",     "to",     "breach",   "view",    "excess"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -68,9 +68,8 @@ void facts_of_layout(const Object *object, Text *facts) {
 }
 
 static void add_format(Text *facts, Format format) {
-    static const char *const types[CHANNEL_TYPE_COUNT] = {"uint", "sint", "unorm"};
     add(facts, "format", formats[format].name, NULL);
-    add(facts, "channel", types[formats[format].type], NULL);
+    add(facts, "channel", channel_type_names[formats[format].type], NULL);
 }
 
 static void add_operand(const Program *program, const Step *step, bool target, Text *facts) {
@@ -136,6 +135,8 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
         add(facts, "via", info->via, NULL);
     if (step->breach)
         add(facts, "breach", breach_names[step->breach], NULL);
+    if (step->excess)
+        add(facts, "excess", excess_names[step->excess], NULL);
     QueueKind kind = plan->program->timelines[step->timeline].kind;
     if (kind != QUEUE_PLAIN)
         add(facts, "queue", kind == QUEUE_OUT_OF_ORDER ? "out-of-order" : stream_kind_names[kind],

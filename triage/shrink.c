@@ -55,7 +55,8 @@ static Weight weigh(const Program *program) {
     for (size_t i = 0; i < program->step_count; i++) {
         const Step *step = &program->steps[i];
         weight.parts[OFFSETS] += (uint64_t)step->source.pitch + step->target.pitch;
-        weight.parts[ODDITIES] += (step->thread != 0) + (step_breach(program, step) != BREACH_NONE);
+        weight.parts[ODDITIES] += (step->thread != 0) + (step->excess != EXCESS_NONE) +
+                                  (step_breach(program, step) != BREACH_NONE);
         weight.parts[OFFSETS] +=
             (uint64_t)step->source.x + step->source.y + step->target.x + step->target.y;
     }
@@ -357,6 +358,16 @@ static void shrink_breaches(Shrinker *shrinker) {
     }
 }
 
+static void shrink_excesses(Shrinker *shrinker) {
+    for (size_t i = 0; i < shrinker->program->step_count; i++) {
+        if (!shrinker->program->steps[i].excess)
+            continue;
+        Program draft = draft_of(shrinker->program);
+        draft.steps[i].excess = EXCESS_NONE;
+        try_as_it_is(shrinker, draft);
+    }
+}
+
 /* The same cut to steps from `first` up to `end`, for as long as it is accepted. */
 static void trim_steps(Shrinker *shrinker, size_t first, size_t end) {
     for (Trim trim = 0; trim < TRIM_COUNT && !shrinker->stopped;) {
@@ -400,6 +411,7 @@ bool shrink(Program *program, const ShrinkOptions *options) {
         shrink_steps(&shrinker, MEND_BARE);
         shrink_synchronization(&shrinker);
         shrink_breaches(&shrinker);
+        shrink_excesses(&shrinker);
         shrink_layouts(&shrinker);
         shrink_geometry(&shrinker);
     }

@@ -71,7 +71,8 @@ static void open_bridge(Device *device, Flavour *flavour) {
         return;
     ClProbe probe = {device, door, choose_context(device), door_clEnqueueAcquireEGLObjectsKHR,
                      door_clEnqueueReleaseEGLObjectsKHR};
-    FormatSet possible = flavour->formats & device->description.capabilities.apis[API_CL].formats;
+    FormatSet possible =
+        BRIDGED_FORMATS & flavour->formats & device->description.capabilities.apis[API_CL].formats;
     FormatSet readable = 0;
     FormatSet writable = 0;
     for (Format format = 0; format < FORMAT_COUNT && !door->failed; format++) {

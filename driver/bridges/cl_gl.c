@@ -90,7 +90,8 @@ static void open_bridge(Device *device, Flavour *flavour) {
     if (door->failed)
         snprintf(door->failure.detail, sizeof door->failure.detail,
                  "it takes an OpenCL driver with cl_khr_gl_sharing, on the same GPU as OpenGL");
-    FormatSet possible = flavour->formats & device->description.capabilities.apis[API_CL].formats;
+    FormatSet possible =
+        BRIDGED_FORMATS & flavour->formats & device->description.capabilities.apis[API_CL].formats;
     for (Format format = 0; format < FORMAT_COUNT && !door->failed; format++)
         if (possible >> format & 1U && shares_format(&probe, format))
             flavour->shared_formats[BRIDGE_CL_GL] |= (FormatSet)1 << format;

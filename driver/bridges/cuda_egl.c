@@ -85,7 +85,7 @@ static void open_bridge(Device *device, Flavour *flavour) {
     FormatSet *shared = &flavour->shared_formats[BRIDGE_CUDA_EGL];
     cuda_egl_calls_load();
     cuda_enter_context(device, 0);
-    for (Format format = 0; format < FORMAT_COUNT && !device->door->failed; format++)
+    for (Format format = 0; format < COMMON_FORMAT_COUNT && !device->door->failed; format++)
         if (flavour->formats >> format & 1U && shares_format(device, format))
             *shared |= (FormatSet)1 << format;
     if (!*shared)

@@ -12,7 +12,7 @@ static CUstream enter(Lane *lane, uint32_t object, uint8_t timeline) {
 }
 
 static void open_bridge(Device *device __attribute__((unused)), Flavour *flavour) {
-    flavour->shared_formats[BRIDGE_CUDA_GL] = ALL_FORMATS;
+    flavour->shared_formats[BRIDGE_CUDA_GL] = COMMON_FORMATS;
 }
 
 static void share(Lane *lane, uint32_t index) {

@@ -46,6 +46,7 @@ static void try_semaphore(Device *device, Api api) {
 }
 
 static FormatSet try_formats(Device *device, Api api, FormatSet set, bool mapped) {
+    set &= BRIDGED_FORMATS;
     for (unsigned format = 0; format < FORMAT_COUNT; format++) {
         if (!(set >> format & 1U))
             continue;

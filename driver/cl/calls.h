@@ -11,6 +11,8 @@
 #include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
 
+enum { ORDER_SRGBA = 0x10C1 }; /* OpenCL 2.0's CL_sRGBA */
+
 typedef void(CL_CALLBACK *ClBuildNotify)(cl_program, void *);
 typedef void(CL_CALLBACK *ClMemoryNotify)(cl_mem, void *);
 typedef void(CL_CALLBACK *ClContextNotify)(const char *, const void *, size_t, void *);

@@ -140,9 +140,16 @@ cl_image_format cl_format(Format format) {
         [CHANNEL_UINT] = {CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32},
         [CHANNEL_SINT] = {CL_SIGNED_INT8, CL_SIGNED_INT16, CL_SIGNED_INT32},
         [CHANNEL_UNORM] = {CL_UNORM_INT8, CL_UNORM_INT16},
+        [CHANNEL_SNORM] = {CL_SNORM_INT8, CL_SNORM_INT16},
+        [CHANNEL_HALF] = {[1] = CL_HALF_FLOAT},
+        [CHANNEL_FLOAT] = {[2] = CL_FLOAT},
+        [CHANNEL_SRGB] = {CL_UNORM_INT8},
     };
     const FormatInfo *info = &formats[format];
-    return (cl_image_format){orders[info->channels / 2], types[info->type][info->channel_size / 2]};
+    cl_channel_order order = format == FORMAT_BGRA8       ? CL_BGRA
+                             : info->type == CHANNEL_SRGB ? ORDER_SRGBA
+                                                          : orders[info->channels / 2];
+    return (cl_image_format){order, types[info->type][info->channel_size / 2]};
 }
 
 cl_mem_object_type cl_image_type(ImageShape shape) {

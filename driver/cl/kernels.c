@@ -15,12 +15,13 @@ static const struct {
 } families[KERNELS_COUNT] = {
     [KERNELS_PLAIN] = {source_launch_cl,
                        {"buffer_u8", "buffer_u16", "buffer_u32", "image_uint", "image_sint",
-                        "image_unorm"}},
+                        "image_unorm", "image_snorm", "image_half", "image_float"}},
     [KERNELS_TYPED] = {source_typed_cl,
                        {"typed_uchar", "typed_char", "typed_ushort", "typed_short", "typed_uint",
                         "typed_int", "typed_ulong", "typed_long", [TYPED_FLOAT] = "typed_float"}},
     [KERNELS_READ_WRITE] = {source_read_write_cl,
-                            {"read_write_uint", "read_write_sint", "read_write_unorm"}},
+                            {"read_write_uint", "read_write_sint", "read_write_unorm",
+                             "read_write_snorm", "read_write_half", "read_write_float"}},
 };
 
 typedef struct {
@@ -118,7 +119,8 @@ static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, c
     LaunchArguments a = lane_launch_arguments(lane, step);
     cl_int4 origins = {{a.source_x, a.source_y, a.target_x, a.target_y}};
     cl_int2 extent = {{a.width, a.height}};
-    cl_uint4 op = {{a.is_xor, a.constant, a.mask, 1U << step->vector_log2}};
+    cl_uint4 op = {{a.is_xor, a.constant, a.mask,
+                    family == KERNELS_TYPED ? 1U << step->vector_log2 : a.excess}};
     cl_uint index = 0;
     if (family != KERNELS_READ_WRITE)
         door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem),

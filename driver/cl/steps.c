@@ -66,8 +66,8 @@ static void recreate(Lane *lane, const Operation *operation) {
 
 static void fill_image(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    Color color = format_color(lane_surface(lane, operation->step.target).format,
-                               lane_staged(lane, operation));
+    Color color = format_color(step_format(lane->program, &operation->step),
+                               lane_staged(lane, operation), operation->step.excess);
     door_clEnqueueFillImage(QUEUE(o.command), o.target, &color, ORIGIN(o.to), EXTENT(o.to),
                             WAIT_LIST(o.command));
     cl_command_end(&o.command);

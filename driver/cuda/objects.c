@@ -16,6 +16,8 @@ CUarray_format cuda_array_format(Format format) {
                                                CU_AD_FORMAT_SIGNED_INT32};
     static const CUarray_format without_sign[] = {
         CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_UNSIGNED_INT32};
+    if (formats[format].type == CHANNEL_HALF || formats[format].type == CHANNEL_FLOAT)
+        return formats[format].type == CHANNEL_HALF ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
     return (formats[format].type == CHANNEL_SINT ? with_sign
                                                  : without_sign)[formats[format].channel_size / 2];
 }

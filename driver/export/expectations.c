@@ -1,8 +1,10 @@
 /* Writes down a run's data, and the model that says what must come of it. They are those of
- * oracle/pattern.c and oracle/contents.c, through the helpers of support/model.inc. */
+ * oracle/pattern.c, contents.c and slack.c, through the helpers of support/model.inc and slack.inc.
+ */
 #include "driver/export/scribe.h"
 
 #include "driver/lane.h"
+#include "oracle/slack.h"
 #include "program/print.h"
 
 #include <stdlib.h>
@@ -50,6 +52,62 @@ static void stage(const Lane *lane, const Operation *fill) {
     text_free(&text);
 }
 
+static const Contents *model_of(const Lane *lane) {
+    return &((const Runner *)lane)->contents;
+}
+
+static Word spell_rows(const Lane *lane, const uint8_t *object, Rows rows) {
+    if (rows.count == 1 || rows.size == rows.pitch)
+        return script_wide(lane->door, "range($p, $w, $w)", object, rows.start,
+                           rows.size * rows.count);
+    return script_wide(lane->door, "rectangle($p, $w, $w, $w, $w)", object, rows.start, rows.size,
+                       rows.count, rows.pitch);
+}
+
+/* Some of an object's expected bytes, and their slack if the program has any. */
+typedef struct {
+    Word bytes, slack;
+} Part;
+
+static Part part_at(const Lane *lane, uint32_t object, Rows rows) {
+    const Contents *model = model_of(lane);
+    return (Part){spell_rows(lane, model->objects[object], rows),
+                  model->slacks ? spell_rows(lane, model->slacks[object], rows) : 0};
+}
+
+static Part part_of(const Lane *lane, Region region) {
+    return part_at(lane, region.object, region_rows(lane->program, region));
+}
+
+static Part all_of(const Lane *lane, uint32_t object) {
+    return part_at(lane, object,
+                   (Rows){.size = object_size(&lane->program->objects[object]), .count = 1});
+}
+
+static const char *channel_of(Format format, bool converts) {
+    const FormatInfo *info = &formats[format];
+    if (!converts || !format_has_fragile_values(format))
+        return "RAW";
+    if (info->type == CHANNEL_SNORM)
+        return info->channel_size == 1 ? "SNORM8" : "SNORM16";
+    return info->type == CHANNEL_HALF ? "FLOAT16" : "FLOAT32";
+}
+
+static void allow_conversion(const Lane *lane, Part part, Format format, bool converts) {
+    if (converts && format_has_fragile_values(format))
+        script_line(lane->door, "allow_conversion($w, $w, $s);", part.bytes, part.slack,
+                    channel_of(format, true));
+}
+
+static void begin_slack(const Lane *lane, uint32_t index) {
+    const Object *object = &lane->program->objects[index];
+    name_block(lane->door, model_of(lane)->slacks[index], object_size(object), object->name,
+               "slack");
+    Part all = all_of(lane, index);
+    script_line(lane->door, "allow_nothing($w);", all.slack);
+    allow_conversion(lane, all, object->format, transfer_converts(object_origin(object), object));
+}
+
 void expect_begin(const Lane *lane) {
     const Runner *runner = (const Runner *)lane;
     const Program *program = lane->program;
@@ -60,6 +118,8 @@ void expect_begin(const Lane *lane) {
         name_block(door, runner->contents.objects[i], size, program->objects[i].name, "expected");
         script_line(door, "make_pattern($p, $w, PATTERN_INITIAL, $n);", runner->contents.objects[i],
                     size, i);
+        if (runner->contents.slacks)
+            begin_slack(lane, i);
         largest = MAX(largest, size);
     }
     script_block(door, runner->contents.scratch, largest, "read_back");
@@ -76,16 +136,6 @@ void expect_begin(const Lane *lane) {
             stage(lane, &lane->plan->operations[i]);
 }
 
-static Word rows_of(const Lane *lane, Region region) {
-    const uint8_t *model = ((const Runner *)lane)->contents.objects[region.object];
-    Rows rows = region_rows(lane->program, region);
-    if (rows.count == 1 || rows.size == rows.pitch)
-        return script_wide(lane->door, "range($p, $w, $w)", model, rows.start,
-                           rows.size * rows.count);
-    return script_wide(lane->door, "rectangle($p, $w, $w, $w, $w)", model, rows.start, rows.size,
-                       rows.count, rows.pitch);
-}
-
 static void expect_kernel(const Lane *lane, const Step *step, Word target) {
     char *constant = string_format("%#x", step->amount);
     if (step->number == NUMBER_FLOAT)
@@ -97,48 +147,86 @@ static void expect_kernel(const Lane *lane, const Step *step, Word target) {
     free(constant);
 }
 
+/* What follows from the values that a step writes, once they are in the model. */
+static void allow_result(const Lane *lane, const Step *step, Part target) {
+    Format format = step_format(lane->program, step);
+    bool launch = actions[step->action].verb == VERB_LAUNCH;
+    Rounding rounding = step->excess ? slack_rounding(step, format) : ROUND_DOWN;
+    if (launch)
+        script_line(lane->door, "allow_mixing($w, $n);", target.slack,
+                    step_operand_size(lane->program, step));
+    if (rounding != ROUND_DOWN)
+        script_line(lane->door, "allow_rounding($w, $w, $n, $n, $n);", target.bytes, target.slack,
+                    formats[format].channel_size, format_greatest(format), rounding == ROUND_UP);
+    if (launch || step->excess)
+        allow_conversion(lane, target, format, action_has(step->action, TRAIT_CONVERTS));
+}
+
+static void expect_write(const Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    Door *door = lane->door;
+    Part target = part_of(lane, step->target);
+    if (!step_has_source(step)) {
+        script_line(door, "expect_fill($w, $p, $w);", target.bytes, lane_staged(lane, operation),
+                    plan_staged_size(lane->plan, step));
+        if (target.slack)
+            script_line(door, "allow_nothing($w);", target.slack);
+    } else if (!region_equal(step->source, step->target)) {
+        Part source = part_of(lane, step->source);
+        script_line(door, "expect_copy($w, $w);", target.bytes, source.bytes);
+        if (target.slack)
+            script_line(door, "expect_copy($w, $w);", target.slack, source.slack);
+    }
+    allow_conversion(lane, target, step_format(lane->program, step),
+                     action_has(step->action, TRAIT_CONVERTS));
+    if (actions[step->action].verb == VERB_LAUNCH)
+        expect_kernel(lane, step, target.bytes);
+    if (target.slack)
+        allow_result(lane, step, target);
+    Region layer = region_all(lane->program, step->target);
+    if (action_has(step->action, TRAIT_RENDERS) && !region_equal(layer, step->target))
+        allow_conversion(lane, part_of(lane, layer), step_format(lane->program, step), true);
+}
+
+static void compare(const Lane *lane, const char *title, Part expected, const char *read_as,
+                    const uint8_t *actual) {
+    Text quoted = {0};
+    spell_string(title, strlen(title), &quoted);
+    if (expected.slack)
+        script_line(lane->door, "compare_with_slack($s, $w, $w, $s, $p);", quoted.bytes,
+                    expected.bytes, expected.slack, read_as, actual);
+    else
+        script_line(lane->door, "compare($s, $w, $p);", quoted.bytes, expected.bytes, actual);
+    text_free(&quoted);
+}
+
 void expect_operation(const Lane *lane, uint32_t time) {
-    const Runner *runner = (const Runner *)lane;
     const Operation *operation = &lane->plan->operations[time];
     const Step *step = &operation->step;
-    Verb verb = actions[step->action].verb;
-    Door *door = lane->door;
     Text title = {0};
     if (!action_is_access(step->action))
         return;
     describe_operation(lane->plan, time, &title);
-    Word subject = rows_of(lane, step_subject(step));
-    if (verb == VERB_CHECK) {
-        Text quoted = {0};
-        spell_string(title.bytes, title.size, &quoted);
-        script_line(door, "compare($s, $w, $p);", quoted.bytes, subject,
-                    runner->logs[step->timeline] + operation->offset);
-        text_free(&quoted);
-    } else if (step_has_source(step)) {
-        script_line(door, "/* $s */", title.bytes);
-        if (!region_equal(step->source, step->target))
-            script_line(door, "expect_copy($w, $w);", subject, rows_of(lane, step->source));
+    if (actions[step->action].verb == VERB_CHECK) {
+        compare(
+            lane, title.bytes, part_of(lane, step->source),
+            channel_of(step_format(lane->program, step), action_has(step->action, TRAIT_CONVERTS)),
+            ((const Runner *)lane)->logs[step->timeline] + operation->offset);
     } else {
-        script_line(door, "/* $s */", title.bytes);
-        script_line(door, "expect_fill($w, $p, $w);", subject, lane_staged(lane, operation),
-                    plan_staged_size(lane->plan, step));
+        script_line(lane->door, "/* $s */", title.bytes);
+        expect_write(lane, operation);
     }
-    if (verb == VERB_LAUNCH)
-        expect_kernel(lane, step, subject);
     text_free(&title);
 }
 
 void expect_object(Lane *lane, Api api, uint32_t index) {
-    const Contents *contents = &((const Runner *)lane)->contents;
+    const Contents *contents = model_of(lane);
     const Object *object = &lane->program->objects[index];
     char *title = string_format("all of %s, as %s reads it", object->name, apis[api].title);
-    Text quoted = {0};
-    spell_string(title, strlen(title), &quoted);
     script_line(lane->door, "make_opposite($p, $p, $w);", contents->scratch,
                 contents->objects[index], object_size(object));
     backends[api]->read(lane, index, 0, contents->scratch);
-    script_line(lane->door, "compare($s, range($p, 0, $w), $p);", quoted.bytes,
-                contents->objects[index], object_size(object), contents->scratch);
-    text_free(&quoted);
+    compare(lane, title, all_of(lane, index),
+            channel_of(object->format, transfer_converts(api, object)), contents->scratch);
     free(title);
 }

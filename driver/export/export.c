@@ -21,7 +21,7 @@ static const struct {
      "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <time.h>\n#include "
      "<unistd.h>\n",
      " -pthread -ldl"},
-    {"isnormal", "#include <math.h>\n", ""},
+    {"isnormal NAN INFINITY", "#include <math.h>\n", ""},
     {"mallinfo2", "#include <glob.h>\n#include <malloc.h>\n", ""},
     {"pollfd", "#include <errno.h>\n#include <poll.h>\n", ""},
     {"note_gl_device", "\n#include <epoxy/egl.h>\n#include <epoxy/gl.h>\n", " -lepoxy"},

@@ -7,6 +7,7 @@
 
 EMBED(support_verdict, "driver/export/support/verdict.inc");
 EMBED(support_model, "driver/export/support/model.inc");
+EMBED(support_slack, "driver/export/support/slack.inc");
 EMBED(support_timing, "driver/export/support/timing.inc");
 EMBED(support_gl, "driver/export/support/gl.inc");
 EMBED(support_egl, "driver/export/support/egl.inc");
@@ -17,16 +18,16 @@ EMBED(support_vulkan, "driver/export/support/vulkan.inc");
 EMBED(support_gbm, "driver/export/support/gbm.inc");
 EMBED(support_leaks, "driver/export/support/leaks.inc");
 
-extern const char support_leaks[], support_verdict[], support_model[], support_timing[],
-    support_gl[], support_egl[], support_glx[], support_cl[], support_cuda[], support_vulkan[],
-    support_gbm[];
+extern const char support_leaks[], support_verdict[], support_model[], support_slack[],
+    support_timing[], support_gl[], support_egl[], support_glx[], support_cl[], support_cuda[],
+    support_vulkan[], support_gbm[];
 
 #define PIECE "//: "
 
 void support_select(Vocabulary *vocabulary, Text *text) {
-    const char *const files[] = {support_verdict, support_model, support_timing, support_gl,
-                                 support_egl,     support_glx,   support_cl,     support_cuda,
-                                 support_vulkan,  support_gbm,   support_leaks};
+    const char *const files[] = {support_verdict, support_model,  support_slack, support_timing,
+                                 support_gl,      support_egl,    support_glx,   support_cl,
+                                 support_cuda,    support_vulkan, support_gbm,   support_leaks};
     LIST(const char *) pieces = {0};
     LIST(char *) chosen = {0};
     for (size_t i = 0; i < COUNT_OF(files); i++)

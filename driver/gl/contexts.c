@@ -22,7 +22,7 @@ static void make_current(Device *device, GlContext *context) {
         gl_current = context;
 }
 
-static void set_defaults(Door *door) {
+static void set_defaults(Door *door, Profile profile) {
     GLuint framebuffers[2] = {0};
     GLuint vertex_array = 0;
     door_glGenFramebuffers(door, 1, &framebuffers[0]);
@@ -34,6 +34,9 @@ static void set_defaults(Door *door) {
     door_glPixelStorei(door, GL_PACK_ALIGNMENT, 1);
     door_glPixelStorei(door, GL_UNPACK_ALIGNMENT, 1);
     door_glDisable(door, GL_DITHER);
+    /* Or glReadPixels would give 0 for every negative SNORM value. */
+    if (profile == PROFILE_CORE)
+        door_glClampColor(door, GL_CLAMP_READ_COLOR, GL_FALSE);
 }
 
 GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
@@ -53,7 +56,7 @@ GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, 
             return NULL;
         members[rank] = memory_copy(&context, sizeof context);
         make_current(device, members[rank]);
-        set_defaults(device->door);
+        set_defaults(device->door, profile);
     }
     make_current(device, members[rank]);
     return members[rank];

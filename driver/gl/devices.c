@@ -99,11 +99,9 @@ static uint32_t lower_limit(Door *door, GLenum name, uint32_t limit) {
 }
 
 static Flavour examine(Device *device, Profile profile) {
-    /* OpenGL 4.5 requires every format for textures, framebuffers and image units. */
     Flavour flavour = {true, .abilities = ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
-                       .formats = ALL_FORMATS};
+                       .formats = gl_readable_formats(device->door, profile)};
     if (profile == PROFILE_ES) {
-        flavour.formats = gl_es_readable_formats(device->door);
         if (!epoxy_has_gl_extension("GL_EXT_clear_texture"))
             flavour.abilities &= ~ABLE(CLEAR_TEXTURE);
         device->gl->copy_image_is_extension = epoxy_gl_version() < 32;
@@ -132,7 +130,7 @@ static bool open_flavour(Device *device, Platform platform, Profile profile, Pro
     capabilities->max_storage_size =
         lower_limit(door, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, capabilities->max_storage_size);
     if (profile == PROFILE_CORE) {
-        limits->shaped_formats = ALL_FORMATS;
+        limits->shaped_formats = flavour.formats;
         limits->view_alignment = lower_limit(door, GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT, UINT32_MAX);
     }
     library_identify(get_string(door, GL_VENDOR), driver);

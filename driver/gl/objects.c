@@ -6,10 +6,13 @@
 
 GlFormat gl_format(Format format) {
     static const GLenum internal[FORMAT_COUNT] = {
-        GL_R8UI,  GL_RG8UI,  GL_RGBA8UI,  GL_R16UI, GL_RG16UI, GL_RGBA16UI,
-        GL_R32UI, GL_RG32UI, GL_RGBA32UI, GL_R8I,   GL_RG8I,   GL_RGBA8I,
-        GL_R16I,  GL_RG16I,  GL_RGBA16I,  GL_R32I,  GL_RG32I,  GL_RGBA32I,
-        GL_R8,    GL_RG8,    GL_RGBA8,    GL_R16,   GL_RG16,   GL_RGBA16,
+        GL_R8UI,         GL_RG8UI,     GL_RGBA8UI,     GL_R16UI,     GL_RG16UI,     GL_RGBA16UI,
+        GL_R32UI,        GL_RG32UI,    GL_RGBA32UI,    GL_R8I,       GL_RG8I,       GL_RGBA8I,
+        GL_R16I,         GL_RG16I,     GL_RGBA16I,     GL_R32I,      GL_RG32I,      GL_RGBA32I,
+        GL_R8,           GL_RG8,       GL_RGBA8,       GL_R16,       GL_RG16,       GL_RGBA16,
+        GL_R16F,         GL_RG16F,     GL_RGBA16F,     GL_R32F,      GL_RG32F,      GL_RGBA32F,
+        GL_R8_SNORM,     GL_RG8_SNORM, GL_RGBA8_SNORM, GL_R16_SNORM, GL_RG16_SNORM, GL_RGBA16_SNORM,
+        GL_SRGB8_ALPHA8, GL_RGBA8,
     };
     /* By half the number of channels, or of bytes. */
     static const GLenum normalized[] = {GL_RED, GL_RG, GL_RGBA};
@@ -17,9 +20,13 @@ GlFormat gl_format(Format format) {
     static const GLenum with_sign[] = {GL_BYTE, GL_SHORT, GL_INT};
     static const GLenum without_sign[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
     const FormatInfo *info = &formats[format];
-    return (GlFormat){
-        internal[format], (info->type == CHANNEL_UNORM ? normalized : integer)[info->channels / 2],
-        (info->type == CHANNEL_SINT ? with_sign : without_sign)[info->channel_size / 2]};
+    bool has_sign = info->type == CHANNEL_SINT || info->type == CHANNEL_SNORM;
+    GLenum type = info->type == CHANNEL_HALF ? GL_HALF_FLOAT
+                  : info->type == CHANNEL_FLOAT
+                      ? GL_FLOAT
+                      : (has_sign ? with_sign : without_sign)[info->channel_size / 2];
+    GLenum order = (format_is_integer(format) ? integer : normalized)[info->channels / 2];
+    return (GlFormat){internal[format], format == FORMAT_BGRA8 ? GL_BGRA : order, type};
 }
 
 GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object) {

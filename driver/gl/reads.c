@@ -13,8 +13,6 @@ static bool reads_in_own_layout(Door *door, Format format) {
     GlFormat own = gl_format(format);
     GLint64 layout = 0;
     GLint64 type = 0;
-    if (door_glCheckFramebufferStatus(door, GL_READ_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
-        return false;
     if (formats[format].channels == 4 &&
         formats[format].channel_size == (formats[format].type == CHANNEL_UNORM ? 1 : 4))
         return true;
@@ -30,15 +28,22 @@ static GLuint new_attachment(Door *door, GLenum internal, GLsizei width, GLsizei
     return texture;
 }
 
-FormatSet gl_es_readable_formats(Door *door) {
+static bool is_readable(Door *door, Profile profile, Format format) {
+    /* OpenGL 4.5 requires every other format for framebuffers. */
+    if (profile == PROFILE_ES ? !format_in_es(format) : formats[format].type != CHANNEL_SNORM)
+        return profile != PROFILE_ES;
+    GLuint texture = new_attachment(door, gl_format(format).internal, 4, 4);
+    bool readable =
+        door_glCheckFramebufferStatus(door, GL_READ_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE &&
+        (profile != PROFILE_ES || reads_in_own_layout(door, format));
+    door_glDeleteTextures(door, 1, &texture);
+    return readable;
+}
+
+FormatSet gl_readable_formats(Door *door, Profile profile) {
     FormatSet set = 0;
-    for (Format format = 0; format < (Format)FORMAT_COUNT; format++) {
-        if (!format_in_es(format))
-            continue;
-        GLuint texture = new_attachment(door, gl_format(format).internal, 4, 4);
-        set |= (FormatSet)reads_in_own_layout(door, format) << format;
-        door_glDeleteTextures(door, 1, &texture);
-    }
+    for (Format format = 0; format < (Format)FORMAT_COUNT; format++)
+        set |= (FormatSet)is_readable(door, profile, format) << format;
     return set;
 }
 

@@ -17,7 +17,8 @@ typedef struct {
 static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const char *source) {
     Door *door = recipe->device->door;
     const GlContext *context = gl_current;
-    const FormatInfo *format = &formats[recipe->format];
+    const FormatInfo *format =
+        &formats[recipe->format == FORMAT_BGRA8 ? FORMAT_RGBA8 : recipe->format];
     bool vertex = stage == GL_VERTEX_SHADER;
     char defines[64];
     snprintf(defines, sizeof defines, "\n#define FORMAT %s\n#define CHANNEL %d\n", format->name,
@@ -67,13 +68,15 @@ GLuint gl_build_draw_program(Device *device, Format format, const char *preamble
 }
 
 static GLuint build_image_program(Device *device, Format format, UnitType unit) {
-    static const char *const prefixes[CHANNEL_TYPE_COUNT] = {"u", "i", ""};
+    ChannelType channel = formats[format].type;
     static const char *const types[UNIT_TYPE_COUNT] = {
         [UNIT_2D] = "2D", [UNIT_1D] = "1D", [UNIT_RECTANGLE] = "2DRect", [UNIT_BUFFER] = "Buffer"};
     char preamble[64];
     snprintf(preamble, sizeof preamble, "#define UNIT %simage%s\n#define COORDINATES %s",
-             prefixes[formats[format].type], types[unit],
-             unit == UNIT_1D || unit == UNIT_BUFFER ? "x" : "xy");
+             channel == CHANNEL_UINT   ? "u"
+             : channel == CHANNEL_SINT ? "i"
+                                       : "",
+             types[unit], unit == UNIT_1D || unit == UNIT_BUFFER ? "x" : "xy");
     return build_compute_program(&(Recipe){device, format, preamble}, source_image_comp);
 }
 
@@ -103,8 +106,8 @@ static void use(Door *door, GLuint program, const LaunchArguments *arguments, bo
                      arguments->target_x, arguments->target_y);
     if (computes)
         door_glUniform2i(door, UNIFORM_EXTENT, arguments->width, arguments->height);
-    door_glUniform3ui(door, UNIFORM_KERNEL, arguments->is_xor, arguments->constant,
-                      arguments->mask);
+    door_glUniform4ui(door, UNIFORM_KERNEL, arguments->is_xor, arguments->constant, arguments->mask,
+                      arguments->excess);
 }
 
 LaunchArguments gl_use_program(Lane *lane, const Step *launch, GLuint program) {

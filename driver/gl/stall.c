@@ -27,9 +27,9 @@ enum {
 static void draw(Door *door, const GlContext *context, uint32_t rounds) {
     door_glUseProgram(door, context->slow_shader);
     if (door->script)
-        script_line(door, "glUniform3ui($n, 0, $n, 0);", UNIFORM_KERNEL, rounds);
+        script_line(door, "glUniform4ui($n, 0, $n, 0, 0);", UNIFORM_KERNEL, rounds);
     else
-        door_glUniform3ui(door, UNIFORM_KERNEL, 0, rounds, 0);
+        door_glUniform4ui(door, UNIFORM_KERNEL, 0, rounds, 0, 0);
     gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, context->slow_target);
     door_glViewport(door, 0, 0, SIDE, SIDE);
     door_glDrawArrays(door, GL_TRIANGLES, 0, 3);

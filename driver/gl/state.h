@@ -128,8 +128,9 @@ void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t wi
                         uint32_t height);
 
 /* reads.c */
-/* The formats that OpenGL ES can render to, and read back in their own layout (TRAP-9). */
-FormatSet gl_es_readable_formats(Door *door);
+/* The formats that the current context can render to, and read back in their own layout (TRAP-9).
+ */
+FormatSet gl_readable_formats(Door *door, Profile profile);
 void gl_read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
                  uint8_t *bytes);
 void gl_read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes);

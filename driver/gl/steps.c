@@ -32,8 +32,7 @@ static Operands enter(Lane *lane, const Operation *operation) {
     operands.target = step_has_target(step) ? gl_image_at(lane, step->timeline, step->target)
                                             : (GlImage){lane->gl->logs[step->timeline]};
     operands.target_offset = step_has_target(step) ? step->target.x : operation->offset;
-    Region image = actions[step->action].source == KIND_IMAGE ? step->source : step_subject(step);
-    operands.texels = lane_surface(lane, image).format;
+    operands.texels = step_format(lane->program, step);
     operands.format = gl_format(operands.texels);
     return operands;
 }
@@ -87,7 +86,7 @@ static void clear_image(Lane *lane, const Operation *operation) {
 static void clear_attachment(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     Format format = o.texels;
-    Color color = format_color(format, lane_staged(lane, operation));
+    Color color = format_color(format, lane_staged(lane, operation), operation->step.excess);
     gl_attach_image(o.door, GL_DRAW_FRAMEBUFFER, o.target);
     door_glEnable(o.door, GL_SCISSOR_TEST);
     door_glScissor(o.door, RECTANGLE(o.to));

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -155,8 +156,14 @@ static void spell_words(const Argument *a, const char *before, size_t count, con
 
 static void spell_floats(const Argument *a) {
     const float *color = (const float *)a->value;
-    text_format(a->text, "(GLfloat[]){%.9g, %.9g, %.9g, %.9g}", color[0], color[1], color[2],
-                color[3]);
+    for (size_t i = 0; i < 4; i++) {
+        text_add(a->text, i ? ", " : "(GLfloat[]){");
+        if (isfinite(color[i]))
+            text_format(a->text, "%.9g", color[i]);
+        else
+            text_add(a->text, isnan(color[i]) ? "NAN" : color[i] < 0 ? "-INFINITY" : "INFINITY");
+    }
+    text_add(a->text, "}");
 }
 
 static void spell_sub_buffer(const Argument *a) {

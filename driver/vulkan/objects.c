@@ -13,8 +13,10 @@
         VK_FORMAT_R##bits##G##bits##B##bits##A##bits##_##type
 
 static const VkFormat vulkan_formats[FORMAT_COUNT] = {
-    R_RG_RGBA(8, UINT),  R_RG_RGBA(16, UINT), R_RG_RGBA(32, UINT), R_RG_RGBA(8, SINT),
-    R_RG_RGBA(16, SINT), R_RG_RGBA(32, SINT), R_RG_RGBA(8, UNORM), R_RG_RGBA(16, UNORM),
+    R_RG_RGBA(8, UINT),      R_RG_RGBA(16, UINT),   R_RG_RGBA(32, UINT), R_RG_RGBA(8, SINT),
+    R_RG_RGBA(16, SINT),     R_RG_RGBA(32, SINT),   R_RG_RGBA(8, UNORM), R_RG_RGBA(16, UNORM),
+    R_RG_RGBA(16, SFLOAT),   R_RG_RGBA(32, SFLOAT), R_RG_RGBA(8, SNORM), R_RG_RGBA(16, SNORM),
+    VK_FORMAT_R8G8B8A8_SRGB,
 };
 
 static void note_features(Door *door, const char *call, VkExternalMemoryFeatureFlags features,
@@ -150,7 +152,9 @@ static void map(Door *door, const Exporter *exporter, Allocation *allocation) {
 /* In a rehearsal, `memory` stands for the file's variable with all of the allocation. */
 static Allocation write_allocation(Door *door, const Object *object) {
     static const char *const types[] = {
-        [CHANNEL_UINT] = "UINT", [CHANNEL_SINT] = "SINT", [CHANNEL_UNORM] = "UNORM"};
+        [CHANNEL_UINT] = "UINT",   [CHANNEL_SINT] = "SINT",   [CHANNEL_UNORM] = "UNORM",
+        [CHANNEL_SNORM] = "SNORM", [CHANNEL_HALF] = "SFLOAT", [CHANNEL_FLOAT] = "SFLOAT",
+        [CHANNEL_SRGB] = "SRGB"};
     const FormatInfo *info = &formats[object->format];
     char *where = string_format("(Placement){%s, .offset = %u, .exact_fit = %s}",
                                 object->mapped ? "HOST_MAPPED" : "DEVICE_LOCAL",

@@ -12,7 +12,7 @@ enum { PROGRAMS = 100, MAX_PROGRAMS = 3000, LANES = 5 };
 static const char harmless[] =
     " eglBindAPI eglMakeCurrent glXMakeContextCurrent eglDestroySync glDeleteSync glBindBuffer"
     " glBindBufferBase glBindTexture glBindImageTexture glFramebufferTexture2D glEnable glDisable"
-    " glScissor glViewport glUseProgram glUniform2i glUniform3ui glUniform4i clSetKernelArg"
+    " glScissor glViewport glUseProgram glUniform2i glUniform4i glUniform4ui clSetKernelArg"
     " clRetainEvent clReleaseEvent cuCtxSetCurrent cuEventCreate cuEventDestroy cuSurfObjectCreate"
     " cuSurfObjectDestroy cuGraphicsResourceGetMappedPointer cuGraphicsSubResourceGetMappedArray"
     " cuGraphicsResourceGetMappedEglFrame glPixelStorei glBindRenderbuffer glFramebufferTexture1D"

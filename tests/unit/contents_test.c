@@ -98,10 +98,10 @@ static void packed_indices_and_offsets_correspond(void **state) {
     uint8_t packed[COUNT_OF(offsets)];
     contents_init(&contents, &program, 1);
     contents_pack(&program, region, contents.objects[0], packed);
-    assert_true(contents_match(&contents, region, packed));
+    assert_true(contents_match(&contents, (Reading){region, packed}));
     for (size_t i = 0; i < sizeof packed; i++) {
         packed[i] ^= 1U;
-        assert_false(contents_match(&contents, region, packed));
+        assert_false(contents_match(&contents, (Reading){region, packed}));
         packed[i] ^= 1U;
     }
     contents_free(&contents);
@@ -109,10 +109,7 @@ static void packed_indices_and_offsets_correspond(void **state) {
 }
 
 static Color color_of(const char *name, const char *texel) {
-    Format format = 0;
-    while (strcmp(formats[format].name, name) != 0)
-        format++;
-    return format_color(format, (const uint8_t *)texel);
+    return format_color(format_named(name), (const uint8_t *)texel, EXCESS_NONE);
 }
 
 static void a_texel_becomes_the_color_that_clears_to_it(void **state) {
@@ -122,6 +119,16 @@ static void a_texel_becomes_the_color_that_clears_to_it(void **state) {
     assert_true(color_of("r32i", "\x00\x00\x00\x80").as_int[0] == INT32_MIN);
     assert_true(color_of("r16", "\xff\xff").as_float[0] == 1.0F);
     assert_true(color_of("rgba8", "\x00\x00\x00\x33").as_float[3] == 0.2F);
+    assert_true(color_of("bgra8", "\x33\x00\xff\x00").as_float[2] == 0.2F);
+    assert_true(color_of("rg8_snorm", "\x7f\x81").as_float[1] == -1.0F);
+    assert_true(color_of("r16f", "\x00\xc1").as_float[0] == -2.5F);
+    assert_true(color_of("r32f", "\x00\x00\x20\xc0").as_float[0] == -2.5F);
+    const uint8_t one[] = {0x00, 0x3c};
+    assert_true(format_color(format_named("r16f"), one, EXCESS_HALF).as_float[0] == 1 + 0x1p-11F);
+    assert_true(format_color(format_named("r8"), one, EXCESS_MOST).as_float[0] == 0.75F / 255);
+    assert_int_equal(format_named("rgba8"), FORMAT_RGBA8);
+    assert_int_equal(format_named("bgra8"), FORMAT_BGRA8);
+    assert_int_equal(format_named("rgba32f"), COMMON_FORMAT_COUNT - 1);
 }
 
 int main(void) {

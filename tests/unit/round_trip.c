@@ -9,7 +9,7 @@ bool steps_equal(const Step *a, const Step *b) {
     return a->action == b->action && a->timeline == b->timeline && a->kernel == b->kernel &&
            a->element == b->element && a->literal_size == b->literal_size && a->sync == b->sync &&
            region_equal(a->source, b->source) && region_equal(a->target, b->target) &&
-           a->number == b->number && a->vector_log2 == b->vector_log2 &&
+           a->number == b->number && a->vector_log2 == b->vector_log2 && a->excess == b->excess &&
            a->listed_count == b->listed_count &&
            memcmp(a->listed, b->listed, a->listed_count) == 0 && a->amount == b->amount &&
            memcmp(a->literal, b->literal, sizeof a->literal) == 0;

@@ -212,6 +212,10 @@ static const Twins twins[] = {
 /* These rules promise something, and ask nothing that another rule does not. */
 static const Twins promises[] = {
     {RULE_FMT_6, " image t r8 2d 4x4\n+gl0 fill t\n"},
+    {RULE_FMT_5, " image t r8 2d 4x4\n+cl0 fill t excess=0.5 via=clear\n"},
+    {RULE_FMT_7, " image t r8_snorm 2d 4x4\n+gl0 fill t\n"},
+    {RULE_FMT_8, " image t srgb8_alpha8 2d 4x4\n+gl0 fill t\n"},
+    {RULE_FMT_9, " image t r16f 2d 4x4\n+gl0 fill t\n"},
     {RULE_VIEW_1, " buffer b 64 on=cl0\n view w sub-buffer b[0:32]\n+cl0 fill w\n"},
     {RULE_LIFE_1, " buffer b 64\n+gl0 fill b via=recreate\n"},
     {RULE_LIFE_4, " buffer b 64\n+gl0 fill b via=respecify\n"},

@@ -23,7 +23,7 @@ static uint32_t colour_of(Format format, const uint8_t *texel) {
     const FormatInfo *info = &formats[format];
     uint32_t colour = 0;
     for (size_t i = 0; i < 3; i++) {
-        size_t channel = info->channels == 1 ? 0 : i;
+        size_t channel = info->channels == 1 ? 0 : format == FORMAT_BGRA8 ? 2 - i : i;
         colour = colour << 8 |
                  (channel < info->channels ? texel[(channel + 1) * info->channel_size - 1] : 0);
     }

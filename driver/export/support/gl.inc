@@ -62,7 +62,7 @@ static double time_slow_draw(GLuint rounds) {
     for (int i = 0; i < 3; i++) {
         uint8_t texel[4];
         double start = seconds_now();
-        glUniform3ui(2, 0, rounds, 0);
+        glUniform4ui(2, 0, rounds, 0, 0);
         glDrawArrays(GL_TRIANGLES, 0, 3);
         glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, texel);
         double seconds = seconds_now() - start;

@@ -93,6 +93,7 @@ static cl_int describe_texture(GLuint texture, Shape *shape) {
     static const GLenum integer[] = {GL_RED_INTEGER, GL_RG_INTEGER, GL_RGBA_INTEGER};
     static const GLenum with_sign[] = {GL_BYTE, GL_SHORT, GL_INT};
     static const GLenum without_sign[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
+    static const GLenum floating[] = {0, GL_HALF_FLOAT, GL_FLOAT};
     shape->width = get_level(texture, GL_TEXTURE_WIDTH);
     shape->height = get_level(texture, GL_TEXTURE_HEIGHT);
     if (!shape->width)
@@ -102,16 +103,21 @@ static cl_int describe_texture(GLuint texture, Shape *shape) {
     size_t channels = 1 + (get_level(texture, GL_TEXTURE_GREEN_SIZE) != 0) +
                       (get_level(texture, GL_TEXTURE_BLUE_SIZE) != 0) +
                       (get_level(texture, GL_TEXTURE_ALPHA_SIZE) != 0);
+    bool is_integer = type == GL_INT || type == GL_UNSIGNED_INT;
+    /* That of 8 bits, which the wider ones follow. */
     cl_channel_type first = type == GL_INT                   ? CL_SIGNED_INT8
                             : type == GL_UNSIGNED_INT        ? CL_UNSIGNED_INT8
                             : type == GL_UNSIGNED_NORMALIZED ? CL_UNORM_INT8
+                            : type == GL_FLOAT               ? CL_HALF_FLOAT - 1
                                                              : 0;
     if (!first || channels == 3 || bits % 8)
         return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
     shape->size = shape->width * shape->height * channels * bits / 8;
     shape->format = (cl_image_format){orders[channels / 2], first + (cl_uint)bits / 16};
-    shape->gl_format = (type == GL_UNSIGNED_NORMALIZED ? normalized : integer)[channels / 2];
-    shape->gl_type = (type == GL_INT ? with_sign : without_sign)[bits / 16];
+    shape->gl_format = (is_integer ? integer : normalized)[channels / 2];
+    shape->gl_type = (type == GL_FLOAT ? floating
+                      : type == GL_INT ? with_sign
+                                       : without_sign)[bits / 16];
     if (shape->gl_format == GL_RGBA && bits == 8 && poses_as("bgra")) {
         shape->format.image_channel_order = CL_BGRA;
         shape->gl_format = GL_BGRA;

@@ -60,11 +60,11 @@ typedef struct {
     /* The bug that was asked for, and then as it was first seen. Every failure is compared with
      * these, so that no chain of likenesses can lead to another. */
     Finding asked, bug;
-    bool seen;
     Finding latest; /* of the program in hand */
     double rate;    /* the same */
-    bool needs_stall;
     double deadline;
+    bool seen; /* whether there is a `bug` yet */
+    bool needs_stall;
     bool ended;      /* by the bench */
     bool last_stage; /* which is not hurried, and takes no short cuts */
     bool fresh_next; /* the next run is to be a worker's first */

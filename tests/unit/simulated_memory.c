@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "oracle/pattern.h"
+#include "oracle/slack.h"
 #include "program/surface.h"
 
 #include <stdlib.h>
@@ -240,6 +241,14 @@ static void run_kernel(const Program *program, const Step *step, uint8_t *bytes,
     }
 }
 
+/* It rounds down wherever it may, as the model's expected bytes do. */
+static void round_excess(const Program *program, const Step *step, uint8_t *bytes, size_t size) {
+    Format format = step_format(program, step);
+    uint8_t *unused = memory_zeroed(size, 1);
+    slack_round(slack_rounding(step, format), format, bytes, unused, size);
+    free(unused);
+}
+
 static void spoil_target(SimulatedMemory *memory, const Step *step) {
     uint8_t *copy = actions[step->action].api == API_GL
                         ? memory->objects[step->target.object].storage
@@ -273,6 +282,8 @@ uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uin
         add_to_floats(step->amount, bytes, size);
     else if (actions[step->action].verb == VERB_LAUNCH)
         run_kernel(memory->program, step, bytes, size);
+    if (step->excess)
+        round_excess(memory->program, step, bytes, size);
     if (step_has_target(step))
         spoil_target(memory, step);
     return bytes;

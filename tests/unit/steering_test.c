@@ -87,7 +87,7 @@ static void the_trigger_is_learnt_exactly(void **state) {
     (void)state;
     static const char *const bugs[] = {"clEnqueueFillImage", "clEnqueueFillBuffer+over-256",
                                        "clEnqueueWriteBuffer+via=upload+offset+unaligned",
-                                       "clEnqueueWriteImage+via=upload+unorm"};
+                                       "clEnqueueWriteImage+via=upload+uint"};
     for (size_t i = 0; i < COUNT_OF(bugs); i++) {
         Night night = spend(bugs[i], TOLL_RERUN, 1, 4000);
         assert_string_equal(night.trigger, bugs[i]);

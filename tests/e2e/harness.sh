@@ -50,6 +50,15 @@ skip() {
     exit 1
 }
 
+# USUAL THOROUGH: prints the one that applies.
+sized() {
+    if [[ -z ${FENCEPOST_THOROUGH:-} ]]; then echo "$1"; else echo "$2"; fi
+}
+
+needs_thorough() {
+    [[ -n ${FENCEPOST_THOROUGH:-} ]] || skip "it is slow: ./run test --thorough runs it"
+}
+
 # A campaign minimizes only where a test asks it to, with a later --minimize.
 fencepost() {
     [[ ${1:-} != fuzz ]] || set -- fuzz --minimize none "${@:2}"

@@ -29,8 +29,8 @@ static bool is_writable(cl_mem object) {
     return !(flags & CL_MEM_READ_ONLY);
 }
 
-/* Zeroes the first texel, or the first bytes. */
-static cl_int spoil(cl_command_queue queue, cl_mem object, cl_event *event) {
+/* Zeroes the first texel, or the first bytes, after an event. */
+static cl_int spoil(cl_command_queue queue, cl_mem object, cl_event after, cl_event *event) {
     static const cl_uint zeros[4];
     static const size_t origin[] = {0, 0, 0};
     static const size_t texel[] = {1, 1, 1};
@@ -38,17 +38,21 @@ static cl_int spoil(cl_command_queue queue, cl_mem object, cl_event *event) {
     size_t size = 0;
     REAL(clGetMemObjectInfo)(object, CL_MEM_TYPE, sizeof type, &type, NULL);
     REAL(clGetMemObjectInfo)(object, CL_MEM_SIZE, sizeof size, &size, NULL);
-    if (type != CL_MEM_OBJECT_BUFFER)
-        return REAL(clEnqueueFillImage)(queue, object, zeros, origin, texel, 0, NULL, event);
-    return REAL(clEnqueueFillBuffer)(queue, object, zeros, 1, 0, size < 8 ? size : 8, 0, NULL,
-                                     event);
+    cl_int status =
+        type != CL_MEM_OBJECT_BUFFER
+            ? REAL(clEnqueueFillImage)(queue, object, zeros, origin, texel, 1, &after, event)
+            : REAL(clEnqueueFillBuffer)(queue, object, zeros, 1, 0, size < 8 ? size : 8, 1, &after,
+                                        event);
+    REAL(clReleaseEvent)(after);
+    return status;
 }
 
 static cl_int acquire_badly(const char *fault, Transfer *acquire, TRANSFER_PARAMETERS) {
     if (!fault_is(fault) || !is_writable(*objects))
         return acquire(OBJECTS, WAITS);
-    cl_int status = acquire(OBJECTS, wait_count, waits, NULL);
-    return status ? status : spoil(queue, *objects, event);
+    cl_event acquired = NULL;
+    cl_int status = acquire(OBJECTS, wait_count, waits, &acquired);
+    return status ? status : spoil(queue, *objects, acquired, event);
 }
 
 /* Only a release may take its wait list and give its event, so there are two. */
@@ -56,10 +60,16 @@ static cl_int release_badly(const char *fault, Transfer *acquire, Transfer *rele
                             TRANSFER_PARAMETERS) {
     if (!fault_is(fault) || !is_writable(*objects))
         return release(OBJECTS, WAITS);
-    release(OBJECTS, wait_count, waits, NULL);
-    acquire(OBJECTS, 0, NULL, NULL);
-    spoil(queue, *objects, NULL);
-    return release(OBJECTS, 0, NULL, event);
+    cl_event released = NULL;
+    cl_event acquired = NULL;
+    cl_event spoiled = NULL;
+    release(OBJECTS, wait_count, waits, &released);
+    acquire(OBJECTS, 1, &released, &acquired);
+    spoil(queue, *objects, acquired, &spoiled);
+    cl_int status = release(OBJECTS, 1, &spoiled, event);
+    REAL(clReleaseEvent)(released);
+    REAL(clReleaseEvent)(spoiled);
+    return status;
 }
 
 cl_int clEnqueueAcquireGLObjects(TRANSFER_PARAMETERS) {

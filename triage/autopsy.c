@@ -187,13 +187,19 @@ static bool blame_death(Worker *worker, Event event, Finding *finding) {
            blamed;
 }
 
+/* An invalid command that a driver has accepted can ruin the heap before the worker reports it. */
+static bool blame_breach(Worker *worker, Event event, Finding *finding) {
+    return event == EVENT_DIED && locate(worker, SEEK_ERROR, ALL_LANES, false, finding) &&
+           finding_is_accepted_breach(finding);
+}
+
 bool autopsy(Worker *worker, Event event, Finding *finding, Problem *problem) {
     const Exchange *exchange = worker->exchange;
     if (event == EVENT_FINDING) {
         *finding = exchange->finding;
         if (exchange->poisoned && finding->kind == FINDING_ERROR && !finding->serial)
             locate(worker, SEEK_ERROR, ALL_LANES, false, finding);
-    } else if (!blame_death(worker, event, finding)) {
+    } else if (!blame_death(worker, event, finding) && !blame_breach(worker, event, finding)) {
         autopsy_explain_loss(worker, event, problem);
         return false;
     }

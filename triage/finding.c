@@ -219,3 +219,7 @@ void finding_annotate(const Finding *finding, const Description *description, Pr
     program_add_note(program, "symptom", text_string(&note));
     text_free(&note);
 }
+
+bool finding_is_accepted_breach(const Finding *finding) {
+    return finding->kind == FINDING_ERROR && strstr(finding->signature, ":no-error-for-");
+}

@@ -56,6 +56,7 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak);
 /* Adds the flavour in which a device with these capabilities runs the program that failed. */
 void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
                          const Program *program);
+bool finding_is_accepted_breach(const Finding *finding);
 /* The signature, symptom and detail, for a terminal. */
 void finding_print(const Finding *finding, Text *text);
 /* Puts the drivers and the symptom in the notes of the program that failed. */

@@ -99,8 +99,8 @@ static bool is_the_bug(void *context, const Finding *finding) {
 /* Each of its failures costs a worker. */
 static bool is_costly(const Finding *bug) {
     return bug->kind == FINDING_CRASH || bug->kind == FINDING_HANG || bug->kind == FINDING_LEAK ||
-           (bug->kind == FINDING_ERROR &&
-            (strncmp(bug->call, "cu", 2) == 0 || strstr(bug->signature, ":no-error-for-")));
+           finding_is_accepted_breach(bug) ||
+           (bug->kind == FINDING_ERROR && strncmp(bug->call, "cu", 2) == 0);
 }
 
 /* Adds to the runs that `made` has. */

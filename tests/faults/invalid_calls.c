@@ -2,6 +2,9 @@
 #include "tests/faults/faults.h"
 
 #include <epoxy/gl.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -19,6 +22,15 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target,
         REAL(clEnqueueCopyBuffer)(queue, source, target, from, to, size - 1, 0, NULL, NULL);
     return status;
 }
+
+static atomic_bool is_ruined;
+
+/* Dies outside the driver, as a damaged heap would make it: when the worker comes to report. */
+ssize_t write(int descriptor, const void *bytes, size_t size) {
+    if (is_ruined && size == 1)
+        abort();
+    return REAL(write)(descriptor, bytes, size);
+}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 static void lenient_upload(GLenum binding, GLintptr offset, GLsizeiptr size, const void *bytes) {
@@ -26,10 +38,14 @@ static void lenient_upload(GLenum binding, GLintptr offset, GLsizeiptr size, con
     GLint64 limit = 0;
     glGetBufferParameteri64v(binding, GL_BUFFER_SIZE, &limit);
     glGetInteger64v(GL_COPY_WRITE_BUFFER_BINDING, &name);
+    /* Only the first such process, which leaves the folder. */
+    if (offset + size == limit + 1 && fault_is("upload-ruins-the-heap") &&
+        mkdir("ruined", 0777) == 0)
+        is_ruined = true;
     glNamedBufferSubData((GLuint)name, offset, size - (offset + size == limit + 1), bytes);
 }
 
 __attribute__((constructor)) static void plant(void) {
-    if (fault_is("upload-passes-the-end"))
+    if (fault_is("upload-passes-the-end") || fault_is("upload-ruins-the-heap"))
         glBufferSubData = lenient_upload;
 }

@@ -11,10 +11,11 @@
 #include <string.h>
 
 const char *const fact_keys[] = {
-    "verb",    "via",    "objects",      "target",   "format", "channel",  "share",   "bridge",
-    "earlier", "serial", "hazard",       "access",   "type",   "platform", "profile", "call",
-    "threads", "moves",  "queue",        "barriers", "writer", "attached", "suspect", "shape",
-    "storage", "import", "shared-level", "from",     "to",     "breach",   "view",    "excess"};
+    "verb",     "via",     "objects", "target",  "format", "channel",      "share",
+    "bridge",   "earlier", "serial",  "hazard",  "access", "type",         "platform",
+    "profile",  "call",    "threads", "moves",   "queue",  "barriers",     "writer",
+    "attached", "suspect", "shape",   "storage", "import", "shared-level", "from",
+    "to",       "breach",  "view",    "excess",  "formats"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -149,6 +150,10 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     }
     if (step_has_source(step) && step_has_target(step))
         add(facts, "objects", step->source.object == step->target.object ? "one" : "two", NULL);
+    if (info->source == KIND_IMAGE && info->target == KIND_IMAGE &&
+        region_surface(plan->program, step->source).format !=
+            region_surface(plan->program, step->target).format)
+        add(facts, "formats", "two", NULL);
     if (step_has_source(step))
         add_operand(plan->program, step, false, facts);
     if (action_writes(step->action))

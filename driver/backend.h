@@ -48,6 +48,9 @@ typedef struct {
     void (*attach)(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size);
     void (*create)(Lane *lane, uint32_t object);
     void (*create_view)(Lane *lane, size_t view); /* every object has been shared */
+    void (*drop_view)(Lane *lane, size_t view);   /* in mid-program */
+    /* Performs a step within the churn of queues, contexts or events that it asks for. */
+    void (*churn)(Lane *lane, const Operation *operation, Performer *perform);
     /* `bytes` lasts until the next drain. */
     void (*write)(Lane *lane, uint32_t object, const uint8_t *bytes);
     Performer *const *performers; /* by Action; NULL where a bridge has the performer */
@@ -73,10 +76,11 @@ typedef struct {
     /* Called for each flavour that is to have the bridge, with a context of it current. Adds the
      * formats and abilities that work there, or fails the door with what is missing. */
     void (*open)(Device *device, Flavour *flavour);
-    void (*begin)(Lane *lane);                   /* every timeline is attached */
-    void (*create)(Lane *lane, uint32_t object); /* in place of its API's */
-    void (*share)(Lane *lane, uint32_t object);  /* it has storage and no contents yet */
-    Performer *const *performers;                /* by Action */
+    void (*begin)(Lane *lane);                    /* every timeline is attached */
+    void (*create)(Lane *lane, uint32_t object);  /* in place of its API's */
+    void (*share)(Lane *lane, uint32_t object);   /* it has storage and no contents yet */
+    void (*reshare)(Lane *lane, uint32_t object); /* in mid-program, while GL has it */
+    Performer *const *performers;                 /* by Action */
     /* After the last step and a drain: gives each of its objects that has no owner to GL. */
     void (*reclaim)(Lane *lane);
     /* These two come before the APIs' `end`, however far the set-up got. */

@@ -153,7 +153,7 @@ static const char *spoil(Twin *twin, const Call *call) {
 
 static void pass_twin(Twin *twin, Door *door, const Call *call, const Word *arguments) {
     memcpy(twin->arguments, arguments, call->count * sizeof(Word));
-    Refusal refusal = {breach_names[twin->step->breach], spoil(twin, call)};
+    Refusal refusal = {"breach", breach_names[twin->step->breach], spoil(twin, call)};
     /* GL keeps only its first error, and an earlier call's would pass for the twin's. */
     if (strncmp(call->name, "gl", 2) == 0)
         door_glGetError(door);

@@ -71,9 +71,9 @@ static void judge_refusal(Door *door, const Call *call, const char *error) {
     char detail[sizeof door->failure.detail];
     if (error && strcmp(error, refusal->error) == 0)
         return;
-    snprintf(cause, sizeof cause, "%s for %s", error ? error : "no error", refusal->breach);
-    snprintf(detail, sizeof detail, "The call with breach=%s is invalid, and must give %s.",
-             refusal->breach, refusal->error);
+    snprintf(cause, sizeof cause, "%s for %s", error ? error : "no error", refusal->kind);
+    snprintf(detail, sizeof detail, "The call with %s=%s must give %s.", refusal->option,
+             refusal->kind, refusal->error);
     door_fail(door, call->name, cause, detail);
     door->failure.was_accepted = !error;
 }

@@ -65,9 +65,9 @@ typedef struct {
     bool (*take)(Door *door, const Call *call, Word *arguments, Word *result);
 } Detour;
 
-/* What an invalid call has wrong, and the name of the error that it must get. */
+/* Why a call must fail, and the name of the error that it must get. */
 typedef struct {
-    const char *breach, *error;
+    const char *option, *kind, *error; /* such as "breach", "size" and "CL_INVALID_VALUE" */
 } Refusal;
 
 struct Door {

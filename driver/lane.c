@@ -152,7 +152,7 @@ void lane_stop(const Lane *lane, const Run *run, const Operation *before) {
     text_free(&handles);
 }
 
-void lane_issue(Lane *lane, const Operation *operation, Times *times) {
+static void perform(Lane *lane, const Operation *operation) {
     Action action = operation->step.action;
     Performer *performer = backends[actions[action].api]->performers[action];
     for (Bridge bridge = 0; !performer && bridge < BRIDGE_COUNT; bridge++)
@@ -160,11 +160,39 @@ void lane_issue(Lane *lane, const Operation *operation, Times *times) {
             performer = bridge_backends[bridge]->performers[action];
     if (!performer)
         fatal("nothing performs a step that calls %s", actions[action].call);
-    double start = times ? clock_now() : 0;
     if (operation->step.breach)
         breacher_perform(lane, operation, performer);
     else
         performer(lane, operation);
+}
+
+static void renew_view(Lane *lane, const Backend *backend, uint8_t view) {
+    if (!view || lane->door->failed)
+        return;
+    backend->drop_view(lane, view - 1U);
+    backend->create_view(lane, view - 1U);
+}
+
+static void perform_with_churn(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    const ActionInfo *info = &actions[step->action];
+    if (step->churn == CHURN_SHARE) {
+        bridge_backends[__builtin_ctz(info->bridges)]->reshare(lane, step->target.object);
+        perform(lane, operation);
+    } else if (step->churn == CHURN_VIEW) {
+        renew_view(lane, backends[info->api], step->source.view);
+        if (step->target.view != step->source.view)
+            renew_view(lane, backends[info->api], step->target.view);
+        perform(lane, operation);
+    } else {
+        backends[info->api]->churn(lane, operation, perform);
+    }
+}
+
+void lane_issue(Lane *lane, const Operation *operation, Times *times) {
+    Action action = operation->step.action;
+    double start = times ? clock_now() : 0;
+    (operation->step.churn && !lane->door->failed ? perform_with_churn : perform)(lane, operation);
     if (times) {
         times->counts[action]++;
         times->seconds[action] += clock_now() - start;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "generator/breaches.h"
+#include "generator/churn.h"
 #include "generator/generate.h"
 #include "generator/leaks.h"
 #include "generator/mutate.h"
@@ -89,18 +90,30 @@ void aim_declare(const Attempt *attempt, Program *program) {
 
 typedef enum { REVIEW_FITS, REVIEW_CUT, REVIEW_UNFIT } Review;
 
-/* Takes away each breach that alone makes its step unwanted. */
+/* Takes away each breach and churn without which its step would be wanted. */
 static void spare_steps(const Attempt *attempt, Program *program, const Plan *plan, Deed *deeds) {
     for (size_t i = 0; i < plan->count; i++) {
-        Deed plain = {aspects_without_breach(deeds[i].aspects), deeds[i].action};
-        if (aspects_have_breach(deeds[i].aspects) && is_unwanted(attempt, &deeds[i]) &&
-            !is_unwanted(attempt, &plain))
-            program->steps[plan->operations[i].index].breach = BREACH_NONE;
+        Step *step = &program->steps[plan->operations[i].index];
+        Deed valid = {aspects_without_breach(deeds[i].aspects), deeds[i].action};
+        Deed steady = {aspects_without_churn(deeds[i].aspects), deeds[i].action};
+        Deed plain = {aspects_without_churn(valid.aspects), deeds[i].action};
+        if ((!step->breach && !step->churn) || !is_unwanted(attempt, &deeds[i]) ||
+            is_unwanted(attempt, &plain))
+            continue;
+        if (is_unwanted(attempt, &valid))
+            step->churn = CHURN_NONE;
+        if (step->churn || is_unwanted(attempt, &steady))
+            step->breach = BREACH_NONE;
     }
     for (size_t i = 0; i < plan->count; i++) {
-        if (!program->steps[plan->operations[i].index].breach) {
+        const Step *step = &program->steps[plan->operations[i].index];
+        if (!step->breach) {
             plan->operations[i].step.breach = BREACH_NONE;
             deeds[i].aspects = aspects_without_breach(deeds[i].aspects);
+        }
+        if (!step->churn) {
+            plan->operations[i].step.churn = CHURN_NONE;
+            deeds[i].aspects = aspects_without_churn(deeds[i].aspects);
         }
     }
 }
@@ -163,6 +176,9 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
     AspectSet wanted = attempt.wanted ? attempt.wanted->aspects : (AspectSet){0};
     if (aspects_have_breach(wanted))
         breaches_add(program, attempt.random);
+    for (unsigned churn = CHURN_NONE; churn < CHURN_COUNT; churn++)
+        if (aspect_set_has(wanted, ASPECT_CHURN + churn))
+            churn_add(program, &capabilities, (Churn)churn, attempt.random);
     if (aspect_set_has(wanted, ASPECT_LEAKS))
         leaks_ask_for(program);
     if (!attempt.aim->focus.count && !attempt.aim->excluded.count &&

@@ -81,6 +81,15 @@ static const char *const names[ASPECT_COUNT] = {
     "bad-list",
     "bad-argument",
     "bad-state",
+    "churn",
+    "new-share",
+    "new-view",
+    "new-queue",
+    "new-context",
+    "early-event",
+    "late-event",
+    "early-failure",
+    "late-failure",
     [ASPECT_QUEUE_KINDS + QUEUE_OUT_OF_ORDER - 1] = "out-of-order",
 };
 
@@ -232,6 +241,10 @@ Deed *aspects_of_plan(const Plan *plan) {
         if (step->breach) {
             add(&set, ASPECT_BREACH);
             add(&set, ASPECT_BREACH_CLASSES + breaches[step->breach].class);
+        }
+        if (step->churn) {
+            add(&set, ASPECT_CHURN);
+            add(&set, ASPECT_CHURN + step->churn);
         }
         if (action_is_access(step->action))
             add_access(&set, program, step);

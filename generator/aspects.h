@@ -4,6 +4,7 @@
 
 #include "oracle/plan.h"
 #include "program/breach.h"
+#include "program/churn.h"
 
 /* Where two would serve alike, steering takes the earlier. */
 typedef enum {
@@ -64,7 +65,8 @@ typedef enum {
     ASPECT_REPEAT,
     ASPECT_BREACH,
     ASPECT_BREACH_CLASSES,
-    ASPECT_QUEUE_KINDS = ASPECT_BREACH_CLASSES + BREACH_CLASS_COUNT, /* all but the plain one */
+    ASPECT_CHURN = ASPECT_BREACH_CLASSES + BREACH_CLASS_COUNT, /* any; and then each kind */
+    ASPECT_QUEUE_KINDS = ASPECT_CHURN + CHURN_COUNT,           /* all but the plain one */
     ASPECT_COUNT = ASPECT_QUEUE_KINDS + QUEUE_KIND_COUNT - 1
 } Aspect;
 
@@ -114,7 +116,11 @@ static inline AspectSet aspects_declared(AspectSet set) {
 }
 
 static inline AspectSet aspects_without_breach(AspectSet set) {
-    return aspect_set_without(set, ASPECT_BREACH, ASPECT_QUEUE_KINDS);
+    return aspect_set_without(set, ASPECT_BREACH, ASPECT_CHURN);
+}
+
+static inline AspectSet aspects_without_churn(AspectSet set) {
+    return aspect_set_without(set, ASPECT_CHURN, ASPECT_QUEUE_KINDS);
 }
 
 static inline bool aspects_have_breach(AspectSet set) {

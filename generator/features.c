@@ -27,6 +27,7 @@ typedef enum {
     FAMILY_SURFACE,
     FAMILY_BREACH,
     FAMILY_EXCESS,
+    FAMILY_CHURN,
 } Family;
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
@@ -264,6 +265,8 @@ size_t features_collect(const Plan *plan, uint8_t *counters) {
         const Step *step = &operation->step;
         if (step->breach)
             credit(&collector, FAMILY_BREACH, step->action, step->breach, 0);
+        if (step->churn)
+            credit(&collector, FAMILY_CHURN, step->action, step->churn, 0);
         if (action_is_access(step->action) && !operation->witness)
             credit_access(&collector, operation);
         else if (step_can_hand_over(step))

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "generator/breaches.h"
+#include "generator/churn.h"
 #include "generator/declare.h"
 #include "generator/leaks.h"
 #include "generator/queues.h"
@@ -109,6 +110,8 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
         breaches_add(program, &random);
     if (random_one_in(&random, MEASURED_ONE_IN))
         leaks_ask_for(program);
+    if (random_one_in(&random, CHURNED_ONE_IN))
+        churn_add(program, capabilities, CHURN_NONE, &random);
 }
 
 void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program) {

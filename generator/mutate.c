@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "generator/breaches.h"
+#include "generator/churn.h"
 #include "generator/declare.h"
 #include "generator/features.h"
 #include "generator/generate.h"
@@ -236,6 +237,9 @@ static void settle(const Draft *draft, bool had_stalls) {
     program->measures_leaks = false;
     if (random_one_in(random, MEASURED_ONE_IN))
         leaks_ask_for(program);
+    churn_remove(program);
+    if (random_one_in(random, CHURNED_ONE_IN))
+        churn_add(program, draft->capabilities, CHURN_NONE, random);
     /* Edits to a user's program with large objects or blocks can take it past a limit. */
     if (!mutate_can_take(program) ||
         !capabilities_suffice(draft->capabilities, program, NULL, NULL)) {
@@ -268,6 +272,7 @@ static void settle_like(const Draft *draft, bool stalls, bool threads) {
     if (threads)
         threads_spread(draft->program, draft->random);
     breaches_settle(draft->program);
+    churn_settle(draft->program);
 }
 
 bool mutate_nearby(Program *program, const Capabilities *capabilities, uint64_t seed) {

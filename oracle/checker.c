@@ -76,6 +76,16 @@ bool require_rule(Checker *checker, bool holds, Rule rule, Need need, uint32_t o
     return holds;
 }
 
+static void rely_on_churn(Checker *checker) {
+    Churn churn = checker->step->churn;
+    if (churn == CHURN_SHARE)
+        rely(checker, RULE_LIFE_11);
+    else if (churn == CHURN_VIEW)
+        rely(checker, actions[checker->step->action].api == API_GL ? RULE_LIFE_1 : RULE_LIFE_8);
+    else if (churn == CHURN_QUEUE || churn == CHURN_CONTEXT)
+        rely(checker, RULE_LIFE_12);
+}
+
 bool checker_step(Checker *checker, const Step *step, uint32_t position, Violation *violation) {
     checker->step = step;
     checker->position = position;
@@ -84,6 +94,7 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
     /* It is taken as part of its write: whatever would wait for that waits for both. */
     if (step->trails)
         return true;
+    rely_on_churn(checker);
     if (!action_has(step->action, TRAIT_NO_COMMAND)) {
         if (!check_wait_list(checker))
             return false;

@@ -7,6 +7,7 @@
 #include "oracle/race.h"
 #include "oracle/threads.h"
 #include "program/breach.h"
+#include "program/churn.h"
 #include "program/cursor.h"
 #include "program/frames.h"
 #include "program/queues.h"
@@ -184,6 +185,7 @@ void plan_build(Plan *plan, const Program *program, CheckMode mode) {
     for (const Step *step; (step = cursor_next(&cursor));) {
         Operation operation = {.step = *step, .index = cursor.index, .round = cursor.round};
         operation.step.breach = step_breach(program, step);
+        operation.step.churn = step_churn(program, step);
         if (!append(&planner, operation))
             fatal("step %u of a program that was about to run is not legal", cursor.index + 1);
         if (before_handoff && wants_witness(program, &operation, before_handoff[plan->step_count]))

@@ -132,6 +132,12 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_LIFE_8] =
         {"LIFE-8", false,
          "an OpenCL object that is released lasts until the commands that use it are complete"},
+    [RULE_LIFE_11] = {"LIFE-11", true,
+                      "an object that has been given back to GL can be unshared and shared again "
+                      "while earlier work on it is pending"},
+    [RULE_LIFE_12] = {"LIFE-12", false,
+                      "work that was issued to a queue, a stream or a flushed GL context completes "
+                      "even if that is then destroyed"},
     [RULE_FMT_5] = {"FMT-5", false,
                     "a float that is written to a texel becomes a neighbouring value: either in "
                     "GL, and in OpenCL one within 0.6 or a half rounded to nearest or to zero"},

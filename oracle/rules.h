@@ -72,6 +72,8 @@ typedef enum {
     RULE_FMT_7,
     RULE_FMT_8,
     RULE_FMT_9,
+    RULE_LIFE_11,
+    RULE_LIFE_12,
     RULE_COUNT
 } Rule;
 

@@ -71,11 +71,12 @@ static void order_object(Weaver *weaver, uint32_t index, bool exclusive) {
 static void order_objects(Weaver *weaver) {
     const Program *program = weaver->plan->program;
     const Step *step = &weaver->operation->step;
-    /* Two threads may read one object at once, unless both would make its CUDA surface, or one maps
-     * it: no GL context may use a buffer that is mapped (GL-11). */
+    /* Two threads may read one object at once, unless both would make its CUDA surface, or one
+     * replaces its view, or one maps it: no GL context may use a buffer that is mapped (GL-11). */
     if (step_has_source(step))
         order_object(weaver, step->source.object,
-                     step->action == CUDA_LAUNCH_IMAGE || action_has(step->action, TRAIT_MAPS));
+                     step->action == CUDA_LAUNCH_IMAGE || step->churn == CHURN_VIEW ||
+                         action_has(step->action, TRAIT_MAPS));
     if (step_has_target(step))
         order_object(weaver, step->target.object, true);
     for (uint32_t i = 0; step_can_hand_over(step) && i < program->object_count; i++)

@@ -2,10 +2,12 @@
  */
 #include "base/memory.h"
 #include "program/breach.h"
+#include "program/churn.h"
 #include "program/frames.h"
 #include "program/print.h"
 #include "program/words.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -236,31 +238,48 @@ static bool read_thread(Words *words, Step *step) {
            WORDS_REFUSE(words, "thread= is over the limit of %d", MAX_THREADS - 1);
 }
 
-static bool read_excess(Words *words, Step *step) {
-    const char *given = words_option(words, "excess");
-    size_t excess = EXCESS_NONE;
-    if (given && !words_choice(words, given, "excess=", excess_names, EXCESS_COUNT, &excess))
-        return false;
-    step->excess = (Excess)excess;
-    return true;
+/* An option whose first name is its default. */
+static bool read_kind(Words *words, const char *key, const char *const *names, size_t count,
+                      size_t *kind) {
+    char title[MAX_NAME_SIZE];
+    const char *given = words_option(words, key);
+    snprintf(title, sizeof title, "%s=", key);
+    return !given || words_choice(words, given, title, names, count, kind);
 }
 
-static bool read_breach(Words *words, Step *step) {
-    const char *given = words_option(words, "breach");
-    size_t breach = BREACH_NONE;
-    if (given && !words_choice(words, given, "breach=", breach_names, BREACH_COUNT, &breach))
-        return false;
-    step->breach = (Breach)breach;
-    if (step_breach(words->program, step) == step->breach)
+/* `fitting` has a bit for each kind that the step takes. */
+static bool require_fit(Words *words, const char *key, const char *const *names, size_t kind,
+                        uint32_t fitting) {
+    if (!kind || fitting >> kind & 1U)
         return true;
-    Text fitting = {0};
-    for (size_t other = BREACH_NONE + 1; other < BREACH_COUNT; other++)
-        if (breach_fits(words->program, step, (Breach)other))
-            text_format(&fitting, "%s%s", fitting.size ? ", " : "", breach_names[other]);
-    WORDS_REFUSE(words, "breach=%s does not fit this step, which takes %s", breach_names[breach],
-                 fitting.size ? fitting.bytes : "none");
-    text_free(&fitting);
+    Text listed = {0};
+    for (; fitting; fitting &= fitting - 1)
+        text_format(&listed, "%s%s", listed.size ? ", " : "", names[__builtin_ctz(fitting)]);
+    WORDS_REFUSE(words, "%s=%s does not fit this step, which takes %s", key, names[kind],
+                 listed.size ? listed.bytes : "none");
+    text_free(&listed);
     return false;
+}
+
+static bool read_extras(Words *words, Step *step) {
+    size_t excess = 0;
+    size_t breach = 0;
+    size_t churn = 0;
+    if (!read_kind(words, "excess", excess_names, EXCESS_COUNT, &excess) ||
+        !read_kind(words, "breach", breach_names, BREACH_COUNT, &breach) ||
+        !read_kind(words, "churn", churn_names, CHURN_COUNT, &churn))
+        return false;
+    step->excess = (Excess)excess;
+    step->breach = (Breach)breach;
+    step->churn = (Churn)churn;
+    uint32_t fitting_breaches = 0;
+    uint32_t fitting_churn = 0;
+    for (unsigned kind = 1; breach && kind < BREACH_COUNT; kind++)
+        fitting_breaches |= (uint32_t)breach_fits(words->program, step, (Breach)kind) << kind;
+    for (unsigned kind = 1; churn && kind < CHURN_COUNT; kind++)
+        fitting_churn |= (uint32_t)churn_fits(words->program, step, (Churn)kind) << kind;
+    return require_fit(words, "breach", breach_names, breach, fitting_breaches) &&
+           require_fit(words, "churn", churn_names, churn, fitting_churn);
 }
 
 bool parse_step(Words *words, uint8_t timeline) {
@@ -275,7 +294,7 @@ bool parse_step(Words *words, uint8_t timeline) {
     note_sharing(words->program, &step, &shape);
     if (!choose_action(words, &step, &shape) || !read_list(words, &step) ||
         !read_thread(words, &step) || (step_has_element(&step) && !read_element(words, &step)) ||
-        !read_excess(words, &step) || !read_breach(words, &step) ||
+        !read_extras(words, &step) ||
         (shape.verb == VERB_SIGNAL && !settle_sync_kind(words, &step)))
         return false;
     program_insert_step(words->program, words->program->step_count, step);

@@ -1,6 +1,7 @@
 #include "program/print.h"
 
 #include "program/breach.h"
+#include "program/churn.h"
 #include "program/frames.h"
 #include "program/queues.h"
 #include "program/surface.h"
@@ -157,6 +158,8 @@ static void print_aligned_step(const Program *program, const Step *step, bool al
         add_word(text, " via=", info->via);
     if (step_breach(program, step))
         add_word(text, " breach=", breach_names[step->breach]);
+    if (step_churn(program, step))
+        add_word(text, " churn=", churn_names[step->churn]);
     if (step->thread)
         add_number(text, " thread=", step->thread);
 }

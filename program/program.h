@@ -184,6 +184,20 @@ typedef enum __attribute__((packed)) {
     BREACH_COUNT
 } Breach;
 
+/* What is created or destroyed round a step's call: see churn.h. */
+typedef enum __attribute__((packed)) {
+    CHURN_NONE,
+    CHURN_SHARE,
+    CHURN_VIEW,
+    CHURN_QUEUE,
+    CHURN_CONTEXT,
+    CHURN_EARLY_EVENT,
+    CHURN_LATE_EVENT,
+    CHURN_EARLY_FAILURE,
+    CHURN_LATE_FAILURE,
+    CHURN_COUNT
+} Churn;
+
 /* Fields that the action does not use are zero. */
 typedef struct {
     Action action;
@@ -202,6 +216,7 @@ typedef struct {
     uint8_t listed[MAX_LISTED], listed_count; /* the objects of a semaphore step in GL */
     bool trails; /* a witness on an out-of-order queue, which waits for its write's event */
     Breach breach;
+    Churn churn;
     uint32_t line;
 } Step;
 

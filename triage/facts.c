@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "oracle/contents.h"
 #include "program/breach.h"
+#include "program/churn.h"
 #include "program/print.h"
 #include "program/queues.h"
 #include "program/surface.h"
@@ -11,11 +12,11 @@
 #include <string.h>
 
 const char *const fact_keys[] = {
-    "verb",     "via",     "objects", "target",  "format", "channel",      "share",
-    "bridge",   "earlier", "serial",  "hazard",  "access", "type",         "platform",
-    "profile",  "call",    "threads", "moves",   "queue",  "barriers",     "writer",
-    "attached", "suspect", "shape",   "storage", "import", "shared-level", "from",
-    "to",       "breach",  "view",    "excess",  "formats"};
+    "verb",     "via",     "objects", "target",  "format",  "channel",      "share",
+    "bridge",   "earlier", "serial",  "hazard",  "access",  "type",         "platform",
+    "profile",  "call",    "threads", "moves",   "queue",   "barriers",     "writer",
+    "attached", "suspect", "shape",   "storage", "import",  "shared-level", "from",
+    "to",       "breach",  "view",    "excess",  "formats", "churn"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -136,6 +137,8 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
         add(facts, "via", info->via, NULL);
     if (step->breach)
         add(facts, "breach", breach_names[step->breach], NULL);
+    if (step->churn)
+        add(facts, "churn", churn_names[step->churn], NULL);
     if (step->excess)
         add(facts, "excess", excess_names[step->excess], NULL);
     QueueKind kind = plan->program->timelines[step->timeline].kind;

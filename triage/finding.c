@@ -1,5 +1,6 @@
 #include "triage/finding.h"
 
+#include "program/churn.h"
 #include "program/print.h"
 #include "program/step_calls.h"
 #include "program/surface.h"
@@ -131,12 +132,20 @@ static bool is_waiting(const Plan *plan, Place place) {
             action_has(plan->operations[place.operation].step.action, TRAIT_BLOCKS));
 }
 
+/* Its calls are the same whichever step it is on, so that step does not name a failure in them. */
+static bool is_churning(const Plan *plan, Place place) {
+    return place.phase == PHASE_STEPS && place.operation < plan->count &&
+           plan->operations[place.operation].step.churn;
+}
+
 void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                          const Beacon *beacon, const Plan *plan) {
     /* A dying driver may have written anything here. */
     char call[CALL_NAME_SIZE] = "";
     memcpy(call, beacon->call, sizeof call - 1);
     from_place(finding, kind, plan, beacon->place, beacon->alone, call, cause);
+    if (is_churning(plan, beacon->place) && !beacon->struck_elsewhere)
+        sign(finding, call, cause, cause);
     if (!beacon->alone &&
         (beacon->struck_elsewhere || (kind == FINDING_HANG && is_waiting(plan, beacon->place))))
         suspects_of_background(finding, plan, beacon->place);
@@ -159,9 +168,10 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
         snprintf(finding->facts + used, sizeof finding->facts - used, " view=%s",
                  view_kind_names[leak->view->kind]);
     sign(finding,
-         leak->step   ? plan_call(plan, operation)
-         : leak->view ? view_main_call(leak->view)
-                      : object_main_call(&plan->program->objects[leak->object]),
+         leak->is_of_churn ? churn_main_call(plan->program, &plan->operations[operation].step)
+         : leak->step      ? plan_call(plan, operation)
+         : leak->view      ? view_main_call(leak->view)
+                           : object_main_call(&plan->program->objects[leak->object]),
          resource, resource);
     wording_leak(finding, plan, operation, leak);
 }

@@ -45,6 +45,7 @@ typedef struct {
     uint32_t step; /* with which it starts; or 0, and it comes of making and destroying these: */
     uint32_t object;
     const View *view; /* or NULL */
+    bool is_of_churn; /* the step does not leak without that */
 } Leak;
 
 /* For a run that ended in a mismatch or an error. */

@@ -79,6 +79,15 @@ static size_t count_leaking_steps(const Search *search) {
     return high;
 }
 
+static bool needs_churn(const Search *search, size_t count) {
+    const Program *program = &search->trial->program;
+    if (!program->steps[count - 1].churn)
+        return false;
+    Program part = first_steps(program, count);
+    part.steps[count - 1].churn = CHURN_NONE;
+    return !leaks_too(*search, &part);
+}
+
 /* The last view without which, and without those after it, the set-up does not leak; or NULL. */
 static const View *find_leaking_view(const Search *search) {
     const Program *program = &search->trial->program;
@@ -117,7 +126,9 @@ bool leaks_measure(const Device *device, Trial *trial, LeakRound *round, void *c
     if (!trial->program.object_count || !growth_find(run_rounds, &search, &room, &search.growth))
         return false;
     Leak leak = {search.growth, (uint32_t)count_leaking_steps(&search)};
-    if (!leak.step) {
+    if (leak.step) {
+        leak.is_of_churn = needs_churn(&search, leak.step);
+    } else {
         leak.view = find_leaking_view(&search);
         leak.object = leak.view ? leak.view->of.object : find_leaking_object(&search);
     }

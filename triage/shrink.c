@@ -6,6 +6,7 @@
 #include "generator/repair.h"
 #include "oracle/legality.h"
 #include "program/breach.h"
+#include "program/churn.h"
 #include "program/print.h"
 #include "program/validate.h"
 #include "triage/cuts.h"
@@ -56,7 +57,8 @@ static Weight weigh(const Program *program) {
         const Step *step = &program->steps[i];
         weight.parts[OFFSETS] += (uint64_t)step->source.pitch + step->target.pitch;
         weight.parts[ODDITIES] += (step->thread != 0) + (step->excess != EXCESS_NONE) +
-                                  (step_breach(program, step) != BREACH_NONE);
+                                  (step_breach(program, step) != BREACH_NONE) +
+                                  (step_churn(program, step) != CHURN_NONE);
         weight.parts[OFFSETS] +=
             (uint64_t)step->source.x + step->source.y + step->target.x + step->target.y;
     }
@@ -348,23 +350,29 @@ static void shrink_threads(Shrinker *shrinker) {
     }
 }
 
-static void shrink_breaches(Shrinker *shrinker) {
-    for (size_t i = 0; i < shrinker->program->step_count; i++) {
-        if (!shrinker->program->steps[i].breach)
-            continue;
-        Program draft = draft_of(shrinker->program);
-        draft.steps[i].breach = BREACH_NONE;
-        try_as_it_is(shrinker, draft);
-    }
+static void try_step(Shrinker *shrinker, size_t index, Step plainer) {
+    Program draft = draft_of(shrinker->program);
+    draft.steps[index] = plainer;
+    try_as_it_is(shrinker, draft);
 }
 
-static void shrink_excesses(Shrinker *shrinker) {
+static void shrink_extras(Shrinker *shrinker) {
     for (size_t i = 0; i < shrinker->program->step_count; i++) {
-        if (!shrinker->program->steps[i].excess)
-            continue;
-        Program draft = draft_of(shrinker->program);
-        draft.steps[i].excess = EXCESS_NONE;
-        try_as_it_is(shrinker, draft);
+        Step step = shrinker->program->steps[i];
+        if (step.breach) {
+            step.breach = BREACH_NONE;
+            try_step(shrinker, i, step);
+        }
+        step = shrinker->program->steps[i];
+        if (step.churn) {
+            step.churn = CHURN_NONE;
+            try_step(shrinker, i, step);
+        }
+        step = shrinker->program->steps[i];
+        if (step.excess) {
+            step.excess = EXCESS_NONE;
+            try_step(shrinker, i, step);
+        }
     }
 }
 
@@ -410,8 +418,7 @@ bool shrink(Program *program, const ShrinkOptions *options) {
         shrink_timelines(&shrinker);
         shrink_steps(&shrinker, MEND_BARE);
         shrink_synchronization(&shrinker);
-        shrink_breaches(&shrinker);
-        shrink_excesses(&shrinker);
+        shrink_extras(&shrinker);
         shrink_layouts(&shrinker);
         shrink_geometry(&shrinker);
     }

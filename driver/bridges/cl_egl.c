@@ -92,14 +92,24 @@ static void open_bridge(Device *device, Flavour *flavour) {
                   "OpenGL and OpenCL must be on the same GPU");
 }
 
-static void share(Lane *lane, uint32_t index) {
-    EGLImage image = gl_image_of(lane, index);
+static void wrap(Lane *lane, uint32_t index, EGLImage image) {
     cl_int status = 0;
-    cl_enter_home(lane, index);
-    door_glFinish(lane->door);
     lane->cl->objects[index] = door_clCreateFromEGLImageKHR(
         lane->door, cl_home(lane, index)->context->handle, gl_lane_display(lane), image,
         cl_access_flags(lane->program->objects[index].access), NULL, &status);
+}
+
+static void share(Lane *lane, uint32_t index) {
+    EGLImage image = gl_image_of(lane, index);
+    cl_enter_home(lane, index);
+    door_glFinish(lane->door);
+    wrap(lane, index, image);
+}
+
+static void reshare(Lane *lane, uint32_t index) {
+    cl_enter_home(lane, index);
+    door_clReleaseMemObject(lane->door, lane->cl->objects[index]);
+    wrap(lane, index, gl_image_of(lane, index));
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
@@ -140,5 +150,8 @@ static Performer *const performers[ACTION_COUNT] = {
     [GL_WAIT_CL_EGL_HOST] = wait_for_event,
 };
 
-const BridgeBackend cl_egl_bridge = {
-    .open = open_bridge, .share = share, .performers = performers, .unshare = unshare_image};
+const BridgeBackend cl_egl_bridge = {.open = open_bridge,
+                                     .share = share,
+                                     .reshare = reshare,
+                                     .performers = performers,
+                                     .unshare = unshare_image};

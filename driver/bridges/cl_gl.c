@@ -120,21 +120,31 @@ static void check_identity(Door *door, cl_mem shared, Kind kind, GLuint name) {
         door_fail(door, "clGetGLTextureInfo", "it names another target or level", NULL);
 }
 
-static void share(Lane *lane, uint32_t index) {
+static void wrap(Lane *lane, uint32_t index) {
     Door *door = lane->door;
     const Object *object = &lane->program->objects[index];
     cl_context context = cl_home(lane, index)->context->handle;
     cl_mem_flags flags = cl_access_flags(object->access);
     GLuint name = gl_name(lane, object->home[API_GL], index);
     cl_int status = 0;
-    cl_enter_home(lane, index);
-    /* OpenCL takes the size and format that GL has got to (CLGL-1). */
-    door_glFinish(door);
     lane->cl->objects[index] =
         object->kind == KIND_BUFFER
             ? door_clCreateFromGLBuffer(door, context, flags, name, &status)
             : door_clCreateFromGLTexture(door, context, flags, GL_TEXTURE_2D, 0, name, &status);
     check_identity(door, lane->cl->objects[index], object->kind, name);
+}
+
+static void share(Lane *lane, uint32_t index) {
+    cl_enter_home(lane, index);
+    /* OpenCL takes the size and format that GL has got to (CLGL-1). */
+    door_glFinish(lane->door);
+    wrap(lane, index);
+}
+
+static void reshare(Lane *lane, uint32_t index) {
+    cl_enter_home(lane, index);
+    door_clReleaseMemObject(lane->door, lane->cl->objects[index]);
+    wrap(lane, index);
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
@@ -178,5 +188,8 @@ static Performer *const performers[ACTION_COUNT] = {
     [GL_WAIT_CL_HOST] = wait_for_event,
 };
 
-const BridgeBackend cl_gl_bridge = {
-    .open = open_bridge, .share = share, .performers = performers, .unshare = unshare_object};
+const BridgeBackend cl_gl_bridge = {.open = open_bridge,
+                                    .share = share,
+                                    .reshare = reshare,
+                                    .performers = performers,
+                                    .unshare = unshare_object};

@@ -28,6 +28,14 @@ static void share(Lane *lane, uint32_t index) {
                                        CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
 }
 
+static void reshare(Lane *lane, uint32_t index) {
+    CudaObject *object = &lane->cuda->objects[index];
+    enter(lane, index, lane->program->objects[index].home[API_CUDA]);
+    door_cuGraphicsUnregisterResource(lane->door, object->resource);
+    *object = (CudaObject){0};
+    share(lane, index);
+}
+
 static void acquire(Lane *lane, const Operation *operation) {
     Door *door = lane->door;
     Region whole = operation->step.target;
@@ -78,6 +86,7 @@ static Performer *const performers[ACTION_COUNT] = {
 const BridgeBackend cuda_gl_bridge = {.open = open_bridge,
                                       .begin = cuda_gl_prepare_stalls,
                                       .share = share,
+                                      .reshare = reshare,
                                       .performers = performers,
                                       .unshare = unshare,
                                       .end = cuda_gl_end_stalls};

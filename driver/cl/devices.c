@@ -111,16 +111,18 @@ void cl_list(Door *door, Listing *listing) {
     }
 }
 
-ClContext *cl_context_at(Device *device, size_t index) {
+cl_context cl_new_context(Device *device) {
     ClDevice *cl = device->cl;
-    ClContext *context = &cl->contexts[index];
-    if (context->handle)
-        return context;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)cl->platform,
                                           0};
     cl_int status = 0;
-    context->handle =
-        door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
+    return door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
+}
+
+ClContext *cl_context_at(Device *device, size_t index) {
+    ClContext *context = &device->cl->contexts[index];
+    if (!context->handle)
+        context->handle = cl_new_context(device);
     return context;
 }
 

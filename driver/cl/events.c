@@ -4,7 +4,7 @@
 #include "driver/gates.h"
 #include "driver/script.h"
 
-static void release(Door *door, cl_event *event) {
+void cl_release_event(Door *door, cl_event *event) {
     /* Also after a failure, or the event would leak. */
     bool forgiving = door->forgiving;
     door->forgiving = true;
@@ -14,8 +14,7 @@ static void release(Door *door, cl_event *event) {
     *event = NULL;
 }
 
-/* Takes over the event. */
-static void list_event(ClTimeline *timeline, cl_event event) {
+void cl_list_event(ClTimeline *timeline, cl_event event) {
     timeline->waits = memory_reserve(timeline->waits, &timeline->wait_capacity,
                                      timeline->wait_count + 1, sizeof(cl_event));
     timeline->waits[timeline->wait_count++] = event;
@@ -24,17 +23,17 @@ static void list_event(ClTimeline *timeline, cl_event event) {
 ClCommand cl_command_begin(Lane *lane, const Operation *operation) {
     ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
     if (operation->step.trails) {
-        list_event(timeline, timeline->last);
+        cl_list_event(timeline, timeline->last);
         timeline->last = NULL;
     }
-    release(lane->door, &timeline->last);
+    cl_release_event(lane->door, &timeline->last);
     return (ClCommand){lane->door, timeline, operation->wants_event ? &timeline->last : NULL};
 }
 
 void cl_command_end(const ClCommand *command) {
     ClTimeline *timeline = command->timeline;
     while (timeline->wait_count)
-        release(command->door, &timeline->waits[--timeline->wait_count]);
+        cl_release_event(command->door, &timeline->waits[--timeline->wait_count]);
 }
 
 void cl_signal(Lane *lane, const Operation *operation) {
@@ -46,7 +45,7 @@ void cl_signal(Lane *lane, const Operation *operation) {
         door_clEnqueueMarkerWithWaitList(QUEUE(command), WAIT_LIST(command));
         cl_command_end(&command);
     }
-    release(lane->door, event);
+    cl_release_event(lane->door, event);
     door_clRetainEvent(lane->door, timeline->last);
     *event = lane->door->failed ? NULL : timeline->last;
     lane->cl->event_contexts[operation->step.sync] = timeline->context->handle;
@@ -56,10 +55,10 @@ void cl_wait_for(Lane *lane, const Step *wait, cl_event event) {
     ClTimeline *timeline = &lane->cl->timelines[wait->timeline];
     if (action_has(wait->action, TRAIT_BLOCKS)) {
         door_clWaitForEvents(lane->door, 1, &event);
-        release(lane->door, &event);
+        cl_release_event(lane->door, &event);
         return;
     }
-    list_event(timeline, event);
+    cl_list_event(timeline, event);
 }
 
 void cl_barrier(Lane *lane, const Operation *operation) {
@@ -109,11 +108,11 @@ void cl_stall(Lane *lane, const Operation *operation) {
     cl_event awaited = passed ? passed : gate;
     if (plan_stalls_one_command(lane->plan, operation)) {
         door_clRetainEvent(lane->door, awaited);
-        list_event(timeline, lane->door->failed ? NULL : awaited);
+        cl_list_event(timeline, lane->door->failed ? NULL : awaited);
     } else {
         door_clEnqueueBarrierWithWaitList(lane->door, timeline->queue, 1, &awaited, NULL);
     }
-    release(lane->door, &passed);
+    cl_release_event(lane->door, &passed);
     if (lane->door->script)
         script_gate(lane->door, operation, gate);
     else
@@ -129,15 +128,15 @@ void cl_drain(Lane *lane, uint8_t timeline) {
     door_clFinish(lane->door, queue);
     if (marker)
         door_clWaitForEvents(lane->door, 1, &marker);
-    release(lane->door, &marker);
+    cl_release_event(lane->door, &marker);
 }
 
 void cl_release_events(Lane *lane) {
     for (size_t i = 0; i < lane->program->sync_count; i++)
-        release(lane->door, &lane->cl->events[i]);
+        cl_release_event(lane->door, &lane->cl->events[i]);
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         ClTimeline *timeline = &lane->cl->timelines[i];
         cl_command_end(&(ClCommand){lane->door, timeline});
-        release(lane->door, &timeline->last);
+        cl_release_event(lane->door, &timeline->last);
     }
 }

@@ -66,10 +66,8 @@ static void create_view(Lane *lane, size_t index) {
 
 void cl_release_views(Lane *lane, uint32_t object) {
     for (size_t i = 0; i < lane->program->view_count; i++) {
-        if (lane->cl->views[i] && lane->program->views[i].of.object == object) {
-            door_clReleaseMemObject(lane->door, lane->cl->views[i]);
-            lane->cl->views[i] = NULL;
-        }
+        if (lane->cl->views[i] && lane->program->views[i].of.object == object)
+            cl_drop_view(lane, i);
     }
 }
 
@@ -220,6 +218,8 @@ const Backend cl_backend = {
     .attach = attach,
     .create = create,
     .create_view = create_view,
+    .drop_view = cl_drop_view,
+    .churn = cl_churn,
     .write = write_object,
     .performers = cl_performers,
     .drain = cl_drain,

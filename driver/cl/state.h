@@ -100,6 +100,7 @@ void cl_list(Door *door, Listing *listing);
 void cl_open(Device *device, int index);
 /* Whether the open device lists it. */
 bool cl_has_extension(Device *device, const char *name);
+cl_context cl_new_context(Device *device);
 /* Creates the context on first use. */
 ClContext *cl_context_at(Device *device, size_t index);
 /* The same for a queue. */
@@ -126,7 +127,15 @@ void cl_prepare_stalls(Lane *lane, uint8_t timeline);
 /* Waits as the step says, on the host or before the next command, and takes over the event. */
 void cl_wait_for(Lane *lane, const Step *wait, cl_event event);
 void cl_drain(Lane *lane, uint8_t timeline);
+/* Takes over the event, for the wait list of the next command. */
+void cl_list_event(ClTimeline *timeline, cl_event event);
+/* It may be NULL, and is so afterwards. */
+void cl_release_event(Door *door, cl_event *event);
 void cl_release_events(Lane *lane);
+
+/* churn.c */
+void cl_drop_view(Lane *lane, size_t view);
+void cl_churn(Lane *lane, const Operation *operation, Performer *perform);
 
 /* out_of_order.c */
 /* Gives the timeline its queue, and its log as one buffer for each check. */

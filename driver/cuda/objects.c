@@ -240,6 +240,7 @@ const Backend cuda_backend = {
     .begin = begin,
     .attach = attach,
     .create = create,
+    .churn = cuda_churn,
     .write = write_object,
     .performers = cuda_performers,
     .drain = drain,

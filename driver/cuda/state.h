@@ -85,6 +85,9 @@ CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region);
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape);
 void cuda_destroy_surfaces(Lane *lane);
 
+/* churn.c */
+void cuda_churn(Lane *lane, const Operation *operation, Performer *perform);
+
 /* stall.c */
 /* Makes the timeline's helper in this context, which is current, unless it has one. */
 CUstream cuda_prepare_helper(Door *door, CudaContext *context, uint8_t timeline);

@@ -22,7 +22,7 @@ static void make_current(Device *device, GlContext *context) {
         gl_current = context;
 }
 
-static void set_defaults(Door *door, Profile profile) {
+void gl_set_defaults(Door *door, Profile profile) {
     GLuint framebuffers[2] = {0};
     GLuint vertex_array = 0;
     door_glGenFramebuffers(door, 1, &framebuffers[0]);
@@ -56,7 +56,7 @@ GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, 
             return NULL;
         members[rank] = memory_copy(&context, sizeof context);
         make_current(device, members[rank]);
-        set_defaults(device->door, profile);
+        gl_set_defaults(device->door, profile);
     }
     make_current(device, members[rank]);
     return members[rank];
@@ -65,6 +65,22 @@ GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, 
 void gl_enter(Lane *lane, uint8_t timeline) {
     if (lane->gl->contexts[timeline])
         make_current(lane->device, lane->gl->contexts[timeline]);
+}
+
+bool gl_create_twin(Door *door, const GlContext *original, GlContext *twin) {
+    *twin = *original;
+    twin->handle =
+        window_system(twin->display->platform)
+            ->create_context(door, twin->display, twin->profile, original->handle, false);
+    return twin->handle;
+}
+
+void gl_destroy_twin(Door *door, const GlContext *twin) {
+    door->forgiving = true;
+    window_system(twin->display->platform)->destroy_context(door, twin->display, twin->handle);
+    door->forgiving = false;
+    if (gl_current == twin)
+        gl_current = NULL;
 }
 
 QueueSet gl_set_of(const Lane *lane) {

@@ -107,6 +107,11 @@ struct gbm_device *gl_gbm_device(const Device *device);
 GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
                             size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
+/* A twin is a new context of the same share group, which uses the original's shaders. The first
+ * time that it is current, it needs the defaults. */
+bool gl_create_twin(Door *door, const GlContext *original, GlContext *twin);
+void gl_set_defaults(Door *door, Profile profile);
+void gl_destroy_twin(Door *door, const GlContext *twin);
 QueueSet gl_set_of(const Lane *lane);
 void gl_leave(Lane *lane, uint32_t timelines);
 
@@ -171,6 +176,10 @@ void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_create_view(Lane *lane, size_t index);
 
+/* churn.c */
+void gl_drop_view(Lane *lane, size_t view);
+void gl_churn(Lane *lane, const Operation *operation, Performer *perform);
+
 /* renewals.c */
 Performer gl_renew_buffer, gl_renew_image;
 
@@ -199,6 +208,8 @@ Performer gl_stall_by_draw, gl_stall_by_wait;
 
 /* steps.c */
 extern Performer *const gl_performers[ACTION_COUNT];
+/* Binds the object and its views in the current context, which is the timeline's. */
+void gl_rebind(Lane *lane, uint8_t timeline, uint32_t object);
 /* Draws over the step's target rectangle with the current program. */
 void gl_draw_target(Lane *lane, const Step *step);
 

@@ -219,18 +219,20 @@ static void barrier(Lane *lane, const Operation *operation) {
     door_glMemoryBarrier(lane->door, bits);
 }
 
-static void rebind(Lane *lane, const Operation *operation) {
+void gl_rebind(Lane *lane, uint8_t timeline, uint32_t object) {
     const Program *program = lane->program;
-    Operands o = enter(lane, operation);
     for (size_t i = 0; i < program->view_count; i++)
-        if (program->views[i].of.object == o.to.object &&
-            view_api(program->views[i].kind) == API_GL)
-            gl_bind_image(o.door,
-                          gl_image_at(lane, operation->step.timeline, view_whole(program, i)));
-    if (lane_object(lane, o.to)->kind == KIND_IMAGE)
-        gl_bind_image(o.door, o.target);
+        if (program->views[i].of.object == object && view_api(program->views[i].kind) == API_GL)
+            gl_bind_image(lane->door, gl_image_at(lane, timeline, view_whole(program, i)));
+    if (program->objects[object].kind == KIND_IMAGE)
+        gl_bind_image(lane->door, gl_image_at(lane, timeline, region_whole(program, object)));
     else
-        door_glBindBuffer(o.door, GL_COPY_READ_BUFFER, o.target.name);
+        door_glBindBuffer(lane->door, GL_COPY_READ_BUFFER, gl_name(lane, timeline, object));
+}
+
+static void rebind(Lane *lane, const Operation *operation) {
+    gl_enter(lane, operation->step.timeline);
+    gl_rebind(lane, operation->step.timeline, operation->step.target.object);
 }
 
 Performer *const gl_performers[ACTION_COUNT] = {

@@ -75,6 +75,25 @@ static const char *const aliases[ACTION_COUNT] = {
     [CUDA_MEMSET] = " cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async ",
 };
 
+/* What churn adds to a step. None of it makes the host wait. */
+static const char *const churning[CHURN_COUNT] = {
+    [CHURN_SHARE] = " cuGraphicsUnregisterResource cuGraphicsGLRegisterBuffer"
+                    " cuGraphicsGLRegisterImage clReleaseMemObject clCreateFromGLBuffer"
+                    " clCreateFromGLTexture clCreateFromEGLImageKHR clGetGLObjectInfo"
+                    " clGetGLTextureInfo ",
+    [CHURN_VIEW] = " clReleaseMemObject clCreateSubBuffer clCreateImage glDeleteTextures"
+                   " glTextureView glTexBufferRange ",
+    [CHURN_QUEUE] = " clCreateCommandQueue clEnqueueMarkerWithWaitList clFlush"
+                    " clEnqueueBarrierWithWaitList clReleaseCommandQueue cuStreamCreate"
+                    " cuEventRecord cuStreamWaitEvent cuStreamDestroy ",
+    [CHURN_CONTEXT] = " eglCreateContext glXCreateContextAttribsARB glMemoryBarrier glFenceSync"
+                      " glFlush glGetError glWaitSync glGenFramebuffers glBindFramebuffer"
+                      " glGenVertexArrays glBindVertexArray glClampColor eglDestroyContext"
+                      " glXDestroyContext ",
+    [CHURN_EARLY_EVENT] = " clCreateUserEvent clSetUserEventStatus ",
+    [CHURN_LATE_EVENT] = " clCreateUserEvent clSetUserEventStatus ",
+};
+
 static bool joins_a_list(Action action) {
     return action == CL_WAIT_LIST || action == CL_WAIT_GL_LIST || action == CL_WAIT_EGL_LIST;
 }
@@ -86,6 +105,7 @@ static size_t listed_events(const Plan *plan, uint32_t index, bool stalled) {
     if (actions[command->action].verb == VERB_STALL)
         return 1;
     size_t count = command->action == CL_WAIT_BARRIER || command->trails;
+    count += command->churn == CHURN_EARLY_EVENT || command->churn == CHURN_LATE_EVENT;
     while (index-- > 0) {
         const Step *step = &plan->operations[index].step;
         if (step->timeline == command->timeline &&
@@ -127,6 +147,7 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
     const Step *step = &plan->operations[place.operation].step;
     Action action = step->action;
     size_t invalid = 0;
+    bool is_elsewhere = false; /* in the context of a failing event */
     for (; *next < record->count; (*next)++) {
         const Passage *passage = &record->passages[*next];
         const char *name = passage->call->name;
@@ -134,6 +155,9 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
             continue;
         if (passage->place.operation != place.operation)
             break;
+        is_elsewhere |= step->churn && strcmp(name, "clCreateContext") == 0;
+        if (is_elsewhere || (churning[step->churn] && is_in(churning[step->churn], name)))
+            continue;
         invalid += passage->is_invalid;
         /* GL's error is taken before an invalid call, which must have one of its own. */
         if (passage->is_invalid || (strcmp(name, "glGetError") == 0 && passage[1].is_invalid))

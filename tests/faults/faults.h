@@ -16,7 +16,7 @@ static inline bool fault_is(const char *name) {
  * found as another bug than the one that a test is about. More formats would only cost compile
  * time. */
 __attribute__((constructor)) static void narrow_campaigns(void) {
-    setenv("FENCEPOST_EXCLUDE", "breach,half,float,snorm,srgb,bgra8", 0);
+    setenv("FENCEPOST_EXCLUDE", "breach,churn,half,float,snorm,srgb,bgra8", 0);
 }
 
 #define STRING_OF(name) #name

@@ -1,6 +1,7 @@
 /* Drivers that mishandle the end of an object's storage. Preload build/tests/lifetime-faults.so. */
 #include "tests/faults/faults.h"
 
+#include <epoxy/egl.h>
 #include <epoxy/gl.h>
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -29,6 +30,24 @@ cl_int clReleaseMemObject(cl_mem object) {
     return REAL(clReleaseMemObject)(object);
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+cl_int clSetUserEventStatus(cl_event event, cl_int status) {
+    return REAL(clSetUserEventStatus)(event, fault_is("failure-completes") ? CL_COMPLETE : status);
+}
+
+static PFNGLDRAWARRAYSPROC draw_arrays;
+static EGLContext first_drawer;
+
+/* As if a program worked only in the context that first used it. */
+static void draw_in_one_context(GLenum mode, GLint first, GLsizei count) {
+    if (!first_drawer) {
+        first_drawer = eglGetCurrentContext();
+        draw_arrays = (PFNGLDRAWARRAYSPROC)eglGetProcAddress("glDrawArrays");
+    }
+    if (eglGetCurrentContext() == first_drawer)
+        draw_arrays(mode, first, count);
+}
+
 static void keep_old_storage(GLenum binding, GLsizeiptr size, const void *bytes, GLenum usage) {
     GLint64 name = 0;
     GLint64 old = 0;
@@ -41,4 +60,6 @@ static void keep_old_storage(GLenum binding, GLsizeiptr size, const void *bytes,
 __attribute__((constructor)) static void plant(void) {
     if (fault_is("same-size-is-ignored"))
         glBufferData = keep_old_storage;
+    if (fault_is("first-context-is-remembered"))
+        glDrawArrays = draw_in_one_context;
 }

@@ -32,6 +32,7 @@ static void the_example_programs_are_legal(void **state) {
     expect_legal_examples("docs/layouts.md");
     expect_legal_examples("docs/leaks.md");
     expect_legal_examples("docs/breaches.md");
+    expect_legal_examples("docs/lifetimes.md");
 }
 
 static void expect_word(const char *page, const char *before, const char *word) {

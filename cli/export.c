@@ -153,6 +153,8 @@ static void choose_devices(Export *export) {
             if (strncmp(program->notes[i], start, strlen(start)) == 0)
                 read_driver(export, api, program->notes[i] + strlen(start));
         free(start);
+        if (!export->how.devices[api])
+            export->how.devices[api] = export->options->wishes.wish[api];
     }
     if (wished)
         export->how.platform = (Platform)__builtin_ctz(wished);
@@ -166,9 +168,14 @@ static void size_loop(Export *export) {
         how->runs = UNMEASURED_RUNS;
         how->seconds = patience(export);
     }
-    if (export->input.program.measures_leaks && !(export->options->given & FLAG(RUNS))) {
+    if (!export->input.program.measures_leaks)
+        return;
+    if (!(export->options->given & FLAG(RUNS))) {
         how->runs = LEAK_RUNS;
         how->seconds = 0;
+    } else if (how->runs < LEAK_RUNS) {
+        complain(STATUS_CLEAN, "%s: a leak can take %d runs to show, so --runs %llu may miss it",
+                 export->input.path, LEAK_RUNS, (unsigned long long)how->runs);
     }
 }
 

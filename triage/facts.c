@@ -16,7 +16,7 @@ const char *const fact_keys[] = {
     "bridge",   "earlier", "serial",  "hazard",  "access",  "type",         "platform",
     "profile",  "call",    "threads", "moves",   "queue",   "barriers",     "writer",
     "attached", "suspect", "shape",   "storage", "import",  "shared-level", "from",
-    "to",       "breach",  "view",    "excess",  "formats", "churn"};
+    "to",       "breach",  "view",    "excess",  "formats", "churn",        "churned"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -128,6 +128,19 @@ void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *fact
     }
 }
 
+static void add_earlier_churn(const Plan *plan, uint32_t operation, Text *facts) {
+    const Step *step = &plan->operations[operation].step;
+    unsigned kinds = 0;
+    for (uint32_t i = 0; i < operation; i++) {
+        const Step *earlier = &plan->operations[i].step;
+        if (earlier->timeline == step->timeline && earlier->action == step->action)
+            kinds |= 1U << earlier->churn;
+    }
+    for (unsigned kind = CHURN_NONE + 1; kind < CHURN_COUNT; kind++)
+        if (kinds >> kind & 1U)
+            add(facts, "churned", churn_names[kind], NULL);
+}
+
 void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
     const Step *step = &plan->operations[operation].step;
     const ActionInfo *info = &actions[step->action];
@@ -139,6 +152,7 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
         add(facts, "breach", breach_names[step->breach], NULL);
     if (step->churn)
         add(facts, "churn", churn_names[step->churn], NULL);
+    add_earlier_churn(plan, operation, facts);
     if (step->excess)
         add(facts, "excess", excess_names[step->excess], NULL);
     QueueKind kind = plan->program->timelines[step->timeline].kind;

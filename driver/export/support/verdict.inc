@@ -172,6 +172,6 @@ static int fitness(const Device *device, const char *variable, const char *seen_
         return 0;
     bool is_gl = memcmp(device->uuid, none, sizeof none) &&
                  !memcmp(device->uuid, gl_device.uuid, sizeof none);
-    return 1 + 4 * is_gl + 2 * !strcmp(device->name, seen_on) +
+    return 1 + 4 * is_gl + 2 * (*seen_on && strcasestr(device->name, seen_on)) +
            (device->is_software == gl_device.is_software);
 }

@@ -18,9 +18,9 @@ static bool spans_devices(const Survey *survey, Bridge bridge) {
 
 /* The optional abilities that matter to a bridge, beyond those of GL itself. */
 static const AbilitySet abilities_of[BRIDGE_COUNT] = {
-    [BRIDGE_CL_HOST] = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES),
-    [BRIDGE_GL_GL] =
-        ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
+    [BRIDGE_CL_HOST] = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES) | ABLE(3D_WRITES),
+    [BRIDGE_GL_GL] = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(CLEAR_TEXTURE) |
+                     ABLE(COPY_IMAGE) | ABLE(GL_SHAPES),
     [BRIDGE_CL_GL] = ABLE(CL_GL_EVENT) | ABLE(GL_SYNC_FROM_CL) | ABLE(EGL_SYNC_FROM_CL),
     [BRIDGE_CUDA_EGL] = ABLE(CUDA_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CUDA),
     [BRIDGE_CL_EGL] = ABLE(CL_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CL) | ABLE(WRITABLE_CL_EGL),
@@ -51,6 +51,8 @@ static const char *const ability_names[ABILITY_COUNT] = {
     [ABILITY_CL_INT64] = "cl-int64",
     [ABILITY_CL_FLOAT] = "cl-float",
     [ABILITY_READ_WRITE_IMAGES] = "read-write-images",
+    [ABILITY_3D_WRITES] = "3d-image-writes",
+    [ABILITY_GL_SHAPES] = "shapes",
 };
 
 /* Those of a usable bridge's abilities that some flavour of it has, or that none has. */

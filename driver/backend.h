@@ -48,7 +48,9 @@ typedef struct {
     void (*attach)(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size);
     void (*create)(Lane *lane, uint32_t object);
     void (*create_view)(Lane *lane, size_t view); /* every object has been shared */
-    void (*drop_view)(Lane *lane, size_t view);   /* in mid-program */
+    /* Checks what the API says of an object or view that it has, once all are made. */
+    void (*query)(Lane *lane, Region whole);
+    void (*drop_view)(Lane *lane, size_t view); /* in mid-program */
     /* Performs a step within the churn of queues, contexts or events that it asks for. */
     void (*churn)(Lane *lane, const Operation *operation, Performer *perform);
     /* `bytes` lasts until the next drain. */

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "driver/cl/calls.h"
 #include "driver/gl/calls.h"
 #include "program/breach.h"
-#include "program/step_calls.h"
 
 #include <string.h>
 
@@ -25,12 +25,15 @@ typedef struct {
     Slot other; /* flags or a pointer */
     Word wrong; /* the flags that take their place; or what is added to the pointer */
     const char *overlap, *twice;
+    Slot host; /* of a call that makes an object, and has not been told to use host memory */
 } Parameters;
 
 #define AT(index)                                                                                  \
     { index, CL_VALUE }
 #define TRIPLE(index)                                                                              \
     { index, CL_VALUE, true }
+
+#define BOTH_ACCESSES (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
 
 // clang-format off
 static const Parameters table[] = {
@@ -54,6 +57,11 @@ static const Parameters table[] = {
     {"glFenceSync",          .other = {1, GL_VALUE}, 1},
     {"glWaitSync",           .other = {1, GL_VALUE}, 1},
     {"glClientWaitSync",     .other = {1, GL_VALUE}, 2},
+    {"glBufferData",         .size = {1, GL_VALUE}, {3, "GL_INVALID_ENUM"}, GL_DYNAMIC_COPY + 1},
+    {"glTexImage2D",         .size = {3, GL_VALUE}, {5, GL_VALUE}, 2},
+    {"glTexStorage2D",       .size = {3, GL_VALUE}, {1, GL_VALUE}, 0, .twice = GL_OPERATION},
+    {"glTexBufferRange",     .size = {4, GL_VALUE}},
+    {"glTextureView",        .size = {4, GL_VALUE}},
     {"eglWaitSync",          .other = {2, "EGL_BAD_PARAMETER"}, 1},
 
     {"clEnqueueWriteBuffer",       .target = AT(3)},
@@ -67,7 +75,15 @@ static const Parameters table[] = {
     {"clEnqueueCopyBufferToImage", AT(3), TRIPLE(4), TRIPLE(5)},
     {"clEnqueueCopyImageToBuffer", TRIPLE(3), AT(5), TRIPLE(4)},
     {"clEnqueueNDRangeKernel",     .size = {2, "CL_INVALID_WORK_DIMENSION"}},
-    {"clEnqueueMapBuffer",         .target = AT(4), AT(5)},
+    {"clEnqueueReadBuffer",        AT(3)},
+    {"clEnqueueReadBufferRect",    TRIPLE(3), .size = TRIPLE(5)},
+    {"clEnqueueReadImage",         TRIPLE(3), .size = TRIPLE(4)},
+    {"clEnqueueMapBuffer",         AT(4), AT(4), AT(5)},
+    {"clEnqueueMapImage",          TRIPLE(4), TRIPLE(4), TRIPLE(5)},
+    {"clCreateBuffer",             .size = {2, "CL_INVALID_BUFFER_SIZE"}, AT(1), BOTH_ACCESSES,
+                                   .host = {3, "CL_INVALID_HOST_PTR"}},
+    {"clCreateImage",              .other = AT(1), BOTH_ACCESSES, .host = {4, "CL_INVALID_HOST_PTR"}},
+    {"clCreateSubBuffer",          .size = AT(3)},
     {"clEnqueueUnmapMemObject",    .other = AT(2), 1},
     {"clEnqueueMarkerWithWaitList"},
     {"clEnqueueBarrierWithWaitList"},
@@ -89,6 +105,8 @@ typedef struct {
     const Parameters *parameters;
     Word arguments[MAX_ARGUMENTS];
     size_t triple[3];
+    cl_buffer_region range;
+    const uint8_t *staged;
 } Twin;
 
 /* The first of the slot's values, in the twin's own copy. */
@@ -122,11 +140,25 @@ static Word *wait_list_of(Twin *twin, const Call *call) {
     return twin->arguments + call->count - 3 - (call->failing == FAILS_LAST);
 }
 
+static const char *spoil_view(Twin *twin) {
+    const View *view = breached_view(twin->program, twin->step);
+    const Object *object = &twin->program->objects[view->of.object];
+    Word *changed = values_of(twin, twin->parameters->size);
+    size_t too_long = object->width - view->of.x + 1;
+    bool ends_late = twin->step->breach == BREACH_VIEW_END;
+    twin->range = ends_late ? (cl_buffer_region){view->of.x, too_long}
+                            : (cl_buffer_region){view->of.x + 1, view->of.width - 1};
+    *changed = view->kind == VIEW_SUB_BUFFER ? (Word)&twin->range
+               : view->kind == VIEW_TEXTURE  ? object->layout.last_level + 1U
+                                             : too_long;
+    return ends_late ? twin->parameters->size.error : "CL_MISALIGNED_SUB_BUFFER_OFFSET";
+}
+
 /* Changes the twin's arguments, and returns the error that they must get. */
 static const char *spoil(Twin *twin, const Call *call) {
     const Parameters *parameters = twin->parameters;
     bool is_cl = actions[twin->step->action].api == API_CL;
-    if (is_cl)
+    if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
         wait_list_of(twin, call)[2] = 0;
     switch (twin->step->breach) {
     case BREACH_SIZE:
@@ -141,7 +173,14 @@ static const char *spoil(Twin *twin, const Call *call) {
     case BREACH_FLAGS:
         *values_of(twin, parameters->other) = parameters->wrong;
         return parameters->other.error;
+    case BREACH_VIEW_END:
+    case BREACH_VIEW_START:
+        return spoil_view(twin);
     case BREACH_POINTER:
+        if (parameters->host.error) {
+            *values_of(twin, parameters->host) = (Word)twin->staged;
+            return parameters->host.error;
+        }
         *values_of(twin, parameters->other) += parameters->wrong;
         return parameters->other.error;
     case BREACH_TWICE:
@@ -180,8 +219,8 @@ static bool take(Door *door, const Call *call, Word *arguments, Word *result) {
 }
 
 void breacher_perform(Lane *lane, const Operation *operation, Performer *performer) {
-    const char *call = step_main_call(lane->program, &operation->step);
-    Twin twin = {{take}, lane->program, &operation->step};
+    const char *call = breached_call(lane->program, &operation->step);
+    Twin twin = {{take}, lane->program, &operation->step, .staged = lane_staged(lane, operation)};
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (strcmp(table[i].call, call) == 0)
             twin.parameters = &table[i];

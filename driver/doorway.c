@@ -19,7 +19,7 @@ void door_fail(Door *door, const char *call, const char *error, const char *deta
     Failure *failure = &door->failure;
     door->failed = true;
     failure->place = door->beacon->place;
-    failure->was_accepted = false;
+    failure->was_let_in = false;
     snprintf(failure->call, sizeof failure->call, "%s", call);
     snprintf(failure->error, sizeof failure->error, "%s", error);
     snprintf(failure->detail, sizeof failure->detail, "%s", detail ? detail : "");
@@ -75,7 +75,8 @@ static void judge_refusal(Door *door, const Call *call, const char *error) {
     snprintf(detail, sizeof detail, "The call with %s=%s must give %s.", refusal->option,
              refusal->kind, refusal->error);
     door_fail(door, call->name, cause, detail);
-    door->failure.was_accepted = !error;
+    /* OpenCL may have enqueued it, and a command that fails can ruin its queue. */
+    door->failure.was_let_in = !error || strncmp(call->name, "cl", 2) == 0;
 }
 
 Word door_pass(Door *door, const Call *call, Word *arguments) {

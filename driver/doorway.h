@@ -36,8 +36,7 @@ typedef struct {
     char call[CALL_NAME_SIZE];
     char error[64];    /* the same whenever this failure recurs */
     char detail[1024]; /* such as a compiler's log */
-    bool was_accepted; /* the call was invalid and got no error, so the driver may have harmed the
-                          process */
+    bool was_let_in;   /* the call was invalid, and the driver may have acted on it */
 } Failure;
 
 typedef struct {

@@ -216,7 +216,7 @@ void executor_run(Executor *executor, Run *runs, size_t count) {
         run_together(executor);
     stop_at_failures(executor);
     /* It would run the invalid command, and a crash in it would take the place of the finding. */
-    if (door->failed && door->failure.was_accepted)
+    if (door->failed && door->failure.was_let_in)
         abandon(executor);
     else
         tear_down(executor);

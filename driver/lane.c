@@ -89,10 +89,25 @@ void lane_share(Runner *runner, Api api) {
             visit_objects(&runner->lane, bridge, bridge_backends[bridge]->share);
 }
 
+/* An import may be larger than its object. */
+static void query_all(Lane *lane, Api api) {
+    const Program *program = lane->program;
+    if (!backends[api]->query)
+        return;
+    for (uint32_t i = 0; i < program->object_count; i++)
+        if (program->objects[i].home[api] != NO_TIMELINE &&
+            !(program->objects[i].bridges & (ONLY(OPAQUE_FD) | ONLY(EGL_STREAM))))
+            backends[api]->query(lane, region_whole(program, i));
+    for (size_t i = 0; i < program->view_count; i++)
+        if (view_api(program->views[i].kind) == api)
+            backends[api]->query(lane, view_whole(program, i));
+}
+
 void lane_create_views(Runner *runner, Api api) {
     for (size_t i = 0; i < runner->lane.program->view_count; i++)
         if (view_api(runner->lane.program->views[i].kind) == api)
             backends[api]->create_view(&runner->lane, i);
+    query_all(&runner->lane, api);
 }
 
 void lane_reclaim(Runner *runner, Api api) {
@@ -160,10 +175,7 @@ static void perform(Lane *lane, const Operation *operation) {
             performer = bridge_backends[bridge]->performers[action];
     if (!performer)
         fatal("nothing performs a step that calls %s", actions[action].call);
-    if (operation->step.breach)
-        breacher_perform(lane, operation, performer);
-    else
-        performer(lane, operation);
+    performer(lane, operation);
 }
 
 static void renew_view(Lane *lane, const Backend *backend, uint8_t view) {
@@ -192,7 +204,12 @@ static void perform_with_churn(Lane *lane, const Operation *operation) {
 void lane_issue(Lane *lane, const Operation *operation, Times *times) {
     Action action = operation->step.action;
     double start = times ? clock_now() : 0;
-    (operation->step.churn && !lane->door->failed ? perform_with_churn : perform)(lane, operation);
+    Performer *performer =
+        operation->step.churn && !lane->door->failed ? perform_with_churn : perform;
+    if (operation->step.breach)
+        breacher_perform(lane, operation, performer);
+    else
+        performer(lane, operation);
     if (times) {
         times->counts[action]++;
         times->seconds[action] += clock_now() - start;

@@ -87,9 +87,10 @@ static void unwrap(Region *rows) {
 static bool shape_rows(const Draft *draft, Step *step) {
     enum { MOST_ROWS = 64 };
     Random *random = draft->random;
+    Region *subject = step_has_target(step) ? &step->target : &step->source;
     bool one_surface = is_within_one_surface(step);
     Region source = step_has_source(step) ? step->source : step->target;
-    Region target = step->target;
+    Region target = *subject;
     uint32_t half = one_surface ? target.width / 2 : 0;
     if (one_surface)
         source.width = target.width = half;
@@ -99,7 +100,9 @@ static bool shape_rows(const Draft *draft, Step *step) {
     Region shape = {.height = choose_length(random, MIN(room, MOST_ROWS))};
     shape.width = choose_length(random, room / MAX(shape.height, 1));
     shape.pitch = layout_choose_pitch(random, shape, target.width, 1);
-    step->target = place(random, target, 1, shape);
+    *subject = place(random, target, 1, shape);
+    if (!step_has_target(step))
+        return true;
     if (!one_surface)
         shape.pitch = layout_choose_pitch(random, shape, source.width, 1);
     if (step_has_source(step))
@@ -260,10 +263,11 @@ static uint32_t action_weight(const Draft *draft, Action action) {
     /* Few images can take it. */
     if (action == GL_RESPECIFY_IMAGE)
         return 4;
-    /* A map makes the host wait, which no race survives; and a rectangle or a renewal is one more
-     * way of doing what another step does. */
-    if (action_has(action, TRAIT_MAPS | TRAIT_RENEWS) || action == CL_WRITE_RECT ||
-        action == CL_COPY_RECT)
+    /* A map makes the host wait, which no race survives; and a rectangle, a read or a renewal is
+     * one more way of doing what another step does. */
+    if (action_has(action, TRAIT_MAPS | TRAIT_RENEWS) ||
+        (actions[action].api == API_CL && action_has(action, TRAIT_ROWS)) ||
+        action == CL_READ_BUFFER || action == CL_READ_IMAGE)
         return 1;
     return actions[action].source != KIND_NONE && actions[action].target != KIND_NONE ? 3 : 2;
 }
@@ -273,7 +277,6 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
     /* These would only be refused; and repair joins launches. */
     unsigned unwanted = TRAIT_WITH_NEXT |
                         (draft->program->profile == PROFILE_ES ? TRAIT_DESKTOP : 0) |
-                        (shared & (ONLY(CL_HOST) | ONLY(OPAQUE_FD)) ? TRAIT_MAPS : 0) |
                         (shared & ~ONLY(GL_GL) ? TRAIT_RENEWS : 0);
     Action chosen = ACTION_COUNT;
     uint32_t total = 0;
@@ -283,7 +286,7 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
         if (info->api == api && action_is_access(action) &&
             (source == KIND_ANY || info->source == source) &&
             (target == KIND_ANY || info->target == target) && !action_has(action, unwanted) &&
-            draft_has(draft, info->needs) &&
+            !(shared & action_unmappable(action)) && draft_has(draft, info->needs) &&
             !action_set_has(&draft->capabilities->withheld, action) &&
             (info->bridges ? info->bridges & shared
                            : api != API_GL || shared != ONLY(EGL_STREAM)) &&

@@ -105,6 +105,7 @@ static void spare_steps(const Attempt *attempt, Program *program, const Plan *pl
         if (step->churn || is_unwanted(attempt, &steady))
             step->breach = BREACH_NONE;
     }
+    breaches_settle(program);
     for (size_t i = 0; i < plan->count; i++) {
         const Step *step = &program->steps[plan->operations[i].index];
         if (!step->breach) {

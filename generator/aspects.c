@@ -81,6 +81,7 @@ static const char *const names[ASPECT_COUNT] = {
     "bad-list",
     "bad-argument",
     "bad-state",
+    "bad-view",
     "churn",
     "new-share",
     "new-view",

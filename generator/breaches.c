@@ -12,15 +12,21 @@ void breaches_add(Program *program, Random *random) {
         Step *step = &program->steps[i];
         if (!random_one_in(random, STEP_ONE_IN))
             continue;
+        Step plain = *step;
         uint32_t total = 0;
         for (int breach = BREACH_NONE + 1; breach < BREACH_COUNT; breach++) {
-            if (!breach_fits(program, step, (Breach)breach))
+            bool is_of_view = breaches[breach].class == BREACH_OF_VIEW;
+            Step breached = plain;
+            breached.breach = (Breach)breach;
+            breached.churn = is_of_view ? CHURN_VIEW : plain.churn;
+            if (!breach_fits(program, &breached, breached.breach))
                 continue;
-            bool is_rare = breaches[breach].axis == AXIS_LAYER || breach == BREACH_OVERLAP;
+            bool is_rare =
+                breaches[breach].axis == AXIS_LAYER || breach == BREACH_OVERLAP || is_of_view;
             uint32_t weight = is_rare ? RARE_WEIGHT : 1;
             total += weight;
             if (random_below(random, total) < weight)
-                step->breach = (Breach)breach;
+                *step = breached;
         }
     }
 }

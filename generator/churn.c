@@ -22,7 +22,8 @@ void churn_add(Program *program, const Capabilities *capabilities, Churn favoure
         depth += (step->action == ACTION_REPEAT) - (step->action == ACTION_DONE);
         uint32_t drawn = random_below(random, CHANCES);
         uint32_t total = 0;
-        for (int kind = CHURN_NONE + 1; kind < CHURN_COUNT; kind++) {
+        /* A breach may depend on the churn that the step has. */
+        for (int kind = CHURN_NONE + 1; kind < CHURN_COUNT && !step->churn; kind++) {
             Churn churn = (Churn)kind;
             if (!churn_fits(program, step, churn) || (depth && makes_a_context(churn)) ||
                 churn_calls_any(churn, actions[step->action].api, &capabilities->withheld))

@@ -43,6 +43,8 @@ void layout_choose(const Draft *draft, Object *object) {
     object->layout = (Layout){0};
     Object laid = *object;
     FormatSet possible = draft->capabilities->apis[object_origin(object)].shaped_formats;
+    if (object_origin(object) == API_GL && !draft_has(draft, ABILITY_GL_SHAPES))
+        possible = 0;
     if (object_has(object, BRIDGE_OPAQUE_FD))
         choose_placement(draft->random, &laid.layout);
     else if (object->kind == KIND_IMAGE && possible >> object->format & 1U &&

@@ -232,12 +232,12 @@ static void settle(const Draft *draft, bool had_stalls) {
     if (random_one_in(random, THREADED_ONE_IN))
         threads_spread(program, random);
     breaches_remove(program);
+    churn_remove(program);
     if (random_one_in(random, BREACHED_ONE_IN))
         breaches_add(program, random);
     program->measures_leaks = false;
     if (random_one_in(random, MEASURED_ONE_IN))
         leaks_ask_for(program);
-    churn_remove(program);
     if (random_one_in(random, CHURNED_ONE_IN))
         churn_add(program, draft->capabilities, CHURN_NONE, random);
     /* Edits to a user's program with large objects or blocks can take it past a limit. */

@@ -14,6 +14,7 @@ EMBED(source_slow_frag, "kernels/slow.frag");
 EMBED(source_common_cl, "kernels/common.cl");
 EMBED(source_launch_cl, "kernels/launch.cl");
 EMBED(source_typed_cl, "kernels/typed.cl");
+EMBED(source_shaped_cl, "kernels/shaped.cl");
 EMBED(source_read_write_cl, "kernels/read_write.cl");
 EMBED(source_launch_ptx, "build/launch.ptx");
 EMBED(source_launch_cu, "kernels/launch.cu");
@@ -28,7 +29,7 @@ const char *source_name(const char *source) {
                    SOURCE(read_comp),   SOURCE(draw_vert),   SOURCE(draw_frag),
                    SOURCE(frame_frag),  SOURCE(slow_frag),   SOURCE(common_cl),
                    SOURCE(launch_cl),   SOURCE(typed_cl),    SOURCE(read_write_cl),
-                   SOURCE(launch_ptx)};
+                   SOURCE(shaped_cl),   SOURCE(launch_ptx)};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         if (sources[i].source == source)
             return sources[i].name;

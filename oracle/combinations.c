@@ -54,7 +54,7 @@ static bool can_use(Action action, Route route, Kind kind, bool writes) {
     const ActionInfo *info = &actions[action];
     BridgeSet shared = route < BRIDGE_COUNT ? 1U << route : 0;
     if (!action_is_access(action) || (writes ? info->target : info->source) != kind ||
-        (action_has(action, TRAIT_MAPS) && shared & (ONLY(CL_HOST) | ONLY(OPAQUE_FD))))
+        shared & action_unmappable(action))
         return false;
     if (route == BRIDGE_EGL_STREAM && info->api == API_GL)
         return action == GL_SAMPLE_FRAME && !writes;

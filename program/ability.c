@@ -23,4 +23,7 @@ const char *const ability_phrases[ABILITY_COUNT] = {
     [ABILITY_CL_FLOAT] = "OpenCL kernels that round floats to nearest",
     [ABILITY_READ_WRITE_IMAGES] = "read_write images in OpenCL kernels",
     [ABILITY_OUT_OF_ORDER] = "out-of-order OpenCL queues",
+    [ABILITY_3D_WRITES] = "OpenCL kernels that write 3D images (cl_khr_3d_image_writes)",
+    [ABILITY_GL_SHAPES] =
+        "glCopyImageSubData and desktop GL's sizes, for shapes and levels in OpenGL ES",
 };

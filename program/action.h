@@ -68,7 +68,7 @@ typedef enum {
     TRAIT_ALL_STREAMS = 1 << 10, /* a finish that covers the whole context */
     TRAIT_WORDS_ONLY = 1 << 11,  /* a buffer kernel that has 32-bit elements only */
     TRAIT_DESKTOP = 1 << 12,     /* OpenGL ES has no such call */
-    TRAIT_MAPS = 1 << 13,        /* maps its buffers for the length of the step */
+    TRAIT_MAPS = 1 << 13,        /* maps its operands for the length of the step */
     TRAIT_LINKED = 1 << 14,      /* a wait that makes its own API's fence or event from another's */
     TRAIT_IMPLICIT = 1 << 15,    /* an acquire or release that the driver orders against GL */
     TRAIT_PRODUCER = 1 << 16,    /* an acquire or release at the producer's end of a stream */
@@ -193,6 +193,15 @@ typedef enum __attribute__((packed)) {
     CL_COPY_RECT,
     CL_RECREATE_BUFFER,
     CL_RECREATE_IMAGE,
+    CL_READ_BUFFER,
+    CL_READ_RECT,
+    CL_READ_IMAGE,
+    CL_FILL_MAPPED_BUFFER,
+    CL_FILL_MAPPED_IMAGE,
+    CL_REFILL_BUFFER,
+    CL_REFILL_IMAGE,
+    CL_CHECK_MAPPED_BUFFER,
+    CL_CHECK_MAPPED_IMAGE,
 
     CUDA_WRITE_BUFFER,
     CUDA_MEMSET,
@@ -261,6 +270,13 @@ static inline bool action_transfers_ownership(Action action) {
 /* Exists only to make accesses legal. */
 static inline bool action_is_synchronization(Action action) {
     return actions[action].verb >= VERB_ACQUIRE && actions[action].verb <= VERB_REBIND;
+}
+
+/* The bridges whose objects it cannot use, since it would map them. */
+static inline BridgeSet action_unmappable(Action action) {
+    return !action_has(action, TRAIT_MAPS) ? 0
+           : actions[action].api == API_GL ? ONLY(CL_HOST) | ONLY(OPAQUE_FD)
+                                           : ALL_BRIDGES;
 }
 
 static inline bool action_is_block_mark(Action action) {

@@ -1,11 +1,13 @@
 #include "program/breach.h"
 
+#include "program/churn.h"
+#include "program/step_calls.h"
 #include "program/surface.h"
 
 const char *const breach_names[BREACH_COUNT] = {
     "none",         "source-x",      "source-y",      "source-layer", "target-x", "target-y",
     "target-layer", "source-before", "target-before", "size",         "overlap",  "alignment",
-    "wait-list",    "flags",         "pointer",       "twice",
+    "wait-list",    "flags",         "pointer",       "twice",        "view-end", "view-start",
 };
 
 const BreachInfo breaches[BREACH_COUNT] = {
@@ -24,6 +26,8 @@ const BreachInfo breaches[BREACH_COUNT] = {
     [BREACH_FLAGS] = {BREACH_OF_ARGUMENT},
     [BREACH_POINTER] = {BREACH_OF_ARGUMENT},
     [BREACH_TWICE] = {BREACH_OF_STATE},
+    [BREACH_VIEW_END] = {BREACH_OF_VIEW},
+    [BREACH_VIEW_START] = {BREACH_OF_VIEW},
 };
 
 #define OF(name) (1U << BREACH_##name)
@@ -56,6 +60,10 @@ static const unsigned possible[ACTION_COUNT] = {
     [GL_FILL_MAPPED] = TARGET | OF(FLAGS) | OF(TWICE),
     [GL_COPY_MAPPED] = SOURCE | OF(FLAGS) | OF(TWICE),
     [GL_CHECK_MAPPED] = SOURCE | OF(FLAGS) | OF(TWICE),
+    [GL_RESPECIFY_BUFFER] = OF(SIZE) | OF(FLAGS),
+    [GL_RESPECIFY_IMAGE] = OF(SIZE) | OF(FLAGS),
+    [GL_RECREATE_BUFFER] = OF(SIZE) | OF(FLAGS),
+    [GL_RECREATE_IMAGE] = OF(SIZE) | OF(FLAGS) | OF(TWICE),
 
     [CL_WRITE_BUFFER] = TARGET | OF(WAIT_LIST),
     [CL_FILL_BUFFER] = TARGET | OF(WAIT_LIST) | OF(ALIGNMENT),
@@ -72,6 +80,15 @@ static const unsigned possible[ACTION_COUNT] = {
     [CL_LAUNCH_READ_WRITE] = LIST_AND_SIZE,
     [CL_CHECK_BUFFER] = SOURCE | OF(WAIT_LIST),
     [CL_CHECK_IMAGE] = SOURCE | LIST_AND_SIZE,
+    [CL_READ_BUFFER] = SOURCE | OF(WAIT_LIST),
+    [CL_READ_RECT] = SOURCE | LIST_AND_SIZE,
+    [CL_READ_IMAGE] = SOURCE | LIST_AND_SIZE,
+    [CL_FILL_MAPPED_BUFFER] = TARGET | LIST_AND_SIZE,
+    [CL_FILL_MAPPED_IMAGE] = TARGET | LIST_AND_SIZE,
+    [CL_CHECK_MAPPED_BUFFER] = SOURCE | LIST_AND_SIZE,
+    [CL_CHECK_MAPPED_IMAGE] = SOURCE | LIST_AND_SIZE,
+    [CL_RECREATE_BUFFER] = OF(SIZE) | OF(FLAGS) | OF(POINTER),
+    [CL_RECREATE_IMAGE] = OF(FLAGS) | OF(POINTER),
     [CL_ACQUIRE_HOST] = OF(WAIT_LIST) | OF(POINTER),
     [CL_RELEASE_HOST] = TARGET | LIST_AND_SIZE,
     [CL_SIGNAL_MARKER] = OF(WAIT_LIST),
@@ -112,7 +129,22 @@ static bool share_a_surface(Region a, Region b) {
     return a.object == b.object && a.view == b.view && a.level == b.level && a.layer == b.layer;
 }
 
+const View *breached_view(const Program *program, const Step *step) {
+    return region_view(program, step->source.view ? step->source : step->target);
+}
+
+static bool view_can_be_wrong(const Program *program, const Step *step, Breach breach) {
+    if (step_churn(program, step) != CHURN_VIEW)
+        return false;
+    const View *view = breached_view(program, step);
+    /* GL may ask for no alignment at all. */
+    return breach == BREACH_VIEW_START ? view->kind == VIEW_SUB_BUFFER && view->of.width > 1
+                                       : view->kind != VIEW_BUFFER_IMAGE;
+}
+
 bool breach_fits(const Program *program, const Step *step, Breach breach) {
+    if (breaches[breach].class == BREACH_OF_VIEW)
+        return view_can_be_wrong(program, step, breach);
     if (!(possible[step->action] >> breach & 1U))
         return false;
     switch (breaches[breach].class) {
@@ -123,6 +155,9 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
         return share_a_surface(step->source, step->target);
     case BREACH_OF_ALIGNMENT:
         return step->element > 1;
+    case BREACH_OF_STATE:
+        return step->action != GL_RECREATE_IMAGE ||
+               !program->objects[step->target.object].layout.is_mutable;
     default:
         return true;
     }
@@ -130,6 +165,23 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
 
 Breach step_breach(const Program *program, const Step *step) {
     return breach_fits(program, step, step->breach) ? step->breach : BREACH_NONE;
+}
+
+const char *breached_call(const Program *program, const Step *step) {
+    if (breaches[step->breach].class == BREACH_OF_VIEW)
+        return view_main_call(breached_view(program, step));
+    switch (step->action) {
+    case GL_RECREATE_BUFFER:
+        return "glBufferData";
+    case GL_RECREATE_IMAGE:
+        return program->objects[step->target.object].layout.is_mutable ? "glTexImage2D"
+                                                                       : "glTexStorage2D";
+    case CL_RECREATE_BUFFER:
+    case CL_RECREATE_IMAGE:
+        return object_main_call(&program->objects[step->target.object]);
+    default:
+        return step_main_call(program, step);
+    }
 }
 
 /* What a buffer's offset must stay a multiple of. */

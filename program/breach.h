@@ -14,6 +14,7 @@ typedef enum {
     BREACH_OF_LIST,
     BREACH_OF_ARGUMENT,
     BREACH_OF_STATE,
+    BREACH_OF_VIEW,
     BREACH_CLASS_COUNT
 } BreachClass;
 
@@ -31,5 +32,8 @@ extern const BreachInfo breaches[BREACH_COUNT];
 bool breach_fits(const Program *program, const Step *step, Breach breach);
 /* The step's breach. One that an edit to the program has left unfit counts as none. */
 Breach step_breach(const Program *program, const Step *step);
+/* The call that the step's breach makes twice; and for a breach of a view, which view. */
+const char *breached_call(const Program *program, const Step *step);
+const View *breached_view(const Program *program, const Step *step);
 /* Where a breach of bounds, offset or overlap puts the start of its operand, along its axis. */
 int64_t breach_start(const Program *program, const Step *step, Breach breach);

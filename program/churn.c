@@ -43,6 +43,9 @@ bool churn_fits(const Program *program, const Step *step, Churn churn) {
         /* The other bridges order some of their work by the context that it is in. */
         return info->api == API_GL &&
                !(step_bridges(program, step) & ~(ONLY(GL_GL) | ONLY(CL_HOST) | ONLY(DMA_BUF)));
+    case CHURN_LATE_EVENT:
+        /* A map would block the thread that is to complete the event. */
+        return info->api == API_CL && !action_has(step->action, TRAIT_MAPS);
     default:
         return info->api == API_CL;
     }

@@ -85,6 +85,8 @@ static void audit_object(Audit *audit, const Object *object) {
         else if (object_is_shaped(object) && !(can->shaped_formats >> object->format & 1U))
             lack(audit, object->line, "%s %s images in %s", formats[object->format].name,
                  shapes[object->layout.shape].name, apis[api].title);
+        if (api == API_GL && object_is_shaped(object))
+            require(audit, object->line, ABILITY_GL_SHAPES);
         if (MAX(object->width, object->height) >
                 (image ? can->max_image_side : can->max_buffer_size) ||
             (can->max_allocation && object_size(object) > can->max_allocation))
@@ -130,6 +132,8 @@ static void audit_step(Audit *audit, const Program *program, const Step *step) {
             lack(audit, step->line, "read_write images of %s in OpenCL kernels",
                  formats[format].name);
     }
+    if (step->action == CL_LAUNCH_IMAGE && region_surface(program, step->target).shape == SHAPE_3D)
+        require(audit, step->line, ABILITY_3D_WRITES);
     if (step->action == GL_DISPATCH_BUFFER &&
         MAX(program->objects[step->source.object].width,
             program->objects[step->target.object].width) > capabilities->max_storage_size)

@@ -181,6 +181,8 @@ typedef enum __attribute__((packed)) {
     BREACH_FLAGS,
     BREACH_POINTER,
     BREACH_TWICE,
+    BREACH_VIEW_END,
+    BREACH_VIEW_START,
     BREACH_COUNT
 } Breach;
 

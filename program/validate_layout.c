@@ -40,11 +40,13 @@ bool validate_layout(const Program *program, const Object *object, Problem *prob
                       "shared-level= names a level of an image with share=egl-image");
     if (!object_is_shaped(object))
         return validate_import(object, problem);
-    if (object->bridges & ~ONLY(GL_GL) || origin == API_CUDA ||
-        (origin == API_GL && program->profile == PROFILE_ES))
+    if (object->bridges & ~ONLY(GL_GL) || origin == API_CUDA)
         return refuse(problem, line,
-                      "other shapes than 2d, levels= and storage= are for desktop GL and OpenCL, "
+                      "other shapes than 2d, levels= and storage= are for GL and OpenCL, "
                       "with no bridge but gl-gl");
+    if (origin == API_GL && program->profile == PROFILE_ES &&
+        (shapes[layout->shape].is_flat || layout->shape == SHAPE_RECTANGLE))
+        return refuse(problem, line, "OpenGL ES has no %s images", shapes[layout->shape].name);
     if (origin == API_CL &&
         (!shapes[layout->shape].in_cl || layout->last_level || layout->is_mutable))
         return refuse(problem, line,
@@ -126,7 +128,8 @@ static bool shape_suits(const Step *step, ImageShape shape, Use use) {
     if (step->action == CL_COPY_IMAGE)
         return shape != SHAPE_BUFFER;
     if (actions[step->action].api != API_GL)
-        return shape == SHAPE_2D || actions[step->action].verb != VERB_LAUNCH;
+        return shape == SHAPE_2D || step->action == CL_LAUNCH_IMAGE ||
+               actions[step->action].verb != VERB_LAUNCH;
     if (shape == SHAPE_BUFFER)
         return use == USE_IMAGE;
     if (shape == SHAPE_RENDERBUFFER)
@@ -201,5 +204,8 @@ bool validate_surfaces(const Program *program, const Step *step, Problem *proble
         return refuse(problem, step->line,
                       "a compute shader takes two images that are both 1D, 2D, rectangles or "
                       "buffer textures");
+    if (step->action == CL_LAUNCH_IMAGE &&
+        region_surface(program, step->source).shape != region_surface(program, step->target).shape)
+        return refuse(problem, step->line, "an OpenCL kernel takes two images of one shape");
     return !(step->source.pitch | step->target.pitch) || validate_rows(program, step, problem);
 }

@@ -92,6 +92,10 @@ static bool validate_profile(const Program *program, const Step *step, Problem *
         !format_in_es_image_units(program->objects[step->target.object].format))
         return refuse(problem, step->line,
                       "compute shaders in OpenGL ES take rgba and r32 images only");
+    if (step->action == GL_DISPATCH_IMAGE &&
+        (program->objects[step->source.object].layout.is_mutable ||
+         program->objects[step->target.object].layout.is_mutable))
+        return refuse(problem, step->line, "compute shaders in OpenGL ES take no mutable images");
     return true;
 }
 
@@ -130,7 +134,10 @@ static bool validate_use(const Program *program, const Step *step, bool target, 
     const Object *object = &program->objects[region.object];
     if (object_is_frame(object))
         return validate_frame_use(program, step, region, target, problem);
-    if (action_has(step->action, TRAIT_MAPS) && object->bridges & (ONLY(CL_HOST) | ONLY(OPAQUE_FD)))
+    if (info->api == API_CL && object->bridges & action_unmappable(step->action))
+        return refuse(problem, step->line, "via=%s is for OpenCL's own objects, and '%s' is shared",
+                      info->via, object->name);
+    if (object->bridges & action_unmappable(step->action))
         return refuse(problem, step->line, "GL cannot map '%s', which is %s", object->name,
                       object_has(object, BRIDGE_CL_HOST) ? "always mapped" : "imported");
     if (info->api == API_CL && object->access == ACCESS_READ_ONLY && target &&

@@ -59,7 +59,7 @@ static void execute(Rig *rig, Run *runs, size_t count) {
     for (size_t i = 0; i < count; i++)
         rig->poisoned |= runs[i].verdict.outcome == OUTCOME_ERROR &&
                          (strncmp(runs[i].verdict.failure.call, "cu", 2) == 0 ||
-                          runs[i].verdict.failure.was_accepted);
+                          runs[i].verdict.failure.was_let_in);
     for (size_t i = 0; i < count && rig->still_works && !rig->poisoned; i++)
         if (runs[i].verdict.outcome == OUTCOME_ERROR && !rig->still_works(rig))
             rig->poisoned = true;

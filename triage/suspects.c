@@ -71,6 +71,9 @@ void suspects_of_mismatch(Finding *finding, const Plan *plan, const Explanation 
     bool explained = explanation->other != NO_STEP;
     uint32_t write = explained ? explanation->other : explanation->blamed;
     add(finding, write == NO_STEP ? finding->call : plan_call(plan, write), "data");
+    /* A read that goes wrong now and then passes its second run. */
+    if (explanation->logged && !plan->operations[explanation->time].witness)
+        add(finding, plan_call(plan, explanation->time), "data");
     add_writers(finding, plan, explanation);
     /* Bytes that nothing explains can come from a later write, which overtook the read. */
     size_t end =

@@ -230,6 +230,9 @@ static void find_abilities(Device *device, cl_context context) {
     if (queues & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         capabilities->abilities |= ABLE(OUT_OF_ORDER);
 
+    if (cl_has_extension(device, "cl_khr_3d_image_writes"))
+        capabilities->abilities |= ABLE(3D_WRITES);
+
     cl_uint arguments = 0;
     if (cl->has_images && cl->major_version >= 2)
         door_clGetDeviceInfo(door, cl->handle, DEVICE_MAX_READ_WRITE_IMAGE_ARGS, sizeof arguments,

@@ -12,7 +12,7 @@ enum { TYPED_FLOAT = 8 };
 static const struct {
     const char *source;
     const char *names[MAX_PROGRAM_KERNELS];
-} families[KERNELS_COUNT] = {
+} families[KERNELS_SHAPED + 1] = {
     [KERNELS_PLAIN] = {source_launch_cl,
                        {"buffer_u8", "buffer_u16", "buffer_u32", "image_uint", "image_sint",
                         "image_unorm", "image_snorm", "image_half", "image_float"}},
@@ -22,6 +22,9 @@ static const struct {
     [KERNELS_READ_WRITE] = {source_read_write_cl,
                             {"read_write_uint", "read_write_sint", "read_write_unorm",
                              "read_write_snorm", "read_write_half", "read_write_float"}},
+    [KERNELS_SHAPED] = {source_shaped_cl,
+                        {"shaped_uint", "shaped_sint", "shaped_unorm", "shaped_snorm",
+                         "shaped_half", "shaped_float"}},
 };
 
 typedef struct {
@@ -31,9 +34,12 @@ typedef struct {
 
 /* `joined`: the kernel performs the step before as well. */
 static Choice choose(const Lane *lane, const Step *step, bool joined) {
-    size_t channel = formats[lane_object(lane, step->target)->format].type;
+    Surface target = lane_surface(lane, step->target);
+    size_t channel = formats[target.format].type;
     if (step->action == CL_LAUNCH_READ_WRITE)
         return (Choice){KERNELS_READ_WRITE, channel};
+    if (step->action == CL_LAUNCH_IMAGE && target.shape != SHAPE_2D)
+        return (Choice){(ClKernelFamily)(KERNELS_SHAPED + target.shape), channel};
     if (step->action == CL_LAUNCH_IMAGE)
         return (Choice){KERNELS_PLAIN, ELEMENT_SIZES + channel};
     size_t size_log2 = (size_t)__builtin_ctz(step->element);
@@ -45,6 +51,15 @@ static Choice choose(const Lane *lane, const Step *step, bool joined) {
 }
 
 static const char *options_for(const Device *device, ClKernelFamily family) {
+    static const char *const of_shapes[SHAPE_COUNT] = {
+        [SHAPE_1D] = "-DIMAGE=image1d_t -DFLAT",
+        [SHAPE_1D_ARRAY] = "-DIMAGE=image1d_array_t -DFLAT -DLAYERED",
+        [SHAPE_2D_ARRAY] = "-DIMAGE=image2d_array_t -DLAYERED",
+        [SHAPE_3D] = "-DIMAGE=image3d_t -DLAYERED",
+        [SHAPE_BUFFER] = "-DIMAGE=image1d_buffer_t -DFLAT",
+    };
+    if (family >= KERNELS_SHAPED)
+        return of_shapes[family - KERNELS_SHAPED];
     if (family == KERNELS_READ_WRITE)
         return device->cl->major_version > 2 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
     return family == KERNELS_TYPED && device->description.capabilities.abilities & ABLE(CL_INT64)
@@ -56,7 +71,7 @@ void cl_build(Device *device, ClContext *context, ClKernelFamily family) {
     Door *door = device->door;
     if (context->programs[family])
         return;
-    const char *sources[] = {source_common_cl, families[family].source};
+    const char *sources[] = {source_common_cl, families[MIN(family, KERNELS_SHAPED)].source};
     cl_int status = 0;
     uint32_t allowance = door->beacon->allowance;
     door->beacon->allowance = allowance + BUILD_ALLOWANCE_SECONDS;
@@ -98,8 +113,9 @@ static void prepare(Device *device, ClContext *context, uint8_t thread, Choice c
     if (kernel->handle)
         return;
     cl_build(device, context, choice.family);
-    kernel->handle = door_clCreateKernel(device->door, context->programs[choice.family],
-                                         families[choice.family].names[choice.index], &status);
+    kernel->handle = door_clCreateKernel(
+        device->door, context->programs[choice.family],
+        families[MIN(choice.family, KERNELS_SHAPED)].names[choice.index], &status);
     kernel->group_side = choose_group_side(device->door, device->cl->handle, kernel->handle);
 }
 
@@ -129,6 +145,10 @@ static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, c
     door_clSetKernelArg(door, kernel, index++, sizeof origins, &origins);
     door_clSetKernelArg(door, kernel, index++, sizeof extent, &extent);
     door_clSetKernelArg(door, kernel, index++, sizeof op, &op);
+    if (family >= KERNELS_SHAPED) {
+        cl_int2 layers = {{step->source.layer, step->target.layer}};
+        door_clSetKernelArg(door, kernel, index, sizeof layers, &layers);
+    }
     if (family != KERNELS_TYPED)
         return;
     const Step *second = joined ? joined : step;

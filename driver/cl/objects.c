@@ -25,6 +25,7 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
         timeline->queue = cl_queue_at(lane->device, context, lane->set, lane_rank(lane, index));
     cl_prepare_launches(lane, index);
     cl_prepare_stalls(lane, index);
+    cl_prepare_host_log(lane, index, log, size);
     if (size && !timeline->out_of_order)
         timeline->log = door_clCreateBuffer(lane->door, context->handle, CL_MEM_COPY_HOST_PTR, size,
                                             (void *)log, &status);
@@ -133,15 +134,15 @@ static void read_buffer(Door *door, const ClTimeline *timeline, cl_mem buffer, s
 static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, int path,
                      uint8_t *bytes) {
     const ClTimeline *timeline = &lane->cl->timelines[index];
-    if (!timeline->out_of_order) {
+    if (timeline->out_of_order)
+        for (const ClSlot *slot = cl_slot_at(timeline, offset);
+             slot < timeline->slots.items + timeline->slots.count && slot->offset < offset + size;
+             slot++)
+            read_buffer(lane->door, timeline, slot->buffer, 0, slot->size, path,
+                        bytes + (slot->offset - offset));
+    else
         read_buffer(lane->door, timeline, timeline->log, offset, size, path, bytes);
-        return;
-    }
-    for (const ClSlot *slot = cl_slot_at(timeline, offset);
-         slot < timeline->slots.items + timeline->slots.count && slot->offset < offset + size;
-         slot++)
-        read_buffer(lane->door, timeline, slot->buffer, 0, slot->size, path,
-                    bytes + (slot->offset - offset));
+    cl_add_host_log(lane, index, offset, size, bytes);
 }
 
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
@@ -196,6 +197,8 @@ static void end(Lane *lane) {
                 door_clReleaseMemObject(lane->door, cl->timelines[i].slots.items[j].buffer);
         free(cl->timelines[i].slots.items);
         free(cl->timelines[i].waits);
+        free(cl->timelines[i].host_log);
+        free(cl->timelines[i].host_checks.items);
     }
     for (size_t i = 0; lane->program->measures_leaks && i < lane->program->timeline_count; i++)
         if (cl->timelines[i].queue)
@@ -218,6 +221,7 @@ const Backend cl_backend = {
     .attach = attach,
     .create = create,
     .create_view = create_view,
+    .query = cl_check_queries,
     .drop_view = cl_drop_view,
     .churn = cl_churn,
     .write = write_object,

@@ -8,7 +8,13 @@
 
 enum { ELEMENT_SIZES = 3, MAX_PROGRAM_KERNELS = 9 };
 
-typedef enum { KERNELS_PLAIN, KERNELS_TYPED, KERNELS_READ_WRITE, KERNELS_COUNT } ClKernelFamily;
+typedef enum {
+    KERNELS_PLAIN,
+    KERNELS_TYPED,
+    KERNELS_READ_WRITE,
+    KERNELS_SHAPED, /* and one more for each ImageShape */
+    KERNELS_COUNT = KERNELS_SHAPED + SHAPE_COUNT
+} ClKernelFamily;
 
 typedef struct {
     cl_kernel handle;
@@ -48,7 +54,9 @@ typedef struct {
     ClContext *context;
     cl_command_queue queue;
     cl_mem log;
-    LIST(ClSlot) slots; /* in place of `log`, on an out-of-order queue */
+    LIST(ClSlot) slots;                  /* in place of `log`, on an out-of-order queue */
+    uint8_t *host_log;                   /* or NULL, if no check reads to the host */
+    LIST(const Operation *) host_checks; /* that have been issued */
     bool out_of_order;
     cl_event last;   /* of the last command that was asked for one */
     cl_event *waits; /* for the next command */
@@ -148,3 +156,17 @@ ClContext *cl_context_of(Lane *lane, uint8_t timeline);
 
 /* steps.c */
 extern Performer *const cl_performers[ACTION_COUNT];
+/* The region with the coordinates that OpenCL gives it: a 1D array's layers are its rows. */
+Region cl_located(const Lane *lane, Region region);
+/* A rectangle starts in a later row where its rows then stay within the pitch. A pitch of 0 stands
+ * for rows with no padding. */
+Region cl_as_rectangle(Region range);
+
+/* host_steps.c */
+void cl_prepare_host_log(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size);
+/* Completes a part of a timeline's log, which is made of whole checks. */
+void cl_add_host_log(const Lane *lane, uint8_t index, size_t offset, size_t size, uint8_t *log);
+Performer cl_read, cl_use_mapping;
+
+/* queries.c. `whole` is all of an object's first surface, or all of a view. */
+void cl_check_queries(Lane *lane, Region whole);

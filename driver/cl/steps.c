@@ -9,8 +9,7 @@ typedef struct {
     size_t target_offset;
 } Operands;
 
-/* The region with the coordinates that OpenCL gives it: a 1D array's layers are its rows. */
-static Region located(const Lane *lane, Region region) {
+Region cl_located(const Lane *lane, Region region) {
     if (lane_object(lane, region)->layout.shape == SHAPE_1D_ARRAY) {
         region.y = region.layer;
         region.layer = 0;
@@ -20,8 +19,8 @@ static Region located(const Lane *lane, Region region) {
 
 static Operands begin(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
-    Operands operands = {cl_command_begin(lane, operation), located(lane, step->source),
-                         located(lane, step->target)};
+    Operands operands = {cl_command_begin(lane, operation), cl_located(lane, step->source),
+                         cl_located(lane, step->target)};
     operands.source = *cl_memory_of(lane, step->source);
     operands.target =
         step_has_target(step) ? *cl_memory_of(lane, step->target) : operands.command.timeline->log;
@@ -80,9 +79,7 @@ static void copy_buffer(Lane *lane, const Operation *operation) {
     cl_command_end(&o.command);
 }
 
-/* A rectangle starts in a later row where its rows then stay within the pitch. A pitch of 0 stands
- * for rows with no padding. */
-static Region as_rectangle(Region range) {
+Region cl_as_rectangle(Region range) {
     if (range.pitch && !region_wraps(range)) {
         range.y = range.x / range.pitch;
         range.x %= range.pitch;
@@ -93,7 +90,7 @@ static Region as_rectangle(Region range) {
 
 static void write_rectangle(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    Region to = as_rectangle(o.to);
+    Region to = cl_as_rectangle(o.to);
     door_clEnqueueWriteBufferRect(QUEUE(o.command), o.target, CL_FALSE, ORIGIN(to),
                                   ORIGIN((Region){0}), EXTENT(to), to.pitch, 0, 0, 0,
                                   lane_staged(lane, operation), WAIT_LIST(o.command));
@@ -102,8 +99,8 @@ static void write_rectangle(Lane *lane, const Operation *operation) {
 
 static void copy_rectangle(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    Region from = as_rectangle(o.from);
-    Region to = as_rectangle(o.to);
+    Region from = cl_as_rectangle(o.from);
+    Region to = cl_as_rectangle(o.to);
     /* OpenCL 1.2's test for overlap needs each row to lie within the pitch, even a single one. */
     if (from.object == to.object && from.height == 1)
         from.pitch = to.pitch = MAX(from.x, to.x) + to.width;
@@ -160,6 +157,15 @@ Performer *const cl_performers[ACTION_COUNT] = {
     [CL_LAUNCH_READ_WRITE] = cl_launch,
     [CL_CHECK_BUFFER] = copy_buffer,
     [CL_CHECK_IMAGE] = pack,
+    [CL_READ_BUFFER] = cl_read,
+    [CL_READ_RECT] = cl_read,
+    [CL_READ_IMAGE] = cl_read,
+    [CL_FILL_MAPPED_BUFFER] = cl_use_mapping,
+    [CL_FILL_MAPPED_IMAGE] = cl_use_mapping,
+    [CL_REFILL_BUFFER] = cl_use_mapping,
+    [CL_REFILL_IMAGE] = cl_use_mapping,
+    [CL_CHECK_MAPPED_BUFFER] = cl_use_mapping,
+    [CL_CHECK_MAPPED_IMAGE] = cl_use_mapping,
     [CL_SIGNAL_MARKER] = cl_signal,
     [CL_SIGNAL_EVENT] = cl_signal,
     [CL_WAIT_BARRIER] = cl_wait,

@@ -98,6 +98,16 @@ static uint32_t lower_limit(Door *door, GLenum name, uint32_t limit) {
     return door->failed ? limit : (uint32_t)MIN((uint64_t)value, limit);
 }
 
+/* OpenGL ES promises less than programs may use. Its second way of reading an image takes a copy.
+ */
+static bool has_shapes(Door *door, const Flavour *flavour) {
+    uint32_t side = lower_limit(door, GL_MAX_TEXTURE_SIZE, MAX_IMAGE_SIDE);
+    return flavour->abilities & ABLE(COPY_IMAGE) &&
+           lower_limit(door, GL_MAX_3D_TEXTURE_SIZE, MAX_3D_SIDE) == MAX_3D_SIDE &&
+           lower_limit(door, GL_MAX_CUBE_MAP_TEXTURE_SIZE, side) == side &&
+           lower_limit(door, GL_MAX_RENDERBUFFER_SIZE, side) == side;
+}
+
 static Flavour examine(Device *device, Profile profile) {
     Flavour flavour = {true, .abilities = ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
                        .formats = gl_readable_formats(device->door, profile)};
@@ -108,6 +118,8 @@ static Flavour examine(Device *device, Profile profile) {
         if (device->gl->copy_image_is_extension && !epoxy_has_gl_extension("GL_EXT_copy_image"))
             flavour.abilities &= ~ABLE(COPY_IMAGE);
     }
+    if (profile == PROFILE_CORE || has_shapes(device->door, &flavour))
+        flavour.abilities |= ABLE(GL_SHAPES);
     if (!device->door->failed && gl_has_egl_fences(device))
         flavour.abilities |= ABLE(EGL_FENCES);
     if (!device->door->failed && gl_has_native_fences(device))
@@ -129,10 +141,9 @@ static bool open_flavour(Device *device, Platform platform, Profile profile, Pro
     limits->max_image_side = lower_limit(door, GL_MAX_TEXTURE_SIZE, limits->max_image_side);
     capabilities->max_storage_size =
         lower_limit(door, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, capabilities->max_storage_size);
-    if (profile == PROFILE_CORE) {
-        limits->shaped_formats = flavour.formats;
+    limits->shaped_formats |= flavour.formats;
+    if (profile == PROFILE_CORE)
         limits->view_alignment = lower_limit(door, GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT, UINT32_MAX);
-    }
     library_identify(get_string(door, GL_VENDOR), driver);
     library_identify(device->gl->displays[platform].vendor, driver);
     door_glGetError(door);

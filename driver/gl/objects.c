@@ -192,6 +192,7 @@ const Backend gl_backend = {
     .attach = attach,
     .create = create,
     .create_view = gl_create_view,
+    .query = gl_check_queries,
     .drop_view = gl_drop_view,
     .churn = gl_churn,
     .write = write_object,

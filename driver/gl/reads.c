@@ -29,13 +29,15 @@ static GLuint new_attachment(Door *door, GLenum internal, GLsizei width, GLsizei
 }
 
 static bool is_readable(Door *door, Profile profile, Format format) {
+    if (profile == PROFILE_ES && !format_in_es(format))
+        return false;
     /* OpenGL 4.5 requires every other format for framebuffers. */
-    if (profile == PROFILE_ES ? !format_in_es(format) : formats[format].type != CHANNEL_SNORM)
-        return profile != PROFILE_ES;
+    if (profile == PROFILE_CORE && formats[format].type != CHANNEL_SNORM)
+        return true;
     GLuint texture = new_attachment(door, gl_format(format).internal, 4, 4);
     bool readable =
         door_glCheckFramebufferStatus(door, GL_READ_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE &&
-        (profile != PROFILE_ES || reads_in_own_layout(door, format));
+        (profile == PROFILE_CORE || reads_in_own_layout(door, format));
     door_glDeleteTextures(door, 1, &texture);
     return readable;
 }
@@ -118,23 +120,24 @@ static void read_buffer_object(const Lane *lane, uint32_t index, GLuint name, in
     }
 }
 
-static void read_fetched(const Lane *lane, const Object *object, uint8_t *bytes) {
+/* Reads the 2D texture that is bound. */
+static void read_fetched(const Lane *lane, Surface surface, uint8_t *bytes) {
     Door *door = lane->door;
-    const FormatInfo *info = &formats[object->format];
-    uint32_t band = MIN(BAND_SIDE * BAND_SIDE / object->width, object->height);
-    GLsizeiptr size = (GLsizeiptr)(sizeof(Color) * band * object->width);
+    const FormatInfo *info = &formats[surface.format];
+    uint32_t band = MIN(BAND_SIDE * BAND_SIDE / surface.width, surface.height);
+    GLsizeiptr size = (GLsizeiptr)(sizeof(Color) * band * surface.width);
     GLuint buffer = gl_new_buffer(door);
     door_glBufferData(door, GL_COPY_WRITE_BUFFER, size, NULL, GL_STREAM_READ);
     door_glBindBufferBase(door, GL_SHADER_STORAGE_BUFFER, 0, buffer);
-    for (uint32_t row = 0; row < object->height; row += band) {
-        uint32_t height = MIN(band, object->height - row);
-        gl_use_read_shader(lane->device, object->format, row, object->width, height);
-        door_glDispatchCompute(door, groups_for(object->width, READ_GROUP),
+    for (uint32_t row = 0; row < surface.height; row += band) {
+        uint32_t height = MIN(band, surface.height - row);
+        gl_use_read_shader(lane->device, surface.format, row, surface.width, height);
+        door_glDispatchCompute(door, groups_for(surface.width, READ_GROUP),
                                groups_for(height, READ_GROUP), 1);
         door_glMemoryBarrier(door, GL_BUFFER_UPDATE_BARRIER_BIT);
         const Color *texels =
             door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, size, GL_MAP_READ_BIT);
-        for (size_t i = 0; texels && i < (size_t)object->width * height; i++)
+        for (size_t i = 0; texels && i < (size_t)surface.width * height; i++)
             for (size_t channel = 0; channel < info->channels;
                  channel++, bytes += info->channel_size)
                 memcpy(bytes, &texels[i].as_uint[channel], info->channel_size);
@@ -143,14 +146,26 @@ static void read_fetched(const Lane *lane, const Object *object, uint8_t *bytes)
     door_glDeleteBuffers(door, 1, &buffer);
 }
 
+static void read_copies(const Lane *lane, uint32_t index, uint8_t *bytes) {
+    for (size_t offset = 0; offset < object_size(&lane->program->objects[index]);) {
+        Region region = region_around(lane->program, index, offset);
+        GlImage copy = gl_copy_to_stand_in(lane, region);
+        read_fetched(lane, lane_surface(lane, region), bytes + offset);
+        door_glDeleteTextures(lane->door, 1, &copy.name);
+        offset += region_size(lane->program, region);
+    }
+}
+
 static void read_image(const Lane *lane, uint32_t index, GLuint name, int path, uint8_t *bytes) {
     const Object *object = &lane->program->objects[index];
     bool es = lane->program->profile == PROFILE_ES;
     if (path == !(es || object->layout.shape == SHAPE_RENDERBUFFER)) {
         gl_read_attached(lane, index, bytes);
+    } else if (es && object_is_shaped(object)) {
+        read_copies(lane, index, bytes);
     } else if (es) {
         door_glBindTexture(lane->door, GL_TEXTURE_2D, name);
-        read_fetched(lane, object, bytes);
+        read_fetched(lane, lane_surface(lane, region_whole(lane->program, index)), bytes);
     } else {
         gl_read_levels(lane, index, bytes);
     }

@@ -174,7 +174,12 @@ GLuint gl_create_image(Door *door, const Object *object);
 void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes);
 void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes);
+/* A 2D texture, which is bound, with a copy of one level and layer. The caller deletes it. */
+GlImage gl_copy_to_stand_in(const Lane *lane, Region surface);
 void gl_create_view(Lane *lane, size_t index);
+
+/* queries.c */
+void gl_check_queries(Lane *lane, Region whole);
 
 /* churn.c */
 void gl_drop_view(Lane *lane, size_t view);
@@ -210,6 +215,7 @@ Performer gl_stall_by_draw, gl_stall_by_wait;
 extern Performer *const gl_performers[ACTION_COUNT];
 /* Binds the object and its views in the current context, which is the timeline's. */
 void gl_rebind(Lane *lane, uint8_t timeline, uint32_t object);
+void gl_copy_image(const Lane *lane, GlImage source, Region from, GlImage target, Region to);
 /* Draws over the step's target rectangle with the current program. */
 void gl_draw_target(Lane *lane, const Step *step);
 

@@ -107,14 +107,17 @@ static void copy_buffer(Lane *lane, const Operation *operation) {
                              (GLintptr)o.target_offset, o.from.width);
 }
 
-static void copy_image(Lane *lane, const Operation *operation) {
-    Operands o = enter(lane, operation);
+void gl_copy_image(const Lane *lane, GlImage source, Region from, GlImage target, Region to) {
     bool extension =
         lane->program->profile == PROFILE_ES && lane->device->gl->copy_image_is_extension;
     (extension ? door_glCopyImageSubDataEXT : door_glCopyImageSubData)(
-        o.door, o.source.name, gl_target(o.source.shape), o.source.level,
-        POINT(gl_origin(o.source, o.from)), o.target.name, gl_target(o.target.shape),
-        BOX(o.target, o.to));
+        lane->door, source.name, gl_target(source.shape), source.level,
+        POINT(gl_origin(source, from)), target.name, gl_target(target.shape), BOX(target, to));
+}
+
+static void copy_image(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    gl_copy_image(lane, o.source, o.from, o.target, o.to);
 }
 
 static void blit(Lane *lane, const Operation *operation) {

@@ -109,17 +109,19 @@ static GlImage image_at_home(const Lane *lane, Region region) {
     return gl_image_at(lane, lane_object(lane, region)->home[API_GL], region);
 }
 
-/* A renderbuffer takes and gives pixels through a texture like it. The caller deletes that. */
-static GlImage new_stand_in(Door *door, const Object *renderbuffer) {
-    Object like = *renderbuffer;
-    like.layout.shape = SHAPE_2D;
-    return (GlImage){gl_create_image(door, &like), SHAPE_2D};
+/* A renderbuffer takes and gives pixels through a 2D texture like it. */
+static GlImage new_stand_in(const Lane *lane, Region surface) {
+    Object like = *lane_object(lane, surface);
+    like.layout = (Layout){0};
+    like.width = surface.width;
+    like.height = surface.height;
+    return (GlImage){gl_create_image(lane->door, &like), SHAPE_2D};
 }
 
-static void copy_whole(Door *door, const Object *object, GlImage from, GlImage to) {
-    door_glCopyImageSubData(door, from.name, gl_target(from.shape), 0, 0, 0, 0, to.name,
-                            gl_target(to.shape), 0, 0, 0, 0, (GLsizei)object->width,
-                            (GLsizei)object->height, 1);
+GlImage gl_copy_to_stand_in(const Lane *lane, Region surface) {
+    GlImage copy = new_stand_in(lane, surface);
+    gl_copy_image(lane, image_at_home(lane, surface), surface, copy, surface);
+    return copy;
 }
 
 void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes) {
@@ -128,10 +130,10 @@ void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes) {
     bool indirect = object->layout.shape == SHAPE_RENDERBUFFER;
     for (size_t offset = 0; offset < object_size(object);) {
         Region region = region_around(lane->program, index, offset);
-        GlImage image = indirect ? new_stand_in(door, object) : image_at_home(lane, region);
+        GlImage image = indirect ? new_stand_in(lane, region) : image_at_home(lane, region);
         gl_upload(door, image, region, gl_format(object->format), bytes + offset);
         if (indirect) {
-            copy_whole(door, object, image, image_at_home(lane, region));
+            gl_copy_image(lane, image, region, image_at_home(lane, region), region);
             door_glDeleteTextures(door, 1, &image.name);
         }
         offset += region_size(lane->program, region);
@@ -156,11 +158,8 @@ void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes) {
     GlFormat format = gl_format(object->format);
     GlImage image = image_at_home(lane, region_whole(lane->program, index));
     bool indirect = image.shape == SHAPE_RENDERBUFFER;
-    if (indirect) {
-        GlImage renderbuffer = image;
-        image = new_stand_in(door, object);
-        copy_whole(door, object, renderbuffer, image);
-    }
+    if (indirect)
+        image = gl_copy_to_stand_in(lane, region_whole(lane->program, index));
     gl_bind_image(door, image);
     for (image.level = 0; image.level <= object->layout.last_level; image.level++) {
         for (image.layer = 0; image.layer < faces_of(image.shape); image.layer++) {

@@ -179,6 +179,7 @@ static const struct {
     {"clCreateSubBuffer", "_ _ CL sub-buffer"},
     {"clEnqueueFillImage", "_ _ color"},
     {"clEnqueueMapBuffer", "= mapping"},
+    {"clEnqueueMapImage", "= mapping"},
     {"clEnqueueNDRangeKernel", "_ _ _ [2] [2] [2]"},
     {"clGetProgramBuildInfo", "_ _ _ _ pointer"},
     {"clSetKernelArg", "_ _ _ kernel-argument"},

@@ -1,5 +1,6 @@
 /* One wait or flush that the program did not ask for would hide the races behind it. These tests
  * read the doorway's record of real runs, and accept only calls that are known to order nothing. */
+#include "driver/cl/calls.h"
 #include "driver/gl/calls.h"
 #include "program/surface.h"
 #include "tests/driver/drivers.h"
@@ -21,7 +22,8 @@ static const char harmless[] =
 
 /* Those whose third argument says whether they block. */
 static const char may_block[] =
-    " clEnqueueWriteBuffer clEnqueueWriteBufferRect clEnqueueWriteImage clEnqueueMapBuffer ";
+    " clEnqueueWriteBuffer clEnqueueWriteBufferRect clEnqueueWriteImage clEnqueueMapBuffer "
+    " clEnqueueMapImage clEnqueueReadBuffer clEnqueueReadBufferRect clEnqueueReadImage ";
 
 /* The calls of each step that does not make just the one in its row of the step table. */
 static const char *const sequences[ACTION_COUNT] = {
@@ -50,6 +52,12 @@ static const char *const sequences[ACTION_COUNT] = {
     [GL_RECREATE_IMAGE] = "glDeleteTextures glTexStorage2D glTexSubImage2D",
     [CL_RECREATE_BUFFER] = "clReleaseMemObject clCreateBuffer clEnqueueWriteBuffer",
     [CL_RECREATE_IMAGE] = "clReleaseMemObject clCreateImage clEnqueueWriteImage",
+    [CL_FILL_MAPPED_BUFFER] = "clEnqueueMapBuffer clEnqueueUnmapMemObject",
+    [CL_FILL_MAPPED_IMAGE] = "clEnqueueMapImage clEnqueueUnmapMemObject",
+    [CL_REFILL_BUFFER] = "clEnqueueMapBuffer clEnqueueUnmapMemObject",
+    [CL_REFILL_IMAGE] = "clEnqueueMapImage clEnqueueUnmapMemObject",
+    [CL_CHECK_MAPPED_BUFFER] = "clEnqueueMapBuffer clEnqueueUnmapMemObject",
+    [CL_CHECK_MAPPED_IMAGE] = "clEnqueueMapImage clEnqueueUnmapMemObject",
     [CL_WAIT_LIST] = "",
     [CL_STALL] = "clCreateUserEvent clEnqueueBarrierWithWaitList",
     /* These flush only a private helper. */
@@ -122,8 +130,11 @@ static size_t listed_events(const Plan *plan, uint32_t index, bool stalled) {
 static bool has_extra_argument(const Passage *passage, const Plan *plan) {
     const Call *call = passage->call;
     const Step *step = &plan->operations[passage->place.operation].step;
-    if (is_in(may_block, call->name) && passage->arguments[2])
+    bool maps = action_has(step->action, TRAIT_MAPS);
+    if (is_in(may_block, call->name) && (passage->arguments[2] != 0) != maps)
         return true;
+    if (maps && call == &call_clEnqueueUnmapMemObject)
+        return passage->arguments[call->count - 3] != 0;
     if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
         return passage->arguments[call->count - 3 - (call->failing == FAILS_LAST)] !=
                listed_events(plan, passage->place.operation, passage->place.lane == 0);
@@ -156,9 +167,9 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         if (passage->place.operation != place.operation)
             break;
         is_elsewhere |= step->churn && strcmp(name, "clCreateContext") == 0;
+        invalid += passage->is_invalid && !is_elsewhere;
         if (is_elsewhere || (churning[step->churn] && is_in(churning[step->churn], name)))
             continue;
-        invalid += passage->is_invalid;
         /* GL's error is taken before an invalid call, which must have one of its own. */
         if (passage->is_invalid || (strcmp(name, "glGetError") == 0 && passage[1].is_invalid))
             continue;

@@ -84,6 +84,9 @@ static void each_ability_is_asked_for_where_it_is_needed(void **state) {
         [ABILITY_CL_FLOAT] = {3, "buffer b 8\ncl0 launch add b type=f32\n"},
         [ABILITY_READ_WRITE_IMAGES] = {3, "image t r8 2d 1x1\ncl0 launch add t via=read-write\n"},
         [ABILITY_OUT_OF_ORDER] = {2, "timeline cl0 order=any\ncl0 barrier\n"},
+        [ABILITY_3D_WRITES] = {4,
+                               "image t r8 3d 1x1x2\nimage u r8 3d 1x1x2\ncl0 launch add t -> u\n"},
+        [ABILITY_GL_SHAPES] = {2, "image t r8 cube 1x1\n"},
         [ABILITY_GL_CONSUMER] = {3, "profile es\nstream s argb 1x1 from=cu0 to=gl0\nframe v s\n"},
     };
     for (Ability ability = ABILITY_NONE + 1; ability < ABILITY_COUNT; ability++) {

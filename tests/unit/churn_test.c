@@ -11,6 +11,7 @@ static void churn_that_does_not_fit_is_refused(void **state) {
         {"gl0 fill s churn=context", "which takes none"},
         {"cl0 acquire h churn=share", "which takes none"},
         {"cl1 fill c churn=queue", "which takes early-event, late-event, early-failure, late"},
+        {"cl0 fill c via=map churn=late-event", "which takes queue, early-event, early-failure"},
         {"cl0 fill c churn=view", "which takes queue, early-event"},
         {"gl0 launch add w churn=view", "which takes context"},
         {"gl0 fill a churn=butter", "butter"},

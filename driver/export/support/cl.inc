@@ -152,6 +152,15 @@ static void check_gl_object(cl_mem shared, cl_gl_object_type wanted_type, cl_GLu
         call_failed(__LINE__, "clGetGLTextureInfo", "it names another target or level");
 }
 
+//: CL_REPORTS
+#define CL_REPORTS(query, object, name, wanted)                                                    \
+    do {                                                                                           \
+        size_t value = 0;                                                                          \
+        CL(query(object, name, sizeof value, &value, NULL));                                       \
+        if (value != (wanted))                                                                     \
+            call_failed(__LINE__, #query, "it gives a wrong " #name);                              \
+    } while (0)
+
 //: check_image_format
 static void check_image_format(cl_mem image, cl_channel_order order, cl_channel_type type) {
     cl_image_format format = {0, 0};

@@ -19,6 +19,15 @@ static Device note_gl_device(void) {
     return device;
 }
 
+//: GL_REPORTS
+#define GL_REPORTS(target, level, name, wanted)                                                    \
+    do {                                                                                           \
+        GLint value = 0;                                                                           \
+        glGetTexLevelParameteriv(target, level, name, &value);                                     \
+        if (value != (wanted))                                                                     \
+            call_failed(__LINE__, "glGetTexLevelParameteriv", "it gives a wrong " #name);          \
+    } while (0)
+
 //: NO_GL_ERROR
 #define NO_GL_ERROR() check_status((int)glGetError(), __LINE__, "glGetError, for the calls before")
 

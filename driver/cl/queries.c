@@ -1,0 +1,48 @@
+/* Asks OpenCL what an object or view is, and fails the door unless that is what was made. */
+#include "driver/cl/state.h"
+#include "driver/script.h"
+
+#include <stdio.h>
+
+typedef cl_int Query(Door *door, cl_mem object, cl_uint name, size_t size, void *value,
+                     size_t *size_given);
+
+static void expect(Door *door, Query *query, cl_mem object, cl_uint name, const char *spelled,
+                   size_t wanted) {
+    const char *call = query == door_clGetImageInfo ? "clGetImageInfo" : "clGetMemObjectInfo";
+    char error[sizeof door->failure.error];
+    char detail[sizeof error];
+    size_t value = 0;
+    if (door->script) {
+        script_line(door, "CL_REPORTS($s, $w, $s, $w);", call, (Word)object, spelled, wanted);
+        return;
+    }
+    query(door, object, name, sizeof value, &value, NULL);
+    if (value == wanted)
+        return;
+    snprintf(error, sizeof error, "a wrong %s", spelled);
+    snprintf(detail, sizeof detail, "It is %zu, and not %zu.", value, wanted);
+    door_fail(door, call, error, detail);
+}
+
+#define EXPECT(query, name, wanted) expect(lane->door, door_##query, object, name, #name, wanted)
+
+void cl_check_queries(Lane *lane, Region whole) {
+    cl_mem object = *cl_memory_of(lane, whole);
+    Surface surface = lane_surface(lane, whole);
+    if (surface.kind == KIND_BUFFER) {
+        EXPECT(clGetMemObjectInfo, CL_MEM_SIZE, surface.width);
+        if (whole.view)
+            EXPECT(clGetMemObjectInfo, CL_MEM_OFFSET, region_view(lane->program, whole)->of.x);
+        return;
+    }
+    size_t layers = object_layers(lane_object(lane, whole), 0);
+    EXPECT(clGetImageInfo, CL_IMAGE_ELEMENT_SIZE, surface.texel);
+    EXPECT(clGetImageInfo, CL_IMAGE_WIDTH, surface.width);
+    if (!shapes[surface.shape].is_flat)
+        EXPECT(clGetImageInfo, CL_IMAGE_HEIGHT, surface.height);
+    if (surface.shape == SHAPE_3D)
+        EXPECT(clGetImageInfo, CL_IMAGE_DEPTH, layers);
+    else if (shapes[surface.shape].has_layers)
+        EXPECT(clGetImageInfo, CL_IMAGE_ARRAY_SIZE, layers);
+}

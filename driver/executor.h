@@ -56,5 +56,5 @@ typedef struct Executor Executor;
 Executor *executor_new(Device *device);
 /* The first run is the focus: it has contexts and queues of its own, and only its stalls count.
  * A program is issued from its threads only in a batch of one that is not serial. After a failure
- * that `was_accepted`, the device cannot be used again. */
+ * that `was_let_in`, the device cannot be used again. */
 void executor_run(Executor *executor, Run *runs, size_t count);

@@ -54,10 +54,25 @@ static Region choose_window(const Evidence *evidence, uint32_t texel, size_t fir
     return window;
 }
 
+/* Of a buffer's range with several rows, only the first wrong row is kept, so that its bytes are at
+ * their true offsets. Returns how many packed bytes come before it. */
+static size_t narrow_to_row(Region *compared, const uint8_t *expected, const uint8_t *actual) {
+    size_t before = 0;
+    for (; memcmp(expected + before, actual + before, compared->width) == 0;
+         before += compared->width)
+        compared->x += compared->pitch;
+    compared->height = 1;
+    compared->pitch = 0;
+    return before;
+}
+
 void evidence_take(Evidence *evidence, const Program *program, Region compared,
                    const uint8_t *expected, const uint8_t *actual) {
     Surface surface = region_surface(program, compared);
     uint32_t texel = surface.texel;
+    size_t skipped = compared.pitch ? narrow_to_row(&compared, expected, actual) : 0;
+    expected += skipped;
+    actual += skipped;
     *evidence = (Evidence){.kind = surface.kind, .format = surface.format, .compared = compared};
     memcpy(evidence->name, region_name(program, compared), sizeof evidence->name);
     Region window = choose_window(evidence, texel, draw_map(evidence, texel, expected, actual));

@@ -30,3 +30,10 @@ void avoid_known_bugs(const Description *description);
 void generate_for_driver(const Capabilities *within, uint64_t seed, Program *program);
 /* A generated program that has no such action, with its seed as its salt. */
 Trial *generated_trial(const Capabilities *within, uint64_t seed);
+
+/* A stall's user event is released through the gatekeeper's door, and any other through this. */
+static inline bool makes_own_user_event(const Door *door, const Call *call, const Plan *plan) {
+    return strcmp(call->name, "clCreateUserEvent") == 0 &&
+           door->beacon->place.phase == PHASE_STEPS &&
+           plan->operations[door->beacon->place.operation].step.churn;
+}

@@ -95,7 +95,7 @@ static const struct {
     {" eglCreateImage ", " eglDestroyImage "},
     {" eglCreateStreamKHR ", " eglDestroyStreamKHR "},
     {" clCreateBuffer clCreateSubBuffer clCreateImage"
-" clCreateBufferWithProperties clCreateImageWithProperties"
+     " clCreateBufferWithProperties clCreateImageWithProperties"
      " clCreateFromGLBuffer clCreateFromGLTexture clCreateFromEGLImageKHR ", " clReleaseMemObject "},
     {" clRetainEvent clCreateEventFromGLsyncKHR clCreateEventFromEGLSyncKHR ", " clReleaseEvent "},
     {" clCreateSemaphoreWithPropertiesKHR ", " clReleaseSemaphoreKHR "},
@@ -115,10 +115,15 @@ static const struct {
 };
 // clang-format on
 
-/* Counts what has been made and not yet destroyed. */
+typedef struct {
+    const Plan *plan;
+    long alive[COUNT_OF(lifetimes)]; /* made, and not yet destroyed */
+} Tally;
+
 static Word count_objects(Door *door, const Call *call, Word *arguments) {
-    long *alive = door->intercept_context;
-    const char *name = call->name;
+    Tally *tally = door->intercept_context;
+    long *alive = tally->alive;
+    const char *name = makes_own_user_event(door, call, tally->plan) ? "clRetainEvent" : call->name;
     if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0 &&
         arguments[call->count - 1 - (call->failing == FAILS_LAST)])
         name = "clRetainEvent";
@@ -132,20 +137,20 @@ static void a_run_destroys_all_that_it_makes(void **state) {
     Rig *rig = rig_for(*state, &within);
     size_t growths = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
-        long alive[COUNT_OF(lifetimes)] = {0};
         size_t descriptors = file_count_open();
         Trial *trial = generated_trial(&within, seed);
         Run run = {&trial->plan, seed, .serial = seed % 10 == 0};
+        Tally tally = {&trial->plan};
         rig->door.intercept = count_objects;
-        rig->door.intercept_context = alive;
+        rig->door.intercept_context = &tally;
         executor_run(rig->executor, &run, 1);
         rig->door.intercept = NULL;
         trial_free(trial);
         EXPECT(run.verdict.outcome != OUTCOME_ERROR, "seed %llu: %s gave %s",
                (unsigned long long)seed, run.verdict.failure.call, run.verdict.failure.error);
         for (size_t i = 0; i < COUNT_OF(lifetimes); i++)
-            EXPECT(alive[i] == 0, "seed %llu leaves %ld for%s", (unsigned long long)seed, alive[i],
-                   lifetimes[i].destroyers);
+            EXPECT(tally.alive[i] == 0, "seed %llu leaves %ld for%s", (unsigned long long)seed,
+                   tally.alive[i], lifetimes[i].destroyers);
         growths += file_count_open() > descriptors;
     }
     /* A driver may open some for each context, and a few programs are the first to use one. */

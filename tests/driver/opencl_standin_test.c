@@ -212,6 +212,7 @@ static void only_cl_gl_orders_the_current_context(void **state __attribute__((un
 typedef struct {
     long alive;
     long transfers_left; /* before one fails */
+    const Plan *plan;
 } Account;
 
 static bool starts_with(const char *name, const char *const *prefixes) {
@@ -233,7 +234,7 @@ static Word count(Door *caller, const Call *call, Word *arguments) {
         account->alive += result != 0;
     else if (IS("clEnqueue") && call->failing == FAILS_STATUS)
         account->alive += !(cl_int)result && arguments[call->count - 1];
-    else if (IS("clRetainEvent"))
+    else if (IS("clRetainEvent") || (result && makes_own_user_event(caller, call, account->plan)))
         account->alive++;
     else if (IS("clReleaseEvent", "clReleaseMemObject"))
         account->alive -= !(cl_int)result;
@@ -252,6 +253,7 @@ static void a_run_leaks_nothing_even_if_a_transfer_fails(void **state __attribut
                                                     seed % 2 ? ONLY(CL_GL) : ONLY(CL_EGL));
         Trial *trial = generated_trial(&within, seed);
         Run run = {&trial->plan, seed, .serial = seed % 10 < 2};
+        account.plan = &trial->plan;
         door->intercept = count;
         door->intercept_context = &account;
         executor_run(rig.executor, &run, 1);

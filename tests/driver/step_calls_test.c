@@ -1,26 +1,30 @@
 /* --exclude promises that a call is not made, or says that it still is. These tests hold the tables
  * behind that promise against the doorway's record of real runs. */
+#include "program/churn.h"
 #include "program/step_calls.h"
 #include "tests/driver/drivers.h"
 
 enum { PROGRAMS = 40 };
 
-static bool can_be_named(const char *call) {
-    for (size_t row = 0; row < ACTION_COUNT; row++)
-        if (step_makes_call((Action)row, call))
-            return true;
-    return false;
-}
-
 static void expect_listed(const Passage *passage, const Plan *plan) {
     const char *call = passage->call->name;
-    if (!can_be_named(call) || call_is_made_unasked(call))
+    ActionSet makers = {0};
+    bool can_be_named = false;
+    for (size_t row = 0; row < ACTION_COUNT; row++) {
+        if (step_makes_call((Action)row, call)) {
+            action_set_add(&makers, (Action)row);
+            can_be_named = true;
+        }
+    }
+    if (!can_be_named || call_is_made_unasked(call))
         return;
     EXPECT(passage->place.phase == PHASE_STEPS, "%s is made outside the steps, in phase %d", call,
            passage->place.phase);
-    const ActionInfo *info = &actions[plan->operations[passage->place.operation].step.action];
-    EXPECT(step_makes_call((Action)(info - actions), call), "%s is made by a %s through %s", call,
-           verb_names[info->verb], info->call);
+    const Step *step = &plan->operations[passage->place.operation].step;
+    const ActionInfo *info = &actions[step->action];
+    EXPECT(action_set_has(&makers, step->action) ||
+               churn_calls_any(step->churn, info->api, &makers),
+           "%s is made by a %s through %s", call, verb_names[info->verb], info->call);
 }
 
 static void every_call_is_listed(void **state) {

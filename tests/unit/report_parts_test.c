@@ -111,6 +111,22 @@ static void evidence_holds_the_wrong_byte_wherever_it_is(void **state) {
     program_free(&program);
 }
 
+static void evidence_of_a_rectangle_is_its_wrong_row(void **state) {
+    (void)state;
+    enum { WIDTH = 3, ROWS = 4000 };
+    static uint8_t expected[ROWS][WIDTH];
+    static uint8_t actual[ROWS][WIDTH] = {[ROWS - 1][1] = 7};
+    static Evidence kept;
+    Program program = legal_program("buffer b 70000\n");
+    evidence_take(&kept, &program, (Region){.x = 5, .width = WIDTH, .height = ROWS, .pitch = 10},
+                  *expected, *actual);
+    kept = through_file(&kept);
+    assert_int_equal(kept.window.x, 5 + 10 * (ROWS - 1));
+    assert_int_equal(kept.window.width, WIDTH);
+    assert_memory_equal(kept.actual, actual[ROWS - 1], WIDTH);
+    program_free(&program);
+}
+
 static void evidence_that_does_not_fit_is_refused(void **state) {
     (void)state;
     static const char *const changes[] = {
@@ -195,6 +211,7 @@ int main(void) {
         cmocka_unit_test(figures_read_well),
         cmocka_unit_test(a_week_of_samples_is_bounded_and_even),
         cmocka_unit_test(evidence_holds_the_wrong_byte_wherever_it_is),
+        cmocka_unit_test(evidence_of_a_rectangle_is_its_wrong_row),
         cmocka_unit_test(evidence_that_does_not_fit_is_refused),
         cmocka_unit_test(timelines_have_each_kind_of_edge),
         cmocka_unit_test(any_program_is_drawn_with_its_failing_step),

@@ -55,6 +55,26 @@ static cl_int copy_buffer(cl_command_queue queue, cl_mem source, cl_mem target, 
     ENQUEUE(clEnqueueCopyBuffer, source, target, false, source, target, from, to, size);
 }
 
+#define RECT_PARAMETERS                                                                            \
+    const size_t *from, const size_t *to, const size_t *region, size_t from_row,                   \
+        size_t from_slice, size_t to_row, size_t to_slice
+#define RECT from, to, region, from_row, from_slice, to_row, to_slice
+
+static cl_int read_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocking, RECT_PARAMETERS,
+                        void *bytes, WAIT_PARAMETERS) {
+    ENQUEUE(clEnqueueReadBufferRect, buffer, NULL, blocking, buffer, blocking, RECT, bytes);
+}
+
+static cl_int write_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocking, RECT_PARAMETERS,
+                         const void *bytes, WAIT_PARAMETERS) {
+    ENQUEUE(clEnqueueWriteBufferRect, buffer, NULL, false, buffer, blocking, RECT, bytes);
+}
+
+static cl_int copy_rect(cl_command_queue queue, cl_mem source, cl_mem target, RECT_PARAMETERS,
+                        WAIT_PARAMETERS) {
+    ENQUEUE(clEnqueueCopyBufferRect, source, target, false, source, target, RECT);
+}
+
 static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
                          const size_t *origin, const size_t *region, size_t row, size_t slice,
                          void *bytes, WAIT_PARAMETERS) {
@@ -108,6 +128,20 @@ static void *map(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map
     return mapped;
 }
 
+static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags,
+                       const size_t *origin, const size_t *region, size_t *row, size_t *slice,
+                       WAIT_PARAMETERS, cl_int *result) {
+    void *mapped = NULL;
+    cl_int status = admit(image, NULL, wait_count, waits);
+    if (!status)
+        mapped = below.clEnqueueMapImage(queue, image, blocking, flags, origin, region, row, slice,
+                                         WAITS, &status);
+    note(status, blocking, queue, WAITS);
+    if (result)
+        *result = status;
+    return mapped;
+}
+
 static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
     if (index < MAX_KERNEL_ARGUMENTS)
         map_put(&arguments[index], kernel,
@@ -140,6 +174,10 @@ void commands_install(cl_icd_dispatch *table) {
     table->clEnqueueWriteBuffer = write_buffer;
     table->clEnqueueFillBuffer = fill_buffer;
     table->clEnqueueCopyBuffer = copy_buffer;
+    table->clEnqueueReadBufferRect = read_rect;
+    table->clEnqueueWriteBufferRect = write_rect;
+    table->clEnqueueCopyBufferRect = copy_rect;
+    table->clEnqueueMapImage = map_image;
     table->clEnqueueReadImage = read_image;
     table->clEnqueueWriteImage = write_image;
     table->clEnqueueFillImage = fill_image;

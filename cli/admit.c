@@ -16,10 +16,8 @@ static void add_needs(Admission *admission, const Program *program) {
     admission->apis |= program_used_apis(program);
 }
 
-Status admit_begin(Admission *admission, const Options *options, const Input *inputs) {
-    Problem problem;
-    *admission = (Admission){options};
-    footprint_set_limit(options->memory_limit);
+void admit_count_needs(Admission *admission, const Input *inputs) {
+    const Options *options = admission->options;
     for (const Input *input = inputs; input < inputs + options->input_count; input++) {
         add_needs(admission, &input->program);
         if (input->raw)
@@ -29,6 +27,13 @@ Status admit_begin(Admission *admission, const Options *options, const Input *in
         for (size_t i = 0; i < input->before.count; i++)
             add_needs(admission, &input->before.items[i].program);
     }
+}
+
+Status admit_begin(Admission *admission, const Options *options, const Input *inputs) {
+    Problem problem;
+    *admission = (Admission){options};
+    footprint_set_limit(options->memory_limit);
+    admit_count_needs(admission, inputs);
     admission->survey = survey_take(&options->wishes, admission->bridges,
                                     admission->apis | load_apis(options->load), &problem);
     if (!admission->survey)

@@ -15,6 +15,8 @@ typedef struct {
     BridgeSet bridges;
 } Admission;
 
+/* The first part of admit_begin: adds the APIs and bridges that the inputs use. */
+void admit_count_needs(Admission *admission, const Input *inputs);
 /* Tries the drivers that the inputs and their company need, and starts any --load. The caller calls
  * admit_end whatever the status. */
 Status admit_begin(Admission *admission, const Options *options, const Input *inputs);

@@ -1,114 +1,13 @@
 /* fencepost fuzz */
-#include "base/clock.h"
 #include "base/interrupt.h"
-#include "base/random.h"
-#include "cli/options.h"
-#include "cli/progress.h"
-#include "triage/footprint.h"
+#include "cli/conduct.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-/* A data bug takes a second or two, and a rare race all that it can get. */
-#define USUAL_MINIMIZE_SECONDS 120.0
-
-static Status run_campaign(Campaign *campaign) {
-    Problem problem;
-    Progress progress = progress_start(campaign);
-    CampaignListener listener = progress_listener(&progress);
-    campaign_start(campaign);
-    campaign_save_in_time(campaign);
-    while (campaign_step(campaign, &listener)) {
-        if (ferror(stdout))
-            campaign_end(campaign, ENDING_INTERRUPTED);
-        progress_update(&progress);
-        campaign_save_in_time(campaign);
-        campaign_do_chore(campaign, &listener);
-    }
-    while (campaign_do_chore(campaign, &listener))
-        continue;
-    /* Breaking off frees the reserve, so a second try may find room. */
-    if (!campaign_save(campaign, &problem)) {
-        campaign_break_off(campaign, &problem);
-        campaign_save(campaign, &problem);
-    }
-    progress_finish(&progress);
-    if (campaign->broken)
-        return complain(STATUS_OWN_FAILURE, "stopped: %s", campaign->problem.message);
-    if (campaign->own_failures)
-        complain(STATUS_OWN_FAILURE, "%zu workers were lost with no driver to blame: see above",
-                 campaign->own_failures);
-    if (ledger_count_new(&campaign->ledger))
-        return STATUS_FINDING;
-    if (campaign->own_failures)
-        return STATUS_OWN_FAILURE;
-    return campaign_totals(campaign).programs
-               ? STATUS_CLEAN
-               : complain(STATUS_CANNOT_RUN, "it was stopped before any program ran");
-}
-
-static Status refuse_to_run(Campaign *campaign) {
-    const Survey *survey = campaign->survey;
-    Problem problem;
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (*survey->reasons[bridge].message)
-            complain(STATUS_CANNOT_RUN, "%s cannot run: %s", bridges[bridge].name,
-                     survey->reasons[bridge].message);
-    campaign->ending = ENDING_FAILURE;
-    if (!campaign_save(campaign, &problem))
-        return complain(STATUS_OWN_FAILURE, "%s", problem.message);
-    return survey->description.capabilities.bridges ? STATUS_BAD_INPUT : STATUS_CANNOT_RUN;
-}
-
-static bool tells_of_full_disk(const Problem *problem) {
-    return strstr(problem->message, strerror(ENOSPC)) || strstr(problem->message, strerror(EDQUOT));
-}
 
 static Status fuzz_on(const Options *options, const Survey *survey, const KnownList *known,
                       const Bearing *bearing) {
-    const Capabilities *capabilities = &survey->description.capabilities;
-    uint32_t lanes = campaign_usual_lanes(capabilities);
-    uint64_t new_seed = random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % 1000000000;
-    CampaignOptions how = {
-        .out = options->out,
-        .bridges = options->bridges ? options->bridges : ALL_BRIDGES,
-        .seconds = options->seconds,
-        .runs = options->runs,
-        .seed = options->given & FLAG(SEED) ? options->seed : new_seed,
-        .jobs = (uint32_t)options->jobs,
-        .lanes = options->lanes ? (uint32_t)options->lanes : lanes,
-        .timeout = options->timeout,
-        .blind = options->given & FLAG(BLIND),
-        .until_finding = options->given & FLAG(UNTIL_FINDING),
-        .minimize_seconds =
-            options->given & FLAG(MINIMIZE) ? options->minimize_seconds : USUAL_MINIMIZE_SECONDS,
-        .minimize_is_chosen = options->given & FLAG(MINIMIZE),
-        .bearing = bearing,
-    };
-    Campaign campaign;
-    Problem problem;
-    Status status = STATUS_BAD_INPUT;
-    footprint_set_limit(options->memory_limit);
-    footprint_share_among(how.jobs);
-    if (!campaign_init(&campaign, &how, survey, known, &problem))
-        status = complain(tells_of_full_disk(&problem) ? STATUS_OWN_FAILURE : status, "--out: %s",
-                          problem.message);
-    else if (!campaign_open(&campaign, &problem))
-        status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
-    else if (!capabilities->bridges || options->bridges & ~capabilities->bridges)
-        status = refuse_to_run(&campaign);
-    else if (!bearing_check(bearing, capabilities, &problem))
-        complain(status, "%s", problem.message);
-    else if (!load_start(options->load, &survey->selection, options->timeout, &problem))
-        status = complain(STATUS_CANNOT_RUN, "--load: %s", problem.message);
-    else
-        status = run_campaign(&campaign);
-    load_stop();
-    campaign_free(&campaign);
-    return status;
+    CampaignOptions how = conduct_options(options, survey, bearing);
+    return conduct(options, &how, survey, known, NULL);
 }
 
 static Status fuzz(const Options *options) {

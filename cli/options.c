@@ -9,7 +9,12 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_JOBS = 256, MAX_MEMORY_LIMIT = 1 << 24, FIRST_CODE = 256 };
+enum {
+    MAX_JOBS = 256,
+    MAX_MEMORY_LIMIT = 1 << 24,
+    MAX_PRESSURE = MAX_LANES << 10,
+    FIRST_CODE = 256
+};
 #define MAX_SECONDS 1e9
 #define LEAST_RATE 1e-15
 
@@ -32,6 +37,10 @@ static const struct {
     [FLAG_FROM] = {"from", "FINDING", "fuzz around this finding or program"},
     [FLAG_MINIMIZE] = {"minimize", "T|none", "the most time to spend minimizing each new finding (default: 2m)"},
     [FLAG_MEMORY_LIMIT] = {"memory-limit", "MIB", "a worker that holds more memory has run away (default: up to 4096)"},
+    [FLAG_PROFILE] = {"profile", "A,B", "mixed (the default), ping-pong, frames, churn, threads, pressure or generated"},
+    [FLAG_PRESSURE] = {"pressure", "MIB", "the most that the objects of the pressure profile take (default: 256)"},
+    [FLAG_ON_FINDING] = {"on-finding", "WHAT", "stop, or continue (the default), after a new finding"},
+    [FLAG_DEVICES] = {"devices", "all|N,N", "soak every GPU, or these OpenGL devices, at once"},
     [FLAG_UNTIL_FAIL] = {"until-fail", NULL, "run until the first failure, with no other limit by default"},
     [FLAG_RULE_OUT] = {"rule-out", "RATE", "make enough runs to rule out this failure rate, such as 1e-4"},
     [FLAG_STALLS] = {"stalls", NULL, "add stalls where they make a race likelier"},
@@ -63,7 +72,7 @@ static const struct {
 static void print_help(const Command *command) {
     printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,
            command->takes_folder     ? " DIR"
-           : command->max_inputs > 1 ? " INPUT..."
+           : command->max_inputs > 1 ? command->min_inputs ? " INPUT..." : " [INPUT...]"
            : command->max_inputs     ? " INPUT"
                                      : "",
            command->summary);
@@ -159,6 +168,17 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
                read_time(word, &options->minimize_seconds, problem);
     case FLAG_MEMORY_LIMIT:
         return read_number(word, 1, MAX_MEMORY_LIMIT, &options->memory_limit, problem);
+    case FLAG_PRESSURE:
+        return read_number(word, 1, MAX_PRESSURE, &options->pressure, problem);
+    case FLAG_PROFILE:
+        return workloads_parse(word, &options->workloads, problem);
+    case FLAG_ON_FINDING:
+        options->stops_on_finding = strcasecmp(word, "stop") == 0;
+        return options->stops_on_finding || strcasecmp(word, "continue") == 0 ||
+               refuse(problem, 0, "'%s' is not stop or continue", word);
+    case FLAG_DEVICES:
+        options->devices = word;
+        return true;
     case FLAG_RULE_OUT:
         return read_rate(word, &options->rule_out, problem);
     case FLAG_BREAK_AT:

@@ -20,6 +20,10 @@ typedef enum {
     FLAG_EXCLUDE,
     FLAG_FROM,
     FLAG_MINIMIZE,
+    FLAG_PROFILE,
+    FLAG_PRESSURE,
+    FLAG_ON_FINDING,
+    FLAG_DEVICES,
     FLAG_MEMORY_LIMIT,
     FLAG_UNTIL_FAIL,
     FLAG_RULE_OUT,
@@ -61,10 +65,12 @@ typedef struct {
     double seconds, timeout;
     double minimize_seconds, rule_out;
     uint64_t runs, seed, jobs, lanes, break_at;
-    uint64_t memory_limit; /* in MiB */
+    uint64_t memory_limit, pressure; /* in MiB */
+    unsigned workloads;
+    bool stops_on_finding;
     BridgeSet bridges;
     const char *known, *out, *frames, *faults, *technique;
-    const char *focus, *exclude, *from, *output, *junit;
+    const char *focus, *exclude, *from, *output, *junit, *devices;
     CheckMode check;
     Load load;
     Wishes wishes;
@@ -81,7 +87,7 @@ typedef struct {
 } Command;
 
 extern const Command doctor_command, fuzz_command, replay_command, minimize_command, export_command,
-    report_command, show_command, selftest_command;
+    report_command, show_command, selftest_command, soak_command, bench_command;
 
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);

@@ -26,8 +26,14 @@ Progress progress_start(const Campaign *campaign) {
     const Capabilities *capabilities = &survey->description.capabilities;
     const char *terminal = getenv("TERM");
     Text text = {0};
-    text_add(&text, "Fuzzing ");
+    unsigned workloads = campaign->options->soak.workloads;
+    text_add(&text, !workloads              ? "Fuzzing "
+                    : capabilities->bridges ? "Soaking "
+                                            : "Soaking no bridge");
     bridge_set_print(capabilities->bridges, &text);
+    text_add(&text, workloads ? " (" : "");
+    workloads_print(workloads, &text);
+    text_add(&text, workloads ? ")" : "");
     text_format(&text, " with seed %llu, into %s\n", (unsigned long long)campaign->options->seed,
                 campaign->options->out);
     for (Api api = API_GL; api < API_COUNT; api++) {

@@ -66,6 +66,8 @@ typedef struct {
     const char *read_calls[KIND_ANY]; /* what path 0 calls, by kind */
     /* In their place, where it depends on more. `object` is NULL for a log. */
     const char *(*read_call)(const Lane *lane, const Object *object);
+    /* Once it is drained: destroys what its steps have made, and leaves nothing bound. */
+    void (*tidy)(Lane *lane);
     /* Destroys what the lane has in this API, however far its set-up got. */
     void (*end)(Lane *lane);
     /* Lets go of whichever of these timelines this thread has current. NULL if any may share it. */

@@ -144,10 +144,8 @@ static void collect(const Member *member, Door *door, Times *times) {
         door->failed = true;
         door->failure = member->door.failure;
     }
-    for (size_t action = 0; times && action < ACTION_COUNT; action++) {
-        times->counts[action] += member->times.counts[action];
-        times->seconds[action] += member->times.seconds[action];
-    }
+    if (times)
+        times_add(times, &member->times);
 }
 
 void crew_issue(Lane *lane, uint32_t index, const Run *run) {

@@ -7,10 +7,14 @@
 #include "driver/lane.h"
 #include "program/validate.h"
 
+#include <stdlib.h>
+
 /* The slowest that a sound driver is taken to be, for the watchdog's allowance. One wait can cover
  * all the work of a batch. */
 #define SLOW_BYTES_PER_SECOND 20e6
 #define SLOW_STEPS_PER_SECOND 2e3
+/* Where the same work has been timed, that says far more. */
+#define SLOW_TIMES_LONGEST 10.0
 
 struct Executor {
     Device *device;
@@ -18,6 +22,8 @@ struct Executor {
     Runner *runners[MAX_LANES];
     size_t count;
     double allowance; /* in seconds, for all that the batch has issued */
+    bool has_kept;    /* the objects of its one runner */
+    double longest;   /* of the runs whose objects it kept, or 0 */
 };
 
 Executor *executor_new(Device *device) {
@@ -44,6 +50,8 @@ static void run_stage(Executor *executor, Stage *stage, Phase phase, uint32_t op
 
 static void allow(Executor *executor, double seconds) {
     executor->allowance += seconds;
+    if (executor->longest > 0)
+        executor->allowance = MIN(executor->allowance, SLOW_TIMES_LONGEST * executor->longest);
     executor->door->beacon->allowance = (uint32_t)executor->allowance;
 }
 
@@ -207,13 +215,8 @@ static void abandon(Executor *executor) {
     door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
 }
 
-void executor_run(Executor *executor, Run *runs, size_t count) {
+static void conclude(Executor *executor, Run *runs, size_t count) {
     Door *door = executor->door;
-    set_up(executor, runs, count);
-    if (runs[0].serial)
-        run_serially(executor);
-    else
-        run_together(executor);
     stop_at_failures(executor);
     /* It would run the invalid command, and a crash in it would take the place of the finding. */
     if (door->failed && door->failure.was_let_in)
@@ -226,4 +229,51 @@ void executor_run(Executor *executor, Run *runs, size_t count) {
         if (runs[i].verdict.outcome == OUTCOME_PASS && !runs[i].withdrawn)
             runs[i].verdict.outcome = OUTCOME_UNJUDGED;
     runs[door->failure.place.lane].verdict = (Verdict){OUTCOME_ERROR, .failure = door->failure};
+}
+
+void executor_run(Executor *executor, Run *runs, size_t count) {
+    set_up(executor, runs, count);
+    if (runs[0].serial)
+        run_serially(executor);
+    else
+        run_together(executor);
+    conclude(executor, runs, count);
+}
+
+static void start_over(Executor *executor, Run *run) {
+    Runner *runner = executor->runners[0];
+    executor->allowance = 0;
+    allow(executor, (double)validate_cost(run->plan->program).memory / SLOW_BYTES_PER_SECOND);
+    run->verdict = (Verdict){OUTCOME_PASS};
+    runner->run = run;
+    lane_start_over(runner);
+    run_stage(executor, lane_write, PHASE_SETUP, NO_STEP);
+    run_stage(executor, lane_drain, PHASE_SETUP, NO_STEP);
+}
+
+void executor_run_and_keep(Executor *executor, Run *run) {
+    double start = clock_now();
+    if (executor->has_kept)
+        start_over(executor, run);
+    else
+        set_up(executor, run, 1);
+    run_together(executor);
+    run_stage(executor, lane_tidy, PHASE_TEARDOWN, NO_STEP);
+    executor->has_kept = run->verdict.outcome == OUTCOME_PASS && !executor->door->failed;
+    if (!executor->has_kept) {
+        conclude(executor, run, 1);
+        return;
+    }
+    executor->longest = MAX(executor->longest, clock_now() - start);
+    door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
+}
+
+void executor_free(Executor *executor) {
+    if (executor->has_kept) {
+        tear_down(executor);
+        door_recover(executor->door);
+    }
+    for (size_t i = 0; i < MAX_LANES; i++)
+        free(executor->runners[i]);
+    free(executor);
 }

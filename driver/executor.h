@@ -4,6 +4,7 @@
 #pragma once
 
 #include "driver/device.h"
+#include "driver/times.h"
 #include "oracle/explain.h"
 
 enum { MAX_LANES = 256 };
@@ -22,12 +23,6 @@ typedef struct {
         *faulty_read; /* the call that misread an object which held the right bytes, or NULL */
     Failure failure;  /* of an error */
 } Verdict;
-
-/* How often the host has issued each kind of step, and how long it has spent in those calls. */
-typedef struct {
-    uint64_t counts[ACTION_COUNT];
-    double seconds[ACTION_COUNT];
-} Times;
 
 typedef struct Run Run;
 
@@ -58,3 +53,8 @@ Executor *executor_new(Device *device);
  * A program is issued from its threads only in a batch of one that is not serial. After a failure
  * that `was_let_in`, the device cannot be used again. */
 void executor_run(Executor *executor, Run *runs, size_t count);
+/* For an executor that serves one plan, of which plan_can_recur holds. The run is not serial. If it
+ * passes, its objects stay for the next, which starts by writing its own data into them. */
+void executor_run_and_keep(Executor *executor, Run *run);
+/* Destroys any objects that it has kept, and the executor. */
+void executor_free(Executor *executor);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "driver/script.h"
+#include "oracle/fold.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,8 +55,15 @@ static void follow(Runner *runner, uint32_t time) {
 }
 
 void judge_logs(Runner *runner) {
-    for (uint32_t time = 0; time < runner->next && !is_settled(runner); time++)
+    const Plan *plan = runner->lane.plan;
+    for (uint32_t time = 0; time < runner->next && !is_settled(runner); time++) {
+        uint32_t first = time;
+        while (!runner->lane.door->script && time + 1 < runner->next &&
+               actions[plan->operations[time].step.action].verb != VERB_CHECK)
+            time++;
+        fold_apply(&runner->contents, plan, first, time);
         follow(runner, time);
+    }
 }
 
 void judge_operation(Runner *runner) {

@@ -39,6 +39,12 @@ void lane_init(Runner *runner) {
         lane->door->script->begin(lane);
 }
 
+void lane_start_over(Runner *runner) {
+    contents_free(&runner->contents);
+    contents_init(&runner->contents, runner->lane.program, runner->run->salt);
+    runner->next = 0;
+}
+
 void lane_free(Runner *runner) {
     for (size_t i = 0; i < runner->lane.program->timeline_count; i++)
         free(runner->logs[i]);
@@ -154,6 +160,11 @@ void lane_fetch_logs(Runner *runner, Api api) {
                                     runner->logs[i]);
 }
 
+void lane_tidy(Runner *runner, Api api) {
+    if (backends[api]->tidy && !runner->lane.door->failed)
+        backends[api]->tidy(&runner->lane);
+}
+
 void lane_end(Runner *runner, Api api) {
     backends[api]->end(&runner->lane);
 }
@@ -210,8 +221,6 @@ void lane_issue(Lane *lane, const Operation *operation, Times *times) {
         breacher_perform(lane, operation, performer);
     else
         performer(lane, operation);
-    if (times) {
-        times->counts[action]++;
-        times->seconds[action] += clock_now() - start;
-    }
+    if (times)
+        times_note(times, action, clock_now() - start);
 }

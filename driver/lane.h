@@ -21,8 +21,10 @@ typedef struct {
 typedef void Stage(Runner *runner, Api api);
 
 void lane_init(Runner *runner);
+/* For another run of the same plan, on the objects of the last. */
+void lane_start_over(Runner *runner);
 Stage lane_attach, lane_begin_bridges, lane_create, lane_share, lane_create_views, lane_write,
-    lane_drain, lane_reclaim, lane_fetch_logs, lane_unshare, lane_end, lane_dispose;
+    lane_drain, lane_reclaim, lane_fetch_logs, lane_tidy, lane_unshare, lane_end, lane_dispose;
 void lane_free(Runner *runner);
 /* Calls the run's `stop`; for an operation, only if the run is to stop before that one. */
 void lane_stop(const Lane *lane, const Run *run, const Operation *before);

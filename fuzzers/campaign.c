@@ -43,8 +43,9 @@ bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Sur
 }
 
 bool campaign_open(Campaign *campaign, Problem *problem) {
-    campaign->chores.rechecks =
-        rechecks_list(campaign->ledger.known, &campaign->survey->description);
+    if (!campaign->options->soak.workloads)
+        campaign->chores.rechecks =
+            rechecks_list(campaign->ledger.known, &campaign->survey->description);
     if (campaign->options->bearing)
         rechecks_exclude(&campaign->chores.rechecks, &campaign->options->bearing->aim.excluded);
     return workspace_open(&campaign->workspace, campaign->options->out, problem);
@@ -70,13 +71,14 @@ static void start_worker(Campaign *campaign, Worker *worker) {
 void campaign_start(Campaign *campaign) {
     const CampaignOptions *options = campaign->options;
     const Capabilities *capabilities = &campaign->survey->description.capabilities;
-    Request request = {TASK_FUZZ,
+    Request request = {options->soak.workloads ? TASK_SOAK : TASK_FUZZ,
                        campaign->survey->selection,
                        capabilities_apis(capabilities, ALL_BRIDGES),
                        capabilities->bridges,
                        .lanes = options->lanes,
                        .blind = options->blind,
-                       .planting = options->planting};
+                       .planting = options->planting,
+                       .soak = options->soak};
     campaign->workers = memory_zeroed(options->jobs, sizeof *campaign->workers);
     campaign->start = clock_now();
     for (uint32_t i = 0; i < options->jobs; i++) {

@@ -1,4 +1,4 @@
-/* A fuzzing campaign: it keeps workers running, and files what they find. */
+/* A campaign of fuzzing or soaking: it keeps workers running, and files what they find. */
 #pragma once
 
 #include "fuzzers/history.h"
@@ -20,6 +20,7 @@ typedef struct {
     bool minimize_is_chosen; /* by the user */
     Planting planting;
     const Bearing *bearing; /* or NULL */
+    SoakOrder soak;
 } CampaignOptions;
 
 typedef struct {
@@ -76,6 +77,7 @@ typedef struct Campaign {
     double next_sync, next_save;
     History history;
     Inquest inquest;
+    json_t *annex; /* more fields for its summary, or NULL */
 } Campaign;
 
 typedef struct {

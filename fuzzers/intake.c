@@ -105,6 +105,8 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     }
     if (!campaign->broken)
         inquest_hold(&campaign->inquest, &campaign->ledger, worker, &finding);
+    if (campaign->options->soak.workloads)
+        finding_add_soak_place(&finding, worker->exchange->soaking.place);
     Entry *entry = save(campaign, &finding, worker);
     if (entry)
         steer_away(campaign, entry, &finding, worker, event);

@@ -104,6 +104,8 @@ static json_t *sum_up(const Campaign *campaign) {
         "kernel_log", kernel_log_to_json(campaign->start),
         "folder", sum_up_folder(campaign, totals)));
     // clang-format on
+    if (campaign->annex)
+        json_object_update(value, campaign->annex);
     return value;
 }
 

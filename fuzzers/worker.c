@@ -11,6 +11,7 @@
 #include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
 #include "fuzzers/planted.h"
+#include "fuzzers/soaker.h"
 #include "triage/footprint.h"
 #include "triage/journal.h"
 #include "triage/probe.h"
@@ -51,6 +52,7 @@ static void connect_to_supervisor(void) {
 static void report(void *batch, const Finding *finding) {
     char byte = 0;
     exchange->finding = *finding;
+    exchange->reports++;
     exchange->poisoned = rig.poisoned;
     if (TEMP_FAILURE_RETRY(write(SOCKET_DESCRIPTOR, &byte, 1)) != 1 ||
         TEMP_FAILURE_RETRY(read(SOCKET_DESCRIPTOR, &byte, 1)) != 1)
@@ -155,7 +157,8 @@ static void run_batch(Trial **trials, size_t count) {
     planted_watch(trials, count);
     rig_run(&rig, trials, count, report, trials);
     hooks_note_batch(trials, count);
-    if (rig.poisoned || rig_is_worn_out(&rig))
+    /* A soak wants its process to age, and reports what wears it out. */
+    if (rig.poisoned || (exchange->request.task == TASK_FUZZ && rig_is_worn_out(&rig)))
         finish();
 }
 
@@ -273,7 +276,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     const Request *request = &exchange->request;
     if (request->task == TASK_LIST || request->task == TASK_PROBE)
         probe_serve(exchange);
-    if (request->task == TASK_FUZZ)
+    if (request->task == TASK_FUZZ || request->task == TASK_SOAK)
         call_counts_keep_in(&exchange->calls);
     open_rig();
     check_fitness();
@@ -285,6 +288,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         locate();
     else if (request->task == TASK_REPLAY)
         repeat_serve(exchange, &rig, report);
+    else if (request->task == TASK_SOAK)
+        soaker_serve(exchange, &rig, run_batch, report);
     else if (request->task == TASK_LOAD)
         make_load();
     finish();

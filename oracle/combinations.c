@@ -221,8 +221,12 @@ void combinations_add_plan(Combinations *table, const Plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
         const Operation *operation = &plan->operations[i];
         const Step *step = &operation->step;
-        for (uint32_t object = 0; step_can_hand_over(step) && object < program->object_count;
-             object++) {
+        /* Without a list, it takes one object or the planes of one frame. */
+        size_t end = step->listed_count
+                         ? program->object_count
+                         : MIN(step->target.object + MAX_PLANES, program->object_count);
+        for (uint32_t object = step->listed_count ? 0 : step->target.object;
+             step_can_hand_over(step) && object < end; object++) {
             if (step_hands_over(program, step, object)) {
                 note_edge(&pasts[object], plan, operation, object);
                 note_sync(&pasts[object], step->action);

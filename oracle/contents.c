@@ -74,7 +74,8 @@ void contents_pack(const Program *program, Region region, const uint8_t *object,
         memcpy(packed + row * rows.size, object + rows.start + row * rows.pitch, rows.size);
 }
 
-static void unpack(const Program *program, Region region, const uint8_t *packed, uint8_t *object) {
+void contents_unpack(const Program *program, Region region, const uint8_t *packed,
+                     uint8_t *object) {
     Rows rows = region_rows(program, region);
     for (size_t row = 0; row < rows.count; row++)
         memcpy(object + rows.start + row * rows.pitch, packed + row * rows.size, rows.size);
@@ -118,7 +119,7 @@ bool contents_match(const Contents *contents, Reading reading) {
 }
 
 /* Inlined for each width, so that each becomes a vector loop. */
-static inline void run_kernel_at_width(Kernel kernel, uint32_t constant, uint8_t *bytes,
+static inline void run_kernel_at_width(Kernel kernel, uint64_t constant, uint8_t *bytes,
                                        size_t size, size_t width) {
     for (size_t i = 0; i < size / width; i++) {
         uint64_t value = 0;
@@ -139,18 +140,24 @@ static void add_to_floats(uint32_t constant, uint8_t *bytes, size_t size) {
     }
 }
 
+void contents_run_kernel(Kernel kernel, uint64_t constant, uint32_t width, uint8_t *bytes,
+                         size_t size) {
+    if (width == 8)
+        run_kernel_at_width(kernel, constant, bytes, size, 8);
+    else if (width == 1)
+        run_kernel_at_width(kernel, constant, bytes, size, 1);
+    else if (width == 2)
+        run_kernel_at_width(kernel, constant, bytes, size, 2);
+    else
+        run_kernel_at_width(kernel, constant, bytes, size, 4);
+}
+
 static void run_kernel(const Program *program, const Step *step, uint8_t *bytes, size_t size) {
-    uint32_t width = step_operand_size(program, step);
     if (step->number == NUMBER_FLOAT)
         add_to_floats(step->amount, bytes, size);
-    else if (width == 8)
-        run_kernel_at_width(step->kernel, step->amount, bytes, size, 8);
-    else if (width == 1)
-        run_kernel_at_width(step->kernel, step->amount, bytes, size, 1);
-    else if (width == 2)
-        run_kernel_at_width(step->kernel, step->amount, bytes, size, 2);
     else
-        run_kernel_at_width(step->kernel, step->amount, bytes, size, 4);
+        contents_run_kernel(step->kernel, step->amount, step_operand_size(program, step), bytes,
+                            size);
 }
 
 /* These two take the step's packed data from the scratch area. */
@@ -177,7 +184,7 @@ static void store_slack(Contents *contents, const Step *step, size_t size) {
         slack_round(slack_rounding(step, format), format, contents->scratch, slack, size);
     if (step->excess || (launch && action_has(step->action, TRAIT_CONVERTS)))
         slack_convert(format, contents->scratch, slack, size);
-    unpack(program, step->target, slack, contents->slacks[step->target.object]);
+    contents_unpack(program, step->target, slack, contents->slacks[step->target.object]);
 }
 
 static void convert_layer(Contents *contents, Region target) {
@@ -206,7 +213,8 @@ void contents_apply(Contents *contents, const Operation *operation, const Conten
         run_kernel(program, step, contents->scratch, size);
     if (contents->slacks)
         store_slack(contents, step, size);
-    unpack(program, step->target, contents->scratch, contents->objects[step->target.object]);
+    contents_unpack(program, step->target, contents->scratch,
+                    contents->objects[step->target.object]);
     if (contents->slacks && action_has(step->action, TRAIT_RENDERS))
         convert_layer(contents, step->target);
 }

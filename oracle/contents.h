@@ -29,6 +29,10 @@ void contents_apply(Contents *contents, const Operation *operation, const Conten
 
 /* `object` is all of the bytes of the region's object. */
 void contents_pack(const Program *program, Region region, const uint8_t *object, uint8_t *packed);
+void contents_unpack(const Program *program, Region region, const uint8_t *packed, uint8_t *object);
+/* What an integer kernel does to packed elements of this width. */
+void contents_run_kernel(Kernel kernel, uint64_t constant, uint32_t width, uint8_t *bytes,
+                         size_t size);
 bool contents_match(const Contents *contents, Reading reading);
 /* Packs the region, with the reading's own byte wherever that is allowed. */
 void contents_expect(const Contents *contents, Reading reading, uint8_t *packed);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "oracle/contents.h"
+#include "oracle/fold.h"
 #include "oracle/pattern.h"
 #include "oracle/reorder.h"
 #include "program/queues.h"
@@ -44,10 +45,13 @@ typedef struct {
 static void run_model(const Search *search, uint32_t until, const Guess *guess,
                       const Contents *view, Contents *contents) {
     contents_init(contents, search->plan->program, search->salt);
-    for (uint32_t i = 0; i < until; i++)
-        if (!guess || guess->reader != NO_STEP || i != guess->writer)
-            contents_apply(contents, &search->plan->operations[i],
-                           guess && i == guess->reader ? view : NULL);
+    uint32_t odd = !guess ? until : guess->reader != NO_STEP ? guess->reader : guess->writer;
+    fold_apply(contents, search->plan, 0, MIN(odd, until));
+    if (odd >= until)
+        return;
+    if (guess->reader != NO_STEP)
+        contents_apply(contents, &search->plan->operations[odd], view);
+    fold_apply(contents, search->plan, odd + 1, until);
 }
 
 /* What the observation would have been under the guess, or, with none, on a right driver. */

@@ -12,6 +12,7 @@
 #include "triage/past.h"
 #include "triage/planting.h"
 #include "triage/repeat.h"
+#include "triage/soaking.h"
 #include "triage/stack.h"
 
 #include <limits.h>
@@ -33,6 +34,7 @@ typedef enum {
     TASK_REPLAY, /* run the batch's one program again and again */
     TASK_LOCATE, /* run each program of the batch alone and serially, until one has an error */
     TASK_FUZZ,
+    TASK_SOAK,
     TASK_LOAD, /* draw until it is killed, counting the draws as programs */
 } Task;
 
@@ -51,6 +53,7 @@ typedef struct {
     bool as_written;                             /* TASK_LOCATE keeps each program's check mode */
     bool halts_over_limit;                       /* and checks its memory after every call */
     Planting planting;
+    SoakOrder soak;
 } Request;
 
 /* Counted as each program starts, and kept when a worker is started again. */
@@ -78,8 +81,10 @@ typedef struct Exchange {
     Combinations combinations;
     Guidance guidance;
     Planted planted;
+    Soaking soaking;
     Finding finding;
     bool known; /* the supervisor's answer to it */
+    uint64_t reports;
 
     bool finished; /* the worker ended of its own accord; or, with `refused`, could not start */
     bool refused;

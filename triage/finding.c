@@ -155,9 +155,10 @@ void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                  finding->cause);
 }
 
+static const char *const resource_names[RESOURCE_COUNT] = {"descriptors", "references", "heap",
+                                                           "mappings"};
+
 void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
-    static const char *const resource_names[RESOURCE_COUNT] = {"descriptors", "references", "heap",
-                                                               "mappings"};
     const char *resource = resource_names[leak->growth.resource];
     uint32_t operation = leak->step ? 0 : NO_STEP;
     while (leak->step && operation + 1 < plan->count && step_number(plan, operation) < leak->step)
@@ -174,6 +175,20 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
                            : object_main_call(&plan->program->objects[leak->object]),
          resource, resource);
     wording_leak(finding, plan, operation, leak);
+}
+
+void finding_from_slow_leak(Finding *finding, const Plan *plan, Workload workload, Growth growth) {
+    const char *resource = resource_names[growth.resource];
+    start(finding, FINDING_LEAK, plan, NO_STEP, false, NO_OBJECT, NULL);
+    sign(finding, workload_names[workload], resource, resource);
+    wording_slow_leak(finding, workload, growth);
+}
+
+void finding_add_soak_place(Finding *finding, SoakPlace place) {
+    /* A dying driver may have written anything there. */
+    place.workload %= WORKLOAD_COUNT;
+    finding->soak = place;
+    wording_soak_place(finding);
 }
 
 void finding_add_flavour(Finding *finding, const Capabilities *capabilities,

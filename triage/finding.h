@@ -3,6 +3,7 @@
 
 #include "driver/executor.h"
 #include "triage/growth.h"
+#include "triage/soaking.h"
 
 typedef enum {
     FINDING_MISMATCH,
@@ -38,6 +39,7 @@ typedef struct {
     char symptom[320]; /* one line */
     char detail[2560]; /* lines for a person, each ending in a newline */
     Evidence evidence; /* of a mismatch */
+    SoakPlace soak;
 } Finding;
 
 typedef struct {
@@ -54,6 +56,10 @@ void finding_from_run(Finding *finding, const Run *run);
 void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                          const Beacon *beacon, const Plan *plan);
 void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak);
+/* For a leak over the life of a soak, most of which came of this workload. The plan is one of its.
+ */
+void finding_from_slow_leak(Finding *finding, const Plan *plan, Workload workload, Growth growth);
+void finding_add_soak_place(Finding *finding, SoakPlace place);
 /* Adds the flavour in which a device with these capabilities runs the program that failed. */
 void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
                          const Program *program);

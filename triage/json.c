@@ -93,6 +93,14 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
         "rules", json_from_rules(finding->rules));
     // clang-format on
     json_object_set_new(value, "load", json_string(load_names[load_in_force()]));
+    const SoakPlace *place = &finding->soak;
+    if (place->run)
+        json_object_set_new(value, "soak",
+                            json_pack("{sI sI ss sI sf}", "seed", (json_int_t)place->seed, "run",
+                                      (json_int_t)place->run, "profile",
+                                      workload_names[place->workload], "object_runs",
+                                      (json_int_t)place->age, "process_seconds",
+                                      place->process_seconds));
     text_free(&names);
     return value;
 }

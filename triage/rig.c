@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "oracle/recurrence.h"
 #include "triage/leaks.h"
 #include "triage/watch.h"
 #include "triage/wording.h"
@@ -24,6 +25,8 @@ Trial *trial_new(Program *program) {
 }
 
 void trial_free(Trial *trial) {
+    if (trial->keeper)
+        executor_free(trial->keeper);
     plan_free(&trial->plan);
     program_free(&trial->program);
     free(trial);
@@ -43,16 +46,25 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
     return true;
 }
 
+bool rig_keep_objects(Rig *rig, Trial *trial) {
+    if (plan_can_recur(&trial->plan))
+        trial->keeper = executor_new(&rig->device);
+    return trial->keeper;
+}
+
 static bool is_failure(Outcome outcome) {
     return outcome == OUTCOME_MISMATCH || outcome == OUTCOME_ERROR;
 }
 
-static void execute(Rig *rig, Run *runs, size_t count) {
+static void execute(Rig *rig, Executor *keeper, Run *runs, size_t count) {
     FILE *stream = rig->trace_stream ? rig->trace_stream : stdout;
     if (rig->tracing && runs[0].deadline > 0)
         fputs("It failed, and runs again with a wait after every step:\n", stream);
     Watch *watch = rig->tracing ? watch_begin(&rig->door, runs, stream) : NULL;
-    executor_run(rig->executor, runs, count);
+    if (keeper)
+        executor_run_and_keep(keeper, runs);
+    else
+        executor_run(rig->executor, runs, count);
     if (watch)
         watch_end(watch);
     /* Most CUDA errors stick to their context, and an invalid call may have written anywhere. */
@@ -82,7 +94,7 @@ static Outcome run_alone(Rig *rig, const Trial *trial, uint32_t lane, double dea
                .stops = deadline > 0 ? NULL : rig->stops};
     beacon->lone_lane = lane;
     beacon->alone = rig->door.strict = true;
-    execute(rig, &run, 1);
+    execute(rig, NULL, &run, 1);
     beacon->alone = rig->door.strict = false;
     if (is_failure(run.verdict.outcome))
         make_finding(rig, &run, lane, finding);
@@ -124,7 +136,7 @@ static void run_batch(Rig *rig, Trial *const *trials, size_t count, FindingHandl
         runs[i] = (Run){&trials[i]->plan, trials[i]->program.salt, .times = rig->times,
                         .stops = rig->stops};
     do
-        execute(rig, runs, count);
+        execute(rig, trials[0]->keeper, runs, count);
     while (withdraw_error(rig, trials, runs, count, handle, context) && !rig->poisoned);
     /* Lanes share GL contexts, so the one that met an error need not be the one that caused it. */
     bool error_located = false;

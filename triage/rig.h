@@ -24,7 +24,8 @@ typedef struct Rig {
 typedef struct {
     Program program;
     Plan plan;
-    size_t handoffs; /* for whoever counts them */
+    size_t handoffs;  /* for whoever counts them */
+    Executor *keeper; /* or NULL: see rig_keep_objects */
 } Trial;
 
 typedef void FindingHandler(void *context, const Finding *finding);
@@ -42,6 +43,9 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
  * The handler gets its findings, which is seldom more than one. Only a lone trial measures its
  * leaks. */
 void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
+/* From now on the trial runs alone, and its objects last from one run to the next until one fails
+ * or it is freed. False, and nothing changes, if its steps do not allow that. */
+bool rig_keep_objects(Rig *rig, Trial *trial);
 /* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
 Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);
 /* Whether the process should be replaced: a driver that leaks descriptors would in the end fail

@@ -182,10 +182,7 @@ bool session_run(Session *session, const Job *job, ReplayResult *result, Problem
     else
         sound = run_in_worker(&progress, problem);
     result->runs = MAX(exchange->tally.programs, result->failures);
-    for (size_t action = 0; action < ACTION_COUNT; action++) {
-        result->times.counts[action] += exchange->repeat.times.counts[action];
-        result->times.seconds[action] += exchange->repeat.times.seconds[action];
-    }
+    times_add(&result->times, &exchange->repeat.times);
     return sound;
 }
 

@@ -150,9 +150,10 @@ void wording_place(Finding *finding, const Plan *plan, Place place, const char *
     keep(finding, &symptom, &detail);
 }
 
+static const char *const units[RESOURCE_COUNT] = {"descriptors", "OpenCL references",
+                                                  "bytes of heap", "bytes of mappings"};
+
 void wording_leak(Finding *finding, const Plan *plan, uint32_t operation, const Leak *leak) {
-    static const char *const units[RESOURCE_COUNT] = {"descriptors", "OpenCL references",
-                                                      "bytes of heap", "bytes of mappings"};
     Text symptom = {0};
     Text detail = {0};
     text_format(&symptom, "each run leaks %.1f %s, starting with ", leak->growth.rate,
@@ -167,6 +168,35 @@ void wording_leak(Finding *finding, const Plan *plan, uint32_t operation, const 
                 "It grew steadily over %u runs, each of which destroys all that it makes.\n",
                 leak->growth.rounds);
     keep(finding, &symptom, &detail);
+}
+
+void wording_slow_leak(Finding *finding, Workload workload, Growth growth) {
+    Text symptom = {0};
+    Text detail = {0};
+    text_format(&symptom,
+                "the process gains %.3g %s in each cycle of a soak, mostly in its %s programs",
+                growth.rate, units[growth.resource], workload_names[workload]);
+    text_format(&detail,
+                "It was still growing steadily after %u cycles. The program is the last of those.\n"
+                "`fencepost replay` names the call if each run leaks; otherwise `fencepost soak` "
+                "takes it.\n",
+                growth.rounds);
+    keep(finding, &symptom, &detail);
+}
+
+void wording_soak_place(Finding *finding) {
+    const SoakPlace *place = &finding->soak;
+    Text line = {0};
+    text_format(&line,
+                "It came in run %llu of a soak with seed %llu, in the profile %s, after %.0f s in "
+                "one process.",
+                (unsigned long long)place->run, (unsigned long long)place->seed,
+                workload_names[place->workload], place->process_seconds);
+    if (place->age)
+        text_format(&line, " Its objects had lasted through %llu runs.",
+                    (unsigned long long)place->age);
+    wording_add_line(finding, line.bytes);
+    text_free(&line);
 }
 
 void wording_add_line(Finding *finding, const char *words) {

@@ -13,3 +13,5 @@ void wording_add_line(Finding *finding, const char *words);
 void wording_blame_wait(Finding *finding, const Program *program);
 /* Says that an experiment has proved `call` to be the wait at fault. */
 void wording_add_cure(Finding *finding);
+void wording_slow_leak(Finding *finding, Workload workload, Growth growth);
+void wording_soak_place(Finding *finding);

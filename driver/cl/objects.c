@@ -7,7 +7,6 @@
 #include <string.h>
 
 static void begin(Lane *lane) {
-    lane->device->cl->lanes++;
     lane->cl = memory_zeroed(1, sizeof *lane->cl);
     lane->cl->objects = memory_zeroed(lane->program->object_count, sizeof(cl_mem));
     lane->cl->events = memory_zeroed(lane->program->sync_count, sizeof(cl_event));
@@ -19,6 +18,7 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
     ClContext *context = cl_context_of(lane, index);
     cl_int status = 0;
     *timeline = (ClTimeline){context};
+    context->users++;
     if (queue_is_out_of_order(lane->program, index))
         cl_attach_out_of_order(lane, index, log);
     else
@@ -195,6 +195,8 @@ static void end(Lane *lane) {
         for (size_t j = 0; j < cl->timelines[i].slots.count; j++)
             if (cl->timelines[i].slots.items[j].buffer)
                 door_clReleaseMemObject(lane->door, cl->timelines[i].slots.items[j].buffer);
+        if (cl->timelines[i].context)
+            cl->timelines[i].context->users--;
         free(cl->timelines[i].slots.items);
         free(cl->timelines[i].waits);
         free(cl->timelines[i].host_log);
@@ -208,8 +210,7 @@ static void end(Lane *lane) {
     free(cl->event_contexts);
     free(cl);
     lane->cl = NULL;
-    if (!--lane->device->cl->lanes)
-        cl_trim_partners(lane->device);
+    cl_trim_partners(lane->device);
 }
 
 const Backend cl_backend = {
@@ -230,5 +231,6 @@ const Backend cl_backend = {
     .read_log = read_log,
     .read = read_object,
     .read_calls = {[KIND_BUFFER] = "clEnqueueReadBuffer", [KIND_IMAGE] = "clEnqueueReadImage"},
+    .tidy = cl_release_events,
     .end = end,
 };

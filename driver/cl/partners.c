@@ -74,6 +74,10 @@ void cl_trim_partners(Device *device) {
         link = &(*link)->next;
     while (*link) {
         ClPartner *partner = *link;
+        if (partner->context.users) {
+            link = &partner->next;
+            continue;
+        }
         *link = partner->next;
         release_context(device->door, &partner->context);
         free(partner);

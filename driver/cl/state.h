@@ -31,6 +31,7 @@ typedef struct {
     cl_command_queue queues[SET_COUNT][MAX_TIMELINES];
     cl_command_queue out_of_order[SET_COUNT][MAX_TIMELINES];
     cl_command_queue helpers[MAX_TIMELINES]; /* for `stall via=wait`, by timeline */
+    size_t users;                            /* the timelines of lanes that have not ended */
 } ClContext;
 
 typedef struct ClDevice {
@@ -40,7 +41,6 @@ typedef struct ClDevice {
     int major_version;
     ClContext contexts[MAX_CONTEXTS];
     struct ClPartner *partners;                     /* the contexts that were made from GL's */
-    size_t lanes;                                   /* that have begun and not ended */
     bool refuses_gl[PLATFORM_COUNT][PROFILE_COUNT]; /* so that cl-egl uses plain contexts */
 } ClDevice;
 
@@ -100,7 +100,7 @@ static inline cl_mem_flags cl_access_flags(Access access) {
                                          : CL_MEM_READ_WRITE;
 }
 
-/* partners.c. Releases those that have gone unused for longest. No lane is using any. */
+/* partners.c. Releases those that have gone unused for longest. */
 void cl_trim_partners(Device *device);
 
 /* devices.c */

@@ -198,10 +198,22 @@ void cuda_destroy_surfaces(Lane *lane) {
     }
 }
 
+static void tidy(Lane *lane) {
+    CudaLane *cuda = lane->cuda;
+    cuda_destroy_surfaces(lane);
+    for (size_t i = 0; i < lane->program->object_count; i++)
+        cuda->objects[i].surface = 0;
+    for (size_t i = 0; i < lane->program->timeline_count; i++) {
+        CudaTimeline *timeline = &cuda->timelines[i];
+        while (timeline->replaced.count)
+            door_cuEventDestroy(lane->door, timeline->replaced.items[--timeline->replaced.count]);
+    }
+}
+
 static void end(Lane *lane) {
     Door *door = lane->door;
     CudaLane *cuda = lane->cuda;
-    cuda_destroy_surfaces(lane);
+    tidy(lane);
     for (size_t i = 0; i < lane->program->sync_count; i++)
         if (cuda->events[i].handle)
             door_cuEventDestroy(door, cuda->events[i].handle);
@@ -217,8 +229,6 @@ static void end(Lane *lane) {
     }
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         CudaTimeline *timeline = &cuda->timelines[i];
-        for (size_t j = 0; j < timeline->replaced.count; j++)
-            door_cuEventDestroy(door, timeline->replaced.items[j]);
         free(timeline->replaced.items);
         free(timeline->surfaces.items);
         if (timeline->log) {
@@ -247,6 +257,7 @@ const Backend cuda_backend = {
     .read_log = read_log,
     .read = read_object,
     .read_calls = {[KIND_BUFFER] = "cuMemcpyDtoHAsync", [KIND_IMAGE] = "cuMemcpy3DAsync"},
+    .tidy = tidy,
     .end = end,
 };
 #endif

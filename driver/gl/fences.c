@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* An hour. The watchdog judges hangs, and drivers may overflow on the largest time-out. */
@@ -33,6 +34,7 @@ void gl_delete_fences(Lane *lane) {
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         delete_in_own_group(lane, gl->replaced[i].items, gl->replaced[i].count);
         free(gl->replaced[i].items);
+        memset(&gl->replaced[i], 0, sizeof gl->replaced[i]);
     }
 }
 

@@ -153,6 +153,16 @@ static void delete_in_group(Lane *lane, size_t group) {
     }
 }
 
+static void tidy(Lane *lane) {
+    gl_delete_fences(lane);
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
+        if (lane->gl->contexts[timeline]) {
+            gl_enter(lane, (uint8_t)timeline);
+            unbind_all(lane);
+        }
+    }
+}
+
 static void end(Lane *lane) {
     GlLane *gl = lane->gl;
     gl_delete_fences(lane);
@@ -201,6 +211,7 @@ const Backend gl_backend = {
     .read_log = gl_read_log,
     .read = gl_read_object,
     .read_call = gl_read_call,
+    .tidy = tidy,
     .end = end,
     .leave = gl_leave,
 };

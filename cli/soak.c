@@ -1,0 +1,145 @@
+/* fencepost soak */
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "cli/admit.h"
+#include "cli/conduct.h"
+#include "cli/devices.h"
+#include "program/print.h"
+#include "stress/vigil.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Enough to cut up a heap, and within what a small board or a shared GPU has to spare. */
+enum { USUAL_PRESSURE_MEBIBYTES = 256 };
+
+/* An accepted invalid call costs the process, and a soak measures leaks in its own way. */
+#define NEVER_GENERATED "breach,leaks"
+
+typedef struct {
+    Input *inputs;
+    size_t count;
+    const KnownList *known;
+    const Bearing *bearing;
+    char heartbeat[32];
+    Vigil vigil;
+} Soak;
+
+static bool hand_over_programs(const Soak *soak, const Campaign *campaign, Problem *problem) {
+    char *folder = string_format("%s/" SOAK_GIVEN, campaign->workspace.path);
+    bool written = !soak->count || file_make_folder(folder, problem);
+    for (size_t i = 0; written && i < soak->count; i++) {
+        char *path = string_format("%s/%03zu.fp", folder, i);
+        Text text = {0};
+        print_program(&soak->inputs[i].program, &text);
+        written = file_write_unsynced(path, text.bytes, problem);
+        text_free(&text);
+        free(path);
+    }
+    free(folder);
+    return written;
+}
+
+static bool open_soak(void *context, Campaign *campaign, Problem *problem) {
+    Soak *soak = context;
+    if (!hand_over_programs(soak, campaign, problem))
+        return false;
+    vigil_open(&soak->vigil, campaign, soak->heartbeat);
+    return true;
+}
+
+static void keep_soak(void *context, bool has_ended) {
+    vigil_keep(&((Soak *)context)->vigil, has_ended);
+}
+
+static void close_soak(void *context) {
+    Soak *soak = context;
+    Text text = {0};
+    vigil_print(&soak->vigil, &text);
+    fputs(text.bytes, stdout);
+    text_free(&text);
+    vigil_close(&soak->vigil);
+}
+
+/* Days of soaking without one of the programs would be no soak of it. */
+static Status admit_all(const Admission *admission, Soak *soak) {
+    json_t *unmet = json_array();
+    size_t admitted = 0;
+    for (size_t i = 0; i < soak->count; i++) {
+        admitted += admit_input(admission, &soak->inputs[i], unmet);
+        json_array_clear(unmet);
+    }
+    json_decref(unmet);
+    if (admitted == soak->count)
+        return STATUS_CLEAN;
+    admit_explain_skips(admission);
+    return admitted ? STATUS_BAD_INPUT : STATUS_CANNOT_RUN;
+}
+
+static Status soak_on(const Options *options, Soak *soak, const Survey *survey, SoakOrder order) {
+    CampaignOptions how = conduct_options(options, survey, soak->bearing);
+    uint64_t pressure = options->pressure ? options->pressure : USUAL_PRESSURE_MEBIBYTES;
+    order.seed = how.seed;
+    order.width = (uint32_t)options->lanes;
+    order.pressure = pressure << 20;
+    how.soak = order;
+    how.until_finding = options->stops_on_finding;
+    how.minimize_seconds = 0;
+    return conduct(options, &how, survey, soak->known,
+                   &(Escort){open_soak, keep_soak, close_soak, soak});
+}
+
+static Status soak_device(const Options *options, int device, void *context) {
+    Soak *soak = context;
+    Problem problem;
+    SoakOrder order = {options->workloads ? options->workloads : soak->count ? 0 : MIXED_WORKLOADS};
+    Admission admission = {options, .apis = load_apis(options->load)};
+    if (order.workloads)
+        order.bridges = admission.bridges = options->bridges ? options->bridges : ALL_BRIDGES;
+    order.workloads |= soak->count ? 1U << WORKLOAD_GIVEN : 0;
+    admit_count_needs(&admission, soak->inputs);
+    snprintf(soak->heartbeat, sizeof soak->heartbeat,
+             device == NO_DEVICE ? "heartbeat.json" : "heartbeat-%d.json", device);
+    admission.survey = survey_take(&options->wishes, admission.bridges | options->bridges,
+                                   admission.apis, &problem);
+    Status status = admission.survey ? admit_all(&admission, soak)
+                                     : complain(STATUS_BAD_INPUT, "%s", problem.message);
+    if (admission.survey && !status)
+        status = soak_on(options, soak, admission.survey, order);
+    free(admission.survey);
+    return status;
+}
+
+static Status soak_all(const Options *options) {
+    KnownList known = {0};
+    char *excluded = string_format(NEVER_GENERATED "%s%s", options->exclude ? "," : "",
+                                   options->exclude ? options->exclude : "");
+    Bearing *bearing = bearing_read(NULL, excluded, NULL);
+    Soak soak = {memory_zeroed(options->input_count, sizeof(Input)), options->input_count, &known,
+                 bearing};
+    bool sound = bearing && known_load(options->known, &known);
+    for (size_t i = 0; i < soak.count; i++)
+        sound &= input_load(options->inputs[i], &soak.inputs[i]);
+    interrupt_watch();
+    Status status = sound ? devices_run_on_each(options, soak_device, &soak) : STATUS_BAD_INPUT;
+    for (size_t i = 0; i < soak.count; i++)
+        input_free(&soak.inputs[i]);
+    free(soak.inputs);
+    known_free(&known);
+    free(bearing);
+    free(excluded);
+    return status;
+}
+
+const Command soak_command = {
+    "soak",
+    "Keep one driver process busy and checked, and watch it age.\n"
+    "It loops the programs that it is given, and otherwise runs every profile. --lanes is also "
+    "how\n"
+    "many objects the ping-pong has in flight (default: 256 on a GPU, and 32 on the CPU).",
+    FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(LANES) | FLAG(KNOWN) | FLAG(OUT) |
+        FLAG(PROFILE) | FLAG(PRESSURE) | FLAG(ON_FINDING) | FLAG(DEVICES) | FLAG(LOAD) |
+        FLAG(TIMEOUT) | FLAG(EXCLUDE) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
+    0,
+    MAX_GIVEN,
+    soak_all};

@@ -1,0 +1,25 @@
+/* The parts of a soak's cycle. A station is one workload on one bridge, or one of the user's
+ * programs, and makes the programs of its turn. These depend only on the soak's seed, the cycle and
+ * the device, until a finding makes the generator steer. */
+#pragma once
+
+#include "base/memory.h"
+#include "triage/exchange.h"
+
+typedef struct {
+    Workload workload;
+    Bridge bridge;
+    Trial *fixed; /* the program of every turn, or NULL if each has new ones */
+} Station;
+
+typedef LIST(Station) Stations;
+
+/* Takes a batch that is to run now, and gives it back afterwards. */
+typedef void BatchRunner(Trial **trials, size_t count);
+
+/* Those that the order asks for and the device can serve. They last as long as the process. */
+Stations stations_list(Exchange *exchange, Rig *rig);
+/* Stops early if the exchange says so. */
+void station_take_turn(const Station *station, Exchange *exchange, const Rig *rig, Random random,
+                       BatchRunner *run);
+bool soak_is_over(const Exchange *exchange);

@@ -1,0 +1,67 @@
+/* What a soak's supervisor and its worker tell each other, as plain data in the exchange. */
+#pragma once
+
+#include "base/problem.h"
+#include "base/text.h"
+#include "driver/times.h"
+
+#include <stdatomic.h>
+
+typedef enum {
+    WORKLOAD_PING_PONG,
+    WORKLOAD_FRAMES,
+    WORKLOAD_CHURN,
+    WORKLOAD_THREADS,
+    WORKLOAD_PRESSURE,
+    WORKLOAD_GENERATED,
+    WORKLOAD_GIVEN, /* the user's programs */
+    WORKLOAD_COUNT
+} Workload;
+
+enum { MIXED_WORKLOADS = (1U << WORKLOAD_GIVEN) - 1, MAX_GIVEN = 256 };
+
+/* Users know them as a soak's profiles. */
+extern const char *const workload_names[WORKLOAD_COUNT];
+
+/* Reads names separated by commas, into a bit for each. */
+bool workloads_parse(const char *list, unsigned *workloads, Problem *problem);
+void workloads_print(unsigned workloads, Text *text);
+
+/* The folder of a campaign's workspace that has the user's programs. */
+#define SOAK_GIVEN "given"
+
+typedef struct {
+    unsigned workloads; /* as a bit for each; with none, this is no soak */
+    BridgeSet bridges;  /* of all but the given programs */
+    uint64_t seed;
+    uint32_t width;    /* of the ping-pong, or 0 for what suits the device */
+    uint64_t pressure; /* the most bytes of objects at once */
+} SoakOrder;
+
+/* Where a soak is. `run` counts from 1, and 0 means that it is no soak. */
+typedef struct {
+    uint64_t seed, run;
+    Workload workload;
+    uint64_t age;           /* the earlier runs that used the same objects */
+    double process_seconds; /* since the drivers started */
+} SoakPlace;
+
+enum { MAX_STATIONS = WORKLOAD_GENERATED * BRIDGE_COUNT + 1 + MAX_GIVEN };
+
+/* It outlives a worker, and the next goes on from there. */
+typedef struct {
+    SoakPlace place;
+    uint64_t cycle, station; /* whose turn is next */
+    /* A station that keeps failing sits out ever more cycles, so that it cannot eat the soak. */
+    struct {
+        uint32_t failures;
+        uint64_t rests_until;
+    } stations[MAX_STATIONS];
+    bool in_turn;
+    _Atomic bool has_no_station;
+    uint64_t runs_of[WORKLOAD_COUNT];
+    Times times;
+    /* Of the work that is the same in every cycle: what it has taken, and would have at first. */
+    _Atomic uint64_t spent_microseconds, expected_microseconds;
+    _Atomic uint64_t turns_ended, heap;
+} Soaking;

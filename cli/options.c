@@ -59,6 +59,7 @@ static const struct {
     [FLAG_TECHNIQUE] = {"technique", "NAME", "full (the default), mixed, scenarios, no-stalls, step, sync or end"},
     [FLAG_CONTROL] = {"control", NULL, "make the same runs with no fault planted"},
     [FLAG_LIST] = {"list", NULL, "list the faults, and run nothing"},
+    [FLAG_MEASURE] = {"measure", "A,B", "soak, lanes, frames, campaign, oracle or scale (default: all)"},
     [FLAG_TIMEOUT] = {"timeout", "T", "a driver call that takes this long has hung (default: 10s)"},
     [FLAG_JSON] = {"json", NULL, "print JSON"},
     [FLAG_GL_DEVICE] = {"gl-device", "N|NAME", "the OpenGL device, as `fencepost doctor` lists it"},
@@ -206,6 +207,9 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         return true;
     case FLAG_FAULT:
         options->faults = word;
+        return true;
+    case FLAG_MEASURE:
+        options->measures = word;
         return true;
     case FLAG_TECHNIQUE:
         options->technique = word;

@@ -41,6 +41,7 @@ typedef enum {
     FLAG_TECHNIQUE,
     FLAG_CONTROL,
     FLAG_LIST,
+    FLAG_MEASURE,
     FLAG_TIMEOUT,
     FLAG_JSON,
     FLAG_OUTPUT,
@@ -70,7 +71,7 @@ typedef struct {
     bool stops_on_finding;
     BridgeSet bridges;
     const char *known, *out, *frames, *faults, *technique;
-    const char *focus, *exclude, *from, *output, *junit, *devices;
+    const char *focus, *exclude, *from, *output, *junit, *devices, *measures;
     CheckMode check;
     Load load;
     Wishes wishes;

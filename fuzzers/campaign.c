@@ -78,7 +78,8 @@ void campaign_start(Campaign *campaign) {
                        .lanes = options->lanes,
                        .blind = options->blind,
                        .planting = options->planting,
-                       .soak = options->soak};
+                       .soak = options->soak,
+                       .counts_own_time = options->counts_own_time};
     campaign->workers = memory_zeroed(options->jobs, sizeof *campaign->workers);
     campaign->start = clock_now();
     for (uint32_t i = 0; i < options->jobs; i++) {

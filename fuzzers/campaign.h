@@ -21,6 +21,7 @@ typedef struct {
     Planting planting;
     const Bearing *bearing; /* or NULL */
     SoakOrder soak;
+    bool counts_own_time;
 } CampaignOptions;
 
 typedef struct {

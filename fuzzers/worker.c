@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "driver/gl/busy.h"
 #include "fuzzers/batcher.h"
+#include "fuzzers/benched.h"
 #include "fuzzers/corpus_files.h"
 #include "fuzzers/fatal_signals.h"
 #include "fuzzers/hooks.h"
@@ -68,6 +69,8 @@ static void open_rig(void) {
     if (exchange->refused)
         finish();
     rig.door.thread_beacons = exchange->thread_beacons;
+    if (request->task == TASK_FUZZ)
+        rig.stop = &exchange->stop;
     exchange->description = rig.device.description;
 }
 
@@ -280,6 +283,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         call_counts_keep_in(&exchange->calls);
     open_rig();
     check_fitness();
+    if (request->counts_own_time)
+        benched_count_own_time(exchange);
     if (request->task == TASK_FUZZ && planted_begin(exchange, &rig, run_batch)) {
         prepare_to_fuzz(argc, argv);
         return 0;
@@ -290,6 +295,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         repeat_serve(exchange, &rig, report);
     else if (request->task == TASK_SOAK)
         soaker_serve(exchange, &rig, run_batch, report);
+    else if (request->task == TASK_BENCH)
+        benched_serve(exchange, &rig, report);
     else if (request->task == TASK_LOAD)
         make_load();
     finish();

@@ -92,6 +92,14 @@ static void write_for_pair(Writer *writer, const char *lines) {
         write_words(writer, lines, object);
 }
 
+/* A GPU changes between GL and CUDA once for all of these, if no other work lies among them. */
+static void write_for_all(Writer *writer, const char *lines) {
+    for (uint32_t i = writer->rally.width; i-- > 0;) {
+        turn_to(writer, i);
+        write_for_pair(writer, lines);
+    }
+}
+
 /* A buffer's halves stand for the two images of a pair. */
 static void write_operands(Writer *writer, bool backwards) {
     uint32_t size = writer->rally.size;
@@ -117,14 +125,14 @@ static void write_round(Writer *writer) {
         write_words(writer, "\n", 0);
     }
     write_words(writer, route->to_guest, 0);
+    write_for_all(writer, route->take);
     for (uint32_t i = writer->rally.width; i-- > 0;) {
         turn_to(writer, i);
-        write_for_pair(writer, route->take);
         write_words(writer, "$X launch add", 0);
         write_operands(writer, true);
         write_words(writer, draws ? " k=" ADDEND " via=draw\n" : " k=" ADDEND "\n", 0);
-        write_for_pair(writer, route->give);
     }
+    write_for_all(writer, route->give);
     write_words(writer, route->to_gl, 0);
 }
 

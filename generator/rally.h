@@ -6,6 +6,8 @@
 #include "program/capabilities.h"
 
 enum { MAX_RALLY_WIDTH = MAX_OBJECTS };
+/* Those of a soak, and of the loops that it is measured against. */
+enum { SMALL_RALLY_SIZE = 4096, FRAME_RALLY_SIZE = 2048 * 2048 * 4 };
 
 /* Where a bridge allows less than this asks for, a rally has as much as it allows. */
 typedef struct {

@@ -91,22 +91,6 @@ static void break_off(void *context, const char *message) {
     campaign_break_off(&((Hunter *)context)->campaign, &problem);
 }
 
-/* What `fencepost fuzz --bridge` would have found, which opens no more than those bridges need. */
-static Survey *narrow(const Survey *whole, BridgeSet shared) {
-    Survey *survey = memory_copy(whole, sizeof *whole);
-    Selection *selection = &survey->selection;
-    survey->description.capabilities =
-        capabilities_restrict(whole->description.capabilities, shared);
-    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
-        BridgeSet there = 0;
-        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
-            there |= selection->bridges[platform][profile] &= shared;
-        if (!there)
-            selection->profiles[platform] = 0;
-    }
-    return survey;
-}
-
 static void conclude(Hunter *hunter) {
     Hunt *hunt = hunter->hunt;
     hunt->directed = exchange_of(hunter)->planted.directed;
@@ -121,7 +105,7 @@ static void conclude(Hunter *hunter) {
 
 void hunt_run(Hunt *hunt, const HuntOptions *options) {
     const Fault *fault = hunt->fault;
-    Survey *survey = narrow(options->survey, hunt->bridges);
+    Survey *survey = survey_narrow(options->survey, hunt->bridges);
     /* Each fault has programs of its own, whichever others are chosen. A control has those of
      * `fencepost fuzz` with the same seed. */
     CampaignOptions how = {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "driver/call_counts.h"
+#include "driver/plain/loops.h"
 #include "generator/features.h"
 #include "oracle/combinations.h"
 #include "triage/finding.h"
@@ -35,6 +36,7 @@ typedef enum {
     TASK_LOCATE, /* run each program of the batch alone and serially, until one has an error */
     TASK_FUZZ,
     TASK_SOAK,
+    TASK_BENCH,
     TASK_LOAD, /* draw until it is killed, counting the draws as programs */
 } Task;
 
@@ -54,6 +56,8 @@ typedef struct {
     bool halts_over_limit;                       /* and checks its memory after every call */
     Planting planting;
     SoakOrder soak;
+    PlainLoop plain;
+    bool counts_own_time;
 } Request;
 
 /* Counted as each program starts, and kept when a worker is started again. */
@@ -78,6 +82,7 @@ typedef struct Exchange {
     uint8_t
         inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so a restart goes on with the corpus */
     CallCounts calls;
+    _Atomic uint64_t own_nanoseconds, all_nanoseconds; /* see fuzzers/benched.h */
     Combinations combinations;
     Guidance guidance;
     Planted planted;

@@ -189,10 +189,14 @@ static void pass_on(void *context, const Finding *finding) {
         measuring->handle(measuring->context, finding);
 }
 
+static bool is_stopped(const Rig *rig) {
+    return rig->stop && *rig->stop;
+}
+
 static bool run_round(void *context, Trial *trial) {
     Measuring *measuring = context;
     measuring->is_part = trial != measuring->whole;
-    measuring->failed = measuring->rig->poisoned;
+    measuring->failed = measuring->rig->poisoned || is_stopped(measuring->rig);
     if (!measuring->failed)
         run_batch(measuring->rig, &trial, 1, pass_on, measuring);
     return !measuring->failed;
@@ -207,7 +211,9 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
         return;
     rig->tracing = false;
     rig->stops = NULL;
-    if (leaks_measure(&rig->device, trials[0], run_round, &measuring, &finding)) {
+    /* A search for the cause that is cut short names the wrong call. */
+    if (leaks_measure(&rig->device, trials[0], run_round, &measuring, &finding) &&
+        !is_stopped(rig)) {
         finding_add_flavour(&finding, &rig->device.description.capabilities, &trials[0]->program);
         rig->has_leaked = true;
         handle(context, &finding);

@@ -16,6 +16,7 @@ typedef struct Rig {
     const Stops *stops; /* for the same runs as `times`; or NULL */
     bool tracing;       /* print every call, to this stream or else to standard output: */
     FILE *trace_stream;
+    const _Atomic bool *stop; /* or NULL; once it is set, a measurement of leaks is given up */
     bool has_leaked;
     unsigned batches_since_look; /* at its wear */
 } Rig;

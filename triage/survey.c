@@ -309,3 +309,18 @@ void survey_print_flavours(const Survey *survey, BridgeSet shared, Text *text) {
         text_add(text, named ? ")" : "");
     }
 }
+
+Survey *survey_narrow(const Survey *whole, BridgeSet shared) {
+    Survey *survey = memory_copy(whole, sizeof *whole);
+    Selection *selection = &survey->selection;
+    survey->description.capabilities =
+        capabilities_restrict(whole->description.capabilities, shared);
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        BridgeSet there = 0;
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            there |= selection->bridges[platform][profile] &= shared;
+        if (!there)
+            selection->profiles[platform] = 0;
+    }
+    return survey;
+}

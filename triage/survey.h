@@ -18,5 +18,8 @@ Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Pro
 /* The same in forks of this process, which needs no worker beside it but must not have loaded a
  * driver yet. */
 Survey *survey_take_in_forks(const Wishes *wishes, BridgeSet shared, Problem *problem);
+/* What a survey of only these bridges would have found, which opens no more than they need. The
+ * caller frees it. */
+Survey *survey_narrow(const Survey *whole, BridgeSet shared);
 /* The flavours in which any of these bridges works, as in "device (core, es), glx (core)". */
 void survey_print_flavours(const Survey *survey, BridgeSet shared, Text *text);

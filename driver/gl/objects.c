@@ -133,6 +133,15 @@ static void unbind_all(const Lane *lane) {
     }
 }
 
+/* A step in which a call fails makes none of its later ones, and the context outlasts it. */
+static void undo_half_steps(Door *door) {
+    door_glBindBuffer(door, GL_PIXEL_PACK_BUFFER, 0);
+    door_glBindBuffer(door, GL_PIXEL_UNPACK_BUFFER, 0);
+    door_glPixelStorei(door, GL_PACK_ROW_LENGTH, 0);
+    door_glPixelStorei(door, GL_UNPACK_ROW_LENGTH, 0);
+    door_glDisable(door, GL_SCISSOR_TEST);
+}
+
 static void delete_in_group(Lane *lane, size_t group) {
     for (size_t i = 0; i < lane->program->view_count; i++) {
         GLuint *name = &lane->gl->views[i];
@@ -173,6 +182,8 @@ static void end(Lane *lane) {
         if (!gl->contexts[timeline])
             continue;
         gl_enter(lane, (uint8_t)timeline);
+        if (lane->door->failed)
+            undo_half_steps(lane->door);
         gl_end_stalls(lane, (uint8_t)timeline);
         unbind_all(lane);
         if (gl->logs[timeline])

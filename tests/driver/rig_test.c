@@ -3,6 +3,7 @@
 #include "tests/driver/drivers.h"
 #include "triage/repeat.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { LANES = 3 };
@@ -42,6 +43,41 @@ static void an_error_in_one_lane_hides_no_race_in_another(void **state) {
     }
 }
 
+static const char *refused_call;
+
+/* Its first argument is then no target, width or mode that the call takes. */
+static Word spoil(Door *door, const Call *call, Word *arguments) {
+    if (door->beacon->place.phase == PHASE_STEPS && strcmp(call->name, refused_call) == 0)
+        arguments[strcmp(call->name, "glReadPixels") == 0 ? 2 : 0] = (Word)-1;
+    return call->invoke(arguments);
+}
+
+static void a_gl_error_leaves_no_state_for_the_next_program(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"glReadPixels", "gl0 copy t[0:2,0:2] -> b[0:8,2@64] via=pack"},
+        {"glTexSubImage2D", "gl0 copy b[0:8,2@64] -> t[0:2,0:2]"},
+        {"glClearBufferuiv", "gl0 fill t[0:1,0:1] via=clear-attachment"}};
+    Rig *rig = rig_with(ONLY(GL_GL));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *body = string_format("buffer b 256\nimage t rgba8ui 2d 8x8\n%s\n", cases[i][1]);
+        Trial *trials[] = {written_trial(body),
+                           written_trial("image t rgba8ui 2d 8x8\nimage u rgba8ui 2d 8x8\n"
+                                         "gl0 copy t -> u via=blit\n")};
+        Text signatures[2] = {0};
+        refused_call = cases[i][0];
+        for (size_t run = 0; run < 2; run++) {
+            rig->door.intercept = run ? NULL : spoil;
+            rig_run(rig, &trials[run], 1, keep_signature, &signatures[run]);
+            trial_free(trials[run]);
+        }
+        assert_non_null(strstr(text_string(&signatures[0]), refused_call));
+        assert_string_equal(text_string(&signatures[1]), "");
+        text_free(&signatures[0]);
+        free(body);
+    }
+}
+
 static void a_long_first_run_counts_towards_the_time(void **state __attribute__((unused))) {
     double now = clock_now();
     Repeat slow = {.seconds = 10, .began = now - 60};
@@ -55,6 +91,7 @@ static void a_long_first_run_counts_towards_the_time(void **state __attribute__(
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_error_in_one_lane_hides_no_race_in_another),
+        cmocka_unit_test(a_gl_error_leaves_no_state_for_the_next_program),
         cmocka_unit_test(a_long_first_run_counts_towards_the_time)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

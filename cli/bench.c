@@ -1,0 +1,168 @@
+/* fencepost bench */
+#include "stress/bench.h"
+#include "base/interrupt.h"
+#include "cli/options.h"
+#include "triage/json.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DEFAULT_SECONDS 8.0
+#define NAME_COLUMNS "%-17s %-11s %-9s"
+
+enum { PRINTED_SPOTS = 6, SAVED_SPOTS = 32 };
+
+static const char *const phase_names[PHASE_COUNT] = {
+    "between runs", "start-up", "set-up", "steps", "drain", "comparing", "tear-down"};
+
+typedef struct {
+    json_t *figures; /* or NULL, to print each */
+    size_t measured;
+} Sheet;
+
+static const char *bridge_name_of(const Figure *figure) {
+    return !figure->bridges                          ? ""
+           : __builtin_popcount(figure->bridges) > 1 ? "all"
+                                                     : bridges[__builtin_ctz(figure->bridges)].name;
+}
+
+static double share_of(const Pace *pace, size_t spot) {
+    return (double)pace->spots[spot].samples / (double)pace->samples;
+}
+
+static void print_figure(const Figure *figure) {
+    bool is_excess = figure->goal == GOAL_MOST_EXCESS;
+    printf(NAME_COLUMNS, figure->name, bridge_name_of(figure), figure_status(figure));
+    if (figure->reason)
+        fputs(figure->reason, stdout);
+    else
+        printf("%.1f %s", figure->value, figure->unit);
+    if (!figure->reason && figure->baseline > 0)
+        printf(is_excess ? " against %.1f: %.1f more" : " against %.1f: %.2fx", figure->baseline,
+               figure_result(figure));
+    if (!figure->reason && figure->goal != GOAL_NONE)
+        printf(", for a target of %s %g", figure->goal == GOAL_LEAST_RATIO ? "at least" : "at most",
+               figure->target);
+    putchar('\n');
+    const Pace *pace = strcmp(figure_status(figure), "missed") == 0 ? figure->pace : NULL;
+    for (size_t i = 0; pace && i < MIN(pace->spot_count, PRINTED_SPOTS); i++)
+        printf("    %4.1f%%  %s: %s\n", 100 * share_of(pace, i), phase_names[pace->spots[i].phase],
+               *pace->spots[i].call ? pace->spots[i].call : "Fencepost");
+    fflush(stdout);
+}
+
+static json_t *describe_profile(const Pace *pace) {
+    json_t *spots = json_array();
+    for (size_t i = 0; pace && i < MIN(pace->spot_count, SAVED_SPOTS); i++)
+        json_array_append_new(
+            spots, json_pack("{ss so sf}", "phase", phase_names[pace->spots[i].phase], "call",
+                             json_from_foreign(pace->spots[i].call), "share", share_of(pace, i)));
+    return spots;
+}
+
+static json_t *describe_figure(const Figure *figure) {
+    json_t *value = json_pack("{ss ss ss}", "name", figure->name, "bridge", bridge_name_of(figure),
+                              "status", figure_status(figure));
+    if (figure->reason) {
+        json_object_set_new(value, "reason", json_from_foreign(figure->reason));
+        return value;
+    }
+    json_object_update_new(value,
+                           json_pack("{sf ss so}", "value", figure->value, "unit", figure->unit,
+                                     "profile", describe_profile(figure->pace)));
+    if (figure->baseline > 0)
+        json_object_update_new(value, json_pack("{sf sf}", "baseline", figure->baseline, "result",
+                                                figure_result(figure)));
+    if (figure->goal != GOAL_NONE)
+        json_object_set_new(value, figure->goal == GOAL_LEAST_RATIO ? "at_least" : "at_most",
+                            json_real(figure->target));
+    return value;
+}
+
+static void take_figure(void *context, const Figure *figure) {
+    Sheet *sheet = context;
+    sheet->measured += !figure->reason;
+    if (sheet->figures)
+        json_array_append_new(sheet->figures, describe_figure(figure));
+    else
+        print_figure(figure);
+}
+
+static bool read_measures(const char *list, unsigned *chosen, Problem *problem) {
+    *chosen = list ? 0 : ~0U;
+    for (const char *name = list; name;) {
+        size_t length = strcspn(name, ",");
+        Measure measure = 0;
+        while (measure < MEASURE_COUNT && (strlen(measure_names[measure]) != length ||
+                                           strncasecmp(measure_names[measure], name, length) != 0))
+            measure++;
+        if (measure == MEASURE_COUNT)
+            return refuse(problem, 0,
+                          "'%.*s' is not soak, lanes, frames, campaign, oracle or scale",
+                          (int)length, name);
+        *chosen |= 1U << measure;
+        name = name[length] ? name + length + 1 : NULL;
+    }
+    return true;
+}
+
+static Status take_measures(const Options *options, Course *course, unsigned chosen) {
+    const Description *description = &course->survey->description;
+    Sheet sheet = {options->given & FLAG(JSON) ? json_array() : NULL};
+    for (Api api = API_GL; api < API_COUNT && !sheet.figures; api++)
+        if (description->capabilities.apis[api].usable)
+            printf("%s: %s, version %s\n", apis[api].prefix, description->drivers[api].device.name,
+                   description->drivers[api].device.version);
+    interrupt_watch();
+    for (Measure measure = 0; measure < MEASURE_COUNT && !interrupt_came(); measure++)
+        if (chosen >> measure & 1U)
+            bench_take(course, measure, options->bridges ? options->bridges : ALL_BRIDGES,
+                       take_figure, &sheet);
+    if (sheet.figures) {
+        char *text =
+            json_take_text(json_pack("{si sf sI so so}", "format", JSON_FORMAT, "seconds",
+                                     course->seconds, "seed", (json_int_t)course->seed, "drivers",
+                                     json_from_drivers(description), "figures", sheet.figures));
+        fputs(text, stdout);
+        free(text);
+    }
+    if (course->status)
+        return course->status;
+    return sheet.measured
+               ? STATUS_CLEAN
+               : complain(STATUS_CANNOT_RUN, "nothing that was asked for has been measured");
+}
+
+static Status bench(const Options *options) {
+    KnownList known = {0};
+    Problem problem;
+    unsigned chosen = 0;
+    Status status = STATUS_BAD_INPUT;
+    if (!read_measures(options->measures, &chosen, &problem))
+        return complain(status, "--measure: %s", problem.message);
+    if (known_load(options->known, &known)) {
+        Survey *survey = survey_take(
+            &options->wishes, options->bridges ? options->bridges : ALL_BRIDGES, 0, &problem);
+        Course course = {
+            survey,           &known,
+            options->out,     options->seconds > 0 ? options->seconds : DEFAULT_SECONDS,
+            options->timeout, options->given & FLAG(SEED) ? options->seed : 1};
+        status = survey ? take_measures(options, &course, chosen)
+                        : complain(status, "%s", problem.message);
+        free(survey);
+    }
+    known_free(&known);
+    return status;
+}
+
+const Command bench_command = {"bench",
+                               "Measure Fencepost's speed and size, each against a baseline.\n"
+                               "--time (default: 8s) is for each run, and the default seed is 1. A "
+                               "missed target is no failure.",
+                               FLAG(TIME) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(KNOWN) | FLAG(OUT) |
+                                   FLAG(MEASURE) | FLAG(TIMEOUT) | FLAG(JSON) | DEVICE_FLAGS,
+                               0,
+                               0,
+                               bench};

@@ -12,11 +12,11 @@
 #include <string.h>
 
 const char *const fact_keys[] = {
-    "verb",     "via",     "objects", "target",  "format",  "channel",      "share",
-    "bridge",   "earlier", "serial",  "hazard",  "access",  "type",         "platform",
-    "profile",  "call",    "threads", "moves",   "queue",   "barriers",     "writer",
-    "attached", "suspect", "shape",   "storage", "import",  "shared-level", "from",
-    "to",       "breach",  "view",    "excess",  "formats", "churn",        "churned"};
+    "verb",    "via",    "objects",      "target",   "format", "channel",  "share",   "bridge",
+    "earlier", "serial", "hazard",       "access",   "type",   "platform", "profile", "call",
+    "threads", "moves",  "queue",        "barriers", "writer", "attached", "suspect", "shape",
+    "storage", "import", "shared-level", "from",     "to",     "breach",   "view",    "excess",
+    "formats", "churn",  "churned",      "padding"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -95,6 +95,9 @@ static void add_operand(const Program *program, const Step *step, bool target, T
         add(facts, key, "upper-layer", NULL);
     if (region.pitch)
         add(facts, key, "pitched", NULL);
+    if (region.pitch &&
+        region.x + (uint64_t)region.height * region.pitch > region_all(program, region).width)
+        add(facts, "padding", "outside", NULL);
 }
 
 void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts) {

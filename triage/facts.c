@@ -69,6 +69,11 @@ void facts_of_layout(const Object *object, Text *facts) {
         add(facts, "import", "exact", NULL);
 }
 
+void facts_of_views(const Program *program, Text *facts) {
+    for (size_t i = 0; i < program->view_count; i++)
+        add(facts, "view", view_kind_names[program->views[i].kind], NULL);
+}
+
 static void add_format(Text *facts, Format format) {
     add(facts, "format", formats[format].name, NULL);
     add(facts, "channel", channel_type_names[formats[format].type], NULL);

@@ -45,6 +45,7 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
     } else {
         for (size_t i = 0; i < program->object_count; i++)
             facts_of_layout(&program->objects[i], &facts);
+        facts_of_views(program, &facts);
     }
     if (run && !serial && !run->verdict.faulty_read)
         facts_of_hazards(plan, &run->verdict.explanation, &facts);

@@ -152,7 +152,8 @@ static bool read_options(const Options *options, SelftestOptions *how, BridgeSet
         {.seconds = options->given & (FLAG(TIME) | FLAG(RUNS)) ? options->seconds : DEFAULT_SECONDS,
          .runs = options->runs,
          .seed = options->given & FLAG(SEED) ? options->seed : new_seed,
-         .timeout = options->timeout},
+         .timeout = options->timeout,
+         .lanes = (uint32_t)options->lanes},
         options->bridges ? options->bridges : ALL_BRIDGES,
         options->faults,
         options->given & FLAG(CONTROL),
@@ -208,8 +209,9 @@ const Command selftest_command = {
     "Plant faults under the drivers, and measure how soon fuzzing catches each.\n"
     "--time (default: 30s, unless --runs is given) and --runs bound the search for one fault.\n"
     "--jobs is how many faults are searched for at once.",
-    FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(KNOWN) | FLAG(FAULT) |
-        FLAG(TECHNIQUE) | FLAG(CONTROL) | FLAG(LIST) | FLAG(TIMEOUT) | FLAG(JSON) | DEVICE_FLAGS,
+    FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) | FLAG(KNOWN) |
+        FLAG(FAULT) | FLAG(TECHNIQUE) | FLAG(CONTROL) | FLAG(LIST) | FLAG(TIMEOUT) | FLAG(JSON) |
+        DEVICE_FLAGS,
     0,
     0,
     selftest};

@@ -113,7 +113,8 @@ void hunt_run(Hunt *hunt, const HuntOptions *options) {
         .runs = options->runs,
         .seed = fault ? XXH64(fault->name, strlen(fault->name), options->seed) : options->seed,
         .jobs = 1,
-        .lanes = campaign_usual_lanes(&survey->description.capabilities),
+        .lanes = options->lanes ? options->lanes
+                                : campaign_usual_lanes(&survey->description.capabilities),
         .timeout = options->timeout,
         .planting = {true, fault ? (uint32_t)(fault - faults) : NO_FAULT, options->technique},
     };

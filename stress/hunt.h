@@ -14,6 +14,7 @@ typedef struct {
     uint64_t runs;  /* the same */
     uint64_t seed;
     double timeout;
+    uint32_t lanes; /* or 0 for what suits the device */
 } HuntOptions;
 
 typedef enum {

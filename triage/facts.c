@@ -12,11 +12,11 @@
 #include <string.h>
 
 const char *const fact_keys[] = {
-    "verb",    "via",    "objects",      "target",   "format", "channel",  "share",   "bridge",
-    "earlier", "serial", "hazard",       "access",   "type",   "platform", "profile", "call",
-    "threads", "moves",  "queue",        "barriers", "writer", "attached", "suspect", "shape",
-    "storage", "import", "shared-level", "from",     "to",     "breach",   "view",    "excess",
-    "formats", "churn",  "churned",      "padding"};
+    "verb",    "via",    "objects",      "target",   "format",     "channel",  "share",   "bridge",
+    "earlier", "serial", "hazard",       "access",   "type",       "platform", "profile", "call",
+    "threads", "moves",  "queue",        "barriers", "writer",     "attached", "suspect", "shape",
+    "storage", "import", "shared-level", "from",     "to",         "breach",   "view",    "excess",
+    "formats", "churn",  "churned",      "padding",  "view-writer"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -105,6 +105,18 @@ static void add_operand(const Program *program, const Step *step, bool target, T
         add(facts, "padding", "outside", NULL);
 }
 
+static void add_view_writers(const Plan *plan, uint32_t object, Text *facts) {
+    bool writes[ACTION_COUNT] = {0};
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const Step *step = &plan->operations[i].step;
+        writes[step->action] |=
+            action_writes(step->action) && step->target.object == object && step->target.view;
+    }
+    for (size_t action = 0; action < ACTION_COUNT; action++)
+        if (writes[action])
+            add(facts, "view-writer", actions[action].call, NULL);
+}
+
 void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts) {
     const Object *object = &plan->program->objects[index];
     if (object->kind == KIND_IMAGE)
@@ -121,6 +133,7 @@ void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *fact
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(object->bridges, bridge))
             add(facts, "bridge", bridges[bridge].name, NULL);
+    add_view_writers(plan, index, facts);
     bool earlier[ACTION_COUNT] = {0};
     bool wrote[ACTION_COUNT] = {0};
     for (uint32_t i = 0; i < time; i++) {

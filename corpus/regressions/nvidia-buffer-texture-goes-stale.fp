@@ -9,6 +9,7 @@ gl0 launch xor w0[1:2] k=109 via=compute
 gl0 barrier all
 gl0 fill b0[4:8] type=u32 via=clear
 gl0 fill b0 via=map
+gl0 barrier all
 gl0 launch xor b0[4:8] -> b0[0:4] type=u32 via=compute
 gl0 barrier all
 gl0 launch xor w0[0:1] -> w0[1:2] k=203 via=compute

@@ -90,13 +90,18 @@ Word door_pass(Door *door, const Call *call, Word *arguments) {
     Beacon *beacon = door->beacon;
     memcpy(beacon->call, call->name, sizeof beacon->call);
     beacon->in_call = true;
-    call_counts_add(call);
+    /* A call that start-up only tries, and the driver lacks, has not been tested. */
+    bool is_trial = beacon->place.phase == PHASE_OPEN;
+    if (!is_trial)
+        call_counts_add(call);
     atomic_store_explicit(&beacon->progress,
                           atomic_load_explicit(&beacon->progress, memory_order_relaxed) + 1,
                           memory_order_relaxed);
     result = door->intercept ? door->intercept(door, call, arguments) : call->invoke(arguments);
     const char *error = find_error(door, call, arguments, result);
     beacon->in_call = false;
+    if (is_trial && !error)
+        call_counts_add(call);
     if (door->record)
         record(door, call, arguments, result);
     if (door->refusal)

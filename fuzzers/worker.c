@@ -69,8 +69,6 @@ static void open_rig(void) {
     if (exchange->refused)
         finish();
     rig.door.thread_beacons = exchange->thread_beacons;
-    if (request->task == TASK_FUZZ)
-        rig.stop = &exchange->stop;
     exchange->description = rig.device.description;
 }
 
@@ -229,6 +227,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
 }
 
+/* A user who has aimed the campaign at leaks, or at one program, wants every measurement. */
+static bool may_measure(bool begins) {
+    const Bearing *bearing = &exchange->guidance.bearing;
+    bool is_wanted = *bearing->origin || !hooks_have_mutated();
+    for (size_t i = 0; i < bearing->aim.focus.count; i++)
+        is_wanted |= aspect_set_has(bearing->aim.focus.items[i].aspects, ASPECT_LEAKS);
+    return !exchange->stop && (is_wanted || (begins ? ration_begin : ration_take)(
+                                                &exchange->ration, exchange->tally.programs));
+}
+
 static void prepare_to_fuzz(int *argc, char ***argv) {
     Request *request = &exchange->request;
     /* The supervisor deals with crashes, hangs and signals, and writes the findings. */
@@ -262,6 +270,7 @@ static void prepare_to_fuzz(int *argc, char ***argv) {
     *argv = arguments;
     *argc = sizeof arguments / sizeof *arguments;
     batcher = (Batcher){run_batch, request->lanes, {request->seed}};
+    rig.may_measure = may_measure;
     hooks_keep_hits_in(exchange->features);
     hooks_follow(&exchange->guidance);
     if (request->blind)

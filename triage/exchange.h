@@ -12,6 +12,7 @@
 #include "triage/health.h"
 #include "triage/past.h"
 #include "triage/planting.h"
+#include "triage/ration.h"
 #include "triage/repeat.h"
 #include "triage/soaking.h"
 #include "triage/stack.h"
@@ -85,6 +86,7 @@ typedef struct Exchange {
     _Atomic uint64_t own_nanoseconds, all_nanoseconds; /* see fuzzers/benched.h */
     Combinations combinations;
     Guidance guidance;
+    Ration ration;
     Planted planted;
     Soaking soaking;
     Finding finding;

@@ -178,7 +178,7 @@ typedef struct {
     const Trial *whole;
     FindingHandler *handle;
     void *context;
-    bool failed, is_part;
+    bool failed, is_part, is_cut_short;
 } Measuring;
 
 /* A failure of a part of the program has no program to be saved with. */
@@ -189,14 +189,12 @@ static void pass_on(void *context, const Finding *finding) {
         measuring->handle(measuring->context, finding);
 }
 
-static bool is_stopped(const Rig *rig) {
-    return rig->stop && *rig->stop;
-}
-
 static bool run_round(void *context, Trial *trial) {
     Measuring *measuring = context;
     measuring->is_part = trial != measuring->whole;
-    measuring->failed = measuring->rig->poisoned || is_stopped(measuring->rig);
+    bool (*may_measure)(bool) = measuring->rig->may_measure;
+    measuring->is_cut_short |= may_measure && !may_measure(false);
+    measuring->failed = measuring->rig->poisoned || measuring->is_cut_short;
     if (!measuring->failed)
         run_batch(measuring->rig, &trial, 1, pass_on, measuring);
     return !measuring->failed;
@@ -207,13 +205,14 @@ void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handl
     const Stops *stops = rig->stops;
     Finding finding;
     run_batch(rig, trials, count, pass_on, &measuring);
-    if (count > 1 || measuring.failed || !trials[0]->program.measures_leaks)
+    if (count > 1 || measuring.failed || !trials[0]->program.measures_leaks ||
+        (rig->may_measure && !rig->may_measure(true)))
         return;
     rig->tracing = false;
     rig->stops = NULL;
     /* A search for the cause that is cut short names the wrong call. */
     if (leaks_measure(&rig->device, trials[0], run_round, &measuring, &finding) &&
-        !is_stopped(rig)) {
+        !measuring.is_cut_short) {
         finding_add_flavour(&finding, &rig->device.description.capabilities, &trials[0]->program);
         rig->has_leaked = true;
         handle(context, &finding);

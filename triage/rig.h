@@ -16,7 +16,8 @@ typedef struct Rig {
     const Stops *stops; /* for the same runs as `times`; or NULL */
     bool tracing;       /* print every call, to this stream or else to standard output: */
     FILE *trace_stream;
-    const _Atomic bool *stop; /* or NULL; once it is set, a measurement of leaks is given up */
+    /* If set, it is asked before a measurement of leaks, and before each of its runs. */
+    bool (*may_measure)(bool begins);
     bool has_leaked;
     unsigned batches_since_look; /* at its wear */
 } Rig;

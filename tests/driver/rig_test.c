@@ -1,5 +1,7 @@
 /* How the rig treats a batch in which more than one thing goes wrong. */
 #include "base/clock.h"
+#include "driver/call_counts.h"
+#include "driver/cl/calls.h"
 #include "tests/driver/drivers.h"
 #include "triage/repeat.h"
 
@@ -78,6 +80,31 @@ static void a_gl_error_leaves_no_state_for_the_next_program(void **state) {
     }
 }
 
+static Word fail_always(Door *door __attribute__((unused)),
+                        const Call *call __attribute__((unused)),
+                        Word *arguments __attribute__((unused))) {
+    return (Word)CL_INVALID_VALUE;
+}
+
+static void a_call_that_fails_its_trial_is_not_counted(void **state) {
+    (void)state;
+    static CallCounts counts;
+    Door *door = &rig_with(ONLY(CL_HOST))->door;
+    size_t flush = 0;
+    call_counts_keep_in(&counts);
+    while (strcmp(counts.names[flush], "clFlush") != 0)
+        flush++;
+    door->intercept = fail_always;
+    for (Phase phase = PHASE_OPEN; phase <= PHASE_SETUP; phase++) {
+        door_move(door, phase, 0, NO_STEP);
+        door_clFlush(door, NULL);
+        assert_true(door_recover(door));
+        assert_int_equal(call_counts_total(&counts, flush), phase == PHASE_SETUP);
+    }
+    door->intercept = NULL;
+    door_move(door, PHASE_IDLE, 0, NO_STEP);
+}
+
 static void a_long_first_run_counts_towards_the_time(void **state __attribute__((unused))) {
     double now = clock_now();
     Repeat slow = {.seconds = 10, .began = now - 60};
@@ -92,6 +119,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_error_in_one_lane_hides_no_race_in_another),
         cmocka_unit_test(a_gl_error_leaves_no_state_for_the_next_program),
+        cmocka_unit_test(a_call_that_fails_its_trial_is_not_counted),
         cmocka_unit_test(a_long_first_run_counts_towards_the_time)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

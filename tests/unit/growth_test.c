@@ -1,6 +1,7 @@
 /* Leaks and caches, as curves with no driver. */
 #include "tests/unit/support.h"
 #include "triage/growth.h"
+#include "triage/ration.h"
 
 #include <math.h>
 
@@ -82,6 +83,33 @@ static void too_few_rounds_decide_nothing(void **state) {
     assert_false(growth_find(follow, &failing, &ample, &(Growth){0}));
 }
 
+/* Every measurement wants 3,000 runs, and one program in 128 asks for one. */
+static void a_long_measurement_gets_its_runs_within_a_share(void **state) {
+    (void)state;
+    Ration ration = {0};
+    uint64_t programs = 0;
+    uint64_t spent = 0;
+    for (uint64_t runs = 0; runs < 3000; spent += runs) {
+        programs += 128;
+        assert_true(programs < 30000);
+        runs = 0;
+        for (bool goes_on = ration_begin(&ration, programs); goes_on && runs < 3000;
+             runs += goes_on)
+            goes_on = ration_take(&ration, programs);
+        assert_true(spent + runs <= programs / 2 + 32);
+    }
+}
+
+static void short_measurements_are_never_refused(void **state) {
+    (void)state;
+    Ration ration = {0};
+    for (uint64_t programs = 1; programs < 10000; programs += 128) {
+        assert_true(ration_begin(&ration, programs));
+        for (int run = 0; run < 11; run++)
+            assert_true(ration_take(&ration, programs));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flat_curve_costs_ten_rounds),
@@ -89,6 +117,8 @@ int main(void) {
         cmocka_unit_test(a_cache_is_no_leak),
         cmocka_unit_test(a_small_leak_shows_beside_a_cache),
         cmocka_unit_test(too_few_rounds_decide_nothing),
+        cmocka_unit_test(a_long_measurement_gets_its_runs_within_a_share),
+        cmocka_unit_test(short_measurements_are_never_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

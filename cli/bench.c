@@ -100,7 +100,7 @@ static bool read_measures(const char *list, unsigned *chosen, Problem *problem) 
             measure++;
         if (measure == MEASURE_COUNT)
             return refuse(problem, 0,
-                          "'%.*s' is not soak, lanes, frames, campaign, oracle or scale",
+                          "'%.*s' is not soak, lanes, frames, own-time, memory, oracle or scale",
                           (int)length, name);
         *chosen |= 1U << measure;
         name = name[length] ? name + length + 1 : NULL;

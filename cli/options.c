@@ -59,7 +59,7 @@ static const struct {
     [FLAG_TECHNIQUE] = {"technique", "NAME", "full (the default), mixed, scenarios, no-stalls, step, sync or end"},
     [FLAG_CONTROL] = {"control", NULL, "make the same runs with no fault planted"},
     [FLAG_LIST] = {"list", NULL, "list the faults, and run nothing"},
-    [FLAG_MEASURE] = {"measure", "A,B", "soak, lanes, frames, campaign, oracle or scale (default: all)"},
+    [FLAG_MEASURE] = {"measure", "A,B", "soak, lanes, frames, own-time, memory, oracle or scale (default: all)"},
     [FLAG_TIMEOUT] = {"timeout", "T", "a driver call that takes this long has hung (default: 10s)"},
     [FLAG_JSON] = {"json", NULL, "print JSON"},
     [FLAG_GL_DEVICE] = {"gl-device", "N|NAME", "the OpenGL device, as `fencepost doctor` lists it"},

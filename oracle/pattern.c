@@ -14,13 +14,37 @@ static inline uint32_t word_at(uint64_t key, uint32_t position) {
     return word ^ word >> 16;
 }
 
-static void generate(uint64_t salt, Stream stream, uint64_t writer, uint8_t *bytes, size_t size) {
-    uint64_t key = random_mix(random_mix(salt, stream), writer);
-    size_t words = size / 4;
+__attribute__((always_inline)) static inline void write_words(uint64_t key, uint8_t *bytes,
+                                                              size_t words) {
     for (size_t i = 0; i < words; i++) {
         uint32_t word = word_at(key, (uint32_t)i);
         memcpy(bytes + 4 * i, &word, 4);
     }
+}
+
+#ifdef __x86_64__
+/* The vectors that every x86-64 has cannot multiply 32-bit words. */
+__attribute__((target("avx2"))) static void write_with_avx2(uint64_t key, uint8_t *bytes,
+                                                            size_t words) {
+    write_words(key, bytes, words);
+}
+#endif
+
+static void write_fastest(uint64_t key, uint8_t *bytes, size_t words) {
+#ifdef __x86_64__
+    enum { LEAST_WORDS = 64 };
+    if (words >= LEAST_WORDS && __builtin_cpu_supports("avx2")) {
+        write_with_avx2(key, bytes, words);
+        return;
+    }
+#endif
+    write_words(key, bytes, words);
+}
+
+static void generate(uint64_t salt, Stream stream, uint64_t writer, uint8_t *bytes, size_t size) {
+    uint64_t key = random_mix(random_mix(salt, stream), writer);
+    size_t words = size / 4;
+    write_fastest(key, bytes, words);
     uint32_t last = word_at(key, (uint32_t)words);
     memcpy(bytes + 4 * words, &last, size % 4);
 }

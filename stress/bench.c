@@ -9,8 +9,8 @@ enum { SCALE = 10 };
 /* Large enough for the smaller run's memory to stand out from a worker's own. */
 enum { SCALED_ROUNDS = 500, SCALED_REPEATS = 5, SCALED_SIZE = 4 << 20 };
 
-const char *const measure_names[MEASURE_COUNT] = {"soak",     "lanes",  "frames",
-                                                  "campaign", "oracle", "scale"};
+const char *const measure_names[MEASURE_COUNT] = {"soak",   "lanes",  "frames", "own-time",
+                                                  "memory", "oracle", "scale"};
 
 typedef struct {
     Course *course;
@@ -71,8 +71,9 @@ static void race(Bench *bench, Figure figure, Workload workload, PlainLoop loop)
     if (!admit(bench, figure))
         return;
     bench->baseline.rate = 0;
-    bool has_run = (!loop.size || lap_of_plain_loop(bench->course, loop, &bench->baseline)) &&
-                   lap_of_campaign(bench->course, figure.bridges, 1U << workload, 0, &bench->pace);
+    bool has_run =
+        (!loop.size || lap_of_plain_loop(bench->course, loop, &bench->baseline)) &&
+        lap_of_campaign(bench->course, (Lap){figure.bridges, 1U << workload}, &bench->pace);
     figure.pace = &bench->pace;
     give(bench, figure, has_run, bench->pace.rate / 2, bench->baseline.rate / 2);
 }
@@ -98,29 +99,39 @@ static void measure_lanes(Bench *bench) {
     Figure figure = {"lanes", "programs/s", ONLY(CUDA_GL), GOAL_LEAST_RATIO, 4};
     if (!admit(bench, figure))
         return;
-    bool has_run = lap_of_campaign(bench->course, figure.bridges, 0, 1, &bench->baseline) &&
-                   lap_of_campaign(bench->course, figure.bridges, 0, 0, &bench->pace);
+    bool has_run =
+        lap_of_campaign(bench->course, (Lap){figure.bridges, .lanes = 1}, &bench->baseline) &&
+        lap_of_campaign(bench->course, (Lap){figure.bridges}, &bench->pace);
     figure.pace = &bench->pace;
     give(bench, figure, has_run, bench->pace.rate, bench->baseline.rate);
 }
 
-static void measure_campaign(Bench *bench) {
-    Figure share = {"own-time", "% of CPU time", usable_bridges(bench), GOAL_MOST_RATIO, 0.25};
-    Figure memory = {"worker-memory", "MiB", ONLY(CL_HOST), GOAL_MOST_EXCESS, 100};
-    if (!share.bridges || !is_on_cpu(bench)) {
-        skip(bench, share, "it is for the drivers that run on the CPU");
-    } else {
-        bool has_run = lap_of_campaign(bench->course, share.bridges, 0, 0, &bench->pace);
-        share.pace = &bench->pace;
-        give(bench, share, has_run, 100 * bench->pace.own_share, 100);
-    }
-    if (!admit(bench, memory))
+static void measure_own_time(Bench *bench) {
+    Figure figure = {"own-time", "% of CPU time", usable_bridges(bench), GOAL_MOST_RATIO, 0.25};
+    if (!figure.bridges || !is_on_cpu(bench)) {
+        skip(bench, figure, "it is for the drivers that run on the CPU");
         return;
-    bool has_run = lap_of_plain_loop(bench->course, (PlainLoop){BRIDGE_CL_HOST, SMALL_RALLY_SIZE},
-                                     &bench->baseline) &&
-                   lap_of_campaign(bench->course, memory.bridges, 0, 0, &bench->pace);
-    give(bench, memory, has_run, (double)bench->pace.peak_memory / MEBIBYTE,
-         (double)bench->baseline.peak_memory / MEBIBYTE);
+    }
+    bool has_run = lap_of_campaign(bench->course, (Lap){figure.bridges}, &bench->pace);
+    figure.pace = &bench->pace;
+    give(bench, figure, has_run, 100 * bench->pace.own_share, 100);
+}
+
+/* Only the first asks the same of the drivers as the baseline does. A campaign has them make dozens
+ * of contexts, and compile hundreds of shaders. */
+static void measure_memory(Bench *bench) {
+    Figure figures[] = {{"worker-memory", "MiB", ONLY(CL_HOST), GOAL_MOST_EXCESS, 100},
+                        {"campaign-memory", "MiB", ONLY(CL_HOST)}};
+    const Lap laps[] = {{ONLY(CL_HOST), 1U << WORKLOAD_PING_PONG}, {ONLY(CL_HOST)}};
+    if (!admit(bench, figures[0]))
+        return;
+    bool has_baseline = lap_of_plain_loop(
+        bench->course, (PlainLoop){BRIDGE_CL_HOST, SMALL_RALLY_SIZE}, &bench->baseline);
+    for (size_t i = 0; i < COUNT_OF(laps); i++) {
+        bool has_run = has_baseline && lap_of_campaign(bench->course, laps[i], &bench->pace);
+        give(bench, figures[i], has_run, (double)bench->pace.peak_memory / MEBIBYTE,
+             (double)bench->baseline.peak_memory / MEBIBYTE);
+    }
 }
 
 static void measure_oracle(Bench *bench) {
@@ -180,9 +191,9 @@ static void measure_scale(Bench *bench) {
 
 void bench_take(Course *course, Measure measure, BridgeSet shared, FigureHandler *handle,
                 void *context) {
-    static void (*const measures[MEASURE_COUNT])(Bench *) = {measure_soak,   measure_lanes,
-                                                             measure_frames, measure_campaign,
-                                                             measure_oracle, measure_scale};
+    static void (*const measures[MEASURE_COUNT])(Bench *) = {
+        measure_soak,   measure_lanes,  measure_frames, measure_own_time,
+        measure_memory, measure_oracle, measure_scale};
     Bench bench = {course, shared, handle, context};
     measures[measure](&bench);
 }

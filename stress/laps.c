@@ -39,21 +39,20 @@ static void run_campaign(Campaign *campaign, double seconds, Pace *pace) {
     campaign_save(campaign, NULL);
 }
 
-bool lap_of_campaign(Course *course, BridgeSet shared, unsigned workloads, uint32_t lanes,
-                     Pace *pace) {
+bool lap_of_campaign(Course *course, Lap lap, Pace *pace) {
     static unsigned count;
-    Survey *survey = survey_narrow(course->survey, shared);
+    Survey *survey = survey_narrow(course->survey, lap.bridges);
     char *name = string_format("bench-%d-%u", getpid(), count++);
     char *out = string_format("%s/%s", course->out, name);
     CampaignOptions how = {
         .out = out,
-        .bridges = shared,
+        .bridges = lap.bridges,
         .seed = course->seed,
         .jobs = 1,
-        .lanes = lanes ? lanes : campaign_usual_lanes(&survey->description.capabilities),
+        .lanes = lap.lanes ? lap.lanes : campaign_usual_lanes(&survey->description.capabilities),
         .timeout = course->timeout,
-        .counts_own_time = survey->description.drivers[API_GL].device.software && !workloads,
-        .soak = {workloads, shared, course->seed},
+        .counts_own_time = survey->description.drivers[API_GL].device.software && !lap.workloads,
+        .soak = {lap.workloads, lap.bridges, course->seed},
     };
     Campaign campaign;
     bool ran = campaign_init(&campaign, &how, survey, course->known, &course->problem) &&

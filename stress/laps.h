@@ -17,10 +17,15 @@ typedef struct {
     Problem problem;
 } Course;
 
-/* A campaign with the defaults of `fuzz`, or of `soak` for these workloads. `lanes` may be 0. Its
- * rate is of programs, or a soak's of hand-offs. */
-bool lap_of_campaign(Course *course, BridgeSet shared, unsigned workloads, uint32_t lanes,
-                     Pace *pace);
+/* How a campaign differs from the default one of `fuzz`, or with workloads from that of `soak`. */
+typedef struct {
+    BridgeSet bridges;
+    unsigned workloads;
+    uint32_t lanes; /* or 0 */
+} Lap;
+
+/* Its rate is of programs, or a soak's of hand-offs. */
+bool lap_of_campaign(Course *course, Lap lap, Pace *pace);
 /* Its rate is of hand-offs. */
 bool lap_of_plain_loop(Course *course, PlainLoop loop, Pace *pace);
 /* Its rate is of runs, each of which starts from the program's text. */

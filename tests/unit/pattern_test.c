@@ -24,6 +24,18 @@ static void the_patterns_are_pinned(void **state) {
     program_free(&program);
 }
 
+/* Short data takes the portable path, and long data the fastest that the processor has. */
+static void long_data_begins_as_short_data_does(void **state) {
+    (void)state;
+    uint8_t whole[1024];
+    uint8_t part[sizeof whole + 1];
+    pattern_initial(SALT, 3, whole, sizeof whole);
+    for (size_t size = 1; size < sizeof whole; size++) {
+        pattern_initial(SALT, 3, part + 1, size);
+        assert_memory_equal(part + 1, whole, size);
+    }
+}
+
 static int compare_blocks(const void *a, const void *b) {
     return memcmp(a, b, sizeof(uint64_t));
 }
@@ -71,6 +83,7 @@ static void the_staging_area_holds_each_fill_at_its_offset(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_patterns_are_pinned),
+        cmocka_unit_test(long_data_begins_as_short_data_does),
         cmocka_unit_test(no_data_passes_for_other_data),
         cmocka_unit_test(the_staging_area_holds_each_fill_at_its_offset),
     };

@@ -1,14 +1,17 @@
 /* build/fencepost: picks the command. */
 #include "base/memory.h"
+#include "base/nearest.h"
+#include "cli/bisect.h"
 #include "cli/options.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
-static const Command *const commands[] = {
-    &doctor_command, &fuzz_command,   &soak_command, &replay_command,   &minimize_command,
-    &export_command, &report_command, &show_command, &selftest_command, &bench_command};
+static const Command *const commands[] = {&doctor_command,   &fuzz_command,     &soak_command,
+                                          &replay_command,   &minimize_command, &export_command,
+                                          &report_command,   &show_command,     &merge_command,
+                                          &selftest_command, &bench_command};
 
 static void print_usage(FILE *stream) {
     fputs("Fencepost fuzzes the drivers that share data between OpenGL, OpenCL and CUDA.\n\n"
@@ -33,6 +36,7 @@ int main(int argc, char **argv) {
         print_usage(stdout);
         return STATUS_CLEAN;
     }
+    bisect_translate_statuses(argc, argv);
     /* If our parent ignores it, so do we, and then no worker's status could be read. */
     signal(SIGCHLD, SIG_DFL);
     /* A reader that goes away must not take a campaign's summary with it. */
@@ -47,5 +51,10 @@ int main(int argc, char **argv) {
                             "cannot write to standard output");
         return status;
     }
-    return complain(STATUS_BAD_INPUT, "there is no command '%s': see `fencepost --help`", argv[1]);
+    Nearest nearest = {argv[1], strlen(argv[1])};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        nearest_offer(&nearest, commands[i]->name);
+    return complain(STATUS_BAD_INPUT,
+                    "there is no command '%s'; the nearest is '%s': see `fencepost --help`",
+                    argv[1], nearest.word);
 }

@@ -1,6 +1,8 @@
 #include "cli/options.h"
 
 #include "base/lines.h"
+#include "base/nearest.h"
+#include "cli/examples.h"
 #include "triage/supervisor.h"
 
 #include <getopt.h>
@@ -43,6 +45,12 @@ static const struct {
     [FLAG_DEVICES] = {"devices", "all|N,N", "soak every GPU, or these OpenGL devices, at once"},
     [FLAG_UNTIL_FAIL] = {"until-fail", NULL, "run until the first failure, with no other limit by default"},
     [FLAG_RULE_OUT] = {"rule-out", "RATE", "make enough runs to rule out this failure rate, such as 1e-4"},
+    [FLAG_GATE] = {"gate", NULL, "run each briefly in one worker, and let known bugs pass"},
+    [FLAG_BISECT] = {"bisect", NULL, "for `git bisect run`: 1 if the bug shows, 0 if not, 125 if it cannot be tested"},
+    [FLAG_BUG] = {"bug", "SIGNATURE", "for --bisect: the bug, as a shell pattern (default: the one in the notes)"},
+    [FLAG_EXPECT_DEVICES] = {"expect-devices", "N", "fail unless this many devices have been tested"},
+    [FLAG_MIN_TIME] = {"min-time", "T", "fail unless each device has been tested for this long"},
+    [FLAG_EXPECT_DRIVER] = {"expect-driver", "PATH", "fail unless a driver is this library or build id, or is in this folder"},
     [FLAG_STALLS] = {"stalls", NULL, "add stalls where they make a race likelier"},
     [FLAG_IN_PROCESS] = {"in-process", NULL, "run in this process, with no watchdog, as for a debugger"},
     [FLAG_BREAK_AT] = {"break-at", "STEP", "stop for a debugger before this step, with the objects alive"},
@@ -72,7 +80,7 @@ static const struct {
 
 static void print_help(const Command *command) {
     printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,
-           command->takes_folder     ? " DIR"
+           command->takes_folder     ? command->max_inputs > 1 ? " DIR..." : " DIR"
            : command->max_inputs > 1 ? command->min_inputs ? " INPUT..." : " [INPUT...]"
            : command->max_inputs     ? " INPUT"
                                      : "",
@@ -86,6 +94,19 @@ static void print_help(const Command *command) {
     }
     if (command->max_inputs && !command->takes_folder)
         puts("\nAn INPUT is a program, a raw fuzzer input or a finding's folder.");
+    printf("\nFor example:\n%s", examples_of(command->name));
+}
+
+static Status refuse_flag(const Command *command, const char *typed) {
+    const char *name = typed + strspn(typed, "-");
+    Nearest nearest = {name, strcspn(name, "=")};
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (command->flags >> flag & 1U)
+            nearest_offer(&nearest, flags[flag].name);
+    nearest_offer(&nearest, "help");
+    return complain(STATUS_BAD_INPUT,
+                    "%s does not take %s; the nearest is --%s: see `fencepost %s --help`",
+                    command->name, typed, nearest.word, command->name);
 }
 
 static bool read_number(const char *word, uint64_t least, uint64_t most, uint64_t *number,
@@ -208,6 +229,16 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
     case FLAG_FAULT:
         options->faults = word;
         return true;
+    case FLAG_BUG:
+        options->bug = word;
+        return true;
+    case FLAG_EXPECT_DRIVER:
+        options->wishes.expected = word;
+        return true;
+    case FLAG_EXPECT_DEVICES:
+        return read_number(word, 1, UINT32_MAX, &options->expected_devices, problem);
+    case FLAG_MIN_TIME:
+        return read_time(word, &options->min_seconds, problem);
     case FLAG_MEASURE:
         options->measures = word;
         return true;
@@ -264,8 +295,7 @@ Options options_parse(const Command *command, int argc, char **argv) {
         /* An abbreviation that works today could become ambiguous with the next flag. */
         if (code < FIRST_CODE ||
             (!is_letter && strcspn(typed + 2, "=") != strlen(flags[flag].name)))
-            exit(complain(STATUS_BAD_INPUT, "%s does not take %s: see `fencepost %s --help`",
-                          command->name, typed, command->name));
+            exit(refuse_flag(command, typed));
         if (optarg && !read_value(flag, optarg, &options, &problem))
             exit(complain(STATUS_BAD_INPUT, "--%s: %s", flags[flag].name, problem.message));
         options.given |= (FlagSet)1 << flag;

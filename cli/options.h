@@ -27,6 +27,9 @@ typedef enum {
     FLAG_MEMORY_LIMIT,
     FLAG_UNTIL_FAIL,
     FLAG_RULE_OUT,
+    FLAG_GATE,
+    FLAG_BISECT,
+    FLAG_BUG,
     FLAG_STALLS,
     FLAG_LOAD,
     FLAG_CHECK,
@@ -46,11 +49,14 @@ typedef enum {
     FLAG_JSON,
     FLAG_OUTPUT,
     FLAG_JUNIT,
+    FLAG_EXPECT_DEVICES,
+    FLAG_MIN_TIME,
     FLAG_GL_DEVICE,
     FLAG_GL_PLATFORM,
     FLAG_GL_PROFILE,
     FLAG_CL_DEVICE,
     FLAG_CUDA_DEVICE,
+    FLAG_EXPECT_DRIVER,
     FLAG_COUNT
 } Flag;
 
@@ -58,20 +64,21 @@ typedef uint64_t FlagSet;
 
 #define FLAG(name) ((FlagSet)1 << FLAG_##name)
 #define DEVICE_FLAGS                                                                               \
-    (FLAG(GL_DEVICE) | FLAG(GL_PLATFORM) | FLAG(GL_PROFILE) | FLAG(CL_DEVICE) | FLAG(CUDA_DEVICE))
+    (FLAG(GL_DEVICE) | FLAG(GL_PLATFORM) | FLAG(GL_PROFILE) | FLAG(CL_DEVICE) |                    \
+     FLAG(CUDA_DEVICE) | FLAG(EXPECT_DRIVER))
 
 /* Strings point into the arguments. */
 typedef struct {
     FlagSet given;
     double seconds, timeout;
-    double minimize_seconds, rule_out;
-    uint64_t runs, seed, jobs, lanes, break_at;
+    double minimize_seconds, rule_out, min_seconds;
+    uint64_t runs, seed, jobs, lanes, break_at, expected_devices;
     uint64_t memory_limit, pressure; /* in MiB */
     unsigned workloads;
     bool stops_on_finding;
     BridgeSet bridges;
     const char *known, *out, *frames, *faults, *technique;
-    const char *focus, *exclude, *from, *output, *junit, *devices, *measures;
+    const char *focus, *exclude, *from, *output, *junit, *devices, *measures, *bug;
     CheckMode check;
     Load load;
     Wishes wishes;
@@ -88,7 +95,7 @@ typedef struct {
 } Command;
 
 extern const Command doctor_command, fuzz_command, replay_command, minimize_command, export_command,
-    report_command, show_command, selftest_command, soak_command, bench_command;
+    report_command, show_command, selftest_command, soak_command, bench_command, merge_command;
 
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);

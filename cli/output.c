@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -85,4 +86,34 @@ bool output_is_same(const char *a, const char *b) {
     free(first);
     free(second);
     return same;
+}
+
+/* A link, a pipe or a device is written through, as replacing it is not what was meant. */
+static bool write_through(const char *path, const char *contents, Problem *problem) {
+    FILE *file = fopen(path, "we");
+    bool written = file && fputs(contents, file) >= 0;
+    return (file && fclose(file) == 0 && written) ||
+           refuse(problem, 0, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool is_special(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+Status output_check_report(const char *path, const char *flag) {
+    Problem problem;
+    if (file_is_folder(path) ? !refuse(&problem, 0, "%s", strerror(EISDIR))
+                             : !output_spares_records(path, false, &problem) ||
+                                   (!is_special(path) && !output_is_writable(path, &problem)))
+        return complain(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
+                        problem.message, flag);
+    return STATUS_CLEAN;
+}
+
+Status output_write_report(const char *path, const char *contents) {
+    Problem problem;
+    return (is_special(path) ? write_through : file_write)(path, contents, &problem)
+               ? STATUS_CLEAN
+               : complain(STATUS_OWN_FAILURE, "%s", problem.message);
 }

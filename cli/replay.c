@@ -1,6 +1,11 @@
 /* fencepost replay */
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "cli/admit.h"
+#include "cli/bisect.h"
+#include "cli/gate.h"
+#include "cli/output.h"
+#include "cli/replay_junit.h"
 #include "cli/reproduction.h"
 #include "triage/debug.h"
 #include "triage/frame_file.h"
@@ -10,6 +15,9 @@
 #include <unistd.h>
 
 #define DEBUG_FLAGS (FLAG(IN_PROCESS) | FLAG(BREAK_AT) | FLAG(TRAP))
+#define NOT_FOR_A_GATE                                                                             \
+    (DEBUG_FLAGS | FLAG(BISECT) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) | FLAG(LANES) | \
+     FLAG(TRACE))
 
 typedef struct {
     const Options *options;
@@ -18,6 +26,8 @@ typedef struct {
     Rig *rig; /* with --in-process */
     json_t *results;
     uint64_t runs, failures, skipped;
+    Gate gate;
+    Bisection bisection;
 } Replayer;
 
 static bool wants_json(const Options *options) {
@@ -28,7 +38,7 @@ static bool is_interrupted(void *context __attribute__((unused))) {
     return interrupt_came();
 }
 
-static Effort effort_for(const Replayer *replayer) {
+static Effort effort_for(Replayer *replayer) {
     const Options *options = replayer->options;
     const Survey *survey = replayer->admission.survey;
     Effort effort = {{&survey->selection, options->timeout, options->frames, is_interrupted,
@@ -42,6 +52,11 @@ static Effort effort_for(const Replayer *replayer) {
                      .stalls = options->given & FLAG(STALLS),
                      .lanes = (uint32_t)options->lanes,
                      .trace = options->given & FLAG(TRACE)};
+    if (options->given & FLAG(BISECT)) {
+        effort.counts = bisect_counts;
+        effort.context = &replayer->bisection;
+        effort.until_fail |= effort.runs || effort.seconds > 0;
+    }
     if (options->given & FLAG(RULE_OUT))
         effort.runs = rate_runs_to_rule_out(options->rule_out);
     if (options->break_at && !effort.runs && effort.seconds == 0 && !effort.until_fail)
@@ -61,7 +76,8 @@ static void report(Replayer *replayer, const Input *input, const Reproduction *r
     json_object_set(entry, "unmet", unmet);
     json_array_append_new(replayer->results, entry);
     fputs(text_string(&result->trace), wants_json(options) ? stderr : stdout);
-    if (!wants_json(options))
+    bool is_told = !(options->given & FLAG(GATE)) || gate_count(&replayer->gate, result);
+    if (is_told && !wants_json(options))
         fputs(text_string(&text), stdout);
     fflush(stdout);
     text_free(&text);
@@ -83,7 +99,9 @@ static bool replay_input(Replayer *replayer, Input *input) {
     } else if (admit_input(&replayer->admission, input, unmet)) {
         if (options->given & FLAG(CHECK))
             input->program.check = options->check;
-        sound = reproduce(input, &effort, &reproduction, &problem);
+        sound = options->given & FLAG(GATE)
+                    ? gate_run(&replayer->gate, input, &reproduction, &problem)
+                    : reproduce(input, &effort, &reproduction, &problem);
         if (sound && !reproduction.result.runs)
             complain(STATUS_CLEAN, "%s: skipped: interrupted before its first run had ended",
                      input->path);
@@ -111,15 +129,28 @@ static bool open_drivers(Replayer *replayer, Problem *problem) {
     return replayer->rig != NULL;
 }
 
+static Status write_junit(const Replayer *replayer, double seconds) {
+    const Options *options = replayer->options;
+    Text xml = {0};
+    replay_write_junit(replayer->results, options->given & FLAG(GATE), seconds, &xml);
+    Status status = output_write_report(options->junit, xml.bytes);
+    text_free(&xml);
+    return status;
+}
+
 static Status replay_all(Replayer *replayer, Input *inputs) {
     const Options *options = replayer->options;
     Problem problem;
+    double start = clock_now();
     Status status = admit_begin(&replayer->admission, options, inputs);
     if (status != STATUS_CLEAN)
         return status;
     if (options->given & DEBUG_FLAGS && !open_drivers(replayer, &problem))
         return complain(STATUS_OWN_FAILURE, "%s", problem.message);
     interrupt_watch();
+    replayer->gate = (Gate){&replayer->admission, &replayer->known, effort_for(replayer).session};
+    if (options->given & FLAG(GATE))
+        gate_expect(&replayer->gate, inputs, options->input_count);
     for (size_t i = 0; i < options->input_count; i++)
         if (!replay_input(replayer, &inputs[i]))
             return STATUS_OWN_FAILURE;
@@ -134,6 +165,10 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
         fputs(text, stdout);
         free(text);
     }
+    if (options->junit && write_junit(replayer, clock_now() - start))
+        return STATUS_OWN_FAILURE;
+    if (options->given & FLAG(GATE))
+        return gate_conclude(&replayer->gate, wants_json(options) ? stderr : stdout);
     return replayer->failures ? STATUS_FINDING : replayer->runs ? STATUS_CLEAN : STATUS_CANNOT_RUN;
 }
 
@@ -165,22 +200,48 @@ static bool has_its_step(const Options *options, const Input *input) {
     return false;
 }
 
-static Status run(const Options *options) {
+static Status check_flags(const Options *options) {
     if (options->given & FLAG(RULE_OUT) && options->given & FLAG(RUNS))
         return complain(STATUS_BAD_INPUT,
                         "--rule-out chooses the number of runs: leave --runs out");
     if (options->given & FLAG(STALLS) && options->break_at)
         return complain(STATUS_BAD_INPUT, "--stalls would renumber the step that --break-at names: "
                                           "`fencepost minimize` saves a program with its stall");
+    if (options->given & FLAG(GATE) && options->given & NOT_FOR_A_GATE)
+        return complain(STATUS_BAD_INPUT,
+                        "--gate runs each input briefly and as it is, so it takes no flag that "
+                        "debugs, bisects, adds pressure or runs until a failure");
+    if (options->given & FLAG(BISECT) && (options->input_count > 1 || options->given & DEBUG_FLAGS))
+        return complain(STATUS_BAD_INPUT, "--bisect takes one input, and runs it in a worker");
+    if (options->bug && !(options->given & FLAG(BISECT)))
+        return complain(STATUS_BAD_INPUT, "--bug is only for --bisect");
+    return options->junit ? output_check_report(options->junit, "--junit") : STATUS_CLEAN;
+}
+
+static bool suits_its_mode(Replayer *replayer, const Input *input) {
+    const Options *options = replayer->options;
+    replayer->bisection = (Bisection){options->bug, input};
+    if (options->given & FLAG(GATE) && input->raw)
+        return !complain(STATUS_BAD_INPUT,
+                         "--gate: %s is raw bytes, which mean something else on each device",
+                         input->path);
+    return !(options->given & FLAG(BISECT)) || bisect_choose_bug(&replayer->bisection);
+}
+
+static Status replay_paths(const Options *options) {
     Replayer replayer = {options, .results = json_array()};
     Input *inputs = memory_zeroed(options->input_count, sizeof *inputs);
     bool loaded = known_load(options->known, &replayer.known);
     for (size_t i = 0; i < options->input_count; i++) {
         loaded &= input_load(options->inputs[i], &inputs[i]) &&
-                  has_its_frames(options, &inputs[i]) && has_its_step(options, &inputs[i]);
+                  has_its_frames(options, &inputs[i]) && has_its_step(options, &inputs[i]) &&
+                  suits_its_mode(&replayer, &inputs[i]);
         input_load_company(&inputs[i]);
     }
     Status status = loaded ? replay_all(&replayer, inputs) : STATUS_BAD_INPUT;
+    if (loaded && options->given & FLAG(BISECT))
+        status = bisect_judge(&replayer.bisection, replayer.runs, replayer.failures);
+    session_end(&replayer.gate.session);
     admit_end(&replayer.admission);
     /* Drivers' exit handlers have nothing to tell us, and some hang. */
     if (replayer.rig)
@@ -193,16 +254,32 @@ static Status run(const Options *options) {
     return status;
 }
 
+static Status run(const Options *given) {
+    Names paths = {0};
+    for (size_t i = 0; i < given->input_count; i++)
+        input_list_paths(given->inputs[i], &paths);
+    Options options = *given;
+    options.inputs = paths.items;
+    options.input_count = paths.count;
+    Status status = check_flags(&options);
+    if (!status)
+        status = replay_paths(&options);
+    names_free(&paths);
+    return status;
+}
+
 const Command replay_command = {
     "replay",
     "Run saved inputs again, and say how they fail and how often.\n"
     "With no limit given, each runs until it fails: at most 100 times or for 3 seconds, or longer\n"
     "if its notes say that the failure is rare. A finding that passes alone is tried in its "
     "batch,\n"
-    "and then after the programs that ran before it.",
+    "and then after the programs that ran before it. A folder of NAME.fp files stands for them "
+    "all.",
     FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) | FLAG(LANES) |
-        FLAG(CHECK) | FLAG(JSON) | FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) | FLAG(BRIDGE) |
-        FLAG(KNOWN) | FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
+        FLAG(CHECK) | FLAG(JSON) | FLAG(JUNIT) | FLAG(GATE) | FLAG(BISECT) | FLAG(BUG) |
+        FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) |
+        FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
     1,
     SIZE_MAX,
     run};

@@ -1,40 +1,23 @@
 /* fencepost report */
 #include "triage/report/report.h"
-#include "base/file.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "triage/report/markup.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-/* A link, a pipe or a device is written through, as replacing it is not what was meant. */
-static bool write_through(const char *path, const char *contents, Problem *problem) {
-    FILE *file = fopen(path, "we");
-    bool written = file && fputs(contents, file) >= 0;
-    return (file && fclose(file) == 0 && written) ||
-           refuse(problem, 0, "cannot write %s: %s", path, strerror(errno));
-}
 
 static Status save(const Folder *folder, const char *path, const char *flag,
                    void (*write_report)(const Folder *, Text *)) {
-    struct stat status;
-    bool special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    Problem problem;
-    if (file_is_folder(path) ? !refuse(&problem, 0, "%s", strerror(EISDIR))
-                             : !output_spares_records(path, false, &problem) ||
-                                   (!special && !output_is_writable(path, &problem)))
-        return complain(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
-                        problem.message, flag);
+    Status status = output_check_report(path, flag);
+    if (status)
+        return status;
     Text text = {0};
     write_report(folder, &text);
-    bool written = special ? write_through(path, text.bytes, &problem)
-                           : file_write(path, text.bytes, &problem);
+    status = output_write_report(path, text.bytes);
     text_free(&text);
-    return written ? STATUS_CLEAN : complain(STATUS_OWN_FAILURE, "%s", problem.message);
+    return status;
 }
 
 static void warn_of_gaps(const char *place, const Gaps *gaps) {

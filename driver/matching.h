@@ -7,6 +7,7 @@
 typedef struct {
     const char *wish[API_COUNT];
     unsigned platforms, profiles; /* the bit of the one to use, or 0 */
+    const char *expected; /* the drivers that must be loaded, or NULL: see triage/expectation.h */
 } Wishes;
 
 bool matching_read_platform(const char *word, Wishes *wishes, Problem *problem);

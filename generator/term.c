@@ -1,6 +1,7 @@
 #include "generator/term.h"
 
 #include "base/memory.h"
+#include "base/nearest.h"
 #include "program/step_calls.h"
 
 #include <ctype.h>
@@ -72,33 +73,14 @@ const char *term_word(size_t index) {
     return NULL;
 }
 
-/* Levenshtein's, without regard to case. */
-static size_t distance(const char *word, const char *other) {
-    size_t row[MAX_WORD_SIZE];
-    size_t length = strlen(word);
-    for (size_t i = 0; i < MAX_WORD_SIZE; i++)
-        row[i] = i;
-    for (; *other; other++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= length; i++) {
-            size_t changed =
-                diagonal + (tolower((unsigned char)word[i - 1]) != tolower((unsigned char)*other));
-            diagonal = row[i];
-            row[i] = MIN(changed, MIN(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 static bool refuse_word(const char *word, Problem *problem) {
-    const char *nearest = term_word(0);
-    for (size_t i = 1; term_word(i); i++)
-        if (distance(word, term_word(i)) < distance(word, nearest))
-            nearest = term_word(i);
+    Nearest nearest = {word, strlen(word)};
+    for (size_t i = 0; term_word(i); i++)
+        nearest_offer(&nearest, term_word(i));
     return refuse(problem, 0,
                   "'%s' is not a step, a call that a step makes, or a feature; the nearest is '%s' "
                   "(docs/aiming.md lists them all)",
-                  word, nearest);
+                  word, nearest.word);
 }
 
 static bool take_word(Term *term, const char *text, size_t length, Problem *problem) {

@@ -1,6 +1,7 @@
 #include "program/bridge.h"
 
 #include "base/memory.h"
+#include "base/nearest.h"
 
 #include <string.h>
 #include <strings.h>
@@ -46,8 +47,11 @@ bool bridge_set_parse(const char *list, BridgeSet *set, uint32_t line, Problem *
         if (bridge == BRIDGE_COUNT) {
             Text names = {0};
             bridge_set_print(ALL_BRIDGES, &names);
-            refuse(problem, line, "unknown bridge '%.*s': the bridges are %s", (int)MIN(length, 40),
-                   list, text_string(&names));
+            Nearest nearest = {list, length};
+            for (bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+                nearest_offer(&nearest, bridges[bridge].name);
+            refuse(problem, line, "unknown bridge '%.*s': the bridges are %s; the nearest is '%s'",
+                   (int)MIN(length, 40), list, text_string(&names), nearest.word);
             text_free(&names);
             return false;
         }

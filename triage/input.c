@@ -33,6 +33,19 @@ bool input_load(const char *path, Input *input) {
     return loaded;
 }
 
+void input_list_paths(const char *path, Names *paths) {
+    Names names = folder_list(path, "*.fp");
+    bool is_one = !names.count;
+    for (size_t i = 0; i < names.count; i++)
+        is_one |= strcmp(names.items[i], "program.fp") == 0;
+    if (is_one)
+        LIST_ADD(*paths, memory_copy_string(path));
+    for (size_t i = 0; !is_one && i < names.count; i++)
+        LIST_ADD(*paths, string_format("%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
+                                       names.items[i]));
+    names_free(&names);
+}
+
 static bool read_program(const char *path, Program *program, Problem *problem) {
     Text bytes = {0};
     program_init(program);

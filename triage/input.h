@@ -1,7 +1,7 @@
 /* Reads what a user names as an INPUT: a program, a raw fuzzer input or a finding's folder. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/folder.h"
 #include "triage/finding.h"
 
 /* A program that ran beside or before a finding's. */
@@ -26,6 +26,8 @@ typedef struct {
 /* Anything that looks like text must be a legal program. On failure this has reported the file,
  * line and cause on standard error. The caller calls input_free either way. */
 bool input_load(const char *path, Input *input);
+/* Adds the path; or for a folder that is no finding's, each NAME.fp in it, if it has any. */
+void input_list_paths(const char *path, Names *paths);
 /* A program that cannot be read is reported in the same way, and left out. */
 void input_load_company(Input *input);
 /* Those programs, oldest first and without its own, as shallow copies. The caller frees the array.

@@ -122,6 +122,8 @@ static bool concerns_the_input(void *context, const Finding *finding) {
     const char *path = inquiry->paths[finding->lane];
     bool own =
         !path || (input->lane < input->batch.count && path == input->batch.items[input->lane].path);
+    if (inquiry->effort->counts && !inquiry->effort->counts(inquiry->effort->context, finding))
+        return false;
     if (!own && *inquiry->bug.signature && !finding_same_bug(&inquiry->bug, finding))
         return false;
     inquiry->latest = *finding;
@@ -369,7 +371,8 @@ bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduct
     ReplayResult *result = &inquiry.courses[reproduction->way].result;
     reproduction->rate = (Rate){result->failures - inquiry.unstalled.failures,
                                 result->runs - inquiry.unstalled.runs};
-    sound = sound && (!result->failures || look_into(&inquiry, clock_now() - start));
+    sound =
+        sound && (!result->failures || effort->counts || look_into(&inquiry, clock_now() - start));
     Text trace = inquiry.courses[WAY_ALONE].result.trace;
     inquiry.courses[WAY_ALONE].result.trace = (Text){0};
     for (Way way = 0; way < WAY_COUNT; way++) {

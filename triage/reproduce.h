@@ -35,6 +35,9 @@ typedef struct {
     bool stalls;    /* try each stall that may help, and keep to the one that helps most */
     uint32_t lanes; /* copies of the program in a run, if it can be batched; 0 is 1 */
     bool trace;
+    /* If set, only the failures that it accepts count, and they are not looked into. */
+    bool (*counts)(void *context, const Finding *finding);
+    void *context;
 } Effort;
 
 typedef struct {

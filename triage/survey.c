@@ -1,6 +1,7 @@
 #include "triage/survey.h"
 
 #include "base/memory.h"
+#include "triage/expectation.h"
 #include "triage/probe.h"
 #include "triage/supervisor.h"
 #include "triage/xvfb.h"
@@ -260,6 +261,7 @@ static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned
     Surveyor surveyor = {survey, forks,
                          wishes->profiles ? wishes->profiles : (1U << PROFILE_COUNT) - 1};
     const Listing *gl = &survey->listings[API_GL];
+    unsigned used = wanted | bridge_set_apis(shared);
     survey->description.capabilities.apis[API_HOST].usable = true;
     list_devices(&surveyor, ~0U);
     if (!gl->count && !(wishes->platforms & ~(1U << PLATFORM_GLX)) && xvfb_start(NULL))
@@ -282,7 +284,11 @@ static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned
         try_other_platforms(&surveyor, platform);
     probe_apis(&surveyor, platform, wanted);
     select_what_works(survey, wanted);
-    return survey;
+    if (!wishes->expected ||
+        expectation_check(wishes->expected, &survey->description, used, problem))
+        return survey;
+    free(survey);
+    return NULL;
 }
 
 Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Problem *problem) {

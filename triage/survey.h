@@ -13,7 +13,8 @@ typedef struct {
 } Survey;
 
 /* Tries these bridges, and the APIs in `wanted`, which has a bit for each. NULL if a wish names no
- * device. The caller frees the survey. It may start an X server: see xvfb.h. */
+ * device, or another driver than the expected one is loaded. The caller frees the survey. It may
+ * start an X server: see xvfb.h. */
 Survey *survey_take(const Wishes *wishes, BridgeSet shared, unsigned wanted, Problem *problem);
 /* The same in forks of this process, which needs no worker beside it but must not have loaded a
  * driver yet. */

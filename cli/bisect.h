@@ -1,0 +1,26 @@
+/* `replay --bisect`: one bug's presence, in the exit statuses of `git bisect run`. */
+#pragma once
+
+#include "base/status.h"
+#include "triage/reproduce.h"
+
+/* git takes any status from 1 to 127 but 125 for a bad commit. If these arguments ask to bisect,
+ * the process will end with 125 in place of STATUS_CANNOT_RUN, and with 128, which stops git, in
+ * place of any other but the first two. */
+void bisect_translate_statuses(int argc, char **argv);
+
+/* The caller sets the first two, and zeroes the rest. */
+typedef struct {
+    const char *pattern; /* of the bug's signature, or NULL for the bug in the input's notes */
+    const Input *input;
+    Finding noted;
+    uint64_t others; /* failures that are not that bug */
+    Finding other;   /* the first of them */
+} Bisection;
+
+/* False, with a message, if nothing says which bug it is. */
+bool bisect_choose_bug(Bisection *bisection);
+/* An Effort's `counts`, for a Bisection. */
+bool bisect_counts(void *bisection, const Finding *finding);
+/* Says the verdict on standard error. */
+Status bisect_judge(const Bisection *bisection, uint64_t runs, uint64_t failures);

@@ -1,0 +1,167 @@
+/* fencepost merge */
+#include "base/file.h"
+#include "base/folder.h"
+#include "cli/options.h"
+#include "generator/features.h"
+#include "program/print.h"
+#include "triage/input.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+typedef struct {
+    char *path;
+    LIST(uint32_t) features;
+} Candidate;
+
+typedef LIST(Candidate) Candidates;
+
+typedef struct {
+    char *corpus;
+    uint8_t *features;
+    size_t feature_count, added;
+    Status status;
+} Merger;
+
+static void list_corpus(const char *corpus, Candidates *candidates) {
+    Names names = folder_list(corpus, "*");
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = string_format("%s/%s", corpus, names.items[i]);
+        if (!file_is_folder(path))
+            LIST_ADD(*candidates, (Candidate){path});
+        else
+            free(path);
+    }
+    names_free(&names);
+}
+
+static bool list_source(const char *folder, Candidates *candidates) {
+    if (!file_is_folder(folder) || access(folder, R_OK | X_OK) != 0) {
+        complain(STATUS_BAD_INPUT, "%s is not a folder that can be read", folder);
+        return false;
+    }
+    char *inner = string_format("%s/corpus", folder);
+    char *summary = string_format("%s/summary.json", folder);
+    list_corpus(file_is_folder(inner) || access(summary, F_OK) == 0 ? inner : folder, candidates);
+    free(summary);
+    free(inner);
+    return true;
+}
+
+static void list_features(const Program *program, Candidate *candidate) {
+    uint8_t *counters = memory_zeroed(FEATURE_COUNT, 1);
+    Plan plan;
+    plan_build(&plan, program, program->check);
+    features_collect(&plan, counters);
+    for (uint8_t *found = counters; (found = memchr(found, 1, counters + FEATURE_COUNT - found));
+         found++)
+        LIST_ADD(candidate->features, (uint32_t)(found - counters));
+    plan_free(&plan);
+    free(counters);
+}
+
+/* One that cannot be read is left with no features. */
+static void read_candidates(Merger *merger, const Candidates *candidates) {
+    for (size_t i = 0; i < candidates->count; i++) {
+        Input input;
+        if (!input_load(candidates->items[i].path, &input))
+            merger->status = STATUS_BAD_INPUT;
+        else if (input.raw)
+            complain(STATUS_CLEAN, "%s: left out: it is raw bytes, and no program", input.path);
+        else
+            list_features(&input.program, &candidates->items[i]);
+        input_free(&input);
+    }
+}
+
+static size_t count_new(const Merger *merger, const Candidate *candidate) {
+    size_t count = 0;
+    for (size_t i = 0; i < candidate->features.count; i++)
+        count += !merger->features[candidate->features.items[i]];
+    return count;
+}
+
+static void add_features(Merger *merger, const Candidate *candidate) {
+    merger->feature_count += count_new(merger, candidate);
+    for (size_t i = 0; i < candidate->features.count; i++)
+        merger->features[candidate->features.items[i]] = 1;
+}
+
+static void copy_in(Merger *merger, const Program *program) {
+    Problem problem;
+    Text text = {0};
+    print_program(program, &text);
+    char *path = string_format("%s/%016llx", merger->corpus,
+                               (unsigned long long)XXH64(text.bytes, text.size, 0));
+    if (file_write(path, text.bytes, &problem))
+        merger->added++;
+    else
+        merger->status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
+    text_free(&text);
+    free(path);
+}
+
+/* Those that add most go first, which leaves the most with nothing to add. */
+static void choose(Merger *merger, const Candidates *offered) {
+    for (size_t least = FEATURE_COUNT; least; least = least * 3 / 4) {
+        for (size_t i = 0; i < offered->count && merger->status != STATUS_OWN_FAILURE; i++) {
+            Input input;
+            if (count_new(merger, &offered->items[i]) < least)
+                continue;
+            if (input_load(offered->items[i].path, &input)) {
+                add_features(merger, &offered->items[i]);
+                copy_in(merger, &input.program);
+            }
+            input_free(&input);
+        }
+    }
+}
+
+static void free_candidates(Candidates *candidates) {
+    for (size_t i = 0; i < candidates->count; i++) {
+        free(candidates->items[i].path);
+        free(candidates->items[i].features.items);
+    }
+    free(candidates->items);
+}
+
+static Status merge(const Options *options) {
+    Merger merger = {string_format("%s/corpus", options->out), memory_zeroed(FEATURE_COUNT, 1)};
+    Candidates present = {0};
+    Candidates offered = {0};
+    Problem problem;
+    for (size_t i = 0; i < options->input_count; i++)
+        if (!list_source(options->inputs[i], &offered))
+            merger.status = STATUS_BAD_INPUT;
+    if (!merger.status && !file_make_folder(merger.corpus, &problem))
+        merger.status = complain(STATUS_BAD_INPUT, "--out: %s: %s", merger.corpus, problem.message);
+    if (!merger.status) {
+        list_corpus(merger.corpus, &present);
+        read_candidates(&merger, &present);
+        read_candidates(&merger, &offered);
+        for (size_t i = 0; i < present.count; i++)
+            add_features(&merger, &present.items[i]);
+        choose(&merger, &offered);
+        printf("Added %zu of %zu programs to the %zu in %s, which now has %zu features.\n",
+               merger.added, offered.count, present.count, merger.corpus, merger.feature_count);
+    }
+    free_candidates(&present);
+    free_candidates(&offered);
+    free(merger.features);
+    free(merger.corpus);
+    return merger.status;
+}
+
+const Command merge_command = {
+    "merge",
+    "Merge corpora, keeping only the programs that add a feature. Needs no driver.\n"
+    "Each DIR is a campaign's folder or a folder of programs, and is left as it is. The result is\n"
+    "the corpus of --out; with a new folder there, this prunes.",
+    FLAG(OUT),
+    1,
+    SIZE_MAX,
+    merge,
+    .takes_folder = true};

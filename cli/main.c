@@ -55,6 +55,6 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         nearest_offer(&nearest, commands[i]->name);
     return complain(STATUS_BAD_INPUT,
-                    "there is no command '%s'; the nearest is '%s': see `fencepost --help`",
+                    "there is no command '%s': the nearest is '%s'; see `fencepost --help`",
                     argv[1], nearest.word);
 }

@@ -105,7 +105,7 @@ static Status refuse_flag(const Command *command, const char *typed) {
             nearest_offer(&nearest, flags[flag].name);
     nearest_offer(&nearest, "help");
     return complain(STATUS_BAD_INPUT,
-                    "%s does not take %s; the nearest is --%s: see `fencepost %s --help`",
+                    "%s does not take %s: the nearest is --%s; see `fencepost %s --help`",
                     command->name, typed, nearest.word, command->name);
 }
 

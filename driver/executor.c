@@ -265,6 +265,7 @@ void executor_run_and_keep(Executor *executor, Run *run) {
         return;
     }
     executor->longest = MAX(executor->longest, clock_now() - start);
+    contents_free(&executor->runners[0]->contents);
     door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
 }
 

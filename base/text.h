@@ -24,3 +24,7 @@ void text_free(Text *text);
 char *string_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 /* Copies foreign text into an array as text_add_plain would, cutting it to fit. */
 void string_copy_plain(char *array, size_t size, const char *string);
+
+static inline const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}

@@ -96,7 +96,7 @@ static void relay_all(Children *children) {
     bool passed_on = false;
     for (size_t open = children->count; open;) {
         poll(children->outputs, children->count, POLL_MILLISECONDS);
-        bool stops = interrupt_came() && !passed_on;
+        bool stops = (interrupt_came() || ferror(stdout)) && !passed_on;
         passed_on |= stops;
         for (size_t i = 0; i < children->count; i++) {
             struct pollfd *output = &children->outputs[i];

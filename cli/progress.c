@@ -63,8 +63,8 @@ Progress progress_start(const Campaign *campaign) {
     if (campaign->workspace.recovered)
         text_format(&text,
                     "A campaign here was cut short. The programs that it had in flight are in "
-                    "%s/in-flight, and new ones among them run first.\n",
-                    campaign->options->out);
+                    "%s/in-flight%s.\n",
+                    campaign->options->out, workloads ? "" : ", and new ones among them run first");
     fputs(text.bytes, stdout);
     fflush(stdout);
     text_free(&text);
@@ -129,11 +129,11 @@ void progress_update(Progress *progress) {
     const char *chore = progress->campaign->chores.doing;
     char line[200];
     snprintf(line, sizeof line,
-             "%u:%02u:%02u  %s%s%zu new, %zu known  %llu programs (%.0f/s)  %llu features  %llu "
+             "%u:%02u:%02u  %s%s%zu new, %zu known  %llu program%s (%.0f/s)  %llu features  %llu "
              "hand-offs",
              seconds / 3600, seconds / 60 % 60, seconds % 60, chore ? chore : "", chore ? "  " : "",
              new_count, ledger->count - new_count, (unsigned long long)totals.programs,
-             (double)totals.programs / MAX(totals.seconds, LIVE_SECONDS),
+             plural(totals.programs), (double)totals.programs / MAX(totals.seconds, LIVE_SECONDS),
              (unsigned long long)totals.features, (unsigned long long)totals.handoffs);
     if (progress->live) {
         /* A line that wrapped could not be erased. */
@@ -175,10 +175,12 @@ void progress_finish(Progress *progress) {
     Totals totals = campaign_totals(campaign);
     size_t new_count = ledger_count_new(ledger);
     erase(progress);
-    printf("\nRan %llu programs in %.0f s: %llu steps, %llu of them checked at once, and %llu "
-           "hand-offs.\n",
-           (unsigned long long)totals.programs, totals.seconds, (unsigned long long)totals.steps,
-           (unsigned long long)totals.steps_checked, (unsigned long long)totals.handoffs);
+    printf("\nRan %llu program%s in %.0f s: %llu step%s, %llu of them checked at once, and %llu "
+           "hand-off%s.\n",
+           (unsigned long long)totals.programs, plural(totals.programs), totals.seconds,
+           (unsigned long long)totals.steps, plural(totals.steps),
+           (unsigned long long)totals.steps_checked, (unsigned long long)totals.handoffs,
+           plural(totals.handoffs));
     printf("%zu new finding%s, %zu known.\n", new_count, new_count == 1 ? "" : "s",
            ledger->count - new_count);
     for (size_t i = 0; i < ledger->count; i++) {

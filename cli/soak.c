@@ -6,12 +6,15 @@
 #include "cli/devices.h"
 #include "program/print.h"
 #include "stress/vigil.h"
+#include "triage/footprint.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 /* Enough to cut up a heap, and within what a small board or a shared GPU has to spare. */
-enum { USUAL_PRESSURE_MEBIBYTES = 256 };
+enum { USUAL_PRESSURE_MEBIBYTES = 256, USUAL_PRESSURE_SHARE = 16 };
+/* The model's, and the objects themselves or a driver's staging of them. */
+enum { LEAST_PRESSURE_COPIES = 2 };
 
 /* An accepted invalid call costs the process, and a soak measures leaks in its own way. */
 #define NEVER_GENERATED "breach,leaks"
@@ -22,8 +25,36 @@ typedef struct {
     const KnownList *known;
     const Bearing *bearing;
     char heartbeat[32];
-    Vigil vigil;
+    Vigil *vigil;
 } Soak;
+
+static unsigned workloads_of(const Options *options) {
+    return options->workloads || options->input_count ? options->workloads : MIXED_WORKLOADS;
+}
+
+/* In MiB. The default gives way where memory is short. */
+static uint64_t pressure_of(const Options *options) {
+    uint64_t room = options->memory_limit ? options->memory_limit : footprint_of_machine() >> 20;
+    return options->pressure ? options->pressure
+                             : MAX(MIN(room / USUAL_PRESSURE_SHARE, USUAL_PRESSURE_MEBIBYTES), 1);
+}
+
+static bool check_pressure(const Options *options) {
+    unsigned long long needed = LEAST_PRESSURE_COPIES * options->pressure;
+    unsigned long long machine = footprint_of_machine() >> 20;
+    unsigned long long limit = options->memory_limit;
+    bool is_limited = limit && limit < machine;
+    if (options->pressure && !(workloads_of(options) >> WORKLOAD_PRESSURE & 1U))
+        complain(STATUS_BAD_INPUT, "--pressure is for the pressure profile: add it to --profile");
+    else if (needed > (is_limited ? limit : machine))
+        complain(STATUS_BAD_INPUT,
+                 "--pressure: checking that much takes %llu MiB of the host's memory, and %s %llu",
+                 needed, is_limited ? "the --memory-limit is" : "this machine has",
+                 is_limited ? limit : machine);
+    else
+        return true;
+    return false;
+}
 
 static bool hand_over_programs(const Soak *soak, const Campaign *campaign, Problem *problem) {
     char *folder = string_format("%s/" SOAK_GIVEN, campaign->workspace.path);
@@ -44,21 +75,21 @@ static bool open_soak(void *context, Campaign *campaign, Problem *problem) {
     Soak *soak = context;
     if (!hand_over_programs(soak, campaign, problem))
         return false;
-    vigil_open(&soak->vigil, campaign, soak->heartbeat);
+    soak->vigil = vigil_open(campaign, soak->heartbeat);
     return true;
 }
 
 static void keep_soak(void *context, bool has_ended) {
-    vigil_keep(&((Soak *)context)->vigil, has_ended);
+    vigil_keep(((Soak *)context)->vigil, has_ended);
 }
 
 static void close_soak(void *context) {
     Soak *soak = context;
     Text text = {0};
-    vigil_print(&soak->vigil, &text);
+    vigil_print(soak->vigil, &text);
     fputs(text.bytes, stdout);
     text_free(&text);
-    vigil_close(&soak->vigil);
+    vigil_close(soak->vigil);
 }
 
 /* Days of soaking without one of the programs would be no soak of it. */
@@ -78,10 +109,9 @@ static Status admit_all(const Admission *admission, Soak *soak) {
 
 static Status soak_on(const Options *options, Soak *soak, const Survey *survey, SoakOrder order) {
     CampaignOptions how = conduct_options(options, survey, soak->bearing);
-    uint64_t pressure = options->pressure ? options->pressure : USUAL_PRESSURE_MEBIBYTES;
     order.seed = how.seed;
     order.width = (uint32_t)options->lanes;
-    order.pressure = pressure << 20;
+    order.pressure = pressure_of(options) << 20;
     how.soak = order;
     how.until_finding = options->stops_on_finding;
     how.minimize_seconds = 0;
@@ -92,7 +122,7 @@ static Status soak_on(const Options *options, Soak *soak, const Survey *survey, 
 static Status soak_device(const Options *options, int device, void *context) {
     Soak *soak = context;
     Problem problem;
-    SoakOrder order = {options->workloads ? options->workloads : soak->count ? 0 : MIXED_WORKLOADS};
+    SoakOrder order = {workloads_of(options)};
     Admission admission = {options, .apis = load_apis(options->load)};
     if (order.workloads)
         order.bridges = admission.bridges = options->bridges ? options->bridges : ALL_BRIDGES;
@@ -117,7 +147,7 @@ static Status soak_all(const Options *options) {
     Bearing *bearing = bearing_read(NULL, excluded, NULL);
     Soak soak = {memory_zeroed(options->input_count, sizeof(Input)), options->input_count, &known,
                  bearing};
-    bool sound = bearing && known_load(options->known, &known);
+    bool sound = bearing && check_pressure(options) && known_load(options->known, &known);
     for (size_t i = 0; i < soak.count; i++)
         sound &= input_load(options->inputs[i], &soak.inputs[i]);
     interrupt_watch();
@@ -134,9 +164,9 @@ static Status soak_all(const Options *options) {
 const Command soak_command = {
     "soak",
     "Keep one driver process busy and checked, and watch it age.\n"
-    "It loops the programs that it is given, and otherwise runs every profile. --lanes is also "
-    "how\n"
-    "many objects the ping-pong has in flight (default: 256 on a GPU, and 32 on the CPU).",
+    "It loops the programs that it is given, and otherwise runs every profile.\n"
+    "--lanes is also how many objects the ping-pong has in flight (default: 256 on a GPU,\n"
+    "and 32 on the CPU).",
     FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(LANES) | FLAG(KNOWN) | FLAG(OUT) |
         FLAG(PROFILE) | FLAG(PRESSURE) | FLAG(ON_FINDING) | FLAG(DEVICES) | FLAG(LOAD) |
         FLAG(TIMEOUT) | FLAG(EXCLUDE) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,

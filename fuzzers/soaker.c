@@ -2,27 +2,23 @@
 
 #include "base/clock.h"
 #include "fuzzers/hooks.h"
-#include "triage/trend.h"
+#include "triage/footprint.h"
+#include "triage/holdings.h"
+#include "triage/repertoire.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 /* The first turn compiles. The median of the next few stands for a young process. */
 enum { TIMED_TURNS = 5, LONGEST_REST_BITS = 10 };
-
-/* Less growth than this, over three eighths of a soak, could be a driver's thread falling behind,
- * or the allocator. OpenCL's references are counted only for one program at a time. */
-static const double least_growths[RESOURCE_COUNT] = {
-    [RESOURCE_DESCRIPTORS] = 6, [RESOURCE_HEAP] = 2 << 20, [RESOURCE_MAPPINGS] = 32 << 20};
-/* Until it has levelled off, a cache looks like a leak. So the verdict waits for the end of the
- * soak, unless the growth comes to more than a cache could. */
+/* The room for caches, unless a quarter of the limit is less. */
 enum { MOST_DESCRIPTORS = 512, MOST_BYTES = 1 << 30 };
 
 typedef struct {
     uint64_t turns, age;
     double first_seconds[TIMED_TURNS];
-    Trend gains[RESOURCE_COUNT]; /* the sum of what its turns have added */
-    double sums[RESOURCE_COUNT];
     Program last;
 } Account;
 
@@ -33,8 +29,8 @@ static struct {
     Stations stations;
     Account *accounts, *current;
     double start;
-    Census census;
-    Trend trends[RESOURCE_COUNT];
+    Repertoire repertoire;
+    Holdings holdings;
 } soaker;
 
 static void run_in_place(Trial **trials, size_t count) {
@@ -64,12 +60,25 @@ static void note_pace(Account *account, double seconds) {
     }
 }
 
-static void note_gains(Account *account) {
-    Census before = soaker.census;
-    soaker.census = census_take(&soaker.rig->device);
-    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
-        account->sums[resource] += (double)(soaker.census.held[resource] - before.held[resource]);
-    soaker.exchange->soaking.heap = (uint64_t)soaker.census.held[RESOURCE_HEAP];
+/* What the allocator has mapped follows how its heap is cut up, and is no leak of the driver's. */
+static Census take_census(void) {
+    Census census = census_take(&soaker.rig->device);
+    struct mallinfo2 heap = mallinfo2();
+    if (census.held[RESOURCE_MAPPINGS])
+        census.held[RESOURCE_MAPPINGS] -= (int64_t)(heap.arena + heap.hblkhd);
+    return census;
+}
+
+static Census measure_room(void) {
+    const SoakOrder *order = &soaker.exchange->request.soak;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    /* A driver may hold the objects of the last turn for a while. */
+    uint64_t bytes = MIN(soaker.exchange->memory_limit / 4, MOST_BYTES) +
+                     (order->workloads >> WORKLOAD_PRESSURE & 1U ? order->pressure : 0);
+    return (Census){{[RESOURCE_DESCRIPTORS] = (int64_t)MIN(limit.rlim_cur / 4, MOST_DESCRIPTORS),
+                     [RESOURCE_HEAP] = (int64_t)bytes,
+                     [RESOURCE_MAPPINGS] = (int64_t)bytes}};
 }
 
 /* The generator steers round a bug by itself. */
@@ -84,96 +93,91 @@ static void end_turn(Soaking *soaking, bool failed) {
     soaking->stations[index].rests_until = soaking->cycle + ((uint64_t)1 << *failures >> 1);
 }
 
-static void take_turn(size_t index) {
+static Dice dice_for(const Station *station, size_t index, Edition edition) {
+    const Exchange *exchange = soaker.exchange;
+    /* A worker has a seed of its own, so it does not run again what ended the last one. */
+    uint64_t programs = random_mix(exchange->request.seed, edition.number);
+    uint64_t salts = random_mix(exchange->request.soak.seed, exchange->soaking.cycle);
+    return (Dice){{random_mix(programs, station->workload * BRIDGE_COUNT + station->bridge)},
+                  {random_mix(salts, index)}};
+}
+
+static void take_turn(size_t index, Edition edition) {
     Exchange *exchange = soaker.exchange;
     Soaking *soaking = &exchange->soaking;
     const Station *station = &soaker.stations.items[index];
     Account *account = soaker.current = &soaker.accounts[index];
-    Random random = {random_mix(random_mix(soaking->place.seed, soaking->cycle), index)};
     uint64_t reports = exchange->reports;
     double start = clock_now();
     soaking->place.workload = station->workload;
     soaking->place.age = account->age;
     soaking->in_turn = true;
-    station_take_turn(station, exchange, soaker.rig, random, run_in_place);
+    station_take_turn(station, exchange, soaker.rig, dice_for(station, index, edition),
+                      run_in_place);
     bool failed = exchange->reports != reports;
     account->age = !failed && station->fixed && station->fixed->keeper ? account->age + 1 : 0;
     if (station->fixed && !failed)
         note_pace(account, clock_now() - start);
-    note_gains(account);
+    /* Or the process would keep several times the cap, as the holes that it has left. */
+    if (station->workload == WORKLOAD_PRESSURE)
+        malloc_trim(0);
+    Census census = take_census();
+    holdings_note_turn(&soaker.holdings, index, edition.is_new, &census);
     end_turn(soaking, failed);
     soaking->turns_ended++;
 }
 
-static void end_cycle(void) {
+static void end_cycle(Edition edition) {
     Soaking *soaking = &soaker.exchange->soaking;
-    soaking->cycle++;
-    soaking->station = 0;
-    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        trend_add(&soaker.trends[resource], (double)soaker.census.held[resource]);
-        for (size_t i = 0; i < soaker.stations.count; i++)
-            trend_add(&soaker.accounts[i].gains[resource], soaker.accounts[i].sums[resource]);
-    }
-}
-
-static double most_growth(Resource resource) {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return (double)(resource == RESOURCE_DESCRIPTORS
-                        ? MIN(limit.rlim_cur / 4, MOST_DESCRIPTORS)
-                        : MIN(soaker.exchange->memory_limit / 4, MOST_BYTES));
+    holdings_note_cycle(&soaker.holdings, edition.is_new);
+    if (holdings_have_swollen(&soaker.holdings))
+        repertoire_settle(&soaker.repertoire);
+    soaking->cycles_ended++;
+    soaking->repeats = MAX(soaking->repeats, soaker.holdings.resources->trend.readings);
+    soaking->heap = (uint64_t)soaker.holdings.now.held[RESOURCE_HEAP];
+    soaking->resting_memory = footprint_of(getpid());
 }
 
 static void report_leak(Growth growth, FindingHandler *report) {
-    size_t guilty = 0;
-    for (size_t i = 1; i < soaker.stations.count; i++)
-        if (trend_growth(&soaker.accounts[i].gains[growth.resource]) >
-            trend_growth(&soaker.accounts[guilty].gains[growth.resource]))
-            guilty = i;
+    size_t guilty = holdings_blame(&soaker.holdings, growth.resource, soaker.stations.count);
     Finding finding;
     Program *program = &soaker.accounts[guilty].last;
-    Workload workload = soaker.stations.items[guilty].workload;
+    SoakPlace *place = &soaker.exchange->soaking.place;
+    place->workload = soaker.stations.items[guilty].workload;
+    place->age = soaker.accounts[guilty].age;
     program->measures_leaks = true;
     exchange_retire_batch(soaker.exchange);
     exchange_add_program(soaker.exchange, program);
     Trial *trial = trial_new(program);
-    finding_from_slow_leak(&finding, &trial->plan, workload, growth);
+    finding_from_slow_leak(&finding, &trial->plan, place->workload, growth);
     finding_add_flavour(&finding, &soaker.rig->device.description.capabilities, &trial->program);
-    soaker.exchange->soaking.place.workload = workload;
     report(NULL, &finding);
     trial_free(trial);
 }
 
-/* An object that leaks takes memory too, so only the first resource that leaks is reported. */
-static bool look_for_leak(bool is_last_look, FindingHandler *report) {
-    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        const Trend *trend = &soaker.trends[resource];
-        if (least_growths[resource] == 0 ||
-            (!is_last_look && trend_growth(trend) < most_growth(resource)))
-            continue;
-        double rate = trend_steady_rate(trend, least_growths[resource]);
-        if (rate > 0) {
-            report_leak((Growth){resource, rate, (uint32_t)trend->readings}, report);
-            return true;
-        }
-    }
-    return false;
+static bool must_end(void) {
+    return soak_is_over(soaker.exchange) || soaker.rig->has_leaked;
 }
 
-/* False if every station is resting. */
-static bool run_cycle(void) {
+/* Goes on to the next station that is not resting. False at the end of the cycle. */
+static bool find_station(Soaking *soaking) {
+    while (soaking->station < soaker.stations.count &&
+           soaking->stations[soaking->station].rests_until > soaking->cycle)
+        soaking->station++;
+    return soaking->station < soaker.stations.count;
+}
+
+static void run_cycle(void) {
     Soaking *soaking = &soaker.exchange->soaking;
-    bool any = false;
-    while (soaking->station < soaker.stations.count && !soak_is_over(soaker.exchange) &&
-           !soaker.rig->has_leaked) {
-        if (soaking->stations[soaking->station].rests_until > soaking->cycle) {
-            soaking->station++;
-            continue;
-        }
-        take_turn(soaking->station);
-        any = true;
+    while (!find_station(soaking)) {
+        soaking->cycle++;
+        soaking->station = 0;
     }
-    return any;
+    Edition edition = repertoire_next(&soaker.repertoire);
+    while (find_station(soaking) && !must_end())
+        take_turn(soaking->station, edition);
+    if (!find_station(soaking))
+        end_cycle(edition);
 }
 
 void soaker_serve(Exchange *exchange, Rig *rig, BatchRunner *run, FindingHandler *report) {
@@ -184,22 +188,25 @@ void soaker_serve(Exchange *exchange, Rig *rig, BatchRunner *run, FindingHandler
     soaker.start = clock_now();
     soaker.stations = stations_list(exchange, rig);
     soaker.accounts = memory_zeroed(soaker.stations.count, sizeof *soaker.accounts);
-    soaker.census = census_take(&rig->device);
+    for (size_t i = 0; i < soaker.stations.count; i++)
+        soaker.repertoire.varies |= !soaker.stations.items[i].fixed;
+    Census room = measure_room();
+    Census census = take_census();
+    holdings_init(&soaker.holdings, &room, &census);
     soaking->place.seed = exchange->request.soak.seed;
+    soaking->heap = soaking->resting_memory = 0;
     rig->times = &soaking->times;
     hooks_follow(&exchange->guidance);
     soaking->has_no_station = !soaker.stations.count;
     if (soaking->in_turn)
         end_turn(soaking, true);
+    Growth growth;
     for (bool over = soaking->has_no_station; !over;) {
-        bool any = run_cycle();
-        if (!any) {
-            soaking->cycle++;
-            soaking->station = 0;
-        } else if (soaking->station == soaker.stations.count) {
-            end_cycle();
+        run_cycle();
+        over = must_end();
+        if (!rig->has_leaked && holdings_find_leak(&soaker.holdings, over, &growth)) {
+            report_leak(growth, report);
+            return;
         }
-        over = soak_is_over(exchange);
-        over = rig->has_leaked || look_for_leak(over, report) || over;
     }
 }

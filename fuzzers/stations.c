@@ -111,14 +111,14 @@ Stations stations_list(Exchange *exchange, Rig *rig) {
     return stations;
 }
 
-static void churn(Bridge bridge, Exchange *exchange, const Rig *rig, Random *random,
-                  BatchRunner *run) {
+static void churn(Bridge bridge, Exchange *exchange, const Rig *rig, Dice *dice, BatchRunner *run) {
+    Random *random = &dice->programs;
     for (size_t i = 0; i < CHURN_PROGRAMS && !soak_is_over(exchange); i++) {
         uint32_t most = 1U << random_between(random, 2, CHURN_SIZE_BITS);
         uint32_t width = random_between(random, 1, CHURN_WIDTH);
         uint32_t size = 4 * random_between(random, 1, most / 4);
         Rally rally = {bridge, width, size, 1, .images = random_one_in(random, 2)};
-        Trial *trial = prepare_rally(rally, exchange, rig, random_next(random));
+        Trial *trial = prepare_rally(rally, exchange, rig, random_next(&dice->salts));
         if (trial) {
             run(&trial, 1);
             trial_free(trial);
@@ -127,8 +127,8 @@ static void churn(Bridge bridge, Exchange *exchange, const Rig *rig, Random *ran
 }
 
 /* The sizes differ from turn to turn, so that the driver's heap is cut up in new ways. */
-static void press(Bridge bridge, Exchange *exchange, const Rig *rig, Random *random,
-                  BatchRunner *run) {
+static void press(Bridge bridge, Exchange *exchange, const Rig *rig, Dice *dice, BatchRunner *run) {
+    Random *random = &dice->programs;
     uint64_t cap = exchange->request.soak.pressure;
     size_t lanes = MIN((cap + PRESSURE_LANE_SIZE - 1) / PRESSURE_LANE_SIZE, MAX_LANES);
     Trial *trials[MAX_LANES];
@@ -141,7 +141,7 @@ static void press(Bridge bridge, Exchange *exchange, const Rig *rig, Random *ran
         uint32_t most = (uint32_t)(cap / lanes / width / 2 / 4);
         Rally rally = {bridge, width, 4 * random_between(random, most - most / 8, most), 1,
                        .images = images};
-        trials[count] = prepare_rally(rally, exchange, rig, random_next(random));
+        trials[count] = prepare_rally(rally, exchange, rig, random_next(&dice->salts));
         count += trials[count] != NULL;
     }
     if (count)
@@ -150,37 +150,40 @@ static void press(Bridge bridge, Exchange *exchange, const Rig *rig, Random *ran
         trial_free(trials[--count]);
 }
 
-static void generate(Exchange *exchange, const Rig *rig, Random *random, BatchRunner *run) {
+static void generate(Exchange *exchange, const Rig *rig, Dice *dice, BatchRunner *run) {
     static Terms avoided;
     Guidance *guidance = &exchange->guidance;
     Capabilities within =
         capabilities_restrict(*capabilities_of(rig), exchange->request.soak.bridges);
-    Batcher batcher = {run, exchange->request.lanes, {random_next(random)}};
+    Batcher batcher = {run, exchange->request.lanes, {random_next(&dice->programs)}};
     for (size_t i = 0; i < GENERATED_PROGRAMS && !soak_is_over(exchange); i++) {
+        /* Steering changes only the programs that have its trigger, so repeats stay repeats. */
+        Random random = {random_next(&dice->programs)};
+        Random steering = {random_next(&dice->programs)};
         Program program;
         guidance_catch_up(guidance);
-        guidance_avoided(guidance, NULL, random, &avoided);
+        guidance_avoided(guidance, NULL, &steering, &avoided);
         /* Here every program is measured for leaks. */
         for (Term *term = avoided.items; term < avoided.items + avoided.count; term++)
             term->aspects = aspect_set_without(term->aspects, ASPECT_LEAKS, ASPECT_LEAKS + 1);
-        Attempt attempt = {&within, random, &guidance->bearing.aim, &avoided};
+        Attempt attempt = {&within, &random, &guidance->bearing.aim, &avoided};
         if (aim_pursue(attempt, breed, &(Stock){.blind = true}, AIM_TRIES, &program))
-            batcher_add(&batcher, prepare(&program, exchange, random_next(random)));
+            batcher_add(&batcher, prepare(&program, exchange, random_next(&dice->salts)));
     }
     batcher_flush(&batcher);
 }
 
-void station_take_turn(const Station *station, Exchange *exchange, const Rig *rig, Random random,
+void station_take_turn(const Station *station, Exchange *exchange, const Rig *rig, Dice dice,
                        BatchRunner *run) {
     Trial *fixed = station->fixed;
     if (fixed) {
-        fixed->program.salt = random_next(&random);
+        fixed->program.salt = random_next(&dice.salts);
         run(&fixed, 1);
     } else if (station->workload == WORKLOAD_CHURN) {
-        churn(station->bridge, exchange, rig, &random, run);
+        churn(station->bridge, exchange, rig, &dice, run);
     } else if (station->workload == WORKLOAD_PRESSURE) {
-        press(station->bridge, exchange, rig, &random, run);
+        press(station->bridge, exchange, rig, &dice, run);
     } else {
-        generate(exchange, rig, &random, run);
+        generate(exchange, rig, &dice, run);
     }
 }

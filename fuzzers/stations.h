@@ -1,5 +1,5 @@
 /* The parts of a soak's cycle. A station is one workload on one bridge, or one of the user's
- * programs, and makes the programs of its turn. These depend only on the soak's seed, the cycle and
+ * programs, and makes the programs of its turn. These depend only on its dice and
  * the device, until a finding makes the generator steer. */
 #pragma once
 
@@ -14,12 +14,17 @@ typedef struct {
 
 typedef LIST(Station) Stations;
 
+/* A turn that repeats an earlier one has the same choices for its programs, and new salts. */
+typedef struct {
+    Random programs, salts;
+} Dice;
+
 /* Takes a batch that is to run now, and gives it back afterwards. */
 typedef void BatchRunner(Trial **trials, size_t count);
 
 /* Those that the order asks for and the device can serve. They last as long as the process. */
 Stations stations_list(Exchange *exchange, Rig *rig);
 /* Stops early if the exchange says so. */
-void station_take_turn(const Station *station, Exchange *exchange, const Rig *rig, Random random,
+void station_take_turn(const Station *station, Exchange *exchange, const Rig *rig, Dice dice,
                        BatchRunner *run);
 bool soak_is_over(const Exchange *exchange);

@@ -40,7 +40,7 @@ static uint64_t read_numbers(const char *path, const char *const *labels, size_t
     return sum;
 }
 
-static uint64_t machine_memory(void) {
+uint64_t footprint_of_machine(void) {
     static const char *const caps[] = {"/sys/fs/cgroup/memory.max",
                                        "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
     static uint64_t size;
@@ -55,7 +55,7 @@ static uint64_t machine_memory(void) {
 }
 
 uint64_t footprint_limit(uint64_t needed) {
-    uint64_t share = machine_memory() / 4 * 3 / sharers;
+    uint64_t share = footprint_of_machine() / 4 * 3 / sharers;
     return chosen_limit ? chosen_limit
                         : MIN(USUAL_LIMIT, MAX(share, LEAST_LIMIT)) + COPIES * needed;
 }

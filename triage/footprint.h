@@ -15,6 +15,8 @@ void footprint_share_among(unsigned jobs);
 uint64_t footprint_limit(uint64_t needed);
 /* Its own and its shared memory, in RAM or swapped out, without mapped files. 0 if it has gone. */
 uint64_t footprint_of(pid_t process);
+/* All the memory of the machine, or of the container. */
+uint64_t footprint_of_machine(void);
 /* How many processes the kernel has killed for lack of memory since it started. */
 uint64_t footprint_count_kills(void);
 /* Has the kernel choose this process first. */

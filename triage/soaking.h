@@ -59,9 +59,11 @@ typedef struct {
     } stations[MAX_STATIONS];
     bool in_turn;
     _Atomic bool has_no_station;
-    uint64_t runs_of[WORKLOAD_COUNT];
+    _Atomic uint64_t runs_of[WORKLOAD_COUNT];
     Times times;
     /* Of the work that is the same in every cycle: what it has taken, and would have at first. */
     _Atomic uint64_t spent_microseconds, expected_microseconds;
-    _Atomic uint64_t turns_ended, heap;
+    _Atomic uint64_t turns_ended, cycles_ended;
+    _Atomic uint64_t repeats;              /* the most cycles that one worker has had as repeats */
+    _Atomic uint64_t heap, resting_memory; /* after this worker's last cycle, or 0 */
 } Soaking;

@@ -177,9 +177,9 @@ void wording_slow_leak(Finding *finding, Workload workload, Growth growth) {
                 "the process gains %.3g %s in each cycle of a soak, mostly in its %s programs",
                 growth.rate, units[growth.resource], workload_names[workload]);
     text_format(&detail,
-                "It was still growing steadily after %u cycles. The program is the last of those.\n"
-                "`fencepost replay` names the call if each run leaks; otherwise `fencepost soak` "
-                "takes it.\n",
+                "It grew steadily over %u cycles that repeated earlier work. The program is the "
+                "last of those.\n`fencepost replay` names the call if each of its runs leaks. "
+                "Otherwise soak that profile alone.\n",
                 growth.rounds);
     keep(finding, &symptom, &detail);
 }

@@ -174,6 +174,10 @@ static void load_history(Folder *folder, const char *name) {
     load_record(folder, "history", name, "samples", folder->histories);
 }
 
+static void load_series(Folder *folder, const char *name) {
+    load_record(folder, "series", name, "samples", folder->series);
+}
+
 /* False if there is no such folder. Hidden names are those of work in progress. */
 static bool for_each_in(Folder *folder, const char *name, void (*load)(Folder *, const char *)) {
     char *path = string_format("%s/%s", folder->path, name);
@@ -233,8 +237,19 @@ static void note_lost_histories(Folder *folder) {
     }
 }
 
+static void note_lost_series(Folder *folder) {
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        const json_t *campaign = json_array_get(folder->campaigns, i);
+        const char *name = field_text(campaign, "name");
+        if (json_object_get(campaign, "soak") && !field_find(folder->series, "name", name))
+            LIST_ADD(folder->gaps,
+                     string_format("The soak %s has no time series, so it has no plots.", name));
+    }
+}
+
 bool folder_load(const char *path, Folder *folder, Problem *problem) {
-    *folder = (Folder){path, .campaigns = json_array(), .histories = json_array()};
+    *folder = (Folder){path, .campaigns = json_array(), .histories = json_array(),
+                       .series = json_array()};
     DIR *readable = opendir(path);
     if (!readable)
         return refuse(problem, 0, "cannot be opened as a folder: %s", strerror(errno));
@@ -245,6 +260,7 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
     if (folder->summary &&
         !field_find(folder->campaigns, "name", field_text(folder->summary, "name")))
         json_array_append(folder->campaigns, folder->summary);
+    for_each_in(folder, "series", load_series);
     bool has_history = for_each_in(folder, "history", load_history);
     if (!for_each_in(folder, "findings", load_finding) && !has_history && !folder->summary)
         return refuse(problem, 0,
@@ -256,6 +272,7 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
                                "no list of what was tried. Earlier releases did not write it."));
     else
         note_lost_histories(folder);
+    note_lost_series(folder);
     note_lost_findings(folder);
     if (folder->findings.count)
         qsort(folder->findings.items, folder->findings.count, sizeof(Filed), compare_findings);
@@ -283,6 +300,7 @@ void folder_free(Folder *folder) {
     json_decref(folder->summary);
     json_decref(folder->campaigns);
     json_decref(folder->histories);
+    json_decref(folder->series);
     free_gaps(&folder->gaps);
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     json_t *summary;      /* or NULL */
     json_t *campaigns;    /* an array of their summaries, that one among them */
     json_t *histories;    /* an array; these and the summaries have their file's name as "name" */
+    json_t *series;       /* the same, of soaks */
     LIST(Filed) findings; /* new, then damaged, then known; within each by hits */
     size_t new_count, damaged_count, known_count;
     Gaps gaps;

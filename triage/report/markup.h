@@ -24,7 +24,3 @@ Figure figure_rough(double value);
 Figure figure_duration(double seconds);
 /* Seconds since 1970, as in "2026-01-31 22:00 UTC". */
 Figure figure_date(double seconds);
-
-static inline const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}

@@ -4,6 +4,7 @@
 #include "triage/report/charts.h"
 #include "triage/report/markup.h"
 #include "triage/report/report.h"
+#include "triage/report/soaks.h"
 #include "triage/report/ticket.h"
 #include "triage/report/tried.h"
 
@@ -43,20 +44,24 @@ static void draw_troubles(Text *page, const Folder *folder) {
     }
     if (lost)
         markup(page, "<p class=\"gaps\">Workers lost with no driver to blame: %lu.</p>\n", lost);
+    soaks_draw_warnings(page, folder);
     cards_draw_gaps(page, &folder->gaps);
 }
 
 static void draw_overview(Text *page, const Folder *folder) {
     uint64_t programs = (uint64_t)folder_total(folder, "programs");
+    size_t soaks = soaks_count(folder);
     Text drivers = {0};
     ticket_add_drivers(folder->summary, false, &drivers);
     markup(page,
            "<header><h1>Fencepost report <code>%s</code></h1><p class=\"lines\">%s</p></header>\n"
-           "<nav><a href=\"#new\">New findings</a><a href=\"#known\">Known bugs</a>"
-           "<a href=\"#time\">Over time</a><a href=\"#bridges\">Bridges</a>"
-           "<a href=\"#calls\">API calls</a><a href=\"#combinations\">Combinations</a>"
-           "<a href=\"#campaigns\">Campaigns</a></nav>\n<main><div class=\"tiles\">",
+           "<nav><a href=\"#new\">New findings</a><a href=\"#known\">Known bugs</a>",
            folder->path, text_string(&drivers));
+    if (soaks)
+        markup(page, "<a href=\"#soaks\">Soaks</a>");
+    markup(page, "<a href=\"#time\">Over time</a><a href=\"#bridges\">Bridges</a>"
+                 "<a href=\"#calls\">API calls</a><a href=\"#combinations\">Combinations</a>"
+                 "<a href=\"#campaigns\">Campaigns</a></nav>\n<main><div class=\"tiles\">");
     text_free(&drivers);
     draw_count(page,
                folder->new_count                    ? "bad"
@@ -67,7 +72,11 @@ static void draw_overview(Text *page, const Folder *folder) {
         draw_count(page, "warn", folder->damaged_count, "damaged finding");
     draw_count(page, "", folder->known_count, "known bug");
     if (json_array_size(folder->campaigns)) {
-        draw_tile(page, "", figure_duration(folder_total(folder, "seconds")).text, "of fuzzing", 1);
+        draw_tile(page, "", figure_duration(folder_total(folder, "seconds")).text,
+                  !soaks                                       ? "of fuzzing"
+                  : soaks < json_array_size(folder->campaigns) ? "of fuzzing and soaking"
+                                                               : "of soaking",
+                  1);
         draw_count(page, "", programs, "program");
         draw_count(page, "", (uint64_t)folder_total(folder, "handoffs"), "hand-off");
     }
@@ -207,6 +216,7 @@ void report_write_page(const Folder *folder, Text *page) {
     draw_head(page, folder);
     draw_overview(page, folder);
     draw_findings(page, folder);
+    soaks_draw(page, folder);
     if (open_history_section(page, folder, "time", "Over time"))
         charts_draw(page, folder);
     markup(page, "</section>\n");

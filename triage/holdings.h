@@ -1,0 +1,34 @@
+/* What a soak's process holds from cycle to cycle, whether that leaks, and whose turns do it. It
+ * knows nothing about running. */
+#pragma once
+
+#include "triage/growth.h"
+#include "triage/soaking.h"
+#include "triage/trend.h"
+
+typedef struct {
+    Trend trend;                /* of the cycles that repeat earlier work, like `gains` */
+    double gains[MAX_STATIONS]; /* what each station's turns have added */
+    double last, settled;       /* after the last cycle, and after the last that was a repeat */
+    double streak;              /* the growth over the latest repeats that each added to it */
+    unsigned streak_cycles;
+} Holding;
+
+typedef struct {
+    Census room; /* more growth than any cache should account for */
+    Census now;
+    Holding resources[RESOURCE_COUNT];
+    bool has_cycled;
+} Holdings;
+
+void holdings_init(Holdings *holdings, const Census *room, const Census *now);
+/* `is_new`: the process has not run the programs of this cycle before. */
+void holdings_note_turn(Holdings *holdings, size_t station, bool is_new, const Census *now);
+void holdings_note_cycle(Holdings *holdings, bool is_new);
+/* Whether new programs have added so much that it is time to repeat them, and see. */
+bool holdings_have_swollen(const Holdings *holdings);
+/* Until it has levelled off, a cache looks like a leak. So before the last look this finds only one
+ * that has outgrown the room. */
+bool holdings_find_leak(const Holdings *holdings, bool is_last_look, Growth *growth);
+/* Which of the first `count` stations accounts for most of that resource's growth. */
+size_t holdings_blame(const Holdings *holdings, Resource resource, size_t count);

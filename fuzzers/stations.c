@@ -111,6 +111,20 @@ Stations stations_list(Exchange *exchange, Rig *rig) {
     return stations;
 }
 
+static void run_rallies(const Rally *rallies, size_t lanes, Exchange *exchange, const Rig *rig,
+                        Random *salts, BatchRunner *run) {
+    Trial *trials[MAX_LANES];
+    size_t count = 0;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        trials[count] = prepare_rally(rallies[lane], exchange, rig, random_next(salts));
+        count += trials[count] != NULL;
+    }
+    if (count && !soak_is_over(exchange))
+        run(trials, count);
+    while (count)
+        trial_free(trials[--count]);
+}
+
 static void churn(Bridge bridge, Exchange *exchange, const Rig *rig, Dice *dice, BatchRunner *run) {
     Random *random = &dice->programs;
     for (size_t i = 0; i < CHURN_PROGRAMS && !soak_is_over(exchange); i++) {
@@ -118,11 +132,7 @@ static void churn(Bridge bridge, Exchange *exchange, const Rig *rig, Dice *dice,
         uint32_t width = random_between(random, 1, CHURN_WIDTH);
         uint32_t size = 4 * random_between(random, 1, most / 4);
         Rally rally = {bridge, width, size, 1, .images = random_one_in(random, 2)};
-        Trial *trial = prepare_rally(rally, exchange, rig, random_next(&dice->salts));
-        if (trial) {
-            run(&trial, 1);
-            trial_free(trial);
-        }
+        run_rallies(&rally, 1, exchange, rig, &dice->salts, run);
     }
 }
 
@@ -131,23 +141,22 @@ static void press(Bridge bridge, Exchange *exchange, const Rig *rig, Dice *dice,
     Random *random = &dice->programs;
     uint64_t cap = exchange->request.soak.pressure;
     size_t lanes = MIN((cap + PRESSURE_LANE_SIZE - 1) / PRESSURE_LANE_SIZE, MAX_LANES);
-    Trial *trials[MAX_LANES];
-    size_t count = 0;
+    Rally rallies[MAX_LANES];
     exchange->needed_memory = MAX(exchange->needed_memory, cap);
     for (size_t lane = 0; lane < lanes; lane++) {
         uint32_t width = random_between(random, LEAST_PRESSURE_WIDTH, MOST_PRESSURE_WIDTH);
         /* A list of a semaphore holds only half as many pairs of images. */
         bool images = random_one_in(random, 2) && bridge != BRIDGE_OPAQUE_FD;
         uint32_t most = (uint32_t)(cap / lanes / width / 2 / 4);
-        Rally rally = {bridge, width, 4 * random_between(random, most - most / 8, most), 1,
-                       .images = images};
-        trials[count] = prepare_rally(rally, exchange, rig, random_next(&dice->salts));
-        count += trials[count] != NULL;
+        rallies[lane] = (Rally){bridge, width, 4 * random_between(random, most - most / 8, most), 1,
+                                .images = images};
     }
-    if (count)
-        run(trials, count);
-    while (count)
-        trial_free(trials[--count]);
+    run_rallies(rallies, lanes, exchange, rig, &dice->salts, run);
+    /* A driver may hold deleted objects until others take their place in its contexts. Small ones
+     * do that, or the next turn's would come on top of the cap. */
+    for (size_t lane = 0; lane < lanes; lane++)
+        rallies[lane].size = SMALL_SIZE;
+    run_rallies(rallies, lanes, exchange, rig, &dice->salts, run);
 }
 
 static void generate(Exchange *exchange, const Rig *rig, Dice *dice, BatchRunner *run) {

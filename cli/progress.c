@@ -29,7 +29,7 @@ Progress progress_start(const Campaign *campaign) {
     unsigned workloads = campaign->options->soak.workloads;
     text_add(&text, !workloads              ? "Fuzzing "
                     : capabilities->bridges ? "Soaking "
-                                            : "Soaking no bridge");
+                                            : "Soaking without a bridge");
     bridge_set_print(capabilities->bridges, &text);
     text_add(&text, workloads ? " (" : "");
     workloads_print(workloads, &text);
@@ -48,9 +48,11 @@ Progress progress_start(const Campaign *campaign) {
         finding_print_driver(EXPORTER_NAME, &survey->description.exporter.device, &text);
         text_add(&text, "\n");
     }
-    text_add(&text, "  GL platforms: ");
-    survey_print_flavours(survey, ALL_BRIDGES, &text);
-    text_add(&text, "\n");
+    if (capabilities->bridges) {
+        text_add(&text, "  GL platforms: ");
+        survey_print_flavours(survey, ALL_BRIDGES, &text);
+        text_add(&text, "\n");
+    }
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (*survey->reasons[bridge].message)
             text_format(&text, "  skipping %s: %s\n", bridges[bridge].name,

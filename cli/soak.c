@@ -104,7 +104,9 @@ static Status admit_all(const Admission *admission, Soak *soak) {
     if (admitted == soak->count)
         return STATUS_CLEAN;
     admit_explain_skips(admission);
-    return admitted ? STATUS_BAD_INPUT : STATUS_CANNOT_RUN;
+    return admitted
+               ? complain(STATUS_BAD_INPUT, "nothing was soaked: leave out what cannot run here")
+               : STATUS_CANNOT_RUN;
 }
 
 static Status soak_on(const Options *options, Soak *soak, const Survey *survey, SoakOrder order) {
@@ -112,6 +114,8 @@ static Status soak_on(const Options *options, Soak *soak, const Survey *survey, 
     order.seed = how.seed;
     order.width = (uint32_t)options->lanes;
     order.pressure = pressure_of(options) << 20;
+    for (size_t i = 0; i < soak->count; i++)
+        order.apis |= program_used_apis(&soak->inputs[i].program);
     how.soak = order;
     how.until_finding = options->stops_on_finding;
     how.minimize_seconds = 0;

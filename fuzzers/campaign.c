@@ -73,7 +73,7 @@ void campaign_start(Campaign *campaign) {
     const Capabilities *capabilities = &campaign->survey->description.capabilities;
     Request request = {options->soak.workloads ? TASK_SOAK : TASK_FUZZ,
                        campaign->survey->selection,
-                       capabilities_apis(capabilities, ALL_BRIDGES),
+                       capabilities_apis(capabilities, ALL_BRIDGES) | options->soak.apis,
                        capabilities->bridges,
                        .lanes = options->lanes,
                        .blind = options->blind,

@@ -5,6 +5,7 @@
 #include "program/print.h"
 #include "triage/autopsy.h"
 #include "triage/culprit.h"
+#include "triage/identity.h"
 #include "triage/provoke.h"
 #include "triage/replay.h"
 
@@ -108,7 +109,8 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     if (campaign->options->soak.workloads)
         finding_add_soak_place(&finding, worker->exchange->soaking.place);
     Entry *entry = save(campaign, &finding, worker);
-    if (entry)
+    /* The program of a slow leak is only one of many. */
+    if (entry && !finding_is_slow_leak(&finding))
         steer_away(campaign, entry, &finding, worker, event);
     if (!entry) {
         tell_unsaved(&finding, worker, listener);

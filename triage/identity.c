@@ -33,10 +33,25 @@ bool finding_is_certain(const Finding *finding) {
     return !strstr(finding->facts, SUSPECT_FACT);
 }
 
+bool finding_is_slow_leak(const Finding *finding) {
+    const char *call = finding->signature + strlen("leak:");
+    for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++)
+        if (starts_with(finding->signature, "leak:") &&
+            starts_with(call, workload_names[workload]) &&
+            call[strlen(workload_names[workload])] == ':')
+            return true;
+    return false;
+}
+
+static bool explains_slow_leak(const Finding *finding, const Finding *bug) {
+    return finding_is_slow_leak(bug) && starts_with(finding->signature, "leak:") &&
+           strcmp(strrchr(finding->signature, ':'), strrchr(bug->signature, ':')) == 0;
+}
+
 bool finding_could_be(const Finding *finding, const Finding *bug) {
     BugKey key = finding_bug_key(bug->signature);
     return strcmp(finding_bug_key(finding->signature).text, key.text) == 0 ||
-           suspects_have(finding->facts, key.text);
+           suspects_have(finding->facts, key.text) || explains_slow_leak(finding, bug);
 }
 
 /* The first suspect of a mismatch is the write whose bytes went missing. Two findings that share

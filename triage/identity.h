@@ -15,6 +15,8 @@ typedef struct {
 BugKey finding_bug_key(const char *signature);
 /* False if it has `suspect` facts: other calls than its own that may be the one at fault. */
 bool finding_is_certain(const Finding *finding);
+/* A soak's leak names a profile in place of a call, and any leak of its resource could be it. */
+bool finding_is_slow_leak(const Finding *finding);
 /* Whether the finding has the key of `bug`, or suspects it. This is the test for a minimizer: it
  * cannot be led from one bug to another by way of what the first only suspected. */
 bool finding_could_be(const Finding *finding, const Finding *bug);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "program/validate.h"
 #include "triage/culprit.h"
 #include "triage/session.h"
 
@@ -11,6 +12,8 @@
 enum { EAGER_HITS = 4 };
 /* A generated program needs a second or two. A user's large one is left unsettled. */
 #define INQUEST_SECONDS 20.0
+/* With more, not even the runs with a wait after every step would end in that time. */
+enum { MOST_STEPS = 8192 };
 
 typedef struct {
     Session session;
@@ -50,6 +53,10 @@ static void sit(const Worker *worker, Finding *finding) {
     Program program;
     if (is_interrupted(NULL) || !exchange_get_program(worker->exchange, finding->lane, &program))
         return;
+    if (validate_cost(&program).steps > MOST_STEPS) {
+        program_free(&program);
+        return;
+    }
     Sitting sitting = {
         {&worker->exchange->request.selection, worker->timeout, .interrupted = is_interrupted},
         clock_now() + INQUEST_SECONDS};

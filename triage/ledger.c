@@ -45,7 +45,8 @@ static bool find_folder(const Ledger *ledger, Entry *entry, Finding *stored) {
     char *findings = ledger_folder(ledger, "");
     Names names = folder_list(findings, "*");
     bool found = false;
-    for (int loosely = 0; loosely < 2; loosely++) {
+    /* That two leaks are of one resource is no reason to file them together. */
+    for (int loosely = 0; loosely < (entry->finding.kind == FINDING_LEAK ? 1 : 2); loosely++) {
         for (size_t i = 0; i < names.count && !found; i++) {
             const char *id = names.items[i];
             found = strncmp(id, KNOWN_PREFIX, strlen(KNOWN_PREFIX)) != 0 &&

@@ -3,6 +3,7 @@
 #include "program/print.h"
 #include "program/surface.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -174,12 +175,13 @@ void wording_slow_leak(Finding *finding, Workload workload, Growth growth) {
     Text symptom = {0};
     Text detail = {0};
     text_format(&symptom,
-                "the process gains %.3g %s in each cycle of a soak, mostly in its %s programs",
-                growth.rate, units[growth.resource], workload_names[workload]);
+                "the process gains %.*g %s in each cycle of a soak, mostly in its %s programs",
+                growth.rate < 100 ? 2 : 15, growth.rate < 100 ? growth.rate : round(growth.rate),
+                units[growth.resource], workload_names[workload]);
     text_format(&detail,
-                "It grew steadily over %u cycles that repeated earlier work. The program is the "
-                "last of those.\n`fencepost replay` names the call if each of its runs leaks. "
-                "Otherwise soak that profile alone.\n",
+                "It grew steadily over %u cycles that repeated earlier work. This is that "
+                "profile's last program.\n`fencepost replay` shows the leak if each of its runs "
+                "has it. Otherwise soak that profile alone.\n",
                 growth.rounds);
     keep(finding, &symptom, &detail);
 }
@@ -187,14 +189,18 @@ void wording_slow_leak(Finding *finding, Workload workload, Growth growth) {
 void wording_soak_place(Finding *finding) {
     const SoakPlace *place = &finding->soak;
     Text line = {0};
+    if (finding->kind == FINDING_MISMATCH && !finding->serial &&
+        place->workload < WORKLOAD_GENERATED)
+        wording_add_line(finding, "Each round carries a wrong byte along, so it may have gone "
+                                  "wrong in any round of this run.");
     text_format(&line,
                 "It came in run %llu of a soak with seed %llu, in the profile %s, after %.0f s in "
                 "one process.",
                 (unsigned long long)place->run, (unsigned long long)place->seed,
                 workload_names[place->workload], place->process_seconds);
     if (place->age)
-        text_format(&line, " Its objects had lasted through %llu runs.",
-                    (unsigned long long)place->age);
+        text_format(&line, " Its objects had lasted through %llu run%s.",
+                    (unsigned long long)place->age, plural(place->age));
     wording_add_line(finding, line.bytes);
     text_free(&line);
 }

@@ -144,7 +144,7 @@ static void draw_findings(Text *page, const Folder *folder) {
     if (folder->known_count)
         cards_draw(page, folder, unknown, folder->known_count);
     else
-        markup(page, "<p>Fuzzing hit none.</p>\n");
+        markup(page, "<p>No campaign hit one.</p>\n");
     draw_known_list(page, folder);
     markup(page, "</section>\n");
 }

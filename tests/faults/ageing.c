@@ -1,0 +1,68 @@
+/* Faults that only a long life shows. Each counts calls of OpenCL and looks at no
+ * clock. Preload build/tests/ageing-faults.so, and name one in FENCEPOST_FAULT. FENCEPOST_PERIOD is
+ * its N:
+ *
+ *   leaks-descriptors  every Nth launch loses one
+ *   leaks-heap         every Nth launch loses 64 KiB
+ *   has-a-cache        so does each of the first N
+ *   caches-each-size   so does each that is the first with its global size
+ *   flips-a-byte       every Nth unmap, which is how cl-host acquires, changes the last byte
+ *   hangs              the Nth launch never returns
+ *   slows-down         each launch after the Nth takes a millisecond longer
+ */
+#include "tests/faults/faults.h"
+
+#include <fcntl.h>
+#include <stdint.h>
+#include <unistd.h>
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+enum { BLOCK_SIZE = 64 << 10, MOST_SIZES = 1 << 20 };
+
+static void *volatile lost;
+
+static unsigned long period(void) {
+    const char *word = getenv("FENCEPOST_PERIOD");
+    return word ? strtoul(word, NULL, 10) : 1;
+}
+
+static bool is_new_size(size_t size) {
+    static bool seen[MOST_SIZES];
+    bool is_new = !seen[size % MOST_SIZES];
+    seen[size % MOST_SIZES] = true;
+    return is_new;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    static _Atomic unsigned long count;
+    unsigned long launch = ++count;
+    bool is_due = launch % period() == 0;
+    if (fault_is("leaks-descriptors") && is_due)
+        open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if ((fault_is("leaks-heap") && is_due) || (fault_is("has-a-cache") && launch <= period()) ||
+        (fault_is("caches-each-size") && is_new_size(*global)))
+        lost = malloc(BLOCK_SIZE);
+    while (fault_is("hangs") && is_due)
+        pause();
+    if (fault_is("slows-down") && launch > period())
+        usleep(1000);
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,
+                                        wait_count, waits, event);
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem object, void *mapped,
+                               cl_uint wait_count, const cl_event *waits, cl_event *event) {
+    static _Atomic unsigned long count;
+    if (fault_is("flips-a-byte") && ++count % period() == 0) {
+        size_t size = 0;
+        REAL(clGetMemObjectInfo)(object, CL_MEM_SIZE, sizeof size, &size, NULL);
+        ((uint8_t *)mapped)[size - 1] ^= 0x10;
+    }
+    return REAL(clEnqueueUnmapMemObject)(queue, object, mapped, wait_count, waits, event);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,179 @@
+/* Telling a soak's leaks from caches and noise, on made-up readings. */
+#include "tests/unit/support.h"
+#include "triage/holdings.h"
+#include "triage/repertoire.h"
+
+#include <math.h>
+
+#define MIB 1048576.0
+
+static const unsigned lengths[] = {16, 17, 23, 40, 100, 256, 257, 700, 5000};
+
+/* `part` runs from 0 to 1. */
+typedef double Shape(double part);
+
+static double rate_of(Shape *shape, unsigned length, double least) {
+    Trend trend = {0};
+    for (unsigned i = 0; i < length; i++)
+        trend_add(&trend, 500 + 100 * shape((double)i / length));
+    return trend_steady_rate(&trend, least) * length;
+}
+
+static double line(double part) {
+    return part;
+}
+
+static double late_line(double part) {
+    return MAX(part - 0.45, 0);
+}
+
+static double line_and_step(double part) {
+    return part + (part > 0.7 ? 10 : 0) + (part > 0.2 ? 10 : 0);
+}
+
+static double levels_off(double part) {
+    return MIN(part, 0.7);
+}
+
+static double logarithm(double part) {
+    return log1p(100 * part);
+}
+
+static double one_step(double part) {
+    return part > 0.8;
+}
+
+static double two_steps(double part) {
+    return (part > 0.55) + (part > 0.8) + part / 100;
+}
+
+static void a_leak_is_found_with_its_rate(void **state) {
+    (void)state;
+    Shape *const leaks[] = {line, late_line, line_and_step};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        for (size_t j = 0; j < COUNT_OF(leaks); j++)
+            EXPECT(fabs(rate_of(leaks[j], lengths[i], 10) - 100) < 1, "shape %zu, %u readings", j,
+                   lengths[i]);
+        assert_true(rate_of(line, lengths[i], 40) == 0);
+    }
+    assert_true(rate_of(line, TREND_LEAST_READINGS - 1, 1) == 0);
+}
+
+static void caches_and_steps_are_none(void **state) {
+    (void)state;
+    Shape *const others[] = {levels_off, sqrt, logarithm, one_step, two_steps};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        for (size_t j = 0; j < COUNT_OF(others); j++)
+            EXPECT(rate_of(others[j], lengths[i], 0.1) == 0, "shape %zu, %u readings", j,
+                   lengths[i]);
+}
+
+static void nor_is_noise_which_in_time_hides_no_leak(void **state) {
+    (void)state;
+    Random random = {1};
+    Trend leaking = {0};
+    for (unsigned trial = 0; trial < 20000; trial++) {
+        Trend trend = {0};
+        for (unsigned i = 0; i < 16 + trial % 32; i++)
+            trend_add(&trend, random_below(&random, 1000));
+        EXPECT(trend_steady_rate(&trend, 1) == 0, "trial %u", trial);
+    }
+    for (unsigned i = 0; i < 1000; i++)
+        trend_add(&leaking, 0.1 * i + 250 * random_below(&random, 3));
+    assert_true(fabs(trend_steady_rate(&leaking, 2) - 0.1) < 0.01);
+}
+
+static void repeats_are_of_editions_that_have_run(void **state) {
+    (void)state;
+    Repertoire repertoire = {true};
+    Repertoire fixed = {false};
+    uint64_t editions = 0;
+    uint64_t late_editions = 0;
+    for (unsigned cycle = 0; cycle < 5458; cycle++) {
+        Edition edition = repertoire_next(&repertoire);
+        assert_true(edition.is_new ? edition.number == editions : edition.number < editions);
+        editions += edition.is_new;
+        late_editions += repertoire_next(&fixed).is_new && cycle >= 2;
+        if (cycle == 20)
+            repertoire_settle(&repertoire);
+    }
+    assert_int_equal(editions, 2 + 3 + 64 + 256 + 1024 + 13);
+    assert_int_equal(late_editions, 0);
+}
+
+/* A process with three stations. */
+typedef struct {
+    double cached;  /* bytes for each new cycle */
+    double leaked;  /* bytes in each turn of the last station */
+    double carried; /* that the first station leaves for the second to free */
+    unsigned onset; /* the cycle in which the leak begins */
+} Driver;
+
+/* Returns the cycle after which a leak was found, or 0. */
+static unsigned soak(Driver driver, unsigned cycles, Growth *growth, size_t *guilty) {
+    static Holdings holdings;
+    Repertoire repertoire = {true};
+    Census census = {{50, 0, 100 << 20, 900 << 20}};
+    holdings_init(&holdings, &(Census){{256, 0, 1 << 30, 1 << 30}}, &census);
+    for (unsigned cycle = 1; cycle <= cycles; cycle++) {
+        Edition edition = repertoire_next(&repertoire);
+        double gains[] = {driver.carried, edition.is_new * driver.cached - driver.carried,
+                          cycle >= driver.onset ? driver.leaked : 0};
+        for (size_t station = 0; station < COUNT_OF(gains); station++) {
+            census.held[RESOURCE_HEAP] += (int64_t)gains[station];
+            holdings_note_turn(&holdings, station, edition.is_new, &census);
+        }
+        holdings_note_cycle(&holdings, edition.is_new);
+        if (holdings_have_swollen(&holdings))
+            repertoire_settle(&repertoire);
+        if (holdings_find_leak(&holdings, cycle == cycles, growth)) {
+            *guilty = holdings_blame(&holdings, growth->resource, COUNT_OF(gains));
+            return cycle;
+        }
+    }
+    return 0;
+}
+
+static void a_cache_that_every_new_program_adds_to_is_no_leak(void **state) {
+    (void)state;
+    Growth growth;
+    size_t guilty = 0;
+    for (unsigned cycles = 1; cycles < 1500; cycles += 1 + cycles / 30)
+        EXPECT(!soak((Driver){7 * MIB}, cycles, &growth, &guilty), "after %u cycles", cycles);
+}
+
+static void a_far_smaller_leak_beside_it_is_found_and_traced(void **state) {
+    (void)state;
+    for (unsigned cycles = 18; cycles < 1500; cycles += 1 + cycles / 30) {
+        Growth growth;
+        size_t guilty = 0;
+        EXPECT(soak((Driver){7 * MIB, MIB / 2, 250 * MIB}, cycles, &growth, &guilty) == cycles,
+               "after %u cycles", cycles);
+        assert_int_equal(growth.resource, RESOURCE_HEAP);
+        assert_true(fabs(growth.rate - MIB / 2) < 1);
+        assert_int_equal(guilty, 2);
+    }
+}
+
+static void a_large_leak_does_not_wait_for_the_end(void **state) {
+    (void)state;
+    Growth growth;
+    size_t guilty = 0;
+    assert_in_range(soak((Driver){.leaked = 400 * MIB}, 1000, &growth, &guilty), 3, 6);
+    assert_in_range(soak((Driver){.leaked = 400 * MIB, .onset = 400}, 1000, &growth, &guilty), 402,
+                    406);
+    assert_in_range(soak((Driver){.leaked = 8 * MIB}, 1000, &growth, &guilty), 128, 300);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_leak_is_found_with_its_rate),
+        cmocka_unit_test(caches_and_steps_are_none),
+        cmocka_unit_test(nor_is_noise_which_in_time_hides_no_leak),
+        cmocka_unit_test(repeats_are_of_editions_that_have_run),
+        cmocka_unit_test(a_cache_that_every_new_program_adds_to_is_no_leak),
+        cmocka_unit_test(a_far_smaller_leak_beside_it_is_found_and_traced),
+        cmocka_unit_test(a_large_leak_does_not_wait_for_the_end),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

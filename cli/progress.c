@@ -166,9 +166,9 @@ static void print_troubles(const Campaign *campaign) {
         printf("The kernel logged trouble with a GPU:\n%s", lines.bytes);
     text_free(&lines);
     if (workspace_has_leftovers(&campaign->workspace))
-        printf(
-            "The programs that were in flight are in %s. The next campaign here runs them first.\n",
-            campaign->workspace.path);
+        printf("The programs that were in flight are in %s. The next %s here runs them first.\n",
+               campaign->workspace.path,
+               campaign->options->soak.workloads ? "`fencepost fuzz`" : "campaign");
 }
 
 void progress_finish(Progress *progress) {

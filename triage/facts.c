@@ -12,11 +12,11 @@
 #include <string.h>
 
 const char *const fact_keys[] = {
-    "verb",     "via",     "objects", "target",  "format",  "channel",      "share",
-    "bridge",   "earlier", "serial",  "hazard",  "access",  "type",         "platform",
-    "profile",  "call",    "threads", "moves",   "queue",   "barriers",     "writer",
-    "attached", "suspect", "shape",   "storage", "import",  "shared-level", "from",
-    "to",       "breach",  "view",    "excess",  "formats", "churn",        "churned"};
+    "verb",    "via",    "objects",      "target",   "format",     "channel",  "share",   "bridge",
+    "earlier", "serial", "hazard",       "access",   "type",       "platform", "profile", "call",
+    "threads", "moves",  "queue",        "barriers", "writer",     "attached", "suspect", "shape",
+    "storage", "import", "shared-level", "from",     "to",         "breach",   "view",    "excess",
+    "formats", "churn",  "churned",      "padding",  "view-writer"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -69,6 +69,11 @@ void facts_of_layout(const Object *object, Text *facts) {
         add(facts, "import", "exact", NULL);
 }
 
+void facts_of_views(const Program *program, Text *facts) {
+    for (size_t i = 0; i < program->view_count; i++)
+        add(facts, "view", view_kind_names[program->views[i].kind], NULL);
+}
+
 static void add_format(Text *facts, Format format) {
     add(facts, "format", formats[format].name, NULL);
     add(facts, "channel", channel_type_names[formats[format].type], NULL);
@@ -95,6 +100,21 @@ static void add_operand(const Program *program, const Step *step, bool target, T
         add(facts, key, "upper-layer", NULL);
     if (region.pitch)
         add(facts, key, "pitched", NULL);
+    if (region.pitch &&
+        region.x + (uint64_t)region.height * region.pitch > region_all(program, region).width)
+        add(facts, "padding", "outside", NULL);
+}
+
+static void add_view_writers(const Plan *plan, uint32_t object, Text *facts) {
+    bool writes[ACTION_COUNT] = {0};
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const Step *step = &plan->operations[i].step;
+        writes[step->action] |=
+            action_writes(step->action) && step->target.object == object && step->target.view;
+    }
+    for (size_t action = 0; action < ACTION_COUNT; action++)
+        if (writes[action])
+            add(facts, "view-writer", actions[action].call, NULL);
 }
 
 void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts) {
@@ -113,6 +133,7 @@ void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *fact
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(object->bridges, bridge))
             add(facts, "bridge", bridges[bridge].name, NULL);
+    add_view_writers(plan, index, facts);
     bool earlier[ACTION_COUNT] = {0};
     bool wrote[ACTION_COUNT] = {0};
     for (uint32_t i = 0; i < time; i++) {

@@ -33,10 +33,10 @@ void workloads_print(unsigned workloads, Text *text);
 typedef struct {
     unsigned workloads; /* as a bit for each; with none, this is no soak */
     BridgeSet bridges;  /* of all but the given programs */
-    unsigned apis;      /* that those use, which no bridge may have; a bit for each */
     uint64_t seed;
     uint32_t width;    /* of the ping-pong, or 0 for what suits the device */
     uint64_t pressure; /* the most bytes of objects at once */
+    unsigned apis;     /* that the given programs use, perhaps with no bridge; a bit for each */
 } SoakOrder;
 
 /* Where a soak is. `run` counts from 1, and 0 means that it is no soak. */

@@ -14,6 +14,7 @@ typedef struct {
     struct CudaDevice *cuda;
     void *bridged[BRIDGE_COUNT]; /* what each bridge keeps for the life of the process */
     int64_t references;          /* see census.h */
+    bool drops_shaders; /* for images, after each program: there are thousands, and each is large */
 } Device;
 
 void device_list(Door *door, Api api, Listing *listing);

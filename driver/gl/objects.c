@@ -3,6 +3,7 @@
 #include "driver/gl/state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 GlFormat gl_format(Format format) {
     static const GLenum internal[FORMAT_COUNT] = {
@@ -172,6 +173,14 @@ static void tidy(Lane *lane) {
     }
 }
 
+static void drop_image_shaders(Door *door, GlContext *context) {
+    for (UnitType unit = 0; unit < UNIT_TYPE_COUNT; unit++)
+        for (Format format = 0; format < FORMAT_COUNT; format++)
+            if (context->image_shaders[unit][format])
+                door_glDeleteProgram(door, context->image_shaders[unit][format]);
+    memset(context->image_shaders, 0, sizeof context->image_shaders);
+}
+
 static void end(Lane *lane) {
     GlLane *gl = lane->gl;
     gl_delete_fences(lane);
@@ -189,6 +198,8 @@ static void end(Lane *lane) {
         if (gl->logs[timeline])
             door_glDeleteBuffers(lane->door, 1, &gl->logs[timeline]);
         delete_in_group(lane, lane->program->timelines[timeline].context);
+        if (lane->device->drops_shaders)
+            drop_image_shaders(lane->door, gl->contexts[timeline]);
         /* The next program may reuse these names from another context of the group. */
         door_glFinish(lane->door);
         door_glGetError(lane->door);

@@ -136,6 +136,7 @@ static const struct {
     {"glDeleteRenderbuffers", "_ renderbuffer[0]"},
     {"glDeleteSemaphores", "_ semaphore[0]"},
     {"glDeleteShader", "shader"},
+    {"glDeleteProgram", "program"},
     {"glDeleteTextures", "_ texture[0]"},
     {"glEGLImageTargetTexStorage", "_ _ EGL-list"},
     {"glFramebufferRenderbuffer", "_ _ _ renderbuffer"},

@@ -112,6 +112,8 @@ static void take_turn(size_t index, Edition edition) {
     soaking->place.workload = station->workload;
     soaking->place.age = account->age;
     soaking->in_turn = true;
+    /* Or they would add a gigabyte over days, one context and format at a time. */
+    soaker.rig->device.drops_shaders = station->workload == WORKLOAD_GENERATED;
     station_take_turn(station, exchange, soaker.rig, dice_for(station, index, edition),
                       run_in_place);
     bool failed = exchange->reports != reports;

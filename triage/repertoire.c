@@ -10,7 +10,7 @@ static void renew(Repertoire *repertoire) {
     bool is_first = !repertoire->renewal;
     repertoire->first += repertoire->count;
     repertoire->count = repertoire->turn = 0;
-    repertoire->wanted = is_first ? FIRST_EDITIONS : repertoire->repeats;
+    repertoire->wanted = is_first ? FIRST_EDITIONS : repertoire->repeats / 2;
     repertoire->renewal = is_first ? TREND_LEAST_READINGS : SPACING * repertoire->repeats;
 }
 

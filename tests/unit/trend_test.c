@@ -89,7 +89,7 @@ static void repeats_are_of_editions_that_have_run(void **state) {
     Repertoire fixed = {false};
     uint64_t editions = 0;
     uint64_t late_editions = 0;
-    for (unsigned cycle = 0; cycle < 5458; cycle++) {
+    for (unsigned cycle = 0; cycle < 4786; cycle++) {
         Edition edition = repertoire_next(&repertoire);
         assert_true(edition.is_new ? edition.number == editions : edition.number < editions);
         editions += edition.is_new;
@@ -97,7 +97,7 @@ static void repeats_are_of_editions_that_have_run(void **state) {
         if (cycle == 20)
             repertoire_settle(&repertoire);
     }
-    assert_int_equal(editions, 2 + 3 + 64 + 256 + 1024 + 13);
+    assert_int_equal(editions, 2 + 3 + 32 + 128 + 512 + 13);
     assert_int_equal(late_editions, 0);
 }
 

@@ -175,7 +175,7 @@ static void tidy(Lane *lane) {
 
 static void drop_image_shaders(Door *door, GlContext *context) {
     for (UnitType unit = 0; unit < UNIT_TYPE_COUNT; unit++)
-        for (Format format = 0; format < FORMAT_COUNT; format++)
+        for (size_t format = 0; format < FORMAT_COUNT; format++)
             if (context->image_shaders[unit][format])
                 door_glDeleteProgram(door, context->image_shaders[unit][format]);
     memset(context->image_shaders, 0, sizeof context->image_shaders);

@@ -16,6 +16,8 @@
 
 static Status run_campaign(Campaign *campaign, const Escort *escort) {
     Problem problem;
+    if (escort && !escort->open(escort->context, campaign, &problem))
+        return complain(STATUS_OWN_FAILURE, "%s", problem.message);
     Progress progress = progress_start(campaign);
     CampaignListener listener = progress_listener(&progress);
     campaign_start(campaign);
@@ -117,8 +119,6 @@ Status conduct(const Options *options, const CampaignOptions *how, const Survey 
         complain(status, "%s", problem.message);
     else if (!load_start(options->load, &survey->selection, options->timeout, &problem))
         status = complain(STATUS_CANNOT_RUN, "--load: %s", problem.message);
-    else if (escort && !escort->open(escort->context, &campaign, &problem))
-        status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
     else
         status = run_campaign(&campaign, escort);
     load_stop();

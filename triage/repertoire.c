@@ -17,8 +17,8 @@ static void renew(Repertoire *repertoire) {
 Edition repertoire_next(Repertoire *repertoire) {
     if (repertoire->repeats == repertoire->renewal && (repertoire->varies || !repertoire->count))
         renew(repertoire);
-    if (repertoire->wanted) {
-        repertoire->wanted--;
+    if (repertoire->wanted || !repertoire->count) {
+        repertoire->wanted -= repertoire->wanted > 0;
         return (Edition){repertoire->first + repertoire->count++, true};
     }
     repertoire->repeats++;

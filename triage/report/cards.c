@@ -172,7 +172,7 @@ static void draw_card(Text *page, const Folder *folder, size_t index) {
                        (Marks){field_count(json, "step"), field_count(json, "other_step"),
                                race ? field_count(json, "wait_step") : 0,
                                strstr(field_text(json, "symptom"), "from the witness of") != NULL});
-        if (json && !field_count(json, "step"))
+        if (json && !field_count(json, "step") && strcmp(field_text(json, "kind"), "leak") != 0)
             markup(page, "<p class=\"absent\">No step is marked: it failed in the set-up, the "
                          "final comparison or the tear-down.</p>\n");
     }

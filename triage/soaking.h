@@ -36,6 +36,7 @@ typedef struct {
     uint64_t seed;
     uint32_t width;    /* of the ping-pong, or 0 for what suits the device */
     uint64_t pressure; /* the most bytes of objects at once */
+    unsigned apis;     /* that the given programs use, perhaps with no bridge; a bit for each */
 } SoakOrder;
 
 /* Where a soak is. `run` counts from 1, and 0 means that it is no soak. */
@@ -59,9 +60,11 @@ typedef struct {
     } stations[MAX_STATIONS];
     bool in_turn;
     _Atomic bool has_no_station;
-    uint64_t runs_of[WORKLOAD_COUNT];
+    _Atomic uint64_t runs_of[WORKLOAD_COUNT];
     Times times;
     /* Of the work that is the same in every cycle: what it has taken, and would have at first. */
     _Atomic uint64_t spent_microseconds, expected_microseconds;
-    _Atomic uint64_t turns_ended, heap;
+    _Atomic uint64_t turns_ended, cycles_ended;
+    _Atomic uint64_t repeats;              /* the most cycles that one worker has had as repeats */
+    _Atomic uint64_t heap, resting_memory; /* after this worker's last cycle, or 0 */
 } Soaking;

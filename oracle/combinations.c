@@ -158,6 +158,7 @@ typedef struct {
     uint32_t readers;                /* timelines, since the write */
     Action syncs[MAX_SYNCS_BETWEEN]; /* that it has relied on since it was last accessed */
     size_t sync_count;
+    const Step *carrier; /* the signal that listed it, until something waits for that */
 } Past;
 
 static void note_sync(Past *past, Action sync) {
@@ -215,12 +216,27 @@ static void count_use(Combinations *table, const Plan *plan, const Operation *op
     *past = writes ? (Past){step} : (Past){past->write, step, past->readers | 1U << step->timeline};
 }
 
+/* Such a wait takes over what the signal listed, so no later step has it as its edge. */
+static void note_semaphore(const Program *program, const Step *step, Past *pasts) {
+    bool waits = actions[step->action].verb == VERB_WAIT;
+    for (Past *past = pasts; past < pasts + program->object_count; past++) {
+        if (!waits && step_lists(step, (uint32_t)(past - pasts))) {
+            past->carrier = step;
+        } else if (waits && past->carrier && past->carrier->sync == step->sync) {
+            note_sync(past, step->action);
+            past->carrier = NULL;
+        }
+    }
+}
+
 void combinations_add_plan(Combinations *table, const Plan *plan) {
     const Program *program = plan->program;
     Past *pasts = memory_zeroed(program->object_count, sizeof *pasts);
     for (size_t i = 0; i < plan->count; i++) {
         const Operation *operation = &plan->operations[i];
         const Step *step = &operation->step;
+        if (actions[step->action].sync == SYNC_SEMAPHORE)
+            note_semaphore(program, step, pasts);
         /* Without a list, it takes one object or the planes of one frame. */
         size_t end = step->listed_count
                          ? program->object_count

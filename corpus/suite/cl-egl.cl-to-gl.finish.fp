@@ -1,0 +1,13 @@
+# OpenCL writes, and GL reads: clFinish.
+fencepost 1
+check end
+image o rgba8 2d 32x32 bridge=cl-egl
+
+cl0 acquire o
+cl0 stall 5ms
+cl0 fill o
+cl0 release o
+cl0 finish
+gl0 rebind o
+gl0 check o
+end

@@ -1,0 +1,15 @@
+# OpenCL writes, and GL reads: the host waits for an EGL sync made from the release's event.
+fencepost 1
+check end
+image o rgba8 2d 32x32 bridge=cl-egl
+
+cl0 acquire o
+cl0 stall 5ms
+cl0 fill o
+cl0 release o
+cl0 signal e via=last-command
+cl0 flush
+gl0 wait e via=egl-host
+gl0 rebind o
+gl0 check o
+end

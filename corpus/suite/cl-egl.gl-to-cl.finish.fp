@@ -1,0 +1,11 @@
+# GL writes, and OpenCL reads: glFinish.
+fencepost 1
+check end
+image o rgba8 2d 32x32 bridge=cl-egl
+
+gl0 stall 5ms
+gl0 fill o via=clear-attachment
+gl0 finish
+cl0 acquire o
+cl0 check o
+end

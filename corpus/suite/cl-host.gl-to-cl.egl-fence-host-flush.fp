@@ -1,0 +1,12 @@
+# GL writes, and OpenCL reads: the host waits for an EGL fence, with the flush bit.
+fencepost 1
+check end
+buffer o 4096 bridge=cl-host
+
+gl0 stall 5ms
+gl0 fill o via=clear
+gl0 signal f via=egl-fence
+gl0 wait f via=host-flush
+cl0 acquire o
+cl0 check o
+end

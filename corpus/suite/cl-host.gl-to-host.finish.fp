@@ -1,0 +1,10 @@
+# GL writes, and the host reads: glFinish.
+fencepost 1
+check end
+buffer o 4096 bridge=cl-host
+
+gl0 stall 5ms
+gl0 fill o via=clear
+gl0 finish
+host check o
+end

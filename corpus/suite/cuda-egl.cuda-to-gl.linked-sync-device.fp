@@ -1,0 +1,12 @@
+# CUDA writes, and GL reads: the reader waits for an EGL sync made from an event.
+fencepost 1
+check end
+image o rgba8 2d 32x32 bridge=cuda-egl
+
+cu0 stall 5ms
+cu0 fill o
+cu0 signal e
+gl0 wait e via=device
+gl0 rebind o
+gl0 check o
+end

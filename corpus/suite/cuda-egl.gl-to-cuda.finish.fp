@@ -1,0 +1,10 @@
+# GL writes, and CUDA reads: glFinish.
+fencepost 1
+check end
+image o rgba8 2d 32x32 bridge=cuda-egl
+
+gl0 stall 5ms
+gl0 fill o via=clear-attachment
+gl0 finish
+cu0 check o
+end

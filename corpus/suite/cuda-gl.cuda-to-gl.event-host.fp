@@ -1,0 +1,14 @@
+# CUDA writes, and GL reads: the host waits for an event, before another stream unmaps.
+fencepost 1
+check end
+buffer o 4096 bridge=cuda-gl
+
+cu0 acquire o
+cu0 stall 5ms
+cu0 fill o
+cu0 signal e
+cu0 wait e via=host
+cu1 release o
+gl0 rebind o
+gl0 check o
+end

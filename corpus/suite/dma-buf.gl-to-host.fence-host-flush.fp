@@ -1,0 +1,11 @@
+# GL writes, and the host reads: the host waits for a GL fence, with the flush bit.
+fencepost 1
+check end
+image o rgba8 2d 32x32 bridge=dma-buf
+
+gl0 stall 5ms
+gl0 fill o via=clear-attachment
+gl0 signal f via=fence
+gl0 wait f via=host-flush
+host check o
+end

@@ -1,0 +1,16 @@
+# CUDA writes, and GL reads: the stream orders them.
+fencepost 1
+check end
+profile es
+stream s argb 32x32 fifo=2 from=cu0 to=gl0
+frame a s
+frame b s
+image t rgba8 2d 32x32
+
+cu0 stall 5ms
+cu0 fill a
+cu0 release a
+gl0 acquire a
+gl0 launch add a -> t via=external
+gl0 release a
+end

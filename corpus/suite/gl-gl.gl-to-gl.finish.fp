@@ -1,0 +1,11 @@
+# GL writes, and another GL timeline reads: glFinish.
+fencepost 1
+check end
+image o rgba8 2d 32x32 bridge=gl-gl
+
+gl0 stall 5ms
+gl0 fill o via=clear-attachment
+gl0 finish
+gl1 rebind o
+gl1 check o
+end

@@ -1,0 +1,15 @@
+# OpenCL writes, and CUDA reads: the host waits for an event.
+fencepost 1
+check end
+buffer o 4096 bridge=opaque-fd
+
+gl0 signal out via=semaphore list=o
+cl0 wait out
+cl0 acquire o
+cl0 stall 5ms
+cl0 fill o
+cl0 release o
+cl0 signal e via=last-command
+cl0 wait e via=host
+cu0 check o
+end

@@ -1,0 +1,17 @@
+# OpenCL writes, and GL reads: a semaphore orders them.
+fencepost 1
+check end
+buffer o 4096 bridge=opaque-fd
+
+gl0 signal out via=semaphore list=o
+cl0 wait out
+cl0 acquire o
+cl0 stall 5ms
+cl0 fill o
+cl0 release o
+cl0 signal s via=semaphore
+cl0 flush
+gl0 wait s list=o
+gl0 rebind o
+gl0 check o
+end

@@ -1,0 +1,13 @@
+# CUDA writes, and OpenCL reads: cuCtxSynchronize.
+fencepost 1
+check end
+buffer o 4096 bridge=opaque-fd
+
+gl0 signal out via=semaphore list=o
+cu0 wait out
+cu0 stall 5ms
+cu0 fill o
+cu0 finish via=context
+cl0 acquire o
+cl0 check o
+end

@@ -1,0 +1,12 @@
+# GL writes, and OpenCL reads: a semaphore orders them.
+fencepost 1
+check end
+buffer o 4096 bridge=opaque-fd
+
+gl0 stall 5ms
+gl0 fill o via=clear
+gl0 signal out via=semaphore list=o
+cl0 wait out
+cl0 acquire o
+cl0 check o
+end

@@ -10,10 +10,11 @@
 #include <stdlib.h>
 
 /* The sizes make each turn take some tenths of a second, or a second for a GPU's large frames. */
-enum { SMALL_SIZE = 4096, FRAME_SIZE = 2048 * 2048 * 4 };
 enum { CPU_WIDTH = 32, PING_PONG_ROUNDS = 127, THREAD_ROUNDS = 31 };
 /* Writing and comparing two frames on the host costs as much as a hundred of a GPU's rounds. */
 enum { GPU_FRAME_ROUNDS = 2047, CPU_FRAME_ROUNDS = 3 };
+/* Only cuda-gl never makes the host wait. A round on a GPU's other bridges can take far longer. */
+enum { WAITING_BITS = 3 };
 enum { CHURN_PROGRAMS = 16, CHURN_WIDTH = 8, CHURN_SIZE_BITS = 18 };
 enum { GENERATED_PROGRAMS = 64, AIM_TRIES = 512 };
 enum { PRESSURE_LANE_SIZE = 1 << 30, LEAST_PRESSURE_WIDTH = 4, MOST_PRESSURE_WIDTH = 8 };
@@ -45,18 +46,19 @@ static Trial *prepare_rally(Rally rally, Exchange *exchange, const Rig *rig, uin
 static Rally fixed_rally(Station station, const SoakOrder *order, const Rig *rig) {
     bool on_cpu = rig->device.description.drivers[API_GL].device.software;
     uint32_t usual_width = on_cpu ? CPU_WIDTH : MAX_RALLY_WIDTH;
+    unsigned fewer = on_cpu || station.bridge == BRIDGE_CUDA_GL ? 0 : WAITING_BITS;
     if (station.workload == WORKLOAD_PING_PONG)
-        return (Rally){station.bridge, order->width ? order->width : usual_width, SMALL_SIZE,
-                       PING_PONG_ROUNDS};
+        return (Rally){station.bridge, order->width ? order->width : usual_width, SMALL_RALLY_SIZE,
+                       PING_PONG_ROUNDS >> fewer};
     if (station.workload == WORKLOAD_FRAMES)
-        return (Rally){station.bridge, 1, FRAME_SIZE, on_cpu ? CPU_FRAME_ROUNDS : GPU_FRAME_ROUNDS,
-                       .images = true};
-    return (Rally){station.bridge, 2, SMALL_SIZE, THREAD_ROUNDS, MAX_THREADS};
+        return (Rally){station.bridge, 1, FRAME_RALLY_SIZE,
+                       on_cpu ? CPU_FRAME_ROUNDS : GPU_FRAME_ROUNDS >> fewer, .images = true};
+    return (Rally){station.bridge, 2, SMALL_RALLY_SIZE, THREAD_ROUNDS, MAX_THREADS};
 }
 
 static bool can_rally(Bridge bridge, const Rig *rig) {
     Program program;
-    bool can = rally_build((Rally){bridge, 1, SMALL_SIZE, 1}, capabilities_of(rig), &program);
+    bool can = rally_build((Rally){bridge, 1, SMALL_RALLY_SIZE, 1}, capabilities_of(rig), &program);
     if (can)
         program_free(&program);
     return can;
@@ -155,7 +157,7 @@ static void press(Bridge bridge, Exchange *exchange, const Rig *rig, Dice *dice,
     /* A driver may hold deleted objects until others take their place in its contexts. Small ones
      * do that, or the next turn's would come on top of the cap. */
     for (size_t lane = 0; lane < lanes; lane++)
-        rallies[lane].size = SMALL_SIZE;
+        rallies[lane].size = SMALL_RALLY_SIZE;
     run_rallies(rallies, lanes, exchange, rig, &dice->salts, run);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     const char *to_guest, *take, *give, *to_gl;
     const char *options; /* of an object */
     bool apart;          /* a GL guest is in another share group */
+    Profile profile;     /* that is tried first */
 } Route;
 
 #define FENCE(from, to, sync, how)                                                                 \
@@ -34,8 +35,8 @@ static const Route routes[] = {
     {BRIDGE_GL_GL, API_GL, BETWEEN_CONTEXTS("fence")},
     {BRIDGE_CUDA_GL, API_CUDA, "", ACQUIRED, ""},
     {BRIDGE_CL_GL, API_CL, "$G finish\n", ACQUIRED, "$X finish\n"},
-    {BRIDGE_CUDA_EGL, API_CUDA, "$G finish\n", "", "", "$X finish\n"},
-    {BRIDGE_CL_EGL, API_CL, "$G finish\n", ACQUIRED, "$X finish\n"},
+    {BRIDGE_CUDA_EGL, API_CUDA, "$G finish\n", "", "", "$X finish\n", .profile = PROFILE_ES},
+    {BRIDGE_CL_EGL, API_CL, "$G finish\n", ACQUIRED, "$X finish\n", .profile = PROFILE_ES},
     {BRIDGE_OPAQUE_FD, API_CUDA, SEMAPHORE_OUT, "", "", SEMAPHORE_BACK("")},
     {BRIDGE_OPAQUE_FD, API_CL, SEMAPHORE_OUT, ACQUIRED, SEMAPHORE_BACK("$X flush\n")},
     {BRIDGE_OPAQUE_FD, API_GL, BETWEEN_CONTEXTS("egl-fence"), "share=mapped", true},
@@ -219,9 +220,10 @@ bool rally_build(Rally rally, const Capabilities *capabilities, Program *program
         return rally.threads == 1 && build_stream(rally, capabilities, program);
     for (int kind = 0; kind < 2; kind++, rally.images = !rally.images)
         for (const Route *route = routes; route < routes + COUNT_OF(routes); route++)
-            for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+            for (unsigned i = 0; i < PROFILE_COUNT; i++)
                 if (route->bridge == rally.bridge &&
-                    build_on_route(rally, route, profile, capabilities, program))
+                    build_on_route(rally, route, (route->profile + i) % PROFILE_COUNT, capabilities,
+                                   program))
                     return true;
     return false;
 }

@@ -161,15 +161,22 @@ static void print_one(const Recheck *check, Text *text) {
 }
 
 static void print_avoided(const Rechecks *rechecks, Text *text) {
-    const char *separator = "Not generated, because of known bugs: ";
+    enum { MOST_NAMED = 8 };
+    Text terms = {0};
+    size_t count = 0;
     for (size_t i = 0; i < rechecks->checks.count; i++) {
         const Recheck *check = &rechecks->checks.items[i];
-        for (size_t j = 0; check->listed && j < check->bug->avoided_texts.count; j++) {
-            text_format(text, "%s%s", separator, check->bug->avoided_texts.items[j]);
-            separator = ", ";
-        }
+        for (size_t j = 0; check->listed && j < check->bug->avoided_texts.count; j++)
+            text_format(&terms, "%s%s", count++ ? ", " : "", check->bug->avoided_texts.items[j]);
     }
-    text_add(text, *separator == ',' ? "\n" : "");
+    if (count > MOST_NAMED)
+        text_format(
+            text,
+            "Not generated, because of known bugs: %zu kinds of step, which summary.json lists\n",
+            count);
+    else if (count)
+        text_format(text, "Not generated, because of known bugs: %s\n", terms.bytes);
+    text_free(&terms);
 }
 
 void rechecks_print(const Rechecks *rechecks, Text *text) {

@@ -1,4 +1,4 @@
-# Wrong: a rectangle may pass the end of a shared buffer by a byte.
+# Wrong: a rectangle may pass the end of a buffer that is shared with GL.
 # Right: CL_INVALID_VALUE, which clEnqueueWriteBufferRect gives if the region is out of bounds.
 fencepost 1
 buffer b0 257 bridge=cl-gl

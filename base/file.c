@@ -131,6 +131,20 @@ char *file_beside_executable(const char *relative) {
     return path;
 }
 
+char *file_find_shipped(const char *folder) {
+    /* From PREFIX/bin/, from build/, and from a folder in build/. */
+    static const char *const roots[] = {"../share/fencepost", "..", "../.."};
+    for (size_t i = 0; i < COUNT_OF(roots); i++) {
+        char *root = file_beside_executable(roots[i]);
+        char *path = string_format("%s/%s", root, folder);
+        free(root);
+        if (file_is_folder(path))
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
 size_t file_count_open(void) {
     glob_t found = {0};
     glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &found);

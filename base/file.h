@@ -26,5 +26,8 @@ bool file_make_folder(const char *path, Problem *problem);
 bool file_is_folder(const char *path);
 /* A path relative to the folder of the running executable. The caller frees it. */
 char *file_beside_executable(const char *relative);
+/* A folder that comes with Fencepost, such as "corpus/known": that of the installation or the
+ * checkout in which the executable lies. NULL if there is none; otherwise the caller frees it. */
+char *file_find_shipped(const char *folder);
 /* The descriptors that this process has open. */
 size_t file_count_open(void);

@@ -2,12 +2,12 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "generator/stalls.h"
 #include "triage/input.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,20 +93,6 @@ static void plant(Exchange *exchange, Rig *rig) {
         request->runs = (request->runs + BRIEF_ONE_IN - 1) / BRIEF_ONE_IN;
 }
 
-static glob_t find_scenarios(void) {
-    /* From build/ and from build/asan/. */
-    static const char *const places[] = {"../corpus/scenarios/*.fp", "../../corpus/scenarios/*.fp"};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        glob_t found;
-        char *pattern = file_beside_executable(places[i]);
-        int status = glob(pattern, 0, NULL, &found);
-        free(pattern);
-        if (status == 0)
-            return found;
-    }
-    fatal("corpus/scenarios/ is not beside the build");
-}
-
 static void run_scenario(const char *path, const Rig *rig, uint64_t salt,
                          void (*run)(Trial **, size_t)) {
     Input input;
@@ -133,13 +119,20 @@ static bool can_fire(void) {
 }
 
 static void run_scenarios(Exchange *exchange, const Rig *rig, void (*run)(Trial **, size_t)) {
-    glob_t found = find_scenarios();
+    char *folder = file_find_shipped("corpus/scenarios");
+    Names names = folder ? folder_list(folder, "*.fp") : (Names){0};
+    if (!names.count)
+        fatal("corpus/scenarios/ is neither beside the build nor in ../share/fencepost/");
     uint64_t salt = exchange->request.seed;
     do {
-        for (size_t i = 0; i < found.gl_pathc && !is_over(exchange); i++)
-            run_scenario(found.gl_pathv[i], rig, salt++, run);
+        for (size_t i = 0; i < names.count && !is_over(exchange); i++) {
+            char *path = string_format("%s/%s", folder, names.items[i]);
+            run_scenario(path, rig, salt++, run);
+            free(path);
+        }
     } while (!is_over(exchange) && can_fire());
-    globfree(&found);
+    names_free(&names);
+    free(folder);
     exchange->planted.exhausted = true;
     /* Or the campaign would start another worker. */
     while (!is_over(exchange))

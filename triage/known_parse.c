@@ -207,20 +207,13 @@ static bool load_folder(const char *folder, KnownList *list) {
 }
 
 bool known_load(const char *choice, KnownList *list) {
-    /* From build/ and from build/asan/. */
-    static const char *const places[] = {"../corpus/known", "../../corpus/known"};
     if (choice)
         return strcmp(choice, "none") == 0 ||
                (file_is_folder(choice) ? load_folder : load_file)(choice, list);
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        char *folder = file_beside_executable(places[i]);
-        bool exists = file_is_folder(folder);
-        bool loaded = exists && load_folder(folder, list);
-        free(folder);
-        if (exists)
-            return loaded;
-    }
-    return true;
+    char *folder = file_find_shipped("corpus/known");
+    bool loaded = !folder || load_folder(folder, list);
+    free(folder);
+    return loaded;
 }
 
 static void free_strings(Strings *strings) {

@@ -1,6 +1,7 @@
 #include "fuzzers/hooks.h"
 
 #include "base/random.h"
+#include "fuzzers/frontier.h"
 #include "generator/breed.h"
 #include "generator/features.h"
 #include "generator/mutate.h"
@@ -13,6 +14,9 @@
 
 /* libFuzzer asks for a crossover every other time, and they are no better than small edits. */
 enum { SPLICE_ONE_IN = 12 };
+/* While a driver's own coverage offers leads, they share the mutations with the model's features.
+ */
+enum { FRONTIER_ONE_IN = 2 };
 enum { FIT_TRIES = 8, AIM_TRIES = 512, EXTRA_COUNTERS = 8 };
 
 /* libFuzzer clears these before each input, in words of 8 bytes. The one past the features is set
@@ -145,6 +149,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     Random random = widen_seed(seed);
     Program parent;
     size_t written = encode_origin(data, max_size);
+    if (!blind && !origin && frontier_is_open() && random_one_in(&random, FRONTIER_ONE_IN))
+        written = pursue(frontier_breed, NULL, FIT_TRIES, &random, data, max_size);
     if (written)
         return written;
     Stock stock = {hits, .origin = origin ? &origin->program : NULL, .blind = blind};
@@ -183,8 +189,17 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
     return written;
 }
 
+void hooks_note_coverage(Trial *const *trials, size_t count, bool passed) {
+    Edges edges = instrumented_new_edges();
+    frontier_note_run(passed && count == 1 ? &trials[0]->program : NULL);
+    /* Any program of a batch may have been the one. */
+    while (passed && edges.count && count)
+        frontier_add(&trials[--count]->program, &edges);
+}
+
 void hooks_note_batch(Trial *const *trials, size_t count) {
     bool passed = !guidance_catch_up(guidance);
+    hooks_note_coverage(trials, count, passed);
     for (size_t i = 0; i < count; i++)
         steering_note_run(&guidance->steering, &trials[i]->plan, passed);
 }

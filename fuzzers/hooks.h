@@ -25,7 +25,10 @@ void hooks_go_blind(void);
 void hooks_follow(Guidance *shared);
 /* Whether a program of the corpus would only set off a bug that is being avoided. */
 bool hooks_avoid(const Plan *plan);
-/* Tells the steering of programs that have run, once their findings have been posted. */
+/* Keeps programs that have just run for the mutator, if they passed and reached new code in an
+ * instrumented driver. */
+void hooks_note_coverage(Trial *const *trials, size_t count, bool passed);
+/* The same, and tells the steering of them, once their findings have been posted. */
 void hooks_note_batch(Trial *const *trials, size_t count);
 /* False while libFuzzer is still reading its corpus. */
 bool hooks_have_mutated(void);

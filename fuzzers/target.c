@@ -23,6 +23,10 @@
 /* libFuzzer's status for bad usage. Its 77 means a crash. */
 enum { EXIT_CANNOT_START = 1 };
 
+/* fuzzer::FuzzerDriver, which is null if LIB_FUZZING_ENGINE named another engine. Those imitate
+ * libFuzzer's public functions, so none of them would tell. */
+void libfuzzer_main(void) __asm__("_ZN6fuzzer12FuzzerDriverEPiPPPcPFiPKhmE") __attribute__((weak));
+
 static Survey *survey;
 static Rig rig;
 static Beacon beacon;
@@ -30,7 +34,7 @@ static KnownList known;
 static Guidance guidance;
 static bool *known_seen;
 static TargetFlags flags;
-static bool refused_a_file;
+static bool refused_a_file, passed;
 
 /* exit() would make libFuzzer save the input as a crash. */
 static _Noreturn void give_up(const char *reason) {
@@ -88,7 +92,9 @@ static void fail_if_refused(void) {
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
-    flags = flags_complete(argc, argv);
+    /* Another engine would take libFuzzer's flags for the names of files. */
+    flags = libfuzzer_main ? flags_complete(argc, argv)
+                           : (TargetFlags){.artifact_prefix = "", .has_exact_artifact = true};
     if (!known_load(getenv("FENCEPOST_KNOWN"), &known))
         _exit(EXIT_CANNOT_START);
     Bearing *bearing = bearing_read(NULL, NULL, NULL);
@@ -163,6 +169,7 @@ static void end_with_stalled_artifact(const Trial *trial, Finding finding) {
 static void report(void *trial, const Finding *finding) {
     const KnownBug *bug = known_match(&known, finding, &rig.device.description);
     hooks_credit_finding(finding, bug != NULL);
+    passed = false;
     if (bug && !rig.poisoned) {
         if (!known_seen[bug - known.bugs])
             fprintf(stderr, "fencepost: passing over the known bug %s\n", bug->name);
@@ -200,7 +207,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
          * beside where the artifact would go until they have passed. */
         char *decoded =
             parse_has_header(data, size) ? NULL : save_artifact("decoded", ".fp", &trial->program);
+        passed = true;
         rig_run(&rig, &trial, 1, report, trial);
+        hooks_note_coverage(&trial, 1, passed);
         if (decoded)
             unlink(decoded);
         free(decoded);

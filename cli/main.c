@@ -3,6 +3,7 @@
 #include "base/nearest.h"
 #include "cli/bisect.h"
 #include "cli/options.h"
+#include "version.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -15,7 +16,8 @@ static const Command *const commands[] = {&doctor_command,   &fuzz_command,     
 
 static void print_usage(FILE *stream) {
     fputs("Fencepost fuzzes the drivers that share data between OpenGL, OpenCL and CUDA.\n\n"
-          "usage: fencepost COMMAND [--help] ...\n\n",
+          "usage: fencepost COMMAND [--help] ...\n"
+          "       fencepost --version\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-10s%.*s\n", commands[i]->name,
@@ -34,6 +36,10 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
         strcmp(argv[1], "help") == 0) {
         print_usage(stdout);
+        return STATUS_CLEAN;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("fencepost " FENCEPOST_VERSION " (commit " FENCEPOST_COMMIT ")");
         return STATUS_CLEAN;
     }
     bisect_translate_statuses(argc, argv);

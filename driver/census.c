@@ -1,6 +1,7 @@
 #include "driver/census.h"
 
 #include "base/file.h"
+#include "base/sanitizers.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ Census census_take(const Device *device) {
                       [RESOURCE_REFERENCES] = device->references,
                       [RESOURCE_HEAP] = (int64_t)(heap.uordblks + heap.hblkhd),
                       [RESOURCE_MAPPINGS] = mapped_bytes()}};
-#if __has_feature(address_sanitizer)
+#if WITH_ADDRESS_SANITIZER
     /* It keeps what has been freed. */
     census.held[RESOURCE_HEAP] = census.held[RESOURCE_MAPPINGS] = 0;
 #endif

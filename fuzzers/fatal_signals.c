@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/sanitizers.h"
 #include "base/status.h"
 
 #include <dlfcn.h>
@@ -104,7 +105,7 @@ static void *add_signal_stack(void) {
 }
 
 /* The sanitizers have a pthread_create of their own. */
-#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+#if !WITH_ADDRESS_SANITIZER && !WITH_THREAD_SANITIZER
 typedef struct {
     void *(*run)(void *);
     void *argument;

@@ -7,10 +7,12 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 Names folder_list(const char *path, const char *pattern) {
@@ -33,8 +35,30 @@ void names_free(Names *names) {
     *names = (Names){0};
 }
 
+/* These pass a file's lock on to other machines, but may keep a folder's to this one. */
+static bool is_on_network(int folder) {
+    static const uint32_t types[] = {
+        0x00006969 /* NFS */,    0x0bd00bd0 /* Lustre */, 0x47504653 /* GPFS */,
+        0x19830326 /* BeeGFS */, 0x00c36400 /* Ceph */,   0xff534d42 /* CIFS */,
+        0xfe534d42 /* SMB2 */,   0x65735546 /* FUSE */,
+    };
+    struct statfs system = {0};
+    bool is_one = false;
+    fstatfs(folder, &system);
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        is_one |= (uint32_t)system.f_type == types[i];
+    return is_one;
+}
+
 int folder_lock(const char *path) {
     int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int file = lock >= 0 && is_on_network(lock)
+                   ? openat(lock, ".lock", O_RDWR | O_CREAT | O_CLOEXEC, 0666)
+                   : -1;
+    if (file >= 0) {
+        close(lock);
+        lock = file;
+    }
     if (lock >= 0)
         TEMP_FAILURE_RETRY(flock(lock, LOCK_EX));
     return lock;

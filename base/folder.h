@@ -12,8 +12,8 @@ typedef LIST(char *) Names;
 Names folder_list(const char *path, const char *pattern);
 void names_free(Names *names);
 
-/* Waits until no other process holds the folder, and returns what folder_unlock takes. Where the
- * file system has no locks, this does nothing. */
+/* Waits until no other process holds the folder, and returns what folder_unlock takes. On a
+ * network file system it keeps a hidden file there. Where there are no locks, it does nothing. */
 int folder_lock(const char *path);
 void folder_unlock(int lock);
 

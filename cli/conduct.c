@@ -83,6 +83,7 @@ CampaignOptions conduct_options(const Options *options, const Survey *survey,
     uint64_t new_seed = random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % 1000000000;
     return (CampaignOptions){
         .out = options->out,
+        .task = options->task,
         .bridges = options->bridges ? options->bridges : ALL_BRIDGES,
         .seconds = options->seconds,
         .runs = options->runs,

@@ -14,7 +14,8 @@ static const char *const examples[][2] = {
                  "  fencepost replay --gate --junit gate.xml corpus/suite corpus/regressions\n"},
     {"minimize", "  fencepost minimize out/findings/ID --time 5m\n"},
     {"export",   "  fencepost export out/findings/ID -o bug.c\n"},
-    {"report",   "  fencepost report night\n"},
+    {"report",   "  fencepost report night\n"
+                 "  fencepost report night --expect-devices 8 --min-time 8h\n"},
     {"show",     "  fencepost show out/findings/ID --numbered\n"},
     {"merge",    "  fencepost merge monday tuesday --out week\n"},
     {"selftest", "  fencepost selftest --bridge cl-host --time 10s\n"},

@@ -271,7 +271,7 @@ const Command export_command = {
     "or at most 10 seconds, to size the file's loop; --runs sets that instead. Without -o it "
     "prints the file.",
     FLAG(OUTPUT) | FLAG(RUNS) | FLAG(TIME) | FLAG(CHECK) | FLAG(BRIDGE) | FLAG(TIMEOUT) |
-        FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
+        FLAG(MEMORY_LIMIT) | (DEVICE_FLAGS & ~(FLAG(GPU) | FLAG(ALLOW_CPU))),
     1,
     1,
     run};

@@ -33,8 +33,9 @@ const Command fuzz_command = {
     "fuzz",
     "Generate programs, run them on the drivers, and save those that fail.",
     FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) | FLAG(KNOWN) |
-        FLAG(OUT) | FLAG(UNTIL_FINDING) | FLAG(BLIND) | FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(FOCUS) |
-        FLAG(EXCLUDE) | FLAG(FROM) | FLAG(MINIMIZE) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
+        FLAG(OUT) | FLAG(TASK) | FLAG(UNTIL_FINDING) | FLAG(BLIND) | FLAG(LOAD) | FLAG(TIMEOUT) |
+        FLAG(FOCUS) | FLAG(EXCLUDE) | FLAG(FROM) | FLAG(MINIMIZE) | FLAG(MEMORY_LIMIT) |
+        DEVICE_FLAGS,
     0,
     0,
     fuzz};

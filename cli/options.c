@@ -5,6 +5,7 @@
 #include "cli/examples.h"
 #include "triage/supervisor.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 
 enum {
     MAX_JOBS = 256,
+    MAX_TASK_LENGTH = 40,
     MAX_MEMORY_LIMIT = 1 << 24,
     MAX_PRESSURE = MAX_LANES << 10,
     FIRST_CODE = 256
@@ -32,6 +34,7 @@ static const struct {
     [FLAG_LANES] = {"lanes", "N", "programs in a batch (default: 1, and 16 to fuzz CUDA)"},
     [FLAG_KNOWN] = {"known", "FILE|none", "the list of known bugs (default: corpus/known/)"},
     [FLAG_OUT] = {"out", "DIR", "where the corpus and the findings go (default: out)"},
+    [FLAG_TASK] = {"task", "NAME", "runs with one name are parts of one run, as after a requeue"},
     [FLAG_UNTIL_FINDING] = {"until-finding", NULL, "stop at the first new finding"},
     [FLAG_BLIND] = {"blind", NULL, "generate every program afresh, without feedback"},
     [FLAG_FOCUS] = {"focus", "A,B", "generate programs that have these steps, calls or features"},
@@ -75,6 +78,8 @@ static const struct {
     [FLAG_GL_PROFILE] = {"gl-profile", "core|es", "use only desktop OpenGL, or only OpenGL ES (default: both)"},
     [FLAG_CL_DEVICE] = {"cl-device", "N|NAME", "the OpenCL device"},
     [FLAG_CUDA_DEVICE] = {"cuda-device", "N|NAME", "the CUDA device"},
+    [FLAG_GPU] = {"gpu", "WHICH", "use this GPU in every API, or fail: visible (the only one), a UUID, a name or none"},
+    [FLAG_ALLOW_CPU] = {"allow-cpu", NULL, "with --gpu: an API that lacks it may use a CPU driver"},
 };
 // clang-format on
 
@@ -156,6 +161,16 @@ static bool read_load(const char *word, Load *load, Problem *problem) {
         if (strcasecmp(word, load_names[*load]) == 0)
             return true;
     return refuse(problem, 0, "'%s' is not none, gpu, cpu or both", word);
+}
+
+/* It becomes a part of a file's name. */
+static bool check_task(const char *word, Problem *problem) {
+    size_t length = 0;
+    while (isalnum((unsigned char)word[length]) || word[length] == '_' || word[length] == '-')
+        length++;
+    return (!word[length] && length <= MAX_TASK_LENGTH) ||
+           refuse(problem, 0, "'%s' is not up to %d letters, digits, dashes and underscores", word,
+                  MAX_TASK_LENGTH);
 }
 
 static bool read_value(Flag flag, const char *word, Options *options, Problem *problem) {
@@ -245,6 +260,12 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
     case FLAG_TECHNIQUE:
         options->technique = word;
         return true;
+    case FLAG_TASK:
+        options->task = word;
+        return check_task(word, problem);
+    case FLAG_GPU:
+        options->wishes.gpu = word;
+        return true;
     case FLAG_OUT:
         options->out = word;
         return true;
@@ -300,6 +321,7 @@ Options options_parse(const Command *command, int argc, char **argv) {
             exit(complain(STATUS_BAD_INPUT, "--%s: %s", flags[flag].name, problem.message));
         options.given |= (FlagSet)1 << flag;
     }
+    options.wishes.allows_cpu = options.given & FLAG(ALLOW_CPU);
     options.inputs = argv + optind;
     options.input_count = (size_t)(argc - optind);
     check_inputs(command, &options);

@@ -14,6 +14,7 @@ typedef enum {
     FLAG_LANES,
     FLAG_KNOWN,
     FLAG_OUT,
+    FLAG_TASK,
     FLAG_UNTIL_FINDING,
     FLAG_BLIND,
     FLAG_FOCUS,
@@ -56,6 +57,8 @@ typedef enum {
     FLAG_GL_PROFILE,
     FLAG_CL_DEVICE,
     FLAG_CUDA_DEVICE,
+    FLAG_GPU,
+    FLAG_ALLOW_CPU,
     FLAG_EXPECT_DRIVER,
     FLAG_COUNT
 } Flag;
@@ -65,7 +68,7 @@ typedef uint64_t FlagSet;
 #define FLAG(name) ((FlagSet)1 << FLAG_##name)
 #define DEVICE_FLAGS                                                                               \
     (FLAG(GL_DEVICE) | FLAG(GL_PLATFORM) | FLAG(GL_PROFILE) | FLAG(CL_DEVICE) |                    \
-     FLAG(CUDA_DEVICE) | FLAG(EXPECT_DRIVER))
+     FLAG(CUDA_DEVICE) | FLAG(GPU) | FLAG(ALLOW_CPU) | FLAG(EXPECT_DRIVER))
 
 /* Strings point into the arguments. */
 typedef struct {
@@ -77,7 +80,7 @@ typedef struct {
     unsigned workloads;
     bool stops_on_finding;
     BridgeSet bridges;
-    const char *known, *out, *frames, *faults, *technique;
+    const char *known, *out, *task, *frames, *faults, *technique;
     const char *focus, *exclude, *from, *output, *junit, *devices, *measures, *bug;
     CheckMode check;
     Load load;

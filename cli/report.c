@@ -8,13 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Status save(const Folder *folder, const char *path, const char *flag,
-                   void (*write_report)(const Folder *, Text *)) {
+static Status save(const Report *report, const char *path, const char *flag,
+                   void (*write_report)(const Report *, Text *)) {
     Status status = output_check_report(path, flag);
     if (status)
         return status;
     Text text = {0};
-    write_report(folder, &text);
+    write_report(report, &text);
     status = output_write_report(path, text.bytes);
     text_free(&text);
     return status;
@@ -31,14 +31,48 @@ static void warn_of_gaps(const char *place, const Gaps *gaps) {
     }
 }
 
-static Status write_both(const Folder *folder, const char *page, const char *junit) {
+static void print_indented(FILE *stream, const char *foreign) {
+    Text line = {0};
+    text_add_plain(&line, foreign);
+    fprintf(stream, "  %s\n", text_string(&line));
+    text_free(&line);
+}
+
+static void print_testbed(FILE *stream, const Testbed *testbed) {
+    Text line = {0};
+    text_format(&line, "%s: %s", testbed->title,
+                testbed->counts ? figure_duration(testbed->seconds).text
+                                : "not counted, as its task was requeued elsewhere");
+    if (testbed->inherited_seconds > 0)
+        text_format(&line, ", of which %s on other devices before a requeue",
+                    figure_duration(testbed->inherited_seconds).text);
+    print_indented(stream, line.bytes);
+    text_free(&line);
+}
+
+static Status print_verdict(FILE *stream, const Fleet *fleet, const Signoff *signoff) {
+    bool passes = signoff_passes(signoff);
+    Text terms = {0};
+    for (size_t i = 0; i < fleet->testbeds.count; i++)
+        print_testbed(stream, &fleet->testbeds.items[i]);
+    signoff_print_terms(signoff, &terms);
+    fprintf(stream, "Sign-off: %s. Asked for: %s.\n", passes ? "PASS" : "FAIL", terms.bytes);
+    text_free(&terms);
+    for (Criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
+        for (size_t i = 0; i < signoff->objections[criterion].count; i++)
+            print_indented(stream, signoff->objections[criterion].items[i]);
+    return passes ? STATUS_CLEAN : STATUS_FINDING;
+}
+
+static Status write_both(const Report *report, const char *page, const char *junit) {
+    const Folder *folder = report->folder;
     if (output_is_same(page, junit))
         return complain(STATUS_BAD_INPUT, "the page and the JUnit XML cannot both be %s", page);
     warn_of_gaps(folder->path, &folder->gaps);
     for (size_t i = 0; i < folder->findings.count; i++)
         warn_of_gaps(folder->findings.items[i].id, &folder->findings.items[i].gaps);
-    Status first = save(folder, page, "-o", report_write_page);
-    Status second = save(folder, junit, "--junit", report_write_junit);
+    Status first = save(report, page, "-o", report_write_page);
+    Status second = save(report, junit, "--junit", report_write_junit);
     if (first || second)
         return MAX(first, second);
     /* Either file may be standard output. */
@@ -49,10 +83,23 @@ static Status write_both(const Folder *folder, const char *page, const char *jun
     if (folder->damaged_count)
         fprintf(stream, ", %zu damaged", folder->damaged_count);
     fprintf(stream, ". Wrote %s and %s.\n", page, junit);
-    return STATUS_CLEAN;
+    return report->signoff ? print_verdict(stream, report->fleet, report->signoff) : STATUS_CLEAN;
 }
 
-static Status report(const Options *options) {
+static Status judge_and_write(const Options *options, const Folder *folder, const char *page,
+                              const char *junit) {
+    bool wants_verdict = options->given & (FLAG(EXPECT_DEVICES) | FLAG(MIN_TIME));
+    Fleet fleet = fleet_of(folder);
+    Signoff signoff =
+        signoff_judge(folder, &fleet, options->expected_devices, options->min_seconds);
+    Status status =
+        write_both(&(Report){folder, &fleet, wants_verdict ? &signoff : NULL}, page, junit);
+    signoff_free(&signoff);
+    fleet_free(&fleet);
+    return status;
+}
+
+static Status write_up(const Options *options) {
     char *path = memory_copy_string(options->inputs[0]);
     for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
         path[--end] = '\0';
@@ -60,10 +107,11 @@ static Status report(const Options *options) {
     char *junit = string_format("%s/junit.xml", path);
     Folder folder;
     Problem problem;
-    Status status = folder_load(path, &folder, &problem)
-                        ? write_both(&folder, options->output ? options->output : page,
-                                     options->junit ? options->junit : junit)
-                        : complain(STATUS_BAD_INPUT, "%s %s", path, problem.message);
+    Status status =
+        folder_load(path, &folder, &problem)
+            ? judge_and_write(options, &folder, options->output ? options->output : page,
+                              options->junit ? options->junit : junit)
+            : complain(STATUS_BAD_INPUT, "%s %s", path, problem.message);
     folder_free(&folder);
     free(junit);
     free(page);
@@ -74,9 +122,10 @@ static Status report(const Options *options) {
 const Command report_command = {
     "report",
     "Write a campaign's folder up as one HTML page, and as JUnit XML. Needs no driver.\n"
-    "They go to report.html and junit.xml in that folder, unless flags say otherwise.",
-    FLAG(OUTPUT) | FLAG(JUNIT),
+    "They go to report.html and junit.xml in that folder, unless flags say otherwise.\n"
+    "With --expect-devices or --min-time it also gives a verdict, and status 1 unless that passes.",
+    FLAG(OUTPUT) | FLAG(JUNIT) | FLAG(EXPECT_DEVICES) | FLAG(MIN_TIME),
     1,
     1,
-    report,
+    write_up,
     .takes_folder = true};

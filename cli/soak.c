@@ -24,7 +24,7 @@ typedef struct {
     size_t count;
     const KnownList *known;
     const Bearing *bearing;
-    char heartbeat[32];
+    char heartbeat[80];
     Vigil *vigil;
 } Soak;
 
@@ -133,7 +133,8 @@ static Status soak_device(const Options *options, int device, void *context) {
     order.workloads |= soak->count ? 1U << WORKLOAD_GIVEN : 0;
     admit_count_needs(&admission, soak->inputs);
     snprintf(soak->heartbeat, sizeof soak->heartbeat,
-             device == NO_DEVICE ? "heartbeat.json" : "heartbeat-%d.json", device);
+             device == NO_DEVICE ? "heartbeat%s%s.json" : "heartbeat%s%s-%d.json",
+             options->task ? "-" : "", options->task ? options->task : "", device);
     admission.survey = survey_take(&options->wishes, admission.bridges | options->bridges,
                                    admission.apis, &problem);
     Status status = admission.survey ? admit_all(&admission, soak)
@@ -172,8 +173,8 @@ const Command soak_command = {
     "--lanes is also how many objects the ping-pong has in flight (default: 256 on a GPU,\n"
     "and 32 on the CPU).",
     FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(LANES) | FLAG(KNOWN) | FLAG(OUT) |
-        FLAG(PROFILE) | FLAG(PRESSURE) | FLAG(ON_FINDING) | FLAG(DEVICES) | FLAG(LOAD) |
-        FLAG(TIMEOUT) | FLAG(EXCLUDE) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
+        FLAG(TASK) | FLAG(PROFILE) | FLAG(PRESSURE) | FLAG(ON_FINDING) | FLAG(DEVICES) |
+        FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(EXCLUDE) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
     0,
     MAX_GIVEN,
     soak_all};

@@ -26,6 +26,7 @@ typedef struct {
     unsigned profiles[PLATFORM_COUNT];                /* the flavours, as a bit for each profile */
     BridgeSet bridges[PLATFORM_COUNT][PROFILE_COUNT]; /* that each may have */
     bool tentative; /* a profile that fails, or a bridge that fails in one, is only left out */
+    uint64_t pins[API_COUNT]; /* unless 0, what the device at the index must be: see pinning.h */
 } Selection;
 
 typedef struct {

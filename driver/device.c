@@ -1,6 +1,7 @@
 #include "driver/device.h"
 
 #include "driver/gl/state.h"
+#include "driver/pinning.h"
 
 #include <signal.h>
 
@@ -55,7 +56,8 @@ static bool open_api(Device *device, Api api, Problem *problem) {
     device_list(door, api, &listing);
     if (!listing.count)
         return refuse(problem, 0, "%s", listing.problem.message);
-    if (index == NO_DEVICE || index >= listing.count)
+    if (index == NO_DEVICE || index >= listing.count ||
+        !pinning_allows(&device->selection, api, &listing.devices[index]))
         return refuse(problem, 0, "the chosen %s device has gone", apis[api].title);
     device->description.drivers[api].device = listing.devices[index];
     enter(door, &saved);

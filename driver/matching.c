@@ -23,9 +23,14 @@ bool matching_read_profile(const char *word, Wishes *wishes, Problem *problem) {
     return wishes->profiles || refuse(problem, 0, "'%s' is not core or es", word);
 }
 
-static bool has_uuid(const DeviceInfo *device) {
+bool matching_has_uuid(const DeviceInfo *device) {
     static const uint8_t none[UUID_SIZE];
     return memcmp(device->uuid, none, UUID_SIZE) != 0;
+}
+
+void matching_print_uuid(const DeviceInfo *device, Text *text) {
+    for (size_t i = 0; i < UUID_SIZE && matching_has_uuid(device); i++)
+        text_format(text, "%02x", device->uuid[i]);
 }
 
 /* Vendors spell their names differently in each API, but start them alike. */
@@ -38,7 +43,7 @@ static bool same_vendor(const DeviceInfo *a, const DeviceInfo *b) {
 bool matching_same(const DeviceInfo *a, const DeviceInfo *b) {
     if (a->software || b->software)
         return a->software == b->software;
-    if (has_uuid(a) && has_uuid(b))
+    if (matching_has_uuid(a) && matching_has_uuid(b))
         return memcmp(a->uuid, b->uuid, UUID_SIZE) == 0;
     return same_vendor(a, b);
 }

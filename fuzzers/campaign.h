@@ -22,6 +22,7 @@ typedef struct {
     const Bearing *bearing; /* or NULL */
     SoakOrder soak;
     bool counts_own_time;
+    const char *task; /* or NULL */
 } CampaignOptions;
 
 typedef struct {

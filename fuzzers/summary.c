@@ -8,8 +8,10 @@
 #include "triage/json.h"
 #include "triage/kernel_log.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What a power cut can lose of the corpus, and a kill of the totals and hit counts. */
 #define SYNC_SECONDS 1.0
@@ -74,6 +76,8 @@ static json_t *sum_up(const Campaign *campaign) {
     const Ledger *ledger = &campaign->ledger;
     Totals totals = campaign_totals(campaign);
     size_t new_count = ledger_count_new(ledger);
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
     // clang-format off
     json_t *value = json_pack("{si sf sI sI sI sI sI sI sI sI sI si so so so so}",
         "format", JSON_FORMAT,
@@ -93,8 +97,10 @@ static json_t *sum_up(const Campaign *campaign) {
         "avoided", campaign->workers ? guidance_json(&campaign->workers->exchange->guidance)
                                      : json_array(),
         "drivers", json_from_drivers(&campaign->survey->description));
-    json_object_update_new(value, json_pack("{ss ss so sI sI sf so so so}",
+    json_object_update_new(value, json_pack("{ss so ss? ss so sI sI sf so so so}",
         "name", campaign->workspace.name,
+        "host", json_from_foreign(host),
+        "task", campaign->options->task,
         "ending", ending_names[campaign->ending],
         "problem", campaign->broken ? json_from_foreign(campaign->problem.message) : json_null(),
         "out_of_memory", (json_int_t)campaign->shortages,

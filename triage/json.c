@@ -1,6 +1,7 @@
 #include "triage/json.h"
 
 #include "base/status.h"
+#include "driver/matching.h"
 #include "triage/load.h"
 
 #include <stdlib.h>
@@ -24,14 +25,10 @@ json_t *json_from_foreign(const char *string) {
 
 json_t *json_from_device(const DeviceInfo *device) {
     Text uuid = {0};
-    bool has_uuid = false;
-    for (size_t i = 0; i < UUID_SIZE; i++) {
-        text_format(&uuid, "%02x", device->uuid[i]);
-        has_uuid |= device->uuid[i] != 0;
-    }
-    json_t *value = json_pack("{ss ss ss sb ss?}", "name", device->name, "vendor", device->vendor,
-                              "version", device->version, "software", device->software, "uuid",
-                              has_uuid ? uuid.bytes : NULL);
+    matching_print_uuid(device, &uuid);
+    json_t *value =
+        json_pack("{ss ss ss sb ss?}", "name", device->name, "vendor", device->vendor, "version",
+                  device->version, "software", device->software, "uuid", uuid.bytes);
     text_free(&uuid);
     return value;
 }

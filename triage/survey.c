@@ -1,6 +1,7 @@
 #include "triage/survey.h"
 
 #include "base/memory.h"
+#include "driver/pinning.h"
 #include "triage/expectation.h"
 #include "triage/probe.h"
 #include "triage/supervisor.h"
@@ -255,6 +256,16 @@ static void select_what_works(Survey *survey, unsigned wanted) {
     }
 }
 
+static bool choose_devices(Survey *survey, const Wishes *wishes, unsigned used, Problem *problem) {
+    if (!wishes->gpu)
+        return matching_select(survey->listings, wishes, &survey->selection, problem);
+    bool pinned = pinning_select(survey->listings, wishes, used, &survey->selection, problem);
+    for (Api api = API_GL; api < API_COUNT; api++)
+        if (!survey->listings[api].count)
+            survey->api_reasons[api] = survey->listings[api].problem;
+    return pinned;
+}
+
 static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned wanted,
                     Problem *problem) {
     Survey *survey = memory_zeroed(1, sizeof *survey);
@@ -266,7 +277,7 @@ static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned
     list_devices(&surveyor, ~0U);
     if (!gl->count && !(wishes->platforms & ~(1U << PLATFORM_GLX)) && xvfb_start(NULL))
         list_devices(&surveyor, 1U << API_GL);
-    if (!matching_select(survey->listings, wishes, &survey->selection, problem)) {
+    if (!choose_devices(survey, wishes, used, problem)) {
         free(survey);
         return NULL;
     }

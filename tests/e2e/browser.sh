@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For the suites that look at a report in Chromium.
+# For the suites that look at a report in Chromium and xmllint.
 # shellcheck source=tests/e2e/harness.sh
 . "$(dirname "$0")/harness.sh"
 
@@ -15,4 +15,17 @@ browse() {
     grep -oP '>PROBE:\K[^<]*' dom | base64 -d >page.json
     holds page.json '.injected == 0 and .outside == [] and .dead_links == 0 and .broken_images == 0'
     holds page.json '.spilt_labels == 0 and .too_wide == false'
+}
+
+# FILE XPATH: expects it to be true, and the counts in the file to be right.
+xml_holds() {
+    command -v xmllint >/dev/null || skip "xmllint is not installed"
+    [[ $(xmllint --xpath "boolean($2) and //testsuite/@tests = count(//testcase) and
+        //testsuite/@failures = count(//failure) and //testsuite/@errors = count(//error) and
+        //testsuite/@skipped = count(//skipped)" "$1") == true ]] || fail "not true of $1: $2: $(head -c 3000 "$1")"
+}
+
+# FILE FILTER
+edit() {
+    jq "${@:2}" "$1" >edited && mv edited "$1"
 }

@@ -3,6 +3,7 @@
 #include "triage/rate.h"
 #include "triage/report/markup.h"
 #include "triage/report/pictures.h"
+#include "triage/report/testbeds.h"
 #include "triage/report/ticket.h"
 #include "triage/report/timelines.h"
 
@@ -154,7 +155,8 @@ static void draw_ticket(Text *page, const Filed *filed) {
     text_free(&ticket);
 }
 
-static void draw_card(Text *page, const Folder *folder, size_t index) {
+static void draw_card(Text *page, const Report *report, size_t index) {
+    const Folder *folder = report->folder;
     const Filed *filed = &folder->findings.items[index];
     const json_t *json = filed->json;
     markup(page, "<details class=\"card\" id=\"finding-%zu\"%s><summary>", index + 1,
@@ -165,6 +167,8 @@ static void draw_card(Text *page, const Folder *folder, size_t index) {
         markup(page, "<p class=\"symptom\">%s</p>\n", field_text(json, "symptom"));
     cards_draw_gaps(page, &filed->gaps);
     draw_facts(page, folder, filed);
+    if (fleet_is_varied(report->fleet))
+        testbeds_draw_occurrence(page, report->fleet, filed);
     if (filed->is_legal) {
         markup(page, "<h4>Timelines</h4>\n");
         bool race = json_is_true(json_object_get(json, "race"));
@@ -188,13 +192,13 @@ static void draw_card(Text *page, const Folder *folder, size_t index) {
     markup(page, "</details>\n");
 }
 
-void cards_draw(Text *page, const Folder *folder, size_t first, size_t count) {
+void cards_draw(Text *page, const Report *report, size_t first, size_t count) {
     markup(page,
            "<table class=\"list\"><thead><tr><th>Kind</th><th>Finding</th><th>Bridge</th>"
            "<th class=\"number\">Hits</th><th class=\"number\">Replay rate</th></tr></thead>\n");
     for (size_t i = first; i < first + count; i++)
-        draw_row(page, &folder->findings.items[i], i);
+        draw_row(page, &report->folder->findings.items[i], i);
     markup(page, "</table>\n");
     for (size_t i = first; i < first + count; i++)
-        draw_card(page, folder, i);
+        draw_card(page, report, i);
 }

@@ -1,9 +1,9 @@
 /* The findings on the page: a table of them, and a card for each. */
 #pragma once
 
-#include "triage/report/folder.h"
+#include "triage/report/report.h"
 
 /* For `count` of the folder's findings, from `first` on. */
-void cards_draw(Text *page, const Folder *folder, size_t first, size_t count);
+void cards_draw(Text *page, const Report *report, size_t first, size_t count);
 /* A list of what is missing, if anything is. */
 void cards_draw_gaps(Text *page, const Gaps *gaps);

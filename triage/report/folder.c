@@ -255,14 +255,19 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
         return refuse(problem, 0, "cannot be opened as a folder: %s", strerror(errno));
     closedir(readable);
     folder->summary = read_json(path, "summary.json", REQUIRED, "programs", &folder->gaps);
+    size_t gaps = folder->gaps.count;
     for_each_in(folder, "campaigns", load_campaign);
+    folder->lacks_records = folder->gaps.count > gaps;
     /* A kill can come between the two, and earlier releases wrote only summary.json. */
     if (folder->summary &&
         !field_find(folder->campaigns, "name", field_text(folder->summary, "name")))
         json_array_append(folder->campaigns, folder->summary);
     for_each_in(folder, "series", load_series);
     bool has_history = for_each_in(folder, "history", load_history);
-    if (!for_each_in(folder, "findings", load_finding) && !has_history && !folder->summary)
+    gaps = folder->gaps.count;
+    bool has_findings = for_each_in(folder, "findings", load_finding);
+    folder->lacks_records |= folder->gaps.count > gaps;
+    if (!has_findings && !has_history && !folder->summary)
         return refuse(problem, 0,
                       "is not a campaign's folder, as it has no findings/ and no summary.json: "
                       "name the --out folder of `fencepost fuzz`");
@@ -279,7 +284,7 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
     return true;
 }
 
-static void free_gaps(Gaps *gaps) {
+void folder_free_gaps(Gaps *gaps) {
     for (size_t i = 0; i < gaps->count; i++)
         free(gaps->items[i]);
     free(gaps->items);
@@ -294,14 +299,21 @@ void folder_free(Folder *folder) {
         program_free(&filed->program);
         free(filed->evidence);
         text_free(&filed->output);
-        free_gaps(&filed->gaps);
+        folder_free_gaps(&filed->gaps);
     }
     free(folder->findings.items);
     json_decref(folder->summary);
     json_decref(folder->campaigns);
     json_decref(folder->histories);
     json_decref(folder->series);
-    free_gaps(&folder->gaps);
+    folder_free_gaps(&folder->gaps);
+}
+
+const char *folder_trouble(const json_t *campaign) {
+    if (*field_text(campaign, "problem"))
+        return field_text(campaign, "problem");
+    return field_count(campaign, "own_failures") ? "a worker was lost with no driver to blame"
+                                                 : NULL;
 }
 
 double folder_total(const Folder *folder, const char *key) {

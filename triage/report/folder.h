@@ -35,11 +35,15 @@ typedef struct {
     LIST(Filed) findings; /* new, then damaged, then known; within each by hits */
     size_t new_count, damaged_count, known_count;
     Gaps gaps;
+    bool lacks_records; /* a campaign or a finding may be among what could not be read */
 } Folder;
 
 /* False only if no campaign has written to `path`. folder_free is needed either way. */
 bool folder_load(const char *path, Folder *folder, Problem *problem);
 void folder_free(Folder *folder);
+void folder_free_gaps(Gaps *gaps);
+/* Why a campaign is no verdict, or NULL. */
+const char *folder_trouble(const json_t *campaign);
 /* A field of summary.json, added up over the campaigns. */
 double folder_total(const Folder *folder, const char *key);
 /* The `known_bugs` of the latest campaign that has any, or NULL. */

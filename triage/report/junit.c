@@ -8,12 +8,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void add_occurrence(const Fleet *fleet, const Filed *filed, Text *body) {
+    for (size_t i = 0; i < fleet->setups.count; i++) {
+        text_format(body, "\nDrivers #%zu: ", i + 1);
+        fleet_print_hits(fleet, i, filed, body);
+        text_add(body, "\n");
+        fleet_print_setup(&fleet->setups.items[i], body);
+    }
+}
+
 /* Returns the bridges that cannot be said to have passed. */
-static BridgeSet add_finding(Suite *suite, const Filed *filed) {
+static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const Filed *filed) {
     Text body = {0};
     BridgeSet shared = 0;
     if (filed->json)
         ticket_write(filed, &body);
+    if (fleet_is_varied(fleet))
+        add_occurrence(fleet, filed, &body);
     for (size_t i = 0; i < filed->gaps.count; i++)
         text_format(&body, "\n%s\n", filed->gaps.items[i]);
     if (filed->json)
@@ -44,26 +55,42 @@ static void add_campaigns(Suite *suite, const Folder *folder) {
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
         const char *name = field_text(campaign, "name");
-        const char *problem = field_text(campaign, "problem");
-        if (*problem || field_count(campaign, "own_failures"))
+        if (folder_trouble(campaign))
             suite_add(suite, "campaigns", *name ? name : "last", CASE_BROKEN,
-                      *problem ? problem : "a worker was lost with no driver to blame", "");
+                      folder_trouble(campaign), "");
     }
     if (folder_total(folder, "programs") == 0)
         suite_add(suite, "campaigns", "programs", CASE_BROKEN,
                   "there is no record that any program ran", "");
 }
 
-void report_write_junit(const Folder *folder, Text *xml) {
+static void add_signoff(Suite *suite, const Signoff *signoff) {
+    for (Criterion criterion = 0; criterion < CRITERION_COUNT; criterion++) {
+        const Gaps *objections = &signoff->objections[criterion];
+        Text body = {0};
+        for (size_t i = 0; i < objections->count; i++)
+            text_format(&body, "%s\n", objections->items[i]);
+        suite_add(suite, "signoff", criteria[criterion].name,
+                  objections->count ? CASE_FAILED : CASE_PASSED,
+                  objections->count ? objections->items[0] : criteria[criterion].title,
+                  text_string(&body));
+        text_free(&body);
+    }
+}
+
+void report_write_junit(const Report *report, Text *xml) {
+    const Folder *folder = report->folder;
     Suite suite = {0};
     Machine machine = machine_of(folder);
     BridgeSet failed = 0;
     for (size_t i = 0; i < folder->findings.count; i++)
-        failed |= add_finding(&suite, &folder->findings.items[i]);
+        failed |= add_finding(&suite, report->fleet, &folder->findings.items[i]);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (!bridge_set_has(failed, bridge))
             add_bridge(&suite, &machine.bridges[bridge], bridges[bridge].name);
     add_campaigns(&suite, folder);
+    if (report->signoff)
+        add_signoff(&suite, report->signoff);
     Text gaps = {0};
     for (size_t i = 0; i < folder->gaps.count; i++)
         text_format(&gaps, "%s\n", folder->gaps.items[i]);

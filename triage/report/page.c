@@ -5,6 +5,7 @@
 #include "triage/report/markup.h"
 #include "triage/report/report.h"
 #include "triage/report/soaks.h"
+#include "triage/report/testbeds.h"
 #include "triage/report/ticket.h"
 #include "triage/report/tried.h"
 
@@ -48,21 +49,34 @@ static void draw_troubles(Text *page, const Folder *folder) {
     cards_draw_gaps(page, &folder->gaps);
 }
 
-static void draw_overview(Text *page, const Folder *folder) {
+static bool shows_devices(const Report *report) {
+    return report->fleet->testbeds.count && (report->signoff || fleet_is_varied(report->fleet));
+}
+
+static void draw_overview(Text *page, const Report *report) {
+    const Folder *folder = report->folder;
     uint64_t programs = (uint64_t)folder_total(folder, "programs");
     size_t soaks = soaks_count(folder);
     Text drivers = {0};
-    ticket_add_drivers(folder->summary, false, &drivers);
+    if (report->fleet->setups.count > 1)
+        text_format(&drivers, "%zu sets of drivers: see Devices.", report->fleet->setups.count);
+    else
+        ticket_add_drivers(folder->summary, false, &drivers);
     markup(page,
            "<header><h1>Fencepost report <code>%s</code></h1><p class=\"lines\">%s</p></header>\n"
            "<nav><a href=\"#new\">New findings</a><a href=\"#known\">Known bugs</a>",
            folder->path, text_string(&drivers));
+    if (shows_devices(report))
+        markup(page, "<a href=\"#devices\">Devices</a>");
     if (soaks)
         markup(page, "<a href=\"#soaks\">Soaks</a>");
     markup(page, "<a href=\"#time\">Over time</a><a href=\"#bridges\">Bridges</a>"
                  "<a href=\"#calls\">API calls</a><a href=\"#combinations\">Combinations</a>"
-                 "<a href=\"#campaigns\">Campaigns</a></nav>\n<main><div class=\"tiles\">");
+                 "<a href=\"#campaigns\">Campaigns</a></nav>\n<main>");
     text_free(&drivers);
+    if (report->signoff)
+        testbeds_draw_signoff(page, report->signoff);
+    markup(page, "<div class=\"tiles\">");
     draw_count(page,
                folder->new_count                    ? "bad"
                : programs && !folder->damaged_count ? "good"
@@ -131,18 +145,19 @@ static void draw_known_list(Text *page, const Folder *folder) {
     markup(page, "</table>\n");
 }
 
-static void draw_findings(Text *page, const Folder *folder) {
+static void draw_findings(Text *page, const Report *report) {
+    const Folder *folder = report->folder;
     size_t unknown = folder->new_count + folder->damaged_count;
     markup(page, "<section id=\"new\"><h2>New findings</h2>\n");
     if (unknown)
-        cards_draw(page, folder, 0, unknown);
+        cards_draw(page, report, 0, unknown);
     else if (folder_total(folder, "programs") > 0)
         markup(page, "<p>None. The sections below say what that covers.</p>\n");
     else
         markup(page, "<p>None, but there is no record that any program ran.</p>\n");
     markup(page, "</section>\n<section id=\"known\"><h2>Known bugs</h2>\n");
     if (folder->known_count)
-        cards_draw(page, folder, unknown, folder->known_count);
+        cards_draw(page, report, unknown, folder->known_count);
     else
         markup(page, "<p>No campaign hit one.</p>\n");
     draw_known_list(page, folder);
@@ -185,6 +200,8 @@ static void draw_campaigns(Text *page, const Folder *folder) {
         Text drivers = {0};
         ticket_add_drivers(campaign, false, &drivers);
         markup(page, "<tr><td class=\"wide\">");
+        if (*field_text(campaign, "task"))
+            markup(page, "<b>Task %s</b> ", field_text(campaign, "task"));
         if (history)
             markup(page, "<i class=\"key %s\"></i>%s ", charts_colour(folder, name),
                    figure_date(field_number(history, "started")).text);
@@ -211,11 +228,14 @@ static void draw_campaigns(Text *page, const Folder *folder) {
     markup(page, "</section>\n");
 }
 
-void report_write_page(const Folder *folder, Text *page) {
+void report_write_page(const Report *report, Text *page) {
+    const Folder *folder = report->folder;
     Machine machine = machine_of(folder);
     draw_head(page, folder);
-    draw_overview(page, folder);
-    draw_findings(page, folder);
+    draw_overview(page, report);
+    draw_findings(page, report);
+    if (shows_devices(report))
+        testbeds_draw(page, report->fleet);
     soaks_draw(page, folder);
     if (open_history_section(page, folder, "time", "Over time"))
         charts_draw(page, folder);

@@ -1,9 +1,16 @@
 /* The two forms of a campaign folder's report. Neither needs a driver. */
 #pragma once
 
-#include "triage/report/folder.h"
+#include "triage/report/signoff.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    const Folder *folder;
+    const Fleet *fleet;
+    const Signoff *signoff; /* or NULL */
+} Report;
 
 /* page.c: one HTML page that refers to nothing outside itself. */
-void report_write_page(const Folder *folder, Text *page);
+void report_write_page(const Report *report, Text *page);
 /* junit.c */
-void report_write_junit(const Folder *folder, Text *xml);
+void report_write_junit(const Report *report, Text *xml);

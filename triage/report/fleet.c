@@ -1,0 +1,262 @@
+#include "triage/report/fleet.h"
+
+#include "triage/report/markup.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Runs that overlap by less came one after the other, on clocks that differ a little. */
+#define CLOCK_SLACK_SECONDS 0.5
+
+enum { MOST_NAMED_DEVICES = 4 };
+
+static bool same_text(const json_t *a, const json_t *b, const char *key) {
+    return strcmp(field_text(a, key), field_text(b, key)) == 0;
+}
+
+static bool is_software(const json_t *driver) {
+    return json_is_true(json_object_get(driver, "software"));
+}
+
+/* Two builds of one version differ in their build ids, and one build may give each model of GPU its
+ * own version. So the version decides only where no library can be compared. */
+bool fleet_same_build(const json_t *a, const json_t *b) {
+    const json_t *ours = json_object_get(a, "libraries");
+    const json_t *theirs = json_object_get(b, "libraries");
+    bool compared = false;
+    if (!same_text(a, b, "vendor") || is_software(a) != is_software(b))
+        return false;
+    for (size_t i = 0; i < json_array_size(ours); i++) {
+        for (size_t j = 0; j < json_array_size(theirs); j++) {
+            const json_t *x = json_array_get(ours, i);
+            const json_t *y = json_array_get(theirs, j);
+            if (strcmp(basename(field_text(x, "path")), basename(field_text(y, "path"))) != 0)
+                continue;
+            if (!same_text(x, y, "build_id"))
+                return false;
+            compared |= *field_text(x, "build_id") && i == 0;
+        }
+    }
+    return compared || same_text(a, b, "version");
+}
+
+/* A campaign lists only the drivers that its bridges use. */
+static bool same_setup(const json_t *ours, const json_t *theirs) {
+    for (size_t i = 0; i < json_array_size(ours); i++) {
+        const json_t *driver = json_array_get(ours, i);
+        const json_t *other = field_find(theirs, "api", field_text(driver, "api"));
+        if (other && !(same_text(driver, other, "name") && fleet_same_build(driver, other)))
+            return false;
+    }
+    return true;
+}
+
+static size_t enter_setup(Fleet *fleet, const json_t *campaign) {
+    const json_t *drivers = json_object_get(campaign, "drivers");
+    size_t index = 0;
+    while (index < fleet->setups.count && !same_setup(fleet->setups.items[index].drivers, drivers))
+        index++;
+    if (index == fleet->setups.count)
+        LIST_ADD(fleet->setups, (Setup){drivers});
+    Setup *setup = &fleet->setups.items[index];
+    if (json_array_size(drivers) > json_array_size(setup->drivers))
+        setup->drivers = drivers;
+    setup->programs += field_count(campaign, "programs");
+    return index;
+}
+
+/* Earlier releases have it only in the name, between the time and the process. */
+static char *host_of(const json_t *campaign) {
+    const char *name = field_text(campaign, "name");
+    const char *first = strchr(name, '-');
+    const char *last = strrchr(name, '-');
+    if (*field_text(campaign, "host") || first == last)
+        return memory_copy_string(field_text(campaign, "host"));
+    return string_format("%.*s", (int)(last - first - 1), first + 1);
+}
+
+static const json_t *main_driver(const json_t *campaign) {
+    const json_t *drivers = json_object_get(campaign, "drivers");
+    for (size_t i = 0; i < json_array_size(drivers); i++)
+        if (!is_software(json_array_get(drivers, i)))
+            return json_array_get(drivers, i);
+    return json_array_get(drivers, 0);
+}
+
+/* Only NVIDIA's UUIDs are a card's own. Others come from the slot, and repeat on every machine. */
+static Testbed describe_testbed(const json_t *campaign) {
+    const json_t *driver = main_driver(campaign);
+    const char *uuid = field_text(driver, "uuid");
+    char *host = host_of(campaign);
+    const char *on = *host ? " on " : "";
+    Testbed testbed = {.driver = driver};
+    bool is_unique = *uuid && strncasecmp(field_text(driver, "vendor"), "NVIDIA", 6) == 0;
+    if (is_software(driver)) {
+        testbed.key = string_format("%s/", host);
+        testbed.title = string_format("the CPU%s%s", on, host);
+    } else {
+        const char *name = field_text(driver, "name");
+        testbed.key = string_format("%s/%s", is_unique ? "" : host, *uuid ? uuid : name);
+        testbed.title = string_format("%s%s%.8s%s%s", name, *uuid ? " " : "", uuid, on, host);
+    }
+    free(host);
+    return testbed;
+}
+
+static void free_testbed(Testbed *testbed) {
+    free(testbed->key);
+    free(testbed->title);
+}
+
+static size_t enter_testbed(Fleet *fleet, const json_t *campaign) {
+    Testbed testbed = describe_testbed(campaign);
+    size_t index = 0;
+    while (index < fleet->testbeds.count &&
+           strcmp(fleet->testbeds.items[index].key, testbed.key) != 0)
+        index++;
+    if (index == fleet->testbeds.count)
+        LIST_ADD(fleet->testbeds, testbed);
+    else
+        free_testbed(&testbed);
+    fleet->testbeds.items[index].programs += field_count(campaign, "programs");
+    return index;
+}
+
+static double end_of(const Stint *stint) {
+    return stint->started + field_number(stint->campaign, "seconds");
+}
+
+static bool follows(const Stint *later, const Stint *stint) {
+    return later->started == 0 || stint->started == 0 ||
+           later->started > end_of(stint) - CLOCK_SLACK_SECONDS;
+}
+
+/* Campaigns that use a device at once do not test it for any longer. */
+static double own_seconds(const Fleet *fleet, const Stint *stint) {
+    double start = stint->started;
+    for (const Stint *earlier = fleet->stints.items; earlier < stint; earlier++)
+        if (earlier->testbed == stint->testbed && !follows(stint, earlier))
+            start = MAX(start, end_of(earlier));
+    return MAX(field_number(stint->campaign, "seconds") - (start - stint->started), 0);
+}
+
+/* The run that took its task up again, if possible on the same device; or NULL. */
+static const Stint *find_sequel(const Fleet *fleet, const Stint *stint) {
+    const Stint *sequel = NULL;
+    for (const Stint *later = fleet->stints.items + fleet->stints.count - 1; later > stint; later--)
+        if (*field_text(stint->campaign, "task") &&
+            same_text(stint->campaign, later->campaign, "task") && follows(later, stint) &&
+            (!sequel || sequel->testbed != stint->testbed || later->testbed == stint->testbed))
+            sequel = later;
+    return sequel;
+}
+
+static void credit_time(Fleet *fleet) {
+    const Stint *stints = fleet->stints.items;
+    size_t *homes = memory_zeroed(fleet->stints.count, sizeof *homes);
+    for (size_t i = fleet->stints.count; i-- > 0;) {
+        Stint *stint = &fleet->stints.items[i];
+        const Stint *sequel = find_sequel(fleet, stint);
+        homes[i] = sequel ? homes[sequel - stints] : stint->testbed;
+        Testbed *home = &fleet->testbeds.items[homes[i]];
+        double seconds = own_seconds(fleet, stint);
+        home->counts = true;
+        home->seconds += seconds;
+        home->inherited_seconds += homes[i] == stint->testbed ? 0 : seconds;
+        stint->is_resumed = sequel;
+        for (size_t j = i + 1; j < fleet->stints.count; j++)
+            stint->is_resumed |= stints[j].testbed == stint->testbed && follows(&stints[j], stint);
+    }
+    free(homes);
+}
+
+Fleet fleet_of(const Folder *folder) {
+    Fleet fleet = {0};
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        const json_t *campaign = json_array_get(folder->campaigns, i);
+        const json_t *history = field_find(folder->histories, "name", field_text(campaign, "name"));
+        if (!field_count(campaign, "programs") || !json_is_object(main_driver(campaign)))
+            continue;
+        Stint stint = {campaign, enter_testbed(&fleet, campaign), enter_setup(&fleet, campaign),
+                       field_number(history, "started")};
+        LIST_ADD(fleet.stints, stint);
+    }
+    credit_time(&fleet);
+    return fleet;
+}
+
+void fleet_free(Fleet *fleet) {
+    for (size_t i = 0; i < fleet->testbeds.count; i++)
+        free_testbed(&fleet->testbeds.items[i]);
+    free(fleet->testbeds.items);
+    free(fleet->setups.items);
+    free(fleet->stints.items);
+}
+
+bool fleet_is_varied(const Fleet *fleet) {
+    return fleet->testbeds.count > 1 || fleet->setups.count > 1;
+}
+
+void fleet_print_build(const json_t *driver, Text *text) {
+    const json_t *libraries = json_object_get(driver, "libraries");
+    const char *separator = ", build ";
+    text_format(text, "%s %s", field_text(driver, "vendor"), field_text(driver, "version"));
+    for (size_t i = 0; i < json_array_size(libraries); i++) {
+        const char *id = field_text(json_array_get(libraries, i), "build_id");
+        if (*id) {
+            text_format(text, "%s%.8s", separator, id);
+            separator = "+";
+        }
+    }
+}
+
+void fleet_print_setup(const Setup *setup, Text *text) {
+    for (size_t i = 0; i < json_array_size(setup->drivers); i++) {
+        const json_t *driver = json_array_get(setup->drivers, i);
+        text_format(text, "%s: %s, ", field_text(driver, "api"), field_text(driver, "name"));
+        fleet_print_build(driver, text);
+        text_add(text, "\n");
+    }
+}
+
+bool fleet_print_hits(const Fleet *fleet, size_t setup, const Filed *filed, Text *text) {
+    const Setup *drivers = &fleet->setups.items[setup];
+    const json_t *own = json_object_get(filed->json, "drivers");
+    Text names = {0};
+    uint64_t hits = 0;
+    size_t tested = 0;
+    size_t failed = 0;
+    for (size_t testbed = 0; testbed < fleet->testbeds.count; testbed++) {
+        uint64_t before = hits;
+        bool ran = false;
+        for (size_t i = 0; i < fleet->stints.count; i++) {
+            const Stint *stint = &fleet->stints.items[i];
+            if (stint->testbed != testbed || stint->setup != setup)
+                continue;
+            ran = true;
+            hits += field_count(
+                field_find(json_object_get(stint->campaign, "finding_list"), "id", filed->id),
+                "hits");
+        }
+        tested += ran;
+        if (hits > before && ++failed <= MOST_NAMED_DEVICES)
+            text_format(&names, "%s%s", names.size ? ", " : "",
+                        fleet->testbeds.items[testbed].title);
+    }
+    /* A campaign that is killed may have saved the finding, and not yet its summary. */
+    bool is_own = json_array_size(own) && same_setup(own, drivers->drivers);
+    if (hits)
+        text_format(text, "%s hit%s in %s program%s, on %zu of %zu device%s: %s%s",
+                    figure_count(hits).text, plural(hits), figure_count(drivers->programs).text,
+                    plural(drivers->programs), failed, tested, plural(tested), text_string(&names),
+                    failed > MOST_NAMED_DEVICES ? " and others" : "");
+    else if (is_own)
+        text_add(text, "seen, by a campaign whose summary does not count it");
+    else
+        text_format(text, "not seen in %s program%s on %zu device%s",
+                    figure_count(drivers->programs).text, plural(drivers->programs), tested,
+                    plural(tested));
+    text_free(&names);
+    return hits || is_own;
+}

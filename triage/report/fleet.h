@@ -1,0 +1,49 @@
+/* The devices and drivers on which a folder's campaigns ran. A campaign that ran no program is left
+ * out. It points into the folder, and owns the rest until fleet_free. */
+#pragma once
+
+#include "triage/report/folder.h"
+
+/* One GPU, or one machine's CPU. */
+typedef struct {
+    char *key, *title;
+    const json_t *driver; /* that describes it */
+    /* A task that was requeued elsewhere takes its time along, so one that it left may have none.
+     */
+    double seconds, inherited_seconds;
+    uint64_t programs;
+    bool counts; /* some task or campaign ended here */
+} Testbed;
+
+/* The campaigns with one model of device and one build of each driver. */
+typedef struct {
+    const json_t *drivers;
+    uint64_t programs;
+} Setup;
+
+typedef struct {
+    const json_t *campaign;
+    size_t testbed, setup;
+    double started;  /* or 0 if that is not recorded */
+    bool is_resumed; /* by a later run of its task, or on its device */
+} Stint;
+
+typedef struct {
+    LIST(Stint) stints;
+    LIST(Testbed) testbeds;
+    LIST(Setup) setups;
+} Fleet;
+
+Fleet fleet_of(const Folder *folder);
+void fleet_free(Fleet *fleet);
+/* Whether there is more than one device or setup to tell apart. */
+bool fleet_is_varied(const Fleet *fleet);
+
+/* Of two entries of a `drivers` list. The model of the device plays no part. */
+bool fleet_same_build(const json_t *a, const json_t *b);
+/* Its version and build ids. */
+void fleet_print_build(const json_t *driver, Text *text);
+/* A line for each driver. */
+void fleet_print_setup(const Setup *setup, Text *text);
+/* On one line: how often and on which devices a finding occurred with a setup. False if never. */
+bool fleet_print_hits(const Fleet *fleet, size_t setup, const Filed *filed, Text *text);

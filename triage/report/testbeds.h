@@ -1,0 +1,10 @@
+/* The parts of the page that tell devices and drivers apart. */
+#pragma once
+
+#include "triage/report/signoff.h"
+
+void testbeds_draw_signoff(Text *page, const Signoff *signoff);
+/* The section that lists the devices. */
+void testbeds_draw(Text *page, const Fleet *fleet);
+/* The drivers with which a finding occurs, and does not. */
+void testbeds_draw_occurrence(Text *page, const Fleet *fleet, const Filed *filed);

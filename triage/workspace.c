@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -49,15 +50,24 @@ static bool is_whole_program(const char *folder, const char *name) {
     return whole;
 }
 
+/* The libFuzzer of another campaign takes up only files that are newer than its last look. */
+static void touch(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    utimensat(AT_FDCWD, path, NULL, 0);
+    free(path);
+}
+
 /* Moves the programs of one of a workspace's folders. After a power cut, some may be damaged. */
 static bool move_programs(const char *workspace, const char *name, const char *to, bool doubtful,
                           Problem *problem) {
     char *from = string_format("%s/%s", workspace, name);
     Names names = folder_list(from, HASHES);
     bool moved = folder_sync_files(from, &names, problem);
-    for (size_t i = 0; moved && i < names.count; i++)
+    for (size_t i = 0; moved && i < names.count; i++) {
+        touch(from, names.items[i]);
         moved = (doubtful && !is_whole_program(from, names.items[i])) ||
                 folder_move(from, names.items[i], to, problem);
+    }
     if (names.count)
         folder_sync_names(to);
     names_free(&names);

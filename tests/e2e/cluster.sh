@@ -90,8 +90,8 @@ END
     printf 'NodeName=%s Name=gpu File=%s\n' n1 /dev/null n1 /dev/zero n2 /dev/null >"$cluster/gres.conf"
 }
 
-nodes_are_idle() {
-    [[ $(sinfo --noheader --format '%D %t' 2>/dev/null) == "2 idle" ]]
+nodes_are_up() {
+    [[ $(sinfo --noheader --responding --states idle,mixed,allocated --format %D 2>/dev/null) == 2 ]]
 }
 
 # Starts it for the first test that asks.
@@ -111,7 +111,7 @@ needs_cluster() {
                 >"$cluster/$node.log" 2>&1 &
         done
     fi
-    eventually "the nodes" nodes_are_idle
+    eventually "the nodes" nodes_are_up
 }
 
 # JOB STATE

@@ -73,6 +73,12 @@ needs() {
     [[ -z $reason ]] || skip "$reason"
 }
 
+# For tests/standins/gpus.c.
+needs_pretend_gpus() {
+    needs cl-host
+    jq -e 'all(.devices[]; .software)' "$scratch/doctor" >/dev/null || skip "a real GPU would be taken for a pretend one"
+}
+
 # Runs a command with one fault of tests/faults/ under it.
 faulty() {
     FENCEPOST_FAULT=$1 LD_PRELOAD=$build/tests/faults.so "${@:2}"

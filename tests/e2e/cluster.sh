@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A Slurm cluster for a suite: a controller, and the nodes n1 with two pretend GPUs and n2 with one.
+# A Slurm cluster for a suite: a controller, and the nodes n1 and n2 with two pretend GPUs each.
 # The suite starts again in namespaces of its own, so the daemons have only a private loopback, and
 # end when it does.
 slurm=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/build/slurm
@@ -84,10 +84,10 @@ SlurmdSpoolDir=$cluster/%n
 SlurmctldPidFile=$cluster/controller.pid
 SlurmdPidFile=$cluster/%n.pid
 NodeName=n1 NodeAddr=127.0.0.1 Port=17001 CPUs=8 Gres=gpu:2
-NodeName=n2 NodeAddr=127.0.0.1 Port=17002 CPUs=8 Gres=gpu:1
+NodeName=n2 NodeAddr=127.0.0.1 Port=17002 CPUs=8 Gres=gpu:2
 PartitionName=all Nodes=ALL Default=YES
 END
-    printf 'NodeName=%s Name=gpu File=%s\n' n1 /dev/null n1 /dev/zero n2 /dev/null >"$cluster/gres.conf"
+    printf 'Name=gpu File=%s\n' /dev/null /dev/zero >"$cluster/gres.conf"
 }
 
 nodes_are_up() {

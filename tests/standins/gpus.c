@@ -4,6 +4,7 @@
  *
  *     GPUS_LACK=cl or gl   that API shows its CPU driver instead
  *     GPUS_LOST=PATH       both do, in a process that starts once the path exists
+ *     GPUS_FATAL_SIZE=N    making an OpenCL buffer of that size crashes
  *     GPUS_NETWORK=1       every file system passes for NFS
  */
 #define CL_TARGET_OPENCL_VERSION 120
@@ -98,6 +99,14 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     default:
         return REAL(clGetDeviceInfo)(device, query, room, place, needed);
     }
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                      cl_int *status) {
+    const char *fatal = getenv("GPUS_FATAL_SIZE");
+    if (fatal && strtoull(fatal, NULL, 10) == size)
+        abort();
+    return REAL(clCreateBuffer)(context, flags, size, host, status);
 }
 
 /* Several such GPUs run at once, and should leave the processors to other tests. */

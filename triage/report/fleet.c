@@ -98,7 +98,8 @@ static Testbed describe_testbed(const json_t *campaign) {
     } else {
         const char *name = field_text(driver, "name");
         testbed.key = string_format("%s/%s", is_unique ? "" : host, *uuid ? uuid : name);
-        testbed.title = string_format("%s%s%.8s%s%s", name, *uuid ? " " : "", uuid, on, host);
+        /* Mesa's UUIDs start with the PCI domain, and only then give the bus. */
+        testbed.title = string_format("%s%s%.12s%s%s", name, *uuid ? " " : "", uuid, on, host);
     }
     free(host);
     return testbed;

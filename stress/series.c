@@ -8,8 +8,8 @@ static const struct {
 } percentiles[] = {{"latency_p50_us", 0.5}, {"latency_p99_us", 0.99}, {"latency_max_us", 1}};
 
 /* What a short spike in these means would be lost with the sample that had it. */
-static const char *const peaks[] = {"memory_mib", "descriptors", "threads", "temperature",
-                                    "device_memory_mib"};
+static const char *const peaks[] = {"memory_mib",  "descriptors",       "threads",
+                                    "temperature", "device_memory_mib", "other_jobs_percent"};
 
 static SeriesSample merge(const SeriesSample *earlier, const SeriesSample *later) {
     for (size_t i = 0; i < COUNT_OF(peaks); i++) {

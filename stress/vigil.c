@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/status.h"
+#include "stress/contention.h"
 #include "stress/sensors.h"
 #include "stress/series.h"
 #include "triage/footprint.h"
@@ -37,6 +38,7 @@ struct Vigil {
 
     /* The vigil's thread has these to itself. */
     Sensors sensors;
+    Ticks ticks;
     uint64_t turns, spent, expected; /* as at the last beat */
     double last_turn;                /* when that count last rose */
 
@@ -101,8 +103,19 @@ static json_t *read_vitals(const Vigil *vigil) {
     return vitals;
 }
 
-static void take_sample(Vigil *vigil, const json_t *vitals) {
+/* True if other jobs have crowded the processors since the last beat. */
+static bool add_contention(Vigil *vigil, json_t *vitals) {
+    Ticks before = vigil->ticks;
+    Contention contention;
+    vigil->ticks = contention_count_ticks(vigil->worker);
+    if (contention_between(before, vigil->ticks, &contention))
+        json_object_set_new(vitals, "other_jobs_percent", json_real(100 * contention.others));
+    return contention.is_crowded;
+}
+
+static void take_sample(Vigil *vigil, json_t *vitals) {
     const Soaking *soaking = soaking_of(vigil);
+    bool is_crowded = add_contention(vigil, vitals);
     SeriesSample sample = {json_deep_copy(vitals), .expected = soaking->expected_microseconds,
                            .spent = soaking->spent_microseconds};
     memcpy(sample.latencies, soaking->times.latencies, sizeof sample.latencies);
@@ -110,8 +123,9 @@ static void take_sample(Vigil *vigil, const json_t *vitals) {
     series_add(&vigil->series, &sample);
     if (sample.expected > vigil->expected)
         slowdown_note(&vigil->slowdown, seconds_of(vigil),
-                      (double)(sample.spent - vigil->spent) /
-                          (double)(sample.expected - vigil->expected));
+                      is_crowded ? 1
+                                 : (double)(sample.spent - vigil->spent) /
+                                       (double)(sample.expected - vigil->expected));
     sensors_add_totals(&vigil->sensors, vigil->health);
     pthread_mutex_unlock(&vigil->lock);
     vigil->spent = sample.spent;

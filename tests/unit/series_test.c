@@ -1,4 +1,5 @@
 /* A soak's percentiles, time series and slow-downs, on made-up times. */
+#include "stress/contention.h"
 #include "stress/series.h"
 #include "tests/unit/support.h"
 #include "triage/slowdown.h"
@@ -112,12 +113,27 @@ static void bad_moments_are_not(void **state) {
         EXPECT(!slowdown_lasting(&slowdowns[i], &stretch), "case %zu", i);
 }
 
+static void other_jobs_crowd_only_a_machine_with_little_idle(void **state) {
+    (void)state;
+    Ticks before = {7, 1000, 500, 100};
+    Contention contention;
+    assert_true(contention_between(before, (Ticks){7, 1200, 500, 200}, &contention));
+    assert_true(contention.is_crowded && contention.others == 0.5);
+    assert_true(contention_between(before, (Ticks){7, 1200, 500, 295}, &contention));
+    assert_false(contention.is_crowded);
+    assert_true(contention_between(before, (Ticks){7, 1200, 600, 110}, &contention));
+    assert_false(contention.is_crowded);
+    assert_false(contention_between(before, (Ticks){8, 1200, 500, 200}, &contention));
+    assert_false(contention_between(before, before, &contention));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percentiles_are_at_most_a_quarter_too_high),
         cmocka_unit_test(a_long_series_stays_bounded_and_keeps_its_peaks),
         cmocka_unit_test(a_lasting_slow_down_is_flagged_through_good_moments),
         cmocka_unit_test(bad_moments_are_not),
+        cmocka_unit_test(other_jobs_crowd_only_a_machine_with_little_idle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

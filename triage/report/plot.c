@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { WIDTH = 480, HEIGHT = 210, LEFT = 44, RIGHT = 464, TOP = 10, BOTTOM = 184, TICKS = 5 };
+enum { WIDTH = 480, HEIGHT = 210, LEFT = 44, RIGHT = 458, TOP = 10, BOTTOM = 184, TICKS = 5 };
 /* A rate over a shorter part of the plot than this is mostly noise. */
 enum { MOST_RATES = 80 };
 /* A damaged file may hold anything. */

@@ -23,6 +23,7 @@ static const Chart charts[] = {
      {"latency_p50_us", "latency_p99_us", "latency_max_us"},
      {"median", "99th percentile", "longest"}},
     {"soak-pace", "Time for the same work, over that at first", LEVEL, 2, {"pace"}},
+    {"soak-others", "Other jobs' share of the processors, in %", LEVEL, 100, {"other_jobs_percent"}},
     {"soak-memory", "Memory, in MiB", LEVEL, 5, {"memory_mib", "resting_mib", "heap_mib"},
      {"at work", "between cycles", "heap between cycles"}},
     {"soak-descriptors", "Open descriptors", LEVEL, 5, {"descriptors"}},

@@ -240,28 +240,15 @@ static bool may_measure(bool begins) {
 static void prepare_to_fuzz(int *argc, char ***argv) {
     Request *request = &exchange->request;
     /* The supervisor deals with crashes, hangs and signals, and writes the findings. */
-    static char *arguments[] = {NULL,
-                                NULL,
-                                NULL,
-                                NULL,
-                                "-verbosity=0",
-                                "-timeout=0",
-                                "-rss_limit_mb=0",
-                                "-malloc_limit_mb=0",
-                                "-detect_leaks=0",
-                                "-report_slow_units=1000000",
-                                "-exact_artifact_path=/dev/null",
-                                "-handle_segv=0",
-                                "-handle_bus=0",
-                                "-handle_abrt=0",
-                                "-handle_ill=0",
-                                "-handle_fpe=0",
-                                "-handle_int=0",
-                                "-handle_term=0",
-                                "-handle_xfsz=0",
-                                "-handle_usr1=0",
-                                "-handle_usr2=0",
-                                "-reload=30"};
+    static char *arguments[] = {NULL, NULL, NULL, NULL, "-verbosity=0", "-timeout=0",
+                                "-rss_limit_mb=0", "-malloc_limit_mb=0", "-detect_leaks=0",
+                                "-report_slow_units=1000000", "-exact_artifact_path=/dev/null",
+                                "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0",
+                                "-handle_ill=0", "-handle_fpe=0", "-handle_int=0", "-handle_term=0",
+                                "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0",
+                                /* With this many features it would take a third of the time, and
+                                 * the mutator seeks the rare ones itself. */
+                                "-entropic=0", "-reload=30"};
     arguments[0] = **argv;
     /* 0 would ask libFuzzer for a seed of its own. */
     arguments[1] = string_format("-seed=%u", (unsigned)(request->seed % INT32_MAX) + 1);

@@ -17,6 +17,7 @@ void cl_prepare_host_log(Lane *lane, uint8_t timeline, const uint8_t *log, size_
 }
 
 static uint8_t *claim_log(ClTimeline *timeline, const Operation *check) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the list is one of pointers.
     LIST_ADD(timeline->host_checks, check);
     return timeline->host_log + check->offset;
 }

@@ -203,7 +203,7 @@ static void end(Lane *lane) {
         free(cl->timelines[i].host_checks.items);
     }
     for (size_t i = 0; lane->program->measures_leaks && i < lane->program->timeline_count; i++)
-        if (cl->timelines[i].queue)
+        if (cl->timelines[i].context && cl->timelines[i].queue)
             count_references(lane, &cl->timelines[i]);
     free(cl->objects);
     free(cl->events);

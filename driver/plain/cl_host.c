@@ -15,7 +15,7 @@
     X(clEnqueueMapBuffer)                                                                          \
     X(clEnqueueUnmapMemObject)                                                                     \
     X(clEnqueueNDRangeKernel)
-#define DECLARE(name) __typeof__(&(name)) name;
+#define DECLARE(name) __typeof__ (&(name))(name);
 #define LIST_ENTRY(name) {#name, &cl.name},
 
 static struct { EACH_CALL(DECLARE) } cl;

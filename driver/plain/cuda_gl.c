@@ -22,7 +22,7 @@ enum { BUFFER_BLOCK = 256, IMAGE_BLOCK = 16 };
     X(cuSurfObjectDestroy)                                                                         \
     X(cuLaunchKernel)                                                                              \
     X(cuStreamSynchronize)
-#define DECLARE(name) __typeof__(&(name)) name;
+#define DECLARE(name) __typeof__ (&(name))(name);
 #define LIST_ENTRY(name) {QUOTE(name), &cuda.name},
 
 static struct { EACH_CALL(DECLARE) } cuda;

@@ -171,13 +171,13 @@ static void spell_sub_buffer(const Argument *a) {
     structures_spell(a->speller, "cl_buffer_region", (const void *)a->value, a->text);
 }
 
-/* A vector of two is a width and a height, and those of a buffer or an image are small. */
+/* A vector of two is a width and a height, or two layers. They are small, and no handle is. */
 static void spell_kernel_argument(const Argument *a) {
     const uint32_t *words = (const uint32_t *)a->value;
     size_t size = a->all[2];
     if (size != sizeof(Word)) {
         spell_words(a, "&(cl_uint4){{", 4, "}}");
-    } else if (words[1] && words[1] <= 1U << 14 && words[0] <= 1U << 30) {
+    } else if (words[1] <= 1U << 14 && words[0] <= 1U << (words[1] ? 30 : 14)) {
         spell_words(a, "&(cl_uint2){{", 2, "}}");
     } else {
         text_add(a->text, "&");

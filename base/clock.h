@@ -1,12 +1,16 @@
-/* Monotonic time, in seconds. */
+/* Time, in seconds. */
 #pragma once
 
 #include <time.h>
 
-static inline double clock_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+static inline double clock_read(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline double clock_now(void) {
+    return clock_read(CLOCK_MONOTONIC);
 }
 
 /* May return early, on a signal. */

@@ -19,16 +19,10 @@ typedef struct {
     double own, all; /* seconds of processor time */
 } Mark;
 
-static double seconds_on(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 /* The supervisor's time is Fencepost's own too, but for this thread's. */
 static Mark mark_now(const Sampler *sampler) {
     const Exchange *exchange = sampler->worker->exchange;
-    double ours = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    double ours = clock_read(CLOCK_PROCESS_CPUTIME_ID) - clock_read(CLOCK_THREAD_CPUTIME_ID);
     return (Mark){clock_now(), *sampler->count, ours + (double)exchange->own_nanoseconds * 1e-9,
                   ours + (double)exchange->all_nanoseconds * 1e-9};
 }

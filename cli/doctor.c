@@ -21,7 +21,8 @@ static const AbilitySet abilities_of[BRIDGE_COUNT] = {
     [BRIDGE_CL_HOST] = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES) | ABLE(3D_WRITES),
     [BRIDGE_GL_GL] = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(CLEAR_TEXTURE) |
                      ABLE(COPY_IMAGE) | ABLE(GL_SHAPES),
-    [BRIDGE_CL_GL] = ABLE(CL_GL_EVENT) | ABLE(GL_SYNC_FROM_CL) | ABLE(EGL_SYNC_FROM_CL),
+    [BRIDGE_CL_GL] =
+        ABLE(CL_GL_EVENT) | ABLE(GL_SYNC_FROM_CL) | ABLE(EGL_SYNC_FROM_CL) | ABLE(CL_GL_LEVELS),
     [BRIDGE_CUDA_EGL] = ABLE(CUDA_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CUDA),
     [BRIDGE_CL_EGL] = ABLE(CL_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CL) | ABLE(WRITABLE_CL_EGL),
     [BRIDGE_EGL_STREAM] = ABLE(GL_CONSUMER),
@@ -53,6 +54,7 @@ static const char *const ability_names[ABILITY_COUNT] = {
     [ABILITY_READ_WRITE_IMAGES] = "read-write-images",
     [ABILITY_3D_WRITES] = "3d-image-writes",
     [ABILITY_GL_SHAPES] = "shapes",
+    [ABILITY_CL_GL_LEVELS] = "upper-levels",
 };
 
 /* Those of a usable bridge's abilities that some flavour of it has, or that none has. */

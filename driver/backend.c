@@ -13,8 +13,20 @@ const BridgeBackend *const bridge_backends[BRIDGE_COUNT] = {
     [BRIDGE_CUDA_EGL] = &cuda_egl_bridge,     [BRIDGE_CL_EGL] = &cl_egl_bridge,
     [BRIDGE_EGL_STREAM] = &egl_stream_bridge, [BRIDGE_OPAQUE_FD] = &opaque_fd_bridge,
     [BRIDGE_DMA_BUF] = &dma_buf_bridge,
-
 };
+
+/* Guests first: they may stand on the EGLImage, which gl-gl's siblings have too. */
+void lane_withdraw(Lane *lane, uint32_t object) {
+    for (Bridge bridge = BRIDGE_COUNT; bridge-- > 0;)
+        if (object_has(&lane->program->objects[object], bridge) && !lane->door->failed)
+            bridge_backends[bridge]->withdraw(lane, object);
+}
+
+void lane_share_anew(Lane *lane, uint32_t object) {
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (object_has(&lane->program->objects[object], bridge) && !lane->door->failed)
+            bridge_backends[bridge]->share(lane, object);
+}
 
 size_t lane_rank(const Lane *lane, uint8_t timeline) {
     size_t rank = 0;

@@ -84,7 +84,11 @@ typedef struct {
     void (*create)(Lane *lane, uint32_t object);  /* in place of its API's */
     void (*share)(Lane *lane, uint32_t object);   /* it has storage and no contents yet */
     void (*reshare)(Lane *lane, uint32_t object); /* in mid-program, while GL has it */
-    Performer *const *performers;                 /* by Action */
+    /* Undoes `share` in mid-program, so that GL may replace the object's storage. */
+    void (*withdraw)(Lane *lane, uint32_t object);
+    /* Performs a fill in a mapping of its own, which discards the old contents. */
+    void (*discard)(Lane *lane, const Operation *fill, Performer *perform);
+    Performer *const *performers; /* by Action */
     /* After the last step and a drain: gives each of its objects that has no owner to GL. */
     void (*reclaim)(Lane *lane);
     /* These two come before the APIs' `end`, however far the set-up got. */
@@ -122,6 +126,9 @@ static inline uint32_t groups_for(uint32_t items, uint32_t group) {
     return (items + group - 1) / group;
 }
 
+/* These call `withdraw` or `share` of each of the object's bridges. */
+void lane_withdraw(Lane *lane, uint32_t object);
+void lane_share_anew(Lane *lane, uint32_t object);
 /* Whether the timeline will be stalled in this way. Only the focus ever is. */
 bool lane_stalls_by(const Lane *lane, uint8_t timeline, Action stall);
 /* How many earlier timelines are in the same API and context, which picks its queue from a set. */

@@ -5,10 +5,13 @@
 #include "driver/cl/calls.h"
 #include "driver/gl/calls.h"
 #include "program/breach.h"
+#include "program/parts.h"
 
 #include <string.h>
 
 #define CL_VALUE "CL_INVALID_VALUE"
+#define CL_GL_OBJECT "CL_INVALID_GL_OBJECT"
+#define CUDA_VALUE "CUDA_ERROR_INVALID_VALUE"
 #define GL_VALUE "GL_INVALID_VALUE"
 #define GL_OPERATION "GL_INVALID_OPERATION"
 
@@ -84,6 +87,9 @@ static const Parameters table[] = {
                                    .host = {3, "CL_INVALID_HOST_PTR"}},
     {"clCreateImage",              .other = AT(1), BOTH_ACCESSES, .host = {4, "CL_INVALID_HOST_PTR"}},
     {"clCreateSubBuffer",          .size = AT(3)},
+    {"clCreateFromGLBuffer",       {2, CL_GL_OBJECT}, .other = AT(1), BOTH_ACCESSES},
+    {"clCreateFromGLRenderbuffer", {2, CL_GL_OBJECT}, .other = AT(1), BOTH_ACCESSES},
+    {"clCreateFromGLTexture",      {4, CL_GL_OBJECT}, .other = AT(1), BOTH_ACCESSES},
     {"clEnqueueUnmapMemObject",    .other = AT(2), 1},
     {"clEnqueueMarkerWithWaitList"},
     {"clEnqueueBarrierWithWaitList"},
@@ -94,6 +100,7 @@ static const Parameters table[] = {
 
     {"cuGraphicsMapResources",   .twice = "CUDA_ERROR_ALREADY_MAPPED"},
     {"cuGraphicsUnmapResources", .twice = "CUDA_ERROR_NOT_MAPPED"},
+    {"cuGraphicsSubResourceGetMappedArray", {2, CUDA_VALUE}, .size = {3, CUDA_VALUE}},
 };
 // clang-format on
 
@@ -157,6 +164,7 @@ static const char *spoil_view(Twin *twin) {
 /* Changes the twin's arguments, and returns the error that they must get. */
 static const char *spoil(Twin *twin, const Call *call) {
     const Parameters *parameters = twin->parameters;
+    const Object *object = &twin->program->objects[twin->step->target.object];
     bool is_cl = actions[twin->step->action].api == API_CL;
     if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
         wait_list_of(twin, call)[2] = 0;
@@ -170,7 +178,17 @@ static const char *spoil(Twin *twin, const Call *call) {
     case BREACH_WAIT_LIST:
         *wait_list_of(twin, call) = !*wait_list_of(twin, call);
         return "CL_INVALID_EVENT_WAIT_LIST";
+    case BREACH_SHARE_NAME:
+        *values_of(twin, parameters->source) = 0;
+        return parameters->source.error;
+    case BREACH_MAPPED_LAYER:
+        *values_of(twin, parameters->source) = parts_in_a_level(object, API_CUDA);
+        return parameters->source.error;
+    case BREACH_MAPPED_LEVEL:
+        *values_of(twin, parameters->size) = object->layout.last_level + 1U;
+        return parameters->size.error;
     case BREACH_FLAGS:
+    case BREACH_SHARE_FLAGS:
         *values_of(twin, parameters->other) = parameters->wrong;
         return parameters->other.error;
     case BREACH_VIEW_END:

@@ -55,7 +55,7 @@ static void inspect_object(const Lane *lane, uint32_t index, Text *text) {
     if (object->home[API_GL] != NO_TIMELINE)
         inspect_in_gl(lane, index, text);
     if (object->home[API_CL] != NO_TIMELINE)
-        add_handle("cl_mem", (uintptr_t)lane->cl->objects[index], text);
+        add_handle("cl_mem", (uintptr_t)*cl_parts(lane, index), text);
 #if HAVE_CUDA
     if (object->home[API_CUDA] != NO_TIMELINE) {
         const CudaObject *held = &lane->cuda->objects[index];
@@ -63,7 +63,7 @@ static void inspect_object(const Lane *lane, uint32_t index, Text *text) {
         /* A mapping's address means nothing once it is unmapped. */
         if (!object_has(object, BRIDGE_CUDA_GL) || lane->owners[index] == API_CUDA) {
             add_handle("CUdeviceptr", (uintptr_t)held->pointer, text);
-            add_handle("CUarray", (uintptr_t)held->array, text);
+            add_handle("CUarray", (uintptr_t)*cuda_parts(lane, index), text);
         }
     }
 #endif

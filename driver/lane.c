@@ -7,6 +7,7 @@
 #include "driver/inspect.h"
 #include "driver/script.h"
 #include "oracle/pattern.h"
+#include "program/parts.h"
 
 #include <stdlib.h>
 
@@ -103,7 +104,9 @@ static void query_all(Lane *lane, Api api) {
     for (uint32_t i = 0; i < program->object_count; i++)
         if (program->objects[i].home[api] != NO_TIMELINE &&
             !(program->objects[i].bridges & (ONLY(OPAQUE_FD) | ONLY(EGL_STREAM))))
-            backends[api]->query(lane, region_whole(program, i));
+            for (uint32_t part = 0;
+                 part < (api == API_GL ? 1 : parts_of_object(&program->objects[i], api)); part++)
+                backends[api]->query(lane, part_start(program, i, api, part));
     for (size_t i = 0; i < program->view_count; i++)
         if (view_api(program->views[i].kind) == api)
             backends[api]->query(lane, view_whole(program, i));
@@ -202,6 +205,8 @@ static void perform_with_churn(Lane *lane, const Operation *operation) {
     if (step->churn == CHURN_SHARE) {
         bridge_backends[__builtin_ctz(info->bridges)]->reshare(lane, step->target.object);
         perform(lane, operation);
+    } else if (step->churn == CHURN_DISCARD) {
+        bridge_backends[BRIDGE_CUDA_GL]->discard(lane, operation, perform);
     } else if (step->churn == CHURN_VIEW) {
         renew_view(lane, backends[info->api], step->source.view);
         if (step->target.view != step->source.view)

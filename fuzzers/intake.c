@@ -51,12 +51,12 @@ static void tell_unsaved(const Finding *finding, const Worker *worker,
     text_free(&text);
 }
 
-static void steer_away(Campaign *campaign, const Entry *entry, const Finding *finding,
+static void steer_away(Campaign *campaign, const char *bug, const Finding *finding,
                        const Worker *worker, Event event) {
     Program program;
     if (!exchange_get_program(worker->exchange, finding->lane, &program))
         return;
-    Hit hit = guidance_describe_hit(entry->id, finding, &program,
+    Hit hit = guidance_describe_hit(bug, finding, &program,
                                     event != EVENT_FINDING || worker->exchange->poisoned ||
                                         worker->exchange->finding.kind == FINDING_LEAK);
     for (uint32_t i = 0; i < campaign->options->jobs; i++)
@@ -100,6 +100,8 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     }
     if (listener->take) {
         bool known = listener->take(listener->context, &finding);
+        if (known)
+            steer_away(campaign, finding.signature, &finding, worker, event);
         if (event == EVENT_FINDING)
             worker_resume(worker, known);
         return true;
@@ -111,7 +113,7 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     Entry *entry = save(campaign, &finding, worker);
     /* The program of a slow leak is only one of many. */
     if (entry && !finding_is_slow_leak(&finding))
-        steer_away(campaign, entry, &finding, worker, event);
+        steer_away(campaign, entry->id, &finding, worker, event);
     if (!entry) {
         tell_unsaved(&finding, worker, listener);
     } else if (entry->hits == 1) {

@@ -260,9 +260,9 @@ static uint32_t action_weight(const Draft *draft, Action action) {
     enum { FAVOURED_WEIGHT = 24 };
     if (action_set_has(&draft->capabilities->favoured, action))
         return FAVOURED_WEIGHT;
-    /* Few images can take it. */
-    if (action == GL_RESPECIFY_IMAGE)
-        return 4;
+    /* Few images can take them. */
+    if (action == GL_RESPECIFY_IMAGE || action == CL_RECREATE_IMAGE)
+        return action == GL_RESPECIFY_IMAGE ? 4 : 2;
     /* A map makes the host wait, which no race survives; and a rectangle, a read or a renewal is
      * one more way of doing what another step does. */
     if (action_has(action, TRAIT_MAPS | TRAIT_RENEWS) ||
@@ -275,9 +275,9 @@ static uint32_t action_weight(const Draft *draft, Action action) {
 static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind source,
                             Kind target) {
     /* These would only be refused; and repair joins launches. */
-    unsigned unwanted = TRAIT_WITH_NEXT |
-                        (draft->program->profile == PROFILE_ES ? TRAIT_DESKTOP : 0) |
-                        (shared & ~ONLY(GL_GL) ? TRAIT_RENEWS : 0);
+    unsigned unwanted =
+        TRAIT_WITH_NEXT | (draft->program->profile == PROFILE_ES ? TRAIT_DESKTOP : 0) |
+        (shared & ~RENEWABLE_BRIDGES || (shared && api != API_GL) ? TRAIT_RENEWS : 0);
     Action chosen = ACTION_COUNT;
     uint32_t total = 0;
     for (size_t row = 0; row < ACTION_COUNT; row++) {

@@ -1,6 +1,7 @@
 #include "generator/aspects.h"
 
 #include "base/memory.h"
+#include "program/flag.h"
 #include "program/queues.h"
 #include "program/surface.h"
 
@@ -18,7 +19,7 @@ static const char *const names[ASPECT_COUNT] = {
     "mapped",
     "read-only",
     "write-only",
-    "in-gl",
+    [ASPECT_IN_GL] = "in-gl",
     "in-cl",
     "in-cuda",
     [ASPECT_MIPMAPPED] = "mipmapped",
@@ -82,8 +83,10 @@ static const char *const names[ASPECT_COUNT] = {
     "bad-argument",
     "bad-state",
     "bad-view",
+    "bad-share",
     "churn",
     "new-share",
+    "discard",
     "new-view",
     "new-queue",
     "new-context",
@@ -101,6 +104,7 @@ const char *aspect_name(Aspect aspect) {
            : aspect >= ASPECT_CHANNEL_TYPES ? channel_type_names[aspect - ASPECT_CHANNEL_TYPES]
            : aspect >= ASPECT_FORMATS       ? formats[aspect - ASPECT_FORMATS].name
            : aspect >= ASPECT_SHAPES        ? shapes[aspect - ASPECT_SHAPES].name
+           : aspect >= ASPECT_FLAGS         ? object_flag_names[aspect - ASPECT_FLAGS + 1]
                                             : bridges[aspect - ASPECT_BRIDGES].name;
 }
 
@@ -144,6 +148,7 @@ AspectSet aspects_of_object(const Program *program, uint32_t index) {
     add_if(&set, object->mapped, ASPECT_MAPPED);
     add_if(&set, object->access == ACCESS_READ_ONLY, ASPECT_READ_ONLY);
     add_if(&set, object->access == ACCESS_WRITE_ONLY, ASPECT_WRITE_ONLY);
+    add_if(&set, object->flag, ASPECT_FLAGS + object->flag - 1U);
     for (Api api = API_GL; api < API_COUNT; api++)
         add_if(&set, object->home[api] != NO_TIMELINE, ASPECT_IN_GL + api - API_GL);
     if (object->kind == KIND_BUFFER)

@@ -18,7 +18,8 @@ typedef enum {
     ASPECT_MAPPED,
     ASPECT_READ_ONLY,
     ASPECT_WRITE_ONLY,
-    ASPECT_IN_GL,
+    ASPECT_FLAGS, /* all but none */
+    ASPECT_IN_GL = ASPECT_FLAGS + OBJECT_FLAG_COUNT - 1,
     ASPECT_IN_CL,
     ASPECT_IN_CUDA,
     ASPECT_SHAPES, /* all but that of a buffer */

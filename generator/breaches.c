@@ -15,14 +15,14 @@ void breaches_add(Program *program, Random *random) {
         Step plain = *step;
         uint32_t total = 0;
         for (int breach = BREACH_NONE + 1; breach < BREACH_COUNT; breach++) {
-            bool is_of_view = breaches[breach].class == BREACH_OF_VIEW;
+            Churn needed = breach_churn((Breach)breach);
             Step breached = plain;
             breached.breach = (Breach)breach;
-            breached.churn = is_of_view ? CHURN_VIEW : plain.churn;
+            breached.churn = needed ? needed : plain.churn;
             if (!breach_fits(program, &breached, breached.breach))
                 continue;
-            bool is_rare =
-                breaches[breach].axis == AXIS_LAYER || breach == BREACH_OVERLAP || is_of_view;
+            bool is_rare = breaches[breach].axis == AXIS_LAYER || breach == BREACH_OVERLAP ||
+                           breaches[breach].class == BREACH_OF_VIEW;
             uint32_t weight = is_rare ? RARE_WEIGHT : 1;
             total += weight;
             if (random_below(random, total) < weight)

@@ -2,11 +2,18 @@
 
 #include "base/memory.h"
 #include "generator/declare.h"
+#include "program/flag.h"
 #include "program/surface.h"
 #include "program/validate.h"
 
 /* Shapes and views multiply what there is to try, and most hand-offs are to be of plain objects. */
-enum { SHAPED_ONE_IN = 3, VIEWED_ONE_IN = 3, PLACED_ONE_IN = 4, MUTABLE_ONE_IN = 3 };
+enum {
+    SHAPED_ONE_IN = 3,
+    VIEWED_ONE_IN = 3,
+    PLACED_ONE_IN = 4,
+    MUTABLE_ONE_IN = 3,
+    FLAGGED_ONE_IN = 3
+};
 enum { MAX_GENERATED_VIEWS = 2, MAX_SHAPED_SIZE = 8 << 20, TRIES = 4 };
 
 static void choose_placement(Random *random, Layout *layout) {
@@ -39,12 +46,24 @@ static void choose_shape(Random *random, Object *object) {
         layout->shared_level = (uint8_t)random_below(random, layout->last_level + 1U);
 }
 
+/* Half of those that are drawn are for another API. */
+static void choose_flag(Random *random, Object *object) {
+    object->flag =
+        random_one_in(random, FLAGGED_ONE_IN)
+            ? (ObjectFlag)random_between(random, OBJECT_FLAG_NONE + 1, OBJECT_FLAG_COUNT - 1)
+            : OBJECT_FLAG_NONE;
+    if (!flag_suits_object(object, NULL))
+        object->flag = OBJECT_FLAG_NONE;
+}
+
 void layout_choose(const Draft *draft, Object *object) {
     object->layout = (Layout){0};
     Object laid = *object;
     FormatSet possible = draft->capabilities->apis[object_origin(object)].shaped_formats;
     if (object_origin(object) == API_GL && !draft_has(draft, ABILITY_GL_SHAPES))
         possible = 0;
+    if (object->bridges && object->home[API_CL] != NO_TIMELINE)
+        possible &= draft->capabilities->apis[API_CL].shaped_formats;
     if (object_has(object, BRIDGE_OPAQUE_FD))
         choose_placement(draft->random, &laid.layout);
     else if (object->kind == KIND_IMAGE && possible >> object->format & 1U &&
@@ -52,8 +71,11 @@ void layout_choose(const Draft *draft, Object *object) {
         choose_shape(draft->random, &laid);
     else if (object->kind == KIND_IMAGE && possible >> object->format & 1U)
         laid.layout.is_mutable = random_one_in(draft->random, MUTABLE_ONE_IN);
+    if (object_has(object, BRIDGE_CL_GL) && !draft_has(draft, ABILITY_CL_GL_LEVELS))
+        laid.layout.last_level = 0;
     if (object_size(&laid) <= MAX_SHAPED_SIZE && validate_layout(draft->program, &laid, NULL))
         *object = laid;
+    choose_flag(draft->random, object);
 }
 
 static Region choose_own_surface(const Draft *draft, uint32_t index, uint8_t level) {

@@ -38,7 +38,9 @@ template <typename Texel> __device__ Texel *place_in(const LaunchImage &image, i
 }
 
 template <typename Texel> __device__ Texel load(const LaunchImage &image, int x, int y) {
-    return image.pitch ? *place_in<Texel>(image, x, y)
+    if (image.pitch)
+        return *place_in<Texel>(image, x, y);
+    return image.slice ? surf3Dread<Texel>(image.surface, x * sizeof(Texel), y, image.slice - 1)
                        : surf2Dread<Texel>(image.surface, x * sizeof(Texel), y);
 }
 
@@ -46,6 +48,8 @@ template <typename Texel>
 __device__ void store(const LaunchImage &image, int x, int y, Texel texel) {
     if (image.pitch)
         *place_in<Texel>(image, x, y) = texel;
+    else if (image.slice)
+        surf3Dwrite(texel, image.surface, x * sizeof(Texel), y, image.slice - 1);
     else
         surf2Dwrite(texel, image.surface, x * sizeof(Texel), y);
 }

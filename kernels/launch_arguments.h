@@ -14,4 +14,5 @@ typedef struct {
 /* An image in a CUDA kernel: a surface, or with a pitch, rows in memory. */
 typedef struct {
     uint64_t surface, address, pitch;
+    uint64_t slice; /* 1 + its place in a 3D surface, or 0 */
 } LaunchImage;

@@ -80,6 +80,8 @@ static void rely_on_churn(Checker *checker) {
     Churn churn = checker->step->churn;
     if (churn == CHURN_SHARE)
         rely(checker, RULE_LIFE_11);
+    else if (churn == CHURN_DISCARD)
+        rely(checker, RULE_CUGL_7);
     else if (churn == CHURN_VIEW)
         rely(checker, actions[checker->step->action].api == API_GL ? RULE_LIFE_1 : RULE_LIFE_8);
     else if (churn == CHURN_QUEUE || churn == CHURN_CONTEXT)

@@ -138,6 +138,12 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_LIFE_12] = {"LIFE-12", false,
                       "work that was issued to a queue, a stream or a flushed GL context completes "
                       "even if that is then destroyed"},
+    [RULE_LIFE_5] =
+        {"LIFE-5", true,
+         "an object that GL has back can be unshared, given new storage and shared anew"},
+    [RULE_CUGL_7] =
+        {"CUGL-7", false,
+         "a mapping that discards keeps what CUDA writes, if that is all of the object"},
     [RULE_FMT_5] = {"FMT-5", false,
                     "a float that is written to a texel becomes a neighbouring value: either in "
                     "GL, and in OpenCL one within 0.6 or a half rounded to nearest or to zero"},

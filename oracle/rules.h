@@ -74,6 +74,8 @@ typedef enum {
     RULE_FMT_9,
     RULE_LIFE_11,
     RULE_LIFE_12,
+    RULE_LIFE_5,
+    RULE_CUGL_7,
     RULE_COUNT
 } Rule;
 

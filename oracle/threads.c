@@ -38,13 +38,15 @@ static void take_turn(Weaver *weaver, Front *front) {
 }
 
 /* Its own, the GL context that an interop call needs current (CUGL-1, CLGL-4), the streams that
- * a finish of their context covers, and those that the legacy stream's work waits for (CU-1). */
+ * a finish of their context covers, all that have an object which is shared anew, and the streams
+ * that the legacy stream's work waits for (CU-1). */
 static uint32_t timelines_of(const Program *program, const Step *step) {
     const ActionInfo *info = &actions[step->action];
     uint32_t used = 1U << step->timeline;
     uint8_t context = NO_TIMELINE;
-    if (action_transfers_ownership(step->action) &&
-        info->bridges & (ONLY(CUDA_GL) | ONLY(CL_GL) | ONLY(CL_EGL)))
+    if (step->churn == CHURN_DISCARD ||
+        (action_transfers_ownership(step->action) &&
+         info->bridges & (ONLY(CUDA_GL) | ONLY(CL_GL) | ONLY(CL_EGL))))
         context = program->objects[step->target.object].home[API_GL];
     else if (info->api == API_CL && action_has(step->action, TRAIT_LINKED))
         context = program_gl_partner(program, step->timeline);
@@ -53,6 +55,10 @@ static uint32_t timelines_of(const Program *program, const Step *step) {
     for (size_t i = 0; action_has(step->action, TRAIT_ALL_STREAMS) && i < program->timeline_count;
          i++)
         used |= (uint32_t)program_same_context(program, i, step->timeline) << i;
+    for (size_t i = 0; step_shares_anew(program, step) && i < program->timeline_count; i++)
+        used |=
+            (uint32_t)program_reaches(program, (uint8_t)i, &program->objects[step->target.object])
+            << i;
     if (program->timelines[step->timeline].kind == QUEUE_LEGACY && action_is_access(step->action))
         used |= queue_implicit_peers(program, step->timeline);
     return used;

@@ -59,6 +59,8 @@ static bool admit_operand(Checker *checker, bool target) {
                       : step->action == GL_RESPECIFY_BUFFER || step->action == GL_RESPECIFY_IMAGE
                           ? RULE_LIFE_4
                           : RULE_LIFE_1);
+    if (step_shares_anew(checker->program, step))
+        rely(checker, RULE_LIFE_5);
     return require_usable(checker, api) &&
            require_conflicts_ordered(checker, step->timeline, target, target) &&
            (api != API_GL || require_gl_visibility(checker, target));

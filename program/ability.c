@@ -26,4 +26,5 @@ const char *const ability_phrases[ABILITY_COUNT] = {
     [ABILITY_3D_WRITES] = "OpenCL kernels that write 3D images (cl_khr_3d_image_writes)",
     [ABILITY_GL_SHAPES] =
         "glCopyImageSubData and desktop GL's sizes, for shapes and levels in OpenGL ES",
+    [ABILITY_CL_GL_LEVELS] = "OpenCL images of a GL texture's upper levels",
 };

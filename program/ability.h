@@ -29,6 +29,7 @@ typedef enum {
     ABILITY_OUT_OF_ORDER,
     ABILITY_3D_WRITES,
     ABILITY_GL_SHAPES,
+    ABILITY_CL_GL_LEVELS,
     ABILITY_COUNT
 } Ability;
 

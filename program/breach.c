@@ -8,6 +8,7 @@ const char *const breach_names[BREACH_COUNT] = {
     "none",         "source-x",      "source-y",      "source-layer", "target-x", "target-y",
     "target-layer", "source-before", "target-before", "size",         "overlap",  "alignment",
     "wait-list",    "flags",         "pointer",       "twice",        "view-end", "view-start",
+    "share-flags",  "share-name",    "mapped-level",  "mapped-layer",
 };
 
 const BreachInfo breaches[BREACH_COUNT] = {
@@ -28,12 +29,17 @@ const BreachInfo breaches[BREACH_COUNT] = {
     [BREACH_TWICE] = {BREACH_OF_STATE},
     [BREACH_VIEW_END] = {BREACH_OF_VIEW},
     [BREACH_VIEW_START] = {BREACH_OF_VIEW},
+    [BREACH_SHARE_FLAGS] = {BREACH_OF_SHARING},
+    [BREACH_SHARE_NAME] = {BREACH_OF_SHARING},
+    [BREACH_MAPPED_LEVEL] = {BREACH_OF_SHARING},
+    [BREACH_MAPPED_LAYER] = {BREACH_OF_SHARING},
 };
 
 #define OF(name) (1U << BREACH_##name)
 #define SOURCE (OF(SOURCE_X) | OF(SOURCE_Y) | OF(SOURCE_LAYER) | OF(SOURCE_BEFORE))
 #define TARGET (OF(TARGET_X) | OF(TARGET_Y) | OF(TARGET_LAYER) | OF(TARGET_BEFORE))
 #define LIST_AND_SIZE (OF(WAIT_LIST) | OF(SIZE))
+#define SHARE (OF(SHARE_FLAGS) | OF(SHARE_NAME))
 
 /* Those for which the specification requires one particular error. */
 static const unsigned possible[ACTION_COUNT] = {
@@ -94,14 +100,14 @@ static const unsigned possible[ACTION_COUNT] = {
     [CL_SIGNAL_MARKER] = OF(WAIT_LIST),
     [CL_WAIT_BARRIER] = OF(WAIT_LIST),
     [CL_BARRIER] = OF(WAIT_LIST),
-    [CL_ACQUIRE_GL] = LIST_AND_SIZE,
+    [CL_ACQUIRE_GL] = LIST_AND_SIZE | SHARE,
     [CL_RELEASE_GL] = LIST_AND_SIZE,
-    [CL_ACQUIRE_GL_IMPLICIT] = LIST_AND_SIZE,
+    [CL_ACQUIRE_GL_IMPLICIT] = LIST_AND_SIZE | SHARE,
     [CL_RELEASE_GL_IMPLICIT] = LIST_AND_SIZE,
     [CL_ACQUIRE_EGL] = LIST_AND_SIZE,
     [CL_RELEASE_EGL] = LIST_AND_SIZE,
 
-    [CUDA_ACQUIRE_GL] = OF(TWICE),
+    [CUDA_ACQUIRE_GL] = OF(TWICE) | OF(MAPPED_LEVEL) | OF(MAPPED_LAYER),
     [CUDA_RELEASE_GL] = OF(TWICE),
 };
 
@@ -134,15 +140,21 @@ const View *breached_view(const Program *program, const Step *step) {
 }
 
 static bool view_can_be_wrong(const Program *program, const Step *step, Breach breach) {
-    if (step_churn(program, step) != CHURN_VIEW)
-        return false;
     const View *view = breached_view(program, step);
     /* GL may ask for no alignment at all. */
     return breach == BREACH_VIEW_START ? view->kind == VIEW_SUB_BUFFER && view->of.width > 1
                                        : view->kind != VIEW_BUFFER_IMAGE;
 }
 
+Churn breach_churn(Breach breach) {
+    return breaches[breach].class == BREACH_OF_VIEW ? CHURN_VIEW
+           : SHARE >> breach & 1U                   ? CHURN_SHARE
+                                                    : CHURN_NONE;
+}
+
 bool breach_fits(const Program *program, const Step *step, Breach breach) {
+    if (breach_churn(breach) && step_churn(program, step) != breach_churn(breach))
+        return false;
     if (breaches[breach].class == BREACH_OF_VIEW)
         return view_can_be_wrong(program, step, breach);
     if (!(possible[step->action] >> breach & 1U))
@@ -155,6 +167,8 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
         return share_a_surface(step->source, step->target);
     case BREACH_OF_ALIGNMENT:
         return step->element > 1;
+    case BREACH_OF_SHARING:
+        return breach_churn(breach) || program->objects[step->target.object].kind == KIND_IMAGE;
     case BREACH_OF_STATE:
         return step->action != GL_RECREATE_IMAGE ||
                !program->objects[step->target.object].layout.is_mutable;
@@ -170,6 +184,9 @@ Breach step_breach(const Program *program, const Step *step) {
 const char *breached_call(const Program *program, const Step *step) {
     if (breaches[step->breach].class == BREACH_OF_VIEW)
         return view_main_call(breached_view(program, step));
+    if (breaches[step->breach].class == BREACH_OF_SHARING)
+        return breach_churn(step->breach) ? acquire_sharing_call(program, step)
+                                          : "cuGraphicsSubResourceGetMappedArray";
     switch (step->action) {
     case GL_RECREATE_BUFFER:
         return "glBufferData";

@@ -15,6 +15,7 @@ typedef enum {
     BREACH_OF_ARGUMENT,
     BREACH_OF_STATE,
     BREACH_OF_VIEW,
+    BREACH_OF_SHARING,
     BREACH_CLASS_COUNT
 } BreachClass;
 
@@ -29,6 +30,8 @@ typedef struct {
 extern const char *const breach_names[BREACH_COUNT];
 extern const BreachInfo breaches[BREACH_COUNT];
 
+/* The churn that makes the call which this breach spoils, if it needs any. */
+Churn breach_churn(Breach breach);
 bool breach_fits(const Program *program, const Step *step, Breach breach);
 /* The step's breach. One that an edit to the program has left unfit counts as none. */
 Breach step_breach(const Program *program, const Step *step);

@@ -32,6 +32,9 @@ typedef unsigned BridgeSet; /* bit N stands for bridge N */
 
 #define ALL_BRIDGES ((1U << BRIDGE_COUNT) - 1)
 #define ONLY(name) (1U << BRIDGE_##name)
+/* Those whose objects can be unshared in mid-program. */
+#define RENEWABLE_BRIDGES                                                                          \
+    (ONLY(GL_GL) | ONLY(CUDA_GL) | ONLY(CL_GL) | ONLY(CUDA_EGL) | ONLY(CL_EGL))
 
 typedef struct {
     const char *name;

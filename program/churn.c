@@ -6,12 +6,13 @@
 enum { MAX_BORROWED = 6 };
 
 const char *const churn_names[CHURN_COUNT] = {
-    "none",        "share",      "view",          "queue",        "context",
-    "early-event", "late-event", "early-failure", "late-failure",
+    "none",    "share",       "discard",    "view",          "queue",
+    "context", "early-event", "late-event", "early-failure", "late-failure",
 };
 
 /* The actions whose calls each kind makes too. */
 static const Action borrowed[CHURN_COUNT][MAX_BORROWED] = {
+    [CHURN_DISCARD] = {CUDA_RELEASE_GL, CUDA_ACQUIRE_GL},
     [CHURN_QUEUE] = {CL_SIGNAL_MARKER, CL_BARRIER, CL_FLUSH, CUDA_SIGNAL, CUDA_WAIT_DEVICE},
     [CHURN_CONTEXT] = {GL_BARRIER, GL_SIGNAL, GL_FLUSH, GL_WAIT_DEVICE},
     [CHURN_EARLY_EVENT] = {CL_STALL},
@@ -26,6 +27,14 @@ static bool renews_view(const Program *program, const Step *step) {
            (actions[step->action].api == API_CL || !step_bridges(program, step));
 }
 
+/* CUGL-7: a mapping that discards is only written, and all of it is. */
+static bool overwrites_mapping(const Program *program, const Step *step) {
+    return actions[step->action].api == API_CUDA && actions[step->action].verb == VERB_FILL &&
+           step_bridges(program, step) & ONLY(CUDA_GL) &&
+           region_size(program, step->target) ==
+               object_size(&program->objects[step->target.object]);
+}
+
 bool churn_fits(const Program *program, const Step *step, Churn churn) {
     const ActionInfo *info = &actions[step->action];
     if (churn == CHURN_SHARE)
@@ -35,13 +44,15 @@ bool churn_fits(const Program *program, const Step *step, Churn churn) {
         return false;
     QueueKind kind = program->timelines[step->timeline].kind;
     switch (churn) {
+    case CHURN_DISCARD:
+        return overwrites_mapping(program, step);
     case CHURN_VIEW:
         return renews_view(program, step);
     case CHURN_QUEUE:
         return info->api >= API_CL && (kind == QUEUE_PLAIN || kind == QUEUE_PRIORITY);
     case CHURN_CONTEXT:
         /* The other bridges order some of their work by the context that it is in. */
-        return info->api == API_GL &&
+        return info->api == API_GL && !step_shares_anew(program, step) &&
                !(step_bridges(program, step) & ~(ONLY(GL_GL) | ONLY(CL_HOST) | ONLY(DMA_BUF)));
     case CHURN_LATE_EVENT:
         /* A map would block the thread that is to complete the event. */
@@ -58,7 +69,9 @@ Churn step_churn(const Program *program, const Step *step) {
 const char *churn_main_call(const Program *program, const Step *step) {
     switch (step->churn) {
     case CHURN_SHARE:
-        return object_main_call(&program->objects[step->target.object]);
+        return acquire_sharing_call(program, step);
+    case CHURN_DISCARD:
+        return "cuGraphicsResourceSetMapFlags";
     case CHURN_VIEW:
         return view_main_call(
             &program->views[(step->target.view ? step->target : step->source).view - 1]);

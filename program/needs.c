@@ -55,6 +55,8 @@ static void audit_sharing(Audit *audit, const Object *object) {
             lack(audit, object->line, "EGLImages of %s textures", format);
     }
     BridgeSet working = object->bridges & flavour->bridges;
+    if (working & ONLY(CL_GL) && object->layout.last_level)
+        require(audit, object->line, ABILITY_CL_GL_LEVELS);
     if (working & ONLY(CL_EGL) && object->access != ACCESS_READ_ONLY)
         require(audit, object->line, ABILITY_WRITABLE_CL_EGL);
     if (working & ONLY(OPAQUE_FD) && object->mapped)

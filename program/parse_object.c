@@ -1,5 +1,6 @@
 /* Reads the declarations of buffers, images, views, streams and frames. */
 #include "base/memory.h"
+#include "program/flag.h"
 #include "program/frames.h"
 #include "program/surface.h"
 #include "program/words.h"
@@ -97,11 +98,15 @@ static bool read_sharing(Words *words, Object *object) {
     const char *bridge = words_option(words, "bridge");
     const char *share = words_option(words, "share");
     const char *access = words_option(words, "access");
+    const char *flag = words_option(words, "flag");
     size_t way = 0;
+    size_t flagged = OBJECT_FLAG_NONE;
     size_t allowed = ACCESS_READ_WRITE;
     if ((bridge && !bridge_set_parse(bridge, &object->bridges, words->line, words->problem)) ||
         (share && !words_choice(words, share, "share=", ways, COUNT_OF(ways), &way)) ||
-        (access && !words_choice(words, access, "access=", access_names, ACCESS_COUNT, &allowed)))
+        (access && !words_choice(words, access, "access=", access_names, ACCESS_COUNT, &allowed)) ||
+        (flag &&
+         !words_choice(words, flag, "flag=", object_flag_names, OBJECT_FLAG_COUNT, &flagged)))
         return false;
     if (object_is_frame(object))
         return WORDS_REFUSE(words,
@@ -109,6 +114,7 @@ static bool read_sharing(Words *words, Object *object) {
     object->egl_image = way == 1;
     object->mapped = way == 2;
     object->access = (Access)allowed;
+    object->flag = (ObjectFlag)flagged;
     for (char *homes = words_option(words, "on"); homes;) {
         uint8_t timeline = 0;
         if (!words_timeline(words, strsep(&homes, ","), &timeline))

@@ -2,6 +2,7 @@
 
 #include "program/breach.h"
 #include "program/churn.h"
+#include "program/flag.h"
 #include "program/frames.h"
 #include "program/queues.h"
 #include "program/surface.h"
@@ -231,6 +232,8 @@ static void print_object(const Program *program, const Object *object, Text *tex
         text_add(text, " fit=exact");
     if (object->access != ACCESS_READ_WRITE)
         add_word(text, " access=", access_names[object->access]);
+    if (object->flag)
+        add_word(text, " flag=", object_flag_names[object->flag]);
     const char *separator = " on=";
     for (Api api = 0; api < API_COUNT; api++) {
         if (object->home[api] != NO_TIMELINE) {

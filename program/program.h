@@ -67,6 +67,20 @@ typedef enum { ACCESS_READ_WRITE, ACCESS_READ_ONLY, ACCESS_WRITE_ONLY, ACCESS_CO
 
 extern const char *const access_names[ACCESS_COUNT];
 
+/* See flag.h. */
+typedef enum {
+    OBJECT_FLAG_NONE,
+    OBJECT_FLAG_REGISTER_READ_ONLY,
+    OBJECT_FLAG_MAP_READ_ONLY,
+    OBJECT_FLAG_GATHER,
+    OBJECT_FLAG_NO_SURFACE,
+    OBJECT_FLAG_ALLOC_HOST,
+    OBJECT_FLAG_HOST_READ_ONLY,
+    OBJECT_FLAG_HOST_WRITE_ONLY,
+    OBJECT_FLAG_HOST_NO_ACCESS,
+    OBJECT_FLAG_COUNT
+} ObjectFlag;
+
 typedef enum __attribute__((packed)) {
     SHAPE_2D,
     SHAPE_1D,
@@ -102,6 +116,7 @@ typedef struct {
     bool egl_image; /* each other share group has an EGLImage sibling */
     bool mapped;    /* imported memory that the host has mapped, and every share group imports */
     Access access;
+    ObjectFlag flag;
     uint8_t stream, plane;   /* of a frame; its planes are consecutive objects */
     uint8_t home[API_COUNT]; /* the timeline that creates it in each API, or NO_TIMELINE */
     uint32_t line;
@@ -183,6 +198,10 @@ typedef enum __attribute__((packed)) {
     BREACH_TWICE,
     BREACH_VIEW_END,
     BREACH_VIEW_START,
+    BREACH_SHARE_FLAGS,
+    BREACH_SHARE_NAME,
+    BREACH_MAPPED_LEVEL,
+    BREACH_MAPPED_LAYER,
     BREACH_COUNT
 } Breach;
 
@@ -190,6 +209,7 @@ typedef enum __attribute__((packed)) {
 typedef enum __attribute__((packed)) {
     CHURN_NONE,
     CHURN_SHARE,
+    CHURN_DISCARD,
     CHURN_VIEW,
     CHURN_QUEUE,
     CHURN_CONTEXT,
@@ -307,6 +327,11 @@ static inline bool object_spans_groups(const Object *object) {
     return object->egl_image || object->mapped || object_has(object, BRIDGE_DMA_BUF);
 }
 
+/* Another API or share group has a name of its own for it, which stands on GL's. */
+static inline bool object_is_wrapped(const Object *object) {
+    return object->bridges & ~ONLY(GL_GL) || object->egl_image;
+}
+
 static inline uint32_t object_texel_size(const Object *object) {
     return object->kind == KIND_IMAGE ? format_texel_size(object->format) : 1;
 }
@@ -347,6 +372,11 @@ static inline bool step_can_hand_over(const Step *step) {
     return action_transfers_ownership(step->action) || step->listed_count;
 }
 bool step_hands_over(const Program *program, const Step *step, uint32_t object);
+/* Whether it replaces storage that others stand on, which must then be shared anew. */
+static inline bool step_shares_anew(const Program *program, const Step *step) {
+    return action_has(step->action, TRAIT_RENEWS) &&
+           object_is_wrapped(&program->objects[step->target.object]);
+}
 /* Whether two accesses use one object, and at least one of them writes it. */
 bool step_conflicts(const Step *a, const Step *b);
 /* Whether `element` applies: a kernel or a clear on a buffer. */

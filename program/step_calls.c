@@ -138,8 +138,9 @@ bool call_is_made_unasked(const char *call) {
     return false;
 }
 
-const char *object_main_call(const Object *object) {
-    static const char *const sharing[BRIDGE_COUNT][2] = {
+/* NULL if the bridge has none. */
+static const char *sharing_call(const Object *object, Bridge bridge) {
+    static const char *const calls[BRIDGE_COUNT][2] = {
         [BRIDGE_CL_HOST] = {"clCreateBuffer"},
         [BRIDGE_CUDA_GL] = {"cuGraphicsGLRegisterBuffer", "cuGraphicsGLRegisterImage"},
         [BRIDGE_CL_GL] = {"clCreateFromGLBuffer", "clCreateFromGLTexture"},
@@ -149,6 +150,17 @@ const char *object_main_call(const Object *object) {
         [BRIDGE_OPAQUE_FD] = {"glImportMemoryFdEXT", "glImportMemoryFdEXT"},
         [BRIDGE_DMA_BUF] = {NULL, "eglCreateImage"},
     };
+    return bridge == BRIDGE_CL_GL && object->layout.shape == SHAPE_RENDERBUFFER
+               ? "clCreateFromGLRenderbuffer"
+               : calls[bridge][object->kind == KIND_IMAGE];
+}
+
+const char *acquire_sharing_call(const Program *program, const Step *acquire) {
+    return sharing_call(&program->objects[acquire->target.object],
+                        (Bridge)__builtin_ctz(actions[acquire->action].bridges));
+}
+
+const char *object_main_call(const Object *object) {
     static const char *const making[API_COUNT][2] = {
         [API_GL] = {"glGenBuffers", "glGenTextures"},
         [API_CL] = {"clCreateBuffer", "clCreateImage"},
@@ -156,8 +168,8 @@ const char *object_main_call(const Object *object) {
     };
     bool is_image = object->kind == KIND_IMAGE;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (object_has(object, bridge) && sharing[bridge][is_image])
-            return sharing[bridge][is_image];
+        if (object_has(object, bridge) && sharing_call(object, bridge))
+            return sharing_call(object, bridge);
     return object->egl_image ? "eglCreateImage" : making[object_origin(object)][is_image];
 }
 

@@ -18,3 +18,5 @@ bool call_is_made_unasked(const char *call);
 /* The call that shares the object, or else the one that makes it. */
 const char *object_main_call(const Object *object);
 const char *view_main_call(const View *view);
+/* The call that shares the object with the API of this acquire. */
+const char *acquire_sharing_call(const Program *program, const Step *acquire);

@@ -1,5 +1,6 @@
 /* Checks shapes, levels, layers, views and pitches, in declarations and in operands. */
 #include "base/memory.h"
+#include "program/parts.h"
 #include "program/print.h"
 #include "program/surface.h"
 #include "program/validate.h"
@@ -24,8 +25,9 @@ static bool validate_extent(const Object *object, Problem *problem) {
     if (layout->shape == SHAPE_3D && MAX(object->width, object->height) > MAX_3D_SIDE)
         return refuse(problem, line, "'%s' is too large: the limit is %d texels a side in 3D",
                       object->name, MAX_3D_SIDE);
-    if (layout->shape == SHAPE_3D && !layout->last_layer && object->home[API_CL] != NO_TIMELINE)
-        return refuse(problem, line, "a 3D image in OpenCL is at least 2 deep");
+    if (layout->shape == SHAPE_3D && object_layers(object, layout->last_level) == 1 &&
+        object->home[API_CL] != NO_TIMELINE)
+        return refuse(problem, line, "a 3D image in OpenCL is at least 2 deep, in every level");
     return layout->last_level < object_most_levels(object) ||
            refuse(problem, line, "levels= is at most %u for this shape and size",
                   object_most_levels(object));
@@ -40,10 +42,15 @@ bool validate_layout(const Program *program, const Object *object, Problem *prob
                       "shared-level= names a level of an image with share=egl-image");
     if (!object_is_shaped(object))
         return validate_import(object, problem);
-    if (object->bridges & ~ONLY(GL_GL) || origin == API_CUDA)
+    BridgeSet able = layout->shape == SHAPE_2D && !layout->last_level
+                         ? RENEWABLE_BRIDGES
+                         : ONLY(GL_GL) | ONLY(CUDA_GL) | ONLY(CL_GL);
+    if (object->bridges & ~able || origin == API_CUDA)
         return refuse(problem, line,
-                      "other shapes than 2d, levels= and storage= are for GL and OpenCL, "
-                      "with no bridge but gl-gl");
+                      "other shapes than 2d, levels= and storage= are for GL and OpenCL, with no "
+                      "bridge but gl-gl, cuda-gl and cl-gl; cuda-egl and cl-egl take storage=");
+    if (object_has(object, BRIDGE_CUDA_GL) && shapes[layout->shape].is_flat)
+        return refuse(problem, line, "CUDA registers no %s images", shapes[layout->shape].name);
     if (origin == API_GL && program->profile == PROFILE_ES &&
         (shapes[layout->shape].is_flat || layout->shape == SHAPE_RECTANGLE))
         return refuse(problem, line, "OpenGL ES has no %s images", shapes[layout->shape].name);
@@ -101,11 +108,13 @@ bool validate_view(const Program *program, const View *view, Problem *problem) {
     if (object->kind != (view->kind == VIEW_TEXTURE ? KIND_IMAGE : KIND_BUFFER) || view->of.pitch)
         return refuse(problem, line, "a %s is of %s", kind,
                       view->kind == VIEW_TEXTURE ? "an image" : "one range of a buffer");
-    if (object->home[api] == NO_TIMELINE || object->bridges & ~(ONLY(GL_GL) | ONLY(CL_HOST)) ||
+    /* An acquire in OpenCL covers the objects that it lists, and says nothing of their views. */
+    BridgeSet able = ONLY(GL_GL) | ONLY(CL_HOST) | ONLY(CUDA_GL);
+    if (object->home[api] == NO_TIMELINE || object->bridges & ~able ||
         (api == API_GL && program->profile == PROFILE_ES))
         return refuse(problem, line,
-                      "a %s is of an object in %s, with no bridge but gl-gl or cl-host", kind,
-                      api == API_GL ? "desktop GL" : "OpenCL");
+                      "a %s is of an object in %s, with no bridge but gl-gl, cl-host or cuda-gl",
+                      kind, api == API_GL ? "desktop GL" : "OpenCL");
     if (!validate_bounds(program, view->of, line, problem))
         return false;
     if (view->kind == VIEW_TEXTURE)
@@ -128,8 +137,7 @@ static bool shape_suits(const Step *step, ImageShape shape, Use use) {
     if (step->action == CL_COPY_IMAGE)
         return shape != SHAPE_BUFFER;
     if (actions[step->action].api != API_GL)
-        return shape == SHAPE_2D || step->action == CL_LAUNCH_IMAGE ||
-               actions[step->action].verb != VERB_LAUNCH;
+        return step->action != CL_LAUNCH_READ_WRITE || part_shape(shape, API_CL) == SHAPE_2D;
     if (shape == SHAPE_BUFFER)
         return use == USE_IMAGE;
     if (shape == SHAPE_RENDERBUFFER)
@@ -205,7 +213,8 @@ bool validate_surfaces(const Program *program, const Step *step, Problem *proble
                       "a compute shader takes two images that are both 1D, 2D, rectangles or "
                       "buffer textures");
     if (step->action == CL_LAUNCH_IMAGE &&
-        region_surface(program, step->source).shape != region_surface(program, step->target).shape)
+        part_shape(region_surface(program, step->source).shape, API_CL) !=
+            part_shape(region_surface(program, step->target).shape, API_CL))
         return refuse(problem, step->line, "an OpenCL kernel takes two images of one shape");
     return !(step->source.pitch | step->target.pitch) || validate_rows(program, step, problem);
 }

@@ -1,5 +1,6 @@
 /* Checks declarations: objects and streams. */
 #include "base/memory.h"
+#include "program/flag.h"
 #include "program/frames.h"
 #include "program/validate.h"
 
@@ -93,7 +94,8 @@ bool validate_object(const Program *program, const Object *object, Problem *prob
     if (object->kind == KIND_IMAGE && !validate_format(program, object, problem))
         return false;
     return validate_sharing(object, problem) && validate_homes(program, object, problem) &&
-           validate_partner(program, object, problem) && validate_layout(program, object, problem);
+           validate_partner(program, object, problem) &&
+           validate_layout(program, object, problem) && flag_suits_object(object, problem);
 }
 
 bool validate_stream(const Program *program, size_t index, Problem *problem) {

@@ -1,5 +1,6 @@
 /* Checks one step against its operands. */
 #include "base/memory.h"
+#include "program/flag.h"
 #include "program/frames.h"
 #include "program/print.h"
 #include "program/queues.h"
@@ -148,17 +149,21 @@ static bool validate_use(const Program *program, const Step *step, bool target, 
         info->verb == VERB_LAUNCH)
         return refuse(problem, step->line, "a kernel may not read '%s', which is write-only",
                       object->name);
-    return true;
+    return flag_allows_step(object, step, target, problem);
 }
 
 static bool validate_renewal(const Program *program, const Step *step, Problem *problem) {
     const Object *object = &program->objects[step->target.object];
     const char *via = actions[step->action].via;
-    if (object->bridges & ~ONLY(GL_GL) || object->egl_image ||
-        object_has_view(program, step->target.object, actions[step->action].api))
+    Api api = actions[step->action].api;
+    if (object->bridges & ~RENEWABLE_BRIDGES || object_has_view(program, step->target.object, api))
         return refuse(problem, step->line,
-                      "via=%s is for an object with no view, that is private or in one share group",
+                      "via=%s is for an object with no view, and none of the bridges cl-host, "
+                      "opaque-fd and dma-buf",
                       via);
+    if (object_is_wrapped(object) && step->timeline != object->home[API_GL])
+        return refuse(problem, step->line, "only %s, its home in GL, can give '%s' new storage",
+                      timeline_name(program, object->home[API_GL]).text, object->name);
     if (object->layout.shape != SHAPE_2D || object->layout.last_level ||
         !region_equal(step->target, region_whole(program, step->target.object)))
         return refuse(problem, step->line,

@@ -19,6 +19,27 @@ static bool is_on_the_way(const Finding *finding, const Program *program, uint32
            (timeline == one->timeline || timeline == other->timeline);
 }
 
+static bool writes_in_a_shader(const Step *step) {
+    return action_has(step->action, TRAIT_SHADER_WRITE);
+}
+
+/* A barrier is no wait, so no finding names one. It fits the steps whose hazard it is there for. */
+static bool barrier_guards(const Program *program, uint32_t struck, uint32_t number) {
+    const Step *barrier = step_at(program, struck);
+    const Step *named = step_at(program, number);
+    if (barrier->action != GL_BARRIER || !named || !action_is_access(named->action))
+        return false;
+    for (uint32_t i = 1; i <= program->step_count; i++) {
+        const Step *other = step_at(program, i);
+        if ((i < struck) != (number < struck) && action_is_access(other->action) &&
+            step_conflicts(named, other) &&
+            ((writes_in_a_shader(named) && named->timeline == barrier->timeline) ||
+             (writes_in_a_shader(other) && other->timeline == barrier->timeline)))
+            return true;
+    }
+    return false;
+}
+
 static bool uses_what_was_handed_over(const Program *program, const Step *named,
                                       const Step *struck) {
     if (!named || !action_transfers_ownership(struck->action))
@@ -36,6 +57,8 @@ static Fit fit_at(const Fault *fault, const Finding *finding, const Program *pro
     if (struck == finding->step || struck == finding->other_step || struck == finding->wait_step)
         return FIT_STEP;
     if (fault->harm == HARM_ORDER && is_on_the_way(finding, program, struck))
+        return FIT_HAZARD;
+    if (fault->harm == HARM_ORDER && barrier_guards(program, struck, finding->step))
         return FIT_HAZARD;
     /* Where the hand-off is only late, the finding must be a race and name it as above. */
     if ((fault->harm == HARM_DATA || finding->serial) &&

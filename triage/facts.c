@@ -4,6 +4,7 @@
 #include "oracle/contents.h"
 #include "program/breach.h"
 #include "program/churn.h"
+#include "program/flag.h"
 #include "program/print.h"
 #include "program/queues.h"
 #include "program/surface.h"
@@ -12,11 +13,12 @@
 #include <string.h>
 
 const char *const fact_keys[] = {
-    "verb",    "via",    "objects",      "target",   "format",     "channel",  "share",   "bridge",
-    "earlier", "serial", "hazard",       "access",   "type",       "platform", "profile", "call",
-    "threads", "moves",  "queue",        "barriers", "writer",     "attached", "suspect", "shape",
-    "storage", "import", "shared-level", "from",     "to",         "breach",   "view",    "excess",
-    "formats", "churn",  "churned",      "padding",  "view-writer"};
+    "verb",     "via",         "objects", "target",       "format",  "channel",      "share",
+    "bridge",   "earlier",     "serial",  "hazard",       "access",  "type",         "platform",
+    "profile",  "call",        "threads", "moves",        "queue",   "barriers",     "writer",
+    "attached", "suspect",     "shape",   "storage",      "import",  "shared-level", "from",
+    "to",       "breach",      "view",    "excess",       "formats", "churn",        "churned",
+    "padding",  "view-writer", "flag",    "churned-later"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -61,6 +63,8 @@ void facts_of_layout(const Object *object, Text *facts) {
         add(facts, "shape", shapes[layout->shape].name, NULL);
         add(facts, "storage", layout->is_mutable ? "mutable" : "immutable", NULL);
     }
+    if (object->flag)
+        add(facts, "flag", object_flag_names[object->flag], NULL);
     if (layout->shared_level)
         add(facts, "shared-level", "upper", NULL);
     if (layout->offset)
@@ -72,6 +76,9 @@ void facts_of_layout(const Object *object, Text *facts) {
 void facts_of_views(const Program *program, Text *facts) {
     for (size_t i = 0; i < program->view_count; i++)
         add(facts, "view", view_kind_names[program->views[i].kind], NULL);
+    for (size_t i = 0; i < program->step_count; i++)
+        if (step_churn(program, &program->steps[i]) == CHURN_VIEW)
+            add(facts, "churned-later", churn_names[CHURN_VIEW], NULL);
 }
 
 static void add_format(Text *facts, Format format) {
@@ -84,8 +91,10 @@ static void add_operand(const Program *program, const Step *step, bool target, T
     Region region = target ? step->target : step->source;
     const Object *object = &program->objects[region.object];
     const View *view = region_view(program, region);
-    if (view)
+    if (view) {
         add(facts, key, view_kind_names[view->kind], NULL);
+        add(facts, "view", view_kind_names[view->kind], NULL);
+    }
     if (view && view_reinterprets(program, view))
         add(facts, key, "reinterpreted", NULL);
     if (view && view->kind != VIEW_SUB_BUFFER)
@@ -149,17 +158,26 @@ void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *fact
     }
 }
 
-static void add_earlier_churn(const Plan *plan, uint32_t operation, Text *facts) {
-    const Step *step = &plan->operations[operation].step;
-    unsigned kinds = 0;
-    for (uint32_t i = 0; i < operation; i++) {
-        const Step *earlier = &plan->operations[i].step;
-        if (earlier->timeline == step->timeline && earlier->action == step->action)
-            kinds |= 1U << earlier->churn;
-    }
+static void add_churn(Text *facts, const char *key, unsigned kinds) {
     for (unsigned kind = CHURN_NONE + 1; kind < CHURN_COUNT; kind++)
         if (kinds >> kind & 1U)
-            add(facts, "churned", churn_names[kind], NULL);
+            add(facts, key, churn_names[kind], NULL);
+}
+
+static void add_other_churn(const Plan *plan, uint32_t operation, Text *facts) {
+    const Step *step = &plan->operations[operation].step;
+    unsigned earlier = 0;
+    unsigned later = 0;
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const Step *other = &plan->operations[i].step;
+        if (i < operation && other->timeline == step->timeline && other->action == step->action)
+            earlier |= 1U << other->churn;
+        if (i > operation && ((step_has_source(step) && step_touches(other, step->source.object)) ||
+                              (step_has_target(step) && step_touches(other, step->target.object))))
+            later |= 1U << other->churn;
+    }
+    add_churn(facts, "churned", earlier);
+    add_churn(facts, "churned-later", later);
 }
 
 void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
@@ -173,7 +191,7 @@ void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts) {
         add(facts, "breach", breach_names[step->breach], NULL);
     if (step->churn)
         add(facts, "churn", churn_names[step->churn], NULL);
-    add_earlier_churn(plan, operation, facts);
+    add_other_churn(plan, operation, facts);
     if (step->excess)
         add(facts, "excess", excess_names[step->excess], NULL);
     QueueKind kind = plan->program->timelines[step->timeline].kind;

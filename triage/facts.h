@@ -7,9 +7,9 @@
 extern const char *const fact_keys[];
 extern const size_t fact_key_count;
 
-/* The object, and the calls that used it before operation `time`. */
 void facts_of_layout(const Object *object, Text *facts);
 void facts_of_views(const Program *program, Text *facts);
+/* The object, and the calls that used it before operation `time`. */
 void facts_of_object(const Plan *plan, uint32_t index, uint32_t time, Text *facts);
 /* The operation and its objects. */
 void facts_of_operation(const Plan *plan, uint32_t operation, Text *facts);

@@ -108,6 +108,8 @@ void cut_layout(Program *program, uint32_t object, Plainer how) {
         keep_one_surface(program, object);
     if (how == PLAIN_UNUSED_END)
         drop_unused_end(program, object);
+    if (how == PLAIN_FLAG)
+        program->objects[object].flag = OBJECT_FLAG_NONE;
     layout->is_mutable &= how != PLAIN_STORAGE;
     layout->offset = how == PLAIN_OFFSET ? 0 : layout->offset;
     layout->exact_fit &= how != PLAIN_FIT;

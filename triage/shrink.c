@@ -47,7 +47,8 @@ static Weight weigh(const Program *program) {
     for (size_t i = 0; i < program->object_count; i++) {
         const Layout *layout = &program->objects[i].layout;
         weight.parts[ODDITIES] += (layout->shape != SHAPE_2D) + (layout->last_level != 0) +
-                                  layout->is_mutable + (layout->offset != 0) + layout->exact_fit;
+                                  layout->is_mutable + (layout->offset != 0) + layout->exact_fit +
+                                  (program->objects[i].flag != OBJECT_FLAG_NONE);
     }
     for (size_t i = 0; i < program->view_count; i++) {
         weight.parts[ODDITIES]++;

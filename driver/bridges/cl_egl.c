@@ -43,7 +43,7 @@ static bool shares(ClProbe *probe, Format format, Access access, Flavour *linkin
     Door *door = probe->door;
     EGLDisplay display = gl_display(probe->device);
     cl_int status = 0;
-    GLuint texture = cl_probe_texture(probe, format);
+    GLuint texture = cl_probe_texture(probe, format, 0);
     EGLImage image = gl_export_texture(probe->device, texture);
     probe->object = door_clCreateFromEGLImageKHR(door, probe->context->handle, display, image,
                                                  cl_access_flags(access), NULL, &status);
@@ -107,8 +107,7 @@ static void share(Lane *lane, uint32_t index) {
 }
 
 static void reshare(Lane *lane, uint32_t index) {
-    cl_enter_home(lane, index);
-    door_clReleaseMemObject(lane->door, lane->cl->objects[index]);
+    cl_drop_parts(lane, index);
     wrap(lane, index, gl_image_of(lane, index));
 }
 
@@ -153,5 +152,6 @@ static Performer *const performers[ACTION_COUNT] = {
 const BridgeBackend cl_egl_bridge = {.open = open_bridge,
                                      .share = share,
                                      .reshare = reshare,
+                                     .withdraw = cl_withdraw,
                                      .performers = performers,
                                      .unshare = unshare_image};

@@ -66,11 +66,12 @@ static void try_buffer(ClProbe *probe, Flavour *flavour) {
     door->forgiving = false;
 }
 
-static bool shares_format(ClProbe *probe, Format format) {
+static bool shares_format(ClProbe *probe, Format format, uint8_t level) {
     cl_int status = 0;
-    GLuint texture = cl_probe_texture(probe, format);
-    probe->object = door_clCreateFromGLTexture(
-        probe->door, probe->context->handle, CL_MEM_READ_WRITE, GL_TEXTURE_2D, 0, texture, &status);
+    GLuint texture = cl_probe_texture(probe, format, level);
+    probe->object =
+        door_clCreateFromGLTexture(probe->door, probe->context->handle, CL_MEM_READ_WRITE,
+                                   GL_TEXTURE_2D, level, texture, &status);
     bool kept = cl_probe_has_format(probe, format);
     bool works = cl_probe_succeeded(probe);
     cl_probe_drop(probe);
@@ -93,45 +94,83 @@ static void open_bridge(Device *device, Flavour *flavour) {
     FormatSet possible =
         BRIDGED_FORMATS & flavour->formats & device->description.capabilities.apis[API_CL].formats;
     for (Format format = 0; format < FORMAT_COUNT && !door->failed; format++)
-        if (possible >> format & 1U && shares_format(&probe, format))
+        if (possible >> format & 1U && shares_format(&probe, format, 0))
             flavour->shared_formats[BRIDGE_CL_GL] |= (FormatSet)1 << format;
+    /* A driver may refuse every level but the first (CLGL-1). */
+    FormatSet shared = flavour->shared_formats[BRIDGE_CL_GL];
+    if (shared && !door->failed && shares_format(&probe, (Format)__builtin_ctzll(shared), 1))
+        flavour->abilities |= ABLE(CL_GL_LEVELS);
 }
 
-static void check_identity(Door *door, cl_mem shared, Kind kind, GLuint name) {
-    cl_gl_object_type type = 0;
-    cl_GLuint found = 0;
+#define TYPE(name)                                                                                 \
+    { CL_GL_OBJECT_##name, "CL_GL_OBJECT_" #name }
+
+/* A buffer has SHAPE_BUFFER here. */
+static void check_identity(Door *door, cl_mem shared, GlImage source) {
+    static const struct {
+        cl_gl_object_type value;
+        const char *name;
+    } types[SHAPE_COUNT] = {
+        [SHAPE_2D] = TYPE(TEXTURE2D),
+        [SHAPE_1D] = TYPE(TEXTURE1D),
+        [SHAPE_1D_ARRAY] = TYPE(TEXTURE1D_ARRAY),
+        [SHAPE_2D_ARRAY] = TYPE(TEXTURE2D_ARRAY),
+        [SHAPE_3D] = TYPE(TEXTURE3D),
+        [SHAPE_CUBE] = TYPE(TEXTURE2D),
+        [SHAPE_RECTANGLE] = TYPE(TEXTURE2D),
+        [SHAPE_RENDERBUFFER] = TYPE(RENDERBUFFER),
+        [SHAPE_BUFFER] = TYPE(BUFFER),
+    };
+    bool is_texture = source.shape != SHAPE_BUFFER && source.shape != SHAPE_RENDERBUFFER;
     if (door->script) {
-        script_line(door, "check_gl_object($w, CL_GL_OBJECT_$s, $n);", (Word)shared,
-                    kind == KIND_BUFFER ? "BUFFER" : "TEXTURE2D", name);
+        script_line(door, "check_gl_object($w, $s, $n);", (Word)shared, types[source.shape].name,
+                    source.name);
+        if (is_texture)
+            script_line(door, "check_gl_texture($w, $n, $n);", (Word)shared, gl_face_target(source),
+                        source.level);
         return;
     }
+    cl_gl_object_type type = 0;
+    cl_GLuint found = 0;
     door_clGetGLObjectInfo(door, shared, &type, &found);
-    if (type != (kind == KIND_BUFFER ? CL_GL_OBJECT_BUFFER : CL_GL_OBJECT_TEXTURE2D))
+    if (type != types[source.shape].value)
         door_fail(door, "clGetGLObjectInfo", "it names another type of object", NULL);
-    if (found != name)
+    if (found != source.name)
         door_fail(door, "clGetGLObjectInfo", "it names another object", NULL);
-    if (kind == KIND_BUFFER)
+    if (!is_texture)
         return;
     cl_GLenum target = 0;
     cl_GLint level = -1;
     door_clGetGLTextureInfo(door, shared, CL_GL_TEXTURE_TARGET, sizeof target, &target, NULL);
     door_clGetGLTextureInfo(door, shared, CL_GL_MIPMAP_LEVEL, sizeof level, &level, NULL);
-    if (target != GL_TEXTURE_2D || level != 0)
+    if (target != gl_face_target(source) || level != source.level)
         door_fail(door, "clGetGLTextureInfo", "it names another target or level", NULL);
 }
 
-static void wrap(Lane *lane, uint32_t index) {
+static cl_mem wrap_part(Lane *lane, Region part) {
     Door *door = lane->door;
-    const Object *object = &lane->program->objects[index];
-    cl_context context = cl_home(lane, index)->context->handle;
+    const Object *object = lane_object(lane, part);
+    cl_context context = cl_home(lane, part.object)->context->handle;
     cl_mem_flags flags = cl_access_flags(object->access);
-    GLuint name = gl_name(lane, object->home[API_GL], index);
+    GlImage source = gl_image_at(lane, object->home[API_GL], part);
     cl_int status = 0;
-    lane->cl->objects[index] =
-        object->kind == KIND_BUFFER
-            ? door_clCreateFromGLBuffer(door, context, flags, name, &status)
-            : door_clCreateFromGLTexture(door, context, flags, GL_TEXTURE_2D, 0, name, &status);
-    check_identity(door, lane->cl->objects[index], object->kind, name);
+    cl_mem shared = NULL;
+    if (object->kind == KIND_BUFFER) {
+        source.shape = SHAPE_BUFFER;
+        shared = door_clCreateFromGLBuffer(door, context, flags, source.name, &status);
+    } else if (source.shape == SHAPE_RENDERBUFFER) {
+        shared = door_clCreateFromGLRenderbuffer(door, context, flags, source.name, &status);
+    } else {
+        shared = door_clCreateFromGLTexture(door, context, flags, gl_face_target(source),
+                                            source.level, source.name, &status);
+    }
+    check_identity(door, shared, source);
+    return shared;
+}
+
+static void wrap(Lane *lane, uint32_t index) {
+    for (cl_uint i = 0; i < cl_part_count(lane, index); i++)
+        cl_parts(lane, index)[i] = wrap_part(lane, part_start(lane->program, index, API_CL, i));
 }
 
 static void share(Lane *lane, uint32_t index) {
@@ -142,8 +181,7 @@ static void share(Lane *lane, uint32_t index) {
 }
 
 static void reshare(Lane *lane, uint32_t index) {
-    cl_enter_home(lane, index);
-    door_clReleaseMemObject(lane->door, lane->cl->objects[index]);
+    cl_drop_parts(lane, index);
     wrap(lane, index);
 }
 
@@ -191,5 +229,6 @@ static Performer *const performers[ACTION_COUNT] = {
 const BridgeBackend cl_gl_bridge = {.open = open_bridge,
                                     .share = share,
                                     .reshare = reshare,
+                                    .withdraw = cl_withdraw,
                                     .performers = performers,
                                     .unshare = unshare_object};

@@ -155,6 +155,14 @@ static void wait_in_gl(Lane *lane, const Operation *operation) {
         gl_wait_on_host_egl(lane->door, display, link->sync, false);
 }
 
+/* Nothing says that CUDA's work may outlast the registration. */
+static void withdraw(Lane *lane, uint32_t object) {
+    cuda_enter(lane, lane->program->objects[object].home[API_CUDA]);
+    door_cuCtxSynchronize(lane->door);
+    door_cuGraphicsUnregisterResource(lane->door, lane->cuda->objects[object].resource);
+    lane->cuda->objects[object] = (CudaObject){0};
+}
+
 static void unshare(Lane *lane, uint32_t object) {
     if (!lane->cuda->objects[object].resource)
         return;
@@ -188,6 +196,7 @@ static Performer *const performers[ACTION_COUNT] = {
 const BridgeBackend cuda_egl_bridge = {.open = open_bridge,
                                        .begin = begin,
                                        .share = share,
+                                       .withdraw = withdraw,
                                        .performers = performers,
                                        .unshare = unshare,
                                        .end = end};

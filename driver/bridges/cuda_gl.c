@@ -15,25 +15,48 @@ static void open_bridge(Device *device __attribute__((unused)), Flavour *flavour
     flavour->shared_formats[BRIDGE_CUDA_GL] = COMMON_FORMATS;
 }
 
+static unsigned register_flags(const Object *object) {
+    return object->flag == OBJECT_FLAG_REGISTER_READ_ONLY ? CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
+           : object->flag == OBJECT_FLAG_GATHER ? CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
+           : object->flag == OBJECT_FLAG_NO_SURFACE || object->kind == KIND_BUFFER
+               ? CU_GRAPHICS_REGISTER_FLAGS_NONE
+               : CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST;
+}
+
 static void share(Lane *lane, uint32_t index) {
     const Object *object = &lane->program->objects[index];
     CUgraphicsResource *resource = &lane->cuda->objects[index].resource;
     GLuint name = gl_name(lane, object->home[API_GL], index);
     enter(lane, index, object->home[API_CUDA]);
     if (object->kind == KIND_BUFFER)
-        door_cuGraphicsGLRegisterBuffer(lane->door, resource, name,
-                                        CU_GRAPHICS_REGISTER_FLAGS_NONE);
+        door_cuGraphicsGLRegisterBuffer(lane->door, resource, name, register_flags(object));
     else
-        door_cuGraphicsGLRegisterImage(lane->door, resource, name, GL_TEXTURE_2D,
-                                       CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
+        door_cuGraphicsGLRegisterImage(lane->door, resource, name, gl_target(object->layout.shape),
+                                       register_flags(object));
+    if (object->flag == OBJECT_FLAG_MAP_READ_ONLY)
+        door_cuGraphicsResourceSetMapFlags(lane->door, *resource,
+                                           CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY);
 }
 
-static void reshare(Lane *lane, uint32_t index) {
+static void withdraw(Lane *lane, uint32_t index) {
     CudaObject *object = &lane->cuda->objects[index];
     enter(lane, index, lane->program->objects[index].home[API_CUDA]);
     door_cuGraphicsUnregisterResource(lane->door, object->resource);
     *object = (CudaObject){0};
+}
+
+static void reshare(Lane *lane, uint32_t index) {
+    withdraw(lane, index);
     share(lane, index);
+}
+
+static void fetch_arrays(Lane *lane, uint32_t index) {
+    CUarray *arrays = cuda_parts(lane, index);
+    for (uint32_t i = 0; i < parts_of_object(&lane->program->objects[index], API_CUDA); i++) {
+        Region part = part_start(lane->program, index, API_CUDA, i);
+        door_cuGraphicsSubResourceGetMappedArray(
+            lane->door, &arrays[i], lane->cuda->objects[index].resource, part.layer, part.level);
+    }
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
@@ -46,7 +69,7 @@ static void acquire(Lane *lane, const Operation *operation) {
     /* Each map may give another pointer or array (CUGL-2). */
     *object = (CudaObject){object->resource};
     if (lane_object(lane, whole)->kind == KIND_IMAGE) {
-        door_cuGraphicsSubResourceGetMappedArray(door, &object->array, object->resource, 0, 0);
+        fetch_arrays(lane, whole.object);
         return;
     }
     size_t size = 0;
@@ -64,6 +87,20 @@ static void release(Lane *lane, const Operation *operation) {
     CUstream stream = enter(lane, object, operation->step.timeline);
     door_cuGraphicsUnmapResources(lane->door, 1, &lane->cuda->objects[object].resource, stream);
     lane_hand_over(lane, object, API_GL);
+}
+
+/* Flags can change only while the object is not mapped (CUGL-8). */
+static void map_again(Lane *lane, const Operation *operation, unsigned flags) {
+    release(lane, operation);
+    door_cuGraphicsResourceSetMapFlags(
+        lane->door, lane->cuda->objects[operation->step.target.object].resource, flags);
+    acquire(lane, operation);
+}
+
+static void discard(Lane *lane, const Operation *fill, Performer *perform) {
+    map_again(lane, fill, CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD);
+    perform(lane, fill);
+    map_again(lane, fill, CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE);
 }
 
 static void unshare(Lane *lane, uint32_t object) {
@@ -87,6 +124,8 @@ const BridgeBackend cuda_gl_bridge = {.open = open_bridge,
                                       .begin = cuda_gl_prepare_stalls,
                                       .share = share,
                                       .reshare = reshare,
+                                      .withdraw = withdraw,
+                                      .discard = discard,
                                       .performers = performers,
                                       .unshare = unshare,
                                       .end = cuda_gl_end_stalls};

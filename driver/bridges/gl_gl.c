@@ -46,4 +46,17 @@ static void share(Lane *lane, uint32_t index) {
     }
 }
 
-const BridgeBackend gl_gl_bridge = {.open = open_bridge, .share = share};
+static void withdraw(Lane *lane, uint32_t index) {
+    const Program *program = lane->program;
+    for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
+        GLuint *name = &lane->gl->objects[index].names[program->timelines[timeline].context];
+        if (lane->gl->contexts[timeline] && *name &&
+            timeline_has_sibling(program, (uint8_t)timeline, &program->objects[index])) {
+            gl_enter(lane, (uint8_t)timeline);
+            door_glDeleteTextures(lane->door, 1, name);
+            *name = 0;
+        }
+    }
+}
+
+const BridgeBackend gl_gl_bridge = {.open = open_bridge, .share = share, .withdraw = withdraw};

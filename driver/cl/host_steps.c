@@ -69,7 +69,7 @@ static void copy_rows(Door *door, uint8_t *target, size_t target_pitch, const ui
 
 static uint8_t *map(Lane *lane, const Step *step, ClCommand command, size_t *pitch) {
     Region region = cl_located(lane, step_subject(step));
-    cl_mem object = *cl_memory_of(lane, region);
+    cl_mem object = *cl_memory_of(lane, step_subject(step));
     bool invalidates = step->action == CL_REFILL_BUFFER || step->action == CL_REFILL_IMAGE;
     cl_map_flags flags = invalidates             ? CL_MAP_WRITE_INVALIDATE_REGION
                          : step_has_target(step) ? CL_MAP_WRITE

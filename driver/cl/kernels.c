@@ -36,10 +36,11 @@ typedef struct {
 static Choice choose(const Lane *lane, const Step *step, bool joined) {
     Surface target = lane_surface(lane, step->target);
     size_t channel = formats[target.format].type;
+    ImageShape shape = part_shape(target.shape, API_CL);
     if (step->action == CL_LAUNCH_READ_WRITE)
         return (Choice){KERNELS_READ_WRITE, channel};
-    if (step->action == CL_LAUNCH_IMAGE && target.shape != SHAPE_2D)
-        return (Choice){(ClKernelFamily)(KERNELS_SHAPED + target.shape), channel};
+    if (step->action == CL_LAUNCH_IMAGE && shape != SHAPE_2D)
+        return (Choice){(ClKernelFamily)(KERNELS_SHAPED + shape), channel};
     if (step->action == CL_LAUNCH_IMAGE)
         return (Choice){KERNELS_PLAIN, ELEMENT_SIZES + channel};
     size_t size_log2 = (size_t)__builtin_ctz(step->element);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "driver/cl/state.h"
 #include "driver/script.h"
+#include "program/flag.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,11 @@
 static void begin(Lane *lane) {
     lane->cl = memory_zeroed(1, sizeof *lane->cl);
     lane->cl->objects = memory_zeroed(lane->program->object_count, sizeof(cl_mem));
+    lane->cl->parts = memory_zeroed(lane->program->object_count, sizeof(cl_mem *));
+    for (uint32_t i = 0; i < lane->program->object_count; i++)
+        if (cl_part_count(lane, i) > 1)
+            lane->cl->parts[i] = memory_zeroed(cl_part_count(lane, i), sizeof(cl_mem));
+    lane->cl->releasers = memory_zeroed(lane->program->object_count, sizeof(cl_command_queue));
     lane->cl->events = memory_zeroed(lane->program->sync_count, sizeof(cl_event));
     lane->cl->event_contexts = memory_zeroed(lane->program->sync_count, sizeof(cl_context));
 }
@@ -32,10 +38,16 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
 }
 
 static void create(Lane *lane, uint32_t index) {
+    static const cl_mem_flags flagged[OBJECT_FLAG_COUNT] = {
+        [OBJECT_FLAG_ALLOC_HOST] = CL_MEM_ALLOC_HOST_PTR,
+        [OBJECT_FLAG_HOST_READ_ONLY] = CL_MEM_HOST_READ_ONLY,
+        [OBJECT_FLAG_HOST_WRITE_ONLY] = CL_MEM_HOST_WRITE_ONLY,
+        [OBJECT_FLAG_HOST_NO_ACCESS] = CL_MEM_HOST_NO_ACCESS,
+    };
     const Object *object = &lane->program->objects[index];
     cl_context context = cl_home(lane, index)->context->handle;
     cl_image_format format = cl_format(object->format);
-    cl_mem_flags flags = cl_access_flags(object->access);
+    cl_mem_flags flags = cl_access_flags(object->access) | flagged[object->flag];
     ImageShape form = object->layout.shape;
     size_t layers = shapes[form].has_layers ? object_layers(object, 0) : 0;
     cl_image_desc shape = {cl_image_type(form), object->width,
@@ -72,35 +84,43 @@ void cl_release_views(Lane *lane, uint32_t object) {
     }
 }
 
-/* The extent of all layers of an image. */
+/* The extent of all layers of a part of an image. */
 typedef struct {
     size_t sides[3];
 } Box;
 
-static Box box_of(const Object *image) {
-    size_t layers = object_layers(image, 0);
-    return image->layout.shape == SHAPE_1D_ARRAY ? (Box){{image->width, layers, 1}}
-                                                 : (Box){{image->width, image->height, layers}};
-}
-
-static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
-    Region whole = region_whole(lane->program, index);
-    Box box = box_of(lane_object(lane, whole));
-    cl_command_queue queue = cl_home(lane, index)->queue;
-    cl_mem object = lane->cl->objects[index];
-    if (lane_object(lane, whole)->kind == KIND_BUFFER)
-        door_clEnqueueWriteBuffer(lane->door, queue, object, CL_FALSE, 0, whole.width, bytes,
-                                  NO_WAIT_LIST);
-    else
-        door_clEnqueueWriteImage(lane->door, queue, object, CL_FALSE, ORIGIN(whole), box.sides, 0,
-                                 0, bytes, NO_WAIT_LIST);
+static Box box_of(const Lane *lane, Region part) {
+    const Object *image = lane_object(lane, part);
+    size_t layers = object_layers(image, part.level) / parts_in_a_level(image, API_CL);
+    return image->layout.shape == SHAPE_1D_ARRAY ? (Box){{part.width, layers, 1}}
+                                                 : (Box){{part.width, part.height, layers}};
 }
 
 /* Recycled memory may hold the right answer, which a copy that skips bytes would then give. */
-static cl_mem new_buffer(Door *door, const ClTimeline *timeline, size_t size, uint8_t *initial) {
+static cl_mem new_buffer(Door *door, const ClTimeline *timeline, size_t size,
+                         const uint8_t *initial) {
     cl_int status = 0;
-    return door_clCreateBuffer(door, timeline->context->handle, CL_MEM_COPY_HOST_PTR, size, initial,
-                               &status);
+    return door_clCreateBuffer(door, timeline->context->handle, CL_MEM_COPY_HOST_PTR, size,
+                               (void *)initial, &status);
+}
+
+static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
+    Door *door = lane->door;
+    Region whole = region_whole(lane->program, index);
+    Box box = box_of(lane, whole);
+    const ClTimeline *home = cl_home(lane, index);
+    cl_mem object = lane->cl->objects[index];
+    if (!flag_lets_host_write(lane_object(lane, whole)->flag)) {
+        cl_mem copy = new_buffer(door, home, whole.width, bytes);
+        door_clEnqueueCopyBuffer(door, home->queue, copy, object, 0, 0, whole.width, NO_WAIT_LIST);
+        door_clReleaseMemObject(door, copy);
+    } else if (lane_object(lane, whole)->kind == KIND_BUFFER) {
+        door_clEnqueueWriteBuffer(door, home->queue, object, CL_FALSE, 0, whole.width, bytes,
+                                  NO_WAIT_LIST);
+    } else {
+        door_clEnqueueWriteImage(door, home->queue, object, CL_FALSE, ORIGIN(whole), box.sides, 0,
+                                 0, bytes, NO_WAIT_LIST);
+    }
 }
 
 /* Reads what the timeline's last command puts in the buffer, and releases that. */
@@ -113,7 +133,7 @@ static void read_by_mapping(Door *door, const ClTimeline *timeline, cl_mem buffe
     void *mapped = door_clEnqueueMapBuffer(door, queue, buffer, CL_TRUE, CL_MAP_READ, 0, size,
                                            NO_WAIT_LIST, &status);
     if (mapped)
-        memcpy(bytes, mapped, size);
+        door_copy(door, bytes, mapped, size);
     door_clEnqueueUnmapMemObject(door, queue, buffer, mapped, NO_WAIT_LIST);
     door_clFinish(door, queue);
     door_clReleaseMemObject(door, buffer);
@@ -145,23 +165,33 @@ static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, int 
     cl_add_host_log(lane, index, offset, size, bytes);
 }
 
-static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+static void read_part(Lane *lane, Region part, int path, uint8_t *bytes) {
     Door *door = lane->door;
-    Region whole = region_whole(lane->program, index);
-    Box box = box_of(lane_object(lane, whole));
-    size_t size = object_size(lane_object(lane, whole));
-    const ClTimeline *home = cl_home(lane, index);
-    cl_mem object = lane->cl->objects[index];
-    if (lane_object(lane, whole)->kind == KIND_BUFFER) {
-        read_buffer(door, home, object, 0, size, path, bytes);
-    } else if (path) {
-        cl_mem copy = new_buffer(door, home, size, bytes);
-        door_clEnqueueCopyImageToBuffer(door, home->queue, object, copy, ORIGIN(whole), box.sides,
-                                        0, NO_WAIT_LIST);
-        read_by_mapping(door, home, copy, size, bytes);
-    } else {
-        door_clEnqueueReadImage(door, home->queue, object, CL_TRUE, ORIGIN(whole), box.sides, 0, 0,
-                                bytes, NO_WAIT_LIST);
+    Box box = box_of(lane, part);
+    size_t size = box.sides[0] * box.sides[1] * box.sides[2] * lane_surface(lane, part).texel;
+    const ClTimeline *home = cl_home(lane, part.object);
+    cl_mem image = *cl_memory_of(lane, part);
+    if (!path) {
+        door_clEnqueueReadImage(door, home->queue, image, CL_TRUE, ORIGIN((Region){0}), box.sides,
+                                0, 0, bytes, NO_WAIT_LIST);
+        return;
+    }
+    cl_mem copy = new_buffer(door, home, size, bytes);
+    door_clEnqueueCopyImageToBuffer(door, home->queue, image, copy, ORIGIN((Region){0}), box.sides,
+                                    0, NO_WAIT_LIST);
+    read_by_mapping(door, home, copy, size, bytes);
+}
+
+static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+    const Object *object = &lane->program->objects[index];
+    if (object->kind == KIND_BUFFER) {
+        read_buffer(lane->door, cl_home(lane, index), lane->cl->objects[index], 0, object->width,
+                    path || !flag_lets_host_read(object->flag), bytes);
+        return;
+    }
+    for (uint32_t i = 0; i < cl_part_count(lane, index); i++) {
+        Region part = part_start(lane->program, index, API_CL, i);
+        read_part(lane, part, path, bytes + lane_surface(lane, part).start);
     }
 }
 
@@ -188,6 +218,7 @@ static void end(Lane *lane) {
         cl_release_views(lane, i);
         if (cl->objects[i])
             door_clReleaseMemObject(lane->door, cl->objects[i]);
+        free(cl->parts[i]);
     }
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         if (cl->timelines[i].log)
@@ -206,6 +237,8 @@ static void end(Lane *lane) {
         if (cl->timelines[i].context && cl->timelines[i].queue)
             count_references(lane, &cl->timelines[i]);
     free(cl->objects);
+    free(cl->parts);
+    free(cl->releasers);
     free(cl->events);
     free(cl->event_contexts);
     free(cl);

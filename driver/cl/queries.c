@@ -36,7 +36,7 @@ void cl_check_queries(Lane *lane, Region whole) {
             EXPECT(clGetMemObjectInfo, CL_MEM_OFFSET, region_view(lane->program, whole)->of.x);
         return;
     }
-    size_t layers = object_layers(lane_object(lane, whole), 0);
+    size_t layers = object_layers(lane_object(lane, whole), whole.level);
     EXPECT(clGetImageInfo, CL_IMAGE_ELEMENT_SIZE, surface.texel);
     EXPECT(clGetImageInfo, CL_IMAGE_WIDTH, surface.width);
     if (!shapes[surface.shape].is_flat)

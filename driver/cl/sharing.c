@@ -23,26 +23,46 @@ void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer) {
     uint32_t object = step->target.object;
     cl_enter_home(lane, object);
     ClCommand command = cl_command_begin(lane, operation);
-    transfer(QUEUE(command), 1, &lane->cl->objects[object], WAIT_LIST(command));
+    transfer(QUEUE(command), cl_part_count(lane, object), cl_parts(lane, object),
+             WAIT_LIST(command));
+    lane->cl->releasers[object] = command.timeline->queue;
     lane_hand_over(lane, object, actions[step->action].verb == VERB_ACQUIRE ? API_CL : API_GL);
     cl_command_end(&command);
     if (action_has(step->action, TRAIT_FLUSHES))
         door_clFlush(QUEUE(command));
 }
 
+void cl_drop_parts(Lane *lane, uint32_t object) {
+    cl_mem *parts = cl_parts(lane, object);
+    cl_enter_home(lane, object);
+    for (cl_uint i = 0; i < cl_part_count(lane, object); i++) {
+        if (parts[i])
+            door_clReleaseMemObject(lane->door, parts[i]);
+        parts[i] = NULL;
+    }
+}
+
+/* A command may not run once GL has replaced the storage (LIFE-5). The release follows them all. */
+void cl_withdraw(Lane *lane, uint32_t object) {
+    if (lane->cl->releasers[object])
+        door_clFinish(lane->door, lane->cl->releasers[object]);
+    if (!lane->door->failed)
+        cl_drop_parts(lane, object);
+}
+
 void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release) {
-    cl_mem *shared = &lane->cl->objects[object];
-    if (!*shared)
+    const cl_mem *parts = cl_parts(lane, object);
+    if (!*parts)
         return;
     cl_enter_home(lane, object);
     if (lane->owners[object] == API_CL) {
-        release(lane->door, cl_home(lane, object)->queue, 1, shared, NO_WAIT_LIST);
+        release(lane->door, cl_home(lane, object)->queue, cl_part_count(lane, object), parts,
+                NO_WAIT_LIST);
         cl_drain(lane, lane->program->objects[object].home[API_CL]);
     }
     /* An event can hold on to its command's objects, which must go before GL's do (LIFE-6). */
     cl_release_events(lane);
-    door_clReleaseMemObject(lane->door, *shared);
-    *shared = NULL;
+    cl_drop_parts(lane, object);
 }
 
 void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
@@ -62,10 +82,10 @@ void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
     door->forgiving = false;
 }
 
-GLuint cl_probe_texture(const ClProbe *probe, Format format) {
-    GLuint texture = gl_new_texture(probe->door);
-    door_glTexStorage2D(probe->door, GL_TEXTURE_2D, 1, gl_format(format).internal, PROBE_SIDE,
-                        PROBE_SIDE);
+GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level) {
+    GLuint texture = gl_create_image(
+        probe->door,
+        &(Object){.format = format, PROBE_SIDE, PROBE_SIDE, {.last_level = last_level}});
     door_glFinish(probe->door);
     door_glGetError(probe->door);
     return texture;

@@ -15,6 +15,9 @@ ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index)
 void cl_enter_home(Lane *lane, uint32_t object);
 /* Performs an acquire or release step. */
 void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer);
+/* Lets go of an object that GL has. The second first waits for the commands that use it. */
+void cl_drop_parts(Lane *lane, uint32_t object);
+void cl_withdraw(Lane *lane, uint32_t object);
 /* Gives the object back if it is still acquired, and lets go of it. */
 void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release);
 /* Waits for a release's event through an EGL sync, in the current GL context or on the host. */
@@ -33,7 +36,7 @@ typedef struct {
 } ClProbe;
 
 /* A complete, small texture that GL has finished making. The caller deletes it. */
-GLuint cl_probe_texture(const ClProbe *probe, Format format);
+GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level);
 bool cl_probe_has_format(const ClProbe *probe, Format format);
 /* Acquires and releases the object, and flushes. */
 void cl_probe_pass(ClProbe *probe);

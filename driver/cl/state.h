@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "driver/backend.h"
 #include "driver/cl/calls.h"
+#include "program/parts.h"
 #include "program/queues.h"
 
 enum { ELEMENT_SIZES = 3, MAX_PROGRAM_KERNELS = 9 };
@@ -66,6 +67,8 @@ typedef struct {
 typedef struct ClLane {
     ClTimeline timelines[MAX_TIMELINES];
     cl_mem *objects;
+    cl_mem **parts;              /* by object, in its place where it has several */
+    cl_command_queue *releasers; /* by object: the queue that last gave it back to GL */
     cl_mem views[MAX_VIEWS];
     cl_event *events;           /* by sync */
     cl_context *event_contexts; /* the same */
@@ -90,8 +93,19 @@ static inline ClTimeline *cl_home(Lane *lane, uint32_t object) {
     return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
 }
 
+/* One for each part of the object: see program/parts.h. */
+static inline cl_mem *cl_parts(const Lane *lane, uint32_t object) {
+    return lane->cl->parts[object] ? lane->cl->parts[object] : &lane->cl->objects[object];
+}
+
+static inline cl_uint cl_part_count(const Lane *lane, uint32_t object) {
+    return parts_of_object(&lane->program->objects[object], API_CL);
+}
+
+/* The region is as the program has it, and not yet located. */
 static inline const cl_mem *cl_memory_of(const Lane *lane, Region region) {
-    return region.view ? &lane->cl->views[region.view - 1] : &lane->cl->objects[region.object];
+    return region.view ? &lane->cl->views[region.view - 1]
+                       : cl_parts(lane, region.object) + part_with(lane->program, region, API_CL);
 }
 
 static inline cl_mem_flags cl_access_flags(Access access) {
@@ -156,7 +170,8 @@ ClContext *cl_context_of(Lane *lane, uint8_t timeline);
 
 /* steps.c */
 extern Performer *const cl_performers[ACTION_COUNT];
-/* The region with the coordinates that OpenCL gives it: a 1D array's layers are its rows. */
+/* The region with the coordinates that OpenCL gives it: a 1D array's layers are its rows, and a
+ * cube's are images of their own. */
 Region cl_located(const Lane *lane, Region region);
 /* A rectangle starts in a later row where its rows then stay within the pitch. A pitch of 0 stands
  * for rows with no padding. */
@@ -168,5 +183,5 @@ void cl_prepare_host_log(Lane *lane, uint8_t timeline, const uint8_t *log, size_
 void cl_add_host_log(const Lane *lane, uint8_t index, size_t offset, size_t size, uint8_t *log);
 Performer cl_read, cl_use_mapping;
 
-/* queries.c. `whole` is all of an object's first surface, or all of a view. */
+/* queries.c. `whole` is all of the first layer of a part, or all of a view. */
 void cl_check_queries(Lane *lane, Region whole);

@@ -14,7 +14,7 @@ Region cl_located(const Lane *lane, Region region) {
         region.y = region.layer;
         region.layer = 0;
     }
-    return region;
+    return part_locate(lane->program, region, API_CL);
 }
 
 static Operands begin(Lane *lane, const Operation *operation) {

@@ -107,6 +107,7 @@ void cuda_open(Device *device, int index) {
     cuda_enter_context(device, 0);
     device->description.capabilities.apis[API_CUDA] = (ApiCapabilities){
         .formats = COMMON_FORMATS,
+        .shaped_formats = COMMON_FORMATS,
         .max_image_side = (uint32_t)MIN(MIN(width, height), MAX_IMAGE_SIDE),
         .max_buffer_size = MAX_OBJECT_SIZE,
     };

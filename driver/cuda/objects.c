@@ -29,12 +29,19 @@ CudaObject *cuda_object(const Lane *lane, uint8_t timeline, uint32_t index) {
     return &(consumes ? lane->cuda->consumed : lane->cuda->objects)[index];
 }
 
+CUarray *cuda_parts(const Lane *lane, uint32_t index) {
+    return lane->cuda->parts[index] ? lane->cuda->parts[index] : &lane->cuda->objects[index].array;
+}
+
 CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region) {
     const CudaObject *object = cuda_object(lane, timeline, region.object);
+    const CUarray *parts = lane->cuda->parts[region.object];
+    CUarray array = parts ? parts[part_with(lane->program, region, API_CUDA)] : object->array;
     size_t x_bytes = (size_t)region.x * object_texel_size(lane_object(lane, region));
-    if (object->array || object->pitch)
-        return (CudaPlace){object->array, x_bytes, region.y, object->pointer,
-                           .pitch = object->pitch};
+    if (array || object->pitch)
+        return (CudaPlace){array,           x_bytes,
+                           region.y,        part_locate(lane->program, region, API_CUDA).layer,
+                           object->pointer, .pitch = object->pitch};
     return (CudaPlace){.pointer = object->pointer + x_bytes};
 }
 
@@ -51,6 +58,7 @@ static void copy_rows(Door *door, CUstream stream, CudaPlace from, CudaPlace to,
         .srcArray = from.array,
         .srcXInBytes = from.x_bytes,
         .srcY = from.y,
+        .srcZ = from.z,
         .srcDevice = from.pointer,
         .srcHost = from.host,
         .srcPitch = from.pitch ? from.pitch : row,
@@ -59,6 +67,7 @@ static void copy_rows(Door *door, CUstream stream, CudaPlace from, CudaPlace to,
         .dstArray = to.array,
         .dstXInBytes = to.x_bytes,
         .dstY = to.y,
+        .dstZ = to.z,
         .dstDevice = to.pointer,
         .dstHost = (void *)to.host,
         .dstPitch = to.pitch ? to.pitch : row,
@@ -83,6 +92,11 @@ static void begin(Lane *lane) {
     cuda->objects = memory_zeroed(lane->program->object_count, sizeof *cuda->objects);
     cuda->consumed = memory_zeroed(lane->program->object_count, sizeof *cuda->consumed);
     cuda->events = memory_zeroed(lane->program->sync_count, sizeof *cuda->events);
+    cuda->parts = memory_zeroed(lane->program->object_count, sizeof(CUarray *));
+    for (size_t i = 0; i < lane->program->object_count; i++)
+        if (parts_of_object(&lane->program->objects[i], API_CUDA) > 1)
+            cuda->parts[i] = memory_zeroed(parts_of_object(&lane->program->objects[i], API_CUDA),
+                                           sizeof(CUarray));
     if (size > cuda->pinned_size) {
         void *pinned = NULL;
         cuda_enter_context(lane->device, 0);
@@ -167,9 +181,8 @@ static void read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, i
     read_linear(lane, timeline, lane->cuda->timelines[timeline].log + offset, size, path, bytes);
 }
 
-static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
-    Region whole = region_whole(lane->program, index);
-    uint8_t home = lane->program->objects[index].home[API_CUDA];
+static void read_surface(Lane *lane, Region whole, int path, uint8_t *bytes) {
+    uint8_t home = lane_object(lane, whole)->home[API_CUDA];
     CUstream stream = cuda_enter(lane, home);
     CudaPlace place = cuda_place(lane, home, whole);
     size_t size = region_size(lane->program, whole);
@@ -184,6 +197,14 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     } else {
         cuda_copy_rectangle(lane, stream, place, (CudaPlace){.host = bytes}, whole);
         drain(lane, home);
+    }
+}
+
+static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+    for (size_t offset = 0; offset < object_size(&lane->program->objects[index]);) {
+        Region surface = region_around(lane->program, index, offset);
+        read_surface(lane, surface, path, bytes + offset);
+        offset += region_size(lane->program, surface);
     }
 }
 
@@ -219,6 +240,7 @@ static void end(Lane *lane) {
             door_cuEventDestroy(door, cuda->events[i].handle);
     for (uint32_t i = 0; i < lane->program->object_count; i++) {
         const CudaObject *object = &cuda->objects[i];
+        free(cuda->parts[i]);
         if (object->resource || (!object->pointer && !object->array))
             continue;
         enter_home(lane, i);
@@ -238,6 +260,7 @@ static void end(Lane *lane) {
     }
     free(cuda->objects);
     free(cuda->consumed);
+    free(cuda->parts);
     free(cuda->events);
 
     *cuda = (CudaLane){.pinned = cuda->pinned, .pinned_size = cuda->pinned_size};

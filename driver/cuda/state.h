@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "driver/backend.h"
 #include "driver/cuda/calls.h"
+#include "program/parts.h"
 #include "program/queues.h"
 
 /* A private stream whose gate holds back another timeline. */
@@ -51,6 +52,7 @@ typedef struct CudaLane {
     CudaTimeline timelines[MAX_TIMELINES];
     CudaObject *objects;
     CudaObject *consumed; /* by object: a frame's plane as its consumer has acquired it */
+    CUarray **parts;      /* by object, where it has several: see program/parts.h */
     CudaEvent *events;    /* by sync */
     /* A pinned copy of the staging area, kept from batch to batch. An upload from ordinary memory
      * may wait for its stream. */
@@ -61,7 +63,7 @@ typedef struct CudaLane {
 /* One end of a rectangle copy: a place in an array, or rows on the device or the host. */
 typedef struct {
     CUarray array;
-    size_t x_bytes, y;
+    size_t x_bytes, y, z;
     CUdeviceptr pointer;
     const void *host;
     size_t pitch; /* 0 when the rows are packed */
@@ -80,6 +82,8 @@ CUstream cuda_enter(Lane *lane, uint8_t index);
 CUarray_format cuda_array_format(Format format);
 /* The object as this timeline has it. */
 CudaObject *cuda_object(const Lane *lane, uint8_t timeline, uint32_t index);
+/* The arrays of an image that is made or mapped in this API, one for each of its parts. */
+CUarray *cuda_parts(const Lane *lane, uint32_t index);
 CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region);
 /* `shape` is a region of an image. */
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape);

@@ -70,18 +70,20 @@ static void launch_on_buffer(Lane *lane, const Operation *operation) {
                         0, stream, arguments, NULL);
 }
 
+/* An object with several parts keeps no surface from one launch to the next. */
 static LaunchImage image_of(Lane *lane, uint8_t timeline, Region region) {
-    CudaLane *cuda = lane->cuda;
     CudaObject *object = cuda_object(lane, timeline, region.object);
-    if (object->array && !object->surface) {
+    CudaPlace place = cuda_place(lane, timeline, region);
+    if (place.array && (!object->surface || lane->cuda->parts[region.object])) {
         CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY,
-                                       .res.array.hArray = object->array};
+                                       .res.array.hArray = place.array};
+        object->surface = 0;
         door_cuSurfObjectCreate(lane->door, &object->surface, &resource);
-
         if (object->surface)
-            LIST_ADD(cuda->timelines[timeline].surfaces, object->surface);
+            LIST_ADD(lane->cuda->timelines[timeline].surfaces, object->surface);
     }
-    return (LaunchImage){object->surface, object->pointer, object->pitch};
+    return (LaunchImage){object->surface, object->pointer, object->pitch,
+                         lane_surface(lane, region).shape == SHAPE_3D ? place.z + 1 : 0};
 }
 
 static void launch_on_image(Lane *lane, const Operation *operation) {

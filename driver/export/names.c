@@ -71,7 +71,7 @@ static void name_object(Symbols *symbols, const Lane *lane, uint32_t index) {
     if (lane->gl)
         name(symbols, (Word)lane->gl->objects[index].image, owner, "egl_image");
     if (lane->cl)
-        name(symbols, (Word)lane->cl->objects[index], owner, "cl");
+        name(symbols, (Word)*cl_parts(lane, index), owner, "cl");
 #if HAVE_CUDA
     if (lane->cuda) {
         const CudaObject *cuda = &lane->cuda->objects[index];

@@ -1,17 +1,23 @@
 /* Fills that give an object new storage or a new name, while earlier steps may still be using the
- * old (LIFE-1, LIFE-4). */
+ * old (LIFE-1, LIFE-4). Whoever else has the object lets go first, and gets the new one (LIFE-5).
+ */
 #include "driver/gl/state.h"
 
-static GLuint *name_at(Lane *lane, const Step *step) {
+static GLuint *take_back(Lane *lane, const Step *step) {
+    GlObject *object = &lane->gl->objects[step->target.object];
+    lane_withdraw(lane, step->target.object);
+    if (object->image && !lane->door->failed) {
+        door_eglDestroyImage(lane->door, gl_lane_display(lane), object->image);
+        object->image = EGL_NO_IMAGE;
+    }
     gl_enter(lane, step->timeline);
-    return &lane->gl->objects[step->target.object]
-                .names[lane->program->timelines[step->timeline].context];
+    return &object->names[lane->program->timelines[step->timeline].context];
 }
 
 void gl_renew_buffer(Lane *lane, const Operation *operation) {
     Door *door = lane->door;
     const Step *step = &operation->step;
-    GLuint *name = name_at(lane, step);
+    GLuint *name = take_back(lane, step);
     if (step->action == GL_RECREATE_BUFFER && !door->failed) {
         door_glDeleteBuffers(door, 1, name);
         *name = gl_new_buffer(door);
@@ -20,6 +26,7 @@ void gl_renew_buffer(Lane *lane, const Operation *operation) {
     }
     door_glBufferData(door, GL_COPY_WRITE_BUFFER, step->target.width, lane_staged(lane, operation),
                       GL_DYNAMIC_COPY);
+    lane_share_anew(lane, step->target.object);
 }
 
 void gl_renew_image(Lane *lane, const Operation *operation) {
@@ -27,16 +34,21 @@ void gl_renew_image(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     const Object *object = lane_object(lane, step->target);
     GlFormat format = gl_format(object->format);
-    GLuint *name = name_at(lane, step);
-    if (step->action == GL_RECREATE_IMAGE && !door->failed) {
+    GLuint *name = take_back(lane, step);
+    bool recreates = step->action == GL_RECREATE_IMAGE && !door->failed;
+    if (recreates) {
         door_glDeleteTextures(door, 1, name);
         *name = gl_create_image(door, object);
+    } else {
+        door_glBindTexture(door, GL_TEXTURE_2D, *name);
+        door_glTexImage2D(door, GL_TEXTURE_2D, 0, (GLint)format.internal, (GLsizei)object->width,
+                          (GLsizei)object->height, 0, format.format, format.type,
+                          lane_staged(lane, operation));
+    }
+    lane_share_anew(lane, step->target.object);
+    gl_enter(lane, step->timeline);
+    /* Making an EGLImage may discard the texels (IMG-2). */
+    if (recreates || lane->gl->objects[step->target.object].image)
         gl_upload(door, (GlImage){*name, SHAPE_2D}, step->target, format,
                   lane_staged(lane, operation));
-        return;
-    }
-    door_glBindTexture(door, GL_TEXTURE_2D, *name);
-    door_glTexImage2D(door, GL_TEXTURE_2D, 0, (GLint)format.internal, (GLsizei)object->width,
-                      (GLsizei)object->height, 0, format.format, format.type,
-                      lane_staged(lane, operation));
 }

@@ -175,6 +175,7 @@ static const struct {
 
     {"clCreateFromEGLImage", "_ _ _ _ CL-list"},
     {"clCreateFromGLBuffer", "_ _ buffer"},
+    {"clCreateFromGLRenderbuffer", "_ _ renderbuffer"},
     {"clCreateFromGLTexture", "_ _ _ _ texture"},
     {"clCreateProgramWithSource", "_ _ string[1]"},
     {"clCreateSubBuffer", "_ _ CL sub-buffer"},
@@ -196,6 +197,7 @@ static const struct {
     {"cuGraphicsGLRegisterBuffer", "_ buffer CU-register"},
     {"cuGraphicsGLRegisterImage", "_ texture GL CU-register"},
     {"cuGraphicsMapResources", "_ resource[0]"},
+    {"cuGraphicsResourceSetMapFlags", "_ CU-map"},
     {"cuGraphicsUnmapResources", "_ resource[0]"},
     {"cuLaunchKernel", "_ _ _ _ _ _ _ _ _ launch"},
     {"cuMemHostAlloc", "+pinned _ CU-host"},

@@ -47,14 +47,14 @@ static const Field launch_arguments[] = {
 #undef TYPE
 #define TYPE LaunchImage
 static const Field launch_image[] = {
-    FIELD(surface, "surface"), FIELD(address, "address"), NUMBER(pitch), {NULL}};
+    FIELD(surface, "surface"), FIELD(address, "address"), NUMBER(pitch), NUMBER(slice), {NULL}};
 #undef TYPE
 
 #if HAVE_CUDA
 #define END_OF_COPY(end)                                                                           \
     FIELD(end##MemoryType, "CU-memory"), FIELD(end##Array, "array"),                               \
         FIELD(end##Device, "address"), FIELD(end##Host, "pointer"), NUMBER(end##XInBytes),         \
-        NUMBER(end##Y), NUMBER(end##Pitch), NUMBER(end##Height)
+        NUMBER(end##Y), NUMBER(end##Z), NUMBER(end##Pitch), NUMBER(end##Height)
 #define TYPE CUDA_MEMCPY3D
 static const Field copy[] = {END_OF_COPY(src), END_OF_COPY(dst), NUMBER(WidthInBytes),
                              NUMBER(Height),   NUMBER(Depth),    {NULL}};

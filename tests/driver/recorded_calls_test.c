@@ -88,7 +88,9 @@ static const char *const churning[CHURN_COUNT] = {
     [CHURN_SHARE] = " cuGraphicsUnregisterResource cuGraphicsGLRegisterBuffer"
                     " cuGraphicsGLRegisterImage clReleaseMemObject clCreateFromGLBuffer"
                     " clCreateFromGLTexture clCreateFromEGLImageKHR clGetGLObjectInfo"
-                    " clGetGLTextureInfo ",
+                    " clGetGLTextureInfo clCreateFromGLRenderbuffer cuGraphicsResourceSetMapFlags ",
+    [CHURN_DISCARD] =
+        " cuGraphicsUnmapResources cuGraphicsResourceSetMapFlags cuGraphicsMapResources ",
     [CHURN_VIEW] = " clReleaseMemObject clCreateSubBuffer clCreateImage glDeleteTextures"
                    " glTextureView glTexBufferRange ",
     [CHURN_QUEUE] = " clCreateCommandQueue clEnqueueMarkerWithWaitList clFlush"
@@ -101,6 +103,15 @@ static const char *const churning[CHURN_COUNT] = {
     [CHURN_EARLY_EVENT] = " clCreateUserEvent clSetUserEventStatus ",
     [CHURN_LATE_EVENT] = " clCreateUserEvent clSetUserEventStatus ",
 };
+
+/* What unsharing and sharing add to a step that replaces storage. These do make the host wait. */
+static const char sharing_anew[] =
+    " glDeleteTextures eglDestroyImage eglCreateImage glEGLImageTargetTexStorageEXT glFinish"
+    " glTexSubImage2D clFinish clReleaseMemObject clCreateFromGLBuffer clCreateFromGLTexture"
+    " clCreateFromEGLImageKHR clGetGLObjectInfo clGetGLTextureInfo cuCtxSynchronize"
+    " cuGraphicsUnregisterResource cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage"
+    " cuGraphicsResourceSetMapFlags cuGraphicsEGLRegisterImage "
+    "cuGraphicsResourceGetMappedEglFrame ";
 
 static bool joins_a_list(Action action) {
     return action == CL_WAIT_LIST || action == CL_WAIT_GL_LIST || action == CL_WAIT_EGL_LIST;
@@ -169,6 +180,9 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         is_elsewhere |= step->churn && strcmp(name, "clCreateContext") == 0;
         invalid += passage->is_invalid && !is_elsewhere;
         if (is_elsewhere || (churning[step->churn] && is_in(churning[step->churn], name)))
+            continue;
+        if (step_shares_anew(plan->program, step) && strcmp(name, actions[action].call) != 0 &&
+            is_in(sharing_anew, name))
             continue;
         /* GL's error is taken before an invalid call, which must have one of its own. */
         if (passage->is_invalid || (strcmp(name, "glGetError") == 0 && passage[1].is_invalid))

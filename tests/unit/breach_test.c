@@ -85,11 +85,13 @@ static void expect_outside(const Program *program, const Step *step) {
 
 static void every_breach_is_generated_and_is_invalid(void **state) {
     (void)state;
-    const ModelDevice devices[] = {device_number(BRIDGE_CL_HOST), device_number(BRIDGE_GL_GL)};
+    const ModelDevice devices[] = {device_number(BRIDGE_CL_HOST), device_number(BRIDGE_GL_GL),
+                                   device_number(BRIDGE_CL_HOST), device_number(BRIDGE_GL_GL),
+                                   device_number(BRIDGE_CUDA_GL), device_number(BRIDGE_CL_GL)};
     size_t counts[BREACH_COUNT] = {0};
-    for (uint64_t seed = 0; seed < 2500; seed++) {
+    for (uint64_t seed = 0; seed < 3000; seed++) {
         Program program;
-        generate_from_seed(seed, &devices[seed % 2].capabilities, &program);
+        generate_from_seed(seed, &devices[seed % COUNT_OF(devices)].capabilities, &program);
         for (const Step *step = program.steps; step < program.steps + program.step_count; step++) {
             counts[step->breach]++;
             assert_int_equal(step_breach(&program, step), step->breach);

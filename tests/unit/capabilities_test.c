@@ -87,6 +87,7 @@ static void each_ability_is_asked_for_where_it_is_needed(void **state) {
         [ABILITY_3D_WRITES] = {4,
                                "image t r8 3d 1x1x2\nimage u r8 3d 1x1x2\ncl0 launch add t -> u\n"},
         [ABILITY_GL_SHAPES] = {2, "image t r8 cube 1x1\n"},
+        [ABILITY_CL_GL_LEVELS] = {2, "image t r8 2d 2x2 levels=2 bridge=cl-gl\n"},
         [ABILITY_GL_CONSUMER] = {3, "profile es\nstream s argb 1x1 from=cu0 to=gl0\nframe v s\n"},
     };
     for (Ability ability = ABILITY_NONE + 1; ability < ABILITY_COUNT; ability++) {

@@ -2,7 +2,7 @@
  * reaches them and the shrinker removes them. */
 #include "generator/aim.h"
 #include "generator/generate.h"
-#include "program/surface.h"
+#include "program/parts.h"
 #include "tests/unit/support.h"
 #include "triage/merge.h"
 #include "triage/shrink.h"
@@ -32,6 +32,51 @@ static void a_view_has_the_bytes_of_its_object(void **state) {
     expect_contents("image t rg8ui 2d 2x1 levels=2\nview w texture-view t.level1 r16ui\n"
                     "gl0 fill t.level1 value=ff00\ngl0 barrier all\ngl0 launch add w\n",
                     "0000 0000  0001");
+}
+
+static void each_api_has_its_own_parts(void **state) {
+    (void)state;
+    static const struct {
+        const char *shape;
+        uint32_t in_cl, in_cuda; /* the part that has level 1, layer 1 */
+    } cases[] = {{"cube 4x4", 7, 7}, {"2d-array 4x4 layers=3", 1, 4}, {"3d 4x4x4", 1, 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *body =
+            string_format("image t r8 %s levels=2\ngl0 fill t.level1.layer1\n", cases[i].shape);
+        Program program = legal_program(body);
+        Region region = program.steps->target;
+        for (Api api = API_CL; api < API_COUNT; api++) {
+            uint32_t part = api == API_CL ? cases[i].in_cl : cases[i].in_cuda;
+            Region start = part_start(&program, 0, api, part);
+            assert_int_equal(part_with(&program, region, api), part);
+            assert_int_equal(start.level, 1);
+            assert_int_equal(start.layer + part_locate(&program, region, api).layer, 1);
+        }
+        program_free(&program);
+        free(body);
+    }
+}
+
+static void a_flag_takes_steps_away(void **state) {
+    (void)state;
+    static const char *const cases[][4] = {
+        {"buffer b 8 on=cl0", "host-read-only", "cl0 fill b via=map", "cl0 fill b via=clear"},
+        {"buffer b 8 on=cl0", "host-write-only", "cl0 check b via=read", "cl0 fill b"},
+        {"buffer b 8 on=cl0", "host-no-access", "cl0 fill b via=recreate", "cl0 check b"},
+        {"buffer b 8 bridge=cuda-gl", "map-read-only", "cu0 fill b", "cu0 check b"},
+        {"buffer b 8 bridge=cuda-gl", "register-read-only", "cu0 launch add b", "gl0 fill b"},
+        {"image b r8 2d 2x2 bridge=cuda-gl", "no-surface", "cu0 launch add b", "cu0 fill b"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *refused = string_format("fencepost 1\n%s flag=%s\n%s\nend\n", cases[i][0],
+                                      cases[i][1], cases[i][2]);
+        char *allowed = string_format("%s flag=%s\n%s\n", cases[i][0], cases[i][1], cases[i][3]);
+        expect_refused(refused, strlen(refused), 3, cases[i][1]);
+        Program program = valid_program(allowed);
+        program_free(&program);
+        free(allowed);
+        free(refused);
+    }
 }
 
 static void rows_leave_their_padding_alone(void **state) {
@@ -85,7 +130,12 @@ static void mistakes_are_refused_with_their_cause(void **state) {
         {"image u r8 2d 4x4 layers=2", "layers= does not apply"},
         {"image u r8 2d-array 4x4 layers=257", "limit of 256"},
         {"image u r8 cube 4x4 on=cl0", "OpenCL has 1d"},
-        {"image u r8 1d 4 bridge=cuda-gl", "no bridge but gl-gl"},
+        {"image u r8 1d 4 bridge=cuda-gl", "CUDA registers no 1d"},
+        {"image u r8 2d 4x4 levels=2 bridge=cuda-egl", "no bridge but gl-gl, cuda-gl and cl-gl"},
+        {"image u r8 3d 4x4x2 levels=2 bridge=cl-gl", "at least 2 deep, in every level"},
+        {"buffer d 4 bridge=cl-gl flag=alloc-host", "OpenCL's own objects"},
+        {"buffer d 4 bridge=cuda-gl flag=gather", "2d images on cuda-gl"},
+        {"image u r8 2d 4x4 on=cl0 flag=host-no-access", "OpenCL's own buffers"},
         {"image u r8 2d 4x4 levels=2 shared-level=1", "share=egl-image"},
         {"image u r8 renderbuffer 4x4 storage=mutable", "for textures"},
         {"buffer d 4 offset=64", "opaque-fd"},
@@ -204,6 +254,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(levels_and_layers_have_their_own_bytes),
         cmocka_unit_test(a_view_has_the_bytes_of_its_object),
+        cmocka_unit_test(each_api_has_its_own_parts),
+        cmocka_unit_test(a_flag_takes_steps_away),
         cmocka_unit_test(rows_leave_their_padding_alone),
         cmocka_unit_test(a_witness_reads_through_the_object),
         cmocka_unit_test(a_write_from_elsewhere_needs_every_name_bound),

@@ -1,5 +1,7 @@
 #include "tests/unit/round_trip.h"
 
+#include "program/breach.h"
+#include "program/churn.h"
 #include "program/parse.h"
 #include "program/print.h"
 
@@ -10,7 +12,7 @@ bool steps_equal(const Step *a, const Step *b) {
            a->element == b->element && a->literal_size == b->literal_size && a->sync == b->sync &&
            region_equal(a->source, b->source) && region_equal(a->target, b->target) &&
            a->number == b->number && a->vector_log2 == b->vector_log2 && a->excess == b->excess &&
-           a->listed_count == b->listed_count &&
+           a->thread == b->thread && a->listed_count == b->listed_count &&
            memcmp(a->listed, b->listed, a->listed_count) == 0 && a->amount == b->amount &&
            memcmp(a->literal, b->literal, sizeof a->literal) == 0;
 }
@@ -30,7 +32,7 @@ static bool objects_equal(const Object *a, const Object *b) {
     return strcmp(a->name, b->name) == 0 && a->kind == b->kind && a->format == b->format &&
            a->width == b->width && a->height == b->height && a->bridges == b->bridges &&
            a->egl_image == b->egl_image && a->mapped == b->mapped && a->access == b->access &&
-           a->stream == b->stream && a->plane == b->plane &&
+           a->flag == b->flag && a->stream == b->stream && a->plane == b->plane &&
            layouts_equal(&a->layout, &b->layout) && memcmp(a->home, b->home, sizeof a->home) == 0;
 }
 
@@ -41,16 +43,18 @@ static bool streams_equal(const FrameStream *a, const FrameStream *b) {
 }
 
 static bool timelines_equal(const Timeline *a, const Timeline *b) {
-    return a->api == b->api && a->number == b->number && a->context == b->context;
+    return a->api == b->api && a->number == b->number && a->context == b->context &&
+           a->kind == b->kind;
 }
 
 bool programs_equal(const Program *a, const Program *b) {
     bool equal = a->check == b->check && a->witnesses == b->witnesses && a->profile == b->profile &&
                  a->stream_count == b->stream_count && a->view_count == b->view_count &&
-                 a->has_salt == b->has_salt && a->salt == b->salt &&
-                 a->note_count == b->note_count && a->timeline_count == b->timeline_count &&
-                 a->object_count == b->object_count && a->sync_count == b->sync_count &&
-                 a->step_count == b->step_count;
+                 a->unflushed_moves == b->unflushed_moves &&
+                 a->measures_leaks == b->measures_leaks && a->has_salt == b->has_salt &&
+                 a->salt == b->salt && a->note_count == b->note_count &&
+                 a->timeline_count == b->timeline_count && a->object_count == b->object_count &&
+                 a->sync_count == b->sync_count && a->step_count == b->step_count;
     for (size_t i = 0; equal && i < a->note_count; i++)
         equal = strcmp(a->notes[i], b->notes[i]) == 0;
     for (size_t i = 0; equal && i < a->timeline_count; i++)
@@ -65,7 +69,9 @@ bool programs_equal(const Program *a, const Program *b) {
         equal =
             strcmp(a->syncs[i].name, b->syncs[i].name) == 0 && a->syncs[i].kind == b->syncs[i].kind;
     for (size_t i = 0; equal && i < a->step_count; i++)
-        equal = steps_equal(&a->steps[i], &b->steps[i]);
+        equal = steps_equal(&a->steps[i], &b->steps[i]) &&
+                step_breach(a, &a->steps[i]) == step_breach(b, &b->steps[i]) &&
+                step_churn(a, &a->steps[i]) == step_churn(b, &b->steps[i]);
     return equal;
 }
 

@@ -139,16 +139,18 @@ static void release_and_await(cl_mem buffer) {
 static void check_gl_object(cl_mem shared, cl_gl_object_type wanted_type, cl_GLuint wanted_name) {
     cl_gl_object_type type = 0;
     cl_GLuint name = 0;
-    cl_GLenum target = 0;
-    cl_GLint level = -1;
     CL(clGetGLObjectInfo(shared, &type, &name));
     if (type != wanted_type || name != wanted_name)
         call_failed(__LINE__, "clGetGLObjectInfo", "it names another object");
-    if (type == CL_GL_OBJECT_BUFFER)
-        return;
+}
+
+//: check_gl_texture
+static void check_gl_texture(cl_mem shared, cl_GLenum wanted_target, cl_GLint wanted_level) {
+    cl_GLenum target = 0;
+    cl_GLint level = -1;
     CL(clGetGLTextureInfo(shared, CL_GL_TEXTURE_TARGET, sizeof target, &target, NULL));
     CL(clGetGLTextureInfo(shared, CL_GL_MIPMAP_LEVEL, sizeof level, &level, NULL));
-    if (target != GL_TEXTURE_2D || level != 0)
+    if (target != wanted_target || level != wanted_level)
         call_failed(__LINE__, "clGetGLTextureInfo", "it names another target or level");
 }
 

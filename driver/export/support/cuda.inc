@@ -62,7 +62,7 @@ typedef struct {
 
 /* A surface, or with a pitch, rows in memory. */
 typedef struct {
-    uint64_t surface, address, pitch;
+    uint64_t surface, address, pitch, slice;
 } LaunchImage;
 
 //: check_frame

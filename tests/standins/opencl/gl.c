@@ -31,8 +31,8 @@ void gl_refuse(GLenum error, const char *why) {
         REAL(glEndQuery)(GL_ANY_SAMPLES_PASSED);
 }
 
-static bool touch(GLuint name, bool texture) {
-    if (!name || objects_touch((GlObject){group_of_gl(eglGetCurrentContext()), name, texture}))
+static bool touch(GLuint name, GLenum target) {
+    if (!name || objects_touch((GlObject){group_of_gl(eglGetCurrentContext()), name, target}))
         return true;
     gl_refuse(GL_INVALID_OPERATION, "GL uses an object that OpenCL has acquired");
     return false;
@@ -40,29 +40,49 @@ static bool touch(GLuint name, bool texture) {
 
 // clang-format off
 static void bind_buffer(GLenum target, GLuint buffer) {
-    if (touch(buffer, false))
+    if (touch(buffer, 0))
         REAL(glBindBuffer)(target, buffer);
 }
 
 static void bind_buffer_base(GLenum target, GLuint index, GLuint buffer) {
-    if (touch(buffer, false))
+    if (touch(buffer, 0))
         REAL(glBindBufferBase)(target, index, buffer);
 }
 
 static void bind_texture(GLenum target, GLuint texture) {
-    if (touch(texture, true))
+    if (touch(texture, GL_TEXTURE_2D))
         REAL(glBindTexture)(target, texture);
 }
 
 static void bind_image(GLuint unit, GLuint texture, GLint level, GLboolean layered, GLint layer,
                        GLenum access, GLenum format) {
-    if (touch(texture, true))
+    if (touch(texture, GL_TEXTURE_2D))
         REAL(glBindImageTexture)(unit, texture, level, layered, layer, access, format);
 }
 
 static void attach(GLenum target, GLenum attachment, GLenum kind, GLuint texture, GLint level) {
-    if (touch(texture, true))
+    if (touch(texture, GL_TEXTURE_2D))
         REAL(glFramebufferTexture2D)(target, attachment, kind, texture, level);
+}
+
+static void attach_layer(GLenum target, GLenum attachment, GLuint texture, GLint level, GLint layer) {
+    if (touch(texture, GL_TEXTURE_2D))
+        REAL(glFramebufferTextureLayer)(target, attachment, texture, level, layer);
+}
+
+static void attach_1d(GLenum target, GLenum attachment, GLenum kind, GLuint texture, GLint level) {
+    if (touch(texture, GL_TEXTURE_2D))
+        REAL(glFramebufferTexture1D)(target, attachment, kind, texture, level);
+}
+
+static void bind_renderbuffer(GLenum target, GLuint name) {
+    if (touch(name, GL_RENDERBUFFER))
+        REAL(glBindRenderbuffer)(target, name);
+}
+
+static void attach_renderbuffer(GLenum target, GLenum attachment, GLenum kind, GLuint name) {
+    if (touch(name, GL_RENDERBUFFER))
+        REAL(glFramebufferRenderbuffer)(target, attachment, kind, name);
 }
 // clang-format on
 
@@ -73,4 +93,8 @@ __attribute__((constructor)) static void plant(void) {
     glBindTexture = bind_texture;
     glBindImageTexture = bind_image;
     glFramebufferTexture2D = attach;
+    glFramebufferTexture1D = attach_1d;
+    glFramebufferTextureLayer = attach_layer;
+    glBindRenderbuffer = bind_renderbuffer;
+    glFramebufferRenderbuffer = attach_renderbuffer;
 }

@@ -24,6 +24,28 @@ static void CL_CALLBACK free_bytes(cl_mem memory __attribute__((unused)), void *
     free(bytes);
 }
 
+/* What OpenCL makes of each of GL's targets. Any other is a 2D image. */
+typedef struct {
+    GLenum target;
+    cl_gl_object_type source;
+    cl_mem_object_type type;
+} Kind;
+
+static Kind kind_of(GlObject object) {
+    static const Kind kinds[] = {
+        {0, CL_GL_OBJECT_BUFFER, CL_MEM_OBJECT_BUFFER},
+        {GL_RENDERBUFFER, CL_GL_OBJECT_RENDERBUFFER, CL_MEM_OBJECT_IMAGE2D},
+        {GL_TEXTURE_1D, CL_GL_OBJECT_TEXTURE1D, CL_MEM_OBJECT_IMAGE1D},
+        {GL_TEXTURE_1D_ARRAY, CL_GL_OBJECT_TEXTURE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_ARRAY},
+        {GL_TEXTURE_2D_ARRAY, CL_GL_OBJECT_TEXTURE2D_ARRAY, CL_MEM_OBJECT_IMAGE2D_ARRAY},
+        {GL_TEXTURE_3D, CL_GL_OBJECT_TEXTURE3D, CL_MEM_OBJECT_IMAGE3D},
+    };
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (kinds[i].target == object.target)
+            return kinds[i];
+    return (Kind){object.target, CL_GL_OBJECT_TEXTURE2D, CL_MEM_OBJECT_IMAGE2D};
+}
+
 static cl_mem create(cl_context context, cl_mem_flags flags, Route route, GlObject gl,
                      cl_int *status) {
     Shape shape = {0};
@@ -34,8 +56,9 @@ static cl_mem create(cl_context context, cl_mem_flags flags, Route route, GlObje
     cl_int refusal = storage_describe(gl, &shape);
     if (refusal)
         return refuse_creation(status, refusal, "the share group has no such object to share");
-    cl_image_desc image = {CL_MEM_OBJECT_IMAGE2D, shape.width, shape.height};
-    cl_mem memory = gl.texture
+    cl_image_desc image = {kind_of(gl).type, shape.sides[0], shape.sides[1], shape.sides[2],
+                           shape.sides[gl.target == GL_TEXTURE_1D_ARRAY ? 1 : 2]};
+    cl_mem memory = gl.target
                         ? below.clCreateImage(context, flags, &shape.format, &image, NULL, status)
                         : below.clCreateBuffer(context, flags, shape.size, NULL, status);
     if (!memory)
@@ -60,10 +83,18 @@ static cl_mem from_buffer(cl_context context, cl_mem_flags flags, cl_GLuint name
 
 static cl_mem from_texture(cl_context context, cl_mem_flags flags, cl_GLenum target, cl_GLint level,
                            cl_GLuint name, cl_int *status) {
-    if (target != GL_TEXTURE_2D || level)
-        return refuse_creation(status, level ? CL_INVALID_MIP_LEVEL : CL_INVALID_VALUE,
-                               "only level 0 of a 2D texture is shared");
-    return create(context, flags, THROUGH_GL, (GlObject){group_of_cl(context), name, true}, status);
+    if (target == GL_TEXTURE_CUBE_MAP || !is_texture((GlObject){.target = target}))
+        return refuse_creation(status, CL_INVALID_VALUE, "that target cannot be shared");
+    if (level && poses_as("embedded"))
+        return refuse_creation(status, CL_INVALID_OPERATION, "only level 0 is shared");
+    return create(context, flags, THROUGH_GL, (GlObject){group_of_cl(context), name, target, level},
+                  status);
+}
+
+static cl_mem from_renderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint name,
+                                cl_int *status) {
+    return create(context, flags, THROUGH_GL,
+                  (GlObject){group_of_cl(context), name, GL_RENDERBUFFER}, status);
 }
 
 static cl_mem from_image(cl_context context, CLeglDisplayKHR display, CLeglImageKHR image,
@@ -126,7 +157,7 @@ bool objects_touch(GlObject touched) {
     for (size_t i = 0; i < objects.count; i++) {
         Shared *shared = objects.entries[i].value;
         if (shared->gl.group != touched.group || shared->gl.name != touched.name ||
-            shared->gl.texture != touched.texture)
+            is_texture(shared->gl) != is_texture(touched) || !shared->gl.target != !touched.target)
             continue;
         if (shared->acquired)
             return false;
@@ -158,7 +189,6 @@ static EGLContext implicit_context(const Shared *shared) {
 static void copy_in(Shared *shared, cl_command_queue queue) {
     const Shape *shape = &shared->shape;
     const size_t origin[] = {0, 0, 0};
-    const size_t region[] = {shape->width, shape->height, 1};
     /* If it follows a release that GL never saw, OpenCL's copy is the newer one. */
     bool current = follows(shared, queue, 0, NULL);
     forget_release(shared);
@@ -167,9 +197,9 @@ static void copy_in(Shared *shared, cl_command_queue queue) {
     if (implicit_context(shared))
         REAL(glFinish)();
     storage_read(shared->gl, shape, shared->bytes);
-    if (shared->gl.texture)
-        below.clEnqueueWriteImage(queue, shared->memory, CL_FALSE, origin, region, 0, 0,
-                                  shared->bytes, 0, NULL, NULL);
+    if (shared->gl.target)
+        below.clEnqueueWriteImage(queue, shared->memory, CL_FALSE, origin, shared->shape.sides, 0,
+                                  0, shared->bytes, 0, NULL, NULL);
     else
         below.clEnqueueWriteBuffer(queue, shared->memory, CL_FALSE, 0, shape->size, shared->bytes,
                                    0, NULL, NULL);
@@ -177,9 +207,8 @@ static void copy_in(Shared *shared, cl_command_queue queue) {
 
 static void copy_out(Shared *shared, cl_command_queue queue) {
     const size_t origin[] = {0, 0, 0};
-    const size_t region[] = {shared->shape.width, shared->shape.height, 1};
-    if (shared->gl.texture)
-        below.clEnqueueReadImage(queue, shared->memory, CL_FALSE, origin, region, 0, 0,
+    if (shared->gl.target)
+        below.clEnqueueReadImage(queue, shared->memory, CL_FALSE, origin, shared->shape.sides, 0, 0,
                                  shared->bytes, 0, NULL, &shared->release);
     else
         below.clEnqueueReadBuffer(queue, shared->memory, CL_FALSE, 0, shared->shape.size,
@@ -274,7 +303,7 @@ static cl_int get_object_info(cl_mem memory, cl_gl_object_type *type, cl_GLuint 
     if (!shared || shared->route != THROUGH_GL)
         return refuse(CL_INVALID_GL_OBJECT, "the object was not made from GL's");
     if (type)
-        *type = shared->gl.texture ? CL_GL_OBJECT_TEXTURE2D : CL_GL_OBJECT_BUFFER;
+        *type = kind_of(shared->gl).source;
     if (name)
         *name = shared->gl.name;
     return CL_SUCCESS;
@@ -283,17 +312,18 @@ static cl_int get_object_info(cl_mem memory, cl_gl_object_type *type, cl_GLuint 
 static cl_int get_texture_info(cl_mem memory, cl_gl_texture_info name, size_t room, void *result,
                                size_t *size) {
     const Shared *shared = map_get(&objects, memory);
-    GLenum value = name == CL_GL_TEXTURE_TARGET ? GL_TEXTURE_2D : 0;
-    if (!shared || shared->route != THROUGH_GL || !shared->gl.texture)
+    if (!shared || shared->route != THROUGH_GL || !is_texture(shared->gl))
         return refuse(CL_INVALID_GL_OBJECT, "the object was not made from a GL texture");
     if (name != CL_GL_TEXTURE_TARGET && name != CL_GL_MIPMAP_LEVEL)
         return CL_INVALID_VALUE;
+    GLenum value = name == CL_GL_TEXTURE_TARGET ? shared->gl.target : (GLenum)shared->gl.level;
     return answer(&value, sizeof value, room, result, size);
 }
 
 void objects_install(cl_icd_dispatch *table) {
     table->clCreateFromGLBuffer = from_buffer;
     table->clCreateFromGLTexture = from_texture;
+    table->clCreateFromGLRenderbuffer = from_renderbuffer;
     table->clCreateFromEGLImageKHR = from_image;
     table->clEnqueueAcquireGLObjects = acquire_gl;
     table->clEnqueueReleaseGLObjects = release_gl;

@@ -7,11 +7,10 @@
  * Misuse is refused, with the reason on standard error, even where a driver need not notice it.
  *
  * FENCEPOST_STANDIN may list ways to pose as a lesser driver:
- *     embedded        an embedded profile, with no 64-bit integers and no read_write images
- *     no-events       no links between events and fences, and no implicit ordering
- *     read-only-egl   OpenCL cannot write EGLImages
- *     no-gl-context   no context can be made from GL's, so that only EGLImages are shared
- *     bgra            RGBA8 textures have the channel order CL_BGRA */
+ *     embedded        an embedded profile, with no 64-bit integers, read_write images or upper
+ * levels no-events       no links between events and fences, and no implicit ordering read-only-egl
+ * OpenCL cannot write EGLImages no-gl-context   no context can be made from GL's, so that only
+ * EGLImages are shared bgra            RGBA8 textures have the channel order CL_BGRA */
 #pragma once
 
 #include <epoxy/egl.h>
@@ -46,15 +45,21 @@ void map_put(Map *map, void *key, void *value);
 void *map_get(const Map *map, const void *key);
 void *map_take(Map *map, const void *key);
 
-/* A GL buffer or texture. A share group is known by its first context. */
+/* A GL buffer or renderbuffer, or one level of a texture or of a cube's face. A share group is
+ * known by its first context. */
 typedef struct {
     EGLContext group;
     GLuint name;
-    bool texture;
+    GLenum target; /* 0 for a buffer */
+    GLint level;
 } GlObject;
 
+static inline bool is_texture(GlObject object) {
+    return object.target && object.target != GL_RENDERBUFFER;
+}
+
 typedef struct {
-    size_t size, width, height;
+    size_t size, sides[3]; /* as a copy counts them, with layers in the last that is used */
     GLenum gl_format, gl_type;
     cl_image_format format;
 } Shape;

@@ -33,7 +33,7 @@ static EGLImage create_image(EGLDisplay display, EGLContext context, EGLenum tar
     EGLImage image = REAL(eglCreateImage)(display, context, target, buffer, attributes);
     if (image && target == EGL_GL_TEXTURE_2D) {
         GlObject *source = malloc(sizeof *source);
-        *source = (GlObject){group_of_gl(context), (GLuint)(uintptr_t)buffer, true};
+        *source = (GlObject){group_of_gl(context), (GLuint)(uintptr_t)buffer, GL_TEXTURE_2D};
         map_put(&images, image, source);
     }
     return image;
@@ -80,13 +80,34 @@ static void leave(Current before) {
     eglMakeCurrent(before.display, EGL_NO_SURFACE, EGL_NO_SURFACE, before.context);
 }
 
-static size_t get_level(GLuint texture, GLenum name) {
+static size_t get_level(GlObject texture, GLenum name) {
     GLint value = 0;
-    REAL(glGetTextureLevelParameteriv)(texture, 0, name, &value);
+    REAL(glGetTextureLevelParameteriv)(texture.name, texture.level, name, &value);
     return (size_t)value;
 }
 
-static cl_int describe_texture(GLuint texture, Shape *shape) {
+/* A 2D texture like the renderbuffer, which the caller deletes. */
+static GlObject new_proxy(GlObject renderbuffer, GLint size[2]) {
+    GlObject proxy = {renderbuffer.group, .target = GL_TEXTURE_2D};
+    GLint format = 0;
+    REAL(glGetNamedRenderbufferParameteriv)(renderbuffer.name, GL_RENDERBUFFER_WIDTH, &size[0]);
+    REAL(glGetNamedRenderbufferParameteriv)(renderbuffer.name, GL_RENDERBUFFER_HEIGHT, &size[1]);
+    REAL(glGetNamedRenderbufferParameteriv)
+    (renderbuffer.name, GL_RENDERBUFFER_INTERNAL_FORMAT, &format);
+    REAL(glCreateTextures)(GL_TEXTURE_2D, 1, &proxy.name);
+    REAL(glTextureStorage2D)(proxy.name, 1, (GLenum)format, size[0], size[1]);
+    REAL(glTextureParameteri)(proxy.name, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    REAL(glTextureParameteri)(proxy.name, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return proxy;
+}
+
+/* The face of a cube, or -1. */
+static GLint face_of(GlObject texture) {
+    GLenum face = texture.target - GL_TEXTURE_CUBE_MAP_POSITIVE_X;
+    return face < 6 ? (GLint)face : -1;
+}
+
+static cl_int describe_texture(GlObject texture, Shape *shape) {
     /* By half the number of channels, or of bytes. */
     static const cl_channel_order orders[] = {CL_R, CL_RG, CL_RGBA};
     static const GLenum normalized[] = {GL_RED, GL_RG, GL_RGBA};
@@ -94,9 +115,10 @@ static cl_int describe_texture(GLuint texture, Shape *shape) {
     static const GLenum with_sign[] = {GL_BYTE, GL_SHORT, GL_INT};
     static const GLenum without_sign[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
     static const GLenum floating[] = {0, GL_HALF_FLOAT, GL_FLOAT};
-    shape->width = get_level(texture, GL_TEXTURE_WIDTH);
-    shape->height = get_level(texture, GL_TEXTURE_HEIGHT);
-    if (!shape->width)
+    shape->sides[0] = get_level(texture, GL_TEXTURE_WIDTH);
+    shape->sides[1] = get_level(texture, GL_TEXTURE_HEIGHT);
+    shape->sides[2] = face_of(texture) < 0 ? get_level(texture, GL_TEXTURE_DEPTH) : 1;
+    if (!shape->sides[0])
         return CL_INVALID_GL_OBJECT;
     size_t type = get_level(texture, GL_TEXTURE_RED_TYPE);
     size_t bits = get_level(texture, GL_TEXTURE_RED_SIZE);
@@ -112,7 +134,7 @@ static cl_int describe_texture(GLuint texture, Shape *shape) {
                                                              : 0;
     if (!first || channels == 3 || bits % 8)
         return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
-    shape->size = shape->width * shape->height * channels * bits / 8;
+    shape->size = shape->sides[0] * shape->sides[1] * shape->sides[2] * channels * bits / 8;
     shape->format = (cl_image_format){orders[channels / 2], first + (cl_uint)bits / 16};
     shape->gl_format = (is_integer ? integer : normalized)[channels / 2];
     shape->gl_type = (type == GL_FLOAT ? floating
@@ -129,9 +151,13 @@ cl_int storage_describe(GlObject object, Shape *shape) {
     LOCK_TO_END_OF_BLOCK;
     Current before = enter(object.group);
     cl_int status = CL_INVALID_GL_OBJECT;
-    if (object.texture && REAL(glIsTexture)(object.name)) {
-        status = describe_texture(object.name, shape);
-    } else if (!object.texture && REAL(glIsBuffer)(object.name)) {
+    if (is_texture(object) && REAL(glIsTexture)(object.name)) {
+        status = describe_texture(object, shape);
+    } else if (object.target == GL_RENDERBUFFER && REAL(glIsRenderbuffer)(object.name)) {
+        GlObject proxy = new_proxy(object, (GLint[2]){0});
+        status = describe_texture(proxy, shape);
+        REAL(glDeleteTextures)(1, &proxy.name);
+    } else if (!object.target && REAL(glIsBuffer)(object.name)) {
         GLint64 size = 0;
         REAL(glGetNamedBufferParameteri64v)(object.name, GL_BUFFER_SIZE, &size);
         shape->size = (size_t)size;
@@ -142,25 +168,64 @@ cl_int storage_describe(GlObject object, Shape *shape) {
 }
 
 // clang-format off
+static void read_texture(GlObject from, const Shape *shape, void *bytes) {
+    REAL(glGetTextureSubImage)(from.name, from.level, 0, 0, face_of(from) < 0 ? 0 : face_of(from),
+                               (GLsizei)shape->sides[0], (GLsizei)shape->sides[1],
+                               (GLsizei)shape->sides[2], shape->gl_format, shape->gl_type,
+                               (GLsizei)shape->size, bytes);
+}
+
+static void write_texture(GlObject to, const Shape *shape, const void *bytes) {
+    GLsizei width = (GLsizei)shape->sides[0];
+    GLsizei height = (GLsizei)shape->sides[1];
+    if (to.target == GL_TEXTURE_1D)
+        REAL(glTextureSubImage1D)(to.name, to.level, 0, width, shape->gl_format, shape->gl_type,
+                                  bytes);
+    else if (to.target == GL_TEXTURE_3D || to.target == GL_TEXTURE_2D_ARRAY || face_of(to) >= 0)
+        REAL(glTextureSubImage3D)(to.name, to.level, 0, 0, face_of(to) < 0 ? 0 : face_of(to), width,
+                                  height, (GLsizei)shape->sides[2], shape->gl_format,
+                                  shape->gl_type, bytes);
+    else
+        REAL(glTextureSubImage2D)(to.name, to.level, 0, 0, width, height, shape->gl_format,
+                                  shape->gl_type, bytes);
+}
+
+static void copy_whole(GlObject from, GlObject to, const GLint size[2]) {
+    REAL(glCopyImageSubData)(from.name, from.target, 0, 0, 0, 0, to.name, to.target, 0, 0, 0, 0,
+                             size[0], size[1], 1);
+}
+
 void storage_read(GlObject object, const Shape *shape, void *bytes) {
     LOCK_TO_END_OF_BLOCK;
     Current before = enter(object.group);
-    if (object.texture)
-        REAL(glGetTextureImage)(object.name, 0, shape->gl_format, shape->gl_type,
-                                (GLsizei)shape->size, bytes);
-    else
+    GLint size[2] = {0};
+    if (is_texture(object)) {
+        read_texture(object, shape, bytes);
+    } else if (object.target) {
+        GlObject proxy = new_proxy(object, size);
+        copy_whole(object, proxy, size);
+        read_texture(proxy, shape, bytes);
+        REAL(glDeleteTextures)(1, &proxy.name);
+    } else {
         REAL(glGetNamedBufferSubData)(object.name, 0, (GLsizeiptr)shape->size, bytes);
+    }
     leave(before);
 }
 
 void storage_write(GlObject object, const Shape *shape, const void *bytes) {
     LOCK_TO_END_OF_BLOCK;
     Current before = enter(object.group);
-    if (object.texture)
-        REAL(glTextureSubImage2D)(object.name, 0, 0, 0, (GLsizei)shape->width,
-                                  (GLsizei)shape->height, shape->gl_format, shape->gl_type, bytes);
-    else
+    GLint size[2] = {0};
+    if (is_texture(object)) {
+        write_texture(object, shape, bytes);
+    } else if (object.target) {
+        GlObject proxy = new_proxy(object, size);
+        write_texture(proxy, shape, bytes);
+        copy_whole(proxy, object, size);
+        REAL(glDeleteTextures)(1, &proxy.name);
+    } else {
         REAL(glNamedBufferSubData)(object.name, 0, (GLsizeiptr)shape->size, bytes);
+    }
     leave(before);
 }
 // clang-format on

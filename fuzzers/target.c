@@ -15,7 +15,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-/* build.ninja sets this for each target. Empty means every bridge that works. */
+/* ninja/executables.ninja sets this for each target. Empty means every bridge that works. */
 #ifndef TARGET_BRIDGE
 #define TARGET_BRIDGE ""
 #endif

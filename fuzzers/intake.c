@@ -7,7 +7,7 @@
 #include "triage/culprit.h"
 #include "triage/identity.h"
 #include "triage/provoke.h"
-#include "triage/replay.h"
+#include "triage/session.h"
 
 /* After that many, the summary's count will do. */
 enum { TOLD_SHORTAGES = 3 };
@@ -18,10 +18,12 @@ static bool must_end(void *context __attribute__((unused))) {
 
 static bool always_fails(void *context, const Program *program, Finding *finding) {
     const Campaign *campaign = context;
-    ReplayOptions how = {campaign->survey->selection, PROVOKE_RUNS, campaign->options->timeout,
-                         .interrupted = must_end};
-    ReplayResult result;
-    bool sound = replay(program, &how, &result, NULL);
+    Session session = {&campaign->survey->selection, campaign->options->timeout,
+                       .interrupted = must_end};
+    ReplayResult result = {0};
+    session_expect(&session, program);
+    bool sound = session_run(&session, &(Job){program, 1, PROVOKE_RUNS}, &result, NULL);
+    session_end(&session);
     return provoke_judge(&result, finding) && sound;
 }
 

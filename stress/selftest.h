@@ -50,6 +50,6 @@ void selftest_run(Selftest *selftest, void (*done)(const Hunt *hunt));
 Score selftest_score(const Selftest *selftest);
 void selftest_free(Selftest *selftest);
 
-/* report.c */
+/* selftest_json.c */
 const char *hunt_status_name(const Hunt *hunt);
 json_t *selftest_json(const Selftest *selftest);

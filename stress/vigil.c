@@ -7,10 +7,10 @@
 #include "stress/contention.h"
 #include "stress/sensors.h"
 #include "stress/series.h"
+#include "stress/slowdown.h"
 #include "triage/footprint.h"
 #include "triage/json.h"
 #include "triage/kernel_log.h"
-#include "triage/slowdown.h"
 #include "triage/trend.h"
 
 #include <pthread.h>

@@ -4,13 +4,15 @@
 #include "base/random.h"
 #include "triage/identity.h"
 #include "triage/provoke.h"
-#include "triage/replay.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
+    /* Enough for a race that shows one time in twenty, and short enough to wait for. */
+    USUAL_RUNS = 100,
+    USUAL_SECONDS = 3,
     /* For a failure that the notes say is rare. Anyone who wants more says so. */
     RARE_SECONDS = 60,
     /* These give the rate to within about a half. */
@@ -245,12 +247,12 @@ static Job plan_job(const Inquiry *inquiry, Way way, unsigned round) {
                .trace = effort->trace && way == WAY_ALONE && !round};
     if (!effort->runs && effort->seconds == 0) {
         uint64_t needed = rate_runs_to_show(rate_of_program(&inquiry->input->program));
-        bool rare = way == WAY_ALONE && needed > REPLAY_DEFAULT_RUNS;
+        bool rare = way == WAY_ALONE && needed > USUAL_RUNS;
         job.failures = 1;
         if (!effort->until_fail) {
-            job.runs = rare ? needed : REPLAY_DEFAULT_RUNS;
+            job.runs = rare ? needed : USUAL_RUNS;
             job.runs = MAX(job.runs, RUNS_PER_STALL * (inquiry->stalled.count + 1));
-            job.seconds = rare ? RARE_SECONDS : REPLAY_DEFAULT_SECONDS;
+            job.seconds = rare ? RARE_SECONDS : USUAL_SECONDS;
             job.seconds *= 1 + (way == WAY_ALONE && inquiry->stalled.count);
         } else if (ways > 1) {
             job.seconds = ldexp(1, (int)MIN(round, 6));

@@ -1,8 +1,8 @@
 /* A soak's percentiles, time series and slow-downs, on made-up times. */
 #include "stress/contention.h"
 #include "stress/series.h"
+#include "stress/slowdown.h"
 #include "tests/unit/support.h"
-#include "triage/slowdown.h"
 
 #include <math.h>
 

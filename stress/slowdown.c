@@ -1,4 +1,4 @@
-#include "triage/slowdown.h"
+#include "stress/slowdown.h"
 
 #include "base/memory.h"
 

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#define MEBIBYTE 1048576.0
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -88,3 +88,7 @@ void string_copy_plain(char *array, size_t size, const char *string) {
     snprintf(array, size, "%s", text_string(&plain));
     text_free(&plain);
 }
+
+bool string_starts_with(const char *string, const char *start) {
+    return strncmp(string, start, strlen(start)) == 0;
+}

@@ -1,6 +1,7 @@
 /* A growing string. A zeroed Text is empty; it owns its bytes until text_free or text_take. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -24,6 +25,8 @@ void text_free(Text *text);
 char *string_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 /* Copies foreign text into an array as text_add_plain would, cutting it to fit. */
 void string_copy_plain(char *array, size_t size, const char *string);
+
+bool string_starts_with(const char *string, const char *start);
 
 static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";

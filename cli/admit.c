@@ -1,5 +1,6 @@
 #include "cli/admit.h"
 
+#include "triage/fields.h"
 #include "triage/footprint.h"
 
 #include <stdio.h>
@@ -45,11 +46,7 @@ Status admit_begin(Admission *admission, const Options *options, const Input *in
 
 static void note_need(void *context, uint32_t line, const char *need) {
     Needs *needs = context;
-    bool told = false;
-    for (size_t i = 0; i < json_array_size(needs->unmet); i++)
-        told |= strcmp(json_string_value(json_object_get(json_array_get(needs->unmet, i), "need")),
-                       need) == 0;
-    if (!told)
+    if (!field_find(needs->unmet, "need", need))
         fprintf(stderr, "%s:%u: skipped: this needs %s\n", needs->input->path, line, need);
     json_array_append_new(needs->unmet, json_pack("{si ss}", "line", (int)line, "need", need));
 }

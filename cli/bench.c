@@ -120,14 +120,10 @@ static Status take_measures(const Options *options, Course *course, unsigned cho
         if (chosen >> measure & 1U)
             bench_take(course, measure, options->bridges ? options->bridges : ALL_BRIDGES,
                        take_figure, &sheet);
-    if (sheet.figures) {
-        char *text =
-            json_take_text(json_pack("{si sf sI so so}", "format", JSON_FORMAT, "seconds",
-                                     course->seconds, "seed", (json_int_t)course->seed, "drivers",
-                                     json_from_drivers(description), "figures", sheet.figures));
-        fputs(text, stdout);
-        free(text);
-    }
+    if (sheet.figures)
+        json_print(json_pack("{si sf sI so so}", "format", JSON_FORMAT, "seconds", course->seconds,
+                             "seed", (json_int_t)course->seed, "drivers",
+                             json_from_drivers(description), "figures", sheet.figures));
     if (course->status)
         return course->status;
     return sheet.measured

@@ -160,11 +160,8 @@ static void print_json(const Survey *survey) {
     }
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         json_array_append_new(list, json_from_bridge(survey, bridge));
-    char *text = json_take_text(
-        json_pack("{si so so so}", "format", JSON_FORMAT, "devices", devices, "drivers",
-                  json_from_drivers(&survey->description), "bridges", list));
-    fputs(text, stdout);
-    free(text);
+    json_print(json_pack("{si so so so}", "format", JSON_FORMAT, "devices", devices, "drivers",
+                         json_from_drivers(&survey->description), "bridges", list));
 }
 
 static Status doctor(const Options *options) {

@@ -128,8 +128,7 @@ static Status consult_drivers(Export *export) {
 
 /* From notes such as "driver gl NAME (VENDOR), version 4.5, with --gl-platform glx". */
 static void read_driver(Export *export, Api api, const char *note) {
-    static const char mark[] = ", with --gl-platform ";
-    const char *platform = strstr(note, mark);
+    const char *platform = strstr(note, NOTED_PLATFORM);
     const char *version = strstr(note, "), version ");
     const char *vendor = version ? memrchr(note, '(', (size_t)(version - note)) : NULL;
     if (vendor && vendor > note)
@@ -137,7 +136,7 @@ static void read_driver(Export *export, Api api, const char *note) {
                  (int)(vendor - note - 1), note);
     export->how.devices[api] = export->devices[api];
     for (Platform i = 0; platform && i < PLATFORM_COUNT; i++)
-        if (strcmp(platform + strlen(mark), platform_names[i]) == 0)
+        if (strcmp(platform + strlen(NOTED_PLATFORM), platform_names[i]) == 0)
             export->how.platform = i;
 }
 
@@ -150,7 +149,7 @@ static void choose_devices(Export *export) {
     for (Api api = API_GL; api < API_COUNT; api++) {
         char *start = string_format("driver %s ", apis[api].name);
         for (size_t i = 0; i < program->note_count; i++)
-            if (strncmp(program->notes[i], start, strlen(start)) == 0)
+            if (string_starts_with(program->notes[i], start))
                 read_driver(export, api, program->notes[i] + strlen(start));
         free(start);
         if (!export->how.devices[api])

@@ -82,8 +82,8 @@ static json_t *report_program(const char *title, const Program *program, Rate ra
     for (size_t i = 0; i < program->object_count; i++)
         bytes += object_size(&program->objects[i]);
     text_format(text, "  %s %zu step%s, %zu object%s, %zu bytes; it failed in ", title,
-                program->step_count, program->step_count == 1 ? "" : "s", program->object_count,
-                program->object_count == 1 ? "" : "s", bytes);
+                program->step_count, plural(program->step_count), program->object_count,
+                plural(program->object_count), bytes);
     rate_print(rate, text);
     text_add(text, "\n");
     return json_pack("{sI sI sI so}", "steps", (json_int_t)program->step_count, "objects",

@@ -160,7 +160,7 @@ static void print_troubles(const Campaign *campaign) {
     text_clear(&lines);
     if (campaign->shortages)
         printf("Memory ran out %zu time%s with no one program to blame.\n", campaign->shortages,
-               campaign->shortages == 1 ? "" : "s");
+               plural(campaign->shortages));
     kernel_log_print(campaign->start, &lines);
     if (lines.size)
         printf("The kernel logged trouble with a GPU:\n%s", lines.bytes);
@@ -183,7 +183,7 @@ void progress_finish(Progress *progress) {
            (unsigned long long)totals.steps, plural(totals.steps),
            (unsigned long long)totals.steps_checked, (unsigned long long)totals.handoffs,
            plural(totals.handoffs));
-    printf("%zu new finding%s, %zu known.\n", new_count, new_count == 1 ? "" : "s",
+    printf("%zu new finding%s, %zu known.\n", new_count, plural(new_count),
            ledger->count - new_count);
     for (size_t i = 0; i < ledger->count; i++) {
         const Entry *entry = &ledger->entries[i];

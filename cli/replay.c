@@ -156,15 +156,12 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
             return STATUS_OWN_FAILURE;
     if (replayer->skipped)
         admit_explain_skips(&replayer->admission);
-    if (wants_json(options)) {
-        char *text = json_take_text(
-            json_pack("{si sI sI sI sO so}", "format", JSON_FORMAT, "runs",
-                      (json_int_t)replayer->runs, "failures", (json_int_t)replayer->failures,
-                      "skipped", (json_int_t)replayer->skipped, "inputs", replayer->results,
-                      "drivers", json_from_drivers(&replayer->admission.survey->description)));
-        fputs(text, stdout);
-        free(text);
-    }
+    if (wants_json(options))
+        json_print(json_pack("{si sI sI sI sO so}", "format", JSON_FORMAT, "runs",
+                             (json_int_t)replayer->runs, "failures", (json_int_t)replayer->failures,
+                             "skipped", (json_int_t)replayer->skipped, "inputs", replayer->results,
+                             "drivers",
+                             json_from_drivers(&replayer->admission.survey->description)));
     if (options->junit && write_junit(replayer, clock_now() - start))
         return STATUS_OWN_FAILURE;
     if (options->given & FLAG(GATE))

@@ -1,6 +1,6 @@
 #include "cli/replay_junit.h"
 
-#include "triage/report/folder.h"
+#include "triage/fields.h"
 #include "triage/report/suite.h"
 
 static bool is_known(const json_t *entry) {

@@ -11,7 +11,7 @@ static void print_way(const Input *input, Way way, Text *text) {
         text_format(text, "In its batch of %zu programs", input->batch.count);
     else
         text_format(text, "After the %zu program%s that ran before it", input->before.count,
-                    input->before.count == 1 ? "" : "s");
+                    plural(input->before.count));
 }
 
 static json_t *report_attempts(const Replayed *replayed, Text *text) {
@@ -51,7 +51,7 @@ static void print_pressure(const Replayed *replayed, Text *text) {
             reproduction->stall_step);
     else if (reproduction->stalls_tried)
         text_format(text, "  Stalls were tried in %zu place%s, and did not help.\n",
-                    reproduction->stalls_tried, reproduction->stalls_tried == 1 ? "" : "s");
+                    reproduction->stalls_tried, plural(reproduction->stalls_tried));
     else if (replayed->options->given & FLAG(STALLS))
         text_add(text, "  --stalls had no effect: there is no race here for a stall to provoke.\n");
 }

@@ -120,13 +120,10 @@ static Status run_and_report(Selftest *selftest, bool json) {
     Score score = selftest_score(selftest);
     if (score.broken)
         return complain(STATUS_OWN_FAILURE, "stopped: %s", score.broken->message);
-    if (json) {
-        char *text = json_take_text(selftest_json(selftest));
-        fputs(text, stdout);
-        free(text);
-    } else {
+    if (json)
+        json_print(selftest_json(selftest));
+    else
         print_summary(selftest, &score);
-    }
     if (!selftest->hunt_count)
         return complain(STATUS_CANNOT_RUN, "nothing that was asked for can run here: see "
                                            "`fencepost doctor`");

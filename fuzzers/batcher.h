@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "triage/rig.h"
 
-/* The first trial is the focus. */
+/* Runs a batch now, and gives it back afterwards. The first trial is the focus. */
 typedef void BatchRunner(Trial **trials, size_t count);
 
 /* The caller sets the first three and zeroes the rest. */

@@ -13,7 +13,7 @@ enum { ADDED_FLAGS = 5, LIBFUZZER_CRASH_STATUS = 77 };
 /* The last value given for a flag, or NULL. */
 static const char *find(int argc, char **argv, const char *flag) {
     for (int i = argc - 1; i > 0; i--)
-        if (strncmp(argv[i], flag, strlen(flag)) == 0)
+        if (string_starts_with(argv[i], flag))
             return argv[i] + strlen(flag);
     return NULL;
 }

@@ -168,11 +168,8 @@ bool history_save(History *history, const Campaign *campaign, Problem *problem) 
     if (can_wait(history, campaign, now.seconds))
         return true;
     history->saved = now.seconds;
-    if (history->started == 0) {
-        struct timespec wall;
-        clock_gettime(CLOCK_REALTIME, &wall);
-        history->started = (double)wall.tv_sec + (double)wall.tv_nsec * 1e-9 - now.seconds;
-    }
+    if (history->started == 0)
+        history->started = clock_read(CLOCK_REALTIME) - now.seconds;
     // clang-format off
     json_t *value = json_pack("{si sf so so so so}",
         "format", JSON_FORMAT,

@@ -158,7 +158,7 @@ static void report_leak(Growth growth, FindingHandler *report) {
 }
 
 static bool must_end(void) {
-    return soak_is_over(soaker.exchange) || soaker.rig->has_leaked;
+    return exchange_is_over(soaker.exchange) || soaker.rig->has_leaked;
 }
 
 /* Goes on to the next station that is not resting. False at the end of the cycle. */

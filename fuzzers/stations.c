@@ -23,11 +23,6 @@ static const Capabilities *capabilities_of(const Rig *rig) {
     return &rig->device.description.capabilities;
 }
 
-bool soak_is_over(const Exchange *exchange) {
-    return exchange->stop ||
-           (exchange->request.runs && exchange->tally.programs >= exchange->request.runs);
-}
-
 /* Takes the program over. */
 static Trial *prepare(Program *program, Exchange *exchange, uint64_t salt) {
     program->has_salt = true;
@@ -121,7 +116,7 @@ static void run_rallies(const Rally *rallies, size_t lanes, Exchange *exchange, 
         trials[count] = prepare_rally(rallies[lane], exchange, rig, random_next(salts));
         count += trials[count] != NULL;
     }
-    if (count && !soak_is_over(exchange))
+    if (count && !exchange_is_over(exchange))
         run(trials, count);
     while (count)
         trial_free(trials[--count]);
@@ -129,7 +124,7 @@ static void run_rallies(const Rally *rallies, size_t lanes, Exchange *exchange, 
 
 static void churn(Bridge bridge, Exchange *exchange, const Rig *rig, Dice *dice, BatchRunner *run) {
     Random *random = &dice->programs;
-    for (size_t i = 0; i < CHURN_PROGRAMS && !soak_is_over(exchange); i++) {
+    for (size_t i = 0; i < CHURN_PROGRAMS && !exchange_is_over(exchange); i++) {
         uint32_t most = 1U << random_between(random, 2, CHURN_SIZE_BITS);
         uint32_t width = random_between(random, 1, CHURN_WIDTH);
         uint32_t size = 4 * random_between(random, 1, most / 4);
@@ -167,7 +162,7 @@ static void generate(Exchange *exchange, const Rig *rig, Dice *dice, BatchRunner
     Capabilities within =
         capabilities_restrict(*capabilities_of(rig), exchange->request.soak.bridges);
     Batcher batcher = {run, exchange->request.lanes, {random_next(&dice->programs)}};
-    for (size_t i = 0; i < GENERATED_PROGRAMS && !soak_is_over(exchange); i++) {
+    for (size_t i = 0; i < GENERATED_PROGRAMS && !exchange_is_over(exchange); i++) {
         /* Steering changes only the programs that have its trigger, so repeats stay repeats. */
         Random random = {random_next(&dice->programs)};
         Random steering = {random_next(&dice->programs)};

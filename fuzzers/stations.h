@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "fuzzers/batcher.h"
 #include "triage/exchange.h"
 
 typedef struct {
@@ -19,12 +20,8 @@ typedef struct {
     Random programs, salts;
 } Dice;
 
-/* Takes a batch that is to run now, and gives it back afterwards. */
-typedef void BatchRunner(Trial **trials, size_t count);
-
 /* Those that the order asks for and the device can serve. They last as long as the process. */
 Stations stations_list(Exchange *exchange, Rig *rig);
 /* Stops early if the exchange says so. */
 void station_take_turn(const Station *station, Exchange *exchange, const Rig *rig, Dice dice,
                        BatchRunner *run);
-bool soak_is_over(const Exchange *exchange);

@@ -3,8 +3,6 @@
 #include "generator/rally.h"
 #include "stress/oracle_speed.h"
 
-#define MEBIBYTE 1048576.0
-
 enum { SCALE = 10 };
 /* Large enough for the smaller run's memory to stand out from a worker's own. */
 enum { SCALED_ROUNDS = 500, SCALED_REPEATS = 5, SCALED_SIZE = 4 << 20 };

@@ -21,7 +21,6 @@
 #define BEAT_SECONDS 1.0
 #define TICK_SECONDS 0.05
 #define SAVE_SECONDS 30.0
-#define MEBIBYTE 1048576.0
 
 struct Vigil {
     Campaign *campaign;

@@ -38,7 +38,7 @@ static void add_lines(Text *text, const char *lines) {
 static size_t add_notes(Text *text, const Program *program, const char *key, size_t most) {
     size_t count = 0;
     for (size_t i = 0; i < program->note_count && count < most; i++) {
-        if (strncmp(program->notes[i], key, strlen(key)) != 0)
+        if (!string_starts_with(program->notes[i], key))
             continue;
         add_wrapped(text, 2, program->notes[i] + strlen(key));
         count++;

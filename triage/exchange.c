@@ -8,6 +8,11 @@
 
 #include <string.h>
 
+bool exchange_is_over(const Exchange *exchange) {
+    return exchange->stop ||
+           (exchange->request.runs && exchange->tally.programs >= exchange->request.runs);
+}
+
 static uint32_t start_of(const Exchange *exchange, uint32_t lane) {
     return lane ? exchange->batch_ends[lane - 1] : 0;
 }

@@ -113,6 +113,9 @@ typedef struct Exchange {
     char batch_text[BATCH_TEXT_SIZE];
 } Exchange;
 
+/* Whether the worker has been told to stop, or has made the runs of its request. */
+bool exchange_is_over(const Exchange *exchange);
+
 void exchange_add_program(Exchange *exchange, const Program *program);
 /* Empties the batch, and adds its programs to the past. */
 void exchange_retire_batch(Exchange *exchange);

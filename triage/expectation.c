@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "triage/finding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static const DriverInfo *driver_of(const Description *description, Api api) {
 }
 
 static const char *name_of(Api api) {
-    return api == EXPORTER ? "vulkan" : apis[api].name;
+    return api == EXPORTER ? EXPORTER_NAME : apis[api].name;
 }
 
 static char *resolve(const char *path) {

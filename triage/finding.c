@@ -227,7 +227,7 @@ void finding_annotate(const Finding *finding, const Description *description, Pr
             continue;
         finding_print_driver(apis[api].name, &description->drivers[api].device, &note);
         if (api == API_GL && finding->uses_gl)
-            text_format(&note, ", with --gl-platform %s", platform_names[finding->platform]);
+            text_format(&note, NOTED_PLATFORM "%s", platform_names[finding->platform]);
         program_add_note(program, "driver", text_string(&note));
         text_clear(&note);
     }
@@ -237,7 +237,7 @@ void finding_annotate(const Finding *finding, const Description *description, Pr
         text_clear(&note);
     }
     if (load_in_force()) {
-        text_format(&note, "seen with --load %s", load_names[load_in_force()]);
+        text_format(&note, NOTED_LOAD " %s", load_names[load_in_force()]);
         program_add_note(program, "driver", text_string(&note));
         text_clear(&note);
     }

@@ -66,6 +66,9 @@ void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
 bool finding_is_accepted_breach(const Finding *finding);
 /* The signature, symptom and detail, for a terminal. */
 void finding_print(const Finding *finding, Text *text);
+/* What a program's `driver` notes have before the GL platform, and before the load. */
+#define NOTED_PLATFORM ", with --gl-platform "
+#define NOTED_LOAD "seen with --load"
 /* Puts the drivers and the symptom in the notes of the program that failed. */
 void finding_annotate(const Finding *finding, const Description *description, Program *program);
 /* The name that the driver of Description.exporter goes by, beside those of the APIs. */

@@ -5,6 +5,7 @@
 #include "oracle/legality.h"
 #include "program/print.h"
 #include "triage/evidence_file.h"
+#include "triage/fields.h"
 #include "triage/identity.h"
 #include "triage/json.h"
 #include "triage/kernel_log.h"
@@ -61,11 +62,6 @@ bool finding_folder_identify(const char *folder, Finding *finding) {
     }
     json_decref(value);
     return signature;
-}
-
-static uint64_t hits_of(const json_t *value) {
-    json_int_t hits = json_integer_value(json_object_get(value, "hits"));
-    return hits > 0 ? (uint64_t)hits : 0;
 }
 
 static json_t *describe(const Filing *filing, uint64_t hits) {
@@ -183,8 +179,8 @@ static bool add_hits(const char *folder, uint64_t hits, Problem *problem) {
     json_t *value = finding_folder_read(folder);
     if (!value)
         return true;
-    json_object_set_new(value, "hits",
-                        json_integer((json_int_t)MIN(hits_of(value) + hits, INT64_MAX)));
+    json_object_set_new(
+        value, "hits", json_integer((json_int_t)MIN(field_count(value, "hits") + hits, INT64_MAX)));
     char *path = string_format("%s/" DESCRIPTION_FILE, folder);
     char *text = json_take_text(value);
     bool written = file_write(path, text, problem);
@@ -284,7 +280,7 @@ static bool replace_files(const char *draft, const char *folder, Problem *proble
     static const char *const outdated[] = {"batch",      "before",    "original.fp", "minimized.fp",
                                            "output.txt", "stack.txt", "kernel.txt",  EVIDENCE_FILE};
     json_t *earlier = finding_folder_read(folder);
-    bool moved = add_hits(draft, hits_of(earlier), problem) &&
+    bool moved = add_hits(draft, field_count(earlier, "hits"), problem) &&
                  (signature_of(earlier) || keep_damaged_description(folder, problem)) &&
                  demote(folder, "program.fp", earlier,
                         has_file(folder, "minimized.fp") ? ".min" : "", problem) &&
@@ -372,7 +368,7 @@ static bool add_improvement(Files *files, const char *folder, const Filing *fili
     }
     add(files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
     add(files, folder, "program.fp", text);
-    json_t *fresh = describe(filing, MAX(hits_of(value), 1));
+    json_t *fresh = describe(filing, MAX(field_count(value, "hits"), 1));
     /* These say how it was first seen and filed, which may have been with other flags. */
     static const char *const lasting[] = {"load", "known", "known_as"};
     for (size_t i = 0; i < COUNT_OF(lasting); i++)

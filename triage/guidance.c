@@ -1,6 +1,7 @@
 #include "triage/guidance.h"
 
 #include "base/memory.h"
+#include "triage/fields.h"
 #include "triage/identity.h"
 #include "triage/suspects.h"
 
@@ -133,8 +134,7 @@ void guidance_print(const Guidance *guidance, Text *text) {
         const json_t *bug = json_array_get(list, i);
         const json_t *terms = json_object_get(bug, "terms");
         text_format(text, "Steered away from %s: %.0f%% of the programs had no ",
-                    json_string_value(json_object_get(bug, "id")),
-                    100 * json_real_value(json_object_get(bug, "share")));
+                    field_text(bug, "id"), 100 * field_number(bug, "share"));
         for (size_t j = 0; j < json_array_size(terms); j++)
             text_format(text, "%s%s", j ? "," : "", json_string_value(json_array_get(terms, j)));
         text_add(text, "\n");

@@ -5,16 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 BugKey finding_bug_key(const char *signature) {
     BugKey key;
     const char *call = strchr(signature, ':');
     const char *class = call ? strchr(call + 1, ':') : NULL;
     const char *shared = class;
-    if (class && starts_with(signature, "mismatch:") && strcmp(class, ":race") != 0)
+    if (class && string_starts_with(signature, "mismatch:") && strcmp(class, ":race") != 0)
         shared = ":data";
     /* Which of the two a wild access gets depends on what is mapped there. */
     else if (class && strcmp(class, ":SIGBUS") == 0)
@@ -36,15 +32,15 @@ bool finding_is_certain(const Finding *finding) {
 bool finding_is_slow_leak(const Finding *finding) {
     const char *call = finding->signature + strlen("leak:");
     for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++)
-        if (starts_with(finding->signature, "leak:") &&
-            starts_with(call, workload_names[workload]) &&
+        if (string_starts_with(finding->signature, "leak:") &&
+            string_starts_with(call, workload_names[workload]) &&
             call[strlen(workload_names[workload])] == ':')
             return true;
     return false;
 }
 
 static bool explains_slow_leak(const Finding *finding, const Finding *bug) {
-    return finding_is_slow_leak(bug) && starts_with(finding->signature, "leak:") &&
+    return finding_is_slow_leak(bug) && string_starts_with(finding->signature, "leak:") &&
            strcmp(strrchr(finding->signature, ':'), strrchr(bug->signature, ':')) == 0;
 }
 
@@ -63,7 +59,7 @@ static bool miss_the_same_write(const Finding *a, const Finding *b) {
         return false;
     size_t length = strcspn(first + 1, " ") + 1;
     return strcspn(second + 1, " ") + 1 == length && strncmp(first, second, length) == 0 &&
-           starts_with(first + length - strlen(":data"), ":data");
+           string_starts_with(first + length - strlen(":data"), ":data");
 }
 
 bool finding_same_bug(const Finding *a, const Finding *b) {

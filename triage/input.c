@@ -125,7 +125,7 @@ void input_noted_bug(const Input *input, Finding *bug) {
             const char *note = input->program.notes[i];
             const char *words = note + strcspn(note, " ");
             size_t length = strlen(finding_kind_names[kind]);
-            if (strncmp(note, "symptom ", strlen("symptom ")) != 0 ||
+            if (!string_starts_with(note, "symptom ") ||
                 strncmp(++words, finding_kind_names[kind], length) != 0 || words[length] != ':')
                 continue;
             string_copy_plain(bug->signature, sizeof bug->signature, words);

@@ -43,7 +43,7 @@ bool journal_write(const Exchange *exchange, Problem *problem) {
 
 /* Cuts the text off after the batch, and returns where that starts, or NULL. */
 static char *find_batch(Text *contents) {
-    if (strncmp(text_string(contents), OPENING, strlen(OPENING)) != 0)
+    if (!string_starts_with(text_string(contents), OPENING))
         return NULL;
     size_t size = strtoull(contents->bytes + strlen(OPENING), NULL, 10);
     size_t start = strcspn(contents->bytes, "\n") + 1;

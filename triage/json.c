@@ -111,3 +111,9 @@ char *json_take_text(json_t *value) {
     json_decref(value);
     return text;
 }
+
+void json_print(json_t *value) {
+    char *text = json_take_text(value);
+    fputs(text, stdout);
+    free(text);
+}

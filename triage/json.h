@@ -18,3 +18,5 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
 /* Takes the reference over, and returns indented text that ends in a newline. The caller frees it.
  */
 char *json_take_text(json_t *value);
+/* The same, onto standard output. */
+void json_print(json_t *value);

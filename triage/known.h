@@ -1,22 +1,18 @@
 /* Lists of known driver bugs, in the format that docs/known-bugs.md describes. */
 #pragma once
 
+#include "base/folder.h"
 #include "base/memory.h"
 #include "generator/aim.h"
 #include "triage/finding.h"
 
 typedef struct {
-    char **items;
-    size_t count, capacity;
-} Strings;
-
-typedef struct {
     char *name, *title, *driver;
     Api api;
-    Strings versions, signatures; /* shell patterns, of which one must match */
-    Strings conditions;           /* "key=a,b", of which all must hold */
-    LIST(Term) avoided;           /* what sets it off, if the entry says */
-    Strings avoided_texts;
+    Names versions, signatures; /* shell patterns, of which one must match */
+    Names conditions;           /* "key=a,b", of which all must hold */
+    LIST(Term) avoided;         /* what sets it off, if the entry says */
+    Names avoided_texts;
     Program program;
 } KnownBug;
 

@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool any_matches(const Strings *patterns, const char *word) {
+static bool any_matches(const Names *patterns, const char *word) {
     for (size_t i = 0; i < patterns->count; i++)
         if (fnmatch(patterns->items[i], word, FNM_CASEFOLD) == 0)
             return true;
     return false;
 }
 
-static bool any_word_matches(const Strings *patterns, const char *text, const char *separators) {
+static bool any_word_matches(const Names *patterns, const char *text, const char *separators) {
     char *copy = memory_copy_string(text);
     char *rest = copy;
     bool found = false;
@@ -36,7 +36,7 @@ static bool holds(const char *condition, const char *facts) {
     for (const char *value = condition + key; *value && !found;) {
         size_t length = strcspn(value, ",");
         char *pattern = string_format("%.*s%.*s", (int)key, condition, (int)length, value);
-        found = any_word_matches(&(Strings){&pattern, 1}, facts, " ");
+        found = any_word_matches(&(Names){&pattern, 1}, facts, " ");
         free(pattern);
         value += length + (value[length] != '\0');
     }

@@ -22,11 +22,9 @@ typedef struct {
 
 #define REFUSE(reader, ...) refuse((reader)->problem, (reader)->lines.number, __VA_ARGS__)
 
-static void add_words(Strings *strings, char *line) {
-    for (const char *word; *(word = lines_cut_word(&line));) {
-        RESERVE(strings->items, strings->capacity, strings->count + 1);
-        strings->items[strings->count++] = memory_copy_string(word);
-    }
+static void add_words(Names *words, char *line) {
+    for (const char *word; *(word = lines_cut_word(&line));)
+        LIST_ADD(*words, memory_copy_string(word));
 }
 
 static bool read_once(Reader *reader, char **field, const char *key, char *value) {
@@ -216,23 +214,17 @@ bool known_load(const char *choice, KnownList *list) {
     return loaded;
 }
 
-static void free_strings(Strings *strings) {
-    while (strings->count)
-        free(strings->items[--strings->count]);
-    free(strings->items);
-}
-
 void known_free(KnownList *list) {
     for (size_t i = 0; i < list->count; i++) {
         KnownBug *bug = &list->bugs[i];
         free(bug->name);
         free(bug->title);
         free(bug->driver);
-        free_strings(&bug->versions);
-        free_strings(&bug->signatures);
-        free_strings(&bug->conditions);
+        names_free(&bug->versions);
+        names_free(&bug->signatures);
+        names_free(&bug->conditions);
         free(bug->avoided.items);
-        free_strings(&bug->avoided_texts);
+        names_free(&bug->avoided_texts);
         program_free(&bug->program);
     }
     free(list->bugs);

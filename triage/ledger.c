@@ -49,8 +49,8 @@ static bool find_folder(const Ledger *ledger, Entry *entry, Finding *stored) {
     for (int loosely = 0; loosely < (entry->finding.kind == FINDING_LEAK ? 1 : 2); loosely++) {
         for (size_t i = 0; i < names.count && !found; i++) {
             const char *id = names.items[i];
-            found = strncmp(id, KNOWN_PREFIX, strlen(KNOWN_PREFIX)) != 0 &&
-                    strlen(id) < sizeof entry->id && identify(ledger, id, stored) &&
+            found = !string_starts_with(id, KNOWN_PREFIX) && strlen(id) < sizeof entry->id &&
+                    identify(ledger, id, stored) &&
                     (loosely ? finding_same_bug : have_one_key)(stored, &entry->finding);
             if (found)
                 snprintf(entry->id, sizeof entry->id, "%s", id);

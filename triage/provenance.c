@@ -8,16 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As finding_annotate writes them. */
-#define PLATFORM_MARK ", with --gl-platform "
-#define LOAD_START "seen with --load"
-
 /* The rest of the first note that starts "driver START ", or NULL. The caller frees it. */
 static char *find_note(const Program *program, const char *start) {
     char *head = string_format("driver %s ", start);
     char *rest = NULL;
     for (size_t i = 0; i < program->note_count && !rest; i++)
-        if (strncmp(program->notes[i], head, strlen(head)) == 0)
+        if (string_starts_with(program->notes[i], head))
             rest = memory_copy_string(program->notes[i] + strlen(head));
     free(head);
     return rest;
@@ -25,11 +21,11 @@ static char *find_note(const Program *program, const char *start) {
 
 /* Ends the note before its platform, which is returned. */
 static const char *cut_platform(char *note) {
-    char *mark = strstr(note, PLATFORM_MARK);
+    char *mark = strstr(note, NOTED_PLATFORM);
     if (!mark)
         return NULL;
     *mark = '\0';
-    return mark + strlen(PLATFORM_MARK);
+    return mark + strlen(NOTED_PLATFORM);
 }
 
 static bool differs(json_t *differences, const char *what, const char *noted, const char *here) {
@@ -73,7 +69,7 @@ json_t *provenance_compare(const Program *program, const Description *descriptio
         if (program_used_apis(program) >> api & 1U)
             compare_driver(program, &local, apis[api].name, differences, text);
     compare_driver(program, &local, EXPORTER_NAME, differences, text);
-    char *load = find_note(program, LOAD_START);
+    char *load = find_note(program, NOTED_LOAD);
     if (differs(differences, "load", load, load_names[load_in_force()]))
         text_format(text, "  It first failed with --load %s.\n", load);
     free(load);

@@ -97,7 +97,7 @@ Rate rate_from_json(const json_t *value) {
 }
 
 static bool is_rate_note(const char *note) {
-    return strncmp(note, NOTE_START, strlen(NOTE_START)) == 0;
+    return string_starts_with(note, NOTE_START);
 }
 
 void rate_annotate(Rate rate, Program *program) {

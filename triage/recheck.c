@@ -21,7 +21,7 @@ static const char *const status_names[RECHECK_STATUS_COUNT] = {
 static bool fits(KnownBug bug, bool any_version, const Finding *finding,
                  const Description *description) {
     static const Finding nothing;
-    const Strings anything = {(char *[]){"*"}, 1};
+    const Names anything = {(char *[]){"*"}, 1};
     if (any_version)
         bug.versions = anything;
     if (!finding) {

@@ -45,7 +45,7 @@ static bool collect(Worker *worker, Problem *reason) {
     string_copy_plain(last_words, sizeof last_words, text_string(&output));
     text_free(&output);
     /* PoCL accepts a GL context, and ends the process when it is given a buffer. */
-    bool unshared = strncmp(exchange->beacon.call, "clCreateFromGL", strlen("clCreateFromGL")) == 0;
+    bool unshared = string_starts_with(exchange->beacon.call, "clCreateFromGL");
     return refuse(
         reason, 0, "a trial %s%s at %.47s%s%s%s", event == EVENT_HUNG ? "hung" : "ended with ",
         event == EVENT_HUNG ? "" : worker->ending,
@@ -217,12 +217,11 @@ static bool has_drm_node(void) {
 
 static void try_other_platforms(const Surveyor *surveyor, Platform first) {
     const Survey *survey = surveyor->survey;
-    static const char refusal[] = "clCreateContext:";
     if (first != PLATFORM_GBM && *survey->reasons[BRIDGE_DMA_BUF].message && has_drm_node())
         try_elsewhere(surveyor, BRIDGE_DMA_BUF, PLATFORM_GBM);
     /* NVIDIA's OpenCL shares with GLX contexts only. */
     if (first != PLATFORM_GLX &&
-        strncmp(survey->reasons[BRIDGE_CL_GL].message, refusal, strlen(refusal)) == 0)
+        string_starts_with(survey->reasons[BRIDGE_CL_GL].message, "clCreateContext:"))
         try_elsewhere(surveyor, BRIDGE_CL_GL, PLATFORM_GLX);
 }
 

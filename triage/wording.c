@@ -99,7 +99,7 @@ void wording_mismatch(Finding *finding, const Run *run) {
     Text symptom = {0};
     Text detail = {0};
     text_format(&symptom, "%zu wrong byte%s in %s", explanation->wrong_count,
-                explanation->wrong_count == 1 ? "" : "s",
+                plural(explanation->wrong_count),
                 plan->program->objects[explanation->region.object].name);
     if (run->verdict.faulty_read) {
         text_format(&symptom, " as %s reads it; another way of reading gives the right ones",

@@ -14,26 +14,6 @@
 
 typedef enum { OPTIONAL, REQUIRED } Presence;
 
-const char *field_text(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-uint64_t field_count(const json_t *object, const char *key) {
-    return MAX(json_integer_value(json_object_get(object, key)), 0);
-}
-
-double field_number(const json_t *object, const char *key) {
-    return MAX(json_number_value(json_object_get(object, key)), 0);
-}
-
-json_t *field_find(const json_t *list, const char *key, const char *text) {
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (strcmp(field_text(json_array_get(list, i), key), text) == 0)
-            return json_array_get(list, i);
-    return NULL;
-}
-
 static bool read_file(const char *folder, const char *name, Presence presence, Text *text,
                       Gaps *gaps) {
     char *path = string_format("%s/%s", folder, name);
@@ -284,12 +264,6 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
     return true;
 }
 
-void folder_free_gaps(Gaps *gaps) {
-    for (size_t i = 0; i < gaps->count; i++)
-        free(gaps->items[i]);
-    free(gaps->items);
-}
-
 void folder_free(Folder *folder) {
     for (size_t i = 0; i < folder->findings.count; i++) {
         Filed *filed = &folder->findings.items[i];
@@ -299,14 +273,14 @@ void folder_free(Folder *folder) {
         program_free(&filed->program);
         free(filed->evidence);
         text_free(&filed->output);
-        folder_free_gaps(&filed->gaps);
+        names_free(&filed->gaps);
     }
     free(folder->findings.items);
     json_decref(folder->summary);
     json_decref(folder->campaigns);
     json_decref(folder->histories);
     json_decref(folder->series);
-    folder_free_gaps(&folder->gaps);
+    names_free(&folder->gaps);
 }
 
 const char *folder_trouble(const json_t *campaign) {

@@ -2,12 +2,12 @@
  * is still read. It owns everything until folder_free. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/folder.h"
 #include "oracle/evidence.h"
+#include "triage/fields.h"
 
-#include <jansson.h>
-
-typedef LIST(char *) Gaps;
+/* A sentence for each. */
+typedef Names Gaps;
 
 /* One folder under findings/. */
 typedef struct {
@@ -41,17 +41,9 @@ typedef struct {
 /* False only if no campaign has written to `path`. folder_free is needed either way. */
 bool folder_load(const char *path, Folder *folder, Problem *problem);
 void folder_free(Folder *folder);
-void folder_free_gaps(Gaps *gaps);
 /* Why a campaign is no verdict, or NULL. */
 const char *folder_trouble(const json_t *campaign);
 /* A field of summary.json, added up over the campaigns. */
 double folder_total(const Folder *folder, const char *key);
 /* The `known_bugs` of the latest campaign that has any, or NULL. */
 const json_t *folder_known_bugs(const Folder *folder);
-
-/* Fields of any JSON value, even NULL. One that is absent or of another type is "" or 0. */
-const char *field_text(const json_t *object, const char *key) __attribute__((returns_nonnull));
-uint64_t field_count(const json_t *object, const char *key);
-double field_number(const json_t *object, const char *key);
-/* The first object in an array whose field has this text, or NULL. */
-json_t *field_find(const json_t *list, const char *key, const char *text);

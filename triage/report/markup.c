@@ -54,7 +54,7 @@ static void escape(Text *text, const char *string) {
 }
 
 static bool skip(const char **format, const char *conversion) {
-    bool matches = strncmp(*format, conversion, strlen(conversion)) == 0;
+    bool matches = string_starts_with(*format, conversion);
     *format += matches ? strlen(conversion) : 0;
     return matches;
 }

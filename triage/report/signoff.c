@@ -154,5 +154,5 @@ void signoff_print_terms(const Signoff *signoff, Text *text) {
 
 void signoff_free(Signoff *signoff) {
     for (Criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
-        folder_free_gaps(&signoff->objections[criterion]);
+        names_free(&signoff->objections[criterion]);
 }

@@ -27,8 +27,7 @@ static void add_call(Calls *calls, const char *name, uint64_t count) {
         }
     }
     size_t family = 0;
-    while (family + 1 < COUNT_OF(families) &&
-           strncmp(name, families[family].prefix, strlen(families[family].prefix)) != 0)
+    while (family + 1 < COUNT_OF(families) && !string_starts_with(name, families[family].prefix))
         family++;
     LIST_ADD(*calls, (Tried){name, count, family});
 }

@@ -22,7 +22,7 @@ void admit_count_needs(Admission *admission, const Input *inputs) {
     for (const Input *input = inputs; input < inputs + options->input_count; input++) {
         add_needs(admission, &input->program);
         if (input->raw)
-            admission->bridges |= options->bridges ? options->bridges : ALL_BRIDGES;
+            admission->bridges |= options_bridges(options);
         for (size_t i = 0; i < input->batch.count; i++)
             add_needs(admission, &input->batch.items[i].program);
         for (size_t i = 0; i < input->before.count; i++)
@@ -92,6 +92,18 @@ void admit_explain_skips(const Admission *admission) {
             survey->listings[bridges[bridge].guest].count)
             complain(STATUS_CANNOT_RUN, "%s: %s", bridges[bridge].name,
                      survey->reasons[bridge].message);
+}
+
+size_t admit_inputs(const Admission *admission, Input *inputs) {
+    size_t admitted = 0;
+    for (size_t i = 0; i < admission->options->input_count; i++) {
+        json_t *unmet = json_array();
+        admitted += admit_input(admission, &inputs[i], unmet);
+        json_decref(unmet);
+    }
+    if (admitted < admission->options->input_count)
+        admit_explain_skips(admission);
+    return admitted;
 }
 
 void admit_end(Admission *admission) {

@@ -23,6 +23,8 @@ Status admit_begin(Admission *admission, const Options *options, const Input *in
 /* Decodes a raw input, and gives the program its salt. False if it has to be skipped; each need is
  * then in the array `unmet`. */
 bool admit_input(const Admission *admission, Input *input, json_t *unmet);
+/* The same for all of the inputs, with admit_explain_skips if need be. Returns how many can run. */
+size_t admit_inputs(const Admission *admission, Input *inputs);
 /* Why the drivers that a skipped input needs do not work. */
 void admit_explain_skips(const Admission *admission);
 void admit_end(Admission *admission);

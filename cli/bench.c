@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define DEFAULT_SECONDS 8.0
 #define NAME_COLUMNS "%-17s %-11s %-9s"
@@ -92,20 +91,15 @@ static void take_figure(void *context, const Figure *figure) {
 
 static bool read_measures(const char *list, unsigned *chosen, Problem *problem) {
     *chosen = list ? 0 : ~0U;
-    for (const char *name = list; name;) {
-        size_t length = strcspn(name, ",");
+    char *copy = list ? memory_copy_string(list) : NULL;
+    bool read = true;
+    for (char *rest = copy, *word; read && (word = strsep(&rest, ","));) {
         Measure measure = 0;
-        while (measure < MEASURE_COUNT && (strlen(measure_names[measure]) != length ||
-                                           strncasecmp(measure_names[measure], name, length) != 0))
-            measure++;
-        if (measure == MEASURE_COUNT)
-            return refuse(problem, 0,
-                          "'%.*s' is not soak, lanes, frames, own-time, memory, oracle or scale",
-                          (int)length, name);
+        read = options_read_word(word, measure_names, MEASURE_COUNT, &measure, problem);
         *chosen |= 1U << measure;
-        name = name[length] ? name + length + 1 : NULL;
     }
-    return true;
+    free(copy);
+    return read;
 }
 
 static Status take_measures(const Options *options, Course *course, unsigned chosen) {
@@ -118,8 +112,7 @@ static Status take_measures(const Options *options, Course *course, unsigned cho
     interrupt_watch();
     for (Measure measure = 0; measure < MEASURE_COUNT && !interrupt_came(); measure++)
         if (chosen >> measure & 1U)
-            bench_take(course, measure, options->bridges ? options->bridges : ALL_BRIDGES,
-                       take_figure, &sheet);
+            bench_take(course, measure, options_bridges(options), take_figure, &sheet);
     if (sheet.figures)
         json_print(json_pack("{si sf sI so so}", "format", JSON_FORMAT, "seconds", course->seconds,
                              "seed", (json_int_t)course->seed, "drivers",
@@ -139,8 +132,7 @@ static Status bench(const Options *options) {
     if (!read_measures(options->measures, &chosen, &problem))
         return complain(status, "--measure: %s", problem.message);
     if (known_load(options->known, &known)) {
-        Survey *survey = survey_take(
-            &options->wishes, options->bridges ? options->bridges : ALL_BRIDGES, 0, &problem);
+        Survey *survey = survey_take(&options->wishes, options_bridges(options), 0, &problem);
         Course course = {
             survey,           &known,
             options->out,     options->seconds > 0 ? options->seconds : DEFAULT_SECONDS,
@@ -153,12 +145,13 @@ static Status bench(const Options *options) {
     return status;
 }
 
-const Command bench_command = {"bench",
-                               "Measure Fencepost's speed and size, each against a baseline.\n"
-                               "--time (default: 8s) is for each run, and the default seed is 1. A "
-                               "missed target is no failure.",
-                               FLAG(TIME) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(KNOWN) | FLAG(OUT) |
-                                   FLAG(MEASURE) | FLAG(TIMEOUT) | FLAG(JSON) | DEVICE_FLAGS,
-                               0,
-                               0,
-                               bench};
+const Command bench_command = {
+    .name = "bench",
+    .summary = "Measure Fencepost's speed and size, each against a baseline.\n"
+               "--time (default: 8s) is for each run, and the default seed is 1. A "
+               "missed target is no failure.",
+    .examples = "  fencepost bench --measure soak,frames --json\n",
+    .flags = FLAG(TIME) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(KNOWN) | FLAG(OUT) | FLAG(MEASURE) |
+             FLAG(TIMEOUT) | FLAG(JSON) | DEVICE_FLAGS,
+    .run = bench,
+};

@@ -1,7 +1,5 @@
 #include "cli/conduct.h"
 
-#include "base/clock.h"
-#include "base/random.h"
 #include "cli/progress.h"
 #include "triage/footprint.h"
 
@@ -9,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A data bug takes a second or two, and a rare race all that it can get. */
 #define USUAL_MINIMIZE_SECONDS 120.0
@@ -80,14 +77,13 @@ CampaignOptions conduct_options(const Options *options, const Survey *survey,
                                 const Bearing *bearing) {
     const Capabilities *capabilities = &survey->description.capabilities;
     uint32_t lanes = campaign_usual_lanes(capabilities);
-    uint64_t new_seed = random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % 1000000000;
     return (CampaignOptions){
         .out = options->out,
         .task = options->task,
-        .bridges = options->bridges ? options->bridges : ALL_BRIDGES,
+        .bridges = options_bridges(options),
         .seconds = options->seconds,
         .runs = options->runs,
-        .seed = options->given & FLAG(SEED) ? options->seed : new_seed,
+        .seed = options_seed(options),
         .jobs = (uint32_t)options->jobs,
         .lanes = options->lanes ? (uint32_t)options->lanes : lanes,
         .timeout = options->timeout,

@@ -175,9 +175,10 @@ static Status doctor(const Options *options) {
     return status;
 }
 
-const Command doctor_command = {"doctor",
-                                "List the drivers, and say which bridges work, or why not.",
-                                FLAG(JSON) | DEVICE_FLAGS,
-                                0,
-                                0,
-                                doctor};
+const Command doctor_command = {
+    .name = "doctor",
+    .summary = "List the drivers, and say which bridges work, or why not.",
+    .examples = "  fencepost doctor --cuda-device 1\n",
+    .flags = FLAG(JSON) | DEVICE_FLAGS,
+    .run = doctor,
+};

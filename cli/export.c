@@ -32,14 +32,11 @@ typedef struct {
 
 static bool can_write(const Export *export, Problem *problem) {
     struct stat output;
-    Problem cause;
     if (stat(export->output, &output) == 0 && !S_ISREG(output.st_mode))
         return refuse(problem, 0, "this is not a plain file; without -o, export prints the code");
     if (output_is_same(export->output, export->input.path))
         return refuse(problem, 0, "this is the input, which export never overwrites");
-    return output_spares_records(export->output, false, problem) &&
-           (output_is_writable(export->output, &cause) ||
-            refuse(problem, 0, "cannot write there: %s", cause.message));
+    return output_can_write(export->output, OUTPUT_OTHER, problem);
 }
 
 static void read_record(Export *export) {
@@ -116,13 +113,8 @@ static Status consult_drivers(Export *export) {
                                              &input->program, NULL, NULL))
         return complain(STATUS_CLEAN, "%s cannot run here, so it is exported without a trial",
                         input->path);
-    json_t *unmet = json_array();
-    bool runs = admit_input(&export->admission, input, unmet);
-    json_decref(unmet);
-    if (!runs) {
-        admit_explain_skips(&export->admission);
+    if (!admit_inputs(&export->admission, input))
         return STATUS_CANNOT_RUN;
-    }
     return measures ? measure(export) : STATUS_CLEAN;
 }
 
@@ -263,14 +255,17 @@ static Status run(const Options *options) {
 }
 
 const Command export_command = {
-    "export",
-    "Write a program as one C file of plain API calls, for a driver's vendor.\n"
-    "It needs no driver. Where the program can run, it first measures how often it fails, for "
-    "--time\n"
-    "or at most 10 seconds, to size the file's loop; --runs sets that instead. Without -o it "
-    "prints the file.",
-    FLAG(OUTPUT) | FLAG(RUNS) | FLAG(TIME) | FLAG(CHECK) | FLAG(BRIDGE) | FLAG(TIMEOUT) |
-        FLAG(MEMORY_LIMIT) | (DEVICE_FLAGS & ~(FLAG(GPU) | FLAG(ALLOW_CPU))),
-    1,
-    1,
-    run};
+    .name = "export",
+    .summary =
+        "Write a program as one C file of plain API calls, for a driver's vendor.\n"
+        "It needs no driver. Where the program can run, it first measures how often it fails, for "
+        "--time\n"
+        "or at most 10 seconds, to size the file's loop; --runs sets that instead. Without -o it "
+        "prints the file.",
+    .examples = "  fencepost export out/findings/ID -o bug.c\n",
+    .flags = FLAG(OUTPUT) | FLAG(RUNS) | FLAG(TIME) | FLAG(CHECK) | FLAG(BRIDGE) | FLAG(TIMEOUT) |
+             FLAG(MEMORY_LIMIT) | (DEVICE_FLAGS & ~(FLAG(GPU) | FLAG(ALLOW_CPU))),
+    .min_inputs = 1,
+    .max_inputs = 1,
+    .run = run,
+};

@@ -17,9 +17,8 @@ static Status fuzz(const Options *options) {
     Bearing *bearing = bearing_read(options->focus, options->exclude, options->from);
     if (bearing && known_load(options->known, &known)) {
         interrupt_watch();
-        Survey *survey =
-            survey_take(&options->wishes, options->bridges ? options->bridges : ALL_BRIDGES,
-                        load_apis(options->load), &problem);
+        Survey *survey = survey_take(&options->wishes, options_bridges(options),
+                                     load_apis(options->load), &problem);
         status = survey ? fuzz_on(options, survey, &known, bearing)
                         : complain(status, "%s", problem.message);
         free(survey);
@@ -30,12 +29,13 @@ static Status fuzz(const Options *options) {
 }
 
 const Command fuzz_command = {
-    "fuzz",
-    "Generate programs, run them on the drivers, and save those that fail.",
-    FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) | FLAG(KNOWN) |
-        FLAG(OUT) | FLAG(TASK) | FLAG(UNTIL_FINDING) | FLAG(BLIND) | FLAG(LOAD) | FLAG(TIMEOUT) |
-        FLAG(FOCUS) | FLAG(EXCLUDE) | FLAG(FROM) | FLAG(MINIMIZE) | FLAG(MEMORY_LIMIT) |
-        DEVICE_FLAGS,
-    0,
-    0,
-    fuzz};
+    .name = "fuzz",
+    .summary = "Generate programs, run them on the drivers, and save those that fail.",
+    .examples = "  fencepost fuzz --time 8h --out night\n"
+                "  fencepost fuzz --time 10m --bridge cuda-gl --focus copy+image\n",
+    .flags = FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) |
+             FLAG(KNOWN) | FLAG(OUT) | FLAG(TASK) | FLAG(UNTIL_FINDING) | FLAG(BLIND) | FLAG(LOAD) |
+             FLAG(TIMEOUT) | FLAG(FOCUS) | FLAG(EXCLUDE) | FLAG(FROM) | FLAG(MINIMIZE) |
+             FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
+    .run = fuzz,
+};

@@ -156,12 +156,15 @@ static Status merge(const Options *options) {
 }
 
 const Command merge_command = {
-    "merge",
-    "Merge corpora, keeping only the programs that add a feature. Needs no driver.\n"
-    "Each DIR is a campaign's folder or a folder of programs, and is left as it is. The result is\n"
-    "the corpus of --out; with a new folder there, this prunes.",
-    FLAG(OUT),
-    1,
-    SIZE_MAX,
-    merge,
-    .takes_folder = true};
+    .name = "merge",
+    .summary = "Merge corpora, keeping only the programs that add a feature. Needs no driver.\n"
+               "Each DIR is a campaign's folder or a folder of programs, and is left as it is. The "
+               "result is\n"
+               "the corpus of --out; with a new folder there, this prunes.",
+    .examples = "  fencepost merge monday tuesday --out week\n",
+    .flags = FLAG(OUT),
+    .min_inputs = 1,
+    .max_inputs = SIZE_MAX,
+    .takes_folder = true,
+    .run = merge,
+};

@@ -45,14 +45,12 @@ static char *choose_output(const Minimizer *minimizer) {
 /* Before minutes are spent on what cannot be saved. */
 static bool can_write(const Minimizer *minimizer, Problem *problem) {
     struct stat output;
-    Problem cause;
     if (stat(minimizer->output, &output) == 0 && !S_ISREG(output.st_mode))
         return refuse(problem, 0, "this is not a plain file");
     if (!minimizer->in_folder && output_is_same(minimizer->output, minimizer->input.path))
         return refuse(problem, 0, "this is the input, which minimize never overwrites");
-    return (minimizer->in_folder || output_spares_records(minimizer->output, true, problem)) &&
-           (output_is_writable(minimizer->output, &cause) ||
-            refuse(problem, 0, "cannot write there: %s", cause.message));
+    return output_can_write(minimizer->output,
+                            minimizer->in_folder ? OUTPUT_RECORD : OUTPUT_PROGRAM, problem);
 }
 
 static const KnownBug *known_bug(const Minimizer *minimizer) {
@@ -157,13 +155,8 @@ static Status minimize_input(Minimizer *minimizer) {
     const Survey *survey = minimizer->admission.survey;
     Input *input = &minimizer->input;
     Problem problem;
-    json_t *unmet = json_array();
-    bool runs = admit_input(&minimizer->admission, input, unmet);
-    json_decref(unmet);
-    if (!runs) {
-        admit_explain_skips(&minimizer->admission);
+    if (!admit_inputs(&minimizer->admission, input))
         return STATUS_CANNOT_RUN;
-    }
     input_noted_bug(input, &minimizer->finding);
     if (input->folder)
         finding_folder_identify(input->folder, &minimizer->finding);
@@ -224,12 +217,15 @@ static Status run(const Options *options) {
 }
 
 const Command minimize_command = {
-    "minimize",
-    "Make a failing program small, and its failure likely.\n"
-    "A finding's folder gets a new program.fp, and keeps the first as original.fp. For a file\n"
-    "NAME.fp this writes NAME.min.fp. It runs until it is done, or for --time.",
-    FLAG(TIME) | FLAG(OUTPUT) | FLAG(JSON) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) |
-        FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
-    1,
-    1,
-    run};
+    .name = "minimize",
+    .summary =
+        "Make a failing program small, and its failure likely.\n"
+        "A finding's folder gets a new program.fp, and keeps the first as original.fp. For a file\n"
+        "NAME.fp this writes NAME.min.fp. It runs until it is done, or for --time.",
+    .examples = "  fencepost minimize out/findings/ID --time 5m\n",
+    .flags = FLAG(TIME) | FLAG(OUTPUT) | FLAG(JSON) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) |
+             FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
+    .min_inputs = 1,
+    .max_inputs = 1,
+    .run = run,
+};

@@ -1,8 +1,9 @@
 #include "cli/options.h"
 
+#include "base/clock.h"
 #include "base/lines.h"
 #include "base/nearest.h"
-#include "cli/examples.h"
+#include "base/random.h"
 #include "triage/supervisor.h"
 
 #include <ctype.h>
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum {
     MAX_JOBS = 256,
@@ -99,7 +101,7 @@ static void print_help(const Command *command) {
     }
     if (command->max_inputs && !command->takes_folder)
         puts("\nAn INPUT is a program, a raw fuzzer input or a finding's folder.");
-    printf("\nFor example:\n%s", examples_of(command->name));
+    printf("\nFor example:\n%s", command->examples);
 }
 
 static Status refuse_flag(const Command *command, const char *typed) {
@@ -149,18 +151,17 @@ static bool read_rate(const char *word, double *rate, Problem *problem) {
                   word);
 }
 
-static bool read_check(const char *word, CheckMode *mode, Problem *problem) {
-    for (*mode = 0; *mode < CHECK_MODE_COUNT; (*mode)++)
-        if (strcasecmp(word, check_mode_names[*mode]) == 0)
+bool options_read_word(const char *word, const char *const *names, unsigned count, unsigned *index,
+                       Problem *problem) {
+    for (*index = 0; *index < count; ++*index)
+        if (strcasecmp(word, names[*index]) == 0)
             return true;
-    return refuse(problem, 0, "'%s' is not step, sync or end", word);
-}
-
-static bool read_load(const char *word, Load *load, Problem *problem) {
-    for (*load = 0; *load < LOAD_COUNT; (*load)++)
-        if (strcasecmp(word, load_names[*load]) == 0)
-            return true;
-    return refuse(problem, 0, "'%s' is not none, gpu, cpu or both", word);
+    Text list = {0};
+    for (unsigned i = 0; i < count; i++)
+        text_format(&list, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", names[i]);
+    refuse(problem, 0, "'%s' is not %s", word, text_string(&list));
+    text_free(&list);
+    return false;
 }
 
 /* It becomes a part of a file's name. */
@@ -192,9 +193,10 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
     case FLAG_BRIDGE:
         return bridge_set_parse(word, &options->bridges, 0, problem);
     case FLAG_CHECK:
-        return read_check(word, &options->check, problem);
+        return options_read_word(word, check_mode_names, CHECK_MODE_COUNT, &options->check,
+                                 problem);
     case FLAG_LOAD:
-        return read_load(word, &options->load, problem);
+        return options_read_word(word, load_names, LOAD_COUNT, &options->load, problem);
     case FLAG_GL_PLATFORM:
         return matching_read_platform(word, &options->wishes, problem);
     case FLAG_GL_PROFILE:
@@ -326,4 +328,15 @@ Options options_parse(const Command *command, int argc, char **argv) {
     options.input_count = (size_t)(argc - optind);
     check_inputs(command, &options);
     return options;
+}
+
+uint64_t options_seed(const Options *options) {
+    enum { NEW_SEEDS = 1000000000 }; /* so that one is short enough to type */
+    return options->given & FLAG(SEED)
+               ? options->seed
+               : random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % NEW_SEEDS;
+}
+
+BridgeSet options_bridges(const Options *options) {
+    return options->bridges ? options->bridges : ALL_BRIDGES;
 }

@@ -91,6 +91,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *summary;
+    const char *examples; /* whole lines */
     FlagSet flags;
     size_t min_inputs, max_inputs;
     Status (*run)(const Options *options);
@@ -102,3 +103,10 @@ extern const Command doctor_command, fuzz_command, replay_command, minimize_comm
 
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);
+
+/* These two are what the flag says, or else a new seed and all bridges. */
+uint64_t options_seed(const Options *options);
+BridgeSet options_bridges(const Options *options);
+/* Finds a word among the names, in any letter case. The problem lists them. */
+bool options_read_word(const char *word, const char *const *names, unsigned count, unsigned *index,
+                       Problem *problem);

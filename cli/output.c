@@ -61,7 +61,8 @@ static bool holds_program(const char *path) {
     return found;
 }
 
-bool output_spares_records(const char *path, bool is_program, Problem *problem) {
+/* False for a record; and for any program, unless the output is one too. */
+static bool spares_records(const char *path, bool is_program, Problem *problem) {
     if (is_record(path))
         return refuse(problem, 0,
                       "a campaign or a finding keeps a file of its own under this name");
@@ -69,7 +70,8 @@ bool output_spares_records(const char *path, bool is_program, Problem *problem) 
            refuse(problem, 0, "this is a program, which would be lost");
 }
 
-bool output_is_writable(const char *path, Problem *problem) {
+/* The problem is only the system's reason. */
+static bool is_writable(const char *path, Problem *problem) {
     char *folder = file_folder_of(path);
     /* A rename would replace a file that its owner has made read-only. */
     bool writable =
@@ -77,6 +79,13 @@ bool output_is_writable(const char *path, Problem *problem) {
         refuse(problem, 0, "%s", strerror(errno));
     free(folder);
     return writable;
+}
+
+bool output_can_write(const char *path, OutputKind kind, Problem *problem) {
+    Problem cause;
+    return (kind == OUTPUT_RECORD || spares_records(path, kind == OUTPUT_PROGRAM, problem)) &&
+           (is_writable(path, &cause) ||
+            refuse(problem, 0, "cannot write there: %s", cause.message));
 }
 
 bool output_is_same(const char *a, const char *b) {
@@ -104,8 +113,8 @@ static bool is_special(const char *path) {
 Status output_check_report(const char *path, const char *flag) {
     Problem problem;
     if (file_is_folder(path) ? !refuse(&problem, 0, "%s", strerror(EISDIR))
-                             : !output_spares_records(path, false, &problem) ||
-                                   (!is_special(path) && !output_is_writable(path, &problem)))
+                             : !spares_records(path, false, &problem) ||
+                                   (!is_special(path) && !is_writable(path, &problem)))
         return complain(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
                         problem.message, flag);
     return STATUS_CLEAN;

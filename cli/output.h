@@ -4,11 +4,14 @@
 #include "base/problem.h"
 #include "base/status.h"
 
-/* False for a file of a campaign's or a finding's folder; and for any program, unless the output is
- * one too. */
-bool output_spares_records(const char *path, bool is_program, Problem *problem);
-/* Whether file_write can put it there. The problem is only the system's reason. */
-bool output_is_writable(const char *path, Problem *problem);
+typedef enum {
+    OUTPUT_OTHER,   /* may replace no program, and no file of a campaign's or a finding's folder */
+    OUTPUT_PROGRAM, /* may replace a program elsewhere */
+    OUTPUT_RECORD,  /* is itself such a file */
+} OutputKind;
+
+/* Whether file_write can put it there, and may. */
+bool output_can_write(const char *path, OutputKind kind, Problem *problem);
 /* Whether two paths name one file, which need not exist yet. */
 bool output_is_same(const char *a, const char *b);
 /* These two are for a report, and say what is wrong on standard error. `flag` names its file. */

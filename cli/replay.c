@@ -266,17 +266,22 @@ static Status run(const Options *given) {
 }
 
 const Command replay_command = {
-    "replay",
-    "Run saved inputs again, and say how they fail and how often.\n"
-    "With no limit given, each runs until it fails: at most 100 times or for 3 seconds, or longer\n"
-    "if its notes say that the failure is rare. A finding that passes alone is tried in its "
-    "batch,\n"
-    "and then after the programs that ran before it. A folder of NAME.fp files stands for them "
-    "all.",
-    FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) | FLAG(LANES) |
-        FLAG(CHECK) | FLAG(JSON) | FLAG(JUNIT) | FLAG(GATE) | FLAG(BISECT) | FLAG(BUG) |
-        FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) |
-        FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
-    1,
-    SIZE_MAX,
-    run};
+    .name = "replay",
+    .summary =
+        "Run saved inputs again, and say how they fail and how often.\n"
+        "With no limit given, each runs until it fails: at most 100 times or for 3 seconds, or "
+        "longer\n"
+        "if its notes say that the failure is rare. A finding that passes alone is tried in its "
+        "batch,\n"
+        "and then after the programs that ran before it. A folder of NAME.fp files stands for them "
+        "all.",
+    .examples = "  fencepost replay out/findings/ID --rule-out 1e-4\n"
+                "  fencepost replay --gate --junit gate.xml corpus/suite corpus/regressions\n",
+    .flags = FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) |
+             FLAG(LANES) | FLAG(CHECK) | FLAG(JSON) | FLAG(JUNIT) | FLAG(GATE) | FLAG(BISECT) |
+             FLAG(BUG) | FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) | FLAG(BRIDGE) | FLAG(KNOWN) |
+             FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
+    .min_inputs = 1,
+    .max_inputs = SIZE_MAX,
+    .run = run,
+};

@@ -120,12 +120,16 @@ static Status write_up(const Options *options) {
 }
 
 const Command report_command = {
-    "report",
-    "Write a campaign's folder up as one HTML page, and as JUnit XML. Needs no driver.\n"
-    "They go to report.html and junit.xml in that folder, unless flags say otherwise.\n"
-    "With --expect-devices or --min-time it also gives a verdict, and status 1 unless that passes.",
-    FLAG(OUTPUT) | FLAG(JUNIT) | FLAG(EXPECT_DEVICES) | FLAG(MIN_TIME),
-    1,
-    1,
-    write_up,
-    .takes_folder = true};
+    .name = "report",
+    .summary = "Write a campaign's folder up as one HTML page, and as JUnit XML. Needs no driver.\n"
+               "They go to report.html and junit.xml in that folder, unless flags say otherwise.\n"
+               "With --expect-devices or --min-time it also gives a verdict, and status 1 unless "
+               "that passes.",
+    .examples = "  fencepost report night\n"
+                "  fencepost report night --expect-devices 8 --min-time 8h\n",
+    .flags = FLAG(OUTPUT) | FLAG(JUNIT) | FLAG(EXPECT_DEVICES) | FLAG(MIN_TIME),
+    .min_inputs = 1,
+    .max_inputs = 1,
+    .takes_folder = true,
+    .run = write_up,
+};

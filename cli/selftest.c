@@ -1,15 +1,11 @@
 /* fencepost selftest */
 #include "stress/selftest.h"
-#include "base/clock.h"
-#include "base/random.h"
 #include "cli/options.h"
 #include "triage/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 #define DEFAULT_SECONDS 30.0
 #define NAME_COLUMNS "%-30s %-10s %-8s "
@@ -134,35 +130,25 @@ static Status run_and_report(Selftest *selftest, bool json) {
                : complain(STATUS_CANNOT_RUN, "none of these faults is observable on this driver");
 }
 
-static bool read_technique(const char *word, Technique *technique) {
-    for (*technique = 0; word && *technique < TECHNIQUE_COUNT; (*technique)++)
-        if (strcasecmp(word, technique_names[*technique]) == 0)
-            return true;
-    return !word;
-}
-
 /* `surveyed` gets the bridges that the hunts will use. */
 static bool read_options(const Options *options, SelftestOptions *how, BridgeSet *surveyed,
                          Problem *problem) {
-    uint64_t new_seed = random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % 1000000000;
     *how = (SelftestOptions){
         {.seconds = options->given & (FLAG(TIME) | FLAG(RUNS)) ? options->seconds : DEFAULT_SECONDS,
          .runs = options->runs,
-         .seed = options->given & FLAG(SEED) ? options->seed : new_seed,
+         .seed = options_seed(options),
          .timeout = options->timeout,
          .lanes = (uint32_t)options->lanes},
-        options->bridges ? options->bridges : ALL_BRIDGES,
+        options_bridges(options),
         options->faults,
         options->given & FLAG(CONTROL),
         (uint32_t)options->jobs};
     Technique *technique = &how->hunting.technique;
     BridgeSet named = 0;
     Problem cause;
-    if (!read_technique(options->technique, technique))
-        return refuse(
-            problem, 0,
-            "--technique: '%s' is not full, mixed, scenarios, no-stalls, step, sync or end",
-            options->technique);
+    if (options->technique &&
+        !options_read_word(options->technique, technique_names, TECHNIQUE_COUNT, technique, &cause))
+        return refuse(problem, 0, "--technique: %s", cause.message);
     if (!selftest_read_names(how->names, &named, &cause))
         return refuse(problem, 0, "--fault: %s", cause.message);
     if (how->names && how->controls_only)
@@ -202,13 +188,14 @@ static Status selftest(const Options *options) {
 }
 
 const Command selftest_command = {
-    "selftest",
-    "Plant faults under the drivers, and measure how soon fuzzing catches each.\n"
-    "--time (default: 30s, unless --runs is given) and --runs bound the search for one fault.\n"
-    "--jobs is how many faults are searched for at once.",
-    FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) | FLAG(KNOWN) |
-        FLAG(FAULT) | FLAG(TECHNIQUE) | FLAG(CONTROL) | FLAG(LIST) | FLAG(TIMEOUT) | FLAG(JSON) |
-        DEVICE_FLAGS,
-    0,
-    0,
-    selftest};
+    .name = "selftest",
+    .summary =
+        "Plant faults under the drivers, and measure how soon fuzzing catches each.\n"
+        "--time (default: 30s, unless --runs is given) and --runs bound the search for one fault.\n"
+        "--jobs is how many faults are searched for at once.",
+    .examples = "  fencepost selftest --bridge cl-host --time 10s\n",
+    .flags = FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) |
+             FLAG(KNOWN) | FLAG(FAULT) | FLAG(TECHNIQUE) | FLAG(CONTROL) | FLAG(LIST) |
+             FLAG(TIMEOUT) | FLAG(JSON) | DEVICE_FLAGS,
+    .run = selftest,
+};

@@ -12,8 +12,8 @@ static Status show(const Options *options) {
         return STATUS_BAD_INPUT;
     }
     if (input.raw) {
-        Capabilities capabilities = capabilities_restrict(
-            capabilities_unlimited(), options->bridges ? options->bridges : ALL_BRIDGES);
+        Capabilities capabilities =
+            capabilities_restrict(capabilities_unlimited(), options_bridges(options));
         input_decode((const uint8_t *)input.bytes.bytes, input.bytes.size, &capabilities,
                      &input.program);
         complain(STATUS_CLEAN,
@@ -31,9 +31,11 @@ static Status show(const Options *options) {
 }
 
 const Command show_command = {
-    "show",
-    "Check that a program is legal, and print it in canonical form. Needs no driver.",
-    FLAG(NUMBERED) | FLAG(BRIDGE),
-    1,
-    1,
-    show};
+    .name = "show",
+    .summary = "Check that a program is legal, and print it in canonical form. Needs no driver.",
+    .examples = "  fencepost show out/findings/ID --numbered\n",
+    .flags = FLAG(NUMBERED) | FLAG(BRIDGE),
+    .min_inputs = 1,
+    .max_inputs = 1,
+    .run = show,
+};

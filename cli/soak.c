@@ -94,16 +94,9 @@ static void close_soak(void *context) {
 
 /* Days of soaking without one of the programs would be no soak of it. */
 static Status admit_all(const Admission *admission, Soak *soak) {
-    json_t *unmet = json_array();
-    size_t admitted = 0;
-    for (size_t i = 0; i < soak->count; i++) {
-        admitted += admit_input(admission, &soak->inputs[i], unmet);
-        json_array_clear(unmet);
-    }
-    json_decref(unmet);
+    size_t admitted = admit_inputs(admission, soak->inputs);
     if (admitted == soak->count)
         return STATUS_CLEAN;
-    admit_explain_skips(admission);
     return admitted
                ? complain(STATUS_BAD_INPUT, "nothing was soaked: leave out what cannot run here")
                : STATUS_CANNOT_RUN;
@@ -129,7 +122,7 @@ static Status soak_device(const Options *options, int device, void *context) {
     SoakOrder order = {workloads_of(options)};
     Admission admission = {options, .apis = load_apis(options->load)};
     if (order.workloads)
-        order.bridges = admission.bridges = options->bridges ? options->bridges : ALL_BRIDGES;
+        order.bridges = admission.bridges = options_bridges(options);
     order.workloads |= soak->count ? 1U << WORKLOAD_GIVEN : 0;
     admit_count_needs(&admission, soak->inputs);
     snprintf(soak->heartbeat, sizeof soak->heartbeat,
@@ -167,14 +160,17 @@ static Status soak_all(const Options *options) {
 }
 
 const Command soak_command = {
-    "soak",
-    "Keep one driver process busy and checked, and watch it age.\n"
-    "It loops the programs that it is given, and otherwise runs every profile.\n"
-    "--lanes is also how many objects the ping-pong has in flight (default: 256 on a GPU,\n"
-    "and 32 on the CPU).",
-    FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(LANES) | FLAG(KNOWN) | FLAG(OUT) |
-        FLAG(TASK) | FLAG(PROFILE) | FLAG(PRESSURE) | FLAG(ON_FINDING) | FLAG(DEVICES) |
-        FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(EXCLUDE) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
-    0,
-    MAX_GIVEN,
-    soak_all};
+    .name = "soak",
+    .summary =
+        "Keep one driver process busy and checked, and watch it age.\n"
+        "It loops the programs that it is given, and otherwise runs every profile.\n"
+        "--lanes is also how many objects the ping-pong has in flight (default: 256 on a GPU,\n"
+        "and 32 on the CPU).",
+    .examples = "  fencepost soak --time 3d --devices all --out soak\n",
+    .flags = FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(LANES) | FLAG(KNOWN) |
+             FLAG(OUT) | FLAG(TASK) | FLAG(PROFILE) | FLAG(PRESSURE) | FLAG(ON_FINDING) |
+             FLAG(DEVICES) | FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(EXCLUDE) | FLAG(MEMORY_LIMIT) |
+             DEVICE_FLAGS,
+    .max_inputs = MAX_GIVEN,
+    .run = soak_all,
+};

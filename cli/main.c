@@ -28,6 +28,27 @@ static void print_usage(FILE *stream) {
           stream);
 }
 
+static const Command *find_command(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
+    return NULL;
+}
+
+static Status refuse_command(const char *typed) {
+    if (*typed == '-')
+        return complain(STATUS_BAD_INPUT, "a command must come before %s: see `fencepost --help`",
+                        typed);
+    Nearest nearest = {typed, strlen(typed)};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        nearest_offer(&nearest, commands[i]->name);
+    nearest_offer(&nearest, "--version");
+    nearest_offer(&nearest, "--help");
+    return complain(STATUS_BAD_INPUT,
+                    "there is no command '%s': the nearest is '%s'; see `fencepost --help`", typed,
+                    nearest.word);
+}
+
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_usage(stderr);
@@ -35,7 +56,11 @@ int main(int argc, char **argv) {
     }
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
         strcmp(argv[1], "help") == 0) {
-        print_usage(stdout);
+        const Command *topic = argc > 2 ? find_command(argv[2]) : NULL;
+        if (topic)
+            options_print_help(topic);
+        else
+            print_usage(stdout);
         return STATUS_CLEAN;
     }
     if (strcmp(argv[1], "--version") == 0) {
@@ -47,20 +72,12 @@ int main(int argc, char **argv) {
     signal(SIGCHLD, SIG_DFL);
     /* A reader that goes away must not take a campaign's summary with it. */
     signal(SIGPIPE, SIG_IGN);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(argv[1], commands[i]->name) != 0)
-            continue;
-        Options options = options_parse(commands[i], argc - 1, argv + 1);
-        Status status = commands[i]->run(&options);
-        if (fflush(stdout) != 0 || ferror(stdout))
-            return complain(status ? status : STATUS_OWN_FAILURE,
-                            "cannot write to standard output");
-        return status;
-    }
-    Nearest nearest = {argv[1], strlen(argv[1])};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        nearest_offer(&nearest, commands[i]->name);
-    return complain(STATUS_BAD_INPUT,
-                    "there is no command '%s': the nearest is '%s'; see `fencepost --help`",
-                    argv[1], nearest.word);
+    const Command *command = find_command(argv[1]);
+    if (!command)
+        return refuse_command(argv[1]);
+    Options options = options_parse(command, argc - 1, argv + 1);
+    Status status = command->run(&options);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return complain(status ? status : STATUS_OWN_FAILURE, "cannot write to standard output");
+    return status;
 }

@@ -85,7 +85,7 @@ static const struct {
 };
 // clang-format on
 
-static void print_help(const Command *command) {
+void options_print_help(const Command *command) {
     printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,
            command->takes_folder     ? command->max_inputs > 1 ? " DIR..." : " DIR"
            : command->max_inputs > 1 ? command->min_inputs ? " INPUT..." : " [INPUT...]"
@@ -107,13 +107,35 @@ static void print_help(const Command *command) {
 static Status refuse_flag(const Command *command, const char *typed) {
     const char *name = typed + strspn(typed, "-");
     Nearest nearest = {name, strcspn(name, "=")};
-    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+    Nearest of_any = nearest;
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
+        nearest_offer(&of_any, flags[flag].name);
         if (command->flags >> flag & 1U)
             nearest_offer(&nearest, flags[flag].name);
+    }
     nearest_offer(&nearest, "help");
+    if (name[nearest.length] && strlen(nearest.word) == nearest.length &&
+        string_starts_with(name, nearest.word))
+        return complain(STATUS_BAD_INPUT, "--%s takes no value", nearest.word);
+    /* Another command's flag is no slip, unless ours only spells it longer or shorter. */
+    if (!of_any.distance && nearest.distance && !string_starts_with(nearest.word, of_any.word) &&
+        !string_starts_with(of_any.word, nearest.word))
+        return complain(
+            STATUS_BAD_INPUT,
+            "%s does not take %s, which is for other commands: see `fencepost %s --help`",
+            command->name, typed, command->name);
     return complain(STATUS_BAD_INPUT,
                     "%s does not take %s: the nearest is --%s; see `fencepost %s --help`",
                     command->name, typed, nearest.word, command->name);
+}
+
+static Status refuse_letter(const Command *command, int letter) {
+    Flag flag = 0;
+    while (flag < FLAG_COUNT && !(command->flags >> flag & 1U && *flags[flag].name == letter))
+        flag++;
+    return complain(STATUS_BAD_INPUT,
+                    "%s does not take -%c: flags are words after two dashes, as in --%s",
+                    command->name, letter, flag < FLAG_COUNT ? flags[flag].name : "help");
 }
 
 static bool read_number(const char *word, uint64_t least, uint64_t most, uint64_t *number,
@@ -302,7 +324,7 @@ Options options_parse(const Command *command, int argc, char **argv) {
     for (int code = 0; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
         Problem problem;
         if (code == 'h') {
-            print_help(command);
+            options_print_help(command);
             exit(STATUS_CLEAN);
         }
         if (code == ':')
@@ -311,8 +333,7 @@ Options options_parse(const Command *command, int argc, char **argv) {
         if (is_letter)
             code = FIRST_CODE + FLAG_OUTPUT;
         if (code < FIRST_CODE && optopt && optopt < FIRST_CODE)
-            exit(complain(STATUS_BAD_INPUT, "%s does not take -%c: flags start with two dashes",
-                          command->name, optopt));
+            exit(refuse_letter(command, optopt));
         Flag flag = (Flag)(code - FIRST_CODE);
         const char *typed = argv[optind - 1 - (optarg == argv[optind - 1])];
         /* An abbreviation that works today could become ambiguous with the next flag. */

@@ -101,6 +101,7 @@ typedef struct {
 extern const Command doctor_command, fuzz_command, replay_command, minimize_command, export_command,
     report_command, show_command, selftest_command, soak_command, bench_command, merge_command;
 
+void options_print_help(const Command *command);
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);
 

@@ -188,9 +188,9 @@ static Status save(const Export *export, const Exported *exported) {
     if (!export->output)
         fputs(text.bytes, stdout);
     else if (file_write(export->output, text.bytes, &problem))
-        printf("%s: written, with a loop of up to %llu runs. Its opening comment says how to build "
-               "it.\n",
-               export->output, (unsigned long long)how->runs);
+        printf("%s: written, with a loop of up to %llu run%s. Its opening comment says how to "
+               "build it.\n",
+               export->output, (unsigned long long)how->runs, plural(how->runs));
     else
         status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
     text_free(&text);
@@ -258,10 +258,9 @@ const Command export_command = {
     .name = "export",
     .summary =
         "Write a program as one C file of plain API calls, for a driver's vendor.\n"
-        "It needs no driver. Where the program can run, it first measures how often it fails, for "
-        "--time\n"
-        "or at most 10 seconds, to size the file's loop; --runs sets that instead. Without -o it "
-        "prints the file.",
+        "It needs no driver. Where the program can run, it first measures how often it fails,\n"
+        "for --time or at most 10 seconds, to size the file's loop; --runs sets that instead.\n"
+        "Without -o it prints the file.",
     .examples = "  fencepost export out/findings/ID -o bug.c\n",
     .flags = FLAG(OUTPUT) | FLAG(RUNS) | FLAG(TIME) | FLAG(CHECK) | FLAG(BRIDGE) | FLAG(TIMEOUT) |
              FLAG(MEMORY_LIMIT) | (DEVICE_FLAGS & ~(FLAG(GPU) | FLAG(ALLOW_CPU))),

@@ -77,6 +77,7 @@ int main(int argc, char **argv) {
         return refuse_command(argv[1]);
     Options options = options_parse(command, argc - 1, argv + 1);
     Status status = command->run(&options);
+    options_free(&options);
     if (fflush(stdout) != 0 || ferror(stdout))
         return complain(status ? status : STATUS_OWN_FAILURE, "cannot write to standard output");
     return status;

@@ -4,6 +4,7 @@
 #include "base/lines.h"
 #include "base/nearest.h"
 #include "base/random.h"
+#include "triage/input.h"
 #include "triage/supervisor.h"
 
 #include <ctype.h>
@@ -85,6 +86,10 @@ static const struct {
 };
 // clang-format on
 
+static bool takes_several_inputs(const Command *command) {
+    return command->max_inputs > 1 && !command->takes_folder;
+}
+
 void options_print_help(const Command *command) {
     printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,
            command->takes_folder     ? command->max_inputs > 1 ? " DIR..." : " DIR"
@@ -101,6 +106,8 @@ void options_print_help(const Command *command) {
     }
     if (command->max_inputs && !command->takes_folder)
         puts("\nAn INPUT is a program, a raw fuzzer input or a finding's folder.");
+    if (takes_several_inputs(command))
+        puts("A folder of NAME.fp files stands for them all.");
     printf("\nFor example:\n%s", command->examples);
 }
 
@@ -307,6 +314,9 @@ static void check_inputs(const Command *command, const Options *options) {
                       command->takes_folder
                           ? "a campaign's folder"
                           : "a program, a raw fuzzer input or a finding's folder"));
+    if (options->input_count > command->max_inputs && takes_several_inputs(command))
+        exit(complain(STATUS_BAD_INPUT, "%s takes at most %zu inputs, and was given %zu",
+                      command->name, command->max_inputs, options->input_count));
     if (options->input_count > command->max_inputs)
         exit(complain(STATUS_BAD_INPUT, "%s does not take '%s': see `fencepost %s --help`",
                       command->name, options->inputs[command->max_inputs], command->name));
@@ -345,10 +355,20 @@ Options options_parse(const Command *command, int argc, char **argv) {
         options.given |= (FlagSet)1 << flag;
     }
     options.wishes.allows_cpu = options.given & FLAG(ALLOW_CPU);
-    options.inputs = argv + optind;
-    options.input_count = (size_t)(argc - optind);
+    Names paths = {0};
+    for (int i = optind; i < argc; i++)
+        if (takes_several_inputs(command))
+            input_list_paths(argv[i], &paths);
+        else
+            LIST_ADD(paths, memory_copy_string(argv[i]));
+    options.inputs = paths.items;
+    options.input_count = paths.count;
     check_inputs(command, &options);
     return options;
+}
+
+void options_free(Options *options) {
+    names_free(&(Names){options->inputs, options->input_count});
 }
 
 uint64_t options_seed(const Options *options) {

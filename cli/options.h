@@ -70,7 +70,7 @@ typedef uint64_t FlagSet;
     (FLAG(GL_DEVICE) | FLAG(GL_PLATFORM) | FLAG(GL_PROFILE) | FLAG(CL_DEVICE) |                    \
      FLAG(CUDA_DEVICE) | FLAG(GPU) | FLAG(ALLOW_CPU) | FLAG(EXPECT_DRIVER))
 
-/* Strings point into the arguments. */
+/* It owns `inputs` until options_free. Its other strings point into the arguments. */
 typedef struct {
     FlagSet given;
     double seconds, timeout;
@@ -104,6 +104,7 @@ extern const Command doctor_command, fuzz_command, replay_command, minimize_comm
 void options_print_help(const Command *command);
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
 Options options_parse(const Command *command, int argc, char **argv);
+void options_free(Options *options);
 
 /* These two are what the flag says, or else a new seed and all bridges. */
 uint64_t options_seed(const Options *options);

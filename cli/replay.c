@@ -251,30 +251,18 @@ static Status replay_paths(const Options *options) {
     return status;
 }
 
-static Status run(const Options *given) {
-    Names paths = {0};
-    for (size_t i = 0; i < given->input_count; i++)
-        input_list_paths(given->inputs[i], &paths);
-    Options options = *given;
-    options.inputs = paths.items;
-    options.input_count = paths.count;
-    Status status = check_flags(&options);
-    if (!status)
-        status = replay_paths(&options);
-    names_free(&paths);
-    return status;
+static Status run(const Options *options) {
+    Status status = check_flags(options);
+    return status ? status : replay_paths(options);
 }
 
 const Command replay_command = {
     .name = "replay",
     .summary =
         "Run saved inputs again, and say how they fail and how often.\n"
-        "With no limit given, each runs until it fails: at most 100 times or for 3 seconds, or "
-        "longer\n"
-        "if its notes say that the failure is rare. A finding that passes alone is tried in its "
-        "batch,\n"
-        "and then after the programs that ran before it. A folder of NAME.fp files stands for them "
-        "all.",
+        "With no limit given, each runs until it fails: at most 100 times or for 3 seconds,\n"
+        "or longer if its notes say that the failure is rare. A finding that passes alone is\n"
+        "tried in its batch, and then after the programs that ran before it.",
     .examples = "  fencepost replay out/findings/ID --rule-out 1e-4\n"
                 "  fencepost replay --gate --junit gate.xml corpus/suite corpus/regressions\n",
     .flags = FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) |

@@ -9,7 +9,28 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
+
+/* For a folder with no program.fp. The problem stays as it is if nothing better can be said. */
+static void explain_folder(const char *path, Problem *problem) {
+    char *findings = string_format("%s/findings", path);
+    Names programs = folder_list(path, "*.fp");
+    Names inner = folder_list(path, "*");
+    char *first = string_format("%s/%s/program.fp", path, inner.count ? inner.items[0] : ".");
+    if (file_is_folder(findings))
+        refuse(problem, 0, "is missing, as this is a campaign's folder: name one of %s/*",
+               findings);
+    else if (programs.count)
+        refuse(problem, 0, "is missing, as this is a folder of programs: name one of %s/*.fp",
+               path);
+    else if (access(first, F_OK) == 0)
+        refuse(problem, 0, "is missing, as this is a folder of findings: name one of %s/*", path);
+    free(first);
+    names_free(&inner);
+    names_free(&programs);
+    free(findings);
+}
 
 bool input_load(const char *path, Input *input) {
     Problem problem;
@@ -18,11 +39,8 @@ bool input_load(const char *path, Input *input) {
     input->folder = file_is_folder(path) ? memory_copy_string(path) : NULL;
     program_init(&input->program);
     bool loaded = file_read(input->path, MAX_TEXT_SIZE, &input->bytes, &problem);
-    char *findings = string_format("%s/findings", path);
-    if (!loaded && file_is_folder(findings))
-        refuse(&problem, 0, "is missing, as this is a campaign's folder: name one of %s/*",
-               findings);
-    free(findings);
+    if (!loaded && input->folder && access(input->path, F_OK) != 0)
+        explain_folder(path, &problem);
     const char *bytes = text_string(&input->bytes);
     input->raw = loaded && input->bytes.size && !parse_has_header(bytes, input->bytes.size) &&
                  !parse_looks_like_text(bytes, input->bytes.size);

@@ -17,11 +17,11 @@ static const struct {
     const char *pattern; /* of the resolved path */
     const char *sign;    /* that its folder is ours, from there */
 } records[] = {
-    {"*/@(program.fp|original.fp|minimized.fp|finding.json|evidence.json)", "finding.json"},
-    {"*/@(output.txt|stack.txt|kernel.txt)", "finding.json"},
+    {"*/@(program.fp|original.fp|minimized.fp|edited.fp)", "finding.json"},
+    {"*/@(finding.json|evidence.json|output.txt|stack.txt|kernel.txt)", "finding.json"},
     {"*/@(batch|before)/*.fp", "../finding.json"},
-    {"*/summary.json", "findings"},
-    {"*/@(campaigns|history)/*.json", "../findings"},
+    {"*/@(summary|heartbeat?(-+([!/]))).json", "findings"},
+    {"*/@(campaigns|history|series)/*.json", "../findings"},
 };
 
 static char *resolve(const char *path) {

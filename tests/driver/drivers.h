@@ -28,7 +28,7 @@ bool is_known_to_fail(Action action);
 void avoid_known_bugs(const Description *description);
 /* A program with no such step, and none that the known lists say to avoid. The caller frees it. */
 void generate_for_driver(const Capabilities *within, uint64_t seed, Program *program);
-/* A generated program that has no such action, with its seed as its salt. */
+/* The same as a trial, with its seed as its salt. */
 Trial *generated_trial(const Capabilities *within, uint64_t seed);
 
 /* A stall's user event is released through the gatekeeper's door, and any other through this. */

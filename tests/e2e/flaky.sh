@@ -3,11 +3,6 @@
 # shellcheck source=tests/e2e/harness.sh
 source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
 
-# Runs a command with one fault of tests/faults/flaky.c under it, and any that `faulty` has planted.
-flaky() {
-    FENCEPOST_FLAKY=$1 LD_PRELOAD="$build/tests/flaky.so ${LD_PRELOAD:-}" "${@:2}"
-}
-
 write_fill() {
     printf 'check end\nbuffer b 64 on=cl0\ncl0 fill b via=clear\n' | program "$1"
 }

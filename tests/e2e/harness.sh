@@ -84,6 +84,16 @@ faulty() {
     FENCEPOST_FAULT=$1 LD_PRELOAD=$build/tests/faults.so "${@:2}"
 }
 
+# LAYER FAULT COMMAND...: the same with a fault of build/tests/LAYER.so, over whatever is preloaded.
+faulty_in() {
+    FENCEPOST_FAULT=$2 LD_PRELOAD="$build/tests/$1.so ${LD_PRELOAD:-}" "${@:3}"
+}
+
+# Runs a command with one fault of tests/faults/flaky.c under it, and any that `faulty` has planted.
+flaky() {
+    FENCEPOST_FLAKY=$1 LD_PRELOAD="$build/tests/flaky.so ${LD_PRELOAD:-}" "${@:2}"
+}
+
 # Runs a command as if no driver were installed.
 driverless() {
     mkdir -p nothing
@@ -115,6 +125,11 @@ holds() {
 # Writes a program whose body is on standard input, and so starts on line 2.
 program() {
     { echo "fencepost 1" && cat && echo end; } >"$1"
+}
+
+# Prints the folder of the first new finding in a campaign's folder.
+first_finding() {
+    echo "$1/findings/$(jq -r '[.finding_list[] | select(.known | not)][0].id' "$1/summary.json")"
 }
 
 # Prints the step of a finding's program that one of its JSON fields names.

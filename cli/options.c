@@ -342,7 +342,7 @@ Options options_parse(const Command *command, int argc, char **argv) {
         bool is_letter = code == 'o';
         if (is_letter)
             code = FIRST_CODE + FLAG_OUTPUT;
-        if (code < FIRST_CODE && optopt && optopt < FIRST_CODE)
+        if (code < FIRST_CODE && optopt && optopt != 'h' && optopt < FIRST_CODE)
             exit(refuse_letter(command, optopt));
         Flag flag = (Flag)(code - FIRST_CODE);
         const char *typed = argv[optind - 1 - (optarg == argv[optind - 1])];

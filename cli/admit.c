@@ -1,5 +1,6 @@
 #include "cli/admit.h"
 
+#include "triage/fields.h"
 #include "triage/footprint.h"
 
 #include <stdio.h>
@@ -21,7 +22,7 @@ void admit_count_needs(Admission *admission, const Input *inputs) {
     for (const Input *input = inputs; input < inputs + options->input_count; input++) {
         add_needs(admission, &input->program);
         if (input->raw)
-            admission->bridges |= options->bridges ? options->bridges : ALL_BRIDGES;
+            admission->bridges |= options_bridges(options);
         for (size_t i = 0; i < input->batch.count; i++)
             add_needs(admission, &input->batch.items[i].program);
         for (size_t i = 0; i < input->before.count; i++)
@@ -45,11 +46,7 @@ Status admit_begin(Admission *admission, const Options *options, const Input *in
 
 static void note_need(void *context, uint32_t line, const char *need) {
     Needs *needs = context;
-    bool told = false;
-    for (size_t i = 0; i < json_array_size(needs->unmet); i++)
-        told |= strcmp(json_string_value(json_object_get(json_array_get(needs->unmet, i), "need")),
-                       need) == 0;
-    if (!told)
+    if (!field_find(needs->unmet, "need", need))
         fprintf(stderr, "%s:%u: skipped: this needs %s\n", needs->input->path, line, need);
     json_array_append_new(needs->unmet, json_pack("{si ss}", "line", (int)line, "need", need));
 }
@@ -95,6 +92,18 @@ void admit_explain_skips(const Admission *admission) {
             survey->listings[bridges[bridge].guest].count)
             complain(STATUS_CANNOT_RUN, "%s: %s", bridges[bridge].name,
                      survey->reasons[bridge].message);
+}
+
+size_t admit_inputs(const Admission *admission, Input *inputs) {
+    size_t admitted = 0;
+    for (size_t i = 0; i < admission->options->input_count; i++) {
+        json_t *unmet = json_array();
+        admitted += admit_input(admission, &inputs[i], unmet);
+        json_decref(unmet);
+    }
+    if (admitted < admission->options->input_count)
+        admit_explain_skips(admission);
+    return admitted;
 }
 
 void admit_end(Admission *admission) {

@@ -162,11 +162,8 @@ static void print_json(const Survey *survey) {
     }
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         json_array_append_new(list, json_from_bridge(survey, bridge));
-    char *text = json_take_text(
-        json_pack("{si so so so}", "format", JSON_FORMAT, "devices", devices, "drivers",
-                  json_from_drivers(&survey->description), "bridges", list));
-    fputs(text, stdout);
-    free(text);
+    json_print(json_pack("{si so so so}", "format", JSON_FORMAT, "devices", devices, "drivers",
+                         json_from_drivers(&survey->description), "bridges", list));
 }
 
 static Status doctor(const Options *options) {
@@ -180,9 +177,10 @@ static Status doctor(const Options *options) {
     return status;
 }
 
-const Command doctor_command = {"doctor",
-                                "List the drivers, and say which bridges work, or why not.",
-                                FLAG(JSON) | DEVICE_FLAGS,
-                                0,
-                                0,
-                                doctor};
+const Command doctor_command = {
+    .name = "doctor",
+    .summary = "List the drivers, and say which bridges work, or why not.",
+    .examples = "  fencepost doctor --cuda-device 1\n",
+    .flags = FLAG(JSON) | DEVICE_FLAGS,
+    .run = doctor,
+};

@@ -32,14 +32,11 @@ typedef struct {
 
 static bool can_write(const Export *export, Problem *problem) {
     struct stat output;
-    Problem cause;
     if (stat(export->output, &output) == 0 && !S_ISREG(output.st_mode))
         return refuse(problem, 0, "this is not a plain file; without -o, export prints the code");
     if (output_is_same(export->output, export->input.path))
         return refuse(problem, 0, "this is the input, which export never overwrites");
-    return output_spares_records(export->output, false, problem) &&
-           (output_is_writable(export->output, &cause) ||
-            refuse(problem, 0, "cannot write there: %s", cause.message));
+    return output_can_write(export->output, OUTPUT_OTHER, problem);
 }
 
 static void read_record(Export *export) {
@@ -116,20 +113,14 @@ static Status consult_drivers(Export *export) {
                                              &input->program, NULL, NULL))
         return complain(STATUS_CLEAN, "%s cannot run here, so it is exported without a trial",
                         input->path);
-    json_t *unmet = json_array();
-    bool runs = admit_input(&export->admission, input, unmet);
-    json_decref(unmet);
-    if (!runs) {
-        admit_explain_skips(&export->admission);
+    if (!admit_inputs(&export->admission, input))
         return STATUS_CANNOT_RUN;
-    }
     return measures ? measure(export) : STATUS_CLEAN;
 }
 
 /* From notes such as "driver gl NAME (VENDOR), version 4.5, with --gl-platform glx". */
 static void read_driver(Export *export, Api api, const char *note) {
-    static const char mark[] = ", with --gl-platform ";
-    const char *platform = strstr(note, mark);
+    const char *platform = strstr(note, NOTED_PLATFORM);
     const char *version = strstr(note, "), version ");
     const char *vendor = version ? memrchr(note, '(', (size_t)(version - note)) : NULL;
     if (vendor && vendor > note)
@@ -137,7 +128,7 @@ static void read_driver(Export *export, Api api, const char *note) {
                  (int)(vendor - note - 1), note);
     export->how.devices[api] = export->devices[api];
     for (Platform i = 0; platform && i < PLATFORM_COUNT; i++)
-        if (strcmp(platform + strlen(mark), platform_names[i]) == 0)
+        if (strcmp(platform + strlen(NOTED_PLATFORM), platform_names[i]) == 0)
             export->how.platform = i;
 }
 
@@ -150,7 +141,7 @@ static void choose_devices(Export *export) {
     for (Api api = API_GL; api < API_COUNT; api++) {
         char *start = string_format("driver %s ", apis[api].name);
         for (size_t i = 0; i < program->note_count; i++)
-            if (strncmp(program->notes[i], start, strlen(start)) == 0)
+            if (string_starts_with(program->notes[i], start))
                 read_driver(export, api, program->notes[i] + strlen(start));
         free(start);
         if (!export->how.devices[api])
@@ -197,9 +188,9 @@ static Status save(const Export *export, const Exported *exported) {
     if (!export->output)
         fputs(text.bytes, stdout);
     else if (file_write(export->output, text.bytes, &problem))
-        printf("%s: written, with a loop of up to %llu runs. Its opening comment says how to build "
-               "it.\n",
-               export->output, (unsigned long long)how->runs);
+        printf("%s: written, with a loop of up to %llu run%s. Its opening comment says how to "
+               "build it.\n",
+               export->output, (unsigned long long)how->runs, plural(how->runs));
     else
         status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
     text_free(&text);
@@ -264,14 +255,16 @@ static Status run(const Options *options) {
 }
 
 const Command export_command = {
-    "export",
-    "Write a program as one C file of plain API calls, for a driver's vendor.\n"
-    "It needs no driver. Where the program can run, it first measures how often it fails, for "
-    "--time\n"
-    "or at most 10 seconds, to size the file's loop; --runs sets that instead. Without -o it "
-    "prints the file.",
-    FLAG(OUTPUT) | FLAG(RUNS) | FLAG(TIME) | FLAG(CHECK) | FLAG(BRIDGE) | FLAG(TIMEOUT) |
-        FLAG(MEMORY_LIMIT) | (DEVICE_FLAGS & ~(FLAG(GPU) | FLAG(ALLOW_CPU))),
-    1,
-    1,
-    run};
+    .name = "export",
+    .summary =
+        "Write a program as one C file of plain API calls, for a driver's vendor.\n"
+        "It needs no driver. Where the program can run, it first measures how often it fails,\n"
+        "for --time or at most 10 seconds, to size the file's loop; --runs sets that instead.\n"
+        "Without -o it prints the file.",
+    .examples = "  fencepost export out/findings/ID -o bug.c\n",
+    .flags = FLAG(OUTPUT) | FLAG(RUNS) | FLAG(TIME) | FLAG(CHECK) | FLAG(BRIDGE) | FLAG(TIMEOUT) |
+             FLAG(MEMORY_LIMIT) | (DEVICE_FLAGS & ~(FLAG(GPU) | FLAG(ALLOW_CPU))),
+    .min_inputs = 1,
+    .max_inputs = 1,
+    .run = run,
+};

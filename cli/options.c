@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
+#include "base/clock.h"
 #include "base/lines.h"
 #include "base/nearest.h"
-#include "cli/examples.h"
+#include "base/random.h"
+#include "triage/input.h"
 #include "triage/supervisor.h"
 
 #include <ctype.h>
@@ -11,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum {
     MAX_JOBS = 256,
@@ -83,7 +86,11 @@ static const struct {
 };
 // clang-format on
 
-static void print_help(const Command *command) {
+static bool takes_several_inputs(const Command *command) {
+    return command->max_inputs > 1 && !command->takes_folder;
+}
+
+void options_print_help(const Command *command) {
     printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,
            command->takes_folder     ? command->max_inputs > 1 ? " DIR..." : " DIR"
            : command->max_inputs > 1 ? command->min_inputs ? " INPUT..." : " [INPUT...]"
@@ -99,19 +106,43 @@ static void print_help(const Command *command) {
     }
     if (command->max_inputs && !command->takes_folder)
         puts("\nAn INPUT is a program, a raw fuzzer input or a finding's folder.");
-    printf("\nFor example:\n%s", examples_of(command->name));
+    if (takes_several_inputs(command))
+        puts("A folder of NAME.fp files stands for them all.");
+    printf("\nFor example:\n%s", command->examples);
 }
 
 static Status refuse_flag(const Command *command, const char *typed) {
     const char *name = typed + strspn(typed, "-");
     Nearest nearest = {name, strcspn(name, "=")};
-    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+    Nearest of_any = nearest;
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
+        nearest_offer(&of_any, flags[flag].name);
         if (command->flags >> flag & 1U)
             nearest_offer(&nearest, flags[flag].name);
+    }
     nearest_offer(&nearest, "help");
+    if (name[nearest.length] && strlen(nearest.word) == nearest.length &&
+        string_starts_with(name, nearest.word))
+        return complain(STATUS_BAD_INPUT, "--%s takes no value", nearest.word);
+    /* Another command's flag is no slip, unless ours only spells it longer or shorter. */
+    if (!of_any.distance && nearest.distance && !string_starts_with(nearest.word, of_any.word) &&
+        !string_starts_with(of_any.word, nearest.word))
+        return complain(
+            STATUS_BAD_INPUT,
+            "%s does not take %s, which is for other commands: see `fencepost %s --help`",
+            command->name, typed, command->name);
     return complain(STATUS_BAD_INPUT,
                     "%s does not take %s: the nearest is --%s; see `fencepost %s --help`",
                     command->name, typed, nearest.word, command->name);
+}
+
+static Status refuse_letter(const Command *command, int letter) {
+    Flag flag = 0;
+    while (flag < FLAG_COUNT && !(command->flags >> flag & 1U && *flags[flag].name == letter))
+        flag++;
+    return complain(STATUS_BAD_INPUT,
+                    "%s does not take -%c: flags are words after two dashes, as in --%s",
+                    command->name, letter, flag < FLAG_COUNT ? flags[flag].name : "help");
 }
 
 static bool read_number(const char *word, uint64_t least, uint64_t most, uint64_t *number,
@@ -149,18 +180,17 @@ static bool read_rate(const char *word, double *rate, Problem *problem) {
                   word);
 }
 
-static bool read_check(const char *word, CheckMode *mode, Problem *problem) {
-    for (*mode = 0; *mode < CHECK_MODE_COUNT; (*mode)++)
-        if (strcasecmp(word, check_mode_names[*mode]) == 0)
+bool options_read_word(const char *word, const char *const *names, unsigned count, unsigned *index,
+                       Problem *problem) {
+    for (*index = 0; *index < count; ++*index)
+        if (strcasecmp(word, names[*index]) == 0)
             return true;
-    return refuse(problem, 0, "'%s' is not step, sync or end", word);
-}
-
-static bool read_load(const char *word, Load *load, Problem *problem) {
-    for (*load = 0; *load < LOAD_COUNT; (*load)++)
-        if (strcasecmp(word, load_names[*load]) == 0)
-            return true;
-    return refuse(problem, 0, "'%s' is not none, gpu, cpu or both", word);
+    Text list = {0};
+    for (unsigned i = 0; i < count; i++)
+        text_format(&list, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", names[i]);
+    refuse(problem, 0, "'%s' is not %s", word, text_string(&list));
+    text_free(&list);
+    return false;
 }
 
 /* It becomes a part of a file's name. */
@@ -192,9 +222,10 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
     case FLAG_BRIDGE:
         return bridge_set_parse(word, &options->bridges, 0, problem);
     case FLAG_CHECK:
-        return read_check(word, &options->check, problem);
+        return options_read_word(word, check_mode_names, CHECK_MODE_COUNT, &options->check,
+                                 problem);
     case FLAG_LOAD:
-        return read_load(word, &options->load, problem);
+        return options_read_word(word, load_names, LOAD_COUNT, &options->load, problem);
     case FLAG_GL_PLATFORM:
         return matching_read_platform(word, &options->wishes, problem);
     case FLAG_GL_PROFILE:
@@ -283,6 +314,9 @@ static void check_inputs(const Command *command, const Options *options) {
                       command->takes_folder
                           ? "a campaign's folder"
                           : "a program, a raw fuzzer input or a finding's folder"));
+    if (options->input_count > command->max_inputs && takes_several_inputs(command))
+        exit(complain(STATUS_BAD_INPUT, "%s takes at most %zu inputs, and was given %zu",
+                      command->name, command->max_inputs, options->input_count));
     if (options->input_count > command->max_inputs)
         exit(complain(STATUS_BAD_INPUT, "%s does not take '%s': see `fencepost %s --help`",
                       command->name, options->inputs[command->max_inputs], command->name));
@@ -300,7 +334,7 @@ Options options_parse(const Command *command, int argc, char **argv) {
     for (int code = 0; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
         Problem problem;
         if (code == 'h') {
-            print_help(command);
+            options_print_help(command);
             exit(STATUS_CLEAN);
         }
         if (code == ':')
@@ -308,9 +342,8 @@ Options options_parse(const Command *command, int argc, char **argv) {
         bool is_letter = code == 'o';
         if (is_letter)
             code = FIRST_CODE + FLAG_OUTPUT;
-        if (code < FIRST_CODE && optopt && optopt < FIRST_CODE)
-            exit(complain(STATUS_BAD_INPUT, "%s does not take -%c: flags start with two dashes",
-                          command->name, optopt));
+        if (code < FIRST_CODE && optopt && optopt != 'h' && optopt < FIRST_CODE)
+            exit(refuse_letter(command, optopt));
         Flag flag = (Flag)(code - FIRST_CODE);
         const char *typed = argv[optind - 1 - (optarg == argv[optind - 1])];
         /* An abbreviation that works today could become ambiguous with the next flag. */
@@ -322,8 +355,29 @@ Options options_parse(const Command *command, int argc, char **argv) {
         options.given |= (FlagSet)1 << flag;
     }
     options.wishes.allows_cpu = options.given & FLAG(ALLOW_CPU);
-    options.inputs = argv + optind;
-    options.input_count = (size_t)(argc - optind);
+    Names paths = {0};
+    for (int i = optind; i < argc; i++)
+        if (takes_several_inputs(command))
+            input_list_paths(argv[i], &paths);
+        else
+            LIST_ADD(paths, memory_copy_string(argv[i]));
+    options.inputs = paths.items;
+    options.input_count = paths.count;
     check_inputs(command, &options);
     return options;
+}
+
+void options_free(Options *options) {
+    names_free(&(Names){options->inputs, options->input_count});
+}
+
+uint64_t options_seed(const Options *options) {
+    enum { NEW_SEEDS = 1000000000 }; /* so that one is short enough to type */
+    return options->given & FLAG(SEED)
+               ? options->seed
+               : random_mix((uint64_t)(clock_now() * 1e9), (uint64_t)getpid()) % NEW_SEEDS;
+}
+
+BridgeSet options_bridges(const Options *options) {
+    return options->bridges ? options->bridges : ALL_BRIDGES;
 }

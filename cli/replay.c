@@ -156,15 +156,12 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
             return STATUS_OWN_FAILURE;
     if (replayer->skipped)
         admit_explain_skips(&replayer->admission);
-    if (wants_json(options)) {
-        char *text = json_take_text(
-            json_pack("{si sI sI sI sO so}", "format", JSON_FORMAT, "runs",
-                      (json_int_t)replayer->runs, "failures", (json_int_t)replayer->failures,
-                      "skipped", (json_int_t)replayer->skipped, "inputs", replayer->results,
-                      "drivers", json_from_drivers(&replayer->admission.survey->description)));
-        fputs(text, stdout);
-        free(text);
-    }
+    if (wants_json(options))
+        json_print(json_pack("{si sI sI sI sO so}", "format", JSON_FORMAT, "runs",
+                             (json_int_t)replayer->runs, "failures", (json_int_t)replayer->failures,
+                             "skipped", (json_int_t)replayer->skipped, "inputs", replayer->results,
+                             "drivers",
+                             json_from_drivers(&replayer->admission.survey->description)));
     if (options->junit && write_junit(replayer, clock_now() - start))
         return STATUS_OWN_FAILURE;
     if (options->given & FLAG(GATE))
@@ -254,32 +251,25 @@ static Status replay_paths(const Options *options) {
     return status;
 }
 
-static Status run(const Options *given) {
-    Names paths = {0};
-    for (size_t i = 0; i < given->input_count; i++)
-        input_list_paths(given->inputs[i], &paths);
-    Options options = *given;
-    options.inputs = paths.items;
-    options.input_count = paths.count;
-    Status status = check_flags(&options);
-    if (!status)
-        status = replay_paths(&options);
-    names_free(&paths);
-    return status;
+static Status run(const Options *options) {
+    Status status = check_flags(options);
+    return status ? status : replay_paths(options);
 }
 
 const Command replay_command = {
-    "replay",
-    "Run saved inputs again, and say how they fail and how often.\n"
-    "With no limit given, each runs until it fails: at most 100 times or for 3 seconds, or longer\n"
-    "if its notes say that the failure is rare. A finding that passes alone is tried in its "
-    "batch,\n"
-    "and then after the programs that ran before it. A folder of NAME.fp files stands for them "
-    "all.",
-    FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) | FLAG(LANES) |
-        FLAG(CHECK) | FLAG(JSON) | FLAG(JUNIT) | FLAG(GATE) | FLAG(BISECT) | FLAG(BUG) |
-        FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) |
-        FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
-    1,
-    SIZE_MAX,
-    run};
+    .name = "replay",
+    .summary =
+        "Run saved inputs again, and say how they fail and how often.\n"
+        "With no limit given, each runs until it fails: at most 100 times or for 3 seconds,\n"
+        "or longer if its notes say that the failure is rare. A finding that passes alone is\n"
+        "tried in its batch, and then after the programs that ran before it.",
+    .examples = "  fencepost replay out/findings/ID --rule-out 1e-4\n"
+                "  fencepost replay --gate --junit gate.xml corpus/suite corpus/regressions\n",
+    .flags = FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) |
+             FLAG(LANES) | FLAG(CHECK) | FLAG(JSON) | FLAG(JUNIT) | FLAG(GATE) | FLAG(BISECT) |
+             FLAG(BUG) | FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) | FLAG(BRIDGE) | FLAG(KNOWN) |
+             FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
+    .min_inputs = 1,
+    .max_inputs = SIZE_MAX,
+    .run = run,
+};

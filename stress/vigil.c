@@ -7,10 +7,10 @@
 #include "stress/contention.h"
 #include "stress/sensors.h"
 #include "stress/series.h"
+#include "stress/slowdown.h"
 #include "triage/footprint.h"
 #include "triage/json.h"
 #include "triage/kernel_log.h"
-#include "triage/slowdown.h"
 #include "triage/trend.h"
 
 #include <pthread.h>
@@ -21,7 +21,6 @@
 #define BEAT_SECONDS 1.0
 #define TICK_SECONDS 0.05
 #define SAVE_SECONDS 30.0
-#define MEBIBYTE 1048576.0
 
 struct Vigil {
     Campaign *campaign;

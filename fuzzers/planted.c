@@ -107,11 +107,6 @@ static void run_scenario(const char *path, const Rig *rig, uint64_t salt,
     input_free(&input);
 }
 
-static bool is_over(const Exchange *exchange) {
-    return exchange->stop ||
-           (exchange->request.runs && exchange->tally.programs >= exchange->request.runs);
-}
-
 /* Every round makes the same calls, so one shows whether the fault can fire. */
 static bool can_fire(void) {
     return planter.fault &&
@@ -125,17 +120,17 @@ static void run_scenarios(Exchange *exchange, const Rig *rig, void (*run)(Trial 
         fatal("corpus/scenarios/ is neither beside the build nor in ../share/fencepost/");
     uint64_t salt = exchange->request.seed;
     do {
-        for (size_t i = 0; i < names.count && !is_over(exchange); i++) {
+        for (size_t i = 0; i < names.count && !exchange_is_over(exchange); i++) {
             char *path = string_format("%s/%s", folder, names.items[i]);
             run_scenario(path, rig, salt++, run);
             free(path);
         }
-    } while (!is_over(exchange) && can_fire());
+    } while (!exchange_is_over(exchange) && can_fire());
     names_free(&names);
     free(folder);
     exchange->planted.exhausted = true;
     /* Or the campaign would start another worker. */
-    while (!is_over(exchange))
+    while (!exchange_is_over(exchange))
         clock_sleep(0.001);
 }
 

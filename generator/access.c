@@ -260,9 +260,9 @@ static uint32_t action_weight(const Draft *draft, Action action) {
     enum { FAVOURED_WEIGHT = 24 };
     if (action_set_has(&draft->capabilities->favoured, action))
         return FAVOURED_WEIGHT;
-    /* Few images can take them. */
-    if (action == GL_RESPECIFY_IMAGE || action == CL_RECREATE_IMAGE)
-        return action == GL_RESPECIFY_IMAGE ? 4 : 2;
+    /* Few objects can take these. */
+    if (action == GL_RESPECIFY_IMAGE || action == CL_RECREATE_BUFFER || action == CL_RECREATE_IMAGE)
+        return 3;
     /* A map makes the host wait, which no race survives; and a rectangle, a read or a renewal is
      * one more way of doing what another step does. */
     if (action_has(action, TRAIT_MAPS | TRAIT_RENEWS) ||

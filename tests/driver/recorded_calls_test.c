@@ -181,8 +181,7 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         invalid += passage->is_invalid && !is_elsewhere;
         if (is_elsewhere || (churning[step->churn] && is_in(churning[step->churn], name)))
             continue;
-        if (step_shares_anew(plan->program, step) && strcmp(name, actions[action].call) != 0 &&
-            is_in(sharing_anew, name))
+        if (step_shares_anew(plan->program, step) && is_in(sharing_anew, name))
             continue;
         /* GL's error is taken before an invalid call, which must have one of its own. */
         if (passage->is_invalid || (strcmp(name, "glGetError") == 0 && passage[1].is_invalid))
@@ -207,6 +206,10 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
     if (actions[action].verb == VERB_STALL && plan_stalls_one_command(plan, operation))
         return action == CL_STALL ? "clCreateUserEvent"
                                   : "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush";
+    if (action == GL_RECREATE_IMAGE && step_shares_anew(plan->program, &operation->step))
+        return plan->program->objects[operation->step.target.object].layout.is_mutable
+                   ? "glTexImage2D"
+                   : "";
     if (action == GL_RECREATE_IMAGE &&
         plan->program->objects[operation->step.target.object].layout.is_mutable)
         return "glDeleteTextures glTexImage2D glTexSubImage2D";

@@ -84,9 +84,11 @@ static void the_generator_reaches_every_sync_of_every_route(void **state) {
     (void)state;
     Combinations *table = memory_zeroed(1, sizeof *table);
     Capabilities capabilities = capabilities_unlimited();
-    for (uint64_t seed = 0; seed < 3000; seed++) {
+    /* Its objects seldom pass between two streams with no semaphore in between. */
+    Capabilities imports = capabilities_restrict(capabilities, ONLY(OPAQUE_FD));
+    for (uint64_t seed = 0; seed < 3600; seed++) {
         Program program;
-        generate_from_seed(seed, &capabilities, &program);
+        generate_from_seed(seed, seed < 3000 ? &capabilities : &imports, &program);
         add_program(table, program);
     }
     size_t count = 0;

@@ -107,7 +107,8 @@ static const char *const churning[CHURN_COUNT] = {
 /* What unsharing and sharing add to a step that replaces storage. These do make the host wait. */
 static const char sharing_anew[] =
     " glDeleteTextures eglDestroyImage eglCreateImage glEGLImageTargetTexStorageEXT glFinish"
-    " glTexSubImage2D clFinish clReleaseMemObject clCreateFromGLBuffer clCreateFromGLTexture"
+    " glTexStorage2D glTexSubImage2D clFinish clReleaseMemObject clCreateFromGLBuffer "
+    "clCreateFromGLTexture"
     " clCreateFromEGLImageKHR clGetGLObjectInfo clGetGLTextureInfo cuCtxSynchronize"
     " cuGraphicsUnregisterResource cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage"
     " cuGraphicsResourceSetMapFlags cuGraphicsEGLRegisterImage "

@@ -5,7 +5,6 @@
 #include "driver/cl/calls.h"
 #include "driver/gl/calls.h"
 #include "program/breach.h"
-#include "program/parts.h"
 
 #include <string.h>
 
@@ -164,11 +163,11 @@ static const char *spoil_view(Twin *twin) {
 /* Changes the twin's arguments, and returns the error that they must get. */
 static const char *spoil(Twin *twin, const Call *call) {
     const Parameters *parameters = twin->parameters;
-    const Object *object = &twin->program->objects[twin->step->target.object];
+    Breach breach = twin->step->breach;
     bool is_cl = actions[twin->step->action].api == API_CL;
     if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
         wait_list_of(twin, call)[2] = 0;
-    switch (twin->step->breach) {
+    switch (breach) {
     case BREACH_SIZE:
         *values_of(twin, parameters->size) = is_cl ? 0 : (Word)-1;
         return parameters->size.error;
@@ -182,10 +181,9 @@ static const char *spoil(Twin *twin, const Call *call) {
         *values_of(twin, parameters->source) = 0;
         return parameters->source.error;
     case BREACH_MAPPED_LAYER:
-        *values_of(twin, parameters->source) = parts_in_a_level(object, API_CUDA);
-        return parameters->source.error;
     case BREACH_MAPPED_LEVEL:
-        *values_of(twin, parameters->size) = object->layout.last_level + 1U;
+        *values_of(twin, breach == BREACH_MAPPED_LAYER ? parameters->source : parameters->size) =
+            (Word)breach_start(twin->program, twin->step, breach);
         return parameters->size.error;
     case BREACH_FLAGS:
     case BREACH_SHARE_FLAGS:

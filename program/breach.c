@@ -1,8 +1,8 @@
 #include "program/breach.h"
 
 #include "program/churn.h"
+#include "program/parts.h"
 #include "program/step_calls.h"
-#include "program/surface.h"
 
 const char *const breach_names[BREACH_COUNT] = {
     "none",         "source-x",      "source-y",      "source-layer", "target-x", "target-y",
@@ -220,6 +220,14 @@ static int64_t overlapping_start(Region source, uint32_t limit) {
 }
 
 int64_t breach_start(const Program *program, const Step *step, Breach breach) {
+    const Object *mapped = &program->objects[step->target.object];
+    if (breach == BREACH_MAPPED_LAYER)
+        return parts_in_a_level(mapped, API_CUDA);
+    /* A mutable texture could be given more levels, and CUDA does not say that those are invalid.
+     */
+    if (breach == BREACH_MAPPED_LEVEL)
+        return mapped->layout.is_mutable ? object_most_levels(mapped)
+                                         : mapped->layout.last_level + 1U;
     const BreachInfo *info = &breaches[breach];
     Region region = info->of_target ? step->target : step->source;
     Surface surface = region_surface(program, region);

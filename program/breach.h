@@ -38,5 +38,6 @@ Breach step_breach(const Program *program, const Step *step);
 /* The call that the step's breach makes twice; and for a breach of a view, which view. */
 const char *breached_call(const Program *program, const Step *step);
 const View *breached_view(const Program *program, const Step *step);
-/* Where a breach of bounds, offset or overlap puts the start of its operand, along its axis. */
+/* Where a breach of bounds, offset or overlap puts the start of its operand, along its axis; or
+ * the level or layer that one of a mapping asks for. */
 int64_t breach_start(const Program *program, const Step *step, Breach breach);

@@ -13,12 +13,12 @@
 #include <string.h>
 
 const char *const fact_keys[] = {
-    "verb",     "via",         "objects", "target",       "format",  "channel",      "share",
-    "bridge",   "earlier",     "serial",  "hazard",       "access",  "type",         "platform",
-    "profile",  "call",        "threads", "moves",        "queue",   "barriers",     "writer",
-    "attached", "suspect",     "shape",   "storage",      "import",  "shared-level", "from",
-    "to",       "breach",      "view",    "excess",       "formats", "churn",        "churned",
-    "padding",  "view-writer", "flag",    "churned-later"};
+    "verb",     "via",         "objects", "target",        "format",  "channel",      "share",
+    "bridge",   "earlier",     "serial",  "hazard",        "access",  "type",         "platform",
+    "profile",  "call",        "threads", "moves",         "queue",   "barriers",     "writer",
+    "attached", "suspect",     "shape",   "storage",       "import",  "shared-level", "from",
+    "to",       "breach",      "view",    "excess",        "formats", "churn",        "churned",
+    "padding",  "view-writer", "flag",    "churned-later", "levels"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -65,6 +65,8 @@ void facts_of_layout(const Object *object, Text *facts) {
     }
     if (object->flag)
         add(facts, "flag", object_flag_names[object->flag], NULL);
+    if (layout->last_level)
+        add(facts, "levels", "several", NULL);
     if (layout->shared_level)
         add(facts, "shared-level", "upper", NULL);
     if (layout->offset)

@@ -20,14 +20,20 @@ static void an_operand_moves_by_as_little_as_it_can(void **state) {
         {"cl0 copy a[0:8] -> t[0:2,0:1] breach=target-x", 7},
         {"cl0 check t[0:2,1:3] breach=source-y", 4},
         {"cl0 check t.layer1 breach=source-layer", 3},
+        {"cu0 acquire c breach=mapped-layer", 6},
+        {"cu0 acquire c breach=mapped-level", 2},
+        {"cu0 acquire m breach=mapped-level", 4},
         {"cl0 check w[0:8] breach=source-x", 9},
         {"cl0 copy a[0:10] -> a[50:60] breach=overlap", 9},
         {"cl0 copy a[90:100] -> a[50:60] breach=overlap", 81},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char *body = string_format("buffer a 102 on=cl0\nview w sub-buffer a[0:16]\n"
-                                   "image t rg16ui 2d-array 8x5 layers=3\n%s\n",
-                                   cases[i].step);
+        char *body =
+            string_format("buffer a 102 on=cl0\nview w sub-buffer a[0:16]\n"
+                          "image t rg16ui 2d-array 8x5 layers=3\n"
+                          "image c r8 cube 8x8 levels=2 bridge=cuda-gl\n"
+                          "image m r8 2d 8x8 levels=2 storage=mutable bridge=cuda-gl\n%s\n",
+                          cases[i].step);
         Program program = legal_program(body);
         int64_t start = breach_start(&program, program.steps, program.steps->breach);
         EXPECT(start == cases[i].start, "%s starts at %lld", cases[i].step, (long long)start);

@@ -18,7 +18,7 @@ repeat 2
   gl0 fill    t via=respecify
   gl0 finish
   cl0 acquire b churn=share breach=share-name
-  cl0 acquire t churn=share breach=share-flags
+  cl0 acquire t churn=share breach=share-name
   cl0 check   b
   cl0 fill    t[0:4,0:4]
   cl0 release b

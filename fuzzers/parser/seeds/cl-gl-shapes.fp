@@ -1,4 +1,5 @@
-# Every shape that cl-gl shares, written in an upper level and layer.
+# The shapes that cl-gl shares, written in an upper level and layer. Those that meet a known bug of
+# NVIDIA's are left out: 1D arrays, and arrays with levels.
 fencepost 1
 image tm rgba8ui 2d 9x5 levels=3 storage=mutable bridge=cl-gl
 image um rgba8ui 2d 9x5 levels=3 storage=mutable bridge=cl-gl
@@ -6,16 +7,14 @@ image tr r16ui rectangle 9x5 bridge=cl-gl
 image ur r16ui rectangle 9x5 bridge=cl-gl
 image tc r16ui cube 6x6 levels=2 bridge=cl-gl
 image uc r16ui cube 6x6 levels=2 bridge=cl-gl
-image ta r32ui 2d-array 9x5 layers=3 levels=2 bridge=cl-gl
-image ua r32ui 2d-array 9x5 layers=3 levels=2 bridge=cl-gl
+image ta r32ui 2d-array 9x5 layers=3 bridge=cl-gl
+image ua r32ui 2d-array 9x5 layers=3 bridge=cl-gl
 image tv r8ui 3d 9x5x4 levels=2 bridge=cl-gl
 image uv r8ui 3d 9x5x4 levels=2 bridge=cl-gl
 image tn rgba16ui renderbuffer 9x5 bridge=cl-gl
 image un rgba16ui renderbuffer 9x5 bridge=cl-gl
 image tl r8ui 1d 9 levels=2 bridge=cl-gl
 image ul r8ui 1d 9 levels=2 bridge=cl-gl
-image tk r16i 1d-array 9 layers=3 bridge=cl-gl
-image uk r16i 1d-array 9 layers=3 bridge=cl-gl
 
 cl0 acquire tm
 cl0 acquire um
@@ -36,8 +35,8 @@ cl0 launch  add tc.level1.layer4 -> uc.level1.layer4
 
 cl0 acquire ta
 cl0 acquire ua
-cl0 fill    ta.level1.layer2
-cl0 launch  add ta.level1.layer2 -> ua.level1.layer2
+cl0 fill    ta.layer2
+cl0 launch  add ta.layer2 -> ua.layer2
 cl0 release ua
 
 cl0 acquire tv
@@ -57,12 +56,6 @@ cl0 acquire ul
 cl0 fill    tl.level1
 cl0 launch  add tl.level1 -> ul.level1
 cl0 release ul
-
-cl0 acquire tk
-cl0 acquire uk
-cl0 fill    tk.layer2
-cl0 launch  add tk.layer2 -> uk.layer2
-cl0 release uk
 
 cl0 finish
 end

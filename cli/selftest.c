@@ -1,5 +1,6 @@
 /* fencepost selftest */
 #include "stress/selftest.h"
+#include "base/file.h"
 #include "cli/options.h"
 #include "triage/json.h"
 
@@ -87,6 +88,8 @@ static void print_bycatch(const Selftest *selftest) {
                    : other->fit == FIT_UNRELATED ? "in which no fault fired"
                                                  : "which does not point to the fault",
                    other->known, (unsigned long long)other->hits);
+            if (*other->file)
+                printf("    saved as %s/%s\n", selftest->options->hunting.out, other->file);
             heading = "";
         }
     }
@@ -138,7 +141,8 @@ static bool read_options(const Options *options, SelftestOptions *how, BridgeSet
          .runs = options->runs,
          .seed = options_seed(options),
          .timeout = options->timeout,
-         .lanes = (uint32_t)options->lanes},
+         .lanes = (uint32_t)options->lanes,
+         .out = options->given & FLAG(OUT) ? options->out : NULL},
         options_bridges(options),
         options->faults,
         options->given & FLAG(CONTROL),
@@ -170,6 +174,8 @@ static Status selftest(const Options *options) {
         return complain(status, "%s", problem.message);
     if (options->given & FLAG(LIST))
         return list_faults(surveyed);
+    if (how.hunting.out && !file_make_folder(how.hunting.out, &problem))
+        return complain(status, "--out: %s", problem.message);
     if (known_load(options->known, &known)) {
         Survey *survey = survey_take(&options->wishes, surveyed, 0, &problem);
         how.hunting.survey = survey;
@@ -192,10 +198,12 @@ const Command selftest_command = {
     .summary =
         "Plant faults under the drivers, and measure how soon fuzzing catches each.\n"
         "--time (default: 30s, unless --runs is given) and --runs bound the search for one fault.\n"
-        "--jobs is how many faults are searched for at once.",
+        "--jobs is how many faults are searched for at once. Nothing is saved unless --out is "
+        "given;\n"
+        "then it is the programs of the new findings that do not count.",
     .examples = "  fencepost selftest --bridge cl-host --time 10s\n",
     .flags = FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) |
              FLAG(KNOWN) | FLAG(FAULT) | FLAG(TECHNIQUE) | FLAG(CONTROL) | FLAG(LIST) |
-             FLAG(TIMEOUT) | FLAG(JSON) | DEVICE_FLAGS,
+             FLAG(TIMEOUT) | FLAG(OUT) | FLAG(JSON) | DEVICE_FLAGS,
     .run = selftest,
 };

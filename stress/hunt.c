@@ -1,7 +1,9 @@
 #include "stress/hunt.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/memory.h"
+#include "program/print.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,8 +38,9 @@ static void note_effort(Hunter *hunter) {
     hunter->hunt->fired = exchange->planted.strikes.fired;
 }
 
-/* When the list is full, a new finding takes the last place, so that none goes untold. */
-static void add_bycatch(Hunt *hunt, const Finding *finding, const KnownBug *known, Fit fit) {
+/* When the list is full, a new finding takes the last place, so that none goes untold. Returns its
+ * place if this is its first hit and it has one. */
+static Bycatch *add_bycatch(Hunt *hunt, const Finding *finding, const KnownBug *known, Fit fit) {
     Bycatch new = {.fit = fit, .hits = 1};
     snprintf(new.signature, sizeof new.signature, "%s", finding->signature);
     snprintf(new.known, sizeof new.known, "%s", known ? known->name : "");
@@ -45,13 +48,36 @@ static void add_bycatch(Hunt *hunt, const Finding *finding, const KnownBug *know
         if (strcmp(old->known, new.known) == 0 &&
             (known || (old->fit == fit && strcmp(old->signature, new.signature) == 0))) {
             old->hits++;
-            return;
+            return NULL;
         }
     }
     if (hunt->bycatch_count < MAX_BYCATCH)
-        hunt->bycatch[hunt->bycatch_count++] = new;
-    else if (!known && fit == FIT_UNRELATED)
-        hunt->bycatch[MAX_BYCATCH - 1] = new;
+        hunt->bycatch_count++;
+    else if (known || fit != FIT_UNRELATED)
+        return NULL;
+    hunt->bycatch[hunt->bycatch_count - 1] = new;
+    return &hunt->bycatch[hunt->bycatch_count - 1];
+}
+
+static void save_program(Hunter *hunter, const Finding *finding, Bycatch *bycatch) {
+    const Hunt *hunt = hunter->hunt;
+    Program program;
+    Problem problem;
+    Text text = {0};
+    if (!exchange_get_program(exchange_of(hunter), finding->lane, &program))
+        return;
+    finding_annotate(finding, &hunter->campaign.survey->description, &program);
+    print_numbered_program(&program, &text);
+    text_format(&text, "# facts: %s\n", finding->facts + strspn(finding->facts, " "));
+    snprintf(bycatch->file, sizeof bycatch->file, "%s-%08x.fp",
+             hunt->fault ? hunt->fault->name : "control",
+             (unsigned)XXH32(text.bytes, text.size, 0));
+    char *path = string_format("%s/%s", hunter->options->out, bycatch->file);
+    if (!file_write(path, text_string(&text), &problem))
+        campaign_break_off(&hunter->campaign, &problem);
+    free(path);
+    text_free(&text);
+    program_free(&program);
 }
 
 static Fit fit_of(const Hunter *hunter, const Finding *finding) {
@@ -74,7 +100,9 @@ static bool take_finding(void *context, const Finding *finding) {
     Fit fit = fit_of(hunter, finding);
     /* Before the search begins, the failure is the directed program's. */
     if (known || !fit_catches(fit) || seconds_spent(hunter) == 0) {
-        add_bycatch(hunt, finding, known, fit);
+        Bycatch *first = add_bycatch(hunt, finding, known, fit);
+        if (first && !known && hunter->options->out)
+            save_program(hunter, finding, first);
     } else if (!is_out_of_time(hunter)) {
         hunt->status = HUNT_CAUGHT;
         hunt->fit = fit;

@@ -1,4 +1,4 @@
-/* The hunt for one planted fault: a campaign from an empty corpus, which keeps no files. */
+/* The hunt for one planted fault: a campaign from an empty corpus, which keeps no corpus. */
 #pragma once
 
 #include "fuzzers/campaign.h"
@@ -14,7 +14,8 @@ typedef struct {
     uint64_t runs;  /* the same */
     uint64_t seed;
     double timeout;
-    uint32_t lanes; /* or 0 for what suits the device */
+    uint32_t lanes;  /* or 0 for what suits the device */
+    const char *out; /* the folder for the programs of new findings that do not count, or NULL */
 } HuntOptions;
 
 typedef enum {
@@ -30,6 +31,7 @@ typedef struct {
     char known[96]; /* the known bug's name, or empty */
     Fit fit;
     uint64_t hits;
+    char file[96]; /* the name under which its first program was saved, or empty */
 } Bycatch;
 
 /* Plain data. The caller sets the first two. */

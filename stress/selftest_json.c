@@ -13,9 +13,10 @@ static json_t *list_bycatch(const Hunt *hunt) {
     json_t *list = json_array();
     for (const Bycatch *other = hunt->bycatch; other < hunt->bycatch + hunt->bycatch_count; other++)
         json_array_append_new(list,
-                              json_pack("{ss ss? ss sI}", "signature", other->signature, "known",
-                                        *other->known ? other->known : NULL, "fit",
-                                        fit_names[other->fit], "hits", (json_int_t)other->hits));
+                              json_pack("{ss ss? ss sI ss?}", "signature", other->signature,
+                                        "known", *other->known ? other->known : NULL, "fit",
+                                        fit_names[other->fit], "hits", (json_int_t)other->hits,
+                                        "file", *other->file ? other->file : NULL));
     return list;
 }
 

@@ -14,6 +14,11 @@ compile() {
     (cd "$(dirname "$1")" && sh -c "${2:-cc} $command -Wall -Wextra -Werror") || fail "$1 does not compile"
 }
 
+# BRIDGE: the first GL platform on which it works.
+platform_of() {
+    jq -r --arg name "$1" '.bridges[] | select(.name == $name) | .flavours[0].platform' "$scratch/doctor"
+}
+
 # INPUT [FLAG...]: makes ./bug.
 export_bug() {
     exits 0 fencepost export "$@" "${flags[@]}" -o bug.c

@@ -159,6 +159,9 @@ static void size_loop(Export *export) {
         how->runs = UNMEASURED_RUNS;
         how->seconds = patience(export);
     }
+    /* The first run only brings the objects into use. */
+    if (export->input.program.keeps_objects)
+        how->runs = MAX(how->runs, 2);
     if (!export->input.program.measures_leaks)
         return;
     if (!(export->options->given & FLAG(RUNS))) {

@@ -269,6 +269,10 @@ void executor_run_and_keep(Executor *executor, Run *run) {
     door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
 }
 
+bool executor_has_kept(const Executor *executor) {
+    return executor->has_kept;
+}
+
 void executor_free(Executor *executor) {
     if (executor->has_kept) {
         tear_down(executor);

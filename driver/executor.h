@@ -56,5 +56,6 @@ void executor_run(Executor *executor, Run *runs, size_t count);
 /* For an executor that serves one plan, of which plan_can_recur holds. The run is not serial. If it
  * passes, its objects stay for the next, which starts by writing its own data into them. */
 void executor_run_and_keep(Executor *executor, Run *run);
+bool executor_has_kept(const Executor *executor);
 /* Destroys any objects that it has kept, and the executor. */
 void executor_free(Executor *executor);

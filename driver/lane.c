@@ -44,6 +44,8 @@ void lane_start_over(Runner *runner) {
     contents_free(&runner->contents);
     contents_init(&runner->contents, runner->lane.program, runner->run->salt);
     runner->next = 0;
+    if (runner->lane.door->script)
+        runner->lane.door->script->begin(&runner->lane);
 }
 
 void lane_free(Runner *runner) {

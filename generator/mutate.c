@@ -235,7 +235,7 @@ static void settle(const Draft *draft, bool had_stalls) {
     churn_remove(program);
     if (random_one_in(random, BREACHED_ONE_IN))
         breaches_add(program, random);
-    program->measures_leaks = false;
+    program->measures_leaks = program->keeps_objects = false;
     if (random_one_in(random, MEASURED_ONE_IN))
         leaks_ask_for(program);
     if (random_one_in(random, CHURNED_ONE_IN))

@@ -23,3 +23,7 @@ bool plan_can_recur(const Plan *plan) {
     checker_free(checker);
     return can;
 }
+
+bool plan_keeps_objects(const Plan *plan) {
+    return plan->program->keeps_objects && plan_can_recur(plan);
+}

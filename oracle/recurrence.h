@@ -4,3 +4,5 @@
 #include "oracle/plan.h"
 
 bool plan_can_recur(const Plan *plan);
+/* Whether its program also asks for that. */
+bool plan_keeps_objects(const Plan *plan);

@@ -6,6 +6,7 @@
 #include "program/validate.h"
 #include "program/words.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,7 +14,7 @@ static const char magic[] = "fencepost";
 
 typedef struct {
     Words words;
-    bool has_check, has_profile, has_leaks, has_moves;
+    bool has_check, has_profile, has_leaks, has_moves, has_objects;
     bool ended;
 } Parser;
 
@@ -48,32 +49,39 @@ static bool read_profile(Parser *parser) {
     return true;
 }
 
-static bool read_moves(Parser *parser) {
-    static const char *const ways[] = {"flushed", "unflushed"};
-    Words *words = &parser->words;
+/* A setting with two ways, of which the first is the default. */
+typedef struct {
+    const char *name, *noun;
+    const char *ways[2];
+} Switch;
+
+static bool read_switch(Words *words, Switch setting, bool *given, bool *value) {
+    char wanted[32];
     size_t way = 0;
-    if (parser->has_moves)
-        return WORDS_REFUSE(words, "'moves' is given twice");
-    parser->has_moves = true;
-    if (!words_choice(words, words_take(words, "flushed or unflushed"), "way to move", ways,
-                      COUNT_OF(ways), &way))
+    if (*given)
+        return WORDS_REFUSE(words, "'%s' is given twice", setting.name);
+    *given = true;
+    snprintf(wanted, sizeof wanted, "%s or %s", setting.ways[0], setting.ways[1]);
+    if (!words_choice(words, words_take(words, wanted), setting.noun, setting.ways,
+                      COUNT_OF(setting.ways), &way))
         return false;
-    words->program->unflushed_moves = way;
+    *value = way;
     return true;
 }
 
+static bool read_moves(Parser *parser) {
+    return read_switch(&parser->words, (Switch){"moves", "way to move", {"flushed", "unflushed"}},
+                       &parser->has_moves, &parser->words.program->unflushed_moves);
+}
+
 static bool read_leaks(Parser *parser) {
-    static const char *const ways[] = {"ignored", "measured"};
-    Words *words = &parser->words;
-    size_t way = 0;
-    if (parser->has_leaks)
-        return WORDS_REFUSE(words, "'leaks' is given twice");
-    parser->has_leaks = true;
-    if (!words_choice(words, words_take(words, "ignored or measured"), "way with leaks", ways,
-                      COUNT_OF(ways), &way))
-        return false;
-    words->program->measures_leaks = way;
-    return true;
+    return read_switch(&parser->words, (Switch){"leaks", "way with leaks", {"ignored", "measured"}},
+                       &parser->has_leaks, &parser->words.program->measures_leaks);
+}
+
+static bool read_objects(Parser *parser) {
+    return read_switch(&parser->words, (Switch){"objects", "way with objects", {"fresh", "kept"}},
+                       &parser->has_objects, &parser->words.program->keeps_objects);
 }
 
 static bool read_salt(Parser *parser) {
@@ -170,7 +178,7 @@ static bool read_statement(Parser *parser) {
         {"buffer", read_buffer}, {"image", read_image}, {"repeat", read_repeat},
         {"done", read_done},     {"end", read_end},     {"profile", read_profile},
         {"stream", read_stream}, {"frame", read_frame}, {"moves", read_moves},
-        {"view", read_view},     {"leaks", read_leaks},
+        {"view", read_view},     {"leaks", read_leaks}, {"objects", read_objects},
     };
     Words *words = &parser->words;
     const char *first = words_take(words, "a timeline or a declaration");
@@ -185,7 +193,8 @@ static bool read_statement(Parser *parser) {
     return WORDS_REFUSE(
         words,
         "'%.40s' is neither a timeline (host, glN, clN, cuN) nor one of check, "
-        "profile, moves, salt, timeline, buffer, image, view, stream, frame, repeat, done and end",
+        "profile, moves, leaks, objects, salt, timeline, buffer, image, view, stream, frame, "
+        "repeat, done and end",
         first);
 }
 

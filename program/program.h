@@ -257,6 +257,7 @@ typedef struct {
     Profile profile;      /* of all its GL contexts */
     bool unflushed_moves; /* its threads' GL contexts have the release behaviour NONE */
     bool measures_leaks;
+    bool keeps_objects; /* from one run to the next, where its steps allow */
     bool has_salt;
     uint64_t salt;
     char *notes[MAX_NOTES]; /* a finding's "driver ..." and "symptom ..." lines */

@@ -18,7 +18,7 @@ const char *const fact_keys[] = {
     "profile",  "call",        "threads", "moves",         "queue",   "barriers",     "writer",
     "attached", "suspect",     "shape",   "storage",       "import",  "shared-level", "from",
     "to",       "breach",      "view",    "excess",        "formats", "churn",        "churned",
-    "padding",  "view-writer", "flag",    "churned-later", "levels"};
+    "padding",  "view-writer", "flag",    "churned-later", "levels",  "kept",         "readers"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */
@@ -285,8 +285,28 @@ static void follow_to_source(Trail *trail, uint32_t writer, size_t offset) {
                  (Read){writer, step->source.object, region_offset_of(program, step->source, i)});
 }
 
+/* Whether two GL contexts on two threads read the object with no write between, the first of them
+ * no later than this read. */
+static bool is_read_by_two_threads(const Plan *plan, Read read) {
+    const Step *last = NULL;
+    for (uint32_t i = 0; i < plan->count && (last || i <= read.time); i++) {
+        const Step *step = &plan->operations[i].step;
+        if (action_writes(step->action) && step->target.object == read.object) {
+            last = NULL;
+        } else if (actions[step->action].api == API_GL && step_has_source(step) &&
+                   step->source.object == read.object) {
+            if (last && last->thread != step->thread && last->timeline != step->timeline)
+                return true;
+            last = i <= read.time ? step : last;
+        }
+    }
+    return false;
+}
+
 static void examine(Trail *trail, Read read, bool by_operation) {
     const Plan *plan = trail->plan;
+    if (plan_is_threaded(plan) && is_read_by_two_threads(plan, read))
+        add(trail->facts, "readers", "threads", NULL);
     uint32_t last = NO_STEP;
     for (uint32_t i = read.time, seen = 0; i-- > 0 && seen < WRITES_BEFORE;) {
         if (!plan_writes_byte(plan, i, read.object, read.offset))

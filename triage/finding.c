@@ -1,5 +1,6 @@
 #include "triage/finding.h"
 
+#include "oracle/recurrence.h"
 #include "program/churn.h"
 #include "program/print.h"
 #include "program/step_calls.h"
@@ -33,6 +34,8 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
     text_format(&facts, " threads=%s", threaded ? "yes" : "no");
     if (threaded)
         text_format(&facts, " moves=%s", program->unflushed_moves ? "unflushed" : "flushed");
+    if (!serial && plan_keeps_objects(plan))
+        text_add(&facts, " kept=yes");
     facts_of_barriers(plan, &facts);
     if (operation != NO_STEP) {
         facts_of_operation(plan, operation, &facts);

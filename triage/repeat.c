@@ -33,6 +33,19 @@ bool repeat_is_done(const Exchange *exchange) {
            (repeat->deadline > 0 && clock_now() >= repeat->deadline);
 }
 
+/* Objects that are to be kept are used once beforehand, so that every run meets used ones. */
+static void run_once(Rig *rig, Trial **trials, size_t count, FindingHandler *report,
+                     void *context) {
+    Program *first = &trials[0]->program;
+    if (trial_awaits_objects(trials[0])) {
+        first->salt = ~first->salt;
+        rig_run(rig, trials, count, report, context);
+        first->salt = ~first->salt;
+    }
+    if (!trial_awaits_objects(trials[0]))
+        rig_run(rig, trials, count, report, context);
+}
+
 void repeat_run(Exchange *exchange, Rig *rig, FindingHandler *report,
                 bool (*interrupted)(void *context), void *context) {
     Repeat *repeat = &exchange->repeat;
@@ -43,6 +56,8 @@ void repeat_run(Exchange *exchange, Rig *rig, FindingHandler *report,
         trials[lane] = repeat_take_trial(exchange, lane);
         salts[lane] = trials[lane]->program.salt;
     }
+    if (count == 1 && trials[0]->program.keeps_objects)
+        rig_keep_objects(rig, trials[0]);
     repeat->began = clock_now();
     rig->times = &repeat->times;
     rig->tracing = repeat->trace;
@@ -53,7 +68,7 @@ void repeat_run(Exchange *exchange, Rig *rig, FindingHandler *report,
             trials[lane]->program.salt = run % 2 ? random_mix(salts[lane], run) : salts[lane];
         repeat->runs_begun++;
         repeat->running = true;
-        rig_run(rig, trials, count, report, context);
+        run_once(rig, trials, count, report, context);
         repeat->running = rig->tracing = false;
         repeat_start_clock(repeat);
         /* A process of its own can be replaced, and the user's cannot. */

@@ -47,9 +47,15 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
 }
 
 bool rig_keep_objects(Rig *rig, Trial *trial) {
-    if (plan_can_recur(&trial->plan))
+    if (plan_can_recur(&trial->plan)) {
         trial->keeper = executor_new(&rig->device);
+        trial->program.keeps_objects = true;
+    }
     return trial->keeper;
+}
+
+bool trial_awaits_objects(const Trial *trial) {
+    return trial->keeper && !executor_has_kept(trial->keeper);
 }
 
 static bool is_failure(Outcome outcome) {

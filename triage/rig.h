@@ -35,6 +35,8 @@ typedef void FindingHandler(void *context, const Finding *finding);
 /* Takes the program over; it is legal and has its salt. trial_free frees the result. */
 Trial *trial_new(Program *program);
 void trial_free(Trial *trial);
+/* Whether it is to keep its objects, and has none at present. */
+bool trial_awaits_objects(const Trial *trial);
 /* The steps that get a verdict of their own, and not only through later steps. */
 size_t trial_steps_checked(const Trial *trial);
 
@@ -46,7 +48,8 @@ bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wan
  * leaks. */
 void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
 /* From now on the trial runs alone, and its objects last from one run to the next until one fails
- * or it is freed. False, and nothing changes, if its steps do not allow that. */
+ * or it is freed. Its program then says so. False, and nothing changes, if its steps do not allow
+ * that. */
 bool rig_keep_objects(Rig *rig, Trial *trial);
 /* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
 Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);

@@ -40,6 +40,7 @@ static Weight weigh(const Program *program) {
                                [STEPS_RUN] = cost.steps,
                                [OBJECTS] = program->object_count,
                                [TIMELINES] = program->timeline_count,
+                               [ODDITIES] = program->keeps_objects,
                                [BYTES] = cost.memory + cost.traffic}};
     for (size_t i = 0; i < program->timeline_count; i++)
         weight.parts[ODDITIES] +=
@@ -358,6 +359,9 @@ static void try_step(Shrinker *shrinker, size_t index, Step plainer) {
 }
 
 static void shrink_extras(Shrinker *shrinker) {
+    Program fresh = draft_of(shrinker->program);
+    fresh.keeps_objects = false;
+    try_as_it_is(shrinker, fresh);
     for (size_t i = 0; i < shrinker->program->step_count; i++) {
         Step step = shrinker->program->steps[i];
         if (step.breach) {

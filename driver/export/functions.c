@@ -161,7 +161,10 @@ void functions_write(const Scribe *scribe, const ExportOptions *options, Text *t
                   "make_data");
     add_phase(&writer, PHASE_IDLE);
     text_add(text, "}\n");
-    open_function(text, "Creates, shares and fills the objects, and waits for all of that.",
+    open_function(text,
+                  scribe->keeps_objects
+                      ? "Fills the objects, which last from run to run, and waits for that."
+                      : "Creates, shares and fills the objects, and waits for all of that.",
                   "set_up");
     add_phase(&writer, PHASE_SETUP);
     text_add(text, "}\n");

@@ -99,8 +99,13 @@ static bool are_alike(const Statement *a, const Statement *b) {
            symbols_alike(a->text, b->text);
 }
 
-static const Statement *skip_switches(const Statement *next, const Statement *end) {
-    while (next < end && next->sets)
+/* Where objects are kept, the first run's set-up makes them, and is all a part of the start-up. */
+static bool may_be_common(const Scribe *scribe, const Statement *statement) {
+    return !statement->sets && !(scribe->keeps_objects && statement->place.phase <= PHASE_SETUP);
+}
+
+static const Statement *skip_uncommon(const Scribe *scribe, const Statement *next) {
+    while (next < scribe->run.items + scribe->run.count && !may_be_common(scribe, next))
         next++;
     return next;
 }
@@ -109,12 +114,12 @@ static const Statement *skip_switches(const Statement *next, const Statement *en
 static bool subtract(Scribe *scribe, const Statements *first) {
     Currents currents[MAX_THREADS] = {0};
     const Statement *end = scribe->run.items + scribe->run.count;
-    const Statement *next = skip_switches(scribe->run.items, end);
+    const Statement *next = skip_uncommon(scribe, scribe->run.items);
     for (const Statement *own = first->items; own < first->items + first->count; own++) {
         if (own->sets) {
             currents[own->thread].wanted[own->sets] = own;
         } else if (next < end && are_alike(own, next)) {
-            next = skip_switches(next + 1, end);
+            next = skip_uncommon(scribe, next + 1);
         } else {
             catch_up(&currents[0], &scribe->once);
             keep(&scribe->once, own);
@@ -160,7 +165,10 @@ static bool prune(Scribe *scribe, size_t first_count) {
 
 static void run_once(Scribe *scribe, Executor *executor, bool serial) {
     Run run = {scribe->plan, scribe->plan->program->salt, .serial = serial};
-    executor_run(executor, &run, 1);
+    if (scribe->keeps_objects)
+        executor_run_and_keep(executor, &run);
+    else
+        executor_run(executor, &run, 1);
     if (!serial && plan_is_threaded(scribe->plan))
         put_in_order(&scribe->run);
 }

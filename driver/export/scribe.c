@@ -2,6 +2,7 @@
 #include "driver/export/scribe.h"
 
 #include "kernels/sources.h"
+#include "oracle/recurrence.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -234,7 +235,8 @@ void scribe_init(Scribe *scribe, const Plan *plan) {
     *scribe = (Scribe){{write_call, begin, expect_operation, expect_object},
                        {spell_name, spell_output, spell_pointer, spell_source},
                        PTHREAD_MUTEX_INITIALIZER,
-                       .plan = plan};
+                       .plan = plan,
+                       .keeps_objects = plan_keeps_objects(plan)};
 }
 
 void statements_free(Statements *statements) {

@@ -37,6 +37,7 @@ typedef struct {
     pthread_mutex_t lock; /* a program's threads are real in a rehearsal too */
     const Lane *lane;
     const Plan *plan;
+    bool keeps_objects; /* from run to run */
     Place place;
     bool has_named;
     Symbols symbols;

@@ -8,7 +8,8 @@
  *   caches-each-size   so does each that is the first with its global size
  *   flips-a-byte       every Nth unmap, which is how cl-host acquires, changes the last byte
  *   hangs              the Nth launch never returns
- *   slows-down         each launch after the Nth takes a millisecond longer
+ *   spoils-used-ones   a launch is lost if, since a buffer was last made, one was read and then
+ * written slows-down         each launch after the Nth takes a millisecond longer
  */
 #include "tests/faults/faults.h"
 
@@ -22,6 +23,7 @@
 enum { BLOCK_SIZE = 64 << 10, MOST_SIZES = 1 << 20 };
 
 static void *volatile lost;
+static _Atomic enum { UNUSED, READ, REWRITTEN } use;
 
 static unsigned long period(void) {
     const char *word = getenv("FENCEPOST_PERIOD");
@@ -51,8 +53,33 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         pause();
     if (fault_is("slows-down") && launch > period())
         usleep(1000);
+    if (fault_is("spoils-used-ones") && use == REWRITTEN)
+        return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event);
     return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,
                                         wait_count, waits, event);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                      cl_int *status) {
+    use = UNUSED;
+    return REAL(clCreateBuffer)(context, flags, size, host, status);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                           size_t size, void *bytes, cl_uint wait_count, const cl_event *waits,
+                           cl_event *event) {
+    use = READ;
+    return REAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, size, bytes, wait_count, waits,
+                                     event);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                            size_t size, const void *bytes, cl_uint wait_count,
+                            const cl_event *waits, cl_event *event) {
+    if (use == READ)
+        use = REWRITTEN;
+    return REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, size, bytes, wait_count, waits,
+                                      event);
 }
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem object, void *mapped,

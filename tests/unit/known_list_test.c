@@ -131,6 +131,23 @@ static void hazards_are_those_of_the_wrong_byte_alone(void **state) {
     expect_hazards(body, 28, " hazard=glCopyBufferSubData>glBufferSubData");
 }
 
+static void two_threads_that_read_its_source_together_are_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"gl1 check a thread=1\n", " readers=threads"},
+        {"gl1 check a\ngl1 fill c thread=1\n", ""},
+        {"gl0 check a thread=1\n", ""},
+        {"gl1 check c thread=1\n", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *body = string_format("buffer a 32 bridge=gl-gl\nbuffer c 32 bridge=gl-gl\n"
+                                   "buffer b 32\ngl0 copy a -> b\n%s",
+                                   cases[i][0]);
+        expect_hazards(body, 0, cases[i][1]);
+        free(body);
+    }
+}
+
 static bool is_attached_late(const char *steps) {
     char *body = string_format("image t rgba8ui 2d 4x4\n%s", steps);
     Program program = legal_program(body);
@@ -164,6 +181,7 @@ int main(void) {
         cmocka_unit_test(bad_lists_are_refused_with_line_and_cause),
         cmocka_unit_test(a_list_that_ends_in_zeros_is_damaged),
         cmocka_unit_test(hazards_are_those_of_the_wrong_byte_alone),
+        cmocka_unit_test(two_threads_that_read_its_source_together_are_named),
         cmocka_unit_test(only_a_first_attachment_between_dispatches_is_late),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

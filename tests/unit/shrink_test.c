@@ -55,8 +55,13 @@ static void generated_programs_shrink_to_one_access_on_every_device(void **state
         Judge how = {has, .device = device_number(round % DEVICE_COUNT)};
         uint8_t bytes[600];
         Program program;
-        fill_randomly(&random, bytes, sizeof bytes);
-        generate_from_bytes(bytes, sizeof bytes, &how.device.capabilities, &program);
+        /* A restricted device may be unable to make any of a program's objects. */
+        program_init(&program);
+        while (!program.step_count) {
+            program_free(&program);
+            fill_randomly(&random, bytes, sizeof bytes);
+            generate_from_bytes(bytes, sizeof bytes, &how.device.capabilities, &program);
+        }
         do
             how.action = program.steps[random_below(&random, program.step_count)].action;
         while (!action_is_access(how.action));

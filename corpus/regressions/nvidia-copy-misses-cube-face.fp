@@ -1,12 +1,12 @@
 # Wrong: glCopyImageSubData reads zeros from a face of a mutable cube, after another context has written
 # another face.
-# Right: the fifth face's texels, which no step changes. OpenGL 4.5, 2.3.1: a command that gives an error
-# has no effect; and 5.3.3: the wait and the new binding make the rest visible.
+# Right: the fifth face's texels, which no step changes. OpenGL 4.5, 5.3.3: after the wait and the new
+# binding, the context sees the texture as it is.
 fencepost 1
 check step witnesses=sparse
 image t0 r16i cube 15x15 storage=mutable bridge=gl-gl on=gl0
 buffer b1 2048 bridge=gl-gl on=gl0
-gl1 copy b1[0:162] -> t0[6:15,6:15] via=unpack breach=source-x
+gl1 copy b1[0:162] -> t0[6:15,6:15] via=unpack
 gl1 signal f0 via=fence
 gl1 flush
 gl0 wait f0 via=device

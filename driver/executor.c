@@ -5,6 +5,7 @@
 #include "driver/crew.h"
 #include "driver/gates.h"
 #include "driver/lane.h"
+#include "program/queues.h"
 #include "program/validate.h"
 
 #include <stdlib.h>
@@ -13,6 +14,10 @@
  * all the work of a batch. */
 #define SLOW_BYTES_PER_SECOND 20e6
 #define SLOW_STEPS_PER_SECOND 2e3
+/* A marker or a barrier on an out-of-order queue depends on all of its backlog, and a driver may
+ * search those dependencies as each one ends. PoCL 3.1 has taken 30 s for a backlog of 3,000. */
+#define SLOW_PAIRS_PER_SECOND 2e7
+enum { MOST_BACKLOG = 8192 };
 /* Where the same work has been timed, that says far more. */
 #define SLOW_TIMES_LONGEST 10.0
 
@@ -55,11 +60,22 @@ static void allow(Executor *executor, double seconds) {
     executor->door->beacon->allowance = (uint32_t)executor->allowance;
 }
 
-static void allow_for(Executor *executor, const Runner *runner, const Step *step) {
+static double seconds_for_backlog(Runner *runner, const Step *step) {
+    uint32_t *backlog = &runner->backlogs[step->timeline];
+    if (!queue_is_out_of_order(runner->lane.program, step->timeline))
+        return 0;
+    *backlog = action_has(step->action, TRAIT_BLOCKS) ? 0 : MIN(*backlog + 1, MOST_BACKLOG);
+    return step->action == CL_SIGNAL_MARKER || step->action == CL_BARRIER
+               ? (double)*backlog * *backlog / SLOW_PAIRS_PER_SECOND
+               : 0;
+}
+
+static void allow_for(Executor *executor, Runner *runner, const Step *step) {
     size_t bytes =
         action_is_access(step->action) ? region_size(runner->lane.program, step_subject(step)) : 0;
     double stall = actions[step->action].verb == VERB_STALL ? step->amount * 1e-6 : 0;
-    allow(executor, (double)bytes / SLOW_BYTES_PER_SECOND + 1 / SLOW_STEPS_PER_SECOND + stall);
+    allow(executor, (double)bytes / SLOW_BYTES_PER_SECOND + 1 / SLOW_STEPS_PER_SECOND + stall +
+                        seconds_for_backlog(runner, step));
 }
 
 static void issue(Executor *executor, Runner *runner, uint32_t time) {

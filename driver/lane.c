@@ -33,6 +33,7 @@ void lane_init(Runner *runner) {
         lane->hosted[i] = NULL;
     }
     for (size_t i = 0; i < program->timeline_count; i++) {
+        runner->backlogs[i] = 0;
         runner->logs[i] = memory_uninitialized(plan->log_sizes[i]);
         pattern_poison(runner->run->salt, (uint8_t)i, runner->logs[i], plan->log_sizes[i]);
     }

@@ -13,9 +13,10 @@ typedef struct {
     unsigned apis;     /* that it uses, as a bit for each */
     BridgeSet bridges; /* that it uses */
     Api owners[MAX_OBJECTS];
-    Contents contents;            /* the model */
-    uint32_t next;                /* the operation to issue */
-    uint8_t *logs[MAX_TIMELINES]; /* poison at first, and in the end what the timeline logged */
+    Contents contents;                /* the model */
+    uint32_t next;                    /* the operation to issue */
+    uint32_t backlogs[MAX_TIMELINES]; /* of out-of-order queues: steps since the host last waited */
+    uint8_t *logs[MAX_TIMELINES];     /* poison at first, and in the end what the timeline logged */
 } Runner;
 
 typedef void Stage(Runner *runner, Api api);

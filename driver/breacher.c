@@ -165,7 +165,7 @@ static const char *spoil(Twin *twin, const Call *call) {
     const Parameters *parameters = twin->parameters;
     Breach breach = twin->step->breach;
     bool is_cl = actions[twin->step->action].api == API_CL;
-    if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
+    if (string_starts_with(call->name, "clEnqueue"))
         wait_list_of(twin, call)[2] = 0;
     switch (breach) {
     case BREACH_SIZE:

@@ -123,6 +123,16 @@ void campaign_break_off(Campaign *campaign, const Problem *problem) {
     campaign_stop(campaign);
 }
 
+void campaign_warn(Campaign *campaign, const CampaignListener *listener, const char *message) {
+    Problem problem;
+    if (listener->warn) {
+        listener->warn(listener->context, message);
+    } else {
+        refuse(&problem, 0, "%s", message);
+        campaign_break_off(campaign, &problem);
+    }
+}
+
 void campaign_lose_worker(Campaign *campaign, const Problem *problem,
                           const CampaignListener *listener) {
     uint64_t programs = campaign_count_programs(campaign);
@@ -133,7 +143,7 @@ void campaign_lose_worker(Campaign *campaign, const Problem *problem,
     if (campaign->idle_failures >= MAX_IDLE_FAILURES)
         campaign_break_off(campaign, problem);
     else
-        listener->warn(listener->context, problem->message);
+        campaign_warn(campaign, listener, problem->message);
 }
 
 /* A GPU that is being reset refuses work for a while, so this tries again, ever more slowly. */
@@ -148,7 +158,7 @@ static void wait_for_device(Campaign *campaign, const Problem *cause,
     if (++outage->tries == 2) {
         char *message = string_format("the device does not work, so the campaign waits for it: %s",
                                       cause->message);
-        listener->warn(listener->context, message);
+        campaign_warn(campaign, listener, message);
         free(message);
     }
 }

@@ -83,7 +83,8 @@ typedef struct Campaign {
 } Campaign;
 
 typedef struct {
-    void (*found)(void *context, const Entry *entry); /* on a finding's first hit */
+    void (*found)(void *context, const Entry *entry); /* if set, on a finding's first hit */
+    /* Without it, a warning breaks the campaign off. */
     void (*warn)(void *context, const char *message);
     void *context;
     /* If set, it gets every finding in the ledger's place, and says whether that is known. */
@@ -116,6 +117,7 @@ void campaign_stop(Campaign *campaign);
 void campaign_end(Campaign *campaign, Ending ending);
 /* The same, as a failure. The first problem is kept. */
 void campaign_break_off(Campaign *campaign, const Problem *problem);
+void campaign_warn(Campaign *campaign, const CampaignListener *listener, const char *message);
 /* Counts a worker that was lost with no driver to blame, and gives up if that keeps happening. */
 void campaign_lose_worker(Campaign *campaign, const Problem *problem,
                           const CampaignListener *listener);

@@ -137,7 +137,7 @@ static void shrink(Chore *chore, Entry *entry, Input *input, Finding *finding, d
     free(company);
     if (!sound) {
         char *message = string_format("%s could not be minimized: %s", entry->id, problem.message);
-        listener->warn(listener->context, message);
+        campaign_warn(campaign, listener, message);
         free(message);
     } else if (!result.after.runs || (!result.after.failures && is_called_off(campaign))) {
         return;
@@ -188,7 +188,7 @@ static void recheck(Campaign *campaign, const CampaignListener *listener, double
     campaign->chores.doing = "replaying known bugs";
     if (!rechecks_run(&campaign->chores.rechecks, &session, seconds, &problem)) {
         char *message = string_format("the known bugs could not be replayed: %s", problem.message);
-        listener->warn(listener->context, message);
+        campaign_warn(campaign, listener, message);
         free(message);
     }
     campaign->chores.doing = NULL;

@@ -40,7 +40,7 @@ static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker
     program_free(&program);
 }
 
-static void tell_unsaved(const Finding *finding, const Worker *worker,
+static void tell_unsaved(Campaign *campaign, const Finding *finding, const Worker *worker,
                          const CampaignListener *listener) {
     Text text = {0};
     Program program;
@@ -48,7 +48,7 @@ static void tell_unsaved(const Finding *finding, const Worker *worker,
     finding_print(finding, &text);
     if (exchange_get_program(worker->exchange, finding->lane, &program))
         print_numbered_program(&program, &text);
-    listener->warn(listener->context, text.bytes);
+    campaign_warn(campaign, listener, text.bytes);
     program_free(&program);
     text_free(&text);
 }
@@ -78,9 +78,9 @@ static Entry *save(Campaign *campaign, const Finding *finding, const Worker *wor
 
 static void tell_shortage(Campaign *campaign, const CampaignListener *listener) {
     if (campaign->shortages++ < TOLD_SHORTAGES)
-        listener->warn(listener->context,
-                       "a worker ran out of memory, and was replaced. No program of its last batch "
-                       "does so alone in a fresh one, so this is not a finding.");
+        campaign_warn(campaign, listener,
+                      "a worker ran out of memory, and was replaced. No program of its last batch "
+                      "does so alone in a fresh one, so this is not a finding.");
 }
 
 bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
@@ -117,13 +117,14 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     if (entry && !finding_is_slow_leak(&finding))
         steer_away(campaign, entry->id, &finding, worker, event);
     if (!entry) {
-        tell_unsaved(&finding, worker, listener);
+        tell_unsaved(campaign, &finding, worker, listener);
     } else if (entry->hits == 1) {
         rechecks_note_hit(&campaign->chores.rechecks, entry->known);
         entry->first_program = campaign_count_programs(campaign);
         if (entry->is_first && !entry->known && !campaign->broken)
             make_reliable(campaign, entry, worker);
-        listener->found(listener->context, entry);
+        if (listener->found)
+            listener->found(listener->context, entry);
         if (!entry->known && campaign->options->until_finding)
             campaign_end(campaign, ENDING_FINDING);
     }

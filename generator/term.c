@@ -56,7 +56,8 @@ static bool narrow(Term *term, const char *word) {
     return false;
 }
 
-const char *term_word(size_t index) {
+/* Every word, from 0 on, and then NULL. Some come more than once. */
+static const char *term_word(size_t index) {
     if (index < ASPECT_COUNT)
         return aspect_name((Aspect)index);
     index -= ASPECT_COUNT;

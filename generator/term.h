@@ -19,5 +19,3 @@ static inline bool term_matches(const Term *term, const Deed *deed) {
 bool term_parse(const char *text, Term *term, Problem *problem);
 /* Words for the deeds of one action, or of DECLARATION, that have these aspects. */
 void term_print(uint32_t action, AspectSet aspects, Text *text);
-/* Every word, from 0 on, and then NULL. Some come more than once. */
-const char *term_word(size_t index);

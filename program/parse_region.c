@@ -31,7 +31,7 @@ bool parse_object_name(Words *words, const char *name, uint32_t *object) {
 /* Cuts a last part such as ".layer3" off the name. */
 static bool read_suffix(Words *words, char *name, const char *key, uint32_t *number) {
     char *dot = strrchr(name, '.');
-    if (!dot || strncmp(dot + 1, key, strlen(key)) != 0)
+    if (!dot || !string_starts_with(dot + 1, key))
         return true;
     *dot = '\0';
     return words_number(words, dot + 1 + strlen(key), key, number);

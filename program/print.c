@@ -37,7 +37,7 @@ static void add_column(Text *text, const char *word, size_t width) {
     text_append(text, "         ", strlen(word) < width ? width - strlen(word) : 1);
 }
 
-void print_region(const Program *program, Region region, Text *text) {
+static void print_region(const Program *program, Region region, Text *text) {
     const View *view = region_view(program, region);
     text_add(text, view ? view->name : program->objects[region.object].name);
     if (region.level)

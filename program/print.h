@@ -9,10 +9,9 @@ typedef struct {
 
 TimelineName timeline_name(const Program *program, uint8_t timeline);
 
-/* These append to `text`. A step or a region is printed without a line end. */
+/* These append to `text`. A step is printed without a line end. */
 /* An image's format, shape and size, as its declaration gives them. */
 void print_shape(const Object *object, Text *text);
-void print_region(const Program *program, Region region, Text *text);
 void print_type(const Step *step, Text *text);
 void print_step(const Program *program, const Step *step, Text *text);
 void print_program(const Program *program, Text *text);

@@ -113,12 +113,6 @@ static bool take_finding(void *context, const Finding *finding) {
     return known;
 }
 
-static void break_off(void *context, const char *message) {
-    Problem problem;
-    refuse(&problem, 0, "%s", message);
-    campaign_break_off(&((Hunter *)context)->campaign, &problem);
-}
-
 static void conclude(Hunter *hunter) {
     Hunt *hunt = hunter->hunt;
     hunt->directed = exchange_of(hunter)->planted.directed;
@@ -147,7 +141,7 @@ void hunt_run(Hunt *hunt, const HuntOptions *options) {
         .planting = {true, fault ? (uint32_t)(fault - faults) : NO_FAULT, options->technique},
     };
     Hunter hunter = {hunt, options};
-    CampaignListener listener = {.warn = break_off, .context = &hunter, .take = take_finding};
+    CampaignListener listener = {.context = &hunter, .take = take_finding};
     hunt->status = HUNT_MISSED;
     campaign_init(&hunter.campaign, &how, survey, options->known, NULL);
     campaign_start(&hunter.campaign);

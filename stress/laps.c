@@ -6,16 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void ignore_finding(void *context __attribute__((unused)),
-                           const Entry *entry __attribute__((unused))) {
-}
-
-static void break_off(void *campaign, const char *message) {
-    Problem problem;
-    refuse(&problem, 0, "%s", message);
-    campaign_break_off(campaign, &problem);
-}
-
 static bool conclude(Course *course, Status status, const Pace *pace) {
     course->status = MAX(course->status, status);
     course->has_failed = status;
@@ -23,7 +13,7 @@ static bool conclude(Course *course, Status status, const Pace *pace) {
 }
 
 static void run_campaign(Campaign *campaign, double seconds, Pace *pace) {
-    CampaignListener listener = {ignore_finding, break_off, campaign};
+    CampaignListener listener = {0};
     campaign_start(campaign);
     Tally *tally = &campaign->workers->exchange->tally;
     Sampler sampler = {campaign->workers,

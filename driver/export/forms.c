@@ -25,10 +25,6 @@ static const Form forms[] = {
     {"cuModuleGetFunction", "CU($c);", .is_dispensable = true},
 };
 
-static bool starts_with(const Call *call, const char *prefix) {
-    return strncmp(call->name, prefix, strlen(prefix)) == 0;
-}
-
 static const char *usual_form(const Call *call, bool strict) {
     bool makes = spell_result_noun(call);
     switch (call->failing) {
@@ -39,9 +35,9 @@ static const char *usual_form(const Call *call, bool strict) {
     case FAILS_EGL_ERROR:
         return makes ? "EGL($= $c);" : "EGL($c);";
     case FAILS_STATUS:
-        return starts_with(call, "cl")   ? "CL($c);"
-               : starts_with(call, "cu") ? "CU($c);"
-                                         : "STATUS($c);";
+        return string_starts_with(call->name, "cl")   ? "CL($c);"
+               : string_starts_with(call->name, "cu") ? "CU($c);"
+                                                      : "STATUS($c);";
     case FAILS_LAST:
         return "CL_NEW($= $c);";
     case FAILS_SILENTLY:
@@ -61,13 +57,14 @@ Form form_of(const Call *call, BridgeSet shared, bool strict) {
 }
 
 Form form_of_invalid(const Call *call) {
-    return (Form){.form = call->failing == FAILS_LAST ? "CL_NEW_REFUSES($e, $c);"
-                          : starts_with(call, "cl")   ? "REFUSES($e, $c);"
-                          : starts_with(call, "cu")   ? "REFUSES($e, cuda.$c);"
-                          : starts_with(call, "gl")   ? "REFUSES($e, ($c, glGetError()));"
-                                                      : "REFUSES($e, ($c, eglGetError()));"};
+    return (Form){.form = call->failing == FAILS_LAST            ? "CL_NEW_REFUSES($e, $c);"
+                          : string_starts_with(call->name, "cl") ? "REFUSES($e, $c);"
+                          : string_starts_with(call->name, "cu") ? "REFUSES($e, cuda.$c);"
+                          : string_starts_with(call->name, "gl")
+                              ? "REFUSES($e, ($c, glGetError()));"
+                              : "REFUSES($e, ($c, eglGetError()));"};
 }
 
 bool form_is_cl_extension(const Call *call) {
-    return starts_with(call, "cl") && strstr(call->name, "KHR");
+    return string_starts_with(call->name, "cl") && strstr(call->name, "KHR");
 }

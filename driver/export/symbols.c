@@ -78,7 +78,7 @@ static void make_identifier(const char *wish, Text *name) {
     static const char *const prefixes[] = {"cl_", "gbm_", "epoxy_", "pthread_", "dma_", "drm_"};
     bool is_safe = islower((unsigned char)*wish);
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        is_safe &= strncmp(wish, prefixes[i], strlen(prefixes[i])) != 0;
+        is_safe &= !string_starts_with(wish, prefixes[i]);
     text_add(name, is_safe ? "" : "the_");
     for (; *wish; wish++)
         text_append(name, isalnum((unsigned char)*wish) ? wish : "_", 1);

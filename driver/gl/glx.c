@@ -102,7 +102,7 @@ static size_t find(Door *door, Platform platform, const DeviceInfo *wanted, GlDi
     if (!name || !*name)
         return refuse(problem, 0, "DISPLAY is not set");
     /* Otherwise the X server chooses the driver, and Xvfb chooses Mesa. */
-    if (wanted && strncmp(wanted->vendor, "NVIDIA", strlen("NVIDIA")) == 0)
+    if (wanted && string_starts_with(wanted->vendor, "NVIDIA"))
         setenv("__GLX_VENDOR_LIBRARY_NAME", "nvidia", 0);
     if (!load(problem))
         return 0;

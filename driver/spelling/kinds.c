@@ -236,7 +236,7 @@ Term kinds_argument_type(const Call *call, size_t index) {
 
 Term kinds_argument(const Call *call, size_t index) {
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        if (strncmp(calls[i].call, call->name, strlen(calls[i].call)) != 0)
+        if (!string_starts_with(call->name, calls[i].call))
             continue;
         const char *result = strchr(calls[i].kinds, '=');
         if (index == call->count)

@@ -251,7 +251,7 @@ void spell_argument(Speller *speller, const Call *call, const Word *arguments, s
     Argument a = {
         speller, call, arguments, arguments[index], .kind = *listed.text ? listed.text : type.kind,
         text};
-    bool is_const = strncmp(name.text, "const ", strlen("const ")) == 0;
+    bool is_const = string_starts_with(name.text, "const ");
     char *star = strrchr(name.text, '*');
     if (star && a.value) {
         const char *start = name.text + (is_const ? strlen("const ") : 0);

@@ -20,7 +20,7 @@ void event_mark(cl_event event, EventKind kind, Route route) {
     map_put(map, event, event);
 }
 
-bool event_is(cl_event event, EventKind kind, Route route) {
+static bool event_is(cl_event event, EventKind kind, Route route) {
     return map_get(&marked[kind][route], event);
 }
 

@@ -92,7 +92,6 @@ void commands_install(cl_icd_dispatch *table);
 typedef enum { EVENT_ORDINARY, EVENT_LINKED, EVENT_RELEASE } EventKind;
 void events_install(cl_icd_dispatch *table);
 void event_mark(cl_event event, EventKind kind, Route route);
-bool event_is(cl_event event, EventKind kind, Route route);
 /* `routes` has a bit for each route whose linked events the command may take. */
 cl_int events_admit(cl_uint wait_count, const cl_event *waits, unsigned routes);
 

@@ -276,6 +276,21 @@ uint64_t campaign_count_programs(const Campaign *campaign) {
     return count;
 }
 
+/* A worker at a time, so that the loops are vectorized. */
+static uint32_t count_features(const Worker *workers, uint32_t jobs) {
+    uint8_t *seen = memory_zeroed(FEATURE_COUNT, 1);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < jobs; i++) {
+        const uint8_t *hits = workers[i].exchange->features;
+        for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
+            seen[feature] |= hits[feature];
+    }
+    for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
+        count += seen[feature] != 0;
+    free(seen);
+    return count;
+}
+
 Totals campaign_totals(const Campaign *campaign) {
     Totals totals = {clock_now() - campaign->start};
     uint32_t jobs = campaign->workers ? campaign->options->jobs : 0;
@@ -288,12 +303,7 @@ Totals campaign_totals(const Campaign *campaign) {
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
             totals.programs_with[bridge] += tally->programs_with[bridge];
     }
-    for (size_t feature = 0; feature < FEATURE_COUNT; feature++) {
-        uint8_t seen = 0;
-        for (uint32_t i = 0; i < jobs; i++)
-            seen |= campaign->workers[i].exchange->features[feature];
-        totals.features += seen != 0;
-    }
+    totals.features = count_features(campaign->workers, jobs);
     return totals;
 }
 

@@ -35,8 +35,6 @@ typedef struct {
 typedef void Performer(Lane *lane, const Operation *operation);
 
 /* Objects and logs are read by two paths, so that a faulty read is not taken for a faulty write. */
-enum { READ_PATHS = 2 };
-
 typedef struct {
     const char *advice; /* what to install when it has no device */
     void (*list)(Door *door, Listing *listing);

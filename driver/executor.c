@@ -294,7 +294,9 @@ void executor_free(Executor *executor) {
         tear_down(executor);
         door_recover(executor->door);
     }
-    for (size_t i = 0; i < MAX_LANES; i++)
+    for (size_t i = 0; i < MAX_LANES && executor->runners[i]; i++) {
+        free(executor->runners[i]->lane.cuda);
         free(executor->runners[i]);
+    }
     free(executor);
 }

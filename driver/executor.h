@@ -48,7 +48,6 @@ struct Run {
 
 typedef struct Executor Executor;
 
-/* It lasts as long as the device. */
 Executor *executor_new(Device *device);
 /* The first run is the focus: it has contexts and queues of its own, and only its stalls count.
  * A program is issued from its threads only in a batch of one that is not serial. After a failure

@@ -91,7 +91,10 @@ void gates_settle(Door *door) {
         pthread_cond_wait(&gates.changed, &gates.lock);
     gates.first = gates.closed;
     /* With no gate closed, the gates' thread does not touch its door. */
-    if (door_recover(&gates.door))
+    if (door_recover(&gates.door)) {
+        /* Only the focus has gates. */
+        door_move(door, PHASE_TEARDOWN, 0, NO_STEP);
         door_fail(door, gates.door.failure.call, gates.door.failure.error, NULL);
+    }
     pthread_mutex_unlock(&gates.lock);
 }

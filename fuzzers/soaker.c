@@ -148,8 +148,7 @@ static void report_leak(Growth growth, FindingHandler *report) {
     place->workload = soaker.stations.items[guilty].workload;
     place->age = soaker.accounts[guilty].age;
     program->measures_leaks = true;
-    exchange_retire_batch(soaker.exchange);
-    exchange_add_program(soaker.exchange, program);
+    exchange_begin_batch(soaker.exchange, program);
     Trial *trial = trial_new(program);
     finding_from_slow_leak(&finding, &trial->plan, place->workload, growth);
     finding_add_flavour(&finding, &soaker.rig->device.description.capabilities, &trial->program);

@@ -141,9 +141,8 @@ static void make_load(void) {
 static void run_batch(Trial **trials, size_t count) {
     Tally *tally = &exchange->tally;
     Problem problem;
-    exchange_retire_batch(exchange);
     for (size_t i = 0; i < count; i++) {
-        exchange_add_program(exchange, &trials[i]->program);
+        (i ? exchange_add_program : exchange_begin_batch)(exchange, &trials[i]->program);
         tally->steps += trials[i]->plan.step_count;
         tally->steps_checked += trial_steps_checked(trials[i]);
         tally->handoffs += trials[i]->handoffs;

@@ -17,10 +17,23 @@ static uint32_t start_of(const Exchange *exchange, uint32_t lane) {
     return lane ? exchange->batch_ends[lane - 1] : 0;
 }
 
-void exchange_add_program(Exchange *exchange, const Program *program) {
+static void retire_batch(Exchange *exchange) {
+    for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
+        uint32_t start = start_of(exchange, lane);
+        past_add(&exchange->past, exchange->batch_text + start, exchange->batch_ends[lane] - start,
+                 lane);
+    }
+    exchange->batch_count = 0;
+}
+
+static void add_program(Exchange *exchange, const Program *program, bool is_first) {
     Text text = {0};
-    uint32_t start = start_of(exchange, exchange->batch_count);
     print_program(program, &text);
+    /* Not before: a driver's thread that aborts on a ruined heap stops us in malloc, and its crash
+     * needs a batch to go with. */
+    if (is_first)
+        retire_batch(exchange);
+    uint32_t start = start_of(exchange, exchange->batch_count);
     if (text.size > BATCH_TEXT_SIZE - start)
         fatal("a batch's programs take more than %d MiB", BATCH_TEXT_SIZE >> 20);
     memcpy(exchange->batch_text + start, text.bytes, text.size);
@@ -31,13 +44,12 @@ void exchange_add_program(Exchange *exchange, const Program *program) {
     text_free(&text);
 }
 
-void exchange_retire_batch(Exchange *exchange) {
-    for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
-        uint32_t start = start_of(exchange, lane);
-        past_add(&exchange->past, exchange->batch_text + start, exchange->batch_ends[lane] - start,
-                 lane);
-    }
-    exchange->batch_count = 0;
+void exchange_add_program(Exchange *exchange, const Program *program) {
+    add_program(exchange, program, false);
+}
+
+void exchange_begin_batch(Exchange *exchange, const Program *first) {
+    add_program(exchange, first, true);
 }
 
 void exchange_note_unwritten(Exchange *exchange, const Problem *problem) {

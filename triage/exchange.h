@@ -117,8 +117,8 @@ typedef struct Exchange {
 bool exchange_is_over(const Exchange *exchange);
 
 void exchange_add_program(Exchange *exchange, const Program *program);
-/* Empties the batch, and adds its programs to the past. */
-void exchange_retire_batch(Exchange *exchange);
+/* Moves the batch's programs to the past, and puts this one in their place. */
+void exchange_begin_batch(Exchange *exchange, const Program *first);
 /* Keeps the first such problem. */
 void exchange_note_unwritten(Exchange *exchange, const Problem *problem);
 /* False if there is no such lane, or a dying driver has damaged it. The caller frees the program.

@@ -15,14 +15,14 @@ static ClContext *choose_context(Device *device) {
     ClContext *context = cl_context_from_gl(device, gl_current, 0);
     if (!door_recover(device->door))
         return context;
-    GlNative native = gl_native(device, gl_current);
+    GlNative native = gl_native(gl_current);
     device->cl->refuses_gl[native.platform][native.profile] = true;
     return cl_context_at(device, 0);
 }
 
 static bool takes_fences(ClProbe *probe) {
     Door *door = probe->door;
-    EGLDisplay display = gl_display(probe->device);
+    EGLDisplay display = gl_display();
     cl_int status = 0;
     if (!cl_has_extension(probe->device, "cl_khr_egl_event") ||
         !cl_call_find(door, probe->device->cl->platform, &call_clCreateEventFromEGLSyncKHR))
@@ -41,7 +41,7 @@ static bool takes_fences(ClProbe *probe) {
 /* If it works, also tries the links between events and syncs, unless `linking` is NULL. */
 static bool shares(ClProbe *probe, Format format, Access access, Flavour *linking) {
     Door *door = probe->door;
-    EGLDisplay display = gl_display(probe->device);
+    EGLDisplay display = gl_display();
     cl_int status = 0;
     GLuint texture = cl_probe_texture(probe, format, 0);
     EGLImage image = gl_export_texture(probe->device, texture);

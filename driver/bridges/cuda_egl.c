@@ -47,7 +47,7 @@ static bool shares_format(Device *device, Format format) {
     if (resource)
         door_cuGraphicsUnregisterResource(door, resource);
     if (image)
-        door_eglDestroyImage(door, gl_display(device), image);
+        door_eglDestroyImage(door, gl_display(), image);
     door_glDeleteTextures(door, 1, &texture);
     return !refused && is_laid_out_as(&frame, TRIAL_SIDE, TRIAL_SIDE, format);
 }
@@ -61,23 +61,23 @@ static bool makes_syncs_from_events(Device *device) {
     Door *door = device->door;
     CUevent event = cuda_enter_context(device, 0)->drained;
     door_cuEventRecord(door, event, CU_STREAM_PER_THREAD);
-    EGLSync sync = sync_from_event(door, gl_display(device), &event);
+    EGLSync sync = sync_from_event(door, gl_display(), &event);
     door_cuEventSynchronize(door, event);
-    door_eglDestroySync(door, gl_display(device), sync);
+    door_eglDestroySync(door, gl_display(), sync);
     return !door_recover(door);
 }
 
 static bool makes_events_from_syncs(Device *device) {
     Door *door = device->door;
     CUevent event = NULL;
-    EGLSync fence = door_eglCreateSync(door, gl_display(device), EGL_SYNC_FENCE, NULL);
+    EGLSync fence = door_eglCreateSync(door, gl_display(), EGL_SYNC_FENCE, NULL);
     door_glFinish(door);
     door_cuEventCreateFromEGLSync(door, &event, fence, CU_EVENT_DEFAULT);
     door_cuEventSynchronize(door, event);
     door_cuEventDestroy(door, event);
     bool works = !door_recover(door);
     if (fence)
-        door_eglDestroySync(door, gl_display(device), fence);
+        door_eglDestroySync(door, gl_display(), fence);
     return works;
 }
 

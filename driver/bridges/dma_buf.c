@@ -14,7 +14,7 @@ enum { MAX_MODIFIERS = 256, TRIAL_SIDE = 4 };
 /* What works in one flavour. */
 typedef struct {
     struct gbm_device *gbm;
-    FormatSet formats[ALLOCATION_COUNT];
+    FormatSet formats[DMA_BUF_KIND_COUNT];
 } Allocator;
 
 typedef struct {
@@ -73,11 +73,10 @@ static EGLImage import(Door *door, EGLDisplay display, const DmaBuf *buffer) {
 
 /* Makes each call that a program would. It compares no data, since wrong data is a bug to report
  * and no reason to skip. Leaves the cause of a refusal in the door's `failure`. */
-static bool allocation_works(Device *device, struct gbm_device *gbm, Format format,
-                             Allocation allocation) {
+static bool kind_works(Device *device, struct gbm_device *gbm, Format format, DmaBufKind kind) {
     Door *door = device->door;
-    DmaBuf buffer = dma_buf_create(door, gbm, format, TRIAL_SIDE, TRIAL_SIDE, allocation);
-    EGLImage image = import(door, gl_display(device), &buffer);
+    DmaBuf buffer = dma_buf_create(door, gbm, format, TRIAL_SIDE, TRIAL_SIDE, kind);
+    EGLImage image = import(door, gl_display(), &buffer);
     GLuint texture = gl_new_sibling(door, image);
     GLint internal = 0;
     door_glGetError(door);
@@ -106,7 +105,7 @@ static bool allocation_works(Device *device, struct gbm_device *gbm, Format form
     gl_attach_texture(door, GL_READ_FRAMEBUFFER, 0);
     door_glDeleteTextures(door, 1, &texture);
     if (image)
-        door_eglDestroyImage(door, gl_display(device), image);
+        door_eglDestroyImage(door, gl_display(), image);
     dma_buf_destroy(door, &buffer);
     door->forgiving = false;
     return !refused;
@@ -120,16 +119,16 @@ static FormatSet try_formats(Device *device, Allocator *allocator, FormatSet wan
         FormatSet bit = (FormatSet)1 << format;
         if (!(wanted & bit) || !dma_buf_fourcc(format))
             continue;
-        for (Allocation allocation = 0; allocation < ALLOCATION_COUNT; allocation++) {
-            if (allocation == ALLOCATION_MAPPED_PRIME && works[ALLOCATION_MAPPED] & bit)
+        for (DmaBufKind kind = 0; kind < DMA_BUF_KIND_COUNT; kind++) {
+            if (kind == DMA_BUF_MAPPED_PRIME && works[DMA_BUF_MAPPED] & bit)
                 continue;
-            if (allocation_works(device, allocator->gbm, format, allocation))
-                works[allocation] |= bit;
-            else if (allocation == ALLOCATION_LINEAR)
+            if (kind_works(device, allocator->gbm, format, kind))
+                works[kind] |= bit;
+            else if (kind == DMA_BUF_LINEAR)
                 refusal = device->door->failure;
         }
     }
-    FormatSet shared = works[ALLOCATION_FREE] | works[ALLOCATION_LINEAR];
+    FormatSet shared = works[DMA_BUF_FREE] | works[DMA_BUF_LINEAR];
     if (!shared)
         door_fail(device->door, refusal.call, refusal.error,
                   "no format can be allocated, imported and mapped");
@@ -162,7 +161,7 @@ static void require_support(Device *device) {
     Door *door = device->door;
     DrmNode nodes[MAX_DRM_NODES];
     drm_list_nodes(door, nodes);
-    if (!epoxy_has_egl_extension(gl_display(device), "EGL_EXT_image_dma_buf_import"))
+    if (!epoxy_has_egl_extension(gl_display(), "EGL_EXT_image_dma_buf_import"))
         door_fail(door, "EGL", "the display lacks EGL_EXT_image_dma_buf_import",
                   "choose another --gl-device or --gl-platform");
     if (!epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))
@@ -176,13 +175,13 @@ static void open_bridge(Device *device, Flavour *flavour) {
     if (!device->bridged[BRIDGE_DMA_BUF])
         device->bridged[BRIDGE_DMA_BUF] = memory_zeroed(1, sizeof(Allocators));
     Allocators *all = device->bridged[BRIDGE_DMA_BUF];
-    GlNative native = gl_native(device, gl_current);
+    GlNative native = gl_native(gl_current);
     Allocator *allocator = &all->of[native.platform][native.profile];
-    *allocator = (Allocator){gl_gbm_device(device)};
+    *allocator = (Allocator){gl_gbm_device()};
     FormatSet shared =
         (allocator->gbm ? try_formats : try_nodes)(device, allocator, flavour->formats);
     FormatSet mapped =
-        allocator->formats[ALLOCATION_MAPPED] | allocator->formats[ALLOCATION_MAPPED_PRIME];
+        allocator->formats[DMA_BUF_MAPPED] | allocator->formats[DMA_BUF_MAPPED_PRIME];
     flavour->shared_formats[BRIDGE_DMA_BUF] = shared;
     if (shared && !(shared & ~mapped))
         flavour->abilities |= ABLE(DMA_BUF_MMAP);
@@ -205,12 +204,11 @@ static bool is_mmapped(const Program *program, uint32_t index) {
     return false;
 }
 
-static Allocation choose_allocation(const Allocator *allocator, const Program *program,
+static DmaBufKind choose_allocation(const Allocator *allocator, const Program *program,
                                     uint32_t index) {
-    Allocation allocation = is_mmapped(program, index) ? ALLOCATION_MAPPED : ALLOCATION_FREE;
+    DmaBufKind kind = is_mmapped(program, index) ? DMA_BUF_MAPPED : DMA_BUF_FREE;
     /* Each of those two has the next as its fallback. */
-    return allocator->formats[allocation] >> program->objects[index].format & 1U ? allocation
-                                                                                 : allocation + 1;
+    return allocator->formats[kind] >> program->objects[index].format & 1U ? kind : kind + 1;
 }
 
 static EGLImage write_allocation(Lane *lane, uint32_t index) {

@@ -36,7 +36,7 @@ static void disconnect_consumer(Door *door, Channel *channel) {
 static void try_connecting(Device *device, bool to_gl) {
     Door *door = device->door;
     Channel channel = {0};
-    create_stream(door, gl_display(device), 1, &channel);
+    create_stream(door, gl_display(), 1, &channel);
     if (to_gl)
         external_connect(device, &channel);
     else
@@ -47,19 +47,14 @@ static void try_connecting(Device *device, bool to_gl) {
     disconnect_consumer(door, &channel);
     external_disconnect(device, &channel);
     if (channel.handle)
-        door_eglDestroyStreamKHR(door, gl_display(device), channel.handle);
+        door_eglDestroyStreamKHR(door, gl_display(), channel.handle);
     door->forgiving = false;
-}
-
-static bool display_has(Device *device, const char *extension) {
-    return epoxy_extension_in_string(
-        door_eglQueryString(device->door, gl_display(device), EGL_EXTENSIONS), extension);
 }
 
 static void open_bridge(Device *device, Flavour *flavour) {
     Door *door = device->door;
-    if (!display_has(device, "EGL_KHR_stream_fifo") ||
-        !display_has(device, "EGL_KHR_stream_consumer_gltexture"))
+    if (!gl_egl_has(device->door, gl_display(), "EGL_KHR_stream_fifo") ||
+        !gl_egl_has(device->door, gl_display(), "EGL_KHR_stream_consumer_gltexture"))
         door_fail(door, "eglCreateStreamKHR", "the GL device has no EGLStreams",
                   "GL and CUDA must be on one NVIDIA GPU");
     cuda_egl_calls_load();

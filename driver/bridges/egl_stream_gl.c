@@ -14,7 +14,7 @@ void external_connect(Device *device, Channel *channel) {
             "#extension GL_OES_EGL_image_external_essl3 : require\n", source_frame_frag);
     door_glGenTextures(door, 1, &channel->texture);
     door_glBindTexture(door, GL_TEXTURE_EXTERNAL_OES, channel->texture);
-    door_eglStreamConsumerGLTextureExternalKHR(door, gl_display(device), channel->handle);
+    door_eglStreamConsumerGLTextureExternalKHR(door, gl_display(), channel->handle);
 }
 
 void external_disconnect(Device *device, Channel *channel) {

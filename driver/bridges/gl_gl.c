@@ -14,13 +14,13 @@ static bool siblings_keep_format(Device *device, Format format) {
     door_glGetError(door);
     bool refused = door_recover(door);
     if (image)
-        door_eglDestroyImage(door, gl_display(device), image);
+        door_eglDestroyImage(door, gl_display(), image);
     door_glDeleteTextures(door, 2, textures);
     return !refused && (GLenum)internal == gl_format(format).internal;
 }
 
 static void open_bridge(Device *device, Flavour *flavour) {
-    if (!gl_display(device) || !epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))
+    if (!gl_display() || !epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))
         return;
     for (Format format = 0; format < FORMAT_COUNT && !device->door->failed; format++)
         if (flavour->formats >> format & 1U && siblings_keep_format(device, format))

@@ -32,7 +32,7 @@ ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index)
     ClContext *context = find_partner(cl, gl->group, index);
     if (context->handle || device->door->failed)
         return context;
-    GlNative native = gl_native(device, gl);
+    GlNative native = gl_native(gl);
     cl_context_properties properties[] = {
         CL_GL_CONTEXT_KHR,
         (cl_context_properties)native.context,
@@ -57,6 +57,8 @@ static void release_queues(Door *door, const cl_command_queue *queues, size_t si
 static void release_context(Door *door, const ClContext *context) {
     const ClKernel *kernels = (const ClKernel *)context->kernels;
     release_queues(door, (const cl_command_queue *)context->queues, sizeof context->queues);
+    release_queues(door, (const cl_command_queue *)context->out_of_order,
+                   sizeof context->out_of_order);
     release_queues(door, context->helpers, sizeof context->helpers);
     for (size_t i = 0; i < sizeof context->kernels / sizeof(ClKernel); i++)
         if (kernels[i].handle)

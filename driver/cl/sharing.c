@@ -2,13 +2,13 @@
 
 #include "base/memory.h"
 
-enum { PROBE_SIDE = 4 };
-
 ClContext *cl_context_of(Lane *lane, uint8_t timeline) {
     const Program *program = lane->program;
     uint8_t partner = program_gl_partner(program, timeline);
     size_t index = program->timelines[timeline].context;
-    if (partner == NO_TIMELINE || lane->device->cl->refuses_gl[lane->platform][program->profile])
+    /* The partner has no context if the door has failed. */
+    if (partner == NO_TIMELINE || !lane->gl->contexts[partner] ||
+        lane->device->cl->refuses_gl[lane->platform][program->profile])
         return cl_context_at(lane->device, index);
     gl_enter(lane, partner);
     return cl_context_from_gl(lane->device, lane->gl->contexts[partner], index);
@@ -67,7 +67,7 @@ void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release) {
 
 void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
     Door *door = device->door;
-    EGLDisplay display = gl_display(device);
+    EGLDisplay display = gl_display();
     const EGLAttrib attributes[] = {EGL_CL_EVENT_HANDLE, (EGLAttrib)event, EGL_NONE};
     EGLSync sync = door_eglCreateSync(door, display, EGL_SYNC_CL_EVENT, attributes);
     if (!sync)
@@ -80,69 +80,4 @@ void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
     door->forgiving = true;
     door_eglDestroySync(door, display, sync);
     door->forgiving = false;
-}
-
-GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level) {
-    GLuint texture = gl_create_image(
-        probe->door,
-        &(Object){.format = format, PROBE_SIDE, PROBE_SIDE, {.last_level = last_level}});
-    door_glFinish(probe->door);
-    door_glGetError(probe->door);
-    return texture;
-}
-
-/* A driver may swap the channels, and raw transfers then differ from GL's (FMT-3). */
-bool cl_probe_has_format(const ClProbe *probe, Format format) {
-    cl_image_format found = {0};
-    cl_image_format wanted = cl_format(format);
-    door_clGetImageInfo(probe->door, probe->object, CL_IMAGE_FORMAT, sizeof found, &found, NULL);
-    return found.image_channel_order == wanted.image_channel_order &&
-           found.image_channel_data_type == wanted.image_channel_data_type;
-}
-
-void cl_probe_pass(ClProbe *probe) {
-    cl_command_queue queue = cl_queue_at(probe->device, probe->context, SET_FOCUS, 0);
-    probe->acquire(probe->door, queue, 1, &probe->object, probe->linked != NULL,
-                   probe->linked ? &probe->linked : NULL, NULL);
-    probe->release(probe->door, queue, 1, &probe->object, 0, NULL, &probe->released);
-    door_clFlush(probe->door, queue);
-}
-
-void cl_probe_settle(ClProbe *probe) {
-    Door *door = probe->door;
-    door->forgiving = true;
-    if (probe->released) {
-        door_clFinish(door, cl_queue_at(probe->device, probe->context, SET_FOCUS, 0));
-        door_clReleaseEvent(door, probe->released);
-    }
-    if (probe->linked)
-        door_clReleaseEvent(door, probe->linked);
-    probe->released = probe->linked = NULL;
-    door_glFinish(door);
-    door_glGetError(door);
-    door->forgiving = false;
-}
-
-bool cl_probe_succeeded(ClProbe *probe) {
-    cl_probe_settle(probe);
-    return !door_recover(probe->door);
-}
-
-bool cl_probe_egl_sync(ClProbe *probe) {
-    EGLDisplay display = gl_display(probe->device);
-    if (display == EGL_NO_DISPLAY ||
-        !epoxy_extension_in_string(door_eglQueryString(probe->door, display, EGL_EXTENSIONS),
-                                   "EGL_KHR_cl_event2"))
-        return false;
-    cl_probe_pass(probe);
-    cl_wait_in_egl(probe->device, probe->released, false);
-    return cl_probe_succeeded(probe);
-}
-
-void cl_probe_drop(ClProbe *probe) {
-    probe->door->forgiving = true;
-    if (probe->object)
-        door_clReleaseMemObject(probe->door, probe->object);
-    probe->door->forgiving = false;
-    probe->object = NULL;
 }

@@ -71,16 +71,16 @@ static void map(Door *door, DmaBuf *buffer, uint32_t texel_size) {
 }
 
 DmaBuf dma_buf_create(Door *door, struct gbm_device *gbm, Format format, uint32_t width,
-                      uint32_t height, Allocation allocation) {
+                      uint32_t height, DmaBufKind kind) {
     DmaBuf buffer = {.width = width, .height = height, .fourcc = dma_buf_fourcc(format)};
-    uint32_t usage = GBM_BO_USE_RENDERING | (allocation == ALLOCATION_FREE ? 0 : GBM_BO_USE_LINEAR);
+    uint32_t usage = GBM_BO_USE_RENDERING | (kind == DMA_BUF_FREE ? 0 : GBM_BO_USE_LINEAR);
     buffer.bo = door_gbm_bo_create(door, gbm, width, height, buffer.fourcc, usage);
-    if (allocation == ALLOCATION_MAPPED_PRIME)
+    if (kind == DMA_BUF_MAPPED_PRIME)
         export_by_prime(door, gbm, &buffer);
     else
         export_by_gbm(door, &buffer);
     read_layout(door, &buffer);
-    if (allocation >= ALLOCATION_MAPPED)
+    if (kind >= DMA_BUF_MAPPED)
         map(door, &buffer, format_texel_size(format));
     return buffer;
 }

@@ -9,13 +9,13 @@
 #define MODIFIER_UNKNOWN UINT64_C(0x00ffffffffffffff)
 
 typedef enum {
-    ALLOCATION_FREE, /* laid out as the driver likes */
-    ALLOCATION_LINEAR,
-    ALLOCATION_MAPPED, /* linear, with a mapping of its dma-buf */
+    DMA_BUF_FREE, /* laid out as the driver likes */
+    DMA_BUF_LINEAR,
+    DMA_BUF_MAPPED, /* linear, with a mapping of its dma-buf */
     /* The same, but exported by the kernel's own call: Mesa's software drivers export read-only. */
-    ALLOCATION_MAPPED_PRIME,
-    ALLOCATION_COUNT
-} Allocation;
+    DMA_BUF_MAPPED_PRIME,
+    DMA_BUF_KIND_COUNT
+} DmaBufKind;
 
 /* A zeroed one holds nothing. */
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
 uint32_t dma_buf_fourcc(Format format);
 /* The caller destroys the result, even if the door has failed. */
 DmaBuf dma_buf_create(Door *door, struct gbm_device *gbm, Format format, uint32_t width,
-                      uint32_t height, Allocation allocation);
+                      uint32_t height, DmaBufKind kind);
 /* Takes the flags of DMA_BUF_IOCTL_SYNC. */
 void dma_buf_sync(Door *door, const DmaBuf *buffer, uint64_t flags);
 /* The door must be open or forgiving. */

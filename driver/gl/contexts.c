@@ -95,7 +95,7 @@ void gl_leave(Lane *lane, uint32_t timelines) {
             release_current(lane->door);
 }
 
-EGLDisplay gl_display(const Device *device __attribute__((unused))) {
+EGLDisplay gl_display(void) {
     return gl_current ? gl_current->display->egl : EGL_NO_DISPLAY;
 }
 
@@ -103,11 +103,11 @@ EGLDisplay gl_lane_display(const Lane *lane) {
     return lane->device->gl->displays[lane->platform].egl;
 }
 
-struct gbm_device *gl_gbm_device(const Device *device __attribute__((unused))) {
+struct gbm_device *gl_gbm_device(void) {
     return gl_current ? gl_current->display->gbm : NULL;
 }
 
-GlNative gl_native(const Device *device __attribute__((unused)), const GlContext *context) {
+GlNative gl_native(const GlContext *context) {
     const GlDisplay *display = context->display;
     return (GlNative){display->platform, context->profile, display->x ? display->x : display->egl,
                       context->handle};

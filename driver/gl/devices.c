@@ -26,7 +26,7 @@ static bool describe_profile(Door *door, const GlDisplay *display, Profile profi
     if (!can_call(display->platform, profile, problem))
         return false;
     /* NVIDIA's 580 corrupts memory after a context that does not flush on release is destroyed
-     * (corpus/known/standalone/). These are the only contexts that are ever destroyed. */
+     * (corpus/known/standalone/). So this one flushes. */
     void *context = system->create_context(door, display, profile, NULL, false);
     system->make_current(door, display, profile, context);
     *info = (DeviceInfo){0};

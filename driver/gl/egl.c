@@ -115,8 +115,8 @@ const WindowSystem egl_system = {find, create_context, make_current, destroy_con
 const char *gl_drm_node(const Device *device, bool render) {
     Door *door = device->door;
     EGLAttrib handle = 0;
-    if (!gl_display(device) || !gl_egl_has(door, EGL_NO_DISPLAY, "EGL_EXT_device_query") ||
-        !door_eglQueryDisplayAttribEXT(door, gl_display(device), EGL_DEVICE_EXT, &handle))
+    if (!gl_display() || !gl_egl_has(door, EGL_NO_DISPLAY, "EGL_EXT_device_query") ||
+        !door_eglQueryDisplayAttribEXT(door, gl_display(), EGL_DEVICE_EXT, &handle))
         return NULL;
     const char *extensions =
         door_eglQueryDeviceStringEXT(door, (EGLDeviceEXT)handle, EGL_EXTENSIONS);

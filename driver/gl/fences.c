@@ -142,7 +142,7 @@ void gl_wait_native(Lane *lane, const Operation *operation) {
 /* This also makes libepoxy look eglDestroySync up, which it cannot do while GLX has the thread. */
 bool gl_has_egl_fences(Device *device) {
     Door *door = device->door;
-    EGLDisplay display = gl_display(device);
+    EGLDisplay display = gl_display();
     if (!display)
         return false;
     EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_FENCE, NULL);
@@ -152,7 +152,7 @@ bool gl_has_egl_fences(Device *device) {
 
 bool gl_has_native_fences(Device *device) {
     Door *door = device->door;
-    EGLDisplay display = gl_display(device);
+    EGLDisplay display = gl_display();
     if (!display || !gl_egl_has(door, display, "EGL_ANDROID_native_fence_sync"))
         return false;
     EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);

@@ -5,9 +5,8 @@ static EGLImage export_level(Device *device, GLuint texture, EGLAttrib level) {
     const EGLAttrib attributes[] = {EGL_GL_TEXTURE_LEVEL, level, EGL_NONE};
     if (!gl_current)
         return EGL_NO_IMAGE;
-    return door_eglCreateImage(device->door, gl_display(device), gl_current->handle,
-                               EGL_GL_TEXTURE_2D, (EGLClientBuffer)(uintptr_t)texture,
-                               level ? attributes : NULL);
+    return door_eglCreateImage(device->door, gl_display(), gl_current->handle, EGL_GL_TEXTURE_2D,
+                               (EGLClientBuffer)(uintptr_t)texture, level ? attributes : NULL);
 }
 
 EGLImage gl_export_texture(Device *device, GLuint texture) {

@@ -16,8 +16,8 @@ typedef struct {
 
 } GlDisplay;
 
-/* Contexts last as long as the process. Each has its own shaders, since uniforms are shared with
- * the program object. Its two framebuffers stay bound, and no pixel buffer does. */
+/* Contexts, twins aside, last as long as the process. Each has its own shaders, since uniforms are
+ * shared with the program object. Its two framebuffers stay bound, and no pixel buffer does. */
 typedef struct {
     void *handle; /* EGL's or GLX's */
     const GlDisplay *display;
@@ -97,12 +97,12 @@ void gl_open(Device *device, int index);
 
 /* contexts.c */
 /* The EGL display of the current context, and of a lane. EGL_NO_DISPLAY on GLX. */
-EGLDisplay gl_display(const Device *device);
+EGLDisplay gl_display(void);
 EGLDisplay gl_lane_display(const Lane *lane);
 /* The window system's handles of a context, from which OpenCL makes one that shares with it. */
-GlNative gl_native(const Device *device, const GlContext *context);
+GlNative gl_native(const GlContext *context);
 /* That of the current context. NULL unless its platform is GBM. */
-struct gbm_device *gl_gbm_device(const Device *device);
+struct gbm_device *gl_gbm_device(void);
 /* Makes the context current, creating it on first use. NULL if that fails. */
 GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
                             size_t group, size_t rank);
@@ -133,8 +133,7 @@ void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t wi
                         uint32_t height);
 
 /* reads.c */
-/* The formats that the current context can render to, and read back in their own layout (TRAP-9).
- */
+/* The formats that the current context can render to, and read back in their own layout. */
 FormatSet gl_readable_formats(Door *door, Profile profile);
 void gl_read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
                  uint8_t *bytes);

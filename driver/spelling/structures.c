@@ -40,10 +40,19 @@ static const Field image_desc[] = {FIELD(image_type, "CL"),
 static const Field buffer_region[] = {NUMBER(origin), NUMBER(size), {NULL}};
 #undef TYPE
 #define TYPE LaunchArguments
-static const Field launch_arguments[] = {
-    NUMBER(source_x),    NUMBER(source_y),     NUMBER(target_x),   NUMBER(target_y),
-    NUMBER(width),       NUMBER(height),       NUMBER(is_xor),     FIELD(constant, "bits"),
-    FIELD(mask, "bits"), NUMBER(operand_size), NUMBER(texel_size), {NULL}};
+static const Field launch_arguments[] = {NUMBER(source_x),
+                                         NUMBER(source_y),
+                                         NUMBER(target_x),
+                                         NUMBER(target_y),
+                                         NUMBER(width),
+                                         NUMBER(height),
+                                         NUMBER(is_xor),
+                                         FIELD(constant, "bits"),
+                                         FIELD(mask, "bits"),
+                                         NUMBER(operand_size),
+                                         NUMBER(texel_size),
+                                         NUMBER(excess),
+                                         {NULL}};
 #undef TYPE
 #define TYPE LaunchImage
 static const Field launch_image[] = {

@@ -70,7 +70,7 @@ static int share(void **state __attribute__((unused))) {
     door_glFinish(door);
     objects[BY_GL] = door_clCreateFromGLTexture(door, context, CL_MEM_READ_WRITE, GL_TEXTURE_2D, 0,
                                                 textures[BY_GL], &status);
-    objects[BY_EGL] = door_clCreateFromEGLImageKHR(door, context, gl_display(device),
+    objects[BY_EGL] = door_clCreateFromEGLImageKHR(door, context, gl_display(),
                                                    gl_export_texture(device, textures[BY_EGL]),
                                                    CL_MEM_READ_WRITE, NULL, &status);
     SUCCEEDED();
@@ -108,7 +108,7 @@ static cl_event marker(cl_command_queue on, cl_event after) {
 }
 
 static cl_event from_fence(size_t way, cl_context in) {
-    EGLDisplay display = gl_display(&rig.device);
+    EGLDisplay display = gl_display();
     void *fence = way == BY_GL ? door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
                                : door_eglCreateSync(door, display, EGL_SYNC_FENCE, NULL);
     door_glFlush(door);
@@ -178,8 +178,8 @@ static void a_context_has_one_share_group(void **state __attribute__((unused))) 
     REFUSED(CL_INVALID_GL_OBJECT, from_fence(BY_GL, context));
     REFUSED(GL_INVALID_OPERATION, door_glCreateSyncFromCLeventARB(door, context, released, 0));
     REFUSED(CL_INVALID_EGL_OBJECT_KHR,
-            door_clCreateFromEGLImageKHR(door, context, gl_display(&rig.device), &status,
-                                         CL_MEM_READ_ONLY, NULL, &status));
+            door_clCreateFromEGLImageKHR(door, context, gl_display(), &status, CL_MEM_READ_ONLY,
+                                         NULL, &status));
 }
 
 static void data_arrives_with_a_wait_that_follows_the_release(void **state
@@ -267,6 +267,26 @@ static void a_run_leaks_nothing_even_if_a_transfer_fails(void **state __attribut
     assert_true(failures > 0);
 }
 
+static Word refuse_contexts(Door *through __attribute__((unused)), const Call *call,
+                            Word *arguments) {
+    return strstr(call->name, "CreateContext") && !string_starts_with(call->name, "cl")
+               ? 0
+               : call->invoke(arguments);
+}
+
+static void a_gl_context_that_cannot_be_made_is_an_error(void **state __attribute__((unused))) {
+    Trial *trial = written_trial("profile es\ntimeline gl0 group=1\n"
+                                 "buffer b 4 bridge=cl-gl on=gl0,cl0\ngl0 fill b\ngl0 finish\n"
+                                 "cl0 acquire b\ncl0 fill b\ncl0 release b\n");
+    Run run = {.plan = &trial->plan};
+    door->intercept = refuse_contexts;
+    executor_run(rig.executor, &run, 1);
+    door->intercept = NULL;
+    assert_int_equal(run.verdict.outcome, OUTCOME_ERROR);
+    assert_non_null(strstr(run.verdict.failure.call, "CreateContext"));
+    trial_free(trial);
+}
+
 int main(int count_of_arguments __attribute__((unused)), char **arguments) {
     if (!getenv("OPENCL_LAYERS")) {
         char *self = realpath("/proc/self/exe", NULL);
@@ -279,6 +299,7 @@ int main(int count_of_arguments __attribute__((unused)), char **arguments) {
     }
     /* The others leave their objects behind. */
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_gl_context_that_cannot_be_made_is_an_error),
         cmocka_unit_test(a_run_leaks_nothing_even_if_a_transfer_fails),
         cmocka_unit_test_setup(use_needs_an_acquire, share),
         cmocka_unit_test_setup(an_object_has_one_owner, share),

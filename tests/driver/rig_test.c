@@ -1,7 +1,7 @@
 /* How the rig treats a batch in which more than one thing goes wrong. */
 #include "base/clock.h"
 #include "driver/call_counts.h"
-#include "driver/cl/calls.h"
+#include "driver/cl/sharing.h"
 #include "tests/driver/drivers.h"
 #include "triage/repeat.h"
 
@@ -105,6 +105,35 @@ static void a_call_that_fails_its_trial_is_not_counted(void **state) {
     door_move(door, PHASE_IDLE, 0, NO_STEP);
 }
 
+static size_t held;
+
+static Word count_holdings(Door *door __attribute__((unused)), const Call *call,
+                           Word *arguments __attribute__((unused))) {
+    bool creates = string_starts_with(call->name, "clCreate");
+    held += creates;
+    held -= string_starts_with(call->name, "clRelease");
+    return creates;
+}
+
+static void a_context_that_is_trimmed_takes_its_queues_along(void **state __attribute__((unused))) {
+    enum { CONTEXTS = 12, QUEUES = 3 };
+    static ClDevice cl;
+    static Beacon beacon;
+    Door door = {.beacon = &beacon, .intercept = count_holdings};
+    Device device = {.door = &door, .cl = &cl};
+    GlContext gl = {.display = &(GlDisplay){0}};
+    cl_int status = 0;
+    for (size_t i = 0; i < CONTEXTS; i++) {
+        ClContext *context = cl_context_from_gl(&device, &gl, i);
+        cl_command_queue *queues[QUEUES] = {&context->queues[SET_FOCUS][0], &context->helpers[1],
+                                            &context->out_of_order[SET_SHARED][2]};
+        for (size_t j = 0; j < QUEUES; j++)
+            *queues[j] = door_clCreateCommandQueue(&door, context->handle, NULL, 0, &status);
+    }
+    cl_trim_partners(&device);
+    assert_int_equal(held, 8 * (1 + QUEUES));
+}
+
 static void a_long_first_run_counts_towards_the_time(void **state __attribute__((unused))) {
     double now = clock_now();
     Repeat slow = {.seconds = 10, .began = now - 60};
@@ -120,6 +149,7 @@ int main(void) {
         cmocka_unit_test(an_error_in_one_lane_hides_no_race_in_another),
         cmocka_unit_test(a_gl_error_leaves_no_state_for_the_next_program),
         cmocka_unit_test(a_call_that_fails_its_trial_is_not_counted),
+        cmocka_unit_test(a_context_that_is_trimmed_takes_its_queues_along),
         cmocka_unit_test(a_long_first_run_counts_towards_the_time)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,11 @@
 /* What is left of a worker: its earlier programs, its journal, and the kernel's words. */
 #include "base/file.h"
+#include "base/sanitizers.h"
 #include "tests/unit/support.h"
 #include "triage/journal.h"
 #include "triage/kernel_log.h"
 
+#include <sanitizer/allocator_interface.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -53,8 +55,8 @@ static void a_journal_gives_its_last_batch_or_nothing(void **state __attribute__
     close(mkstemp(path));
     expect_programs(path, 0, &program);
     for (size_t count = 3; count; count--) {
-        exchange_retire_batch(exchange);
-        for (size_t i = 0; i < count; i++)
+        exchange_begin_batch(exchange, &program);
+        for (size_t i = 1; i < count; i++)
             exchange_add_program(exchange, &program);
         assert_true(journal_write(exchange, NULL));
         expect_programs(path, count, &program);
@@ -71,6 +73,42 @@ static void a_journal_gives_its_last_batch_or_nothing(void **state __attribute__
     program_free(&program);
     free(exchange);
 }
+
+#if WITH_ADDRESS_SANITIZER
+static const Exchange *watched;
+static size_t allocations, without_batch;
+
+static void note_malloc(const volatile void *block __attribute__((unused)),
+                        size_t size __attribute__((unused))) {
+    allocations += watched != NULL;
+    without_batch += watched && !watched->batch_count;
+}
+
+static void note_free(const volatile void *block) {
+    note_malloc(block, 0);
+}
+
+static void a_worker_that_is_stopped_in_malloc_has_a_batch(void **state __attribute__((unused))) {
+    Exchange *exchange = memory_zeroed(1, sizeof *exchange);
+    Program program = legal_program("buffer b 8\ngl0 fill b\n");
+    assert_true(__sanitizer_install_malloc_and_free_hooks(note_malloc, note_free));
+    exchange_begin_batch(exchange, &program);
+    watched = exchange;
+    exchange_begin_batch(exchange, &program);
+    watched = NULL;
+    assert_true(allocations > 0);
+    assert_int_equal(without_batch, 0);
+    assert_int_equal(exchange->batch_count, 1);
+    assert_int_equal(past_count(&exchange->past), 1);
+    program_free(&program);
+    free(exchange);
+}
+#else
+static void a_worker_that_is_stopped_in_malloc_has_a_batch(void **state __attribute__((unused))) {
+    print_message("# SKIP only AddressSanitizer's build can watch malloc\n");
+    skip();
+}
+#endif
 
 static void only_a_gpus_trouble_is_taken_from_the_kernel(void **state __attribute__((unused))) {
     static const char *const taken[] = {
@@ -97,6 +135,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_past_keeps_the_latest_within_both_bounds),
         cmocka_unit_test(a_journal_gives_its_last_batch_or_nothing),
+        cmocka_unit_test(a_worker_that_is_stopped_in_malloc_has_a_batch),
         cmocka_unit_test(only_a_gpus_trouble_is_taken_from_the_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

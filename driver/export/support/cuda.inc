@@ -57,7 +57,7 @@ static void open_cuda(const char *seen_on) {
 /* What a kernel is told. Places and sizes count elements or texels. */
 typedef struct {
     int32_t source_x, source_y, target_x, target_y, width, height;
-    uint32_t is_xor, constant, mask, operand_size, texel_size;
+    uint32_t is_xor, constant, mask, operand_size, texel_size, excess;
 } LaunchArguments;
 
 /* A surface, or with a pitch, rows in memory. */

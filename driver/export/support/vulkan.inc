@@ -64,7 +64,7 @@ typedef struct {
     bool exact_fit;
 } Placement;
 
-/* One buffer or image, at offset 0 of memory of its own. */
+/* One buffer or image, in memory of its own. */
 typedef struct {
     VkBuffer buffer;
     VkImage image;

@@ -33,6 +33,12 @@ static inline bool random_one_in(Random *random, uint32_t chances) {
     return random_below(random, chances) == 0;
 }
 
+/* Keeps one of a stream of candidates, each as likely as its weight. `total` starts at 0. */
+static inline bool random_keeps(Random *random, uint32_t *total, uint32_t weight) {
+    *total += weight;
+    return weight && random_below(random, *total) < weight;
+}
+
 /* The position of one of the set bits; `mask` is not 0. */
 static inline unsigned random_bit(Random *random, uint64_t mask) {
     for (uint32_t skip = random_below(random, (uint64_t)__builtin_popcountll(mask)); skip; skip--)

@@ -249,12 +249,6 @@ static uint8_t choose_timeline(const Draft *draft, const Object *object) {
     return (uint8_t)random_bit(draft->random, able);
 }
 
-/* Keeps one of a stream of candidates, each as likely as its weight. */
-static bool keep(Random *random, uint32_t *total, uint32_t weight) {
-    *total += weight;
-    return random_below(random, *total) < weight;
-}
-
 /* Copies and kernels carry data on, which is what makes histories long. */
 static uint32_t action_weight(const Draft *draft, Action action) {
     enum { FAVOURED_WEIGHT = 24 };
@@ -290,7 +284,7 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
             !action_set_has(&draft->capabilities->withheld, action) &&
             (info->bridges ? info->bridges & shared
                            : api != API_GL || shared != ONLY(EGL_STREAM)) &&
-            keep(draft->random, &total, action_weight(draft, action)))
+            random_keeps(draft->random, &total, action_weight(draft, action)))
             chosen = action;
     }
     return chosen;
@@ -311,7 +305,7 @@ static bool choose_partner(const Draft *draft, const Step *step, Region first, K
             (images && other.texel != own.texel) ||
             (images && action_has(step->action, TRAIT_SAME_FORMAT) && other.format != own.format))
             continue;
-        if (keep(draft->random, &total, same ? 1 : 2))
+        if (random_keeps(draft->random, &total, same ? 1 : 2))
             *partner = name;
     }
     return total > 0;
@@ -340,7 +334,7 @@ static uint32_t choose_object(const Draft *draft) {
     uint32_t chosen = 0;
     uint32_t total = 0;
     for (uint32_t i = 0; i < draft->program->object_count; i++)
-        if (keep(draft->random, &total, draft->program->objects[i].bridges ? 3 : 1))
+        if (random_keeps(draft->random, &total, draft->program->objects[i].bridges ? 3 : 1))
             chosen = i;
     return chosen;
 }

@@ -23,9 +23,7 @@ void breaches_add(Program *program, Random *random) {
                 continue;
             bool is_rare = breaches[breach].axis == AXIS_LAYER || breach == BREACH_OVERLAP ||
                            breaches[breach].class == BREACH_OF_VIEW;
-            uint32_t weight = is_rare ? RARE_WEIGHT : 1;
-            total += weight;
-            if (random_below(random, total) < weight)
+            if (random_keeps(random, &total, is_rare ? RARE_WEIGHT : 1))
                 *step = breached;
         }
     }

@@ -57,8 +57,7 @@ static void choose_flavour(Draft *draft, Bridge bridge) {
             uint32_t weight = profile == PROFILE_CORE && bridge != BRIDGE_EGL_STREAM ? 3 : 1;
             if (!bridge_set_has(flavour->bridges, bridge))
                 continue;
-            total += weight;
-            if (random_below(draft->random, total) < weight) {
+            if (random_keeps(draft->random, &total, weight)) {
                 draft->flavour = flavour;
                 draft->program->profile = profile;
             }

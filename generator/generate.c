@@ -5,6 +5,7 @@
 #include "generator/churn.h"
 #include "generator/declare.h"
 #include "generator/leaks.h"
+#include "generator/pressure.h"
 #include "generator/queues.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
@@ -16,7 +17,7 @@
 enum { RECORD_MODE, RECORD_WORLD, RECORD_SYNCHRONIZATION, RECORD_FIRST_STEP };
 enum { RECORD_SIZE = 8, MAX_STEP_RECORDS = 48, USUAL_STEP_RECORDS = 24 };
 /* A deep run costs as much as several programs, and a rally as much as one. */
-enum { RUN_ONE_IN = 64, RALLY_ONE_IN = 24 };
+enum { RUN_ONE_IN = 64, RELAY_ONE_IN = 24 };
 enum { MAX_GENERATED_TRAFFIC = 256 << 20 };
 
 static Random read_record(const uint8_t *bytes, size_t record) {
@@ -95,9 +96,9 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
         program_insert_step(program, program->step_count, (Step){.action = ACTION_DONE});
     random = (Random){~read_record(bytes, RECORD_MODE).state};
     if (random_one_in(&random, RUN_ONE_IN))
-        queues_add_run(&draft);
-    else if (random_one_in(&random, RALLY_ONE_IN))
-        queues_add_rally(&draft);
+        pressure_add_run(&draft);
+    else if (random_one_in(&random, RELAY_ONE_IN))
+        pressure_add_relay(&draft);
     limit_cost(program);
     repair(program, capabilities, draft.flavour, read_record(bytes, RECORD_SYNCHRONIZATION).state);
     random = read_record(bytes, RECORD_MODE);

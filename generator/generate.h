@@ -12,6 +12,3 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
 void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program);
 /* Timelines and objects, and no steps. */
 void generate_declarations(uint64_t seed, const Capabilities *capabilities, Program *program);
-
-/* One program in this many has stalls, which make it several times slower. */
-enum { STALLED_ONE_IN = 4 };

@@ -8,6 +8,7 @@
 #include "generator/generate.h"
 #include "generator/layout.h"
 #include "generator/leaks.h"
+#include "generator/pressure.h"
 #include "generator/queues.h"
 #include "generator/repair.h"
 #include "generator/stalls.h"
@@ -106,18 +107,10 @@ static void move_or_repeat_access(const Draft *draft) {
     program_insert_step(program, random_below(draft->random, program->step_count + 1), step);
 }
 
-static bool remove_steps_if(Program *program, bool (*unwanted)(Action)) {
-    size_t before = program->step_count;
-    for (size_t i = program->step_count; i-- > 0;)
-        if (unwanted(program->steps[i].action))
-            program_remove_step(program, i);
-    return program->step_count < before;
-}
-
 static void toggle_block(const Draft *draft) {
     Program *program = draft->program;
     size_t first = 0;
-    if (remove_steps_if(program, action_is_block_mark) ||
+    if (program_remove_steps_if(program, action_is_block_mark) ||
         !choose_access(program, draft->random, &first))
         return;
     size_t length = random_between(draft->random, 1, 12);
@@ -130,7 +123,7 @@ static void toggle_block(const Draft *draft) {
 
 /* Repair then chooses other ways to order the same accesses. */
 static void resynchronize(const Draft *draft) {
-    remove_steps_if(draft->program, action_is_synchronization);
+    program_remove_steps_if(draft->program, action_is_synchronization);
 }
 
 static void resize_object(const Draft *draft) {
@@ -174,9 +167,9 @@ static void add_timeline(const Draft *draft) {
 /* These are costly, and stay in a program's descendants, so most turns are passed up. */
 static void add_pressure(const Draft *draft) {
     if (random_one_in(draft->random, 8))
-        queues_add_run(draft);
+        pressure_add_run(draft);
     else if (random_one_in(draft->random, 3))
-        queues_add_rally(draft);
+        pressure_add_relay(draft);
 }
 
 static void edit(const Draft *draft) {
@@ -332,7 +325,7 @@ void mutate_towards(Program *program, const Capabilities *capabilities, const ui
     Random random = {seed};
     Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
     bool had_stalls = begin(program);
-    remove_steps_if(program, is_not_access);
+    program_remove_steps_if(program, is_not_access);
     program->step_count = random_below(&random, program->step_count + 1);
     for (size_t kept = random_below(&random, MAX_KEPT + 1); program->step_count > kept;)
         program_remove_step(program, 0);

@@ -184,20 +184,10 @@ static bool is_stream_out_of_step(const Mender *mender) {
            (violation->need == NEED_STEP || violation->need == NEED_REMOVAL);
 }
 
-static void open_blocks(Program *program) {
-    for (size_t i = program->step_count; i-- > 0;)
-        if (action_is_block_mark(program->steps[i].action))
-            program_remove_step(program, i);
-}
-
 /* Semaphores and a stream's calls come in chains, which cannot be mended or pruned link by link. */
-static void remove_chains(Program *program) {
-    for (size_t i = program->step_count; i-- > 0;) {
-        Action action = program->steps[i].action;
-        if (action_is_synchronization(action) &&
-            actions[action].bridges & (ONLY(OPAQUE_FD) | ONLY(EGL_STREAM)))
-            program_remove_step(program, i);
-    }
+static bool is_chained(Action action) {
+    return action_is_synchronization(action) &&
+           actions[action].bridges & (ONLY(OPAQUE_FD) | ONLY(EGL_STREAM));
 }
 
 /* Swaps a step with the next, unless the program needs their order. */
@@ -241,7 +231,7 @@ void repair(Program *program, const Capabilities *capabilities, const Flavour *f
     size_t budget = ADDITIONS_PER_STEP * program->step_count;
     bool has_decoys = false;
     repair_split_launches(program);
-    remove_chains(program);
+    program_remove_steps_if(program, is_chained);
     for (size_t additions = 0; !is_mended(&mender); additions++) {
         mender.random = (Random){seed_for(&mender, seed)};
         mender.must_end = additions >= budget / 2;
@@ -253,10 +243,10 @@ void repair(Program *program, const Capabilities *capabilities, const Flavour *f
             else
                 mend_without_withheld(&mender, additions);
         } else if (has_decoys) {
-            open_blocks(program);
+            program_remove_steps_if(program, action_is_block_mark);
         } else {
             has_decoys = true;
-            remove_chains(program);
+            program_remove_steps_if(program, is_chained);
             mend_stream_blocks(program);
             budget = additions + ADDITIONS_PER_STEP * program->step_count;
         }

@@ -96,11 +96,10 @@ static const Place *choose_place(const Places *all, const Place *taken, Random *
     size_t first = random_below(random, HAZARD_COUNT);
     const Place *chosen = NULL;
     for (size_t turn = 0; turn < HAZARD_COUNT && !chosen; turn++) {
-        size_t total = 0;
+        uint32_t total = 0;
         for (const Place *place = all->places; place < all->places + all->count; place++) {
             uint32_t weight = weigh(all, place, (Hazard)((first + turn) % HAZARD_COUNT), taken);
-            total += weight;
-            if (weight && random_below(random, total) < weight)
+            if (random_keeps(random, &total, weight))
                 chosen = place;
         }
     }
@@ -126,7 +125,7 @@ static void insert_stall(Program *program, const Place *place, Random *random) {
     program_insert_step(program, place->index, stall);
 }
 
-bool stalls_add(Program *program, const Capabilities *capabilities, Random *random) {
+void stalls_add(Program *program, const Capabilities *capabilities, Random *random) {
     Places all = find_places(program, capabilities);
     const Place *first = choose_place(&all, NULL, random);
     const Place *second =
@@ -136,13 +135,12 @@ bool stalls_add(Program *program, const Capabilities *capabilities, Random *rand
             insert_stall(program, &all.places[i], random);
     free(all.executed);
     free(all.places);
-    return all.count > 0;
+}
+
+static bool is_stall(Action action) {
+    return actions[action].verb == VERB_STALL;
 }
 
 bool stalls_remove(Program *program) {
-    size_t before = program->step_count;
-    for (size_t i = program->step_count; i-- > 0;)
-        if (actions[program->steps[i].action].verb == VERB_STALL)
-            program_remove_step(program, i);
-    return program->step_count < before;
+    return program_remove_steps_if(program, is_stall);
 }

@@ -5,10 +5,13 @@
 #include "base/random.h"
 #include "program/capabilities.h"
 
+/* One program in this many has stalls, which make it several times slower. */
+enum { STALLED_ONE_IN = 4 };
+
 /* Whether a stall before this step can delay it. */
 bool stalls_can_hold(const Step *step);
-/* Adds a stall or two to a legal program that has none, which stays legal. False if it has no place
- * for one. */
-bool stalls_add(Program *program, const Capabilities *capabilities, Random *random);
+/* Adds a stall or two to a legal program that has none, if it has a place for one. It stays legal.
+ */
+void stalls_add(Program *program, const Capabilities *capabilities, Random *random);
 /* Returns whether there were any. */
 bool stalls_remove(Program *program);

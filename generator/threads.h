@@ -1,4 +1,4 @@
-/* Spreads a program's steps over host threads. Any spread of a legal program is legal. */
+/* Spreads a program's steps over host threads. A legal program stays so. */
 #pragma once
 
 #include "base/random.h"

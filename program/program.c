@@ -69,6 +69,14 @@ void program_remove_step(Program *program, size_t index) {
             (--program->step_count - index) * sizeof(Step));
 }
 
+bool program_remove_steps_if(Program *program, bool (*unwanted)(Action)) {
+    size_t before = program->step_count;
+    for (size_t i = program->step_count; i-- > 0;)
+        if (unwanted(program->steps[i].action))
+            program_remove_step(program, i);
+    return program->step_count < before;
+}
+
 void program_add_note(Program *program, const char *key, const char *text) {
     if (program->note_count == MAX_NOTES)
         return;

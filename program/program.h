@@ -289,6 +289,8 @@ uint16_t program_add_sync(Program *program, const char *name, SyncKind kind);
 
 void program_insert_step(Program *program, size_t index, Step step);
 void program_remove_step(Program *program, size_t index);
+/* Returns whether there were any. */
+bool program_remove_steps_if(Program *program, bool (*unwanted)(Action));
 /* Adds "KEY text" as one plain line; past MAX_NOTES it does nothing. */
 void program_add_note(Program *program, const char *key, const char *text);
 void program_clear_notes(Program *program);

@@ -265,6 +265,10 @@ static void settle_like(const Draft *draft, bool stalls, bool threads) {
     if (threads)
         threads_spread(draft->program, draft->random);
     breaches_settle(draft->program);
+    if (draft->program->measures_leaks) {
+        draft->program->measures_leaks = false;
+        leaks_ask_for(draft->program);
+    }
     churn_settle(draft->program);
 }
 

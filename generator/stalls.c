@@ -22,8 +22,9 @@ enum {
 
 typedef struct {
     size_t position; /* among the executed steps, of the access's first round */
+    size_t last;     /* the same of its last round */
     size_t index;    /* in the program, at which the stall goes */
-    uint32_t rounds;
+    uint32_t rounds; /* that the stall runs */
     Race race;
 } Place;
 
@@ -45,6 +46,38 @@ static bool is_deferred(const Capabilities *capabilities, const Step *step) {
            step->action == GL_DRAW || step->action == GL_CLEAR_ATTACHMENT;
 }
 
+static Race race_at(const Program *program, const Places *all, size_t position, size_t joined) {
+    return race_find(program, all->executed + position,
+                     MIN(all->executed_count - position, RACE_HORIZON - joined));
+}
+
+/* Of a block that only feeds one timeline. SIZE_MAX if the step is in no such block. */
+static size_t start_of_run(const Program *program, size_t index) {
+    const Step *steps = program->steps;
+    size_t start = index;
+    while (start && !action_is_block_mark(steps[start].action))
+        start--;
+    size_t end = start + 1;
+    while (end < program->step_count && !action_is_block_mark(steps[end].action) &&
+           steps[end].timeline == steps[index].timeline &&
+           !action_has(steps[end].action, TRAIT_BLOCKS | TRAIT_MAPS))
+        end++;
+    return steps[start].action == ACTION_REPEAT && steps[end].action == ACTION_DONE ? start
+                                                                                    : SIZE_MAX;
+}
+
+/* Only a deep run's last round is near its consumer, and one stall before it holds them all. */
+static void place_before_run(const Program *program, const Places *all, size_t access,
+                             Place *place) {
+    size_t start = start_of_run(program, access);
+    if (start == SIZE_MAX || place->rounds != program->steps[start].amount)
+        return;
+    place->race = race_at(program, all, place->last, 0);
+    place->race.consumer += place->last - place->position;
+    place->index = start;
+    place->rounds = 1;
+}
+
 static Places find_places(const Program *program, const Capabilities *capabilities) {
     Places all = {.places = memory_zeroed(program->step_count, sizeof(Place))};
     Place *by_step = memory_zeroed(program->step_count, sizeof(Place));
@@ -54,6 +87,7 @@ static Places find_places(const Program *program, const Capabilities *capabiliti
     for (const Step *step; (step = cursor_next(&cursor));) {
         if (!by_step[cursor.index].rounds++)
             by_step[cursor.index].position = all.executed_count;
+        by_step[cursor.index].last = all.executed_count;
         all.executed =
             memory_reserve(all.executed, &capacity, all.executed_count + 1, sizeof(const Step *));
         all.executed[all.executed_count++] = step;
@@ -66,8 +100,9 @@ static Places find_places(const Program *program, const Capabilities *capabiliti
         /* Two launches that are one kernel cannot be parted. */
         size_t joined = i && action_has(step[-1].action, TRAIT_WITH_NEXT);
         place.index = i - joined;
-        place.race = race_find(program, all.executed + place.position,
-                               MIN(all.executed_count - place.position, RACE_HORIZON - joined));
+        place.race = race_at(program, &all, place.position, joined);
+        if (!place.race.hazards && place.rounds > 1)
+            place_before_run(program, &all, i, &place);
         if (place.race.hazards)
             all.places[all.count++] = place;
     }
@@ -117,6 +152,7 @@ static Action choose_way(const Program *program, const Place *place, Api api, Ra
 
 static void insert_stall(Program *program, const Place *place, Random *random) {
     const Step *access = &program->steps[place->index];
+    access += access->action == ACTION_REPEAT;
     size_t length =
         place->rounds > FEW_ROUNDS ? 0 : random_below(random, COUNT_OF(lengths_in_microseconds));
     Step stall = {.action = choose_way(program, place, actions[access->action].api, random),

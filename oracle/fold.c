@@ -95,16 +95,19 @@ static size_t fold_run(Contents *contents, const Plan *plan, size_t first, size_
     return next;
 }
 
-void fold_apply(Contents *contents, const Plan *plan, size_t first, size_t end) {
+size_t fold_apply(Contents *contents, const Plan *plan, size_t first, size_t end) {
+    size_t count = 0;
     while (first < end) {
         bool folded = false;
         size_t next = contents->slacks || end - first < LEAST_WRITES
                           ? end
                           : fold_run(contents, plan, first, end, &folded);
+        count += folded ? next - first : 0;
         if (folded)
             first = next;
         else
             for (next = MIN(next + LEAST_WRITES, end); first < next; first++)
                 contents_apply(contents, &plan->operations[first], NULL);
     }
+    return count;
 }

@@ -5,5 +5,6 @@
 
 #include "oracle/contents.h"
 
-/* The same as contents_apply on each operation from `first` to just before `end`. */
-void fold_apply(Contents *contents, const Plan *plan, size_t first, size_t end);
+/* The same as contents_apply on each operation from `first` to just before `end`. Returns how
+ * many of them it folded. */
+size_t fold_apply(Contents *contents, const Plan *plan, size_t first, size_t end);

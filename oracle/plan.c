@@ -153,21 +153,22 @@ static bool wants_witness(const Program *program, const Operation *operation, bo
                                random_mix(operation->index, operation->round) % SPARSE_ONE_IN == 0);
 }
 
-/* The consumer of the first access behind the stall that has one. */
-static uint32_t find_consumer(const Plan *plan, size_t stall) {
+/* The consumer of the first access that has one, of the stall's timeline and at most `tries` steps
+ * from `first`. */
+static uint32_t consumer_near(const Plan *plan, size_t stall, size_t first, size_t tries) {
     const Step *steps[RACE_HORIZON];
     uint32_t times[RACE_HORIZON];
     size_t count = 0;
     /* Stalls and witnesses are not counted, as the generator counts none, but the search ends. */
-    size_t end = MIN(plan->count, stall + (size_t)4 * RACE_HORIZON);
-    for (size_t i = stall + 1; i < end && count < RACE_HORIZON; i++) {
+    size_t end = MIN(plan->count, first + (size_t)4 * RACE_HORIZON);
+    for (size_t i = first; i < end && count < RACE_HORIZON; i++) {
         const Operation *operation = &plan->operations[i];
         if (operation->witness || actions[operation->step.action].verb == VERB_STALL)
             continue;
         times[count] = (uint32_t)i;
         steps[count++] = &operation->step;
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < MIN(count, tries); i++) {
         if (steps[i]->timeline != plan->operations[stall].step.timeline)
             continue;
         Race race = race_find(plan->program, steps + i, count - i);
@@ -175,6 +176,21 @@ static uint32_t find_consumer(const Plan *plan, size_t stall) {
             return times[i + race.consumer];
     }
     return NO_STEP;
+}
+
+/* Behind a deep run, it is near the run's end. */
+static uint32_t find_consumer(const Plan *plan, size_t stall) {
+    const Operation *operations = plan->operations;
+    uint32_t consumer = consumer_near(plan, stall, stall + 1, RACE_HORIZON);
+    size_t end = stall + 1;
+    while (consumer == NO_STEP && end < plan->count &&
+           operations[end].step.timeline == operations[stall].step.timeline &&
+           actions[operations[end].step.action].verb != VERB_STALL)
+        end++;
+    for (size_t tries = 0; consumer == NO_STEP && --end > stall && tries < (size_t)4 * RACE_HORIZON;
+         tries++)
+        consumer = consumer_near(plan, stall, end, 1);
+    return consumer;
 }
 
 void plan_build(Plan *plan, const Program *program, CheckMode mode) {

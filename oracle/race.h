@@ -11,8 +11,7 @@ typedef enum {
     HAZARD_COUNT
 } Hazard;
 
-/* In executed steps. No hand-off that a generated program makes is longer, and the search stays
- * linear. */
+/* In executed steps, so that the search stays linear. */
 enum { RACE_HORIZON = 64 };
 
 typedef struct {

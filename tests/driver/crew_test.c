@@ -101,19 +101,17 @@ static void an_error_on_one_thread_stops_the_others(void **state) {
 static void generated_programs_run(void **state) {
     Capabilities within;
     Rig *rig = rig_for(*state, &within);
-    size_t passed = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         Program program;
-        Run result;
         generate_for_driver(&within, seed, &program);
         threads_spread(&program, &(Random){seed});
+        if (meets_known_bug(&program))
+            threads_gather(&program);
+        program.measures_leaks = false;
         Trial *trial = trial_new(&program);
-        run(rig, trial, NULL, NULL, &result);
-        passed += result.verdict.outcome == OUTCOME_PASS;
+        rig_run(rig, &trial, 1, expect_known, &trial->program);
         trial_free(trial);
     }
-    /* A real driver's known bugs fail some; campaigns tell those from new ones. */
-    assert_true(passed > PROGRAMS / 2);
 }
 
 int main(int argc, char **argv __attribute__((unused))) {

@@ -33,6 +33,13 @@ void avoid_known_bugs(const Description *description) {
     known_free(&list);
 }
 
+void expect_known(void *program, const Finding *finding) {
+    KnownList list = load_known();
+    EXPECT(known_match(&list, finding, &rig.device.description), "%s in\n%s", finding->signature,
+           text_of(program));
+    known_free(&list);
+}
+
 /* A call that this driver is known to refuse would end every program that has it. */
 static void try_known_errors(void) {
     KnownList list = load_known();
@@ -52,7 +59,7 @@ static void try_known_errors(void) {
     known_free(&list);
 }
 
-static bool meets_known_bug(const Program *program) {
+bool meets_known_bug(const Program *program) {
     for (size_t i = 0; i < program->step_count; i++)
         if (refused[program->steps[i].action])
             return true;

@@ -24,9 +24,13 @@ void add_cases(struct CMUnitTest tests[CASE_COUNT], const char *name, CMUnitTest
 Rig *rig_for(const Case *wanted, Capabilities *within);
 /* Whether a known bug makes this driver refuse the action. */
 bool is_known_to_fail(Action action);
+/* A FindingHandler, which fails the test unless this is a known bug. Its context is the program. */
+void expect_known(void *program, const Finding *finding);
 /* A test that opens a rig of its own calls this before it generates programs. */
 void avoid_known_bugs(const Description *description);
-/* A program with no such step, and none that the known lists say to avoid. The caller frees it. */
+/* Whether it has such a step, or one that the known lists say to avoid. */
+bool meets_known_bug(const Program *program);
+/* A program that does not. The caller frees it. */
 void generate_for_driver(const Capabilities *within, uint64_t seed, Program *program);
 /* The same as a trial, with its seed as its salt. */
 Trial *generated_trial(const Capabilities *within, uint64_t seed);

@@ -4,8 +4,9 @@
 #include "oracle/fold.h"
 #include "tests/unit/support.h"
 
-/* In two parts, as the judge does around a check. */
-static void expect_same_contents(const Program *program, uint64_t seed) {
+/* In two parts, as the judge does around a check. Returns the share that was folded. */
+static double expect_same_contents(const Program *program, uint64_t seed) {
+    double share = 0;
     Plan plan;
     Contents plain;
     Contents folded;
@@ -14,7 +15,7 @@ static void expect_same_contents(const Program *program, uint64_t seed) {
     contents_init(&folded, program, seed);
     size_t ends[] = {seed % 2 ? random_mix(seed, 0) % (plan.count + 1) : 0, plan.count};
     for (size_t part = 0, next = 0; part < COUNT_OF(ends); part++) {
-        fold_apply(&folded, &plan, next, ends[part]);
+        share += (double)fold_apply(&folded, &plan, next, ends[part]) / (double)plan.count;
         for (; next < ends[part]; next++)
             contents_apply(&plain, &plan.operations[next], NULL);
         for (size_t i = 0; i < program->object_count; i++)
@@ -25,6 +26,7 @@ static void expect_same_contents(const Program *program, uint64_t seed) {
     contents_free(&plain);
     contents_free(&folded);
     plan_free(&plan);
+    return share;
 }
 
 /* Mostly a half of a buffer, which can be folded; sometimes a range that cuts across both. */
@@ -58,6 +60,7 @@ static void write_step(Text *text, Random *random, const char *usual_type) {
 static void chains_of_copies_and_additions_fold_to_the_same(void **state) {
     (void)state;
     static const char *const types[] = {"u8", "u16", "u32"};
+    size_t mostly_folded = 0;
     for (uint64_t seed = 0; seed < 400; seed++) {
         Random random = {seed};
         Text text = {0};
@@ -67,10 +70,11 @@ static void chains_of_copies_and_additions_fold_to_the_same(void **state) {
             write_step(&text, &random, types[seed % 3]);
         text_add(&text, "done\n");
         Program program = legal_program(text.bytes);
-        expect_same_contents(&program, seed);
+        mostly_folded += expect_same_contents(&program, seed) > 0.5;
         program_free(&program);
         text_free(&text);
     }
+    EXPECT(mostly_folded > 100, "only %zu were mostly folded", mostly_folded);
 }
 
 static void sums_wrap_in_each_channel_and_in_wide_elements(void **state) {
@@ -98,7 +102,10 @@ static void rallies_fold_to_the_same(void **state) {
         Program program;
         assert_true(
             rally_build((Rally){i / 2, 3, 64, 21, .images = i % 2}, &capabilities, &program));
-        expect_same_contents(&program, i / 2);
+        double share = expect_same_contents(&program, i / 2);
+        /* A stream's frames are filled, which does not fold. */
+        EXPECT(share > 0.5 || i / 2 == BRIDGE_EGL_STREAM, "%f was folded of\n%s", share,
+               text_of(&program));
         program_free(&program);
     }
 }

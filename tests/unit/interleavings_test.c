@@ -5,6 +5,8 @@
 #include "oracle/contents.h"
 #include "tests/unit/support.h"
 
+#include <xxhash.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,7 +70,7 @@ static uint64_t outcome_of(const Plan *plan, const uint32_t *order) {
             sum = 0;
     }
     for (uint32_t i = 0; i < plan->program->object_count && sum; i++)
-        sum += random_mix(digest(&contents, region_whole(plan->program, i)), i);
+        sum += XXH64(contents.objects[i], object_size(&plan->program->objects[i]), i);
     contents_free(&contents);
     checker_free(checker);
     return sum;

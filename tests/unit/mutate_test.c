@@ -2,6 +2,7 @@
 #include "generator/generate.h"
 #include "generator/mutate.h"
 #include "generator/repair.h"
+#include "generator/stalls.h"
 #include "tests/unit/round_trip.h"
 #include "tests/unit/support.h"
 
@@ -171,8 +172,26 @@ static void a_large_program_is_not_taken(void **state) {
     program_free(&program);
 }
 
+static void a_neighbour_that_measures_leaks_has_no_stall_or_witness(void **state) {
+    (void)state;
+    Capabilities capabilities = capabilities_unlimited();
+    size_t measured = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        Program program =
+            legal_program("check end\nbuffer b 16\ncu0 fill b\ncu0 finish\ncu1 check b\n");
+        program.measures_leaks = true;
+        if (mutate_nearby(&program, &capabilities, seed) && program.measures_leaks) {
+            measured++;
+            EXPECT(!stalls_remove(&program) && program.check == CHECK_END, "seed %d", (int)seed);
+        }
+        program_free(&program);
+    }
+    assert_true(measured > 50);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_neighbour_that_measures_leaks_has_no_stall_or_witness),
         cmocka_unit_test(chains_from_generated_programs_stay_runnable),
         cmocka_unit_test(chains_from_written_programs_stay_runnable),
         cmocka_unit_test(repair_keeps_every_access),

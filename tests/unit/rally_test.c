@@ -27,8 +27,8 @@ static void every_bridge_has_legal_rallies(void **state) {
             Rally rally = shapes[i];
             Program program;
             rally.bridge = bridge;
-            /* A stream has one thread, and its frames' sides are even. */
-            if (bridge == BRIDGE_EGL_STREAM && (rally.threads || rally.size == 4))
+            /* A stream has one thread. */
+            if (bridge == BRIDGE_EGL_STREAM && rally.threads)
                 continue;
             EXPECT(rally_build(rally, &device.capabilities, &program), "%s has no rally %zu",
                    device.name, i);

@@ -52,6 +52,39 @@ static void the_consumer_need_not_be_the_next_use(void **state) {
                   "4 7");
 }
 
+static void a_deep_run_has_one_stall_before_it(void **state) {
+    (void)state;
+    Capabilities capabilities = capabilities_unlimited();
+    Program program =
+        legal_program("buffer b 16\nrepeat 400\ncu0 launch add b\ndone\n" HAND_OFF "cu1 check b\n");
+    stalls_add(&program, &capabilities, &(Random){1});
+    assert_int_equal(actions[program.steps[0].action].verb, VERB_STALL);
+    assert_int_equal(program.steps[0].timeline, program.steps[2].timeline);
+    for (CheckMode mode = CHECK_STEP; mode <= CHECK_END; mode += CHECK_END - CHECK_STEP) {
+        Plan plan;
+        plan_build(&plan, &program, mode);
+        assert_int_equal(plan.operations[0].consumer, operation_on_line(&plan, 8));
+        plan_free(&plan);
+    }
+    program_free(&program);
+}
+
+static void a_finish_of_another_context_guards_nothing(void **state) {
+    (void)state;
+    for (int context = 0; context < 2; context++) {
+        char *body = string_format("timeline cu2 context=%d\nbuffer b 16 on=cu0\ncu0 fill b\n"
+                                   "cu2 finish via=context\n" HAND_OFF "cu1 check b\n",
+                                   context);
+        Program program = legal_program(body);
+        const Step *steps[5];
+        for (size_t i = 0; i < COUNT_OF(steps); i++)
+            steps[i] = &program.steps[i];
+        assert_int_equal(race_find(&program, steps, COUNT_OF(steps)).guarded, context == 0);
+        program_free(&program);
+        free(body);
+    }
+}
+
 static void a_race_that_the_host_guards_is_chosen_less(void **state) {
     (void)state;
     Capabilities capabilities = capabilities_unlimited();
@@ -121,7 +154,7 @@ static void every_hazard_is_stalled_on_every_bridge_and_api(void **state) {
         for (Api api = API_GL; api < API_COUNT; api++)
             EXPECT(!(wanted >> api & 1U) || bridge == BRIDGE_EGL_STREAM || seen.hazards[api] == all,
                    "%s has the hazards %#x on %s", apis[api].title, seen.hazards[api], device.name);
-        /* A frame's consumer only reads it. */
+        /* A stream's end in GL only reads, so there only CUDA has every hazard. */
         EXPECT(bridge != BRIDGE_EGL_STREAM || seen.hazards[API_CUDA] == all,
                "the frames have the hazards %#x", seen.hazards[API_CUDA]);
     }
@@ -134,6 +167,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_race_that_changes_bytes_gets_one),
         cmocka_unit_test(the_consumer_need_not_be_the_next_use),
+        cmocka_unit_test(a_deep_run_has_one_stall_before_it),
+        cmocka_unit_test(a_finish_of_another_context_guards_nothing),
         cmocka_unit_test(a_race_that_the_host_guards_is_chosen_less),
         cmocka_unit_test(gl_on_the_cpu_is_stalled_only_before_draws),
         cmocka_unit_test(every_hazard_is_stalled_on_every_bridge_and_api),

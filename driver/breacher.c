@@ -141,11 +141,6 @@ static const char *move_operand(Twin *twin) {
     return step->breach == BREACH_OVERLAP ? twin->parameters->overlap : slot.error;
 }
 
-/* An OpenCL command's count, wait list and event come last, but for a status. */
-static Word *wait_list_of(Twin *twin, const Call *call) {
-    return twin->arguments + call->count - 3 - (call->failing == FAILS_LAST);
-}
-
 static const char *spoil_view(Twin *twin) {
     const View *view = breached_view(twin->program, twin->step);
     const Object *object = &twin->program->objects[view->of.object];
@@ -166,7 +161,7 @@ static const char *spoil(Twin *twin, const Call *call) {
     Breach breach = twin->step->breach;
     bool is_cl = actions[twin->step->action].api == API_CL;
     if (string_starts_with(call->name, "clEnqueue"))
-        wait_list_of(twin, call)[2] = 0;
+        cl_wait_list_of(call, twin->arguments)[2] = 0;
     switch (breach) {
     case BREACH_SIZE:
         *values_of(twin, parameters->size) = is_cl ? 0 : (Word)-1;
@@ -175,7 +170,7 @@ static const char *spoil(Twin *twin, const Call *call) {
         --*values_of(twin, parameters->size);
         return parameters->size.error;
     case BREACH_WAIT_LIST:
-        *wait_list_of(twin, call) = !*wait_list_of(twin, call);
+        *cl_wait_list_of(call, twin->arguments) = !*cl_wait_list_of(call, twin->arguments);
         return "CL_INVALID_EVENT_WAIT_LIST";
     case BREACH_SHARE_NAME:
         *values_of(twin, parameters->source) = 0;

@@ -2,7 +2,7 @@
  * (CUEGL-1): the program waits on the host, or with syncs and events made from each other. */
 #if HAVE_CUDA
 #include "base/memory.h"
-#include "driver/cuda/egl_calls.h"
+#include "driver/cuda/frames.h"
 #include "driver/gl/state.h"
 #include "driver/script.h"
 

@@ -245,19 +245,9 @@ static EGLImage allocate(Lane *lane, uint32_t index) {
 }
 
 static void create(Lane *lane, uint32_t index) {
-    const Program *program = lane->program;
     GlObject *gl = &lane->gl->objects[index];
     gl->image = (lane->door->script ? write_allocation : allocate)(lane, index);
-    for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
-        GLuint *name = &gl->names[program->timelines[timeline].context];
-        if (lane->gl->contexts[timeline] && !*name) {
-            gl_enter(lane, (uint8_t)timeline);
-            *name = gl_new_sibling(lane->door, gl->image);
-            /* Making a sibling may discard the texels, so it must be over before any is written
-             * (DMA-2, IMG-3). */
-            door_glFinish(lane->door);
-        }
-    }
+    gl_add_siblings(lane, index, gl->image);
 }
 
 static bool is_whole(const DmaBuf *buffer, Region region) {

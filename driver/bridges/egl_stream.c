@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "driver/cuda/frames.h"
 #include "driver/script.h"
 #include "program/frames.h"
 

@@ -28,22 +28,8 @@ static void open_bridge(Device *device, Flavour *flavour) {
 }
 
 static void share(Lane *lane, uint32_t index) {
-    const Program *program = lane->program;
-    GlObject *object = &lane->gl->objects[index];
-    if (!program->objects[index].egl_image)
-        return;
-
-    EGLImage image = gl_image_of(lane, index);
-    for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
-        GLuint *name = &object->names[program->timelines[timeline].context];
-        if (lane->gl->contexts[timeline] && !*name) {
-            gl_enter(lane, (uint8_t)timeline);
-            *name = gl_new_sibling(lane->door, image);
-            /* Making a sibling may discard the texels, so it must be over before any is written
-             * (IMG-3). */
-            door_glFinish(lane->door);
-        }
-    }
+    if (lane->program->objects[index].egl_image)
+        gl_add_siblings(lane, index, gl_image_of(lane, index));
 }
 
 static void withdraw(Lane *lane, uint32_t index) {

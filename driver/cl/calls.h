@@ -34,3 +34,8 @@ bool cl_call_find(Door *door, cl_platform_id platform, const Call *call);
  * function that the driver lacks, so ask cl_has_extension first. */
 const char *cl_error(Failing failing, int code);
 bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entries, size_t count);
+
+/* A command's count, wait list and event, which end its arguments but for a status. */
+static inline Word *cl_wait_list_of(const Call *call, Word *arguments) {
+    return arguments + call->count - 3 - (call->failing == FAILS_LAST);
+}

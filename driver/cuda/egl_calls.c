@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "driver/library.h"
-#include "driver/script.h"
 
 #define ENTRY(name) static __typeof__(&(name)) entry_##name;
 #define CUDA(name, ...)                                                                            \
@@ -49,35 +48,5 @@ void cuda_egl_calls_load(void) {
         CUDA(cuEGLStreamProducerPresentFrame, ) CUDA(cuEGLStreamProducerReturnFrame, )};
     for (size_t i = 0; i < COUNT_OF(entries); i++)
         library_load("libcuda.so.1", &entries[i], 1, NULL);
-}
-
-CudaObject cuda_plane_of(const CUeglFrame *frame, uint32_t plane) {
-    if (frame->frameType == CU_EGL_FRAME_TYPE_ARRAY)
-        return (CudaObject){.array = frame->frame.pArray[plane]};
-    return (CudaObject){.pointer = (CUdeviceptr)frame->frame.pPitch[plane],
-                        .pitch = frame->pitch >> (plane > 0)};
-}
-
-CudaObject cuda_scripted_plane(Door *door, const CUeglFrame *frame, uint32_t plane, bool pitched) {
-    Word variable = (Word)frame->frame.pArray[0];
-    if (!pitched)
-        return (CudaObject){.array =
-                                (CUarray)script_wide(door, "$w.frame.pArray[$n]", variable, plane)};
-    return (CudaObject){.pointer =
-                            script_wide(door, "(CUdeviceptr)$w.frame.pPitch[$n]", variable, plane),
-                        .pitch = script_wide(door, plane ? "$w.pitch / 2" : "$w.pitch", variable)};
-}
-
-void cuda_script_frame_check(Door *door, const CUeglFrame *frame, const Object *first_plane,
-                             uint32_t planes, bool pitched) {
-    script_line(door, "check_frame(&$w, CU_EGL_FRAME_TYPE_$s, $n, $n, $n, $n);",
-                (Word)frame->frame.pArray[0], pitched ? "PITCH" : "ARRAY", first_plane->width,
-                first_plane->height, formats[first_plane->format].channels, planes);
-}
-
-bool cuda_frame_fits(const CUeglFrame *frame, uint32_t width, uint32_t height, Format format) {
-    return frame->width == width && frame->height == height &&
-           frame->numChannels == formats[format].channels &&
-           frame->cuFormat == cuda_array_format(format);
 }
 #endif

@@ -5,14 +5,8 @@
 
 #include <string.h>
 
-enum { WAIT_COUNT, WAITS, EVENT, WAIT_LIST_WORDS };
+enum { WAIT_COUNT, WAITS, EVENT };
 enum { LINE_SIZE = 64 };
-
-/* The arguments that end every clEnqueue call, but for a status. */
-static Word *wait_list_of(const Strike *strike) {
-    const Call *call = strike->call;
-    return strike->arguments + call->count - WAIT_LIST_WORDS - (call->failing == FAILS_LAST);
-}
 
 static cl_command_queue queue_of(const Strike *strike) {
     return (cl_command_queue)strike->arguments[0];
@@ -26,7 +20,7 @@ static cl_context context_of(const Strike *strike) {
 }
 
 bool cl_ignore_wait_list(Strike *strike) {
-    Word *list = wait_list_of(strike);
+    Word *list = cl_wait_list_of(strike->call, strike->arguments);
     if (!list[WAIT_COUNT])
         return false;
     list[WAIT_COUNT] = list[WAITS] = 0;
@@ -48,7 +42,7 @@ bool cl_only_flush(Strike *strike) {
 }
 
 bool cl_complete_early(Strike *strike) {
-    Word *list = wait_list_of(strike);
+    Word *list = cl_wait_list_of(strike->call, strike->arguments);
     cl_int status = 0;
     cl_event early = door_clCreateUserEvent(strike->below, context_of(strike), &status);
     if (!early)
@@ -81,7 +75,7 @@ bool cl_use_wrong_queue(Strike *strike) {
 
 /* A marker takes its place, so that its waits and its event still order what they did. */
 bool cl_lose_command(Strike *strike) {
-    const Word *list = wait_list_of(strike);
+    const Word *list = cl_wait_list_of(strike->call, strike->arguments);
     return strike_answer(strike, (Word)door_clEnqueueMarkerWithWaitList(
                                      strike->below, queue_of(strike), (cl_uint)list[WAIT_COUNT],
                                      (const cl_event *)list[WAITS], (cl_event *)list[EVENT]));

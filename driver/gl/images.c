@@ -29,3 +29,17 @@ EGLImage gl_image_of(Lane *lane, uint32_t index) {
     }
     return object->image;
 }
+
+void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image) {
+    const Program *program = lane->program;
+    for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
+        GLuint *name = &lane->gl->objects[index].names[program->timelines[timeline].context];
+        if (lane->gl->contexts[timeline] && !*name) {
+            gl_enter(lane, (uint8_t)timeline);
+            *name = gl_new_sibling(lane->door, image);
+            /* Making a sibling may discard the texels, so it must be over before any is written
+             * (IMG-3, DMA-2). */
+            door_glFinish(lane->door);
+        }
+    }
+}

@@ -223,5 +223,7 @@ void gl_draw_target(Lane *lane, const Step *step);
 EGLImage gl_export_texture(Device *device, GLuint texture);
 /* A new texture, bound in the current context. */
 GLuint gl_new_sibling(Door *door, EGLImage image);
+/* Gives the object one in each share group that has no name for it yet. */
+void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image);
 /* The one EGLImage of an object, made on first use and destroyed with the lane. */
 EGLImage gl_image_of(Lane *lane, uint32_t index);

@@ -61,8 +61,7 @@ typedef struct {
     void (*read_log)(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
                      uint8_t *bytes);
     void (*read)(Lane *lane, uint32_t object, int path, uint8_t *bytes);
-    const char *read_calls[KIND_ANY]; /* what path 0 calls, by kind */
-    /* In their place, where it depends on more. `object` is NULL for a log. */
+    /* What path 0 calls; the host has none. `object` is NULL for a log. */
     const char *(*read_call)(const Lane *lane, const Object *object);
     /* Once it is drained: destroys what its steps have made, and leaves nothing bound. */
     void (*tidy)(Lane *lane);

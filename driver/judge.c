@@ -19,11 +19,6 @@ static void condemn(Runner *runner, Observation observation) {
     run->verdict.explanation = explain(run->plan, run->salt, &observation);
 }
 
-static const char *read_call(const Backend *backend, const Lane *lane, const Object *object) {
-    return backend->read_call ? backend->read_call(lane, object)
-                              : backend->read_calls[object ? object->kind : KIND_BUFFER];
-}
-
 static void follow(Runner *runner, uint32_t time) {
     Lane *lane = &runner->lane;
     if (lane->door->script) {
@@ -48,8 +43,9 @@ static void follow(Runner *runner, uint32_t time) {
                       region_size(lane->program, step->source), 1, again);
     if (lane->door->failed)
         return;
-    if (contents_match(&runner->contents, (Reading){step->source, again, converted}))
-        runner->run->verdict.faulty_read = read_call(backend, lane, NULL);
+    if (backend->read_call &&
+        contents_match(&runner->contents, (Reading){step->source, again, converted}))
+        runner->run->verdict.faulty_read = backend->read_call(lane, NULL);
     condemn(runner,
             (Observation){time, step->source, logged, .logged = true, .converted = converted});
 }
@@ -114,7 +110,7 @@ void judge_objects(Runner *runner, Api api) {
             continue;
         uint8_t *again = memory_uninitialized(object_size(object));
         if (!find_wrong(runner, api, i, 1, again).bytes)
-            runner->run->verdict.faulty_read = read_call(backends[api], lane, object);
+            runner->run->verdict.faulty_read = backends[api]->read_call(lane, object);
         free(again);
         if (!lane->door->failed)
             condemn(runner, (Observation){runner->next, wrong.region, wrong.bytes,

@@ -182,11 +182,37 @@ static void read_part(Lane *lane, Region part, int path, uint8_t *bytes) {
     read_by_mapping(door, home, copy, size, bytes);
 }
 
+/* Both paths have to copy it, so the second does that by another call. */
+static void read_hidden_buffer(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
+    const ClTimeline *home = cl_home(lane, index);
+    Region whole = region_whole(lane->program, index);
+    cl_mem buffer = lane->cl->objects[index];
+    if (!path) {
+        read_buffer(lane->door, home, buffer, 0, whole.width, 1, bytes);
+        return;
+    }
+    cl_mem copy = new_buffer(lane->door, home, whole.width, bytes);
+    door_clEnqueueCopyBufferRect(lane->door, home->queue, buffer, copy, ORIGIN(whole),
+                                 ORIGIN(whole), EXTENT(whole), 0, 0, 0, 0, NO_WAIT_LIST);
+    read_by_mapping(lane->door, home, copy, whole.width, bytes);
+}
+
+static const char *read_call(const Lane *lane __attribute__((unused)), const Object *object) {
+    if (object && object->kind == KIND_IMAGE)
+        return "clEnqueueReadImage";
+    return !object || flag_lets_host_read(object->flag) ? "clEnqueueReadBuffer"
+                                                        : "clEnqueueCopyBuffer";
+}
+
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     const Object *object = &lane->program->objects[index];
+    if (!flag_lets_host_read(object->flag)) {
+        read_hidden_buffer(lane, index, path, bytes);
+        return;
+    }
     if (object->kind == KIND_BUFFER) {
         read_buffer(lane->door, cl_home(lane, index), lane->cl->objects[index], 0, object->width,
-                    path || !flag_lets_host_read(object->flag), bytes);
+                    path, bytes);
         return;
     }
     for (uint32_t i = 0; i < cl_part_count(lane, index); i++) {
@@ -263,7 +289,7 @@ const Backend cl_backend = {
     .drain = cl_drain,
     .read_log = read_log,
     .read = read_object,
-    .read_calls = {[KIND_BUFFER] = "clEnqueueReadBuffer", [KIND_IMAGE] = "clEnqueueReadImage"},
+    .read_call = read_call,
     .tidy = cl_release_events,
     .end = end,
 };

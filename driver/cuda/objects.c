@@ -200,6 +200,10 @@ static void read_surface(Lane *lane, Region whole, int path, uint8_t *bytes) {
     }
 }
 
+static const char *read_call(const Lane *lane __attribute__((unused)), const Object *object) {
+    return object && object->kind == KIND_IMAGE ? "cuMemcpy3DAsync" : "cuMemcpyDtoHAsync";
+}
+
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     for (size_t offset = 0; offset < object_size(&lane->program->objects[index]);) {
         Region surface = region_around(lane->program, index, offset);
@@ -279,7 +283,7 @@ const Backend cuda_backend = {
     .drain = drain,
     .read_log = read_log,
     .read = read_object,
-    .read_calls = {[KIND_BUFFER] = "cuMemcpyDtoHAsync", [KIND_IMAGE] = "cuMemcpy3DAsync"},
+    .read_call = read_call,
     .tidy = tidy,
     .end = end,
 };

@@ -96,7 +96,8 @@ static const struct {
     {" eglCreateStreamKHR ", " eglDestroyStreamKHR "},
     {" clCreateBuffer clCreateSubBuffer clCreateImage"
      " clCreateBufferWithProperties clCreateImageWithProperties"
-     " clCreateFromGLBuffer clCreateFromGLTexture clCreateFromEGLImageKHR ", " clReleaseMemObject "},
+     " clCreateFromGLBuffer clCreateFromGLTexture clCreateFromGLRenderbuffer"
+     " clCreateFromEGLImageKHR ", " clReleaseMemObject "},
     {" clRetainEvent clCreateEventFromGLsyncKHR clCreateEventFromEGLSyncKHR ", " clReleaseEvent "},
     {" clCreateSemaphoreWithPropertiesKHR ", " clReleaseSemaphoreKHR "},
     {" cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage cuGraphicsEGLRegisterImage ",

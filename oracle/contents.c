@@ -9,20 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t region_offset_of(const Program *program, Region region, size_t index) {
-    Rows rows = region_rows(program, region);
-    return rows.start + index / rows.size * rows.pitch + index % rows.size;
-}
-
-size_t region_index_of(const Program *program, Region region, size_t offset) {
-    Rows rows = region_rows(program, region);
-    if (offset < rows.start)
-        return SIZE_MAX;
-    size_t row = (offset - rows.start) / rows.pitch;
-    size_t column = (offset - rows.start) % rows.pitch;
-    return row < rows.count && column < rows.size ? row * rows.size + column : SIZE_MAX;
-}
-
 bool plan_writes_byte(const Plan *plan, uint32_t operation, uint32_t object, size_t offset) {
     const Step *step = &plan->operations[operation].step;
     return action_writes(step->action) && step->target.object == object &&

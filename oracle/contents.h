@@ -42,8 +42,4 @@ static inline bool transfer_converts(Api api, const Object *object) {
     return api == API_GL && object->kind == KIND_IMAGE;
 }
 
-/* Convert between a byte's index in a packed region and its offset in the object. The second
- * gives SIZE_MAX for a byte outside the region. */
-size_t region_offset_of(const Program *program, Region region, size_t index);
-size_t region_index_of(const Program *program, Region region, size_t offset);
 bool plan_writes_byte(const Plan *plan, uint32_t operation, uint32_t object, size_t offset);

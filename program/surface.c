@@ -95,6 +95,20 @@ Rows region_rows(const Program *program, Region region) {
                   region.height, pitch};
 }
 
+size_t region_offset_of(const Program *program, Region region, size_t index) {
+    Rows rows = region_rows(program, region);
+    return rows.start + index / rows.size * rows.pitch + index % rows.size;
+}
+
+size_t region_index_of(const Program *program, Region region, size_t offset) {
+    Rows rows = region_rows(program, region);
+    if (offset < rows.start)
+        return SIZE_MAX;
+    size_t row = (offset - rows.start) / rows.pitch;
+    size_t column = (offset - rows.start) % rows.pitch;
+    return row < rows.count && column < rows.size ? row * rows.size + column : SIZE_MAX;
+}
+
 size_t region_size(const Program *program, Region region) {
     uint32_t texel = region.view ? region_surface(program, region).texel
                                  : object_texel_size(&program->objects[region.object]);

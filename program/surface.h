@@ -33,6 +33,10 @@ typedef struct {
 
 Surface region_surface(const Program *program, Region region);
 Rows region_rows(const Program *program, Region region);
+/* Convert between a byte's index in a packed region and its offset in the object. The second
+ * gives SIZE_MAX for a byte outside the region. */
+size_t region_offset_of(const Program *program, Region region, size_t index);
+size_t region_index_of(const Program *program, Region region, size_t offset);
 /* All of the surface that the region is in. */
 Region region_all(const Program *program, Region region);
 /* The least region, with no view and no pitch, that has all of its bytes. */

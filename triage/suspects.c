@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "oracle/contents.h"
+#include "program/surface.h"
 #include "triage/identity.h"
 
 #include <stdio.h>

@@ -1,6 +1,7 @@
 /* The contents model, against values that follow from each step's definition. */
 #include "oracle/contents.h"
 #include "program/frames.h"
+#include "program/surface.h"
 #include "tests/unit/support.h"
 
 static void fills_repeat_their_value_inside_their_region(void **state) {

@@ -2,6 +2,7 @@
 #include "oracle/contents.h"
 #include "oracle/explain.h"
 #include "oracle/pattern.h"
+#include "program/surface.h"
 #include "tests/unit/support.h"
 
 enum { SALT = 11, SIZE = 256, NO_LINE = 0 };

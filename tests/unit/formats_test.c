@@ -129,12 +129,6 @@ static void snorm_is_off_by_one_across_zero(void **state) {
     program_free(&program);
 }
 
-static void expect_invalid(const char *body, uint32_t line, const char *cause) {
-    char *text = text_around(body);
-    expect_refused(text, strlen(text), line, cause);
-    free(text);
-}
-
 static void uses_with_no_defined_result_are_refused(void **state) {
     (void)state;
     expect_invalid(IMAGE("srgb8_alpha8") "gl0 launch add t\n", 3, "rule FMT-8");

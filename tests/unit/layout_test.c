@@ -163,9 +163,7 @@ static void mistakes_are_refused_with_their_cause(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
         char *body = string_format("%s%s\n", start, mistakes[i].lines);
-        char *text = text_around(body);
-        expect_refused(text, strlen(text), 6, mistakes[i].cause);
-        free(text);
+        expect_invalid(body, 6, mistakes[i].cause);
         free(body);
     }
 }

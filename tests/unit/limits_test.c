@@ -6,9 +6,7 @@
 static void expect_limit(const char *within, const char *past, uint32_t line, const char *cause) {
     Program program = valid_program(within);
     program_free(&program);
-    char *text = text_around(past);
-    expect_refused(text, strlen(text), line, cause);
-    free(text);
+    expect_invalid(past, line, cause);
 }
 
 static void sizes_and_counts_are_bounded(void **state) {

@@ -3,6 +3,7 @@
 #include "generator/rally.h"
 #include "oracle/contents.h"
 #include "oracle/recurrence.h"
+#include "program/surface.h"
 #include "tests/unit/simulator.h"
 #include "tests/unit/support.h"
 

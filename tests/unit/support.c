@@ -167,3 +167,9 @@ void expect_contents(const char *body, const char *hex) {
     plan_free(&plan);
     program_free(&program);
 }
+
+void expect_invalid(const char *body, uint32_t line, const char *cause) {
+    char *text = text_around(body);
+    expect_refused(text, strlen(text), line, cause);
+    free(text);
+}

@@ -29,6 +29,8 @@ char *text_of(const Program *program);
 
 /* Expects the parser to refuse these bytes at this line, with `cause` in its message. */
 void expect_refused(const char *bytes, size_t size, uint32_t line, const char *cause);
+/* The same of a body. */
+void expect_invalid(const char *body, uint32_t line, const char *cause);
 /* Expects the bytes to be these, written in hexadecimal with any spaces. */
 void expect_hex(const uint8_t *bytes, size_t size, const char *hex);
 

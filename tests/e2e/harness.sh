@@ -59,6 +59,12 @@ needs_thorough() {
     [[ -n ${FENCEPOST_THOROUGH:-} ]] || skip "it is slow: ./run test --thorough runs it"
 }
 
+# TEST...
+if_thorough() {
+    needs_thorough
+    "$@"
+}
+
 # A campaign minimizes only where a test asks it to, with a later --minimize.
 fencepost() {
     [[ ${1:-} != fuzz ]] || set -- fuzz --minimize none "${@:2}"

@@ -16,7 +16,7 @@
 
 enum { RECORD_MODE, RECORD_WORLD, RECORD_SYNCHRONIZATION, RECORD_FIRST_STEP };
 enum { RECORD_SIZE = 8, MAX_STEP_RECORDS = 48, USUAL_STEP_RECORDS = 24 };
-/* A deep run costs as much as several programs, and a rally as much as one. */
+/* A deep run costs as much as several programs, and a relay as much as one. */
 enum { RUN_ONE_IN = 64, RELAY_ONE_IN = 24 };
 enum { MAX_GENERATED_TRAFFIC = 256 << 20 };
 

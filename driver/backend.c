@@ -23,9 +23,15 @@ void lane_withdraw(Lane *lane, uint32_t object) {
 }
 
 void lane_share_anew(Lane *lane, uint32_t object) {
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (object_has(&lane->program->objects[object], bridge) && !lane->door->failed)
-            bridge_backends[bridge]->share(lane, object);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        const BridgeBackend *backend = bridge_backends[bridge];
+        if (!object_has(&lane->program->objects[object], bridge) || lane->door->failed)
+            continue;
+        if (backend->create)
+            backend->create(lane, object);
+        if (backend->share)
+            backend->share(lane, object);
+    }
 }
 
 size_t lane_rank(const Lane *lane, uint8_t timeline) {

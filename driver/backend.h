@@ -81,7 +81,7 @@ typedef struct {
     void (*create)(Lane *lane, uint32_t object);  /* in place of its API's */
     void (*share)(Lane *lane, uint32_t object);   /* it has storage and no contents yet */
     void (*reshare)(Lane *lane, uint32_t object); /* in mid-program, while GL has it */
-    /* Undoes `share` in mid-program, so that GL may replace the object's storage. */
+    /* Undoes `share` and `create` in mid-program, so that the object's storage can be replaced. */
     void (*withdraw)(Lane *lane, uint32_t object);
     /* Performs a fill in a mapping of its own, which discards the old contents. */
     void (*discard)(Lane *lane, const Operation *fill, Performer *perform);
@@ -123,7 +123,7 @@ static inline uint32_t groups_for(uint32_t items, uint32_t group) {
     return (items + group - 1) / group;
 }
 
-/* These call `withdraw` or `share` of each of the object's bridges. */
+/* These call `withdraw`, or `create` and `share`, of each of the object's bridges. */
 void lane_withdraw(Lane *lane, uint32_t object);
 void lane_share_anew(Lane *lane, uint32_t object);
 /* Whether the timeline will be stalled in this way. Only the focus ever is. */

@@ -55,10 +55,9 @@ static bool admit_operand(Checker *checker, bool target) {
     if (region.view)
         rely(checker, RULE_VIEW_1);
     if (action_has(step->action, TRAIT_RENEWS))
-        rely(checker, api == API_CL ? RULE_LIFE_8
-                      : step->action == GL_RESPECIFY_BUFFER || step->action == GL_RESPECIFY_IMAGE
-                          ? RULE_LIFE_4
-                          : RULE_LIFE_1);
+        rely(checker, api == API_CL                      ? RULE_LIFE_8
+                      : action_respecifies(step->action) ? RULE_LIFE_4
+                                                         : RULE_LIFE_1);
     if (step_shares_anew(checker->program, step))
         rely(checker, RULE_LIFE_5);
     return require_usable(checker, api) &&

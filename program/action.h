@@ -263,6 +263,10 @@ static inline bool action_writes(Action action) {
     return actions[action].verb <= VERB_LAUNCH;
 }
 
+static inline bool action_respecifies(Action action) {
+    return action == GL_RESPECIFY_BUFFER || action == GL_RESPECIFY_IMAGE;
+}
+
 static inline bool action_transfers_ownership(Action action) {
     return actions[action].verb == VERB_ACQUIRE || actions[action].verb == VERB_RELEASE;
 }

@@ -159,6 +159,10 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
         return view_can_be_wrong(program, step, breach);
     if (!(possible[step->action] >> breach & 1U))
         return false;
+    /* An import gets its storage by other calls. */
+    if (action_has(step->action, TRAIT_RENEWS) &&
+        object_is_imported(&program->objects[step->target.object]))
+        return false;
     switch (breaches[breach].class) {
     case BREACH_OF_BOUNDS:
     case BREACH_OF_OFFSET:

@@ -32,9 +32,13 @@ typedef unsigned BridgeSet; /* bit N stands for bridge N */
 
 #define ALL_BRIDGES ((1U << BRIDGE_COUNT) - 1)
 #define ONLY(name) (1U << BRIDGE_##name)
-/* Those whose objects can be unshared in mid-program. */
-#define RENEWABLE_BRIDGES                                                                          \
+/* Those that stand on storage of GL's own, which can be replaced in mid-program. */
+#define RESPECIFIABLE_BRIDGES                                                                      \
     (ONLY(GL_GL) | ONLY(CUDA_GL) | ONLY(CL_GL) | ONLY(CUDA_EGL) | ONLY(CL_EGL))
+/* Those whose memory GL imports. */
+#define IMPORTING_BRIDGES (ONLY(OPAQUE_FD) | ONLY(DMA_BUF))
+/* Those whose objects can be destroyed and made again in mid-program. */
+#define RENEWABLE_BRIDGES (RESPECIFIABLE_BRIDGES | IMPORTING_BRIDGES)
 
 typedef struct {
     const char *name;

@@ -335,6 +335,10 @@ static inline bool object_is_wrapped(const Object *object) {
     return object->bridges & ~ONLY(GL_GL) || object->egl_image;
 }
 
+static inline bool object_is_imported(const Object *object) {
+    return object->bridges & IMPORTING_BRIDGES;
+}
+
 static inline uint32_t object_texel_size(const Object *object) {
     return object->kind == KIND_IMAGE ? format_texel_size(object->format) : 1;
 }

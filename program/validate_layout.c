@@ -43,7 +43,7 @@ bool validate_layout(const Program *program, const Object *object, Problem *prob
     if (!object_is_shaped(object))
         return validate_import(object, problem);
     BridgeSet able = layout->shape == SHAPE_2D && !layout->last_level
-                         ? RENEWABLE_BRIDGES
+                         ? RESPECIFIABLE_BRIDGES
                          : ONLY(GL_GL) | ONLY(CUDA_GL) | ONLY(CL_GL);
     if (object->bridges & ~able || origin == API_CUDA)
         return refuse(problem, line,

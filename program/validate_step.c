@@ -158,9 +158,11 @@ static bool validate_renewal(const Program *program, const Step *step, Problem *
     Api api = actions[step->action].api;
     if (object->bridges & ~RENEWABLE_BRIDGES || object_has_view(program, step->target.object, api))
         return refuse(problem, step->line,
-                      "via=%s is for an object with no view, and none of the bridges cl-host, "
-                      "opaque-fd and dma-buf",
-                      via);
+                      "via=%s is for an object with no view, and not for the bridge cl-host", via);
+    if (object_is_imported(object) && action_respecifies(step->action))
+        return refuse(problem, step->line,
+                      "'%s' is imported, so its storage is immutable: use via=recreate",
+                      object->name);
     if (object_is_wrapped(object) && step->timeline != object->home[API_GL])
         return refuse(problem, step->line, "only %s, its home in GL, can give '%s' new storage",
                       timeline_name(program, object->home[API_GL]).text, object->name);

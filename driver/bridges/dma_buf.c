@@ -250,6 +250,14 @@ static void create(Lane *lane, uint32_t index) {
     gl_add_siblings(lane, index, gl->image);
 }
 
+/* GL keeps the memory for as long as its pending work needs it (LIFE-1, DMA-1). */
+static void withdraw(Lane *lane, uint32_t index) {
+    gl_delete_everywhere(lane, index);
+    gl_destroy_image_of(lane, index);
+    if (!lane->door->failed)
+        dma_buf_destroy(lane->door, buffer_of(lane, index));
+}
+
 static bool is_whole(const DmaBuf *buffer, Region region) {
     return region.width == buffer->width && region.height == buffer->height;
 }
@@ -308,5 +316,6 @@ static Performer *const performers[ACTION_COUNT] = {
 const BridgeBackend dma_buf_bridge = {.open = open_bridge,
                                       .begin = begin,
                                       .create = create,
+                                      .withdraw = withdraw,
                                       .performers = performers,
                                       .dispose = dispose};

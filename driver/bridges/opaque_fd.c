@@ -4,6 +4,8 @@
 #include "driver/bridges/opaque_fd.h"
 
 #include "base/memory.h"
+#include "driver/cl/state.h"
+#include "driver/gl/state.h"
 #include "driver/host/state.h"
 
 #include <stdlib.h>
@@ -87,12 +89,17 @@ static void create(Lane *lane, uint32_t index) {
     import_into(lane, index, object->home[API_GL]);
 }
 
-static void share(Lane *lane, uint32_t object) {
+static void visit_importers(Lane *lane, uint32_t object,
+                            void (*visit)(Lane *lane, uint32_t object, uint8_t timeline)) {
     const Program *program = lane->program;
     for (size_t timeline = HOST_TIMELINE + 1; timeline < program->timeline_count; timeline++)
-        if (lane->used >> timeline & 1U &&
+        if (lane->used >> timeline & 1U && !lane->door->failed &&
             program_reaches(program, (uint8_t)timeline, &program->objects[object]))
-            import_into(lane, object, (uint8_t)timeline);
+            visit(lane, object, (uint8_t)timeline);
+}
+
+static void share(Lane *lane, uint32_t object) {
+    visit_importers(lane, object, import_into);
 }
 
 static void use_mapping(Lane *lane, const Operation *operation) {
@@ -187,6 +194,13 @@ static void drop_semaphore(Lane *lane, Semaphore *semaphore, uint8_t timeline) {
     *import = 0;
 }
 
+static void drop_memory(Lane *lane, uint32_t object, uint8_t timeline) {
+    Import *import = memory_at(lane, object, timeline);
+    if (import->memory || import->view)
+        importer_at(lane, timeline)->drop_memory(lane, timeline, object, *import);
+    *import = (Import){0};
+}
+
 /* The first timeline of a share group or context drops all that is there. */
 static void drop_imports(Lane *lane, Api api) {
     const Program *program = lane->program;
@@ -196,15 +210,33 @@ static void drop_imports(Lane *lane, Api api) {
         if (!(lane->used >> timeline & 1U) || program->timelines[timeline].api != api)
             continue;
         for (uint32_t i = 0; i < program->object_count; i++) {
-            Import *import = memory_at(lane, i, timeline);
-            if (import->memory || import->view)
-                importer_at(lane, timeline)->drop_memory(lane, timeline, i, *import);
-            *import = (Import){0};
+            drop_memory(lane, i, timeline);
             drop_semaphore(lane, &state->objects[i].spare, timeline);
         }
         for (size_t i = 0; i < program->sync_count; i++)
             drop_semaphore(lane, &state->semaphores[i], timeline);
     }
+}
+
+static void settle(Lane *lane, uint32_t object __attribute__((unused)), uint8_t timeline) {
+    Api api = lane->program->timelines[timeline].api;
+    if (api == API_GL) {
+        gl_enter(lane, timeline);
+        gl_unbind_all(lane);
+    }
+    backends[api]->drain(lane, timeline);
+}
+
+/* Imported memory goes only once all work on it is complete (LIFE-13, LIFE-14). */
+static void withdraw(Lane *lane, uint32_t object) {
+    Allocation *allocation = &state_of(lane)->objects[object].allocation;
+    visit_importers(lane, object, settle);
+    gl_delete_everywhere(lane, object);
+    visit_importers(lane, object, drop_memory);
+    if (lane->door->failed)
+        return;
+    vulkan_free(lane->door, exporter_of(lane->device), allocation);
+    *allocation = (Allocation){0};
 }
 
 static void unshare_object(Lane *lane, uint32_t object) {
@@ -217,6 +249,9 @@ static void unshare_object(Lane *lane, uint32_t object) {
 
 static void end(Lane *lane) {
     drop_imports(lane, API_CUDA);
+    /* An event can hold on to what its command used. */
+    if (program_used_apis(lane->program) >> API_CL & 1U)
+        cl_release_events(lane);
     drop_imports(lane, API_CL);
 }
 
@@ -256,6 +291,7 @@ const BridgeBackend opaque_fd_bridge = {
     .begin = begin,
     .create = create,
     .share = share,
+    .withdraw = withdraw,
     .performers = performers,
     .reclaim = reclaim,
     .unshare = unshare_object,

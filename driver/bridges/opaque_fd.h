@@ -30,8 +30,8 @@ typedef struct {
     Word (*import_semaphore)(Lane *lane, uint8_t timeline, VkSemaphore semaphore);
     void (*signal)(Lane *lane, const Operation *operation, Word semaphore);
     void (*wait)(Lane *lane, const Operation *operation, Word semaphore);
-    /* All work is complete (LIFE-13, LIFE-14). GL's are called after its back end's `end`, which
-     * deletes the views, and the others' before theirs. */
+    /* All work is complete (LIFE-13, LIFE-14). GL's views have been deleted. At a lane's end GL's
+     * are called after its back end's `end`, and the others' before theirs. */
     void (*drop_memory)(Lane *lane, uint8_t timeline, uint32_t object, Import import);
     void (*drop_semaphore)(Lane *lane, uint8_t timeline, Word semaphore);
 } Importer;

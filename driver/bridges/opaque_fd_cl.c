@@ -181,8 +181,6 @@ static void wait_for_semaphore(Lane *lane, const Operation *operation, Word hand
 
 static void drop_memory(Lane *lane, uint8_t timeline __attribute__((unused)), uint32_t object,
                         Import import) {
-    /* An event can hold on to what its command used. */
-    cl_release_events(lane);
     door_clReleaseMemObject(lane->door, (cl_mem)import.view);
     lane->cl->objects[object] = NULL;
 }

@@ -149,7 +149,7 @@ static void wait_for_semaphore(Lane *lane, const Operation *operation, Word hand
 }
 
 static void drop_memory(Lane *lane, uint8_t timeline, uint32_t object, Import import) {
-    cuda_destroy_surfaces(lane);
+    cuda_destroy_surface_of(lane, object);
     cuda_enter(lane, timeline);
     destroy_import(lane->door, &lane->program->objects[object], import);
     lane->cuda->objects[object] = (CudaObject){0};

@@ -152,8 +152,12 @@ static void wait_for_semaphore(Lane *lane, const Operation *operation, Word sema
     door_glWaitSemaphoreEXT(lane->door, (GLuint)semaphore, LISTED(list));
 }
 
-/* The lane has no contexts any more, but they last as long as the process. */
+/* At its end the lane has no contexts any more, but they last as long as the process. */
 static bool enter_again(Lane *lane, uint8_t timeline) {
+    if (lane->gl) {
+        gl_enter(lane, timeline);
+        return true;
+    }
     return gl_enter_flavour(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
                             lane->program->timelines[timeline].context, lane_rank(lane, timeline));
 }

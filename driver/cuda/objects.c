@@ -212,6 +212,23 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     }
 }
 
+void cuda_destroy_surface_of(Lane *lane, uint32_t object) {
+    const Program *program = lane->program;
+    CUsurfObject surface = lane->cuda->objects[object].surface;
+    for (size_t i = 0; surface && i < program->timeline_count; i++) {
+        if (!program_same_context(program, i, program->objects[object].home[API_CUDA]))
+            continue;
+        CudaTimeline *timeline = &lane->cuda->timelines[i];
+        for (size_t j = timeline->surfaces.count; j-- > 0;) {
+            if (timeline->surfaces.items[j] != surface)
+                continue;
+            timeline->surfaces.items[j] = timeline->surfaces.items[--timeline->surfaces.count];
+            cuda_enter(lane, (uint8_t)i);
+            door_cuSurfObjectDestroy(lane->door, surface);
+        }
+    }
+}
+
 void cuda_destroy_surfaces(Lane *lane) {
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         CudaTimeline *timeline = &lane->cuda->timelines[i];

@@ -88,6 +88,8 @@ CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region);
 /* `shape` is a region of an image. */
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape);
 void cuda_destroy_surfaces(Lane *lane);
+/* The same for an object that has only ever had one, while other contexts may be at work. */
+void cuda_destroy_surface_of(Lane *lane, uint32_t object);
 
 /* churn.c */
 void cuda_churn(Lane *lane, const Operation *operation, Performer *perform);

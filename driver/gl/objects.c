@@ -110,8 +110,7 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
     gl_write_image(lane, index, bytes);
 }
 
-/* An object that is bound in any context outlives its deletion. */
-static void unbind_all(const Lane *lane) {
+void gl_unbind_all(const Lane *lane) {
     Door *door = lane->door;
     const Program *program = lane->program;
     unsigned bound = 1U << SHAPE_2D;
@@ -143,6 +142,18 @@ static void undo_half_steps(Door *door) {
     door_glDisable(door, GL_SCISSOR_TEST);
 }
 
+static void delete_name(Lane *lane, uint32_t index, size_t group) {
+    const Object *object = &lane->program->objects[index];
+    GLuint *name = &lane->gl->objects[index].names[group];
+    if (*name && object->kind == KIND_BUFFER)
+        door_glDeleteBuffers(lane->door, 1, name);
+    else if (*name && object->layout.shape == SHAPE_RENDERBUFFER)
+        door_glDeleteRenderbuffers(lane->door, 1, name);
+    else if (*name)
+        door_glDeleteTextures(lane->door, 1, name);
+    *name = 0;
+}
+
 static void delete_in_group(Lane *lane, size_t group) {
     for (size_t i = 0; i < lane->program->view_count; i++) {
         GLuint *name = &lane->gl->views[i];
@@ -151,15 +162,26 @@ static void delete_in_group(Lane *lane, size_t group) {
             *name = 0;
         }
     }
-    for (size_t i = 0; i < lane->program->object_count; i++) {
-        GLuint *name = &lane->gl->objects[i].names[group];
-        if (*name && lane->program->objects[i].kind == KIND_BUFFER)
-            door_glDeleteBuffers(lane->door, 1, name);
-        else if (*name && lane->program->objects[i].layout.shape == SHAPE_RENDERBUFFER)
-            door_glDeleteRenderbuffers(lane->door, 1, name);
-        else if (*name)
-            door_glDeleteTextures(lane->door, 1, name);
-        *name = 0;
+    for (uint32_t i = 0; i < lane->program->object_count; i++)
+        delete_name(lane, i, group);
+}
+
+void gl_delete_everywhere(Lane *lane, uint32_t object) {
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
+        size_t group = lane->program->timelines[timeline].context;
+        if (lane->gl->contexts[timeline] && lane->gl->objects[object].names[group] &&
+            !lane->door->failed) {
+            gl_enter(lane, (uint8_t)timeline);
+            delete_name(lane, object, group);
+        }
+    }
+}
+
+void gl_destroy_image_of(Lane *lane, uint32_t index) {
+    GlObject *object = &lane->gl->objects[index];
+    if (object->image && !lane->door->failed) {
+        door_eglDestroyImage(lane->door, gl_lane_display(lane), object->image);
+        object->image = EGL_NO_IMAGE;
     }
 }
 
@@ -168,7 +190,7 @@ static void tidy(Lane *lane) {
     for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
         if (lane->gl->contexts[timeline]) {
             gl_enter(lane, (uint8_t)timeline);
-            unbind_all(lane);
+            gl_unbind_all(lane);
         }
     }
 }
@@ -194,7 +216,7 @@ static void end(Lane *lane) {
         if (lane->door->failed)
             undo_half_steps(lane->door);
         gl_end_stalls(lane, (uint8_t)timeline);
-        unbind_all(lane);
+        gl_unbind_all(lane);
         if (gl->logs[timeline])
             door_glDeleteBuffers(lane->door, 1, &gl->logs[timeline]);
         delete_in_group(lane, lane->program->timelines[timeline].context);

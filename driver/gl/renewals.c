@@ -6,15 +6,12 @@
 static GLuint *take_back(Lane *lane, const Step *step) {
     GlObject *object = &lane->gl->objects[step->target.object];
     lane_withdraw(lane, step->target.object);
-    if (object->image && !lane->door->failed) {
-        door_eglDestroyImage(lane->door, gl_lane_display(lane), object->image);
-        object->image = EGL_NO_IMAGE;
-    }
+    gl_destroy_image_of(lane, step->target.object);
     gl_enter(lane, step->timeline);
     return &object->names[lane->program->timelines[step->timeline].context];
 }
 
-void gl_renew_buffer(Lane *lane, const Operation *operation) {
+static void renew_buffer(Lane *lane, const Operation *operation) {
     Door *door = lane->door;
     const Step *step = &operation->step;
     GLuint *name = take_back(lane, step);
@@ -29,7 +26,7 @@ void gl_renew_buffer(Lane *lane, const Operation *operation) {
     lane_share_anew(lane, step->target.object);
 }
 
-void gl_renew_image(Lane *lane, const Operation *operation) {
+static void renew_image(Lane *lane, const Operation *operation) {
     Door *door = lane->door;
     const Step *step = &operation->step;
     const Object *object = lane_object(lane, step->target);
@@ -51,4 +48,16 @@ void gl_renew_image(Lane *lane, const Operation *operation) {
     if (recreates || lane->gl->objects[step->target.object].image)
         gl_upload(door, (GlImage){*name, SHAPE_2D}, step->target, format,
                   lane_staged(lane, operation));
+}
+
+void gl_renew(Lane *lane, const Operation *operation) {
+    uint32_t index = operation->step.target.object;
+    const Object *object = &lane->program->objects[index];
+    if (!object_is_imported(object)) {
+        (object->kind == KIND_BUFFER ? renew_buffer : renew_image)(lane, operation);
+        return;
+    }
+    lane_withdraw(lane, index);
+    lane_share_anew(lane, index);
+    gl_backend.write(lane, index, lane_staged(lane, operation));
 }

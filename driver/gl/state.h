@@ -148,6 +148,11 @@ GLuint gl_new_buffer(Door *door);
 GLuint gl_enter_home(Lane *lane, uint32_t object);
 GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object);
 void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture);
+/* In the current context. An object that is bound in any context outlives its deletion. */
+void gl_unbind_all(const Lane *lane);
+/* These two are for mid-program. The first deletes the object in each share group that has it. */
+void gl_delete_everywhere(Lane *lane, uint32_t object);
+void gl_destroy_image_of(Lane *lane, uint32_t index);
 
 /* shapes.c. All of these work in the current context. */
 GLenum gl_target(ImageShape shape);
@@ -185,7 +190,7 @@ void gl_drop_view(Lane *lane, size_t view);
 void gl_churn(Lane *lane, const Operation *operation, Performer *perform);
 
 /* renewals.c */
-Performer gl_renew_buffer, gl_renew_image;
+Performer gl_renew;
 
 /* fences.c */
 Performer gl_signal, gl_wait, gl_wait_native;

@@ -114,6 +114,23 @@ static const char sharing_anew[] =
     " cuGraphicsResourceSetMapFlags cuGraphicsEGLRegisterImage "
     "cuGraphicsResourceGetMappedEglFrame ";
 
+/* The same where GL has imported the memory, which is then freed and allocated anew. */
+static bool is_of_importing(const char *name) {
+    static const char others[] =
+        " glDeleteBuffers glBufferSubData glMemoryBarrier glFenceSync glClientWaitSync glGetError"
+        " glBindBufferBase glBindImageTexture clEnqueueMarkerWithWaitList clWaitForEvents"
+        " clCreateBufferWithProperties clCreateImageWithProperties cuEventRecord"
+        " cuStreamSynchronize cuEventSynchronize cuSurfObjectDestroy cuMemFree"
+        " cuMipmappedArrayDestroy cuMipmappedArrayGetLevel eglQueryDmaBufModifiersEXT mmap munmap ";
+    return is_in(others, name) || strncmp(name, "vk", 2) == 0 || strncmp(name, "gbm_", 4) == 0 ||
+           strstr(name, "ExternalMemory") || (strstr(name, "Mem") && strstr(name, "EXT"));
+}
+
+static bool imports_anew(const Program *program, const Step *step) {
+    return step_shares_anew(program, step) &&
+           object_is_imported(&program->objects[step->target.object]);
+}
+
 static bool joins_a_list(Action action) {
     return action == CL_WAIT_LIST || action == CL_WAIT_GL_LIST || action == CL_WAIT_EGL_LIST;
 }
@@ -182,7 +199,8 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         invalid += passage->is_invalid && !is_elsewhere;
         if (is_elsewhere || (churning[step->churn] && is_in(churning[step->churn], name)))
             continue;
-        if (step_shares_anew(plan->program, step) && is_in(sharing_anew, name))
+        if ((step_shares_anew(plan->program, step) && is_in(sharing_anew, name)) ||
+            (imports_anew(plan->program, step) && is_of_importing(name)))
             continue;
         /* GL's error is taken before an invalid call, which must have one of its own. */
         if (passage->is_invalid || (strcmp(name, "glGetError") == 0 && passage[1].is_invalid))
@@ -207,6 +225,8 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
     if (actions[action].verb == VERB_STALL && plan_stalls_one_command(plan, operation))
         return action == CL_STALL ? "clCreateUserEvent"
                                   : "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush";
+    if (imports_anew(plan->program, &operation->step))
+        return "";
     if (action == GL_RECREATE_IMAGE && step_shares_anew(plan->program, &operation->step))
         return plan->program->objects[operation->step.target.object].layout.is_mutable
                    ? "glTexImage2D"

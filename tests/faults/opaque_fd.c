@@ -24,6 +24,17 @@ static void leave_fd_open(GLuint memory, GLuint64 size, GLenum type, GLint fd) {
     REAL(glImportMemoryFdEXT)(memory, size, type, dup(fd));
 }
 
+/* Every second texture of this width that is put in imported memory
+ * gets storage of its own. */
+static void miss_second_import(GLenum target, GLsizei levels, GLenum format, GLsizei width,
+                               GLsizei height, GLuint memory, GLuint64 offset) {
+    static unsigned imports;
+    if (width == 37 && imports++ % 2)
+        glTexStorage2D(target, levels, format, width, height);
+    else
+        REAL(glTexStorageMem2DEXT)(target, levels, format, width, height, memory, offset);
+}
+
 /* It lets the trial's small imports pass. */
 static void refuse_large(GLuint memory, GLuint64 size, GLenum type, GLint fd) {
     REAL(glImportMemoryFdEXT)(memory, size, size < 1 << 20 ? type : GL_NONE, fd);
@@ -39,6 +50,8 @@ __attribute__((constructor)) static void plant(void) {
         glBufferStorageMemEXT = give_own_buffer;
     if (fault_is("import-unshared-texture"))
         glTexStorageMem2DEXT = give_own_texture;
+    if (fault_is("import-second-unshared"))
+        glTexStorageMem2DEXT = miss_second_import;
     if (fault_is("import-leaks-fd"))
         glImportMemoryFdEXT = leave_fd_open;
     if (fault_is("import-refused"))

@@ -78,7 +78,8 @@ static Census measure_room(void) {
                      (order->workloads >> WORKLOAD_PRESSURE & 1U ? order->pressure : 0);
     return (Census){{[RESOURCE_DESCRIPTORS] = (int64_t)MIN(limit.rlim_cur / 4, MOST_DESCRIPTORS),
                      [RESOURCE_HEAP] = (int64_t)bytes,
-                     [RESOURCE_MAPPINGS] = (int64_t)bytes}};
+                     [RESOURCE_MAPPINGS] = (int64_t)bytes,
+                     [RESOURCE_DEVICE_MEMORY] = (int64_t)bytes}};
 }
 
 /* The generator steers round a bug by itself. */

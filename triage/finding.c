@@ -163,7 +163,7 @@ void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
 }
 
 static const char *const resource_names[RESOURCE_COUNT] = {"descriptors", "references", "heap",
-                                                           "mappings"};
+                                                           "mappings", "device-memory"};
 
 void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
     const char *resource = resource_names[leak->growth.resource];

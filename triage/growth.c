@@ -7,7 +7,7 @@
 enum { FIRST_WINDOW = 8, USUAL_LAST_WINDOW = 512, LAST_WINDOW = 4096, STEADY_WINDOWS = 3 };
 
 /* Half of the least that can be leaked, since a driver's thread may be behind with its releases. */
-static const double least_rates[RESOURCE_COUNT] = {0.5, 0.5, 16, 2048};
+static const double least_rates[RESOURCE_COUNT] = {0.5, 0.5, 16, 2048, 2048};
 
 /* The allocator's caches for each thread take a thousand rounds to fill, at a rate that about
  * halves from one window to the next. */

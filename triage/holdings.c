@@ -6,8 +6,10 @@
 
 /* Less growth than this, over three eighths of the repeats, could be a driver's thread falling
  * behind, or the allocator. OpenCL's references are counted only for one program at a time. */
-static const double least_growths[RESOURCE_COUNT] = {
-    [RESOURCE_DESCRIPTORS] = 6, [RESOURCE_HEAP] = 2 << 20, [RESOURCE_MAPPINGS] = 32 << 20};
+static const double least_growths[RESOURCE_COUNT] = {[RESOURCE_DESCRIPTORS] = 6,
+                                                     [RESOURCE_HEAP] = 2 << 20,
+                                                     [RESOURCE_MAPPINGS] = 32 << 20,
+                                                     [RESOURCE_DEVICE_MEMORY] = 32 << 20};
 
 /* A fast leak would use the resource up before there is a trend, and innocent calls would fail. */
 enum { RUNAWAY_CYCLES = 3 };

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 
 /* Within the worker's memory limit, with the rounds that then look for the cause. */
-enum { MOST_BYTES = 256 << 20, MOST_DESCRIPTORS = 512 };
+enum { MOST_BYTES = 256 << 20, MOST_DESCRIPTORS = 512, MOST_DEVICE_BYTES = 1 << 30 };
 
 typedef struct {
     const Device *device;
@@ -122,7 +122,8 @@ bool leaks_measure(const Device *device, Trial *trial, LeakRound *round, void *c
     Census room = {{[RESOURCE_DESCRIPTORS] = MIN(spare_descriptors() / 3, MOST_DESCRIPTORS),
                     [RESOURCE_REFERENCES] = INT32_MAX,
                     [RESOURCE_HEAP] = MOST_BYTES,
-                    [RESOURCE_MAPPINGS] = MOST_BYTES}};
+                    [RESOURCE_MAPPINGS] = MOST_BYTES,
+                    [RESOURCE_DEVICE_MEMORY] = MOST_DEVICE_BYTES}};
     if (!trial->program.object_count || !growth_find(run_rounds, &search, &room, &search.growth))
         return false;
     Leak leak = {search.growth, (uint32_t)count_leaking_steps(&search)};

@@ -152,7 +152,8 @@ void wording_place(Finding *finding, const Plan *plan, Place place, const char *
 }
 
 static const char *const units[RESOURCE_COUNT] = {"descriptors", "OpenCL references",
-                                                  "bytes of heap", "bytes of mappings"};
+                                                  "bytes of heap", "bytes of mappings",
+                                                  "bytes of device memory"};
 
 void wording_leak(Finding *finding, const Plan *plan, uint32_t operation, const Leak *leak) {
     Text symptom = {0};

@@ -16,18 +16,20 @@ EMBED(support_cl, "driver/export/support/cl.inc");
 EMBED(support_cuda, "driver/export/support/cuda.inc");
 EMBED(support_vulkan, "driver/export/support/vulkan.inc");
 EMBED(support_gbm, "driver/export/support/gbm.inc");
+EMBED(support_gpu_memory, "driver/gpu_memory.h");
 EMBED(support_leaks, "driver/export/support/leaks.inc");
 
 extern const char support_leaks[], support_verdict[], support_model[], support_slack[],
     support_timing[], support_gl[], support_egl[], support_glx[], support_cl[], support_cuda[],
-    support_vulkan[], support_gbm[];
+    support_vulkan[], support_gbm[], support_gpu_memory[];
 
 #define PIECE "//: "
 
 void support_select(Vocabulary *vocabulary, Text *text) {
     const char *const files[] = {support_verdict, support_model,  support_slack, support_timing,
                                  support_gl,      support_egl,    support_glx,   support_cl,
-                                 support_cuda,    support_vulkan, support_gbm,   support_leaks};
+                                 support_cuda,    support_vulkan, support_gbm,   support_gpu_memory,
+                                 support_leaks};
     LIST(const char *) pieces = {0};
     LIST(char *) chosen = {0};
     for (size_t i = 0; i < COUNT_OF(files); i++)

@@ -13,7 +13,7 @@ typedef struct {
     Random random;
 } Curve;
 
-static const Census ample = {{512, INT32_MAX, 256 << 20, 256 << 20}};
+static const Census ample = {{512, INT32_MAX, 256 << 20, 256 << 20, 1 << 30}};
 
 static bool follow(void *context, uint32_t count, Census *after) {
     Curve *curve = context;
@@ -37,7 +37,7 @@ static void a_flat_curve_costs_ten_rounds(void **state) {
 
 static void each_resource_can_leak(void **state) {
     (void)state;
-    static const double leaks[RESOURCE_COUNT] = {1, 1, 32, 4096};
+    static const double leaks[RESOURCE_COUNT] = {1, 1, 32, 4096, 4096};
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         Curve curve = {resource, leaks[resource]};
         Growth growth = {0};

@@ -12,9 +12,10 @@ static void count_references(cl_context context, cl_command_queue queue) {
 }
 
 //: check_for_leaks
-enum { DESCRIPTORS, REFERENCES, HEAP, MAPPINGS, RESOURCES };
+enum { DESCRIPTORS, REFERENCES, HEAP, MAPPINGS, DEVICE_MEMORY, RESOURCES };
 
 static void take_census(long long held[RESOURCES]) {
+    held[DEVICE_MEMORY] = gpu_memory_held();
     struct mallinfo2 heap = mallinfo2();
     char pages[64] = "";
     glob_t found = {0};
@@ -39,9 +40,10 @@ static bool is_steady(const double rates[3]) {
 /* A leak grows in each window of runs, of 8, 16, 32 and so on, at a steady rate. A cache's falls. */
 static void check_for_leaks(void) {
     static const char *const names[RESOURCES] = {"descriptors", "OpenCL references",
-                                                 "bytes of heap", "bytes of mappings"};
-    static const double least[RESOURCES] = {0.5, 0.5, 16, 2048};
-    static const double most[RESOURCES] = {64, 1e9, 64 << 20, 64 << 20};
+                                                 "bytes of heap", "bytes of mappings",
+                                                 "bytes of device memory"};
+    static const double least[RESOURCES] = {0.5, 0.5, 16, 2048, 2048};
+    static const double most[RESOURCES] = {64, 1e9, 64 << 20, 64 << 20, 256 << 20};
     static long long before[RESOURCES];
     static double rates[RESOURCES][3];
     static bool levelled[RESOURCES];

@@ -111,7 +111,8 @@ static void share(Lane *lane, uint32_t index) {
     cuda_enter(lane, object->home[API_CUDA]);
     CUgraphicsResource resource = register_image(lane->door, image, &frame);
     if (lane->door->script)
-        cuda_script_frame_check(lane->door, &frame, object, 1, false);
+        cuda_script_frame_check(lane->door, &frame, object, 1, false,
+                                formats[object->format].channels == 1 ? "MAX" : "ABGR");
     if (resource) {
         lane->cuda->objects[index] = lane->door->script
                                          ? cuda_scripted_plane(lane->door, &frame, 0, false)

@@ -191,7 +191,8 @@ static void acquire(Lane *lane, const Operation *operation) {
                   "the frame is not like the one presented", NULL);
     if (door->script)
         cuda_script_frame_check(door, &frame, &lane->program->objects[index], stream_planes(shape),
-                                shape->pitched);
+                                shape->pitched,
+                                shape->layout == LAYOUT_YUV420 ? "YUV420_PLANAR" : "ARGB");
     for (uint32_t plane = 0; plane < stream_planes(shape); plane++)
         lane->cuda->consumed[index + plane] =
             door->script ? cuda_scripted_plane(door, &frame, plane, shape->pitched)

@@ -21,10 +21,12 @@ CudaObject cuda_scripted_plane(Door *door, const CUeglFrame *frame, uint32_t pla
 }
 
 void cuda_script_frame_check(Door *door, const CUeglFrame *frame, const Object *first_plane,
-                             uint32_t planes, bool pitched) {
-    script_line(door, "check_frame(&$w, CU_EGL_FRAME_TYPE_$s, $n, $n, $n, $n);",
-                (Word)frame->frame.pArray[0], pitched ? "PITCH" : "ARRAY", first_plane->width,
-                first_plane->height, formats[first_plane->format].channels, planes);
+                             uint32_t planes, bool pitched, const char *colors) {
+    script_line(
+        door, "check_frame(&$w, CU_EGL_FRAME_TYPE_$s, $n, $n, $n, $n, $n, CU_EGL_COLOR_FORMAT_$s);",
+        (Word)frame->frame.pArray[0], pitched ? "PITCH" : "ARRAY", first_plane->width,
+        first_plane->height, formats[first_plane->format].channels, planes,
+        (int)cuda_array_format(first_plane->format), colors);
 }
 
 bool cuda_frame_fits(const CUeglFrame *frame, uint32_t width, uint32_t height, Format format) {

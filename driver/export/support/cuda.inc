@@ -66,11 +66,16 @@ typedef struct {
 } LaunchImage;
 
 //: check_frame
+/* With CU_EGL_COLOR_FORMAT_MAX, the colours may be any. */
 static void check_frame(const CUeglFrame *frame, CUeglFrameType type, unsigned width,
-                        unsigned height, unsigned channels, unsigned planes) {
+                        unsigned height, unsigned channels, unsigned planes,
+                        CUarray_format format, CUeglColorFormat colors) {
     if (frame->width != width || frame->height != height || frame->numChannels != channels ||
         frame->planeCount != planes)
         call_failed(__LINE__, "cuGraphicsResourceGetMappedEglFrame", "the frame has another shape");
+    if (frame->cuFormat != format ||
+        (colors != CU_EGL_COLOR_FORMAT_MAX && frame->eglColorFormat != colors))
+        call_failed(__LINE__, "cuGraphicsResourceGetMappedEglFrame", "the frame has another format");
     if (frame->frameType != type)
         end_with(CANNOT_RUN, "this file expects frames %s arrays",
                  type == CU_EGL_FRAME_TYPE_ARRAY ? "that are" : "that are not");

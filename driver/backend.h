@@ -67,6 +67,8 @@ typedef struct {
     void (*tidy)(Lane *lane);
     /* Destroys what the lane has in this API, however far its set-up got. */
     void (*end)(Lane *lane);
+    /* Frees what it has kept in the lane from batch to batch. */
+    void (*retire)(Lane *lane);
     /* Lets go of whichever of these timelines this thread has current. NULL if any may share it. */
     void (*leave)(Lane *lane, uint32_t timelines);
 } Backend;

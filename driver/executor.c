@@ -290,13 +290,14 @@ bool executor_has_kept(const Executor *executor) {
 }
 
 void executor_free(Executor *executor) {
-    if (executor->has_kept) {
+    if (executor->has_kept)
         tear_down(executor);
-        door_recover(executor->door);
-    }
     for (size_t i = 0; i < MAX_LANES && executor->runners[i]; i++) {
-        free(executor->runners[i]->lane.cuda);
+        for (Api api = 0; api < API_COUNT; api++)
+            if (backends[api]->retire)
+                backends[api]->retire(&executor->runners[i]->lane);
         free(executor->runners[i]);
     }
+    door_recover(executor->door);
     free(executor);
 }

@@ -287,6 +287,14 @@ static void end(Lane *lane) {
     *cuda = (CudaLane){.pinned = cuda->pinned, .pinned_size = cuda->pinned_size};
 }
 
+static void retire(Lane *lane) {
+    if (lane->cuda && lane->cuda->pinned) {
+        cuda_enter_context(lane->device, 0);
+        door_cuMemFreeHost(lane->door, lane->cuda->pinned);
+    }
+    free(lane->cuda);
+}
+
 const Backend cuda_backend = {
     .advice = "CUDA needs an NVIDIA GPU and NVIDIA's driver",
     .list = cuda_list,
@@ -303,5 +311,6 @@ const Backend cuda_backend = {
     .read_call = read_call,
     .tidy = tidy,
     .end = end,
+    .retire = retire,
 };
 #endif

@@ -28,7 +28,7 @@ static bool takes_modifier(Door *door, EGLDisplay display, const DmaBuf *buffer)
     EGLBoolean external_only[MAX_MODIFIERS] = {0}; /* llvmpipe 25 does not write it */
     EGLint count = 0;
     if (buffer->modifier == MODIFIER_UNKNOWN ||
-        !epoxy_has_egl_extension(display, "EGL_EXT_image_dma_buf_import_modifiers"))
+        !gl_egl_has(door, display, "EGL_EXT_image_dma_buf_import_modifiers"))
         return false;
     door_eglQueryDmaBufModifiersEXT(door, display, (EGLint)buffer->fourcc, MAX_MODIFIERS, modifiers,
                                     external_only, &count);
@@ -161,7 +161,7 @@ static void require_support(Device *device) {
     Door *door = device->door;
     DrmNode nodes[MAX_DRM_NODES];
     drm_list_nodes(door, nodes);
-    if (!epoxy_has_egl_extension(gl_display(), "EGL_EXT_image_dma_buf_import"))
+    if (!gl_egl_has(door, gl_display(), "EGL_EXT_image_dma_buf_import"))
         door_fail(door, "EGL", "the display lacks EGL_EXT_image_dma_buf_import",
                   "choose another --gl-device or --gl-platform");
     if (!epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))

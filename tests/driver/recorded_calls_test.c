@@ -121,7 +121,8 @@ static bool is_of_importing(const char *name) {
         " glBindBufferBase glBindImageTexture clEnqueueMarkerWithWaitList clWaitForEvents"
         " clCreateBufferWithProperties clCreateImageWithProperties cuEventRecord"
         " cuStreamSynchronize cuEventSynchronize cuSurfObjectDestroy cuMemFree"
-        " cuMipmappedArrayDestroy cuMipmappedArrayGetLevel eglQueryDmaBufModifiersEXT mmap munmap ";
+        " cuMipmappedArrayDestroy cuMipmappedArrayGetLevel eglQueryString "
+        "eglQueryDmaBufModifiersEXT mmap munmap ";
     return is_in(others, name) || strncmp(name, "vk", 2) == 0 || strncmp(name, "gbm_", 4) == 0 ||
            strstr(name, "ExternalMemory") || (strstr(name, "Mem") && strstr(name, "EXT"));
 }

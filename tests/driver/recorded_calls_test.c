@@ -121,8 +121,8 @@ static bool is_of_importing(const char *name) {
         " glBindBufferBase glBindImageTexture clEnqueueMarkerWithWaitList clWaitForEvents"
         " clCreateBufferWithProperties clCreateImageWithProperties cuEventRecord"
         " cuStreamSynchronize cuEventSynchronize cuSurfObjectDestroy cuMemFree"
-        " cuMipmappedArrayDestroy cuMipmappedArrayGetLevel eglQueryString "
-        "eglQueryDmaBufModifiersEXT mmap munmap ";
+        " cuMipmappedArrayDestroy cuMipmappedArrayGetLevel clGetImageInfo eglQueryString"
+        " eglQueryDmaBufModifiersEXT mmap munmap ";
     return is_in(others, name) || strncmp(name, "vk", 2) == 0 || strncmp(name, "gbm_", 4) == 0 ||
            strstr(name, "ExternalMemory") || (strstr(name, "Mem") && strstr(name, "EXT"));
 }
@@ -130,6 +130,11 @@ static bool is_of_importing(const char *name) {
 static bool imports_anew(const Program *program, const Step *step) {
     return step_shares_anew(program, step) &&
            object_is_imported(&program->objects[step->target.object]);
+}
+
+static bool is_of_renewal(const Program *program, const Step *step, const char *name) {
+    return (step_shares_anew(program, step) && is_in(sharing_anew, name)) ||
+           (imports_anew(program, step) && is_of_importing(name));
 }
 
 static bool joins_a_list(Action action) {
@@ -200,8 +205,7 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         invalid += passage->is_invalid && !is_elsewhere;
         if (is_elsewhere || (churning[step->churn] && is_in(churning[step->churn], name)))
             continue;
-        if ((step_shares_anew(plan->program, step) && is_in(sharing_anew, name)) ||
-            (imports_anew(plan->program, step) && is_of_importing(name)))
+        if (is_of_renewal(plan->program, step, name))
             continue;
         /* GL's error is taken before an invalid call, which must have one of its own. */
         if (passage->is_invalid || (strcmp(name, "glGetError") == 0 && passage[1].is_invalid))

@@ -108,11 +108,15 @@ static bool should_stop(void) {
             exchange->tally.programs + batcher.count >= exchange->request.runs);
 }
 
-/* The supervisor looks only now and then, and would blame whichever call came later. */
-static Word halt_over_limit(Door *door __attribute__((unused)), const Call *call, Word *arguments) {
-    Word result = call->invoke(arguments);
+/* The supervisor looks only now and then, and would blame whatever came later, or miss it. */
+static void wait_while_over_limit(void) {
     while (footprint_of(getpid()) > exchange->memory_limit)
         clock_sleep(0.01);
+}
+
+static Word halt_over_limit(Door *door __attribute__((unused)), const Call *call, Word *arguments) {
+    Word result = call->invoke(arguments);
+    wait_while_over_limit();
     return result;
 }
 
@@ -156,6 +160,7 @@ static void run_batch(Trial **trials, size_t count) {
     tally->programs += count;
     planted_watch(trials, count);
     rig_run(&rig, trials, count, report, trials);
+    wait_while_over_limit();
     hooks_note_batch(trials, count);
     /* A soak wants its process to age, and reports what wears it out. */
     if (rig.poisoned || (exchange->request.task == TASK_FUZZ && rig_is_worn_out(&rig)))

@@ -74,7 +74,7 @@ typedef struct Exchange {
     _Atomic bool stop;
     _Atomic bool rest, resting; /* a fuzzing worker is asked to wait between programs, and does */
     uint64_t needed_memory;     /* the most of any program so far */
-    uint64_t memory_limit;      /* as it was when the worker started */
+    _Atomic uint64_t memory_limit; /* as it was when the supervisor last looked */
 
     Beacon beacon;
     Beacon thread_beacons[MAX_THREADS - 1];

@@ -194,7 +194,10 @@ static bool is_hung(Worker *worker) {
 }
 
 static bool is_over_limit(const Worker *worker) {
-    return footprint_of(worker->pid) > footprint_limit(worker->exchange->needed_memory);
+    uint64_t held = footprint_of(worker->pid);
+    uint64_t limit = footprint_limit(worker->exchange->needed_memory);
+    worker->exchange->memory_limit = limit;
+    return held > limit;
 }
 
 static Event look(Worker *worker) {

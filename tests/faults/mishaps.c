@@ -120,13 +120,26 @@ __attribute__((noinline)) static void end_process(void) {
     }
 }
 
+/* As on a busy machine, the supervisor does not look for a while. */
+static void hold_supervisor(void) {
+    pid_t supervisor = getppid();
+    kill(supervisor, SIGSTOP);
+    if (fork() == 0) {
+        sleep(1);
+        kill(supervisor, SIGCONT);
+        _exit(0);
+    }
+}
+
 static void use_memory(void) {
     /* Bounded, in case the limit is not kept. */
     for (int i = 0; fault_is("runaway") && i < 256; i++) {
         take_memory(8);
         usleep(2000);
     }
-    if (fault_is("glutton"))
+    if (fault_is_once("glutton-unwatched"))
+        hold_supervisor();
+    if (fault_is("glutton") || fault_is("glutton-unwatched"))
         take_memory(500);
     if (fault_is_once("glutton-once")) {
         take_memory(500);

@@ -8,7 +8,8 @@ json_t *times_report(const Times *times, Text *text) {
         const ActionInfo *info = &actions[action];
         uint64_t count = times->counts[action];
         double seconds = times->seconds[action];
-        if (!count || !(action_is_synchronization((Action)action) || info->traits & TRAIT_MAPS))
+        if (!count ||
+            !(action_is_synchronization((Action)action) || action_awaits_operands((Action)action)))
             continue;
         text_format(text, "  %-4s %-8s %-14s %-38s %8llu %10.2f %10.1f\n", apis[info->api].name,
                     verb_names[info->verb], info->via ? info->via : "", info->call,

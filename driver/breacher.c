@@ -42,6 +42,7 @@ static const Parameters table[] = {
     {"glBufferSubData",      .target = {1, GL_VALUE}, {2, GL_VALUE}},
     {"glClearBufferSubData", .target = {2, GL_VALUE}, {3, GL_VALUE}},
     {"glCopyBufferSubData",  {2, GL_VALUE}, {3, GL_VALUE}, {4, GL_VALUE}, .overlap = GL_VALUE},
+    {"glGetBufferSubData",   {1, GL_VALUE}, .size = {2, GL_VALUE}},
     {"glMapBufferRange",     {1, GL_VALUE}, {1, GL_VALUE}, .other = {3, GL_OPERATION}, 0,
                              .twice = GL_OPERATION},
     {"glTexSubImage1D",      {6, GL_OPERATION}, {2, GL_VALUE}, {3, GL_VALUE}},

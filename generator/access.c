@@ -257,9 +257,9 @@ static uint32_t action_weight(const Draft *draft, Action action) {
     /* Few objects can take these. */
     if (action == GL_RESPECIFY_IMAGE || action == CL_RECREATE_BUFFER || action == CL_RECREATE_IMAGE)
         return 3;
-    /* A map makes the host wait, which no race survives; and a rectangle, a read or a renewal is
-     * one more way of doing what another step does. */
-    if (action_has(action, TRAIT_MAPS | TRAIT_RENEWS) ||
+    /* Few races survive the host's wait for an operand; and a rectangle, a read or a renewal is one
+     * more way of doing what another step does. */
+    if (action_awaits_operands(action) || action_has(action, TRAIT_RENEWS) ||
         (actions[action].api == API_CL && action_has(action, TRAIT_ROWS)) ||
         action == CL_READ_BUFFER || action == CL_READ_IMAGE)
         return 1;

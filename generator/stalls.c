@@ -38,7 +38,7 @@ typedef struct {
 bool stalls_can_hold(const Step *step) {
     /* The host does the work of a step that maps. */
     return action_is_access(step->action) && step->timeline != HOST_TIMELINE &&
-           !action_has(step->action, TRAIT_MAPS);
+           !action_awaits_operands(step->action);
 }
 
 static bool is_deferred(const Capabilities *capabilities, const Step *step) {
@@ -60,7 +60,8 @@ static size_t start_of_run(const Program *program, size_t index) {
     size_t end = start + 1;
     while (end < program->step_count && !action_is_block_mark(steps[end].action) &&
            steps[end].timeline == steps[index].timeline &&
-           !action_has(steps[end].action, TRAIT_BLOCKS | TRAIT_MAPS))
+           !action_has(steps[end].action, TRAIT_BLOCKS) &&
+           !action_awaits_operands(steps[end].action))
         end++;
     return steps[start].action == ACTION_REPEAT && steps[end].action == ACTION_DONE ? start
                                                                                     : SIZE_MAX;

@@ -156,6 +156,10 @@ const ActionInfo actions[ACTION_COUNT] = {
         BINDS | TRAIT_RENEWS, .target_use = USE_BUFFER_UPDATE},
     [GL_RECREATE_IMAGE] = {API_GL, VERB_FILL, "recreate", "glDeleteTextures", NONE, IMAGE,
         BINDS | TRAIT_RENEWS | TRAIT_CONVERTS, .target_use = USE_TEXTURE_UPDATE},
+    [GL_DOWNLOAD_BUFFER] = {API_GL, VERB_CHECK, "read", "glGetBufferSubData", BUFFER, NONE,
+        BINDS | TRAIT_DOWNLOADS | TRAIT_DESKTOP, USE_BUFFER_UPDATE},
+    [GL_DOWNLOAD_IMAGE]  = {API_GL, VERB_CHECK, "read", "glReadPixels", IMAGE, NONE,
+        BINDS | TRAIT_DOWNLOADS | TRAIT_CONVERTS, USE_FRAMEBUFFER},
 
     [CL_WRITE_BUFFER] = {API_CL, VERB_FILL, "upload", "clEnqueueWriteBuffer", NONE, BUFFER},
     [CL_FILL_BUFFER]  = {API_CL, VERB_FILL, "clear",  "clEnqueueFillBuffer",  NONE, BUFFER,

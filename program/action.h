@@ -77,6 +77,7 @@ typedef enum {
     TRAIT_ROWS = 1 << 19,        /* its buffer ranges can have rows with a pitch */
     TRAIT_RENEWS = 1 << 20,      /* a fill that replaces its object's storage */
     TRAIT_RENDERS = 1 << 21,     /* may convert the rest of its target's layer too */
+    TRAIT_DOWNLOADS = 1 << 22,   /* a check whose call returns with the bytes in host memory */
 } Trait;
 
 typedef enum __attribute__((packed)) {
@@ -148,6 +149,8 @@ typedef enum __attribute__((packed)) {
     GL_RESPECIFY_IMAGE,
     GL_RECREATE_BUFFER,
     GL_RECREATE_IMAGE,
+    GL_DOWNLOAD_BUFFER,
+    GL_DOWNLOAD_IMAGE,
 
     CL_WRITE_BUFFER,
     CL_FILL_BUFFER,
@@ -274,6 +277,11 @@ static inline bool action_transfers_ownership(Action action) {
 /* Exists only to make accesses legal. */
 static inline bool action_is_synchronization(Action action) {
     return actions[action].verb >= VERB_ACQUIRE && actions[action].verb <= VERB_REBIND;
+}
+
+/* An access that keeps the host waiting for its operands. That orders nothing else. */
+static inline bool action_awaits_operands(Action action) {
+    return action_has(action, TRAIT_MAPS | TRAIT_DOWNLOADS);
 }
 
 /* The bridges whose objects it cannot use, since it would map them. */

@@ -65,6 +65,7 @@ static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size
     gl_prepare_stalls(lane, timeline);
     if (!size)
         return;
+    lane->gl->blank_logs[timeline] = log;
     lane->gl->logs[timeline] = gl_new_buffer(lane->door);
     door_glBufferData(lane->door, GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, log, GL_STREAM_READ);
 }

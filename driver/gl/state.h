@@ -52,7 +52,7 @@ typedef struct {
     uint8_t timeline;
 } GlFence;
 
-/* What a check read through a mapping. */
+/* What a check brought to the host. */
 typedef struct {
     const Operation *check;
     uint8_t *bytes;
@@ -61,9 +61,10 @@ typedef struct {
 typedef struct GlLane {
     GlContext *contexts[MAX_TIMELINES];
     GLuint logs[MAX_TIMELINES];
-    GlContext *helpers[MAX_TIMELINES]; /* for `stall via=wait` */
-    double slow_share;                 /* of each slow draw that is made */
-    BridgeSet bridges;                 /* of the program */
+    const uint8_t *blank_logs[MAX_TIMELINES]; /* each check's part lasts until it has run */
+    GlContext *helpers[MAX_TIMELINES];        /* for `stall via=wait` */
+    double slow_share;                        /* of each slow draw that is made */
+    BridgeSet bridges;                        /* of the program */
     GlObject *objects;
     GLuint views[MAX_VIEWS];               /* in the share group of their object */
     GlFence *fences;                       /* by sync */
@@ -203,10 +204,11 @@ bool gl_has_native_fences(Device *device);
 void gl_drain(Lane *lane, uint8_t timeline);
 void gl_delete_fences(Lane *lane);
 
-/* mapped.c */
-Performer gl_fill_mapped, gl_copy_mapped, gl_check_mapped;
+/* host_steps.c */
+Performer gl_fill_mapped, gl_copy_mapped, gl_check_mapped, gl_download_buffer, gl_download_image;
 /* Completes a part of a timeline's log, which is made of whole checks. */
-void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size, uint8_t *log);
+void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
+                 uint8_t *log);
 
 /* stall.c */
 /* These make and destroy what the timeline's stalls need. Its context is current, before and after.

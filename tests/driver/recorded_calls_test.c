@@ -40,6 +40,7 @@ static const char *const sequences[ACTION_COUNT] = {
     [GL_FILL_MAPPED] = "glMapBufferRange glUnmapBuffer",
     [GL_COPY_MAPPED] = "glMapBufferRange glMapBufferRange glUnmapBuffer glUnmapBuffer",
     [GL_CHECK_MAPPED] = "glMapBufferRange glUnmapBuffer",
+    [GL_DOWNLOAD_BUFFER] = "glCopyBufferSubData glGetBufferSubData",
     [GL_WAIT_NATIVE_DEVICE] = "eglDupNativeFenceFDANDROID eglCreateSync eglWaitSync",
     [GL_WAIT_NATIVE_HOST] = "eglDupNativeFenceFDANDROID eglCreateSync eglClientWaitSync",
     [GL_WAIT_CL_DEVICE] = "glCreateSyncFromCLeventARB glWaitSync",

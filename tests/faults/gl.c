@@ -35,6 +35,18 @@ static void misread(GLenum target, GLint level, GLenum format, GLenum type, void
     *(uint8_t *)pixels ^= 0x10;
 }
 
+/* Only of a part, and so never in the final comparison. */
+static void read_buffer_short(GLenum target, GLintptr offset, GLsizeiptr size, void *bytes) {
+    REAL(glGetBufferSubData)(target, offset, offset ? size - 1 : size, bytes);
+}
+
+static void read_pixels_shifted(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format,
+                                GLenum type, void *pixels) {
+    GLint buffer = 0;
+    glGetIntegerv(GL_PIXEL_PACK_BUFFER_BINDING, &buffer);
+    REAL(glReadPixels)(buffer ? x : 0, y, width, height, format, type, pixels);
+}
+
 static void lose_es_upload(GLenum target, GLint level, GLint x, GLint y, GLsizei width,
                            GLsizei height, GLenum format, GLenum type, const void *pixels) {
     REAL(glTexSubImage2D)
@@ -71,6 +83,10 @@ __attribute__((constructor)) static void plant(void) {
         glCopyTexSubImage2D = refuse_copy;
     if (fault_is("gl-misread"))
         glGetTexImage = misread;
+    if (fault_is("gl-short-read"))
+        glGetBufferSubData = read_buffer_short;
+    if (fault_is("gl-shifted-read"))
+        glReadPixels = read_pixels_shifted;
     if (fault_is("gl-es-lost-upload"))
         glTexSubImage2D = lose_es_upload;
     if (fault_is("gl-short-map")) {

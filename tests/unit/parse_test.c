@@ -222,6 +222,7 @@ static void malformed_steps_are_refused(void **state) {
         {"buffer c 16 access=read-only\ncl0 copy b -> c", "OpenCL may not write 'c'"},
         {"buffer c 16 access=write-only\ncl0 launch add c -> b", "a kernel may not read 'c'"},
         {"profile es\ngl0 check t via=get-image", "OpenGL ES has no glGetTextureSubImage"},
+        {"profile es\ngl0 check b via=read", "OpenGL ES has no glGetBufferSubData"},
         {"profile es\ngl0 copy t[0:1,0:1] -> t[1:2,0:1] via=blit", "cannot blit within one image"},
         {"profile es\ngl0 launch add t", "take rgba and r32 images only"},
         {"buffer c 16 bridge=cl-host\ngl0 fill c via=map", "which is always mapped"},

@@ -214,7 +214,8 @@ static void issue_command(Machine *machine, const Operation *operation) {
     note_uses_at_home(machine, step);
     if (machine->waits_on_host &&
         (step->action == GL_FILL_MAPPED || step->action == GL_COPY_MAPPED ||
-         step->action == GL_CHECK_MAPPED))
+         step->action == GL_CHECK_MAPPED || step->action == GL_DOWNLOAD_BUFFER ||
+         step->action == GL_DOWNLOAD_IMAGE))
         finish(machine, step->timeline);
 }
 

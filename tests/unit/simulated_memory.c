@@ -68,6 +68,7 @@ static Use barrier_for(Action action, bool target) {
     case GL_FILL_MAPPED:
     case GL_COPY_MAPPED:
     case GL_CHECK_MAPPED:
+    case GL_DOWNLOAD_BUFFER:
         return USE_BUFFER_UPDATE;
     case GL_FILL_IMAGE:
     case GL_RESPECIFY_IMAGE:
@@ -78,6 +79,7 @@ static Use barrier_for(Action action, bool target) {
     case GL_CLEAR_ATTACHMENT:
     case GL_BLIT:
     case GL_CHECK_READ_PIXELS:
+    case GL_DOWNLOAD_IMAGE:
         return USE_FRAMEBUFFER;
     case GL_COPY_TEX:
         return target ? USE_TEXTURE_UPDATE : USE_FRAMEBUFFER;

@@ -80,8 +80,9 @@ static void issue_own(Member *member) {
             crew.failed = true;
         member->passed = time + 1;
     }
-    lane->door->forgiving = true;
+    door_begin_clean_up(lane->door);
     leave(lane, member->number ? UINT32_MAX : 0);
+    door_end_clean_up(lane->door);
 }
 
 static void await_post(sem_t *semaphore) {

@@ -25,6 +25,14 @@ void door_fail(Door *door, const char *call, const char *error, const char *deta
     snprintf(failure->detail, sizeof failure->detail, "%s", detail ? detail : "");
 }
 
+void door_begin_clean_up(Door *door) {
+    door->clean_ups++;
+}
+
+void door_end_clean_up(Door *door) {
+    door->clean_ups--;
+}
+
 bool door_recover(Door *door) {
     bool failed = door->failed;
     door->failed = false;
@@ -81,7 +89,7 @@ static void judge_refusal(Door *door, const Call *call, const char *error) {
 
 Word door_pass(Door *door, const Call *call, Word *arguments) {
     Word result = 0;
-    if (door->failed && !door->forgiving)
+    if (door->failed && !door->clean_ups)
         return 0;
     if (door->detour && door->detour->take(door, call, arguments, &result))
         return result;

@@ -74,8 +74,9 @@ struct Door {
     Beacon *thread_beacons; /* for a program's threads after the first, or NULL */
     bool strict;
     /* After a failure, calls return zero without reaching the driver, so that no caller has to
-     * check each one. A forgiving door, as for cleaning up, lets them through. */
-    bool failed, forgiving;
+     * check each one, unless a clean-up is under way. */
+    bool failed;
+    unsigned clean_ups;
     Failure failure; /* the first */
     Record *record;
     Interceptor *intercept;
@@ -91,5 +92,8 @@ void door_pass_invalid(Door *door, const Call *call, Word *arguments, const Refu
 void door_move(Door *door, Phase phase, uint32_t lane, uint32_t operation);
 /* For a failure that only the caller can see. The detail may be NULL. */
 void door_fail(Door *door, const char *call, const char *error, const char *detail);
+/* Calls between these two reach the driver even after a failure. They nest. */
+void door_begin_clean_up(Door *door);
+void door_end_clean_up(Door *door);
 /* Opens the door again, and says whether it had failed. `failure` stays readable. */
 bool door_recover(Door *door);

@@ -211,7 +211,7 @@ static void stop_at_failures(const Executor *executor) {
 static void tear_down(Executor *executor) {
     Door *door = executor->door;
     gates_settle(door);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (door->failed)
         run_stage(executor, lane_drain, PHASE_TEARDOWN, NO_STEP);
     /* Guests first: their objects stand on GL's. */
@@ -219,7 +219,7 @@ static void tear_down(Executor *executor) {
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         for (Api api = API_COUNT; api-- > 0;)
             run_stage_for(executor, stages[i], api, PHASE_TEARDOWN, NO_STEP);
-    door->forgiving = false;
+    door_end_clean_up(door);
     for (size_t i = 0; i < executor->count; i++)
         lane_free(executor->runners[i]);
     door_move(door, PHASE_IDLE, 0, NO_STEP);

@@ -48,7 +48,7 @@ static void *open_gates(void *unused __attribute__((unused))) {
 }
 
 static void start(void) {
-    gates.door = (Door){.beacon = &gates.beacon, .forgiving = true};
+    gates.door = (Door){.beacon = &gates.beacon, .clean_ups = 1};
     thread_start(open_gates, NULL);
     gates.started = true;
 }

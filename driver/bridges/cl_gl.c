@@ -15,9 +15,9 @@ static void wait_in_gl(Door *door, cl_context context, cl_event event, bool on_h
     else
         door_glWaitSync(door, sync, 0, GL_TIMEOUT_IGNORED);
     /* A wait that has been issued outlives its sync (LIFE-2). */
-    door->forgiving = true;
+    door_begin_clean_up(door);
     door_glDeleteSync(door, sync);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 static bool takes_fences(ClProbe *probe) {
@@ -61,9 +61,9 @@ static void try_buffer(ClProbe *probe, Flavour *flavour) {
         flavour->abilities |= cl_probe_egl_sync(probe) ? ABLE(EGL_SYNC_FROM_CL) : 0;
     }
     cl_probe_drop(probe);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     door_glDeleteBuffers(door, 1, &buffer);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 static bool shares_format(ClProbe *probe, Format format, uint8_t level) {

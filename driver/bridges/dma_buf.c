@@ -101,13 +101,13 @@ static bool kind_works(Device *device, struct gbm_device *gbm, Format format, Dm
         dma_buf_sync(door, &buffer, DMA_BUF_SYNC_END | DMA_BUF_SYNC_RW);
     }
     bool refused = door_recover(door);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     gl_attach_texture(door, GL_READ_FRAMEBUFFER, 0);
     door_glDeleteTextures(door, 1, &texture);
     if (image)
         door_eglDestroyImage(door, gl_display(), image);
     dma_buf_destroy(door, &buffer);
-    door->forgiving = false;
+    door_end_clean_up(door);
     return !refused;
 }
 

@@ -43,13 +43,13 @@ static void try_connecting(Device *device, bool to_gl) {
     else
         door_cuEGLStreamConsumerConnect(door, &channel.consumer, channel.handle);
     door_cuEGLStreamProducerConnect(door, &channel.producer, channel.handle, 2, 2);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     disconnect_producer(door, &channel);
     disconnect_consumer(door, &channel);
     external_disconnect(device, &channel);
     if (channel.handle)
         door_eglDestroyStreamKHR(door, gl_display(), channel.handle);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 static void open_bridge(Device *device, Flavour *flavour) {

@@ -119,10 +119,10 @@ static ClSemaphore new_semaphore(Device *device, cl_context context, VkSemaphore
 static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
     Door *door = device->door;
     cl_mem memory = new_memory(device, cl_context_at(device, 0)->handle, object, allocation);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (memory)
         door_clReleaseMemObject(door, memory);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 static void try_semaphore(Device *device, VkSemaphore source) {

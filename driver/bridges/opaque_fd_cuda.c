@@ -111,9 +111,9 @@ static CUexternalSemaphore new_semaphore(Device *device, VkSemaphore source) {
 static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
     cuda_enter_context(device, 0);
     Import import = new_import(device, object, allocation, &(CudaObject){0});
-    device->door->forgiving = true;
+    door_begin_clean_up(device->door);
     destroy_import(device->door, object, import);
-    device->door->forgiving = false;
+    door_end_clean_up(device->door);
 }
 
 static void try_semaphore(Device *device, VkSemaphore source) {

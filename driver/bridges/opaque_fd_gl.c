@@ -79,23 +79,23 @@ static void try_memory(Device *device, const Object *object, const Allocation *a
     Door *door = device->door;
     GLuint memory = new_memory(device, allocation);
     GLuint view = new_view(door, object, memory, allocation->offset);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (object->kind == KIND_BUFFER)
         door_glDeleteBuffers(door, 1, &view);
     else
         door_glDeleteTextures(door, 1, &view);
     door_glDeleteMemoryObjectsEXT(door, 1, &memory);
     door_glGetError(door);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 static void try_semaphore(Device *device, VkSemaphore source) {
     Door *door = device->door;
     GLuint semaphore = new_semaphore(device, source);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     door_glDeleteSemaphoresEXT(door, 1, &semaphore);
     door_glGetError(door);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 static Import import_memory(Lane *lane, uint8_t timeline, uint32_t object,

@@ -30,9 +30,9 @@ static void try_memory(Device *device, Api api, Kind kind, Format format, bool m
     Allocation allocation = vulkan_allocate(door, exporter_of(device), &object);
     if (!door->failed)
         importers[api]->try_memory(device, &object, &allocation);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     vulkan_free(door, exporter_of(device), &allocation);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 static void try_semaphore(Device *device, Api api) {
@@ -40,9 +40,9 @@ static void try_semaphore(Device *device, Api api) {
     VkSemaphore semaphore = vulkan_new_semaphore(door, exporter_of(device));
     if (!door->failed)
         importers[api]->try_semaphore(device, semaphore);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     vulkan_destroy_semaphore(door, exporter_of(device), semaphore);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 static FormatSet try_formats(Device *device, Api api, FormatSet set, bool mapped) {

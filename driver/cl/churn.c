@@ -34,9 +34,9 @@ static void on_a_new_queue(Lane *lane, const Operation *operation, Performer *pe
     timeline->queue = lasting;
     cl_event after = mark(door, brief);
     /* This is the only flush that the command gets. */
-    door->forgiving = true;
+    door_begin_clean_up(door);
     door_clReleaseCommandQueue(door, brief);
-    door->forgiving = false;
+    door_end_clean_up(door);
     follow(door, lasting, after);
 }
 
@@ -49,17 +49,17 @@ static void behind_a_user_event(Lane *lane, const Operation *operation, Performe
     if (!event)
         return;
     /* A command that waited for an event that never completes would hang the drain. */
-    door->forgiving = true;
+    door_begin_clean_up(door);
     door_clRetainEvent(door, event);
     cl_list_event(timeline, event);
     if (is_early)
         door_clSetUserEventStatus(door, event, CL_COMPLETE);
-    door->forgiving = false;
+    door_end_clean_up(door);
     perform(lane, operation);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (!is_early)
         door_clSetUserEventStatus(door, event, CL_COMPLETE);
-    door->forgiving = false;
+    door_end_clean_up(door);
     cl_release_event(door, &event);
 }
 
@@ -98,14 +98,14 @@ static void fail_an_event(Lane *lane, Churn churn) {
     cl_event cause = door_clCreateUserEvent(door, context, &status);
     read_behind_a_failure(door, churn, queue, buffer, cause);
     cl_release_event(door, &cause);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (buffer)
         door_clReleaseMemObject(door, buffer);
     if (queue)
         door_clReleaseCommandQueue(door, queue);
     if (context)
         door_clReleaseContext(door, context);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 void cl_drop_view(Lane *lane, size_t view) {

@@ -6,11 +6,10 @@
 
 void cl_release_event(Door *door, cl_event *event) {
     /* Also after a failure, or the event would leak. */
-    bool forgiving = door->forgiving;
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (*event)
         door_clReleaseEvent(door, *event);
-    door->forgiving = forgiving;
+    door_end_clean_up(door);
     *event = NULL;
 }
 

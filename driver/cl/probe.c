@@ -31,7 +31,7 @@ void cl_probe_pass(ClProbe *probe) {
 
 void cl_probe_settle(ClProbe *probe) {
     Door *door = probe->door;
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (probe->released) {
         door_clFinish(door, cl_queue_at(probe->device, probe->context, SET_FOCUS, 0));
         door_clReleaseEvent(door, probe->released);
@@ -41,7 +41,7 @@ void cl_probe_settle(ClProbe *probe) {
     probe->released = probe->linked = NULL;
     door_glFinish(door);
     door_glGetError(door);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 bool cl_probe_succeeded(ClProbe *probe) {
@@ -59,9 +59,9 @@ bool cl_probe_egl_sync(ClProbe *probe) {
 }
 
 void cl_probe_drop(ClProbe *probe) {
-    probe->door->forgiving = true;
+    door_begin_clean_up(probe->door);
     if (probe->object)
         door_clReleaseMemObject(probe->door, probe->object);
-    probe->door->forgiving = false;
+    door_end_clean_up(probe->door);
     probe->object = NULL;
 }

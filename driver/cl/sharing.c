@@ -77,7 +77,7 @@ void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
     else
         door_eglWaitSync(door, display, sync, 0);
     /* A wait that has been issued outlives its sync (LIFE-2). */
-    door->forgiving = true;
+    door_begin_clean_up(door);
     door_eglDestroySync(door, display, sync);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }

@@ -7,10 +7,10 @@ static void follow(Door *door, CUstream later, CUstream earlier) {
     door_cuEventCreate(door, &event, CU_EVENT_DISABLE_TIMING);
     door_cuEventRecord(door, event, earlier);
     door_cuStreamWaitEvent(door, later, event, 0);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (event)
         door_cuEventDestroy(door, event);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 void cuda_churn(Lane *lane, const Operation *operation, Performer *perform) {
@@ -26,8 +26,8 @@ void cuda_churn(Lane *lane, const Operation *operation, Performer *perform) {
     perform(lane, operation);
     timeline->stream = lasting;
     follow(door, lasting, brief);
-    door->forgiving = true;
+    door_begin_clean_up(door);
     door_cuStreamDestroy(door, brief);
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 #endif

@@ -87,7 +87,7 @@ static void try_to_strike(Planter *planter, Place place, Strike *strike) {
         return;
     const Operation *operation = &plan->operations[place.operation];
     Beacon beacon = {0};
-    Door below = {.beacon = &beacon, .forgiving = true};
+    Door below = {.beacon = &beacon, .clean_ups = 1};
     strike->plan = plan;
     strike->serial = serial;
     strike->time = place.operation;

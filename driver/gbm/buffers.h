@@ -38,5 +38,5 @@ DmaBuf dma_buf_create(Door *door, struct gbm_device *gbm, Format format, uint32_
                       uint32_t height, DmaBufKind kind);
 /* Takes the flags of DMA_BUF_IOCTL_SYNC. */
 void dma_buf_sync(Door *door, const DmaBuf *buffer, uint64_t flags);
-/* The door must be open or forgiving. */
+/* The door must be open, or in a clean-up. */
 void dma_buf_destroy(Door *door, DmaBuf *buffer);

@@ -51,10 +51,9 @@ struct gbm_device *drm_open_node(Door *door, const char *path) {
 void drm_close_node(Door *door, struct gbm_device *gbm) {
     if (!gbm)
         return;
-    bool forgiving = door->forgiving;
-    door->forgiving = true;
+    door_begin_clean_up(door);
     int fd = door_gbm_device_get_fd(door, gbm);
     door_gbm_device_destroy(door, gbm);
-    door->forgiving = forgiving;
+    door_end_clean_up(door);
     close(fd);
 }

@@ -18,13 +18,13 @@ static void pass_to(Lane *lane, uint8_t timeline, GlContext *context) {
     door_glGetError(door);
     lane->gl->contexts[timeline] = context;
     /* Also after a failure, or this thread would keep a context that is to go. */
-    door->forgiving = true;
+    door_begin_clean_up(door);
     gl_enter(lane, timeline);
     if (fence) {
         door_glWaitSync(door, fence, 0, GL_TIMEOUT_IGNORED);
         door_glDeleteSync(door, fence);
     }
-    door->forgiving = false;
+    door_end_clean_up(door);
 }
 
 void gl_churn(Lane *lane, const Operation *operation, Performer *perform) {

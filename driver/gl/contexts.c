@@ -76,9 +76,9 @@ bool gl_create_twin(Door *door, const GlContext *original, GlContext *twin) {
 }
 
 void gl_destroy_twin(Door *door, const GlContext *twin) {
-    door->forgiving = true;
+    door_begin_clean_up(door);
     window_system(twin->display->platform)->destroy_context(door, twin->display, twin->handle);
-    door->forgiving = false;
+    door_end_clean_up(door);
     if (gl_current == twin)
         gl_current = NULL;
 }

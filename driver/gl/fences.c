@@ -127,10 +127,9 @@ static void wait_native(Door *door, EGLDisplay display, EGLSync fence, Action ho
     else
         gl_wait_on_host_egl(door, display, imported, false);
     /* It owns the descriptor, so it goes even after a failed wait. */
-    bool forgiving = door->forgiving;
-    door->forgiving = true;
+    door_begin_clean_up(door);
     door_eglDestroySync(door, display, imported);
-    door->forgiving = forgiving;
+    door_end_clean_up(door);
 }
 
 void gl_wait_native(Lane *lane, const Operation *operation) {

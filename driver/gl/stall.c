@@ -164,13 +164,12 @@ void gl_stall_by_wait(Lane *lane, const Operation *operation) {
     gl_enter(lane, timeline);
     door_glWaitSync(door, fence, 0, GL_TIMEOUT_IGNORED);
     /* Also after a failure, or the fence would leak, and this thread would keep the helper. */
-    bool forgiving = door->forgiving;
-    door->forgiving = true;
+    door_begin_clean_up(door);
     if (gl_current == lane->gl->helpers[timeline])
         gl_enter(lane, timeline);
     if (fence)
         door_glDeleteSync(door, fence);
-    door->forgiving = forgiving;
+    door_end_clean_up(door);
 }
 
 bool gl_keep_busy(Device *device, double seconds) {

@@ -81,6 +81,24 @@ static void an_error_ends_the_batch_and_leaves_the_device_usable(void **state) {
     trial_free(trial);
 }
 
+static Word give_one(const Word *arguments __attribute__((unused))) {
+    return 1;
+}
+
+static void a_clean_up_outlasts_one_inside_it(void **state) {
+    (void)state;
+    const Call call = {.invoke = give_one};
+    Beacon beacon = {0};
+    Door door = {&beacon, .failed = true};
+    Word arguments[MAX_ARGUMENTS] = {0};
+    door_begin_clean_up(&door);
+    door_begin_clean_up(&door);
+    door_end_clean_up(&door);
+    assert_int_equal(door_pass(&door, &call, arguments), 1);
+    door_end_clean_up(&door);
+    assert_int_equal(door_pass(&door, &call, arguments), 0);
+}
+
 // clang-format off
 static const struct {
     const char *makers, *destroyers;
@@ -212,14 +230,15 @@ static void es_reads_an_imported_buffer_by_two_paths(void **state) {
 
 /* An argument is a pattern for the names of the tests to run. */
 int main(int argc, char **argv) {
-    struct CMUnitTest tests[5 + CASE_COUNT] = {
+    struct CMUnitTest tests[6 + CASE_COUNT] = {
         cmocka_unit_test(only_the_faulty_lane_fails),
         cmocka_unit_test(other_lanes_do_not_hide_the_lost_wait_of_the_focus),
         cmocka_unit_test(an_error_ends_the_batch_and_leaves_the_device_usable),
+        cmocka_unit_test(a_clean_up_outlasts_one_inside_it),
         cmocka_unit_test(es_reads_by_two_paths),
         cmocka_unit_test(es_reads_an_imported_buffer_by_two_paths),
     };
-    add_cases(&tests[5], "a run destroys all that it makes", a_run_destroys_all_that_it_makes);
+    add_cases(&tests[6], "a run destroys all that it makes", a_run_destroys_all_that_it_makes);
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -225,7 +225,7 @@ static bool starts_with(const char *name, const char *const *prefixes) {
 
 static Word count(Door *caller, const Call *call, Word *arguments) {
     Account *account = caller->intercept_context;
-    if (IS("clEnqueueAcquire", "clEnqueueRelease") && !door->forgiving &&
+    if (IS("clEnqueueAcquire", "clEnqueueRelease") && !door->clean_ups &&
         account->transfers_left-- == 0)
         return (Word)CL_OUT_OF_RESOURCES;
     Word result = call->invoke(arguments);

@@ -24,7 +24,7 @@ static bool choose_write(const Draft *draft, uint32_t object, uint32_t timelines
         if (worth > best && action_writes(step.action) && timelines >> step.timeline & 1U &&
             (object == ANY_OBJECT ? target->bridges != 0 : step.target.object == object) &&
             !(step_bridges(program, &step) & ONLY(EGL_STREAM)) &&
-            !action_awaits_operands(step.action) &&
+            !action_has(step.action, TRAIT_MAPS) &&
             region_size(program, step.target) <= MAX_STEP_BYTES) {
             best = worth;
             *write = step;

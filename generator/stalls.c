@@ -36,7 +36,7 @@ typedef struct {
 } Places;
 
 bool stalls_can_hold(const Step *step) {
-    /* The host does the work of a step that maps. */
+    /* A stall before a step that awaits its operands would only hold back the host. */
     return action_is_access(step->action) && step->timeline != HOST_TIMELINE &&
            !action_awaits_operands(step->action);
 }

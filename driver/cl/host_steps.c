@@ -1,46 +1,13 @@
-/* OpenCL steps that bring bytes to the host or take them from a mapping. What a check brings stays
- * there, in a second copy of the timeline's log. */
+/* OpenCL steps that bring bytes to the host or take them from a mapping. */
 #include "driver/cl/state.h"
 #include "driver/script.h"
-
-static bool reads_to_host(Action action) {
-    return actions[action].verb == VERB_CHECK && action != CL_CHECK_BUFFER &&
-           action != CL_CHECK_IMAGE;
-}
-
-void cl_prepare_host_log(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size) {
-    const Program *program = lane->program;
-    uint8_t **kept = &lane->cl->timelines[timeline].host_log;
-    for (size_t i = 0; i < program->step_count && !*kept; i++)
-        if (program->steps[i].timeline == timeline && reads_to_host(program->steps[i].action))
-            *kept = door_keep(lane->door, log, size, "read_back");
-}
-
-static uint8_t *claim_log(ClTimeline *timeline, const Operation *check) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the list is one of pointers.
-    LIST_ADD(timeline->host_checks, check);
-    return timeline->host_log + check->offset;
-}
-
-void cl_add_host_log(const Lane *lane, uint8_t index, size_t offset, size_t size, uint8_t *log) {
-    const ClTimeline *timeline = &lane->cl->timelines[index];
-    for (size_t i = timeline->host_checks.count; i-- > 0;) {
-        const Operation *check = timeline->host_checks.items[i];
-        if (check->offset < offset)
-            return;
-        if (check->offset - offset < size)
-            door_copy(lane->door, log + (check->offset - offset),
-                      timeline->host_log + check->offset,
-                      region_size(lane->program, check->step.source));
-    }
-}
 
 void cl_read(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     ClCommand command = cl_command_begin(lane, operation);
     cl_mem source = *cl_memory_of(lane, step->source);
     Region from = cl_located(lane, step->source);
-    uint8_t *bytes = claim_log(command.timeline, operation);
+    uint8_t *bytes = host_log_claim(&command.timeline->host_log, operation);
     if (step->action == CL_READ_BUFFER) {
         door_clEnqueueReadBuffer(QUEUE(command), source, CL_FALSE, from.x, from.width, bytes,
                                  WAIT_LIST(command));
@@ -99,8 +66,8 @@ void cl_use_mapping(Lane *lane, const Operation *operation) {
     else if (step_has_target(step))
         copy_rows(lane->door, mapped, pitch, lane_staged(lane, operation), rows.size, rows);
     else
-        copy_rows(lane->door, claim_log(command.timeline, operation), rows.size, mapped, pitch,
-                  rows);
+        copy_rows(lane->door, host_log_claim(&command.timeline->host_log, operation), rows.size,
+                  mapped, pitch, rows);
     door_clEnqueueUnmapMemObject(QUEUE(command), *cl_memory_of(lane, step_subject(step)), mapped,
                                  WAIT_LIST(command));
 }

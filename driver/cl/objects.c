@@ -31,7 +31,7 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
         timeline->queue = cl_queue_at(lane->device, context, lane->set, lane_rank(lane, index));
     cl_prepare_launches(lane, index);
     cl_prepare_stalls(lane, index);
-    cl_prepare_host_log(lane, index, log, size);
+    host_log_prepare(&timeline->host_log, lane, index, log, size);
     if (size && !timeline->out_of_order)
         timeline->log = door_clCreateBuffer(lane->door, context->handle, CL_MEM_COPY_HOST_PTR, size,
                                             (void *)log, &status);
@@ -162,7 +162,7 @@ static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, int 
                         bytes + (slot->offset - offset));
     else
         read_buffer(lane->door, timeline, timeline->log, offset, size, path, bytes);
-    cl_add_host_log(lane, index, offset, size, bytes);
+    host_log_add(&timeline->host_log, lane, offset, size, path, bytes);
 }
 
 static void read_part(Lane *lane, Region part, int path, uint8_t *bytes) {
@@ -256,8 +256,7 @@ static void end(Lane *lane) {
             cl->timelines[i].context->users--;
         free(cl->timelines[i].slots.items);
         free(cl->timelines[i].waits);
-        free(cl->timelines[i].host_log);
-        free(cl->timelines[i].host_checks.items);
+        host_log_free(&cl->timelines[i].host_log);
     }
     for (size_t i = 0; lane->program->measures_leaks && i < lane->program->timeline_count; i++)
         if (cl->timelines[i].context && cl->timelines[i].queue)

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "driver/backend.h"
 #include "driver/cl/calls.h"
+#include "driver/host_log.h"
 #include "program/parts.h"
 #include "program/queues.h"
 
@@ -55,9 +56,8 @@ typedef struct {
     ClContext *context;
     cl_command_queue queue;
     cl_mem log;
-    LIST(ClSlot) slots;                  /* in place of `log`, on an out-of-order queue */
-    uint8_t *host_log;                   /* or NULL, if no check reads to the host */
-    LIST(const Operation *) host_checks; /* that have been issued */
+    LIST(ClSlot) slots; /* in place of `log`, on an out-of-order queue */
+    HostLog host_log;
     bool out_of_order;
     cl_event last;   /* of the last command that was asked for one */
     cl_event *waits; /* for the next command */
@@ -178,9 +178,6 @@ Region cl_located(const Lane *lane, Region region);
 Region cl_as_rectangle(Region range);
 
 /* host_steps.c */
-void cl_prepare_host_log(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size);
-/* Completes a part of a timeline's log, which is made of whole checks. */
-void cl_add_host_log(const Lane *lane, uint8_t index, size_t offset, size_t size, uint8_t *log);
 Performer cl_read, cl_use_mapping;
 
 /* queries.c. `whole` is all of the first layer of a part, or all of a view. */

@@ -1,10 +1,6 @@
-/* GL steps that map a buffer for their own length (GL-11), or read into the host's memory. What a
- * check brings stays on the host, since writing it to the log could wait for the log's copies. */
-#include "base/memory.h"
+/* GL steps that map a buffer for their own length (GL-11), or read into the host's memory. */
 #include "driver/gl/state.h"
 #include "driver/script.h"
-
-#include <string.h>
 
 static uint8_t *map(Lane *lane, const Step *step, GLenum binding, Region range, GLbitfield access) {
     gl_enter(lane, step->timeline);
@@ -29,23 +25,15 @@ void gl_copy_mapped(Lane *lane, const Operation *operation) {
     door_glUnmapBuffer(lane->door, GL_COPY_READ_BUFFER);
 }
 
-static uint8_t *keep(Lane *lane, const Operation *check, const uint8_t *source) {
-    size_t size = region_size(lane->program, check->step.source);
-    uint8_t *bytes = door_keep(lane->door, source, size, "seen");
-    LIST_ADD(lane->gl->seen[check->step.timeline], (GlSeen){check, bytes});
-    return bytes;
-}
-
-/* It starts as the log does, so that a read which skips bytes cannot pass. */
 static uint8_t *room_for(Lane *lane, const Operation *check) {
-    return keep(lane, check, lane->gl->blank_logs[check->step.timeline] + check->offset);
+    return host_log_claim(&lane->gl->host_logs[check->step.timeline], check);
 }
 
 void gl_check_mapped(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     const uint8_t *source = map(lane, step, GL_COPY_READ_BUFFER, step->source, GL_MAP_READ_BIT);
     if (source)
-        keep(lane, operation, source);
+        door_copy(lane->door, room_for(lane, operation), source, step->source.width);
     door_glUnmapBuffer(lane->door, GL_COPY_READ_BUFFER);
 }
 
@@ -66,17 +54,4 @@ void gl_download_image(Lane *lane, const Operation *operation) {
                     gl_image_at(lane, step->timeline, step->source));
     door_glReadPixels(lane->door, RECTANGLE(step->source), format.format, format.type,
                       room_for(lane, operation));
-}
-
-void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
-                 uint8_t *log) {
-    for (size_t i = lane->gl->seen[timeline].count; i-- > 0;) {
-        const GlSeen *seen = &lane->gl->seen[timeline].items[i];
-        const Operation *check = seen->check;
-        if (check->offset < offset)
-            return;
-        if (check->offset - offset < size && !(path && check->step.action == GL_DOWNLOAD_BUFFER))
-            door_copy(lane->door, log + (check->offset - offset), seen->bytes,
-                      region_size(lane->program, check->step.source));
-    }
 }

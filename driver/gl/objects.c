@@ -65,7 +65,7 @@ static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size
     gl_prepare_stalls(lane, timeline);
     if (!size)
         return;
-    lane->gl->blank_logs[timeline] = log;
+    host_log_prepare(&lane->gl->host_logs[timeline], lane, timeline, log, size);
     lane->gl->logs[timeline] = gl_new_buffer(lane->door);
     door_glBufferData(lane->door, GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, log, GL_STREAM_READ);
 }
@@ -227,11 +227,8 @@ static void end(Lane *lane) {
         door_glFinish(lane->door);
         door_glGetError(lane->door);
     }
-    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
-        for (size_t i = 0; i < gl->seen[timeline].count; i++)
-            free(gl->seen[timeline].items[i].bytes);
-        free(gl->seen[timeline].items);
-    }
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++)
+        host_log_free(&gl->host_logs[timeline]);
     free(gl->objects);
     free(gl->fences);
     free(gl);

@@ -98,7 +98,7 @@ void gl_read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int p
                  uint8_t *bytes) {
     gl_enter(lane, timeline);
     read_buffer(lane, lane->gl->logs[timeline], (GLintptr)offset, (GLsizeiptr)size, path, bytes);
-    gl_add_seen(lane, timeline, offset, size, path, bytes);
+    host_log_add(&lane->gl->host_logs[timeline], lane, offset, size, path, bytes);
     door_glGetError(lane->door);
 }
 

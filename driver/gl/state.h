@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "driver/backend.h"
 #include "driver/gl/calls.h"
+#include "driver/host_log.h"
 
 /* One device on one platform. */
 typedef struct {
@@ -52,24 +53,17 @@ typedef struct {
     uint8_t timeline;
 } GlFence;
 
-/* What a check brought to the host. */
-typedef struct {
-    const Operation *check;
-    uint8_t *bytes;
-} GlSeen;
-
 typedef struct GlLane {
     GlContext *contexts[MAX_TIMELINES];
     GLuint logs[MAX_TIMELINES];
-    const uint8_t *blank_logs[MAX_TIMELINES]; /* each check's part lasts until it has run */
-    GlContext *helpers[MAX_TIMELINES];        /* for `stall via=wait` */
-    double slow_share;                        /* of each slow draw that is made */
-    BridgeSet bridges;                        /* of the program */
+    HostLog host_logs[MAX_TIMELINES];
+    GlContext *helpers[MAX_TIMELINES]; /* for `stall via=wait` */
+    double slow_share;                 /* of each slow draw that is made */
+    BridgeSet bridges;                 /* of the program */
     GlObject *objects;
     GLuint views[MAX_VIEWS];               /* in the share group of their object */
     GlFence *fences;                       /* by sync */
     LIST(GlFence) replaced[MAX_TIMELINES]; /* that are still to be deleted */
-    LIST(GlSeen) seen[MAX_TIMELINES];
 } GlLane;
 
 typedef struct {
@@ -206,9 +200,6 @@ void gl_delete_fences(Lane *lane);
 
 /* host_steps.c */
 Performer gl_fill_mapped, gl_copy_mapped, gl_check_mapped, gl_download_buffer, gl_download_image;
-/* Completes a part of a timeline's log, which is made of whole checks. */
-void gl_add_seen(const Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
-                 uint8_t *log);
 
 /* stall.c */
 /* These make and destroy what the timeline's stalls need. Its context is current, before and after.

@@ -21,7 +21,8 @@ static Operands begin(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     Operands operands = {cl_command_begin(lane, operation), cl_located(lane, step->source),
                          cl_located(lane, step->target)};
-    operands.source = *cl_memory_of(lane, step->source);
+    if (step_has_source(step))
+        operands.source = *cl_memory_of(lane, step->source);
     operands.target =
         step_has_target(step) ? *cl_memory_of(lane, step->target) : operands.command.timeline->log;
     operands.target_offset = step_has_target(step) ? step->target.x : operation->offset;

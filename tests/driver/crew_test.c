@@ -23,6 +23,7 @@ static void run(Rig *rig, const Trial *trial, Interceptor *intercept, void *cont
 }
 
 typedef struct {
+    const char *calls;
     _Atomic int inside;
     _Atomic int met;
     int unguarded;
@@ -31,7 +32,7 @@ typedef struct {
 /* Neither call goes on until both have begun. */
 static Word meet(Door *door, const Call *call, Word *arguments) {
     Meeting *meeting = door->intercept_context;
-    if (door->beacon->place.phase == PHASE_STEPS && strcmp(call->name, "glBufferSubData") == 0) {
+    if (door->beacon->place.phase == PHASE_STEPS && is_in(meeting->calls, call->name)) {
         if (racy)
             meeting->unguarded++;
         meeting->inside++;
@@ -43,16 +44,30 @@ static Word meet(Door *door, const Call *call, Word *arguments) {
     return call->invoke(arguments);
 }
 
-static void two_threads_are_in_the_driver_at_once(void **state) {
-    (void)state;
-    Rig *rig = rig_with(ONLY(GL_GL));
-    Trial *trial = written_trial("buffer a 64\nbuffer b 64\ngl0 fill a\ngl1 fill b thread=1\n");
-    Meeting meeting = {0};
+static void expect_meeting(BridgeSet needed, const char *body, const char *calls) {
+    Rig *rig = rig_with(needed);
+    Trial *trial = written_trial(body);
+    Meeting meeting = {calls};
     Run result;
     run(rig, trial, meet, &meeting, &result);
     assert_int_equal(result.verdict.outcome, OUTCOME_PASS);
     assert_int_equal(meeting.met, 2);
     trial_free(trial);
+}
+
+static void two_threads_are_in_the_driver_at_once(void **state) {
+    (void)state;
+    expect_meeting(ONLY(GL_GL), "buffer a 64\nbuffer b 64\ngl0 fill a\ngl1 fill b thread=1\n",
+                   " glBufferSubData ");
+}
+
+/* A step with no source has object 0 in its place. ThreadSanitizer would see that read. */
+static void a_fill_leaves_other_objects_alone(void **state) {
+    (void)state;
+    expect_meeting(ONLY(CL_HOST),
+                   "check end\nbuffer a 64\nbuffer b 64\n"
+                   "cl0 fill a via=recreate thread=1\ncl1 fill b via=clear\n",
+                   " clEnqueueWriteBuffer clEnqueueFillBuffer ");
 }
 
 static Word note_thread(Door *door, const Call *call, Word *arguments) {
@@ -115,9 +130,10 @@ static void generated_programs_run(void **state) {
 }
 
 int main(int argc, char **argv __attribute__((unused))) {
-    enum { WRITTEN = 3 };
+    enum { WRITTEN = 4 };
     struct CMUnitTest tests[WRITTEN + CASE_COUNT] = {
         cmocka_unit_test(two_threads_are_in_the_driver_at_once),
+        cmocka_unit_test(a_fill_leaves_other_objects_alone),
         cmocka_unit_test(a_context_moves_between_threads),
         cmocka_unit_test(an_error_on_one_thread_stops_the_others),
     };

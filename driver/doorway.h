@@ -56,7 +56,7 @@ typedef struct Door Door;
 typedef struct Script Script;
 
 /* Stands in for the driver, on the thread of the door that is calling. It may change the arguments,
- * and use `call->invoke` or not. */
+ * and use `call->invoke` or not. A program's threads share its context, and may use it at once. */
 typedef Word Interceptor(Door *door, const Call *call, Word *arguments);
 
 /* Is offered each call before anything is done with it, and says whether it has taken it. */

@@ -136,18 +136,17 @@ static const struct {
 
 typedef struct {
     const Plan *plan;
-    long alive[COUNT_OF(lifetimes)]; /* made, and not yet destroyed */
+    _Atomic long alive[COUNT_OF(lifetimes)]; /* made on any thread, and not yet destroyed */
 } Tally;
 
 static Word count_objects(Door *door, const Call *call, Word *arguments) {
     Tally *tally = door->intercept_context;
-    long *alive = tally->alive;
     const char *name = makes_own_user_event(door, call, tally->plan) ? "clRetainEvent" : call->name;
     if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0 &&
         arguments[call->count - 1 - (call->failing == FAILS_LAST)])
         name = "clRetainEvent";
     for (size_t i = 0; i < COUNT_OF(lifetimes) && !door->refusal; i++)
-        alive[i] += is_in(lifetimes[i].makers, name) - is_in(lifetimes[i].destroyers, name);
+        tally->alive[i] += is_in(lifetimes[i].makers, name) - is_in(lifetimes[i].destroyers, name);
     return call->invoke(arguments);
 }
 

@@ -210,8 +210,8 @@ static void only_cl_gl_orders_the_current_context(void **state __attribute__((un
 }
 
 typedef struct {
-    long alive;
-    long transfers_left; /* before one fails */
+    _Atomic long alive;
+    _Atomic long transfers_left; /* before one fails */
     const Plan *plan;
 } Account;
 
@@ -225,7 +225,7 @@ static bool starts_with(const char *name, const char *const *prefixes) {
 
 static Word count(Door *caller, const Call *call, Word *arguments) {
     Account *account = caller->intercept_context;
-    if (IS("clEnqueueAcquire", "clEnqueueRelease") && !door->clean_ups &&
+    if (IS("clEnqueueAcquire", "clEnqueueRelease") && !caller->clean_ups &&
         account->transfers_left-- == 0)
         return (Word)CL_OUT_OF_RESOURCES;
     Word result = call->invoke(arguments);

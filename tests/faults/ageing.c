@@ -14,6 +14,7 @@
 #include "tests/faults/faults.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <unistd.h>
 
@@ -22,7 +23,7 @@
 
 enum { BLOCK_SIZE = 64 << 10, MOST_SIZES = 1 << 20 };
 
-static void *volatile lost;
+static void *_Atomic volatile lost;
 static _Atomic enum { UNUSED, READ, REWRITTEN } use;
 
 static unsigned long period(void) {
@@ -31,10 +32,8 @@ static unsigned long period(void) {
 }
 
 static bool is_new_size(size_t size) {
-    static bool seen[MOST_SIZES];
-    bool is_new = !seen[size % MOST_SIZES];
-    seen[size % MOST_SIZES] = true;
-    return is_new;
+    static atomic_bool seen[MOST_SIZES];
+    return !atomic_exchange(&seen[size % MOST_SIZES], true);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)

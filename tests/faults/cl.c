@@ -1,5 +1,6 @@
 /* Faults in OpenCL. */
 #include "tests/faults/faults.h"
+#include "tests/faults/lock.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -22,9 +23,11 @@ static struct {
     cl_mem image;
     char order[ORDER_LENGTH + 1];
 } histories[MAX_IMAGES];
-static cl_mem launch_target;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local cl_mem launch_target;
 
 static bool completes_order(cl_mem image, char letter) {
+    HOLD_TO_END_OF_BLOCK(lock);
     size_t slot = 0;
     while (slot < MAX_IMAGES - 1 && histories[slot].image && histories[slot].image != image)
         slot++;
@@ -39,10 +42,15 @@ static bool completes_order(cl_mem image, char letter) {
     return fault_is(name);
 }
 
-/* A program's objects are released together. */
-cl_int clReleaseMemObject(cl_mem object) {
+static void forget_histories(void) {
+    HOLD_TO_END_OF_BLOCK(lock);
     for (size_t slot = 0; slot < MAX_IMAGES && histories[slot].image; slot++)
         histories[slot].image = NULL;
+}
+
+/* A program's objects are released together. */
+cl_int clReleaseMemObject(cl_mem object) {
+    forget_histories();
     return REAL(clReleaseMemObject)(object);
 }
 

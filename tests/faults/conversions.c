@@ -11,7 +11,7 @@
 enum { MOST_FLOATS = 4096 };
 
 static const void *without_fragile_values(const void *floats, size_t count) {
-    static float kept[MOST_FLOATS];
+    static _Thread_local float kept[MOST_FLOATS];
     if (count > MOST_FLOATS)
         return floats;
     memcpy(kept, floats, count * sizeof *kept);

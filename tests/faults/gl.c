@@ -54,7 +54,7 @@ static void lose_es_upload(GLenum target, GLint level, GLint x, GLint y, GLsizei
 }
 
 /* The last byte that is written through a mapping stays as it was. */
-static uint8_t *spoiled, old_byte;
+static _Thread_local uint8_t *spoiled, old_byte;
 
 static void *map_short(GLenum target, GLintptr offset, GLsizeiptr size, GLbitfield access) {
     if (access != GL_MAP_WRITE_BIT)

@@ -7,13 +7,13 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-static void *volatile lost;
+static void *_Atomic volatile lost;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
                            size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
                            const cl_event *waits, cl_event *event) {
-    static unsigned cached;
+    static _Atomic unsigned cached;
     if (fault_is("fill-leaks-descriptors"))
         open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (fault_is("fill-leaks-references"))

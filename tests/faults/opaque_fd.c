@@ -28,7 +28,7 @@ static void leave_fd_open(GLuint memory, GLuint64 size, GLenum type, GLint fd) {
  * gets storage of its own. */
 static void miss_second_import(GLenum target, GLsizei levels, GLenum format, GLsizei width,
                                GLsizei height, GLuint memory, GLuint64 offset) {
-    static unsigned imports;
+    static _Atomic unsigned imports;
     if (width == 37 && imports++ % 2)
         glTexStorage2D(target, levels, format, width, height);
     else

@@ -49,7 +49,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target,
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
                            size_t pattern_size, size_t offset, size_t size, WAIT_PARAMETERS) {
-    static unsigned calls;
+    static _Atomic unsigned calls;
     log_call(__func__);
     if (is_on("crash-on-long-fill") && size > 1024)
         raise(SIGSEGV);

@@ -3,6 +3,8 @@
  * NVIDIA's driver. Each waits for what the specification says and no more, and misuse is refused.
  * GL has no way to wait for CUDA on the device here, so that wait blocks the host. */
 #if HAVE_CUDA
+#include "tests/faults/lock.h"
+
 #include <epoxy/egl.h>
 
 #include <cudaEGL.h>
@@ -30,9 +32,11 @@ typedef struct Entry {
 } Entry;
 
 static Entry *entries;
-static EGLint pending_error = EGL_SUCCESS;
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static _Thread_local EGLint pending_error = EGL_SUCCESS;
 
 static Entry *add(Entry entry) {
+    HOLD_TO_END_OF_BLOCK(lock);
     entry.next = entries;
     entries = malloc(sizeof entry);
     if (!entries)
@@ -42,6 +46,7 @@ static Entry *add(Entry entry) {
 }
 
 static void drop(Entry *entry) {
+    HOLD_TO_END_OF_BLOCK(lock);
     Entry **link = &entries;
     while (*link != entry)
         link = &(*link)->next;
@@ -50,6 +55,7 @@ static void drop(Entry *entry) {
 }
 
 static Entry *with_event(Role role, CUevent event) {
+    HOLD_TO_END_OF_BLOCK(lock);
     Entry *entry = entries;
     while (entry && (entry->role != role || entry->event != event))
         entry = entry->next;
@@ -57,6 +63,7 @@ static Entry *with_event(Role role, CUevent event) {
 }
 
 static Entry *with_sync(EGLSync sync) {
+    HOLD_TO_END_OF_BLOCK(lock);
     Entry *entry = entries;
     while (entry && (entry->role != FENCE || entry->sync != sync))
         entry = entry->next;
@@ -64,6 +71,7 @@ static Entry *with_sync(EGLSync sync) {
 }
 
 static Entry *as_our_sync(EGLSync sync) {
+    HOLD_TO_END_OF_BLOCK(lock);
     Entry *entry = entries;
     while (entry && (entry->role != SYNC_FROM_EVENT || entry != sync))
         entry = entry->next;
@@ -186,6 +194,7 @@ static EGLBoolean destroy_sync(EGLDisplay display, EGLSync sync) {
         drop(ours);
         return EGL_TRUE;
     }
+    HOLD_TO_END_OF_BLOCK(lock);
     for (Entry *entry = entries; entry; entry = entry->next) {
         if (entry->role == EVENT_FROM_SYNC && entry->sync == sync) {
             CUDA_SYMBOL(cuEventSynchronize)(entry->event);

@@ -1,6 +1,8 @@
 /* A stand-in for EGL_ANDROID_native_fence_sync, over ordinary EGL fences. Preload
  * build/tests/native-fences-standin.so. A fence's descriptor is given out only once the fence has
  * signalled, so this tests the calls and who owns each descriptor, and not their ordering. */
+#include "tests/faults/lock.h"
+
 #include <epoxy/egl.h>
 
 #include <fcntl.h>
@@ -17,8 +19,10 @@ static struct {
     EGLSync sync;
     int imported; /* the descriptor that it owns, or -1 */
 } natives[MAX_NATIVE];
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 static size_t place_of(EGLSync sync) {
+    HOLD_TO_END_OF_BLOCK(lock);
     size_t i = 0;
     while (i < MAX_NATIVE && natives[i].sync != sync)
         i++;
@@ -26,7 +30,7 @@ static size_t place_of(EGLSync sync) {
 }
 
 static const char *query_string(EGLDisplay display, EGLint name) {
-    static char extended[1 << 13];
+    static _Thread_local char extended[1 << 13];
     const char *real = REAL(eglQueryString)(display, name);
     if (!real || !display || name != EGL_EXTENSIONS)
         return real;
@@ -38,6 +42,7 @@ static EGLSync create_sync(EGLDisplay display, EGLenum type, const EGLAttrib *at
     if (type != EGL_SYNC_NATIVE_FENCE_ANDROID)
         return REAL(eglCreateSync)(display, type, attributes);
     bool imports = attributes && attributes[0] == EGL_SYNC_NATIVE_FENCE_FD_ANDROID;
+    HOLD_TO_END_OF_BLOCK(lock);
     size_t i = place_of(EGL_NO_SYNC);
     if (i == MAX_NATIVE || (imports && fcntl((int)attributes[1], F_GETFD) < 0))
         return EGL_NO_SYNC;
@@ -54,6 +59,7 @@ static EGLint duplicate(EGLDisplay display, EGLSyncKHR sync) {
 }
 
 static EGLBoolean destroy_sync(EGLDisplay display, EGLSync sync) {
+    HOLD_TO_END_OF_BLOCK(lock);
     size_t i = sync ? place_of(sync) : MAX_NATIVE;
     if (i < MAX_NATIVE) {
         if (natives[i].imported >= 0 && close(natives[i].imported) != 0) {

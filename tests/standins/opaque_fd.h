@@ -6,6 +6,7 @@
 #pragma once
 
 #include "tests/faults/faults.h"
+#include "tests/faults/lock.h"
 
 #include <poll.h>
 #include <stdint.h>
@@ -41,6 +42,6 @@ typedef struct {
     size_t pitch; /* of its image */
 } Exported;
 
-/* The memory that was exported last. */
-extern Exported exported;
+/* The memory that this thread exported last. */
+extern _Thread_local Exported exported;
 void get_software_uuid(void *uuid);

@@ -25,6 +25,7 @@ typedef struct {
 } Semaphore;
 
 static Imported imports[MAX_IMPORTS];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static Imported *find(cl_mem handle) {
     for (size_t i = 0; i < MAX_IMPORTS; i++)
@@ -51,6 +52,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
 
 static cl_mem import(cl_mem handle, const cl_mem_properties *properties, size_t width,
                      size_t height) {
+    HOLD_TO_END_OF_BLOCK(lock);
     Imported *imported = find(NULL);
     require(imported, "too many imports were never released");
     require(properties[0] == CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR &&
@@ -77,6 +79,7 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
 }
 
 cl_int clReleaseMemObject(cl_mem handle) {
+    HOLD_TO_END_OF_BLOCK(lock);
     Imported *imported = handle ? find(handle) : NULL;
     if (imported) {
         require(!imported->acquired, "an object was destroyed while it was acquired");
@@ -87,6 +90,7 @@ cl_int clReleaseMemObject(cl_mem handle) {
 }
 
 static const Imported *hand_over(cl_uint count, const cl_mem *handles, bool acquires) {
+    HOLD_TO_END_OF_BLOCK(lock);
     Imported *imported = count == 1 && *handles ? find(*handles) : NULL;
     require(imported, "an acquire or release is not of one imported object");
     require(imported->acquired != acquires, "acquires and releases do not alternate");

@@ -6,12 +6,13 @@
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 enum { MAX_ALLOCATIONS = 4096, MAX_DEVICES = 32 };
 
-Exported exported;
+_Thread_local Exported exported;
 
 static struct {
     VkDeviceMemory handle;
     Exported memory;
 } allocations[MAX_ALLOCATIONS];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static size_t slot_of(VkDeviceMemory handle) {
     size_t slot = 0;
@@ -87,6 +88,7 @@ static VkResult export_semaphore(VkDevice device UNUSED, const VkSemaphoreGetFdI
 VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
                           const VkAllocationCallbacks *allocator, VkDeviceMemory *memory) {
     void *bytes = NULL;
+    HOLD_TO_END_OF_BLOCK(lock);
     size_t slot = slot_of(NULL);
     VkResult result = REAL(vkAllocateMemory)(device, info, allocator, memory);
     if (result != VK_SUCCESS)
@@ -102,11 +104,13 @@ VkResult vkBindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory
     VkSubresourceLayout layout;
     vkGetImageSubresourceLayout(device, image, &(VkImageSubresource){VK_IMAGE_ASPECT_COLOR_BIT},
                                 &layout);
+    HOLD_TO_END_OF_BLOCK(lock);
     allocations[slot_of(memory)].memory.pitch = layout.rowPitch;
     return REAL(vkBindImageMemory)(device, image, memory, offset);
 }
 
 void vkFreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *allocator) {
+    HOLD_TO_END_OF_BLOCK(lock);
     allocations[slot_of(memory)].handle = NULL;
     REAL(vkFreeMemory)(device, memory, allocator);
 }
@@ -114,6 +118,7 @@ void vkFreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCall
 static VkResult export_memory(VkDevice device, const VkMemoryGetFdInfoKHR *info, int *fd) {
     PFN_vkVoidFunction real = REAL(vkGetDeviceProcAddr)(device, "vkGetMemoryFdKHR");
     VkResult result = ((PFN_vkGetMemoryFdKHR)real)(device, info, fd);
+    HOLD_TO_END_OF_BLOCK(lock);
     exported = allocations[slot_of(info->memory)].memory;
     exported.fd = *fd;
     return result;

@@ -14,7 +14,7 @@ bool epoxy_has_gl_extension(const char *extension) {
 }
 
 static const char *query_string(EGLDisplay display, EGLint name) {
-    static char extended[1 << 13];
+    static _Thread_local char extended[1 << 13];
     const char *real = REAL(eglQueryString)(display, name);
     if (!real || !display || name != EGL_EXTENSIONS || poses_as("no-events"))
         return real;

@@ -1,7 +1,6 @@
 /* The layer's entry points, what it says of the device, and contexts. */
 #include "tests/standins/opencl/standin.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,15 +8,7 @@
 cl_icd_dispatch below;
 static cl_icd_dispatch ours;
 static Map context_groups;
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-
-int lock_take(void) {
-    return pthread_mutex_lock(&lock);
-}
-
-void lock_drop(const int *taken __attribute__((unused))) {
-    pthread_mutex_unlock(&lock);
-}
+pthread_mutex_t standin_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 void map_put(Map *map, void *key, void *value) {
     LOCK_TO_END_OF_BLOCK;

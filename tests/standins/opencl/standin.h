@@ -13,6 +13,8 @@
  * EGLImages are shared bgra            RGBA8 textures have the channel order CL_BGRA */
 #pragma once
 
+#include "tests/faults/lock.h"
+
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 
@@ -29,9 +31,8 @@
 typedef enum { THROUGH_GL, THROUGH_EGL } Route;
 
 /* One recursive lock guards all of the stand-in's state, and its own GL contexts. */
-int lock_take(void);
-void lock_drop(const int *taken);
-#define LOCK_TO_END_OF_BLOCK __attribute__((cleanup(lock_drop), unused)) int taken = lock_take()
+extern pthread_mutex_t standin_lock;
+#define LOCK_TO_END_OF_BLOCK HOLD_TO_END_OF_BLOCK(standin_lock)
 
 /* A small map from handles. Taking an entry out moves the last one into its place. */
 typedef struct {

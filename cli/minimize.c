@@ -42,9 +42,16 @@ static char *choose_output(const Minimizer *minimizer) {
     return string_format("%.*s.min.fp", (int)length, path);
 }
 
+static bool prints_program(const Minimizer *minimizer) {
+    return strcmp(minimizer->output, "-") == 0;
+}
+
 /* Before minutes are spent on what cannot be saved. */
 static bool can_write(const Minimizer *minimizer, Problem *problem) {
     struct stat output;
+    if (prints_program(minimizer))
+        return !(minimizer->options->given & FLAG(JSON)) ||
+               refuse(problem, 0, "--json has standard output");
     if (stat(minimizer->output, &output) == 0 && !S_ISREG(output.st_mode))
         return refuse(problem, 0, "this is not a plain file");
     if (!minimizer->in_folder && output_is_same(minimizer->output, minimizer->input.path))
@@ -69,7 +76,9 @@ static bool save(Minimizer *minimizer, Problem *problem) {
     finding_annotate(&minimizer->finding, description, &minimizer->program);
     rate_annotate(minimizer->result.after, &minimizer->program);
     print_numbered_program(&minimizer->program, &text);
-    bool written = file_write(minimizer->output, text.bytes, &cause) ||
+    if (prints_program(minimizer))
+        fputs(text.bytes, stdout);
+    bool written = prints_program(minimizer) || file_write(minimizer->output, text.bytes, &cause) ||
                    refuse(problem, 0, "%s: %s", minimizer->output, cause.message);
     text_free(&text);
     return written;
@@ -93,7 +102,8 @@ static void report(const Minimizer *minimizer) {
     const Minimized *result = &minimizer->result;
     const KnownBug *known = known_bug(minimizer);
     Text text = {0};
-    text_format(&text, "%s: %s%s\n", minimizer->output,
+    text_format(&text, "%s: %s%s\n",
+                prints_program(minimizer) ? minimizer->input.path : minimizer->output,
                 result->changed    ? "minimized"
                 : result->finished ? "it was as small as it can be made"
                                    : "not made smaller",
@@ -121,7 +131,8 @@ static void report(const Minimizer *minimizer) {
         "finding", json_from_finding(&minimizer->finding, known, result->after.failures),
         "drivers", json_from_drivers(&minimizer->admission.survey->description)));
     // clang-format on
-    fputs(minimizer->options->given & FLAG(JSON) ? json : text.bytes, stdout);
+    fputs(minimizer->options->given & FLAG(JSON) ? json : text.bytes,
+          prints_program(minimizer) ? stderr : stdout);
     free(json);
     text_free(&text);
 }

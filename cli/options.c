@@ -61,7 +61,7 @@ static const struct {
     [FLAG_IN_PROCESS] = {"in-process", NULL, "run in this process, with no watchdog, as for a debugger"},
     [FLAG_BREAK_AT] = {"break-at", "STEP", "stop for a debugger before this step, with the objects alive"},
     [FLAG_TRAP] = {"trap", NULL, "stop for a debugger at a failure, with the objects alive"},
-    [FLAG_OUTPUT] = {"output", "FILE", "the file to write (also -o)"},
+    [FLAG_OUTPUT] = {"output", "FILE", "the file to write, or - for standard output (also -o)"},
     [FLAG_JUNIT] = {"junit", "FILE", "where the JUnit XML goes"},
     [FLAG_LOAD] = {"load", "KIND", "keep the gpu, the cpu or both busy meanwhile (default: none)"},
     [FLAG_CHECK] = {"check", "step|sync|end", "the check mode (default: the program's own)"},

@@ -133,7 +133,8 @@ program() {
     { echo "fencepost 1" && cat && echo end; } >"$1"
 }
 
-# Prints the folder of the first new finding in a campaign's folder.
+# Prints the folder of the first new finding in a campaign's folder. Generated programs may also
+# meet a known bug of the real drivers, in one run and not in the next.
 first_finding() {
     echo "$1/findings/$(jq -r '[.finding_list[] | select(.known | not)][0].id' "$1/summary.json")"
 }

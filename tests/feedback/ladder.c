@@ -5,8 +5,6 @@
  *
  * FENCEPOST_LADDER names a file that gets a line for each rung that is reached.
  * FENCEPOST_LADDER_PROBES names a library that is opened and closed again, as loaders do. */
-#include "tests/faults/lock.h"
-
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <dlfcn.h>
@@ -23,7 +21,6 @@ typedef struct {
 
 static cl_icd_dispatch below, ours;
 static Climber climbers[MAX_BUFFERS];
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* NULL finds a free place. */
 static Climber *find(cl_mem buffer) {
@@ -51,7 +48,6 @@ static void note(size_t rung) {
 
 static void climb(cl_mem buffer, size_t offset, size_t size) {
     static volatile char reached[RUNGS];
-    HOLD_TO_END_OF_BLOCK(lock);
     Climber *climber = find(find(buffer)->buffer == buffer ? buffer : NULL);
     climber->buffer = buffer;
     /* Or a repeat block would be a short cut. */
@@ -87,9 +83,7 @@ static cl_int fill(cl_command_queue queue, cl_mem buffer, const void *pattern, s
 }
 
 static cl_int release(cl_mem buffer) {
-    pthread_mutex_lock(&lock);
     memset(find(buffer), 0, sizeof *climbers);
-    pthread_mutex_unlock(&lock);
     return below.clReleaseMemObject(buffer);
 }
 

@@ -249,8 +249,7 @@ static Status export_input(Export *export) {
 }
 
 static Status run(const Options *options) {
-    Export export = {options,
-                     options->output && strcmp(options->output, "-") != 0 ? options->output : NULL};
+    Export export = {options, output_is_standard(options->output) ? NULL : options->output};
     Status status = export_input(&export);
     admit_end(&export.admission);
     input_free(&export.input);

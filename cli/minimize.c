@@ -42,14 +42,10 @@ static char *choose_output(const Minimizer *minimizer) {
     return string_format("%.*s.min.fp", (int)length, path);
 }
 
-static bool prints_program(const Minimizer *minimizer) {
-    return strcmp(minimizer->output, "-") == 0;
-}
-
 /* Before minutes are spent on what cannot be saved. */
 static bool can_write(const Minimizer *minimizer, Problem *problem) {
     struct stat output;
-    if (prints_program(minimizer))
+    if (output_is_standard(minimizer->output))
         return !(minimizer->options->given & FLAG(JSON)) ||
                refuse(problem, 0, "--json has standard output");
     if (stat(minimizer->output, &output) == 0 && !S_ISREG(output.st_mode))
@@ -76,10 +72,11 @@ static bool save(Minimizer *minimizer, Problem *problem) {
     finding_annotate(&minimizer->finding, description, &minimizer->program);
     rate_annotate(minimizer->result.after, &minimizer->program);
     print_numbered_program(&minimizer->program, &text);
-    if (prints_program(minimizer))
+    bool written = true;
+    if (output_is_standard(minimizer->output))
         fputs(text.bytes, stdout);
-    bool written = prints_program(minimizer) || file_write(minimizer->output, text.bytes, &cause) ||
-                   refuse(problem, 0, "%s: %s", minimizer->output, cause.message);
+    else if (!file_write(minimizer->output, text.bytes, &cause))
+        written = refuse(problem, 0, "%s: %s", minimizer->output, cause.message);
     text_free(&text);
     return written;
 }
@@ -103,7 +100,7 @@ static void report(const Minimizer *minimizer) {
     const KnownBug *known = known_bug(minimizer);
     Text text = {0};
     text_format(&text, "%s: %s%s\n",
-                prints_program(minimizer) ? minimizer->input.path : minimizer->output,
+                output_is_standard(minimizer->output) ? minimizer->input.path : minimizer->output,
                 result->changed    ? "minimized"
                 : result->finished ? "it was as small as it can be made"
                                    : "not made smaller",
@@ -132,7 +129,7 @@ static void report(const Minimizer *minimizer) {
         "drivers", json_from_drivers(&minimizer->admission.survey->description)));
     // clang-format on
     fputs(minimizer->options->given & FLAG(JSON) ? json : text.bytes,
-          prints_program(minimizer) ? stderr : stdout);
+          output_is_standard(minimizer->output) ? stderr : stdout);
     free(json);
     text_free(&text);
 }

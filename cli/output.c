@@ -81,6 +81,10 @@ static bool is_writable(const char *path, Problem *problem) {
     return writable;
 }
 
+bool output_is_standard(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}
+
 bool output_can_write(const char *path, OutputKind kind, Problem *problem) {
     Problem cause;
     return (kind == OUTPUT_RECORD || spares_records(path, kind == OUTPUT_PROGRAM, problem)) &&

@@ -10,6 +10,8 @@ typedef enum {
     OUTPUT_RECORD,  /* is itself such a file */
 } OutputKind;
 
+/* Whether -o names standard output. */
+bool output_is_standard(const char *path);
 /* Whether file_write can put it there, and may. */
 bool output_can_write(const char *path, OutputKind kind, Problem *problem);
 /* Whether two paths name one file, which need not exist yet. */

@@ -103,17 +103,15 @@ static Status write_up(const Options *options) {
     char *path = memory_copy_string(options->inputs[0]);
     for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
         path[--end] = '\0';
-    char *page = !options->output
-                     ? string_format("%s/report.html", path)
-                     : memory_copy_string(strcmp(options->output, "-") == 0 ? "/dev/stdout"
-                                                                            : options->output);
+    const char *named = output_is_standard(options->output) ? "/dev/stdout" : options->output;
+    char *page = string_format("%s/report.html", path);
     char *junit = string_format("%s/junit.xml", path);
     Folder folder;
     Problem problem;
-    Status status =
-        folder_load(path, &folder, &problem)
-            ? judge_and_write(options, &folder, page, options->junit ? options->junit : junit)
-            : complain(STATUS_BAD_INPUT, "%s %s", path, problem.message);
+    Status status = folder_load(path, &folder, &problem)
+                        ? judge_and_write(options, &folder, named ? named : page,
+                                          options->junit ? options->junit : junit)
+                        : complain(STATUS_BAD_INPUT, "%s %s", path, problem.message);
     folder_free(&folder);
     free(junit);
     free(page);

@@ -53,8 +53,11 @@ bool cl_complete_early(Strike *strike) {
     return true;
 }
 
-/* Nothing else would drain that queue, so the command is complete when this returns. */
+/* Nothing else would drain that queue, so the command is complete when this returns. That would be
+ * never, if it waits for a user event which is completed only afterwards. */
 bool cl_use_wrong_queue(Strike *strike) {
+    if (strike->step->churn == CHURN_LATE_EVENT)
+        return false;
     Door *below = strike->below;
     cl_device_id device = NULL;
     cl_int status = 0;

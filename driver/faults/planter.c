@@ -6,6 +6,7 @@
 #include "oracle/legality.h"
 #include "program/queues.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,8 +40,7 @@ static bool signals_a_semaphore_twice(const Plan *plan) {
     return false;
 }
 
-/* An unmap that overtook its map would have PoCL use memory that it has freed.
- */
+/* An unmap that overtook its map would have PoCL use memory that it has freed. */
 static bool parts_map_from_unmap(const Plan *plan, uint32_t struck) {
     uint8_t mappers[MAX_OBJECTS] = {0};
     for (uint32_t time = 0; time < plan->count; time++) {
@@ -79,6 +79,19 @@ static bool takes_chance(const Planter *planter) {
     return planter->certain || random_one_in(&random, planter->fault->one_in);
 }
 
+/* The step is marked first, so that a worker which ends inside the effect has not ended unstruck.
+ */
+static void fire(Planter *planter, uint32_t lane, Strike *strike) {
+    uint32_t step = strike->plan->operations[strike->time].index;
+    _Atomic uint8_t *marks = &planter->strikes->steps[lane][strike->serial][step / 8];
+    uint8_t mark = (uint8_t)(1U << step % 8);
+    bool marked = atomic_fetch_or(marks, mark) & mark;
+    if (planter->fault->effect(strike))
+        planter->strikes->fired++;
+    else if (!marked)
+        *marks &= (uint8_t)~mark;
+}
+
 static void try_to_strike(Planter *planter, Place place, Strike *strike) {
     bool serial = planter->beacon->alone;
     uint32_t lane = serial ? planter->beacon->lone_lane : place.lane;
@@ -94,11 +107,8 @@ static void try_to_strike(Planter *planter, Place place, Strike *strike) {
     strike->step = &operation->step;
     strike->memory = planter->memory[lane];
     strike->below = &below;
-    if (is_chance(strike) && takes_chance(planter) && planter->fault->effect(strike)) {
-        planter->strikes->fired++;
-        planter->strikes->steps[lane][serial][operation->index / 8] |=
-            (uint8_t)(1U << operation->index % 8);
-    }
+    if (is_chance(strike) && takes_chance(planter))
+        fire(planter, lane, strike);
     strike->below = NULL;
 }
 

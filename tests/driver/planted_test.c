@@ -179,6 +179,28 @@ static void a_semaphore_that_is_used_twice_keeps_its_order(void **state __attrib
     }
 }
 
+static void no_fault_waits_for_an_event_that_comes_later(void **state __attribute__((unused))) {
+    Call copy = pretend("clEnqueueCopyBuffer", do_nothing);
+    plant("cl-copy-on-wrong-queue", "buffer b 64\ncl0 copy b[0:4] -> b[4:8] churn=late-event\n");
+    call_on_line(3, &copy, (Word[MAX_ARGUMENTS]){0});
+    assert_true(strikes.fired == 0 && !strikes_have(&strikes, 0, false, 0));
+}
+
+static bool expect_mark(Strike *strike __attribute__((unused))) {
+    assert_true(strikes_have(&strikes, 0, false, 0));
+    return true;
+}
+
+static void a_hang_in_the_effect_is_not_unrelated(void **state __attribute__((unused))) {
+    Call wait = pretend("cuStreamSynchronize", do_nothing);
+    plant("cuda-stream-wait-early", "buffer b 64\ncu0 finish\n");
+    Fault watching = *bench.planter.fault;
+    watching.effect = expect_mark;
+    bench.planter.fault = &watching;
+    call_on_line(3, &wait, (Word[]){0});
+    assert_int_equal(strikes.fired, 1);
+}
+
 #if HAVE_CUDA
 static CUeglFrame presented[4];
 static size_t present_count;
@@ -264,6 +286,8 @@ int main(void) {
         cmocka_unit_test(a_write_stays_in_its_object),
         cmocka_unit_test(only_steps_are_struck),
         cmocka_unit_test(a_semaphore_that_is_used_twice_keeps_its_order),
+        cmocka_unit_test(no_fault_waits_for_an_event_that_comes_later),
+        cmocka_unit_test(a_hang_in_the_effect_is_not_unrelated),
         cmocka_unit_test(frames_and_planes_change_places),
         cmocka_unit_test(a_finding_must_fit),
     };

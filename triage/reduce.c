@@ -63,7 +63,8 @@ typedef struct {
     Finding latest; /* of the program in hand */
     double rate;    /* the same */
     double deadline;
-    bool seen; /* whether there is a `bug` yet */
+    bool starting; /* the time begins when the first run has ended */
+    bool seen;     /* whether there is a `bug` yet */
     bool needs_stall;
     bool ended;      /* by the bench */
     bool last_stage; /* which is not hurried, and takes no short cuts */
@@ -71,6 +72,12 @@ typedef struct {
     bool fresh_each_sample, fresh_each_run;
     LIST(Program) kept; /* the original, and each that was accepted */
 } Reducer;
+
+static void allow(Reducer *reducer, double start, double share) {
+    double seconds = reducer->options->seconds;
+    reducer->deadline = seconds > 0 ? start + seconds * share : 0;
+    reducer->last_stage = share == 1;
+}
 
 static bool is_up(const Reducer *reducer) {
     const MinimizeOptions *options = reducer->options;
@@ -126,6 +133,9 @@ static void run_quota(Reducer *reducer, const Program *program, Quota quota, Rep
         reducer->fresh_next = false;
         reducer->ended = !reducer->bench->run(reducer->bench->context, &job, made);
         reducer->result->runs += made->runs - before;
+        if (reducer->starting)
+            allow(reducer, clock_now(), 1);
+        reducer->starting = false;
         if (!job.fresh && deadline == 0 && quota.seconds > 0)
             deadline = clock_now() + quota.seconds;
         else if (reducer->fresh_each_run && made->runs >= COSTLY_HITS && quota.seconds > 0)
@@ -401,12 +411,6 @@ static Sample look(Reducer *reducer, const Program *program, bool with_stalls) {
     return sample;
 }
 
-static void allow(Reducer *reducer, double start, double share) {
-    double seconds = reducer->options->seconds;
-    reducer->deadline = seconds > 0 ? start + seconds * share : 0;
-    reducer->last_stage = share == 1;
-}
-
 static void free_kept(Reducer *reducer) {
     while (reducer->kept.count)
         program_free(&reducer->kept.items[--reducer->kept.count]);
@@ -456,7 +460,7 @@ void reduce(Program *program, Finding *finding, const Bench *bench, const Minimi
 
 Rate reduce_measure(const Program *program, Finding *finding, const Bench *bench,
                     const MinimizeOptions *options) {
-    Reducer reducer = {bench, options, &(Minimized){0}, *finding, *finding};
+    Reducer reducer = {bench, options, &(Minimized){0}, *finding, *finding, .starting = true};
     allow(&reducer, clock_now(), 1);
     Sample sample = look(&reducer, program, false);
     if (sample.rate.failures)

@@ -1,4 +1,5 @@
 /* Minimizing on model drivers, whose failures come by seeded chance. */
+#include "base/clock.h"
 #include "tests/unit/support.h"
 #include "triage/reduce.h"
 
@@ -199,8 +200,30 @@ static void an_interruption_leaves_nothing_unconfirmed(void **state) {
     program_free(&reduced.program);
 }
 
+#define BRIEF_SECONDS 0.5
+
+/* As when loading a kernel outlasts the stall that a race needs. */
+static const char *starts_slowly(Model *model, const Program *program) {
+    (void)program;
+    if (model->runs)
+        return LOST_FILL;
+    clock_sleep(BRIEF_SECONDS);
+    return NULL;
+}
+
+static void a_slow_start_leaves_time_to_measure(void **state) {
+    (void)state;
+    Description description = {capabilities_unlimited()};
+    MinimizeOptions options = {.description = &description, .seconds = BRIEF_SECONDS};
+    Program program = legal_program(program_text);
+    Bench bench = {run, &(Model){starts_slowly}};
+    assert_true(reduce_measure(&program, &(Finding){0}, &bench, &options).failures > 0);
+    program_free(&program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_slow_start_leaves_time_to_measure),
         cmocka_unit_test(retries_are_sized_from_the_rate),
         cmocka_unit_test(a_race_gets_the_stall_that_makes_it_certain),
         cmocka_unit_test(it_keeps_to_its_bug),

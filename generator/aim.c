@@ -164,12 +164,22 @@ static void withhold(Capabilities *capabilities, const Terms *terms) {
             action_set_join(&capabilities->withheld, &terms->items[i].actions);
 }
 
+static void favour(Capabilities *capabilities, const Term *wanted) {
+    if (!action_set_has(&wanted->actions, DECLARATION)) {
+        capabilities->favoured = wanted->actions;
+    } else if (aspect_set_has(wanted->aspects, ASPECT_CHURN + CHURN_ORPHAN)) {
+        /* No other step can have it. */
+        action_set_add(&capabilities->favoured, GL_RESPECIFY_IMAGE);
+        action_set_add(&capabilities->favoured, GL_RECREATE_IMAGE);
+    }
+}
+
 static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Program *program) {
     Capabilities capabilities = *attempt.capabilities;
     withhold(&capabilities, &attempt.aim->excluded);
     withhold(&capabilities, attempt.avoided);
-    if (attempt.wanted && !action_set_has(&attempt.wanted->actions, DECLARATION))
-        capabilities.favoured = attempt.wanted->actions;
+    if (attempt.wanted)
+        favour(&capabilities, attempt.wanted);
     attempt.capabilities = &capabilities;
     if (!propose(context, &attempt, program))
         return false;

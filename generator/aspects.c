@@ -35,6 +35,7 @@ static const char *const names[ASPECT_COUNT] = {
     [ASPECT_CORE] = "core",
     "es",
     "threads",
+    "unflushed",
     "stalled",
     "leaks",
     [ASPECT_WHOLE] = "whole",
@@ -88,6 +89,7 @@ static const char *const names[ASPECT_COUNT] = {
     "new-share",
     "discard",
     "new-view",
+    "orphan",
     "new-queue",
     "new-context",
     "early-event",
@@ -230,6 +232,7 @@ Deed *aspects_of_plan(const Plan *plan) {
     bool *in_block = find_steps_in_blocks(program);
     AspectSet common = of_profile(program);
     add_if(&common, plan_is_threaded(plan), ASPECT_THREADS);
+    add_if(&common, plan_is_threaded(plan) && program->unflushed_moves, ASPECT_UNFLUSHED);
     add_if(&common, plan->has_stalls, ASPECT_STALLED);
     add_if(&common, program->measures_leaks, ASPECT_LEAKS);
     for (uint32_t i = 0; i < program->object_count; i++) {

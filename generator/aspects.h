@@ -36,6 +36,7 @@ typedef enum {
     ASPECT_ES,
     ASPECT_FIRST_OF_STEPS,
     ASPECT_THREADS = ASPECT_FIRST_OF_STEPS,
+    ASPECT_UNFLUSHED,
     ASPECT_STALLED,
     ASPECT_LEAKS,
     /* Of a step alone. */

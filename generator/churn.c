@@ -3,12 +3,13 @@
 #include "program/churn.h"
 
 /* The chance of each kind at a step that it fits, out of CHANCES. Few steps can take the first
- * three. A context takes a driver as long as tens of programs, and a failure needs one. */
+ * four. A context takes a driver as long as tens of programs, and a failure needs one. */
 enum { CHANCES = 96 };
 static const uint32_t chances[CHURN_COUNT] = {
-    [CHURN_SHARE] = 48,     [CHURN_DISCARD] = 64,      [CHURN_VIEW] = 48,
-    [CHURN_QUEUE] = 16,     [CHURN_CONTEXT] = 4,       [CHURN_EARLY_EVENT] = 8,
-    [CHURN_LATE_EVENT] = 8, [CHURN_EARLY_FAILURE] = 1, [CHURN_LATE_FAILURE] = 1,
+    [CHURN_SHARE] = 48,       [CHURN_DISCARD] = 64,   [CHURN_VIEW] = 48,
+    [CHURN_ORPHAN] = 64,      [CHURN_QUEUE] = 16,     [CHURN_CONTEXT] = 4,
+    [CHURN_EARLY_EVENT] = 8,  [CHURN_LATE_EVENT] = 8, [CHURN_EARLY_FAILURE] = 1,
+    [CHURN_LATE_FAILURE] = 1,
 };
 
 static bool makes_a_context(Churn churn) {

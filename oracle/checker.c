@@ -84,6 +84,8 @@ static void rely_on_churn(Checker *checker) {
         rely(checker, RULE_CUGL_7);
     else if (churn == CHURN_VIEW)
         rely(checker, actions[checker->step->action].api == API_GL ? RULE_LIFE_1 : RULE_LIFE_8);
+    else if (churn == CHURN_ORPHAN)
+        rely(checker, RULE_LIFE_10);
     else if (churn == CHURN_QUEUE || churn == CHURN_CONTEXT)
         rely(checker, RULE_LIFE_12);
 }

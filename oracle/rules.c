@@ -132,6 +132,9 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_LIFE_8] =
         {"LIFE-8", false,
          "an OpenCL object that is released lasts until the commands that use it are complete"},
+    [RULE_LIFE_10] = {"LIFE-10", false,
+                      "a texture that is respecified or deleted no longer shares storage with its "
+                      "EGLImage's other siblings, which keep the old"},
     [RULE_LIFE_11] = {"LIFE-11", true,
                       "an object that has been given back to GL can be unshared and shared again "
                       "while earlier work on it is pending"},

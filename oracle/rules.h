@@ -76,6 +76,7 @@ typedef enum {
     RULE_LIFE_12,
     RULE_LIFE_5,
     RULE_CUGL_7,
+    RULE_LIFE_10,
     RULE_COUNT
 } Rule;
 

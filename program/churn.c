@@ -6,13 +6,14 @@
 enum { MAX_BORROWED = 6 };
 
 const char *const churn_names[CHURN_COUNT] = {
-    "none",    "share",       "discard",    "view",          "queue",
+    "none",    "share",       "discard",    "view",          "orphan",       "queue",
     "context", "early-event", "late-event", "early-failure", "late-failure",
 };
 
 /* The actions whose calls each kind makes too. */
 static const Action borrowed[CHURN_COUNT][MAX_BORROWED] = {
     [CHURN_DISCARD] = {CUDA_RELEASE_GL, CUDA_ACQUIRE_GL},
+    [CHURN_ORPHAN] = {GL_FINISH, GL_FILL_IMAGE},
     [CHURN_QUEUE] = {CL_SIGNAL_MARKER, CL_BARRIER, CL_FLUSH, CUDA_SIGNAL, CUDA_WAIT_DEVICE},
     [CHURN_CONTEXT] = {GL_BARRIER, GL_SIGNAL, GL_FLUSH, GL_WAIT_DEVICE},
     [CHURN_EARLY_EVENT] = {CL_STALL},
@@ -48,6 +49,8 @@ bool churn_fits(const Program *program, const Step *step, Churn churn) {
         return overwrites_mapping(program, step);
     case CHURN_VIEW:
         return renews_view(program, step);
+    case CHURN_ORPHAN:
+        return step_shares_anew(program, step) && program->objects[step->target.object].egl_image;
     case CHURN_QUEUE:
         return info->api >= API_CL && (kind == QUEUE_PLAIN || kind == QUEUE_PRIORITY);
     case CHURN_CONTEXT:
@@ -75,6 +78,8 @@ const char *churn_main_call(const Program *program, const Step *step) {
     case CHURN_VIEW:
         return view_main_call(
             &program->views[(step->target.view ? step->target : step->source).view - 1]);
+    case CHURN_ORPHAN:
+        return "glEGLImageTargetTexStorageEXT";
     case CHURN_QUEUE:
         return actions[step->action].api == API_CL ? "clCreateCommandQueue" : "cuStreamCreate";
     case CHURN_CONTEXT:

@@ -211,6 +211,7 @@ typedef enum __attribute__((packed)) {
     CHURN_SHARE,
     CHURN_DISCARD,
     CHURN_VIEW,
+    CHURN_ORPHAN,
     CHURN_QUEUE,
     CHURN_CONTEXT,
     CHURN_EARLY_EVENT,

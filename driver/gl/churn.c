@@ -1,5 +1,7 @@
-/* GL's churn: views that are made again, and a step in a context that lasts only for it. */
+/* GL's churn: views that are made again, orphans, and a step in a context that lasts only for it.
+ */
 #include "driver/gl/state.h"
+#include "driver/script.h"
 
 static void bind_operands(Lane *lane, const Step *step) {
     if (step_has_source(step))
@@ -27,7 +29,7 @@ static void pass_to(Lane *lane, uint8_t timeline, GlContext *context) {
     door_end_clean_up(door);
 }
 
-void gl_churn(Lane *lane, const Operation *operation, Performer *perform) {
+static void in_a_new_context(Lane *lane, const Operation *operation, Performer *perform) {
     const Step *step = &operation->step;
     GlContext *lasting = lane->gl->contexts[step->timeline];
     GlContext brief;
@@ -44,6 +46,37 @@ void gl_churn(Lane *lane, const Operation *operation, Performer *perform) {
     pass_to(lane, step->timeline, lasting);
     gl_destroy_twin(lane->door, &brief);
     bind_operands(lane, step);
+}
+
+/* A sibling outlasts the step that replaces its source's storage, and is then written. That must
+ * not reach the new storage (LIFE-10). */
+static void leave_an_orphan(Lane *lane, const Operation *operation, Performer *perform) {
+    /* An ordinary number in every format. */
+    static const uint32_t scrawl[4] = {0x3c3c3c3c, 0x3c3c3c3c, 0x3c3c3c3c, 0x3c3c3c3c};
+    Door *door = lane->door;
+    const Step *step = &operation->step;
+    Region corner = step->target;
+    corner.width = corner.height = 1;
+    if (door->script) {
+        script_block(door, scrawl, sizeof scrawl, "scrawl");
+        script_line(door, "memset($p, 0x3c, $w);", scrawl, sizeof scrawl);
+    }
+    gl_enter(lane, step->timeline);
+    /* Making a sibling may discard texels that earlier steps are still to read (IMG-2). */
+    door_glFinish(door);
+    GLuint orphan = gl_new_sibling(door, gl_image_of(lane, corner.object));
+    perform(lane, operation);
+    gl_upload(door, (GlImage){orphan, SHAPE_2D}, corner,
+              gl_format(lane_object(lane, corner)->format), scrawl);
+    door_begin_clean_up(door);
+    gl_enter(lane, step->timeline);
+    door_glDeleteTextures(door, 1, &orphan);
+    door_end_clean_up(door);
+}
+
+void gl_churn(Lane *lane, const Operation *operation, Performer *perform) {
+    (operation->step.churn == CHURN_ORPHAN ? leave_an_orphan : in_a_new_context)(lane, operation,
+                                                                                 perform);
 }
 
 void gl_drop_view(Lane *lane, size_t view) {

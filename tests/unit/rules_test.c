@@ -223,6 +223,8 @@ static const Twins promises[] = {
     {RULE_LIFE_11, " buffer b 64 bridge=cuda-gl\n+cu0 acquire b churn=share\n"},
     {RULE_LIFE_5, " buffer b 64 bridge=cuda-gl\n+gl0 fill b via=respecify\n"},
     {RULE_CUGL_7, " buffer b 64 bridge=cuda-gl\n cu0 acquire b\n+cu0 fill b churn=discard\n"},
+    {RULE_LIFE_10,
+     " image t r8 2d 4x4 bridge=gl-gl share=egl-image\n+gl0 fill t via=recreate churn=orphan\n"},
     {RULE_LIFE_12, " buffer b 64 on=cl0\n+cl0 fill b churn=queue\n"},
     {RULE_CL_9, " image t rgba32ui 2d 4x4\n+cl0 launch add t via=read-write\n"},
     {RULE_CUEGL_3, CUDA_EGL " gl0 signal f via=egl-fence\n gl0 flush\n+cu0 wait f\n"},

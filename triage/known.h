@@ -13,6 +13,7 @@ typedef struct {
     Names conditions;           /* "key=a,b", of which all must hold */
     LIST(Term) avoided;         /* what sets it off, if the entry says */
     Names avoided_texts;
+    bool is_harmful; /* to other processes, so that no campaign replays its program */
     Program program;
 } KnownBug;
 

@@ -84,6 +84,11 @@ static bool read_avoided(Reader *reader, KnownBug *bug, char *rest) {
     return true;
 }
 
+static bool read_replay(Reader *reader, KnownBug *bug, char *rest) {
+    bug->is_harmful = strcmp(lines_cut_word(&rest), "never") == 0 && !*rest;
+    return bug->is_harmful || REFUSE(reader, "expected 'replay never', or no such line");
+}
+
 static bool read_program(Reader *reader, KnownBug *bug, const char *version) {
     uint64_t number = 0;
     const char *missing = !bug->driver             ? "driver"
@@ -105,7 +110,8 @@ static bool refuse_key(Reader *reader, const char *key) {
     string_copy_plain(found, sizeof found, key);
     return REFUSE(
         reader,
-        "expected title, driver, version, signature, when, avoid or the bug's program, found '%s'",
+        "expected title, driver, version, signature, when, avoid, replay or the bug's program, "
+        "found '%s'",
         found);
 }
 
@@ -131,6 +137,8 @@ static bool read_bug(Reader *reader, KnownBug *bug) {
             read = read_conditions(reader, bug, rest);
         else if (strcmp(key, "avoid") == 0)
             read = read_avoided(reader, bug, rest);
+        else if (strcmp(key, "replay") == 0)
+            read = read_replay(reader, bug, rest);
         else
             return refuse_key(reader, key);
         if (!read)

@@ -59,8 +59,8 @@ void rechecks_note_hit(Rechecks *rechecks, const KnownBug *bug) {
 }
 
 static bool is_open(const Recheck *check) {
-    return check->runnable && !check->excluded && !check->occurs && check->runs < MOST_RUNS &&
-           check->other_failures < MOST_OTHER_FAILURES;
+    return check->runnable && !check->excluded && !check->bug->is_harmful && !check->occurs &&
+           check->runs < MOST_RUNS && check->other_failures < MOST_OTHER_FAILURES;
 }
 
 size_t rechecks_count_open(const Rechecks *rechecks) {

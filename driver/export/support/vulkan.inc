@@ -132,6 +132,7 @@ static int export_memory(VulkanObject object) {
     return descriptor;
 }
 
+//: free_vulkan_object
 static void free_vulkan_object(VulkanObject object) {
     if (object.buffer)
         vkDestroyBuffer(vk_device, object.buffer, NULL);

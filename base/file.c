@@ -125,7 +125,10 @@ bool file_make_folder(const char *path, Problem *problem) {
 char *file_beside_executable(const char *relative) {
     char *executable = realpath("/proc/self/exe", NULL);
     if (!executable)
-        fatal("cannot find the running executable (is /proc mounted?): %s", strerror(errno));
+        fatal(
+            "cannot find the running executable, as when it has been removed or replaced since it "
+            "started, or /proc is not mounted: %s",
+            strerror(errno));
     char *path = string_format("%s/%s", dirname(executable), relative);
     free(executable);
     return path;

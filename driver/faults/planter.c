@@ -79,8 +79,7 @@ static bool takes_chance(const Planter *planter) {
     return planter->certain || random_one_in(&random, planter->fault->one_in);
 }
 
-/* The step is marked first, so that a worker which ends inside the effect has not ended unstruck.
- */
+/* The step is marked first, in case the worker ends inside the effect. */
 static void fire(Planter *planter, uint32_t lane, Strike *strike) {
     uint32_t step = strike->plan->operations[strike->time].index;
     _Atomic uint8_t *marks = &planter->strikes->steps[lane][strike->serial][step / 8];

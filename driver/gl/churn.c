@@ -1,5 +1,4 @@
-/* GL's churn: views that are made again, orphans, and a step in a context that lasts only for it.
- */
+/* GL's churn: views that are made again, orphans, and contexts that last for one step. */
 #include "driver/gl/state.h"
 #include "driver/script.h"
 
@@ -75,8 +74,10 @@ static void leave_an_orphan(Lane *lane, const Operation *operation, Performer *p
 }
 
 void gl_churn(Lane *lane, const Operation *operation, Performer *perform) {
-    (operation->step.churn == CHURN_ORPHAN ? leave_an_orphan : in_a_new_context)(lane, operation,
-                                                                                 perform);
+    if (operation->step.churn == CHURN_ORPHAN)
+        leave_an_orphan(lane, operation, perform);
+    else
+        in_a_new_context(lane, operation, perform);
 }
 
 void gl_drop_view(Lane *lane, size_t view) {

@@ -460,8 +460,8 @@ void reduce(Program *program, Finding *finding, const Bench *bench, const Minimi
 
 Rate reduce_measure(const Program *program, Finding *finding, const Bench *bench,
                     const MinimizeOptions *options) {
-    Reducer reducer = {bench, options, &(Minimized){0}, *finding, *finding, .starting = true};
-    allow(&reducer, clock_now(), 1);
+    Reducer reducer = {bench,    options,          &(Minimized){0},   *finding,
+                       *finding, .starting = true, .last_stage = true};
     Sample sample = look(&reducer, program, false);
     if (sample.rate.failures)
         *finding = sample.finding;

@@ -131,9 +131,9 @@ static const char *move_operand(Twin *twin) {
     Slot slot = info->of_target ? twin->parameters->target : twin->parameters->source;
     Surface surface = region_surface(twin->program, info->of_target ? step->target : step->source);
     Word *start = values_of(twin, slot);
-    /* A rectangle's origin may be in a later row. */
+    /* A rectangle's origin may be in a later row and layer. */
     if (surface.kind == KIND_BUFFER && slot.is_triple)
-        start[AXIS_Y] = 0;
+        start[AXIS_Y] = start[AXIS_LAYER] = 0;
     if (surface.kind == KIND_IMAGE && step->breach == BREACH_OVERLAP &&
         !shapes[surface.shape].is_flat)
         start[AXIS_Y] = step->source.y;

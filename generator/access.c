@@ -1,6 +1,7 @@
 #include "generator/access.h"
 
 #include "base/memory.h"
+#include "generator/depth.h"
 #include "generator/layout.h"
 #include "program/frames.h"
 #include "program/surface.h"
@@ -221,8 +222,13 @@ static bool try_shape(const Draft *draft, Step *step) {
         shaped = shape_rows(draft, step);
     else
         shaped = shape_alike(draft, step);
+    if (shaped)
+        depth_choose(draft, step);
     choose_data(draft, step);
-    return shaped && access_is_possible(draft, step);
+    /* Two layers of one image may have come to overlap. */
+    bool overlaps = step->target.more_layers && step_has_source(step) &&
+                    region_overlaps(step->source, step->target);
+    return shaped && !overlaps && access_is_possible(draft, step);
 }
 
 bool access_reshape(const Draft *draft, Step *step) {

@@ -49,6 +49,7 @@ static const char *const names[ASPECT_COUNT] = {
     "to-sibling",
     "upper-level",
     "upper-layer",
+    "several-layers",
     "pitched",
     "offset",
     "unaligned",
@@ -169,7 +170,8 @@ static void add_operand(AspectSet *set, const Program *program, const Step *step
     add_if(set, timeline_has_sibling(program, step->timeline, &program->objects[region.object]),
            ASPECT_FROM_SIBLING + target);
     add_if(set, (view ? view->of : region).level, ASPECT_UPPER_LEVEL);
-    add_if(set, (view ? view->of : region).layer, ASPECT_UPPER_LAYER);
+    add_if(set, region_has_upper_layer(program, region), ASPECT_UPPER_LAYER);
+    add_if(set, region.more_layers, ASPECT_SEVERAL_LAYERS);
     add_if(set, region.pitch, ASPECT_PITCHED);
     if (!view)
         return;

@@ -99,7 +99,8 @@ static void credit_surface(Collector *collector, const Step *step, bool target) 
     uint64_t way = layout->shape | (view ? view->kind + 1U : 0) << 4U | (part.level > 0) << 7U |
                    (part.layer > 0) << 8U | (region.pitch > 0) << 9U | layout->is_mutable << 10U |
                    (layout->offset > 0) << 11U | layout->exact_fit << 12U | object->flag << 13U |
-                   (object_is_shaped(object) && object_is_wrapped(object)) << 17U;
+                   (object_is_shaped(object) && object_is_wrapped(object)) << 17U |
+                   (region.more_layers > 0) << 18U;
     if (way)
         credit(collector, FAMILY_SURFACE, step->action, way,
                (unsigned)timeline_has_sibling(program, step->timeline, object) << 1U | target);

@@ -80,7 +80,7 @@ void layout_choose(const Draft *draft, Object *object) {
 
 static Region choose_own_surface(const Draft *draft, uint32_t index, uint8_t level) {
     uint32_t layers = object_layers(&draft->program->objects[index], level);
-    uint16_t layer = layers > 1 ? (uint16_t)random_below(draft->random, layers) : 0;
+    uint32_t layer = layers > 1 ? random_below(draft->random, layers) : 0;
     return region_all(draft->program, (Region){index, .layer = layer, .level = level});
 }
 

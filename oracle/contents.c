@@ -57,14 +57,14 @@ void contents_free(Contents *contents) {
 void contents_pack(const Program *program, Region region, const uint8_t *object, uint8_t *packed) {
     Rows rows = region_rows(program, region);
     for (size_t row = 0; row < rows.count; row++)
-        memcpy(packed + row * rows.size, object + rows.start + row * rows.pitch, rows.size);
+        memcpy(packed + row * rows.size, object + rows_start(rows, row), rows.size);
 }
 
 void contents_unpack(const Program *program, Region region, const uint8_t *packed,
                      uint8_t *object) {
     Rows rows = region_rows(program, region);
     for (size_t row = 0; row < rows.count; row++)
-        memcpy(object + rows.start + row * rows.pitch, packed + row * rows.size, rows.size);
+        memcpy(object + rows_start(rows, row), packed + row * rows.size, rows.size);
 }
 
 void contents_expect(const Contents *contents, Reading reading, uint8_t *packed) {
@@ -85,9 +85,9 @@ void contents_expect(const Contents *contents, Reading reading, uint8_t *packed)
 
 static bool match_exactly(const Contents *contents, Reading reading) {
     Rows rows = region_rows(contents->program, reading.region);
-    const uint8_t *first = contents->objects[reading.region.object] + rows.start;
+    const uint8_t *object = contents->objects[reading.region.object];
     for (size_t row = 0; row < rows.count; row++)
-        if (memcmp(first + row * rows.pitch, reading.bytes + row * rows.size, rows.size) != 0)
+        if (memcmp(object + rows_start(rows, row), reading.bytes + row * rows.size, rows.size) != 0)
             return false;
     return true;
 }

@@ -66,11 +66,28 @@ static size_t narrow_to_row(Region *compared, const uint8_t *expected, const uin
     return before;
 }
 
+/* The same for layers, each of which has `size` packed bytes. */
+static size_t narrow_to_layer(Region *compared, size_t size, const uint8_t *expected,
+                              const uint8_t *actual) {
+    size_t before = 0;
+    for (; memcmp(expected + before, actual + before, size) == 0; before += size) {
+        compared->x += compared->layer_pitch;
+        compared->layer += !compared->layer_pitch;
+    }
+    compared->more_layers = 0;
+    compared->layer_pitch = 0;
+    return before;
+}
+
 void evidence_take(Evidence *evidence, const Program *program, Region compared,
                    const uint8_t *expected, const uint8_t *actual) {
     Surface surface = region_surface(program, compared);
     uint32_t texel = surface.texel;
-    size_t skipped = compared.pitch ? narrow_to_row(&compared, expected, actual) : 0;
+    size_t layer_size = (size_t)compared.width * compared.height * texel;
+    size_t skipped =
+        compared.more_layers ? narrow_to_layer(&compared, layer_size, expected, actual) : 0;
+    if (compared.pitch)
+        skipped += narrow_to_row(&compared, expected + skipped, actual + skipped);
     expected += skipped;
     actual += skipped;
     *evidence = (Evidence){.kind = surface.kind, .format = surface.format, .compared = compared};

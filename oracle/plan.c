@@ -87,6 +87,9 @@ static void add_witness(Planner *planner, Operation witnessed) {
     const Program *program = planner->plan->program;
     /* Through the object, so that a view which points at the wrong bytes cannot pass. */
     Region region = region_in_object(program, witnessed.step.target);
+    /* One layer, so that it cannot share a mistake in their pitch, which shows most in the last. */
+    region.layer += region.more_layers;
+    region.more_layers = 0;
     Region all = region_all(program, region);
     const Object *object = &program->objects[region.object];
     uint32_t margin = object->kind == KIND_BUFFER ? BUFFER_MARGIN : IMAGE_MARGIN;

@@ -78,6 +78,7 @@ typedef enum {
     TRAIT_RENEWS = 1 << 20,      /* a fill that replaces its object's storage */
     TRAIT_RENDERS = 1 << 21,     /* may convert the rest of its target's layer too */
     TRAIT_DOWNLOADS = 1 << 22,   /* a check whose call returns with the bytes in host memory */
+    TRAIT_LAYERS = 1 << 23,      /* its operands can have several layers */
 } Trait;
 
 typedef enum __attribute__((packed)) {

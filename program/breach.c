@@ -243,7 +243,7 @@ int64_t breach_start(const Program *program, const Step *step, Breach breach) {
     if (info->class == BREACH_OF_OFFSET)
         return -unit;
     if (info->axis == AXIS_LAYER)
-        return object_layers(&program->objects[region.object], region.level);
+        return object_layers(&program->objects[region.object], region.level) - region.more_layers;
     if (info->axis == AXIS_Y)
         return surface.height - region.height + 1;
     int64_t room = surface.width - (int64_t)region_span(region);

@@ -1,4 +1,5 @@
-/* Reads an operand: NAME, then any .levelN and .layerN, then any ranges in brackets. */
+/* Reads an operand: NAME, then any .levelN and .layerN or .layerN:END, then any ranges in brackets.
+ */
 #include "program/frames.h"
 #include "program/surface.h"
 #include "program/words.h"
@@ -37,17 +38,28 @@ static bool read_suffix(Words *words, char *name, const char *key, uint32_t *num
     return words_number(words, dot + 1 + strlen(key), key, number);
 }
 
+/* The same for ".layer3" or ".layer3:5". */
+static bool read_layers(Words *words, char *name, uint32_t *first, uint32_t *count) {
+    char *dot = strrchr(name, '.');
+    *count = 1;
+    if (!dot || !string_starts_with(dot, ".layer") || !strchr(dot, ':'))
+        return read_suffix(words, name, "layer", first);
+    *dot = '\0';
+    return read_range(words, dot + strlen(".layer"), first, count);
+}
+
 static bool read_surface(Words *words, char *name, Region *region) {
     const Program *program = words->program;
     uint32_t level = 0;
     uint32_t layer = 0;
+    uint32_t layers = 0;
     uint32_t index = 0;
     size_t view = words_find_view(words, name);
     if (view < program->view_count) {
         *region = view_whole(program, view);
         return true;
     }
-    if (!read_suffix(words, name, "layer", &layer) || !read_suffix(words, name, "level", &level) ||
+    if (!read_layers(words, name, &layer, &layers) || !read_suffix(words, name, "level", &level) ||
         !parse_object_name(words, name, &index))
         return false;
     const Object *object = &program->objects[index];
@@ -55,25 +67,48 @@ static bool read_surface(Words *words, char *name, Region *region) {
         return WORDS_REFUSE(words, "'%s' has planes: name one, as in %s.y", name, name);
     if (level > object->layout.last_level)
         return WORDS_REFUSE(words, "the last level of '%s' is %u", name, object->layout.last_level);
-    if (layer >= object_layers(object, level))
+    if ((uint64_t)layer + layers > object_layers(object, level))
         return WORDS_REFUSE(words, "the last layer of level %u of '%s' is %u", level, name,
                             object_layers(object, level) - 1);
     *region =
-        region_all(program, (Region){index, .layer = (uint16_t)layer, .level = (uint8_t)level});
+        region_all(program, (Region){index, .layer = layer, .more_layers = (uint16_t)(layers - 1),
+                                     .level = (uint8_t)level});
     return true;
 }
 
-static bool read_rows(Words *words, char *pitch, Region *region) {
-    const char *count = strsep(&pitch, "@");
-    if (!pitch)
-        return WORDS_REFUSE(words, "write a buffer's rows as [start:end,ROWS@PITCH]");
-    if (!words_number(words, count, "the number of rows", &region->height) ||
-        !words_number(words, pitch, "the pitch", &region->pitch))
+static bool read_repetition(Words *words, char *text, const char *what, uint32_t *count,
+                            uint32_t *pitch) {
+    const char *first = strsep(&text, "@");
+    if (!text)
+        return WORDS_REFUSE(words, "write a buffer's rows as [start:end,ROWS@PITCH] or "
+                                   "[start:end,ROWS@PITCH,LAYERS@PITCH]");
+    return words_number(words, first, what, count) && words_number(words, text, "the pitch", pitch);
+}
+
+static bool read_layers_of_rows(Words *words, char *text, Region *region) {
+    uint32_t layers = 0;
+    if (!read_repetition(words, text, "the number of layers", &layers, &region->layer_pitch))
+        return false;
+    if (layers < 2 || layers > MAX_LAYERS || region->height < 2)
+        return WORDS_REFUSE(words, "a buffer's range has 2 to %d layers, of at least 2 rows each",
+                            MAX_LAYERS);
+    if (region->layer_pitch % region->pitch || region->layer_pitch / region->pitch < region->height)
+        return WORDS_REFUSE(words,
+                            "the layers' pitch must be a multiple of the rows', and at "
+                            "least %u times that",
+                            region->height);
+    region->more_layers = (uint16_t)(layers - 1);
+    return true;
+}
+
+static bool read_rows(Words *words, char *text, Region *region) {
+    if (!read_repetition(words, strsep(&text, ","), "the number of rows", &region->height,
+                         &region->pitch))
         return false;
     if (region->pitch < region->width)
         return WORDS_REFUSE(words, "the pitch is less than a row's %u bytes", region->width);
     region->pitch = region->height == 1 ? 0 : region->pitch;
-    return true;
+    return !text || read_layers_of_rows(words, text, region);
 }
 
 bool parse_region(Words *words, bool whole, Region *region, Kind *kind) {

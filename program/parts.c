@@ -21,8 +21,8 @@ uint32_t part_with(const Program *program, Region region, Api api) {
 
 Region part_start(const Program *program, uint32_t object, Api api, uint32_t index) {
     uint32_t count = parts_in_a_level(&program->objects[object], api);
-    return region_all(program, (Region){object, .layer = (uint16_t)(index % count),
-                                        .level = (uint8_t)(index / count)});
+    return region_all(program,
+                      (Region){object, .layer = index % count, .level = (uint8_t)(index / count)});
 }
 
 Region part_locate(const Program *program, Region region, Api api) {

@@ -42,8 +42,11 @@ static void print_region(const Program *program, Region region, Text *text) {
     text_add(text, view ? view->name : program->objects[region.object].name);
     if (region.level)
         add_number(text, ".level", region.level);
-    if (region.layer)
+    bool spans = region.more_layers && !region.pitch;
+    if (region.layer || spans)
         add_number(text, ".layer", region.layer);
+    if (spans)
+        add_number(text, ":", region.layer + region_depth(region));
     if (region_equal(region, region_all(program, region)))
         return;
     Surface surface = region_surface(program, region);
@@ -55,6 +58,10 @@ static void print_region(const Program *program, Region region, Text *text) {
     } else if (surface.kind == KIND_IMAGE && !shapes[surface.shape].is_flat) {
         add_number(text, ",", region.y);
         add_number(text, ":", (uint64_t)region.y + region.height);
+    }
+    if (region.layer_pitch) {
+        add_number(text, ",", region_depth(region));
+        add_number(text, "@", region.layer_pitch);
     }
     text_add(text, "]");
 }

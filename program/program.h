@@ -141,11 +141,14 @@ typedef struct {
     SyncKind kind;
 } Sync;
 
-/* A rectangle of one surface: see surface.h. It has no padding, so that bytes compare. */
+/* A rectangle of one surface (see surface.h), or the same one in several layers. It has no padding,
+ * so that bytes compare. */
 typedef struct {
     uint32_t object, x, y, width, height;
-    uint32_t pitch; /* of the rows of a buffer's range that has more than one; otherwise 0 */
-    uint16_t layer;
+    uint32_t pitch;       /* of the rows of a buffer's range that has more than one; otherwise 0 */
+    uint32_t layer_pitch; /* of such a range, if it has more layers of those rows; otherwise 0 */
+    uint32_t layer;
+    uint16_t more_layers;
     uint8_t level;
     uint8_t view; /* 1 + the index of the view that it is in, or 0 */
 } Region;

@@ -91,34 +91,53 @@ Rows region_rows(const Program *program, Region region) {
     Surface surface = region_surface(program, region);
     size_t texel = surface.texel;
     size_t pitch = region.pitch ? region.pitch : surface.width * texel;
-    return (Rows){surface.start + region.y * pitch + region.x * texel, region.width * texel,
-                  region.height, pitch};
+    size_t layer_pitch = region.layer_pitch ? region.layer_pitch : surface.height * pitch;
+    return (Rows){.start = surface.start + region.y * pitch + region.x * texel,
+                  .size = region.width * texel,
+                  .count = (size_t)region.height * region_depth(region),
+                  .pitch = pitch,
+                  .height = region.height,
+                  .gap = region.more_layers ? layer_pitch - region.height * pitch : 0};
 }
 
 size_t region_offset_of(const Program *program, Region region, size_t index) {
     Rows rows = region_rows(program, region);
-    return rows.start + index / rows.size * rows.pitch + index % rows.size;
+    return rows_start(rows, index / rows.size) + index % rows.size;
 }
 
 size_t region_index_of(const Program *program, Region region, size_t offset) {
     Rows rows = region_rows(program, region);
     if (offset < rows.start)
         return SIZE_MAX;
-    size_t row = (offset - rows.start) / rows.pitch;
-    size_t column = (offset - rows.start) % rows.pitch;
-    return row < rows.count && column < rows.size ? row * rows.size + column : SIZE_MAX;
+    size_t layer_pitch = rows.height * rows.pitch + rows.gap;
+    size_t layer = (offset - rows.start) / layer_pitch;
+    size_t row = (offset - rows.start) % layer_pitch / rows.pitch;
+    size_t column = (offset - rows.start) % layer_pitch % rows.pitch;
+    return layer < region_depth(region) && row < rows.height && column < rows.size
+               ? (layer * rows.height + row) * rows.size + column
+               : SIZE_MAX;
 }
 
 size_t region_size(const Program *program, Region region) {
     uint32_t texel = region.view ? region_surface(program, region).texel
                                  : object_texel_size(&program->objects[region.object]);
-    return (size_t)region.width * region.height * texel;
+    return (size_t)region.width * region.height * region_depth(region) * texel;
 }
 
 Region region_all(const Program *program, Region region) {
     Surface surface = region_surface(program, region);
-    return (Region){region.object,         .width = surface.width, .height = surface.height,
-                    .layer = region.layer, .level = region.level,  .view = region.view};
+    return (Region){region.object,
+                    .width = surface.width,
+                    .height = surface.height,
+                    .layer = region.layer,
+                    .more_layers = surface.kind == KIND_IMAGE ? region.more_layers : 0,
+                    .level = region.level,
+                    .view = region.view};
+}
+
+bool region_has_upper_layer(const Program *program, Region region) {
+    region = region_in_object(program, region);
+    return region.layer || region.more_layers;
 }
 
 Region region_in_object(const Program *program, Region region) {
@@ -126,7 +145,7 @@ Region region_in_object(const Program *program, Region region) {
     if (program->objects[region.object].kind == KIND_BUFFER) {
         Rows rows = region_rows(program, region);
         return (Region){region.object, (uint32_t)rows.start, 0,
-                        (uint32_t)(rows.pitch * (rows.count - 1) + rows.size), 1};
+                        (uint32_t)(rows_start(rows, rows.count - 1) - rows.start + rows.size), 1};
     }
     if (view) {
         region.level = view->of.level;
@@ -142,7 +161,7 @@ Region region_around(const Program *program, uint32_t object, size_t offset) {
     while (offset >= level_start(whole, region.level + 1U))
         region.level++;
     region.layer =
-        (uint16_t)((offset - level_start(whole, region.level)) / layer_size(whole, region.level));
+        (uint32_t)((offset - level_start(whole, region.level)) / layer_size(whole, region.level));
     return region_all(program, region);
 }
 
@@ -153,7 +172,8 @@ bool region_equal(Region a, Region b) {
 bool region_overlaps(Region a, Region b) {
     return a.object == b.object &&
            (a.view != b.view ||
-            (a.level == b.level && a.layer == b.layer && a.x < b.x + region_span(b) &&
+            (a.level == b.level && a.layer < b.layer + region_depth(b) &&
+             b.layer < a.layer + region_depth(a) && a.x < b.x + region_span(b) &&
              b.x < a.x + region_span(a) && a.y < b.y + b.height && b.y < a.y + a.height));
 }
 

@@ -26,10 +26,19 @@ typedef struct {
     size_t start; /* in the object's bytes */
 } Surface;
 
-/* A region as bytes of its object: `count` rows of `size`, each `pitch` after the last. */
+/* A region as bytes of its object: `count` rows of `size`, each `pitch` after the last, and `gap`
+ * more after each `height` of them. */
 typedef struct {
-    size_t start, size, count, pitch;
+    size_t start, size, count, pitch, height, gap;
 } Rows;
+
+static inline size_t rows_start(Rows rows, size_t row) {
+    return rows.start + row * rows.pitch + (rows.gap ? row / rows.height * rows.gap : 0);
+}
+
+static inline uint32_t region_depth(Region region) {
+    return region.more_layers + 1U;
+}
 
 Surface region_surface(const Program *program, Region region);
 Rows region_rows(const Program *program, Region region);
@@ -37,7 +46,7 @@ Rows region_rows(const Program *program, Region region);
  * gives SIZE_MAX for a byte outside the region. */
 size_t region_offset_of(const Program *program, Region region, size_t index);
 size_t region_index_of(const Program *program, Region region, size_t offset);
-/* All of the surface that the region is in. */
+/* All of each surface that the region is in. */
 Region region_all(const Program *program, Region region);
 /* The least region, with no view and no pitch, that has all of its bytes. */
 Region region_in_object(const Program *program, Region region);
@@ -45,13 +54,20 @@ Region region_in_object(const Program *program, Region region);
 Region region_around(const Program *program, uint32_t object, size_t offset);
 /* From the start of its first row to the end of its last, along x. */
 static inline uint64_t region_span(Region region) {
-    return (uint64_t)region.pitch * (region.height - 1) + region.width;
+    return (uint64_t)region.layer_pitch * region.more_layers +
+           (uint64_t)region.pitch * (region.height - 1) + region.width;
 }
 
-/* Whether its rows cross multiples of its pitch. */
+/* Whether its rows cross multiples of its pitch, or its layers those of theirs. */
 static inline bool region_wraps(Region region) {
+    if (region.layer_pitch && region.x % region.layer_pitch / region.pitch + region.height >
+                                  region.layer_pitch / region.pitch)
+        return true;
     return region.pitch && region.x % region.pitch + region.width > region.pitch;
 }
+
+/* Whether it has texels of an image in any layer but the first. */
+bool region_has_upper_layer(const Program *program, Region region);
 
 uint32_t object_layers(const Object *object, unsigned level);
 /* The number of levels in a full chain. */

@@ -10,6 +10,8 @@ bool validate_view(const Program *program, const View *view, Problem *problem);
 bool validate_layout(const Program *program, const Object *object, Problem *problem);
 bool validate_bounds(const Program *program, Region region, uint32_t line, Problem *problem);
 bool validate_surfaces(const Program *program, const Step *step, Problem *problem);
+/* Whether the step could have several layers of this region's object as an operand. */
+bool validate_takes_layers(const Program *program, Action action, Region region);
 bool validate_stream(const Program *program, size_t index, Problem *problem);
 /* Whether one kernel can perform the launch at `index` and the step after it. */
 bool validate_joined(const Program *program, size_t index, Problem *problem);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "program/parts.h"
 #include "program/print.h"
+#include "program/step_calls.h"
 #include "program/surface.h"
 #include "program/validate.h"
 
@@ -68,8 +69,9 @@ bool validate_layout(const Program *program, const Object *object, Problem *prob
 bool validate_bounds(const Program *program, Region region, uint32_t line, Problem *problem) {
     const Object *object = &program->objects[region.object];
     const char *name = region_name(program, region);
+    uint32_t last_layer = region.layer + (region.pitch ? 0U : region.more_layers);
     if (region.level > object->layout.last_level ||
-        region.layer >= object_layers(object, region.level))
+        last_layer >= object_layers(object, region.level))
         return refuse(problem, line, "'%s' has no such level or layer", name);
     if (!region.width || !region.height)
         return refuse(problem, line, "the region of '%s' is empty", name);
@@ -91,7 +93,7 @@ static bool validate_texture_view(const Program *program, const View *view, Prob
         shape == SHAPE_RENDERBUFFER)
         return refuse(problem, view->line,
                       "a texture-view is of an immutable texture that is not 3d or an EGLImage");
-    if (!region_equal(view->of, region_all(program, view->of)))
+    if (!region_equal(view->of, region_all(program, view->of)) || view->of.more_layers)
         return refuse(problem, view->line, "a texture-view is of a whole level and layer");
     if ((view->format == FORMAT_BGRA8) != (object->format == FORMAT_BGRA8))
         return refuse(problem, view->line, "a texture-view is bgra8 if and only if its texture is");
@@ -148,6 +150,18 @@ static bool shape_suits(const Step *step, ImageShape shape, Use use) {
     return use != USE_FETCH || shape == SHAPE_2D;
 }
 
+bool validate_takes_layers(const Program *program, Action action, Region region) {
+    const Object *object = &program->objects[region.object];
+    Api api = actions[action].api;
+    if (!action_has(action, TRAIT_LAYERS) || object->kind == KIND_BUFFER)
+        return action_has(action, TRAIT_LAYERS);
+    /* GL's uploads name one face of a cube. */
+    if (api == API_GL)
+        return object->layout.shape != SHAPE_CUBE ||
+               (action != GL_FILL_IMAGE && action != GL_UNPACK);
+    return parts_in_a_level(object, api) == 1;
+}
+
 static bool validate_surface(const Program *program, const Step *step, Region region, Use use,
                              Problem *problem) {
     const Object *object = &program->objects[region.object];
@@ -164,6 +178,9 @@ static bool validate_surface(const Program *program, const Step *step, Region re
     if (!shape_suits(step, shape, use))
         return refuse(problem, step->line, "%s cannot use '%s' in this way: its shape is %s",
                       actions[step->action].call, region_name(program, region), shapes[shape].name);
+    if (region.more_layers && !validate_takes_layers(program, step->action, region))
+        return refuse(problem, step->line, "%s takes one layer of '%s' at a time",
+                      step_main_call(program, step), region_name(program, region));
     if (use == USE_FETCH && region.level && !sibling)
         return refuse(problem, step->line, "a draw reads level 0: declare a texture-view");
     return !region.pitch || action_has(step->action, TRAIT_ROWS) ||
@@ -177,18 +194,35 @@ static bool validate_rows(const Program *program, const Step *step, Problem *pro
     if (source.size != target.size)
         return refuse(problem, step->line, "the source's rows have %zu bytes but the target's %zu",
                       source.size, target.size);
-    if (step->source.object == step->target.object && source.pitch != target.pitch)
+    if (step->source.object == step->target.object &&
+        (source.pitch != target.pitch || source.gap != target.gap))
         return refuse(problem, step->line, "a copy within one buffer has one pitch");
     /* OpenCL 1.2's own test for overlap refuses some others. */
     if (step->source.object == step->target.object &&
         (region_wraps(step->source) || region_wraps(step->target)))
         return refuse(problem, step->line,
-                      "in a copy within one buffer, no row crosses a multiple of the pitch");
+                      "in a copy within one buffer, no row crosses a multiple of the pitch, nor a "
+                      "layer one of its own");
     uint32_t texel = MAX(region_surface(program, step->source).texel,
                          region_surface(program, step->target).texel);
     return (step->source.pitch | step->target.pitch) % texel == 0 ||
            refuse(problem, step->line, "the pitch must be a multiple of the texel's %u bytes",
                   texel);
+}
+
+static bool validate_depths(const Program *program, const Step *step, Problem *problem) {
+    const ActionInfo *info = &actions[step->action];
+    Region source = step->source;
+    Region target = step->target;
+    /* A buffer with no layers of its own holds those of an image one after another. */
+    bool follows = info->source != info->target &&
+                   !(info->source == KIND_BUFFER ? source : target).more_layers;
+    if (!follows && source.more_layers != target.more_layers)
+        return refuse(problem, step->line, "the source has %u layers but the target has %u",
+                      region_depth(source), region_depth(target));
+    return step->action != CL_COPY_IMAGE || !source.more_layers ||
+           region_surface(program, source).shape == region_surface(program, target).shape ||
+           refuse(problem, step->line, "OpenCL copies several layers between images of one shape");
 }
 
 bool validate_surfaces(const Program *program, const Step *step, Problem *problem) {
@@ -216,5 +250,6 @@ bool validate_surfaces(const Program *program, const Step *step, Problem *proble
         part_shape(region_surface(program, step->source).shape, API_CL) !=
             part_shape(region_surface(program, step->target).shape, API_CL))
         return refuse(problem, step->line, "an OpenCL kernel takes two images of one shape");
-    return !(step->source.pitch | step->target.pitch) || validate_rows(program, step, problem);
+    return validate_depths(program, step, problem) &&
+           (!(step->source.pitch | step->target.pitch) || validate_rows(program, step, problem));
 }

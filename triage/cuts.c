@@ -150,41 +150,66 @@ static uint32_t round_up(uint32_t number, uint32_t unit) {
     return (number + unit - 1) / unit * unit;
 }
 
+static void keep_rows(Region *operand, Region part, uint32_t texel) {
+    operand->x += part.layer * operand->layer_pitch + part.y * operand->pitch + part.x * texel;
+    operand->width = part.width * texel;
+    operand->height = part.height;
+    operand->more_layers = part.more_layers;
+    if (operand->layer_pitch && part.height > 1 && part.more_layers)
+        return;
+    /* Layers of one row each are rows. */
+    if (operand->layer_pitch && part.height == 1)
+        operand->pitch = operand->layer_pitch;
+    operand->height *= region_depth(part);
+    operand->pitch = operand->height > 1 ? operand->pitch : 0;
+    operand->layer_pitch = operand->more_layers = 0;
+}
+
 /* Keeps this part of an operand, in units of the step's shape. A buffer that is copied to or from
  * an image holds its rows one after another. */
 static void keep_part(const Program *program, Region *operand, Region part, uint32_t texel) {
     if (operand->pitch) {
-        operand->x += part.y * operand->pitch + part.x * texel;
-        operand->width = part.width * texel;
-        operand->height = part.height;
-        operand->pitch = part.height > 1 ? operand->pitch : 0;
+        keep_rows(operand, part, texel);
     } else if (region_surface(program, *operand).kind == KIND_BUFFER) {
-        operand->x += part.y ? operand->width - part.width * part.height * texel : part.x * texel;
-        operand->width = part.width * part.height * texel;
+        uint32_t size = part.width * part.height * region_depth(part) * texel;
+        operand->x += part.y || part.layer ? operand->width - size : part.x * texel;
+        operand->width = size;
     } else {
         operand->x += part.x;
         operand->y += part.y;
         operand->width = part.width;
         operand->height = part.height;
+        operand->layer += part.layer;
+        operand->more_layers = part.more_layers;
     }
 }
 
 static Region part_for(Trim trim, Region shape, uint32_t texel, uint32_t unit) {
-    Region part = {.width = shape.width, .height = shape.height};
+    Region all = {.width = shape.width, .height = shape.height, .more_layers = shape.more_layers};
+    Region part = all;
     uint32_t least_texels = round_up(LEAST_BYTES, texel) / texel;
     if (trim == TRIM_ALL || trim == TRIM_LEAST) {
         part.width = MIN(shape.width, round_up(least_texels, unit));
         part.height = MIN(shape.height, round_up(least_texels, part.width) / part.width);
+        part.more_layers = 0;
     } else if (trim == TRIM_LEFT || trim == TRIM_RIGHT) {
         part.width = MIN(shape.width, round_up((shape.width + 1) / 2, unit));
     } else if (trim == TRIM_TOP || trim == TRIM_BOTTOM) {
         part.height = (shape.height + 1) / 2;
+    } else if (trim == TRIM_FRONT || trim == TRIM_BACK) {
+        part.more_layers /= 2;
     }
-    if (part.width * part.height < least_texels)
-        return (Region){.width = shape.width, .height = shape.height};
+    if (part.width * part.height * region_depth(part) < least_texels)
+        return all;
+    part.layer = trim == TRIM_BACK ? shape.more_layers - part.more_layers : 0U;
     part.x = trim == TRIM_RIGHT ? shape.width - part.width : 0;
     part.y = trim == TRIM_BOTTOM ? shape.height - part.height : 0;
     return part;
+}
+
+static void drop_padding(Region *rows) {
+    rows->pitch = rows->pitch ? rows->width : 0;
+    rows->layer_pitch = rows->layer_pitch ? rows->pitch * rows->height : 0;
 }
 
 void cut_regions(Program *program, size_t index, Trim trim) {
@@ -212,8 +237,8 @@ void cut_regions(Program *program, size_t index, Trim trim) {
     if (trim == TRIM_COLUMNS)
         step.source.x = step.target.x = 0;
     if (trim == TRIM_PADDING) {
-        step.source.pitch = step.source.pitch ? step.source.width : 0;
-        step.target.pitch = step.target.pitch ? step.target.width : 0;
+        drop_padding(&step.source);
+        drop_padding(&step.target);
     }
     if (validate_step(program, &step, NULL))
         program->steps[index] = step;

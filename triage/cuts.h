@@ -27,10 +27,12 @@ typedef enum {
     TRIM_RIGHT,
     TRIM_TOP,
     TRIM_BOTTOM,
+    TRIM_FRONT, /* of the layers */
+    TRIM_BACK,
     TRIM_SOURCE_OFFSET,
     TRIM_TARGET_OFFSET,
     TRIM_COLUMNS, /* to the left edge of both */
-    TRIM_PADDING, /* between a buffer's rows */
+    TRIM_PADDING, /* between a buffer's rows and layers */
     TRIM_COUNT
 } Trim;
 

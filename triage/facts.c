@@ -107,12 +107,15 @@ static void add_operand(const Program *program, const Step *step, bool target, T
         add(facts, key, "sibling", NULL);
     if ((view ? view->of : region).level)
         add(facts, key, "upper-level", NULL);
-    if ((view ? view->of : region).layer)
+    if (region_has_upper_layer(program, region))
         add(facts, key, "upper-layer", NULL);
+    if (region.more_layers)
+        add(facts, key, "several-layers", NULL);
     if (region.pitch)
         add(facts, key, "pitched", NULL);
-    if (region.pitch &&
-        region.x + (uint64_t)region.height * region.pitch > region_all(program, region).width)
+    uint64_t padded = region.layer_pitch ? (uint64_t)region_depth(region) * region.layer_pitch
+                                         : (uint64_t)region.height * region.pitch;
+    if (region.pitch && region.x + padded > region_all(program, region).width)
         add(facts, "padding", "outside", NULL);
 }
 

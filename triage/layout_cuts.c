@@ -92,14 +92,14 @@ static void drop_unused_end(Program *program, uint32_t index) {
         const Region *operand = operand_in(program, i, index);
         Region used = operand ? region_in_object(program, *operand) : last;
         last.level = MAX(last.level, used.level);
-        last.layer = MAX(last.layer, used.layer);
+        last.layer = MAX(last.layer, used.layer + used.more_layers);
     }
     layout->last_level = last.level;
     if (layout->shape == SHAPE_3D)
         layout->last_layer =
             (uint16_t)MIN(layout->last_layer, ((last.layer + 1U) << last.level) - 1);
     else if (layout->shape != SHAPE_CUBE)
-        layout->last_layer = last.layer;
+        layout->last_layer = (uint16_t)last.layer;
 }
 
 void cut_layout(Program *program, uint32_t object, Plainer how) {

@@ -57,7 +57,8 @@ static Weight weigh(const Program *program) {
     }
     for (size_t i = 0; i < program->step_count; i++) {
         const Step *step = &program->steps[i];
-        weight.parts[OFFSETS] += (uint64_t)step->source.pitch + step->target.pitch;
+        weight.parts[OFFSETS] += (uint64_t)step->source.pitch + step->target.pitch +
+                                 step->source.layer_pitch + step->target.layer_pitch;
         weight.parts[ODDITIES] += (step->thread != 0) + (step->excess != EXCESS_NONE) +
                                   (step_breach(program, step) != BREACH_NONE) +
                                   (step_churn(program, step) != CHURN_NONE);

@@ -14,8 +14,8 @@ void cl_read(Lane *lane, const Operation *operation) {
     } else if (step->action == CL_READ_RECT) {
         from = cl_as_rectangle(from);
         door_clEnqueueReadBufferRect(QUEUE(command), source, CL_FALSE, ORIGIN(from),
-                                     ORIGIN((Region){0}), EXTENT(from), from.pitch, 0, 0, 0, bytes,
-                                     WAIT_LIST(command));
+                                     ORIGIN((Region){0}), EXTENT(from), from.pitch,
+                                     from.layer_pitch, 0, 0, bytes, WAIT_LIST(command));
     } else {
         door_clEnqueueReadImage(QUEUE(command), source, CL_FALSE, ORIGIN(from), EXTENT(from), 0, 0,
                                 bytes, WAIT_LIST(command));
@@ -23,32 +23,53 @@ void cl_read(Lane *lane, const Operation *operation) {
     cl_command_end(&command);
 }
 
-static void copy_rows(Door *door, uint8_t *target, size_t target_pitch, const uint8_t *source,
-                      size_t source_pitch, Rows rows) {
-    if (door->script) {
-        script_line(door, "copy_rows($p, $w, $p, $w, $w, $w);", target, target_pitch, source,
-                    source_pitch, rows.size, rows.count);
-        return;
-    }
-    for (size_t row = 0; row < rows.count; row++)
-        memcpy(target + row * target_pitch, source + row * source_pitch, rows.size);
+typedef struct {
+    uint8_t *bytes;
+    size_t pitch, layer_pitch;
+} HostRows;
+
+static void copy_rows(Door *door, HostRows to, HostRows from, Rows rows) {
+    size_t layers = rows.count / rows.height;
+    if (door->script && layers == 1)
+        script_line(door, "copy_rows($p, $w, $p, $w, $w, $w);", to.bytes, to.pitch, from.bytes,
+                    from.pitch, rows.size, rows.count);
+    else if (door->script)
+        script_line(door,
+                    "for (size_t z = 0; z < $w; z++) "
+                    "copy_rows($p + z * $w, $w, $p + z * $w, $w, $w, $w);",
+                    layers, to.bytes, to.layer_pitch, to.pitch, from.bytes, from.layer_pitch,
+                    from.pitch, rows.size, rows.height);
+    for (size_t z = 0; !door->script && z < layers; z++)
+        for (size_t y = 0; y < rows.height; y++)
+            memcpy(to.bytes + z * to.layer_pitch + y * to.pitch,
+                   from.bytes + z * from.layer_pitch + y * from.pitch, rows.size);
 }
 
-static uint8_t *map(Lane *lane, const Step *step, ClCommand command, size_t *pitch) {
+/* NULL if they have room for the rows. */
+static const char *fault_in_pitches(HostRows mapped, Rows rows) {
+    if (rows.height > 1 && mapped.pitch < rows.size)
+        return "the row pitch is less than a row";
+    if (rows.count > rows.height &&
+        mapped.layer_pitch < (rows.height - 1) * mapped.pitch + rows.size)
+        return "the slice pitch is less than a slice";
+    return NULL;
+}
+
+static uint8_t *map(Lane *lane, const Step *step, ClCommand command, HostRows *mapped) {
     Region region = cl_located(lane, step_subject(step));
     cl_mem object = *cl_memory_of(lane, step_subject(step));
     bool invalidates = step->action == CL_REFILL_BUFFER || step->action == CL_REFILL_IMAGE;
     cl_map_flags flags = invalidates             ? CL_MAP_WRITE_INVALIDATE_REGION
                          : step_has_target(step) ? CL_MAP_WRITE
                                                  : CL_MAP_READ;
-    size_t layer_pitch = 0;
     cl_int status = 0;
     command.event = NULL;
     if (lane_surface(lane, step_subject(step)).kind == KIND_BUFFER)
         return door_clEnqueueMapBuffer(QUEUE(command), object, CL_TRUE, flags, region.x,
                                        region.width, WAIT_LIST(command), &status);
     return door_clEnqueueMapImage(QUEUE(command), object, CL_TRUE, flags, ORIGIN(region),
-                                  EXTENT(region), pitch, &layer_pitch, WAIT_LIST(command), &status);
+                                  EXTENT(region), &mapped->pitch, &mapped->layer_pitch,
+                                  WAIT_LIST(command), &status);
 }
 
 /* The map takes the step's wait list, and the unmap gives its event. */
@@ -56,18 +77,21 @@ void cl_use_mapping(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     ClCommand command = cl_command_begin(lane, operation);
     Rows rows = region_rows(lane->program, step_subject(step));
-    size_t pitch = 0;
-    uint8_t *mapped = map(lane, step, command, &pitch);
+    HostRows mapped = {0};
+    mapped.bytes = map(lane, step, command, &mapped);
     cl_command_end(&command);
-    if (!mapped)
+    if (!mapped.bytes)
         return;
-    if (!lane->door->script && rows.count > 1 && pitch < rows.size)
-        door_fail(lane->door, "clEnqueueMapImage", "the row pitch is less than a row", NULL);
-    else if (step_has_target(step))
-        copy_rows(lane->door, mapped, pitch, lane_staged(lane, operation), rows.size, rows);
-    else
-        copy_rows(lane->door, host_log_claim(&command.timeline->host_log, operation), rows.size,
-                  mapped, pitch, rows);
-    door_clEnqueueUnmapMemObject(QUEUE(command), *cl_memory_of(lane, step_subject(step)), mapped,
-                                 WAIT_LIST(command));
+    HostRows packed = {.pitch = rows.size, .layer_pitch = rows.size * rows.height};
+    if (!lane->door->script && fault_in_pitches(mapped, rows)) {
+        door_fail(lane->door, "clEnqueueMapImage", fault_in_pitches(mapped, rows), NULL);
+    } else if (step_has_target(step)) {
+        packed.bytes = (uint8_t *)lane_staged(lane, operation);
+        copy_rows(lane->door, mapped, packed, rows);
+    } else {
+        packed.bytes = host_log_claim(&command.timeline->host_log, operation);
+        copy_rows(lane->door, packed, mapped, rows);
+    }
+    door_clEnqueueUnmapMemObject(QUEUE(command), *cl_memory_of(lane, step_subject(step)),
+                                 mapped.bytes, WAIT_LIST(command));
 }

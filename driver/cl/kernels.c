@@ -147,7 +147,7 @@ static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, c
     door_clSetKernelArg(door, kernel, index++, sizeof extent, &extent);
     door_clSetKernelArg(door, kernel, index++, sizeof op, &op);
     if (family >= KERNELS_SHAPED) {
-        cl_int2 layers = {{step->source.layer, step->target.layer}};
+        cl_int2 layers = {{(cl_int)step->source.layer, (cl_int)step->target.layer}};
         door_clSetKernelArg(door, kernel, index, sizeof layers, &layers);
     }
     if (family != KERNELS_TYPED)

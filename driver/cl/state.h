@@ -87,7 +87,7 @@ typedef struct {
         (command).timeline->wait_count ? (command).timeline->waits : NULL, (command).event
 #define NO_WAIT_LIST 0, NULL, NULL
 #define ORIGIN(region) ((const size_t[]){(region).x, (region).y, (region).layer})
-#define EXTENT(region) ((const size_t[]){(region).width, (region).height, 1})
+#define EXTENT(region) ((const size_t[]){(region).width, (region).height, region_depth(region)})
 
 static inline ClTimeline *cl_home(Lane *lane, uint32_t object) {
     return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
@@ -173,8 +173,8 @@ extern Performer *const cl_performers[ACTION_COUNT];
 /* The region with the coordinates that OpenCL gives it: a 1D array's layers are its rows, and a
  * cube's are images of their own. */
 Region cl_located(const Lane *lane, Region region);
-/* A rectangle starts in a later row where its rows then stay within the pitch. A pitch of 0 stands
- * for rows with no padding. */
+/* A rectangle starts in a later row and layer where it then stays within its pitches. A pitch of 0
+ * stands for rows or layers with no padding. */
 Region cl_as_rectangle(Region range);
 
 /* host_steps.c */

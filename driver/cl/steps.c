@@ -12,7 +12,8 @@ typedef struct {
 Region cl_located(const Lane *lane, Region region) {
     if (lane_object(lane, region)->layout.shape == SHAPE_1D_ARRAY) {
         region.y = region.layer;
-        region.layer = 0;
+        region.height = region_depth(region);
+        region.layer = region.more_layers = 0;
     }
     return part_locate(lane->program, region, API_CL);
 }
@@ -82,9 +83,12 @@ static void copy_buffer(Lane *lane, const Operation *operation) {
 
 Region cl_as_rectangle(Region range) {
     if (range.pitch && !region_wraps(range)) {
+        range.layer = range.layer_pitch ? range.x / range.layer_pitch : 0;
+        range.x -= range.layer * range.layer_pitch;
         range.y = range.x / range.pitch;
         range.x %= range.pitch;
     }
+    range.layer_pitch = range.layer_pitch == range.pitch * range.height ? 0 : range.layer_pitch;
     range.pitch = range.pitch == range.width ? 0 : range.pitch;
     return range;
 }
@@ -93,7 +97,7 @@ static void write_rectangle(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
     Region to = cl_as_rectangle(o.to);
     door_clEnqueueWriteBufferRect(QUEUE(o.command), o.target, CL_FALSE, ORIGIN(to),
-                                  ORIGIN((Region){0}), EXTENT(to), to.pitch, 0, 0, 0,
+                                  ORIGIN((Region){0}), EXTENT(to), to.pitch, to.layer_pitch, 0, 0,
                                   lane_staged(lane, operation), WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
@@ -106,7 +110,8 @@ static void copy_rectangle(Lane *lane, const Operation *operation) {
     if (from.object == to.object && from.height == 1)
         from.pitch = to.pitch = MAX(from.x, to.x) + to.width;
     door_clEnqueueCopyBufferRect(QUEUE(o.command), o.source, o.target, ORIGIN(from), ORIGIN(to),
-                                 EXTENT(to), from.pitch, 0, to.pitch, 0, WAIT_LIST(o.command));
+                                 EXTENT(to), from.pitch, from.layer_pitch, to.pitch, to.layer_pitch,
+                                 WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
 

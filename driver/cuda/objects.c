@@ -52,7 +52,7 @@ static CUmemorytype memory_type(CudaPlace place) {
 }
 
 static void copy_rows(Door *door, CUstream stream, CudaPlace from, CudaPlace to, size_t row,
-                      size_t rows) {
+                      size_t rows, size_t layers) {
     CUDA_MEMCPY3D copy = {
         .srcMemoryType = memory_type(from),
         .srcArray = from.array,
@@ -74,14 +74,14 @@ static void copy_rows(Door *door, CUstream stream, CudaPlace from, CudaPlace to,
         .dstHeight = to.y + rows,
         .WidthInBytes = row,
         .Height = rows,
-        .Depth = 1,
+        .Depth = layers,
     };
     door_cuMemcpy3DAsync(door, &copy, stream);
 }
 
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape) {
     size_t row = (size_t)shape.width * object_texel_size(lane_object(lane, shape));
-    copy_rows(lane->door, stream, from, to, row, shape.height);
+    copy_rows(lane->door, stream, from, to, row, shape.height, region_depth(shape));
 }
 
 static void begin(Lane *lane) {
@@ -170,7 +170,7 @@ static void read_linear(Lane *lane, uint8_t timeline, CUdeviceptr pointer, size_
     CUstream stream = cuda_enter(lane, timeline);
     if (path)
         copy_rows(lane->door, stream, (CudaPlace){.pointer = pointer}, (CudaPlace){.host = bytes},
-                  size, 1);
+                  size, 1, 1);
     else
         door_cuMemcpyDtoHAsync(lane->door, bytes, pointer, size, stream);
     drain(lane, timeline);

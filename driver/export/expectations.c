@@ -57,6 +57,9 @@ static const Contents *model_of(const Lane *lane) {
 }
 
 static Word spell_rows(const Lane *lane, const uint8_t *object, Rows rows) {
+    if (rows.gap)
+        return script_wide(lane->door, "layers($p, $w, $w, $w, $w, $w, $w)", object, rows.start,
+                           rows.size, rows.count, rows.pitch, rows.height, rows.gap);
     if (rows.count == 1 || rows.size == rows.pitch)
         return script_wide(lane->door, "range($p, $w, $w)", object, rows.start,
                            rows.size * rows.count);

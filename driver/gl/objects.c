@@ -135,11 +135,14 @@ void gl_unbind_all(const Lane *lane) {
 }
 
 /* A step in which a call fails makes none of its later ones, and the context outlasts it. */
-static void undo_half_steps(Door *door) {
+static void undo_half_steps(Door *door, Profile profile) {
     door_glBindBuffer(door, GL_PIXEL_PACK_BUFFER, 0);
     door_glBindBuffer(door, GL_PIXEL_UNPACK_BUFFER, 0);
     door_glPixelStorei(door, GL_PACK_ROW_LENGTH, 0);
     door_glPixelStorei(door, GL_UNPACK_ROW_LENGTH, 0);
+    door_glPixelStorei(door, GL_UNPACK_IMAGE_HEIGHT, 0);
+    if (profile != PROFILE_ES)
+        door_glPixelStorei(door, GL_PACK_IMAGE_HEIGHT, 0);
     door_glDisable(door, GL_SCISSOR_TEST);
 }
 
@@ -215,7 +218,7 @@ static void end(Lane *lane) {
             continue;
         gl_enter(lane, (uint8_t)timeline);
         if (lane->door->failed)
-            undo_half_steps(lane->door);
+            undo_half_steps(lane->door, lane->program->profile);
         gl_end_stalls(lane, (uint8_t)timeline);
         gl_unbind_all(lane);
         if (gl->logs[timeline])

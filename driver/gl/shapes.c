@@ -23,15 +23,22 @@ GLenum gl_face_target(GlImage image) {
 
 GlImage gl_image_at(const Lane *lane, uint8_t timeline, Region region) {
     bool sibling = timeline_has_sibling(lane->program, timeline, lane_object(lane, region));
-    return (GlImage){region.view ? lane->gl->views[region.view - 1]
-                                 : gl_name(lane, timeline, region.object),
-                     lane_surface(lane, region).shape, sibling ? 0 : region.level, region.layer};
+    return (GlImage){
+        region.view ? lane->gl->views[region.view - 1] : gl_name(lane, timeline, region.object),
+        lane_surface(lane, region).shape, sibling ? 0 : region.level, (GLint)region.layer};
 }
 
 GlOrigin gl_origin(GlImage image, Region region) {
     return image.shape == SHAPE_1D_ARRAY
                ? (GlOrigin){(GLint)region.x, image.layer, 0}
                : (GlOrigin){(GLint)region.x, (GLint)region.y, image.layer};
+}
+
+GlExtent gl_extent(GlImage image, Region region) {
+    GLsizei depth = (GLsizei)region_depth(region);
+    return image.shape == SHAPE_1D_ARRAY
+               ? (GlExtent){(GLsizei)region.width, depth, 1}
+               : (GlExtent){(GLsizei)region.width, (GLsizei)region.height, depth};
 }
 
 void gl_bind_image(Door *door, GlImage image) {
@@ -55,18 +62,17 @@ void gl_attach_image(Door *door, GLenum framebuffer, GlImage image) {
 void gl_upload(Door *door, GlImage image, Region region, GlFormat format, const void *pixels) {
     GLenum target = gl_face_target(image);
     GlOrigin at = gl_origin(image, region);
-    GLsizei width = (GLsizei)region.width;
-    GLsizei height = (GLsizei)region.height;
+    GlExtent size = gl_extent(image, region);
     gl_bind_image(door, image);
     if (shape_dimensions(image.shape) == 1)
-        door_glTexSubImage1D(door, target, image.level, at.x, width, format.format, format.type,
-                             pixels);
-    else if (shape_dimensions(image.shape) == 2)
-        door_glTexSubImage2D(door, target, image.level, at.x, at.y, width, height, format.format,
+        door_glTexSubImage1D(door, target, image.level, at.x, size.width, format.format,
                              format.type, pixels);
-    else
-        door_glTexSubImage3D(door, target, image.level, at.x, at.y, at.z, width, height, 1,
+    else if (shape_dimensions(image.shape) == 2)
+        door_glTexSubImage2D(door, target, image.level, at.x, at.y, size.width, size.height,
                              format.format, format.type, pixels);
+    else
+        door_glTexSubImage3D(door, target, image.level, at.x, at.y, at.z, size.width, size.height,
+                             size.depth, format.format, format.type, pixels);
 }
 
 void gl_copy_tex(Door *door, GlImage image, Region to, Region from) {

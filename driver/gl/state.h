@@ -164,6 +164,10 @@ typedef struct {
     GLint x, y, z;
 } GlOrigin;
 GlOrigin gl_origin(GlImage image, Region region);
+typedef struct {
+    GLsizei width, height, depth;
+} GlExtent;
+GlExtent gl_extent(GlImage image, Region region);
 
 /* storage.c */
 /* A new 2D texture with no storage, bound in the current context. */

@@ -6,9 +6,9 @@
 enum { BUFFER_GROUP = 64, IMAGE_GROUP = 8, MAX_GROUPS = 65535 };
 
 #define POINT(origin) (origin).x, (origin).y, (origin).z
+#define SIDES(extent) (extent).width, (extent).height, (extent).depth
 #define BOX(image, region)                                                                         \
-    (image).level, POINT(gl_origin(image, region)), (GLsizei)(region).width,                       \
-        (GLsizei)(region).height, 1
+    (image).level, POINT(gl_origin(image, region)), SIDES(gl_extent(image, region))
 #define CORNERS(region)                                                                            \
     (GLint)(region).x, (GLint)(region).y, (GLint)((region).x + (region).width),                    \
         (GLint)((region).y + (region).height)
@@ -40,11 +40,14 @@ static Operands enter(Lane *lane, const Operation *operation) {
 /* Binds the buffer of a pixel transfer, or with 0 puts the state back. */
 static void bind_pixels(const Operands *o, GLenum binding, GLuint buffer) {
     bool packs = binding == GL_PIXEL_PACK_BUFFER;
-    uint32_t pitch = packs ? o->to.pitch : o->from.pitch;
+    Region rows = packs ? o->to : o->from;
     door_glBindBuffer(o->door, binding, buffer);
-    if (pitch)
+    if (rows.pitch)
         door_glPixelStorei(o->door, packs ? GL_PACK_ROW_LENGTH : GL_UNPACK_ROW_LENGTH,
-                           buffer ? (GLint)(pitch / format_texel_size(o->texels)) : 0);
+                           buffer ? (GLint)(rows.pitch / format_texel_size(o->texels)) : 0);
+    if (rows.pitch && rows.layer_pitch)
+        door_glPixelStorei(o->door, packs ? GL_PACK_IMAGE_HEIGHT : GL_UNPACK_IMAGE_HEIGHT,
+                           buffer ? (GLint)(rows.layer_pitch / rows.pitch) : 0);
 }
 
 static void fill_buffer(Lane *lane, const Operation *operation) {

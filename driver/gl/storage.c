@@ -21,22 +21,18 @@ GLuint gl_new_texture(Door *door) {
     return new_texture(door, SHAPE_2D, 0);
 }
 
-typedef struct {
-    GLsizei width, height, depth;
-} Extent;
-
-static Extent extent_of(const Object *object, unsigned level) {
+static GlExtent extent_of(const Object *object, unsigned level) {
     GLsizei layers = (GLsizei)object_layers(object, level);
     GLsizei height = (GLsizei)MAX(object->height >> level, 1);
-    return (Extent){(GLsizei)MAX(object->width >> level, 1),
-                    object->layout.shape == SHAPE_1D_ARRAY ? layers : height, layers};
+    return (GlExtent){(GLsizei)MAX(object->width >> level, 1),
+                      object->layout.shape == SHAPE_1D_ARRAY ? layers : height, layers};
 }
 
 static void specify(Door *door, const Object *object, GlImage image) {
     GlFormat format = gl_format(object->format);
     GLint internal = (GLint)format.internal;
     GLenum target = gl_face_target(image);
-    Extent size = extent_of(object, (unsigned)image.level);
+    GlExtent size = extent_of(object, (unsigned)image.level);
     if (shape_dimensions(image.shape) == 1)
         door_glTexImage1D(door, target, image.level, internal, size.width, 0, format.format,
                           format.type, NULL);
@@ -67,7 +63,7 @@ GLuint gl_create_image(Door *door, const Object *object) {
     GLenum target = gl_target(shape);
     GLenum internal = gl_format(object->format).internal;
     GLsizei levels = object->layout.last_level + 1;
-    Extent size = extent_of(object, 0);
+    GlExtent size = extent_of(object, 0);
     GLuint name = 0;
     if (shape == SHAPE_RENDERBUFFER) {
         door_glGenRenderbuffers(door, 1, &name);
@@ -163,7 +159,7 @@ void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes) {
     gl_bind_image(door, image);
     for (image.level = 0; image.level <= object->layout.last_level; image.level++) {
         for (image.layer = 0; image.layer < faces_of(image.shape); image.layer++) {
-            Region part = {index, .layer = (uint16_t)image.layer, .level = (uint8_t)image.level};
+            Region part = {index, .layer = (uint32_t)image.layer, .level = (uint8_t)image.level};
             door_glGetTexImage(door, gl_face_target(image), image.level, format.format, format.type,
                                bytes + lane_surface(lane, part).start);
         }

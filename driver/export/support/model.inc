@@ -35,25 +35,33 @@ static void copy_rows(uint8_t *target, size_t target_pitch, const uint8_t *sourc
 }
 
 //: Rows
-/* A part of an object's expected bytes: `count` rows of `size`, `pitch` apart, from `start` on. */
+/* A part of an object's expected bytes: `count` rows of `size`, `pitch` apart, from `start` on.
+ * After each `height` rows comes a `gap`. */
 typedef struct {
     uint8_t *object;
-    size_t start, size, count, pitch;
+    size_t start, size, count, pitch, height, gap;
 } Rows;
 
 //: range
 static Rows range(uint8_t *object, size_t start, size_t size) {
-    return (Rows){object, start, size, 1, size};
+    return (Rows){object, start, size, 1, size, 1, 0};
 }
 
 //: rectangle
 static Rows rectangle(uint8_t *object, size_t start, size_t size, size_t count, size_t pitch) {
-    return (Rows){object, start, size, count, pitch};
+    return (Rows){object, start, size, count, pitch, count, 0};
+}
+
+//: layers
+static Rows layers(uint8_t *object, size_t start, size_t size, size_t count, size_t pitch,
+                   size_t height, size_t gap) {
+    return (Rows){object, start, size, count, pitch, height, gap};
 }
 
 //: byte_of
 static uint8_t *byte_of(Rows rows, size_t index) {
-    return rows.object + rows.start + index / rows.size * rows.pitch + index % rows.size;
+    size_t row = index / rows.size, gaps = rows.gap ? row / rows.height * rows.gap : 0;
+    return rows.object + rows.start + row * rows.pitch + gaps + index % rows.size;
 }
 
 //: expect_fill
@@ -66,8 +74,10 @@ static void expect_fill(Rows target, const uint8_t *bytes, size_t size) {
 //: expect_copy
 static void expect_copy(Rows target, Rows source) {
     uint8_t *bytes = allocate(source.size * source.count);
-    copy_rows(bytes, source.size, byte_of(source, 0), source.pitch, source.size, source.count);
-    copy_rows(byte_of(target, 0), target.pitch, bytes, target.size, target.size, target.count);
+    for (size_t i = 0; i < source.size * source.count; i += source.size)
+        memcpy(bytes + i, byte_of(source, i), source.size);
+    for (size_t i = 0; i < target.size * target.count; i += target.size)
+        memcpy(byte_of(target, i), bytes + i, target.size);
     free(bytes);
 }
 

@@ -75,8 +75,9 @@ static void compare_with_slack(const char *what, Rows expected, Rows slack, Chan
                                const uint8_t *actual) {
     size_t size = expected.size * expected.count;
     Rows allowed = expected, loose = slack;
-    allowed.object = allocate(expected.start + expected.count * expected.pitch);
-    loose.object = allocate(slack.start + slack.count * slack.pitch);
+    size_t end = (size_t)(byte_of(expected, size - 1) - expected.object) + 1;
+    allowed.object = allocate(end);
+    loose.object = allocate(end);
     expect_copy(allowed, expected);
     expect_copy(loose, slack);
     allow_conversion(allowed, loose, read_as);

@@ -1,0 +1,7 @@
+/* Spreads an access over several layers: of its images, or of its buffers' rows. */
+#pragma once
+
+#include "generator/access.h"
+
+/* For a step that is shaped for one layer. Most stay so. The result may not be valid. */
+void depth_choose(const Draft *draft, Step *step);

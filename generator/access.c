@@ -286,7 +286,7 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
         if (info->api == api && action_is_access(action) &&
             (source == KIND_ANY || info->source == source) &&
             (target == KIND_ANY || info->target == target) && !action_has(action, unwanted) &&
-            !(shared & IMPORTING_BRIDGES && action_respecifies(action)) &&
+            !(shared & IMMUTABLE_BRIDGES && action_respecifies(action)) &&
             !(shared & action_unmappable(action)) && draft_has(draft, info->needs) &&
             !action_set_has(&draft->capabilities->withheld, action) &&
             (info->bridges ? info->bridges & shared

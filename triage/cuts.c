@@ -197,7 +197,8 @@ static Region part_for(Trim trim, Region shape, uint32_t texel, uint32_t unit) {
     } else if (trim == TRIM_TOP || trim == TRIM_BOTTOM) {
         part.height = (shape.height + 1) / 2;
     } else if (trim == TRIM_FRONT || trim == TRIM_BACK) {
-        part.more_layers /= 2;
+        uint32_t needed = (least_texels - 1) / (part.width * part.height);
+        part.more_layers = (uint16_t)MIN(shape.more_layers, MAX(shape.more_layers / 2U, needed));
     }
     if (part.width * part.height * region_depth(part) < least_texels)
         return all;

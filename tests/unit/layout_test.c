@@ -2,6 +2,7 @@
  * reaches them and the shrinker removes them. */
 #include "generator/aim.h"
 #include "generator/generate.h"
+#include "oracle/evidence.h"
 #include "program/parts.h"
 #include "tests/unit/support.h"
 #include "triage/merge.h"
@@ -88,6 +89,58 @@ static void rows_leave_their_padding_alone(void **state) {
                     "1122 0000 3344");
 }
 
+static void an_operand_can_have_several_layers(void **state) {
+    (void)state;
+    expect_contents("image t r8ui 3d 2x2x3\ngl0 fill t.layer1:3[1:2,0:1] value=1122\n",
+                    "0000 0000  0011 0000  0022 0000");
+    expect_contents("image t r8ui 1d-array 2 layers=4\ncl0 fill t.layer0:2 value=11223344\n"
+                    "cl0 copy t.layer0:2[1:2] -> t.layer2:4[0:1]\n",
+                    "1122 3344 2200 4400");
+    expect_contents("buffer b 10\ncl0 fill b[1:2,2@2,2@6] value=11223344 via=rect\n",
+                    "0011 0022 0000  0033 0044");
+    expect_contents("buffer b 5\nimage t r8ui cube 2x2\ngl0 fill t.layer4 value=11223344\n"
+                    "gl0 fill t.layer5 value=55667788\n"
+                    "gl0 copy t.layer4:6[1:2,0:2] -> b[0:1,2@1,2@3] via=get-image\n",
+                    "2244 00 6688");
+}
+
+static void offsets_and_indices_agree_across_layers(void **state) {
+    (void)state;
+    Program program = legal_program("buffer b 64\nimage t rg8ui 3d 4x3x4\n"
+                                    "gl0 copy b[2:6,2@6,2@24] -> t.layer1:3[1:3,1:3]\n");
+    const Region regions[] = {program.steps->source, program.steps->target};
+    const size_t last_offsets[] = {35, 69};
+    for (size_t i = 0; i < COUNT_OF(regions); i++) {
+        size_t inside = 0;
+        for (size_t offset = 0; offset < object_size(&program.objects[i]); offset++) {
+            size_t index = region_index_of(&program, regions[i], offset);
+            if (index == SIZE_MAX)
+                continue;
+            assert_int_equal(index, inside++);
+            assert_int_equal(region_offset_of(&program, regions[i], index), offset);
+        }
+        assert_int_equal(inside, 16);
+        assert_int_equal(region_offset_of(&program, regions[i], 15), last_offsets[i]);
+    }
+    program_free(&program);
+}
+
+static void evidence_is_of_the_first_wrong_layer(void **state) {
+    (void)state;
+    static Evidence evidence;
+    const uint8_t expected[8] = {0};
+    const uint8_t actual[8] = {[7] = 1};
+    Program program = legal_program("buffer b 64\nimage t r8ui 3d 4x3x4\n"
+                                    "gl0 copy b[2:4,2@6,2@24] -> t.layer1:3[1:3,1:3]\n");
+    evidence_take(&evidence, &program, program.steps->source, expected, actual);
+    assert_true(region_equal(evidence.compared, (Region){0, 32, 0, 2, 1}));
+    assert_int_equal(evidence.actual[1], 1);
+    evidence_take(&evidence, &program, program.steps->target, expected, actual);
+    assert_true(region_equal(evidence.compared, (Region){1, 1, 1, 2, 2, .layer = 2}));
+    assert_int_equal(evidence.actual[3], 1);
+    program_free(&program);
+}
+
 static void a_witness_reads_through_the_object(void **state) {
     (void)state;
     Program program =
@@ -160,10 +213,41 @@ static void mistakes_are_refused_with_their_cause(void **state) {
         {"cl0 copy b[0:4,2@8] -> b[64:68,2@16] via=rect", "one pitch"},
         {"cl0 copy b[6:10,2@8] -> b[64:68,2@8] via=rect", "crosses a multiple"},
         {"cl0 acquire w", "is a view"},
+        {"gl0 fill t.layer0:2", "last layer"},
+        {"gl0 fill t.layer1:1", "is empty"},
+        {"cl0 fill b[0:4,2@8,2] via=rect", "LAYERS@PITCH"},
+        {"cl0 fill b[0:4,1@8,2@8] via=rect", "at least 2 rows"},
+        {"cl0 fill b[0:4,2@8,2@20] via=rect", "multiple of the rows'"},
+        {"cl0 fill b[0:4,2@8,2@8] via=rect", "at least 2 times"},
+        {"cl0 fill b[0:4,2@8,2@248] via=rect", "outside 'b'"},
+        {"cl0 copy b[0:4,2@8,2@16] -> b[64:68,4@8] via=rect", "has 2 layers"},
+        {"cl0 copy b[0:4,2@8,2@16] -> b[96:100,2@8,2@24] via=rect", "one pitch"},
+        {"cl0 copy b[8:12,2@8,2@16] -> b[64:68,2@8,2@16] via=rect", "crosses a multiple"},
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
         char *body = string_format("%s%s\n", start, mistakes[i].lines);
         expect_invalid(body, 6, mistakes[i].cause);
+        free(body);
+    }
+}
+
+static void some_steps_take_one_layer(void **state) {
+    (void)state;
+    static const char start[] = "image a r8 2d-array 4x4 layers=4 bridge=cuda-gl,cl-gl\n"
+                                "image c r8 cube 4x4 bridge=cl-gl\nimage v r8 3d 4x4x2 on=cl0\n";
+    static const struct {
+        const char *lines, *cause;
+    } mistakes[] = {
+        {"gl0 check a.layer0:2 via=read-pixels", "glReadPixels takes one layer of 'a'"},
+        {"gl0 launch add a.layer0:2", "takes one layer"},
+        {"gl0 fill c.layer0:2", "takes one layer"},
+        {"cl0 fill c.layer0:2", "takes one layer"},
+        {"cu0 fill a.layer0:2", "takes one layer"},
+        {"cl0 copy a.layer0:2 -> v.layer0:2", "images of one shape"},
+    };
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        char *body = string_format("%s%s\n", start, mistakes[i].lines);
+        expect_invalid(body, 5, mistakes[i].cause);
         free(body);
     }
 }
@@ -235,6 +319,21 @@ static void shrinking_keeps_only_the_layout_that_matters(void **state) {
     program_free(&viewed);
 }
 
+static void shrinking_keeps_only_the_layers_that_matter(void **state) {
+    (void)state;
+    Capabilities device = capabilities_unlimited();
+    for (int deep = 0; deep < 2; deep++) {
+        Program program = legal_program(
+            "buffer b 16384\nimage t r32ui 3d 16x16x16\n"
+            "gl0 copy t.layer3:12[2:10,1:9] -> b[64:96,8@128,9@1280] via=get-image\n");
+        const char *words = deep ? "get-image+several-layers" : "get-image";
+        assert_true(shrink(&program, &(ShrinkOptions){has_term, (void *)words, &device}));
+        assert_int_equal(program.steps->source.more_layers > 0, deep);
+        assert_int_equal(region_size(&program, program.steps->source), 16);
+        program_free(&program);
+    }
+}
+
 static void merged_programs_keep_their_views(void **state) {
     (void)state;
     Capabilities device = capabilities_unlimited();
@@ -255,6 +354,11 @@ int main(void) {
         cmocka_unit_test(each_api_has_its_own_parts),
         cmocka_unit_test(a_flag_takes_steps_away),
         cmocka_unit_test(rows_leave_their_padding_alone),
+        cmocka_unit_test(an_operand_can_have_several_layers),
+        cmocka_unit_test(offsets_and_indices_agree_across_layers),
+        cmocka_unit_test(evidence_is_of_the_first_wrong_layer),
+        cmocka_unit_test(some_steps_take_one_layer),
+        cmocka_unit_test(shrinking_keeps_only_the_layers_that_matter),
         cmocka_unit_test(a_witness_reads_through_the_object),
         cmocka_unit_test(a_write_from_elsewhere_needs_every_name_bound),
         cmocka_unit_test(mistakes_are_refused_with_their_cause),

@@ -216,8 +216,16 @@ static size_t row_size(const SimulatedMemory *memory, Region region) {
 }
 
 static size_t row_start(const SimulatedMemory *memory, Region region, size_t row) {
+    uint32_t layer = (uint32_t)(row / region.height);
+    region.x += layer * region.layer_pitch;
+    region.layer += region.layer_pitch ? 0 : layer;
+    region.layer_pitch = region.more_layers = 0;
     Rows rows = region_rows(memory->program, region);
-    return rows.start + row * rows.pitch;
+    return rows.start + row % region.height * rows.pitch;
+}
+
+static size_t row_count(Region region) {
+    return (size_t)region.height * region_depth(region);
 }
 
 /* In doubles and by the exponent's bits, unlike the contents model. */
@@ -255,7 +263,7 @@ static void spoil_target(SimulatedMemory *memory, const Step *step) {
     uint8_t *copy = actions[step->action].api == API_GL
                         ? memory->objects[step->target.object].storage
                         : copy_for(memory, step, step->target.object, true);
-    for (size_t row = 0; row < step->target.height; row++)
+    for (size_t row = 0; row < row_count(step->target); row++)
         memset(copy + row_start(memory, step->target, row), RUBBISH,
                row_size(memory, step->target));
 }
@@ -273,7 +281,7 @@ uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uin
     uint8_t *bytes = memory_uninitialized(size);
     if (step_has_source(step)) {
         size_t row_bytes = row_size(memory, step->source);
-        for (size_t row = 0; row < step->source.height; row++)
+        for (size_t row = 0; row < row_count(step->source); row++)
             memcpy(bytes + row * row_bytes,
                    copy_for(memory, step, source, false) + row_start(memory, step->source, row),
                    row_bytes);
@@ -303,7 +311,7 @@ void simulated_write(SimulatedMemory *memory, const Step *step, const uint8_t *b
         view->visible = 0;
     }
     size_t row_bytes = row_size(memory, step->target);
-    for (size_t row = 0; row < step->target.height; row++)
+    for (size_t row = 0; row < row_count(step->target); row++)
         memcpy(copy + row_start(memory, step->target, row), bytes + row * row_bytes, row_bytes);
     /* A context writes its whole view back, so that a write through a stale one does harm. */
     if (copy == view->bound)

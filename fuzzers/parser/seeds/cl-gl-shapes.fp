@@ -43,6 +43,7 @@ cl0 acquire tv
 cl0 acquire uv
 cl0 fill    tv.level1.layer1
 cl0 launch  add tv.level1.layer1 -> uv.level1.layer1
+cl0 copy    tv.layer1:4[2:7,1:3] -> uv.layer0:3[0:5,3:5]
 cl0 release uv
 
 cl0 acquire tn

@@ -29,6 +29,9 @@ cu0 release ta
 cu0 acquire tv
 cu0 fill    tv.level1.layer1
 cu0 launch  add tv.level1.layer1
+cu0 fill    tv.layer1:4[2:7,1:3]
+cu0 copy    tv.layer2:4[2:6,1:3] -> tv.level1.layer0:2
+cu0 check   tv.layer0:3[1:8,0:4]
 cu0 release tv
 
 cu0 acquire tn

@@ -32,6 +32,13 @@ gl0  barrier all
 gl0  launch  xor texels k=0x55 via=compute
 gl0  barrier all
 gl0  copy    shared[256:272,4@32] -> volume.layer3[2:6,2:6]
+gl0  fill    lines.layer0:3[1:9]
+gl0  fill    box.layer1:4[1:3,2:7] via=clear
+gl0  copy    box.layer2:5[1:5,2:4] -> stack.layer0:3[4:8,1:3] via=copy-image
+gl0  copy    stack.layer1:3[3:7,0:3] -> shared[1024:1040,3@32,2@128] via=get-image
+gl0  copy    shared[1024:1040,2@32,3@96] -> volume.layer1:4[0:4,5:7]
+gl0  copy    lines.layer1:3[0:4] -> shared[2048:2064,2@20] via=get-image
+gl0  check   volume.layer0:3[1:6,4:8] via=get-image
 gl0  finish
 cl0  acquire shared
 cl0  copy    shared[256:272,4@32] -> plain[8:24,4@20] via=rect
@@ -39,5 +46,11 @@ cl0  fill    row[0:1]
 cl0  copy    plain[0:64] -> cl_box.layer1
 cl0  copy    cl_box.layer1[0:4,2:3] -> cl_lines.layer2
 cl0  fill    part[4:12,3@16] via=rect
+cl0  copy    shared[1028:1036,2@32,2@128] -> plain[100:108,2@12,2@36] via=rect
+cl0  check   plain[98:110,2@12,2@36] via=rect
+cl0  copy    plain[96:144] -> cl_box.layer0:2[1:4,1:3]
+cl0  check   cl_box.layer0:2[0:3,1:4] via=map
+cl0  fill    cl_lines.layer1:3[1:3] via=map
+cl0  check   cl_lines.layer0:3 via=read
 cl0  launch  add plain -> part
 end

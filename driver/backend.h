@@ -20,11 +20,11 @@ typedef struct {
     const Plan *plan;
     const Program *program;
     QueueSet set;
-    Platform platform;            /* of its GL contexts */
-    uint32_t used;                /* timelines, as a bit for each */
-    uint8_t *staging;             /* the data of every fill */
-    Api *owners;                  /* the API that can read each object now, or NO_OWNER */
-    uint8_t *hosted[MAX_OBJECTS]; /* an object's address on the host, where it has one */
+    Platform platform; /* of its GL contexts */
+    uint32_t used;     /* timelines, as a bit for each */
+    uint8_t *staging;  /* the data of every fill */
+    Api *owners;       /* the API that can read each object now, or NO_OWNER */
+    uint8_t **hosted;  /* each object's address on the host, where it has one */
     struct HostLane *host;
     struct GlLane *gl;
     struct ClLane *cl;

@@ -20,6 +20,7 @@ void lane_init(Runner *runner) {
     const Plan *plan = lane->plan = runner->run->plan;
     const Program *program = lane->program = plan->program;
     lane->owners = runner->owners;
+    lane->hosted = runner->hosted;
     lane->used = program_used_timelines(program);
     lane->platform = capabilities_platform(&lane->device->description.capabilities, program);
     runner->bridges = program_bridges(program);

@@ -13,6 +13,7 @@ typedef struct {
     unsigned apis;     /* that it uses, as a bit for each */
     BridgeSet bridges; /* that it uses */
     Api owners[MAX_OBJECTS];
+    uint8_t *hosted[MAX_OBJECTS];
     Contents contents;                /* the model */
     uint32_t next;                    /* the operation to issue */
     uint32_t backlogs[MAX_TIMELINES]; /* of out-of-order queues: steps since the host last waited */

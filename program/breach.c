@@ -161,9 +161,9 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
         return view_can_be_wrong(program, step, breach);
     if (!(possible[step->action] >> breach & 1U))
         return false;
-    /* An import gets its storage by other calls. */
+    /* These get their storage by other calls. */
     if (action_has(step->action, TRAIT_RENEWS) &&
-        object_is_imported(&program->objects[step->target.object]))
+        program->objects[step->target.object].bridges & IMMUTABLE_BRIDGES)
         return false;
     switch (breaches[breach].class) {
     case BREACH_OF_BOUNDS:

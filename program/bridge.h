@@ -37,8 +37,9 @@ typedef unsigned BridgeSet; /* bit N stands for bridge N */
     (ONLY(GL_GL) | ONLY(CUDA_GL) | ONLY(CL_GL) | ONLY(CUDA_EGL) | ONLY(CL_EGL))
 /* Those whose memory GL imports. */
 #define IMPORTING_BRIDGES (ONLY(OPAQUE_FD) | ONLY(DMA_BUF))
-/* Those whose objects can be destroyed and made again in mid-program. */
-#define RENEWABLE_BRIDGES (RESPECIFIABLE_BRIDGES | IMPORTING_BRIDGES)
+/* Those whose objects keep their storage, but can be destroyed and made again in mid-program. */
+#define IMMUTABLE_BRIDGES (IMPORTING_BRIDGES | ONLY(CL_HOST))
+#define RENEWABLE_BRIDGES (RESPECIFIABLE_BRIDGES | IMMUTABLE_BRIDGES)
 
 typedef struct {
     const char *name;

@@ -155,13 +155,14 @@ static bool validate_use(const Program *program, const Step *step, bool target, 
 static bool validate_renewal(const Program *program, const Step *step, Problem *problem) {
     const Object *object = &program->objects[step->target.object];
     const char *via = actions[step->action].via;
-    Api api = actions[step->action].api;
-    if (object->bridges & ~RENEWABLE_BRIDGES || object_has_view(program, step->target.object, api))
+    if (object->bridges & ~RENEWABLE_BRIDGES ||
+        object_has_view(program, step->target.object, API_GL) ||
+        object_has_view(program, step->target.object, API_CL))
         return refuse(problem, step->line,
-                      "via=%s is for an object with no view, and not for the bridge cl-host", via);
-    if (object_is_imported(object) && action_respecifies(step->action))
+                      "via=%s is for an object with no view, and not for a frame", via);
+    if (object->bridges & IMMUTABLE_BRIDGES && action_respecifies(step->action))
         return refuse(problem, step->line,
-                      "'%s' is imported, so its storage is immutable: use via=recreate",
+                      "the bridge of '%s' makes its storage immutable: use via=recreate",
                       object->name);
     if (object_is_wrapped(object) && step->timeline != object->home[API_GL])
         return refuse(problem, step->line, "only %s, its home in GL, can give '%s' new storage",

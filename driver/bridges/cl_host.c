@@ -1,13 +1,9 @@
 /* cl-host: an OpenCL buffer over a GL buffer's persistent mapping. GL and the host may use the
  * memory while OpenCL has it mapped, so to unmap is to acquire and to map is to release (CL-4). */
-#include "base/clock.h"
+#include "driver/bridges/cl_host_memory.h"
 #include "driver/cl/state.h"
 #include "driver/gl/state.h"
 #include "driver/script.h"
-
-#include <sched.h>
-
-#define DESTRUCTION_SECONDS 0.5
 
 static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
     if (gl_current->profile == PROFILE_ES && !epoxy_has_gl_extension("GL_EXT_buffer_storage"))
@@ -27,13 +23,16 @@ static void map(Lane *lane, uint32_t object, const ClCommand *command, cl_bool b
         door_fail(lane->door, "clEnqueueMapBuffer", "the mapping is not at the host pointer", NULL);
 }
 
-static void share(Lane *lane, uint32_t object) {
-    ClTimeline *home = cl_home(lane, object);
+static void share_on(Lane *lane, uint32_t object, ClTimeline *timeline) {
     cl_int status = 0;
     lane->cl->objects[object] =
-        door_clCreateBuffer(lane->door, home->context->handle, CL_MEM_USE_HOST_PTR,
+        door_clCreateBuffer(lane->door, timeline->context->handle, CL_MEM_USE_HOST_PTR,
                             lane->program->objects[object].width, lane->hosted[object], &status);
-    map(lane, object, &(ClCommand){lane->door, home}, CL_TRUE);
+    map(lane, object, &(ClCommand){lane->door, timeline}, CL_TRUE);
+}
+
+static void share(Lane *lane, uint32_t object) {
+    share_on(lane, object, cl_home(lane, object));
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
@@ -52,35 +51,40 @@ static void release(Lane *lane, const Operation *operation) {
     lane_hand_over(lane, operation->step.target.object, API_GL);
 }
 
-static atomic_uint destroyed;
-
-static void CL_CALLBACK note_destruction(cl_mem buffer __attribute__((unused)),
-                                         void *data __attribute__((unused))) {
-    destroyed++;
+/* In mid-program, so that no timeline is waited for. All commands on the buffer are complete. */
+static ClTimeline new_side_queue(Lane *lane, uint32_t object) {
+    ClContext *context = cl_home(lane, object)->context;
+    cl_int status = 0;
+    return (ClTimeline){context, door_clCreateCommandQueue(lane->door, context->handle,
+                                                           lane->device->cl->handle, 0, &status)};
 }
 
-/* GL may free the memory only once OpenCL has let go of it, which can be after the release returns.
- * A driver may put that off for as long as it likes, so one that once takes long is not waited for.
- */
-static void release_and_wait(Door *door, cl_mem buffer) {
-    static bool prompt = true;
-    unsigned before = destroyed;
-    if (door->script) {
-        script_line(door, "release_and_await($w);", (Word)buffer);
-        return;
-    }
-    door_clSetMemObjectDestructorCallback(door, buffer, note_destruction, NULL);
-    door_clReleaseMemObject(door, buffer);
-    for (double deadline = clock_now() + DESTRUCTION_SECONDS;
-         prompt && !door->failed && destroyed == before; sched_yield())
-        prompt = clock_now() < deadline;
+static void end_side_queue(Door *door, const ClTimeline *side) {
+    door_begin_clean_up(door);
+    if (side->queue)
+        door_clReleaseCommandQueue(door, side->queue);
+    door_end_clean_up(door);
+}
+
+static void withdraw(Lane *lane, uint32_t object) {
+    ClTimeline side = new_side_queue(lane, object);
+    door_clEnqueueUnmapMemObject(lane->door, side.queue, lane->cl->objects[object],
+                                 lane->hosted[object], NO_WAIT_LIST);
+    door_clFinish(lane->door, side.queue);
+    end_side_queue(lane->door, &side);
+    if (side.queue)
+        cl_host_memory_retire(lane, object);
+}
+
+static void share_anew(Lane *lane, uint32_t object) {
+    ClTimeline side = new_side_queue(lane, object);
+    share_on(lane, object, &side);
+    end_side_queue(lane->door, &side);
 }
 
 static void unshare_buffer(Lane *lane, uint32_t object) {
     cl_mem buffer = lane->cl->objects[object];
-    if (!buffer)
-        return;
-    if (lane->owners[object] != API_CL) {
+    if (buffer && lane->owners[object] != API_CL) {
         door_clEnqueueUnmapMemObject(lane->door, cl_home(lane, object)->queue, buffer,
                                      lane->hosted[object], NO_WAIT_LIST);
         cl_drain(lane, lane->program->objects[object].home[API_CL]);
@@ -88,12 +92,19 @@ static void unshare_buffer(Lane *lane, uint32_t object) {
     /* An event can hold on to its command's buffers. */
     cl_release_events(lane);
     cl_release_views(lane, object);
-    release_and_wait(lane->door, buffer);
-    lane->cl->objects[object] = NULL;
+    cl_host_memory_await(lane, object);
 }
 
 static Performer *const performers[ACTION_COUNT] = {
     [CL_ACQUIRE_HOST] = acquire, [CL_RELEASE_HOST] = release};
 
 const BridgeBackend cl_host_bridge = {
-    .open = open_bridge, .share = share, .performers = performers, .unshare = unshare_buffer};
+    .open = open_bridge,
+    .begin = cl_host_memory_begin,
+    .share = share,
+    .reshare = share_anew,
+    .withdraw = withdraw,
+    .performers = performers,
+    .unshare = unshare_buffer,
+    .end = cl_host_memory_end,
+};

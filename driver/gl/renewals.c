@@ -53,11 +53,16 @@ static void renew_image(Lane *lane, const Operation *operation) {
 void gl_renew(Lane *lane, const Operation *operation) {
     uint32_t index = operation->step.target.object;
     const Object *object = &lane->program->objects[index];
-    if (!object_is_imported(object)) {
+    if (!(object->bridges & IMMUTABLE_BRIDGES)) {
         (object->kind == KIND_BUFFER ? renew_buffer : renew_image)(lane, operation);
         return;
     }
     lane_withdraw(lane, index);
-    lane_share_anew(lane, index);
+    if (object_is_imported(object)) {
+        lane_share_anew(lane, index);
+    } else if (!lane->door->failed) {
+        gl_backend.create(lane, index);
+        cl_host_bridge.reshare(lane, index);
+    }
     gl_backend.write(lane, index, lane_staged(lane, operation));
 }

@@ -128,14 +128,20 @@ static bool is_of_importing(const char *name) {
            strstr(name, "ExternalMemory") || (strstr(name, "Mem") && strstr(name, "EXT"));
 }
 
-static bool imports_anew(const Program *program, const Step *step) {
-    return step_shares_anew(program, step) &&
-           object_is_imported(&program->objects[step->target.object]);
+/* The same for cl-host, whose waits are on a queue of their own. */
+static const char hosting_anew[] =
+    " clCreateCommandQueue clEnqueueUnmapMemObject clReleaseCommandQueue glDeleteBuffers"
+    " clSetMemObjectDestructorCallback glBufferStorage glBufferStorageEXT glMapBufferRange"
+    " clCreateBuffer clEnqueueMapBuffer ";
+
+static bool renews_on(const Program *program, const Step *step, BridgeSet these) {
+    return step_shares_anew(program, step) && step_bridges(program, step) & these;
 }
 
 static bool is_of_renewal(const Program *program, const Step *step, const char *name) {
     return (step_shares_anew(program, step) && is_in(sharing_anew, name)) ||
-           (imports_anew(program, step) && is_of_importing(name));
+           (renews_on(program, step, ONLY(CL_HOST)) && is_in(hosting_anew, name)) ||
+           (renews_on(program, step, IMPORTING_BRIDGES) && is_of_importing(name));
 }
 
 static bool joins_a_list(Action action) {
@@ -231,8 +237,10 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
     if (actions[action].verb == VERB_STALL && plan_stalls_one_command(plan, operation))
         return action == CL_STALL ? "clCreateUserEvent"
                                   : "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush";
-    if (imports_anew(plan->program, &operation->step))
+    if (renews_on(plan->program, &operation->step, IMPORTING_BRIDGES))
         return "";
+    if (renews_on(plan->program, &operation->step, ONLY(CL_HOST)))
+        return "glBufferSubData";
     if (action == GL_RECREATE_IMAGE && step_shares_anew(plan->program, &operation->step))
         return plan->program->objects[operation->step.target.object].layout.is_mutable
                    ? "glTexImage2D"

@@ -117,22 +117,45 @@ static void complete_user_event(void *event) {
     CL(clReleaseEvent(event));
 }
 
-//: release_and_await
-static _Atomic unsigned destroyed_buffers;
+//: retire_buffer delete_retired_buffers
+/* GL may free a buffer's memory only when OpenCL has let go of it. */
+typedef struct Retired {
+    struct Retired *next;
+    GLuint name; /* or 0 */
+    _Atomic int holders; /* the list and the callback */
+} Retired;
 
-static void CL_CALLBACK note_destruction(cl_mem buffer, void *unused) {
-    (void)buffer, (void)unused;
-    destroyed_buffers++;
+static Retired *retired_buffers[256]; /* by object */
+
+static void CL_CALLBACK let_go(cl_mem buffer, void *retired) {
+    (void)buffer;
+    if (--((Retired *)retired)->holders == 0)
+        free(retired);
 }
 
-/* GL may free the memory only when OpenCL has let go of it. A slow driver is waited for once. */
-static void release_and_await(cl_mem buffer) {
-    static bool is_prompt = true;
-    unsigned before = destroyed_buffers;
-    CL(clSetMemObjectDestructorCallback(buffer, note_destruction, NULL));
+static void retire_buffer(int object, cl_mem buffer, GLuint name) {
+    Retired *retired = (Retired *)allocate(sizeof *retired);
+    *retired = (Retired){retired_buffers[object], name, 2};
+    retired_buffers[object] = retired;
+    CL(clSetMemObjectDestructorCallback(buffer, let_go, retired));
     CL(clReleaseMemObject(buffer));
-    for (double end = seconds_now() + 0.5; is_prompt && destroyed_buffers == before; sched_yield())
-        is_prompt = seconds_now() < end;
+}
+
+/* At the end it waits for them all; for a slow driver, only once. */
+static void delete_retired_buffers(int object, bool is_end) {
+    static bool is_prompt = true;
+    for (Retired **link = &retired_buffers[object], *retired; (retired = *link);) {
+        for (double end = seconds_now() + 0.5; is_end && is_prompt && retired->holders > 1; sched_yield())
+            is_prompt = seconds_now() < end;
+        if (!is_end && retired->holders > 1) {
+            link = &retired->next;
+            continue;
+        }
+        if (retired->name)
+            glDeleteBuffers(1, &retired->name);
+        *link = retired->next;
+        let_go(NULL, retired);
+    }
 }
 
 //: check_gl_object

@@ -1,0 +1,111 @@
+#include "driver/bridges/cl_host_memory.h"
+
+#include "base/clock.h"
+#include "driver/cl/state.h"
+#include "driver/gl/state.h"
+#include "driver/script.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+#define DESTRUCTION_SECONDS 0.5
+
+/* It is on its object's list and in a driver's callback, and whichever ends last frees it. */
+typedef struct Retired {
+    struct Retired *next;
+    GLuint name;
+    atomic_uint holders;
+} Retired;
+
+static void let_go(Retired *retired) {
+    if (--retired->holders == 0)
+        free(retired);
+}
+
+static void CL_CALLBACK note_destruction(cl_mem buffer __attribute__((unused)), void *retired) {
+    let_go(retired);
+}
+
+typedef struct {
+    Retired *list;
+    bool was_renewed;
+} Past;
+
+static Past *past_of(const Lane *lane, uint32_t object) {
+    return (Past *)lane->bridged[BRIDGE_CL_HOST] + object;
+}
+
+void cl_host_memory_begin(Lane *lane) {
+    lane->bridged[BRIDGE_CL_HOST] = memory_zeroed(lane->program->object_count, sizeof(Past));
+}
+
+/* `name` is GL's buffer, or 0 if that is not to be deleted here. */
+static void release(Lane *lane, uint32_t object, GLuint name) {
+    Door *door = lane->door;
+    cl_mem buffer = lane->cl->objects[object];
+    lane->cl->objects[object] = NULL;
+    if (door->script) {
+        script_line(door, "retire_buffer($n, $w, $n);", object, (Word)buffer, name);
+        return;
+    }
+    Retired *retired = memory_zeroed(1, sizeof *retired);
+    *retired = (Retired){past_of(lane, object)->list, name, 2};
+    past_of(lane, object)->list = retired;
+    door_begin_clean_up(door);
+    if (door_clSetMemObjectDestructorCallback(door, buffer, note_destruction, retired))
+        retired->holders--;
+    door_clReleaseMemObject(door, buffer);
+    door_end_clean_up(door);
+}
+
+/* A driver may put it off for as long as it likes, so one that once is slow is not waited for. */
+static void await_destruction(const Door *door, const Retired *retired) {
+    static bool prompt = true;
+    for (double deadline = clock_now() + DESTRUCTION_SECONDS;
+         prompt && !door->failed && retired->holders > 1; sched_yield())
+        prompt = clock_now() < deadline;
+}
+
+static void sweep(Lane *lane, uint32_t object, bool is_end) {
+    Door *door = lane->door;
+    if (past_of(lane, object)->was_renewed)
+        gl_enter_home(lane, object);
+    if (door->script)
+        script_line(door, "delete_retired_buffers($n, $s);", object, is_end ? "true" : "false");
+    for (Retired **link = &past_of(lane, object)->list; *link;) {
+        Retired *retired = *link;
+        if (is_end)
+            await_destruction(door, retired);
+        if (!is_end && retired->holders > 1) {
+            link = &retired->next;
+            continue;
+        }
+        if (retired->name)
+            door_glDeleteBuffers(door, 1, &retired->name);
+        *link = retired->next;
+        let_go(retired);
+    }
+}
+
+void cl_host_memory_retire(Lane *lane, uint32_t object) {
+    uint8_t home = lane->program->objects[object].home[API_GL];
+    GLuint *name = &lane->gl->objects[object].names[lane->program->timelines[home].context];
+    release(lane, object, *name);
+    *name = 0;
+    lane->hosted[object] = NULL;
+    past_of(lane, object)->was_renewed = true;
+    if (!lane->door->failed)
+        sweep(lane, object, false);
+}
+
+void cl_host_memory_await(Lane *lane, uint32_t object) {
+    if (lane->cl->objects[object])
+        release(lane, object, 0);
+    if (lane->bridged[BRIDGE_CL_HOST])
+        sweep(lane, object, true);
+}
+
+void cl_host_memory_end(Lane *lane) {
+    free(lane->bridged[BRIDGE_CL_HOST]);
+    lane->bridged[BRIDGE_CL_HOST] = NULL;
+}

@@ -331,10 +331,12 @@ Explanation explain(const Plan *plan, uint64_t salt, const Observation *observat
     search.expected = memory_uninitialized(search.size);
     search.imagined = memory_uninitialized(search.size);
     imagine(&search, NULL, search.expected);
+    bool only_zeros = true;
     for (size_t i = search.size; i-- > 0;) {
         if (observation->bytes[i] != search.expected[i]) {
             search.first = i;
             search.wrong_count++;
+            only_zeros &= !observation->bytes[i];
         }
     }
     Explanation explanation = {
@@ -344,6 +346,7 @@ Explanation explain(const Plan *plan, uint64_t salt, const Observation *observat
         .time = observation->time,
         .logged = observation->logged,
         .wrong_count = search.wrong_count,
+        .only_zeros = only_zeros,
         .first_offset = region_offset_of(program, observation->region, search.first),
         .window_size = MIN(WINDOW_SIZE, search.size - search.first),
     };

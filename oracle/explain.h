@@ -46,6 +46,7 @@ typedef struct {
     uint32_t time; /* and when and how, as in the observation */
     bool logged;
     size_t wrong_count;
+    bool only_zeros;     /* every wrong byte is 0 */
     size_t first_offset; /* of the first wrong byte, in the object */
     uint32_t from_object;
     size_t from_offset; /* where misplaced bytes belong */

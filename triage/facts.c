@@ -18,7 +18,8 @@ const char *const fact_keys[] = {
     "profile",  "call",        "threads", "moves",         "queue",   "barriers",     "writer",
     "attached", "suspect",     "shape",   "storage",       "import",  "shared-level", "from",
     "to",       "breach",      "view",    "excess",        "formats", "churn",        "churned",
-    "padding",  "view-writer", "flag",    "churned-later", "levels",  "kept",         "readers"};
+    "padding",  "view-writer", "flag",    "churned-later", "levels",  "kept",         "readers",
+    "wrong"};
 const size_t fact_key_count = COUNT_OF(fact_keys);
 
 /* Enough to follow a byte through a few rounds of a block. */

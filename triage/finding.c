@@ -37,6 +37,8 @@ static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t
         text_format(&facts, " moves=%s", program->unflushed_moves ? "unflushed" : "flushed");
     if (!serial && plan_keeps_objects(plan))
         text_add(&facts, " kept=yes");
+    if (run && run->verdict.explanation.only_zeros)
+        text_add(&facts, " wrong=zeros");
     facts_of_barriers(plan, &facts);
     if (operation != NO_STEP) {
         facts_of_operation(plan, operation, &facts);

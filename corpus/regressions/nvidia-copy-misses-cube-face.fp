@@ -1,15 +1,11 @@
-# Wrong: glCopyImageSubData reads zeros from a face of a mutable cube, after another context has written
-# another face.
-# Right: the fifth face's texels, which no step changes. OpenGL 4.5, 5.3.3: after the wait and the new
-# binding, the context sees the texture as it is.
+# Wrong: glCopyImageSubData reads zeros from a face of a mutable cube, after a copy into another
+# face. The GPU must be busy, or the first copy come from another context.
+# Right: t0 has the first face's texels. OpenGL 4.5, 18.3.3: the copy gives the source's texels.
 fencepost 1
-check step witnesses=sparse
-image t0 r16i cube 15x15 storage=mutable bridge=gl-gl on=gl0
-buffer b1 2048 bridge=gl-gl on=gl0
-gl1 copy b1[0:162] -> t0[6:15,6:15] via=unpack
-gl1 signal f0 via=fence
-gl1 flush
-gl0 wait f0 via=device
-gl0 rebind t0
-gl0 copy t0.layer4[0:2,0:15] -> t0[13:15,0:15] via=copy-image
+check end
+image t0 r8i 2d 1x10
+image t1 r8i cube 17x17 storage=mutable
+gl0 stall 10ms
+gl0 copy t0[0:1,0:5] -> t1.layer1[0:1,0:5] via=copy-tex
+gl0 copy t1[0:1,0:10] -> t0 via=copy-image
 end

@@ -214,6 +214,10 @@ static void anything_else_is_garbage(void **state) {
     assert_int_equal(explanation.wrong_count, 4);
     expect_hex(explanation.expected, explanation.window_size, "11111111 1111");
     expect_hex(explanation.actual, explanation.window_size, "cdcdcdcd 1111");
+    assert_false(explanation.only_zeros);
+    observe(&scene, "buffer b 64\ncl0 fill b value=11\n", 3);
+    memset(scene.bytes + 58, 0, 4);
+    assert_true(expect_verdict(&scene, CAUSE_GARBAGE, 3, NO_LINE, NO_LINE).only_zeros);
 }
 
 int main(void) {

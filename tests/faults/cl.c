@@ -75,6 +75,18 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, WAITS);
 }
 
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                const size_t *origin, const size_t *host_origin,
+                                const size_t *region, size_t pitch, size_t slice_pitch,
+                                size_t host_pitch, size_t host_slice_pitch, const void *bytes,
+                                WAIT_PARAMETERS) {
+    if (fault_is("cl-slice-pitch-ignored") && origin[2] == 0)
+        slice_pitch = 0;
+    return REAL(clEnqueueWriteBufferRect)(queue, buffer, blocking, origin, host_origin, region,
+                                          pitch, slice_pitch, host_pitch, host_slice_pitch, bytes,
+                                          WAITS);
+}
+
 cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
                            const size_t *origin, const size_t *region, size_t row_pitch,
                            size_t slice_pitch, const void *bytes, WAIT_PARAMETERS) {

@@ -114,6 +114,8 @@ static void add_operand(const Program *program, const Step *step, bool target, T
         add(facts, key, "several-layers", NULL);
     if (region.pitch)
         add(facts, key, "pitched", NULL);
+    if (region.pitch == region.height)
+        add(facts, key, "square", NULL);
     uint64_t padded = region.layer_pitch ? (uint64_t)region_depth(region) * region.layer_pitch
                                          : (uint64_t)region.height * region.pitch;
     if (region.pitch && region.x + padded > region_all(program, region).width)

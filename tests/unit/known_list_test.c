@@ -148,6 +148,29 @@ static void two_threads_that_read_its_source_together_are_named(void **state) {
     }
 }
 
+static void operands_are_described(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"cl0 fill b[0:2,4@4] via=rect", " to=pitched to=square target=part"},
+        {"cl0 fill b[0:2,3@4] via=rect", " to=pitched target=part"},
+        {"cl0 fill b[0:2,2@4,2@40] via=rect", " to=several-layers to=pitched padding=outside "},
+        {"gl0 fill t.layer0:2", " to=3d to=upper-layer to=several-layers target=whole"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *body = string_format("buffer b 64\nimage t r8 3d 2x2x2\n%s\n", cases[i][0]);
+        Program program = legal_program(body);
+        Plan plan;
+        Text facts = {0};
+        plan_build(&plan, &program, CHECK_END);
+        facts_of_operation(&plan, 0, &facts);
+        EXPECT(strstr(text_string(&facts), cases[i][1]), "case %zu:%s", i, text_string(&facts));
+        text_free(&facts);
+        plan_free(&plan);
+        program_free(&program);
+        free(body);
+    }
+}
+
 static bool is_attached_late(const char *steps) {
     char *body = string_format("image t rgba8ui 2d 4x4\n%s", steps);
     Program program = legal_program(body);
@@ -181,6 +204,7 @@ int main(void) {
         cmocka_unit_test(bad_lists_are_refused_with_line_and_cause),
         cmocka_unit_test(a_list_that_ends_in_zeros_is_damaged),
         cmocka_unit_test(hazards_are_those_of_the_wrong_byte_alone),
+        cmocka_unit_test(operands_are_described),
         cmocka_unit_test(two_threads_that_read_its_source_together_are_named),
         cmocka_unit_test(only_a_first_attachment_between_dispatches_is_late),
     };

@@ -67,6 +67,8 @@ static void end_side_queue(Door *door, const ClTimeline *side) {
 }
 
 static void withdraw(Lane *lane, uint32_t object) {
+    /* The unmap gives OpenCL the memory (GL-13). GL's work on it is ordered before this step. */
+    gl_drain(lane, lane->program->objects[object].home[API_GL]);
     ClTimeline side = new_side_queue(lane, object);
     door_clEnqueueUnmapMemObject(lane->door, side.queue, lane->cl->objects[object],
                                  lane->hosted[object], NO_WAIT_LIST);

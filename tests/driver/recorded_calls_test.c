@@ -128,11 +128,11 @@ static bool is_of_importing(const char *name) {
            strstr(name, "ExternalMemory") || (strstr(name, "Mem") && strstr(name, "EXT"));
 }
 
-/* The same for cl-host, whose waits are on a queue of their own. */
+/* The same for cl-host, which drains GL, and has an OpenCL queue of its own. */
 static const char hosting_anew[] =
     " clCreateCommandQueue clEnqueueUnmapMemObject clReleaseCommandQueue glDeleteBuffers"
     " clSetMemObjectDestructorCallback glBufferStorage glBufferStorageEXT glMapBufferRange"
-    " clCreateBuffer clEnqueueMapBuffer ";
+    " clCreateBuffer clEnqueueMapBuffer glMemoryBarrier glFenceSync glClientWaitSync glGetError ";
 
 static bool renews_on(const Program *program, const Step *step, BridgeSet these) {
     return step_shares_anew(program, step) && step_bridges(program, step) & these;

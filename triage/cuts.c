@@ -208,9 +208,9 @@ static Region part_for(Trim trim, Region shape, uint32_t texel, uint32_t unit) {
     return part;
 }
 
-static void drop_padding(Region *rows) {
+static void drop_padding(Region *rows, uint32_t kept_rows) {
     rows->pitch = rows->pitch ? rows->width : 0;
-    rows->layer_pitch = rows->layer_pitch ? rows->pitch * rows->height : 0;
+    rows->layer_pitch = rows->layer_pitch ? rows->pitch * (rows->height + kept_rows) : 0;
 }
 
 void cut_regions(Program *program, size_t index, Trim trim) {
@@ -235,11 +235,15 @@ void cut_regions(Program *program, size_t index, Trim trim) {
         step.source.x = step.source.y = 0;
     if (moves_both || trim == (in_place ? TRIM_SOURCE_OFFSET : TRIM_TARGET_OFFSET))
         step.target.x = step.target.y = 0;
+    if (trim == TRIM_SOURCE_LAYER)
+        step.source.layer = 0;
+    if (trim == (in_place ? TRIM_SOURCE_LAYER : TRIM_TARGET_LAYER))
+        step.target.layer = 0;
     if (trim == TRIM_COLUMNS)
         step.source.x = step.target.x = 0;
-    if (trim == TRIM_PADDING) {
-        drop_padding(&step.source);
-        drop_padding(&step.target);
+    if (trim == TRIM_PADDING || trim == TRIM_MOST_PADDING) {
+        drop_padding(&step.source, trim == TRIM_MOST_PADDING);
+        drop_padding(&step.target, trim == TRIM_MOST_PADDING);
     }
     if (validate_step(program, &step, NULL))
         program->steps[index] = step;

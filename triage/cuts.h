@@ -31,8 +31,11 @@ typedef enum {
     TRIM_BACK,
     TRIM_SOURCE_OFFSET,
     TRIM_TARGET_OFFSET,
-    TRIM_COLUMNS, /* to the left edge of both */
-    TRIM_PADDING, /* between a buffer's rows and layers */
+    TRIM_SOURCE_LAYER,
+    TRIM_TARGET_LAYER,
+    TRIM_COLUMNS,      /* to the left edge of both */
+    TRIM_PADDING,      /* between a buffer's rows and layers */
+    TRIM_MOST_PADDING, /* but for one row between its layers */
     TRIM_COUNT
 } Trim;
 

@@ -62,8 +62,8 @@ static Weight weigh(const Program *program) {
         weight.parts[ODDITIES] += (step->thread != 0) + (step->excess != EXCESS_NONE) +
                                   (step_breach(program, step) != BREACH_NONE) +
                                   (step_churn(program, step) != CHURN_NONE);
-        weight.parts[OFFSETS] +=
-            (uint64_t)step->source.x + step->source.y + step->target.x + step->target.y;
+        weight.parts[OFFSETS] += (uint64_t)step->source.x + step->source.y + step->target.x +
+                                 step->target.y + step->source.layer + step->target.layer;
     }
     return weight;
 }

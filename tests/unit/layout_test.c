@@ -329,6 +329,7 @@ static void shrinking_keeps_only_the_layers_that_matter(void **state) {
         const char *words = deep ? "get-image+several-layers" : "get-image";
         assert_true(shrink(&program, &(ShrinkOptions){has_term, (void *)words, &device}));
         assert_int_equal(program.steps->source.more_layers > 0, deep);
+        assert_int_equal(program.steps->source.layer, 0);
         assert_int_equal(region_size(&program, program.steps->source), 16);
         program_free(&program);
     }

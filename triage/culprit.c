@@ -33,8 +33,12 @@ static bool fails_serially(const Inquiry *inquiry, const Program *program, Findi
     Program serial = *program;
     Finding again;
     serial.check = CHECK_SYNC;
-    if (!inquiry->fails(inquiry->context, &serial, SERIAL_RUNS, &again) ||
-        !finding_could_be(finding, &again))
+    if (!inquiry->fails(inquiry->context, &serial, SERIAL_RUNS, &again))
+        return false;
+    /* This is then the run that would have taken its place in the worker. */
+    bool replaces =
+        finding->awaits_sync && again.kind == FINDING_MISMATCH && strcmp(again.cause, MISREAD) != 0;
+    if (!replaces && !finding_could_be(finding, &again))
         return false;
     again.lane = finding->lane;
     *finding = again;

@@ -34,6 +34,7 @@ typedef struct {
     bool race;                      /* waiting after every step cures it */
     bool serial;        /* it was seen with a wait after every step, so `step` is certain */
     bool outlasts_sync; /* such a run of its program was given up, as too long */
+    bool awaits_sync;   /* a misread ended that run, or the worker was unfit for one */
     RuleSet rules;
     char facts[8192];  /* words about the step that known lists can match, each after a space */
     char symptom[320]; /* one line */

@@ -167,6 +167,7 @@ static void run_batch(Rig *rig, Trial *const *trials, size_t count, FindingHandl
             !(error_located && runs[i].verdict.outcome == OUTCOME_ERROR)) {
             make_finding(rig, &runs[i], i, &finding);
             finding.outlasts_sync = alone[i] == OUTCOME_UNJUDGED;
+            finding.awaits_sync = !cured[i] && !finding.outlasts_sync;
             if (finding.kind == FINDING_MISMATCH)
                 wording_add_line(
                     &finding, cured[i]

@@ -1,5 +1,6 @@
 /* Which findings are one bug. */
 #include "tests/unit/support.h"
+#include "triage/culprit.h"
 #include "triage/identity.h"
 #include "triage/suspects.h"
 
@@ -66,10 +67,31 @@ static void clearing_suspects_keeps_the_other_facts(void **state) {
     assert_string_equal(one.facts, " serial=no profile=es");
 }
 
+static bool fails_as(void *failure, const Program *program, unsigned runs, Finding *finding) {
+    (void)runs;
+    *finding = *(const Finding *)failure;
+    return program->check == CHECK_SYNC;
+}
+
+static void a_first_serial_run_takes_the_place_of_a_guess(void **state) {
+    (void)state;
+    Program program = legal_program("buffer a 8\nbuffer b 8\ngl0 copy a -> b\n");
+    set(&other, COPY ":bystander", " serial=yes");
+    one.kind = other.kind = FINDING_MISMATCH;
+    for (int awaits = 0; awaits < 2; awaits++) {
+        set(&one, FILL ":garbage", " serial=no suspect=" FILL ":data");
+        one.awaits_sync = awaits;
+        culprit_settle(&program, &one, fails_as, &other);
+        assert_string_equal(one.signature, awaits ? COPY ":bystander" : FILL ":garbage");
+    }
+    program_free(&program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pairs_are_one_bug_or_two),
         cmocka_unit_test(a_minimizer_is_not_led_to_a_mere_suspect),
+        cmocka_unit_test(a_first_serial_run_takes_the_place_of_a_guess),
         cmocka_unit_test(clearing_suspects_keeps_the_other_facts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

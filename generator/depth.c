@@ -67,10 +67,11 @@ static void deepen_transfer(const Draft *draft, Region *rows, Region *image, uin
 
 void depth_choose(const Draft *draft, Step *step) {
     const ActionInfo *info = &actions[step->action];
+    if (!action_has(step->action, TRAIT_LAYERS))
+        return;
     uint32_t most = MIN(most_layers(draft->program, step->action, info->source, step->source),
                         most_layers(draft->program, step->action, info->target, step->target));
-    if (!action_has(step->action, TRAIT_LAYERS) || most < 2 ||
-        !random_one_in(draft->random, DEEP_ONE_IN))
+    if (most < 2 || !random_one_in(draft->random, DEEP_ONE_IN))
         return;
     if (info->source != KIND_IMAGE && info->target != KIND_IMAGE) {
         deepen_rectangles(draft->random, step);

@@ -153,8 +153,10 @@ static bool shape_suits(const Step *step, ImageShape shape, Use use) {
 bool validate_takes_layers(const Program *program, Action action, Region region) {
     const Object *object = &program->objects[region.object];
     Api api = actions[action].api;
-    if (!action_has(action, TRAIT_LAYERS) || object->kind == KIND_BUFFER)
-        return action_has(action, TRAIT_LAYERS);
+    if (!action_has(action, TRAIT_LAYERS))
+        return false;
+    if (object->kind == KIND_BUFFER)
+        return true;
     /* GL's uploads name one face of a cube. */
     if (api == API_GL)
         return object->layout.shape != SHAPE_CUBE ||

@@ -24,7 +24,7 @@ static void print_usage(FILE *stream) {
                 (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
     fputs("\nExit status: 0 nothing new, 1 a finding, 2 bad usage or input, 3 Fencepost's own "
           "failure,\n"
-          "77 nothing that was asked for can run here.\n",
+          "4 cut short, with no verdict, 77 nothing that was asked for can run here.\n",
           stream);
 }
 

@@ -48,6 +48,7 @@ static const struct {
     [FLAG_PROFILE] = {"profile", "A,B", "mixed (the default), ping-pong, frames, churn, threads, pressure or generated"},
     [FLAG_PRESSURE] = {"pressure", "MIB", "the most that the objects of the pressure profile take (default: 256)"},
     [FLAG_ON_FINDING] = {"on-finding", "WHAT", "stop, or continue (the default), after a new finding"},
+    [FLAG_ON_GPU_FAULT] = {"on-gpu-fault", "WHAT", "stop at the first GPU fault in the kernel's log, or continue to the third (the default)"},
     [FLAG_DEVICES] = {"devices", "all|N,N", "soak every GPU, or these OpenGL devices, at once"},
     [FLAG_UNTIL_FAIL] = {"until-fail", NULL, "run until the first failure, with no other limit by default"},
     [FLAG_RULE_OUT] = {"rule-out", "RATE", "make enough runs to rule out this failure rate, such as 1e-4"},
@@ -55,6 +56,7 @@ static const struct {
     [FLAG_BISECT] = {"bisect", NULL, "for `git bisect run`: 1 if the bug shows, 0 if not, 125 if it cannot be tested"},
     [FLAG_BUG] = {"bug", "SIGNATURE", "for --bisect: the bug, as a shell pattern (default: the one in the notes)"},
     [FLAG_EXPECT_DEVICES] = {"expect-devices", "N", "fail unless this many devices have been tested"},
+    [FLAG_EXPECT_BRIDGES] = {"expect-bridges", "A,B", "fail unless these bridges are tested"},
     [FLAG_MIN_TIME] = {"min-time", "T", "fail unless each device has been tested for this long"},
     [FLAG_EXPECT_DRIVER] = {"expect-driver", "PATH", "fail unless a driver is this library or build id, or is in this folder"},
     [FLAG_STALLS] = {"stalls", NULL, "add stalls where they make a race likelier"},
@@ -193,6 +195,12 @@ bool options_read_word(const char *word, const char *const *names, unsigned coun
     return false;
 }
 
+static bool read_stop(const char *word, bool *stops, Problem *problem) {
+    *stops = strcasecmp(word, "stop") == 0;
+    return *stops || strcasecmp(word, "continue") == 0 ||
+           refuse(problem, 0, "'%s' is not stop or continue", word);
+}
+
 /* It becomes a part of a file's name. */
 static bool check_task(const char *word, Problem *problem) {
     size_t length = 0;
@@ -241,9 +249,11 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
     case FLAG_PROFILE:
         return workloads_parse(word, &options->workloads, problem);
     case FLAG_ON_FINDING:
-        options->stops_on_finding = strcasecmp(word, "stop") == 0;
-        return options->stops_on_finding || strcasecmp(word, "continue") == 0 ||
-               refuse(problem, 0, "'%s' is not stop or continue", word);
+        return read_stop(word, &options->stops_on_finding, problem);
+    case FLAG_ON_GPU_FAULT:
+        return read_stop(word, &options->stops_on_gpu_fault, problem);
+    case FLAG_EXPECT_BRIDGES:
+        return bridge_set_parse(word, &options->expected_bridges, 0, problem);
     case FLAG_DEVICES:
         options->devices = word;
         return true;

@@ -24,6 +24,7 @@ typedef enum {
     FLAG_PROFILE,
     FLAG_PRESSURE,
     FLAG_ON_FINDING,
+    FLAG_ON_GPU_FAULT,
     FLAG_DEVICES,
     FLAG_MEMORY_LIMIT,
     FLAG_UNTIL_FAIL,
@@ -51,6 +52,7 @@ typedef enum {
     FLAG_OUTPUT,
     FLAG_JUNIT,
     FLAG_EXPECT_DEVICES,
+    FLAG_EXPECT_BRIDGES,
     FLAG_MIN_TIME,
     FLAG_GL_DEVICE,
     FLAG_GL_PLATFORM,
@@ -78,8 +80,8 @@ typedef struct {
     uint64_t runs, seed, jobs, lanes, break_at, expected_devices;
     uint64_t memory_limit, pressure; /* in MiB */
     unsigned workloads;
-    bool stops_on_finding;
-    BridgeSet bridges;
+    bool stops_on_finding, stops_on_gpu_fault;
+    BridgeSet bridges, expected_bridges;
     const char *known, *out, *task, *frames, *faults, *technique;
     const char *focus, *exclude, *from, *output, *junit, *devices, *measures, *bug;
     CheckMode check;

@@ -2,6 +2,8 @@
  * the worker has crashed or hung. One thread writes it. */
 #pragma once
 
+#include "driver/startup_trial.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -29,6 +31,7 @@ typedef struct {
     _Atomic uint64_t progress;  /* grows with every call */
     _Atomic uint32_t allowance; /* seconds that the work in hand may rightly take */
     Place place;
+    StartupTrial trial; /* in progress, in PHASE_OPEN */
     uint32_t lone_lane;
     int thread;            /* the system's number for it, where it is not the first */
     _Atomic bool busy;     /* the phase is not PHASE_IDLE */

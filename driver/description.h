@@ -25,7 +25,7 @@ typedef struct {
     int index[API_COUNT];                             /* into each API's Listing, or NO_DEVICE */
     unsigned profiles[PLATFORM_COUNT];                /* the flavours, as a bit for each profile */
     BridgeSet bridges[PLATFORM_COUNT][PROFILE_COUNT]; /* that each may have */
-    bool tentative; /* a profile that fails, or a bridge that fails in one, is only left out */
+    Capabilities surveyed;                            /* the formats and abilities that each has */
     uint64_t pins[API_COUNT]; /* unless 0, what the device at the index must be: see pinning.h */
 } Selection;
 

@@ -1,7 +1,9 @@
 #include "driver/device.h"
 
 #include "driver/gl/state.h"
+#include "driver/matching.h"
 #include "driver/pinning.h"
+#include "driver/startup.h"
 
 #include <signal.h>
 
@@ -27,10 +29,8 @@ static void leave(Door *door, const Handlers *saved) {
 }
 
 bool device_refuse(Door *door, Problem *problem) {
-    const Failure *failure = &door->failure;
     door_recover(door);
-    return refuse(problem, 0, "%s: %s%s%.600s", failure->call, failure->error,
-                  *failure->detail ? ": " : "", failure->detail);
+    return startup_explain(&door->failure, problem);
 }
 
 void device_list(Door *door, Api api, Listing *listing) {
@@ -48,25 +48,50 @@ void device_list(Door *door, Api api, Listing *listing) {
            *cause.message ? cause.message : "the driver lists none", backends[api]->advice);
 }
 
-static bool open_api(Device *device, Api api, Problem *problem) {
-    Door *door = device->door;
-    Handlers saved;
+bool device_refuse_trial(Device *device, const StartupTrial *trial, Problem *problem) {
+    const Omission *omission = device->log ? startup_log_find(device->log, trial) : NULL;
+    if (omission)
+        device->door->failure = omission->failure;
+    return device_refuse(device->door, problem);
+}
+
+static bool find_device(Device *device, Api api, Problem *problem) {
     Listing listing;
     int index = device->selection.index[api];
-    device_list(door, api, &listing);
+    device_list(device->door, api, &listing);
     if (!listing.count)
         return refuse(problem, 0, "%s", listing.problem.message);
     if (index == NO_DEVICE || index >= listing.count ||
         !pinning_allows(&device->selection, api, &listing.devices[index]))
         return refuse(problem, 0, "the chosen %s device has gone", apis[api].title);
     device->description.drivers[api].device = listing.devices[index];
-    enter(door, &saved);
-    backends[api]->open(device, index);
-    leave(door, &saved);
-    if (door->failed)
-        return device_refuse(door, problem);
-    device->description.capabilities.apis[api].usable = true;
     return true;
+}
+
+static bool open_api(Device *device, Api api, Problem *problem) {
+    StartupTrial trial = {TRIAL_API, CLAIM_REQUIRED, api};
+    Handlers saved;
+    if (!startup_begin(device, trial))
+        return device_refuse_trial(device, &trial, problem);
+    bool found = find_device(device, api, problem);
+    if (found) {
+        enter(device->door, &saved);
+        backends[api]->open(device, device->selection.index[api]);
+        leave(device->door, &saved);
+    }
+    if (!startup_end(device))
+        return device_refuse_trial(device, &trial, problem);
+    device->description.capabilities.apis[api].usable = found;
+    return found;
+}
+
+/* Two devices need not be able to share anything but the host's memory. */
+static Claim claim_of(const Device *device, Bridge bridge) {
+    const DriverInfo *drivers = device->description.drivers;
+    return bridge == BRIDGE_CL_HOST ||
+                   matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].guest].device)
+               ? CLAIM_REQUIRED
+               : CLAIM_OPTIONAL;
 }
 
 static bool open_in_flavour(Device *device, Bridge bridge, Platform platform, Profile profile,
@@ -74,24 +99,32 @@ static bool open_in_flavour(Device *device, Bridge bridge, Platform platform, Pr
     Door *door = device->door;
     Flavour *flavour = &device->description.capabilities.flavours[platform][profile];
     Flavour before = *flavour;
+    StartupTrial trial = {
+        TRIAL_BRIDGE, claim_of(device, bridge), API_GL, .bridge = 1U << bridge, platform, profile};
     Handlers saved;
     if (platform == PLATFORM_GLX && bridges[bridge].egl)
         return refuse(problem, 0, "it needs EGL, and the GL platform is glx");
+    if (!startup_begin(device, trial))
+        return device_refuse_trial(device, &trial, problem);
     flavour->bridges |= 1U << bridge;
     enter(door, &saved);
-    door_move(door, PHASE_OPEN, profile, NO_STEP);
+    /* So that a GL error is the error of the call that is named. */
+    door->strict = true;
     gl_enter_flavour(device, platform, profile, SET_FOCUS, 0, 0);
     if (!door->failed && bridge_backends[bridge]->open)
         bridge_backends[bridge]->open(device, flavour);
-    bool opened = !door->failed || device_refuse(door, problem);
-    if (!opened) {
+    if (door->failed) {
         *flavour = before;
         /* Its error must not be found by what comes next. */
+        door_begin_clean_up(door);
         door_glGetError(door);
-        door_recover(door);
+        door_end_clean_up(door);
+    } else {
+        device->bridge_claim = door->beacon->trial.claim;
     }
+    door->strict = false;
     leave(door, &saved);
-    return opened;
+    return startup_end(device) || device_refuse_trial(device, &trial, problem);
 }
 
 static bool open_bridge(Device *device, Bridge bridge, Problem *problem) {
@@ -107,10 +140,11 @@ static bool open_bridge(Device *device, Bridge bridge, Problem *problem) {
                 continue;
             opened += open_in_flavour(device, bridge, platform, profile,
                                       opened == tried ? problem : NULL);
-            tried++;
+            if (opened != ++tried && !device->log)
+                return false;
         }
     }
-    return opened && (opened == tried || selection->tentative);
+    return opened;
 }
 
 /* CUDA binds to the window system of the first GL object that a process registers, and refuses the
@@ -132,14 +166,15 @@ static void settle_cuda_gl(Capabilities *capabilities) {
 }
 
 bool device_open(Device *device, Door *door, const Selection *selection, unsigned wanted,
-                 BridgeSet shared, Problem *problem) {
-    *device = (Device){door, *selection};
+                 BridgeSet shared, StartupLog *log, Problem *problem) {
+    *device = (Device){door, *selection, .log = log};
     Capabilities *capabilities = &device->description.capabilities;
     capabilities->apis[API_HOST].usable = true;
     capabilities->bridges = shared;
-    wanted |= bridge_set_apis(shared);
+    /* A bridge that is being surveyed can do without an API that only imports from it. */
+    unsigned needed = bridge_set_apis(shared) | (log && shared ? 0 : wanted);
     for (Api api = API_GL; api < API_COUNT; api++)
-        if (wanted >> api & 1U && !open_api(device, api, problem))
+        if ((wanted | needed) >> api & 1U && !open_api(device, api, problem) && needed >> api & 1U)
             return false;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(shared, bridge) && !open_bridge(device, bridge, problem))

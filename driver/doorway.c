@@ -19,10 +19,16 @@ void door_fail(Door *door, const char *call, const char *error, const char *deta
     Failure *failure = &door->failure;
     door->failed = true;
     failure->place = door->beacon->place;
-    failure->was_let_in = false;
+    failure->was_let_in = failure->is_from_driver = false;
     snprintf(failure->call, sizeof failure->call, "%s", call);
     snprintf(failure->error, sizeof failure->error, "%s", error);
     snprintf(failure->detail, sizeof failure->detail, "%s", detail ? detail : "");
+}
+
+void door_fail_in_driver(Door *door, const char *call, const char *error, const char *detail) {
+    bool is_first = !door->failed;
+    door_fail(door, call, error, detail);
+    door->failure.is_from_driver |= is_first;
 }
 
 void door_begin_clean_up(Door *door) {
@@ -115,7 +121,7 @@ Word door_pass(Door *door, const Call *call, Word *arguments) {
     if (door->refusal)
         judge_refusal(door, call, error);
     else if (error)
-        door_fail(door, call->name, error, NULL);
+        door_fail_in_driver(door, call->name, error, NULL);
     return result;
 }
 

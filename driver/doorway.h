@@ -34,9 +34,10 @@ typedef struct {
 typedef struct {
     Place place;
     char call[CALL_NAME_SIZE];
-    char error[64];    /* the same whenever this failure recurs */
-    char detail[1024]; /* such as a compiler's log */
-    bool was_let_in;   /* the call was invalid, and the driver may have acted on it */
+    char error[64];      /* the same whenever this failure recurs */
+    char detail[1024];   /* such as a compiler's log */
+    bool was_let_in;     /* the call was invalid, and the driver may have acted on it */
+    bool is_from_driver; /* and not Fencepost's own word that something is lacking */
 } Failure;
 
 typedef struct {
@@ -92,6 +93,8 @@ void door_pass_invalid(Door *door, const Call *call, Word *arguments, const Refu
 void door_move(Door *door, Phase phase, uint32_t lane, uint32_t operation);
 /* For a failure that only the caller can see. The detail may be NULL. */
 void door_fail(Door *door, const char *call, const char *error, const char *detail);
+/* The same, for a call that says in its own way that it has failed. */
+void door_fail_in_driver(Door *door, const char *call, const char *error, const char *detail);
 /* Calls between these two reach the driver even after a failure. They nest. */
 void door_begin_clean_up(Door *door);
 void door_end_clean_up(Door *door);

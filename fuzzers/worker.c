@@ -66,8 +66,10 @@ static void open_rig(void) {
     const Request *request = &exchange->request;
     exchange->refused = !rig_open(&rig, &exchange->beacon, &request->selection, request->apis,
                                   request->bridges, &exchange->problem);
-    if (exchange->refused)
+    if (exchange->refused) {
+        exchange->startup_error = rig.device.refusal;
         finish();
+    }
     rig.door.thread_beacons = exchange->thread_beacons;
     exchange->description = rig.device.description;
 }

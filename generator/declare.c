@@ -310,6 +310,8 @@ static bool choose_sharing(const Draft *draft, Bridge bridge, BridgeSet others, 
         if (!choose_home(draft, API_GL, object) || !choose_home(draft, bridges[each].guest, object))
             return false;
     }
+    if (object->bridges & draft->flavour->bufferless)
+        object->kind = KIND_IMAGE;
     object->egl_image = object_has(object, BRIDGE_GL_GL) && object->kind == KIND_IMAGE &&
                         draft->flavour->shared_formats[BRIDGE_GL_GL] &&
                         has_two_share_groups(draft->program) && !random_one_in(random, 4);

@@ -20,7 +20,7 @@ Capabilities capabilities_unlimited(void) {
         COMMON_FORMATS;
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
         Flavour *flavour = &capabilities.flavours[PLATFORM_DEVICE][profile];
-        *flavour = (Flavour){true, ALL_BRIDGES, ALL_ABILITIES};
+        *flavour = (Flavour){true, ALL_BRIDGES, .abilities = ALL_ABILITIES};
         for (unsigned format = 0; format < FORMAT_COUNT; format++)
             flavour->formats |= (FormatSet)(profile == PROFILE_CORE || format_in_es((Format)format))
                                 << format;
@@ -59,6 +59,7 @@ Capabilities capabilities_restrict(Capabilities capabilities, BridgeSet allowed)
 static void merge_flavour(Flavour *flavour, const Flavour *more) {
     flavour->usable |= more->usable;
     flavour->bridges |= more->bridges;
+    flavour->bufferless |= more->bufferless;
     flavour->abilities |= more->abilities;
     flavour->formats |= more->formats;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
@@ -77,6 +78,7 @@ void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
             merge_flavour(&capabilities->flavours[platform][profile],
                           &more->flavours[platform][profile]);
     capabilities->bridges |= more->bridges;
+    capabilities->unadvertised |= more->unadvertised;
     capabilities->abilities |= more->abilities;
     capabilities->read_write_formats |= more->read_write_formats;
     capabilities->max_storage_size = MAX(capabilities->max_storage_size, more->max_storage_size);

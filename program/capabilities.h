@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     bool usable;
     BridgeSet bridges;
+    BridgeSet bufferless; /* those of them whose buffers have failed, and whose images have not */
     AbilitySet abilities;
     FormatSet formats;
     /* Of the images that each bridge shares. For gl-gl, of those with share=egl-image. */
@@ -38,8 +39,9 @@ typedef struct {
 
 typedef struct {
     ApiCapabilities apis[API_COUNT];
-    BridgeSet bridges;    /* that work in some flavour */
-    AbilitySet abilities; /* that do not depend on GL */
+    BridgeSet bridges;      /* that work in some flavour */
+    BridgeSet unadvertised; /* those of them whose extension the driver does not list */
+    AbilitySet abilities;   /* that do not depend on GL */
     Flavour flavours[PLATFORM_COUNT][PROFILE_COUNT];
     FormatSet read_write_formats; /* of an OpenCL kernel's read_write images */
     uint32_t max_storage_size;    /* of a buffer that a GL shader uses */

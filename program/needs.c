@@ -46,6 +46,8 @@ static void audit_sharing(Audit *audit, const Object *object) {
             lack(audit, object->line,
                  "the bridge %s with this profile, on one GL platform with the rest of the program",
                  bridges[bridge].name);
+        else if (object->kind == KIND_BUFFER && bridge_set_has(flavour->bufferless, bridge))
+            lack(audit, object->line, "buffers on the bridge %s", bridges[bridge].name);
         else if (object->kind == KIND_BUFFER ||
                  flavour->shared_formats[bridge] >> object->format & 1U)
             continue;

@@ -25,7 +25,7 @@ static bool was_in_driver(const Worker *worker) {
     return beacon->place.phase > PHASE_OPEN && beacon->place.phase < PHASE_COUNT && !our_exit;
 }
 
-static bool read_beacon(const Worker *worker, Event event, Finding *finding) {
+bool autopsy_read_beacon(const Worker *worker, Event event, Finding *finding) {
     const Beacon *beacon = exchange_beacon(worker->exchange);
     uint32_t lane = beacon->alone ? beacon->lone_lane : beacon->place.lane;
     Program program;
@@ -109,7 +109,8 @@ static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written
         if (event == EVENT_NONE) {
             workers_sleep(&worker, 1);
         } else if (event != EVENT_FINDING) {
-            located = is_sought(&worker, event, sought) && read_beacon(&worker, event, finding);
+            located =
+                is_sought(&worker, event, sought) && autopsy_read_beacon(&worker, event, finding);
         } else if (is_sought(&worker, event, sought)) {
             *finding = worker.exchange->finding;
             located = true;
@@ -137,7 +138,7 @@ static void quote(Finding *finding, const char *heading, Text *lines, size_t mos
     text_clear(lines);
 }
 
-static void add_traces(const Worker *worker, Finding *finding) {
+void autopsy_add_traces(const Worker *worker, Finding *finding) {
     Text lines = {0};
     if (strcmp(finding->cause, OUT_OF_MEMORY) == 0) {
         text_format(&lines, "The kernel killed it, or it passed the memory limit of %llu MiB.",
@@ -180,7 +181,7 @@ void autopsy_explain_loss(const Worker *worker, Event event, Problem *problem) {
 static bool blame_death(Worker *worker, Event event, Finding *finding) {
     /* SIGKILL comes from outside, so it is the driver's doing only if it comes again. */
     bool killed = event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0;
-    bool blamed = !killed && read_beacon(worker, event, finding);
+    bool blamed = !killed && autopsy_read_beacon(worker, event, finding);
     /* Its health is checked after an error, which is then what went wrong first. */
     Sought sought = worker->exchange->checking ? SEEK_ERROR : SEEK_DEATH;
     return (blamed && finding->serial) || locate(worker, sought, ALL_LANES, false, finding) ||
@@ -203,7 +204,7 @@ bool autopsy(Worker *worker, Event event, Finding *finding, Problem *problem) {
         autopsy_explain_loss(worker, event, problem);
         return false;
     }
-    add_traces(worker, finding);
+    autopsy_add_traces(worker, finding);
     return true;
 }
 
@@ -212,7 +213,7 @@ bool autopsy_recurs_alone(Worker *worker, Event event, Finding *finding) {
     if (event == EVENT_FINDING)
         *finding = worker->exchange->finding;
     else
-        read_beacon(worker, event, finding);
+        autopsy_read_beacon(worker, event, finding);
     worker_kill(worker);
     if (worker->exchange->batch_count > 1)
         locate(worker, SEEK_LACK_OF_MEMORY, ALL_LANES, false, finding);
@@ -221,6 +222,6 @@ bool autopsy_recurs_alone(Worker *worker, Event event, Finding *finding) {
         !locate(worker, SEEK_LACK_OF_MEMORY, lane, true, finding))
         return false;
     wording_add_line(finding, "It ran out again with this program alone in a fresh process.");
-    add_traces(worker, finding);
+    autopsy_add_traces(worker, finding);
     return true;
 }

@@ -8,6 +8,10 @@
 /* `event` is the worker's last. False, with the reason, if no driver can be blamed. The worker is
  * left with the stack that goes with the finding. */
 bool autopsy(Worker *worker, Event event, Finding *finding, Problem *problem);
+/* Only the finding that its beacon gives, with no further run. False if it was not in a driver. */
+bool autopsy_read_beacon(const Worker *worker, Event event, Finding *finding);
+/* Quotes its stack and the kernel's log in the finding. */
+void autopsy_add_traces(const Worker *worker, Finding *finding);
 /* How it ended, for a worker that had no program to blame. */
 void autopsy_explain_loss(const Worker *worker, Event event, Problem *problem);
 

@@ -5,6 +5,7 @@
 
 #include "driver/call_counts.h"
 #include "driver/plain/loops.h"
+#include "driver/startup.h"
 #include "generator/features.h"
 #include "oracle/combinations.h"
 #include "triage/finding.h"
@@ -103,6 +104,8 @@ typedef struct Exchange {
     Problem unwritten_problem;
     Stack stack;
     Problem problem;
+    StartupError startup_error; /* for which it has refused, if any */
+    StartupLog startup_log;     /* of TASK_PROBE */
     Listing listing;
     Description description;
 

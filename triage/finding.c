@@ -1,5 +1,6 @@
 #include "triage/finding.h"
 
+#include "driver/startup.h"
 #include "oracle/recurrence.h"
 #include "program/churn.h"
 #include "program/flag.h"
@@ -200,16 +201,36 @@ void finding_add_soak_place(Finding *finding, SoakPlace place) {
     wording_soak_place(finding);
 }
 
-void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
-                         const Program *program) {
+static void add_flavour(Finding *finding, const Capabilities *capabilities, const Program *program,
+                        Platform platform) {
     finding->uses_gl = program_used_apis(program) >> API_GL & 1U;
     if (!finding->uses_gl)
         return;
-    finding->platform = capabilities_platform(capabilities, program);
+    finding->platform = platform;
     finding->profile = program->profile;
     size_t used = strlen(finding->facts);
     snprintf(finding->facts + used, sizeof finding->facts - used, " platform=%s profile=%s",
              platform_names[finding->platform], profile_names[finding->profile]);
+    finding->unadvertised = finding->bridges & capabilities->unadvertised;
+    if (finding->unadvertised)
+        wording_add_line(finding, "The device does not list cl_khr_gl_sharing, though cl-gl works "
+                                  "on it. Its vendor has promised nothing of that bridge.");
+}
+
+void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
+                         const Program *program) {
+    add_flavour(finding, capabilities, program, capabilities_platform(capabilities, program));
+}
+
+void finding_from_startup(Finding *finding, FindingKind kind, const StartupError *error,
+                          const Plan *plan, const Capabilities *capabilities) {
+    const Failure *failure = &error->failure;
+    start(finding, kind, plan, NO_STEP, true, 0, NULL);
+    finding->at_startup = true;
+    sign(finding, failure->call, failure->error, failure->error);
+    wording_startup(finding, &error->trial);
+    wording_add_line(finding, failure->detail);
+    add_flavour(finding, capabilities, plan->program, error->trial.platform);
 }
 
 void finding_print(const Finding *finding, Text *text) {

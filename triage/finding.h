@@ -26,13 +26,15 @@ typedef struct {
     char cause[64];      /* of wrong bytes; or the error, signal or exit status */
     char signature[160]; /* the same for every occurrence of one bug */
     BridgeSet bridges;
-    bool uses_gl; /* and then in this flavour: */
+    bool unadvertised; /* one of those works without its extension */
+    bool uses_gl;      /* and then in this flavour: */
     Platform platform;
     Profile profile;
     uint32_t lane, step;
     uint32_t other_step, wait_step; /* the step that was missed or overtook, and the wait between */
     bool race;                      /* waiting after every step cures it */
     bool serial;        /* it was seen with a wait after every step, so `step` is certain */
+    bool at_startup;    /* its program only stands for a trial, and has not run */
     bool outlasts_sync; /* such a run of its program was given up, as too long */
     bool awaits_sync;   /* a misread ended that run, or the worker was unfit for one */
     RuleSet rules;
@@ -56,6 +58,9 @@ void finding_from_run(Finding *finding, const Run *run);
 /* For a process that died or hung where the beacon says. `plan` is that lane's. */
 void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
                          const Beacon *beacon, const Plan *plan);
+/* For a start-up trial. The plan is of the program that stands for it. */
+void finding_from_startup(Finding *finding, FindingKind kind, const StartupError *error,
+                          const Plan *plan, const Capabilities *capabilities);
 void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak);
 /* For a leak over the life of a soak, most of which came of this workload. The plan is one of its.
  */

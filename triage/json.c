@@ -89,6 +89,7 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
         "facts", finding->facts + (*finding->facts == ' '),
         "rules", json_from_rules(finding->rules));
     // clang-format on
+    json_object_set_new(value, "unadvertised", json_boolean(finding->unadvertised));
     json_object_set_new(value, "load", json_string(load_names[load_in_force()]));
     const SoakPlace *place = &finding->soak;
     if (place->run)

@@ -39,8 +39,13 @@ size_t trial_steps_checked(const Trial *trial) {
 
 bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
               BridgeSet shared, Problem *problem) {
+    return rig_survey(rig, beacon, selection, wanted, shared, NULL, problem);
+}
+
+bool rig_survey(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
+                BridgeSet shared, StartupLog *log, Problem *problem) {
     *rig = (Rig){.door = {.beacon = beacon}};
-    if (!device_open(&rig->device, &rig->door, selection, wanted, shared, problem))
+    if (!device_open(&rig->device, &rig->door, selection, wanted, shared, log, problem))
         return false;
     rig->executor = executor_new(&rig->device);
     return true;
@@ -239,68 +244,4 @@ bool rig_is_worn_out(Rig *rig) {
     if (!worn)
         rig->batches_since_look = 0;
     return worn;
-}
-
-/* False if the bridge shares images only, and of no format. */
-static bool declare_probe(const Capabilities *capabilities, const Flavour *flavour, Bridge bridge,
-                          Program *program) {
-    Object object = object_blank(bridges[bridge].buffers ? KIND_BUFFER : KIND_IMAGE);
-    object.bridges = 1U << bridge;
-    for (Api api = API_GL; api < API_COUNT; api++)
-        if (bridge_set_apis(object.bridges) >> api & 1U)
-            object.home[api] = program_add_timeline(program, (Timeline){api});
-    object.mapped = bridge == BRIDGE_OPAQUE_FD &&
-                    capabilities_have(capabilities, flavour, ABILITY_MAPPED_IMPORT);
-    if (bridge == BRIDGE_CL_EGL)
-        object.access = ACCESS_READ_ONLY;
-    object.width = 256;
-    if (object.kind == KIND_IMAGE) {
-        FormatSet possible = capabilities_formats(capabilities, flavour, &object);
-        if (!possible)
-            return false;
-        object.format = (Format)__builtin_ctzll(possible);
-        object.width = object.height = 16;
-    }
-    program_add_object(program, &object);
-    return true;
-}
-
-static bool probe_profile(Rig *rig, Bridge bridge, const Flavour *flavour, Profile profile,
-                          Problem *problem) {
-    Program program;
-    program_init(&program);
-    program.profile = profile;
-    if (!declare_probe(&rig->device.description.capabilities, flavour, bridge, &program)) {
-        program_free(&program);
-        return refuse(problem, 0, "the drivers have no image format in common");
-    }
-    Trial *trial = trial_new(&program);
-    Finding finding;
-    /* A wrong answer about an object that was shared is left for a campaign to report. */
-    bool refused = rig_isolate(rig, trial, 0, &finding) == OUTCOME_ERROR &&
-                   strcmp(finding.call, "clGetGLObjectInfo") != 0;
-    trial_free(trial);
-    return !refused ||
-           refuse(problem, 0, "sharing %s failed: %s gave %s",
-                  bridges[bridge].buffers ? "a buffer" : "an image", finding.call, finding.cause);
-}
-
-bool rig_probe(Rig *rig, Bridge bridge, Problem *problem) {
-    Capabilities *capabilities = &rig->device.description.capabilities;
-    /* Its `open` has connected both ends of a stream. */
-    if (bridge == BRIDGE_EGL_STREAM)
-        return true;
-    bool works = false;
-    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
-        for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-            Flavour *flavour = &capabilities->flavours[platform][profile];
-            if (!bridge_set_has(flavour->bridges, bridge))
-                continue;
-            if (probe_profile(rig, bridge, flavour, profile, problem))
-                works = true;
-            else
-                flavour->bridges &= ~(1U << bridge);
-        }
-    }
-    return works;
 }

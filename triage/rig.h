@@ -42,6 +42,9 @@ size_t trial_steps_checked(const Trial *trial);
 
 bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
               BridgeSet shared, Problem *problem);
+/* The same for a survey: see device_open. */
+bool rig_survey(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
+                BridgeSet shared, StartupLog *log, Problem *problem);
 /* Runs a batch, in which only a lone trial may have CHECK_SYNC. A trial that fails is run again by
  * itself with a wait after every step, which finds the step at fault or shows that it is a race.
  * The handler gets its findings, which is seldom more than one. Only a lone trial measures its
@@ -56,6 +59,3 @@ Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *findin
 /* Whether the process should be replaced: a driver that leaks descriptors would in the end fail
  * calls that have done nothing wrong. It only looks now and then. */
 bool rig_is_worn_out(Rig *rig);
-/* Whether the calls that share an object work in some flavour. Those in which they do not lose the
- * bridge. Wrong bytes are left for a campaign to report. */
-bool rig_probe(Rig *rig, Bridge bridge, Problem *problem);

@@ -100,6 +100,7 @@ void worker_start(Worker *worker) {
     memset(exchange->thread_beacons, 0, sizeof exchange->thread_beacons);
     exchange->finished = exchange->refused = exchange->poisoned = false;
     exchange->checking = false;
+    exchange->startup_error = (StartupError){0};
     exchange->ready = exchange->resting = false;
     exchange->past.count = 0;
     memset(&exchange->stack, 0, sizeof exchange->stack);

@@ -3,76 +3,28 @@
 #include "base/memory.h"
 #include "driver/pinning.h"
 #include "triage/expectation.h"
-#include "triage/probe.h"
-#include "triage/supervisor.h"
+#include "triage/startup_program.h"
+#include "triage/survey_probe.h"
 #include "triage/xvfb.h"
 
 #include <glob.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    Survey *survey;
-    bool forks;
-    unsigned profiles; /* to try, as a bit for each */
-} Surveyor;
-
-/* A trial says there why it left out an optional part. */
-static void show_output(const Worker *worker) {
-    Text output = {0};
-    worker_output(worker, 1 << 16, &output);
-    fputs(text_string(&output), stderr);
-    text_free(&output);
-}
-
-/* False, with the reason, unless the worker did its task. */
-static bool collect(Worker *worker, Problem *reason) {
-    Event event = worker_await(worker);
-    const Exchange *exchange = worker->exchange;
-    if (getenv("FENCEPOST_VERBOSE"))
-        show_output(worker);
-    if (event == EVENT_FINISHED) {
-        if (exchange->refused)
-            *reason = exchange->problem;
-        return !exchange->refused;
-    }
-    Text output = {0};
-    char last_words[200];
-    worker_output(worker, sizeof last_words - 1, &output);
-    if (output.size && output.bytes[output.size - 1] == '\n')
-        output.bytes[--output.size] = '\0';
-    string_copy_plain(last_words, sizeof last_words, text_string(&output));
-    text_free(&output);
-    /* PoCL accepts a GL context, and ends the process when it is given a buffer. */
-    bool unshared = string_starts_with(exchange->beacon.call, "clCreateFromGL");
-    return refuse(
-        reason, 0, "a trial %s%s at %.47s%s%s%s", event == EVENT_HUNG ? "hung" : "ended with ",
-        event == EVENT_HUNG ? "" : worker->ending,
-        *exchange->beacon.call ? exchange->beacon.call : "start-up", *last_words ? ": " : "",
-        last_words, unshared ? "; it takes an OpenCL driver with cl_khr_gl_sharing" : "");
-}
-
-static void start(const Surveyor *surveyor, Worker *worker, Request request) {
-    worker_init(worker, &request, DEFAULT_TIMEOUT_SECONDS);
-    worker->serve = surveyor->forks ? probe_serve : NULL;
-    worker_start(worker);
-}
-
 static void list_devices(const Surveyor *surveyor, unsigned wanted) {
     Survey *survey = surveyor->survey;
-    Worker workers[API_COUNT];
+    Probe probes[API_COUNT];
     for (Api api = API_GL; api < API_COUNT; api++)
         if (wanted >> api & 1U)
-            start(surveyor, &workers[api], (Request){TASK_LIST, .apis = 1U << api});
+            probe_start(surveyor, &probes[api], (Request){TASK_LIST, .apis = 1U << api});
     for (Api api = API_GL; api < API_COUNT; api++) {
         if (!(wanted >> api & 1U))
             continue;
         Listing *listing = &survey->listings[api];
-        if (collect(&workers[api], &listing->problem))
-            *listing = workers[api].exchange->listing;
+        if (probe_finish(surveyor, &probes[api], &listing->problem))
+            *listing = probes[api].worker.exchange->listing;
         survey->api_reasons[api] = listing->count ? (Problem){0} : listing->problem;
-        worker_free(&workers[api]);
+        worker_free(&probes[api].worker);
     }
 }
 
@@ -88,55 +40,19 @@ static void merge(Description *whole, const Description *part) {
 static Request probe_request(const Surveyor *surveyor, Platform platform, unsigned wanted,
                              BridgeSet shared) {
     Request request = {TASK_PROBE, surveyor->survey->selection, wanted, shared};
-    request.selection.tentative = true;
     request.selection.profiles[platform] = surveyor->profiles;
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
         request.selection.bridges[platform][profile] = shared;
     return request;
 }
 
-/* Takes out of a failed probe's request an optional part that may be to blame, if there is one. */
-static bool narrow(Exchange *exchange, Platform platform) {
-    Request *request = &exchange->request;
-    const ApiCapabilities *opened = exchange->description.capabilities.apis;
-    unsigned *profiles = &request->selection.profiles[platform];
-    Place place = exchange->beacon.place;
-    if (!request->bridges)
-        return false;
-    if (!exchange->finished && place.lane == PROFILE_ES && *profiles & ~(1U << PROFILE_ES) &&
-        *profiles >> PROFILE_ES & 1U) {
-        *profiles &= ~(1U << PROFILE_ES);
-        return true;
-    }
-    /* The APIs are opened in order, and a process that died has described none. */
-    for (Api api = API_CL; api < API_COUNT; api++) {
-        if (request->apis >> api & 1U && !opened[api].usable &&
-            (opened[API_GL].usable || !exchange->finished)) {
-            request->apis &= ~(1U << api);
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A driver that starts and then dies on a shared object has a bug, which is no reason to skip. */
-static bool has_passed(Worker *worker, Problem *reason) {
-    return collect(worker, reason) ||
-           (!worker->exchange->finished && worker->exchange->beacon.place.phase > PHASE_OPEN);
-}
-
-static bool finish_probe(Survey *survey, Worker *worker, Platform platform, Problem *reason) {
-    bool passed = has_passed(worker, reason);
-    while (!passed && narrow(worker->exchange, platform)) {
-        worker->exchange->description = (Description){0};
-        worker_start(worker);
-        passed = has_passed(worker, reason);
-    }
+static bool finish_probe(const Surveyor *surveyor, Probe *probe, Problem *reason) {
+    bool passed = probe_finish(surveyor, probe, reason);
     if (passed) {
-        merge(&survey->description, &worker->exchange->description);
+        merge(&surveyor->survey->description, &probe->worker.exchange->description);
         *reason = (Problem){0};
     }
-    worker_free(worker);
+    worker_free(&probe->worker);
     return passed;
 }
 
@@ -150,7 +66,7 @@ static unsigned apis_with_devices(const Survey *survey) {
 static void probe_bridges(const Surveyor *surveyor, Platform platform, BridgeSet shared,
                           Problem reasons[BRIDGE_COUNT]) {
     Survey *survey = surveyor->survey;
-    Worker workers[BRIDGE_COUNT] = {0};
+    Probe probes[BRIDGE_COUNT] = {0};
     unsigned present = apis_with_devices(survey);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         unsigned absent = bridge_set_apis(1U << bridge) & ~present;
@@ -159,24 +75,29 @@ static void probe_bridges(const Surveyor *surveyor, Platform platform, BridgeSet
         if (absent)
             reasons[bridge] = survey->listings[__builtin_ctz(absent)].problem;
         else
-            start(surveyor, &workers[bridge],
-                  probe_request(surveyor, platform, bridges[bridge].importers & present,
-                                1U << bridge));
+            probe_start(surveyor, &probes[bridge],
+                        probe_request(surveyor, platform, bridges[bridge].importers & present,
+                                      1U << bridge));
     }
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (workers[bridge].exchange)
-            finish_probe(survey, &workers[bridge], platform, &reasons[bridge]);
+        if (probes[bridge].worker.exchange)
+            finish_probe(surveyor, &probes[bridge], &reasons[bridge]);
 }
 
 static bool display_works(const Surveyor *surveyor) {
     const char *name = getenv("DISPLAY");
     if (!name || !*name)
         return false;
-    Worker worker;
+    Surveyor guesser = *surveyor;
+    Probe probe;
     Problem reason;
-    start(surveyor, &worker, probe_request(surveyor, PLATFORM_GLX, 1U << API_GL, 0));
-    bool works = collect(&worker, &reason);
-    worker_free(&worker);
+    size_t omissions = surveyor->survey->omission_count;
+    guesser.guesses_platform = true;
+    probe_start(&guesser, &probe, probe_request(&guesser, PLATFORM_GLX, 1U << API_GL, 0));
+    bool works = probe_finish(&guesser, &probe, &reason);
+    worker_free(&probe.worker);
+    /* They may be the display's, and another is then started. */
+    surveyor->survey->omission_count = omissions;
     return works;
 }
 
@@ -215,14 +136,15 @@ static bool has_drm_node(void) {
     return found;
 }
 
-static void try_other_platforms(const Surveyor *surveyor, Platform first) {
-    const Survey *survey = surveyor->survey;
+static void try_other_platforms(Surveyor surveyor, Platform first) {
+    const Survey *survey = surveyor.survey;
+    surveyor.guesses_platform = true;
     if (first != PLATFORM_GBM && *survey->reasons[BRIDGE_DMA_BUF].message && has_drm_node())
-        try_elsewhere(surveyor, BRIDGE_DMA_BUF, PLATFORM_GBM);
+        try_elsewhere(&surveyor, BRIDGE_DMA_BUF, PLATFORM_GBM);
     /* NVIDIA's OpenCL shares with GLX contexts only. */
     if (first != PLATFORM_GLX &&
         string_starts_with(survey->reasons[BRIDGE_CL_GL].message, "clCreateContext:"))
-        try_elsewhere(surveyor, BRIDGE_CL_GL, PLATFORM_GLX);
+        try_elsewhere(&surveyor, BRIDGE_CL_GL, PLATFORM_GLX);
 }
 
 static void probe_apis(const Surveyor *surveyor, Platform platform, unsigned wanted) {
@@ -234,9 +156,9 @@ static void probe_apis(const Surveyor *surveyor, Platform platform, unsigned wan
                                     : capabilities->apis[api].usable;
         if (!((wanted & apis_with_devices(survey)) >> api & 1U) || opened)
             continue;
-        Worker worker;
-        start(surveyor, &worker, probe_request(surveyor, platform, 1U << api, 0));
-        finish_probe(survey, &worker, platform, &survey->api_reasons[api]);
+        Probe probe;
+        probe_start(surveyor, &probe, probe_request(surveyor, platform, 1U << api, 0));
+        finish_probe(surveyor, &probe, &survey->api_reasons[api]);
     }
 }
 
@@ -246,6 +168,7 @@ static void select_what_works(Survey *survey, unsigned wanted) {
     wanted |= capabilities_apis(capabilities, ALL_BRIDGES);
     for (Api api = API_GL; api < API_COUNT; api++)
         capabilities->apis[api].usable &= wanted >> api & 1U;
+    survey->selection.surveyed = *capabilities;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
             const Flavour *flavour = &capabilities->flavours[platform][profile];
@@ -272,6 +195,10 @@ static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned
                          wishes->profiles ? wishes->profiles : (1U << PROFILE_COUNT) - 1};
     const Listing *gl = &survey->listings[API_GL];
     unsigned used = wanted | bridge_set_apis(shared);
+    surveyor.used = used;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        surveyor.used |= bridge_set_has(shared, bridge) ? bridges[bridge].importers : 0;
+    survey->wished_profiles = surveyor.profiles;
     survey->description.capabilities.apis[API_HOST].usable = true;
     list_devices(&surveyor, ~0U);
     if (!gl->count && !(wishes->platforms & ~(1U << PLATFORM_GLX)) && xvfb_start(NULL))
@@ -291,7 +218,7 @@ static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned
                 survey->reasons[bridge] = survey->api_reasons[API_GL];
     }
     if (!wishes->platforms && gl->count)
-        try_other_platforms(&surveyor, platform);
+        try_other_platforms(surveyor, platform);
     probe_apis(&surveyor, platform, wanted);
     select_what_works(survey, wanted);
     if (!wishes->expected ||
@@ -338,5 +265,59 @@ Survey *survey_narrow(const Survey *whole, BridgeSet shared) {
         if (!there)
             selection->profiles[platform] = 0;
     }
+    return survey;
+}
+
+const Omission *survey_find_omission(const Survey *survey, const StartupTrial *part) {
+    for (size_t i = 0; i < survey->omission_count; i++)
+        if (startup_same_part(&survey->omissions[i].trial, part))
+            return &survey->omissions[i];
+    return NULL;
+}
+
+static void assume_api(Survey *survey, Api api) {
+    const Listing *listing = &survey->listings[api];
+    Description *description = &survey->description;
+    if (description->capabilities.apis[api].usable)
+        return;
+    description->capabilities.apis[api] = capabilities_unlimited().apis[api];
+    if (listing->count)
+        description->drivers[api].device = listing->devices[survey->selection.index[api]];
+}
+
+/* What its program needs is assumed too, since a part that has failed may have hidden others. */
+static void assume_part(Survey *survey, const StartupTrial *part) {
+    Capabilities *capabilities = &survey->description.capabilities;
+    Flavour *flavour = &capabilities->flavours[part->platform][part->profile];
+    FormatSet format = (FormatSet)1 << (part->kind == TRIAL_FORMAT ? part->format : FORMAT_RGBA8);
+    Program program;
+    startup_program(part, &program);
+    unsigned used = program_used_apis(&program) | bridge_set_apis(part->bridge);
+    program_free(&program);
+    for (Api api = API_GL; api < API_COUNT; api++) {
+        if (used >> api & 1U) {
+            assume_api(survey, api);
+            capabilities->apis[api].imported_formats |= part->api == api ? format : 0;
+        }
+    }
+    if (!(used >> API_GL & 1U))
+        return;
+    flavour->usable = true;
+    flavour->formats |= format;
+    flavour->abilities |= (AbilitySet)1 << part->ability;
+    flavour->bridges |= part->bridge;
+    flavour->bufferless &= part->kind == TRIAL_BUFFERS ? ~part->bridge : ALL_BRIDGES;
+    capabilities->bridges |= part->bridge;
+    capabilities->max_storage_size = MAX(capabilities->max_storage_size, 1U << 20);
+    if (part->bridge && part->kind != TRIAL_BUFFERS)
+        flavour->shared_formats[__builtin_ctz(part->bridge)] |= format;
+}
+
+Survey *survey_assume_failed_parts(const Survey *whole) {
+    Survey *survey = memory_copy(whole, sizeof *whole);
+    for (size_t i = 0; i < survey->omission_count; i++)
+        if (survey->omissions[i].is_bug)
+            assume_part(survey, &survey->omissions[i].trial);
+    select_what_works(survey, ~0U);
     return survey;
 }

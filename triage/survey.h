@@ -3,6 +3,10 @@
 #pragma once
 
 #include "driver/matching.h"
+#include "triage/startup_failure.h"
+
+/* Each has another signature, and one is enough to fail a run. */
+enum { MAX_STARTUP_FAILURES = 32 };
 
 typedef struct {
     Listing listings[API_COUNT];
@@ -10,6 +14,11 @@ typedef struct {
     Description description;        /* of what was asked for and works */
     Problem reasons[BRIDGE_COUNT];  /* why a bridge that was asked for does not */
     Problem api_reasons[API_COUNT]; /* the same for an API */
+    unsigned wished_profiles;       /* as a bit for each */
+    /* The parts whose trials have failed, and the bugs that those failures show. */
+    Omission omissions[4 * MAX_OMISSIONS];
+    StartupFailure failures[MAX_STARTUP_FAILURES];
+    size_t omission_count, failure_count;
 } Survey;
 
 /* Tries these bridges, and the APIs in `wanted`, which has a bit for each. NULL if a wish names no
@@ -22,5 +31,10 @@ Survey *survey_take_in_forks(const Wishes *wishes, BridgeSet shared, Problem *pr
 /* What a survey of only these bridges would have found, which opens no more than they need. The
  * caller frees it. */
 Survey *survey_narrow(const Survey *whole, BridgeSet shared);
+/* The survey as if the parts with bugs had passed their trials, so that the programs of those
+ * findings can be run. The caller frees it. */
+Survey *survey_assume_failed_parts(const Survey *whole);
+/* NULL if the part's trial has passed, or was never made. */
+const Omission *survey_find_omission(const Survey *survey, const StartupTrial *part);
 /* The flavours in which any of these bridges works, as in "device (core, es), glx (core)". */
 void survey_print_flavours(const Survey *survey, BridgeSet shared, Text *text);

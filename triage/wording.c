@@ -1,5 +1,6 @@
 #include "triage/wording.h"
 
+#include "driver/startup.h"
 #include "program/print.h"
 #include "program/surface.h"
 
@@ -129,15 +130,28 @@ void wording_mismatch(Finding *finding, const Run *run) {
     keep(finding, &symptom, &detail);
 }
 
+static void tell_failure(const Finding *finding, const char *call, Text *symptom) {
+    if (finding->kind == FINDING_HANG)
+        text_format(symptom, "%s did not return", call);
+    else if (finding->kind == FINDING_ERROR)
+        text_format(symptom, "%s gave %s", call, finding->cause);
+    else
+        text_format(symptom, "the process ended with %s at %s", finding->cause, call);
+}
+
+void wording_startup(Finding *finding, const StartupTrial *trial) {
+    Text symptom = {0};
+    Text detail = {0};
+    tell_failure(finding, finding->call, &symptom);
+    text_add(&symptom, ", in the start-up trial of ");
+    startup_print_part(trial, &symptom);
+    keep(finding, &symptom, &detail);
+}
+
 void wording_place(Finding *finding, const Plan *plan, Place place, const char *call) {
     Text symptom = {0};
     Text detail = {0};
-    if (finding->kind == FINDING_HANG)
-        text_format(&symptom, "%s did not return", call);
-    else if (finding->kind == FINDING_ERROR)
-        text_format(&symptom, "%s gave %s", call, finding->cause);
-    else
-        text_format(&symptom, "the process ended with %s at %s", finding->cause, call);
+    tell_failure(finding, call, &symptom);
     text_add(&symptom, place.phase == PHASE_DRAIN ? ", waiting for " : ", in ");
     if (place.operation != NO_STEP || place.phase == PHASE_SETUP)
         name_operation(plan, place.operation, &symptom);

@@ -6,6 +6,7 @@
 void wording_mismatch(Finding *finding, const Run *run);
 /* For an error, crash or hang. `call` is the one that was in progress. */
 void wording_place(Finding *finding, const Plan *plan, Place place, const char *call);
+void wording_startup(Finding *finding, const StartupTrial *trial);
 void wording_leak(Finding *finding, const Plan *plan, uint32_t operation, const Leak *leak);
 /* Adds a line to the detail. The words may be a driver's own. */
 void wording_add_line(Finding *finding, const char *words);

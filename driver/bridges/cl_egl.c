@@ -1,5 +1,6 @@
 /* cl-egl: an OpenCL image over a texture's EGLImage. Nothing orders it implicitly (CLEGL-2). */
 #include "driver/cl/sharing.h"
+#include "driver/startup.h"
 
 static bool find_calls(Device *device) {
     Door *door = device->door;
@@ -20,26 +21,38 @@ static ClContext *choose_context(Device *device) {
     return cl_context_at(device, 0);
 }
 
-static bool takes_fences(ClProbe *probe) {
+static void try_event_from_fence(void *context) {
+    ClProbe *probe = context;
     Door *door = probe->door;
     EGLDisplay display = gl_display();
     cl_int status = 0;
-    if (!cl_has_extension(probe->device, "cl_khr_egl_event") ||
-        !cl_call_find(door, probe->device->cl->platform, &call_clCreateEventFromEGLSyncKHR))
-        return false;
     EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_FENCE, NULL);
     door_glFlush(door);
     probe->linked =
         door_clCreateEventFromEGLSyncKHR(door, probe->context->handle, fence, display, &status);
     cl_probe_pass(probe);
-    bool works = cl_probe_succeeded(probe);
+    cl_probe_settle(probe);
+    door_begin_clean_up(door);
     if (fence)
         door_eglDestroySync(door, display, fence);
-    return works;
+    door_end_clean_up(door);
 }
 
-/* If it works, also tries the links between events and syncs, unless `linking` is NULL. */
-static bool shares(ClProbe *probe, Format format, Access access, Flavour *linking) {
+static AbilitySet try_links(ClProbe *probe) {
+    Device *device = probe->device;
+    GlNative native = gl_native(gl_current);
+    Claim claim =
+        device->cl->refuses_gl[native.platform][native.profile] ? CLAIM_OPTIONAL : CLAIM_REQUIRED;
+    AbilitySet found = 0;
+    if (cl_has_extension(device, "cl_khr_egl_event") &&
+        cl_call_find(probe->door, device->cl->platform, &call_clCreateEventFromEGLSyncKHR))
+        found = startup_try_ability(device, ABILITY_CL_EVENT_FROM_EGL, claim, try_event_from_fence,
+                                    probe);
+    return found | cl_probe_egl_sync(probe);
+}
+
+/* With `links`, it also passes the image to OpenCL and back, and adds the links that work on it. */
+static void try_image(ClProbe *probe, Format format, Access access, AbilitySet *links) {
     Door *door = probe->door;
     EGLDisplay display = gl_display();
     cl_int status = 0;
@@ -47,19 +60,41 @@ static bool shares(ClProbe *probe, Format format, Access access, Flavour *linkin
     EGLImage image = gl_export_texture(probe->device, texture);
     probe->object = door_clCreateFromEGLImageKHR(door, probe->context->handle, display, image,
                                                  cl_access_flags(access), NULL, &status);
-    bool kept = cl_probe_has_format(probe, format);
-    if (linking)
+    cl_probe_check_format(probe, format);
+    if (links)
         cl_probe_pass(probe);
-    bool works = cl_probe_succeeded(probe) && kept;
-    if (works && linking) {
-        linking->abilities |= takes_fences(probe) ? ABLE(CL_EVENT_FROM_EGL) : 0;
-        linking->abilities |= cl_probe_egl_sync(probe) ? ABLE(EGL_SYNC_FROM_CL) : 0;
-    }
+    cl_probe_settle(probe);
+    if (links && !door->failed)
+        *links |= try_links(probe);
     cl_probe_drop(probe);
+    door_begin_clean_up(door);
     if (image)
         door_eglDestroyImage(door, display, image);
     door_glDeleteTextures(door, 1, &texture);
-    return works;
+    door_end_clean_up(door);
+}
+
+static void try_reading(void *probe, Format format) {
+    try_image(probe, format, ACCESS_READ_ONLY, NULL);
+}
+
+/* Only reading has to work (CLEGL-1). Returns the formats that OpenCL can write too. */
+static FormatSet try_writing(ClProbe *probe, FormatSet readable) {
+    Device *device = probe->device;
+    FormatSet writable = 0;
+    if (!startup_begin(device, (StartupTrial){TRIAL_ABILITY, CLAIM_OPTIONAL,
+                                              .ability = ABILITY_WRITABLE_CL_EGL}))
+        return 0;
+    for (Format format = 0; format < FORMAT_COUNT; format++) {
+        if (!(readable >> format & 1U))
+            continue;
+        try_image(probe, format, ACCESS_READ_WRITE, NULL);
+        try_image(probe, format, ACCESS_WRITE_ONLY, NULL);
+        writable |= (FormatSet)!door_recover(probe->door) << format;
+    }
+    /* The door still has the last refusal. */
+    probe->door->failed = !writable;
+    return startup_end(device) ? writable : 0;
 }
 
 static void open_bridge(Device *device, Flavour *flavour) {
@@ -71,25 +106,20 @@ static void open_bridge(Device *device, Flavour *flavour) {
         return;
     ClProbe probe = {device, door, choose_context(device), door_clEnqueueAcquireEGLObjectsKHR,
                      door_clEnqueueReleaseEGLObjectsKHR};
-    FormatSet possible =
-        BRIDGED_FORMATS & flavour->formats & device->description.capabilities.apis[API_CL].formats;
-    FormatSet readable = 0;
-    FormatSet writable = 0;
-    for (Format format = 0; format < FORMAT_COUNT && !door->failed; format++) {
-        if (!(possible >> format & 1U) ||
-            !shares(&probe, format, ACCESS_READ_ONLY, readable ? NULL : flavour))
-            continue;
-        readable |= (FormatSet)1 << format;
-        if (shares(&probe, format, ACCESS_READ_WRITE, NULL) &&
-            shares(&probe, format, ACCESS_WRITE_ONLY, NULL))
-            writable |= (FormatSet)1 << format;
-    }
-    /* Only reading has to work (CLEGL-1). Where writing does, it must for every format kept. */
-    flavour->shared_formats[BRIDGE_CL_EGL] = writable ? writable : readable;
-    flavour->abilities |= writable ? ABLE(WRITABLE_CL_EGL) : 0;
-    if (!readable)
+    FormatSet readable = startup_try_formats(
+        device, API_GL,
+        BRIDGED_FORMATS & flavour->formats & device->description.capabilities.apis[API_CL].formats,
+        CLAIM_REQUIRED, try_reading, &probe);
+    if (!readable) {
         door_fail(door, "clCreateFromEGLImageKHR", "it takes no texture's EGLImage as it is",
                   "OpenGL and OpenCL must be on the same GPU");
+        return;
+    }
+    try_image(&probe, (Format)__builtin_ctzll(readable), ACCESS_READ_ONLY, &flavour->abilities);
+    /* Where writing works, it must for every format that is kept. */
+    FormatSet writable = try_writing(&probe, readable);
+    flavour->shared_formats[BRIDGE_CL_EGL] = writable ? writable : readable;
+    flavour->abilities |= writable ? ABLE(WRITABLE_CL_EGL) : 0;
 }
 
 static void wrap(Lane *lane, uint32_t index, EGLImage image) {

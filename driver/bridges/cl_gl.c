@@ -1,6 +1,8 @@
 /* cl-gl: GL buffers and textures in an OpenCL context that was made from their share group. */
+#include "base/memory.h"
 #include "driver/cl/sharing.h"
 #include "driver/script.h"
+#include "driver/startup.h"
 
 #include <stdio.h>
 
@@ -20,30 +22,42 @@ static void wait_in_gl(Door *door, cl_context context, cl_event event, bool on_h
     door_end_clean_up(door);
 }
 
-static bool takes_fences(ClProbe *probe) {
+static void try_event_from_fence(void *context) {
+    ClProbe *probe = context;
     Door *door = probe->door;
     cl_int status = 0;
-    if (!cl_has_extension(probe->device, "cl_khr_gl_event") ||
-        !cl_call_find(door, probe->device->cl->platform, &call_clCreateEventFromGLsyncKHR))
-        return false;
     GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     door_glFlush(door);
     probe->linked = door_clCreateEventFromGLsyncKHR(door, probe->context->handle, fence, &status);
     cl_probe_pass(probe);
-    bool works = cl_probe_succeeded(probe);
+    cl_probe_settle(probe);
+    door_begin_clean_up(door);
     door_glDeleteSync(door, fence);
-    return works;
+    door_end_clean_up(door);
 }
 
-static bool gives_fences(ClProbe *probe) {
-    if (!epoxy_has_gl_extension("GL_ARB_cl_event"))
-        return false;
+static void try_fence_from_event(void *context) {
+    ClProbe *probe = context;
     cl_probe_pass(probe);
     wait_in_gl(probe->door, probe->context->handle, probe->released, false);
-    return cl_probe_succeeded(probe);
+    cl_probe_settle(probe);
 }
 
-static void try_buffer(ClProbe *probe, Flavour *flavour) {
+static AbilitySet try_links(ClProbe *probe) {
+    Device *device = probe->device;
+    AbilitySet found = 0;
+    if (cl_has_extension(device, "cl_khr_gl_event") &&
+        cl_call_find(probe->door, device->cl->platform, &call_clCreateEventFromGLsyncKHR))
+        found |= startup_try_ability(device, ABILITY_CL_GL_EVENT, CLAIM_REQUIRED,
+                                     try_event_from_fence, probe);
+    if (epoxy_has_gl_extension("GL_ARB_cl_event"))
+        found |= startup_try_ability(device, ABILITY_GL_SYNC_FROM_CL, CLAIM_REQUIRED,
+                                     try_fence_from_event, probe);
+    return found | cl_probe_egl_sync(probe);
+}
+
+/* Returns the links between events and fences that work on it. */
+static AbilitySet try_buffer(ClProbe *probe) {
     Door *door = probe->door;
     GLuint buffer = 0;
     cl_int status = 0;
@@ -55,51 +69,78 @@ static void try_buffer(ClProbe *probe, Flavour *flavour) {
         door_clCreateFromGLBuffer(door, probe->context->handle, CL_MEM_READ_WRITE, buffer, &status);
     cl_probe_pass(probe);
     cl_probe_settle(probe);
-    if (!door->failed) {
-        flavour->abilities |= takes_fences(probe) ? ABLE(CL_GL_EVENT) : 0;
-        flavour->abilities |= gives_fences(probe) ? ABLE(GL_SYNC_FROM_CL) : 0;
-        flavour->abilities |= cl_probe_egl_sync(probe) ? ABLE(EGL_SYNC_FROM_CL) : 0;
-    }
+    AbilitySet links = door->failed ? 0 : try_links(probe);
     cl_probe_drop(probe);
     door_begin_clean_up(door);
     door_glDeleteBuffers(door, 1, &buffer);
     door_end_clean_up(door);
+    return links;
 }
 
-static bool shares_format(ClProbe *probe, Format format, uint8_t level) {
+static void try_level(ClProbe *probe, Format format, uint8_t level) {
     cl_int status = 0;
     GLuint texture = cl_probe_texture(probe, format, level);
     probe->object =
         door_clCreateFromGLTexture(probe->door, probe->context->handle, CL_MEM_READ_WRITE,
                                    GL_TEXTURE_2D, level, texture, &status);
-    bool kept = cl_probe_has_format(probe, format);
-    bool works = cl_probe_succeeded(probe);
+    cl_probe_check_format(probe, format);
+    cl_probe_settle(probe);
     cl_probe_drop(probe);
+    door_begin_clean_up(probe->door);
     door_glDeleteTextures(probe->door, 1, &texture);
-    return kept && works;
+    door_end_clean_up(probe->door);
 }
 
-/* The extension string decides nothing: NVIDIA shares without listing cl_khr_gl_sharing. */
+static void try_format(void *probe, Format format) {
+    try_level(probe, format, 0);
+}
+
+/* A driver may refuse a GL context of another window system or device. */
+static ClContext *try_context(Device *device) {
+    Claim claim = device->door->beacon->trial.claim;
+    startup_claim(device, MIN(claim, CLAIM_OPTIONAL));
+    ClContext *context = cl_context_from_gl(device, gl_current, 0);
+    if (!device->door->failed)
+        startup_claim(device, claim);
+    return context;
+}
+
+/* NVIDIA shares without listing cl_khr_gl_sharing, so the bridge is tried all the same. A buffer
+ * then decides whether there is one: PoCL accepts the context, and exits at the buffer. */
 static void open_bridge(Device *device, Flavour *flavour) {
     Door *door = device->door;
-    if (door->failed)
-        return;
-    ClProbe probe = {device, door, cl_context_from_gl(device, gl_current, 0),
-                     door_clEnqueueAcquireGLObjects, door_clEnqueueReleaseGLObjects};
-    if (!door->failed)
-        try_buffer(&probe, flavour);
-    if (door->failed)
+    Capabilities *capabilities = &device->description.capabilities;
+    Problem problem;
+    bool is_listed = cl_has_extension(device, "cl_khr_gl_sharing");
+    if (!is_listed)
+        startup_claim(device, CLAIM_NONE);
+    if (!cl_calls_load_gl_sharing(&problem))
+        door_fail(door, "OpenCL", problem.message, NULL);
+    ClProbe probe = {device, door, try_context(device), door_clEnqueueAcquireGLObjects,
+                     door_clEnqueueReleaseGLObjects};
+    if (!is_listed) {
+        flavour->abilities |= try_buffer(&probe);
+    } else if (startup_begin(device, (StartupTrial){TRIAL_BUFFERS, CLAIM_REQUIRED})) {
+        flavour->abilities |= try_buffer(&probe);
+        flavour->bufferless |= startup_end(device) ? 0 : ONLY(CL_GL);
+    } else {
+        flavour->bufferless |= ONLY(CL_GL);
+    }
+    if (door->failed) {
         snprintf(door->failure.detail, sizeof door->failure.detail,
                  "it takes an OpenCL driver with cl_khr_gl_sharing, on the same GPU as OpenGL");
-    FormatSet possible =
-        BRIDGED_FORMATS & flavour->formats & device->description.capabilities.apis[API_CL].formats;
-    for (Format format = 0; format < FORMAT_COUNT && !door->failed; format++)
-        if (possible >> format & 1U && shares_format(&probe, format, 0))
-            flavour->shared_formats[BRIDGE_CL_GL] |= (FormatSet)1 << format;
+        return;
+    }
+    capabilities->unadvertised |= is_listed ? 0 : ONLY(CL_GL);
+    FormatSet shared = flavour->shared_formats[BRIDGE_CL_GL] = startup_try_formats(
+        device, API_GL, BRIDGED_FORMATS & flavour->formats & capabilities->apis[API_CL].formats,
+        CLAIM_REQUIRED, try_format, &probe);
     /* A driver may refuse every level but the first (CLGL-1). */
-    FormatSet shared = flavour->shared_formats[BRIDGE_CL_GL];
-    if (shared && !door->failed && shares_format(&probe, (Format)__builtin_ctzll(shared), 1))
-        flavour->abilities |= ABLE(CL_GL_LEVELS);
+    if (shared && startup_begin(device, (StartupTrial){TRIAL_ABILITY, CLAIM_OPTIONAL,
+                                                       .ability = ABILITY_CL_GL_LEVELS})) {
+        try_level(&probe, (Format)__builtin_ctzll(shared), 1);
+        flavour->abilities |= startup_end(device) ? ABLE(CL_GL_LEVELS) : 0;
+    }
 }
 
 #define TYPE(name)                                                                                 \

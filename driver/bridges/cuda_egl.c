@@ -5,6 +5,7 @@
 #include "driver/cuda/frames.h"
 #include "driver/gl/state.h"
 #include "driver/script.h"
+#include "driver/startup.h"
 
 #include <stdlib.h>
 
@@ -35,7 +36,8 @@ static bool is_laid_out_as(const CUeglFrame *frame, uint32_t width, uint32_t hei
            (frame->numChannels == 1 || frame->eglColorFormat == CU_EGL_COLOR_FORMAT_ABGR);
 }
 
-static bool shares_format(Device *device, Format format) {
+static void try_format(void *context, Format format) {
+    Device *device = context;
     Door *door = device->door;
     CUeglFrame frame = {0};
     GLuint texture = gl_new_texture(door);
@@ -43,13 +45,16 @@ static bool shares_format(Device *device, Format format) {
     EGLImage image = gl_export_texture(device, texture);
     door_glFinish(door);
     CUgraphicsResource resource = register_image(door, image, &frame);
-    bool refused = door_recover(door);
+    if (!is_laid_out_as(&frame, TRIAL_SIDE, TRIAL_SIDE, format))
+        door_fail(door, "cuGraphicsResourceGetMappedEglFrame", "the frame has another layout",
+                  NULL);
+    door_begin_clean_up(door);
     if (resource)
         door_cuGraphicsUnregisterResource(door, resource);
     if (image)
         door_eglDestroyImage(door, gl_display(), image);
     door_glDeleteTextures(door, 1, &texture);
-    return !refused && is_laid_out_as(&frame, TRIAL_SIDE, TRIAL_SIDE, format);
+    door_end_clean_up(door);
 }
 
 static EGLSync sync_from_event(Door *door, EGLDisplay display, const CUevent *event) {
@@ -57,44 +62,44 @@ static EGLSync sync_from_event(Door *door, EGLDisplay display, const CUevent *ev
     return door_eglCreateSync(door, display, EGL_SYNC_CUDA_EVENT_NV, attributes);
 }
 
-static bool makes_syncs_from_events(Device *device) {
+static void try_sync_from_event(void *context) {
+    Device *device = context;
     Door *door = device->door;
     CUevent event = cuda_enter_context(device, 0)->drained;
     door_cuEventRecord(door, event, CU_STREAM_PER_THREAD);
     EGLSync sync = sync_from_event(door, gl_display(), &event);
     door_cuEventSynchronize(door, event);
     door_eglDestroySync(door, gl_display(), sync);
-    return !door_recover(door);
 }
 
-static bool makes_events_from_syncs(Device *device) {
-    Door *door = device->door;
+static void try_event_from_sync(void *door) {
     CUevent event = NULL;
     EGLSync fence = door_eglCreateSync(door, gl_display(), EGL_SYNC_FENCE, NULL);
     door_glFinish(door);
     door_cuEventCreateFromEGLSync(door, &event, fence, CU_EVENT_DEFAULT);
     door_cuEventSynchronize(door, event);
     door_cuEventDestroy(door, event);
-    bool works = !door_recover(door);
+    door_begin_clean_up(door);
     if (fence)
         door_eglDestroySync(door, gl_display(), fence);
-    return works;
+    door_end_clean_up(door);
 }
 
+/* CUDA promises these calls only on Tegra, and no query says which GPUs have them. */
 static void open_bridge(Device *device, Flavour *flavour) {
-    FormatSet *shared = &flavour->shared_formats[BRIDGE_CUDA_EGL];
+    Door *door = device->door;
     cuda_egl_calls_load();
     cuda_enter_context(device, 0);
-    for (Format format = 0; format < COMMON_FORMAT_COUNT && !device->door->failed; format++)
-        if (flavour->formats >> format & 1U && shares_format(device, format))
-            *shared |= (FormatSet)1 << format;
-    if (!*shared)
-        door_fail(device->door, "cuGraphicsEGLRegisterImage", "no format of texture is accepted",
+    flavour->shared_formats[BRIDGE_CUDA_EGL] = startup_try_formats(
+        device, API_GL, flavour->formats & COMMON_FORMATS, CLAIM_OPTIONAL, try_format, device);
+    if (!flavour->shared_formats[BRIDGE_CUDA_EGL])
+        door_fail(door, "cuGraphicsEGLRegisterImage", "no format of texture is accepted",
                   "GL and CUDA must be on one NVIDIA GPU");
-    if (!device->door->failed && makes_events_from_syncs(device))
-        flavour->abilities |= ABLE(CUDA_EVENT_FROM_EGL);
-    if (!device->door->failed && makes_syncs_from_events(device))
-        flavour->abilities |= ABLE(EGL_SYNC_FROM_CUDA);
+    flavour->abilities |= startup_try_ability(device, ABILITY_CUDA_EVENT_FROM_EGL, CLAIM_OPTIONAL,
+                                              try_event_from_sync, door);
+    Claim claim = gl_egl_has(door, gl_display(), "EGL_NV_cuda_event") ? CLAIM_REQUIRED : CLAIM_NONE;
+    flavour->abilities |=
+        startup_try_ability(device, ABILITY_EGL_SYNC_FROM_CUDA, claim, try_sync_from_event, device);
 }
 
 static void begin(Lane *lane) {

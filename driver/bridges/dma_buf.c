@@ -5,6 +5,7 @@
 #include "driver/gl/state.h"
 #include "driver/host/state.h"
 #include "driver/script.h"
+#include "driver/startup.h"
 
 #include <linux/dma-buf.h>
 #include <stdlib.h>
@@ -72,12 +73,16 @@ static EGLImage import(Door *door, EGLDisplay display, const DmaBuf *buffer) {
 }
 
 /* Makes each call that a program would. It compares no data, since wrong data is a bug to report
- * and no reason to skip. Leaves the cause of a refusal in the door's `failure`. */
-static bool kind_works(Device *device, struct gbm_device *gbm, Format format, DmaBufKind kind) {
+ * and no reason to skip. Leaves the cause of a refusal in the door's `failure`. EGL has promised to
+ * import the layouts that it lists. */
+static bool kind_works(Device *device, struct gbm_device *gbm, Format format, DmaBufKind kind,
+                       bool *breaks_promise) {
     Door *door = device->door;
     DmaBuf buffer = dma_buf_create(door, gbm, format, TRIAL_SIDE, TRIAL_SIDE, kind);
+    bool is_listed = takes_modifier(door, gl_display(), &buffer) && !door->failed;
     EGLImage image = import(door, gl_display(), &buffer);
     GLuint texture = gl_new_sibling(door, image);
+    *breaks_promise = is_listed && door->failed;
     GLint internal = 0;
     door_glGetError(door);
     door_glGetTexLevelParameteriv(door, GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &internal);
@@ -100,7 +105,6 @@ static bool kind_works(Device *device, struct gbm_device *gbm, Format format, Dm
         dma_buf_sync(door, &buffer, DMA_BUF_SYNC_START | DMA_BUF_SYNC_RW);
         dma_buf_sync(door, &buffer, DMA_BUF_SYNC_END | DMA_BUF_SYNC_RW);
     }
-    bool refused = door_recover(door);
     door_begin_clean_up(door);
     gl_attach_texture(door, GL_READ_FRAMEBUFFER, 0);
     door_glDeleteTextures(door, 1, &texture);
@@ -108,29 +112,55 @@ static bool kind_works(Device *device, struct gbm_device *gbm, Format format, Dm
         door_eglDestroyImage(door, gl_display(), image);
     dma_buf_destroy(door, &buffer);
     door_end_clean_up(door);
-    return !refused;
+    return !door_recover(door);
 }
 
-/* Returns the formats that work in some way, or fails the door with the last refusal. */
-static FormatSet try_formats(Device *device, Allocator *allocator, FormatSet wanted) {
-    FormatSet *works = allocator->formats;
-    Failure refusal = {.call = "dma-buf", .error = "GL has no format that DRM has"};
-    for (Format format = 0; format < FORMAT_COUNT && !device->door->failed; format++) {
-        FormatSet bit = (FormatSet)1 << format;
-        if (!(wanted & bit) || !dma_buf_fourcc(format))
+typedef struct {
+    Device *device;
+    Allocator *allocator;
+    Failure refusal; /* of the last format that works in no way */
+} Search;
+
+static void try_format(void *context, Format format) {
+    Search *search = context;
+    Door *door = search->device->door;
+    FormatSet *works = search->allocator->formats;
+    FormatSet bit = (FormatSet)1 << format;
+    Failure refusal = {0};
+    bool is_bug = false;
+    for (DmaBufKind kind = 0; kind < DMA_BUF_KIND_COUNT; kind++) {
+        bool breaks_promise = false;
+        if (kind == DMA_BUF_MAPPED_PRIME && works[DMA_BUF_MAPPED] & bit)
             continue;
-        for (DmaBufKind kind = 0; kind < DMA_BUF_KIND_COUNT; kind++) {
-            if (kind == DMA_BUF_MAPPED_PRIME && works[DMA_BUF_MAPPED] & bit)
-                continue;
-            if (kind_works(device, allocator->gbm, format, kind))
-                works[kind] |= bit;
-            else if (kind == DMA_BUF_LINEAR)
-                refusal = device->door->failure;
+        if (kind_works(search->device, search->allocator->gbm, format, kind, &breaks_promise)) {
+            works[kind] |= bit;
+        } else if (!is_bug && (kind == DMA_BUF_LINEAR || breaks_promise)) {
+            refusal = door->failure;
+            is_bug = breaks_promise;
         }
     }
-    FormatSet shared = works[DMA_BUF_FREE] | works[DMA_BUF_LINEAR];
+    if ((works[DMA_BUF_FREE] | works[DMA_BUF_LINEAR]) & bit)
+        return;
+    if (is_bug && format == FORMAT_RGBA8)
+        startup_claim(search->device, CLAIM_REQUIRED);
+    door->failed = true;
+    door->failure = search->refusal = refusal;
+}
+
+/* Returns the formats that work in some way, or fails the door with the last refusal. Every
+ * process tries each of them, since it must know the way. */
+static FormatSet try_formats(Device *device, Allocator *allocator, FormatSet wanted) {
+    Search search = {
+        device, allocator, {.call = "dma-buf", .error = "GL has no format that DRM has"}};
+    FormatSet shared = 0;
+    for (Format format = 0; format < FORMAT_COUNT; format++)
+        if (wanted >> format & 1U && dma_buf_fourcc(format) &&
+            startup_try_format(device,
+                               (StartupTrial){TRIAL_FORMAT, CLAIM_OPTIONAL, .format = format},
+                               try_format, &search))
+            shared |= (FormatSet)1 << format;
     if (!shared)
-        door_fail(device->door, refusal.call, refusal.error,
+        door_fail(device->door, search.refusal.call, search.refusal.error,
                   "no format can be allocated, imported and mapped");
     return shared;
 }
@@ -169,6 +199,8 @@ static void require_support(Device *device) {
 }
 
 static void open_bridge(Device *device, Flavour *flavour) {
+    /* The user may have no right to a node, and GBM may refuse any allocation. */
+    startup_claim(device, CLAIM_OPTIONAL);
     require_support(device);
     if (device->door->failed)
         return;

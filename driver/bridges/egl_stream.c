@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "driver/cuda/frames.h"
 #include "driver/script.h"
+#include "driver/startup.h"
 #include "program/frames.h"
 
 #include <stdlib.h>
@@ -52,6 +53,10 @@ static void try_connecting(Device *device, bool to_gl) {
     door_end_clean_up(door);
 }
 
+static void try_gl_consumer(void *device) {
+    try_connecting(device, true);
+}
+
 static void open_bridge(Device *device, Flavour *flavour) {
     Door *door = device->door;
     if (!gl_egl_has(device->door, gl_display(), "EGL_KHR_stream_fifo") ||
@@ -66,9 +71,8 @@ static void open_bridge(Device *device, Flavour *flavour) {
     if (door->failed || epoxy_is_desktop_gl() ||
         !epoxy_has_gl_extension("GL_OES_EGL_image_external_essl3"))
         return;
-    try_connecting(device, true);
-    if (!door_recover(door))
-        flavour->abilities |= ABLE(GL_CONSUMER);
+    flavour->abilities |=
+        startup_try_ability(device, ABILITY_GL_CONSUMER, CLAIM_REQUIRED, try_gl_consumer, device);
 }
 
 static bool goes_to_gl(const Lane *lane, const FrameStream *stream) {

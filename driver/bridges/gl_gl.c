@@ -1,9 +1,10 @@
 /* gl-gl: a share group needs nothing more; between groups, an EGLImage gives each a sibling. */
 #include "driver/gl/state.h"
+#include "driver/startup.h"
 
-/* A driver may refuse any format, or give the sibling another one, and steps on such a sibling
- * would have no defined result. */
-static bool siblings_keep_format(Device *device, Format format) {
+/* A driver may give the sibling another format, and steps on it would have no defined result. */
+static void try_sibling(void *context, Format format) {
+    Device *device = context;
     Door *door = device->door;
     GLint internal = 0;
     GLuint textures[2] = {gl_new_texture(door)};
@@ -11,20 +12,19 @@ static bool siblings_keep_format(Device *device, Format format) {
     EGLImage image = gl_export_texture(device, textures[0]);
     textures[1] = gl_new_sibling(door, image);
     door_glGetTexLevelParameteriv(door, GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &internal);
-    door_glGetError(door);
-    bool refused = door_recover(door);
+    if ((GLenum)internal != gl_format(format).internal)
+        door_fail(door, "glEGLImageTargetTexStorageEXT", "the sibling gets another format", NULL);
+    door_begin_clean_up(door);
     if (image)
         door_eglDestroyImage(door, gl_display(), image);
     door_glDeleteTextures(door, 2, textures);
-    return !refused && (GLenum)internal == gl_format(format).internal;
+    door_end_clean_up(door);
 }
 
 static void open_bridge(Device *device, Flavour *flavour) {
-    if (!gl_display() || !epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))
-        return;
-    for (Format format = 0; format < FORMAT_COUNT && !device->door->failed; format++)
-        if (flavour->formats >> format & 1U && siblings_keep_format(device, format))
-            flavour->shared_formats[BRIDGE_GL_GL] |= (FormatSet)1 << format;
+    if (gl_display() && epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))
+        flavour->shared_formats[BRIDGE_GL_GL] = startup_try_formats(
+            device, API_GL, flavour->formats, CLAIM_REQUIRED, try_sibling, device);
 }
 
 static void share(Lane *lane, uint32_t index) {

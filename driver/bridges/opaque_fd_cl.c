@@ -10,6 +10,7 @@
 enum {
     MEMORY_HANDLE_OPAQUE_FD = 0x2060,
     MEMORY_DEVICE_LIST = 0x2051,
+    DEVICE_LINEAR_IMAGE_HANDLE_TYPES = 0x2052,
     SEMAPHORE_HANDLE_OPAQUE_FD = 0x2055,
     SEMAPHORE_DEVICE_LIST = 0x2053,
     SEMAPHORE_TYPE = 0x203D,
@@ -116,8 +117,23 @@ static ClSemaphore new_semaphore(Device *device, cl_context context, VkSemaphore
     return semaphore;
 }
 
+/* A driver of the provisional extension does not know the query, and has no such handle type. */
+static bool takes_images_as_linear(Device *device) {
+    cl_uint types[32] = {0};
+    bool linear = false;
+    door_clGetDeviceInfo(device->door, device->cl->handle, DEVICE_LINEAR_IMAGE_HANDLE_TYPES,
+                         sizeof types, types, NULL);
+    door_recover(device->door);
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        linear |= types[i] == MEMORY_HANDLE_OPAQUE_FD;
+    return linear;
+}
+
 static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
     Door *door = device->door;
+    if (object->kind == KIND_IMAGE && takes_images_as_linear(device))
+        door_fail(door, "OpenCL", "it takes an imported image as linear",
+                  "Vulkan's has optimal tiling");
     cl_mem memory = new_memory(device, cl_context_at(device, 0)->handle, object, allocation);
     door_begin_clean_up(door);
     if (memory)

@@ -1,24 +1,17 @@
 /* Finds out, by importing, what opaque-fd can do here. A trial compares no contents: wrong data is
  * a finding, and no reason to skip. */
 #include "driver/bridges/opaque_fd.h"
+#include "driver/startup.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { TRIAL_SIDE = 16 };
 
-/* Recovers from the failure, if any, of something that the bridge can do without. */
-static bool worked(Door *door, Api api, const char *subject) {
-    Problem problem;
-    if (!door->failed)
-        return true;
-    device_refuse(door, &problem);
-    if (getenv("FENCEPOST_VERBOSE"))
-        fprintf(stderr, "opaque-fd: %s imports no %s: %s\n", apis[api].title, subject,
-                problem.message);
-    return false;
-}
+typedef struct {
+    Device *device;
+    Api api;
+    bool mapped; /* images must work with linear tiling too */
+} Importing;
 
 static void try_memory(Device *device, Api api, Kind kind, Format format, bool mapped) {
     Door *door = device->door;
@@ -45,45 +38,61 @@ static void try_semaphore(Device *device, Api api) {
     door_end_clean_up(door);
 }
 
-static FormatSet try_formats(Device *device, Api api, FormatSet set, bool mapped) {
-    set &= BRIDGED_FORMATS;
-    for (unsigned format = 0; format < FORMAT_COUNT; format++) {
-        if (!(set >> format & 1U))
-            continue;
-        try_memory(device, api, KIND_IMAGE, (Format)format, mapped);
-        if (!worked(device->door, api, formats[format].name))
-            set &= ~((FormatSet)1 << format);
-    }
-    return set;
+static void try_format(void *context, Format format) {
+    const Importing *importing = context;
+    Device *device = importing->device;
+    try_memory(device, importing->api, KIND_IMAGE, format, false);
+    if (!importing->mapped || device->door->failed)
+        return;
+    /* GL need not offer linear tiling. */
+    startup_claim(device, CLAIM_OPTIONAL);
+    try_memory(device, importing->api, KIND_IMAGE, format, true);
 }
 
-static bool try_guest(Device *device, Api api) {
-    Door *door = device->door;
-    ApiCapabilities *can = &device->description.capabilities.apis[api];
-    if (!can->usable || !importers[api])
-        door_fail(door, apis[api].title, "no device is open", NULL);
-    else if (memcmp(device->description.drivers[api].device.uuid,
-                    exporter_of(device)->identity.device, UUID_SIZE) != 0)
-        door_fail(door, apis[api].title, "its device does not have GL's UUID", NULL);
+static void try_gl_semaphore(void *device) {
+    try_semaphore(device, API_GL);
+}
+
+static void try_mapping(void *device) {
+    try_memory(device, API_GL, KIND_BUFFER, 0, true);
+}
+
+static void try_guest(void *context) {
+    Device *device = ((Importing *)context)->device;
+    Api api = ((Importing *)context)->api;
+    if (memcmp(device->description.drivers[api].device.uuid, exporter_of(device)->identity.device,
+               UUID_SIZE) != 0)
+        door_fail(device->door, apis[api].title, "its device does not have GL's UUID", NULL);
     else
         importers[api]->load(device);
     try_memory(device, api, KIND_BUFFER, 0, false);
     try_semaphore(device, api);
-    if (!worked(door, api, "memory and semaphores"))
-        return false;
-    can->imported_formats = try_formats(device, api, can->formats, false);
-    return true;
 }
 
 /* OpenCL and CUDA do the same for every flavour of GL. */
 static AbilitySet try_guests(Device *device) {
     static bool tried;
     static AbilitySet abilities;
-    for (Api api = API_CL; api < API_COUNT && !tried; api++)
-        if (try_guest(device, api))
-            abilities |= (AbilitySet)1 << importers[api]->ability;
+    for (Api api = API_CL; api < API_COUNT && !tried; api++) {
+        ApiCapabilities *can = &device->description.capabilities.apis[api];
+        Importing importing = {device, api};
+        if (!can->usable || !importers[api] ||
+            !startup_try_ability(device, importers[api]->ability, CLAIM_REQUIRED, try_guest,
+                                 &importing))
+            continue;
+        abilities |= (AbilitySet)1 << importers[api]->ability;
+        can->imported_formats = startup_try_formats(device, api, can->formats & BRIDGED_FORMATS,
+                                                    CLAIM_REQUIRED, try_format, &importing);
+    }
     tried = true;
     return abilities;
+}
+
+static bool try_buffers(Device *device) {
+    if (!startup_begin(device, (StartupTrial){TRIAL_BUFFERS, CLAIM_REQUIRED}))
+        return false;
+    try_memory(device, API_GL, KIND_BUFFER, 0, false);
+    return startup_end(device);
 }
 
 void opaque_fd_open(Device *device, Flavour *flavour) {
@@ -93,18 +102,23 @@ void opaque_fd_open(Device *device, Flavour *flavour) {
     gl_importer.load(device);
     Identity identity = gl_import_identity(device);
     vulkan_open(door, &exporter, &identity, &device->description.exporter);
-
-    /* Fences stand in for semaphores only where GL has none (EXT-9). */
-    bool mapped = !gl_imports_semaphores();
-    try_memory(device, API_GL, KIND_BUFFER, 0, false);
-    if (mapped)
-        try_memory(device, API_GL, KIND_BUFFER, 0, true);
-    else
-        try_semaphore(device, API_GL);
     if (door->failed)
         return;
-    FormatSet set = try_formats(device, API_GL, flavour->formats, false);
-    flavour->shared_formats[BRIDGE_OPAQUE_FD] =
-        mapped ? try_formats(device, API_GL, set, true) : set;
-    flavour->abilities |= mapped ? ABLE(MAPPED_IMPORT) : ABLE(GL_SEMAPHORES) | try_guests(device);
+
+    AbilitySet found = 0;
+    bool has_buffers = try_buffers(device);
+    if (gl_imports_semaphores())
+        found = startup_try_ability(device, ABILITY_GL_SEMAPHORES, CLAIM_REQUIRED, try_gl_semaphore,
+                                    device);
+    /* Fences stand in for semaphores only where GL or Vulkan has none (EXT-9). */
+    if (!gl_imports_semaphores() || !exporter.has_semaphores)
+        found =
+            startup_try_ability(device, ABILITY_MAPPED_IMPORT, CLAIM_OPTIONAL, try_mapping, device);
+    Importing importing = {device, API_GL, found == ABLE(MAPPED_IMPORT)};
+    flavour->shared_formats[BRIDGE_OPAQUE_FD] = startup_try_formats(
+        device, API_GL, flavour->formats & BRIDGED_FORMATS, CLAIM_REQUIRED, try_format, &importing);
+    flavour->bufferless |= has_buffers ? 0 : ONLY(OPAQUE_FD);
+    flavour->abilities |= found | (found == ABLE(GL_SEMAPHORES) ? try_guests(device) : 0);
+    if (!has_buffers && !flavour->shared_formats[BRIDGE_OPAQUE_FD])
+        door_fail(door, "OpenGL", "it imports no buffer and no image", NULL);
 }

@@ -52,19 +52,37 @@ const char *cl_error(Failing failing __attribute__((unused)), int code) {
     DEFINE_CALL(type, call_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
                 __VA_ARGS__)
 #define EXTENSION CALL
+#define GL_SHARING CALL
 #include "driver/cl/calls.def"
 #undef CALL
 #undef EXTENSION
+#undef GL_SHARING
 
 bool cl_calls_load(Problem *problem) {
     static const EntryPoint entries[] = {
 #define CALL(type, name, ...) {#name, &entry_##name},
 #define EXTENSION(...)
+#define GL_SHARING(...)
 #include "driver/cl/calls.def"
 #undef CALL
-#undef EXTENSION
+#undef GL_SHARING
     };
     return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), problem);
+}
+
+bool cl_calls_load_gl_sharing(Problem *problem) {
+    static const EntryPoint entries[] = {
+#define CALL(...)
+#define GL_SHARING(type, name, ...) {#name, &entry_##name},
+#include "driver/cl/calls.def"
+#undef EXTENSION
+#undef GL_SHARING
+    };
+    return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), problem);
+}
+
+const void *cl_calls_address(void) {
+    return (const void *)entry_clGetPlatformInfo;
 }
 
 bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entries, size_t count) {
@@ -80,7 +98,7 @@ bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entrie
 
 bool cl_call_find(Door *door, cl_platform_id platform, const Call *call) {
     static const EntryPoint entries[] = {
-#define CALL(...)
+#define GL_SHARING(...)
 #define EXTENSION(type, name, ...) {#name, &entry_##name},
 #include "driver/cl/calls.def"
     };

@@ -20,11 +20,19 @@ typedef void(CL_CALLBACK *ClContextNotify)(const char *, const void *, size_t, v
 /* Finds the ICD loader and its functions. No call may be made until this has succeeded. */
 bool cl_calls_load(Problem *problem);
 
+/* An address in that library. */
+const void *cl_calls_address(void);
+
 #define CALL(type, name, failing, ...) DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)
 #define EXTENSION CALL
+#define GL_SHARING CALL
 #include "driver/cl/calls.def"
 #undef CALL
 #undef EXTENSION
+#undef GL_SHARING
+
+/* The same as cl_calls_load, for the GL_SHARING rows. */
+bool cl_calls_load_gl_sharing(Problem *problem);
 
 /* Finds the function of an EXTENSION row, which may not be called until this has succeeded. */
 bool cl_call_find(Door *door, cl_platform_id platform, const Call *call);

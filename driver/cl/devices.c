@@ -244,6 +244,18 @@ static void find_abilities(Device *device, cl_context context) {
         capabilities->abilities |= ABLE(READ_WRITE_IMAGES);
 }
 
+/* Under cl_khr_icd a platform starts with its vendor's table, whose second entry is
+ * clGetPlatformInfo. Without that, the library that was loaded is the vendor's own. */
+static const void *vendor_address(Door *door, cl_platform_id platform) {
+    size_t size = 0;
+    door_clGetPlatformInfo(door, platform, CL_PLATFORM_EXTENSIONS, 0, NULL, &size);
+    char *extensions = memory_zeroed(size + 1, 1);
+    door_clGetPlatformInfo(door, platform, CL_PLATFORM_EXTENSIONS, size, extensions, NULL);
+    bool has_table = strstr(extensions, "cl_khr_icd");
+    free(extensions);
+    return has_table ? (*(void ***)platform)[1] : cl_calls_address();
+}
+
 void cl_open(Device *device, int index) {
     static ClDevice opened;
     Door *door = device->door;
@@ -262,7 +274,11 @@ void cl_open(Device *device, int index) {
     size_t side = MIN(width, height);
     ClContext *context = cl_context_at(device, 0);
     find_abilities(device, context->handle);
-    /* A device that cannot compile is of no use. */
+    cl_bool compiles = CL_FALSE;
+    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles,
+                         NULL);
+    if (!compiles)
+        door_fail(door, "OpenCL", "the device has no compiler", NULL);
     cl_build(device, context, KERNELS_PLAIN);
     device->description.capabilities.apis[API_CL] = (ApiCapabilities){
         .formats =
@@ -274,7 +290,5 @@ void cl_open(Device *device, int index) {
         .max_buffer_size = (uint32_t)MIN(max_allocation, MAX_OBJECT_SIZE),
         .max_allocation = max_allocation,
     };
-    /* Under cl_khr_icd a platform starts with its vendor's table, whose second entry is
-     * clGetPlatformInfo. */
-    library_identify((*(void ***)cl->platform)[1], &device->description.drivers[API_CL]);
+    library_identify(vendor_address(door, cl->platform), &device->description.drivers[API_CL]);
 }

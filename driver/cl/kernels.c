@@ -86,7 +86,7 @@ void cl_build(Device *device, ClContext *context, ClKernelFamily family) {
         door_clGetProgramBuildInfo(door, program, device->cl->handle, CL_PROGRAM_BUILD_LOG,
                                    sizeof log - 1, log, NULL);
         door_clReleaseProgram(door, program);
-        door_fail(door, "clBuildProgram", "refused", log);
+        door_fail_in_driver(door, "clBuildProgram", "refused", log);
     }
     door->beacon->allowance = allowance;
 }

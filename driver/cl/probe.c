@@ -1,5 +1,6 @@
 /* Finds out, at start-up, which ways of sharing with GL and EGL work. */
 #include "driver/cl/sharing.h"
+#include "driver/startup.h"
 
 enum { PROBE_SIDE = 4 };
 
@@ -13,12 +14,13 @@ GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level)
 }
 
 /* A driver may swap the channels, and raw transfers then differ from GL's (FMT-3). */
-bool cl_probe_has_format(const ClProbe *probe, Format format) {
+void cl_probe_check_format(const ClProbe *probe, Format format) {
     cl_image_format found = {0};
     cl_image_format wanted = cl_format(format);
     door_clGetImageInfo(probe->door, probe->object, CL_IMAGE_FORMAT, sizeof found, &found, NULL);
-    return found.image_channel_order == wanted.image_channel_order &&
-           found.image_channel_data_type == wanted.image_channel_data_type;
+    if (found.image_channel_order != wanted.image_channel_order ||
+        found.image_channel_data_type != wanted.image_channel_data_type)
+        door_fail(probe->door, "clGetImageInfo", "the image gets another format", NULL);
 }
 
 void cl_probe_pass(ClProbe *probe) {
@@ -44,18 +46,20 @@ void cl_probe_settle(ClProbe *probe) {
     door_end_clean_up(door);
 }
 
-bool cl_probe_succeeded(ClProbe *probe) {
-    cl_probe_settle(probe);
-    return !door_recover(probe->door);
-}
-
-bool cl_probe_egl_sync(ClProbe *probe) {
-    EGLDisplay display = gl_display();
-    if (display == EGL_NO_DISPLAY || !gl_egl_has(probe->door, display, "EGL_KHR_cl_event2"))
-        return false;
+static void try_egl_sync(void *context) {
+    ClProbe *probe = context;
     cl_probe_pass(probe);
     cl_wait_in_egl(probe->device, probe->released, false);
-    return cl_probe_succeeded(probe);
+    cl_probe_settle(probe);
+}
+
+/* EGL lists the extension whichever OpenCL driver is loaded, and may know only its own vendor's. */
+AbilitySet cl_probe_egl_sync(ClProbe *probe) {
+    EGLDisplay display = gl_display();
+    if (display == EGL_NO_DISPLAY || !gl_egl_has(probe->door, display, "EGL_KHR_cl_event2"))
+        return 0;
+    return startup_try_ability(probe->device, ABILITY_EGL_SYNC_FROM_CL, CLAIM_OPTIONAL,
+                               try_egl_sync, probe);
 }
 
 void cl_probe_drop(ClProbe *probe) {

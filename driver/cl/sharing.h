@@ -37,14 +37,13 @@ typedef struct {
 
 /* A complete, small texture that GL has finished making. The caller deletes it. */
 GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level);
-bool cl_probe_has_format(const ClProbe *probe, Format format);
+/* Fails the door unless the object has that format. */
+void cl_probe_check_format(const ClProbe *probe, Format format);
 /* Acquires and releases the object, and flushes. */
 void cl_probe_pass(ClProbe *probe);
 /* Waits for the pass and drops its events. The door stays as it is. */
 void cl_probe_settle(ClProbe *probe);
-/* The same, and then says whether all went well, and opens the door again. */
-bool cl_probe_succeeded(ClProbe *probe);
-/* Whether EGL can wait for a release of the object. */
-bool cl_probe_egl_sync(ClProbe *probe);
+/* The ability of EGL to wait for a release of the object, if it has that. */
+AbilitySet cl_probe_egl_sync(ClProbe *probe);
 /* Releases the object, if there is one. */
 void cl_probe_drop(ClProbe *probe);

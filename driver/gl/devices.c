@@ -4,6 +4,7 @@
 #include "driver/gl/platform.h"
 #include "driver/library.h"
 #include "driver/matching.h"
+#include "driver/startup.h"
 
 #include <string.h>
 
@@ -120,23 +121,23 @@ static Flavour examine(Device *device, Profile profile) {
     }
     if (profile == PROFILE_CORE || has_shapes(device->door, &flavour))
         flavour.abilities |= ABLE(GL_SHAPES);
-    if (!device->door->failed && gl_has_egl_fences(device))
-        flavour.abilities |= ABLE(EGL_FENCES);
-    if (!device->door->failed && gl_has_native_fences(device))
-        flavour.abilities |= ABLE(NATIVE_FENCES);
+    flavour.abilities |= gl_try_fences(device);
     return flavour;
 }
 
-static bool open_flavour(Device *device, Platform platform, Profile profile, Problem *problem) {
+static void try_profile(Device *device, Platform platform, Profile profile) {
     Door *door = device->door;
     Capabilities *capabilities = &device->description.capabilities;
     ApiCapabilities *limits = &capabilities->apis[API_GL];
     DriverInfo *driver = &device->description.drivers[API_GL];
-    if (!can_call(platform, profile, problem))
-        return false;
+    Problem problem;
+    if (!can_call(platform, profile, &problem))
+        door_fail(door, "OpenGL ES", "it cannot be loaded", problem.message);
     gl_enter_flavour(device, platform, profile, SET_FOCUS, 0, 0);
     if (door->failed)
-        return device_refuse(door, problem);
+        return;
+    /* The driver has made a context of this version. */
+    startup_claim(device, CLAIM_REQUIRED);
     Flavour flavour = examine(device, profile);
     limits->max_image_side = lower_limit(door, GL_MAX_TEXTURE_SIZE, limits->max_image_side);
     capabilities->max_storage_size =
@@ -148,10 +149,9 @@ static bool open_flavour(Device *device, Platform platform, Profile profile, Pro
     library_identify(device->gl->displays[platform].vendor, driver);
     door_glGetError(door);
     if (door->failed)
-        return device_refuse(door, problem);
+        return;
     capabilities->flavours[platform][profile] = flavour;
     limits->formats |= flavour.formats;
-    return true;
 }
 
 static void fail_platform(Door *door, Platform platform, const Problem *problem) {
@@ -159,13 +159,21 @@ static void fail_platform(Door *door, Platform platform, const Problem *problem)
 }
 
 static void open_platform(Device *device, Platform platform) {
-    const Selection *selection = &device->selection;
+    unsigned profiles = device->selection.profiles[platform];
     Problem problem = {0};
-    unsigned opened = 0;
-    for (Profile profile = 0; profile < PROFILE_COUNT && !device->door->failed; profile++)
-        if (selection->profiles[platform] >> profile & 1U)
-            opened |= (unsigned)open_flavour(device, platform, profile, &problem) << profile;
-    if (opened != selection->profiles[platform] && (!opened || !selection->tentative))
+    bool opened = !profiles;
+    for (Profile profile = 0; profile < PROFILE_COUNT && !device->door->failed; profile++) {
+        StartupTrial trial = {TRIAL_PROFILE, CLAIM_OPTIONAL, API_GL, .platform = platform, profile};
+        if (!(profiles >> profile & 1U))
+            continue;
+        if (startup_begin(device, trial)) {
+            try_profile(device, platform, profile);
+            opened |= startup_end(device);
+        }
+        if (!opened && device->log)
+            device_refuse_trial(device, &trial, &problem);
+    }
+    if (!opened)
         fail_platform(device->door, platform, &problem);
 }
 

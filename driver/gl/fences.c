@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "driver/gl/state.h"
 #include "driver/script.h"
+#include "driver/startup.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -106,7 +107,7 @@ static void poll_fence(Door *door, int descriptor) {
 static void wait_native(Door *door, EGLDisplay display, EGLSync fence, Action how) {
     int descriptor = door_eglDupNativeFenceFDANDROID(door, display, fence);
     if (descriptor < 0)
-        door_fail(door, "eglDupNativeFenceFDANDROID", "no descriptor", NULL);
+        door_fail_in_driver(door, "eglDupNativeFenceFDANDROID", "no descriptor", NULL);
     if (door->failed)
         return;
     const EGLAttrib attributes[] = {EGL_SYNC_NATIVE_FENCE_FD_ANDROID, descriptor, EGL_NONE};
@@ -139,28 +140,32 @@ void gl_wait_native(Lane *lane, const Operation *operation) {
 }
 
 /* This also makes libepoxy look eglDestroySync up, which it cannot do while GLX has the thread. */
-bool gl_has_egl_fences(Device *device) {
-    Door *door = device->door;
-    EGLDisplay display = gl_display();
-    if (!display)
-        return false;
-    EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_FENCE, NULL);
-    door_eglDestroySync(door, display, fence);
-    return !door_recover(door);
+static void try_egl_fence(void *door) {
+    EGLSync fence = door_eglCreateSync(door, gl_display(), EGL_SYNC_FENCE, NULL);
+    door_eglDestroySync(door, gl_display(), fence);
 }
 
-bool gl_has_native_fences(Device *device) {
-    Door *door = device->door;
+static void try_native_fence(void *door) {
     EGLDisplay display = gl_display();
-    if (!display || !gl_egl_has(door, display, "EGL_ANDROID_native_fence_sync"))
-        return false;
     EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);
     door_glFlush(door);
     wait_native(door, display, fence, GL_WAIT_NATIVE_HOST);
-    bool refused = door_recover(door);
+    door_begin_clean_up(door);
     if (fence)
         door_eglDestroySync(door, display, fence);
-    return !refused;
+    door_end_clean_up(door);
+}
+
+AbilitySet gl_try_fences(Device *device) {
+    Door *door = device->door;
+    if (!gl_display())
+        return 0;
+    AbilitySet found =
+        startup_try_ability(device, ABILITY_EGL_FENCES, CLAIM_REQUIRED, try_egl_fence, door);
+    if (gl_egl_has(door, gl_display(), "EGL_ANDROID_native_fence_sync"))
+        found |= startup_try_ability(device, ABILITY_NATIVE_FENCES, CLAIM_REQUIRED,
+                                     try_native_fence, door);
+    return found;
 }
 
 void gl_drain(Lane *lane, uint8_t timeline) {

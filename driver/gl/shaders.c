@@ -34,7 +34,7 @@ static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const 
     if (!compiled) {
         char log[1024] = "";
         door_glGetShaderInfoLog(door, shader, sizeof log, NULL, log);
-        door_fail(door, "glCompileShader", "refused", log);
+        door_fail_in_driver(door, "glCompileShader", "refused", log);
     }
     door_glAttachShader(door, program, shader);
     door_glDeleteShader(door, shader);
@@ -47,7 +47,7 @@ static GLuint link_program(Door *door, GLuint program) {
     if (!linked) {
         char log[1024] = "";
         door_glGetProgramInfoLog(door, program, sizeof log, NULL, log);
-        door_fail(door, "glLinkProgram", "refused", log);
+        door_fail_in_driver(door, "glLinkProgram", "refused", log);
     }
     return linked ? program : 0;
 }

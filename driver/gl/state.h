@@ -196,9 +196,8 @@ Performer gl_signal, gl_wait, gl_wait_native;
 /* These two block, and fail the door unless the fence was signalled. */
 void gl_wait_on_host(Door *door, GLsync fence, bool flush);
 void gl_wait_on_host_egl(Door *door, EGLDisplay display, EGLSync fence, bool flush);
-/* These try them in the current context. The door must not have failed, and does not. */
-bool gl_has_egl_fences(Device *device);
-bool gl_has_native_fences(Device *device);
+/* The start-up trials of EGL's fences, in the current context. Returns the kinds that work. */
+AbilitySet gl_try_fences(Device *device);
 void gl_drain(Lane *lane, uint8_t timeline);
 void gl_delete_fences(Lane *lane);
 

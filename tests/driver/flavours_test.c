@@ -38,6 +38,7 @@ static void a_batch_mixes_platforms_and_profiles(void **state) {
     selection.profiles[PLATFORM_GLX] = glx.profiles[PLATFORM_GLX];
     memcpy(selection.bridges[PLATFORM_GLX], glx.bridges[PLATFORM_GLX],
            sizeof glx.bridges[PLATFORM_GLX]);
+    capabilities_merge(&selection.surveyed, &glx.surveyed);
     EXPECT(rig_open(&rig, &beacon, &selection, 0, ONLY(GL_GL) | ONLY(CL_HOST), &problem), "%s",
            problem.message);
     avoid_known_bugs(&rig.device.description);

@@ -3,10 +3,13 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "triage/report/markup.h"
+#include "triage/report/not_tested.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define SIGNOFF_FLAGS (FLAG(EXPECT_DEVICES) | FLAG(EXPECT_BRIDGES) | FLAG(MIN_TIME))
 
 static Status save(const Report *report, const char *path, const char *flag,
                    void (*write_report)(const Report *, Text *)) {
@@ -64,6 +67,13 @@ static Status print_verdict(FILE *stream, const Fleet *fleet, const Signoff *sig
     return passes ? STATUS_CLEAN : STATUS_FINDING;
 }
 
+static void print_not_tested(FILE *stream, const json_t *list, const char *page) {
+    Text line = {0};
+    not_tested_print_brief(list, page, &line);
+    fputs(text_string(&line), stream);
+    text_free(&line);
+}
+
 static Status write_both(const Report *report, const char *page, const char *junit) {
     const Folder *folder = report->folder;
     if (output_is_same(page, junit))
@@ -83,17 +93,23 @@ static Status write_both(const Report *report, const char *page, const char *jun
     if (folder->damaged_count)
         fprintf(stream, ", %zu damaged", folder->damaged_count);
     fprintf(stream, ". Wrote %s and %s.\n", page, junit);
-    return report->signoff ? print_verdict(stream, report->fleet, report->signoff) : STATUS_CLEAN;
+    Status status =
+        report->signoff ? print_verdict(stream, report->fleet, report->signoff) : STATUS_CLEAN;
+    print_not_tested(stream, report->not_tested, page);
+    return status;
 }
 
 static Status judge_and_write(const Options *options, const Folder *folder, const char *page,
                               const char *junit) {
-    bool wants_verdict = options->given & (FLAG(EXPECT_DEVICES) | FLAG(MIN_TIME));
+    bool wants_verdict = options->given & SIGNOFF_FLAGS;
     Fleet fleet = fleet_of(folder);
-    Signoff signoff =
-        signoff_judge(folder, &fleet, options->expected_devices, options->min_seconds);
-    Status status =
-        write_both(&(Report){folder, &fleet, wants_verdict ? &signoff : NULL}, page, junit);
+    Signoff signoff = signoff_judge(
+        folder, &fleet,
+        (SignoffTerms){options->expected_devices, options->min_seconds, options->expected_bridges});
+    json_t *not_tested = not_tested_of(folder, &fleet);
+    Status status = write_both(
+        &(Report){folder, &fleet, not_tested, wants_verdict ? &signoff : NULL}, page, junit);
+    json_decref(not_tested);
     signoff_free(&signoff);
     fleet_free(&fleet);
     return status;
@@ -123,11 +139,11 @@ const Command report_command = {
     .name = "report",
     .summary = "Write a campaign's folder up as one HTML page, and as JUnit XML. Needs no driver.\n"
                "They go to report.html and junit.xml in that folder, unless flags say otherwise.\n"
-               "With --expect-devices or --min-time it also gives a verdict, and status 1 unless "
-               "that passes.",
+               "With --expect-devices, --expect-bridges or --min-time it also gives a verdict,\n"
+               "and status 1 unless that passes.",
     .examples = "  fencepost report night\n"
                 "  fencepost report night --expect-devices 8 --min-time 8h\n",
-    .flags = FLAG(OUTPUT) | FLAG(JUNIT) | FLAG(EXPECT_DEVICES) | FLAG(MIN_TIME),
+    .flags = FLAG(OUTPUT) | FLAG(JUNIT) | SIGNOFF_FLAGS,
     .min_inputs = 1,
     .max_inputs = 1,
     .takes_folder = true,

@@ -1,15 +1,11 @@
 #include "triage/report/fleet.h"
 
-#include "triage/report/markup.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 /* Runs that overlap by less came one after the other, on clocks that differ a little. */
 #define CLOCK_SLACK_SECONDS 0.5
-
-enum { MOST_NAMED_DEVICES = 4 };
 
 static bool same_text(const json_t *a, const json_t *b, const char *key) {
     return strcmp(field_text(a, key), field_text(b, key)) == 0;
@@ -42,7 +38,7 @@ bool fleet_same_build(const json_t *a, const json_t *b) {
 }
 
 /* A campaign lists only the drivers that its bridges use. */
-static bool same_setup(const json_t *ours, const json_t *theirs) {
+bool fleet_same_setup(const json_t *ours, const json_t *theirs) {
     for (size_t i = 0; i < json_array_size(ours); i++) {
         const json_t *driver = json_array_get(ours, i);
         const json_t *other = field_find(theirs, "api", field_text(driver, "api"));
@@ -55,7 +51,8 @@ static bool same_setup(const json_t *ours, const json_t *theirs) {
 static size_t enter_setup(Fleet *fleet, const json_t *campaign) {
     const json_t *drivers = json_object_get(campaign, "drivers");
     size_t index = 0;
-    while (index < fleet->setups.count && !same_setup(fleet->setups.items[index].drivers, drivers))
+    while (index < fleet->setups.count &&
+           !fleet_same_setup(fleet->setups.items[index].drivers, drivers))
         index++;
     if (index == fleet->setups.count)
         LIST_ADD(fleet->setups, (Setup){drivers});
@@ -110,17 +107,27 @@ static void free_testbed(Testbed *testbed) {
     free(testbed->title);
 }
 
-static size_t enter_testbed(Fleet *fleet, const json_t *campaign) {
-    Testbed testbed = describe_testbed(campaign);
+static size_t find_testbed(const Fleet *fleet, const json_t *campaign) {
+    Testbed wanted = describe_testbed(campaign);
     size_t index = 0;
     while (index < fleet->testbeds.count &&
-           strcmp(fleet->testbeds.items[index].key, testbed.key) != 0)
+           strcmp(fleet->testbeds.items[index].key, wanted.key) != 0)
         index++;
-    if (index == fleet->testbeds.count)
-        LIST_ADD(fleet->testbeds, testbed);
-    else
-        free_testbed(&testbed);
-    fleet->testbeds.items[index].programs += field_count(campaign, "programs");
+    free_testbed(&wanted);
+    return index < fleet->testbeds.count ? index : NO_TESTBED;
+}
+
+static size_t enter_testbed(Fleet *fleet, const json_t *campaign) {
+    size_t index = find_testbed(fleet, campaign);
+    if (index == NO_TESTBED) {
+        index = fleet->testbeds.count;
+        LIST_ADD(fleet->testbeds, describe_testbed(campaign));
+    }
+    Testbed *testbed = &fleet->testbeds.items[index];
+    testbed->programs += field_count(campaign, "programs");
+    testbed->handoffs += field_count(campaign, "handoffs");
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        testbed->bridges |= (BridgeSet)(folder_programs_with(campaign, bridge) > 0) << bridge;
     return index;
 }
 
@@ -133,13 +140,26 @@ static bool follows(const Stint *later, const Stint *stint) {
            later->started > end_of(stint) - CLOCK_SLACK_SECONDS;
 }
 
-/* Campaigns that use a device at once do not test it for any longer. */
+/* Earlier releases recorded only the time from start to end. */
+static double tested_seconds(const Stint *stint) {
+    bool is_recorded = json_object_get(stint->campaign, "tested_seconds");
+    return field_number(stint->campaign, is_recorded ? "tested_seconds" : "seconds");
+}
+
+/* Campaigns that use a device at once do not test it for any longer. A summary does not say when
+ * its programs ran, so they are taken to have run alongside the others' for as long as they can
+ * have. */
 static double own_seconds(const Fleet *fleet, const Stint *stint) {
-    double start = stint->started;
-    for (const Stint *earlier = fleet->stints.items; earlier < stint; earlier++)
-        if (earlier->testbed == stint->testbed && !follows(stint, earlier))
-            start = MAX(start, end_of(earlier));
-    return MAX(field_number(stint->campaign, "seconds") - (start - stint->started), 0);
+    double overlap = 0;
+    double others = 0;
+    for (const Stint *earlier = fleet->stints.items; earlier < stint; earlier++) {
+        if (earlier->testbed != stint->testbed || follows(stint, earlier))
+            continue;
+        overlap = MAX(overlap, end_of(earlier) - stint->started);
+        others += tested_seconds(earlier);
+    }
+    double shared = MIN(overlap, others);
+    return MAX(tested_seconds(stint) - shared, 0);
 }
 
 /* The run that took its task up again, if possible on the same device; or NULL. */
@@ -155,21 +175,33 @@ static const Stint *find_sequel(const Fleet *fleet, const Stint *stint) {
 
 static void credit_time(Fleet *fleet) {
     const Stint *stints = fleet->stints.items;
-    size_t *homes = memory_zeroed(fleet->stints.count, sizeof *homes);
     for (size_t i = fleet->stints.count; i-- > 0;) {
         Stint *stint = &fleet->stints.items[i];
         const Stint *sequel = find_sequel(fleet, stint);
-        homes[i] = sequel ? homes[sequel - stints] : stint->testbed;
-        Testbed *home = &fleet->testbeds.items[homes[i]];
+        stint->home = sequel ? sequel->home : stint->testbed;
+        Testbed *home = &fleet->testbeds.items[stint->home];
         double seconds = own_seconds(fleet, stint);
         home->counts = true;
         home->seconds += seconds;
-        home->inherited_seconds += homes[i] == stint->testbed ? 0 : seconds;
+        home->inherited_seconds += stint->home == stint->testbed ? 0 : seconds;
         stint->is_resumed = sequel;
         for (size_t j = i + 1; j < fleet->stints.count; j++)
             stint->is_resumed |= stints[j].testbed == stint->testbed && follows(&stints[j], stint);
     }
-    free(homes);
+}
+
+static void place_campaigns(Fleet *fleet, const json_t *campaigns) {
+    size_t next = 0;
+    fleet->places = memory_zeroed(json_array_size(campaigns), sizeof *fleet->places);
+    for (size_t i = 0; i < json_array_size(campaigns); i++) {
+        const json_t *campaign = json_array_get(campaigns, i);
+        if (next < fleet->stints.count && fleet->stints.items[next].campaign == campaign) {
+            const Stint *stint = &fleet->stints.items[next++];
+            fleet->places[i] = (Placement){stint->testbed, stint->home};
+        } else {
+            fleet->places[i] = (Placement){find_testbed(fleet, campaign), NO_TESTBED};
+        }
+    }
 }
 
 Fleet fleet_of(const Folder *folder) {
@@ -180,10 +212,11 @@ Fleet fleet_of(const Folder *folder) {
         if (!field_count(campaign, "programs") || !json_is_object(main_driver(campaign)))
             continue;
         Stint stint = {campaign, enter_testbed(&fleet, campaign), enter_setup(&fleet, campaign),
-                       field_number(history, "started")};
+                       .started = field_number(history, "started")};
         LIST_ADD(fleet.stints, stint);
     }
     credit_time(&fleet);
+    place_campaigns(&fleet, folder->campaigns);
     return fleet;
 }
 
@@ -193,6 +226,7 @@ void fleet_free(Fleet *fleet) {
     free(fleet->testbeds.items);
     free(fleet->setups.items);
     free(fleet->stints.items);
+    free(fleet->places);
 }
 
 bool fleet_is_varied(const Fleet *fleet) {
@@ -219,45 +253,4 @@ void fleet_print_setup(const Setup *setup, Text *text) {
         fleet_print_build(driver, text);
         text_add(text, "\n");
     }
-}
-
-bool fleet_print_hits(const Fleet *fleet, size_t setup, const Filed *filed, Text *text) {
-    const Setup *drivers = &fleet->setups.items[setup];
-    const json_t *own = json_object_get(filed->json, "drivers");
-    Text names = {0};
-    uint64_t hits = 0;
-    size_t tested = 0;
-    size_t failed = 0;
-    for (size_t testbed = 0; testbed < fleet->testbeds.count; testbed++) {
-        uint64_t before = hits;
-        bool ran = false;
-        for (size_t i = 0; i < fleet->stints.count; i++) {
-            const Stint *stint = &fleet->stints.items[i];
-            if (stint->testbed != testbed || stint->setup != setup)
-                continue;
-            ran = true;
-            hits += field_count(
-                field_find(json_object_get(stint->campaign, "finding_list"), "id", filed->id),
-                "hits");
-        }
-        tested += ran;
-        if (hits > before && ++failed <= MOST_NAMED_DEVICES)
-            text_format(&names, "%s%s", names.size ? ", " : "",
-                        fleet->testbeds.items[testbed].title);
-    }
-    /* A campaign that is killed may have saved the finding, and not yet its summary. */
-    bool is_own = json_array_size(own) && same_setup(own, drivers->drivers);
-    if (hits)
-        text_format(text, "%s hit%s in %s program%s, on %zu of %zu device%s: %s%s",
-                    figure_count(hits).text, plural(hits), figure_count(drivers->programs).text,
-                    plural(drivers->programs), failed, tested, plural(tested), text_string(&names),
-                    failed > MOST_NAMED_DEVICES ? " and others" : "");
-    else if (is_own)
-        text_add(text, "seen, by a campaign whose summary does not count it");
-    else
-        text_format(text, "not seen in %s program%s on %zu device%s",
-                    figure_count(drivers->programs).text, plural(drivers->programs), tested,
-                    plural(tested));
-    text_free(&names);
-    return hits || is_own;
 }

@@ -1,5 +1,5 @@
-/* The devices and drivers on which a folder's campaigns ran. A campaign that ran no program is left
- * out. It points into the folder, and owns the rest until fleet_free. */
+/* The devices and drivers on which a folder's campaigns ran. A campaign that ran no program has no
+ * stint. It points into the folder, and owns the rest until fleet_free. */
 #pragma once
 
 #include "triage/report/folder.h"
@@ -11,8 +11,9 @@ typedef struct {
     /* A task that was requeued elsewhere takes its time along, so one that it left may have none.
      */
     double seconds, inherited_seconds;
-    uint64_t programs;
-    bool counts; /* some task or campaign ended here */
+    uint64_t programs, handoffs;
+    BridgeSet bridges; /* that some program used */
+    bool counts;       /* some task or campaign ended here */
 } Testbed;
 
 /* The campaigns with one model of device and one build of each driver. */
@@ -24,11 +25,21 @@ typedef struct {
 typedef struct {
     const json_t *campaign;
     size_t testbed, setup;
+    size_t home;     /* the testbed to which its time goes */
     double started;  /* or 0 if that is not recorded */
     bool is_resumed; /* by a later run of its task, or on its device */
 } Stint;
 
+#define NO_TESTBED SIZE_MAX
+
+/* Where a campaign was, even one that ran no program. */
 typedef struct {
+    size_t testbed; /* NO_TESTBED if no program of any campaign ran on its device */
+    size_t home;    /* its stint's, or NO_TESTBED if it has none */
+} Placement;
+
+typedef struct {
+    Placement *places; /* for each of the folder's campaigns */
     LIST(Stint) stints;
     LIST(Testbed) testbeds;
     LIST(Setup) setups;
@@ -41,9 +52,9 @@ bool fleet_is_varied(const Fleet *fleet);
 
 /* Of two entries of a `drivers` list. The model of the device plays no part. */
 bool fleet_same_build(const json_t *a, const json_t *b);
-/* Its version and build ids. */
+/* Of two `drivers` lists: whether they agree on each API that both have. */
+bool fleet_same_setup(const json_t *ours, const json_t *theirs);
+/* A driver's version and build ids. */
 void fleet_print_build(const json_t *driver, Text *text);
 /* A line for each driver. */
 void fleet_print_setup(const Setup *setup, Text *text);
-/* On one line: how often and on which devices a finding occurred with a setup. False if never. */
-bool fleet_print_hits(const Fleet *fleet, size_t setup, const Filed *filed, Text *text);

@@ -290,6 +290,18 @@ const char *folder_trouble(const json_t *campaign) {
                                                  : NULL;
 }
 
+uint64_t folder_programs_with(const json_t *campaign, Bridge bridge) {
+    return field_count(
+        field_find(json_object_get(campaign, "bridges"), "name", bridges[bridge].name), "programs");
+}
+
+BridgeSet folder_bridges_of(const Filed *filed) {
+    BridgeSet named = 0;
+    return bridge_set_parse(field_text(filed->json, "bridge"), &named, 0, NULL)
+               ? named
+               : program_bridges(&filed->program);
+}
+
 double folder_total(const Folder *folder, const char *key) {
     double total = 0;
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++)

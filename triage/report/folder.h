@@ -43,6 +43,10 @@ bool folder_load(const char *path, Folder *folder, Problem *problem);
 void folder_free(Folder *folder);
 /* Why a campaign is no verdict, or NULL. */
 const char *folder_trouble(const json_t *campaign);
+/* How many of a campaign's programs used the bridge. */
+uint64_t folder_programs_with(const json_t *campaign, Bridge bridge);
+/* The bridges that a finding names, or else those of its program. */
+BridgeSet folder_bridges_of(const Filed *filed);
 /* A field of summary.json, added up over the campaigns. */
 double folder_total(const Folder *folder, const char *key);
 /* The `known_bugs` of the latest campaign that has any, or NULL. */

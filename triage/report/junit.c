@@ -1,6 +1,8 @@
 /* A new finding is a failure, and a known bug is skipped. A bridge passes if it ran and has no new
  * finding. What keeps the folder from being a verdict, such as a damaged finding, is an error. */
 #include "triage/report/machine.h"
+#include "triage/report/not_tested.h"
+#include "triage/report/occurrence.h"
 #include "triage/report/report.h"
 #include "triage/report/suite.h"
 #include "triage/report/ticket.h"
@@ -11,7 +13,7 @@
 static void add_occurrence(const Fleet *fleet, const Filed *filed, Text *body) {
     for (size_t i = 0; i < fleet->setups.count; i++) {
         text_format(body, "\nDrivers #%zu: ", i + 1);
-        fleet_print_hits(fleet, i, filed, body);
+        occurrence_print(fleet, i, filed, body);
         text_add(body, "\n");
         fleet_print_setup(&fleet->setups.items[i], body);
     }
@@ -20,7 +22,6 @@ static void add_occurrence(const Fleet *fleet, const Filed *filed, Text *body) {
 /* Returns the bridges that cannot be said to have passed. */
 static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const Filed *filed) {
     Text body = {0};
-    BridgeSet shared = 0;
     if (filed->json)
         ticket_write(filed, &body);
     if (fleet_is_varied(fleet))
@@ -35,20 +36,43 @@ static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const Filed *file
         suite_add(suite, "findings", filed->id, CASE_BROKEN, filed->gaps.items[0],
                   text_string(&body));
     text_free(&body);
-    if (!bridge_set_parse(field_text(filed->json, "bridge"), &shared, 0, NULL))
-        shared = program_bridges(&filed->program);
-    return filed->known ? 0 : shared;
+    return filed->known ? 0 : folder_bridges_of(filed);
 }
 
-static void add_bridge(Suite *suite, const BridgeRecord *record, const char *name) {
+static const char *why_unused(const json_t *not_tested, Bridge bridge) {
+    for (size_t i = 0; i < json_array_size(not_tested); i++)
+        if (bridge_set_has(not_tested_bridge(json_array_get(not_tested, i)), bridge))
+            return field_text(json_array_get(not_tested, i), "why");
+    return "no program used it";
+}
+
+/* Returns the bridge, as a set, if it is skipped. */
+static BridgeSet add_bridge(Suite *suite, const Report *report, const BridgeRecord *record,
+                            Bridge bridge) {
     Standing standing = machine_bridge_standing(record);
     char *ran = string_format("%lu programs, and no new finding", record->programs);
-    suite_add(suite, "bridges", name, standing == STANDING_TRIED ? CASE_PASSED : CASE_SKIPPED,
+    suite_add(suite, "bridges", bridges[bridge].name,
+              standing == STANDING_TRIED ? CASE_PASSED : CASE_SKIPPED,
               standing == STANDING_TRIED        ? ran
               : standing == STANDING_IMPOSSIBLE ? record->reason
-                                                : "no program used it",
+                                                : why_unused(report->not_tested, bridge),
               "");
     free(ran);
+    return standing == STANDING_TRIED ? 0 : 1U << bridge;
+}
+
+/* The bridges in `skipped` have such a case already. */
+static void add_not_tested(Suite *suite, const json_t *list, BridgeSet skipped) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        const char *share = field_text(entry, "share");
+        if (not_tested_bridge(entry) & skipped)
+            continue;
+        char *message =
+            string_format("%s%s%s", share, *share ? ": " : "", field_text(entry, "why"));
+        suite_add(suite, "not_tested", field_text(entry, "what"), CASE_SKIPPED, message, "");
+        free(message);
+    }
 }
 
 static void add_campaigns(Suite *suite, const Folder *folder) {
@@ -85,9 +109,11 @@ void report_write_junit(const Report *report, Text *xml) {
     BridgeSet failed = 0;
     for (size_t i = 0; i < folder->findings.count; i++)
         failed |= add_finding(&suite, report->fleet, &folder->findings.items[i]);
+    BridgeSet skipped = 0;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (!bridge_set_has(failed, bridge))
-            add_bridge(&suite, &machine.bridges[bridge], bridges[bridge].name);
+            skipped |= add_bridge(&suite, report, &machine.bridges[bridge], bridge);
+    add_not_tested(&suite, report->not_tested, skipped);
     add_campaigns(&suite, folder);
     if (report->signoff)
         add_signoff(&suite, report->signoff);

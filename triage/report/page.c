@@ -3,6 +3,7 @@
 #include "triage/report/cards.h"
 #include "triage/report/charts.h"
 #include "triage/report/markup.h"
+#include "triage/report/not_tested.h"
 #include "triage/report/report.h"
 #include "triage/report/soaks.h"
 #include "triage/report/testbeds.h"
@@ -64,7 +65,8 @@ static void draw_overview(Text *page, const Report *report) {
         ticket_add_drivers(folder->summary, false, &drivers);
     markup(page,
            "<header><h1>Fencepost report <code>%s</code></h1><p class=\"lines\">%s</p></header>\n"
-           "<nav><a href=\"#new\">New findings</a><a href=\"#known\">Known bugs</a>",
+           "<nav><a href=\"#untested\">Not tested</a>"
+           "<a href=\"#new\">New findings</a><a href=\"#known\">Known bugs</a>",
            folder->path, text_string(&drivers));
     if (shows_devices(report))
         markup(page, "<a href=\"#devices\">Devices</a>");
@@ -75,7 +77,7 @@ static void draw_overview(Text *page, const Report *report) {
                  "<a href=\"#campaigns\">Campaigns</a></nav>\n<main>");
     text_free(&drivers);
     if (report->signoff)
-        testbeds_draw_signoff(page, report->signoff);
+        testbeds_draw_signoff(page, report->signoff, json_array_size(report->not_tested));
     markup(page, "<div class=\"tiles\">");
     draw_count(page,
                folder->new_count                    ? "bad"
@@ -233,6 +235,7 @@ void report_write_page(const Report *report, Text *page) {
     Machine machine = machine_of(folder);
     draw_head(page, folder);
     draw_overview(page, report);
+    not_tested_draw(page, folder, report->not_tested);
     draw_findings(page, report);
     if (shows_devices(report))
         testbeds_draw(page, report->fleet);

@@ -7,6 +7,7 @@
 typedef struct {
     const Folder *folder;
     const Fleet *fleet;
+    const json_t *not_tested;
     const Signoff *signoff; /* or NULL */
 } Report;
 

@@ -1,5 +1,6 @@
 #include "triage/report/signoff.h"
 
+#include "triage/report/losses.h"
 #include "triage/report/markup.h"
 
 #include <math.h>
@@ -12,6 +13,10 @@ const CriterionInfo criteria[CRITERION_COUNT] = {
     [CRITERION_TIME] = {"time", "Enough time on each"},
     [CRITERION_DRIVERS] = {"drivers", "The same drivers on all"},
     [CRITERION_COMPLETE] = {"complete", "Every run ended soundly"},
+    [CRITERION_HANDOFFS] = {"handoffs", "Hand-offs on each device"},
+    [CRITERION_BRIDGES] = {"bridges", "No expected bridge is missing"},
+    [CRITERION_ABILITIES] = {"abilities", "No device lost a bridge or an ability"},
+    [CRITERION_SOAKS] = {"soaks", "No soak left leaks or its pace unjudged"},
 };
 
 static void object(Gaps *objections, char *sentence) {
@@ -42,21 +47,45 @@ static void judge_findings(const Folder *folder, Gaps *objections) {
     }
 }
 
+static void judge_testbed(const Testbed *testbed, Signoff *signoff) {
+    const SignoffTerms *terms = &signoff->terms;
+    if (testbed->seconds < terms->seconds)
+        object(&signoff->objections[CRITERION_TIME],
+               string_format("Short: %s ran for %s, which is %s too little.", testbed->title,
+                             figure_duration(testbed->seconds).text,
+                             figure_duration(ceil(terms->seconds - testbed->seconds)).text));
+    if (!testbed->handoffs)
+        object(&signoff->objections[CRITERION_HANDOFFS],
+               string_format("No hand-off: no program on %s passed an object between timelines.",
+                             testbed->title));
+    if (terms->bridges & ~testbed->bridges) {
+        Text text = {0};
+        text_format(&text, "Not run: no program on %s used ", testbed->title);
+        bridge_set_print(terms->bridges & ~testbed->bridges, &text);
+        text_add(&text, ".");
+        object(&signoff->objections[CRITERION_BRIDGES], text_take(&text));
+    }
+}
+
 static void judge_testbeds(const Fleet *fleet, Signoff *signoff) {
+    uint64_t wanted = signoff->terms.devices;
     uint64_t count = 0;
     for (size_t i = 0; i < fleet->testbeds.count; i++) {
-        const Testbed *testbed = &fleet->testbeds.items[i];
-        count += testbed->counts;
-        if (testbed->counts && testbed->seconds < signoff->seconds)
-            object(&signoff->objections[CRITERION_TIME],
-                   string_format("Short: %s ran for %s, which is %s too little.", testbed->title,
-                                 figure_duration(testbed->seconds).text,
-                                 figure_duration(ceil(signoff->seconds - testbed->seconds)).text));
+        count += fleet->testbeds.items[i].counts;
+        if (fleet->testbeds.items[i].counts)
+            judge_testbed(&fleet->testbeds.items[i], signoff);
     }
-    if (count < signoff->devices)
+    if (count < wanted)
         object(&signoff->objections[CRITERION_DEVICES],
-               string_format("Missing: %lu of %lu device%s tested.", count, signoff->devices,
-                             signoff->devices == 1 ? " was" : "s were"));
+               string_format("Missing: %lu of %lu device%s tested.", count, wanted,
+                             wanted == 1 ? " was" : "s were"));
+    /* With no device to object to, these would pass. */
+    if (!count)
+        object(&signoff->objections[CRITERION_HANDOFFS],
+               string_format("No hand-off: no program ran."));
+    if (!count && signoff->terms.bridges)
+        object(&signoff->objections[CRITERION_BRIDGES],
+               string_format("Not run: no program used any bridge."));
 }
 
 static const json_t *driver_of(const Stint *stint, const char *api) {
@@ -129,12 +158,51 @@ static void judge_endings(const Folder *folder, const Fleet *fleet, Gaps *object
                string_format("Unreadable: a part of campaigns/ or findings/ is left out."));
 }
 
-Signoff signoff_judge(const Folder *folder, const Fleet *fleet, uint64_t devices, double seconds) {
-    Signoff signoff = {MAX(devices, 1), seconds};
+static const json_t *soak_field(const Folder *folder, size_t index, const char *key) {
+    return json_object_get(json_object_get(json_array_get(folder->campaigns, index), "soak"), key);
+}
+
+/* Whether another run of a soak's task, or a later soak on its device, has the field true. Runs
+ * that share a task's name and end on different devices are different tasks. */
+static bool is_judged_elsewhere(const Folder *folder, const Fleet *fleet, size_t index,
+                                const char *key) {
+    const char *task = field_text(json_array_get(folder->campaigns, index), "task");
+    Placement own = fleet->places[index];
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        Placement other = fleet->places[i];
+        bool is_later = i > index && own.testbed != NO_TESTBED && other.testbed == own.testbed;
+        bool shares_task =
+            *task && (own.home == NO_TESTBED || own.home == other.home) &&
+            strcmp(task, field_text(json_array_get(folder->campaigns, i), "task")) == 0;
+        if ((is_later || shares_task) && json_is_true(soak_field(folder, i, key)))
+            return true;
+    }
+    return false;
+}
+
+static void judge_soaks(const Folder *folder, const Fleet *fleet, Gaps *objections) {
+    static const char *const checks[][2] = {
+        {"leaks_judged", "had too few cycles to judge leaks"},
+        {"pace_judged", "was too short or too disturbed to judge its pace"}};
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
+        for (size_t j = 0; j < COUNT_OF(checks); j++)
+            if (json_is_false(soak_field(folder, i, checks[j][0])) &&
+                !is_judged_elsewhere(folder, fleet, i, checks[j][0]))
+                object(objections,
+                       string_format("Not judged: the soak %s %s.",
+                                     field_text(json_array_get(folder->campaigns, i), "name"),
+                                     checks[j][1]));
+}
+
+Signoff signoff_judge(const Folder *folder, const Fleet *fleet, SignoffTerms terms) {
+    terms.devices = MAX(terms.devices, 1);
+    Signoff signoff = {terms};
     judge_findings(folder, &signoff.objections[CRITERION_FINDINGS]);
     judge_testbeds(fleet, &signoff);
     judge_drivers(fleet, &signoff.objections[CRITERION_DRIVERS]);
     judge_endings(folder, fleet, &signoff.objections[CRITERION_COMPLETE]);
+    losses_find(folder, fleet, &signoff.objections[CRITERION_ABILITIES]);
+    judge_soaks(folder, fleet, &signoff.objections[CRITERION_SOAKS]);
     return signoff;
 }
 
@@ -146,10 +214,15 @@ bool signoff_passes(const Signoff *signoff) {
 }
 
 void signoff_print_terms(const Signoff *signoff, Text *text) {
-    text_format(text, "%lu device%s", signoff->devices, plural(signoff->devices));
-    if (signoff->seconds > 0)
-        text_format(text, " for %s%s", figure_duration(signoff->seconds).text,
-                    signoff->devices > 1 ? " each" : "");
+    const SignoffTerms *terms = &signoff->terms;
+    text_format(text, "%lu device%s", terms->devices, plural(terms->devices));
+    if (terms->seconds > 0)
+        text_format(text, " for %s%s", figure_duration(terms->seconds).text,
+                    terms->devices > 1 ? " each" : "");
+    if (terms->bridges) {
+        text_add(text, ", with ");
+        bridge_set_print(terms->bridges, text);
+    }
 }
 
 void signoff_free(Signoff *signoff) {

@@ -9,6 +9,10 @@ typedef enum {
     CRITERION_TIME,
     CRITERION_DRIVERS,
     CRITERION_COMPLETE,
+    CRITERION_HANDOFFS,
+    CRITERION_BRIDGES,
+    CRITERION_ABILITIES,
+    CRITERION_SOAKS,
     CRITERION_COUNT
 } Criterion;
 
@@ -18,14 +22,19 @@ typedef struct {
 
 extern const CriterionInfo criteria[CRITERION_COUNT];
 
+typedef struct {
+    uint64_t devices;  /* the least that must have been tested */
+    double seconds;    /* each for this long */
+    BridgeSet bridges; /* and with each of these */
+} SignoffTerms;
+
 /* It owns its strings until signoff_free. */
 typedef struct {
-    uint64_t devices;                 /* the least that must have been tested */
-    double seconds;                   /* each for this long */
+    SignoffTerms terms;
     Gaps objections[CRITERION_COUNT]; /* a sentence for each */
 } Signoff;
 
-Signoff signoff_judge(const Folder *folder, const Fleet *fleet, uint64_t devices, double seconds);
+Signoff signoff_judge(const Folder *folder, const Fleet *fleet, SignoffTerms terms);
 bool signoff_passes(const Signoff *signoff);
 /* What was asked for, as in "4 devices for 8 h each". */
 void signoff_print_terms(const Signoff *signoff, Text *text);

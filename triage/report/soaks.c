@@ -84,6 +84,16 @@ void soaks_draw_warnings(Text *page, const Folder *folder) {
     }
 }
 
+/* For a soak that flagged no slow-down. */
+static const char *pace_in_words(const json_t *judged) {
+    if (json_is_boolean(judged))
+        return json_is_true(judged)
+                   ? "None flagged"
+                   : "Not judged: the soak was too short, or other jobs disturbed it";
+    return judged ? "Not judged: these profiles have no fixed work to time"
+                  : "Not judged, as far as the summary says";
+}
+
 static void draw_facts(Text *page, const json_t *soak) {
     json_t *profiles = json_object_get(soak, "profiles");
     const json_t *slowdown = json_object_get(soak, "slowdown");
@@ -95,15 +105,18 @@ static void draw_facts(Text *page, const json_t *soak) {
         markup(page, "%s%s %s", separator, figure_count(field_count(profiles, name)).text, name);
         separator = ", ";
     }
-    markup(page, "</dd><dt>Cycles</dt><dd>%s, in %s process%s%s</dd><dt>Slow-down</dt><dd>",
+    markup(page,
+           "</dd><dt>Cycles</dt><dd>%s, in %s "
+           "process%s</dd><dt>Leaks</dt><dd>%s</dd><dt>Slow-down</dt><dd>",
            figure_count(field_count(soak, "cycles")).text, figure_count(processes).text,
            processes == 1 ? "" : "es",
-           json_is_true(json_object_get(soak, "leaks_judged")) ? ""
-                                                               : ": too few to show a slow leak");
+           json_is_true(json_object_get(soak, "leaks_judged"))
+               ? "Looked for: any leak is among the findings"
+               : "Not judged: there were too few cycles to show a slow leak");
     if (json_is_object(slowdown))
         draw_slowdown(page, slowdown);
     else
-        markup(page, "none flagged");
+        markup(page, "%s", pace_in_words(json_object_get(soak, "pace_judged")));
     markup(page, "</dd><dt>ECC errors</dt><dd>");
     draw_ecc(page, soak);
     markup(page, "</dd></dl>\n");

@@ -19,13 +19,15 @@ void suite_add(Suite *suite, const char *group, const char *name, CaseResult res
 
 void suite_finish(Suite *suite, double seconds, const char *remarks, Text *xml) {
     markup(xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    for (int inner = 0; inner < 2; inner++)
-        markup(xml,
-               "%s<%s name=\"fencepost\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
-               "skipped=\"%zu\" time=\"%.1f\">\n",
+    /* The JUnit schema allows `skipped` only on the inner element. */
+    for (int inner = 0; inner < 2; inner++) {
+        markup(xml, "%s<%s name=\"fencepost\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" ",
                inner ? "  " : "", inner ? "testsuite" : "testsuites", suite->total,
-               suite->counts[CASE_FAILED], suite->counts[CASE_BROKEN], suite->counts[CASE_SKIPPED],
-               seconds);
+               suite->counts[CASE_FAILED], suite->counts[CASE_BROKEN]);
+        if (inner)
+            markup(xml, "skipped=\"%zu\" ", suite->counts[CASE_SKIPPED]);
+        markup(xml, "time=\"%.1f\">\n", seconds);
+    }
     text_add(xml, text_string(&suite->cases));
     markup(xml, "    <system-err>%s</system-err>\n  </testsuite>\n</testsuites>\n", remarks);
     text_free(&suite->cases);

@@ -1,13 +1,18 @@
 #include "triage/report/testbeds.h"
 
 #include "triage/report/markup.h"
+#include "triage/report/occurrence.h"
 
-void testbeds_draw_signoff(Text *page, const Signoff *signoff) {
+void testbeds_draw_signoff(Text *page, const Signoff *signoff, size_t not_tested) {
     bool passes = signoff_passes(signoff);
     Text terms = {0};
     signoff_print_terms(signoff, &terms);
-    markup(page, "<div id=\"signoff\" class=\"%s\"><b>Sign-off: %s</b> Asked for: %s.<ul>",
+    markup(page, "<div id=\"signoff\" class=\"%s\"><b>Sign-off: %s</b> Asked for: %s.",
            passes ? "passed" : "failed", passes ? "PASS" : "FAIL", terms.bytes);
+    if (not_tested)
+        markup(page, " <a href=\"#untested\">Not tested: %s item%s.</a>",
+               figure_count(not_tested).text, plural(not_tested));
+    markup(page, "<ul>");
     for (Criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
         for (size_t i = 0; i < signoff->objections[criterion].count; i++)
             markup(page, "<li>%s</li>", signoff->objections[criterion].items[i]);
@@ -69,13 +74,16 @@ void testbeds_draw(Text *page, const Fleet *fleet) {
 }
 
 void testbeds_draw_occurrence(Text *page, const Fleet *fleet, const Filed *filed) {
+    static const char *const badges[][2] = {[OCCURRENCE_SEEN] = {"new", "occurs"},
+                                            [OCCURRENCE_NOT_SEEN] = {"known", "not seen"},
+                                            [OCCURRENCE_NOT_TESTED] = {"untested", "not tested"}};
     markup(page, "<h4>By driver</h4><table class=\"list occurrence\">\n");
     for (size_t i = 0; i < fleet->setups.count; i++) {
         Text hits = {0};
-        bool occurs = fleet_print_hits(fleet, i, filed, &hits);
+        const char *const *badge = badges[occurrence_print(fleet, i, filed, &hits)];
         markup(page,
                "<tr><td>#%zu <span class=\"badge %s\">%s</span></td><td class=\"wide\">%s<br>",
-               i + 1, occurs ? "new" : "known", occurs ? "occurs" : "not seen", hits.bytes);
+               i + 1, badge[0], badge[1], hits.bytes);
         draw_setup(page, fleet, i);
         markup(page, "</td></tr>\n");
         text_free(&hits);

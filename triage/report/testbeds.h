@@ -3,7 +3,7 @@
 
 #include "triage/report/signoff.h"
 
-void testbeds_draw_signoff(Text *page, const Signoff *signoff);
+void testbeds_draw_signoff(Text *page, const Signoff *signoff, size_t not_tested);
 /* The section that lists the devices. */
 void testbeds_draw(Text *page, const Fleet *fleet);
 /* The drivers with which a finding occurs, and does not. */

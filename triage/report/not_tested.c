@@ -1,0 +1,175 @@
+#include "triage/report/not_tested.h"
+
+#include "triage/report/markup.h"
+#include "triage/untested.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Campaigns can leave one thing out for different reasons, each of which may quote a driver. */
+    MOST_REASONS = 3,
+    /* Further rows are folded, so that the findings stay near the top of the page. */
+    OPEN_ROWS = 12,
+};
+
+/* Its strings are borrowed from the campaigns' lists. */
+typedef struct {
+    const char *what, *reasons[MOST_REASONS];
+    size_t campaigns, last_campaign;
+    size_t rank; /* the most entries that any campaign lists as graver */
+} Omission;
+
+typedef struct {
+    LIST(Omission) omissions;
+    json_t *indices; /* into `omissions`, by `what` */
+} Union;
+
+BridgeSet not_tested_bridge(const json_t *entry) {
+    const char *what = field_text(entry, "what");
+    if (!string_starts_with(what, UNTESTED_BRIDGE))
+        return 0;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (strcmp(what + strlen(UNTESTED_BRIDGE), bridges[bridge].name) == 0)
+            return 1U << bridge;
+    return 0;
+}
+
+static bool has_own_list(const json_t *campaign) {
+    return json_is_array(json_object_get(campaign, "not_tested"));
+}
+
+/* A new reference. A summary from an earlier release tells only of whole bridges. */
+static json_t *list_of(const json_t *campaign) {
+    if (has_own_list(campaign))
+        return json_incref(json_object_get(campaign, "not_tested"));
+    const json_t *records = json_object_get(campaign, "bridges");
+    json_t *list = json_array();
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+        if (!field_count(record, "programs"))
+            untested_format(list, field_text(record, "reason"), UNTESTED_BRIDGE "%s",
+                            field_text(record, "name"));
+    }
+    return list;
+}
+
+static void add_reason(Omission *omission, const char *why) {
+    size_t at = 0;
+    while (at < MOST_REASONS && omission->reasons[at] && strcmp(omission->reasons[at], why) != 0)
+        at++;
+    if (at < MOST_REASONS && *why)
+        omission->reasons[at] = why;
+}
+
+static void add_entry(Union *all, const json_t *entry, size_t campaign, size_t rank) {
+    const char *what = field_text(entry, "what");
+    const json_t *found = json_object_get(all->indices, what);
+    size_t index = found ? (size_t)json_integer_value(found) : all->omissions.count;
+    if (index == all->omissions.count) {
+        json_object_set_new_nocheck(all->indices, what, json_integer((json_int_t)index));
+        LIST_ADD(all->omissions, (Omission){what, .last_campaign = SIZE_MAX});
+    }
+    Omission *omission = &all->omissions.items[index];
+    omission->campaigns += omission->last_campaign != campaign;
+    omission->last_campaign = campaign;
+    omission->rank = MAX(omission->rank, rank);
+    add_reason(omission, field_text(entry, "why"));
+}
+
+static int compare_omissions(const void *left, const void *right) {
+    const Omission *a = left;
+    const Omission *b = right;
+    return a->rank == b->rank ? strcmp(a->what, b->what) : a->rank < b->rank ? -1 : 1;
+}
+
+static json_t *describe(const Omission *omission, size_t campaigns) {
+    Text why = {0};
+    for (size_t i = 0; i < MOST_REASONS && omission->reasons[i]; i++)
+        text_format(&why, "%s%s", i ? "; or " : "", omission->reasons[i]);
+    json_t *entry = json_pack("{ss ss}", "what", omission->what, "why", text_string(&why));
+    if (omission->campaigns < campaigns)
+        json_object_set_new(entry, "share",
+                            json_sprintf("in %s of %s campaigns",
+                                         figure_count(omission->campaigns).text,
+                                         figure_count(campaigns).text));
+    text_free(&why);
+    return entry;
+}
+
+json_t *not_tested_of(const Folder *folder, const Fleet *fleet) {
+    size_t campaigns = json_array_size(folder->campaigns);
+    Union all = {.indices = json_object()};
+    json_t *lists = json_array();
+    for (size_t i = 0; i < campaigns; i++) {
+        size_t testbed = fleet->places[i].testbed;
+        BridgeSet ran = testbed == NO_TESTBED ? 0 : fleet->testbeds.items[testbed].bridges;
+        json_t *list = list_of(json_array_get(folder->campaigns, i));
+        json_array_append_new(lists, list);
+        for (size_t rank = 0; rank < json_array_size(list); rank++) {
+            const json_t *entry = json_array_get(list, rank);
+            if (*field_text(entry, "what") && !(not_tested_bridge(entry) & ran))
+                add_entry(&all, entry, i, rank);
+        }
+    }
+    if (all.omissions.count)
+        qsort(all.omissions.items, all.omissions.count, sizeof(Omission), compare_omissions);
+    json_t *merged = json_array();
+    for (size_t i = 0; i < all.omissions.count; i++)
+        json_array_append_new(merged, describe(&all.omissions.items[i], campaigns));
+    free(all.omissions.items);
+    json_decref(all.indices);
+    json_decref(lists);
+    return merged;
+}
+
+void not_tested_print_brief(const json_t *list, const char *where, Text *text) {
+    json_t *qualified = json_array();
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *entry = json_array_get(list, i);
+        const char *share = field_text(entry, "share");
+        json_array_append_new(
+            qualified, *share ? json_pack("{ss++}", "what", field_text(entry, "what"), " ", share)
+                              : json_incref(entry));
+    }
+    untested_print_brief(qualified, where, text);
+    json_decref(qualified);
+}
+
+static void draw_rows(Text *page, const json_t *list, size_t first, size_t end) {
+    markup(page, "<table class=\"list untested\">\n");
+    for (size_t i = first; i < end; i++) {
+        const json_t *entry = json_array_get(list, i);
+        markup(page,
+               "<tr><td class=\"wide\"><b>%s</b> <small>%s</small></td>"
+               "<td class=\"wide\">%s</td></tr>\n",
+               field_text(entry, "what"), field_text(entry, "share"), field_text(entry, "why"));
+    }
+    markup(page, "</table>\n");
+}
+
+void not_tested_draw(Text *page, const Folder *folder, const json_t *list) {
+    size_t count = json_array_size(list);
+    size_t campaigns = json_array_size(folder->campaigns);
+    size_t older = 0;
+    for (size_t i = 0; i < campaigns; i++)
+        older += !has_own_list(json_array_get(folder->campaigns, i));
+    markup(page, "<section id=\"untested\"><h2>Not tested</h2>\n");
+    if (count)
+        draw_rows(page, list, 0, MIN(count, (size_t)OPEN_ROWS));
+    else if (campaigns)
+        markup(page, "<p>No campaign lists anything that it left out.</p>\n");
+    else
+        markup(page, "<p class=\"absent\">Not recorded: the folder has no summary.</p>\n");
+    if (count > OPEN_ROWS) {
+        markup(page, "<details><summary>%s more</summary>", figure_count(count - OPEN_ROWS).text);
+        draw_rows(page, list, OPEN_ROWS, count);
+        markup(page, "</details>\n");
+    }
+    if (older)
+        markup(page,
+               "<p class=\"absent\">Only whole bridges are listed for %zu campaign%s of an earlier "
+               "release, which recorded no more.</p>\n",
+               older, plural(older));
+    markup(page, "</section>\n");
+}

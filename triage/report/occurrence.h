@@ -1,0 +1,13 @@
+/* Whether a finding occurred with one set of drivers, and how much that says. */
+#pragma once
+
+#include "triage/report/fleet.h"
+
+typedef enum {
+    OCCURRENCE_SEEN,
+    OCCURRENCE_NOT_SEEN,
+    OCCURRENCE_NOT_TESTED, /* no campaign ran the bridges and APIs that it needs */
+} Occurrence;
+
+/* On one line: how often and on which devices it occurred with a setup. */
+Occurrence occurrence_print(const Fleet *fleet, size_t setup, const Filed *filed, Text *text);

@@ -119,14 +119,17 @@ static Status collect(Children *children) {
         TEMP_FAILURE_RETRY(waitpid(child->process, &ending, 0));
         int status = WIFEXITED(ending) ? WEXITSTATUS(ending) : STATUS_OWN_FAILURE;
         printf("Device %d ended with status %d.\n", child->device, status);
-        seen[status <= STATUS_BAD_INPUT || status == STATUS_CANNOT_RUN ? status
+        seen[status <= STATUS_CUT_SHORT || status == STATUS_CANNOT_RUN ? status
                                                                        : STATUS_OWN_FAILURE] = true;
         text_free(&child->line);
     }
     if (seen[STATUS_OWN_FAILURE] || seen[STATUS_FINDING])
         return seen[STATUS_OWN_FAILURE] ? STATUS_OWN_FAILURE : STATUS_FINDING;
-    if (seen[STATUS_BAD_INPUT] || (seen[STATUS_CANNOT_RUN] && seen[STATUS_CLEAN]))
+    bool some_ran = seen[STATUS_CLEAN] || seen[STATUS_CUT_SHORT];
+    if (seen[STATUS_BAD_INPUT] || (seen[STATUS_CANNOT_RUN] && some_ran))
         return STATUS_BAD_INPUT;
+    if (seen[STATUS_CUT_SHORT])
+        return STATUS_CUT_SHORT;
     return seen[STATUS_CANNOT_RUN] ? STATUS_CANNOT_RUN : STATUS_CLEAN;
 }
 

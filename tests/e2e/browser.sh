@@ -22,7 +22,7 @@ xml_holds() {
     command -v xmllint >/dev/null || skip "xmllint is not installed"
     [[ $(xmllint --xpath "boolean($2) and //testsuite/@tests = count(//testcase) and
         //testsuite/@failures = count(//failure) and //testsuite/@errors = count(//error) and
-        //testsuite/@skipped = count(//skipped)" "$1") == true ]] || fail "not true of $1: $2: $(head -c 3000 "$1")"
+        //testsuite/@skipped = count(//skipped) and not(/testsuites/@skipped)" "$1") == true ]] || fail "not true of $1: $2: $(head -c 3000 "$1")"
 }
 
 # FILE FILTER

@@ -10,6 +10,7 @@
 typedef struct {
     const Input *input;
     json_t *unmet;
+    bool is_quiet; /* the gate sums the needs up at its end */
 } Needs;
 
 static void add_needs(Admission *admission, const Program *program) {
@@ -46,7 +47,7 @@ Status admit_begin(Admission *admission, const Options *options, const Input *in
 
 static void note_need(void *context, uint32_t line, const char *need) {
     Needs *needs = context;
-    if (!field_find(needs->unmet, "need", need))
+    if (!needs->is_quiet && !field_find(needs->unmet, "need", need))
         fprintf(stderr, "%s:%u: skipped: this needs %s\n", needs->input->path, line, need);
     json_array_append_new(needs->unmet, json_pack("{si ss}", "line", (int)line, "need", need));
 }
@@ -72,7 +73,7 @@ static bool decode_raw(const Admission *admission, Input *input, Needs *needs) {
 }
 
 bool admit_input(const Admission *admission, Input *input, json_t *unmet) {
-    Needs needs = {input, unmet};
+    Needs needs = {input, unmet, admission->options->given & FLAG(GATE)};
     if ((input->raw && !decode_raw(admission, input, &needs)) ||
         !capabilities_suffice(&admission->survey->description.capabilities, &input->program,
                               note_need, &needs))

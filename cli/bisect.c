@@ -1,6 +1,7 @@
 #include "cli/bisect.h"
 
 #include "base/interrupt.h"
+#include "triage/fields.h"
 #include "triage/identity.h"
 
 #include <fnmatch.h>
@@ -15,7 +16,8 @@ static void translate(int status, void *unused __attribute__((unused))) {
     if (status == STATUS_CLEAN || status == STATUS_FINDING)
         return;
     fflush(NULL);
-    _exit(status == STATUS_CANNOT_RUN && !interrupt_came() ? GIT_SKIPS : GIT_STOPS);
+    bool is_untested = status == STATUS_CANNOT_RUN || status == STATUS_CUT_SHORT;
+    _exit(is_untested && !interrupt_came() ? GIT_SKIPS : GIT_STOPS);
 }
 
 void bisect_translate_statuses(int argc, char **argv) {
@@ -46,14 +48,19 @@ bool bisect_counts(void *context, const Finding *finding) {
 }
 
 /* A run that fails in another way may never have come to the bug. */
-Status bisect_judge(const Bisection *bisection, uint64_t runs, uint64_t failures) {
-    if (failures)
+char *bisect_object(const Bisection *bisection, const ReplayResult *result) {
+    if (result->failures || bisection->others * 2 <= result->runs)
+        return NULL;
+    return string_format("most runs failed in another way, with %s", bisection->other.signature);
+}
+
+Status bisect_judge(const Bisection *bisection, const json_t *entry) {
+    if (field_count(entry, "failures"))
         return complain(STATUS_FINDING, "bad: the bug showed");
-    if (!runs || interrupt_came())
+    if (*field_text(entry, "cut_short"))
+        return complain(STATUS_CUT_SHORT, "not tested: %s", field_text(entry, "cut_short"));
+    if (!field_count(entry, "runs") || interrupt_came())
         return complain(STATUS_CANNOT_RUN, "not tested: its runs could not be made");
-    if (bisection->others * 2 > runs)
-        return complain(STATUS_CANNOT_RUN, "not tested: most runs failed in another way, with %s",
-                        bisection->other.signature);
     if (bisection->others)
         complain(STATUS_CLEAN, "some runs failed in another way, with %s",
                  bisection->other.signature);

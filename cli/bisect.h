@@ -5,8 +5,9 @@
 #include "triage/reproduce.h"
 
 /* git takes any status from 1 to 127 but 125 for a bad commit. If these arguments ask to bisect,
- * the process will end with 125 in place of STATUS_CANNOT_RUN, and with 128, which stops git, in
- * place of any other but the first two. */
+ * the process will end with 125 in place of STATUS_CANNOT_RUN and STATUS_CUT_SHORT. It ends with
+ * 128, which stops git, after an interruption and in place of any other status but the first two.
+ */
 void bisect_translate_statuses(int argc, char **argv);
 
 /* The caller sets the first two, and zeroes the rest. */
@@ -22,5 +23,8 @@ typedef struct {
 bool bisect_choose_bug(Bisection *bisection);
 /* An Effort's `counts`, for a Bisection. */
 bool bisect_counts(void *bisection, const Finding *finding);
-/* Says the verdict on standard error. */
-Status bisect_judge(const Bisection *bisection, uint64_t runs, uint64_t failures);
+/* Why these runs do not show a good build, as a new string; or NULL. */
+char *bisect_object(const Bisection *bisection, const ReplayResult *result);
+/* Says the verdict on standard error. `entry` is the input's in the JSON, or NULL if it has none.
+ */
+Status bisect_judge(const Bisection *bisection, const json_t *entry);

@@ -6,8 +6,10 @@
 #include "cli/gate.h"
 #include "cli/output.h"
 #include "cli/replay_junit.h"
+#include "cli/replay_untested.h"
 #include "cli/reproduction.h"
 #include "triage/debug.h"
+#include "triage/fields.h"
 #include "triage/frame_file.h"
 #include "triage/json.h"
 
@@ -25,7 +27,9 @@ typedef struct {
     KnownList known;
     Rig *rig; /* with --in-process */
     json_t *results;
-    uint64_t runs, failures, skipped;
+    uint64_t runs, failures;
+    uint64_t skipped, unable,
+        cut_short; /* inputs with no run, with an unmet need, with no verdict */
     Gate gate;
     Bisection bisection;
 } Replayer;
@@ -47,6 +51,7 @@ static Effort effort_for(Replayer *replayer) {
                      options->runs,
                      options->seconds,
                      .until_fail = options->given & (FLAG(UNTIL_FAIL) | FLAG(RULE_OUT)),
+                     .needs_all_runs = options->given & FLAG(RULE_OUT),
                      /* These are about the input's own program. */
                      .alone = options->given & (FLAG(BREAK_AT) | FLAG(FRAMES) | FLAG(CHECK)),
                      .stalls = options->given & FLAG(STALLS),
@@ -69,48 +74,47 @@ static void report(Replayer *replayer, const Input *input, const Reproduction *r
     const Options *options = replayer->options;
     const ReplayResult *result = &reproduction->result;
     Text text = {0};
+    char *objection = bisect_object(&replayer->bisection, result);
     json_t *entry = reproduction_report(&(Replayed){options, &replayer->known,
                                                     &replayer->admission.survey->description, input,
-                                                    reproduction},
+                                                    reproduction, objection},
                                         &text);
     json_object_set(entry, "unmet", unmet);
     json_array_append_new(replayer->results, entry);
     fputs(text_string(&result->trace), wants_json(options) ? stderr : stdout);
-    bool is_told = !(options->given & FLAG(GATE)) || gate_count(&replayer->gate, result);
+    bool is_told =
+        !(options->given & FLAG(GATE)) || gate_count(&replayer->gate, input, reproduction);
     if (is_told && !wants_json(options))
         fputs(text_string(&text), stdout);
     fflush(stdout);
     text_free(&text);
+    free(objection);
     replayer->runs += result->runs;
     replayer->failures += result->failures;
     replayer->skipped += !result->runs;
+    replayer->unable += json_array_size(unmet) > 0;
+    replayer->cut_short += *field_text(entry, "cut_short") != '\0';
 }
 
 static bool replay_input(Replayer *replayer, Input *input) {
     const Options *options = replayer->options;
     Effort effort = effort_for(replayer);
-    Reproduction reproduction = {0};
+    Reproduction reproduction = {.shortfall = reproduce_why_over(&effort.session)};
     Problem problem;
     json_t *unmet = json_array();
     bool sound = true;
-    if (session_is_over(&effort.session)) {
-        complain(STATUS_CLEAN, "%s: skipped: %s", input->path,
-                 interrupt_came() ? "interrupted" : "an error has left the drivers unusable");
-    } else if (admit_input(&replayer->admission, input, unmet)) {
+    if (!reproduction.shortfall && admit_input(&replayer->admission, input, unmet)) {
         if (options->given & FLAG(CHECK))
             input->program.check = options->check;
         sound = options->given & FLAG(GATE)
                     ? gate_run(&replayer->gate, input, &reproduction, &problem)
                     : reproduce(input, &effort, &reproduction, &problem);
-        if (sound && !reproduction.result.runs)
-            complain(STATUS_CLEAN, "%s: skipped: interrupted before its first run had ended",
-                     input->path);
     }
     if (sound)
         report(replayer, input, &reproduction, unmet);
     else
         complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);
-    replay_result_free(&reproduction.result);
+    reproduce_free(&reproduction);
     json_decref(unmet);
     return sound;
 }
@@ -129,12 +133,72 @@ static bool open_drivers(Replayer *replayer, Problem *problem) {
     return replayer->rig != NULL;
 }
 
-static Status write_junit(const Replayer *replayer, double seconds) {
-    const Options *options = replayer->options;
+static Status write_junit(const Options *options, const json_t *results, double seconds) {
     Text xml = {0};
-    replay_write_junit(replayer->results, options->given & FLAG(GATE), seconds, &xml);
+    replay_write_junit(results, options->given & FLAG(GATE), seconds, &xml);
     Status status = output_write_report(options->junit, xml.bytes);
     text_free(&xml);
+    return status;
+}
+
+static json_t *gather_results(const Replayer *replayer) {
+    const Survey *survey = replayer->admission.survey;
+    bool is_gate = replayer->options->given & FLAG(GATE);
+    json_t *not_tested = replay_list_untested(replayer->results, survey, is_gate);
+    if (is_gate)
+        json_array_extend(not_tested, replayer->gate.not_tested);
+    // clang-format off
+    return json_pack("{si sI sI sI sI sO so sO* so}",
+        "format", JSON_FORMAT,
+        "runs", (json_int_t)replayer->runs,
+        "failures", (json_int_t)replayer->failures,
+        "skipped", (json_int_t)replayer->skipped,
+        "cut_short", (json_int_t)replayer->cut_short,
+        "inputs", replayer->results,
+        "not_tested", not_tested,
+        "failed_checks", replayer->gate.failed_checks,
+        "drivers", json_from_drivers(&survey->description));
+    // clang-format on
+}
+
+/* The gate's own list has the reasons for its skips, and --bisect says its own verdict. */
+static void warn_of_untested(const Replayer *replayer) {
+    const Options *options = replayer->options;
+    size_t count = options->input_count;
+    bool is_gate = options->given & FLAG(GATE);
+    if (replayer->unable && (!is_gate || !replayer->runs))
+        admit_explain_skips(&replayer->admission);
+    if (replayer->unable && !is_gate && count > 1)
+        complain(STATUS_CLEAN, "not tested: %lu of %zu inputs cannot run here", replayer->unable,
+                 count);
+    if (!replayer->cut_short || options->given & FLAG(BISECT))
+        return;
+    size_t first = 0;
+    while (!*field_text(json_array_get(replayer->results, first), "cut_short"))
+        first++;
+    complain(STATUS_CUT_SHORT, "cut short, with no verdict on %lu of %zu input%s: %s: %s",
+             replayer->cut_short, count, plural(count), options->inputs[first],
+             field_text(json_array_get(replayer->results, first), "cut_short"));
+}
+
+static Status conclude(Replayer *replayer, double seconds) {
+    const Options *options = replayer->options;
+    Status status = replayer->failures    ? STATUS_FINDING
+                    : replayer->cut_short ? STATUS_CUT_SHORT
+                    : replayer->runs      ? STATUS_CLEAN
+                                          : STATUS_CANNOT_RUN;
+    if (options->given & FLAG(GATE))
+        gate_check_bridges(&replayer->gate);
+    warn_of_untested(replayer);
+    json_t *results = gather_results(replayer);
+    if (wants_json(options))
+        json_print(json_incref(results));
+    if (options->given & FLAG(GATE))
+        status = gate_conclude(&replayer->gate, json_object_get(results, "not_tested"),
+                               wants_json(options) ? stderr : stdout);
+    if (options->junit && write_junit(options, results, seconds))
+        status = STATUS_OWN_FAILURE;
+    json_decref(results);
     return status;
 }
 
@@ -150,23 +214,11 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
     interrupt_watch();
     replayer->gate = (Gate){&replayer->admission, &replayer->known, effort_for(replayer).session};
     if (options->given & FLAG(GATE))
-        gate_expect(&replayer->gate, inputs, options->input_count);
+        gate_begin(&replayer->gate, inputs, options->input_count);
     for (size_t i = 0; i < options->input_count; i++)
         if (!replay_input(replayer, &inputs[i]))
             return STATUS_OWN_FAILURE;
-    if (replayer->skipped)
-        admit_explain_skips(&replayer->admission);
-    if (wants_json(options))
-        json_print(json_pack("{si sI sI sI sO so}", "format", JSON_FORMAT, "runs",
-                             (json_int_t)replayer->runs, "failures", (json_int_t)replayer->failures,
-                             "skipped", (json_int_t)replayer->skipped, "inputs", replayer->results,
-                             "drivers",
-                             json_from_drivers(&replayer->admission.survey->description)));
-    if (options->junit && write_junit(replayer, clock_now() - start))
-        return STATUS_OWN_FAILURE;
-    if (options->given & FLAG(GATE))
-        return gate_conclude(&replayer->gate, wants_json(options) ? stderr : stdout);
-    return replayer->failures ? STATUS_FINDING : replayer->runs ? STATUS_CLEAN : STATUS_CANNOT_RUN;
+    return conclude(replayer, clock_now() - start);
 }
 
 static bool has_its_frames(const Options *options, Input *input) {
@@ -212,6 +264,8 @@ static Status check_flags(const Options *options) {
         return complain(STATUS_BAD_INPUT, "--bisect takes one input, and runs it in a worker");
     if (options->bug && !(options->given & FLAG(BISECT)))
         return complain(STATUS_BAD_INPUT, "--bug is only for --bisect");
+    if (options->given & FLAG(EXPECT_BRIDGES) && !(options->given & FLAG(GATE)))
+        return complain(STATUS_BAD_INPUT, "--expect-bridges is only for --gate");
     return options->junit ? output_check_report(options->junit, "--junit") : STATUS_CLEAN;
 }
 
@@ -237,8 +291,8 @@ static Status replay_paths(const Options *options) {
     }
     Status status = loaded ? replay_all(&replayer, inputs) : STATUS_BAD_INPUT;
     if (loaded && options->given & FLAG(BISECT))
-        status = bisect_judge(&replayer.bisection, replayer.runs, replayer.failures);
-    session_end(&replayer.gate.session);
+        status = bisect_judge(&replayer.bisection, json_array_get(replayer.results, 0));
+    gate_end(&replayer.gate);
     admit_end(&replayer.admission);
     /* Drivers' exit handlers have nothing to tell us, and some hang. */
     if (replayer.rig)
@@ -266,9 +320,10 @@ const Command replay_command = {
     .examples = "  fencepost replay out/findings/ID --rule-out 1e-4\n"
                 "  fencepost replay --gate --junit gate.xml corpus/suite corpus/regressions\n",
     .flags = FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) |
-             FLAG(LANES) | FLAG(CHECK) | FLAG(JSON) | FLAG(JUNIT) | FLAG(GATE) | FLAG(BISECT) |
-             FLAG(BUG) | FLAG(TRACE) | FLAG(TIMES) | FLAG(FRAMES) | FLAG(BRIDGE) | FLAG(KNOWN) |
-             FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
+             FLAG(LANES) | FLAG(CHECK) | FLAG(JSON) | FLAG(JUNIT) | FLAG(GATE) |
+             FLAG(EXPECT_BRIDGES) | FLAG(BISECT) | FLAG(BUG) | FLAG(TRACE) | FLAG(TIMES) |
+             FLAG(FRAMES) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) | FLAG(TIMEOUT) |
+             FLAG(MEMORY_LIMIT) | DEBUG_FLAGS | DEVICE_FLAGS,
     .min_inputs = 1,
     .max_inputs = SIZE_MAX,
     .run = run,

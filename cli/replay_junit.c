@@ -1,15 +1,8 @@
 #include "cli/replay_junit.h"
 
+#include "cli/replay_untested.h"
 #include "triage/fields.h"
 #include "triage/report/suite.h"
-
-static bool is_known(const json_t *entry) {
-    const json_t *findings = json_object_get(entry, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (!json_is_true(json_object_get(json_array_get(findings, i), "known")))
-            return false;
-    return true;
-}
 
 static void describe_failure(const json_t *entry, Text *message, Text *body) {
     const json_t *findings = json_object_get(entry, "findings");
@@ -23,32 +16,62 @@ static void describe_failure(const json_t *entry, Text *message, Text *body) {
     }
 }
 
+static void describe_needs(const json_t *unmet, Text *message) {
+    for (size_t i = 0; i < json_array_size(unmet); i++) {
+        const char *need = field_text(json_array_get(unmet, i), "need");
+        if (field_find(unmet, "need", need) == json_array_get(unmet, i))
+            text_format(message, "%s%s", i ? "; " : "it needs ", need);
+    }
+}
+
+static void describe_others(const json_t *others, Text *message) {
+    for (size_t i = 0; i < json_array_size(others); i++)
+        text_format(message, "; apart from that, %s failed with %s",
+                    field_text(json_array_get(others, i), "program"),
+                    field_text(json_array_get(others, i), "signature"));
+}
+
 static void add_entry(Suite *suite, const json_t *entry, bool excuses_known) {
-    const json_t *unmet = json_array_get(json_object_get(entry, "unmet"), 0);
     CaseResult result = CASE_SKIPPED;
     Text message = {0};
     Text body = {0};
     if (field_count(entry, "failures")) {
-        result = excuses_known && is_known(entry) ? CASE_SKIPPED : CASE_FAILED;
+        result = excuses_known && replay_shows_only_known(entry) ? CASE_SKIPPED : CASE_FAILED;
         describe_failure(entry, &message, &body);
+    } else if (*field_text(entry, "cut_short")) {
+        result = CASE_BROKEN;
+        text_format(&message, "no verdict: %s", field_text(entry, "cut_short"));
     } else if (field_count(entry, "runs")) {
         result = CASE_PASSED;
         text_format(&message, "runs: %llu", (unsigned long long)field_count(entry, "runs"));
-    } else if (unmet) {
-        text_format(&message, "it needs %s", field_text(unmet, "need"));
     } else {
-        result = CASE_BROKEN;
-        text_add(&message, "the replay ended before its first run");
+        describe_needs(json_object_get(entry, "unmet"), &message);
     }
+    describe_others(json_object_get(entry, "other_findings"), &message);
     suite_add(suite, "replay", field_text(entry, "input"), result, text_string(&message),
               text_string(&body));
     text_free(&message);
     text_free(&body);
 }
 
-void replay_write_junit(const json_t *entries, bool excuses_known, double seconds, Text *xml) {
+void replay_write_junit(const json_t *results, bool excuses_known, double seconds, Text *xml) {
+    const json_t *entries = json_object_get(results, "inputs");
+    const json_t *checks = json_object_get(results, "failed_checks");
+    const json_t *not_tested = json_object_get(results, "not_tested");
     Suite suite = {0};
+    Text remarks = {0};
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        const json_t *check = json_array_get(checks, i);
+        suite_add(&suite, "gate", field_text(check, "name"), CASE_FAILED,
+                  field_text(check, "message"), field_text(check, "detail"));
+    }
     for (size_t i = 0; i < json_array_size(entries); i++)
         add_entry(&suite, json_array_get(entries, i), excuses_known);
-    suite_finish(&suite, seconds, "", xml);
+    /* The inputs that these concern have a case each, so more cases would count them twice. */
+    for (size_t i = 0; i < json_array_size(not_tested); i++)
+        text_format(&remarks, "Not tested: %s: %s\n",
+                    field_text(json_array_get(not_tested, i), "what"),
+                    field_text(json_array_get(not_tested, i), "why"));
+    suite_finish(&suite, seconds, text_string(&remarks), xml);
+    text_free(&remarks);
 }

@@ -1,4 +1,4 @@
-/* The results of `replay` as JUnit XML: a case for each input. */
+/* The results of `replay` as JUnit XML: a case for each input, and for each failed check. */
 #pragma once
 
 #include "base/text.h"
@@ -6,6 +6,6 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* `entries` is the JSON's `inputs`. With `excuses_known`, an input that shows only known bugs is
+/* `results` is what --json prints. With `excuses_known`, an input that shows only known bugs is
  * skipped, and has not failed. */
-void replay_write_junit(const json_t *entries, bool excuses_known, double seconds, Text *xml);
+void replay_write_junit(const json_t *results, bool excuses_known, double seconds, Text *xml);

@@ -69,13 +69,40 @@ static void report_pass(const Replayed *replayed, json_t *entry, Text *text) {
         rate_print(noted, text);
         text_add(text, ".\n");
     }
-    if (!(options->given & FLAG(RULE_OUT)))
-        return;
-    uint64_t needed = rate_runs_to_rule_out(options->rule_out);
-    json_object_set_new(entry, "rule_out_met", json_boolean(runs >= needed));
-    if (runs < needed)
-        complain(STATUS_CLEAN, "%s: stopped before %g was ruled out, which takes %llu runs",
-                 replayed->input->path, options->rule_out, (unsigned long long)needed);
+    if (options->given & FLAG(RULE_OUT))
+        json_object_set_new(entry, "rule_out_met",
+                            json_boolean(!replayed->reproduction->shortfall));
+}
+
+static void print_shortfall(const Replayed *replayed, Text *text) {
+    const Reproduction *reproduction = replayed->reproduction;
+    unsigned long long needed = reproduction->needed_runs;
+    if (reproduction->shortfall == SHORTFALL_INTERRUPTED)
+        text_add(text, "it was interrupted");
+    else if (reproduction->shortfall == SHORTFALL_DRIVERS_UNUSABLE)
+        text_add(text, "an error left the drivers unusable");
+    else if (replayed->options->given & FLAG(RULE_OUT))
+        text_format(text, "it stopped before %g was ruled out, which takes %llu runs",
+                    replayed->options->rule_out, needed);
+    else if (needed)
+        text_format(text,
+                    "the rate in its notes takes %llu runs, and the default time ended first: give "
+                    "--runs or --rule-out",
+                    needed);
+    else
+        text_add(text, "no run came to its end");
+}
+
+/* Null for an input that has a verdict, or that cannot run here. */
+static json_t *why_cut_short(const Replayed *replayed) {
+    Text why = {0};
+    if (replayed->reproduction->shortfall)
+        print_shortfall(replayed, &why);
+    else if (replayed->objection)
+        text_add(&why, replayed->objection);
+    json_t *value = why.size ? json_from_foreign(why.bytes) : json_null();
+    text_free(&why);
+    return value;
 }
 
 static void print_measures(const Reproduction *reproduction, Text *text) {
@@ -118,18 +145,45 @@ static json_t *report_findings(const Replayed *replayed, Text *text) {
     return findings;
 }
 
+static json_t *report_others(const Replayed *replayed, Text *text) {
+    const Reproduction *reproduction = replayed->reproduction;
+    json_t *list = json_array();
+    for (size_t i = 0; i < reproduction->others.count; i++) {
+        const OtherFailure *other = &reproduction->others.items[i];
+        const char *path = other->path ? other->path : replayed->input->path;
+        const KnownBug *bug = known_match(replayed->known, &other->finding, replayed->description);
+        json_t *finding = json_from_finding(&other->finding, bug, other->hits);
+        json_object_set_new(finding, "program", json_from_foreign(path));
+        json_array_append_new(list, finding);
+        text_format(text, "  Apart from that, %s failed %llu time%s with %s%s.\n", path,
+                    (unsigned long long)other->hits, plural(other->hits),
+                    bug ? "the known bug " : "", bug ? bug->name : other->finding.signature);
+    }
+    if (reproduction->companions_left_out)
+        text_format(text, "  Left out of its company: %zu program%s that cannot run here.\n",
+                    reproduction->companions_left_out, plural(reproduction->companions_left_out));
+    return list;
+}
+
 json_t *reproduction_report(const Replayed *replayed, Text *text) {
     const Reproduction *reproduction = replayed->reproduction;
     const ReplayResult *result = &reproduction->result;
     const Input *input = replayed->input;
-    const char *status = !result->runs ? "skipped" : result->failures ? "failed" : "passed";
-    json_t *entry = json_pack("{so ss sI sI s[]}", "input", json_from_foreign(input->path),
+    json_t *cut_short = why_cut_short(replayed);
+    const char *why = json_string_value(cut_short);
+    const char *status = !result->runs      ? "skipped"
+                         : result->failures ? "failed"
+                         : why              ? "cut-short"
+                                            : "passed";
+    json_t *entry = json_pack("{so ss sI sI s[] so}", "input", json_from_foreign(input->path),
                               "status", status, "runs", (json_int_t)result->runs, "failures",
-                              (json_int_t)result->failures, "findings");
+                              (json_int_t)result->failures, "findings", "cut_short", cut_short);
     if (!result->runs)
         return entry;
-    text_format(text, "%s: %s: %llu of %llu runs failed\n", input->path, status,
+    text_format(text, "%s: %s: %llu of %llu runs failed\n", input->path, why ? "cut short" : status,
                 (unsigned long long)result->failures, (unsigned long long)result->runs);
+    if (why)
+        text_format(text, "  There is no verdict: %s.\n", why);
     if (result->failures)
         print_measures(reproduction, text);
     else
@@ -139,15 +193,17 @@ json_t *reproduction_report(const Replayed *replayed, Text *text) {
     print_pressure(replayed, text);
     json_object_set_new(entry, "attempts", report_attempts(replayed, text));
     json_object_set_new(entry, "findings", report_findings(replayed, text));
+    json_object_set_new(entry, "other_findings", report_others(replayed, text));
     // clang-format off
-    json_object_update_new(entry, json_pack("{so ss so? ss? so? si si}",
+    json_object_update_new(entry, json_pack("{so ss so? ss? so? si si sI}",
         "rate", rate_to_json(reproduction->rate),
         "way", way_names[reproduction->way],
         "failed_program", reproduction->culprit ? json_from_foreign(reproduction->culprit) : NULL,
         "diagnosis", diagnosis_names[reproduction->diagnosis],
         "sync", reproduction->sync.runs ? rate_to_json(reproduction->sync) : NULL,
         "lanes", (int)reproduction->lanes,
-        "stall_step", (int)reproduction->stall_step));
+        "stall_step", (int)reproduction->stall_step,
+        "companions_left_out", (json_int_t)reproduction->companions_left_out));
     // clang-format on
     if (replayed->options->given & FLAG(TIMES))
         json_object_set_new(entry, "times", times_report(&result->times, text));

@@ -11,6 +11,7 @@ typedef struct {
     const Description *description;
     const Input *input;
     const Reproduction *reproduction; /* with no runs, if the input was skipped */
+    const char *objection; /* the caller's reason why runs that passed are no pass, or NULL */
 } Replayed;
 
 /* Appends to the text, and returns a new object for `inputs`. */

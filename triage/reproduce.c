@@ -106,6 +106,10 @@ static void enlist_batch(const Inquiry *inquiry, Course *course) {
 static void prepare_company(Inquiry *inquiry) {
     const Input *input = inquiry->input;
     Course *history = &inquiry->courses[WAY_HISTORY];
+    for (size_t i = 0; i < input->batch.count; i++)
+        inquiry->out->companions_left_out += !can_run(inquiry, &input->batch.items[i]);
+    for (size_t i = 0; i < input->before.count; i++)
+        inquiry->out->companions_left_out += !can_run(inquiry, &input->before.items[i]);
     enlist_batch(inquiry, &inquiry->courses[WAY_BATCH]);
     if (!input->before.count)
         return;
@@ -117,6 +121,16 @@ static void prepare_company(Inquiry *inquiry) {
             session_expect(&history->session, &input->before.items[i].program);
 }
 
+static void note_other(Reproduction *out, const Finding *finding, uint64_t hits, const char *path) {
+    size_t at = 0;
+    while (at < out->others.count &&
+           strcmp(out->others.items[at].finding.signature, finding->signature) != 0)
+        at++;
+    if (at == out->others.count)
+        LIST_ADD(out->others, (OtherFailure){*finding, .path = path});
+    out->others.items[at].hits += hits;
+}
+
 /* Its companions may show other bugs, which say nothing of this one. */
 static bool concerns_the_input(void *context, const Finding *finding) {
     Inquiry *inquiry = context;
@@ -124,10 +138,11 @@ static bool concerns_the_input(void *context, const Finding *finding) {
     const char *path = inquiry->paths[finding->lane];
     bool own =
         !path || (input->lane < input->batch.count && path == input->batch.items[input->lane].path);
-    if (inquiry->effort->counts && !inquiry->effort->counts(inquiry->effort->context, finding))
+    if ((inquiry->effort->counts && !inquiry->effort->counts(inquiry->effort->context, finding)) ||
+        (!own && *inquiry->bug.signature && !finding_same_bug(&inquiry->bug, finding))) {
+        note_other(inquiry->out, finding, 1, path);
         return false;
-    if (!own && *inquiry->bug.signature && !finding_same_bug(&inquiry->bug, finding))
-        return false;
+    }
     inquiry->latest = *finding;
     if (!inquiry->out->culprit)
         inquiry->out->culprit = path;
@@ -246,13 +261,10 @@ static Job plan_job(const Inquiry *inquiry, Way way, unsigned round) {
                .seconds = effort->seconds / (double)ways,
                .trace = effort->trace && way == WAY_ALONE && !round};
     if (!effort->runs && effort->seconds == 0) {
-        uint64_t needed = rate_runs_to_show(rate_of_program(&inquiry->input->program));
-        bool rare = way == WAY_ALONE && needed > USUAL_RUNS;
         job.failures = 1;
         if (!effort->until_fail) {
-            job.runs = rare ? needed : USUAL_RUNS;
-            job.runs = MAX(job.runs, RUNS_PER_STALL * (inquiry->stalled.count + 1));
-            job.seconds = rare ? RARE_SECONDS : USUAL_SECONDS;
+            job.runs = MAX((size_t)USUAL_RUNS, RUNS_PER_STALL * (inquiry->stalled.count + 1));
+            job.seconds = USUAL_SECONDS;
             job.seconds *= 1 + (way == WAY_ALONE && inquiry->stalled.count);
         } else if (ways > 1) {
             job.seconds = ldexp(1, (int)MIN(round, 6));
@@ -273,15 +285,38 @@ static bool run_way(Inquiry *inquiry, Way way, Job job) {
     return run_course(inquiry, course, job, &course->result);
 }
 
+static bool has_limit(const Effort *effort) {
+    return effort->runs || effort->seconds > 0;
+}
+
+/* The runs that the rate in the notes calls for, where the effort leaves that open; or 0. */
+static uint64_t runs_for_noted_rate(const Inquiry *inquiry) {
+    bool is_open = !has_limit(inquiry->effort) && !inquiry->effort->until_fail;
+    return is_open ? rate_runs_to_show(rate_of_program(&inquiry->input->program)) : 0;
+}
+
+/* Goes on past the usual budget, if that was too small for the rate in the notes. */
+static bool run_for_noted_rate(Inquiry *inquiry) {
+    const ReplayResult *result = &inquiry->courses[WAY_ALONE].result;
+    uint64_t needed = runs_for_noted_rate(inquiry);
+    if (result->failures || result->runs >= needed)
+        return true;
+    Job job = {
+        .runs = needed - result->runs, .failures = 1, .seconds = RARE_SECONDS - USUAL_SECONDS};
+    job.seconds *= 1 + (inquiry->stalled.count > 0);
+    return run_way(inquiry, WAY_ALONE, job);
+}
+
 static bool search(Inquiry *inquiry) {
     const Effort *effort = inquiry->effort;
-    bool endless = effort->until_fail && !effort->runs && effort->seconds == 0;
+    bool endless = effort->until_fail && !has_limit(effort);
     for (unsigned round = 0; !round || endless; round++) {
         for (Way way = 0; way < WAY_COUNT; way++) {
             Course *course = &inquiry->courses[way];
             if (!course->programs.count)
                 continue;
-            if (!run_way(inquiry, way, plan_job(inquiry, way, round)))
+            if (!run_way(inquiry, way, plan_job(inquiry, way, round)) ||
+                (way == WAY_ALONE && !run_for_noted_rate(inquiry)))
                 return false;
             if (course->result.failures)
                 inquiry->out->way = way;
@@ -294,6 +329,29 @@ static bool search(Inquiry *inquiry) {
     return true;
 }
 
+Shortfall reproduce_why_over(const Session *session) {
+    if (session->rig && session->rig->poisoned)
+        return SHORTFALL_DRIVERS_UNUSABLE;
+    return session_is_over(session) ? SHORTFALL_INTERRUPTED : SHORTFALL_NONE;
+}
+
+/* After a search in which nothing failed. One that has no limit can end only by an interruption,
+ * which then cuts nothing short. */
+static void judge_pass(const Inquiry *inquiry) {
+    const Effort *effort = inquiry->effort;
+    const Course *batch = &inquiry->courses[WAY_BATCH];
+    Reproduction *out = inquiry->out;
+    uint64_t runs = inquiry->courses[WAY_ALONE].result.runs;
+    out->needed_runs = effort->needs_all_runs ? effort->runs : runs_for_noted_rate(inquiry);
+    out->shortfall = reproduce_why_over(&effort->session);
+    if (out->shortfall == SHORTFALL_INTERRUPTED && effort->until_fail && !has_limit(effort) && runs)
+        out->shortfall = SHORTFALL_NONE;
+    if (effort->needs_all_runs && batch->programs.count)
+        runs = MIN(runs, batch->result.runs);
+    if (!out->shortfall && runs < MAX(out->needed_runs, 1))
+        out->shortfall = SHORTFALL_TOO_FEW_RUNS;
+}
+
 /* A run that ends at its first failure says little of the rate. */
 static bool measure(Inquiry *inquiry, Course *course) {
     ReplayResult more = {course->result.runs};
@@ -301,27 +359,40 @@ static bool measure(Inquiry *inquiry, Course *course) {
     bool sound = run_course(inquiry, course, job, &more);
     inquiry->out->rate.failures += more.failures;
     inquiry->out->rate.runs += more.runs - course->result.runs;
+    for (size_t i = 0; i < more.kind_count; i++)
+        if (!replay_find_bug(&course->result, &more.kinds[i].finding))
+            note_other(inquiry->out, &more.kinds[i].finding, more.kinds[i].hits,
+                       course->paths.items[more.kinds[i].finding.lane]);
     replay_result_free(&more);
     return sound;
 }
 
+typedef struct {
+    const Finding *seen;
+    Reproduction *out;
+} SyncTrial;
+
 /* Sync mode reads far more, and a read that it trips over is another bug. */
-static bool is_like(void *first, const Finding *finding) {
-    const Finding *seen = first;
-    return finding->kind == seen->kind &&
-           (strcmp(finding->cause, MISREAD) == 0) == (strcmp(seen->cause, MISREAD) == 0);
+static bool is_like(void *context, const Finding *finding) {
+    const SyncTrial *trial = context;
+    bool alike =
+        finding->kind == trial->seen->kind &&
+        (strcmp(finding->cause, MISREAD) == 0) == (strcmp(trial->seen->cause, MISREAD) == 0);
+    if (!alike)
+        note_other(trial->out, finding, 1, NULL);
+    return alike;
 }
 
-static bool diagnose(Inquiry *inquiry, Course *course, Finding *seen, double seconds) {
+static bool diagnose(Inquiry *inquiry, Course *course, const Finding *seen, double seconds) {
     Reproduction *out = inquiry->out;
     Program program = inquiry->input->program;
     ReplayResult result = {0};
     double needed =
         ceil((double)out->rate.runs * (pow(CHANCE, -1 / (double)out->rate.failures) - 1));
-    Job job = {&program, 1, (uint64_t)fmax(needed, LEAST_SYNC_RUNS), 1,
-               fmax(seconds, LEAST_SYNC_SECONDS),
-               /* A lone failure may be one that only a process's first run has. */
-               .fresh = out->rate.failures == 1, .counts = is_like, .context = seen};
+    Job job = {
+        &program, 1, (uint64_t)fmax(needed, LEAST_SYNC_RUNS), 1, fmax(seconds, LEAST_SYNC_SECONDS),
+        /* A lone failure may be one that only a process's first run has. */
+        .fresh = out->rate.failures == 1, .counts = is_like, .context = &(SyncTrial){seen, out}};
     program.check = CHECK_SYNC;
     bool sound = session_run(&course->session, &job, &result, inquiry->problem);
     bool had_company = out->way != WAY_ALONE || out->lanes > 1;
@@ -371,6 +442,8 @@ bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduct
         prepare_company(&inquiry);
     bool sound = search(&inquiry);
     ReplayResult *result = &inquiry.courses[reproduction->way].result;
+    if (!result->failures)
+        judge_pass(&inquiry);
     reproduction->rate = (Rate){result->failures - inquiry.unstalled.failures,
                                 result->runs - inquiry.unstalled.runs};
     sound =
@@ -394,4 +467,9 @@ bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduct
     free(inquiry.stalled.items);
     free(inquiry.stall_steps.items);
     return sound;
+}
+
+void reproduce_free(Reproduction *reproduction) {
+    replay_result_free(&reproduction->result);
+    free(reproduction->others.items);
 }

@@ -21,6 +21,21 @@ typedef enum {
     DIAGNOSIS_COUNT
 } Diagnosis;
 
+/* Why runs that did not fail are no pass. */
+typedef enum {
+    SHORTFALL_NONE,
+    SHORTFALL_INTERRUPTED,
+    SHORTFALL_DRIVERS_UNUSABLE, /* in this process, after a sticky error */
+    SHORTFALL_TOO_FEW_RUNS,     /* the time ended before `needed_runs` */
+} Shortfall;
+
+/* A failure that is not the one being looked for. */
+typedef struct {
+    Finding finding; /* the first with its signature */
+    uint64_t hits;
+    const char *path; /* the companion that failed, which lasts as the input does; or NULL */
+} OtherFailure;
+
 extern const char *const way_names[WAY_COUNT], *const diagnosis_names[DIAGNOSIS_COUNT];
 
 /* With no limit and no `until_fail`, it runs until it fails, within a small budget that grows if
@@ -31,9 +46,10 @@ typedef struct {
     uint64_t runs;  /* in each way; 0 for no limit */
     double seconds; /* in all ways together; 0 for no limit */
     bool until_fail;
-    bool alone;     /* try no other way */
-    bool stalls;    /* try each stall that may help, and keep to the one that helps most */
-    uint32_t lanes; /* copies of the program in a run, if it can be batched; 0 is 1 */
+    bool needs_all_runs; /* fewer than `runs` are no pass */
+    bool alone;          /* try no other way */
+    bool stalls;         /* try each stall that may help, and keep to the one that helps most */
+    uint32_t lanes;      /* copies of the program in a run, if it can be batched; 0 is 1 */
     bool trace;
     /* If set, only the failures that it accepts count, and they are not looked into. */
     bool (*counts)(void *context, const Finding *finding);
@@ -43,7 +59,7 @@ typedef struct {
 typedef struct {
     Rate attempts[WAY_COUNT];
     Way way;             /* in which it failed, or else WAY_ALONE */
-    ReplayResult result; /* of that way; the caller frees it */
+    ReplayResult result; /* of that way */
     const char
         *culprit; /* the companion that failed, if not the input; it lasts as the input does */
     Rate rate;    /* with any runs that were added to measure it; with a stall, of that one */
@@ -52,8 +68,15 @@ typedef struct {
     uint32_t lanes;
     size_t stalls_tried;
     uint32_t stall_step; /* the number of the added stall with which it failed, or 0 */
+    Shortfall shortfall;
+    uint64_t needed_runs; /* for a pass, or 0 if any number will do */
+    LIST(OtherFailure) others;
+    size_t companions_left_out; /* as they cannot run here */
 } Reproduction;
 
 /* The input's program has its salt and is within the capabilities. False on our own failure. */
 bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction,
                Problem *problem);
+/* Why the session makes no more runs, or SHORTFALL_NONE if it does. */
+Shortfall reproduce_why_over(const Session *session);
+void reproduce_free(Reproduction *reproduction);

@@ -66,7 +66,7 @@ static void add_entry(Union *all, const json_t *entry, size_t campaign, size_t r
     const char *what = field_text(entry, "what");
     const json_t *found = json_object_get(all->indices, what);
     size_t index = found ? (size_t)json_integer_value(found) : all->omissions.count;
-    if (index == all->omissions.count) {
+    if (index >= all->omissions.count) {
         json_object_set_new_nocheck(all->indices, what, json_integer((json_int_t)index));
         LIST_ADD(all->omissions, (Omission){what, .last_campaign = SIZE_MAX});
     }

@@ -4,11 +4,13 @@
 #include "base/memory.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 
 /* timeout(1) and service managers signal a process and then its group, which is one request. */
 #define ECHO_SECONDS 1.0
 
 static _Atomic double came_at;
+static _Atomic bool was_continued;
 
 static void note(int number) {
     if (!interrupt_came()) {
@@ -17,6 +19,14 @@ static void note(int number) {
         signal(number, SIG_DFL);
         raise(number);
     }
+}
+
+static void note_continuation(int number __attribute__((unused))) {
+    was_continued = true;
+}
+
+bool interrupt_take_continuation(void) {
+    return atomic_exchange(&was_continued, false);
 }
 
 void interrupt_watch(void) {
@@ -29,6 +39,8 @@ void interrupt_watch(void) {
         if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN)
             sigaction(numbers[i], &action, NULL);
     }
+    action.sa_handler = note_continuation;
+    sigaction(SIGCONT, &action, NULL);
 }
 
 bool interrupt_came(void) {

@@ -10,3 +10,5 @@ void interrupt_watch(void);
 bool interrupt_came(void);
 /* The seconds since it came, or 0. */
 double interrupt_age(void);
+/* Whether the process has been stopped and continued since the last call. */
+bool interrupt_take_continuation(void);

@@ -9,8 +9,10 @@ typedef struct {
     bool (*open)(void *context, Campaign *campaign,
                  Problem *problem);              /* before any worker starts */
     void (*keep)(void *context, bool has_ended); /* many times a second */
-    void (*close)(void *context);                /* after the summary has been printed */
+    void (*print)(void *context, Text *text);    /* lines for the summary */
+    void (*close)(void *context);
     void *context;
+    Status refusal; /* unless 0, it cannot run: only bugs at start-up are filed */
 } Escort;
 
 /* What the flags say, with the defaults of `fuzz`. */

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "triage/json.h"
 #include "triage/survey.h"
+#include "triage/survey_untested.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,21 +16,6 @@ static bool spans_devices(const Survey *survey, Bridge bridge) {
     return is_usable(survey, bridge) &&
            !matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].guest].device);
 }
-
-/* The optional abilities that matter to a bridge, beyond those of GL itself. */
-static const AbilitySet abilities_of[BRIDGE_COUNT] = {
-    [BRIDGE_CL_HOST] = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES) | ABLE(3D_WRITES),
-    [BRIDGE_GL_GL] = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(CLEAR_TEXTURE) |
-                     ABLE(COPY_IMAGE) | ABLE(GL_SHAPES),
-    [BRIDGE_CL_GL] =
-        ABLE(CL_GL_EVENT) | ABLE(GL_SYNC_FROM_CL) | ABLE(EGL_SYNC_FROM_CL) | ABLE(CL_GL_LEVELS),
-    [BRIDGE_CUDA_EGL] = ABLE(CUDA_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CUDA),
-    [BRIDGE_CL_EGL] = ABLE(CL_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CL) | ABLE(WRITABLE_CL_EGL),
-    [BRIDGE_EGL_STREAM] = ABLE(GL_CONSUMER),
-    [BRIDGE_OPAQUE_FD] =
-        ABLE(GL_SEMAPHORES) | ABLE(CL_IMPORT) | ABLE(CUDA_IMPORT) | ABLE(MAPPED_IMPORT),
-    [BRIDGE_DMA_BUF] = ABLE(NATIVE_FENCES) | ABLE(DMA_BUF_MMAP),
-};
 
 static const char *const ability_names[ABILITY_COUNT] = {
     [ABILITY_EGL_FENCES] = "egl-fences",
@@ -52,6 +38,7 @@ static const char *const ability_names[ABILITY_COUNT] = {
     [ABILITY_CL_INT64] = "cl-int64",
     [ABILITY_CL_FLOAT] = "cl-float",
     [ABILITY_READ_WRITE_IMAGES] = "read-write-images",
+    [ABILITY_OUT_OF_ORDER] = "out-of-order-queues",
     [ABILITY_3D_WRITES] = "3d-image-writes",
     [ABILITY_GL_SHAPES] = "shapes",
     [ABILITY_CL_GL_LEVELS] = "upper-levels",
@@ -65,7 +52,7 @@ static AbilitySet find_abilities(const Survey *survey, Bridge bridge, bool prese
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
             if (bridge_set_has(capabilities->flavours[platform][profile].bridges, bridge))
                 found |= capabilities->flavours[platform][profile].abilities;
-    return is_usable(survey, bridge) ? abilities_of[bridge] & (present ? found : ~found) : 0;
+    return is_usable(survey, bridge) ? bridges[bridge].abilities & (present ? found : ~found) : 0;
 }
 
 static void print_device(int index, bool chosen, const DeviceInfo *device,
@@ -105,6 +92,8 @@ static void print_bridge(const Survey *survey, Bridge bridge) {
     survey_print_flavours(survey, 1U << bridge, &flavours);
     printf("usable on %s%s\n", text_string(&flavours),
            spans_devices(survey, bridge) ? ", between two different devices" : "");
+    if (bridge_set_has(survey->description.capabilities.unadvertised, bridge))
+        printf("%18sthough the device does not list its extension\n", "");
     text_free(&flavours);
     print_abilities("with", find_abilities(survey, bridge, true));
     print_abilities("without", find_abilities(survey, bridge, false));
@@ -121,6 +110,13 @@ static void print_text(const Survey *survey) {
     puts("Bridges, on the devices marked *");
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         print_bridge(survey, bridge);
+    for (size_t i = 0; i < survey->failure_count; i++) {
+        Text text = {0};
+        finding_print(&survey->failures[i].finding, &text);
+        printf("%s  %s", i ? "" : "Bugs at start-up, which `fencepost fuzz` saves as findings\n",
+               text.bytes);
+        text_free(&text);
+    }
 }
 
 static json_t *json_from_abilities(AbilitySet set) {
@@ -162,8 +158,14 @@ static void print_json(const Survey *survey) {
     }
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         json_array_append_new(list, json_from_bridge(survey, bridge));
-    json_print(json_pack("{si so so so}", "format", JSON_FORMAT, "devices", devices, "drivers",
-                         json_from_drivers(&survey->description), "bridges", list));
+    json_t *findings = json_array();
+    json_t *untested = json_array();
+    for (size_t i = 0; i < survey->failure_count; i++)
+        json_array_append_new(findings, json_from_finding(&survey->failures[i].finding, NULL, 1));
+    survey_list_untested(survey, ALL_BRIDGES, untested);
+    json_print(json_pack("{si so so so so so}", "format", JSON_FORMAT, "devices", devices,
+                         "drivers", json_from_drivers(&survey->description), "bridges", list,
+                         "findings", findings, "not_tested", untested));
 }
 
 static Status doctor(const Options *options) {

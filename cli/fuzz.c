@@ -36,6 +36,6 @@ const Command fuzz_command = {
     .flags = FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) |
              FLAG(KNOWN) | FLAG(OUT) | FLAG(TASK) | FLAG(UNTIL_FINDING) | FLAG(BLIND) | FLAG(LOAD) |
              FLAG(TIMEOUT) | FLAG(FOCUS) | FLAG(EXCLUDE) | FLAG(FROM) | FLAG(MINIMIZE) |
-             FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
+             FLAG(MEMORY_LIMIT) | FLAG(ON_GPU_FAULT) | FLAG(EXPECT_BRIDGES) | DEVICE_FLAGS,
     .run = fuzz,
 };

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "triage/kernel_log.h"
+#include "triage/untested.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,15 +54,16 @@ Progress progress_start(const Campaign *campaign) {
         survey_print_flavours(survey, ALL_BRIDGES, &text);
         text_add(&text, "\n");
     }
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (*survey->reasons[bridge].message)
-            text_format(&text, "  skipping %s: %s\n", bridges[bridge].name,
-                        survey->reasons[bridge].message);
+    BridgeSet unusable = campaign->options->bridges & ~capabilities->bridges;
+    if (unusable && capabilities->bridges) {
+        text_add(&text, "  skipping ");
+        bridge_set_print(unusable, &text);
+        text_add(&text, ": `fencepost doctor` says why\n");
+    }
     if (kernel_log_trouble())
-        text_format(
-            &text,
-            "  findings will lack GPU reset lines, since the kernel log cannot be read (%s)\n",
-            kernel_log_trouble());
+        text_format(&text,
+                    "  GPU faults will go unseen, since the kernel log cannot be read (%s)\n",
+                    kernel_log_trouble());
     if (campaign->workspace.recovered)
         text_format(&text,
                     "A campaign here was cut short. The programs that it had in flight are in "
@@ -156,6 +158,7 @@ void progress_update(Progress *progress) {
 static void print_troubles(const Campaign *campaign) {
     Text lines = {0};
     rechecks_print(&campaign->chores.rechecks, &lines);
+    corpus_audit_print(&campaign->corpus_audit, &lines);
     fputs(text_string(&lines), stdout);
     text_clear(&lines);
     if (campaign->shortages)
@@ -164,6 +167,9 @@ static void print_troubles(const Campaign *campaign) {
     kernel_log_print(campaign->start, &lines);
     if (lines.size)
         printf("The kernel logged trouble with a GPU:\n%s", lines.bytes);
+    if (campaign->ending == ENDING_GPU_FAULT)
+        printf("It stopped after %u GPU fault%s.\n", campaign->gpu_faults.count,
+               plural(campaign->gpu_faults.count));
     text_free(&lines);
     if (workspace_has_leftovers(&campaign->workspace))
         printf("The programs that were in flight are in %s. The next %s here runs them first.\n",
@@ -171,7 +177,18 @@ static void print_troubles(const Campaign *campaign) {
                campaign->options->soak.workloads ? "`fencepost fuzz`" : "campaign");
 }
 
-void progress_finish(Progress *progress) {
+static void print_untested(const Campaign *campaign) {
+    Text text = {0};
+    json_t *list = campaign_list_untested(campaign);
+    char *summary = string_format("%s/summary.json", campaign->options->out);
+    untested_print_brief(list, summary, &text);
+    fputs(text_string(&text), stdout);
+    text_free(&text);
+    free(summary);
+    json_decref(list);
+}
+
+void progress_finish(Progress *progress, const char *more) {
     const Campaign *campaign = progress->campaign;
     const Ledger *ledger = &campaign->ledger;
     Totals totals = campaign_totals(campaign);
@@ -191,11 +208,10 @@ void progress_finish(Progress *progress) {
                (unsigned long long)entry->hits, entry->hits == 1 ? " " : "s",
                campaign->options->out, entry->id);
     }
-    Text avoided = {0};
-    guidance_print(&campaign->workers->exchange->guidance, &avoided);
-    fputs(text_string(&avoided), stdout);
-    text_free(&avoided);
     print_troubles(campaign);
+    if (more)
+        fputs(more, stdout);
+    print_untested(campaign);
     if (new_count)
         puts("`fencepost replay FOLDER` runs one again. Its program.fp is the file to send.");
 }

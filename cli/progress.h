@@ -14,4 +14,5 @@ typedef struct {
 Progress progress_start(const Campaign *campaign);
 CampaignListener progress_listener(Progress *progress);
 void progress_update(Progress *progress);
-void progress_finish(Progress *progress);
+/* `more` is a command's own lines, or NULL. */
+void progress_finish(Progress *progress, const char *more);

@@ -25,7 +25,8 @@ typedef struct {
     const Options *options;
     Admission admission;
     KnownList known;
-    Rig *rig; /* with --in-process */
+    Survey *found, *assumed; /* the admission has one of these: see choose_survey */
+    Rig *rig;                /* with --in-process */
     json_t *results;
     uint64_t runs, failures;
     uint64_t skipped, unable,
@@ -96,8 +97,35 @@ static void report(Replayer *replayer, const Input *input, const Reproduction *r
     replayer->cut_short += *field_text(entry, "cut_short") != '\0';
 }
 
+/* An input that needs a part whose start-up trial is a bug is not skipped: it is that bug's own
+ * program, or fails as that does. The gate skips it, and fails for the trial itself. */
+static void choose_survey(Replayer *replayer, const Input *input) {
+    bool needs_failed_part = replayer->found->failure_count &&
+                             !(replayer->options->given & FLAG(GATE)) &&
+                             !capabilities_suffice(&replayer->found->description.capabilities,
+                                                   &input->program, NULL, NULL) &&
+                             capabilities_suffice(&replayer->assumed->description.capabilities,
+                                                  &input->program, NULL, NULL);
+    replayer->admission.survey = needs_failed_part ? replayer->assumed : replayer->found;
+}
+
+static void tell_of_startup_failures(Replayer *replayer) {
+    for (size_t i = 0; i < replayer->found->failure_count; i++) {
+        const Finding *finding = &replayer->found->failures[i].finding;
+        const KnownBug *bug =
+            known_match(&replayer->known, finding, &replayer->assumed->description);
+        if (replayer->options->given & FLAG(GATE) && !bug)
+            gate_fail(&replayer->gate, finding->signature, finding->symptom, finding->detail);
+        else
+            complain(STATUS_CLEAN, "%s%s at start-up: %s", bug ? "the known bug " : "a bug",
+                     bug ? bug->name : "", finding->symptom);
+    }
+}
+
 static bool replay_input(Replayer *replayer, Input *input) {
     const Options *options = replayer->options;
+    if (!replayer->rig)
+        choose_survey(replayer, input);
     Effort effort = effort_for(replayer);
     Reproduction reproduction = {.shortfall = reproduce_why_over(&effort.session)};
     Problem problem;
@@ -209,12 +237,18 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
     Status status = admit_begin(&replayer->admission, options, inputs);
     if (status != STATUS_CLEAN)
         return status;
+    replayer->found = replayer->admission.survey;
+    replayer->assumed = survey_assume_failed_parts(replayer->found);
+    choose_survey(replayer, inputs);
     if (options->given & DEBUG_FLAGS && !open_drivers(replayer, &problem))
-        return complain(STATUS_OWN_FAILURE, "%s", problem.message);
+        return complain(replayer->admission.survey == replayer->assumed ? STATUS_FINDING
+                                                                        : STATUS_OWN_FAILURE,
+                        "%s", problem.message);
     interrupt_watch();
     replayer->gate = (Gate){&replayer->admission, &replayer->known, effort_for(replayer).session};
     if (options->given & FLAG(GATE))
         gate_begin(&replayer->gate, inputs, options->input_count);
+    tell_of_startup_failures(replayer);
     for (size_t i = 0; i < options->input_count; i++)
         if (!replay_input(replayer, &inputs[i]))
             return STATUS_OWN_FAILURE;
@@ -293,6 +327,7 @@ static Status replay_paths(const Options *options) {
     if (loaded && options->given & FLAG(BISECT))
         status = bisect_judge(&replayer.bisection, json_array_get(replayer.results, 0));
     gate_end(&replayer.gate);
+    free(replayer.admission.survey == replayer.assumed ? replayer.found : replayer.assumed);
     admit_end(&replayer.admission);
     /* Drivers' exit handlers have nothing to tell us, and some hang. */
     if (replayer.rig)

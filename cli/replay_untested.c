@@ -8,13 +8,7 @@
 #include <string.h>
 
 /* The gravest first. */
-typedef enum {
-    OMISSION_CUT_SHORT,
-    OMISSION_BRIDGE,
-    OMISSION_NEED,
-    OMISSION_KNOWN_BUG,
-    OMISSION_COUNT
-} Omission;
+typedef enum { GAP_CUT_SHORT, GAP_BRIDGE, GAP_NEED, GAP_KNOWN_BUG, GAP_COUNT } GapKind;
 
 bool replay_shows_only_known(const json_t *entry) {
     const json_t *findings = json_object_get(entry, "findings");
@@ -47,16 +41,16 @@ static void group_entry(json_t **groups, const json_t *entry, bool excuses_known
     const json_t *unmet = json_object_get(entry, "unmet");
     const json_t *findings = json_object_get(entry, "findings");
     if (*field_text(entry, "cut_short"))
-        add_to_group(groups[OMISSION_CUT_SHORT], field_text(entry, "cut_short"), entry);
+        add_to_group(groups[GAP_CUT_SHORT], field_text(entry, "cut_short"), entry);
     for (size_t i = 0; i < json_array_size(unmet); i++) {
         const char *need = field_text(json_array_get(unmet, i), "need");
-        add_to_group(groups[bridge_named(need) < BRIDGE_COUNT ? OMISSION_BRIDGE : OMISSION_NEED],
-                     need, entry);
+        add_to_group(groups[bridge_named(need) < BRIDGE_COUNT ? GAP_BRIDGE : GAP_NEED], need,
+                     entry);
     }
     if (excuses_known && replay_shows_only_known(entry))
         for (size_t i = 0; i < json_array_size(findings); i++)
-            add_to_group(groups[OMISSION_KNOWN_BUG],
-                         field_text(json_array_get(findings, i), "known_as"), entry);
+            add_to_group(groups[GAP_KNOWN_BUG], field_text(json_array_get(findings, i), "known_as"),
+                         entry);
 }
 
 static const char *why_unmet(const Survey *survey, const char *need) {
@@ -66,19 +60,20 @@ static const char *why_unmet(const Survey *survey, const char *need) {
     for (Api api = API_GL; api < API_COUNT; api++)
         if (strcmp(need, apis[api].title) == 0 && *survey->api_reasons[api].message)
             return survey->api_reasons[api].message;
-    return "these drivers lack it";
+    return survey->failure_count ? "these drivers lack it, or its start-up trial has failed"
+                                 : "these drivers lack it";
 }
 
-static json_t *describe(Omission kind, const char *key, json_t *paths, const Survey *survey) {
+static json_t *describe(GapKind kind, const char *key, json_t *paths, const Survey *survey) {
     size_t count = json_array_size(paths);
     Text what = {0};
     Text why = {0};
-    if (kind == OMISSION_CUT_SHORT) {
+    if (kind == GAP_CUT_SHORT) {
         text_add(&what, json_string_value(json_array_get(paths, 0)));
         if (count > 1)
             text_format(&what, " and %zu other input%s", count - 1, plural(count - 1));
         text_format(&why, "cut short: %s", key);
-    } else if (kind == OMISSION_KNOWN_BUG) {
+    } else if (kind == GAP_KNOWN_BUG) {
         text_format(&what, "what the known bug %s hides", key);
         text_format(&why, "%zu input%s ended at that bug, and so neither passed nor failed", count,
                     plural(count));
@@ -94,13 +89,13 @@ static json_t *describe(Omission kind, const char *key, json_t *paths, const Sur
 }
 
 json_t *replay_list_untested(const json_t *entries, const Survey *survey, bool excuses_known) {
-    json_t *groups[OMISSION_COUNT];
+    json_t *groups[GAP_COUNT];
     json_t *list = json_array();
-    for (Omission kind = 0; kind < OMISSION_COUNT; kind++)
+    for (GapKind kind = 0; kind < GAP_COUNT; kind++)
         groups[kind] = json_object();
     for (size_t i = 0; i < json_array_size(entries); i++)
         group_entry(groups, json_array_get(entries, i), excuses_known);
-    for (Omission kind = 0; kind < OMISSION_COUNT; kind++) {
+    for (GapKind kind = 0; kind < GAP_COUNT; kind++) {
         for (void *at = json_object_iter(groups[kind]); at;
              at = json_object_iter_next(groups[kind], at))
             json_array_append_new(

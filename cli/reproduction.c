@@ -79,6 +79,8 @@ static void print_shortfall(const Replayed *replayed, Text *text) {
     unsigned long long needed = reproduction->needed_runs;
     if (reproduction->shortfall == SHORTFALL_INTERRUPTED)
         text_add(text, "it was interrupted");
+    else if (reproduction->shortfall == SHORTFALL_GPU_FAULT)
+        text_add(text, "nothing is run after a GPU fault");
     else if (reproduction->shortfall == SHORTFALL_DRIVERS_UNUSABLE)
         text_add(text, "an error left the drivers unusable");
     else if (replayed->options->given & FLAG(RULE_OUT))

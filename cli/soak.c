@@ -83,13 +83,12 @@ static void keep_soak(void *context, bool has_ended) {
     vigil_keep(((Soak *)context)->vigil, has_ended);
 }
 
+static void print_soak(void *context, Text *text) {
+    vigil_print(((Soak *)context)->vigil, text);
+}
+
 static void close_soak(void *context) {
-    Soak *soak = context;
-    Text text = {0};
-    vigil_print(soak->vigil, &text);
-    fputs(text.bytes, stdout);
-    text_free(&text);
-    vigil_close(soak->vigil);
+    vigil_close(((Soak *)context)->vigil);
 }
 
 /* Days of soaking without one of the programs would be no soak of it. */
@@ -102,7 +101,8 @@ static Status admit_all(const Admission *admission, Soak *soak) {
                : STATUS_CANNOT_RUN;
 }
 
-static Status soak_on(const Options *options, Soak *soak, const Survey *survey, SoakOrder order) {
+static Status soak_on(const Options *options, Soak *soak, const Survey *survey, SoakOrder order,
+                      Status refusal) {
     CampaignOptions how = conduct_options(options, survey, soak->bearing);
     order.seed = how.seed;
     order.width = (uint32_t)options->lanes;
@@ -113,7 +113,7 @@ static Status soak_on(const Options *options, Soak *soak, const Survey *survey, 
     how.until_finding = options->stops_on_finding;
     how.minimize_seconds = 0;
     return conduct(options, &how, survey, soak->known,
-                   &(Escort){open_soak, keep_soak, close_soak, soak});
+                   &(Escort){open_soak, keep_soak, print_soak, close_soak, soak, refusal});
 }
 
 static Status soak_device(const Options *options, int device, void *context) {
@@ -128,12 +128,13 @@ static Status soak_device(const Options *options, int device, void *context) {
     snprintf(soak->heartbeat, sizeof soak->heartbeat,
              device == NO_DEVICE ? "heartbeat%s%s.json" : "heartbeat%s%s-%d.json",
              options->task ? "-" : "", options->task ? options->task : "", device);
-    admission.survey = survey_take(&options->wishes, admission.bridges | options->bridges,
+    admission.survey = survey_take(&options->wishes,
+                                   admission.bridges | options->bridges | options->expected_bridges,
                                    admission.apis, &problem);
     Status status = admission.survey ? admit_all(&admission, soak)
                                      : complain(STATUS_BAD_INPUT, "%s", problem.message);
-    if (admission.survey && !status)
-        status = soak_on(options, soak, admission.survey, order);
+    if (admission.survey && (!status || admission.survey->failure_count))
+        status = soak_on(options, soak, admission.survey, order, status);
     free(admission.survey);
     return status;
 }
@@ -143,6 +144,10 @@ static Status soak_all(const Options *options) {
     char *excluded = string_format(NEVER_GENERATED "%s%s", options->exclude ? "," : "",
                                    options->exclude ? options->exclude : "");
     Bearing *bearing = bearing_read(NULL, excluded, NULL);
+    /* The soak lists its own part apart from the user's. */
+    if (bearing)
+        string_copy_plain(bearing->exclude, sizeof bearing->exclude,
+                          options->exclude ? options->exclude : "");
     Soak soak = {memory_zeroed(options->input_count, sizeof(Input)), options->input_count, &known,
                  bearing};
     bool sound = bearing && check_pressure(options) && known_load(options->known, &known);
@@ -170,7 +175,7 @@ const Command soak_command = {
     .flags = FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(LANES) | FLAG(KNOWN) |
              FLAG(OUT) | FLAG(TASK) | FLAG(PROFILE) | FLAG(PRESSURE) | FLAG(ON_FINDING) |
              FLAG(DEVICES) | FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(EXCLUDE) | FLAG(MEMORY_LIMIT) |
-             DEVICE_FLAGS,
+             FLAG(ON_GPU_FAULT) | FLAG(EXPECT_BRIDGES) | DEVICE_FLAGS,
     .max_inputs = MAX_GIVEN,
     .run = soak_all,
 };

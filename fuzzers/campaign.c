@@ -6,9 +6,11 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "triage/autopsy.h"
+#include "triage/gpu_fault.h"
 #include "triage/kernel_log.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,9 +21,14 @@ enum { MAX_IDLE_FAILURES = 3 };
 /* A minute by default, which a GPU's reset takes a fraction of. */
 enum { OUTAGE_TIMEOUTS = 6 };
 #define LONGEST_RETRY_SECONDS 5.0
+/* It runs on for up to this share of --time to make up for time that was lost, so that one known
+ * hang does not fail a sign-off that asks for all of that time. */
+#define OVERTIME_SHARE 0.01
+/* Of each step, which takes about ten times as long. */
+#define AUDIT_SECONDS 0.005
 
-const char *const ending_names[ENDING_COUNT] = {"running", "time",        "runs",
-                                                "finding", "interrupted", "failure"};
+const char *const ending_names[ENDING_COUNT] = {"running",     "time",    "runs",     "finding",
+                                                "interrupted", "failure", "gpu-fault"};
 
 static bool make_folder(const char *out, const char *name, Problem *problem) {
     Problem cause;
@@ -35,8 +42,11 @@ static bool make_folder(const char *out, const char *name, Problem *problem) {
 
 bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Survey *survey,
                    const KnownList *known, Problem *problem) {
-    *campaign = (Campaign){
-        options, survey, {&campaign->workspace, known, &survey->description}, .start = clock_now()};
+    *campaign = (Campaign){options,
+                           survey,
+                           {&campaign->workspace, known, &survey->description},
+                           .start = clock_now(),
+                           .gpu_faults.texts = json_object()};
     return !options->out || (make_folder(options->out, "corpus", problem) &&
                              make_folder(options->out, "findings", problem) &&
                              make_folder(options->out, "campaigns", problem));
@@ -47,7 +57,11 @@ bool campaign_open(Campaign *campaign, Problem *problem) {
         campaign->chores.rechecks =
             rechecks_list(campaign->ledger.known, &campaign->survey->description);
     if (campaign->options->bearing)
-        rechecks_exclude(&campaign->chores.rechecks, &campaign->options->bearing->aim.excluded);
+        rechecks_exclude(&campaign->chores.rechecks, &campaign->options->bearing->aim.excluded,
+                         "its program has something that is excluded");
+    campaign_recall_gpu_faults(campaign);
+    if (!campaign->options->soak.workloads)
+        corpus_audit_begin(&campaign->corpus_audit, campaign->options->out);
     return workspace_open(&campaign->workspace, campaign->options->out, problem);
 }
 
@@ -93,9 +107,10 @@ void campaign_start(Campaign *campaign) {
             campaign->workers[i].exchange->health = HEALTH_UNTRIED;
         if (options->bearing)
             campaign->workers[i].exchange->guidance.bearing = *options->bearing;
+        campaign->workers[i].exchange->guidance.kept_out = campaign->gpu_faults.kept_out;
         known_add_avoided(campaign->ledger.known, &campaign->survey->description,
                           &campaign->workers[i].exchange->guidance.known);
-        if (request.runs || !options->runs)
+        if ((request.runs || !options->runs) && campaign->stopped == 0)
             start_worker(campaign, &campaign->workers[i]);
     }
 }
@@ -190,40 +205,75 @@ static void fail_to_start(Campaign *campaign, Worker *worker, Event event,
     Problem problem = exchange->problem;
     if (event != EVENT_FINISHED)
         autopsy_explain_loss(worker, event, &problem);
+    /* A device that is being reset refuses everything, which is no second bug. */
+    bool may_be_reset = event == EVENT_FINISHED && campaign->had_mishap;
+    bool is_filed = !may_be_reset && campaign_take_in_startup(campaign, worker, event, listener);
     /* The fuzzing itself has to report what is wrong with such a driver. */
     if (exchange->health == HEALTH_UNTRIED && exchange->checking)
         exchange->health = HEALTH_UNWATCHED;
-    else if (exchange->health == HEALTH_PROVEN && campaign_count_programs(campaign))
+    else if (is_filed || (exchange->health == HEALTH_PROVEN && campaign_count_programs(campaign)))
         wait_for_device(campaign, &problem, listener);
     else
         campaign_lose_worker(campaign, &problem, listener);
 }
 
-/* The watchdog covers only drivers, and a worker may be reading a large corpus. Whoever interrupts
- * will not wait for the watchdog either; what was in flight then stays in the journal. */
+/* The watchdog covers only drivers, and a fuzzing worker may be reading a large corpus. Programs
+ * that have begun, and a soak's last look for leaks, are waited for. Whoever interrupts will not
+ * wait long; what was in flight then stays in the journal. */
 static bool is_overdue(const Campaign *campaign, const Worker *worker) {
+    const Exchange *exchange = worker->exchange;
     return interrupt_age() > INTERRUPT_GRACE_SECONDS ||
-           (campaign->stopped > 0 && !worker->exchange->beacon.busy &&
-            clock_now() > campaign->stopped + worker->timeout);
+           (campaign->stopped > 0 && exchange->request.task == TASK_FUZZ && !exchange->in_batch &&
+            !exchange->beacon.busy && clock_now() > campaign->stopped + worker->timeout);
 }
 
 static void tend(Campaign *campaign, uint32_t job, const CampaignListener *listener) {
     Worker *worker = &campaign->workers[job];
     const Exchange *exchange = worker->exchange;
     Event event = worker_look(worker);
+    bool is_abandoned = false;
     if (exchange->unwritten)
         campaign_break_off(campaign, &exchange->unwritten_problem);
-    if (event == EVENT_NONE) {
-        if (worker->pid && is_overdue(campaign, worker))
-            worker_kill(worker);
-        return;
+    if (exchange->ready && campaign->ready == 0) {
+        campaign->ready = clock_now();
+        campaign->earlier_suspension = workers_suspended_seconds();
     }
-    if (!exchange->ready)
+    if (event == EVENT_NONE) {
+        if (!worker->pid || !is_overdue(campaign, worker))
+            return;
+        worker_kill(worker);
+        is_abandoned = exchange->in_batch;
+        campaign->abandoned += is_abandoned ? exchange->batch_count : 0;
+    } else if (!exchange->ready) {
         fail_to_start(campaign, worker, event, listener);
-    else if (event != EVENT_FINISHED && !campaign_take_in(campaign, worker, event, listener))
-        campaign->has_unsaved = true;
-    if (!worker->pid && campaign->workspace.path && !campaign->has_unsaved)
+    } else if (event != EVENT_FINISHED && strcmp(worker->ending, GPU_FAULT) != 0) {
+        campaign_take_in(campaign, worker, event, listener);
+    }
+    campaign_take_gpu_faults(campaign, listener);
+    if (worker->pid)
+        return;
+    if (exchange->ready)
+        campaign->had_mishap = event != EVENT_FINISHED || exchange->poisoned;
+    if (event != EVENT_NONE)
+        worker->exchange->holds_finding = false;
+    campaign_take_in_held(campaign, worker, listener);
+    if (campaign->workspace.path && !campaign->has_unsaved && !is_abandoned)
         workspace_drop_journal(&campaign->workspace, job);
+}
+
+/* No program runs while the supervisor or the workers are stopped, or hung, or the device is out.
+ */
+static void count_lost_time(Campaign *campaign) {
+    double now = clock_now();
+    double of_workers = 0;
+    if (campaign->outage.tries > 1)
+        campaign->outage_seconds += now - campaign->last_step;
+    campaign->last_step = now;
+    for (uint32_t i = 0; i < campaign->options->jobs; i++)
+        of_workers += campaign->workers[i].lost_seconds / campaign->options->jobs;
+    if (campaign->ready > 0)
+        campaign->lost_seconds = workers_suspended_seconds() - campaign->earlier_suspension +
+                                 campaign->outage_seconds + of_workers;
 }
 
 static bool has_work(const Campaign *campaign, const Exchange *exchange) {
@@ -237,8 +287,10 @@ void campaign_heed(Campaign *campaign) {
     if (interrupt_came())
         campaign_end(campaign, ENDING_INTERRUPTED);
     /* However short the time, a campaign that ran nothing would be no pass. */
-    if (options->seconds > 0 && clock_now() >= campaign->start + options->seconds &&
-        campaign_count_programs(campaign))
+    double overtime = MIN(campaign->lost_seconds, OVERTIME_SHARE * options->seconds);
+    if (options->seconds > 0 && campaign->ready > 0 &&
+        clock_now() >= campaign->ready + options->seconds + overtime &&
+        (campaign_count_programs(campaign) || campaign->gpu_faults.kept_out.count))
         campaign_end(campaign, ENDING_TIME);
     if (workers_unkillable() && !campaign->broken) {
         refuse(&problem, 0,
@@ -257,6 +309,7 @@ bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
     for (uint32_t i = 0; i < options->jobs; i++) {
         Worker *worker = &campaign->workers[i];
         tend(campaign, i, listener);
+        count_lost_time(campaign);
         campaign_heed(campaign);
         watch_outage(campaign);
         if (!worker->pid && has_work(campaign, worker->exchange) &&
@@ -264,6 +317,8 @@ bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
             start_worker(campaign, worker);
         running |= worker->pid || has_work(campaign, worker->exchange);
     }
+    corpus_audit_advance(&campaign->corpus_audit, &campaign->survey->description.capabilities,
+                         running || interrupt_came() ? AUDIT_SECONDS : INFINITY);
     if (!running)
         campaign_end(campaign, ENDING_RUNS);
     return running;
@@ -303,6 +358,9 @@ Totals campaign_totals(const Campaign *campaign) {
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
             totals.programs_with[bridge] += tally->programs_with[bridge];
     }
+    if (totals.programs && campaign->ready > 0)
+        totals.tested_seconds =
+            MAX(campaign->last_step - campaign->ready - campaign->lost_seconds, 0);
     totals.features = count_features(campaign->workers, jobs);
     return totals;
 }
@@ -311,6 +369,8 @@ void campaign_free(Campaign *campaign) {
     for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
         worker_free(&campaign->workers[i]);
     free(campaign->workers);
+    json_decref(campaign->gpu_faults.texts);
+    corpus_audit_free(&campaign->corpus_audit);
     inquest_free(&campaign->inquest);
     free(campaign->chores.rechecks.checks.items);
     ledger_free(&campaign->ledger);

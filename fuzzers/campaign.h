@@ -1,6 +1,7 @@
 /* A campaign of fuzzing or soaking: it keeps workers running, and files what they find. */
 #pragma once
 
+#include "fuzzers/corpus_audit.h"
 #include "fuzzers/history.h"
 #include "triage/inquest.h"
 #include "triage/ledger.h"
@@ -22,11 +23,12 @@ typedef struct {
     const Bearing *bearing; /* or NULL */
     SoakOrder soak;
     bool counts_own_time;
-    const char *task; /* or NULL */
+    const char *task;         /* or NULL */
+    unsigned most_gpu_faults; /* after which it stops; 0 is 1 */
 } CampaignOptions;
 
 typedef struct {
-    double seconds;
+    double seconds, tested_seconds;
     uint64_t programs, steps, steps_checked, handoffs, features;
     uint64_t programs_with[BRIDGE_COUNT];
 } Totals;
@@ -38,6 +40,7 @@ typedef enum {
     ENDING_FINDING,
     ENDING_INTERRUPTED,
     ENDING_FAILURE,
+    ENDING_GPU_FAULT,
     ENDING_COUNT
 } Ending;
 
@@ -57,6 +60,13 @@ typedef struct {
     Rechecks rechecks;
 } Chores;
 
+typedef struct {
+    unsigned count;     /* in this campaign */
+    size_t last_number; /* in the kernel's log */
+    Terms kept_out;     /* for these, and for those of earlier campaigns in the folder */
+    json_t *texts;      /* of the same terms, by their finding's id */
+} GpuFaults;
+
 /* It must stay where it is. Everything that it is given is borrowed. */
 typedef struct Campaign {
     const CampaignOptions *options;
@@ -64,11 +74,16 @@ typedef struct Campaign {
     Ledger ledger;
     Worker *workers;
     double start, stopped; /* `stopped` is 0 until it has been told to stop */
-    uint64_t starts;       /* of workers */
-    size_t own_failures;   /* workers lost with no driver to blame */
-    size_t idle_failures;  /* those in a row with no program run between */
+    double ready;          /* when the first worker had started the drivers, or 0 */
+    double lost_seconds;   /* since then, in which no program ran: see campaign_totals */
+    double outage_seconds, last_step, earlier_suspension;
+    uint64_t abandoned;   /* programs that were killed before they had a verdict */
+    uint64_t starts;      /* of workers */
+    size_t own_failures;  /* workers lost with no driver to blame */
+    size_t idle_failures; /* those in a row with no program run between */
     uint64_t programs_at_failure;
-    bool broken; /* it cannot go on, and `problem` says why */
+    bool had_mishap; /* the last worker to end was not well, so the device may be resetting */
+    bool broken;     /* it cannot go on, and `problem` says why */
     Problem problem;
     Ending ending;
     Outage outage;
@@ -79,7 +94,10 @@ typedef struct Campaign {
     double next_sync, next_save;
     History history;
     Inquest inquest;
-    json_t *annex; /* more fields for its summary, or NULL */
+    GpuFaults gpu_faults;
+    CorpusAudit corpus_audit;
+    json_t *annex;          /* more fields for its summary, or NULL */
+    json_t *annex_untested; /* more entries for its `not_tested`, or NULL */
 } Campaign;
 
 typedef struct {
@@ -125,9 +143,31 @@ uint64_t campaign_count_programs(const Campaign *campaign);
 Totals campaign_totals(const Campaign *campaign);
 void campaign_free(Campaign *campaign);
 
-/* intake.c: deals with a finding, a death or a hang. False if a finding could not be saved. */
-bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
+/* intake.c: deals with a finding, a death or a hang. */
+void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
                       const CampaignListener *listener);
+
+/* The same for a worker that ended before it was ready. False if that shows no bug. */
+bool campaign_take_in_startup(Campaign *campaign, const Worker *worker, Event event,
+                              const CampaignListener *listener);
+/* Files the bugs that the survey has met. */
+void campaign_take_in_survey(Campaign *campaign, const CampaignListener *listener);
+/* Files what a worker that is gone had not yet reported. */
+void campaign_take_in_held(Campaign *campaign, const Worker *worker,
+                           const CampaignListener *listener);
+/* Files a finding as it is, and runs nothing. NULL if it could not be saved. */
+Entry *campaign_file(Campaign *campaign, const Finding *finding, const Worker *worker,
+                     const CampaignListener *listener);
+
+/* gpu_faults.c: keeps out what earlier campaigns in the folder have. */
+void campaign_recall_gpu_faults(Campaign *campaign);
+/* Files the faults that are held, and ends the campaign if there have been enough. */
+void campaign_take_gpu_faults(Campaign *campaign, const CampaignListener *listener);
+
+/* campaign_untested.c: a new list of untested.h. */
+json_t *campaign_list_untested(const Campaign *campaign);
+/* NULL if a program has used the bridge. */
+const char *campaign_why_bridge_is_idle(const Campaign *campaign, Bridge bridge);
 
 /* chores.c: does one that is due, if the workers have come to rest. False if it did none. */
 bool campaign_do_chore(Campaign *campaign, const CampaignListener *listener);

@@ -5,7 +5,9 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "triage/gpu_fault.h"
 #include "triage/input.h"
+#include "triage/inquest.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +38,8 @@ typedef struct {
 } Chore;
 
 static bool is_called_off(const Campaign *campaign) {
-    return campaign->broken || campaign->ending == ENDING_INTERRUPTED || interrupt_came();
+    return campaign->broken || campaign->ending == ENDING_INTERRUPTED ||
+           campaign->ending == ENDING_GPU_FAULT || interrupt_came() || gpu_fault_is_held();
 }
 
 static bool must_end(void *context) {
@@ -44,7 +47,10 @@ static bool must_end(void *context) {
     campaign_heed(chore->campaign);
     campaign_save_in_time(chore->campaign);
     chore->listener->tick(chore->listener->context);
-    return is_called_off(chore->campaign) || clock_now() > chore->deadline;
+    /* Any program but that of a known hang gets the time to show one. */
+    const Recheck *check = chore->campaign->chores.rechecks.current;
+    bool may_be_cut = !check || (check->listed && known_is_hang(check->bug));
+    return is_called_off(chore->campaign) || (may_be_cut && clock_now() > chore->deadline);
 }
 
 static double elapsed(const Campaign *campaign) {
@@ -108,6 +114,12 @@ static bool load_unminimized(const Campaign *campaign, const Entry *entry, Input
                   !input->raw &&
                   capabilities_suffice(&campaign->survey->description.capabilities, &input->program,
                                        NULL, NULL);
+    if (loaded) {
+        Plan plan;
+        plan_build(&plan, &input->program, input->program.check);
+        loaded = !terms_match_any(&campaign->gpu_faults.kept_out, &plan);
+        plan_free(&plan);
+    }
     if (loaded)
         input_salt((const uint8_t *)input->bytes.bytes, input->bytes.size, &input->program);
     json_decref(stored);
@@ -179,6 +191,16 @@ static double time_to_recheck(const Campaign *campaign) {
                : 0;
 }
 
+static void file_other_failure(void *context, const Finding *finding, const Worker *worker) {
+    const Chore *chore = context;
+    Campaign *campaign = chore->campaign;
+    Finding settled = *finding;
+    if (finding_is_gpu_fault(finding))
+        return;
+    inquest_hold(&campaign->inquest, &campaign->ledger, worker, &settled);
+    campaign_file(campaign, &settled, worker, chore->listener);
+}
+
 static void recheck(Campaign *campaign, const CampaignListener *listener, double seconds) {
     double start = clock_now();
     Problem problem;
@@ -186,6 +208,8 @@ static void recheck(Campaign *campaign, const CampaignListener *listener, double
     Session session = {&campaign->survey->selection, campaign->options->timeout,
                        .interrupted = must_end, .context = &chore};
     campaign->chores.doing = "replaying known bugs";
+    campaign->chores.rechecks.take = file_other_failure;
+    campaign->chores.rechecks.context = &chore;
     if (!rechecks_run(&campaign->chores.rechecks, &session, seconds, &problem)) {
         char *message = string_format("the known bugs could not be replayed: %s", problem.message);
         campaign_warn(campaign, listener, message);
@@ -219,5 +243,6 @@ bool campaign_do_chore(Campaign *campaign, const CampaignListener *listener) {
         minimize_entry(campaign, listener, entry, seconds);
     else
         recheck(campaign, listener, seconds);
+    campaign_take_gpu_faults(campaign, listener);
     return true;
 }

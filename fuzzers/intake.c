@@ -2,12 +2,17 @@
 #include "fuzzers/campaign.h"
 
 #include "base/interrupt.h"
+#include "base/memory.h"
 #include "program/print.h"
 #include "triage/autopsy.h"
 #include "triage/culprit.h"
 #include "triage/identity.h"
 #include "triage/provoke.h"
 #include "triage/session.h"
+#include "triage/startup_failure.h"
+#include "triage/wording.h"
+
+#include <stdlib.h>
 
 /* After that many, the summary's count will do. */
 enum { TOLD_SHORTAGES = 3 };
@@ -83,7 +88,85 @@ static void tell_shortage(Campaign *campaign, const CampaignListener *listener) 
                       "does so alone in a fresh one, so this is not a finding.");
 }
 
-bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
+static void announce(Campaign *campaign, Entry *entry, const CampaignListener *listener) {
+    rechecks_note_hit(&campaign->chores.rechecks, entry->known);
+    entry->first_program = campaign_count_programs(campaign);
+    if (listener->found)
+        listener->found(listener->context, entry);
+    if (!entry->known && campaign->options->until_finding)
+        campaign_end(campaign, ENDING_FINDING);
+}
+
+static Entry *save_or_tell(Campaign *campaign, const Finding *finding, const Worker *worker,
+                           const CampaignListener *listener) {
+    Entry *entry = save(campaign, finding, worker);
+    if (entry)
+        return entry;
+    tell_unsaved(campaign, finding, worker, listener);
+    campaign->has_unsaved = true;
+    return NULL;
+}
+
+Entry *campaign_file(Campaign *campaign, const Finding *finding, const Worker *worker,
+                     const CampaignListener *listener) {
+    if (listener->take) {
+        listener->take(listener->context, finding);
+        return NULL;
+    }
+    Entry *entry = save_or_tell(campaign, finding, worker, listener);
+    if (entry && entry->hits == 1) {
+        /* The one has no steps to lose, and the other must not run again. */
+        entry->is_tidied = finding->at_startup || finding_is_gpu_fault(finding);
+        announce(campaign, entry, listener);
+    }
+    return entry;
+}
+
+static void file_startup_failure(Campaign *campaign, const StartupFailure *failure,
+                                 const CampaignListener *listener) {
+    Worker worker;
+    startup_failure_restore(failure, &worker);
+    campaign_file(campaign, &failure->finding, &worker, listener);
+    worker_free(&worker);
+}
+
+void campaign_take_in_survey(Campaign *campaign, const CampaignListener *listener) {
+    /* So that the finding names a driver that did not start, and a known entry for it applies. */
+    Survey *assumed = survey_assume_failed_parts(campaign->survey);
+    campaign->ledger.description = &assumed->description;
+    for (size_t i = 0; i < assumed->failure_count; i++)
+        file_startup_failure(campaign, &assumed->failures[i], listener);
+    campaign_take_gpu_faults(campaign, listener);
+    campaign->ledger.description = &campaign->survey->description;
+    free(assumed);
+}
+
+bool campaign_take_in_startup(Campaign *campaign, const Worker *worker, Event event,
+                              const CampaignListener *listener) {
+    StartupFailure *failure = memory_zeroed(1, sizeof *failure);
+    bool is_bug = startup_failure_of_ending(failure, worker, event);
+    if (is_bug)
+        file_startup_failure(campaign, failure, listener);
+    free(failure);
+    return is_bug;
+}
+
+void campaign_take_in_held(Campaign *campaign, const Worker *worker,
+                           const CampaignListener *listener) {
+    Exchange *exchange = worker->exchange;
+    if (exchange->holds_finding)
+        campaign_file(campaign, &exchange->held_finding, worker, listener);
+    if (exchange->holds_leak) {
+        Finding leak = exchange->held_leak;
+        wording_add_line(&leak, "The worker ended before it could save a program of that profile, "
+                                "so this is the last one that it ran.");
+        finding_add_soak_place(&leak, exchange->soaking.place);
+        campaign_file(campaign, &leak, worker, listener);
+    }
+    exchange->holds_finding = exchange->holds_leak = false;
+}
+
+void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
                       const CampaignListener *listener) {
     Finding finding;
     Problem problem;
@@ -93,12 +176,12 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     if (doubtful && worker->exchange->batch_count) {
         if (!autopsy_recurs_alone(worker, event, &finding)) {
             tell_shortage(campaign, listener);
-            return true;
+            return;
         }
         event = EVENT_DIED;
     } else if (!autopsy(worker, event, &finding, &problem)) {
         campaign_lose_worker(campaign, &problem, listener);
-        return true;
+        return;
     }
     if (listener->take) {
         bool known = listener->take(listener->context, &finding);
@@ -106,29 +189,21 @@ bool campaign_take_in(Campaign *campaign, Worker *worker, Event event,
             steer_away(campaign, finding.signature, &finding, worker, event);
         if (event == EVENT_FINDING)
             worker_resume(worker, known);
-        return true;
+        return;
     }
     if (!campaign->broken)
         inquest_hold(&campaign->inquest, &campaign->ledger, worker, &finding);
     if (campaign->options->soak.workloads)
         finding_add_soak_place(&finding, worker->exchange->soaking.place);
-    Entry *entry = save(campaign, &finding, worker);
+    Entry *entry = save_or_tell(campaign, &finding, worker, listener);
     /* The program of a slow leak is only one of many. */
     if (entry && !finding_is_slow_leak(&finding))
         steer_away(campaign, entry->id, &finding, worker, event);
-    if (!entry) {
-        tell_unsaved(campaign, &finding, worker, listener);
-    } else if (entry->hits == 1) {
-        rechecks_note_hit(&campaign->chores.rechecks, entry->known);
-        entry->first_program = campaign_count_programs(campaign);
+    if (entry && entry->hits == 1) {
         if (entry->is_first && !entry->known && !campaign->broken)
             make_reliable(campaign, entry, worker);
-        if (listener->found)
-            listener->found(listener->context, entry);
-        if (!entry->known && campaign->options->until_finding)
-            campaign_end(campaign, ENDING_FINDING);
+        announce(campaign, entry, listener);
     }
     if (event == EVENT_FINDING)
         worker_resume(worker, entry && entry->known);
-    return entry;
 }

@@ -109,6 +109,7 @@ static void take_turn(size_t index, Edition edition) {
     const Station *station = &soaker.stations.items[index];
     Account *account = soaker.current = &soaker.accounts[index];
     uint64_t reports = exchange->reports;
+    uint64_t programs = exchange->tally.programs;
     double start = clock_now();
     soaking->place.workload = station->workload;
     soaking->place.age = account->age;
@@ -117,7 +118,7 @@ static void take_turn(size_t index, Edition edition) {
     soaker.rig->device.drops_shaders = station->workload == WORKLOAD_GENERATED;
     station_take_turn(station, exchange, soaker.rig, dice_for(station, index, edition),
                       run_in_place);
-    bool failed = exchange->reports != reports;
+    bool failed = exchange->reports != reports || exchange->tally.programs == programs;
     account->age = !failed && station->fixed && station->fixed->keeper ? account->age + 1 : 0;
     if (station->fixed && !failed)
         note_pace(account, clock_now() - start);
@@ -141,20 +142,40 @@ static void end_cycle(Edition edition) {
     soaking->resting_memory = footprint_of(getpid());
 }
 
-static void report_leak(Growth growth, FindingHandler *report) {
+/* Returns the station whose last program stands for the leak. */
+static size_t describe_leak(Growth growth, Finding *finding) {
     size_t guilty = holdings_blame(&soaker.holdings, growth.resource, soaker.stations.count);
+    const Program *program = &soaker.accounts[guilty].last;
+    Plan plan;
+    plan_build(&plan, program, program->check);
+    finding_from_slow_leak(finding, &plan, soaker.stations.items[guilty].workload, growth);
+    finding_add_flavour(finding, &soaker.rig->device.description.capabilities, program);
+    plan_free(&plan);
+    return guilty;
+}
+
+static void report_leak(Growth growth, FindingHandler *report) {
     Finding finding;
+    size_t guilty = describe_leak(growth, &finding);
     Program *program = &soaker.accounts[guilty].last;
     SoakPlace *place = &soaker.exchange->soaking.place;
     place->workload = soaker.stations.items[guilty].workload;
     place->age = soaker.accounts[guilty].age;
     program->measures_leaks = true;
     exchange_begin_batch(soaker.exchange, program);
-    Trial *trial = trial_new(program);
-    finding_from_slow_leak(&finding, &trial->plan, place->workload, growth);
-    finding_add_flavour(&finding, &soaker.rig->device.description.capabilities, &trial->program);
     report(NULL, &finding);
-    trial_free(trial);
+    soaker.exchange->holds_leak = false;
+}
+
+/* The process may be killed or crash before its last look. */
+static void hold_leak(void) {
+    Exchange *exchange = soaker.exchange;
+    Growth growth;
+    exchange->holds_leak = false;
+    if (soaker.rig->has_leaked || !holdings_find_leak(&soaker.holdings, true, &growth))
+        return;
+    describe_leak(growth, &exchange->held_leak);
+    exchange->holds_leak = true;
 }
 
 static bool must_end(void) {
@@ -203,12 +224,18 @@ void soaker_serve(Exchange *exchange, Rig *rig, BatchRunner *run, FindingHandler
     if (soaking->in_turn)
         end_turn(soaking, true);
     Growth growth;
+    unsigned idle_cycles = 0;
     for (bool over = soaking->has_no_station; !over;) {
+        uint64_t programs = exchange->tally.programs;
         run_cycle();
-        over = must_end();
+        /* A GPU fault may have kept all of them out. */
+        idle_cycles = programs == exchange->tally.programs ? idle_cycles + 1 : 0;
+        soaking->has_no_station = idle_cycles > LONGEST_REST_BITS;
+        over = must_end() || soaking->has_no_station;
         if (!rig->has_leaked && holdings_find_leak(&soaker.holdings, over, &growth)) {
             report_leak(growth, report);
             return;
         }
+        hold_leak();
     }
 }

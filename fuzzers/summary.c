@@ -7,6 +7,7 @@
 #include "triage/identity.h"
 #include "triage/json.h"
 #include "triage/kernel_log.h"
+#include "triage/survey_untested.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -25,14 +26,11 @@ static json_t *list_bridges(const Campaign *campaign, const Totals *totals) {
         bool usable = bridge_set_has(survey->description.capabilities.bridges, bridge);
         bool ran = totals->programs_with[bridge] > 0;
         const char *status = ran ? "ran" : asked && !usable ? "unusable" : "skipped";
-        const char *reason = ran      ? ""
-                             : usable ? "the campaign ended before any program used it"
-                             : asked  ? survey->reasons[bridge].message
-                                      : "--bridge does not name it";
+        const char *reason = ran ? "" : campaign_why_bridge_is_idle(campaign, bridge);
         json_array_append_new(list, json_pack("{ss ss sI so}", "name", bridges[bridge].name,
                                               "status", status, "programs",
                                               (json_int_t)totals->programs_with[bridge], "reason",
-                                              json_from_foreign(reason)));
+                                              json_from_foreign(reason ? reason : "")));
     }
     return list;
 }
@@ -110,6 +108,13 @@ static json_t *sum_up(const Campaign *campaign) {
         "kernel_log", kernel_log_to_json(campaign->start),
         "folder", sum_up_folder(campaign, totals)));
     // clang-format on
+    json_object_update_new(value, json_pack("{sf so si}", "tested_seconds", totals.tested_seconds,
+                                            "not_tested", campaign_list_untested(campaign),
+                                            "gpu_faults", (int)campaign->gpu_faults.count));
+    /* What a user has left out is not gone from the driver. */
+    if (!campaign->survey->is_narrowed)
+        json_object_set_new(value, "has",
+                            survey_list_present(campaign->survey, campaign->options->bridges));
     if (campaign->annex)
         json_object_update(value, campaign->annex);
     return value;

@@ -13,7 +13,9 @@
 #include "fuzzers/hooks.h"
 #include "fuzzers/planted.h"
 #include "fuzzers/soaker.h"
+#include "program/validate.h"
 #include "triage/footprint.h"
+#include "triage/gpu_fault.h"
 #include "triage/journal.h"
 #include "triage/probe.h"
 #include "triage/workspace.h"
@@ -50,14 +52,61 @@ static void connect_to_supervisor(void) {
     fcntl(SOCKET_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
 }
 
+static bool passes_check(Rig *checked, uint32_t size) {
+    bool (*hook)(Rig *) = checked->still_works;
+    bool was_tracing = checked->tracing;
+    checked->still_works = NULL;
+    checked->tracing = false;
+    exchange->checking = true;
+    bool works = health_check(checked, size, &exchange->problem);
+    exchange->checking = false;
+    checked->tracing = was_tracing;
+    checked->still_works = hook;
+    return works;
+}
+
+static bool still_works(Rig *checked) {
+    return passes_check(checked, 256);
+}
+
+/* Whether more than the whole batch needs can be had right now. The batch's own objects may have
+ * been freed since, and so count twice. */
+static bool has_memory_to_spare(void) {
+    enum { LEAST_SIZE = 8 << 20, COPIES = 8 };
+    uint64_t size = LEAST_SIZE;
+    Program program;
+    for (uint32_t lane = 0; exchange_get_program(exchange, lane, &program); lane++) {
+        size += 2 * validate_cost(&program).memory;
+        program_free(&program);
+    }
+    return size <= MAX_OBJECT_SIZE &&
+           footprint_of(getpid()) + COPIES * size < exchange->memory_limit &&
+           passes_check(&rig, (uint32_t)size);
+}
+
+static bool has_gpu_fault(void) {
+    static size_t next;
+    kernel_log_follow();
+    return gpu_fault_find(&next, getpid(), &exchange->description);
+}
+
+static void hold(const Finding *finding) {
+    exchange->holds_finding = false;
+    exchange->held_finding = *finding;
+    exchange->holds_finding = true;
+}
+
 static void report(void *batch, const Finding *finding) {
     char byte = 0;
     exchange->finding = *finding;
+    exchange->finding.had_memory =
+        finding_is_lack_of_memory(finding) && !has_gpu_fault() && has_memory_to_spare();
     exchange->reports++;
     exchange->poisoned = rig.poisoned;
     if (TEMP_FAILURE_RETRY(write(SOCKET_DESCRIPTOR, &byte, 1)) != 1 ||
         TEMP_FAILURE_RETRY(read(SOCKET_DESCRIPTOR, &byte, 1)) != 1)
         fatal("the supervisor has gone");
+    exchange->holds_finding = false;
     if (batch && ((Trial **)batch)[finding->lane] == current)
         hooks_credit_finding(finding, exchange->known);
 }
@@ -70,18 +119,11 @@ static void open_rig(void) {
         exchange->startup_error = rig.device.refusal;
         finish();
     }
+    kernel_log_follow();
+    rig.has_gpu_fault = has_gpu_fault;
+    rig.hold = hold;
     rig.door.thread_beacons = exchange->thread_beacons;
     exchange->description = rig.device.description;
-}
-
-static bool still_works(Rig *checked) {
-    bool (*hook)(Rig *) = checked->still_works;
-    checked->still_works = NULL;
-    exchange->checking = true;
-    bool works = health_check(checked, &exchange->problem);
-    exchange->checking = false;
-    checked->still_works = hook;
-    return works;
 }
 
 /* On a device that has died, or within too little memory, every program would be a finding. */
@@ -144,7 +186,7 @@ static void make_load(void) {
     exchange->refused = !device_refuse(&rig.door, &exchange->problem);
 }
 
-static void run_batch(Trial **trials, size_t count) {
+static void run_admitted(Trial **trials, size_t count) {
     Tally *tally = &exchange->tally;
     Problem problem;
     for (size_t i = 0; i < count; i++) {
@@ -161,12 +203,25 @@ static void run_batch(Trial **trials, size_t count) {
         exchange_note_unwritten(exchange, &problem);
     tally->programs += count;
     planted_watch(trials, count);
+    exchange->in_batch = true;
     rig_run(&rig, trials, count, report, trials);
+    exchange->in_batch = exchange->holds_finding = false;
     wait_while_over_limit();
     hooks_note_batch(trials, count);
     /* A soak wants its process to age, and reports what wears it out. */
     if (rig.poisoned || (exchange->request.task == TASK_FUZZ && rig_is_worn_out(&rig)))
         finish();
+}
+
+/* Every program passes here, wherever it came from. */
+static void run_batch(Trial **trials, size_t count) {
+    Trial *admitted[MAX_LANES];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!terms_match_any(&exchange->guidance.kept_out, &trials[i]->plan))
+            admitted[kept++] = trials[i];
+    if (kept)
+        run_admitted(admitted, kept);
 }
 
 /* A killed campaign may have been about to save a finding from one of these. Each is removed

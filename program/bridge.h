@@ -3,6 +3,7 @@
 
 #include "base/problem.h"
 #include "base/text.h"
+#include "program/ability.h"
 
 typedef enum { API_HOST, API_GL, API_CL, API_CUDA, API_COUNT } Api;
 
@@ -49,6 +50,7 @@ typedef struct {
     bool egl;             /* it cannot work on GLX */
     unsigned importers;   /* APIs that an object may be shared with as well, as a bit for each */
     BridgeSet companions; /* that can share the same object */
+    AbilitySet abilities; /* the optional ones that matter to it */
 } BridgeInfo;
 
 extern const BridgeInfo bridges[BRIDGE_COUNT];

@@ -34,6 +34,20 @@ void slowdown_note(Slowdown *slowdown, double now, double pace) {
         slowdown->longest = *present;
 }
 
+void slowdown_note_disturbed(Slowdown *slowdown, double now) {
+    slowdown->disturbed += now - slowdown->now;
+    slowdown_note(slowdown, now, 1);
+}
+
+PaceVerdict slowdown_verdict(const Slowdown *slowdown) {
+    SlowStretch stretch;
+    if (slowdown->now < LEAST_SECONDS)
+        return PACE_TOO_SHORT;
+    return slowdown_lasting(slowdown, &stretch) || 2 * slowdown->disturbed < slowdown->now
+               ? PACE_JUDGED
+               : PACE_DISTURBED;
+}
+
 bool slowdown_lasting(const Slowdown *slowdown, SlowStretch *stretch) {
     *stretch = slowdown->longest;
     return length_of(*stretch) >= MAX(LEAST_SECONDS, LEAST_SHARE * slowdown->now);

@@ -8,6 +8,7 @@
 #include "stress/sensors.h"
 #include "stress/series.h"
 #include "stress/slowdown.h"
+#include "stress/soak_untested.h"
 #include "triage/footprint.h"
 #include "triage/json.h"
 #include "triage/kernel_log.h"
@@ -64,6 +65,7 @@ Vigil *vigil_open(Campaign *campaign, const char *heartbeat) {
                      .health = json_object()};
     sensors_open(&vigil->sensors, &campaign->survey->description.drivers[API_GL].device);
     campaign->annex = json_object();
+    campaign->annex_untested = json_array();
     return vigil;
 }
 
@@ -120,11 +122,12 @@ static void take_sample(Vigil *vigil, json_t *vitals) {
     memcpy(sample.latencies, soaking->times.latencies, sizeof sample.latencies);
     pthread_mutex_lock(&vigil->lock);
     series_add(&vigil->series, &sample);
-    if (sample.expected > vigil->expected)
+    if (sample.expected > vigil->expected && is_crowded)
+        slowdown_note_disturbed(&vigil->slowdown, seconds_of(vigil));
+    else if (sample.expected > vigil->expected)
         slowdown_note(&vigil->slowdown, seconds_of(vigil),
-                      is_crowded ? 1
-                                 : (double)(sample.spent - vigil->spent) /
-                                       (double)(sample.expected - vigil->expected));
+                      (double)(sample.spent - vigil->spent) /
+                          (double)(sample.expected - vigil->expected));
     sensors_add_totals(&vigil->sensors, vigil->health);
     pthread_mutex_unlock(&vigil->lock);
     vigil->spent = sample.spent;
@@ -221,6 +224,12 @@ static json_t *describe_soak(Vigil *vigil) {
         "{so sI sI sb so}", "profiles", programs, "cycles", (json_int_t)soaking->cycles_ended,
         "processes", (json_int_t)vigil->campaign->starts, "leaks_judged",
         soaking->repeats >= TREND_LEAST_READINGS, "slowdown", describe_slowdown(vigil));
+    PaceVerdict pace = slowdown_verdict(&vigil->slowdown);
+    json_object_set_new(value, "pace_judged",
+                        pace == PACE_TOO_SHORT ? json_null() : json_boolean(pace == PACE_JUDGED));
+    json_array_clear(vigil->campaign->annex_untested);
+    soak_list_untested(&vigil->campaign->options->soak, soaking, pace,
+                       vigil->campaign->annex_untested);
     json_object_update_new(value, json_deep_copy(vigil->health));
     pthread_mutex_unlock(&vigil->lock);
     return value;
@@ -317,7 +326,8 @@ void vigil_close(Vigil *vigil) {
     series_free(&vigil->series);
     json_decref(vigil->health);
     json_decref(vigil->campaign->annex);
-    vigil->campaign->annex = NULL;
+    json_decref(vigil->campaign->annex_untested);
+    vigil->campaign->annex = vigil->campaign->annex_untested = NULL;
     free(vigil->heartbeat);
     free(vigil);
 }

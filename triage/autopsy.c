@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "triage/footprint.h"
+#include "triage/gpu_fault.h"
 #include "triage/kernel_log.h"
 #include "triage/wording.h"
 
@@ -52,12 +53,10 @@ static bool has_any(const char *text, const char *const *words, size_t count) {
 }
 
 bool autopsy_ran_out_of_memory(const Worker *worker, Event event) {
-    static const char *const errors[] = {"_OUT_OF_", "ALLOCATION_FAILURE", "BAD_ALLOC", "ENOMEM",
-                                         "Cannot allocate memory"};
     static const char *const last_words[] = {"out of memory", "bad_alloc"};
     const Finding *finding = &worker->exchange->finding;
     if (event == EVENT_FINDING)
-        return finding->kind == FINDING_ERROR && has_any(finding->cause, errors, COUNT_OF(errors));
+        return finding_is_lack_of_memory(finding) && !finding->had_memory;
     if (event != EVENT_DIED)
         return false;
     Text output = {0};
@@ -99,7 +98,7 @@ static bool is_sought(const Worker *worker, Event event, Sought sought) {
 /* Runs one lane again, or all in turn. The finding changes only if that fails as sought. */
 static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written,
                    Finding *finding) {
-    if (workers_unkillable() || !failed->exchange->batch_count)
+    if (workers_unkillable() || gpu_fault_is_held() || !failed->exchange->batch_count)
         return false;
     Worker worker;
     bool located = false;
@@ -109,8 +108,8 @@ static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written
         if (event == EVENT_NONE) {
             workers_sleep(&worker, 1);
         } else if (event != EVENT_FINDING) {
-            located =
-                is_sought(&worker, event, sought) && autopsy_read_beacon(&worker, event, finding);
+            located = !gpu_fault_is_held() && is_sought(&worker, event, sought) &&
+                      autopsy_read_beacon(&worker, event, finding);
         } else if (is_sought(&worker, event, sought)) {
             *finding = worker.exchange->finding;
             located = true;
@@ -196,6 +195,9 @@ static bool blame_breach(Worker *worker, Event event, Finding *finding) {
 
 bool autopsy(Worker *worker, Event event, Finding *finding, Problem *problem) {
     const Exchange *exchange = worker->exchange;
+    if (event == EVENT_DIED && strcmp(worker->ending, GPU_FAULT) == 0 &&
+        gpu_fault_describe(worker, finding))
+        return true;
     if (event == EVENT_FINDING) {
         *finding = exchange->finding;
         if (exchange->poisoned && finding->kind == FINDING_ERROR && !finding->serial)

@@ -15,7 +15,8 @@ void autopsy_add_traces(const Worker *worker, Finding *finding);
 /* How it ended, for a worker that had no program to blame. */
 void autopsy_explain_loss(const Worker *worker, Event event, Problem *problem);
 
-/* Whether the event is a lack of memory: the limit, the kernel's killer, or a driver's own word. */
+/* Whether the event is a lack of memory: the limit, the kernel's killer, or a driver's own word,
+ * unless the worker has shown that there was memory to spare. */
 bool autopsy_ran_out_of_memory(const Worker *worker, Event event);
 /* For that case, in which earlier programs or other processes may have taken the memory. This ends
  * the worker, and is true only if one of its programs runs out again alone in a fresh one. */

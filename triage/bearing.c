@@ -67,7 +67,7 @@ Bearing *bearing_read(const char *focus, const char *exclude, const char *from) 
     const char *always = getenv(EXCLUDE_VARIABLE);
     if (read_terms("--focus", focus, &bearing->aim.focus, bearing->focus) &&
         (!always || !*always ||
-         read_terms(EXCLUDE_VARIABLE, always, &bearing->aim.excluded, bearing->exclude)) &&
+         read_terms(EXCLUDE_VARIABLE, always, &bearing->aim.excluded, bearing->always_excluded)) &&
         read_terms("--exclude", exclude, &bearing->aim.excluded, bearing->exclude) &&
         (!from || read_origin(from, bearing)))
         return bearing;

@@ -8,6 +8,7 @@ enum { MAX_ORIGIN_SIZE = 256 << 10, MAX_TERM_LIST_SIZE = 8 << 10 };
 typedef struct {
     Aim aim;
     char focus[MAX_TERM_LIST_SIZE], exclude[MAX_TERM_LIST_SIZE]; /* as they were typed */
+    char always_excluded[MAX_TERM_LIST_SIZE];                    /* by FENCEPOST_EXCLUDE */
     char origin[MAX_ORIGIN_SIZE];                                /* a legal program, or empty */
 } Bearing;
 

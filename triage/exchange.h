@@ -93,6 +93,13 @@ typedef struct Exchange {
     Finding finding;
     bool known; /* the supervisor's answer to it */
     uint64_t reports;
+    _Atomic bool in_batch; /* its programs have begun, and their findings are not all reported */
+    /* A failure that it is still looking into. If it is killed, this is the finding. */
+    _Atomic bool holds_finding;
+    Finding held_finding;
+    /* The same for the leak that a soak would report if it ended now. */
+    _Atomic bool holds_leak;
+    Finding held_leak;
 
     bool finished; /* the worker ended of its own accord; or, with `refused`, could not start */
     bool refused;

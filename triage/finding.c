@@ -1,5 +1,6 @@
 #include "triage/finding.h"
 
+#include "base/memory.h"
 #include "driver/startup.h"
 #include "oracle/recurrence.h"
 #include "program/churn.h"
@@ -194,11 +195,33 @@ void finding_from_slow_leak(Finding *finding, const Plan *plan, Workload workloa
     wording_slow_leak(finding, workload, growth);
 }
 
+void finding_from_gpu_fault(Finding *finding, const Plan *plan, const char *code,
+                            const char *line) {
+    start(finding, FINDING_CRASH, plan, NO_STEP, false, NO_OBJECT, NULL);
+    sign(finding, "gpu-fault", code, code);
+    snprintf(finding->symptom, sizeof finding->symptom, "the kernel logged a GPU fault: %.250s",
+             line);
+    wording_add_line(finding, "Any step of its batch may be at fault. Fencepost does not run these "
+                              "programs again, since a fault can harm the GPU's other users.");
+}
+
+bool finding_is_gpu_fault(const Finding *finding) {
+    return string_starts_with(finding->signature, "crash:gpu-fault:");
+}
+
 void finding_add_soak_place(Finding *finding, SoakPlace place) {
     /* A dying driver may have written anything there. */
     place.workload %= WORKLOAD_COUNT;
     finding->soak = place;
     wording_soak_place(finding);
+}
+
+void finding_note_unadvertised(Finding *finding, const Capabilities *capabilities) {
+    if (finding->unadvertised || !(finding->bridges & capabilities->unadvertised))
+        return;
+    finding->unadvertised = true;
+    wording_add_line(finding, "The device does not list cl_khr_gl_sharing, though cl-gl works on "
+                              "it. Its vendor has promised nothing of that bridge.");
 }
 
 static void add_flavour(Finding *finding, const Capabilities *capabilities, const Program *program,
@@ -211,10 +234,7 @@ static void add_flavour(Finding *finding, const Capabilities *capabilities, cons
     size_t used = strlen(finding->facts);
     snprintf(finding->facts + used, sizeof finding->facts - used, " platform=%s profile=%s",
              platform_names[finding->platform], profile_names[finding->profile]);
-    finding->unadvertised = finding->bridges & capabilities->unadvertised;
-    if (finding->unadvertised)
-        wording_add_line(finding, "The device does not list cl_khr_gl_sharing, though cl-gl works "
-                                  "on it. Its vendor has promised nothing of that bridge.");
+    finding_note_unadvertised(finding, capabilities);
 }
 
 void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
@@ -277,4 +297,13 @@ void finding_annotate(const Finding *finding, const Description *description, Pr
 
 bool finding_is_accepted_breach(const Finding *finding) {
     return finding->kind == FINDING_ERROR && strstr(finding->signature, ":no-error-for-");
+}
+
+bool finding_is_lack_of_memory(const Finding *finding) {
+    static const char *const errors[] = {"_OUT_OF_", "ALLOCATION_FAILURE", "BAD_ALLOC", "ENOMEM",
+                                         "Cannot allocate memory"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (finding->kind == FINDING_ERROR && strstr(finding->cause, errors[i]))
+            return true;
+    return false;
 }

@@ -33,8 +33,9 @@ typedef struct {
     uint32_t lane, step;
     uint32_t other_step, wait_step; /* the step that was missed or overtook, and the wait between */
     bool race;                      /* waiting after every step cures it */
-    bool serial;        /* it was seen with a wait after every step, so `step` is certain */
-    bool at_startup;    /* its program only stands for a trial, and has not run */
+    bool serial;     /* it was seen with a wait after every step, so `step` is certain */
+    bool at_startup; /* its program only stands for a trial, and has not run */
+    bool had_memory; /* it is an out-of-memory error, and a large allocation worked right after */
     bool outlasts_sync; /* such a run of its program was given up, as too long */
     bool awaits_sync;   /* a misread ended that run, or the worker was unfit for one */
     RuleSet rules;
@@ -65,11 +66,18 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak);
 /* For a leak over the life of a soak, most of which came of this workload. The plan is one of its.
  */
 void finding_from_slow_leak(Finding *finding, const Plan *plan, Workload workload, Growth growth);
+/* `code` names the kind of fault, and `line` is the kernel's. The plan is one of the batch. */
+void finding_from_gpu_fault(Finding *finding, const Plan *plan, const char *code, const char *line);
+bool finding_is_gpu_fault(const Finding *finding);
 void finding_add_soak_place(Finding *finding, SoakPlace place);
 /* Adds the flavour in which a device with these capabilities runs the program that failed. */
 void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
                          const Program *program);
+/* Says so, once, if one of its bridges works without its extension. */
+void finding_note_unadvertised(Finding *finding, const Capabilities *capabilities);
 bool finding_is_accepted_breach(const Finding *finding);
+/* Whether it is an error by which a driver says that it is out of memory or resources. */
+bool finding_is_lack_of_memory(const Finding *finding);
 /* The signature, symptom and detail, for a terminal. */
 void finding_print(const Finding *finding, Text *text);
 /* What a program's `driver` notes have before the GL platform, and before the load. */

@@ -8,6 +8,7 @@
 #include "triage/fields.h"
 #include "triage/identity.h"
 #include "triage/json.h"
+#include "triage/kept_out.h"
 #include "triage/kernel_log.h"
 
 #include <errno.h>
@@ -166,6 +167,8 @@ bool finding_folder_write(const char *folder, const Filing *filing, const Worker
         add_company(&files, folder, worker->exchange);
     add_traces(&files, folder, worker, value);
     add(&files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
+    if (finding_is_gpu_fault(filing->finding))
+        json_object_set_new(value, "kept_out", kept_out_choose(worker->exchange));
     json_object_set_new(value, "lane", json_integer(filing->finding->lane));
     add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
     bool written = true;

@@ -4,6 +4,7 @@
 #include "triage/fields.h"
 #include "triage/identity.h"
 #include "triage/suspects.h"
+#include "triage/untested.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,10 +92,12 @@ static const SteeredBug *end_of_bugs(const Steering *steering) {
 
 void guidance_avoided(Guidance *guidance, const Plan *origin, Random *random, Terms *avoided) {
     Steering *steering = &guidance->steering;
-    avoided->count = 0;
+    for (avoided->count = 0; avoided->count < MIN(guidance->kept_out.count, MAX_TERMS);
+         avoided->count++)
+        avoided->items[avoided->count] = guidance->kept_out.items[avoided->count];
     if (!origin || !terms_match_any(&guidance->known, origin))
-        for (; avoided->count < MIN(guidance->known.count, MAX_TERMS); avoided->count++)
-            avoided->items[avoided->count] = guidance->known.items[avoided->count];
+        for (size_t i = 0; i < guidance->known.count && avoided->count < MAX_TERMS; i++)
+            avoided->items[avoided->count++] = guidance->known.items[i];
     for (SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++)
         if (origin && steering_rests(steering, bug))
             bug->sought = steering_is_set_off(bug, origin);
@@ -128,16 +131,18 @@ json_t *guidance_json(const Guidance *guidance) {
     return list;
 }
 
-void guidance_print(const Guidance *guidance, Text *text) {
+void guidance_list_untested(const Guidance *guidance, json_t *untested) {
     json_t *list = guidance_json(guidance);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *bug = json_array_get(list, i);
         const json_t *terms = json_object_get(bug, "terms");
-        text_format(text, "Steered away from %s: %.0f%% of the programs had no ",
-                    field_text(bug, "id"), 100 * field_number(bug, "share"));
+        Text why = {0};
+        text_format(&why, "the campaign steered away from it: %.0f%% of the programs had no ",
+                    100 * field_number(bug, "share"));
         for (size_t j = 0; j < json_array_size(terms); j++)
-            text_format(text, "%s%s", j ? "," : "", json_string_value(json_array_get(terms, j)));
-        text_add(text, "\n");
+            text_format(&why, "%s%s", j ? "," : "", json_string_value(json_array_get(terms, j)));
+        untested_format(untested, why.bytes, "most steps like those of %s", field_text(bug, "id"));
+        text_free(&why);
     }
     json_decref(list);
 }

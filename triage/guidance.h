@@ -13,6 +13,7 @@ enum { POSTED_HITS = 64 };
 typedef struct {
     Bearing bearing; /* the supervisor sets it before the worker first starts */
     Terms known;     /* and this: what the known lists say to avoid */
+    Terms kept_out;  /* and this, at any time: see kept_out.h */
     bool origin_has_run;
     /* The supervisor posts hits here, and the worker takes them into its steering. */
     _Atomic uint64_t posted;
@@ -26,9 +27,9 @@ typedef struct {
 Hit guidance_describe_hit(const char *bug, const Finding *finding, const Program *program,
                           bool restarts);
 void guidance_post(Guidance *guidance, const Hit *hit);
-/* What has been avoided: an array for summary.json, and a line for each bug, or nothing. */
+/* What has been avoided: an array for summary.json, and entries for a list of untested.h. */
 json_t *guidance_json(const Guidance *guidance);
-void guidance_print(const Guidance *guidance, Text *text);
+void guidance_list_untested(const Guidance *guidance, json_t *untested);
 
 /* For the worker. Takes in the hits that were posted, and says whether there were any. */
 bool guidance_catch_up(Guidance *guidance);

@@ -1,7 +1,9 @@
 #include "triage/health.h"
 
+#include "base/memory.h"
+
 /* A lost context is lost in one flavour only, but a dead device in all. */
-static bool check_profile(Rig *rig, Profile profile, Problem *problem) {
+static bool check_profile(Rig *rig, Profile profile, uint32_t size, Problem *problem) {
     const Capabilities *capabilities = &rig->device.description.capabilities;
     Program program;
     program_init(&program);
@@ -10,7 +12,7 @@ static bool check_profile(Rig *rig, Profile profile, Problem *problem) {
         if (!capabilities->apis[api].usable)
             continue;
         Object object = object_blank(KIND_BUFFER);
-        object.width = 256;
+        object.width = MIN(size, capabilities->apis[api].max_buffer_size);
         object.home[api] = program_add_timeline(&program, (Timeline){api});
         program_add_object(&program, &object);
     }
@@ -24,9 +26,9 @@ static bool check_profile(Rig *rig, Profile profile, Problem *problem) {
            refuse(problem, 0, "a program that only makes a buffer fails: %s", finding.symptom);
 }
 
-bool health_check(Rig *rig, Problem *problem) {
+bool health_check(Rig *rig, uint32_t size, Problem *problem) {
     bool works = true;
     for (Profile profile = 0; works && profile < PROFILE_COUNT; profile++)
-        works = check_profile(rig, profile, problem);
+        works = check_profile(rig, profile, size, problem);
     return works;
 }

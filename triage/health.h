@@ -10,5 +10,5 @@ typedef enum {
     HEALTH_PROVEN, /* it has passed */
 } Health;
 
-/* Makes a small buffer in each API, and reads it back. */
-bool health_check(Rig *rig, Problem *problem);
+/* Makes a buffer of this size in each API, and reads it back. */
+bool health_check(Rig *rig, uint32_t size, Problem *problem);

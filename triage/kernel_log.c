@@ -2,10 +2,12 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "triage/fault_line.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +17,10 @@ enum { KEPT_LINES = 64, LINE_SIZE = 300, RECORD_SIZE = 8192, KEPT_VICTIMS = 16 }
 /* The first lines of a burst name the cause, and hundreds may follow. */
 enum { LINES_OF_A_BURST = 24 };
 #define BURST_SECONDS 5.0
+/* No worker starts and has a fault of its own in less. */
+#define SAME_FAULT_SECONDS 0.1
+/* A reset that comes this soon after a fault is the recovery from it. */
+#define RESET_SECONDS 30.0
 
 static struct {
     bool opened;
@@ -29,6 +35,7 @@ static struct {
     double burst_began;
     long victims[KEPT_VICTIMS];
     size_t victim_count;
+    LIST(KernelFault) faults;
 } kernel;
 
 static bool has_any(const char *line, const char *const *patterns, size_t count) {
@@ -38,17 +45,38 @@ static bool has_any(const char *line, const char *const *patterns, size_t count)
     return false;
 }
 
-bool kernel_log_is_about_gpu(const char *line) {
+static bool is_from_gpu_driver(const char *line) {
     static const char *const drivers[] = {
         "*NVRM*",    "*nvidia*", "*nvgpu*",   "*nouveau*", "*amdgpu*", "*radeon*",
         "*i915*",    "xe *",     "* xe *",    "*[[]drm*",  "*adreno*", "*panfrost*",
         "*panthor*", "*mali *",  "*etnaviv*", "*v3d *",    "*lima *"};
+    return has_any(line, drivers, COUNT_OF(drivers));
+}
+
+bool kernel_log_is_about_gpu(const char *line) {
     /* Neither "default" nor a process's "segfault" is a GPU's fault. */
     static const char *const troubles[] = {
         "*Xid*",       "*reset*",    "* hang*",       "* hung*",  "*timeout*",
         "*timed out*", "*timedout*", "*[!eg]fault*",  "*lockup*", "*fallen off*",
         "*wedged*",    "*recover*",  "*VRAM is lost*"};
-    return has_any(line, drivers, COUNT_OF(drivers)) && has_any(line, troubles, COUNT_OF(troubles));
+    return is_from_gpu_driver(line) && has_any(line, troubles, COUNT_OF(troubles));
+}
+
+/* A driver takes several lines for one fault, of which only one may name the process. */
+static void take_fault(const char *line, double now) {
+    KernelFault fault = {kernel.faults.count, now};
+    FaultLine kind = fault_line_read(line, &fault);
+    KernelFault *last = kernel.faults.count ? &kernel.faults.items[kernel.faults.count - 1] : NULL;
+    double age = last ? now - last->time : INFINITY;
+    if (age < SAME_FAULT_SECONDS &&
+        (!last->process || !fault.process || last->process == fault.process)) {
+        last->process = last->process ? last->process : fault.process;
+        last->has_other_owner |= fault.has_other_owner;
+        last->is_named |= fault.is_named;
+    } else if (kind == LINE_OF_FAULT ||
+               (kind == LINE_OF_RESET && (fault.process || age > RESET_SECONDS))) {
+        LIST_ADD(kernel.faults, fault);
+    }
 }
 
 static void take_line(const char *line) {
@@ -63,9 +91,11 @@ static void take_line(const char *line) {
     if (victim)
         kernel.victims[kernel.victim_count++ % KEPT_VICTIMS] =
             strtol(victim + strlen(killed), NULL, 10);
+    double now = clock_now();
+    if (is_from_gpu_driver(line))
+        take_fault(line, now);
     if (!kernel_log_is_about_gpu(line))
         return;
-    double now = clock_now();
     if (now > kernel.burst_began + BURST_SECONDS) {
         kernel.burst_began = now;
         kernel.burst = 0;
@@ -77,9 +107,21 @@ static void take_line(const char *line) {
     string_copy_plain(kernel.lines[slot].text, LINE_SIZE, line);
 }
 
-static const char *path_of_log(void) {
+bool kernel_log_is_chosen(void) {
     const char *path = getenv("FENCEPOST_KERNEL_LOG");
-    return path && *path ? path : "/dev/kmsg";
+    return path && *path;
+}
+
+static const char *path_of_log(void) {
+    return kernel_log_is_chosen() ? getenv("FENCEPOST_KERNEL_LOG") : "/dev/kmsg";
+}
+
+const KernelFault *kernel_log_fault(size_t number) {
+    return number < kernel.faults.count ? &kernel.faults.items[number] : NULL;
+}
+
+size_t kernel_log_count_faults(void) {
+    return kernel.faults.count;
 }
 
 static void give_up(void) {

@@ -6,6 +6,8 @@
 #include "generator/aim.h"
 #include "triage/finding.h"
 
+#include <jansson.h>
+
 typedef struct {
     char *name, *title, *driver;
     Api api;
@@ -29,7 +31,10 @@ bool known_parse(const void *bytes, size_t size, KnownList *list, Problem *probl
 bool known_load(const char *choice, KnownList *list);
 void known_free(KnownList *list);
 
+bool known_is_hang(const KnownBug *bug);
 /* Adds the `avoid` terms of the entries for these drivers and versions. */
 void known_add_avoided(const KnownList *list, const Description *description, Terms *terms);
+/* Adds the same terms to a list of untested.h, with an entry for each bug. */
+void known_list_avoided(const KnownList *list, const Description *description, json_t *untested);
 const KnownBug *known_match(const KnownList *list, const Finding *finding,
                             const Description *description);

@@ -2,6 +2,7 @@
 #include "triage/known.h"
 
 #include "base/memory.h"
+#include "triage/untested.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -50,12 +51,31 @@ static bool is_for(const KnownBug *bug, const Description *description) {
            has_version(bug, device->version);
 }
 
+bool known_is_hang(const KnownBug *bug) {
+    for (size_t i = 0; i < bug->signatures.count; i++)
+        if (string_starts_with(bug->signatures.items[i], "hang:"))
+            return true;
+    return false;
+}
+
 void known_add_avoided(const KnownList *list, const Description *description, Terms *terms) {
     for (size_t i = 0; i < list->count; i++) {
         const KnownBug *bug = &list->bugs[i];
         for (size_t j = 0; j < bug->avoided.count && terms->count < MAX_TERMS; j++)
             if (is_for(bug, description))
                 terms->items[terms->count++] = bug->avoided.items[j];
+    }
+}
+
+void known_list_avoided(const KnownList *list, const Description *description, json_t *untested) {
+    for (const KnownBug *bug = list->bugs; bug < list->bugs + list->count; bug++) {
+        Text why = {0};
+        for (size_t i = 0; i < bug->avoided_texts.count && is_for(bug, description); i++)
+            text_format(&why, "%s%s", i ? ", " : "it is a known bug, so no generated program has ",
+                        bug->avoided_texts.items[i]);
+        if (why.size)
+            untested_format(untested, why.bytes, "the steps that set off %s", bug->name);
+        text_free(&why);
     }
 }
 
@@ -70,7 +90,8 @@ static bool matches(const KnownBug *bug, const Finding *finding, const Descripti
 
 const KnownBug *known_match(const KnownList *list, const Finding *finding,
                             const Description *description) {
-    for (size_t i = 0; i < list->count; i++)
+    /* An entry that takes every crash must not make a GPU fault pass. */
+    for (size_t i = 0; i < list->count && !finding_is_gpu_fault(finding); i++)
         if (matches(&list->bugs[i], finding, description))
             return &list->bugs[i];
     return NULL;

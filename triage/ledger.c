@@ -26,9 +26,10 @@ static bool have_one_key(const Finding *a, const Finding *b) {
     return strcmp(finding_bug_key(a->signature).text, finding_bug_key(b->signature).text) == 0;
 }
 
-/* A known bug is one finding whatever its signature, and never shares a folder with a new one. */
+/* A known bug is one finding whatever its signature, and never shares a folder with a new one.
+ * Each GPU fault has its own, since nothing says which of its programs matter. */
 static Entry *recall(const Ledger *ledger, const Finding *finding, const KnownBug *known) {
-    for (size_t i = 0; i < ledger->count; i++) {
+    for (size_t i = 0; i < ledger->count && !finding_is_gpu_fault(finding); i++) {
         Entry *entry = &ledger->entries[i];
         if (entry->known == known && (known || have_one_key(&entry->finding, finding)))
             return entry;
@@ -82,7 +83,7 @@ static bool place(const Ledger *ledger, Entry *entry) {
     if (entry->known) {
         snprintf(entry->id, sizeof entry->id, KNOWN_PREFIX "%.80s", entry->known->name);
         found = identify(ledger, entry->id, stored);
-    } else if (find_folder(ledger, entry, stored)) {
+    } else if (!finding_is_gpu_fault(&entry->finding) && find_folder(ledger, entry, stored)) {
         found = finding_is_certain(stored) || !entry->is_certain;
         entry->is_certain |= finding_is_certain(stored);
     } else {

@@ -4,6 +4,7 @@
 #include "triage/input.h"
 #include "triage/json.h"
 #include "triage/rate.h"
+#include "triage/untested.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,12 +44,13 @@ Rechecks rechecks_list(const KnownList *known, const Description *description) {
     return rechecks;
 }
 
-void rechecks_exclude(Rechecks *rechecks, const Terms *excluded) {
+void rechecks_exclude(Rechecks *rechecks, const Terms *excluded, const char *why) {
     for (size_t i = 0; i < rechecks->checks.count && excluded->count; i++) {
         Recheck *check = &rechecks->checks.items[i];
         Plan plan;
         plan_build(&plan, &check->bug->program, check->bug->program.check);
-        check->excluded = terms_match_any(excluded, &plan);
+        if (!check->excluded && terms_match_any(excluded, &plan))
+            check->excluded = why;
         plan_free(&plan);
     }
 }
@@ -72,13 +74,17 @@ size_t rechecks_count_open(const Rechecks *rechecks) {
 
 typedef struct {
     Recheck *check;
-    const Description *description;
+    const Rechecks *rechecks;
+    const Session *session;
 } Subject;
 
 static bool settles(void *context, const Finding *finding) {
     const Subject *subject = context;
     Recheck *check = subject->check;
-    if (fits(*check->bug, true, finding, subject->description))
+    const Rechecks *rechecks = subject->rechecks;
+    if (rechecks->take && !fits(*check->bug, false, finding, rechecks->description))
+        rechecks->take(rechecks->context, finding, &subject->session->worker);
+    if (fits(*check->bug, true, finding, rechecks->description))
         check->occurs = true;
     else if (!check->other_failures++)
         snprintf(check->other_signature, sizeof check->other_signature, "%s", finding->signature);
@@ -123,10 +129,12 @@ bool rechecks_run(Rechecks *rechecks, Session *session, double seconds, Problem 
             if (!is_open(check))
                 continue;
             double share = (deadline - clock_now()) / (double)waiting--;
-            sound = try_one((Subject){check, rechecks->description}, session, quickly,
+            rechecks->current = check;
+            sound = try_one((Subject){check, rechecks, session}, session, quickly,
                             quickly ? deadline : clock_now() + share, problem);
         }
     }
+    rechecks->current = NULL;
     session_end(session);
     return sound;
 }
@@ -160,23 +168,18 @@ static void print_one(const Recheck *check, Text *text) {
     }
 }
 
-static void print_avoided(const Rechecks *rechecks, Text *text) {
-    enum { MOST_NAMED = 8 };
-    Text terms = {0};
-    size_t count = 0;
+void rechecks_list_untested(const Rechecks *rechecks, json_t *list) {
     for (size_t i = 0; i < rechecks->checks.count; i++) {
         const Recheck *check = &rechecks->checks.items[i];
-        for (size_t j = 0; check->listed && j < check->bug->avoided_texts.count; j++)
-            text_format(&terms, "%s%s", count++ ? ", " : "", check->bug->avoided_texts.items[j]);
+        RecheckStatus status = status_of(check);
+        if (status <= RECHECK_UNDECIDED)
+            untested_format(list,
+                            !check->runnable         ? "its program needs what this campaign lacks"
+                            : check->bug->is_harmful ? "its entry says that its program is harmful"
+                            : check->excluded        ? check->excluded
+                                              : "the campaign had too little time to replay it",
+                            "whether %s is still there", check->bug->name);
     }
-    if (count > MOST_NAMED)
-        text_format(
-            text,
-            "Not generated, because of known bugs: %zu kinds of step, which summary.json lists\n",
-            count);
-    else if (count)
-        text_format(text, "Not generated, because of known bugs: %s\n", terms.bytes);
-    text_free(&terms);
 }
 
 void rechecks_print(const Rechecks *rechecks, Text *text) {
@@ -198,7 +201,6 @@ void rechecks_print(const Rechecks *rechecks, Text *text) {
         text_add(text, ".\n");
     for (size_t i = 0; i < rechecks->checks.count; i++)
         print_one(&rechecks->checks.items[i], text);
-    print_avoided(rechecks, text);
 }
 
 json_t *rechecks_to_json(const Rechecks *rechecks) {

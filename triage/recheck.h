@@ -21,9 +21,9 @@ typedef enum {
 
 typedef struct {
     const KnownBug *bug;
-    bool listed;   /* for this version of the driver */
-    bool runnable; /* on the bridges that are in use */
-    bool excluded; /* its program has something of --exclude */
+    bool listed;          /* for this version of the driver */
+    bool runnable;        /* on the bridges that are in use */
+    const char *excluded; /* why its program must not run, or NULL */
     bool occurs;
     bool ran_alone; /* in a worker that had run nothing else */
     uint64_t runs, other_failures;
@@ -34,10 +34,14 @@ typedef struct {
 typedef struct {
     const Description *description;
     LIST(Recheck) checks;
+    const Recheck *current; /* while its program runs */
+    /* If set, it gets each failure that the entry does not cover, with the worker that had it. */
+    void (*take)(void *context, const Finding *finding, const Worker *worker);
+    void *context;
 } Rechecks;
 
 Rechecks rechecks_list(const KnownList *known, const Description *description);
-void rechecks_exclude(Rechecks *rechecks, const Terms *excluded);
+void rechecks_exclude(Rechecks *rechecks, const Terms *excluded, const char *why);
 /* For a bug that has shown in some other program. */
 void rechecks_note_hit(Rechecks *rechecks, const KnownBug *bug);
 /* How many could do with more runs. */
@@ -45,4 +49,6 @@ size_t rechecks_count_open(const Rechecks *rechecks);
 /* Shares about so many seconds among those, and ends the session, which has not been used yet. */
 bool rechecks_run(Rechecks *rechecks, Session *session, double seconds, Problem *problem);
 void rechecks_print(const Rechecks *rechecks, Text *text);
+/* Adds the bugs whose programs were not replayed to a list of untested.h. */
+void rechecks_list_untested(const Rechecks *rechecks, json_t *list);
 json_t *rechecks_to_json(const Rechecks *rechecks);

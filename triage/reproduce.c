@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "triage/gpu_fault.h"
 #include "triage/identity.h"
 #include "triage/provoke.h"
 
@@ -332,6 +333,8 @@ static bool search(Inquiry *inquiry) {
 Shortfall reproduce_why_over(const Session *session) {
     if (session->rig && session->rig->poisoned)
         return SHORTFALL_DRIVERS_UNUSABLE;
+    if (gpu_fault_is_held())
+        return SHORTFALL_GPU_FAULT;
     return session_is_over(session) ? SHORTFALL_INTERRUPTED : SHORTFALL_NONE;
 }
 

@@ -26,6 +26,7 @@ typedef enum {
     SHORTFALL_NONE,
     SHORTFALL_INTERRUPTED,
     SHORTFALL_DRIVERS_UNUSABLE, /* in this process, after a sticky error */
+    SHORTFALL_GPU_FAULT,        /* of an earlier input, after which nothing runs */
     SHORTFALL_TOO_FEW_RUNS,     /* the time ended before `needed_runs` */
 } Shortfall;
 

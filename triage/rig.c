@@ -78,6 +78,7 @@ static void execute(Rig *rig, Executor *keeper, Run *runs, size_t count) {
         executor_run(rig->executor, runs, count);
     if (watch)
         watch_end(watch);
+    rig->poisoned |= rig->has_gpu_fault && rig->has_gpu_fault();
     /* Most CUDA errors stick to their context, and an invalid call may have written anywhere. */
     for (size_t i = 0; i < count; i++)
         rig->poisoned |= runs[i].verdict.outcome == OUTCOME_ERROR &&
@@ -134,6 +135,17 @@ static bool withdraw_error(Rig *rig, Trial *const *trials, Run *runs, size_t cou
     return true;
 }
 
+static void hold_first_failure(const Rig *rig, const Run *runs, size_t count) {
+    Finding finding;
+    uint32_t lane = 0;
+    while (lane < count && !is_failure(runs[lane].verdict.outcome))
+        lane++;
+    if (lane == count || !rig->hold)
+        return;
+    make_finding(rig, &runs[lane], lane, &finding);
+    rig->hold(&finding);
+}
+
 static void run_batch(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle,
                       void *context) {
     Finding finding;
@@ -146,9 +158,10 @@ static void run_batch(Rig *rig, Trial *const *trials, size_t count, FindingHandl
     for (size_t i = 0; i < count; i++)
         runs[i] = (Run){&trials[i]->plan, trials[i]->program.salt, .times = rig->times,
                         .stops = rig->stops};
-    do
+    do {
         execute(rig, trials[0]->keeper, runs, count);
-    while (withdraw_error(rig, trials, runs, count, handle, context) && !rig->poisoned);
+        hold_first_failure(rig, runs, count);
+    } while (withdraw_error(rig, trials, runs, count, handle, context) && !rig->poisoned);
     /* Lanes share GL contexts, so the one that met an error need not be the one that caused it. */
     bool error_located = false;
     bool cured[MAX_LANES] = {0};

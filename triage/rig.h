@@ -10,6 +10,10 @@ typedef struct Rig {
     Device device;
     /* If set, it is asked after an error whether the drivers still work. It may run programs. */
     bool (*still_works)(struct Rig *rig);
+    /* If set, it is asked after every run. True poisons the rig, so that nothing runs again. */
+    bool (*has_gpu_fault)(void);
+    /* If set, it is told of a failure before the runs that look into it. */
+    void (*hold)(const Finding *finding);
     Executor *executor;
     Times *times;       /* that runs add to, except for the second run of a failure; or NULL */
     bool poisoned;      /* an error has left a driver unusable until the process ends */

@@ -3,8 +3,11 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "triage/autopsy.h"
+#include "triage/gpu_fault.h"
+#include "triage/startup_failure.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* For the run in hand to end after an interruption. */
 #define GRACE_SECONDS 0.2
@@ -29,7 +32,7 @@ static bool is_interrupted(void *context) {
 }
 
 bool session_is_over(const Session *session) {
-    return (session->rig && session->rig->poisoned) ||
+    return (session->rig && session->rig->poisoned) || gpu_fault_is_held() ||
            (session->interrupted && session->interrupted(session->context));
 }
 
@@ -103,6 +106,19 @@ static void forget_unfinished_run(const Progress *progress) {
         exchange->repeat.running && progress->last_failed_run != exchange->tally.programs;
 }
 
+/* Drivers that fail as they start have failed the run. */
+static bool count_startup_failure(Progress *progress, Event event) {
+    const Worker *worker = &progress->session->worker;
+    StartupFailure *failure = memory_zeroed(1, sizeof *failure);
+    bool is_bug = !worker->exchange->ready && startup_failure_of_ending(failure, worker, event);
+    if (is_bug) {
+        worker->exchange->tally.programs++;
+        count(progress, &failure->finding);
+    }
+    free(failure);
+    return is_bug;
+}
+
 /* Follows the worker until it rests or ends. */
 static bool follow(Progress *progress, Problem *problem) {
     Worker *worker = &progress->session->worker;
@@ -114,7 +130,8 @@ static bool follow(Progress *progress, Problem *problem) {
             forget_unfinished_run(progress);
             return true;
         }
-        if (event == EVENT_FINDING && exchange->repeat.resting)
+        if (event == EVENT_FINDING ? exchange->repeat.resting
+                                   : count_startup_failure(progress, event))
             return true;
         if (event == EVENT_FINISHED)
             return !exchange->refused || refuse(problem, 0, "%s", exchange->problem.message);
@@ -164,7 +181,7 @@ static bool run_in_worker(Progress *progress, Problem *problem) {
             take_trace(worker, &progress->result->trace);
         repeat->trace = false;
         repeat_start_clock(repeat);
-    } while (sound && !worker->pid && !repeat_is_done(exchange));
+    } while (sound && !worker->pid && !repeat_is_done(exchange) && !gpu_fault_is_held());
     return sound;
 }
 

@@ -28,6 +28,7 @@ void session_expect(Session *session, const Program *program);
 /* Adds the job's runs to `result`. Those with an even number there have the programs' own salts,
  * and the others new ones. False on our own failure. */
 bool session_run(Session *session, const Job *job, ReplayResult *result, Problem *problem);
-/* Whether no more jobs are to be run: it was interrupted, or its own drivers are unusable. */
+/* Whether no more jobs are to be run: it was interrupted, its own drivers are unusable, or a GPU
+ * fault has yet to be filed. */
 bool session_is_over(const Session *session);
 void session_end(Session *session);

@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "triage/footprint.h"
+#include "triage/gpu_fault.h"
 #include "triage/kernel_log.h"
 
 #include <errno.h>
@@ -35,7 +37,35 @@ enum {
 /* The kernel may speak of a fault well before a call reports it. */
 #define KERNEL_LEAD_SECONDS 10.0
 
+/* A worker that has run no program for this long is not testing, though it may be reading a corpus.
+ */
+#define IDLE_SECONDS 5.0
+/* A freezer sends no SIGCONT, so only the gap tells of it. A busy supervisor's gaps are shorter. */
+#define FROZEN_SECONDS 5.0
+/* For the rest of a fault's lines, which must not be held against the next worker. */
+#define FAULT_SETTLING_SECONDS 0.2
+/* The kernel's line may come just after the crash, or after its own watchdog has fired. Nothing is
+ * run again before then. */
+#define LATE_FAULT_SECONDS 0.05
+#define LATE_HANG_SECONDS 3.0
+
 static pid_t unkillable;
+static double suspended_seconds;
+
+static void map_exchange(Worker *worker) {
+    worker->exchange =
+        mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, worker->memory, 0);
+    if (worker->exchange == MAP_FAILED)
+        fatal("cannot map memory to share with a worker: %s", strerror(errno));
+}
+
+Worker worker_duplicate(const Worker *worker) {
+    Worker copy = *worker;
+    copy.memory = fcntl(worker->memory, F_DUPFD_CLOEXEC, 0);
+    copy.output = fcntl(worker->output, F_DUPFD_CLOEXEC, 0);
+    map_exchange(&copy);
+    return copy;
+}
 
 void worker_init(Worker *worker, const Request *request, double timeout) {
     *worker = (Worker){.memory = memfd_create("fencepost-exchange", MFD_CLOEXEC),
@@ -46,10 +76,7 @@ void worker_init(Worker *worker, const Request *request, double timeout) {
         ftruncate(worker->memory, sizeof(Exchange)) != 0 ||
         fcntl(worker->output, F_SETFL, O_APPEND) != 0)
         fatal("cannot make memory to share with a worker: %s", strerror(errno));
-    worker->exchange =
-        mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, worker->memory, 0);
-    if (worker->exchange == MAP_FAILED)
-        fatal("cannot map memory to share with a worker: %s", strerror(errno));
+    map_exchange(worker);
     worker->exchange->size = sizeof(Exchange);
     worker->exchange->request = *request;
 }
@@ -106,7 +133,10 @@ void worker_start(Worker *worker) {
     memset(&exchange->stack, 0, sizeof exchange->stack);
     worker->stack.count = 0;
     exchange->memory_limit = footprint_limit(exchange->needed_memory);
+    exchange->in_batch = exchange->holds_finding = false;
+    *worker->ending = '\0';
     kernel_log_follow();
+    worker->next_fault = kernel_log_count_faults();
     worker->earlier_kills = footprint_count_kills();
     if (ftruncate(worker->output, 0) != 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
@@ -118,7 +148,8 @@ void worker_start(Worker *worker) {
     free(path);
     worker->socket = sockets[0];
     worker->started = worker->last_look = clock_now();
-    worker->stuck_for = 0;
+    worker->stuck_for = worker->idle_for = 0;
+    gpu_fault_note_worker(worker->pid);
 }
 
 static void name_signal(Worker *worker, int number) {
@@ -180,18 +211,41 @@ static void kill_with_stack(Worker *worker) {
     worker_kill(worker);
 }
 
+/* By a signal or a debugger. */
+static bool is_stopped(pid_t process) {
+    char *path = string_format("/proc/%d/stat", process);
+    Text status = {0};
+    file_read(path, 1 << 12, &status, NULL);
+    const char *state = strrchr(text_string(&status), ')');
+    bool stopped = state && (string_starts_with(state, ") T") || string_starts_with(state, ") t"));
+    text_free(&status);
+    free(path);
+    return stopped;
+}
+
 static bool is_hung(Worker *worker) {
-    const Beacon *beacon = &worker->exchange->beacon;
+    const Exchange *exchange = worker->exchange;
+    const Beacon *beacon = &exchange->beacon;
     double now = clock_now();
+    double step = MIN(now - worker->last_look, MAX_LOOK_SECONDS);
     uint64_t progress = beacon->progress;
     for (size_t i = 0; i < MAX_THREADS - 1; i++)
-        progress += worker->exchange->thread_beacons[i].progress;
-    bool stuck = beacon->busy && progress == worker->last_progress;
-    worker->stuck_for =
-        stuck ? worker->stuck_for + MIN(now - worker->last_look, MAX_LOOK_SECONDS) : 0;
+        progress += exchange->thread_beacons[i].progress;
+    bool is_still = progress == worker->last_progress;
     worker->last_look = now;
     worker->last_progress = progress;
-    return worker->stuck_for > worker->timeout + beacon->allowance;
+    if (is_still && is_stopped(worker->pid)) {
+        worker->lost_seconds += step;
+        return false;
+    }
+    worker->stuck_for = is_still && beacon->busy ? worker->stuck_for + step : 0;
+    worker->idle_for = is_still && !beacon->busy && !exchange->in_batch && !exchange->resting
+                           ? worker->idle_for + step
+                           : 0;
+    worker->lost_seconds += worker->idle_for > IDLE_SECONDS ? step : 0;
+    bool hung = worker->stuck_for > worker->timeout + beacon->allowance;
+    worker->lost_seconds += hung ? worker->stuck_for : 0;
+    return hung;
 }
 
 static bool is_over_limit(const Worker *worker) {
@@ -224,13 +278,49 @@ static Event look(Worker *worker) {
     return EVENT_NONE;
 }
 
-Event worker_look(Worker *worker) {
-    if (!worker->pid)
-        return EVENT_NONE;
+static void note_suspension(void) {
+    static double last_look;
+    double now = clock_now();
+    bool was_stopped = interrupt_take_continuation();
+    if (last_look > 0 && (was_stopped || now - last_look > FROZEN_SECONDS))
+        suspended_seconds += now - last_look;
+    last_look = now;
+}
+
+double workers_suspended_seconds(void) {
+    return suspended_seconds;
+}
+
+/* A worker that rests between programs has nothing on the GPU. */
+static bool has_gpu_fault(Worker *worker, pid_t process) {
     kernel_log_follow();
+    if (worker->exchange->resting)
+        worker->next_fault = kernel_log_count_faults();
+    const KernelFault *fault =
+        gpu_fault_find(&worker->next_fault, process, &worker->exchange->description);
+    if (!fault)
+        return false;
+    worker->fault = *fault;
+    worker->fault.is_named |= fault->process == process;
+    worker_kill(worker);
+    snprintf(worker->ending, sizeof worker->ending, GPU_FAULT);
+    clock_sleep(FAULT_SETTLING_SECONDS);
+    gpu_fault_hold(worker);
+    return true;
+}
+
+Event worker_look(Worker *worker) {
+    pid_t process = worker->pid;
+    note_suspension();
+    if (!process)
+        return EVENT_NONE;
     worker->trouble_began =
         MAX(worker->started, clock_now() - worker->stuck_for - KERNEL_LEAD_SECONDS);
-    return look(worker);
+    Event event = look(worker);
+    if (event >= EVENT_DIED && gpu_fault_is_possible(&worker->exchange->description) &&
+        !kernel_log_trouble())
+        clock_sleep(event == EVENT_HUNG ? LATE_HANG_SECONDS : LATE_FAULT_SECONDS);
+    return has_gpu_fault(worker, process) ? EVENT_DIED : event;
 }
 
 void workers_sleep(const Worker *workers, size_t count) {

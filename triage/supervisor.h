@@ -3,6 +3,7 @@
 #pragma once
 
 #include "triage/exchange.h"
+#include "triage/kernel_log.h"
 
 #include <sys/types.h>
 
@@ -13,7 +14,7 @@ typedef enum {
     EVENT_NONE,
     EVENT_FINDING, /* the worker waits for worker_resume */
     EVENT_FINISHED,
-    EVENT_DIED, /* or passed its memory limit, and has been killed */
+    EVENT_DIED, /* or passed its memory limit or had a GPU fault, and has been killed */
     EVENT_HUNG, /* and has been killed */
 } Event;
 
@@ -21,12 +22,16 @@ typedef struct {
     Exchange *exchange;
     pid_t pid; /* 0 when it is not running */
     int memory, socket, output;
-    char ending[32]; /* of one that died: a signal's name, "exit-N" or OUT_OF_MEMORY */
-    Stack stack;     /* of one that died or hung */
+    char ending[32];   /* of one that died: a signal's name, "exit-N", OUT_OF_MEMORY or GPU_FAULT */
+    KernelFault fault; /* for the last of those */
+    size_t next_fault; /* in the kernel's log */
+    Stack stack;       /* of one that died or hung */
     double started, trouble_began; /* the kernel's lines since the latter go with the last event */
     uint64_t earlier_kills;        /* for lack of memory, in the whole system */
     double timeout, last_look, stuck_for;
     uint64_t last_progress;
+    double idle_for;     /* since its last call, outside any program */
+    double lost_seconds; /* in all: it was stopped, hung, or idle for long */
     /* If set, the process is a fork of ours that calls this, which must not return. */
     void (*serve)(Exchange *exchange);
 } Worker;
@@ -48,4 +53,8 @@ void worker_output(const Worker *worker, size_t limit, Text *text);
 void worker_kill(Worker *worker);
 /* That one's process, or 0. */
 pid_t workers_unkillable(void);
+/* How long this process has been stopped or frozen while it had workers to look at. */
+double workers_suspended_seconds(void);
+/* Another handle on the exchange and the output of one that is not running. Each is freed. */
+Worker worker_duplicate(const Worker *worker);
 void worker_free(Worker *worker);

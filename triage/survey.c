@@ -198,6 +198,7 @@ static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned
     surveyor.used = used;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         surveyor.used |= bridge_set_has(shared, bridge) ? bridges[bridge].importers : 0;
+    survey->is_narrowed = wishes->profiles || wishes->platforms;
     survey->wished_profiles = surveyor.profiles;
     survey->description.capabilities.apis[API_HOST].usable = true;
     list_devices(&surveyor, ~0U);
@@ -221,6 +222,8 @@ static Survey *take(bool forks, const Wishes *wishes, BridgeSet shared, unsigned
         try_other_platforms(surveyor, platform);
     probe_apis(&surveyor, platform, wanted);
     select_what_works(survey, wanted);
+    for (size_t i = 0; i < survey->failure_count; i++)
+        finding_note_unadvertised(&survey->failures[i].finding, &survey->description.capabilities);
     if (!wishes->expected ||
         expectation_check(wishes->expected, &survey->description, used, problem))
         return survey;

@@ -14,6 +14,7 @@ typedef struct {
     Description description;        /* of what was asked for and works */
     Problem reasons[BRIDGE_COUNT];  /* why a bridge that was asked for does not */
     Problem api_reasons[API_COUNT]; /* the same for an API */
+    bool is_narrowed;               /* the user has chosen a GL profile or platform */
     unsigned wished_profiles;       /* as a bit for each */
     /* The parts whose trials have failed, and the bugs that those failures show. */
     Omission omissions[4 * MAX_OMISSIONS];

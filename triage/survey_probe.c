@@ -128,6 +128,22 @@ static void take_program_failure(const Surveyor *surveyor, const Worker *worker,
     add_failure(surveyor, scratch);
 }
 
+static void show_trials(const Worker *worker) {
+    const StartupLog *log = &worker->exchange->startup_log;
+    Text text = {0};
+    worker_output(worker, 1 << 16, &text);
+    for (size_t i = 0; i < MIN(log->count, MAX_OMISSIONS); i++) {
+        StartupTrial trial = startup_checked(log->omissions[i].trial);
+        Problem why;
+        startup_explain(&log->omissions[i].failure, &why);
+        startup_print_part(&trial, &text);
+        text_format(&text, " (%s, %s): %s\n", platform_names[trial.platform],
+                    profile_names[trial.profile], why.message);
+    }
+    fputs(text_string(&text), stderr);
+    text_free(&text);
+}
+
 bool probe_finish(const Surveyor *surveyor, Probe *probe, Problem *reason) {
     Worker *worker = &probe->worker;
     const Exchange *exchange = worker->exchange;
@@ -140,6 +156,8 @@ bool probe_finish(const Surveyor *surveyor, Probe *probe, Problem *reason) {
         restart(probe);
         event = worker_await(worker);
     }
+    if (getenv("FENCEPOST_VERBOSE"))
+        show_trials(worker);
     take_log(surveyor, worker, scratch);
     if (exchange->batch_count)
         take_program_failure(surveyor, worker, event, scratch);

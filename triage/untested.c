@@ -25,6 +25,12 @@ void untested_format(json_t *list, const char *why, const char *format, ...) {
     untested_add(list, what, why);
 }
 
+void untested_add_all(json_t *list, const json_t *more) {
+    for (size_t i = 0; i < json_array_size(more); i++)
+        untested_add(list, field_text(json_array_get(more, i), "what"),
+                     field_text(json_array_get(more, i), "why"));
+}
+
 void untested_print_brief(const json_t *list, const char *where, Text *text) {
     Text line = {0};
     size_t named = 0;

@@ -181,9 +181,8 @@ static bool is_judged_elsewhere(const Folder *folder, const Fleet *fleet, size_t
 }
 
 static void judge_soaks(const Folder *folder, const Fleet *fleet, Gaps *objections) {
-    static const char *const checks[][2] = {
-        {"leaks_judged", "had too few cycles to judge leaks"},
-        {"pace_judged", "was too short or too disturbed to judge its pace"}};
+    static const char *const checks[][2] = {{"leaks_judged", "had too few cycles to judge leaks"},
+                                            {"pace_judged", "was too disturbed to judge its pace"}};
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
         for (size_t j = 0; j < COUNT_OF(checks); j++)
             if (json_is_false(soak_field(folder, i, checks[j][0])) &&

@@ -87,10 +87,8 @@ void soaks_draw_warnings(Text *page, const Folder *folder) {
 /* For a soak that flagged no slow-down. */
 static const char *pace_in_words(const json_t *judged) {
     if (json_is_boolean(judged))
-        return json_is_true(judged)
-                   ? "None flagged"
-                   : "Not judged: the soak was too short, or other jobs disturbed it";
-    return judged ? "Not judged: these profiles have no fixed work to time"
+        return json_is_true(judged) ? "None flagged" : "Not judged: other jobs disturbed the soak";
+    return judged ? "Not judged: the soak had less than a minute of fixed work to time"
                   : "Not judged, as far as the summary says";
 }
 

@@ -13,7 +13,7 @@ Checker *checker_new(const Program *program) {
     checker->objects = memory_zeroed(program->object_count, sizeof(ObjectState));
     checker->syncs = memory_zeroed(program->sync_count, sizeof(SyncState));
     checker->accesses =
-        memory_zeroed(program->object_count * program->timeline_count, sizeof(Stamp));
+        memory_zeroed(2 * program->object_count * program->timeline_count, sizeof(Stamp));
     for (size_t i = 0; i < program->object_count; i++) {
         const Object *object = &program->objects[i];
         checker->scopes |= 1U << scope_of(object);
@@ -22,7 +22,8 @@ Checker *checker_new(const Program *program) {
             .owner = origin,
             .transfer = NO_STEP,
             .write = {.step = NO_STEP, .api = origin},
-            .accesses = checker->accesses + i * program->timeline_count,
+            .accesses = checker->accesses + 2 * i * program->timeline_count,
+            .rebinds = checker->accesses + (2 * i + 1) * program->timeline_count,
             .bound = 1U << object->home[origin],
         };
     }

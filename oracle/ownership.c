@@ -61,7 +61,7 @@ bool require_usable(Checker *checker, Api api) {
 static void set_owner(Checker *checker, Api owner, uint8_t timeline) {
     ObjectState *state = &checker->objects[checker->object];
     state->write = stamp_now(checker, timeline);
-    state->bare_release = (Stamp){0};
+    state->bare_release = state->mapping = (Stamp){0};
     state->owner = owner;
     state->transfer = checker->position;
     state->carrier = 0;

@@ -41,7 +41,9 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_CUGL_5] = {"CUGL-5", false, "an unmap orders only its own stream before later GL work"},
     [RULE_FMT_6] = {"FMT-6", true, "UNORM values survive GL's conversion to float and back"},
     [RULE_FMT_12] = {"FMT-12", false, "a copy's source and target do not overlap"},
-    [RULE_GL_11] = {"GL-11", false, "GL maps a buffer once at a time"},
+    [RULE_GL_11] = {"GL-11", false,
+                    "GL maps a buffer once at a time, and every other context's use is ordered "
+                    "before the map or after the unmap"},
     [RULE_SYNC_3] = {"SYNC-3", false, "a native fence has no descriptor until it has been flushed"},
     [RULE_CL_9] = {"CL-9", false,
                    "a work-item orders its uses of a read_write image with the image fence"},

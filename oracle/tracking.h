@@ -48,7 +48,10 @@ typedef struct {
     Stamp write;
     Stamp shader_write; /* one that no full barrier has followed yet */
     Stamp bare_release; /* CUDA's unmap with no GL command on the object since */
+    Stamp mapping;      /* GL's last map of it for reading, with no write since */
+    Stamp naming;       /* the last step that gave it a new GL name */
     Stamp *accesses;    /* the last one on each timeline */
+    Stamp *rebinds;     /* the last one on each timeline, with no access there since */
     uint32_t bound;     /* the GL timelines that have bound it since another one wrote it */
 } ObjectState;
 

@@ -47,6 +47,57 @@ static void rely_on_conversion(Checker *checker) {
                                              : RULE_FMT_9);
 }
 
+/* Requires an order that the bytes alone would not need, because a step changes GL state. */
+static bool require_state_order(Checker *checker, Stamp earlier, bool target, Rule rule,
+                                const char *why) {
+    uint8_t timeline = checker->step->timeline;
+    if (!earlier.tick || earlier.handed_over || earlier.api != API_GL ||
+        earlier.timeline == timeline)
+        return true;
+    rely(checker, rule);
+    if (require_order(checker, timeline, earlier, &checker->edges[target]))
+        return true;
+    checker->violation->rule = rule;
+    checker->violation->why = why;
+    return false;
+}
+
+/* OpenCL lets a mapping for reading overlap other reads (CL-5), so only GL's maps count. */
+static bool maps_in_gl(const Step *step) {
+    return actions[step->action].api == API_GL && action_has(step->action, TRAIT_MAPS);
+}
+
+/* GL-11: no context may use a buffer while another has it mapped, even for reading. */
+static bool require_maps_ordered(Checker *checker) {
+    const ObjectState *state = &checker->objects[checker->object];
+    if (!maps_in_gl(checker->step))
+        return require_state_order(checker, state->mapping, false, RULE_GL_11,
+                                   "uses a buffer that another context may still have mapped");
+    for (size_t i = 0; i < checker->program->timeline_count; i++)
+        if (!require_state_order(checker, state->accesses[i], false, RULE_GL_11,
+                                 "maps a buffer that another context may still be using"))
+            return false;
+    return true;
+}
+
+/* An object that is shared anew gets new siblings, and those have new names. */
+static bool replaces_gl_name(const Program *program, const Step *step) {
+    return actions[step->action].api == API_GL && action_has(step->action, TRAIT_RENEWS) &&
+           (!action_respecifies(step->action) || program->objects[step->target.object].egl_image);
+}
+
+/* LIFE-1: a bind of a deleted name fails, or makes a new object. */
+static bool require_rebinds_ordered(Checker *checker) {
+    if (!replaces_gl_name(checker->program, checker->step))
+        return true;
+    for (size_t i = 0; i < checker->program->timeline_count; i++)
+        if (!require_state_order(checker, checker->objects[checker->object].rebinds[i], true,
+                                 RULE_LIFE_1,
+                                 "deletes a name that another context may have yet to bind"))
+            return false;
+    return true;
+}
+
 static bool admit_operand(Checker *checker, bool target) {
     const Step *step = checker->step;
     Api api = actions[step->action].api;
@@ -62,6 +113,7 @@ static bool admit_operand(Checker *checker, bool target) {
         rely(checker, RULE_LIFE_5);
     return require_usable(checker, api) &&
            require_conflicts_ordered(checker, step->timeline, target, target) &&
+           (target ? require_rebinds_ordered(checker) : require_maps_ordered(checker)) &&
            (api != API_GL || require_gl_visibility(checker, target));
 }
 
@@ -118,10 +170,16 @@ static void record_use(Checker *checker, uint32_t object, bool writes) {
     if (actions[checker->step->action].api >= API_CL)
         forget_handed_over_uses(checker, state);
     state->accesses[timeline] = stamp_now(checker, timeline);
-    state->bare_release.tick = 0;
+    state->bare_release.tick = state->rebinds[timeline].tick = 0;
     state->bound = (writes ? 0 : state->bound) | 1U << timeline;
-    if (writes)
+    if (writes) {
         state->write = state->accesses[timeline];
+        state->mapping.tick = 0;
+    } else if (maps_in_gl(checker->step)) {
+        state->mapping = state->accesses[timeline];
+    }
+    if (writes && replaces_gl_name(checker->program, checker->step))
+        state->naming = state->write;
     if (writes && action_has(checker->step->action, TRAIT_SHADER_WRITE))
         state->shader_write = state->write;
 }
@@ -169,7 +227,13 @@ bool check_rebind(Checker *checker) {
     ObjectState *state = &checker->objects[checker->object];
     if (!require_usable(checker, API_GL))
         return false;
-    /* A bind that comes before the wait is harmless, and does not count. */
+    /* The last write follows the naming, though perhaps by an edge that no clock has. */
+    if (!is_ordered(checker, timeline, state->write) &&
+        !require_state_order(checker, state->naming, true, RULE_LIFE_1,
+                             "binds a name that another context may have yet to make"))
+        return false;
+    state->rebinds[timeline] = stamp_now(checker, timeline);
+    /* Any other bind that comes before the wait is harmless, and does not count. */
     bool unpublished = state->shader_write.tick && state->shader_write.timeline != timeline;
     if (!unpublished && is_ordered(checker, timeline, state->write)) {
         state->bound |= 1U << timeline;

@@ -38,6 +38,12 @@ void gl_delete_fences(Lane *lane) {
     }
 }
 
+/* LIFE-2 covers a wait that has begun. Nothing orders another context's glWaitSync before this
+ * one's glDeleteSync, if that context stays current on its own thread and so is not flushed. */
+static bool may_have_unbegun_wait(const Lane *lane, const GlFence *fence, uint8_t deleter) {
+    return plan_is_threaded(lane->plan) && fence->waiters & ~(1U << deleter);
+}
+
 void gl_signal(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     const Timeline *timelines = lane->program->timelines;
@@ -47,6 +53,7 @@ void gl_signal(Lane *lane, const Operation *operation) {
     /* Only its own share group can delete a GL fence. A CUDA event that was made from an EGL fence
      * is of no more use once that is destroyed (CUEGL-3). */
     if ((old.gl && timelines[old.timeline].context != timelines[step->timeline].context) ||
+        may_have_unbegun_wait(lane, &old, step->timeline) ||
         (old.egl && bridge_set_has(gl->bridges, BRIDGE_CUDA_EGL))) {
         LIST_ADD(gl->replaced[step->timeline], old);
     } else {
@@ -81,7 +88,8 @@ void gl_wait(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     Door *door = lane->door;
     EGLDisplay display = gl_lane_display(lane);
-    const GlFence *fence = &lane->gl->fences[step->sync];
+    GlFence *fence = &lane->gl->fences[step->sync];
+    fence->waiters |= (uint32_t)(step->action == GL_WAIT_DEVICE) << step->timeline;
     bool flushes = action_has(step->action, TRAIT_FLUSHES);
     gl_enter(lane, step->timeline);
     if (step->action == GL_WAIT_DEVICE)

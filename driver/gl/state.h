@@ -51,6 +51,7 @@ typedef struct {
     GLsync gl;
     EGLSync egl;
     uint8_t timeline;
+    uint32_t waiters; /* the timelines that have waited for it on the device, as a bit for each */
 } GlFence;
 
 typedef struct GlLane {

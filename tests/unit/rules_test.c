@@ -110,6 +110,13 @@ static const Twins twins[] = {
                  "rebind t\n cl0 finish\n+gl1 rebind t\n2gl1 check t via=get-image\n"},
     {RULE_GL_11,
      " buffer b 16\n buffer c 16\n!gl0 copy b[0:8] -> b[8:16] via=map\n+gl0 copy b -> c via=map\n"},
+    {RULE_GL_11, GL_BUFFER "1gl0 check b via=map\n+gl0 finish\n2gl1 check b\n"},
+    {RULE_GL_11, GL_BUFFER "1gl0 check b\n+gl0 finish\n2gl1 check b via=map\n"},
+    {RULE_GL_11, GL_BUFFER "1gl0 check b via=map\n+gl0 finish\n2gl1 check b via=map\n"},
+    {RULE_GL_11, GL_BUFFER " buffer c 16 on=gl0\n1gl0 copy b -> c via=map\n gl0 signal f\n"
+                           " gl0 flush\n gl0 check b\n+gl1 wait f\n2gl1 check b via=read\n"},
+    {RULE_LIFE_1, GL_BUFFER "1gl1 rebind b\n+gl1 finish\n2gl0 fill b via=recreate\n"},
+    {RULE_LIFE_1, GL_BUFFER "1gl0 fill b via=recreate\n+gl0 finish\n2gl1 rebind b\n"},
     {RULE_SYNC_3, "1gl0 signal f via=native-fence\n+gl0 flush\n2gl0 wait f\n"},
     {RULE_MOD_3, " image t r8ui 2d 4x4 bridge=cl-egl,cuda-egl\n1cl0 acquire t\n+cl0 release t\n "
                  "cl0 finish\n2cu0 check t\n"},
@@ -315,6 +322,21 @@ static void a_plan_lists_the_promises_that_it_relies_on(void **state) {
         EXPECT(relies_on(pair, " +") && !relies_on(pair, " "), "%s", rules[pair->rule].id);
 }
 
+static void reads_that_change_no_state_need_no_order(void **state) {
+    (void)state;
+    static const char *const bodies[] = {
+        GL_BUFFER "gl0 check b via=read\ngl1 check b\n",
+        GL_BUFFER "gl0 check b via=map\ngl1 rebind b\n",
+        GL_BUFFER "gl1 rebind b\ngl0 fill b via=respecify\n",
+        "buffer b 16 on=cl0\ncl0 check b via=map\ncl1 check b via=map\ncl2 check b\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        Program program = legal_program(bodies[i]);
+        EXPECT(simulate_program(&program, i, 100) == SIMULATION_AGREES, "fails:\n%s", bodies[i]);
+        program_free(&program);
+    }
+}
+
 static void every_rule_that_can_refuse_has_twins(void **state) {
     (void)state;
     RuleSet covered = 0;
@@ -341,6 +363,7 @@ int main(void) {
         cmocka_unit_test(each_racy_program_is_refused_by_its_rule),
         cmocka_unit_test(each_twin_is_legal_and_works),
         cmocka_unit_test(a_plan_lists_the_promises_that_it_relies_on),
+        cmocka_unit_test(reads_that_change_no_state_need_no_order),
         cmocka_unit_test(every_rule_that_can_refuse_has_twins),
         cmocka_unit_test(a_refusal_gives_the_round_and_the_missing_barrier),
     };

@@ -30,12 +30,35 @@ void end_access(Machine *machine, const Operation *operation, uint8_t *bytes) {
     free(bytes);
 }
 
+static bool is_gl_map(const Step *step) {
+    return step->action == GL_FILL_MAPPED || step->action == GL_COPY_MAPPED ||
+           step->action == GL_CHECK_MAPPED;
+}
+
+/* GL-11 and LIFE-1: another context's call fails on a buffer that is mapped, and on a name that is
+ * deleted. A mapped buffer can still be bound. */
+static void use_gl_object(Machine *machine, const Step *step, uint32_t object, bool ends) {
+    const Step *other = machine->changing[object];
+    machine->stuck |= other && other->timeline != step->timeline &&
+                      !(step->action == GL_REBIND && is_gl_map(other));
+    if (is_gl_map(step) || step->action == GL_RECREATE_BUFFER || step->action == GL_RECREATE_IMAGE)
+        machine->changing[object] = ends ? NULL : step;
+}
+
+static void use_gl_objects(Machine *machine, const Step *step, bool ends) {
+    if (actions[step->action].api == API_GL && step_has_source(step))
+        use_gl_object(machine, step, step->source.object, ends);
+    if (actions[step->action].api == API_GL && step_has_target(step))
+        use_gl_object(machine, step, step->target.object, ends);
+}
+
 /* One kernel reads the source of both of two joined launches before it writes either target. */
 static bool run_half_of_access(Machine *machine, Command *command) {
     const Operation *operation = command->operation;
     size_t count = 1 + (operation > machine->plan->operations &&
                         operation[-1].step.action == CL_LAUNCH_WITH_NEXT);
     bool begun = command->bytes[0];
+    use_gl_objects(machine, &operation->step, begun);
     for (size_t i = 0; i < count; i++) {
         if (begun)
             end_access(machine, operation - i, command->bytes[i]);
@@ -60,6 +83,7 @@ static void run_synchronization(Machine *machine, const Command *command) {
         simulated_barrier(&machine->memory, step->timeline, step->amount);
         break;
     case GL_REBIND:
+        use_gl_objects(machine, step, true);
         simulated_bind(&machine->memory, step->timeline, step->target.object);
         break;
     case CUDA_PRESENT_FRAME:

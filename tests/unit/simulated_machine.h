@@ -79,9 +79,10 @@ typedef struct {
     Random random;
     SimulatedMemory memory;
     Queue queues[MAX_TIMELINES];
-    Signal *signals;    /* by sync */
-    Implicit *implicit; /* by object */
-    Pipe *pipes;        /* by stream */
+    Signal *signals;                   /* by sync */
+    Implicit *implicit;                /* by object */
+    const Step *changing[MAX_OBJECTS]; /* the GL map or recreate that is under way on each */
+    Pipe *pipes;                       /* by stream */
     bool waits_on_host; /* a device wait for another timeline blocks its caller, as does a map */
     bool wrong;
     bool stuck; /* it hangs, or a call has failed */

@@ -46,6 +46,8 @@ static const char *const minimal[] = {
     ANY_ORDER("cl0 signal e via=last-command\ncl0 wait e via=device\n"),
     GL_BUFFER "gl0 check b\ngl0 finish\ngl1 fill b\n",
     GL_BUFFER "gl0 fill b\ngl0 finish\ngl1 fill b\n",
+    GL_BUFFER "gl0 check b via=map\ngl0 finish\ngl1 check b\n",
+    GL_BUFFER "gl0 check b\ngl0 finish\ngl1 check b via=map\n",
     GL_BUFFER "gl0 launch add b\ngl0 barrier buffer-update\ngl0 check b\n",
     GL_BUFFER "gl0 launch add b\ngl0 barrier buffer-update\ngl0 fill b\n",
     GL_BUFFER "gl0 launch add b\ngl0 barrier shader-storage\ngl0 launch add b\n",

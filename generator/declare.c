@@ -158,6 +158,7 @@ bool declare_shape(const Draft *draft, Object *object) {
         layout_choose(draft, object);
         return true;
     }
+    limit = MIN(limit, capabilities_shared_side(capabilities, object));
     FormatSet possible = capabilities_formats(capabilities, draft->flavour, object);
     if (!possible)
         return false;

@@ -89,6 +89,8 @@ static void rely_on_churn(Checker *checker) {
         rely(checker, RULE_LIFE_10);
     else if (churn == CHURN_QUEUE || churn == CHURN_CONTEXT)
         rely(checker, RULE_LIFE_12);
+    else if (churn == CHURN_LATE_EVENT)
+        rely(checker, RULE_CL_11);
 }
 
 bool checker_step(Checker *checker, const Step *step, uint32_t position, Violation *violation) {
@@ -122,6 +124,10 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
         return check_wait(checker);
     case VERB_REBIND:
         return check_rebind(checker);
+    case VERB_STALL:
+        /* GL's other stalls are device work. */
+        checker->has_gate |= actions[step->action].api != API_GL || step->action == GL_STALL_UNMAP;
+        return true;
     case VERB_FLUSH:
         note_flush(checker, step->timeline);
         return true;

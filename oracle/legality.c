@@ -26,12 +26,32 @@ static void quote_step(const Program *program, uint32_t index, Text *text) {
     print_step(program, &program->steps[index], text);
 }
 
+static void quote_rule(Rule rule, Text *text) {
+    text_format(text, "\n  rule %s%s: %s", rules[rule].id, rules[rule].policy ? " (policy)" : "",
+                rules[rule].text);
+}
+
+static bool writes_an_operand_of(const Step *writer, const Step *other) {
+    return step_has_target(writer) &&
+           ((step_has_source(other) && region_overlaps(writer->target, other->source)) ||
+            (step_has_target(other) && region_overlaps(writer->target, other->target)));
+}
+
+/* Whether two accesses race only because conflicts are between whole objects. */
+static bool races_on_disjoint_regions(const Program *program, const Violation *violation) {
+    if (violation->need != NEED_ORDER || violation->other == NO_STEP ||
+        violation->rule == RULE_GL_11)
+        return false;
+    const Step *a = &program->steps[violation->other];
+    const Step *b = &program->steps[violation->step];
+    return step_conflicts(a, b) && !writes_an_operand_of(a, b) && !writes_an_operand_of(b, a);
+}
+
 bool legality_explain(const Program *program, Problem *problem) {
     Violation violation;
     uint32_t round = 0;
     if (legality_check(program, &violation, &round))
         return true;
-    const RuleInfo *rule = &rules[violation.rule];
     Text text = {0};
     text_format(&text, "this step %s", violation.why);
     if (round)
@@ -39,7 +59,9 @@ bool legality_explain(const Program *program, Problem *problem) {
     if (violation.other != NO_STEP)
         quote_step(program, violation.other, &text);
     quote_step(program, violation.step, &text);
-    text_format(&text, "\n  rule %s%s: %s", rule->id, rule->policy ? " (policy)" : "", rule->text);
+    quote_rule(violation.rule, &text);
+    if (races_on_disjoint_regions(program, &violation))
+        quote_rule(RULE_MOD_2, &text);
     if (violation.need == NEED_BARRIER)
         text_format(&text, "\n  it needs 'barrier %s'", use_names[violation.use]);
     refuse(problem, program->steps[violation.step].line, "%s", text_string(&text));

@@ -1,5 +1,9 @@
 #include "oracle/rules.h"
 
+#include "base/text.h"
+
+#include <string.h>
+
 const RuleInfo rules[RULE_COUNT] = {
     [RULE_MOD_3] = {"MOD-3", true,
                     "while a compute API holds an object, nothing else may use any part of it"},
@@ -74,7 +78,7 @@ const RuleInfo rules[RULE_COUNT] = {
          "other APIs' uses are finished, or fenced, before OpenCL acquires the EGLImage"},
     [RULE_CLEGL_4] =
         {"CLEGL-4", false,
-         "an event made from an EGL fence goes to an acquire, a release or a host wait"},
+         "an event made from an EGL fence goes to no command but an acquire or a release"},
     [RULE_CLEGL_5] =
         {"CLEGL-5", false,
          "a release has completed, or is waited for, before the EGLImage is used outside OpenCL"},
@@ -114,7 +118,8 @@ const RuleInfo rules[RULE_COUNT] = {
                     "semaphores or host waits"},
     [RULE_EXT_9] =
         {"EXT-9", true,
-         "on a driver without semaphores, fences and finishes order the uses of imported memory"},
+         "on a driver without semaphores, fences and finishes order the uses of imported memory, "
+         "and the host can use a linear image that Vulkan has left in the layout UNDEFINED"},
     [RULE_DMA_3] = {"DMA-3", false,
                     "the uses of a dma-buf are ordered only by fences and finishes"},
     [RULE_CL_1] =
@@ -161,4 +166,37 @@ const RuleInfo rules[RULE_COUNT] = {
     [RULE_FMT_9] = {"FMT-9", true,
                     "+0 and normal floats and halves survive a conversion, and other values may "
                     "become anything"},
+    [RULE_MOD_2] = {"MOD-2", true,
+                    "two uses of one object conflict even when their regions are disjoint"},
+    [RULE_MOD_8] = {"MOD-8", true,
+                    "a call does not run out of memory while there is memory to spare"},
+    [RULE_LIFE_16] = {"LIFE-16", true,
+                      "a program that destroys all that it made leaves no memory, descriptor or "
+                      "reference behind"},
+    [RULE_CL_11] = {"CL-11", true,
+                    "an enqueue that is not blocking returns while a user event in its wait list "
+                    "is incomplete"},
+    [RULE_CLEGL_7] = {"CLEGL-7", true, "clWaitForEvents takes an event made from an EGL fence"},
+    [RULE_EXT_10] = {"EXT-10", true,
+                     "OpenCL lays an imported image out as Vulkan did, unless the device says that "
+                     "it takes such images as linear"},
+    [RULE_EXT_11] = {"EXT-11", true,
+                     "a semaphore's signal counts as submitted though a host function or a user "
+                     "event still holds it back"},
+    [RULE_FMT_14] = {"FMT-14", true,
+                     "clEnqueueFillImage rounds its colour as a kernel's write_imagef must"},
+    [RULE_STR_12] = {"STR-12", true,
+                     "a pitched frame's chroma planes have half the pitch of its first plane"},
 };
+
+static bool names_a_lack_of_memory(const char *signature) {
+    /* An invalid call's error is the one that the specification names, whatever memory there is. */
+    return !strstr(signature, "-for-") &&
+           (strstr(signature, "_OUT_OF_") || strstr(signature, "_ALLOCATION_FAILURE") ||
+            strstr(signature, "EGL_BAD_ALLOC"));
+}
+
+RuleSet rules_of_signature(const char *signature) {
+    return (RuleSet)string_starts_with(signature, "leak:") << RULE_LIFE_16 |
+           (RuleSet)names_a_lack_of_memory(signature) << RULE_MOD_8;
+}

@@ -77,10 +77,20 @@ typedef enum {
     RULE_LIFE_5,
     RULE_CUGL_7,
     RULE_LIFE_10,
+    RULE_MOD_2,
+    RULE_MOD_8,
+    RULE_LIFE_16,
+    RULE_CL_11,
+    RULE_CLEGL_7,
+    RULE_EXT_10,
+    RULE_EXT_11,
+    RULE_FMT_14,
+    RULE_STR_12,
     RULE_COUNT
 } Rule;
 
 __extension__ typedef unsigned __int128 RuleSet; /* bit N stands for rule N */
+_Static_assert(RULE_COUNT <= 8 * sizeof(RuleSet), "a RuleSet needs a bit for each rule");
 
 typedef struct {
     const char *id;
@@ -89,3 +99,6 @@ typedef struct {
 } RuleInfo;
 
 extern const RuleInfo rules[RULE_COUNT];
+
+/* The rules by which a failure with this signature is a fault, whatever its program relies on. */
+RuleSet rules_of_signature(const char *signature);

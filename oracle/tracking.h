@@ -59,6 +59,7 @@ typedef struct {
     Stamp signal;
     Stamp wait;     /* the last, of a semaphore */
     Action command; /* whose event it is */
+    bool gated;     /* its signal came after a gate, and so may be behind it */
     bool consumed;  /* a semaphore's signal has had its wait */
     uint32_t seen[SCOPE_COUNT][MAX_TIMELINES];
 } SyncState;
@@ -77,6 +78,7 @@ struct Checker {
     SyncState *syncs;
     StreamState streams[MAX_STREAMS];
     RuleSet relied;
+    bool has_gate; /* a stall has held some work back behind a host function or a user event */
     uint32_t edges[2];
 
     /* The step in hand. */

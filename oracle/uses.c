@@ -38,13 +38,24 @@ static void rely_on_conversion(Checker *checker) {
     const Step *step = checker->step;
     ChannelType type = formats[step_format(checker->program, step)].type;
     if (step->excess)
-        rely(checker, RULE_FMT_5);
+        rely(checker, step->action == CL_FILL_IMAGE ? RULE_FMT_14 : RULE_FMT_5);
     if (type == CHANNEL_UNORM && actions[step->action].api == API_GL)
         rely(checker, RULE_FMT_6);
     else if (type >= CHANNEL_SNORM)
         rely(checker, type == CHANNEL_SNORM  ? RULE_FMT_7
                       : type == CHANNEL_SRGB ? RULE_FMT_8
                                              : RULE_FMT_9);
+}
+
+/* Where an API finds the object's bytes, if no specification says. */
+static void rely_on_layout(Checker *checker, Api api) {
+    const Object *object = &checker->program->objects[checker->object];
+    if (api == API_CL && object->kind == KIND_IMAGE && object_has(object, BRIDGE_OPAQUE_FD))
+        rely(checker, RULE_EXT_10);
+    if (api == API_HOST && object->kind == KIND_IMAGE && object->mapped)
+        rely(checker, RULE_EXT_9);
+    if (object->plane && checker->program->streams[object->stream].pitched)
+        rely(checker, RULE_STR_12);
 }
 
 /* Requires an order that the bytes alone would not need, because a step changes GL state. */
@@ -105,6 +116,7 @@ static bool admit_operand(Checker *checker, bool target) {
     Region region = target ? step->target : step->source;
     if (region.view)
         rely(checker, RULE_VIEW_1);
+    rely_on_layout(checker, api);
     if (action_has(step->action, TRAIT_RENEWS))
         rely(checker, api == API_CL                      ? RULE_LIFE_8
                       : action_respecifies(step->action) ? RULE_LIFE_4

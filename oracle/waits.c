@@ -41,6 +41,7 @@ bool check_signal(Checker *checker) {
     sync->signal = now;
     sync->command = timeline->last_command;
     sync->consumed = false;
+    sync->gated = checker->has_gate;
     memcpy(sync->seen, timeline->clock.seen, sizeof sync->seen);
     if (action_has(step->action, TRAIT_FLUSHES))
         note_flush(checker, step->timeline);
@@ -91,6 +92,8 @@ static bool admit_link(Checker *checker, const SyncState *sync) {
         rely(checker, info->api == API_CUDA ? RULE_CUEGL_3 : RULE_CUEGL_5);
         return true;
     }
+    if (step->action == CL_WAIT_EGL_HOST)
+        rely(checker, RULE_CLEGL_7);
     bool through_gl = info->bridges == ONLY(CL_GL);
     if (info->api == API_CL)
         return require_rule(
@@ -154,6 +157,8 @@ bool check_wait(Checker *checker) {
     }
     if (actions[step->action].sync != SYNC_SEMAPHORE)
         return true;
+    if (sync->gated)
+        rely(checker, RULE_EXT_11);
     sync->consumed = true;
     sync->wait = stamp_now(checker, step->timeline);
     return check_listed_wait(checker);

@@ -65,6 +65,17 @@ static void merge_flavour(Flavour *flavour, const Flavour *more) {
         flavour->shared_formats[bridge] |= more->shared_formats[bridge];
 }
 
+void capabilities_limit_exports(Capabilities *capabilities, uint32_t side) {
+    if (side && (!capabilities->max_exported_side || side < capabilities->max_exported_side))
+        capabilities->max_exported_side = side;
+}
+
+uint32_t capabilities_shared_side(const Capabilities *capabilities, const Object *image) {
+    return object_has(image, BRIDGE_OPAQUE_FD) && capabilities->max_exported_side
+               ? capabilities->max_exported_side
+               : MAX_IMAGE_SIDE;
+}
+
 void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
     for (Api api = 0; api < API_COUNT; api++) {
         FormatSet imported = capabilities->apis[api].imported_formats;
@@ -80,6 +91,7 @@ void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
     capabilities->abilities |= more->abilities;
     capabilities->read_write_formats |= more->read_write_formats;
     capabilities->max_storage_size = MAX(capabilities->max_storage_size, more->max_storage_size);
+    capabilities_limit_exports(capabilities, more->max_exported_side);
 }
 
 FormatSet capabilities_formats(const Capabilities *capabilities, const Flavour *flavour,

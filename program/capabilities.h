@@ -43,6 +43,7 @@ typedef struct {
     Flavour flavours[PLATFORM_COUNT][PROFILE_COUNT];
     FormatSet read_write_formats; /* of an OpenCL kernel's read_write images */
     uint32_t max_storage_size;    /* of a buffer that a GL shader uses */
+    uint32_t max_exported_side;   /* of an image in Vulkan's memory; 0 for no limit */
     /* Empty for a device. The generator chooses none of the first, and more of the second. */
     ActionSet withheld, favoured;
 } Capabilities;
@@ -53,6 +54,10 @@ Capabilities capabilities_unlimited(void);
 Capabilities capabilities_restrict(Capabilities capabilities, BridgeSet allowed);
 /* Adds what another trial of the same devices has found. */
 void capabilities_merge(Capabilities *capabilities, const Capabilities *more);
+/* Lowers max_exported_side to this, unless it is 0. */
+void capabilities_limit_exports(Capabilities *capabilities, uint32_t side);
+/* The longest side that an image with these bridges can have for their sake. */
+uint32_t capabilities_shared_side(const Capabilities *capabilities, const Object *image);
 /* The APIs that the usable ones of these bridges can use, as a bit for each. */
 unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared);
 

@@ -95,6 +95,9 @@ static void audit_object(Audit *audit, const Object *object) {
             lack(audit, object->line, "an object as large as '%s' in %s", object->name,
                  apis[api].title);
     }
+    if (image &&
+        MAX(object->width, object->height) > capabilities_shared_side(audit->capabilities, object))
+        lack(audit, object->line, "an object as large as '%s' in Vulkan", object->name);
 }
 
 static void audit_view(Audit *audit, const View *view) {

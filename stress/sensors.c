@@ -21,6 +21,8 @@
 static const char *const keys[SENSOR_COUNT] = {"temperature", "ecc_corrected", "ecc_uncorrected",
                                                "device_memory_mib"};
 
+/* This finds no MIG instance, whose UUID is not its GPU's, and so gives no readings for one. The
+ * GPU's own figures would be those of all its tenants. */
 #define NVIDIA_COMMAND                                                                             \
     "exec nvidia-smi --id=\"GPU-$1\" --format=csv,noheader,nounits --query-gpu=temperature.gpu,"   \
     "ecc.errors.corrected.volatile.total,ecc.errors.uncorrected.volatile.total,memory.used"

@@ -142,6 +142,9 @@ static void add_rules(const Program *program, Text *text) {
                    "their sources):\n"
                    "  The commands of one GL context, in-order queue or stream take effect in the "
                    "order of their calls.\n");
+    for (size_t i = 0; i < program->note_count; i++)
+        if (string_starts_with(program->notes[i], "symptom "))
+            plan.rules |= rules_of_signature(program->notes[i] + strlen("symptom "));
     for (Rule rule = 0; rule < RULE_COUNT; rule++) {
         if (!(plan.rules >> rule & 1U))
             continue;

@@ -68,6 +68,7 @@ static void sign(Finding *finding, const char *call, const char *cause, const ch
              finding_kind_names[finding->kind], finding->call, class);
     for (char *space = finding->signature; (space = strchr(space, ' '));)
         *space = '-';
+    finding->rules |= rules_of_signature(finding->signature);
 }
 
 /* The call that gives an object its first contents. */

@@ -1,6 +1,6 @@
 # Wrong: a glBufferSubData is lost, well beyond the range of a glCopyBufferSubData that preceded it.
 # Right: Bytes 273 to 1695 have the upload's values. GL commands take effect in the order in which
-# they are issued (GL-1).
+# they are issued (OpenGL 4.6, 2.1).
 fencepost 1
 check end
 buffer b0 1696

@@ -1,5 +1,5 @@
 # Wrong: glBufferSubData takes effect before earlier GL commands on the same bytes.
-# Right: Byte 0 is 03. GL commands take effect in the order in which they are issued (GL-1).
+# Right: Byte 0 is 03. GL commands take effect in the order in which they are issued (OpenGL 4.6, 2.1).
 fencepost 1
 check end
 buffer b0 2048

@@ -39,6 +39,6 @@ repeat 20
   cl2  release in2
   cl2  release out2
   cl2  finish
-  gl2  check   out2 via=map
+  gl0  check   out2 via=map
 done
 end

@@ -28,6 +28,8 @@ static void try_memory(Device *device, Api api, Kind kind, Format format, bool m
                      .height = kind == KIND_IMAGE ? TRIAL_SIDE : 1,
                      .mapped = mapped};
     Allocation allocation = vulkan_allocate(door, exporter_of(device), &object);
+    capabilities_limit_exports(&device->description.capabilities,
+                               door->failed ? 0 : allocation.max_side);
     if (!door->failed)
         importers[api]->try_memory(device, &object, &allocation);
     door_begin_clean_up(door);

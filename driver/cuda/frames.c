@@ -3,6 +3,7 @@
 
 #include "driver/script.h"
 
+/* A CUeglFrame has only its first plane's pitch (STR-12). */
 CudaObject cuda_plane_of(const CUeglFrame *frame, uint32_t plane) {
     if (frame->frameType == CU_EGL_FRAME_TYPE_ARRAY)
         return (CudaObject){.array = frame->frame.pArray[plane]};

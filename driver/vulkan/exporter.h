@@ -29,6 +29,7 @@ typedef struct {
     VkImage image;
     VkDeviceSize size;   /* of the memory */
     VkDeviceSize offset; /* of the object in it */
+    uint32_t max_side;   /* of any image with its format, tiling and usage; 0 for a buffer */
     bool dedicated, renderable;
     uint8_t *mapping; /* for share=mapped: its first texel, with rows `pitch` bytes apart */
     size_t pitch;

@@ -1,4 +1,5 @@
 /* Creates, exports and destroys Vulkan's buffers, images and semaphores. */
+#include "base/memory.h"
 #include "driver/script.h"
 #include "driver/vulkan/exporter.h"
 
@@ -80,6 +81,12 @@ static void check_image(Door *door, const Exporter *exporter, const VkImageCreat
     door_vkGetPhysicalDeviceImageFormatProperties2(door, exporter->physical, &query, &limits);
     note_features(door, "vkGetPhysicalDeviceImageFormatProperties2",
                   answer.externalMemoryProperties.externalMemoryFeatures, allocation);
+    VkExtent3D most = limits.imageFormatProperties.maxExtent;
+    allocation->max_side = MIN(most.width, most.height);
+    /* vkCreateImage does not have to check this. */
+    if (info->extent.width > most.width || info->extent.height > most.height)
+        door_fail(door, "vkGetPhysicalDeviceImageFormatProperties2",
+                  "the image is beyond maxExtent", NULL);
 }
 
 static void create_image(Door *door, const Exporter *exporter, const Object *object,

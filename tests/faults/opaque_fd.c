@@ -5,6 +5,18 @@
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 #include <unistd.h>
+#include <vulkan/vulkan_core.h>
+
+/* No fault: Vulkan may allow smaller images than GL does. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+VkResult vkGetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice device,
+                                                   const VkPhysicalDeviceImageFormatInfo2 *query,
+                                                   VkImageFormatProperties2 *answer) {
+    VkResult result = REAL(vkGetPhysicalDeviceImageFormatProperties2)(device, query, answer);
+    if (fault_is("export-small-images"))
+        answer->imageFormatProperties.maxExtent.height = 32;
+    return result;
+}
 
 #undef REAL
 #define REAL(name) ((__typeof__(name))eglGetProcAddress(#name))

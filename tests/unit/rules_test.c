@@ -219,7 +219,20 @@ static const Twins twins[] = {
 /* These rules promise something, and ask nothing that another rule does not. */
 static const Twins promises[] = {
     {RULE_FMT_6, " image t r8 2d 4x4\n+gl0 fill t\n"},
-    {RULE_FMT_5, " image t r8 2d 4x4\n+cl0 fill t excess=0.5 via=clear\n"},
+    {RULE_FMT_5, " image t r8 2d 4x4\n+gl0 fill t excess=0.5 via=clear-attachment\n"},
+    {RULE_FMT_14, " image t r8 2d 4x4\n cl0 fill t via=clear\n+cl0 fill t excess=0.5 via=clear\n"},
+    {RULE_CL_11,
+     " buffer b 64 on=cl0\n cl0 fill b churn=early-event\n+cl0 fill b churn=late-event\n"},
+    {RULE_CLEGL_7, CL_EGL " gl0 signal f via=egl-fence\n gl0 flush\n cl0 wait f via=list\n"
+                          " cl0 acquire t\n+cl0 wait f via=host\n"},
+    {RULE_EXT_9, " image t r8ui 2d 4x4 bridge=opaque-fd share=mapped\n+host check t\n"},
+    {RULE_EXT_10, IMPORTED " image t r8ui 2d 4x4 bridge=opaque-fd on=gl0,cl0\n"
+                           " gl0 signal s via=semaphore list=b,t\n cl0 wait s\n cl0 acquire b\n"
+                           " cl0 acquire t\n cl0 check b\n+cl0 check t\n"},
+    {RULE_EXT_11, IMPORTED " gl0 stall 1ms\n+cu0 stall 1ms\n cu0 signal s via=semaphore\n"
+                           " cu0 stall 1ms\n gl0 wait s\n"},
+    {RULE_STR_12, " stream s yuv420 4x4 from=cu0 to=cu1 memory=pitch\n frame f s\n cu0 fill f.y\n"
+                  "+cu0 fill f.u\n"},
     {RULE_FMT_7, " image t r8_snorm 2d 4x4\n+gl0 fill t\n"},
     {RULE_FMT_8, " image t srgb8_alpha8 2d 4x4\n+gl0 fill t\n"},
     {RULE_FMT_9, " image t r16f 2d 4x4\n+gl0 fill t\n"},
@@ -283,7 +296,9 @@ static void each_racy_program_is_refused_by_its_rule(void **state) {
         assert_false(legality_explain(&program, &problem));
         EXPECT(violation.rule == pair->rule && strstr(problem.message, rules[pair->rule].id),
                "wanted %s: %s\n%s", rules[pair->rule].id, problem.message, racy.body.bytes);
-        assert_int_equal(strstr(problem.message, "(policy)") != NULL, rules[pair->rule].policy);
+        const char *cited =
+            strstr(problem.message, rules[pair->rule].id) + strlen(rules[pair->rule].id);
+        assert_int_equal(string_starts_with(cited, " (policy)"), rules[pair->rule].policy);
         assert_int_equal(problem.line, racy.refused);
         expect_quoted(&program, violation.step, racy.refused, &problem);
         expect_quoted(&program, violation.other, racy.earlier, &problem);
@@ -337,9 +352,46 @@ static void reads_that_change_no_state_need_no_order(void **state) {
     }
 }
 
+static void a_refusal_says_when_the_regions_are_disjoint(void **state) {
+    (void)state;
+    static const struct {
+        const char *steps;
+        bool disjoint;
+    } cases[] = {
+        {"cu0 fill b[0:8]\ncu1 fill b[8:16]\n", true},
+        {"cu0 fill b[0:9]\ncu1 fill b[8:16]\n", false},
+        {"cu0 check b[0:8]\ncu1 copy b[0:8] -> b[8:16]\n", true},
+        {"cu0 check b[8:9]\ncu1 copy b[0:8] -> b[8:16]\n", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *body = string_format("buffer b 16\n%s", cases[i].steps);
+        Program program = valid_program(body);
+        Problem problem;
+        assert_false(legality_explain(&program, &problem));
+        EXPECT(!strstr(problem.message, "rule MOD-2 (policy)") == !cases[i].disjoint, "%s",
+               problem.message);
+        program_free(&program);
+        free(body);
+    }
+}
+
+static void leaks_and_a_lack_of_memory_are_faults_by_policy(void **state) {
+    (void)state;
+    assert_true(rules_of_signature("leak:clCreateImage:references") == (RuleSet)1 << RULE_LIFE_16);
+    assert_true(rules_of_signature("error:glBufferData:GL_OUT_OF_MEMORY") == (RuleSet)1
+                                                                                 << RULE_MOD_8);
+    assert_true(rules_of_signature("error:clFinish:CL_OUT_OF_RESOURCES") == (RuleSet)1
+                                                                                << RULE_MOD_8);
+    assert_true(rules_of_signature("error:glBufferData:GL_INVALID_VALUE") == 0);
+    assert_true(rules_of_signature("error:glBufferData:GL_OUT_OF_MEMORY-for-size") == 0);
+    assert_true(rules[RULE_LIFE_16].policy && rules[RULE_MOD_8].policy);
+}
+
 static void every_rule_that_can_refuse_has_twins(void **state) {
     (void)state;
-    RuleSet covered = 0;
+    /* These have tests of their own. */
+    RuleSet covered =
+        (RuleSet)1 << RULE_MOD_2 | (RuleSet)1 << RULE_MOD_8 | (RuleSet)1 << RULE_LIFE_16;
     for (size_t i = 0; i < COUNT_OF(promises); i++)
         covered |= (RuleSet)1 << promises[i].rule;
     for (size_t i = 0; i < COUNT_OF(twins); i++)
@@ -364,6 +416,8 @@ int main(void) {
         cmocka_unit_test(each_twin_is_legal_and_works),
         cmocka_unit_test(a_plan_lists_the_promises_that_it_relies_on),
         cmocka_unit_test(reads_that_change_no_state_need_no_order),
+        cmocka_unit_test(a_refusal_says_when_the_regions_are_disjoint),
+        cmocka_unit_test(leaks_and_a_lack_of_memory_are_faults_by_policy),
         cmocka_unit_test(every_rule_that_can_refuse_has_twins),
         cmocka_unit_test(a_refusal_gives_the_round_and_the_missing_barrier),
     };

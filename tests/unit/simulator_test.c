@@ -46,8 +46,6 @@ static const char *const minimal[] = {
     ANY_ORDER("cl0 signal e via=last-command\ncl0 wait e via=device\n"),
     GL_BUFFER "gl0 check b\ngl0 finish\ngl1 fill b\n",
     GL_BUFFER "gl0 fill b\ngl0 finish\ngl1 fill b\n",
-    GL_BUFFER "gl0 check b via=map\ngl0 finish\ngl1 check b\n",
-    GL_BUFFER "gl0 check b\ngl0 finish\ngl1 check b via=map\n",
     GL_BUFFER "gl0 launch add b\ngl0 barrier buffer-update\ngl0 check b\n",
     GL_BUFFER "gl0 launch add b\ngl0 barrier buffer-update\ngl0 fill b\n",
     GL_BUFFER "gl0 launch add b\ngl0 barrier shader-storage\ngl0 launch add b\n",
@@ -158,6 +156,29 @@ static void every_synchronization_step_is_missed(void **state) {
                actions[action].call);
 }
 
+/* No byte goes wrong in these: a call fails. */
+static void a_change_of_state_needs_order(void **state) {
+    (void)state;
+    static const char *const pairs[][2] = {
+        {"check b via=map", "check b"},
+        {"check b", "check b via=map"},
+        {"fill b via=recreate", "rebind b"},
+        {"rebind b", "fill b via=recreate"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        char *body =
+            string_format(GL_BUFFER "gl0 %s\ngl0 finish\ngl1 %s\n", pairs[i][0], pairs[i][1]);
+        Program program = legal_program(body);
+        EXPECT(simulate_program(&program, i, RUNS) == SIMULATION_AGREES, "whole:\n%s", body);
+        program_remove_step(&program, 1);
+        EXPECT(!legality_holds(&program) &&
+                   simulate_program(&program, i, RUNS) == SIMULATION_DEADLOCK,
+               "it works without the finish:\n%s", body);
+        program_free(&program);
+        free(body);
+    }
+}
+
 static void synchronization_in_the_wrong_place_is_no_help(void **state) {
     (void)state;
     // NOLINTBEGIN(bugprone-suspicious-missing-comma)
@@ -217,6 +238,7 @@ static void synchronization_in_the_wrong_place_is_no_help(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_synchronization_step_is_missed),
+        cmocka_unit_test(a_change_of_state_needs_order),
         cmocka_unit_test(synchronization_in_the_wrong_place_is_no_help),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

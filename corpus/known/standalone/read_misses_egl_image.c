@@ -7,6 +7,20 @@
 
 enum { SIDE = 16, ROW = 4 * SIDE };
 
+/* CUDA_MEMCPY2D, and two values of CUmemorytype. */
+enum { HOST_MEMORY = 1, ARRAY_MEMORY = 3 };
+typedef struct {
+    struct {
+        size_t x_in_bytes, y;
+        unsigned memory;
+        void *host;
+        unsigned long long device;
+        void *array;
+        size_t pitch;
+    } from, to;
+    size_t width_in_bytes, height;
+} Copy2D;
+
 int main(void) {
     GLubyte texels[SIDE * ROW] = {0};
     GLuint texture = 0;
@@ -26,7 +40,11 @@ int main(void) {
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     glFinish();
     memset(texels, 2, sizeof texels);
-    CUDA("cuMemcpyHtoA_v2", (void *, size_t, const void *, size_t), frame[0], 0, texels, ROW);
+    Copy2D first_row = {.from = {.memory = HOST_MEMORY, .host = texels, .pitch = ROW},
+                        .to = {.memory = ARRAY_MEMORY, .array = frame[0]},
+                        .width_in_bytes = ROW,
+                        .height = 1};
+    CUDA("cuMemcpy2D_v2", (const Copy2D *), &first_row);
     CUDA("cuCtxSynchronize", (int), 0);
     glBindTexture(GL_TEXTURE_2D, texture);
     glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);

@@ -200,6 +200,9 @@ static VulkanObject new_vulkan_image(VkFormat format, uint32_t width, uint32_t h
     VkImageFormatProperties2 most = {.sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_PROPERTIES_2,
                                      .pNext = &answer};
     STATUS(vkGetPhysicalDeviceImageFormatProperties2(vk_physical, &query, &most));
+    if (width > most.imageFormatProperties.maxExtent.width ||
+        height > most.imageFormatProperties.maxExtent.height)
+        end_with(CANNOT_RUN, "Vulkan has no such image of %ux%u texels", width, height);
     STATUS(vkCreateImage(vk_device, &info, NULL, &object.image));
     VkImageMemoryRequirementsInfo2 made = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2, NULL,
                                            object.image};

@@ -4,7 +4,7 @@
 #include "base/status.h"
 #include "driver/cl/calls.h"
 #include "driver/gl/calls.h"
-#include "program/breach.h"
+#include "program/overrun.h"
 
 #include <string.h>
 
@@ -146,7 +146,8 @@ static const char *spoil_view(Twin *twin) {
     const View *view = breached_view(twin->program, twin->step);
     const Object *object = &twin->program->objects[view->of.object];
     Word *changed = values_of(twin, twin->parameters->size);
-    size_t too_long = object->width - view->of.x + 1;
+    size_t too_long = object->width - view->of.x + 1 +
+                      overrun_padding_in(twin->program, view->of.object, view_api(view->kind));
     bool ends_late = twin->step->breach == BREACH_VIEW_END;
     twin->range = ends_late ? (cl_buffer_region){view->of.x, too_long}
                             : (cl_buffer_region){view->of.x + 1, view->of.width - 1};

@@ -6,6 +6,7 @@
 #include "generator/generate.h"
 #include "generator/leaks.h"
 #include "generator/mutate.h"
+#include "generator/unsafe_breaches.h"
 
 #include <stdlib.h>
 
@@ -105,7 +106,7 @@ static void spare_steps(const Attempt *attempt, Program *program, const Plan *pl
         if (step->churn || is_unwanted(attempt, &steady))
             step->breach = BREACH_NONE;
     }
-    breaches_settle(program);
+    breaches_settle(program, attempt->capabilities);
     for (size_t i = 0; i < plan->count; i++) {
         const Step *step = &program->steps[plan->operations[i].index];
         if (!step->breach) {
@@ -176,6 +177,7 @@ static void favour(Capabilities *capabilities, const Term *wanted) {
 
 static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Program *program) {
     Capabilities capabilities = *attempt.capabilities;
+    capabilities.asked_breaches |= unsafe_breaches_asked(attempt.aim);
     withhold(&capabilities, &attempt.aim->excluded);
     withhold(&capabilities, attempt.avoided);
     if (attempt.wanted)
@@ -186,7 +188,7 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
     /* These come last and seldom, so most proposals would lack them. */
     AspectSet wanted = attempt.wanted ? attempt.wanted->aspects : (AspectSet){0};
     if (aspects_have_breach(wanted))
-        breaches_add(program, attempt.random);
+        breaches_add(program, &capabilities, attempt.random);
     for (unsigned churn = CHURN_NONE; churn < CHURN_COUNT; churn++)
         if (aspect_set_has(wanted, ASPECT_CHURN + churn))
             churn_add(program, &capabilities, (Churn)churn, attempt.random);

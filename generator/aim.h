@@ -15,7 +15,8 @@ typedef struct {
 /* Plain data. A zeroed one admits everything. */
 typedef struct {
     Terms focus; /* a program has a step of its own that one of these matches, if there are any */
-    Terms excluded; /* and no step, witness or object that one of these does */
+    Terms excluded;           /* and no step, witness or object that one of these does */
+    unsigned origin_breaches; /* unsafe_breaches_classes of --from's program */
 } Aim;
 
 bool terms_match_any(const Terms *terms, const Plan *plan);

@@ -1,13 +1,13 @@
 #include "generator/breaches.h"
 
-#include "program/breach.h"
+#include "program/overrun.h"
 
 /* They cost one call each, but a program ends at the first that the driver gets wrong. */
 enum { STEP_ONE_IN = 3 };
 /* Of the kinds that few steps can take. */
 enum { RARE_WEIGHT = 4 };
 
-void breaches_add(Program *program, Random *random) {
+void breaches_add(Program *program, const Capabilities *capabilities, Random *random) {
     for (size_t i = 0; i < program->step_count; i++) {
         Step *step = &program->steps[i];
         if (!random_one_in(random, STEP_ONE_IN))
@@ -19,7 +19,8 @@ void breaches_add(Program *program, Random *random) {
             Step breached = plain;
             breached.breach = (Breach)breach;
             breached.churn = needed ? needed : plain.churn;
-            if (!breach_fits(program, &breached, breached.breach))
+            if (!breach_fits(program, &breached, breached.breach) ||
+                overrun_is_unsafe(capabilities, program, &breached))
                 continue;
             bool is_rare = breaches[breach].axis == AXIS_LAYER || breach == BREACH_OVERLAP ||
                            breaches[breach].class == BREACH_OF_VIEW;
@@ -34,7 +35,8 @@ void breaches_remove(Program *program) {
         program->steps[i].breach = BREACH_NONE;
 }
 
-void breaches_settle(Program *program) {
-    for (size_t i = 0; i < program->step_count; i++)
-        program->steps[i].breach = step_breach(program, &program->steps[i]);
+void breaches_settle(Program *program, const Capabilities *capabilities) {
+    for (Step *step = program->steps; step < program->steps + program->step_count; step++)
+        step->breach = overrun_is_unsafe(capabilities, program, step) ? BREACH_NONE
+                                                                      : step_breach(program, step);
 }

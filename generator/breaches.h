@@ -2,12 +2,13 @@
 #pragma once
 
 #include "base/random.h"
-#include "program/program.h"
+#include "program/capabilities.h"
 
 /* A breach asks for GL's error in mid-program, which can close the window of a race. */
 enum { BREACHED_ONE_IN = 6 };
 
-void breaches_add(Program *program, Random *random);
+/* It adds none that is unsafe on these devices: see program/overrun.h. */
+void breaches_add(Program *program, const Capabilities *capabilities, Random *random);
 void breaches_remove(Program *program);
-/* Removes those that no longer fit their steps. */
-void breaches_settle(Program *program);
+/* Removes those that no longer fit their steps, or are unsafe. */
+void breaches_settle(Program *program, const Capabilities *capabilities);

@@ -108,7 +108,7 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
     if (random_one_in(&random, THREADED_ONE_IN))
         threads_spread(program, &random);
     if (random_one_in(&random, BREACHED_ONE_IN))
-        breaches_add(program, &random);
+        breaches_add(program, capabilities, &random);
     if (random_one_in(&random, MEASURED_ONE_IN))
         leaks_ask_for(program);
     if (random_one_in(&random, CHURNED_ONE_IN))

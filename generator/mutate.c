@@ -227,7 +227,7 @@ static void settle(const Draft *draft, bool had_stalls) {
     breaches_remove(program);
     churn_remove(program);
     if (random_one_in(random, BREACHED_ONE_IN))
-        breaches_add(program, random);
+        breaches_add(program, draft->capabilities, random);
     program->measures_leaks = program->keeps_objects = false;
     if (random_one_in(random, MEASURED_ONE_IN))
         leaks_ask_for(program);
@@ -264,7 +264,7 @@ static void settle_like(const Draft *draft, bool stalls, bool threads) {
     threads_gather(draft->program);
     if (threads)
         threads_spread(draft->program, draft->random);
-    breaches_settle(draft->program);
+    breaches_settle(draft->program, draft->capabilities);
     if (draft->program->measures_leaks) {
         draft->program->measures_leaks = false;
         leaks_ask_for(draft->program);

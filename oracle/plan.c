@@ -10,6 +10,7 @@
 #include "program/churn.h"
 #include "program/cursor.h"
 #include "program/frames.h"
+#include "program/overrun.h"
 #include "program/queues.h"
 #include "program/surface.h"
 
@@ -30,6 +31,7 @@ typedef struct {
     Checker *checker;
     uint32_t last_command[MAX_TIMELINES];
     size_t witness_bytes, supplied_bytes;
+    bool lends_staging; /* a breach offers staged data as a new object's storage */
 } Planner;
 
 static size_t take_slot(size_t *used, size_t size) {
@@ -71,6 +73,7 @@ static bool append(Planner *planner, Operation operation) {
     plan->step_count += !operation.witness;
     plan->checked_count += verb == VERB_CHECK;
     plan->writes_count += action_writes(step->action);
+    planner->lends_staging |= verb == VERB_FILL && step->breach == BREACH_POINTER;
     plan->has_stalls |= verb == VERB_STALL;
     RESERVE(plan->operations, plan->capacity, plan->count + 1);
     plan->operations[plan->count++] = operation;
@@ -215,6 +218,9 @@ void plan_build(Plan *plan, const Program *program, CheckMode mode) {
             plan->operations[i].consumer = find_consumer(plan, i);
     if (plan_is_threaded(plan))
         threads_order(plan);
+    /* That object may be padded itself. */
+    if (planner.lends_staging)
+        plan->staging_size += 2 * (size_t)OVERRUN_PADDING;
     plan->rules = checker_rules(planner.checker);
     checker_free(planner.checker);
     free(before_handoff);

@@ -1,6 +1,7 @@
 #include "program/breach.h"
 
 #include "program/churn.h"
+#include "program/overrun.h"
 #include "program/parts.h"
 #include "program/step_calls.h"
 
@@ -11,21 +12,29 @@ const char *const breach_names[BREACH_COUNT] = {
     "share-flags",  "share-name",    "mapped-level",  "mapped-layer",
 };
 
+#define IN_BOTH(overrun)                                                                           \
+    { [API_GL] = OVERRUN_##overrun, [API_CL] = OVERRUN_##overrun }
+
+/* A row with no overrun writes only what the valid call may, or makes an object, view or mapping
+ * that nothing uses. A source past its end is only read. */
 const BreachInfo breaches[BREACH_COUNT] = {
     [BREACH_SOURCE_X] = {BREACH_OF_BOUNDS, false, AXIS_X},
     [BREACH_SOURCE_Y] = {BREACH_OF_BOUNDS, false, AXIS_Y},
     [BREACH_SOURCE_LAYER] = {BREACH_OF_BOUNDS, false, AXIS_LAYER},
-    [BREACH_TARGET_X] = {BREACH_OF_BOUNDS, true, AXIS_X},
-    [BREACH_TARGET_Y] = {BREACH_OF_BOUNDS, true, AXIS_Y},
-    [BREACH_TARGET_LAYER] = {BREACH_OF_BOUNDS, true, AXIS_LAYER},
-    [BREACH_SOURCE_BEFORE] = {BREACH_OF_OFFSET, false, AXIS_X},
-    [BREACH_TARGET_BEFORE] = {BREACH_OF_OFFSET, true, AXIS_X},
-    [BREACH_SIZE] = {BREACH_OF_SIZE},
+    [BREACH_TARGET_X] = {BREACH_OF_BOUNDS, true, AXIS_X, IN_BOTH(END)},
+    [BREACH_TARGET_Y] = {BREACH_OF_BOUNDS, true, AXIS_Y, IN_BOTH(END)},
+    [BREACH_TARGET_LAYER] = {BREACH_OF_BOUNDS, true, AXIS_LAYER, IN_BOTH(END)},
+    /* A driver may work out where or how much to write from a source's offset too. */
+    [BREACH_SOURCE_BEFORE] = {BREACH_OF_OFFSET, false, AXIS_X, IN_BOTH(ANYWHERE)},
+    [BREACH_TARGET_BEFORE] = {BREACH_OF_OFFSET, true, AXIS_X, IN_BOTH(ANYWHERE)},
+    /* GL is given -1, and OpenCL 0. */
+    [BREACH_SIZE] = {BREACH_OF_SIZE, .overruns[API_GL] = OVERRUN_ANYWHERE},
     [BREACH_OVERLAP] = {BREACH_OF_OVERLAP, true, AXIS_X},
     [BREACH_ALIGNMENT] = {BREACH_OF_ALIGNMENT},
     [BREACH_WAIT_LIST] = {BREACH_OF_LIST},
     [BREACH_FLAGS] = {BREACH_OF_ARGUMENT},
-    [BREACH_POINTER] = {BREACH_OF_ARGUMENT},
+    /* An unmap would write the whole mapping back, one byte on. */
+    [BREACH_POINTER] = {BREACH_OF_ARGUMENT, .overruns[API_CL] = OVERRUN_END},
     [BREACH_TWICE] = {BREACH_OF_STATE},
     [BREACH_VIEW_END] = {BREACH_OF_VIEW},
     [BREACH_VIEW_START] = {BREACH_OF_VIEW},
@@ -247,5 +256,7 @@ int64_t breach_start(const Program *program, const Step *step, Breach breach) {
     if (info->axis == AXIS_Y)
         return surface.height - region.height + 1;
     int64_t room = surface.width - (int64_t)region_span(region);
+    if (!region.view)
+        room += overrun_padding_in(program, region.object, actions[step->action].api);
     return room - room % unit + unit;
 }

@@ -21,10 +21,18 @@ typedef enum {
 
 typedef enum { AXIS_X, AXIS_Y, AXIS_LAYER } Axis;
 
+/* What the call's arguments would have a driver write, if it accepted them. See overrun.h. */
+typedef enum {
+    OVERRUN_NONE,    /* nothing outside the program's objects */
+    OVERRUN_END,     /* one unit past the end of its target, which padding may contain */
+    OVERRUN_ANYWHERE /* a number wraps round, so no padding is enough */
+} Overrun;
+
 typedef struct {
     BreachClass class;
     bool of_target; /* these two apply to the first two classes */
     Axis axis;
+    Overrun overruns[API_COUNT];
 } BreachInfo;
 
 extern const char *const breach_names[BREACH_COUNT];

@@ -7,7 +7,8 @@ const char *const platform_names[PLATFORM_COUNT] = {"device", "surfaceless", "gb
 Capabilities capabilities_unlimited(void) {
     Capabilities capabilities = {.bridges = ALL_BRIDGES,
                                  .read_write_formats = ALL_FORMATS,
-                                 .max_storage_size = MAX_OBJECT_SIZE};
+                                 .max_storage_size = MAX_OBJECT_SIZE,
+                                 .asked_breaches = ~0U};
     for (Api api = 0; api < API_COUNT; api++)
         capabilities.apis[api] = (ApiCapabilities){true,
                                                    ALL_FORMATS,

@@ -24,6 +24,7 @@ typedef struct {
     FormatSet shaped_formats; /* of images that are not plain 2D ones, and of images over buffers */
     uint32_t view_alignment;  /* of the start of a view in a buffer */
     bool defers_only_draws;   /* GL on the CPU, where all else is done when its call returns */
+    bool software;            /* its device is the CPU */
 } ApiCapabilities;
 
 /* What works with one profile of GL on one platform. All of a program runs in one flavour. */
@@ -46,6 +47,9 @@ typedef struct {
     uint32_t max_exported_side;   /* of an image in Vulkan's memory; 0 for no limit */
     /* Empty for a device. The generator chooses none of the first, and more of the second. */
     ActionSet withheld, favoured;
+    /* 0 for a device. The classes of breach that may be unsafe, as a bit for each: see overrun.h.
+     */
+    unsigned asked_breaches;
 } Capabilities;
 
 /* A device that can do everything, for work without a driver. */

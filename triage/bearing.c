@@ -5,6 +5,7 @@
 #include "generator/breed.h"
 #include "generator/features.h"
 #include "generator/mutate.h"
+#include "generator/unsafe_breaches.h"
 #include "oracle/legality.h"
 #include "program/print.h"
 #include "program/step_calls.h"
@@ -44,6 +45,7 @@ static bool read_origin(const char *path, Bearing *bearing) {
     bool loaded = input_load(path, &input);
     if (loaded) {
         program_clear_notes(&input.program);
+        bearing->aim.origin_breaches = unsafe_breaches_classes(&input.program);
         print_program(&input.program, &text);
         if (input.raw)
             fault = "it is not a program; `fencepost show` turns a raw input into one";

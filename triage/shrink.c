@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "generator/repair.h"
+#include "generator/unsafe_breaches.h"
 #include "oracle/legality.h"
 #include "program/breach.h"
 #include "program/churn.h"
@@ -86,6 +87,13 @@ static bool is_new(Shrinker *shrinker, const Text *text) {
     return true;
 }
 
+/* A cut may take away what contains a breach, such as its view, on a driver that accepts it. */
+static bool becomes_unsafe(const Shrinker *shrinker, const Program *candidate) {
+    const Capabilities *capabilities = shrinker->options->capabilities;
+    return unsafe_breaches_in(candidate, capabilities, NULL) &&
+           !unsafe_breaches_in(shrinker->program, capabilities, NULL);
+}
+
 /* What is offered has been through the text form, as it will be when it is saved. */
 static bool offer(Shrinker *shrinker, const Program *draft) {
     const ShrinkOptions *options = shrinker->options;
@@ -100,7 +108,8 @@ static bool offer(Shrinker *shrinker, const Program *draft) {
     program_init(&candidate);
     if (is_new(shrinker, &text) && legality_parse(text.bytes, text.size, &candidate, &problem) &&
         is_lighter(&candidate, shrinker->program) &&
-        capabilities_suffice(options->capabilities, &candidate, NULL, NULL))
+        capabilities_suffice(options->capabilities, &candidate, NULL, NULL) &&
+        !becomes_unsafe(shrinker, &candidate))
         answer = options->test(options->context, &candidate);
     text_free(&text);
     shrinker->stopped = answer == SHRINK_STOP;

@@ -7,6 +7,7 @@
 #include "driver/cl/state.h"
 #include "driver/gl/state.h"
 #include "driver/host/state.h"
+#include "program/overrun.h"
 
 #include <stdlib.h>
 
@@ -84,8 +85,10 @@ static void import_into(Lane *lane, uint32_t object, uint8_t timeline) {
 
 static void create(Lane *lane, uint32_t index) {
     const Object *object = &lane->program->objects[index];
+    Object padded = *object;
+    padded.width += overrun_padding(lane->program, index);
     state_of(lane)->objects[index].allocation =
-        vulkan_allocate(lane->door, exporter_of(lane->device), object);
+        vulkan_allocate(lane->door, exporter_of(lane->device), &padded);
     import_into(lane, index, object->home[API_GL]);
 }
 

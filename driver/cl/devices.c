@@ -270,6 +270,7 @@ void cl_open(Device *device, int index) {
         .shaped_formats =
             cl->has_images ? find_shaped_formats(door, cl->handle, context->handle) : 0,
         .view_alignment = alignment_bits / 8,
+        .software = device->description.drivers[API_CL].device.software,
         .max_image_side = (uint32_t)MIN(side, MAX_IMAGE_SIDE),
         .max_buffer_size = (uint32_t)MIN(max_allocation, MAX_OBJECT_SIZE),
         .max_allocation = max_allocation,

@@ -3,6 +3,7 @@
 #include "driver/cl/state.h"
 #include "driver/script.h"
 #include "program/flag.h"
+#include "program/overrun.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +57,9 @@ static void create(Lane *lane, uint32_t index) {
     cl_int status = 0;
     lane->cl->objects[index] =
         object->kind == KIND_BUFFER
-            ? door_clCreateBuffer(lane->door, context, flags, object->width, NULL, &status)
+            ? door_clCreateBuffer(lane->door, context, flags,
+                                  object->width + overrun_padding(lane->program, index), NULL,
+                                  &status)
             : door_clCreateImage(lane->door, context, flags, &format, &shape, NULL, &status);
 }
 

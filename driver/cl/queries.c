@@ -1,6 +1,7 @@
 /* Asks OpenCL what an object or view is, and fails the door unless that is what was made. */
 #include "driver/cl/state.h"
 #include "driver/script.h"
+#include "program/overrun.h"
 
 #include <stdio.h>
 
@@ -31,7 +32,9 @@ void cl_check_queries(Lane *lane, Region whole) {
     cl_mem object = *cl_memory_of(lane, whole);
     Surface surface = lane_surface(lane, whole);
     if (surface.kind == KIND_BUFFER) {
-        EXPECT(clGetMemObjectInfo, CL_MEM_SIZE, surface.width);
+        EXPECT(clGetMemObjectInfo, CL_MEM_SIZE,
+               surface.width +
+                   (whole.view ? 0 : overrun_padding_in(lane->program, whole.object, API_CL)));
         if (whole.view)
             EXPECT(clGetMemObjectInfo, CL_MEM_OFFSET, region_view(lane->program, whole)->of.x);
         return;

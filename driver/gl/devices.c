@@ -178,6 +178,7 @@ void gl_open(Device *device, int index) {
         (ApiCapabilities){.max_image_side = MAX_IMAGE_SIDE, .max_buffer_size = MAX_OBJECT_SIZE};
     capabilities->apis[API_GL].defers_only_draws =
         device->description.drivers[API_GL].device.software;
+    capabilities->apis[API_GL].software = device->description.drivers[API_GL].device.software;
     capabilities->max_storage_size = MAX_OBJECT_SIZE;
     for (Platform platform = 0; platform < PLATFORM_COUNT && !door->failed; platform++) {
         Problem problem;

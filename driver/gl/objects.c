@@ -1,6 +1,7 @@
 /* Creates, writes and destroys a lane's GL objects. */
 #include "base/memory.h"
 #include "driver/gl/state.h"
+#include "program/overrun.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,12 +86,12 @@ static void create(Lane *lane, uint32_t index) {
         door_glBufferData(door, GL_COPY_WRITE_BUFFER, object->width, NULL, GL_DYNAMIC_COPY);
         return;
     }
+    GLsizeiptr size = object->width + overrun_padding(lane->program, index);
     GLbitfield access =
         GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     (lane->program->profile == PROFILE_ES ? door_glBufferStorageEXT : door_glBufferStorage)(
-        door, GL_COPY_WRITE_BUFFER, object->width, NULL, access | GL_DYNAMIC_STORAGE_BIT);
-    lane->hosted[index] =
-        door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, object->width, access);
+        door, GL_COPY_WRITE_BUFFER, size, NULL, access | GL_DYNAMIC_STORAGE_BIT);
+    lane->hosted[index] = door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, size, access);
 }
 
 GLuint gl_enter_home(Lane *lane, uint32_t object) {

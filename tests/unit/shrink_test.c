@@ -1,5 +1,6 @@
 /* Shrinking with predicates that only read the program; and merging, which may come first. */
 #include "generator/generate.h"
+#include "program/overrun.h"
 #include "program/validate.h"
 #include "tests/unit/support.h"
 #include "triage/merge.h"
@@ -210,6 +211,27 @@ static void merged_programs_can_run_and_keep_their_steps(void **state) {
     assert_true(done > (size_t)2 * DEVICE_COUNT);
 }
 
+static bool has_a_breach(const Program *program, Action action __attribute__((unused))) {
+    bool found = false;
+    for (size_t i = 0; i < program->step_count; i++)
+        found |= step_breach(program, &program->steps[i]) != BREACH_NONE;
+    return found;
+}
+
+static void a_breach_keeps_what_contains_it_on_hardware(void **state) {
+    (void)state;
+    for (int on_cpu = 0; on_cpu < 2; on_cpu++) {
+        Program program = legal_program(
+            "buffer b 64 on=cl0\nview w sub-buffer b[0:32]\ncl0 fill w breach=target-x\n");
+        Judge how = {has_a_breach, .device = {"one device", capabilities_unlimited()}};
+        how.device.capabilities.asked_breaches = 0;
+        how.device.capabilities.apis[API_CL].software = on_cpu;
+        assert_true(shrink_by(&program, &how));
+        assert_int_equal(overrun_escapes(&program, program.steps), on_cpu);
+        program_free(&program);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_programs_shrink_to_one_access_on_every_device),
@@ -221,6 +243,7 @@ int main(void) {
         cmocka_unit_test(a_suspect_is_tried_alone_first),
         cmocka_unit_test(nothing_changes_if_nothing_is_accepted),
         cmocka_unit_test(merged_programs_can_run_and_keep_their_steps),
+        cmocka_unit_test(a_breach_keeps_what_contains_it_on_hardware),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,7 +13,7 @@ Checker *checker_new(const Program *program) {
     checker->objects = memory_zeroed(program->object_count, sizeof(ObjectState));
     checker->syncs = memory_zeroed(program->sync_count, sizeof(SyncState));
     checker->accesses =
-        memory_zeroed(program->object_count * program->timeline_count, sizeof(Stamp));
+        memory_zeroed(2 * program->object_count * program->timeline_count, sizeof(Stamp));
     for (size_t i = 0; i < program->object_count; i++) {
         const Object *object = &program->objects[i];
         checker->scopes |= 1U << scope_of(object);
@@ -22,7 +22,8 @@ Checker *checker_new(const Program *program) {
             .owner = origin,
             .transfer = NO_STEP,
             .write = {.step = NO_STEP, .api = origin},
-            .accesses = checker->accesses + i * program->timeline_count,
+            .accesses = checker->accesses + 2 * i * program->timeline_count,
+            .rebinds = checker->accesses + (2 * i + 1) * program->timeline_count,
             .bound = 1U << object->home[origin],
         };
     }
@@ -88,6 +89,8 @@ static void rely_on_churn(Checker *checker) {
         rely(checker, RULE_LIFE_10);
     else if (churn == CHURN_QUEUE || churn == CHURN_CONTEXT)
         rely(checker, RULE_LIFE_12);
+    else if (churn == CHURN_LATE_EVENT)
+        rely(checker, RULE_CL_11);
 }
 
 bool checker_step(Checker *checker, const Step *step, uint32_t position, Violation *violation) {
@@ -121,6 +124,10 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
         return check_wait(checker);
     case VERB_REBIND:
         return check_rebind(checker);
+    case VERB_STALL:
+        /* GL's other stalls are device work. */
+        checker->has_gate |= actions[step->action].api != API_GL || step->action == GL_STALL_UNMAP;
+        return true;
     case VERB_FLUSH:
         note_flush(checker, step->timeline);
         return true;

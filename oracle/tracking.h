@@ -48,7 +48,10 @@ typedef struct {
     Stamp write;
     Stamp shader_write; /* one that no full barrier has followed yet */
     Stamp bare_release; /* CUDA's unmap with no GL command on the object since */
+    Stamp mapping;      /* GL's last map of it for reading, with no write since */
+    Stamp naming;       /* the last step that gave it a new GL name */
     Stamp *accesses;    /* the last one on each timeline */
+    Stamp *rebinds;     /* the last one on each timeline, with no access there since */
     uint32_t bound;     /* the GL timelines that have bound it since another one wrote it */
 } ObjectState;
 
@@ -56,6 +59,7 @@ typedef struct {
     Stamp signal;
     Stamp wait;     /* the last, of a semaphore */
     Action command; /* whose event it is */
+    bool gated;     /* its signal came after a gate, and so may be behind it */
     bool consumed;  /* a semaphore's signal has had its wait */
     uint32_t seen[SCOPE_COUNT][MAX_TIMELINES];
 } SyncState;
@@ -74,6 +78,7 @@ struct Checker {
     SyncState *syncs;
     StreamState streams[MAX_STREAMS];
     RuleSet relied;
+    bool has_gate; /* a stall has held some work back behind a host function or a user event */
     uint32_t edges[2];
 
     /* The step in hand. */

@@ -7,7 +7,8 @@ const char *const platform_names[PLATFORM_COUNT] = {"device", "surfaceless", "gb
 Capabilities capabilities_unlimited(void) {
     Capabilities capabilities = {.bridges = ALL_BRIDGES,
                                  .read_write_formats = ALL_FORMATS,
-                                 .max_storage_size = MAX_OBJECT_SIZE};
+                                 .max_storage_size = MAX_OBJECT_SIZE,
+                                 .asked_breaches = ~0U};
     for (Api api = 0; api < API_COUNT; api++)
         capabilities.apis[api] = (ApiCapabilities){true,
                                                    ALL_FORMATS,
@@ -66,6 +67,17 @@ static void merge_flavour(Flavour *flavour, const Flavour *more) {
         flavour->shared_formats[bridge] |= more->shared_formats[bridge];
 }
 
+void capabilities_limit_exports(Capabilities *capabilities, uint32_t side) {
+    if (side && (!capabilities->max_exported_side || side < capabilities->max_exported_side))
+        capabilities->max_exported_side = side;
+}
+
+uint32_t capabilities_shared_side(const Capabilities *capabilities, const Object *image) {
+    return object_has(image, BRIDGE_OPAQUE_FD) && capabilities->max_exported_side
+               ? capabilities->max_exported_side
+               : MAX_IMAGE_SIDE;
+}
+
 void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
     for (Api api = 0; api < API_COUNT; api++) {
         FormatSet imported = capabilities->apis[api].imported_formats;
@@ -82,6 +94,7 @@ void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
     capabilities->abilities |= more->abilities;
     capabilities->read_write_formats |= more->read_write_formats;
     capabilities->max_storage_size = MAX(capabilities->max_storage_size, more->max_storage_size);
+    capabilities_limit_exports(capabilities, more->max_exported_side);
 }
 
 FormatSet capabilities_formats(const Capabilities *capabilities, const Flavour *flavour,

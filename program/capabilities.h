@@ -24,6 +24,7 @@ typedef struct {
     FormatSet shaped_formats; /* of images that are not plain 2D ones, and of images over buffers */
     uint32_t view_alignment;  /* of the start of a view in a buffer */
     bool defers_only_draws;   /* GL on the CPU, where all else is done when its call returns */
+    bool software;            /* its device is the CPU */
 } ApiCapabilities;
 
 /* What works with one profile of GL on one platform. All of a program runs in one flavour. */
@@ -45,8 +46,12 @@ typedef struct {
     Flavour flavours[PLATFORM_COUNT][PROFILE_COUNT];
     FormatSet read_write_formats; /* of an OpenCL kernel's read_write images */
     uint32_t max_storage_size;    /* of a buffer that a GL shader uses */
+    uint32_t max_exported_side;   /* of an image in Vulkan's memory; 0 for no limit */
     /* Empty for a device. The generator chooses none of the first, and more of the second. */
     ActionSet withheld, favoured;
+    /* 0 for a device. The classes of breach that may be unsafe, as a bit for each: see overrun.h.
+     */
+    unsigned asked_breaches;
 } Capabilities;
 
 /* A device that can do everything, for work without a driver. */
@@ -55,6 +60,10 @@ Capabilities capabilities_unlimited(void);
 Capabilities capabilities_restrict(Capabilities capabilities, BridgeSet allowed);
 /* Adds what another trial of the same devices has found. */
 void capabilities_merge(Capabilities *capabilities, const Capabilities *more);
+/* Lowers max_exported_side to this, unless it is 0. */
+void capabilities_limit_exports(Capabilities *capabilities, uint32_t side);
+/* The longest side that an image with these bridges can have for their sake. */
+uint32_t capabilities_shared_side(const Capabilities *capabilities, const Object *image);
 /* The APIs that the usable ones of these bridges can use, as a bit for each. */
 unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared);
 

@@ -110,6 +110,13 @@ static const Twins twins[] = {
                  "rebind t\n cl0 finish\n+gl1 rebind t\n2gl1 check t via=get-image\n"},
     {RULE_GL_11,
      " buffer b 16\n buffer c 16\n!gl0 copy b[0:8] -> b[8:16] via=map\n+gl0 copy b -> c via=map\n"},
+    {RULE_GL_11, GL_BUFFER "1gl0 check b via=map\n+gl0 finish\n2gl1 check b\n"},
+    {RULE_GL_11, GL_BUFFER "1gl0 check b\n+gl0 finish\n2gl1 check b via=map\n"},
+    {RULE_GL_11, GL_BUFFER "1gl0 check b via=map\n+gl0 finish\n2gl1 check b via=map\n"},
+    {RULE_GL_11, GL_BUFFER " buffer c 16 on=gl0\n1gl0 copy b -> c via=map\n gl0 signal f\n"
+                           " gl0 flush\n gl0 check b\n+gl1 wait f\n2gl1 check b via=read\n"},
+    {RULE_LIFE_1, GL_BUFFER "1gl1 rebind b\n+gl1 finish\n2gl0 fill b via=recreate\n"},
+    {RULE_LIFE_1, GL_BUFFER "1gl0 fill b via=recreate\n+gl0 finish\n2gl1 rebind b\n"},
     {RULE_SYNC_3, "1gl0 signal f via=native-fence\n+gl0 flush\n2gl0 wait f\n"},
     {RULE_MOD_3, " image t r8ui 2d 4x4 bridge=cl-egl,cuda-egl\n1cl0 acquire t\n+cl0 release t\n "
                  "cl0 finish\n2cu0 check t\n"},
@@ -212,7 +219,20 @@ static const Twins twins[] = {
 /* These rules promise something, and ask nothing that another rule does not. */
 static const Twins promises[] = {
     {RULE_FMT_6, " image t r8 2d 4x4\n+gl0 fill t\n"},
-    {RULE_FMT_5, " image t r8 2d 4x4\n+cl0 fill t excess=0.5 via=clear\n"},
+    {RULE_FMT_5, " image t r8 2d 4x4\n+gl0 fill t excess=0.5 via=clear-attachment\n"},
+    {RULE_FMT_14, " image t r8 2d 4x4\n cl0 fill t via=clear\n+cl0 fill t excess=0.5 via=clear\n"},
+    {RULE_CL_11,
+     " buffer b 64 on=cl0\n cl0 fill b churn=early-event\n+cl0 fill b churn=late-event\n"},
+    {RULE_CLEGL_7, CL_EGL " gl0 signal f via=egl-fence\n gl0 flush\n cl0 wait f via=list\n"
+                          " cl0 acquire t\n+cl0 wait f via=host\n"},
+    {RULE_EXT_9, " image t r8ui 2d 4x4 bridge=opaque-fd share=mapped\n+host check t\n"},
+    {RULE_EXT_10, IMPORTED " image t r8ui 2d 4x4 bridge=opaque-fd on=gl0,cl0\n"
+                           " gl0 signal s via=semaphore list=b,t\n cl0 wait s\n cl0 acquire b\n"
+                           " cl0 acquire t\n cl0 check b\n+cl0 check t\n"},
+    {RULE_EXT_11, IMPORTED " gl0 stall 1ms\n+cu0 stall 1ms\n cu0 signal s via=semaphore\n"
+                           " cu0 stall 1ms\n gl0 wait s\n"},
+    {RULE_STR_12, " stream s yuv420 4x4 from=cu0 to=cu1 memory=pitch\n frame f s\n cu0 fill f.y\n"
+                  "+cu0 fill f.u\n"},
     {RULE_FMT_7, " image t r8_snorm 2d 4x4\n+gl0 fill t\n"},
     {RULE_FMT_8, " image t srgb8_alpha8 2d 4x4\n+gl0 fill t\n"},
     {RULE_FMT_9, " image t r16f 2d 4x4\n+gl0 fill t\n"},
@@ -276,7 +296,9 @@ static void each_racy_program_is_refused_by_its_rule(void **state) {
         assert_false(legality_explain(&program, &problem));
         EXPECT(violation.rule == pair->rule && strstr(problem.message, rules[pair->rule].id),
                "wanted %s: %s\n%s", rules[pair->rule].id, problem.message, racy.body.bytes);
-        assert_int_equal(strstr(problem.message, "(policy)") != NULL, rules[pair->rule].policy);
+        const char *cited =
+            strstr(problem.message, rules[pair->rule].id) + strlen(rules[pair->rule].id);
+        assert_int_equal(string_starts_with(cited, " (policy)"), rules[pair->rule].policy);
         assert_int_equal(problem.line, racy.refused);
         expect_quoted(&program, violation.step, racy.refused, &problem);
         expect_quoted(&program, violation.other, racy.earlier, &problem);
@@ -315,9 +337,61 @@ static void a_plan_lists_the_promises_that_it_relies_on(void **state) {
         EXPECT(relies_on(pair, " +") && !relies_on(pair, " "), "%s", rules[pair->rule].id);
 }
 
+static void reads_that_change_no_state_need_no_order(void **state) {
+    (void)state;
+    static const char *const bodies[] = {
+        GL_BUFFER "gl0 check b via=read\ngl1 check b\n",
+        GL_BUFFER "gl0 check b via=map\ngl1 rebind b\n",
+        GL_BUFFER "gl1 rebind b\ngl0 fill b via=respecify\n",
+        "buffer b 16 on=cl0\ncl0 check b via=map\ncl1 check b via=map\ncl2 check b\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        Program program = legal_program(bodies[i]);
+        EXPECT(simulate_program(&program, i, 100) == SIMULATION_AGREES, "fails:\n%s", bodies[i]);
+        program_free(&program);
+    }
+}
+
+static void a_refusal_says_when_the_regions_are_disjoint(void **state) {
+    (void)state;
+    static const struct {
+        const char *steps;
+        bool disjoint;
+    } cases[] = {
+        {"cu0 fill b[0:8]\ncu1 fill b[8:16]\n", true},
+        {"cu0 fill b[0:9]\ncu1 fill b[8:16]\n", false},
+        {"cu0 check b[0:8]\ncu1 copy b[0:8] -> b[8:16]\n", true},
+        {"cu0 check b[8:9]\ncu1 copy b[0:8] -> b[8:16]\n", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *body = string_format("buffer b 16\n%s", cases[i].steps);
+        Program program = valid_program(body);
+        Problem problem;
+        assert_false(legality_explain(&program, &problem));
+        EXPECT(!strstr(problem.message, "rule MOD-2 (policy)") == !cases[i].disjoint, "%s",
+               problem.message);
+        program_free(&program);
+        free(body);
+    }
+}
+
+static void leaks_and_a_lack_of_memory_are_faults_by_policy(void **state) {
+    (void)state;
+    assert_true(rules_of_signature("leak:clCreateImage:references") == (RuleSet)1 << RULE_LIFE_16);
+    assert_true(rules_of_signature("error:glBufferData:GL_OUT_OF_MEMORY") == (RuleSet)1
+                                                                                 << RULE_MOD_8);
+    assert_true(rules_of_signature("error:clFinish:CL_OUT_OF_RESOURCES") == (RuleSet)1
+                                                                                << RULE_MOD_8);
+    assert_true(rules_of_signature("error:glBufferData:GL_INVALID_VALUE") == 0);
+    assert_true(rules_of_signature("error:glBufferData:GL_OUT_OF_MEMORY-for-size") == 0);
+    assert_true(rules[RULE_LIFE_16].policy && rules[RULE_MOD_8].policy);
+}
+
 static void every_rule_that_can_refuse_has_twins(void **state) {
     (void)state;
-    RuleSet covered = 0;
+    /* These have tests of their own. */
+    RuleSet covered =
+        (RuleSet)1 << RULE_MOD_2 | (RuleSet)1 << RULE_MOD_8 | (RuleSet)1 << RULE_LIFE_16;
     for (size_t i = 0; i < COUNT_OF(promises); i++)
         covered |= (RuleSet)1 << promises[i].rule;
     for (size_t i = 0; i < COUNT_OF(twins); i++)
@@ -341,6 +415,9 @@ int main(void) {
         cmocka_unit_test(each_racy_program_is_refused_by_its_rule),
         cmocka_unit_test(each_twin_is_legal_and_works),
         cmocka_unit_test(a_plan_lists_the_promises_that_it_relies_on),
+        cmocka_unit_test(reads_that_change_no_state_need_no_order),
+        cmocka_unit_test(a_refusal_says_when_the_regions_are_disjoint),
+        cmocka_unit_test(leaks_and_a_lack_of_memory_are_faults_by_policy),
         cmocka_unit_test(every_rule_that_can_refuse_has_twins),
         cmocka_unit_test(a_refusal_gives_the_round_and_the_missing_barrier),
     };

@@ -61,7 +61,9 @@ static Status run_campaign(Campaign *campaign, const Escort *escort) {
     if (campaign_totals(campaign).programs)
         return STATUS_CLEAN;
     return campaign->ending == ENDING_FAILURE
-               ? complain(STATUS_CANNOT_RUN, "it has no program to run")
+               ? complain(campaign->gpu_faults.kept_out.count ? STATUS_CUT_SHORT
+                                                              : STATUS_CANNOT_RUN,
+                          "it has no program to run")
                : complain(STATUS_CUT_SHORT, "it was stopped before any program ran");
 }
 

@@ -59,6 +59,8 @@ bool campaign_open(Campaign *campaign, Problem *problem) {
     if (campaign->options->bearing)
         rechecks_exclude(&campaign->chores.rechecks, &campaign->options->bearing->aim.excluded,
                          "its program has something that is excluded");
+    rechecks_exclude_unsafe(&campaign->chores.rechecks,
+                            campaign->options->bearing ? &campaign->options->bearing->aim : NULL);
     campaign_recall_gpu_faults(campaign);
     if (!campaign->options->soak.workloads)
         corpus_audit_begin(&campaign->corpus_audit, campaign->options->out);

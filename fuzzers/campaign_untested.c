@@ -1,6 +1,7 @@
 /* Gathers all that has narrowed a campaign into its list of what was not tested. */
 #include "fuzzers/campaign.h"
 
+#include "generator/unsafe_breaches.h"
 #include "triage/kernel_log.h"
 #include "triage/survey_untested.h"
 #include "triage/untested.h"
@@ -30,6 +31,15 @@ static void add_aim(const Bearing *bearing, json_t *list) {
     if (*bearing->always_excluded)
         untested_format(list, "FENCEPOST_EXCLUDE leaves them out", "steps with %s",
                         bearing->always_excluded);
+}
+
+static void add_unsafe_breaches(const Campaign *campaign, json_t *list) {
+    const Bearing *bearing = campaign->options->bearing;
+    Text why = {0};
+    if (unsafe_breaches_describe(&campaign->survey->description.capabilities,
+                                 bearing ? &bearing->aim : NULL, &why))
+        untested_add(list, "invalid calls that could overrun", why.bytes);
+    text_free(&why);
 }
 
 static void add_mishaps(const Campaign *campaign, json_t *list) {
@@ -78,6 +88,8 @@ json_t *campaign_list_untested(const Campaign *campaign) {
     untested_add_all(list, campaign->annex_untested);
     if (options->bearing)
         add_aim(options->bearing, list);
+    if (!options->soak.workloads)
+        add_unsafe_breaches(campaign, list);
     add_gpu_faults(&campaign->gpu_faults, list);
     corpus_audit_list(&campaign->corpus_audit, list);
     survey_list_untested(campaign->survey, options->bridges, list);

@@ -1,6 +1,7 @@
 #include "triage/recheck.h"
 
 #include "base/clock.h"
+#include "generator/unsafe_breaches.h"
 #include "triage/input.h"
 #include "triage/json.h"
 #include "triage/rate.h"
@@ -52,6 +53,14 @@ void rechecks_exclude(Rechecks *rechecks, const Terms *excluded, const char *why
         if (!check->excluded && terms_match_any(excluded, &plan))
             check->excluded = why;
         plan_free(&plan);
+    }
+}
+
+void rechecks_exclude_unsafe(Rechecks *rechecks, const Aim *aim) {
+    for (size_t i = 0; i < rechecks->checks.count; i++) {
+        Recheck *check = &rechecks->checks.items[i];
+        if (unsafe_breaches_in(&check->bug->program, &rechecks->description->capabilities, aim))
+            check->excluded = "its invalid call could write outside its program's memory";
     }
 }
 

@@ -42,6 +42,8 @@ typedef struct {
 
 Rechecks rechecks_list(const KnownList *known, const Description *description);
 void rechecks_exclude(Rechecks *rechecks, const Terms *excluded, const char *why);
+/* See generator/unsafe_breaches.h. `aim` may be NULL. */
+void rechecks_exclude_unsafe(Rechecks *rechecks, const Aim *aim);
 /* For a bug that has shown in some other program. */
 void rechecks_note_hit(Rechecks *rechecks, const KnownBug *bug);
 /* How many could do with more runs. */

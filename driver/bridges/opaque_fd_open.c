@@ -107,6 +107,9 @@ void opaque_fd_open(Device *device, Flavour *flavour) {
     if (door->failed)
         return;
 
+    /* A worker does not try every format. */
+    capabilities_limit_exports(&device->description.capabilities,
+                               device->selection.surveyed.max_exported_side);
     AbilitySet found = 0;
     bool has_buffers = try_buffers(device);
     if (gl_imports_semaphores())

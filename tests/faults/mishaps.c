@@ -1,5 +1,5 @@
-/* Faults that end, swell or disable the process, and the device under it. All are set off by
- * clEnqueueFillImage. What has to outlast a worker is kept in files in the current folder. */
+/* Faults that end, swell or disable the process, and the device under it. Nearly all are set off
+ * by clEnqueueFillImage. What has to outlast a worker is kept in files in the current folder. */
 #include "tests/faults/faults.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -16,8 +16,10 @@
 
 enum { RESET_TRIES = 4 };
 
-static bool stuck;  /* the context, for the rest of the process */
-static bool primed; /* by a buffer of 8 bytes, in any earlier program */
+static bool stuck;    /* the context, for the rest of the process */
+static bool is_short; /* of memory for a large buffer, for the rest of the process */
+static bool is_slow;  /* so that Fencepost's own next step takes long */
+static bool primed;   /* by a buffer of 8 bytes, in any earlier program */
 
 static bool exists(const char *path) {
     return access(path, F_OK) == 0;
@@ -44,6 +46,13 @@ static void log_as_kernel(const char *line) {
         abort();
     fprintf(log, "3,100,5000000,-;%s\n SUBSYSTEM=pci\n", line);
     fclose(log);
+}
+
+static void log_own_fault(void) {
+    char line[128];
+    snprintf(line, sizeof line,
+             "NVRM: Xid (PCI:0000:3b:00): 31, pid=%d, name=fencepost-worke, MMU Fault", getpid());
+    log_as_kernel(line);
 }
 
 static void take_memory(size_t mebibytes) {
@@ -100,9 +109,16 @@ __attribute__((noinline)) static void end_process(void) {
         fail_on_own_thread();
     if (fault_is("xid")) {
         log_as_kernel("usb 1-1: reset high-speed USB device number 2");
-        log_as_kernel("NVRM: Xid (PCI:0000:3b:00): 31, pid=77, MMU Fault");
+        /* As in a container, the kernel's number for the process is another. */
+        log_as_kernel("NVRM: Xid (PCI:0000:3b:00): 31, pid=5000001, MMU Fault");
         abort();
     }
+    if (fault_is_once("xid-in-a-rerun"))
+        abort();
+    if (fault_is("xid-and-lives") || fault_is("xid-in-a-rerun"))
+        log_own_fault();
+    if (fault_is("xid-of-another"))
+        log_as_kernel("NVRM: Xid (PCI:0000:3b:00): 31, pid=5000001, name=python3, MMU Fault");
     if (fault_is("fill-disk")) {
         int file = open("out/filler", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
         while (write(file, (char[4096]){0}, 4096) > 0 && lseek(file, 0, SEEK_CUR) < 64 << 20)
@@ -159,8 +175,12 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *colo
                           const cl_event *waits, cl_event *event) {
     end_process();
     use_memory();
-    if (fault_is("no-memory") || fault_is_once("no-memory-once"))
+    is_short |= fault_is_once("short-of-memory-once");
+    if (fault_is("no-memory") || fault_is_once("no-memory-once") || is_short)
         return CL_OUT_OF_HOST_MEMORY;
+    is_slow = fault_is("slow-error");
+    if (is_slow)
+        return CL_INVALID_VALUE;
     /* Each is a new finding. */
     if (fault_is("many-errors") || fault_is("power-cut"))
         return -2000 - (cl_int)mark("struck");
@@ -180,10 +200,25 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
         unlink("dead");
     counted = true;
     primed |= size == 8;
+    if (is_short && size > 1 << 20) {
+        *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return NULL;
+    }
     if (!stuck && !exists("dead"))
         return REAL(clCreateBuffer)(context, flags, size, bytes, status);
     *status = CL_INVALID_CONTEXT;
     return NULL;
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                           size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
+                           const cl_event *waits, cl_event *event) {
+    static bool has_faulted;
+    if (fault_is("xid-in-any-program") && !has_faulted)
+        log_own_fault();
+    has_faulted = true;
+    return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, wait_count,
+                                     waits, event);
 }
 
 /* The rest acts on the supervisor. Its patience is long, so its clock is made to run fast. */
@@ -194,8 +229,17 @@ int kill(pid_t process, int number) {
     return kill_failed ? 0 : REAL(kill)(process, number);
 }
 
+static bool is_called_by_fencepost(const void *address) {
+    Dl_info info;
+    return dladdr(address, &info) && strstr(info.dli_fname, "fencepost-worker");
+}
+
 int clock_gettime(clockid_t clock, struct timespec *now) {
     static time_t gained;
+    /* The worker reads the clock between two runs, when it is in no driver's call. */
+    if (is_slow && gettid() == getpid() && is_called_by_fencepost(__builtin_return_address(0)) &&
+        mark("slept") <= 3)
+        sleep(1);
     int status = REAL(clock_gettime)(clock, now);
     if (clock != CLOCK_MONOTONIC || strcmp(program_invocation_short_name, "fencepost") != 0)
         return status;

@@ -113,6 +113,17 @@ static void bad_moments_are_not(void **state) {
         EXPECT(!slowdown_lasting(&slowdowns[i], &stretch), "case %zu", i);
 }
 
+static void a_short_or_disturbed_soak_has_no_verdict(void **state) {
+    (void)state;
+    Slowdown slowdown = {0};
+    run_at(&slowdown, 1, 59);
+    assert_int_equal(slowdown_verdict(&slowdown), PACE_TOO_SHORT);
+    slowdown_note_disturbed(&slowdown, 100);
+    assert_int_equal(slowdown_verdict(&slowdown), PACE_JUDGED);
+    slowdown_note_disturbed(&slowdown, 120);
+    assert_int_equal(slowdown_verdict(&slowdown), PACE_DISTURBED);
+}
+
 static void other_jobs_crowd_only_a_machine_with_little_idle(void **state) {
     (void)state;
     Ticks before = {7, 1000, 500, 100};
@@ -133,6 +144,7 @@ int main(void) {
         cmocka_unit_test(a_long_series_stays_bounded_and_keeps_its_peaks),
         cmocka_unit_test(a_lasting_slow_down_is_flagged_through_good_moments),
         cmocka_unit_test(bad_moments_are_not),
+        cmocka_unit_test(a_short_or_disturbed_soak_has_no_verdict),
         cmocka_unit_test(other_jobs_crowd_only_a_machine_with_little_idle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

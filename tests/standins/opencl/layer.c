@@ -79,6 +79,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
     char text[1 << 13];
     const char *prefix =
         name == CL_DEVICE_NAME ? "sharing stand-in over "
+        : poses_as("unlisted") ? ""
         : poses_as("no-events")
             ? "cl_khr_gl_sharing cl_khr_egl_image "
             : "cl_khr_gl_sharing cl_khr_egl_image cl_khr_gl_event cl_khr_egl_event ";

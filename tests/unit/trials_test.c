@@ -1,0 +1,164 @@
+/* The programs that stand for start-up trials, and what is made of the kernel's lines. */
+#include "generator/generate.h"
+#include "tests/unit/support.h"
+#include "triage/fault_line.h"
+#include "triage/kept_out.h"
+#include "triage/startup_program.h"
+#include "triage/survey.h"
+
+/* The program must run once the part is assumed, and not if only that part is missing. */
+static void expect_program_for(StartupTrial trial) {
+    Survey *failed = memory_zeroed(1, sizeof *failed);
+    Capabilities others = capabilities_unlimited();
+    Flavour *flavour = &others.flavours[PLATFORM_DEVICE][trial.profile];
+    Program program;
+    startup_program(&trial, &program);
+    if (trial.kind == TRIAL_API)
+        others.apis[trial.api].usable = false;
+    else if (trial.kind == TRIAL_PROFILE)
+        flavour->usable = false;
+    else if (trial.kind == TRIAL_BRIDGE)
+        flavour->bridges &= ~trial.bridge;
+    else if (trial.kind == TRIAL_BUFFERS)
+        flavour->bufferless = trial.bridge;
+    else if (trial.kind == TRIAL_ABILITY)
+        flavour->abilities &= ~((AbilitySet)1 << trial.ability);
+    else if (trial.api != API_GL)
+        others.apis[trial.api].imported_formats &= ~((FormatSet)1 << trial.format);
+    else
+        flavour->shared_formats[__builtin_ctz(trial.bridge)] &= ~((FormatSet)1 << trial.format);
+    EXPECT(!capabilities_suffice(&others, &program, NULL, NULL), "not needed:\n%s",
+           text_of(&program));
+    failed->description.capabilities = others;
+    failed->omissions[failed->omission_count++] = (Omission){trial, .is_bug = true};
+    Survey *assumed = survey_assume_failed_parts(failed);
+    EXPECT(capabilities_suffice(&assumed->description.capabilities, &program, NULL, NULL),
+           "cannot run:\n%s", text_of(&program));
+    program_free(&program);
+    free(assumed);
+    free(failed);
+}
+
+static void every_trial_has_a_program_that_needs_its_part(void **state __attribute__((unused))) {
+    const AbilitySet queried = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES) |
+                               ABLE(OUT_OF_ORDER) | ABLE(3D_WRITES) | ABLE(CLEAR_TEXTURE) |
+                               ABLE(COPY_IMAGE) | ABLE(GL_SHAPES) | ABLE(DMA_BUF_MMAP);
+    const AbilitySet of_gl = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES);
+    for (Api api = API_GL; api < API_COUNT; api++) {
+        expect_program_for((StartupTrial){TRIAL_API, .api = api});
+        expect_program_for(
+            (StartupTrial){TRIAL_FORMAT, .api = api, FORMAT_RGBA8, .bridge = ONLY(OPAQUE_FD)});
+    }
+    for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+        expect_program_for((StartupTrial){TRIAL_PROFILE, .api = API_GL, .profile = profile});
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        StartupTrial part = {TRIAL_BRIDGE, .api = API_GL, .bridge = 1U << bridge};
+        expect_program_for(part);
+        part.kind = TRIAL_BUFFERS;
+        if (bridges[bridge].buffers)
+            expect_program_for(part);
+        part.kind = TRIAL_FORMAT;
+        for (; bridges[bridge].images && bridge != BRIDGE_EGL_STREAM &&
+               part.format < COMMON_FORMAT_COUNT;
+             part.format++)
+            expect_program_for(part);
+        for (AbilitySet set = bridges[bridge].abilities & ~queried; set; set &= set - 1) {
+            Ability ability = (Ability)__builtin_ctzll(set);
+            expect_program_for((StartupTrial){TRIAL_ABILITY, .api = API_GL, .ability = ability,
+                                              of_gl >> ability & 1U ? 0 : part.bridge,
+                                              .profile = PROFILE_ES});
+        }
+    }
+}
+
+static void only_what_is_promised_must_work(void **state __attribute__((unused))) {
+    StartupTrial required = {TRIAL_API, CLAIM_REQUIRED};
+    Failure error = {
+        .call = "cuModuleLoadData", .error = "CUDA_ERROR_UNKNOWN", .is_from_driver = true};
+    Failure refusal = {.call = "cuModuleLoadData",
+                       .error = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
+                       .is_from_driver = true};
+    assert_true(startup_is_bug(&required, &error));
+    assert_false(startup_is_bug(&required, &refusal));
+    assert_false(startup_is_bug(&(StartupTrial){TRIAL_API, CLAIM_OPTIONAL}, &error));
+    assert_false(startup_is_bug(&required, &(Failure){.call = "OpenCL", .error = "no compiler"}));
+}
+
+static void the_kernels_lines_give_the_fault_and_its_owner(void **state __attribute__((unused))) {
+    /* No process has a number over 2^22. */
+    static const struct {
+        const char *line, *code;
+        FaultLine kind;
+        pid_t process;
+        bool has_other_owner;
+    } cases[] = {
+        {"NVRM: Xid (PCI:0000:3b:00): 31, pid=5000001, name=fencepost-worke, Ch 00000010, MMU "
+         "Fault",
+         "Xid 31", LINE_OF_FAULT, 5000001},
+        {"NVRM: Xid (PCI:0000:3b:00): 13, pid=5000001, name=python3, Graphics Exception", "Xid 13",
+         LINE_OF_FAULT, 5000001, true},
+        {"NVRM: Xid (PCI:0000:3b:00): 79, pid='<unknown>', name=<unknown>, GPU has fallen off the "
+         "bus.",
+         "Xid 79", LINE_OF_FAULT},
+        {"NVRM: Xid (PCI:0000:3b:00): 45, pid=5000001, Ch 00000010", "Xid 45", LINE_OF_NOTHING,
+         5000001},
+        {"amdgpu 0000:03:00.0: amdgpu: [gfxhub] page fault (src_id:0 ring:24 vmid:3, for process "
+         "Xorg pid 5000002 thread Xorg:cs0 pid 5000003)",
+         "page fault", LINE_OF_FAULT, 5000002, true},
+        {"[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring gfx_0.0.0 timeout, signaled seq=1",
+         "hang", LINE_OF_FAULT},
+        {"amdgpu 0000:03:00.0: amdgpu: GPU reset begin!", "reset", LINE_OF_RESET},
+        {"i915 0000:00:02.0: [drm] GPU HANG: ecode 12:1:85dffffb, in fencepost-worke [5000004]",
+         "hang", LINE_OF_FAULT, 5000004},
+        {"i915 0000:00:02.0: [drm] *ERROR* flip_done timed out", "", LINE_OF_NOTHING},
+        {"nvidia-modeset: Loading NVIDIA Kernel Mode Setting Driver", "", LINE_OF_NOTHING},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        KernelFault fault = {0};
+        EXPECT(fault_line_read(cases[i].line, &fault) == cases[i].kind &&
+                   strcmp(fault.code, cases[i].code) == 0 && fault.process == cases[i].process &&
+                   fault.has_other_owner == cases[i].has_other_owner,
+               "%s: '%s', %d", cases[i].line, fault.code, fault.process);
+    }
+}
+
+/* Far more faults than there is room for, so that terms are widened. */
+static void a_program_that_has_faulted_stays_out(void **state __attribute__((unused))) {
+    enum { FAULTS = 200 };
+    Exchange *exchange = memory_zeroed(1, sizeof *exchange);
+    Terms *terms = memory_zeroed(1, sizeof *terms);
+    Capabilities capabilities = capabilities_unlimited();
+    Program *programs = memory_zeroed(FAULTS, sizeof *programs);
+    for (size_t i = 0; i < FAULTS; i++) {
+        generate_from_seed(i, &capabilities, &programs[i]);
+        exchange_begin_batch(exchange, &programs[i]);
+        json_t *texts = kept_out_choose(exchange);
+        Terms *own = memory_zeroed(1, sizeof *own);
+        kept_out_add(own, texts);
+        assert_int_equal(own->count, json_array_size(texts));
+        kept_out_add(terms, texts);
+        json_decref(texts);
+        free(own);
+    }
+    assert_int_equal(terms->count, MAX_TERMS);
+    for (size_t i = 0; i < FAULTS; i++) {
+        Plan plan;
+        plan_build(&plan, &programs[i], programs[i].check);
+        EXPECT(terms_match_any(terms, &plan), "%s", text_of(&programs[i]));
+        plan_free(&plan);
+        program_free(&programs[i]);
+    }
+    free(programs);
+    free(terms);
+    free(exchange);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_trial_has_a_program_that_needs_its_part),
+        cmocka_unit_test(only_what_is_promised_must_work),
+        cmocka_unit_test(the_kernels_lines_give_the_fault_and_its_owner),
+        cmocka_unit_test(a_program_that_has_faulted_stays_out),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -6,6 +6,7 @@ typedef enum {
     STATUS_FINDING = 1,
     STATUS_BAD_INPUT = 2,
     STATUS_OWN_FAILURE = 3,
+    STATUS_CUT_SHORT = 4,
     STATUS_CANNOT_RUN = 77,
 } Status;
 

@@ -2,6 +2,7 @@
  * the target returns, so the artifact of a failure is the input that failed. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/status.h"
 #include "fuzzers/flags.h"
 #include "fuzzers/hooks.h"
 #include "program/parse.h"
@@ -96,7 +97,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     flags = libfuzzer_main ? flags_complete(argc, argv)
                            : (TargetFlags){.artifact_prefix = "", .has_exact_artifact = true};
     if (!known_load(getenv("FENCEPOST_KNOWN"), &known))
-        _exit(EXIT_CANNOT_START);
+        _exit(complain(STATUS_BAD_INPUT, "FENCEPOST_KNOWN names no list that can be used"));
     Bearing *bearing = bearing_read(NULL, NULL, NULL);
     if (!bearing)
         _exit(EXIT_CANNOT_START);

@@ -196,10 +196,13 @@ static int is_list(const struct dirent *entry) {
 static bool load_folder(const char *folder, KnownList *list) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_list, alphasort);
-    bool loaded = count >= 0;
+    bool loaded = count > 0;
     if (!loaded) {
         Problem problem;
-        refuse(&problem, 0, "%s", strerror(errno));
+        refuse(&problem, 0, "%s",
+               count < 0 ? strerror(errno)
+                         : "this folder has no known list, which is a file NAME.known; to use no "
+                           "list, give 'none'");
         problem_report(&problem, folder);
     }
     for (int i = 0; i < count; i++) {

@@ -4,15 +4,17 @@
 
 #include <string.h>
 
-/* Less growth than this, over three eighths of the repeats, could be a driver's thread falling
+/* Less growth than this, over all the repeats, could be a driver's thread falling
  * behind, or the allocator. OpenCL's references are counted only for one program at a time. */
 static const double least_growths[RESOURCE_COUNT] = {[RESOURCE_DESCRIPTORS] = 6,
-                                                     [RESOURCE_HEAP] = 2 << 20,
-                                                     [RESOURCE_MAPPINGS] = 32 << 20,
-                                                     [RESOURCE_DEVICE_MEMORY] = 32 << 20};
+                                                     [RESOURCE_HEAP] = 4 << 20,
+                                                     [RESOURCE_MAPPINGS] = 64 << 20,
+                                                     [RESOURCE_DEVICE_MEMORY] = 64 << 20};
 
-/* A fast leak would use the resource up before there is a trend, and innocent calls would fail. */
-enum { RUNAWAY_CYCLES = 3 };
+/* A fast leak would use the resource up before there is a trend, and innocent calls would fail.
+ * So a streak that outgrows the room is a leak, if this share of the room is left without its two
+ * largest rises, which may be steps. */
+#define RUNAWAY_SHARE 0.125
 /* A driver may free one turn's objects in the next, so that in every cycle one station gains what
  * another loses. A gain far beyond that of the whole process is of that kind. */
 #define MOST_TIMES_WHOLE 1.5
@@ -30,22 +32,33 @@ void holdings_note_turn(Holdings *holdings, size_t station, bool is_new, const C
     holdings->now = *now;
 }
 
+/* A streak starts with a rise of the least growth, and lasts through quiet cycles until a quarter
+ * of it is given back at once. */
+static void extend_streak(Streak *streak, double rise, double least) {
+    if (streak->cycles ? -4 * rise > streak->growth : rise < least) {
+        *streak = (Streak){0};
+        return;
+    }
+    streak->growth += rise;
+    streak->cycles++;
+    streak->second_rise = MAX(streak->second_rise, MIN(streak->largest_rise, rise));
+    streak->largest_rise = MAX(streak->largest_rise, rise);
+}
+
 void holdings_note_cycle(Holdings *holdings, bool is_new) {
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         Holding *holding = &holdings->resources[resource];
         double held = (double)holdings->now.held[resource];
-        double rise = held - holding->last;
-        /* One that is far less than those before it means that they were a step. */
-        bool goes_on = !is_new && rise > 0 && 2 * rise * holding->streak_cycles >= holding->streak;
-        /* And one that is far more is a step itself. */
-        if (!goes_on || rise * holding->streak_cycles > 2 * holding->streak)
-            holding->streak = holding->streak_cycles = 0;
-        holding->streak += goes_on ? rise : 0;
-        holding->streak_cycles += goes_on;
+        if (is_new)
+            holding->streak = (Streak){0};
+        else
+            extend_streak(&holding->streak, held - holding->last, least_growths[resource]);
         holding->last = held;
         if (!is_new || !holdings->has_cycled)
             holding->settled = held;
-        if (!is_new)
+        if (is_new)
+            trend_expect_step(&holding->trend);
+        else
             trend_add(&holding->trend, held);
     }
     holdings->has_cycled = true;
@@ -64,11 +77,13 @@ bool holdings_have_swollen(const Holdings *holdings) {
 static Growth growth_of(const Holdings *holdings, Resource resource, bool is_last_look) {
     const Holding *holding = &holdings->resources[resource];
     double room = (double)holdings->room.held[resource];
-    if (holding->streak_cycles >= RUNAWAY_CYCLES && holding->streak >= room)
-        return (Growth){resource, holding->streak / holding->streak_cycles, holding->streak_cycles};
+    const Streak *streak = &holding->streak;
+    if (streak->growth >= room &&
+        streak->growth - streak->largest_rise - streak->second_rise >= RUNAWAY_SHARE * room)
+        return (Growth){resource, streak->growth / streak->cycles, streak->cycles};
     if (!is_last_look && holding->last - holding->trend.floors[0] < room)
         return (Growth){0};
-    double rate = trend_steady_rate(&holding->trend, least_growths[resource]);
+    double rate = trend_lasting_rate(&holding->trend, least_growths[resource]);
     uint64_t cycles = holding->trend.readings;
     return is_last_look || rate * (double)cycles >= room
                ? (Growth){resource, rate, (uint32_t)MIN(cycles, UINT32_MAX)}

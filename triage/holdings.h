@@ -6,12 +6,17 @@
 #include "triage/soaking.h"
 #include "triage/trend.h"
 
+/* The latest repeats, over which a resource has kept what it gained. */
+typedef struct {
+    double growth, largest_rise, second_rise;
+    unsigned cycles;
+} Streak;
+
 typedef struct {
     Trend trend;                /* of the cycles that repeat earlier work, like `gains` */
     double gains[MAX_STATIONS]; /* what each station's turns have added */
     double last, settled;       /* after the last cycle, and after the last that was a repeat */
-    double streak;              /* the growth over the latest repeats that each added to it */
-    unsigned streak_cycles;
+    Streak streak;
 } Holding;
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "triage/trend.h"
 
 /* Even a short soak should reach a verdict on leaks, so the first set is small. Renewals are so far
- * apart that only one falls among the earlier rises of a trend, and one among the later. */
+ * apart that a trend has two of their steps at most, after its warm-up. */
 enum { FIRST_EDITIONS = 2, SPACING = 4 };
 
 static void renew(Repertoire *repertoire) {

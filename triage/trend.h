@@ -1,5 +1,5 @@
-/* Tells steady growth from a cache that levels off, from single steps and from noise, in a series
- * of readings of any length. It knows nothing about running. */
+/* Tells growth that goes on, evenly or in bursts, from a cache that levels off, from single steps
+ * and from noise, in a series of readings of any length. It knows nothing about running. */
 #pragma once
 
 #include <stddef.h>
@@ -15,9 +15,12 @@ typedef struct {
     size_t count;
     unsigned doublings;
     uint64_t readings;
+    uint64_t step; /* the reading that came after the last call of trend_expect_step */
 } Trend;
 
 void trend_add(Trend *trend, double reading);
-/* Its growth for each reading, if the later readings rise by at least `least`, evenly, by far more
- * than they ever fall, and hardly more slowly than the earlier ones. Otherwise 0. */
-double trend_steady_rate(const Trend *trend, double least);
+/* The next reading may rightly be higher than the last. */
+void trend_expect_step(Trend *trend);
+/* Its growth for each reading, if the readings rise again and again, by at least `least` and by far
+ * more than they ever fall, still rise near the end, and have not clearly slowed. Otherwise 0. */
+double trend_lasting_rate(const Trend *trend, double least);

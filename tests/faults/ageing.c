@@ -4,13 +4,17 @@
  *
  *   leaks-descriptors  every Nth launch loses one
  *   leaks-heap         every Nth launch loses 64 KiB
- *   has-a-cache        so does each of the first N
+ *   leaks-at-random    one buffer copy or launch in N, at random, loses a descriptor
+ *   leaks-in-bursts    one in N loses from 1 to 32 blocks of 64 KiB
+ *   has-a-cache        each of the first N launches takes 64 KiB
  *   caches-each-size   so does each that is the first with its global size
  *   flips-a-byte       every Nth unmap, which is how cl-host acquires, changes the last byte
  *   hangs              the Nth launch never returns
  *   spoils-used-ones   a launch is lost if, since a buffer was last made, one was read and then
- * written slows-down         each launch after the Nth takes a millisecond longer
+ *                      written
+ *   slows-down         each launch after the Nth takes a millisecond longer
  */
+#include "base/random.h"
 #include "tests/faults/faults.h"
 
 #include <fcntl.h>
@@ -36,13 +40,34 @@ static bool is_new_size(size_t size) {
     return !atomic_exchange(&seen[size % MOST_SIZES], true);
 }
 
+static void leak_at_random(void) {
+    static _Atomic uint64_t calls;
+    Random random = {random_mix(period(), calls++)};
+    if (!random_one_in(&random, (uint32_t)period()))
+        return;
+    if (fault_is("leaks-at-random"))
+        open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (fault_is("leaks-in-bursts"))
+        for (uint32_t blocks = random_between(&random, 1, 32); blocks; blocks--)
+            lost = malloc(BLOCK_SIZE);
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target, size_t from,
+                           size_t to, size_t size, cl_uint wait_count, const cl_event *waits,
+                           cl_event *event) {
+    leak_at_random();
+    return REAL(clEnqueueCopyBuffer)(queue, source, target, from, to, size, wait_count, waits,
+                                     event);
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t *offset, const size_t *global, const size_t *local,
                               cl_uint wait_count, const cl_event *waits, cl_event *event) {
     static _Atomic unsigned long count;
     unsigned long launch = ++count;
     bool is_due = launch % period() == 0;
+    leak_at_random();
     if (fault_is("leaks-descriptors") && is_due)
         open("/dev/null", O_RDONLY | O_CLOEXEC);
     if ((fault_is("leaks-heap") && is_due) || (fault_is("has-a-cache") && launch <= period()) ||

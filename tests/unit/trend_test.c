@@ -16,7 +16,7 @@ static double rate_of(Shape *shape, unsigned length, double least) {
     Trend trend = {0};
     for (unsigned i = 0; i < length; i++)
         trend_add(&trend, 500 + 100 * shape((double)i / length));
-    return trend_steady_rate(&trend, least) * length;
+    return trend_lasting_rate(&trend, least) * length;
 }
 
 static double line(double part) {
@@ -44,7 +44,11 @@ static double one_step(double part) {
 }
 
 static double two_steps(double part) {
-    return (part > 0.55) + (part > 0.8) + part / 100;
+    return (part > 0.55) + (part > 0.8) + part / 2000;
+}
+
+static double three_steps(double part) {
+    return two_steps(part) + (part > 0.3);
 }
 
 static void a_leak_is_found_with_its_rate(void **state) {
@@ -54,14 +58,14 @@ static void a_leak_is_found_with_its_rate(void **state) {
         for (size_t j = 0; j < COUNT_OF(leaks); j++)
             EXPECT(fabs(rate_of(leaks[j], lengths[i], 10) - 100) < 1, "shape %zu, %u readings", j,
                    lengths[i]);
-        assert_true(rate_of(line, lengths[i], 40) == 0);
+        assert_true(rate_of(line, lengths[i], 90) == 0);
     }
     assert_true(rate_of(line, TREND_LEAST_READINGS - 1, 1) == 0);
 }
 
 static void caches_and_steps_are_none(void **state) {
     (void)state;
-    Shape *const others[] = {levels_off, sqrt, logarithm, one_step, two_steps};
+    Shape *const others[] = {levels_off, sqrt, logarithm, one_step, two_steps, three_steps};
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         for (size_t j = 0; j < COUNT_OF(others); j++)
             EXPECT(rate_of(others[j], lengths[i], 0.1) == 0, "shape %zu, %u readings", j,
@@ -76,11 +80,11 @@ static void nor_is_noise_which_in_time_hides_no_leak(void **state) {
         Trend trend = {0};
         for (unsigned i = 0; i < 16 + trial % 32; i++)
             trend_add(&trend, random_below(&random, 1000));
-        EXPECT(trend_steady_rate(&trend, 1) == 0, "trial %u", trial);
+        EXPECT(trend_lasting_rate(&trend, 1) == 0, "trial %u", trial);
     }
     for (unsigned i = 0; i < 1000; i++)
         trend_add(&leaking, 0.1 * i + 250 * random_below(&random, 3));
-    assert_true(fabs(trend_steady_rate(&leaking, 2) - 0.1) < 0.01);
+    assert_true(fabs(trend_lasting_rate(&leaking, 2) - 0.1) < 0.01);
 }
 
 static void repeats_are_of_editions_that_have_run(void **state) {
@@ -165,6 +169,101 @@ static void a_large_leak_does_not_wait_for_the_end(void **state) {
     assert_in_range(soak((Driver){.leaked = 8 * MIB}, 1000, &growth, &guilty), 128, 300);
 }
 
+/* Descriptors that a driver takes at random times, in a soak with new programs now and then. */
+typedef struct {
+    Shape *shape;    /* how many of the events have come, on average, by each part of the repeats */
+    unsigned events; /* in all, on average */
+    unsigned burst;  /* each takes from one to this many */
+    int64_t room;
+    bool flickers; /* one cycle in 20 ends with one more held, for the moment */
+} Taker;
+
+enum { SEEDS = 400, CHANCES = 128, AMPLE_ROOM = 1 << 20 };
+
+/* Returns how many descriptors had been taken when a leak was found, or 0. Each set of new programs
+ * also takes some for good. */
+static int64_t soak_at_random(Taker taker, unsigned repeats, uint64_t seed) {
+    static Holdings holdings;
+    Repertoire repertoire = {true};
+    Random random = {seed};
+    Growth growth;
+    int64_t taken = 0;
+    int64_t cached = 50;
+    holdings_init(&holdings, &(Census){{taker.room, 0, 1 << 30, 1 << 30, 1 << 30}},
+                  &(Census){{cached}});
+    while (repertoire.repeats < repeats) {
+        double before = taker.shape((double)repertoire.repeats / repeats);
+        Edition edition = repertoire_next(&repertoire);
+        double share = taker.shape((double)repertoire.repeats / repeats) - before;
+        for (unsigned i = 0; i < CHANCES; i++)
+            if (random_below(&random, 1 << 30) < share * taker.events / CHANCES * (1 << 30))
+                taken += random_between(&random, 1, taker.burst);
+        cached += edition.is_new ? random_below(&random, 4) : 0;
+        Census census = {{cached + taken + (taker.flickers && random_one_in(&random, 20))}};
+        holdings_note_turn(&holdings, 0, edition.is_new, &census);
+        holdings_note_cycle(&holdings, edition.is_new);
+        if (holdings_find_leak(&holdings, repertoire.repeats == repeats, &growth))
+            return MAX(taken, 1);
+    }
+    return 0;
+}
+
+/* From the shortest soak that is judged, to one of ten minutes; some end just after new programs.
+ */
+static void expect_flagged(Taker taker, unsigned least, unsigned most) {
+    static const unsigned soaks[] = {16, 18, 23, 50, 78, 130};
+    for (size_t i = 0; i < COUNT_OF(soaks); i++) {
+        unsigned flagged = 0;
+        for (uint64_t seed = 0; seed < SEEDS; seed++)
+            flagged += soak_at_random(taker, soaks[i], random_mix(seed, i)) > 0;
+        EXPECT(flagged >= least && flagged <= most,
+               "%u events of up to %u, in %u repeats: %u of %d flagged", taker.events, taker.burst,
+               soaks[i], flagged, SEEDS);
+    }
+}
+
+static void irregular_leaks_are_found(void **state) {
+    (void)state;
+    expect_flagged((Taker){line, 150, 1, AMPLE_ROOM, true}, SEEDS, SEEDS);
+    expect_flagged((Taker){line, 150, 32, AMPLE_ROOM, true}, SEEDS, SEEDS);
+    expect_flagged((Taker){late_line, 150, 8, AMPLE_ROOM, true}, SEEDS, SEEDS);
+    /* With so few events, the last quarter may have none. */
+    expect_flagged((Taker){line, 40, 32, AMPLE_ROOM}, SEEDS * 96 / 100, SEEDS);
+    expect_flagged((Taker){line, 20, 1, AMPLE_ROOM}, SEEDS * 85 / 100, SEEDS);
+}
+
+static double nothing(double part) {
+    (void)part;
+    return 0;
+}
+
+static double full_at_two_thirds(double part) {
+    return MIN(1.5 * part, 1);
+}
+
+/* As a cache fills whose keys come at random. */
+static double saturates(double part) {
+    return 1 - exp(-8 * part);
+}
+
+static void irregular_caches_are_none(void **state) {
+    (void)state;
+    expect_flagged((Taker){nothing, 0, 1, AMPLE_ROOM, true}, 0, 0);
+    for (unsigned events = 10; events <= 250; events *= 5) {
+        expect_flagged((Taker){full_at_two_thirds, events, 1, AMPLE_ROOM}, 0, 0);
+        expect_flagged((Taker){full_at_two_thirds, events, 32, AMPLE_ROOM}, 0, 0);
+        /* This one may well take its last few at the very end. */
+        expect_flagged((Taker){saturates, events, 1, AMPLE_ROOM}, 0, SEEDS * 3 / 100);
+    }
+}
+
+/* The room is a quarter of the limit. */
+static void fast_bursts_are_found_before_the_limit(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < SEEDS; seed++)
+        assert_in_range(soak_at_random((Taker){line, 120, 64, 256}, 40, seed), 1, 1023);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leak_is_found_with_its_rate),
@@ -174,6 +273,9 @@ int main(void) {
         cmocka_unit_test(a_cache_that_every_new_program_adds_to_is_no_leak),
         cmocka_unit_test(a_far_smaller_leak_beside_it_is_found_and_traced),
         cmocka_unit_test(a_large_leak_does_not_wait_for_the_end),
+        cmocka_unit_test(irregular_leaks_are_found),
+        cmocka_unit_test(irregular_caches_are_none),
+        cmocka_unit_test(fast_bursts_are_found_before_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #include "base/lines.h"
 
 #include "base/memory.h"
+#include "base/status.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -12,23 +13,11 @@ static bool starts_with(const void *bytes, size_t size, const char *mark) {
     return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
-/* Its name for iconv, or NULL. With no byte-order mark, two ASCII characters give it away. */
-static const char *detect_utf16(const uint8_t *bytes, size_t size) {
-    if (starts_with(bytes, size, "\xff\xfe") || starts_with(bytes, size, "\xfe\xff"))
-        return "UTF-16";
-    if (size >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3])
-        return "UTF-16LE";
-    if (size >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3])
-        return "UTF-16BE";
-    return NULL;
-}
-
 /* Returns the size of the UTF-8 text. What cannot be converted ends it, like a cut file. */
-static size_t convert(const char *encoding, const void *bytes, size_t size, char *text,
-                      size_t capacity) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+static size_t convert_utf16(const void *bytes, size_t size, char *text, size_t capacity) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
-        return 0;
+        fatal("cannot read UTF-16: iconv: %s", strerror(errno));
     char *in = (char *)bytes;
     char *out = text;
     iconv(converter, &in, &size, &out, &capacity);
@@ -38,9 +27,8 @@ static size_t convert(const char *encoding, const void *bytes, size_t size, char
 
 void lines_open(Lines *lines, const void *bytes, size_t size) {
     char *text = memory_uninitialized(2 * size + 1);
-    const char *encoding = detect_utf16(bytes, size);
-    if (encoding)
-        size = convert(encoding, bytes, size, text, 2 * size);
+    if (starts_with(bytes, size, "\xff\xfe") || starts_with(bytes, size, "\xfe\xff"))
+        size = convert_utf16(bytes, size, text, 2 * size);
     else if (size)
         memcpy(text, bytes, size);
     text[size] = '\0';
@@ -108,6 +96,10 @@ bool lines_number(const char *word, uint64_t *number) {
 
 bool lines_header(Lines *lines, const char *magic, unsigned newest, Problem *problem) {
     char *line = lines_next(lines);
+    if (lines->damage)
+        return refuse(problem, lines->damage,
+                      "this line holds a NUL byte: the file is damaged, or is UTF-16 with no "
+                      "byte-order mark");
     if (!line)
         return refuse(problem, MAX(lines->number, 1), "there is no '%s %u' header: it is empty",
                       magic, newest);

@@ -1,5 +1,6 @@
-/* Reads a text file line by line, however it was saved: with a byte-order mark, as UTF-16, with
- * CRLF or CR line ends, tabs or no-break spaces. Blank lines and # comments are passed over. */
+/* Reads a text file line by line, however it was saved: as UTF-8, as UTF-16 with a byte-order mark,
+ * with CRLF or CR line ends, tabs or no-break spaces. Blank lines and # comments are passed over.
+ */
 #pragma once
 
 #include "base/problem.h"

@@ -323,16 +323,16 @@ bool parse_has_header(const void *bytes, size_t size) {
 }
 
 bool parse_looks_like_text(const void *bytes, size_t size) {
-    /* NUL bytes count for neither side: they are what UTF-16 and a power cut leave in a text. */
+    Lines lines;
+    lines_open(&lines, bytes, size);
+    size_t length = (size_t)(lines.end - lines.text);
     size_t printable = 0;
-    size_t other = 0;
-    for (const uint8_t *at = bytes; at < (const uint8_t *)bytes + size; at++) {
-        if ((*at >= ' ' && *at <= '~') || (*at >= '\t' && *at <= '\r'))
-            printable++;
-        else if (*at)
-            other++;
-    }
+    for (const char *at = lines.text; at < lines.end; at++)
+        printable += (*at >= ' ' && *at <= '~') || (*at >= '\t' && *at <= '\r');
     /* Random bytes are 39% printable. */
-    return printable >= 2 * other || parse_has_header(bytes, size) ||
-           memmem(bytes, size, magic, strlen(magic)) || memmem(bytes, size, "\nend\n", 5);
+    bool is_text = 3 * printable >= 2 * length ||
+                   memmem(lines.text, length, magic, strlen(magic)) ||
+                   memmem(lines.text, length, "\nend\n", 5);
+    lines_close(&lines);
+    return is_text || parse_has_header(bytes, size);
 }

@@ -12,5 +12,6 @@ bool parse_program_body(Lines *lines, Program *program, Problem *problem);
 
 /* Whether the first word, after comments, is the header's. */
 bool parse_has_header(const void *bytes, size_t size);
-/* Whether a person would take this for a program, even a damaged one, and not for raw bytes. */
+/* Whether a person would take this for a program, even a damaged one, and not for raw bytes. The
+ * commands and the libFuzzer targets all decide by this. */
 bool parse_looks_like_text(const void *bytes, size_t size);

@@ -7,6 +7,7 @@
 #include "program/parse.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -42,7 +43,7 @@ bool input_load(const char *path, Input *input) {
     if (!loaded && input->folder && access(input->path, F_OK) != 0)
         explain_folder(path, &problem);
     const char *bytes = text_string(&input->bytes);
-    input->raw = loaded && input->bytes.size && !parse_has_header(bytes, input->bytes.size) &&
+    input->raw = loaded && fnmatch("*.fp", input->path, FNM_CASEFOLD) != 0 &&
                  !parse_looks_like_text(bytes, input->bytes.size);
     loaded = loaded &&
              (input->raw || legality_parse(bytes, input->bytes.size, &input->program, &problem));

@@ -23,8 +23,8 @@ typedef struct {
     Program program; /* legal; empty while a raw input is not yet decoded */
 } Input;
 
-/* Anything that looks like text must be a legal program. On failure this has reported the file,
- * line and cause on standard error. The caller calls input_free either way. */
+/* Anything that looks like text, or is named NAME.fp, must be a legal program. On failure this has
+ * reported the file, line and cause on standard error. The caller calls input_free either way. */
 bool input_load(const char *path, Input *input);
 /* Adds the path; or for a folder that is no finding's, each NAME.fp in it, if it has any. */
 void input_list_paths(const char *path, Names *paths);

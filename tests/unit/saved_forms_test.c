@@ -90,6 +90,11 @@ static void every_mix_of_forms_means_the_same(void **state) {
         Text text = save(clean, form);
         Program program;
         Problem problem;
+        if (form.encoding != UTF_8 && !form.marked) {
+            expect_refused(text.bytes, text.size, 1, "UTF-16 with no byte-order mark");
+            text_free(&text);
+            continue;
+        }
         EXPECT(parse_program(text.bytes, text.size, &program, &problem), "mix %zu, line %u: %s",
                mix, problem.line, problem.message);
         EXPECT(programs_equal(&program, &wanted), "mix %zu means\n%s", mix, text_of(&program));
@@ -118,6 +123,11 @@ static void a_damaged_program_is_not_taken_for_raw_bytes(void **state) {
     const char *headless = strchr(clean, '\n');
     assert_false(parse_has_header(headless, strlen(headless)));
     assert_true(parse_looks_like_text(headless, strlen(headless)));
+    Text wide = save(headless, (Form){"", " ", "\r\n", "", .marked = true, UTF_16_LITTLE});
+    assert_true(parse_looks_like_text(wide.bytes, wide.size));
+    text_free(&wide);
+    assert_false(parse_looks_like_text((uint8_t[16]){0}, 16));
+    assert_false(parse_looks_like_text((uint8_t[16]){'a', 0, 'b'}, 16));
     Random random = {1};
     for (int i = 0; i < 200; i++) {
         uint8_t bytes[128];

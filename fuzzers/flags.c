@@ -18,20 +18,30 @@ static const char *find(int argc, char **argv, const char *flag) {
     return NULL;
 }
 
-static bool is_on(int argc, char **argv, const char *flag) {
+static long number_of(int argc, char **argv, const char *flag) {
     const char *value = find(argc, argv, flag);
-    return value && strtol(value, NULL, 10) != 0;
+    return value ? strtol(value, NULL, 10) : 0;
+}
+
+static bool is_on(int argc, char **argv, const char *flag) {
+    return number_of(argc, argv, flag) != 0;
 }
 
 TargetFlags flags_complete(int *argc, char ***argv) {
     static char **completed;
     static char max_len[32];
+    static char runs[32];
     char **given = *argv;
     int count = *argc;
     const char *prefix = find(count, given, "-artifact_prefix=");
     const char *status = find(count, given, "-error_exitcode=");
+    const char *exact_artifact = find(count, given, "-exact_artifact_path=");
+    bool minimizes = exact_artifact && is_on(count, given, "-minimize_crash_internal_step=");
     TargetFlags flags = {
-        .has_exact_artifact = find(count, given, "-exact_artifact_path=") != NULL,
+        .has_exact_artifact = exact_artifact != NULL,
+        .minimized_crash = minimizes ? exact_artifact : NULL,
+        .runs = number_of(count, given, "-runs="),
+        .seconds = number_of(count, given, "-max_total_time="),
         .helps = is_on(count, given, "-help="),
         .crash_status = status ? (int)strtol(status, NULL, 10) : LIBFUZZER_CRASH_STATUS,
         .delegates = is_on(count, given, "-fork=") || is_on(count, given, "-merge=") ||
@@ -42,9 +52,10 @@ TargetFlags flags_complete(int *argc, char ***argv) {
     for (int i = 1; i < count; i++) {
         paths += given[i][0] != '-';
         flags.replays |= given[i][0] != '-' && !file_is_folder(given[i]);
+        if (minimizes && given[i][0] != '-')
+            flags.crash_to_minimize = given[i];
     }
-    flags.replays &= !flags.delegates && !is_on(count, given, "-minimize_crash=") &&
-                     !is_on(count, given, "-minimize_crash_internal_step=");
+    flags.replays &= !flags.delegates && !is_on(count, given, "-minimize_crash=") && !minimizes;
 
     completed = memory_zeroed((size_t)count + ADDED_FLAGS + 1, sizeof *completed);
     *argc = 0;
@@ -55,9 +66,9 @@ TargetFlags flags_complete(int *argc, char ***argv) {
     /* The largest legal program has 2 GiB in the driver, in the model, and twice more in passing.
      */
     completed[(*argc)++] = "-rss_limit_mb=10240";
-    /* A race need not show in every run. */
+    snprintf(runs, sizeof runs, "-runs=%d", REPLAY_RUNS);
     if (flags.replays && paths == 1)
-        completed[(*argc)++] = "-runs=50";
+        completed[(*argc)++] = runs;
     for (int i = 1; i < count; i++)
         completed[(*argc)++] = given[i];
     const char *length = find(count, given, "-max_len=");

@@ -11,6 +11,7 @@
 #include "triage/input.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 /* libFuzzer asks for a crossover every other time, and they are no better than small edits. */
 enum { SPLICE_ONE_IN = 12 };
@@ -18,6 +19,9 @@ enum { SPLICE_ONE_IN = 12 };
  */
 enum { FRONTIER_ONE_IN = 2 };
 enum { FIT_TRIES = 8, AIM_TRIES = 512, EXTRA_COUNTERS = 8 };
+/* A mutator cannot say that there is no input: given a size of 0, libFuzzer asks 100 times more and
+ * then runs this one byte. So the mutator gives it at once, and it is refused. */
+enum { NO_PROGRAM = ' ' };
 
 /* libFuzzer clears these before each input, in words of 8 bytes. The one past the features is set
  * for every input, since libFuzzer gives up on a corpus that has no feature at all. */
@@ -30,6 +34,10 @@ static uint8_t *hits = own_hits;
 static Guidance no_guidance;
 static Guidance *guidance = &no_guidance;
 static Trial *origin;
+/* Of the last program that the mutator or the crossover wrote, which already avoids what it must.
+ */
+static uint64_t written_hash;
+static bool input_is_screened;
 
 void hooks_keep_hits_in(uint8_t *array) {
     hits = array;
@@ -64,7 +72,7 @@ static void note_need(void *problem, uint32_t line, const char *need) {
 }
 
 static bool decode(const uint8_t *data, size_t size, Program *program, Problem *problem) {
-    if (!parse_has_header(data, size)) {
+    if (!parse_looks_like_text(data, size)) {
         input_decode(data, size, hooks_capabilities(), program);
         return true;
     }
@@ -81,6 +89,11 @@ static bool decode(const uint8_t *data, size_t size, Program *program, Problem *
 Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem) {
     Program program;
     counters[FEATURE_COUNT] = 1;
+    input_is_screened = mutated && XXH64(data, size, 0) == written_hash;
+    if (mutated && size == 1 && *data == NO_PROGRAM) {
+        refuse(problem, 0, "the mutator found no program that is not excluded and fits");
+        return NULL;
+    }
     if (!decode(data, size, &program, problem))
         return NULL;
     Trial *trial = trial_new(&program);
@@ -91,8 +104,12 @@ Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem) {
     return NULL;
 }
 
+bool hooks_input_is_screened(void) {
+    return input_is_screened;
+}
+
 bool hooks_avoid(const Plan *plan) {
-    return !mutated && terms_match_any(find_avoided(), plan);
+    return !input_is_screened && terms_match_any(find_avoided(), plan);
 }
 
 static bool decode_editable(const uint8_t *data, size_t size, Program *program) {
@@ -113,6 +130,7 @@ static size_t encode(Program *program, Random *random, uint8_t *out, size_t max_
     print_program(program, &text);
     size_t size = text.size <= max_size ? text.size : 0;
     memcpy(out, text.bytes, size);
+    written_hash = XXH64(out, size, 0);
     text_free(&text);
     program_free(program);
     return size;
@@ -142,6 +160,7 @@ static size_t encode_origin(uint8_t *out, size_t max_size) {
         return 0;
     guidance->origin_has_run = true;
     memcpy(out, guidance->bearing.origin, size);
+    written_hash = XXH64(out, size, 0);
     return size;
 }
 
@@ -163,6 +182,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     }
     if (stock.parent)
         program_free(&parent);
+    if (!written)
+        data[written++] = NO_PROGRAM;
     return written;
 }
 

@@ -23,7 +23,10 @@ const Capabilities *hooks_capabilities(void);
 void hooks_go_blind(void);
 /* From now on programs keep to this aim, and steer away from the hits that are posted there. */
 void hooks_follow(Guidance *shared);
-/* Whether a program of the corpus would only set off a bug that is being avoided. */
+/* Whether the input last decoded came straight from the mutator, and so not from a file. libFuzzer
+ * reads files before it mutates, and again whenever it reloads its corpus. */
+bool hooks_input_is_screened(void);
+/* Whether that input, if it is a file's, would only set off a bug that is being avoided. */
 bool hooks_avoid(const Plan *plan);
 /* Keeps programs that have just run for the mutator, if they passed and reached new code in an
  * instrumented driver. */
@@ -33,7 +36,7 @@ void hooks_note_batch(Trial *const *trials, size_t count);
 /* False while libFuzzer is still reading its corpus. */
 bool hooks_have_mutated(void);
 
-/* An input with the header is parsed, and any other is decoded. NULL, with the reason, for a
+/* An input that looks like text is parsed, and any other is decoded. NULL, with the reason, for a
  * program that is damaged, needs what the device lacks, or is outside the aim. */
 Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem);
 

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "fuzzers/flags.h"
 #include "fuzzers/hooks.h"
+#include "fuzzers/minimize_crash.h"
 #include "program/parse.h"
 #include "program/print.h"
 #include "triage/known.h"
@@ -20,9 +21,6 @@
 #ifndef TARGET_BRIDGE
 #define TARGET_BRIDGE ""
 #endif
-
-/* libFuzzer's status for bad usage. Its 77 means a crash. */
-enum { EXIT_CANNOT_START = 1 };
 
 /* fuzzer::FuzzerDriver, which is null if LIB_FUZZING_ENGINE named another engine. Those imitate
  * libFuzzer's public functions, so none of them would tell. */
@@ -77,10 +75,13 @@ static void take_survey(void) {
         give_up("nothing can be fuzzed here");
 }
 
-/* Drivers start on first use: with -fork or -merge the first process only starts others. */
+/* Drivers start on first use: with -fork or -merge the first process only starts others, and so
+ * does a round of -minimize_crash. */
 const Capabilities *hooks_capabilities(void) {
     const Capabilities *found = &survey->description.capabilities;
     Problem problem;
+    if (flags.crash_to_minimize)
+        return found;
     if (!rig.executor && !rig_open(&rig, &beacon, &survey->selection,
                                    capabilities_apis(found, ALL_BRIDGES), found->bridges, &problem))
         give_up(problem.message);
@@ -109,6 +110,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (survey)
         known_add_avoided(&known, &survey->description, &guidance.known);
     hooks_follow(&guidance);
+    if (survey && flags.crash_to_minimize)
+        _exit(minimize_crash(&flags, survey, &known));
     atexit(fail_if_refused);
     return 0;
 }
@@ -167,54 +170,76 @@ static void end_with_stalled_artifact(const Trial *trial, Finding finding) {
     program_free(&program);
 }
 
+static void pass_over(const KnownBug *bug, const char *how) {
+    if (!known_seen[bug - known.bugs])
+        fprintf(stderr, "fencepost: passing over the known bug %s%s\n", bug->name, how);
+    known_seen[bug - known.bugs] = true;
+}
+
 static void report(void *trial, const Finding *finding) {
     const KnownBug *bug = known_match(&known, finding, &rig.device.description);
     hooks_credit_finding(finding, bug != NULL);
     passed = false;
     if (bug && !rig.poisoned) {
-        if (!known_seen[bug - known.bugs])
-            fprintf(stderr, "fencepost: passing over the known bug %s\n", bug->name);
-        known_seen[bug - known.bugs] = true;
+        pass_over(bug, "");
         return;
     }
+    if (bug)
+        fprintf(stderr,
+                "fencepost: the known bug %s has left the driver unusable; an `avoid` line in its "
+                "entry would keep such programs from running\n",
+                bug->name);
     if (hooks_have_mutated() && !flags.has_exact_artifact)
         end_with_stalled_artifact(trial, *finding);
     print_finding(finding);
     abort();
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void run(Trial *trial, bool is_raw) {
+    hooks_credit(&trial->plan);
+    if (!trial->program.object_count)
+        return;
+    /* Raw bytes mean something only to this build on this device, so their program waits beside
+     * where the artifact would go until they have passed. */
+    char *decoded = is_raw ? save_artifact("decoded", ".fp", &trial->program) : NULL;
+    passed = true;
+    rig_run(&rig, &trial, 1, report, trial);
+    hooks_note_coverage(&trial, 1, passed);
+    if (decoded)
+        unlink(decoded);
+    free(decoded);
+}
+
+static void note_refusal(const uint8_t *data, size_t size, const Problem *problem) {
     static uint64_t last_hash; /* -runs repeats a file, and once is enough to say what is wrong */
     uint64_t hash = XXH64(data, size, 0);
+    /* libFuzzer starts with an empty input of its own, and with one line end if it has no corpus.
+     */
+    if (size <= 1 && !flags.replays && !hooks_have_mutated())
+        return;
+    if (hash != last_hash && problem->line)
+        fprintf(stderr, "fencepost: not running an input: line %u: %s\n", problem->line,
+                problem->message);
+    else if (hash != last_hash)
+        fprintf(stderr, "fencepost: not running an input: %s\n", problem->message);
+    last_hash = hash;
+    refused_a_file |= flags.replays;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Problem problem;
     Trial *trial = hooks_decode(data, size, &problem);
     if (!trial) {
-        if (hash != last_hash)
-            fprintf(stderr, "fencepost: not running an input: line %u: %s\n", problem.line,
-                    problem.message);
-        last_hash = hash;
-        refused_a_file |= flags.replays;
+        note_refusal(data, size, &problem);
         return 0;
     }
-    if (flags.replays && hash != last_hash && !parse_has_header(data, size) &&
-        parse_looks_like_text(data, size))
-        fputs(
-            "fencepost: an input is text with no 'fencepost' header, so it is taken as raw bytes\n",
-            stderr);
-    last_hash = hash;
-    hooks_credit(&trial->plan);
-    if (trial->program.object_count) {
-        /* Raw bytes mean something only to this build on this device, so their program waits
-         * beside where the artifact would go until they have passed. */
-        char *decoded =
-            parse_has_header(data, size) ? NULL : save_artifact("decoded", ".fp", &trial->program);
-        passed = true;
-        rig_run(&rig, &trial, 1, report, trial);
-        hooks_note_coverage(&trial, 1, passed);
-        if (decoded)
-            unlink(decoded);
-        free(decoded);
-    }
+    bool is_screened = hooks_input_is_screened();
+    const KnownBug *bug =
+        is_screened ? NULL : known_find_fatal(&known, &trial->plan, &survey->description);
+    if (bug)
+        pass_over(bug, ": an input that would set it off is not run");
+    else
+        run(trial, !is_screened && !parse_looks_like_text(data, size));
     trial_free(trial);
     return 0;
 }

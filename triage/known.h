@@ -31,5 +31,10 @@ void known_free(KnownList *list);
 
 /* Adds the `avoid` terms of the entries for these drivers and versions. */
 void known_add_avoided(const KnownList *list, const Description *description, Terms *terms);
+/* The entry for these drivers whose bug the program would set off, if that can end the process or
+ * leave it unfit for more: the program is the entry's own, or has a step that it avoids. Or NULL.
+ */
+const KnownBug *known_find_fatal(const KnownList *list, const Plan *plan,
+                                 const Description *description);
 const KnownBug *known_match(const KnownList *list, const Finding *finding,
                             const Description *description);

@@ -2,6 +2,7 @@
 #include "triage/known.h"
 
 #include "base/memory.h"
+#include "program/print.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -57,6 +58,49 @@ void known_add_avoided(const KnownList *list, const Description *description, Te
             if (is_for(bug, description))
                 terms->items[terms->count++] = bug->avoided.items[j];
     }
+}
+
+static bool only_gives_wrong_data(const KnownBug *bug) {
+    for (size_t i = 0; i < bug->signatures.count; i++)
+        if (!string_starts_with(bug->signatures.items[i], "mismatch:"))
+            return false;
+    return !bug->is_harmful;
+}
+
+static bool has_avoided_step(const KnownBug *bug, const Deed *deeds, size_t count) {
+    for (size_t i = 0; i < bug->avoided.count; i++)
+        for (size_t j = 0; j < count; j++)
+            if (term_matches(&bug->avoided.items[i], &deeds[j]))
+                return true;
+    return false;
+}
+
+/* Without its notes and its salt. The caller frees the result. */
+static char *print_bare(Program program) {
+    Text text = {0};
+    program.note_count = 0;
+    program.has_salt = false;
+    print_program(&program, &text);
+    return text_take(&text);
+}
+
+const KnownBug *known_find_fatal(const KnownList *list, const Plan *plan,
+                                 const Description *description) {
+    Deed *deeds = aspects_of_plan(plan);
+    char *given = print_bare(*plan->program);
+    const KnownBug *found = NULL;
+    for (size_t i = 0; i < list->count; i++) {
+        const KnownBug *bug = &list->bugs[i];
+        if (!is_for(bug, description) || only_gives_wrong_data(bug))
+            continue;
+        char *own = print_bare(bug->program);
+        if (strcmp(own, given) == 0 || (!found && has_avoided_step(bug, deeds, deed_count(plan))))
+            found = bug;
+        free(own);
+    }
+    free(given);
+    free(deeds);
+    return found;
 }
 
 static bool matches(const KnownBug *bug, const Finding *finding, const Description *description) {

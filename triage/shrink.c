@@ -177,7 +177,7 @@ static bool is_work(const Step *step) {
 }
 
 static bool is_suspect(const Shrinker *shrinker, size_t index) {
-    for (size_t i = 0; i < MAX_SUSPECTS; i++)
+    for (size_t i = 0; i < MAX_SUSPECT_STEPS; i++)
         if (shrinker->options->suspects[i] == index + 1)
             return true;
     return false;
@@ -185,7 +185,7 @@ static bool is_suspect(const Shrinker *shrinker, size_t index) {
 
 static bool leads_to_suspect(const Shrinker *shrinker, size_t index) {
     const Program *program = shrinker->program;
-    for (size_t i = 0; i < MAX_SUSPECTS; i++) {
+    for (size_t i = 0; i < MAX_SUSPECT_STEPS; i++) {
         uint32_t number = shrinker->options->suspects[i];
         if (number > index && number <= program->step_count &&
             step_conflicts(&program->steps[index], &program->steps[number - 1]))

@@ -7,7 +7,7 @@
 
 typedef enum { SHRINK_REFUSE, SHRINK_ACCEPT, SHRINK_STOP } ShrinkAnswer;
 
-enum { MAX_SUSPECTS = 3 };
+enum { MAX_SUSPECT_STEPS = 3 };
 
 typedef struct {
     /* Each candidate is legal, within the capabilities, smaller than the last that was accepted,
@@ -15,7 +15,8 @@ typedef struct {
     ShrinkAnswer (*test)(void *context, const Program *candidate);
     void *context;
     const Capabilities *capabilities;
-    uint32_t suspects[MAX_SUSPECTS]; /* steps that are likely to be needed, from 1; 0 for none */
+    uint32_t
+        suspects[MAX_SUSPECT_STEPS]; /* steps that are likely to be needed, from 1; 0 for none */
 } ShrinkOptions;
 
 /* Replaces a legal program with the last candidate that was accepted. False if it was stopped. */

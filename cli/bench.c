@@ -109,14 +109,19 @@ static Status take_measures(const Options *options, Course *course, unsigned cho
         if (description->capabilities.apis[api].usable)
             printf("%s: %s, version %s\n", apis[api].prefix, description->drivers[api].device.name,
                    description->drivers[api].device.version);
-    interrupt_watch();
     for (Measure measure = 0; measure < MEASURE_COUNT && !interrupt_came(); measure++)
         if (chosen >> measure & 1U)
             bench_take(course, measure, options_bridges(options), take_figure, &sheet);
+    bool is_cut_short = course->is_cut_short || interrupt_came();
     if (sheet.figures)
-        json_print(json_pack("{si sf sI so so}", "format", JSON_FORMAT, "seconds", course->seconds,
-                             "seed", (json_int_t)course->seed, "drivers",
-                             json_from_drivers(description), "figures", sheet.figures));
+        json_print(json_pack("{si sf sI sb so so}", "format", JSON_FORMAT, "seconds",
+                             course->seconds, "seed", (json_int_t)course->seed, "cut_short",
+                             is_cut_short, "drivers", json_from_drivers(description), "figures",
+                             sheet.figures));
+    if (is_cut_short)
+        return complain(course->status ? course->status : STATUS_CUT_SHORT,
+                        "%s before everything was measured",
+                        interrupt_came() ? "interrupted" : "a lap ended");
     if (course->status)
         return course->status;
     return sheet.measured
@@ -132,6 +137,7 @@ static Status bench(const Options *options) {
     if (!read_measures(options->measures, &chosen, &problem))
         return complain(status, "--measure: %s", problem.message);
     if (known_load(options->known, &known)) {
+        interrupt_watch();
         Survey *survey = survey_take(&options->wishes, options_bridges(options), 0, &problem);
         Course course = {
             survey,           &known,

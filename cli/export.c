@@ -1,6 +1,7 @@
 /* fencepost export */
 #include "driver/export/export.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "cli/admit.h"
 #include "cli/output.h"
 #include "program/validate.h"
@@ -44,6 +45,10 @@ static void read_record(Export *export) {
     input_noted_bug(input, &export->bug);
     export->rate = rate_of_program(&input->program);
     json_t *json = input->folder ? finding_folder_read(input->folder) : NULL;
+    if (input->folder && !json)
+        complain(STATUS_CLEAN,
+                 "%s has no finding.json that can be read, so only the program's notes are used",
+                 input->folder);
     const char *detail = json_string_value(json_object_get(json, "detail"));
     if (detail && finding_folder_identify(input->folder, &export->bug))
         snprintf(export->bug.detail, sizeof export->bug.detail, "%s", detail);
@@ -66,17 +71,33 @@ static void note_drivers_here(Export *export) {
         free(program->notes[--program->note_count]);
 }
 
+static bool is_interrupted(void *context __attribute__((unused))) {
+    return interrupt_came();
+}
+
 static Status measure(Export *export) {
     const Options *options = export->options;
     const Survey *survey = export->admission.survey;
     Input *input = &export->input;
-    MinimizeOptions how = {&survey->selection, &survey->description, NULL, options->timeout,
-                           options->given & FLAG(TIME) ? options->seconds : patience(export)};
+    MinimizeOptions how = {&survey->selection,
+                           &survey->description,
+                           NULL,
+                           options->timeout,
+                           options->given & FLAG(TIME) ? options->seconds : patience(export),
+                           is_interrupted};
     Finding seen = export->bug;
     Problem problem;
-    Rate rate;
-    if (!minimize_measure(&input->program, &seen, &how, &rate, &problem))
+    Minimized result;
+    interrupt_watch();
+    if (!minimize_measure(&input->program, &seen, &how, &result, &problem))
         return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);
+    if (interrupt_came())
+        return complain(STATUS_CUT_SHORT, "%s: interrupted while measuring, so nothing was written",
+                        input->path);
+    if (*result.other)
+        complain(STATUS_CLEAN, "%s: it shows another bug here, %s, where its notes have %s",
+                 input->path, result.other, export->bug.signature);
+    Rate rate = result.after;
     if (rate.failures) {
         export->bug = seen;
         export->rate =

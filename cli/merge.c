@@ -1,6 +1,7 @@
 /* fencepost merge */
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/interrupt.h"
 #include "cli/options.h"
 #include "generator/features.h"
 #include "program/print.h"
@@ -39,16 +40,19 @@ static void list_corpus(const char *corpus, Candidates *candidates) {
 }
 
 static bool list_source(const char *folder, Candidates *candidates) {
-    if (!file_is_folder(folder) || access(folder, R_OK | X_OK) != 0) {
-        complain(STATUS_BAD_INPUT, "%s is not a folder that can be read", folder);
-        return false;
-    }
     char *inner = string_format("%s/corpus", folder);
     char *summary = string_format("%s/summary.json", folder);
-    list_corpus(file_is_folder(inner) || access(summary, F_OK) == 0 ? inner : folder, candidates);
+    const char *corpus = file_is_folder(inner) || access(summary, F_OK) == 0 ? inner : folder;
+    size_t before = candidates->count;
+    bool can_read = file_is_folder(corpus) && access(corpus, R_OK | X_OK) == 0;
+    list_corpus(corpus, candidates);
+    if (!can_read)
+        complain(STATUS_BAD_INPUT, "%s is not a folder that can be read", corpus);
+    else if (candidates->count == before)
+        complain(STATUS_CLEAN, "%s has no programs", corpus);
     free(summary);
     free(inner);
-    return true;
+    return can_read;
 }
 
 static void list_features(const Program *program, Candidate *candidate) {
@@ -63,18 +67,22 @@ static void list_features(const Program *program, Candidate *candidate) {
     free(counters);
 }
 
-/* One that cannot be read is left with no features. */
-static void read_candidates(Merger *merger, const Candidates *candidates) {
-    for (size_t i = 0; i < candidates->count; i++) {
+/* Returns how many are programs. One that cannot be read is left with no features. */
+static size_t read_candidates(Merger *merger, const Candidates *candidates) {
+    size_t programs = 0;
+    for (size_t i = 0; i < candidates->count && !interrupt_came(); i++) {
         Input input;
-        if (!input_load(candidates->items[i].path, &input))
+        if (!input_load(candidates->items[i].path, &input)) {
             merger->status = STATUS_BAD_INPUT;
-        else if (input.raw)
+        } else if (input.raw) {
             complain(STATUS_CLEAN, "%s: left out: it is raw bytes, and no program", input.path);
-        else
+        } else {
             list_features(&input.program, &candidates->items[i]);
+            programs++;
+        }
         input_free(&input);
     }
+    return programs;
 }
 
 static size_t count_new(const Merger *merger, const Candidate *candidate) {
@@ -109,11 +117,14 @@ static void choose(Merger *merger, const Candidates *offered) {
     for (size_t least = FEATURE_COUNT; least; least = least * 3 / 4) {
         for (size_t i = 0; i < offered->count && merger->status != STATUS_OWN_FAILURE; i++) {
             Input input;
-            if (count_new(merger, &offered->items[i]) < least)
+            if (interrupt_came() || count_new(merger, &offered->items[i]) < least)
                 continue;
             if (input_load(offered->items[i].path, &input)) {
                 add_features(merger, &offered->items[i]);
                 copy_in(merger, &input.program);
+            } else {
+                merger->status = STATUS_BAD_INPUT;
+                offered->items[i].features.count = 0;
             }
             input_free(&input);
         }
@@ -133,6 +144,7 @@ static Status merge(const Options *options) {
     Candidates present = {0};
     Candidates offered = {0};
     Problem problem;
+    interrupt_watch();
     for (size_t i = 0; i < options->input_count; i++)
         if (!list_source(options->inputs[i], &offered))
             merger.status = STATUS_BAD_INPUT;
@@ -141,12 +153,17 @@ static Status merge(const Options *options) {
     if (!merger.status) {
         list_corpus(merger.corpus, &present);
         read_candidates(&merger, &present);
-        read_candidates(&merger, &offered);
+        size_t programs = read_candidates(&merger, &offered);
         for (size_t i = 0; i < present.count; i++)
             add_features(&merger, &present.items[i]);
         choose(&merger, &offered);
         printf("Added %zu of %zu programs to the %zu in %s, which now has %zu features.\n",
                merger.added, offered.count, present.count, merger.corpus, merger.feature_count);
+        if (interrupt_came())
+            merger.status = complain(merger.status ? merger.status : STATUS_CUT_SHORT,
+                                     "interrupted: merge again to add the rest");
+        else if (!programs)
+            merger.status = complain(STATUS_BAD_INPUT, "nothing to merge: no source has a program");
     }
     free_candidates(&present);
     free_candidates(&offered);

@@ -137,8 +137,11 @@ static void report(const Minimizer *minimizer) {
 static Status explain_absence(const Minimizer *minimizer) {
     const Input *input = &minimizer->input;
     Text text = {0};
+    if (interrupt_came())
+        return complain(STATUS_CUT_SHORT, "%s: not minimized: interrupted after %llu runs",
+                        input->path, (unsigned long long)minimizer->result.runs);
     if (!minimizer->result.runs)
-        return complain(STATUS_BAD_INPUT,
+        return complain(STATUS_CUT_SHORT,
                         "%s: not minimized: its first run had not ended within --time",
                         input->path);
     if (*minimizer->result.other)
@@ -193,7 +196,9 @@ static Status minimize_input(Minimizer *minimizer) {
         return STATUS_OWN_FAILURE;
     }
     report(minimizer);
-    return STATUS_CLEAN;
+    return interrupt_came() && !minimizer->result.finished
+               ? complain(STATUS_CUT_SHORT, "interrupted: the smallest program so far was kept")
+               : STATUS_CLEAN;
 }
 
 static Status prepare(Minimizer *minimizer) {

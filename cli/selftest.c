@@ -1,6 +1,7 @@
 /* fencepost selftest */
 #include "stress/selftest.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "cli/options.h"
 #include "triage/json.h"
 
@@ -100,7 +101,7 @@ static void print_summary(const Selftest *selftest, const Score *score) {
     print_unobservable(selftest);
     print_skips(selftest);
     print_bycatch(selftest);
-    if (score->observable)
+    if (score->observable && !selftest->unfinished)
         printf("\nCaught %zu of %zu observable faults (%zu%%), with a median of %.2f s and %.0f "
                "runs. Seed %llu.\n",
                score->caught, score->observable, score->caught * 100 / score->observable,
@@ -111,7 +112,19 @@ static void print_summary(const Selftest *selftest, const Score *score) {
                seed);
 }
 
+/* A bridge that has faults is named among the skips, and with --control none has. */
+static void warn_of_missing_controls(const SelftestOptions *options) {
+    const Survey *survey = options->hunting.survey;
+    BridgeSet missing = options->bridges & ~survey->description.capabilities.bridges;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_set_has(missing, bridge))
+            complain(STATUS_CLEAN, "no control for %s: %s", bridges[bridge].name,
+                     survey->reasons[bridge].message);
+}
+
 static Status run_and_report(Selftest *selftest, bool json) {
+    if (selftest->options->controls_only)
+        warn_of_missing_controls(selftest->options);
     if (!json && selftest->hunt_count)
         printf(NAME_COLUMNS "%-7s %7s %7s %7s  %s\n", "fault", "bridge", "kind", "status",
                "seconds", "runs", "fired", "finding");
@@ -123,6 +136,10 @@ static Status run_and_report(Selftest *selftest, bool json) {
         json_print(selftest_json(selftest));
     else
         print_summary(selftest, &score);
+    if (selftest->unfinished)
+        return complain(score.false_alarm ? STATUS_FINDING : STATUS_CUT_SHORT,
+                        "interrupted with %zu of %zu searches unfinished, so there is no score",
+                        selftest->unfinished, selftest->hunt_count + selftest->unfinished);
     if (!selftest->hunt_count)
         return complain(STATUS_CANNOT_RUN, "nothing that was asked for can run here: see "
                                            "`fencepost doctor`");
@@ -177,6 +194,7 @@ static Status selftest(const Options *options) {
     if (how.hunting.out && !file_make_folder(how.hunting.out, &problem))
         return complain(status, "--out: %s", problem.message);
     if (known_load(options->known, &known)) {
+        interrupt_watch();
         Survey *survey = survey_take(&options->wishes, surveyed, 0, &problem);
         how.hunting.survey = survey;
         how.hunting.known = &known;

@@ -147,8 +147,10 @@ typedef struct {
 /* The rally's round is written out so many times, so that reading the text grows as well. */
 static bool spend(Bench *bench, Rally rally, uint32_t rounds, Expense *expense) {
     Program program;
-    if (!rally_build(rally, &bench->course->survey->description.capabilities, &program))
+    if (!rally_build(rally, &bench->course->survey->description.capabilities, &program)) {
+        bench->course->has_failed = false;
         return refuse(&bench->course->problem, 0, "the device cannot run its program");
+    }
     size_t length = program.step_count - 2;
     for (size_t i = 0; i < (rounds - 1) * length; i++)
         program_insert_step(&program, program.step_count - 1, program.steps[1 + i]);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "program/print.h"
 
@@ -120,9 +121,11 @@ static void conclude(Hunter *hunter) {
     if (hunt->status == HUNT_CAUGHT)
         return;
     note_effort(hunter);
-    hunt->status = hunter->campaign.broken                ? HUNT_BROKEN
-                   : hunt->directed == DIRECTED_NO_EFFECT ? HUNT_UNOBSERVABLE
-                                                          : HUNT_MISSED;
+    if (interrupt_came())
+        refuse(&hunt->problem, 0, "the process of a hunt was interrupted");
+    hunt->status = hunter->campaign.broken || interrupt_came() ? HUNT_BROKEN
+                   : hunt->directed == DIRECTED_NO_EFFECT      ? HUNT_UNOBSERVABLE
+                                                               : HUNT_MISSED;
 }
 
 void hunt_run(Hunt *hunt, const HuntOptions *options) {

@@ -9,6 +9,7 @@
 static bool conclude(Course *course, Status status, const Pace *pace) {
     course->status = MAX(course->status, status);
     course->has_failed = status;
+    course->is_cut_short |= !status && pace->rate == 0;
     return !status && (pace->rate > 0 || refuse(&course->problem, 0, "it was stopped"));
 }
 

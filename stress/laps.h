@@ -12,8 +12,9 @@ typedef struct {
     const char *out; /* campaigns keep their files in a folder under it, unless they find nothing */
     double seconds, timeout;
     uint64_t seed;
-    Status status;   /* the worst that any lap has come to */
-    bool has_failed; /* the last one, which was not just stopped */
+    Status status;     /* the worst that any lap has come to */
+    bool has_failed;   /* the last one, which was not just stopped */
+    bool is_cut_short; /* some lap was stopped before it had a figure */
     Problem problem;
 } Course;
 

@@ -1,5 +1,7 @@
 #include "stress/selftest.h"
 
+#include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/status.h"
 
@@ -14,6 +16,7 @@
 #include <unistd.h>
 
 #define MAX_HUNTS (fault_count + BRIDGE_COUNT)
+#define LOOK_SECONDS 0.01
 
 const char *const technique_names[TECHNIQUE_COUNT] = {"full", "mixed", "scenarios", "no-stalls",
                                                       "step", "sync",  "end"};
@@ -120,19 +123,22 @@ static pid_t start_hunt(const SelftestOptions *options, Hunt *hunt) {
     _exit(STATUS_CLEAN);
 }
 
-/* Waits for one to end, and clears its place. Another child of ours is the X server. */
-static void await_hunt(pid_t *pids, size_t count) {
-    for (;;) {
-        pid_t pid = (pid_t)TEMP_FAILURE_RETRY(wait(NULL));
-        if (pid < 0)
-            fatal("cannot wait for a process: %s", strerror(errno));
-        for (size_t i = 0; i < count; i++) {
-            if (pids[i] == pid) {
-                pids[i] = 0;
-                return;
-            }
+/* Clears the place of a hunt that has ended. False if none has. */
+static bool reap_hunt(pid_t *pids, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (pids[i] && waitpid(pids[i], NULL, WNOHANG) != 0) {
+            pids[i] = 0;
+            return true;
         }
     }
+    return false;
+}
+
+/* A hunt's worker dies with it. */
+static void kill_hunts(const pid_t *pids, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (pids[i] && kill(pids[i], SIGKILL) == 0)
+            waitpid(pids[i], NULL, 0);
 }
 
 void selftest_run(Selftest *selftest, void (*done)(const Hunt *hunt)) {
@@ -140,7 +146,11 @@ void selftest_run(Selftest *selftest, void (*done)(const Hunt *hunt)) {
     size_t started = 0;
     size_t running = 0;
     for (size_t told = 0; told < selftest->hunt_count;) {
-        if (told < started && !pids[told]) {
+        if (interrupt_came()) {
+            kill_hunts(pids, started);
+            selftest->unfinished = selftest->hunt_count - told;
+            selftest->hunt_count = told;
+        } else if (told < started && !pids[told]) {
             if (selftest->hunts[told].status == HUNT_BROKEN)
                 selftest->hunt_count = started;
             done(&selftest->hunts[told++]);
@@ -149,9 +159,10 @@ void selftest_run(Selftest *selftest, void (*done)(const Hunt *hunt)) {
             pids[started] = start_hunt(selftest->options, &selftest->hunts[started]);
             started++;
             running++;
-        } else {
-            await_hunt(pids, started);
+        } else if (reap_hunt(pids, started)) {
             running--;
+        } else {
+            clock_sleep(LOOK_SECONDS);
         }
     }
     free(pids);

@@ -24,6 +24,7 @@ typedef struct {
     const SelftestOptions *options; /* borrowed */
     Hunt *hunts;                    /* the controls come last */
     size_t hunt_count;
+    size_t unfinished; /* the hunts that an interrupt took off that count */
     Skip *skips;
     size_t skip_count;
 } Selftest;
@@ -45,7 +46,7 @@ static inline bool technique_mixes_bridges(Technique technique) {
 bool selftest_read_names(const char *names, BridgeSet *shared, Problem *problem);
 /* Chooses the hunts that this device can run. */
 Selftest selftest_plan(const SelftestOptions *options);
-/* Calls `done` for each hunt, in their order. Stops early after a broken one. */
+/* Calls `done` for each hunt, in their order. Stops early after a broken one, or an interrupt. */
 void selftest_run(Selftest *selftest, void (*done)(const Hunt *hunt));
 Score selftest_score(const Selftest *selftest);
 void selftest_free(Selftest *selftest);

@@ -72,7 +72,7 @@ json_t *selftest_json(const Selftest *selftest) {
     const HuntOptions *options = &selftest->options->hunting;
     Score score = selftest_score(selftest);
     // clang-format off
-    return json_pack("{si ss sI sf sI sI sI sI sf sf so so so so}",
+    return json_pack("{si ss sI sf sI sI sI sI sI sf sf so so so so}",
         "format", JSON_FORMAT,
         "technique", technique_names[options->technique],
         "seed", (json_int_t)options->seed,
@@ -81,6 +81,7 @@ json_t *selftest_json(const Selftest *selftest) {
         "caught", (json_int_t)score.caught,
         "observable", (json_int_t)score.observable,
         "unobservable", (json_int_t)score.unobservable,
+        "unfinished", (json_int_t)selftest->unfinished,
         "median_seconds", score.median_seconds,
         "median_runs", score.median_runs,
         "faults", list_hunts(selftest, false),

@@ -141,12 +141,12 @@ bool minimize(Program *program, Finding *finding, const MinimizeOptions *options
 }
 
 bool minimize_measure(const Program *program, Finding *finding, const MinimizeOptions *options,
-                      Rate *rate, Problem *problem) {
+                      Minimized *result, Problem *problem) {
     Workshop workshop;
     Bench bench = open_workshop(&workshop, program, finding, options, problem);
     Finding asked = *finding;
-    *rate = reduce_measure(program, finding, &bench, options);
-    if (rate->failures)
+    reduce_measure(program, finding, &bench, options, result);
+    if (result->after.failures)
         keep_verdict(&asked, program, finding);
     return close_workshop(&workshop);
 }

@@ -41,4 +41,4 @@ bool minimize(Program *program, Finding *finding, const MinimizeOptions *options
 /* Only measures, in a fresh worker, until the rate is known well enough or the time is up. The
  * finding is as for minimize, and is replaced by this program's own if the bug shows. */
 bool minimize_measure(const Program *program, Finding *finding, const MinimizeOptions *options,
-                      Rate *rate, Problem *problem);
+                      Minimized *result, Problem *problem);

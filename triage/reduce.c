@@ -458,13 +458,14 @@ void reduce(Program *program, Finding *finding, const Bench *bench, const Minimi
     free_kept(&reducer);
 }
 
-Rate reduce_measure(const Program *program, Finding *finding, const Bench *bench,
-                    const MinimizeOptions *options) {
-    Reducer reducer = {bench,    options,          &(Minimized){0},   *finding,
-                       *finding, .starting = true, .last_stage = true};
+void reduce_measure(const Program *program, Finding *finding, const Bench *bench,
+                    const MinimizeOptions *options, Minimized *result) {
+    *result = (Minimized){0};
+    Reducer reducer = {
+        bench, options, result, *finding, *finding, .starting = true, .last_stage = true};
     Sample sample = look(&reducer, program, false);
     if (sample.rate.failures)
         *finding = sample.finding;
     free_kept(&reducer);
-    return sample.rate;
+    result->before = result->after = sample.rate;
 }

@@ -15,5 +15,5 @@ typedef struct {
  * business. */
 void reduce(Program *program, Finding *finding, const Bench *bench, const MinimizeOptions *options,
             Minimized *result);
-Rate reduce_measure(const Program *program, Finding *finding, const Bench *bench,
-                    const MinimizeOptions *options);
+void reduce_measure(const Program *program, Finding *finding, const Bench *bench,
+                    const MinimizeOptions *options, Minimized *result);

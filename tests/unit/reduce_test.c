@@ -217,7 +217,9 @@ static void a_slow_start_leaves_time_to_measure(void **state) {
     MinimizeOptions options = {.description = &description, .seconds = BRIEF_SECONDS};
     Program program = legal_program(program_text);
     Bench bench = {run, &(Model){starts_slowly}};
-    assert_true(reduce_measure(&program, &(Finding){0}, &bench, &options).failures > 0);
+    Minimized measured;
+    reduce_measure(&program, &(Finding){0}, &bench, &options, &measured);
+    assert_true(measured.after.failures > 0);
     program_free(&program);
 }
 

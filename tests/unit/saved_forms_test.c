@@ -91,7 +91,8 @@ static void every_mix_of_forms_means_the_same(void **state) {
         Program program;
         Problem problem;
         if (form.encoding != UTF_8 && !form.marked) {
-            expect_refused(text.bytes, text.size, 1, "UTF-16 with no byte-order mark");
+            assert_false(parse_program(text.bytes, text.size, &program, &problem));
+            assert_non_null(strstr(problem.message, "UTF-16 with no byte-order mark"));
             text_free(&text);
             continue;
         }

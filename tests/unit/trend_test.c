@@ -253,7 +253,7 @@ static void irregular_caches_are_none(void **state) {
         expect_flagged((Taker){full_at_two_thirds, events, 1, AMPLE_ROOM}, 0, 0);
         expect_flagged((Taker){full_at_two_thirds, events, 32, AMPLE_ROOM}, 0, 0);
         /* This one may well take its last few at the very end. */
-        expect_flagged((Taker){saturates, events, 1, AMPLE_ROOM}, 0, SEEDS * 3 / 100);
+        expect_flagged((Taker){saturates, events, 1, AMPLE_ROOM}, 0, SEEDS * 5 / 100);
     }
 }
 

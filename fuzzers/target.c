@@ -98,7 +98,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     flags = libfuzzer_main ? flags_complete(argc, argv)
                            : (TargetFlags){.artifact_prefix = "", .has_exact_artifact = true};
     if (!known_load(getenv("FENCEPOST_KNOWN"), &known))
-        _exit(complain(STATUS_BAD_INPUT, "FENCEPOST_KNOWN names no list that can be used"));
+        _exit(complain(STATUS_BAD_INPUT, "no known list was read; FENCEPOST_KNOWN chooses it"));
     Bearing *bearing = bearing_read(NULL, NULL, NULL);
     if (!bearing)
         _exit(EXIT_CANNOT_START);

@@ -26,8 +26,8 @@ typedef struct {
 
 /* Adds a file's bugs to the list, which the caller frees whether or not this succeeds. */
 bool known_parse(const void *bytes, size_t size, KnownList *list, Problem *problem);
-/* `choice` is a file, a folder of *.known files, "none", or NULL for the lists that come with
- * Fencepost. On failure it has reported the file, line and cause on standard error. */
+/* `choice` is a file, a folder with at least one *.known file, "none", or NULL for the lists that
+ * come with Fencepost. On failure it has reported the file, line and cause on standard error. */
 bool known_load(const char *choice, KnownList *list);
 void known_free(KnownList *list);
 
@@ -36,5 +36,10 @@ bool known_is_hang(const KnownBug *bug);
 void known_add_avoided(const KnownList *list, const Description *description, Terms *terms);
 /* Adds the same terms to a list of untested.h, with an entry for each bug. */
 void known_list_avoided(const KnownList *list, const Description *description, json_t *untested);
+/* The entry for these drivers whose bug the program would set off, if that can end the process or
+ * leave it unfit for more: the program is the entry's own, or has a step that it avoids. Or NULL.
+ */
+const KnownBug *known_find_fatal(const KnownList *list, const Plan *plan,
+                                 const Description *description);
 const KnownBug *known_match(const KnownList *list, const Finding *finding,
                             const Description *description);

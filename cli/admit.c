@@ -102,6 +102,7 @@ size_t admit_inputs(const Admission *admission, Input *inputs) {
         admitted += admit_input(admission, &inputs[i], unmet);
         json_decref(unmet);
     }
+    survey_tell_failures(admission->survey);
     if (admitted < admission->options->input_count)
         admit_explain_skips(admission);
     return admitted;

@@ -139,6 +139,7 @@ static Status bench(const Options *options) {
     if (known_load(options->known, &known)) {
         interrupt_watch();
         Survey *survey = survey_take(&options->wishes, options_bridges(options), 0, &problem);
+        survey_tell_failures(survey);
         Course course = {
             survey,           &known,
             options->out,     options->seconds > 0 ? options->seconds : DEFAULT_SECONDS,

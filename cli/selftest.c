@@ -196,6 +196,7 @@ static Status selftest(const Options *options) {
     if (known_load(options->known, &known)) {
         interrupt_watch();
         Survey *survey = survey_take(&options->wishes, surveyed, 0, &problem);
+        survey_tell_failures(survey);
         how.hunting.survey = survey;
         how.hunting.known = &known;
         if (survey) {

@@ -21,14 +21,14 @@ static void note_need(void *problem, uint32_t line __attribute__((unused)), cons
         refuse(problem, 0, "they need what this campaign lacks, such as %s", need);
 }
 
-/* A file without a program's header is a raw input, and all of those can run. */
+/* A file that is no text is a raw input, and all of those can run. */
 static void audit_file(CorpusAudit *audit, const char *name, const Capabilities *capabilities) {
     char *path = string_format("%s/%s", audit->folder, name);
     Text text = {0};
     Program program;
     Problem problem;
     bool is_sound = file_is_folder(path) || file_read(path, MAX_INPUT_SIZE, &text, &problem);
-    if (is_sound && parse_has_header(text_string(&text), text.size)) {
+    if (is_sound && parse_looks_like_text(text_string(&text), text.size)) {
         is_sound = legality_parse(text.bytes, text.size, &program, &problem);
         if (is_sound) {
             audit->unable +=

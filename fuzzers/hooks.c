@@ -5,6 +5,7 @@
 #include "generator/breed.h"
 #include "generator/features.h"
 #include "generator/mutate.h"
+#include "generator/unsafe_breaches.h"
 #include "oracle/legality.h"
 #include "program/parse.h"
 #include "program/print.h"
@@ -96,6 +97,11 @@ Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem) {
     }
     if (!decode(data, size, &program, problem))
         return NULL;
+    if (unsafe_breaches_in(&program, hooks_capabilities(), &guidance->bearing.aim)) {
+        program_free(&program);
+        refuse(problem, 0, "on hardware its invalid call could write outside its own memory");
+        return NULL;
+    }
     Trial *trial = trial_new(&program);
     if (aim_admits(&guidance->bearing.aim, &trial->plan) && (mutated || !origin))
         return trial;

@@ -55,6 +55,21 @@ static Wishes read_wishes(void) {
     return wishes;
 }
 
+/* No input causes such a bug, so there is no artifact: its program is printed. */
+static void end_at_startup_bug(void) {
+    Survey *assumed = survey_assume_failed_parts(survey);
+    for (size_t i = 0; i < survey->failure_count; i++) {
+        const StartupFailure *failure = &survey->failures[i];
+        Text text = {0};
+        if (known_match(&known, &failure->finding, &assumed->description))
+            continue;
+        finding_print(&failure->finding, &text);
+        fprintf(stderr, "fencepost: a bug at start-up: %s%s", text.bytes, failure->program);
+        abort();
+    }
+    free(assumed);
+}
+
 /* Before libFuzzer has started, which would take a driver that ends a trial for a crash. Under
  * -fork this also finds out once what would otherwise pass for a crashing input in every process.
  */
@@ -67,6 +82,7 @@ static void take_survey(void) {
     survey = survey_take_in_forks(&wishes, asked, &problem);
     if (!survey)
         give_up(problem.message);
+    end_at_startup_bug();
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (*survey->reasons[bridge].message)
             fprintf(stderr, "fencepost: not fuzzing %s: %s\n", bridges[bridge].name,

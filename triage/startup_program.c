@@ -73,7 +73,8 @@ void startup_program(const StartupTrial *trial, Program *program) {
     Problem problem;
     bool is_image = trial->kind == TRIAL_FORMAT || trial->ability == ABILITY_CL_GL_LEVELS ||
                     (trial->bridge && !bridges[__builtin_ctz(trial->bridge)].buffers);
-    text_format(&text, "fencepost 1\nsalt 1\nprofile %s\n", profile_names[trial->profile]);
+    text_format(&text, "fencepost 1\nsalt 1\ncheck sync\nprofile %s\n",
+                profile_names[trial->profile]);
     if (trial->bridge != ONLY(EGL_STREAM)) {
         if (is_image)
             text_format(&text, "image o %s 2d 16x16",

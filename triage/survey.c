@@ -1,6 +1,7 @@
 #include "triage/survey.h"
 
 #include "base/memory.h"
+#include "base/status.h"
 #include "driver/pinning.h"
 #include "triage/expectation.h"
 #include "triage/startup_program.h"
@@ -269,6 +270,12 @@ Survey *survey_narrow(const Survey *whole, BridgeSet shared) {
             selection->profiles[platform] = 0;
     }
     return survey;
+}
+
+void survey_tell_failures(const Survey *survey) {
+    for (size_t i = 0; survey && i < survey->failure_count; i++)
+        complain(STATUS_CLEAN, "a bug at start-up, which `fencepost fuzz` would save: %s",
+                 survey->failures[i].finding.symptom);
 }
 
 const Omission *survey_find_omission(const Survey *survey, const StartupTrial *part) {

@@ -35,6 +35,8 @@ Survey *survey_narrow(const Survey *whole, BridgeSet shared);
 /* The survey as if the parts with bugs had passed their trials, so that the programs of those
  * findings can be run. The caller frees it. */
 Survey *survey_assume_failed_parts(const Survey *whole);
+/* For a command that gives no verdict on the drivers: says its failures on standard error. */
+void survey_tell_failures(const Survey *survey);
 /* NULL if the part's trial has passed, or was never made. */
 const Omission *survey_find_omission(const Survey *survey, const StartupTrial *part);
 /* The flavours in which any of these bridges works, as in "device (core, es), glx (core)". */

@@ -65,7 +65,5 @@ void start_up_require(const Scribe *scribe, Text *text) {
         maps |= program->objects[i].mapped;
     /* EXT-9 */
     if (maps)
-        text_add(text, "    if (epoxy_has_gl_extension(\"GL_EXT_semaphore_fd\"))\n"
-                       "        end_with(CANNOT_RUN, \"fences order imported memory only where GL "
-                       "has no semaphores\");\n");
+        text_add(text, "    require_no_semaphores();\n");
 }

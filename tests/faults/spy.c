@@ -48,6 +48,7 @@ static void note(const char *call, const Argument *arguments) {
 #define CALL(type, name, failing, ...) SPY(type, name, #name, dlsym(RTLD_NEXT, #name), __VA_ARGS__)
 #define VOID(name, ...) SPY(void, name, #name, dlsym(RTLD_NEXT, #name), __VA_ARGS__)
 #define EXTENSION(...)
+#define GL_SHARING CALL
 #include "driver/cl/calls.def"
 #include "driver/vulkan/calls.def"
 #undef CALL

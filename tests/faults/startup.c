@@ -19,11 +19,15 @@
 #include <epoxy/gl.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
 #define REAL_GL(name) ((__typeof__(name))eglGetProcAddress(#name))
+
+static void crash(void) {
+    static volatile int *volatile nowhere;
+    *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
+}
 
 static bool mark(const char *path) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -46,7 +50,7 @@ static void make_sibling(GLenum target, GLeglImageOES image, const GLint *attrib
         REAL_GL(glEGLImageTargetTexStorageEXT)(target, image, attributes);
     glGetTexLevelParameteriv(target, 0, GL_TEXTURE_INTERNAL_FORMAT, &format);
     if (fault_is("sibling-crashes") || (fault_is("rg16-sibling-crashes") && format == GL_RG16))
-        raise(SIGSEGV);
+        crash();
     if (fault_is("sibling-refused") || (fault_is("rg16-sibling-refused") && format == GL_RG16))
         REAL_GL(glEGLImageTargetTexStorageEXT)(target, NULL, attributes);
 }
@@ -59,7 +63,7 @@ static EGLSync refuse_fence(EGLDisplay display, EGLenum type __attribute__((unus
 static void import_buffer(GLenum target, GLsizeiptr size, GLuint memory, GLuint64 offset) {
     REAL_GL(glBufferStorageMemEXT)(target, size, memory, offset);
     if (fault_is("imported-buffer-crashes") || glGetError() == GL_OUT_OF_MEMORY)
-        raise(SIGSEGV);
+        crash();
 }
 
 static void misread(GLenum target, GLintptr offset, GLsizeiptr size, void *bytes) {
@@ -86,7 +90,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
                            void *data, cl_int *status) {
     if (fault_is("context-crashes") ||
         (fault_is("context-crashes-in-a-worker") && is_after_survey() && mark("struck")))
-        raise(SIGSEGV);
+        crash();
     if (!fault_is("context-refused"))
         return REAL(clCreateContext)(properties, count, devices, notify, data, status);
     *status = CL_OUT_OF_HOST_MEMORY;

@@ -55,6 +55,18 @@ static PFN_vkVoidFunction find_vulkan_function(const char *name) {
     return function;
 }
 
+//: require_no_semaphores
+static void require_no_semaphores(void) {
+    VkPhysicalDeviceExternalSemaphoreInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_SEMAPHORE_INFO,
+        .handleType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};
+    VkExternalSemaphoreProperties can = {.sType = VK_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_PROPERTIES};
+    vkGetPhysicalDeviceExternalSemaphoreProperties(vk_physical, &info, &can);
+    if (can.externalSemaphoreFeatures & VK_EXTERNAL_SEMAPHORE_FEATURE_EXPORTABLE_BIT &&
+        epoxy_has_gl_extension("GL_EXT_semaphore_fd"))
+        end_with(CANNOT_RUN, "fences order imported memory only where there are no semaphores");
+}
+
 //: VulkanObject
 #define OPAQUE_FD VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
 

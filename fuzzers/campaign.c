@@ -61,10 +61,12 @@ bool campaign_open(Campaign *campaign, Problem *problem) {
                          "its program has something that is excluded");
     rechecks_exclude_unsafe(&campaign->chores.rechecks,
                             campaign->options->bearing ? &campaign->options->bearing->aim : NULL);
-    campaign_recall_gpu_faults(campaign);
     if (!campaign->options->soak.workloads)
         corpus_audit_begin(&campaign->corpus_audit, campaign->options->out);
-    return workspace_open(&campaign->workspace, campaign->options->out, problem);
+    if (!workspace_open(&campaign->workspace, campaign->options->out, problem))
+        return false;
+    campaign_recall_gpu_faults(campaign);
+    return true;
 }
 
 static void give_files(const Campaign *campaign, uint32_t job, Request *request) {

@@ -195,7 +195,8 @@ static void file_other_failure(void *context, const Finding *finding, const Work
     const Chore *chore = context;
     Campaign *campaign = chore->campaign;
     Finding settled = *finding;
-    if (finding_is_gpu_fault(finding))
+    /* A replay that meets a bug again says nothing of how common that is. */
+    if (finding_is_gpu_fault(finding) || ledger_has(&campaign->ledger, finding))
         return;
     inquest_hold(&campaign->inquest, &campaign->ledger, worker, &settled);
     campaign_file(campaign, &settled, worker, chore->listener);

@@ -2,6 +2,8 @@
 #include "driver/gl/state.h"
 #include "driver/startup.h"
 
+#include <stdlib.h>
+
 /* A driver may give the sibling another format, and steps on it would have no defined result. */
 static void try_sibling(void *context, Format format) {
     Device *device = context;
@@ -12,8 +14,11 @@ static void try_sibling(void *context, Format format) {
     EGLImage image = gl_export_texture(device, textures[0]);
     textures[1] = gl_new_sibling(door, image);
     door_glGetTexLevelParameteriv(door, GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &internal);
-    if ((GLenum)internal != gl_format(format).internal)
-        door_fail(door, "glEGLImageTargetTexStorageEXT", "the sibling gets another format", NULL);
+    if ((GLenum)internal != gl_format(format).internal) {
+        char *found = string_format("its GL_TEXTURE_INTERNAL_FORMAT is %#x", internal);
+        door_fail(door, "glEGLImageTargetTexStorageEXT", "the sibling gets another format", found);
+        free(found);
+    }
     door_begin_clean_up(door);
     if (image)
         door_eglDestroyImage(door, gl_display(), image);

@@ -1,6 +1,6 @@
 #include "base/file.h"
 
-#include "base/folder.h"
+#include "base/dir.h"
 #include "base/memory.h"
 #include "base/status.h"
 

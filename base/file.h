@@ -1,7 +1,7 @@
 /* Whole-file reading and writing. Failures name their cause in the Problem. */
 #pragma once
 
-#include "base/problem.h"
+#include "base/error.h"
 #include "base/text.h"
 
 /* Appends the file to `contents`. A file of more than `limit` bytes is refused. */

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/problem.h"
+#include "base/error.h"
 
 #include <stddef.h>
 

@@ -1,8 +1,8 @@
 /* fencepost bench */
-#include "stress/bench.h"
+#include "stress/bench/bench.h"
 #include "base/interrupt.h"
-#include "cli/options.h"
-#include "triage/json.h"
+#include "cli/common/options.h"
+#include "finding/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* fencepost doctor */
-#include "cli/options.h"
-#include "triage/json.h"
-#include "triage/survey.h"
-#include "triage/survey_untested.h"
+#include "cli/common/options.h"
+#include "finding/json.h"
+#include "runner/discovery/discovery.h"
+#include "runner/discovery/missing_parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>

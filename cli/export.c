@@ -2,12 +2,12 @@
 #include "driver/export/export.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "cli/admit.h"
-#include "cli/output.h"
+#include "cli/common/output_guard.h"
+#include "cli/common/preflight.h"
 #include "program/validate.h"
-#include "triage/cover_note.h"
-#include "triage/finding_folder.h"
-#include "triage/footprint.h"
+#include "runner/supervisor/footprint.h"
+#include "triage/export_header.h"
+#include "triage/store/finding_store.h"
 
 #include <stdlib.h>
 #include <string.h>

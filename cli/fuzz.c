@@ -1,6 +1,6 @@
 /* fencepost fuzz */
 #include "base/interrupt.h"
-#include "cli/conduct.h"
+#include "cli/common/run_campaign.h"
 
 #include <stdlib.h>
 

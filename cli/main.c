@@ -1,8 +1,8 @@
 /* build/fencepost: picks the command. */
 #include "base/memory.h"
-#include "base/nearest.h"
-#include "cli/bisect.h"
-#include "cli/options.h"
+#include "base/suggest.h"
+#include "cli/common/options.h"
+#include "cli/replay/bisect.h"
 #include "version.h"
 
 #include <signal.h>

@@ -1,11 +1,11 @@
 /* fencepost merge */
+#include "base/dir.h"
 #include "base/file.h"
-#include "base/folder.h"
 #include "base/interrupt.h"
-#include "cli/options.h"
-#include "generator/features.h"
+#include "cli/common/options.h"
+#include "finding/input.h"
+#include "generator/coverage/features.h"
 #include "program/print.h"
-#include "triage/input.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 /* fencepost minimize */
-#include "triage/minimize.h"
+#include "triage/minimize/minimize.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "cli/admit.h"
-#include "cli/output.h"
+#include "cli/common/output_guard.h"
+#include "cli/common/preflight.h"
+#include "finding/json.h"
 #include "program/print.h"
-#include "triage/finding_folder.h"
-#include "triage/json.h"
-#include "triage/provenance.h"
+#include "triage/driver_diff.h"
+#include "triage/store/finding_store.h"
 
 #include <stdlib.h>
 #include <string.h>

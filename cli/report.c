@@ -1,7 +1,7 @@
 /* fencepost report */
 #include "triage/report/report.h"
-#include "cli/options.h"
-#include "cli/output.h"
+#include "cli/common/options.h"
+#include "cli/common/output_guard.h"
 #include "triage/report/markup.h"
 #include "triage/report/not_tested.h"
 

@@ -1,9 +1,9 @@
 /* fencepost selftest */
-#include "stress/selftest.h"
+#include "stress/selftest/selftest.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "cli/options.h"
-#include "triage/json.h"
+#include "cli/common/options.h"
+#include "finding/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>

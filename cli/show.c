@@ -1,7 +1,7 @@
 /* fencepost show */
-#include "cli/options.h"
+#include "cli/common/options.h"
+#include "finding/input.h"
 #include "program/print.h"
-#include "triage/input.h"
 
 #include <stdio.h>
 

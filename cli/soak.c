@@ -1,12 +1,12 @@
 /* fencepost soak */
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "cli/admit.h"
-#include "cli/conduct.h"
-#include "cli/devices.h"
+#include "cli/common/multi_gpu.h"
+#include "cli/common/preflight.h"
+#include "cli/common/run_campaign.h"
 #include "program/print.h"
-#include "stress/vigil.h"
-#include "triage/footprint.h"
+#include "runner/supervisor/footprint.h"
+#include "stress/soak/monitor.h"
 
 #include <stdio.h>
 #include <stdlib.h>

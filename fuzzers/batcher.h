@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "triage/rig.h"
+#include "runner/runner.h"
 
 /* Runs a batch now, and gives it back afterwards. The first trial is the focus. */
 typedef void BatchRunner(Trial **trials, size_t count);

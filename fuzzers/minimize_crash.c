@@ -3,11 +3,11 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "fuzzers/hooks.h"
+#include "finding/dedup.h"
+#include "fuzzers/mutator.h"
 #include "program/print.h"
-#include "triage/identity.h"
-#include "triage/shrink.h"
-#include "triage/supervisor.h"
+#include "runner/supervisor/supervisor.h"
+#include "triage/minimize/passes.h"
 
 #include <unistd.h>
 

@@ -3,9 +3,9 @@
  * candidate in a fork, where a different bug can end the process and be turned down. */
 #pragma once
 
-#include "fuzzers/flags.h"
-#include "triage/known.h"
-#include "triage/survey.h"
+#include "finding/known.h"
+#include "fuzzers/default_flags.h"
+#include "runner/discovery/discovery.h"
 
 /* No driver may have started in this process. Returns the status for libFuzzer: that of a crash
  * once a smaller program has been written, and 0 if there is none. */

@@ -3,14 +3,14 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/status.h"
-#include "fuzzers/flags.h"
-#include "fuzzers/hooks.h"
+#include "finding/known.h"
+#include "fuzzers/default_flags.h"
 #include "fuzzers/minimize_crash.h"
+#include "fuzzers/mutator.h"
 #include "program/parse.h"
 #include "program/print.h"
-#include "triage/known.h"
+#include "runner/discovery/discovery.h"
 #include "triage/provoke.h"
-#include "triage/survey.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "generator/access.h"
 
 #include "base/memory.h"
-#include "generator/depth.h"
+#include "generator/deep_queue.h"
 #include "generator/layout.h"
 #include "program/frames.h"
 #include "program/surface.h"

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "generator/declare.h"
-#include "program/flag.h"
+#include "program/object_flags.h"
 #include "program/surface.h"
 #include "program/validate.h"
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/status.h"
-#include "oracle/checker.h"
+#include "oracle/legality/checker.h"
 #include "oracle/race.h"
 #include "oracle/threads.h"
 #include "program/breach.h"

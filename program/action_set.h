@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-/* There is room for one member past the table, which generator/aspects.h uses. */
+/* There is room for one member past the table, which generator/filter/attributes.h uses. */
 enum { ACTION_SET_WORDS = ACTION_COUNT / 64 + 1 };
 
 typedef struct {

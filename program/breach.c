@@ -2,8 +2,8 @@
 
 #include "program/churn.h"
 #include "program/overrun.h"
-#include "program/parts.h"
 #include "program/step_calls.h"
+#include "program/subresource.h"
 
 const char *const breach_names[BREACH_COUNT] = {
     "none",         "source-x",      "source-y",      "source-layer", "target-x", "target-y",

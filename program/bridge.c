@@ -1,7 +1,7 @@
 #include "program/bridge.h"
 
 #include "base/memory.h"
-#include "base/nearest.h"
+#include "base/suggest.h"
 
 #include <string.h>
 #include <strings.h>

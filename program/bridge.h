@@ -1,7 +1,7 @@
 /* The APIs, and the bridges that share objects between them. */
 #pragma once
 
-#include "base/problem.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "program/ability.h"
 

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "program/frames.h"
+#include "program/lexer.h"
 #include "program/queues.h"
 #include "program/validate.h"
-#include "program/words.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Reads the declarations of buffers, images, views, streams and frames. */
 #include "base/memory.h"
-#include "program/flag.h"
 #include "program/frames.h"
+#include "program/lexer.h"
+#include "program/object_flags.h"
 #include "program/surface.h"
-#include "program/words.h"
 
 #include <string.h>
 

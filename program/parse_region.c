@@ -1,8 +1,8 @@
 /* Reads an operand: NAME, then any .levelN and .layerN or .layerN:END, then any ranges in brackets.
  */
 #include "program/frames.h"
+#include "program/lexer.h"
 #include "program/surface.h"
-#include "program/words.h"
 
 #include <string.h>
 

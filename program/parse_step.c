@@ -4,8 +4,8 @@
 #include "program/breach.h"
 #include "program/churn.h"
 #include "program/frames.h"
+#include "program/lexer.h"
 #include "program/print.h"
-#include "program/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include "program/breach.h"
 #include "program/churn.h"
-#include "program/flag.h"
 #include "program/frames.h"
+#include "program/object_flags.h"
 #include "program/queues.h"
 #include "program/surface.h"
 

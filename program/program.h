@@ -1,5 +1,6 @@
 /* A program in memory: timelines, objects and a flat list of steps. It owns its arrays and strings
- * until program_free. Nothing here checks anything: see validate.h and oracle/legality.h. */
+ * until program_free. Nothing here checks anything: see validate.h and oracle/legality/legality.h.
+ */
 #pragma once
 
 #include "program/action.h"

@@ -1,8 +1,8 @@
 /* Checks shapes, levels, layers, views and pitches, in declarations and in operands. */
 #include "base/memory.h"
-#include "program/parts.h"
 #include "program/print.h"
 #include "program/step_calls.h"
+#include "program/subresource.h"
 #include "program/surface.h"
 #include "program/validate.h"
 

@@ -1,7 +1,7 @@
 /* Checks declarations: objects and streams. */
 #include "base/memory.h"
-#include "program/flag.h"
 #include "program/frames.h"
+#include "program/object_flags.h"
 #include "program/validate.h"
 
 static bool validate_homes(const Program *program, const Object *object, Problem *problem) {

@@ -1,7 +1,7 @@
 /* Checks one step against its operands. */
 #include "base/memory.h"
-#include "program/flag.h"
 #include "program/frames.h"
+#include "program/object_flags.h"
 #include "program/print.h"
 #include "program/queues.h"
 #include "program/surface.h"

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "generator/stalls.h"
-#include "oracle/legality.h"
+#include "oracle/legality/legality.h"
 #include "oracle/race.h"
 #include "program/cursor.h"
 #include "program/queues.h"

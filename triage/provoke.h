@@ -3,7 +3,7 @@
  * run. */
 #pragma once
 
-#include "triage/failures.h"
+#include "finding/results.h"
 
 /* Longer than a loaded machine keeps a thread waiting for the CPU. */
 enum { PROVOKE_MICROSECONDS = 20000 };

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "triage/gpu_fault.h"
-#include "triage/identity.h"
+#include "finding/dedup.h"
+#include "runner/supervisor/gpu_fault.h"
 #include "triage/provoke.h"
 
 #include <math.h>

@@ -2,9 +2,9 @@
  * its finding kept, measures how often it does, and whether waiting after every step cures that. */
 #pragma once
 
-#include "triage/input.h"
-#include "triage/rate.h"
-#include "triage/session.h"
+#include "finding/failure_rate.h"
+#include "finding/input.h"
+#include "runner/supervisor/session.h"
 
 typedef enum {
     WAY_ALONE,

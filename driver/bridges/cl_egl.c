@@ -1,6 +1,6 @@
 /* cl-egl: an OpenCL image over a texture's EGLImage. Nothing orders it implicitly (CLEGL-2). */
 #include "driver/cl/sharing.h"
-#include "driver/startup.h"
+#include "driver/device/startup.h"
 
 static bool find_calls(Device *device) {
     Door *door = device->door;

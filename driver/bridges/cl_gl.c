@@ -1,8 +1,8 @@
 /* cl-gl: GL buffers and textures in an OpenCL context that was made from their share group. */
 #include "base/memory.h"
 #include "driver/cl/sharing.h"
-#include "driver/script.h"
-#include "driver/startup.h"
+#include "driver/device/startup.h"
+#include "driver/dispatch/script.h"
 
 #include <stdio.h>
 

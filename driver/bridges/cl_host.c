@@ -2,8 +2,8 @@
  * memory while OpenCL has it mapped, so to unmap is to acquire and to map is to release (CL-4). */
 #include "driver/bridges/cl_host_memory.h"
 #include "driver/cl/state.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 
 static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
     if (gl_current->profile == PROFILE_ES && !epoxy_has_gl_extension("GL_EXT_buffer_storage"))

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "driver/cl/state.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 
 #include <sched.h>
 #include <stdlib.h>

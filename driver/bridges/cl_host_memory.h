@@ -2,7 +2,7 @@
  * be long after the release: an event may hold on to its command's buffers (LIFE-6). */
 #pragma once
 
-#include "driver/backend.h"
+#include "driver/backend/backend.h"
 
 void cl_host_memory_begin(Lane *lane);
 /* Releases the object's OpenCL buffer, which is not mapped, and takes over GL's. Deletes each such

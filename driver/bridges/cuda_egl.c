@@ -3,9 +3,9 @@
 #if HAVE_CUDA
 #include "base/memory.h"
 #include "driver/cuda/frames.h"
+#include "driver/device/startup.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
-#include "driver/startup.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #if HAVE_CUDA
 #include "driver/bridges/cuda_gl_stall.h"
 #include "driver/cuda/state.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 
 /* Every interop call needs the object's GL context current (CUGL-1). */
 static CUstream enter(Lane *lane, uint32_t object, uint8_t timeline) {

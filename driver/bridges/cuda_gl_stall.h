@@ -2,7 +2,7 @@
  * private buffer on a gated stream holds a GL context back for exactly as long as the gate. */
 #pragma once
 
-#include "driver/backend.h"
+#include "driver/backend/backend.h"
 
 void cuda_gl_prepare_stalls(Lane *lane);
 Performer cuda_gl_stall;

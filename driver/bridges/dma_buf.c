@@ -1,11 +1,11 @@
 /* dma-buf: an image is a GBM buffer object, which GL imports as an EGLImage and the host maps. */
 #include "base/memory.h"
+#include "driver/device/startup.h"
+#include "driver/dispatch/script.h"
 #include "driver/gbm/buffers.h"
 #include "driver/gbm/nodes.h"
 #include "driver/gl/state.h"
 #include "driver/host/state.h"
-#include "driver/script.h"
-#include "driver/startup.h"
 
 #include <linux/dma-buf.h>
 #include <stdlib.h>

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "driver/cuda/frames.h"
-#include "driver/script.h"
-#include "driver/startup.h"
+#include "driver/device/startup.h"
+#include "driver/dispatch/script.h"
 #include "program/frames.h"
 
 #include <stdlib.h>

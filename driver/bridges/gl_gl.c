@@ -1,6 +1,6 @@
 /* gl-gl: a share group needs nothing more; between groups, an EGLImage gives each a sibling. */
+#include "driver/device/startup.h"
 #include "driver/gl/state.h"
-#include "driver/startup.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
  * semaphores, and asks the same few things of each API that imports them. */
 #pragma once
 
-#include "driver/backend.h"
-#include "driver/vulkan/exporter.h"
+#include "driver/backend/backend.h"
+#include "driver/vulkan/allocator.h"
 
 #include <unistd.h>
 

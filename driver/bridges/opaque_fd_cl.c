@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "driver/bridges/opaque_fd.h"
 #include "driver/cl/state.h"
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 
 /* From the final extensions. Debian 12's headers have the provisional ones, which gave semaphores
  * the device list of memory. */

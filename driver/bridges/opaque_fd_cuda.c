@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "driver/bridges/opaque_fd.h"
 #include "driver/cuda/state.h"
-#include "driver/library.h"
-#include "driver/script.h"
+#include "driver/device/library.h"
+#include "driver/dispatch/script.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* GL as an importer: EXT_memory_object_fd and EXT_semaphore_fd. */
 #include "driver/bridges/opaque_fd.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Finds out, by importing, what opaque-fd can do here. A trial compares no contents: wrong data is
  * a finding, and no reason to skip. */
 #include "driver/bridges/opaque_fd.h"
-#include "driver/startup.h"
+#include "driver/device/startup.h"
 
 #include <string.h>
 

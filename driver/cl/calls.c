@@ -1,7 +1,7 @@
 #include "driver/cl/calls.h"
 
 #include "base/memory.h"
-#include "driver/error_names.h"
+#include "driver/dispatch/error_names.h"
 
 #include <string.h>
 

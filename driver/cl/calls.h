@@ -1,9 +1,9 @@
 /* door_clFinish(door, queue) and the like, for every row of calls.def. */
 #pragma once
 
-#include "base/problem.h"
-#include "driver/call_table.h"
-#include "driver/library.h"
+#include "base/error.h"
+#include "driver/device/library.h"
+#include "driver/dispatch/call_table.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>

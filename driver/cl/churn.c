@@ -1,7 +1,7 @@
 /* OpenCL's churn: queues, views and user events that come and go round a command. */
 #include "program/churn.h"
 #include "driver/cl/state.h"
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 
 enum { FAILED_STATUS = -1, SCRATCH_SIZE = 64 };
 

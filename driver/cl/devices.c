@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "driver/cl/state.h"
-#include "driver/library.h"
+#include "driver/device/library.h"
 
 #include <stdlib.h>
 #include <string.h>

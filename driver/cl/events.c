@@ -1,8 +1,8 @@
 /* OpenCL events: wait lists, signals, waits, stalls and draining. */
 #include "base/memory.h"
+#include "driver/backend/stall_gates.h"
 #include "driver/cl/state.h"
-#include "driver/gates.h"
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 
 void cl_release_event(Door *door, cl_event *event) {
     /* Also after a failure, or the event would leak. */

@@ -1,6 +1,6 @@
 /* OpenCL steps that bring bytes to the host or take them from a mapping. */
 #include "driver/cl/state.h"
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 
 void cl_read(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;

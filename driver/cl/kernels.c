@@ -1,7 +1,7 @@
 /* Builds the kernels of `launch` steps when a context first needs them, and launches them. */
 #include "base/memory.h"
 #include "driver/cl/state.h"
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 #include "kernels/sources.h"
 
 enum { MAX_DIMENSIONS = 16, GROUP_SIDE = 8 };

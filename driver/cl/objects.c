@@ -1,8 +1,8 @@
 /* Creates, reads and destroys a lane's OpenCL objects. */
 #include "base/memory.h"
 #include "driver/cl/state.h"
-#include "driver/script.h"
-#include "program/flag.h"
+#include "driver/dispatch/script.h"
+#include "program/object_flags.h"
 #include "program/overrun.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Finds out, at start-up, which ways of sharing with GL and EGL work. */
 #include "driver/cl/sharing.h"
-#include "driver/startup.h"
+#include "driver/device/startup.h"
 
 enum { PROBE_SIDE = 4 };
 

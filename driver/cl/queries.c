@@ -1,6 +1,6 @@
 /* Asks OpenCL what an object or view is, and fails the door unless that is what was made. */
 #include "driver/cl/state.h"
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 #include "program/overrun.h"
 
 #include <stdio.h>

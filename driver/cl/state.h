@@ -2,11 +2,11 @@
 #pragma once
 
 #include "base/memory.h"
-#include "driver/backend.h"
+#include "driver/backend/backend.h"
+#include "driver/backend/host_log.h"
 #include "driver/cl/calls.h"
-#include "driver/host_log.h"
-#include "program/parts.h"
 #include "program/queues.h"
+#include "program/subresource.h"
 
 enum { ELEMENT_SIZES = 3, MAX_PROGRAM_KERNELS = 9 };
 
@@ -93,7 +93,7 @@ static inline ClTimeline *cl_home(Lane *lane, uint32_t object) {
     return &lane->cl->timelines[lane->program->objects[object].home[API_CL]];
 }
 
-/* One for each part of the object: see program/parts.h. */
+/* One for each part of the object: see program/subresource.h. */
 static inline cl_mem *cl_parts(const Lane *lane, uint32_t object) {
     return lane->cl->parts[object] ? lane->cl->parts[object] : &lane->cl->objects[object];
 }

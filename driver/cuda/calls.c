@@ -2,8 +2,8 @@
 #include "driver/cuda/calls.h"
 
 #include "base/memory.h"
-#include "driver/error_names.h"
-#include "driver/library.h"
+#include "driver/device/library.h"
+#include "driver/dispatch/error_names.h"
 
 #define CUDA(name, ...)                                                                            \
     static __typeof__(&(name)) entry_##name;                                                       \

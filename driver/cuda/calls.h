@@ -1,8 +1,8 @@
 /* door_cuInit(door, 0) and the like, for every row of calls.def. Needs the CUDA Toolkit. */
 #pragma once
 
-#include "base/problem.h"
-#include "driver/call_table.h"
+#include "base/error.h"
+#include "driver/dispatch/call_table.h"
 
 #include <cuda.h>
 

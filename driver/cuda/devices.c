@@ -2,7 +2,7 @@
 #if HAVE_CUDA
 #include "base/memory.h"
 #include "driver/cuda/state.h"
-#include "driver/library.h"
+#include "driver/device/library.h"
 #include "kernels/sources.h"
 
 #include <stdio.h>

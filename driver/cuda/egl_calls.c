@@ -2,7 +2,7 @@
 #include "driver/cuda/egl_calls.h"
 
 #include "base/memory.h"
-#include "driver/library.h"
+#include "driver/device/library.h"
 
 #define ENTRY(name) static __typeof__(&(name)) entry_##name;
 #define CUDA(name, ...)                                                                            \

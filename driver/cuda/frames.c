@@ -1,7 +1,7 @@
 #if HAVE_CUDA
 #include "driver/cuda/frames.h"
 
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 
 /* A CUeglFrame has only its first plane's pitch (STR-12). */
 CudaObject cuda_plane_of(const CUeglFrame *frame, uint32_t plane) {

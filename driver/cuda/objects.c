@@ -2,7 +2,7 @@
 #if HAVE_CUDA
 #include "base/memory.h"
 #include "driver/cuda/state.h"
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 #include "program/frames.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Holds a CUDA stream back with a host function that waits for a gate. */
 #if HAVE_CUDA
+#include "driver/backend/stall_gates.h"
 #include "driver/cuda/state.h"
-#include "driver/gates.h"
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 
 CUstream cuda_prepare_helper(Door *door, CudaContext *context, uint8_t timeline) {
     CudaHelper *helper = &context->helpers[timeline];

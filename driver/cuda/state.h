@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/memory.h"
-#include "driver/backend.h"
+#include "driver/backend/backend.h"
 #include "driver/cuda/calls.h"
-#include "program/parts.h"
 #include "program/queues.h"
+#include "program/subresource.h"
 
 /* A private stream whose gate holds back another timeline. */
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct CudaLane {
     CudaTimeline timelines[MAX_TIMELINES];
     CudaObject *objects;
     CudaObject *consumed; /* by object: a frame's plane as its consumer has acquired it */
-    CUarray **parts;      /* by object, where it has several: see program/parts.h */
+    CUarray **parts;      /* by object, where it has several: see program/subresource.h */
     CudaEvent *events;    /* by sync */
     /* A pinned copy of the staging area, kept from batch to batch. An upload from ordinary memory
      * may wait for its stream. */

@@ -1,7 +1,8 @@
 /* Puts the exported file together: headers, helpers, variables, functions and kernels. */
-#include "driver/export/scribe.h"
+#include "driver/export/recorder.h"
 
-#include "driver/export/support.h"
+#include "driver/cuda/state.h"
+#include "driver/export/runtime.h"
 #include "kernels/sources.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
 /* Writes a program as C that needs nothing of Fencepost. The executor rehearses the program with no
- * driver (driver/script.h), so the file makes the calls that a run makes. */
+ * driver (driver/dispatch/script.h), so the file makes the calls that a run makes. */
 #pragma once
 
-#include "base/problem.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "program/capabilities.h"
 

@@ -1,5 +1,5 @@
 /* Lays a rehearsal's statements out as the functions of the exported file. */
-#include "driver/export/scribe.h"
+#include "driver/export/recorder.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Names variables after the timelines, objects and steps of the program. */
-#include "driver/export/scribe.h"
+#include "driver/export/recorder.h"
 
 #include "driver/cl/state.h"
 #include "driver/gl/state.h"

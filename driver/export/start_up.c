@@ -1,6 +1,6 @@
 /* Writes how the exported file opens its devices, and what it requires of them. A GL, EGL or CUDA
  * function that is missing needs no line here: the file cannot run when it is looked up. */
-#include "driver/export/scribe.h"
+#include "driver/export/recorder.h"
 
 static const struct {
     Ability ability;

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "driver/doorway.h"
+#include "driver/dispatch/dispatch.h"
 
 typedef struct {
     char *type;           /* NULL for an expression */

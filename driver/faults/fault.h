@@ -2,7 +2,7 @@
  * with a bug, and acts only on a program's own steps: never on set-up, a witness or a drain. */
 #pragma once
 
-#include "driver/doorway.h"
+#include "driver/dispatch/dispatch.h"
 #include "oracle/plan.h"
 
 enum { FAULT_CALLS = 3, FAULT_ACTIONS = 4, FAULT_MEMORY_WORDS = 32 };

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "driver/faults/effects.h"
-#include "oracle/legality.h"
+#include "oracle/legality/legality.h"
 #include "program/queues.h"
 
 #include <stdatomic.h>

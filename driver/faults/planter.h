@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "driver/executor.h"
+#include "driver/exec/executor.h"
 #include "driver/faults/fault.h"
 #include "program/capabilities.h"
 

@@ -1,6 +1,6 @@
 #include "driver/gbm/buffers.h"
 
-#include "driver/script.h"
+#include "driver/dispatch/script.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "driver/gbm/calls.h"
 
 #include "base/memory.h"
-#include "driver/library.h"
+#include "driver/device/library.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* door_gbm_bo_destroy(door, bo) and the like, for every row of calls.def. */
 #pragma once
 
-#include "base/problem.h"
-#include "driver/call_table.h"
+#include "base/error.h"
+#include "driver/dispatch/call_table.h"
 
 #include <gbm.h>
 #include <sys/types.h>

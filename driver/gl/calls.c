@@ -1,7 +1,7 @@
 #include "driver/gl/calls.h"
 
 #include "base/memory.h"
-#include "driver/error_names.h"
+#include "driver/dispatch/error_names.h"
 
 static const ErrorName names[] = {
     ERROR_NAME(GL_INVALID_ENUM),

@@ -1,7 +1,7 @@
 /* door_glFinish(door) and the like, for every row of calls.def. */
 #pragma once
 
-#include "driver/call_table.h"
+#include "driver/dispatch/call_table.h"
 
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>

@@ -1,6 +1,6 @@
 /* GL's churn: views that are made again, orphans, and contexts that last for one step. */
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 
 static void bind_operands(Lane *lane, const Step *step) {
     if (step_has_source(step))

@@ -1,10 +1,10 @@
 /* Finds the devices that give OpenGL 4.5 or OpenGL ES 3.1, and opens one on each platform that is
  * asked for. */
 #include "base/memory.h"
+#include "driver/device/library.h"
+#include "driver/device/matching.h"
+#include "driver/device/startup.h"
 #include "driver/gl/platform.h"
-#include "driver/library.h"
-#include "driver/matching.h"
-#include "driver/startup.h"
 
 #include <string.h>
 

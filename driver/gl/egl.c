@@ -1,8 +1,8 @@
 /* The EGL platforms: devices, Mesa's surfaceless display, and GBM. */
+#include "driver/device/library.h"
 #include "driver/gbm/nodes.h"
 #include "driver/gl/egl_14.h"
 #include "driver/gl/platform.h"
-#include "driver/library.h"
 
 #ifndef EGL_DRM_RENDER_NODE_FILE_EXT /* it is newer than libepoxy 1.5 */
 #define EGL_DRM_RENDER_NODE_FILE_EXT 0x3377

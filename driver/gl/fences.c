@@ -1,8 +1,8 @@
 /* GL, EGL and native fences: signalling, waiting and draining. */
 #include "base/memory.h"
+#include "driver/device/startup.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
-#include "driver/startup.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* The GLX platform: the X server that DISPLAY names, with libX11 and libGL loaded at run time. */
 #include "base/memory.h"
+#include "driver/device/library.h"
 #include "driver/gl/platform.h"
-#include "driver/library.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* GL steps that map a buffer for their own length (GL-11), or read into the host's memory. */
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 
 static uint8_t *map(Lane *lane, const Step *step, GLenum binding, Region range, GLbitfield access) {
     gl_enter(lane, step->timeline);

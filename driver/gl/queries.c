@@ -2,8 +2,8 @@
  * view takes its size from another texture, and could take it from the wrong one or the wrong
  * level.
  */
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 
 #include <stdio.h>
 

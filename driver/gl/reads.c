@@ -1,8 +1,8 @@
 /* Reads objects and logs back, each by two paths. OpenGL ES has neither glGetBufferSubData nor
  * glGetTexImage, so its paths are others. */
 #include "base/memory.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Builds the shaders of `launch` steps when a context first needs them. */
 #include "base/memory.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 #include "kernels/sources.h"
 
 #include <stdio.h>

@@ -2,9 +2,9 @@
  * objects, not even through a framebuffer, since that would count as a rebind (GL-9). */
 #include "base/clock.h"
 #include "base/memory.h"
+#include "driver/dispatch/script.h"
 #include "driver/gl/busy.h"
 #include "driver/gl/state.h"
-#include "driver/script.h"
 #include "kernels/sources.h"
 
 enum {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/memory.h"
-#include "driver/backend.h"
+#include "driver/backend/backend.h"
+#include "driver/backend/host_log.h"
 #include "driver/gl/calls.h"
-#include "driver/host_log.h"
 
 /* One device on one platform. */
 typedef struct {

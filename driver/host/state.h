@@ -1,7 +1,7 @@
 /* The host back end's helpers, for bridges that map their objects. */
 #pragma once
 
-#include "driver/backend.h"
+#include "driver/backend/backend.h"
 
 /* Performs a fill or a check on an object whose first texel is at `base`, with its rows `pitch`
  * bytes apart. */

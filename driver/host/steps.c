@@ -1,7 +1,7 @@
 /* The host's timeline: it uses objects through their mapped pointers. */
 #include "base/memory.h"
+#include "driver/dispatch/script.h"
 #include "driver/host/state.h"
-#include "driver/script.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "driver/doorway.h"
+#include "driver/dispatch/dispatch.h"
 
 typedef struct Speller Speller;
 

@@ -1,8 +1,8 @@
 #include "driver/vulkan/calls.h"
 
 #include "base/memory.h"
-#include "driver/error_names.h"
-#include "driver/library.h"
+#include "driver/device/library.h"
+#include "driver/dispatch/error_names.h"
 
 static const ErrorName names[] = {
     ERROR_NAME(VK_INCOMPLETE),

@@ -1,7 +1,7 @@
 /* Finds the Vulkan device that is GL's, and opens it. */
 #include "base/memory.h"
-#include "driver/library.h"
-#include "driver/vulkan/exporter.h"
+#include "driver/device/library.h"
+#include "driver/vulkan/allocator.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Creates, exports and destroys Vulkan's buffers, images and semaphores. */
 #include "base/memory.h"
-#include "driver/script.h"
-#include "driver/vulkan/exporter.h"
+#include "driver/dispatch/script.h"
+#include "driver/vulkan/allocator.h"
 
 #include <stdlib.h>
 #include <unistd.h>

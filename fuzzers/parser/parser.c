@@ -4,11 +4,11 @@
  *     mkdir -p out/parser
  *     build/asan/fuzz-parser -dict=fuzzers/parser/parser.dict out/parser fuzzers/parser/seeds
  */
-#include "oracle/contents.h"
-#include "oracle/legality.h"
+#include "fuzzers/parser/round_trip.h"
+#include "oracle/legality/legality.h"
+#include "oracle/model/contents.h"
 #include "program/parse.h"
 #include "program/validate.h"
-#include "tests/unit/round_trip.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "tests/driver/drivers.h"
 
 #include "base/file.h"
+#include "finding/known.h"
 #include "generator/generate.h"
-#include "triage/known.h"
-#include "triage/survey.h"
+#include "runner/discovery/discovery.h"
 
 #include <stdio.h>
 #include <stdlib.h>

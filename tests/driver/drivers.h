@@ -1,8 +1,8 @@
 /* What the tests on real drivers share: a rig with every bridge that works here. */
 #pragma once
 
+#include "runner/runner.h"
 #include "tests/unit/support.h"
-#include "triage/rig.h"
 
 /* Skips the running test, saying why, unless these bridges work. */
 Rig *rig_with(BridgeSet needed);

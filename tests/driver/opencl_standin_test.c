@@ -2,8 +2,8 @@
  * nothing. The test starts itself again with the stand-in under it. */
 #include "base/memory.h"
 #include "driver/cl/sharing.h"
+#include "runner/discovery/discovery.h"
 #include "tests/driver/drivers.h"
-#include "triage/survey.h"
 
 #include <libgen.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The self-test's table, its effects on calls that only NVIDIA's driver has, and its judgement of
  * findings. The calls end in a mock. */
-#include "driver/backend.h"
-#include "stress/fit.h"
+#include "driver/backend/backend.h"
+#include "stress/selftest/match_finding.h"
 #include "tests/unit/support.h"
 
 #include <dlfcn.h>

@@ -7,8 +7,8 @@
 #include "base/lines.h"
 #include "base/memory.h"
 #include "base/status.h"
-#include "fuzzers/hooks.h"
-#include "generator/features.h"
+#include "fuzzers/mutator.h"
+#include "generator/coverage/features.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A fuzzing engine other than libFuzzer, for LIB_FUZZING_ENGINE. Like AFL++'s, it takes every
  * argument that is left after LLVMFuzzerInitialize for a file to run. */
-#include "fuzzers/hooks.h"
+#include "fuzzers/mutator.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The combinations of producer, sync and consumer that a report lists. */
+#include "generator/coverage/sync_matrix.h"
 #include "generator/generate.h"
-#include "oracle/combinations.h"
 #include "tests/unit/support.h"
 
 static void add_program(Combinations *table, Program program) {

@@ -1,5 +1,5 @@
 /* The contents model, against values that follow from each step's definition. */
-#include "oracle/contents.h"
+#include "oracle/model/contents.h"
 #include "program/frames.h"
 #include "program/surface.h"
 #include "tests/unit/support.h"

@@ -1,7 +1,7 @@
 /* Plants each kind of wrong bytes in what a check saw, and expects the cause and the steps. */
-#include "oracle/contents.h"
-#include "oracle/explain.h"
-#include "oracle/pattern.h"
+#include "oracle/explain/explain.h"
+#include "oracle/model/contents.h"
+#include "oracle/model/pattern.h"
 #include "program/surface.h"
 #include "tests/unit/support.h"
 

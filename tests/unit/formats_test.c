@@ -1,6 +1,6 @@
 /* Which results the model allows of a conversion, and which uses of a format are refused. */
-#include "oracle/contents.h"
-#include "oracle/explain.h"
+#include "oracle/explain/explain.h"
+#include "oracle/model/contents.h"
 #include "tests/unit/support.h"
 
 /* Whether the first object, of at most 4 bytes, may hold `value` after the steps. */

@@ -1,6 +1,6 @@
 /* Any bytes give a runnable program, and near bytes give near programs. */
+#include "fuzzers/parser/round_trip.h"
 #include "generator/generate.h"
-#include "tests/unit/round_trip.h"
 #include "tests/unit/support.h"
 
 enum { RECORD_SIZE = 8, DECLARATION_RECORDS = 3, LONG_INPUT = 512 };

@@ -1,7 +1,7 @@
 /* Leaks and caches, as curves with no driver. */
+#include "finding/leak_rate.h"
+#include "runner/ipc/leak_budget.h"
 #include "tests/unit/support.h"
-#include "triage/growth.h"
-#include "triage/ration.h"
 
 #include <math.h>
 

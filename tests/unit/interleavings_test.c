@@ -1,8 +1,8 @@
 /* Every interleaving that a plan allows its threads is a legal program with the same results. */
 #include "generator/generate.h"
 #include "generator/threads.h"
-#include "oracle/checker.h"
-#include "oracle/contents.h"
+#include "oracle/legality/checker.h"
+#include "oracle/model/contents.h"
 #include "tests/unit/support.h"
 
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 /* Reading known lists, and what their entries match. */
+#include "finding/facts.h"
+#include "finding/known.h"
 #include "tests/unit/support.h"
-#include "triage/facts.h"
-#include "triage/known.h"
 
 #include <ctype.h>
 

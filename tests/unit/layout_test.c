@@ -1,12 +1,12 @@
 /* Shapes, levels, views and pitches: where their bytes are, what is refused, and that the generator
  * reaches them and the shrinker removes them. */
-#include "generator/aim.h"
+#include "generator/filter/filter.h"
 #include "generator/generate.h"
-#include "oracle/evidence.h"
-#include "program/parts.h"
+#include "oracle/explain/evidence.h"
+#include "program/subresource.h"
 #include "tests/unit/support.h"
-#include "triage/merge.h"
-#include "triage/shrink.h"
+#include "triage/minimize/concatenate.h"
+#include "triage/minimize/passes.h"
 
 static void levels_and_layers_have_their_own_bytes(void **state) {
     (void)state;

@@ -1,5 +1,5 @@
 /* Which devices are chosen, on machines that we do not have. */
-#include "driver/pinning.h"
+#include "driver/device/pinning.h"
 #include "tests/unit/support.h"
 
 /* An integrated GPU and two NVIDIA cards, which each API lists in its own order. */

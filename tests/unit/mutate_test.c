@@ -1,9 +1,9 @@
 /* However long a chain of edits, and wherever it starts, the program stays runnable. */
+#include "fuzzers/parser/round_trip.h"
 #include "generator/generate.h"
 #include "generator/mutate.h"
-#include "generator/repair.h"
+#include "generator/repair/repair.h"
 #include "generator/stalls.h"
-#include "tests/unit/round_trip.h"
 #include "tests/unit/support.h"
 
 /* What the generator never writes: nested blocks, fences signalled again, notes and a salt. */

@@ -1,8 +1,8 @@
 /* What an accepted breach could overwrite: the padding, and what is left out on hardware. */
-#include "generator/breed.h"
-#include "generator/features.h"
+#include "generator/coverage/features.h"
+#include "generator/filter/strategy.h"
+#include "generator/filter/unsafe_breaches.h"
 #include "generator/generate.h"
-#include "generator/unsafe_breaches.h"
 #include "program/overrun.h"
 #include "tests/unit/support.h"
 

@@ -1,7 +1,7 @@
 /* What a program's text means, and the line and cause given for one that is malformed. */
+#include "fuzzers/parser/round_trip.h"
 #include "program/parse.h"
 #include "program/print.h"
-#include "tests/unit/round_trip.h"
 #include "tests/unit/support.h"
 
 static void a_short_program_gets_every_default(void **state) {

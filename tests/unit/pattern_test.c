@@ -1,5 +1,5 @@
 /* The data that programs write. */
-#include "oracle/pattern.h"
+#include "oracle/model/pattern.h"
 #include "tests/unit/support.h"
 
 #define SALT 0x0123456789abcdefU

@@ -1,8 +1,8 @@
 /* The generator reaches every kind of queue, every way to order one, deep runs and rallies; repair
  * leaves to the driver what it owes; and feedback tells these apart. */
-#include "generator/features.h"
+#include "generator/coverage/features.h"
 #include "generator/generate.h"
-#include "generator/repair.h"
+#include "generator/repair/repair.h"
 #include "program/queues.h"
 #include "tests/unit/support.h"
 

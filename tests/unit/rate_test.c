@@ -1,6 +1,6 @@
 /* Intervals and bounds against their definitions and published values, and the rate's note. */
+#include "finding/failure_rate.h"
 #include "tests/unit/support.h"
-#include "triage/rate.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Minimizing on model drivers, whose failures come by seeded chance. */
 #include "base/clock.h"
 #include "tests/unit/support.h"
-#include "triage/reduce.h"
+#include "triage/minimize/sampling.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* The parts of a report, and of what campaigns keep for it. */
-#include "fuzzers/history.h"
+#include "campaign/stats.h"
+#include "finding/evidence_json.h"
 #include "generator/generate.h"
 #include "tests/unit/support.h"
-#include "triage/evidence_file.h"
 #include "triage/report/markup.h"
 #include "triage/report/pictures.h"
 #include "triage/report/timelines.h"

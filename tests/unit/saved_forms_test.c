@@ -1,6 +1,6 @@
 /* A program means the same however an editor saved it, and is told apart from raw bytes. */
+#include "fuzzers/parser/round_trip.h"
 #include "program/parse.h"
-#include "tests/unit/round_trip.h"
 #include "tests/unit/support.h"
 
 #include <ctype.h>

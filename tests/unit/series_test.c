@@ -1,7 +1,7 @@
 /* A soak's percentiles, time series and slow-downs, on made-up times. */
-#include "stress/contention.h"
-#include "stress/series.h"
-#include "stress/slowdown.h"
+#include "stress/soak/cpu_contention.h"
+#include "stress/soak/slowdown.h"
+#include "stress/soak/time_series.h"
 #include "tests/unit/support.h"
 
 #include <math.h>

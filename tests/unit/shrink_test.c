@@ -3,8 +3,8 @@
 #include "program/overrun.h"
 #include "program/validate.h"
 #include "tests/unit/support.h"
-#include "triage/merge.h"
-#include "triage/shrink.h"
+#include "triage/minimize/concatenate.h"
+#include "triage/minimize/passes.h"
 
 typedef struct {
     bool (*holds)(const Program *program, Action action);

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "oracle/contents.h"
+#include "oracle/model/contents.h"
 #include "tests/unit/simulated_memory.h"
 
 /* Reached once a timeline has completed its first `count` commands, or only the last of them. */

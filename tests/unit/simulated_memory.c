@@ -1,8 +1,8 @@
 #include "tests/unit/simulated_memory.h"
 
 #include "base/memory.h"
-#include "oracle/pattern.h"
-#include "oracle/slack.h"
+#include "oracle/model/pattern.h"
+#include "oracle/model/tolerance.h"
 #include "program/surface.h"
 
 #include <stdlib.h>

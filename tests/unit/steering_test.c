@@ -1,6 +1,6 @@
 /* Steering, on a model campaign whose bug is set off by the deeds that a term matches. */
+#include "generator/filter/steering.h"
 #include "generator/generate.h"
-#include "generator/steering.h"
 #include "tests/unit/support.h"
 
 /* Programs are drawn from a pool, and one that has something to avoid is passed over. */

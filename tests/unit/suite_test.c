@@ -1,7 +1,7 @@
 /* corpus/suite/ has each bridge's every way of synchronizing, in each direction. Run from the
  * repository root. */
 #include "base/file.h"
-#include "oracle/combinations.h"
+#include "generator/coverage/sync_matrix.h"
 #include "tests/unit/support.h"
 
 #include <glob.h>

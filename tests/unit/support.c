@@ -1,12 +1,12 @@
 #include "tests/unit/support.h"
 
-#include "generator/features.h"
+#include "fuzzers/parser/round_trip.h"
+#include "generator/coverage/features.h"
 #include "generator/mutate.h"
-#include "oracle/contents.h"
+#include "oracle/model/contents.h"
 #include "program/parse.h"
 #include "program/print.h"
 #include "program/validate.h"
-#include "tests/unit/round_trip.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "oracle/legality.h"
+#include "oracle/legality/legality.h"
 #include "oracle/plan.h"
 #include "program/capabilities.h"
 

@@ -1,7 +1,7 @@
 /* Telling a soak's leaks from caches and noise, on made-up readings. */
+#include "stress/soak/leak_monitor.h"
+#include "stress/soak/schedule.h"
 #include "tests/unit/support.h"
-#include "triage/holdings.h"
-#include "triage/repertoire.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* The programs that stand for start-up trials, and what is made of the kernel's lines. */
 #include "generator/generate.h"
+#include "runner/discovery/discovery.h"
+#include "runner/startup_program.h"
+#include "runner/supervisor/fault_line.h"
 #include "tests/unit/support.h"
-#include "triage/fault_line.h"
-#include "triage/kept_out.h"
-#include "triage/startup_program.h"
-#include "triage/survey.h"
+#include "triage/store/kept_out.h"
 
 /* The program must run once the part is assumed, and not if only that part is missing. */
 static void expect_program_for(StartupTrial trial) {

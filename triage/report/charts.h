@@ -1,7 +1,7 @@
 /* Plots the campaigns' throughput and coverage over time, as SVG. */
 #pragma once
 
-#include "triage/report/folder.h"
+#include "triage/report/campaign_dir.h"
 
 void charts_draw(Text *page, const Folder *folder);
 /* The class that gives a campaign its colour in the plots, or "" if it has no history. */

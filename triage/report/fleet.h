@@ -2,7 +2,7 @@
  * stint. It points into the folder, and owns the rest until fleet_free. */
 #pragma once
 
-#include "triage/report/folder.h"
+#include "triage/report/campaign_dir.h"
 
 /* One GPU, or one machine's CPU. */
 typedef struct {

@@ -1,10 +1,10 @@
 /* A new finding is a failure, and a known bug is skipped. A bridge passes if it ran and has no new
  * finding. What keeps the folder from being a verdict, such as a damaged finding, is an error. */
-#include "triage/report/machine.h"
+#include "triage/report/junit_writer.h"
 #include "triage/report/not_tested.h"
 #include "triage/report/occurrence.h"
+#include "triage/report/reachability.h"
 #include "triage/report/report.h"
-#include "triage/report/suite.h"
 #include "triage/report/ticket.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "triage/report/not_tested.h"
 
+#include "finding/untested.h"
 #include "triage/report/markup.h"
-#include "triage/untested.h"
 
 #include <stdlib.h>
 #include <string.h>

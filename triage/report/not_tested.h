@@ -1,4 +1,4 @@
-/* The list of what a folder's campaigns did not test: see triage/untested.h. */
+/* The list of what a folder's campaigns did not test: see finding/untested.h. */
 #pragma once
 
 #include "triage/report/fleet.h"

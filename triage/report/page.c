@@ -1,14 +1,14 @@
 #include "base/embed.h"
-#include "triage/rate.h"
-#include "triage/report/cards.h"
+#include "finding/failure_rate.h"
 #include "triage/report/charts.h"
+#include "triage/report/coverage.h"
+#include "triage/report/findings_html.h"
+#include "triage/report/fleet_html.h"
 #include "triage/report/markup.h"
 #include "triage/report/not_tested.h"
 #include "triage/report/report.h"
-#include "triage/report/soaks.h"
-#include "triage/report/testbeds.h"
+#include "triage/report/soaks_html.h"
 #include "triage/report/ticket.h"
-#include "triage/report/tried.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "triage/report/plot.h"
 
-#include "triage/report/folder.h"
+#include "triage/report/campaign_dir.h"
 #include "triage/report/markup.h"
 
 #include <math.h>

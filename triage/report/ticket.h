@@ -1,8 +1,8 @@
 /* A finding in plain text, to paste into a bug tracker. Nothing here is escaped. */
 #pragma once
 
-#include "triage/rate.h"
-#include "triage/report/folder.h"
+#include "finding/failure_rate.h"
+#include "triage/report/campaign_dir.h"
 
 void ticket_write(const Filed *filed, Text *text);
 /* How often its program fails when replayed. */

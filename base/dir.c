@@ -1,0 +1,140 @@
+#include "base/dir.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <ftw.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+Names folder_list(const char *path, const char *pattern) {
+    Names names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (*entries[i]->d_name != '.' && fnmatch(pattern, entries[i]->d_name, 0) == 0)
+            LIST_ADD(names, memory_copy_string(entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+void names_free(Names *names) {
+    for (size_t i = 0; i < names->count; i++)
+        free(names->items[i]);
+    free(names->items);
+    *names = (Names){0};
+}
+
+/* These pass a file's lock on to other machines, but may keep a folder's to this one. */
+static bool is_on_network(int folder) {
+    static const uint32_t types[] = {
+        0x00006969 /* NFS */,    0x0bd00bd0 /* Lustre */, 0x47504653 /* GPFS */,
+        0x19830326 /* BeeGFS */, 0x00c36400 /* Ceph */,   0xff534d42 /* CIFS */,
+        0xfe534d42 /* SMB2 */,   0x65735546 /* FUSE */,
+    };
+    struct statfs system = {0};
+    bool is_one = false;
+    fstatfs(folder, &system);
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        is_one |= (uint32_t)system.f_type == types[i];
+    return is_one;
+}
+
+int folder_lock(const char *path) {
+    int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int file = lock >= 0 && is_on_network(lock)
+                   ? openat(lock, ".lock", O_RDWR | O_CREAT | O_CLOEXEC, 0666)
+                   : -1;
+    if (file >= 0) {
+        close(lock);
+        lock = file;
+    }
+    if (lock >= 0)
+        TEMP_FAILURE_RETRY(flock(lock, LOCK_EX));
+    return lock;
+}
+
+void folder_unlock(int lock) {
+    if (lock >= 0)
+        close(lock);
+}
+
+/* Some file systems refuse this, and then there is nothing more to be done. */
+void folder_sync_names(const char *path) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    fsync(folder);
+    close(folder);
+}
+
+static bool sync_file(const char *folder, const char *name, bool waits, Problem *problem) {
+    char *path = string_format("%s/%s", folder, name);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool synced = (file >= 0 && (!waits || fsync(file) == 0 || errno == EINVAL)) ||
+                  errno == ENOENT ||
+                  refuse(problem, 0, "cannot write %s: %s", path, strerror(errno));
+    if (file >= 0 && !waits)
+        sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (file >= 0)
+        close(file);
+    free(path);
+    return synced;
+}
+
+/* With every write started first, one commit of the file system's journal covers them all. */
+bool folder_sync_files(const char *path, const Names *names, Problem *problem) {
+    bool synced = true;
+    for (int waits = 0; waits < 2; waits++)
+        for (size_t i = 0; synced && i < names->count; i++)
+            synced = sync_file(path, names->items[i], waits, problem);
+    return synced;
+}
+
+bool folder_sync(const char *path, Problem *problem) { // NOLINT(misc-no-recursion)
+    Names names = folder_list(path, "*");
+    bool synced = true;
+    for (size_t i = 0; synced && i < names.count; i++) {
+        char *inner = string_format("%s/%s", path, names.items[i]);
+        synced = !file_is_folder(inner) || folder_sync(inner, problem);
+        free(inner);
+    }
+    synced = synced && folder_sync_files(path, &names, problem);
+    folder_sync_names(path);
+    names_free(&names);
+    return synced;
+}
+
+bool folder_move(const char *from, const char *name, const char *to, Problem *problem) {
+    char *source = string_format("%s/%s", from, name);
+    char *target = string_format("%s/%s", to, name);
+    bool moved = rename(source, target) == 0 || (errno == ENOENT && file_is_folder(to)) ||
+                 refuse(problem, 0, "cannot write %s: %s", target, strerror(errno));
+    free(source);
+    free(target);
+    return moved;
+}
+
+static int remove_entry(const char *path, const struct stat *status __attribute__((unused)),
+                        int kind __attribute__((unused)),
+                        struct FTW *place __attribute__((unused))) {
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path, const char *name) {
+    enum { DESCRIPTORS = 8 };
+    char *inner = string_format("%s/%s", path, name);
+    nftw(inner, remove_entry, DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
+    free(inner);
+}

@@ -1,0 +1,31 @@
+/* Folders as wholes: listing, locking, making durable and removing. A file that someone else
+ * has removed since it was listed is no error. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef LIST(char *) Names;
+
+/* The names in it that match a shell pattern, sorted, without hidden ones. A folder that cannot be
+ * read has none. names_free frees them. */
+Names folder_list(const char *path, const char *pattern);
+void names_free(Names *names);
+
+/* Waits until no other process holds the folder, and returns what folder_unlock takes. On a
+ * network file system it keeps a hidden file there. Where there are no locks, it does nothing. */
+int folder_lock(const char *path);
+void folder_unlock(int lock);
+
+/* Puts the folder's list of names on the disk, so that a rename outlasts a power cut. */
+void folder_sync_names(const char *path);
+/* Puts these files of a folder on the disk. It is much faster than syncing each as it is written.
+ */
+bool folder_sync_files(const char *path, const Names *names, Problem *problem);
+/* The same for everything under it, and for its names. */
+bool folder_sync(const char *path, Problem *problem);
+
+/* Moves a file or folder of `from` to the same name in `to`. */
+bool folder_move(const char *from, const char *name, const char *to, Problem *problem);
+/* Removes one of its files, or one of its folders with all that is in it, as far as it can. */
+void folder_remove(const char *path, const char *name);

@@ -1,0 +1,382 @@
+#include "campaign/campaign.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "runner/supervisor/crash_analysis.h"
+#include "runner/supervisor/gpu_fault.h"
+#include "runner/supervisor/kernel_log.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A worker that keeps failing before it has run anything will not do better next time. */
+enum { MAX_IDLE_FAILURES = 3 };
+/* A minute by default, which a GPU's reset takes a fraction of. */
+enum { OUTAGE_TIMEOUTS = 6 };
+#define LONGEST_RETRY_SECONDS 5.0
+/* It runs on for up to this share of --time to make up for time that was lost, so that one known
+ * hang does not fail a sign-off that asks for all of that time. */
+#define OVERTIME_SHARE 0.01
+/* Of each step, which takes about ten times as long. */
+#define AUDIT_SECONDS 0.005
+
+const char *const ending_names[ENDING_COUNT] = {"running",     "time",    "runs",     "finding",
+                                                "interrupted", "failure", "gpu-fault"};
+
+static bool make_folder(const char *out, const char *name, Problem *problem) {
+    Problem cause;
+    char *path = string_format("%s/%s", out, name);
+    bool made = (file_make_folder(path, &cause) &&
+                 (access(path, W_OK) == 0 || refuse(&cause, 0, "%s", strerror(errno)))) ||
+                refuse(problem, 0, "%s: %s", path, cause.message);
+    free(path);
+    return made;
+}
+
+bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Survey *survey,
+                   const KnownList *known, Problem *problem) {
+    *campaign = (Campaign){options,
+                           survey,
+                           {&campaign->workspace, known, &survey->description},
+                           .start = clock_now(),
+                           .gpu_faults.texts = json_object()};
+    return !options->out || (make_folder(options->out, "corpus", problem) &&
+                             make_folder(options->out, "findings", problem) &&
+                             make_folder(options->out, "campaigns", problem));
+}
+
+bool campaign_open(Campaign *campaign, Problem *problem) {
+    if (!campaign->options->soak.workloads)
+        campaign->chores.rechecks =
+            rechecks_list(campaign->ledger.known, &campaign->survey->description);
+    if (campaign->options->bearing)
+        rechecks_exclude(&campaign->chores.rechecks, &campaign->options->bearing->aim.excluded,
+                         "its program has something that is excluded");
+    rechecks_exclude_unsafe(&campaign->chores.rechecks,
+                            campaign->options->bearing ? &campaign->options->bearing->aim : NULL);
+    if (!campaign->options->soak.workloads)
+        corpus_audit_begin(&campaign->corpus_audit, campaign->options->out);
+    if (!workspace_open(&campaign->workspace, campaign->options->out, problem))
+        return false;
+    campaign_recall_gpu_faults(campaign);
+    return true;
+}
+
+static void give_files(const Campaign *campaign, uint32_t job, Request *request) {
+    const char *out = campaign->options->out;
+    char *journal = workspace_journal(&campaign->workspace, job);
+    /* libFuzzer would take a path that starts with '-' for a flag. */
+    snprintf(request->corpus, sizeof request->corpus, "%s%s/corpus", *out == '-' ? "./" : "", out);
+    snprintf(request->workspace, sizeof request->workspace, "%s", campaign->workspace.path);
+    snprintf(request->journal, sizeof request->journal, "%s", journal);
+    free(journal);
+}
+
+static void start_worker(Campaign *campaign, Worker *worker) {
+    Request *request = &worker->exchange->request;
+    request->seed = random_mix(campaign->options->seed, campaign->starts++);
+    worker->exchange->batch_count = 0;
+    worker_start(worker);
+}
+
+void campaign_start(Campaign *campaign) {
+    const CampaignOptions *options = campaign->options;
+    const Capabilities *capabilities = &campaign->survey->description.capabilities;
+    Request request = {options->soak.workloads ? TASK_SOAK : TASK_FUZZ,
+                       campaign->survey->selection,
+                       capabilities_apis(capabilities, ALL_BRIDGES) | options->soak.apis,
+                       capabilities->bridges,
+                       .lanes = options->lanes,
+                       .blind = options->blind,
+                       .planting = options->planting,
+                       .soak = options->soak,
+                       .counts_own_time = options->counts_own_time};
+    campaign->workers = memory_zeroed(options->jobs, sizeof *campaign->workers);
+    campaign->start = clock_now();
+    for (uint32_t i = 0; i < options->jobs; i++) {
+        request.runs = (options->runs + options->jobs - 1 - i) / options->jobs;
+        request.runs_corpus = i == 0;
+        if (options->out)
+            give_files(campaign, i, &request);
+        worker_init(&campaign->workers[i], &request, options->timeout);
+        /* A planted fault would strike the check too, and count that. */
+        if (!options->planting.wanted)
+            campaign->workers[i].exchange->health = HEALTH_UNTRIED;
+        if (options->bearing)
+            campaign->workers[i].exchange->guidance.bearing = *options->bearing;
+        campaign->workers[i].exchange->guidance.kept_out = campaign->gpu_faults.kept_out;
+        known_add_avoided(campaign->ledger.known, &campaign->survey->description,
+                          &campaign->workers[i].exchange->guidance.known);
+        if ((request.runs || !options->runs) && campaign->stopped == 0)
+            start_worker(campaign, &campaign->workers[i]);
+    }
+}
+
+void campaign_stop(Campaign *campaign) {
+    if (campaign->stopped == 0)
+        campaign->stopped = clock_now();
+    for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
+        campaign->workers[i].exchange->stop = true;
+}
+
+void campaign_end(Campaign *campaign, Ending ending) {
+    if (campaign->ending == ENDING_NONE)
+        campaign->ending = ending;
+    campaign_stop(campaign);
+}
+
+void campaign_break_off(Campaign *campaign, const Problem *problem) {
+    if (!campaign->broken)
+        campaign->problem = *problem;
+    campaign->broken = campaign->ledger.lean = true;
+    campaign->ending = ENDING_FAILURE;
+    if (campaign->workspace.path)
+        workspace_free_reserve(&campaign->workspace);
+    campaign_stop(campaign);
+}
+
+void campaign_warn(Campaign *campaign, const CampaignListener *listener, const char *message) {
+    Problem problem;
+    if (listener->warn) {
+        listener->warn(listener->context, message);
+    } else {
+        refuse(&problem, 0, "%s", message);
+        campaign_break_off(campaign, &problem);
+    }
+}
+
+void campaign_lose_worker(Campaign *campaign, const Problem *problem,
+                          const CampaignListener *listener) {
+    uint64_t programs = campaign_count_programs(campaign);
+    campaign->own_failures++;
+    campaign->idle_failures =
+        programs == campaign->programs_at_failure ? campaign->idle_failures + 1 : 0;
+    campaign->programs_at_failure = programs;
+    if (campaign->idle_failures >= MAX_IDLE_FAILURES)
+        campaign_break_off(campaign, problem);
+    else
+        campaign_warn(campaign, listener, problem->message);
+}
+
+/* A GPU that is being reset refuses work for a while, so this tries again, ever more slowly. */
+static void wait_for_device(Campaign *campaign, const Problem *cause,
+                            const CampaignListener *listener) {
+    Outage *outage = &campaign->outage;
+    double now = clock_now();
+    if (!outage->tries)
+        *outage = (Outage){.since = now, .programs = campaign_count_programs(campaign)};
+    outage->next_try = now + MIN((now - outage->since) / 2, LONGEST_RETRY_SECONDS);
+    outage->cause = *cause;
+    if (++outage->tries == 2) {
+        char *message = string_format("the device does not work, so the campaign waits for it: %s",
+                                      cause->message);
+        campaign_warn(campaign, listener, message);
+        free(message);
+    }
+}
+
+/* An outage that the campaign's end cuts short is no pass either. */
+static void watch_outage(Campaign *campaign) {
+    Outage *outage = &campaign->outage;
+    if (outage->tries && campaign_count_programs(campaign) > outage->programs)
+        *outage = (Outage){0};
+    double length = clock_now() - outage->since;
+    if (outage->tries < 2 || campaign->broken ||
+        (campaign->stopped == 0 && length < OUTAGE_TIMEOUTS * campaign->options->timeout))
+        return;
+    Problem problem;
+    Text lines = {0};
+    kernel_log_print(campaign->start, &lines);
+    refuse(&problem, 0,
+           "the device stays dead: no worker could use it in %u tries over %.0f s. It may need a "
+           "reset or a reboot. The last try: %s%s%s",
+           outage->tries, length, outage->cause.message, lines.size ? "\nThe kernel's log:\n" : "",
+           text_string(&lines));
+    text_free(&lines);
+    campaign_break_off(campaign, &problem);
+}
+
+static void fail_to_start(Campaign *campaign, Worker *worker, Event event,
+                          const CampaignListener *listener) {
+    Exchange *exchange = worker->exchange;
+    Problem problem = exchange->problem;
+    if (event != EVENT_FINISHED)
+        autopsy_explain_loss(worker, event, &problem);
+    /* A device that is being reset refuses everything, which is no second bug. */
+    bool may_be_reset = event == EVENT_FINISHED && campaign->had_mishap;
+    bool is_filed = !may_be_reset && campaign_take_in_startup(campaign, worker, event, listener);
+    /* The fuzzing itself has to report what is wrong with such a driver. */
+    if (exchange->health == HEALTH_UNTRIED && exchange->checking)
+        exchange->health = HEALTH_UNWATCHED;
+    else if (is_filed || (exchange->health == HEALTH_PROVEN && campaign_count_programs(campaign)))
+        wait_for_device(campaign, &problem, listener);
+    else
+        campaign_lose_worker(campaign, &problem, listener);
+}
+
+/* The watchdog covers only drivers, and a fuzzing worker may be reading a large corpus. Programs
+ * that have begun, and a soak's last look for leaks, are waited for. Whoever interrupts will not
+ * wait long; what was in flight then stays in the journal. */
+static bool is_overdue(const Campaign *campaign, const Worker *worker) {
+    const Exchange *exchange = worker->exchange;
+    return interrupt_age() > INTERRUPT_GRACE_SECONDS ||
+           (campaign->stopped > 0 && exchange->request.task == TASK_FUZZ && !exchange->in_batch &&
+            !exchange->beacon.busy && clock_now() > campaign->stopped + worker->timeout);
+}
+
+static void tend(Campaign *campaign, uint32_t job, const CampaignListener *listener) {
+    Worker *worker = &campaign->workers[job];
+    const Exchange *exchange = worker->exchange;
+    Event event = worker_look(worker);
+    bool is_abandoned = false;
+    if (exchange->unwritten)
+        campaign_break_off(campaign, &exchange->unwritten_problem);
+    if (exchange->ready && campaign->ready == 0) {
+        campaign->ready = clock_now();
+        campaign->earlier_suspension = workers_suspended_seconds();
+    }
+    if (event == EVENT_NONE) {
+        if (!worker->pid || !is_overdue(campaign, worker))
+            return;
+        worker_kill(worker);
+        is_abandoned = exchange->in_batch;
+        campaign->abandoned += is_abandoned ? exchange->batch_count : 0;
+    } else if (!exchange->ready) {
+        fail_to_start(campaign, worker, event, listener);
+    } else if (event != EVENT_FINISHED && strcmp(worker->ending, GPU_FAULT) != 0) {
+        campaign_take_in(campaign, worker, event, listener);
+    }
+    campaign_take_gpu_faults(campaign, listener);
+    if (worker->pid)
+        return;
+    if (exchange->ready)
+        campaign->had_mishap = event != EVENT_FINISHED || exchange->poisoned;
+    if (event != EVENT_NONE)
+        worker->exchange->holds_finding = false;
+    campaign_take_in_held(campaign, worker, listener);
+    if (campaign->workspace.path && !campaign->has_unsaved && !is_abandoned)
+        workspace_drop_journal(&campaign->workspace, job);
+}
+
+/* No program runs while the supervisor or the workers are stopped, or hung, or the device is out.
+ */
+static void count_lost_time(Campaign *campaign) {
+    double now = clock_now();
+    double of_workers = 0;
+    if (campaign->outage.tries > 1)
+        campaign->outage_seconds += now - campaign->last_step;
+    campaign->last_step = now;
+    for (uint32_t i = 0; i < campaign->options->jobs; i++)
+        of_workers += campaign->workers[i].lost_seconds / campaign->options->jobs;
+    if (campaign->ready > 0)
+        campaign->lost_seconds = workers_suspended_seconds() - campaign->earlier_suspension +
+                                 campaign->outage_seconds + of_workers;
+}
+
+static bool has_work(const Campaign *campaign, const Exchange *exchange) {
+    return campaign->stopped == 0 &&
+           (!campaign->options->runs || exchange->tally.programs < exchange->request.runs);
+}
+
+void campaign_heed(Campaign *campaign) {
+    const CampaignOptions *options = campaign->options;
+    Problem problem;
+    if (interrupt_came())
+        campaign_end(campaign, ENDING_INTERRUPTED);
+    /* However short the time, a campaign that ran nothing would be no pass. */
+    double overtime = MIN(campaign->lost_seconds, OVERTIME_SHARE * options->seconds);
+    if (options->seconds > 0 && campaign->ready > 0 &&
+        clock_now() >= campaign->ready + options->seconds + overtime &&
+        (campaign_count_programs(campaign) || campaign->gpu_faults.kept_out.count))
+        campaign_end(campaign, ENDING_TIME);
+    if (workers_unkillable() && !campaign->broken) {
+        refuse(&problem, 0,
+               "worker %d cannot be killed, and still holds the device. The machine may need a "
+               "reboot.",
+               workers_unkillable());
+        campaign_break_off(campaign, &problem);
+    }
+}
+
+bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
+    const CampaignOptions *options = campaign->options;
+    bool running = false;
+    workers_sleep(campaign->workers, options->jobs);
+    history_sample(&campaign->history, campaign);
+    for (uint32_t i = 0; i < options->jobs; i++) {
+        Worker *worker = &campaign->workers[i];
+        tend(campaign, i, listener);
+        count_lost_time(campaign);
+        campaign_heed(campaign);
+        watch_outage(campaign);
+        if (!worker->pid && has_work(campaign, worker->exchange) &&
+            clock_now() >= campaign->outage.next_try)
+            start_worker(campaign, worker);
+        running |= worker->pid || has_work(campaign, worker->exchange);
+    }
+    corpus_audit_advance(&campaign->corpus_audit, &campaign->survey->description.capabilities,
+                         running || interrupt_came() ? AUDIT_SECONDS : INFINITY);
+    if (!running)
+        campaign_end(campaign, ENDING_RUNS);
+    return running;
+}
+
+uint64_t campaign_count_programs(const Campaign *campaign) {
+    uint64_t count = 0;
+    for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
+        count += campaign->workers[i].exchange->tally.programs;
+    return count;
+}
+
+/* A worker at a time, so that the loops are vectorized. */
+static uint32_t count_features(const Worker *workers, uint32_t jobs) {
+    uint8_t *seen = memory_zeroed(FEATURE_COUNT, 1);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < jobs; i++) {
+        const uint8_t *hits = workers[i].exchange->features;
+        for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
+            seen[feature] |= hits[feature];
+    }
+    for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
+        count += seen[feature] != 0;
+    free(seen);
+    return count;
+}
+
+Totals campaign_totals(const Campaign *campaign) {
+    Totals totals = {clock_now() - campaign->start};
+    uint32_t jobs = campaign->workers ? campaign->options->jobs : 0;
+    for (uint32_t i = 0; i < jobs; i++) {
+        const Tally *tally = &campaign->workers[i].exchange->tally;
+        totals.programs += tally->programs;
+        totals.steps += tally->steps;
+        totals.steps_checked += tally->steps_checked;
+        totals.handoffs += tally->handoffs;
+        for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+            totals.programs_with[bridge] += tally->programs_with[bridge];
+    }
+    if (totals.programs && campaign->ready > 0)
+        totals.tested_seconds =
+            MAX(campaign->last_step - campaign->ready - campaign->lost_seconds, 0);
+    totals.features = count_features(campaign->workers, jobs);
+    return totals;
+}
+
+void campaign_free(Campaign *campaign) {
+    for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
+        worker_free(&campaign->workers[i]);
+    free(campaign->workers);
+    json_decref(campaign->gpu_faults.texts);
+    corpus_audit_free(&campaign->corpus_audit);
+    inquest_free(&campaign->inquest);
+    free(campaign->chores.rechecks.checks.items);
+    ledger_free(&campaign->ledger);
+    workspace_close(&campaign->workspace);
+}

@@ -1,0 +1,106 @@
+/* Gathers all that has narrowed a campaign into its list of what was not tested. */
+#include "campaign/campaign.h"
+
+#include "finding/untested.h"
+#include "generator/filter/unsafe_breaches.h"
+#include "runner/discovery/missing_parts.h"
+#include "runner/supervisor/kernel_log.h"
+
+#include <stdlib.h>
+
+const char *campaign_why_bridge_is_idle(const Campaign *campaign, Bridge bridge) {
+    const Survey *survey = campaign->survey;
+    for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
+        if (campaign->workers[i].exchange->tally.programs_with[bridge])
+            return NULL;
+    if (bridge_set_has(survey->description.capabilities.bridges, bridge))
+        return "the campaign ended before any program used it";
+    if (!bridge_set_has(campaign->options->bridges, bridge))
+        return "--bridge does not name it";
+    return *survey->reasons[bridge].message ? survey->reasons[bridge].message
+                                            : "none of the given programs uses it";
+}
+
+static void add_aim(const Bearing *bearing, json_t *list) {
+    if (*bearing->origin)
+        untested_add(list, "programs unlike that of --from", "the campaign fuzzed around that one");
+    if (*bearing->focus)
+        untested_format(list, "--focus asks for them", "programs without %s", bearing->focus);
+    if (*bearing->exclude)
+        untested_format(list, "--exclude leaves them out", "steps with %s", bearing->exclude);
+    if (*bearing->always_excluded)
+        untested_format(list, "FENCEPOST_EXCLUDE leaves them out", "steps with %s",
+                        bearing->always_excluded);
+}
+
+static void add_unsafe_breaches(const Campaign *campaign, json_t *list) {
+    const Bearing *bearing = campaign->options->bearing;
+    Text why = {0};
+    if (unsafe_breaches_describe(&campaign->survey->description.capabilities,
+                                 bearing ? &bearing->aim : NULL, &why))
+        untested_add(list, "invalid calls that could overrun", why.bytes);
+    text_free(&why);
+}
+
+static void add_mishaps(const Campaign *campaign, json_t *list) {
+    if (campaign->ending == ENDING_GPU_FAULT || campaign->ending == ENDING_FAILURE)
+        untested_add(list, "the rest of the run",
+                     campaign->ending == ENDING_GPU_FAULT ? "it was stopped for GPU faults"
+                     : campaign->broken                   ? campaign->problem.message
+                                                          : "it could not run");
+    if (campaign->abandoned)
+        untested_format(list, "they had not ended a few seconds after the request to stop",
+                        "%lu program%s in flight", campaign->abandoned,
+                        plural(campaign->abandoned));
+    if (campaign->shortages)
+        untested_format(list, "memory ran out, and none of them does that in a fresh worker",
+                        "the programs of %zu worker%s", campaign->shortages,
+                        plural(campaign->shortages));
+    if (campaign->lost_seconds >= 1)
+        untested_format(list,
+                        "no program ran: a process was stopped or hung, or the device was out",
+                        "%.0f s of the run", campaign->lost_seconds);
+}
+
+static void add_gpu_faults(const GpuFaults *record, json_t *list) {
+    for (void *at = json_object_iter(record->texts); at;
+         at = json_object_iter_next(record->texts, at)) {
+        const json_t *terms = json_object_iter_value(at);
+        Text why = {0};
+        text_add(&why, "its programs ended in a GPU fault. Until its folder is removed, no program "
+                       "has any of:");
+        for (size_t i = 0; i < json_array_size(terms); i++)
+            text_format(&why, " %s", json_string_value(json_array_get(terms, i)));
+        untested_format(list, why.bytes, "steps like those of %s", json_object_iter_key(at));
+        text_free(&why);
+    }
+}
+
+json_t *campaign_list_untested(const Campaign *campaign) {
+    const CampaignOptions *options = campaign->options;
+    json_t *list = json_array();
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        const char *why = campaign_why_bridge_is_idle(campaign, bridge);
+        if (why)
+            untested_format(list, why, UNTESTED_BRIDGE "%s", bridges[bridge].name);
+    }
+    add_mishaps(campaign, list);
+    untested_add_all(list, campaign->annex_untested);
+    if (options->bearing)
+        add_aim(options->bearing, list);
+    if (!options->soak.workloads)
+        add_unsafe_breaches(campaign, list);
+    add_gpu_faults(&campaign->gpu_faults, list);
+    corpus_audit_list(&campaign->corpus_audit, list);
+    survey_list_untested(campaign->survey, options->bridges, list);
+    known_list_avoided(campaign->ledger.known, &campaign->survey->description, list);
+    if (campaign->workers)
+        guidance_list_untested(&campaign->workers->exchange->guidance, list);
+    rechecks_list_untested(&campaign->chores.rechecks, list);
+    if (kernel_log_trouble()) {
+        char *why = string_format("the kernel log cannot be read (%s)", kernel_log_trouble());
+        untested_add(list, "GPU faults and resets", why);
+        free(why);
+    }
+    return list;
+}

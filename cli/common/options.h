@@ -1,0 +1,116 @@
+/* The command line. One table holds every flag, and each command lists those that it takes. */
+#pragma once
+
+#include "base/status.h"
+#include "driver/device/matching.h"
+#include "runner/supervisor/background_load.h"
+
+typedef enum {
+    FLAG_TIME,
+    FLAG_RUNS,
+    FLAG_BRIDGE,
+    FLAG_SEED,
+    FLAG_JOBS,
+    FLAG_LANES,
+    FLAG_KNOWN,
+    FLAG_OUT,
+    FLAG_TASK,
+    FLAG_UNTIL_FINDING,
+    FLAG_BLIND,
+    FLAG_FOCUS,
+    FLAG_EXCLUDE,
+    FLAG_FROM,
+    FLAG_MINIMIZE,
+    FLAG_PROFILE,
+    FLAG_PRESSURE,
+    FLAG_ON_FINDING,
+    FLAG_ON_GPU_FAULT,
+    FLAG_DEVICES,
+    FLAG_MEMORY_LIMIT,
+    FLAG_UNTIL_FAIL,
+    FLAG_RULE_OUT,
+    FLAG_GATE,
+    FLAG_BISECT,
+    FLAG_BUG,
+    FLAG_STALLS,
+    FLAG_LOAD,
+    FLAG_CHECK,
+    FLAG_IN_PROCESS,
+    FLAG_BREAK_AT,
+    FLAG_TRAP,
+    FLAG_TRACE,
+    FLAG_TIMES,
+    FLAG_FRAMES,
+    FLAG_NUMBERED,
+    FLAG_FAULT,
+    FLAG_TECHNIQUE,
+    FLAG_CONTROL,
+    FLAG_LIST,
+    FLAG_MEASURE,
+    FLAG_TIMEOUT,
+    FLAG_JSON,
+    FLAG_OUTPUT,
+    FLAG_JUNIT,
+    FLAG_EXPECT_DEVICES,
+    FLAG_EXPECT_BRIDGES,
+    FLAG_MIN_TIME,
+    FLAG_GL_DEVICE,
+    FLAG_GL_PLATFORM,
+    FLAG_GL_PROFILE,
+    FLAG_CL_DEVICE,
+    FLAG_CUDA_DEVICE,
+    FLAG_GPU,
+    FLAG_ALLOW_CPU,
+    FLAG_EXPECT_DRIVER,
+    FLAG_COUNT
+} Flag;
+
+typedef uint64_t FlagSet;
+
+#define FLAG(name) ((FlagSet)1 << FLAG_##name)
+#define DEVICE_FLAGS                                                                               \
+    (FLAG(GL_DEVICE) | FLAG(GL_PLATFORM) | FLAG(GL_PROFILE) | FLAG(CL_DEVICE) |                    \
+     FLAG(CUDA_DEVICE) | FLAG(GPU) | FLAG(ALLOW_CPU) | FLAG(EXPECT_DRIVER))
+
+/* It owns `inputs` until options_free. Its other strings point into the arguments. */
+typedef struct {
+    FlagSet given;
+    double seconds, timeout;
+    double minimize_seconds, rule_out, min_seconds;
+    uint64_t runs, seed, jobs, lanes, break_at, expected_devices;
+    uint64_t memory_limit, pressure; /* in MiB */
+    unsigned workloads;
+    bool stops_on_finding, stops_on_gpu_fault;
+    BridgeSet bridges, expected_bridges;
+    const char *known, *out, *task, *frames, *faults, *technique;
+    const char *focus, *exclude, *from, *output, *junit, *devices, *measures, *bug;
+    CheckMode check;
+    Load load;
+    Wishes wishes;
+    char **inputs;
+    size_t input_count;
+} Options;
+
+typedef struct {
+    const char *name, *summary;
+    const char *examples; /* whole lines */
+    FlagSet flags;
+    size_t min_inputs, max_inputs;
+    Status (*run)(const Options *options);
+    bool takes_folder; /* a campaign's, in place of an INPUT */
+} Command;
+
+extern const Command doctor_command, fuzz_command, replay_command, minimize_command, export_command,
+    report_command, show_command, selftest_command, soak_command, bench_command, merge_command;
+
+void options_print_help(const Command *command);
+/* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */
+Options options_parse(const Command *command, int argc, char **argv);
+void options_free(Options *options);
+
+/* These two are what the flag says, or else a new seed and all bridges. */
+uint64_t options_seed(const Options *options);
+BridgeSet options_bridges(const Options *options);
+/* Finds a word among the names, in any letter case. The problem lists them. */
+bool options_read_word(const char *word, const char *const *names, unsigned count, unsigned *index,
+                       Problem *problem);

@@ -1,0 +1,23 @@
+/* Runs a campaign for a command, from its folder being made to its exit status. */
+#pragma once
+
+#include "campaign/campaign.h"
+#include "cli/common/options.h"
+
+/* What a command does beside its campaign. */
+typedef struct {
+    bool (*open)(void *context, Campaign *campaign,
+                 Problem *problem);              /* before any worker starts */
+    void (*keep)(void *context, bool has_ended); /* many times a second */
+    void (*print)(void *context, Text *text);    /* lines for the summary */
+    void (*close)(void *context);
+    void *context;
+    Status refusal; /* unless 0, it cannot run: only bugs at start-up are filed */
+} Escort;
+
+/* What the flags say, with the defaults of `fuzz`. */
+CampaignOptions conduct_options(const Options *options, const Survey *survey,
+                                const Bearing *bearing);
+/* `escort` may be NULL. */
+Status conduct(const Options *options, const CampaignOptions *how, const Survey *survey,
+               const KnownList *known, const Escort *escort);

@@ -1,0 +1,106 @@
+#include "cli/replay/untested.h"
+
+#include "base/json.h"
+#include "finding/json.h"
+#include "finding/untested.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The gravest first. */
+typedef enum { GAP_CUT_SHORT, GAP_BRIDGE, GAP_NEED, GAP_KNOWN_BUG, GAP_COUNT } GapKind;
+
+bool replay_shows_only_known(const json_t *entry) {
+    const json_t *findings = json_object_get(entry, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (!json_is_true(json_object_get(json_array_get(findings, i), "known")))
+            return false;
+    return json_array_size(findings);
+}
+
+/* `groups` has an array of paths for each key. */
+static void add_to_group(json_t *groups, const char *key, const json_t *entry) {
+    json_t *path = json_object_get(entry, "input");
+    if (!json_object_get(groups, key))
+        json_object_set_new(groups, key, json_array());
+    json_t *paths = json_object_get(groups, key);
+    if (json_array_get(paths, json_array_size(paths) - 1) != path)
+        json_array_append(paths, path);
+}
+
+/* The bridge that a need names as a whole, or BRIDGE_COUNT. */
+static Bridge bridge_named(const char *need) {
+    Bridge bridge = string_starts_with(need, UNTESTED_BRIDGE) ? 0 : BRIDGE_COUNT;
+    while (bridge < BRIDGE_COUNT &&
+           strcmp(need + strlen(UNTESTED_BRIDGE), bridges[bridge].name) != 0)
+        bridge++;
+    return bridge;
+}
+
+static void group_entry(json_t **groups, const json_t *entry, bool excuses_known) {
+    const json_t *unmet = json_object_get(entry, "unmet");
+    const json_t *findings = json_object_get(entry, "findings");
+    if (*field_text(entry, "cut_short"))
+        add_to_group(groups[GAP_CUT_SHORT], field_text(entry, "cut_short"), entry);
+    for (size_t i = 0; i < json_array_size(unmet); i++) {
+        const char *need = field_text(json_array_get(unmet, i), "need");
+        add_to_group(groups[bridge_named(need) < BRIDGE_COUNT ? GAP_BRIDGE : GAP_NEED], need,
+                     entry);
+    }
+    if (excuses_known && replay_shows_only_known(entry))
+        for (size_t i = 0; i < json_array_size(findings); i++)
+            add_to_group(groups[GAP_KNOWN_BUG], field_text(json_array_get(findings, i), "known_as"),
+                         entry);
+}
+
+static const char *why_unmet(const Survey *survey, const char *need) {
+    Bridge bridge = bridge_named(need);
+    if (bridge < BRIDGE_COUNT && *survey->reasons[bridge].message)
+        return survey->reasons[bridge].message;
+    for (Api api = API_GL; api < API_COUNT; api++)
+        if (strcmp(need, apis[api].title) == 0 && *survey->api_reasons[api].message)
+            return survey->api_reasons[api].message;
+    return survey->failure_count ? "these drivers lack it, or its start-up trial has failed"
+                                 : "these drivers lack it";
+}
+
+static json_t *describe(GapKind kind, const char *key, json_t *paths, const Survey *survey) {
+    size_t count = json_array_size(paths);
+    Text what = {0};
+    Text why = {0};
+    if (kind == GAP_CUT_SHORT) {
+        text_add(&what, json_string_value(json_array_get(paths, 0)));
+        if (count > 1)
+            text_format(&what, " and %zu other input%s", count - 1, plural(count - 1));
+        text_format(&why, "cut short: %s", key);
+    } else if (kind == GAP_KNOWN_BUG) {
+        text_format(&what, "what the known bug %s hides", key);
+        text_format(&why, "%zu input%s ended at that bug, and so neither passed nor failed", count,
+                    plural(count));
+    } else {
+        text_add(&what, key);
+        text_format(&why, "%zu input%s skipped: %s", count, plural(count), why_unmet(survey, key));
+    }
+    json_t *entry = json_pack("{ss so sO}", "what", what.bytes, "why", json_from_foreign(why.bytes),
+                              "inputs", paths);
+    text_free(&what);
+    text_free(&why);
+    return entry;
+}
+
+json_t *replay_list_untested(const json_t *entries, const Survey *survey, bool excuses_known) {
+    json_t *groups[GAP_COUNT];
+    json_t *list = json_array();
+    for (GapKind kind = 0; kind < GAP_COUNT; kind++)
+        groups[kind] = json_object();
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        group_entry(groups, json_array_get(entries, i), excuses_known);
+    for (GapKind kind = 0; kind < GAP_COUNT; kind++) {
+        for (void *at = json_object_iter(groups[kind]); at;
+             at = json_object_iter_next(groups[kind], at))
+            json_array_append_new(
+                list, describe(kind, json_object_iter_key(at), json_object_iter_value(at), survey));
+        json_decref(groups[kind]);
+    }
+    return list;
+}

@@ -1,0 +1,21 @@
+/* Times stalls. A stall puts a closed gate on its timeline; a thread of ours opens each gate when
+ * its time has passed, whatever the issuing threads are waiting for, so a stall cannot deadlock.
+ * There is one set of gates in a process, and any thread may call any of these. */
+#pragma once
+
+#include "driver/dispatch/dispatch.h"
+
+typedef uintptr_t Gate;
+
+/* Runs on the gates' thread, with that thread's door. */
+typedef void GateOpener(Door *door, void *handle);
+
+/* `consumer` is the operation that should be held back, or NO_STEP. `open` may be NULL. */
+Gate gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, void *handle);
+/* Restarts the clock of each gate whose consumer is this operation or a later one, so that a slow
+ * host does not use up the stall before the consumer has been issued. */
+void gates_extend(uint32_t operation);
+/* Blocks until the gate is open. */
+void gates_await(Gate gate);
+/* Blocks until all are open. If opening one failed, `door` fails in the same way. */
+void gates_settle(Door *door);

@@ -1,0 +1,247 @@
+#include "driver/exec/breach_arguments.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "driver/cl/calls.h"
+#include "driver/gl/calls.h"
+#include "program/overrun.h"
+
+#include <string.h>
+
+#define CL_VALUE "CL_INVALID_VALUE"
+#define CL_GL_OBJECT "CL_INVALID_GL_OBJECT"
+#define CUDA_VALUE "CUDA_ERROR_INVALID_VALUE"
+#define GL_VALUE "GL_INVALID_VALUE"
+#define GL_OPERATION "GL_INVALID_OPERATION"
+
+/* Where a call takes something, and its error for a wrong one. */
+typedef struct {
+    uint8_t index;
+    const char *error;
+    bool is_triple; /* behind a pointer; otherwise y and z are the next arguments */
+} Slot;
+
+typedef struct {
+    const char *call;
+    Slot source, target, size;
+    Slot other; /* flags or a pointer */
+    Word wrong; /* the flags that take their place; or what is added to the pointer */
+    const char *overlap, *twice;
+    Slot host; /* of a call that makes an object, and has not been told to use host memory */
+} Parameters;
+
+#define AT(index)                                                                                  \
+    { index, CL_VALUE }
+#define TRIPLE(index)                                                                              \
+    { index, CL_VALUE, true }
+
+#define BOTH_ACCESSES (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
+
+// clang-format off
+static const Parameters table[] = {
+    {"glBufferSubData",      .target = {1, GL_VALUE}, {2, GL_VALUE}},
+    {"glClearBufferSubData", .target = {2, GL_VALUE}, {3, GL_VALUE}},
+    {"glCopyBufferSubData",  {2, GL_VALUE}, {3, GL_VALUE}, {4, GL_VALUE}, .overlap = GL_VALUE},
+    {"glGetBufferSubData",   {1, GL_VALUE}, .size = {2, GL_VALUE}},
+    {"glMapBufferRange",     {1, GL_VALUE}, {1, GL_VALUE}, .other = {3, GL_OPERATION}, 0,
+                             .twice = GL_OPERATION},
+    {"glTexSubImage1D",      {6, GL_OPERATION}, {2, GL_VALUE}, {3, GL_VALUE}},
+    {"glTexSubImage2D",      {8, GL_OPERATION}, {2, GL_VALUE}, {4, GL_VALUE}},
+    {"glTexSubImage3D",      {10, GL_OPERATION}, {2, GL_VALUE}, {5, GL_VALUE}},
+    {"glCopyTexSubImage1D",  .target = {2, GL_VALUE}, {5, GL_VALUE}},
+    {"glCopyTexSubImage2D",  .target = {2, GL_VALUE}, {6, GL_VALUE}},
+    {"glCopyTexSubImage3D",  .target = {2, GL_VALUE}, {7, GL_VALUE}},
+    {"glClearTexSubImage",   .target = {2, GL_OPERATION}},
+    {"glCopyImageSubData",   {3, GL_VALUE}, {9, GL_VALUE}},
+    {"glGetTextureSubImage", {2, GL_VALUE}, {11, GL_OPERATION}, {5, GL_VALUE}},
+    {"glReadPixels",         .target = {6, GL_OPERATION}, {2, GL_VALUE}},
+    {"glDrawArrays",         .size = {2, GL_VALUE}},
+    {"glBlitFramebuffer",    .other = {8, GL_VALUE}, GL_COLOR_BUFFER_BIT | 1},
+    {"glFenceSync",          .other = {1, GL_VALUE}, 1},
+    {"glWaitSync",           .other = {1, GL_VALUE}, 1},
+    {"glClientWaitSync",     .other = {1, GL_VALUE}, 2},
+    {"glBufferData",         .size = {1, GL_VALUE}, {3, "GL_INVALID_ENUM"}, GL_DYNAMIC_COPY + 1},
+    {"glTexImage2D",         .size = {3, GL_VALUE}, {5, GL_VALUE}, 2},
+    {"glTexStorage2D",       .size = {3, GL_VALUE}, {1, GL_VALUE}, 0, .twice = GL_OPERATION},
+    {"glTexBufferRange",     .size = {4, GL_VALUE}},
+    {"glTextureView",        .size = {4, GL_VALUE}},
+    {"eglWaitSync",          .other = {2, "EGL_BAD_PARAMETER"}, 1},
+
+    {"clEnqueueWriteBuffer",       .target = AT(3)},
+    {"clEnqueueFillBuffer",        .target = AT(4), AT(5)},
+    {"clEnqueueWriteImage",        .target = TRIPLE(3), TRIPLE(4)},
+    {"clEnqueueFillImage",         .target = TRIPLE(3), TRIPLE(4)},
+    {"clEnqueueCopyBuffer",        AT(3), AT(4), .overlap = "CL_MEM_COPY_OVERLAP"},
+    {"clEnqueueCopyImage",         TRIPLE(3), TRIPLE(4), TRIPLE(5), .overlap = "CL_MEM_COPY_OVERLAP"},
+    {"clEnqueueWriteBufferRect",   .target = TRIPLE(3), TRIPLE(5)},
+    {"clEnqueueCopyBufferRect",    TRIPLE(3), TRIPLE(4), TRIPLE(5)},
+    {"clEnqueueCopyBufferToImage", AT(3), TRIPLE(4), TRIPLE(5)},
+    {"clEnqueueCopyImageToBuffer", TRIPLE(3), AT(5), TRIPLE(4)},
+    {"clEnqueueNDRangeKernel",     .size = {2, "CL_INVALID_WORK_DIMENSION"}},
+    {"clEnqueueReadBuffer",        AT(3)},
+    {"clEnqueueReadBufferRect",    TRIPLE(3), .size = TRIPLE(5)},
+    {"clEnqueueReadImage",         TRIPLE(3), .size = TRIPLE(4)},
+    {"clEnqueueMapBuffer",         AT(4), AT(4), AT(5)},
+    {"clEnqueueMapImage",          TRIPLE(4), TRIPLE(4), TRIPLE(5)},
+    {"clCreateBuffer",             .size = {2, "CL_INVALID_BUFFER_SIZE"}, AT(1), BOTH_ACCESSES,
+                                   .host = {3, "CL_INVALID_HOST_PTR"}},
+    {"clCreateImage",              .other = AT(1), BOTH_ACCESSES, .host = {4, "CL_INVALID_HOST_PTR"}},
+    {"clCreateSubBuffer",          .size = AT(3)},
+    {"clCreateFromGLBuffer",       {2, CL_GL_OBJECT}, .other = AT(1), BOTH_ACCESSES},
+    {"clCreateFromGLRenderbuffer", {2, CL_GL_OBJECT}, .other = AT(1), BOTH_ACCESSES},
+    {"clCreateFromGLTexture",      {4, CL_GL_OBJECT}, .other = AT(1), BOTH_ACCESSES},
+    {"clEnqueueUnmapMemObject",    .other = AT(2), 1},
+    {"clEnqueueMarkerWithWaitList"},
+    {"clEnqueueBarrierWithWaitList"},
+    {"clEnqueueAcquireGLObjects",     .size = AT(1)},
+    {"clEnqueueReleaseGLObjects",     .size = AT(1)},
+    {"clEnqueueAcquireEGLObjectsKHR", .size = AT(1)},
+    {"clEnqueueReleaseEGLObjectsKHR", .size = AT(1)},
+
+    {"cuGraphicsMapResources",   .twice = "CUDA_ERROR_ALREADY_MAPPED"},
+    {"cuGraphicsUnmapResources", .twice = "CUDA_ERROR_NOT_MAPPED"},
+    {"cuGraphicsSubResourceGetMappedArray", {2, CUDA_VALUE}, .size = {3, CUDA_VALUE}},
+};
+// clang-format on
+
+/* One breach under way. */
+typedef struct {
+    Detour detour;
+    const Program *program;
+    const Step *step;
+    const Parameters *parameters;
+    Word arguments[MAX_ARGUMENTS];
+    size_t triple[3];
+    cl_buffer_region range;
+    const uint8_t *staged;
+} Twin;
+
+/* The first of the slot's values, in the twin's own copy. */
+static Word *values_of(Twin *twin, Slot slot) {
+    if (!slot.is_triple)
+        return &twin->arguments[slot.index];
+    memcpy(twin->triple, (const void *)twin->arguments[slot.index], sizeof twin->triple);
+    twin->arguments[slot.index] = (Word)twin->triple;
+    return twin->triple;
+}
+
+static const char *move_operand(Twin *twin) {
+    const Step *step = twin->step;
+    const BreachInfo *info = &breaches[step->breach];
+    Slot slot = info->of_target ? twin->parameters->target : twin->parameters->source;
+    Surface surface = region_surface(twin->program, info->of_target ? step->target : step->source);
+    Word *start = values_of(twin, slot);
+    /* A rectangle's origin may be in a later row and layer. */
+    if (surface.kind == KIND_BUFFER && slot.is_triple)
+        start[AXIS_Y] = start[AXIS_LAYER] = 0;
+    if (surface.kind == KIND_IMAGE && step->breach == BREACH_OVERLAP &&
+        !shapes[surface.shape].is_flat)
+        start[AXIS_Y] = step->source.y;
+    bool is_row = info->axis == AXIS_LAYER && surface.shape == SHAPE_1D_ARRAY;
+    start[is_row ? AXIS_Y : info->axis] = (Word)breach_start(twin->program, step, step->breach);
+    return step->breach == BREACH_OVERLAP ? twin->parameters->overlap : slot.error;
+}
+
+static const char *spoil_view(Twin *twin) {
+    const View *view = breached_view(twin->program, twin->step);
+    const Object *object = &twin->program->objects[view->of.object];
+    Word *changed = values_of(twin, twin->parameters->size);
+    size_t too_long = object->width - view->of.x + 1 +
+                      overrun_padding_in(twin->program, view->of.object, view_api(view->kind));
+    bool ends_late = twin->step->breach == BREACH_VIEW_END;
+    twin->range = ends_late ? (cl_buffer_region){view->of.x, too_long}
+                            : (cl_buffer_region){view->of.x + 1, view->of.width - 1};
+    *changed = view->kind == VIEW_SUB_BUFFER ? (Word)&twin->range
+               : view->kind == VIEW_TEXTURE  ? object->layout.last_level + 1U
+                                             : too_long;
+    return ends_late ? twin->parameters->size.error : "CL_MISALIGNED_SUB_BUFFER_OFFSET";
+}
+
+/* Changes the twin's arguments, and returns the error that they must get. */
+static const char *spoil(Twin *twin, const Call *call) {
+    const Parameters *parameters = twin->parameters;
+    Breach breach = twin->step->breach;
+    bool is_cl = actions[twin->step->action].api == API_CL;
+    if (string_starts_with(call->name, "clEnqueue"))
+        cl_wait_list_of(call, twin->arguments)[2] = 0;
+    switch (breach) {
+    case BREACH_SIZE:
+        *values_of(twin, parameters->size) = is_cl ? 0 : (Word)-1;
+        return parameters->size.error;
+    case BREACH_ALIGNMENT:
+        --*values_of(twin, parameters->size);
+        return parameters->size.error;
+    case BREACH_WAIT_LIST:
+        *cl_wait_list_of(call, twin->arguments) = !*cl_wait_list_of(call, twin->arguments);
+        return "CL_INVALID_EVENT_WAIT_LIST";
+    case BREACH_SHARE_NAME:
+        *values_of(twin, parameters->source) = 0;
+        return parameters->source.error;
+    case BREACH_MAPPED_LAYER:
+    case BREACH_MAPPED_LEVEL:
+        *values_of(twin, breach == BREACH_MAPPED_LAYER ? parameters->source : parameters->size) =
+            (Word)breach_start(twin->program, twin->step, breach);
+        return parameters->size.error;
+    case BREACH_FLAGS:
+    case BREACH_SHARE_FLAGS:
+        *values_of(twin, parameters->other) = parameters->wrong;
+        return parameters->other.error;
+    case BREACH_VIEW_END:
+    case BREACH_VIEW_START:
+        return spoil_view(twin);
+    case BREACH_POINTER:
+        if (parameters->host.error) {
+            *values_of(twin, parameters->host) = (Word)twin->staged;
+            return parameters->host.error;
+        }
+        *values_of(twin, parameters->other) += parameters->wrong;
+        return parameters->other.error;
+    case BREACH_TWICE:
+        return parameters->twice;
+    default:
+        return move_operand(twin);
+    }
+}
+
+static void pass_twin(Twin *twin, Door *door, const Call *call, const Word *arguments) {
+    memcpy(twin->arguments, arguments, call->count * sizeof(Word));
+    Refusal refusal = {"breach", breach_names[twin->step->breach], spoil(twin, call)};
+    /* GL keeps only its first error, and an earlier call's would pass for the twin's. */
+    if (strncmp(call->name, "gl", 2) == 0)
+        door_glGetError(door);
+    door_pass_invalid(door, call, twin->arguments, &refusal);
+}
+
+static bool is_named(const Call *call, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(call->name, name, length) == 0 &&
+           (!call->name[length] || strcmp(call->name + length, "EXT") == 0);
+}
+
+static bool take(Door *door, const Call *call, Word *arguments, Word *result) {
+    Twin *twin = (Twin *)door->detour;
+    if (!is_named(call, twin->parameters->call))
+        return false;
+    door->detour = NULL;
+    if (twin->step->breach != BREACH_TWICE)
+        pass_twin(twin, door, call, arguments);
+    *result = door_pass(door, call, arguments);
+    if (twin->step->breach == BREACH_TWICE)
+        pass_twin(twin, door, call, arguments);
+    return true;
+}
+
+void breacher_perform(Lane *lane, const Operation *operation, Performer *performer) {
+    const char *call = breached_call(lane->program, &operation->step);
+    Twin twin = {{take}, lane->program, &operation->step, .staged = lane_staged(lane, operation)};
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (strcmp(table[i].call, call) == 0)
+            twin.parameters = &table[i];
+    if (!twin.parameters)
+        fatal("nothing breaches %s", call);
+    lane->door->detour = &twin.detour;
+    performer(lane, operation);
+    if (lane->door->detour && !lane->door->failed)
+        fatal("a step did not call %s, which it was to breach", call);
+    lane->door->detour = NULL;
+}

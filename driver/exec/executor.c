@@ -1,0 +1,303 @@
+#include "driver/exec/executor.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "driver/backend/stall_gates.h"
+#include "driver/exec/lane.h"
+#include "driver/exec/threads.h"
+#include "program/queues.h"
+#include "program/validate.h"
+
+#include <stdlib.h>
+
+/* The slowest that a sound driver is taken to be, for the watchdog's allowance. One wait can cover
+ * all the work of a batch. */
+#define SLOW_BYTES_PER_SECOND 20e6
+#define SLOW_STEPS_PER_SECOND 2e3
+/* A marker or a barrier on an out-of-order queue depends on all of its backlog, and a driver may
+ * search those dependencies as each one ends. PoCL 3.1 has taken 30 s for a backlog of 3,000. */
+#define SLOW_PAIRS_PER_SECOND 2e7
+enum { MOST_BACKLOG = 8192 };
+/* Where the same work has been timed, that says far more. */
+#define SLOW_TIMES_LONGEST 10.0
+
+struct Executor {
+    Device *device;
+    Door *door;
+    Runner *runners[MAX_LANES];
+    size_t count;
+    double allowance; /* in seconds, for all that the batch has issued */
+    bool has_kept;    /* the objects of its one runner */
+    double longest;   /* of the runs whose objects it kept, or 0 */
+};
+
+Executor *executor_new(Device *device) {
+    Executor *executor = memory_zeroed(1, sizeof *executor);
+    executor->device = device;
+    executor->door = device->door;
+    return executor;
+}
+
+static void run_stage_for(Executor *executor, Stage *stage, Api api, Phase phase,
+                          uint32_t operation) {
+    for (size_t i = 0; i < executor->count; i++) {
+        Runner *runner = executor->runners[i];
+        door_move(executor->door, phase, runner->index, operation);
+        if (runner->apis >> api & 1U)
+            stage(runner, api);
+    }
+}
+
+static void run_stage(Executor *executor, Stage *stage, Phase phase, uint32_t operation) {
+    for (Api api = 0; api < API_COUNT; api++)
+        run_stage_for(executor, stage, api, phase, operation);
+}
+
+static void allow(Executor *executor, double seconds) {
+    executor->allowance += seconds;
+    if (executor->longest > 0)
+        executor->allowance = MIN(executor->allowance, SLOW_TIMES_LONGEST * executor->longest);
+    executor->door->beacon->allowance = (uint32_t)executor->allowance;
+}
+
+static double seconds_for_backlog(Runner *runner, const Step *step) {
+    uint32_t *backlog = &runner->backlogs[step->timeline];
+    if (!queue_is_out_of_order(runner->lane.program, step->timeline))
+        return 0;
+    *backlog = action_has(step->action, TRAIT_BLOCKS) ? 0 : MIN(*backlog + 1, MOST_BACKLOG);
+    return step->action == CL_SIGNAL_MARKER || step->action == CL_BARRIER
+               ? (double)*backlog * *backlog / SLOW_PAIRS_PER_SECOND
+               : 0;
+}
+
+static void allow_for(Executor *executor, Runner *runner, const Step *step) {
+    size_t bytes =
+        action_is_access(step->action) ? region_size(runner->lane.program, step_subject(step)) : 0;
+    double stall = actions[step->action].verb == VERB_STALL ? step->amount * 1e-6 : 0;
+    allow(executor, (double)bytes / SLOW_BYTES_PER_SECOND + 1 / SLOW_STEPS_PER_SECOND + stall +
+                        seconds_for_backlog(runner, step));
+}
+
+static void issue(Executor *executor, Runner *runner, uint32_t time) {
+    const Operation *operation = &runner->lane.plan->operations[time];
+    allow_for(executor, runner, &operation->step);
+    door_move(executor->door, PHASE_STEPS, runner->index, time);
+    lane_stop(&runner->lane, runner->run, operation);
+    lane_issue(&runner->lane, operation, runner->run->times);
+}
+
+static void set_up(Executor *executor, Run *runs, size_t count) {
+    executor->allowance = 0;
+    executor->device->references = 0;
+    executor->count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (runs[i].withdrawn)
+            continue;
+        if (!executor->runners[executor->count])
+            executor->runners[executor->count] = memory_zeroed(1, sizeof(Runner));
+        Runner *runner = executor->runners[executor->count++];
+        runner->run = &runs[i];
+        runner->index = i;
+        runner->lane.device = executor->device;
+        runner->lane.door = executor->door;
+        runner->lane.set = i ? SET_SHARED : SET_FOCUS;
+        runs[i].verdict = (Verdict){OUTCOME_PASS};
+        lane_init(runner);
+        allow(executor,
+              (double)validate_cost(runs[i].plan->program).memory / SLOW_BYTES_PER_SECOND);
+    }
+    Stage *const stages[] = {lane_attach,       lane_begin_bridges, lane_create, lane_share,
+                             lane_create_views, lane_write,         lane_drain};
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        run_stage(executor, stages[i], PHASE_SETUP, NO_STEP);
+}
+
+static const Operation *next_operation(const Runner *runner) {
+    const Plan *plan = runner->lane.plan;
+    return runner->next < plan->count && !runner->lane.door->failed
+               ? &plan->operations[runner->next]
+               : NULL;
+}
+
+/* Issues a lane's operations for as long as they belong to this API. From a stall to its consumer
+ * the focus runs on regardless, since another lane's wait would sit the stall out. */
+static bool advance(Executor *executor, Runner *runner, Api api) {
+    bool stalls = runner->lane.set == SET_FOCUS && runner->lane.plan->has_stalls;
+    uint32_t unbroken_until = 0;
+    for (const Operation *operation; (operation = next_operation(runner)); runner->next++) {
+        const ActionInfo *info = &actions[operation->step.action];
+        if (info->api != api && runner->next >= unbroken_until)
+            return true;
+        if (info->verb == VERB_STALL && !stalls)
+            continue;
+        if (info->verb == VERB_STALL && operation->consumer != NO_STEP)
+            unbroken_until = MAX(unbroken_until, operation->consumer + 1);
+        issue(executor, runner, runner->next);
+        if (stalls)
+            gates_extend(runner->next);
+    }
+    return false;
+}
+
+static void issue_from_threads(Executor *executor, Runner *runner) {
+    const Plan *plan = runner->lane.plan;
+    for (; runner->next < plan->count; runner->next++)
+        allow_for(executor, runner, &plan->operations[runner->next].step);
+    crew_issue(&runner->lane, runner->index, runner->run);
+}
+
+static void run_together(Executor *executor) {
+    if (executor->count == 1 && plan_is_threaded(executor->runners[0]->lane.plan) &&
+        !executor->door->failed)
+        issue_from_threads(executor, executor->runners[0]);
+    for (bool unfinished = true; unfinished;) {
+        for (Api api = 0; api < API_COUNT; api++) {
+            unfinished = false;
+            for (size_t i = 0; i < executor->count; i++)
+                unfinished |= advance(executor, executor->runners[i], api);
+        }
+    }
+    run_stage(executor, lane_drain, PHASE_DRAIN, NO_STEP);
+    run_stage(executor, lane_fetch_logs, PHASE_COMPARE, NO_STEP);
+    for (size_t i = 0; i < executor->count; i++)
+        judge_logs(executor->runners[i]);
+    run_stage(executor, lane_reclaim, PHASE_COMPARE, NO_STEP);
+    run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
+}
+
+static void run_serially(Executor *executor) {
+    Runner *runner = executor->runners[0];
+    Run *run = runner->run;
+    run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
+    for (const Operation *operation;
+         run->verdict.outcome == OUTCOME_PASS && (operation = next_operation(runner));) {
+        Action action = operation->step.action;
+        uint32_t time = runner->next++;
+        if (actions[action].verb == VERB_STALL)
+            continue;
+        issue(executor, runner, time);
+        run_stage(executor, lane_drain, PHASE_DRAIN, time);
+        door_move(executor->door, PHASE_COMPARE, 0, time);
+        judge_operation(runner);
+        if (action_has(action, TRAIT_WITH_NEXT))
+            continue;
+        if (action_is_access(action) || action_transfers_ownership(action) ||
+            actions[action].sync == SYNC_SEMAPHORE)
+            run_stage(executor, judge_objects, PHASE_COMPARE, time);
+        if (run->verdict.outcome == OUTCOME_PASS && run->deadline > 0 &&
+            clock_now() > run->deadline)
+            run->verdict.outcome = OUTCOME_UNJUDGED;
+    }
+    if (run->verdict.outcome == OUTCOME_PASS && runner->bridges & ONLY(OPAQUE_FD)) {
+        run_stage(executor, lane_reclaim, PHASE_COMPARE, NO_STEP);
+        run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
+    }
+}
+
+static void stop_at_failures(const Executor *executor) {
+    const Door *door = executor->door;
+    for (size_t i = 0; i < executor->count; i++) {
+        const Runner *runner = executor->runners[i];
+        if (!runner->run->stops || !runner->run->stops->at_failure)
+            continue;
+        if (door->failed && door->failure.place.lane == runner->index)
+            runner->run->verdict = (Verdict){OUTCOME_ERROR, .failure = door->failure};
+        if (runner->run->verdict.outcome == OUTCOME_MISMATCH ||
+            runner->run->verdict.outcome == OUTCOME_ERROR)
+            lane_stop(&runner->lane, runner->run, NULL);
+    }
+}
+
+static void tear_down(Executor *executor) {
+    Door *door = executor->door;
+    gates_settle(door);
+    door_begin_clean_up(door);
+    if (door->failed)
+        run_stage(executor, lane_drain, PHASE_TEARDOWN, NO_STEP);
+    /* Guests first: their objects stand on GL's. */
+    Stage *const stages[] = {lane_unshare, lane_end, lane_dispose};
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        for (Api api = API_COUNT; api-- > 0;)
+            run_stage_for(executor, stages[i], api, PHASE_TEARDOWN, NO_STEP);
+    door_end_clean_up(door);
+    for (size_t i = 0; i < executor->count; i++)
+        lane_free(executor->runners[i]);
+    door_move(door, PHASE_IDLE, 0, NO_STEP);
+}
+
+/* Leaves every object as it is, with the memory that the driver may be using. */
+static void abandon(Executor *executor) {
+    gates_settle(executor->door);
+    door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
+}
+
+static void conclude(Executor *executor, Run *runs, size_t count) {
+    Door *door = executor->door;
+    stop_at_failures(executor);
+    /* It would run the invalid command, and a crash in it would take the place of the finding. */
+    if (door->failed && door->failure.was_let_in)
+        abandon(executor);
+    else
+        tear_down(executor);
+    if (!door_recover(door))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].verdict.outcome == OUTCOME_PASS && !runs[i].withdrawn)
+            runs[i].verdict.outcome = OUTCOME_UNJUDGED;
+    runs[door->failure.place.lane].verdict = (Verdict){OUTCOME_ERROR, .failure = door->failure};
+}
+
+void executor_run(Executor *executor, Run *runs, size_t count) {
+    set_up(executor, runs, count);
+    if (runs[0].serial)
+        run_serially(executor);
+    else
+        run_together(executor);
+    conclude(executor, runs, count);
+}
+
+static void start_over(Executor *executor, Run *run) {
+    Runner *runner = executor->runners[0];
+    executor->allowance = 0;
+    allow(executor, (double)validate_cost(run->plan->program).memory / SLOW_BYTES_PER_SECOND);
+    run->verdict = (Verdict){OUTCOME_PASS};
+    runner->run = run;
+    lane_start_over(runner);
+    run_stage(executor, lane_write, PHASE_SETUP, NO_STEP);
+    run_stage(executor, lane_drain, PHASE_SETUP, NO_STEP);
+}
+
+void executor_run_and_keep(Executor *executor, Run *run) {
+    double start = clock_now();
+    if (executor->has_kept)
+        start_over(executor, run);
+    else
+        set_up(executor, run, 1);
+    run_together(executor);
+    run_stage(executor, lane_tidy, PHASE_TEARDOWN, NO_STEP);
+    executor->has_kept = run->verdict.outcome == OUTCOME_PASS && !executor->door->failed;
+    if (!executor->has_kept) {
+        conclude(executor, run, 1);
+        return;
+    }
+    executor->longest = MAX(executor->longest, clock_now() - start);
+    contents_free(&executor->runners[0]->contents);
+    door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
+}
+
+bool executor_has_kept(const Executor *executor) {
+    return executor->has_kept;
+}
+
+void executor_free(Executor *executor) {
+    if (executor->has_kept)
+        tear_down(executor);
+    for (size_t i = 0; i < MAX_LANES && executor->runners[i]; i++) {
+        for (Api api = 0; api < API_COUNT; api++)
+            if (backends[api]->retire)
+                backends[api]->retire(&executor->runners[i]->lane);
+        free(executor->runners[i]);
+    }
+    door_recover(executor->door);
+    free(executor);
+}

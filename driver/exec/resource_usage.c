@@ -1,0 +1,44 @@
+#include "driver/exec/resource_usage.h"
+
+#include "base/file.h"
+#include "base/sanitizers.h"
+#include "driver/exec/gpu_memory.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int64_t mapped_bytes(void) {
+    enum { MOST_BYTES = 256 };
+    Text text = {0};
+    file_read("/proc/self/statm", MOST_BYTES, &text, NULL);
+    int64_t pages = strtoll(text_string(&text), NULL, 10);
+    text_free(&text);
+    return pages * sysconf(_SC_PAGESIZE);
+}
+
+/* A GPU that nobody keeps awake takes a second or two to answer, and a machine may have many. */
+static int64_t device_bytes(Beacon *beacon) {
+    enum { WAKING_SECONDS = 60 };
+    beacon->allowance += WAKING_SECONDS;
+    int64_t bytes = gpu_memory_held();
+    beacon->progress++;
+    beacon->allowance -= WAKING_SECONDS;
+    return bytes;
+}
+
+Census census_take(const Device *device) {
+    /* This comes first, since it may load a library. */
+    int64_t on_device = device_bytes(device->door->beacon);
+    struct mallinfo2 heap = mallinfo2();
+    Census census = {{[RESOURCE_DESCRIPTORS] = (int64_t)file_count_open(),
+                      [RESOURCE_REFERENCES] = device->references,
+                      [RESOURCE_HEAP] = (int64_t)(heap.uordblks + heap.hblkhd),
+                      [RESOURCE_MAPPINGS] = mapped_bytes(),
+                      [RESOURCE_DEVICE_MEMORY] = on_device}};
+#if WITH_ADDRESS_SANITIZER
+    /* It keeps what has been freed. */
+    census.held[RESOURCE_HEAP] = census.held[RESOURCE_MAPPINGS] = 0;
+#endif
+    return census;
+}

@@ -1,0 +1,236 @@
+/* Writes down a run's data, and the model that says what must come of it. They are those of
+ * oracle/model/pattern.c, contents.c and slack.c, through the helpers of support/model.inc and
+ * slack.inc.
+ */
+#include "driver/export/recorder.h"
+
+#include "driver/exec/lane.h"
+#include "oracle/model/tolerance.h"
+#include "program/print.h"
+
+#include <stdlib.h>
+
+void describe_operation(const Plan *plan, uint32_t time, Text *text) {
+    const Operation *operation = &plan->operations[time];
+    Text step = {0};
+    print_step(plan->program, &operation->step, &step);
+    text_format(text, "%s %u", operation->witness ? "witness of step" : "step",
+                operation->index + 1);
+    if (operation->round)
+        text_format(text, ", round %u", operation->round + 1);
+    text_add(text, ":");
+    for (char *rest = step.bytes, *word; (word = strtok_r(rest, " ", &rest));) {
+        text_add(text, " ");
+        export_add_comment(text, word);
+    }
+    text_free(&step);
+}
+
+static void name_block(Door *door, const void *bytes, size_t size, const char *owner,
+                       const char *noun) {
+    char *name = string_format("%s_%s", owner, noun);
+    script_block(door, bytes, size, name);
+    free(name);
+}
+
+/* What a clear repeats is the same in every run, since its call has the value in it. */
+static void stage(const Lane *lane, const Operation *fill) {
+    const Step *step = &fill->step;
+    const uint8_t *bytes = lane_staged(lane, fill);
+    size_t size = plan_staged_size(lane->plan, step);
+    Text text = {0};
+    if (step->literal_size || action_has(step->action, TRAIT_UNIFORM)) {
+        size_t unit = step->literal_size ? MIN(step->literal_size, size) : size;
+        for (size_t i = 0; i < unit; i++)
+            text_format(&text, "\\x%02x", bytes[i]);
+        script_line(lane->door, "repeat_bytes($p, $w, \"$s\", $w); /* step $n */", bytes, size,
+                    text.bytes, unit, fill->index + 1);
+    } else {
+        text_format(&text, "%#llx", (unsigned long long)fill->round << 32 | step->amount);
+        script_line(lane->door, "make_pattern($p, $w, PATTERN_FILL, $s); /* step $n */", bytes,
+                    size, text.bytes, fill->index + 1);
+    }
+    text_free(&text);
+}
+
+static const Contents *model_of(const Lane *lane) {
+    return &((const Runner *)lane)->contents;
+}
+
+static Word spell_rows(const Lane *lane, const uint8_t *object, Rows rows) {
+    if (rows.gap)
+        return script_wide(lane->door, "layers($p, $w, $w, $w, $w, $w, $w)", object, rows.start,
+                           rows.size, rows.count, rows.pitch, rows.height, rows.gap);
+    if (rows.count == 1 || rows.size == rows.pitch)
+        return script_wide(lane->door, "range($p, $w, $w)", object, rows.start,
+                           rows.size * rows.count);
+    return script_wide(lane->door, "rectangle($p, $w, $w, $w, $w)", object, rows.start, rows.size,
+                       rows.count, rows.pitch);
+}
+
+/* Some of an object's expected bytes, and their slack if the program has any. */
+typedef struct {
+    Word bytes, slack;
+} Part;
+
+static Part part_at(const Lane *lane, uint32_t object, Rows rows) {
+    const Contents *model = model_of(lane);
+    return (Part){spell_rows(lane, model->objects[object], rows),
+                  model->slacks ? spell_rows(lane, model->slacks[object], rows) : 0};
+}
+
+static Part part_of(const Lane *lane, Region region) {
+    return part_at(lane, region.object, region_rows(lane->program, region));
+}
+
+static Part all_of(const Lane *lane, uint32_t object) {
+    return part_at(lane, object,
+                   (Rows){.size = object_size(&lane->program->objects[object]), .count = 1});
+}
+
+static const char *channel_of(Format format, bool converts) {
+    const FormatInfo *info = &formats[format];
+    if (!converts || !format_has_fragile_values(format))
+        return "RAW";
+    if (info->type == CHANNEL_SNORM)
+        return info->channel_size == 1 ? "SNORM8" : "SNORM16";
+    return info->type == CHANNEL_HALF ? "FLOAT16" : "FLOAT32";
+}
+
+static void allow_conversion(const Lane *lane, Part part, Format format, bool converts) {
+    if (converts && format_has_fragile_values(format))
+        script_line(lane->door, "allow_conversion($w, $w, $s);", part.bytes, part.slack,
+                    channel_of(format, true));
+}
+
+static void begin_slack(const Lane *lane, uint32_t index) {
+    const Object *object = &lane->program->objects[index];
+    name_block(lane->door, model_of(lane)->slacks[index], object_size(object), object->name,
+               "slack");
+    Part all = all_of(lane, index);
+    script_line(lane->door, "allow_nothing($w);", all.slack);
+    allow_conversion(lane, all, object->format, transfer_converts(object_origin(object), object));
+}
+
+void expect_begin(const Lane *lane) {
+    const Runner *runner = (const Runner *)lane;
+    const Program *program = lane->program;
+    Door *door = lane->door;
+    size_t largest = 0;
+    for (uint32_t i = 0; i < program->object_count; i++) {
+        size_t size = object_size(&program->objects[i]);
+        name_block(door, runner->contents.objects[i], size, program->objects[i].name, "expected");
+        script_line(door, "make_pattern($p, $w, PATTERN_INITIAL, $n);", runner->contents.objects[i],
+                    size, i);
+        if (runner->contents.slacks)
+            begin_slack(lane, i);
+        largest = MAX(largest, size);
+    }
+    script_block(door, runner->contents.scratch, largest, "read_back");
+    for (unsigned i = 0; i < program->timeline_count; i++) {
+        size_t size = lane->plan->log_sizes[i];
+        if (!size)
+            continue;
+        name_block(door, runner->logs[i], size, timeline_name(program, (uint8_t)i).text, "logged");
+        script_line(door, "make_pattern($p, $w, PATTERN_POISON, $n);", runner->logs[i], size, i);
+    }
+    script_block(door, lane->staging, lane->plan->staging_size, "fill_data");
+    for (size_t i = 0; i < lane->plan->count; i++)
+        if (actions[lane->plan->operations[i].step.action].verb == VERB_FILL)
+            stage(lane, &lane->plan->operations[i]);
+}
+
+static void expect_kernel(const Lane *lane, const Step *step, Word target) {
+    char *constant = string_format("%#x", step->amount);
+    if (step->number == NUMBER_FLOAT)
+        script_line(lane->door, "expect_float_sum($w, $s);", target, constant);
+    else
+        script_line(lane->door, "expect_kernel($w, '$s', $s, $n);", target,
+                    step->kernel == KERNEL_XOR ? "^" : "+", constant,
+                    step_operand_size(lane->program, step));
+    free(constant);
+}
+
+/* What follows from the values that a step writes, once they are in the model. */
+static void allow_result(const Lane *lane, const Step *step, Part target) {
+    Format format = step_format(lane->program, step);
+    bool launch = actions[step->action].verb == VERB_LAUNCH;
+    Rounding rounding = step->excess ? slack_rounding(step, format) : ROUND_DOWN;
+    if (launch)
+        script_line(lane->door, "allow_mixing($w, $n);", target.slack,
+                    step_operand_size(lane->program, step));
+    if (rounding != ROUND_DOWN)
+        script_line(lane->door, "allow_rounding($w, $w, $n, $n, $n);", target.bytes, target.slack,
+                    formats[format].channel_size, format_greatest(format), rounding == ROUND_UP);
+    if (launch || step->excess)
+        allow_conversion(lane, target, format, action_has(step->action, TRAIT_CONVERTS));
+}
+
+static void expect_write(const Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    Door *door = lane->door;
+    Part target = part_of(lane, step->target);
+    if (!step_has_source(step)) {
+        script_line(door, "expect_fill($w, $p, $w);", target.bytes, lane_staged(lane, operation),
+                    plan_staged_size(lane->plan, step));
+        if (target.slack)
+            script_line(door, "allow_nothing($w);", target.slack);
+    } else if (!region_equal(step->source, step->target)) {
+        Part source = part_of(lane, step->source);
+        script_line(door, "expect_copy($w, $w);", target.bytes, source.bytes);
+        if (target.slack)
+            script_line(door, "expect_copy($w, $w);", target.slack, source.slack);
+    }
+    allow_conversion(lane, target, step_format(lane->program, step),
+                     action_has(step->action, TRAIT_CONVERTS));
+    if (actions[step->action].verb == VERB_LAUNCH)
+        expect_kernel(lane, step, target.bytes);
+    if (target.slack)
+        allow_result(lane, step, target);
+    Region layer = region_all(lane->program, step->target);
+    if (action_has(step->action, TRAIT_RENDERS) && !region_equal(layer, step->target))
+        allow_conversion(lane, part_of(lane, layer), step_format(lane->program, step), true);
+}
+
+static void compare(const Lane *lane, const char *title, Part expected, const char *read_as,
+                    const uint8_t *actual) {
+    Text quoted = {0};
+    spell_string(title, strlen(title), &quoted);
+    if (expected.slack)
+        script_line(lane->door, "compare_with_slack($s, $w, $w, $s, $p);", quoted.bytes,
+                    expected.bytes, expected.slack, read_as, actual);
+    else
+        script_line(lane->door, "compare($s, $w, $p);", quoted.bytes, expected.bytes, actual);
+    text_free(&quoted);
+}
+
+void expect_operation(const Lane *lane, uint32_t time) {
+    const Operation *operation = &lane->plan->operations[time];
+    const Step *step = &operation->step;
+    Text title = {0};
+    if (!action_is_access(step->action))
+        return;
+    describe_operation(lane->plan, time, &title);
+    if (actions[step->action].verb == VERB_CHECK) {
+        compare(
+            lane, title.bytes, part_of(lane, step->source),
+            channel_of(step_format(lane->program, step), action_has(step->action, TRAIT_CONVERTS)),
+            ((const Runner *)lane)->logs[step->timeline] + operation->offset);
+    } else {
+        script_line(lane->door, "/* $s */", title.bytes);
+        expect_write(lane, operation);
+    }
+    text_free(&title);
+}
+
+void expect_object(Lane *lane, Api api, uint32_t index) {
+    const Contents *contents = model_of(lane);
+    const Object *object = &lane->program->objects[index];
+    char *title = string_format("all of %s, as %s reads it", object->name, apis[api].title);
+    script_line(lane->door, "make_opposite($p, $p, $w);", contents->scratch,
+                contents->objects[index], object_size(object));
+    backends[api]->read(lane, index, 0, contents->scratch);
+    compare(lane, title, all_of(lane, index),
+            channel_of(object->format, transfer_converts(api, object)), contents->scratch);
+    free(title);
+}

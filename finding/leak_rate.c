@@ -1,0 +1,76 @@
+#include "finding/leak_rate.h"
+
+#include "base/memory.h"
+
+/* Nearly every program is cleared by the first window. No leak is declared before the usual last,
+ * which ends at round 1,016, unless room runs out; the longer ones let a cache beside it fill. */
+enum { FIRST_WINDOW = 8, USUAL_LAST_WINDOW = 512, LAST_WINDOW = 4096, STEADY_WINDOWS = 3 };
+
+/* Half of the least that can be leaked, since a driver's thread may be behind with its releases. */
+static const double least_rates[RESOURCE_COUNT] = {0.5, 0.5, 16, 2048, 2048};
+
+/* The allocator's caches for each thread take a thousand rounds to fill, at a rate that about
+ * halves from one window to the next. */
+#define STEADY_RATIO 0.75
+
+/* By about this much the heap wanders. */
+enum { NOISE_BYTES = 4 << 10 };
+
+static double rate_of(const Census *before, const Census *after, Resource resource,
+                      uint32_t count) {
+    return (double)(after->held[resource] - before->held[resource]) / count;
+}
+
+static bool is_steady(const double rates[STEADY_WINDOWS]) {
+    for (size_t i = 0; i < STEADY_WINDOWS; i++)
+        for (size_t j = 0; j < STEADY_WINDOWS; j++)
+            if (rates[i] < STEADY_RATIO * rates[j])
+                return false;
+    return true;
+}
+
+bool growth_find(Rounds *rounds, void *context, const Census *room, Growth *growth) {
+    Census start;
+    if (!rounds(context, GROWTH_WARM_UP, &start))
+        return false;
+    Census before = start;
+    double rates[RESOURCE_COUNT][STEADY_WINDOWS] = {{0}};
+    unsigned growing = (1U << RESOURCE_COUNT) - 1;
+    bool is_full = false;
+    for (uint32_t count = FIRST_WINDOW, window = 0; growing && !is_full && count <= LAST_WINDOW;
+         count *= 2, window++) {
+        Census after;
+        if (!rounds(context, count, &after))
+            return false;
+        for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+            double rate = rate_of(&before, &after, resource, count);
+            rates[resource][window % STEADY_WINDOWS] = rate;
+            if (rate < least_rates[resource])
+                growing &= ~(1U << resource);
+            else if (growing >> resource & 1U)
+                is_full |= rate_of(&start, &after, resource, 1) + 2 * count * rate >
+                           (double)room->held[resource];
+        }
+        for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+            if (growing >> resource & 1U && (is_full || count >= USUAL_LAST_WINDOW) &&
+                is_steady(rates[resource])) {
+                *growth = (Growth){resource, rates[resource][window % STEADY_WINDOWS],
+                                   2 * count - FIRST_WINDOW};
+                return true;
+            }
+        }
+        before = after;
+    }
+    return false;
+}
+
+bool growth_recurs(Rounds *rounds, void *context, const Growth *growth) {
+    uint32_t warm_up = GROWTH_WARM_UP;
+    uint32_t count = GROWTH_PROBE;
+    if (growth->resource == RESOURCE_HEAP)
+        warm_up = count = MAX(count, (uint32_t)(4 * NOISE_BYTES / growth->rate));
+    Census before;
+    Census after;
+    return rounds(context, warm_up, &before) && rounds(context, count, &after) &&
+           rate_of(&before, &after, growth->resource, count) >= growth->rate / 2;
+}

@@ -1,0 +1,22 @@
+/* Tells a leak from a cache that levels off: a leak grows in each of a series of windows of rounds,
+ * each twice as long as the last, and at a steady rate. It knows nothing about running. */
+#pragma once
+
+#include "driver/exec/resource_usage.h"
+
+/* Runs so many rounds, and then takes a census. False if a round failed. */
+typedef bool Rounds(void *context, uint32_t count, Census *after);
+
+typedef struct {
+    Resource resource;
+    double rate;     /* for each round, in the last window */
+    uint32_t rounds; /* of all the windows */
+} Growth;
+
+/* `room` is how far each resource may be let grow. The windows end early to keep within it. */
+bool growth_find(Rounds *rounds, void *context, const Census *room, Growth *growth);
+/* Whether a few rounds grow at least half as fast as that. */
+bool growth_recurs(Rounds *rounds, void *context, const Growth *growth);
+
+/* What growth_recurs runs, for any resource but the heap. */
+enum { GROWTH_WARM_UP = 2, GROWTH_PROBE = 16 };

@@ -1,8 +1,0 @@
-/* Leaves in the exchange how a worker ended: the stack, and whether it was one of the driver's own
- * threads. The call in progress on ours then says nothing about the crash. */
-#pragma once
-
-#include "triage/exchange.h"
-
-/* Covers fatal signals, exit(), and the supervisor's STACK_SIGNAL. */
-void fatal_signals_watch(Exchange *exchange);

@@ -1,0 +1,250 @@
+#include "fuzzers/mutator.h"
+
+#include "base/random.h"
+#include "finding/input.h"
+#include "fuzzers/rare_edges.h"
+#include "generator/coverage/features.h"
+#include "generator/filter/strategy.h"
+#include "generator/filter/unsafe_breaches.h"
+#include "generator/mutate.h"
+#include "oracle/legality/legality.h"
+#include "program/parse.h"
+#include "program/print.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+/* libFuzzer asks for a crossover every other time, and they are no better than small edits. */
+enum { SPLICE_ONE_IN = 12 };
+/* While a driver's own coverage offers leads, they share the mutations with the model's features.
+ */
+enum { FRONTIER_ONE_IN = 2 };
+enum { FIT_TRIES = 8, AIM_TRIES = 512, EXTRA_COUNTERS = 8 };
+/* A mutator cannot say that there is no input: given a size of 0, libFuzzer asks 100 times more and
+ * then runs this one byte. So the mutator gives it at once, and it is refused. */
+enum { NO_PROGRAM = ' ' };
+
+/* libFuzzer clears these before each input, in words of 8 bytes. The one past the features is set
+ * for every input, since libFuzzer gives up on a corpus that has no feature at all. */
+__attribute__((section("__libfuzzer_extra_counters"), used,
+               aligned(64))) static uint8_t counters[FEATURE_COUNT + EXTRA_COUNTERS];
+
+static bool blind, mutated;
+static uint8_t own_hits[FEATURE_COUNT];
+static uint8_t *hits = own_hits;
+static Guidance no_guidance;
+static Guidance *guidance = &no_guidance;
+static Trial *origin;
+/* Of the last program that the mutator or the crossover wrote, which already avoids what it must.
+ */
+static uint64_t written_hash;
+static bool input_is_screened;
+
+void hooks_keep_hits_in(uint8_t *array) {
+    hits = array;
+}
+
+void hooks_follow(Guidance *shared) {
+    Program program;
+    guidance = shared;
+    if (bearing_origin(&guidance->bearing, &program))
+        origin = trial_new(&program);
+}
+
+static const Terms *find_avoided(void) {
+    static Terms avoided;
+    Random random = {random_mix(guidance->steering.programs, guidance->posted)};
+    guidance_catch_up(guidance);
+    guidance_avoided(guidance, origin ? &origin->plan : NULL, &random, &avoided);
+    return &avoided;
+}
+
+void hooks_go_blind(void) {
+    blind = true;
+}
+
+bool hooks_have_mutated(void) {
+    return mutated;
+}
+
+static void note_need(void *problem, uint32_t line, const char *need) {
+    if (!*((Problem *)problem)->message)
+        refuse(problem, line, "it needs %s, which cannot be used here", need);
+}
+
+static bool decode(const uint8_t *data, size_t size, Program *program, Problem *problem) {
+    if (!parse_looks_like_text(data, size)) {
+        input_decode(data, size, hooks_capabilities(), program);
+        return true;
+    }
+    if (!legality_parse(data, size, program, problem))
+        return false;
+    input_salt(data, size, program);
+    *problem->message = '\0';
+    if (capabilities_suffice(hooks_capabilities(), program, note_need, problem))
+        return true;
+    program_free(program);
+    return false;
+}
+
+Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem) {
+    Program program;
+    counters[FEATURE_COUNT] = 1;
+    input_is_screened = mutated && XXH64(data, size, 0) == written_hash;
+    if (mutated && size == 1 && *data == NO_PROGRAM) {
+        refuse(problem, 0, "the mutator found no program that is not excluded and fits");
+        return NULL;
+    }
+    if (!decode(data, size, &program, problem))
+        return NULL;
+    if (unsafe_breaches_in(&program, hooks_capabilities(), &guidance->bearing.aim)) {
+        program_free(&program);
+        refuse(problem, 0, "on hardware its invalid call could write outside its own memory");
+        return NULL;
+    }
+    Trial *trial = trial_new(&program);
+    if (aim_admits(&guidance->bearing.aim, &trial->plan) && (mutated || !origin))
+        return trial;
+    trial_free(trial);
+    refuse(problem, 0, "the campaign is aimed elsewhere");
+    return NULL;
+}
+
+bool hooks_input_is_screened(void) {
+    return input_is_screened;
+}
+
+bool hooks_avoid(const Plan *plan) {
+    return !input_is_screened && terms_match_any(find_avoided(), plan);
+}
+
+static bool decode_editable(const uint8_t *data, size_t size, Program *program) {
+    Problem problem;
+    if (!decode(data, size, program, &problem))
+        return false;
+    if (program->step_count && mutate_can_take(program))
+        return true;
+    program_free(program);
+    return false;
+}
+
+/* Frees the program. 0 if it does not fit. */
+static size_t encode(Program *program, Random *random, uint8_t *out, size_t max_size) {
+    Text text = {0};
+    program->has_salt = true;
+    program->salt = random_next(random);
+    print_program(program, &text);
+    size_t size = text.size <= max_size ? text.size : 0;
+    memcpy(out, text.bytes, size);
+    written_hash = XXH64(out, size, 0);
+    text_free(&text);
+    program_free(program);
+    return size;
+}
+
+/* 0 if the aim was not met, or the program does not fit. */
+static size_t pursue(Proposer *propose, void *context, unsigned tries, Random *random, uint8_t *out,
+                     size_t max_size) {
+    Program program;
+    Attempt attempt = {hooks_capabilities(), random, &guidance->bearing.aim, find_avoided()};
+    return aim_pursue(attempt, propose, context, tries, &program)
+               ? encode(&program, random, out, max_size)
+               : 0;
+}
+
+/* libFuzzer's seeds have 31 bits, which an overnight campaign would repeat. */
+static Random widen_seed(unsigned seed) {
+    static uint64_t calls;
+    mutated = true;
+    return (Random){random_mix(seed, calls++)};
+}
+
+/* The first program of a campaign that has an origin is the origin itself. */
+static size_t encode_origin(uint8_t *out, size_t max_size) {
+    size_t size = strlen(guidance->bearing.origin);
+    if (!origin || guidance->origin_has_run || size > max_size)
+        return 0;
+    guidance->origin_has_run = true;
+    memcpy(out, guidance->bearing.origin, size);
+    written_hash = XXH64(out, size, 0);
+    return size;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+    Random random = widen_seed(seed);
+    Program parent;
+    size_t written = encode_origin(data, max_size);
+    if (!blind && !origin && frontier_is_open() && random_one_in(&random, FRONTIER_ONE_IN))
+        written = pursue(frontier_breed, NULL, FIT_TRIES, &random, data, max_size);
+    if (written)
+        return written;
+    Stock stock = {hits, .origin = origin ? &origin->program : NULL, .blind = blind};
+    if (!blind && decode_editable(data, size, &parent))
+        stock.parent = &parent;
+    for (int tries = 0; tries < FIT_TRIES && !written; tries++) {
+        written = pursue(breed, &stock, AIM_TRIES, &random, data, max_size);
+        /* Fresh programs are the smallest, but meet an aim less often. */
+        stock.blind = blind || tries % 2 == 0;
+    }
+    if (stock.parent)
+        program_free(&parent);
+    if (!written)
+        data[written++] = NO_PROGRAM;
+    return written;
+}
+
+static bool splice(void *parents, const Attempt *attempt, Program *program) {
+    const Program *pair = parents;
+    program_copy(program, &pair[0]);
+    mutate_splice(program, &pair[1], attempt->capabilities, random_next(attempt->random));
+    return true;
+}
+
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *donor,
+                                 size_t donor_size, uint8_t *out, size_t max_size, unsigned seed) {
+    Random random = widen_seed(seed);
+    Program pair[2];
+    if (blind || origin || !random_one_in(&random, SPLICE_ONE_IN) ||
+        !decode_editable(donor, donor_size, &pair[1]))
+        return 0;
+    size_t written = 0;
+    if (decode_editable(data, size, &pair[0])) {
+        written = pursue(splice, pair, 1, &random, out, max_size);
+        program_free(&pair[0]);
+    }
+    program_free(&pair[1]);
+    return written;
+}
+
+void hooks_note_coverage(Trial *const *trials, size_t count, bool passed) {
+    Edges edges = instrumented_new_edges();
+    frontier_note_run(passed && count == 1 ? &trials[0]->program : NULL);
+    /* Any program of a batch may have been the one. */
+    while (passed && edges.count && count)
+        frontier_add(&trials[--count]->program, &edges);
+}
+
+void hooks_note_batch(Trial *const *trials, size_t count) {
+    bool passed = !guidance_catch_up(guidance);
+    hooks_note_coverage(trials, count, passed);
+    for (size_t i = 0; i < count; i++)
+        steering_note_run(&guidance->steering, &trials[i]->plan, passed);
+}
+
+size_t hooks_credit(const Plan *plan) {
+    size_t handoffs = features_collect(plan, counters);
+    for (size_t start = 0; start < FEATURE_COUNT; start += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, counters + start, sizeof word);
+        for (size_t i = start; word && i < start + sizeof word; i++)
+            hits[i] += counters[i] && hits[i] < UINT8_MAX;
+    }
+    return handoffs;
+}
+
+void hooks_credit_finding(const Finding *finding, bool known) {
+    if (known)
+        memset(counters, 0, FEATURE_COUNT);
+    else
+        counters[features_outcome(finding->signature)] = 1;
+}

@@ -1,0 +1,48 @@
+/* What libFuzzer calls and reads, shared by the plain targets and the worker: the mutator and the
+ * crossover, which write programs as text, and the counters that carry the model's feedback. */
+#pragma once
+
+#include "finding/input.h"
+#include "runner/ipc/guidance.h"
+#include "runner/runner.h"
+
+// NOLINTBEGIN(readability-non-const-parameter): libFuzzer fixes these signatures.
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *donor,
+                                 size_t donor_size, uint8_t *out, size_t max_size, unsigned seed);
+// NOLINTEND(readability-non-const-parameter)
+
+/* Each executable defines this. It may start the drivers. */
+const Capabilities *hooks_capabilities(void);
+
+/* From now on the mutator ignores the corpus, and generates every program afresh. */
+void hooks_go_blind(void);
+/* From now on programs keep to this aim, and steer away from the hits that are posted there. */
+void hooks_follow(Guidance *shared);
+/* Whether the input last decoded came straight from the mutator, and so not from a file. libFuzzer
+ * reads files before it mutates, and again whenever it reloads its corpus. */
+bool hooks_input_is_screened(void);
+/* Whether that input, if it is a file's, would only set off a bug that is being avoided. */
+bool hooks_avoid(const Plan *plan);
+/* Keeps programs that have just run for the mutator, if they passed and reached new code in an
+ * instrumented driver. */
+void hooks_note_coverage(Trial *const *trials, size_t count, bool passed);
+/* The same, and tells the steering of them, once their findings have been posted. */
+void hooks_note_batch(Trial *const *trials, size_t count);
+/* False while libFuzzer is still reading its corpus. */
+bool hooks_have_mutated(void);
+
+/* An input that looks like text is parsed, and any other is decoded. NULL, with the reason, for a
+ * program that is damaged, needs what the device lacks, or is outside the aim. */
+Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem);
+
+/* Credits the input in hand with a plan's features, and returns its number of hand-offs. */
+size_t hooks_credit(const Plan *plan);
+/* A new finding is one more feature. A known one cancels them all: the program proved nothing past
+ * the bug, and keeping it would only breed more of the same. */
+void hooks_credit_finding(const Finding *finding, bool known);
+/* Moves the count of each feature's runs, which steers the mutator, to an array of FEATURE_COUNT.
+ */
+void hooks_keep_hits_in(uint8_t *array);

@@ -1,0 +1,18 @@
+/* The programs that reached new code in an instrumented driver, for as long as that code has seldom
+ * run. libFuzzer keeps them too, but among thousands that the model's features earned, where each
+ * would hardly get a turn. There is one frontier in a process, for one thread. */
+#pragma once
+
+#include "fuzzers/driver_coverage.h"
+#include "generator/filter/filter.h"
+
+/* Keeps a copy, unless the program is too large to edit. */
+void frontier_add(const Program *program, const Edges *edges);
+/* Call after each run, with its program if that ran alone and passed, and otherwise NULL. It takes
+ * the place of a longer one whose edges it took too, so that edits fall on the steps that matter.
+ */
+void frontier_note_run(const Program *program);
+bool frontier_is_open(void);
+/* A Proposer with no context, which makes small edits to the one whose edges have run least. The
+ * frontier must be open. */
+bool frontier_breed(void *context, const Attempt *attempt, Program *program);

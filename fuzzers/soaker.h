@@ -1,8 +1,0 @@
-/* A worker's part in a soak: it gives the stations their turns, cycle after cycle, and watches the
- * process for leaks and for their pace. */
-#pragma once
-
-#include "fuzzers/stations.h"
-
-/* Returns when it is told to stop, or has reported a leak. `report` is given a NULL context. */
-void soaker_serve(Exchange *exchange, Rig *rig, BatchRunner *run, FindingHandler *report);

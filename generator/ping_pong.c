@@ -1,0 +1,229 @@
+#include "generator/ping_pong.h"
+
+#include "base/memory.h"
+#include "oracle/legality/legality.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Odd, and with no byte zero, so that every round changes every element and channel. */
+#define ADDEND "0x3b9d71e5"
+/* A stream's frames are filled and checked, and all of that is held until the end. */
+enum { MOST_STREAMED_BYTES = 128 << 20 };
+
+/* One way to order a round. In these lines $G is the GL timeline, $X the guest, $F and $B two
+ * syncs, $L the list of objects and $O each object in turn. */
+typedef struct {
+    Bridge bridge;
+    Api guest;
+    const char *to_guest, *take, *give, *to_gl;
+    const char *options; /* of an object */
+    bool apart;          /* a GL guest is in another share group */
+    Profile profile;     /* that is tried first */
+} Route;
+
+#define FENCE(from, to, sync, how)                                                                 \
+    from " signal " sync " via=" how "\n" from " flush\n" to " wait " sync "\n"
+#define BETWEEN_CONTEXTS(how)                                                                      \
+    FENCE("$G", "$X", "$F", how), "", "", "$X barrier all\n" FENCE("$X", "$G", "$B", how)
+#define ACQUIRED "$X acquire $O\n", "$X release $O\n"
+#define SEMAPHORE_OUT "$G signal $F via=semaphore list=$L\n$X wait $F\n"
+#define SEMAPHORE_BACK(flush) "$X signal $B via=semaphore\n" flush "$G wait $B list=$L\n"
+
+static const Route routes[] = {
+    {BRIDGE_CL_HOST, API_CL, "$G signal $F\n$G wait $F via=host-flush\n", ACQUIRED, "$X finish\n"},
+    {BRIDGE_GL_GL, API_GL, BETWEEN_CONTEXTS("fence")},
+    {BRIDGE_CUDA_GL, API_CUDA, "", ACQUIRED, ""},
+    {BRIDGE_CL_GL, API_CL, "$G finish\n", ACQUIRED, "$X finish\n"},
+    {BRIDGE_CUDA_EGL, API_CUDA, "$G finish\n", "", "", "$X finish\n", .profile = PROFILE_ES},
+    {BRIDGE_CL_EGL, API_CL, "$G finish\n", ACQUIRED, "$X finish\n", .profile = PROFILE_ES},
+    {BRIDGE_OPAQUE_FD, API_CUDA, SEMAPHORE_OUT, "", "", SEMAPHORE_BACK("")},
+    {BRIDGE_OPAQUE_FD, API_CL, SEMAPHORE_OUT, ACQUIRED, SEMAPHORE_BACK("$X flush\n")},
+    {BRIDGE_OPAQUE_FD, API_GL, BETWEEN_CONTEXTS("egl-fence"), "share=mapped", true},
+    {BRIDGE_DMA_BUF, API_GL, BETWEEN_CONTEXTS("egl-fence"), .apart = true},
+};
+
+typedef struct {
+    Text text;
+    Rally rally;
+    const Route *route;
+    uint32_t thread;
+    uint32_t source, target; /* objects, which for buffers are one */
+} Writer;
+
+static uint32_t objects_in_a_pair(const Writer *writer) {
+    return writer->rally.images ? 2 : 1;
+}
+
+static void turn_to(Writer *writer, uint32_t index) {
+    writer->source = (writer->thread * writer->rally.width + index) * objects_in_a_pair(writer);
+    writer->target = writer->source + objects_in_a_pair(writer) - 1;
+}
+
+static void write_symbol(Writer *writer, char symbol, uint32_t object) {
+    Text *text = &writer->text;
+    uint32_t count = writer->rally.width * objects_in_a_pair(writer);
+    Api guest = writer->route->guest;
+    if (symbol == 'G')
+        text_format(text, "gl%u", writer->thread);
+    else if (symbol == 'X')
+        text_format(text, "%s%u", apis[guest].prefix,
+                    writer->thread + (guest == API_GL ? writer->rally.threads : 0));
+    else if (symbol == 'F' || symbol == 'B')
+        text_format(text, "%s%u", symbol == 'F' ? "out" : "back", writer->thread);
+    else if (symbol == 'O')
+        text_format(text, "o%u", object);
+    for (uint32_t i = 0; symbol == 'L' && i < count; i++)
+        text_format(text, "%so%u", i ? "," : "", writer->thread * count + i);
+}
+
+static void write_words(Writer *writer, const char *words, uint32_t object) {
+    for (const char *next = words; *next; next++) {
+        if (*next == '\n' && writer->thread)
+            text_format(&writer->text, " thread=%u", writer->thread);
+        if (*next == '$')
+            write_symbol(writer, *++next, object);
+        else
+            text_append(&writer->text, next, 1);
+    }
+}
+
+static void write_for_pair(Writer *writer, const char *lines) {
+    for (uint32_t object = writer->source; object <= writer->target; object++)
+        write_words(writer, lines, object);
+}
+
+/* A GPU changes between GL and CUDA once for all of these, if no other work lies among them. */
+static void write_for_all(Writer *writer, const char *lines) {
+    for (uint32_t i = writer->rally.width; i-- > 0;) {
+        turn_to(writer, i);
+        write_for_pair(writer, lines);
+    }
+}
+
+/* A buffer's halves stand for the two images of a pair. */
+static void write_operands(Writer *writer, bool backwards) {
+    uint32_t size = writer->rally.size;
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t half = side ^ backwards;
+        text_format(&writer->text, "%s o%u", side ? " ->" : "",
+                    half ? writer->target : writer->source);
+        if (!writer->rally.images)
+            text_format(&writer->text, "[%u:%u]", half * size, (half + 1) * size);
+    }
+}
+
+/* Each side starts with the object that the other wrote last, where a lost wait shows best. */
+static void write_round(Writer *writer) {
+    const Route *route = writer->route;
+    bool draws = writer->rally.images && route->guest == API_GL;
+    for (uint32_t i = 0; i < writer->rally.width; i++) {
+        turn_to(writer, i);
+        if (writer->rally.images)
+            write_for_pair(writer, "$G rebind $O\n");
+        write_words(writer, "$G copy", 0);
+        write_operands(writer, false);
+        write_words(writer, "\n", 0);
+    }
+    write_words(writer, route->to_guest, 0);
+    write_for_all(writer, route->take);
+    for (uint32_t i = writer->rally.width; i-- > 0;) {
+        turn_to(writer, i);
+        write_words(writer, "$X launch add", 0);
+        write_operands(writer, true);
+        write_words(writer, draws ? " k=" ADDEND " via=draw\n" : " k=" ADDEND "\n", 0);
+    }
+    write_for_all(writer, route->give);
+    write_words(writer, route->to_gl, 0);
+}
+
+static uint32_t side_of(Rally rally) {
+    return (uint32_t)sqrt(rally.size / 4.0);
+}
+
+static void declare(Writer *writer) {
+    const Route *route = writer->route;
+    Text *text = &writer->text;
+    Rally rally = writer->rally;
+    uint32_t count = rally.width * objects_in_a_pair(writer);
+    write_words(writer, "timeline $G", 0);
+    text_format(text, " group=%u\n", writer->thread);
+    write_words(writer, "timeline $X", 0);
+    text_format(text, " %s=%u\n", apis[route->guest].context,
+                writer->thread + (route->apart ? rally.threads : 0));
+    for (uint32_t object = writer->thread * count; object < (writer->thread + 1) * count;
+         object++) {
+        if (rally.images)
+            text_format(text, "image o%u rgba8 2d %ux%u", object, side_of(rally), side_of(rally));
+        else
+            text_format(text, "buffer o%u %u", object, 2 * rally.size);
+        text_format(text, " bridge=%s %s\n", bridges[rally.bridge].name,
+                    route->options ? route->options : "");
+    }
+}
+
+static bool finish_writing(Text *text, const Capabilities *capabilities, Program *program) {
+    text_add(text, "done\nend\n");
+    bool parsed = legality_parse(text->bytes, text->size, program, &(Problem){0});
+    text_free(text);
+    if (!parsed || capabilities_suffice(capabilities, program, NULL, NULL))
+        return parsed;
+    program_free(program);
+    return false;
+}
+
+static void begin_writing(Text *text, Profile profile) {
+    text_format(text, "fencepost %d\ncheck end\nprofile %s\n", PROGRAM_FORMAT,
+                profile_names[profile]);
+}
+
+static bool build_on_route(Rally rally, const Route *route, Profile profile,
+                           const Capabilities *capabilities, Program *program) {
+    Writer writer = {.rally = rally, .route = route};
+    uint32_t most = strstr(route->to_guest, "$L") ? MAX_LISTED : MAX_OBJECTS / rally.threads;
+    writer.rally.width = MIN(rally.width, most / objects_in_a_pair(&writer));
+    begin_writing(&writer.text, profile);
+    for (writer.thread = 0; writer.thread < rally.threads; writer.thread++)
+        declare(&writer);
+    text_format(&writer.text, "repeat %u\n", rally.rounds);
+    for (writer.thread = 0; writer.thread < rally.threads; writer.thread++)
+        write_round(&writer);
+    return finish_writing(&writer.text, capabilities, program);
+}
+
+static void pass_frame(Text *text, const char *frame) {
+    static const char *const steps[] = {"cu0 fill", "cu0 release", "cu1 acquire", "cu1 check",
+                                        "cu1 release"};
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        text_format(text, "%s %s\n", steps[i], frame);
+}
+
+/* A stream goes one way only, and a frame comes back once a newer one has been consumed. */
+static bool build_stream(Rally rally, const Capabilities *capabilities, Program *program) {
+    Text text = {0};
+    begin_writing(&text, PROFILE_CORE);
+    text_format(&text, "stream s argb %ux%u fifo=2 from=cu0 to=cu1\nframe a s\nframe b s\n",
+                side_of(rally), side_of(rally));
+    pass_frame(&text, "a");
+    text_format(&text, "repeat %u\n",
+                MAX(MIN(rally.rounds * rally.width / 16, MOST_STREAMED_BYTES / 4 / rally.size), 1));
+    pass_frame(&text, "b");
+    text_add(&text, "cu0 acquire a\n");
+    pass_frame(&text, "a");
+    text_add(&text, "cu0 acquire b\n");
+    return finish_writing(&text, capabilities, program);
+}
+
+bool rally_build(Rally rally, const Capabilities *capabilities, Program *program) {
+    rally.threads = MAX(rally.threads, 1);
+    if (rally.bridge == BRIDGE_EGL_STREAM)
+        return rally.threads == 1 && build_stream(rally, capabilities, program);
+    for (int kind = 0; kind < 2; kind++, rally.images = !rally.images)
+        for (const Route *route = routes; route < routes + COUNT_OF(routes); route++)
+            for (unsigned i = 0; i < PROFILE_COUNT; i++)
+                if (route->bridge == rally.bridge &&
+                    build_on_route(rally, route, (route->profile + i) % PROFILE_COUNT, capabilities,
+                                   program))
+                    return true;
+    return false;
+}

@@ -1,0 +1,158 @@
+/* The checker's state, and what its files share. Private to them. */
+#pragma once
+
+#include "oracle/legality/checker.h"
+#include "program/queues.h"
+
+/* A moment on a timeline. Tick 0 is the set-up, which precedes everything. */
+typedef struct {
+    uint32_t tick, step, anchor;
+    uint8_t timeline;
+    Api api; /* of the step, which for a release is not the timeline's */
+    Verb verb;
+    bool overtakes;   /* on an out-of-order queue, it may run before an earlier command */
+    bool handed_over; /* an implicit acquire or release has taken over the duty to order it */
+    bool implicit;    /* OpenCL's implicit release, which the home context's uses follow */
+    uint32_t relay;   /* the home context's first use of a cl-gl object to follow it, or 0 */
+} Stamp;
+
+/* A wait on the device for another API's work is promised to order only the objects of its own
+ * bridges. So each such family of objects has its own view of what happens before what. */
+typedef enum { SCOPE_PLAIN, SCOPE_CL_GL, SCOPE_EGL_IMAGE, SCOPE_IMPORTED, SCOPE_COUNT } Scope;
+
+#define ALL_SCOPES ((1U << SCOPE_COUNT) - 1)
+
+typedef struct {
+    uint32_t seen[SCOPE_COUNT][MAX_TIMELINES];   /* the last tick of each that happens before */
+    uint32_t taught[SCOPE_COUNT][MAX_TIMELINES]; /* the wait that brought each of those */
+} Clock;
+
+typedef struct {
+    uint32_t tick;
+    Clock clock;  /* of its last command */
+    Clock listed; /* events in the wait list of the next command */
+    bool has_list;
+    struct QueueState *queue; /* NULL for a timeline that needs no more than this */
+    BridgeSet link;           /* of a linked event in that list */
+    uint32_t link_step;
+    Action last_command;
+    uint32_t flushed;
+    uint32_t barriers[USE_COUNT]; /* the tick of the last barrier for each use */
+} TimelineState;
+
+typedef struct {
+    Api owner;
+    uint32_t transfer; /* the step that made it so */
+    uint32_t carrier;  /* 1 + the semaphore whose signal listed it and has had no wait, or 0 */
+    uint32_t ticket;   /* a frame's number in its stream; 0 while its producer has it */
+    Stamp write;
+    Stamp shader_write; /* one that no full barrier has followed yet */
+    Stamp bare_release; /* CUDA's unmap with no GL command on the object since */
+    Stamp mapping;      /* GL's last map of it for reading, with no write since */
+    Stamp naming;       /* the last step that gave it a new GL name */
+    Stamp *accesses;    /* the last one on each timeline */
+    Stamp *rebinds;     /* the last one on each timeline, with no access there since */
+    uint32_t bound;     /* the GL timelines that have bound it since another one wrote it */
+} ObjectState;
+
+typedef struct {
+    Stamp signal;
+    Stamp wait;     /* the last, of a semaphore */
+    Action command; /* whose event it is */
+    bool gated;     /* its signal came after a gate, and so may be behind it */
+    bool consumed;  /* a semaphore's signal has had its wait */
+    uint32_t seen[SCOPE_COUNT][MAX_TIMELINES];
+} SyncState;
+
+/* How many frames have passed each point. */
+typedef struct {
+    uint32_t presented, acquired, released, returned;
+} StreamState;
+
+struct Checker {
+    const Program *program;
+    unsigned scopes; /* that are kept up, as a bit for each */
+    TimelineState *timelines;
+    ObjectState *objects;
+    Stamp *accesses;
+    SyncState *syncs;
+    StreamState streams[MAX_STREAMS];
+    RuleSet relied;
+    bool has_gate; /* a stall has held some work back behind a host function or a user event */
+    uint32_t edges[2];
+
+    /* The step in hand. */
+    const Step *step;
+    uint32_t position, object;
+    Violation *violation;
+};
+
+static inline void rely(Checker *checker, Rule rule) {
+    checker->relied |= (RuleSet)1 << rule;
+}
+
+static inline uint32_t tick_of(const Checker *checker, size_t timeline) {
+    return checker->timelines[timeline].tick;
+}
+
+static inline void note_flush(Checker *checker, size_t timeline) {
+    checker->timelines[timeline].flushed = tick_of(checker, timeline);
+}
+
+/* checker.c */
+/* Notes that the program depends on a rule, and refuses the step unless the rule holds. */
+bool require_rule(Checker *checker, bool holds, Rule rule, Need need, uint32_t other,
+                  const char *why);
+
+/* order.c */
+Scope scope_of(const Object *object);
+void clock_join(const Checker *checker, Clock *clock, const Clock *other);
+/* The step in hand is a wait that puts `seen` before whatever follows `clock`, in some scopes. */
+void clock_learn(const Checker *checker, Clock *clock, uint32_t seen[SCOPE_COUNT][MAX_TIMELINES],
+                 unsigned scopes);
+void begin_command(Checker *checker, uint8_t timeline);
+Stamp stamp_now(const Checker *checker, uint8_t timeline);
+/* Whether the step in hand, taken to be on `timeline`, follows an earlier use of its object. */
+bool is_ordered(const Checker *checker, uint8_t timeline, Stamp earlier);
+bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge);
+/* Requires everything that conflicts with this use of the object to precede it on `timeline`. */
+bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, bool writes);
+/* Requires a full barrier to have followed every shader's write to the object. */
+bool require_published(Checker *checker);
+
+/* queues.c */
+void queues_init(Checker *checker);
+/* Starts the clock of the step in hand from what its kind of queue makes it follow. */
+void queue_begin_command(Checker *checker, bool has_list);
+/* Notes what the step in hand, which has learnt all that it will, means for later commands. */
+void queue_end_command(Checker *checker);
+/* What the timeline's next command follows, its wait list and the host aside. */
+const Clock *queue_floor(const Checker *checker, size_t timeline);
+/* What is complete once all of the timeline's commands are. */
+Clock *queue_whole(const Checker *checker, size_t timeline);
+
+/* uses.c */
+bool check_access(Checker *checker);
+bool check_rebind(Checker *checker);
+void note_barrier(Checker *checker);
+
+/* ownership.c. These are about the object in hand. */
+/* Requires it to be in the hands in which this API may use it. */
+bool require_usable(Checker *checker, Api api);
+/* Starts its history afresh from the step in hand, which follows every earlier use. */
+void pass_on(Checker *checker, Api owner);
+bool check_transfer(Checker *checker);
+/* The part of a semaphore's signal or wait that hands objects over. */
+bool check_listed_signal(Checker *checker);
+bool check_listed_wait(Checker *checker);
+
+/* streams.c */
+bool require_frame_held(Checker *checker);
+bool check_frame_transfer(Checker *checker);
+
+/* waits.c */
+bool check_signal(Checker *checker);
+bool check_wait(Checker *checker);
+/* Refuses a linked event in the wait list of a command that may not have one. */
+bool check_wait_list(Checker *checker);
+void note_finish(Checker *checker);

@@ -1,0 +1,77 @@
+#include "oracle/legality/legality.h"
+
+#include "program/cursor.h"
+#include "program/parse.h"
+#include "program/print.h"
+
+bool legality_check(const Program *program, Violation *violation, uint32_t *round) {
+    Checker *checker = checker_new(program);
+    Cursor cursor = {.program = program};
+    const Step *step = cursor_next(&cursor);
+    while (step && checker_step(checker, step, cursor.index, violation))
+        step = cursor_next(&cursor);
+    checker_free(checker);
+    if (round)
+        *round = cursor.round;
+    return !step;
+}
+
+bool legality_holds(const Program *program) {
+    Violation violation;
+    return legality_check(program, &violation, NULL);
+}
+
+static void quote_step(const Program *program, uint32_t index, Text *text) {
+    text_format(text, "\n  line %u: ", program->steps[index].line);
+    print_step(program, &program->steps[index], text);
+}
+
+static void quote_rule(Rule rule, Text *text) {
+    text_format(text, "\n  rule %s%s: %s", rules[rule].id, rules[rule].policy ? " (policy)" : "",
+                rules[rule].text);
+}
+
+static bool writes_an_operand_of(const Step *writer, const Step *other) {
+    return step_has_target(writer) &&
+           ((step_has_source(other) && region_overlaps(writer->target, other->source)) ||
+            (step_has_target(other) && region_overlaps(writer->target, other->target)));
+}
+
+/* Whether two accesses race only because conflicts are between whole objects. */
+static bool races_on_disjoint_regions(const Program *program, const Violation *violation) {
+    if (violation->need != NEED_ORDER || violation->other == NO_STEP ||
+        violation->rule == RULE_GL_11)
+        return false;
+    const Step *a = &program->steps[violation->other];
+    const Step *b = &program->steps[violation->step];
+    return step_conflicts(a, b) && !writes_an_operand_of(a, b) && !writes_an_operand_of(b, a);
+}
+
+bool legality_explain(const Program *program, Problem *problem) {
+    Violation violation;
+    uint32_t round = 0;
+    if (legality_check(program, &violation, &round))
+        return true;
+    Text text = {0};
+    text_format(&text, "this step %s", violation.why);
+    if (round)
+        text_format(&text, " (in round %u)", round + 1);
+    if (violation.other != NO_STEP)
+        quote_step(program, violation.other, &text);
+    quote_step(program, violation.step, &text);
+    quote_rule(violation.rule, &text);
+    if (races_on_disjoint_regions(program, &violation))
+        quote_rule(RULE_MOD_2, &text);
+    if (violation.need == NEED_BARRIER)
+        text_format(&text, "\n  it needs 'barrier %s'", use_names[violation.use]);
+    refuse(problem, program->steps[violation.step].line, "%s", text_string(&text));
+    text_free(&text);
+    return false;
+}
+
+bool legality_parse(const void *bytes, size_t size, Program *program, Problem *problem) {
+    if (parse_program(bytes, size, program, problem) && legality_explain(program, problem))
+        return true;
+    program_free(program);
+    return false;
+}

@@ -1,0 +1,238 @@
+#include "runner/discovery/missing_parts.h"
+
+#include "base/memory.h"
+#include "finding/untested.h"
+
+#include <stdlib.h>
+
+/* What one bridge has, in all of its flavours together. */
+typedef struct {
+    unsigned profiles;
+    AbilitySet abilities;
+    FormatSet shared, in_gl;
+    bool has_buffers;
+} Reach;
+
+static Reach reach_of(const Capabilities *capabilities, Bridge bridge) {
+    Reach reach = {.abilities = capabilities->abilities};
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+            const Flavour *flavour = &capabilities->flavours[platform][profile];
+            if (!bridge_set_has(flavour->bridges, bridge))
+                continue;
+            reach.profiles |= 1U << profile;
+            reach.abilities |= flavour->abilities;
+            reach.shared |= flavour->shared_formats[bridge];
+            reach.in_gl |= flavour->formats;
+            reach.has_buffers |= !bridge_set_has(flavour->bufferless, bridge);
+        }
+    }
+    return reach;
+}
+
+static Problem reason_of(const Omission *omission) {
+    Problem cause;
+    Problem why;
+    startup_explain(&omission->failure, &cause);
+    refuse(&why, 0, "%s%.900s", omission->is_bug ? "its start-up trial is a finding: " : "",
+           cause.message);
+    return why;
+}
+
+/* The failure of the part's trial on any platform, and in any profile unless it is a profile's or a
+ * bridge's. A part of GL itself is found whichever bridge is asked about. */
+static Problem find_reason(const Survey *survey, StartupTrial part, const char *otherwise) {
+    Problem why;
+    for (size_t i = survey->omission_count; i-- > 0;) {
+        StartupTrial tried = survey->omissions[i].trial;
+        tried.platform = part.platform;
+        tried.profile = part.kind > TRIAL_BRIDGE ? part.profile : tried.profile;
+        tried.bridge = tried.bridge ? tried.bridge : part.bridge;
+        if (startup_same_part(&tried, &part))
+            return reason_of(&survey->omissions[i]);
+    }
+    refuse(&why, 0, "%s", otherwise);
+    return why;
+}
+
+static void add_part(const Survey *survey, StartupTrial part, const char *otherwise, json_t *list) {
+    Text what = {0};
+    startup_print_part(&part, &what);
+    untested_add(list, what.bytes, find_reason(survey, part, otherwise).message);
+    text_free(&what);
+}
+
+static void add_formats(FormatSet set, const char *where, const char *why, json_t *list) {
+    Text names = {0};
+    for (; set; set &= set - 1)
+        text_format(&names, "%s%s", names.size ? ", " : "", formats[__builtin_ctzll(set)].name);
+    if (names.size)
+        untested_format(list, why, "%s images %s", names.bytes, where);
+    text_free(&names);
+}
+
+/* One entry for each reason. */
+static void add_refused_formats(const Survey *survey, StartupTrial part, FormatSet missing,
+                                const char *where, const char *otherwise, json_t *list) {
+    json_t *by_reason = json_object();
+    for (; missing; missing &= missing - 1) {
+        part.format = (Format)__builtin_ctzll(missing);
+        Problem why = find_reason(survey, part, otherwise);
+        json_int_t set = json_integer_value(json_object_get(by_reason, why.message));
+        json_object_set_new_nocheck(by_reason, why.message,
+                                    json_integer(set | (json_int_t)1 << part.format));
+    }
+    for (void *at = json_object_iter(by_reason); at; at = json_object_iter_next(by_reason, at))
+        add_formats((FormatSet)json_integer_value(json_object_iter_value(at)), where,
+                    json_object_iter_key(at), list);
+    json_decref(by_reason);
+}
+
+static void add_bridge_formats(const Survey *survey, Bridge bridge, const Reach *reach,
+                               json_t *list) {
+    const Capabilities *capabilities = &survey->description.capabilities;
+    StartupTrial part = {TRIAL_FORMAT, .api = API_GL, .bridge = 1U << bridge};
+    bool has_siblings = bridge == BRIDGE_GL_GL;
+    FormatSet wanted = reach->in_gl & capabilities->apis[bridges[bridge].guest].formats;
+    /* A stream's frames have layouts of their own. */
+    if (!bridges[bridge].images || bridge == BRIDGE_EGL_STREAM)
+        return;
+    char *where =
+        string_format(has_siblings ? "as EGLImages on %s" : "on %s", bridges[bridge].name);
+    add_refused_formats(survey, part, wanted & ~reach->shared, where,
+                        has_siblings ? "they need EGL and GL_EXT_EGL_image_storage"
+                                     : "Fencepost does not share them on that bridge",
+                        list);
+    free(where);
+    for (part.api = API_CL; part.api < API_COUNT; part.api++) {
+        const ApiCapabilities *can = &capabilities->apis[part.api];
+        if (!(bridges[bridge].importers >> part.api & 1U) ||
+            !(capabilities_apis(capabilities, part.bridge) >> part.api & 1U))
+            continue;
+        where = string_format("on %s in %s", bridges[bridge].name, apis[part.api].title);
+        add_refused_formats(survey, part, reach->shared & can->formats & ~can->imported_formats,
+                            where, "it does not import them", list);
+        free(where);
+    }
+}
+
+static void add_profiles(const Survey *survey, Bridge bridge, const Reach *reach, json_t *list) {
+    const Capabilities *capabilities = &survey->description.capabilities;
+    for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+        bool in_gl = false;
+        for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+            in_gl |= capabilities->flavours[platform][profile].usable;
+        StartupTrial part = {in_gl ? TRIAL_BRIDGE : TRIAL_PROFILE, .api = API_GL,
+                             .bridge = in_gl ? 1U << bridge : 0, .profile = profile};
+        if (!in_gl)
+            add_part(survey, part,
+                     survey->wished_profiles >> profile & 1U ? "the driver does not have it"
+                                                             : "--gl-profile leaves it out",
+                     list);
+        else if (!(reach->profiles >> profile & 1U))
+            untested_format(list, find_reason(survey, part, "it does not work there").message,
+                            "%s with the GL profile %s", bridges[bridge].name,
+                            profile_names[profile]);
+    }
+}
+
+static const char *usual_reason(const Survey *survey, Ability ability, AbilitySet present) {
+    Api importer = ability == ABILITY_CL_IMPORT ? API_CL : API_CUDA;
+    if (ability != ABILITY_CL_IMPORT && ability != ABILITY_CUDA_IMPORT)
+        return "the drivers do not offer it";
+    if (*survey->api_reasons[importer].message)
+        return survey->api_reasons[importer].message;
+    return present & ABLE(GL_SEMAPHORES) ? "its device does not start"
+                                         : "it needs semaphores in GL";
+}
+
+static void add_abilities(const Survey *survey, Bridge bridge, const Reach *reach, json_t *list) {
+    AbilitySet missing = bridges[bridge].abilities & ~reach->abilities;
+    if (reach->abilities & ABLE(GL_SEMAPHORES)) {
+        if (missing & ABLE(MAPPED_IMPORT))
+            untested_add(list, "imported memory that the host maps",
+                         "the driver has semaphores, and nothing else need order such memory");
+        missing &= ~ABLE(MAPPED_IMPORT);
+    }
+    for (; missing; missing &= missing - 1) {
+        Ability ability = (Ability)__builtin_ctzll(missing);
+        add_part(survey,
+                 (StartupTrial){TRIAL_ABILITY, .api = API_GL, .ability = ability, 1U << bridge},
+                 usual_reason(survey, ability, reach->abilities), list);
+    }
+}
+
+static void add_limits(const Capabilities *capabilities, Api api, json_t *list) {
+    const ApiCapabilities *can = &capabilities->apis[api];
+    FormatSet known = capabilities_unlimited().apis[api].formats;
+    char *where = string_format("in %s", apis[api].title);
+    char *shaped = string_format("of other shapes than 2D in %s", apis[api].title);
+    add_formats(known & ~can->formats, where,
+                api == API_GL ? "the driver cannot render to them or read them back"
+                              : "the device does not list them",
+                list);
+    add_formats(can->formats & ~can->shaped_formats, shaped,
+                "the device lacks them in some shape, or its limits are too low", list);
+    if (can->formats && can->max_image_side < MAX_IMAGE_SIDE)
+        untested_format(list, "that is the device's limit", "image sides over %u in %s",
+                        can->max_image_side, apis[api].title);
+    free(shaped);
+    free(where);
+}
+
+void survey_list_untested(const Survey *survey, BridgeSet shared, json_t *list) {
+    const Capabilities *capabilities = &survey->description.capabilities;
+    json_t *lacking = json_array();
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        if (!bridge_set_has(shared & capabilities->bridges, bridge))
+            continue;
+        Reach reach = reach_of(capabilities, bridge);
+        add_profiles(survey, bridge, &reach, lacking);
+        if (!reach.has_buffers)
+            add_part(survey, (StartupTrial){TRIAL_BUFFERS, .api = API_GL, .bridge = 1U << bridge},
+                     "they do not work", lacking);
+        add_abilities(survey, bridge, &reach, lacking);
+        add_bridge_formats(survey, bridge, &reach, lacking);
+    }
+    for (Api api = API_GL; api < API_COUNT; api++)
+        if (capabilities->apis[api].usable)
+            add_limits(capabilities, api, lacking);
+    /* A part with a bug in one flavour may still work in another. */
+    for (size_t i = 0; i < survey->omission_count; i++) {
+        const Omission *omission = &survey->omissions[i];
+        Text what = {0};
+        startup_print_part(&omission->trial, &what);
+        if (omission->trial.kind > TRIAL_PROFILE)
+            text_format(&what, " (%s)", profile_names[omission->trial.profile]);
+        if (omission->is_bug)
+            untested_add(list, what.bytes, reason_of(omission).message);
+        text_free(&what);
+    }
+    untested_add_all(list, lacking);
+    json_decref(lacking);
+}
+
+json_t *survey_list_present(const Survey *survey, BridgeSet shared) {
+    const Capabilities *capabilities = &survey->description.capabilities;
+    json_t *present = json_object();
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        if (!bridge_set_has(shared & capabilities->bridges, bridge))
+            continue;
+        Reach reach = reach_of(capabilities, bridge);
+        json_t *parts = json_array();
+        for (unsigned set = reach.profiles; set; set &= set - 1)
+            json_array_append_new(parts,
+                                  json_sprintf("profile %s", profile_names[__builtin_ctz(set)]));
+        if (bridges[bridge].buffers && reach.has_buffers)
+            json_array_append_new(parts, json_string("buffers"));
+        /* A driver that gains semaphores has lost nothing. */
+        for (AbilitySet set = reach.abilities & bridges[bridge].abilities & ~ABLE(MAPPED_IMPORT);
+             set; set &= set - 1)
+            json_array_append_new(parts, json_string(ability_phrases[__builtin_ctzll(set)]));
+        for (FormatSet set = reach.shared; set; set &= set - 1)
+            json_array_append_new(parts,
+                                  json_sprintf("%s images", formats[__builtin_ctzll(set)].name));
+        json_object_set_new(present, bridges[bridge].name, parts);
+    }
+    return present;
+}

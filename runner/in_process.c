@@ -1,0 +1,114 @@
+#include "runner/in_process.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/status.h"
+#include "program/print.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static const int fatal_numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+static struct sigaction earlier[SIGSYS + 1];
+static Beacon beacons[MAX_THREADS];
+static Rig rig;
+static Stops stops;
+
+/* Safe in a signal's handler. */
+static void say(const char *words) {
+    if (write(STDERR_FILENO, words, strnlen(words, BUFSIZ)) < 0)
+        return;
+}
+
+static void say_where(const char *what) {
+    const Beacon *beacon = &beacons[0];
+    for (size_t i = 1; i < MAX_THREADS; i++)
+        if (beacons[i].thread == gettid())
+            beacon = &beacons[i];
+    say("\nfencepost: ");
+    say(what);
+    say(beacon->in_call ? " during " : " after ");
+    say(beacon->call);
+    say("\n");
+}
+
+static void note_crash(int number, siginfo_t *info, void *context __attribute__((unused))) {
+    say_where("the process crashed");
+    sigaction(number, &earlier[number], NULL);
+    /* A fault happens again on return; a signal that was sent does not. */
+    if (info->si_code <= 0)
+        raise(number);
+}
+
+/* Or a driver's exit(0) would look like a pass. */
+static void note_exit(int status, void *context __attribute__((unused))) {
+    if (!beacons[0].busy || status == STATUS_OWN_FAILURE)
+        return;
+    fflush(stdout);
+    say_where("a driver called exit");
+    _exit(STATUS_FINDING);
+}
+
+static bool has_debugger(void) {
+    enum { STATUS_SIZE = 1 << 16 };
+    Text status = {0};
+    file_read("/proc/self/status", STATUS_SIZE, &status, NULL);
+    const char *line = strstr(text_string(&status), "TracerPid:");
+    bool traced = line && strtol(line + strlen("TracerPid:"), NULL, 10) != 0;
+    text_free(&status);
+    return traced;
+}
+
+/* With no debugger SIGTRAP would only end the process, and its objects with it. */
+static void hand_over(void) {
+    if (has_debugger()) {
+        raise(SIGTRAP);
+    } else if (isatty(STDIN_FILENO) && isatty(STDERR_FILENO)) {
+        prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+        fprintf(stderr, "Attach with `gdb -p %d`, or press Enter to go on.\n", getpid());
+        for (int key = 0; key != '\n' && key != EOF;)
+            key = getchar();
+        prctl(PR_SET_PTRACER, 0);
+    } else {
+        fputs("No debugger is attached, so the run goes on. To stop here, start Fencepost with "
+              "`gdb --args`.\n",
+              stderr);
+    }
+}
+
+static void stop(const Run *run, const Operation *before, const char *handles) {
+    Text text = {0};
+    if (before) {
+        text_format(&text, "stopped before step %u", before->index + 1);
+        if (before->round)
+            text_format(&text, ", in round %u", before->round + 1);
+        text_add(&text, ": ");
+        print_step(run->plan->program, &before->step, &text);
+        text_add(&text, "\n");
+    } else {
+        Finding finding;
+        finding_from_run(&finding, run);
+        text_format(&text, "stopped at a failure: %s\n", finding.symptom);
+    }
+    fflush(stdout);
+    fprintf(stderr, "fencepost: %s%s", text.bytes, handles);
+    text_free(&text);
+    hand_over();
+}
+
+Rig *debug_open(const DebugOptions *options, Problem *problem) {
+    if (!rig_open(&rig, &beacons[0], options->selection, options->apis, options->bridges, problem))
+        return NULL;
+    stops = (Stops){options->break_at, options->trap, stop};
+    rig.door.thread_beacons = &beacons[1];
+    rig.stops = &stops;
+    rig.trace_stream = options->trace_stream;
+    struct sigaction action = {.sa_sigaction = note_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < COUNT_OF(fatal_numbers); i++)
+        sigaction(fatal_numbers[i], &action, &earlier[fatal_numbers[i]]);
+    on_exit(note_exit, NULL);
+    return &rig;
+}

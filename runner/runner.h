@@ -1,0 +1,65 @@
+/* Runs programs on the drivers of this process, and turns their failures into findings. */
+#pragma once
+
+#include "finding/finding.h"
+
+#include <stdio.h>
+
+typedef struct Rig {
+    Door door;
+    Device device;
+    /* If set, it is asked after an error whether the drivers still work. It may run programs. */
+    bool (*still_works)(struct Rig *rig);
+    /* If set, it is asked after every run. True poisons the rig, so that nothing runs again. */
+    bool (*has_gpu_fault)(void);
+    /* If set, it is told of a failure before the runs that look into it. */
+    void (*hold)(const Finding *finding);
+    Executor *executor;
+    Times *times;       /* that runs add to, except for the second run of a failure; or NULL */
+    bool poisoned;      /* an error has left a driver unusable until the process ends */
+    const Stops *stops; /* for the same runs as `times`; or NULL */
+    bool tracing;       /* print every call, to this stream or else to standard output: */
+    FILE *trace_stream;
+    /* If set, it is asked before a measurement of leaks, and before each of its runs. */
+    bool (*may_measure)(bool begins);
+    bool has_leaked;
+    unsigned batches_since_look; /* at its wear */
+} Rig;
+
+/* A program with its plan. It must stay where it is, since the plan points into it. */
+typedef struct {
+    Program program;
+    Plan plan;
+    size_t handoffs;  /* for whoever counts them */
+    Executor *keeper; /* or NULL: see rig_keep_objects */
+} Trial;
+
+typedef void FindingHandler(void *context, const Finding *finding);
+
+/* Takes the program over; it is legal and has its salt. trial_free frees the result. */
+Trial *trial_new(Program *program);
+void trial_free(Trial *trial);
+/* Whether it is to keep its objects, and has none at present. */
+bool trial_awaits_objects(const Trial *trial);
+/* The steps that get a verdict of their own, and not only through later steps. */
+size_t trial_steps_checked(const Trial *trial);
+
+bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
+              BridgeSet shared, Problem *problem);
+/* The same for a survey: see device_open. */
+bool rig_survey(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
+                BridgeSet shared, StartupLog *log, Problem *problem);
+/* Runs a batch, in which only a lone trial may have CHECK_SYNC. A trial that fails is run again by
+ * itself with a wait after every step, which finds the step at fault or shows that it is a race.
+ * The handler gets its findings, which is seldom more than one. Only a lone trial measures its
+ * leaks. */
+void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
+/* From now on the trial runs alone, and its objects last from one run to the next until one fails
+ * or it is freed. Its program then says so. False, and nothing changes, if its steps do not allow
+ * that. */
+bool rig_keep_objects(Rig *rig, Trial *trial);
+/* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
+Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);
+/* Whether the process should be replaced: a driver that leaks descriptors would in the end fail
+ * calls that have done nothing wrong. It only looks now and then. */
+bool rig_is_worn_out(Rig *rig);

@@ -1,0 +1,229 @@
+#include "runner/supervisor/crash_analysis.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "finding/describe.h"
+#include "runner/supervisor/footprint.h"
+#include "runner/supervisor/gpu_fault.h"
+#include "runner/supervisor/kernel_log.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { QUOTED_OUTPUT_SIZE = 700, QUOTED_FRAMES = 8, QUOTED_KERNEL_LINES = 3 };
+enum { ALL_LANES = MAX_LANES };
+
+typedef enum { SEEK_DEATH, SEEK_ERROR, SEEK_LACK_OF_MEMORY } Sought;
+
+static bool was_in_driver(const Worker *worker) {
+    const Beacon *beacon = exchange_beacon(worker->exchange);
+    bool our_exit = strcmp(worker->ending, "exit-3") == 0 && !beacon->in_call;
+    if (worker->exchange->checking)
+        return false;
+    /* Between two batches a driver's threads may still be clearing up after the first. */
+    if (beacon->place.phase == PHASE_IDLE)
+        return beacon->struck_elsewhere;
+    return beacon->place.phase > PHASE_OPEN && beacon->place.phase < PHASE_COUNT && !our_exit;
+}
+
+bool autopsy_read_beacon(const Worker *worker, Event event, Finding *finding) {
+    const Beacon *beacon = exchange_beacon(worker->exchange);
+    uint32_t lane = beacon->alone ? beacon->lone_lane : beacon->place.lane;
+    Program program;
+    if (!was_in_driver(worker) || !exchange_get_program(worker->exchange, lane, &program))
+        return false;
+    Plan plan;
+    plan_build(&plan, &program, program.check);
+    if (event == EVENT_HUNG)
+        finding_from_beacon(finding, FINDING_HANG, "timeout", beacon, &plan);
+    else
+        finding_from_beacon(finding, FINDING_CRASH, worker->ending, beacon, &plan);
+    finding_add_flavour(finding, &worker->exchange->description.capabilities, &program);
+    finding->lane = lane;
+    plan_free(&plan);
+    program_free(&program);
+    return true;
+}
+
+static bool has_any(const char *text, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strcasestr(text, words[i]))
+            return true;
+    return false;
+}
+
+bool autopsy_ran_out_of_memory(const Worker *worker, Event event) {
+    static const char *const last_words[] = {"out of memory", "bad_alloc"};
+    const Finding *finding = &worker->exchange->finding;
+    if (event == EVENT_FINDING)
+        return finding_is_lack_of_memory(finding) && !finding->had_memory;
+    if (event != EVENT_DIED)
+        return false;
+    Text output = {0};
+    worker_output(worker, 200, &output);
+    bool gave_up =
+        strcmp(worker->ending, "SIGABRT") == 0 || strncmp(worker->ending, "exit", 4) == 0;
+    bool said_so = gave_up && has_any(text_string(&output), last_words, COUNT_OF(last_words));
+    text_free(&output);
+    return said_so || strcmp(worker->ending, OUT_OF_MEMORY) == 0;
+}
+
+static void start_again(Worker *worker, const Worker *failed, uint32_t only, bool as_written) {
+    const Exchange *exchange = failed->exchange;
+    Request request = exchange->request;
+    request.task = TASK_LOCATE;
+    request.as_written = as_written;
+    request.halts_over_limit = !as_written && strcmp(failed->ending, OUT_OF_MEMORY) == 0;
+    worker_init(worker, &request, failed->timeout);
+    memcpy(worker->exchange->repeat.frames, exchange->repeat.frames,
+           sizeof exchange->repeat.frames);
+    /* On a device that has died, the first call would take the blame. */
+    if (exchange->health == HEALTH_PROVEN)
+        worker->exchange->health = HEALTH_PROVEN;
+    Program program;
+    for (uint32_t lane = 0; exchange_get_program(exchange, lane, &program); lane++) {
+        if (only == ALL_LANES || only == lane)
+            exchange_add_program(worker->exchange, &program);
+        program_free(&program);
+    }
+    worker_start(worker);
+}
+
+static bool is_sought(const Worker *worker, Event event, Sought sought) {
+    if (sought == SEEK_LACK_OF_MEMORY)
+        return autopsy_ran_out_of_memory(worker, event);
+    return event != EVENT_FINISHED && (event != EVENT_FINDING || sought == SEEK_ERROR);
+}
+
+/* Runs one lane again, or all in turn. The finding changes only if that fails as sought. */
+static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written,
+                   Finding *finding) {
+    if (workers_unkillable() || gpu_fault_is_held() || !failed->exchange->batch_count)
+        return false;
+    Worker worker;
+    bool located = false;
+    start_again(&worker, failed, only, as_written);
+    while (worker.pid && !located && interrupt_age() < INTERRUPT_GRACE_SECONDS) {
+        Event event = worker_look(&worker);
+        if (event == EVENT_NONE) {
+            workers_sleep(&worker, 1);
+        } else if (event != EVENT_FINDING) {
+            located = !gpu_fault_is_held() && is_sought(&worker, event, sought) &&
+                      autopsy_read_beacon(&worker, event, finding);
+        } else if (is_sought(&worker, event, sought)) {
+            *finding = worker.exchange->finding;
+            located = true;
+        } else {
+            worker_resume(&worker, false);
+        }
+    }
+    if (located && only != ALL_LANES)
+        finding->lane = only;
+    if (located)
+        stack_copy(&failed->stack, &worker.stack);
+    worker_free(&worker);
+    return located;
+}
+
+static void quote(Finding *finding, const char *heading, Text *lines, size_t most) {
+    char *rest = lines->bytes;
+    if (lines->size)
+        wording_add_line(finding, heading);
+    for (size_t i = 0; i < most && lines->size && rest && *rest; i++) {
+        char line[200];
+        snprintf(line, sizeof line, "  %s", strsep(&rest, "\n"));
+        wording_add_line(finding, line);
+    }
+    text_clear(lines);
+}
+
+void autopsy_add_traces(const Worker *worker, Finding *finding) {
+    Text lines = {0};
+    if (strcmp(finding->cause, OUT_OF_MEMORY) == 0) {
+        text_format(&lines, "The kernel killed it, or it passed the memory limit of %llu MiB.",
+                    (unsigned long long)footprint_limit(worker->exchange->needed_memory) >> 20);
+        wording_add_line(finding, lines.bytes);
+        text_clear(&lines);
+    }
+    stack_print(&worker->stack, QUOTED_FRAMES, &lines);
+    quote(finding, "Stack:", &lines, QUOTED_FRAMES);
+    kernel_log_print(worker->trouble_began, &lines);
+    quote(finding, "Kernel log:", &lines, QUOTED_KERNEL_LINES);
+    text_free(&lines);
+}
+
+void autopsy_explain_loss(const Worker *worker, Event event, Problem *problem) {
+    const Exchange *exchange = worker->exchange;
+    Text text = {0};
+    text_format(&text, "a worker %s%s ", event == EVENT_HUNG ? "hung" : "ended with ",
+                event == EVENT_HUNG ? "" : worker->ending);
+    if (event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0)
+        text_add(&text, "from outside; is the machine short of memory?");
+    else if (exchange->checking)
+        text_add(&text, "in a program that only makes a buffer");
+    else if (exchange->beacon.place.phase == PHASE_OPEN)
+        text_add(&text, "while it started the drivers");
+    else
+        text_add(&text, "outside the drivers");
+    if (event == EVENT_DIED && strcmp(worker->ending, OUT_OF_MEMORY) == 0)
+        text_format(&text, ", with a --memory-limit of %llu MiB",
+                    (unsigned long long)exchange->memory_limit >> 20);
+    Text output = {0};
+    worker_output(worker, QUOTED_OUTPUT_SIZE, &output);
+    stack_print(&worker->stack, QUOTED_FRAMES / 2, &output);
+    refuse(problem, 0, "%s%s%s", text.bytes, output.size ? "\nIts last output:\n" : "",
+           text_string(&output));
+    text_free(&output);
+    text_free(&text);
+}
+
+static bool blame_death(Worker *worker, Event event, Finding *finding) {
+    /* SIGKILL comes from outside, so it is the driver's doing only if it comes again. */
+    bool killed = event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0;
+    bool blamed = !killed && autopsy_read_beacon(worker, event, finding);
+    /* Its health is checked after an error, which is then what went wrong first. */
+    Sought sought = worker->exchange->checking ? SEEK_ERROR : SEEK_DEATH;
+    return (blamed && finding->serial) || locate(worker, sought, ALL_LANES, false, finding) ||
+           blamed;
+}
+
+/* An invalid command that a driver has accepted can ruin the heap before the worker reports it. */
+static bool blame_breach(Worker *worker, Event event, Finding *finding) {
+    return event == EVENT_DIED && locate(worker, SEEK_ERROR, ALL_LANES, false, finding) &&
+           finding_is_accepted_breach(finding);
+}
+
+bool autopsy(Worker *worker, Event event, Finding *finding, Problem *problem) {
+    const Exchange *exchange = worker->exchange;
+    if (event == EVENT_DIED && strcmp(worker->ending, GPU_FAULT) == 0 &&
+        gpu_fault_describe(worker, finding))
+        return true;
+    if (event == EVENT_FINDING) {
+        *finding = exchange->finding;
+        if (exchange->poisoned && finding->kind == FINDING_ERROR && !finding->serial)
+            locate(worker, SEEK_ERROR, ALL_LANES, false, finding);
+    } else if (!blame_death(worker, event, finding) && !blame_breach(worker, event, finding)) {
+        autopsy_explain_loss(worker, event, problem);
+        return false;
+    }
+    autopsy_add_traces(worker, finding);
+    return true;
+}
+
+bool autopsy_recurs_alone(Worker *worker, Event event, Finding *finding) {
+    finding->lane = 0;
+    if (event == EVENT_FINDING)
+        *finding = worker->exchange->finding;
+    else
+        autopsy_read_beacon(worker, event, finding);
+    worker_kill(worker);
+    if (worker->exchange->batch_count > 1)
+        locate(worker, SEEK_LACK_OF_MEMORY, ALL_LANES, false, finding);
+    uint32_t lane = finding->lane;
+    if (!locate(worker, SEEK_LACK_OF_MEMORY, lane, false, finding) &&
+        !locate(worker, SEEK_LACK_OF_MEMORY, lane, true, finding))
+        return false;
+    wording_add_line(finding, "It ran out again with this program alone in a fresh process.");
+    autopsy_add_traces(worker, finding);
+    return true;
+}

@@ -1,0 +1,73 @@
+#include "runner/supervisor/gpu_fault.h"
+
+#include "base/memory.h"
+#include "finding/describe.h"
+
+static pid_t recent_workers[1024];
+static size_t worker_count;
+static LIST(Worker) held;
+
+void gpu_fault_note_worker(pid_t process) {
+    recent_workers[worker_count++ % COUNT_OF(recent_workers)] = process;
+}
+
+static bool was_a_worker(pid_t process) {
+    for (size_t i = 0; i < MIN(worker_count, COUNT_OF(recent_workers)); i++)
+        if (recent_workers[i] == process)
+            return true;
+    return false;
+}
+
+bool gpu_fault_is_possible(const Description *description) {
+    for (Api api = API_GL; api < API_COUNT; api++)
+        if (description->capabilities.apis[api].usable &&
+            !description->drivers[api].device.software)
+            return true;
+    return false;
+}
+
+/* In a container the kernel's numbers are not ours, so one that is unknown clears nobody. */
+const KernelFault *gpu_fault_find(size_t *next, pid_t process, const Description *description) {
+    for (const KernelFault *fault; (fault = kernel_log_fault(*next)); ++*next)
+        if (fault->process == process ||
+            (!fault->has_other_owner && !was_a_worker(fault->process) &&
+             (gpu_fault_is_possible(description) || kernel_log_is_chosen())))
+            return fault;
+    return NULL;
+}
+
+void gpu_fault_hold(const Worker *worker) {
+    LIST_ADD(held, worker_duplicate(worker));
+}
+
+bool gpu_fault_is_held(void) {
+    return held.count;
+}
+
+bool gpu_fault_take(Worker *worker) {
+    if (!held.count)
+        return false;
+    *worker = held.items[--held.count];
+    return true;
+}
+
+bool gpu_fault_describe(const Worker *worker, Finding *finding) {
+    const Exchange *exchange = worker->exchange;
+    const Beacon *beacon = &exchange->beacon;
+    uint32_t lane = beacon->alone ? beacon->lone_lane : beacon->place.lane;
+    Program program;
+    Plan plan;
+    lane = lane < exchange->batch_count ? lane : 0;
+    if (!exchange_get_program(exchange, lane, &program))
+        return false;
+    plan_build(&plan, &program, program.check);
+    finding_from_gpu_fault(finding, &plan, worker->fault.code, worker->fault.line);
+    finding_add_flavour(finding, &exchange->description.capabilities, &program);
+    finding->lane = lane;
+    if (!worker->fault.is_named)
+        wording_add_line(finding, "The kernel's line does not name this worker, so another process "
+                                  "on the machine may have caused it.");
+    plan_free(&plan);
+    program_free(&program);
+    return true;
+}

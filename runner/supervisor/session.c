@@ -1,0 +1,211 @@
+#include "runner/supervisor/session.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "runner/replay_server.h"
+#include "runner/supervisor/crash_analysis.h"
+#include "runner/supervisor/gpu_fault.h"
+#include "runner/supervisor/startup_failure.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* For the run in hand to end after an interruption. */
+#define GRACE_SECONDS 0.2
+
+/* A job in progress. The exchange's tally numbers the runs as the result does. */
+typedef struct {
+    Session *session;
+    const Job *job;
+    ReplayResult *result;
+    uint64_t failures, last_failed_run;
+} Progress;
+
+void session_expect(Session *session, const Program *program) {
+    session->request.apis |= program_used_apis(program);
+    session->request.bridges |= program_bridges(program);
+    session->profiles |= 1U << program->profile;
+}
+
+static bool is_interrupted(void *context) {
+    const Session *session = ((Progress *)context)->session;
+    return session->interrupted && session->interrupted(session->context);
+}
+
+bool session_is_over(const Session *session) {
+    return (session->rig && session->rig->poisoned) || gpu_fault_is_held() ||
+           (session->interrupted && session->interrupted(session->context));
+}
+
+static void begin(Session *session) {
+    Request *request = &session->request;
+    request->task = TASK_REPLAY;
+    request->selection = *session->selection;
+    for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
+        request->selection.profiles[platform] &= session->profiles;
+    worker_init(&session->worker, request, session->timeout);
+    Repeat *repeat = &session->worker.exchange->repeat;
+    if (session->frames)
+        snprintf(repeat->frames, sizeof repeat->frames, "%s", session->frames);
+}
+
+static void post(Exchange *exchange, const Job *job, uint64_t first_run) {
+    Repeat *repeat = &exchange->repeat;
+    exchange->batch_count = 0;
+    for (size_t i = 0; i < job->count; i++)
+        exchange_add_program(exchange, &job->programs[i]);
+    exchange->tally.programs = first_run;
+    exchange->stop = false;
+    repeat->last_run = job->runs ? first_run + job->runs : 0;
+    repeat->seconds = job->seconds;
+    repeat->deadline = job->deadline;
+    repeat->trace = job->trace;
+    repeat->times = (Times){0};
+}
+
+static void count(void *context, const Finding *finding) {
+    Progress *progress = context;
+    const Job *job = progress->job;
+    Exchange *exchange = progress->session->worker.exchange;
+    if (job->counts && !job->counts(job->context, finding))
+        return;
+    replay_count_failure(progress->result, finding);
+    if (progress->last_failed_run == exchange->tally.programs)
+        progress->result->failures--;
+    else if (++progress->failures == job->failures)
+        exchange->stop = true;
+    progress->last_failed_run = exchange->tally.programs;
+}
+
+/* EVENT_NONE if it had to be killed for an interruption. */
+static Event await(Progress *progress) {
+    Session *session = progress->session;
+    Worker *worker = &session->worker;
+    Exchange *exchange = worker->exchange;
+    double timeout = progress->job->timeout;
+    double last_chance = 0;
+    for (;; workers_sleep(worker, 1)) {
+        bool running = exchange->beacon.place.phase > PHASE_OPEN;
+        worker->timeout = timeout > 0 && running ? timeout : session->timeout;
+        if (last_chance == 0 && is_interrupted(progress)) {
+            exchange->stop = true;
+            last_chance = clock_now() + GRACE_SECONDS;
+        }
+        Event event = worker_look(worker);
+        if (event != EVENT_NONE)
+            return event;
+        if (last_chance > 0 && clock_now() > last_chance) {
+            worker_kill(worker);
+            return EVENT_NONE;
+        }
+    }
+}
+
+static void forget_unfinished_run(const Progress *progress) {
+    Exchange *exchange = progress->session->worker.exchange;
+    exchange->tally.programs -=
+        exchange->repeat.running && progress->last_failed_run != exchange->tally.programs;
+}
+
+/* Drivers that fail as they start have failed the run. */
+static bool count_startup_failure(Progress *progress, Event event) {
+    const Worker *worker = &progress->session->worker;
+    StartupFailure *failure = memory_zeroed(1, sizeof *failure);
+    bool is_bug = !worker->exchange->ready && startup_failure_of_ending(failure, worker, event);
+    if (is_bug) {
+        worker->exchange->tally.programs++;
+        count(progress, &failure->finding);
+    }
+    free(failure);
+    return is_bug;
+}
+
+/* Follows the worker until it rests or ends. */
+static bool follow(Progress *progress, Problem *problem) {
+    Worker *worker = &progress->session->worker;
+    Exchange *exchange = worker->exchange;
+    for (;;) {
+        Finding finding;
+        Event event = await(progress);
+        if (event == EVENT_NONE) {
+            forget_unfinished_run(progress);
+            return true;
+        }
+        if (event == EVENT_FINDING ? exchange->repeat.resting
+                                   : count_startup_failure(progress, event))
+            return true;
+        if (event == EVENT_FINISHED)
+            return !exchange->refused || refuse(problem, 0, "%s", exchange->problem.message);
+        /* Thousands of earlier runs may have leaked it, a little each. */
+        if (exchange->repeat.runs_begun > 1 && autopsy_ran_out_of_memory(worker, event)) {
+            if (autopsy_recurs_alone(worker, event, &finding))
+                count(progress, &finding);
+            forget_unfinished_run(progress);
+            return true;
+        }
+        if (!autopsy(worker, event, &finding, problem)) {
+            worker_kill(worker);
+            return false;
+        }
+        count(progress, &finding);
+        if (event != EVENT_FINDING)
+            return true;
+        worker_resume(worker, false);
+    }
+}
+
+static void take_trace(const Worker *worker, Text *trace) {
+    worker_output(worker, SIZE_MAX, trace);
+    /* The line of a call that never returned has no end. */
+    if (trace->size && trace->bytes[trace->size - 1] != '\n')
+        text_add(trace, "\n");
+}
+
+static bool run_in_worker(Progress *progress, Problem *problem) {
+    Worker *worker = &progress->session->worker;
+    Exchange *exchange = worker->exchange;
+    Repeat *repeat = &exchange->repeat;
+    bool sound = true;
+    /* One that died at rest did not die of this job. */
+    if (progress->job->fresh || worker_look(worker) != EVENT_NONE)
+        worker_kill(worker);
+    do {
+        repeat->resting = repeat->running = false;
+        if (worker->pid) {
+            worker_resume(worker, false);
+        } else {
+            repeat->runs_begun = 0;
+            worker_start(worker);
+        }
+        sound = follow(progress, problem);
+        if (repeat->trace)
+            take_trace(worker, &progress->result->trace);
+        repeat->trace = false;
+        repeat_start_clock(repeat);
+    } while (sound && !worker->pid && !repeat_is_done(exchange) && !gpu_fault_is_held());
+    return sound;
+}
+
+bool session_run(Session *session, const Job *job, ReplayResult *result, Problem *problem) {
+    Progress progress = {session, job, result, .last_failed_run = UINT64_MAX};
+    bool sound = true;
+    if (session_is_over(session))
+        return true;
+    if (!session->worker.exchange)
+        begin(session);
+    Exchange *exchange = session->worker.exchange;
+    post(exchange, job, result->runs);
+    if (session->rig)
+        repeat_run(exchange, session->rig, count, is_interrupted, &progress);
+    else
+        sound = run_in_worker(&progress, problem);
+    result->runs = MAX(exchange->tally.programs, result->failures);
+    times_add(&result->times, &exchange->repeat.times);
+    return sound;
+}
+
+void session_end(Session *session) {
+    if (session->worker.exchange)
+        worker_free(&session->worker);
+    session->worker = (Worker){0};
+}

@@ -1,0 +1,42 @@
+/* The benchmark: Fencepost's speed and size, each beside a baseline from the same run.
+ * docs/performance.md has the methods. */
+#pragma once
+
+#include "stress/bench/measurement.h"
+
+typedef enum {
+    MEASURE_SOAK,
+    MEASURE_LANES,
+    MEASURE_FRAMES,
+    MEASURE_OWN_TIME,
+    MEASURE_MEMORY,
+    MEASURE_ORACLE,
+    MEASURE_SCALE,
+    MEASURE_COUNT
+} Measure;
+
+extern const char *const measure_names[MEASURE_COUNT];
+
+typedef enum { GOAL_NONE, GOAL_LEAST_RATIO, GOAL_MOST_RATIO, GOAL_MOST_EXCESS } Goal;
+
+typedef struct {
+    const char *name, *unit;
+    BridgeSet bridges;
+    Goal goal;
+    double target;
+    double value, baseline; /* the second is 0 if there is none */
+    const Pace *pace;       /* of the work that gave the value, or NULL */
+    bool is_skipped;
+    const char *reason; /* why there is no value, or NULL */
+} Figure;
+
+/* What it points to lasts only for the call. */
+typedef void FigureHandler(void *context, const Figure *figure);
+
+/* Takes one measure on those of these bridges that it is for. */
+void bench_take(Course *course, Measure measure, BridgeSet shared, FigureHandler *handle,
+                void *context);
+/* What is held against the target: the value over the baseline, or less the baseline. */
+double figure_result(const Figure *figure);
+/* "met", "missed", "measured" if it has no target, "skipped" or "failed". */
+const char *figure_status(const Figure *figure);

@@ -1,0 +1,82 @@
+#include "stress/selftest/match_finding.h"
+
+#include "base/memory.h"
+#include "program/frames.h"
+
+const char *const fit_names[FIT_COUNT] = {"unrelated", "elsewhere", "step", "hazard", "hand-off"};
+
+/* Steps count from 1 here, as in a finding. */
+static const Step *step_at(const Program *program, uint32_t number) {
+    return number && number <= program->step_count ? &program->steps[number - 1] : NULL;
+}
+
+static bool is_on_the_way(const Finding *finding, const Program *program, uint32_t struck) {
+    const Step *one = step_at(program, finding->step);
+    const Step *other = step_at(program, finding->other_step);
+    uint8_t timeline = step_at(program, struck)->timeline;
+    return finding->race && one && other && struck > MIN(finding->step, finding->other_step) &&
+           struck < MAX(finding->step, finding->other_step) &&
+           (timeline == one->timeline || timeline == other->timeline);
+}
+
+static bool writes_in_a_shader(const Step *step) {
+    return action_has(step->action, TRAIT_SHADER_WRITE);
+}
+
+/* A barrier is no wait, so no finding names one. It fits the steps whose hazard it is there for. */
+static bool barrier_guards(const Program *program, uint32_t struck, uint32_t number) {
+    const Step *barrier = step_at(program, struck);
+    const Step *named = step_at(program, number);
+    if (barrier->action != GL_BARRIER || !named || !action_is_access(named->action))
+        return false;
+    for (uint32_t i = 1; i <= program->step_count; i++) {
+        const Step *other = step_at(program, i);
+        if ((i < struck) != (number < struck) && action_is_access(other->action) &&
+            step_conflicts(named, other) &&
+            ((writes_in_a_shader(named) && named->timeline == barrier->timeline) ||
+             (writes_in_a_shader(other) && other->timeline == barrier->timeline)))
+            return true;
+    }
+    return false;
+}
+
+static bool uses_what_was_handed_over(const Program *program, const Step *named,
+                                      const Step *struck) {
+    if (!named || !action_transfers_ownership(struck->action))
+        return false;
+    for (uint32_t object = 0; object < program->object_count; object++)
+        if (frame_of(program, object) == struck->target.object && step_touches(named, object))
+            return true;
+    return false;
+}
+
+static Fit fit_at(const Fault *fault, const Finding *finding, const Program *program,
+                  uint32_t struck) {
+    if (finding->kind != (fault->harm == HARM_ERROR ? FINDING_ERROR : FINDING_MISMATCH))
+        return FIT_ELSEWHERE;
+    if (struck == finding->step || struck == finding->other_step || struck == finding->wait_step)
+        return FIT_STEP;
+    if (fault->harm == HARM_ORDER && is_on_the_way(finding, program, struck))
+        return FIT_HAZARD;
+    if (fault->harm == HARM_ORDER && barrier_guards(program, struck, finding->step))
+        return FIT_HAZARD;
+    /* Where the hand-off is only late, the finding must be a race and name it as above. */
+    if ((fault->harm == HARM_DATA || finding->serial) &&
+        uses_what_was_handed_over(program, step_at(program, finding->step),
+                                  step_at(program, struck)))
+        return FIT_HAND_OFF;
+    return FIT_ELSEWHERE;
+}
+
+Fit fit_judge(const Fault *fault, const Strikes *strikes, const Finding *finding,
+              const Program *program) {
+    Fit best = FIT_UNRELATED;
+    for (uint32_t step = 0; step < program->step_count && best != FIT_STEP; step++) {
+        if (!strikes_have(strikes, finding->lane, finding->serial, step))
+            continue;
+        Fit fit = fit_at(fault, finding, program, step + 1);
+        if (fit == FIT_STEP || !fit_catches(best))
+            best = fit;
+    }
+    return best;
+}

@@ -1,0 +1,56 @@
+/* The self-test: which faults to hunt, running the hunts, and their score. */
+#pragma once
+
+#include "stress/selftest/run_fault.h"
+
+#include <jansson.h>
+
+enum { PASSING_PERCENT = 95 };
+
+typedef struct {
+    HuntOptions hunting;
+    BridgeSet bridges;
+    const char *names; /* of faults, separated by commas; NULL for all */
+    bool controls_only;
+    uint32_t jobs;
+} SelftestOptions;
+
+typedef struct {
+    const Fault *fault;
+    Problem reason;
+} Skip;
+
+typedef struct {
+    const SelftestOptions *options; /* borrowed */
+    Hunt *hunts;                    /* the controls come last */
+    size_t hunt_count;
+    size_t unfinished; /* the hunts that an interrupt took off that count */
+    Skip *skips;
+    size_t skip_count;
+} Selftest;
+
+typedef struct {
+    size_t caught, observable, unobservable;
+    double median_seconds, median_runs; /* over the observable, with a miss as all that it took */
+    bool false_alarm;                   /* a control has found something new */
+    const Problem *broken;              /* or NULL */
+} Score;
+
+extern const char *const technique_names[TECHNIQUE_COUNT];
+
+static inline bool technique_mixes_bridges(Technique technique) {
+    return technique == TECHNIQUE_MIXED || technique == TECHNIQUE_SCENARIOS;
+}
+
+/* Whether each name is that of a fault. `shared` gets their bridges. */
+bool selftest_read_names(const char *names, BridgeSet *shared, Problem *problem);
+/* Chooses the hunts that this device can run. */
+Selftest selftest_plan(const SelftestOptions *options);
+/* Calls `done` for each hunt, in their order. Stops early after a broken one, or an interrupt. */
+void selftest_run(Selftest *selftest, void (*done)(const Hunt *hunt));
+Score selftest_score(const Selftest *selftest);
+void selftest_free(Selftest *selftest);
+
+/* selftest_json.c */
+const char *hunt_status_name(const Hunt *hunt);
+json_t *selftest_json(const Selftest *selftest);

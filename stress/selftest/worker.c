@@ -1,0 +1,151 @@
+#include "stress/selftest/worker.h"
+
+#include "base/clock.h"
+#include "base/dir.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/status.h"
+#include "finding/input.h"
+#include "generator/stalls.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Behind a stall a lost wait shows nearly every time, but the first run is slowed by compiling. */
+enum { DIRECTED_RUNS = 10 };
+
+static Planter planter;
+static Technique technique;
+
+void planted_watch(Trial *const *trials, size_t count) {
+    for (uint32_t lane = 0; planter.fault && lane < count; lane++)
+        planter_watch(&planter, lane, &trials[lane]->plan);
+}
+
+Trial *planted_adapt(Trial *trial) {
+    if (technique < TECHNIQUE_NO_STALLS)
+        return trial;
+    Program program;
+    program_copy(&program, &trial->program);
+    trial_free(trial);
+    if (technique == TECHNIQUE_NO_STALLS)
+        stalls_remove(&program);
+    else
+        program.check = (CheckMode)(technique - TECHNIQUE_STEP);
+    return trial_new(&program);
+}
+
+/* After a misread the bytes were right, so the fault had no part in it. */
+static void note_failure(void *failed, const Finding *finding) {
+    *(bool *)failed |= strcmp(finding->cause, MISREAD) != 0;
+}
+
+/* A slow draw holds back only other draws on some GPUs, and a wait holds back nothing on others. */
+static void stall_gl_by(Program *program, Action how) {
+    for (Step *step = program->steps; step < program->steps + program->step_count; step++)
+        if (step->action == GL_STALL_DRAW)
+            step->action = how;
+}
+
+static bool fails(Rig *rig, const Program *directed, uint64_t run) {
+    Program program;
+    bool failed = false;
+    program_copy(&program, directed);
+    program.salt = run;
+    stall_gl_by(&program, run % 2 ? GL_STALL_WAIT : GL_STALL_DRAW);
+    Trial *trial = trial_new(&program);
+    planted_watch(&trial, 1);
+    rig_run(rig, &trial, 1, note_failure, &failed);
+    trial_free(trial);
+    return failed;
+}
+
+/* Any other failure counts as an effect, so that a doubt makes a fault missed and never excuses it.
+ */
+static Directed try_directed(Exchange *exchange, Rig *rig) {
+    Program program;
+    Problem problem;
+    bool failed = false;
+    if (!fault_directed(planter.fault, &rig->device.description.capabilities, &program, &problem))
+        return DIRECTED_UNFIRED;
+    exchange_add_program(exchange, &program);
+    planter.certain = true;
+    for (uint64_t run = 0; run < DIRECTED_RUNS && !failed; run++)
+        failed = fails(rig, &program, run);
+    planter.certain = false;
+    program_free(&program);
+    return failed                                    ? DIRECTED_SHOWS
+           : planter.strikes->fired >= DIRECTED_RUNS ? DIRECTED_NO_EFFECT
+                                                     : DIRECTED_UNFIRED;
+}
+
+static void plant(Exchange *exchange, Rig *rig) {
+    Request *request = &exchange->request;
+    Planted *planted = &exchange->planted;
+    planter = (Planter){&faults[request->planting.fault], &planted->strikes, request->seed};
+    planter_attach(&planter, &rig->door);
+    if (planted->directed != DIRECTED_NOT_RUN)
+        return;
+    planted->directed = DIRECTED_SHOWS;
+    planted->directed = try_directed(exchange, rig);
+    planted->strikes.chances = planted->strikes.fired = 0;
+    if (planted->directed == DIRECTED_NO_EFFECT)
+        request->runs = (request->runs + BRIEF_ONE_IN - 1) / BRIEF_ONE_IN;
+}
+
+static void run_scenario(const char *path, const Rig *rig, uint64_t salt,
+                         void (*run)(Trial **, size_t)) {
+    Input input;
+    if (!input_load(path, &input))
+        fatal("a scenario is damaged");
+    if (capabilities_suffice(&rig->device.description.capabilities, &input.program, NULL, NULL)) {
+        input.program.salt = salt;
+        Trial *trial = trial_new(&input.program);
+        run(&trial, 1);
+        trial_free(trial);
+    }
+    input_free(&input);
+}
+
+/* Every round makes the same calls, so one shows whether the fault can fire. */
+static bool can_fire(void) {
+    return planter.fault &&
+           (planter.fault->one_in ? planter.strikes->chances : planter.strikes->fired);
+}
+
+static void run_scenarios(Exchange *exchange, const Rig *rig, void (*run)(Trial **, size_t)) {
+    char *folder = file_find_shipped("corpus/scenarios");
+    Names names = folder ? folder_list(folder, "*.fp") : (Names){0};
+    if (!names.count)
+        fatal("corpus/scenarios/ is neither beside the build nor in ../share/fencepost/");
+    uint64_t salt = exchange->request.seed;
+    do {
+        for (size_t i = 0; i < names.count && !exchange_is_over(exchange); i++) {
+            char *path = string_format("%s/%s", folder, names.items[i]);
+            run_scenario(path, rig, salt++, run);
+            free(path);
+        }
+    } while (!exchange_is_over(exchange) && can_fire());
+    names_free(&names);
+    free(folder);
+    exchange->planted.exhausted = true;
+    /* Or the campaign would start another worker. */
+    while (!exchange_is_over(exchange))
+        clock_sleep(0.001);
+}
+
+bool planted_begin(Exchange *exchange, Rig *rig, void (*run)(Trial **trials, size_t count)) {
+    Planting planting = exchange->request.planting;
+    if (!planting.wanted)
+        return true;
+    technique = planting.technique;
+    if (planting.fault != NO_FAULT)
+        plant(exchange, rig);
+    if (rig->poisoned)
+        return false;
+    if (exchange->planted.start == 0)
+        exchange->planted.start = clock_now();
+    if (technique == TECHNIQUE_SCENARIOS)
+        run_scenarios(exchange, rig, run);
+    return technique != TECHNIQUE_SCENARIOS;
+}

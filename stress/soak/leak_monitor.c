@@ -1,0 +1,117 @@
+#include "stress/soak/leak_monitor.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* Less growth than this, over all the repeats, could be a driver's thread falling
+ * behind, or the allocator. OpenCL's references are counted only for one program at a time. */
+static const double least_growths[RESOURCE_COUNT] = {[RESOURCE_DESCRIPTORS] = 6,
+                                                     [RESOURCE_HEAP] = 4 << 20,
+                                                     [RESOURCE_MAPPINGS] = 64 << 20,
+                                                     [RESOURCE_DEVICE_MEMORY] = 64 << 20};
+
+/* A fast leak would use the resource up before there is a trend, and innocent calls would fail.
+ * So a streak that outgrows the room is a leak, if this share of the room is left without its two
+ * largest rises, which may be steps. */
+#define RUNAWAY_SHARE 0.125
+/* A driver may free one turn's objects in the next, so that in every cycle one station gains what
+ * another loses. A gain far beyond that of the whole process is of that kind. */
+#define MOST_TIMES_WHOLE 1.5
+
+void holdings_init(Holdings *holdings, const Census *room, const Census *now) {
+    memset(holdings, 0, sizeof *holdings);
+    holdings->room = *room;
+    holdings->now = *now;
+}
+
+void holdings_note_turn(Holdings *holdings, size_t station, bool is_new, const Census *now) {
+    for (Resource resource = 0; resource < RESOURCE_COUNT && !is_new; resource++)
+        holdings->resources[resource].gains[station] +=
+            (double)(now->held[resource] - holdings->now.held[resource]);
+    holdings->now = *now;
+}
+
+/* A streak starts with a rise of the least growth, and lasts through quiet cycles until a quarter
+ * of it is given back at once. */
+static void extend_streak(Streak *streak, double rise, double least) {
+    if (streak->cycles ? -4 * rise > streak->growth : rise < least) {
+        *streak = (Streak){0};
+        return;
+    }
+    streak->growth += rise;
+    streak->cycles++;
+    streak->second_rise = MAX(streak->second_rise, MIN(streak->largest_rise, rise));
+    streak->largest_rise = MAX(streak->largest_rise, rise);
+}
+
+void holdings_note_cycle(Holdings *holdings, bool is_new) {
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        Holding *holding = &holdings->resources[resource];
+        double held = (double)holdings->now.held[resource];
+        if (is_new)
+            holding->streak = (Streak){0};
+        else
+            extend_streak(&holding->streak, held - holding->last, least_growths[resource]);
+        holding->last = held;
+        if (!is_new || !holdings->has_cycled)
+            holding->settled = held;
+        if (is_new)
+            trend_expect_step(&holding->trend);
+        else
+            trend_add(&holding->trend, held);
+    }
+    holdings->has_cycled = true;
+}
+
+bool holdings_have_swollen(const Holdings *holdings) {
+    bool swollen = false;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        const Holding *holding = &holdings->resources[resource];
+        swollen |= least_growths[resource] > 0 &&
+                   2 * (holding->last - holding->settled) >= (double)holdings->room.held[resource];
+    }
+    return swollen;
+}
+
+static Growth growth_of(const Holdings *holdings, Resource resource, bool is_last_look) {
+    const Holding *holding = &holdings->resources[resource];
+    double room = (double)holdings->room.held[resource];
+    const Streak *streak = &holding->streak;
+    if (streak->growth >= room &&
+        streak->growth - streak->largest_rise - streak->second_rise >= RUNAWAY_SHARE * room)
+        return (Growth){resource, streak->growth / streak->cycles, streak->cycles};
+    if (!is_last_look && holding->last - holding->trend.floors[0] < room)
+        return (Growth){0};
+    double rate = trend_lasting_rate(&holding->trend, least_growths[resource]);
+    uint64_t cycles = holding->trend.readings;
+    return is_last_look || rate * (double)cycles >= room
+               ? (Growth){resource, rate, (uint32_t)MIN(cycles, UINT32_MAX)}
+               : (Growth){0};
+}
+
+/* An object that leaks takes memory too, so only the first resource that leaks is given. */
+bool holdings_find_leak(const Holdings *holdings, bool is_last_look, Growth *growth) {
+    *growth = (Growth){0};
+    for (Resource resource = 0; resource < RESOURCE_COUNT && growth->rate == 0; resource++)
+        if (least_growths[resource] > 0)
+            *growth = growth_of(holdings, resource, is_last_look);
+    return growth->rate > 0;
+}
+
+size_t holdings_blame(const Holdings *holdings, Resource resource, size_t count) {
+    const double *gains = holdings->resources[resource].gains;
+    double whole = 0;
+    size_t greatest = 0;
+    size_t likeliest = count;
+    for (size_t i = 0; i < count; i++)
+        whole += gains[i];
+    for (size_t i = 0; i < count; i++) {
+        if (gains[i] > gains[greatest])
+            greatest = i;
+        if (gains[i] <= MOST_TIMES_WHOLE * whole && gains[i] * (double)count >= whole &&
+            (likeliest == count || gains[i] > gains[likeliest]))
+            likeliest = i;
+    }
+    return likeliest < count ? likeliest : greatest;
+}

@@ -1,0 +1,19 @@
+/* What a soak's supervisor keeps beside its campaign: the heartbeat, the time series of the
+ * worker's and the device's condition, and the watch for a slow-down. A thread of its own takes the
+ * samples, so that they go on while the supervisor looks into a finding or waits for the disk.
+ * docs/soak.md has the formats. */
+#pragma once
+
+#include "campaign/campaign.h"
+
+typedef struct Vigil Vigil;
+
+/* The campaign is open. `heartbeat` is a name in its folder. The vigil must be closed before the
+ * campaign is freed, and all of these are for the campaign's thread. */
+Vigil *vigil_open(Campaign *campaign, const char *heartbeat);
+/* Does whatever is due, and everything once the campaign has ended, which it must be told. A file
+ * that cannot be written breaks the campaign off. */
+void vigil_keep(Vigil *vigil, bool has_ended);
+/* Lines for the end of the soak. */
+void vigil_print(const Vigil *vigil, Text *text);
+void vigil_close(Vigil *vigil);

@@ -1,0 +1,21 @@
+/* The opening comment of an exported file: what a driver's engineer reads first. */
+#pragma once
+
+#include "finding/failure_rate.h"
+#include "finding/finding.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    const Program *program; /* whose notes have the drivers and the symptom, if they are known */
+    const char *detail;     /* of its finding, or empty */
+    bool has_bug;
+    Rate rate;
+    uint64_t runs;
+    double seconds; /* after which the loop ends early, or 0 */
+    double timeout;
+    uint64_t memory_limit; /* in MiB, or 0 */
+    const char *file;      /* its name, without a folder */
+    const char *flags;
+} CoverNote;
+
+void cover_note_write(const CoverNote *note, Text *text);

@@ -1,7 +1,0 @@
-/* The survey's tasks, as the throw-away process performs them. */
-#pragma once
-
-#include "triage/exchange.h"
-
-/* For TASK_LIST and TASK_PROBE. It ends the process. */
-_Noreturn void probe_serve(Exchange *exchange);

@@ -1,0 +1,317 @@
+#include "triage/report/campaign_dir.h"
+
+#include "base/file.h"
+#include "finding/evidence_json.h"
+#include "finding/json.h"
+#include "oracle/legality/legality.h"
+#include "program/parse.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef enum { OPTIONAL, REQUIRED } Presence;
+
+static bool read_file(const char *folder, const char *name, Presence presence, Text *text,
+                      Gaps *gaps) {
+    char *path = string_format("%s/%s", folder, name);
+    struct stat status;
+    Problem problem;
+    bool exists = stat(path, &status) == 0;
+    bool absent = !exists && errno == ENOENT;
+    bool read = exists && !S_ISREG(status.st_mode) ? refuse(&problem, 0, "is not a plain file")
+                                                   : file_read(path, MAX_TEXT_SIZE, text, &problem);
+    if (!read && (!absent || presence == REQUIRED))
+        LIST_ADD(*gaps, string_format("%s %s.", name, absent ? "is missing" : problem.message));
+    if (!read)
+        text_clear(text);
+    free(path);
+    return read;
+}
+
+/* `needed` is a field without which the file is of no use. */
+static json_t *read_json(const char *folder, const char *name, Presence presence,
+                         const char *needed, Gaps *gaps) {
+    Text text = {0};
+    json_t *value = NULL;
+    json_error_t error;
+    if (read_file(folder, name, presence, &text, gaps)) {
+        value = json_from_saved(&text, &error);
+        if (!value)
+            LIST_ADD(*gaps,
+                     string_format("%s is damaged at line %d: %s.", name, error.line, error.text));
+    }
+    text_free(&text);
+    if (value && !json_object_get(value, needed)) {
+        LIST_ADD(*gaps, string_format("%s is damaged: it has no \"%s\".", name, needed));
+        json_decref(value);
+        return NULL;
+    }
+    if (field_count(value, "format") > JSON_FORMAT)
+        LIST_ADD(*gaps,
+                 string_format("%s is from a later Fencepost, and may be shown in part.", name));
+    return value;
+}
+
+/* So that what follows a NUL byte is still shown. */
+static void spell_out_nuls(Text *text) {
+    Text spelt = {0};
+    for (size_t at = 0; at < text->size; at += strlen(text->bytes + at) + 1)
+        text_format(&spelt, "%s%s", at ? "\\x00" : "", text->bytes + at);
+    text_free(text);
+    *text = spelt;
+}
+
+static void load_program(const char *path, Filed *filed) {
+    Problem problem;
+    if (!read_file(path, "program.fp", REQUIRED, &filed->listing, &filed->gaps))
+        return;
+    filed->has_program =
+        parse_program(text_string(&filed->listing), filed->listing.size, &filed->program, &problem);
+    filed->is_legal = filed->has_program && legality_explain(&filed->program, &problem);
+    if (!filed->is_legal)
+        LIST_ADD(filed->gaps,
+                 string_format("program.fp is %s at line %u, so no timelines are drawn: %s",
+                               filed->has_program ? "not legal" : "damaged", problem.line,
+                               problem.message));
+    spell_out_nuls(&filed->listing);
+}
+
+static void load_evidence(const char *path, Filed *filed) {
+    size_t gaps = filed->gaps.count;
+    json_t *value = read_json(path, EVIDENCE_FILE, OPTIONAL, "window", &filed->gaps);
+    Evidence evidence;
+    if (value && evidence_from_json(value, &evidence)) {
+        filed->evidence = memory_copy(&evidence, sizeof evidence);
+        filed->stale_evidence = filed->json && strcmp(field_text(value, "symptom"),
+                                                      field_text(filed->json, "symptom")) != 0;
+    } else if (value) {
+        LIST_ADD(filed->gaps, string_format(EVIDENCE_FILE " is damaged: its parts do not fit."));
+    } else if (gaps == filed->gaps.count &&
+               strcmp(field_text(filed->json, "kind"), "mismatch") == 0) {
+        LIST_ADD(filed->gaps, string_format(EVIDENCE_FILE
+                                            " is missing, so only the first wrong bytes are shown. "
+                                            "Earlier releases did not write it."));
+    }
+    json_decref(value);
+}
+
+static void add_up_hits(const Folder *folder, Filed *filed) {
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        const json_t *campaign = json_array_get(folder->campaigns, i);
+        const json_t *entry =
+            field_find(json_object_get(campaign, "finding_list"), "id", filed->id);
+        filed->avoided |= field_find(json_object_get(campaign, "avoided"), "id", filed->id) != NULL;
+        filed->recorded_hits += field_count(entry, "hits");
+        filed->recorded_programs += entry ? field_count(campaign, "programs") : 0;
+    }
+}
+
+static void load_finding(Folder *folder, const char *id) {
+    char *path = string_format("%s/findings/%s", folder->path, id);
+    if (!file_is_folder(path)) {
+        free(path);
+        return;
+    }
+    Filed filed = {memory_copy_string(id)};
+    program_init(&filed.program);
+    filed.json = read_json(path, "finding.json", REQUIRED, "signature", &filed.gaps);
+    filed.known = json_is_true(json_object_get(filed.json, "known"));
+    load_program(path, &filed);
+    load_evidence(path, &filed);
+    read_file(path, "output.txt", OPTIONAL, &filed.output, &filed.gaps);
+    spell_out_nuls(&filed.output);
+    add_up_hits(folder, &filed);
+    ++*(!filed.json   ? &folder->damaged_count
+        : filed.known ? &folder->known_count
+                      : &folder->new_count);
+    LIST_ADD(folder->findings, filed);
+    free(path);
+}
+
+/* Adds FOLDER/NAME.json to a list, which is thus in the order of the names. */
+static void load_record(Folder *folder, const char *inner, const char *name, const char *needed,
+                        json_t *list) {
+    const char *ending = strrchr(name, '.');
+    if (!ending || strcmp(ending, ".json") != 0)
+        return;
+    char *path = string_format("%s/%s", inner, name);
+    json_t *record = read_json(folder->path, path, OPTIONAL, needed, &folder->gaps);
+    if (record) {
+        json_object_set_new(record, "name", json_stringn_nocheck(name, (size_t)(ending - name)));
+        json_array_append_new(list, record);
+    }
+    free(path);
+}
+
+static void load_campaign(Folder *folder, const char *name) {
+    load_record(folder, "campaigns", name, "programs", folder->campaigns);
+}
+
+static void load_history(Folder *folder, const char *name) {
+    load_record(folder, "history", name, "samples", folder->histories);
+}
+
+static void load_series(Folder *folder, const char *name) {
+    load_record(folder, "series", name, "samples", folder->series);
+}
+
+/* False if there is no such folder. Hidden names are those of work in progress. */
+static bool for_each_in(Folder *folder, const char *name, void (*load)(Folder *, const char *)) {
+    char *path = string_format("%s/%s", folder->path, name);
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    bool exists = count >= 0 || errno != ENOENT;
+    if (count < 0 && exists)
+        LIST_ADD(folder->gaps, string_format("%s/ cannot be read: %s.", name, strerror(errno)));
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            load(folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    free(path);
+    return exists;
+}
+
+static int rank_of(const Filed *filed) {
+    return filed->known ? 2 : !filed->json;
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const Filed *a = left;
+    const Filed *b = right;
+    uint64_t a_hits = field_count(a->json, "hits");
+    uint64_t b_hits = field_count(b->json, "hits");
+    if (rank_of(a) != rank_of(b))
+        return rank_of(a) - rank_of(b);
+    return a_hits == b_hits ? strcmp(a->id, b->id) : a_hits > b_hits ? -1 : 1;
+}
+
+/* A finding that a campaign counted must not vanish from the report with its folder. */
+static void note_lost_findings(Folder *folder) {
+    const json_t *list = json_object_get(folder->summary, "finding_list");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        size_t at = 0;
+        while (at < folder->findings.count &&
+               strcmp(folder->findings.items[at].id, field_text(entry, "id")) != 0)
+            at++;
+        if (at == folder->findings.count)
+            LIST_ADD(folder->gaps,
+                     string_format("summary.json lists %s, but findings/%s is missing.",
+                                   field_text(entry, "signature"), field_text(entry, "id")));
+    }
+}
+
+static void note_lost_histories(Folder *folder) {
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        const char *name = field_text(json_array_get(folder->campaigns, i), "name");
+        if (!field_find(folder->histories, "name", name))
+            LIST_ADD(folder->gaps,
+                     string_format("The campaign %s has no history, so the plots and the lists of "
+                                   "what was tried leave it out.",
+                                   *name ? name : "of summary.json"));
+    }
+}
+
+static void note_lost_series(Folder *folder) {
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
+        const json_t *campaign = json_array_get(folder->campaigns, i);
+        const char *name = field_text(campaign, "name");
+        if (json_object_get(campaign, "soak") && !field_find(folder->series, "name", name))
+            LIST_ADD(folder->gaps,
+                     string_format("The soak %s has no time series, so it has no plots.", name));
+    }
+}
+
+bool folder_load(const char *path, Folder *folder, Problem *problem) {
+    *folder = (Folder){path, .campaigns = json_array(), .histories = json_array(),
+                       .series = json_array()};
+    DIR *readable = opendir(path);
+    if (!readable)
+        return refuse(problem, 0, "cannot be opened as a folder: %s", strerror(errno));
+    closedir(readable);
+    folder->summary = read_json(path, "summary.json", REQUIRED, "programs", &folder->gaps);
+    size_t gaps = folder->gaps.count;
+    for_each_in(folder, "campaigns", load_campaign);
+    folder->lacks_records = folder->gaps.count > gaps;
+    /* A kill can come between the two, and earlier releases wrote only summary.json. */
+    if (folder->summary &&
+        !field_find(folder->campaigns, "name", field_text(folder->summary, "name")))
+        json_array_append(folder->campaigns, folder->summary);
+    for_each_in(folder, "series", load_series);
+    bool has_history = for_each_in(folder, "history", load_history);
+    gaps = folder->gaps.count;
+    bool has_findings = for_each_in(folder, "findings", load_finding);
+    folder->lacks_records |= folder->gaps.count > gaps;
+    if (!has_findings && !has_history && !folder->summary)
+        return refuse(problem, 0,
+                      "is not a campaign's folder, as it has no findings/ and no summary.json: "
+                      "name the --out folder of `fencepost fuzz`");
+    if (!json_array_size(folder->histories))
+        LIST_ADD(folder->gaps,
+                 string_format("history/ has no record of any campaign, so there are no plots and "
+                               "no list of what was tried. Earlier releases did not write it."));
+    else
+        note_lost_histories(folder);
+    note_lost_series(folder);
+    note_lost_findings(folder);
+    if (folder->findings.count)
+        qsort(folder->findings.items, folder->findings.count, sizeof(Filed), compare_findings);
+    return true;
+}
+
+void folder_free(Folder *folder) {
+    for (size_t i = 0; i < folder->findings.count; i++) {
+        Filed *filed = &folder->findings.items[i];
+        free(filed->id);
+        json_decref(filed->json);
+        text_free(&filed->listing);
+        program_free(&filed->program);
+        free(filed->evidence);
+        text_free(&filed->output);
+        names_free(&filed->gaps);
+    }
+    free(folder->findings.items);
+    json_decref(folder->summary);
+    json_decref(folder->campaigns);
+    json_decref(folder->histories);
+    json_decref(folder->series);
+    names_free(&folder->gaps);
+}
+
+const char *folder_trouble(const json_t *campaign) {
+    if (*field_text(campaign, "problem"))
+        return field_text(campaign, "problem");
+    return field_count(campaign, "own_failures") ? "a worker was lost with no driver to blame"
+                                                 : NULL;
+}
+
+uint64_t folder_programs_with(const json_t *campaign, Bridge bridge) {
+    return field_count(
+        field_find(json_object_get(campaign, "bridges"), "name", bridges[bridge].name), "programs");
+}
+
+BridgeSet folder_bridges_of(const Filed *filed) {
+    BridgeSet named = 0;
+    return bridge_set_parse(field_text(filed->json, "bridge"), &named, 0, NULL)
+               ? named
+               : program_bridges(&filed->program);
+}
+
+double folder_total(const Folder *folder, const char *key) {
+    double total = 0;
+    for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
+        total += field_number(json_array_get(folder->campaigns, i), key);
+    return MIN(total, 1e18);
+}
+
+const json_t *folder_known_bugs(const Folder *folder) {
+    const json_t *list = json_object_get(folder->summary, "known_bugs");
+    for (size_t i = json_array_size(folder->campaigns); i-- > 0 && !json_array_size(list);)
+        list = json_object_get(json_array_get(folder->campaigns, i), "known_bugs");
+    return list;
+}

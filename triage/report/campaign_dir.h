@@ -1,0 +1,53 @@
+/* A campaign folder in memory. Whatever is missing or damaged in it is noted as a gap, and the rest
+ * is still read. It owns everything until folder_free. */
+#pragma once
+
+#include "base/dir.h"
+#include "base/json.h"
+#include "oracle/explain/evidence.h"
+
+/* A sentence for each. */
+typedef Names Gaps;
+
+/* One folder under findings/. */
+typedef struct {
+    char *id;
+    json_t *json; /* finding.json, or NULL if that is damaged */
+    bool known;
+    Text listing; /* program.fp as it is */
+    bool has_program, is_legal;
+    Program program;
+    Evidence *evidence;  /* or NULL */
+    bool stale_evidence; /* it is from an earlier program than this one */
+    Text output;
+    /* In the campaigns whose summaries list it: its hits, and the programs that those have run. */
+    uint64_t recorded_hits, recorded_programs;
+    bool avoided; /* one of those steered away from it */
+    Gaps gaps;
+} Filed;
+
+typedef struct {
+    const char *path;     /* borrowed */
+    json_t *summary;      /* or NULL */
+    json_t *campaigns;    /* an array of their summaries, that one among them */
+    json_t *histories;    /* an array; these and the summaries have their file's name as "name" */
+    json_t *series;       /* the same, of soaks */
+    LIST(Filed) findings; /* new, then damaged, then known; within each by hits */
+    size_t new_count, damaged_count, known_count;
+    Gaps gaps;
+    bool lacks_records; /* a campaign or a finding may be among what could not be read */
+} Folder;
+
+/* False only if no campaign has written to `path`. folder_free is needed either way. */
+bool folder_load(const char *path, Folder *folder, Problem *problem);
+void folder_free(Folder *folder);
+/* Why a campaign is no verdict, or NULL. */
+const char *folder_trouble(const json_t *campaign);
+/* How many of a campaign's programs used the bridge. */
+uint64_t folder_programs_with(const json_t *campaign, Bridge bridge);
+/* The bridges that a finding names, or else those of its program. */
+BridgeSet folder_bridges_of(const Filed *filed);
+/* A field of summary.json, added up over the campaigns. */
+double folder_total(const Folder *folder, const char *key);
+/* The `known_bugs` of the latest campaign that has any, or NULL. */
+const json_t *folder_known_bugs(const Folder *folder);

@@ -1,0 +1,205 @@
+#include "triage/report/coverage.h"
+#include "triage/report/markup.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Text *page;
+    const Machine *machine;
+    Combinations table;
+    json_t *parts; /* the Action of each name */
+    PartName names[ACTION_COUNT];
+} Sheet;
+
+/* Those combinations of one route and one sync that go from one API to another. */
+typedef struct {
+    Route route;
+    Action sync;
+    Api from, to;
+} Block;
+
+typedef struct {
+    size_t counts[STANDING_COUNT], total;
+    bool producers[ACTION_COUNT], consumers[ACTION_COUNT];
+    Prospect obstacle; /* of some one that was left out or is not possible */
+} Census;
+
+static bool read_part(const Sheet *sheet, const char *name, Action *action) {
+    *action = (Action)field_count(sheet->parts, name);
+    return json_object_get(sheet->parts, name);
+}
+
+static void read_counts(Sheet *sheet, Combination combination, json_t *by_producer) {
+    const char *producer;
+    const char *consumer;
+    json_t *by_consumer;
+    json_t *count;
+    json_object_foreach(by_producer, producer, by_consumer) {
+        json_object_foreach(by_consumer, consumer, count) {
+            if (read_part(sheet, producer, &combination.producer) &&
+                read_part(sheet, consumer, &combination.consumer) &&
+                combination_exists(combination))
+                combinations_add(&sheet->table, combination, field_count(by_consumer, consumer));
+        }
+    }
+}
+
+static void read_history(Sheet *sheet, const json_t *history) {
+    for (size_t route = 0; route < ROUTE_COUNT; route++) {
+        json_t *by_sync =
+            json_object_get(json_object_get(history, "combinations"), route_name((Route)route));
+        Combination combination = {(Route)route};
+        const char *sync;
+        json_t *by_producer;
+        json_object_foreach(by_sync, sync, by_producer) {
+            if (read_part(sheet, sync, &combination.sync))
+                read_counts(sheet, combination, by_producer);
+        }
+    }
+}
+
+static Prospect prospect_of(const Sheet *sheet, Combination combination) {
+    return combinations_count(&sheet->table, combination)
+               ? (Prospect){STANDING_TRIED}
+               : machine_combination_prospect(sheet->machine, combination);
+}
+
+static bool is_access_in(size_t action, Api api) {
+    return actions[action].api == api && action_is_access((Action)action);
+}
+
+static void count_block(const Sheet *sheet, Block block, Census *census) {
+    for (size_t producer = 0; producer < ACTION_COUNT; producer++) {
+        for (size_t consumer = 0; is_access_in(producer, block.from) && consumer < ACTION_COUNT;
+             consumer++) {
+            Combination combination = {block.route, (Action)producer, block.sync, (Action)consumer};
+            if (!is_access_in(consumer, block.to) || !combination_exists(combination))
+                continue;
+            Prospect prospect = prospect_of(sheet, combination);
+            census->counts[prospect.standing]++;
+            census->total++;
+            census->producers[producer] = census->consumers[consumer] = true;
+            if (!*census->obstacle.reason)
+                census->obstacle = prospect;
+        }
+    }
+}
+
+/* The call, and then the rest of the name in smaller type. */
+static void draw_part(const Sheet *sheet, size_t action) {
+    const char *rest = strchr(sheet->names[action].text, '(');
+    markup(sheet->page, "%s <small>%s</small>", actions[action].call, rest ? rest : "");
+}
+
+static void draw_cell(const Sheet *sheet, Combination combination) {
+    if (!combination_exists(combination)) {
+        markup(sheet->page, "<td>");
+        return;
+    }
+    Prospect prospect = prospect_of(sheet, combination);
+    uint64_t count = combinations_count(&sheet->table, combination);
+    markup(sheet->page, "<td class=%s", standing_classes[prospect.standing]);
+    if (*prospect.reason)
+        markup(sheet->page, " title=\"%s\"", prospect.reason);
+    markup(sheet->page, ">%s", *prospect.reason ? "" : figure_rough((double)count).text);
+}
+
+/* There are thousands of cells, so their optional end tags and quotes are left out. */
+static void draw_matrix(const Sheet *sheet, Block block, const Census *census) {
+    markup(sheet->page, "<div class=\"scroll\"><table class=\"matrix\"><tr>"
+                        "<th class=\"corner\">producer &#8595; consumer &#8594;");
+    for (size_t consumer = 0; consumer < ACTION_COUNT; consumer++) {
+        if (!census->consumers[consumer])
+            continue;
+        markup(sheet->page, "<th class=up><span>");
+        draw_part(sheet, consumer);
+        markup(sheet->page, "</span>");
+    }
+    for (size_t producer = 0; producer < ACTION_COUNT; producer++) {
+        if (!census->producers[producer])
+            continue;
+        markup(sheet->page, "\n<tr><th>");
+        draw_part(sheet, producer);
+        for (size_t consumer = 0; consumer < ACTION_COUNT; consumer++)
+            if (census->consumers[consumer])
+                draw_cell(sheet, (Combination){block.route, (Action)producer, block.sync,
+                                               (Action)consumer});
+    }
+    markup(sheet->page, "</table></div>\n");
+}
+
+static bool is_open_to_try(const Census *census) {
+    return census->counts[STANDING_TRIED] || census->counts[STANDING_UNTRIED];
+}
+
+static void draw_obstacle(Text *page, const Census *census) {
+    markup(page, "<p class=\"why\">%s: %s</p>\n", standing_words[census->obstacle.standing],
+           census->obstacle.reason);
+}
+
+static void draw_block(const Sheet *sheet, Block block) {
+    Census census = {0};
+    count_block(sheet, block, &census);
+    if (!census.total)
+        return;
+    char *title = string_format("%s \u2192 %s \u2192 %s", apis[block.from].name,
+                                sheet->names[block.sync].text, apis[block.to].name);
+    tried_open_group(sheet->page, title, census.counts);
+    free(title);
+    if (is_open_to_try(&census))
+        draw_matrix(sheet, block, &census);
+    else
+        draw_obstacle(sheet->page, &census);
+    markup(sheet->page, "</details>\n");
+}
+
+/* Goes through the route's blocks: by producer's API, consumer's API and sync. */
+enum { BLOCK_COUNT = API_COUNT * API_COUNT * ACTION_COUNT };
+
+static bool block_at(Route route, size_t index, Block *block) {
+    *block = (Block){route, (Action)(index % ACTION_COUNT), (Api)(index / ACTION_COUNT / API_COUNT),
+                     (Api)(index / ACTION_COUNT % API_COUNT)};
+    return block->sync == NO_SYNC_CALL || action_is_synchronization(block->sync);
+}
+
+static void draw_route(const Sheet *sheet, Route route) {
+    static const char *const titles[] = {"cl-cl (OpenCL queues)", "cuda-cuda (CUDA streams)",
+                                         "cl-cuda (through a GL object)"};
+    Census census = {0};
+    Block block;
+    for (size_t i = 0; i < BLOCK_COUNT; i++)
+        if (block_at(route, i, &block))
+            count_block(sheet, block, &census);
+    tried_open_group(sheet->page,
+                     route < BRIDGE_COUNT ? route_name(route) : titles[route - BRIDGE_COUNT],
+                     census.counts);
+    if (!is_open_to_try(&census))
+        draw_obstacle(sheet->page, &census);
+    for (size_t i = 0; i < BLOCK_COUNT && is_open_to_try(&census); i++)
+        if (block_at(route, i, &block))
+            draw_block(sheet, block);
+    markup(sheet->page, "</details>\n");
+}
+
+void tried_draw_combinations(Text *page, const Folder *folder, const Machine *machine) {
+    Sheet *sheet = memory_zeroed(1, sizeof *sheet);
+    sheet->page = page;
+    sheet->machine = machine;
+    sheet->parts = json_object();
+    for (size_t action = 0; action < ACTION_COUNT; action++) {
+        sheet->names[action] = combination_part_name((Action)action);
+        json_object_set_new(sheet->parts, sheet->names[action].text,
+                            json_integer((json_int_t)action));
+    }
+    for (size_t i = 0; i < json_array_size(folder->histories); i++)
+        read_history(sheet, json_array_get(folder->histories, i));
+    markup(page, "<p>A producer and a consumer use one object from two timelines, and at least one "
+                 "of them writes it. The sync is the call that orders the two. Open a bridge for "
+                 "its syncs, and a sync for its producers and consumers.</p>\n");
+    tried_draw_legend(page);
+    for (size_t route = 0; route < ROUTE_COUNT; route++)
+        draw_route(sheet, (Route)route);
+    json_decref(sheet->parts);
+    free(sheet);
+}

@@ -1,0 +1,204 @@
+#include "triage/report/findings_html.h"
+
+#include "finding/failure_rate.h"
+#include "triage/report/fleet_html.h"
+#include "triage/report/markup.h"
+#include "triage/report/pictures.h"
+#include "triage/report/ticket.h"
+#include "triage/report/timelines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* With more, the page would open as a wall of diagrams. */
+enum { OPEN_CARDS = 3 };
+
+void cards_draw_gaps(Text *page, const Gaps *gaps) {
+    if (!gaps->count)
+        return;
+    markup(page, "<ul class=\"gaps\">");
+    for (size_t i = 0; i < gaps->count; i++)
+        markup(page, "<li>%s</li>", gaps->items[i]);
+    markup(page, "</ul>\n");
+}
+
+static const char *title_of(const Filed *filed) {
+    return !filed->json ? filed->id
+           : filed->known && *field_text(filed->json, "known_as")
+               ? field_text(filed->json, "known_as")
+               : field_text(filed->json, "signature");
+}
+
+static void draw_badge(Text *page, const Filed *filed) {
+    bool race = json_is_true(json_object_get(filed->json, "race"));
+    markup(page, "<span class=\"badge %s\">%s</span>",
+           !filed->json   ? "damaged"
+           : filed->known ? "known"
+                          : "new",
+           !filed->json ? "damaged"
+           : race       ? "race"
+                        : field_text(filed->json, "kind"));
+}
+
+static void draw_row(Text *page, const Filed *filed, size_t index) {
+    Rate rate = ticket_rate(filed);
+    Text value = {0};
+    if (rate.runs)
+        rate_print_value(rate_value(rate), &value);
+    markup(page, "<tr><td>");
+    draw_badge(page, filed);
+    markup(page,
+           "</td><td class=\"wide\"><a href=\"#finding-%zu\">%s</a><br><small>%s</small></td>",
+           index + 1, title_of(filed),
+           filed->json ? field_text(filed->json, "symptom") : filed->gaps.items[0]);
+    if (filed->json)
+        markup(page,
+               "<td data-label=\"Bridge\">%s</td><td class=\"number\" data-label=\"Hits\">%s</td>"
+               "<td class=\"number\" data-label=\"Replay rate\">%s</td>",
+               field_text(filed->json, "bridge"),
+               figure_count(field_count(filed->json, "hits")).text,
+               rate.runs ? value.bytes : "not measured");
+    else
+        markup(page, "<td colspan=\"3\"></td>");
+    markup(page, "</tr>\n");
+    text_free(&value);
+}
+
+static void draw_hits(Text *page, const Filed *filed) {
+    uint64_t hits = field_count(filed->json, "hits");
+    markup(page, "<dt>Hits</dt><dd>%s", figure_count(hits).text);
+    if (filed->recorded_hits && filed->recorded_programs) {
+        if (filed->recorded_hits != hits)
+            markup(page, "; %s of them", figure_count(filed->recorded_hits).text);
+        markup(page, " in %s program%s", figure_count(filed->recorded_programs).text,
+               plural(filed->recorded_programs));
+    }
+    if (filed->avoided)
+        markup(page, ", though the generator steered away from it");
+    Text rate = {0};
+    if (ticket_rate(filed).runs)
+        rate_print(ticket_rate(filed), &rate);
+    markup(page, "</dd><dt>Replay rate</dt><dd>%s</dd>", rate.size ? rate.bytes : "not measured");
+    text_free(&rate);
+}
+
+static void draw_facts(Text *page, const Folder *folder, const Filed *filed) {
+    const json_t *json = filed->json;
+    const json_t *minimized = json_object_get(json, "minimized");
+    markup(page, "<dl>");
+    if (json) {
+        Text drivers = {0};
+        ticket_add_drivers(json, false, &drivers);
+        if (filed->known)
+            markup(page, "<dt>Signature</dt><dd><code>%s</code></dd>",
+                   field_text(json, "signature"));
+        draw_hits(page, filed);
+        markup(page, "<dt>Bridge</dt><dd>%s", field_text(json, "bridge"));
+        if (*field_text(json, "gl_platform"))
+            markup(page, "; GL profile %s, platform %s", field_text(json, "gl_profile"),
+                   field_text(json, "gl_platform"));
+        markup(page, "</dd><dt>Drivers</dt><dd class=\"lines\">%s</dd>", text_string(&drivers));
+        text_free(&drivers);
+    }
+    if (filed->has_program) {
+        markup(page, "<dt>Program</dt><dd>%zu step%s, ", filed->program.step_count,
+               plural(filed->program.step_count));
+        if (minimized)
+            markup(page, "minimized from %lu%s</dd>", field_count(minimized, "original_steps"),
+                   json_is_false(json_object_get(minimized, "finished")) ? " until time ran out"
+                                                                         : "");
+        else
+            markup(page, "not minimized</dd>");
+    }
+    markup(page, "<dt>Folder</dt><dd><code>%s/findings/%s</code></dd></dl>\n", folder->path,
+           filed->id);
+}
+
+/* A browser drops the line feed that comes straight after <pre>. */
+static void draw_block(Text *page, const char *title, const char *class, const char *text) {
+    if (*text)
+        markup(page, "<h4>%s</h4><pre class=\"%s\">\n%s</pre>\n", title, class, text);
+}
+
+static void draw_logs(Text *page, const Filed *filed) {
+    const json_t *log = json_object_get(filed->json, "kernel_log");
+    const char *kind = field_text(filed->json, "kind");
+    Text text = {0};
+    ticket_add_detail(filed, &text);
+    draw_block(page, "Details", "detail", text_string(&text));
+    text_clear(&text);
+    ticket_add_stack(filed, &text);
+    draw_block(page, "Stack trace", "stack", text_string(&text));
+    if (!text.size && strcmp(kind, "crash") == 0)
+        markup(page, "<p class=\"absent\">No stack trace was saved.</p>\n");
+    draw_block(page, "Driver output", "output", text_string(&filed->output));
+    text_clear(&text);
+    ticket_add_kernel_log(filed->json, &text);
+    draw_block(page, "Kernel log", "kernel", text_string(&text));
+    if (json_is_false(json_object_get(log, "readable")))
+        markup(page, "<p class=\"absent\">The kernel log could not be read: %s</p>\n",
+               field_text(log, "reason"));
+    text_free(&text);
+}
+
+static void draw_ticket(Text *page, const Filed *filed) {
+    Text ticket = {0};
+    if (filed->json)
+        ticket_write(filed, &ticket);
+    if (ticket.size)
+        markup(page,
+               "<h4>For the bug tracker <button type=\"button\" hidden>Copy</button></h4>"
+               "<pre class=\"ticket\">\n%s</pre>\n",
+               ticket.bytes);
+    else
+        draw_block(page, "program.fp", "listing", text_string(&filed->listing));
+    text_free(&ticket);
+}
+
+static void draw_card(Text *page, const Report *report, size_t index) {
+    const Folder *folder = report->folder;
+    const Filed *filed = &folder->findings.items[index];
+    const json_t *json = filed->json;
+    markup(page, "<details class=\"card\" id=\"finding-%zu\"%s><summary>", index + 1,
+           index < OPEN_CARDS && !filed->known ? " open" : "");
+    draw_badge(page, filed);
+    markup(page, " <h3>%s</h3></summary>\n", title_of(filed));
+    if (json)
+        markup(page, "<p class=\"symptom\">%s</p>\n", field_text(json, "symptom"));
+    cards_draw_gaps(page, &filed->gaps);
+    draw_facts(page, folder, filed);
+    if (fleet_is_varied(report->fleet))
+        testbeds_draw_occurrence(page, report->fleet, filed);
+    if (filed->is_legal) {
+        markup(page, "<h4>Timelines</h4>\n");
+        bool race = json_is_true(json_object_get(json, "race"));
+        timelines_draw(page, &filed->program,
+                       (Marks){field_count(json, "step"), field_count(json, "other_step"),
+                               race ? field_count(json, "wait_step") : 0,
+                               strstr(field_text(json, "symptom"), "from the witness of") != NULL});
+        if (json && !field_count(json, "step") && strcmp(field_text(json, "kind"), "leak") != 0)
+            markup(page, "<p class=\"absent\">No step is marked: it failed in the set-up, the "
+                         "final comparison or the tear-down.</p>\n");
+    }
+    if (filed->evidence) {
+        markup(page, "<h4>Expected and actual</h4>\n");
+        if (filed->stale_evidence)
+            markup(page, "<p class=\"absent\">These bytes are from another run of the bug than the "
+                         "one described above.</p>\n");
+        pictures_draw(page, filed->evidence);
+    }
+    draw_logs(page, filed);
+    draw_ticket(page, filed);
+    markup(page, "</details>\n");
+}
+
+void cards_draw(Text *page, const Report *report, size_t first, size_t count) {
+    markup(page,
+           "<table class=\"list\"><thead><tr><th>Kind</th><th>Finding</th><th>Bridge</th>"
+           "<th class=\"number\">Hits</th><th class=\"number\">Replay rate</th></tr></thead>\n");
+    for (size_t i = first; i < first + count; i++)
+        draw_row(page, &report->folder->findings.items[i], i);
+    markup(page, "</table>\n");
+    for (size_t i = first; i < first + count; i++)
+        draw_card(page, report, i);
+}

@@ -1,0 +1,10 @@
+/* The page's part on soaks: how each one's process and device fared over time. */
+#pragma once
+
+#include "triage/report/campaign_dir.h"
+
+size_t soaks_count(const Folder *folder);
+/* What is amiss without being a finding, for the top of the page. */
+void soaks_draw_warnings(Text *page, const Folder *folder);
+/* Draws nothing if the folder has no soak. */
+void soaks_draw(Text *page, const Folder *folder);

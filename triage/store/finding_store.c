@@ -1,0 +1,406 @@
+#include "triage/store/finding_store.h"
+
+#include "base/dir.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "finding/dedup.h"
+#include "finding/evidence_json.h"
+#include "finding/json.h"
+#include "oracle/legality/legality.h"
+#include "program/print.h"
+#include "runner/supervisor/kernel_log.h"
+#include "triage/store/kept_out.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { KEPT_OUTPUT_SIZE = 16 << 10 };
+
+#define DESCRIPTION_FILE "finding.json"
+
+typedef LIST(FileText) Files;
+
+/* Takes the contents over. With none, there is no file. */
+static void add(Files *files, const char *folder, const char *name, char *contents) {
+    if (contents && *contents)
+        LIST_ADD(*files, (FileText){string_format("%s/%s", folder, name), contents});
+    else
+        free(contents);
+}
+
+static void free_files(Files *files) {
+    for (size_t i = 0; i < files->count; i++) {
+        free(files->items[i].path);
+        free(files->items[i].contents);
+    }
+    free(files->items);
+}
+
+json_t *finding_folder_read(const char *folder) {
+    char *path = string_format("%s/" DESCRIPTION_FILE, folder);
+    Text text = {0};
+    json_t *value =
+        file_read(path, MAX_TEXT_SIZE, &text, NULL) ? json_from_saved(&text, NULL) : NULL;
+    text_free(&text);
+    free(path);
+    if (json_is_object(value))
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+bool finding_folder_identify(const char *folder, Finding *finding) {
+    json_t *value = finding_folder_read(folder);
+    const char *signature = json_string_value(json_object_get(value, "signature"));
+    const char *facts = json_string_value(json_object_get(value, "facts"));
+    if (signature) {
+        snprintf(finding->signature, sizeof finding->signature, "%s", signature);
+        snprintf(finding->facts, sizeof finding->facts, " %s", facts ? facts : "");
+    }
+    json_decref(value);
+    return signature;
+}
+
+static json_t *describe(const Filing *filing, uint64_t hits) {
+    json_t *value = json_from_finding(filing->finding, filing->known, hits);
+    json_object_set_new(value, "bug",
+                        json_string(finding_bug_key(filing->finding->signature).text));
+    json_object_set_new(value, "drivers", json_from_drivers(filing->description));
+    return value;
+}
+
+static char *text_of_program(const Filing *filing, Program *program, Rate rate) {
+    Text text = {0};
+    finding_annotate(filing->finding, filing->description, program);
+    if (rate.runs)
+        rate_annotate(rate, program);
+    print_numbered_program(program, &text);
+    return text_take(&text);
+}
+
+static char *text_of_evidence(const Finding *finding) {
+    return evidence_file_text(&finding->evidence, finding->symptom);
+}
+
+static void add_company(Files *files, const char *folder, const Exchange *exchange) {
+    char name[48];
+    Text text = {0};
+    Program program;
+    for (uint32_t lane = 0;
+         exchange->batch_count > 1 && exchange_get_program(exchange, lane, &program); lane++) {
+        snprintf(name, sizeof name, "batch/lane-%03u.fp", lane);
+        print_program(&program, &text);
+        add(files, folder, name, text_take(&text));
+        program_free(&program);
+    }
+    uint32_t batch = 0;
+    uint32_t lane = 0;
+    for (size_t i = 0; i < past_count(&exchange->past); i++) {
+        lane = past_get(&exchange->past, i, &text);
+        batch += i && !lane;
+        snprintf(name, sizeof name, "before/%03u-%03u.fp", batch, lane);
+        /* A dying driver may have written over it. */
+        if (legality_parse(text_string(&text), text.size, &program, &(Problem){0})) {
+            add(files, folder, name, text_take(&text));
+            program_free(&program);
+        }
+        text_clear(&text);
+    }
+    text_free(&text);
+}
+
+/* What libFuzzer says as it starts would pass for the driver's words. */
+static char *without_chatter(char *output) {
+    static const char *const chatter[] = {
+        "INFO: found LLVMFuzzerCustom*", "INFO: Running with entropic*", "INFO: * files found in *",
+        "INFO: A corpus is not provided*", "INFO: seed corpus: *"};
+    Text kept = {0};
+    for (char *rest = output; rest && *rest;) {
+        const char *line = strsep(&rest, "\n");
+        bool is_chatter = false;
+        for (size_t i = 0; i < COUNT_OF(chatter); i++)
+            is_chatter |= fnmatch(chatter[i], line, 0) == 0;
+        if (!is_chatter)
+            text_format(&kept, "%s\n", line);
+    }
+    free(output);
+    return text_take(&kept);
+}
+
+/* What the driver and the kernel had to say. */
+static void add_traces(Files *files, const char *folder, const Worker *worker, json_t *value) {
+    Text text = {0};
+    worker_output(worker, KEPT_OUTPUT_SIZE, &text);
+    add(files, folder, "output.txt", without_chatter(text_take(&text)));
+    Stack *stack = memory_copy(&worker->stack, sizeof *stack);
+    stack_find_sources(stack);
+    stack_print(stack, MAX_FRAMES, &text);
+    add(files, folder, "stack.txt", text_take(&text));
+    json_object_set_new(value, "stack", stack_to_json(stack));
+    free(stack);
+    kernel_log_print(worker->trouble_began, &text);
+    add(files, folder, "kernel.txt", text_take(&text));
+    json_object_set_new(value, "kernel_log", kernel_log_to_json(worker->trouble_began));
+}
+
+static bool write_draft(const FileText *file, Problem *problem) {
+    char *folder = file_folder_of(file->path);
+    bool written = file_make_folder(folder, problem) &&
+                   file_write_unsynced(file->path, file->contents, problem);
+    free(folder);
+    return written;
+}
+
+bool finding_folder_write(const char *folder, const Filing *filing, const Worker *worker, bool lean,
+                          Problem *problem) {
+    Files files = {0};
+    Program program;
+    json_t *value = describe(filing, 1);
+    if (exchange_get_program(worker->exchange, filing->finding->lane, &program))
+        add(&files, folder, "program.fp", text_of_program(filing, &program, (Rate){0}));
+    program_free(&program);
+    if (!lean)
+        add_company(&files, folder, worker->exchange);
+    add_traces(&files, folder, worker, value);
+    add(&files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
+    if (finding_is_gpu_fault(filing->finding))
+        json_object_set_new(value, "kept_out", kept_out_choose(worker->exchange));
+    json_object_set_new(value, "lane", json_integer(filing->finding->lane));
+    add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
+    bool written = true;
+    for (size_t i = 0; written && i < files.count; i++)
+        written = write_draft(&files.items[i], problem);
+    free_files(&files);
+    return written && folder_sync(folder, problem);
+}
+
+static bool add_hits(const char *folder, uint64_t hits, Problem *problem) {
+    json_t *value = finding_folder_read(folder);
+    if (!value)
+        return true;
+    json_object_set_new(
+        value, "hits", json_integer((json_int_t)MIN(field_count(value, "hits") + hits, INT64_MAX)));
+    char *path = string_format("%s/" DESCRIPTION_FILE, folder);
+    char *text = json_take_text(value);
+    bool written = file_write(path, text, problem);
+    free(text);
+    free(path);
+    return written;
+}
+
+bool finding_folder_add_hits(const char *folder, uint64_t hits, Problem *problem) {
+    int lock = folder_lock(folder);
+    bool written = add_hits(folder, hits, problem);
+    folder_unlock(lock);
+    return written;
+}
+
+static char *variant_path(const char *folder, const char *signature) {
+    char *path = string_format("%s/also/%s.fp", folder, signature);
+    for (char *mark = path + strlen(path) - strlen(signature) - strlen(".fp");
+         (mark = strpbrk(mark, ":/"));)
+        *mark = '-';
+    return path;
+}
+
+static bool keep_variant(const char *folder, const char *signature, const char *text, size_t most,
+                         Problem *problem) {
+    char *path = variant_path(folder, signature);
+    char *also = file_folder_of(path);
+    Names kept = folder_list(also, "*.fp");
+    bool written = kept.count >= most || access(path, F_OK) == 0 ||
+                   (file_make_folder(also, problem) && file_write(path, text, problem));
+    names_free(&kept);
+    free(also);
+    free(path);
+    return written;
+}
+
+static const char *signature_of(const json_t *value) {
+    return json_string_value(json_object_get(value, "signature"));
+}
+
+bool finding_folder_add_variant(const char *folder, const Filing *filing, const Worker *worker,
+                                Problem *problem) {
+    const Finding *finding = filing->finding;
+    int lock = folder_lock(folder);
+    json_t *stored = finding_folder_read(folder);
+    Program program;
+    bool written = true;
+    if (exchange_get_program(worker->exchange, finding->lane, &program) && signature_of(stored) &&
+        strcmp(signature_of(stored), finding->signature) != 0) {
+        char *text = text_of_program(filing, &program, (Rate){0});
+        written = keep_variant(folder, finding->signature, text, MAX_VARIANTS, problem);
+        free(text);
+    }
+    program_free(&program);
+    json_decref(stored);
+    folder_unlock(lock);
+    return written;
+}
+
+static bool has_file(const char *folder, const char *name) {
+    char *path = string_format("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+/* A program that is about to be replaced may in truth show another bug, or be hours of work. */
+static bool demote(const char *folder, const char *name, const json_t *earlier, const char *suffix,
+                   Problem *problem) {
+    char *path = string_format("%s/%s", folder, name);
+    char *label =
+        string_format("%s%s", signature_of(earlier) ? signature_of(earlier) : "unknown", suffix);
+    Text text = {0};
+    bool kept = !file_read(path, MAX_TEXT_SIZE, &text, NULL) ||
+                keep_variant(folder, label, text_string(&text), SIZE_MAX, problem);
+    text_free(&text);
+    free(label);
+    free(path);
+    return kept;
+}
+
+/* One slip in an editor makes it unreadable, and it still has the hits and the stack. */
+static bool keep_damaged_description(const char *folder, Problem *problem) {
+    char *path = string_format("%s/" DESCRIPTION_FILE, folder);
+    char *aside = string_format("%s.damaged", path);
+    Text text = {0};
+    bool kept = !file_read(path, MAX_TEXT_SIZE, &text, NULL) ||
+                file_write(aside, text_string(&text), problem);
+    text_free(&text);
+    free(aside);
+    free(path);
+    return kept;
+}
+
+/* finding.json goes last, so that a folder which has one is complete. */
+static bool replace_files(const char *draft, const char *folder, Problem *problem) {
+    static const char *const outdated[] = {"batch",      "before",    "original.fp", "minimized.fp",
+                                           "output.txt", "stack.txt", "kernel.txt",  EVIDENCE_FILE};
+    json_t *earlier = finding_folder_read(folder);
+    bool moved = add_hits(draft, field_count(earlier, "hits"), problem) &&
+                 (signature_of(earlier) || keep_damaged_description(folder, problem)) &&
+                 demote(folder, "program.fp", earlier,
+                        has_file(folder, "minimized.fp") ? ".min" : "", problem) &&
+                 demote(folder, "original.fp", earlier, ".original", problem);
+    json_decref(earlier);
+    for (size_t i = 0; moved && i < COUNT_OF(outdated); i++)
+        folder_remove(folder, outdated[i]);
+    Names names = folder_list(draft, "*");
+    for (size_t i = 0; moved && i < names.count; i++)
+        moved = strcmp(names.items[i], DESCRIPTION_FILE) == 0 ||
+                folder_move(draft, names.items[i], folder, problem);
+    names_free(&names);
+    moved = moved && folder_move(draft, DESCRIPTION_FILE, folder, problem);
+    folder_sync_names(folder);
+    return moved;
+}
+
+bool finding_folder_publish(const char *draft, const char *folder, Problem *problem) {
+    if (file_is_folder(folder)) {
+        int lock = folder_lock(folder);
+        bool replaced = replace_files(draft, folder, problem);
+        folder_unlock(lock);
+        return replaced;
+    }
+    if (rename(draft, folder) != 0)
+        return refuse(problem, 0, "cannot write %s: %s", folder, strerror(errno));
+    char *parent = file_folder_of(folder);
+    folder_sync_names(parent);
+    free(parent);
+    return true;
+}
+
+/* The first program of all, and whether it is in original.fp yet. */
+static bool read_original(const char *folder, Text *original, bool *kept, Problem *problem) {
+    Problem cause;
+    *kept = has_file(folder, "original.fp");
+    char *path = string_format("%s/%s", folder, *kept ? "original.fp" : "program.fp");
+    bool read = file_read(path, MAX_TEXT_SIZE, original, &cause) ||
+                refuse(problem, 0, "%s %s", path, cause.message);
+    free(path);
+    return read;
+}
+
+static size_t count_steps(const Text *text) {
+    Program program;
+    if (!legality_parse(text_string(text), text->size, &program, &(Problem){0}))
+        return 0;
+    size_t count = program.step_count;
+    program_free(&program);
+    return count;
+}
+
+/* program.fp is a copy of minimized.fp, until someone works on it by hand. */
+static void keep_edits(Files *files, const char *folder) {
+    char *paths[] = {string_format("%s/program.fp", folder),
+                     string_format("%s/minimized.fp", folder)};
+    Text program = {0};
+    Text minimized = {0};
+    if (file_read(paths[0], MAX_TEXT_SIZE, &program, NULL) &&
+        file_read(paths[1], MAX_TEXT_SIZE, &minimized, NULL) &&
+        strcmp(text_string(&program), text_string(&minimized)) != 0)
+        add(files, folder, "edited.fp", text_take(&program));
+    text_free(&program);
+    text_free(&minimized);
+    free(paths[0]);
+    free(paths[1]);
+}
+
+static bool add_improvement(Files *files, const char *folder, const Filing *filing,
+                            Program *program, const Minimized *minimized, json_t *value,
+                            Problem *problem) {
+    Text original = {0};
+    bool kept = false;
+    bool read = read_original(folder, &original, &kept, problem);
+    char *text = text_of_program(filing, program, minimized ? minimized->after : (Rate){0});
+    if (!kept)
+        add(files, folder, "original.fp", memory_copy_string(text_string(&original)));
+    keep_edits(files, folder);
+    if (minimized) {
+        add(files, folder, "minimized.fp", memory_copy_string(text));
+        json_object_set_new(
+            value, "minimized",
+            json_pack("{sI sI sb}", "original_steps", (json_int_t)count_steps(&original), "steps",
+                      (json_int_t)program->step_count, "finished", minimized->finished));
+    }
+    add(files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
+    add(files, folder, "program.fp", text);
+    json_t *fresh = describe(filing, MAX(field_count(value, "hits"), 1));
+    /* These say how it was first seen and filed, which may have been with other flags. */
+    static const char *const lasting[] = {"load", "known", "known_as"};
+    for (size_t i = 0; i < COUNT_OF(lasting); i++)
+        if (json_object_get(value, lasting[i]))
+            json_object_del(fresh, lasting[i]);
+    json_object_update_new(value, fresh);
+    text_free(&original);
+    return read;
+}
+
+bool finding_folder_improve(const char *folder, const Finding *finding, const KnownBug *known,
+                            const Description *description, Program *program,
+                            const Minimized *minimized, Problem *problem) {
+    int lock = folder_lock(folder);
+    Files files = {0};
+    json_t *value = finding_folder_read(folder);
+    bool shown = !minimized || minimized->after.failures;
+    bool is_described = value || shown;
+    bool written = value || !shown || keep_damaged_description(folder, problem);
+    if (!value)
+        value = json_object();
+    written = written &&
+              (!shown || add_improvement(&files, folder, &(Filing){finding, known, description},
+                                         program, minimized, value, problem));
+    if (minimized)
+        json_object_set_new(value, "rate", rate_to_json(minimized->after));
+    add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
+    written = written && (!is_described || file_write_together(files.items, files.count, problem));
+    free_files(&files);
+    folder_unlock(lock);
+    return written;
+}

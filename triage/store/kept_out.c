@@ -1,0 +1,95 @@
+#include "triage/store/kept_out.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough for every step of a usual program. A batch shares them among its programs. */
+enum { TERMS_OF_A_FAULT = 32 };
+
+/* An invalid call is the likeliest cause. After it come the steps with the most unusual traits,
+ * since plain ones have run many times without a fault. */
+static int suspicion_of(const Deed *deed) {
+    int count = aspects_have_breach(deed->aspects) ? ASPECT_COUNT : 0;
+    for (size_t i = 0; i < ASPECT_SET_WORDS; i++)
+        count += __builtin_popcountll(deed->aspects.words[i]);
+    return count;
+}
+
+static int compare_deeds(const void *left, const void *right) {
+    return suspicion_of(right) - suspicion_of(left);
+}
+
+static bool touches_memory(const Deed *deed) {
+    Verb verb = actions[deed->action].verb;
+    return verb == VERB_FILL || verb == VERB_COPY || verb == VERB_LAUNCH || verb == VERB_CHECK ||
+           aspects_have_breach(deed->aspects);
+}
+
+static void choose_in_program(const Program *program, size_t most, json_t *set) {
+    Plan plan;
+    Text text = {0};
+    size_t count = 0;
+    plan_build(&plan, program, program->check);
+    Deed *deeds = aspects_of_plan(&plan);
+    for (size_t i = 0; i < plan.count; i++)
+        if (!plan.operations[i].witness && touches_memory(&deeds[i]))
+            deeds[count++] = deeds[i];
+    /* With no such step, it is the objects themselves. */
+    Deed *suspects = count ? deeds : deeds + plan.count;
+    count = count ? count : program->object_count;
+    qsort(suspects, count, sizeof *suspects, compare_deeds);
+    most += json_object_size(set);
+    for (size_t i = 0; i < count && json_object_size(set) < most; i++) {
+        text_clear(&text);
+        term_print(suspects[i].action, suspects[i].aspects, &text);
+        json_object_set_new(set, text_string(&text), json_null());
+    }
+    text_free(&text);
+    free(deeds);
+    plan_free(&plan);
+}
+
+json_t *kept_out_choose(const Exchange *exchange) {
+    json_t *set = json_object();
+    json_t *texts = json_array();
+    Program program;
+    for (uint32_t lane = 0; exchange_get_program(exchange, lane, &program); lane++) {
+        choose_in_program(&program, MAX(TERMS_OF_A_FAULT / exchange->batch_count, 1), set);
+        program_free(&program);
+    }
+    for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
+        json_array_append_new(texts, json_string(json_object_iter_key(at)));
+    json_decref(set);
+    return texts;
+}
+
+static void widen(Term *term, const Term *other) {
+    for (size_t i = 0; i < ASPECT_SET_WORDS; i++)
+        term->aspects.words[i] &= other->aspects.words[i];
+    for (size_t i = 0; i < ACTION_SET_WORDS; i++)
+        term->actions.words[i] |= other->actions.words[i];
+}
+
+static void add_term(Terms *terms, const Term *term) {
+    if (terms->count < MAX_TERMS) {
+        terms->items[terms->count] = *term;
+        terms->count++;
+        return;
+    }
+    size_t nearest = 0;
+    while (nearest + 1 < MAX_TERMS &&
+           memcmp(&terms->items[nearest].actions, &term->actions, sizeof term->actions) != 0)
+        nearest++;
+    widen(&terms->items[nearest], term);
+}
+
+void kept_out_add(Terms *terms, const json_t *texts) {
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        const char *text = json_string_value(json_array_get(texts, i));
+        Term term;
+        if (text && term_parse(text, &term, NULL))
+            add_term(terms, &term);
+    }
+}

@@ -15,7 +15,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-Names folder_list(const char *path, const char *pattern) {
+Names dir_list(const char *path, const char *pattern) {
     Names names = {0};
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, alphasort);
@@ -50,7 +50,7 @@ static bool is_on_network(int folder) {
     return is_one;
 }
 
-int folder_lock(const char *path) {
+int dir_lock(const char *path) {
     int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     int file = lock >= 0 && is_on_network(lock)
                    ? openat(lock, ".lock", O_RDWR | O_CREAT | O_CLOEXEC, 0666)
@@ -64,13 +64,13 @@ int folder_lock(const char *path) {
     return lock;
 }
 
-void folder_unlock(int lock) {
+void dir_unlock(int lock) {
     if (lock >= 0)
         close(lock);
 }
 
 /* Some file systems refuse this, and then there is nothing more to be done. */
-void folder_sync_names(const char *path) {
+void dir_sync_names(const char *path) {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return;
@@ -78,12 +78,12 @@ void folder_sync_names(const char *path) {
     close(folder);
 }
 
-static bool sync_file(const char *folder, const char *name, bool waits, Problem *problem) {
+static bool sync_file(const char *folder, const char *name, bool waits, Error *error) {
     char *path = string_format("%s/%s", folder, name);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     bool synced = (file >= 0 && (!waits || fsync(file) == 0 || errno == EINVAL)) ||
                   errno == ENOENT ||
-                  refuse(problem, 0, "cannot write %s: %s", path, strerror(errno));
+                  error_set(error, 0, "cannot write %s: %s", path, strerror(errno));
     if (file >= 0 && !waits)
         sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
     if (file >= 0)
@@ -93,33 +93,33 @@ static bool sync_file(const char *folder, const char *name, bool waits, Problem 
 }
 
 /* With every write started first, one commit of the file system's journal covers them all. */
-bool folder_sync_files(const char *path, const Names *names, Problem *problem) {
+bool dir_sync_files(const char *path, const Names *names, Error *error) {
     bool synced = true;
     for (int waits = 0; waits < 2; waits++)
         for (size_t i = 0; synced && i < names->count; i++)
-            synced = sync_file(path, names->items[i], waits, problem);
+            synced = sync_file(path, names->items[i], waits, error);
     return synced;
 }
 
-bool folder_sync(const char *path, Problem *problem) { // NOLINT(misc-no-recursion)
-    Names names = folder_list(path, "*");
+bool dir_sync(const char *path, Error *error) { // NOLINT(misc-no-recursion)
+    Names names = dir_list(path, "*");
     bool synced = true;
     for (size_t i = 0; synced && i < names.count; i++) {
         char *inner = string_format("%s/%s", path, names.items[i]);
-        synced = !file_is_folder(inner) || folder_sync(inner, problem);
+        synced = !file_is_folder(inner) || dir_sync(inner, error);
         free(inner);
     }
-    synced = synced && folder_sync_files(path, &names, problem);
-    folder_sync_names(path);
+    synced = synced && dir_sync_files(path, &names, error);
+    dir_sync_names(path);
     names_free(&names);
     return synced;
 }
 
-bool folder_move(const char *from, const char *name, const char *to, Problem *problem) {
+bool dir_move(const char *from, const char *name, const char *to, Error *error) {
     char *source = string_format("%s/%s", from, name);
     char *target = string_format("%s/%s", to, name);
     bool moved = rename(source, target) == 0 || (errno == ENOENT && file_is_folder(to)) ||
-                 refuse(problem, 0, "cannot write %s: %s", target, strerror(errno));
+                 error_set(error, 0, "cannot write %s: %s", target, strerror(errno));
     free(source);
     free(target);
     return moved;
@@ -132,7 +132,7 @@ static int remove_entry(const char *path, const struct stat *status __attribute_
     return 0;
 }
 
-void folder_remove(const char *path, const char *name) {
+void dir_remove(const char *path, const char *name) {
     enum { DESCRIPTORS = 8 };
     char *inner = string_format("%s/%s", path, name);
     nftw(inner, remove_entry, DESCRIPTORS, FTW_DEPTH | FTW_PHYS);

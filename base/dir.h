@@ -9,23 +9,23 @@ typedef LIST(char *) Names;
 
 /* The names in it that match a shell pattern, sorted, without hidden ones. A folder that cannot be
  * read has none. names_free frees them. */
-Names folder_list(const char *path, const char *pattern);
+Names dir_list(const char *path, const char *pattern);
 void names_free(Names *names);
 
-/* Waits until no other process holds the folder, and returns what folder_unlock takes. On a
+/* Waits until no other process holds the folder, and returns what dir_unlock takes. On a
  * network file system it keeps a hidden file there. Where there are no locks, it does nothing. */
-int folder_lock(const char *path);
-void folder_unlock(int lock);
+int dir_lock(const char *path);
+void dir_unlock(int lock);
 
 /* Puts the folder's list of names on the disk, so that a rename outlasts a power cut. */
-void folder_sync_names(const char *path);
+void dir_sync_names(const char *path);
 /* Puts these files of a folder on the disk. It is much faster than syncing each as it is written.
  */
-bool folder_sync_files(const char *path, const Names *names, Problem *problem);
+bool dir_sync_files(const char *path, const Names *names, Error *error);
 /* The same for everything under it, and for its names. */
-bool folder_sync(const char *path, Problem *problem);
+bool dir_sync(const char *path, Error *error);
 
 /* Moves a file or folder of `from` to the same name in `to`. */
-bool folder_move(const char *from, const char *name, const char *to, Problem *problem);
+bool dir_move(const char *from, const char *name, const char *to, Error *error);
 /* Removes one of its files, or one of its folders with all that is in it, as far as it can. */
-void folder_remove(const char *path, const char *name);
+void dir_remove(const char *path, const char *name);

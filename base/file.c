@@ -14,10 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool file_read(const char *path, size_t limit, Text *contents, Problem *problem) {
+bool file_read(const char *path, size_t limit, Text *contents, Error *error) {
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return refuse(problem, 0, "cannot be opened: %s", strerror(errno));
+        return error_set(error, 0, "cannot be opened: %s", strerror(errno));
     char block[1 << 16];
     size_t total = 0;
     while (total <= limit && !feof(file) && !ferror(file)) {
@@ -25,12 +25,12 @@ bool file_read(const char *path, size_t limit, Text *contents, Problem *problem)
         text_append(contents, block, size);
         total += size;
     }
-    int error = ferror(file) ? errno : 0;
+    int cause = ferror(file) ? errno : 0;
     fclose(file);
-    if (error)
-        return refuse(problem, 0, "cannot be read: %s", strerror(error));
+    if (cause)
+        return error_set(error, 0, "cannot be read: %s", strerror(cause));
     if (total > limit)
-        return refuse(problem, 0, "is too large: the limit is %zu MiB", limit >> 20);
+        return error_set(error, 0, "is too large: the limit is %zu MiB", limit >> 20);
     return true;
 }
 
@@ -69,7 +69,7 @@ static bool create(const char *path, const char *contents, bool durably) {
                 NULL);
 }
 
-static bool replace(const FileText *files, size_t count, bool durably, Problem *problem) {
+static bool replace(const FileText *files, size_t count, bool durably, Error *error) {
     enum { CREATE, RENAME, CLEAR_UP, STAGE_COUNT };
     bool written = true;
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
@@ -79,28 +79,29 @@ static bool replace(const FileText *files, size_t count, bool durably, Problem *
                 unlink(temporary);
             else if (stage == CREATE ? !create(temporary, files[i].contents, durably)
                                      : rename(temporary, files[i].path) != 0)
-                written = refuse(problem, 0, "cannot write %s: %s", files[i].path, strerror(errno));
+                written =
+                    error_set(error, 0, "cannot write %s: %s", files[i].path, strerror(errno));
             free(temporary);
         }
     }
     return written;
 }
 
-bool file_write_together(const FileText *files, size_t count, Problem *problem) {
-    if (!replace(files, count, true, problem))
+bool file_write_together(const FileText *files, size_t count, Error *error) {
+    if (!replace(files, count, true, error))
         return false;
     char *folder = file_folder_of(files->path);
-    folder_sync_names(folder);
+    dir_sync_names(folder);
     free(folder);
     return true;
 }
 
-bool file_write(const char *path, const char *contents, Problem *problem) {
-    return file_write_together(&(FileText){(char *)path, (char *)contents}, 1, problem);
+bool file_write(const char *path, const char *contents, Error *error) {
+    return file_write_together(&(FileText){(char *)path, (char *)contents}, 1, error);
 }
 
-bool file_write_unsynced(const char *path, const char *contents, Problem *problem) {
-    return replace(&(FileText){(char *)path, (char *)contents}, 1, false, problem);
+bool file_write_unsynced(const char *path, const char *contents, Error *error) {
+    return replace(&(FileText){(char *)path, (char *)contents}, 1, false, error);
 }
 
 bool file_is_folder(const char *path) {
@@ -108,14 +109,14 @@ bool file_is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool file_make_folder(const char *path, Problem *problem) {
+bool file_make_folder(const char *path, Error *error) {
     char *partial = string_format("%s/", path);
     bool made = true;
     for (char *slash = strchr(partial + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        int error = mkdir(partial, 0777) == 0 ? 0 : errno;
-        if (error && !file_is_folder(partial))
-            made = refuse(problem, 0, "cannot make the folder %s: %s", partial, strerror(error));
+        int cause = mkdir(partial, 0777) == 0 ? 0 : errno;
+        if (cause && !file_is_folder(partial))
+            made = error_set(error, 0, "cannot make the folder %s: %s", partial, strerror(cause));
         *slash = '/';
     }
     free(partial);

@@ -1,28 +1,28 @@
-/* Whole-file reading and writing. Failures name their cause in the Problem. */
+/* Whole-file reading and writing. Failures name their cause in the Error. */
 #pragma once
 
 #include "base/error.h"
 #include "base/text.h"
 
 /* Appends the file to `contents`. A file of more than `limit` bytes is refused. */
-bool file_read(const char *path, size_t limit, Text *contents, Problem *problem);
+bool file_read(const char *path, size_t limit, Text *contents, Error *error);
 /* Replaces the file in one step, so that a reader or a power cut never sees half of it. */
-bool file_write(const char *path, const char *contents, Problem *problem);
+bool file_write(const char *path, const char *contents, Error *error);
 /* The same against a reader or a kill. A power cut can leave it empty until it has been synced. */
-bool file_write_unsynced(const char *path, const char *contents, Problem *problem);
+bool file_write_unsynced(const char *path, const char *contents, Error *error);
 
 typedef struct {
     char *path, *contents;
 } FileText;
 
 /* Replaces files of one folder, in order, once all are on the disk: a full disk changes none. */
-bool file_write_together(const FileText *files, size_t count, Problem *problem);
+bool file_write_together(const FileText *files, size_t count, Error *error);
 /* Matches the names of what a writer that is killed may leave beside a file. */
 #define FILE_LEFTOVERS "*.[0-9]*.tmp"
 /* The folder that holds it. The caller frees the result. */
 char *file_folder_of(const char *path);
 /* Makes a folder and its missing parents. */
-bool file_make_folder(const char *path, Problem *problem);
+bool file_make_folder(const char *path, Error *error);
 bool file_is_folder(const char *path);
 /* A path relative to the folder of the running executable. The caller frees it. */
 char *file_beside_executable(const char *relative);

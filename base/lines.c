@@ -94,31 +94,32 @@ bool lines_number(const char *word, uint64_t *number) {
     return !errno && !*end;
 }
 
-bool lines_header(Lines *lines, const char *magic, unsigned newest, Problem *problem) {
+bool lines_header(Lines *lines, const char *magic, unsigned newest, Error *error) {
     char *line = lines_next(lines);
     if (lines->damage)
-        return refuse(problem, lines->damage,
-                      "this line holds a NUL byte: the file is damaged, or is UTF-16 with no "
-                      "byte-order mark");
+        return error_set(error, lines->damage,
+                         "this line holds a NUL byte: the file is damaged, or is UTF-16 with no "
+                         "byte-order mark");
     if (!line)
-        return refuse(problem, MAX(lines->number, 1), "there is no '%s %u' header: it is empty",
-                      magic, newest);
+        return error_set(error, MAX(lines->number, 1), "there is no '%s %u' header: it is empty",
+                         magic, newest);
     const char *word = lines_cut_word(&line);
     if (strcmp(word, magic) != 0)
-        return refuse(problem, lines->number, "expected the header '%s %u', found '%.40s'", magic,
-                      newest, word);
+        return error_set(error, lines->number, "expected the header '%s %u', found '%.40s'", magic,
+                         newest, word);
     uint64_t version = 0;
     bool numbered = lines_number(lines_cut_word(&line), &version);
     if (numbered && version > newest)
-        return refuse(problem, lines->number,
-                      "format %llu is later than this Fencepost reads (%u): use a newer Fencepost",
-                      (unsigned long long)version, newest);
+        return error_set(
+            error, lines->number,
+            "format %llu is later than this Fencepost reads (%u): use a newer Fencepost",
+            (unsigned long long)version, newest);
     if (!numbered || !version || *line)
-        return refuse(problem, lines->number, "the header must be '%s %u'", magic, newest);
+        return error_set(error, lines->number, "the header must be '%s %u'", magic, newest);
     return true;
 }
 
-bool lines_intact(const Lines *lines, Problem *problem) {
+bool lines_intact(const Lines *lines, Error *error) {
     return !lines->damage ||
-           refuse(problem, lines->damage, "the file is damaged: this line holds a NUL byte");
+           error_set(error, lines->damage, "the file is damaged: this line holds a NUL byte");
 }

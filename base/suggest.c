@@ -24,7 +24,7 @@ static size_t distance(const char *word, size_t length, const char *other) {
     return row[length];
 }
 
-void nearest_offer(Nearest *nearest, const char *word) {
+void suggestion_offer(Suggestion *nearest, const char *word) {
     size_t found = distance(nearest->typed, MIN(nearest->length, MOST_LETTERS), word);
     if (!nearest->word || found < nearest->distance) {
         nearest->word = word;

@@ -9,6 +9,6 @@ typedef struct {
     size_t length;    /* of that */
     const char *word; /* the nearest so far, which is borrowed */
     size_t distance;
-} Nearest;
+} Suggestion;
 
-void nearest_offer(Nearest *nearest, const char *word);
+void suggestion_offer(Suggestion *nearest, const char *word);

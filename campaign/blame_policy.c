@@ -11,7 +11,7 @@
 
 enum { EAGER_HITS = 4 };
 /* A generated program needs a second or two. A user's large one is left unsettled. */
-#define INQUEST_SECONDS 20.0
+#define BLAME_QUEUE_SECONDS 20.0
 /* With more, not even the runs with a wait after every step would end in that time. */
 enum { MOST_STEPS = 8192 };
 
@@ -19,16 +19,16 @@ typedef struct {
     Session session;
     double deadline;
     bool cut_short; /* so a run that did not fail proves nothing */
-} Sitting;
+} BlameSession;
 
 static bool fails(void *context, const Program *program, unsigned runs, Finding *finding) {
-    Sitting *sitting = context;
-    Job job = {program, 1, .runs = runs, .failures = 1, .deadline = sitting->deadline};
+    BlameSession *session = context;
+    Job job = {program, 1, .runs = runs, .failures = 1, .deadline = session->deadline};
     ReplayResult result = {0};
-    Problem problem;
-    sitting->cut_short = sitting->cut_short ||
-                         !session_run(&sitting->session, &job, &result, &problem) ||
-                         session_is_over(&sitting->session) || clock_now() > sitting->deadline;
+    Error error;
+    session->cut_short = session->cut_short ||
+                         !session_run(&session->session, &job, &result, &error) ||
+                         session_is_over(&session->session) || clock_now() > session->deadline;
     bool found = result.kind_count > 0;
     if (found)
         *finding = result.kinds[0].finding;
@@ -36,13 +36,13 @@ static bool fails(void *context, const Program *program, unsigned runs, Finding 
     return found;
 }
 
-static InquestCase *find_case(Inquest *inquest, const Finding *finding) {
+static BlameCase *find_case(BlameQueue *blame_queue, const Finding *finding) {
     BugKey key = finding_bug_key(finding->signature);
-    for (size_t i = 0; i < inquest->cases.count; i++)
-        if (strcmp(inquest->cases.items[i].key.text, key.text) == 0)
-            return &inquest->cases.items[i];
-    LIST_ADD(inquest->cases, (InquestCase){key});
-    return &inquest->cases.items[inquest->cases.count - 1];
+    for (size_t i = 0; i < blame_queue->cases.count; i++)
+        if (strcmp(blame_queue->cases.items[i].key.text, key.text) == 0)
+            return &blame_queue->cases.items[i];
+    LIST_ADD(blame_queue->cases, (BlameCase){key});
+    return &blame_queue->cases.items[blame_queue->cases.count - 1];
 }
 
 static bool is_interrupted(void *context __attribute__((unused))) {
@@ -51,43 +51,45 @@ static bool is_interrupted(void *context __attribute__((unused))) {
 
 static void sit(const Worker *worker, Finding *finding) {
     Program program;
-    if (is_interrupted(NULL) || !exchange_get_program(worker->exchange, finding->lane, &program))
+    if (is_interrupted(NULL) || !shared_get_program(worker->ipc, finding->lane, &program))
         return;
     if (validate_cost(&program).steps > MOST_STEPS) {
         program_free(&program);
         return;
     }
-    Sitting sitting = {
-        {&worker->exchange->request.selection, worker->timeout, .interrupted = is_interrupted},
-        clock_now() + INQUEST_SECONDS};
+    BlameSession session = {
+        {&worker->ipc->request.selection, worker->timeout, .interrupted = is_interrupted},
+        clock_now() + BLAME_QUEUE_SECONDS};
     Finding settled = *finding;
-    session_expect(&sitting.session, &program);
-    culprit_settle(&program, &settled, fails, &sitting);
-    session_end(&sitting.session);
-    if (!sitting.cut_short)
+    session_expect(&session.session, &program);
+    blame_settle(&program, &settled, fails, &session);
+    session_end(&session.session);
+    if (!session.cut_short)
         *finding = settled;
     program_free(&program);
 }
 
-static bool would_be_new(const Ledger *ledger, const Finding *finding) {
-    for (size_t i = 0; i < ledger->count; i++)
-        if (!ledger->entries[i].known && finding_same_bug(&ledger->entries[i].finding, finding))
+static bool would_be_new(const FindingsDb *findings_db, const Finding *finding) {
+    for (size_t i = 0; i < findings_db->count; i++)
+        if (!findings_db->entries[i].known &&
+            finding_same_bug(&findings_db->entries[i].finding, finding))
             return false;
     return true;
 }
 
-void inquest_hold(Inquest *inquest, const Ledger *ledger, const Worker *worker, Finding *finding) {
+void blame_policy_run(BlameQueue *blame_queue, const FindingsDb *findings_db, const Worker *worker,
+                      Finding *finding) {
     if (finding->kind != FINDING_MISMATCH ||
-        known_match(ledger->known, finding, ledger->description))
+        known_match(findings_db->known, finding, findings_db->description))
         return;
-    InquestCase *own = find_case(inquest, finding);
+    BlameCase *own = find_case(blame_queue, finding);
     uint64_t hits = ++own->hits;
     bool is_due = !own->proved && (hits <= EAGER_HITS || !(hits & (hits - 1)));
-    if (!finding_is_certain(finding) && (is_due || would_be_new(ledger, finding)))
+    if (!finding_is_certain(finding) && (is_due || would_be_new(findings_db, finding)))
         sit(worker, finding);
-    find_case(inquest, finding)->proved |= finding_is_certain(finding);
+    find_case(blame_queue, finding)->proved |= finding_is_certain(finding);
 }
 
-void inquest_free(Inquest *inquest) {
-    free(inquest->cases.items);
+void blame_policy_free(BlameQueue *blame_queue) {
+    free(blame_queue->cases.items);
 }

@@ -10,14 +10,15 @@ typedef struct {
     BugKey key;
     uint64_t hits;
     bool proved; /* a finding with this key has been certain */
-} InquestCase;
+} BlameCase;
 
 /* Zeroed at first. */
 typedef struct {
-    LIST(InquestCase) cases;
-} Inquest;
+    LIST(BlameCase) cases;
+} BlameQueue;
 
 /* For a finding of this worker's that is about to be filed. It takes a second or two: if the
  * finding would be a new one, at the first few hits with one key, and then ever more seldom. */
-void inquest_hold(Inquest *inquest, const Ledger *ledger, const Worker *worker, Finding *finding);
-void inquest_free(Inquest *inquest);
+void blame_policy_run(BlameQueue *blame_queue, const FindingsDb *findings_db, const Worker *worker,
+                      Finding *finding);
+void blame_policy_free(BlameQueue *blame_queue);

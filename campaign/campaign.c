@@ -30,40 +30,42 @@ enum { OUTAGE_TIMEOUTS = 6 };
 const char *const ending_names[ENDING_COUNT] = {"running",     "time",    "runs",     "finding",
                                                 "interrupted", "failure", "gpu-fault"};
 
-static bool make_folder(const char *out, const char *name, Problem *problem) {
-    Problem cause;
+static bool make_folder(const char *out, const char *name, Error *error) {
+    Error cause;
     char *path = string_format("%s/%s", out, name);
     bool made = (file_make_folder(path, &cause) &&
-                 (access(path, W_OK) == 0 || refuse(&cause, 0, "%s", strerror(errno)))) ||
-                refuse(problem, 0, "%s: %s", path, cause.message);
+                 (access(path, W_OK) == 0 || error_set(&cause, 0, "%s", strerror(errno)))) ||
+                error_set(error, 0, "%s: %s", path, cause.message);
     free(path);
     return made;
 }
 
-bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Survey *survey,
-                   const KnownList *known, Problem *problem) {
+bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Discovery *discovery,
+                   const KnownList *known, Error *error) {
     *campaign = (Campaign){options,
-                           survey,
-                           {&campaign->workspace, known, &survey->description},
+                           discovery,
+                           {&campaign->workspace, known, &discovery->description},
                            .start = clock_now(),
                            .gpu_faults.texts = json_object()};
-    return !options->out || (make_folder(options->out, "corpus", problem) &&
-                             make_folder(options->out, "findings", problem) &&
-                             make_folder(options->out, "campaigns", problem));
+    return !options->out || (make_folder(options->out, "corpus", error) &&
+                             make_folder(options->out, "findings", error) &&
+                             make_folder(options->out, "campaigns", error));
 }
 
-bool campaign_open(Campaign *campaign, Problem *problem) {
+bool campaign_open(Campaign *campaign, Error *error) {
     if (!campaign->options->soak.workloads)
-        campaign->chores.rechecks =
-            rechecks_list(campaign->ledger.known, &campaign->survey->description);
-    if (campaign->options->bearing)
-        rechecks_exclude(&campaign->chores.rechecks, &campaign->options->bearing->aim.excluded,
+        campaign->background_jobs.rechecks =
+            rechecks_list(campaign->findings_db.known, &campaign->discovery->description);
+    if (campaign->options->filter_options)
+        rechecks_exclude(&campaign->background_jobs.rechecks,
+                         &campaign->options->filter_options->filter.excluded,
                          "its program has something that is excluded");
-    rechecks_exclude_unsafe(&campaign->chores.rechecks,
-                            campaign->options->bearing ? &campaign->options->bearing->aim : NULL);
+    rechecks_exclude_unsafe(
+        &campaign->background_jobs.rechecks,
+        campaign->options->filter_options ? &campaign->options->filter_options->filter : NULL);
     if (!campaign->options->soak.workloads)
         corpus_audit_begin(&campaign->corpus_audit, campaign->options->out);
-    if (!workspace_open(&campaign->workspace, campaign->options->out, problem))
+    if (!workspace_open(&campaign->workspace, campaign->options->out, error))
         return false;
     campaign_recall_gpu_faults(campaign);
     return true;
@@ -80,17 +82,17 @@ static void give_files(const Campaign *campaign, uint32_t job, Request *request)
 }
 
 static void start_worker(Campaign *campaign, Worker *worker) {
-    Request *request = &worker->exchange->request;
+    Request *request = &worker->ipc->request;
     request->seed = random_mix(campaign->options->seed, campaign->starts++);
-    worker->exchange->batch_count = 0;
+    worker->ipc->batch_count = 0;
     worker_start(worker);
 }
 
 void campaign_start(Campaign *campaign) {
     const CampaignOptions *options = campaign->options;
-    const Capabilities *capabilities = &campaign->survey->description.capabilities;
+    const Capabilities *capabilities = &campaign->discovery->description.capabilities;
     Request request = {options->soak.workloads ? TASK_SOAK : TASK_FUZZ,
-                       campaign->survey->selection,
+                       campaign->discovery->selection,
                        capabilities_apis(capabilities, ALL_BRIDGES) | options->soak.apis,
                        capabilities->bridges,
                        .lanes = options->lanes,
@@ -108,12 +110,12 @@ void campaign_start(Campaign *campaign) {
         worker_init(&campaign->workers[i], &request, options->timeout);
         /* A planted fault would strike the check too, and count that. */
         if (!options->planting.wanted)
-            campaign->workers[i].exchange->health = HEALTH_UNTRIED;
-        if (options->bearing)
-            campaign->workers[i].exchange->guidance.bearing = *options->bearing;
-        campaign->workers[i].exchange->guidance.kept_out = campaign->gpu_faults.kept_out;
-        known_add_avoided(campaign->ledger.known, &campaign->survey->description,
-                          &campaign->workers[i].exchange->guidance.known);
+            campaign->workers[i].ipc->health = HEALTH_UNTRIED;
+        if (options->filter_options)
+            campaign->workers[i].ipc->guidance.filter_options = *options->filter_options;
+        campaign->workers[i].ipc->guidance.kept_out = campaign->gpu_faults.kept_out;
+        known_add_avoided(campaign->findings_db.known, &campaign->discovery->description,
+                          &campaign->workers[i].ipc->guidance.known);
         if ((request.runs || !options->runs) && campaign->stopped == 0)
             start_worker(campaign, &campaign->workers[i]);
     }
@@ -123,7 +125,7 @@ void campaign_stop(Campaign *campaign) {
     if (campaign->stopped == 0)
         campaign->stopped = clock_now();
     for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
-        campaign->workers[i].exchange->stop = true;
+        campaign->workers[i].ipc->stop = true;
 }
 
 void campaign_end(Campaign *campaign, Ending ending) {
@@ -132,10 +134,10 @@ void campaign_end(Campaign *campaign, Ending ending) {
     campaign_stop(campaign);
 }
 
-void campaign_break_off(Campaign *campaign, const Problem *problem) {
+void campaign_break_off(Campaign *campaign, const Error *error) {
     if (!campaign->broken)
-        campaign->problem = *problem;
-    campaign->broken = campaign->ledger.lean = true;
+        campaign->error = *error;
+    campaign->broken = campaign->findings_db.disk_is_full = true;
     campaign->ending = ENDING_FAILURE;
     if (campaign->workspace.path)
         workspace_free_reserve(&campaign->workspace);
@@ -143,16 +145,16 @@ void campaign_break_off(Campaign *campaign, const Problem *problem) {
 }
 
 void campaign_warn(Campaign *campaign, const CampaignListener *listener, const char *message) {
-    Problem problem;
+    Error error;
     if (listener->warn) {
         listener->warn(listener->context, message);
     } else {
-        refuse(&problem, 0, "%s", message);
-        campaign_break_off(campaign, &problem);
+        error_set(&error, 0, "%s", message);
+        campaign_break_off(campaign, &error);
     }
 }
 
-void campaign_lose_worker(Campaign *campaign, const Problem *problem,
+void campaign_lose_worker(Campaign *campaign, const Error *error,
                           const CampaignListener *listener) {
     uint64_t programs = campaign_count_programs(campaign);
     campaign->own_failures++;
@@ -160,13 +162,13 @@ void campaign_lose_worker(Campaign *campaign, const Problem *problem,
         programs == campaign->programs_at_failure ? campaign->idle_failures + 1 : 0;
     campaign->programs_at_failure = programs;
     if (campaign->idle_failures >= MAX_IDLE_FAILURES)
-        campaign_break_off(campaign, problem);
+        campaign_break_off(campaign, error);
     else
-        campaign_warn(campaign, listener, problem->message);
+        campaign_warn(campaign, listener, error->message);
 }
 
 /* A GPU that is being reset refuses work for a while, so this tries again, ever more slowly. */
-static void wait_for_device(Campaign *campaign, const Problem *cause,
+static void wait_for_device(Campaign *campaign, const Error *cause,
                             const CampaignListener *listener) {
     Outage *outage = &campaign->outage;
     double now = clock_now();
@@ -191,54 +193,55 @@ static void watch_outage(Campaign *campaign) {
     if (outage->tries < 2 || campaign->broken ||
         (campaign->stopped == 0 && length < OUTAGE_TIMEOUTS * campaign->options->timeout))
         return;
-    Problem problem;
+    Error error;
     Text lines = {0};
     kernel_log_print(campaign->start, &lines);
-    refuse(&problem, 0,
-           "the device stays dead: no worker could use it in %u tries over %.0f s. It may need a "
-           "reset or a reboot. The last try: %s%s%s",
-           outage->tries, length, outage->cause.message, lines.size ? "\nThe kernel's log:\n" : "",
-           text_string(&lines));
+    error_set(
+        &error, 0,
+        "the device stays dead: no worker could use it in %u tries over %.0f s. It may need a "
+        "reset or a reboot. The last try: %s%s%s",
+        outage->tries, length, outage->cause.message, lines.size ? "\nThe kernel's log:\n" : "",
+        text_string(&lines));
     text_free(&lines);
-    campaign_break_off(campaign, &problem);
+    campaign_break_off(campaign, &error);
 }
 
 static void fail_to_start(Campaign *campaign, Worker *worker, Event event,
                           const CampaignListener *listener) {
-    Exchange *exchange = worker->exchange;
-    Problem problem = exchange->problem;
+    SharedState *ipc = worker->ipc;
+    Error error = ipc->error;
     if (event != EVENT_FINISHED)
-        autopsy_explain_loss(worker, event, &problem);
+        crash_explain_loss(worker, event, &error);
     /* A device that is being reset refuses everything, which is no second bug. */
     bool may_be_reset = event == EVENT_FINISHED && campaign->had_mishap;
     bool is_filed = !may_be_reset && campaign_take_in_startup(campaign, worker, event, listener);
     /* The fuzzing itself has to report what is wrong with such a driver. */
-    if (exchange->health == HEALTH_UNTRIED && exchange->checking)
-        exchange->health = HEALTH_UNWATCHED;
-    else if (is_filed || (exchange->health == HEALTH_PROVEN && campaign_count_programs(campaign)))
-        wait_for_device(campaign, &problem, listener);
+    if (ipc->health == HEALTH_UNTRIED && ipc->checking)
+        ipc->health = HEALTH_UNWATCHED;
+    else if (is_filed || (ipc->health == HEALTH_PROVEN && campaign_count_programs(campaign)))
+        wait_for_device(campaign, &error, listener);
     else
-        campaign_lose_worker(campaign, &problem, listener);
+        campaign_lose_worker(campaign, &error, listener);
 }
 
 /* The watchdog covers only drivers, and a fuzzing worker may be reading a large corpus. Programs
  * that have begun, and a soak's last look for leaks, are waited for. Whoever interrupts will not
  * wait long; what was in flight then stays in the journal. */
 static bool is_overdue(const Campaign *campaign, const Worker *worker) {
-    const Exchange *exchange = worker->exchange;
+    const SharedState *ipc = worker->ipc;
     return interrupt_age() > INTERRUPT_GRACE_SECONDS ||
-           (campaign->stopped > 0 && exchange->request.task == TASK_FUZZ && !exchange->in_batch &&
-            !exchange->beacon.busy && clock_now() > campaign->stopped + worker->timeout);
+           (campaign->stopped > 0 && ipc->request.task == TASK_FUZZ && !ipc->in_batch &&
+            !ipc->breadcrumb.busy && clock_now() > campaign->stopped + worker->timeout);
 }
 
 static void tend(Campaign *campaign, uint32_t job, const CampaignListener *listener) {
     Worker *worker = &campaign->workers[job];
-    const Exchange *exchange = worker->exchange;
+    const SharedState *ipc = worker->ipc;
     Event event = worker_look(worker);
     bool is_abandoned = false;
-    if (exchange->unwritten)
-        campaign_break_off(campaign, &exchange->unwritten_problem);
-    if (exchange->ready && campaign->ready == 0) {
+    if (ipc->unwritten)
+        campaign_break_off(campaign, &ipc->unwritten_error);
+    if (ipc->ready && campaign->ready == 0) {
         campaign->ready = clock_now();
         campaign->earlier_suspension = workers_suspended_seconds();
     }
@@ -246,9 +249,9 @@ static void tend(Campaign *campaign, uint32_t job, const CampaignListener *liste
         if (!worker->pid || !is_overdue(campaign, worker))
             return;
         worker_kill(worker);
-        is_abandoned = exchange->in_batch;
-        campaign->abandoned += is_abandoned ? exchange->batch_count : 0;
-    } else if (!exchange->ready) {
+        is_abandoned = ipc->in_batch;
+        campaign->abandoned += is_abandoned ? ipc->batch_count : 0;
+    } else if (!ipc->ready) {
         fail_to_start(campaign, worker, event, listener);
     } else if (event != EVENT_FINISHED && strcmp(worker->ending, GPU_FAULT) != 0) {
         campaign_take_in(campaign, worker, event, listener);
@@ -256,10 +259,10 @@ static void tend(Campaign *campaign, uint32_t job, const CampaignListener *liste
     campaign_take_gpu_faults(campaign, listener);
     if (worker->pid)
         return;
-    if (exchange->ready)
-        campaign->had_mishap = event != EVENT_FINISHED || exchange->poisoned;
+    if (ipc->ready)
+        campaign->had_mishap = event != EVENT_FINISHED || ipc->poisoned;
     if (event != EVENT_NONE)
-        worker->exchange->holds_finding = false;
+        worker->ipc->holds_finding = false;
     campaign_take_in_held(campaign, worker, listener);
     if (campaign->workspace.path && !campaign->has_unsaved && !is_abandoned)
         workspace_drop_journal(&campaign->workspace, job);
@@ -280,14 +283,14 @@ static void count_lost_time(Campaign *campaign) {
                                  campaign->outage_seconds + of_workers;
 }
 
-static bool has_work(const Campaign *campaign, const Exchange *exchange) {
+static bool has_work(const Campaign *campaign, const SharedState *ipc) {
     return campaign->stopped == 0 &&
-           (!campaign->options->runs || exchange->tally.programs < exchange->request.runs);
+           (!campaign->options->runs || ipc->counters.programs < ipc->request.runs);
 }
 
 void campaign_heed(Campaign *campaign) {
     const CampaignOptions *options = campaign->options;
-    Problem problem;
+    Error error;
     if (interrupt_came())
         campaign_end(campaign, ENDING_INTERRUPTED);
     /* However short the time, a campaign that ran nothing would be no pass. */
@@ -297,11 +300,11 @@ void campaign_heed(Campaign *campaign) {
         (campaign_count_programs(campaign) || campaign->gpu_faults.kept_out.count))
         campaign_end(campaign, ENDING_TIME);
     if (workers_unkillable() && !campaign->broken) {
-        refuse(&problem, 0,
-               "worker %d cannot be killed, and still holds the device. The machine may need a "
-               "reboot.",
-               workers_unkillable());
-        campaign_break_off(campaign, &problem);
+        error_set(&error, 0,
+                  "worker %d cannot be killed, and still holds the device. The machine may need a "
+                  "reboot.",
+                  workers_unkillable());
+        campaign_break_off(campaign, &error);
     }
 }
 
@@ -316,12 +319,12 @@ bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
         count_lost_time(campaign);
         campaign_heed(campaign);
         watch_outage(campaign);
-        if (!worker->pid && has_work(campaign, worker->exchange) &&
+        if (!worker->pid && has_work(campaign, worker->ipc) &&
             clock_now() >= campaign->outage.next_try)
             start_worker(campaign, worker);
-        running |= worker->pid || has_work(campaign, worker->exchange);
+        running |= worker->pid || has_work(campaign, worker->ipc);
     }
-    corpus_audit_advance(&campaign->corpus_audit, &campaign->survey->description.capabilities,
+    corpus_audit_advance(&campaign->corpus_audit, &campaign->discovery->description.capabilities,
                          running || interrupt_came() ? AUDIT_SECONDS : INFINITY);
     if (!running)
         campaign_end(campaign, ENDING_RUNS);
@@ -331,7 +334,7 @@ bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
 uint64_t campaign_count_programs(const Campaign *campaign) {
     uint64_t count = 0;
     for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
-        count += campaign->workers[i].exchange->tally.programs;
+        count += campaign->workers[i].ipc->counters.programs;
     return count;
 }
 
@@ -340,7 +343,7 @@ static uint32_t count_features(const Worker *workers, uint32_t jobs) {
     uint8_t *seen = memory_zeroed(FEATURE_COUNT, 1);
     uint32_t count = 0;
     for (uint32_t i = 0; i < jobs; i++) {
-        const uint8_t *hits = workers[i].exchange->features;
+        const uint8_t *hits = workers[i].ipc->features;
         for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
             seen[feature] |= hits[feature];
     }
@@ -354,13 +357,13 @@ Totals campaign_totals(const Campaign *campaign) {
     Totals totals = {clock_now() - campaign->start};
     uint32_t jobs = campaign->workers ? campaign->options->jobs : 0;
     for (uint32_t i = 0; i < jobs; i++) {
-        const Tally *tally = &campaign->workers[i].exchange->tally;
-        totals.programs += tally->programs;
-        totals.steps += tally->steps;
-        totals.steps_checked += tally->steps_checked;
-        totals.handoffs += tally->handoffs;
+        const Counters *counters = &campaign->workers[i].ipc->counters;
+        totals.programs += counters->programs;
+        totals.steps += counters->steps;
+        totals.steps_checked += counters->steps_checked;
+        totals.handoffs += counters->handoffs;
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-            totals.programs_with[bridge] += tally->programs_with[bridge];
+            totals.programs_with[bridge] += counters->programs_with[bridge];
     }
     if (totals.programs && campaign->ready > 0)
         totals.tested_seconds =
@@ -375,8 +378,8 @@ void campaign_free(Campaign *campaign) {
     free(campaign->workers);
     json_decref(campaign->gpu_faults.texts);
     corpus_audit_free(&campaign->corpus_audit);
-    inquest_free(&campaign->inquest);
-    free(campaign->chores.rechecks.checks.items);
-    ledger_free(&campaign->ledger);
+    blame_policy_free(&campaign->blame_queue);
+    free(campaign->background_jobs.rechecks.checks.items);
+    findings_db_free(&campaign->findings_db);
     workspace_close(&campaign->workspace);
 }

@@ -20,7 +20,7 @@ typedef struct {
     double minimize_seconds; /* for each finding; 0 for none */
     bool minimize_is_chosen; /* by the user */
     Planting planting;
-    const Bearing *bearing; /* or NULL */
+    const FilterOptions *filter_options; /* or NULL */
     SoakOrder soak;
     bool counts_own_time;
     const char *task;         /* or NULL */
@@ -51,14 +51,14 @@ typedef struct {
     unsigned tries;
     double since, next_try;
     uint64_t programs; /* that had run by then */
-    Problem cause;
+    Error cause;
 } Outage;
 
 typedef struct {
     double minimizing, rechecking; /* the seconds spent */
     const char *doing;             /* right now, or NULL */
     Rechecks rechecks;
-} Chores;
+} BackgroundJobs;
 
 typedef struct {
     unsigned count;     /* in this campaign */
@@ -70,8 +70,8 @@ typedef struct {
 /* It must stay where it is. Everything that it is given is borrowed. */
 typedef struct Campaign {
     const CampaignOptions *options;
-    const Survey *survey;
-    Ledger ledger;
+    const Discovery *discovery;
+    FindingsDb findings_db;
     Worker *workers;
     double start, stopped; /* `stopped` is 0 until it has been told to stop */
     double ready;          /* when the first worker had started the drivers, or 0 */
@@ -83,21 +83,21 @@ typedef struct Campaign {
     size_t idle_failures; /* those in a row with no program run between */
     uint64_t programs_at_failure;
     bool had_mishap; /* the last worker to end was not well, so the device may be resetting */
-    bool broken;     /* it cannot go on, and `problem` says why */
-    Problem problem;
+    bool broken;     /* it cannot go on, and `error` says why */
+    Error error;
     Ending ending;
     Outage outage;
-    Chores chores;
+    BackgroundJobs background_jobs;
     size_t shortages; /* of memory, that did not recur */
     bool has_unsaved; /* findings, so the journals must stay */
     Workspace workspace;
     double next_sync, next_save;
     History history;
-    Inquest inquest;
+    BlameQueue blame_queue;
     GpuFaults gpu_faults;
     CorpusAudit corpus_audit;
-    json_t *annex;          /* more fields for its summary, or NULL */
-    json_t *annex_untested; /* more entries for its `not_tested`, or NULL */
+    json_t *extra_json;   /* more fields for its summary, or NULL */
+    json_t *add_untested; /* more entries for its `not_tested`, or NULL */
 } Campaign;
 
 typedef struct {
@@ -105,9 +105,10 @@ typedef struct {
     /* Without it, a warning breaks the campaign off. */
     void (*warn)(void *context, const char *message);
     void *context;
-    /* If set, it gets every finding in the ledger's place, and says whether that is known. */
+    /* If set, it gets every finding in the findings database's place, and says whether that is
+     * known. */
     bool (*take)(void *context, const Finding *finding);
-    /* For chores only. `tick` is called many times a second during one. */
+    /* For jobs only. `tick` is called many times a second during one. */
     void (*minimized)(void *context, const Entry *entry, size_t steps_before, size_t steps,
                       Rate rate);
     void (*tick)(void *context);
@@ -120,10 +121,10 @@ static inline uint32_t campaign_usual_lanes(const Capabilities *capabilities) {
 }
 
 /* Makes the folders. False if it cannot. campaign_free is needed either way. */
-bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Survey *survey,
-                   const KnownList *known, Problem *problem);
+bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Discovery *discovery,
+                   const KnownList *known, Error *error);
 /* Takes its place in the folder, if it has one, and recovers what killed campaigns left there. */
-bool campaign_open(Campaign *campaign, Problem *problem);
+bool campaign_open(Campaign *campaign, Error *error);
 void campaign_start(Campaign *campaign);
 /* Deals with what has happened, waiting briefly if nothing has. False when no worker is left. */
 bool campaign_step(Campaign *campaign, const CampaignListener *listener);
@@ -134,11 +135,10 @@ void campaign_stop(Campaign *campaign);
 /* The same, with the reason. The first is kept. */
 void campaign_end(Campaign *campaign, Ending ending);
 /* The same, as a failure. The first problem is kept. */
-void campaign_break_off(Campaign *campaign, const Problem *problem);
+void campaign_break_off(Campaign *campaign, const Error *error);
 void campaign_warn(Campaign *campaign, const CampaignListener *listener, const char *message);
 /* Counts a worker that was lost with no driver to blame, and gives up if that keeps happening. */
-void campaign_lose_worker(Campaign *campaign, const Problem *problem,
-                          const CampaignListener *listener);
+void campaign_lose_worker(Campaign *campaign, const Error *error, const CampaignListener *listener);
 uint64_t campaign_count_programs(const Campaign *campaign);
 Totals campaign_totals(const Campaign *campaign);
 void campaign_free(Campaign *campaign);
@@ -150,8 +150,8 @@ void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
 /* The same for a worker that ended before it was ready. False if that shows no bug. */
 bool campaign_take_in_startup(Campaign *campaign, const Worker *worker, Event event,
                               const CampaignListener *listener);
-/* Files the bugs that the survey has met. */
-void campaign_take_in_survey(Campaign *campaign, const CampaignListener *listener);
+/* Files the bugs that the discovery has met. */
+void campaign_take_in_discovery(Campaign *campaign, const CampaignListener *listener);
 /* Files what a worker that is gone had not yet reported. */
 void campaign_take_in_held(Campaign *campaign, const Worker *worker,
                            const CampaignListener *listener);
@@ -169,10 +169,10 @@ json_t *campaign_list_untested(const Campaign *campaign);
 /* NULL if a program has used the bridge. */
 const char *campaign_why_bridge_is_idle(const Campaign *campaign, Bridge bridge);
 
-/* chores.c: does one that is due, if the workers have come to rest. False if it did none. */
-bool campaign_do_chore(Campaign *campaign, const CampaignListener *listener);
+/* jobs.c: does one that is due, if the workers have come to rest. False if it did none. */
+bool campaign_do_background_job(Campaign *campaign, const CampaignListener *listener);
 
 /* summary.c: writes the summaries, the findings' hit counts and the new corpus files. */
-bool campaign_save(Campaign *campaign, Problem *problem);
+bool campaign_save(Campaign *campaign, Error *error);
 /* Does what is due of that, and breaks the campaign off if it fails. */
 void campaign_save_in_time(Campaign *campaign);

@@ -13,12 +13,12 @@ enum { MOST_PRINTED = 3, MOST_LISTED = 100 };
 
 void corpus_audit_begin(CorpusAudit *audit, const char *out) {
     *audit = (CorpusAudit){string_format("%s/corpus", out)};
-    audit->files = folder_list(audit->folder, "*");
+    audit->files = dir_list(audit->folder, "*");
 }
 
-static void note_need(void *problem, uint32_t line __attribute__((unused)), const char *need) {
-    if (!*((Problem *)problem)->message)
-        refuse(problem, 0, "they need what this campaign lacks, such as %s", need);
+static void note_need(void *error, uint32_t line __attribute__((unused)), const char *need) {
+    if (!*((Error *)error)->message)
+        error_set(error, 0, "they need what this campaign lacks, such as %s", need);
 }
 
 /* A file that is no text is a raw input, and all of those can run. */
@@ -26,10 +26,10 @@ static void audit_file(CorpusAudit *audit, const char *name, const Capabilities 
     char *path = string_format("%s/%s", audit->folder, name);
     Text text = {0};
     Program program;
-    Problem problem;
-    bool is_sound = file_is_folder(path) || file_read(path, MAX_INPUT_SIZE, &text, &problem);
+    Error error;
+    bool is_sound = file_is_folder(path) || file_read(path, MAX_INPUT_SIZE, &text, &error);
     if (is_sound && parse_looks_like_text(text_string(&text), text.size)) {
-        is_sound = legality_parse(text.bytes, text.size, &program, &problem);
+        is_sound = legality_parse(text.bytes, text.size, &program, &error);
         if (is_sound) {
             audit->unable +=
                 !capabilities_suffice(capabilities, &program, note_need, &audit->first_need);
@@ -37,7 +37,7 @@ static void audit_file(CorpusAudit *audit, const char *name, const Capabilities 
         }
     }
     if (!is_sound)
-        LIST_ADD(audit->illegal, string_format("%s:%u: %s", name, problem.line, problem.message));
+        LIST_ADD(audit->illegal, string_format("%s:%u: %s", name, error.line, error.message));
     text_free(&text);
     free(path);
 }

@@ -14,7 +14,7 @@ typedef struct {
     size_t next;
     Names illegal; /* each as "FILE:LINE: cause" */
     size_t unable; /* legal programs that need what the campaign lacks */
-    Problem first_need;
+    Error first_need;
 } CorpusAudit;
 
 void corpus_audit_begin(CorpusAudit *audit, const char *out);

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t hits, saved_hits; /* in this campaign */
     bool is_first;             /* the folder's program is this campaign's */
     bool is_certain;           /* the folder's finding is: see identity.h */
-    bool is_tidied;            /* this campaign has no more to do about minimizing it */
+    bool minimize_attempted;   /* this campaign has no more to do about minimizing it */
     uint64_t first_program;    /* how many programs had run by its first hit */
     int lead;                  /* of the hits with its signature over those with another */
     int replacements;          /* of its program, for that reason */
@@ -27,19 +27,20 @@ typedef struct {
     const Description *description;
     Entry *entries;
     size_t count, capacity;
-    bool lean; /* the disk is full, so it saves only what a finding needs */
-} Ledger;
+    bool disk_is_full; /* the disk is full, so it saves only what a finding needs */
+} FindingsDb;
 
 /* Counts a hit, and saves the worker's programs and output if the bug has no folder yet. The entry
  * lasts until the next call. NULL if it could not be saved. */
-Entry *ledger_add(Ledger *ledger, const Finding *finding, const Worker *worker, Problem *problem);
+Entry *findings_db_add(FindingsDb *findings_db, const Finding *finding, const Worker *worker,
+                       Error *error);
 /* Whether this campaign has had that very bug before. */
-bool ledger_has(const Ledger *ledger, const Finding *finding);
+bool findings_db_has(const FindingsDb *findings_db, const Finding *finding);
 /* The caller frees the path. */
-char *ledger_folder(const Ledger *ledger, const char *id);
-/* As finding_folder_improve, for an entry. */
-bool ledger_improve(Ledger *ledger, Entry *entry, const Finding *finding, Program *program,
-                    const Minimized *minimized, Problem *problem);
-bool ledger_save_hits(Ledger *ledger, Problem *problem);
-size_t ledger_count_new(const Ledger *ledger);
-void ledger_free(Ledger *ledger);
+char *findings_db_folder(const FindingsDb *findings_db, const char *id);
+/* As finding_store_improve, for an entry. */
+bool findings_db_improve(FindingsDb *findings_db, Entry *entry, const Finding *finding,
+                         Program *program, const Minimized *minimized, Error *error);
+bool findings_db_save_hits(FindingsDb *findings_db, Error *error);
+size_t findings_db_count_new(const FindingsDb *findings_db);
+void findings_db_free(FindingsDb *findings_db);

@@ -12,18 +12,18 @@ static void keep_out(Campaign *campaign, const char *id, json_t *texts) {
     GpuFaults *record = &campaign->gpu_faults;
     kept_out_add(&record->kept_out, texts);
     json_object_set(record->texts, id, texts);
-    rechecks_exclude(&campaign->chores.rechecks, &record->kept_out,
+    rechecks_exclude(&campaign->background_jobs.rechecks, &record->kept_out,
                      "a program like its own has ended in a GPU fault");
     for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
-        kept_out_add(&campaign->workers[i].exchange->guidance.kept_out, texts);
+        kept_out_add(&campaign->workers[i].ipc->guidance.kept_out, texts);
 }
 
 void campaign_recall_gpu_faults(Campaign *campaign) {
-    char *findings = ledger_folder(&campaign->ledger, "");
-    Names names = folder_list(findings, "crash-" GPU_FAULT "-*");
+    char *findings = findings_db_folder(&campaign->findings_db, "");
+    Names names = dir_list(findings, "crash-" GPU_FAULT "-*");
     for (size_t i = 0; i < names.count; i++) {
-        char *folder = ledger_folder(&campaign->ledger, names.items[i]);
-        json_t *stored = finding_folder_read(folder);
+        char *folder = findings_db_folder(&campaign->findings_db, names.items[i]);
+        json_t *stored = finding_store_read(folder);
         json_t *texts = json_object_get(stored, "kept_out");
         if (json_is_array(texts))
             keep_out(campaign, names.items[i], texts);
@@ -43,7 +43,7 @@ static void file_fault(Campaign *campaign, const Worker *worker, const CampaignL
         return;
     }
     const Entry *entry = campaign_file(campaign, &finding, worker, listener);
-    json_t *texts = kept_out_choose(worker->exchange);
+    json_t *texts = kept_out_choose(worker->ipc);
     keep_out(campaign, entry ? entry->id : finding.signature, texts);
     json_decref(texts);
 }

@@ -1,4 +1,4 @@
-/* Turns what happened to a campaign's worker into a finding in the ledger. */
+/* Turns what happened to a campaign's worker into a finding in the findings database. */
 #include "campaign/campaign.h"
 
 #include "base/interrupt.h"
@@ -23,7 +23,7 @@ static bool must_end(void *context __attribute__((unused))) {
 
 static bool always_fails(void *context, const Program *program, Finding *finding) {
     const Campaign *campaign = context;
-    Session session = {&campaign->survey->selection, campaign->options->timeout,
+    Session session = {&campaign->discovery->selection, campaign->options->timeout,
                        .interrupted = must_end};
     ReplayResult result = {0};
     session_expect(&session, program);
@@ -35,12 +35,12 @@ static bool always_fails(void *context, const Program *program, Finding *finding
 static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker) {
     Finding finding = entry->finding;
     Program program;
-    Problem problem;
-    if (exchange_get_program(worker->exchange, finding.lane, &program) &&
+    Error error;
+    if (shared_get_program(worker->ipc, finding.lane, &program) &&
         provoke(&program, &finding, always_fails, campaign)) {
-        culprit_carry_over(&entry->finding, &program, &finding);
-        if (!ledger_improve(&campaign->ledger, entry, &finding, &program, NULL, &problem))
-            campaign_break_off(campaign, &problem);
+        blame_carry_over(&entry->finding, &program, &finding);
+        if (!findings_db_improve(&campaign->findings_db, entry, &finding, &program, NULL, &error))
+            campaign_break_off(campaign, &error);
     }
     program_free(&program);
 }
@@ -51,7 +51,7 @@ static void tell_unsaved(Campaign *campaign, const Finding *finding, const Worke
     Program program;
     text_add(&text, "this finding could not be saved: ");
     finding_print(finding, &text);
-    if (exchange_get_program(worker->exchange, finding->lane, &program))
+    if (shared_get_program(worker->ipc, finding->lane, &program))
         print_numbered_program(&program, &text);
     campaign_warn(campaign, listener, text.bytes);
     program_free(&program);
@@ -61,24 +61,24 @@ static void tell_unsaved(Campaign *campaign, const Finding *finding, const Worke
 static void steer_away(Campaign *campaign, const char *bug, const Finding *finding,
                        const Worker *worker, Event event) {
     Program program;
-    if (!exchange_get_program(worker->exchange, finding->lane, &program))
+    if (!shared_get_program(worker->ipc, finding->lane, &program))
         return;
     Hit hit = guidance_describe_hit(bug, finding, &program,
-                                    event != EVENT_FINDING || worker->exchange->poisoned ||
-                                        worker->exchange->finding.kind == FINDING_LEAK);
+                                    event != EVENT_FINDING || worker->ipc->poisoned ||
+                                        worker->ipc->finding.kind == FINDING_LEAK);
     for (uint32_t i = 0; i < campaign->options->jobs; i++)
-        guidance_post(&campaign->workers[i].exchange->guidance, &hit);
+        guidance_post(&campaign->workers[i].ipc->guidance, &hit);
     program_free(&program);
 }
 
 /* The campaign stops if the disk is full, but not before the finding has had the reserve. */
 static Entry *save(Campaign *campaign, const Finding *finding, const Worker *worker) {
-    Problem problem;
-    Entry *entry = ledger_add(&campaign->ledger, finding, worker, &problem);
+    Error error;
+    Entry *entry = findings_db_add(&campaign->findings_db, finding, worker, &error);
     if (entry)
         return entry;
-    campaign_break_off(campaign, &problem);
-    return ledger_add(&campaign->ledger, finding, worker, &problem);
+    campaign_break_off(campaign, &error);
+    return findings_db_add(&campaign->findings_db, finding, worker, &error);
 }
 
 static void tell_shortage(Campaign *campaign, const CampaignListener *listener) {
@@ -89,7 +89,7 @@ static void tell_shortage(Campaign *campaign, const CampaignListener *listener) 
 }
 
 static void announce(Campaign *campaign, Entry *entry, const CampaignListener *listener) {
-    rechecks_note_hit(&campaign->chores.rechecks, entry->known);
+    rechecks_note_hit(&campaign->background_jobs.rechecks, entry->known);
     entry->first_program = campaign_count_programs(campaign);
     if (listener->found)
         listener->found(listener->context, entry);
@@ -116,7 +116,7 @@ Entry *campaign_file(Campaign *campaign, const Finding *finding, const Worker *w
     Entry *entry = save_or_tell(campaign, finding, worker, listener);
     if (entry && entry->hits == 1) {
         /* The one has no steps to lose, and the other must not run again. */
-        entry->is_tidied = finding->at_startup || finding_is_gpu_fault(finding);
+        entry->minimize_attempted = finding->at_startup || finding_is_gpu_fault(finding);
         announce(campaign, entry, listener);
     }
     return entry;
@@ -130,14 +130,14 @@ static void file_startup_failure(Campaign *campaign, const StartupFailure *failu
     worker_free(&worker);
 }
 
-void campaign_take_in_survey(Campaign *campaign, const CampaignListener *listener) {
+void campaign_take_in_discovery(Campaign *campaign, const CampaignListener *listener) {
     /* So that the finding names a driver that did not start, and a known entry for it applies. */
-    Survey *assumed = survey_assume_failed_parts(campaign->survey);
-    campaign->ledger.description = &assumed->description;
+    Discovery *assumed = discovery_assume_failed_parts(campaign->discovery);
+    campaign->findings_db.description = &assumed->description;
     for (size_t i = 0; i < assumed->failure_count; i++)
         file_startup_failure(campaign, &assumed->failures[i], listener);
     campaign_take_gpu_faults(campaign, listener);
-    campaign->ledger.description = &campaign->survey->description;
+    campaign->findings_db.description = &campaign->discovery->description;
     free(assumed);
 }
 
@@ -153,34 +153,34 @@ bool campaign_take_in_startup(Campaign *campaign, const Worker *worker, Event ev
 
 void campaign_take_in_held(Campaign *campaign, const Worker *worker,
                            const CampaignListener *listener) {
-    Exchange *exchange = worker->exchange;
-    if (exchange->holds_finding)
-        campaign_file(campaign, &exchange->held_finding, worker, listener);
-    if (exchange->holds_leak) {
-        Finding leak = exchange->held_leak;
-        wording_add_line(&leak, "The worker ended before it could save a program of that profile, "
-                                "so this is the last one that it ran.");
-        finding_add_soak_place(&leak, exchange->soaking.place);
+    SharedState *ipc = worker->ipc;
+    if (ipc->holds_finding)
+        campaign_file(campaign, &ipc->held_finding, worker, listener);
+    if (ipc->holds_leak) {
+        Finding leak = ipc->held_leak;
+        describe_add_line(&leak, "The worker ended before it could save a program of that profile, "
+                                 "so this is the last one that it ran.");
+        finding_add_soak_place(&leak, ipc->soak_state.place);
         campaign_file(campaign, &leak, worker, listener);
     }
-    exchange->holds_finding = exchange->holds_leak = false;
+    ipc->holds_finding = ipc->holds_leak = false;
 }
 
 void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
                       const CampaignListener *listener) {
     Finding finding;
-    Problem problem;
+    Error error;
     bool doubtful =
-        !listener->take && autopsy_ran_out_of_memory(worker, event) &&
-        (event != EVENT_FINDING || !ledger_has(&campaign->ledger, &worker->exchange->finding));
-    if (doubtful && worker->exchange->batch_count) {
-        if (!autopsy_recurs_alone(worker, event, &finding)) {
+        !listener->take && crash_ran_out_of_memory(worker, event) &&
+        (event != EVENT_FINDING || !findings_db_has(&campaign->findings_db, &worker->ipc->finding));
+    if (doubtful && worker->ipc->batch_count) {
+        if (!crash_recurs_alone(worker, event, &finding)) {
             tell_shortage(campaign, listener);
             return;
         }
         event = EVENT_DIED;
-    } else if (!autopsy(worker, event, &finding, &problem)) {
-        campaign_lose_worker(campaign, &problem, listener);
+    } else if (!crash_analyze(worker, event, &finding, &error)) {
+        campaign_lose_worker(campaign, &error, listener);
         return;
     }
     if (listener->take) {
@@ -192,9 +192,9 @@ void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
         return;
     }
     if (!campaign->broken)
-        inquest_hold(&campaign->inquest, &campaign->ledger, worker, &finding);
+        blame_policy_run(&campaign->blame_queue, &campaign->findings_db, worker, &finding);
     if (campaign->options->soak.workloads)
-        finding_add_soak_place(&finding, worker->exchange->soaking.place);
+        finding_add_soak_place(&finding, worker->ipc->soak_state.place);
     Entry *entry = save_or_tell(campaign, &finding, worker, listener);
     /* The program of a slow leak is only one of many. */
     if (entry && !finding_is_slow_leak(&finding))

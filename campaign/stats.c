@@ -25,7 +25,7 @@ static Combinations *merge_combinations(const Campaign *campaign, uint64_t *diff
         for (size_t slot = 0; slot < COMBINATION_SLOTS; slot++) {
             Combination combination;
             uint64_t count =
-                combinations_at(&campaign->workers[i].exchange->combinations, slot, &combination);
+                combinations_at(&campaign->workers[i].ipc->combinations, slot, &combination);
             if (!count)
                 continue;
             *different += !combinations_count(merged, combination);
@@ -91,10 +91,10 @@ static json_t *describe_bridge(const Capabilities *capabilities, Bridge bridge) 
     unsigned platforms = 0;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-            const Flavour *flavour = &capabilities->flavours[platform][profile];
-            if (!bridge_set_has(flavour->bridges, bridge))
+            const GlConfig *gl_config = &capabilities->gl_configs[platform][profile];
+            if (!bridge_set_has(gl_config->bridges, bridge))
                 continue;
-            abilities |= flavour->abilities;
+            abilities |= gl_config->abilities;
             profiles |= 1U << profile;
             platforms |= 1U << platform;
         }
@@ -116,7 +116,7 @@ static json_t *list_bridges(const Capabilities *capabilities) {
 static json_t *count_calls(const Campaign *campaign) {
     json_t *calls = json_object();
     for (uint32_t i = 0; i < count_workers(campaign); i++) {
-        const CallCounts *counts = &campaign->workers[i].exchange->calls;
+        const CallCounts *counts = &campaign->workers[i].ipc->calls;
         for (size_t call = 0; call < MAX_CALLS && counts->names[call][0]; call++) {
             /* A dying driver may have written anything there. */
             char name[CALL_NAME_SIZE] = "";
@@ -163,7 +163,7 @@ static bool can_wait(const History *history, const Campaign *campaign, double se
            seconds - history->saved < MIN(seconds / 10, LONGEST_UNSAVED_SECONDS);
 }
 
-bool history_save(History *history, const Campaign *campaign, Problem *problem) {
+bool history_save(History *history, const Campaign *campaign, Error *error) {
     Sample now = measure(campaign);
     if (can_wait(history, campaign, now.seconds))
         return true;
@@ -175,15 +175,15 @@ bool history_save(History *history, const Campaign *campaign, Problem *problem) 
         "format", JSON_FORMAT,
         "started", history->started,
         "samples", list_samples(history, now),
-        "bridges", list_bridges(&campaign->survey->description.capabilities),
+        "bridges", list_bridges(&campaign->discovery->description.capabilities),
         "calls", count_calls(campaign),
         "combinations", count_combinations(campaign));
     // clang-format on
     char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(13));
     char *folder = string_format("%s/history", campaign->options->out);
     char *path = string_format("%s/%s.json", folder, campaign->workspace.name);
-    bool saved = text ? file_make_folder(folder, problem) && file_write(path, text, problem)
-                      : refuse(problem, 0, "%s: out of memory", path);
+    bool saved = text ? file_make_folder(folder, error) && file_write(path, text, error)
+                      : error_set(error, 0, "%s: out of memory", path);
     free(path);
     free(folder);
     free(text);

@@ -31,4 +31,4 @@ struct Campaign;
 /* Takes a sample if one is due, and otherwise costs nothing. */
 void history_sample(History *history, const struct Campaign *campaign);
 /* Writes the file, unless the campaign is going on and has done so recently. */
-bool history_save(History *history, const struct Campaign *campaign, Problem *problem);
+bool history_save(History *history, const struct Campaign *campaign, Error *error);

@@ -19,11 +19,11 @@
 #define SAVE_SECONDS 10.0
 
 static json_t *list_bridges(const Campaign *campaign, const Totals *totals) {
-    const Survey *survey = campaign->survey;
+    const Discovery *discovery = campaign->discovery;
     json_t *list = json_array();
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         bool asked = bridge_set_has(campaign->options->bridges, bridge);
-        bool usable = bridge_set_has(survey->description.capabilities.bridges, bridge);
+        bool usable = bridge_set_has(discovery->description.capabilities.bridges, bridge);
         bool ran = totals->programs_with[bridge] > 0;
         const char *status = ran ? "ran" : asked && !usable ? "unusable" : "skipped";
         const char *reason = ran ? "" : campaign_why_bridge_is_idle(campaign, bridge);
@@ -35,10 +35,10 @@ static json_t *list_bridges(const Campaign *campaign, const Totals *totals) {
     return list;
 }
 
-static json_t *list_findings(const Ledger *ledger) {
+static json_t *list_findings(const FindingsDb *findings_db) {
     json_t *list = json_array();
-    for (size_t i = 0; i < ledger->count; i++) {
-        const Entry *entry = &ledger->entries[i];
+    for (size_t i = 0; i < findings_db->count; i++) {
+        const Entry *entry = &findings_db->entries[i];
         json_array_append_new(list, json_pack("{ss ss ss sb sI sI}", "id", entry->id, "bug",
                                               finding_bug_key(entry->finding.signature).text,
                                               "signature", entry->finding.signature, "known",
@@ -52,7 +52,7 @@ static json_t *list_findings(const Ledger *ledger) {
 static json_t *sum_up_folder(const Campaign *campaign, Totals totals) {
     char *folder = string_format("%s/campaigns", campaign->options->out);
     char *own = string_format("%s.json", campaign->workspace.name);
-    Names names = folder_list(folder, "*.json");
+    Names names = dir_list(folder, "*.json");
     json_int_t count = 1;
     for (size_t i = 0; i < names.count; i++) {
         char *path = string_format("%s/%s", folder, names.items[i]);
@@ -71,9 +71,9 @@ static json_t *sum_up_folder(const Campaign *campaign, Totals totals) {
 }
 
 static json_t *sum_up(const Campaign *campaign) {
-    const Ledger *ledger = &campaign->ledger;
+    const FindingsDb *findings_db = &campaign->findings_db;
     Totals totals = campaign_totals(campaign);
-    size_t new_count = ledger_count_new(ledger);
+    size_t new_count = findings_db_count_new(findings_db);
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     // clang-format off
@@ -86,25 +86,25 @@ static json_t *sum_up(const Campaign *campaign) {
         "handoffs", (json_int_t)totals.handoffs,
         "features", (json_int_t)totals.features,
         "findings", (json_int_t)new_count,
-        "known_findings", (json_int_t)(ledger->count - new_count),
+        "known_findings", (json_int_t)(findings_db->count - new_count),
         "own_failures", (json_int_t)campaign->own_failures,
         "seed", (json_int_t)campaign->options->seed,
         "lanes", (int)campaign->options->lanes,
         "bridges", list_bridges(campaign, &totals),
-        "finding_list", list_findings(ledger),
-        "avoided", campaign->workers ? guidance_json(&campaign->workers->exchange->guidance)
+        "finding_list", list_findings(findings_db),
+        "avoided", campaign->workers ? guidance_json(&campaign->workers->ipc->guidance)
                                      : json_array(),
-        "drivers", json_from_drivers(&campaign->survey->description));
+        "drivers", json_from_drivers(&campaign->discovery->description));
     json_object_update_new(value, json_pack("{ss so ss? ss so sI sI sf so so so}",
         "name", campaign->workspace.name,
         "host", json_from_foreign(host),
         "task", campaign->options->task,
         "ending", ending_names[campaign->ending],
-        "problem", campaign->broken ? json_from_foreign(campaign->problem.message) : json_null(),
+        "problem", campaign->broken ? json_from_foreign(campaign->error.message) : json_null(),
         "out_of_memory", (json_int_t)campaign->shortages,
         "recovered", (json_int_t)campaign->workspace.recovered,
-        "minimizing_seconds", campaign->chores.minimizing,
-        "known_bugs", rechecks_to_json(&campaign->chores.rechecks),
+        "minimizing_seconds", campaign->background_jobs.minimizing,
+        "known_bugs", rechecks_to_json(&campaign->background_jobs.rechecks),
         "kernel_log", kernel_log_to_json(campaign->start),
         "folder", sum_up_folder(campaign, totals)));
     // clang-format on
@@ -112,58 +112,58 @@ static json_t *sum_up(const Campaign *campaign) {
                                             "not_tested", campaign_list_untested(campaign),
                                             "gpu_faults", (int)campaign->gpu_faults.count));
     /* What a user has left out is not gone from the driver. */
-    if (!campaign->survey->is_narrowed)
-        json_object_set_new(value, "has",
-                            survey_list_present(campaign->survey, campaign->options->bridges));
-    if (campaign->annex)
-        json_object_update(value, campaign->annex);
+    if (!campaign->discovery->is_narrowed)
+        json_object_set_new(
+            value, "has", discovery_list_present(campaign->discovery, campaign->options->bridges));
+    if (campaign->extra_json)
+        json_object_update(value, campaign->extra_json);
     return value;
 }
 
 /* Earlier releases left their totals only in summary.json, and gave them no name. */
-static bool keep_earlier_summary(const char *out, const char *shared, Problem *problem) {
+static bool keep_earlier_summary(const char *out, const char *shared, Error *error) {
     Text text = {0};
     json_t *value =
         file_read(shared, MAX_TEXT_SIZE, &text, NULL) ? json_from_saved(&text, NULL) : NULL;
     char *path = string_format("%s/campaigns/0-earlier-release.json", out);
     bool kept = !json_object_get(value, "programs") || json_object_get(value, "name") ||
-                file_write(path, text.bytes, problem);
+                file_write(path, text.bytes, error);
     free(path);
     json_decref(value);
     text_free(&text);
     return kept;
 }
 
-static bool write_summaries(Campaign *campaign, Problem *problem) {
+static bool write_summaries(Campaign *campaign, Error *error) {
     const char *out = campaign->options->out;
-    int lock = folder_lock(out);
+    int lock = dir_lock(out);
     char *shared = string_format("%s/summary.json", out);
-    bool kept = keep_earlier_summary(out, shared, problem);
+    bool kept = keep_earlier_summary(out, shared, error);
     char *text = json_take_text(sum_up(campaign));
     char *own = string_format("%s/campaigns/%s.json", out, campaign->workspace.name);
-    bool saved = kept && file_write(shared, text, problem) && file_write(own, text, problem) &&
-                 history_save(&campaign->history, campaign, problem);
-    folder_unlock(lock);
+    bool saved = kept && file_write(shared, text, error) && file_write(own, text, error) &&
+                 history_save(&campaign->history, campaign, error);
+    dir_unlock(lock);
     free(own);
     free(shared);
     free(text);
     return saved;
 }
 
-bool campaign_save(Campaign *campaign, Problem *problem) {
-    bool counted = ledger_save_hits(&campaign->ledger, problem);
-    bool summed_up = write_summaries(campaign, problem);
-    return workspace_sync(&campaign->workspace, problem) && counted && summed_up;
+bool campaign_save(Campaign *campaign, Error *error) {
+    bool counted = findings_db_save_hits(&campaign->findings_db, error);
+    bool summed_up = write_summaries(campaign, error);
+    return workspace_sync(&campaign->workspace, error) && counted && summed_up;
 }
 
 void campaign_save_in_time(Campaign *campaign) {
-    Problem problem;
+    Error error;
     double now = clock_now();
     if (now < campaign->next_sync || campaign->broken)
         return;
     bool all = now >= campaign->next_save;
-    if (!(all ? campaign_save(campaign, &problem) : workspace_sync(&campaign->workspace, &problem)))
-        campaign_break_off(campaign, &problem);
+    if (!(all ? campaign_save(campaign, &error) : workspace_sync(&campaign->workspace, &error)))
+        campaign_break_off(campaign, &error);
     campaign->next_sync = clock_now() + SYNC_SECONDS;
     if (all)
         campaign->next_save = clock_now() + SAVE_SECONDS;

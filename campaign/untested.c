@@ -9,35 +9,37 @@
 #include <stdlib.h>
 
 const char *campaign_why_bridge_is_idle(const Campaign *campaign, Bridge bridge) {
-    const Survey *survey = campaign->survey;
+    const Discovery *discovery = campaign->discovery;
     for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
-        if (campaign->workers[i].exchange->tally.programs_with[bridge])
+        if (campaign->workers[i].ipc->counters.programs_with[bridge])
             return NULL;
-    if (bridge_set_has(survey->description.capabilities.bridges, bridge))
+    if (bridge_set_has(discovery->description.capabilities.bridges, bridge))
         return "the campaign ended before any program used it";
     if (!bridge_set_has(campaign->options->bridges, bridge))
         return "--bridge does not name it";
-    return *survey->reasons[bridge].message ? survey->reasons[bridge].message
-                                            : "none of the given programs uses it";
+    return *discovery->reasons[bridge].message ? discovery->reasons[bridge].message
+                                               : "none of the given programs uses it";
 }
 
-static void add_aim(const Bearing *bearing, json_t *list) {
-    if (*bearing->origin)
+static void add_filter(const FilterOptions *filter_options, json_t *list) {
+    if (*filter_options->origin)
         untested_add(list, "programs unlike that of --from", "the campaign fuzzed around that one");
-    if (*bearing->focus)
-        untested_format(list, "--focus asks for them", "programs without %s", bearing->focus);
-    if (*bearing->exclude)
-        untested_format(list, "--exclude leaves them out", "steps with %s", bearing->exclude);
-    if (*bearing->always_excluded)
+    if (*filter_options->focus)
+        untested_format(list, "--focus asks for them", "programs without %s",
+                        filter_options->focus);
+    if (*filter_options->exclude)
+        untested_format(list, "--exclude leaves them out", "steps with %s",
+                        filter_options->exclude);
+    if (*filter_options->always_excluded)
         untested_format(list, "FENCEPOST_EXCLUDE leaves them out", "steps with %s",
-                        bearing->always_excluded);
+                        filter_options->always_excluded);
 }
 
 static void add_unsafe_breaches(const Campaign *campaign, json_t *list) {
-    const Bearing *bearing = campaign->options->bearing;
+    const FilterOptions *filter_options = campaign->options->filter_options;
     Text why = {0};
-    if (unsafe_breaches_describe(&campaign->survey->description.capabilities,
-                                 bearing ? &bearing->aim : NULL, &why))
+    if (unsafe_breaches_describe(&campaign->discovery->description.capabilities,
+                                 filter_options ? &filter_options->filter : NULL, &why))
         untested_add(list, "invalid calls that could overrun", why.bytes);
     text_free(&why);
 }
@@ -46,7 +48,7 @@ static void add_mishaps(const Campaign *campaign, json_t *list) {
     if (campaign->ending == ENDING_GPU_FAULT || campaign->ending == ENDING_FAILURE)
         untested_add(list, "the rest of the run",
                      campaign->ending == ENDING_GPU_FAULT ? "it was stopped for GPU faults"
-                     : campaign->broken                   ? campaign->problem.message
+                     : campaign->broken                   ? campaign->error.message
                                                           : "it could not run");
     if (campaign->abandoned)
         untested_format(list, "they had not ended a few seconds after the request to stop",
@@ -85,18 +87,18 @@ json_t *campaign_list_untested(const Campaign *campaign) {
             untested_format(list, why, UNTESTED_BRIDGE "%s", bridges[bridge].name);
     }
     add_mishaps(campaign, list);
-    untested_add_all(list, campaign->annex_untested);
-    if (options->bearing)
-        add_aim(options->bearing, list);
+    untested_add_all(list, campaign->add_untested);
+    if (options->filter_options)
+        add_filter(options->filter_options, list);
     if (!options->soak.workloads)
         add_unsafe_breaches(campaign, list);
     add_gpu_faults(&campaign->gpu_faults, list);
     corpus_audit_list(&campaign->corpus_audit, list);
-    survey_list_untested(campaign->survey, options->bridges, list);
-    known_list_avoided(campaign->ledger.known, &campaign->survey->description, list);
+    discovery_list_untested(campaign->discovery, options->bridges, list);
+    known_list_avoided(campaign->findings_db.known, &campaign->discovery->description, list);
     if (campaign->workers)
-        guidance_list_untested(&campaign->workers->exchange->guidance, list);
-    rechecks_list_untested(&campaign->chores.rechecks, list);
+        guidance_list_untested(&campaign->workers->ipc->guidance, list);
+    rechecks_list_untested(&campaign->background_jobs.rechecks, list);
     if (kernel_log_trouble()) {
         char *why = string_format("the kernel log cannot be read (%s)", kernel_log_trouble());
         untested_add(list, "GPU faults and resets", why);

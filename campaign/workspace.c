@@ -30,9 +30,9 @@ static int open_in(const char *folder, const char *name) {
     return file;
 }
 
-static bool make_in(const char *folder, const char *name, Problem *problem) {
+static bool make_in(const char *folder, const char *name, Error *error) {
     char *path = string_format("%s/%s", folder, name);
-    bool made = file_make_folder(path, problem);
+    bool made = file_make_folder(path, error);
     free(path);
     return made;
 }
@@ -42,7 +42,7 @@ static bool is_whole_program(const char *folder, const char *name) {
     Text text = {0};
     Program program;
     bool whole = file_read(path, MAX_TEXT_SIZE, &text, NULL) &&
-                 legality_parse(text_string(&text), text.size, &program, &(Problem){0});
+                 legality_parse(text_string(&text), text.size, &program, &(Error){0});
     if (whole)
         program_free(&program);
     text_free(&text);
@@ -59,54 +59,54 @@ static void touch(const char *folder, const char *name) {
 
 /* Moves the programs of one of a workspace's folders. After a power cut, some may be damaged. */
 static bool move_programs(const char *workspace, const char *name, const char *to, bool doubtful,
-                          Problem *problem) {
+                          Error *error) {
     char *from = string_format("%s/%s", workspace, name);
-    Names names = folder_list(from, HASHES);
-    bool moved = folder_sync_files(from, &names, problem);
+    Names names = dir_list(from, HASHES);
+    bool moved = dir_sync_files(from, &names, error);
     for (size_t i = 0; moved && i < names.count; i++) {
         touch(from, names.items[i]);
         moved = (doubtful && !is_whole_program(from, names.items[i])) ||
-                folder_move(from, names.items[i], to, problem);
+                dir_move(from, names.items[i], to, error);
     }
     if (names.count)
-        folder_sync_names(to);
+        dir_sync_names(to);
     names_free(&names);
     free(from);
     return moved;
 }
 
-static bool admit_corpus(const char *out, const char *workspace, bool doubtful, Problem *problem) {
+static bool admit_corpus(const char *out, const char *workspace, bool doubtful, Error *error) {
     char *corpus = string_format("%s/corpus", out);
-    bool moved = move_programs(workspace, WORKSPACE_INCOMING, corpus, doubtful, problem);
+    bool moved = move_programs(workspace, WORKSPACE_INCOMING, corpus, doubtful, error);
     free(corpus);
     return moved;
 }
 
 /* One that is there already has had its second run, and may be what stops the machine. */
-static bool keep_program(Workspace *workspace, const char *text, Problem *problem) {
+static bool keep_program(Workspace *workspace, const char *text, Error *error) {
     uint64_t hash = XXH64(text, strlen(text), 0);
     char *kept = string_format("%s/in-flight/%016" PRIx64 ".fp", workspace->out, hash);
     char *rerun = string_format("%s/" WORKSPACE_RERUN "/%016" PRIx64, workspace->path, hash);
     bool written = access(kept, F_OK) == 0 ||
-                   (make_in(workspace->out, "in-flight", problem) &&
-                    file_write(rerun, text, problem) && file_write(kept, text, problem));
+                   (make_in(workspace->out, "in-flight", error) && file_write(rerun, text, error) &&
+                    file_write(kept, text, error));
     workspace->recovered++;
     free(kept);
     free(rerun);
     return written;
 }
 
-static bool take_over(Workspace *workspace, const char *dead, Problem *problem) {
+static bool take_over(Workspace *workspace, const char *dead, Error *error) {
     char *rerun = string_format("%s/" WORKSPACE_RERUN, workspace->path);
-    Names journals = folder_list(dead, JOURNALS);
-    folder_remove(dead, "reserve");
-    bool taken = admit_corpus(workspace->out, dead, true, problem) &&
-                 move_programs(dead, WORKSPACE_RERUN, rerun, true, problem);
+    Names journals = dir_list(dead, JOURNALS);
+    dir_remove(dead, "reserve");
+    bool taken = admit_corpus(workspace->out, dead, true, error) &&
+                 move_programs(dead, WORKSPACE_RERUN, rerun, true, error);
     for (size_t i = 0; taken && i < journals.count; i++) {
         char *path = string_format("%s/%s", dead, journals.items[i]);
         Names programs = journal_read(path);
         for (size_t k = 0; taken && k < programs.count; k++)
-            taken = keep_program(workspace, programs.items[k], problem);
+            taken = keep_program(workspace, programs.items[k], error);
         names_free(&programs);
         free(path);
     }
@@ -116,9 +116,9 @@ static bool take_over(Workspace *workspace, const char *dead, Problem *problem) 
 }
 
 static void sweep(const char *folder) {
-    Names leftovers = folder_list(folder, FILE_LEFTOVERS);
+    Names leftovers = dir_list(folder, FILE_LEFTOVERS);
     for (size_t i = 0; i < leftovers.count; i++)
-        folder_remove(folder, leftovers.items[i]);
+        dir_remove(folder, leftovers.items[i]);
     names_free(&leftovers);
 }
 
@@ -131,29 +131,29 @@ static void sweep_all(const char *out) {
         free(folder);
     }
     char *findings = string_format("%s/findings", out);
-    Names names = folder_list(findings, "*");
+    Names names = dir_list(findings, "*");
     for (size_t i = 0; i < names.count; i++) {
         char *folder = string_format("%s/%s", findings, names.items[i]);
-        int lock = folder_lock(folder);
+        int lock = dir_lock(folder);
         sweep(folder);
-        folder_unlock(lock);
+        dir_unlock(lock);
         free(folder);
     }
     names_free(&names);
     free(findings);
 }
 
-static bool recover(Workspace *workspace, const char *running, Problem *problem) {
-    Names names = folder_list(running, "[0-9]*");
+static bool recover(Workspace *workspace, const char *running, Error *error) {
+    Names names = dir_list(running, "[0-9]*");
     bool recovered = true;
     for (size_t i = 0; recovered && i < names.count; i++) {
         char *other = string_format("%s/%s", running, names.items[i]);
         int owner = strcmp(names.items[i], workspace->name) != 0 ? open_in(other, "owner") : -1;
         if (owner >= 0 && flock(owner, LOCK_EX | LOCK_NB) == 0) {
             sweep_all(workspace->out);
-            recovered = take_over(workspace, other, problem);
+            recovered = take_over(workspace, other, error);
             if (recovered)
-                folder_remove(running, names.items[i]);
+                dir_remove(running, names.items[i]);
         }
         if (owner >= 0)
             close(owner);
@@ -186,15 +186,15 @@ static void choose_name(Workspace *workspace) {
     } while (is_taken(workspace));
 }
 
-static bool claim(Workspace *workspace, Problem *problem) {
-    if (!make_in(workspace->path, WORKSPACE_INCOMING, problem) ||
-        !make_in(workspace->path, WORKSPACE_RERUN, problem))
+static bool claim(Workspace *workspace, Error *error) {
+    if (!make_in(workspace->path, WORKSPACE_INCOMING, error) ||
+        !make_in(workspace->path, WORKSPACE_RERUN, error))
         return false;
     workspace->owner = open_in(workspace->path, "owner");
     if (workspace->owner >= 0)
         flock(workspace->owner, LOCK_EX | LOCK_NB);
     return (workspace->owner >= 0 && dprintf(workspace->owner, "%s\n", workspace->name) > 0) ||
-           refuse(problem, 0, "cannot write %s/owner: %s", workspace->path, strerror(errno));
+           error_set(error, 0, "cannot write %s/owner: %s", workspace->path, strerror(errno));
 }
 
 /* Without room for it, the first write that matters says that the disk is full. */
@@ -207,18 +207,18 @@ static void hold_reserve(const Workspace *workspace) {
     close(reserve);
 }
 
-bool workspace_open(Workspace *workspace, const char *out, Problem *problem) {
+bool workspace_open(Workspace *workspace, const char *out, Error *error) {
     char *running = string_format("%s/running", out);
-    int lock = folder_lock(out);
+    int lock = dir_lock(out);
     *workspace = (Workspace){out, .owner = -1};
     choose_name(workspace);
     workspace->path = string_format("%s/%s", running, workspace->name);
-    bool opened = claim(workspace, problem) && recover(workspace, running, problem);
+    bool opened = claim(workspace, error) && recover(workspace, running, error);
     if (opened)
         hold_reserve(workspace);
-    folder_sync_names(running);
-    folder_sync_names(out);
-    folder_unlock(lock);
+    dir_sync_names(running);
+    dir_sync_names(out);
+    dir_unlock(lock);
     free(running);
     return opened;
 }
@@ -233,22 +233,22 @@ void workspace_drop_journal(const Workspace *workspace, uint32_t job) {
     free(path);
 }
 
-bool workspace_sync(const Workspace *workspace, Problem *problem) {
-    Names journals = folder_list(workspace->path, JOURNALS);
-    bool synced = folder_sync_files(workspace->path, &journals, problem);
-    folder_sync_names(workspace->path);
+bool workspace_sync(const Workspace *workspace, Error *error) {
+    Names journals = dir_list(workspace->path, JOURNALS);
+    bool synced = dir_sync_files(workspace->path, &journals, error);
+    dir_sync_names(workspace->path);
     names_free(&journals);
-    return synced && admit_corpus(workspace->out, workspace->path, false, problem);
+    return synced && admit_corpus(workspace->out, workspace->path, false, error);
 }
 
 void workspace_free_reserve(const Workspace *workspace) {
-    folder_remove(workspace->path, "reserve");
+    dir_remove(workspace->path, "reserve");
 }
 
 bool workspace_has_leftovers(const Workspace *workspace) {
     char *rerun = string_format("%s/" WORKSPACE_RERUN, workspace->path);
-    Names journals = folder_list(workspace->path, JOURNALS);
-    Names waiting = folder_list(rerun, "*");
+    Names journals = dir_list(workspace->path, JOURNALS);
+    Names waiting = dir_list(rerun, "*");
     bool has = journals.count || waiting.count;
     names_free(&journals);
     names_free(&waiting);
@@ -260,14 +260,14 @@ void workspace_close(Workspace *workspace) {
     if (!workspace->path)
         return;
     char *running = file_folder_of(workspace->path);
-    int lock = folder_lock(workspace->out);
+    int lock = dir_lock(workspace->out);
     workspace_free_reserve(workspace);
     if (workspace->owner >= 0)
         close(workspace->owner);
     if (!workspace_has_leftovers(workspace))
-        folder_remove(running, workspace->name);
+        dir_remove(running, workspace->name);
     rmdir(running);
-    folder_unlock(lock);
+    dir_unlock(lock);
     free(running);
     free(workspace->path);
     workspace->path = NULL;

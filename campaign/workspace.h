@@ -21,13 +21,13 @@ typedef struct {
 } Workspace;
 
 /* Also recovers what killed campaigns have left. workspace_close is needed either way. */
-bool workspace_open(Workspace *workspace, const char *out, Problem *problem);
+bool workspace_open(Workspace *workspace, const char *out, Error *error);
 /* The path of a worker's journal, which the caller frees. */
 char *workspace_journal(const Workspace *workspace, uint32_t job);
 /* For when nothing that the worker had in flight can be lost any more. */
 void workspace_drop_journal(const Workspace *workspace, uint32_t job);
 /* Puts the journals and the new corpus files on the disk, and moves the latter into the corpus. */
-bool workspace_sync(const Workspace *workspace, Problem *problem);
+bool workspace_sync(const Workspace *workspace, Error *error);
 /* Frees the room that it has held back for a last finding and the summary. */
 void workspace_free_reserve(const Workspace *workspace);
 /* Whether it has programs for the next campaign to recover. */

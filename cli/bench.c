@@ -89,21 +89,21 @@ static void take_figure(void *context, const Figure *figure) {
         print_figure(figure);
 }
 
-static bool read_measures(const char *list, unsigned *chosen, Problem *problem) {
+static bool read_measures(const char *list, unsigned *chosen, Error *error) {
     *chosen = list ? 0 : ~0U;
     char *copy = list ? memory_copy_string(list) : NULL;
     bool read = true;
     for (char *rest = copy, *word; read && (word = strsep(&rest, ","));) {
         Measure measure = 0;
-        read = options_read_word(word, measure_names, MEASURE_COUNT, &measure, problem);
+        read = options_read_word(word, measure_names, MEASURE_COUNT, &measure, error);
         *chosen |= 1U << measure;
     }
     free(copy);
     return read;
 }
 
-static Status take_measures(const Options *options, Course *course, unsigned chosen) {
-    const Description *description = &course->survey->description;
+static Status take_measures(const Options *options, Measured *course, unsigned chosen) {
+    const Description *description = &course->discovery->description;
     Sheet sheet = {options->given & FLAG(JSON) ? json_array() : NULL};
     for (Api api = API_GL; api < API_COUNT && !sheet.figures; api++)
         if (description->capabilities.apis[api].usable)
@@ -119,34 +119,35 @@ static Status take_measures(const Options *options, Course *course, unsigned cho
                              is_cut_short, "drivers", json_from_drivers(description), "figures",
                              sheet.figures));
     if (is_cut_short)
-        return complain(course->status ? course->status : STATUS_CUT_SHORT,
-                        "%s before everything was measured",
-                        interrupt_came() ? "interrupted" : "a lap ended");
+        return print_error(course->status ? course->status : STATUS_CUT_SHORT,
+                           "%s before everything was measured",
+                           interrupt_came() ? "interrupted" : "a lap ended");
     if (course->status)
         return course->status;
     return sheet.measured
                ? STATUS_CLEAN
-               : complain(STATUS_CANNOT_RUN, "nothing that was asked for has been measured");
+               : print_error(STATUS_CANNOT_RUN, "nothing that was asked for has been measured");
 }
 
 static Status bench(const Options *options) {
     KnownList known = {0};
-    Problem problem;
+    Error error;
     unsigned chosen = 0;
     Status status = STATUS_BAD_INPUT;
-    if (!read_measures(options->measures, &chosen, &problem))
-        return complain(status, "--measure: %s", problem.message);
+    if (!read_measures(options->measures, &chosen, &error))
+        return print_error(status, "--measure: %s", error.message);
     if (known_load(options->known, &known)) {
         interrupt_watch();
-        Survey *survey = survey_take(&options->wishes, options_bridges(options), 0, &problem);
-        survey_tell_failures(survey);
-        Course course = {
-            survey,           &known,
+        Discovery *discovery =
+            discovery_take(&options->device_options, options_bridges(options), 0, &error);
+        discovery_tell_failures(discovery);
+        Measured course = {
+            discovery,        &known,
             options->out,     options->seconds > 0 ? options->seconds : DEFAULT_SECONDS,
             options->timeout, options->given & FLAG(SEED) ? options->seed : 1};
-        status = survey ? take_measures(options, &course, chosen)
-                        : complain(status, "%s", problem.message);
-        free(survey);
+        status = discovery ? take_measures(options, &course, chosen)
+                           : print_error(status, "%s", error.message);
+        free(discovery);
     }
     known_free(&known);
     return status;

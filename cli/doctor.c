@@ -7,13 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool is_usable(const Survey *survey, Bridge bridge) {
-    return bridge_set_has(survey->description.capabilities.bridges, bridge);
+static bool is_usable(const Discovery *discovery, Bridge bridge) {
+    return bridge_set_has(discovery->description.capabilities.bridges, bridge);
 }
 
-static bool spans_devices(const Survey *survey, Bridge bridge) {
-    const DriverInfo *drivers = survey->description.drivers;
-    return is_usable(survey, bridge) &&
+static bool spans_devices(const Discovery *discovery, Bridge bridge) {
+    const DriverInfo *drivers = discovery->description.drivers;
+    return is_usable(discovery, bridge) &&
            !matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].guest].device);
 }
 
@@ -44,15 +44,16 @@ static const char *const ability_names[ABILITY_COUNT] = {
     [ABILITY_CL_GL_LEVELS] = "upper-levels",
 };
 
-/* Those of a usable bridge's abilities that some flavour of it has, or that none has. */
-static AbilitySet find_abilities(const Survey *survey, Bridge bridge, bool present) {
-    const Capabilities *capabilities = &survey->description.capabilities;
+/* Those of a usable bridge's abilities that some GL configuration of it has, or that none has. */
+static AbilitySet find_abilities(const Discovery *discovery, Bridge bridge, bool present) {
+    const Capabilities *capabilities = &discovery->description.capabilities;
     AbilitySet found = capabilities->abilities;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
-            if (bridge_set_has(capabilities->flavours[platform][profile].bridges, bridge))
-                found |= capabilities->flavours[platform][profile].abilities;
-    return is_usable(survey, bridge) ? bridges[bridge].abilities & (present ? found : ~found) : 0;
+            if (bridge_set_has(capabilities->gl_configs[platform][profile].bridges, bridge))
+                found |= capabilities->gl_configs[platform][profile].abilities;
+    return is_usable(discovery, bridge) ? bridges[bridge].abilities & (present ? found : ~found)
+                                        : 0;
 }
 
 static void print_device(int index, bool chosen, const DeviceInfo *device,
@@ -63,14 +64,14 @@ static void print_device(int index, bool chosen, const DeviceInfo *device,
         printf("       %s %s\n", driver->libraries[i].path, driver->libraries[i].build_id);
 }
 
-static void print_api(const Survey *survey, Api api) {
-    const Listing *listing = &survey->listings[api];
+static void print_api(const Discovery *discovery, Api api) {
+    const Listing *listing = &discovery->listings[api];
     printf("%s\n", apis[api].title);
     for (int i = 0; i < listing->count; i++)
-        print_device(i, i == survey->selection.index[api], &listing->devices[i],
-                     &survey->description.drivers[api]);
-    if (*survey->api_reasons[api].message)
-        printf("    %s\n", survey->api_reasons[api].message);
+        print_device(i, i == discovery->selection.index[api], &listing->devices[i],
+                     &discovery->description.drivers[api]);
+    if (*discovery->api_reasons[api].message)
+        printf("    %s\n", discovery->api_reasons[api].message);
 }
 
 static void print_abilities(const char *heading, AbilitySet set) {
@@ -82,37 +83,37 @@ static void print_abilities(const char *heading, AbilitySet set) {
     putchar('\n');
 }
 
-static void print_bridge(const Survey *survey, Bridge bridge) {
+static void print_bridge(const Discovery *discovery, Bridge bridge) {
     printf("    %-12s", bridges[bridge].name);
-    if (!is_usable(survey, bridge)) {
-        printf("unusable: %s\n", survey->reasons[bridge].message);
+    if (!is_usable(discovery, bridge)) {
+        printf("unusable: %s\n", discovery->reasons[bridge].message);
         return;
     }
-    Text flavours = {0};
-    survey_print_flavours(survey, 1U << bridge, &flavours);
-    printf("usable on %s%s\n", text_string(&flavours),
-           spans_devices(survey, bridge) ? ", between two different devices" : "");
-    if (bridge_set_has(survey->description.capabilities.unadvertised, bridge))
+    Text gl_configs = {0};
+    discovery_print_gl_configs(discovery, 1U << bridge, &gl_configs);
+    printf("usable on %s%s\n", text_string(&gl_configs),
+           spans_devices(discovery, bridge) ? ", between two different devices" : "");
+    if (bridge_set_has(discovery->description.capabilities.unadvertised, bridge))
         printf("%18sthough the device does not list its extension\n", "");
-    text_free(&flavours);
-    print_abilities("with", find_abilities(survey, bridge, true));
-    print_abilities("without", find_abilities(survey, bridge, false));
+    text_free(&gl_configs);
+    print_abilities("with", find_abilities(discovery, bridge, true));
+    print_abilities("without", find_abilities(discovery, bridge, false));
 }
 
-static void print_text(const Survey *survey) {
-    const DriverInfo *exporter = &survey->description.exporter;
+static void print_text(const Discovery *discovery) {
+    const DriverInfo *exporter = &discovery->description.exporter;
     for (Api api = API_GL; api < API_COUNT; api++)
-        print_api(survey, api);
-    if (is_usable(survey, BRIDGE_OPAQUE_FD)) {
+        print_api(discovery, api);
+    if (is_usable(discovery, BRIDGE_OPAQUE_FD)) {
         puts("Vulkan, which exports the memory of opaque-fd from OpenGL's device");
         print_device(0, true, &exporter->device, exporter);
     }
     puts("Bridges, on the devices marked *");
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        print_bridge(survey, bridge);
-    for (size_t i = 0; i < survey->failure_count; i++) {
+        print_bridge(discovery, bridge);
+    for (size_t i = 0; i < discovery->failure_count; i++) {
         Text text = {0};
-        finding_print(&survey->failures[i].finding, &text);
+        finding_print(&discovery->failures[i].finding, &text);
         printf("%s  %s", i ? "" : "Bugs at start-up, which `fencepost fuzz` saves as findings\n",
                text.bytes);
         text_free(&text);
@@ -126,56 +127,57 @@ static json_t *json_from_abilities(AbilitySet set) {
     return list;
 }
 
-static json_t *json_from_bridge(const Survey *survey, Bridge bridge) {
-    json_t *flavours = json_array();
+static json_t *json_from_bridge(const Discovery *discovery, Bridge bridge) {
+    json_t *gl_configs = json_array();
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
-            if (bridge_set_has(survey->selection.bridges[platform][profile], bridge))
-                json_array_append_new(flavours,
+            if (bridge_set_has(discovery->selection.bridges[platform][profile], bridge))
+                json_array_append_new(gl_configs,
                                       json_pack("{ss ss}", "platform", platform_names[platform],
                                                 "profile", profile_names[profile]));
     // clang-format off
     return json_pack("{ss ss so so so so}",
         "name", bridges[bridge].name,
-        "status", is_usable(survey, bridge) ? "usable" : "unusable",
-        "reason", json_from_foreign(survey->reasons[bridge].message),
-        "flavours", flavours,
-        "abilities", json_from_abilities(find_abilities(survey, bridge, true)),
-        "missing_abilities", json_from_abilities(find_abilities(survey, bridge, false)));
+        "status", is_usable(discovery, bridge) ? "usable" : "unusable",
+        "reason", json_from_foreign(discovery->reasons[bridge].message),
+        "flavours", gl_configs,
+        "abilities", json_from_abilities(find_abilities(discovery, bridge, true)),
+        "missing_abilities", json_from_abilities(find_abilities(discovery, bridge, false)));
     // clang-format on
 }
 
-static void print_json(const Survey *survey) {
+static void print_json(const Discovery *discovery) {
     json_t *devices = json_array();
     json_t *list = json_array();
     for (Api api = API_GL; api < API_COUNT; api++) {
-        for (int i = 0; i < survey->listings[api].count; i++) {
+        for (int i = 0; i < discovery->listings[api].count; i++) {
             json_t *device = json_pack("{ss si sb}", "api", apis[api].name, "index", i, "chosen",
-                                       i == survey->selection.index[api]);
-            json_object_update_new(device, json_from_device(&survey->listings[api].devices[i]));
+                                       i == discovery->selection.index[api]);
+            json_object_update_new(device, json_from_device(&discovery->listings[api].devices[i]));
             json_array_append_new(devices, device);
         }
     }
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        json_array_append_new(list, json_from_bridge(survey, bridge));
+        json_array_append_new(list, json_from_bridge(discovery, bridge));
     json_t *findings = json_array();
     json_t *untested = json_array();
-    for (size_t i = 0; i < survey->failure_count; i++)
-        json_array_append_new(findings, json_from_finding(&survey->failures[i].finding, NULL, 1));
-    survey_list_untested(survey, ALL_BRIDGES, untested);
+    for (size_t i = 0; i < discovery->failure_count; i++)
+        json_array_append_new(findings,
+                              json_from_finding(&discovery->failures[i].finding, NULL, 1));
+    discovery_list_untested(discovery, ALL_BRIDGES, untested);
     json_print(json_pack("{si so so so so so}", "format", JSON_FORMAT, "devices", devices,
-                         "drivers", json_from_drivers(&survey->description), "bridges", list,
+                         "drivers", json_from_drivers(&discovery->description), "bridges", list,
                          "findings", findings, "not_tested", untested));
 }
 
 static Status doctor(const Options *options) {
-    Problem problem;
-    Survey *survey = survey_take(&options->wishes, ALL_BRIDGES, ~0U, &problem);
-    if (!survey)
-        return complain(STATUS_BAD_INPUT, "%s", problem.message);
-    (options->given & FLAG(JSON) ? print_json : print_text)(survey);
-    Status status = survey->description.capabilities.bridges ? STATUS_CLEAN : STATUS_CANNOT_RUN;
-    free(survey);
+    Error error;
+    Discovery *discovery = discovery_take(&options->device_options, ALL_BRIDGES, ~0U, &error);
+    if (!discovery)
+        return print_error(STATUS_BAD_INPUT, "%s", error.message);
+    (options->given & FLAG(JSON) ? print_json : print_text)(discovery);
+    Status status = discovery->description.capabilities.bridges ? STATUS_CLEAN : STATUS_CANNOT_RUN;
+    free(discovery);
     return status;
 }
 

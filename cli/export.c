@@ -22,7 +22,7 @@ enum { LEAK_RUNS = 8192 };
 typedef struct {
     const Options *options;
     const char *output; /* or NULL for standard output */
-    Admission admission;
+    Preflight preflight;
     Input input;
     Finding bug; /* with an empty signature if there is none */
     Rate rate;
@@ -31,26 +31,26 @@ typedef struct {
     char devices[API_COUNT][sizeof(DeviceInfo)];
 } Export;
 
-static bool can_write(const Export *export, Problem *problem) {
+static bool can_write(const Export *export, Error *error) {
     struct stat output;
     if (stat(export->output, &output) == 0 && !S_ISREG(output.st_mode))
-        return refuse(problem, 0, "this is not a plain file; without -o, export prints the code");
+        return error_set(error, 0, "this is not a plain file; without -o, export prints the code");
     if (output_is_same(export->output, export->input.path))
-        return refuse(problem, 0, "this is the input, which export never overwrites");
-    return output_can_write(export->output, OUTPUT_OTHER, problem);
+        return error_set(error, 0, "this is the input, which export never overwrites");
+    return output_can_write(export->output, OUTPUT_OTHER, error);
 }
 
 static void read_record(Export *export) {
     const Input *input = &export->input;
     input_noted_bug(input, &export->bug);
     export->rate = rate_of_program(&input->program);
-    json_t *json = input->folder ? finding_folder_read(input->folder) : NULL;
+    json_t *json = input->folder ? finding_store_read(input->folder) : NULL;
     if (input->folder && !json)
-        complain(STATUS_CLEAN,
-                 "%s has no finding.json that can be read, so only the program's notes are used",
-                 input->folder);
+        print_error(STATUS_CLEAN,
+                    "%s has no finding.json that can be read, so only the program's notes are used",
+                    input->folder);
     const char *detail = json_string_value(json_object_get(json, "detail"));
-    if (detail && finding_folder_identify(input->folder, &export->bug))
+    if (detail && finding_store_identify(input->folder, &export->bug))
         snprintf(export->bug.detail, sizeof export->bug.detail, "%s", detail);
     if (!export->rate.failures)
         export->rate = rate_from_json(json_object_get(json, "rate"));
@@ -62,9 +62,9 @@ static double patience(const Export *export) {
 }
 
 static void note_drivers_here(Export *export) {
-    const Description *description = &export->admission.survey->description;
+    const Description *description = &export->preflight.discovery->description;
     Program *program = &export->input.program;
-    finding_add_flavour(&export->bug, &description->capabilities, program);
+    finding_add_gl_config(&export->bug, &description->capabilities, program);
     finding_annotate(&export->bug, description, program);
     /* The last is the symptom. */
     if (!*export->bug.signature)
@@ -77,42 +77,43 @@ static bool is_interrupted(void *context __attribute__((unused))) {
 
 static Status measure(Export *export) {
     const Options *options = export->options;
-    const Survey *survey = export->admission.survey;
+    const Discovery *discovery = export->preflight.discovery;
     Input *input = &export->input;
-    MinimizeOptions how = {&survey->selection,
-                           &survey->description,
+    MinimizeOptions how = {&discovery->selection,
+                           &discovery->description,
                            NULL,
                            options->timeout,
                            options->given & FLAG(TIME) ? options->seconds : patience(export),
                            is_interrupted};
     Finding seen = export->bug;
-    Problem problem;
+    Error error;
     Minimized result;
     interrupt_watch();
-    if (!minimize_measure(&input->program, &seen, &how, &result, &problem))
-        return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);
+    if (!minimize_measure(&input->program, &seen, &how, &result, &error))
+        return print_error(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
     if (interrupt_came())
-        return complain(STATUS_CUT_SHORT, "%s: interrupted while measuring, so nothing was written",
-                        input->path);
+        return print_error(STATUS_CUT_SHORT,
+                           "%s: interrupted while measuring, so nothing was written", input->path);
     if (*result.other)
-        complain(STATUS_CLEAN, "%s: it shows another bug here, %s, where its notes have %s",
-                 input->path, result.other, export->bug.signature);
+        print_error(STATUS_CLEAN, "%s: it shows another bug here, %s, where its notes have %s",
+                    input->path, result.other, export->bug.signature);
     Rate rate = result.after;
     if (rate.failures) {
         export->bug = seen;
         export->rate =
             rate_runs_to_show(rate) > rate_runs_to_show(export->rate) ? rate : export->rate;
     } else if (!rate.runs) {
-        complain(STATUS_CLEAN,
-                 "%s: not measured: its first run had not ended in time; --time allows more",
-                 input->path);
+        print_error(STATUS_CLEAN,
+                    "%s: not measured: its first run had not ended in time; --time allows more",
+                    input->path);
     } else {
         export->rate = export->rate.failures ? export->rate : rate;
-        complain(STATUS_CLEAN, "%s: %s did not show here in %llu runs%s", input->path,
-                 *export->bug.signature ? "its bug" : "a failure", (unsigned long long)rate.runs,
-                 input->folder ? "; the file has this program alone, and `fencepost replay` also "
-                                 "tries it in company"
-                               : "");
+        print_error(STATUS_CLEAN, "%s: %s did not show here in %llu runs%s", input->path,
+                    *export->bug.signature ? "its bug" : "a failure", (unsigned long long)rate.runs,
+                    input->folder
+                        ? "; the file has this program alone, and `fencepost replay` also "
+                          "tries it in company"
+                        : "");
     }
     if (rate.failures || !input->program.note_count)
         note_drivers_here(export);
@@ -127,14 +128,14 @@ static Status consult_drivers(Export *export) {
                     (options->given & FLAG(TIME) || !export->rate.failures || !*export->bug.detail);
     if (!measures && !input->raw)
         return STATUS_CLEAN;
-    Status status = admit_begin(&export->admission, options, input);
+    Status status = preflight_begin(&export->preflight, options, input);
     if (status != STATUS_CLEAN)
         return status;
-    if (!input->raw && !capabilities_suffice(&export->admission.survey->description.capabilities,
+    if (!input->raw && !capabilities_suffice(&export->preflight.discovery->description.capabilities,
                                              &input->program, NULL, NULL))
-        return complain(STATUS_CLEAN, "%s cannot run here, so it is exported without a trial",
-                        input->path);
-    if (!admit_inputs(&export->admission, input))
+        return print_error(STATUS_CLEAN, "%s cannot run here, so it is exported without a trial",
+                           input->path);
+    if (!preflight_inputs(&export->preflight, input))
         return STATUS_CANNOT_RUN;
     return measures ? measure(export) : STATUS_CLEAN;
 }
@@ -155,7 +156,7 @@ static void read_driver(Export *export, Api api, const char *note) {
 
 static void choose_devices(Export *export) {
     const Program *program = &export->input.program;
-    unsigned wished = export->options->wishes.platforms;
+    unsigned wished = export->options->device_options.platforms;
     /* Mesa's software driver shares dma-bufs on no other. */
     if (program_bridges(program) & ONLY(DMA_BUF))
         export->how.platform = PLATFORM_GBM;
@@ -166,7 +167,7 @@ static void choose_devices(Export *export) {
                 read_driver(export, api, program->notes[i] + strlen(start));
         free(start);
         if (!export->how.devices[api])
-            export->how.devices[api] = export->options->wishes.wish[api];
+            export->how.devices[api] = export->options->device_options.wish[api];
     }
     if (wished)
         export->how.platform = (Platform)__builtin_ctz(wished);
@@ -189,8 +190,8 @@ static void size_loop(Export *export) {
         how->runs = LEAK_RUNS;
         how->seconds = 0;
     } else if (how->runs < LEAK_RUNS) {
-        complain(STATUS_CLEAN, "%s: a leak can take %d runs to show, so --runs %llu may miss it",
-                 export->input.path, LEAK_RUNS, (unsigned long long)how->runs);
+        print_error(STATUS_CLEAN, "%s: a leak can take %d runs to show, so --runs %llu may miss it",
+                    export->input.path, LEAK_RUNS, (unsigned long long)how->runs);
     }
 }
 
@@ -198,25 +199,25 @@ static Status save(const Export *export, const Exported *exported) {
     const char *slash = export->output ? strrchr(export->output, '/') : NULL;
     const ExportOptions *how = &export->how;
     Status status = STATUS_CLEAN;
-    Problem problem;
+    Error error;
     Text text = {0};
-    cover_note_write(&(CoverNote){&export->input.program, export->bug.detail,
-                                  *export->bug.signature, export->rate, how->runs, how->seconds,
-                                  exported->timeout, how->memory_limit,
-                                  slash            ? slash + 1
-                                  : export->output ? export->output
-                                                   : "bug.c",
-                                  exported->flags.bytes},
-                     &text);
+    export_header_write(&(ExportHeader){&export->input.program, export->bug.detail,
+                                        *export->bug.signature, export->rate, how->runs,
+                                        how->seconds, exported->timeout, how->memory_limit,
+                                        slash            ? slash + 1
+                                        : export->output ? export->output
+                                                         : "bug.c",
+                                        exported->flags.bytes},
+                        &text);
     text_add(&text, exported->code.bytes);
     if (!export->output)
         fputs(text.bytes, stdout);
-    else if (file_write(export->output, text.bytes, &problem))
+    else if (file_write(export->output, text.bytes, &error))
         printf("%s: written, with a loop of up to %llu run%s. Its opening comment says how to "
                "build it.\n",
                export->output, (unsigned long long)how->runs, plural(how->runs));
     else
-        status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
+        status = print_error(STATUS_OWN_FAILURE, "%s", error.message);
     text_free(&text);
     return status;
 }
@@ -236,27 +237,27 @@ static void describe_bug(Export *export) {
 static Status write_file(Export *export) {
     Input *input = &export->input;
     Exported exported;
-    Problem problem;
+    Error error;
     input_salt((const uint8_t *)input->bytes.bytes, input->bytes.size, &input->program);
     choose_devices(export);
     size_loop(export);
     describe_bug(export);
     export->how.timeout = export->options->timeout;
-    Status status =
-        export_program(&input->program, &export->how, &exported, &problem)
-            ? save(export, &exported)
-            : complain(STATUS_BAD_INPUT, "%s cannot be exported: %s", input->path, problem.message);
+    Status status = export_program(&input->program, &export->how, &exported, &error)
+                        ? save(export, &exported)
+                        : print_error(STATUS_BAD_INPUT, "%s cannot be exported: %s", input->path,
+                                      error.message);
     text_free(&exported.code);
     text_free(&exported.flags);
     return status;
 }
 
 static Status export_input(Export *export) {
-    Problem problem;
+    Error error;
     if (!input_load(export->options->inputs[0], &export->input))
         return STATUS_BAD_INPUT;
-    if (export->output && !can_write(export, &problem))
-        return complain(STATUS_BAD_INPUT, "%s: %s", export->output, problem.message);
+    if (export->output && !can_write(export, &error))
+        return print_error(STATUS_BAD_INPUT, "%s: %s", export->output, error.message);
     read_record(export);
     footprint_set_limit(export->options->memory_limit);
     if (export->options->given & FLAG(CHECK) &&
@@ -272,7 +273,7 @@ static Status export_input(Export *export) {
 static Status run(const Options *options) {
     Export export = {options, output_is_standard(options->output) ? NULL : options->output};
     Status status = export_input(&export);
-    admit_end(&export.admission);
+    preflight_end(&export.preflight);
     input_free(&export.input);
     return status;
 }

@@ -4,27 +4,28 @@
 
 #include <stdlib.h>
 
-static Status fuzz_on(const Options *options, const Survey *survey, const KnownList *known,
-                      const Bearing *bearing) {
-    CampaignOptions how = conduct_options(options, survey, bearing);
-    return conduct(options, &how, survey, known, NULL);
+static Status fuzz_on(const Options *options, const Discovery *discovery, const KnownList *known,
+                      const FilterOptions *filter_options) {
+    CampaignOptions how = run_campaign_options(options, discovery, filter_options);
+    return run_campaign(options, &how, discovery, known, NULL);
 }
 
 static Status fuzz(const Options *options) {
     KnownList known = {0};
-    Problem problem;
+    Error error;
     Status status = STATUS_BAD_INPUT;
-    Bearing *bearing = bearing_read(options->focus, options->exclude, options->from);
-    if (bearing && known_load(options->known, &known)) {
+    FilterOptions *filter_options =
+        filter_options_read(options->focus, options->exclude, options->from);
+    if (filter_options && known_load(options->known, &known)) {
         interrupt_watch();
-        Survey *survey = survey_take(&options->wishes, options_bridges(options),
-                                     load_apis(options->load), &problem);
-        status = survey ? fuzz_on(options, survey, &known, bearing)
-                        : complain(status, "%s", problem.message);
-        free(survey);
+        Discovery *discovery = discovery_take(&options->device_options, options_bridges(options),
+                                              load_apis(options->load), &error);
+        status = discovery ? fuzz_on(options, discovery, &known, filter_options)
+                           : print_error(status, "%s", error.message);
+        free(discovery);
     }
     known_free(&known);
-    free(bearing);
+    free(filter_options);
     return status;
 }
 

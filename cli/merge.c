@@ -28,7 +28,7 @@ typedef struct {
 } Merger;
 
 static void list_corpus(const char *corpus, Candidates *candidates) {
-    Names names = folder_list(corpus, "*");
+    Names names = dir_list(corpus, "*");
     for (size_t i = 0; i < names.count; i++) {
         char *path = string_format("%s/%s", corpus, names.items[i]);
         if (!file_is_folder(path))
@@ -47,9 +47,9 @@ static bool list_source(const char *folder, Candidates *candidates) {
     bool can_read = file_is_folder(corpus) && access(corpus, R_OK | X_OK) == 0;
     list_corpus(corpus, candidates);
     if (!can_read)
-        complain(STATUS_BAD_INPUT, "%s is not a folder that can be read", corpus);
+        print_error(STATUS_BAD_INPUT, "%s is not a folder that can be read", corpus);
     else if (candidates->count == before)
-        complain(STATUS_CLEAN, "%s has no programs", corpus);
+        print_error(STATUS_CLEAN, "%s has no programs", corpus);
     free(summary);
     free(inner);
     return can_read;
@@ -75,7 +75,7 @@ static size_t read_candidates(Merger *merger, const Candidates *candidates) {
         if (!input_load(candidates->items[i].path, &input)) {
             merger->status = STATUS_BAD_INPUT;
         } else if (input.raw) {
-            complain(STATUS_CLEAN, "%s: left out: it is raw bytes, and no program", input.path);
+            print_error(STATUS_CLEAN, "%s: left out: it is raw bytes, and no program", input.path);
         } else {
             list_features(&input.program, &candidates->items[i]);
             programs++;
@@ -99,15 +99,15 @@ static void add_features(Merger *merger, const Candidate *candidate) {
 }
 
 static void copy_in(Merger *merger, const Program *program) {
-    Problem problem;
+    Error error;
     Text text = {0};
     print_program(program, &text);
     char *path = string_format("%s/%016llx", merger->corpus,
                                (unsigned long long)XXH64(text.bytes, text.size, 0));
-    if (file_write(path, text.bytes, &problem))
+    if (file_write(path, text.bytes, &error))
         merger->added++;
     else
-        merger->status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
+        merger->status = print_error(STATUS_OWN_FAILURE, "%s", error.message);
     text_free(&text);
     free(path);
 }
@@ -143,13 +143,14 @@ static Status merge(const Options *options) {
     Merger merger = {string_format("%s/corpus", options->out), memory_zeroed(FEATURE_COUNT, 1)};
     Candidates present = {0};
     Candidates offered = {0};
-    Problem problem;
+    Error error;
     interrupt_watch();
     for (size_t i = 0; i < options->input_count; i++)
         if (!list_source(options->inputs[i], &offered))
             merger.status = STATUS_BAD_INPUT;
-    if (!merger.status && !file_make_folder(merger.corpus, &problem))
-        merger.status = complain(STATUS_BAD_INPUT, "--out: %s: %s", merger.corpus, problem.message);
+    if (!merger.status && !file_make_folder(merger.corpus, &error))
+        merger.status =
+            print_error(STATUS_BAD_INPUT, "--out: %s: %s", merger.corpus, error.message);
     if (!merger.status) {
         list_corpus(merger.corpus, &present);
         read_candidates(&merger, &present);
@@ -160,10 +161,11 @@ static Status merge(const Options *options) {
         printf("Added %zu of %zu programs to the %zu in %s, which now has %zu features.\n",
                merger.added, offered.count, present.count, merger.corpus, merger.feature_count);
         if (interrupt_came())
-            merger.status = complain(merger.status ? merger.status : STATUS_CUT_SHORT,
-                                     "interrupted: merge again to add the rest");
+            merger.status = print_error(merger.status ? merger.status : STATUS_CUT_SHORT,
+                                        "interrupted: merge again to add the rest");
         else if (!programs)
-            merger.status = complain(STATUS_BAD_INPUT, "nothing to merge: no source has a program");
+            merger.status =
+                print_error(STATUS_BAD_INPUT, "nothing to merge: no source has a program");
     }
     free_candidates(&present);
     free_candidates(&offered);

@@ -16,7 +16,7 @@
 
 typedef struct {
     const Options *options;
-    Admission admission;
+    Preflight preflight;
     KnownList known;
     Input input;
     bool in_folder; /* the finding is improved where it is */
@@ -43,32 +43,32 @@ static char *choose_output(const Minimizer *minimizer) {
 }
 
 /* Before minutes are spent on what cannot be saved. */
-static bool can_write(const Minimizer *minimizer, Problem *problem) {
+static bool can_write(const Minimizer *minimizer, Error *error) {
     struct stat output;
     if (output_is_standard(minimizer->output))
         return !(minimizer->options->given & FLAG(JSON)) ||
-               refuse(problem, 0, "--json has standard output");
+               error_set(error, 0, "--json has standard output");
     if (stat(minimizer->output, &output) == 0 && !S_ISREG(output.st_mode))
-        return refuse(problem, 0, "this is not a plain file");
+        return error_set(error, 0, "this is not a plain file");
     if (!minimizer->in_folder && output_is_same(minimizer->output, minimizer->input.path))
-        return refuse(problem, 0, "this is the input, which minimize never overwrites");
+        return error_set(error, 0, "this is the input, which minimize never overwrites");
     return output_can_write(minimizer->output,
-                            minimizer->in_folder ? OUTPUT_RECORD : OUTPUT_PROGRAM, problem);
+                            minimizer->in_folder ? OUTPUT_RECORD : OUTPUT_PROGRAM, error);
 }
 
 static const KnownBug *known_bug(const Minimizer *minimizer) {
     return known_match(&minimizer->known, &minimizer->finding,
-                       &minimizer->admission.survey->description);
+                       &minimizer->preflight.discovery->description);
 }
 
-static bool save(Minimizer *minimizer, Problem *problem) {
-    const Description *description = &minimizer->admission.survey->description;
+static bool save(Minimizer *minimizer, Error *error) {
+    const Description *description = &minimizer->preflight.discovery->description;
     if (minimizer->in_folder)
-        return finding_folder_improve(minimizer->input.folder, &minimizer->finding,
-                                      known_bug(minimizer), description, &minimizer->program,
-                                      &minimizer->result, problem);
+        return finding_store_improve(minimizer->input.folder, &minimizer->finding,
+                                     known_bug(minimizer), description, &minimizer->program,
+                                     &minimizer->result, error);
     Text text = {0};
-    Problem cause;
+    Error cause;
     finding_annotate(&minimizer->finding, description, &minimizer->program);
     rate_annotate(minimizer->result.after, &minimizer->program);
     print_numbered_program(&minimizer->program, &text);
@@ -76,7 +76,7 @@ static bool save(Minimizer *minimizer, Problem *problem) {
     if (output_is_standard(minimizer->output))
         fputs(text.bytes, stdout);
     else if (!file_write(minimizer->output, text.bytes, &cause))
-        written = refuse(problem, 0, "%s: %s", minimizer->output, cause.message);
+        written = error_set(error, 0, "%s: %s", minimizer->output, cause.message);
     text_free(&text);
     return written;
 }
@@ -126,7 +126,7 @@ static void report(const Minimizer *minimizer) {
         "candidates", (json_int_t)result->candidates,
         "runs", (json_int_t)result->runs,
         "finding", json_from_finding(&minimizer->finding, known, result->after.failures),
-        "drivers", json_from_drivers(&minimizer->admission.survey->description)));
+        "drivers", json_from_drivers(&minimizer->preflight.discovery->description)));
     // clang-format on
     fputs(minimizer->options->given & FLAG(JSON) ? json : text.bytes,
           output_is_standard(minimizer->output) ? stderr : stdout);
@@ -138,12 +138,12 @@ static Status explain_absence(const Minimizer *minimizer) {
     const Input *input = &minimizer->input;
     Text text = {0};
     if (interrupt_came())
-        return complain(STATUS_CUT_SHORT, "%s: not minimized: interrupted after %llu runs",
-                        input->path, (unsigned long long)minimizer->result.runs);
+        return print_error(STATUS_CUT_SHORT, "%s: not minimized: interrupted after %llu runs",
+                           input->path, (unsigned long long)minimizer->result.runs);
     if (!minimizer->result.runs)
-        return complain(STATUS_CUT_SHORT,
-                        "%s: not minimized: its first run had not ended within --time",
-                        input->path);
+        return print_error(STATUS_CUT_SHORT,
+                           "%s: not minimized: its first run had not ended within --time",
+                           input->path);
     if (*minimizer->result.other)
         text_format(&text,
                     "  It shows another bug, %s, where its notes have %s.\n"
@@ -152,10 +152,10 @@ static Status explain_absence(const Minimizer *minimizer) {
     else if (input->folder)
         text_add(&text, "  `fencepost replay` also runs its batch and history as they were.\n");
     json_decref(
-        provenance_compare(&input->program, &minimizer->admission.survey->description, &text));
-    complain(STATUS_BAD_INPUT, "%s: nothing to minimize: %s did not show in %llu runs", input->path,
-             *minimizer->finding.signature ? "its bug" : "a failure",
-             (unsigned long long)minimizer->result.runs);
+        driver_diff_compare(&input->program, &minimizer->preflight.discovery->description, &text));
+    print_error(STATUS_BAD_INPUT, "%s: nothing to minimize: %s did not show in %llu runs",
+                input->path, *minimizer->finding.signature ? "its bug" : "a failure",
+                (unsigned long long)minimizer->result.runs);
     fputs(text_string(&text), stderr);
     text_free(&text);
     return STATUS_BAD_INPUT;
@@ -163,57 +163,57 @@ static Status explain_absence(const Minimizer *minimizer) {
 
 static Status minimize_input(Minimizer *minimizer) {
     const Options *options = minimizer->options;
-    const Survey *survey = minimizer->admission.survey;
+    const Discovery *discovery = minimizer->preflight.discovery;
     Input *input = &minimizer->input;
-    Problem problem;
-    if (!admit_inputs(&minimizer->admission, input))
+    Error error;
+    if (!preflight_inputs(&minimizer->preflight, input))
         return STATUS_CANNOT_RUN;
     input_noted_bug(input, &minimizer->finding);
     if (input->folder)
-        finding_folder_identify(input->folder, &minimizer->finding);
+        finding_store_identify(input->folder, &minimizer->finding);
     program_copy(&minimizer->program, &input->program);
-    MinimizeOptions how = {&survey->selection, &survey->description, &minimizer->known,
-                           options->timeout,   options->seconds,     .hurried = is_hurried};
+    MinimizeOptions how = {&discovery->selection, &discovery->description, &minimizer->known,
+                           options->timeout,      options->seconds,        .hurried = is_hurried};
     interrupt_watch();
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "Minimizing %zu steps. Ctrl-C keeps the smallest so far.\n",
                 input->program.step_count);
-    Program *company = input_list_company(input, &how.company_count);
-    how.company = company;
+    Program *related = input_list_related(input, &how.related_count);
+    how.related = related;
     bool sound =
-        minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &problem);
-    free(company);
+        minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &error);
+    free(related);
     if (!sound)
-        return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);
+        return print_error(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
     if (!minimizer->result.after.failures)
         return explain_absence(minimizer);
-    if (!save(minimizer, &problem)) {
+    if (!save(minimizer, &error)) {
         Text text = {0};
         print_numbered_program(&minimizer->program, &text);
-        complain(STATUS_OWN_FAILURE, "%s\nThis could not be saved:\n%s", problem.message,
-                 text.bytes);
+        print_error(STATUS_OWN_FAILURE, "%s\nThis could not be saved:\n%s", error.message,
+                    text.bytes);
         text_free(&text);
         return STATUS_OWN_FAILURE;
     }
     report(minimizer);
     return interrupt_came() && !minimizer->result.finished
-               ? complain(STATUS_CUT_SHORT, "interrupted: the smallest program so far was kept")
+               ? print_error(STATUS_CUT_SHORT, "interrupted: the smallest program so far was kept")
                : STATUS_CLEAN;
 }
 
 static Status prepare(Minimizer *minimizer) {
     const Options *options = minimizer->options;
-    Problem problem;
+    Error error;
     if (!input_load(options->inputs[0], &minimizer->input) ||
         !known_load(options->known, &minimizer->known))
         return STATUS_BAD_INPUT;
-    input_load_company(&minimizer->input);
+    input_load_related(&minimizer->input);
     minimizer->in_folder = minimizer->input.folder && !options->output;
     minimizer->output = choose_output(minimizer);
-    if (!can_write(minimizer, &problem))
-        return complain(STATUS_BAD_INPUT, "%s: %s; -o names another file", minimizer->output,
-                        problem.message);
-    return admit_begin(&minimizer->admission, options, &minimizer->input);
+    if (!can_write(minimizer, &error))
+        return print_error(STATUS_BAD_INPUT, "%s: %s; -o names another file", minimizer->output,
+                           error.message);
+    return preflight_begin(&minimizer->preflight, options, &minimizer->input);
 }
 
 static Status run(const Options *options) {
@@ -221,7 +221,7 @@ static Status run(const Options *options) {
     Status status = prepare(&minimizer);
     if (status == STATUS_CLEAN)
         status = minimize_input(&minimizer);
-    admit_end(&minimizer.admission);
+    preflight_end(&minimizer.preflight);
     program_free(&minimizer.program);
     free(minimizer.output);
     input_free(&minimizer.input);

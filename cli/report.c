@@ -29,7 +29,7 @@ static void warn_of_gaps(const char *place, const Gaps *gaps) {
         text_add_plain(&line, place);
         text_add(&line, ": ");
         text_add_plain(&line, gaps->items[i]);
-        complain(STATUS_CLEAN, "%s", line.bytes);
+        print_error(STATUS_CLEAN, "%s", line.bytes);
         text_free(&line);
     }
 }
@@ -75,9 +75,9 @@ static void print_not_tested(FILE *stream, const json_t *list, const char *page)
 }
 
 static Status write_both(const Report *report, const char *page, const char *junit) {
-    const Folder *folder = report->folder;
+    const CampaignDir *folder = report->folder;
     if (output_is_same(page, junit))
-        return complain(STATUS_BAD_INPUT, "the page and the JUnit XML cannot both be %s", page);
+        return print_error(STATUS_BAD_INPUT, "the page and the JUnit XML cannot both be %s", page);
     warn_of_gaps(folder->path, &folder->gaps);
     for (size_t i = 0; i < folder->findings.count; i++)
         warn_of_gaps(folder->findings.items[i].id, &folder->findings.items[i].gaps);
@@ -99,7 +99,7 @@ static Status write_both(const Report *report, const char *page, const char *jun
     return status;
 }
 
-static Status judge_and_write(const Options *options, const Folder *folder, const char *page,
+static Status judge_and_write(const Options *options, const CampaignDir *folder, const char *page,
                               const char *junit) {
     bool wants_verdict = options->given & SIGNOFF_FLAGS;
     Fleet fleet = fleet_of(folder);
@@ -122,13 +122,13 @@ static Status write_up(const Options *options) {
     const char *named = output_is_standard(options->output) ? "/dev/stdout" : options->output;
     char *page = string_format("%s/report.html", path);
     char *junit = string_format("%s/junit.xml", path);
-    Folder folder;
-    Problem problem;
-    Status status = folder_load(path, &folder, &problem)
+    CampaignDir folder;
+    Error error;
+    Status status = campaign_dir_load(path, &folder, &error)
                         ? judge_and_write(options, &folder, named ? named : page,
                                           options->junit ? options->junit : junit)
-                        : complain(STATUS_BAD_INPUT, "%s %s", path, problem.message);
-    folder_free(&folder);
+                        : print_error(STATUS_BAD_INPUT, "%s %s", path, error.message);
+    campaign_dir_free(&folder);
     free(junit);
     free(page);
     free(path);

@@ -29,33 +29,33 @@ static Status list_faults(BridgeSet shared) {
     return STATUS_CLEAN;
 }
 
-static void print_hunt(const Hunt *hunt) {
-    bool one_bridge = __builtin_popcount(hunt->bridges) == 1;
-    if (hunt->status == HUNT_UNOBSERVABLE)
+static void print_fault_run(const FaultRun *fault_run) {
+    bool one_bridge = __builtin_popcount(fault_run->bridges) == 1;
+    if (fault_run->status == FAULT_RUN_UNOBSERVABLE)
         return;
-    if (hunt->fault)
-        print_names(hunt->fault);
+    if (fault_run->fault)
+        print_names(fault_run->fault);
     else
         printf(NAME_COLUMNS, "(no fault)",
-               one_bridge ? bridges[__builtin_ctz(hunt->bridges)].name : "all", "control");
-    printf("%-7s %7.2f %7llu %7llu%s%s\n", hunt_status_name(hunt), hunt->seconds,
-           (unsigned long long)hunt->runs, (unsigned long long)hunt->fired,
-           *hunt->signature ? "  " : "", hunt->signature);
+               one_bridge ? bridges[__builtin_ctz(fault_run->bridges)].name : "all", "control");
+    printf("%-7s %7.2f %7llu %7llu%s%s\n", fault_run_status_name(fault_run), fault_run->seconds,
+           (unsigned long long)fault_run->runs, (unsigned long long)fault_run->fired,
+           *fault_run->signature ? "  " : "", fault_run->signature);
     fflush(stdout);
 }
 
-static void print_nothing(const Hunt *hunt __attribute__((unused))) {
+static void print_nothing(const FaultRun *fault_run __attribute__((unused))) {
 }
 
 static void print_unobservable(const Selftest *selftest) {
     const char *heading =
         "\nUnobservable on this driver, even in a directed program with a stall:\n";
-    for (size_t i = 0; i < selftest->hunt_count; i++) {
-        const Hunt *hunt = &selftest->hunts[i];
-        if (hunt->status != HUNT_UNOBSERVABLE)
+    for (size_t i = 0; i < selftest->fault_run_count; i++) {
+        const FaultRun *fault_run = &selftest->fault_runs[i];
+        if (fault_run->status != FAULT_RUN_UNOBSERVABLE)
             continue;
-        printf("%s  %s (%s): %s\n", heading, hunt->fault->name, bridges[hunt->fault->bridge].name,
-               hunt->fault->title);
+        printf("%s  %s (%s): %s\n", heading, fault_run->fault->name,
+               bridges[fault_run->fault->bridge].name, fault_run->fault->title);
         heading = "";
     }
 }
@@ -77,17 +77,17 @@ static void print_skips(const Selftest *selftest) {
     }
 }
 
-static void print_bycatch(const Selftest *selftest) {
+static void print_other_findings(const Selftest *selftest) {
     const char *heading = "\nFindings that did not count:\n";
-    for (const Hunt *hunt = selftest->hunts; hunt < selftest->hunts + selftest->hunt_count;
-         hunt++) {
-        for (size_t i = 0; i < hunt->bycatch_count; i++) {
-            const Bycatch *other = &hunt->bycatch[i];
+    for (const FaultRun *fault_run = selftest->fault_runs;
+         fault_run < selftest->fault_runs + selftest->fault_run_count; fault_run++) {
+        for (size_t i = 0; i < fault_run->other_findings_count; i++) {
+            const OtherFinding *other = &fault_run->other_findings[i];
             printf("%s  with %s: %s, %s%s (%llu)\n", heading,
-                   hunt->fault ? hunt->fault->name : "no fault", other->signature,
-                   *other->known                 ? "the known bug "
-                   : other->fit == FIT_UNRELATED ? "in which no fault fired"
-                                                 : "which does not point to the fault",
+                   fault_run->fault ? fault_run->fault->name : "no fault", other->signature,
+                   *other->known                     ? "the known bug "
+                   : other->match == MATCH_UNRELATED ? "in which no fault fired"
+                                                     : "which does not point to the fault",
                    other->known, (unsigned long long)other->hits);
             if (*other->file)
                 printf("    saved as %s/%s\n", selftest->options->hunting.out, other->file);
@@ -100,7 +100,7 @@ static void print_summary(const Selftest *selftest, const Score *score) {
     unsigned long long seed = selftest->options->hunting.seed;
     print_unobservable(selftest);
     print_skips(selftest);
-    print_bycatch(selftest);
+    print_other_findings(selftest);
     if (score->observable && !selftest->unfinished)
         printf("\nCaught %zu of %zu observable faults (%zu%%), with a median of %.2f s and %.0f "
                "runs. Seed %llu.\n",
@@ -114,45 +114,46 @@ static void print_summary(const Selftest *selftest, const Score *score) {
 
 /* A bridge that has faults is named among the skips, and with --control none has. */
 static void warn_of_missing_controls(const SelftestOptions *options) {
-    const Survey *survey = options->hunting.survey;
-    BridgeSet missing = options->bridges & ~survey->description.capabilities.bridges;
+    const Discovery *discovery = options->hunting.discovery;
+    BridgeSet missing = options->bridges & ~discovery->description.capabilities.bridges;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(missing, bridge))
-            complain(STATUS_CLEAN, "no control for %s: %s", bridges[bridge].name,
-                     survey->reasons[bridge].message);
+            print_error(STATUS_CLEAN, "no control for %s: %s", bridges[bridge].name,
+                        discovery->reasons[bridge].message);
 }
 
 static Status run_and_report(Selftest *selftest, bool json) {
     if (selftest->options->controls_only)
         warn_of_missing_controls(selftest->options);
-    if (!json && selftest->hunt_count)
+    if (!json && selftest->fault_run_count)
         printf(NAME_COLUMNS "%-7s %7s %7s %7s  %s\n", "fault", "bridge", "kind", "status",
                "seconds", "runs", "fired", "finding");
-    selftest_run(selftest, json ? print_nothing : print_hunt);
+    selftest_run(selftest, json ? print_nothing : print_fault_run);
     Score score = selftest_score(selftest);
     if (score.broken)
-        return complain(STATUS_OWN_FAILURE, "stopped: %s", score.broken->message);
+        return print_error(STATUS_OWN_FAILURE, "stopped: %s", score.broken->message);
     if (json)
         json_print(selftest_json(selftest));
     else
         print_summary(selftest, &score);
     if (selftest->unfinished)
-        return complain(score.false_alarm ? STATUS_FINDING : STATUS_CUT_SHORT,
-                        "interrupted with %zu of %zu searches unfinished, so there is no score",
-                        selftest->unfinished, selftest->hunt_count + selftest->unfinished);
-    if (!selftest->hunt_count)
-        return complain(STATUS_CANNOT_RUN, "nothing that was asked for can run here: see "
-                                           "`fencepost doctor`");
+        return print_error(score.false_alarm ? STATUS_FINDING : STATUS_CUT_SHORT,
+                           "interrupted with %zu of %zu searches unfinished, so there is no score",
+                           selftest->unfinished, selftest->fault_run_count + selftest->unfinished);
+    if (!selftest->fault_run_count)
+        return print_error(STATUS_CANNOT_RUN, "nothing that was asked for can run here: see "
+                                              "`fencepost doctor`");
     if (score.false_alarm || score.caught * 100 < score.observable * PASSING_PERCENT)
         return STATUS_FINDING;
     return score.observable || selftest->options->controls_only
                ? STATUS_CLEAN
-               : complain(STATUS_CANNOT_RUN, "none of these faults is observable on this driver");
+               : print_error(STATUS_CANNOT_RUN,
+                             "none of these faults is observable on this driver");
 }
 
-/* `surveyed` gets the bridges that the hunts will use. */
-static bool read_options(const Options *options, SelftestOptions *how, BridgeSet *surveyed,
-                         Problem *problem) {
+/* `discovered` gets the bridges that the hunts will use. */
+static bool read_options(const Options *options, SelftestOptions *how, BridgeSet *discovered,
+                         Error *error) {
     *how = (SelftestOptions){
         {.seconds = options->given & (FLAG(TIME) | FLAG(RUNS)) ? options->seconds : DEFAULT_SECONDS,
          .runs = options->runs,
@@ -166,47 +167,47 @@ static bool read_options(const Options *options, SelftestOptions *how, BridgeSet
         (uint32_t)options->jobs};
     Technique *technique = &how->hunting.technique;
     BridgeSet named = 0;
-    Problem cause;
+    Error cause;
     if (options->technique &&
         !options_read_word(options->technique, technique_names, TECHNIQUE_COUNT, technique, &cause))
-        return refuse(problem, 0, "--technique: %s", cause.message);
+        return error_set(error, 0, "--technique: %s", cause.message);
     if (!selftest_read_names(how->names, &named, &cause))
-        return refuse(problem, 0, "--fault: %s", cause.message);
+        return error_set(error, 0, "--fault: %s", cause.message);
     if (how->names && how->controls_only)
-        return refuse(problem, 0, "--control plants no fault, so it does not go with --fault");
+        return error_set(error, 0, "--control plants no fault, so it does not go with --fault");
     if (named & ~how->bridges)
-        return refuse(problem, 0, "--fault names a fault of %s, which --bridge leaves out",
-                      bridges[__builtin_ctz(named & ~how->bridges)].name);
-    *surveyed = named && !technique_mixes_bridges(*technique) ? named : how->bridges;
+        return error_set(error, 0, "--fault names a fault of %s, which --bridge leaves out",
+                         bridges[__builtin_ctz(named & ~how->bridges)].name);
+    *discovered = named && !technique_mixes_bridges(*technique) ? named : how->bridges;
     return true;
 }
 
 static Status selftest(const Options *options) {
     SelftestOptions how;
-    BridgeSet surveyed = 0;
+    BridgeSet discovered = 0;
     KnownList known = {0};
-    Problem problem;
+    Error error;
     Status status = STATUS_BAD_INPUT;
-    if (!read_options(options, &how, &surveyed, &problem))
-        return complain(status, "%s", problem.message);
+    if (!read_options(options, &how, &discovered, &error))
+        return print_error(status, "%s", error.message);
     if (options->given & FLAG(LIST))
-        return list_faults(surveyed);
-    if (how.hunting.out && !file_make_folder(how.hunting.out, &problem))
-        return complain(status, "--out: %s", problem.message);
+        return list_faults(discovered);
+    if (how.hunting.out && !file_make_folder(how.hunting.out, &error))
+        return print_error(status, "--out: %s", error.message);
     if (known_load(options->known, &known)) {
         interrupt_watch();
-        Survey *survey = survey_take(&options->wishes, surveyed, 0, &problem);
-        survey_tell_failures(survey);
-        how.hunting.survey = survey;
+        Discovery *discovery = discovery_take(&options->device_options, discovered, 0, &error);
+        discovery_tell_failures(discovery);
+        how.hunting.discovery = discovery;
         how.hunting.known = &known;
-        if (survey) {
+        if (discovery) {
             Selftest test = selftest_plan(&how);
             status = run_and_report(&test, options->given & FLAG(JSON));
             selftest_free(&test);
         } else {
-            complain(status, "%s", problem.message);
+            print_error(status, "%s", error.message);
         }
-        free(survey);
+        free(discovery);
     }
     known_free(&known);
     return status;

@@ -23,9 +23,9 @@ typedef struct {
     Input *inputs;
     size_t count;
     const KnownList *known;
-    const Bearing *bearing;
+    const FilterOptions *filter_options;
     char heartbeat[80];
-    Vigil *vigil;
+    SoakMonitor *monitor;
 } Soak;
 
 static unsigned workloads_of(const Options *options) {
@@ -45,25 +45,27 @@ static bool check_pressure(const Options *options) {
     unsigned long long limit = options->memory_limit;
     bool is_limited = limit && limit < machine;
     if (options->pressure && !(workloads_of(options) >> WORKLOAD_PRESSURE & 1U))
-        complain(STATUS_BAD_INPUT, "--pressure is for the pressure profile: add it to --profile");
+        print_error(STATUS_BAD_INPUT,
+                    "--pressure is for the pressure profile: add it to --profile");
     else if (needed > (is_limited ? limit : machine))
-        complain(STATUS_BAD_INPUT,
-                 "--pressure: checking that much takes %llu MiB of the host's memory, and %s %llu",
-                 needed, is_limited ? "the --memory-limit is" : "this machine has",
-                 is_limited ? limit : machine);
+        print_error(
+            STATUS_BAD_INPUT,
+            "--pressure: checking that much takes %llu MiB of the host's memory, and %s %llu",
+            needed, is_limited ? "the --memory-limit is" : "this machine has",
+            is_limited ? limit : machine);
     else
         return true;
     return false;
 }
 
-static bool hand_over_programs(const Soak *soak, const Campaign *campaign, Problem *problem) {
+static bool hand_over_programs(const Soak *soak, const Campaign *campaign, Error *error) {
     char *folder = string_format("%s/" SOAK_GIVEN, campaign->workspace.path);
-    bool written = !soak->count || file_make_folder(folder, problem);
+    bool written = !soak->count || file_make_folder(folder, error);
     for (size_t i = 0; written && i < soak->count; i++) {
         char *path = string_format("%s/%03zu.fp", folder, i);
         Text text = {0};
         print_program(&soak->inputs[i].program, &text);
-        written = file_write_unsynced(path, text.bytes, problem);
+        written = file_write_unsynced(path, text.bytes, error);
         text_free(&text);
         free(path);
     }
@@ -71,39 +73,39 @@ static bool hand_over_programs(const Soak *soak, const Campaign *campaign, Probl
     return written;
 }
 
-static bool open_soak(void *context, Campaign *campaign, Problem *problem) {
+static bool open_soak(void *context, Campaign *campaign, Error *error) {
     Soak *soak = context;
-    if (!hand_over_programs(soak, campaign, problem))
+    if (!hand_over_programs(soak, campaign, error))
         return false;
-    soak->vigil = vigil_open(campaign, soak->heartbeat);
+    soak->monitor = monitor_open(campaign, soak->heartbeat);
     return true;
 }
 
 static void keep_soak(void *context, bool has_ended) {
-    vigil_keep(((Soak *)context)->vigil, has_ended);
+    monitor_keep(((Soak *)context)->monitor, has_ended);
 }
 
 static void print_soak(void *context, Text *text) {
-    vigil_print(((Soak *)context)->vigil, text);
+    monitor_print(((Soak *)context)->monitor, text);
 }
 
 static void close_soak(void *context) {
-    vigil_close(((Soak *)context)->vigil);
+    monitor_close(((Soak *)context)->monitor);
 }
 
 /* Days of soaking without one of the programs would be no soak of it. */
-static Status admit_all(const Admission *admission, Soak *soak) {
-    size_t admitted = admit_inputs(admission, soak->inputs);
+static Status admit_all(const Preflight *preflight, Soak *soak) {
+    size_t admitted = preflight_inputs(preflight, soak->inputs);
     if (admitted == soak->count)
         return STATUS_CLEAN;
     return admitted
-               ? complain(STATUS_BAD_INPUT, "nothing was soaked: leave out what cannot run here")
+               ? print_error(STATUS_BAD_INPUT, "nothing was soaked: leave out what cannot run here")
                : STATUS_CANNOT_RUN;
 }
 
-static Status soak_on(const Options *options, Soak *soak, const Survey *survey, SoakOrder order,
-                      Status refusal) {
-    CampaignOptions how = conduct_options(options, survey, soak->bearing);
+static Status soak_on(const Options *options, Soak *soak, const Discovery *discovery,
+                      SoakOrder order, Status refusal) {
+    CampaignOptions how = run_campaign_options(options, discovery, soak->filter_options);
     order.seed = how.seed;
     order.width = (uint32_t)options->lanes;
     order.pressure = pressure_of(options) << 20;
@@ -112,30 +114,31 @@ static Status soak_on(const Options *options, Soak *soak, const Survey *survey, 
     how.soak = order;
     how.until_finding = options->stops_on_finding;
     how.minimize_seconds = 0;
-    return conduct(options, &how, survey, soak->known,
-                   &(Escort){open_soak, keep_soak, print_soak, close_soak, soak, refusal});
+    return run_campaign(
+        options, &how, discovery, soak->known,
+        &(CampaignExtension){open_soak, keep_soak, print_soak, close_soak, soak, refusal});
 }
 
 static Status soak_device(const Options *options, int device, void *context) {
     Soak *soak = context;
-    Problem problem;
+    Error error;
     SoakOrder order = {workloads_of(options)};
-    Admission admission = {options, .apis = load_apis(options->load)};
+    Preflight preflight = {options, .apis = load_apis(options->load)};
     if (order.workloads)
-        order.bridges = admission.bridges = options_bridges(options);
+        order.bridges = preflight.bridges = options_bridges(options);
     order.workloads |= soak->count ? 1U << WORKLOAD_GIVEN : 0;
-    admit_count_needs(&admission, soak->inputs);
+    preflight_count_needs(&preflight, soak->inputs);
     snprintf(soak->heartbeat, sizeof soak->heartbeat,
              device == NO_DEVICE ? "heartbeat%s%s.json" : "heartbeat%s%s-%d.json",
              options->task ? "-" : "", options->task ? options->task : "", device);
-    admission.survey = survey_take(&options->wishes,
-                                   admission.bridges | options->bridges | options->expected_bridges,
-                                   admission.apis, &problem);
-    Status status = admission.survey ? admit_all(&admission, soak)
-                                     : complain(STATUS_BAD_INPUT, "%s", problem.message);
-    if (admission.survey && (!status || admission.survey->failure_count))
-        status = soak_on(options, soak, admission.survey, order, status);
-    free(admission.survey);
+    preflight.discovery = discovery_take(
+        &options->device_options, preflight.bridges | options->bridges | options->expected_bridges,
+        preflight.apis, &error);
+    Status status = preflight.discovery ? admit_all(&preflight, soak)
+                                        : print_error(STATUS_BAD_INPUT, "%s", error.message);
+    if (preflight.discovery && (!status || preflight.discovery->failure_count))
+        status = soak_on(options, soak, preflight.discovery, order, status);
+    free(preflight.discovery);
     return status;
 }
 
@@ -143,23 +146,23 @@ static Status soak_all(const Options *options) {
     KnownList known = {0};
     char *excluded = string_format(NEVER_GENERATED "%s%s", options->exclude ? "," : "",
                                    options->exclude ? options->exclude : "");
-    Bearing *bearing = bearing_read(NULL, excluded, NULL);
+    FilterOptions *filter_options = filter_options_read(NULL, excluded, NULL);
     /* The soak lists its own part apart from the user's. */
-    if (bearing)
-        string_copy_plain(bearing->exclude, sizeof bearing->exclude,
+    if (filter_options)
+        string_copy_plain(filter_options->exclude, sizeof filter_options->exclude,
                           options->exclude ? options->exclude : "");
     Soak soak = {memory_zeroed(options->input_count, sizeof(Input)), options->input_count, &known,
-                 bearing};
-    bool sound = bearing && check_pressure(options) && known_load(options->known, &known);
+                 filter_options};
+    bool sound = filter_options && check_pressure(options) && known_load(options->known, &known);
     for (size_t i = 0; i < soak.count; i++)
         sound &= input_load(options->inputs[i], &soak.inputs[i]);
     interrupt_watch();
-    Status status = sound ? devices_run_on_each(options, soak_device, &soak) : STATUS_BAD_INPUT;
+    Status status = sound ? multi_gpu_run(options, soak_device, &soak) : STATUS_BAD_INPUT;
     for (size_t i = 0; i < soak.count; i++)
         input_free(&soak.inputs[i]);
     free(soak.inputs);
     known_free(&known);
-    free(bearing);
+    free(filter_options);
     free(excluded);
     return status;
 }

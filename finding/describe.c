@@ -94,7 +94,7 @@ static void show_window(const Program *program, const Explanation *explanation, 
     text_add(text, "\n");
 }
 
-void wording_mismatch(Finding *finding, const Run *run) {
+void describe_mismatch(Finding *finding, const Run *run) {
     const Plan *plan = run->plan;
     const Explanation *explanation = &run->verdict.explanation;
     Text symptom = {0};
@@ -139,7 +139,7 @@ static void tell_failure(const Finding *finding, const char *call, Text *symptom
         text_format(symptom, "the process ended with %s at %s", finding->cause, call);
 }
 
-void wording_startup(Finding *finding, const StartupTrial *trial) {
+void describe_startup(Finding *finding, const StartupTrial *trial) {
     Text symptom = {0};
     Text detail = {0};
     tell_failure(finding, finding->call, &symptom);
@@ -148,7 +148,7 @@ void wording_startup(Finding *finding, const StartupTrial *trial) {
     keep(finding, &symptom, &detail);
 }
 
-void wording_place(Finding *finding, const Plan *plan, Place place, const char *call) {
+void describe_place(Finding *finding, const Plan *plan, Place place, const char *call) {
     Text symptom = {0};
     Text detail = {0};
     tell_failure(finding, call, &symptom);
@@ -169,7 +169,7 @@ static const char *const units[RESOURCE_COUNT] = {"descriptors", "OpenCL referen
                                                   "bytes of heap", "bytes of mappings",
                                                   "bytes of device memory"};
 
-void wording_leak(Finding *finding, const Plan *plan, uint32_t operation, const Leak *leak) {
+void describe_leak(Finding *finding, const Plan *plan, uint32_t operation, const Leak *leak) {
     Text symptom = {0};
     Text detail = {0};
     text_format(&symptom, "each run leaks %.1f %s, starting with ", leak->growth.rate,
@@ -186,7 +186,7 @@ void wording_leak(Finding *finding, const Plan *plan, uint32_t operation, const 
     keep(finding, &symptom, &detail);
 }
 
-void wording_slow_leak(Finding *finding, Workload workload, Growth growth) {
+void describe_slow_leak(Finding *finding, Workload workload, Growth growth) {
     Text symptom = {0};
     Text detail = {0};
     text_format(&symptom,
@@ -201,13 +201,13 @@ void wording_slow_leak(Finding *finding, Workload workload, Growth growth) {
     keep(finding, &symptom, &detail);
 }
 
-void wording_soak_place(Finding *finding) {
+void describe_soak_place(Finding *finding) {
     const SoakPlace *place = &finding->soak;
     Text line = {0};
     if (finding->kind == FINDING_MISMATCH && !finding->serial &&
         place->workload < WORKLOAD_GENERATED)
-        wording_add_line(finding, "Each round carries a wrong byte along, so it may have gone "
-                                  "wrong in any round of this run.");
+        describe_add_line(finding, "Each round carries a wrong byte along, so it may have gone "
+                                   "wrong in any round of this run.");
     text_format(&line,
                 "It came in run %llu of a soak with seed %llu, in the profile %s, after %.0f s in "
                 "one process.",
@@ -216,11 +216,11 @@ void wording_soak_place(Finding *finding) {
     if (place->age)
         text_format(&line, " Its objects had lasted through %llu run%s.",
                     (unsigned long long)place->age, plural(place->age));
-    wording_add_line(finding, line.bytes);
+    describe_add_line(finding, line.bytes);
     text_free(&line);
 }
 
-void wording_add_line(Finding *finding, const char *words) {
+void describe_add_line(Finding *finding, const char *words) {
     size_t used = strlen(finding->detail);
     if (!*words || used + 2 >= sizeof finding->detail)
         return;
@@ -228,7 +228,7 @@ void wording_add_line(Finding *finding, const char *words) {
     memcpy(finding->detail + strlen(finding->detail), "\n", 2);
 }
 
-void wording_blame_wait(Finding *finding, const Program *program) {
+void describe_blame_wait(Finding *finding, const Program *program) {
     Text symptom = {0};
     Text step = {0};
     text_append(&symptom, finding->symptom, strcspn(finding->symptom, ";"));
@@ -237,13 +237,13 @@ void wording_blame_wait(Finding *finding, const Program *program) {
     string_copy_plain(finding->symptom, sizeof finding->symptom, symptom.bytes);
     text_format(&step, "step %u: ", finding->wait_step);
     print_step(program, &program->steps[finding->wait_step - 1], &step);
-    wording_add_line(finding, step.bytes);
+    describe_add_line(finding, step.bytes);
     text_free(&symptom);
     text_free(&step);
 }
 
-void wording_add_cure(Finding *finding) {
+void describe_add_cure(Finding *finding) {
     char *line = string_format("It stops when another wait backs up each %s.", finding->call);
-    wording_add_line(finding, line);
+    describe_add_line(finding, line);
     free(line);
 }

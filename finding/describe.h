@@ -3,16 +3,16 @@
 
 #include "finding/finding.h"
 
-void wording_mismatch(Finding *finding, const Run *run);
+void describe_mismatch(Finding *finding, const Run *run);
 /* For an error, crash or hang. `call` is the one that was in progress. */
-void wording_place(Finding *finding, const Plan *plan, Place place, const char *call);
-void wording_startup(Finding *finding, const StartupTrial *trial);
-void wording_leak(Finding *finding, const Plan *plan, uint32_t operation, const Leak *leak);
+void describe_place(Finding *finding, const Plan *plan, Place place, const char *call);
+void describe_startup(Finding *finding, const StartupTrial *trial);
+void describe_leak(Finding *finding, const Plan *plan, uint32_t operation, const Leak *leak);
 /* Adds a line to the detail. The words may be a driver's own. */
-void wording_add_line(Finding *finding, const char *words);
+void describe_add_line(Finding *finding, const char *words);
 /* For a race whose `call` and `wait_step` have been changed. */
-void wording_blame_wait(Finding *finding, const Program *program);
+void describe_blame_wait(Finding *finding, const Program *program);
 /* Says that an experiment has proved `call` to be the wait at fault. */
-void wording_add_cure(Finding *finding);
-void wording_slow_leak(Finding *finding, Workload workload, Growth growth);
-void wording_soak_place(Finding *finding);
+void describe_add_cure(Finding *finding);
+void describe_slow_leak(Finding *finding, Workload workload, Growth growth);
+void describe_soak_place(Finding *finding);

@@ -109,7 +109,7 @@ static void from_mismatch(Finding *finding, const Run *run) {
         if (!run->serial)
             suspects_of_mismatch(finding, plan, explanation);
     }
-    wording_mismatch(finding, run);
+    describe_mismatch(finding, run);
 }
 
 /* Where a driver works in the background, a failure surfaces in whichever call comes next. When
@@ -124,7 +124,7 @@ static void from_place(Finding *finding, FindingKind kind, const Plan *plan, Pla
         (place.phase == PHASE_STEPS &&
          (kind == FINDING_ERROR || actions[plan->operations[operation].step.action].api == API_GL));
     sign(finding, serial && !direct ? plan_call(plan, operation) : call, cause, cause);
-    wording_place(finding, plan, (Place){place.phase, place.lane, operation}, call);
+    describe_place(finding, plan, (Place){place.phase, place.lane, operation}, call);
 }
 
 void finding_from_run(Finding *finding, const Run *run) {
@@ -135,7 +135,7 @@ void finding_from_run(Finding *finding, const Run *run) {
     }
     from_place(finding, FINDING_ERROR, run->plan, failure->place, run->serial, failure->call,
                failure->error);
-    wording_add_line(finding, failure->detail);
+    describe_add_line(finding, failure->detail);
 }
 
 static bool is_waiting(const Plan *plan, Place place) {
@@ -150,19 +150,19 @@ static bool is_churning(const Plan *plan, Place place) {
            plan->operations[place.operation].step.churn;
 }
 
-void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
-                         const Beacon *beacon, const Plan *plan) {
+void finding_from_breadcrumb(Finding *finding, FindingKind kind, const char *cause,
+                             const Breadcrumb *breadcrumb, const Plan *plan) {
     /* A dying driver may have written anything here. */
     char call[CALL_NAME_SIZE] = "";
-    memcpy(call, beacon->call, sizeof call - 1);
-    from_place(finding, kind, plan, beacon->place, beacon->alone, call, cause);
-    if (is_churning(plan, beacon->place) && !beacon->struck_elsewhere)
+    memcpy(call, breadcrumb->call, sizeof call - 1);
+    from_place(finding, kind, plan, breadcrumb->place, breadcrumb->alone, call, cause);
+    if (is_churning(plan, breadcrumb->place) && !breadcrumb->struck_elsewhere)
         sign(finding, call, cause, cause);
-    if (!beacon->alone &&
-        (beacon->struck_elsewhere || (kind == FINDING_HANG && is_waiting(plan, beacon->place))))
-        suspects_of_background(finding, plan, beacon->place);
+    if (!breadcrumb->alone && (breadcrumb->struck_elsewhere ||
+                               (kind == FINDING_HANG && is_waiting(plan, breadcrumb->place))))
+        suspects_of_background(finding, plan, breadcrumb->place);
     /* Or each call that it happened to interrupt would make it a new finding. */
-    if (beacon->struck_elsewhere && !beacon->alone)
+    if (breadcrumb->struck_elsewhere && !breadcrumb->alone)
         snprintf(finding->signature, sizeof finding->signature, "crash:driver-thread:%s",
                  finding->cause);
 }
@@ -186,14 +186,14 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
          : leak->view      ? view_main_call(leak->view)
                            : object_main_call(&plan->program->objects[leak->object]),
          resource, resource);
-    wording_leak(finding, plan, operation, leak);
+    describe_leak(finding, plan, operation, leak);
 }
 
 void finding_from_slow_leak(Finding *finding, const Plan *plan, Workload workload, Growth growth) {
     const char *resource = resource_names[growth.resource];
     start(finding, FINDING_LEAK, plan, NO_STEP, false, NO_OBJECT, NULL);
     sign(finding, workload_names[workload], resource, resource);
-    wording_slow_leak(finding, workload, growth);
+    describe_slow_leak(finding, workload, growth);
 }
 
 void finding_from_gpu_fault(Finding *finding, const Plan *plan, const char *code,
@@ -202,8 +202,9 @@ void finding_from_gpu_fault(Finding *finding, const Plan *plan, const char *code
     sign(finding, "gpu-fault", code, code);
     snprintf(finding->symptom, sizeof finding->symptom, "the kernel logged a GPU fault: %.250s",
              line);
-    wording_add_line(finding, "Any step of its batch may be at fault. Fencepost does not run these "
-                              "programs again, since a fault can harm the GPU's other users.");
+    describe_add_line(finding,
+                      "Any step of its batch may be at fault. Fencepost does not run these "
+                      "programs again, since a fault can harm the GPU's other users.");
 }
 
 bool finding_is_gpu_fault(const Finding *finding) {
@@ -214,19 +215,19 @@ void finding_add_soak_place(Finding *finding, SoakPlace place) {
     /* A dying driver may have written anything there. */
     place.workload %= WORKLOAD_COUNT;
     finding->soak = place;
-    wording_soak_place(finding);
+    describe_soak_place(finding);
 }
 
 void finding_note_unadvertised(Finding *finding, const Capabilities *capabilities) {
     if (finding->unadvertised || !(finding->bridges & capabilities->unadvertised))
         return;
     finding->unadvertised = true;
-    wording_add_line(finding, "The device does not list cl_khr_gl_sharing, though cl-gl works on "
-                              "it. Its vendor has promised nothing of that bridge.");
+    describe_add_line(finding, "The device does not list cl_khr_gl_sharing, though cl-gl works on "
+                               "it. Its vendor has promised nothing of that bridge.");
 }
 
-static void add_flavour(Finding *finding, const Capabilities *capabilities, const Program *program,
-                        Platform platform) {
+static void add_gl_config(Finding *finding, const Capabilities *capabilities,
+                          const Program *program, Platform platform) {
     finding->uses_gl = program_used_apis(program) >> API_GL & 1U;
     if (!finding->uses_gl)
         return;
@@ -238,9 +239,9 @@ static void add_flavour(Finding *finding, const Capabilities *capabilities, cons
     finding_note_unadvertised(finding, capabilities);
 }
 
-void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
-                         const Program *program) {
-    add_flavour(finding, capabilities, program, capabilities_platform(capabilities, program));
+void finding_add_gl_config(Finding *finding, const Capabilities *capabilities,
+                           const Program *program) {
+    add_gl_config(finding, capabilities, program, capabilities_platform(capabilities, program));
 }
 
 void finding_from_startup(Finding *finding, FindingKind kind, const StartupError *error,
@@ -249,9 +250,9 @@ void finding_from_startup(Finding *finding, FindingKind kind, const StartupError
     start(finding, kind, plan, NO_STEP, true, 0, NULL);
     finding->at_startup = true;
     sign(finding, failure->call, failure->error, failure->error);
-    wording_startup(finding, &error->trial);
-    wording_add_line(finding, failure->detail);
-    add_flavour(finding, capabilities, plan->program, error->trial.platform);
+    describe_startup(finding, &error->trial);
+    describe_add_line(finding, failure->detail);
+    add_gl_config(finding, capabilities, plan->program, error->trial.platform);
 }
 
 void finding_print(const Finding *finding, Text *text) {

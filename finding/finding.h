@@ -27,7 +27,7 @@ typedef struct {
     char signature[160]; /* the same for every occurrence of one bug */
     BridgeSet bridges;
     bool unadvertised; /* one of those works without its extension */
-    bool uses_gl;      /* and then in this flavour: */
+    bool uses_gl;      /* and then in this GL configuration: */
     Platform platform;
     Profile profile;
     uint32_t lane, step;
@@ -56,9 +56,9 @@ typedef struct {
 
 /* For a run that ended in a mismatch or an error. */
 void finding_from_run(Finding *finding, const Run *run);
-/* For a process that died or hung where the beacon says. `plan` is that lane's. */
-void finding_from_beacon(Finding *finding, FindingKind kind, const char *cause,
-                         const Beacon *beacon, const Plan *plan);
+/* For a process that died or hung where the breadcrumb says. `plan` is that lane's. */
+void finding_from_breadcrumb(Finding *finding, FindingKind kind, const char *cause,
+                             const Breadcrumb *breadcrumb, const Plan *plan);
 /* For a start-up trial. The plan is of the program that stands for it. */
 void finding_from_startup(Finding *finding, FindingKind kind, const StartupError *error,
                           const Plan *plan, const Capabilities *capabilities);
@@ -70,9 +70,10 @@ void finding_from_slow_leak(Finding *finding, const Plan *plan, Workload workloa
 void finding_from_gpu_fault(Finding *finding, const Plan *plan, const char *code, const char *line);
 bool finding_is_gpu_fault(const Finding *finding);
 void finding_add_soak_place(Finding *finding, SoakPlace place);
-/* Adds the flavour in which a device with these capabilities runs the program that failed. */
-void finding_add_flavour(Finding *finding, const Capabilities *capabilities,
-                         const Program *program);
+/* Adds the GL configuration in which a device with these capabilities runs the program that failed.
+ */
+void finding_add_gl_config(Finding *finding, const Capabilities *capabilities,
+                           const Program *program);
 /* Says so, once, if one of its bridges works without its extension. */
 void finding_note_unadvertised(Finding *finding, const Capabilities *capabilities);
 bool finding_is_accepted_breach(const Finding *finding);

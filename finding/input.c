@@ -14,19 +14,19 @@
 #include <xxhash.h>
 
 /* For a folder with no program.fp. The problem stays as it is if nothing better can be said. */
-static void explain_folder(const char *path, Problem *problem) {
+static void explain_folder(const char *path, Error *error) {
     char *findings = string_format("%s/findings", path);
-    Names programs = folder_list(path, "*.fp");
-    Names inner = folder_list(path, "*");
+    Names programs = dir_list(path, "*.fp");
+    Names inner = dir_list(path, "*");
     char *first = string_format("%s/%s/program.fp", path, inner.count ? inner.items[0] : ".");
     if (file_is_folder(findings))
-        refuse(problem, 0, "is missing, as this is a campaign's folder: name one of %s/*",
-               findings);
+        error_set(error, 0, "is missing, as this is a campaign's folder: name one of %s/*",
+                  findings);
     else if (programs.count)
-        refuse(problem, 0, "is missing, as this is a folder of programs: name one of %s/*.fp",
-               path);
+        error_set(error, 0, "is missing, as this is a folder of programs: name one of %s/*.fp",
+                  path);
     else if (access(first, F_OK) == 0)
-        refuse(problem, 0, "is missing, as this is a folder of findings: name one of %s/*", path);
+        error_set(error, 0, "is missing, as this is a folder of findings: name one of %s/*", path);
     free(first);
     names_free(&inner);
     names_free(&programs);
@@ -34,26 +34,26 @@ static void explain_folder(const char *path, Problem *problem) {
 }
 
 bool input_load(const char *path, Input *input) {
-    Problem problem;
+    Error error;
     *input = (Input){file_is_folder(path) ? string_format("%s/program.fp", path)
                                           : memory_copy_string(path)};
     input->folder = file_is_folder(path) ? memory_copy_string(path) : NULL;
     program_init(&input->program);
-    bool loaded = file_read(input->path, MAX_TEXT_SIZE, &input->bytes, &problem);
+    bool loaded = file_read(input->path, MAX_TEXT_SIZE, &input->bytes, &error);
     if (!loaded && input->folder && access(input->path, F_OK) != 0)
-        explain_folder(path, &problem);
+        explain_folder(path, &error);
     const char *bytes = text_string(&input->bytes);
     input->raw = loaded && fnmatch("*.fp", input->path, FNM_CASEFOLD) != 0 &&
                  !parse_looks_like_text(bytes, input->bytes.size);
-    loaded = loaded &&
-             (input->raw || legality_parse(bytes, input->bytes.size, &input->program, &problem));
+    loaded =
+        loaded && (input->raw || legality_parse(bytes, input->bytes.size, &input->program, &error));
     if (!loaded)
-        problem_report(&problem, input->path);
+        error_report(&error, input->path);
     return loaded;
 }
 
 void input_list_paths(const char *path, Names *paths) {
-    Names names = folder_list(path, "*.fp");
+    Names names = dir_list(path, "*.fp");
     bool is_one = !names.count;
     for (size_t i = 0; i < names.count; i++)
         is_one |= strcmp(names.items[i], "program.fp") == 0;
@@ -65,11 +65,11 @@ void input_list_paths(const char *path, Names *paths) {
     names_free(&names);
 }
 
-static bool read_program(const char *path, Program *program, Problem *problem) {
+static bool read_program(const char *path, Program *program, Error *error) {
     Text bytes = {0};
     program_init(program);
-    bool read = file_read(path, MAX_TEXT_SIZE, &bytes, problem) &&
-                legality_parse(text_string(&bytes), bytes.size, program, problem);
+    bool read = file_read(path, MAX_TEXT_SIZE, &bytes, error) &&
+                legality_parse(text_string(&bytes), bytes.size, program, error);
     input_salt((const uint8_t *)text_string(&bytes), bytes.size, program);
     text_free(&bytes);
     return read;
@@ -81,21 +81,21 @@ static int is_program(const struct dirent *entry) {
 }
 
 /* The programs of one batch have the same name up to a dash, as in lane-003.fp and 017-003.fp. */
-static void read_company(const char *folder, const char *name, Company *company) {
+static void read_related(const char *folder, const char *name, RelatedPrograms *related) {
     char *path = string_format("%s/%s", folder, name);
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, is_program, versionsort);
     const char *previous = "";
     for (int i = 0; i < count; i++) {
         const char *file = entries[i]->d_name;
-        Companion companion = {string_format("%s/%s", path, file),
-                               .joins = strncmp(file, previous, strcspn(file, "-") + 1) == 0};
-        Problem problem;
-        if (read_program(companion.path, &companion.program, &problem)) {
-            LIST_ADD(*company, companion);
+        RelatedProgram companion = {string_format("%s/%s", path, file),
+                                    .joins = strncmp(file, previous, strcspn(file, "-") + 1) == 0};
+        Error error;
+        if (read_program(companion.path, &companion.program, &error)) {
+            LIST_ADD(*related, companion);
             previous = file;
         } else {
-            problem_report(&problem, companion.path);
+            error_report(&error, companion.path);
             free(companion.path);
         }
     }
@@ -118,15 +118,15 @@ static size_t find_lane(const Input *input) {
     return lane;
 }
 
-void input_load_company(Input *input) {
+void input_load_related(Input *input) {
     if (!input->folder)
         return;
-    read_company(input->folder, "batch", &input->batch);
-    read_company(input->folder, "before", &input->before);
+    read_related(input->folder, "batch", &input->batch);
+    read_related(input->folder, "before", &input->before);
     input->lane = find_lane(input);
 }
 
-Program *input_list_company(const Input *input, size_t *count) {
+Program *input_list_related(const Input *input, size_t *count) {
     LIST(Program) all = {0};
     for (size_t i = 0; i < input->before.count; i++)
         LIST_ADD(all, input->before.items[i].program);
@@ -168,17 +168,17 @@ void input_decode(const uint8_t *bytes, size_t size, const Capabilities *capabil
     input_salt(bytes, size, program);
 }
 
-static void free_company(Company *company) {
-    for (size_t i = 0; i < company->count; i++) {
-        free(company->items[i].path);
-        program_free(&company->items[i].program);
+static void free_related(RelatedPrograms *related) {
+    for (size_t i = 0; i < related->count; i++) {
+        free(related->items[i].path);
+        program_free(&related->items[i].program);
     }
-    free(company->items);
+    free(related->items);
 }
 
 void input_free(Input *input) {
-    free_company(&input->batch);
-    free_company(&input->before);
+    free_related(&input->batch);
+    free_related(&input->before);
     free(input->folder);
     free(input->path);
     text_free(&input->bytes);

@@ -12,16 +12,17 @@ typedef struct {
     char *path;
     Program program;
     bool joins; /* it was in one batch with the previous one */
-} Companion;
+} RelatedProgram;
 
-typedef LIST(Companion) Company;
+typedef LIST(RelatedProgram) RelatedPrograms;
 
 typedef struct {
     char *path;   /* of the file that was read */
     char *folder; /* of a finding, or NULL */
     bool raw;
-    Company batch, before; /* the folder's, in order, once input_load_company has read them */
-    size_t lane;           /* of the finding in `batch`, or SIZE_MAX if that cannot be told */
+    RelatedPrograms batch,
+        before;  /* the folder's, in order, once input_load_related has read them */
+    size_t lane; /* of the finding in `batch`, or SIZE_MAX if that cannot be told */
     Text bytes;
     Program program; /* legal; empty while a raw input is not yet decoded */
 } Input;
@@ -32,10 +33,10 @@ bool input_load(const char *path, Input *input);
 /* Adds the path; or for a folder that is no finding's, each NAME.fp in it, if it has any. */
 void input_list_paths(const char *path, Names *paths);
 /* A program that cannot be read is reported in the same way, and left out. */
-void input_load_company(Input *input);
+void input_load_related(Input *input);
 /* Those programs, oldest first and without its own, as shallow copies. The caller frees the array.
  */
-Program *input_list_company(const Input *input, size_t *count);
+Program *input_list_related(const Input *input, size_t *count);
 /* The bug that its notes name, as a finding that has only a signature. That is empty if none do. */
 void input_noted_bug(const Input *input, Finding *bug);
 /* Decodes a raw input, as a fuzz target with these capabilities would. */

@@ -25,7 +25,7 @@ typedef struct {
 } KnownList;
 
 /* Adds a file's bugs to the list, which the caller frees whether or not this succeeds. */
-bool known_parse(const void *bytes, size_t size, KnownList *list, Problem *problem);
+bool known_parse(const void *bytes, size_t size, KnownList *list, Error *error);
 /* `choice` is a file, a folder with at least one *.known file, "none", or NULL for the lists that
  * come with Fencepost. On failure it has reported the file, line and cause on standard error. */
 bool known_load(const char *choice, KnownList *list);

@@ -87,10 +87,10 @@ static bool only_gives_wrong_data(const KnownBug *bug) {
     return !bug->is_harmful;
 }
 
-static bool has_avoided_step(const KnownBug *bug, const Deed *deeds, size_t count) {
+static bool has_avoided_step(const KnownBug *bug, const StepAttributes *rows, size_t count) {
     for (size_t i = 0; i < bug->avoided.count; i++)
         for (size_t j = 0; j < count; j++)
-            if (term_matches(&bug->avoided.items[i], &deeds[j]))
+            if (term_matches(&bug->avoided.items[i], &rows[j]))
                 return true;
     return false;
 }
@@ -106,7 +106,7 @@ static char *print_bare(Program program) {
 
 const KnownBug *known_find_fatal(const KnownList *list, const Plan *plan,
                                  const Description *description) {
-    Deed *deeds = aspects_of_plan(plan);
+    StepAttributes *rows = attributes_of_plan(plan);
     char *given = print_bare(*plan->program);
     const KnownBug *found = NULL;
     for (size_t i = 0; i < list->count; i++) {
@@ -114,12 +114,13 @@ const KnownBug *known_find_fatal(const KnownList *list, const Plan *plan,
         if (!is_for(bug, description) || only_gives_wrong_data(bug))
             continue;
         char *own = print_bare(bug->program);
-        if (strcmp(own, given) == 0 || (!found && has_avoided_step(bug, deeds, deed_count(plan))))
+        if (strcmp(own, given) == 0 ||
+            (!found && has_avoided_step(bug, rows, step_attributes_count(plan))))
             found = bug;
         free(own);
     }
     free(given);
-    free(deeds);
+    free(rows);
     return found;
 }
 

@@ -17,10 +17,10 @@ enum { KNOWN_FORMAT = 1 };
 
 typedef struct {
     Lines lines;
-    Problem *problem;
+    Error *error;
 } Reader;
 
-#define REFUSE(reader, ...) refuse((reader)->problem, (reader)->lines.number, __VA_ARGS__)
+#define REFUSE(reader, ...) error_set((reader)->error, (reader)->lines.number, __VA_ARGS__)
 
 static void add_words(Names *words, char *line) {
     for (const char *word; *(word = lines_cut_word(&line));)
@@ -75,9 +75,9 @@ static bool read_conditions(Reader *reader, KnownBug *bug, char *rest) {
 static bool read_avoided(Reader *reader, KnownBug *bug, char *rest) {
     for (const char *text; (text = strsep(&rest, ","));) {
         Term term;
-        Problem problem;
-        if (!term_parse(text, &term, &problem))
-            return REFUSE(reader, "%s", problem.message);
+        Error error;
+        if (!term_parse(text, &term, &error))
+            return REFUSE(reader, "%s", error.message);
         LIST_ADD(bug->avoided, term);
         LIST_ADD(bug->avoided_texts, memory_copy_string(text + strspn(text, " ")));
     }
@@ -101,8 +101,8 @@ static bool read_program(Reader *reader, KnownBug *bug, const char *version) {
     if (!lines_number(version, &number) || !number || number > PROGRAM_FORMAT)
         return REFUSE(reader, "this Fencepost reads programs of format %d and earlier",
                       PROGRAM_FORMAT);
-    return parse_program_body(&reader->lines, &bug->program, reader->problem) &&
-           legality_explain(&bug->program, reader->problem);
+    return parse_program_body(&reader->lines, &bug->program, reader->error) &&
+           legality_explain(&bug->program, reader->error);
 }
 
 static bool refuse_key(Reader *reader, const char *key) {
@@ -148,7 +148,7 @@ static bool read_bug(Reader *reader, KnownBug *bug) {
 }
 
 static bool read_list(Reader *reader, KnownList *list) {
-    if (!lines_header(&reader->lines, "fencepost-known", KNOWN_FORMAT, reader->problem))
+    if (!lines_header(&reader->lines, "fencepost-known", KNOWN_FORMAT, reader->error))
         return false;
     for (char *rest; (rest = lines_next(&reader->lines));) {
         bool opens = strcmp(lines_cut_word(&rest), "bug") == 0;
@@ -170,21 +170,21 @@ static bool read_list(Reader *reader, KnownList *list) {
     return true;
 }
 
-bool known_parse(const void *bytes, size_t size, KnownList *list, Problem *problem) {
-    Reader reader = {.problem = problem};
+bool known_parse(const void *bytes, size_t size, KnownList *list, Error *error) {
+    Reader reader = {.error = error};
     lines_open(&reader.lines, bytes, size);
-    bool read = read_list(&reader, list) && lines_intact(&reader.lines, problem);
+    bool read = read_list(&reader, list) && lines_intact(&reader.lines, error);
     lines_close(&reader.lines);
     return read;
 }
 
 static bool load_file(const char *path, KnownList *list) {
     Text text = {0};
-    Problem problem;
-    bool loaded = file_read(path, MAX_TEXT_SIZE, &text, &problem) &&
-                  known_parse(text_string(&text), text.size, list, &problem);
+    Error error;
+    bool loaded = file_read(path, MAX_TEXT_SIZE, &text, &error) &&
+                  known_parse(text_string(&text), text.size, list, &error);
     if (!loaded)
-        problem_report(&problem, path);
+        error_report(&error, path);
     text_free(&text);
     return loaded;
 }
@@ -198,12 +198,13 @@ static bool load_folder(const char *folder, KnownList *list) {
     int count = scandir(folder, &entries, is_list, alphasort);
     bool loaded = count > 0;
     if (!loaded) {
-        Problem problem;
-        refuse(&problem, 0, "%s",
-               count < 0 ? strerror(errno)
-                         : "this folder has no known list, which is a file NAME.known; to use no "
-                           "list, give 'none'");
-        problem_report(&problem, folder);
+        Error error;
+        error_set(&error, 0, "%s",
+                  count < 0
+                      ? strerror(errno)
+                      : "this folder has no known list, which is a file NAME.known; to use no "
+                        "list, give 'none'");
+        error_report(&error, folder);
     }
     for (int i = 0; i < count; i++) {
         char *path = string_format("%s/%s", folder, entries[i]->d_name);

@@ -16,7 +16,7 @@ static const double least_rates[RESOURCE_COUNT] = {0.5, 0.5, 16, 2048, 2048};
 /* By about this much the heap wanders. */
 enum { NOISE_BYTES = 4 << 10 };
 
-static double rate_of(const Census *before, const Census *after, Resource resource,
+static double rate_of(const ResourceUsage *before, const ResourceUsage *after, Resource resource,
                       uint32_t count) {
     return (double)(after->held[resource] - before->held[resource]) / count;
 }
@@ -29,17 +29,17 @@ static bool is_steady(const double rates[STEADY_WINDOWS]) {
     return true;
 }
 
-bool growth_find(Rounds *rounds, void *context, const Census *room, Growth *growth) {
-    Census start;
+bool growth_find(Rounds *rounds, void *context, const ResourceUsage *room, Growth *growth) {
+    ResourceUsage start;
     if (!rounds(context, GROWTH_WARM_UP, &start))
         return false;
-    Census before = start;
+    ResourceUsage before = start;
     double rates[RESOURCE_COUNT][STEADY_WINDOWS] = {{0}};
     unsigned growing = (1U << RESOURCE_COUNT) - 1;
     bool is_full = false;
     for (uint32_t count = FIRST_WINDOW, window = 0; growing && !is_full && count <= LAST_WINDOW;
          count *= 2, window++) {
-        Census after;
+        ResourceUsage after;
         if (!rounds(context, count, &after))
             return false;
         for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
@@ -69,8 +69,8 @@ bool growth_recurs(Rounds *rounds, void *context, const Growth *growth) {
     uint32_t count = GROWTH_PROBE;
     if (growth->resource == RESOURCE_HEAP)
         warm_up = count = MAX(count, (uint32_t)(4 * NOISE_BYTES / growth->rate));
-    Census before;
-    Census after;
+    ResourceUsage before;
+    ResourceUsage after;
     return rounds(context, warm_up, &before) && rounds(context, count, &after) &&
            rate_of(&before, &after, growth->resource, count) >= growth->rate / 2;
 }

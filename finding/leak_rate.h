@@ -4,8 +4,8 @@
 
 #include "driver/exec/resource_usage.h"
 
-/* Runs so many rounds, and then takes a census. False if a round failed. */
-typedef bool Rounds(void *context, uint32_t count, Census *after);
+/* Runs so many rounds, and then takes a count of resources. False if a round failed. */
+typedef bool Rounds(void *context, uint32_t count, ResourceUsage *after);
 
 typedef struct {
     Resource resource;
@@ -14,7 +14,7 @@ typedef struct {
 } Growth;
 
 /* `room` is how far each resource may be let grow. The windows end early to keep within it. */
-bool growth_find(Rounds *rounds, void *context, const Census *room, Growth *growth);
+bool growth_find(Rounds *rounds, void *context, const ResourceUsage *room, Growth *growth);
 /* Whether a few rounds grow at least half as fast as that. */
 bool growth_recurs(Rounds *rounds, void *context, const Growth *growth);
 

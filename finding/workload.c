@@ -16,7 +16,7 @@ static unsigned workloads_named(const char *word) {
     return strcasecmp(word, "mixed") == 0 ? MIXED_WORKLOADS : 0;
 }
 
-bool workloads_parse(const char *list, unsigned *workloads, Problem *problem) {
+bool workloads_parse(const char *list, unsigned *workloads, Error *error) {
     char *copy = memory_copy_string(list);
     Text names = {0};
     bool read = true;
@@ -25,7 +25,7 @@ bool workloads_parse(const char *list, unsigned *workloads, Problem *problem) {
     for (char *rest = copy, *word; read && (word = strsep(&rest, ","));) {
         *workloads |= workloads_named(word);
         read = workloads_named(word) ||
-               refuse(problem, 0, "'%s' is not mixed, or one of %s", word, names.bytes);
+               error_set(error, 0, "'%s' is not mixed, or one of %s", word, names.bytes);
     }
     text_free(&names);
     free(copy);

@@ -21,7 +21,7 @@ enum { MIXED_WORKLOADS = (1U << WORKLOAD_GIVEN) - 1, MAX_GIVEN = 256 };
 extern const char *const workload_names[WORKLOAD_COUNT];
 
 /* Reads names separated by commas, into a bit for each. */
-bool workloads_parse(const char *list, unsigned *workloads, Problem *problem);
+bool workloads_parse(const char *list, unsigned *workloads, Error *error);
 void workloads_print(unsigned workloads, Text *text);
 
 /* Where a soak is. `run` counts from 1, and 0 means that it is no soak. */

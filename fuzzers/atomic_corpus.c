@@ -19,10 +19,10 @@ typedef struct {
     Text contents;
 } Pending;
 
-static Exchange *diverted;
+static SharedState *diverted;
 
-void corpus_files_divert(Exchange *exchange) {
-    diverted = exchange;
+void corpus_files_divert(SharedState *ipc) {
+    diverted = ipc;
 }
 
 static ssize_t collect(void *cookie, const char *bytes, size_t size) {
@@ -32,9 +32,9 @@ static ssize_t collect(void *cookie, const char *bytes, size_t size) {
 
 static int save(void *cookie) {
     Pending *pending = cookie;
-    Problem problem;
-    if (!file_write_unsynced(pending->path, text_string(&pending->contents), &problem))
-        exchange_note_unwritten(diverted, &problem);
+    Error error;
+    if (!file_write_unsynced(pending->path, text_string(&pending->contents), &error))
+        shared_note_unwritten(diverted, &error);
     text_free(&pending->contents);
     free(pending->path);
     free(pending);

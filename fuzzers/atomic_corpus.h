@@ -5,4 +5,4 @@
 #include "runner/ipc/shared_memory.h"
 
 /* From now on they go whole into the request's workspace, from which the supervisor moves them. */
-void corpus_files_divert(Exchange *exchange);
+void corpus_files_divert(SharedState *ipc);

@@ -10,15 +10,15 @@ void batcher_flush(Batcher *batcher) {
     if (count)
         batcher->run(batcher->waiting, count);
     while (count)
-        trial_free(batcher->waiting[--count]);
+        test_case_free(batcher->waiting[--count]);
 }
 
-void batcher_add(Batcher *batcher, Trial *trial) {
+void batcher_add(Batcher *batcher, TestCase *trial) {
     bool stalls = trial->plan.has_stalls;
     if (trial->program.check == CHECK_SYNC || plan_is_threaded(&trial->plan) ||
         trial->program.measures_leaks || random_one_in(&batcher->random, ALONE_ONE_IN)) {
         batcher->run(&trial, 1);
-        trial_free(trial);
+        test_case_free(trial);
         return;
     }
     /* The newest is the focus, and since only the focus stalls, one with stalls closes the batch.

@@ -5,17 +5,17 @@
 #include "runner/runner.h"
 
 /* Runs a batch now, and gives it back afterwards. The first trial is the focus. */
-typedef void BatchRunner(Trial **trials, size_t count);
+typedef void BatchRunner(TestCase **trials, size_t count);
 
 /* The caller sets the first three and zeroes the rest. */
 typedef struct {
     BatchRunner *run;
     size_t lanes;
     Random random;
-    Trial *waiting[MAX_LANES];
+    TestCase *waiting[MAX_LANES];
     size_t count;
 } Batcher;
 
 /* Takes the trial over. It runs now or with a later one. */
-void batcher_add(Batcher *batcher, Trial *trial);
+void batcher_add(Batcher *batcher, TestCase *trial);
 void batcher_flush(Batcher *batcher);

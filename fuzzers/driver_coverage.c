@@ -149,7 +149,7 @@ static void note_edges(const Module *module, Edges *edges) {
     }
 }
 
-Edges instrumented_new_edges(void) {
+Edges driver_coverage_new_edges(void) {
     Edges edges = {0};
     find_new_modules();
     for (const Module *module = modules; module; module = module->next)

@@ -18,4 +18,4 @@ typedef struct {
 
 /* The first few of the edges that have been taken, and had not at any earlier call. For one thread.
  */
-Edges instrumented_new_edges(void);
+Edges driver_coverage_new_edges(void);

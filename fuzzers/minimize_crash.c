@@ -17,44 +17,44 @@ enum { CANDIDATE_RUNS = REPLAY_RUNS / 5 };
 /* A fork reads its own copy. */
 static struct {
     const TargetFlags *flags;
-    const Survey *survey;
+    const Discovery *discovery;
     const KnownList *known;
     double start;
     long candidates, accepted;
     Finding bug;
-    Trial *trial; /* that the next fork runs, so many times, and perhaps with a wait after every
+    TestCase *trial; /* that the next fork runs, so many times, and perhaps with a wait after every
                      step */
     unsigned runs;
     bool is_serial;
-    Rig rig;
+    Runner runner;
 } search;
 
-static _Noreturn void finish(Exchange *exchange) {
-    exchange->finished = true;
+static _Noreturn void finish(SharedState *ipc) {
+    ipc->finished = true;
     _exit(STATUS_CLEAN);
 }
 
 /* Ends the fork where the target would end. */
 static void report(void *context, const Finding *finding) {
-    Exchange *exchange = context;
-    if (known_match(search.known, finding, &search.rig.device.description) && !search.rig.poisoned)
+    SharedState *ipc = context;
+    if (known_match(search.known, finding, &search.runner.device.description) &&
+        !search.runner.poisoned)
         return;
-    exchange->finding = *finding;
-    finish(exchange);
+    ipc->finding = *finding;
+    finish(ipc);
 }
 
-static void serve(Exchange *exchange) {
-    const Capabilities *found = &search.survey->description.capabilities;
+static void serve(SharedState *ipc) {
+    const Capabilities *found = &search.discovery->description.capabilities;
     Finding unused;
-    exchange->refused =
-        !rig_open(&search.rig, &exchange->beacon, &search.survey->selection,
-                  capabilities_apis(found, ALL_BRIDGES), found->bridges, &exchange->problem);
-    search.rig.door.thread_beacons = exchange->thread_beacons;
-    if (!exchange->refused && search.is_serial)
-        rig_isolate(&search.rig, search.trial, 0, &unused);
-    for (unsigned run = 0; !exchange->refused && !search.is_serial && run < search.runs; run++)
-        rig_run(&search.rig, &search.trial, 1, report, exchange);
-    finish(exchange);
+    ipc->refused = !runner_open(&search.runner, &ipc->breadcrumb, &search.discovery->selection,
+                                capabilities_apis(found, ALL_BRIDGES), found->bridges, &ipc->error);
+    search.runner.dispatch.thread_breadcrumbs = ipc->thread_breadcrumbs;
+    if (!ipc->refused && search.is_serial)
+        runner_isolate(&search.runner, search.trial, 0, &unused);
+    for (unsigned run = 0; !ipc->refused && !search.is_serial && run < search.runs; run++)
+        runner_run(&search.runner, &search.trial, 1, report, ipc);
+    finish(ipc);
 }
 
 /* The finding changes only if the fork fails. */
@@ -63,19 +63,19 @@ static Event run_fork(bool is_serial, Finding *finding) {
     search.is_serial = is_serial;
     worker_init(&worker, &(Request){0}, DEFAULT_TIMEOUT_SECONDS);
     worker.serve = serve;
-    Exchange *exchange = worker.exchange;
+    SharedState *ipc = worker.ipc;
     /* The memory limit follows from the program. */
-    exchange_add_program(exchange, &search.trial->program);
+    shared_add_program(ipc, &search.trial->program);
     worker_start(&worker);
     Event event = worker_await(&worker);
-    if (exchange->refused)
-        fatal("%s", exchange->problem.message);
+    if (ipc->refused)
+        fatal("%s", ipc->error.message);
     if (event != EVENT_FINISHED)
-        finding_from_beacon(finding, event == EVENT_HUNG ? FINDING_HANG : FINDING_CRASH,
-                            event == EVENT_HUNG ? "timeout" : worker.ending,
-                            exchange_beacon(exchange), &search.trial->plan);
-    else if (*exchange->finding.signature)
-        *finding = exchange->finding;
+        finding_from_breadcrumb(finding, event == EVENT_HUNG ? FINDING_HANG : FINDING_CRASH,
+                                event == EVENT_HUNG ? "timeout" : worker.ending,
+                                shared_breadcrumb(ipc), &search.trial->plan);
+    else if (*ipc->finding.signature)
+        *finding = ipc->finding;
     worker_free(&worker);
     return event;
 }
@@ -83,14 +83,14 @@ static Event run_fork(bool is_serial, Finding *finding) {
 static bool fails(const Program *program, unsigned runs, Finding *finding) {
     Program copy;
     program_copy(&copy, program);
-    search.trial = trial_new(&copy);
+    search.trial = test_case_new(&copy);
     search.runs = runs;
     *finding = (Finding){0};
     /* A driver works in the background, so only a serial run tells which call a crash comes of. */
-    if (!known_find_fatal(search.known, &search.trial->plan, &search.survey->description) &&
+    if (!known_find_fatal(search.known, &search.trial->plan, &search.discovery->description) &&
         run_fork(false, finding) == EVENT_DIED)
         run_fork(true, finding);
-    trial_free(search.trial);
+    test_case_free(search.trial);
     return *finding->signature;
 }
 
@@ -108,41 +108,41 @@ static ShrinkAnswer test(void *context __attribute__((unused)), const Program *c
 
 static int save(const Program *program) {
     const char *path = search.flags->minimized_crash;
-    Problem problem;
+    Error error;
     Text text = {0};
     print_program(program, &text);
-    if (!file_write(path, text.bytes, &problem))
-        fatal("%s: %s", path, problem.message);
+    if (!file_write(path, text.bytes, &error))
+        fatal("%s: %s", path, error.message);
     text_free(&text);
     fprintf(stderr, "fencepost: %s still shows in %zu step%s\nTest unit written to %s\n",
             search.bug.signature, program->step_count, plural(program->step_count), path);
     return search.flags->crash_status;
 }
 
-int minimize_crash(const TargetFlags *flags, const Survey *survey, const KnownList *known) {
+int minimize_crash(const TargetFlags *flags, const Discovery *discovery, const KnownList *known) {
     const char *path = flags->crash_to_minimize;
-    Problem problem;
+    Error error;
     Text bytes = {0};
     search.flags = flags;
-    search.survey = survey;
+    search.discovery = discovery;
     search.known = known;
     search.start = clock_now();
-    Trial *trial = file_read(path, MAX_TEXT_SIZE, &bytes, &problem)
-                       ? hooks_decode((const uint8_t *)text_string(&bytes), bytes.size, &problem)
-                       : NULL;
+    TestCase *trial = file_read(path, MAX_TEXT_SIZE, &bytes, &error)
+                          ? mutator_decode((const uint8_t *)text_string(&bytes), bytes.size, &error)
+                          : NULL;
     text_free(&bytes);
     if (!trial) {
-        problem_report(&problem, path);
+        error_report(&error, path);
         return EXIT_CANNOT_START;
     }
     Program program;
     program_copy(&program, &trial->program);
-    trial_free(trial);
+    test_case_free(trial);
     if (fails(&program, REPLAY_RUNS, &search.bug))
         shrink(&program,
                &(ShrinkOptions){test,
                                 NULL,
-                                &survey->description.capabilities,
+                                &discovery->description.capabilities,
                                 {search.bug.step, search.bug.other_step, search.bug.wait_step}});
     else
         fprintf(stderr, "fencepost: %s did not fail again in %d runs\n", path, REPLAY_RUNS);

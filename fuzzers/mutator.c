@@ -19,7 +19,7 @@ enum { SPLICE_ONE_IN = 12 };
 /* While a driver's own coverage offers leads, they share the mutations with the model's features.
  */
 enum { FRONTIER_ONE_IN = 2 };
-enum { FIT_TRIES = 8, AIM_TRIES = 512, EXTRA_COUNTERS = 8 };
+enum { MATCH_TRIES = 8, FILTER_TRIES = 512, EXTRA_COUNTERS = 8 };
 /* A mutator cannot say that there is no input: given a size of 0, libFuzzer asks 100 times more and
  * then runs this one byte. So the mutator gives it at once, and it is refused. */
 enum { NO_PROGRAM = ' ' };
@@ -34,21 +34,21 @@ static uint8_t own_hits[FEATURE_COUNT];
 static uint8_t *hits = own_hits;
 static Guidance no_guidance;
 static Guidance *guidance = &no_guidance;
-static Trial *origin;
+static TestCase *origin;
 /* Of the last program that the mutator or the crossover wrote, which already avoids what it must.
  */
 static uint64_t written_hash;
 static bool input_is_screened;
 
-void hooks_keep_hits_in(uint8_t *array) {
+void mutator_keep_hits_in(uint8_t *array) {
     hits = array;
 }
 
-void hooks_follow(Guidance *shared) {
+void mutator_follow(Guidance *shared) {
     Program program;
     guidance = shared;
-    if (bearing_origin(&guidance->bearing, &program))
-        origin = trial_new(&program);
+    if (filter_options_origin(&guidance->filter_options, &program))
+        origin = test_case_new(&program);
 }
 
 static const Terms *find_avoided(void) {
@@ -59,68 +59,68 @@ static const Terms *find_avoided(void) {
     return &avoided;
 }
 
-void hooks_go_blind(void) {
+void mutator_go_blind(void) {
     blind = true;
 }
 
-bool hooks_have_mutated(void) {
+bool mutator_have_mutated(void) {
     return mutated;
 }
 
-static void note_need(void *problem, uint32_t line, const char *need) {
-    if (!*((Problem *)problem)->message)
-        refuse(problem, line, "it needs %s, which cannot be used here", need);
+static void note_need(void *error, uint32_t line, const char *need) {
+    if (!*((Error *)error)->message)
+        error_set(error, line, "it needs %s, which cannot be used here", need);
 }
 
-static bool decode(const uint8_t *data, size_t size, Program *program, Problem *problem) {
+static bool decode(const uint8_t *data, size_t size, Program *program, Error *error) {
     if (!parse_looks_like_text(data, size)) {
-        input_decode(data, size, hooks_capabilities(), program);
+        input_decode(data, size, mutator_capabilities(), program);
         return true;
     }
-    if (!legality_parse(data, size, program, problem))
+    if (!legality_parse(data, size, program, error))
         return false;
     input_salt(data, size, program);
-    *problem->message = '\0';
-    if (capabilities_suffice(hooks_capabilities(), program, note_need, problem))
+    *error->message = '\0';
+    if (capabilities_suffice(mutator_capabilities(), program, note_need, error))
         return true;
     program_free(program);
     return false;
 }
 
-Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem) {
+TestCase *mutator_decode(const uint8_t *data, size_t size, Error *error) {
     Program program;
     counters[FEATURE_COUNT] = 1;
     input_is_screened = mutated && XXH64(data, size, 0) == written_hash;
     if (mutated && size == 1 && *data == NO_PROGRAM) {
-        refuse(problem, 0, "the mutator found no program that is not excluded and fits");
+        error_set(error, 0, "the mutator found no program that is not excluded and fits");
         return NULL;
     }
-    if (!decode(data, size, &program, problem))
+    if (!decode(data, size, &program, error))
         return NULL;
-    if (unsafe_breaches_in(&program, hooks_capabilities(), &guidance->bearing.aim)) {
+    if (unsafe_breaches_in(&program, mutator_capabilities(), &guidance->filter_options.filter)) {
         program_free(&program);
-        refuse(problem, 0, "on hardware its invalid call could write outside its own memory");
+        error_set(error, 0, "on hardware its invalid call could write outside its own memory");
         return NULL;
     }
-    Trial *trial = trial_new(&program);
-    if (aim_admits(&guidance->bearing.aim, &trial->plan) && (mutated || !origin))
+    TestCase *trial = test_case_new(&program);
+    if (filter_admits(&guidance->filter_options.filter, &trial->plan) && (mutated || !origin))
         return trial;
-    trial_free(trial);
-    refuse(problem, 0, "the campaign is aimed elsewhere");
+    test_case_free(trial);
+    error_set(error, 0, "the campaign is aimed elsewhere");
     return NULL;
 }
 
-bool hooks_input_is_screened(void) {
+bool mutator_input_is_screened(void) {
     return input_is_screened;
 }
 
-bool hooks_avoid(const Plan *plan) {
+bool mutator_avoid(const Plan *plan) {
     return !input_is_screened && terms_match_any(find_avoided(), plan);
 }
 
 static bool decode_editable(const uint8_t *data, size_t size, Program *program) {
-    Problem problem;
-    if (!decode(data, size, program, &problem))
+    Error error;
+    if (!decode(data, size, program, &error))
         return false;
     if (program->step_count && mutate_can_take(program))
         return true;
@@ -146,8 +146,9 @@ static size_t encode(Program *program, Random *random, uint8_t *out, size_t max_
 static size_t pursue(Proposer *propose, void *context, unsigned tries, Random *random, uint8_t *out,
                      size_t max_size) {
     Program program;
-    Attempt attempt = {hooks_capabilities(), random, &guidance->bearing.aim, find_avoided()};
-    return aim_pursue(attempt, propose, context, tries, &program)
+    Attempt attempt = {mutator_capabilities(), random, &guidance->filter_options.filter,
+                       find_avoided()};
+    return filter_pursue(attempt, propose, context, tries, &program)
                ? encode(&program, random, out, max_size)
                : 0;
 }
@@ -161,11 +162,11 @@ static Random widen_seed(unsigned seed) {
 
 /* The first program of a campaign that has an origin is the origin itself. */
 static size_t encode_origin(uint8_t *out, size_t max_size) {
-    size_t size = strlen(guidance->bearing.origin);
+    size_t size = strlen(guidance->filter_options.origin);
     if (!origin || guidance->origin_has_run || size > max_size)
         return 0;
     guidance->origin_has_run = true;
-    memcpy(out, guidance->bearing.origin, size);
+    memcpy(out, guidance->filter_options.origin, size);
     written_hash = XXH64(out, size, 0);
     return size;
 }
@@ -174,15 +175,15 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     Random random = widen_seed(seed);
     Program parent;
     size_t written = encode_origin(data, max_size);
-    if (!blind && !origin && frontier_is_open() && random_one_in(&random, FRONTIER_ONE_IN))
-        written = pursue(frontier_breed, NULL, FIT_TRIES, &random, data, max_size);
+    if (!blind && !origin && rare_edges_is_open() && random_one_in(&random, FRONTIER_ONE_IN))
+        written = pursue(rare_edges_breed, NULL, MATCH_TRIES, &random, data, max_size);
     if (written)
         return written;
     Stock stock = {hits, .origin = origin ? &origin->program : NULL, .blind = blind};
     if (!blind && decode_editable(data, size, &parent))
         stock.parent = &parent;
-    for (int tries = 0; tries < FIT_TRIES && !written; tries++) {
-        written = pursue(breed, &stock, AIM_TRIES, &random, data, max_size);
+    for (int tries = 0; tries < MATCH_TRIES && !written; tries++) {
+        written = pursue(breed, &stock, FILTER_TRIES, &random, data, max_size);
         /* Fresh programs are the smallest, but meet an aim less often. */
         stock.blind = blind || tries % 2 == 0;
     }
@@ -216,22 +217,22 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
     return written;
 }
 
-void hooks_note_coverage(Trial *const *trials, size_t count, bool passed) {
-    Edges edges = instrumented_new_edges();
-    frontier_note_run(passed && count == 1 ? &trials[0]->program : NULL);
+void mutator_note_coverage(TestCase *const *trials, size_t count, bool passed) {
+    Edges edges = driver_coverage_new_edges();
+    rare_edges_note_run(passed && count == 1 ? &trials[0]->program : NULL);
     /* Any program of a batch may have been the one. */
     while (passed && edges.count && count)
-        frontier_add(&trials[--count]->program, &edges);
+        rare_edges_add(&trials[--count]->program, &edges);
 }
 
-void hooks_note_batch(Trial *const *trials, size_t count) {
+void mutator_note_batch(TestCase *const *trials, size_t count) {
     bool passed = !guidance_catch_up(guidance);
-    hooks_note_coverage(trials, count, passed);
+    mutator_note_coverage(trials, count, passed);
     for (size_t i = 0; i < count; i++)
         steering_note_run(&guidance->steering, &trials[i]->plan, passed);
 }
 
-size_t hooks_credit(const Plan *plan) {
+size_t mutator_credit(const Plan *plan) {
     size_t handoffs = features_collect(plan, counters);
     for (size_t start = 0; start < FEATURE_COUNT; start += sizeof(uint64_t)) {
         uint64_t word = 0;
@@ -242,7 +243,7 @@ size_t hooks_credit(const Plan *plan) {
     return handoffs;
 }
 
-void hooks_credit_finding(const Finding *finding, bool known) {
+void mutator_credit_finding(const Finding *finding, bool known) {
     if (known)
         memset(counters, 0, FEATURE_COUNT);
     else

@@ -15,34 +15,34 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 // NOLINTEND(readability-non-const-parameter)
 
 /* Each executable defines this. It may start the drivers. */
-const Capabilities *hooks_capabilities(void);
+const Capabilities *mutator_capabilities(void);
 
 /* From now on the mutator ignores the corpus, and generates every program afresh. */
-void hooks_go_blind(void);
+void mutator_go_blind(void);
 /* From now on programs keep to this aim, and steer away from the hits that are posted there. */
-void hooks_follow(Guidance *shared);
+void mutator_follow(Guidance *shared);
 /* Whether the input last decoded came straight from the mutator, and so not from a file. libFuzzer
  * reads files before it mutates, and again whenever it reloads its corpus. */
-bool hooks_input_is_screened(void);
+bool mutator_input_is_screened(void);
 /* Whether that input, if it is a file's, would only set off a bug that is being avoided. */
-bool hooks_avoid(const Plan *plan);
+bool mutator_avoid(const Plan *plan);
 /* Keeps programs that have just run for the mutator, if they passed and reached new code in an
  * instrumented driver. */
-void hooks_note_coverage(Trial *const *trials, size_t count, bool passed);
+void mutator_note_coverage(TestCase *const *trials, size_t count, bool passed);
 /* The same, and tells the steering of them, once their findings have been posted. */
-void hooks_note_batch(Trial *const *trials, size_t count);
+void mutator_note_batch(TestCase *const *trials, size_t count);
 /* False while libFuzzer is still reading its corpus. */
-bool hooks_have_mutated(void);
+bool mutator_have_mutated(void);
 
 /* An input that looks like text is parsed, and any other is decoded. NULL, with the reason, for a
  * program that is damaged, needs what the device lacks, or is outside the aim. */
-Trial *hooks_decode(const uint8_t *data, size_t size, Problem *problem);
+TestCase *mutator_decode(const uint8_t *data, size_t size, Error *error);
 
 /* Credits the input in hand with a plan's features, and returns its number of hand-offs. */
-size_t hooks_credit(const Plan *plan);
+size_t mutator_credit(const Plan *plan);
 /* A new finding is one more feature. A known one cancels them all: the program proved nothing past
  * the bug, and keeping it would only breed more of the same. */
-void hooks_credit_finding(const Finding *finding, bool known);
+void mutator_credit_finding(const Finding *finding, bool known);
 /* Moves the count of each feature's runs, which steers the mutator, to an array of FEATURE_COUNT.
  */
-void hooks_keep_hits_in(uint8_t *array);
+void mutator_keep_hits_in(uint8_t *array);

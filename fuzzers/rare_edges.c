@@ -33,7 +33,7 @@ static bool can_lead(const Program *program) {
     return program->step_count && mutate_can_take(program);
 }
 
-void frontier_add(const Program *program, const Edges *edges) {
+void rare_edges_add(const Program *program, const Edges *edges) {
     if (!can_lead(program))
         return;
     if (count == MAX_LEADS)
@@ -49,7 +49,7 @@ static bool were_taken(const Edges *edges) {
     return true;
 }
 
-void frontier_note_run(const Program *program) {
+void rare_edges_note_run(const Program *program) {
     for (size_t i = count; i-- > 0;) {
         Lead *lead = &leads[i];
         bool taken = were_taken(&lead->edges);
@@ -64,12 +64,12 @@ void frontier_note_run(const Program *program) {
     }
 }
 
-bool frontier_is_open(void) {
+bool rare_edges_is_open(void) {
     return count > 0;
 }
 
-bool frontier_breed(void *context __attribute__((unused)), const Attempt *attempt,
-                    Program *program) {
+bool rare_edges_breed(void *context __attribute__((unused)), const Attempt *attempt,
+                      Program *program) {
     Lead *lead = find_by_wear(false);
     lead->wear++;
     program_copy(program, &lead->program);

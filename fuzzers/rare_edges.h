@@ -7,12 +7,12 @@
 #include "generator/filter/filter.h"
 
 /* Keeps a copy, unless the program is too large to edit. */
-void frontier_add(const Program *program, const Edges *edges);
+void rare_edges_add(const Program *program, const Edges *edges);
 /* Call after each run, with its program if that ran alone and passed, and otherwise NULL. It takes
  * the place of a longer one whose edges it took too, so that edits fall on the steps that matter.
  */
-void frontier_note_run(const Program *program);
-bool frontier_is_open(void);
+void rare_edges_note_run(const Program *program);
+bool rare_edges_is_open(void);
 /* A Proposer with no context, which makes small edits to the one whose edges have run least. The
  * frontier must be open. */
-bool frontier_breed(void *context, const Attempt *attempt, Program *program);
+bool rare_edges_breed(void *context, const Attempt *attempt, Program *program);

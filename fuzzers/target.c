@@ -26,9 +26,9 @@
  * libFuzzer's public functions, so none of them would tell. */
 void libfuzzer_main(void) __asm__("_ZN6fuzzer12FuzzerDriverEPiPPPcPFiPKhmE") __attribute__((weak));
 
-static Survey *survey;
-static Rig rig;
-static Beacon beacon;
+static Discovery *discovery;
+static Runner runner;
+static Breadcrumb breadcrumb;
 static KnownList known;
 static Guidance guidance;
 static bool *known_seen;
@@ -41,25 +41,25 @@ static _Noreturn void give_up(const char *reason) {
     _exit(EXIT_CANNOT_START);
 }
 
-static Wishes read_wishes(void) {
-    Wishes wishes = {{[API_GL] = getenv("FENCEPOST_GL_DEVICE"),
-                      [API_CL] = getenv("FENCEPOST_CL_DEVICE"),
-                      [API_CUDA] = getenv("FENCEPOST_CUDA_DEVICE")}};
+static DeviceOptions read_device_options(void) {
+    DeviceOptions device_options = {{[API_GL] = getenv("FENCEPOST_GL_DEVICE"),
+                                     [API_CL] = getenv("FENCEPOST_CL_DEVICE"),
+                                     [API_CUDA] = getenv("FENCEPOST_CUDA_DEVICE")}};
     const char *platform = getenv("FENCEPOST_GL_PLATFORM");
     const char *profile = getenv("FENCEPOST_GL_PROFILE");
-    Problem problem;
-    if (platform && !matching_read_platform(platform, &wishes, &problem))
-        give_up(string_format("FENCEPOST_GL_PLATFORM: %s", problem.message));
-    if (profile && !matching_read_profile(profile, &wishes, &problem))
-        give_up(string_format("FENCEPOST_GL_PROFILE: %s", problem.message));
-    return wishes;
+    Error error;
+    if (platform && !matching_read_platform(platform, &device_options, &error))
+        give_up(string_format("FENCEPOST_GL_PLATFORM: %s", error.message));
+    if (profile && !matching_read_profile(profile, &device_options, &error))
+        give_up(string_format("FENCEPOST_GL_PROFILE: %s", error.message));
+    return device_options;
 }
 
 /* No input causes such a bug, so there is no artifact: its program is printed. */
 static void end_at_startup_bug(void) {
-    Survey *assumed = survey_assume_failed_parts(survey);
-    for (size_t i = 0; i < survey->failure_count; i++) {
-        const StartupFailure *failure = &survey->failures[i];
+    Discovery *assumed = discovery_assume_failed_parts(discovery);
+    for (size_t i = 0; i < discovery->failure_count; i++) {
+        const StartupFailure *failure = &discovery->failures[i];
         Text text = {0};
         if (known_match(&known, &failure->finding, &assumed->description))
             continue;
@@ -73,35 +73,36 @@ static void end_at_startup_bug(void) {
 /* Before libFuzzer has started, which would take a driver that ends a trial for a crash. Under
  * -fork this also finds out once what would otherwise pass for a crashing input in every process.
  */
-static void take_survey(void) {
-    Wishes wishes = read_wishes();
-    Problem problem;
+static void take_discovery(void) {
+    DeviceOptions device_options = read_device_options();
+    Error error;
     BridgeSet asked = *TARGET_BRIDGE ? 0 : ALL_BRIDGES;
     if (*TARGET_BRIDGE)
         bridge_set_parse(TARGET_BRIDGE, &asked, 0, NULL);
-    survey = survey_take_in_forks(&wishes, asked, &problem);
-    if (!survey)
-        give_up(problem.message);
+    discovery = discovery_take_in_forks(&device_options, asked, &error);
+    if (!discovery)
+        give_up(error.message);
     end_at_startup_bug();
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (*survey->reasons[bridge].message)
+        if (*discovery->reasons[bridge].message)
             fprintf(stderr, "fencepost: not fuzzing %s: %s\n", bridges[bridge].name,
-                    survey->reasons[bridge].message);
-    if (!survey->description.capabilities.bridges)
+                    discovery->reasons[bridge].message);
+    if (!discovery->description.capabilities.bridges)
         give_up("nothing can be fuzzed here");
 }
 
 /* Drivers start on first use: with -fork or -merge the first process only starts others, and so
  * does a round of -minimize_crash. */
-const Capabilities *hooks_capabilities(void) {
-    const Capabilities *found = &survey->description.capabilities;
-    Problem problem;
+const Capabilities *mutator_capabilities(void) {
+    const Capabilities *found = &discovery->description.capabilities;
+    Error error;
     if (flags.crash_to_minimize)
         return found;
-    if (!rig.executor && !rig_open(&rig, &beacon, &survey->selection,
-                                   capabilities_apis(found, ALL_BRIDGES), found->bridges, &problem))
-        give_up(problem.message);
-    return &rig.device.description.capabilities;
+    if (!runner.executor &&
+        !runner_open(&runner, &breadcrumb, &discovery->selection,
+                     capabilities_apis(found, ALL_BRIDGES), found->bridges, &error))
+        give_up(error.message);
+    return &runner.device.description.capabilities;
 }
 
 static void fail_if_refused(void) {
@@ -114,20 +115,20 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     flags = libfuzzer_main ? flags_complete(argc, argv)
                            : (TargetFlags){.artifact_prefix = "", .has_exact_artifact = true};
     if (!known_load(getenv("FENCEPOST_KNOWN"), &known))
-        _exit(complain(STATUS_BAD_INPUT, "no known list was read; FENCEPOST_KNOWN chooses it"));
-    Bearing *bearing = bearing_read(NULL, NULL, NULL);
-    if (!bearing)
+        _exit(print_error(STATUS_BAD_INPUT, "no known list was read; FENCEPOST_KNOWN chooses it"));
+    FilterOptions *filter_options = filter_options_read(NULL, NULL, NULL);
+    if (!filter_options)
         _exit(EXIT_CANNOT_START);
-    guidance.bearing = *bearing;
-    free(bearing);
+    guidance.filter_options = *filter_options;
+    free(filter_options);
     known_seen = memory_zeroed(known.count, sizeof *known_seen);
     if (!flags.helps)
-        take_survey();
-    if (survey)
-        known_add_avoided(&known, &survey->description, &guidance.known);
-    hooks_follow(&guidance);
-    if (survey && flags.crash_to_minimize)
-        _exit(minimize_crash(&flags, survey, &known));
+        take_discovery();
+    if (discovery)
+        known_add_avoided(&known, &discovery->description, &guidance.known);
+    mutator_follow(&guidance);
+    if (discovery && flags.crash_to_minimize)
+        _exit(minimize_crash(&flags, discovery, &known));
     atexit(fail_if_refused);
     return 0;
 }
@@ -156,10 +157,10 @@ static bool always_fails(void *context __attribute__((unused)), const Program *p
     Program copy;
     ReplayResult result = {0};
     program_copy(&copy, program);
-    Trial *trial = trial_new(&copy);
+    TestCase *trial = test_case_new(&copy);
     for (uint64_t run = 0; run < PROVOKE_RUNS && result.failures >= run; run++)
-        rig_run(&rig, &trial, 1, count_failure, &result);
-    trial_free(trial);
+        runner_run(&runner, &trial, 1, count_failure, &result);
+    test_case_free(trial);
     return provoke_judge(&result, finding);
 }
 
@@ -172,7 +173,7 @@ static void print_finding(const Finding *finding) {
 
 /* libFuzzer would save the input, in which a race may show once in a thousand runs. So where a
  * stall makes it certain, this writes that program as the artifact, and ends as libFuzzer would. */
-static void end_with_stalled_artifact(const Trial *trial, Finding finding) {
+static void end_with_stalled_artifact(const TestCase *trial, Finding finding) {
     Program program;
     program_copy(&program, &trial->program);
     if (provoke(&program, &finding, always_fails, NULL)) {
@@ -193,10 +194,10 @@ static void pass_over(const KnownBug *bug, const char *how) {
 }
 
 static void report(void *trial, const Finding *finding) {
-    const KnownBug *bug = known_match(&known, finding, &rig.device.description);
-    hooks_credit_finding(finding, bug != NULL);
+    const KnownBug *bug = known_match(&known, finding, &runner.device.description);
+    mutator_credit_finding(finding, bug != NULL);
     passed = false;
-    if (bug && !rig.poisoned) {
+    if (bug && !runner.poisoned) {
         pass_over(bug, "");
         return;
     }
@@ -205,57 +206,57 @@ static void report(void *trial, const Finding *finding) {
                 "fencepost: the known bug %s has left the driver unusable; an `avoid` line in its "
                 "entry would keep such programs from running\n",
                 bug->name);
-    if (hooks_have_mutated() && !flags.has_exact_artifact)
+    if (mutator_have_mutated() && !flags.has_exact_artifact)
         end_with_stalled_artifact(trial, *finding);
     print_finding(finding);
     abort();
 }
 
-static void run(Trial *trial, bool is_raw) {
-    hooks_credit(&trial->plan);
+static void run(TestCase *trial, bool is_raw) {
+    mutator_credit(&trial->plan);
     if (!trial->program.object_count)
         return;
     /* Raw bytes mean something only to this build on this device, so their program waits beside
      * where the artifact would go until they have passed. */
     char *decoded = is_raw ? save_artifact("decoded", ".fp", &trial->program) : NULL;
     passed = true;
-    rig_run(&rig, &trial, 1, report, trial);
-    hooks_note_coverage(&trial, 1, passed);
+    runner_run(&runner, &trial, 1, report, trial);
+    mutator_note_coverage(&trial, 1, passed);
     if (decoded)
         unlink(decoded);
     free(decoded);
 }
 
-static void note_refusal(const uint8_t *data, size_t size, const Problem *problem) {
+static void note_refusal(const uint8_t *data, size_t size, const Error *error) {
     static uint64_t last_hash; /* -runs repeats a file, and once is enough to say what is wrong */
     uint64_t hash = XXH64(data, size, 0);
     /* libFuzzer starts with an empty input of its own, and with one line end if it has no corpus.
      */
-    if (size <= 1 && !flags.replays && !hooks_have_mutated())
+    if (size <= 1 && !flags.replays && !mutator_have_mutated())
         return;
-    if (hash != last_hash && problem->line)
-        fprintf(stderr, "fencepost: not running an input: line %u: %s\n", problem->line,
-                problem->message);
+    if (hash != last_hash && error->line)
+        fprintf(stderr, "fencepost: not running an input: line %u: %s\n", error->line,
+                error->message);
     else if (hash != last_hash)
-        fprintf(stderr, "fencepost: not running an input: %s\n", problem->message);
+        fprintf(stderr, "fencepost: not running an input: %s\n", error->message);
     last_hash = hash;
     refused_a_file |= flags.replays;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Problem problem;
-    Trial *trial = hooks_decode(data, size, &problem);
+    Error error;
+    TestCase *trial = mutator_decode(data, size, &error);
     if (!trial) {
-        note_refusal(data, size, &problem);
+        note_refusal(data, size, &error);
         return 0;
     }
-    bool is_screened = hooks_input_is_screened();
+    bool is_screened = mutator_input_is_screened();
     const KnownBug *bug =
-        is_screened ? NULL : known_find_fatal(&known, &trial->plan, &survey->description);
+        is_screened ? NULL : known_find_fatal(&known, &trial->plan, &discovery->description);
     if (bug)
         pass_over(bug, ": an input that would set it off is not run");
     else
         run(trial, !is_screened && !parse_looks_like_text(data, size));
-    trial_free(trial);
+    test_case_free(trial);
     return 0;
 }

@@ -187,7 +187,7 @@ static bool needs_two_frames(const Program *program, const Step *step) {
 
 bool access_is_possible(const Draft *draft, const Step *step) {
     return validate_step(draft->program, step, NULL) && !needs_two_frames(draft->program, step) &&
-           capabilities_allow_step(draft->capabilities, draft->flavour, draft->program, step);
+           capabilities_allow_step(draft->capabilities, draft->gl_config, draft->program, step);
 }
 
 /* Keeps the operand's object and view. False if that is not of the kind that the step takes. */

@@ -10,11 +10,11 @@ typedef struct {
     Program *program;
     const Capabilities *capabilities;
     Random *random;
-    const Flavour *flavour; /* that the program keeps to */
+    const GlConfig *gl_config; /* that the program keeps to */
 } Draft;
 
 static inline bool draft_has(const Draft *draft, Ability ability) {
-    return capabilities_have(draft->capabilities, draft->flavour, ability);
+    return capabilities_have(draft->capabilities, draft->gl_config, ability);
 }
 
 enum { ANY_OBJECT = MAX_OBJECTS };

@@ -49,16 +49,16 @@ uint8_t declare_timeline(const Draft *draft, Api api, uint8_t context) {
 }
 
 /* Desktop GL has more steps than ES, so it gets more of the programs. */
-static void choose_flavour(Draft *draft, Bridge bridge) {
+static void choose_gl_config(Draft *draft, Bridge bridge) {
     uint32_t total = 0;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-            const Flavour *flavour = &draft->capabilities->flavours[platform][profile];
+            const GlConfig *gl_config = &draft->capabilities->gl_configs[platform][profile];
             uint32_t weight = profile == PROFILE_CORE && bridge != BRIDGE_EGL_STREAM ? 3 : 1;
-            if (!bridge_set_has(flavour->bridges, bridge))
+            if (!bridge_set_has(gl_config->bridges, bridge))
                 continue;
             if (random_keeps(draft->random, &total, weight)) {
-                draft->flavour = flavour;
+                draft->gl_config = gl_config;
                 draft->program->profile = profile;
             }
         }
@@ -81,12 +81,12 @@ static unsigned choose_some(Random *random, unsigned set, uint32_t one_in) {
 BridgeSet declare_timelines(Draft *draft) {
     Random *random = draft->random;
     Bridge first = random_bit(random, draft->capabilities->bridges);
-    choose_flavour(draft, first);
+    choose_gl_config(draft, first);
     BridgeSet chosen = 1U << first;
     if (random_one_in(random, 4))
-        chosen |= choose_some(random, draft->flavour->bridges, 4);
+        chosen |= choose_some(random, draft->gl_config->bridges, 4);
     if (random_one_in(random, 4))
-        chosen |= bridges[first].companions & draft->flavour->bridges;
+        chosen |= bridges[first].companions & draft->gl_config->bridges;
     unsigned needed = bridge_set_apis(chosen);
     if (chosen & ONLY(OPAQUE_FD) && usable_importers(draft))
         needed |= choose_some(random, usable_importers(draft), 2);
@@ -159,7 +159,7 @@ bool declare_shape(const Draft *draft, Object *object) {
         return true;
     }
     limit = MIN(limit, capabilities_shared_side(capabilities, object));
-    FormatSet possible = capabilities_formats(capabilities, draft->flavour, object);
+    FormatSet possible = capabilities_formats(capabilities, draft->gl_config, object);
     if (!possible)
         return false;
     object->format = declare_format(draft, possible);
@@ -263,7 +263,7 @@ static bool declare_stream(const Draft *draft) {
     uint32_t height = video ? choose_extent(random, 6, 6) << 3 : choose_extent(random, 5, 8);
     stream.width = MIN(width, limit) * unit;
     stream.height = MIN(height, limit) * unit;
-    if (!(draft->flavour->shared_formats[BRIDGE_EGL_STREAM] & can[API_CUDA].formats &
+    if (!(draft->gl_config->shared_formats[BRIDGE_EGL_STREAM] & can[API_CUDA].formats &
           (FormatSet)1 << layout_format(stream.layout)))
         return false;
     stream.pitched = random_one_in(random, 2);
@@ -311,10 +311,10 @@ static bool choose_sharing(const Draft *draft, Bridge bridge, BridgeSet others, 
         if (!choose_home(draft, API_GL, object) || !choose_home(draft, bridges[each].guest, object))
             return false;
     }
-    if (object->bridges & draft->flavour->bufferless)
+    if (object->bridges & draft->gl_config->bufferless)
         object->kind = KIND_IMAGE;
     object->egl_image = object_has(object, BRIDGE_GL_GL) && object->kind == KIND_IMAGE &&
-                        draft->flavour->shared_formats[BRIDGE_GL_GL] &&
+                        draft->gl_config->shared_formats[BRIDGE_GL_GL] &&
                         has_two_share_groups(draft->program) && !random_one_in(random, 4);
     if (bridge == BRIDGE_OPAQUE_FD)
         choose_imports(draft, object);

@@ -100,7 +100,8 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
     else if (random_one_in(&random, RELAY_ONE_IN))
         pressure_add_relay(&draft);
     limit_cost(program);
-    repair(program, capabilities, draft.flavour, read_record(bytes, RECORD_SYNCHRONIZATION).state);
+    repair(program, capabilities, draft.gl_config,
+           read_record(bytes, RECORD_SYNCHRONIZATION).state);
     random = read_record(bytes, RECORD_MODE);
     declare_check_mode(&draft);
     if (random_one_in(&random, STALLED_ONE_IN))

@@ -147,7 +147,7 @@ static void add_object(const Draft *draft) {
     Program *program = draft->program;
     BridgeSet shared = program_bridges(program);
     if (!shared || random_one_in(draft->random, 4))
-        shared = draft->flavour->bridges;
+        shared = draft->gl_config->bridges;
     if (!declare_object(draft, random_one_in(draft->random, 3) ? 0 : shared))
         return;
     Step step;
@@ -217,7 +217,7 @@ static void settle(const Draft *draft, bool had_stalls) {
     Random *random = draft->random;
     for (size_t count = count_accesses(program); count > MAX_ACCESSES; count--)
         remove_access(draft);
-    repair(program, draft->capabilities, draft->flavour, random_next(random));
+    repair(program, draft->capabilities, draft->gl_config, random_next(random));
     /* A corpus drifts towards what earns features, so the share with stalls is chosen afresh. */
     if (random_one_in(random, had_stalls ? STALLED_ONE_IN - 1 : STALLED_ONE_IN + 1))
         stalls_add(program, draft->capabilities, random);
@@ -243,7 +243,7 @@ static void settle(const Draft *draft, bool had_stalls) {
 
 void mutate(Program *program, const Capabilities *capabilities, uint64_t seed) {
     Random random = {seed};
-    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
+    Draft draft = {program, capabilities, &random, capabilities_gl_config(capabilities, program)};
     bool had_stalls = begin(program);
     for (uint32_t edits = random_between(&random, 2, 8); edits; edits--)
         edit(&draft);
@@ -258,7 +258,7 @@ static bool has_threads(const Program *program) {
 }
 
 static void settle_like(const Draft *draft, bool stalls, bool threads) {
-    repair(draft->program, draft->capabilities, draft->flavour, random_next(draft->random));
+    repair(draft->program, draft->capabilities, draft->gl_config, random_next(draft->random));
     if (stalls)
         stalls_add(draft->program, draft->capabilities, draft->random);
     threads_gather(draft->program);
@@ -275,7 +275,7 @@ static void settle_like(const Draft *draft, bool stalls, bool threads) {
 bool mutate_nearby(Program *program, const Capabilities *capabilities, uint64_t seed) {
     enum { OTHERWISE_ONE_IN = 8 };
     Random random = {seed};
-    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
+    Draft draft = {program, capabilities, &random, capabilities_gl_config(capabilities, program)};
     bool stalls = begin(program) != random_one_in(&random, OTHERWISE_ONE_IN);
     bool threads = has_threads(program) != random_one_in(&random, OTHERWISE_ONE_IN);
     for (uint32_t edits = random_between(&random, 1, 4); edits; edits--)
@@ -287,7 +287,7 @@ bool mutate_nearby(Program *program, const Capabilities *capabilities, uint64_t 
 bool mutate_without(Program *program, const Capabilities *capabilities, const bool *unwanted,
                     uint64_t seed) {
     Random random = {seed};
-    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
+    Draft draft = {program, capabilities, &random, capabilities_gl_config(capabilities, program)};
     bool threads = has_threads(program);
     for (size_t i = program->step_count; i-- > 0;)
         if (unwanted[i])
@@ -327,7 +327,7 @@ static bool is_not_access(Action action) {
 void mutate_towards(Program *program, const Capabilities *capabilities, const uint8_t *hits,
                     uint64_t seed) {
     Random random = {seed};
-    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
+    Draft draft = {program, capabilities, &random, capabilities_gl_config(capabilities, program)};
     bool had_stalls = begin(program);
     program_remove_steps_if(program, is_not_access);
     program->step_count = random_below(&random, program->step_count + 1);
@@ -373,7 +373,7 @@ static bool adopt_object(const Draft *draft, const Program *donor, uint32_t inde
                          uint32_t *adopted) {
     Program *program = draft->program;
     Object object = donor->objects[index];
-    if (object_is_frame(&object) || object.bridges & ~draft->flavour->bridges)
+    if (object_is_frame(&object) || object.bridges & ~draft->gl_config->bridges)
         return false;
     for (Api api = 0; api < API_COUNT; api++) {
         if (object.home[api] == NO_TIMELINE)
@@ -410,7 +410,7 @@ static bool adopt_step(const Draft *draft, const Program *donor, Step *step) {
 void mutate_splice(Program *program, const Program *donor, const Capabilities *capabilities,
                    uint64_t seed) {
     Random random = {seed};
-    Draft draft = {program, capabilities, &random, capabilities_flavour(capabilities, program)};
+    Draft draft = {program, capabilities, &random, capabilities_gl_config(capabilities, program)};
     bool had_stalls = begin(program);
     size_t place = random_below(&random, program->step_count + 1);
     size_t wanted = random_between(&random, 2, MAX_ACCESSES / 2);

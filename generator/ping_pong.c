@@ -45,30 +45,30 @@ static const Route routes[] = {
 
 typedef struct {
     Text text;
-    Rally rally;
+    PingPong ping_pong;
     const Route *route;
     uint32_t thread;
     uint32_t source, target; /* objects, which for buffers are one */
 } Writer;
 
 static uint32_t objects_in_a_pair(const Writer *writer) {
-    return writer->rally.images ? 2 : 1;
+    return writer->ping_pong.images ? 2 : 1;
 }
 
 static void turn_to(Writer *writer, uint32_t index) {
-    writer->source = (writer->thread * writer->rally.width + index) * objects_in_a_pair(writer);
+    writer->source = (writer->thread * writer->ping_pong.width + index) * objects_in_a_pair(writer);
     writer->target = writer->source + objects_in_a_pair(writer) - 1;
 }
 
 static void write_symbol(Writer *writer, char symbol, uint32_t object) {
     Text *text = &writer->text;
-    uint32_t count = writer->rally.width * objects_in_a_pair(writer);
+    uint32_t count = writer->ping_pong.width * objects_in_a_pair(writer);
     Api guest = writer->route->guest;
     if (symbol == 'G')
         text_format(text, "gl%u", writer->thread);
     else if (symbol == 'X')
         text_format(text, "%s%u", apis[guest].prefix,
-                    writer->thread + (guest == API_GL ? writer->rally.threads : 0));
+                    writer->thread + (guest == API_GL ? writer->ping_pong.threads : 0));
     else if (symbol == 'F' || symbol == 'B')
         text_format(text, "%s%u", symbol == 'F' ? "out" : "back", writer->thread);
     else if (symbol == 'O')
@@ -95,7 +95,7 @@ static void write_for_pair(Writer *writer, const char *lines) {
 
 /* A GPU changes between GL and CUDA once for all of these, if no other work lies among them. */
 static void write_for_all(Writer *writer, const char *lines) {
-    for (uint32_t i = writer->rally.width; i-- > 0;) {
+    for (uint32_t i = writer->ping_pong.width; i-- > 0;) {
         turn_to(writer, i);
         write_for_pair(writer, lines);
     }
@@ -103,12 +103,12 @@ static void write_for_all(Writer *writer, const char *lines) {
 
 /* A buffer's halves stand for the two images of a pair. */
 static void write_operands(Writer *writer, bool backwards) {
-    uint32_t size = writer->rally.size;
+    uint32_t size = writer->ping_pong.size;
     for (uint32_t side = 0; side < 2; side++) {
         uint32_t half = side ^ backwards;
         text_format(&writer->text, "%s o%u", side ? " ->" : "",
                     half ? writer->target : writer->source);
-        if (!writer->rally.images)
+        if (!writer->ping_pong.images)
             text_format(&writer->text, "[%u:%u]", half * size, (half + 1) * size);
     }
 }
@@ -116,10 +116,10 @@ static void write_operands(Writer *writer, bool backwards) {
 /* Each side starts with the object that the other wrote last, where a lost wait shows best. */
 static void write_round(Writer *writer) {
     const Route *route = writer->route;
-    bool draws = writer->rally.images && route->guest == API_GL;
-    for (uint32_t i = 0; i < writer->rally.width; i++) {
+    bool draws = writer->ping_pong.images && route->guest == API_GL;
+    for (uint32_t i = 0; i < writer->ping_pong.width; i++) {
         turn_to(writer, i);
-        if (writer->rally.images)
+        if (writer->ping_pong.images)
             write_for_pair(writer, "$G rebind $O\n");
         write_words(writer, "$G copy", 0);
         write_operands(writer, false);
@@ -127,7 +127,7 @@ static void write_round(Writer *writer) {
     }
     write_words(writer, route->to_guest, 0);
     write_for_all(writer, route->take);
-    for (uint32_t i = writer->rally.width; i-- > 0;) {
+    for (uint32_t i = writer->ping_pong.width; i-- > 0;) {
         turn_to(writer, i);
         write_words(writer, "$X launch add", 0);
         write_operands(writer, true);
@@ -137,34 +137,35 @@ static void write_round(Writer *writer) {
     write_words(writer, route->to_gl, 0);
 }
 
-static uint32_t side_of(Rally rally) {
-    return (uint32_t)sqrt(rally.size / 4.0);
+static uint32_t side_of(PingPong ping_pong) {
+    return (uint32_t)sqrt(ping_pong.size / 4.0);
 }
 
 static void declare(Writer *writer) {
     const Route *route = writer->route;
     Text *text = &writer->text;
-    Rally rally = writer->rally;
-    uint32_t count = rally.width * objects_in_a_pair(writer);
+    PingPong ping_pong = writer->ping_pong;
+    uint32_t count = ping_pong.width * objects_in_a_pair(writer);
     write_words(writer, "timeline $G", 0);
     text_format(text, " group=%u\n", writer->thread);
     write_words(writer, "timeline $X", 0);
     text_format(text, " %s=%u\n", apis[route->guest].context,
-                writer->thread + (route->apart ? rally.threads : 0));
+                writer->thread + (route->apart ? ping_pong.threads : 0));
     for (uint32_t object = writer->thread * count; object < (writer->thread + 1) * count;
          object++) {
-        if (rally.images)
-            text_format(text, "image o%u rgba8 2d %ux%u", object, side_of(rally), side_of(rally));
+        if (ping_pong.images)
+            text_format(text, "image o%u rgba8 2d %ux%u", object, side_of(ping_pong),
+                        side_of(ping_pong));
         else
-            text_format(text, "buffer o%u %u", object, 2 * rally.size);
-        text_format(text, " bridge=%s %s\n", bridges[rally.bridge].name,
+            text_format(text, "buffer o%u %u", object, 2 * ping_pong.size);
+        text_format(text, " bridge=%s %s\n", bridges[ping_pong.bridge].name,
                     route->options ? route->options : "");
     }
 }
 
 static bool finish_writing(Text *text, const Capabilities *capabilities, Program *program) {
     text_add(text, "done\nend\n");
-    bool parsed = legality_parse(text->bytes, text->size, program, &(Problem){0});
+    bool parsed = legality_parse(text->bytes, text->size, program, &(Error){0});
     text_free(text);
     if (!parsed || capabilities_suffice(capabilities, program, NULL, NULL))
         return parsed;
@@ -177,16 +178,16 @@ static void begin_writing(Text *text, Profile profile) {
                 profile_names[profile]);
 }
 
-static bool build_on_route(Rally rally, const Route *route, Profile profile,
+static bool build_on_route(PingPong ping_pong, const Route *route, Profile profile,
                            const Capabilities *capabilities, Program *program) {
-    Writer writer = {.rally = rally, .route = route};
-    uint32_t most = strstr(route->to_guest, "$L") ? MAX_LISTED : MAX_OBJECTS / rally.threads;
-    writer.rally.width = MIN(rally.width, most / objects_in_a_pair(&writer));
+    Writer writer = {.ping_pong = ping_pong, .route = route};
+    uint32_t most = strstr(route->to_guest, "$L") ? MAX_LISTED : MAX_OBJECTS / ping_pong.threads;
+    writer.ping_pong.width = MIN(ping_pong.width, most / objects_in_a_pair(&writer));
     begin_writing(&writer.text, profile);
-    for (writer.thread = 0; writer.thread < rally.threads; writer.thread++)
+    for (writer.thread = 0; writer.thread < ping_pong.threads; writer.thread++)
         declare(&writer);
-    text_format(&writer.text, "repeat %u\n", rally.rounds);
-    for (writer.thread = 0; writer.thread < rally.threads; writer.thread++)
+    text_format(&writer.text, "repeat %u\n", ping_pong.rounds);
+    for (writer.thread = 0; writer.thread < ping_pong.threads; writer.thread++)
         write_round(&writer);
     return finish_writing(&writer.text, capabilities, program);
 }
@@ -199,14 +200,16 @@ static void pass_frame(Text *text, const char *frame) {
 }
 
 /* A stream goes one way only, and a frame comes back once a newer one has been consumed. */
-static bool build_stream(Rally rally, const Capabilities *capabilities, Program *program) {
+static bool build_stream(PingPong ping_pong, const Capabilities *capabilities, Program *program) {
     Text text = {0};
     begin_writing(&text, PROFILE_CORE);
     text_format(&text, "stream s argb %ux%u fifo=2 from=cu0 to=cu1\nframe a s\nframe b s\n",
-                side_of(rally), side_of(rally));
+                side_of(ping_pong), side_of(ping_pong));
     pass_frame(&text, "a");
-    text_format(&text, "repeat %u\n",
-                MAX(MIN(rally.rounds * rally.width / 16, MOST_STREAMED_BYTES / 4 / rally.size), 1));
+    text_format(
+        &text, "repeat %u\n",
+        MAX(MIN(ping_pong.rounds * ping_pong.width / 16, MOST_STREAMED_BYTES / 4 / ping_pong.size),
+            1));
     pass_frame(&text, "b");
     text_add(&text, "cu0 acquire a\n");
     pass_frame(&text, "a");
@@ -214,16 +217,16 @@ static bool build_stream(Rally rally, const Capabilities *capabilities, Program 
     return finish_writing(&text, capabilities, program);
 }
 
-bool rally_build(Rally rally, const Capabilities *capabilities, Program *program) {
-    rally.threads = MAX(rally.threads, 1);
-    if (rally.bridge == BRIDGE_EGL_STREAM)
-        return rally.threads == 1 && build_stream(rally, capabilities, program);
-    for (int kind = 0; kind < 2; kind++, rally.images = !rally.images)
+bool ping_pong_build(PingPong ping_pong, const Capabilities *capabilities, Program *program) {
+    ping_pong.threads = MAX(ping_pong.threads, 1);
+    if (ping_pong.bridge == BRIDGE_EGL_STREAM)
+        return ping_pong.threads == 1 && build_stream(ping_pong, capabilities, program);
+    for (int kind = 0; kind < 2; kind++, ping_pong.images = !ping_pong.images)
         for (const Route *route = routes; route < routes + COUNT_OF(routes); route++)
             for (unsigned i = 0; i < PROFILE_COUNT; i++)
-                if (route->bridge == rally.bridge &&
-                    build_on_route(rally, route, (route->profile + i) % PROFILE_COUNT, capabilities,
-                                   program))
+                if (route->bridge == ping_pong.bridge &&
+                    build_on_route(ping_pong, route, (route->profile + i) % PROFILE_COUNT,
+                                   capabilities, program))
                     return true;
     return false;
 }

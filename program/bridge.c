@@ -52,7 +52,7 @@ static Bridge find_bridge(const char *name, size_t length) {
     return bridge;
 }
 
-bool bridge_set_parse(const char *list, BridgeSet *set, uint32_t line, Problem *problem) {
+bool bridge_set_parse(const char *list, BridgeSet *set, uint32_t line, Error *error) {
     do {
         list += strspn(list, " ");
         size_t length = strcspn(list, ",");
@@ -60,11 +60,11 @@ bool bridge_set_parse(const char *list, BridgeSet *set, uint32_t line, Problem *
         if (bridge == BRIDGE_COUNT) {
             Text names = {0};
             bridge_set_print(ALL_BRIDGES, &names);
-            Nearest nearest = {list, length};
+            Suggestion nearest = {list, length};
             for (bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-                nearest_offer(&nearest, bridges[bridge].name);
-            refuse(problem, line, "unknown bridge '%.*s': the bridges are %s; the nearest is '%s'",
-                   (int)MIN(length, 40), list, text_string(&names), nearest.word);
+                suggestion_offer(&nearest, bridges[bridge].name);
+            error_set(error, line, "unknown bridge '%.*s': the bridges are %s; the nearest is '%s'",
+                      (int)MIN(length, 40), list, text_string(&names), nearest.word);
             text_free(&names);
             return false;
         }

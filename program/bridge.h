@@ -60,7 +60,7 @@ static inline bool bridge_set_has(BridgeSet set, Bridge bridge) {
 }
 
 /* Reads names separated by commas. */
-bool bridge_set_parse(const char *list, BridgeSet *set, uint32_t line, Problem *problem);
+bool bridge_set_parse(const char *list, BridgeSet *set, uint32_t line, Error *error);
 void bridge_set_print(BridgeSet set, Text *text);
 /* The APIs that these bridges need, as a bit for each. */
 unsigned bridge_set_apis(BridgeSet set);

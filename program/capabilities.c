@@ -20,13 +20,13 @@ Capabilities capabilities_unlimited(void) {
     capabilities.apis[API_CUDA].formats = capabilities.apis[API_CUDA].imported_formats =
         COMMON_FORMATS;
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-        Flavour *flavour = &capabilities.flavours[PLATFORM_DEVICE][profile];
-        *flavour = (Flavour){true, ALL_BRIDGES, .abilities = ALL_ABILITIES};
+        GlConfig *gl_config = &capabilities.gl_configs[PLATFORM_DEVICE][profile];
+        *gl_config = (GlConfig){true, ALL_BRIDGES, .abilities = ALL_ABILITIES};
         for (unsigned format = 0; format < FORMAT_COUNT; format++)
-            flavour->formats |= (FormatSet)(profile == PROFILE_CORE || format_in_es((Format)format))
-                                << format;
+            gl_config->formats |=
+                (FormatSet)(profile == PROFILE_CORE || format_in_es((Format)format)) << format;
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-            flavour->shared_formats[bridge] =
+            gl_config->shared_formats[bridge] =
                 bridge == BRIDGE_GL_GL ? ALL_FORMATS : BRIDGED_FORMATS;
     }
     return capabilities;
@@ -36,10 +36,11 @@ unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared) {
     unsigned used = bridge_set_apis(shared & capabilities->bridges);
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-            const Flavour *flavour = &capabilities->flavours[platform][profile];
-            if (bridge_set_has(shared & flavour->bridges, BRIDGE_OPAQUE_FD))
-                used |= (unsigned)ability_set_has(flavour->abilities, ABILITY_CL_IMPORT) << API_CL |
-                        (unsigned)ability_set_has(flavour->abilities, ABILITY_CUDA_IMPORT)
+            const GlConfig *gl_config = &capabilities->gl_configs[platform][profile];
+            if (bridge_set_has(shared & gl_config->bridges, BRIDGE_OPAQUE_FD))
+                used |= (unsigned)ability_set_has(gl_config->abilities, ABILITY_CL_IMPORT)
+                            << API_CL |
+                        (unsigned)ability_set_has(gl_config->abilities, ABILITY_CUDA_IMPORT)
                             << API_CUDA;
         }
     }
@@ -51,20 +52,20 @@ Capabilities capabilities_restrict(Capabilities capabilities, BridgeSet allowed)
     capabilities.bridges &= allowed;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
-            capabilities.flavours[platform][profile].bridges &= allowed;
+            capabilities.gl_configs[platform][profile].bridges &= allowed;
     for (Api api = API_GL; api < API_COUNT; api++)
         capabilities.apis[api].usable &= used >> api & 1U;
     return capabilities;
 }
 
-static void merge_flavour(Flavour *flavour, const Flavour *more) {
-    flavour->usable |= more->usable;
-    flavour->bridges |= more->bridges;
-    flavour->bufferless |= more->bufferless;
-    flavour->abilities |= more->abilities;
-    flavour->formats |= more->formats;
+static void merge_gl_config(GlConfig *gl_config, const GlConfig *more) {
+    gl_config->usable |= more->usable;
+    gl_config->bridges |= more->bridges;
+    gl_config->bufferless |= more->bufferless;
+    gl_config->abilities |= more->abilities;
+    gl_config->formats |= more->formats;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        flavour->shared_formats[bridge] |= more->shared_formats[bridge];
+        gl_config->shared_formats[bridge] |= more->shared_formats[bridge];
 }
 
 void capabilities_limit_exports(Capabilities *capabilities, uint32_t side) {
@@ -87,8 +88,8 @@ void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
     }
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
-            merge_flavour(&capabilities->flavours[platform][profile],
-                          &more->flavours[platform][profile]);
+            merge_gl_config(&capabilities->gl_configs[platform][profile],
+                            &more->gl_configs[platform][profile]);
     capabilities->bridges |= more->bridges;
     capabilities->unadvertised |= more->unadvertised;
     capabilities->abilities |= more->abilities;
@@ -97,12 +98,12 @@ void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
     capabilities_limit_exports(capabilities, more->max_exported_side);
 }
 
-FormatSet capabilities_formats(const Capabilities *capabilities, const Flavour *flavour,
+FormatSet capabilities_formats(const Capabilities *capabilities, const GlConfig *gl_config,
                                const Object *object) {
-    FormatSet set = object->home[API_GL] == NO_TIMELINE ? ALL_FORMATS : flavour->formats;
+    FormatSet set = object->home[API_GL] == NO_TIMELINE ? ALL_FORMATS : gl_config->formats;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge == BRIDGE_GL_GL ? object->egl_image : object_has(object, bridge))
-            set &= flavour->shared_formats[bridge];
+            set &= gl_config->shared_formats[bridge];
     for (Api api = API_CL; api < API_COUNT; api++)
         if (object->home[api] != NO_TIMELINE)
             set &= object_has(object, BRIDGE_OPAQUE_FD) ? capabilities->apis[api].imported_formats

@@ -27,7 +27,8 @@ typedef struct {
     bool software;            /* its device is the CPU */
 } ApiCapabilities;
 
-/* What works with one profile of GL on one platform. All of a program runs in one flavour. */
+/* What works with one profile of GL on one platform. All of a program runs in one GL configuration.
+ */
 typedef struct {
     bool usable;
     BridgeSet bridges;
@@ -36,14 +37,14 @@ typedef struct {
     FormatSet formats;
     /* Of the images that each bridge shares. For gl-gl, of those with share=egl-image. */
     FormatSet shared_formats[BRIDGE_COUNT];
-} Flavour;
+} GlConfig;
 
 typedef struct {
     ApiCapabilities apis[API_COUNT];
-    BridgeSet bridges;      /* that work in some flavour */
+    BridgeSet bridges;      /* that work in some GL configuration */
     BridgeSet unadvertised; /* those of them whose extension the driver does not list */
     AbilitySet abilities;   /* that do not depend on GL */
-    Flavour flavours[PLATFORM_COUNT][PROFILE_COUNT];
+    GlConfig gl_configs[PLATFORM_COUNT][PROFILE_COUNT];
     FormatSet read_write_formats; /* of an OpenCL kernel's read_write images */
     uint32_t max_storage_size;    /* of a buffer that a GL shader uses */
     uint32_t max_exported_side;   /* of an image in Vulkan's memory; 0 for no limit */
@@ -69,18 +70,18 @@ unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared);
 
 /* The first platform that meets all of the program's needs, or else the one that meets most. */
 Platform capabilities_platform(const Capabilities *capabilities, const Program *program);
-const Flavour *capabilities_flavour(const Capabilities *capabilities, const Program *program);
+const GlConfig *capabilities_gl_config(const Capabilities *capabilities, const Program *program);
 
-static inline bool capabilities_have(const Capabilities *capabilities, const Flavour *flavour,
+static inline bool capabilities_have(const Capabilities *capabilities, const GlConfig *gl_config,
                                      Ability ability) {
-    return ability_set_has(capabilities->abilities | flavour->abilities, ability);
+    return ability_set_has(capabilities->abilities | gl_config->abilities, ability);
 }
 
 bool capabilities_allow_view(const Capabilities *capabilities, const View *view);
-bool capabilities_allow_step(const Capabilities *capabilities, const Flavour *flavour,
+bool capabilities_allow_step(const Capabilities *capabilities, const GlConfig *gl_config,
                              const Program *program, const Step *step);
 /* The formats that an image could have, given its homes and its way of sharing. */
-FormatSet capabilities_formats(const Capabilities *capabilities, const Flavour *flavour,
+FormatSet capabilities_formats(const Capabilities *capabilities, const GlConfig *gl_config,
                                const Object *object);
 
 /* Calls `report`, unless it is NULL, for each need that is not met. True if all are. */

@@ -7,7 +7,7 @@ enum { MAX_WORDS = 12, MAX_LINE_SIZE = 512 };
 
 typedef struct {
     Program *program;
-    Problem *problem;
+    Error *error;
     uint32_t line;
     char *plain[MAX_WORDS];
     size_t plain_count, plain_taken;
@@ -19,8 +19,8 @@ typedef struct {
     char text[3 * MAX_LINE_SIZE];
 } Words;
 
-/* Each function that returns false, or NULL for a required word, has filled in the Problem. */
-#define WORDS_REFUSE(words, ...) refuse((words)->problem, (words)->line, __VA_ARGS__)
+/* Each function that returns false, or NULL for a required word, has filled in the Error. */
+#define WORDS_REFUSE(words, ...) error_set((words)->error, (words)->line, __VA_ARGS__)
 
 bool words_split(Words *words, const char *line, uint32_t number);
 /* The next plain word. `what` names it in the message when it is missing. */

@@ -5,7 +5,7 @@ const char *const object_flag_names[OBJECT_FLAG_COUNT] = {
     "alloc-host", "host-read-only",     "host-write-only", "host-no-access",
 };
 
-bool flag_suits_object(const Object *object, Problem *problem) {
+bool flag_suits_object(const Object *object, Error *error) {
     bool is_image = object->kind == KIND_IMAGE;
     bool is_registered = object_has(object, BRIDGE_CUDA_GL);
     bool is_in_cl_alone = !object->bridges && object->home[API_CL] != NO_TIMELINE;
@@ -22,8 +22,8 @@ bool flag_suits_object(const Object *object, Problem *problem) {
         wanted = is_in_cl_alone ? NULL : "OpenCL's own objects";
     else if (object->flag)
         wanted = is_in_cl_alone && !is_image ? NULL : "OpenCL's own buffers";
-    return !wanted || refuse(problem, object->line, "flag=%s is for %s",
-                             object_flag_names[object->flag], wanted);
+    return !wanted || error_set(error, object->line, "flag=%s is for %s",
+                                object_flag_names[object->flag], wanted);
 }
 
 static bool allows_in_cuda(ObjectFlag flag, const Step *step, bool is_target) {
@@ -39,11 +39,11 @@ static bool allows_in_cl(ObjectFlag flag, Action action) {
            action == CL_CHECK_IMAGE || flag_lets_host_read(flag);
 }
 
-bool flag_allows_step(const Object *object, const Step *step, bool is_target, Problem *problem) {
+bool flag_allows_step(const Object *object, const Step *step, bool is_target, Error *error) {
     Api api = actions[step->action].api;
     return !object->flag ||
            (api == API_CUDA ? allows_in_cuda(object->flag, step, is_target)
                             : api != API_CL || allows_in_cl(object->flag, step->action)) ||
-           refuse(problem, step->line, "%s may not use '%s' in this way: it has flag=%s",
-                  actions[step->action].call, object->name, object_flag_names[object->flag]);
+           error_set(error, step->line, "%s may not use '%s' in this way: it has flag=%s",
+                     actions[step->action].call, object->name, object_flag_names[object->flag]);
 }

@@ -208,8 +208,8 @@ static bool read_line(Parser *parser, char *line, uint32_t number) {
     Words *words = &parser->words;
     if (is_note(line)) {
         if (words->program->note_count == MAX_NOTES)
-            return refuse(words->problem, number,
-                          "too many driver and symptom lines: the limit is %d", MAX_NOTES);
+            return error_set(words->error, number,
+                             "too many driver and symptom lines: the limit is %d", MAX_NOTES);
         const char *key = lines_cut_word(&line);
         program_add_note(words->program, key, line);
         return true;
@@ -267,28 +267,28 @@ static bool settle_homes(Words *words) {
 }
 
 static bool read_body(Parser *parser, Lines *lines) {
-    Problem *problem = parser->words.problem;
+    Error *error = parser->words.error;
     while (!parser->ended) {
         char *line = lines_next(lines);
-        if (!lines_intact(lines, problem))
+        if (!lines_intact(lines, error))
             return false;
         if (!line)
-            return refuse(problem, lines->number, "the program is cut short: there is no 'end'");
+            return error_set(error, lines->number, "the program is cut short: there is no 'end'");
         bool last = lines->next > lines->end;
         if (read_line(parser, line, lines->number))
             continue;
-        if (last && problem) {
-            Problem cause = *problem;
-            refuse(problem, cause.line, "the program is cut short, with no 'end': %s",
-                   cause.message);
+        if (last && error) {
+            Error cause = *error;
+            error_set(error, cause.line, "the program is cut short, with no 'end': %s",
+                      cause.message);
         }
         return false;
     }
-    return settle_homes(&parser->words) && validate_program(parser->words.program, problem);
+    return settle_homes(&parser->words) && validate_program(parser->words.program, error);
 }
 
-bool parse_program_body(Lines *lines, Program *program, Problem *problem) {
-    Parser parser = {.words = {.program = program, .problem = problem}};
+bool parse_program_body(Lines *lines, Program *program, Error *error) {
+    Parser parser = {.words = {.program = program, .error = error}};
     program_init(program);
     if (read_body(&parser, lines))
         return true;
@@ -296,17 +296,17 @@ bool parse_program_body(Lines *lines, Program *program, Problem *problem) {
     return false;
 }
 
-bool parse_program(const void *bytes, size_t size, Program *program, Problem *problem) {
+bool parse_program(const void *bytes, size_t size, Program *program, Error *error) {
     program_init(program);
     if (size > MAX_TEXT_SIZE)
-        return refuse(problem, 0, "is too large: the limit is %d MiB", MAX_TEXT_SIZE >> 20);
+        return error_set(error, 0, "is too large: the limit is %d MiB", MAX_TEXT_SIZE >> 20);
     Lines lines;
     lines_open(&lines, bytes, size);
-    bool parsed = lines_header(&lines, magic, PROGRAM_FORMAT, problem) &&
-                  parse_program_body(&lines, program, problem);
+    bool parsed = lines_header(&lines, magic, PROGRAM_FORMAT, error) &&
+                  parse_program_body(&lines, program, error);
     if (parsed && lines_next(&lines))
-        parsed = refuse(problem, lines.number, "only comments may follow 'end'");
-    parsed = parsed && lines_intact(&lines, problem);
+        parsed = error_set(error, lines.number, "only comments may follow 'end'");
+    parsed = parsed && lines_intact(&lines, error);
     lines_close(&lines);
     if (!parsed)
         program_free(program);

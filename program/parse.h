@@ -6,9 +6,9 @@
 
 /* On success the program is valid (validate.h), though perhaps not legal, and the caller frees it.
  * On failure it is left empty. */
-bool parse_program(const void *bytes, size_t size, Program *program, Problem *problem);
+bool parse_program(const void *bytes, size_t size, Program *program, Error *error);
 /* The same for a program inside a longer file: reads from after its header line to its `end`. */
-bool parse_program_body(Lines *lines, Program *program, Problem *problem);
+bool parse_program_body(Lines *lines, Program *program, Error *error);
 
 /* Whether the first word, after comments, is the header's. */
 bool parse_has_header(const void *bytes, size_t size);

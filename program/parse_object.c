@@ -102,7 +102,7 @@ static bool read_sharing(Words *words, Object *object) {
     size_t way = 0;
     size_t flagged = OBJECT_FLAG_NONE;
     size_t allowed = ACCESS_READ_WRITE;
-    if ((bridge && !bridge_set_parse(bridge, &object->bridges, words->line, words->problem)) ||
+    if ((bridge && !bridge_set_parse(bridge, &object->bridges, words->line, words->error)) ||
         (share && !words_choice(words, share, "share=", ways, COUNT_OF(ways), &way)) ||
         (access && !words_choice(words, access, "access=", access_names, ACCESS_COUNT, &allowed)) ||
         (flag &&

@@ -26,36 +26,35 @@ uint32_t queue_implicit_peers(const Program *program, size_t timeline) {
 
 /* The EGLStream calls take a pointer to a stream, and nothing says that it may hold a special
  * handle. Maps and semaphores take the handle itself, as all ordinary calls do. */
-static bool refuse_frames(const Program *program, size_t timeline, uint32_t line,
-                          Problem *problem) {
-    return refuse(problem, line, "%s has kind=%s, and only a created stream can pass frames on",
-                  timeline_name(program, (uint8_t)timeline).text,
-                  stream_kind_names[program->timelines[timeline].kind]);
+static bool refuse_frames(const Program *program, size_t timeline, uint32_t line, Error *error) {
+    return error_set(error, line, "%s has kind=%s, and only a created stream can pass frames on",
+                     timeline_name(program, (uint8_t)timeline).text,
+                     stream_kind_names[program->timelines[timeline].kind]);
 }
 
-bool queue_validate_timeline(const Program *program, size_t timeline, Problem *problem) {
+bool queue_validate_timeline(const Program *program, size_t timeline, Error *error) {
     const Timeline *declared = &program->timelines[timeline];
     if (!queue_is_default(program, timeline))
         return true;
     for (size_t i = 0; i < program->timeline_count; i++)
         if (i != timeline && program->timelines[i].kind == declared->kind &&
             program_same_context(program, i, timeline))
-            return refuse(problem, program->timelines[i].line,
-                          "a context has one %s stream, and %s is that already",
-                          stream_kind_names[declared->kind],
-                          timeline_name(program, (uint8_t)timeline).text);
+            return error_set(error, program->timelines[i].line,
+                             "a context has one %s stream, and %s is that already",
+                             stream_kind_names[declared->kind],
+                             timeline_name(program, (uint8_t)timeline).text);
     for (size_t i = 0; i < program->stream_count; i++)
         if (program->streams[i].producer == timeline || program->streams[i].consumer == timeline)
-            return refuse_frames(program, timeline, program->streams[i].line, problem);
+            return refuse_frames(program, timeline, program->streams[i].line, error);
     return true;
 }
 
-bool queue_validate_step(const Program *program, const Step *step, Problem *problem) {
+bool queue_validate_step(const Program *program, const Step *step, Error *error) {
     if (queue_is_default(program, step->timeline) &&
         actions[step->action].bridges & ONLY(EGL_STREAM))
-        return refuse_frames(program, step->timeline, step->line, problem);
+        return refuse_frames(program, step->timeline, step->line, error);
     return program->timelines[step->timeline].kind != QUEUE_PER_THREAD || !step->thread ||
-           refuse(problem, step->line,
-                  "%s has kind=per-thread, which on another thread than 0 is another stream",
-                  timeline_name(program, step->timeline).text);
+           error_set(error, step->line,
+                     "%s has kind=per-thread, which on another thread than 0 is another stream",
+                     timeline_name(program, step->timeline).text);
 }

@@ -28,5 +28,5 @@ static inline bool queue_keeps_order(const Program *program, size_t earlier, siz
  * blocking streams of its context for the legacy one, and the legacy one for each of those. */
 uint32_t queue_implicit_peers(const Program *program, size_t timeline);
 
-bool queue_validate_timeline(const Program *program, size_t timeline, Problem *problem);
-bool queue_validate_step(const Program *program, const Step *step, Problem *problem);
+bool queue_validate_timeline(const Program *program, size_t timeline, Error *error);
+bool queue_validate_step(const Program *program, const Step *step, Error *error);

@@ -10,7 +10,7 @@
 
 typedef struct {
     const Capabilities *capabilities;
-    const Flavour *flavour;
+    const GlConfig *gl_config;
     UnmetNeed *report;
     void *context;
     uint32_t unmet;
@@ -30,33 +30,33 @@ __attribute__((format(printf, 3, 4))) static void lack(Audit *audit, uint32_t li
 }
 
 static void require(Audit *audit, uint32_t line, Ability ability) {
-    if (!capabilities_have(audit->capabilities, audit->flavour, ability))
+    if (!capabilities_have(audit->capabilities, audit->gl_config, ability))
         lack(audit, line, "%s", ability_phrases[ability]);
 }
 
 static void audit_sharing(Audit *audit, const Object *object) {
-    const Flavour *flavour = audit->flavour;
+    const GlConfig *gl_config = audit->gl_config;
     const char *format = formats[object->format].name;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         if (!object_has(object, bridge))
             continue;
         if (!bridge_set_has(audit->capabilities->bridges, bridge))
             lack(audit, object->line, "the bridge %s", bridges[bridge].name);
-        else if (!bridge_set_has(flavour->bridges, bridge))
+        else if (!bridge_set_has(gl_config->bridges, bridge))
             lack(audit, object->line,
                  "the bridge %s with this profile, on one GL platform with the rest of the program",
                  bridges[bridge].name);
-        else if (object->kind == KIND_BUFFER && bridge_set_has(flavour->bufferless, bridge))
+        else if (object->kind == KIND_BUFFER && bridge_set_has(gl_config->bufferless, bridge))
             lack(audit, object->line, "buffers on the bridge %s", bridges[bridge].name);
         else if (object->kind == KIND_BUFFER ||
-                 flavour->shared_formats[bridge] >> object->format & 1U)
+                 gl_config->shared_formats[bridge] >> object->format & 1U)
             continue;
         else if (bridge != BRIDGE_GL_GL)
             lack(audit, object->line, "%s images on the bridge %s", format, bridges[bridge].name);
         else if (object->egl_image)
             lack(audit, object->line, "EGLImages of %s textures", format);
     }
-    BridgeSet working = object->bridges & flavour->bridges;
+    BridgeSet working = object->bridges & gl_config->bridges;
     if (working & ONLY(CL_GL) && object->layout.last_level)
         require(audit, object->line, ABILITY_CL_GL_LEVELS);
     if (working & ONLY(CL_EGL) && object->access != ACCESS_READ_ONLY)
@@ -75,12 +75,12 @@ static void audit_object(Audit *audit, const Object *object) {
     for (Api api = API_GL; api < API_COUNT; api++) {
         const ApiCapabilities *can = &audit->capabilities->apis[api];
         if (object->home[api] == NO_TIMELINE || !can->usable ||
-            (api == API_GL && !audit->flavour->usable))
+            (api == API_GL && !audit->gl_config->usable))
             continue;
         bool imported = object_has(object, BRIDGE_OPAQUE_FD) &&
-                        capabilities_have(audit->capabilities, audit->flavour,
+                        capabilities_have(audit->capabilities, audit->gl_config,
                                           api == API_CL ? ABILITY_CL_IMPORT : ABILITY_CUDA_IMPORT);
-        FormatSet possible = api == API_GL ? audit->flavour->formats
+        FormatSet possible = api == API_GL ? audit->gl_config->formats
                              : imported    ? can->imported_formats
                                            : can->formats;
         if (image && !(possible >> object->format & 1U))
@@ -124,7 +124,7 @@ bool capabilities_allow_view(const Capabilities *capabilities, const View *view)
 static void audit_step(Audit *audit, const Program *program, const Step *step) {
     const Capabilities *capabilities = audit->capabilities;
     const ActionInfo *info = &actions[step->action];
-    if (!capabilities->apis[info->api].usable || (info->api == API_GL && !audit->flavour->usable))
+    if (!capabilities->apis[info->api].usable || (info->api == API_GL && !audit->gl_config->usable))
         return;
     require(audit, step->line, info->needs);
     if (step->element > sizeof(uint32_t))
@@ -133,7 +133,7 @@ static void audit_step(Audit *audit, const Program *program, const Step *step) {
     if (step->number == NUMBER_FLOAT || (step->excess && info->api == API_CL))
         require(audit, step->line, ABILITY_CL_FLOAT);
     if (step->action == CL_LAUNCH_READ_WRITE &&
-        capabilities_have(capabilities, audit->flavour, info->needs)) {
+        capabilities_have(capabilities, audit->gl_config, info->needs)) {
         Format format = program->objects[step->target.object].format;
         if (!(capabilities->read_write_formats >> format & 1U))
             lack(audit, step->line, "read_write images of %s in OpenCL kernels",
@@ -148,9 +148,9 @@ static void audit_step(Audit *audit, const Program *program, const Step *step) {
              capabilities->max_storage_size);
 }
 
-bool capabilities_allow_step(const Capabilities *capabilities, const Flavour *flavour,
+bool capabilities_allow_step(const Capabilities *capabilities, const GlConfig *gl_config,
                              const Program *program, const Step *step) {
-    Audit audit = {capabilities, flavour};
+    Audit audit = {capabilities, gl_config};
     audit_step(&audit, program, step);
     return !audit.unmet;
 }
@@ -162,7 +162,7 @@ static void audit_program(Audit *audit, const Program *program) {
             require(audit, program->timelines[i].line, ABILITY_OUT_OF_ORDER);
     for (size_t i = 0; i < program->stream_count; i++)
         if (program->timelines[program->streams[i].consumer].api == API_GL &&
-            bridge_set_has(audit->flavour->bridges, BRIDGE_EGL_STREAM))
+            bridge_set_has(audit->gl_config->bridges, BRIDGE_EGL_STREAM))
             require(audit, program->streams[i].line, ABILITY_GL_CONSUMER);
     for (size_t i = 0; i < program->object_count; i++)
         if (!program->objects[i].plane) {
@@ -178,12 +178,12 @@ static void audit_program(Audit *audit, const Program *program) {
 Platform capabilities_platform(const Capabilities *capabilities, const Program *program) {
     unsigned usable = 0;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
-        usable |= (unsigned)capabilities->flavours[platform][program->profile].usable << platform;
+        usable |= (unsigned)capabilities->gl_configs[platform][program->profile].usable << platform;
     Platform best = usable ? (Platform)__builtin_ctz(usable) : PLATFORM_DEVICE;
     uint32_t fewest = usable == 1U << best ? 0 : UINT32_MAX;
     for (Platform platform = best; platform < PLATFORM_COUNT && fewest; platform++) {
-        Audit audit = {capabilities, &capabilities->flavours[platform][program->profile]};
-        if (!audit.flavour->usable)
+        Audit audit = {capabilities, &capabilities->gl_configs[platform][program->profile]};
+        if (!audit.gl_config->usable)
             continue;
         audit_program(&audit, program);
         if (audit.unmet < fewest) {
@@ -194,8 +194,9 @@ Platform capabilities_platform(const Capabilities *capabilities, const Program *
     return best;
 }
 
-const Flavour *capabilities_flavour(const Capabilities *capabilities, const Program *program) {
-    return &capabilities->flavours[capabilities_platform(capabilities, program)][program->profile];
+const GlConfig *capabilities_gl_config(const Capabilities *capabilities, const Program *program) {
+    return &capabilities
+                ->gl_configs[capabilities_platform(capabilities, program)][program->profile];
 }
 
 /* A timeline's checks are copied into one buffer, with its witnesses. */
@@ -218,7 +219,7 @@ static void audit_logs(Audit *audit, const Program *program) {
 
 bool capabilities_suffice(const Capabilities *capabilities, const Program *program,
                           UnmetNeed *report, void *context) {
-    Audit audit = {capabilities, capabilities_flavour(capabilities, program), report, context};
+    Audit audit = {capabilities, capabilities_gl_config(capabilities, program), report, context};
     uint32_t used = program_used_timelines(program);
     unsigned reported = 0;
     for (size_t i = 1; i < program->timeline_count; i++) {
@@ -228,7 +229,7 @@ bool capabilities_suffice(const Capabilities *capabilities, const Program *progr
         reported |= 1U << api;
         if (!capabilities->apis[api].usable)
             lack(&audit, program->timelines[i].line, "%s", apis[api].title);
-        else if (api == API_GL && !audit.flavour->usable)
+        else if (api == API_GL && !audit.gl_config->usable)
             lack(&audit, program->timelines[i].line,
                  program->profile == PROFILE_ES ? "OpenGL ES 3.1" : "OpenGL 4.5");
     }

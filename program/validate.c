@@ -3,25 +3,25 @@
 #include "base/memory.h"
 #include "program/queues.h"
 
-static bool validate_blocks(const Program *program, Problem *problem) {
+static bool validate_blocks(const Program *program, Error *error) {
     uint32_t opened[MAX_REPEAT_DEPTH];
     size_t depth = 0;
     for (size_t i = 0; i < program->step_count; i++) {
         const Step *step = &program->steps[i];
         if (step->action == ACTION_REPEAT) {
             if (depth == MAX_REPEAT_DEPTH)
-                return refuse(problem, step->line, "blocks nest too deeply: the limit is %d",
-                              MAX_REPEAT_DEPTH);
+                return error_set(error, step->line, "blocks nest too deeply: the limit is %d",
+                                 MAX_REPEAT_DEPTH);
             opened[depth++] = step->line;
         } else if (step->action == ACTION_DONE) {
             if (!depth)
-                return refuse(problem, step->line, "this 'done' closes no 'repeat'");
+                return error_set(error, step->line, "this 'done' closes no 'repeat'");
             if (program->steps[i - 1].action == ACTION_REPEAT)
-                return refuse(problem, step->line, "this block has no steps");
+                return error_set(error, step->line, "this block has no steps");
             depth--;
         }
     }
-    return !depth || refuse(problem, opened[depth - 1], "this 'repeat' has no 'done'");
+    return !depth || error_set(error, opened[depth - 1], "this 'repeat' has no 'done'");
 }
 
 static bool within_limits(Cost cost) {
@@ -64,38 +64,40 @@ Cost validate_cost(const Program *program) {
     return add_up(program, &line);
 }
 
-bool validate_program(const Program *program, Problem *problem) {
+bool validate_program(const Program *program, Error *error) {
     for (size_t i = 0; i < program->timeline_count; i++)
-        if (!queue_validate_timeline(program, i, problem))
+        if (!queue_validate_timeline(program, i, error))
             return false;
     for (size_t i = 0; i < program->stream_count; i++)
-        if (!validate_stream(program, i, problem))
+        if (!validate_stream(program, i, error))
             return false;
     for (size_t i = 0; i < program->object_count; i++)
-        if (!validate_object(program, &program->objects[i], problem))
+        if (!validate_object(program, &program->objects[i], error))
             return false;
     for (size_t i = 0; i < program->view_count; i++)
-        if (!validate_view(program, &program->views[i], problem))
+        if (!validate_view(program, &program->views[i], error))
             return false;
     for (size_t i = 0; i < program->step_count; i++)
-        if (!validate_step(program, &program->steps[i], problem) ||
+        if (!validate_step(program, &program->steps[i], error) ||
             (action_has(program->steps[i].action, TRAIT_WITH_NEXT) &&
-             !validate_joined(program, i, problem)))
+             !validate_joined(program, i, error)))
             return false;
-    if (!validate_blocks(program, problem))
+    if (!validate_blocks(program, error))
         return false;
     uint32_t line = 0;
     Cost cost = add_up(program, &line);
     if (cost.steps > MAX_EXECUTED_STEPS)
-        return refuse(problem, line, "too large: the limit is %d steps, counting every round",
-                      MAX_EXECUTED_STEPS);
+        return error_set(error, line, "too large: the limit is %d steps, counting every round",
+                         MAX_EXECUTED_STEPS);
     if (cost.memory > MAX_MEMORY)
-        return refuse(problem, line,
-                      "too large: the limit is %d GiB of memory for objects, uploads and checks, "
-                      "counting every round",
-                      (int)(MAX_MEMORY >> 30));
+        return error_set(
+            error, line,
+            "too large: the limit is %d GiB of memory for objects, uploads and checks, "
+            "counting every round",
+            (int)(MAX_MEMORY >> 30));
     if (cost.traffic > MAX_TRAFFIC)
-        return refuse(problem, line, "too large: the limit is %d GiB written, counting every round",
-                      (int)(MAX_TRAFFIC >> 30));
+        return error_set(error, line,
+                         "too large: the limit is %d GiB written, counting every round",
+                         (int)(MAX_TRAFFIC >> 30));
     return true;
 }

@@ -4,7 +4,7 @@
 #include "program/object_flags.h"
 #include "program/validate.h"
 
-static bool validate_homes(const Program *program, const Object *object, Problem *problem) {
+static bool validate_homes(const Program *program, const Object *object, Error *error) {
     unsigned needed = bridge_set_apis(object->bridges);
     unsigned present = 0;
     for (Api api = 0; api < API_COUNT; api++) {
@@ -13,23 +13,24 @@ static bool validate_homes(const Program *program, const Object *object, Problem
             present |= 1U << api;
     }
     if (present & 1U << API_HOST)
-        return refuse(problem, object->line, "'%s' cannot be created on the host", object->name);
+        return error_set(error, object->line, "'%s' cannot be created on the host", object->name);
     if (object_has(object, BRIDGE_OPAQUE_FD) && !object->mapped)
         needed |= present & bridges[BRIDGE_OPAQUE_FD].importers;
     if (object->mapped && present != needed)
-        return refuse(problem, object->line,
-                      "only GL and the host can use '%s', which has share=mapped", object->name);
+        return error_set(error, object->line,
+                         "only GL and the host can use '%s', which has share=mapped", object->name);
     if (needed && present != needed)
-        return refuse(problem, object->line,
-                      "on= must name one timeline for each API of the bridge of '%s', and no other",
-                      object->name);
+        return error_set(
+            error, object->line,
+            "on= must name one timeline for each API of the bridge of '%s', and no other",
+            object->name);
     if (!needed && __builtin_popcount(present) != 1)
-        return refuse(problem, object->line,
-                      "'%s' is on two APIs, so it must name its bridge=", object->name);
+        return error_set(error, object->line,
+                         "'%s' is on two APIs, so it must name its bridge=", object->name);
     return true;
 }
 
-static bool validate_sharing(const Object *object, Problem *problem) {
+static bool validate_sharing(const Object *object, Error *error) {
     uint32_t line = object->line;
     bool image = object->kind == KIND_IMAGE;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
@@ -37,68 +38,68 @@ static bool validate_sharing(const Object *object, Problem *problem) {
         if (!object_has(object, bridge))
             continue;
         if (object->bridges & ~(1U << bridge | info->companions))
-            return refuse(problem, line, "these bridges cannot share one object");
+            return error_set(error, line, "these bridges cannot share one object");
         if (!(image ? info->images : info->buffers))
-            return refuse(problem, line, "%s shares %s only: copy '%s' through %s", info->name,
-                          image ? "buffers" : "images", object->name,
-                          image ? "a buffer" : "an image");
+            return error_set(error, line, "%s shares %s only: copy '%s' through %s", info->name,
+                             image ? "buffers" : "images", object->name,
+                             image ? "a buffer" : "an image");
     }
     if (object->egl_image && (!image || !object_has(object, BRIDGE_GL_GL)))
-        return refuse(problem, line, "share=egl-image is for images with bridge=gl-gl");
+        return error_set(error, line, "share=egl-image is for images with bridge=gl-gl");
     if (object->mapped && !object_has(object, BRIDGE_OPAQUE_FD))
-        return refuse(problem, line, "share=mapped is for bridge=opaque-fd");
+        return error_set(error, line, "share=mapped is for bridge=opaque-fd");
     if (object->access != ACCESS_READ_WRITE &&
         (object->home[API_CL] == NO_TIMELINE ||
          object->bridges & (ONLY(CL_HOST) | ONLY(OPAQUE_FD))))
-        return refuse(problem, line, "access= is for OpenCL's own objects, cl-gl and cl-egl");
+        return error_set(error, line, "access= is for OpenCL's own objects, cl-gl and cl-egl");
     return true;
 }
 
 /* CLGL-1: an OpenCL context is made from one share group. */
-static bool validate_partner(const Program *program, const Object *object, Problem *problem) {
+static bool validate_partner(const Program *program, const Object *object, Error *error) {
     if (!object_has(object, BRIDGE_CL_GL))
         return true;
     uint8_t partner = program_gl_partner(program, object->home[API_CL]);
     return partner == NO_TIMELINE || program_same_context(program, partner, object->home[API_GL]) ||
-           refuse(
-               problem, object->line,
+           error_set(
+               error, object->line,
                "'%s' is in another share group than its OpenCL context's first cl-gl object: give "
                "each group a context of its own",
                object->name);
 }
 
-static bool validate_format(const Program *program, const Object *object, Problem *problem) {
+static bool validate_format(const Program *program, const Object *object, Error *error) {
     const char *name = formats[object->format].name;
     if (program->profile == PROFILE_ES && object->home[API_GL] != NO_TIMELINE &&
         !format_in_es(object->format))
-        return refuse(problem, object->line,
-                      "OpenGL ES has no %s textures in programs: use 'profile core'", name);
+        return error_set(error, object->line,
+                         "OpenGL ES has no %s textures in programs: use 'profile core'", name);
     if (object->home[API_CUDA] != NO_TIMELINE && !(COMMON_FORMATS >> object->format & 1U))
-        return refuse(problem, object->line, "CUDA has no %s images", name);
+        return error_set(error, object->line, "CUDA has no %s images", name);
     return !(object->bridges & ~ONLY(GL_GL)) || BRIDGED_FORMATS >> object->format & 1U ||
-           refuse(problem, object->line, "no bridge but gl-gl shares %s images", name);
+           error_set(error, object->line, "no bridge but gl-gl shares %s images", name);
 }
 
-bool validate_object(const Program *program, const Object *object, Problem *problem) {
+bool validate_object(const Program *program, const Object *object, Error *error) {
     uint32_t line = object->line;
     if (!object->width || !object->height)
-        return refuse(problem, line, "'%s' is empty", object->name);
+        return error_set(error, line, "'%s' is empty", object->name);
     if (object->kind == KIND_IMAGE && MAX(object->width, object->height) > MAX_IMAGE_SIDE)
-        return refuse(problem, line, "'%s' is too large: the limit is %d texels a side",
-                      object->name, MAX_IMAGE_SIDE);
+        return error_set(error, line, "'%s' is too large: the limit is %d texels a side",
+                         object->name, MAX_IMAGE_SIDE);
     if (object_size(object) > MAX_OBJECT_SIZE)
-        return refuse(problem, line, "'%s' is too large: the limit is %d MiB an object",
-                      object->name, MAX_OBJECT_SIZE >> 20);
+        return error_set(error, line, "'%s' is too large: the limit is %d MiB an object",
+                         object->name, MAX_OBJECT_SIZE >> 20);
     if (object_is_frame(object))
         return true;
-    if (object->kind == KIND_IMAGE && !validate_format(program, object, problem))
+    if (object->kind == KIND_IMAGE && !validate_format(program, object, error))
         return false;
-    return validate_sharing(object, problem) && validate_homes(program, object, problem) &&
-           validate_partner(program, object, problem) &&
-           validate_layout(program, object, problem) && flag_suits_object(object, problem);
+    return validate_sharing(object, error) && validate_homes(program, object, error) &&
+           validate_partner(program, object, error) && validate_layout(program, object, error) &&
+           flag_suits_object(object, error);
 }
 
-bool validate_stream(const Program *program, size_t index, Problem *problem) {
+bool validate_stream(const Program *program, size_t index, Error *error) {
     const FrameStream *stream = &program->streams[index];
     Api consumer = program->timelines[stream->consumer].api;
     uint32_t line = stream->line;
@@ -106,16 +107,16 @@ bool validate_stream(const Program *program, size_t index, Problem *problem) {
     for (size_t i = 0; i < program->object_count; i++)
         frames += object_is_frame(&program->objects[i]) && program->objects[i].stream == index;
     if (!frames)
-        return refuse(problem, line, "'%s' has no frames", stream->name);
+        return error_set(error, line, "'%s' has no frames", stream->name);
     if (stream->layout == LAYOUT_YUV420 && (stream->width | stream->height) % 2)
-        return refuse(problem, line, "a yuv420 frame has an even width and height");
+        return error_set(error, line, "a yuv420 frame has an even width and height");
     if (stream->fifo > MAX_FIFO_LENGTH)
-        return refuse(problem, line, "fifo= is over the limit of %d", MAX_FIFO_LENGTH);
+        return error_set(error, line, "fifo= is over the limit of %d", MAX_FIFO_LENGTH);
     if (program->timelines[stream->producer].api != API_CUDA ||
         (consumer != API_CUDA && consumer != API_GL) || stream->producer == stream->consumer)
-        return refuse(problem, line,
-                      "a stream goes from a CUDA timeline to another, or to a GL one");
+        return error_set(error, line,
+                         "a stream goes from a CUDA timeline to another, or to a GL one");
     if (consumer == API_GL && (program->profile != PROFILE_ES || stream->layout != LAYOUT_ARGB))
-        return refuse(problem, line, "a GL consumer needs 'profile es' and argb frames");
+        return error_set(error, line, "a GL consumer needs 'profile es' and argb frames");
     return true;
 }

@@ -5,4 +5,4 @@
 
 /* Maps as much of the file as the program's frames need, and makes it their data. The mapping lasts
  * as long as the process. A file that is too short is refused. */
-bool frame_file_attach(const char *path, Program *program, Problem *problem);
+bool frame_file_attach(const char *path, Program *program, Error *error);

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 
-/* A lost context is lost in one flavour only, but a dead device in all. */
-static bool check_profile(Rig *rig, Profile profile, uint32_t size, Problem *problem) {
-    const Capabilities *capabilities = &rig->device.description.capabilities;
+/* A lost context is lost in one GL configuration only, but a dead device in all. */
+static bool check_profile(Runner *runner, Profile profile, uint32_t size, Error *error) {
+    const Capabilities *capabilities = &runner->device.description.capabilities;
     Program program;
     program_init(&program);
     program.profile = profile;
@@ -16,19 +16,19 @@ static bool check_profile(Rig *rig, Profile profile, uint32_t size, Problem *pro
         object.home[api] = program_add_timeline(&program, (Timeline){api});
         program_add_object(&program, &object);
     }
-    Trial *trial = trial_new(&program);
+    TestCase *trial = test_case_new(&program);
     Finding finding;
     Outcome outcome = capabilities_suffice(capabilities, &trial->program, NULL, NULL)
-                          ? rig_isolate(rig, trial, 0, &finding)
+                          ? runner_isolate(runner, trial, 0, &finding)
                           : OUTCOME_PASS;
-    trial_free(trial);
+    test_case_free(trial);
     return (outcome != OUTCOME_ERROR && outcome != OUTCOME_MISMATCH) ||
-           refuse(problem, 0, "a program that only makes a buffer fails: %s", finding.symptom);
+           error_set(error, 0, "a program that only makes a buffer fails: %s", finding.symptom);
 }
 
-bool health_check(Rig *rig, uint32_t size, Problem *problem) {
+bool health_check(Runner *runner, uint32_t size, Error *error) {
     bool works = true;
     for (Profile profile = 0; works && profile < PROFILE_COUNT; profile++)
-        works = check_profile(rig, profile, size, problem);
+        works = check_profile(runner, profile, size, error);
     return works;
 }

@@ -5,4 +5,4 @@
 #include "runner/runner.h"
 
 /* Makes a buffer of this size in each API, and reads it back. */
-bool health_check(Rig *rig, uint32_t size, Problem *problem);
+bool health_check(Runner *runner, uint32_t size, Error *error);

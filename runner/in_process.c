@@ -13,8 +13,8 @@
 
 static const int fatal_numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction earlier[SIGSYS + 1];
-static Beacon beacons[MAX_THREADS];
-static Rig rig;
+static Breadcrumb breadcrumbs[MAX_THREADS];
+static Runner runner;
 static Stops stops;
 
 /* Safe in a signal's handler. */
@@ -24,14 +24,14 @@ static void say(const char *words) {
 }
 
 static void say_where(const char *what) {
-    const Beacon *beacon = &beacons[0];
+    const Breadcrumb *breadcrumb = &breadcrumbs[0];
     for (size_t i = 1; i < MAX_THREADS; i++)
-        if (beacons[i].thread == gettid())
-            beacon = &beacons[i];
+        if (breadcrumbs[i].thread == gettid())
+            breadcrumb = &breadcrumbs[i];
     say("\nfencepost: ");
     say(what);
-    say(beacon->in_call ? " during " : " after ");
-    say(beacon->call);
+    say(breadcrumb->in_call ? " during " : " after ");
+    say(breadcrumb->call);
     say("\n");
 }
 
@@ -45,7 +45,7 @@ static void note_crash(int number, siginfo_t *info, void *context __attribute__(
 
 /* Or a driver's exit(0) would look like a pass. */
 static void note_exit(int status, void *context __attribute__((unused))) {
-    if (!beacons[0].busy || status == STATUS_OWN_FAILURE)
+    if (!breadcrumbs[0].busy || status == STATUS_OWN_FAILURE)
         return;
     fflush(stdout);
     say_where("a driver called exit");
@@ -99,16 +99,17 @@ static void stop(const Run *run, const Operation *before, const char *handles) {
     hand_over();
 }
 
-Rig *debug_open(const DebugOptions *options, Problem *problem) {
-    if (!rig_open(&rig, &beacons[0], options->selection, options->apis, options->bridges, problem))
+Runner *debug_open(const DebugOptions *options, Error *error) {
+    if (!runner_open(&runner, &breadcrumbs[0], options->selection, options->apis, options->bridges,
+                     error))
         return NULL;
     stops = (Stops){options->break_at, options->trap, stop};
-    rig.door.thread_beacons = &beacons[1];
-    rig.stops = &stops;
-    rig.trace_stream = options->trace_stream;
+    runner.dispatch.thread_breadcrumbs = &breadcrumbs[1];
+    runner.stops = &stops;
+    runner.trace_stream = options->trace_stream;
     struct sigaction action = {.sa_sigaction = note_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(fatal_numbers); i++)
         sigaction(fatal_numbers[i], &action, &earlier[fatal_numbers[i]]);
     on_exit(note_exit, NULL);
-    return &rig;
+    return &runner;
 }

@@ -13,5 +13,5 @@ typedef struct {
     FILE *trace_stream;
 } DebugOptions;
 
-/* A process does this once, and the rig lasts as long. NULL if the drivers do not start. */
-Rig *debug_open(const DebugOptions *options, Problem *problem);
+/* A process does this once, and the runner lasts as long. NULL if the drivers do not start. */
+Runner *debug_open(const DebugOptions *options, Error *error);

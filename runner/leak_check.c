@@ -13,18 +13,18 @@ enum { MOST_BYTES = 256 << 20, MOST_DESCRIPTORS = 512, MOST_DEVICE_BYTES = 1 << 
 
 typedef struct {
     const Device *device;
-    Trial *trial;
+    TestCase *trial;
     LeakRound *round;
     void *context;
     Growth growth;
 } Search;
 
-static bool run_rounds(void *context, uint32_t count, Census *after) {
+static bool run_rounds(void *context, uint32_t count, ResourceUsage *after) {
     const Search *search = context;
     while (count--)
         if (!search->round(search->context, search->trial))
             return false;
-    *after = census_take(search->device);
+    *after = usage_take(search->device);
     return true;
 }
 
@@ -44,10 +44,10 @@ static bool leaks_too(Search search, Program *part) {
         program_free(part);
         return false;
     }
-    Trial *trial = trial_new(part);
+    TestCase *trial = test_case_new(part);
     search.trial = trial;
     bool recurs = growth_recurs(run_rounds, &search, &search.growth);
-    trial_free(trial);
+    test_case_free(trial);
     return recurs;
 }
 
@@ -116,14 +116,14 @@ static uint32_t find_leaking_object(const Search *search) {
     return 0;
 }
 
-bool leaks_measure(const Device *device, Trial *trial, LeakRound *round, void *context,
+bool leaks_measure(const Device *device, TestCase *trial, LeakRound *round, void *context,
                    Finding *finding) {
     Search search = {device, trial, round, context};
-    Census room = {{[RESOURCE_DESCRIPTORS] = MIN(spare_descriptors() / 3, MOST_DESCRIPTORS),
-                    [RESOURCE_REFERENCES] = INT32_MAX,
-                    [RESOURCE_HEAP] = MOST_BYTES,
-                    [RESOURCE_MAPPINGS] = MOST_BYTES,
-                    [RESOURCE_DEVICE_MEMORY] = MOST_DEVICE_BYTES}};
+    ResourceUsage room = {{[RESOURCE_DESCRIPTORS] = MIN(spare_descriptors() / 3, MOST_DESCRIPTORS),
+                           [RESOURCE_REFERENCES] = INT32_MAX,
+                           [RESOURCE_HEAP] = MOST_BYTES,
+                           [RESOURCE_MAPPINGS] = MOST_BYTES,
+                           [RESOURCE_DEVICE_MEMORY] = MOST_DEVICE_BYTES}};
     if (!trial->program.object_count || !growth_find(run_rounds, &search, &room, &search.growth))
         return false;
     Leak leak = {search.growth, (uint32_t)count_leaking_steps(&search)};

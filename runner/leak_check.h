@@ -5,8 +5,8 @@
 #include "runner/runner.h"
 
 /* Runs a program once, alone, and says whether it passed. */
-typedef bool LeakRound(void *context, Trial *trial);
+typedef bool LeakRound(void *context, TestCase *trial);
 
 /* For a trial that has passed. On a leak it fills in the finding. It ends at a round that fails. */
-bool leaks_measure(const Device *device, Trial *trial, LeakRound *round, void *context,
+bool leaks_measure(const Device *device, TestCase *trial, LeakRound *round, void *context,
                    Finding *finding);

@@ -8,7 +8,7 @@
 
 typedef struct Watch Watch;
 
-/* For one executor_run of these runs. It takes the place of the door's interceptor, which it calls.
- * watch_end puts that back, and frees the watch. */
-Watch *watch_begin(Door *door, const Run *runs, FILE *stream);
-void watch_end(Watch *watch);
+/* For one executor_run of these runs. It takes the place of the dispatcher's interceptor, which it
+ * calls. live_trace_end puts that back, and frees the watch. */
+Watch *live_trace_begin(Dispatch *dispatch, const Run *runs, FILE *stream);
+void live_trace_end(Watch *watch);

@@ -7,85 +7,85 @@
 #include "runner/frame_file.h"
 #include "runner/ipc/shared_memory.h"
 
-Trial *repeat_take_trial(Exchange *exchange, uint32_t lane) {
+TestCase *replay_take_test_case(SharedState *ipc, uint32_t lane) {
     Program program;
-    if (!exchange_get_program(exchange, lane, &program))
+    if (!shared_get_program(ipc, lane, &program))
         fatal("the supervisor sent a damaged program");
-    const char *frames = exchange->repeat.frames;
-    if (*frames && !frame_file_attach(frames, &program, &exchange->problem))
-        fatal("%s: %s", frames, exchange->problem.message);
-    return trial_new(&program);
+    const char *frames = ipc->repeat.frames;
+    if (*frames && !frame_file_attach(frames, &program, &ipc->error))
+        fatal("%s: %s", frames, ipc->error.message);
+    return test_case_new(&program);
 }
 
 /* What compiling kernels may take. A first run that takes longer is itself long, and counts. */
 #define WARM_UP_SECONDS 5.0
 
-void repeat_start_clock(Repeat *repeat) {
+void replay_start_clock(Repeat *repeat) {
     double deadline = MIN(clock_now(), repeat->began + WARM_UP_SECONDS) + repeat->seconds;
     if (repeat->seconds > 0 && (repeat->deadline == 0 || deadline < repeat->deadline))
         repeat->deadline = deadline;
     repeat->seconds = 0;
 }
 
-bool repeat_is_done(const Exchange *exchange) {
-    const Repeat *repeat = &exchange->repeat;
-    return exchange->stop || (repeat->last_run && exchange->tally.programs >= repeat->last_run) ||
+bool replay_is_done(const SharedState *ipc) {
+    const Repeat *repeat = &ipc->repeat;
+    return ipc->stop || (repeat->last_run && ipc->counters.programs >= repeat->last_run) ||
            (repeat->deadline > 0 && clock_now() >= repeat->deadline);
 }
 
 /* Objects that are to be kept are used once beforehand, so that every run meets used ones. */
-static void run_once(Rig *rig, Trial **trials, size_t count, FindingHandler *report,
+static void run_once(Runner *runner, TestCase **trials, size_t count, FindingHandler *report,
                      void *context) {
     Program *first = &trials[0]->program;
-    if (trial_awaits_objects(trials[0])) {
+    if (test_case_awaits_objects(trials[0])) {
         first->salt = ~first->salt;
-        rig_run(rig, trials, count, report, context);
+        runner_run(runner, trials, count, report, context);
         first->salt = ~first->salt;
     }
-    if (!trial_awaits_objects(trials[0]))
-        rig_run(rig, trials, count, report, context);
+    if (!test_case_awaits_objects(trials[0]))
+        runner_run(runner, trials, count, report, context);
 }
 
-void repeat_run(Exchange *exchange, Rig *rig, FindingHandler *report,
+void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
                 bool (*interrupted)(void *context), void *context) {
-    Repeat *repeat = &exchange->repeat;
-    size_t count = exchange->batch_count;
-    Trial *trials[MAX_LANES] = {0};
+    Repeat *repeat = &ipc->repeat;
+    size_t count = ipc->batch_count;
+    TestCase *trials[MAX_LANES] = {0};
     uint64_t salts[MAX_LANES];
     for (uint32_t lane = 0; lane < count; lane++) {
-        trials[lane] = repeat_take_trial(exchange, lane);
+        trials[lane] = replay_take_test_case(ipc, lane);
         salts[lane] = trials[lane]->program.salt;
     }
     if (count == 1 && trials[0]->program.keeps_objects)
-        rig_keep_objects(rig, trials[0]);
+        runner_keep_objects(runner, trials[0]);
     repeat->began = clock_now();
-    rig->times = &repeat->times;
-    rig->tracing = repeat->trace;
+    runner->times = &repeat->times;
+    runner->tracing = repeat->trace;
     for (bool goes_on = count; goes_on;) {
         /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
-        uint64_t run = exchange->tally.programs++;
+        uint64_t run = ipc->counters.programs++;
         for (size_t lane = 0; lane < count; lane++)
             trials[lane]->program.salt = run % 2 ? random_mix(salts[lane], run) : salts[lane];
         repeat->runs_begun++;
         repeat->running = true;
-        run_once(rig, trials, count, report, context);
-        repeat->running = rig->tracing = false;
-        repeat_start_clock(repeat);
+        run_once(runner, trials, count, report, context);
+        repeat->running = runner->tracing = false;
+        replay_start_clock(repeat);
         /* A process of its own can be replaced, and the user's cannot. */
-        goes_on = !repeat_is_done(exchange) && !rig->poisoned &&
-                  !(interrupted ? interrupted(context) : rig_is_worn_out(rig));
+        goes_on = !replay_is_done(ipc) && !runner->poisoned &&
+                  !(interrupted ? interrupted(context) : runner_is_worn_out(runner));
     }
-    rig->times = NULL;
+    runner->times = NULL;
     while (count)
-        trial_free(trials[--count]);
+        test_case_free(trials[--count]);
 }
 
-void repeat_serve(Exchange *exchange, Rig *rig, FindingHandler *report) {
+void replay_serve(SharedState *ipc, Runner *runner, FindingHandler *report) {
     for (;;) {
-        repeat_run(exchange, rig, report, NULL, NULL);
-        if (rig->poisoned || rig_is_worn_out(rig))
+        replay_run(ipc, runner, report, NULL, NULL);
+        if (runner->poisoned || runner_is_worn_out(runner))
             return;
-        exchange->repeat.resting = true;
+        ipc->repeat.resting = true;
         report(NULL, &(Finding){0});
     }
 }

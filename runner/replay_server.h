@@ -1,16 +1,16 @@
-/* The drivers' side of a session: it runs the exchange's batch again and again. */
+/* The drivers' side of a session: it runs the shared state's batch again and again. */
 #pragma once
 
 #include "runner/ipc/shared_memory.h"
 #include "runner/runner.h"
 
-/* A program of the exchange's batch, with its frames. trial_free frees it. */
-Trial *repeat_take_trial(Exchange *exchange, uint32_t lane);
+/* A program of the shared state's batch, with its frames. test_case_free frees it. */
+TestCase *replay_take_test_case(SharedState *ipc, uint32_t lane);
 /* To be called after each run, even one that ended its worker. */
-void repeat_start_clock(Repeat *repeat);
-bool repeat_is_done(const Exchange *exchange);
-/* Does the job, or as much as the rig is fit for. `interrupted` may be NULL. */
-void repeat_run(Exchange *exchange, Rig *rig, FindingHandler *report,
+void replay_start_clock(Repeat *repeat);
+bool replay_is_done(const SharedState *ipc);
+/* Does the job, or as much as the runner is fit for. `interrupted` may be NULL. */
+void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
                 bool (*interrupted)(void *context), void *context);
-/* Serves TASK_REPLAY, for as long as the rig is fit. `report` is given a NULL context. */
-void repeat_serve(Exchange *exchange, Rig *rig, FindingHandler *report);
+/* Serves TASK_REPLAY, for as long as the runner is fit. `report` is given a NULL context. */
+void replay_serve(SharedState *ipc, Runner *runner, FindingHandler *report);

@@ -5,12 +5,12 @@
 
 #include <stdio.h>
 
-typedef struct Rig {
-    Door door;
+typedef struct Runner {
+    Dispatch dispatch;
     Device device;
     /* If set, it is asked after an error whether the drivers still work. It may run programs. */
-    bool (*still_works)(struct Rig *rig);
-    /* If set, it is asked after every run. True poisons the rig, so that nothing runs again. */
+    bool (*still_works)(struct Runner *runner);
+    /* If set, it is asked after every run. True poisons the runner, so that nothing runs again. */
     bool (*has_gpu_fault)(void);
     /* If set, it is told of a failure before the runs that look into it. */
     void (*hold)(const Finding *finding);
@@ -24,42 +24,43 @@ typedef struct Rig {
     bool (*may_measure)(bool begins);
     bool has_leaked;
     unsigned batches_since_look; /* at its wear */
-} Rig;
+} Runner;
 
 /* A program with its plan. It must stay where it is, since the plan points into it. */
 typedef struct {
     Program program;
     Plan plan;
-    size_t handoffs;  /* for whoever counts them */
-    Executor *keeper; /* or NULL: see rig_keep_objects */
-} Trial;
+    size_t handoffs;               /* for whoever counts them */
+    Executor *persistent_executor; /* or NULL: see runner_keep_objects */
+} TestCase;
 
 typedef void FindingHandler(void *context, const Finding *finding);
 
-/* Takes the program over; it is legal and has its salt. trial_free frees the result. */
-Trial *trial_new(Program *program);
-void trial_free(Trial *trial);
+/* Takes the program over; it is legal and has its salt. test_case_free frees the result. */
+TestCase *test_case_new(Program *program);
+void test_case_free(TestCase *trial);
 /* Whether it is to keep its objects, and has none at present. */
-bool trial_awaits_objects(const Trial *trial);
+bool test_case_awaits_objects(const TestCase *trial);
 /* The steps that get a verdict of their own, and not only through later steps. */
-size_t trial_steps_checked(const Trial *trial);
+size_t test_case_steps_checked(const TestCase *trial);
 
-bool rig_open(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
-              BridgeSet shared, Problem *problem);
-/* The same for a survey: see device_open. */
-bool rig_survey(Rig *rig, Beacon *beacon, const Selection *selection, unsigned wanted,
-                BridgeSet shared, StartupLog *log, Problem *problem);
+bool runner_open(Runner *runner, Breadcrumb *breadcrumb, const Selection *selection,
+                 unsigned wanted, BridgeSet shared, Error *error);
+/* The same for a discovery: see device_open. */
+bool runner_discovery(Runner *runner, Breadcrumb *breadcrumb, const Selection *selection,
+                      unsigned wanted, BridgeSet shared, StartupLog *log, Error *error);
 /* Runs a batch, in which only a lone trial may have CHECK_SYNC. A trial that fails is run again by
  * itself with a wait after every step, which finds the step at fault or shows that it is a race.
  * The handler gets its findings, which is seldom more than one. Only a lone trial measures its
  * leaks. */
-void rig_run(Rig *rig, Trial *const *trials, size_t count, FindingHandler *handle, void *context);
+void runner_run(Runner *runner, TestCase *const *trials, size_t count, FindingHandler *handle,
+                void *context);
 /* From now on the trial runs alone, and its objects last from one run to the next until one fails
  * or it is freed. Its program then says so. False, and nothing changes, if its steps do not allow
  * that. */
-bool rig_keep_objects(Rig *rig, Trial *trial);
+bool runner_keep_objects(Runner *runner, TestCase *trial);
 /* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
-Outcome rig_isolate(Rig *rig, const Trial *trial, uint32_t lane, Finding *finding);
+Outcome runner_isolate(Runner *runner, const TestCase *trial, uint32_t lane, Finding *finding);
 /* Whether the process should be replaced: a driver that leaks descriptors would in the end fail
  * calls that have done nothing wrong. It only looks now and then. */
-bool rig_is_worn_out(Rig *rig);
+bool runner_is_worn_out(Runner *runner);

@@ -70,7 +70,7 @@ static Recipe choose_recipe(const StartupTrial *trial) {
 void startup_program(const StartupTrial *trial, Program *program) {
     Recipe recipe = choose_recipe(trial);
     Text text = {0};
-    Problem problem;
+    Error error;
     bool is_image = trial->kind == TRIAL_FORMAT || trial->ability == ABILITY_CL_GL_LEVELS ||
                     (trial->bridge && !bridges[__builtin_ctz(trial->bridge)].buffers);
     text_format(&text, "fencepost 1\nsalt 1\ncheck sync\nprofile %s\n",
@@ -86,7 +86,7 @@ void startup_program(const StartupTrial *trial, Program *program) {
         text_format(&text, " %s\n", recipe.options);
     }
     text_format(&text, "%send\n", recipe.steps);
-    if (!legality_parse(text.bytes, text.size, program, &problem))
-        fatal("the program of a start-up trial is not legal: %s\n%s", problem.message, text.bytes);
+    if (!legality_parse(text.bytes, text.size, program, &error))
+        fatal("the program of a start-up trial is not legal: %s\n%s", error.message, text.bytes);
     text_free(&text);
 }

@@ -25,15 +25,15 @@ typedef struct {
     void *context;
     const char *calls[MAX_CALLS]; /* of the waits on trial */
     size_t call_count;
-} Inquiry;
+} Blame;
 
 typedef uint32_t CallSet;
 
-static bool fails_serially(const Inquiry *inquiry, const Program *program, Finding *finding) {
+static bool fails_serially(const Blame *blame, const Program *program, Finding *finding) {
     Program serial = *program;
     Finding again;
     serial.check = CHECK_SYNC;
-    if (!inquiry->fails(inquiry->context, &serial, SERIAL_RUNS, &again))
+    if (!blame->fails(blame->context, &serial, SERIAL_RUNS, &again))
         return false;
     /* This is then the run that would have taken its place in the worker. */
     bool replaces =
@@ -45,44 +45,44 @@ static bool fails_serially(const Inquiry *inquiry, const Program *program, Findi
     return true;
 }
 
-static bool always_fails(const Inquiry *inquiry, const Program *program) {
+static bool always_fails(const Blame *blame, const Program *program) {
     Finding again;
     for (int run = 0; run < RUNS; run++)
-        if (!inquiry->fails(inquiry->context, program, 1, &again))
+        if (!blame->fails(blame->context, program, 1, &again))
             return false;
     return true;
 }
 
 /* The caller frees `reliable` if there is one. */
-static bool make_reliable(const Inquiry *inquiry, const Program *program, const Finding *finding,
+static bool make_reliable(const Blame *blame, const Program *program, const Finding *finding,
                           Program *reliable) {
     StallPlaces places = provoke_places(program, finding);
     for (size_t i = 0; i < MIN(places.count, MAX_STALL_PLACES); i++) {
         if (!provoke_stall(program, places.numbers[i], false, reliable))
             continue;
-        if (always_fails(inquiry, reliable))
+        if (always_fails(blame, reliable))
             return true;
         program_free(reliable);
     }
-    if (!always_fails(inquiry, program))
+    if (!always_fails(blame, program))
         return false;
     program_copy(reliable, program);
     return true;
 }
 
 /* Lists the program's waiting calls that the finding suspects, or else those that it does not. */
-static void list_calls(Inquiry *inquiry, const Program *program, const Finding *finding,
+static void list_calls(Blame *blame, const Program *program, const Finding *finding,
                        bool suspected) {
-    inquiry->call_count = 0;
+    blame->call_count = 0;
     for (size_t i = 0; i < program->step_count; i++) {
         const char *call = actions[program->steps[i].action].call;
         size_t known = 0;
-        while (known < inquiry->call_count && strcmp(inquiry->calls[known], call) != 0)
+        while (known < blame->call_count && strcmp(blame->calls[known], call) != 0)
             known++;
-        if (known == inquiry->call_count && known < MAX_CALLS &&
+        if (known == blame->call_count && known < MAX_CALLS &&
             action_waits(program->steps[i].action) &&
             suspects_have_wait(finding->facts, call) == suspected)
-            inquiry->calls[inquiry->call_count++] = call;
+            blame->calls[blame->call_count++] = call;
     }
 }
 
@@ -129,29 +129,29 @@ static void back_up(Program *program, size_t index) {
 }
 
 /* Whether it is seen to fail when nothing depends on these calls any more. */
-static bool fails_despite(const Inquiry *inquiry, const Program *program, CallSet calls) {
+static bool fails_despite(const Blame *blame, const Program *program, CallSet calls) {
     Program backed;
     Finding again;
     program_copy(&backed, program);
     for (size_t i = program->step_count; i-- > 0;)
-        for (size_t j = 0; j < inquiry->call_count; j++)
+        for (size_t j = 0; j < blame->call_count; j++)
             if (calls >> j & 1U && action_waits(program->steps[i].action) &&
-                strcmp(actions[program->steps[i].action].call, inquiry->calls[j]) == 0)
+                strcmp(actions[program->steps[i].action].call, blame->calls[j]) == 0)
                 back_up(&backed, i);
     bool fails = backed.step_count <= MAX_STEPS && validate_program(&backed, NULL) &&
-                 legality_holds(&backed) && inquiry->fails(inquiry->context, &backed, RUNS, &again);
+                 legality_holds(&backed) && blame->fails(blame->context, &backed, RUNS, &again);
     program_free(&backed);
     return fails;
 }
 
 /* A wait is innocent if the program fails with it backed up. Backing up an innocent one can cure it
  * too, as the host then sits the stall out; so of several, one is proved by backing up the rest. */
-static CallSet find_guilty(const Inquiry *inquiry, const Program *program) {
+static CallSet find_guilty(const Blame *blame, const Program *program) {
     CallSet left = 0;
-    for (size_t i = 0; i < inquiry->call_count; i++)
-        left |= (CallSet)!fails_despite(inquiry, program, 1U << i) << i;
-    for (size_t i = 0; i < inquiry->call_count && __builtin_popcount(left) > 1; i++)
-        if (left >> i & 1U && fails_despite(inquiry, program, left & ~(1U << i)))
+    for (size_t i = 0; i < blame->call_count; i++)
+        left |= (CallSet)!fails_despite(blame, program, 1U << i) << i;
+    for (size_t i = 0; i < blame->call_count && __builtin_popcount(left) > 1; i++)
+        if (left >> i & 1U && fails_despite(blame, program, left & ~(1U << i)))
             return 1U << i;
     return left;
 }
@@ -167,50 +167,50 @@ static uint32_t find_wait(const Program *program, const Finding *finding, const 
     return found;
 }
 
-static void blame(Finding *finding, const Program *program, const char *call) {
+static void blame_call(Finding *finding, const Program *program, const char *call) {
     if (finding->race && strcmp(finding->call, call) == 0)
         return;
     finding->race = true;
     finding->wait_step = find_wait(program, finding, call);
     string_copy_plain(finding->call, sizeof finding->call, call);
     snprintf(finding->signature, sizeof finding->signature, "mismatch:%s:race", call);
-    wording_blame_wait(finding, program);
+    describe_blame_wait(finding, program);
 }
 
-void culprit_carry_over(const Finding *settled, const Program *program, Finding *finding) {
+void blame_carry_over(const Finding *settled, const Program *program, Finding *finding) {
     if (!settled->race || finding->serial || !finding_is_certain(settled) ||
         !find_wait(program, finding, settled->call))
         return;
-    blame(finding, program, settled->call);
+    blame_call(finding, program, settled->call);
     suspects_clear(finding);
 }
 
-void culprit_settle(const Program *program, Finding *finding, Fails *fails, void *context) {
-    Inquiry inquiry = {fails, context};
+void blame_settle(const Program *program, Finding *finding, Fails *fails, void *context) {
+    Blame blame = {fails, context};
     Program reliable;
-    if (fails_serially(&inquiry, program, finding))
+    if (fails_serially(&blame, program, finding))
         return;
-    if (!has_wait(program) || !make_reliable(&inquiry, program, finding, &reliable))
+    if (!has_wait(program) || !make_reliable(&blame, program, finding, &reliable))
         return;
-    list_calls(&inquiry, program, finding, true);
-    CallSet guilty = find_guilty(&inquiry, &reliable);
+    list_calls(&blame, program, finding, true);
+    CallSet guilty = find_guilty(&blame, &reliable);
     /* A later lost wait can leave bytes that look like those of an earlier step. */
     if (!guilty) {
-        list_calls(&inquiry, program, finding, false);
-        guilty = find_guilty(&inquiry, &reliable);
+        list_calls(&blame, program, finding, false);
+        guilty = find_guilty(&blame, &reliable);
     }
     program_free(&reliable);
     if (!guilty)
         return;
     suspects_clear(finding);
     if (__builtin_popcount(guilty) == 1) {
-        blame(finding, program, inquiry.calls[__builtin_ctz(guilty)]);
-        wording_add_cure(finding);
+        blame_call(finding, program, blame.calls[__builtin_ctz(guilty)]);
+        describe_add_cure(finding);
         return;
     }
-    for (size_t i = 0; i < inquiry.call_count; i++)
+    for (size_t i = 0; i < blame.call_count; i++)
         if (guilty >> i & 1U)
-            suspects_add_wait(finding, inquiry.calls[i]);
+            suspects_add_wait(finding, blame.calls[i]);
     if (!suspects_have_wait(finding->facts, finding->call))
-        blame(finding, program, inquiry.calls[__builtin_ctz(guilty)]);
+        blame_call(finding, program, blame.calls[__builtin_ctz(guilty)]);
 }

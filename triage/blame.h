@@ -10,7 +10,7 @@ typedef bool Fails(void *context, const Program *program, unsigned runs, Finding
 
 /* `finding` is a mismatch of `program` that has suspects, and is signed anew if another call proves
  * to be at fault. It keeps those suspects that could not be cleared. */
-void culprit_settle(const Program *program, Finding *finding, Fails *fails, void *context);
+void blame_settle(const Program *program, Finding *finding, Fails *fails, void *context);
 /* Gives the verdict of a finding that has been settled to another of the same race, in `program`.
  */
-void culprit_carry_over(const Finding *settled, const Program *program, Finding *finding);
+void blame_carry_over(const Finding *settled, const Program *program, Finding *finding);

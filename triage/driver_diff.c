@@ -55,7 +55,7 @@ static void compare_driver(const Program *program, const Program *local, const c
     free(here);
 }
 
-json_t *provenance_compare(const Program *program, const Description *description, Text *text) {
+json_t *driver_diff_compare(const Program *program, const Description *description, Text *text) {
     json_t *differences = json_array();
     Finding finding = {0};
     Program local;
@@ -63,7 +63,7 @@ json_t *provenance_compare(const Program *program, const Description *descriptio
     /* So that it has the exporter's note if the program does. */
     for (size_t i = 0; i < program->object_count; i++)
         program_add_object(&local, &program->objects[i]);
-    finding_add_flavour(&finding, &description->capabilities, program);
+    finding_add_gl_config(&finding, &description->capabilities, program);
     finding_annotate(&finding, description, &local);
     for (Api api = API_GL; api < API_COUNT; api++)
         if (program_used_apis(program) >> api & 1U)

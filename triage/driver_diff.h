@@ -7,4 +7,4 @@
 
 /* Adds an indented line for each difference that bears on the program. Returns a new array that has
  * `what`, `noted` and `here` for each; `what` is an API, `gl-platform` or `load`. */
-json_t *provenance_compare(const Program *program, const Description *description, Text *text);
+json_t *driver_diff_compare(const Program *program, const Description *description, Text *text);

@@ -66,7 +66,7 @@ static void add_file_name(Text *text, const char *name, size_t size) {
     text_add(text, "')\"");
 }
 
-static void add_usage(const CoverNote *note, Text *text) {
+static void add_usage(const ExportHeader *note, Text *text) {
     size_t size = strlen(note->file);
     bool is_c = size > strlen(".c") && strcmp(note->file + size - strlen(".c"), ".c") == 0;
     Text executable = {0};
@@ -95,7 +95,7 @@ static void add_usage(const CoverNote *note, Text *text) {
     text_free(&executable);
 }
 
-static void add_rate(const CoverNote *note, Text *text) {
+static void add_rate(const ExportHeader *note, Text *text) {
     Text words = {0};
     if (note->rate.failures) {
         text_add(&words, "It failed in ");
@@ -157,7 +157,7 @@ static void add_rules(const Program *program, Text *text) {
     plan_free(&plan);
 }
 
-void cover_note_write(const CoverNote *note, Text *text) {
+void export_header_write(const ExportHeader *note, Text *text) {
     const Program *program = note->program;
     text_add(text,
              note->has_bug

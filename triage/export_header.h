@@ -16,6 +16,6 @@ typedef struct {
     uint64_t memory_limit; /* in MiB, or 0 */
     const char *file;      /* its name, without a folder */
     const char *flags;
-} CoverNote;
+} ExportHeader;
 
-void cover_note_write(const CoverNote *note, Text *text);
+void export_header_write(const ExportHeader *note, Text *text);

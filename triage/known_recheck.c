@@ -56,10 +56,10 @@ void rechecks_exclude(Rechecks *rechecks, const Terms *excluded, const char *why
     }
 }
 
-void rechecks_exclude_unsafe(Rechecks *rechecks, const Aim *aim) {
+void rechecks_exclude_unsafe(Rechecks *rechecks, const Filter *filter) {
     for (size_t i = 0; i < rechecks->checks.count; i++) {
         Recheck *check = &rechecks->checks.items[i];
-        if (unsafe_breaches_in(&check->bug->program, &rechecks->description->capabilities, aim))
+        if (unsafe_breaches_in(&check->bug->program, &rechecks->description->capabilities, filter))
             check->excluded = "its invalid call could write outside its program's memory";
     }
 }
@@ -101,7 +101,7 @@ static bool settles(void *context, const Finding *finding) {
 }
 
 static bool try_one(Subject subject, Session *session, bool quickly, double deadline,
-                    Problem *problem) {
+                    Error *error) {
     Recheck *check = subject.check;
     Program program;
     program_copy(&program, &check->bug->program);
@@ -115,7 +115,7 @@ static bool try_one(Subject subject, Session *session, bool quickly, double dead
                .counts = settles,
                .context = &subject};
     ReplayResult result = {.runs = check->runs};
-    bool sound = session_run(session, &job, &result, problem);
+    bool sound = session_run(session, &job, &result, error);
     check->ran_alone |= job.fresh && result.runs > check->runs;
     check->runs = result.runs;
     replay_result_free(&result);
@@ -124,7 +124,7 @@ static bool try_one(Subject subject, Session *session, bool quickly, double dead
 }
 
 /* Starting a worker takes longer than most of them need, so first they share one. */
-bool rechecks_run(Rechecks *rechecks, Session *session, double seconds, Problem *problem) {
+bool rechecks_run(Rechecks *rechecks, Session *session, double seconds, Error *error) {
     double deadline = clock_now() + seconds;
     Recheck *first = rechecks->checks.items;
     Recheck *end = first + rechecks->checks.count;
@@ -140,7 +140,7 @@ bool rechecks_run(Rechecks *rechecks, Session *session, double seconds, Problem 
             double share = (deadline - clock_now()) / (double)waiting--;
             rechecks->current = check;
             sound = try_one((Subject){check, rechecks, session}, session, quickly,
-                            quickly ? deadline : clock_now() + share, problem);
+                            quickly ? deadline : clock_now() + share, error);
         }
     }
     rechecks->current = NULL;

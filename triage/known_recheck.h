@@ -42,14 +42,14 @@ typedef struct {
 
 Rechecks rechecks_list(const KnownList *known, const Description *description);
 void rechecks_exclude(Rechecks *rechecks, const Terms *excluded, const char *why);
-/* See generator/filter/unsafe_breaches.h. `aim` may be NULL. */
-void rechecks_exclude_unsafe(Rechecks *rechecks, const Aim *aim);
+/* See generator/filter/unsafe_breaches.h. `filter` may be NULL. */
+void rechecks_exclude_unsafe(Rechecks *rechecks, const Filter *filter);
 /* For a bug that has shown in some other program. */
 void rechecks_note_hit(Rechecks *rechecks, const KnownBug *bug);
 /* How many could do with more runs. */
 size_t rechecks_count_open(const Rechecks *rechecks);
 /* Shares about so many seconds among those, and ends the session, which has not been used yet. */
-bool rechecks_run(Rechecks *rechecks, Session *session, double seconds, Problem *problem);
+bool rechecks_run(Rechecks *rechecks, Session *session, double seconds, Error *error);
 void rechecks_print(const Rechecks *rechecks, Text *text);
 /* Adds the bugs whose programs were not replayed to a list of untested.h. */
 void rechecks_list_untested(const Rechecks *rechecks, json_t *list);

@@ -38,24 +38,24 @@ typedef struct {
     ReplayResult result;
     LIST(Program) programs;
     LIST(const char *) paths; /* of each, or NULL for the input's own */
-} Course;
+} Measured;
 
 typedef struct {
     const Input *input;
     const Effort *effort;
     Reproduction *out;
-    Problem *problem;
+    Error *error;
     Finding bug;    /* that the notes name */
     Finding latest; /* that counted */
-    Course courses[WAY_COUNT];
+    Measured courses[WAY_COUNT];
     const char *const *paths; /* of the lanes in hand */
     LIST(Program) stalled;
     LIST(uint32_t) stall_steps;
     size_t next_stall;
     Rate unstalled; /* the part of the result that the stall in use had no share in */
-} Inquiry;
+} Blame;
 
-static void enlist(Course *course, const Program *program, const char *path) {
+static void enlist(Measured *course, const Program *program, const char *path) {
     LIST_ADD(course->programs, *program);
     LIST_ADD(course->paths, path);
     session_expect(&course->session, program);
@@ -68,57 +68,57 @@ static bool can_share_a_batch(const Program *program) {
     return program->check != CHECK_SYNC && !threaded;
 }
 
-static bool can_run(const Inquiry *inquiry, const Companion *companion) {
-    return capabilities_suffice(inquiry->effort->capabilities, &companion->program, NULL, NULL);
+static bool can_run(const Blame *blame, const RelatedProgram *companion) {
+    return capabilities_suffice(blame->effort->capabilities, &companion->program, NULL, NULL);
 }
 
-static void prepare_alone(Inquiry *inquiry) {
-    const Program *program = &inquiry->input->program;
-    inquiry->out->lanes = can_share_a_batch(program) ? MAX(inquiry->effort->lanes, 1) : 1;
-    for (uint32_t lane = 0; lane < inquiry->out->lanes; lane++) {
+static void prepare_alone(Blame *blame) {
+    const Program *program = &blame->input->program;
+    blame->out->lanes = can_share_a_batch(program) ? MAX(blame->effort->lanes, 1) : 1;
+    for (uint32_t lane = 0; lane < blame->out->lanes; lane++) {
         Program copy = *program;
         copy.salt = lane ? random_mix(~program->salt, lane) : program->salt;
-        enlist(&inquiry->courses[WAY_ALONE], &copy, NULL);
+        enlist(&blame->courses[WAY_ALONE], &copy, NULL);
     }
-    StallPlaces places = inquiry->effort->stalls && program->check != CHECK_SYNC
+    StallPlaces places = blame->effort->stalls && program->check != CHECK_SYNC
                              ? provoke_places(program, NULL)
                              : (StallPlaces){0};
     for (size_t i = 0; i < places.count; i++) {
         Program stalled;
         uint32_t number = provoke_stall(program, places.numbers[i], true, &stalled);
         if (number) {
-            LIST_ADD(inquiry->stalled, stalled);
-            LIST_ADD(inquiry->stall_steps, number);
+            LIST_ADD(blame->stalled, stalled);
+            LIST_ADD(blame->stall_steps, number);
         }
     }
-    inquiry->out->stalls_tried = inquiry->stalled.count;
+    blame->out->stalls_tried = blame->stalled.count;
 }
 
-static void enlist_batch(const Inquiry *inquiry, Course *course) {
-    const Input *input = inquiry->input;
+static void enlist_batch(const Blame *blame, Measured *course) {
+    const Input *input = blame->input;
     for (size_t i = 0; i < input->batch.count && course->programs.count < MAX_LANES; i++) {
-        const Companion *lane = &input->batch.items[i];
-        if (can_run(inquiry, lane) && can_share_a_batch(&lane->program) &&
+        const RelatedProgram *lane = &input->batch.items[i];
+        if (can_run(blame, lane) && can_share_a_batch(&lane->program) &&
             input->program.check != CHECK_SYNC)
             enlist(course, &lane->program, lane->path);
     }
 }
 
-static void prepare_company(Inquiry *inquiry) {
-    const Input *input = inquiry->input;
-    Course *history = &inquiry->courses[WAY_HISTORY];
+static void prepare_related(Blame *blame) {
+    const Input *input = blame->input;
+    Measured *history = &blame->courses[WAY_HISTORY];
     for (size_t i = 0; i < input->batch.count; i++)
-        inquiry->out->companions_left_out += !can_run(inquiry, &input->batch.items[i]);
+        blame->out->companions_left_out += !can_run(blame, &input->batch.items[i]);
     for (size_t i = 0; i < input->before.count; i++)
-        inquiry->out->companions_left_out += !can_run(inquiry, &input->before.items[i]);
-    enlist_batch(inquiry, &inquiry->courses[WAY_BATCH]);
+        blame->out->companions_left_out += !can_run(blame, &input->before.items[i]);
+    enlist_batch(blame, &blame->courses[WAY_BATCH]);
     if (!input->before.count)
         return;
-    enlist_batch(inquiry, history);
+    enlist_batch(blame, history);
     if (!history->programs.count)
         enlist(history, &input->program, NULL);
     for (size_t i = 0; i < input->before.count; i++)
-        if (can_run(inquiry, &input->before.items[i]))
+        if (can_run(blame, &input->before.items[i]))
             session_expect(&history->session, &input->before.items[i].program);
 }
 
@@ -134,33 +134,33 @@ static void note_other(Reproduction *out, const Finding *finding, uint64_t hits,
 
 /* Its companions may show other bugs, which say nothing of this one. */
 static bool concerns_the_input(void *context, const Finding *finding) {
-    Inquiry *inquiry = context;
-    const Input *input = inquiry->input;
-    const char *path = inquiry->paths[finding->lane];
+    Blame *blame = context;
+    const Input *input = blame->input;
+    const char *path = blame->paths[finding->lane];
     bool own =
         !path || (input->lane < input->batch.count && path == input->batch.items[input->lane].path);
-    if ((inquiry->effort->counts && !inquiry->effort->counts(inquiry->effort->context, finding)) ||
-        (!own && *inquiry->bug.signature && !finding_same_bug(&inquiry->bug, finding))) {
-        note_other(inquiry->out, finding, 1, path);
+    if ((blame->effort->counts && !blame->effort->counts(blame->effort->context, finding)) ||
+        (!own && *blame->bug.signature && !finding_same_bug(&blame->bug, finding))) {
+        note_other(blame->out, finding, 1, path);
         return false;
     }
-    inquiry->latest = *finding;
-    if (!inquiry->out->culprit)
-        inquiry->out->culprit = path;
+    blame->latest = *finding;
+    if (!blame->out->culprit)
+        blame->out->culprit = path;
     return true;
 }
 
-static bool run_course(Inquiry *inquiry, Course *course, Job job, ReplayResult *result) {
+static bool run_course(Blame *blame, Measured *course, Job job, ReplayResult *result) {
     job.programs = course->programs.items;
     job.count = course->programs.count;
     job.counts = concerns_the_input;
-    job.context = inquiry;
-    inquiry->paths = course->paths.items;
-    return session_run(&course->session, &job, result, inquiry->problem);
+    job.context = blame;
+    blame->paths = course->paths.items;
+    return session_run(&course->session, &job, result, blame->error);
 }
 
 /* Takes the runs that have been made off a job that is made in pieces. False if it is done. */
-static bool has_more(Job *job, const Course *course, uint64_t runs_made) {
+static bool has_more(Job *job, const Measured *course, uint64_t runs_made) {
     if (job->seconds > 0)
         job->deadline = clock_now() + job->seconds;
     job->seconds = 0;
@@ -174,89 +174,87 @@ static bool has_more(Job *job, const Course *course, uint64_t runs_made) {
 
 /* Goes round the program as it is and its stalled forms, until a round has a failure. The rest of
  * the job goes to the form that failed most. */
-static bool run_with_stalls(Inquiry *inquiry, Job job) {
-    Course *course = &inquiry->courses[WAY_ALONE];
+static bool run_with_stalls(Blame *blame, Job job) {
+    Measured *course = &blame->courses[WAY_ALONE];
     ReplayResult *result = &course->result;
-    size_t forms = inquiry->stalled.count + 1;
+    size_t forms = blame->stalled.count + 1;
     size_t chosen = 0;
     Rate best = {0};
     bool more = true;
     for (size_t tried = 0; more && !(best.failures && tried % forms == 0); tried++) {
-        size_t form = ++inquiry->next_stall % forms;
+        size_t form = ++blame->next_stall % forms;
         Job piece = job;
         Rate before = {result->failures, result->runs};
         piece.runs = job.runs ? MIN(job.runs, RUNS_PER_STALL) : RUNS_PER_STALL;
-        course->programs.items[0] =
-            form ? inquiry->stalled.items[form - 1] : inquiry->input->program;
-        if (!run_course(inquiry, course, piece, result))
+        course->programs.items[0] = form ? blame->stalled.items[form - 1] : blame->input->program;
+        if (!run_course(blame, course, piece, result))
             return false;
         Rate rate = {result->failures - before.failures, result->runs - before.runs};
         if (rate.failures > best.failures) {
             best = rate;
             chosen = form;
             /* Each form numbers the steps in its own way. */
-            replay_find_failure(result, inquiry->latest.signature)->finding = inquiry->latest;
+            replay_find_failure(result, blame->latest.signature)->finding = blame->latest;
         }
         more = has_more(&job, course, rate.runs);
     }
     if (!best.failures)
         return true;
-    course->programs.items[0] =
-        chosen ? inquiry->stalled.items[chosen - 1] : inquiry->input->program;
-    inquiry->out->stall_step = chosen ? inquiry->stall_steps.items[chosen - 1] : 0;
-    inquiry->unstalled = (Rate){result->failures - best.failures, result->runs - best.runs};
-    return !more || run_course(inquiry, course, job, result);
+    course->programs.items[0] = chosen ? blame->stalled.items[chosen - 1] : blame->input->program;
+    blame->out->stall_step = chosen ? blame->stall_steps.items[chosen - 1] : 0;
+    blame->unstalled = (Rate){result->failures - best.failures, result->runs - best.runs};
+    return !more || run_course(blame, course, job, result);
 }
 
 /* Runs the batch that starts at `*next`, and moves that on. */
-static bool run_earlier_batch(Inquiry *inquiry, size_t *next, ReplayResult *result) {
-    const Company *before = &inquiry->input->before;
+static bool run_earlier_batch(Blame *blame, size_t *next, ReplayResult *result) {
+    const RelatedPrograms *before = &blame->input->before;
     Program programs[MAX_LANES];
     const char *paths[MAX_LANES];
-    Job job = {programs, .runs = 1, .counts = concerns_the_input, .context = inquiry};
-    const Companion *first = &before->items[*next];
-    for (const Companion *lane = first; *next < before->count && job.count < MAX_LANES;
+    Job job = {programs, .runs = 1, .counts = concerns_the_input, .context = blame};
+    const RelatedProgram *first = &before->items[*next];
+    for (const RelatedProgram *lane = first; *next < before->count && job.count < MAX_LANES;
          lane++, ++*next) {
         if (lane != first && !(lane->joins && can_share_a_batch(&first->program) &&
                                can_share_a_batch(&lane->program)))
             break;
-        if (can_run(inquiry, lane)) {
+        if (can_run(blame, lane)) {
             paths[job.count] = lane->path;
             programs[job.count++] = lane->program;
         }
     }
-    inquiry->paths = paths;
+    blame->paths = paths;
     /* So that each has its own salt. */
     result->runs = 0;
-    bool sound = !job.count || session_run(&inquiry->courses[WAY_HISTORY].session, &job, result,
-                                           inquiry->problem);
-    inquiry->paths = NULL;
+    bool sound =
+        !job.count || session_run(&blame->courses[WAY_HISTORY].session, &job, result, blame->error);
+    blame->paths = NULL;
     return sound;
 }
 
-static bool run_history(Inquiry *inquiry, Job job) {
-    Course *course = &inquiry->courses[WAY_HISTORY];
+static bool run_history(Blame *blame, Job job) {
+    Measured *course = &blame->courses[WAY_HISTORY];
     ReplayResult *result = &course->result;
     bool sound = true;
     do {
         uint64_t runs = result->runs;
-        for (size_t next = 0; sound && next < inquiry->input->before.count && !result->failures;)
-            sound = run_earlier_batch(inquiry, &next, result);
+        for (size_t next = 0; sound && next < blame->input->before.count && !result->failures;)
+            sound = run_earlier_batch(blame, &next, result);
         result->runs = 0;
         if (sound && !result->failures)
-            sound = run_course(inquiry, course, (Job){.runs = RUNS_AFTER_HISTORY, .failures = 1},
-                               result);
+            sound =
+                run_course(blame, course, (Job){.runs = RUNS_AFTER_HISTORY, .failures = 1}, result);
         result->runs = runs + (result->runs || result->failures);
     } while (sound && !result->failures && has_more(&job, course, 1));
     return sound;
 }
 
 /* One way's share of the effort. `round` counts those of an effort that has no end. */
-static Job plan_job(const Inquiry *inquiry, Way way, unsigned round) {
-    const Effort *effort = inquiry->effort;
+static Job plan_job(const Blame *blame, Way way, unsigned round) {
+    const Effort *effort = blame->effort;
     size_t ways = 0;
     for (Way each = 0; each < WAY_COUNT; each++)
-        ways += inquiry->courses[each].programs.count > 0;
+        ways += blame->courses[each].programs.count > 0;
     Job job = {.runs = effort->runs,
                .failures = effort->until_fail,
                .seconds = effort->seconds / (double)ways,
@@ -264,9 +262,9 @@ static Job plan_job(const Inquiry *inquiry, Way way, unsigned round) {
     if (!effort->runs && effort->seconds == 0) {
         job.failures = 1;
         if (!effort->until_fail) {
-            job.runs = MAX((size_t)USUAL_RUNS, RUNS_PER_STALL * (inquiry->stalled.count + 1));
+            job.runs = MAX((size_t)USUAL_RUNS, RUNS_PER_STALL * (blame->stalled.count + 1));
             job.seconds = USUAL_SECONDS;
-            job.seconds *= 1 + (way == WAY_ALONE && inquiry->stalled.count);
+            job.seconds *= 1 + (way == WAY_ALONE && blame->stalled.count);
         } else if (ways > 1) {
             job.seconds = ldexp(1, (int)MIN(round, 6));
         }
@@ -277,13 +275,13 @@ static Job plan_job(const Inquiry *inquiry, Way way, unsigned round) {
     return job;
 }
 
-static bool run_way(Inquiry *inquiry, Way way, Job job) {
-    Course *course = &inquiry->courses[way];
+static bool run_way(Blame *blame, Way way, Job job) {
+    Measured *course = &blame->courses[way];
     if (way == WAY_HISTORY)
-        return run_history(inquiry, job);
-    if (way == WAY_ALONE && inquiry->stalled.count)
-        return run_with_stalls(inquiry, job);
-    return run_course(inquiry, course, job, &course->result);
+        return run_history(blame, job);
+    if (way == WAY_ALONE && blame->stalled.count)
+        return run_with_stalls(blame, job);
+    return run_course(blame, course, job, &course->result);
 }
 
 static bool has_limit(const Effort *effort) {
@@ -291,36 +289,36 @@ static bool has_limit(const Effort *effort) {
 }
 
 /* The runs that the rate in the notes calls for, where the effort leaves that open; or 0. */
-static uint64_t runs_for_noted_rate(const Inquiry *inquiry) {
-    bool is_open = !has_limit(inquiry->effort) && !inquiry->effort->until_fail;
-    return is_open ? rate_runs_to_show(rate_of_program(&inquiry->input->program)) : 0;
+static uint64_t runs_for_noted_rate(const Blame *blame) {
+    bool is_open = !has_limit(blame->effort) && !blame->effort->until_fail;
+    return is_open ? rate_runs_to_show(rate_of_program(&blame->input->program)) : 0;
 }
 
 /* Goes on past the usual budget, if that was too small for the rate in the notes. */
-static bool run_for_noted_rate(Inquiry *inquiry) {
-    const ReplayResult *result = &inquiry->courses[WAY_ALONE].result;
-    uint64_t needed = runs_for_noted_rate(inquiry);
+static bool run_for_noted_rate(Blame *blame) {
+    const ReplayResult *result = &blame->courses[WAY_ALONE].result;
+    uint64_t needed = runs_for_noted_rate(blame);
     if (result->failures || result->runs >= needed)
         return true;
     Job job = {
         .runs = needed - result->runs, .failures = 1, .seconds = RARE_SECONDS - USUAL_SECONDS};
-    job.seconds *= 1 + (inquiry->stalled.count > 0);
-    return run_way(inquiry, WAY_ALONE, job);
+    job.seconds *= 1 + (blame->stalled.count > 0);
+    return run_way(blame, WAY_ALONE, job);
 }
 
-static bool search(Inquiry *inquiry) {
-    const Effort *effort = inquiry->effort;
+static bool search(Blame *blame) {
+    const Effort *effort = blame->effort;
     bool endless = effort->until_fail && !has_limit(effort);
     for (unsigned round = 0; !round || endless; round++) {
         for (Way way = 0; way < WAY_COUNT; way++) {
-            Course *course = &inquiry->courses[way];
+            Measured *course = &blame->courses[way];
             if (!course->programs.count)
                 continue;
-            if (!run_way(inquiry, way, plan_job(inquiry, way, round)) ||
-                (way == WAY_ALONE && !run_for_noted_rate(inquiry)))
+            if (!run_way(blame, way, plan_job(blame, way, round)) ||
+                (way == WAY_ALONE && !run_for_noted_rate(blame)))
                 return false;
             if (course->result.failures)
-                inquiry->out->way = way;
+                blame->out->way = way;
             if (course->result.failures || session_is_over(&course->session))
                 return true;
             if (!endless)
@@ -331,7 +329,7 @@ static bool search(Inquiry *inquiry) {
 }
 
 Shortfall reproduce_why_over(const Session *session) {
-    if (session->rig && session->rig->poisoned)
+    if (session->runner && session->runner->poisoned)
         return SHORTFALL_DRIVERS_UNUSABLE;
     if (gpu_fault_is_held())
         return SHORTFALL_GPU_FAULT;
@@ -340,12 +338,12 @@ Shortfall reproduce_why_over(const Session *session) {
 
 /* After a search in which nothing failed. One that has no limit can end only by an interruption,
  * which then cuts nothing short. */
-static void judge_pass(const Inquiry *inquiry) {
-    const Effort *effort = inquiry->effort;
-    const Course *batch = &inquiry->courses[WAY_BATCH];
-    Reproduction *out = inquiry->out;
-    uint64_t runs = inquiry->courses[WAY_ALONE].result.runs;
-    out->needed_runs = effort->needs_all_runs ? effort->runs : runs_for_noted_rate(inquiry);
+static void judge_pass(const Blame *blame) {
+    const Effort *effort = blame->effort;
+    const Measured *batch = &blame->courses[WAY_BATCH];
+    Reproduction *out = blame->out;
+    uint64_t runs = blame->courses[WAY_ALONE].result.runs;
+    out->needed_runs = effort->needs_all_runs ? effort->runs : runs_for_noted_rate(blame);
     out->shortfall = reproduce_why_over(&effort->session);
     if (out->shortfall == SHORTFALL_INTERRUPTED && effort->until_fail && !has_limit(effort) && runs)
         out->shortfall = SHORTFALL_NONE;
@@ -356,15 +354,15 @@ static void judge_pass(const Inquiry *inquiry) {
 }
 
 /* A run that ends at its first failure says little of the rate. */
-static bool measure(Inquiry *inquiry, Course *course) {
+static bool measure(Blame *blame, Measured *course) {
     ReplayResult more = {course->result.runs};
     Job job = {.runs = ENOUGH_RUNS, .failures = ENOUGH_FAILURES - 1, .seconds = MEASURING_SECONDS};
-    bool sound = run_course(inquiry, course, job, &more);
-    inquiry->out->rate.failures += more.failures;
-    inquiry->out->rate.runs += more.runs - course->result.runs;
+    bool sound = run_course(blame, course, job, &more);
+    blame->out->rate.failures += more.failures;
+    blame->out->rate.runs += more.runs - course->result.runs;
     for (size_t i = 0; i < more.kind_count; i++)
         if (!replay_find_bug(&course->result, &more.kinds[i].finding))
-            note_other(inquiry->out, &more.kinds[i].finding, more.kinds[i].hits,
+            note_other(blame->out, &more.kinds[i].finding, more.kinds[i].hits,
                        course->paths.items[more.kinds[i].finding.lane]);
     replay_result_free(&more);
     return sound;
@@ -386,9 +384,9 @@ static bool is_like(void *context, const Finding *finding) {
     return alike;
 }
 
-static bool diagnose(Inquiry *inquiry, Course *course, const Finding *seen, double seconds) {
-    Reproduction *out = inquiry->out;
-    Program program = inquiry->input->program;
+static bool diagnose(Blame *blame, Measured *course, const Finding *seen, double seconds) {
+    Reproduction *out = blame->out;
+    Program program = blame->input->program;
     ReplayResult result = {0};
     double needed =
         ceil((double)out->rate.runs * (pow(CHANCE, -1 / (double)out->rate.failures) - 1));
@@ -397,11 +395,11 @@ static bool diagnose(Inquiry *inquiry, Course *course, const Finding *seen, doub
         /* A lone failure may be one that only a process's first run has. */
         .fresh = out->rate.failures == 1, .counts = is_like, .context = &(SyncTrial){seen, out}};
     program.check = CHECK_SYNC;
-    bool sound = session_run(&course->session, &job, &result, inquiry->problem);
-    bool had_company = out->way != WAY_ALONE || out->lanes > 1;
+    bool sound = session_run(&course->session, &job, &result, blame->error);
+    bool had_related = out->way != WAY_ALONE || out->lanes > 1;
     out->sync = (Rate){result.failures, result.runs};
     out->diagnosis = result.failures                                 ? DIAGNOSIS_DATA
-                     : (double)result.runs >= needed && !had_company ? DIAGNOSIS_RACE
+                     : (double)result.runs >= needed && !had_related ? DIAGNOSIS_RACE
                                                                      : DIAGNOSIS_UNCLEAR;
     if (!result.runs)
         out->diagnosis = DIAGNOSIS_NONE;
@@ -409,11 +407,11 @@ static bool diagnose(Inquiry *inquiry, Course *course, const Finding *seen, doub
     return sound;
 }
 
-static bool look_into(Inquiry *inquiry, double seconds) {
-    const Effort *effort = inquiry->effort;
-    Reproduction *out = inquiry->out;
-    Course *course = &inquiry->courses[out->way];
-    const ReplayFailure *failure = replay_find_bug(&course->result, &inquiry->bug);
+static bool look_into(Blame *blame, double seconds) {
+    const Effort *effort = blame->effort;
+    Reproduction *out = blame->out;
+    Measured *course = &blame->courses[out->way];
+    const ReplayFailure *failure = replay_find_bug(&course->result, &blame->bug);
     Finding seen = (failure ? failure : replay_find_bug(&course->result, &(Finding){0}))->finding;
     if (seen.kind == FINDING_LEAK)
         return true;
@@ -422,39 +420,38 @@ static bool look_into(Inquiry *inquiry, double seconds) {
         out->sync = (Rate){1, 1};
     }
     /* More runs would only confuse someone in a debugger. */
-    if (effort->session.rig || out->way == WAY_HISTORY)
+    if (effort->session.runner || out->way == WAY_HISTORY)
         return true;
-    bool cut_short = plan_job(inquiry, out->way, 0).failures;
+    bool cut_short = plan_job(blame, out->way, 0).failures;
     bool costs_a_worker = seen.kind == FINDING_CRASH || seen.kind == FINDING_HANG;
-    if (cut_short && !costs_a_worker && !measure(inquiry, course))
+    if (cut_short && !costs_a_worker && !measure(blame, course))
         return false;
     return seen.serial || seen.outlasts_sync ||
-           diagnose(inquiry, course, &seen, effort->seconds > 0 ? seconds / 4 : 2 * seconds);
+           diagnose(blame, course, &seen, effort->seconds > 0 ? seconds / 4 : 2 * seconds);
 }
 
-bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction,
-               Problem *problem) {
-    Inquiry inquiry = {input, effort, reproduction, problem};
+bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction, Error *error) {
+    Blame blame = {input, effort, reproduction, error};
     double start = clock_now();
     *reproduction = (Reproduction){0};
-    input_noted_bug(input, &inquiry.bug);
+    input_noted_bug(input, &blame.bug);
     for (Way way = 0; way < WAY_COUNT; way++)
-        inquiry.courses[way].session = effort->session;
-    prepare_alone(&inquiry);
+        blame.courses[way].session = effort->session;
+    prepare_alone(&blame);
     if (!effort->alone)
-        prepare_company(&inquiry);
-    bool sound = search(&inquiry);
-    ReplayResult *result = &inquiry.courses[reproduction->way].result;
+        prepare_related(&blame);
+    bool sound = search(&blame);
+    ReplayResult *result = &blame.courses[reproduction->way].result;
     if (!result->failures)
-        judge_pass(&inquiry);
-    reproduction->rate = (Rate){result->failures - inquiry.unstalled.failures,
-                                result->runs - inquiry.unstalled.runs};
+        judge_pass(&blame);
+    reproduction->rate =
+        (Rate){result->failures - blame.unstalled.failures, result->runs - blame.unstalled.runs};
     sound =
-        sound && (!result->failures || effort->counts || look_into(&inquiry, clock_now() - start));
-    Text trace = inquiry.courses[WAY_ALONE].result.trace;
-    inquiry.courses[WAY_ALONE].result.trace = (Text){0};
+        sound && (!result->failures || effort->counts || look_into(&blame, clock_now() - start));
+    Text trace = blame.courses[WAY_ALONE].result.trace;
+    blame.courses[WAY_ALONE].result.trace = (Text){0};
     for (Way way = 0; way < WAY_COUNT; way++) {
-        Course *course = &inquiry.courses[way];
+        Measured *course = &blame.courses[way];
         reproduction->attempts[way] = (Rate){course->result.failures, course->result.runs};
         if (way == reproduction->way)
             reproduction->result = course->result;
@@ -465,10 +462,10 @@ bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduct
         free(course->paths.items);
     }
     reproduction->result.trace = trace;
-    for (size_t i = 0; i < inquiry.stalled.count; i++)
-        program_free(&inquiry.stalled.items[i]);
-    free(inquiry.stalled.items);
-    free(inquiry.stall_steps.items);
+    for (size_t i = 0; i < blame.stalled.count; i++)
+        program_free(&blame.stalled.items[i]);
+    free(blame.stalled.items);
+    free(blame.stall_steps.items);
     return sound;
 }
 

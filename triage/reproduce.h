@@ -76,8 +76,7 @@ typedef struct {
 } Reproduction;
 
 /* The input's program has its salt and is within the capabilities. False on our own failure. */
-bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction,
-               Problem *problem);
+bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction, Error *error);
 /* Why the session makes no more runs, or SHORTFALL_NONE if it does. */
 Shortfall reproduce_why_over(const Session *session);
 void reproduce_free(Reproduction *reproduction);

@@ -19,7 +19,7 @@ enum { SIGNAL_STACK_SIZE = 128 << 10, PATIENT_MILLISECONDS = 2000 };
 
 static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction earlier[SIGSYS + 1];
-static Exchange *watched;
+static SharedState *watched;
 static pid_t worker; /* which a driver's forks are not */
 
 /* False if another thread was first. A driver's threads often crash together, and the later ones
@@ -36,11 +36,11 @@ static bool claim(void) {
 }
 
 static void note_thread(void) {
-    bool ours = watched->beacon.struck = gettid() == getpid();
+    bool ours = watched->breadcrumb.struck = gettid() == getpid();
     for (size_t i = 0; i < MAX_THREADS - 1; i++)
-        if (watched->thread_beacons[i].thread == gettid())
-            ours = watched->thread_beacons[i].struck = true;
-    watched->beacon.struck_elsewhere = !ours;
+        if (watched->thread_breadcrumbs[i].thread == gettid())
+            ours = watched->thread_breadcrumbs[i].struck = true;
+    watched->breadcrumb.struck_elsewhere = !ours;
 }
 
 static void record(const siginfo_t *info __attribute__((unused)), ucontext_t *context) {
@@ -81,7 +81,7 @@ static void note_crash(int number, siginfo_t *info, void *context) {
 static void show_stack(int number __attribute__((unused)), siginfo_t *info, void *context) {
     if (claim())
         record(info, context);
-    /* The beacon has to stay as it is until the supervisor has killed us. */
+    /* The breadcrumb has to stay as it is until the supervisor has killed us. */
     for (;;)
         pause();
 }
@@ -149,9 +149,9 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
 }
 #endif
 
-void fatal_signals_watch(Exchange *exchange) {
+void crash_handler_install(SharedState *ipc) {
     struct sigaction action = {.sa_sigaction = note_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    watched = exchange;
+    watched = ipc;
     worker = getpid();
     add_signal_stack();
     for (size_t i = 0; i < COUNT_OF(numbers); i++)

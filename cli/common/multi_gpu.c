@@ -39,15 +39,15 @@ static uint64_t all_of(const Listing *listing) {
     return hardware ? hardware : ((uint64_t)1 << listing->count) - 1;
 }
 
-static bool choose(const char *list, const Listing *listing, uint64_t *chosen, Problem *problem) {
+static bool choose(const char *list, const Listing *listing, uint64_t *chosen, Error *error) {
     *chosen = strcasecmp(list, "all") == 0 ? all_of(listing) : 0;
     char *copy = *chosen ? NULL : memory_copy_string(list);
     bool read = true;
     for (char *rest = copy, *word; read && (word = strsep(&rest, ","));) {
         uint64_t index = 0;
         read = (lines_number(word, &index) && index < (uint64_t)listing->count) ||
-               refuse(problem, 0, "'%s' is not all, or an OpenGL device's number from 0 to %d",
-                      word, listing->count - 1);
+               error_set(error, 0, "'%s' is not all, or an OpenGL device's number from 0 to %d",
+                         word, listing->count - 1);
         *chosen |= (uint64_t)read << index % MAX_DEVICES;
     }
     free(copy);
@@ -69,7 +69,7 @@ static void start(Children *children, Options options, int device, DeviceCommand
         dup2(ends[1], STDOUT_FILENO);
         dup2(ends[1], STDERR_FILENO);
         snprintf(wish, sizeof wish, "%d", device);
-        options.wishes.wish[API_GL] = wish;
+        options.device_options.wish[API_GL] = wish;
         exit(command(&options, device, context));
     }
     close(ends[1]);
@@ -133,22 +133,23 @@ static Status collect(Children *children) {
     return seen[STATUS_CANNOT_RUN] ? STATUS_CANNOT_RUN : STATUS_CLEAN;
 }
 
-Status devices_run_on_each(const Options *options, DeviceCommand *command, void *context) {
+Status multi_gpu_run(const Options *options, DeviceCommand *command, void *context) {
     if (!options->devices)
         return command(options, NO_DEVICE, context);
     if (options->given & (FLAG(GL_DEVICE) | FLAG(CL_DEVICE) | FLAG(CUDA_DEVICE)))
-        return complain(STATUS_BAD_INPUT, "--devices chooses the device of every API, so it cannot "
-                                          "go with --gl-device, --cl-device or --cuda-device");
-    Problem problem;
+        return print_error(STATUS_BAD_INPUT,
+                           "--devices chooses the device of every API, so it cannot "
+                           "go with --gl-device, --cl-device or --cuda-device");
+    Error error;
     Children children = {0};
     uint64_t chosen = 0;
     Status status = STATUS_CLEAN;
-    Survey *survey = survey_take(&options->wishes, 0, 1U << API_GL, &problem);
-    if (survey && !survey->listings[API_GL].count)
-        status = complain(STATUS_CANNOT_RUN, "%s", survey->api_reasons[API_GL].message);
-    else if (!survey || !choose(options->devices, &survey->listings[API_GL], &chosen, &problem))
-        status = complain(STATUS_BAD_INPUT, "--devices: %s", problem.message);
-    free(survey);
+    Discovery *discovery = discovery_take(&options->device_options, 0, 1U << API_GL, &error);
+    if (discovery && !discovery->listings[API_GL].count)
+        status = print_error(STATUS_CANNOT_RUN, "%s", discovery->api_reasons[API_GL].message);
+    else if (!discovery || !choose(options->devices, &discovery->listings[API_GL], &chosen, &error))
+        status = print_error(STATUS_BAD_INPUT, "--devices: %s", error.message);
+    free(discovery);
     for (int device = 0; !status && device < MAX_DEVICES; device++)
         if (chosen >> device & 1U)
             start(&children, *options, device, command, context);

@@ -7,4 +7,4 @@
 typedef Status DeviceCommand(const Options *options, int device, void *context);
 
 /* Returns the gravest status. Each line that a device's process prints gets its number in front. */
-Status devices_run_on_each(const Options *options, DeviceCommand *command, void *context);
+Status multi_gpu_run(const Options *options, DeviceCommand *command, void *context);

@@ -115,46 +115,46 @@ void options_print_help(const Command *command) {
 
 static Status refuse_flag(const Command *command, const char *typed) {
     const char *name = typed + strspn(typed, "-");
-    Nearest nearest = {name, strcspn(name, "=")};
-    Nearest of_any = nearest;
+    Suggestion nearest = {name, strcspn(name, "=")};
+    Suggestion of_any = nearest;
     for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
-        nearest_offer(&of_any, flags[flag].name);
+        suggestion_offer(&of_any, flags[flag].name);
         if (command->flags >> flag & 1U)
-            nearest_offer(&nearest, flags[flag].name);
+            suggestion_offer(&nearest, flags[flag].name);
     }
-    nearest_offer(&nearest, "help");
+    suggestion_offer(&nearest, "help");
     if (name[nearest.length] && strlen(nearest.word) == nearest.length &&
         string_starts_with(name, nearest.word))
-        return complain(STATUS_BAD_INPUT, "--%s takes no value", nearest.word);
+        return print_error(STATUS_BAD_INPUT, "--%s takes no value", nearest.word);
     /* Another command's flag is no slip, unless ours only spells it longer or shorter. */
     if (!of_any.distance && nearest.distance && !string_starts_with(nearest.word, of_any.word) &&
         !string_starts_with(of_any.word, nearest.word))
-        return complain(
+        return print_error(
             STATUS_BAD_INPUT,
             "%s does not take %s, which is for other commands: see `fencepost %s --help`",
             command->name, typed, command->name);
-    return complain(STATUS_BAD_INPUT,
-                    "%s does not take %s: the nearest is --%s; see `fencepost %s --help`",
-                    command->name, typed, nearest.word, command->name);
+    return print_error(STATUS_BAD_INPUT,
+                       "%s does not take %s: the nearest is --%s; see `fencepost %s --help`",
+                       command->name, typed, nearest.word, command->name);
 }
 
 static Status refuse_letter(const Command *command, int letter) {
     Flag flag = 0;
     while (flag < FLAG_COUNT && !(command->flags >> flag & 1U && *flags[flag].name == letter))
         flag++;
-    return complain(STATUS_BAD_INPUT,
-                    "%s does not take -%c: flags are words after two dashes, as in --%s",
-                    command->name, letter, flag < FLAG_COUNT ? flags[flag].name : "help");
+    return print_error(STATUS_BAD_INPUT,
+                       "%s does not take -%c: flags are words after two dashes, as in --%s",
+                       command->name, letter, flag < FLAG_COUNT ? flags[flag].name : "help");
 }
 
 static bool read_number(const char *word, uint64_t least, uint64_t most, uint64_t *number,
-                        Problem *problem) {
+                        Error *error) {
     return (lines_number(word, number) && *number >= least && *number <= most) ||
-           refuse(problem, 0, "'%s' is not a whole number from %llu to %llu", word,
-                  (unsigned long long)least, (unsigned long long)most);
+           error_set(error, 0, "'%s' is not a whole number from %llu to %llu", word,
+                     (unsigned long long)least, (unsigned long long)most);
 }
 
-static bool read_time(const char *word, double *seconds, Problem *problem) {
+static bool read_time(const char *word, double *seconds, Error *error) {
     static const struct {
         const char *suffix;
         double seconds;
@@ -167,10 +167,10 @@ static bool read_time(const char *word, double *seconds, Problem *problem) {
             strcasecmp(suffix, units[i].suffix) == 0 && *seconds > 0 && *seconds <= MAX_SECONDS)
             return true;
     }
-    return refuse(problem, 0, "'%s' is not a time such as 90, 90s, 15m or 8h", word);
+    return error_set(error, 0, "'%s' is not a time such as 90, 90s, 15m or 8h", word);
 }
 
-static bool read_rate(const char *word, double *rate, Problem *problem) {
+static bool read_rate(const char *word, double *rate, Error *error) {
     char *rest = NULL;
     *rate = strtod(word, &rest);
     if (strcmp(rest, "%") == 0) {
@@ -178,89 +178,87 @@ static bool read_rate(const char *word, double *rate, Problem *problem) {
         rest++;
     }
     return (!*rest && *rate >= LEAST_RATE && *rate < 1) ||
-           refuse(problem, 0, "'%s' is not a rate from 1e-15 to under 1, such as 1e-4 or 2%%",
-                  word);
+           error_set(error, 0, "'%s' is not a rate from 1e-15 to under 1, such as 1e-4 or 2%%",
+                     word);
 }
 
 bool options_read_word(const char *word, const char *const *names, unsigned count, unsigned *index,
-                       Problem *problem) {
+                       Error *error) {
     for (*index = 0; *index < count; ++*index)
         if (strcasecmp(word, names[*index]) == 0)
             return true;
     Text list = {0};
     for (unsigned i = 0; i < count; i++)
         text_format(&list, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", names[i]);
-    refuse(problem, 0, "'%s' is not %s", word, text_string(&list));
+    error_set(error, 0, "'%s' is not %s", word, text_string(&list));
     text_free(&list);
     return false;
 }
 
-static bool read_stop(const char *word, bool *stops, Problem *problem) {
+static bool read_stop(const char *word, bool *stops, Error *error) {
     *stops = strcasecmp(word, "stop") == 0;
     return *stops || strcasecmp(word, "continue") == 0 ||
-           refuse(problem, 0, "'%s' is not stop or continue", word);
+           error_set(error, 0, "'%s' is not stop or continue", word);
 }
 
 /* It becomes a part of a file's name. */
-static bool check_task(const char *word, Problem *problem) {
+static bool check_task(const char *word, Error *error) {
     size_t length = 0;
     while (isalnum((unsigned char)word[length]) || word[length] == '_' || word[length] == '-')
         length++;
     return (!word[length] && length <= MAX_TASK_LENGTH) ||
-           refuse(problem, 0, "'%s' is not up to %d letters, digits, dashes and underscores", word,
-                  MAX_TASK_LENGTH);
+           error_set(error, 0, "'%s' is not up to %d letters, digits, dashes and underscores", word,
+                     MAX_TASK_LENGTH);
 }
 
-static bool read_value(Flag flag, const char *word, Options *options, Problem *problem) {
+static bool read_value(Flag flag, const char *word, Options *options, Error *error) {
     if (!*word)
-        return refuse(problem, 0, "the value is empty");
+        return error_set(error, 0, "the value is empty");
     switch (flag) {
     case FLAG_TIME:
-        return read_time(word, &options->seconds, problem);
+        return read_time(word, &options->seconds, error);
     case FLAG_TIMEOUT:
-        return read_time(word, &options->timeout, problem);
+        return read_time(word, &options->timeout, error);
     case FLAG_RUNS:
-        return read_number(word, 1, INT64_MAX, &options->runs, problem);
+        return read_number(word, 1, INT64_MAX, &options->runs, error);
     case FLAG_SEED:
-        return read_number(word, 0, INT64_MAX, &options->seed, problem);
+        return read_number(word, 0, INT64_MAX, &options->seed, error);
     case FLAG_JOBS:
-        return read_number(word, 1, MAX_JOBS, &options->jobs, problem);
+        return read_number(word, 1, MAX_JOBS, &options->jobs, error);
     case FLAG_LANES:
-        return read_number(word, 1, MAX_LANES, &options->lanes, problem);
+        return read_number(word, 1, MAX_LANES, &options->lanes, error);
     case FLAG_BRIDGE:
-        return bridge_set_parse(word, &options->bridges, 0, problem);
+        return bridge_set_parse(word, &options->bridges, 0, error);
     case FLAG_CHECK:
-        return options_read_word(word, check_mode_names, CHECK_MODE_COUNT, &options->check,
-                                 problem);
+        return options_read_word(word, check_mode_names, CHECK_MODE_COUNT, &options->check, error);
     case FLAG_LOAD:
-        return options_read_word(word, load_names, LOAD_COUNT, &options->load, problem);
+        return options_read_word(word, load_names, LOAD_COUNT, &options->load, error);
     case FLAG_GL_PLATFORM:
-        return matching_read_platform(word, &options->wishes, problem);
+        return matching_read_platform(word, &options->device_options, error);
     case FLAG_GL_PROFILE:
-        return matching_read_profile(word, &options->wishes, problem);
+        return matching_read_profile(word, &options->device_options, error);
     case FLAG_MINIMIZE:
         options->minimize_seconds = 0;
-        return strcasecmp(word, "none") == 0 ||
-               read_time(word, &options->minimize_seconds, problem);
+        return strcasecmp(word, "none") == 0 || read_time(word, &options->minimize_seconds, error);
     case FLAG_MEMORY_LIMIT:
-        return read_number(word, 1, MAX_MEMORY_LIMIT, &options->memory_limit, problem);
+        return read_number(word, 1, MAX_MEMORY_LIMIT, &options->memory_limit, error);
     case FLAG_PRESSURE:
-        return read_number(word, 1, MAX_PRESSURE, &options->pressure, problem);
+        return read_number(word, 1, MAX_PRESSURE, &options->pressure, error);
     case FLAG_PROFILE:
-        return workloads_parse(word, &options->workloads, problem);
+        return workloads_parse(word, &options->workloads, error);
     case FLAG_ON_FINDING:
-        return read_stop(word, &options->stops_on_finding, problem);
+        return read_stop(word, &options->stops_on_finding, error);
     case FLAG_ON_GPU_FAULT:
-        return read_stop(word, &options->stops_on_gpu_fault, problem);
+        return read_stop(word, &options->stops_on_gpu_fault, error);
     case FLAG_EXPECT_BRIDGES:
-        return bridge_set_parse(word, &options->expected_bridges, 0, problem);
+        return bridge_set_parse(word, &options->expected_bridges, 0, error);
     case FLAG_DEVICES:
         options->devices = word;
         return true;
     case FLAG_RULE_OUT:
-        return read_rate(word, &options->rule_out, problem);
+        return read_rate(word, &options->rule_out, error);
     case FLAG_BREAK_AT:
-        return read_number(word, 1, UINT32_MAX, &options->break_at, problem);
+        return read_number(word, 1, UINT32_MAX, &options->break_at, error);
     case FLAG_FOCUS:
         options->focus = word;
         return true;
@@ -289,12 +287,12 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         options->bug = word;
         return true;
     case FLAG_EXPECT_DRIVER:
-        options->wishes.expected = word;
+        options->device_options.expected = word;
         return true;
     case FLAG_EXPECT_DEVICES:
-        return read_number(word, 1, UINT32_MAX, &options->expected_devices, problem);
+        return read_number(word, 1, UINT32_MAX, &options->expected_devices, error);
     case FLAG_MIN_TIME:
-        return read_time(word, &options->min_seconds, problem);
+        return read_time(word, &options->min_seconds, error);
     case FLAG_MEASURE:
         options->measures = word;
         return true;
@@ -303,33 +301,33 @@ static bool read_value(Flag flag, const char *word, Options *options, Problem *p
         return true;
     case FLAG_TASK:
         options->task = word;
-        return check_task(word, problem);
+        return check_task(word, error);
     case FLAG_GPU:
-        options->wishes.gpu = word;
+        options->device_options.gpu = word;
         return true;
     case FLAG_OUT:
         options->out = word;
         return true;
     default:
-        options->wishes.wish[flag == FLAG_GL_DEVICE   ? API_GL
-                             : flag == FLAG_CL_DEVICE ? API_CL
-                                                      : API_CUDA] = word;
+        options->device_options.wish[flag == FLAG_GL_DEVICE   ? API_GL
+                                     : flag == FLAG_CL_DEVICE ? API_CL
+                                                              : API_CUDA] = word;
         return true;
     }
 }
 
 static void check_inputs(const Command *command, const Options *options) {
     if (options->input_count < command->min_inputs)
-        exit(complain(STATUS_BAD_INPUT, "%s needs %s", command->name,
-                      command->takes_folder
-                          ? "a campaign's folder"
-                          : "a program, a raw fuzzer input or a finding's folder"));
+        exit(print_error(STATUS_BAD_INPUT, "%s needs %s", command->name,
+                         command->takes_folder
+                             ? "a campaign's folder"
+                             : "a program, a raw fuzzer input or a finding's folder"));
     if (options->input_count > command->max_inputs && takes_several_inputs(command))
-        exit(complain(STATUS_BAD_INPUT, "%s takes at most %zu inputs, and was given %zu",
-                      command->name, command->max_inputs, options->input_count));
+        exit(print_error(STATUS_BAD_INPUT, "%s takes at most %zu inputs, and was given %zu",
+                         command->name, command->max_inputs, options->input_count));
     if (options->input_count > command->max_inputs)
-        exit(complain(STATUS_BAD_INPUT, "%s does not take '%s': see `fencepost %s --help`",
-                      command->name, options->inputs[command->max_inputs], command->name));
+        exit(print_error(STATUS_BAD_INPUT, "%s does not take '%s': see `fencepost %s --help`",
+                         command->name, options->inputs[command->max_inputs], command->name));
 }
 
 Options options_parse(const Command *command, int argc, char **argv) {
@@ -342,13 +340,13 @@ Options options_parse(const Command *command, int argc, char **argv) {
                                              FIRST_CODE + (int)flag};
     const char *letters = command->flags & FLAG(OUTPUT) ? ":ho:" : ":h";
     for (int code = 0; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
-        Problem problem;
+        Error error;
         if (code == 'h') {
             options_print_help(command);
             exit(STATUS_CLEAN);
         }
         if (code == ':')
-            exit(complain(STATUS_BAD_INPUT, "%s needs a value", argv[optind - 1]));
+            exit(print_error(STATUS_BAD_INPUT, "%s needs a value", argv[optind - 1]));
         bool is_letter = code == 'o';
         if (is_letter)
             code = FIRST_CODE + FLAG_OUTPUT;
@@ -360,11 +358,11 @@ Options options_parse(const Command *command, int argc, char **argv) {
         if (code < FIRST_CODE ||
             (!is_letter && strcspn(typed + 2, "=") != strlen(flags[flag].name)))
             exit(refuse_flag(command, typed));
-        if (optarg && !read_value(flag, optarg, &options, &problem))
-            exit(complain(STATUS_BAD_INPUT, "--%s: %s", flags[flag].name, problem.message));
+        if (optarg && !read_value(flag, optarg, &options, &error))
+            exit(print_error(STATUS_BAD_INPUT, "--%s: %s", flags[flag].name, error.message));
         options.given |= (FlagSet)1 << flag;
     }
-    options.wishes.allows_cpu = options.given & FLAG(ALLOW_CPU);
+    options.device_options.allows_cpu = options.given & FLAG(ALLOW_CPU);
     Names paths = {0};
     for (int i = optind; i < argc; i++)
         if (takes_several_inputs(command))

@@ -86,7 +86,7 @@ typedef struct {
     const char *focus, *exclude, *from, *output, *junit, *devices, *measures, *bug;
     CheckMode check;
     Load load;
-    Wishes wishes;
+    DeviceOptions device_options;
     char **inputs;
     size_t input_count;
 } Options;
@@ -113,4 +113,4 @@ uint64_t options_seed(const Options *options);
 BridgeSet options_bridges(const Options *options);
 /* Finds a word among the names, in any letter case. The problem lists them. */
 bool options_read_word(const char *word, const char *const *names, unsigned count, unsigned *index,
-                       Problem *problem);
+                       Error *error);

@@ -62,21 +62,21 @@ static bool holds_program(const char *path) {
 }
 
 /* False for a record; and for any program, unless the output is one too. */
-static bool spares_records(const char *path, bool is_program, Problem *problem) {
+static bool spares_records(const char *path, bool is_program, Error *error) {
     if (is_record(path))
-        return refuse(problem, 0,
-                      "a campaign or a finding keeps a file of its own under this name");
+        return error_set(error, 0,
+                         "a campaign or a finding keeps a file of its own under this name");
     return is_program || !holds_program(path) ||
-           refuse(problem, 0, "this is a program, which would be lost");
+           error_set(error, 0, "this is a program, which would be lost");
 }
 
 /* The problem is only the system's reason. */
-static bool is_writable(const char *path, Problem *problem) {
+static bool is_writable(const char *path, Error *error) {
     char *folder = file_folder_of(path);
     /* A rename would replace a file that its owner has made read-only. */
     bool writable =
         (access(folder, W_OK | X_OK) == 0 && (access(path, W_OK) == 0 || errno == ENOENT)) ||
-        refuse(problem, 0, "%s", strerror(errno));
+        error_set(error, 0, "%s", strerror(errno));
     free(folder);
     return writable;
 }
@@ -85,11 +85,11 @@ bool output_is_standard(const char *path) {
     return path && strcmp(path, "-") == 0;
 }
 
-bool output_can_write(const char *path, OutputKind kind, Problem *problem) {
-    Problem cause;
-    return (kind == OUTPUT_RECORD || spares_records(path, kind == OUTPUT_PROGRAM, problem)) &&
+bool output_can_write(const char *path, OutputKind kind, Error *error) {
+    Error cause;
+    return (kind == OUTPUT_RECORD || spares_records(path, kind == OUTPUT_PROGRAM, error)) &&
            (is_writable(path, &cause) ||
-            refuse(problem, 0, "cannot write there: %s", cause.message));
+            error_set(error, 0, "cannot write there: %s", cause.message));
 }
 
 bool output_is_same(const char *a, const char *b) {
@@ -102,11 +102,11 @@ bool output_is_same(const char *a, const char *b) {
 }
 
 /* A link, a pipe or a device is written through, as replacing it is not what was meant. */
-static bool write_through(const char *path, const char *contents, Problem *problem) {
+static bool write_through(const char *path, const char *contents, Error *error) {
     FILE *file = fopen(path, "we");
     bool written = file && fputs(contents, file) >= 0;
     return (file && fclose(file) == 0 && written) ||
-           refuse(problem, 0, "cannot write %s: %s", path, strerror(errno));
+           error_set(error, 0, "cannot write %s: %s", path, strerror(errno));
 }
 
 static bool is_special(const char *path) {
@@ -115,18 +115,18 @@ static bool is_special(const char *path) {
 }
 
 Status output_check_report(const char *path, const char *flag) {
-    Problem problem;
-    if (file_is_folder(path) ? !refuse(&problem, 0, "%s", strerror(EISDIR))
-                             : !spares_records(path, false, &problem) ||
-                                   (!is_special(path) && !is_writable(path, &problem)))
-        return complain(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
-                        problem.message, flag);
+    Error error;
+    if (file_is_folder(path) ? !error_set(&error, 0, "%s", strerror(EISDIR))
+                             : !spares_records(path, false, &error) ||
+                                   (!is_special(path) && !is_writable(path, &error)))
+        return print_error(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
+                           error.message, flag);
     return STATUS_CLEAN;
 }
 
 Status output_write_report(const char *path, const char *contents) {
-    Problem problem;
-    return (is_special(path) ? write_through : file_write)(path, contents, &problem)
+    Error error;
+    return (is_special(path) ? write_through : file_write)(path, contents, &error)
                ? STATUS_CLEAN
-               : complain(STATUS_OWN_FAILURE, "%s", problem.message);
+               : print_error(STATUS_OWN_FAILURE, "%s", error.message);
 }

@@ -13,7 +13,7 @@ typedef enum {
 /* Whether -o names standard output. */
 bool output_is_standard(const char *path);
 /* Whether file_write can put it there, and may. */
-bool output_can_write(const char *path, OutputKind kind, Problem *problem);
+bool output_can_write(const char *path, OutputKind kind, Error *error);
 /* Whether two paths name one file, which need not exist yet. */
 bool output_is_same(const char *a, const char *b);
 /* These two are for a report, and say what is wrong on standard error. `flag` names its file. */

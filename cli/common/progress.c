@@ -23,8 +23,8 @@ static void erase(const Progress *progress) {
 }
 
 Progress progress_start(const Campaign *campaign) {
-    const Survey *survey = campaign->survey;
-    const Capabilities *capabilities = &survey->description.capabilities;
+    const Discovery *discovery = campaign->discovery;
+    const Capabilities *capabilities = &discovery->description.capabilities;
     const char *terminal = getenv("TERM");
     Text text = {0};
     unsigned workloads = campaign->options->soak.workloads;
@@ -40,18 +40,19 @@ Progress progress_start(const Campaign *campaign) {
     for (Api api = API_GL; api < API_COUNT; api++) {
         if (capabilities->apis[api].usable) {
             text_add(&text, "  ");
-            finding_print_driver(apis[api].name, &survey->description.drivers[api].device, &text);
+            finding_print_driver(apis[api].name, &discovery->description.drivers[api].device,
+                                 &text);
             text_add(&text, "\n");
         }
     }
     if (capabilities->bridges & ONLY(OPAQUE_FD)) {
         text_add(&text, "  ");
-        finding_print_driver(EXPORTER_NAME, &survey->description.exporter.device, &text);
+        finding_print_driver(EXPORTER_NAME, &discovery->description.exporter.device, &text);
         text_add(&text, "\n");
     }
     if (capabilities->bridges) {
         text_add(&text, "  GL platforms: ");
-        survey_print_flavours(survey, ALL_BRIDGES, &text);
+        discovery_print_gl_configs(discovery, ALL_BRIDGES, &text);
         text_add(&text, "\n");
     }
     BridgeSet unusable = campaign->options->bridges & ~capabilities->bridges;
@@ -95,7 +96,7 @@ static void print_found(void *context, const Entry *entry) {
 
 static void print_warning(void *context, const char *message) {
     erase(context);
-    complain(STATUS_OWN_FAILURE, "%s", message);
+    print_error(STATUS_OWN_FAILURE, "%s", message);
 }
 
 static void print_minimized(void *context, const Entry *entry, size_t steps_before, size_t steps,
@@ -126,18 +127,19 @@ CampaignListener progress_listener(Progress *progress) {
 void progress_update(Progress *progress) {
     if (clock_now() - progress->campaign->start < progress->next)
         return;
-    const Ledger *ledger = &progress->campaign->ledger;
+    const FindingsDb *findings_db = &progress->campaign->findings_db;
     Totals totals = campaign_totals(progress->campaign);
     unsigned seconds = (unsigned)totals.seconds;
-    size_t new_count = ledger_count_new(ledger);
-    const char *chore = progress->campaign->chores.doing;
+    size_t new_count = findings_db_count_new(findings_db);
+    const char *background_job = progress->campaign->background_jobs.doing;
     char line[200];
     snprintf(line, sizeof line,
              "%u:%02u:%02u  %s%s%zu new, %zu known  %llu program%s (%.0f/s)  %llu features  %llu "
              "hand-offs",
-             seconds / 3600, seconds / 60 % 60, seconds % 60, chore ? chore : "", chore ? "  " : "",
-             new_count, ledger->count - new_count, (unsigned long long)totals.programs,
-             plural(totals.programs), (double)totals.programs / MAX(totals.seconds, LIVE_SECONDS),
+             seconds / 3600, seconds / 60 % 60, seconds % 60, background_job ? background_job : "",
+             background_job ? "  " : "", new_count, findings_db->count - new_count,
+             (unsigned long long)totals.programs, plural(totals.programs),
+             (double)totals.programs / MAX(totals.seconds, LIVE_SECONDS),
              (unsigned long long)totals.features, (unsigned long long)totals.handoffs);
     if (progress->live) {
         /* A line that wrapped could not be erased. */
@@ -157,7 +159,7 @@ void progress_update(Progress *progress) {
 
 static void print_troubles(const Campaign *campaign) {
     Text lines = {0};
-    rechecks_print(&campaign->chores.rechecks, &lines);
+    rechecks_print(&campaign->background_jobs.rechecks, &lines);
     corpus_audit_print(&campaign->corpus_audit, &lines);
     fputs(text_string(&lines), stdout);
     text_clear(&lines);
@@ -190,9 +192,9 @@ static void print_untested(const Campaign *campaign) {
 
 void progress_finish(Progress *progress, const char *more) {
     const Campaign *campaign = progress->campaign;
-    const Ledger *ledger = &campaign->ledger;
+    const FindingsDb *findings_db = &campaign->findings_db;
     Totals totals = campaign_totals(campaign);
-    size_t new_count = ledger_count_new(ledger);
+    size_t new_count = findings_db_count_new(findings_db);
     erase(progress);
     printf("\nRan %llu program%s in %.0f s: %llu step%s, %llu of them checked at once, and %llu "
            "hand-off%s.\n",
@@ -201,9 +203,9 @@ void progress_finish(Progress *progress, const char *more) {
            (unsigned long long)totals.steps_checked, (unsigned long long)totals.handoffs,
            plural(totals.handoffs));
     printf("%zu new finding%s, %zu known.\n", new_count, plural(new_count),
-           ledger->count - new_count);
-    for (size_t i = 0; i < ledger->count; i++) {
-        const Entry *entry = &ledger->entries[i];
+           findings_db->count - new_count);
+    for (size_t i = 0; i < findings_db->count; i++) {
+        const Entry *entry = &findings_db->entries[i];
         printf("  %-5s %6llu hit%s  %s/findings/%s\n", entry->known ? "known" : "NEW",
                (unsigned long long)entry->hits, entry->hits == 1 ? " " : "s",
                campaign->options->out, entry->id);

@@ -13,94 +13,94 @@
 /* One may be a fluke or another process's. A third says that keeping steps out does not help. */
 enum { USUAL_GPU_FAULTS = 3 };
 
-static Status run_campaign(Campaign *campaign, const Escort *escort) {
-    Problem problem;
-    if (escort && !escort->open(escort->context, campaign, &problem))
-        return complain(STATUS_OWN_FAILURE, "%s", problem.message);
+static Status run_to_end(Campaign *campaign, const CampaignExtension *extension) {
+    Error error;
+    if (extension && !extension->open(extension->context, campaign, &error))
+        return print_error(STATUS_OWN_FAILURE, "%s", error.message);
     Progress progress = progress_start(campaign);
     CampaignListener listener = progress_listener(&progress);
-    campaign_take_in_survey(campaign, &listener);
+    campaign_take_in_discovery(campaign, &listener);
     campaign_start(campaign);
-    if (escort)
-        escort->keep(escort->context, false);
+    if (extension)
+        extension->keep(extension->context, false);
     campaign_save_in_time(campaign);
     while (campaign_step(campaign, &listener)) {
         if (ferror(stdout))
             campaign_end(campaign, ENDING_INTERRUPTED);
         progress_update(&progress);
-        if (escort)
-            escort->keep(escort->context, false);
+        if (extension)
+            extension->keep(extension->context, false);
         campaign_save_in_time(campaign);
-        campaign_do_chore(campaign, &listener);
+        campaign_do_background_job(campaign, &listener);
     }
-    while (campaign_do_chore(campaign, &listener))
+    while (campaign_do_background_job(campaign, &listener))
         continue;
-    if (escort)
-        escort->keep(escort->context, true);
+    if (extension)
+        extension->keep(extension->context, true);
     /* Breaking off frees the reserve, so a second try may find room. */
-    if (!campaign_save(campaign, &problem)) {
-        campaign_break_off(campaign, &problem);
-        campaign_save(campaign, &problem);
+    if (!campaign_save(campaign, &error)) {
+        campaign_break_off(campaign, &error);
+        campaign_save(campaign, &error);
     }
     Text more = {0};
-    if (escort)
-        escort->print(escort->context, &more);
+    if (extension)
+        extension->print(extension->context, &more);
     progress_finish(&progress, more.bytes);
     text_free(&more);
-    if (escort)
-        escort->close(escort->context);
+    if (extension)
+        extension->close(extension->context);
     if (campaign->broken)
-        return complain(STATUS_OWN_FAILURE, "stopped: %s", campaign->problem.message);
+        return print_error(STATUS_OWN_FAILURE, "stopped: %s", campaign->error.message);
     if (campaign->own_failures)
-        complain(STATUS_OWN_FAILURE, "%zu workers were lost with no driver to blame: see above",
-                 campaign->own_failures);
-    if (ledger_count_new(&campaign->ledger) || campaign->gpu_faults.count)
+        print_error(STATUS_OWN_FAILURE, "%zu workers were lost with no driver to blame: see above",
+                    campaign->own_failures);
+    if (findings_db_count_new(&campaign->findings_db) || campaign->gpu_faults.count)
         return STATUS_FINDING;
     if (campaign->own_failures)
         return STATUS_OWN_FAILURE;
     if (campaign_totals(campaign).programs)
         return STATUS_CLEAN;
     return campaign->ending == ENDING_FAILURE
-               ? complain(campaign->gpu_faults.kept_out.count ? STATUS_CUT_SHORT
-                                                              : STATUS_CANNOT_RUN,
-                          "it has no program to run")
-               : complain(STATUS_CUT_SHORT, "it was stopped before any program ran");
+               ? print_error(campaign->gpu_faults.kept_out.count ? STATUS_CUT_SHORT
+                                                                 : STATUS_CANNOT_RUN,
+                             "it has no program to run")
+               : print_error(STATUS_CUT_SHORT, "it was stopped before any program ran");
 }
 
 /* A driver that cannot run because it is broken has failed. */
 static Status refuse_to_run(Campaign *campaign, Status status) {
-    const Survey *survey = campaign->survey;
-    Problem problem;
+    const Discovery *discovery = campaign->discovery;
+    Error error;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (*survey->reasons[bridge].message)
-            complain(STATUS_CANNOT_RUN, "%s cannot run: %s", bridges[bridge].name,
-                     survey->reasons[bridge].message);
+        if (*discovery->reasons[bridge].message)
+            print_error(STATUS_CANNOT_RUN, "%s cannot run: %s", bridges[bridge].name,
+                        discovery->reasons[bridge].message);
     Progress progress = {campaign};
     CampaignListener listener = progress_listener(&progress);
     campaign->ending = ENDING_FAILURE;
-    campaign_take_in_survey(campaign, &listener);
-    if (!campaign_save(campaign, &problem))
-        return complain(STATUS_OWN_FAILURE, "%s", problem.message);
-    return ledger_count_new(&campaign->ledger) ? STATUS_FINDING : status;
+    campaign_take_in_discovery(campaign, &listener);
+    if (!campaign_save(campaign, &error))
+        return print_error(STATUS_OWN_FAILURE, "%s", error.message);
+    return findings_db_count_new(&campaign->findings_db) ? STATUS_FINDING : status;
 }
 
 static Status check_expected(const Options *options, const Campaign *campaign, Status status) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         const char *why = campaign_why_bridge_is_idle(campaign, bridge);
         if (why && bridge_set_has(options->expected_bridges, bridge))
-            status = complain(status ? status : STATUS_CUT_SHORT,
-                              "--expect-bridges names %s, but %s", bridges[bridge].name, why);
+            status = print_error(status ? status : STATUS_CUT_SHORT,
+                                 "--expect-bridges names %s, but %s", bridges[bridge].name, why);
     }
     return status;
 }
 
-static bool tells_of_full_disk(const Problem *problem) {
-    return strstr(problem->message, strerror(ENOSPC)) || strstr(problem->message, strerror(EDQUOT));
+static bool tells_of_full_disk(const Error *error) {
+    return strstr(error->message, strerror(ENOSPC)) || strstr(error->message, strerror(EDQUOT));
 }
 
-CampaignOptions conduct_options(const Options *options, const Survey *survey,
-                                const Bearing *bearing) {
-    const Capabilities *capabilities = &survey->description.capabilities;
+CampaignOptions run_campaign_options(const Options *options, const Discovery *discovery,
+                                     const FilterOptions *filter_options) {
+    const Capabilities *capabilities = &discovery->description.capabilities;
     uint32_t lanes = campaign_usual_lanes(capabilities);
     return (CampaignOptions){
         .out = options->out,
@@ -117,39 +117,40 @@ CampaignOptions conduct_options(const Options *options, const Survey *survey,
         .minimize_seconds =
             options->given & FLAG(MINIMIZE) ? options->minimize_seconds : USUAL_MINIMIZE_SECONDS,
         .minimize_is_chosen = options->given & FLAG(MINIMIZE),
-        .bearing = bearing,
+        .filter_options = filter_options,
         .most_gpu_faults = options->stops_on_gpu_fault ? 1 : USUAL_GPU_FAULTS,
     };
 }
 
-Status conduct(const Options *options, const CampaignOptions *how, const Survey *survey,
-               const KnownList *known, const Escort *escort) {
-    const Capabilities *capabilities = &survey->description.capabilities;
+Status run_campaign(const Options *options, const CampaignOptions *how, const Discovery *discovery,
+                    const KnownList *known, const CampaignExtension *extension) {
+    const Capabilities *capabilities = &discovery->description.capabilities;
     bool is_given = how->soak.workloads >> WORKLOAD_GIVEN & 1U;
     BridgeSet needed = options->bridges | options->expected_bridges;
     Campaign campaign;
-    Problem problem;
+    Error error;
     Status status = STATUS_BAD_INPUT;
     footprint_set_limit(options->memory_limit);
     footprint_share_among(how->jobs);
     if (options->bridges && options->expected_bridges & ~options->bridges)
-        return complain(status, "--expect-bridges names a bridge that --bridge leaves out");
-    if (!campaign_init(&campaign, how, survey, known, &problem))
-        status = complain(tells_of_full_disk(&problem) ? STATUS_OWN_FAILURE : status, "--out: %s",
-                          problem.message);
-    else if (!campaign_open(&campaign, &problem))
-        status = complain(STATUS_OWN_FAILURE, "%s", problem.message);
-    else if (escort && escort->refusal)
-        status = refuse_to_run(&campaign, escort->refusal);
+        return print_error(status, "--expect-bridges names a bridge that --bridge leaves out");
+    if (!campaign_init(&campaign, how, discovery, known, &error))
+        status = print_error(tells_of_full_disk(&error) ? STATUS_OWN_FAILURE : status, "--out: %s",
+                             error.message);
+    else if (!campaign_open(&campaign, &error))
+        status = print_error(STATUS_OWN_FAILURE, "%s", error.message);
+    else if (extension && extension->refusal)
+        status = refuse_to_run(&campaign, extension->refusal);
     else if ((!capabilities->bridges && !is_given) || needed & ~capabilities->bridges)
         status =
             refuse_to_run(&campaign, capabilities->bridges ? STATUS_BAD_INPUT : STATUS_CANNOT_RUN);
-    else if (capabilities->bridges && !bearing_check(how->bearing, capabilities, &problem))
-        complain(status, "%s", problem.message);
-    else if (!load_start(options->load, &survey->selection, options->timeout, &problem))
-        status = complain(STATUS_CANNOT_RUN, "--load: %s", problem.message);
+    else if (capabilities->bridges &&
+             !filter_options_check(how->filter_options, capabilities, &error))
+        print_error(status, "%s", error.message);
+    else if (!load_start(options->load, &discovery->selection, options->timeout, &error))
+        status = print_error(STATUS_CANNOT_RUN, "--load: %s", error.message);
     else
-        status = check_expected(options, &campaign, run_campaign(&campaign, escort));
+        status = check_expected(options, &campaign, run_to_end(&campaign, extension));
     load_stop();
     campaign_free(&campaign);
     return status;

@@ -6,18 +6,17 @@
 
 /* What a command does beside its campaign. */
 typedef struct {
-    bool (*open)(void *context, Campaign *campaign,
-                 Problem *problem);              /* before any worker starts */
-    void (*keep)(void *context, bool has_ended); /* many times a second */
-    void (*print)(void *context, Text *text);    /* lines for the summary */
+    bool (*open)(void *context, Campaign *campaign, Error *error); /* before any worker starts */
+    void (*keep)(void *context, bool has_ended);                   /* many times a second */
+    void (*print)(void *context, Text *text);                      /* lines for the summary */
     void (*close)(void *context);
     void *context;
     Status refusal; /* unless 0, it cannot run: only bugs at start-up are filed */
-} Escort;
+} CampaignExtension;
 
 /* What the flags say, with the defaults of `fuzz`. */
-CampaignOptions conduct_options(const Options *options, const Survey *survey,
-                                const Bearing *bearing);
-/* `escort` may be NULL. */
-Status conduct(const Options *options, const CampaignOptions *how, const Survey *survey,
-               const KnownList *known, const Escort *escort);
+CampaignOptions run_campaign_options(const Options *options, const Discovery *discovery,
+                                     const FilterOptions *filter_options);
+/* `extension` may be NULL. */
+Status run_campaign(const Options *options, const CampaignOptions *how, const Discovery *discovery,
+                    const KnownList *known, const CampaignExtension *extension);

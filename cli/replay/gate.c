@@ -15,13 +15,13 @@ enum { USUAL_RUNS = 8 };
 static bool shows_only_known(const Gate *gate, const ReplayResult *result) {
     for (size_t i = 0; i < result->kind_count; i++)
         if (!known_match(gate->known, &result->kinds[i].finding,
-                         &gate->admission->survey->description))
+                         &gate->preflight->discovery->description))
             return false;
     return true;
 }
 
 void gate_begin(Gate *gate, const Input *inputs, size_t count) {
-    const Capabilities *capabilities = &gate->admission->survey->description.capabilities;
+    const Capabilities *capabilities = &gate->preflight->discovery->description.capabilities;
     gate->failed_checks = json_array();
     gate->not_tested = json_array();
     for (size_t i = 0; i < count; i++)
@@ -52,8 +52,8 @@ static void qualify_pass(Gate *gate, const Input *input, uint64_t runs, bool see
                           HASTY_TIMEOUT_SECONDS));
 }
 
-bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Problem *problem) {
-    const Options *options = gate->admission->options;
+bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Error *error) {
+    const Options *options = gate->preflight->options;
     ReplayResult *result = &reproduction->result;
     Job job = {&input->program,
                1,
@@ -61,7 +61,7 @@ bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Proble
                .failures = 1,
                .seconds = options->seconds,
                .timeout = MIN(HASTY_TIMEOUT_SECONDS, options->timeout)};
-    bool sound = session_run(&gate->session, &job, result, problem);
+    bool sound = session_run(&gate->session, &job, result, error);
     bool seems_to_hang = sound && result->failures &&
                          result->kinds[0].finding.kind == FINDING_HANG &&
                          !shows_only_known(gate, result) && job.timeout < options->timeout;
@@ -69,7 +69,7 @@ bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Proble
         replay_result_free(result);
         *result = (ReplayResult){0};
         job.timeout = 0;
-        sound = session_run(&gate->session, &job, result, problem);
+        sound = session_run(&gate->session, &job, result, error);
     }
     reproduction->rate = reproduction->attempts[WAY_ALONE] = (Rate){result->failures, result->runs};
     reproduction->lanes = 1;
@@ -105,15 +105,15 @@ void gate_fail(Gate *gate, const char *name, const char *message, const char *de
 
 /* A bridge whose inputs were cut short has no verdict either. */
 void gate_check_bridges(Gate *gate) {
-    const Admission *admission = gate->admission;
-    BridgeSet missing = admission->options->expected_bridges & ~(gate->ran | gate->unfinished);
+    const Preflight *preflight = gate->preflight;
+    BridgeSet missing = preflight->options->expected_bridges & ~(gate->ran | gate->unfinished);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         if (!bridge_set_has(missing, bridge))
             continue;
-        const char *reason = admission->survey->reasons[bridge].message;
+        const char *reason = preflight->discovery->reasons[bridge].message;
         char *message =
             string_format("--expect-bridges names it, and %s%s",
-                          !bridge_set_has(admission->bridges, bridge) ? "no input uses it"
+                          !bridge_set_has(preflight->bridges, bridge) ? "no input uses it"
                           : *reason                                   ? "it does not work: "
                                     : "all of its inputs were skipped",
                           reason);
@@ -123,7 +123,7 @@ void gate_check_bridges(Gate *gate) {
 }
 
 Status gate_conclude(const Gate *gate, const json_t *not_tested, FILE *stream) {
-    const Options *options = gate->admission->options;
+    const Options *options = gate->preflight->options;
     size_t failed = gate->failed + json_array_size(gate->failed_checks);
     Text text = {0};
     for (size_t i = 0; i < json_array_size(gate->failed_checks); i++) {

@@ -9,7 +9,7 @@
 /* The caller sets the first three, zeroes the rest, and calls gate_begin and in the end gate_end.
  */
 typedef struct {
-    const Admission *admission;
+    const Preflight *preflight;
     const KnownList *known;
     Session session;
     size_t passed, failed, excused, skipped,
@@ -21,7 +21,7 @@ typedef struct {
 
 void gate_begin(Gate *gate, const Input *inputs, size_t count);
 /* As `reproduce`. */
-bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Problem *problem);
+bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Error *error);
 /* Counts an input, which has been run or skipped. True if it has failed. */
 bool gate_count(Gate *gate, const Input *input, const Reproduction *reproduction);
 /* Fails the gate for something that is no input. Every output shows it. The texts may be foreign.

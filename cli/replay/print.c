@@ -191,7 +191,7 @@ json_t *reproduction_report(const Replayed *replayed, Text *text) {
     else
         report_pass(replayed, entry, text);
     json_object_set_new(entry, "differences",
-                        provenance_compare(&input->program, replayed->description, text));
+                        driver_diff_compare(&input->program, replayed->description, text));
     print_pressure(replayed, text);
     json_object_set_new(entry, "attempts", report_attempts(replayed, text));
     json_object_set_new(entry, "findings", report_findings(replayed, text));

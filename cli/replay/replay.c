@@ -23,10 +23,10 @@
 
 typedef struct {
     const Options *options;
-    Admission admission;
+    Preflight preflight;
     KnownList known;
-    Survey *found, *assumed; /* the admission has one of these: see choose_survey */
-    Rig *rig;                /* with --in-process */
+    Discovery *found, *assumed; /* the admission has one of these: see choose_discovery */
+    Runner *runner;             /* with --in-process */
     json_t *results;
     uint64_t runs, failures;
     uint64_t skipped, unable,
@@ -45,10 +45,10 @@ static bool is_interrupted(void *context __attribute__((unused))) {
 
 static Effort effort_for(Replayer *replayer) {
     const Options *options = replayer->options;
-    const Survey *survey = replayer->admission.survey;
-    Effort effort = {{&survey->selection, options->timeout, options->frames, is_interrupted,
-                      .rig = replayer->rig},
-                     &survey->description.capabilities,
+    const Discovery *discovery = replayer->preflight.discovery;
+    Effort effort = {{&discovery->selection, options->timeout, options->frames, is_interrupted,
+                      .runner = replayer->runner},
+                     &discovery->description.capabilities,
                      options->runs,
                      options->seconds,
                      .until_fail = options->given & (FLAG(UNTIL_FAIL) | FLAG(RULE_OUT)),
@@ -77,8 +77,8 @@ static void report(Replayer *replayer, const Input *input, const Reproduction *r
     Text text = {0};
     char *objection = bisect_object(&replayer->bisection, result);
     json_t *entry = reproduction_report(&(Replayed){options, &replayer->known,
-                                                    &replayer->admission.survey->description, input,
-                                                    reproduction, objection},
+                                                    &replayer->preflight.discovery->description,
+                                                    input, reproduction, objection},
                                         &text);
     json_object_set(entry, "unmet", unmet);
     json_array_append_new(replayer->results, entry);
@@ -99,14 +99,14 @@ static void report(Replayer *replayer, const Input *input, const Reproduction *r
 
 /* An input that needs a part whose start-up trial is a bug is not skipped: it is that bug's own
  * program, or fails as that does. The gate skips it, and fails for the trial itself. */
-static void choose_survey(Replayer *replayer, const Input *input) {
+static void choose_discovery(Replayer *replayer, const Input *input) {
     bool needs_failed_part = replayer->found->failure_count &&
                              !(replayer->options->given & FLAG(GATE)) &&
                              !capabilities_suffice(&replayer->found->description.capabilities,
                                                    &input->program, NULL, NULL) &&
                              capabilities_suffice(&replayer->assumed->description.capabilities,
                                                   &input->program, NULL, NULL);
-    replayer->admission.survey = needs_failed_part ? replayer->assumed : replayer->found;
+    replayer->preflight.discovery = needs_failed_part ? replayer->assumed : replayer->found;
 }
 
 static void tell_of_startup_failures(Replayer *replayer) {
@@ -117,48 +117,48 @@ static void tell_of_startup_failures(Replayer *replayer) {
         if (replayer->options->given & FLAG(GATE) && !bug)
             gate_fail(&replayer->gate, finding->signature, finding->symptom, finding->detail);
         else
-            complain(STATUS_CLEAN, "%s%s at start-up: %s", bug ? "the known bug " : "a bug",
-                     bug ? bug->name : "", finding->symptom);
+            print_error(STATUS_CLEAN, "%s%s at start-up: %s", bug ? "the known bug " : "a bug",
+                        bug ? bug->name : "", finding->symptom);
     }
 }
 
 static bool replay_input(Replayer *replayer, Input *input) {
     const Options *options = replayer->options;
-    if (!replayer->rig)
-        choose_survey(replayer, input);
+    if (!replayer->runner)
+        choose_discovery(replayer, input);
     Effort effort = effort_for(replayer);
     Reproduction reproduction = {.shortfall = reproduce_why_over(&effort.session)};
-    Problem problem;
+    Error error;
     json_t *unmet = json_array();
     bool sound = true;
-    if (!reproduction.shortfall && admit_input(&replayer->admission, input, unmet)) {
+    if (!reproduction.shortfall && preflight_input(&replayer->preflight, input, unmet)) {
         if (options->given & FLAG(CHECK))
             input->program.check = options->check;
         sound = options->given & FLAG(GATE)
-                    ? gate_run(&replayer->gate, input, &reproduction, &problem)
-                    : reproduce(input, &effort, &reproduction, &problem);
+                    ? gate_run(&replayer->gate, input, &reproduction, &error)
+                    : reproduce(input, &effort, &reproduction, &error);
     }
     if (sound)
         report(replayer, input, &reproduction, unmet);
     else
-        complain(STATUS_OWN_FAILURE, "%s: %s", input->path, problem.message);
+        print_error(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
     reproduce_free(&reproduction);
     json_decref(unmet);
     return sound;
 }
 
-static bool open_drivers(Replayer *replayer, Problem *problem) {
+static bool open_drivers(Replayer *replayer, Error *error) {
     const Options *options = replayer->options;
-    const Admission *admission = &replayer->admission;
-    const Capabilities *capabilities = &admission->survey->description.capabilities;
+    const Preflight *preflight = &replayer->preflight;
+    const Capabilities *capabilities = &preflight->discovery->description.capabilities;
     DebugOptions how = {
-        &admission->survey->selection, .bridges = admission->bridges & capabilities->bridges,
+        &preflight->discovery->selection, .bridges = preflight->bridges & capabilities->bridges,
         .break_at = (uint32_t)options->break_at, .trap = options->given & FLAG(TRAP),
         .trace_stream = wants_json(options) ? stderr : stdout};
     for (Api api = API_GL; api < API_COUNT; api++)
         how.apis |= (unsigned)capabilities->apis[api].usable << api;
-    replayer->rig = debug_open(&how, problem);
-    return replayer->rig != NULL;
+    replayer->runner = debug_open(&how, error);
+    return replayer->runner != NULL;
 }
 
 static Status write_junit(const Options *options, const json_t *results, double seconds) {
@@ -170,9 +170,9 @@ static Status write_junit(const Options *options, const json_t *results, double 
 }
 
 static json_t *gather_results(const Replayer *replayer) {
-    const Survey *survey = replayer->admission.survey;
+    const Discovery *discovery = replayer->preflight.discovery;
     bool is_gate = replayer->options->given & FLAG(GATE);
-    json_t *not_tested = replay_list_untested(replayer->results, survey, is_gate);
+    json_t *not_tested = replay_list_untested(replayer->results, discovery, is_gate);
     if (is_gate)
         json_array_extend(not_tested, replayer->gate.not_tested);
     // clang-format off
@@ -185,7 +185,7 @@ static json_t *gather_results(const Replayer *replayer) {
         "inputs", replayer->results,
         "not_tested", not_tested,
         "failed_checks", replayer->gate.failed_checks,
-        "drivers", json_from_drivers(&survey->description));
+        "drivers", json_from_drivers(&discovery->description));
     // clang-format on
 }
 
@@ -195,18 +195,18 @@ static void warn_of_untested(const Replayer *replayer) {
     size_t count = options->input_count;
     bool is_gate = options->given & FLAG(GATE);
     if (replayer->unable && (!is_gate || !replayer->runs))
-        admit_explain_skips(&replayer->admission);
+        preflight_explain_skips(&replayer->preflight);
     if (replayer->unable && !is_gate && count > 1)
-        complain(STATUS_CLEAN, "not tested: %lu of %zu inputs cannot run here", replayer->unable,
-                 count);
+        print_error(STATUS_CLEAN, "not tested: %lu of %zu inputs cannot run here", replayer->unable,
+                    count);
     if (!replayer->cut_short || options->given & FLAG(BISECT))
         return;
     size_t first = 0;
     while (!*field_text(json_array_get(replayer->results, first), "cut_short"))
         first++;
-    complain(STATUS_CUT_SHORT, "cut short, with no verdict on %lu of %zu input%s: %s: %s",
-             replayer->cut_short, count, plural(count), options->inputs[first],
-             field_text(json_array_get(replayer->results, first), "cut_short"));
+    print_error(STATUS_CUT_SHORT, "cut short, with no verdict on %lu of %zu input%s: %s: %s",
+                replayer->cut_short, count, plural(count), options->inputs[first],
+                field_text(json_array_get(replayer->results, first), "cut_short"));
 }
 
 static Status conclude(Replayer *replayer, double seconds) {
@@ -232,20 +232,20 @@ static Status conclude(Replayer *replayer, double seconds) {
 
 static Status replay_all(Replayer *replayer, Input *inputs) {
     const Options *options = replayer->options;
-    Problem problem;
+    Error error;
     double start = clock_now();
-    Status status = admit_begin(&replayer->admission, options, inputs);
+    Status status = preflight_begin(&replayer->preflight, options, inputs);
     if (status != STATUS_CLEAN)
         return status;
-    replayer->found = replayer->admission.survey;
-    replayer->assumed = survey_assume_failed_parts(replayer->found);
-    choose_survey(replayer, inputs);
-    if (options->given & DEBUG_FLAGS && !open_drivers(replayer, &problem))
-        return complain(replayer->admission.survey == replayer->assumed ? STATUS_FINDING
-                                                                        : STATUS_OWN_FAILURE,
-                        "%s", problem.message);
+    replayer->found = replayer->preflight.discovery;
+    replayer->assumed = discovery_assume_failed_parts(replayer->found);
+    choose_discovery(replayer, inputs);
+    if (options->given & DEBUG_FLAGS && !open_drivers(replayer, &error))
+        return print_error(replayer->preflight.discovery == replayer->assumed ? STATUS_FINDING
+                                                                              : STATUS_OWN_FAILURE,
+                           "%s", error.message);
     interrupt_watch();
-    replayer->gate = (Gate){&replayer->admission, &replayer->known, effort_for(replayer).session};
+    replayer->gate = (Gate){&replayer->preflight, &replayer->known, effort_for(replayer).session};
     if (options->given & FLAG(GATE))
         gate_begin(&replayer->gate, inputs, options->input_count);
     tell_of_startup_failures(replayer);
@@ -256,10 +256,10 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
 }
 
 static bool has_its_frames(const Options *options, Input *input) {
-    Problem problem;
-    if (!options->frames || frame_file_attach(options->frames, &input->program, &problem))
+    Error error;
+    if (!options->frames || frame_file_attach(options->frames, &input->program, &error))
         return true;
-    problem_report(&problem, options->frames);
+    error_report(&error, options->frames);
     return false;
 }
 
@@ -271,13 +271,14 @@ static bool has_its_step(const Options *options, const Input *input) {
     const Step *step = number <= program->step_count ? &program->steps[number - 1] : NULL;
     bool syncs = (options->given & FLAG(CHECK) ? options->check : program->check) == CHECK_SYNC;
     if (!step)
-        complain(STATUS_BAD_INPUT, "--break-at: %s has %zu steps, and so no step %llu", input->path,
-                 program->step_count, number);
+        print_error(STATUS_BAD_INPUT, "--break-at: %s has %zu steps, and so no step %llu",
+                    input->path, program->step_count, number);
     else if (action_is_block_mark(step->action) ||
              (syncs && actions[step->action].verb == VERB_STALL))
-        complain(STATUS_BAD_INPUT, "--break-at: step %llu of %s is a '%s', which makes no call%s",
-                 number, input->path, verb_names[actions[step->action].verb],
-                 action_is_block_mark(step->action) ? "" : " in sync mode");
+        print_error(STATUS_BAD_INPUT,
+                    "--break-at: step %llu of %s is a '%s', which makes no call%s", number,
+                    input->path, verb_names[actions[step->action].verb],
+                    action_is_block_mark(step->action) ? "" : " in sync mode");
     else
         return true;
     return false;
@@ -285,21 +286,22 @@ static bool has_its_step(const Options *options, const Input *input) {
 
 static Status check_flags(const Options *options) {
     if (options->given & FLAG(RULE_OUT) && options->given & FLAG(RUNS))
-        return complain(STATUS_BAD_INPUT,
-                        "--rule-out chooses the number of runs: leave --runs out");
+        return print_error(STATUS_BAD_INPUT,
+                           "--rule-out chooses the number of runs: leave --runs out");
     if (options->given & FLAG(STALLS) && options->break_at)
-        return complain(STATUS_BAD_INPUT, "--stalls would renumber the step that --break-at names: "
-                                          "`fencepost minimize` saves a program with its stall");
+        return print_error(STATUS_BAD_INPUT,
+                           "--stalls would renumber the step that --break-at names: "
+                           "`fencepost minimize` saves a program with its stall");
     if (options->given & FLAG(GATE) && options->given & NOT_FOR_A_GATE)
-        return complain(STATUS_BAD_INPUT,
-                        "--gate runs each input briefly and as it is, so it takes no flag that "
-                        "debugs, bisects, adds pressure or runs until a failure");
+        return print_error(STATUS_BAD_INPUT,
+                           "--gate runs each input briefly and as it is, so it takes no flag that "
+                           "debugs, bisects, adds pressure or runs until a failure");
     if (options->given & FLAG(BISECT) && (options->input_count > 1 || options->given & DEBUG_FLAGS))
-        return complain(STATUS_BAD_INPUT, "--bisect takes one input, and runs it in a worker");
+        return print_error(STATUS_BAD_INPUT, "--bisect takes one input, and runs it in a worker");
     if (options->bug && !(options->given & FLAG(BISECT)))
-        return complain(STATUS_BAD_INPUT, "--bug is only for --bisect");
+        return print_error(STATUS_BAD_INPUT, "--bug is only for --bisect");
     if (options->given & FLAG(EXPECT_BRIDGES) && !(options->given & FLAG(GATE)))
-        return complain(STATUS_BAD_INPUT, "--expect-bridges is only for --gate");
+        return print_error(STATUS_BAD_INPUT, "--expect-bridges is only for --gate");
     return options->junit ? output_check_report(options->junit, "--junit") : STATUS_CLEAN;
 }
 
@@ -307,9 +309,9 @@ static bool suits_its_mode(Replayer *replayer, const Input *input) {
     const Options *options = replayer->options;
     replayer->bisection = (Bisection){options->bug, input};
     if (options->given & FLAG(GATE) && input->raw)
-        return !complain(STATUS_BAD_INPUT,
-                         "--gate: %s is raw bytes, which mean something else on each device",
-                         input->path);
+        return !print_error(STATUS_BAD_INPUT,
+                            "--gate: %s is raw bytes, which mean something else on each device",
+                            input->path);
     return !(options->given & FLAG(BISECT)) || bisect_choose_bug(&replayer->bisection);
 }
 
@@ -321,16 +323,16 @@ static Status replay_paths(const Options *options) {
         loaded &= input_load(options->inputs[i], &inputs[i]) &&
                   has_its_frames(options, &inputs[i]) && has_its_step(options, &inputs[i]) &&
                   suits_its_mode(&replayer, &inputs[i]);
-        input_load_company(&inputs[i]);
+        input_load_related(&inputs[i]);
     }
     Status status = loaded ? replay_all(&replayer, inputs) : STATUS_BAD_INPUT;
     if (loaded && options->given & FLAG(BISECT))
         status = bisect_judge(&replayer.bisection, json_array_get(replayer.results, 0));
     gate_end(&replayer.gate);
-    free(replayer.admission.survey == replayer.assumed ? replayer.found : replayer.assumed);
-    admit_end(&replayer.admission);
+    free(replayer.preflight.discovery == replayer.assumed ? replayer.found : replayer.assumed);
+    preflight_end(&replayer.preflight);
     /* Drivers' exit handlers have nothing to tell us, and some hang. */
-    if (replayer.rig)
+    if (replayer.runner)
         _exit(fflush(stdout) == 0 || status ? (int)status : STATUS_OWN_FAILURE);
     for (size_t i = 0; i < options->input_count; i++)
         input_free(&inputs[i]);

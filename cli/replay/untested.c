@@ -53,18 +53,18 @@ static void group_entry(json_t **groups, const json_t *entry, bool excuses_known
                          entry);
 }
 
-static const char *why_unmet(const Survey *survey, const char *need) {
+static const char *why_unmet(const Discovery *discovery, const char *need) {
     Bridge bridge = bridge_named(need);
-    if (bridge < BRIDGE_COUNT && *survey->reasons[bridge].message)
-        return survey->reasons[bridge].message;
+    if (bridge < BRIDGE_COUNT && *discovery->reasons[bridge].message)
+        return discovery->reasons[bridge].message;
     for (Api api = API_GL; api < API_COUNT; api++)
-        if (strcmp(need, apis[api].title) == 0 && *survey->api_reasons[api].message)
-            return survey->api_reasons[api].message;
-    return survey->failure_count ? "these drivers lack it, or its start-up trial has failed"
-                                 : "these drivers lack it";
+        if (strcmp(need, apis[api].title) == 0 && *discovery->api_reasons[api].message)
+            return discovery->api_reasons[api].message;
+    return discovery->failure_count ? "these drivers lack it, or its start-up trial has failed"
+                                    : "these drivers lack it";
 }
 
-static json_t *describe(GapKind kind, const char *key, json_t *paths, const Survey *survey) {
+static json_t *describe(GapKind kind, const char *key, json_t *paths, const Discovery *discovery) {
     size_t count = json_array_size(paths);
     Text what = {0};
     Text why = {0};
@@ -79,7 +79,8 @@ static json_t *describe(GapKind kind, const char *key, json_t *paths, const Surv
                     plural(count));
     } else {
         text_add(&what, key);
-        text_format(&why, "%zu input%s skipped: %s", count, plural(count), why_unmet(survey, key));
+        text_format(&why, "%zu input%s skipped: %s", count, plural(count),
+                    why_unmet(discovery, key));
     }
     json_t *entry = json_pack("{ss so sO}", "what", what.bytes, "why", json_from_foreign(why.bytes),
                               "inputs", paths);
@@ -88,7 +89,8 @@ static json_t *describe(GapKind kind, const char *key, json_t *paths, const Surv
     return entry;
 }
 
-json_t *replay_list_untested(const json_t *entries, const Survey *survey, bool excuses_known) {
+json_t *replay_list_untested(const json_t *entries, const Discovery *discovery,
+                             bool excuses_known) {
     json_t *groups[GAP_COUNT];
     json_t *list = json_array();
     for (GapKind kind = 0; kind < GAP_COUNT; kind++)
@@ -98,8 +100,8 @@ json_t *replay_list_untested(const json_t *entries, const Survey *survey, bool e
     for (GapKind kind = 0; kind < GAP_COUNT; kind++) {
         for (void *at = json_object_iter(groups[kind]); at;
              at = json_object_iter_next(groups[kind], at))
-            json_array_append_new(
-                list, describe(kind, json_object_iter_key(at), json_object_iter_value(at), survey));
+            json_array_append_new(list, describe(kind, json_object_iter_key(at),
+                                                 json_object_iter_value(at), discovery));
         json_decref(groups[kind]);
     }
     return list;

@@ -18,14 +18,14 @@ const BridgeBackend *const bridge_backends[BRIDGE_COUNT] = {
 /* Guests first: they may stand on the EGLImage, which gl-gl's siblings have too. */
 void lane_withdraw(Lane *lane, uint32_t object) {
     for (Bridge bridge = BRIDGE_COUNT; bridge-- > 0;)
-        if (object_has(&lane->program->objects[object], bridge) && !lane->door->failed)
+        if (object_has(&lane->program->objects[object], bridge) && !lane->dispatch->failed)
             bridge_backends[bridge]->withdraw(lane, object);
 }
 
 void lane_share_anew(Lane *lane, uint32_t object) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         const BridgeBackend *backend = bridge_backends[bridge];
-        if (!object_has(&lane->program->objects[object], bridge) || lane->door->failed)
+        if (!object_has(&lane->program->objects[object], bridge) || lane->dispatch->failed)
             continue;
         if (backend->create)
             backend->create(lane, object);

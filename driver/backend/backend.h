@@ -12,11 +12,12 @@
 typedef enum { SET_FOCUS, SET_SHARED, SET_FLUSHING, SET_COUNT } QueueSet;
 
 /* One program's run. The executor keeps its lanes from batch to batch, and a back end may keep
- * allocations in its part. With threads, each has a copy of this with its own door and device. They
- * never issue steps of one timeline or sync at once, so what a step changes is kept by those. */
+ * allocations in its part. With threads, each has a copy of this with its own dispatcher and
+ * device. They never issue steps of one timeline or sync at once, so what a step changes is kept by
+ * those. */
 typedef struct Lane {
     Device *device;
-    Door *door;
+    Dispatch *dispatch;
     const Plan *plan;
     const Program *program;
     QueueSet set;
@@ -32,13 +33,13 @@ typedef struct Lane {
     void *bridged[BRIDGE_COUNT]; /* what each bridge keeps from its `begin` to its `end` */
 } Lane;
 
-typedef void Performer(Lane *lane, const Operation *operation);
+typedef void StepFn(Lane *lane, const Operation *operation);
 
 /* Objects and logs are read by two paths, so that a faulty read is not taken for a faulty write. */
 typedef struct {
     const char *advice; /* what to install when it has no device */
-    void (*list)(Door *door, Listing *listing);
-    /* Fills in this API's part of the description, or fails the door. */
+    void (*list)(Dispatch *dispatch, Listing *listing);
+    /* Fills in this API's part of the description, or fails the dispatcher. */
     void (*open)(Device *device, int index);
 
     void (*begin)(Lane *lane);
@@ -50,10 +51,10 @@ typedef struct {
     void (*query)(Lane *lane, Region whole);
     void (*drop_view)(Lane *lane, size_t view); /* in mid-program */
     /* Performs a step within the churn of queues, contexts or events that it asks for. */
-    void (*churn)(Lane *lane, const Operation *operation, Performer *perform);
+    void (*churn)(Lane *lane, const Operation *operation, StepFn *perform);
     /* `bytes` lasts until the next drain. */
     void (*write)(Lane *lane, uint32_t object, const uint8_t *bytes);
-    Performer *const *performers; /* by Action; NULL where a bridge has the performer */
+    StepFn *const *step_fns; /* by Action; NULL where a bridge has the performer */
     /* Returns when all of the timeline's work is complete and visible. It waits in two ways, since
      * a wait that returned early here would be blamed on some step. */
     void (*drain)(Lane *lane, uint8_t timeline);
@@ -76,9 +77,10 @@ typedef struct {
 /* Any function may be NULL. Those that take a lane are called only if its program has the bridge,
  * and those that take an object only if that has it. */
 typedef struct {
-    /* Called for each flavour that is to have the bridge, with a context of it current. Adds the
-     * formats and abilities that work there, or fails the door with what is missing. */
-    void (*open)(Device *device, Flavour *flavour);
+    /* Called for each GL configuration that is to have the bridge, with a context of it current.
+     * Adds the formats and abilities that work there, or fails the dispatcher with what is missing.
+     */
+    void (*open)(Device *device, GlConfig *gl_config);
     void (*begin)(Lane *lane);                    /* every timeline is attached */
     void (*create)(Lane *lane, uint32_t object);  /* in place of its API's */
     void (*share)(Lane *lane, uint32_t object);   /* it has storage and no contents yet */
@@ -86,8 +88,8 @@ typedef struct {
     /* Undoes `share` and `create` in mid-program, so that the object's storage can be replaced. */
     void (*withdraw)(Lane *lane, uint32_t object);
     /* Performs a fill in a mapping of its own, which discards the old contents. */
-    void (*discard)(Lane *lane, const Operation *fill, Performer *perform);
-    Performer *const *performers; /* by Action */
+    void (*discard)(Lane *lane, const Operation *fill, StepFn *perform);
+    StepFn *const *step_fns; /* by Action */
     /* After the last step and a drain: gives each of its objects that has no owner to GL. */
     void (*reclaim)(Lane *lane);
     /* These two come before the APIs' `end`, however far the set-up got. */
@@ -117,7 +119,7 @@ static inline Surface lane_surface(const Lane *lane, Region region) {
 
 /* Notes that an acquire, a release or a semaphore has passed the object on, unless it failed. */
 static inline void lane_hand_over(Lane *lane, uint32_t object, Api owner) {
-    if (!lane->door->failed)
+    if (!lane->dispatch->failed)
         lane->owners[object] = owner;
 }
 

@@ -15,7 +15,7 @@ void host_log_prepare(HostLog *host, const Lane *lane, uint8_t timeline, const u
     const Program *program = lane->program;
     for (size_t i = 0; i < program->step_count && !host->bytes; i++)
         if (program->steps[i].timeline == timeline && reads_to_host(program->steps[i].action))
-            host->bytes = door_keep(lane->door, log, size, "read_back");
+            host->bytes = dispatch_keep(lane->dispatch, log, size, "read_back");
 }
 
 uint8_t *host_log_claim(HostLog *host, const Operation *check) {
@@ -33,8 +33,9 @@ void host_log_add(const HostLog *host, const Lane *lane, size_t offset, size_t s
         /* The second path takes the copy that this check made in the device's log. */
         bool is_in_both = check->step.action == GL_DOWNLOAD_BUFFER;
         if (check->offset - offset < size && !(path && is_in_both))
-            door_copy(lane->door, log + (check->offset - offset), host->bytes + check->offset,
-                      region_size(lane->program, check->step.source));
+            dispatch_copy(lane->dispatch, log + (check->offset - offset),
+                          host->bytes + check->offset,
+                          region_size(lane->program, check->step.source));
     }
 }
 

@@ -25,8 +25,8 @@ static struct {
     Entry *entries; /* from gate `first` on */
     size_t capacity;
     Gate first, opened, closed;
-    Beacon beacon;
-    Door door;
+    Breadcrumb breadcrumb;
+    Dispatch dispatch;
 } gates = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
 static void *open_gates(void *unused __attribute__((unused))) {
@@ -40,7 +40,7 @@ static void *open_gates(void *unused __attribute__((unused))) {
         if (!due)
             clock_sleep(entry.deadline - clock_now());
         else if (entry.open)
-            entry.open(&gates.door, entry.handle);
+            entry.open(&gates.dispatch, entry.handle);
         pthread_mutex_lock(&gates.lock);
         gates.opened += due;
         pthread_cond_broadcast(&gates.changed);
@@ -48,7 +48,7 @@ static void *open_gates(void *unused __attribute__((unused))) {
 }
 
 static void start(void) {
-    gates.door = (Door){.beacon = &gates.beacon, .clean_ups = 1};
+    gates.dispatch = (Dispatch){.breadcrumb = &gates.breadcrumb, .clean_ups = 1};
     thread_start(open_gates, NULL);
     gates.started = true;
 }
@@ -85,16 +85,16 @@ void gates_await(Gate gate) {
     pthread_mutex_unlock(&gates.lock);
 }
 
-void gates_settle(Door *door) {
+void gates_settle(Dispatch *dispatch) {
     pthread_mutex_lock(&gates.lock);
     while (gates.opened < gates.closed)
         pthread_cond_wait(&gates.changed, &gates.lock);
     gates.first = gates.closed;
-    /* With no gate closed, the gates' thread does not touch its door. */
-    if (door_recover(&gates.door)) {
+    /* With no gate closed, the gates' thread does not touch its dispatcher. */
+    if (dispatch_recover(&gates.dispatch)) {
         /* Only the focus has gates. */
-        door_move(door, PHASE_TEARDOWN, 0, NO_STEP);
-        door_fail(door, gates.door.failure.call, gates.door.failure.error, NULL);
+        dispatch_move(dispatch, PHASE_TEARDOWN, 0, NO_STEP);
+        dispatch_fail(dispatch, gates.dispatch.failure.call, gates.dispatch.failure.error, NULL);
     }
     pthread_mutex_unlock(&gates.lock);
 }

@@ -7,8 +7,8 @@
 
 typedef uintptr_t Gate;
 
-/* Runs on the gates' thread, with that thread's door. */
-typedef void GateOpener(Door *door, void *handle);
+/* Runs on the gates' thread, with that thread's dispatcher. */
+typedef void GateOpener(Dispatch *dispatch, void *handle);
 
 /* `consumer` is the operation that should be held back, or NO_STEP. `open` may be NULL. */
 Gate gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, void *handle);
@@ -17,5 +17,5 @@ Gate gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, voi
 void gates_extend(uint32_t operation);
 /* Blocks until the gate is open. */
 void gates_await(Gate gate);
-/* Blocks until all are open. If opening one failed, `door` fails in the same way. */
-void gates_settle(Door *door);
+/* Blocks until all are open. If opening one failed, `dispatch` fails in the same way. */
+void gates_settle(Dispatch *dispatch);

@@ -53,9 +53,9 @@ static cl_int map(cl_command_queue queue, cl_mem buffer, size_t size) {
 }
 
 bool plain_cl_host(Device *device, PlainLoop loop, PlainTurn *turn, PlainResult *result,
-                   Problem *problem) {
+                   Error *error) {
     static const EntryPoint entries[] = {EACH_CALL(LIST_ENTRY)};
-    if (!library_load("libOpenCL.so.1", entries, COUNT_OF(entries), problem))
+    if (!library_load("libOpenCL.so.1", entries, COUNT_OF(entries), error))
         return false;
     size_t size = 2 * (size_t)loop.size;
     size_t items = loop.size / sizeof(cl_uint);
@@ -75,7 +75,7 @@ bool plain_cl_host(Device *device, PlainLoop loop, PlainTurn *turn, PlainResult 
         status = status ?: map(queue, buffer, size);
     }
     if (status)
-        return refuse(problem, 0, "the plain loop got %s", cl_error(FAILS_STATUS, status));
+        return error_set(error, 0, "the plain loop got %s", cl_error(FAILS_STATUS, status));
     result->element = *hosted;
     return true;
 }

@@ -120,19 +120,19 @@ static CUresult pass_images(const CudaContext *context, uint32_t size, PlainTurn
 }
 
 bool plain_cuda_gl(Device *device, PlainLoop loop, PlainTurn *turn, PlainResult *result,
-                   Problem *problem) {
+                   Error *error) {
     static const EntryPoint entries[] = {EACH_CALL(LIST_ENTRY)};
-    if (!library_load("libcuda.so.1", entries, COUNT_OF(entries), problem))
+    if (!library_load("libcuda.so.1", entries, COUNT_OF(entries), error))
         return false;
     CUresult status = (loop.images ? pass_images : pass_buffer)(cuda_enter_context(device, 0),
                                                                 loop.size, turn, result);
     return !status ||
-           refuse(problem, 0, "the plain loop got %s", cuda_error(FAILS_STATUS, (int)status));
+           error_set(error, 0, "the plain loop got %s", cuda_error(FAILS_STATUS, (int)status));
 }
 #else
 bool plain_cuda_gl(Device *device __attribute__((unused)), PlainLoop loop __attribute__((unused)),
                    PlainTurn *turn __attribute__((unused)),
-                   PlainResult *result __attribute__((unused)), Problem *problem) {
-    return refuse(problem, 0, "Fencepost was built without the CUDA Toolkit");
+                   PlainResult *result __attribute__((unused)), Error *error) {
+    return error_set(error, 0, "Fencepost was built without the CUDA Toolkit");
 }
 #endif

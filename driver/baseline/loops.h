@@ -1,5 +1,5 @@
 /* The baselines of `fencepost bench`: round trips of one object, written as the vendors' samples
- * are, with direct calls that do not pass the doorway. GL copies, and a kernel adds. Nothing is
+ * are, with direct calls that do not pass the dispatcher. GL copies, and a kernel adds. Nothing is
  * read back until the end, when one element shows that the loop did its work. */
 #pragma once
 
@@ -15,7 +15,7 @@ typedef struct {
 typedef bool PlainTurn(void);
 
 /* The device has the bridge open. What the loop makes is left for the process's end. */
-bool plain_loop_run(Device *device, PlainLoop loop, PlainTurn *turn, Problem *problem);
+bool plain_loop_run(Device *device, PlainLoop loop, PlainTurn *turn, Error *error);
 
 /* These have a GL context current. Each counts its round trips, and gives the first element, which
  * began as 0 and has had 1 added in each. */
@@ -23,6 +23,6 @@ typedef struct {
     uint32_t trips, element;
 } PlainResult;
 bool plain_cl_host(Device *device, PlainLoop loop, PlainTurn *turn, PlainResult *result,
-                   Problem *problem);
+                   Error *error);
 bool plain_cuda_gl(Device *device, PlainLoop loop, PlainTurn *turn, PlainResult *result,
-                   Problem *problem);
+                   Error *error);

@@ -3,18 +3,18 @@
 #include "driver/device/startup.h"
 
 static bool find_calls(Device *device) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     cl_platform_id platform = device->cl->platform;
     return cl_has_extension(device, "cl_khr_egl_image") &&
-           cl_call_find(door, platform, &call_clCreateFromEGLImageKHR) &&
-           cl_call_find(door, platform, &call_clEnqueueAcquireEGLObjectsKHR) &&
-           cl_call_find(door, platform, &call_clEnqueueReleaseEGLObjectsKHR);
+           cl_call_find(dispatch, platform, &info_clCreateFromEGLImageKHR) &&
+           cl_call_find(dispatch, platform, &info_clEnqueueAcquireEGLObjectsKHR) &&
+           cl_call_find(dispatch, platform, &info_clEnqueueReleaseEGLObjectsKHR);
 }
 
 /* EGLImages need no context that was made from GL's, but events made from fences may (CLEGL-4). */
 static ClContext *choose_context(Device *device) {
     ClContext *context = cl_context_from_gl(device, gl_current, 0);
-    if (!door_recover(device->door))
+    if (!dispatch_recover(device->dispatch))
         return context;
     GlNative native = gl_native(gl_current);
     device->cl->refuses_gl[native.platform][native.profile] = true;
@@ -23,19 +23,19 @@ static ClContext *choose_context(Device *device) {
 
 static void try_event_from_fence(void *context) {
     ClProbe *probe = context;
-    Door *door = probe->door;
+    Dispatch *dispatch = probe->dispatch;
     EGLDisplay display = gl_display();
     cl_int status = 0;
-    EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_FENCE, NULL);
-    door_glFlush(door);
+    EGLSync fence = call_eglCreateSync(dispatch, display, EGL_SYNC_FENCE, NULL);
+    call_glFlush(dispatch);
     probe->linked =
-        door_clCreateEventFromEGLSyncKHR(door, probe->context->handle, fence, display, &status);
+        call_clCreateEventFromEGLSyncKHR(dispatch, probe->context->handle, fence, display, &status);
     cl_probe_pass(probe);
     cl_probe_settle(probe);
-    door_begin_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
     if (fence)
-        door_eglDestroySync(door, display, fence);
-    door_end_clean_up(door);
+        call_eglDestroySync(dispatch, display, fence);
+    dispatch_end_clean_up(dispatch);
 }
 
 static AbilitySet try_links(ClProbe *probe) {
@@ -45,7 +45,7 @@ static AbilitySet try_links(ClProbe *probe) {
         device->cl->refuses_gl[native.platform][native.profile] ? CLAIM_OPTIONAL : CLAIM_REQUIRED;
     AbilitySet found = 0;
     if (cl_has_extension(device, "cl_khr_egl_event") &&
-        cl_call_find(probe->door, device->cl->platform, &call_clCreateEventFromEGLSyncKHR))
+        cl_call_find(probe->dispatch, device->cl->platform, &info_clCreateEventFromEGLSyncKHR))
         found = startup_try_ability(device, ABILITY_CL_EVENT_FROM_EGL, claim, try_event_from_fence,
                                     probe);
     return found | cl_probe_egl_sync(probe);
@@ -53,25 +53,25 @@ static AbilitySet try_links(ClProbe *probe) {
 
 /* With `links`, it also passes the image to OpenCL and back, and adds the links that work on it. */
 static void try_image(ClProbe *probe, Format format, Access access, AbilitySet *links) {
-    Door *door = probe->door;
+    Dispatch *dispatch = probe->dispatch;
     EGLDisplay display = gl_display();
     cl_int status = 0;
     GLuint texture = cl_probe_texture(probe, format, 0);
     EGLImage image = gl_export_texture(probe->device, texture);
-    probe->object = door_clCreateFromEGLImageKHR(door, probe->context->handle, display, image,
+    probe->object = call_clCreateFromEGLImageKHR(dispatch, probe->context->handle, display, image,
                                                  cl_access_flags(access), NULL, &status);
     cl_probe_check_format(probe, format);
     if (links)
         cl_probe_pass(probe);
     cl_probe_settle(probe);
-    if (links && !door->failed)
+    if (links && !dispatch->failed)
         *links |= try_links(probe);
     cl_probe_drop(probe);
-    door_begin_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
     if (image)
-        door_eglDestroyImage(door, display, image);
-    door_glDeleteTextures(door, 1, &texture);
-    door_end_clean_up(door);
+        call_eglDestroyImage(dispatch, display, image);
+    call_glDeleteTextures(dispatch, 1, &texture);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_reading(void *probe, Format format) {
@@ -90,49 +90,52 @@ static FormatSet try_writing(ClProbe *probe, FormatSet readable) {
             continue;
         try_image(probe, format, ACCESS_READ_WRITE, NULL);
         try_image(probe, format, ACCESS_WRITE_ONLY, NULL);
-        writable |= (FormatSet)!door_recover(probe->door) << format;
+        writable |= (FormatSet)!dispatch_recover(probe->dispatch) << format;
     }
-    /* The door still has the last refusal. */
-    probe->door->failed = !writable;
+    /* The dispatcher still has the last refusal. */
+    probe->dispatch->failed = !writable;
     return startup_end(device) ? writable : 0;
 }
 
-static void open_bridge(Device *device, Flavour *flavour) {
-    Door *door = device->door;
+static void open_bridge(Device *device, GlConfig *gl_config) {
+    Dispatch *dispatch = device->dispatch;
     if (!find_calls(device))
-        door_fail(door, "clCreateFromEGLImageKHR", "the OpenCL device lacks cl_khr_egl_image",
-                  "it takes a driver that has it, as those of many embedded GPUs do");
-    if (door->failed)
+        dispatch_fail(dispatch, "clCreateFromEGLImageKHR",
+                      "the OpenCL device lacks cl_khr_egl_image",
+                      "it takes a driver that has it, as those of many embedded GPUs do");
+    if (dispatch->failed)
         return;
-    ClProbe probe = {device, door, choose_context(device), door_clEnqueueAcquireEGLObjectsKHR,
-                     door_clEnqueueReleaseEGLObjectsKHR};
-    FormatSet readable = startup_try_formats(
-        device, API_GL,
-        BRIDGED_FORMATS & flavour->formats & device->description.capabilities.apis[API_CL].formats,
-        CLAIM_REQUIRED, try_reading, &probe);
+    ClProbe probe = {device, dispatch, choose_context(device), call_clEnqueueAcquireEGLObjectsKHR,
+                     call_clEnqueueReleaseEGLObjectsKHR};
+    FormatSet readable =
+        startup_try_formats(device, API_GL,
+                            BRIDGED_FORMATS & gl_config->formats &
+                                device->description.capabilities.apis[API_CL].formats,
+                            CLAIM_REQUIRED, try_reading, &probe);
     if (!readable) {
-        door_fail(door, "clCreateFromEGLImageKHR", "it takes no texture's EGLImage as it is",
-                  "OpenGL and OpenCL must be on the same GPU");
+        dispatch_fail(dispatch, "clCreateFromEGLImageKHR",
+                      "it takes no texture's EGLImage as it is",
+                      "OpenGL and OpenCL must be on the same GPU");
         return;
     }
-    try_image(&probe, (Format)__builtin_ctzll(readable), ACCESS_READ_ONLY, &flavour->abilities);
+    try_image(&probe, (Format)__builtin_ctzll(readable), ACCESS_READ_ONLY, &gl_config->abilities);
     /* Where writing works, it must for every format that is kept. */
     FormatSet writable = try_writing(&probe, readable);
-    flavour->shared_formats[BRIDGE_CL_EGL] = writable ? writable : readable;
-    flavour->abilities |= writable ? ABLE(WRITABLE_CL_EGL) : 0;
+    gl_config->shared_formats[BRIDGE_CL_EGL] = writable ? writable : readable;
+    gl_config->abilities |= writable ? ABLE(WRITABLE_CL_EGL) : 0;
 }
 
 static void wrap(Lane *lane, uint32_t index, EGLImage image) {
     cl_int status = 0;
-    lane->cl->objects[index] = door_clCreateFromEGLImageKHR(
-        lane->door, cl_home(lane, index)->context->handle, gl_lane_display(lane), image,
+    lane->cl->objects[index] = call_clCreateFromEGLImageKHR(
+        lane->dispatch, cl_home(lane, index)->context->handle, gl_lane_display(lane), image,
         cl_access_flags(lane->program->objects[index].access), NULL, &status);
 }
 
 static void share(Lane *lane, uint32_t index) {
     EGLImage image = gl_image_of(lane, index);
     cl_enter_home(lane, index);
-    door_glFinish(lane->door);
+    call_glFinish(lane->dispatch);
     wrap(lane, index, image);
 }
 
@@ -142,11 +145,11 @@ static void reshare(Lane *lane, uint32_t index) {
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
-    cl_transfer(lane, operation, door_clEnqueueAcquireEGLObjectsKHR);
+    cl_transfer(lane, operation, call_clEnqueueAcquireEGLObjectsKHR);
 }
 
 static void release(Lane *lane, const Operation *operation) {
-    cl_transfer(lane, operation, door_clEnqueueReleaseEGLObjectsKHR);
+    cl_transfer(lane, operation, call_clEnqueueReleaseEGLObjectsKHR);
 }
 
 static void wait_for_fence(Lane *lane, const Operation *operation) {
@@ -154,8 +157,8 @@ static void wait_for_fence(Lane *lane, const Operation *operation) {
     cl_int status = 0;
     gl_enter(lane, program_gl_partner(lane->program, step->timeline));
     cl_wait_for(lane, step,
-                door_clCreateEventFromEGLSyncKHR(
-                    lane->door, lane->cl->timelines[step->timeline].context->handle,
+                call_clCreateEventFromEGLSyncKHR(
+                    lane->dispatch, lane->cl->timelines[step->timeline].context->handle,
                     lane->gl->fences[step->sync].egl, gl_lane_display(lane), &status));
 }
 
@@ -167,10 +170,10 @@ static void wait_for_event(Lane *lane, const Operation *operation) {
 }
 
 static void unshare_image(Lane *lane, uint32_t object) {
-    cl_unshare(lane, object, door_clEnqueueReleaseEGLObjectsKHR);
+    cl_unshare(lane, object, call_clEnqueueReleaseEGLObjectsKHR);
 }
 
-static Performer *const performers[ACTION_COUNT] = {
+static StepFn *const step_fns[ACTION_COUNT] = {
     [CL_ACQUIRE_EGL] = acquire,
     [CL_RELEASE_EGL] = release,
     [CL_WAIT_EGL_LIST] = wait_for_fence,
@@ -183,5 +186,5 @@ const BridgeBackend cl_egl_bridge = {.open = open_bridge,
                                      .share = share,
                                      .reshare = reshare,
                                      .withdraw = cl_withdraw,
-                                     .performers = performers,
+                                     .step_fns = step_fns,
                                      .unshare = unshare_image};

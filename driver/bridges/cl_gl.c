@@ -8,38 +8,39 @@
 
 enum { PROBE_BYTES = 64 };
 
-static void wait_in_gl(Door *door, cl_context context, cl_event event, bool on_host) {
-    GLsync sync = door_glCreateSyncFromCLeventARB(door, context, event, 0);
+static void wait_in_gl(Dispatch *dispatch, cl_context context, cl_event event, bool on_host) {
+    GLsync sync = call_glCreateSyncFromCLeventARB(dispatch, context, event, 0);
     if (!sync)
         return;
     if (on_host)
-        gl_wait_on_host(door, sync, false);
+        gl_wait_on_host(dispatch, sync, false);
     else
-        door_glWaitSync(door, sync, 0, GL_TIMEOUT_IGNORED);
+        call_glWaitSync(dispatch, sync, 0, GL_TIMEOUT_IGNORED);
     /* A wait that has been issued outlives its sync (LIFE-2). */
-    door_begin_clean_up(door);
-    door_glDeleteSync(door, sync);
-    door_end_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
+    call_glDeleteSync(dispatch, sync);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_event_from_fence(void *context) {
     ClProbe *probe = context;
-    Door *door = probe->door;
+    Dispatch *dispatch = probe->dispatch;
     cl_int status = 0;
-    GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-    door_glFlush(door);
-    probe->linked = door_clCreateEventFromGLsyncKHR(door, probe->context->handle, fence, &status);
+    GLsync fence = call_glFenceSync(dispatch, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    call_glFlush(dispatch);
+    probe->linked =
+        call_clCreateEventFromGLsyncKHR(dispatch, probe->context->handle, fence, &status);
     cl_probe_pass(probe);
     cl_probe_settle(probe);
-    door_begin_clean_up(door);
-    door_glDeleteSync(door, fence);
-    door_end_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
+    call_glDeleteSync(dispatch, fence);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_fence_from_event(void *context) {
     ClProbe *probe = context;
     cl_probe_pass(probe);
-    wait_in_gl(probe->door, probe->context->handle, probe->released, false);
+    wait_in_gl(probe->dispatch, probe->context->handle, probe->released, false);
     cl_probe_settle(probe);
 }
 
@@ -47,7 +48,7 @@ static AbilitySet try_links(ClProbe *probe) {
     Device *device = probe->device;
     AbilitySet found = 0;
     if (cl_has_extension(device, "cl_khr_gl_event") &&
-        cl_call_find(probe->door, device->cl->platform, &call_clCreateEventFromGLsyncKHR))
+        cl_call_find(probe->dispatch, device->cl->platform, &info_clCreateEventFromGLsyncKHR))
         found |= startup_try_ability(device, ABILITY_CL_GL_EVENT, CLAIM_REQUIRED,
                                      try_event_from_fence, probe);
     if (epoxy_has_gl_extension("GL_ARB_cl_event"))
@@ -58,22 +59,22 @@ static AbilitySet try_links(ClProbe *probe) {
 
 /* Returns the links between events and fences that work on it. */
 static AbilitySet try_buffer(ClProbe *probe) {
-    Door *door = probe->door;
+    Dispatch *dispatch = probe->dispatch;
     GLuint buffer = 0;
     cl_int status = 0;
-    door_glGenBuffers(door, 1, &buffer);
-    door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, buffer);
-    door_glBufferData(door, GL_COPY_WRITE_BUFFER, PROBE_BYTES, NULL, GL_DYNAMIC_COPY);
-    door_glFinish(door);
-    probe->object =
-        door_clCreateFromGLBuffer(door, probe->context->handle, CL_MEM_READ_WRITE, buffer, &status);
+    call_glGenBuffers(dispatch, 1, &buffer);
+    call_glBindBuffer(dispatch, GL_COPY_WRITE_BUFFER, buffer);
+    call_glBufferData(dispatch, GL_COPY_WRITE_BUFFER, PROBE_BYTES, NULL, GL_DYNAMIC_COPY);
+    call_glFinish(dispatch);
+    probe->object = call_clCreateFromGLBuffer(dispatch, probe->context->handle, CL_MEM_READ_WRITE,
+                                              buffer, &status);
     cl_probe_pass(probe);
     cl_probe_settle(probe);
-    AbilitySet links = door->failed ? 0 : try_links(probe);
+    AbilitySet links = dispatch->failed ? 0 : try_links(probe);
     cl_probe_drop(probe);
-    door_begin_clean_up(door);
-    door_glDeleteBuffers(door, 1, &buffer);
-    door_end_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
+    call_glDeleteBuffers(dispatch, 1, &buffer);
+    dispatch_end_clean_up(dispatch);
     return links;
 }
 
@@ -81,14 +82,14 @@ static void try_level(ClProbe *probe, Format format, uint8_t level) {
     cl_int status = 0;
     GLuint texture = cl_probe_texture(probe, format, level);
     probe->object =
-        door_clCreateFromGLTexture(probe->door, probe->context->handle, CL_MEM_READ_WRITE,
+        call_clCreateFromGLTexture(probe->dispatch, probe->context->handle, CL_MEM_READ_WRITE,
                                    GL_TEXTURE_2D, level, texture, &status);
     cl_probe_check_format(probe, format);
     cl_probe_settle(probe);
     cl_probe_drop(probe);
-    door_begin_clean_up(probe->door);
-    door_glDeleteTextures(probe->door, 1, &texture);
-    door_end_clean_up(probe->door);
+    dispatch_begin_clean_up(probe->dispatch);
+    call_glDeleteTextures(probe->dispatch, 1, &texture);
+    dispatch_end_clean_up(probe->dispatch);
 }
 
 static void try_format(void *probe, Format format) {
@@ -97,49 +98,49 @@ static void try_format(void *probe, Format format) {
 
 /* A driver may refuse a GL context of another window system or device. */
 static ClContext *try_context(Device *device) {
-    Claim claim = device->door->beacon->trial.claim;
+    Claim claim = device->dispatch->breadcrumb->trial.claim;
     startup_claim(device, MIN(claim, CLAIM_OPTIONAL));
     ClContext *context = cl_context_from_gl(device, gl_current, 0);
-    if (!device->door->failed)
+    if (!device->dispatch->failed)
         startup_claim(device, claim);
     return context;
 }
 
 /* NVIDIA shares without listing cl_khr_gl_sharing, so the bridge is tried all the same. A buffer
  * then decides whether there is one: PoCL accepts the context, and exits at the buffer. */
-static void open_bridge(Device *device, Flavour *flavour) {
-    Door *door = device->door;
+static void open_bridge(Device *device, GlConfig *gl_config) {
+    Dispatch *dispatch = device->dispatch;
     Capabilities *capabilities = &device->description.capabilities;
-    Problem problem;
+    Error error;
     bool is_listed = cl_has_extension(device, "cl_khr_gl_sharing");
     if (!is_listed)
         startup_claim(device, CLAIM_NONE);
-    if (!cl_calls_load_gl_sharing(&problem))
-        door_fail(door, "OpenCL", problem.message, NULL);
-    ClProbe probe = {device, door, try_context(device), door_clEnqueueAcquireGLObjects,
-                     door_clEnqueueReleaseGLObjects};
+    if (!cl_calls_load_gl_sharing(&error))
+        dispatch_fail(dispatch, "OpenCL", error.message, NULL);
+    ClProbe probe = {device, dispatch, try_context(device), call_clEnqueueAcquireGLObjects,
+                     call_clEnqueueReleaseGLObjects};
     if (!is_listed) {
-        flavour->abilities |= try_buffer(&probe);
+        gl_config->abilities |= try_buffer(&probe);
     } else if (startup_begin(device, (StartupTrial){TRIAL_BUFFERS, CLAIM_REQUIRED})) {
-        flavour->abilities |= try_buffer(&probe);
-        flavour->bufferless |= startup_end(device) ? 0 : ONLY(CL_GL);
+        gl_config->abilities |= try_buffer(&probe);
+        gl_config->bufferless |= startup_end(device) ? 0 : ONLY(CL_GL);
     } else {
-        flavour->bufferless |= ONLY(CL_GL);
+        gl_config->bufferless |= ONLY(CL_GL);
     }
-    if (door->failed) {
-        snprintf(door->failure.detail, sizeof door->failure.detail,
+    if (dispatch->failed) {
+        snprintf(dispatch->failure.detail, sizeof dispatch->failure.detail,
                  "it takes an OpenCL driver with cl_khr_gl_sharing, on the same GPU as OpenGL");
         return;
     }
     capabilities->unadvertised |= is_listed ? 0 : ONLY(CL_GL);
-    FormatSet shared = flavour->shared_formats[BRIDGE_CL_GL] = startup_try_formats(
-        device, API_GL, BRIDGED_FORMATS & flavour->formats & capabilities->apis[API_CL].formats,
+    FormatSet shared = gl_config->shared_formats[BRIDGE_CL_GL] = startup_try_formats(
+        device, API_GL, BRIDGED_FORMATS & gl_config->formats & capabilities->apis[API_CL].formats,
         CLAIM_REQUIRED, try_format, &probe);
     /* A driver may refuse every level but the first (CLGL-1). */
     if (shared && startup_begin(device, (StartupTrial){TRIAL_ABILITY, CLAIM_OPTIONAL,
                                                        .ability = ABILITY_CL_GL_LEVELS})) {
         try_level(&probe, (Format)__builtin_ctzll(shared), 1);
-        flavour->abilities |= startup_end(device) ? ABLE(CL_GL_LEVELS) : 0;
+        gl_config->abilities |= startup_end(device) ? ABLE(CL_GL_LEVELS) : 0;
     }
 }
 
@@ -147,7 +148,7 @@ static void open_bridge(Device *device, Flavour *flavour) {
     { CL_GL_OBJECT_##name, "CL_GL_OBJECT_" #name }
 
 /* A buffer has SHAPE_BUFFER here. */
-static void check_identity(Door *door, cl_mem shared, GlImage source) {
+static void check_identity(Dispatch *dispatch, cl_mem shared, GlImage source) {
     static const struct {
         cl_gl_object_type value;
         const char *name;
@@ -163,33 +164,33 @@ static void check_identity(Door *door, cl_mem shared, GlImage source) {
         [SHAPE_BUFFER] = TYPE(BUFFER),
     };
     bool is_texture = source.shape != SHAPE_BUFFER && source.shape != SHAPE_RENDERBUFFER;
-    if (door->script) {
-        script_line(door, "check_gl_object($w, $s, $n);", (Word)shared, types[source.shape].name,
-                    source.name);
+    if (dispatch->script) {
+        script_line(dispatch, "check_gl_object($w, $s, $n);", (Word)shared,
+                    types[source.shape].name, source.name);
         if (is_texture)
-            script_line(door, "check_gl_texture($w, $n, $n);", (Word)shared, gl_face_target(source),
-                        source.level);
+            script_line(dispatch, "check_gl_texture($w, $n, $n);", (Word)shared,
+                        gl_face_target(source), source.level);
         return;
     }
     cl_gl_object_type type = 0;
     cl_GLuint found = 0;
-    door_clGetGLObjectInfo(door, shared, &type, &found);
+    call_clGetGLObjectInfo(dispatch, shared, &type, &found);
     if (type != types[source.shape].value)
-        door_fail(door, "clGetGLObjectInfo", "it names another type of object", NULL);
+        dispatch_fail(dispatch, "clGetGLObjectInfo", "it names another type of object", NULL);
     if (found != source.name)
-        door_fail(door, "clGetGLObjectInfo", "it names another object", NULL);
+        dispatch_fail(dispatch, "clGetGLObjectInfo", "it names another object", NULL);
     if (!is_texture)
         return;
     cl_GLenum target = 0;
     cl_GLint level = -1;
-    door_clGetGLTextureInfo(door, shared, CL_GL_TEXTURE_TARGET, sizeof target, &target, NULL);
-    door_clGetGLTextureInfo(door, shared, CL_GL_MIPMAP_LEVEL, sizeof level, &level, NULL);
+    call_clGetGLTextureInfo(dispatch, shared, CL_GL_TEXTURE_TARGET, sizeof target, &target, NULL);
+    call_clGetGLTextureInfo(dispatch, shared, CL_GL_MIPMAP_LEVEL, sizeof level, &level, NULL);
     if (target != gl_face_target(source) || level != source.level)
-        door_fail(door, "clGetGLTextureInfo", "it names another target or level", NULL);
+        dispatch_fail(dispatch, "clGetGLTextureInfo", "it names another target or level", NULL);
 }
 
 static cl_mem wrap_part(Lane *lane, Region part) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     const Object *object = lane_object(lane, part);
     cl_context context = cl_home(lane, part.object)->context->handle;
     cl_mem_flags flags = cl_access_flags(object->access);
@@ -198,14 +199,14 @@ static cl_mem wrap_part(Lane *lane, Region part) {
     cl_mem shared = NULL;
     if (object->kind == KIND_BUFFER) {
         source.shape = SHAPE_BUFFER;
-        shared = door_clCreateFromGLBuffer(door, context, flags, source.name, &status);
+        shared = call_clCreateFromGLBuffer(dispatch, context, flags, source.name, &status);
     } else if (source.shape == SHAPE_RENDERBUFFER) {
-        shared = door_clCreateFromGLRenderbuffer(door, context, flags, source.name, &status);
+        shared = call_clCreateFromGLRenderbuffer(dispatch, context, flags, source.name, &status);
     } else {
-        shared = door_clCreateFromGLTexture(door, context, flags, gl_face_target(source),
+        shared = call_clCreateFromGLTexture(dispatch, context, flags, gl_face_target(source),
                                             source.level, source.name, &status);
     }
-    check_identity(door, shared, source);
+    check_identity(dispatch, shared, source);
     return shared;
 }
 
@@ -217,7 +218,7 @@ static void wrap(Lane *lane, uint32_t index) {
 static void share(Lane *lane, uint32_t index) {
     cl_enter_home(lane, index);
     /* OpenCL takes the size and format that GL has got to (CLGL-1). */
-    door_glFinish(lane->door);
+    call_glFinish(lane->dispatch);
     wrap(lane, index);
 }
 
@@ -227,11 +228,11 @@ static void reshare(Lane *lane, uint32_t index) {
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
-    cl_transfer(lane, operation, door_clEnqueueAcquireGLObjects);
+    cl_transfer(lane, operation, call_clEnqueueAcquireGLObjects);
 }
 
 static void release(Lane *lane, const Operation *operation) {
-    cl_transfer(lane, operation, door_clEnqueueReleaseGLObjects);
+    cl_transfer(lane, operation, call_clEnqueueReleaseGLObjects);
 }
 
 static void wait_for_fence(Lane *lane, const Operation *operation) {
@@ -239,7 +240,7 @@ static void wait_for_fence(Lane *lane, const Operation *operation) {
     cl_int status = 0;
     gl_enter(lane, program_gl_partner(lane->program, step->timeline));
     cl_wait_for(lane, step,
-                door_clCreateEventFromGLsyncKHR(lane->door,
+                call_clCreateEventFromGLsyncKHR(lane->dispatch,
                                                 lane->cl->timelines[step->timeline].context->handle,
                                                 lane->gl->fences[step->sync].gl, &status));
 }
@@ -247,16 +248,16 @@ static void wait_for_fence(Lane *lane, const Operation *operation) {
 static void wait_for_event(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     gl_enter(lane, step->timeline);
-    wait_in_gl(lane->door, lane->cl->event_contexts[step->sync], lane->cl->events[step->sync],
+    wait_in_gl(lane->dispatch, lane->cl->event_contexts[step->sync], lane->cl->events[step->sync],
                action_has(step->action, TRAIT_BLOCKS));
 }
 
 static void unshare_object(Lane *lane, uint32_t object) {
-    cl_unshare(lane, object, door_clEnqueueReleaseGLObjects);
+    cl_unshare(lane, object, call_clEnqueueReleaseGLObjects);
 }
 
 /* Waits through EGL syncs are cl-egl's, whichever bridge released the object. */
-static Performer *const performers[ACTION_COUNT] = {
+static StepFn *const step_fns[ACTION_COUNT] = {
     [CL_ACQUIRE_GL] = acquire,
     [CL_RELEASE_GL] = release,
     [CL_ACQUIRE_GL_IMPLICIT] = acquire,
@@ -271,5 +272,5 @@ const BridgeBackend cl_gl_bridge = {.open = open_bridge,
                                     .share = share,
                                     .reshare = reshare,
                                     .withdraw = cl_withdraw,
-                                    .performers = performers,
+                                    .step_fns = step_fns,
                                     .unshare = unshare_object};

@@ -5,30 +5,31 @@
 #include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
 
-static void open_bridge(Device *device, Flavour *flavour __attribute__((unused))) {
+static void open_bridge(Device *device, GlConfig *gl_config __attribute__((unused))) {
     if (gl_current->profile == PROFILE_ES && !epoxy_has_gl_extension("GL_EXT_buffer_storage"))
-        door_fail(device->door, "glBufferStorageEXT", "OpenGL ES lacks GL_EXT_buffer_storage",
-                  NULL);
+        dispatch_fail(device->dispatch, "glBufferStorageEXT",
+                      "OpenGL ES lacks GL_EXT_buffer_storage", NULL);
 }
 
 static void map(Lane *lane, uint32_t object, const ClCommand *command, cl_bool blocking) {
     cl_int status = 0;
-    void *mapped = door_clEnqueueMapBuffer(
+    void *mapped = call_clEnqueueMapBuffer(
         QUEUE(*command), lane->cl->objects[object], blocking, CL_MAP_READ | CL_MAP_WRITE, 0,
         lane->program->objects[object].width, WAIT_LIST(*command), &status);
-    if (lane->door->script)
-        script_line(lane->door, "CHECK($p == $p); /* as clEnqueueMapBuffer promises */", mapped,
+    if (lane->dispatch->script)
+        script_line(lane->dispatch, "CHECK($p == $p); /* as clEnqueueMapBuffer promises */", mapped,
                     lane->hosted[object]);
     if (mapped != lane->hosted[object])
-        door_fail(lane->door, "clEnqueueMapBuffer", "the mapping is not at the host pointer", NULL);
+        dispatch_fail(lane->dispatch, "clEnqueueMapBuffer",
+                      "the mapping is not at the host pointer", NULL);
 }
 
 static void share_on(Lane *lane, uint32_t object, ClTimeline *timeline) {
     cl_int status = 0;
     lane->cl->objects[object] =
-        door_clCreateBuffer(lane->door, timeline->context->handle, CL_MEM_USE_HOST_PTR,
+        call_clCreateBuffer(lane->dispatch, timeline->context->handle, CL_MEM_USE_HOST_PTR,
                             lane->program->objects[object].width, lane->hosted[object], &status);
-    map(lane, object, &(ClCommand){lane->door, timeline}, CL_TRUE);
+    map(lane, object, &(ClCommand){lane->dispatch, timeline}, CL_TRUE);
 }
 
 static void share(Lane *lane, uint32_t object) {
@@ -38,7 +39,7 @@ static void share(Lane *lane, uint32_t object) {
 static void acquire(Lane *lane, const Operation *operation) {
     uint32_t object = operation->step.target.object;
     ClCommand command = cl_command_begin(lane, operation);
-    door_clEnqueueUnmapMemObject(QUEUE(command), lane->cl->objects[object], lane->hosted[object],
+    call_clEnqueueUnmapMemObject(QUEUE(command), lane->cl->objects[object], lane->hosted[object],
                                  WAIT_LIST(command));
     cl_command_end(&command);
     lane_hand_over(lane, object, API_CL);
@@ -55,25 +56,25 @@ static void release(Lane *lane, const Operation *operation) {
 static ClTimeline new_side_queue(Lane *lane, uint32_t object) {
     ClContext *context = cl_home(lane, object)->context;
     cl_int status = 0;
-    return (ClTimeline){context, door_clCreateCommandQueue(lane->door, context->handle,
+    return (ClTimeline){context, call_clCreateCommandQueue(lane->dispatch, context->handle,
                                                            lane->device->cl->handle, 0, &status)};
 }
 
-static void end_side_queue(Door *door, const ClTimeline *side) {
-    door_begin_clean_up(door);
+static void end_side_queue(Dispatch *dispatch, const ClTimeline *side) {
+    dispatch_begin_clean_up(dispatch);
     if (side->queue)
-        door_clReleaseCommandQueue(door, side->queue);
-    door_end_clean_up(door);
+        call_clReleaseCommandQueue(dispatch, side->queue);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void withdraw(Lane *lane, uint32_t object) {
     /* The unmap gives OpenCL the memory (GL-13). GL's work on it is ordered before this step. */
     gl_drain(lane, lane->program->objects[object].home[API_GL]);
     ClTimeline side = new_side_queue(lane, object);
-    door_clEnqueueUnmapMemObject(lane->door, side.queue, lane->cl->objects[object],
+    call_clEnqueueUnmapMemObject(lane->dispatch, side.queue, lane->cl->objects[object],
                                  lane->hosted[object], NO_WAIT_LIST);
-    door_clFinish(lane->door, side.queue);
-    end_side_queue(lane->door, &side);
+    call_clFinish(lane->dispatch, side.queue);
+    end_side_queue(lane->dispatch, &side);
     if (side.queue)
         cl_host_memory_retire(lane, object);
 }
@@ -81,13 +82,13 @@ static void withdraw(Lane *lane, uint32_t object) {
 static void share_anew(Lane *lane, uint32_t object) {
     ClTimeline side = new_side_queue(lane, object);
     share_on(lane, object, &side);
-    end_side_queue(lane->door, &side);
+    end_side_queue(lane->dispatch, &side);
 }
 
 static void unshare_buffer(Lane *lane, uint32_t object) {
     cl_mem buffer = lane->cl->objects[object];
     if (buffer && lane->owners[object] != API_CL) {
-        door_clEnqueueUnmapMemObject(lane->door, cl_home(lane, object)->queue, buffer,
+        call_clEnqueueUnmapMemObject(lane->dispatch, cl_home(lane, object)->queue, buffer,
                                      lane->hosted[object], NO_WAIT_LIST);
         cl_drain(lane, lane->program->objects[object].home[API_CL]);
     }
@@ -97,7 +98,7 @@ static void unshare_buffer(Lane *lane, uint32_t object) {
     cl_host_memory_await(lane, object);
 }
 
-static Performer *const performers[ACTION_COUNT] = {
+static StepFn *const step_fns[ACTION_COUNT] = {
     [CL_ACQUIRE_HOST] = acquire, [CL_RELEASE_HOST] = release};
 
 const BridgeBackend cl_host_bridge = {
@@ -106,7 +107,7 @@ const BridgeBackend cl_host_bridge = {
     .share = share,
     .reshare = share_anew,
     .withdraw = withdraw,
-    .performers = performers,
+    .step_fns = step_fns,
     .unshare = unshare_buffer,
     .end = cl_host_memory_end,
 };

@@ -29,59 +29,60 @@ static void CL_CALLBACK note_destruction(cl_mem buffer __attribute__((unused)), 
 typedef struct {
     Retired *list;
     bool was_renewed;
-} Past;
+} RecentPrograms;
 
-static Past *past_of(const Lane *lane, uint32_t object) {
-    return (Past *)lane->bridged[BRIDGE_CL_HOST] + object;
+static RecentPrograms *past_of(const Lane *lane, uint32_t object) {
+    return (RecentPrograms *)lane->bridged[BRIDGE_CL_HOST] + object;
 }
 
 void cl_host_memory_begin(Lane *lane) {
-    lane->bridged[BRIDGE_CL_HOST] = memory_zeroed(lane->program->object_count, sizeof(Past));
+    lane->bridged[BRIDGE_CL_HOST] =
+        memory_zeroed(lane->program->object_count, sizeof(RecentPrograms));
 }
 
 /* `name` is GL's buffer, or 0 if that is not to be deleted here. */
 static void release(Lane *lane, uint32_t object, GLuint name) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     cl_mem buffer = lane->cl->objects[object];
     lane->cl->objects[object] = NULL;
-    if (door->script) {
-        script_line(door, "retire_buffer($n, $w, $n);", object, (Word)buffer, name);
+    if (dispatch->script) {
+        script_line(dispatch, "retire_buffer($n, $w, $n);", object, (Word)buffer, name);
         return;
     }
     Retired *retired = memory_zeroed(1, sizeof *retired);
     *retired = (Retired){past_of(lane, object)->list, name, 2};
     past_of(lane, object)->list = retired;
-    door_begin_clean_up(door);
-    if (door_clSetMemObjectDestructorCallback(door, buffer, note_destruction, retired))
+    dispatch_begin_clean_up(dispatch);
+    if (call_clSetMemObjectDestructorCallback(dispatch, buffer, note_destruction, retired))
         retired->holders--;
-    door_clReleaseMemObject(door, buffer);
-    door_end_clean_up(door);
+    call_clReleaseMemObject(dispatch, buffer);
+    dispatch_end_clean_up(dispatch);
 }
 
 /* A driver may put it off for as long as it likes, so one that once is slow is not waited for. */
-static void await_destruction(const Door *door, const Retired *retired) {
+static void await_destruction(const Dispatch *dispatch, const Retired *retired) {
     static bool prompt = true;
     for (double deadline = clock_now() + DESTRUCTION_SECONDS;
-         prompt && !door->failed && retired->holders > 1; sched_yield())
+         prompt && !dispatch->failed && retired->holders > 1; sched_yield())
         prompt = clock_now() < deadline;
 }
 
 static void sweep(Lane *lane, uint32_t object, bool is_end) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     if (past_of(lane, object)->was_renewed)
         gl_enter_home(lane, object);
-    if (door->script)
-        script_line(door, "delete_retired_buffers($n, $s);", object, is_end ? "true" : "false");
+    if (dispatch->script)
+        script_line(dispatch, "delete_retired_buffers($n, $s);", object, is_end ? "true" : "false");
     for (Retired **link = &past_of(lane, object)->list; *link;) {
         Retired *retired = *link;
         if (is_end)
-            await_destruction(door, retired);
+            await_destruction(dispatch, retired);
         if (!is_end && retired->holders > 1) {
             link = &retired->next;
             continue;
         }
         if (retired->name)
-            door_glDeleteBuffers(door, 1, &retired->name);
+            call_glDeleteBuffers(dispatch, 1, &retired->name);
         *link = retired->next;
         let_go(retired);
     }
@@ -94,7 +95,7 @@ void cl_host_memory_retire(Lane *lane, uint32_t object) {
     *name = 0;
     lane->hosted[object] = NULL;
     past_of(lane, object)->was_renewed = true;
-    if (!lane->door->failed)
+    if (!lane->dispatch->failed)
         sweep(lane, object, false);
 }
 

@@ -19,12 +19,13 @@ typedef LIST(Link) Links; /* of one timeline */
 
 enum { TRIAL_SIDE = 4 };
 
-static CUgraphicsResource register_image(Door *door, EGLImage image, CUeglFrame *frame) {
+static CUgraphicsResource register_image(Dispatch *dispatch, EGLImage image, CUeglFrame *frame) {
     CUgraphicsResource resource = NULL;
-    door_cuGraphicsEGLRegisterImage(door, &resource, image, CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE);
-    if (door->failed)
+    call_cuGraphicsEGLRegisterImage(dispatch, &resource, image,
+                                    CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE);
+    if (dispatch->failed)
         return NULL;
-    door_cuGraphicsResourceGetMappedEglFrame(door, frame, resource, 0, 0);
+    call_cuGraphicsResourceGetMappedEglFrame(dispatch, frame, resource, 0, 0);
     return resource;
 }
 
@@ -38,67 +39,69 @@ static bool is_laid_out_as(const CUeglFrame *frame, uint32_t width, uint32_t hei
 
 static void try_format(void *context, Format format) {
     Device *device = context;
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     CUeglFrame frame = {0};
-    GLuint texture = gl_new_texture(door);
-    door_glTexStorage2D(door, GL_TEXTURE_2D, 1, gl_format(format).internal, TRIAL_SIDE, TRIAL_SIDE);
+    GLuint texture = gl_new_texture(dispatch);
+    call_glTexStorage2D(dispatch, GL_TEXTURE_2D, 1, gl_format(format).internal, TRIAL_SIDE,
+                        TRIAL_SIDE);
     EGLImage image = gl_export_texture(device, texture);
-    door_glFinish(door);
-    CUgraphicsResource resource = register_image(door, image, &frame);
+    call_glFinish(dispatch);
+    CUgraphicsResource resource = register_image(dispatch, image, &frame);
     if (!is_laid_out_as(&frame, TRIAL_SIDE, TRIAL_SIDE, format))
-        door_fail(door, "cuGraphicsResourceGetMappedEglFrame", "the frame has another layout",
-                  NULL);
-    door_begin_clean_up(door);
+        dispatch_fail(dispatch, "cuGraphicsResourceGetMappedEglFrame",
+                      "the frame has another layout", NULL);
+    dispatch_begin_clean_up(dispatch);
     if (resource)
-        door_cuGraphicsUnregisterResource(door, resource);
+        call_cuGraphicsUnregisterResource(dispatch, resource);
     if (image)
-        door_eglDestroyImage(door, gl_display(), image);
-    door_glDeleteTextures(door, 1, &texture);
-    door_end_clean_up(door);
+        call_eglDestroyImage(dispatch, gl_display(), image);
+    call_glDeleteTextures(dispatch, 1, &texture);
+    dispatch_end_clean_up(dispatch);
 }
 
-static EGLSync sync_from_event(Door *door, EGLDisplay display, const CUevent *event) {
+static EGLSync sync_from_event(Dispatch *dispatch, EGLDisplay display, const CUevent *event) {
     const EGLAttrib attributes[] = {EGL_CUDA_EVENT_HANDLE_NV, (EGLAttrib)event, EGL_NONE};
-    return door_eglCreateSync(door, display, EGL_SYNC_CUDA_EVENT_NV, attributes);
+    return call_eglCreateSync(dispatch, display, EGL_SYNC_CUDA_EVENT_NV, attributes);
 }
 
 static void try_sync_from_event(void *context) {
     Device *device = context;
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     CUevent event = cuda_enter_context(device, 0)->drained;
-    door_cuEventRecord(door, event, CU_STREAM_PER_THREAD);
-    EGLSync sync = sync_from_event(door, gl_display(), &event);
-    door_cuEventSynchronize(door, event);
-    door_eglDestroySync(door, gl_display(), sync);
+    call_cuEventRecord(dispatch, event, CU_STREAM_PER_THREAD);
+    EGLSync sync = sync_from_event(dispatch, gl_display(), &event);
+    call_cuEventSynchronize(dispatch, event);
+    call_eglDestroySync(dispatch, gl_display(), sync);
 }
 
-static void try_event_from_sync(void *door) {
+static void try_event_from_sync(void *dispatch) {
     CUevent event = NULL;
-    EGLSync fence = door_eglCreateSync(door, gl_display(), EGL_SYNC_FENCE, NULL);
-    door_glFinish(door);
-    door_cuEventCreateFromEGLSync(door, &event, fence, CU_EVENT_DEFAULT);
-    door_cuEventSynchronize(door, event);
-    door_cuEventDestroy(door, event);
-    door_begin_clean_up(door);
+    EGLSync fence = call_eglCreateSync(dispatch, gl_display(), EGL_SYNC_FENCE, NULL);
+    call_glFinish(dispatch);
+    call_cuEventCreateFromEGLSync(dispatch, &event, fence, CU_EVENT_DEFAULT);
+    call_cuEventSynchronize(dispatch, event);
+    call_cuEventDestroy(dispatch, event);
+    dispatch_begin_clean_up(dispatch);
     if (fence)
-        door_eglDestroySync(door, gl_display(), fence);
-    door_end_clean_up(door);
+        call_eglDestroySync(dispatch, gl_display(), fence);
+    dispatch_end_clean_up(dispatch);
 }
 
 /* CUDA promises these calls only on Tegra, and no query says which GPUs have them. */
-static void open_bridge(Device *device, Flavour *flavour) {
-    Door *door = device->door;
+static void open_bridge(Device *device, GlConfig *gl_config) {
+    Dispatch *dispatch = device->dispatch;
     cuda_egl_calls_load();
     cuda_enter_context(device, 0);
-    flavour->shared_formats[BRIDGE_CUDA_EGL] = startup_try_formats(
-        device, API_GL, flavour->formats & COMMON_FORMATS, CLAIM_OPTIONAL, try_format, device);
-    if (!flavour->shared_formats[BRIDGE_CUDA_EGL])
-        door_fail(door, "cuGraphicsEGLRegisterImage", "no format of texture is accepted",
-                  "GL and CUDA must be on one NVIDIA GPU");
-    flavour->abilities |= startup_try_ability(device, ABILITY_CUDA_EVENT_FROM_EGL, CLAIM_OPTIONAL,
-                                              try_event_from_sync, door);
-    Claim claim = gl_egl_has(door, gl_display(), "EGL_NV_cuda_event") ? CLAIM_REQUIRED : CLAIM_NONE;
-    flavour->abilities |=
+    gl_config->shared_formats[BRIDGE_CUDA_EGL] = startup_try_formats(
+        device, API_GL, gl_config->formats & COMMON_FORMATS, CLAIM_OPTIONAL, try_format, device);
+    if (!gl_config->shared_formats[BRIDGE_CUDA_EGL])
+        dispatch_fail(dispatch, "cuGraphicsEGLRegisterImage", "no format of texture is accepted",
+                      "GL and CUDA must be on one NVIDIA GPU");
+    gl_config->abilities |= startup_try_ability(device, ABILITY_CUDA_EVENT_FROM_EGL, CLAIM_OPTIONAL,
+                                                try_event_from_sync, dispatch);
+    Claim claim =
+        gl_egl_has(dispatch, gl_display(), "EGL_NV_cuda_event") ? CLAIM_REQUIRED : CLAIM_NONE;
+    gl_config->abilities |=
         startup_try_ability(device, ABILITY_EGL_SYNC_FROM_CUDA, claim, try_sync_from_event, device);
 }
 
@@ -112,21 +115,21 @@ static void share(Lane *lane, uint32_t index) {
     EGLImage image = gl_image_of(lane, index);
     /* Making a sibling may discard the texels, so it must be over before any is written (IMG-3). */
     gl_enter(lane, object->home[API_GL]);
-    door_glFinish(lane->door);
+    call_glFinish(lane->dispatch);
     cuda_enter(lane, object->home[API_CUDA]);
-    CUgraphicsResource resource = register_image(lane->door, image, &frame);
-    if (lane->door->script)
-        cuda_script_frame_check(lane->door, &frame, object, 1, false,
+    CUgraphicsResource resource = register_image(lane->dispatch, image, &frame);
+    if (lane->dispatch->script)
+        cuda_script_frame_check(lane->dispatch, &frame, object, 1, false,
                                 formats[object->format].channels == 1 ? "MAX" : "ABGR");
     if (resource) {
-        lane->cuda->objects[index] = lane->door->script
-                                         ? cuda_scripted_plane(lane->door, &frame, 0, false)
+        lane->cuda->objects[index] = lane->dispatch->script
+                                         ? cuda_scripted_plane(lane->dispatch, &frame, 0, false)
                                          : cuda_plane_of(&frame, 0);
         lane->cuda->objects[index].resource = resource;
     }
     if (!is_laid_out_as(&frame, object->width, object->height, object->format))
-        door_fail(lane->door, "cuGraphicsResourceGetMappedEglFrame",
-                  "the frame is not like the texture", NULL);
+        dispatch_fail(lane->dispatch, "cuGraphicsResourceGetMappedEglFrame",
+                      "the frame is not like the texture", NULL);
 }
 
 static Link *new_link(Lane *lane, uint8_t timeline) {
@@ -139,12 +142,12 @@ static void wait_in_cuda(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     CUstream stream = cuda_enter(lane, step->timeline);
     Link *link = new_link(lane, step->timeline);
-    door_cuEventCreateFromEGLSync(lane->door, &link->event, lane->gl->fences[step->sync].egl,
+    call_cuEventCreateFromEGLSync(lane->dispatch, &link->event, lane->gl->fences[step->sync].egl,
                                   CU_EVENT_DEFAULT);
     if (action_has(step->action, TRAIT_BLOCKS))
-        door_cuEventSynchronize(lane->door, link->event);
+        call_cuEventSynchronize(lane->dispatch, link->event);
     else
-        door_cuStreamWaitEvent(lane->door, stream, link->event, 0);
+        call_cuStreamWaitEvent(lane->dispatch, stream, link->event, 0);
 }
 
 static void wait_in_gl(Lane *lane, const Operation *operation) {
@@ -154,18 +157,18 @@ static void wait_in_gl(Lane *lane, const Operation *operation) {
     Link *link = new_link(lane, step->timeline);
     gl_enter(lane, step->timeline);
     cuda_enter(lane, event->timeline);
-    link->sync = sync_from_event(lane->door, display, &event->handle);
+    link->sync = sync_from_event(lane->dispatch, display, &event->handle);
     if (!action_has(step->action, TRAIT_BLOCKS))
-        door_eglWaitSync(lane->door, display, link->sync, 0);
+        call_eglWaitSync(lane->dispatch, display, link->sync, 0);
     else
-        gl_wait_on_host_egl(lane->door, display, link->sync, false);
+        gl_wait_on_host_egl(lane->dispatch, display, link->sync, false);
 }
 
 /* Nothing says that CUDA's work may outlast the registration. */
 static void withdraw(Lane *lane, uint32_t object) {
     cuda_enter(lane, lane->program->objects[object].home[API_CUDA]);
-    door_cuCtxSynchronize(lane->door);
-    door_cuGraphicsUnregisterResource(lane->door, lane->cuda->objects[object].resource);
+    call_cuCtxSynchronize(lane->dispatch);
+    call_cuGraphicsUnregisterResource(lane->dispatch, lane->cuda->objects[object].resource);
     lane->cuda->objects[object] = (CudaObject){0};
 }
 
@@ -174,7 +177,7 @@ static void unshare(Lane *lane, uint32_t object) {
         return;
     cuda_destroy_surfaces(lane);
     cuda_enter(lane, lane->program->objects[object].home[API_CUDA]);
-    door_cuGraphicsUnregisterResource(lane->door, lane->cuda->objects[object].resource);
+    call_cuGraphicsUnregisterResource(lane->dispatch, lane->cuda->objects[object].resource);
 }
 
 static void end(Lane *lane) {
@@ -183,16 +186,16 @@ static void end(Lane *lane) {
         for (size_t i = 0; i < made[timeline].count; i++) {
             const Link *link = &made[timeline].items[i];
             if (link->event)
-                door_cuEventDestroy(lane->door, link->event);
+                call_cuEventDestroy(lane->dispatch, link->event);
             if (link->sync)
-                door_eglDestroySync(lane->door, gl_lane_display(lane), link->sync);
+                call_eglDestroySync(lane->dispatch, gl_lane_display(lane), link->sync);
         }
         free(made[timeline].items);
     }
     free(made);
 }
 
-static Performer *const performers[ACTION_COUNT] = {
+static StepFn *const step_fns[ACTION_COUNT] = {
     [CUDA_WAIT_EGL_DEVICE] = wait_in_cuda,
     [CUDA_WAIT_EGL_HOST] = wait_in_cuda,
     [GL_WAIT_CUDA_DEVICE] = wait_in_gl,
@@ -203,7 +206,7 @@ const BridgeBackend cuda_egl_bridge = {.open = open_bridge,
                                        .begin = begin,
                                        .share = share,
                                        .withdraw = withdraw,
-                                       .performers = performers,
+                                       .step_fns = step_fns,
                                        .unshare = unshare,
                                        .end = end};
 #endif

@@ -11,8 +11,8 @@ static CUstream enter(Lane *lane, uint32_t object, uint8_t timeline) {
     return cuda_enter(lane, timeline);
 }
 
-static void open_bridge(Device *device __attribute__((unused)), Flavour *flavour) {
-    flavour->shared_formats[BRIDGE_CUDA_GL] = COMMON_FORMATS;
+static void open_bridge(Device *device __attribute__((unused)), GlConfig *gl_config) {
+    gl_config->shared_formats[BRIDGE_CUDA_GL] = COMMON_FORMATS;
 }
 
 static unsigned register_flags(const Object *object) {
@@ -29,19 +29,19 @@ static void share(Lane *lane, uint32_t index) {
     GLuint name = gl_name(lane, object->home[API_GL], index);
     enter(lane, index, object->home[API_CUDA]);
     if (object->kind == KIND_BUFFER)
-        door_cuGraphicsGLRegisterBuffer(lane->door, resource, name, register_flags(object));
+        call_cuGraphicsGLRegisterBuffer(lane->dispatch, resource, name, register_flags(object));
     else
-        door_cuGraphicsGLRegisterImage(lane->door, resource, name, gl_target(object->layout.shape),
-                                       register_flags(object));
+        call_cuGraphicsGLRegisterImage(lane->dispatch, resource, name,
+                                       gl_target(object->layout.shape), register_flags(object));
     if (object->flag == OBJECT_FLAG_MAP_READ_ONLY)
-        door_cuGraphicsResourceSetMapFlags(lane->door, *resource,
+        call_cuGraphicsResourceSetMapFlags(lane->dispatch, *resource,
                                            CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY);
 }
 
 static void withdraw(Lane *lane, uint32_t index) {
     CudaObject *object = &lane->cuda->objects[index];
     enter(lane, index, lane->program->objects[index].home[API_CUDA]);
-    door_cuGraphicsUnregisterResource(lane->door, object->resource);
+    call_cuGraphicsUnregisterResource(lane->dispatch, object->resource);
     *object = (CudaObject){0};
 }
 
@@ -54,17 +54,18 @@ static void fetch_arrays(Lane *lane, uint32_t index) {
     CUarray *arrays = cuda_parts(lane, index);
     for (uint32_t i = 0; i < parts_of_object(&lane->program->objects[index], API_CUDA); i++) {
         Region part = part_start(lane->program, index, API_CUDA, i);
-        door_cuGraphicsSubResourceGetMappedArray(
-            lane->door, &arrays[i], lane->cuda->objects[index].resource, part.layer, part.level);
+        call_cuGraphicsSubResourceGetMappedArray(lane->dispatch, &arrays[i],
+                                                 lane->cuda->objects[index].resource, part.layer,
+                                                 part.level);
     }
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     Region whole = operation->step.target;
     CudaObject *object = &lane->cuda->objects[whole.object];
     CUstream stream = enter(lane, whole.object, operation->step.timeline);
-    door_cuGraphicsMapResources(door, 1, &object->resource, stream);
+    call_cuGraphicsMapResources(dispatch, 1, &object->resource, stream);
     lane_hand_over(lane, whole.object, API_CUDA);
     /* Each map may give another pointer or array (CUGL-2). */
     *object = (CudaObject){object->resource};
@@ -73,31 +74,31 @@ static void acquire(Lane *lane, const Operation *operation) {
         return;
     }
     size_t size = 0;
-    door_cuGraphicsResourceGetMappedPointer(door, &object->pointer, &size, object->resource);
-    if (door->script)
-        script_line(door, "CHECK($w >= $n); /* from cuGraphicsResourceGetMappedPointer */", size,
-                    lane_object(lane, whole)->width);
+    call_cuGraphicsResourceGetMappedPointer(dispatch, &object->pointer, &size, object->resource);
+    if (dispatch->script)
+        script_line(dispatch, "CHECK($w >= $n); /* from cuGraphicsResourceGetMappedPointer */",
+                    size, lane_object(lane, whole)->width);
     if (size < lane_object(lane, whole)->width)
-        door_fail(door, "cuGraphicsResourceGetMappedPointer",
-                  "the mapping is smaller than the buffer", NULL);
+        dispatch_fail(dispatch, "cuGraphicsResourceGetMappedPointer",
+                      "the mapping is smaller than the buffer", NULL);
 }
 
 static void release(Lane *lane, const Operation *operation) {
     uint32_t object = operation->step.target.object;
     CUstream stream = enter(lane, object, operation->step.timeline);
-    door_cuGraphicsUnmapResources(lane->door, 1, &lane->cuda->objects[object].resource, stream);
+    call_cuGraphicsUnmapResources(lane->dispatch, 1, &lane->cuda->objects[object].resource, stream);
     lane_hand_over(lane, object, API_GL);
 }
 
 /* Flags can change only while the object is not mapped (CUGL-8). */
 static void map_again(Lane *lane, const Operation *operation, unsigned flags) {
     release(lane, operation);
-    door_cuGraphicsResourceSetMapFlags(
-        lane->door, lane->cuda->objects[operation->step.target.object].resource, flags);
+    call_cuGraphicsResourceSetMapFlags(
+        lane->dispatch, lane->cuda->objects[operation->step.target.object].resource, flags);
     acquire(lane, operation);
 }
 
-static void discard(Lane *lane, const Operation *fill, Performer *perform) {
+static void discard(Lane *lane, const Operation *fill, StepFn *perform) {
     map_again(lane, fill, CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD);
     perform(lane, fill);
     map_again(lane, fill, CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE);
@@ -111,13 +112,13 @@ static void unshare(Lane *lane, uint32_t object) {
     cuda_destroy_surfaces(lane);
     CUstream stream = enter(lane, object, home);
     if (lane->owners[object] == API_CUDA) {
-        door_cuGraphicsUnmapResources(lane->door, 1, &resource, stream);
+        call_cuGraphicsUnmapResources(lane->dispatch, 1, &resource, stream);
         cuda_backend.drain(lane, home);
     }
-    door_cuGraphicsUnregisterResource(lane->door, resource);
+    call_cuGraphicsUnregisterResource(lane->dispatch, resource);
 }
 
-static Performer *const performers[ACTION_COUNT] = {
+static StepFn *const step_fns[ACTION_COUNT] = {
     [CUDA_ACQUIRE_GL] = acquire, [CUDA_RELEASE_GL] = release, [GL_STALL_UNMAP] = cuda_gl_stall};
 
 const BridgeBackend cuda_gl_bridge = {.open = open_bridge,
@@ -126,7 +127,7 @@ const BridgeBackend cuda_gl_bridge = {.open = open_bridge,
                                       .reshare = reshare,
                                       .withdraw = withdraw,
                                       .discard = discard,
-                                      .performers = performers,
+                                      .step_fns = step_fns,
                                       .unshare = unshare,
                                       .end = cuda_gl_end_stalls};
 #endif

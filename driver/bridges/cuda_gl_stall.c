@@ -32,17 +32,17 @@ static void enter(Lane *lane, const Holds *all, const Hold *hold) {
 }
 
 static void prepare(Lane *lane, const Holds *all, Hold *hold) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     enter(lane, all, hold);
-    hold->stream = cuda_prepare_helper(door, lane->cuda->timelines[all->cuda_timeline].context,
+    hold->stream = cuda_prepare_helper(dispatch, lane->cuda->timelines[all->cuda_timeline].context,
                                        hold->stall->step.timeline);
-    hold->buffer = gl_new_buffer(door);
-    door_glBufferData(door, GL_COPY_WRITE_BUFFER, BUFFER_SIZE, NULL, GL_DYNAMIC_COPY);
-    door_cuGraphicsGLRegisterBuffer(door, &hold->resource, hold->buffer,
+    hold->buffer = gl_new_buffer(dispatch);
+    call_glBufferData(dispatch, GL_COPY_WRITE_BUFFER, BUFFER_SIZE, NULL, GL_DYNAMIC_COPY);
+    call_cuGraphicsGLRegisterBuffer(dispatch, &hold->resource, hold->buffer,
                                     CU_GRAPHICS_REGISTER_FLAGS_NONE);
-    door_cuGraphicsMapResources(door, 1, &hold->resource, hold->stream);
-    hold->mapped = !door->failed;
-    door_cuStreamSynchronize(door, hold->stream);
+    call_cuGraphicsMapResources(dispatch, 1, &hold->resource, hold->stream);
+    hold->mapped = !dispatch->failed;
+    call_cuStreamSynchronize(dispatch, hold->stream);
 }
 
 static Holds *new_holds(const Program *program) {
@@ -58,7 +58,7 @@ void cuda_gl_prepare_stalls(Lane *lane) {
     const Plan *plan = lane->plan;
     Holds *all = NULL;
     bool stalls = lane->set == SET_FOCUS && plan->has_stalls;
-    for (size_t i = 0; stalls && i < plan->count && !lane->door->failed; i++) {
+    for (size_t i = 0; stalls && i < plan->count && !lane->dispatch->failed; i++) {
         if (plan->operations[i].step.action != GL_STALL_UNMAP || (all && all->count == MAX_HOLDS))
             continue;
         if (!all)
@@ -76,25 +76,25 @@ void cuda_gl_stall(Lane *lane, const Operation *operation) {
         if (hold->stall != operation)
             continue;
         enter(lane, all, hold);
-        cuda_close_gate(lane->door, hold->stream, operation);
-        door_cuGraphicsUnmapResources(lane->door, 1, &hold->resource, hold->stream);
-        hold->mapped = lane->door->failed;
+        cuda_close_gate(lane->dispatch, hold->stream, operation);
+        call_cuGraphicsUnmapResources(lane->dispatch, 1, &hold->resource, hold->stream);
+        hold->mapped = lane->dispatch->failed;
     }
 }
 
 void cuda_gl_end_stalls(Lane *lane) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     Holds *all = lane->bridged[BRIDGE_CUDA_GL];
     for (size_t i = 0; all && i < all->count; i++) {
         Hold *hold = &all->holds[i];
         enter(lane, all, hold);
         if (hold->mapped)
-            door_cuGraphicsUnmapResources(door, 1, &hold->resource, hold->stream);
+            call_cuGraphicsUnmapResources(dispatch, 1, &hold->resource, hold->stream);
         if (hold->resource) {
-            door_cuStreamSynchronize(door, hold->stream);
-            door_cuGraphicsUnregisterResource(door, hold->resource);
+            call_cuStreamSynchronize(dispatch, hold->stream);
+            call_cuGraphicsUnregisterResource(dispatch, hold->resource);
         }
-        door_glDeleteBuffers(door, 1, &hold->buffer);
+        call_glDeleteBuffers(dispatch, 1, &hold->buffer);
     }
     free(all);
     lane->bridged[BRIDGE_CUDA_GL] = NULL;

@@ -5,5 +5,5 @@
 #include "driver/backend/backend.h"
 
 void cuda_gl_prepare_stalls(Lane *lane);
-Performer cuda_gl_stall;
+StepFn cuda_gl_stall;
 void cuda_gl_end_stalls(Lane *lane);

@@ -18,60 +18,60 @@ enum { ACQUIRE_MICROSECONDS = INT32_MAX, RETURN_SECONDS = 10 };
 /* The pitch is a multiple of this, so that half of it still suits any copy. */
 enum { PITCH_ALIGNMENT = 1024 };
 
-static void create_stream(Door *door, EGLDisplay display, uint32_t fifo, Channel *channel) {
+static void create_stream(Dispatch *dispatch, EGLDisplay display, uint32_t fifo, Channel *channel) {
     const EGLint attributes[] = {EGL_STREAM_FIFO_LENGTH_KHR, (EGLint)fifo,
                                  EGL_CONSUMER_ACQUIRE_TIMEOUT_USEC_KHR, ACQUIRE_MICROSECONDS,
                                  EGL_NONE};
-    channel->handle = door_eglCreateStreamKHR(door, display, attributes);
+    channel->handle = call_eglCreateStreamKHR(dispatch, display, attributes);
 }
 
-static void disconnect_producer(Door *door, Channel *channel) {
+static void disconnect_producer(Dispatch *dispatch, Channel *channel) {
     if (channel->producer)
-        door_cuEGLStreamProducerDisconnect(door, &channel->producer);
+        call_cuEGLStreamProducerDisconnect(dispatch, &channel->producer);
 }
 
-static void disconnect_consumer(Door *door, Channel *channel) {
+static void disconnect_consumer(Dispatch *dispatch, Channel *channel) {
     if (channel->consumer)
-        door_cuEGLStreamConsumerDisconnect(door, &channel->consumer);
+        call_cuEGLStreamConsumerDisconnect(dispatch, &channel->consumer);
 }
 
 static void try_connecting(Device *device, bool to_gl) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     Channel channel = {0};
-    create_stream(door, gl_display(), 1, &channel);
+    create_stream(dispatch, gl_display(), 1, &channel);
     if (to_gl)
         external_connect(device, &channel);
     else
-        door_cuEGLStreamConsumerConnect(door, &channel.consumer, channel.handle);
-    door_cuEGLStreamProducerConnect(door, &channel.producer, channel.handle, 2, 2);
-    door_begin_clean_up(door);
-    disconnect_producer(door, &channel);
-    disconnect_consumer(door, &channel);
+        call_cuEGLStreamConsumerConnect(dispatch, &channel.consumer, channel.handle);
+    call_cuEGLStreamProducerConnect(dispatch, &channel.producer, channel.handle, 2, 2);
+    dispatch_begin_clean_up(dispatch);
+    disconnect_producer(dispatch, &channel);
+    disconnect_consumer(dispatch, &channel);
     external_disconnect(device, &channel);
     if (channel.handle)
-        door_eglDestroyStreamKHR(door, gl_display(), channel.handle);
-    door_end_clean_up(door);
+        call_eglDestroyStreamKHR(dispatch, gl_display(), channel.handle);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_gl_consumer(void *device) {
     try_connecting(device, true);
 }
 
-static void open_bridge(Device *device, Flavour *flavour) {
-    Door *door = device->door;
-    if (!gl_egl_has(device->door, gl_display(), "EGL_KHR_stream_fifo") ||
-        !gl_egl_has(device->door, gl_display(), "EGL_KHR_stream_consumer_gltexture"))
-        door_fail(door, "eglCreateStreamKHR", "the GL device has no EGLStreams",
-                  "GL and CUDA must be on one NVIDIA GPU");
+static void open_bridge(Device *device, GlConfig *gl_config) {
+    Dispatch *dispatch = device->dispatch;
+    if (!gl_egl_has(device->dispatch, gl_display(), "EGL_KHR_stream_fifo") ||
+        !gl_egl_has(device->dispatch, gl_display(), "EGL_KHR_stream_consumer_gltexture"))
+        dispatch_fail(dispatch, "eglCreateStreamKHR", "the GL device has no EGLStreams",
+                      "GL and CUDA must be on one NVIDIA GPU");
     cuda_egl_calls_load();
     cuda_enter_context(device, 0);
     try_connecting(device, false);
     for (FrameLayout layout = 0; layout < LAYOUT_COUNT; layout++)
-        flavour->shared_formats[BRIDGE_EGL_STREAM] |= (FormatSet)1 << layout_format(layout);
-    if (door->failed || epoxy_is_desktop_gl() ||
+        gl_config->shared_formats[BRIDGE_EGL_STREAM] |= (FormatSet)1 << layout_format(layout);
+    if (dispatch->failed || epoxy_is_desktop_gl() ||
         !epoxy_has_gl_extension("GL_OES_EGL_image_external_essl3"))
         return;
-    flavour->abilities |=
+    gl_config->abilities |=
         startup_try_ability(device, ABILITY_GL_CONSUMER, CLAIM_REQUIRED, try_gl_consumer, device);
 }
 
@@ -86,16 +86,16 @@ static void begin(Lane *lane) {
     for (size_t i = 0; i < lane->program->stream_count; i++) {
         const FrameStream *stream = &lane->program->streams[i];
         Channel *channel = &channels[i];
-        create_stream(lane->door, gl_lane_display(lane), stream->fifo, channel);
+        create_stream(lane->dispatch, gl_lane_display(lane), stream->fifo, channel);
         if (goes_to_gl(lane, stream)) {
             gl_enter(lane, stream->consumer);
             external_connect(lane->device, channel);
         } else {
             cuda_enter(lane, stream->consumer);
-            door_cuEGLStreamConsumerConnect(lane->door, &channel->consumer, channel->handle);
+            call_cuEGLStreamConsumerConnect(lane->dispatch, &channel->consumer, channel->handle);
         }
         cuda_enter(lane, stream->producer);
-        door_cuEGLStreamProducerConnect(lane->door, &channel->producer, channel->handle,
+        call_cuEGLStreamProducerConnect(lane->dispatch, &channel->producer, channel->handle,
                                         (EGLint)stream->width, (EGLint)stream->height);
     }
 }
@@ -116,7 +116,7 @@ static void create(Lane *lane, uint32_t index) {
                    PITCH_ALIGNMENT;
     object->pitch = pitch >> (plane->plane > 0);
     cuda_enter(lane, stream->producer);
-    door_cuMemAlloc(lane->door, &object->pointer, object->pitch * plane->height);
+    call_cuMemAlloc(lane->dispatch, &object->pointer, object->pitch * plane->height);
 }
 
 static CUeglColorFormat color_format_of(const FrameStream *stream) {
@@ -151,61 +151,61 @@ static void present(Lane *lane, const Operation *operation) {
     uint32_t index = operation->step.target.object;
     CUstream stream = cuda_enter(lane, operation->step.timeline);
     CUeglFrame frame = describe(lane, index);
-    door_cuEGLStreamProducerPresentFrame(lane->door, &channel_of(lane, index)->producer, &frame,
+    call_cuEGLStreamProducerPresentFrame(lane->dispatch, &channel_of(lane, index)->producer, &frame,
                                          &stream);
 }
 
 static void take_back(Lane *lane, const Operation *operation) {
     static const char call[] = "cuEGLStreamProducerReturnFrame";
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     uint32_t index = operation->step.target.object;
     CUstream stream = cuda_enter(lane, operation->step.timeline);
     CUeglFrame frame = {0};
-    if (door->script) {
+    if (dispatch->script) {
         script_line(
-            door, "take_back(&$w, $s$w, (void *)$w);", (Word)channel_of(lane, index)->producer,
+            dispatch, "take_back(&$w, $s$w, (void *)$w);", (Word)channel_of(lane, index)->producer,
             stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD ? "(CUstream)" : "",
             (Word)stream, (Word)describe(lane, index).frame.pPitch[0]);
         return;
     }
-    double deadline = clock_now() + RETURN_SECONDS + door->beacon->allowance;
-    while (door_cuEGLStreamProducerReturnFrame(door, &channel_of(lane, index)->producer, &frame,
+    double deadline = clock_now() + RETURN_SECONDS + dispatch->breadcrumb->allowance;
+    while (call_cuEGLStreamProducerReturnFrame(dispatch, &channel_of(lane, index)->producer, &frame,
                                                &stream) == CUDA_ERROR_LAUNCH_TIMEOUT)
         if (clock_now() > deadline)
-            door_fail(door, call, "the frame never comes back", NULL);
+            dispatch_fail(dispatch, call, "the frame never comes back", NULL);
     if (frame.frame.pPitch[0] != describe(lane, index).frame.pPitch[0])
-        door_fail(door, call, "another frame came back than the oldest", NULL);
+        dispatch_fail(dispatch, call, "another frame came back than the oldest", NULL);
 }
 
 /* Whatever the stream hands over is taken for the frame that is due, so one out of order shows as
  * wrong bytes. */
 static void acquire(Lane *lane, const Operation *operation) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     uint32_t index = operation->step.target.object;
     const FrameStream *shape = stream_of(lane, index);
     Channel *channel = channel_of(lane, index);
     CUstream stream = cuda_enter(lane, operation->step.timeline);
     CUeglFrame frame = {0};
-    door_cuEGLStreamConsumerAcquireFrame(door, &channel->consumer, &channel->acquired, &stream,
+    call_cuEGLStreamConsumerAcquireFrame(dispatch, &channel->consumer, &channel->acquired, &stream,
                                          ACQUIRE_MICROSECONDS);
-    door_cuGraphicsResourceGetMappedEglFrame(door, &frame, channel->acquired, 0, 0);
+    call_cuGraphicsResourceGetMappedEglFrame(dispatch, &frame, channel->acquired, 0, 0);
     if (!cuda_frame_fits(&frame, shape->width, shape->height, layout_format(shape->layout)) ||
         frame.planeCount != stream_planes(shape) || frame.eglColorFormat != color_format_of(shape))
-        door_fail(door, "cuGraphicsResourceGetMappedEglFrame",
-                  "the frame is not like the one presented", NULL);
-    if (door->script)
-        cuda_script_frame_check(door, &frame, &lane->program->objects[index], stream_planes(shape),
-                                shape->pitched,
+        dispatch_fail(dispatch, "cuGraphicsResourceGetMappedEglFrame",
+                      "the frame is not like the one presented", NULL);
+    if (dispatch->script)
+        cuda_script_frame_check(dispatch, &frame, &lane->program->objects[index],
+                                stream_planes(shape), shape->pitched,
                                 shape->layout == LAYOUT_YUV420 ? "YUV420_PLANAR" : "ARGB");
     for (uint32_t plane = 0; plane < stream_planes(shape); plane++)
         lane->cuda->consumed[index + plane] =
-            door->script ? cuda_scripted_plane(door, &frame, plane, shape->pitched)
-                         : cuda_plane_of(&frame, plane);
+            dispatch->script ? cuda_scripted_plane(dispatch, &frame, plane, shape->pitched)
+                             : cuda_plane_of(&frame, plane);
 }
 
 static void release_acquired(Lane *lane, Channel *channel, uint8_t timeline) {
     CUstream stream = cuda_enter(lane, timeline);
-    door_cuEGLStreamConsumerReleaseFrame(lane->door, &channel->consumer, channel->acquired,
+    call_cuEGLStreamConsumerReleaseFrame(lane->dispatch, &channel->consumer, channel->acquired,
                                          &stream);
     channel->acquired = NULL;
 }
@@ -227,21 +227,21 @@ static void end(Lane *lane) {
             cuda_backend.drain(lane, stream->consumer);
         }
         cuda_enter(lane, stream->producer);
-        disconnect_producer(lane->door, channel);
+        disconnect_producer(lane->dispatch, channel);
         if (goes_to_gl(lane, stream)) {
             gl_enter(lane, stream->consumer);
             external_disconnect(lane->device, channel);
         } else {
             cuda_enter(lane, stream->consumer);
-            disconnect_consumer(lane->door, channel);
+            disconnect_consumer(lane->dispatch, channel);
         }
         if (channel->handle)
-            door_eglDestroyStreamKHR(lane->door, gl_lane_display(lane), channel->handle);
+            call_eglDestroyStreamKHR(lane->dispatch, gl_lane_display(lane), channel->handle);
     }
     free(channels);
 }
 
-static Performer *const performers[ACTION_COUNT] = {
+static StepFn *const step_fns[ACTION_COUNT] = {
     [CUDA_PRESENT_FRAME] = present,        [CUDA_RETURN_FRAME] = take_back,
     [CUDA_ACQUIRE_FRAME] = acquire,        [CUDA_RELEASE_FRAME] = release,
     [GL_ACQUIRE_FRAME] = external_acquire, [GL_RELEASE_FRAME] = external_release,
@@ -249,5 +249,5 @@ static Performer *const performers[ACTION_COUNT] = {
 };
 
 const BridgeBackend egl_stream_bridge = {
-    .open = open_bridge, .begin = begin, .create = create, .performers = performers, .end = end};
+    .open = open_bridge, .begin = begin, .create = create, .step_fns = step_fns, .end = end};
 #endif

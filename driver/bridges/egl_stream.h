@@ -20,4 +20,4 @@ static inline Channel *channel_of(const Lane *lane, uint32_t frame) {
 /* egl_stream_gl.c. The consumer's context is current for these two. */
 void external_connect(Device *device, Channel *channel);
 void external_disconnect(Device *device, Channel *channel);
-Performer external_acquire, external_release, external_sample;
+StepFn external_acquire, external_release, external_sample;

@@ -6,31 +6,31 @@
 #include "program/frames.h"
 
 void external_connect(Device *device, Channel *channel) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     GlContext *context = gl_current;
-    if (!door->failed && !context->frame_shader)
+    if (!dispatch->failed && !context->frame_shader)
         context->frame_shader = gl_build_draw_program(
             device, layout_format(LAYOUT_ARGB),
             "#extension GL_OES_EGL_image_external_essl3 : require\n", source_frame_frag);
-    door_glGenTextures(door, 1, &channel->texture);
-    door_glBindTexture(door, GL_TEXTURE_EXTERNAL_OES, channel->texture);
-    door_eglStreamConsumerGLTextureExternalKHR(door, gl_display(), channel->handle);
+    call_glGenTextures(dispatch, 1, &channel->texture);
+    call_glBindTexture(dispatch, GL_TEXTURE_EXTERNAL_OES, channel->texture);
+    call_eglStreamConsumerGLTextureExternalKHR(dispatch, gl_display(), channel->handle);
 }
 
 void external_disconnect(Device *device, Channel *channel) {
     if (channel->texture)
-        door_glDeleteTextures(device->door, 1, &channel->texture);
+        call_glDeleteTextures(device->dispatch, 1, &channel->texture);
 }
 
 void external_acquire(Lane *lane, const Operation *operation) {
     gl_enter(lane, operation->step.timeline);
-    door_eglStreamConsumerAcquireKHR(lane->door, gl_lane_display(lane),
+    call_eglStreamConsumerAcquireKHR(lane->dispatch, gl_lane_display(lane),
                                      channel_of(lane, operation->step.target.object)->handle);
 }
 
 void external_release(Lane *lane, const Operation *operation) {
     gl_enter(lane, operation->step.timeline);
-    door_eglStreamConsumerReleaseKHR(lane->door, gl_lane_display(lane),
+    call_eglStreamConsumerReleaseKHR(lane->dispatch, gl_lane_display(lane),
                                      channel_of(lane, operation->step.target.object)->handle);
 }
 
@@ -38,7 +38,7 @@ void external_sample(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     gl_enter(lane, step->timeline);
     gl_use_program(lane, step, lane->gl->contexts[step->timeline]->frame_shader);
-    door_glBindTexture(lane->door, GL_TEXTURE_EXTERNAL_OES,
+    call_glBindTexture(lane->dispatch, GL_TEXTURE_EXTERNAL_OES,
                        channel_of(lane, step->source.object)->texture);
     gl_draw_target(lane, step);
 }

@@ -7,29 +7,31 @@
 /* A driver may give the sibling another format, and steps on it would have no defined result. */
 static void try_sibling(void *context, Format format) {
     Device *device = context;
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     GLint internal = 0;
-    GLuint textures[2] = {gl_new_texture(door)};
-    door_glTexStorage2D(door, GL_TEXTURE_2D, 1, gl_format(format).internal, 4, 4);
+    GLuint textures[2] = {gl_new_texture(dispatch)};
+    call_glTexStorage2D(dispatch, GL_TEXTURE_2D, 1, gl_format(format).internal, 4, 4);
     EGLImage image = gl_export_texture(device, textures[0]);
-    textures[1] = gl_new_sibling(door, image);
-    door_glGetTexLevelParameteriv(door, GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &internal);
+    textures[1] = gl_new_sibling(dispatch, image);
+    call_glGetTexLevelParameteriv(dispatch, GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT,
+                                  &internal);
     if ((GLenum)internal != gl_format(format).internal) {
         char *found = string_format("its GL_TEXTURE_INTERNAL_FORMAT is %#x", internal);
-        door_fail(door, "glEGLImageTargetTexStorageEXT", "the sibling gets another format", found);
+        dispatch_fail(dispatch, "glEGLImageTargetTexStorageEXT", "the sibling gets another format",
+                      found);
         free(found);
     }
-    door_begin_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
     if (image)
-        door_eglDestroyImage(door, gl_display(), image);
-    door_glDeleteTextures(door, 2, textures);
-    door_end_clean_up(door);
+        call_eglDestroyImage(dispatch, gl_display(), image);
+    call_glDeleteTextures(dispatch, 2, textures);
+    dispatch_end_clean_up(dispatch);
 }
 
-static void open_bridge(Device *device, Flavour *flavour) {
+static void open_bridge(Device *device, GlConfig *gl_config) {
     if (gl_display() && epoxy_has_gl_extension("GL_EXT_EGL_image_storage"))
-        flavour->shared_formats[BRIDGE_GL_GL] = startup_try_formats(
-            device, API_GL, flavour->formats, CLAIM_REQUIRED, try_sibling, device);
+        gl_config->shared_formats[BRIDGE_GL_GL] = startup_try_formats(
+            device, API_GL, gl_config->formats, CLAIM_REQUIRED, try_sibling, device);
 }
 
 static void share(Lane *lane, uint32_t index) {
@@ -44,7 +46,7 @@ static void withdraw(Lane *lane, uint32_t index) {
         if (lane->gl->contexts[timeline] && *name &&
             timeline_has_sibling(program, (uint8_t)timeline, &program->objects[index])) {
             gl_enter(lane, (uint8_t)timeline);
-            door_glDeleteTextures(lane->door, 1, name);
+            call_glDeleteTextures(lane->dispatch, 1, name);
             *name = 0;
         }
     }

@@ -59,8 +59,8 @@ static const Importer *importer_at(const Lane *lane, uint8_t timeline) {
 static Word provide(Lane *lane, Semaphore *semaphore, uint8_t timeline) {
     Word *import = semaphore_at(lane, semaphore, timeline);
     if (!semaphore->handle)
-        semaphore->handle = vulkan_new_semaphore(lane->door, exporter_of(lane->device));
-    if (!*import && !lane->door->failed)
+        semaphore->handle = vulkan_new_semaphore(lane->dispatch, exporter_of(lane->device));
+    if (!*import && !lane->dispatch->failed)
         *import = importer_at(lane, timeline)->import_semaphore(lane, timeline, semaphore->handle);
     return *import;
 }
@@ -77,7 +77,7 @@ static void begin(Lane *lane) {
 
 static void import_into(Lane *lane, uint32_t object, uint8_t timeline) {
     Import *import = memory_at(lane, object, timeline);
-    if (!import->view && !lane->door->failed)
+    if (!import->view && !lane->dispatch->failed)
         *import = importer_at(lane, timeline)
                       ->import_memory(lane, timeline, object,
                                       &state_of(lane)->objects[object].allocation);
@@ -88,7 +88,7 @@ static void create(Lane *lane, uint32_t index) {
     Object padded = *object;
     padded.width += overrun_padding(lane->program, index);
     state_of(lane)->objects[index].allocation =
-        vulkan_allocate(lane->door, exporter_of(lane->device), &padded);
+        vulkan_allocate(lane->dispatch, exporter_of(lane->device), &padded);
     import_into(lane, index, object->home[API_GL]);
 }
 
@@ -96,7 +96,7 @@ static void visit_importers(Lane *lane, uint32_t object,
                             void (*visit)(Lane *lane, uint32_t object, uint8_t timeline)) {
     const Program *program = lane->program;
     for (size_t timeline = HOST_TIMELINE + 1; timeline < program->timeline_count; timeline++)
-        if (lane->used >> timeline & 1U && !lane->door->failed &&
+        if (lane->used >> timeline & 1U && !lane->dispatch->failed &&
             program_reaches(program, (uint8_t)timeline, &program->objects[object]))
             visit(lane, object, (uint8_t)timeline);
 }
@@ -177,7 +177,7 @@ static Semaphore *signal_spare(Lane *lane, uint32_t object) {
 static void reclaim(Lane *lane) {
     const Program *program = lane->program;
     const Shared *objects = state_of(lane)->objects;
-    for (uint32_t i = 0; i < program->object_count && !lane->door->failed; i++) {
+    for (uint32_t i = 0; i < program->object_count && !lane->dispatch->failed; i++) {
         if (lane->owners[i] != NO_OWNER || !object_has(&program->objects[i], BRIDGE_OPAQUE_FD))
             continue;
         Semaphore *carrier = objects[i].carrier;
@@ -236,9 +236,9 @@ static void withdraw(Lane *lane, uint32_t object) {
     visit_importers(lane, object, settle);
     gl_delete_everywhere(lane, object);
     visit_importers(lane, object, drop_memory);
-    if (lane->door->failed)
+    if (lane->dispatch->failed)
         return;
-    vulkan_free(lane->door, exporter_of(lane->device), allocation);
+    vulkan_free(lane->dispatch, exporter_of(lane->device), allocation);
     *allocation = (Allocation){0};
 }
 
@@ -263,18 +263,18 @@ static void dispose(Lane *lane) {
     OpaqueLane *state = state_of(lane);
     drop_imports(lane, API_GL);
     for (size_t i = 0; i < lane->program->object_count; i++) {
-        vulkan_free(lane->door, exporter, &state->objects[i].allocation);
-        vulkan_destroy_semaphore(lane->door, exporter, state->objects[i].spare.handle);
+        vulkan_free(lane->dispatch, exporter, &state->objects[i].allocation);
+        vulkan_destroy_semaphore(lane->dispatch, exporter, state->objects[i].spare.handle);
     }
     for (size_t i = 0; i < lane->program->sync_count; i++)
-        vulkan_destroy_semaphore(lane->door, exporter, state->semaphores[i].handle);
+        vulkan_destroy_semaphore(lane->dispatch, exporter, state->semaphores[i].handle);
     free(state->objects);
     free(state->semaphores);
     free(state);
     lane->bridged[BRIDGE_OPAQUE_FD] = NULL;
 }
 
-static Performer *const performers[ACTION_COUNT] = {
+static StepFn *const step_fns[ACTION_COUNT] = {
     [HOST_FILL_IMPORTED_BUFFER] = use_mapping,
     [HOST_FILL_IMPORTED_IMAGE] = use_mapping,
     [HOST_CHECK_IMPORTED_BUFFER] = use_mapping,
@@ -295,7 +295,7 @@ const BridgeBackend opaque_fd_bridge = {
     .create = create,
     .share = share,
     .withdraw = withdraw,
-    .performers = performers,
+    .step_fns = step_fns,
     .reclaim = reclaim,
     .unshare = unshare_object,
     .end = end,

@@ -14,11 +14,11 @@ typedef struct {
     Word view;   /* the buffer or image over it */
 } Import;
 
-/* Each function that imports gives the importer an fd of its own, and fails the door if that is
- * refused. */
+/* Each function that imports gives the importer an fd of its own, and fails the dispatcher if that
+ * is refused. */
 typedef struct {
     Ability ability; /* that its semaphores stand for */
-    /* Finds its functions, or fails the door with what is missing. */
+    /* Finds its functions, or fails the dispatcher with what is missing. */
     void (*load)(Device *device);
     /* These two import outside any lane, and let go again. */
     void (*try_memory)(Device *device, const Object *object, const Allocation *allocation);
@@ -45,17 +45,17 @@ static inline const Exporter *exporter_of(const Device *device) {
 }
 
 /* To be called directly after an import, which takes the fd only if it succeeds (EXT-1). */
-static inline void close_if_refused(const Door *door, int fd) {
-    if (door->failed && fd != NO_FD)
+static inline void close_if_refused(const Dispatch *dispatch, int fd) {
+    if (dispatch->failed && fd != NO_FD)
         close(fd);
 }
 
 /* opaque_fd_open.c */
-void opaque_fd_open(Device *device, Flavour *flavour);
+void opaque_fd_open(Device *device, GlConfig *gl_config);
 
 /* opaque_fd_gl.c. A context is current. */
 Identity gl_import_identity(Device *device);
 bool gl_imports_semaphores(void);
 
 /* opaque_fd_cl.c */
-Performer cl_acquire_imported, cl_release_imported;
+StepFn cl_acquire_imported, cl_release_imported;

@@ -24,8 +24,8 @@ typedef struct ClSemaphore *ClSemaphore;
 #define CORE CALL
 #define CALL(type, name, failing, ...)                                                             \
     static type(CL_API_CALL *entry_##name)(__VA_ARGS__);                                           \
-    DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)                                      \
-    DEFINE_CALL(type, call_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
+    DECLARE_CALL(type, call_##name, info_##name, __VA_ARGS__)                                      \
+    DEFINE_CALL(type, info_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
                 __VA_ARGS__)
 #include "driver/bridges/opaque_fd_cl.def"
 #undef CORE
@@ -52,36 +52,37 @@ static cl_ulong semaphore_device_list = SEMAPHORE_DEVICE_LIST;
 static void load(Device *device) {
     static const char *const extensions[] = {"cl_khr_external_memory_opaque_fd",
                                              "cl_khr_external_semaphore_opaque_fd"};
-    Door *door = device->door;
-    Problem problem;
+    Dispatch *dispatch = device->dispatch;
+    Error error;
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (!cl_has_extension(device, extensions[i]))
-            door_fail(door, "OpenCL", "the device lacks an extension", extensions[i]);
-    if (!library_load("libOpenCL.so.1", in_loader, COUNT_OF(in_loader), &problem))
-        door_fail(door, "OpenCL", "the loader lacks a function", problem.message);
-    if (!cl_calls_find(door, device->cl->platform, in_platform, COUNT_OF(in_platform)))
-        door_fail(door, "OpenCL", "the platform lacks a function of its extensions", NULL);
+            dispatch_fail(dispatch, "OpenCL", "the device lacks an extension", extensions[i]);
+    if (!library_load("libOpenCL.so.1", in_loader, COUNT_OF(in_loader), &error))
+        dispatch_fail(dispatch, "OpenCL", "the loader lacks a function", error.message);
+    if (!cl_calls_find(dispatch, device->cl->platform, in_platform, COUNT_OF(in_platform)))
+        dispatch_fail(dispatch, "OpenCL", "the platform lacks a function of its extensions", NULL);
 }
 
 /* Steps take channels in the order of memory, so an image in another order is of no use. */
-static void check_format(Door *door, cl_mem image, cl_image_format wanted) {
+static void check_format(Dispatch *dispatch, cl_mem image, cl_image_format wanted) {
     cl_image_format format = {0};
-    if (door->script) {
-        script_line(door, "check_image_format($w, $n, $n);", (Word)image,
+    if (dispatch->script) {
+        script_line(dispatch, "check_image_format($w, $n, $n);", (Word)image,
                     wanted.image_channel_order, wanted.image_channel_data_type);
         return;
     }
-    door_clGetImageInfo(door, image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
+    call_clGetImageInfo(dispatch, image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
     if (format.image_channel_order != wanted.image_channel_order ||
         format.image_channel_data_type != wanted.image_channel_data_type)
-        door_fail(door, "clCreateImageWithProperties", "the image has another format", NULL);
+        dispatch_fail(dispatch, "clCreateImageWithProperties", "the image has another format",
+                      NULL);
 }
 
 /* OpenCL is told the allocation's size only as that of a buffer, so a buffer covers all of it. */
 static cl_mem new_memory(Device *device, cl_context context, const Object *object,
                          const Allocation *allocation) {
-    Door *door = device->door;
-    int fd = vulkan_export_memory(door, exporter_of(device), allocation);
+    Dispatch *dispatch = device->dispatch;
+    int fd = vulkan_export_memory(dispatch, exporter_of(device), allocation);
     const cl_ulong properties[] = {MEMORY_HANDLE_OPAQUE_FD,       (cl_ulong)fd, MEMORY_DEVICE_LIST,
                                    (uintptr_t)device->cl->handle, LIST_END,     0};
     cl_image_format format = cl_format(object->format);
@@ -89,19 +90,19 @@ static cl_mem new_memory(Device *device, cl_context context, const Object *objec
     cl_int status = 0;
     cl_mem memory =
         object->kind == KIND_BUFFER
-            ? door_clCreateBufferWithProperties(door, context, properties, CL_MEM_READ_WRITE,
+            ? call_clCreateBufferWithProperties(dispatch, context, properties, CL_MEM_READ_WRITE,
                                                 allocation->size, NULL, &status)
-            : door_clCreateImageWithProperties(door, context, properties, CL_MEM_READ_WRITE,
+            : call_clCreateImageWithProperties(dispatch, context, properties, CL_MEM_READ_WRITE,
                                                &format, &shape, NULL, &status);
-    close_if_refused(door, fd);
+    close_if_refused(dispatch, fd);
     if (object->kind == KIND_IMAGE)
-        check_format(door, memory, format);
+        check_format(dispatch, memory, format);
     return memory;
 }
 
 static ClSemaphore new_semaphore(Device *device, cl_context context, VkSemaphore source) {
-    Door *door = device->door;
-    int fd = vulkan_export_semaphore(door, exporter_of(device), source);
+    Dispatch *dispatch = device->dispatch;
+    int fd = vulkan_export_semaphore(dispatch, exporter_of(device), source);
     const cl_ulong properties[] = {SEMAPHORE_TYPE,
                                    SEMAPHORE_TYPE_BINARY,
                                    SEMAPHORE_HANDLE_OPAQUE_FD,
@@ -112,8 +113,8 @@ static ClSemaphore new_semaphore(Device *device, cl_context context, VkSemaphore
                                    0};
     cl_int status = 0;
     ClSemaphore semaphore =
-        door_clCreateSemaphoreWithPropertiesKHR(door, context, properties, &status);
-    close_if_refused(door, fd);
+        call_clCreateSemaphoreWithPropertiesKHR(dispatch, context, properties, &status);
+    close_if_refused(dispatch, fd);
     return semaphore;
 }
 
@@ -121,35 +122,35 @@ static ClSemaphore new_semaphore(Device *device, cl_context context, VkSemaphore
 static bool takes_images_as_linear(Device *device) {
     cl_uint types[32] = {0};
     bool linear = false;
-    door_clGetDeviceInfo(device->door, device->cl->handle, DEVICE_LINEAR_IMAGE_HANDLE_TYPES,
+    call_clGetDeviceInfo(device->dispatch, device->cl->handle, DEVICE_LINEAR_IMAGE_HANDLE_TYPES,
                          sizeof types, types, NULL);
-    door_recover(device->door);
+    dispatch_recover(device->dispatch);
     for (size_t i = 0; i < COUNT_OF(types); i++)
         linear |= types[i] == MEMORY_HANDLE_OPAQUE_FD;
     return linear;
 }
 
 static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     if (object->kind == KIND_IMAGE && takes_images_as_linear(device))
-        door_fail(door, "OpenCL", "it takes an imported image as linear",
-                  "Vulkan's has optimal tiling");
+        dispatch_fail(dispatch, "OpenCL", "it takes an imported image as linear",
+                      "Vulkan's has optimal tiling");
     cl_mem memory = new_memory(device, cl_context_at(device, 0)->handle, object, allocation);
-    door_begin_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
     if (memory)
-        door_clReleaseMemObject(door, memory);
-    door_end_clean_up(door);
+        call_clReleaseMemObject(dispatch, memory);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_semaphore(Device *device, VkSemaphore source) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     cl_context context = cl_context_at(device, 0)->handle;
     ClSemaphore semaphore = new_semaphore(device, context, source);
-    if (door_recover(door)) {
+    if (dispatch_recover(dispatch)) {
         semaphore_device_list = MEMORY_DEVICE_LIST;
         semaphore = new_semaphore(device, context, source);
     }
-    door_clReleaseSemaphoreKHR(door, semaphore);
+    call_clReleaseSemaphoreKHR(dispatch, semaphore);
 }
 
 static cl_context context_of(const Lane *lane, uint8_t timeline) {
@@ -169,14 +170,14 @@ static Word import_semaphore(Lane *lane, uint8_t timeline, VkSemaphore source) {
 
 void cl_acquire_imported(Lane *lane, const Operation *operation) {
     ClCommand command = cl_command_begin(lane, operation);
-    door_clEnqueueAcquireExternalMemObjectsKHR(
+    call_clEnqueueAcquireExternalMemObjectsKHR(
         QUEUE(command), 1, &lane->cl->objects[operation->step.target.object], WAIT_LIST(command));
     cl_command_end(&command);
 }
 
 void cl_release_imported(Lane *lane, const Operation *operation) {
     ClCommand command = cl_command_begin(lane, operation);
-    door_clEnqueueReleaseExternalMemObjectsKHR(
+    call_clEnqueueReleaseExternalMemObjectsKHR(
         QUEUE(command), 1, &lane->cl->objects[operation->step.target.object], WAIT_LIST(command));
     cl_command_end(&command);
 }
@@ -184,26 +185,26 @@ void cl_release_imported(Lane *lane, const Operation *operation) {
 static void signal_semaphore(Lane *lane, const Operation *operation, Word handle) {
     ClSemaphore semaphore = (ClSemaphore)handle;
     ClCommand command = cl_command_begin(lane, operation);
-    door_clEnqueueSignalSemaphoresKHR(QUEUE(command), 1, &semaphore, NULL, WAIT_LIST(command));
+    call_clEnqueueSignalSemaphoresKHR(QUEUE(command), 1, &semaphore, NULL, WAIT_LIST(command));
     cl_command_end(&command);
 }
 
 static void wait_for_semaphore(Lane *lane, const Operation *operation, Word handle) {
     ClSemaphore semaphore = (ClSemaphore)handle;
     ClCommand command = cl_command_begin(lane, operation);
-    door_clEnqueueWaitSemaphoresKHR(QUEUE(command), 1, &semaphore, NULL, WAIT_LIST(command));
+    call_clEnqueueWaitSemaphoresKHR(QUEUE(command), 1, &semaphore, NULL, WAIT_LIST(command));
     cl_command_end(&command);
 }
 
 static void drop_memory(Lane *lane, uint8_t timeline __attribute__((unused)), uint32_t object,
                         Import import) {
-    door_clReleaseMemObject(lane->door, (cl_mem)import.view);
+    call_clReleaseMemObject(lane->dispatch, (cl_mem)import.view);
     lane->cl->objects[object] = NULL;
 }
 
 static void drop_semaphore(Lane *lane, uint8_t timeline __attribute__((unused)), Word semaphore) {
     cl_release_events(lane);
-    door_clReleaseSemaphoreKHR(lane->door, (ClSemaphore)semaphore);
+    call_clReleaseSemaphoreKHR(lane->dispatch, (ClSemaphore)semaphore);
 }
 
 const Importer cl_importer = {

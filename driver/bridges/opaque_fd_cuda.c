@@ -10,8 +10,8 @@
 
 #define CUDA(name, ...)                                                                            \
     static __typeof__(&(name)) entry_##name;                                                       \
-    DECLARE_CALL(CUresult, door_##name, call_##name, __VA_ARGS__)                                  \
-    DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, cuda_error,                            \
+    DECLARE_CALL(CUresult, call_##name, info_##name, __VA_ARGS__)                                  \
+    DEFINE_CALL(CUresult, info_##name, #name, FAILS_STATUS, cuda_error,                            \
                 INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
 #include "driver/bridges/opaque_fd_cuda.def"
 #undef CUDA
@@ -21,40 +21,40 @@ static void load(Device *device) {
 #define CUDA(name, ...) {QUOTE(name), &entry_##name},
 #include "driver/bridges/opaque_fd_cuda.def"
     };
-    Problem problem;
-    if (!library_load("libcuda.so.1", entries, COUNT_OF(entries), &problem))
-        door_fail(device->door, "CUDA", "the driver lacks a function", problem.message);
+    Error error;
+    if (!library_load("libcuda.so.1", entries, COUNT_OF(entries), &error))
+        dispatch_fail(device->dispatch, "CUDA", "the driver lacks a function", error.message);
 }
 
 static CUexternalMemory new_memory(Device *device, const Allocation *allocation) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     CUexternalMemory memory = NULL;
     CUDA_EXTERNAL_MEMORY_HANDLE_DESC handle;
     /* An initializer need not clear the rest of the union. */
     memset(&handle, 0, sizeof handle);
     handle.type = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD;
-    handle.handle.fd = vulkan_export_memory(door, exporter_of(device), allocation);
+    handle.handle.fd = vulkan_export_memory(dispatch, exporter_of(device), allocation);
     handle.size = allocation->size;
     handle.flags = allocation->dedicated ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0;
-    if (door->script)
-        handle.flags = script_narrow(door, "$w.dedicated ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0",
+    if (dispatch->script)
+        handle.flags = script_narrow(dispatch, "$w.dedicated ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0",
                                      (Word)allocation->memory);
-    door_cuImportExternalMemory(door, &memory, &handle);
-    close_if_refused(door, handle.handle.fd);
-    return door->failed ? NULL : memory;
+    call_cuImportExternalMemory(dispatch, &memory, &handle);
+    close_if_refused(dispatch, handle.handle.fd);
+    return dispatch->failed ? NULL : memory;
 }
 
-static Import map_buffer(Door *door, CUexternalMemory memory, const Allocation *allocation,
+static Import map_buffer(Dispatch *dispatch, CUexternalMemory memory, const Allocation *allocation,
                          CudaObject *usable) {
     /* The allocation's size is one that Vulkan has aligned, which the buffer's need not be. */
     CUDA_EXTERNAL_MEMORY_BUFFER_DESC range = {.size = allocation->size};
     CUdeviceptr pointer = 0;
-    door_cuExternalMemoryGetMappedBuffer(door, &pointer, memory, &range);
-    usable->pointer = door->failed ? 0 : pointer;
+    call_cuExternalMemoryGetMappedBuffer(dispatch, &pointer, memory, &range);
+    usable->pointer = dispatch->failed ? 0 : pointer;
     return (Import){(Word)memory, usable->pointer};
 }
 
-static Import map_image(Door *door, CUexternalMemory memory, const Object *object,
+static Import map_image(Dispatch *dispatch, CUexternalMemory memory, const Object *object,
                         const Allocation *allocation, CudaObject *usable) {
     CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC chain = {
         .arrayDesc = {.Width = object->width,
@@ -67,14 +67,15 @@ static Import map_image(Door *door, CUexternalMemory memory, const Object *objec
     CUarray first = NULL;
     if (allocation->renderable)
         chain.arrayDesc.Flags |= CUDA_ARRAY3D_COLOR_ATTACHMENT; /* EXT-2 */
-    if (door->script)
+    if (dispatch->script)
         chain.arrayDesc.Flags = script_narrow(
-            door, "CUDA_ARRAY3D_SURFACE_LDST | ($w.renderable ? CUDA_ARRAY3D_COLOR_ATTACHMENT : 0)",
+            dispatch,
+            "CUDA_ARRAY3D_SURFACE_LDST | ($w.renderable ? CUDA_ARRAY3D_COLOR_ATTACHMENT : 0)",
             (Word)allocation->memory);
-    door_cuExternalMemoryGetMappedMipmappedArray(door, &levels, memory, &chain);
-    Import import = {(Word)memory, door->failed ? 0 : (Word)levels};
-    door_cuMipmappedArrayGetLevel(door, &first, levels, 0);
-    usable->array = door->failed ? NULL : first;
+    call_cuExternalMemoryGetMappedMipmappedArray(dispatch, &levels, memory, &chain);
+    Import import = {(Word)memory, dispatch->failed ? 0 : (Word)levels};
+    call_cuMipmappedArrayGetLevel(dispatch, &first, levels, 0);
+    usable->array = dispatch->failed ? NULL : first;
     return import;
 }
 
@@ -82,43 +83,43 @@ static Import new_import(Device *device, const Object *object, const Allocation 
                          CudaObject *usable) {
     CUexternalMemory memory = new_memory(device, allocation);
     return object->kind == KIND_BUFFER
-               ? map_buffer(device->door, memory, allocation, usable)
-               : map_image(device->door, memory, object, allocation, usable);
+               ? map_buffer(device->dispatch, memory, allocation, usable)
+               : map_image(device->dispatch, memory, object, allocation, usable);
 }
 
 /* Destroying the import does not free what was mapped from it (LIFE-13). */
-static void destroy_import(Door *door, const Object *object, Import import) {
+static void destroy_import(Dispatch *dispatch, const Object *object, Import import) {
     if (import.view && object->kind == KIND_BUFFER)
-        door_cuMemFree(door, import.view);
+        call_cuMemFree(dispatch, import.view);
     else if (import.view)
-        door_cuMipmappedArrayDestroy(door, (CUmipmappedArray)import.view);
+        call_cuMipmappedArrayDestroy(dispatch, (CUmipmappedArray)import.view);
     if (import.memory)
-        door_cuDestroyExternalMemory(door, (CUexternalMemory)import.memory);
+        call_cuDestroyExternalMemory(dispatch, (CUexternalMemory)import.memory);
 }
 
 static CUexternalSemaphore new_semaphore(Device *device, VkSemaphore source) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     CUexternalSemaphore semaphore = NULL;
     CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC handle;
     memset(&handle, 0, sizeof handle);
     handle.type = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD;
-    handle.handle.fd = vulkan_export_semaphore(door, exporter_of(device), source);
-    door_cuImportExternalSemaphore(door, &semaphore, &handle);
-    close_if_refused(door, handle.handle.fd);
-    return door->failed ? NULL : semaphore;
+    handle.handle.fd = vulkan_export_semaphore(dispatch, exporter_of(device), source);
+    call_cuImportExternalSemaphore(dispatch, &semaphore, &handle);
+    close_if_refused(dispatch, handle.handle.fd);
+    return dispatch->failed ? NULL : semaphore;
 }
 
 static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
     cuda_enter_context(device, 0);
     Import import = new_import(device, object, allocation, &(CudaObject){0});
-    door_begin_clean_up(device->door);
-    destroy_import(device->door, object, import);
-    door_end_clean_up(device->door);
+    dispatch_begin_clean_up(device->dispatch);
+    destroy_import(device->dispatch, object, import);
+    dispatch_end_clean_up(device->dispatch);
 }
 
 static void try_semaphore(Device *device, VkSemaphore source) {
     cuda_enter_context(device, 0);
-    door_cuDestroyExternalSemaphore(device->door, new_semaphore(device, source));
+    call_cuDestroyExternalSemaphore(device->dispatch, new_semaphore(device, source));
 }
 
 static Import import_memory(Lane *lane, uint8_t timeline, uint32_t object,
@@ -138,26 +139,26 @@ static void signal_semaphore(Lane *lane, const Operation *operation, Word handle
     static const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS parameters;
     CUexternalSemaphore semaphore = (CUexternalSemaphore)handle;
     CUstream stream = cuda_enter(lane, operation->step.timeline);
-    door_cuSignalExternalSemaphoresAsync(lane->door, &semaphore, &parameters, 1, stream);
+    call_cuSignalExternalSemaphoresAsync(lane->dispatch, &semaphore, &parameters, 1, stream);
 }
 
 static void wait_for_semaphore(Lane *lane, const Operation *operation, Word handle) {
     static const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS parameters;
     CUexternalSemaphore semaphore = (CUexternalSemaphore)handle;
     CUstream stream = cuda_enter(lane, operation->step.timeline);
-    door_cuWaitExternalSemaphoresAsync(lane->door, &semaphore, &parameters, 1, stream);
+    call_cuWaitExternalSemaphoresAsync(lane->dispatch, &semaphore, &parameters, 1, stream);
 }
 
 static void drop_memory(Lane *lane, uint8_t timeline, uint32_t object, Import import) {
     cuda_destroy_surface_of(lane, object);
     cuda_enter(lane, timeline);
-    destroy_import(lane->door, &lane->program->objects[object], import);
+    destroy_import(lane->dispatch, &lane->program->objects[object], import);
     lane->cuda->objects[object] = (CudaObject){0};
 }
 
 static void drop_semaphore(Lane *lane, uint8_t timeline, Word semaphore) {
     cuda_enter(lane, timeline);
-    door_cuDestroyExternalSemaphore(lane->door, (CUexternalSemaphore)semaphore);
+    call_cuDestroyExternalSemaphore(lane->dispatch, (CUexternalSemaphore)semaphore);
 }
 
 const Importer cuda_importer = {

@@ -7,15 +7,15 @@
 
 static void load(Device *device) {
     if (!epoxy_has_gl_extension("GL_EXT_memory_object_fd"))
-        door_fail(device->door, "OpenGL", "it has no GL_EXT_memory_object_fd",
-                  "update the driver, or choose another GL device");
+        dispatch_fail(device->dispatch, "OpenGL", "it has no GL_EXT_memory_object_fd",
+                      "update the driver, or choose another GL device");
 }
 
 Identity gl_import_identity(Device *device) {
     Identity identity = {.software = device->description.drivers[API_GL].device.software};
-    door_glGetUnsignedBytei_vEXT(device->door, GL_DEVICE_UUID_EXT, 0, identity.device);
-    door_glGetUnsignedBytevEXT(device->door, GL_DRIVER_UUID_EXT, identity.driver);
-    door_glGetError(device->door);
+    call_glGetUnsignedBytei_vEXT(device->dispatch, GL_DEVICE_UUID_EXT, 0, identity.device);
+    call_glGetUnsignedBytevEXT(device->dispatch, GL_DRIVER_UUID_EXT, identity.driver);
+    call_glGetError(device->dispatch);
     return identity;
 }
 
@@ -23,91 +23,93 @@ bool gl_imports_semaphores(void) {
     return epoxy_has_gl_extension("GL_EXT_semaphore_fd");
 }
 
-/* Polls for an error of the call that was just made, and names that call as a strict door would.
- * An import is polled on both sides, since its result alone says whose the fd is. */
-static void check(Door *door, const char *call) {
-    if (door_glGetError(door) != GL_NO_ERROR)
-        snprintf(door->failure.call, sizeof door->failure.call, "%s", call);
+/* Polls for an error of the call that was just made, and names that call as a strict dispatcher
+ * would. An import is polled on both sides, since its result alone says whose the fd is. */
+static void check(Dispatch *dispatch, const char *call) {
+    if (call_glGetError(dispatch) != GL_NO_ERROR)
+        snprintf(dispatch->failure.call, sizeof dispatch->failure.call, "%s", call);
 }
 
 static GLuint new_memory(Device *device, const Allocation *allocation) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     GLuint memory = 0;
-    GLint dedicated = door->script ? script_narrow(door, "$w.dedicated", (Word)allocation->memory)
-                                   : allocation->dedicated;
-    door_glCreateMemoryObjectsEXT(door, 1, &memory);
-    door_glMemoryObjectParameterivEXT(door, memory, GL_DEDICATED_MEMORY_OBJECT_EXT, &dedicated);
-    door_glGetError(door);
-    int fd = vulkan_export_memory(door, exporter_of(device), allocation);
-    door_glImportMemoryFdEXT(door, memory, allocation->size, GL_HANDLE_TYPE_OPAQUE_FD_EXT, fd);
-    check(door, "glImportMemoryFdEXT");
-    close_if_refused(door, fd);
+    GLint dedicated = dispatch->script
+                          ? script_narrow(dispatch, "$w.dedicated", (Word)allocation->memory)
+                          : allocation->dedicated;
+    call_glCreateMemoryObjectsEXT(dispatch, 1, &memory);
+    call_glMemoryObjectParameterivEXT(dispatch, memory, GL_DEDICATED_MEMORY_OBJECT_EXT, &dedicated);
+    call_glGetError(dispatch);
+    int fd = vulkan_export_memory(dispatch, exporter_of(device), allocation);
+    call_glImportMemoryFdEXT(dispatch, memory, allocation->size, GL_HANDLE_TYPE_OPAQUE_FD_EXT, fd);
+    check(dispatch, "glImportMemoryFdEXT");
+    close_if_refused(dispatch, fd);
     return memory;
 }
 
-static GLuint new_view(Door *door, const Object *object, GLuint memory, GLuint64 offset) {
+static GLuint new_view(Dispatch *dispatch, const Object *object, GLuint memory, GLuint64 offset) {
     GLuint name = 0;
     if (object->kind == KIND_BUFFER) {
-        name = gl_new_buffer(door);
-        door_glBufferStorageMemEXT(door, GL_COPY_WRITE_BUFFER, object->width, memory, offset);
-        check(door, "glBufferStorageMemEXT");
+        name = gl_new_buffer(dispatch);
+        call_glBufferStorageMemEXT(dispatch, GL_COPY_WRITE_BUFFER, object->width, memory, offset);
+        check(dispatch, "glBufferStorageMemEXT");
         return name;
     }
-    name = gl_new_texture(door);
-    door_glTexParameteri(door, GL_TEXTURE_2D, GL_TEXTURE_TILING_EXT,
+    name = gl_new_texture(dispatch);
+    call_glTexParameteri(dispatch, GL_TEXTURE_2D, GL_TEXTURE_TILING_EXT,
                          object->mapped ? GL_LINEAR_TILING_EXT : GL_OPTIMAL_TILING_EXT);
-    check(door, "glTexParameteri");
-    door_glTexStorageMem2DEXT(door, GL_TEXTURE_2D, 1, gl_format(object->format).internal,
+    check(dispatch, "glTexParameteri");
+    call_glTexStorageMem2DEXT(dispatch, GL_TEXTURE_2D, 1, gl_format(object->format).internal,
                               (GLsizei)object->width, (GLsizei)object->height, memory, offset);
-    check(door, "glTexStorageMem2DEXT");
+    check(dispatch, "glTexStorageMem2DEXT");
     return name;
 }
 
 static GLuint new_semaphore(Device *device, VkSemaphore source) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     GLuint semaphore = 0;
-    door_glGenSemaphoresEXT(door, 1, &semaphore);
-    door_glGetError(door);
-    int fd = vulkan_export_semaphore(door, exporter_of(device), source);
-    door_glImportSemaphoreFdEXT(door, semaphore, GL_HANDLE_TYPE_OPAQUE_FD_EXT, fd);
-    check(door, "glImportSemaphoreFdEXT");
-    close_if_refused(door, fd);
+    call_glGenSemaphoresEXT(dispatch, 1, &semaphore);
+    call_glGetError(dispatch);
+    int fd = vulkan_export_semaphore(dispatch, exporter_of(device), source);
+    call_glImportSemaphoreFdEXT(dispatch, semaphore, GL_HANDLE_TYPE_OPAQUE_FD_EXT, fd);
+    check(dispatch, "glImportSemaphoreFdEXT");
+    close_if_refused(dispatch, fd);
     return semaphore;
 }
 
 static void try_memory(Device *device, const Object *object, const Allocation *allocation) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     GLuint memory = new_memory(device, allocation);
-    GLuint view = new_view(door, object, memory, allocation->offset);
-    door_begin_clean_up(door);
+    GLuint view = new_view(dispatch, object, memory, allocation->offset);
+    dispatch_begin_clean_up(dispatch);
     if (object->kind == KIND_BUFFER)
-        door_glDeleteBuffers(door, 1, &view);
+        call_glDeleteBuffers(dispatch, 1, &view);
     else
-        door_glDeleteTextures(door, 1, &view);
-    door_glDeleteMemoryObjectsEXT(door, 1, &memory);
-    door_glGetError(door);
-    door_end_clean_up(door);
+        call_glDeleteTextures(dispatch, 1, &view);
+    call_glDeleteMemoryObjectsEXT(dispatch, 1, &memory);
+    call_glGetError(dispatch);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_semaphore(Device *device, VkSemaphore source) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     GLuint semaphore = new_semaphore(device, source);
-    door_begin_clean_up(door);
-    door_glDeleteSemaphoresEXT(door, 1, &semaphore);
-    door_glGetError(door);
-    door_end_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
+    call_glDeleteSemaphoresEXT(dispatch, 1, &semaphore);
+    call_glGetError(dispatch);
+    dispatch_end_clean_up(dispatch);
 }
 
 static Import import_memory(Lane *lane, uint8_t timeline, uint32_t object,
                             const Allocation *allocation) {
     gl_enter(lane, timeline);
     GLuint memory = new_memory(lane->device, allocation);
-    GLuint view = new_view(lane->door, &lane->program->objects[object], memory, allocation->offset);
+    GLuint view =
+        new_view(lane->dispatch, &lane->program->objects[object], memory, allocation->offset);
     lane->gl->objects[object].names[lane->program->timelines[timeline].context] = view;
     /* Giving a texture storage may initialize it, which must be over before another group writes
      * the memory. */
     if (lane->program->objects[object].mapped)
-        door_glFinish(lane->door);
+        call_glFinish(lane->dispatch);
     return (Import){memory, view};
 }
 
@@ -143,13 +145,13 @@ static List list_of(const Lane *lane, const Step *step) {
 static void signal_semaphore(Lane *lane, const Operation *operation, Word semaphore) {
     List list = list_of(lane, &operation->step);
     gl_enter(lane, operation->step.timeline);
-    door_glSignalSemaphoreEXT(lane->door, (GLuint)semaphore, LISTED(list));
+    call_glSignalSemaphoreEXT(lane->dispatch, (GLuint)semaphore, LISTED(list));
 }
 
 static void wait_for_semaphore(Lane *lane, const Operation *operation, Word semaphore) {
     List list = list_of(lane, &operation->step);
     gl_enter(lane, operation->step.timeline);
-    door_glWaitSemaphoreEXT(lane->door, (GLuint)semaphore, LISTED(list));
+    call_glWaitSemaphoreEXT(lane->dispatch, (GLuint)semaphore, LISTED(list));
 }
 
 /* At its end the lane has no contexts any more, but they last as long as the process. */
@@ -158,23 +160,24 @@ static bool enter_again(Lane *lane, uint8_t timeline) {
         gl_enter(lane, timeline);
         return true;
     }
-    return gl_enter_flavour(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
-                            lane->program->timelines[timeline].context, lane_rank(lane, timeline));
+    return gl_enter_gl_config(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
+                              lane->program->timelines[timeline].context,
+                              lane_rank(lane, timeline));
 }
 
 static void drop_memory(Lane *lane, uint8_t timeline, uint32_t object __attribute__((unused)),
                         Import import) {
     if (!enter_again(lane, timeline))
         return;
-    door_glDeleteMemoryObjectsEXT(lane->door, 1, &(GLuint){(GLuint)import.memory});
-    door_glGetError(lane->door);
+    call_glDeleteMemoryObjectsEXT(lane->dispatch, 1, &(GLuint){(GLuint)import.memory});
+    call_glGetError(lane->dispatch);
 }
 
 static void drop_semaphore(Lane *lane, uint8_t timeline, Word semaphore) {
     if (!enter_again(lane, timeline))
         return;
-    door_glDeleteSemaphoresEXT(lane->door, 1, &(GLuint){(GLuint)semaphore});
-    door_glGetError(lane->door);
+    call_glDeleteSemaphoresEXT(lane->dispatch, 1, &(GLuint){(GLuint)semaphore});
+    call_glGetError(lane->dispatch);
 }
 
 const Importer gl_importer = {

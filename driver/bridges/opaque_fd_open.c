@@ -14,37 +14,37 @@ typedef struct {
 } Importing;
 
 static void try_memory(Device *device, Api api, Kind kind, Format format, bool mapped) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     Object object = {.kind = kind,
                      .format = format,
                      .width = TRIAL_SIDE,
                      .height = kind == KIND_IMAGE ? TRIAL_SIDE : 1,
                      .mapped = mapped};
-    Allocation allocation = vulkan_allocate(door, exporter_of(device), &object);
+    Allocation allocation = vulkan_allocate(dispatch, exporter_of(device), &object);
     capabilities_limit_exports(&device->description.capabilities,
-                               door->failed ? 0 : allocation.max_side);
-    if (!door->failed)
+                               dispatch->failed ? 0 : allocation.max_side);
+    if (!dispatch->failed)
         importers[api]->try_memory(device, &object, &allocation);
-    door_begin_clean_up(door);
-    vulkan_free(door, exporter_of(device), &allocation);
-    door_end_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
+    vulkan_free(dispatch, exporter_of(device), &allocation);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_semaphore(Device *device, Api api) {
-    Door *door = device->door;
-    VkSemaphore semaphore = vulkan_new_semaphore(door, exporter_of(device));
-    if (!door->failed)
+    Dispatch *dispatch = device->dispatch;
+    VkSemaphore semaphore = vulkan_new_semaphore(dispatch, exporter_of(device));
+    if (!dispatch->failed)
         importers[api]->try_semaphore(device, semaphore);
-    door_begin_clean_up(door);
-    vulkan_destroy_semaphore(door, exporter_of(device), semaphore);
-    door_end_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
+    vulkan_destroy_semaphore(dispatch, exporter_of(device), semaphore);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_format(void *context, Format format) {
     const Importing *importing = context;
     Device *device = importing->device;
     try_memory(device, importing->api, KIND_IMAGE, format, false);
-    if (!importing->mapped || device->door->failed)
+    if (!importing->mapped || device->dispatch->failed)
         return;
     /* GL need not offer linear tiling. */
     startup_claim(device, CLAIM_OPTIONAL);
@@ -64,14 +64,15 @@ static void try_guest(void *context) {
     Api api = ((Importing *)context)->api;
     if (memcmp(device->description.drivers[api].device.uuid, exporter_of(device)->identity.device,
                UUID_SIZE) != 0)
-        door_fail(device->door, apis[api].title, "its device does not have GL's UUID", NULL);
+        dispatch_fail(device->dispatch, apis[api].title, "its device does not have GL's UUID",
+                      NULL);
     else
         importers[api]->load(device);
     try_memory(device, api, KIND_BUFFER, 0, false);
     try_semaphore(device, api);
 }
 
-/* OpenCL and CUDA do the same for every flavour of GL. */
+/* OpenCL and CUDA do the same for every GL configuration of GL. */
 static AbilitySet try_guests(Device *device) {
     static bool tried;
     static AbilitySet abilities;
@@ -97,19 +98,19 @@ static bool try_buffers(Device *device) {
     return startup_end(device);
 }
 
-void opaque_fd_open(Device *device, Flavour *flavour) {
+void opaque_fd_open(Device *device, GlConfig *gl_config) {
     static Exporter exporter;
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     device->bridged[BRIDGE_OPAQUE_FD] = &exporter;
     gl_importer.load(device);
     Identity identity = gl_import_identity(device);
-    vulkan_open(door, &exporter, &identity, &device->description.exporter);
-    if (door->failed)
+    vulkan_open(dispatch, &exporter, &identity, &device->description.exporter);
+    if (dispatch->failed)
         return;
 
     /* A worker does not try every format. */
     capabilities_limit_exports(&device->description.capabilities,
-                               device->selection.surveyed.max_exported_side);
+                               device->selection.discovered.max_exported_side);
     AbilitySet found = 0;
     bool has_buffers = try_buffers(device);
     if (gl_imports_semaphores())
@@ -120,10 +121,11 @@ void opaque_fd_open(Device *device, Flavour *flavour) {
         found =
             startup_try_ability(device, ABILITY_MAPPED_IMPORT, CLAIM_OPTIONAL, try_mapping, device);
     Importing importing = {device, API_GL, found == ABLE(MAPPED_IMPORT)};
-    flavour->shared_formats[BRIDGE_OPAQUE_FD] = startup_try_formats(
-        device, API_GL, flavour->formats & BRIDGED_FORMATS, CLAIM_REQUIRED, try_format, &importing);
-    flavour->bufferless |= has_buffers ? 0 : ONLY(OPAQUE_FD);
-    flavour->abilities |= found | (found == ABLE(GL_SEMAPHORES) ? try_guests(device) : 0);
-    if (!has_buffers && !flavour->shared_formats[BRIDGE_OPAQUE_FD])
-        door_fail(door, "OpenGL", "it imports no buffer and no image", NULL);
+    gl_config->shared_formats[BRIDGE_OPAQUE_FD] =
+        startup_try_formats(device, API_GL, gl_config->formats & BRIDGED_FORMATS, CLAIM_REQUIRED,
+                            try_format, &importing);
+    gl_config->bufferless |= has_buffers ? 0 : ONLY(OPAQUE_FD);
+    gl_config->abilities |= found | (found == ABLE(GL_SEMAPHORES) ? try_guests(device) : 0);
+    if (!has_buffers && !gl_config->shared_formats[BRIDGE_OPAQUE_FD])
+        dispatch_fail(dispatch, "OpenGL", "it imports no buffer and no image", NULL);
 }

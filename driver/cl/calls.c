@@ -49,7 +49,7 @@ const char *cl_error(Failing failing __attribute__((unused)), int code) {
 
 #define CALL(type, name, failing, ...)                                                             \
     static __typeof__(&(name)) entry_##name;                                                       \
-    DEFINE_CALL(type, call_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
+    DEFINE_CALL(type, info_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
                 __VA_ARGS__)
 #define EXTENSION CALL
 #define GL_SHARING CALL
@@ -58,7 +58,7 @@ const char *cl_error(Failing failing __attribute__((unused)), int code) {
 #undef EXTENSION
 #undef GL_SHARING
 
-bool cl_calls_load(Problem *problem) {
+bool cl_calls_load(Error *error) {
     static const EntryPoint entries[] = {
 #define CALL(type, name, ...) {#name, &entry_##name},
 #define EXTENSION(...)
@@ -67,10 +67,10 @@ bool cl_calls_load(Problem *problem) {
 #undef CALL
 #undef GL_SHARING
     };
-    return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), problem);
+    return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), error);
 }
 
-bool cl_calls_load_gl_sharing(Problem *problem) {
+bool cl_calls_load_gl_sharing(Error *error) {
     static const EntryPoint entries[] = {
 #define CALL(...)
 #define GL_SHARING(type, name, ...) {#name, &entry_##name},
@@ -78,17 +78,18 @@ bool cl_calls_load_gl_sharing(Problem *problem) {
 #undef EXTENSION
 #undef GL_SHARING
     };
-    return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), problem);
+    return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), error);
 }
 
 const void *cl_calls_address(void) {
     return (const void *)entry_clGetPlatformInfo;
 }
 
-bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entries, size_t count) {
+bool cl_calls_find(Dispatch *dispatch, cl_platform_id platform, const EntryPoint *entries,
+                   size_t count) {
     for (size_t i = 0; i < count; i++) {
         void *address =
-            door_clGetExtensionFunctionAddressForPlatform(door, platform, entries[i].symbol);
+            call_clGetExtensionFunctionAddressForPlatform(dispatch, platform, entries[i].symbol);
         if (!address)
             return false;
         memcpy(entries[i].pointer, &address, sizeof address);
@@ -96,7 +97,7 @@ bool cl_calls_find(Door *door, cl_platform_id platform, const EntryPoint *entrie
     return true;
 }
 
-bool cl_call_find(Door *door, cl_platform_id platform, const Call *call) {
+bool cl_call_find(Dispatch *dispatch, cl_platform_id platform, const Call *call) {
     static const EntryPoint entries[] = {
 #define GL_SHARING(...)
 #define EXTENSION(type, name, ...) {#name, &entry_##name},
@@ -104,6 +105,6 @@ bool cl_call_find(Door *door, cl_platform_id platform, const Call *call) {
     };
     for (size_t i = 0; i < COUNT_OF(entries); i++)
         if (strcmp(entries[i].symbol, call->name) == 0)
-            return cl_calls_find(door, platform, &entries[i], 1);
+            return cl_calls_find(dispatch, platform, &entries[i], 1);
     return false;
 }

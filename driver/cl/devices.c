@@ -43,19 +43,19 @@ static void give_pocl_a_cache(void) {
     free(spare);
 }
 
-static void get_string(Door *door, cl_device_id device, cl_device_info name, Text *text) {
+static void get_string(Dispatch *dispatch, cl_device_id device, cl_device_info name, Text *text) {
     size_t size = 0;
-    door_clGetDeviceInfo(door, device, name, 0, NULL, &size);
+    call_clGetDeviceInfo(dispatch, device, name, 0, NULL, &size);
     char *string = memory_zeroed(size + 1, 1);
-    door_clGetDeviceInfo(door, device, name, size, string, NULL);
+    call_clGetDeviceInfo(dispatch, device, name, size, string, NULL);
     text_add(text, string);
     free(string);
 }
 
-static bool lists_extension(Door *door, cl_device_id device, const char *name) {
+static bool lists_extension(Dispatch *dispatch, cl_device_id device, const char *name) {
     Text text = {0};
     text_add(&text, " ");
-    get_string(door, device, CL_DEVICE_EXTENSIONS, &text);
+    get_string(dispatch, device, CL_DEVICE_EXTENSIONS, &text);
     text_add(&text, " ");
     char *word = string_format(" %s ", name);
     bool listed = strstr(text_string(&text), word);
@@ -65,49 +65,51 @@ static bool lists_extension(Door *door, cl_device_id device, const char *name) {
 }
 
 bool cl_has_extension(Device *device, const char *name) {
-    return lists_extension(device->door, device->cl->handle, name);
+    return lists_extension(device->dispatch, device->cl->handle, name);
 }
 
-static void describe(Door *door, cl_platform_id platform, cl_device_id device, DeviceInfo *info) {
+static void describe(Dispatch *dispatch, cl_platform_id platform, cl_device_id device,
+                     DeviceInfo *info) {
     char platform_name[256] = "";
     cl_device_type type = 0;
     Text text = {0};
     *info = (DeviceInfo){0};
-    door_clGetPlatformInfo(door, platform, CL_PLATFORM_NAME, sizeof platform_name - 1,
+    call_clGetPlatformInfo(dispatch, platform, CL_PLATFORM_NAME, sizeof platform_name - 1,
                            platform_name, NULL);
     string_copy_plain(info->vendor, sizeof info->vendor, platform_name);
-    get_string(door, device, CL_DEVICE_NAME, &text);
+    get_string(dispatch, device, CL_DEVICE_NAME, &text);
     string_copy_plain(info->name, sizeof info->name, text_string(&text));
     text_clear(&text);
-    get_string(door, device, CL_DRIVER_VERSION, &text);
+    get_string(dispatch, device, CL_DRIVER_VERSION, &text);
     string_copy_plain(info->version, sizeof info->version, text_string(&text));
     text_clear(&text);
-    door_clGetDeviceInfo(door, device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    call_clGetDeviceInfo(dispatch, device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     info->software = (type & CL_DEVICE_TYPE_CPU) != 0;
-    if (lists_extension(door, device, "cl_khr_device_uuid"))
-        door_clGetDeviceInfo(door, device, DEVICE_UUID_KHR, UUID_SIZE, info->uuid, NULL);
+    if (lists_extension(dispatch, device, "cl_khr_device_uuid"))
+        call_clGetDeviceInfo(dispatch, device, DEVICE_UUID_KHR, UUID_SIZE, info->uuid, NULL);
     text_free(&text);
 }
 
-void cl_list(Door *door, Listing *listing) {
+void cl_list(Dispatch *dispatch, Listing *listing) {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     give_pocl_a_cache();
-    if (!cl_calls_load(&listing->problem))
+    if (!cl_calls_load(&listing->error))
         return;
-    door_clGetPlatformIDs(door, MAX_PLATFORMS, platforms, &platform_count);
+    call_clGetPlatformIDs(dispatch, MAX_PLATFORMS, platforms, &platform_count);
     for (size_t i = 0; i < MIN(platform_count, MAX_PLATFORMS); i++) {
         cl_device_id devices[MAX_DEVICES];
         cl_uint count = 0;
-        door_clGetDeviceIDs(door, platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
-        for (size_t j = 0; j < count && listing->count < MAX_DEVICES && !door->failed; j++) {
+        call_clGetDeviceIDs(dispatch, platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices,
+                            &count);
+        for (size_t j = 0; j < count && listing->count < MAX_DEVICES && !dispatch->failed; j++) {
             found[listing->count].platform = platforms[i];
             found[listing->count].handle = devices[j];
-            describe(door, platforms[i], devices[j], &listing->devices[listing->count]);
-            listing->count += !door->failed;
+            describe(dispatch, platforms[i], devices[j], &listing->devices[listing->count]);
+            listing->count += !dispatch->failed;
         }
-        if (door->failed)
-            device_refuse(door, &listing->problem);
+        if (dispatch->failed)
+            device_refuse(dispatch, &listing->error);
     }
 }
 
@@ -116,7 +118,7 @@ cl_context cl_new_context(Device *device) {
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)cl->platform,
                                           0};
     cl_int status = 0;
-    return door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
+    return call_clCreateContext(device->dispatch, properties, 1, &cl->handle, NULL, NULL, &status);
 }
 
 ClContext *cl_context_at(Device *device, size_t index) {
@@ -130,7 +132,7 @@ cl_command_queue cl_queue_at(Device *device, ClContext *context, QueueSet set, s
     cl_command_queue *queue = &context->queues[set][rank];
     cl_int status = 0;
     if (!*queue)
-        *queue = door_clCreateCommandQueue(device->door, context->handle, device->cl->handle, 0,
+        *queue = call_clCreateCommandQueue(device->dispatch, context->handle, device->cl->handle, 0,
                                            &status);
     return *queue;
 }
@@ -166,13 +168,13 @@ cl_mem_object_type cl_image_type(ImageShape shape) {
     return types[shape];
 }
 
-static FormatSet find_formats(Door *door, cl_context context, cl_mem_flags flags,
+static FormatSet find_formats(Dispatch *dispatch, cl_context context, cl_mem_flags flags,
                               ImageShape shape) {
     cl_image_format supported[MAX_IMAGE_FORMATS];
     cl_uint count = 0;
     FormatSet set = 0;
-    door_clGetSupportedImageFormats(door, context, flags, cl_image_type(shape), MAX_IMAGE_FORMATS,
-                                    supported, &count);
+    call_clGetSupportedImageFormats(dispatch, context, flags, cl_image_type(shape),
+                                    MAX_IMAGE_FORMATS, supported, &count);
     for (unsigned format = 0; format < FORMAT_COUNT; format++) {
         cl_image_format wanted = cl_format((Format)format);
         for (size_t i = 0; i < MIN(count, MAX_IMAGE_FORMATS); i++)
@@ -182,50 +184,50 @@ static FormatSet find_formats(Door *door, cl_context context, cl_mem_flags flags
     return set;
 }
 
-static size_t get_size(Door *door, cl_device_id device, cl_device_info name) {
+static size_t get_size(Dispatch *dispatch, cl_device_id device, cl_device_info name) {
     size_t size = 0;
-    door_clGetDeviceInfo(door, device, name, sizeof size, &size, NULL);
+    call_clGetDeviceInfo(dispatch, device, name, sizeof size, &size, NULL);
     return size;
 }
 
 /* A full profile reaches all of a program's limits, and an embedded one need not. */
-static FormatSet find_shaped_formats(Door *door, cl_device_id device, cl_context context) {
-    if (get_size(door, device, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE) < MAX_BUFFER_TEXELS ||
-        get_size(door, device, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE) < MAX_LAYERS ||
-        get_size(door, device, CL_DEVICE_IMAGE3D_MAX_WIDTH) < MAX_3D_SIDE ||
-        get_size(door, device, CL_DEVICE_IMAGE3D_MAX_HEIGHT) < MAX_3D_SIDE ||
-        get_size(door, device, CL_DEVICE_IMAGE3D_MAX_DEPTH) < MAX_LAYERS)
+static FormatSet find_shaped_formats(Dispatch *dispatch, cl_device_id device, cl_context context) {
+    if (get_size(dispatch, device, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE) < MAX_BUFFER_TEXELS ||
+        get_size(dispatch, device, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE) < MAX_LAYERS ||
+        get_size(dispatch, device, CL_DEVICE_IMAGE3D_MAX_WIDTH) < MAX_3D_SIDE ||
+        get_size(dispatch, device, CL_DEVICE_IMAGE3D_MAX_HEIGHT) < MAX_3D_SIDE ||
+        get_size(dispatch, device, CL_DEVICE_IMAGE3D_MAX_DEPTH) < MAX_LAYERS)
         return 0;
     FormatSet set = ALL_FORMATS;
     for (unsigned shape = 0; shape < SHAPE_COUNT; shape++)
         if (cl_image_type((ImageShape)shape))
-            set &= find_formats(door, context, CL_MEM_READ_WRITE, (ImageShape)shape);
+            set &= find_formats(dispatch, context, CL_MEM_READ_WRITE, (ImageShape)shape);
     return set;
 }
 
 static void find_abilities(Device *device, cl_context context) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     ClDevice *cl = device->cl;
     Capabilities *capabilities = &device->description.capabilities;
     Text text = {0};
-    get_string(door, cl->handle, CL_DEVICE_VERSION, &text);
+    get_string(dispatch, cl->handle, CL_DEVICE_VERSION, &text);
     const char *number = strchr(text_string(&text), ' ');
     cl->major_version = number ? (int)strtol(number, NULL, 10) : 1;
     text_clear(&text);
-    get_string(door, cl->handle, CL_DEVICE_PROFILE, &text);
+    get_string(dispatch, cl->handle, CL_DEVICE_PROFILE, &text);
     if (strcmp(text_string(&text), "FULL_PROFILE") == 0 ||
         cl_has_extension(device, "cles_khr_int64"))
         capabilities->abilities |= ABLE(CL_INT64);
     text_free(&text);
 
     cl_device_fp_config floats = 0;
-    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats,
+    call_clGetDeviceInfo(dispatch, cl->handle, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats,
                          NULL);
     if (floats & CL_FP_ROUND_TO_NEAREST)
         capabilities->abilities |= ABLE(CL_FLOAT);
 
     cl_command_queue_properties queues = 0;
-    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_QUEUE_PROPERTIES, sizeof queues, &queues,
+    call_clGetDeviceInfo(dispatch, cl->handle, CL_DEVICE_QUEUE_PROPERTIES, sizeof queues, &queues,
                          NULL);
     if (queues & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         capabilities->abilities |= ABLE(OUT_OF_ORDER);
@@ -235,22 +237,22 @@ static void find_abilities(Device *device, cl_context context) {
 
     cl_uint arguments = 0;
     if (cl->has_images && cl->major_version >= 2)
-        door_clGetDeviceInfo(door, cl->handle, DEVICE_MAX_READ_WRITE_IMAGE_ARGS, sizeof arguments,
-                             &arguments, NULL);
+        call_clGetDeviceInfo(dispatch, cl->handle, DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
+                             sizeof arguments, &arguments, NULL);
     if (arguments)
         capabilities->read_write_formats =
-            find_formats(door, context, MEM_KERNEL_READ_AND_WRITE, SHAPE_2D);
+            find_formats(dispatch, context, MEM_KERNEL_READ_AND_WRITE, SHAPE_2D);
     if (capabilities->read_write_formats)
         capabilities->abilities |= ABLE(READ_WRITE_IMAGES);
 }
 
 /* Under cl_khr_icd a platform starts with its vendor's table, whose second entry is
  * clGetPlatformInfo. Without that, the library that was loaded is the vendor's own. */
-static const void *vendor_address(Door *door, cl_platform_id platform) {
+static const void *vendor_address(Dispatch *dispatch, cl_platform_id platform) {
     size_t size = 0;
-    door_clGetPlatformInfo(door, platform, CL_PLATFORM_EXTENSIONS, 0, NULL, &size);
+    call_clGetPlatformInfo(dispatch, platform, CL_PLATFORM_EXTENSIONS, 0, NULL, &size);
     char *extensions = memory_zeroed(size + 1, 1);
-    door_clGetPlatformInfo(door, platform, CL_PLATFORM_EXTENSIONS, size, extensions, NULL);
+    call_clGetPlatformInfo(dispatch, platform, CL_PLATFORM_EXTENSIONS, size, extensions, NULL);
     bool has_table = strstr(extensions, "cl_khr_icd");
     free(extensions);
     return has_table ? (*(void ***)platform)[1] : cl_calls_address();
@@ -258,38 +260,39 @@ static const void *vendor_address(Door *door, cl_platform_id platform) {
 
 void cl_open(Device *device, int index) {
     static ClDevice opened;
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     ClDevice *cl = device->cl = &opened;
     *cl = (ClDevice){found[index].platform, found[index].handle};
     cl_ulong max_allocation = 0;
-    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_IMAGE_SUPPORT, sizeof cl->has_images,
+    call_clGetDeviceInfo(dispatch, cl->handle, CL_DEVICE_IMAGE_SUPPORT, sizeof cl->has_images,
                          &cl->has_images, NULL);
-    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_allocation,
+    call_clGetDeviceInfo(dispatch, cl->handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_allocation,
                          &max_allocation, NULL);
     cl_uint alignment_bits = 0;
-    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof alignment_bits,
+    call_clGetDeviceInfo(dispatch, cl->handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof alignment_bits,
                          &alignment_bits, NULL);
-    size_t width = get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_WIDTH);
-    size_t height = get_size(door, cl->handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+    size_t width = get_size(dispatch, cl->handle, CL_DEVICE_IMAGE2D_MAX_WIDTH);
+    size_t height = get_size(dispatch, cl->handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
     size_t side = MIN(width, height);
     ClContext *context = cl_context_at(device, 0);
     find_abilities(device, context->handle);
     cl_bool compiles = CL_FALSE;
-    door_clGetDeviceInfo(door, cl->handle, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles,
-                         NULL);
+    call_clGetDeviceInfo(dispatch, cl->handle, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles,
+                         &compiles, NULL);
     if (!compiles)
-        door_fail(door, "OpenCL", "the device has no compiler", NULL);
+        dispatch_fail(dispatch, "OpenCL", "the device has no compiler", NULL);
     cl_build(device, context, KERNELS_PLAIN);
     device->description.capabilities.apis[API_CL] = (ApiCapabilities){
-        .formats =
-            cl->has_images ? find_formats(door, context->handle, CL_MEM_READ_WRITE, SHAPE_2D) : 0,
+        .formats = cl->has_images
+                       ? find_formats(dispatch, context->handle, CL_MEM_READ_WRITE, SHAPE_2D)
+                       : 0,
         .shaped_formats =
-            cl->has_images ? find_shaped_formats(door, cl->handle, context->handle) : 0,
+            cl->has_images ? find_shaped_formats(dispatch, cl->handle, context->handle) : 0,
         .view_alignment = alignment_bits / 8,
         .software = device->description.drivers[API_CL].device.software,
         .max_image_side = (uint32_t)MIN(side, MAX_IMAGE_SIDE),
         .max_buffer_size = (uint32_t)MIN(max_allocation, MAX_OBJECT_SIZE),
         .max_allocation = max_allocation,
     };
-    library_identify(vendor_address(door, cl->platform), &device->description.drivers[API_CL]);
+    library_identify(vendor_address(dispatch, cl->platform), &device->description.drivers[API_CL]);
 }

@@ -4,12 +4,12 @@
 #include "driver/cl/state.h"
 #include "driver/dispatch/script.h"
 
-void cl_release_event(Door *door, cl_event *event) {
+void cl_release_event(Dispatch *dispatch, cl_event *event) {
     /* Also after a failure, or the event would leak. */
-    door_begin_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
     if (*event)
-        door_clReleaseEvent(door, *event);
-    door_end_clean_up(door);
+        call_clReleaseEvent(dispatch, *event);
+    dispatch_end_clean_up(dispatch);
     *event = NULL;
 }
 
@@ -25,14 +25,14 @@ ClCommand cl_command_begin(Lane *lane, const Operation *operation) {
         cl_list_event(timeline, timeline->last);
         timeline->last = NULL;
     }
-    cl_release_event(lane->door, &timeline->last);
-    return (ClCommand){lane->door, timeline, operation->wants_event ? &timeline->last : NULL};
+    cl_release_event(lane->dispatch, &timeline->last);
+    return (ClCommand){lane->dispatch, timeline, operation->wants_event ? &timeline->last : NULL};
 }
 
 void cl_command_end(const ClCommand *command) {
     ClTimeline *timeline = command->timeline;
     while (timeline->wait_count)
-        cl_release_event(command->door, &timeline->waits[--timeline->wait_count]);
+        cl_release_event(command->dispatch, &timeline->waits[--timeline->wait_count]);
 }
 
 void cl_signal(Lane *lane, const Operation *operation) {
@@ -41,20 +41,20 @@ void cl_signal(Lane *lane, const Operation *operation) {
     if (operation->step.action == CL_SIGNAL_MARKER) {
         ClCommand command = cl_command_begin(lane, operation);
         command.event = &timeline->last;
-        door_clEnqueueMarkerWithWaitList(QUEUE(command), WAIT_LIST(command));
+        call_clEnqueueMarkerWithWaitList(QUEUE(command), WAIT_LIST(command));
         cl_command_end(&command);
     }
-    cl_release_event(lane->door, event);
-    door_clRetainEvent(lane->door, timeline->last);
-    *event = lane->door->failed ? NULL : timeline->last;
+    cl_release_event(lane->dispatch, event);
+    call_clRetainEvent(lane->dispatch, timeline->last);
+    *event = lane->dispatch->failed ? NULL : timeline->last;
     lane->cl->event_contexts[operation->step.sync] = timeline->context->handle;
 }
 
 void cl_wait_for(Lane *lane, const Step *wait, cl_event event) {
     ClTimeline *timeline = &lane->cl->timelines[wait->timeline];
     if (action_has(wait->action, TRAIT_BLOCKS)) {
-        door_clWaitForEvents(lane->door, 1, &event);
-        cl_release_event(lane->door, &event);
+        call_clWaitForEvents(lane->dispatch, 1, &event);
+        cl_release_event(lane->dispatch, &event);
         return;
     }
     cl_list_event(timeline, event);
@@ -62,58 +62,58 @@ void cl_wait_for(Lane *lane, const Step *wait, cl_event event) {
 
 void cl_barrier(Lane *lane, const Operation *operation) {
     ClCommand command = cl_command_begin(lane, operation);
-    door_clEnqueueBarrierWithWaitList(QUEUE(command), WAIT_LIST(command));
+    call_clEnqueueBarrierWithWaitList(QUEUE(command), WAIT_LIST(command));
     cl_command_end(&command);
 }
 
 void cl_wait(Lane *lane, const Operation *operation) {
     cl_event event = lane->cl->events[operation->step.sync];
     if (operation->step.action == CL_WAIT_HOST) {
-        door_clWaitForEvents(lane->door, 1, &event);
+        call_clWaitForEvents(lane->dispatch, 1, &event);
         return;
     }
-    door_clRetainEvent(lane->door, event);
+    call_clRetainEvent(lane->dispatch, event);
     cl_wait_for(lane, &operation->step, event);
     if (operation->step.action == CL_WAIT_BARRIER)
         cl_barrier(lane, operation);
 }
 
-static void complete(Door *door, void *event) {
-    door_clSetUserEventStatus(door, event, CL_COMPLETE);
-    door_clReleaseEvent(door, event);
+static void complete(Dispatch *dispatch, void *event) {
+    call_clSetUserEventStatus(dispatch, event, CL_COMPLETE);
+    call_clReleaseEvent(dispatch, event);
 }
 
 void cl_prepare_stalls(Lane *lane, uint8_t timeline) {
     ClContext *context = lane->cl->timelines[timeline].context;
     cl_int status = 0;
     if (lane_stalls_by(lane, timeline, CL_STALL_WAIT) && !context->helpers[timeline])
-        context->helpers[timeline] = door_clCreateCommandQueue(
-            lane->door, context->handle, lane->device->cl->handle, 0, &status);
+        context->helpers[timeline] = call_clCreateCommandQueue(
+            lane->dispatch, context->handle, lane->device->cl->handle, 0, &status);
 }
 
 void cl_stall(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     ClTimeline *timeline = &lane->cl->timelines[step->timeline];
     cl_int status = 0;
-    cl_event gate = door_clCreateUserEvent(lane->door, timeline->context->handle, &status);
+    cl_event gate = call_clCreateUserEvent(lane->dispatch, timeline->context->handle, &status);
     cl_event passed = NULL;
     if (!gate)
         return;
     if (step->action == CL_STALL_WAIT) {
         cl_command_queue helper = timeline->context->helpers[step->timeline];
-        door_clEnqueueMarkerWithWaitList(lane->door, helper, 1, &gate, &passed);
-        door_clFlush(lane->door, helper);
+        call_clEnqueueMarkerWithWaitList(lane->dispatch, helper, 1, &gate, &passed);
+        call_clFlush(lane->dispatch, helper);
     }
     cl_event awaited = passed ? passed : gate;
     if (plan_stalls_one_command(lane->plan, operation)) {
-        door_clRetainEvent(lane->door, awaited);
-        cl_list_event(timeline, lane->door->failed ? NULL : awaited);
+        call_clRetainEvent(lane->dispatch, awaited);
+        cl_list_event(timeline, lane->dispatch->failed ? NULL : awaited);
     } else {
-        door_clEnqueueBarrierWithWaitList(lane->door, timeline->queue, 1, &awaited, NULL);
+        call_clEnqueueBarrierWithWaitList(lane->dispatch, timeline->queue, 1, &awaited, NULL);
     }
-    cl_release_event(lane->door, &passed);
-    if (lane->door->script)
-        script_gate(lane->door, operation, gate);
+    cl_release_event(lane->dispatch, &passed);
+    if (lane->dispatch->script)
+        script_gate(lane->dispatch, operation, gate);
     else
         gates_close(step->amount, operation->consumer, complete, gate);
 }
@@ -123,19 +123,19 @@ void cl_drain(Lane *lane, uint8_t timeline) {
     cl_event marker = NULL;
     if (!queue)
         return;
-    door_clEnqueueMarkerWithWaitList(lane->door, queue, 0, NULL, &marker);
-    door_clFinish(lane->door, queue);
+    call_clEnqueueMarkerWithWaitList(lane->dispatch, queue, 0, NULL, &marker);
+    call_clFinish(lane->dispatch, queue);
     if (marker)
-        door_clWaitForEvents(lane->door, 1, &marker);
-    cl_release_event(lane->door, &marker);
+        call_clWaitForEvents(lane->dispatch, 1, &marker);
+    cl_release_event(lane->dispatch, &marker);
 }
 
 void cl_release_events(Lane *lane) {
     for (size_t i = 0; i < lane->program->sync_count; i++)
-        cl_release_event(lane->door, &lane->cl->events[i]);
+        cl_release_event(lane->dispatch, &lane->cl->events[i]);
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         ClTimeline *timeline = &lane->cl->timelines[i];
-        cl_command_end(&(ClCommand){lane->door, timeline});
-        cl_release_event(lane->door, &timeline->last);
+        cl_command_end(&(ClCommand){lane->dispatch, timeline});
+        cl_release_event(lane->dispatch, &timeline->last);
     }
 }

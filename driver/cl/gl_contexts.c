@@ -30,7 +30,7 @@ static ClContext *find_partner(ClDevice *cl, const void *group, size_t index) {
 ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index) {
     ClDevice *cl = device->cl;
     ClContext *context = find_partner(cl, gl->group, index);
-    if (context->handle || device->door->failed)
+    if (context->handle || device->dispatch->failed)
         return context;
     GlNative native = gl_native(gl);
     cl_context_properties properties[] = {
@@ -44,30 +44,30 @@ ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index)
     };
     cl_int status = 0;
     context->handle =
-        door_clCreateContext(device->door, properties, 1, &cl->handle, NULL, NULL, &status);
+        call_clCreateContext(device->dispatch, properties, 1, &cl->handle, NULL, NULL, &status);
     return context;
 }
 
-static void release_queues(Door *door, const cl_command_queue *queues, size_t size) {
+static void release_queues(Dispatch *dispatch, const cl_command_queue *queues, size_t size) {
     for (size_t i = 0; i < size / sizeof(cl_command_queue); i++)
         if (queues[i])
-            door_clReleaseCommandQueue(door, queues[i]);
+            call_clReleaseCommandQueue(dispatch, queues[i]);
 }
 
-static void release_context(Door *door, const ClContext *context) {
+static void release_context(Dispatch *dispatch, const ClContext *context) {
     const ClKernel *kernels = (const ClKernel *)context->kernels;
-    release_queues(door, (const cl_command_queue *)context->queues, sizeof context->queues);
-    release_queues(door, (const cl_command_queue *)context->out_of_order,
+    release_queues(dispatch, (const cl_command_queue *)context->queues, sizeof context->queues);
+    release_queues(dispatch, (const cl_command_queue *)context->out_of_order,
                    sizeof context->out_of_order);
-    release_queues(door, context->helpers, sizeof context->helpers);
+    release_queues(dispatch, context->helpers, sizeof context->helpers);
     for (size_t i = 0; i < sizeof context->kernels / sizeof(ClKernel); i++)
         if (kernels[i].handle)
-            door_clReleaseKernel(door, kernels[i].handle);
+            call_clReleaseKernel(dispatch, kernels[i].handle);
     for (size_t i = 0; i < KERNELS_COUNT; i++)
         if (context->programs[i])
-            door_clReleaseProgram(door, context->programs[i]);
+            call_clReleaseProgram(dispatch, context->programs[i]);
     if (context->handle)
-        door_clReleaseContext(door, context->handle);
+        call_clReleaseContext(dispatch, context->handle);
 }
 
 void cl_trim_partners(Device *device) {
@@ -81,7 +81,7 @@ void cl_trim_partners(Device *device) {
             continue;
         }
         *link = partner->next;
-        release_context(device->door, &partner->context);
+        release_context(device->dispatch, &partner->context);
         free(partner);
     }
 }

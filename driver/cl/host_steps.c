@@ -9,15 +9,15 @@ void cl_read(Lane *lane, const Operation *operation) {
     Region from = cl_located(lane, step->source);
     uint8_t *bytes = host_log_claim(&command.timeline->host_log, operation);
     if (step->action == CL_READ_BUFFER) {
-        door_clEnqueueReadBuffer(QUEUE(command), source, CL_FALSE, from.x, from.width, bytes,
+        call_clEnqueueReadBuffer(QUEUE(command), source, CL_FALSE, from.x, from.width, bytes,
                                  WAIT_LIST(command));
     } else if (step->action == CL_READ_RECT) {
         from = cl_as_rectangle(from);
-        door_clEnqueueReadBufferRect(QUEUE(command), source, CL_FALSE, ORIGIN(from),
+        call_clEnqueueReadBufferRect(QUEUE(command), source, CL_FALSE, ORIGIN(from),
                                      ORIGIN((Region){0}), EXTENT(from), from.pitch,
                                      from.layer_pitch, 0, 0, bytes, WAIT_LIST(command));
     } else {
-        door_clEnqueueReadImage(QUEUE(command), source, CL_FALSE, ORIGIN(from), EXTENT(from), 0, 0,
+        call_clEnqueueReadImage(QUEUE(command), source, CL_FALSE, ORIGIN(from), EXTENT(from), 0, 0,
                                 bytes, WAIT_LIST(command));
     }
     cl_command_end(&command);
@@ -28,18 +28,18 @@ typedef struct {
     size_t pitch, layer_pitch;
 } HostRows;
 
-static void copy_rows(Door *door, HostRows to, HostRows from, Rows rows) {
+static void copy_rows(Dispatch *dispatch, HostRows to, HostRows from, Rows rows) {
     size_t layers = rows.count / rows.height;
-    if (door->script && layers == 1)
-        script_line(door, "copy_rows($p, $w, $p, $w, $w, $w);", to.bytes, to.pitch, from.bytes,
+    if (dispatch->script && layers == 1)
+        script_line(dispatch, "copy_rows($p, $w, $p, $w, $w, $w);", to.bytes, to.pitch, from.bytes,
                     from.pitch, rows.size, rows.count);
-    else if (door->script)
-        script_line(door,
+    else if (dispatch->script)
+        script_line(dispatch,
                     "for (size_t z = 0; z < $w; z++) "
                     "copy_rows($p + z * $w, $w, $p + z * $w, $w, $w, $w);",
                     layers, to.bytes, to.layer_pitch, to.pitch, from.bytes, from.layer_pitch,
                     from.pitch, rows.size, rows.height);
-    for (size_t z = 0; !door->script && z < layers; z++)
+    for (size_t z = 0; !dispatch->script && z < layers; z++)
         for (size_t y = 0; y < rows.height; y++)
             memcpy(to.bytes + z * to.layer_pitch + y * to.pitch,
                    from.bytes + z * from.layer_pitch + y * from.pitch, rows.size);
@@ -65,9 +65,9 @@ static uint8_t *map(Lane *lane, const Step *step, ClCommand command, HostRows *m
     cl_int status = 0;
     command.event = NULL;
     if (lane_surface(lane, step_subject(step)).kind == KIND_BUFFER)
-        return door_clEnqueueMapBuffer(QUEUE(command), object, CL_TRUE, flags, region.x,
+        return call_clEnqueueMapBuffer(QUEUE(command), object, CL_TRUE, flags, region.x,
                                        region.width, WAIT_LIST(command), &status);
-    return door_clEnqueueMapImage(QUEUE(command), object, CL_TRUE, flags, ORIGIN(region),
+    return call_clEnqueueMapImage(QUEUE(command), object, CL_TRUE, flags, ORIGIN(region),
                                   EXTENT(region), &mapped->pitch, &mapped->layer_pitch,
                                   WAIT_LIST(command), &status);
 }
@@ -83,15 +83,15 @@ void cl_use_mapping(Lane *lane, const Operation *operation) {
     if (!mapped.bytes)
         return;
     HostRows packed = {.pitch = rows.size, .layer_pitch = rows.size * rows.height};
-    if (!lane->door->script && fault_in_pitches(mapped, rows)) {
-        door_fail(lane->door, "clEnqueueMapImage", fault_in_pitches(mapped, rows), NULL);
+    if (!lane->dispatch->script && fault_in_pitches(mapped, rows)) {
+        dispatch_fail(lane->dispatch, "clEnqueueMapImage", fault_in_pitches(mapped, rows), NULL);
     } else if (step_has_target(step)) {
         packed.bytes = (uint8_t *)lane_staged(lane, operation);
-        copy_rows(lane->door, mapped, packed, rows);
+        copy_rows(lane->dispatch, mapped, packed, rows);
     } else {
         packed.bytes = host_log_claim(&command.timeline->host_log, operation);
-        copy_rows(lane->door, packed, mapped, rows);
+        copy_rows(lane->dispatch, packed, mapped, rows);
     }
-    door_clEnqueueUnmapMemObject(QUEUE(command), *cl_memory_of(lane, step_subject(step)),
+    call_clEnqueueUnmapMemObject(QUEUE(command), *cl_memory_of(lane, step_subject(step)),
                                  mapped.bytes, WAIT_LIST(command));
 }

@@ -69,38 +69,39 @@ static const char *options_for(const Device *device, ClKernelFamily family) {
 }
 
 void cl_build(Device *device, ClContext *context, ClKernelFamily family) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     if (context->programs[family])
         return;
     const char *sources[] = {source_common_cl, families[MIN(family, KERNELS_SHAPED)].source};
     cl_int status = 0;
-    uint32_t allowance = door->beacon->allowance;
-    door->beacon->allowance = allowance + BUILD_ALLOWANCE_SECONDS;
-    cl_program program = door_clCreateProgramWithSource(door, context->handle, COUNT_OF(sources),
-                                                        sources, NULL, &status);
-    if (door_clBuildProgram(door, program, 1, &device->cl->handle, options_for(device, family),
+    uint32_t allowance = dispatch->breadcrumb->allowance;
+    dispatch->breadcrumb->allowance = allowance + BUILD_ALLOWANCE_SECONDS;
+    cl_program program = call_clCreateProgramWithSource(dispatch, context->handle,
+                                                        COUNT_OF(sources), sources, NULL, &status);
+    if (call_clBuildProgram(dispatch, program, 1, &device->cl->handle, options_for(device, family),
                             NULL, NULL) == CL_SUCCESS) {
         context->programs[family] = program;
     } else {
         static char log[1 << 16];
-        door_clGetProgramBuildInfo(door, program, device->cl->handle, CL_PROGRAM_BUILD_LOG,
+        call_clGetProgramBuildInfo(dispatch, program, device->cl->handle, CL_PROGRAM_BUILD_LOG,
                                    sizeof log - 1, log, NULL);
-        door_clReleaseProgram(door, program);
-        door_fail_in_driver(door, "clBuildProgram", "refused", log);
+        call_clReleaseProgram(dispatch, program);
+        dispatch_fail_in_driver(dispatch, "clBuildProgram", "refused", log);
     }
-    door->beacon->allowance = allowance;
+    dispatch->breadcrumb->allowance = allowance;
 }
 
 /* One size for all launches of a kernel, because PoCL compiles it again for each. */
-static size_t choose_group_side(Door *door, cl_device_id device, cl_kernel kernel) {
+static size_t choose_group_side(Dispatch *dispatch, cl_device_id device, cl_kernel kernel) {
     size_t items[MAX_DIMENSIONS] = {0};
     size_t size = 0;
-    if (door->script) {
-        script_line(door, "require_work_group($w, $n);", (Word)kernel, GROUP_SIDE * GROUP_SIDE);
+    if (dispatch->script) {
+        script_line(dispatch, "require_work_group($w, $n);", (Word)kernel, GROUP_SIDE * GROUP_SIDE);
         return GROUP_SIDE;
     }
-    door_clGetDeviceInfo(door, device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items, NULL);
-    door_clGetKernelWorkGroupInfo(door, kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size,
+    call_clGetDeviceInfo(dispatch, device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items,
+                         NULL);
+    call_clGetKernelWorkGroupInfo(dispatch, kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size,
                                   &size, NULL);
     size_t side = GROUP_SIDE;
     while (side > 1 && (side * side > MIN(size, items[0]) || side > items[1]))
@@ -114,16 +115,16 @@ static void prepare(Device *device, ClContext *context, uint8_t thread, Choice c
     if (kernel->handle)
         return;
     cl_build(device, context, choice.family);
-    kernel->handle = door_clCreateKernel(
-        device->door, context->programs[choice.family],
+    kernel->handle = call_clCreateKernel(
+        device->dispatch, context->programs[choice.family],
         families[MIN(choice.family, KERNELS_SHAPED)].names[choice.index], &status);
-    kernel->group_side = choose_group_side(device->door, device->cl->handle, kernel->handle);
+    kernel->group_side = choose_group_side(device->dispatch, device->cl->handle, kernel->handle);
 }
 
 /* Compiling between two steps would outlast any race. */
 void cl_prepare_launches(Lane *lane, uint8_t timeline) {
     const Step *steps = lane->program->steps;
-    for (size_t i = 0; i < lane->program->step_count && !lane->door->failed; i++)
+    for (size_t i = 0; i < lane->program->step_count && !lane->dispatch->failed; i++)
         if (steps[i].timeline == timeline && actions[steps[i].action].verb == VERB_LAUNCH &&
             steps[i].action != CL_LAUNCH_WITH_NEXT)
             prepare(lane->device, lane->cl->timelines[timeline].context, steps[i].thread,
@@ -132,7 +133,7 @@ void cl_prepare_launches(Lane *lane, uint8_t timeline) {
 
 static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, const Step *step,
                           const Step *joined) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     LaunchArguments a = lane_launch_arguments(lane, step);
     cl_int4 origins = {{a.source_x, a.source_y, a.target_x, a.target_y}};
     cl_int2 extent = {{a.width, a.height}};
@@ -140,22 +141,24 @@ static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, c
                     family == KERNELS_TYPED ? 1U << step->vector_log2 : a.excess}};
     cl_uint index = 0;
     if (family != KERNELS_READ_WRITE)
-        door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem),
+        call_clSetKernelArg(dispatch, kernel, index++, sizeof(cl_mem),
                             cl_memory_of(lane, step->source));
-    door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), cl_memory_of(lane, step->target));
-    door_clSetKernelArg(door, kernel, index++, sizeof origins, &origins);
-    door_clSetKernelArg(door, kernel, index++, sizeof extent, &extent);
-    door_clSetKernelArg(door, kernel, index++, sizeof op, &op);
+    call_clSetKernelArg(dispatch, kernel, index++, sizeof(cl_mem),
+                        cl_memory_of(lane, step->target));
+    call_clSetKernelArg(dispatch, kernel, index++, sizeof origins, &origins);
+    call_clSetKernelArg(dispatch, kernel, index++, sizeof extent, &extent);
+    call_clSetKernelArg(dispatch, kernel, index++, sizeof op, &op);
     if (family >= KERNELS_SHAPED) {
         cl_int2 layers = {{(cl_int)step->source.layer, (cl_int)step->target.layer}};
-        door_clSetKernelArg(door, kernel, index, sizeof layers, &layers);
+        call_clSetKernelArg(dispatch, kernel, index, sizeof layers, &layers);
     }
     if (family != KERNELS_TYPED)
         return;
     const Step *second = joined ? joined : step;
     cl_uint4 extra = {{joined != NULL, second->target.x / step_vector_size(step), second->amount}};
-    door_clSetKernelArg(door, kernel, index++, sizeof(cl_mem), cl_memory_of(lane, second->target));
-    door_clSetKernelArg(door, kernel, index, sizeof extra, &extra);
+    call_clSetKernelArg(dispatch, kernel, index++, sizeof(cl_mem),
+                        cl_memory_of(lane, second->target));
+    call_clSetKernelArg(dispatch, kernel, index, sizeof extra, &extra);
 }
 
 void cl_launch(Lane *lane, const Operation *operation) {
@@ -176,7 +179,7 @@ void cl_launch(Lane *lane, const Operation *operation) {
     size_t local[] = {image ? side : side * side, side};
     size_t global[] = {groups_for(width, (uint32_t)local[0]) * local[0],
                        groups_for(step->target.height, (uint32_t)side) * side};
-    door_clEnqueueNDRangeKernel(QUEUE(command), kernel->handle, image ? 2 : 1, NULL, global, local,
+    call_clEnqueueNDRangeKernel(QUEUE(command), kernel->handle, image ? 2 : 1, NULL, global, local,
                                 WAIT_LIST(command));
     cl_command_end(&command);
 }

@@ -34,8 +34,8 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
     cl_prepare_stalls(lane, index);
     host_log_prepare(&timeline->host_log, lane, index, log, size);
     if (size && !timeline->out_of_order)
-        timeline->log = door_clCreateBuffer(lane->door, context->handle, CL_MEM_COPY_HOST_PTR, size,
-                                            (void *)log, &status);
+        timeline->log = call_clCreateBuffer(lane->dispatch, context->handle, CL_MEM_COPY_HOST_PTR,
+                                            size, (void *)log, &status);
 }
 
 static void create(Lane *lane, uint32_t index) {
@@ -57,10 +57,10 @@ static void create(Lane *lane, uint32_t index) {
     cl_int status = 0;
     lane->cl->objects[index] =
         object->kind == KIND_BUFFER
-            ? door_clCreateBuffer(lane->door, context, flags,
+            ? call_clCreateBuffer(lane->dispatch, context, flags,
                                   object->width + overrun_padding(lane->program, index), NULL,
                                   &status)
-            : door_clCreateImage(lane->door, context, flags, &format, &shape, NULL, &status);
+            : call_clCreateImage(lane->dispatch, context, flags, &format, &shape, NULL, &status);
 }
 
 /* With no flags, a view has the access of its buffer. */
@@ -74,9 +74,9 @@ static void create_view(Lane *lane, size_t index) {
     shape.buffer = buffer;
     lane->cl->views[index] =
         view->kind == VIEW_SUB_BUFFER
-            ? door_clCreateSubBuffer(lane->door, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &range,
-                                     &status)
-            : door_clCreateImage(lane->door, cl_home(lane, view->of.object)->context->handle, 0,
+            ? call_clCreateSubBuffer(lane->dispatch, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                     &range, &status)
+            : call_clCreateImage(lane->dispatch, cl_home(lane, view->of.object)->context->handle, 0,
                                  &format, &shape, NULL, &status);
 }
 
@@ -100,58 +100,60 @@ static Box box_of(const Lane *lane, Region part) {
 }
 
 /* Recycled memory may hold the right answer, which a copy that skips bytes would then give. */
-static cl_mem new_buffer(Door *door, const ClTimeline *timeline, size_t size,
+static cl_mem new_buffer(Dispatch *dispatch, const ClTimeline *timeline, size_t size,
                          const uint8_t *initial) {
     cl_int status = 0;
-    return door_clCreateBuffer(door, timeline->context->handle, CL_MEM_COPY_HOST_PTR, size,
+    return call_clCreateBuffer(dispatch, timeline->context->handle, CL_MEM_COPY_HOST_PTR, size,
                                (void *)initial, &status);
 }
 
 static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     Region whole = region_whole(lane->program, index);
     Box box = box_of(lane, whole);
     const ClTimeline *home = cl_home(lane, index);
     cl_mem object = lane->cl->objects[index];
     if (!flag_lets_host_write(lane_object(lane, whole)->flag)) {
-        cl_mem copy = new_buffer(door, home, whole.width, bytes);
-        door_clEnqueueCopyBuffer(door, home->queue, copy, object, 0, 0, whole.width, NO_WAIT_LIST);
-        door_clReleaseMemObject(door, copy);
+        cl_mem copy = new_buffer(dispatch, home, whole.width, bytes);
+        call_clEnqueueCopyBuffer(dispatch, home->queue, copy, object, 0, 0, whole.width,
+                                 NO_WAIT_LIST);
+        call_clReleaseMemObject(dispatch, copy);
     } else if (lane_object(lane, whole)->kind == KIND_BUFFER) {
-        door_clEnqueueWriteBuffer(door, home->queue, object, CL_FALSE, 0, whole.width, bytes,
+        call_clEnqueueWriteBuffer(dispatch, home->queue, object, CL_FALSE, 0, whole.width, bytes,
                                   NO_WAIT_LIST);
     } else {
-        door_clEnqueueWriteImage(door, home->queue, object, CL_FALSE, ORIGIN(whole), box.sides, 0,
-                                 0, bytes, NO_WAIT_LIST);
+        call_clEnqueueWriteImage(dispatch, home->queue, object, CL_FALSE, ORIGIN(whole), box.sides,
+                                 0, 0, bytes, NO_WAIT_LIST);
     }
 }
 
 /* Reads what the timeline's last command puts in the buffer, and releases that. */
-static void read_by_mapping(Door *door, const ClTimeline *timeline, cl_mem buffer, size_t size,
-                            uint8_t *bytes) {
+static void read_by_mapping(Dispatch *dispatch, const ClTimeline *timeline, cl_mem buffer,
+                            size_t size, uint8_t *bytes) {
     cl_command_queue queue = timeline->queue;
     cl_int status = 0;
     if (timeline->out_of_order)
-        door_clFinish(door, queue);
-    void *mapped = door_clEnqueueMapBuffer(door, queue, buffer, CL_TRUE, CL_MAP_READ, 0, size,
+        call_clFinish(dispatch, queue);
+    void *mapped = call_clEnqueueMapBuffer(dispatch, queue, buffer, CL_TRUE, CL_MAP_READ, 0, size,
                                            NO_WAIT_LIST, &status);
     if (mapped)
-        door_copy(door, bytes, mapped, size);
-    door_clEnqueueUnmapMemObject(door, queue, buffer, mapped, NO_WAIT_LIST);
-    door_clFinish(door, queue);
-    door_clReleaseMemObject(door, buffer);
+        dispatch_copy(dispatch, bytes, mapped, size);
+    call_clEnqueueUnmapMemObject(dispatch, queue, buffer, mapped, NO_WAIT_LIST);
+    call_clFinish(dispatch, queue);
+    call_clReleaseMemObject(dispatch, buffer);
 }
 
-static void read_buffer(Door *door, const ClTimeline *timeline, cl_mem buffer, size_t offset,
-                        size_t size, int path, uint8_t *bytes) {
+static void read_buffer(Dispatch *dispatch, const ClTimeline *timeline, cl_mem buffer,
+                        size_t offset, size_t size, int path, uint8_t *bytes) {
     if (!path) {
-        door_clEnqueueReadBuffer(door, timeline->queue, buffer, CL_TRUE, offset, size, bytes,
+        call_clEnqueueReadBuffer(dispatch, timeline->queue, buffer, CL_TRUE, offset, size, bytes,
                                  NO_WAIT_LIST);
         return;
     }
-    cl_mem copy = new_buffer(door, timeline, size, bytes);
-    door_clEnqueueCopyBuffer(door, timeline->queue, buffer, copy, offset, 0, size, NO_WAIT_LIST);
-    read_by_mapping(door, timeline, copy, size, bytes);
+    cl_mem copy = new_buffer(dispatch, timeline, size, bytes);
+    call_clEnqueueCopyBuffer(dispatch, timeline->queue, buffer, copy, offset, 0, size,
+                             NO_WAIT_LIST);
+    read_by_mapping(dispatch, timeline, copy, size, bytes);
 }
 
 static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, int path,
@@ -161,28 +163,28 @@ static void read_log(Lane *lane, uint8_t index, size_t offset, size_t size, int 
         for (const ClSlot *slot = cl_slot_at(timeline, offset);
              slot < timeline->slots.items + timeline->slots.count && slot->offset < offset + size;
              slot++)
-            read_buffer(lane->door, timeline, slot->buffer, 0, slot->size, path,
+            read_buffer(lane->dispatch, timeline, slot->buffer, 0, slot->size, path,
                         bytes + (slot->offset - offset));
     else
-        read_buffer(lane->door, timeline, timeline->log, offset, size, path, bytes);
+        read_buffer(lane->dispatch, timeline, timeline->log, offset, size, path, bytes);
     host_log_add(&timeline->host_log, lane, offset, size, path, bytes);
 }
 
 static void read_part(Lane *lane, Region part, int path, uint8_t *bytes) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     Box box = box_of(lane, part);
     size_t size = box.sides[0] * box.sides[1] * box.sides[2] * lane_surface(lane, part).texel;
     const ClTimeline *home = cl_home(lane, part.object);
     cl_mem image = *cl_memory_of(lane, part);
     if (!path) {
-        door_clEnqueueReadImage(door, home->queue, image, CL_TRUE, ORIGIN((Region){0}), box.sides,
-                                0, 0, bytes, NO_WAIT_LIST);
+        call_clEnqueueReadImage(dispatch, home->queue, image, CL_TRUE, ORIGIN((Region){0}),
+                                box.sides, 0, 0, bytes, NO_WAIT_LIST);
         return;
     }
-    cl_mem copy = new_buffer(door, home, size, bytes);
-    door_clEnqueueCopyImageToBuffer(door, home->queue, image, copy, ORIGIN((Region){0}), box.sides,
-                                    0, NO_WAIT_LIST);
-    read_by_mapping(door, home, copy, size, bytes);
+    cl_mem copy = new_buffer(dispatch, home, size, bytes);
+    call_clEnqueueCopyImageToBuffer(dispatch, home->queue, image, copy, ORIGIN((Region){0}),
+                                    box.sides, 0, NO_WAIT_LIST);
+    read_by_mapping(dispatch, home, copy, size, bytes);
 }
 
 /* Both paths have to copy it, so the second does that by another call. */
@@ -191,13 +193,13 @@ static void read_hidden_buffer(Lane *lane, uint32_t index, int path, uint8_t *by
     Region whole = region_whole(lane->program, index);
     cl_mem buffer = lane->cl->objects[index];
     if (!path) {
-        read_buffer(lane->door, home, buffer, 0, whole.width, 1, bytes);
+        read_buffer(lane->dispatch, home, buffer, 0, whole.width, 1, bytes);
         return;
     }
-    cl_mem copy = new_buffer(lane->door, home, whole.width, bytes);
-    door_clEnqueueCopyBufferRect(lane->door, home->queue, buffer, copy, ORIGIN(whole),
+    cl_mem copy = new_buffer(lane->dispatch, home, whole.width, bytes);
+    call_clEnqueueCopyBufferRect(lane->dispatch, home->queue, buffer, copy, ORIGIN(whole),
                                  ORIGIN(whole), EXTENT(whole), 0, 0, 0, 0, NO_WAIT_LIST);
-    read_by_mapping(lane->door, home, copy, whole.width, bytes);
+    read_by_mapping(lane->dispatch, home, copy, whole.width, bytes);
 }
 
 static const char *read_call(const Lane *lane __attribute__((unused)), const Object *object) {
@@ -214,8 +216,8 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
         return;
     }
     if (object->kind == KIND_BUFFER) {
-        read_buffer(lane->door, cl_home(lane, index), lane->cl->objects[index], 0, object->width,
-                    path, bytes);
+        read_buffer(lane->dispatch, cl_home(lane, index), lane->cl->objects[index], 0,
+                    object->width, path, bytes);
         return;
     }
     for (uint32_t i = 0; i < cl_part_count(lane, index); i++) {
@@ -225,17 +227,17 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
 }
 
 static void count_references(Lane *lane, const ClTimeline *timeline) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     cl_uint of_context = 0;
     cl_uint of_queue = 0;
-    if (door->script) {
-        script_line(door, "count_references($w, $w);", (Word)timeline->context->handle,
+    if (dispatch->script) {
+        script_line(dispatch, "count_references($w, $w);", (Word)timeline->context->handle,
                     (Word)timeline->queue);
         return;
     }
-    door_clGetContextInfo(door, timeline->context->handle, CL_CONTEXT_REFERENCE_COUNT,
+    call_clGetContextInfo(dispatch, timeline->context->handle, CL_CONTEXT_REFERENCE_COUNT,
                           sizeof of_context, &of_context, NULL);
-    door_clGetCommandQueueInfo(door, timeline->queue, CL_QUEUE_REFERENCE_COUNT, sizeof of_queue,
+    call_clGetCommandQueueInfo(dispatch, timeline->queue, CL_QUEUE_REFERENCE_COUNT, sizeof of_queue,
                                &of_queue, NULL);
     lane->device->references += of_context + of_queue;
 }
@@ -246,15 +248,15 @@ static void end(Lane *lane) {
     for (uint32_t i = 0; i < lane->program->object_count; i++) {
         cl_release_views(lane, i);
         if (cl->objects[i])
-            door_clReleaseMemObject(lane->door, cl->objects[i]);
+            call_clReleaseMemObject(lane->dispatch, cl->objects[i]);
         free(cl->parts[i]);
     }
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         if (cl->timelines[i].log)
-            door_clReleaseMemObject(lane->door, cl->timelines[i].log);
+            call_clReleaseMemObject(lane->dispatch, cl->timelines[i].log);
         for (size_t j = 0; j < cl->timelines[i].slots.count; j++)
             if (cl->timelines[i].slots.items[j].buffer)
-                door_clReleaseMemObject(lane->door, cl->timelines[i].slots.items[j].buffer);
+                call_clReleaseMemObject(lane->dispatch, cl->timelines[i].slots.items[j].buffer);
         if (cl->timelines[i].context)
             cl->timelines[i].context->users--;
         free(cl->timelines[i].slots.items);
@@ -287,7 +289,7 @@ const Backend cl_backend = {
     .drop_view = cl_drop_view,
     .churn = cl_churn,
     .write = write_object,
-    .performers = cl_performers,
+    .step_fns = cl_step_fns,
     .drain = cl_drain,
     .read_log = read_log,
     .read = read_object,

@@ -10,7 +10,7 @@ void cl_attach_out_of_order(Lane *lane, uint8_t index, const uint8_t *log) {
     cl_command_queue *queue = &timeline->context->out_of_order[lane->set][lane_rank(lane, index)];
     cl_int status = 0;
     if (!*queue)
-        *queue = door_clCreateCommandQueue(lane->door, context, lane->device->cl->handle,
+        *queue = call_clCreateCommandQueue(lane->dispatch, context, lane->device->cl->handle,
                                            CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &status);
     timeline->queue = *queue;
     timeline->out_of_order = true;
@@ -20,7 +20,7 @@ void cl_attach_out_of_order(Lane *lane, uint8_t index, const uint8_t *log) {
             continue;
         ClSlot slot = {.offset = check->offset,
                        .size = region_size(lane->program, check->step.source)};
-        slot.buffer = door_clCreateBuffer(lane->door, context, CL_MEM_COPY_HOST_PTR, slot.size,
+        slot.buffer = call_clCreateBuffer(lane->dispatch, context, CL_MEM_COPY_HOST_PTR, slot.size,
                                           (void *)(log + slot.offset), &status);
         LIST_ADD(timeline->slots, slot);
     }

@@ -6,10 +6,10 @@ enum { PROBE_SIDE = 4 };
 
 GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level) {
     GLuint texture = gl_create_image(
-        probe->door,
+        probe->dispatch,
         &(Object){.format = format, PROBE_SIDE, PROBE_SIDE, {.last_level = last_level}});
-    door_glFinish(probe->door);
-    door_glGetError(probe->door);
+    call_glFinish(probe->dispatch);
+    call_glGetError(probe->dispatch);
     return texture;
 }
 
@@ -17,33 +17,34 @@ GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level)
 void cl_probe_check_format(const ClProbe *probe, Format format) {
     cl_image_format found = {0};
     cl_image_format wanted = cl_format(format);
-    door_clGetImageInfo(probe->door, probe->object, CL_IMAGE_FORMAT, sizeof found, &found, NULL);
+    call_clGetImageInfo(probe->dispatch, probe->object, CL_IMAGE_FORMAT, sizeof found, &found,
+                        NULL);
     if (found.image_channel_order != wanted.image_channel_order ||
         found.image_channel_data_type != wanted.image_channel_data_type)
-        door_fail(probe->door, "clGetImageInfo", "the image gets another format", NULL);
+        dispatch_fail(probe->dispatch, "clGetImageInfo", "the image gets another format", NULL);
 }
 
 void cl_probe_pass(ClProbe *probe) {
     cl_command_queue queue = cl_queue_at(probe->device, probe->context, SET_FOCUS, 0);
-    probe->acquire(probe->door, queue, 1, &probe->object, probe->linked != NULL,
+    probe->acquire(probe->dispatch, queue, 1, &probe->object, probe->linked != NULL,
                    probe->linked ? &probe->linked : NULL, NULL);
-    probe->release(probe->door, queue, 1, &probe->object, 0, NULL, &probe->released);
-    door_clFlush(probe->door, queue);
+    probe->release(probe->dispatch, queue, 1, &probe->object, 0, NULL, &probe->released);
+    call_clFlush(probe->dispatch, queue);
 }
 
 void cl_probe_settle(ClProbe *probe) {
-    Door *door = probe->door;
-    door_begin_clean_up(door);
+    Dispatch *dispatch = probe->dispatch;
+    dispatch_begin_clean_up(dispatch);
     if (probe->released) {
-        door_clFinish(door, cl_queue_at(probe->device, probe->context, SET_FOCUS, 0));
-        door_clReleaseEvent(door, probe->released);
+        call_clFinish(dispatch, cl_queue_at(probe->device, probe->context, SET_FOCUS, 0));
+        call_clReleaseEvent(dispatch, probe->released);
     }
     if (probe->linked)
-        door_clReleaseEvent(door, probe->linked);
+        call_clReleaseEvent(dispatch, probe->linked);
     probe->released = probe->linked = NULL;
-    door_glFinish(door);
-    door_glGetError(door);
-    door_end_clean_up(door);
+    call_glFinish(dispatch);
+    call_glGetError(dispatch);
+    dispatch_end_clean_up(dispatch);
 }
 
 static void try_egl_sync(void *context) {
@@ -56,16 +57,16 @@ static void try_egl_sync(void *context) {
 /* EGL lists the extension whichever OpenCL driver is loaded, and may know only its own vendor's. */
 AbilitySet cl_probe_egl_sync(ClProbe *probe) {
     EGLDisplay display = gl_display();
-    if (display == EGL_NO_DISPLAY || !gl_egl_has(probe->door, display, "EGL_KHR_cl_event2"))
+    if (display == EGL_NO_DISPLAY || !gl_egl_has(probe->dispatch, display, "EGL_KHR_cl_event2"))
         return 0;
     return startup_try_ability(probe->device, ABILITY_EGL_SYNC_FROM_CL, CLAIM_OPTIONAL,
                                try_egl_sync, probe);
 }
 
 void cl_probe_drop(ClProbe *probe) {
-    door_begin_clean_up(probe->door);
+    dispatch_begin_clean_up(probe->dispatch);
     if (probe->object)
-        door_clReleaseMemObject(probe->door, probe->object);
-    door_end_clean_up(probe->door);
+        call_clReleaseMemObject(probe->dispatch, probe->object);
+    dispatch_end_clean_up(probe->dispatch);
     probe->object = NULL;
 }

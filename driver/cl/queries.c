@@ -1,32 +1,33 @@
-/* Asks OpenCL what an object or view is, and fails the door unless that is what was made. */
+/* Asks OpenCL what an object or view is, and fails the dispatcher unless that is what was made. */
 #include "driver/cl/state.h"
 #include "driver/dispatch/script.h"
 #include "program/overrun.h"
 
 #include <stdio.h>
 
-typedef cl_int Query(Door *door, cl_mem object, cl_uint name, size_t size, void *value,
+typedef cl_int Query(Dispatch *dispatch, cl_mem object, cl_uint name, size_t size, void *value,
                      size_t *size_given);
 
-static void expect(Door *door, Query *query, cl_mem object, cl_uint name, const char *spelled,
-                   size_t wanted) {
-    const char *call = query == door_clGetImageInfo ? "clGetImageInfo" : "clGetMemObjectInfo";
-    char error[sizeof door->failure.error];
+static void expect(Dispatch *dispatch, Query *query, cl_mem object, cl_uint name,
+                   const char *spelled, size_t wanted) {
+    const char *call = query == call_clGetImageInfo ? "clGetImageInfo" : "clGetMemObjectInfo";
+    char error[sizeof dispatch->failure.error];
     char detail[sizeof error];
     size_t value = 0;
-    if (door->script) {
-        script_line(door, "CL_REPORTS($s, $w, $s, $w);", call, (Word)object, spelled, wanted);
+    if (dispatch->script) {
+        script_line(dispatch, "CL_REPORTS($s, $w, $s, $w);", call, (Word)object, spelled, wanted);
         return;
     }
-    query(door, object, name, sizeof value, &value, NULL);
+    query(dispatch, object, name, sizeof value, &value, NULL);
     if (value == wanted)
         return;
     snprintf(error, sizeof error, "a wrong %s", spelled);
     snprintf(detail, sizeof detail, "It is %zu, and not %zu.", value, wanted);
-    door_fail(door, call, error, detail);
+    dispatch_fail(dispatch, call, error, detail);
 }
 
-#define EXPECT(query, name, wanted) expect(lane->door, door_##query, object, name, #name, wanted)
+#define EXPECT(query, name, wanted)                                                                \
+    expect(lane->dispatch, call_##query, object, name, #name, wanted)
 
 void cl_check_queries(Lane *lane, Region whole) {
     cl_mem object = *cl_memory_of(lane, whole);

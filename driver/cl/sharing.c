@@ -6,7 +6,7 @@ ClContext *cl_context_of(Lane *lane, uint8_t timeline) {
     const Program *program = lane->program;
     uint8_t partner = program_gl_partner(program, timeline);
     size_t index = program->timelines[timeline].context;
-    /* The partner has no context if the door has failed. */
+    /* The partner has no context if the dispatcher has failed. */
     if (partner == NO_TIMELINE || !lane->gl->contexts[partner] ||
         lane->device->cl->refuses_gl[lane->platform][program->profile])
         return cl_context_at(lane->device, index);
@@ -29,7 +29,7 @@ void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer) {
     lane_hand_over(lane, object, actions[step->action].verb == VERB_ACQUIRE ? API_CL : API_GL);
     cl_command_end(&command);
     if (action_has(step->action, TRAIT_FLUSHES))
-        door_clFlush(QUEUE(command));
+        call_clFlush(QUEUE(command));
 }
 
 void cl_drop_parts(Lane *lane, uint32_t object) {
@@ -37,7 +37,7 @@ void cl_drop_parts(Lane *lane, uint32_t object) {
     cl_enter_home(lane, object);
     for (cl_uint i = 0; i < cl_part_count(lane, object); i++) {
         if (parts[i])
-            door_clReleaseMemObject(lane->door, parts[i]);
+            call_clReleaseMemObject(lane->dispatch, parts[i]);
         parts[i] = NULL;
     }
 }
@@ -45,8 +45,8 @@ void cl_drop_parts(Lane *lane, uint32_t object) {
 /* A command may not run once GL has replaced the storage (LIFE-5). The release follows them all. */
 void cl_withdraw(Lane *lane, uint32_t object) {
     if (lane->cl->releasers[object])
-        door_clFinish(lane->door, lane->cl->releasers[object]);
-    if (!lane->door->failed)
+        call_clFinish(lane->dispatch, lane->cl->releasers[object]);
+    if (!lane->dispatch->failed)
         cl_drop_parts(lane, object);
 }
 
@@ -56,7 +56,7 @@ void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release) {
         return;
     cl_enter_home(lane, object);
     if (lane->owners[object] == API_CL) {
-        release(lane->door, cl_home(lane, object)->queue, cl_part_count(lane, object), parts,
+        release(lane->dispatch, cl_home(lane, object)->queue, cl_part_count(lane, object), parts,
                 NO_WAIT_LIST);
         cl_drain(lane, lane->program->objects[object].home[API_CL]);
     }
@@ -66,18 +66,18 @@ void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release) {
 }
 
 void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     EGLDisplay display = gl_display();
     const EGLAttrib attributes[] = {EGL_CL_EVENT_HANDLE, (EGLAttrib)event, EGL_NONE};
-    EGLSync sync = door_eglCreateSync(door, display, EGL_SYNC_CL_EVENT, attributes);
+    EGLSync sync = call_eglCreateSync(dispatch, display, EGL_SYNC_CL_EVENT, attributes);
     if (!sync)
         return;
     if (on_host)
-        gl_wait_on_host_egl(door, display, sync, false);
+        gl_wait_on_host_egl(dispatch, display, sync, false);
     else
-        door_eglWaitSync(door, display, sync, 0);
+        call_eglWaitSync(dispatch, display, sync, 0);
     /* A wait that has been issued outlives its sync (LIFE-2). */
-    door_begin_clean_up(door);
-    door_eglDestroySync(door, display, sync);
-    door_end_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
+    call_eglDestroySync(dispatch, display, sync);
+    dispatch_end_clean_up(dispatch);
 }

@@ -5,9 +5,10 @@
 #include "driver/cl/state.h"
 #include "driver/gl/state.h"
 
-/* The door_ function of an acquire or a release. */
-typedef cl_int ClTransfer(Door *door, cl_command_queue queue, cl_uint count, const cl_mem *objects,
-                          cl_uint wait_count, const cl_event *waits, cl_event *event);
+/* The call_ function of an acquire or a release. */
+typedef cl_int ClTransfer(Dispatch *dispatch, cl_command_queue queue, cl_uint count,
+                          const cl_mem *objects, cl_uint wait_count, const cl_event *waits,
+                          cl_event *event);
 
 /* Creates it on first use, for which the GL context is current. */
 ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index);
@@ -27,7 +28,7 @@ void cl_wait_in_egl(Device *device, cl_event event, bool on_host);
  * no reason to turn a bridge off. */
 typedef struct {
     Device *device;
-    Door *door;
+    Dispatch *dispatch;
     ClContext *context;
     ClTransfer *acquire, *release;
     cl_mem object;
@@ -37,11 +38,11 @@ typedef struct {
 
 /* A complete, small texture that GL has finished making. The caller deletes it. */
 GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level);
-/* Fails the door unless the object has that format. */
+/* Fails the dispatcher unless the object has that format. */
 void cl_probe_check_format(const ClProbe *probe, Format format);
 /* Acquires and releases the object, and flushes. */
 void cl_probe_pass(ClProbe *probe);
-/* Waits for the pass and drops its events. The door stays as it is. */
+/* Waits for the pass and drops its events. The dispatcher stays as it is. */
 void cl_probe_settle(ClProbe *probe);
 /* The ability of EGL to wait for a release of the object, if it has that. */
 AbilitySet cl_probe_egl_sync(ClProbe *probe);

@@ -76,12 +76,12 @@ typedef struct ClLane {
 
 /* The arguments that start and end every clEnqueue call. */
 typedef struct {
-    Door *door;
+    Dispatch *dispatch;
     ClTimeline *timeline;
     cl_event *event;
 } ClCommand;
 
-#define QUEUE(command) (command).door, (command).timeline->queue
+#define QUEUE(command) (command).dispatch, (command).timeline->queue
 #define WAIT_LIST(command)                                                                         \
     (cl_uint)(command).timeline->wait_count,                                                       \
         (command).timeline->wait_count ? (command).timeline->waits : NULL, (command).event
@@ -118,7 +118,7 @@ static inline cl_mem_flags cl_access_flags(Access access) {
 void cl_trim_partners(Device *device);
 
 /* devices.c */
-void cl_list(Door *door, Listing *listing);
+void cl_list(Dispatch *dispatch, Listing *listing);
 void cl_open(Device *device, int index);
 /* Whether the open device lists it. */
 bool cl_has_extension(Device *device, const char *name);
@@ -139,12 +139,12 @@ void cl_release_views(Lane *lane, uint32_t object);
 void cl_build(Device *device, ClContext *context, ClKernelFamily family);
 /* Builds what the timeline's launches need. */
 void cl_prepare_launches(Lane *lane, uint8_t timeline);
-Performer cl_launch;
+StepFn cl_launch;
 
 /* events.c: every command of the program's is issued between these two. */
 ClCommand cl_command_begin(Lane *lane, const Operation *operation);
 void cl_command_end(const ClCommand *command);
-Performer cl_signal, cl_wait, cl_barrier, cl_stall;
+StepFn cl_signal, cl_wait, cl_barrier, cl_stall;
 void cl_prepare_stalls(Lane *lane, uint8_t timeline);
 /* Waits as the step says, on the host or before the next command, and takes over the event. */
 void cl_wait_for(Lane *lane, const Step *wait, cl_event event);
@@ -152,12 +152,12 @@ void cl_drain(Lane *lane, uint8_t timeline);
 /* Takes over the event, for the wait list of the next command. */
 void cl_list_event(ClTimeline *timeline, cl_event event);
 /* It may be NULL, and is so afterwards. */
-void cl_release_event(Door *door, cl_event *event);
+void cl_release_event(Dispatch *dispatch, cl_event *event);
 void cl_release_events(Lane *lane);
 
 /* churn.c */
 void cl_drop_view(Lane *lane, size_t view);
-void cl_churn(Lane *lane, const Operation *operation, Performer *perform);
+void cl_churn(Lane *lane, const Operation *operation, StepFn *perform);
 
 /* out_of_order.c */
 /* Gives the timeline its queue, and its log as one buffer for each check. */
@@ -169,7 +169,7 @@ const ClSlot *cl_slot_at(const ClTimeline *timeline, size_t offset);
 ClContext *cl_context_of(Lane *lane, uint8_t timeline);
 
 /* steps.c */
-extern Performer *const cl_performers[ACTION_COUNT];
+extern StepFn *const cl_step_fns[ACTION_COUNT];
 /* The region with the coordinates that OpenCL gives it: a 1D array's layers are its rows, and a
  * cube's are images of their own. */
 Region cl_located(const Lane *lane, Region region);
@@ -178,7 +178,7 @@ Region cl_located(const Lane *lane, Region region);
 Region cl_as_rectangle(Region range);
 
 /* host_steps.c */
-Performer cl_read, cl_use_mapping;
+StepFn cl_read, cl_use_mapping;
 
 /* queries.c. `whole` is all of the first layer of a part, or all of a view. */
 void cl_check_queries(Lane *lane, Region whole);

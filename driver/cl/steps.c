@@ -36,21 +36,21 @@ static Operands begin(Lane *lane, const Operation *operation) {
 
 static void write_buffer(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    door_clEnqueueWriteBuffer(QUEUE(o.command), o.target, CL_FALSE, o.to.x, o.to.width,
+    call_clEnqueueWriteBuffer(QUEUE(o.command), o.target, CL_FALSE, o.to.x, o.to.width,
                               lane_staged(lane, operation), WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
 
 static void fill_buffer(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    door_clEnqueueFillBuffer(QUEUE(o.command), o.target, lane_staged(lane, operation),
+    call_clEnqueueFillBuffer(QUEUE(o.command), o.target, lane_staged(lane, operation),
                              operation->step.element, o.to.x, o.to.width, WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
 
 static void write_image(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    door_clEnqueueWriteImage(QUEUE(o.command), o.target, CL_FALSE, ORIGIN(o.to), EXTENT(o.to), 0, 0,
+    call_clEnqueueWriteImage(QUEUE(o.command), o.target, CL_FALSE, ORIGIN(o.to), EXTENT(o.to), 0, 0,
                              lane_staged(lane, operation), WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
@@ -58,9 +58,9 @@ static void write_image(Lane *lane, const Operation *operation) {
 /* Earlier commands may still be using the old object (LIFE-8). */
 static void recreate(Lane *lane, const Operation *operation) {
     uint32_t object = operation->step.target.object;
-    if (lane->door->failed)
+    if (lane->dispatch->failed)
         return;
-    door_clReleaseMemObject(lane->door, lane->cl->objects[object]);
+    call_clReleaseMemObject(lane->dispatch, lane->cl->objects[object]);
     cl_backend.create(lane, object);
     (operation->step.action == CL_RECREATE_BUFFER ? write_buffer : write_image)(lane, operation);
 }
@@ -69,14 +69,14 @@ static void fill_image(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
     Color color = format_color(step_format(lane->program, &operation->step),
                                lane_staged(lane, operation), operation->step.excess);
-    door_clEnqueueFillImage(QUEUE(o.command), o.target, &color, ORIGIN(o.to), EXTENT(o.to),
+    call_clEnqueueFillImage(QUEUE(o.command), o.target, &color, ORIGIN(o.to), EXTENT(o.to),
                             WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
 
 static void copy_buffer(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    door_clEnqueueCopyBuffer(QUEUE(o.command), o.source, o.target, o.from.x, o.target_offset,
+    call_clEnqueueCopyBuffer(QUEUE(o.command), o.source, o.target, o.from.x, o.target_offset,
                              o.from.width, WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
@@ -96,7 +96,7 @@ Region cl_as_rectangle(Region range) {
 static void write_rectangle(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
     Region to = cl_as_rectangle(o.to);
-    door_clEnqueueWriteBufferRect(QUEUE(o.command), o.target, CL_FALSE, ORIGIN(to),
+    call_clEnqueueWriteBufferRect(QUEUE(o.command), o.target, CL_FALSE, ORIGIN(to),
                                   ORIGIN((Region){0}), EXTENT(to), to.pitch, to.layer_pitch, 0, 0,
                                   lane_staged(lane, operation), WAIT_LIST(o.command));
     cl_command_end(&o.command);
@@ -109,7 +109,7 @@ static void copy_rectangle(Lane *lane, const Operation *operation) {
     /* OpenCL 1.2's test for overlap needs each row to lie within the pitch, even a single one. */
     if (from.object == to.object && from.height == 1)
         from.pitch = to.pitch = MAX(from.x, to.x) + to.width;
-    door_clEnqueueCopyBufferRect(QUEUE(o.command), o.source, o.target, ORIGIN(from), ORIGIN(to),
+    call_clEnqueueCopyBufferRect(QUEUE(o.command), o.source, o.target, ORIGIN(from), ORIGIN(to),
                                  EXTENT(to), from.pitch, from.layer_pitch, to.pitch, to.layer_pitch,
                                  WAIT_LIST(o.command));
     cl_command_end(&o.command);
@@ -117,34 +117,34 @@ static void copy_rectangle(Lane *lane, const Operation *operation) {
 
 static void copy_image(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    door_clEnqueueCopyImage(QUEUE(o.command), o.source, o.target, ORIGIN(o.from), ORIGIN(o.to),
+    call_clEnqueueCopyImage(QUEUE(o.command), o.source, o.target, ORIGIN(o.from), ORIGIN(o.to),
                             EXTENT(o.to), WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
 
 static void unpack(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    door_clEnqueueCopyBufferToImage(QUEUE(o.command), o.source, o.target, o.from.x, ORIGIN(o.to),
+    call_clEnqueueCopyBufferToImage(QUEUE(o.command), o.source, o.target, o.from.x, ORIGIN(o.to),
                                     EXTENT(o.to), WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
 
 static void pack(Lane *lane, const Operation *operation) {
     Operands o = begin(lane, operation);
-    door_clEnqueueCopyImageToBuffer(QUEUE(o.command), o.source, o.target, ORIGIN(o.from),
+    call_clEnqueueCopyImageToBuffer(QUEUE(o.command), o.source, o.target, ORIGIN(o.from),
                                     EXTENT(o.from), o.target_offset, WAIT_LIST(o.command));
     cl_command_end(&o.command);
 }
 
 static void flush(Lane *lane, const Operation *operation) {
-    door_clFlush(lane->door, lane->cl->timelines[operation->step.timeline].queue);
+    call_clFlush(lane->dispatch, lane->cl->timelines[operation->step.timeline].queue);
 }
 
 static void finish(Lane *lane, const Operation *operation) {
-    door_clFinish(lane->door, lane->cl->timelines[operation->step.timeline].queue);
+    call_clFinish(lane->dispatch, lane->cl->timelines[operation->step.timeline].queue);
 }
 
-Performer *const cl_performers[ACTION_COUNT] = {
+StepFn *const cl_step_fns[ACTION_COUNT] = {
     [CL_WRITE_BUFFER] = write_buffer,
     [CL_FILL_BUFFER] = fill_buffer,
     [CL_WRITE_IMAGE] = write_image,

@@ -7,7 +7,7 @@
 
 #define CUDA(name, ...)                                                                            \
     static __typeof__(&(name)) entry_##name;                                                       \
-    DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, cuda_error,                            \
+    DEFINE_CALL(CUresult, info_##name, #name, FAILS_STATUS, cuda_error,                            \
                 INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
 #include "driver/cuda/calls.def"
 #undef CUDA
@@ -17,13 +17,13 @@ const char *cuda_error(Failing failing __attribute__((unused)), int code) {
     return entry_cuGetErrorName(code, &name) == CUDA_SUCCESS ? name : error_name(NULL, 0, code);
 }
 
-bool cuda_calls_load(Problem *problem) {
+bool cuda_calls_load(Error *error) {
     /* QUOTE gives the versioned symbol that cuda.h maps each name to. */
     static const EntryPoint entries[] = {
 #define CUDA(name, ...) {QUOTE(name), &entry_##name},
 #include "driver/cuda/calls.def"
     };
-    return library_load("libcuda.so.1", entries, COUNT_OF(entries), problem);
+    return library_load("libcuda.so.1", entries, COUNT_OF(entries), error);
 }
 
 const void *cuda_calls_address(void) {

@@ -1,4 +1,4 @@
-/* door_cuInit(door, 0) and the like, for every row of calls.def. Needs the CUDA Toolkit. */
+/* call_cuInit(dispatcher, 0) and the like, for every row of calls.def. Needs the CUDA Toolkit. */
 #pragma once
 
 #include "base/error.h"
@@ -15,11 +15,11 @@ CUresult cuCtxCreate_v2(CUcontext *, unsigned, CUdevice);
 // NOLINTEND(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)
 
 /* Finds the driver and its functions. No call may be made until this has succeeded. */
-bool cuda_calls_load(Problem *problem);
+bool cuda_calls_load(Error *error);
 const char *cuda_error(Failing failing, int code);
 /* An address inside the driver's library. */
 const void *cuda_calls_address(void);
 
-#define CUDA(name, ...) DECLARE_CALL(CUresult, door_##name, call_##name, __VA_ARGS__)
+#define CUDA(name, ...) DECLARE_CALL(CUresult, call_##name, info_##name, __VA_ARGS__)
 #include "driver/cuda/calls.def"
 #undef CUDA

@@ -2,32 +2,32 @@
 #if HAVE_CUDA
 #include "driver/cuda/state.h"
 
-static void follow(Door *door, CUstream later, CUstream earlier) {
+static void follow(Dispatch *dispatch, CUstream later, CUstream earlier) {
     CUevent event = NULL;
-    door_cuEventCreate(door, &event, CU_EVENT_DISABLE_TIMING);
-    door_cuEventRecord(door, event, earlier);
-    door_cuStreamWaitEvent(door, later, event, 0);
-    door_begin_clean_up(door);
+    call_cuEventCreate(dispatch, &event, CU_EVENT_DISABLE_TIMING);
+    call_cuEventRecord(dispatch, event, earlier);
+    call_cuStreamWaitEvent(dispatch, later, event, 0);
+    dispatch_begin_clean_up(dispatch);
     if (event)
-        door_cuEventDestroy(door, event);
-    door_end_clean_up(door);
+        call_cuEventDestroy(dispatch, event);
+    dispatch_end_clean_up(dispatch);
 }
 
-void cuda_churn(Lane *lane, const Operation *operation, Performer *perform) {
-    Door *door = lane->door;
+void cuda_churn(Lane *lane, const Operation *operation, StepFn *perform) {
+    Dispatch *dispatch = lane->dispatch;
     CudaTimeline *timeline = &lane->cuda->timelines[operation->step.timeline];
     CUstream lasting = cuda_enter(lane, operation->step.timeline);
     CUstream brief = NULL;
-    door_cuStreamCreate(door, &brief, CU_STREAM_NON_BLOCKING);
+    call_cuStreamCreate(dispatch, &brief, CU_STREAM_NON_BLOCKING);
     if (!brief)
         return;
-    follow(door, brief, lasting);
+    follow(dispatch, brief, lasting);
     timeline->stream = brief;
     perform(lane, operation);
     timeline->stream = lasting;
-    follow(door, lasting, brief);
-    door_begin_clean_up(door);
-    door_cuStreamDestroy(door, brief);
-    door_end_clean_up(door);
+    follow(dispatch, lasting, brief);
+    dispatch_begin_clean_up(dispatch);
+    call_cuStreamDestroy(dispatch, brief);
+    dispatch_end_clean_up(dispatch);
 }
 #endif

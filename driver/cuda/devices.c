@@ -8,16 +8,16 @@
 #include <stdio.h>
 #include <string.h>
 
-static void describe(Door *door, int ordinal, DeviceInfo *info) {
+static void describe(Dispatch *dispatch, int ordinal, DeviceInfo *info) {
     CUdevice device = 0;
     CUuuid uuid = {0};
     char name[sizeof info->name] = "";
     int version = 0;
     *info = (DeviceInfo){.vendor = "NVIDIA"};
-    door_cuDeviceGet(door, &device, ordinal);
-    door_cuDeviceGetName(door, name, sizeof name - 1, device);
-    door_cuDeviceGetUuid(door, &uuid, device);
-    door_cuDriverGetVersion(door, &version);
+    call_cuDeviceGet(dispatch, &device, ordinal);
+    call_cuDeviceGetName(dispatch, name, sizeof name - 1, device);
+    call_cuDeviceGetUuid(dispatch, &uuid, device);
+    call_cuDriverGetVersion(dispatch, &version);
     string_copy_plain(info->name, sizeof info->name, name);
     memcpy(info->uuid, uuid.bytes, UUID_SIZE);
     /* No call gives the driver's release; its library's name does. */
@@ -28,15 +28,15 @@ static void describe(Door *door, int ordinal, DeviceInfo *info) {
              release ? release + strlen(".so.") : "unknown", version / 1000, version % 1000 / 10);
 }
 
-void cuda_list(Door *door, Listing *listing) {
+void cuda_list(Dispatch *dispatch, Listing *listing) {
     int count = 0;
-    if (!cuda_calls_load(&listing->problem))
+    if (!cuda_calls_load(&listing->error))
         return;
-    door_cuInit(door, 0);
-    door_cuDeviceGetCount(door, &count);
-    for (int i = 0; i < MIN(count, MAX_DEVICES) && !door->failed; i++) {
-        describe(door, i, &listing->devices[i]);
-        listing->count += !door->failed;
+    call_cuInit(dispatch, 0);
+    call_cuDeviceGetCount(dispatch, &count);
+    for (int i = 0; i < MIN(count, MAX_DEVICES) && !dispatch->failed; i++) {
+        describe(dispatch, i, &listing->devices[i]);
+        listing->count += !dispatch->failed;
     }
 }
 
@@ -44,27 +44,27 @@ static void make_current(Device *device, CudaContext *context) {
     static _Thread_local const CudaContext *current;
     if (current == context)
         return;
-    door_cuCtxSetCurrent(device->door, context->handle);
-    current = device->door->failed ? NULL : context;
+    call_cuCtxSetCurrent(device->dispatch, context->handle);
+    current = device->dispatch->failed ? NULL : context;
 }
 
 CudaContext *cuda_enter_context(Device *device, size_t index) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     CudaContext *context = &device->cuda->contexts[index];
     if (context->handle) {
         make_current(device, context);
         return context;
     }
     if (index == 0)
-        door_cuDevicePrimaryCtxRetain(door, &context->handle, device->cuda->handle);
+        call_cuDevicePrimaryCtxRetain(dispatch, &context->handle, device->cuda->handle);
     else
-        door_cuCtxCreate_v2(door, &context->handle, 0, device->cuda->handle);
+        call_cuCtxCreate_v2(dispatch, &context->handle, 0, device->cuda->handle);
     make_current(device, context);
     CUmodule module = NULL;
-    door_cuModuleLoadData(door, &module, source_launch_ptx);
-    door_cuModuleGetFunction(door, &context->on_buffer, module, "on_buffer");
-    door_cuModuleGetFunction(door, &context->on_image, module, "on_image");
-    door_cuEventCreate(door, &context->drained, CU_EVENT_DISABLE_TIMING);
+    call_cuModuleLoadData(dispatch, &module, source_launch_ptx);
+    call_cuModuleGetFunction(dispatch, &context->on_buffer, module, "on_buffer");
+    call_cuModuleGetFunction(dispatch, &context->on_image, module, "on_image");
+    call_cuEventCreate(dispatch, &context->drained, CU_EVENT_DISABLE_TIMING);
     return context;
 }
 
@@ -77,10 +77,10 @@ CUstream cuda_stream_for(Lane *lane, CudaContext *context, uint8_t timeline) {
     if (!*stream && kind == QUEUE_PRIORITY) {
         int least = 0;
         int greatest = 0;
-        door_cuCtxGetStreamPriorityRange(lane->door, &least, &greatest);
-        door_cuStreamCreateWithPriority(lane->door, stream, CU_STREAM_NON_BLOCKING, greatest);
+        call_cuCtxGetStreamPriorityRange(lane->dispatch, &least, &greatest);
+        call_cuStreamCreateWithPriority(lane->dispatch, stream, CU_STREAM_NON_BLOCKING, greatest);
     } else if (!*stream) {
-        door_cuStreamCreate(lane->door, stream,
+        call_cuStreamCreate(lane->dispatch, stream,
                             kind == QUEUE_BLOCKING ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
     }
     return *stream;
@@ -95,14 +95,14 @@ CUstream cuda_enter(Lane *lane, uint8_t index) {
 
 void cuda_open(Device *device, int index) {
     static CudaDevice opened;
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     int width = 0;
     int height = 0;
     device->cuda = &opened;
-    door_cuDeviceGet(door, &opened.handle, index);
-    door_cuDeviceGetAttribute(door, &width, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH,
+    call_cuDeviceGet(dispatch, &opened.handle, index);
+    call_cuDeviceGetAttribute(dispatch, &width, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH,
                               opened.handle);
-    door_cuDeviceGetAttribute(door, &height, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT,
+    call_cuDeviceGetAttribute(dispatch, &height, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT,
                               opened.handle);
     cuda_enter_context(device, 0);
     device->description.capabilities.apis[API_CUDA] = (ApiCapabilities){

@@ -7,7 +7,7 @@
 #define ENTRY(name) static __typeof__(&(name)) entry_##name;
 #define CUDA(name, ...)                                                                            \
     ENTRY(name)                                                                                    \
-    DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, cuda_error,                            \
+    DEFINE_CALL(CUresult, info_##name, #name, FAILS_STATUS, cuda_error,                            \
                 entry_##name ? INVOKE(entry_##name, __VA_ARGS__) : CUDA_ERROR_NOT_SUPPORTED,       \
                 __VA_ARGS__)
 #include "driver/cuda/egl_calls.def"
@@ -34,7 +34,7 @@ static const char *error_but_time_out(Failing failing, int code) {
 }
 
 #define WRAPPED(name, wrapper, error, ...)                                                         \
-    DEFINE_CALL(CUresult, call_##name, #name, FAILS_STATUS, error, INVOKE(wrapper, __VA_ARGS__),   \
+    DEFINE_CALL(CUresult, info_##name, #name, FAILS_STATUS, error, INVOKE(wrapper, __VA_ARGS__),   \
                 __VA_ARGS__)
 WRAPPED(cuEGLStreamProducerPresentFrame, present, cuda_error, CUeglStreamConnection *,
         const CUeglFrame *, CUstream *)

@@ -1,4 +1,4 @@
-/* door_NAME functions for CUDA's EGL calls. One that the driver lacks fails as not supported. */
+/* call_NAME functions for CUDA's EGL calls. One that the driver lacks fails as not supported. */
 #pragma once
 
 #include "driver/cuda/state.h"
@@ -10,9 +10,9 @@
 /* CUDA has been opened. No call may be made before this. */
 void cuda_egl_calls_load(void);
 
-#define CUDA(name, ...) DECLARE_CALL(CUresult, door_##name, call_##name, __VA_ARGS__)
+#define CUDA(name, ...) DECLARE_CALL(CUresult, call_##name, info_##name, __VA_ARGS__)
 #include "driver/cuda/egl_calls.def"
-/* The doorway passes words, so the frame goes by address. */
+/* The dispatcher passes words, so the frame goes by address. */
 CUDA(cuEGLStreamProducerPresentFrame, CUeglStreamConnection *, const CUeglFrame *, CUstream *)
 /* A time-out is a result, and no failure. */
 CUDA(cuEGLStreamProducerReturnFrame, CUeglStreamConnection *, CUeglFrame *, CUstream *)

@@ -51,7 +51,7 @@ static CUmemorytype memory_type(CudaPlace place) {
                         : CU_MEMORYTYPE_DEVICE;
 }
 
-static void copy_rows(Door *door, CUstream stream, CudaPlace from, CudaPlace to, size_t row,
+static void copy_rows(Dispatch *dispatch, CUstream stream, CudaPlace from, CudaPlace to, size_t row,
                       size_t rows, size_t layers) {
     CUDA_MEMCPY3D copy = {
         .srcMemoryType = memory_type(from),
@@ -76,12 +76,12 @@ static void copy_rows(Door *door, CUstream stream, CudaPlace from, CudaPlace to,
         .Height = rows,
         .Depth = layers,
     };
-    door_cuMemcpy3DAsync(door, &copy, stream);
+    call_cuMemcpy3DAsync(dispatch, &copy, stream);
 }
 
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape) {
     size_t row = (size_t)shape.width * object_texel_size(lane_object(lane, shape));
-    copy_rows(lane->door, stream, from, to, row, shape.height, region_depth(shape));
+    copy_rows(lane->dispatch, stream, from, to, row, shape.height, region_depth(shape));
 }
 
 static void begin(Lane *lane) {
@@ -101,14 +101,14 @@ static void begin(Lane *lane) {
         void *pinned = NULL;
         cuda_enter_context(lane->device, 0);
         if (cuda->pinned)
-            door_cuMemFreeHost(lane->door, cuda->pinned);
-        door_cuMemHostAlloc(lane->door, &pinned, MAX(size, MIN_PINNED_SIZE),
+            call_cuMemFreeHost(lane->dispatch, cuda->pinned);
+        call_cuMemHostAlloc(lane->dispatch, &pinned, MAX(size, MIN_PINNED_SIZE),
                             CU_MEMHOSTALLOC_PORTABLE);
         cuda->pinned = pinned;
         cuda->pinned_size = pinned ? MAX(size, MIN_PINNED_SIZE) : 0;
     }
     if (cuda->pinned)
-        door_copy(lane->door, cuda->pinned, lane->staging, size);
+        dispatch_copy(lane->dispatch, cuda->pinned, lane->staging, size);
 }
 
 static void drain(Lane *lane, uint8_t timeline) {
@@ -116,9 +116,9 @@ static void drain(Lane *lane, uint8_t timeline) {
     if (!stream)
         return;
     CUevent drained = lane->cuda->timelines[timeline].context->drained;
-    door_cuEventRecord(lane->door, drained, stream);
-    door_cuStreamSynchronize(lane->door, stream);
-    door_cuEventSynchronize(lane->door, drained);
+    call_cuEventRecord(lane->dispatch, drained, stream);
+    call_cuStreamSynchronize(lane->dispatch, stream);
+    call_cuEventSynchronize(lane->dispatch, drained);
 }
 
 static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
@@ -127,11 +127,11 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
         cuda_enter_context(lane->device, lane->program->timelines[index].context);
     *timeline = (CudaTimeline){context, cuda_stream_for(lane, context, index)};
     if (lane_stalls_by(lane, index, CUDA_STALL_WAIT))
-        cuda_prepare_helper(lane->door, context, index);
+        cuda_prepare_helper(lane->dispatch, context, index);
     if (!size)
         return;
-    door_cuMemAlloc(lane->door, &timeline->log, size);
-    door_cuMemcpyHtoDAsync(lane->door, timeline->log, log, size, timeline->stream);
+    call_cuMemAlloc(lane->dispatch, &timeline->log, size);
+    call_cuMemcpyHtoDAsync(lane->dispatch, timeline->log, log, size, timeline->stream);
 }
 
 static CUstream enter_home(Lane *lane, uint32_t object) {
@@ -150,9 +150,9 @@ static void create(Lane *lane, uint32_t index) {
     };
     enter_home(lane, index);
     if (object->kind == KIND_BUFFER)
-        door_cuMemAlloc(lane->door, &lane->cuda->objects[index].pointer, object->width);
+        call_cuMemAlloc(lane->dispatch, &lane->cuda->objects[index].pointer, object->width);
     else
-        door_cuArray3DCreate(lane->door, &lane->cuda->objects[index].array, &shape);
+        call_cuArray3DCreate(lane->dispatch, &lane->cuda->objects[index].array, &shape);
 }
 
 static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
@@ -162,17 +162,17 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
     if (lane_object(lane, whole)->kind == KIND_IMAGE)
         cuda_copy_rectangle(lane, stream, (CudaPlace){.host = bytes}, place, whole);
     else
-        door_cuMemcpyHtoDAsync(lane->door, place.pointer, bytes, whole.width, stream);
+        call_cuMemcpyHtoDAsync(lane->dispatch, place.pointer, bytes, whole.width, stream);
 }
 
 static void read_linear(Lane *lane, uint8_t timeline, CUdeviceptr pointer, size_t size, int path,
                         uint8_t *bytes) {
     CUstream stream = cuda_enter(lane, timeline);
     if (path)
-        copy_rows(lane->door, stream, (CudaPlace){.pointer = pointer}, (CudaPlace){.host = bytes},
-                  size, 1, 1);
+        copy_rows(lane->dispatch, stream, (CudaPlace){.pointer = pointer},
+                  (CudaPlace){.host = bytes}, size, 1, 1);
     else
-        door_cuMemcpyDtoHAsync(lane->door, bytes, pointer, size, stream);
+        call_cuMemcpyDtoHAsync(lane->dispatch, bytes, pointer, size, stream);
     drain(lane, timeline);
 }
 
@@ -190,10 +190,10 @@ static void read_surface(Lane *lane, Region whole, int path, uint8_t *bytes) {
         read_linear(lane, home, place.pointer, size, path, bytes);
     } else if (path) {
         CUdeviceptr copy = 0;
-        door_cuMemAlloc(lane->door, &copy, size);
+        call_cuMemAlloc(lane->dispatch, &copy, size);
         cuda_copy_rectangle(lane, stream, place, (CudaPlace){.pointer = copy}, whole);
         read_linear(lane, home, copy, size, 0, bytes);
-        door_cuMemFree(lane->door, copy);
+        call_cuMemFree(lane->dispatch, copy);
     } else {
         cuda_copy_rectangle(lane, stream, place, (CudaPlace){.host = bytes}, whole);
         drain(lane, home);
@@ -224,7 +224,7 @@ void cuda_destroy_surface_of(Lane *lane, uint32_t object) {
                 continue;
             timeline->surfaces.items[j] = timeline->surfaces.items[--timeline->surfaces.count];
             cuda_enter(lane, (uint8_t)i);
-            door_cuSurfObjectDestroy(lane->door, surface);
+            call_cuSurfObjectDestroy(lane->dispatch, surface);
         }
     }
 }
@@ -234,7 +234,7 @@ void cuda_destroy_surfaces(Lane *lane) {
         CudaTimeline *timeline = &lane->cuda->timelines[i];
         while (timeline->surfaces.count) {
             cuda_enter(lane, (uint8_t)i);
-            door_cuSurfObjectDestroy(lane->door,
+            call_cuSurfObjectDestroy(lane->dispatch,
                                      timeline->surfaces.items[--timeline->surfaces.count]);
         }
     }
@@ -248,17 +248,18 @@ static void tidy(Lane *lane) {
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         CudaTimeline *timeline = &cuda->timelines[i];
         while (timeline->replaced.count)
-            door_cuEventDestroy(lane->door, timeline->replaced.items[--timeline->replaced.count]);
+            call_cuEventDestroy(lane->dispatch,
+                                timeline->replaced.items[--timeline->replaced.count]);
     }
 }
 
 static void end(Lane *lane) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     CudaLane *cuda = lane->cuda;
     tidy(lane);
     for (size_t i = 0; i < lane->program->sync_count; i++)
         if (cuda->events[i].handle)
-            door_cuEventDestroy(door, cuda->events[i].handle);
+            call_cuEventDestroy(dispatch, cuda->events[i].handle);
     for (uint32_t i = 0; i < lane->program->object_count; i++) {
         const CudaObject *object = &cuda->objects[i];
         free(cuda->parts[i]);
@@ -266,9 +267,9 @@ static void end(Lane *lane) {
             continue;
         enter_home(lane, i);
         if (object->array)
-            door_cuArrayDestroy(door, object->array);
+            call_cuArrayDestroy(dispatch, object->array);
         else
-            door_cuMemFree(door, object->pointer);
+            call_cuMemFree(dispatch, object->pointer);
     }
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
         CudaTimeline *timeline = &cuda->timelines[i];
@@ -276,7 +277,7 @@ static void end(Lane *lane) {
         free(timeline->surfaces.items);
         if (timeline->log) {
             cuda_enter(lane, (uint8_t)i);
-            door_cuMemFree(door, timeline->log);
+            call_cuMemFree(dispatch, timeline->log);
         }
     }
     free(cuda->objects);
@@ -290,7 +291,7 @@ static void end(Lane *lane) {
 static void retire(Lane *lane) {
     if (lane->cuda && lane->cuda->pinned) {
         cuda_enter_context(lane->device, 0);
-        door_cuMemFreeHost(lane->door, lane->cuda->pinned);
+        call_cuMemFreeHost(lane->dispatch, lane->cuda->pinned);
     }
     free(lane->cuda);
 }
@@ -304,7 +305,7 @@ const Backend cuda_backend = {
     .create = create,
     .churn = cuda_churn,
     .write = write_object,
-    .performers = cuda_performers,
+    .step_fns = cuda_step_fns,
     .drain = drain,
     .read_log = read_log,
     .read = read_object,

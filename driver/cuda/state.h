@@ -70,7 +70,7 @@ typedef struct {
 } CudaPlace;
 
 /* devices.c */
-void cuda_list(Door *door, Listing *listing);
+void cuda_list(Dispatch *dispatch, Listing *listing);
 void cuda_open(Device *device, int index);
 /* Makes the context current, creating it on first use. */
 CudaContext *cuda_enter_context(Device *device, size_t index);
@@ -92,14 +92,14 @@ void cuda_destroy_surfaces(Lane *lane);
 void cuda_destroy_surface_of(Lane *lane, uint32_t object);
 
 /* churn.c */
-void cuda_churn(Lane *lane, const Operation *operation, Performer *perform);
+void cuda_churn(Lane *lane, const Operation *operation, StepFn *perform);
 
 /* stall.c */
 /* Makes the timeline's helper in this context, which is current, unless it has one. */
-CUstream cuda_prepare_helper(Door *door, CudaContext *context, uint8_t timeline);
+CUstream cuda_prepare_helper(Dispatch *dispatch, CudaContext *context, uint8_t timeline);
 /* Holds the stream back as the stall says. */
-void cuda_close_gate(Door *door, CUstream stream, const Operation *stall);
-Performer cuda_stall, cuda_stall_by_wait;
+void cuda_close_gate(Dispatch *dispatch, CUstream stream, const Operation *stall);
+StepFn cuda_stall, cuda_stall_by_wait;
 
 /* steps.c */
-extern Performer *const cuda_performers[ACTION_COUNT];
+extern StepFn *const cuda_step_fns[ACTION_COUNT];

@@ -21,8 +21,8 @@ static CudaPlace target_of(const Lane *lane, const Operation *operation) {
 
 static void write_buffer(Lane *lane, const Operation *operation) {
     CUstream stream = cuda_enter(lane, operation->step.timeline);
-    door_cuMemcpyHtoDAsync(lane->door, target_of(lane, operation).pointer, pinned(lane, operation),
-                           operation->step.target.width, stream);
+    call_cuMemcpyHtoDAsync(lane->dispatch, target_of(lane, operation).pointer,
+                           pinned(lane, operation), operation->step.target.width, stream);
 }
 
 static void set_buffer(Lane *lane, const Operation *operation) {
@@ -33,11 +33,11 @@ static void set_buffer(Lane *lane, const Operation *operation) {
     uint32_t value = 0;
     memcpy(&value, lane_staged(lane, operation), step->element);
     if (step->element == 1)
-        door_cuMemsetD8Async(lane->door, target, (uint8_t)value, count, stream);
+        call_cuMemsetD8Async(lane->dispatch, target, (uint8_t)value, count, stream);
     else if (step->element == 2)
-        door_cuMemsetD16Async(lane->door, target, (uint16_t)value, count, stream);
+        call_cuMemsetD16Async(lane->dispatch, target, (uint16_t)value, count, stream);
     else
-        door_cuMemsetD32Async(lane->door, target, value, count, stream);
+        call_cuMemsetD32Async(lane->dispatch, target, value, count, stream);
 }
 
 static void write_image(Lane *lane, const Operation *operation) {
@@ -55,7 +55,8 @@ static void copy(Lane *lane, const Operation *operation) {
     if (from_image || actions[step->action].target == KIND_IMAGE)
         cuda_copy_rectangle(lane, stream, from, to, from_image ? step->source : step->target);
     else
-        door_cuMemcpyDtoDAsync(lane->door, to.pointer, from.pointer, step->source.width, stream);
+        call_cuMemcpyDtoDAsync(lane->dispatch, to.pointer, from.pointer, step->source.width,
+                               stream);
 }
 
 static void launch_on_buffer(Lane *lane, const Operation *operation) {
@@ -65,7 +66,7 @@ static void launch_on_buffer(Lane *lane, const Operation *operation) {
     LaunchArguments launch = lane_launch_arguments(lane, step);
     void *arguments[] = {&cuda->objects[step->source.object].pointer,
                          &cuda->objects[step->target.object].pointer, &launch};
-    door_cuLaunchKernel(lane->door, cuda->timelines[step->timeline].context->on_buffer,
+    call_cuLaunchKernel(lane->dispatch, cuda->timelines[step->timeline].context->on_buffer,
                         groups_for((uint32_t)launch.width, BUFFER_BLOCK), 1, 1, BUFFER_BLOCK, 1, 1,
                         0, stream, arguments, NULL);
 }
@@ -78,7 +79,7 @@ static LaunchImage image_of(Lane *lane, uint8_t timeline, Region region) {
         CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY,
                                        .res.array.hArray = place.array};
         object->surface = 0;
-        door_cuSurfObjectCreate(lane->door, &object->surface, &resource);
+        call_cuSurfObjectCreate(lane->dispatch, &object->surface, &resource);
         if (object->surface)
             LIST_ADD(lane->cuda->timelines[timeline].surfaces, object->surface);
     }
@@ -93,7 +94,7 @@ static void launch_on_image(Lane *lane, const Operation *operation) {
     LaunchImage source = image_of(lane, step->timeline, step->source);
     LaunchImage target = image_of(lane, step->timeline, step->target);
     void *arguments[] = {&source, &target, &launch};
-    door_cuLaunchKernel(lane->door, lane->cuda->timelines[step->timeline].context->on_image,
+    call_cuLaunchKernel(lane->dispatch, lane->cuda->timelines[step->timeline].context->on_image,
                         groups_for(step->target.width, IMAGE_BLOCK),
                         groups_for(step->target.height, IMAGE_BLOCK), 1, IMAGE_BLOCK, IMAGE_BLOCK,
                         1, 0, stream, arguments, NULL);
@@ -112,29 +113,29 @@ static void record_event(Lane *lane, const Operation *operation) {
     }
     CudaEvent *event = &cuda->events[step->sync];
     if (!event->handle)
-        door_cuEventCreate(lane->door, &event->handle, CU_EVENT_DISABLE_TIMING);
+        call_cuEventCreate(lane->dispatch, &event->handle, CU_EVENT_DISABLE_TIMING);
     event->timeline = step->timeline;
-    door_cuEventRecord(lane->door, event->handle, stream);
+    call_cuEventRecord(lane->dispatch, event->handle, stream);
 }
 
 static void wait_for_event(Lane *lane, const Operation *operation) {
     CUstream stream = cuda_enter(lane, operation->step.timeline);
     CUevent event = lane->cuda->events[operation->step.sync].handle;
     if (operation->step.action == CUDA_WAIT_HOST)
-        door_cuEventSynchronize(lane->door, event);
+        call_cuEventSynchronize(lane->dispatch, event);
     else
-        door_cuStreamWaitEvent(lane->door, stream, event, 0);
+        call_cuStreamWaitEvent(lane->dispatch, stream, event, 0);
 }
 
 static void finish(Lane *lane, const Operation *operation) {
     CUstream stream = cuda_enter(lane, operation->step.timeline);
     if (operation->step.action == CUDA_FINISH_CONTEXT)
-        door_cuCtxSynchronize(lane->door);
+        call_cuCtxSynchronize(lane->dispatch);
     else
-        door_cuStreamSynchronize(lane->door, stream);
+        call_cuStreamSynchronize(lane->dispatch, stream);
 }
 
-Performer *const cuda_performers[ACTION_COUNT] = {
+StepFn *const cuda_step_fns[ACTION_COUNT] = {
     [CUDA_WRITE_BUFFER] = write_buffer,
     [CUDA_MEMSET] = set_buffer,
     [CUDA_WRITE_IMAGE] = write_image,

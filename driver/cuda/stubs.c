@@ -2,8 +2,8 @@
 #include "driver/backend/backend.h"
 
 #if !HAVE_CUDA
-static void list(Door *door __attribute__((unused)), Listing *listing) {
-    refuse(&listing->problem, 0, "this Fencepost was built without the CUDA Toolkit");
+static void list(Dispatch *dispatch __attribute__((unused)), Listing *listing) {
+    error_set(&listing->error, 0, "this Fencepost was built without the CUDA Toolkit");
 }
 
 const Backend cuda_backend = {

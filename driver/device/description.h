@@ -16,16 +16,16 @@ typedef struct {
 typedef struct {
     DeviceInfo devices[MAX_DEVICES];
     int count;
-    Problem problem;   /* why there are none */
+    Error error;       /* why there are none */
     Platform platform; /* of GL's: the first that has any */
 } Listing;
 
 /* What to open. */
 typedef struct {
-    int index[API_COUNT];                             /* into each API's Listing, or NO_DEVICE */
-    unsigned profiles[PLATFORM_COUNT];                /* the flavours, as a bit for each profile */
+    int index[API_COUNT];              /* into each API's Listing, or NO_DEVICE */
+    unsigned profiles[PLATFORM_COUNT]; /* the GL configurations, as a bit for each profile */
     BridgeSet bridges[PLATFORM_COUNT][PROFILE_COUNT]; /* that each may have */
-    Capabilities surveyed;                            /* the formats and abilities that each has */
+    Capabilities discovered;                          /* the formats and abilities that each has */
     uint64_t pins[API_COUNT]; /* unless 0, what the device at the index must be: see pinning.h */
 } Selection;
 

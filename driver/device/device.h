@@ -12,14 +12,14 @@ typedef struct {
 } StartupError;
 
 typedef struct {
-    Door *door;
+    Dispatch *dispatch;
     Selection selection;
     Description description;
     struct GlDevice *gl;
     struct ClDevice *cl;
     struct CudaDevice *cuda;
     void *bridged[BRIDGE_COUNT]; /* what each bridge keeps for the life of the process */
-    int64_t references;          /* see census.h */
+    int64_t references;          /* see count of resources.h */
     bool drops_shaders; /* for images, after each program: there are thousands, and each is large */
 
     /* For startup.h. */
@@ -30,7 +30,7 @@ typedef struct {
     Claim bridge_claim;   /* of the bridge that was opened last */
 } Device;
 
-/* Puts the door's failure into words, and recovers the door. Returns false. */
-bool device_refuse(Door *door, Problem *problem);
-/* The same for a trial that has failed, now or in an earlier process of the survey. */
-bool device_refuse_trial(Device *device, const StartupTrial *trial, Problem *problem);
+/* Puts the dispatcher's failure into words, and recovers the dispatcher. Returns false. */
+bool device_refuse(Dispatch *dispatch, Error *error);
+/* The same for a trial that has failed, now or in an earlier process of the discovery. */
+bool device_refuse_trial(Device *device, const StartupTrial *trial, Error *error);

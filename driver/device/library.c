@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool library_load(const char *name, const EntryPoint *entries, size_t count, Problem *problem) {
+bool library_load(const char *name, const EntryPoint *entries, size_t count, Error *error) {
     if (!dlopen(name, RTLD_NOW | RTLD_GLOBAL))
-        return refuse(problem, 0, "%s is not installed", name);
+        return error_set(error, 0, "%s is not installed", name);
     for (size_t i = 0; i < count; i++) {
         void *address = dlsym(RTLD_DEFAULT, entries[i].symbol);
         if (!address)
-            return refuse(problem, 0, "%s is too old: it has no %s", name, entries[i].symbol);
+            return error_set(error, 0, "%s is too old: it has no %s", name, entries[i].symbol);
         memcpy(entries[i].pointer, &address, sizeof address);
     }
     return true;

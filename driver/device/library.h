@@ -9,6 +9,6 @@ typedef struct {
 } EntryPoint;
 
 /* The library stays loaded. A preloaded definition wins, as it would had we linked to it. */
-bool library_load(const char *name, const EntryPoint *entries, size_t count, Problem *problem);
+bool library_load(const char *name, const EntryPoint *entries, size_t count, Error *error);
 /* Adds the library that holds this address to the driver's, if any does. */
 void library_identify(const void *address, DriverInfo *driver);

@@ -12,15 +12,15 @@ static unsigned bit_named(const char *word, const char *const *names, unsigned c
     return 0;
 }
 
-bool matching_read_platform(const char *word, Wishes *wishes, Problem *problem) {
-    wishes->platforms = bit_named(word, platform_names, PLATFORM_COUNT);
-    return wishes->platforms ||
-           refuse(problem, 0, "'%s' is not device, surfaceless, gbm or glx", word);
+bool matching_read_platform(const char *word, DeviceOptions *device_options, Error *error) {
+    device_options->platforms = bit_named(word, platform_names, PLATFORM_COUNT);
+    return device_options->platforms ||
+           error_set(error, 0, "'%s' is not device, surfaceless, gbm or glx", word);
 }
 
-bool matching_read_profile(const char *word, Wishes *wishes, Problem *problem) {
-    wishes->profiles = bit_named(word, profile_names, PROFILE_COUNT);
-    return wishes->profiles || refuse(problem, 0, "'%s' is not core or es", word);
+bool matching_read_profile(const char *word, DeviceOptions *device_options, Error *error) {
+    device_options->profiles = bit_named(word, profile_names, PROFILE_COUNT);
+    return device_options->profiles || error_set(error, 0, "'%s' is not core or es", word);
 }
 
 bool matching_has_uuid(const DeviceInfo *device) {
@@ -66,12 +66,12 @@ static int find_wish(const Listing *listing, const char *wish) {
     return NO_DEVICE;
 }
 
-static bool refuse_wish(Api api, const Listing *listing, const char *wish, Problem *problem) {
+static bool refuse_wish(Api api, const Listing *listing, const char *wish, Error *error) {
     Text names = {0};
     for (int i = 0; i < listing->count; i++)
         text_format(&names, "\n  %d  %s", i, listing->devices[i].name);
-    refuse(problem, 0, "no %s device matches '%s'. These exist:%s", apis[api].title, wish,
-           text_string(&names));
+    error_set(error, 0, "no %s device matches '%s'. These exist:%s", apis[api].title, wish,
+              text_string(&names));
     text_free(&names);
     return false;
 }
@@ -93,17 +93,17 @@ static const DeviceInfo *find_best(const Listing listings[API_COUNT], Api api) {
     return best;
 }
 
-bool matching_select(const Listing listings[API_COUNT], const Wishes *wishes, Selection *selection,
-                     Problem *problem) {
+bool matching_select(const Listing listings[API_COUNT], const DeviceOptions *device_options,
+                     Selection *selection, Error *error) {
     const DeviceInfo *anchor = NULL;
     *selection = (Selection){0};
     for (Api api = 0; api < API_COUNT; api++) {
         selection->index[api] = NO_DEVICE;
-        if (!wishes->wish[api] || !listings[api].count)
+        if (!device_options->wish[api] || !listings[api].count)
             continue;
-        selection->index[api] = find_wish(&listings[api], wishes->wish[api]);
+        selection->index[api] = find_wish(&listings[api], device_options->wish[api]);
         if (selection->index[api] == NO_DEVICE)
-            return refuse_wish(api, &listings[api], wishes->wish[api], problem);
+            return refuse_wish(api, &listings[api], device_options->wish[api], error);
         if (!anchor)
             anchor = &listings[api].devices[selection->index[api]];
     }

@@ -16,14 +16,14 @@ typedef struct {
                                      runner/discovery/expect_driver.h */
     const char *gpu;              /* the only one to use, or NULL: see pinning.h */
     bool allows_cpu;              /* in an API that lacks that GPU */
-} Wishes;
+} DeviceOptions;
 
-bool matching_read_platform(const char *word, Wishes *wishes, Problem *problem);
-bool matching_read_profile(const char *word, Wishes *wishes, Problem *problem);
+bool matching_read_platform(const char *word, DeviceOptions *device_options, Error *error);
+bool matching_read_profile(const char *word, DeviceOptions *device_options, Error *error);
 
-/* Chooses no flavour yet. False if a wish names no device of an API that has some. */
-bool matching_select(const Listing listings[API_COUNT], const Wishes *wishes, Selection *selection,
-                     Problem *problem);
+/* Chooses no GL configuration yet. False if a wish names no device of an API that has some. */
+bool matching_select(const Listing listings[API_COUNT], const DeviceOptions *device_options,
+                     Selection *selection, Error *error);
 /* Whether the two are, as far as their drivers tell, one physical device. */
 bool matching_same(const DeviceInfo *a, const DeviceInfo *b);
 bool matching_has_uuid(const DeviceInfo *device);

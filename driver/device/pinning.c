@@ -58,7 +58,7 @@ static bool is_one_gpu(const Listing *listing, Devices devices) {
     return true;
 }
 
-static bool refuse_among(const Listing listings[API_COUNT], const char *reason, Problem *problem) {
+static bool refuse_among(const Listing listings[API_COUNT], const char *reason, Error *error) {
     Text text = {0};
     for (Api api = API_GL; api < API_COUNT; api++) {
         if (!listings[api].count)
@@ -68,7 +68,7 @@ static bool refuse_among(const Listing listings[API_COUNT], const char *reason, 
             matching_print_uuid(&listings[api].devices[i], &text);
         }
     }
-    refuse(problem, 0, "--gpu: %s. The devices are:%s", reason, text_string(&text));
+    error_set(error, 0, "--gpu: %s. The devices are:%s", reason, text_string(&text));
     text_free(&text);
     return false;
 }
@@ -82,32 +82,32 @@ static bool has_hardware(const Listing listings[API_COUNT]) {
 }
 
 /* Leaves `gpu` as software if the CPU's drivers are to be used. */
-static bool find_gpu(const Listing listings[API_COUNT], const Wishes *wishes, DeviceInfo *gpu,
-                     Problem *problem) {
+static bool find_gpu(const Listing listings[API_COUNT], const DeviceOptions *device_options,
+                     DeviceInfo *gpu, Error *error) {
     static const Api witnesses[] = {API_CUDA, API_CL, API_GL};
     *gpu = (DeviceInfo){.name = "a CPU driver", .software = true};
-    if (strcasecmp(wishes->gpu, GPU_NONE) == 0)
+    if (strcasecmp(device_options->gpu, GPU_NONE) == 0)
         return true;
     for (size_t w = 0; w < COUNT_OF(witnesses); w++) {
         const Listing *listing = &listings[witnesses[w]];
         Devices named = 0;
         for (int i = 0; i < listing->count; i++)
-            named |= (Devices)is_named(wishes->gpu, witnesses[w], &listing->devices[i]) << i;
+            named |= (Devices)is_named(device_options->gpu, witnesses[w], &listing->devices[i])
+                     << i;
         if (!named)
             continue;
         *gpu = listing->devices[__builtin_ctzll(named)];
         return is_one_gpu(listing, named) ||
                refuse_among(listings,
-                            "several GPUs could be meant: hide the others, or give a UUID",
-                            problem);
+                            "several GPUs could be meant: hide the others, or give a UUID", error);
     }
     if (has_hardware(listings))
         return refuse_among(listings,
                             "no GPU is surely the one that is meant. NVIDIA's must show in CUDA or "
                             "OpenCL, or be given by UUID",
-                            problem);
-    return wishes->allows_cpu ||
-           refuse_among(listings, "no driver shows a GPU, and --allow-cpu is not given", problem);
+                            error);
+    return device_options->allows_cpu ||
+           refuse_among(listings, "no driver shows a GPU, and --allow-cpu is not given", error);
 }
 
 static Devices find_same(const Listing *listing, const DeviceInfo *gpu) {
@@ -139,36 +139,37 @@ static int follow(const Listing listings[API_COUNT], Api api, const DeviceInfo *
     return NO_DEVICE;
 }
 
-bool pinning_select(Listing listings[API_COUNT], const Wishes *wishes, unsigned used,
-                    Selection *selection, Problem *problem) {
+bool pinning_select(Listing listings[API_COUNT], const DeviceOptions *device_options, unsigned used,
+                    Selection *selection, Error *error) {
     DeviceInfo gpu;
     *selection = (Selection){0};
-    if (wishes->wish[API_GL] || wishes->wish[API_CL] || wishes->wish[API_CUDA])
-        return refuse(problem, 0,
-                      "--gpu chooses the device of every API, so it cannot go with --devices, "
-                      "--gl-device, --cl-device or --cuda-device");
-    if (!find_gpu(listings, wishes, &gpu, problem))
+    if (device_options->wish[API_GL] || device_options->wish[API_CL] ||
+        device_options->wish[API_CUDA])
+        return error_set(error, 0,
+                         "--gpu chooses the device of every API, so it cannot go with --devices, "
+                         "--gl-device, --cl-device or --cuda-device");
+    if (!find_gpu(listings, device_options, &gpu, error))
         return false;
     if (!is_nvidia(&gpu))
         used &= ~(1U << API_CUDA);
     for (Api api = 0; api < API_COUNT; api++) {
         int index = follow(listings, api, &gpu);
-        if (index == NO_DEVICE && wishes->allows_cpu)
+        if (index == NO_DEVICE && device_options->allows_cpu)
             index = follow(listings, api, &(DeviceInfo){.software = true});
         selection->index[api] = index;
         if (index != NO_DEVICE)
             selection->pins[api] = fingerprint(&listings[api].devices[index]);
     }
-    Problem lacks[API_COUNT] = {0};
+    Error lacks[API_COUNT] = {0};
     for (Api api = API_GL; api < API_COUNT; api++) {
         if (!listings[api].count || selection->index[api] != NO_DEVICE)
             continue;
-        refuse(&lacks[api], 0, "%s has no device that is surely %s", apis[api].title, gpu.name);
+        error_set(&lacks[api], 0, "%s has no device that is surely %s", apis[api].title, gpu.name);
         if (used >> api & 1U)
-            return refuse_among(listings, lacks[api].message, problem);
+            return refuse_among(listings, lacks[api].message, error);
     }
     for (Api api = API_GL; api < API_COUNT; api++)
         if (*lacks[api].message)
-            listings[api] = (Listing){.problem = lacks[api]};
+            listings[api] = (Listing){.error = lacks[api]};
     return true;
 }

@@ -53,21 +53,22 @@ void startup_log_add(StartupLog *log, const Omission *omission) {
         log->omissions[log->count++] = *omission;
 }
 
-static FormatSet surveyed_formats(const Device *device, const StartupTrial *trial) {
-    const Capabilities *found = &device->selection.surveyed;
-    return trial->api == API_GL ? found->flavours[trial->platform][trial->profile]
+static FormatSet discovered_formats(const Device *device, const StartupTrial *trial) {
+    const Capabilities *found = &device->selection.discovered;
+    return trial->api == API_GL ? found->gl_configs[trial->platform][trial->profile]
                                       .shared_formats[__builtin_ctz(trial->bridge)]
                                 : found->apis[trial->api].imported_formats;
 }
 
 /* The selection itself says which APIs, profiles and bridges a worker opens. */
 static bool was_found_to_work(const Device *device, const StartupTrial *trial) {
-    const Flavour *flavour = &device->selection.surveyed.flavours[trial->platform][trial->profile];
+    const GlConfig *gl_config =
+        &device->selection.discovered.gl_configs[trial->platform][trial->profile];
     if (trial->kind == TRIAL_BUFFERS)
-        return !(flavour->bufferless & trial->bridge);
+        return !(gl_config->bufferless & trial->bridge);
     if (trial->kind == TRIAL_FORMAT)
-        return surveyed_formats(device, trial) >> trial->format & 1U;
-    return ability_set_has(flavour->abilities, trial->ability);
+        return discovered_formats(device, trial) >> trial->format & 1U;
+    return ability_set_has(gl_config->abilities, trial->ability);
 }
 
 static bool may_try(const Device *device, const StartupTrial *trial) {
@@ -90,39 +91,39 @@ static StartupTrial as_part(const Device *device, StartupTrial trial) {
     return trial;
 }
 
-static void show_in_beacon(const Device *device) {
-    device->door->beacon->trial =
+static void show_in_breadcrumb(const Device *device) {
+    device->dispatch->breadcrumb->trial =
         device->trial_depth ? device->trials[device->trial_depth - 1] : (StartupTrial){0};
 }
 
 bool startup_begin(Device *device, StartupTrial trial) {
     trial = as_part(device, trial);
-    if (device->door->failed || !may_try(device, &trial))
+    if (device->dispatch->failed || !may_try(device, &trial))
         return false;
     device->trials[device->trial_depth++] = trial;
-    show_in_beacon(device);
+    show_in_breadcrumb(device);
     return true;
 }
 
 void startup_claim(Device *device, Claim claim) {
     device->trials[device->trial_depth - 1].claim = claim;
-    show_in_beacon(device);
+    show_in_breadcrumb(device);
 }
 
 bool startup_end(Device *device) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     const StartupTrial *trial = &device->trials[--device->trial_depth];
-    bool passed = !door->failed;
+    bool passed = !dispatch->failed;
     if (!passed && !device->log) {
         /* The innermost trial ends first, and is the one at fault. */
         if (!device->refusal.trial.kind)
-            device->refusal = (StartupError){*trial, door->failure};
+            device->refusal = (StartupError){*trial, dispatch->failure};
     } else if (!passed) {
-        startup_log_add(device->log, &(Omission){*trial, startup_is_bug(trial, &door->failure),
-                                                 .failure = door->failure});
-        door_recover(door);
+        startup_log_add(device->log, &(Omission){*trial, startup_is_bug(trial, &dispatch->failure),
+                                                 .failure = dispatch->failure});
+        dispatch_recover(dispatch);
     }
-    show_in_beacon(device);
+    show_in_breadcrumb(device);
     return passed;
 }
 
@@ -141,8 +142,8 @@ bool startup_try_format(Device *device, StartupTrial trial, FormatCalls *make_ca
     if (!startup_begin(device, trial))
         return false;
     if (device->log && device->log->abandons_formats)
-        door_fail(device->door, "start-up", "it was not tried",
-                  "the trials of other formats crashed or hung");
+        dispatch_fail(device->dispatch, "start-up", "it was not tried",
+                      "the trials of other formats crashed or hung");
     else
         make_calls(context, trial.format);
     return startup_end(device);
@@ -152,7 +153,7 @@ FormatSet startup_try_formats(Device *device, Api api, FormatSet possible, Claim
                               FormatCalls *make_calls, void *context) {
     StartupTrial trial = as_part(device, (StartupTrial){TRIAL_FORMAT, claim, api});
     if (!device->log) {
-        FormatSet found = possible & surveyed_formats(device, &trial);
+        FormatSet found = possible & discovered_formats(device, &trial);
         trial.format =
             !found || found >> FORMAT_RGBA8 & 1U ? FORMAT_RGBA8 : (Format)__builtin_ctzll(found);
         if (found)
@@ -178,9 +179,9 @@ StartupTrial startup_checked(StartupTrial trial) {
     return is_sound ? trial : (StartupTrial){0};
 }
 
-bool startup_explain(const Failure *failure, Problem *problem) {
-    return refuse(problem, 0, "%.47s: %.63s%s%.600s", failure->call, failure->error,
-                  *failure->detail ? ": " : "", failure->detail);
+bool startup_explain(const Failure *failure, Error *error) {
+    return error_set(error, 0, "%.47s: %.63s%s%.600s", failure->call, failure->error,
+                     *failure->detail ? ": " : "", failure->detail);
 }
 
 void startup_print_part(const StartupTrial *trial, Text *text) {
@@ -202,14 +203,14 @@ void startup_print_part(const StartupTrial *trial, Text *text) {
         text_format(text, " in %s", apis[trial->api].title);
 }
 
-bool device_refuse(Door *door, Problem *problem) {
-    door_recover(door);
-    return startup_explain(&door->failure, problem);
+bool device_refuse(Dispatch *dispatch, Error *error) {
+    dispatch_recover(dispatch);
+    return startup_explain(&dispatch->failure, error);
 }
 
-bool device_refuse_trial(Device *device, const StartupTrial *trial, Problem *problem) {
+bool device_refuse_trial(Device *device, const StartupTrial *trial, Error *error) {
     const Omission *omission = device->log ? startup_log_find(device->log, trial) : NULL;
     if (omission)
-        device->door->failure = omission->failure;
-    return device_refuse(device->door, problem);
+        device->dispatch->failure = omission->failure;
+    return device_refuse(device->dispatch, error);
 }

@@ -1,6 +1,6 @@
 /* Start-up tries each part of a driver by itself, so that one part that fails costs no other. A
- * survey logs the parts that fail, and leaves them out. A worker tries only what the survey found
- * to work, and does not start if that fails. */
+ * discovery logs the parts that fail, and leaves them out. A worker tries only what the discovery
+ * found to work, and does not start if that fails. */
 #pragma once
 
 #include "driver/device/device.h"
@@ -15,7 +15,7 @@ typedef struct {
     Failure failure;
 } Omission;
 
-/* It outlives the process, and the survey starts another with the same log. */
+/* It outlives the process, and the discovery starts another with the same log. */
 struct StartupLog {
     Omission omissions[MAX_OMISSIONS];
     uint32_t count;
@@ -27,7 +27,7 @@ struct StartupLog {
 /* False if the trial is not to be made. Otherwise make its calls, and then call startup_end. A
  * part's claim is never stronger than the claim of what it is a part of. */
 bool startup_begin(Device *device, StartupTrial trial);
-/* Whether the trial has passed. In a survey, this opens the door again. */
+/* Whether the trial has passed. In a discovery, this opens the dispatcher again. */
 bool startup_end(Device *device);
 /* Changes the claim of the trial in progress, once the driver has said more. */
 void startup_claim(Device *device, Claim claim);
@@ -52,6 +52,6 @@ void startup_log_add(StartupLog *log, const Omission *omission);
 /* Copies a trial that a dying driver may have written over. */
 StartupTrial startup_checked(StartupTrial trial);
 /* Puts a failure into words. Returns false. */
-bool startup_explain(const Failure *failure, Problem *problem);
-/* As in "rgba8 images on gl-gl", without the flavour. */
+bool startup_explain(const Failure *failure, Error *error);
+/* As in "rgba8 images on gl-gl", without the GL configuration. */
 void startup_print_part(const StartupTrial *trial, Text *text);

@@ -37,7 +37,7 @@ typedef struct {
     _Atomic bool busy;     /* the phase is not PHASE_IDLE */
     bool alone;            /* `lone_lane` of the batch is running by itself, serially, as lane 0 */
     bool struck;           /* a fatal signal came on that thread */
-    bool struck_elsewhere; /* one came on a thread that has no beacon */
+    bool struck_elsewhere; /* one came on a thread that has no breadcrumb */
     bool in_call;
     char call[CALL_NAME_SIZE]; /* the last one entered */
-} Beacon;
+} Breadcrumb;

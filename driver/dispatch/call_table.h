@@ -1,4 +1,4 @@
-/* Turns an API's calls.def into typed functions that go through the doorway. Its rows are
+/* Turns an API's calls.def into typed functions that go through the dispatcher. Its rows are
  *     CALL(result type, name, Failing, argument types...)
  *     VOID(name, argument types...)        for a GL call with no result
  * A header includes the table with CALL as DECLARE_CALL, and one source file with DEFINE_CALL. */
@@ -48,8 +48,8 @@
  * name before they pass it on. */
 #define DECLARE_CALL(type, wrapper, call, ...)                                                     \
     extern const Call call;                                                                        \
-    static inline type wrapper(Door *door EACH(AS_PARAMETER, __VA_ARGS__)) {                       \
-        return (type)door_pass(door, &call, (Word[]){EACH(AS_WORD, __VA_ARGS__) 0});               \
+    static inline type wrapper(Dispatch *dispatch EACH(AS_PARAMETER, __VA_ARGS__)) {               \
+        return (type)dispatch_pass(dispatch, &call, (Word[]){EACH(AS_WORD, __VA_ARGS__) 0});       \
     }
 
 #define INVOKE(function, ...) function(TAIL(_ EACH(FROM_WORD, __VA_ARGS__)))

@@ -1,6 +1,6 @@
-/* The one way into a driver. Every call passes through door_pass, which notes it in the beacon,
- * checks its result, and lets it be intercepted and recorded. A Door belongs to one thread, and
- * takes no lock. The typed door_NAME functions come from call_table.h. */
+/* The one way into a driver. Every call passes through dispatch_pass, which notes it in the
+ * breadcrumb, checks its result, and lets it be intercepted and recorded. A Dispatch belongs to one
+ * thread, and takes no lock. The typed call_NAME functions come from call_table.h. */
 #pragma once
 
 #include "driver/dispatch/breadcrumb.h"
@@ -14,7 +14,7 @@ typedef uintptr_t Word; /* any argument or result */
 /* How a call says that it failed. */
 typedef enum {
     FAILS_SILENTLY,  /* it cannot, or its caller judges the result */
-    FAILS_GL_ERROR,  /* through glGetError, which only a strict door polls at once */
+    FAILS_GL_ERROR,  /* through glGetError, which only a strict dispatcher polls at once */
     FAILS_ZERO,      /* by returning zero or NULL */
     FAILS_EGL_ERROR, /* the same, with the cause in eglGetError */
     FAILS_STATUS,    /* by returning a code that is not zero */
@@ -34,10 +34,10 @@ typedef struct {
 typedef struct {
     Place place;
     char call[CALL_NAME_SIZE];
-    char error[64];      /* the same whenever this failure recurs */
-    char detail[1024];   /* such as a compiler's log */
-    bool was_let_in;     /* the call was invalid, and the driver may have acted on it */
-    bool is_from_driver; /* and not Fencepost's own word that something is lacking */
+    char error[64];        /* the same whenever this failure recurs */
+    char detail[1024];     /* such as a compiler's log */
+    bool accepted_invalid; /* the call was invalid, and the driver may have acted on it */
+    bool is_from_driver;   /* and not Fencepost's own word that something is lacking */
 } Failure;
 
 typedef struct {
@@ -45,34 +45,35 @@ typedef struct {
     Place place;
     Word arguments[MAX_ARGUMENTS], result;
     bool is_invalid; /* on purpose */
-} Passage;
+} CallRecord;
 
-/* The owner frees `passages`. */
+/* The owner frees `call_records`. */
 typedef struct {
-    Passage *passages;
+    CallRecord *call_records;
     size_t count, capacity;
 } Record;
 
-typedef struct Door Door;
+typedef struct Dispatch Dispatch;
 typedef struct Script Script;
 
-/* Stands in for the driver, on the thread of the door that is calling. It may change the arguments,
- * and use `call->invoke` or not. A program's threads share its context, and may use it at once. */
-typedef Word Interceptor(Door *door, const Call *call, Word *arguments);
+/* Stands in for the driver, on the thread of the dispatcher that is calling. It may change the
+ * arguments, and use `call->invoke` or not. A program's threads share its context, and may use it
+ * at once. */
+typedef Word Interceptor(Dispatch *dispatch, const Call *call, Word *arguments);
 
 /* Is offered each call before anything is done with it, and says whether it has taken it. */
 typedef struct {
-    bool (*take)(Door *door, const Call *call, Word *arguments, Word *result);
-} Detour;
+    bool (*take)(Dispatch *dispatch, const Call *call, Word *arguments, Word *result);
+} CallFilter;
 
 /* Why a call must fail, and the name of the error that it must get. */
 typedef struct {
     const char *option, *kind, *error; /* such as "breach", "size" and "CL_INVALID_VALUE" */
 } Refusal;
 
-struct Door {
-    Beacon *beacon;
-    Beacon *thread_beacons; /* for a program's threads after the first, or NULL */
+struct Dispatch {
+    Breadcrumb *breadcrumb;
+    Breadcrumb *thread_breadcrumbs; /* for a program's threads after the first, or NULL */
     bool strict;
     /* After a failure, calls return zero without reaching the driver, so that no caller has to
      * check each one, unless a clean-up is under way. */
@@ -82,21 +83,23 @@ struct Door {
     Record *record;
     Interceptor *intercept;
     void *intercept_context;
-    Detour *detour;
+    CallFilter *filter;
     const Refusal *refusal; /* during an invalid call */
-    Script *script;         /* in a rehearsal: see script.h */
+    Script *script;         /* in a dry run: see script.h */
 };
 
-Word door_pass(Door *door, const Call *call, Word *arguments);
-/* Fails the door unless the driver refuses the call with that error. */
-void door_pass_invalid(Door *door, const Call *call, Word *arguments, const Refusal *refusal);
-void door_move(Door *door, Phase phase, uint32_t lane, uint32_t operation);
+Word dispatch_pass(Dispatch *dispatch, const Call *call, Word *arguments);
+/* Fails the dispatcher unless the driver refuses the call with that error. */
+void dispatch_pass_invalid(Dispatch *dispatch, const Call *call, Word *arguments,
+                           const Refusal *refusal);
+void dispatch_move(Dispatch *dispatch, Phase phase, uint32_t lane, uint32_t operation);
 /* For a failure that only the caller can see. The detail may be NULL. */
-void door_fail(Door *door, const char *call, const char *error, const char *detail);
+void dispatch_fail(Dispatch *dispatch, const char *call, const char *error, const char *detail);
 /* The same, for a call that says in its own way that it has failed. */
-void door_fail_in_driver(Door *door, const char *call, const char *error, const char *detail);
+void dispatch_fail_in_driver(Dispatch *dispatch, const char *call, const char *error,
+                             const char *detail);
 /* Calls between these two reach the driver even after a failure. They nest. */
-void door_begin_clean_up(Door *door);
-void door_end_clean_up(Door *door);
-/* Opens the door again, and says whether it had failed. `failure` stays readable. */
-bool door_recover(Door *door);
+void dispatch_begin_clean_up(Dispatch *dispatch);
+void dispatch_end_clean_up(Dispatch *dispatch);
+/* Opens the dispatcher again, and says whether it had failed. `failure` stays readable. */
+bool dispatch_recover(Dispatch *dispatch);

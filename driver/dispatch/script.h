@@ -1,5 +1,6 @@
-/* What a door holds during a rehearsal: a run with no driver, in which each call is written down as
- * C and not made (driver/export/). Handles are then symbols, and nothing may be read through them.
+/* What a dispatcher holds during a dry run: a run with no driver, in which each call is written
+ * down as C and not made (driver/export/). Handles are then symbols, and nothing may be read
+ * through them.
  *
  * Most back ends need not know. One that acts on a driver's answer, or touches mapped memory, says
  * here what the exported file does in its place, often with a helper from driver/export/runtime/.
@@ -16,7 +17,7 @@
 typedef struct Lane Lane;
 
 struct Script {
-    Word (*call)(Door *door, const Call *call, const Word *arguments);
+    Word (*call)(Dispatch *dispatch, const Call *call, const Word *arguments);
     /* A lane has been given its data and its model. */
     void (*begin)(const Lane *lane);
     /* In place of the judge: taking the model through an operation, and comparing an object. */
@@ -25,30 +26,32 @@ struct Script {
 };
 
 /* These need a script. */
-void script_line(Door *door, const char *format, ...);
+void script_line(Dispatch *dispatch, const char *format, ...);
 /* A new variable of the file, whose symbol fits an int if that is its type. */
-Word script_variable(Door *door, const char *type, const char *name);
+Word script_variable(Dispatch *dispatch, const char *type, const char *name);
 /* Symbols for expressions, which fit a Word and an int. */
-Word script_wide(Door *door, const char *format, ...);
-int script_narrow(Door *door, const char *format, ...);
+Word script_wide(Dispatch *dispatch, const char *format, ...);
+int script_narrow(Dispatch *dispatch, const char *format, ...);
 /* Gives a name to memory that the file is to allocate too. */
-void script_block(Door *door, const void *bytes, size_t size, const char *name);
+void script_block(Dispatch *dispatch, const void *bytes, size_t size, const char *name);
 /* Closes the stall's gate, and returns its variable. To open it completes the event, if any. */
-Word script_gate(Door *door, const Operation *stall, const void *user_event);
+Word script_gate(Dispatch *dispatch, const Operation *stall, const void *user_event);
 
 /* These two work with or without one. Every copy to or from a driver's memory goes through them. */
-static inline void door_copy(Door *door, void *target, const void *source, size_t size) {
-    if (door->script)
-        script_line(door, "memcpy($p, $p, $w);", target, source, size);
+static inline void dispatch_copy(Dispatch *dispatch, void *target, const void *source,
+                                 size_t size) {
+    if (dispatch->script)
+        script_line(dispatch, "memcpy($p, $p, $w);", target, source, size);
     else
         memcpy(target, source, size);
 }
 
 /* The caller frees the copy. */
-static inline uint8_t *door_keep(Door *door, const void *source, size_t size, const char *name) {
+static inline uint8_t *dispatch_keep(Dispatch *dispatch, const void *source, size_t size,
+                                     const char *name) {
     uint8_t *copy = memory_uninitialized(size);
-    if (door->script)
-        script_block(door, copy, size, name);
-    door_copy(door, copy, source, size);
+    if (dispatch->script)
+        script_block(dispatch, copy, size, name);
+    dispatch_copy(dispatch, copy, source, size);
     return copy;
 }

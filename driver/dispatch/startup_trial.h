@@ -7,7 +7,7 @@ typedef enum {
     TRIAL_NONE,
     TRIAL_API,     /* listing its devices, and opening one */
     TRIAL_PROFILE, /* a GL context of one profile on one platform */
-    TRIAL_BRIDGE,  /* what all of a bridge needs, in one such flavour */
+    TRIAL_BRIDGE,  /* what all of a bridge needs, in one such GL configuration */
     TRIAL_BUFFERS, /* on a bridge that shares images too */
     TRIAL_FORMAT,  /* images of one format on a bridge, imported by `api` */
     TRIAL_ABILITY,
@@ -21,7 +21,7 @@ typedef enum {
     CLAIM_REQUIRED, /* it must work */
 } Claim;
 
-/* A trial takes its bridge and flavour from the trial around it. */
+/* A trial takes its bridge and GL configuration from the trial around it. */
 typedef struct {
     TrialKind kind;
     Claim claim;

@@ -106,7 +106,7 @@ static const Parameters table[] = {
 
 /* One breach under way. */
 typedef struct {
-    Detour detour;
+    CallFilter filter;
     const Program *program;
     const Step *step;
     const Parameters *parameters;
@@ -203,13 +203,13 @@ static const char *spoil(Twin *twin, const Call *call) {
     }
 }
 
-static void pass_twin(Twin *twin, Door *door, const Call *call, const Word *arguments) {
+static void pass_twin(Twin *twin, Dispatch *dispatch, const Call *call, const Word *arguments) {
     memcpy(twin->arguments, arguments, call->count * sizeof(Word));
     Refusal refusal = {"breach", breach_names[twin->step->breach], spoil(twin, call)};
     /* GL keeps only its first error, and an earlier call's would pass for the twin's. */
     if (strncmp(call->name, "gl", 2) == 0)
-        door_glGetError(door);
-    door_pass_invalid(door, call, twin->arguments, &refusal);
+        call_glGetError(dispatch);
+    dispatch_pass_invalid(dispatch, call, twin->arguments, &refusal);
 }
 
 static bool is_named(const Call *call, const char *name) {
@@ -218,20 +218,20 @@ static bool is_named(const Call *call, const char *name) {
            (!call->name[length] || strcmp(call->name + length, "EXT") == 0);
 }
 
-static bool take(Door *door, const Call *call, Word *arguments, Word *result) {
-    Twin *twin = (Twin *)door->detour;
+static bool take(Dispatch *dispatch, const Call *call, Word *arguments, Word *result) {
+    Twin *twin = (Twin *)dispatch->filter;
     if (!is_named(call, twin->parameters->call))
         return false;
-    door->detour = NULL;
+    dispatch->filter = NULL;
     if (twin->step->breach != BREACH_TWICE)
-        pass_twin(twin, door, call, arguments);
-    *result = door_pass(door, call, arguments);
+        pass_twin(twin, dispatch, call, arguments);
+    *result = dispatch_pass(dispatch, call, arguments);
     if (twin->step->breach == BREACH_TWICE)
-        pass_twin(twin, door, call, arguments);
+        pass_twin(twin, dispatch, call, arguments);
     return true;
 }
 
-void breacher_perform(Lane *lane, const Operation *operation, Performer *performer) {
+void breach_perform(Lane *lane, const Operation *operation, StepFn *step_fn) {
     const char *call = breached_call(lane->program, &operation->step);
     Twin twin = {{take}, lane->program, &operation->step, .staged = lane_staged(lane, operation)};
     for (size_t i = 0; i < COUNT_OF(table); i++)
@@ -239,9 +239,9 @@ void breacher_perform(Lane *lane, const Operation *operation, Performer *perform
             twin.parameters = &table[i];
     if (!twin.parameters)
         fatal("nothing breaches %s", call);
-    lane->door->detour = &twin.detour;
-    performer(lane, operation);
-    if (lane->door->detour && !lane->door->failed)
+    lane->dispatch->filter = &twin.filter;
+    step_fn(lane, operation);
+    if (lane->dispatch->filter && !lane->dispatch->failed)
         fatal("a step did not call %s, which it was to breach", call);
-    lane->door->detour = NULL;
+    lane->dispatch->filter = NULL;
 }

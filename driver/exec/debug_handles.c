@@ -71,7 +71,7 @@ static void inspect_object(const Lane *lane, uint32_t index, Text *text) {
     text_add(text, "\n");
 }
 
-void inspect_lane(const Lane *lane, Text *text) {
+void debug_handles_print(const Lane *lane, Text *text) {
     for (size_t i = HOST_TIMELINE + 1; i < lane->program->timeline_count; i++)
         if (lane->used >> i & 1U)
             inspect_timeline(lane, (uint8_t)i, text);

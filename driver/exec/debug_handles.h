@@ -5,4 +5,4 @@
 #include "driver/backend/backend.h"
 
 /* A line for each timeline and object. It calls no driver. */
-void inspect_lane(const Lane *lane, Text *text);
+void debug_handles_print(const Lane *lane, Text *text);

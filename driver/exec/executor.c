@@ -23,8 +23,8 @@ enum { MOST_BACKLOG = 8192 };
 
 struct Executor {
     Device *device;
-    Door *door;
-    Runner *runners[MAX_LANES];
+    Dispatch *dispatch;
+    LaneState *lane_states[MAX_LANES];
     size_t count;
     double allowance; /* in seconds, for all that the batch has issued */
     bool has_kept;    /* the objects of its one runner */
@@ -34,17 +34,17 @@ struct Executor {
 Executor *executor_new(Device *device) {
     Executor *executor = memory_zeroed(1, sizeof *executor);
     executor->device = device;
-    executor->door = device->door;
+    executor->dispatch = device->dispatch;
     return executor;
 }
 
 static void run_stage_for(Executor *executor, Stage *stage, Api api, Phase phase,
                           uint32_t operation) {
     for (size_t i = 0; i < executor->count; i++) {
-        Runner *runner = executor->runners[i];
-        door_move(executor->door, phase, runner->index, operation);
-        if (runner->apis >> api & 1U)
-            stage(runner, api);
+        LaneState *lane_state = executor->lane_states[i];
+        dispatch_move(executor->dispatch, phase, lane_state->index, operation);
+        if (lane_state->apis >> api & 1U)
+            stage(lane_state, api);
     }
 }
 
@@ -57,12 +57,12 @@ static void allow(Executor *executor, double seconds) {
     executor->allowance += seconds;
     if (executor->longest > 0)
         executor->allowance = MIN(executor->allowance, SLOW_TIMES_LONGEST * executor->longest);
-    executor->door->beacon->allowance = (uint32_t)executor->allowance;
+    executor->dispatch->breadcrumb->allowance = (uint32_t)executor->allowance;
 }
 
-static double seconds_for_backlog(Runner *runner, const Step *step) {
-    uint32_t *backlog = &runner->backlogs[step->timeline];
-    if (!queue_is_out_of_order(runner->lane.program, step->timeline))
+static double seconds_for_backlog(LaneState *lane_state, const Step *step) {
+    uint32_t *backlog = &lane_state->backlogs[step->timeline];
+    if (!queue_is_out_of_order(lane_state->lane.program, step->timeline))
         return 0;
     *backlog = action_has(step->action, TRAIT_BLOCKS) ? 0 : MIN(*backlog + 1, MOST_BACKLOG);
     return step->action == CL_SIGNAL_MARKER || step->action == CL_BARRIER
@@ -70,20 +70,21 @@ static double seconds_for_backlog(Runner *runner, const Step *step) {
                : 0;
 }
 
-static void allow_for(Executor *executor, Runner *runner, const Step *step) {
-    size_t bytes =
-        action_is_access(step->action) ? region_size(runner->lane.program, step_subject(step)) : 0;
+static void allow_for(Executor *executor, LaneState *lane_state, const Step *step) {
+    size_t bytes = action_is_access(step->action)
+                       ? region_size(lane_state->lane.program, step_subject(step))
+                       : 0;
     double stall = actions[step->action].verb == VERB_STALL ? step->amount * 1e-6 : 0;
     allow(executor, (double)bytes / SLOW_BYTES_PER_SECOND + 1 / SLOW_STEPS_PER_SECOND + stall +
-                        seconds_for_backlog(runner, step));
+                        seconds_for_backlog(lane_state, step));
 }
 
-static void issue(Executor *executor, Runner *runner, uint32_t time) {
-    const Operation *operation = &runner->lane.plan->operations[time];
-    allow_for(executor, runner, &operation->step);
-    door_move(executor->door, PHASE_STEPS, runner->index, time);
-    lane_stop(&runner->lane, runner->run, operation);
-    lane_issue(&runner->lane, operation, runner->run->times);
+static void issue(Executor *executor, LaneState *lane_state, uint32_t time) {
+    const Operation *operation = &lane_state->lane.plan->operations[time];
+    allow_for(executor, lane_state, &operation->step);
+    dispatch_move(executor->dispatch, PHASE_STEPS, lane_state->index, time);
+    lane_stop(&lane_state->lane, lane_state->run, operation);
+    lane_issue(&lane_state->lane, operation, lane_state->run->times);
 }
 
 static void set_up(Executor *executor, Run *runs, size_t count) {
@@ -93,16 +94,16 @@ static void set_up(Executor *executor, Run *runs, size_t count) {
     for (uint32_t i = 0; i < count; i++) {
         if (runs[i].withdrawn)
             continue;
-        if (!executor->runners[executor->count])
-            executor->runners[executor->count] = memory_zeroed(1, sizeof(Runner));
-        Runner *runner = executor->runners[executor->count++];
-        runner->run = &runs[i];
-        runner->index = i;
-        runner->lane.device = executor->device;
-        runner->lane.door = executor->door;
-        runner->lane.set = i ? SET_SHARED : SET_FOCUS;
+        if (!executor->lane_states[executor->count])
+            executor->lane_states[executor->count] = memory_zeroed(1, sizeof(LaneState));
+        LaneState *lane_state = executor->lane_states[executor->count++];
+        lane_state->run = &runs[i];
+        lane_state->index = i;
+        lane_state->lane.device = executor->device;
+        lane_state->lane.dispatch = executor->dispatch;
+        lane_state->lane.set = i ? SET_SHARED : SET_FOCUS;
         runs[i].verdict = (Verdict){OUTCOME_PASS};
-        lane_init(runner);
+        lane_init(lane_state);
         allow(executor,
               (double)validate_cost(runs[i].plan->program).memory / SLOW_BYTES_PER_SECOND);
     }
@@ -112,139 +113,140 @@ static void set_up(Executor *executor, Run *runs, size_t count) {
         run_stage(executor, stages[i], PHASE_SETUP, NO_STEP);
 }
 
-static const Operation *next_operation(const Runner *runner) {
-    const Plan *plan = runner->lane.plan;
-    return runner->next < plan->count && !runner->lane.door->failed
-               ? &plan->operations[runner->next]
+static const Operation *next_operation(const LaneState *lane_state) {
+    const Plan *plan = lane_state->lane.plan;
+    return lane_state->next < plan->count && !lane_state->lane.dispatch->failed
+               ? &plan->operations[lane_state->next]
                : NULL;
 }
 
 /* Issues a lane's operations for as long as they belong to this API. From a stall to its consumer
  * the focus runs on regardless, since another lane's wait would sit the stall out. */
-static bool advance(Executor *executor, Runner *runner, Api api) {
-    bool stalls = runner->lane.set == SET_FOCUS && runner->lane.plan->has_stalls;
+static bool advance(Executor *executor, LaneState *lane_state, Api api) {
+    bool stalls = lane_state->lane.set == SET_FOCUS && lane_state->lane.plan->has_stalls;
     uint32_t unbroken_until = 0;
-    for (const Operation *operation; (operation = next_operation(runner)); runner->next++) {
+    for (const Operation *operation; (operation = next_operation(lane_state)); lane_state->next++) {
         const ActionInfo *info = &actions[operation->step.action];
-        if (info->api != api && runner->next >= unbroken_until)
+        if (info->api != api && lane_state->next >= unbroken_until)
             return true;
         if (info->verb == VERB_STALL && !stalls)
             continue;
         if (info->verb == VERB_STALL && operation->consumer != NO_STEP)
             unbroken_until = MAX(unbroken_until, operation->consumer + 1);
-        issue(executor, runner, runner->next);
+        issue(executor, lane_state, lane_state->next);
         if (stalls)
-            gates_extend(runner->next);
+            gates_extend(lane_state->next);
     }
     return false;
 }
 
-static void issue_from_threads(Executor *executor, Runner *runner) {
-    const Plan *plan = runner->lane.plan;
-    for (; runner->next < plan->count; runner->next++)
-        allow_for(executor, runner, &plan->operations[runner->next].step);
-    crew_issue(&runner->lane, runner->index, runner->run);
+static void issue_from_threads(Executor *executor, LaneState *lane_state) {
+    const Plan *plan = lane_state->lane.plan;
+    for (; lane_state->next < plan->count; lane_state->next++)
+        allow_for(executor, lane_state, &plan->operations[lane_state->next].step);
+    threads_issue(&lane_state->lane, lane_state->index, lane_state->run);
 }
 
 static void run_together(Executor *executor) {
-    if (executor->count == 1 && plan_is_threaded(executor->runners[0]->lane.plan) &&
-        !executor->door->failed)
-        issue_from_threads(executor, executor->runners[0]);
+    if (executor->count == 1 && plan_is_threaded(executor->lane_states[0]->lane.plan) &&
+        !executor->dispatch->failed)
+        issue_from_threads(executor, executor->lane_states[0]);
     for (bool unfinished = true; unfinished;) {
         for (Api api = 0; api < API_COUNT; api++) {
             unfinished = false;
             for (size_t i = 0; i < executor->count; i++)
-                unfinished |= advance(executor, executor->runners[i], api);
+                unfinished |= advance(executor, executor->lane_states[i], api);
         }
     }
     run_stage(executor, lane_drain, PHASE_DRAIN, NO_STEP);
     run_stage(executor, lane_fetch_logs, PHASE_COMPARE, NO_STEP);
     for (size_t i = 0; i < executor->count; i++)
-        judge_logs(executor->runners[i]);
+        verify_logs(executor->lane_states[i]);
     run_stage(executor, lane_reclaim, PHASE_COMPARE, NO_STEP);
-    run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
+    run_stage(executor, verify_objects, PHASE_COMPARE, NO_STEP);
 }
 
 static void run_serially(Executor *executor) {
-    Runner *runner = executor->runners[0];
-    Run *run = runner->run;
-    run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
+    LaneState *lane_state = executor->lane_states[0];
+    Run *run = lane_state->run;
+    run_stage(executor, verify_objects, PHASE_COMPARE, NO_STEP);
     for (const Operation *operation;
-         run->verdict.outcome == OUTCOME_PASS && (operation = next_operation(runner));) {
+         run->verdict.outcome == OUTCOME_PASS && (operation = next_operation(lane_state));) {
         Action action = operation->step.action;
-        uint32_t time = runner->next++;
+        uint32_t time = lane_state->next++;
         if (actions[action].verb == VERB_STALL)
             continue;
-        issue(executor, runner, time);
+        issue(executor, lane_state, time);
         run_stage(executor, lane_drain, PHASE_DRAIN, time);
-        door_move(executor->door, PHASE_COMPARE, 0, time);
-        judge_operation(runner);
+        dispatch_move(executor->dispatch, PHASE_COMPARE, 0, time);
+        verify_operation(lane_state);
         if (action_has(action, TRAIT_WITH_NEXT))
             continue;
         if (action_is_access(action) || action_transfers_ownership(action) ||
             actions[action].sync == SYNC_SEMAPHORE)
-            run_stage(executor, judge_objects, PHASE_COMPARE, time);
+            run_stage(executor, verify_objects, PHASE_COMPARE, time);
         if (run->verdict.outcome == OUTCOME_PASS && run->deadline > 0 &&
             clock_now() > run->deadline)
             run->verdict.outcome = OUTCOME_UNJUDGED;
     }
-    if (run->verdict.outcome == OUTCOME_PASS && runner->bridges & ONLY(OPAQUE_FD)) {
+    if (run->verdict.outcome == OUTCOME_PASS && lane_state->bridges & ONLY(OPAQUE_FD)) {
         run_stage(executor, lane_reclaim, PHASE_COMPARE, NO_STEP);
-        run_stage(executor, judge_objects, PHASE_COMPARE, NO_STEP);
+        run_stage(executor, verify_objects, PHASE_COMPARE, NO_STEP);
     }
 }
 
 static void stop_at_failures(const Executor *executor) {
-    const Door *door = executor->door;
+    const Dispatch *dispatch = executor->dispatch;
     for (size_t i = 0; i < executor->count; i++) {
-        const Runner *runner = executor->runners[i];
-        if (!runner->run->stops || !runner->run->stops->at_failure)
+        const LaneState *lane_state = executor->lane_states[i];
+        if (!lane_state->run->stops || !lane_state->run->stops->at_failure)
             continue;
-        if (door->failed && door->failure.place.lane == runner->index)
-            runner->run->verdict = (Verdict){OUTCOME_ERROR, .failure = door->failure};
-        if (runner->run->verdict.outcome == OUTCOME_MISMATCH ||
-            runner->run->verdict.outcome == OUTCOME_ERROR)
-            lane_stop(&runner->lane, runner->run, NULL);
+        if (dispatch->failed && dispatch->failure.place.lane == lane_state->index)
+            lane_state->run->verdict = (Verdict){OUTCOME_ERROR, .failure = dispatch->failure};
+        if (lane_state->run->verdict.outcome == OUTCOME_MISMATCH ||
+            lane_state->run->verdict.outcome == OUTCOME_ERROR)
+            lane_stop(&lane_state->lane, lane_state->run, NULL);
     }
 }
 
 static void tear_down(Executor *executor) {
-    Door *door = executor->door;
-    gates_settle(door);
-    door_begin_clean_up(door);
-    if (door->failed)
+    Dispatch *dispatch = executor->dispatch;
+    gates_settle(dispatch);
+    dispatch_begin_clean_up(dispatch);
+    if (dispatch->failed)
         run_stage(executor, lane_drain, PHASE_TEARDOWN, NO_STEP);
     /* Guests first: their objects stand on GL's. */
     Stage *const stages[] = {lane_unshare, lane_end, lane_dispose};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         for (Api api = API_COUNT; api-- > 0;)
             run_stage_for(executor, stages[i], api, PHASE_TEARDOWN, NO_STEP);
-    door_end_clean_up(door);
+    dispatch_end_clean_up(dispatch);
     for (size_t i = 0; i < executor->count; i++)
-        lane_free(executor->runners[i]);
-    door_move(door, PHASE_IDLE, 0, NO_STEP);
+        lane_free(executor->lane_states[i]);
+    dispatch_move(dispatch, PHASE_IDLE, 0, NO_STEP);
 }
 
 /* Leaves every object as it is, with the memory that the driver may be using. */
 static void abandon(Executor *executor) {
-    gates_settle(executor->door);
-    door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
+    gates_settle(executor->dispatch);
+    dispatch_move(executor->dispatch, PHASE_IDLE, 0, NO_STEP);
 }
 
 static void conclude(Executor *executor, Run *runs, size_t count) {
-    Door *door = executor->door;
+    Dispatch *dispatch = executor->dispatch;
     stop_at_failures(executor);
     /* It would run the invalid command, and a crash in it would take the place of the finding. */
-    if (door->failed && door->failure.was_let_in)
+    if (dispatch->failed && dispatch->failure.accepted_invalid)
         abandon(executor);
     else
         tear_down(executor);
-    if (!door_recover(door))
+    if (!dispatch_recover(dispatch))
         return;
     for (size_t i = 0; i < count; i++)
         if (runs[i].verdict.outcome == OUTCOME_PASS && !runs[i].withdrawn)
             runs[i].verdict.outcome = OUTCOME_UNJUDGED;
-    runs[door->failure.place.lane].verdict = (Verdict){OUTCOME_ERROR, .failure = door->failure};
+    runs[dispatch->failure.place.lane].verdict =
+        (Verdict){OUTCOME_ERROR, .failure = dispatch->failure};
 }
 
 void executor_run(Executor *executor, Run *runs, size_t count) {
@@ -257,12 +259,12 @@ void executor_run(Executor *executor, Run *runs, size_t count) {
 }
 
 static void start_over(Executor *executor, Run *run) {
-    Runner *runner = executor->runners[0];
+    LaneState *lane_state = executor->lane_states[0];
     executor->allowance = 0;
     allow(executor, (double)validate_cost(run->plan->program).memory / SLOW_BYTES_PER_SECOND);
     run->verdict = (Verdict){OUTCOME_PASS};
-    runner->run = run;
-    lane_start_over(runner);
+    lane_state->run = run;
+    lane_start_over(lane_state);
     run_stage(executor, lane_write, PHASE_SETUP, NO_STEP);
     run_stage(executor, lane_drain, PHASE_SETUP, NO_STEP);
 }
@@ -275,14 +277,14 @@ void executor_run_and_keep(Executor *executor, Run *run) {
         set_up(executor, run, 1);
     run_together(executor);
     run_stage(executor, lane_tidy, PHASE_TEARDOWN, NO_STEP);
-    executor->has_kept = run->verdict.outcome == OUTCOME_PASS && !executor->door->failed;
+    executor->has_kept = run->verdict.outcome == OUTCOME_PASS && !executor->dispatch->failed;
     if (!executor->has_kept) {
         conclude(executor, run, 1);
         return;
     }
     executor->longest = MAX(executor->longest, clock_now() - start);
-    contents_free(&executor->runners[0]->contents);
-    door_move(executor->door, PHASE_IDLE, 0, NO_STEP);
+    contents_free(&executor->lane_states[0]->contents);
+    dispatch_move(executor->dispatch, PHASE_IDLE, 0, NO_STEP);
 }
 
 bool executor_has_kept(const Executor *executor) {
@@ -292,12 +294,12 @@ bool executor_has_kept(const Executor *executor) {
 void executor_free(Executor *executor) {
     if (executor->has_kept)
         tear_down(executor);
-    for (size_t i = 0; i < MAX_LANES && executor->runners[i]; i++) {
+    for (size_t i = 0; i < MAX_LANES && executor->lane_states[i]; i++) {
         for (Api api = 0; api < API_COUNT; api++)
             if (backends[api]->retire)
-                backends[api]->retire(&executor->runners[i]->lane);
-        free(executor->runners[i]);
+                backends[api]->retire(&executor->lane_states[i]->lane);
+        free(executor->lane_states[i]);
     }
-    door_recover(executor->door);
+    dispatch_recover(executor->dispatch);
     free(executor);
 }

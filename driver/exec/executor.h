@@ -51,7 +51,7 @@ typedef struct Executor Executor;
 Executor *executor_new(Device *device);
 /* The first run is the focus: it has contexts and queues of its own, and only its stalls count.
  * A program is issued from its threads only in a batch of one that is not serial. After a failure
- * that `was_let_in`, the device cannot be used again. */
+ * that `accepted_invalid`, the device cannot be used again. */
 void executor_run(Executor *executor, Run *runs, size_t count);
 /* For an executor that serves one plan, of which plan_can_recur holds. The run is not serial. If it
  * passes, its objects stay for the next, which starts by writing its own data into them. */

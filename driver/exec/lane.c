@@ -15,71 +15,71 @@ static bool is_in(const Lane *lane, size_t timeline, Api api) {
     return lane->used >> timeline & 1U && lane->program->timelines[timeline].api == api;
 }
 
-void lane_init(Runner *runner) {
-    Lane *lane = &runner->lane;
-    const Plan *plan = lane->plan = runner->run->plan;
+void lane_init(LaneState *lane_state) {
+    Lane *lane = &lane_state->lane;
+    const Plan *plan = lane->plan = lane_state->run->plan;
     const Program *program = lane->program = plan->program;
-    lane->owners = runner->owners;
-    lane->hosted = runner->hosted;
+    lane->owners = lane_state->owners;
+    lane->hosted = lane_state->hosted;
     lane->used = program_used_timelines(program);
     lane->platform = capabilities_platform(&lane->device->description.capabilities, program);
-    runner->bridges = program_bridges(program);
+    lane_state->bridges = program_bridges(program);
     lane->staging = memory_uninitialized(plan->staging_size);
-    pattern_stage(runner->run->salt, plan, lane->staging);
-    contents_init(&runner->contents, program, runner->run->salt);
-    runner->next = 0;
-    runner->apis = program_used_apis(program);
+    pattern_stage(lane_state->run->salt, plan, lane->staging);
+    contents_init(&lane_state->contents, program, lane_state->run->salt);
+    lane_state->next = 0;
+    lane_state->apis = program_used_apis(program);
     for (size_t i = 0; i < program->object_count; i++) {
         lane->owners[i] = object_origin(&program->objects[i]);
         lane->hosted[i] = NULL;
     }
     for (size_t i = 0; i < program->timeline_count; i++) {
-        runner->backlogs[i] = 0;
-        runner->logs[i] = memory_uninitialized(plan->log_sizes[i]);
-        pattern_poison(runner->run->salt, (uint8_t)i, runner->logs[i], plan->log_sizes[i]);
+        lane_state->backlogs[i] = 0;
+        lane_state->logs[i] = memory_uninitialized(plan->log_sizes[i]);
+        pattern_poison(lane_state->run->salt, (uint8_t)i, lane_state->logs[i], plan->log_sizes[i]);
     }
-    if (lane->door->script)
-        lane->door->script->begin(lane);
+    if (lane->dispatch->script)
+        lane->dispatch->script->begin(lane);
 }
 
-void lane_start_over(Runner *runner) {
-    contents_free(&runner->contents);
-    contents_init(&runner->contents, runner->lane.program, runner->run->salt);
-    runner->next = 0;
-    if (runner->lane.door->script)
-        runner->lane.door->script->begin(&runner->lane);
+void lane_start_over(LaneState *lane_state) {
+    contents_free(&lane_state->contents);
+    contents_init(&lane_state->contents, lane_state->lane.program, lane_state->run->salt);
+    lane_state->next = 0;
+    if (lane_state->lane.dispatch->script)
+        lane_state->lane.dispatch->script->begin(&lane_state->lane);
 }
 
-void lane_free(Runner *runner) {
-    for (size_t i = 0; i < runner->lane.program->timeline_count; i++)
-        free(runner->logs[i]);
-    contents_free(&runner->contents);
-    free(runner->lane.staging);
+void lane_free(LaneState *lane_state) {
+    for (size_t i = 0; i < lane_state->lane.program->timeline_count; i++)
+        free(lane_state->logs[i]);
+    contents_free(&lane_state->contents);
+    free(lane_state->lane.staging);
 }
 
-void lane_attach(Runner *runner, Api api) {
-    Lane *lane = &runner->lane;
+void lane_attach(LaneState *lane_state, Api api) {
+    Lane *lane = &lane_state->lane;
     backends[api]->begin(lane);
     for (size_t i = 0; i < lane->program->timeline_count; i++)
         if (is_in(lane, i, api))
-            backends[api]->attach(lane, (uint8_t)i, runner->logs[i], lane->plan->log_sizes[i]);
+            backends[api]->attach(lane, (uint8_t)i, lane_state->logs[i], lane->plan->log_sizes[i]);
 }
 
 /* A bridge has its turn with its guest. */
-static const BridgeBackend *bridge_in_turn(const Runner *runner, Bridge bridge, Api api) {
-    return bridge_set_has(runner->bridges, bridge) && bridges[bridge].guest == api
+static const BridgeBackend *bridge_in_turn(const LaneState *lane_state, Bridge bridge, Api api) {
+    return bridge_set_has(lane_state->bridges, bridge) && bridges[bridge].guest == api
                ? bridge_backends[bridge]
                : NULL;
 }
 
-void lane_begin_bridges(Runner *runner, Api api) {
+void lane_begin_bridges(LaneState *lane_state, Api api) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_in_turn(runner, bridge, api) && bridge_backends[bridge]->begin)
-            bridge_backends[bridge]->begin(&runner->lane);
+        if (bridge_in_turn(lane_state, bridge, api) && bridge_backends[bridge]->begin)
+            bridge_backends[bridge]->begin(&lane_state->lane);
 }
 
-void lane_create(Runner *runner, Api api) {
-    Lane *lane = &runner->lane;
+void lane_create(LaneState *lane_state, Api api) {
+    Lane *lane = &lane_state->lane;
     for (uint32_t i = 0; i < lane->program->object_count; i++) {
         BridgeSet shared = lane->program->objects[i].bridges;
         const BridgeBackend *bridge = shared ? bridge_backends[__builtin_ctz(shared)] : NULL;
@@ -94,10 +94,10 @@ static void visit_objects(Lane *lane, Bridge bridge, void (*visit)(Lane *, uint3
             visit(lane, i);
 }
 
-void lane_share(Runner *runner, Api api) {
+void lane_share(LaneState *lane_state, Api api) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_in_turn(runner, bridge, api))
-            visit_objects(&runner->lane, bridge, bridge_backends[bridge]->share);
+        if (bridge_in_turn(lane_state, bridge, api))
+            visit_objects(&lane_state->lane, bridge, bridge_backends[bridge]->share);
 }
 
 /* An import may be larger than its object. */
@@ -116,88 +116,88 @@ static void query_all(Lane *lane, Api api) {
             backends[api]->query(lane, view_whole(program, i));
 }
 
-void lane_create_views(Runner *runner, Api api) {
-    for (size_t i = 0; i < runner->lane.program->view_count; i++)
-        if (view_api(runner->lane.program->views[i].kind) == api)
-            backends[api]->create_view(&runner->lane, i);
-    query_all(&runner->lane, api);
+void lane_create_views(LaneState *lane_state, Api api) {
+    for (size_t i = 0; i < lane_state->lane.program->view_count; i++)
+        if (view_api(lane_state->lane.program->views[i].kind) == api)
+            backends[api]->create_view(&lane_state->lane, i);
+    query_all(&lane_state->lane, api);
 }
 
-void lane_reclaim(Runner *runner, Api api) {
+void lane_reclaim(LaneState *lane_state, Api api) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_in_turn(runner, bridge, api) && bridge_backends[bridge]->reclaim)
-            bridge_backends[bridge]->reclaim(&runner->lane);
+        if (bridge_in_turn(lane_state, bridge, api) && bridge_backends[bridge]->reclaim)
+            bridge_backends[bridge]->reclaim(&lane_state->lane);
 }
 
-void lane_unshare(Runner *runner, Api api) {
+void lane_unshare(LaneState *lane_state, Api api) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
-        const BridgeBackend *backend = bridge_in_turn(runner, bridge, api);
+        const BridgeBackend *backend = bridge_in_turn(lane_state, bridge, api);
         if (backend)
-            visit_objects(&runner->lane, bridge, backend->unshare);
+            visit_objects(&lane_state->lane, bridge, backend->unshare);
         if (backend && backend->end)
-            backend->end(&runner->lane);
+            backend->end(&lane_state->lane);
     }
 }
 
-void lane_dispose(Runner *runner, Api api) {
+void lane_dispose(LaneState *lane_state, Api api) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_in_turn(runner, bridge, api) && bridge_backends[bridge]->dispose)
-            bridge_backends[bridge]->dispose(&runner->lane);
+        if (bridge_in_turn(lane_state, bridge, api) && bridge_backends[bridge]->dispose)
+            bridge_backends[bridge]->dispose(&lane_state->lane);
 }
 
-void lane_write(Runner *runner, Api api) {
-    Lane *lane = &runner->lane;
+void lane_write(LaneState *lane_state, Api api) {
+    Lane *lane = &lane_state->lane;
     for (uint32_t i = 0; i < lane->program->object_count; i++)
         if (lane->owners[i] == api)
-            backends[api]->write(lane, i, runner->contents.objects[i]);
+            backends[api]->write(lane, i, lane_state->contents.objects[i]);
 }
 
-void lane_drain(Runner *runner, Api api) {
-    Lane *lane = &runner->lane;
+void lane_drain(LaneState *lane_state, Api api) {
+    Lane *lane = &lane_state->lane;
     for (size_t i = 0; backends[api]->drain && i < lane->program->timeline_count; i++)
         if (is_in(lane, i, api))
             backends[api]->drain(lane, (uint8_t)i);
 }
 
-void lane_fetch_logs(Runner *runner, Api api) {
-    Lane *lane = &runner->lane;
+void lane_fetch_logs(LaneState *lane_state, Api api) {
+    Lane *lane = &lane_state->lane;
     for (size_t i = 0; i < lane->program->timeline_count; i++)
         if (is_in(lane, i, api) && lane->plan->log_sizes[i])
             backends[api]->read_log(lane, (uint8_t)i, 0, lane->plan->log_sizes[i], 0,
-                                    runner->logs[i]);
+                                    lane_state->logs[i]);
 }
 
-void lane_tidy(Runner *runner, Api api) {
-    if (backends[api]->tidy && !runner->lane.door->failed)
-        backends[api]->tidy(&runner->lane);
+void lane_tidy(LaneState *lane_state, Api api) {
+    if (backends[api]->tidy && !lane_state->lane.dispatch->failed)
+        backends[api]->tidy(&lane_state->lane);
 }
 
-void lane_end(Runner *runner, Api api) {
-    backends[api]->end(&runner->lane);
+void lane_end(LaneState *lane_state, Api api) {
+    backends[api]->end(&lane_state->lane);
 }
 
 void lane_stop(const Lane *lane, const Run *run, const Operation *before) {
     if (before && (!run->stops || before->witness || before->index + 1 != run->stops->step))
         return;
     Text handles = {0};
-    inspect_lane(lane, &handles);
+    debug_handles_print(lane, &handles);
     run->stops->stop(run, before, text_string(&handles));
     text_free(&handles);
 }
 
 static void perform(Lane *lane, const Operation *operation) {
     Action action = operation->step.action;
-    Performer *performer = backends[actions[action].api]->performers[action];
-    for (Bridge bridge = 0; !performer && bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(actions[action].bridges, bridge) && bridge_backends[bridge]->performers)
-            performer = bridge_backends[bridge]->performers[action];
-    if (!performer)
+    StepFn *step_fn = backends[actions[action].api]->step_fns[action];
+    for (Bridge bridge = 0; !step_fn && bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_set_has(actions[action].bridges, bridge) && bridge_backends[bridge]->step_fns)
+            step_fn = bridge_backends[bridge]->step_fns[action];
+    if (!step_fn)
         fatal("nothing performs a step that calls %s", actions[action].call);
-    performer(lane, operation);
+    step_fn(lane, operation);
 }
 
 static void renew_view(Lane *lane, const Backend *backend, uint8_t view) {
-    if (!view || lane->door->failed)
+    if (!view || lane->dispatch->failed)
         return;
     backend->drop_view(lane, view - 1U);
     backend->create_view(lane, view - 1U);
@@ -224,12 +224,12 @@ static void perform_with_churn(Lane *lane, const Operation *operation) {
 void lane_issue(Lane *lane, const Operation *operation, Times *times) {
     Action action = operation->step.action;
     double start = times ? clock_now() : 0;
-    Performer *performer =
-        operation->step.churn && !lane->door->failed ? perform_with_churn : perform;
+    StepFn *step_fn =
+        operation->step.churn && !lane->dispatch->failed ? perform_with_churn : perform;
     if (operation->step.breach)
-        breacher_perform(lane, operation, performer);
+        breach_perform(lane, operation, step_fn);
     else
-        performer(lane, operation);
+        step_fn(lane, operation);
     if (times)
         times_note(times, action, clock_now() - start);
 }

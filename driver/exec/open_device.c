@@ -15,60 +15,60 @@ typedef struct {
     struct sigaction actions[SIGSYS + 1];
 } Handlers;
 
-static void enter(Door *door, Handlers *saved) {
+static void enter(Dispatch *dispatch, Handlers *saved) {
     for (int number = 1; number <= SIGSYS; number++)
         sigaction(number, NULL, &saved->actions[number]);
-    door->beacon->allowance = OPEN_ALLOWANCE_SECONDS;
-    door_move(door, PHASE_OPEN, 0, NO_STEP);
+    dispatch->breadcrumb->allowance = OPEN_ALLOWANCE_SECONDS;
+    dispatch_move(dispatch, PHASE_OPEN, 0, NO_STEP);
 }
 
-static void leave(Door *door, const Handlers *saved) {
-    door_move(door, PHASE_IDLE, 0, NO_STEP);
+static void leave(Dispatch *dispatch, const Handlers *saved) {
+    dispatch_move(dispatch, PHASE_IDLE, 0, NO_STEP);
     for (int number = 1; number <= SIGSYS; number++)
         sigaction(number, &saved->actions[number], NULL);
 }
 
-void device_list(Door *door, Api api, Listing *listing) {
+void device_list(Dispatch *dispatch, Api api, Listing *listing) {
     Handlers saved;
     *listing = (Listing){0};
-    enter(door, &saved);
-    backends[api]->list(door, listing);
-    leave(door, &saved);
-    if (door->failed)
-        device_refuse(door, &listing->problem);
+    enter(dispatch, &saved);
+    backends[api]->list(dispatch, listing);
+    leave(dispatch, &saved);
+    if (dispatch->failed)
+        device_refuse(dispatch, &listing->error);
     if (listing->count)
         return;
-    Problem cause = listing->problem;
-    refuse(&listing->problem, 0, "no %s device (%.700s): %s", apis[api].title,
-           *cause.message ? cause.message : "the driver lists none", backends[api]->advice);
+    Error cause = listing->error;
+    error_set(&listing->error, 0, "no %s device (%.700s): %s", apis[api].title,
+              *cause.message ? cause.message : "the driver lists none", backends[api]->advice);
 }
 
-static bool find_device(Device *device, Api api, Problem *problem) {
+static bool find_device(Device *device, Api api, Error *error) {
     Listing listing;
     int index = device->selection.index[api];
-    device_list(device->door, api, &listing);
+    device_list(device->dispatch, api, &listing);
     if (!listing.count)
-        return refuse(problem, 0, "%s", listing.problem.message);
+        return error_set(error, 0, "%s", listing.error.message);
     if (index == NO_DEVICE || index >= listing.count ||
         !pinning_allows(&device->selection, api, &listing.devices[index]))
-        return refuse(problem, 0, "the chosen %s device has gone", apis[api].title);
+        return error_set(error, 0, "the chosen %s device has gone", apis[api].title);
     device->description.drivers[api].device = listing.devices[index];
     return true;
 }
 
-static bool open_api(Device *device, Api api, Problem *problem) {
+static bool open_api(Device *device, Api api, Error *error) {
     StartupTrial trial = {TRIAL_API, CLAIM_REQUIRED, api};
     Handlers saved;
     if (!startup_begin(device, trial))
-        return device_refuse_trial(device, &trial, problem);
-    bool found = find_device(device, api, problem);
+        return device_refuse_trial(device, &trial, error);
+    bool found = find_device(device, api, error);
     if (found) {
-        enter(device->door, &saved);
+        enter(device->dispatch, &saved);
         backends[api]->open(device, device->selection.index[api]);
-        leave(device->door, &saved);
+        leave(device->dispatch, &saved);
     }
     if (!startup_end(device))
-        return device_refuse_trial(device, &trial, problem);
+        return device_refuse_trial(device, &trial, error);
     device->description.capabilities.apis[api].usable = found;
     return found;
 }
@@ -82,52 +82,52 @@ static Claim claim_of(const Device *device, Bridge bridge) {
                : CLAIM_OPTIONAL;
 }
 
-static bool open_in_flavour(Device *device, Bridge bridge, Platform platform, Profile profile,
-                            Problem *problem) {
-    Door *door = device->door;
-    Flavour *flavour = &device->description.capabilities.flavours[platform][profile];
-    Flavour before = *flavour;
+static bool open_in_gl_config(Device *device, Bridge bridge, Platform platform, Profile profile,
+                              Error *error) {
+    Dispatch *dispatch = device->dispatch;
+    GlConfig *gl_config = &device->description.capabilities.gl_configs[platform][profile];
+    GlConfig before = *gl_config;
     StartupTrial trial = {
         TRIAL_BRIDGE, claim_of(device, bridge), API_GL, .bridge = 1U << bridge, platform, profile};
     Handlers saved;
     if (platform == PLATFORM_GLX && bridges[bridge].egl)
-        return refuse(problem, 0, "it needs EGL, and the GL platform is glx");
+        return error_set(error, 0, "it needs EGL, and the GL platform is glx");
     if (!startup_begin(device, trial))
-        return device_refuse_trial(device, &trial, problem);
-    flavour->bridges |= 1U << bridge;
-    enter(door, &saved);
+        return device_refuse_trial(device, &trial, error);
+    gl_config->bridges |= 1U << bridge;
+    enter(dispatch, &saved);
     /* So that a GL error is the error of the call that is named. */
-    door->strict = true;
-    gl_enter_flavour(device, platform, profile, SET_FOCUS, 0, 0);
-    if (!door->failed && bridge_backends[bridge]->open)
-        bridge_backends[bridge]->open(device, flavour);
-    if (door->failed) {
-        *flavour = before;
+    dispatch->strict = true;
+    gl_enter_gl_config(device, platform, profile, SET_FOCUS, 0, 0);
+    if (!dispatch->failed && bridge_backends[bridge]->open)
+        bridge_backends[bridge]->open(device, gl_config);
+    if (dispatch->failed) {
+        *gl_config = before;
         /* Its error must not be found by what comes next. */
-        door_begin_clean_up(door);
-        door_glGetError(door);
-        door_end_clean_up(door);
+        dispatch_begin_clean_up(dispatch);
+        call_glGetError(dispatch);
+        dispatch_end_clean_up(dispatch);
     } else {
-        device->bridge_claim = door->beacon->trial.claim;
+        device->bridge_claim = dispatch->breadcrumb->trial.claim;
     }
-    door->strict = false;
-    leave(door, &saved);
-    return startup_end(device) || device_refuse_trial(device, &trial, problem);
+    dispatch->strict = false;
+    leave(dispatch, &saved);
+    return startup_end(device) || device_refuse_trial(device, &trial, error);
 }
 
-static bool open_bridge(Device *device, Bridge bridge, Problem *problem) {
+static bool open_bridge(Device *device, Bridge bridge, Error *error) {
     const Selection *selection = &device->selection;
     const Capabilities *capabilities = &device->description.capabilities;
     size_t tried = 0;
     size_t opened = 0;
-    refuse(problem, 0, "no GL platform has the bridge %s", bridges[bridge].name);
+    error_set(error, 0, "no GL platform has the bridge %s", bridges[bridge].name);
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-            if (!capabilities->flavours[platform][profile].usable ||
+            if (!capabilities->gl_configs[platform][profile].usable ||
                 !bridge_set_has(selection->bridges[platform][profile], bridge))
                 continue;
-            opened += open_in_flavour(device, bridge, platform, profile,
-                                      opened == tried ? problem : NULL);
+            opened += open_in_gl_config(device, bridge, platform, profile,
+                                        opened == tried ? error : NULL);
             if (opened != ++tried && !device->log)
                 return false;
         }
@@ -143,29 +143,29 @@ static void settle_cuda_gl(Capabilities *capabilities) {
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
             *(platform == PLATFORM_GLX ? &on_glx : &on_egl) |=
-                capabilities->flavours[platform][profile].bridges;
+                capabilities->gl_configs[platform][profile].bridges;
     if (!(on_egl & on_glx & ONLY(CUDA_GL)))
         return;
     bool joins = on_glx == capabilities->bridges && on_glx & ~on_egl & ONLY(CL_GL);
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
             if ((platform == PLATFORM_GLX) != joins)
-                capabilities->flavours[platform][profile].bridges &= ~ONLY(CUDA_GL);
+                capabilities->gl_configs[platform][profile].bridges &= ~ONLY(CUDA_GL);
 }
 
-bool device_open(Device *device, Door *door, const Selection *selection, unsigned wanted,
-                 BridgeSet shared, StartupLog *log, Problem *problem) {
-    *device = (Device){door, *selection, .log = log};
+bool device_open(Device *device, Dispatch *dispatch, const Selection *selection, unsigned wanted,
+                 BridgeSet shared, StartupLog *log, Error *error) {
+    *device = (Device){dispatch, *selection, .log = log};
     Capabilities *capabilities = &device->description.capabilities;
     capabilities->apis[API_HOST].usable = true;
     capabilities->bridges = shared;
     /* A bridge that is being surveyed can do without an API that only imports from it. */
     unsigned needed = bridge_set_apis(shared) | (log && shared ? 0 : wanted);
     for (Api api = API_GL; api < API_COUNT; api++)
-        if ((wanted | needed) >> api & 1U && !open_api(device, api, problem) && needed >> api & 1U)
+        if ((wanted | needed) >> api & 1U && !open_api(device, api, error) && needed >> api & 1U)
             return false;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(shared, bridge) && !open_bridge(device, bridge, problem))
+        if (bridge_set_has(shared, bridge) && !open_bridge(device, bridge, error))
             return false;
     settle_cuda_gl(capabilities);
     return true;

@@ -4,9 +4,10 @@
 
 #include "driver/device/device.h"
 
-void device_list(Door *door, Api api, Listing *listing);
+void device_list(Dispatch *dispatch, Api api, Listing *listing);
 /* Opens the APIs in `wanted`, which has a bit for each, and those of the bridges; and the
- * selection's flavours, each with those of its bridges that are in `shared`. With a log, this is
- * a survey: what fails is only left out, as long as each bridge works in some flavour. */
-bool device_open(Device *device, Door *door, const Selection *selection, unsigned wanted,
-                 BridgeSet shared, StartupLog *log, Problem *problem);
+ * selection's GL configurations, each with those of its bridges that are in `shared`. With a log,
+ * this is a discovery: what fails is only left out, as long as each bridge works in some GL
+ * configuration. */
+bool device_open(Device *device, Dispatch *dispatch, const Selection *selection, unsigned wanted,
+                 BridgeSet shared, StartupLog *log, Error *error);

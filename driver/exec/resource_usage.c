@@ -18,27 +18,27 @@ static int64_t mapped_bytes(void) {
 }
 
 /* A GPU that nobody keeps awake takes a second or two to answer, and a machine may have many. */
-static int64_t device_bytes(Beacon *beacon) {
+static int64_t device_bytes(Breadcrumb *breadcrumb) {
     enum { WAKING_SECONDS = 60 };
-    beacon->allowance += WAKING_SECONDS;
+    breadcrumb->allowance += WAKING_SECONDS;
     int64_t bytes = gpu_memory_held();
-    beacon->progress++;
-    beacon->allowance -= WAKING_SECONDS;
+    breadcrumb->progress++;
+    breadcrumb->allowance -= WAKING_SECONDS;
     return bytes;
 }
 
-Census census_take(const Device *device) {
+ResourceUsage usage_take(const Device *device) {
     /* This comes first, since it may load a library. */
-    int64_t on_device = device_bytes(device->door->beacon);
+    int64_t on_device = device_bytes(device->dispatch->breadcrumb);
     struct mallinfo2 heap = mallinfo2();
-    Census census = {{[RESOURCE_DESCRIPTORS] = (int64_t)file_count_open(),
-                      [RESOURCE_REFERENCES] = device->references,
-                      [RESOURCE_HEAP] = (int64_t)(heap.uordblks + heap.hblkhd),
-                      [RESOURCE_MAPPINGS] = mapped_bytes(),
-                      [RESOURCE_DEVICE_MEMORY] = on_device}};
+    ResourceUsage usage = {{[RESOURCE_DESCRIPTORS] = (int64_t)file_count_open(),
+                            [RESOURCE_REFERENCES] = device->references,
+                            [RESOURCE_HEAP] = (int64_t)(heap.uordblks + heap.hblkhd),
+                            [RESOURCE_MAPPINGS] = mapped_bytes(),
+                            [RESOURCE_DEVICE_MEMORY] = on_device}};
 #if WITH_ADDRESS_SANITIZER
     /* It keeps what has been freed. */
-    census.held[RESOURCE_HEAP] = census.held[RESOURCE_MAPPINGS] = 0;
+    usage.held[RESOURCE_HEAP] = usage.held[RESOURCE_MAPPINGS] = 0;
 #endif
-    return census;
+    return usage;
 }

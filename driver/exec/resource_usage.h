@@ -16,7 +16,7 @@ typedef enum {
 
 typedef struct {
     int64_t held[RESOURCE_COUNT];
-} Census;
+} ResourceUsage;
 
 /* The last run was of a program that measures leaks, alone. */
-Census census_take(const Device *device);
+ResourceUsage usage_take(const Device *device);

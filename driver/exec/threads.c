@@ -21,7 +21,7 @@ typedef struct {
     uint8_t number;
     bool started;
     sem_t go, gone;
-    Door door;
+    Dispatch dispatch;
     Device device;
     Lane lane;
     Record record;
@@ -31,7 +31,8 @@ typedef struct {
 
 static struct {
     Member members[MAX_THREADS];
-    Beacon beacons[MAX_THREADS - 1]; /* for a door whose owner keeps none for threads */
+    Breadcrumb
+        breadcrumbs[MAX_THREADS - 1]; /* for a dispatcher whose owner keeps none for threads */
     uint32_t index;
     const Run *run;
     _Atomic unsigned ready; /* as a bit for each thread */
@@ -70,19 +71,19 @@ static void issue_own(Member *member) {
             continue;
         if (!await_turn(operation))
             break;
-        door_move(lane->door, PHASE_STEPS, crew.index, time);
+        dispatch_move(lane->dispatch, PHASE_STEPS, crew.index, time);
         lane_stop(lane, crew.run, operation);
         lane_issue(lane, operation, crew.run->times ? &member->times : NULL);
         leave(lane, operation->leaves);
         if (plan->has_stalls)
             gates_extend(time);
-        if (lane->door->failed)
+        if (lane->dispatch->failed)
             crew.failed = true;
         member->passed = time + 1;
     }
-    door_begin_clean_up(lane->door);
+    dispatch_begin_clean_up(lane->dispatch);
     leave(lane, member->number ? UINT32_MAX : 0);
-    door_end_clean_up(lane->door);
+    dispatch_end_clean_up(lane->dispatch);
 }
 
 static void await_post(sem_t *semaphore) {
@@ -94,27 +95,29 @@ static void *serve(void *argument) {
     Member *member = argument;
     for (;;) {
         await_post(&member->go);
-        member->door.beacon->thread = gettid();
+        member->dispatch.breadcrumb->thread = gettid();
         issue_own(member);
-        door_move(&member->door, PHASE_IDLE, 0, NO_STEP);
+        dispatch_move(&member->dispatch, PHASE_IDLE, 0, NO_STEP);
         sem_post(&member->gone);
     }
 }
 
 static void prepare(Member *member, const Lane *lane) {
-    const Door *door = lane->door;
-    Beacon *others = door->thread_beacons ? door->thread_beacons : crew.beacons;
+    const Dispatch *dispatch = lane->dispatch;
+    Breadcrumb *others =
+        dispatch->thread_breadcrumbs ? dispatch->thread_breadcrumbs : crew.breadcrumbs;
     member->number = (uint8_t)(member - crew.members);
-    member->door = *door;
-    member->door.beacon = member->number ? &others[member->number - 1] : door->beacon;
-    member->door.beacon->allowance = door->beacon->allowance;
-    member->door.record = door->record ? &member->record : NULL;
+    member->dispatch = *dispatch;
+    member->dispatch.breadcrumb =
+        member->number ? &others[member->number - 1] : dispatch->breadcrumb;
+    member->dispatch.breadcrumb->allowance = dispatch->breadcrumb->allowance;
+    member->dispatch.record = dispatch->record ? &member->record : NULL;
     member->record.count = 0;
     member->device = *lane->device;
-    member->device.door = &member->door;
+    member->device.dispatch = &member->dispatch;
     member->lane = *lane;
     member->lane.device = &member->device;
-    member->lane.door = &member->door;
+    member->lane.dispatch = &member->dispatch;
     member->times = (Times){0};
     member->passed = 0;
     if (member->number && !member->started) {
@@ -131,30 +134,30 @@ static void merge_records(const Plan *plan, Record *record) {
     for (uint32_t time = 0; time < plan->count; time++) {
         uint8_t thread = plan->operations[time].step.thread;
         const Record *own = &crew.members[thread].record;
-        for (; next[thread] < own->count && own->passages[next[thread]].place.operation == time;
+        for (; next[thread] < own->count && own->call_records[next[thread]].place.operation == time;
              next[thread]++) {
-            RESERVE(record->passages, record->capacity, record->count + 1);
-            record->passages[record->count++] = own->passages[next[thread]];
+            RESERVE(record->call_records, record->capacity, record->count + 1);
+            record->call_records[record->count++] = own->call_records[next[thread]];
         }
     }
 }
 
-static void collect(const Member *member, Door *door, Times *times) {
-    if (member->door.failed &&
-        (!door->failed || member->door.failure.place.operation < door->failure.place.operation)) {
-        door->failed = true;
-        door->failure = member->door.failure;
+static void collect(const Member *member, Dispatch *dispatch, Times *times) {
+    if (member->dispatch.failed && (!dispatch->failed || member->dispatch.failure.place.operation <
+                                                             dispatch->failure.place.operation)) {
+        dispatch->failed = true;
+        dispatch->failure = member->dispatch.failure;
     }
     if (times)
         times_add(times, &member->times);
 }
 
-void crew_issue(Lane *lane, uint32_t index, const Run *run) {
+void threads_issue(Lane *lane, uint32_t index, const Run *run) {
     unsigned threads = lane->plan->threads | 1U;
     leave(lane, UINT32_MAX);
-    if (lane->door->failed)
+    if (lane->dispatch->failed)
         return;
-    door_move(lane->door, PHASE_STEPS, index, NO_STEP);
+    dispatch_move(lane->dispatch, PHASE_STEPS, index, NO_STEP);
     crew.index = index;
     crew.run = run;
     crew.ready = 0;
@@ -168,8 +171,8 @@ void crew_issue(Lane *lane, uint32_t index, const Run *run) {
         Member *member = &crew.members[__builtin_ctz(left)];
         if (member->number)
             await_post(&member->gone);
-        collect(member, lane->door, run->times);
+        collect(member, lane->dispatch, run->times);
     }
-    if (lane->door->record)
-        merge_records(lane->plan, lane->door->record);
+    if (lane->dispatch->record)
+        merge_records(lane->plan, lane->dispatch->record);
 }

@@ -5,6 +5,7 @@
 #include "driver/backend/backend.h"
 #include "driver/exec/executor.h"
 
-/* Returns when every operation has been issued, or one has failed, which fails the lane's door.
- * Each thread has a door of its own, with the same interceptor. Their records are merged. */
-void crew_issue(Lane *lane, uint32_t index, const Run *run);
+/* Returns when every operation has been issued, or one has failed, which fails the lane's
+ * dispatcher. Each thread has a dispatcher of its own, with the same interceptor. Their records are
+ * merged. */
+void threads_issue(Lane *lane, uint32_t index, const Run *run);

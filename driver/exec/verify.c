@@ -8,112 +8,113 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_settled(const Runner *runner) {
-    return runner->run->verdict.outcome != OUTCOME_PASS || runner->lane.door->failed;
+static bool is_settled(const LaneState *lane_state) {
+    return lane_state->run->verdict.outcome != OUTCOME_PASS || lane_state->lane.dispatch->failed;
 }
 
-static void condemn(Runner *runner, Observation observation) {
-    Run *run = runner->run;
+static void condemn(LaneState *lane_state, Observation observation) {
+    Run *run = lane_state->run;
     observation.serial = run->serial;
     run->verdict.outcome = OUTCOME_MISMATCH;
     run->verdict.explanation = explain(run->plan, run->salt, &observation);
 }
 
-static void follow(Runner *runner, uint32_t time) {
-    Lane *lane = &runner->lane;
-    if (lane->door->script) {
-        lane->door->script->follow(lane, time);
+static void follow(LaneState *lane_state, uint32_t time) {
+    Lane *lane = &lane_state->lane;
+    if (lane->dispatch->script) {
+        lane->dispatch->script->follow(lane, time);
         return;
     }
     const Operation *operation = &lane->plan->operations[time];
     const Step *step = &operation->step;
-    contents_apply(&runner->contents, operation, NULL);
+    contents_apply(&lane_state->contents, operation, NULL);
     if (actions[step->action].verb != VERB_CHECK)
         return;
-    const uint8_t *logged = runner->logs[step->timeline] + operation->offset;
+    const uint8_t *logged = lane_state->logs[step->timeline] + operation->offset;
     bool converted = action_has(step->action, TRAIT_CONVERTS);
-    if (contents_match(&runner->contents, (Reading){step->source, logged, converted}))
+    if (contents_match(&lane_state->contents, (Reading){step->source, logged, converted}))
         return;
     const Backend *backend = backends[actions[step->action].api];
-    uint8_t *again = runner->contents.scratch;
+    uint8_t *again = lane_state->contents.scratch;
     /* So that a second read which skips the wrong bytes cannot pass. */
     memcpy(again, logged, region_size(lane->program, step->source));
-    door_move(lane->door, PHASE_COMPARE, runner->index, NO_STEP);
+    dispatch_move(lane->dispatch, PHASE_COMPARE, lane_state->index, NO_STEP);
     backend->read_log(lane, step->timeline, operation->offset,
                       region_size(lane->program, step->source), 1, again);
-    if (lane->door->failed)
+    if (lane->dispatch->failed)
         return;
     if (backend->read_call &&
-        contents_match(&runner->contents, (Reading){step->source, again, converted}))
-        runner->run->verdict.faulty_read = backend->read_call(lane, NULL);
-    condemn(runner,
+        contents_match(&lane_state->contents, (Reading){step->source, again, converted}))
+        lane_state->run->verdict.faulty_read = backend->read_call(lane, NULL);
+    condemn(lane_state,
             (Observation){time, step->source, logged, .logged = true, .converted = converted});
 }
 
-void judge_logs(Runner *runner) {
-    const Plan *plan = runner->lane.plan;
-    for (uint32_t time = 0; time < runner->next && !is_settled(runner); time++) {
+void verify_logs(LaneState *lane_state) {
+    const Plan *plan = lane_state->lane.plan;
+    for (uint32_t time = 0; time < lane_state->next && !is_settled(lane_state); time++) {
         uint32_t first = time;
-        while (!runner->lane.door->script && time + 1 < runner->next &&
+        while (!lane_state->lane.dispatch->script && time + 1 < lane_state->next &&
                actions[plan->operations[time].step.action].verb != VERB_CHECK)
             time++;
-        fold_apply(&runner->contents, plan, first, time);
-        follow(runner, time);
+        fast_forward_apply(&lane_state->contents, plan, first, time);
+        follow(lane_state, time);
     }
 }
 
-void judge_operation(Runner *runner) {
-    Lane *lane = &runner->lane;
-    const Operation *operation = &lane->plan->operations[runner->next - 1];
+void verify_operation(LaneState *lane_state) {
+    Lane *lane = &lane_state->lane;
+    const Operation *operation = &lane->plan->operations[lane_state->next - 1];
     const Step *step = &operation->step;
     if (actions[step->action].verb == VERB_CHECK)
         backends[actions[step->action].api]->read_log(
             lane, step->timeline, operation->offset, region_size(lane->program, step->source), 0,
-            runner->logs[step->timeline] + operation->offset);
-    if (!is_settled(runner))
-        follow(runner, runner->next - 1);
+            lane_state->logs[step->timeline] + operation->offset);
+    if (!is_settled(lane_state))
+        follow(lane_state, lane_state->next - 1);
 }
 
 /* Starts from the opposite of the right answer, so that a read which skips bytes cannot pass. Gives
  * the first surface that is wrong, or else a reading with no bytes. */
-static Reading find_wrong(Runner *runner, Api api, uint32_t index, int path, uint8_t *bytes) {
-    const Program *program = runner->lane.program;
+static Reading find_wrong(LaneState *lane_state, Api api, uint32_t index, int path,
+                          uint8_t *bytes) {
+    const Program *program = lane_state->lane.program;
     const Object *object = &program->objects[index];
     size_t size = object_size(object);
-    const uint8_t *expected = runner->contents.objects[index];
+    const uint8_t *expected = lane_state->contents.objects[index];
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)~expected[i];
-    backends[api]->read(&runner->lane, index, path, bytes);
+    backends[api]->read(&lane_state->lane, index, path, bytes);
     for (size_t start = 0; start < size;) {
         Reading surface = {region_around(program, index, start), bytes + start,
                            transfer_converts(api, object)};
-        if (!contents_match(&runner->contents, surface))
+        if (!contents_match(&lane_state->contents, surface))
             return surface;
         start += region_size(program, surface.region);
     }
     return (Reading){0};
 }
 
-void judge_objects(Runner *runner, Api api) {
-    Lane *lane = &runner->lane;
-    uint8_t *bytes = runner->contents.scratch;
-    for (uint32_t i = 0; i < lane->program->object_count && !is_settled(runner); i++) {
+void verify_objects(LaneState *lane_state, Api api) {
+    Lane *lane = &lane_state->lane;
+    uint8_t *bytes = lane_state->contents.scratch;
+    for (uint32_t i = 0; i < lane->program->object_count && !is_settled(lane_state); i++) {
         const Object *object = &lane->program->objects[i];
         if (lane->owners[i] != api)
             continue;
-        if (lane->door->script) {
-            lane->door->script->compare(lane, api, i);
+        if (lane->dispatch->script) {
+            lane->dispatch->script->compare(lane, api, i);
             continue;
         }
-        Reading wrong = find_wrong(runner, api, i, 0, bytes);
+        Reading wrong = find_wrong(lane_state, api, i, 0, bytes);
         if (!wrong.bytes)
             continue;
         uint8_t *again = memory_uninitialized(object_size(object));
-        if (!find_wrong(runner, api, i, 1, again).bytes)
-            runner->run->verdict.faulty_read = backends[api]->read_call(lane, object);
+        if (!find_wrong(lane_state, api, i, 1, again).bytes)
+            lane_state->run->verdict.faulty_read = backends[api]->read_call(lane, object);
         free(again);
-        if (!lane->door->failed)
-            condemn(runner, (Observation){runner->next, wrong.region, wrong.bytes,
-                                          .converted = wrong.converted});
+        if (!lane->dispatch->failed)
+            condemn(lane_state, (Observation){lane_state->next, wrong.region, wrong.bytes,
+                                              .converted = wrong.converted});
     }
 }

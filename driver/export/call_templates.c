@@ -1,4 +1,4 @@
-/* How each call is written, with the check that the doorway or its back end makes of it. */
+/* How each call is written, with the check that the dispatcher or its back end makes of it. */
 #include "driver/export/recorder.h"
 
 static const Form forms[] = {

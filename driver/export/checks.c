@@ -26,10 +26,10 @@ void describe_operation(const Plan *plan, uint32_t time, Text *text) {
     text_free(&step);
 }
 
-static void name_block(Door *door, const void *bytes, size_t size, const char *owner,
+static void name_block(Dispatch *dispatch, const void *bytes, size_t size, const char *owner,
                        const char *noun) {
     char *name = string_format("%s_%s", owner, noun);
-    script_block(door, bytes, size, name);
+    script_block(dispatch, bytes, size, name);
     free(name);
 }
 
@@ -43,29 +43,29 @@ static void stage(const Lane *lane, const Operation *fill) {
         size_t unit = step->literal_size ? MIN(step->literal_size, size) : size;
         for (size_t i = 0; i < unit; i++)
             text_format(&text, "\\x%02x", bytes[i]);
-        script_line(lane->door, "repeat_bytes($p, $w, \"$s\", $w); /* step $n */", bytes, size,
+        script_line(lane->dispatch, "repeat_bytes($p, $w, \"$s\", $w); /* step $n */", bytes, size,
                     text.bytes, unit, fill->index + 1);
     } else {
         text_format(&text, "%#llx", (unsigned long long)fill->round << 32 | step->amount);
-        script_line(lane->door, "make_pattern($p, $w, PATTERN_FILL, $s); /* step $n */", bytes,
+        script_line(lane->dispatch, "make_pattern($p, $w, PATTERN_FILL, $s); /* step $n */", bytes,
                     size, text.bytes, fill->index + 1);
     }
     text_free(&text);
 }
 
 static const Contents *model_of(const Lane *lane) {
-    return &((const Runner *)lane)->contents;
+    return &((const LaneState *)lane)->contents;
 }
 
 static Word spell_rows(const Lane *lane, const uint8_t *object, Rows rows) {
     if (rows.gap)
-        return script_wide(lane->door, "layers($p, $w, $w, $w, $w, $w, $w)", object, rows.start,
+        return script_wide(lane->dispatch, "layers($p, $w, $w, $w, $w, $w, $w)", object, rows.start,
                            rows.size, rows.count, rows.pitch, rows.height, rows.gap);
     if (rows.count == 1 || rows.size == rows.pitch)
-        return script_wide(lane->door, "range($p, $w, $w)", object, rows.start,
+        return script_wide(lane->dispatch, "range($p, $w, $w)", object, rows.start,
                            rows.size * rows.count);
-    return script_wide(lane->door, "rectangle($p, $w, $w, $w, $w)", object, rows.start, rows.size,
-                       rows.count, rows.pitch);
+    return script_wide(lane->dispatch, "rectangle($p, $w, $w, $w, $w)", object, rows.start,
+                       rows.size, rows.count, rows.pitch);
 }
 
 /* Some of an object's expected bytes, and their slack if the program has any. */
@@ -99,42 +99,45 @@ static const char *channel_of(Format format, bool converts) {
 
 static void allow_conversion(const Lane *lane, Part part, Format format, bool converts) {
     if (converts && format_has_fragile_values(format))
-        script_line(lane->door, "allow_conversion($w, $w, $s);", part.bytes, part.slack,
+        script_line(lane->dispatch, "allow_conversion($w, $w, $s);", part.bytes, part.slack,
                     channel_of(format, true));
 }
 
 static void begin_slack(const Lane *lane, uint32_t index) {
     const Object *object = &lane->program->objects[index];
-    name_block(lane->door, model_of(lane)->slacks[index], object_size(object), object->name,
+    name_block(lane->dispatch, model_of(lane)->slacks[index], object_size(object), object->name,
                "slack");
     Part all = all_of(lane, index);
-    script_line(lane->door, "allow_nothing($w);", all.slack);
+    script_line(lane->dispatch, "allow_nothing($w);", all.slack);
     allow_conversion(lane, all, object->format, transfer_converts(object_origin(object), object));
 }
 
 void expect_begin(const Lane *lane) {
-    const Runner *runner = (const Runner *)lane;
+    const LaneState *lane_state = (const LaneState *)lane;
     const Program *program = lane->program;
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     size_t largest = 0;
     for (uint32_t i = 0; i < program->object_count; i++) {
         size_t size = object_size(&program->objects[i]);
-        name_block(door, runner->contents.objects[i], size, program->objects[i].name, "expected");
-        script_line(door, "make_pattern($p, $w, PATTERN_INITIAL, $n);", runner->contents.objects[i],
-                    size, i);
-        if (runner->contents.slacks)
+        name_block(dispatch, lane_state->contents.objects[i], size, program->objects[i].name,
+                   "expected");
+        script_line(dispatch, "make_pattern($p, $w, PATTERN_INITIAL, $n);",
+                    lane_state->contents.objects[i], size, i);
+        if (lane_state->contents.slacks)
             begin_slack(lane, i);
         largest = MAX(largest, size);
     }
-    script_block(door, runner->contents.scratch, largest, "read_back");
+    script_block(dispatch, lane_state->contents.scratch, largest, "read_back");
     for (unsigned i = 0; i < program->timeline_count; i++) {
         size_t size = lane->plan->log_sizes[i];
         if (!size)
             continue;
-        name_block(door, runner->logs[i], size, timeline_name(program, (uint8_t)i).text, "logged");
-        script_line(door, "make_pattern($p, $w, PATTERN_POISON, $n);", runner->logs[i], size, i);
+        name_block(dispatch, lane_state->logs[i], size, timeline_name(program, (uint8_t)i).text,
+                   "logged");
+        script_line(dispatch, "make_pattern($p, $w, PATTERN_POISON, $n);", lane_state->logs[i],
+                    size, i);
     }
-    script_block(door, lane->staging, lane->plan->staging_size, "fill_data");
+    script_block(dispatch, lane->staging, lane->plan->staging_size, "fill_data");
     for (size_t i = 0; i < lane->plan->count; i++)
         if (actions[lane->plan->operations[i].step.action].verb == VERB_FILL)
             stage(lane, &lane->plan->operations[i]);
@@ -143,9 +146,9 @@ void expect_begin(const Lane *lane) {
 static void expect_kernel(const Lane *lane, const Step *step, Word target) {
     char *constant = string_format("%#x", step->amount);
     if (step->number == NUMBER_FLOAT)
-        script_line(lane->door, "expect_float_sum($w, $s);", target, constant);
+        script_line(lane->dispatch, "expect_float_sum($w, $s);", target, constant);
     else
-        script_line(lane->door, "expect_kernel($w, '$s', $s, $n);", target,
+        script_line(lane->dispatch, "expect_kernel($w, '$s', $s, $n);", target,
                     step->kernel == KERNEL_XOR ? "^" : "+", constant,
                     step_operand_size(lane->program, step));
     free(constant);
@@ -155,31 +158,32 @@ static void expect_kernel(const Lane *lane, const Step *step, Word target) {
 static void allow_result(const Lane *lane, const Step *step, Part target) {
     Format format = step_format(lane->program, step);
     bool launch = actions[step->action].verb == VERB_LAUNCH;
-    Rounding rounding = step->excess ? slack_rounding(step, format) : ROUND_DOWN;
+    Rounding rounding = step->excess ? tolerance_rounding(step, format) : ROUND_DOWN;
     if (launch)
-        script_line(lane->door, "allow_mixing($w, $n);", target.slack,
+        script_line(lane->dispatch, "allow_mixing($w, $n);", target.slack,
                     step_operand_size(lane->program, step));
     if (rounding != ROUND_DOWN)
-        script_line(lane->door, "allow_rounding($w, $w, $n, $n, $n);", target.bytes, target.slack,
-                    formats[format].channel_size, format_greatest(format), rounding == ROUND_UP);
+        script_line(lane->dispatch, "allow_rounding($w, $w, $n, $n, $n);", target.bytes,
+                    target.slack, formats[format].channel_size, format_greatest(format),
+                    rounding == ROUND_UP);
     if (launch || step->excess)
         allow_conversion(lane, target, format, action_has(step->action, TRAIT_CONVERTS));
 }
 
 static void expect_write(const Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     Part target = part_of(lane, step->target);
     if (!step_has_source(step)) {
-        script_line(door, "expect_fill($w, $p, $w);", target.bytes, lane_staged(lane, operation),
-                    plan_staged_size(lane->plan, step));
+        script_line(dispatch, "expect_fill($w, $p, $w);", target.bytes,
+                    lane_staged(lane, operation), plan_staged_size(lane->plan, step));
         if (target.slack)
-            script_line(door, "allow_nothing($w);", target.slack);
+            script_line(dispatch, "allow_nothing($w);", target.slack);
     } else if (!region_equal(step->source, step->target)) {
         Part source = part_of(lane, step->source);
-        script_line(door, "expect_copy($w, $w);", target.bytes, source.bytes);
+        script_line(dispatch, "expect_copy($w, $w);", target.bytes, source.bytes);
         if (target.slack)
-            script_line(door, "expect_copy($w, $w);", target.slack, source.slack);
+            script_line(dispatch, "expect_copy($w, $w);", target.slack, source.slack);
     }
     allow_conversion(lane, target, step_format(lane->program, step),
                      action_has(step->action, TRAIT_CONVERTS));
@@ -197,10 +201,10 @@ static void compare(const Lane *lane, const char *title, Part expected, const ch
     Text quoted = {0};
     spell_string(title, strlen(title), &quoted);
     if (expected.slack)
-        script_line(lane->door, "compare_with_slack($s, $w, $w, $s, $p);", quoted.bytes,
+        script_line(lane->dispatch, "compare_with_slack($s, $w, $w, $s, $p);", quoted.bytes,
                     expected.bytes, expected.slack, read_as, actual);
     else
-        script_line(lane->door, "compare($s, $w, $p);", quoted.bytes, expected.bytes, actual);
+        script_line(lane->dispatch, "compare($s, $w, $p);", quoted.bytes, expected.bytes, actual);
     text_free(&quoted);
 }
 
@@ -215,9 +219,9 @@ void expect_operation(const Lane *lane, uint32_t time) {
         compare(
             lane, title.bytes, part_of(lane, step->source),
             channel_of(step_format(lane->program, step), action_has(step->action, TRAIT_CONVERTS)),
-            ((const Runner *)lane)->logs[step->timeline] + operation->offset);
+            ((const LaneState *)lane)->logs[step->timeline] + operation->offset);
     } else {
-        script_line(lane->door, "/* $s */", title.bytes);
+        script_line(lane->dispatch, "/* $s */", title.bytes);
         expect_write(lane, operation);
     }
     text_free(&title);
@@ -227,7 +231,7 @@ void expect_object(Lane *lane, Api api, uint32_t index) {
     const Contents *contents = model_of(lane);
     const Object *object = &lane->program->objects[index];
     char *title = string_format("all of %s, as %s reads it", object->name, apis[api].title);
-    script_line(lane->door, "make_opposite($p, $p, $w);", contents->scratch,
+    script_line(lane->dispatch, "make_opposite($p, $p, $w);", contents->scratch,
                 contents->objects[index], object_size(object));
     backends[api]->read(lane, index, 0, contents->scratch);
     compare(lane, title, all_of(lane, index),

@@ -25,32 +25,32 @@ static void imagine(Device *device, const Program *program, Platform platform) {
     static GlDevice gl;
     static ClDevice cl;
     static Exporter exporter;
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     Capabilities *capabilities = &device->description.capabilities;
     *capabilities = capabilities_unlimited();
-    Flavour flavour = *capabilities_flavour(capabilities, program);
-    memset(capabilities->flavours, 0, sizeof capabilities->flavours);
-    capabilities->flavours[platform][program->profile] = flavour;
+    GlConfig gl_config = *capabilities_gl_config(capabilities, program);
+    memset(capabilities->gl_configs, 0, sizeof capabilities->gl_configs);
+    capabilities->gl_configs[platform][program->profile] = gl_config;
     capabilities->abilities = has_wide_elements(program) ? ABLE(CL_INT64) : 0;
 
     GlDisplay *display = &gl.displays[platform];
     *display = (GlDisplay){platform, .can_release_unflushed = true};
     if (platform == PLATFORM_GLX) {
-        display->x = (void *)script_wide(door, "x_display");
-        display->config = (void *)script_wide(door, "glx_config");
+        display->x = (void *)script_wide(dispatch, "x_display");
+        display->config = (void *)script_wide(dispatch, "glx_config");
     } else {
-        display->egl = (void *)script_wide(door, "egl_display");
+        display->egl = (void *)script_wide(dispatch, "egl_display");
     }
-    cl.platform = (void *)script_wide(door, "cl_platform");
-    cl.handle = (void *)script_wide(door, "cl_device");
+    cl.platform = (void *)script_wide(dispatch, "cl_platform");
+    cl.handle = (void *)script_wide(dispatch, "cl_device");
     cl.major_version = 3;
-    exporter.handle = (void *)script_wide(door, "vk_device");
+    exporter.handle = (void *)script_wide(dispatch, "vk_device");
     device->gl = &gl;
     device->cl = &cl;
     device->bridged[BRIDGE_OPAQUE_FD] = &exporter;
 #if HAVE_CUDA
     static CudaDevice cuda;
-    cuda.handle = script_narrow(door, "cuda_device");
+    cuda.handle = script_narrow(dispatch, "cuda_device");
     device->cuda = &cuda;
 #endif
 }
@@ -100,36 +100,36 @@ static bool are_alike(const Statement *a, const Statement *b) {
 }
 
 /* Where objects are kept, the first run's set-up makes them, and is all a part of the start-up. */
-static bool may_be_common(const Scribe *scribe, const Statement *statement) {
-    return !statement->sets && !(scribe->keeps_objects && statement->place.phase <= PHASE_SETUP);
+static bool may_be_common(const Recorder *recorder, const Statement *statement) {
+    return !statement->sets && !(recorder->keeps_objects && statement->place.phase <= PHASE_SETUP);
 }
 
-static const Statement *skip_uncommon(const Scribe *scribe, const Statement *next) {
-    while (next < scribe->run.items + scribe->run.count && !may_be_common(scribe, next))
+static const Statement *skip_uncommon(const Recorder *recorder, const Statement *next) {
+    while (next < recorder->run.items + recorder->run.count && !may_be_common(recorder, next))
         next++;
     return next;
 }
 
 /* False if the second run does something that the first does not. */
-static bool subtract(Scribe *scribe, const Statements *first) {
+static bool subtract(Recorder *recorder, const Statements *first) {
     Currents currents[MAX_THREADS] = {0};
-    const Statement *end = scribe->run.items + scribe->run.count;
-    const Statement *next = skip_uncommon(scribe, scribe->run.items);
+    const Statement *end = recorder->run.items + recorder->run.count;
+    const Statement *next = skip_uncommon(recorder, recorder->run.items);
     for (const Statement *own = first->items; own < first->items + first->count; own++) {
         if (own->sets) {
             currents[own->thread].wanted[own->sets] = own;
         } else if (next < end && are_alike(own, next)) {
-            next = skip_uncommon(scribe, next + 1);
+            next = skip_uncommon(recorder, next + 1);
         } else {
-            catch_up(&currents[0], &scribe->once);
-            keep(&scribe->once, own);
+            catch_up(&currents[0], &recorder->once);
+            keep(&recorder->once, own);
         }
     }
-    catch_up(&currents[0], &scribe->once);
+    catch_up(&currents[0], &recorder->once);
     for (size_t thread = 1; thread < MAX_THREADS; thread++) {
         /* A thread ends each run with no GL context. */
         currents[thread].wanted[CURRENT_GL] = NULL;
-        catch_up(&currents[thread], &scribe->thread_starts);
+        catch_up(&currents[thread], &recorder->thread_starts);
     }
     return next == end;
 }
@@ -142,16 +142,16 @@ static void mark_variables(const char *text, bool *marks) {
 /* Drops the start-up's statements that only make what nothing uses. False if the loop uses a
  * variable of the first run, which are those below `first_count`, that the start-up does not set.
  */
-static bool prune(Scribe *scribe, size_t first_count) {
-    bool *needed = memory_zeroed(scribe->symbols.count, sizeof(bool));
-    bool *provided = memory_zeroed(scribe->symbols.count, sizeof(bool));
+static bool prune(Recorder *recorder, size_t first_count) {
+    bool *needed = memory_zeroed(recorder->symbols.count, sizeof(bool));
+    bool *provided = memory_zeroed(recorder->symbols.count, sizeof(bool));
     bool is_whole = true;
-    for (size_t i = 0; i < scribe->run.count; i++)
-        mark_variables(scribe->run.items[i].text, needed);
-    for (size_t i = scribe->once.count; i-- > 0;) {
-        Statement *statement = &scribe->once.items[i];
-        const Symbol *made = symbols_find(&scribe->symbols, statement->dispensable);
-        if (made && !needed[made - scribe->symbols.items])
+    for (size_t i = 0; i < recorder->run.count; i++)
+        mark_variables(recorder->run.items[i].text, needed);
+    for (size_t i = recorder->once.count; i-- > 0;) {
+        Statement *statement = &recorder->once.items[i];
+        const Symbol *made = symbols_find(&recorder->symbols, statement->dispensable);
+        if (made && !needed[made - recorder->symbols.items])
             *statement->text = '\0';
         mark_variables(statement->text, needed);
         mark_variables(statement->text, provided);
@@ -163,40 +163,40 @@ static bool prune(Scribe *scribe, size_t first_count) {
     return is_whole;
 }
 
-static void run_once(Scribe *scribe, Executor *executor, bool serial) {
-    Run run = {scribe->plan, scribe->plan->program->salt, .serial = serial};
-    if (scribe->keeps_objects)
+static void run_once(Recorder *recorder, Executor *executor, bool serial) {
+    Run run = {recorder->plan, recorder->plan->program->salt, .serial = serial};
+    if (recorder->keeps_objects)
         executor_run_and_keep(executor, &run);
     else
         executor_run(executor, &run, 1);
-    if (!serial && plan_is_threaded(scribe->plan))
-        put_in_order(&scribe->run);
+    if (!serial && plan_is_threaded(recorder->plan))
+        put_in_order(&recorder->run);
 }
 
-void rehearse(Scribe *scribe, Platform platform) {
-    static Beacon beacon;
-    static Door door;
+void dry_run(Recorder *recorder, Platform platform) {
+    static Breadcrumb breadcrumb;
+    static Dispatch dispatch;
     static Device device;
     static Executor *executor;
-    bool serial = scribe->plan->program->check == CHECK_SYNC;
-    door = (Door){&beacon, .strict = serial, .script = &scribe->script};
-    device = (Device){&door};
-    door_move(&door, PHASE_IDLE, 0, NO_STEP);
-    imagine(&device, scribe->plan->program, platform);
+    bool serial = recorder->plan->program->check == CHECK_SYNC;
+    dispatch = (Dispatch){&breadcrumb, .strict = serial, .script = &recorder->script};
+    device = (Device){&dispatch};
+    dispatch_move(&dispatch, PHASE_IDLE, 0, NO_STEP);
+    imagine(&device, recorder->plan->program, platform);
     /* A stream needs EGL even with no GL timeline, and a device that is open has a context current.
      */
-    const Program *program = scribe->plan->program;
+    const Program *program = recorder->plan->program;
     if (program_bridges(program) & ONLY(EGL_STREAM) && !(program_used_apis(program) >> API_GL & 1U))
-        gl_enter_flavour(&device, platform, program->profile, SET_FOCUS, 0, 0);
+        gl_enter_gl_config(&device, platform, program->profile, SET_FOCUS, 0, 0);
     executor = executor_new(&device);
-    run_once(scribe, executor, serial);
-    Statements first = scribe->run;
-    size_t first_count = scribe->symbols.count;
-    scribe->run = (Statements){0};
-    run_once(scribe, executor, serial);
-    scribe->allowance = beacon.allowance;
-    if (!subtract(scribe, &first) || !prune(scribe, first_count))
-        refuse(&scribe->problem, 0,
-               "export cannot tell what the first run does from what every run does");
+    run_once(recorder, executor, serial);
+    Statements first = recorder->run;
+    size_t first_count = recorder->symbols.count;
+    recorder->run = (Statements){0};
+    run_once(recorder, executor, serial);
+    recorder->allowance = breadcrumb.allowance;
+    if (!subtract(recorder, &first) || !prune(recorder, first_count))
+        error_set(&recorder->error, 0,
+                  "export cannot tell what the first run does from what every run does");
     statements_free(&first);
 }

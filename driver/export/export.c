@@ -53,7 +53,7 @@ static void add_headers(const Vocabulary *vocabulary, Exported *exported) {
 }
 
 /* What support/cuda.inc and support/cl.inc look up. */
-static void add_lists(const Scribe *scribe, const Vocabulary *vocabulary, Text *text) {
+static void add_lists(const Recorder *recorder, const Vocabulary *vocabulary, Text *text) {
     const char *start = "\n#define CUDA_CALLS(X)";
     for (size_t i = 0; i < vocabulary->count; i++) {
         const char *word = vocabulary->items[i].word;
@@ -64,13 +64,13 @@ static void add_lists(const Scribe *scribe, const Vocabulary *vocabulary, Text *
         start = "";
     }
     text_add(text, *start ? "" : "\n");
-    text_add(text, scribe->extensions.count ? "\n#define CL_EXTENSIONS(X)" : "");
-    for (size_t i = 0; i < scribe->extensions.count; i++) {
-        const Call *call = scribe->extensions.items[i].call;
+    text_add(text, recorder->extensions.count ? "\n#define CL_EXTENSIONS(X)" : "");
+    for (size_t i = 0; i < recorder->extensions.count; i++) {
+        const Call *call = recorder->extensions.items[i].call;
         text_format(text, " \\\n    X(%s, %s, \\\n      %s)", call->result_type, call->name,
                     call->argument_types);
     }
-    text_add(text, scribe->extensions.count ? "\n" : "");
+    text_add(text, recorder->extensions.count ? "\n" : "");
 }
 
 static void add_variables(const Symbols *symbols, const Indices *used, Text *text) {
@@ -111,44 +111,45 @@ static void add_kernel(const char *name, const char *source, Text *text) {
 }
 
 /* The words that the declarations will have, which may need helpers too. */
-static void read_declarations(const Scribe *scribe, const char *functions, Vocabulary *vocabulary) {
+static void read_declarations(const Recorder *recorder, const char *functions,
+                              Vocabulary *vocabulary) {
     for (size_t index; (index = symbols_next(&functions)) != SIZE_MAX;) {
-        vocabulary_read(vocabulary, scribe->symbols.items[index].type);
-        vocabulary_read(vocabulary, scribe->symbols.items[index].size ? "allocate" : "");
+        vocabulary_read(vocabulary, recorder->symbols.items[index].type);
+        vocabulary_read(vocabulary, recorder->symbols.items[index].size ? "allocate" : "");
     }
-    for (size_t i = 0; i < scribe->extensions.count; i++)
-        vocabulary_read(vocabulary, scribe->extensions.items[i].call->argument_types);
+    for (size_t i = 0; i < recorder->extensions.count; i++)
+        vocabulary_read(vocabulary, recorder->extensions.items[i].call->argument_types);
 }
 
-static void assemble(Scribe *scribe, const ExportOptions *options, Exported *exported) {
+static void assemble(Recorder *recorder, const ExportOptions *options, Exported *exported) {
     Text functions = {0};
     Text support = {0};
     Text own = {0};
     Text kernels = {0};
     Vocabulary vocabulary = {0};
     Indices used = {0};
-    exported->timeout = options->timeout + scribe->allowance;
-    functions_write(scribe, options, &functions);
+    exported->timeout = options->timeout + recorder->allowance;
+    functions_write(recorder, options, &functions);
     vocabulary_read(&vocabulary, functions.bytes);
-    read_declarations(scribe, functions.bytes, &vocabulary);
-    support_select(&vocabulary, &support);
-    symbols_settle(&scribe->symbols, functions.bytes, support.bytes, &used);
+    read_declarations(recorder, functions.bytes, &vocabulary);
+    runtime_select(&vocabulary, &support);
+    symbols_settle(&recorder->symbols, functions.bytes, support.bytes, &used);
 
     text_add(&own, "\n/* ---- The program ---- */\n\n");
-    for (size_t i = 0; i < scribe->sources.count; i++) {
-        const char *name = source_name(scribe->sources.items[i]);
+    for (size_t i = 0; i < recorder->sources.count; i++) {
+        const char *name = source_name(recorder->sources.items[i]);
         if (!vocabulary_has_any(&vocabulary, name))
             continue;
         text_format(&own, "extern const char %s[];\n", name);
-        add_kernel(name, scribe->sources.items[i], &kernels);
+        add_kernel(name, recorder->sources.items[i], &kernels);
     }
-    add_variables(&scribe->symbols, &used, &own);
-    symbols_resolve(&scribe->symbols, functions.bytes, &own);
+    add_variables(&recorder->symbols, &used, &own);
+    symbols_resolve(&recorder->symbols, functions.bytes, &own);
 
-    text_add(&exported->flags, scribe->plan->count <= MOST_OPTIMIZED_OPERATIONS ? " -O1" : "");
+    text_add(&exported->flags, recorder->plan->count <= MOST_OPTIMIZED_OPERATIONS ? " -O1" : "");
     add_headers(&vocabulary, exported);
     text_add(&exported->code, "\n/* ---- Helpers ---- */\n");
-    add_lists(scribe, &vocabulary, &exported->code);
+    add_lists(recorder, &vocabulary, &exported->code);
     text_add(&exported->code, support.bytes);
     c_text_wrap(own.bytes, &exported->code);
     if (kernels.size)
@@ -173,38 +174,39 @@ static bool needs_egl(const Program *program) {
     return needs || abilities & (ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(EGL_SYNC_FROM_CL));
 }
 
-static bool can_export(const Plan *plan, const ExportOptions *options, Problem *problem) {
+static bool can_export(const Plan *plan, const ExportOptions *options, Error *error) {
     Capabilities unlimited = capabilities_unlimited();
     if (!HAVE_CUDA && program_used_apis(plan->program) >> API_CUDA & 1U)
-        return refuse(problem, 0,
-                      "it uses CUDA, and this Fencepost was built without the CUDA Toolkit: %s",
-                      cuda_backend.advice);
+        return error_set(error, 0,
+                         "it uses CUDA, and this Fencepost was built without the CUDA Toolkit: %s",
+                         cuda_backend.advice);
     if (plan->count > MAX_EXPORTED_OPERATIONS)
-        return refuse(problem, 0,
-                      "it runs %zu steps and witnesses, and export writes at most %d: minimize it, "
-                      "or lower its repeat counts",
-                      plan->count, MAX_EXPORTED_OPERATIONS);
+        return error_set(
+            error, 0,
+            "it runs %zu steps and witnesses, and export writes at most %d: minimize it, "
+            "or lower its repeat counts",
+            plan->count, MAX_EXPORTED_OPERATIONS);
     if (!capabilities_suffice(&unlimited, plan->program, NULL, NULL))
-        return refuse(problem, 0, "no device can run it: replay says what it needs");
+        return error_set(error, 0, "no device can run it: replay says what it needs");
     return options->platform != PLATFORM_GLX || !needs_egl(plan->program) ||
-           refuse(problem, 0,
-                  "it needs EGL, and the GL platform is glx: choose another with --gl-platform");
+           error_set(error, 0,
+                     "it needs EGL, and the GL platform is glx: choose another with --gl-platform");
 }
 
 bool export_program(const Program *program, const ExportOptions *options, Exported *exported,
-                    Problem *problem) {
+                    Error *error) {
     Plan plan;
-    Scribe scribe;
+    Recorder recorder;
     *exported = (Exported){0};
     plan_build(&plan, program, program->check);
-    scribe_init(&scribe, &plan);
-    if (can_export(&plan, options, &scribe.problem))
-        rehearse(&scribe, options->platform);
-    bool is_written = !*scribe.problem.message;
+    recorder_init(&recorder, &plan);
+    if (can_export(&plan, options, &recorder.error))
+        dry_run(&recorder, options->platform);
+    bool is_written = !*recorder.error.message;
     if (is_written)
-        assemble(&scribe, options, exported);
-    *problem = scribe.problem;
-    scribe_free(&scribe);
+        assemble(&recorder, options, exported);
+    *error = recorder.error;
+    recorder_free(&recorder);
     plan_free(&plan);
     return is_written;
 }

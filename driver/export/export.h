@@ -29,6 +29,6 @@ typedef struct {
 /* The program is legal and has its salt. Back ends keep state for the life of a process, so this is
  * called once, in a process that runs no driver. */
 bool export_program(const Program *program, const ExportOptions *options, Exported *exported,
-                    Problem *problem);
+                    Error *error);
 /* Adds foreign text so that it stays on its line, and inside its comment. */
 void export_add_comment(Text *text, const char *string);

@@ -1,10 +1,10 @@
-/* Lays a rehearsal's statements out as the functions of the exported file. */
+/* Lays a dry run's statements out as the functions of the exported file. */
 #include "driver/export/recorder.h"
 
 #include <math.h>
 
 typedef struct {
-    const Scribe *scribe;
+    const Recorder *recorder;
     const Statement *next, *end;
     Text *text;
 } Writer;
@@ -29,13 +29,13 @@ static void add_heading(const Plan *plan, uint32_t time, Text *text) {
     text_add(text, " */\n");
 }
 
-static void restart_gates(const Scribe *scribe, uint32_t time, Text *text) {
-    for (size_t i = 0; i < scribe->gates.count; i++) {
-        const ScriptedGate *gate = &scribe->gates.items[i];
+static void restart_gates(const Recorder *recorder, uint32_t time, Text *text) {
+    for (size_t i = 0; i < recorder->gates.count; i++) {
+        const ScriptedGate *gate = &recorder->gates.items[i];
         if (gate->consumer == NO_STEP || time < gate->stall || time > gate->consumer)
             continue;
         text_add(text, "    restart_gate(&");
-        symbols_spell(&scribe->symbols, gate->variable, text);
+        symbols_spell(&recorder->symbols, gate->variable, text);
         text_add(text, ");\n");
     }
 }
@@ -46,7 +46,7 @@ static bool is_threaded(const Plan *plan) {
 
 /* Adds the operations of one thread, or of all, and returns the statement that follows the last. */
 static const Statement *add_operations(const Writer *writer, const Statement *next, int thread) {
-    const Plan *plan = writer->scribe->plan;
+    const Plan *plan = writer->recorder->plan;
     Text *text = writer->text;
     for (uint32_t time = 0; time < plan->count; time++) {
         const Operation *operation = &plan->operations[time];
@@ -60,7 +60,7 @@ static const Statement *add_operations(const Writer *writer, const Statement *ne
             if (is_own)
                 add_statement(text, next);
         if (is_own)
-            restart_gates(writer->scribe, time, text);
+            restart_gates(writer->recorder, time, text);
         if (is_own && thread >= 0)
             text_format(text, "    thread_reached[%d] = %u;\n", thread, time + 1);
     }
@@ -68,7 +68,7 @@ static const Statement *add_operations(const Writer *writer, const Statement *ne
 }
 
 static void add_thread(const Writer *writer, int thread) {
-    const Statements *starts = &writer->scribe->thread_starts;
+    const Statements *starts = &writer->recorder->thread_starts;
     Text *text = writer->text;
     text_format(text, "\nstatic void steps_of_thread_%d(void) {\n", thread);
     bool is_open = false;
@@ -83,7 +83,7 @@ static void add_thread(const Writer *writer, int thread) {
 }
 
 static void add_threaded_steps(Writer *writer) {
-    unsigned threads = writer->scribe->plan->threads | 1U;
+    unsigned threads = writer->recorder->plan->threads | 1U;
     const Statement *after = writer->next;
     for (int thread = 0; thread < MAX_THREADS; thread++) {
         if (!(threads >> thread & 1U))
@@ -103,9 +103,9 @@ static void add_threaded_steps(Writer *writer) {
 }
 
 static void add_steps(Writer *writer) {
-    if (is_threaded(writer->scribe->plan)) {
+    if (is_threaded(writer->recorder->plan)) {
         add_threaded_steps(writer);
-    } else if (writer->scribe->plan->program->check == CHECK_SYNC) {
+    } else if (writer->recorder->plan->program->check == CHECK_SYNC) {
         open_function(writer->text, "The program, with a wait and a comparison after each step.",
                       "run_steps");
         for (; writer->next < writer->end && writer->next->place.operation == NO_STEP &&
@@ -123,16 +123,16 @@ static void add_steps(Writer *writer) {
     text_add(writer->text, "}\n");
 }
 
-static void add_start_up(const Scribe *scribe, const ExportOptions *options, Text *text) {
+static void add_start_up(const Recorder *recorder, const ExportOptions *options, Text *text) {
     open_function(text, "Opens the devices, and makes what lasts from run to run.", "start_up");
-    start_up_open(scribe, options, text);
-    for (size_t i = 0; i < scribe->once.count; i++)
-        add_statement(text, &scribe->once.items[i]);
-    start_up_require(scribe, text);
+    start_up_open(recorder, options, text);
+    for (size_t i = 0; i < recorder->once.count; i++)
+        add_statement(text, &recorder->once.items[i]);
+    start_up_require(recorder, text);
     text_add(text, "}\n");
 }
 
-static void add_main(const Scribe *scribe, const ExportOptions *options, Text *text) {
+static void add_main(const Recorder *recorder, const ExportOptions *options, Text *text) {
     text_format(text,
                 "\nint main(int argc, char **argv) {\n"
                 "    begin(argc, argv, (Limits){.runs = %llu, .seconds = %.0f, .seconds_for_each = "
@@ -150,19 +150,20 @@ static void add_main(const Scribe *scribe, const ExportOptions *options, Text *t
                 "    end_with(BUG_ABSENT, \"the bug did not show in %%llu runs\", this_run);\n"
                 "}\n",
                 (unsigned long long)options->runs, options->seconds,
-                ceil(options->timeout + scribe->allowance),
-                (unsigned long long)scribe->plan->program->salt);
+                ceil(options->timeout + recorder->allowance),
+                (unsigned long long)recorder->plan->program->salt);
 }
 
-void functions_write(const Scribe *scribe, const ExportOptions *options, Text *text) {
-    Writer writer = {scribe, scribe->run.items, scribe->run.items + scribe->run.count, text};
-    add_start_up(scribe, options, text);
+void functions_write(const Recorder *recorder, const ExportOptions *options, Text *text) {
+    Writer writer = {recorder, recorder->run.items, recorder->run.items + recorder->run.count,
+                     text};
+    add_start_up(recorder, options, text);
     open_function(text, "What the objects and logs hold at first, and what the fills write.",
                   "make_data");
     add_phase(&writer, PHASE_IDLE);
     text_add(text, "}\n");
     open_function(text,
-                  scribe->keeps_objects
+                  recorder->keeps_objects
                       ? "Fills the objects, which last from run to run, and waits for that."
                       : "Creates, shares and fills the objects, and waits for all of that.",
                   "set_up");
@@ -173,10 +174,10 @@ void functions_write(const Scribe *scribe, const ExportOptions *options, Text *t
                   "check_results");
     add_phase(&writer, PHASE_COMPARE);
     text_add(text, "}\n\nstatic void tear_down(void) {\n");
-    text_add(text, scribe->gates.count ? "    await_all_gates();\n" : "");
+    text_add(text, recorder->gates.count ? "    await_all_gates();\n" : "");
     add_phase(&writer, PHASE_TEARDOWN);
-    text_add(text, scribe->plan->program->measures_leaks ? "    check_for_leaks();\n" : "");
+    text_add(text, recorder->plan->program->measures_leaks ? "    check_for_leaks();\n" : "");
     text_add(text, options->memory_limit ? "    check_memory();\n" : "");
     text_add(text, "}\n");
-    add_main(scribe, options, text);
+    add_main(recorder, options, text);
 }

@@ -1,4 +1,4 @@
-/* The script of a rehearsal, and what it has written down. Private to driver/export/. */
+/* The script of a dry run, and what it has written down. Private to driver/export/. */
 #pragma once
 
 #include "driver/dispatch/script.h"
@@ -34,15 +34,15 @@ typedef struct {
 typedef struct {
     Script script;
     Speller speller;
-    pthread_mutex_t lock; /* a program's threads are real in a rehearsal too */
+    pthread_mutex_t lock; /* a program's threads are real in a dry run too */
     const Lane *lane;
     const Plan *plan;
     bool keeps_objects; /* from run to run */
     Place place;
     bool has_named;
     Symbols symbols;
-    Word made;       /* the last variable */
-    Problem problem; /* the first thing that could not be written */
+    Word made;   /* the last variable */
+    Error error; /* the first thing that could not be written */
     LIST(const char *) sources;
     LIST(Extension) extensions; /* of OpenCL */
 
@@ -52,11 +52,11 @@ typedef struct {
     LIST(ScriptedGate) gates;
     /* What only a first run does, and what it leaves current on each thread but the first. */
     Statements once, thread_starts;
-} Scribe;
+} Recorder;
 
-/* scribe.c */
-void scribe_init(Scribe *scribe, const Plan *plan);
-void scribe_free(Scribe *scribe);
+/* recorder.c */
+void recorder_init(Recorder *recorder, const Plan *plan);
+void recorder_free(Recorder *recorder);
 void statements_free(Statements *statements);
 
 /* forms.c. How a call is written: $0 and so on are its arguments, $c the whole call, $= the
@@ -84,12 +84,12 @@ void names_give(Symbols *symbols, const Lane *lane);
 /* A name for what a step makes. The caller frees it. */
 char *names_in_step(const Plan *plan, const Operation *operation, const char *noun);
 
-/* rehearsal.c. Fills in `run`, `once` and `thread_starts`, or the problem. */
-void rehearse(Scribe *scribe, Platform platform);
+/* dry run.c. Fills in `run`, `once` and `thread_starts`, or the problem. */
+void dry_run(Recorder *recorder, Platform platform);
 
-/* functions.c. Adds the functions that do what the scribe has written down, and `main`. */
-void functions_write(const Scribe *scribe, const ExportOptions *options, Text *text);
+/* functions.c. Adds the functions that do what the recorder has written down, and `main`. */
+void functions_write(const Recorder *recorder, const ExportOptions *options, Text *text);
 
 /* start_up.c. The statements that open the devices, and those that need a GL context. */
-void start_up_open(const Scribe *scribe, const ExportOptions *options, Text *text);
-void start_up_require(const Scribe *scribe, Text *text);
+void start_up_open(const Recorder *recorder, const ExportOptions *options, Text *text);
+void start_up_require(const Recorder *recorder, Text *text);

@@ -5,31 +5,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-EMBED(support_verdict, "driver/export/runtime/verdict.inc");
-EMBED(support_model, "driver/export/runtime/model.inc");
-EMBED(support_slack, "driver/export/runtime/slack.inc");
-EMBED(support_timing, "driver/export/runtime/timing.inc");
-EMBED(support_gl, "driver/export/runtime/gl.inc");
-EMBED(support_egl, "driver/export/runtime/egl.inc");
-EMBED(support_glx, "driver/export/runtime/glx.inc");
-EMBED(support_cl, "driver/export/runtime/cl.inc");
-EMBED(support_cuda, "driver/export/runtime/cuda.inc");
-EMBED(support_vulkan, "driver/export/runtime/vulkan.inc");
-EMBED(support_gbm, "driver/export/runtime/gbm.inc");
-EMBED(support_gpu_memory, "driver/exec/gpu_memory.h");
-EMBED(support_leaks, "driver/export/runtime/leaks.inc");
+EMBED(runtime_verdict, "driver/export/runtime/verdict.inc");
+EMBED(runtime_model, "driver/export/runtime/model.inc");
+EMBED(runtime_slack, "driver/export/runtime/slack.inc");
+EMBED(runtime_timing, "driver/export/runtime/timing.inc");
+EMBED(runtime_gl, "driver/export/runtime/gl.inc");
+EMBED(runtime_egl, "driver/export/runtime/egl.inc");
+EMBED(runtime_glx, "driver/export/runtime/glx.inc");
+EMBED(runtime_cl, "driver/export/runtime/cl.inc");
+EMBED(runtime_cuda, "driver/export/runtime/cuda.inc");
+EMBED(runtime_vulkan, "driver/export/runtime/vulkan.inc");
+EMBED(runtime_gbm, "driver/export/runtime/gbm.inc");
+EMBED(runtime_gpu_memory, "driver/exec/gpu_memory.h");
+EMBED(runtime_leaks, "driver/export/runtime/leaks.inc");
 
-extern const char support_leaks[], support_verdict[], support_model[], support_slack[],
-    support_timing[], support_gl[], support_egl[], support_glx[], support_cl[], support_cuda[],
-    support_vulkan[], support_gbm[], support_gpu_memory[];
+extern const char runtime_leaks[], runtime_verdict[], runtime_model[], runtime_slack[],
+    runtime_timing[], runtime_gl[], runtime_egl[], runtime_glx[], runtime_cl[], runtime_cuda[],
+    runtime_vulkan[], runtime_gbm[], runtime_gpu_memory[];
 
 #define PIECE "//: "
 
-void support_select(Vocabulary *vocabulary, Text *text) {
-    const char *const files[] = {support_verdict, support_model,  support_slack, support_timing,
-                                 support_gl,      support_egl,    support_glx,   support_cl,
-                                 support_cuda,    support_vulkan, support_gbm,   support_gpu_memory,
-                                 support_leaks};
+void runtime_select(Vocabulary *vocabulary, Text *text) {
+    const char *const files[] = {runtime_verdict, runtime_model,  runtime_slack, runtime_timing,
+                                 runtime_gl,      runtime_egl,    runtime_glx,   runtime_cl,
+                                 runtime_cuda,    runtime_vulkan, runtime_gbm,   runtime_gpu_memory,
+                                 runtime_leaks};
     LIST(const char *) pieces = {0};
     LIST(char *) chosen = {0};
     for (size_t i = 0; i < COUNT_OF(files); i++)

@@ -5,4 +5,4 @@
 #include "driver/export/c_text.h"
 
 /* Adds the pieces that code with this vocabulary needs, and their words to the vocabulary. */
-void support_select(Vocabulary *vocabulary, Text *text);
+void runtime_select(Vocabulary *vocabulary, Text *text);

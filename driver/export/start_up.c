@@ -19,13 +19,13 @@ static void add_call(Text *text, const char *function, const char *device, const
     text_format(text, "%s);\n", more);
 }
 
-void start_up_open(const Scribe *scribe, const ExportOptions *options, Text *text) {
+void start_up_open(const Recorder *recorder, const ExportOptions *options, Text *text) {
     static const char *const openers[PLATFORM_COUNT] = {[PLATFORM_DEVICE] = "open_egl_device",
                                                         [PLATFORM_SURFACELESS] =
                                                             "open_egl_surfaceless",
                                                         [PLATFORM_GBM] = "open_egl_gbm",
                                                         [PLATFORM_GLX] = "open_glx"};
-    const Program *program = scribe->plan->program;
+    const Program *program = recorder->plan->program;
     BridgeSet shared = program_bridges(program);
     unsigned used = program_used_apis(program) | (shared & ONLY(EGL_STREAM) ? 1U << API_GL : 0);
     if (options->refused_call) {
@@ -42,7 +42,7 @@ void start_up_open(const Scribe *scribe, const ExportOptions *options, Text *tex
         add_call(text, "open_opencl", options->devices[API_CL], "");
     if (used >> API_CL & 1U && shared & ONLY(CL_EGL))
         text_add(text, "    require_cl(\"cl_khr_egl_image\");\n");
-    if (scribe->extensions.count)
+    if (recorder->extensions.count)
         text_add(text, "    find_cl_extensions();\n");
     if (used >> API_CUDA & 1U)
         add_call(text, "open_cuda", options->devices[API_CUDA], "");
@@ -52,8 +52,8 @@ void start_up_open(const Scribe *scribe, const ExportOptions *options, Text *tex
         text_add(text, "    open_node_of_display();\n");
 }
 
-void start_up_require(const Scribe *scribe, Text *text) {
-    const Program *program = scribe->plan->program;
+void start_up_require(const Recorder *recorder, Text *text) {
+    const Program *program = recorder->plan->program;
     AbilitySet needs = 0;
     bool maps = false;
     for (size_t i = 0; i < program->step_count; i++)

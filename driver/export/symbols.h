@@ -1,4 +1,4 @@
-/* What stands for handles in a rehearsal. A symbol is a number that no call is otherwise given,
+/* What stands for handles in a dry run. A symbol is a number that no call is otherwise given,
  * and an offset may be added to a wide one. Variables are named last, when it is known which are
  * used; until then, text has marks in their places. Private to driver/export/. */
 #pragma once
@@ -12,7 +12,7 @@ typedef struct {
     char *text;           /* the expression, or the name that the variable would like */
     bool is_named;        /* after something in the program, and not only after its kind */
     size_t size;          /* of the memory that the file allocates for it, or 0 */
-    const uint8_t *bytes; /* where that memory is in this run of the rehearsal, or NULL */
+    const uint8_t *bytes; /* where that memory is in this run of the dry run, or NULL */
     bool is_used;
 } Symbol;
 

@@ -14,7 +14,7 @@ static cl_command_queue queue_of(const Strike *strike) {
 
 static cl_context context_of(const Strike *strike) {
     cl_context context = NULL;
-    door_clGetCommandQueueInfo(strike->below, queue_of(strike), CL_QUEUE_CONTEXT,
+    call_clGetCommandQueueInfo(strike->below, queue_of(strike), CL_QUEUE_CONTEXT,
                                sizeof(cl_context), &context, NULL);
     return context;
 }
@@ -29,25 +29,25 @@ bool cl_ignore_wait_list(Strike *strike) {
 
 bool cl_return_early(Strike *strike) {
     cl_command_queue queue = NULL;
-    door_clGetEventInfo(strike->below, *(const cl_event *)strike->arguments[1],
+    call_clGetEventInfo(strike->below, *(const cl_event *)strike->arguments[1],
                         CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
     if (queue)
-        door_clFlush(strike->below, queue);
+        call_clFlush(strike->below, queue);
     return drop_call(strike);
 }
 
 bool cl_only_flush(Strike *strike) {
-    door_clFlush(strike->below, queue_of(strike));
+    call_clFlush(strike->below, queue_of(strike));
     return drop_call(strike);
 }
 
 bool cl_complete_early(Strike *strike) {
     Word *list = cl_wait_list_of(strike->call, strike->arguments);
     cl_int status = 0;
-    cl_event early = door_clCreateUserEvent(strike->below, context_of(strike), &status);
+    cl_event early = call_clCreateUserEvent(strike->below, context_of(strike), &status);
     if (!early)
         return false;
-    door_clSetUserEventStatus(strike->below, early, CL_COMPLETE);
+    call_clSetUserEventStatus(strike->below, early, CL_COMPLETE);
     *(cl_event *)list[EVENT] = early;
     list[EVENT] = 0;
     return true;
@@ -58,28 +58,28 @@ bool cl_complete_early(Strike *strike) {
 bool cl_use_wrong_queue(Strike *strike) {
     if (strike->step->churn == CHURN_LATE_EVENT)
         return false;
-    Door *below = strike->below;
+    Dispatch *below = strike->below;
     cl_device_id device = NULL;
     cl_int status = 0;
-    door_clGetCommandQueueInfo(below, queue_of(strike), CL_QUEUE_DEVICE, sizeof(cl_device_id),
+    call_clGetCommandQueueInfo(below, queue_of(strike), CL_QUEUE_DEVICE, sizeof(cl_device_id),
                                &device, NULL);
     cl_command_queue wrong =
-        door_clCreateCommandQueue(below, context_of(strike), device, 0, &status);
+        call_clCreateCommandQueue(below, context_of(strike), device, 0, &status);
     if (!wrong)
         return false;
     /* The wait list may name earlier commands of the right one. */
-    door_clFlush(below, queue_of(strike));
+    call_clFlush(below, queue_of(strike));
     strike->arguments[0] = (Word)wrong;
     strike_answer(strike, strike->call->invoke(strike->arguments));
-    door_clFinish(below, wrong);
-    door_clReleaseCommandQueue(below, wrong);
+    call_clFinish(below, wrong);
+    call_clReleaseCommandQueue(below, wrong);
     return true;
 }
 
 /* A marker takes its place, so that its waits and its event still order what they did. */
 bool cl_lose_command(Strike *strike) {
     const Word *list = cl_wait_list_of(strike->call, strike->arguments);
-    return strike_answer(strike, (Word)door_clEnqueueMarkerWithWaitList(
+    return strike_answer(strike, (Word)call_clEnqueueMarkerWithWaitList(
                                      strike->below, queue_of(strike), (cl_uint)list[WAIT_COUNT],
                                      (const cl_event *)list[WAITS], (cl_event *)list[EVENT]));
 }
@@ -123,7 +123,7 @@ bool cl_zero_first_byte(Strike *strike) {
         return false;
     strike_answer(strike, strike->call->invoke(strike->arguments));
     if ((cl_int)strike->result == CL_SUCCESS)
-        door_clEnqueueFillBuffer(strike->below, queue_of(strike),
+        call_clEnqueueFillBuffer(strike->below, queue_of(strike),
                                  *(const cl_mem *)strike->arguments[2], &zero, 1, 0, 1, 0, NULL,
                                  NULL);
     return true;

@@ -24,8 +24,8 @@ bool cuda_use_wrong_stream(Strike *strike) {
 }
 
 void cuda_drain_wrong_streams(const Call *call) {
-    if (call == &call_cuStreamSynchronize)
-        call_cuCtxSynchronize.invoke(NULL);
+    if (call == &info_cuStreamSynchronize)
+        info_cuCtxSynchronize.invoke(NULL);
 }
 
 /* The work comes too soon and never too late, when its memory might no longer be mapped. */
@@ -33,18 +33,18 @@ bool cuda_run_on_wrong_stream(Strike *strike) {
     if (!cuda_use_wrong_stream(strike))
         return false;
     strike_answer(strike, strike->call->invoke(strike->arguments));
-    door_cuStreamSynchronize(strike->below, CU_STREAM_PER_THREAD);
+    call_cuStreamSynchronize(strike->below, CU_STREAM_PER_THREAD);
     return true;
 }
 
 /* The same on a stream that waits for no other, as the thread's own does for the legacy one. */
 bool cuda_run_unblocked(Strike *strike) {
     CUstream wrong = NULL;
-    if (door_cuStreamCreate(strike->below, &wrong, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS)
+    if (call_cuStreamCreate(strike->below, &wrong, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS)
         return false;
     invoke_with(strike, strike->fault->argument, wrong);
-    door_cuStreamSynchronize(strike->below, wrong);
-    door_cuStreamDestroy(strike->below, wrong);
+    call_cuStreamSynchronize(strike->below, wrong);
+    call_cuStreamDestroy(strike->below, wrong);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* The faults that the self-test plants at the doorway. Each makes a sound driver behave like one
+/* The faults that the self-test plants at the dispatcher. Each makes a sound driver behave like one
  * with a bug, and acts only on a program's own steps: never on set-up, a witness or a drain. */
 #pragma once
 
@@ -27,7 +27,7 @@ typedef struct {
     bool serial;      /* the run has a wait after every step, and only one thread */
     bool accompanied; /* another thread is in the driver */
     Word *memory;     /* FAULT_MEMORY_WORDS of the lane's, which last from call to call */
-    Door *below;      /* for the fault's own calls, which nothing above it sees */
+    Dispatch *below;  /* for the fault's own calls, which nothing above it sees */
     bool answered;    /* the call is not to be made, and has this result: */
     Word result;
 } Strike;

@@ -5,13 +5,13 @@
 bool gl_return_early(Strike *strike) {
     const Call *call = strike->call;
     if (action_has(strike->step->action, TRAIT_FLUSHES))
-        door_glFlush(strike->below);
-    return strike_answer(strike, call == &call_glClientWaitSync    ? GL_CONDITION_SATISFIED
-                                 : call == &call_eglClientWaitSync ? EGL_CONDITION_SATISFIED
+        call_glFlush(strike->below);
+    return strike_answer(strike, call == &info_glClientWaitSync    ? GL_CONDITION_SATISFIED
+                                 : call == &info_eglClientWaitSync ? EGL_CONDITION_SATISFIED
                                                                    : EGL_TRUE);
 }
 
 bool gl_only_flush(Strike *strike) {
-    door_glFlush(strike->below);
+    call_glFlush(strike->below);
     return drop_call(strike);
 }

@@ -92,14 +92,14 @@ static void fire(Planter *planter, uint32_t lane, Strike *strike) {
 }
 
 static void try_to_strike(Planter *planter, Place place, Strike *strike) {
-    bool serial = planter->beacon->alone;
-    uint32_t lane = serial ? planter->beacon->lone_lane : place.lane;
+    bool serial = planter->breadcrumb->alone;
+    uint32_t lane = serial ? planter->breadcrumb->lone_lane : place.lane;
     const Plan *plan = planter->plans[lane];
     if (!plan || place.operation >= plan->count)
         return;
     const Operation *operation = &plan->operations[place.operation];
-    Beacon beacon = {0};
-    Door below = {.beacon = &beacon, .clean_ups = 1};
+    Breadcrumb breadcrumb = {0};
+    Dispatch below = {.breadcrumb = &breadcrumb, .clean_ups = 1};
     strike->plan = plan;
     strike->serial = serial;
     strike->time = place.operation;
@@ -111,12 +111,12 @@ static void try_to_strike(Planter *planter, Place place, Strike *strike) {
     strike->below = NULL;
 }
 
-static Word intercept(Door *door, const Call *call, Word *arguments) {
-    Planter *planter = door->intercept_context;
+static Word intercept(Dispatch *dispatch, const Call *call, Word *arguments) {
+    Planter *planter = dispatch->intercept_context;
     Strike strike = {planter->fault, call, arguments, .accompanied = planter->in_driver++ > 0};
-    Place place = door->beacon->place;
+    Place place = dispatch->breadcrumb->place;
     /* A driver refuses an invalid call before it gets to where these faults are. */
-    if (place.phase == PHASE_STEPS && !door->refusal)
+    if (place.phase == PHASE_STEPS && !dispatch->refusal)
         try_to_strike(planter, place, &strike);
     else if (place.phase > PHASE_STEPS && planter->fault->harm == HARM_ORDER)
         cuda_drain_wrong_streams(call);
@@ -125,10 +125,10 @@ static Word intercept(Door *door, const Call *call, Word *arguments) {
     return result;
 }
 
-void planter_attach(Planter *planter, Door *door) {
-    planter->beacon = door->beacon;
-    door->intercept = intercept;
-    door->intercept_context = planter;
+void planter_attach(Planter *planter, Dispatch *dispatch) {
+    planter->breadcrumb = dispatch->breadcrumb;
+    dispatch->intercept = intercept;
+    dispatch->intercept_context = planter;
 }
 
 void planter_watch(Planter *planter, uint32_t lane, const Plan *plan) {
@@ -137,27 +137,27 @@ void planter_watch(Planter *planter, uint32_t lane, const Plan *plan) {
         planter->strikes->steps[lane][false][i] = planter->strikes->steps[lane][true][i] = 0;
 }
 
-static void note_need(void *problem, uint32_t line __attribute__((unused)), const char *need) {
-    refuse(problem, 0, "it needs %s", need);
+static void note_need(void *error, uint32_t line __attribute__((unused)), const char *need) {
+    error_set(error, 0, "it needs %s", need);
 }
 
-static bool read_directed(const char *body, Profile profile, Program *program, Problem *problem) {
+static bool read_directed(const char *body, Profile profile, Program *program, Error *error) {
     char *text =
         string_format("fencepost 1\ncheck end\nprofile %s\n%send\n", profile_names[profile], body);
-    bool legal = legality_parse(text, strlen(text), program, problem);
+    bool legal = legality_parse(text, strlen(text), program, error);
     free(text);
     return legal;
 }
 
 bool fault_directed(const Fault *fault, const Capabilities *capabilities, Program *program,
-                    Problem *problem) {
+                    Error *error) {
     const char *const bodies[] = {fault->directed, fault->instead};
-    Problem later;
+    Error later;
     for (size_t i = 0; i < COUNT_OF(bodies) && bodies[i]; i++) {
         /* The first obstacle is the one to tell of. */
-        for (Profile profile = 0; profile < PROFILE_COUNT; profile++, problem = &later) {
-            if (read_directed(bodies[i], profile, program, problem) &&
-                capabilities_suffice(capabilities, program, note_need, problem))
+        for (Profile profile = 0; profile < PROFILE_COUNT; profile++, error = &later) {
+            if (read_directed(bodies[i], profile, program, error) &&
+                capabilities_suffice(capabilities, program, note_need, error))
                 return true;
             program_free(program);
         }

@@ -1,4 +1,5 @@
-/* Puts one fault under a door, and notes the steps at which it fires. Calls may come on any thread.
+/* Puts one fault under a dispatcher, and notes the steps at which it fires. Calls may come on any
+ * thread.
  */
 #pragma once
 
@@ -20,13 +21,13 @@ typedef struct {
     Strikes *strikes;
     uint64_t seed;
     bool certain; /* a rare fault takes every chance */
-    const Beacon *beacon;
+    const Breadcrumb *breadcrumb;
     const Plan *plans[MAX_LANES];
     atomic_uint in_driver;
     Word memory[MAX_LANES][FAULT_MEMORY_WORDS];
 } Planter;
 
-void planter_attach(Planter *planter, Door *door);
+void planter_attach(Planter *planter, Dispatch *dispatch);
 /* Each lane of a batch is named before it runs. The fault leaves any other alone. */
 void planter_watch(Planter *planter, uint32_t lane, const Plan *plan);
 
@@ -37,4 +38,4 @@ static inline bool strikes_have(const Strikes *strikes, uint32_t lane, bool seri
 /* The fault's directed program, in a profile that the device can run it in. The caller frees it.
  * False, with what the device lacks, if there is none. */
 bool fault_directed(const Fault *fault, const Capabilities *capabilities, Program *program,
-                    Problem *problem);
+                    Error *error);

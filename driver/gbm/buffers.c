@@ -26,88 +26,89 @@ uint32_t dma_buf_fourcc(Format format) {
     return fourcc;
 }
 
-static void read_layout(Door *door, DmaBuf *buffer) {
-    buffer->modifier = door_gbm_bo_get_modifier(door, buffer->bo);
-    int count = door_gbm_bo_get_plane_count(door, buffer->bo);
+static void read_layout(Dispatch *dispatch, DmaBuf *buffer) {
+    buffer->modifier = call_gbm_bo_get_modifier(dispatch, buffer->bo);
+    int count = call_gbm_bo_get_plane_count(dispatch, buffer->bo);
     if (count < 1 || count > GBM_MAX_PLANES) {
-        door_fail(door, "gbm_bo_get_plane_count", "the count is impossible", NULL);
+        dispatch_fail(dispatch, "gbm_bo_get_plane_count", "the count is impossible", NULL);
         return;
     }
     buffer->plane_count = count;
     for (int plane = 0; plane < count; plane++) {
-        buffer->offsets[plane] = door_gbm_bo_get_offset(door, buffer->bo, plane);
-        buffer->pitches[plane] = door_gbm_bo_get_stride_for_plane(door, buffer->bo, plane);
+        buffer->offsets[plane] = call_gbm_bo_get_offset(dispatch, buffer->bo, plane);
+        buffer->pitches[plane] = call_gbm_bo_get_stride_for_plane(dispatch, buffer->bo, plane);
     }
 }
 
-static void export_by_gbm(Door *door, DmaBuf *buffer) {
-    buffer->fd = door_gbm_bo_get_fd(door, buffer->bo);
+static void export_by_gbm(Dispatch *dispatch, DmaBuf *buffer) {
+    buffer->fd = call_gbm_bo_get_fd(dispatch, buffer->bo);
     if (buffer->fd < 0)
-        door_fail(door, "gbm_bo_get_fd", "no result", NULL);
-    buffer->has_fd = !door->failed;
+        dispatch_fail(dispatch, "gbm_bo_get_fd", "no result", NULL);
+    buffer->has_fd = !dispatch->failed;
 }
 
-static void export_by_prime(Door *door, struct gbm_device *gbm, DmaBuf *buffer) {
-    PrimeHandle prime = {door_gbm_bo_get_handle(door, buffer->bo), O_RDWR | O_CLOEXEC};
-    door_ioctl(door, door_gbm_device_get_fd(door, gbm), PRIME_HANDLE_TO_FD, &prime);
+static void export_by_prime(Dispatch *dispatch, struct gbm_device *gbm, DmaBuf *buffer) {
+    PrimeHandle prime = {call_gbm_bo_get_handle(dispatch, buffer->bo), O_RDWR | O_CLOEXEC};
+    call_ioctl(dispatch, call_gbm_device_get_fd(dispatch, gbm), PRIME_HANDLE_TO_FD, &prime);
     buffer->fd = prime.fd;
-    buffer->has_fd = !door->failed;
+    buffer->has_fd = !dispatch->failed;
 }
 
-static void map(Door *door, DmaBuf *buffer, uint32_t texel_size) {
+static void map(Dispatch *dispatch, DmaBuf *buffer, uint32_t texel_size) {
     /* A driver that knows no modifiers has still promised GBM_BO_USE_LINEAR. */
     if (buffer->plane_count != 1 ||
         (buffer->modifier != MODIFIER_LINEAR && buffer->modifier != MODIFIER_UNKNOWN))
-        door_fail(door, "gbm_bo_create", "the buffer is not linear", NULL);
+        dispatch_fail(dispatch, "gbm_bo_create", "the buffer is not linear", NULL);
     size_t size = buffer->offsets[0] + (size_t)buffer->pitches[0] * (buffer->height - 1) +
                   (size_t)buffer->width * texel_size;
-    void *mapping = door_mmap(door, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, buffer->fd, 0);
+    void *mapping =
+        call_mmap(dispatch, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, buffer->fd, 0);
     if (mapping == MAP_FAILED) {
-        door_fail(door, "mmap", strerror(errno), NULL);
+        dispatch_fail(dispatch, "mmap", strerror(errno), NULL);
         return;
     }
     buffer->mapping = mapping;
     buffer->mapping_size = size;
 }
 
-DmaBuf dma_buf_create(Door *door, struct gbm_device *gbm, Format format, uint32_t width,
+DmaBuf dma_buf_create(Dispatch *dispatch, struct gbm_device *gbm, Format format, uint32_t width,
                       uint32_t height, DmaBufKind kind) {
     DmaBuf buffer = {.width = width, .height = height, .fourcc = dma_buf_fourcc(format)};
     uint32_t usage = GBM_BO_USE_RENDERING | (kind == DMA_BUF_FREE ? 0 : GBM_BO_USE_LINEAR);
-    buffer.bo = door_gbm_bo_create(door, gbm, width, height, buffer.fourcc, usage);
+    buffer.bo = call_gbm_bo_create(dispatch, gbm, width, height, buffer.fourcc, usage);
     if (kind == DMA_BUF_MAPPED_PRIME)
-        export_by_prime(door, gbm, &buffer);
+        export_by_prime(dispatch, gbm, &buffer);
     else
-        export_by_gbm(door, &buffer);
-    read_layout(door, &buffer);
+        export_by_gbm(dispatch, &buffer);
+    read_layout(dispatch, &buffer);
     if (kind >= DMA_BUF_MAPPED)
-        map(door, &buffer, format_texel_size(format));
+        map(dispatch, &buffer, format_texel_size(format));
     return buffer;
 }
 
-void dma_buf_sync(Door *door, const DmaBuf *buffer, uint64_t flags) {
+void dma_buf_sync(Dispatch *dispatch, const DmaBuf *buffer, uint64_t flags) {
     struct dma_buf_sync sync = {flags};
-    if (door->script)
-        script_line(door, "sync_dma_buf(&$w, DMA_BUF_SYNC_$s | DMA_BUF_SYNC_$s);", buffer->variable,
-                    flags & DMA_BUF_SYNC_END ? "END" : "START",
+    if (dispatch->script)
+        script_line(dispatch, "sync_dma_buf(&$w, DMA_BUF_SYNC_$s | DMA_BUF_SYNC_$s);",
+                    buffer->variable, flags & DMA_BUF_SYNC_END ? "END" : "START",
                     !(flags & DMA_BUF_SYNC_WRITE) ? "READ"
                     : flags & DMA_BUF_SYNC_READ   ? "RW"
                                                   : "WRITE");
     else
-        door_ioctl(door, buffer->fd, DMA_BUF_IOCTL_SYNC, &sync);
+        call_ioctl(dispatch, buffer->fd, DMA_BUF_IOCTL_SYNC, &sync);
 }
 
-void dma_buf_destroy(Door *door, DmaBuf *buffer) {
+void dma_buf_destroy(Dispatch *dispatch, DmaBuf *buffer) {
     if (buffer->variable) {
-        script_line(door, "destroy_dma_buf(&$w);", buffer->variable);
+        script_line(dispatch, "destroy_dma_buf(&$w);", buffer->variable);
         return;
     }
     if (buffer->mapping)
-        door_munmap(door, buffer->mapping, buffer->mapping_size);
+        call_munmap(dispatch, buffer->mapping, buffer->mapping_size);
     /* EGL has a reference of its own, and has not taken ours (DMA-1). */
     if (buffer->has_fd)
         close(buffer->fd);
     if (buffer->bo)
-        door_gbm_bo_destroy(door, buffer->bo);
+        call_gbm_bo_destroy(dispatch, buffer->bo);
     *buffer = (DmaBuf){0};
 }

@@ -28,15 +28,15 @@ typedef struct {
     int fd;
     uint8_t *mapping;
     size_t mapping_size;
-    Word variable; /* in a rehearsal, that of the exported file */
+    Word variable; /* in a dry run, that of the exported file */
 } DmaBuf;
 
 /* The DRM format with the same bytes, or 0 if there is none. */
 uint32_t dma_buf_fourcc(Format format);
-/* The caller destroys the result, even if the door has failed. */
-DmaBuf dma_buf_create(Door *door, struct gbm_device *gbm, Format format, uint32_t width,
+/* The caller destroys the result, even if the dispatcher has failed. */
+DmaBuf dma_buf_create(Dispatch *dispatch, struct gbm_device *gbm, Format format, uint32_t width,
                       uint32_t height, DmaBufKind kind);
 /* Takes the flags of DMA_BUF_IOCTL_SYNC. */
-void dma_buf_sync(Door *door, const DmaBuf *buffer, uint64_t flags);
-/* The door must be open, or in a clean-up. */
-void dma_buf_destroy(Door *door, DmaBuf *buffer);
+void dma_buf_sync(Dispatch *dispatch, const DmaBuf *buffer, uint64_t flags);
+/* The dispatcher must be open, or in a clean-up. */
+void dma_buf_destroy(Dispatch *dispatch, DmaBuf *buffer);

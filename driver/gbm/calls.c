@@ -20,16 +20,16 @@ static const char *system_error(Failing failing, int code) {
 
 #define CALL(type, name, failing, ...)                                                             \
     static __typeof__(&(name)) entry_##name;                                                       \
-    DEFINE_CALL(type, call_##name, #name, failing, errno_error,                                    \
+    DEFINE_CALL(type, info_##name, #name, failing, errno_error,                                    \
                 (errno = 0, INVOKE(entry_##name, __VA_ARGS__)), __VA_ARGS__)
 #define VOID(name, ...)                                                                            \
     static __typeof__(&(name)) entry_##name;                                                       \
-    DEFINE_CALL(void, call_##name, #name, FAILS_SILENTLY, errno_error,                             \
+    DEFINE_CALL(void, info_##name, #name, FAILS_SILENTLY, errno_error,                             \
                 (INVOKE(entry_##name, __VA_ARGS__), 0), __VA_ARGS__)
 /* The result is a union, of which DRM uses 32 bits. */
 #define HANDLE(name, ...)                                                                          \
     static __typeof__(&(name)) entry_##name;                                                       \
-    DEFINE_CALL(uint32_t, call_##name, #name, FAILS_SILENTLY, errno_error,                         \
+    DEFINE_CALL(uint32_t, info_##name, #name, FAILS_SILENTLY, errno_error,                         \
                 INVOKE(entry_##name, __VA_ARGS__).u32, __VA_ARGS__)
 /* A dma-buf's ioctl is to be repeated after either error, and libFuzzer's alarm causes the first.
  */
@@ -43,7 +43,7 @@ static const char *system_error(Failing failing, int code) {
         result;                                                                                    \
     })
 #define SYSTEM(type, name, failing, ...)                                                           \
-    DEFINE_CALL(type, call_##name, #name, failing, system_error,                                   \
+    DEFINE_CALL(type, info_##name, #name, failing, system_error,                                   \
                 REPEATING(INVOKE(name, __VA_ARGS__)), __VA_ARGS__)
 #include "driver/gbm/calls.def"
 #undef CALL
@@ -51,7 +51,7 @@ static const char *system_error(Failing failing, int code) {
 #undef HANDLE
 #undef SYSTEM
 
-bool gbm_calls_load(Problem *problem) {
+bool gbm_calls_load(Error *error) {
     static const EntryPoint entries[] = {
 #define CALL(type, name, ...) {#name, &entry_##name},
 #define VOID(name, ...) {#name, &entry_##name},
@@ -59,5 +59,5 @@ bool gbm_calls_load(Problem *problem) {
 #define SYSTEM(...)
 #include "driver/gbm/calls.def"
     };
-    return library_load("libgbm.so.1", entries, COUNT_OF(entries), problem);
+    return library_load("libgbm.so.1", entries, COUNT_OF(entries), error);
 }

@@ -1,4 +1,4 @@
-/* door_gbm_bo_destroy(door, bo) and the like, for every row of calls.def. */
+/* call_gbm_bo_destroy(dispatcher, bo) and the like, for every row of calls.def. */
 #pragma once
 
 #include "base/error.h"
@@ -8,11 +8,11 @@
 #include <sys/types.h>
 
 /* Finds libgbm and its functions. No GBM call may be made until this has succeeded. */
-bool gbm_calls_load(Problem *problem);
+bool gbm_calls_load(Error *error);
 
-#define CALL(type, name, failing, ...) DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)
-#define VOID(name, ...) DECLARE_CALL(void, door_##name, call_##name, __VA_ARGS__)
-#define HANDLE(name, ...) DECLARE_CALL(uint32_t, door_##name, call_##name, __VA_ARGS__)
+#define CALL(type, name, failing, ...) DECLARE_CALL(type, call_##name, info_##name, __VA_ARGS__)
+#define VOID(name, ...) DECLARE_CALL(void, call_##name, info_##name, __VA_ARGS__)
+#define HANDLE(name, ...) DECLARE_CALL(uint32_t, call_##name, info_##name, __VA_ARGS__)
 #define SYSTEM CALL
 #include "driver/gbm/calls.def"
 #undef CALL

@@ -33,8 +33,8 @@ static const char *gl_error(Failing failing, int code) {
 }
 
 #define CALL(type, name, failing, ...)                                                             \
-    DEFINE_CALL(type, call_##name, #name, failing, gl_error, INVOKE(name, __VA_ARGS__), __VA_ARGS__)
+    DEFINE_CALL(type, info_##name, #name, failing, gl_error, INVOKE(name, __VA_ARGS__), __VA_ARGS__)
 #define VOID(name, ...)                                                                            \
-    DEFINE_CALL(void, call_##name, #name, FAILS_GL_ERROR, gl_error,                                \
+    DEFINE_CALL(void, info_##name, #name, FAILS_GL_ERROR, gl_error,                                \
                 (INVOKE(name, __VA_ARGS__), 0), __VA_ARGS__)
 #include "driver/gl/calls.def"

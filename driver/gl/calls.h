@@ -1,4 +1,4 @@
-/* door_glFinish(door) and the like, for every row of calls.def. */
+/* call_glFinish(dispatcher) and the like, for every row of calls.def. */
 #pragma once
 
 #include "driver/dispatch/call_table.h"
@@ -6,8 +6,8 @@
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 
-#define CALL(type, name, failing, ...) DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)
-#define VOID(name, ...) DECLARE_CALL(void, door_##name, call_##name, __VA_ARGS__)
+#define CALL(type, name, failing, ...) DECLARE_CALL(type, call_##name, info_##name, __VA_ARGS__)
+#define VOID(name, ...) DECLARE_CALL(void, call_##name, info_##name, __VA_ARGS__)
 #include "driver/gl/calls.def"
 #undef CALL
 #undef VOID

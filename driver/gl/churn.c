@@ -12,68 +12,68 @@ static void bind_operands(Lane *lane, const Step *step) {
 /* Moves the timeline to another context, with no wait on the host (GL-5, GL-8, GL-9). Errors are
  * kept by context, so the old one's is taken first. */
 static void pass_to(Lane *lane, uint8_t timeline, GlContext *context) {
-    Door *door = lane->door;
-    door_glMemoryBarrier(door, GL_ALL_BARRIER_BITS);
-    GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-    door_glFlush(door);
-    door_glGetError(door);
+    Dispatch *dispatch = lane->dispatch;
+    call_glMemoryBarrier(dispatch, GL_ALL_BARRIER_BITS);
+    GLsync fence = call_glFenceSync(dispatch, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    call_glFlush(dispatch);
+    call_glGetError(dispatch);
     lane->gl->contexts[timeline] = context;
     /* Also after a failure, or this thread would keep a context that is to go. */
-    door_begin_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
     gl_enter(lane, timeline);
     if (fence) {
-        door_glWaitSync(door, fence, 0, GL_TIMEOUT_IGNORED);
-        door_glDeleteSync(door, fence);
+        call_glWaitSync(dispatch, fence, 0, GL_TIMEOUT_IGNORED);
+        call_glDeleteSync(dispatch, fence);
     }
-    door_end_clean_up(door);
+    dispatch_end_clean_up(dispatch);
 }
 
-static void in_a_new_context(Lane *lane, const Operation *operation, Performer *perform) {
+static void in_a_new_context(Lane *lane, const Operation *operation, StepFn *perform) {
     const Step *step = &operation->step;
     GlContext *lasting = lane->gl->contexts[step->timeline];
     GlContext brief;
     gl_enter(lane, step->timeline);
-    if (!gl_create_twin(lane->door, lasting, &brief))
+    if (!gl_create_twin(lane->dispatch, lasting, &brief))
         return;
     pass_to(lane, step->timeline, &brief);
-    gl_set_defaults(lane->door, brief.profile);
+    gl_set_defaults(lane->dispatch, brief.profile);
     bind_operands(lane, step);
     perform(lane, operation);
     /* Mesa keeps a dead context's framebuffers, and a long campaign cannot spare their images. */
-    gl_attach_texture(lane->door, GL_READ_FRAMEBUFFER, 0);
-    gl_attach_texture(lane->door, GL_DRAW_FRAMEBUFFER, 0);
+    gl_attach_texture(lane->dispatch, GL_READ_FRAMEBUFFER, 0);
+    gl_attach_texture(lane->dispatch, GL_DRAW_FRAMEBUFFER, 0);
     pass_to(lane, step->timeline, lasting);
-    gl_destroy_twin(lane->door, &brief);
+    gl_destroy_twin(lane->dispatch, &brief);
     bind_operands(lane, step);
 }
 
 /* A sibling outlasts the step that replaces its source's storage, and is then written. That must
  * not reach the new storage (LIFE-10). */
-static void leave_an_orphan(Lane *lane, const Operation *operation, Performer *perform) {
+static void leave_an_orphan(Lane *lane, const Operation *operation, StepFn *perform) {
     /* An ordinary number in every format. */
     static const uint32_t scrawl[4] = {0x3c3c3c3c, 0x3c3c3c3c, 0x3c3c3c3c, 0x3c3c3c3c};
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     const Step *step = &operation->step;
     Region corner = step->target;
     corner.width = corner.height = 1;
-    if (door->script) {
-        script_block(door, scrawl, sizeof scrawl, "scrawl");
-        script_line(door, "memset($p, 0x3c, $w);", scrawl, sizeof scrawl);
+    if (dispatch->script) {
+        script_block(dispatch, scrawl, sizeof scrawl, "scrawl");
+        script_line(dispatch, "memset($p, 0x3c, $w);", scrawl, sizeof scrawl);
     }
     gl_enter(lane, step->timeline);
     /* Making a sibling may discard texels that earlier steps are still to read (IMG-2). */
-    door_glFinish(door);
-    GLuint orphan = gl_new_sibling(door, gl_image_of(lane, corner.object));
+    call_glFinish(dispatch);
+    GLuint orphan = gl_new_sibling(dispatch, gl_image_of(lane, corner.object));
     perform(lane, operation);
-    gl_upload(door, (GlImage){orphan, SHAPE_2D}, corner,
+    gl_upload(dispatch, (GlImage){orphan, SHAPE_2D}, corner,
               gl_format(lane_object(lane, corner)->format), scrawl);
-    door_begin_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
     gl_enter(lane, step->timeline);
-    door_glDeleteTextures(door, 1, &orphan);
-    door_end_clean_up(door);
+    call_glDeleteTextures(dispatch, 1, &orphan);
+    dispatch_end_clean_up(dispatch);
 }
 
-void gl_churn(Lane *lane, const Operation *operation, Performer *perform) {
+void gl_churn(Lane *lane, const Operation *operation, StepFn *perform) {
     if (operation->step.churn == CHURN_ORPHAN)
         leave_an_orphan(lane, operation, perform);
     else
@@ -82,6 +82,6 @@ void gl_churn(Lane *lane, const Operation *operation, Performer *perform) {
 
 void gl_drop_view(Lane *lane, size_t view) {
     gl_enter_home(lane, lane->program->views[view].of.object);
-    door_glDeleteTextures(lane->door, 1, &lane->gl->views[view]);
+    call_glDeleteTextures(lane->dispatch, 1, &lane->gl->views[view]);
     lane->gl->views[view] = 0;
 }

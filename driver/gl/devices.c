@@ -10,54 +10,54 @@
 
 static GlDisplay listed[MAX_DEVICES];
 
-static const char *get_string(Door *door, GLenum name) {
-    const char *string = (const char *)door_glGetString(door, name);
+static const char *get_string(Dispatch *dispatch, GLenum name) {
+    const char *string = (const char *)call_glGetString(dispatch, name);
     return string ? string : "";
 }
 
 /* libepoxy ends the process if it has to load the library itself, and cannot. */
-static bool can_call(Platform platform, Profile profile, Problem *problem) {
+static bool can_call(Platform platform, Profile profile, Error *error) {
     return profile == PROFILE_CORE || platform == PLATFORM_GLX ||
-           library_load("libGLESv2.so.2", NULL, 0, problem);
+           library_load("libGLESv2.so.2", NULL, 0, error);
 }
 
-static bool describe_profile(Door *door, const GlDisplay *display, Profile profile,
-                             DeviceInfo *info, Problem *problem) {
+static bool describe_profile(Dispatch *dispatch, const GlDisplay *display, Profile profile,
+                             DeviceInfo *info, Error *error) {
     const WindowSystem *system = window_system(display->platform);
-    if (!can_call(display->platform, profile, problem))
+    if (!can_call(display->platform, profile, error))
         return false;
     /* NVIDIA's 580 corrupts memory after a context that does not flush on release is destroyed
      * (corpus/known/standalone/). So this one flushes. */
-    void *context = system->create_context(door, display, profile, NULL, false);
-    system->make_current(door, display, profile, context);
+    void *context = system->create_context(dispatch, display, profile, NULL, false);
+    system->make_current(dispatch, display, profile, context);
     *info = (DeviceInfo){0};
-    string_copy_plain(info->vendor, sizeof info->vendor, get_string(door, GL_VENDOR));
-    string_copy_plain(info->name, sizeof info->name, get_string(door, GL_RENDERER));
-    string_copy_plain(info->version, sizeof info->version, get_string(door, GL_VERSION));
+    string_copy_plain(info->vendor, sizeof info->vendor, get_string(dispatch, GL_VENDOR));
+    string_copy_plain(info->name, sizeof info->name, get_string(dispatch, GL_RENDERER));
+    string_copy_plain(info->version, sizeof info->version, get_string(dispatch, GL_VERSION));
     info->software = strstr(info->name, "llvmpipe") || strstr(info->name, "softpipe");
-    if (!door->failed && epoxy_has_gl_extension("GL_EXT_memory_object"))
-        door_glGetUnsignedBytei_vEXT(door, GL_DEVICE_UUID_EXT, 0, info->uuid);
-    system->make_current(door, display, profile, NULL);
-    system->destroy_context(door, display, context);
-    return !door->failed || device_refuse(door, problem);
+    if (!dispatch->failed && epoxy_has_gl_extension("GL_EXT_memory_object"))
+        call_glGetUnsignedBytei_vEXT(dispatch, GL_DEVICE_UUID_EXT, 0, info->uuid);
+    system->make_current(dispatch, display, profile, NULL);
+    system->destroy_context(dispatch, display, context);
+    return !dispatch->failed || device_refuse(dispatch, error);
 }
 
 /* No context may be current. */
-static bool describe(Door *door, const GlDisplay *display, DeviceInfo *info, Problem *problem) {
-    return describe_profile(door, display, PROFILE_CORE, info, problem) ||
-           describe_profile(door, display, PROFILE_ES, info, problem);
+static bool describe(Dispatch *dispatch, const GlDisplay *display, DeviceInfo *info, Error *error) {
+    return describe_profile(dispatch, display, PROFILE_CORE, info, error) ||
+           describe_profile(dispatch, display, PROFILE_ES, info, error);
 }
 
 static bool is_same(const DeviceInfo *a, const DeviceInfo *b) {
     return matching_same(a, b) && strcmp(a->name, b->name) == 0;
 }
 
-static void list_platform(Door *door, Platform platform, Listing *listing, Problem *problem) {
+static void list_platform(Dispatch *dispatch, Platform platform, Listing *listing, Error *error) {
     GlDisplay displays[MAX_DEVICES];
-    size_t count = window_system(platform)->find(door, platform, NULL, displays, problem);
+    size_t count = window_system(platform)->find(dispatch, platform, NULL, displays, error);
     for (size_t i = 0; i < count; i++) {
         DeviceInfo *info = &listing->devices[listing->count];
-        bool is_new = describe(door, &displays[i], info, problem);
+        bool is_new = describe(dispatch, &displays[i], info, error);
         /* A device has two DRM nodes. */
         for (int j = 0; j < listing->count && platform == PLATFORM_GBM; j++)
             is_new &= !is_same(info, &listing->devices[j]);
@@ -67,21 +67,21 @@ static void list_platform(Door *door, Platform platform, Listing *listing, Probl
     listing->platform = platform;
 }
 
-void gl_list(Door *door, Listing *listing) {
+void gl_list(Dispatch *dispatch, Listing *listing) {
     for (Platform platform = 0; platform < PLATFORM_COUNT && !listing->count; platform++)
-        list_platform(door, platform, listing,
-                      *listing->problem.message ? NULL : &listing->problem);
+        list_platform(dispatch, platform, listing,
+                      *listing->error.message ? NULL : &listing->error);
 }
 
-static bool find_again(Door *door, Platform platform, const DeviceInfo *wanted, GlDisplay *display,
-                       Problem *problem) {
+static bool find_again(Dispatch *dispatch, Platform platform, const DeviceInfo *wanted,
+                       GlDisplay *display, Error *error) {
     GlDisplay displays[MAX_DEVICES];
     DeviceInfo other = {0};
-    refuse(problem, 0, "it has no device");
-    size_t count = window_system(platform)->find(door, platform, wanted, displays, problem);
+    error_set(error, 0, "it has no device");
+    size_t count = window_system(platform)->find(dispatch, platform, wanted, displays, error);
     for (size_t i = 0; i < count; i++) {
         DeviceInfo info;
-        if (!describe(door, &displays[i], &info, problem))
+        if (!describe(dispatch, &displays[i], &info, error))
             continue;
         *display = displays[i];
         if (is_same(&info, wanted))
@@ -89,80 +89,82 @@ static bool find_again(Door *door, Platform platform, const DeviceInfo *wanted, 
         other = info;
     }
     if (*other.name)
-        refuse(problem, 0, "it gives another device, %s: choose that with --gl-device", other.name);
+        error_set(error, 0, "it gives another device, %s: choose that with --gl-device",
+                  other.name);
     return false;
 }
 
-static uint32_t lower_limit(Door *door, GLenum name, uint32_t limit) {
+static uint32_t lower_limit(Dispatch *dispatch, GLenum name, uint32_t limit) {
     GLint64 value = 0;
-    door_glGetInteger64v(door, name, &value);
-    return door->failed ? limit : (uint32_t)MIN((uint64_t)value, limit);
+    call_glGetInteger64v(dispatch, name, &value);
+    return dispatch->failed ? limit : (uint32_t)MIN((uint64_t)value, limit);
 }
 
 /* OpenGL ES promises less than programs may use. Its second way of reading an image takes a copy.
  */
-static bool has_shapes(Door *door, const Flavour *flavour) {
-    uint32_t side = lower_limit(door, GL_MAX_TEXTURE_SIZE, MAX_IMAGE_SIDE);
-    return flavour->abilities & ABLE(COPY_IMAGE) &&
-           lower_limit(door, GL_MAX_3D_TEXTURE_SIZE, MAX_3D_SIDE) == MAX_3D_SIDE &&
-           lower_limit(door, GL_MAX_CUBE_MAP_TEXTURE_SIZE, side) == side &&
-           lower_limit(door, GL_MAX_RENDERBUFFER_SIZE, side) == side;
+static bool has_shapes(Dispatch *dispatch, const GlConfig *gl_config) {
+    uint32_t side = lower_limit(dispatch, GL_MAX_TEXTURE_SIZE, MAX_IMAGE_SIDE);
+    return gl_config->abilities & ABLE(COPY_IMAGE) &&
+           lower_limit(dispatch, GL_MAX_3D_TEXTURE_SIZE, MAX_3D_SIDE) == MAX_3D_SIDE &&
+           lower_limit(dispatch, GL_MAX_CUBE_MAP_TEXTURE_SIZE, side) == side &&
+           lower_limit(dispatch, GL_MAX_RENDERBUFFER_SIZE, side) == side;
 }
 
-static Flavour examine(Device *device, Profile profile) {
-    Flavour flavour = {true, .abilities = ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
-                       .formats = gl_readable_formats(device->door, profile)};
+static GlConfig examine(Device *device, Profile profile) {
+    GlConfig gl_config = {true, .abilities = ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
+                          .formats = gl_readable_formats(device->dispatch, profile)};
     if (profile == PROFILE_ES) {
         if (!epoxy_has_gl_extension("GL_EXT_clear_texture"))
-            flavour.abilities &= ~ABLE(CLEAR_TEXTURE);
+            gl_config.abilities &= ~ABLE(CLEAR_TEXTURE);
         device->gl->copy_image_is_extension = epoxy_gl_version() < 32;
         if (device->gl->copy_image_is_extension && !epoxy_has_gl_extension("GL_EXT_copy_image"))
-            flavour.abilities &= ~ABLE(COPY_IMAGE);
+            gl_config.abilities &= ~ABLE(COPY_IMAGE);
     }
-    if (profile == PROFILE_CORE || has_shapes(device->door, &flavour))
-        flavour.abilities |= ABLE(GL_SHAPES);
-    flavour.abilities |= gl_try_fences(device);
-    return flavour;
+    if (profile == PROFILE_CORE || has_shapes(device->dispatch, &gl_config))
+        gl_config.abilities |= ABLE(GL_SHAPES);
+    gl_config.abilities |= gl_try_fences(device);
+    return gl_config;
 }
 
 static void try_profile(Device *device, Platform platform, Profile profile) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     Capabilities *capabilities = &device->description.capabilities;
     ApiCapabilities *limits = &capabilities->apis[API_GL];
     DriverInfo *driver = &device->description.drivers[API_GL];
-    Problem problem;
-    if (!can_call(platform, profile, &problem))
-        door_fail(door, "OpenGL ES", "it cannot be loaded", problem.message);
-    gl_enter_flavour(device, platform, profile, SET_FOCUS, 0, 0);
-    if (door->failed)
+    Error error;
+    if (!can_call(platform, profile, &error))
+        dispatch_fail(dispatch, "OpenGL ES", "it cannot be loaded", error.message);
+    gl_enter_gl_config(device, platform, profile, SET_FOCUS, 0, 0);
+    if (dispatch->failed)
         return;
     /* The driver has made a context of this version. */
     startup_claim(device, CLAIM_REQUIRED);
-    Flavour flavour = examine(device, profile);
-    limits->max_image_side = lower_limit(door, GL_MAX_TEXTURE_SIZE, limits->max_image_side);
+    GlConfig gl_config = examine(device, profile);
+    limits->max_image_side = lower_limit(dispatch, GL_MAX_TEXTURE_SIZE, limits->max_image_side);
     capabilities->max_storage_size =
-        lower_limit(door, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, capabilities->max_storage_size);
-    limits->shaped_formats |= flavour.formats;
+        lower_limit(dispatch, GL_MAX_SHADER_STORAGE_BLOCK_SIZE, capabilities->max_storage_size);
+    limits->shaped_formats |= gl_config.formats;
     if (profile == PROFILE_CORE)
-        limits->view_alignment = lower_limit(door, GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT, UINT32_MAX);
-    library_identify(get_string(door, GL_VENDOR), driver);
+        limits->view_alignment =
+            lower_limit(dispatch, GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT, UINT32_MAX);
+    library_identify(get_string(dispatch, GL_VENDOR), driver);
     library_identify(device->gl->displays[platform].vendor, driver);
-    door_glGetError(door);
-    if (door->failed)
+    call_glGetError(dispatch);
+    if (dispatch->failed)
         return;
-    capabilities->flavours[platform][profile] = flavour;
-    limits->formats |= flavour.formats;
+    capabilities->gl_configs[platform][profile] = gl_config;
+    limits->formats |= gl_config.formats;
 }
 
-static void fail_platform(Door *door, Platform platform, const Problem *problem) {
-    door_fail(door, "the GL platform", platform_names[platform], problem->message);
+static void fail_platform(Dispatch *dispatch, Platform platform, const Error *error) {
+    dispatch_fail(dispatch, "the GL platform", platform_names[platform], error->message);
 }
 
 static void open_platform(Device *device, Platform platform) {
     unsigned profiles = device->selection.profiles[platform];
-    Problem problem = {0};
+    Error error = {0};
     bool opened = !profiles;
-    for (Profile profile = 0; profile < PROFILE_COUNT && !device->door->failed; profile++) {
+    for (Profile profile = 0; profile < PROFILE_COUNT && !device->dispatch->failed; profile++) {
         StartupTrial trial = {TRIAL_PROFILE, CLAIM_OPTIONAL, API_GL, .platform = platform, profile};
         if (!(profiles >> profile & 1U))
             continue;
@@ -171,15 +173,15 @@ static void open_platform(Device *device, Platform platform) {
             opened |= startup_end(device);
         }
         if (!opened && device->log)
-            device_refuse_trial(device, &trial, &problem);
+            device_refuse_trial(device, &trial, &error);
     }
     if (!opened)
-        fail_platform(device->door, platform, &problem);
+        fail_platform(device->dispatch, platform, &error);
 }
 
 void gl_open(Device *device, int index) {
     static GlDevice opened;
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     Capabilities *capabilities = &device->description.capabilities;
     device->gl = &opened;
     capabilities->apis[API_GL] =
@@ -188,14 +190,14 @@ void gl_open(Device *device, int index) {
         device->description.drivers[API_GL].device.software;
     capabilities->apis[API_GL].software = device->description.drivers[API_GL].device.software;
     capabilities->max_storage_size = MAX_OBJECT_SIZE;
-    for (Platform platform = 0; platform < PLATFORM_COUNT && !door->failed; platform++) {
-        Problem problem;
+    for (Platform platform = 0; platform < PLATFORM_COUNT && !dispatch->failed; platform++) {
+        Error error;
         if (platform == listed[index].platform)
             opened.displays[platform] = listed[index];
         else if (device->selection.profiles[platform] &&
-                 !find_again(door, platform, &device->description.drivers[API_GL].device,
-                             &opened.displays[platform], &problem))
-            fail_platform(door, platform, &problem);
+                 !find_again(dispatch, platform, &device->description.drivers[API_GL].device,
+                             &opened.displays[platform], &error))
+            fail_platform(dispatch, platform, &error);
     }
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         open_platform(device, platform);

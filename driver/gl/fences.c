@@ -15,9 +15,9 @@
 
 static void delete_fence(Lane *lane, GlFence *fence) {
     if (fence->gl)
-        door_glDeleteSync(lane->door, fence->gl);
+        call_glDeleteSync(lane->dispatch, fence->gl);
     if (fence->egl)
-        door_eglDestroySync(lane->door, gl_lane_display(lane), fence->egl);
+        call_eglDestroySync(lane->dispatch, gl_lane_display(lane), fence->egl);
     *fence = (GlFence){0};
 }
 
@@ -63,128 +63,130 @@ void gl_signal(Lane *lane, const Operation *operation) {
     GlFence *fence = &gl->fences[step->sync];
     *fence = (GlFence){.timeline = step->timeline};
     if (step->action == GL_SIGNAL)
-        fence->gl = door_glFenceSync(lane->door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+        fence->gl = call_glFenceSync(lane->dispatch, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     else
-        fence->egl = door_eglCreateSync(
-            lane->door, gl_lane_display(lane),
+        fence->egl = call_eglCreateSync(
+            lane->dispatch, gl_lane_display(lane),
             step->action == GL_SIGNAL_NATIVE ? EGL_SYNC_NATIVE_FENCE_ANDROID : EGL_SYNC_FENCE,
             NULL);
 }
 
-void gl_wait_on_host(Door *door, GLsync fence, bool flush) {
-    GLenum result = door_glClientWaitSync(door, fence, flush ? GL_SYNC_FLUSH_COMMANDS_BIT : 0,
+void gl_wait_on_host(Dispatch *dispatch, GLsync fence, bool flush) {
+    GLenum result = call_glClientWaitSync(dispatch, fence, flush ? GL_SYNC_FLUSH_COMMANDS_BIT : 0,
                                           WAIT_NANOSECONDS);
     if (result != GL_ALREADY_SIGNALED && result != GL_CONDITION_SATISFIED)
-        door_fail(door, "glClientWaitSync",
-                  result == GL_TIMEOUT_EXPIRED ? "GL_TIMEOUT_EXPIRED" : "GL_WAIT_FAILED", NULL);
+        dispatch_fail(dispatch, "glClientWaitSync",
+                      result == GL_TIMEOUT_EXPIRED ? "GL_TIMEOUT_EXPIRED" : "GL_WAIT_FAILED", NULL);
 }
 
-void gl_wait_on_host_egl(Door *door, EGLDisplay display, EGLSync fence, bool flush) {
-    if (door_eglClientWaitSync(door, display, fence, flush ? EGL_SYNC_FLUSH_COMMANDS_BIT : 0,
+void gl_wait_on_host_egl(Dispatch *dispatch, EGLDisplay display, EGLSync fence, bool flush) {
+    if (call_eglClientWaitSync(dispatch, display, fence, flush ? EGL_SYNC_FLUSH_COMMANDS_BIT : 0,
                                EGL_FOREVER) != EGL_CONDITION_SATISFIED)
-        door_fail(door, "eglClientWaitSync", "EGL_TIMEOUT_EXPIRED", NULL);
+        dispatch_fail(dispatch, "eglClientWaitSync", "EGL_TIMEOUT_EXPIRED", NULL);
 }
 
 void gl_wait(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     EGLDisplay display = gl_lane_display(lane);
     GlFence *fence = &lane->gl->fences[step->sync];
     fence->waiters |= (uint32_t)(step->action == GL_WAIT_DEVICE) << step->timeline;
     bool flushes = action_has(step->action, TRAIT_FLUSHES);
     gl_enter(lane, step->timeline);
     if (step->action == GL_WAIT_DEVICE)
-        door_glWaitSync(door, fence->gl, 0, GL_TIMEOUT_IGNORED);
+        call_glWaitSync(dispatch, fence->gl, 0, GL_TIMEOUT_IGNORED);
     else if (step->action == GL_WAIT_EGL_DEVICE)
-        door_eglWaitSync(door, display, fence->egl, 0);
+        call_eglWaitSync(dispatch, display, fence->egl, 0);
     else if (fence->gl)
-        gl_wait_on_host(door, fence->gl, flushes);
+        gl_wait_on_host(dispatch, fence->gl, flushes);
     else
-        gl_wait_on_host_egl(door, display, fence->egl, flushes);
+        gl_wait_on_host_egl(dispatch, display, fence->egl, flushes);
 }
 
-static void poll_fence(Door *door, int descriptor) {
+static void poll_fence(Dispatch *dispatch, int descriptor) {
     struct pollfd fence = {descriptor, POLLIN};
-    if (door->script)
-        script_line(door, "poll_fence($n);", descriptor);
+    if (dispatch->script)
+        script_line(dispatch, "poll_fence($n);", descriptor);
     else if (TEMP_FAILURE_RETRY(poll(&fence, 1, -1)) != 1 || !(fence.revents & POLLIN))
-        door_fail(door, "eglDupNativeFenceFDANDROID", "the descriptor cannot be polled", NULL);
+        dispatch_fail(dispatch, "eglDupNativeFenceFDANDROID", "the descriptor cannot be polled",
+                      NULL);
 }
 
 /* Waits through the fence's descriptor, as another process would (SYNC-3, SYNC-4). */
-static void wait_native(Door *door, EGLDisplay display, EGLSync fence, Action how) {
-    int descriptor = door_eglDupNativeFenceFDANDROID(door, display, fence);
+static void wait_native(Dispatch *dispatch, EGLDisplay display, EGLSync fence, Action how) {
+    int descriptor = call_eglDupNativeFenceFDANDROID(dispatch, display, fence);
     if (descriptor < 0)
-        door_fail_in_driver(door, "eglDupNativeFenceFDANDROID", "no descriptor", NULL);
-    if (door->failed)
+        dispatch_fail_in_driver(dispatch, "eglDupNativeFenceFDANDROID", "no descriptor", NULL);
+    if (dispatch->failed)
         return;
     const EGLAttrib attributes[] = {EGL_SYNC_NATIVE_FENCE_FD_ANDROID, descriptor, EGL_NONE};
     EGLSync imported = EGL_NO_SYNC;
     if (how == GL_WAIT_NATIVE_POLL)
-        poll_fence(door, descriptor);
+        poll_fence(dispatch, descriptor);
     else
-        imported = door_eglCreateSync(door, display, EGL_SYNC_NATIVE_FENCE_ANDROID, attributes);
+        imported = call_eglCreateSync(dispatch, display, EGL_SYNC_NATIVE_FENCE_ANDROID, attributes);
     if (!imported) {
-        if (door->script)
-            script_line(door, "close($n);", descriptor);
+        if (dispatch->script)
+            script_line(dispatch, "close($n);", descriptor);
         else
             close(descriptor);
         return;
     }
     if (how == GL_WAIT_NATIVE_DEVICE)
-        door_eglWaitSync(door, display, imported, 0);
+        call_eglWaitSync(dispatch, display, imported, 0);
     else
-        gl_wait_on_host_egl(door, display, imported, false);
+        gl_wait_on_host_egl(dispatch, display, imported, false);
     /* It owns the descriptor, so it goes even after a failed wait. */
-    door_begin_clean_up(door);
-    door_eglDestroySync(door, display, imported);
-    door_end_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
+    call_eglDestroySync(dispatch, display, imported);
+    dispatch_end_clean_up(dispatch);
 }
 
 void gl_wait_native(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     gl_enter(lane, step->timeline);
-    wait_native(lane->door, gl_lane_display(lane), lane->gl->fences[step->sync].egl, step->action);
+    wait_native(lane->dispatch, gl_lane_display(lane), lane->gl->fences[step->sync].egl,
+                step->action);
 }
 
 /* This also makes libepoxy look eglDestroySync up, which it cannot do while GLX has the thread. */
-static void try_egl_fence(void *door) {
-    EGLSync fence = door_eglCreateSync(door, gl_display(), EGL_SYNC_FENCE, NULL);
-    door_eglDestroySync(door, gl_display(), fence);
+static void try_egl_fence(void *dispatch) {
+    EGLSync fence = call_eglCreateSync(dispatch, gl_display(), EGL_SYNC_FENCE, NULL);
+    call_eglDestroySync(dispatch, gl_display(), fence);
 }
 
-static void try_native_fence(void *door) {
+static void try_native_fence(void *dispatch) {
     EGLDisplay display = gl_display();
-    EGLSync fence = door_eglCreateSync(door, display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);
-    door_glFlush(door);
-    wait_native(door, display, fence, GL_WAIT_NATIVE_HOST);
-    door_begin_clean_up(door);
+    EGLSync fence = call_eglCreateSync(dispatch, display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);
+    call_glFlush(dispatch);
+    wait_native(dispatch, display, fence, GL_WAIT_NATIVE_HOST);
+    dispatch_begin_clean_up(dispatch);
     if (fence)
-        door_eglDestroySync(door, display, fence);
-    door_end_clean_up(door);
+        call_eglDestroySync(dispatch, display, fence);
+    dispatch_end_clean_up(dispatch);
 }
 
 AbilitySet gl_try_fences(Device *device) {
-    Door *door = device->door;
+    Dispatch *dispatch = device->dispatch;
     if (!gl_display())
         return 0;
     AbilitySet found =
-        startup_try_ability(device, ABILITY_EGL_FENCES, CLAIM_REQUIRED, try_egl_fence, door);
-    if (gl_egl_has(door, gl_display(), "EGL_ANDROID_native_fence_sync"))
+        startup_try_ability(device, ABILITY_EGL_FENCES, CLAIM_REQUIRED, try_egl_fence, dispatch);
+    if (gl_egl_has(dispatch, gl_display(), "EGL_ANDROID_native_fence_sync"))
         found |= startup_try_ability(device, ABILITY_NATIVE_FENCES, CLAIM_REQUIRED,
-                                     try_native_fence, door);
+                                     try_native_fence, dispatch);
     return found;
 }
 
 void gl_drain(Lane *lane, uint8_t timeline) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     if (!lane->gl->contexts[timeline])
         return;
     gl_enter(lane, timeline);
-    door_glMemoryBarrier(door, GL_ALL_BARRIER_BITS);
-    GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-    door_glFinish(door);
-    door_glGetError(door);
-    gl_wait_on_host(door, fence, true);
-    door_glDeleteSync(door, fence);
+    call_glMemoryBarrier(dispatch, GL_ALL_BARRIER_BITS);
+    GLsync fence = call_glFenceSync(dispatch, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    call_glFinish(dispatch);
+    call_glGetError(dispatch);
+    gl_wait_on_host(dispatch, fence, true);
+    call_glDeleteSync(dispatch, fence);
 }

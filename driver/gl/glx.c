@@ -53,8 +53,8 @@ static const char *take_error(Failing failing __attribute__((unused)),
 #define ENTRY(type, name, failing, invocation, ...)                                                \
     static type (*entry_##name)(TAIL(_ EACH(AS_PARAMETER, __VA_ARGS__))                            \
                                     VOID_IF_NONE(__VA_ARGS__));                                    \
-    DECLARE_CALL(type, door_##name, call_##name, __VA_ARGS__)                                      \
-    DEFINE_CALL(type, call_##name, #name, failing, take_error, invocation, __VA_ARGS__)
+    DECLARE_CALL(type, call_##name, info_##name, __VA_ARGS__)                                      \
+    DEFINE_CALL(type, info_##name, #name, failing, take_error, invocation, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 #define FIRST(first, ...) first
 #define VOID_IF_NONE(...) FIRST(__VA_OPT__(, ) void, )
@@ -66,57 +66,58 @@ static const char *take_error(Failing failing __attribute__((unused)),
 #undef CALL
 #undef VOID
 
-static bool load(Problem *problem) {
+static bool load(Error *error) {
     static const EntryPoint entries[] = {
 #define CALL(type, name, ...) {#name, &entry_##name},
 #define VOID(name, ...) {#name, &entry_##name},
 #include "driver/gl/glx_calls.def"
     };
-    return library_load("libX11.so.6", NULL, 0, problem) &&
-           library_load("libGL.so.1", entries, COUNT_OF(entries), problem);
+    return library_load("libX11.so.6", NULL, 0, error) &&
+           library_load("libGL.so.1", entries, COUNT_OF(entries), error);
 }
 
-static void prepare(Door *door, GlDisplay *display) {
+static void prepare(Dispatch *dispatch, GlDisplay *display) {
     static const int wanted[] = {GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, 0};
-    int screen = door_XDefaultScreen(door, display->x);
+    int screen = call_XDefaultScreen(dispatch, display->x);
     int count = 0;
-    const char *extensions = door_glXQueryExtensionsString(door, display->x, screen);
+    const char *extensions = call_glXQueryExtensionsString(dispatch, display->x, screen);
     if (!extensions || !epoxy_extension_in_string(extensions, "GLX_ARB_create_context_profile")) {
-        door_fail(door, "glXQueryExtensionsString", "no GLX_ARB_create_context_profile",
-                  "the X server or the driver lacks GLX; Mesa's is in the package libglx-mesa0");
+        dispatch_fail(
+            dispatch, "glXQueryExtensionsString", "no GLX_ARB_create_context_profile",
+            "the X server or the driver lacks GLX; Mesa's is in the package libglx-mesa0");
         return;
     }
     display->can_release_unflushed =
         epoxy_extension_in_string(extensions, "GLX_ARB_context_flush_control");
-    display->vendor = door_glXGetClientString(door, display->x, GLX_VENDOR);
-    void **configs = door_glXChooseFBConfig(door, display->x, screen, wanted, &count);
+    display->vendor = call_glXGetClientString(dispatch, display->x, GLX_VENDOR);
+    void **configs = call_glXChooseFBConfig(dispatch, display->x, screen, wanted, &count);
     if (!configs)
         return;
     display->config = configs[0];
-    door_XFree(door, configs);
+    call_XFree(dispatch, configs);
 }
 
-static size_t find(Door *door, Platform platform, const DeviceInfo *wanted, GlDisplay *displays,
-                   Problem *problem) {
+static size_t find(Dispatch *dispatch, Platform platform, const DeviceInfo *wanted,
+                   GlDisplay *displays, Error *error) {
     const char *name = getenv("DISPLAY");
     if (!name || !*name)
-        return refuse(problem, 0, "DISPLAY is not set");
+        return error_set(error, 0, "DISPLAY is not set");
     /* Otherwise the X server chooses the driver, and Xvfb chooses Mesa. */
     if (wanted && string_starts_with(wanted->vendor, "NVIDIA"))
         setenv("__GLX_VENDOR_LIBRARY_NAME", "nvidia", 0);
-    if (!load(problem))
+    if (!load(error))
         return 0;
-    door_XInitThreads(door);
-    door_XSetErrorHandler(door, note_error);
-    *displays = (GlDisplay){platform, .x = door_XOpenDisplay(door, NULL)};
+    call_XInitThreads(dispatch);
+    call_XSetErrorHandler(dispatch, note_error);
+    *displays = (GlDisplay){platform, .x = call_XOpenDisplay(dispatch, NULL)};
     if (!displays->x)
-        return refuse(problem, 0, "the X display %.100s cannot be opened", name);
-    prepare(door, displays);
-    return !door->failed || device_refuse(door, problem);
+        return error_set(error, 0, "the X display %.100s cannot be opened", name);
+    prepare(dispatch, displays);
+    return !dispatch->failed || device_refuse(dispatch, error);
 }
 
-static void *create_context(Door *door, const GlDisplay *display, Profile profile, void *share,
-                            bool unflushed) {
+static void *create_context(Dispatch *dispatch, const GlDisplay *display, Profile profile,
+                            void *share, bool unflushed) {
     bool es = profile == PROFILE_ES;
     const int attributes[] = {
         GLX_CONTEXT_MAJOR_VERSION_ARB,
@@ -129,18 +130,18 @@ static void *create_context(Door *door, const GlDisplay *display, Profile profil
         GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB,
         0,
     };
-    return door_glXCreateContextAttribsARB(door, display->x, display->config, share, true,
+    return call_glXCreateContextAttribsARB(dispatch, display->x, display->config, share, true,
                                            attributes);
 }
 
-static bool make_current(Door *door, const GlDisplay *display,
+static bool make_current(Dispatch *dispatch, const GlDisplay *display,
                          Profile profile __attribute__((unused)), void *context) {
     /* No drawable, which threads would have to share. */
-    return door_glXMakeContextCurrent(door, display->x, 0, 0, context);
+    return call_glXMakeContextCurrent(dispatch, display->x, 0, 0, context);
 }
 
-static void destroy_context(Door *door, const GlDisplay *display, void *context) {
-    door_glXDestroyContext(door, display->x, context);
+static void destroy_context(Dispatch *dispatch, const GlDisplay *display, void *context) {
+    call_glXDestroyContext(dispatch, display->x, context);
 }
 
 const WindowSystem glx_system = {find, create_context, make_current, destroy_context};

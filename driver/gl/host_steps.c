@@ -4,15 +4,15 @@
 
 static uint8_t *map(Lane *lane, const Step *step, GLenum binding, Region range, GLbitfield access) {
     gl_enter(lane, step->timeline);
-    door_glBindBuffer(lane->door, binding, gl_name(lane, step->timeline, range.object));
-    return door_glMapBufferRange(lane->door, binding, range.x, range.width, access);
+    call_glBindBuffer(lane->dispatch, binding, gl_name(lane, step->timeline, range.object));
+    return call_glMapBufferRange(lane->dispatch, binding, range.x, range.width, access);
 }
 
 static void write_target(Lane *lane, const Step *step, const uint8_t *bytes) {
     uint8_t *target = map(lane, step, GL_COPY_WRITE_BUFFER, step->target, GL_MAP_WRITE_BIT);
     if (target && bytes)
-        door_copy(lane->door, target, bytes, step->target.width);
-    door_glUnmapBuffer(lane->door, GL_COPY_WRITE_BUFFER);
+        dispatch_copy(lane->dispatch, target, bytes, step->target.width);
+    call_glUnmapBuffer(lane->dispatch, GL_COPY_WRITE_BUFFER);
 }
 
 void gl_fill_mapped(Lane *lane, const Operation *operation) {
@@ -22,7 +22,7 @@ void gl_fill_mapped(Lane *lane, const Operation *operation) {
 void gl_copy_mapped(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     write_target(lane, step, map(lane, step, GL_COPY_READ_BUFFER, step->source, GL_MAP_READ_BIT));
-    door_glUnmapBuffer(lane->door, GL_COPY_READ_BUFFER);
+    call_glUnmapBuffer(lane->dispatch, GL_COPY_READ_BUFFER);
 }
 
 static uint8_t *room_for(Lane *lane, const Operation *check) {
@@ -33,16 +33,16 @@ void gl_check_mapped(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     const uint8_t *source = map(lane, step, GL_COPY_READ_BUFFER, step->source, GL_MAP_READ_BIT);
     if (source)
-        door_copy(lane->door, room_for(lane, operation), source, step->source.width);
-    door_glUnmapBuffer(lane->door, GL_COPY_READ_BUFFER);
+        dispatch_copy(lane->dispatch, room_for(lane, operation), source, step->source.width);
+    call_glUnmapBuffer(lane->dispatch, GL_COPY_READ_BUFFER);
 }
 
 /* A copy in the log tells a wrong read from a wrong buffer. It comes first: a later one could be
  * right after a lost wait, and the read would take the blame. */
 void gl_download_buffer(Lane *lane, const Operation *operation) {
     Region from = operation->step.source;
-    gl_performers[GL_CHECK_BUFFER](lane, operation);
-    door_glGetBufferSubData(lane->door, GL_COPY_READ_BUFFER, from.x, from.width,
+    gl_step_fns[GL_CHECK_BUFFER](lane, operation);
+    call_glGetBufferSubData(lane->dispatch, GL_COPY_READ_BUFFER, from.x, from.width,
                             room_for(lane, operation));
 }
 
@@ -50,8 +50,8 @@ void gl_download_image(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     GlFormat format = gl_format(step_format(lane->program, step));
     gl_enter(lane, step->timeline);
-    gl_attach_image(lane->door, GL_READ_FRAMEBUFFER,
+    gl_attach_image(lane->dispatch, GL_READ_FRAMEBUFFER,
                     gl_image_at(lane, step->timeline, step->source));
-    door_glReadPixels(lane->door, RECTANGLE(step->source), format.format, format.type,
+    call_glReadPixels(lane->dispatch, RECTANGLE(step->source), format.format, format.type,
                       room_for(lane, operation));
 }

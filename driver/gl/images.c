@@ -5,17 +5,18 @@ static EGLImage export_level(Device *device, GLuint texture, EGLAttrib level) {
     const EGLAttrib attributes[] = {EGL_GL_TEXTURE_LEVEL, level, EGL_NONE};
     if (!gl_current)
         return EGL_NO_IMAGE;
-    return door_eglCreateImage(device->door, gl_display(), gl_current->handle, EGL_GL_TEXTURE_2D,
-                               (EGLClientBuffer)(uintptr_t)texture, level ? attributes : NULL);
+    return call_eglCreateImage(device->dispatch, gl_display(), gl_current->handle,
+                               EGL_GL_TEXTURE_2D, (EGLClientBuffer)(uintptr_t)texture,
+                               level ? attributes : NULL);
 }
 
 EGLImage gl_export_texture(Device *device, GLuint texture) {
     return export_level(device, texture, 0);
 }
 
-GLuint gl_new_sibling(Door *door, EGLImage image) {
-    GLuint sibling = gl_new_texture(door);
-    door_glEGLImageTargetTexStorageEXT(door, GL_TEXTURE_2D, image, NULL);
+GLuint gl_new_sibling(Dispatch *dispatch, EGLImage image) {
+    GLuint sibling = gl_new_texture(dispatch);
+    call_glEGLImageTargetTexStorageEXT(dispatch, GL_TEXTURE_2D, image, NULL);
     return sibling;
 }
 
@@ -36,10 +37,10 @@ void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image) {
         GLuint *name = &lane->gl->objects[index].names[program->timelines[timeline].context];
         if (lane->gl->contexts[timeline] && !*name) {
             gl_enter(lane, (uint8_t)timeline);
-            *name = gl_new_sibling(lane->door, image);
+            *name = gl_new_sibling(lane->dispatch, image);
             /* Making a sibling may discard the texels, so it must be over before any is written
              * (IMG-3, DMA-2). */
-            door_glFinish(lane->door);
+            call_glFinish(lane->dispatch);
         }
     }
 }

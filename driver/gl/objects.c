@@ -35,14 +35,15 @@ GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object) {
     return lane->gl->objects[object].names[lane->program->timelines[timeline].context];
 }
 
-void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture) {
-    door_glFramebufferTexture2D(door, framebuffer, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+void gl_attach_texture(Dispatch *dispatch, GLenum framebuffer, GLuint texture) {
+    call_glFramebufferTexture2D(dispatch, framebuffer, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture,
+                                0);
 }
 
-GLuint gl_new_buffer(Door *door) {
+GLuint gl_new_buffer(Dispatch *dispatch) {
     GLuint buffer = 0;
-    door_glGenBuffers(door, 1, &buffer);
-    door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, buffer);
+    call_glGenBuffers(dispatch, 1, &buffer);
+    call_glBindBuffer(dispatch, GL_COPY_WRITE_BUFFER, buffer);
     return buffer;
 }
 
@@ -56,10 +57,10 @@ static void begin(Lane *lane) {
 static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size) {
     const Program *program = lane->program;
     lane->gl->contexts[timeline] =
-        gl_enter_flavour(lane->device, lane->platform, program->profile, gl_set_of(lane),
-                         program->timelines[timeline].context, lane_rank(lane, timeline));
+        gl_enter_gl_config(lane->device, lane->platform, program->profile, gl_set_of(lane),
+                           program->timelines[timeline].context, lane_rank(lane, timeline));
     /* Compiling between two steps would outlast any race. */
-    for (size_t i = 0; i < program->step_count && !lane->door->failed; i++)
+    for (size_t i = 0; i < program->step_count && !lane->dispatch->failed; i++)
         if (program->steps[i].timeline == timeline &&
             actions[program->steps[i].action].verb == VERB_LAUNCH)
             gl_shader(lane, &program->steps[i]);
@@ -67,31 +68,31 @@ static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size
     if (!size)
         return;
     host_log_prepare(&lane->gl->host_logs[timeline], lane, timeline, log, size);
-    lane->gl->logs[timeline] = gl_new_buffer(lane->door);
-    door_glBufferData(lane->door, GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, log, GL_STREAM_READ);
+    lane->gl->logs[timeline] = gl_new_buffer(lane->dispatch);
+    call_glBufferData(lane->dispatch, GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, log, GL_STREAM_READ);
 }
 
 static void create(Lane *lane, uint32_t index) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     const Object *object = &lane->program->objects[index];
     uint8_t home = object->home[API_GL];
     GLuint *name = &lane->gl->objects[index].names[lane->program->timelines[home].context];
     gl_enter(lane, home);
     if (object->kind == KIND_IMAGE) {
-        *name = gl_create_image(door, object);
+        *name = gl_create_image(dispatch, object);
         return;
     }
-    *name = gl_new_buffer(door);
+    *name = gl_new_buffer(dispatch);
     if (!object_has(object, BRIDGE_CL_HOST)) {
-        door_glBufferData(door, GL_COPY_WRITE_BUFFER, object->width, NULL, GL_DYNAMIC_COPY);
+        call_glBufferData(dispatch, GL_COPY_WRITE_BUFFER, object->width, NULL, GL_DYNAMIC_COPY);
         return;
     }
     GLsizeiptr size = object->width + overrun_padding(lane->program, index);
     GLbitfield access =
         GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-    (lane->program->profile == PROFILE_ES ? door_glBufferStorageEXT : door_glBufferStorage)(
-        door, GL_COPY_WRITE_BUFFER, size, NULL, access | GL_DYNAMIC_STORAGE_BIT);
-    lane->hosted[index] = door_glMapBufferRange(door, GL_COPY_WRITE_BUFFER, 0, size, access);
+    (lane->program->profile == PROFILE_ES ? call_glBufferStorageEXT : call_glBufferStorage)(
+        dispatch, GL_COPY_WRITE_BUFFER, size, NULL, access | GL_DYNAMIC_STORAGE_BIT);
+    lane->hosted[index] = call_glMapBufferRange(dispatch, GL_COPY_WRITE_BUFFER, 0, size, access);
 }
 
 GLuint gl_enter_home(Lane *lane, uint32_t object) {
@@ -101,19 +102,19 @@ GLuint gl_enter_home(Lane *lane, uint32_t object) {
 }
 
 static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     const Object *object = &lane->program->objects[index];
     GLuint name = gl_enter_home(lane, index);
     if (object->kind == KIND_BUFFER) {
-        door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, name);
-        door_glBufferSubData(door, GL_COPY_WRITE_BUFFER, 0, object->width, bytes);
+        call_glBindBuffer(dispatch, GL_COPY_WRITE_BUFFER, name);
+        call_glBufferSubData(dispatch, GL_COPY_WRITE_BUFFER, 0, object->width, bytes);
         return;
     }
     gl_write_image(lane, index, bytes);
 }
 
 void gl_unbind_all(const Lane *lane) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     const Program *program = lane->program;
     unsigned bound = 1U << SHAPE_2D;
     for (size_t i = 0; i < program->object_count; i++)
@@ -122,40 +123,40 @@ void gl_unbind_all(const Lane *lane) {
     for (size_t i = 0; i < program->view_count; i++)
         if (view_api(program->views[i].kind) == API_GL)
             bound |= 1U << lane_surface(lane, view_whole(program, i)).shape;
-    gl_attach_texture(door, GL_READ_FRAMEBUFFER, 0);
-    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, 0);
+    gl_attach_texture(dispatch, GL_READ_FRAMEBUFFER, 0);
+    gl_attach_texture(dispatch, GL_DRAW_FRAMEBUFFER, 0);
     for (unsigned shape = 0; shape < SHAPE_COUNT; shape++)
         if (bound >> shape & 1U)
-            gl_bind_image(door, (GlImage){0, (ImageShape)shape});
-    door_glBindBuffer(door, GL_COPY_READ_BUFFER, 0);
-    door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, 0);
+            gl_bind_image(dispatch, (GlImage){0, (ImageShape)shape});
+    call_glBindBuffer(dispatch, GL_COPY_READ_BUFFER, 0);
+    call_glBindBuffer(dispatch, GL_COPY_WRITE_BUFFER, 0);
     for (GLuint unit = 0; unit < 2; unit++) {
-        door_glBindBufferBase(door, GL_SHADER_STORAGE_BUFFER, unit, 0);
-        door_glBindImageTexture(door, unit, 0, 0, GL_FALSE, 0, GL_READ_ONLY, GL_R32UI);
+        call_glBindBufferBase(dispatch, GL_SHADER_STORAGE_BUFFER, unit, 0);
+        call_glBindImageTexture(dispatch, unit, 0, 0, GL_FALSE, 0, GL_READ_ONLY, GL_R32UI);
     }
 }
 
 /* A step in which a call fails makes none of its later ones, and the context outlasts it. */
-static void undo_half_steps(Door *door, Profile profile) {
-    door_glBindBuffer(door, GL_PIXEL_PACK_BUFFER, 0);
-    door_glBindBuffer(door, GL_PIXEL_UNPACK_BUFFER, 0);
-    door_glPixelStorei(door, GL_PACK_ROW_LENGTH, 0);
-    door_glPixelStorei(door, GL_UNPACK_ROW_LENGTH, 0);
-    door_glPixelStorei(door, GL_UNPACK_IMAGE_HEIGHT, 0);
+static void undo_half_steps(Dispatch *dispatch, Profile profile) {
+    call_glBindBuffer(dispatch, GL_PIXEL_PACK_BUFFER, 0);
+    call_glBindBuffer(dispatch, GL_PIXEL_UNPACK_BUFFER, 0);
+    call_glPixelStorei(dispatch, GL_PACK_ROW_LENGTH, 0);
+    call_glPixelStorei(dispatch, GL_UNPACK_ROW_LENGTH, 0);
+    call_glPixelStorei(dispatch, GL_UNPACK_IMAGE_HEIGHT, 0);
     if (profile != PROFILE_ES)
-        door_glPixelStorei(door, GL_PACK_IMAGE_HEIGHT, 0);
-    door_glDisable(door, GL_SCISSOR_TEST);
+        call_glPixelStorei(dispatch, GL_PACK_IMAGE_HEIGHT, 0);
+    call_glDisable(dispatch, GL_SCISSOR_TEST);
 }
 
 static void delete_name(Lane *lane, uint32_t index, size_t group) {
     const Object *object = &lane->program->objects[index];
     GLuint *name = &lane->gl->objects[index].names[group];
     if (*name && object->kind == KIND_BUFFER)
-        door_glDeleteBuffers(lane->door, 1, name);
+        call_glDeleteBuffers(lane->dispatch, 1, name);
     else if (*name && object->layout.shape == SHAPE_RENDERBUFFER)
-        door_glDeleteRenderbuffers(lane->door, 1, name);
+        call_glDeleteRenderbuffers(lane->dispatch, 1, name);
     else if (*name)
-        door_glDeleteTextures(lane->door, 1, name);
+        call_glDeleteTextures(lane->dispatch, 1, name);
     *name = 0;
 }
 
@@ -163,7 +164,7 @@ static void delete_in_group(Lane *lane, size_t group) {
     for (size_t i = 0; i < lane->program->view_count; i++) {
         GLuint *name = &lane->gl->views[i];
         if (*name && lane->gl->objects[lane->program->views[i].of.object].names[group]) {
-            door_glDeleteTextures(lane->door, 1, name);
+            call_glDeleteTextures(lane->dispatch, 1, name);
             *name = 0;
         }
     }
@@ -175,7 +176,7 @@ void gl_delete_everywhere(Lane *lane, uint32_t object) {
     for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
         size_t group = lane->program->timelines[timeline].context;
         if (lane->gl->contexts[timeline] && lane->gl->objects[object].names[group] &&
-            !lane->door->failed) {
+            !lane->dispatch->failed) {
             gl_enter(lane, (uint8_t)timeline);
             delete_name(lane, object, group);
         }
@@ -184,8 +185,8 @@ void gl_delete_everywhere(Lane *lane, uint32_t object) {
 
 void gl_destroy_image_of(Lane *lane, uint32_t index) {
     GlObject *object = &lane->gl->objects[index];
-    if (object->image && !lane->door->failed) {
-        door_eglDestroyImage(lane->door, gl_lane_display(lane), object->image);
+    if (object->image && !lane->dispatch->failed) {
+        call_eglDestroyImage(lane->dispatch, gl_lane_display(lane), object->image);
         object->image = EGL_NO_IMAGE;
     }
 }
@@ -200,11 +201,11 @@ static void tidy(Lane *lane) {
     }
 }
 
-static void drop_image_shaders(Door *door, GlContext *context) {
+static void drop_image_shaders(Dispatch *dispatch, GlContext *context) {
     for (UnitType unit = 0; unit < UNIT_TYPE_COUNT; unit++)
         for (size_t format = 0; format < FORMAT_COUNT; format++)
             if (context->image_shaders[unit][format])
-                door_glDeleteProgram(door, context->image_shaders[unit][format]);
+                call_glDeleteProgram(dispatch, context->image_shaders[unit][format]);
     memset(context->image_shaders, 0, sizeof context->image_shaders);
 }
 
@@ -213,23 +214,23 @@ static void end(Lane *lane) {
     gl_delete_fences(lane);
     for (size_t i = 0; i < lane->program->object_count; i++)
         if (gl->objects[i].image)
-            door_eglDestroyImage(lane->door, gl_lane_display(lane), gl->objects[i].image);
+            call_eglDestroyImage(lane->dispatch, gl_lane_display(lane), gl->objects[i].image);
     for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
         if (!gl->contexts[timeline])
             continue;
         gl_enter(lane, (uint8_t)timeline);
-        if (lane->door->failed)
-            undo_half_steps(lane->door, lane->program->profile);
+        if (lane->dispatch->failed)
+            undo_half_steps(lane->dispatch, lane->program->profile);
         gl_end_stalls(lane, (uint8_t)timeline);
         gl_unbind_all(lane);
         if (gl->logs[timeline])
-            door_glDeleteBuffers(lane->door, 1, &gl->logs[timeline]);
+            call_glDeleteBuffers(lane->dispatch, 1, &gl->logs[timeline]);
         delete_in_group(lane, lane->program->timelines[timeline].context);
         if (lane->device->drops_shaders)
-            drop_image_shaders(lane->door, gl->contexts[timeline]);
+            drop_image_shaders(lane->dispatch, gl->contexts[timeline]);
         /* The next program may reuse these names from another context of the group. */
-        door_glFinish(lane->door);
-        door_glGetError(lane->door);
+        call_glFinish(lane->dispatch);
+        call_glGetError(lane->dispatch);
     }
     for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++)
         host_log_free(&gl->host_logs[timeline]);
@@ -252,7 +253,7 @@ const Backend gl_backend = {
     .drop_view = gl_drop_view,
     .churn = gl_churn,
     .write = write_object,
-    .performers = gl_performers,
+    .step_fns = gl_step_fns,
     .drain = gl_drain,
     .read_log = gl_read_log,
     .read = gl_read_object,

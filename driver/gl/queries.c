@@ -1,5 +1,5 @@
-/* Asks GL how large a texture is, and fails the door unless that is what was made. A sibling or a
- * view takes its size from another texture, and could take it from the wrong one or the wrong
+/* Asks GL how large a texture is, and fails the dispatcher unless that is what was made. A sibling
+ * or a view takes its size from another texture, and could take it from the wrong one or the wrong
  * level.
  */
 #include "driver/dispatch/script.h"
@@ -7,33 +7,34 @@
 
 #include <stdio.h>
 
-static void expect(Door *door, GlImage image, GLenum name, const char *spelled, uint32_t wanted) {
-    char error[sizeof door->failure.error];
+static void expect(Dispatch *dispatch, GlImage image, GLenum name, const char *spelled,
+                   uint32_t wanted) {
+    char error[sizeof dispatch->failure.error];
     char detail[sizeof error];
     GLint value = 0;
-    if (door->script) {
-        script_line(door, "GL_REPORTS($n, $n, $s, $n);", gl_face_target(image), image.level,
+    if (dispatch->script) {
+        script_line(dispatch, "GL_REPORTS($n, $n, $s, $n);", gl_face_target(image), image.level,
                     spelled, wanted);
         return;
     }
-    door_glGetTexLevelParameteriv(door, gl_face_target(image), image.level, name, &value);
+    call_glGetTexLevelParameteriv(dispatch, gl_face_target(image), image.level, name, &value);
     if (value == (GLint)wanted)
         return;
     /* A texture that could not be made has no size, and then the error says more. */
-    door_glGetError(door);
+    call_glGetError(dispatch);
     snprintf(error, sizeof error, "a wrong %s", spelled);
     snprintf(detail, sizeof detail, "It is %d, and not %u.", value, wanted);
-    door_fail(door, "glGetTexLevelParameteriv", error, detail);
+    dispatch_fail(dispatch, "glGetTexLevelParameteriv", error, detail);
 }
 
 static void expect_size(Lane *lane, uint8_t timeline, Region whole) {
     Surface surface = lane_surface(lane, whole);
     GlImage image = gl_image_at(lane, timeline, whole);
     gl_enter(lane, timeline);
-    gl_bind_image(lane->door, image);
-    expect(lane->door, image, GL_TEXTURE_WIDTH, "GL_TEXTURE_WIDTH", surface.width);
+    gl_bind_image(lane->dispatch, image);
+    expect(lane->dispatch, image, GL_TEXTURE_WIDTH, "GL_TEXTURE_WIDTH", surface.width);
     if (!shapes[surface.shape].is_flat)
-        expect(lane->door, image, GL_TEXTURE_HEIGHT, "GL_TEXTURE_HEIGHT", surface.height);
+        expect(lane->dispatch, image, GL_TEXTURE_HEIGHT, "GL_TEXTURE_HEIGHT", surface.height);
 }
 
 void gl_check_queries(Lane *lane, Region whole) {

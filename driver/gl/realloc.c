@@ -12,41 +12,41 @@ static GLuint *take_back(Lane *lane, const Step *step) {
 }
 
 static void renew_buffer(Lane *lane, const Operation *operation) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     const Step *step = &operation->step;
     GLuint *name = take_back(lane, step);
-    if (step->action == GL_RECREATE_BUFFER && !door->failed) {
-        door_glDeleteBuffers(door, 1, name);
-        *name = gl_new_buffer(door);
+    if (step->action == GL_RECREATE_BUFFER && !dispatch->failed) {
+        call_glDeleteBuffers(dispatch, 1, name);
+        *name = gl_new_buffer(dispatch);
     } else {
-        door_glBindBuffer(door, GL_COPY_WRITE_BUFFER, *name);
+        call_glBindBuffer(dispatch, GL_COPY_WRITE_BUFFER, *name);
     }
-    door_glBufferData(door, GL_COPY_WRITE_BUFFER, step->target.width, lane_staged(lane, operation),
-                      GL_DYNAMIC_COPY);
+    call_glBufferData(dispatch, GL_COPY_WRITE_BUFFER, step->target.width,
+                      lane_staged(lane, operation), GL_DYNAMIC_COPY);
     lane_share_anew(lane, step->target.object);
 }
 
 static void renew_image(Lane *lane, const Operation *operation) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     const Step *step = &operation->step;
     const Object *object = lane_object(lane, step->target);
     GlFormat format = gl_format(object->format);
     GLuint *name = take_back(lane, step);
-    bool recreates = step->action == GL_RECREATE_IMAGE && !door->failed;
+    bool recreates = step->action == GL_RECREATE_IMAGE && !dispatch->failed;
     if (recreates) {
-        door_glDeleteTextures(door, 1, name);
-        *name = gl_create_image(door, object);
+        call_glDeleteTextures(dispatch, 1, name);
+        *name = gl_create_image(dispatch, object);
     } else {
-        door_glBindTexture(door, GL_TEXTURE_2D, *name);
-        door_glTexImage2D(door, GL_TEXTURE_2D, 0, (GLint)format.internal, (GLsizei)object->width,
-                          (GLsizei)object->height, 0, format.format, format.type,
-                          lane_staged(lane, operation));
+        call_glBindTexture(dispatch, GL_TEXTURE_2D, *name);
+        call_glTexImage2D(dispatch, GL_TEXTURE_2D, 0, (GLint)format.internal,
+                          (GLsizei)object->width, (GLsizei)object->height, 0, format.format,
+                          format.type, lane_staged(lane, operation));
     }
     lane_share_anew(lane, step->target.object);
     gl_enter(lane, step->timeline);
     /* Making an EGLImage may discard the texels (IMG-2). */
     if (recreates || lane->gl->objects[step->target.object].image)
-        gl_upload(door, (GlImage){*name, SHAPE_2D}, step->target, format,
+        gl_upload(dispatch, (GlImage){*name, SHAPE_2D}, step->target, format,
                   lane_staged(lane, operation));
 }
 
@@ -60,7 +60,7 @@ void gl_renew(Lane *lane, const Operation *operation) {
     lane_withdraw(lane, index);
     if (object_is_imported(object)) {
         lane_share_anew(lane, index);
-    } else if (!lane->door->failed) {
+    } else if (!lane->dispatch->failed) {
         gl_backend.create(lane, index);
         cl_host_bridge.reshare(lane, index);
     }

@@ -15,7 +15,7 @@ typedef struct {
 } Recipe;
 
 static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const char *source) {
-    Door *door = recipe->device->door;
+    Dispatch *dispatch = recipe->device->dispatch;
     const GlContext *context = gl_current;
     const FormatInfo *format =
         &formats[recipe->format == FORMAT_BGRA8 ? FORMAT_RGBA8 : recipe->format];
@@ -26,45 +26,45 @@ static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const 
     const char *parts[] = {
         context && context->profile == PROFILE_ES ? "#version 310 es\n" : "#version 450 core\n",
         vertex ? "" : recipe->preamble, defines, vertex ? "" : source_common_glsl, source};
-    GLuint shader = door_glCreateShader(door, stage);
-    GLint compiled = door->script != NULL;
-    door_glShaderSource(door, shader, COUNT_OF(parts), parts, NULL);
-    door_glCompileShader(door, shader);
-    door_glGetShaderiv(door, shader, GL_COMPILE_STATUS, &compiled);
+    GLuint shader = call_glCreateShader(dispatch, stage);
+    GLint compiled = dispatch->script != NULL;
+    call_glShaderSource(dispatch, shader, COUNT_OF(parts), parts, NULL);
+    call_glCompileShader(dispatch, shader);
+    call_glGetShaderiv(dispatch, shader, GL_COMPILE_STATUS, &compiled);
     if (!compiled) {
         char log[1024] = "";
-        door_glGetShaderInfoLog(door, shader, sizeof log, NULL, log);
-        door_fail_in_driver(door, "glCompileShader", "refused", log);
+        call_glGetShaderInfoLog(dispatch, shader, sizeof log, NULL, log);
+        dispatch_fail_in_driver(dispatch, "glCompileShader", "refused", log);
     }
-    door_glAttachShader(door, program, shader);
-    door_glDeleteShader(door, shader);
+    call_glAttachShader(dispatch, program, shader);
+    call_glDeleteShader(dispatch, shader);
 }
 
-static GLuint link_program(Door *door, GLuint program) {
-    GLint linked = door->script != NULL;
-    door_glLinkProgram(door, program);
-    door_glGetProgramiv(door, program, GL_LINK_STATUS, &linked);
+static GLuint link_program(Dispatch *dispatch, GLuint program) {
+    GLint linked = dispatch->script != NULL;
+    call_glLinkProgram(dispatch, program);
+    call_glGetProgramiv(dispatch, program, GL_LINK_STATUS, &linked);
     if (!linked) {
         char log[1024] = "";
-        door_glGetProgramInfoLog(door, program, sizeof log, NULL, log);
-        door_fail_in_driver(door, "glLinkProgram", "refused", log);
+        call_glGetProgramInfoLog(dispatch, program, sizeof log, NULL, log);
+        dispatch_fail_in_driver(dispatch, "glLinkProgram", "refused", log);
     }
     return linked ? program : 0;
 }
 
 static GLuint build_compute_program(const Recipe *recipe, const char *source) {
-    GLuint program = door_glCreateProgram(recipe->device->door);
+    GLuint program = call_glCreateProgram(recipe->device->dispatch);
     add_stage(recipe, program, GL_COMPUTE_SHADER, source);
-    return link_program(recipe->device->door, program);
+    return link_program(recipe->device->dispatch, program);
 }
 
 GLuint gl_build_draw_program(Device *device, Format format, const char *preamble,
                              const char *fragment) {
     Recipe recipe = {device, format, preamble};
-    GLuint program = door_glCreateProgram(device->door);
+    GLuint program = call_glCreateProgram(device->dispatch);
     add_stage(&recipe, program, GL_VERTEX_SHADER, source_draw_vert);
     add_stage(&recipe, program, GL_FRAGMENT_SHADER, fragment);
-    return link_program(device->door, program);
+    return link_program(device->dispatch, program);
 }
 
 static GLuint build_image_program(Device *device, Format format, UnitType unit) {
@@ -100,30 +100,31 @@ GLuint gl_shader(Lane *lane, const Step *launch) {
     return *program;
 }
 
-static void use(Door *door, GLuint program, const LaunchArguments *arguments, bool computes) {
-    door_glUseProgram(door, program);
-    door_glUniform4i(door, UNIFORM_ORIGINS, arguments->source_x, arguments->source_y,
+static void use(Dispatch *dispatch, GLuint program, const LaunchArguments *arguments,
+                bool computes) {
+    call_glUseProgram(dispatch, program);
+    call_glUniform4i(dispatch, UNIFORM_ORIGINS, arguments->source_x, arguments->source_y,
                      arguments->target_x, arguments->target_y);
     if (computes)
-        door_glUniform2i(door, UNIFORM_EXTENT, arguments->width, arguments->height);
-    door_glUniform4ui(door, UNIFORM_KERNEL, arguments->is_xor, arguments->constant, arguments->mask,
-                      arguments->excess);
+        call_glUniform2i(dispatch, UNIFORM_EXTENT, arguments->width, arguments->height);
+    call_glUniform4ui(dispatch, UNIFORM_KERNEL, arguments->is_xor, arguments->constant,
+                      arguments->mask, arguments->excess);
 }
 
 LaunchArguments gl_use_program(Lane *lane, const Step *launch, GLuint program) {
     LaunchArguments arguments = lane_launch_arguments(lane, launch);
-    use(lane->door, program, &arguments, action_has(launch->action, TRAIT_SHADER_WRITE));
+    use(lane->dispatch, program, &arguments, action_has(launch->action, TRAIT_SHADER_WRITE));
     return arguments;
 }
 
 void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t width,
                         uint32_t height) {
-    if (device->door->failed)
+    if (device->dispatch->failed)
         return;
     GLuint *program = &gl_current->read_shaders[formats[format].type];
     if (!*program)
         *program = build_compute_program(&(Recipe){device, format, ""}, source_read_comp);
-    use(device->door, *program,
+    use(device->dispatch, *program,
         &(LaunchArguments){.source_y = (int32_t)row,
                            .width = (int32_t)width,
                            .height = (int32_t)height,

@@ -41,49 +41,50 @@ GlExtent gl_extent(GlImage image, Region region) {
                : (GlExtent){(GLsizei)region.width, (GLsizei)region.height, depth};
 }
 
-void gl_bind_image(Door *door, GlImage image) {
-    (image.shape == SHAPE_RENDERBUFFER ? door_glBindRenderbuffer : door_glBindTexture)(
-        door, gl_target(image.shape), image.name);
+void gl_bind_image(Dispatch *dispatch, GlImage image) {
+    (image.shape == SHAPE_RENDERBUFFER ? call_glBindRenderbuffer : call_glBindTexture)(
+        dispatch, gl_target(image.shape), image.name);
 }
 
-void gl_attach_image(Door *door, GLenum framebuffer, GlImage image) {
+void gl_attach_image(Dispatch *dispatch, GLenum framebuffer, GlImage image) {
     if (image.shape == SHAPE_RENDERBUFFER)
-        door_glFramebufferRenderbuffer(door, framebuffer, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
+        call_glFramebufferRenderbuffer(dispatch, framebuffer, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
                                        image.name);
     else if (shapes[image.shape].has_layers)
-        door_glFramebufferTextureLayer(door, framebuffer, GL_COLOR_ATTACHMENT0, image.name,
+        call_glFramebufferTextureLayer(dispatch, framebuffer, GL_COLOR_ATTACHMENT0, image.name,
                                        image.level, image.layer);
     else
-        (image.shape == SHAPE_1D ? door_glFramebufferTexture1D : door_glFramebufferTexture2D)(
-            door, framebuffer, GL_COLOR_ATTACHMENT0, gl_face_target(image), image.name,
+        (image.shape == SHAPE_1D ? call_glFramebufferTexture1D : call_glFramebufferTexture2D)(
+            dispatch, framebuffer, GL_COLOR_ATTACHMENT0, gl_face_target(image), image.name,
             image.level);
 }
 
-void gl_upload(Door *door, GlImage image, Region region, GlFormat format, const void *pixels) {
+void gl_upload(Dispatch *dispatch, GlImage image, Region region, GlFormat format,
+               const void *pixels) {
     GLenum target = gl_face_target(image);
     GlOrigin at = gl_origin(image, region);
     GlExtent size = gl_extent(image, region);
-    gl_bind_image(door, image);
+    gl_bind_image(dispatch, image);
     if (shape_dimensions(image.shape) == 1)
-        door_glTexSubImage1D(door, target, image.level, at.x, size.width, format.format,
+        call_glTexSubImage1D(dispatch, target, image.level, at.x, size.width, format.format,
                              format.type, pixels);
     else if (shape_dimensions(image.shape) == 2)
-        door_glTexSubImage2D(door, target, image.level, at.x, at.y, size.width, size.height,
+        call_glTexSubImage2D(dispatch, target, image.level, at.x, at.y, size.width, size.height,
                              format.format, format.type, pixels);
     else
-        door_glTexSubImage3D(door, target, image.level, at.x, at.y, at.z, size.width, size.height,
-                             size.depth, format.format, format.type, pixels);
+        call_glTexSubImage3D(dispatch, target, image.level, at.x, at.y, at.z, size.width,
+                             size.height, size.depth, format.format, format.type, pixels);
 }
 
-void gl_copy_tex(Door *door, GlImage image, Region to, Region from) {
+void gl_copy_tex(Dispatch *dispatch, GlImage image, Region to, Region from) {
     GLenum target = gl_face_target(image);
     GlOrigin at = gl_origin(image, to);
-    gl_bind_image(door, image);
+    gl_bind_image(dispatch, image);
     if (shape_dimensions(image.shape) == 1)
-        door_glCopyTexSubImage1D(door, target, image.level, at.x, (GLint)from.x, (GLint)from.y,
+        call_glCopyTexSubImage1D(dispatch, target, image.level, at.x, (GLint)from.x, (GLint)from.y,
                                  (GLsizei)from.width);
     else if (shape_dimensions(image.shape) == 2)
-        door_glCopyTexSubImage2D(door, target, image.level, at.x, at.y, RECTANGLE(from));
+        call_glCopyTexSubImage2D(dispatch, target, image.level, at.x, at.y, RECTANGLE(from));
     else
-        door_glCopyTexSubImage3D(door, target, image.level, at.x, at.y, at.z, RECTANGLE(from));
+        call_glCopyTexSubImage3D(dispatch, target, image.level, at.x, at.y, at.z, RECTANGLE(from));
 }

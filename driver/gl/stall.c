@@ -24,73 +24,73 @@ enum {
 /* Well above the jitter of a round trip to the GPU. */
 #define TIMED_SECONDS 0.002
 
-static void draw(Door *door, const GlContext *context, uint32_t rounds) {
-    door_glUseProgram(door, context->slow_shader);
-    if (door->script)
-        script_line(door, "glUniform4ui($n, 0, $n, 0, 0);", UNIFORM_KERNEL, rounds);
+static void draw(Dispatch *dispatch, const GlContext *context, uint32_t rounds) {
+    call_glUseProgram(dispatch, context->slow_shader);
+    if (dispatch->script)
+        script_line(dispatch, "glUniform4ui($n, 0, $n, 0, 0);", UNIFORM_KERNEL, rounds);
     else
-        door_glUniform4ui(door, UNIFORM_KERNEL, 0, rounds, 0, 0);
-    gl_attach_texture(door, GL_DRAW_FRAMEBUFFER, context->slow_target);
-    door_glViewport(door, 0, 0, SIDE, SIDE);
-    door_glDrawArrays(door, GL_TRIANGLES, 0, 3);
+        call_glUniform4ui(dispatch, UNIFORM_KERNEL, 0, rounds, 0, 0);
+    gl_attach_texture(dispatch, GL_DRAW_FRAMEBUFFER, context->slow_target);
+    call_glViewport(dispatch, 0, 0, SIDE, SIDE);
+    call_glDrawArrays(dispatch, GL_TRIANGLES, 0, 3);
 }
 
 /* It waits by reading the result, so that a wait which returns early cannot make draws longer. */
-static double time_draw(Door *door, const GlContext *context, uint32_t rounds) {
+static double time_draw(Dispatch *dispatch, const GlContext *context, uint32_t rounds) {
     uint8_t texel[4];
     double start = clock_now();
-    draw(door, context, rounds);
-    gl_attach_texture(door, GL_READ_FRAMEBUFFER, context->slow_target);
-    door_glReadPixels(door, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, texel);
+    draw(dispatch, context, rounds);
+    gl_attach_texture(dispatch, GL_READ_FRAMEBUFFER, context->slow_target);
+    call_glReadPixels(dispatch, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, texel);
     return clock_now() - start;
 }
 
 /* Other work on the machine only ever adds time. */
-static double least_time(Door *door, const GlContext *context, uint32_t rounds) {
-    double least = time_draw(door, context, rounds);
+static double least_time(Dispatch *dispatch, const GlContext *context, uint32_t rounds) {
+    double least = time_draw(dispatch, context, rounds);
     for (int i = 1; i < TIMINGS; i++) {
-        double seconds = time_draw(door, context, rounds);
+        double seconds = time_draw(dispatch, context, rounds);
         least = MIN(least, seconds);
     }
     return least;
 }
 
-static double measure_speed(Door *door, const GlContext *context) {
-    double overhead = least_time(door, context, 1);
+static double measure_speed(Dispatch *dispatch, const GlContext *context) {
+    double overhead = least_time(dispatch, context, 1);
     double seconds = 0;
     uint32_t rounds = FEWEST_ROUNDS / 2;
-    while (seconds < TIMED_SECONDS && rounds < MOST_ROUNDS && !door->failed) {
+    while (seconds < TIMED_SECONDS && rounds < MOST_ROUNDS && !dispatch->failed) {
         rounds *= 2;
-        seconds = least_time(door, context, rounds) - overhead;
+        seconds = least_time(dispatch, context, rounds) - overhead;
     }
-    return door->failed ? 0 : rounds / MAX(seconds, TIMED_SECONDS);
+    return dispatch->failed ? 0 : rounds / MAX(seconds, TIMED_SECONDS);
 }
 
 /* The context is current. */
 static void equip(Device *device, GlContext *context) {
-    Door *door = device->door;
-    if (door->failed)
+    Dispatch *dispatch = device->dispatch;
+    if (dispatch->failed)
         return;
     if (!context->slow_target) {
-        context->slow_target = gl_new_texture(door);
-        door_glTexStorage2D(door, GL_TEXTURE_2D, 1, GL_RGBA8, SIDE, SIDE);
+        context->slow_target = gl_new_texture(dispatch);
+        call_glTexStorage2D(dispatch, GL_TEXTURE_2D, 1, GL_RGBA8, SIDE, SIDE);
     }
     if (!context->slow_shader) {
         context->slow_shader =
             gl_build_draw_program(device, format_named("rgba8"), "", source_slow_frag);
         /* Drivers finish compiling at the first draw. */
-        if (door->script)
-            script_line(door, "measure_slow_draw($n);", context->slow_shader);
+        if (dispatch->script)
+            script_line(dispatch, "measure_slow_draw($n);", context->slow_shader);
         else
-            time_draw(door, context, 1);
+            time_draw(dispatch, context, 1);
     }
-    if (device->gl->slow_rounds_per_second == 0 && !door->script)
-        device->gl->slow_rounds_per_second = measure_speed(door, context);
+    if (device->gl->slow_rounds_per_second == 0 && !dispatch->script)
+        device->gl->slow_rounds_per_second = measure_speed(dispatch, context);
 }
 
 static uint32_t rounds_for(const Device *device, double seconds) {
-    if (device->door->script)
-        return (uint32_t)script_narrow(device->door, "rounds_for_microseconds($n)",
+    if (device->dispatch->script)
+        return (uint32_t)script_narrow(device->dispatch, "rounds_for_microseconds($n)",
                                        (unsigned)(seconds * 1e6 + 0.5));
     return (uint32_t)MIN(seconds * device->gl->slow_rounds_per_second, (double)MOST_ROUNDS);
 }
@@ -110,9 +110,9 @@ static double share_within_limit(const Plan *plan) {
 }
 
 static GlContext *enter_helper(Lane *lane, uint8_t timeline) {
-    return gl_enter_flavour(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
-                            lane->program->timelines[timeline].context,
-                            MAX_TIMELINES + lane_rank(lane, timeline));
+    return gl_enter_gl_config(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
+                              lane->program->timelines[timeline].context,
+                              MAX_TIMELINES + lane_rank(lane, timeline));
 }
 
 void gl_prepare_stalls(Lane *lane, uint8_t timeline) {
@@ -129,24 +129,25 @@ void gl_prepare_stalls(Lane *lane, uint8_t timeline) {
 }
 
 /* Deleting it also detaches it, in the current context. */
-static void delete_target(Door *door, GlContext *context) {
+static void delete_target(Dispatch *dispatch, GlContext *context) {
     if (context->slow_target)
-        door_glDeleteTextures(door, 1, &context->slow_target);
+        call_glDeleteTextures(dispatch, 1, &context->slow_target);
     context->slow_target = 0;
 }
 
 void gl_end_stalls(Lane *lane, uint8_t timeline) {
-    delete_target(lane->door, lane->gl->contexts[timeline]);
+    delete_target(lane->dispatch, lane->gl->contexts[timeline]);
     if (!lane->gl->helpers[timeline])
         return;
     enter_helper(lane, timeline);
-    delete_target(lane->door, lane->gl->helpers[timeline]);
-    door_glFinish(lane->door);
+    delete_target(lane->dispatch, lane->gl->helpers[timeline]);
+    call_glFinish(lane->dispatch);
     gl_enter(lane, timeline);
 }
 
 static void draw_for(Lane *lane, const GlContext *context, const Step *stall) {
-    draw(lane->door, context, rounds_for(lane->device, seconds_of(stall) * lane->gl->slow_share));
+    draw(lane->dispatch, context,
+         rounds_for(lane->device, seconds_of(stall) * lane->gl->slow_share));
 }
 
 void gl_stall_by_draw(Lane *lane, const Operation *operation) {
@@ -155,21 +156,21 @@ void gl_stall_by_draw(Lane *lane, const Operation *operation) {
 }
 
 void gl_stall_by_wait(Lane *lane, const Operation *operation) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     uint8_t timeline = operation->step.timeline;
     enter_helper(lane, timeline);
     draw_for(lane, lane->gl->helpers[timeline], &operation->step);
-    GLsync fence = door_glFenceSync(door, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-    door_glFlush(door);
+    GLsync fence = call_glFenceSync(dispatch, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    call_glFlush(dispatch);
     gl_enter(lane, timeline);
-    door_glWaitSync(door, fence, 0, GL_TIMEOUT_IGNORED);
+    call_glWaitSync(dispatch, fence, 0, GL_TIMEOUT_IGNORED);
     /* Also after a failure, or the fence would leak, and this thread would keep the helper. */
-    door_begin_clean_up(door);
+    dispatch_begin_clean_up(dispatch);
     if (gl_current == lane->gl->helpers[timeline])
         gl_enter(lane, timeline);
     if (fence)
-        door_glDeleteSync(door, fence);
-    door_end_clean_up(door);
+        call_glDeleteSync(dispatch, fence);
+    dispatch_end_clean_up(dispatch);
 }
 
 bool gl_keep_busy(Device *device, double seconds) {
@@ -177,7 +178,7 @@ bool gl_keep_busy(Device *device, double seconds) {
     if (!context)
         return false;
     equip(device, context);
-    time_draw(device->door, context, rounds_for(device, MIN(seconds, MAX_DRAW_SECONDS)));
-    door_glGetError(device->door);
-    return !device->door->failed;
+    time_draw(device->dispatch, context, rounds_for(device, MIN(seconds, MAX_DRAW_SECONDS)));
+    call_glGetError(device->dispatch);
+    return !device->dispatch->failed;
 }

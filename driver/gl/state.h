@@ -88,7 +88,7 @@ typedef struct {
     (GLint)(region).x, (GLint)(region).y, (GLsizei)(region).width, (GLsizei)(region).height
 
 /* devices.c */
-void gl_list(Door *door, Listing *listing);
+void gl_list(Dispatch *dispatch, Listing *listing);
 void gl_open(Device *device, int index);
 
 /* contexts.c */
@@ -100,26 +100,26 @@ GlNative gl_native(const GlContext *context);
 /* That of the current context. NULL unless its platform is GBM. */
 struct gbm_device *gl_gbm_device(void);
 /* Makes the context current, creating it on first use. NULL if that fails. */
-GlContext *gl_enter_flavour(Device *device, Platform platform, Profile profile, QueueSet set,
-                            size_t group, size_t rank);
+GlContext *gl_enter_gl_config(Device *device, Platform platform, Profile profile, QueueSet set,
+                              size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
 /* A twin is a new context of the same share group, which uses the original's shaders. The first
  * time that it is current, it needs the defaults. */
-bool gl_create_twin(Door *door, const GlContext *original, GlContext *twin);
-void gl_set_defaults(Door *door, Profile profile);
-void gl_destroy_twin(Door *door, const GlContext *twin);
+bool gl_create_twin(Dispatch *dispatch, const GlContext *original, GlContext *twin);
+void gl_set_defaults(Dispatch *dispatch, Profile profile);
+void gl_destroy_twin(Dispatch *dispatch, const GlContext *twin);
 QueueSet gl_set_of(const Lane *lane);
 void gl_leave(Lane *lane, uint32_t timelines);
 
 /* egl.c */
-bool gl_egl_has(Door *door, EGLDisplay display, const char *extension);
+bool gl_egl_has(Dispatch *dispatch, EGLDisplay display, const char *extension);
 /* The path of the card or render node of the current context's EGL device, or NULL. */
 const char *gl_drm_node(const Device *device, bool render);
 
 /* shaders.c. All of these work in the current context, which is the step's. */
 GLuint gl_shader(Lane *lane, const Step *launch);
 /* A program from draw.vert and this fragment source, which has common.glsl before it. The preamble
- * comes straight after the #version line. 0 if the door has failed. */
+ * comes straight after the #version line. 0 if the dispatcher has failed. */
 GLuint gl_build_draw_program(Device *device, Format format, const char *preamble,
                              const char *fragment);
 /* Makes the program current, and sets the uniforms of common.glsl for this step. */
@@ -130,7 +130,7 @@ void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t wi
 
 /* reads.c */
 /* The formats that the current context can render to, and read back in their own layout. */
-FormatSet gl_readable_formats(Door *door, Profile profile);
+FormatSet gl_readable_formats(Dispatch *dispatch, Profile profile);
 void gl_read_log(Lane *lane, uint8_t timeline, size_t offset, size_t size, int path,
                  uint8_t *bytes);
 void gl_read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes);
@@ -139,11 +139,11 @@ const char *gl_read_call(const Lane *lane, const Object *object);
 /* objects.c */
 GlFormat gl_format(Format format);
 /* A new buffer with no storage, bound to GL_COPY_WRITE_BUFFER in the current context. */
-GLuint gl_new_buffer(Door *door);
+GLuint gl_new_buffer(Dispatch *dispatch);
 /* Makes the context of the object's home current, and returns its name there. */
 GLuint gl_enter_home(Lane *lane, uint32_t object);
 GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object);
-void gl_attach_texture(Door *door, GLenum framebuffer, GLuint texture);
+void gl_attach_texture(Dispatch *dispatch, GLenum framebuffer, GLuint texture);
 /* In the current context. An object that is bound in any context outlives its deletion. */
 void gl_unbind_all(const Lane *lane);
 /* These two are for mid-program. The first deletes the object in each share group that has it. */
@@ -155,11 +155,12 @@ GLenum gl_target(ImageShape shape);
 /* The same, but for a cube that of the image's face. */
 GLenum gl_face_target(GlImage image);
 GlImage gl_image_at(const Lane *lane, uint8_t timeline, Region region);
-void gl_bind_image(Door *door, GlImage image);
-void gl_attach_image(Door *door, GLenum framebuffer, GlImage image);
+void gl_bind_image(Dispatch *dispatch, GlImage image);
+void gl_attach_image(Dispatch *dispatch, GLenum framebuffer, GlImage image);
 /* These two bind the image. The second reads the read framebuffer. */
-void gl_upload(Door *door, GlImage image, Region region, GlFormat format, const void *pixels);
-void gl_copy_tex(Door *door, GlImage image, Region to, Region from);
+void gl_upload(Dispatch *dispatch, GlImage image, Region region, GlFormat format,
+               const void *pixels);
+void gl_copy_tex(Dispatch *dispatch, GlImage image, Region to, Region from);
 /* For glClearTexSubImage, glGetTextureSubImage and glCopyImageSubData. */
 typedef struct {
     GLint x, y, z;
@@ -172,9 +173,9 @@ GlExtent gl_extent(GlImage image, Region region);
 
 /* storage.c */
 /* A new 2D texture with no storage, bound in the current context. */
-GLuint gl_new_texture(Door *door);
+GLuint gl_new_texture(Dispatch *dispatch);
 /* These work on all levels and layers of an image, in the current context, which is its home. */
-GLuint gl_create_image(Door *door, const Object *object);
+GLuint gl_create_image(Dispatch *dispatch, const Object *object);
 void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes);
 void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes);
@@ -187,33 +188,33 @@ void gl_check_queries(Lane *lane, Region whole);
 
 /* churn.c */
 void gl_drop_view(Lane *lane, size_t view);
-void gl_churn(Lane *lane, const Operation *operation, Performer *perform);
+void gl_churn(Lane *lane, const Operation *operation, StepFn *perform);
 
 /* renewals.c */
-Performer gl_renew;
+StepFn gl_renew;
 
 /* fences.c */
-Performer gl_signal, gl_wait, gl_wait_native;
-/* These two block, and fail the door unless the fence was signalled. */
-void gl_wait_on_host(Door *door, GLsync fence, bool flush);
-void gl_wait_on_host_egl(Door *door, EGLDisplay display, EGLSync fence, bool flush);
+StepFn gl_signal, gl_wait, gl_wait_native;
+/* These two block, and fail the dispatcher unless the fence was signalled. */
+void gl_wait_on_host(Dispatch *dispatch, GLsync fence, bool flush);
+void gl_wait_on_host_egl(Dispatch *dispatch, EGLDisplay display, EGLSync fence, bool flush);
 /* The start-up trials of EGL's fences, in the current context. Returns the kinds that work. */
 AbilitySet gl_try_fences(Device *device);
 void gl_drain(Lane *lane, uint8_t timeline);
 void gl_delete_fences(Lane *lane);
 
 /* host_steps.c */
-Performer gl_fill_mapped, gl_copy_mapped, gl_check_mapped, gl_download_buffer, gl_download_image;
+StepFn gl_fill_mapped, gl_copy_mapped, gl_check_mapped, gl_download_buffer, gl_download_image;
 
 /* stall.c */
 /* These make and destroy what the timeline's stalls need. Its context is current, before and after.
  */
 void gl_prepare_stalls(Lane *lane, uint8_t timeline);
 void gl_end_stalls(Lane *lane, uint8_t timeline);
-Performer gl_stall_by_draw, gl_stall_by_wait;
+StepFn gl_stall_by_draw, gl_stall_by_wait;
 
 /* steps.c */
-extern Performer *const gl_performers[ACTION_COUNT];
+extern StepFn *const gl_step_fns[ACTION_COUNT];
 /* Binds the object and its views in the current context, which is the timeline's. */
 void gl_rebind(Lane *lane, uint8_t timeline, uint32_t object);
 void gl_copy_image(const Lane *lane, GlImage source, Region from, GlImage target, Region to);
@@ -224,7 +225,7 @@ void gl_draw_target(Lane *lane, const Step *step);
 /* The caller destroys it. */
 EGLImage gl_export_texture(Device *device, GLuint texture);
 /* A new texture, bound in the current context. */
-GLuint gl_new_sibling(Door *door, EGLImage image);
+GLuint gl_new_sibling(Dispatch *dispatch, EGLImage image);
 /* Gives the object one in each share group that has no name for it yet. */
 void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image);
 /* The one EGLImage of an object, made on first use and destroyed with the lane. */

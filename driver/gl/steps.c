@@ -15,7 +15,7 @@ enum { BUFFER_GROUP = 64, IMAGE_GROUP = 8, MAX_GROUPS = 65535 };
 
 /* A step's operands in its context, which is current. A check's target is the log. */
 typedef struct {
-    Door *door;
+    Dispatch *dispatch;
     Region from, to;
     GlImage source, target; /* of a buffer, only the name */
     size_t target_offset;
@@ -25,7 +25,7 @@ typedef struct {
 
 static Operands enter(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
-    Operands operands = {lane->door, step->source, step->target};
+    Operands operands = {lane->dispatch, step->source, step->target};
     gl_enter(lane, step->timeline);
     if (step_has_source(step))
         operands.source = gl_image_at(lane, step->timeline, step->source);
@@ -41,19 +41,19 @@ static Operands enter(Lane *lane, const Operation *operation) {
 static void bind_pixels(const Operands *o, GLenum binding, GLuint buffer) {
     bool packs = binding == GL_PIXEL_PACK_BUFFER;
     Region rows = packs ? o->to : o->from;
-    door_glBindBuffer(o->door, binding, buffer);
+    call_glBindBuffer(o->dispatch, binding, buffer);
     if (rows.pitch)
-        door_glPixelStorei(o->door, packs ? GL_PACK_ROW_LENGTH : GL_UNPACK_ROW_LENGTH,
+        call_glPixelStorei(o->dispatch, packs ? GL_PACK_ROW_LENGTH : GL_UNPACK_ROW_LENGTH,
                            buffer ? (GLint)(rows.pitch / format_texel_size(o->texels)) : 0);
     if (rows.pitch && rows.layer_pitch)
-        door_glPixelStorei(o->door, packs ? GL_PACK_IMAGE_HEIGHT : GL_UNPACK_IMAGE_HEIGHT,
+        call_glPixelStorei(o->dispatch, packs ? GL_PACK_IMAGE_HEIGHT : GL_UNPACK_IMAGE_HEIGHT,
                            buffer ? (GLint)(rows.layer_pitch / rows.pitch) : 0);
 }
 
 static void fill_buffer(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target.name);
-    door_glBufferSubData(o.door, GL_COPY_WRITE_BUFFER, o.to.x, o.to.width,
+    call_glBindBuffer(o.dispatch, GL_COPY_WRITE_BUFFER, o.target.name);
+    call_glBufferSubData(o.dispatch, GL_COPY_WRITE_BUFFER, o.to.x, o.to.width,
                          lane_staged(lane, operation));
 }
 
@@ -62,27 +62,27 @@ static void clear_buffer(Lane *lane, const Operation *operation) {
     static const GLenum types[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
     size_t size = operation->step.element / 2;
     Operands o = enter(lane, operation);
-    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target.name);
-    door_glClearBufferSubData(o.door, GL_COPY_WRITE_BUFFER, internal[size], o.to.x, o.to.width,
+    call_glBindBuffer(o.dispatch, GL_COPY_WRITE_BUFFER, o.target.name);
+    call_glClearBufferSubData(o.dispatch, GL_COPY_WRITE_BUFFER, internal[size], o.to.x, o.to.width,
                               GL_RED_INTEGER, types[size], lane_staged(lane, operation));
 }
 
 static void fill_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_upload(o.door, o.target, o.to, o.format, lane_staged(lane, operation));
+    gl_upload(o.dispatch, o.target, o.to, o.format, lane_staged(lane, operation));
 }
 
 static void unpack(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     bind_pixels(&o, GL_PIXEL_UNPACK_BUFFER, o.source.name);
-    gl_upload(o.door, o.target, o.to, o.format, (const void *)(uintptr_t)o.from.x);
+    gl_upload(o.dispatch, o.target, o.to, o.format, (const void *)(uintptr_t)o.from.x);
     bind_pixels(&o, GL_PIXEL_UNPACK_BUFFER, 0);
 }
 
 static void clear_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    (lane->program->profile == PROFILE_ES ? door_glClearTexSubImageEXT : door_glClearTexSubImage)(
-        o.door, o.target.name, BOX(o.target, o.to), o.format.format, o.format.type,
+    (lane->program->profile == PROFILE_ES ? call_glClearTexSubImageEXT : call_glClearTexSubImage)(
+        o.dispatch, o.target.name, BOX(o.target, o.to), o.format.format, o.format.type,
         lane_staged(lane, operation));
 }
 
@@ -90,31 +90,31 @@ static void clear_attachment(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     Format format = o.texels;
     Color color = format_color(format, lane_staged(lane, operation), operation->step.excess);
-    gl_attach_image(o.door, GL_DRAW_FRAMEBUFFER, o.target);
-    door_glEnable(o.door, GL_SCISSOR_TEST);
-    door_glScissor(o.door, RECTANGLE(o.to));
+    gl_attach_image(o.dispatch, GL_DRAW_FRAMEBUFFER, o.target);
+    call_glEnable(o.dispatch, GL_SCISSOR_TEST);
+    call_glScissor(o.dispatch, RECTANGLE(o.to));
     if (formats[format].type == CHANNEL_UINT)
-        door_glClearBufferuiv(o.door, GL_COLOR, 0, color.as_uint);
+        call_glClearBufferuiv(o.dispatch, GL_COLOR, 0, color.as_uint);
     else if (formats[format].type == CHANNEL_SINT)
-        door_glClearBufferiv(o.door, GL_COLOR, 0, color.as_int);
+        call_glClearBufferiv(o.dispatch, GL_COLOR, 0, color.as_int);
     else
-        door_glClearBufferfv(o.door, GL_COLOR, 0, color.as_float);
-    door_glDisable(o.door, GL_SCISSOR_TEST);
+        call_glClearBufferfv(o.dispatch, GL_COLOR, 0, color.as_float);
+    call_glDisable(o.dispatch, GL_SCISSOR_TEST);
 }
 
 static void copy_buffer(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    door_glBindBuffer(o.door, GL_COPY_READ_BUFFER, o.source.name);
-    door_glBindBuffer(o.door, GL_COPY_WRITE_BUFFER, o.target.name);
-    door_glCopyBufferSubData(o.door, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, o.from.x,
+    call_glBindBuffer(o.dispatch, GL_COPY_READ_BUFFER, o.source.name);
+    call_glBindBuffer(o.dispatch, GL_COPY_WRITE_BUFFER, o.target.name);
+    call_glCopyBufferSubData(o.dispatch, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, o.from.x,
                              (GLintptr)o.target_offset, o.from.width);
 }
 
 void gl_copy_image(const Lane *lane, GlImage source, Region from, GlImage target, Region to) {
     bool extension =
         lane->program->profile == PROFILE_ES && lane->device->gl->copy_image_is_extension;
-    (extension ? door_glCopyImageSubDataEXT : door_glCopyImageSubData)(
-        lane->door, source.name, gl_target(source.shape), source.level,
+    (extension ? call_glCopyImageSubDataEXT : call_glCopyImageSubData)(
+        lane->dispatch, source.name, gl_target(source.shape), source.level,
         POINT(gl_origin(source, from)), target.name, gl_target(target.shape), BOX(target, to));
 }
 
@@ -125,22 +125,23 @@ static void copy_image(Lane *lane, const Operation *operation) {
 
 static void blit(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_attach_image(o.door, GL_READ_FRAMEBUFFER, o.source);
-    gl_attach_image(o.door, GL_DRAW_FRAMEBUFFER, o.target);
-    door_glBlitFramebuffer(o.door, CORNERS(o.from), CORNERS(o.to), GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    gl_attach_image(o.dispatch, GL_READ_FRAMEBUFFER, o.source);
+    gl_attach_image(o.dispatch, GL_DRAW_FRAMEBUFFER, o.target);
+    call_glBlitFramebuffer(o.dispatch, CORNERS(o.from), CORNERS(o.to), GL_COLOR_BUFFER_BIT,
+                           GL_NEAREST);
 }
 
 static void copy_tex(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_attach_image(o.door, GL_READ_FRAMEBUFFER, o.source);
-    gl_copy_tex(o.door, o.target, o.to, o.from);
+    gl_attach_image(o.dispatch, GL_READ_FRAMEBUFFER, o.source);
+    gl_copy_tex(o.dispatch, o.target, o.to, o.from);
 }
 
 static void pack(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
-    gl_attach_image(o.door, GL_READ_FRAMEBUFFER, o.source);
+    gl_attach_image(o.dispatch, GL_READ_FRAMEBUFFER, o.source);
     bind_pixels(&o, GL_PIXEL_PACK_BUFFER, o.target.name);
-    door_glReadPixels(o.door, RECTANGLE(o.from), o.format.format, o.format.type,
+    call_glReadPixels(o.dispatch, RECTANGLE(o.from), o.format.format, o.format.type,
                       (void *)o.target_offset);
     bind_pixels(&o, GL_PIXEL_PACK_BUFFER, 0);
 }
@@ -148,8 +149,8 @@ static void pack(Lane *lane, const Operation *operation) {
 static void get_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     bind_pixels(&o, GL_PIXEL_PACK_BUFFER, o.target.name);
-    door_glGetTextureSubImage(
-        o.door, o.source.name, BOX(o.source, o.from), o.format.format, o.format.type,
+    call_glGetTextureSubImage(
+        o.dispatch, o.source.name, BOX(o.source, o.from), o.format.format, o.format.type,
         (GLsizei)(o.to.pitch ? region_span(o.to) : region_size(lane->program, o.from)),
         (void *)o.target_offset);
     bind_pixels(&o, GL_PIXEL_PACK_BUFFER, 0);
@@ -163,48 +164,48 @@ static void dispatch_buffer(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     LaunchArguments arguments = use_shader(lane, &operation->step);
     GLuint groups = groups_for((uint32_t)arguments.width, BUFFER_GROUP);
-    door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 0, o.source.name);
-    door_glBindBufferBase(o.door, GL_SHADER_STORAGE_BUFFER, 1, o.target.name);
-    door_glDispatchCompute(o.door, MIN(groups, MAX_GROUPS), groups_for(groups, MAX_GROUPS), 1);
+    call_glBindBufferBase(o.dispatch, GL_SHADER_STORAGE_BUFFER, 0, o.source.name);
+    call_glBindBufferBase(o.dispatch, GL_SHADER_STORAGE_BUFFER, 1, o.target.name);
+    call_glDispatchCompute(o.dispatch, MIN(groups, MAX_GROUPS), groups_for(groups, MAX_GROUPS), 1);
 }
 
 static void dispatch_image(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     use_shader(lane, &operation->step);
-    door_glBindImageTexture(o.door, 0, o.source.name, o.source.level, GL_FALSE, o.source.layer,
+    call_glBindImageTexture(o.dispatch, 0, o.source.name, o.source.level, GL_FALSE, o.source.layer,
                             GL_READ_ONLY, o.format.internal);
-    door_glBindImageTexture(o.door, 1, o.target.name, o.target.level, GL_FALSE, o.target.layer,
+    call_glBindImageTexture(o.dispatch, 1, o.target.name, o.target.level, GL_FALSE, o.target.layer,
                             GL_WRITE_ONLY, o.format.internal);
-    door_glDispatchCompute(o.door, groups_for(o.to.width, IMAGE_GROUP),
+    call_glDispatchCompute(o.dispatch, groups_for(o.to.width, IMAGE_GROUP),
                            groups_for(o.to.height, IMAGE_GROUP), 1);
 }
 
 void gl_draw_target(Lane *lane, const Step *step) {
-    Door *door = lane->door;
-    gl_attach_image(door, GL_DRAW_FRAMEBUFFER, gl_image_at(lane, step->timeline, step->target));
+    Dispatch *dispatch = lane->dispatch;
+    gl_attach_image(dispatch, GL_DRAW_FRAMEBUFFER, gl_image_at(lane, step->timeline, step->target));
     /* The viewport clips only to within its precision; the scissor is exact. */
-    door_glViewport(door, RECTANGLE(step->target));
-    door_glEnable(door, GL_SCISSOR_TEST);
-    door_glScissor(door, RECTANGLE(step->target));
-    door_glDrawArrays(door, GL_TRIANGLES, 0, 3);
-    door_glDisable(door, GL_SCISSOR_TEST);
+    call_glViewport(dispatch, RECTANGLE(step->target));
+    call_glEnable(dispatch, GL_SCISSOR_TEST);
+    call_glScissor(dispatch, RECTANGLE(step->target));
+    call_glDrawArrays(dispatch, GL_TRIANGLES, 0, 3);
+    call_glDisable(dispatch, GL_SCISSOR_TEST);
 }
 
 static void draw(Lane *lane, const Operation *operation) {
     Operands o = enter(lane, operation);
     use_shader(lane, &operation->step);
-    gl_bind_image(o.door, o.source);
+    gl_bind_image(o.dispatch, o.source);
     gl_draw_target(lane, &operation->step);
 }
 
 static void flush(Lane *lane, const Operation *operation) {
     gl_enter(lane, operation->step.timeline);
-    door_glFlush(lane->door);
+    call_glFlush(lane->dispatch);
 }
 
 static void finish(Lane *lane, const Operation *operation) {
     gl_enter(lane, operation->step.timeline);
-    door_glFinish(lane->door);
+    call_glFinish(lane->dispatch);
 }
 
 static void barrier(Lane *lane, const Operation *operation) {
@@ -222,18 +223,18 @@ static void barrier(Lane *lane, const Operation *operation) {
     for (Use use = 0; use < USE_COUNT; use++)
         bits |= operation->step.amount >> use & 1U ? bit_for[use] : 0;
     gl_enter(lane, operation->step.timeline);
-    door_glMemoryBarrier(lane->door, bits);
+    call_glMemoryBarrier(lane->dispatch, bits);
 }
 
 void gl_rebind(Lane *lane, uint8_t timeline, uint32_t object) {
     const Program *program = lane->program;
     for (size_t i = 0; i < program->view_count; i++)
         if (program->views[i].of.object == object && view_api(program->views[i].kind) == API_GL)
-            gl_bind_image(lane->door, gl_image_at(lane, timeline, view_whole(program, i)));
+            gl_bind_image(lane->dispatch, gl_image_at(lane, timeline, view_whole(program, i)));
     if (program->objects[object].kind == KIND_IMAGE)
-        gl_bind_image(lane->door, gl_image_at(lane, timeline, region_whole(program, object)));
+        gl_bind_image(lane->dispatch, gl_image_at(lane, timeline, region_whole(program, object)));
     else
-        door_glBindBuffer(lane->door, GL_COPY_READ_BUFFER, gl_name(lane, timeline, object));
+        call_glBindBuffer(lane->dispatch, GL_COPY_READ_BUFFER, gl_name(lane, timeline, object));
 }
 
 static void rebind(Lane *lane, const Operation *operation) {
@@ -241,7 +242,7 @@ static void rebind(Lane *lane, const Operation *operation) {
     gl_rebind(lane, operation->step.timeline, operation->step.target.object);
 }
 
-Performer *const gl_performers[ACTION_COUNT] = {
+StepFn *const gl_step_fns[ACTION_COUNT] = {
     [GL_FILL_BUFFER] = fill_buffer,
     [GL_CLEAR_BUFFER_RANGE] = clear_buffer,
     [GL_FILL_IMAGE] = fill_image,

@@ -16,30 +16,30 @@ static void begin(Lane *lane) {
 
 static void attach(Lane *lane, uint8_t timeline __attribute__((unused)), const uint8_t *log,
                    size_t size) {
-    lane->host->log = size ? door_keep(lane->door, log, size, "host_log") : NULL;
+    lane->host->log = size ? dispatch_keep(lane->dispatch, log, size, "host_log") : NULL;
 }
 
 static void write_access(Lane *lane, const Operation *operation, uint8_t *column, size_t pitch,
                          size_t size) {
-    Door *door = lane->door;
+    Dispatch *dispatch = lane->dispatch;
     Region region = step_subject(&operation->step);
     bool fills = step_has_target(&operation->step);
     const uint8_t *own = fills ? lane_staged(lane, operation) : lane->host->log + operation->offset;
     if (lane_object(lane, region)->kind == KIND_BUFFER)
-        door_copy(door, fills ? column : (uint8_t *)own, fills ? own : column, size);
+        dispatch_copy(dispatch, fills ? column : (uint8_t *)own, fills ? own : column, size);
     else if (fills)
-        script_line(door, "copy_rows($p + $n * (size_t)$w, $w, $p, $w, $w, $n);", column, region.y,
-                    pitch, pitch, own, size, size, region.height);
+        script_line(dispatch, "copy_rows($p + $n * (size_t)$w, $w, $p, $w, $w, $n);", column,
+                    region.y, pitch, pitch, own, size, size, region.height);
     else
-        script_line(door, "copy_rows($p, $w, $p + $n * (size_t)$w, $w, $w, $n);", own, size, column,
-                    region.y, pitch, pitch, size, region.height);
+        script_line(dispatch, "copy_rows($p, $w, $p + $n * (size_t)$w, $w, $w, $n);", own, size,
+                    column, region.y, pitch, pitch, size, region.height);
 }
 
 void host_access(Lane *lane, const Operation *operation, uint8_t *base, size_t pitch) {
     Region region = step_subject(&operation->step);
     size_t texel = object_texel_size(lane_object(lane, region));
     size_t size = region.width * texel;
-    if (lane->door->script) {
+    if (lane->dispatch->script) {
         write_access(lane, operation, base + region.x * texel, pitch, size);
         return;
     }
@@ -58,7 +58,7 @@ static void use_mapping(Lane *lane, const Operation *operation) {
 
 static void read_log(Lane *lane, uint8_t timeline __attribute__((unused)), size_t offset,
                      size_t size, int path __attribute__((unused)), uint8_t *bytes) {
-    door_copy(lane->door, bytes, lane->host->log + offset, size);
+    dispatch_copy(lane->dispatch, bytes, lane->host->log + offset, size);
 }
 
 static void end(Lane *lane) {
@@ -67,13 +67,13 @@ static void end(Lane *lane) {
     lane->host = NULL;
 }
 
-static Performer *const performers[ACTION_COUNT] = {
+static StepFn *const step_fns[ACTION_COUNT] = {
     [HOST_FILL] = use_mapping, [HOST_CHECK] = use_mapping};
 
 const Backend host_backend = {
     .begin = begin,
     .attach = attach,
-    .performers = performers,
+    .step_fns = step_fns,
     .read_log = read_log,
     .end = end,
 };

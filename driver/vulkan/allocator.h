@@ -36,16 +36,19 @@ typedef struct {
 } Allocation;
 
 /* devices.c */
-/* Opens the device with this identity and describes it, or fails the door with what to do. It may
- * be called again, and then checks that the open device is that one. */
-void vulkan_open(Door *door, Exporter *exporter, const Identity *identity, DriverInfo *driver);
+/* Opens the device with this identity and describes it, or fails the dispatcher with what to do. It
+ * may be called again, and then checks that the open device is that one. */
+void vulkan_open(Dispatch *dispatch, Exporter *exporter, const Identity *identity,
+                 DriverInfo *driver);
 
-/* objects.c. Each export gives a new fd, which the caller owns, or NO_FD if the door has failed. */
+/* objects.c. Each export gives a new fd, which the caller owns, or NO_FD if the dispatcher has
+ * failed. */
 /* The caller frees it, also after a failure. */
-Allocation vulkan_allocate(Door *door, const Exporter *exporter, const Object *object);
-int vulkan_export_memory(Door *door, const Exporter *exporter, const Allocation *allocation);
-void vulkan_free(Door *door, const Exporter *exporter, const Allocation *allocation);
+Allocation vulkan_allocate(Dispatch *dispatch, const Exporter *exporter, const Object *object);
+int vulkan_export_memory(Dispatch *dispatch, const Exporter *exporter,
+                         const Allocation *allocation);
+void vulkan_free(Dispatch *dispatch, const Exporter *exporter, const Allocation *allocation);
 /* A binary one, not signalled. */
-VkSemaphore vulkan_new_semaphore(Door *door, const Exporter *exporter);
-int vulkan_export_semaphore(Door *door, const Exporter *exporter, VkSemaphore semaphore);
-void vulkan_destroy_semaphore(Door *door, const Exporter *exporter, VkSemaphore semaphore);
+VkSemaphore vulkan_new_semaphore(Dispatch *dispatch, const Exporter *exporter);
+int vulkan_export_semaphore(Dispatch *dispatch, const Exporter *exporter, VkSemaphore semaphore);
+void vulkan_destroy_semaphore(Dispatch *dispatch, const Exporter *exporter, VkSemaphore semaphore);

@@ -26,11 +26,11 @@ static const char *vulkan_error(Failing failing __attribute__((unused)), int cod
 
 #define CALL(type, name, failing, ...)                                                             \
     static PFN_##name entry_##name;                                                                \
-    DEFINE_CALL(type, call_##name, #name, failing, vulkan_error,                                   \
+    DEFINE_CALL(type, info_##name, #name, failing, vulkan_error,                                   \
                 INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
 #define VOID(name, ...)                                                                            \
     static PFN_##name entry_##name;                                                                \
-    DEFINE_CALL(void, call_##name, #name, FAILS_SILENTLY, vulkan_error,                            \
+    DEFINE_CALL(void, info_##name, #name, FAILS_SILENTLY, vulkan_error,                            \
                 (INVOKE(entry_##name, __VA_ARGS__), 0), __VA_ARGS__)
 #define EXTENSION(name, ...) CALL(VkResult, name, FAILS_STATUS, __VA_ARGS__)
 #include "driver/vulkan/calls.def"
@@ -38,7 +38,7 @@ static const char *vulkan_error(Failing failing __attribute__((unused)), int cod
 #undef VOID
 #undef EXTENSION
 
-bool vulkan_calls_load(Problem *problem) {
+bool vulkan_calls_load(Error *error) {
     static const EntryPoint entries[] = {
 #define CALL(type, name, ...) {#name, &entry_##name},
 #define VOID(name, ...) {#name, &entry_##name},
@@ -48,14 +48,14 @@ bool vulkan_calls_load(Problem *problem) {
 #undef VOID
 #undef EXTENSION
     };
-    return library_load("libvulkan.so.1", entries, COUNT_OF(entries), problem);
+    return library_load("libvulkan.so.1", entries, COUNT_OF(entries), error);
 }
 
-void vulkan_calls_extend(Door *door, VkDevice device) {
+void vulkan_calls_extend(Dispatch *dispatch, VkDevice device) {
 #define CALL(...)
 #define VOID(...)
 #define EXTENSION(name, ...)                                                                       \
-    entry_##name = (PFN_##name)door_vkGetDeviceProcAddr(door, device, #name);
+    entry_##name = (PFN_##name)call_vkGetDeviceProcAddr(dispatch, device, #name);
 #include "driver/vulkan/calls.def"
 }
 

@@ -12,10 +12,10 @@ static const char advice[] =
     "install the Vulkan loader, and the Vulkan driver of the same release as the GL driver; on "
     "Debian, the packages libvulkan1 and mesa-vulkan-drivers have Mesa's";
 
-static void start_loader(Door *door, Exporter *exporter) {
-    Problem problem;
-    if (!vulkan_calls_load(&problem)) {
-        door_fail(door, "Vulkan", problem.message, NULL);
+static void start_loader(Dispatch *dispatch, Exporter *exporter) {
+    Error error;
+    if (!vulkan_calls_load(&error)) {
+        dispatch_fail(dispatch, "Vulkan", error.message, NULL);
         return;
     }
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -23,65 +23,66 @@ static void start_loader(Door *door, Exporter *exporter) {
                                      .apiVersion = VK_API_VERSION_1_1};
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application};
-    door_vkCreateInstance(door, &info, NULL, &exporter->instance);
-    if (door->failed)
+    call_vkCreateInstance(dispatch, &info, NULL, &exporter->instance);
+    if (dispatch->failed)
         exporter->instance = NULL;
 }
 
-static bool has_extension(Door *door, VkPhysicalDevice physical, const char *name) {
+static bool has_extension(Dispatch *dispatch, VkPhysicalDevice physical, const char *name) {
     uint32_t count = 0;
     bool found = false;
-    door_vkEnumerateDeviceExtensionProperties(door, physical, NULL, &count, NULL);
+    call_vkEnumerateDeviceExtensionProperties(dispatch, physical, NULL, &count, NULL);
     VkExtensionProperties *extensions = memory_zeroed(count, sizeof *extensions);
-    door_vkEnumerateDeviceExtensionProperties(door, physical, NULL, &count, extensions);
+    call_vkEnumerateDeviceExtensionProperties(dispatch, physical, NULL, &count, extensions);
     for (size_t i = 0; i < count; i++)
         found |= strcmp(extensions[i].extensionName, name) == 0;
     free(extensions);
     return found;
 }
 
-static bool has_identity(Door *door, VkPhysicalDevice physical, const Identity *identity) {
+static bool has_identity(Dispatch *dispatch, VkPhysicalDevice physical, const Identity *identity) {
     VkPhysicalDeviceIDProperties ids = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids};
-    door_vkGetPhysicalDeviceProperties(door, physical, &all.properties);
+    call_vkGetPhysicalDeviceProperties(dispatch, physical, &all.properties);
     if (all.properties.apiVersion < VK_API_VERSION_1_1)
         return false;
-    door_vkGetPhysicalDeviceProperties2(door, physical, &all);
+    call_vkGetPhysicalDeviceProperties2(dispatch, physical, &all);
     return memcmp(ids.deviceUUID, identity->device, UUID_SIZE) == 0 &&
            memcmp(ids.driverUUID, identity->driver, UUID_SIZE) == 0 &&
            (all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) == identity->software;
 }
 
-static VkPhysicalDevice find_device(Door *door, VkInstance instance, const Identity *identity) {
+static VkPhysicalDevice find_device(Dispatch *dispatch, VkInstance instance,
+                                    const Identity *identity) {
     uint32_t count = 0;
     VkPhysicalDevice found = NULL;
-    door_vkEnumeratePhysicalDevices(door, instance, &count, NULL);
+    call_vkEnumeratePhysicalDevices(dispatch, instance, &count, NULL);
     VkPhysicalDevice *devices = memory_zeroed(count, sizeof(VkPhysicalDevice));
-    door_vkEnumeratePhysicalDevices(door, instance, &count, devices);
-    for (size_t i = 0; i < count && !found && !door->failed; i++)
-        if (has_identity(door, devices[i], identity))
+    call_vkEnumeratePhysicalDevices(dispatch, instance, &count, devices);
+    for (size_t i = 0; i < count && !found && !dispatch->failed; i++)
+        if (has_identity(dispatch, devices[i], identity))
             found = devices[i];
     free(devices);
     return found;
 }
 
-static bool exports_semaphores(Door *door, VkPhysicalDevice physical) {
+static bool exports_semaphores(Dispatch *dispatch, VkPhysicalDevice physical) {
     VkPhysicalDeviceExternalSemaphoreInfo info = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_SEMAPHORE_INFO,
         .handleType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};
     VkExternalSemaphoreProperties properties = {VK_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_PROPERTIES};
-    if (has_extension(door, physical, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME))
-        door_vkGetPhysicalDeviceExternalSemaphoreProperties(door, physical, &info, &properties);
+    if (has_extension(dispatch, physical, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME))
+        call_vkGetPhysicalDeviceExternalSemaphoreProperties(dispatch, physical, &info, &properties);
     return properties.externalSemaphoreFeatures & VK_EXTERNAL_SEMAPHORE_FEATURE_EXPORTABLE_BIT;
 }
 
-static void create_device(Door *door, Exporter *exporter) {
+static void create_device(Dispatch *dispatch, Exporter *exporter) {
     static const char *const extensions[] = {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
                                              VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
-    if (!has_extension(door, exporter->physical, extensions[0]))
-        door_fail(door, "Vulkan", "the device has no VK_KHR_external_memory_fd",
-                  "update its driver");
-    exporter->has_semaphores = exports_semaphores(door, exporter->physical);
+    if (!has_extension(dispatch, exporter->physical, extensions[0]))
+        dispatch_fail(dispatch, "Vulkan", "the device has no VK_KHR_external_memory_fd",
+                      "update its driver");
+    exporter->has_semaphores = exports_semaphores(dispatch, exporter->physical);
     /* A device must have a queue, though nothing is submitted. */
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
@@ -89,19 +90,19 @@ static void create_device(Door *door, Exporter *exporter) {
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = exporter->has_semaphores ? 2 : 1,
                                .ppEnabledExtensionNames = extensions};
-    door_vkCreateDevice(door, exporter->physical, &info, NULL, &exporter->handle);
-    door_vkGetPhysicalDeviceMemoryProperties(door, exporter->physical, &exporter->memory);
-    vulkan_calls_extend(door, exporter->handle);
-    if (door->failed)
+    call_vkCreateDevice(dispatch, exporter->physical, &info, NULL, &exporter->handle);
+    call_vkGetPhysicalDeviceMemoryProperties(dispatch, exporter->physical, &exporter->memory);
+    vulkan_calls_extend(dispatch, exporter->handle);
+    if (dispatch->failed)
         exporter->handle = NULL;
 }
 
-static void describe(Door *door, const Exporter *exporter, DriverInfo *driver) {
+static void describe(Dispatch *dispatch, const Exporter *exporter, DriverInfo *driver) {
     VkPhysicalDeviceDriverProperties names = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
-    if (has_extension(door, exporter->physical, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))
+    if (has_extension(dispatch, exporter->physical, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))
         all.pNext = &names;
-    door_vkGetPhysicalDeviceProperties2(door, exporter->physical, &all);
+    call_vkGetPhysicalDeviceProperties2(dispatch, exporter->physical, &all);
     if (!all.pNext)
         snprintf(names.driverInfo, sizeof names.driverInfo, "%#x", all.properties.driverVersion);
     *driver = (DriverInfo){.device.software = exporter->identity.software};
@@ -123,27 +124,28 @@ static void allow_many_fds(void) {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void vulkan_open(Door *door, Exporter *exporter, const Identity *identity, DriverInfo *driver) {
-    if (door->failed)
+void vulkan_open(Dispatch *dispatch, Exporter *exporter, const Identity *identity,
+                 DriverInfo *driver) {
+    if (dispatch->failed)
         return;
     if (exporter->handle) {
-        if (!has_identity(door, exporter->physical, identity))
-            door_fail(door, "Vulkan", "this GL platform is on another device than the others",
-                      NULL);
+        if (!has_identity(dispatch, exporter->physical, identity))
+            dispatch_fail(dispatch, "Vulkan",
+                          "this GL platform is on another device than the others", NULL);
         return;
     }
     if (!exporter->instance)
-        start_loader(door, exporter);
+        start_loader(dispatch, exporter);
     exporter->identity = *identity;
-    exporter->physical = find_device(door, exporter->instance, identity);
+    exporter->physical = find_device(dispatch, exporter->instance, identity);
     if (!exporter->physical) {
-        door_fail(door, "Vulkan", "no device has GL's device and driver UUIDs", NULL);
-        snprintf(door->failure.detail, sizeof door->failure.detail, "%s", advice);
+        dispatch_fail(dispatch, "Vulkan", "no device has GL's device and driver UUIDs", NULL);
+        snprintf(dispatch->failure.detail, sizeof dispatch->failure.detail, "%s", advice);
         return;
     }
-    create_device(door, exporter);
-    if (door->failed)
+    create_device(dispatch, exporter);
+    if (dispatch->failed)
         return;
-    describe(door, exporter, driver);
+    describe(dispatch, exporter, driver);
     allow_many_fds();
 }

@@ -20,14 +20,14 @@ static const VkFormat vulkan_formats[FORMAT_COUNT] = {
     VK_FORMAT_R8G8B8A8_SRGB,
 };
 
-static void note_features(Door *door, const char *call, VkExternalMemoryFeatureFlags features,
-                          Allocation *allocation) {
+static void note_features(Dispatch *dispatch, const char *call,
+                          VkExternalMemoryFeatureFlags features, Allocation *allocation) {
     if (!(features & VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT))
-        door_fail(door, call, "it cannot be exported as an opaque fd", NULL);
+        dispatch_fail(dispatch, call, "it cannot be exported as an opaque fd", NULL);
     allocation->dedicated = features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT;
 }
 
-static void create_buffer(Door *door, const Exporter *exporter, const Object *object,
+static void create_buffer(Dispatch *dispatch, const Exporter *exporter, const Object *object,
                           Allocation *allocation, VkMemoryRequirements2 *needs) {
     VkPhysicalDeviceExternalBufferInfo query = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO, .handleType = MEMORY_HANDLE,
@@ -35,8 +35,8 @@ static void create_buffer(Door *door, const Exporter *exporter, const Object *ob
                  VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
                  VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT};
     VkExternalBufferProperties answer = {VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
-    door_vkGetPhysicalDeviceExternalBufferProperties(door, exporter->physical, &query, &answer);
-    note_features(door, "vkGetPhysicalDeviceExternalBufferProperties",
+    call_vkGetPhysicalDeviceExternalBufferProperties(dispatch, exporter->physical, &query, &answer);
+    note_features(dispatch, "vkGetPhysicalDeviceExternalBufferProperties",
                   answer.externalMemoryProperties.externalMemoryFeatures, allocation);
 
     VkExternalMemoryBufferCreateInfo external = {
@@ -44,15 +44,16 @@ static void create_buffer(Door *door, const Exporter *exporter, const Object *ob
     VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, &external,
                                .size = object->width, .usage = query.usage};
     VkBufferMemoryRequirementsInfo2 made = {VK_STRUCTURE_TYPE_BUFFER_MEMORY_REQUIREMENTS_INFO_2};
-    door_vkCreateBuffer(door, exporter->handle, &info, NULL, &made.buffer);
-    allocation->buffer = door->failed ? NULL : made.buffer;
-    door_vkGetBufferMemoryRequirements2(door, exporter->handle, &made, needs);
+    call_vkCreateBuffer(dispatch, exporter->handle, &info, NULL, &made.buffer);
+    allocation->buffer = dispatch->failed ? NULL : made.buffer;
+    call_vkGetBufferMemoryRequirements2(dispatch, exporter->handle, &made, needs);
 }
 
 /* GL is told no usage, and lays a texture out for all that its format has (EXT-2). */
-static VkImageUsageFlags every_usage(Door *door, const Exporter *exporter, const Object *object) {
+static VkImageUsageFlags every_usage(Dispatch *dispatch, const Exporter *exporter,
+                                     const Object *object) {
     VkFormatProperties properties = {0};
-    door_vkGetPhysicalDeviceFormatProperties(door, exporter->physical,
+    call_vkGetPhysicalDeviceFormatProperties(dispatch, exporter->physical,
                                              vulkan_formats[object->format], &properties);
     VkFormatFeatureFlags features =
         object->mapped ? properties.linearTilingFeatures : properties.optimalTilingFeatures;
@@ -65,7 +66,7 @@ static VkImageUsageFlags every_usage(Door *door, const Exporter *exporter, const
     return usage;
 }
 
-static void check_image(Door *door, const Exporter *exporter, const VkImageCreateInfo *info,
+static void check_image(Dispatch *dispatch, const Exporter *exporter, const VkImageCreateInfo *info,
                         Allocation *allocation) {
     VkPhysicalDeviceExternalImageFormatInfo external = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_IMAGE_FORMAT_INFO, .handleType = MEMORY_HANDLE};
@@ -78,18 +79,18 @@ static void check_image(Door *door, const Exporter *exporter, const VkImageCreat
                                               .flags = info->flags};
     VkExternalImageFormatProperties answer = {VK_STRUCTURE_TYPE_EXTERNAL_IMAGE_FORMAT_PROPERTIES};
     VkImageFormatProperties2 limits = {VK_STRUCTURE_TYPE_IMAGE_FORMAT_PROPERTIES_2, &answer};
-    door_vkGetPhysicalDeviceImageFormatProperties2(door, exporter->physical, &query, &limits);
-    note_features(door, "vkGetPhysicalDeviceImageFormatProperties2",
+    call_vkGetPhysicalDeviceImageFormatProperties2(dispatch, exporter->physical, &query, &limits);
+    note_features(dispatch, "vkGetPhysicalDeviceImageFormatProperties2",
                   answer.externalMemoryProperties.externalMemoryFeatures, allocation);
     VkExtent3D most = limits.imageFormatProperties.maxExtent;
     allocation->max_side = MIN(most.width, most.height);
     /* vkCreateImage does not have to check this. */
     if (info->extent.width > most.width || info->extent.height > most.height)
-        door_fail(door, "vkGetPhysicalDeviceImageFormatProperties2",
-                  "the image is beyond maxExtent", NULL);
+        dispatch_fail(dispatch, "vkGetPhysicalDeviceImageFormatProperties2",
+                      "the image is beyond maxExtent", NULL);
 }
 
-static void create_image(Door *door, const Exporter *exporter, const Object *object,
+static void create_image(Dispatch *dispatch, const Exporter *exporter, const Object *object,
                          Allocation *allocation, VkMemoryRequirements2 *needs) {
     VkExternalMemoryImageCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO,
                                                 .handleTypes = MEMORY_HANDLE};
@@ -104,17 +105,17 @@ static void create_image(Door *door, const Exporter *exporter, const Object *obj
         .arrayLayers = 1,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .tiling = object->mapped ? VK_IMAGE_TILING_LINEAR : VK_IMAGE_TILING_OPTIMAL,
-        .usage = every_usage(door, exporter, object),
+        .usage = every_usage(dispatch, exporter, object),
     };
     VkImageMemoryRequirementsInfo2 made = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2};
-    check_image(door, exporter, &info, allocation);
-    door_vkCreateImage(door, exporter->handle, &info, NULL, &made.image);
-    allocation->image = door->failed ? NULL : made.image;
+    check_image(dispatch, exporter, &info, allocation);
+    call_vkCreateImage(dispatch, exporter->handle, &info, NULL, &made.image);
+    allocation->image = dispatch->failed ? NULL : made.image;
     allocation->renderable = info.usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
-    door_vkGetImageMemoryRequirements2(door, exporter->handle, &made, needs);
+    call_vkGetImageMemoryRequirements2(dispatch, exporter->handle, &made, needs);
 }
 
-static uint32_t choose_memory_type(Door *door, const Exporter *exporter, uint32_t allowed,
+static uint32_t choose_memory_type(Dispatch *dispatch, const Exporter *exporter, uint32_t allowed,
                                    bool mapped) {
     VkMemoryPropertyFlags wanted =
         mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
@@ -123,9 +124,9 @@ static uint32_t choose_memory_type(Door *door, const Exporter *exporter, uint32_
         if (allowed >> type & 1U &&
             (exporter->memory.memoryTypes[type].propertyFlags & wanted) == wanted)
             return type;
-    door_fail(door, "vkAllocateMemory",
-              mapped ? "no host-coherent memory can hold it" : "no device memory can hold it",
-              NULL);
+    dispatch_fail(dispatch, "vkAllocateMemory",
+                  mapped ? "no host-coherent memory can hold it" : "no device memory can hold it",
+                  NULL);
     return 0;
 }
 
@@ -143,21 +144,21 @@ static void place(Allocation *allocation, const Layout *layout, VkMemoryRequirem
         allocation->size = round_up(allocation->size, page) + page;
 }
 
-static void map(Door *door, const Exporter *exporter, Allocation *allocation) {
+static void map(Dispatch *dispatch, const Exporter *exporter, Allocation *allocation) {
     void *start = NULL;
     VkImageSubresource level = {VK_IMAGE_ASPECT_COLOR_BIT};
     VkSubresourceLayout layout = {0};
-    door_vkMapMemory(door, exporter->handle, allocation->memory, 0, VK_WHOLE_SIZE, 0, &start);
+    call_vkMapMemory(dispatch, exporter->handle, allocation->memory, 0, VK_WHOLE_SIZE, 0, &start);
     if (allocation->image)
-        door_vkGetImageSubresourceLayout(door, exporter->handle, allocation->image, &level,
+        call_vkGetImageSubresourceLayout(dispatch, exporter->handle, allocation->image, &level,
                                          &layout);
     allocation->mapping =
-        door->failed ? NULL : (uint8_t *)start + allocation->offset + layout.offset;
+        dispatch->failed ? NULL : (uint8_t *)start + allocation->offset + layout.offset;
     allocation->pitch = layout.rowPitch;
 }
 
-/* In a rehearsal, `memory` stands for the file's variable with all of the allocation. */
-static Allocation write_allocation(Door *door, const Object *object) {
+/* In a dry run, `memory` stands for the file's variable with all of the allocation. */
+static Allocation write_allocation(Dispatch *dispatch, const Object *object) {
     static const char *const types[] = {
         [CHANNEL_UINT] = "UINT",   [CHANNEL_SINT] = "SINT",   [CHANNEL_UNORM] = "UNORM",
         [CHANNEL_SNORM] = "SNORM", [CHANNEL_HALF] = "SFLOAT", [CHANNEL_FLOAT] = "SFLOAT",
@@ -168,40 +169,40 @@ static Allocation write_allocation(Door *door, const Object *object) {
                                 object->layout.offset, object->layout.exact_fit ? "true" : "false");
     Text text = {0};
     text_format(&text, "%s_vulkan", object->name);
-    Word variable = script_variable(door, "VulkanObject", text.bytes);
+    Word variable = script_variable(dispatch, "VulkanObject", text.bytes);
     text_clear(&text);
     for (size_t i = 0; i < info->channels; i++)
         text_format(&text, "%c%d", "RGBA"[i], 8 * info -> channel_size);
     if (object->kind == KIND_BUFFER)
-        script_line(door, "$w = new_vulkan_buffer($n, $s);", variable, object->width, where);
+        script_line(dispatch, "$w = new_vulkan_buffer($n, $s);", variable, object->width, where);
     else
-        script_line(door, "$w = new_vulkan_image(VK_FORMAT_$s_$s, $n, $n, $s);", variable,
+        script_line(dispatch, "$w = new_vulkan_image(VK_FORMAT_$s_$s, $n, $n, $s);", variable,
                     text.bytes, types[info->type], object->width, object->height, where);
     text_free(&text);
     free(where);
-    return (Allocation){(VkDeviceMemory)variable, .size = script_wide(door, "$w.size", variable),
-                        .offset =
-                            object->layout.offset ? script_wide(door, "$w.offset", variable) : 0,
-                        .mapping = (uint8_t *)script_wide(door, "$w.mapping", variable),
-                        .pitch = script_wide(door, "$w.pitch", variable)};
+    return (Allocation){
+        (VkDeviceMemory)variable, .size = script_wide(dispatch, "$w.size", variable),
+        .offset = object->layout.offset ? script_wide(dispatch, "$w.offset", variable) : 0,
+        .mapping = (uint8_t *)script_wide(dispatch, "$w.mapping", variable),
+        .pitch = script_wide(dispatch, "$w.pitch", variable)};
 }
 
-static int write_export(Door *door, const char *function, Word source) {
-    Word fd = script_variable(door, "int", "fd");
-    script_line(door, "$w = $s($w);", fd, function, source);
+static int write_export(Dispatch *dispatch, const char *function, Word source) {
+    Word fd = script_variable(dispatch, "int", "fd");
+    script_line(dispatch, "$w = $s($w);", fd, function, source);
     return (int)fd;
 }
 
-Allocation vulkan_allocate(Door *door, const Exporter *exporter, const Object *object) {
-    if (door->script)
-        return write_allocation(door, object);
+Allocation vulkan_allocate(Dispatch *dispatch, const Exporter *exporter, const Object *object) {
+    if (dispatch->script)
+        return write_allocation(dispatch, object);
     Allocation allocation = {0};
     VkMemoryDedicatedRequirements alone = {VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
     VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, &alone};
     if (object->kind == KIND_BUFFER)
-        create_buffer(door, exporter, object, &allocation, &needs);
+        create_buffer(dispatch, exporter, object, &allocation, &needs);
     else
-        create_image(door, exporter, object, &allocation, &needs);
+        create_image(dispatch, exporter, object, &allocation, &needs);
     /* OpenCL cannot be told that memory is dedicated, so a mere preference is passed over. */
     allocation.dedicated |= alone.requiresDedicatedAllocation != VK_FALSE;
     place(&allocation, &object->layout, needs.memoryRequirements);
@@ -212,52 +213,54 @@ Allocation vulkan_allocate(Door *door, const Exporter *exporter, const Object *o
     VkExportMemoryAllocateInfo export = {VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
                                          allocation.dedicated ? &dedication : NULL, MEMORY_HANDLE};
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &export, allocation.size,
-                                 choose_memory_type(door, exporter,
+                                 choose_memory_type(dispatch, exporter,
                                                     needs.memoryRequirements.memoryTypeBits,
                                                     object->mapped)};
     VkDeviceMemory memory = NULL;
-    door_vkAllocateMemory(door, exporter->handle, &info, NULL, &memory);
-    allocation.memory = door->failed ? NULL : memory;
+    call_vkAllocateMemory(dispatch, exporter->handle, &info, NULL, &memory);
+    allocation.memory = dispatch->failed ? NULL : memory;
     if (allocation.buffer)
-        door_vkBindBufferMemory(door, exporter->handle, allocation.buffer, memory,
+        call_vkBindBufferMemory(dispatch, exporter->handle, allocation.buffer, memory,
                                 allocation.offset);
     else
-        door_vkBindImageMemory(door, exporter->handle, allocation.image, memory, allocation.offset);
+        call_vkBindImageMemory(dispatch, exporter->handle, allocation.image, memory,
+                               allocation.offset);
     if (object->mapped)
-        map(door, exporter, &allocation);
+        map(dispatch, exporter, &allocation);
     return allocation;
 }
 
-int vulkan_export_memory(Door *door, const Exporter *exporter, const Allocation *allocation) {
-    if (door->script)
-        return write_export(door, "export_memory", (Word)allocation->memory);
+int vulkan_export_memory(Dispatch *dispatch, const Exporter *exporter,
+                         const Allocation *allocation) {
+    if (dispatch->script)
+        return write_export(dispatch, "export_memory", (Word)allocation->memory);
     VkMemoryGetFdInfoKHR info = {VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR,
                                  .memory = allocation->memory, .handleType = MEMORY_HANDLE};
     int fd = NO_FD;
-    door_vkGetMemoryFdKHR(door, exporter->handle, &info, &fd);
+    call_vkGetMemoryFdKHR(dispatch, exporter->handle, &info, &fd);
     /* lavapipe reports success when the process has run out of fds. */
     if (fd < 0)
-        door_fail(door, "vkGetMemoryFdKHR", "no fd", NULL);
-    return door->failed ? NO_FD : fd;
+        dispatch_fail(dispatch, "vkGetMemoryFdKHR", "no fd", NULL);
+    return dispatch->failed ? NO_FD : fd;
 }
 
-void vulkan_free(Door *door, const Exporter *exporter, const Allocation *allocation) {
-    if (door->script && allocation->memory) {
-        script_line(door, "free_vulkan_object($w);", (Word)allocation->memory);
+void vulkan_free(Dispatch *dispatch, const Exporter *exporter, const Allocation *allocation) {
+    if (dispatch->script && allocation->memory) {
+        script_line(dispatch, "free_vulkan_object($w);", (Word)allocation->memory);
         return;
     }
     if (allocation->buffer)
-        door_vkDestroyBuffer(door, exporter->handle, allocation->buffer, NULL);
+        call_vkDestroyBuffer(dispatch, exporter->handle, allocation->buffer, NULL);
     if (allocation->image)
-        door_vkDestroyImage(door, exporter->handle, allocation->image, NULL);
+        call_vkDestroyImage(dispatch, exporter->handle, allocation->image, NULL);
     if (allocation->memory)
-        door_vkFreeMemory(door, exporter->handle, allocation->memory, NULL);
+        call_vkFreeMemory(dispatch, exporter->handle, allocation->memory, NULL);
 }
 
-VkSemaphore vulkan_new_semaphore(Door *door, const Exporter *exporter) {
-    if (door->script) {
-        Word variable = script_variable(door, "VkSemaphore", "semaphore");
-        script_line(door, "$w = new_vulkan_semaphore();", variable);
+VkSemaphore vulkan_new_semaphore(Dispatch *dispatch, const Exporter *exporter) {
+    if (dispatch->script) {
+        Word variable = script_variable(dispatch, "VkSemaphore", "semaphore");
+        script_line(dispatch, "$w = new_vulkan_semaphore();", variable);
         return (VkSemaphore)variable;
     }
     VkExportSemaphoreCreateInfo export = {VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO,
@@ -265,23 +268,23 @@ VkSemaphore vulkan_new_semaphore(Door *door, const Exporter *exporter) {
     VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &export};
     VkSemaphore semaphore = NULL;
     if (!exporter->has_semaphores)
-        door_fail(door, "Vulkan", "the device cannot export semaphores as opaque fds",
-                  "update its driver");
-    door_vkCreateSemaphore(door, exporter->handle, &info, NULL, &semaphore);
-    return door->failed ? NULL : semaphore;
+        dispatch_fail(dispatch, "Vulkan", "the device cannot export semaphores as opaque fds",
+                      "update its driver");
+    call_vkCreateSemaphore(dispatch, exporter->handle, &info, NULL, &semaphore);
+    return dispatch->failed ? NULL : semaphore;
 }
 
-int vulkan_export_semaphore(Door *door, const Exporter *exporter, VkSemaphore semaphore) {
-    if (door->script)
-        return write_export(door, "export_semaphore", (Word)semaphore);
+int vulkan_export_semaphore(Dispatch *dispatch, const Exporter *exporter, VkSemaphore semaphore) {
+    if (dispatch->script)
+        return write_export(dispatch, "export_semaphore", (Word)semaphore);
     VkSemaphoreGetFdInfoKHR info = {VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR,
                                     .semaphore = semaphore, .handleType = SEMAPHORE_HANDLE};
     int fd = NO_FD;
-    door_vkGetSemaphoreFdKHR(door, exporter->handle, &info, &fd);
-    return door->failed ? NO_FD : fd;
+    call_vkGetSemaphoreFdKHR(dispatch, exporter->handle, &info, &fd);
+    return dispatch->failed ? NO_FD : fd;
 }
 
-void vulkan_destroy_semaphore(Door *door, const Exporter *exporter, VkSemaphore semaphore) {
+void vulkan_destroy_semaphore(Dispatch *dispatch, const Exporter *exporter, VkSemaphore semaphore) {
     if (semaphore)
-        door_vkDestroySemaphore(door, exporter->handle, semaphore, NULL);
+        call_vkDestroySemaphore(dispatch, exporter->handle, semaphore, NULL);
 }

@@ -18,10 +18,10 @@ enum { MAX_FOLLOWED_STEPS = 2000, MAX_MODELLED_BYTES = 1 << 18 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static void require(bool holds, const char *failure, const Problem *problem) {
+static void require(bool holds, const char *failure, const Error *error) {
     if (holds)
         return;
-    fprintf(stderr, "%s (line %u: %s)\n", failure, problem->line, problem->message);
+    fprintf(stderr, "%s (line %u: %s)\n", failure, error->line, error->message);
     abort();
 }
 
@@ -37,27 +37,27 @@ static void run_model(const Program *program) {
 }
 
 static void follow(const Program *program) {
-    Problem problem = {0};
+    Error error = {0};
     Cost cost = validate_cost(program);
     if (cost.steps > MAX_FOLLOWED_STEPS)
         return;
-    if (!legality_explain(program, &problem))
-        require(problem.line && problem.message[0], "illegal with no line or cause", &problem);
+    if (!legality_explain(program, &error))
+        require(error.line && error.message[0], "illegal with no line or cause", &error);
     else if (cost.memory + cost.traffic <= MAX_MODELLED_BYTES)
         run_model(program);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Program program;
-    Problem problem = {0};
+    Error error = {0};
     bool text = parse_looks_like_text(bytes, size);
-    if (!parse_program(bytes, size, &program, &problem)) {
-        require(problem.message[0] && (problem.line || size > MAX_TEXT_SIZE),
-                "refused with no line or cause", &problem);
+    if (!parse_program(bytes, size, &program, &error)) {
+        require(error.message[0] && (error.line || size > MAX_TEXT_SIZE),
+                "refused with no line or cause", &error);
         return 0;
     }
-    require(text && parse_has_header(bytes, size), "a program was taken for raw bytes", &problem);
-    require(round_trip_holds(&program, &problem), "a program did not read back", &problem);
+    require(text && parse_has_header(bytes, size), "a program was taken for raw bytes", &error);
+    require(round_trip_holds(&program, &error), "a program did not read back", &error);
     follow(&program);
     program_free(&program);
     return 0;

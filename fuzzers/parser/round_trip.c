@@ -76,17 +76,17 @@ bool programs_equal(const Program *a, const Program *b) {
     return equal;
 }
 
-bool round_trip_holds(const Program *program, Problem *problem) {
+bool round_trip_holds(const Program *program, Error *error) {
     Text first = {0};
     Text second = {0};
     Program parsed;
     print_program(program, &first);
-    bool holds = parse_program(first.bytes, first.size, &parsed, problem);
+    bool holds = parse_program(first.bytes, first.size, &parsed, error);
     print_program(&parsed, &second);
     if (holds && strcmp(text_string(&first), text_string(&second)) != 0)
-        holds = refuse(problem, 0, "it prints differently once it has been parsed");
+        holds = error_set(error, 0, "it prints differently once it has been parsed");
     if (holds && !programs_equal(program, &parsed))
-        holds = refuse(problem, 0, "it is another program once it has been parsed");
+        holds = error_set(error, 0, "it is another program once it has been parsed");
     program_free(&parsed);
     text_free(&first);
     text_free(&second);

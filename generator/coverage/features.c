@@ -23,7 +23,7 @@ typedef enum {
     FAMILY_WAY_THREADS,
     FAMILY_WAY_QUEUES,
     FAMILY_DEPTH,
-    FAMILY_RALLY,
+    FAMILY_PING_PONG,
     FAMILY_SURFACE,
     FAMILY_BREACH,
     FAMILY_EXCESS,
@@ -180,7 +180,7 @@ static void credit_queues(Collector *collector, const Step *step, uint32_t index
         return;
     credit(collector, FAMILY_DEPTH, shared, from->api << 3 | from->kind,
            count_class(history->depth, 16));
-    credit(collector, FAMILY_RALLY, shared, from->api, count_class(history->handoffs, 4));
+    credit(collector, FAMILY_PING_PONG, shared, from->api, count_class(history->handoffs, 4));
 }
 
 static void credit_handoff(Collector *collector, const Step *step, uint32_t index, bool writes) {

@@ -159,9 +159,9 @@ typedef struct {
     Action syncs[MAX_SYNCS_BETWEEN]; /* that it has relied on since it was last accessed */
     size_t sync_count;
     const Step *carrier; /* the signal that listed it, until something waits for that */
-} Past;
+} RecentPrograms;
 
-static void note_sync(Past *past, Action sync) {
+static void note_sync(RecentPrograms *past, Action sync) {
     for (size_t i = 0; i < past->sync_count; i++)
         if (past->syncs[i] == sync)
             return;
@@ -169,7 +169,8 @@ static void note_sync(Past *past, Action sync) {
         past->syncs[past->sync_count++] = sync;
 }
 
-static void note_edge(Past *past, const Plan *plan, const Operation *operation, uint32_t object) {
+static void note_edge(RecentPrograms *past, const Plan *plan, const Operation *operation,
+                      uint32_t object) {
     uint32_t edge = operation_edge(operation, object);
     if (edge == NO_STEP)
         return;
@@ -196,7 +197,7 @@ static Route route_between(const Program *program, const Object *object, const S
 }
 
 static void count_use(Combinations *table, const Plan *plan, const Operation *operation,
-                      uint32_t object, bool writes, Past *past) {
+                      uint32_t object, bool writes, RecentPrograms *past) {
     const Step *step = &operation->step;
     const Step *earlier = writes && past->read ? past->read : past->write;
     note_edge(past, plan, operation, object);
@@ -213,13 +214,14 @@ static void count_use(Combinations *table, const Plan *plan, const Operation *op
                 combinations_add(table, combination, 1);
         }
     }
-    *past = writes ? (Past){step} : (Past){past->write, step, past->readers | 1U << step->timeline};
+    *past = writes ? (RecentPrograms){step}
+                   : (RecentPrograms){past->write, step, past->readers | 1U << step->timeline};
 }
 
 /* Such a wait takes over what the signal listed, so no later step has it as its edge. */
-static void note_semaphore(const Program *program, const Step *step, Past *pasts) {
+static void note_semaphore(const Program *program, const Step *step, RecentPrograms *pasts) {
     bool waits = actions[step->action].verb == VERB_WAIT;
-    for (Past *past = pasts; past < pasts + program->object_count; past++) {
+    for (RecentPrograms *past = pasts; past < pasts + program->object_count; past++) {
         if (!waits && step_lists(step, (uint32_t)(past - pasts))) {
             past->carrier = step;
         } else if (waits && past->carrier && past->carrier->sync == step->sync) {
@@ -231,7 +233,7 @@ static void note_semaphore(const Program *program, const Step *step, Past *pasts
 
 void combinations_add_plan(Combinations *table, const Plan *plan) {
     const Program *program = plan->program;
-    Past *pasts = memory_zeroed(program->object_count, sizeof *pasts);
+    RecentPrograms *pasts = memory_zeroed(program->object_count, sizeof *pasts);
     for (size_t i = 0; i < plan->count; i++) {
         const Operation *operation = &plan->operations[i];
         const Step *step = &operation->step;

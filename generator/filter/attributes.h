@@ -9,125 +9,125 @@
 /* Where two would serve alike, steering takes the earlier. */
 typedef enum {
     /* Of an object, and of a step on it. */
-    ASPECT_BUFFER,
-    ASPECT_IMAGE,
-    ASPECT_PRIVATE,
-    ASPECT_SHARED,
-    ASPECT_BRIDGES,
-    ASPECT_EGL_IMAGE = ASPECT_BRIDGES + BRIDGE_COUNT,
-    ASPECT_MAPPED,
-    ASPECT_READ_ONLY,
-    ASPECT_WRITE_ONLY,
-    ASPECT_FLAGS, /* all but none */
-    ASPECT_IN_GL = ASPECT_FLAGS + OBJECT_FLAG_COUNT - 1,
-    ASPECT_IN_CL,
-    ASPECT_IN_CUDA,
-    ASPECT_SHAPES, /* all but that of a buffer */
-    ASPECT_MIPMAPPED = ASPECT_SHAPES + SHAPE_BUFFER,
-    ASPECT_MUTABLE,
-    ASPECT_SHARED_LEVEL,
-    ASPECT_IMPORT_OFFSET,
-    ASPECT_EXACT_FIT,
-    ASPECT_FORMATS,
-    ASPECT_CHANNEL_TYPES = ASPECT_FORMATS + FORMAT_COUNT,
-    ASPECT_TEXEL_SIZES = ASPECT_CHANNEL_TYPES + CHANNEL_TYPE_COUNT,
+    ATTRIBUTE_BUFFER,
+    ATTRIBUTE_IMAGE,
+    ATTRIBUTE_PRIVATE,
+    ATTRIBUTE_SHARED,
+    ATTRIBUTE_BRIDGES,
+    ATTRIBUTE_EGL_IMAGE = ATTRIBUTE_BRIDGES + BRIDGE_COUNT,
+    ATTRIBUTE_MAPPED,
+    ATTRIBUTE_READ_ONLY,
+    ATTRIBUTE_WRITE_ONLY,
+    ATTRIBUTE_FLAGS, /* all but none */
+    ATTRIBUTE_IN_GL = ATTRIBUTE_FLAGS + OBJECT_FLAG_COUNT - 1,
+    ATTRIBUTE_IN_CL,
+    ATTRIBUTE_IN_CUDA,
+    ATTRIBUTE_SHAPES, /* all but that of a buffer */
+    ATTRIBUTE_MIPMAPPED = ATTRIBUTE_SHAPES + SHAPE_BUFFER,
+    ATTRIBUTE_MUTABLE,
+    ATTRIBUTE_SHARED_LEVEL,
+    ATTRIBUTE_IMPORT_OFFSET,
+    ATTRIBUTE_EXACT_FIT,
+    ATTRIBUTE_FORMATS,
+    ATTRIBUTE_CHANNEL_TYPES = ATTRIBUTE_FORMATS + FORMAT_COUNT,
+    ATTRIBUTE_TEXEL_SIZES = ATTRIBUTE_CHANNEL_TYPES + CHANNEL_TYPE_COUNT,
     /* Of the program. */
-    ASPECT_CORE = ASPECT_TEXEL_SIZES + 5,
-    ASPECT_ES,
-    ASPECT_FIRST_OF_STEPS,
-    ASPECT_THREADS = ASPECT_FIRST_OF_STEPS,
-    ASPECT_UNFLUSHED,
-    ASPECT_STALLED,
-    ASPECT_LEAKS,
+    ATTRIBUTE_CORE = ATTRIBUTE_TEXEL_SIZES + 5,
+    ATTRIBUTE_ES,
+    ATTRIBUTE_FIRST_OF_STEPS,
+    ATTRIBUTE_THREADS = ATTRIBUTE_FIRST_OF_STEPS,
+    ATTRIBUTE_UNFLUSHED,
+    ATTRIBUTE_STALLED,
+    ATTRIBUTE_LEAKS,
     /* Of a step alone. */
-    ASPECT_WHOLE,
-    ASPECT_PART,
-    ASPECT_ONE_OBJECT,
-    ASPECT_TWO_OBJECTS,
-    ASPECT_VIEW_KINDS,
-    ASPECT_FROM_VIEW = ASPECT_VIEW_KINDS + VIEW_KIND_COUNT,
-    ASPECT_TO_VIEW,
-    ASPECT_REINTERPRETED,
-    ASPECT_FROM_SIBLING,
-    ASPECT_TO_SIBLING,
-    ASPECT_UPPER_LEVEL,
-    ASPECT_UPPER_LAYER,
-    ASPECT_SEVERAL_LAYERS,
-    ASPECT_PITCHED,
-    ASPECT_OFFSET,
-    ASPECT_UNALIGNED,
-    ASPECT_OVER,
-    ASPECT_UP_TO = ASPECT_OVER + 7,
-    ASPECT_TYPED = ASPECT_UP_TO + 7,
-    ASPECT_LITERAL,
-    ASPECT_EXCESS,
-    ASPECT_HAND_OFF,
-    ASPECT_AFTER_FILL,
-    ASPECT_AFTER_COPY,
-    ASPECT_AFTER_LAUNCH,
-    ASPECT_REPEAT,
-    ASPECT_BREACH,
-    ASPECT_BREACH_CLASSES,
-    ASPECT_CHURN = ASPECT_BREACH_CLASSES + BREACH_CLASS_COUNT, /* any; and then each kind */
-    ASPECT_QUEUE_KINDS = ASPECT_CHURN + CHURN_COUNT,           /* all but the plain one */
-    ASPECT_COUNT = ASPECT_QUEUE_KINDS + QUEUE_KIND_COUNT - 1
-} Aspect;
+    ATTRIBUTE_WHOLE,
+    ATTRIBUTE_PART,
+    ATTRIBUTE_ONE_OBJECT,
+    ATTRIBUTE_TWO_OBJECTS,
+    ATTRIBUTE_VIEW_KINDS,
+    ATTRIBUTE_FROM_VIEW = ATTRIBUTE_VIEW_KINDS + VIEW_KIND_COUNT,
+    ATTRIBUTE_TO_VIEW,
+    ATTRIBUTE_REINTERPRETED,
+    ATTRIBUTE_FROM_SIBLING,
+    ATTRIBUTE_TO_SIBLING,
+    ATTRIBUTE_UPPER_LEVEL,
+    ATTRIBUTE_UPPER_LAYER,
+    ATTRIBUTE_SEVERAL_LAYERS,
+    ATTRIBUTE_PITCHED,
+    ATTRIBUTE_OFFSET,
+    ATTRIBUTE_UNALIGNED,
+    ATTRIBUTE_OVER,
+    ATTRIBUTE_UP_TO = ATTRIBUTE_OVER + 7,
+    ATTRIBUTE_TYPED = ATTRIBUTE_UP_TO + 7,
+    ATTRIBUTE_LITERAL,
+    ATTRIBUTE_EXCESS,
+    ATTRIBUTE_HAND_OFF,
+    ATTRIBUTE_AFTER_FILL,
+    ATTRIBUTE_AFTER_COPY,
+    ATTRIBUTE_AFTER_LAUNCH,
+    ATTRIBUTE_REPEAT,
+    ATTRIBUTE_BREACH,
+    ATTRIBUTE_BREACH_CLASSES,
+    ATTRIBUTE_CHURN = ATTRIBUTE_BREACH_CLASSES + BREACH_CLASS_COUNT, /* any; and then each kind */
+    ATTRIBUTE_QUEUE_KINDS = ATTRIBUTE_CHURN + CHURN_COUNT,           /* all but the plain one */
+    ATTRIBUTE_COUNT = ATTRIBUTE_QUEUE_KINDS + QUEUE_KIND_COUNT - 1
+} Attribute;
 
-enum { ASPECT_SET_WORDS = (ASPECT_COUNT + 63) / 64 };
+enum { ATTRIBUTE_SET_WORDS = (ATTRIBUTE_COUNT + 63) / 64 };
 
 /* A zeroed set is empty. */
 typedef struct {
-    uint64_t words[ASPECT_SET_WORDS];
-} AspectSet;
+    uint64_t words[ATTRIBUTE_SET_WORDS];
+} AttributeSet;
 
-static inline bool aspect_set_has(AspectSet set, unsigned aspect) {
-    return set.words[aspect / 64] >> aspect % 64 & 1U;
+static inline bool attribute_set_has(AttributeSet set, unsigned attribute) {
+    return set.words[attribute / 64] >> attribute % 64 & 1U;
 }
 
-static inline AspectSet aspect_set_with(AspectSet set, unsigned aspect) {
-    set.words[aspect / 64] |= (uint64_t)1 << aspect % 64;
+static inline AttributeSet attribute_set_with(AttributeSet set, unsigned attribute) {
+    set.words[attribute / 64] |= (uint64_t)1 << attribute % 64;
     return set;
 }
 
-static inline AspectSet aspect_set_union(AspectSet set, AspectSet more) {
-    for (size_t i = 0; i < ASPECT_SET_WORDS; i++)
+static inline AttributeSet attribute_set_union(AttributeSet set, AttributeSet more) {
+    for (size_t i = 0; i < ATTRIBUTE_SET_WORDS; i++)
         set.words[i] |= more.words[i];
     return set;
 }
 
 /* Leaves out those from `first` to just before `end`. */
-static inline AspectSet aspect_set_without(AspectSet set, unsigned first, unsigned end) {
-    for (unsigned aspect = first; aspect < end; aspect++)
-        set.words[aspect / 64] &= ~((uint64_t)1 << aspect % 64);
+static inline AttributeSet attribute_set_without(AttributeSet set, unsigned first, unsigned end) {
+    for (unsigned attribute = first; attribute < end; attribute++)
+        set.words[attribute / 64] &= ~((uint64_t)1 << attribute % 64);
     return set;
 }
 
-static inline bool aspect_set_covers(AspectSet set, AspectSet part) {
+static inline bool attribute_set_covers(AttributeSet set, AttributeSet part) {
     uint64_t missing = 0;
-    for (size_t i = 0; i < ASPECT_SET_WORDS; i++)
+    for (size_t i = 0; i < ATTRIBUTE_SET_WORDS; i++)
         missing |= part.words[i] & ~set.words[i];
     return !missing;
 }
 
-static inline bool aspect_set_is_empty(AspectSet set) {
-    return aspect_set_covers((AspectSet){0}, set);
+static inline bool attribute_set_is_empty(AttributeSet set) {
+    return attribute_set_covers((AttributeSet){0}, set);
 }
 
 /* Those that the declarations settle. */
-static inline AspectSet aspects_declared(AspectSet set) {
-    return aspect_set_without(set, ASPECT_FIRST_OF_STEPS, ASPECT_COUNT);
+static inline AttributeSet attributes_declared(AttributeSet set) {
+    return attribute_set_without(set, ATTRIBUTE_FIRST_OF_STEPS, ATTRIBUTE_COUNT);
 }
 
-static inline AspectSet aspects_without_breach(AspectSet set) {
-    return aspect_set_without(set, ASPECT_BREACH, ASPECT_CHURN);
+static inline AttributeSet attributes_without_breach(AttributeSet set) {
+    return attribute_set_without(set, ATTRIBUTE_BREACH, ATTRIBUTE_CHURN);
 }
 
-static inline AspectSet aspects_without_churn(AspectSet set) {
-    return aspect_set_without(set, ASPECT_CHURN, ASPECT_QUEUE_KINDS);
+static inline AttributeSet attributes_without_churn(AttributeSet set) {
+    return attribute_set_without(set, ATTRIBUTE_CHURN, ATTRIBUTE_QUEUE_KINDS);
 }
 
-static inline bool aspects_have_breach(AspectSet set) {
-    return !aspect_set_covers(aspects_without_breach(set), set);
+static inline bool attributes_have_breach(AttributeSet set) {
+    return !attribute_set_covers(attributes_without_breach(set), set);
 }
 
 /* Stands where an action would, for the calls that make, fill, read and destroy an object. */
@@ -135,15 +135,15 @@ enum { DECLARATION = ACTION_COUNT };
 
 /* One operation of a plan, or one of its objects. */
 typedef struct {
-    AspectSet aspects;
+    AttributeSet attributes;
     uint32_t action; /* or DECLARATION */
-} Deed;
+} StepAttributes;
 
-const char *aspect_name(Aspect aspect);
-AspectSet aspects_of_object(const Program *program, uint32_t index);
+const char *attribute_name(Attribute attribute);
+AttributeSet attributes_of_object(const Program *program, uint32_t index);
 /* One for each operation, and then one for each object. The caller frees them. */
-Deed *aspects_of_plan(const Plan *plan);
+StepAttributes *attributes_of_plan(const Plan *plan);
 
-static inline size_t deed_count(const Plan *plan) {
+static inline size_t step_attributes_count(const Plan *plan) {
     return plan->count + plan->program->object_count;
 }

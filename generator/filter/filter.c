@@ -19,9 +19,9 @@ enum {
     MAX_TURNS = 6,
 };
 
-static const Term *find_match(const Terms *terms, const Deed *deed) {
+static const Term *find_match(const Terms *terms, const StepAttributes *row) {
     for (size_t i = 0; terms && i < terms->count; i++)
-        if (term_matches(&terms->items[i], deed))
+        if (term_matches(&terms->items[i], row))
             return &terms->items[i];
     return NULL;
 }
@@ -29,43 +29,43 @@ static const Term *find_match(const Terms *terms, const Deed *deed) {
 bool terms_match_any(const Terms *terms, const Plan *plan) {
     if (!terms->count)
         return false;
-    Deed *deeds = aspects_of_plan(plan);
+    StepAttributes *rows = attributes_of_plan(plan);
     bool found = false;
-    for (size_t i = 0; i < deed_count(plan) && !found; i++)
-        found = find_match(terms, &deeds[i]);
-    free(deeds);
+    for (size_t i = 0; i < step_attributes_count(plan) && !found; i++)
+        found = find_match(terms, &rows[i]);
+    free(rows);
     return found;
 }
 
 /* With no term in particular, any of the focus will do. */
-static bool has_focus(const Aim *aim, const Term *wanted, const Plan *plan) {
-    if (!aim->focus.count)
+static bool has_focus(const Filter *filter, const Term *wanted, const Plan *plan) {
+    if (!filter->focus.count)
         return true;
-    Deed *deeds = aspects_of_plan(plan);
+    StepAttributes *rows = attributes_of_plan(plan);
     bool found = false;
     for (size_t i = 0; i < plan->count && !found; i++)
         found =
-            !plan->operations[i].witness &&
-            (wanted ? term_matches(wanted, &deeds[i]) : find_match(&aim->focus, &deeds[i]) != NULL);
-    free(deeds);
+            !plan->operations[i].witness && (wanted ? term_matches(wanted, &rows[i])
+                                                    : find_match(&filter->focus, &rows[i]) != NULL);
+    free(rows);
     return found;
 }
 
-bool aim_admits(const Aim *aim, const Plan *plan) {
-    return has_focus(aim, NULL, plan) && !terms_match_any(&aim->excluded, plan);
+bool filter_admits(const Filter *filter, const Plan *plan) {
+    return has_focus(filter, NULL, plan) && !terms_match_any(&filter->excluded, plan);
 }
 
-static bool is_unwanted(const Attempt *attempt, const Deed *deed) {
-    return find_match(&attempt->aim->excluded, deed) || find_match(attempt->avoided, deed);
+static bool is_unwanted(const Attempt *attempt, const StepAttributes *row) {
+    return find_match(&attempt->filter->excluded, row) || find_match(attempt->avoided, row);
 }
 
 static bool declarations_suit(const Attempt *attempt, const Program *program) {
-    AspectSet present = {0};
+    AttributeSet present = {0};
     for (uint32_t i = 0; i < program->object_count; i++) {
-        Deed deed = {aspects_of_object(program, i), DECLARATION};
-        if (is_unwanted(attempt, &deed))
+        StepAttributes row = {attributes_of_object(program, i), DECLARATION};
+        if (is_unwanted(attempt, &row))
             return false;
-        present = aspect_set_union(present, deed.aspects);
+        present = attribute_set_union(present, row.attributes);
     }
     if (!attempt->wanted)
         return true;
@@ -77,10 +77,11 @@ static bool declarations_suit(const Attempt *attempt, const Program *program) {
         can_act |= action_set_has(&attempt->wanted->actions, row) &&
                    declared >> actions[row].api & 1U &&
                    (!actions[row].bridges || actions[row].bridges & program_bridges(program));
-    return can_act && aspect_set_covers(present, aspects_declared(attempt->wanted->aspects));
+    return can_act &&
+           attribute_set_covers(present, attributes_declared(attempt->wanted->attributes));
 }
 
-void aim_declare(const Attempt *attempt, Program *program) {
+void filter_declare(const Attempt *attempt, Program *program) {
     for (int try = 1;; try++) {
         generate_declarations(random_next(attempt->random), attempt->capabilities, program);
         if (try == DECLARATION_TRIES || declarations_suit(attempt, program))
@@ -92,13 +93,14 @@ void aim_declare(const Attempt *attempt, Program *program) {
 typedef enum { REVIEW_FITS, REVIEW_CUT, REVIEW_UNFIT } Review;
 
 /* Takes away each breach and churn without which its step would be wanted. */
-static void spare_steps(const Attempt *attempt, Program *program, const Plan *plan, Deed *deeds) {
+static void spare_steps(const Attempt *attempt, Program *program, const Plan *plan,
+                        StepAttributes *rows) {
     for (size_t i = 0; i < plan->count; i++) {
         Step *step = &program->steps[plan->operations[i].index];
-        Deed valid = {aspects_without_breach(deeds[i].aspects), deeds[i].action};
-        Deed steady = {aspects_without_churn(deeds[i].aspects), deeds[i].action};
-        Deed plain = {aspects_without_churn(valid.aspects), deeds[i].action};
-        if ((!step->breach && !step->churn) || !is_unwanted(attempt, &deeds[i]) ||
+        StepAttributes valid = {attributes_without_breach(rows[i].attributes), rows[i].action};
+        StepAttributes steady = {attributes_without_churn(rows[i].attributes), rows[i].action};
+        StepAttributes plain = {attributes_without_churn(valid.attributes), rows[i].action};
+        if ((!step->breach && !step->churn) || !is_unwanted(attempt, &rows[i]) ||
             is_unwanted(attempt, &plain))
             continue;
         if (is_unwanted(attempt, &valid))
@@ -111,11 +113,11 @@ static void spare_steps(const Attempt *attempt, Program *program, const Plan *pl
         const Step *step = &program->steps[plan->operations[i].index];
         if (!step->breach) {
             plan->operations[i].step.breach = BREACH_NONE;
-            deeds[i].aspects = aspects_without_breach(deeds[i].aspects);
+            rows[i].attributes = attributes_without_breach(rows[i].attributes);
         }
         if (!step->churn) {
             plan->operations[i].step.churn = CHURN_NONE;
-            deeds[i].aspects = aspects_without_churn(deeds[i].aspects);
+            rows[i].attributes = attributes_without_churn(rows[i].attributes);
         }
     }
 }
@@ -124,14 +126,14 @@ static void spare_steps(const Attempt *attempt, Program *program, const Plan *pl
 static Review review(const Attempt *attempt, Capabilities *capabilities, Program *program) {
     Plan plan;
     plan_build(&plan, program, program->check);
-    Deed *deeds = aspects_of_plan(&plan);
-    spare_steps(attempt, program, &plan, deeds);
+    StepAttributes *rows = attributes_of_plan(&plan);
+    spare_steps(attempt, program, &plan, rows);
     bool *unwanted = memory_zeroed(program->step_count, sizeof *unwanted);
     bool steps = false;
     bool witnesses = false;
     bool objects = false;
-    for (size_t i = 0; i < deed_count(&plan); i++) {
-        if (!is_unwanted(attempt, &deeds[i]))
+    for (size_t i = 0; i < step_attributes_count(&plan); i++) {
+        if (!is_unwanted(attempt, &rows[i]))
             continue;
         if (i >= plan.count)
             objects = true;
@@ -140,11 +142,11 @@ static Review review(const Attempt *attempt, Capabilities *capabilities, Program
         else
             steps = unwanted[plan.operations[i].index] = true;
         if (i < plan.count && action_is_synchronization(plan.operations[i].step.action))
-            action_set_add(&capabilities->withheld, deeds[i].action);
+            action_set_add(&capabilities->withheld, rows[i].action);
     }
     Review verdict = REVIEW_CUT;
     if (objects || !plan.writes_count ||
-        (!steps && !has_focus(attempt->aim, attempt->wanted, &plan)))
+        (!steps && !has_focus(attempt->filter, attempt->wanted, &plan)))
         verdict = REVIEW_UNFIT;
     else if (!steps && !witnesses)
         verdict = REVIEW_FITS;
@@ -155,20 +157,20 @@ static Review review(const Attempt *attempt, Capabilities *capabilities, Program
         !mutate_without(program, capabilities, unwanted, random_next(attempt->random)))
         verdict = REVIEW_UNFIT;
     free(unwanted);
-    free(deeds);
+    free(rows);
     return verdict;
 }
 
 static void withhold(Capabilities *capabilities, const Terms *terms) {
     for (size_t i = 0; terms && i < terms->count; i++)
-        if (aspect_set_is_empty(terms->items[i].aspects))
+        if (attribute_set_is_empty(terms->items[i].attributes))
             action_set_join(&capabilities->withheld, &terms->items[i].actions);
 }
 
 static void favour(Capabilities *capabilities, const Term *wanted) {
     if (!action_set_has(&wanted->actions, DECLARATION)) {
         capabilities->favoured = wanted->actions;
-    } else if (aspect_set_has(wanted->aspects, ASPECT_CHURN + CHURN_ORPHAN)) {
+    } else if (attribute_set_has(wanted->attributes, ATTRIBUTE_CHURN + CHURN_ORPHAN)) {
         /* No other step can have it. */
         action_set_add(&capabilities->favoured, GL_RESPECIFY_IMAGE);
         action_set_add(&capabilities->favoured, GL_RECREATE_IMAGE);
@@ -177,8 +179,8 @@ static void favour(Capabilities *capabilities, const Term *wanted) {
 
 static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Program *program) {
     Capabilities capabilities = *attempt.capabilities;
-    capabilities.asked_breaches |= unsafe_breaches_asked(attempt.aim);
-    withhold(&capabilities, &attempt.aim->excluded);
+    capabilities.asked_breaches |= unsafe_breaches_asked(attempt.filter);
+    withhold(&capabilities, &attempt.filter->excluded);
     withhold(&capabilities, attempt.avoided);
     if (attempt.wanted)
         favour(&capabilities, attempt.wanted);
@@ -186,15 +188,15 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
     if (!propose(context, &attempt, program))
         return false;
     /* These come last and seldom, so most proposals would lack them. */
-    AspectSet wanted = attempt.wanted ? attempt.wanted->aspects : (AspectSet){0};
-    if (aspects_have_breach(wanted))
+    AttributeSet wanted = attempt.wanted ? attempt.wanted->attributes : (AttributeSet){0};
+    if (attributes_have_breach(wanted))
         breaches_add(program, &capabilities, attempt.random);
     for (unsigned churn = CHURN_NONE; churn < CHURN_COUNT; churn++)
-        if (aspect_set_has(wanted, ASPECT_CHURN + churn))
+        if (attribute_set_has(wanted, ATTRIBUTE_CHURN + churn))
             churn_add(program, &capabilities, (Churn)churn, attempt.random);
-    if (aspect_set_has(wanted, ASPECT_LEAKS))
+    if (attribute_set_has(wanted, ATTRIBUTE_LEAKS))
         leaks_ask_for(program);
-    if (!attempt.aim->focus.count && !attempt.aim->excluded.count &&
+    if (!attempt.filter->focus.count && !attempt.filter->excluded.count &&
         !(attempt.avoided && attempt.avoided->count))
         return true;
     Review verdict = REVIEW_CUT;
@@ -228,9 +230,9 @@ static bool give_way(const Terms *avoided, const Term *wanted, size_t halvings, 
     return allowed > 0;
 }
 
-bool aim_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
-                Program *program) {
-    const Terms *focus = &attempt.aim->focus;
+bool filter_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
+                   Program *program) {
+    const Terms *focus = &attempt.filter->focus;
     bool chooses = !attempt.wanted && focus->count;
     const Terms *avoided = attempt.avoided;
     Terms fewer;

@@ -17,16 +17,16 @@ typedef struct {
     Terms focus; /* a program has a step of its own that one of these matches, if there are any */
     Terms excluded;           /* and no step, witness or object that one of these does */
     unsigned origin_breaches; /* unsafe_breaches_classes of --from's program */
-} Aim;
+} Filter;
 
 bool terms_match_any(const Terms *terms, const Plan *plan);
-bool aim_admits(const Aim *aim, const Plan *plan);
+bool filter_admits(const Filter *filter, const Plan *plan);
 
 /* One attempt to make a program. It is all borrowed. */
 typedef struct {
     const Capabilities *capabilities; /* with what to withhold and to favour */
     Random *random;
-    const Aim *aim;
+    const Filter *filter;
     const Terms *avoided; /* or NULL */
     const Term *wanted;   /* or NULL */
 } Attempt;
@@ -35,9 +35,9 @@ typedef struct {
 typedef bool Proposer(void *context, const Attempt *attempt, Program *program);
 
 /* Like generate_declarations, but tries for some that suit the attempt. */
-void aim_declare(const Attempt *attempt, Program *program);
+void filter_declare(const Attempt *attempt, Program *program);
 /* Takes proposals, and cuts from them what is excluded or avoided, until one meets the aim. What is
  * only avoided gives way if it must, the last terms first. False if none has after this many tries;
  * otherwise the caller frees the program. */
-bool aim_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
-                Program *program);
+bool filter_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
+                   Program *program);

@@ -8,7 +8,7 @@
 #include "generator/filter/filter.h"
 
 /* What one hit costs. */
-typedef enum { TOLL_RERUN, TOLL_RESTART, TOLL_TIMEOUT, TOLL_COUNT } Toll;
+typedef enum { HIT_COST_RERUN, HIT_COST_RESTART, HIT_COST_TIMEOUT, HIT_COST_COUNT } HitCost;
 
 enum {
     BUG_NAME_SIZE = 128,
@@ -20,34 +20,35 @@ enum {
     KEPT_INNOCENTS = 16,
 };
 
-/* The deeds of which one set the bug off. */
+/* The steps of which one set the bug off. */
 typedef struct {
     size_t count;
-    Deed deeds[MAX_SUSPECTS];
+    StepAttributes rows[MAX_SUSPECTS];
 } Suspects;
 
 typedef struct {
     char bug[BUG_NAME_SIZE];
-    Toll toll;
+    HitCost hit_cost;
     Suspects suspects;
 } Hit;
 
 typedef struct {
     char name[BUG_NAME_SIZE];
-    Toll toll;
+    HitCost hit_cost;
     uint64_t hits;
-    uint64_t level;       /* hits that came soon after the last, less those that came late */
-    uint64_t rests_until; /* in the steering's programs */
-    uint64_t rested;      /* programs that have run during its rests, and had no trigger */
-    bool sought;          /* the user wants to see it, so it has no rests */
+    uint64_t level;         /* hits that came soon after the last, less those that came late */
+    uint64_t backoff_until; /* in the steering's programs */
+    uint64_t rested;        /* programs that have run during its rests, and had no trigger */
+    bool sought;            /* the user wants to see it, so it has no rests */
     size_t trigger_count;
-    Deed triggers[MAX_TRIGGERS];     /* avoid any deed with this action and all these aspects */
-    Deed narrowest[MAX_TRIGGERS];    /* the same, with all else that the examples share */
-    Suspects examples[MAX_EXAMPLES]; /* of the latest hits */
-    /* Deeds that passed though they had a trigger. Avoidance keeps their like out of the latest
-     * passes, so without these a trigger that is too wide would stay so. */
+    StepAttributes
+        triggers[MAX_TRIGGERS]; /* avoid any step with this action and all these attributes */
+    StepAttributes narrowest[MAX_TRIGGERS]; /* the same, with all else that the examples share */
+    Suspects examples[MAX_EXAMPLES];        /* of the latest hits */
+    /* StepAttributeList that passed though they had a trigger. Avoidance keeps their like out of
+     * the latest passes, so without these a trigger that is too wide would stay so. */
     uint64_t innocent_count;
-    Deed innocents[KEPT_INNOCENTS];
+    StepAttributes innocents[KEPT_INNOCENTS];
 } SteeredBug;
 
 /* Zeroed, it knows nothing. */
@@ -56,7 +57,7 @@ typedef struct {
     size_t bug_count;
     SteeredBug bugs[MAX_STEERED_BUGS];
     uint64_t pass_counts[DECLARATION + 1];
-    AspectSet passes[DECLARATION + 1][KEPT_PASSES]; /* the latest of each action */
+    AttributeSet passes[DECLARATION + 1][KEPT_PASSES]; /* the latest of each action */
 } Steering;
 
 void steering_note_hit(Steering *steering, const Hit *hit);

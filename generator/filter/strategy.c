@@ -31,7 +31,7 @@ bool breed(void *context, const Attempt *attempt, Program *program) {
     }
     uint32_t kind = random_below(random, KINDS);
     if (kind >= KINDS - NEW_DECLARATIONS || !stock->parent)
-        aim_declare(attempt, program);
+        filter_declare(attempt, program);
     else
         program_copy(program, stock->parent);
     if (kind < EDITS && program->step_count)

@@ -40,9 +40,9 @@ static ActionSet actions_named(Naming *naming, const char *word) {
 /* A way comes last, since some share their name with a verb or an API. */
 static bool narrow(Term *term, const char *word) {
     static Naming *const namings[] = {is_its_verb, is_its_api, step_makes_call, is_its_way};
-    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-        if (strcasecmp(aspect_name(aspect), word) == 0) {
-            term->aspects = aspect_set_with(term->aspects, aspect);
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+        if (strcasecmp(attribute_name(attribute), word) == 0) {
+            term->attributes = attribute_set_with(term->attributes, attribute);
             return true;
         }
     }
@@ -58,9 +58,9 @@ static bool narrow(Term *term, const char *word) {
 
 /* Every word, from 0 on, and then NULL. Some come more than once. */
 static const char *term_word(size_t index) {
-    if (index < ASPECT_COUNT)
-        return aspect_name((Aspect)index);
-    index -= ASPECT_COUNT;
+    if (index < ATTRIBUTE_COUNT)
+        return attribute_name((Attribute)index);
+    index -= ATTRIBUTE_COUNT;
     for (size_t row = 0; row < ACTION_COUNT; row++) {
         const ActionInfo *info = &actions[row];
         const char *own[] = {verb_names[info->verb], apis[info->api].name, info->via};
@@ -74,17 +74,18 @@ static const char *term_word(size_t index) {
     return NULL;
 }
 
-static bool refuse_word(const char *word, Problem *problem) {
-    Nearest nearest = {word, strlen(word)};
+static bool refuse_word(const char *word, Error *error) {
+    Suggestion nearest = {word, strlen(word)};
     for (size_t i = 0; term_word(i); i++)
-        nearest_offer(&nearest, term_word(i));
-    return refuse(problem, 0,
-                  "'%s' is not a step, a call that a step makes, or a feature; the nearest is '%s' "
-                  "(docs/aiming.md lists them all)",
-                  word, nearest.word);
+        suggestion_offer(&nearest, term_word(i));
+    return error_set(
+        error, 0,
+        "'%s' is not a step, a call that a step makes, or a feature; the nearest is '%s' "
+        "(docs/aiming.md lists them all)",
+        word, nearest.word);
 }
 
-static bool take_word(Term *term, const char *text, size_t length, Problem *problem) {
+static bool take_word(Term *term, const char *text, size_t length, Error *error) {
     char word[MAX_WORD_SIZE];
     string_copy_plain(word, MIN(length + 1, sizeof word), text);
     length = strlen(word);
@@ -94,10 +95,10 @@ static bool take_word(Term *term, const char *text, size_t length, Problem *prob
     char singular[MAX_WORD_SIZE] = "";
     if (length && tolower((unsigned char)word[length - 1]) == 's')
         memcpy(singular, word, length - 1);
-    return narrow(term, singular) || refuse_word(word, problem);
+    return narrow(term, singular) || refuse_word(word, error);
 }
 
-bool term_parse(const char *text, Term *term, Problem *problem) {
+bool term_parse(const char *text, Term *term, Error *error) {
     *term = (Term){0};
     for (size_t action = 0; action <= DECLARATION; action++)
         action_set_add(&term->actions, action);
@@ -109,13 +110,13 @@ bool term_parse(const char *text, Term *term, Problem *problem) {
         while (trimmed && rest[trimmed - 1] == ' ')
             trimmed--;
         if (!trimmed)
-            return refuse(problem, 0, "a word is missing");
-        if (!take_word(term, rest, trimmed, problem))
+            return error_set(error, 0, "a word is missing");
+        if (!take_word(term, rest, trimmed, error))
             return false;
         rest += length;
     } while (*rest++);
     return !action_set_is_empty(&term->actions) ||
-           refuse(problem, 0, "no step is all of '%s'", text);
+           error_set(error, 0, "no step is all of '%s'", text);
 }
 
 static void add_word(Text *text, size_t start, const char *prefix, const char *word) {
@@ -123,7 +124,7 @@ static void add_word(Text *text, size_t start, const char *prefix, const char *w
 }
 
 /* The call, and then whatever tells the action from the others that make it. */
-static void print_action(Action action, AspectSet *aspects, Text *text) {
+static void print_action(Action action, AttributeSet *attributes, Text *text) {
     const ActionInfo *info = &actions[action];
     const char *call = step_call(action, 0);
     size_t start = text->size;
@@ -139,16 +140,17 @@ static void print_action(Action action, AspectSet *aspects, Text *text) {
             add_word(text, start, by_way ? VIA : "", word);
     }
     if (action_set_count(&set) > 1 && action_is_access(action))
-        *aspects = aspect_set_with(
-            *aspects, info->source == KIND_IMAGE || info->target == KIND_IMAGE ? ASPECT_IMAGE
-                                                                               : ASPECT_BUFFER);
+        *attributes =
+            attribute_set_with(*attributes, info->source == KIND_IMAGE || info->target == KIND_IMAGE
+                                                ? ATTRIBUTE_IMAGE
+                                                : ATTRIBUTE_BUFFER);
 }
 
-void term_print(uint32_t action, AspectSet aspects, Text *text) {
+void term_print(uint32_t action, AttributeSet attributes, Text *text) {
     size_t start = text->size;
     if (action < ACTION_COUNT)
-        print_action((Action)action, &aspects, text);
-    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        if (aspect_set_has(aspects, aspect))
-            add_word(text, start, "", aspect_name(aspect));
+        print_action((Action)action, &attributes, text);
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+        if (attribute_set_has(attributes, attribute))
+            add_word(text, start, "", attribute_name(attribute));
 }

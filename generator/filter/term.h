@@ -6,16 +6,16 @@
 #include "program/action_set.h"
 
 typedef struct {
-    AspectSet aspects; /* all of which a deed must have */
-    ActionSet actions; /* with DECLARATION, unless a word names steps */
+    AttributeSet attributes; /* all of which a step must have */
+    ActionSet actions;       /* with DECLARATION, unless a word names steps */
 } Term;
 
-static inline bool term_matches(const Term *term, const Deed *deed) {
-    return aspect_set_covers(deed->aspects, term->aspects) &&
-           action_set_has(&term->actions, deed->action);
+static inline bool term_matches(const Term *term, const StepAttributes *row) {
+    return attribute_set_covers(row->attributes, term->attributes) &&
+           action_set_has(&term->actions, row->action);
 }
 
 /* Reads words joined by '+', in any letter case. */
-bool term_parse(const char *text, Term *term, Problem *problem);
-/* Words for the deeds of one action, or of DECLARATION, that have these aspects. */
-void term_print(uint32_t action, AspectSet aspects, Text *text);
+bool term_parse(const char *text, Term *term, Error *error);
+/* Words for the steps of one action, or of DECLARATION, that have these attributes. */
+void term_print(uint32_t action, AttributeSet attributes, Text *text);

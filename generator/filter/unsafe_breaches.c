@@ -2,19 +2,20 @@
 
 #include "program/overrun.h"
 
-unsigned unsafe_breaches_asked(const Aim *aim) {
-    unsigned asked = aim ? aim->origin_breaches : 0;
-    for (size_t i = 0; aim && i < aim->focus.count; i++)
+unsigned unsafe_breaches_asked(const Filter *filter) {
+    unsigned asked = filter ? filter->origin_breaches : 0;
+    for (size_t i = 0; filter && i < filter->focus.count; i++)
         for (unsigned class = 0; class < BREACH_CLASS_COUNT; class ++)
-            asked |=
-                (unsigned)aspect_set_has(aim->focus.items[i].aspects, ASPECT_BREACH_CLASSES + class)
-                << class;
+            asked |= (unsigned)attribute_set_has(filter->focus.items[i].attributes,
+                                                 ATTRIBUTE_BREACH_CLASSES + class)
+                     << class;
     return asked;
 }
 
-bool unsafe_breaches_in(const Program *program, const Capabilities *capabilities, const Aim *aim) {
+bool unsafe_breaches_in(const Program *program, const Capabilities *capabilities,
+                        const Filter *filter) {
     Capabilities aimed = *capabilities;
-    aimed.asked_breaches |= unsafe_breaches_asked(aim);
+    aimed.asked_breaches |= unsafe_breaches_asked(filter);
     for (size_t i = 0; i < program->step_count; i++)
         if (overrun_is_unsafe(&aimed, program, &program->steps[i]))
             return true;
@@ -46,8 +47,8 @@ static unsigned list_kinds(Api api, unsigned asked, Text *kinds) {
     return classes;
 }
 
-bool unsafe_breaches_describe(const Capabilities *capabilities, const Aim *aim, Text *text) {
-    unsigned asked = capabilities->asked_breaches | unsafe_breaches_asked(aim);
+bool unsafe_breaches_describe(const Capabilities *capabilities, const Filter *filter, Text *text) {
+    unsigned asked = capabilities->asked_breaches | unsafe_breaches_asked(filter);
     unsigned classes = 0;
     Text kinds = {0};
     /* GL makes the objects that the other APIs share. */
@@ -62,7 +63,7 @@ bool unsafe_breaches_describe(const Capabilities *capabilities, const Aim *aim, 
                     kinds.bytes);
         for (unsigned left = classes; left; left &= left - 1)
             text_format(text, "%c%s", left == classes ? ' ' : ',',
-                        aspect_name(ASPECT_BREACH_CLASSES + __builtin_ctz(left)));
+                        attribute_name(ATTRIBUTE_BREACH_CLASSES + __builtin_ctz(left)));
         text_add(text, " asks for them");
     }
     text_free(&kinds);

@@ -4,19 +4,19 @@
 #include "program/frames.h"
 #include "program/queues.h"
 
-/* In place of a line number, it marks an access that is there only to be mended. */
+/* In place of a line number, it marks an access that is there only to be repaired. */
 #define DECOY UINT32_MAX
 
-void mend_stream(Mender *mender) {
-    Step remedy = mender->violation.remedy;
-    const Program *program = mender->program;
+void repair_stream(Repairer *repairer) {
+    Step remedy = repairer->violation.remedy;
+    const Program *program = repairer->program;
     /* Any stream of that end may make the call, and then events must join it to the others. */
-    uint8_t other = mender_choose_sibling(mender, remedy.timeline);
+    uint8_t other = repairer_choose_sibling(repairer, remedy.timeline);
     const Object *frame = &program->objects[remedy.target.object];
-    if (random_one_in(&mender->random, 4) && !queue_is_default(program, other) &&
+    if (random_one_in(&repairer->random, 4) && !queue_is_default(program, other) &&
         frame_side(program, other, frame) == frame_side(program, remedy.timeline, frame))
         remedy.timeline = other;
-    mender_add(mender, mender->violation.step, remedy);
+    repairer_add(repairer, repairer->violation.step, remedy);
 }
 
 static void add_decoy(Program *program, size_t *place, uint8_t timeline, uint32_t frame) {
@@ -25,8 +25,8 @@ static void add_decoy(Program *program, size_t *place, uint8_t timeline, uint32_
     program_insert_step(program, (*place)++, decoy);
 }
 
-/* Whatever state the stream is in, mending these reads leaves it keeping its first frame, with all
- * the others back at the producer. */
+/* Whatever state the stream is in, repairing these reads leaves it keeping its first frame, with
+ * all the others back at the producer. */
 static void add_decoys(Program *program, size_t *place, size_t index) {
     const FrameStream *stream = &program->streams[index];
     uint32_t frames[MAX_OBJECTS];
@@ -44,7 +44,7 @@ static void add_decoys(Program *program, size_t *place, size_t index) {
         add_decoy(program, place, stream->producer, frames[i]);
 }
 
-void mend_stream_blocks(Program *program) {
+void repair_stream_blocks(Program *program) {
     for (size_t i = 0; i < program->step_count; i++)
         for (size_t stream = 0;
              action_is_block_mark(program->steps[i].action) && stream < program->stream_count;
@@ -52,7 +52,7 @@ void mend_stream_blocks(Program *program) {
             add_decoys(program, &i, stream);
 }
 
-void mend_remove_decoys(Program *program) {
+void repair_remove_decoys(Program *program) {
     for (size_t i = program->step_count; i-- > 0;)
         if (program->steps[i].line == DECOY)
             program_remove_step(program, i);

@@ -7,7 +7,7 @@
 /* `blocking` is TRAIT_BLOCKS, 0 or EITHER. */
 enum { EITHER = 1 };
 
-static Action choose_among(Mender *mender, Api api, Verb verb, SyncKind sync, BridgeSet shared,
+static Action choose_among(Repairer *repairer, Api api, Verb verb, SyncKind sync, BridgeSet shared,
                            unsigned blocking) {
     Action ways[ACTION_COUNT] = {ACTION_COUNT};
     uint32_t count = 0;
@@ -16,20 +16,20 @@ static Action choose_among(Mender *mender, Api api, Verb verb, SyncKind sync, Br
         if (info->api == api && info->verb == verb && (!sync || info->sync == sync) &&
             (shared ? info->bridges & shared : !info->bridges) &&
             (blocking == EITHER || (info->traits & TRAIT_BLOCKS) == blocking) &&
-            mender_can(mender, (Action)row))
+            repairer_can(repairer, (Action)row))
             ways[count++] = (Action)row;
     }
-    Action chosen = ways[random_below(&mender->random, count)];
+    Action chosen = ways[random_below(&repairer->random, count)];
     for (uint32_t i = 0; i < count; i++)
-        if (action_set_has(&mender->capabilities->favoured, ways[i]) &&
-            !action_set_has(&mender->capabilities->favoured, chosen) &&
-            !random_one_in(&mender->random, 4))
+        if (action_set_has(&repairer->capabilities->favoured, ways[i]) &&
+            !action_set_has(&repairer->capabilities->favoured, chosen) &&
+            !random_one_in(&repairer->random, 4))
             chosen = ways[i];
     return chosen;
 }
 
-Action mender_choose(Mender *mender, Api api, Verb verb, SyncKind sync, BridgeSet shared) {
-    return choose_among(mender, api, verb, sync, shared, EITHER);
+Action repairer_choose(Repairer *repairer, Api api, Verb verb, SyncKind sync, BridgeSet shared) {
+    return choose_among(repairer, api, verb, sync, shared, EITHER);
 }
 
 /* The first place from which every later place up to `step` comes after `anchor` in each round. */
@@ -42,164 +42,164 @@ static size_t earliest_place(const Program *program, uint32_t anchor, uint32_t s
 }
 
 /* Right behind the producer, where it covers least, or anywhere up to the consumer. */
-static size_t choose_place(Mender *mender, size_t earliest) {
-    return random_one_in(&mender->random, 2)
+static size_t choose_place(Repairer *repairer, size_t earliest) {
+    return random_one_in(&repairer->random, 2)
                ? earliest
-               : random_between(&mender->random, (uint32_t)earliest, mender->violation.step);
+               : random_between(&repairer->random, (uint32_t)earliest, repairer->violation.step);
 }
 
-bool mender_new_sync(Mender *mender, SyncKind kind, uint16_t *sync) {
-    if (mender->program->sync_count == MAX_SYNCS)
+bool repairer_new_sync(Repairer *repairer, SyncKind kind, uint16_t *sync) {
+    if (repairer->program->sync_count == MAX_SYNCS)
         return false;
-    *sync = program_add_sync(mender->program, "", kind);
+    *sync = program_add_sync(repairer->program, "", kind);
     return true;
 }
 
-static void add_wait(Mender *mender, size_t place, const Step *signal) {
-    const Program *program = mender->program;
-    uint8_t consumer = mender->violation.timeline;
+static void add_wait(Repairer *repairer, size_t place, const Step *signal) {
+    const Program *program = repairer->program;
+    uint8_t consumer = repairer->violation.timeline;
     const ActionInfo *info = &actions[signal->action];
     bool can_wait_itself = info->sync == SYNC_EGL_FENCE || info->sync == SYNC_NATIVE_FENCE
-                               ? mender_api(mender, consumer) == API_GL
+                               ? repairer_api(repairer, consumer) == API_GL
                                : program_same_context(program, consumer, signal->timeline);
     /* A device wait is the weaker, and leaves more to the driver. */
-    bool on_device = can_wait_itself && !random_one_in(&mender->random, 4);
+    bool on_device = can_wait_itself && !random_one_in(&repairer->random, 4);
     uint8_t waiter = signal->timeline;
-    if (on_device || (can_wait_itself && random_one_in(&mender->random, 2)))
+    if (on_device || (can_wait_itself && random_one_in(&repairer->random, 2)))
         waiter = consumer;
-    mender_add(mender, place,
-               (Step){.action = choose_among(mender, info->api, VERB_WAIT, info->sync, 0,
-                                             on_device ? 0 : TRAIT_BLOCKS),
-                      .timeline = waiter,
-                      .sync = signal->sync});
+    repairer_add(repairer, place,
+                 (Step){.action = choose_among(repairer, info->api, VERB_WAIT, info->sync, 0,
+                                               on_device ? 0 : TRAIT_BLOCKS),
+                        .timeline = waiter,
+                        .sync = signal->sync});
 }
 
 /* A signal of the producer's that is there already, and has not been replaced by `step`. */
-static const Step *find_signal(const Mender *mender, size_t earliest) {
-    const Step *steps = mender->program->steps;
-    for (size_t i = mender->violation.step; i-- > earliest;)
+static const Step *find_signal(const Repairer *repairer, size_t earliest) {
+    const Step *steps = repairer->program->steps;
+    for (size_t i = repairer->violation.step; i-- > earliest;)
         if (actions[steps[i].action].verb == VERB_SIGNAL)
-            return steps[i].timeline == mender->violation.other_timeline &&
+            return steps[i].timeline == repairer->violation.other_timeline &&
                            actions[steps[i].action].sync != SYNC_SEMAPHORE
                        ? &steps[i]
                        : NULL;
     return NULL;
 }
 
-static bool try_semaphore(Mender *mender, size_t earliest) {
-    const Violation *violation = &mender->violation;
-    Step signal = {mender_choose(mender, mender_api(mender, violation->other_timeline), VERB_SIGNAL,
-                                 SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
+static bool try_semaphore(Repairer *repairer, size_t earliest) {
+    const Violation *violation = &repairer->violation;
+    Step signal = {repairer_choose(repairer, repairer_api(repairer, violation->other_timeline),
+                                   VERB_SIGNAL, SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
                    violation->other_timeline};
-    Step wait = {mender_choose(mender, mender_api(mender, violation->timeline), VERB_WAIT,
-                               SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
+    Step wait = {repairer_choose(repairer, repairer_api(repairer, violation->timeline), VERB_WAIT,
+                                 SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
                  violation->timeline};
     /* In a block it would need a second edge, back from its wait to its next signal. */
-    if (mender->round || signal.action == ACTION_COUNT || wait.action == ACTION_COUNT ||
-        !mender_new_sync(mender, SYNC_SEMAPHORE, &signal.sync))
+    if (repairer->round || signal.action == ACTION_COUNT || wait.action == ACTION_COUNT ||
+        !repairer_new_sync(repairer, SYNC_SEMAPHORE, &signal.sync))
         return false;
     wait.sync = signal.sync;
-    mender_add(mender, violation->step, wait);
-    mend_queue_before(mender, violation->step + 1, wait.timeline);
-    size_t place = choose_place(mender, earliest);
-    mender_add(mender, place, signal);
-    mend_queue_before(mender, place, signal.timeline);
+    repairer_add(repairer, violation->step, wait);
+    repair_queue_before(repairer, violation->step + 1, wait.timeline);
+    size_t place = choose_place(repairer, earliest);
+    repairer_add(repairer, place, signal);
+    repair_queue_before(repairer, place, signal.timeline);
     return true;
 }
 
 /* Whether the producer's last command before `place` is the release that the violation is about. */
-static bool follows_release(const Mender *mender, size_t place) {
-    const Violation *violation = &mender->violation;
-    const Step *release = &mender->program->steps[violation->anchor];
+static bool follows_release(const Repairer *repairer, size_t place) {
+    const Violation *violation = &repairer->violation;
+    const Step *release = &repairer->program->steps[violation->anchor];
     return violation->anchor + 1 == place && actions[release->action].verb == VERB_RELEASE &&
            release->timeline == violation->other_timeline;
 }
 
 /* A wait by the consumer's API for a fence or event of the producer's. */
-static bool try_link(Mender *mender, size_t earliest) {
-    const Violation *violation = &mender->violation;
-    BridgeSet shared = mender->program->objects[violation->object].bridges;
-    const ActionInfo *needy = &actions[mender->program->steps[violation->step].action];
-    Api from = mender_api(mender, violation->other_timeline);
-    Api to = mender_api(mender, violation->timeline);
+static bool try_link(Repairer *repairer, size_t earliest) {
+    const Violation *violation = &repairer->violation;
+    BridgeSet shared = repairer->program->objects[violation->object].bridges;
+    const ActionInfo *needy = &actions[repairer->program->steps[violation->step].action];
+    Api from = repairer_api(repairer, violation->other_timeline);
+    Api to = repairer_api(repairer, violation->timeline);
     SyncKind kind = from == API_CL         ? SYNC_CL_EVENT
                     : from == API_CUDA     ? SYNC_CUDA_EVENT
                     : shared & ONLY(CL_GL) ? SYNC_GL_FENCE
                                            : SYNC_EGL_FENCE;
-    Step wait = {choose_among(mender, to, VERB_WAIT, kind, shared,
-                              random_one_in(&mender->random, 4) ? TRAIT_BLOCKS : 0),
+    Step wait = {choose_among(repairer, to, VERB_WAIT, kind, shared,
+                              random_one_in(&repairer->random, 4) ? TRAIT_BLOCKS : 0),
                  violation->timeline};
     Step signal = {from == API_CL ? CL_SIGNAL_EVENT
-                                  : mender_choose(mender, from, VERB_SIGNAL, kind, 0),
+                                  : repairer_choose(repairer, from, VERB_SIGNAL, kind, 0),
                    violation->other_timeline};
     if (wait.action == ACTION_COUNT || signal.action == ACTION_COUNT ||
         (to == API_CL && needy->verb != VERB_ACQUIRE) ||
-        (from == API_CL && !follows_release(mender, earliest)) ||
-        !mender_new_sync(mender, kind, &signal.sync))
+        (from == API_CL && !follows_release(repairer, earliest)) ||
+        !repairer_new_sync(repairer, kind, &signal.sync))
         return false;
     wait.sync = signal.sync;
-    mender_add(mender, violation->step, wait);
-    mender_add(mender, from == API_CL ? earliest : choose_place(mender, earliest), signal);
+    repairer_add(repairer, violation->step, wait);
+    repairer_add(repairer, from == API_CL ? earliest : choose_place(repairer, earliest), signal);
     if (from == API_CL && !violation->has_event)
-        mend_queue_before(mender, violation->anchor, signal.timeline);
+        repair_queue_before(repairer, violation->anchor, signal.timeline);
     return true;
 }
 
 /* Most edges between two APIs go the bridge's own way, where it has one. */
-static bool try_bridge(Mender *mender, size_t earliest) {
-    const Violation *violation = &mender->violation;
-    bool crosses =
-        mender_api(mender, violation->timeline) != mender_api(mender, violation->other_timeline);
-    if (violation->rule == RULE_EXT_5 || mender->must_end || random_one_in(&mender->random, 3))
+static bool try_bridge(Repairer *repairer, size_t earliest) {
+    const Violation *violation = &repairer->violation;
+    bool crosses = repairer_api(repairer, violation->timeline) !=
+                   repairer_api(repairer, violation->other_timeline);
+    if (violation->rule == RULE_EXT_5 || repairer->must_end || random_one_in(&repairer->random, 3))
         return false;
-    const Object *object = &mender->program->objects[violation->object];
+    const Object *object = &repairer->program->objects[violation->object];
     if (object_has(object, BRIDGE_OPAQUE_FD))
-        return !object->mapped && (crosses || random_one_in(&mender->random, 4)) &&
-               try_semaphore(mender, earliest);
-    return crosses && try_link(mender, earliest);
+        return !object->mapped && (crosses || random_one_in(&repairer->random, 4)) &&
+               try_semaphore(repairer, earliest);
+    return crosses && try_link(repairer, earliest);
 }
 
-void mend_order(Mender *mender) {
-    const Violation *violation = &mender->violation;
+void repair_order(Repairer *repairer) {
+    const Violation *violation = &repairer->violation;
     uint8_t producer = violation->other_timeline;
-    Api api = mender_api(mender, producer);
-    size_t earliest = earliest_place(mender->program, violation->anchor, violation->step);
+    Api api = repairer_api(repairer, producer);
+    size_t earliest = earliest_place(repairer->program, violation->anchor, violation->step);
     if (producer == violation->timeline) {
-        mend_queue(mender, earliest);
+        repair_queue(repairer, earliest);
         return;
     }
-    if (try_bridge(mender, earliest))
+    if (try_bridge(repairer, earliest))
         return;
     /* On such a queue a later signal need not cover the producer, and could take another's list. */
-    bool out_of_order = queue_is_out_of_order(mender->program, producer);
-    const Step *existing = out_of_order ? NULL : find_signal(mender, earliest);
-    Step signal = {.action = mender_choose(mender, api, VERB_SIGNAL, SYNC_NONE, 0),
+    bool out_of_order = queue_is_out_of_order(repairer->program, producer);
+    const Step *existing = out_of_order ? NULL : find_signal(repairer, earliest);
+    Step signal = {.action = repairer_choose(repairer, api, VERB_SIGNAL, SYNC_NONE, 0),
                    .timeline = producer};
     /* If the producer ran in an earlier round, the first round may have no command to name. */
     if (action_has(signal.action, TRAIT_NO_COMMAND) &&
         (violation->anchor >= violation->step ||
          (out_of_order && (!violation->has_event || earliest != violation->anchor + 1))))
         signal.action = action_find(api, VERB_SIGNAL);
-    if (existing && random_one_in(&mender->random, 2)) {
+    if (existing && random_one_in(&repairer->random, 2)) {
         signal = *existing;
-        add_wait(mender, violation->step, &signal);
-    } else if (random_one_in(&mender->random, 4) ||
-               !mender_new_sync(mender, actions[signal.action].sync, &signal.sync)) {
-        mender_add(mender, violation->step,
-                   (Step){.action = mender_choose(mender, api, VERB_FINISH, SYNC_NONE, 0),
-                          .timeline = producer});
+        add_wait(repairer, violation->step, &signal);
+    } else if (random_one_in(&repairer->random, 4) ||
+               !repairer_new_sync(repairer, actions[signal.action].sync, &signal.sync)) {
+        repairer_add(repairer, violation->step,
+                     (Step){.action = repairer_choose(repairer, api, VERB_FINISH, SYNC_NONE, 0),
+                            .timeline = producer});
     } else {
-        add_wait(mender, violation->step, &signal);
-        mender_add(mender, out_of_order ? earliest : choose_place(mender, earliest), signal);
+        add_wait(repairer, violation->step, &signal);
+        repairer_add(repairer, out_of_order ? earliest : choose_place(repairer, earliest), signal);
     }
 }
 
-void mend_flush(Mender *mender) {
-    const Violation *violation = &mender->violation;
-    uint8_t signaller = mender->program->steps[violation->other].timeline;
-    mender_add(
-        mender,
-        choose_place(mender, earliest_place(mender->program, violation->other, violation->step)),
-        (Step){.action = action_find(mender_api(mender, signaller), VERB_FLUSH),
-               .timeline = signaller});
+void repair_flush(Repairer *repairer) {
+    const Violation *violation = &repairer->violation;
+    uint8_t signaller = repairer->program->steps[violation->other].timeline;
+    repairer_add(repairer,
+                 choose_place(repairer,
+                              earliest_place(repairer->program, violation->other, violation->step)),
+                 (Step){.action = action_find(repairer_api(repairer, signaller), VERB_FLUSH),
+                        .timeline = signaller});
 }

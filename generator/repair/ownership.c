@@ -1,11 +1,11 @@
 /* Moves an object one step nearer to the hands in which a step needs it. */
 #include "generator/repair/repair_internal.h"
 
-uint8_t mender_choose_sibling(Mender *mender, uint8_t timeline) {
+uint8_t repairer_choose_sibling(Repairer *repairer, uint8_t timeline) {
     uint32_t siblings = 0;
-    for (size_t i = 0; i < mender->program->timeline_count; i++)
-        siblings |= (uint32_t)program_same_context(mender->program, i, timeline) << i;
-    return (uint8_t)random_bit(&mender->random, siblings);
+    for (size_t i = 0; i < repairer->program->timeline_count; i++)
+        siblings |= (uint32_t)program_same_context(repairer->program, i, timeline) << i;
+    return (uint8_t)random_bit(&repairer->random, siblings);
 }
 
 /* The `done` of the innermost block that holds both a step and the transfer that follows it. */
@@ -41,36 +41,38 @@ static size_t after_last_use(const Program *program, size_t place, uint32_t obje
 }
 
 /* An early release leaves other work between it and its consumer. */
-static size_t choose_release_place(Mender *mender, size_t place) {
-    return random_one_in(&mender->random, 2)
-               ? after_last_use(mender->program, place, mender->violation.object)
+static size_t choose_release_place(Repairer *repairer, size_t place) {
+    return random_one_in(&repairer->random, 2)
+               ? after_last_use(repairer->program, place, repairer->violation.object)
                : place;
 }
 
 /* The timeline that is to get the object in an API: mostly the one that needs it. */
-static uint8_t choose_taker(Mender *mender, Api api) {
-    uint8_t timeline = mender->program->steps[mender->violation.step].timeline;
-    if (mender_api(mender, timeline) != api)
-        timeline = mender->program->objects[mender->violation.object].home[api];
-    return random_one_in(&mender->random, 4) ? mender_choose_sibling(mender, timeline) : timeline;
+static uint8_t choose_taker(Repairer *repairer, Api api) {
+    uint8_t timeline = repairer->program->steps[repairer->violation.step].timeline;
+    if (repairer_api(repairer, timeline) != api)
+        timeline = repairer->program->objects[repairer->violation.object].home[api];
+    return random_one_in(&repairer->random, 4) ? repairer_choose_sibling(repairer, timeline)
+                                               : timeline;
 }
 
-static void add_transfer(Mender *mender, size_t place, Api api, Verb verb) {
-    Program *program = mender->program;
-    uint32_t object = mender->violation.object;
+static void add_transfer(Repairer *repairer, size_t place, Api api, Verb verb) {
+    Program *program = repairer->program;
+    uint32_t object = repairer->violation.object;
     uint8_t timeline =
-        verb == VERB_ACQUIRE ? choose_taker(mender, api) : last_user(program, place, object, api);
-    if (verb == VERB_RELEASE && random_one_in(&mender->random, 4))
-        timeline = mender_choose_sibling(mender, timeline);
-    Step step = {mender_choose(mender, api, verb, SYNC_NONE, program->objects[object].bridges),
+        verb == VERB_ACQUIRE ? choose_taker(repairer, api) : last_user(program, place, object, api);
+    if (verb == VERB_RELEASE && random_one_in(&repairer->random, 4))
+        timeline = repairer_choose_sibling(repairer, timeline);
+    Step step = {repairer_choose(repairer, api, verb, SYNC_NONE, program->objects[object].bridges),
                  timeline, .target = region_whole(program, object)};
-    mender_add(mender, verb == VERB_RELEASE ? choose_release_place(mender, place) : place, step);
+    repairer_add(repairer, verb == VERB_RELEASE ? choose_release_place(repairer, place) : place,
+                 step);
 }
 
 /* Lists the object in a semaphore step that is there already, since its last use and whole. */
-static bool try_listing(Mender *mender, size_t place, Action action) {
-    Program *program = mender->program;
-    uint32_t object = mender->violation.object;
+static bool try_listing(Repairer *repairer, size_t place, Action action) {
+    Program *program = repairer->program;
+    uint32_t object = repairer->violation.object;
     size_t first = after_last_use(program, place, object);
     for (size_t i = first; i < place; i++) {
         for (size_t j = i + 1;
@@ -91,10 +93,10 @@ static bool try_listing(Mender *mender, size_t place, Action action) {
 }
 
 /* The compute API that last had to do with an imported object, or else the one that needs it. */
-static Api choose_importer(const Mender *mender, size_t place, bool from_gl) {
-    const Program *program = mender->program;
-    uint32_t object = mender->violation.object;
-    Api api = actions[program->steps[mender->violation.step].action].api;
+static Api choose_importer(const Repairer *repairer, size_t place, bool from_gl) {
+    const Program *program = repairer->program;
+    uint32_t object = repairer->violation.object;
+    Api api = actions[program->steps[repairer->violation.step].action].api;
     while (!from_gl && place-- > 0 && api == API_GL)
         if (step_touches(&program->steps[place], object))
             api = actions[program->steps[place].action].api;
@@ -105,47 +107,47 @@ static Api choose_importer(const Mender *mender, size_t place, bool from_gl) {
                                                                   : API_GL;
 }
 
-static void add_semaphore(Mender *mender, size_t place, bool from_gl) {
-    Program *program = mender->program;
-    uint32_t object = mender->violation.object;
-    if (!random_one_in(&mender->random, 4) &&
-        try_listing(mender, place, from_gl ? GL_SIGNAL_SEMAPHORE : GL_WAIT_SEMAPHORE))
+static void add_semaphore(Repairer *repairer, size_t place, bool from_gl) {
+    Program *program = repairer->program;
+    uint32_t object = repairer->violation.object;
+    if (!random_one_in(&repairer->random, 4) &&
+        try_listing(repairer, place, from_gl ? GL_SIGNAL_SEMAPHORE : GL_WAIT_SEMAPHORE))
         return;
-    Api importer = choose_importer(mender, place, from_gl);
+    Api importer = choose_importer(repairer, place, from_gl);
     Api from = from_gl ? API_GL : importer;
     Api to = from_gl ? importer : API_GL;
-    Step signal = {mender_choose(mender, from, VERB_SIGNAL, SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
+    Step signal = {repairer_choose(repairer, from, VERB_SIGNAL, SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
                    last_user(program, place, object, from)};
-    Step wait = {mender_choose(mender, to, VERB_WAIT, SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
-                 choose_taker(mender, to)};
-    if (!mender_new_sync(mender, SYNC_SEMAPHORE, &signal.sync)) {
-        program_remove_step(program, mender->violation.step);
+    Step wait = {repairer_choose(repairer, to, VERB_WAIT, SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
+                 choose_taker(repairer, to)};
+    if (!repairer_new_sync(repairer, SYNC_SEMAPHORE, &signal.sync)) {
+        program_remove_step(program, repairer->violation.step);
         return;
     }
     wait.sync = signal.sync;
     Step *lister = from_gl ? &signal : &wait;
     lister->listed[lister->listed_count++] = (uint8_t)object;
-    mender_add(mender, place, wait);
-    place = choose_release_place(mender, place);
-    mender_add(mender, place, signal);
-    mend_queue_before(mender, place, signal.timeline);
+    repairer_add(repairer, place, wait);
+    place = choose_release_place(repairer, place);
+    repairer_add(repairer, place, signal);
+    repair_queue_before(repairer, place, signal.timeline);
 }
 
-void mend_ownership(Mender *mender) {
-    Program *program = mender->program;
-    const Violation *violation = &mender->violation;
-    if (!mender->round && !action_is_access(program->steps[violation->step].action)) {
+void repair_ownership(Repairer *repairer) {
+    Program *program = repairer->program;
+    const Violation *violation = &repairer->violation;
+    if (!repairer->round && !action_is_access(program->steps[violation->step].action)) {
         program_remove_step(program, violation->step);
         return;
     }
     /* If only a later round fails, the block's body ends with the object in the wrong hands. */
-    size_t place =
-        mender->round ? end_of_block(program, violation->step, violation->other) : violation->step;
+    size_t place = repairer->round ? end_of_block(program, violation->step, violation->other)
+                                   : violation->step;
     bool imported = object_has(&program->objects[violation->object], BRIDGE_OPAQUE_FD);
     if (violation->owner != API_GL && violation->owner != NO_OWNER)
-        add_transfer(mender, place, violation->owner, VERB_RELEASE);
+        add_transfer(repairer, place, violation->owner, VERB_RELEASE);
     else if (imported && (violation->owner == API_GL || violation->wanted == API_GL))
-        add_semaphore(mender, place, violation->owner == API_GL);
+        add_semaphore(repairer, place, violation->owner == API_GL);
     else
-        add_transfer(mender, place, violation->wanted, VERB_ACQUIRE);
+        add_transfer(repairer, place, violation->wanted, VERB_ACQUIRE);
 }

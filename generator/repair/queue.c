@@ -23,33 +23,35 @@ static Action choose_wait(Random *random) {
     return ways[random_below(random, sizeof ways / sizeof *ways)];
 }
 
-void mend_queue_before(Mender *mender, size_t place, uint8_t queue) {
-    if (!queue_is_out_of_order(mender->program, queue))
+void repair_queue_before(Repairer *repairer, size_t place, uint8_t queue) {
+    if (!queue_is_out_of_order(repairer->program, queue))
         return;
-    size_t clear = before_lists(mender->program, place, queue);
+    size_t clear = before_lists(repairer->program, place, queue);
     Step marker = {CL_SIGNAL_MARKER, queue};
-    if (random_one_in(&mender->random, 2) ||
-        !mender_new_sync(mender, SYNC_CL_EVENT, &marker.sync)) {
-        mender_add(mender, clear, (Step){CL_BARRIER, queue});
+    if (random_one_in(&repairer->random, 2) ||
+        !repairer_new_sync(repairer, SYNC_CL_EVENT, &marker.sync)) {
+        repairer_add(repairer, clear, (Step){CL_BARRIER, queue});
         return;
     }
-    mender_add(mender, place, (Step){CL_WAIT_LIST, queue, .sync = marker.sync});
-    mender_add(mender, clear, marker);
+    repairer_add(repairer, place, (Step){CL_WAIT_LIST, queue, .sync = marker.sync});
+    repairer_add(repairer, clear, marker);
 }
 
-void mend_queue(Mender *mender, size_t earliest) {
-    const Violation *violation = &mender->violation;
-    Random *random = &mender->random;
+void repair_queue(Repairer *repairer, size_t earliest) {
+    const Violation *violation = &repairer->violation;
+    Random *random = &repairer->random;
     uint8_t queue = violation->timeline;
-    size_t clear = before_lists(mender->program, violation->step, queue);
+    size_t clear = before_lists(repairer->program, violation->step, queue);
     bool by_event = violation->has_event && earliest == violation->anchor + 1 &&
-                    !mender->must_end && !random_one_in(random, 3);
+                    !repairer->must_end && !random_one_in(random, 3);
     Step signal = {by_event ? CL_SIGNAL_EVENT : CL_SIGNAL_MARKER, queue};
-    if (mender->must_end || random_one_in(random, 4) ||
-        !mender_new_sync(mender, SYNC_CL_EVENT, &signal.sync)) {
-        mender_add(mender, clear, (Step){random_one_in(random, 6) ? CL_FINISH : CL_BARRIER, queue});
+    if (repairer->must_end || random_one_in(random, 4) ||
+        !repairer_new_sync(repairer, SYNC_CL_EVENT, &signal.sync)) {
+        repairer_add(repairer, clear,
+                     (Step){random_one_in(random, 6) ? CL_FINISH : CL_BARRIER, queue});
         return;
     }
-    mender_add(mender, violation->step, (Step){choose_wait(random), queue, .sync = signal.sync});
-    mender_add(mender, by_event || random_one_in(random, 2) ? earliest : clear, signal);
+    repairer_add(repairer, violation->step,
+                 (Step){choose_wait(random), queue, .sync = signal.sync});
+    repairer_add(repairer, by_event || random_one_in(random, 2) ? earliest : clear, signal);
 }

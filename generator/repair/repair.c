@@ -13,40 +13,41 @@
  * that repair ends whatever it is given. */
 enum { ADDITIONS_PER_STEP = 16 };
 
-static void mend(Mender *mender) {
-    Program *program = mender->program;
-    const Violation *violation = &mender->violation;
+static void repair_step(Repairer *repairer) {
+    Program *program = repairer->program;
+    const Violation *violation = &repairer->violation;
     switch (violation->need) {
     case NEED_ORDER:
-        mend_order(mender);
+        repair_order(repairer);
         break;
     case NEED_OWNERSHIP:
-        mend_ownership(mender);
+        repair_ownership(repairer);
         break;
     case NEED_STEP:
-        mend_stream(mender);
+        repair_stream(repairer);
         break;
     case NEED_BARRIER:
-        mender_add(
-            mender, violation->step,
+        repairer_add(
+            repairer, violation->step,
             (Step){.action = GL_BARRIER,
                    .timeline = violation->timeline,
-                   .amount = 1U << (random_one_in(&mender->random, 8) ? USE_ALL : violation->use)});
+                   .amount =
+                       1U << (random_one_in(&repairer->random, 8) ? USE_ALL : violation->use)});
         break;
     case NEED_PUBLISH:
-        mender_add(mender, violation->other + 1,
-                   (Step){.action = GL_BARRIER,
-                          .timeline = program->steps[violation->other].timeline,
-                          .amount = 1U << USE_ALL});
+        repairer_add(repairer, violation->other + 1,
+                     (Step){.action = GL_BARRIER,
+                            .timeline = program->steps[violation->other].timeline,
+                            .amount = 1U << USE_ALL});
         break;
     case NEED_REBIND:
-        mender_add(mender, violation->step,
-                   (Step){.action = GL_REBIND,
-                          .timeline = violation->timeline,
-                          .target = region_whole(program, violation->object)});
+        repairer_add(repairer, violation->step,
+                     (Step){.action = GL_REBIND,
+                            .timeline = violation->timeline,
+                            .target = region_whole(program, violation->object)});
         break;
     case NEED_FLUSH:
-        mend_flush(mender);
+        repair_flush(repairer);
         break;
     case NEED_REMOVAL:
         program_remove_step(program, violation->step);
@@ -54,30 +55,30 @@ static void mend(Mender *mender) {
     }
 }
 
-/* Tries the ways of mending until one needs no withheld step, or else gives the needy step up. */
-static void mend_without_withheld(Mender *mender, size_t additions) {
+/* Tries the ways of repairing until one needs no withheld step, or else gives the needy step up. */
+static void repair_without_withheld(Repairer *repairer, size_t additions) {
     enum { TRIES = 12 };
-    Program *program = mender->program;
+    Program *program = repairer->program;
     /* Or a step that was given up would be chosen again for the same need. */
-    mender->random.state = random_mix(mender->random.state, additions);
+    repairer->random.state = random_mix(repairer->random.state, additions);
     for (int try = 0; try < TRIES; try++) {
         Program before;
         program_copy(&before, program);
-        mender->added_withheld = false;
-        mend(mender);
-        if (!mender->added_withheld) {
+        repairer->added_withheld = false;
+        repair_step(repairer);
+        if (!repairer->added_withheld) {
             program_free(&before);
             return;
         }
         program_free(program);
         *program = before;
     }
-    program_remove_step(program, mender->violation.step);
+    program_remove_step(program, repairer->violation.step);
 }
 
-static uint64_t seed_for(const Mender *mender, uint64_t seed) {
-    const Violation *violation = &mender->violation;
-    const Step *step = &mender->program->steps[violation->step];
+static uint64_t seed_for(const Repairer *repairer, uint64_t seed) {
+    const Violation *violation = &repairer->violation;
+    const Step *step = &repairer->program->steps[violation->step];
     const uint32_t parts[] = {
         violation->need, violation->object, violation->other_timeline,
         step->action,    step->timeline,    step->amount,
@@ -176,15 +177,16 @@ static void join_launches(Program *program) {
 }
 
 /* A round that uses frames seldom leaves their stream as it found it. */
-static bool is_stream_out_of_step(const Mender *mender) {
-    const Violation *violation = &mender->violation;
-    return mender->round &&
-           step_bridges(mender->program, &mender->program->steps[violation->step]) &
+static bool is_stream_out_of_step(const Repairer *repairer) {
+    const Violation *violation = &repairer->violation;
+    return repairer->round &&
+           step_bridges(repairer->program, &repairer->program->steps[violation->step]) &
                ONLY(EGL_STREAM) &&
            (violation->need == NEED_STEP || violation->need == NEED_REMOVAL);
 }
 
-/* Semaphores and a stream's calls come in chains, which cannot be mended or pruned link by link. */
+/* Semaphores and a stream's calls come in chains, which cannot be repaired or pruned link by link.
+ */
 static bool is_chained(Action action) {
     return action_is_synchronization(action) &&
            actions[action].bridges & (ONLY(OPAQUE_FD) | ONLY(EGL_STREAM));
@@ -215,39 +217,39 @@ static void hoist_presents(Program *program, Random *random) {
 }
 
 /* A decoy on a blocking stream may have ordered other steps (CU-1), so decoys go before the end. */
-static bool is_mended(Mender *mender) {
-    Program *program = mender->program;
+static bool is_repaired(Repairer *repairer) {
+    Program *program = repairer->program;
     size_t count = program->step_count;
-    if (!legality_check(program, &mender->violation, &mender->round))
+    if (!legality_check(program, &repairer->violation, &repairer->round))
         return false;
-    mend_remove_decoys(program);
+    repair_remove_decoys(program);
     return program->step_count == count ||
-           legality_check(program, &mender->violation, &mender->round);
+           legality_check(program, &repairer->violation, &repairer->round);
 }
 
-void repair(Program *program, const Capabilities *capabilities, const Flavour *flavour,
+void repair(Program *program, const Capabilities *capabilities, const GlConfig *gl_config,
             uint64_t seed) {
-    Mender mender = {program, capabilities, flavour};
+    Repairer repairer = {program, capabilities, gl_config};
     size_t budget = ADDITIONS_PER_STEP * program->step_count;
     bool has_decoys = false;
     repair_split_launches(program);
     program_remove_steps_if(program, is_chained);
-    for (size_t additions = 0; !is_mended(&mender); additions++) {
-        mender.random = (Random){seed_for(&mender, seed)};
-        mender.must_end = additions >= budget / 2;
+    for (size_t additions = 0; !is_repaired(&repairer); additions++) {
+        repairer.random = (Random){seed_for(&repairer, seed)};
+        repairer.must_end = additions >= budget / 2;
         if (additions >= budget)
-            mender.violation.need = NEED_REMOVAL;
-        if (!is_stream_out_of_step(&mender)) {
+            repairer.violation.need = NEED_REMOVAL;
+        if (!is_stream_out_of_step(&repairer)) {
             if (action_set_is_empty(&capabilities->withheld))
-                mend(&mender);
+                repair_step(&repairer);
             else
-                mend_without_withheld(&mender, additions);
+                repair_without_withheld(&repairer, additions);
         } else if (has_decoys) {
             program_remove_steps_if(program, action_is_block_mark);
         } else {
             has_decoys = true;
             program_remove_steps_if(program, is_chained);
-            mend_stream_blocks(program);
+            repair_stream_blocks(program);
             budget = additions + ADDITIONS_PER_STEP * program->step_count;
         }
     }

@@ -6,7 +6,7 @@
 
 /* Each choice depends on `seed` and on the step that needs it, so that editing one step leaves the
  * others' synchronization alone. Steps that nothing can make legal are removed. */
-void repair(Program *program, const Capabilities *capabilities, const Flavour *flavour,
+void repair(Program *program, const Capabilities *capabilities, const GlConfig *gl_config,
             uint64_t seed);
 /* Gives each launch a kernel of its own, so that it can be edited alone. Repair joins them again.
  */

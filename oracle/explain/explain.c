@@ -46,12 +46,12 @@ static void run_model(const Search *search, uint32_t until, const Guess *guess,
                       const Contents *view, Contents *contents) {
     contents_init(contents, search->plan->program, search->salt);
     uint32_t odd = !guess ? until : guess->reader != NO_STEP ? guess->reader : guess->writer;
-    fold_apply(contents, search->plan, 0, MIN(odd, until));
+    fast_forward_apply(contents, search->plan, 0, MIN(odd, until));
     if (odd >= until)
         return;
     if (guess->reader != NO_STEP)
         contents_apply(contents, &search->plan->operations[odd], view);
-    fold_apply(contents, search->plan, odd + 1, until);
+    fast_forward_apply(contents, search->plan, odd + 1, until);
 }
 
 /* What the observation would have been under the guess, or, with none, on a right driver. */

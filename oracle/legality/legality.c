@@ -47,7 +47,7 @@ static bool races_on_disjoint_regions(const Program *program, const Violation *v
     return step_conflicts(a, b) && !writes_an_operand_of(a, b) && !writes_an_operand_of(b, a);
 }
 
-bool legality_explain(const Program *program, Problem *problem) {
+bool legality_explain(const Program *program, Error *error) {
     Violation violation;
     uint32_t round = 0;
     if (legality_check(program, &violation, &round))
@@ -64,13 +64,13 @@ bool legality_explain(const Program *program, Problem *problem) {
         quote_rule(RULE_MOD_2, &text);
     if (violation.need == NEED_BARRIER)
         text_format(&text, "\n  it needs 'barrier %s'", use_names[violation.use]);
-    refuse(problem, program->steps[violation.step].line, "%s", text_string(&text));
+    error_set(error, program->steps[violation.step].line, "%s", text_string(&text));
     text_free(&text);
     return false;
 }
 
-bool legality_parse(const void *bytes, size_t size, Program *program, Problem *problem) {
-    if (parse_program(bytes, size, program, problem) && legality_explain(program, problem))
+bool legality_parse(const void *bytes, size_t size, Program *program, Error *error) {
+    if (parse_program(bytes, size, program, error) && legality_explain(program, error))
         return true;
     program_free(program);
     return false;

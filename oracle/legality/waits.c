@@ -7,7 +7,7 @@
 
 /* A signal that overtook the last wait would find the semaphore still signalled, and a wait
  * that did would take that one's signal. */
-static bool require_reuse_ordered(Checker *checker, const SyncState *sync, const char *deed) {
+static bool require_reuse_ordered(Checker *checker, const SyncState *sync, const char *row) {
     uint8_t timeline = checker->step->timeline;
     Scope scope = SCOPE_IMPORTED;
     if (!(checker->scopes >> scope & 1U))
@@ -15,7 +15,7 @@ static bool require_reuse_ordered(Checker *checker, const SyncState *sync, const
     if (require_rule(checker,
                      checker->timelines[timeline].clock.seen[scope][sync->wait.timeline] >=
                          sync->wait.tick,
-                     RULE_EXT_5, NEED_ORDER, sync->wait.step, deed))
+                     RULE_EXT_5, NEED_ORDER, sync->wait.step, row))
         return true;
     checker->violation->other_timeline = sync->wait.timeline;
     return false;

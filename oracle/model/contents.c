@@ -23,8 +23,8 @@ static void init_slack(Contents *contents, size_t largest) {
         const Object *object = &program->objects[i];
         contents->slacks[i] = memory_zeroed(object_size(object), 1);
         if (transfer_converts(object_origin(object), object))
-            slack_convert(object->format, contents->objects[i], contents->slacks[i],
-                          object_size(object));
+            tolerance_convert(object->format, contents->objects[i], contents->slacks[i],
+                              object_size(object));
     }
 }
 
@@ -38,7 +38,7 @@ void contents_init(Contents *contents, const Program *program, uint64_t salt) {
         largest = MAX(largest, size);
     }
     contents->scratch = memory_uninitialized(largest);
-    if (slack_is_needed(program))
+    if (tolerance_is_needed(program))
         init_slack(contents, largest);
 }
 
@@ -77,9 +77,9 @@ void contents_expect(const Contents *contents, Reading reading, uint8_t *packed)
         return;
     contents_pack(program, region, contents->slacks[region.object], slack);
     if (reading.converted)
-        slack_convert(region_surface(program, region).format, packed, slack, size);
+        tolerance_convert(region_surface(program, region).format, packed, slack, size);
     for (size_t i = 0; i < size; i++)
-        if (slack_allows(packed[i], slack[i], reading.bytes[i]))
+        if (tolerance_allows(packed[i], slack[i], reading.bytes[i]))
             packed[i] = reading.bytes[i];
 }
 
@@ -156,7 +156,7 @@ static void gather_slack(Contents *contents, const Contents *source, const Step 
     else
         memset(slack, 0, size);
     if (action_has(step->action, TRAIT_CONVERTS))
-        slack_convert(step_format(program, step), contents->scratch, slack, size);
+        tolerance_convert(step_format(program, step), contents->scratch, slack, size);
 }
 
 static void store_slack(Contents *contents, const Step *step, size_t size) {
@@ -165,11 +165,11 @@ static void store_slack(Contents *contents, const Step *step, size_t size) {
     bool launch = actions[step->action].verb == VERB_LAUNCH;
     uint8_t *slack = contents->scratch_slack;
     if (launch)
-        slack_spread(step_operand_size(program, step), slack, size);
+        tolerance_spread(step_operand_size(program, step), slack, size);
     if (step->excess)
-        slack_round(slack_rounding(step, format), format, contents->scratch, slack, size);
+        tolerance_round(tolerance_rounding(step, format), format, contents->scratch, slack, size);
     if (step->excess || (launch && action_has(step->action, TRAIT_CONVERTS)))
-        slack_convert(format, contents->scratch, slack, size);
+        tolerance_convert(format, contents->scratch, slack, size);
     contents_unpack(program, step->target, slack, contents->slacks[step->target.object]);
 }
 
@@ -177,8 +177,9 @@ static void convert_layer(Contents *contents, Region target) {
     const Program *program = contents->program;
     Rows rows = region_rows(program, region_all(program, target));
     for (size_t row = 0, at = rows.start; row < rows.count; row++, at += rows.pitch)
-        slack_convert(region_surface(program, target).format, contents->objects[target.object] + at,
-                      contents->slacks[target.object] + at, rows.size);
+        tolerance_convert(region_surface(program, target).format,
+                          contents->objects[target.object] + at,
+                          contents->slacks[target.object] + at, rows.size);
 }
 
 void contents_apply(Contents *contents, const Operation *operation, const Contents *source) {

@@ -95,7 +95,7 @@ static size_t fold_run(Contents *contents, const Plan *plan, size_t first, size_
     return next;
 }
 
-size_t fold_apply(Contents *contents, const Plan *plan, size_t first, size_t end) {
+size_t fast_forward_apply(Contents *contents, const Plan *plan, size_t first, size_t end) {
     size_t count = 0;
     while (first < end) {
         bool folded = false;

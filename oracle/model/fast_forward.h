@@ -7,4 +7,4 @@
 
 /* The same as contents_apply on each operation from `first` to just before `end`. Returns how
  * many of them it folded. */
-size_t fold_apply(Contents *contents, const Plan *plan, size_t first, size_t end);
+size_t fast_forward_apply(Contents *contents, const Plan *plan, size_t first, size_t end);

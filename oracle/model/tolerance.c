@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool slack_is_needed(const Program *program) {
+bool tolerance_is_needed(const Program *program) {
     bool needed = false;
     for (size_t i = 0; i < program->object_count; i++)
         needed |= format_has_fragile_values(program->objects[i].format);
@@ -56,7 +56,7 @@ static inline void convert_at_width(ChannelType type, size_t width, const uint8_
     }
 }
 
-void slack_convert(Format format, const uint8_t *bytes, uint8_t *slack, size_t size) {
+void tolerance_convert(Format format, const uint8_t *bytes, uint8_t *slack, size_t size) {
     const FormatInfo *info = &formats[format];
     if (!format_has_fragile_values(format))
         return;
@@ -68,7 +68,7 @@ void slack_convert(Format format, const uint8_t *bytes, uint8_t *slack, size_t s
         convert_at_width(info->type, 4, bytes, slack, size);
 }
 
-void slack_spread(size_t width, uint8_t *slack, size_t size) {
+void tolerance_spread(size_t width, uint8_t *slack, size_t size) {
     for (size_t i = 0; i < size; i++)
         slack[i] = slack[i] ? SLACK_ANY : 0;
     for (uint8_t *loose = slack; (loose = memchr(loose, SLACK_ANY, size - (size_t)(loose - slack)));
@@ -78,7 +78,7 @@ void slack_spread(size_t width, uint8_t *slack, size_t size) {
     }
 }
 
-Rounding slack_rounding(const Step *step, Format format) {
+Rounding tolerance_rounding(const Step *step, Format format) {
     if (actions[step->action].api != API_CL || step->excess == EXCESS_HALF)
         return ROUND_EITHER;
     /* OpenCL may be out by 0.6 for a normalized channel, and may round a half towards zero. */
@@ -87,7 +87,8 @@ Rounding slack_rounding(const Step *step, Format format) {
                                                   : ROUND_UP;
 }
 
-void slack_round(Rounding rounding, Format format, uint8_t *bytes, uint8_t *slack, size_t size) {
+void tolerance_round(Rounding rounding, Format format, uint8_t *bytes, uint8_t *slack,
+                     size_t size) {
     size_t width = formats[format].channel_size;
     uint32_t greatest = format_greatest(format);
     for (size_t i = 0; i < size && rounding != ROUND_DOWN; i += width) {

@@ -45,22 +45,22 @@ static bool is_met_by(const char *item, const DriverInfo *driver) {
 }
 
 static bool refuse_item(const char *item, const Description *description, unsigned asked,
-                        Problem *problem) {
+                        Error *error) {
     Text loaded = {0};
     for (Api api = 0; api < API_COUNT; api++) {
         const DriverInfo *driver = driver_of(description, api);
         for (size_t i = 0; asked >> api & 1U && i < driver->library_count; i++)
             text_format(&loaded, "%s%s", loaded.size ? ", " : "", driver->libraries[i].path);
     }
-    refuse(problem, 0, "--expect-driver: '%.120s' was not loaded: %s%s", item,
-           loaded.size ? "in use are " : "no such driver works; see `fencepost doctor`",
-           text_string(&loaded));
+    error_set(error, 0, "--expect-driver: '%.120s' was not loaded: %s%s", item,
+              loaded.size ? "in use are " : "no such driver works; see `fencepost doctor`",
+              text_string(&loaded));
     text_free(&loaded);
     return false;
 }
 
 static bool check_item(const char *item, const Description *description, unsigned used,
-                       Problem *problem) {
+                       Error *error) {
     unsigned asked = ~0U;
     const char *place = item;
     for (Api api = 0; api < API_COUNT; api++) {
@@ -73,17 +73,17 @@ static bool check_item(const char *item, const Description *description, unsigne
     bool is_met = place != item && !(asked & used);
     for (Api api = 0; api < API_COUNT && *place; api++)
         is_met |= asked >> api & 1U && is_met_by(place, driver_of(description, api));
-    return is_met || refuse_item(item, description, asked, problem);
+    return is_met || refuse_item(item, description, asked, error);
 }
 
-bool expectation_check(const char *list, const Description *description, unsigned used,
-                       Problem *problem) {
+bool expect_driver_check(const char *list, const Description *description, unsigned used,
+                         Error *error) {
     char *copy = memory_copy_string(list);
     bool is_met = true;
     used &= ~(1U << EXPORTER);
     used |= (unsigned)(description->exporter.library_count > 0) << EXPORTER;
     for (char *rest = copy, *item; is_met && (item = strsep(&rest, ","));)
-        is_met = check_item(item, description, used, problem);
+        is_met = check_item(item, description, used, error);
     free(copy);
     return is_met;
 }

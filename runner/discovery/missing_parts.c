@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* What one bridge has, in all of its flavours together. */
+/* What one bridge has, in all of its GL configurations together. */
 typedef struct {
     unsigned profiles;
     AbilitySet abilities;
@@ -17,48 +17,49 @@ static Reach reach_of(const Capabilities *capabilities, Bridge bridge) {
     Reach reach = {.abilities = capabilities->abilities};
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
-            const Flavour *flavour = &capabilities->flavours[platform][profile];
-            if (!bridge_set_has(flavour->bridges, bridge))
+            const GlConfig *gl_config = &capabilities->gl_configs[platform][profile];
+            if (!bridge_set_has(gl_config->bridges, bridge))
                 continue;
             reach.profiles |= 1U << profile;
-            reach.abilities |= flavour->abilities;
-            reach.shared |= flavour->shared_formats[bridge];
-            reach.in_gl |= flavour->formats;
-            reach.has_buffers |= !bridge_set_has(flavour->bufferless, bridge);
+            reach.abilities |= gl_config->abilities;
+            reach.shared |= gl_config->shared_formats[bridge];
+            reach.in_gl |= gl_config->formats;
+            reach.has_buffers |= !bridge_set_has(gl_config->bufferless, bridge);
         }
     }
     return reach;
 }
 
-static Problem reason_of(const Omission *omission) {
-    Problem cause;
-    Problem why;
+static Error reason_of(const Omission *omission) {
+    Error cause;
+    Error why;
     startup_explain(&omission->failure, &cause);
-    refuse(&why, 0, "%s%.900s", omission->is_bug ? "its start-up trial is a finding: " : "",
-           cause.message);
+    error_set(&why, 0, "%s%.900s", omission->is_bug ? "its start-up trial is a finding: " : "",
+              cause.message);
     return why;
 }
 
 /* The failure of the part's trial on any platform, and in any profile unless it is a profile's or a
  * bridge's. A part of GL itself is found whichever bridge is asked about. */
-static Problem find_reason(const Survey *survey, StartupTrial part, const char *otherwise) {
-    Problem why;
-    for (size_t i = survey->omission_count; i-- > 0;) {
-        StartupTrial tried = survey->omissions[i].trial;
+static Error find_reason(const Discovery *discovery, StartupTrial part, const char *otherwise) {
+    Error why;
+    for (size_t i = discovery->omission_count; i-- > 0;) {
+        StartupTrial tried = discovery->omissions[i].trial;
         tried.platform = part.platform;
         tried.profile = part.kind > TRIAL_BRIDGE ? part.profile : tried.profile;
         tried.bridge = tried.bridge ? tried.bridge : part.bridge;
         if (startup_same_part(&tried, &part))
-            return reason_of(&survey->omissions[i]);
+            return reason_of(&discovery->omissions[i]);
     }
-    refuse(&why, 0, "%s", otherwise);
+    error_set(&why, 0, "%s", otherwise);
     return why;
 }
 
-static void add_part(const Survey *survey, StartupTrial part, const char *otherwise, json_t *list) {
+static void add_part(const Discovery *discovery, StartupTrial part, const char *otherwise,
+                     json_t *list) {
     Text what = {0};
     startup_print_part(&part, &what);
-    untested_add(list, what.bytes, find_reason(survey, part, otherwise).message);
+    untested_add(list, what.bytes, find_reason(discovery, part, otherwise).message);
     text_free(&what);
 }
 
@@ -72,12 +73,12 @@ static void add_formats(FormatSet set, const char *where, const char *why, json_
 }
 
 /* One entry for each reason. */
-static void add_refused_formats(const Survey *survey, StartupTrial part, FormatSet missing,
+static void add_refused_formats(const Discovery *discovery, StartupTrial part, FormatSet missing,
                                 const char *where, const char *otherwise, json_t *list) {
     json_t *by_reason = json_object();
     for (; missing; missing &= missing - 1) {
         part.format = (Format)__builtin_ctzll(missing);
-        Problem why = find_reason(survey, part, otherwise);
+        Error why = find_reason(discovery, part, otherwise);
         json_int_t set = json_integer_value(json_object_get(by_reason, why.message));
         json_object_set_new_nocheck(by_reason, why.message,
                                     json_integer(set | (json_int_t)1 << part.format));
@@ -88,9 +89,9 @@ static void add_refused_formats(const Survey *survey, StartupTrial part, FormatS
     json_decref(by_reason);
 }
 
-static void add_bridge_formats(const Survey *survey, Bridge bridge, const Reach *reach,
+static void add_bridge_formats(const Discovery *discovery, Bridge bridge, const Reach *reach,
                                json_t *list) {
-    const Capabilities *capabilities = &survey->description.capabilities;
+    const Capabilities *capabilities = &discovery->description.capabilities;
     StartupTrial part = {TRIAL_FORMAT, .api = API_GL, .bridge = 1U << bridge};
     bool has_siblings = bridge == BRIDGE_GL_GL;
     FormatSet wanted = reach->in_gl & capabilities->apis[bridges[bridge].guest].formats;
@@ -99,7 +100,7 @@ static void add_bridge_formats(const Survey *survey, Bridge bridge, const Reach 
         return;
     char *where =
         string_format(has_siblings ? "as EGLImages on %s" : "on %s", bridges[bridge].name);
-    add_refused_formats(survey, part, wanted & ~reach->shared, where,
+    add_refused_formats(discovery, part, wanted & ~reach->shared, where,
                         has_siblings ? "they need EGL and GL_EXT_EGL_image_storage"
                                      : "Fencepost does not share them on that bridge",
                         list);
@@ -110,43 +111,45 @@ static void add_bridge_formats(const Survey *survey, Bridge bridge, const Reach 
             !(capabilities_apis(capabilities, part.bridge) >> part.api & 1U))
             continue;
         where = string_format("on %s in %s", bridges[bridge].name, apis[part.api].title);
-        add_refused_formats(survey, part, reach->shared & can->formats & ~can->imported_formats,
+        add_refused_formats(discovery, part, reach->shared & can->formats & ~can->imported_formats,
                             where, "it does not import them", list);
         free(where);
     }
 }
 
-static void add_profiles(const Survey *survey, Bridge bridge, const Reach *reach, json_t *list) {
-    const Capabilities *capabilities = &survey->description.capabilities;
+static void add_profiles(const Discovery *discovery, Bridge bridge, const Reach *reach,
+                         json_t *list) {
+    const Capabilities *capabilities = &discovery->description.capabilities;
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
         bool in_gl = false;
         for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
-            in_gl |= capabilities->flavours[platform][profile].usable;
+            in_gl |= capabilities->gl_configs[platform][profile].usable;
         StartupTrial part = {in_gl ? TRIAL_BRIDGE : TRIAL_PROFILE, .api = API_GL,
                              .bridge = in_gl ? 1U << bridge : 0, .profile = profile};
         if (!in_gl)
-            add_part(survey, part,
-                     survey->wished_profiles >> profile & 1U ? "the driver does not have it"
-                                                             : "--gl-profile leaves it out",
+            add_part(discovery, part,
+                     discovery->wished_profiles >> profile & 1U ? "the driver does not have it"
+                                                                : "--gl-profile leaves it out",
                      list);
         else if (!(reach->profiles >> profile & 1U))
-            untested_format(list, find_reason(survey, part, "it does not work there").message,
+            untested_format(list, find_reason(discovery, part, "it does not work there").message,
                             "%s with the GL profile %s", bridges[bridge].name,
                             profile_names[profile]);
     }
 }
 
-static const char *usual_reason(const Survey *survey, Ability ability, AbilitySet present) {
+static const char *usual_reason(const Discovery *discovery, Ability ability, AbilitySet present) {
     Api importer = ability == ABILITY_CL_IMPORT ? API_CL : API_CUDA;
     if (ability != ABILITY_CL_IMPORT && ability != ABILITY_CUDA_IMPORT)
         return "the drivers do not offer it";
-    if (*survey->api_reasons[importer].message)
-        return survey->api_reasons[importer].message;
+    if (*discovery->api_reasons[importer].message)
+        return discovery->api_reasons[importer].message;
     return present & ABLE(GL_SEMAPHORES) ? "its device does not start"
                                          : "it needs semaphores in GL";
 }
 
-static void add_abilities(const Survey *survey, Bridge bridge, const Reach *reach, json_t *list) {
+static void add_abilities(const Discovery *discovery, Bridge bridge, const Reach *reach,
+                          json_t *list) {
     AbilitySet missing = bridges[bridge].abilities & ~reach->abilities;
     if (reach->abilities & ABLE(GL_SEMAPHORES)) {
         if (missing & ABLE(MAPPED_IMPORT))
@@ -156,9 +159,9 @@ static void add_abilities(const Survey *survey, Bridge bridge, const Reach *reac
     }
     for (; missing; missing &= missing - 1) {
         Ability ability = (Ability)__builtin_ctzll(missing);
-        add_part(survey,
+        add_part(discovery,
                  (StartupTrial){TRIAL_ABILITY, .api = API_GL, .ability = ability, 1U << bridge},
-                 usual_reason(survey, ability, reach->abilities), list);
+                 usual_reason(discovery, ability, reach->abilities), list);
     }
 }
 
@@ -180,26 +183,27 @@ static void add_limits(const Capabilities *capabilities, Api api, json_t *list) 
     free(where);
 }
 
-void survey_list_untested(const Survey *survey, BridgeSet shared, json_t *list) {
-    const Capabilities *capabilities = &survey->description.capabilities;
+void discovery_list_untested(const Discovery *discovery, BridgeSet shared, json_t *list) {
+    const Capabilities *capabilities = &discovery->description.capabilities;
     json_t *lacking = json_array();
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         if (!bridge_set_has(shared & capabilities->bridges, bridge))
             continue;
         Reach reach = reach_of(capabilities, bridge);
-        add_profiles(survey, bridge, &reach, lacking);
+        add_profiles(discovery, bridge, &reach, lacking);
         if (!reach.has_buffers)
-            add_part(survey, (StartupTrial){TRIAL_BUFFERS, .api = API_GL, .bridge = 1U << bridge},
+            add_part(discovery,
+                     (StartupTrial){TRIAL_BUFFERS, .api = API_GL, .bridge = 1U << bridge},
                      "they do not work", lacking);
-        add_abilities(survey, bridge, &reach, lacking);
-        add_bridge_formats(survey, bridge, &reach, lacking);
+        add_abilities(discovery, bridge, &reach, lacking);
+        add_bridge_formats(discovery, bridge, &reach, lacking);
     }
     for (Api api = API_GL; api < API_COUNT; api++)
         if (capabilities->apis[api].usable)
             add_limits(capabilities, api, lacking);
-    /* A part with a bug in one flavour may still work in another. */
-    for (size_t i = 0; i < survey->omission_count; i++) {
-        const Omission *omission = &survey->omissions[i];
+    /* A part with a bug in one GL configuration may still work in another. */
+    for (size_t i = 0; i < discovery->omission_count; i++) {
+        const Omission *omission = &discovery->omissions[i];
         Text what = {0};
         startup_print_part(&omission->trial, &what);
         if (omission->trial.kind > TRIAL_PROFILE)
@@ -212,8 +216,8 @@ void survey_list_untested(const Survey *survey, BridgeSet shared, json_t *list) 
     json_decref(lacking);
 }
 
-json_t *survey_list_present(const Survey *survey, BridgeSet shared) {
-    const Capabilities *capabilities = &survey->description.capabilities;
+json_t *discovery_list_present(const Discovery *discovery, BridgeSet shared) {
+    const Capabilities *capabilities = &discovery->description.capabilities;
     json_t *present = json_object();
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         if (!bridge_set_has(shared & capabilities->bridges, bridge))

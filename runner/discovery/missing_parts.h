@@ -1,4 +1,4 @@
-/* What the drivers of a survey leave untested, and what they have. */
+/* What the drivers of a discovery leave untested, and what they have. */
 #pragma once
 
 #include "runner/discovery/discovery.h"
@@ -7,6 +7,6 @@
 
 /* Adds the profiles, abilities and formats that the usable ones of these bridges lack, to a list of
  * untested.h. What a bug has cost comes first. */
-void survey_list_untested(const Survey *survey, BridgeSet shared, json_t *list);
+void discovery_list_untested(const Discovery *discovery, BridgeSet shared, json_t *list);
 /* A new object with an array for each of those bridges: its profiles, abilities and formats. */
-json_t *survey_list_present(const Survey *survey, BridgeSet shared);
+json_t *discovery_list_present(const Discovery *discovery, BridgeSet shared);

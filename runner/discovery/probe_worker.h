@@ -1,7 +1,7 @@
-/* The survey's tasks, as the throw-away process performs them. */
+/* The discovery's tasks, as the throw-away process performs them. */
 #pragma once
 
 #include "runner/ipc/shared_memory.h"
 
 /* For TASK_LIST and TASK_PROBE. It ends the process. */
-_Noreturn void probe_serve(Exchange *exchange);
+_Noreturn void probe_serve(SharedState *ipc);

@@ -71,7 +71,7 @@ static bool read_display(int announcement, char *name, size_t size) {
     return false;
 }
 
-static bool explain_failure(const char *program, int output, Problem *problem) {
+static bool explain_failure(const char *program, int output, Error *error) {
     char words[300] = "";
     char plain[sizeof words];
     int status = stop();
@@ -81,17 +81,17 @@ static bool explain_failure(const char *program, int output, Problem *problem) {
         *end = ' ';
     string_copy_plain(plain, sizeof plain, words);
     if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_INSTALLED)
-        return refuse(
-            problem, 0,
+        return error_set(
+            error, 0,
             "GLX needs an X server, and %.200s cannot be run (%s): set DISPLAY to one, or "
             "install Xvfb (on Debian, the package xvfb)",
             program, plain);
-    return refuse(problem, 0,
-                  "GLX needs an X server, and %.200s did not start (%s): set DISPLAY to one",
-                  program, *plain ? plain : "it said nothing");
+    return error_set(error, 0,
+                     "GLX needs an X server, and %.200s did not start (%s): set DISPLAY to one",
+                     program, *plain ? plain : "it said nothing");
 }
 
-bool xvfb_start(Problem *problem) {
+bool xvfb_start(Error *error) {
     const char *program = getenv("FENCEPOST_XVFB");
     int ends[2];
     char name[16];
@@ -100,17 +100,18 @@ bool xvfb_start(Problem *problem) {
     if (!program || !*program)
         program = "Xvfb";
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return refuse(problem, 0, "cannot start an X server: %s", strerror(errno));
+        return error_set(error, 0, "cannot start an X server: %s", strerror(errno));
     int output = memfd_create("fencepost-xvfb", MFD_CLOEXEC);
     owner = getpid();
     pid_t child = fork();
     if (child == 0)
         become_server(program, ends[1], output);
-    bool started = child > 0 || refuse(problem, 0, "cannot start an X server: %s", strerror(errno));
+    bool started =
+        child > 0 || error_set(error, 0, "cannot start an X server: %s", strerror(errno));
     server = started ? child : 0;
     close(ends[1]);
-    started = started && (read_display(ends[0], name, sizeof name) ||
-                          explain_failure(program, output, problem));
+    started = started &&
+              (read_display(ends[0], name, sizeof name) || explain_failure(program, output, error));
     close(ends[0]);
     close(output);
     if (started) {

@@ -6,4 +6,4 @@
 /* Starts Xvfb, or the program that FENCEPOST_XVFB names, and points DISPLAY at it for this process
  * and those that it starts. The server ends when this process does, however that ends. Call it from
  * the main thread; once it has succeeded, it does nothing more. */
-bool xvfb_start(Problem *problem);
+bool xvfb_start(Error *error);

@@ -9,14 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void suspect(Suspects *suspects, Deed deed) {
+static void suspect(Suspects *suspects, StepAttributes row) {
     if (suspects->count < MAX_SUSPECTS)
-        suspects->deeds[suspects->count++] = deed;
+        suspects->rows[suspects->count++] = row;
 }
 
 /* A finding gives a witness the number of its step. The second round stands for all later ones. */
-static void suspect_step(Suspects *suspects, const Plan *plan, const Deed *deeds, uint32_t number,
-                         const char *call) {
+static void suspect_step(Suspects *suspects, const Plan *plan, const StepAttributes *rows,
+                         uint32_t number, const char *call) {
     for (uint32_t i = 0; i < plan->count; i++) {
         const Operation *operation = &plan->operations[i];
         if (operation->index + 1 != number || operation->round >= 2)
@@ -24,7 +24,7 @@ static void suspect_step(Suspects *suspects, const Plan *plan, const Deed *deeds
         bool names_witness = i + 1 < plan->count && operation[1].witness &&
                              strcmp(plan_call(plan, i + 1), call) == 0;
         if (strcmp(plan_call(plan, i), call) == 0 || (!operation->witness && !names_witness))
-            suspect(suspects, deeds[i]);
+            suspect(suspects, rows[i]);
     }
 }
 
@@ -37,34 +37,34 @@ static bool is_suspected(const Finding *finding, Action action) {
             (finding->race && strcmp(actions[action].call, finding->call) == 0));
 }
 
-/* One deed for each action, with the aspects of all its operations. */
-static void suspect_actions(Suspects *suspects, const Plan *plan, const Deed *deeds,
+/* One step for each action, with the attributes of all its operations. */
+static void suspect_actions(Suspects *suspects, const Plan *plan, const StepAttributes *rows,
                             const Finding *finding) {
-    AspectSet seen[ACTION_COUNT] = {0};
+    AttributeSet seen[ACTION_COUNT] = {0};
     for (size_t i = 0; i < plan->count; i++)
-        seen[deeds[i].action] = aspect_set_union(seen[deeds[i].action], deeds[i].aspects);
+        seen[rows[i].action] = attribute_set_union(seen[rows[i].action], rows[i].attributes);
     for (uint32_t action = 0; action < ACTION_COUNT; action++)
-        if (!aspect_set_is_empty(seen[action]) && is_suspected(finding, (Action)action))
-            suspect(suspects, (Deed){seen[action], action});
+        if (!attribute_set_is_empty(seen[action]) && is_suspected(finding, (Action)action))
+            suspect(suspects, (StepAttributes){seen[action], action});
 }
 
 Hit guidance_describe_hit(const char *bug, const Finding *finding, const Program *program,
                           bool restarts) {
-    Hit hit = {.toll = finding->kind == FINDING_HANG ? TOLL_TIMEOUT
-                       : restarts                    ? TOLL_RESTART
-                                                     : TOLL_RERUN};
+    Hit hit = {.hit_cost = finding->kind == FINDING_HANG ? HIT_COST_TIMEOUT
+                           : restarts                    ? HIT_COST_RESTART
+                                                         : HIT_COST_RERUN};
     string_copy_plain(hit.bug, sizeof hit.bug, bug);
     Plan plan;
     plan_build(&plan, program, program->check);
-    Deed *deeds = aspects_of_plan(&plan);
+    StepAttributes *rows = attributes_of_plan(&plan);
     const uint32_t numbers[] = {finding->wait_step, finding->step, finding->other_step};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        suspect_step(&hit.suspects, &plan, deeds, numbers[i], finding->call);
-    suspect_actions(&hit.suspects, &plan, deeds, finding);
+        suspect_step(&hit.suspects, &plan, rows, numbers[i], finding->call);
+    suspect_actions(&hit.suspects, &plan, rows, finding);
     if (!hit.suspects.count)
-        for (size_t i = plan.count; i < deed_count(&plan); i++)
-            suspect(&hit.suspects, deeds[i]);
-    free(deeds);
+        for (size_t i = plan.count; i < step_attributes_count(&plan); i++)
+            suspect(&hit.suspects, rows[i]);
+    free(rows);
     plan_free(&plan);
     return hit;
 }
@@ -85,7 +85,7 @@ bool guidance_catch_up(Guidance *guidance) {
     return any;
 }
 
-/* A dying driver may have written anything in the exchange, so counts are not trusted. */
+/* A dying driver may have written anything in the shared state, so counts are not trusted. */
 static const SteeredBug *end_of_bugs(const Steering *steering) {
     return steering->bugs + MIN(steering->bug_count, MAX_STEERED_BUGS);
 }
@@ -102,9 +102,9 @@ void guidance_avoided(Guidance *guidance, const Plan *origin, Random *random, Te
         if (origin && steering_rests(steering, bug))
             bug->sought = steering_is_set_off(bug, origin);
     /* The dearest come first, since the last terms are the first to give way to a focus. */
-    for (int toll = TOLL_COUNT - 1; toll >= 0; toll--)
+    for (int hit_cost = HIT_COST_COUNT - 1; hit_cost >= 0; hit_cost--)
         for (const SteeredBug *bug = steering->bugs; bug < end_of_bugs(steering); bug++)
-            if (bug->toll == (Toll)toll && steering_rests(steering, bug))
+            if (bug->hit_cost == (HitCost)hit_cost && steering_rests(steering, bug))
                 steering_add_terms(bug, random, avoided);
 }
 
@@ -120,7 +120,7 @@ json_t *guidance_json(const Guidance *guidance) {
         json_t *terms = json_array();
         for (size_t i = 0; i < MIN(bug->trigger_count, MAX_TRIGGERS); i++) {
             text_clear(&text);
-            term_print(bug->triggers[i].action, bug->triggers[i].aspects, &text);
+            term_print(bug->triggers[i].action, bug->triggers[i].attributes, &text);
             json_array_append_new(terms, json_string(text_string(&text)));
         }
         json_array_append_new(list,

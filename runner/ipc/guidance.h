@@ -1,5 +1,5 @@
 /* What guides one worker's generator: the user's aim, and what has been learnt from the campaign's
- * findings. It is plain data in the exchange, so it outlives the worker. */
+ * findings. It is plain data in the shared state, so it outlives the worker. */
 #pragma once
 
 #include "finding/finding.h"
@@ -11,9 +11,9 @@
 enum { POSTED_HITS = 64 };
 
 typedef struct {
-    Bearing bearing; /* the supervisor sets it before the worker first starts */
-    Terms known;     /* and this: what the known lists say to avoid */
-    Terms kept_out;  /* and this, at any time: see kept_out.h */
+    FilterOptions filter_options; /* the supervisor sets it before the worker first starts */
+    Terms known;                  /* and this: what the known lists say to avoid */
+    Terms kept_out;               /* and this, at any time: see kept_out.h */
     bool origin_has_run;
     /* The supervisor posts hits here, and the worker takes them into its steering. */
     _Atomic uint64_t posted;

@@ -17,25 +17,25 @@ static void add_header(const char *batch, size_t size, Text *text) {
     text_format(text, OPENING "%zu bytes, hash %016" PRIx64 "\n", size, XXH64(batch, size, 0));
 }
 
-bool journal_write(const Exchange *exchange, Problem *problem) {
+bool journal_write(const SharedState *ipc, Error *error) {
     static int file = -1;
     static Text text;
-    const char *path = exchange->request.journal;
-    size_t size = exchange->batch_ends[exchange->batch_count - 1];
+    const char *path = ipc->request.journal;
+    size_t size = ipc->batch_ends[ipc->batch_count - 1];
     if (file < 0)
         file = open(path,
                     O_WRONLY | O_CREAT | O_CLOEXEC |
                         (getenv("FENCEPOST_SYNC_IN_FLIGHT") ? O_DSYNC : 0),
                     0666);
     text_clear(&text);
-    add_header(exchange->batch_text, size, &text);
-    text_append(&text, exchange->batch_text, size);
+    add_header(ipc->batch_text, size, &text);
+    text_append(&text, ipc->batch_text, size);
     for (size_t done = 0; done < text.size;) {
         ssize_t written =
             file < 0 ? -1
                      : TEMP_FAILURE_RETRY(pwrite(file, text.bytes + done, text.size - done, done));
         if (written < 0)
-            return refuse(problem, 0, "cannot write %s: %s", path, strerror(errno));
+            return error_set(error, 0, "cannot write %s: %s", path, strerror(errno));
         done += written;
     }
     return true;

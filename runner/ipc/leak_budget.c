@@ -3,23 +3,23 @@
 /* A third of all runs, and from the start enough to clear a few programs. */
 enum { PROGRAMS_FOR_A_RUN = 2, ADVANCE = 32 };
 
-static uint64_t in_hand(const Ration *ration, uint64_t programs) {
-    return programs / PROGRAMS_FOR_A_RUN + ADVANCE - ration->spent;
+static uint64_t in_hand(const LeakBudget *leak_budget, uint64_t programs) {
+    return programs / PROGRAMS_FOR_A_RUN + ADVANCE - leak_budget->spent;
 }
 
-bool ration_begin(Ration *ration, uint64_t programs) {
-    if (in_hand(ration, programs) < ration->awaited)
+bool leak_budget_begin(LeakBudget *leak_budget, uint64_t programs) {
+    if (in_hand(leak_budget, programs) < leak_budget->awaited)
         return false;
-    ration->current = ration->awaited = 0;
+    leak_budget->current = leak_budget->awaited = 0;
     return true;
 }
 
-bool ration_take(Ration *ration, uint64_t programs) {
-    if (!in_hand(ration, programs)) {
-        ration->awaited = 2 * ration->current;
+bool leak_budget_take(LeakBudget *leak_budget, uint64_t programs) {
+    if (!in_hand(leak_budget, programs)) {
+        leak_budget->awaited = 2 * leak_budget->current;
         return false;
     }
-    ration->spent++;
-    ration->current++;
+    leak_budget->spent++;
+    leak_budget->current++;
     return true;
 }

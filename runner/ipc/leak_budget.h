@@ -10,10 +10,10 @@ typedef struct {
     uint64_t spent;   /* runs, in all */
     uint64_t current; /* of those, in the last measurement */
     uint64_t awaited; /* how many must be in hand before another begins */
-} Ration;
+} LeakBudget;
 
 /* Both take the number of programs that the campaign has run. */
-bool ration_begin(Ration *ration, uint64_t programs);
+bool leak_budget_begin(LeakBudget *leak_budget, uint64_t programs);
 /* Whether the measurement may make another run. If not, the next waits for twice as many as this
  * one has had, so that any leak gets enough in the end. */
-bool ration_take(Ration *ration, uint64_t programs);
+bool leak_budget_take(LeakBudget *leak_budget, uint64_t programs);

@@ -1,24 +1,24 @@
 /* The programs that a worker ran before those in flight, for a failure that needs the state they
- * left behind. It is part of the exchange, and empty when `count` is 0. */
+ * left behind. It is part of the shared state, and empty when `count` is 0. */
 #pragma once
 
 #include "base/text.h"
 
 #include <stdint.h>
 
-enum { PAST_PROGRAMS = 256, PAST_TEXT_SIZE = 4 << 20 };
+enum { RECENT_PROGRAMS = 256, RECENT_TEXT_SIZE = 4 << 20 };
 
 typedef struct {
     uint64_t count, written; /* programs and bytes, since the worker started */
     struct {
         uint64_t start;
         uint32_t size, lane;
-    } programs[PAST_PROGRAMS];
-    char text[PAST_TEXT_SIZE]; /* a ring, like `programs` */
-} Past;
+    } programs[RECENT_PROGRAMS];
+    char text[RECENT_TEXT_SIZE]; /* a ring, like `programs` */
+} RecentPrograms;
 
-void past_add(Past *past, const char *text, size_t size, uint32_t lane);
+void recent_programs_add(RecentPrograms *past, const char *text, size_t size, uint32_t lane);
 /* How many of the latest are still there. */
-size_t past_count(const Past *past);
+size_t recent_programs_count(const RecentPrograms *past);
 /* Appends the text of one of those, counting from the oldest, and returns the lane that it had. */
-uint32_t past_get(const Past *past, size_t index, Text *text);
+uint32_t recent_programs_get(const RecentPrograms *past, size_t index, Text *text);

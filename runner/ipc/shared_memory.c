@@ -8,74 +8,73 @@
 
 #include <string.h>
 
-bool exchange_is_over(const Exchange *exchange) {
-    return exchange->stop ||
-           (exchange->request.runs && exchange->tally.programs >= exchange->request.runs);
+bool shared_is_over(const SharedState *ipc) {
+    return ipc->stop || (ipc->request.runs && ipc->counters.programs >= ipc->request.runs);
 }
 
-static uint32_t start_of(const Exchange *exchange, uint32_t lane) {
-    return lane ? exchange->batch_ends[lane - 1] : 0;
+static uint32_t start_of(const SharedState *ipc, uint32_t lane) {
+    return lane ? ipc->batch_ends[lane - 1] : 0;
 }
 
-static void retire_batch(Exchange *exchange) {
-    for (uint32_t lane = 0; lane < exchange->batch_count; lane++) {
-        uint32_t start = start_of(exchange, lane);
-        past_add(&exchange->past, exchange->batch_text + start, exchange->batch_ends[lane] - start,
-                 lane);
+static void retire_batch(SharedState *ipc) {
+    for (uint32_t lane = 0; lane < ipc->batch_count; lane++) {
+        uint32_t start = start_of(ipc, lane);
+        recent_programs_add(&ipc->past, ipc->batch_text + start, ipc->batch_ends[lane] - start,
+                            lane);
     }
-    exchange->batch_count = 0;
+    ipc->batch_count = 0;
 }
 
-static void add_program(Exchange *exchange, const Program *program, bool is_first) {
+static void add_program(SharedState *ipc, const Program *program, bool is_first) {
     Text text = {0};
     print_program(program, &text);
     /* Not before: a driver's thread that aborts on a ruined heap stops us in malloc, and its crash
      * needs a batch to go with. */
     if (is_first)
-        retire_batch(exchange);
-    uint32_t start = start_of(exchange, exchange->batch_count);
+        retire_batch(ipc);
+    uint32_t start = start_of(ipc, ipc->batch_count);
     if (text.size > BATCH_TEXT_SIZE - start)
         fatal("a batch's programs take more than %d MiB", BATCH_TEXT_SIZE >> 20);
-    memcpy(exchange->batch_text + start, text.bytes, text.size);
-    exchange->batch_ends[exchange->batch_count] = start + (uint32_t)text.size;
-    exchange->batch_count++;
+    memcpy(ipc->batch_text + start, text.bytes, text.size);
+    ipc->batch_ends[ipc->batch_count] = start + (uint32_t)text.size;
+    ipc->batch_count++;
     uint64_t needed = validate_cost(program).memory;
-    exchange->needed_memory = MAX(exchange->needed_memory, needed);
+    ipc->needed_memory = MAX(ipc->needed_memory, needed);
     text_free(&text);
 }
 
-void exchange_add_program(Exchange *exchange, const Program *program) {
-    add_program(exchange, program, false);
+void shared_add_program(SharedState *ipc, const Program *program) {
+    add_program(ipc, program, false);
 }
 
-void exchange_begin_batch(Exchange *exchange, const Program *first) {
-    add_program(exchange, first, true);
+void shared_begin_batch(SharedState *ipc, const Program *first) {
+    add_program(ipc, first, true);
 }
 
-void exchange_note_unwritten(Exchange *exchange, const Problem *problem) {
-    if (!exchange->unwritten)
-        exchange->unwritten_problem = *problem;
-    exchange->unwritten = true;
+void shared_note_unwritten(SharedState *ipc, const Error *error) {
+    if (!ipc->unwritten)
+        ipc->unwritten_error = *error;
+    ipc->unwritten = true;
 }
 
-bool exchange_get_program(const Exchange *exchange, uint32_t lane, Program *program) {
+bool shared_get_program(const SharedState *ipc, uint32_t lane, Program *program) {
     program_init(program);
-    if (lane >= MIN(exchange->batch_count, MAX_LANES))
+    if (lane >= MIN(ipc->batch_count, MAX_LANES))
         return false;
-    uint32_t start = start_of(exchange, lane);
-    uint32_t end = exchange->batch_ends[lane];
-    Problem problem;
+    uint32_t start = start_of(ipc, lane);
+    uint32_t end = ipc->batch_ends[lane];
+    Error error;
     return start < end && end <= BATCH_TEXT_SIZE &&
-           legality_parse(exchange->batch_text + start, end - start, program, &problem);
+           legality_parse(ipc->batch_text + start, end - start, program, &error);
 }
 
-const Beacon *exchange_beacon(const Exchange *exchange) {
-    const Beacon *chosen = &exchange->beacon;
+const Breadcrumb *shared_breadcrumb(const SharedState *ipc) {
+    const Breadcrumb *chosen = &ipc->breadcrumb;
     for (size_t i = 0; i < MAX_THREADS - 1 && !chosen->struck; i++) {
-        const Beacon *other = &exchange->thread_beacons[i];
+        const Breadcrumb *other = &ipc->thread_breadcrumbs[i];
         /* The earliest step that is stuck may be what the others are waiting for. */
         bool earlier = !chosen->in_call || other->place.operation < chosen->place.operation;
-        if (other->struck || (other->in_call && earlier && !exchange->beacon.struck_elsewhere))
+        if (other->struck || (other->in_call && earlier && !ipc->breadcrumb.struck_elsewhere))
             chosen = other;
     }
     return chosen;

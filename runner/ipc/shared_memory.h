@@ -23,7 +23,7 @@
 #define STACK_SIGNAL (SIGRTMAX - 3)
 
 enum {
-    EXCHANGE_DESCRIPTOR = 3,
+    IPC_DESCRIPTOR = 3,
     SOCKET_DESCRIPTOR = 4,
     BATCH_TEXT_SIZE = 256 << 20,
     INPUT_BITS = 1 << 24
@@ -49,14 +49,14 @@ typedef enum {
 
 /* The job that a session has posted, and what it gets back. */
 typedef struct {
-    uint64_t last_run;     /* stop when the tally has this many; 0 for no limit */
+    uint64_t last_run;     /* stop when the counters has this many; 0 for no limit */
     double seconds;        /* or this long after the first run, which then sets the deadline */
     double began;          /* when that run did, by clock_now */
     double deadline;       /* or at this time by clock_now */
     bool trace;            /* print the calls of the first run */
     char frames[PATH_MAX]; /* a file of frames, or empty */
     uint64_t runs_begun;   /* by this process, in all of its jobs */
-    bool running;          /* the tally's last run has not ended */
+    bool running;          /* the counters's last run has not ended */
     bool resting;          /* what the worker reports is no finding: it waits for the next job */
     Times times;
 } Repeat;
@@ -66,7 +66,7 @@ typedef struct {
     Selection selection;
     unsigned apis; /* a bit for each, beyond those that the bridges need */
     BridgeSet bridges;
-    uint64_t runs; /* stop when the tally has this many programs; 0 for no limit */
+    uint64_t runs; /* stop when the counters has this many programs; 0 for no limit */
     uint64_t seed;
     uint32_t lanes;
     bool blind;            /* generate every program afresh */
@@ -85,7 +85,7 @@ typedef struct {
 typedef struct {
     _Atomic uint64_t programs, steps, steps_checked, handoffs;
     _Atomic uint64_t programs_with[BRIDGE_COUNT];
-} Tally;
+} Counters;
 
 typedef struct {
     uint64_t size; /* of this struct, which tells a worker from another build */
@@ -96,9 +96,9 @@ typedef struct {
     uint64_t needed_memory;     /* the most of any program so far */
     _Atomic uint64_t memory_limit; /* as it was when the supervisor last looked */
 
-    Beacon beacon;
-    Beacon thread_beacons[MAX_THREADS - 1];
-    Tally tally;
+    Breadcrumb breadcrumb;
+    Breadcrumb thread_breadcrumbs[MAX_THREADS - 1];
+    Counters counters;
     uint8_t features[FEATURE_COUNT]; /* how many programs have had each, up to 255 */
     uint8_t
         inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so a restart goes on with the corpus */
@@ -106,9 +106,9 @@ typedef struct {
     _Atomic uint64_t own_nanoseconds, all_nanoseconds; /* see stress/bench/worker.h */
     Combinations combinations;
     Guidance guidance;
-    Ration ration;
+    LeakBudget leak_budget;
     Planted planted;
-    Soaking soaking;
+    SoakState soak_state;
     Finding finding;
     bool known; /* the supervisor's answer to it */
     uint64_t reports;
@@ -127,31 +127,31 @@ typedef struct {
     bool checking;          /* its health; this stays set if that ends it */
     _Atomic bool ready;     /* it has started the drivers, and they work */
     _Atomic bool unwritten; /* it could not write a file, for this reason: */
-    Problem unwritten_problem;
+    Error unwritten_error;
     Stack stack;
-    Problem problem;
+    Error error;
     StartupError startup_error; /* for which it has refused, if any */
     StartupLog startup_log;     /* of TASK_PROBE */
     Listing listing;
     Description description;
 
-    Past past;
+    RecentPrograms past;
     /* The programs in flight, as text. */
     uint32_t batch_count;
     uint32_t batch_ends[MAX_LANES];
     char batch_text[BATCH_TEXT_SIZE];
-} Exchange;
+} SharedState;
 
 /* Whether the worker has been told to stop, or has made the runs of its request. */
-bool exchange_is_over(const Exchange *exchange);
+bool shared_is_over(const SharedState *ipc);
 
-void exchange_add_program(Exchange *exchange, const Program *program);
+void shared_add_program(SharedState *ipc, const Program *program);
 /* Moves the batch's programs to the past, and puts this one in their place. */
-void exchange_begin_batch(Exchange *exchange, const Program *first);
+void shared_begin_batch(SharedState *ipc, const Program *first);
 /* Keeps the first such problem. */
-void exchange_note_unwritten(Exchange *exchange, const Problem *problem);
+void shared_note_unwritten(SharedState *ipc, const Error *error);
 /* False if there is no such lane, or a dying driver has damaged it. The caller frees the program.
  */
-bool exchange_get_program(const Exchange *exchange, uint32_t lane, Program *program);
-/* The beacon of the thread that died, or else of one that is in a call. */
-const Beacon *exchange_beacon(const Exchange *exchange);
+bool shared_get_program(const SharedState *ipc, uint32_t lane, Program *program);
+/* The breadcrumb of the thread that died, or else of one that is in a call. */
+const Breadcrumb *shared_breadcrumb(const SharedState *ipc);

@@ -18,19 +18,19 @@ typedef struct {
     unsigned apis;     /* that the given programs use, perhaps with no bridge; a bit for each */
 } SoakOrder;
 
-enum { MAX_STATIONS = WORKLOAD_GENERATED * BRIDGE_COUNT + 1 + MAX_GIVEN };
+enum { MAX_WORKLOADS = WORKLOAD_GENERATED * BRIDGE_COUNT + 1 + MAX_GIVEN };
 
 /* It outlives a worker, and the next goes on from there. */
 typedef struct {
     SoakPlace place;
-    uint64_t cycle, station; /* whose turn is next */
-    /* A station that keeps failing sits out ever more cycles, so that it cannot eat the soak. */
+    uint64_t cycle, workload; /* whose turn is next */
+    /* A workload that keeps failing sits out ever more cycles, so that it cannot eat the soak. */
     struct {
         uint32_t failures;
-        uint64_t rests_until;
-    } stations[MAX_STATIONS];
+        uint64_t backoff_until;
+    } workloads[MAX_WORKLOADS];
     bool in_turn;
-    _Atomic bool has_no_station;
+    _Atomic bool has_no_workload;
     _Atomic uint64_t runs_of[WORKLOAD_COUNT];
     Times times;
     /* Of the work that is the same in every cycle: what it has taken, and would have at first. */
@@ -38,4 +38,4 @@ typedef struct {
     _Atomic uint64_t turns_ended, cycles_ended;
     _Atomic uint64_t repeats;              /* the most cycles that one worker has had as repeats */
     _Atomic uint64_t heap, resting_memory; /* after this worker's last cycle, or 0 */
-} Soaking;
+} SoakState;

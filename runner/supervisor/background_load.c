@@ -41,17 +41,17 @@ static void start_spinners(void) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static bool start_drawer(const Selection *selection, double timeout, Problem *problem) {
+static bool start_drawer(const Selection *selection, double timeout, Error *error) {
     Worker *drawer = &running.drawer;
     if (selection->index[API_GL] == NO_DEVICE)
-        return refuse(problem, 0, "it needs OpenGL: see `fencepost doctor`");
+        return error_set(error, 0, "it needs OpenGL: see `fencepost doctor`");
     worker_init(drawer, &(Request){TASK_LOAD, *selection, 1U << API_GL}, timeout);
     worker_start(drawer);
-    while (!drawer->exchange->tally.programs) {
+    while (!drawer->ipc->counters.programs) {
         if (worker_look(drawer) != EVENT_NONE) {
-            refuse(problem, 0, "it cannot draw: %s",
-                   drawer->exchange->refused ? drawer->exchange->problem.message
-                                             : "the driver crashed or hung");
+            error_set(error, 0, "it cannot draw: %s",
+                      drawer->ipc->refused ? drawer->ipc->error.message
+                                           : "the driver crashed or hung");
             worker_free(drawer);
             return false;
         }
@@ -60,8 +60,8 @@ static bool start_drawer(const Selection *selection, double timeout, Problem *pr
     return true;
 }
 
-bool load_start(Load load, const Selection *selection, double timeout, Problem *problem) {
-    if (load & LOAD_GPU && !start_drawer(selection, timeout, problem))
+bool load_start(Load load, const Selection *selection, double timeout, Error *error) {
+    if (load & LOAD_GPU && !start_drawer(selection, timeout, error))
         return false;
     if (load & LOAD_CPU)
         start_spinners();
@@ -78,7 +78,7 @@ void load_stop(void) {
     }
     if (load_in_force & LOAD_GPU) {
         if (worker_look(&running.drawer) != EVENT_NONE)
-            complain(STATUS_CLEAN, "the GL work of --load ended early");
+            print_error(STATUS_CLEAN, "the GL work of --load ended early");
         worker_free(&running.drawer);
     }
     load_in_force = LOAD_NONE;

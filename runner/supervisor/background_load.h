@@ -5,12 +5,12 @@
 #include "driver/device/description.h"
 #include "finding/load.h"
 
-/* The APIs that a survey must have tried for it, as a bit for each. */
+/* The APIs that a discovery must have tried for it, as a bit for each. */
 static inline unsigned load_apis(Load load) {
     return load & LOAD_GPU ? 1U << API_GL : 0;
 }
 
 /* Returns when the load is running. False, with nothing started, if GL does not work. */
-bool load_start(Load load, const Selection *selection, double timeout, Problem *problem);
+bool load_start(Load load, const Selection *selection, double timeout, Error *error);
 /* Warns if a part of it had ended by itself. */
 void load_stop(void);

@@ -16,29 +16,30 @@ enum { ALL_LANES = MAX_LANES };
 typedef enum { SEEK_DEATH, SEEK_ERROR, SEEK_LACK_OF_MEMORY } Sought;
 
 static bool was_in_driver(const Worker *worker) {
-    const Beacon *beacon = exchange_beacon(worker->exchange);
-    bool our_exit = strcmp(worker->ending, "exit-3") == 0 && !beacon->in_call;
-    if (worker->exchange->checking)
+    const Breadcrumb *breadcrumb = shared_breadcrumb(worker->ipc);
+    bool our_exit = strcmp(worker->ending, "exit-3") == 0 && !breadcrumb->in_call;
+    if (worker->ipc->checking)
         return false;
     /* Between two batches a driver's threads may still be clearing up after the first. */
-    if (beacon->place.phase == PHASE_IDLE)
-        return beacon->struck_elsewhere;
-    return beacon->place.phase > PHASE_OPEN && beacon->place.phase < PHASE_COUNT && !our_exit;
+    if (breadcrumb->place.phase == PHASE_IDLE)
+        return breadcrumb->struck_elsewhere;
+    return breadcrumb->place.phase > PHASE_OPEN && breadcrumb->place.phase < PHASE_COUNT &&
+           !our_exit;
 }
 
-bool autopsy_read_beacon(const Worker *worker, Event event, Finding *finding) {
-    const Beacon *beacon = exchange_beacon(worker->exchange);
-    uint32_t lane = beacon->alone ? beacon->lone_lane : beacon->place.lane;
+bool crash_read_breadcrumb(const Worker *worker, Event event, Finding *finding) {
+    const Breadcrumb *breadcrumb = shared_breadcrumb(worker->ipc);
+    uint32_t lane = breadcrumb->alone ? breadcrumb->lone_lane : breadcrumb->place.lane;
     Program program;
-    if (!was_in_driver(worker) || !exchange_get_program(worker->exchange, lane, &program))
+    if (!was_in_driver(worker) || !shared_get_program(worker->ipc, lane, &program))
         return false;
     Plan plan;
     plan_build(&plan, &program, program.check);
     if (event == EVENT_HUNG)
-        finding_from_beacon(finding, FINDING_HANG, "timeout", beacon, &plan);
+        finding_from_breadcrumb(finding, FINDING_HANG, "timeout", breadcrumb, &plan);
     else
-        finding_from_beacon(finding, FINDING_CRASH, worker->ending, beacon, &plan);
-    finding_add_flavour(finding, &worker->exchange->description.capabilities, &program);
+        finding_from_breadcrumb(finding, FINDING_CRASH, worker->ending, breadcrumb, &plan);
+    finding_add_gl_config(finding, &worker->ipc->description.capabilities, &program);
     finding->lane = lane;
     plan_free(&plan);
     program_free(&program);
@@ -52,9 +53,9 @@ static bool has_any(const char *text, const char *const *words, size_t count) {
     return false;
 }
 
-bool autopsy_ran_out_of_memory(const Worker *worker, Event event) {
+bool crash_ran_out_of_memory(const Worker *worker, Event event) {
     static const char *const last_words[] = {"out of memory", "bad_alloc"};
-    const Finding *finding = &worker->exchange->finding;
+    const Finding *finding = &worker->ipc->finding;
     if (event == EVENT_FINDING)
         return finding_is_lack_of_memory(finding) && !finding->had_memory;
     if (event != EVENT_DIED)
@@ -69,21 +70,20 @@ bool autopsy_ran_out_of_memory(const Worker *worker, Event event) {
 }
 
 static void start_again(Worker *worker, const Worker *failed, uint32_t only, bool as_written) {
-    const Exchange *exchange = failed->exchange;
-    Request request = exchange->request;
+    const SharedState *ipc = failed->ipc;
+    Request request = ipc->request;
     request.task = TASK_LOCATE;
     request.as_written = as_written;
     request.halts_over_limit = !as_written && strcmp(failed->ending, OUT_OF_MEMORY) == 0;
     worker_init(worker, &request, failed->timeout);
-    memcpy(worker->exchange->repeat.frames, exchange->repeat.frames,
-           sizeof exchange->repeat.frames);
+    memcpy(worker->ipc->repeat.frames, ipc->repeat.frames, sizeof ipc->repeat.frames);
     /* On a device that has died, the first call would take the blame. */
-    if (exchange->health == HEALTH_PROVEN)
-        worker->exchange->health = HEALTH_PROVEN;
+    if (ipc->health == HEALTH_PROVEN)
+        worker->ipc->health = HEALTH_PROVEN;
     Program program;
-    for (uint32_t lane = 0; exchange_get_program(exchange, lane, &program); lane++) {
+    for (uint32_t lane = 0; shared_get_program(ipc, lane, &program); lane++) {
         if (only == ALL_LANES || only == lane)
-            exchange_add_program(worker->exchange, &program);
+            shared_add_program(worker->ipc, &program);
         program_free(&program);
     }
     worker_start(worker);
@@ -91,14 +91,14 @@ static void start_again(Worker *worker, const Worker *failed, uint32_t only, boo
 
 static bool is_sought(const Worker *worker, Event event, Sought sought) {
     if (sought == SEEK_LACK_OF_MEMORY)
-        return autopsy_ran_out_of_memory(worker, event);
+        return crash_ran_out_of_memory(worker, event);
     return event != EVENT_FINISHED && (event != EVENT_FINDING || sought == SEEK_ERROR);
 }
 
 /* Runs one lane again, or all in turn. The finding changes only if that fails as sought. */
 static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written,
                    Finding *finding) {
-    if (workers_unkillable() || gpu_fault_is_held() || !failed->exchange->batch_count)
+    if (workers_unkillable() || gpu_fault_is_held() || !failed->ipc->batch_count)
         return false;
     Worker worker;
     bool located = false;
@@ -109,9 +109,9 @@ static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written
             workers_sleep(&worker, 1);
         } else if (event != EVENT_FINDING) {
             located = !gpu_fault_is_held() && is_sought(&worker, event, sought) &&
-                      autopsy_read_beacon(&worker, event, finding);
+                      crash_read_breadcrumb(&worker, event, finding);
         } else if (is_sought(&worker, event, sought)) {
-            *finding = worker.exchange->finding;
+            *finding = worker.ipc->finding;
             located = true;
         } else {
             worker_resume(&worker, false);
@@ -128,21 +128,21 @@ static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written
 static void quote(Finding *finding, const char *heading, Text *lines, size_t most) {
     char *rest = lines->bytes;
     if (lines->size)
-        wording_add_line(finding, heading);
+        describe_add_line(finding, heading);
     for (size_t i = 0; i < most && lines->size && rest && *rest; i++) {
         char line[200];
         snprintf(line, sizeof line, "  %s", strsep(&rest, "\n"));
-        wording_add_line(finding, line);
+        describe_add_line(finding, line);
     }
     text_clear(lines);
 }
 
-void autopsy_add_traces(const Worker *worker, Finding *finding) {
+void crash_add_traces(const Worker *worker, Finding *finding) {
     Text lines = {0};
     if (strcmp(finding->cause, OUT_OF_MEMORY) == 0) {
         text_format(&lines, "The kernel killed it, or it passed the memory limit of %llu MiB.",
-                    (unsigned long long)footprint_limit(worker->exchange->needed_memory) >> 20);
-        wording_add_line(finding, lines.bytes);
+                    (unsigned long long)footprint_limit(worker->ipc->needed_memory) >> 20);
+        describe_add_line(finding, lines.bytes);
         text_clear(&lines);
     }
     stack_print(&worker->stack, QUOTED_FRAMES, &lines);
@@ -152,27 +152,27 @@ void autopsy_add_traces(const Worker *worker, Finding *finding) {
     text_free(&lines);
 }
 
-void autopsy_explain_loss(const Worker *worker, Event event, Problem *problem) {
-    const Exchange *exchange = worker->exchange;
+void crash_explain_loss(const Worker *worker, Event event, Error *error) {
+    const SharedState *ipc = worker->ipc;
     Text text = {0};
     text_format(&text, "a worker %s%s ", event == EVENT_HUNG ? "hung" : "ended with ",
                 event == EVENT_HUNG ? "" : worker->ending);
     if (event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0)
         text_add(&text, "from outside; is the machine short of memory?");
-    else if (exchange->checking)
+    else if (ipc->checking)
         text_add(&text, "in a program that only makes a buffer");
-    else if (exchange->beacon.place.phase == PHASE_OPEN)
+    else if (ipc->breadcrumb.place.phase == PHASE_OPEN)
         text_add(&text, "while it started the drivers");
     else
         text_add(&text, "outside the drivers");
     if (event == EVENT_DIED && strcmp(worker->ending, OUT_OF_MEMORY) == 0)
         text_format(&text, ", with a --memory-limit of %llu MiB",
-                    (unsigned long long)exchange->memory_limit >> 20);
+                    (unsigned long long)ipc->memory_limit >> 20);
     Text output = {0};
     worker_output(worker, QUOTED_OUTPUT_SIZE, &output);
     stack_print(&worker->stack, QUOTED_FRAMES / 2, &output);
-    refuse(problem, 0, "%s%s%s", text.bytes, output.size ? "\nIts last output:\n" : "",
-           text_string(&output));
+    error_set(error, 0, "%s%s%s", text.bytes, output.size ? "\nIts last output:\n" : "",
+              text_string(&output));
     text_free(&output);
     text_free(&text);
 }
@@ -180,9 +180,9 @@ void autopsy_explain_loss(const Worker *worker, Event event, Problem *problem) {
 static bool blame_death(Worker *worker, Event event, Finding *finding) {
     /* SIGKILL comes from outside, so it is the driver's doing only if it comes again. */
     bool killed = event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0;
-    bool blamed = !killed && autopsy_read_beacon(worker, event, finding);
+    bool blamed = !killed && crash_read_breadcrumb(worker, event, finding);
     /* Its health is checked after an error, which is then what went wrong first. */
-    Sought sought = worker->exchange->checking ? SEEK_ERROR : SEEK_DEATH;
+    Sought sought = worker->ipc->checking ? SEEK_ERROR : SEEK_DEATH;
     return (blamed && finding->serial) || locate(worker, sought, ALL_LANES, false, finding) ||
            blamed;
 }
@@ -193,37 +193,37 @@ static bool blame_breach(Worker *worker, Event event, Finding *finding) {
            finding_is_accepted_breach(finding);
 }
 
-bool autopsy(Worker *worker, Event event, Finding *finding, Problem *problem) {
-    const Exchange *exchange = worker->exchange;
+bool crash_analyze(Worker *worker, Event event, Finding *finding, Error *error) {
+    const SharedState *ipc = worker->ipc;
     if (event == EVENT_DIED && strcmp(worker->ending, GPU_FAULT) == 0 &&
         gpu_fault_describe(worker, finding))
         return true;
     if (event == EVENT_FINDING) {
-        *finding = exchange->finding;
-        if (exchange->poisoned && finding->kind == FINDING_ERROR && !finding->serial)
+        *finding = ipc->finding;
+        if (ipc->poisoned && finding->kind == FINDING_ERROR && !finding->serial)
             locate(worker, SEEK_ERROR, ALL_LANES, false, finding);
     } else if (!blame_death(worker, event, finding) && !blame_breach(worker, event, finding)) {
-        autopsy_explain_loss(worker, event, problem);
+        crash_explain_loss(worker, event, error);
         return false;
     }
-    autopsy_add_traces(worker, finding);
+    crash_add_traces(worker, finding);
     return true;
 }
 
-bool autopsy_recurs_alone(Worker *worker, Event event, Finding *finding) {
+bool crash_recurs_alone(Worker *worker, Event event, Finding *finding) {
     finding->lane = 0;
     if (event == EVENT_FINDING)
-        *finding = worker->exchange->finding;
+        *finding = worker->ipc->finding;
     else
-        autopsy_read_beacon(worker, event, finding);
+        crash_read_breadcrumb(worker, event, finding);
     worker_kill(worker);
-    if (worker->exchange->batch_count > 1)
+    if (worker->ipc->batch_count > 1)
         locate(worker, SEEK_LACK_OF_MEMORY, ALL_LANES, false, finding);
     uint32_t lane = finding->lane;
     if (!locate(worker, SEEK_LACK_OF_MEMORY, lane, false, finding) &&
         !locate(worker, SEEK_LACK_OF_MEMORY, lane, true, finding))
         return false;
-    wording_add_line(finding, "It ran out again with this program alone in a fresh process.");
-    autopsy_add_traces(worker, finding);
+    describe_add_line(finding, "It ran out again with this program alone in a fresh process.");
+    crash_add_traces(worker, finding);
     return true;
 }

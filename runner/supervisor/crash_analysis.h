@@ -7,17 +7,18 @@
 
 /* `event` is the worker's last. False, with the reason, if no driver can be blamed. The worker is
  * left with the stack that goes with the finding. */
-bool autopsy(Worker *worker, Event event, Finding *finding, Problem *problem);
-/* Only the finding that its beacon gives, with no further run. False if it was not in a driver. */
-bool autopsy_read_beacon(const Worker *worker, Event event, Finding *finding);
+bool crash_analyze(Worker *worker, Event event, Finding *finding, Error *error);
+/* Only the finding that its breadcrumb gives, with no further run. False if it was not in a driver.
+ */
+bool crash_read_breadcrumb(const Worker *worker, Event event, Finding *finding);
 /* Quotes its stack and the kernel's log in the finding. */
-void autopsy_add_traces(const Worker *worker, Finding *finding);
+void crash_add_traces(const Worker *worker, Finding *finding);
 /* How it ended, for a worker that had no program to blame. */
-void autopsy_explain_loss(const Worker *worker, Event event, Problem *problem);
+void crash_explain_loss(const Worker *worker, Event event, Error *error);
 
 /* Whether the event is a lack of memory: the limit, the kernel's killer, or a driver's own word,
  * unless the worker has shown that there was memory to spare. */
-bool autopsy_ran_out_of_memory(const Worker *worker, Event event);
+bool crash_ran_out_of_memory(const Worker *worker, Event event);
 /* For that case, in which earlier programs or other processes may have taken the memory. This ends
  * the worker, and is true only if one of its programs runs out again alone in a fresh one. */
-bool autopsy_recurs_alone(Worker *worker, Event event, Finding *finding);
+bool crash_recurs_alone(Worker *worker, Event event, Finding *finding);

@@ -52,21 +52,22 @@ bool gpu_fault_take(Worker *worker) {
 }
 
 bool gpu_fault_describe(const Worker *worker, Finding *finding) {
-    const Exchange *exchange = worker->exchange;
-    const Beacon *beacon = &exchange->beacon;
-    uint32_t lane = beacon->alone ? beacon->lone_lane : beacon->place.lane;
+    const SharedState *ipc = worker->ipc;
+    const Breadcrumb *breadcrumb = &ipc->breadcrumb;
+    uint32_t lane = breadcrumb->alone ? breadcrumb->lone_lane : breadcrumb->place.lane;
     Program program;
     Plan plan;
-    lane = lane < exchange->batch_count ? lane : 0;
-    if (!exchange_get_program(exchange, lane, &program))
+    lane = lane < ipc->batch_count ? lane : 0;
+    if (!shared_get_program(ipc, lane, &program))
         return false;
     plan_build(&plan, &program, program.check);
     finding_from_gpu_fault(finding, &plan, worker->fault.code, worker->fault.line);
-    finding_add_flavour(finding, &exchange->description.capabilities, &program);
+    finding_add_gl_config(finding, &ipc->description.capabilities, &program);
     finding->lane = lane;
     if (!worker->fault.is_named)
-        wording_add_line(finding, "The kernel's line does not name this worker, so another process "
-                                  "on the machine may have caused it.");
+        describe_add_line(finding,
+                          "The kernel's line does not name this worker, so another process "
+                          "on the machine may have caused it.");
     plan_free(&plan);
     program_free(&program);
     return true;

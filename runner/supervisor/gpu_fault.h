@@ -16,7 +16,7 @@ const KernelFault *gpu_fault_find(size_t *next, pid_t process, const Description
 /* For the supervisor: a fault that names this process is no other worker's. */
 void gpu_fault_note_worker(pid_t process);
 
-/* Keeps the exchange and the output of a worker that has been killed for its `fault`. */
+/* Keeps the shared state and the output of a worker that has been killed for its `fault`. */
 void gpu_fault_hold(const Worker *worker);
 bool gpu_fault_is_held(void);
 /* Hands over one that is held, as a worker without a process. The caller calls worker_free. */

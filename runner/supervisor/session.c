@@ -13,7 +13,7 @@
 /* For the run in hand to end after an interruption. */
 #define GRACE_SECONDS 0.2
 
-/* A job in progress. The exchange's tally numbers the runs as the result does. */
+/* A job in progress. The shared state's counters numbers the runs as the result does. */
 typedef struct {
     Session *session;
     const Job *job;
@@ -33,7 +33,7 @@ static bool is_interrupted(void *context) {
 }
 
 bool session_is_over(const Session *session) {
-    return (session->rig && session->rig->poisoned) || gpu_fault_is_held() ||
+    return (session->runner && session->runner->poisoned) || gpu_fault_is_held() ||
            (session->interrupted && session->interrupted(session->context));
 }
 
@@ -44,18 +44,18 @@ static void begin(Session *session) {
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         request->selection.profiles[platform] &= session->profiles;
     worker_init(&session->worker, request, session->timeout);
-    Repeat *repeat = &session->worker.exchange->repeat;
+    Repeat *repeat = &session->worker.ipc->repeat;
     if (session->frames)
         snprintf(repeat->frames, sizeof repeat->frames, "%s", session->frames);
 }
 
-static void post(Exchange *exchange, const Job *job, uint64_t first_run) {
-    Repeat *repeat = &exchange->repeat;
-    exchange->batch_count = 0;
+static void post(SharedState *ipc, const Job *job, uint64_t first_run) {
+    Repeat *repeat = &ipc->repeat;
+    ipc->batch_count = 0;
     for (size_t i = 0; i < job->count; i++)
-        exchange_add_program(exchange, &job->programs[i]);
-    exchange->tally.programs = first_run;
-    exchange->stop = false;
+        shared_add_program(ipc, &job->programs[i]);
+    ipc->counters.programs = first_run;
+    ipc->stop = false;
     repeat->last_run = job->runs ? first_run + job->runs : 0;
     repeat->seconds = job->seconds;
     repeat->deadline = job->deadline;
@@ -66,29 +66,29 @@ static void post(Exchange *exchange, const Job *job, uint64_t first_run) {
 static void count(void *context, const Finding *finding) {
     Progress *progress = context;
     const Job *job = progress->job;
-    Exchange *exchange = progress->session->worker.exchange;
+    SharedState *ipc = progress->session->worker.ipc;
     if (job->counts && !job->counts(job->context, finding))
         return;
     replay_count_failure(progress->result, finding);
-    if (progress->last_failed_run == exchange->tally.programs)
+    if (progress->last_failed_run == ipc->counters.programs)
         progress->result->failures--;
     else if (++progress->failures == job->failures)
-        exchange->stop = true;
-    progress->last_failed_run = exchange->tally.programs;
+        ipc->stop = true;
+    progress->last_failed_run = ipc->counters.programs;
 }
 
 /* EVENT_NONE if it had to be killed for an interruption. */
 static Event await(Progress *progress) {
     Session *session = progress->session;
     Worker *worker = &session->worker;
-    Exchange *exchange = worker->exchange;
+    SharedState *ipc = worker->ipc;
     double timeout = progress->job->timeout;
     double last_chance = 0;
     for (;; workers_sleep(worker, 1)) {
-        bool running = exchange->beacon.place.phase > PHASE_OPEN;
+        bool running = ipc->breadcrumb.place.phase > PHASE_OPEN;
         worker->timeout = timeout > 0 && running ? timeout : session->timeout;
         if (last_chance == 0 && is_interrupted(progress)) {
-            exchange->stop = true;
+            ipc->stop = true;
             last_chance = clock_now() + GRACE_SECONDS;
         }
         Event event = worker_look(worker);
@@ -102,18 +102,18 @@ static Event await(Progress *progress) {
 }
 
 static void forget_unfinished_run(const Progress *progress) {
-    Exchange *exchange = progress->session->worker.exchange;
-    exchange->tally.programs -=
-        exchange->repeat.running && progress->last_failed_run != exchange->tally.programs;
+    SharedState *ipc = progress->session->worker.ipc;
+    ipc->counters.programs -=
+        ipc->repeat.running && progress->last_failed_run != ipc->counters.programs;
 }
 
 /* Drivers that fail as they start have failed the run. */
 static bool count_startup_failure(Progress *progress, Event event) {
     const Worker *worker = &progress->session->worker;
     StartupFailure *failure = memory_zeroed(1, sizeof *failure);
-    bool is_bug = !worker->exchange->ready && startup_failure_of_ending(failure, worker, event);
+    bool is_bug = !worker->ipc->ready && startup_failure_of_ending(failure, worker, event);
     if (is_bug) {
-        worker->exchange->tally.programs++;
+        worker->ipc->counters.programs++;
         count(progress, &failure->finding);
     }
     free(failure);
@@ -121,9 +121,9 @@ static bool count_startup_failure(Progress *progress, Event event) {
 }
 
 /* Follows the worker until it rests or ends. */
-static bool follow(Progress *progress, Problem *problem) {
+static bool follow(Progress *progress, Error *error) {
     Worker *worker = &progress->session->worker;
-    Exchange *exchange = worker->exchange;
+    SharedState *ipc = worker->ipc;
     for (;;) {
         Finding finding;
         Event event = await(progress);
@@ -131,19 +131,18 @@ static bool follow(Progress *progress, Problem *problem) {
             forget_unfinished_run(progress);
             return true;
         }
-        if (event == EVENT_FINDING ? exchange->repeat.resting
-                                   : count_startup_failure(progress, event))
+        if (event == EVENT_FINDING ? ipc->repeat.resting : count_startup_failure(progress, event))
             return true;
         if (event == EVENT_FINISHED)
-            return !exchange->refused || refuse(problem, 0, "%s", exchange->problem.message);
+            return !ipc->refused || error_set(error, 0, "%s", ipc->error.message);
         /* Thousands of earlier runs may have leaked it, a little each. */
-        if (exchange->repeat.runs_begun > 1 && autopsy_ran_out_of_memory(worker, event)) {
-            if (autopsy_recurs_alone(worker, event, &finding))
+        if (ipc->repeat.runs_begun > 1 && crash_ran_out_of_memory(worker, event)) {
+            if (crash_recurs_alone(worker, event, &finding))
                 count(progress, &finding);
             forget_unfinished_run(progress);
             return true;
         }
-        if (!autopsy(worker, event, &finding, problem)) {
+        if (!crash_analyze(worker, event, &finding, error)) {
             worker_kill(worker);
             return false;
         }
@@ -161,10 +160,10 @@ static void take_trace(const Worker *worker, Text *trace) {
         text_add(trace, "\n");
 }
 
-static bool run_in_worker(Progress *progress, Problem *problem) {
+static bool run_in_worker(Progress *progress, Error *error) {
     Worker *worker = &progress->session->worker;
-    Exchange *exchange = worker->exchange;
-    Repeat *repeat = &exchange->repeat;
+    SharedState *ipc = worker->ipc;
+    Repeat *repeat = &ipc->repeat;
     bool sound = true;
     /* One that died at rest did not die of this job. */
     if (progress->job->fresh || worker_look(worker) != EVENT_NONE)
@@ -177,35 +176,35 @@ static bool run_in_worker(Progress *progress, Problem *problem) {
             repeat->runs_begun = 0;
             worker_start(worker);
         }
-        sound = follow(progress, problem);
+        sound = follow(progress, error);
         if (repeat->trace)
             take_trace(worker, &progress->result->trace);
         repeat->trace = false;
-        repeat_start_clock(repeat);
-    } while (sound && !worker->pid && !repeat_is_done(exchange) && !gpu_fault_is_held());
+        replay_start_clock(repeat);
+    } while (sound && !worker->pid && !replay_is_done(ipc) && !gpu_fault_is_held());
     return sound;
 }
 
-bool session_run(Session *session, const Job *job, ReplayResult *result, Problem *problem) {
+bool session_run(Session *session, const Job *job, ReplayResult *result, Error *error) {
     Progress progress = {session, job, result, .last_failed_run = UINT64_MAX};
     bool sound = true;
     if (session_is_over(session))
         return true;
-    if (!session->worker.exchange)
+    if (!session->worker.ipc)
         begin(session);
-    Exchange *exchange = session->worker.exchange;
-    post(exchange, job, result->runs);
-    if (session->rig)
-        repeat_run(exchange, session->rig, count, is_interrupted, &progress);
+    SharedState *ipc = session->worker.ipc;
+    post(ipc, job, result->runs);
+    if (session->runner)
+        replay_run(ipc, session->runner, count, is_interrupted, &progress);
     else
-        sound = run_in_worker(&progress, problem);
-    result->runs = MAX(exchange->tally.programs, result->failures);
-    times_add(&result->times, &exchange->repeat.times);
+        sound = run_in_worker(&progress, error);
+    result->runs = MAX(ipc->counters.programs, result->failures);
+    times_add(&result->times, &ipc->repeat.times);
     return sound;
 }
 
 void session_end(Session *session) {
-    if (session->worker.exchange)
+    if (session->worker.ipc)
         worker_free(&session->worker);
     session->worker = (Worker){0};
 }

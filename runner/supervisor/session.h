@@ -16,7 +16,8 @@ typedef struct {
      * It may be NULL. */
     bool (*interrupted)(void *context);
     void *context;
-    Rig *rig; /* this process's own, to be used in place of a worker and its watchdog; or NULL */
+    Runner
+        *runner; /* this process's own, to be used in place of a worker and its watchdog; or NULL */
 
     Request request;
     unsigned profiles;
@@ -28,7 +29,7 @@ typedef struct {
 void session_expect(Session *session, const Program *program);
 /* Adds the job's runs to `result`. Those with an even number there have the programs' own salts,
  * and the others new ones. False on our own failure. */
-bool session_run(Session *session, const Job *job, ReplayResult *result, Problem *problem);
+bool session_run(Session *session, const Job *job, ReplayResult *result, Error *error);
 /* Whether no more jobs are to be run: it was interrupted, its own drivers are unusable, or a GPU
  * fault has yet to be filed. */
 bool session_is_over(const Session *session);

@@ -19,13 +19,13 @@ static void keep_evidence(StartupFailure *failure, const Worker *worker, const P
     worker_output(worker, sizeof failure->output - 1, &text);
     snprintf(failure->output, sizeof failure->output, "%s", text_string(&text));
     text_free(&text);
-    autopsy_add_traces(worker, &failure->finding);
+    crash_add_traces(worker, &failure->finding);
     stack_copy(&failure->stack, &worker->stack);
 }
 
 static void describe(StartupFailure *failure, const Worker *worker, const StartupError *error,
                      FindingKind kind) {
-    const Capabilities *capabilities = &worker->exchange->description.capabilities;
+    const Capabilities *capabilities = &worker->ipc->description.capabilities;
     Program program;
     Plan plan;
     failure->trial = error->trial;
@@ -44,23 +44,23 @@ void startup_failure_of_error(StartupFailure *failure, const Worker *worker,
 }
 
 bool startup_failure_of_ending(StartupFailure *failure, const Worker *worker, Event event) {
-    const Exchange *exchange = worker->exchange;
-    const Beacon *beacon = &exchange->beacon;
-    StartupError error = exchange->startup_error;
+    const SharedState *ipc = worker->ipc;
+    const Breadcrumb *breadcrumb = &ipc->breadcrumb;
+    StartupError error = ipc->startup_error;
     if (event == EVENT_FINISHED) {
-        bool is_bug = exchange->refused && startup_is_bug(&error.trial, &error.failure);
+        bool is_bug = ipc->refused && startup_is_bug(&error.trial, &error.failure);
         if (is_bug)
             startup_failure_of_error(failure, worker, &error);
         return is_bug;
     }
-    error = (StartupError){startup_checked(beacon->trial)};
-    bool is_ours = strcmp(worker->ending, "exit-3") == 0 && !beacon->in_call;
+    error = (StartupError){startup_checked(breadcrumb->trial)};
+    bool is_ours = strcmp(worker->ending, "exit-3") == 0 && !breadcrumb->in_call;
     bool was_killed =
         strcmp(worker->ending, "SIGKILL") == 0 || strcmp(worker->ending, OUT_OF_MEMORY) == 0;
-    if (error.trial.claim == CLAIM_NONE || !*beacon->call ||
+    if (error.trial.claim == CLAIM_NONE || !*breadcrumb->call ||
         (event == EVENT_DIED && (is_ours || was_killed)))
         return false;
-    memcpy(error.failure.call, beacon->call, sizeof error.failure.call - 1);
+    memcpy(error.failure.call, breadcrumb->call, sizeof error.failure.call - 1);
     snprintf(error.failure.error, sizeof error.failure.error, "%s",
              event == EVENT_HUNG ? "timeout" : worker->ending);
     describe(failure, worker, &error, event == EVENT_HUNG ? FINDING_HANG : FINDING_CRASH);
@@ -72,7 +72,7 @@ void startup_failure_of_finding(StartupFailure *failure, const Worker *worker, S
     Program program;
     failure->trial = trial;
     failure->finding = *finding;
-    exchange_get_program(worker->exchange, 0, &program);
+    shared_get_program(worker->ipc, 0, &program);
     keep_evidence(failure, worker, &program);
     program_free(&program);
 }
@@ -80,8 +80,8 @@ void startup_failure_of_finding(StartupFailure *failure, const Worker *worker, S
 void startup_failure_restore(const StartupFailure *failure, Worker *worker) {
     Program program;
     worker_init(worker, &(Request){0}, DEFAULT_TIMEOUT_SECONDS);
-    if (legality_parse(failure->program, strlen(failure->program), &program, &(Problem){0})) {
-        exchange_add_program(worker->exchange, &program);
+    if (legality_parse(failure->program, strlen(failure->program), &program, &(Error){0})) {
+        shared_add_program(worker->ipc, &program);
         program_free(&program);
     }
     stack_copy(&worker->stack, &failure->stack);

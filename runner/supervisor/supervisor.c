@@ -52,10 +52,10 @@ enum {
 static pid_t unkillable;
 static double suspended_seconds;
 
-static void map_exchange(Worker *worker) {
-    worker->exchange =
-        mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, worker->memory, 0);
-    if (worker->exchange == MAP_FAILED)
+static void map_ipc(Worker *worker) {
+    worker->ipc =
+        mmap(NULL, sizeof(SharedState), PROT_READ | PROT_WRITE, MAP_SHARED, worker->memory, 0);
+    if (worker->ipc == MAP_FAILED)
         fatal("cannot map memory to share with a worker: %s", strerror(errno));
 }
 
@@ -63,7 +63,7 @@ Worker worker_duplicate(const Worker *worker) {
     Worker copy = *worker;
     copy.memory = fcntl(worker->memory, F_DUPFD_CLOEXEC, 0);
     copy.output = fcntl(worker->output, F_DUPFD_CLOEXEC, 0);
-    map_exchange(&copy);
+    map_ipc(&copy);
     return copy;
 }
 
@@ -73,12 +73,12 @@ void worker_init(Worker *worker, const Request *request, double timeout) {
                        .socket = -1,
                        .timeout = timeout};
     if (worker->memory < 0 || worker->output < 0 ||
-        ftruncate(worker->memory, sizeof(Exchange)) != 0 ||
+        ftruncate(worker->memory, sizeof(SharedState)) != 0 ||
         fcntl(worker->output, F_SETFL, O_APPEND) != 0)
         fatal("cannot make memory to share with a worker: %s", strerror(errno));
-    map_exchange(worker);
-    worker->exchange->size = sizeof(Exchange);
-    worker->exchange->request = *request;
+    map_ipc(worker);
+    worker->ipc->size = sizeof(SharedState);
+    worker->ipc->request = *request;
 }
 
 /* A crash here is the driver's, and no business of the handlers that the parent has. */
@@ -86,7 +86,7 @@ static void serve_in_fork(const Worker *worker) {
     static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         signal(numbers[i], SIG_DFL);
-    worker->serve(worker->exchange);
+    worker->serve(worker->ipc);
 }
 
 static _Noreturn void become_worker(const Worker *worker, const char *path, int socket,
@@ -97,7 +97,7 @@ static _Noreturn void become_worker(const Worker *worker, const char *path, int 
     socket = fcntl(socket, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    dup2(memory, EXCHANGE_DESCRIPTOR);
+    dup2(memory, IPC_DESCRIPTOR);
     dup2(socket, SOCKET_DESCRIPTOR);
     /* These reach the whole process group, and it is for the supervisor to stop the worker. */
     signal(SIGINT, SIG_IGN);
@@ -114,7 +114,7 @@ static _Noreturn void become_worker(const Worker *worker, const char *path, int 
 }
 
 void worker_start(Worker *worker) {
-    Exchange *exchange = worker->exchange;
+    SharedState *ipc = worker->ipc;
     char *path = file_beside_executable("fencepost-worker");
     int sockets[2];
     pid_t parent = getpid();
@@ -123,17 +123,17 @@ void worker_start(Worker *worker) {
         fatal("stopped: worker %d still holds the device", unkillable);
     if (!worker->serve && access(path, X_OK) != 0)
         fatal("cannot run %s: %s", path, strerror(errno));
-    memset(&exchange->beacon, 0, sizeof exchange->beacon);
-    memset(exchange->thread_beacons, 0, sizeof exchange->thread_beacons);
-    exchange->finished = exchange->refused = exchange->poisoned = false;
-    exchange->checking = false;
-    exchange->startup_error = (StartupError){0};
-    exchange->ready = exchange->resting = false;
-    exchange->past.count = 0;
-    memset(&exchange->stack, 0, sizeof exchange->stack);
+    memset(&ipc->breadcrumb, 0, sizeof ipc->breadcrumb);
+    memset(ipc->thread_breadcrumbs, 0, sizeof ipc->thread_breadcrumbs);
+    ipc->finished = ipc->refused = ipc->poisoned = false;
+    ipc->checking = false;
+    ipc->startup_error = (StartupError){0};
+    ipc->ready = ipc->resting = false;
+    ipc->past.count = 0;
+    memset(&ipc->stack, 0, sizeof ipc->stack);
     worker->stack.count = 0;
-    exchange->memory_limit = footprint_limit(exchange->needed_memory);
-    exchange->in_batch = exchange->holds_finding = false;
+    ipc->memory_limit = footprint_limit(ipc->needed_memory);
+    ipc->in_batch = ipc->holds_finding = false;
     *worker->ending = '\0';
     kernel_log_follow();
     worker->next_fault = kernel_log_count_faults();
@@ -154,13 +154,13 @@ void worker_start(Worker *worker) {
 
 static void name_signal(Worker *worker, int number) {
     /* The handler itself can crash or hang on a stack that is damaged. */
-    int first = worker->exchange->stack.signal;
+    int first = worker->ipc->stack.signal;
     const char *name = sigabbrev_np(first ? first : number);
     snprintf(worker->ending, sizeof worker->ending, "SIG%s", name ? name : "NAL");
 }
 
 static void forget_process(Worker *worker) {
-    stack_copy(&worker->stack, &worker->exchange->stack);
+    stack_copy(&worker->stack, &worker->ipc->stack);
     close(worker->socket);
     worker->socket = -1;
     worker->pid = 0;
@@ -172,7 +172,7 @@ static bool reap(Worker *worker) {
         return false;
     if (!WIFSIGNALED(status))
         snprintf(worker->ending, sizeof worker->ending, "exit-%d", WEXITSTATUS(status));
-    else if (WTERMSIG(status) == SIGKILL && !worker->exchange->stack.signal &&
+    else if (WTERMSIG(status) == SIGKILL && !worker->ipc->stack.signal &&
              (footprint_count_kills() > worker->earlier_kills ||
               kernel_log_tells_of_killing(worker->pid)))
         snprintf(worker->ending, sizeof worker->ending, OUT_OF_MEMORY);
@@ -189,8 +189,9 @@ void worker_kill(Worker *worker) {
     for (double deadline = clock_now() + KILL_SECONDS; !reap(worker); clock_sleep(0.001)) {
         if (clock_now() > deadline) {
             unkillable = worker->pid;
-            complain(STATUS_OWN_FAILURE,
-                     "worker %d cannot be killed: it is stuck in the kernel's driver", unkillable);
+            print_error(STATUS_OWN_FAILURE,
+                        "worker %d cannot be killed: it is stuck in the kernel's driver",
+                        unkillable);
             forget_process(worker);
             return;
         }
@@ -202,8 +203,8 @@ pid_t workers_unkillable(void) {
 }
 
 static void kill_with_stack(Worker *worker) {
-    const Stack *stack = &worker->exchange->stack;
-    int thread = exchange_beacon(worker->exchange)->thread;
+    const Stack *stack = &worker->ipc->stack;
+    int thread = shared_breadcrumb(worker->ipc)->thread;
     if (!worker->serve && !stack->claimed &&
         tgkill(worker->pid, thread ? thread : worker->pid, STACK_SIGNAL) == 0)
         for (double deadline = clock_now() + STACK_SECONDS; !stack->done && clock_now() < deadline;)
@@ -224,13 +225,13 @@ static bool is_stopped(pid_t process) {
 }
 
 static bool is_hung(Worker *worker) {
-    const Exchange *exchange = worker->exchange;
-    const Beacon *beacon = &exchange->beacon;
+    const SharedState *ipc = worker->ipc;
+    const Breadcrumb *breadcrumb = &ipc->breadcrumb;
     double now = clock_now();
     double step = MIN(now - worker->last_look, MAX_LOOK_SECONDS);
-    uint64_t progress = beacon->progress;
+    uint64_t progress = breadcrumb->progress;
     for (size_t i = 0; i < MAX_THREADS - 1; i++)
-        progress += exchange->thread_beacons[i].progress;
+        progress += ipc->thread_breadcrumbs[i].progress;
     bool is_still = progress == worker->last_progress;
     worker->last_look = now;
     worker->last_progress = progress;
@@ -238,20 +239,20 @@ static bool is_hung(Worker *worker) {
         worker->lost_seconds += step;
         return false;
     }
-    worker->stuck_for = is_still && beacon->busy ? worker->stuck_for + step : 0;
-    worker->idle_for = is_still && !beacon->busy && !exchange->in_batch && !exchange->resting
+    worker->stuck_for = is_still && breadcrumb->busy ? worker->stuck_for + step : 0;
+    worker->idle_for = is_still && !breadcrumb->busy && !ipc->in_batch && !ipc->resting
                            ? worker->idle_for + step
                            : 0;
     worker->lost_seconds += worker->idle_for > IDLE_SECONDS ? step : 0;
-    bool hung = worker->stuck_for > worker->timeout + beacon->allowance;
+    bool hung = worker->stuck_for > worker->timeout + breadcrumb->allowance;
     worker->lost_seconds += hung ? worker->stuck_for : 0;
     return hung;
 }
 
 static bool is_over_limit(const Worker *worker) {
     uint64_t held = footprint_of(worker->pid);
-    uint64_t limit = footprint_limit(worker->exchange->needed_memory);
-    worker->exchange->memory_limit = limit;
+    uint64_t limit = footprint_limit(worker->ipc->needed_memory);
+    worker->ipc->memory_limit = limit;
     return held > limit;
 }
 
@@ -259,10 +260,10 @@ static Event look(Worker *worker) {
     char byte = 0;
     bool byte_came = recv(worker->socket, &byte, 1, MSG_DONTWAIT) == 1;
     /* A short job can take its memory and end between two looks. */
-    if (byte_came && !(worker->exchange->repeat.resting && is_over_limit(worker)))
+    if (byte_came && !(worker->ipc->repeat.resting && is_over_limit(worker)))
         return EVENT_FINDING;
     if (reap(worker))
-        return worker->exchange->finished ? EVENT_FINISHED : EVENT_DIED;
+        return worker->ipc->finished ? EVENT_FINISHED : EVENT_DIED;
     if (is_hung(worker)) {
         kill_with_stack(worker);
         return worker->stack.signal ? EVENT_DIED : EVENT_HUNG;
@@ -272,7 +273,7 @@ static Event look(Worker *worker) {
         snprintf(worker->ending, sizeof worker->ending, OUT_OF_MEMORY);
         return EVENT_DIED;
     }
-    if (lseek(worker->output, 0, SEEK_END) > MAX_OUTPUT_SIZE && !worker->exchange->repeat.trace &&
+    if (lseek(worker->output, 0, SEEK_END) > MAX_OUTPUT_SIZE && !worker->ipc->repeat.trace &&
         ftruncate(worker->output, 0) != 0)
         fatal("cannot drop a worker's old output: %s", strerror(errno));
     return EVENT_NONE;
@@ -294,10 +295,10 @@ double workers_suspended_seconds(void) {
 /* A worker that rests between programs has nothing on the GPU. */
 static bool has_gpu_fault(Worker *worker, pid_t process) {
     kernel_log_follow();
-    if (worker->exchange->resting)
+    if (worker->ipc->resting)
         worker->next_fault = kernel_log_count_faults();
     const KernelFault *fault =
-        gpu_fault_find(&worker->next_fault, process, &worker->exchange->description);
+        gpu_fault_find(&worker->next_fault, process, &worker->ipc->description);
     if (!fault)
         return false;
     worker->fault = *fault;
@@ -317,7 +318,7 @@ Event worker_look(Worker *worker) {
     worker->trouble_began =
         MAX(worker->started, clock_now() - worker->stuck_for - KERNEL_LEAD_SECONDS);
     Event event = look(worker);
-    if (event >= EVENT_DIED && gpu_fault_is_possible(&worker->exchange->description) &&
+    if (event >= EVENT_DIED && gpu_fault_is_possible(&worker->ipc->description) &&
         !kernel_log_trouble())
         clock_sleep(event == EVENT_HUNG ? LATE_HANG_SECONDS : LATE_FAULT_SECONDS);
     return has_gpu_fault(worker, process) ? EVENT_DIED : event;
@@ -343,7 +344,7 @@ Event worker_await(Worker *worker) {
 }
 
 void worker_resume(Worker *worker, bool known) {
-    worker->exchange->known = known;
+    worker->ipc->known = known;
     send(worker->socket, "", 1, MSG_NOSIGNAL);
 }
 
@@ -361,7 +362,7 @@ void worker_output(const Worker *worker, size_t limit, Text *text) {
 
 void worker_free(Worker *worker) {
     worker_kill(worker);
-    munmap(worker->exchange, sizeof(Exchange));
+    munmap(worker->ipc, sizeof(SharedState));
     close(worker->memory);
     close(worker->output);
 }

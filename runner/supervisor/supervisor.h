@@ -19,7 +19,7 @@ typedef enum {
 } Event;
 
 typedef struct {
-    Exchange *exchange;
+    SharedState *ipc;
     pid_t pid; /* 0 when it is not running */
     int memory, socket, output;
     char ending[32];   /* of one that died: a signal's name, "exit-N", OUT_OF_MEMORY or GPU_FAULT */
@@ -33,12 +33,12 @@ typedef struct {
     double idle_for;     /* since its last call, outside any program */
     double lost_seconds; /* in all: it was stopped, hung, or idle for long */
     /* If set, the process is a fork of ours that calls this, which must not return. */
-    void (*serve)(Exchange *exchange);
+    void (*serve)(SharedState *ipc);
 } Worker;
 
 /* A worker hangs when one driver call takes `timeout` seconds more than its work allows. */
 void worker_init(Worker *worker, const Request *request, double timeout);
-/* Starts the process, or starts it again with the same exchange. */
+/* Starts the process, or starts it again with the same shared state. */
 void worker_start(Worker *worker);
 /* What has happened since the last look. Does not block. */
 Event worker_look(Worker *worker);
@@ -55,6 +55,6 @@ void worker_kill(Worker *worker);
 pid_t workers_unkillable(void);
 /* How long this process has been stopped or frozen while it had workers to look at. */
 double workers_suspended_seconds(void);
-/* Another handle on the exchange and the output of one that is not running. Each is freed. */
+/* Another handle on the shared state and the output of one that is not running. Each is freed. */
 Worker worker_duplicate(const Worker *worker);
 void worker_free(Worker *worker);

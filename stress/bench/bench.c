@@ -11,7 +11,7 @@ const char *const measure_names[MEASURE_COUNT] = {"soak",   "lanes",  "frames", 
                                                   "memory", "oracle", "scale"};
 
 typedef struct {
-    Course *course;
+    Measured *course;
     BridgeSet shared;
     FigureHandler *handle;
     void *context;
@@ -34,11 +34,11 @@ const char *figure_status(const Figure *figure) {
 }
 
 static BridgeSet usable_bridges(const Bench *bench) {
-    return bench->shared & bench->course->survey->description.capabilities.bridges;
+    return bench->shared & bench->course->discovery->description.capabilities.bridges;
 }
 
 static bool is_on_cpu(const Bench *bench) {
-    return bench->course->survey->description.drivers[API_GL].device.software;
+    return bench->course->discovery->description.drivers[API_GL].device.software;
 }
 
 static void skip(const Bench *bench, Figure figure, const char *reason) {
@@ -48,7 +48,7 @@ static void skip(const Bench *bench, Figure figure, const char *reason) {
 }
 
 static void give(const Bench *bench, Figure figure, bool has_run, double value, double baseline) {
-    figure.reason = has_run ? NULL : bench->course->problem.message;
+    figure.reason = has_run ? NULL : bench->course->error.message;
     figure.is_skipped = !has_run && !bench->course->has_failed;
     figure.value = value;
     figure.baseline = baseline;
@@ -58,7 +58,8 @@ static void give(const Bench *bench, Figure figure, bool has_run, double value, 
 /* False if the figure's one bridge was not asked for, or cannot run. */
 static bool admit(const Bench *bench, Figure figure) {
     if (bench->shared & figure.bridges & ~usable_bridges(bench))
-        skip(bench, figure, bench->course->survey->reasons[__builtin_ctz(figure.bridges)].message);
+        skip(bench, figure,
+             bench->course->discovery->reasons[__builtin_ctz(figure.bridges)].message);
     return usable_bridges(bench) & figure.bridges;
 }
 
@@ -69,9 +70,9 @@ static void race(Bench *bench, Figure figure, Workload workload, PlainLoop loop)
     if (!admit(bench, figure))
         return;
     bench->baseline.rate = 0;
-    bool has_run =
-        (!loop.size || lap_of_plain_loop(bench->course, loop, &bench->baseline)) &&
-        lap_of_campaign(bench->course, (Lap){figure.bridges, 1U << workload}, &bench->pace);
+    bool has_run = (!loop.size || measure_plain_loop(bench->course, loop, &bench->baseline)) &&
+                   measure_campaign(bench->course, (Measurement){figure.bridges, 1U << workload},
+                                    &bench->pace);
     figure.pace = &bench->pace;
     give(bench, figure, has_run, bench->pace.rate / 2, bench->baseline.rate / 2);
 }
@@ -84,22 +85,22 @@ static void measure_soak(Bench *bench) {
             figure = (Figure){"soak", .goal = GOAL_LEAST_RATIO,
                               .target = bridge == BRIDGE_CUDA_GL ? 12 : 1};
         race(bench, figure, WORKLOAD_PING_PONG,
-             (PlainLoop){bridge, has_loop ? SMALL_RALLY_SIZE : 0});
+             (PlainLoop){bridge, has_loop ? SMALL_PING_PONG_SIZE : 0});
     }
 }
 
 static void measure_frames(Bench *bench) {
     race(bench, (Figure){"frames", .goal = GOAL_LEAST_RATIO, .target = 0.8}, WORKLOAD_FRAMES,
-         (PlainLoop){BRIDGE_CUDA_GL, FRAME_RALLY_SIZE, true});
+         (PlainLoop){BRIDGE_CUDA_GL, FRAME_PING_PONG_SIZE, true});
 }
 
 static void measure_lanes(Bench *bench) {
     Figure figure = {"lanes", "programs/s", ONLY(CUDA_GL), GOAL_LEAST_RATIO, 4};
     if (!admit(bench, figure))
         return;
-    bool has_run =
-        lap_of_campaign(bench->course, (Lap){figure.bridges, .lanes = 1}, &bench->baseline) &&
-        lap_of_campaign(bench->course, (Lap){figure.bridges}, &bench->pace);
+    bool has_run = measure_campaign(bench->course, (Measurement){figure.bridges, .lanes = 1},
+                                    &bench->baseline) &&
+                   measure_campaign(bench->course, (Measurement){figure.bridges}, &bench->pace);
     figure.pace = &bench->pace;
     give(bench, figure, has_run, bench->pace.rate, bench->baseline.rate);
 }
@@ -110,7 +111,7 @@ static void measure_own_time(Bench *bench) {
         skip(bench, figure, "it is for the drivers that run on the CPU");
         return;
     }
-    bool has_run = lap_of_campaign(bench->course, (Lap){figure.bridges}, &bench->pace);
+    bool has_run = measure_campaign(bench->course, (Measurement){figure.bridges}, &bench->pace);
     figure.pace = &bench->pace;
     give(bench, figure, has_run, 100 * bench->pace.own_share, 100);
 }
@@ -120,13 +121,14 @@ static void measure_own_time(Bench *bench) {
 static void measure_memory(Bench *bench) {
     Figure figures[] = {{"worker-memory", "MiB", ONLY(CL_HOST), GOAL_MOST_EXCESS, 100},
                         {"campaign-memory", "MiB", ONLY(CL_HOST)}};
-    const Lap laps[] = {{ONLY(CL_HOST), 1U << WORKLOAD_PING_PONG}, {ONLY(CL_HOST)}};
+    const Measurement measurements[] = {{ONLY(CL_HOST), 1U << WORKLOAD_PING_PONG}, {ONLY(CL_HOST)}};
     if (!admit(bench, figures[0]))
         return;
-    bool has_baseline = lap_of_plain_loop(
-        bench->course, (PlainLoop){BRIDGE_CL_HOST, SMALL_RALLY_SIZE}, &bench->baseline);
-    for (size_t i = 0; i < COUNT_OF(laps); i++) {
-        bool has_run = has_baseline && lap_of_campaign(bench->course, laps[i], &bench->pace);
+    bool has_baseline = measure_plain_loop(
+        bench->course, (PlainLoop){BRIDGE_CL_HOST, SMALL_PING_PONG_SIZE}, &bench->baseline);
+    for (size_t i = 0; i < COUNT_OF(measurements); i++) {
+        bool has_run =
+            has_baseline && measure_campaign(bench->course, measurements[i], &bench->pace);
         give(bench, figures[i], has_run, (double)bench->pace.peak_memory / MEBIBYTE,
              (double)bench->baseline.peak_memory / MEBIBYTE);
     }
@@ -144,19 +146,20 @@ typedef struct {
     double milliseconds, mebibytes;
 } Expense;
 
-/* The rally's round is written out so many times, so that reading the text grows as well. */
-static bool spend(Bench *bench, Rally rally, uint32_t rounds, Expense *expense) {
+/* The ping-pong's round is written out so many times, so that reading the text grows as well. */
+static bool spend(Bench *bench, PingPong ping_pong, uint32_t rounds, Expense *expense) {
     Program program;
-    if (!rally_build(rally, &bench->course->survey->description.capabilities, &program)) {
+    if (!ping_pong_build(ping_pong, &bench->course->discovery->description.capabilities,
+                         &program)) {
         bench->course->has_failed = false;
-        return refuse(&bench->course->problem, 0, "the device cannot run its program");
+        return error_set(&bench->course->error, 0, "the device cannot run its program");
     }
     size_t length = program.step_count - 2;
     for (size_t i = 0; i < (rounds - 1) * length; i++)
         program_insert_step(&program, program.step_count - 1, program.steps[1 + i]);
     program.check = CHECK_STEP;
     program.has_salt = true;
-    bool has_run = lap_of_program(bench->course, &program, &bench->pace);
+    bool has_run = measure_program(bench->course, &program, &bench->pace);
     *expense = (Expense){1e3 / bench->pace.rate, (double)bench->pace.peak_memory / MEBIBYTE};
     program_free(&program);
     return has_run;
@@ -173,23 +176,24 @@ static void give_scale(const Bench *bench, const char *const names[2], bool has_
 }
 
 static void measure_scale(Bench *bench) {
-    Rally rally = {BRIDGE_CL_HOST, 1, SMALL_RALLY_SIZE, SCALED_REPEATS};
+    PingPong ping_pong = {BRIDGE_CL_HOST, 1, SMALL_PING_PONG_SIZE, SCALED_REPEATS};
     Expense least = {0};
     Expense small = {0};
     Expense large = {0};
     if (!admit(bench, (Figure){"scale", "", ONLY(CL_HOST)}))
         return;
-    bool has_run = spend(bench, rally, 1, &least) && spend(bench, rally, SCALED_ROUNDS, &small) &&
-                   spend(bench, rally, SCALE * SCALED_ROUNDS, &large);
+    bool has_run = spend(bench, ping_pong, 1, &least) &&
+                   spend(bench, ping_pong, SCALED_ROUNDS, &small) &&
+                   spend(bench, ping_pong, SCALE * SCALED_ROUNDS, &large);
     give_scale(bench, (const char *[]){"steps-time", "steps-memory"}, has_run, least, small, large);
-    rally.size = SCALED_SIZE;
-    has_run = has_run && spend(bench, rally, 1, &small);
-    rally.size *= SCALE;
-    has_run = has_run && spend(bench, rally, 1, &large);
+    ping_pong.size = SCALED_SIZE;
+    has_run = has_run && spend(bench, ping_pong, 1, &small);
+    ping_pong.size *= SCALE;
+    has_run = has_run && spend(bench, ping_pong, 1, &large);
     give_scale(bench, (const char *[]){"bytes-time", "bytes-memory"}, has_run, least, small, large);
 }
 
-void bench_take(Course *course, Measure measure, BridgeSet shared, FigureHandler *handle,
+void bench_take(Measured *course, Measure measure, BridgeSet shared, FigureHandler *handle,
                 void *context) {
     static void (*const measures[MEASURE_COUNT])(Bench *) = {
         measure_soak,   measure_lanes,  measure_frames, measure_own_time,

@@ -34,7 +34,7 @@ typedef struct {
 typedef void FigureHandler(void *context, const Figure *figure);
 
 /* Takes one measure on those of these bridges that it is for. */
-void bench_take(Course *course, Measure measure, BridgeSet shared, FigureHandler *handle,
+void bench_take(Measured *course, Measure measure, BridgeSet shared, FigureHandler *handle,
                 void *context);
 /* What is held against the target: the value over the baseline, or less the baseline. */
 double figure_result(const Figure *figure);

@@ -6,20 +6,20 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool conclude(Course *course, Status status, const Pace *pace) {
+static bool conclude(Measured *course, Status status, const Pace *pace) {
     course->status = MAX(course->status, status);
     course->has_failed = status;
     course->is_cut_short |= !status && pace->rate == 0;
-    return !status && (pace->rate > 0 || refuse(&course->problem, 0, "it was stopped"));
+    return !status && (pace->rate > 0 || error_set(&course->error, 0, "it was stopped"));
 }
 
 static void run_campaign(Campaign *campaign, double seconds, Pace *pace) {
     CampaignListener listener = {0};
     campaign_start(campaign);
-    Tally *tally = &campaign->workers->exchange->tally;
-    Sampler sampler = {campaign->workers,
-                       campaign->options->soak.workloads ? &tally->handoffs : &tally->programs,
-                       seconds};
+    Counters *counters = &campaign->workers->ipc->counters;
+    Sampler sampler = {
+        campaign->workers,
+        campaign->options->soak.workloads ? &counters->handoffs : &counters->programs, seconds};
     sampler_start(&sampler);
     while (campaign_step(campaign, &listener)) {
         campaign_save_in_time(campaign);
@@ -30,37 +30,39 @@ static void run_campaign(Campaign *campaign, double seconds, Pace *pace) {
     campaign_save(campaign, NULL);
 }
 
-bool lap_of_campaign(Course *course, Lap lap, Pace *pace) {
+bool measure_campaign(Measured *course, Measurement measurement, Pace *pace) {
     static unsigned count;
-    Survey *survey = survey_narrow(course->survey, lap.bridges);
+    Discovery *discovery = discovery_narrow(course->discovery, measurement.bridges);
     char *name = string_format("bench-%d-%u", getpid(), count++);
     char *out = string_format("%s/%s", course->out, name);
     CampaignOptions how = {
         .out = out,
-        .bridges = lap.bridges,
+        .bridges = measurement.bridges,
         .seed = course->seed,
         .jobs = 1,
-        .lanes = lap.lanes ? lap.lanes : campaign_usual_lanes(&survey->description.capabilities),
+        .lanes = measurement.lanes ? measurement.lanes
+                                   : campaign_usual_lanes(&discovery->description.capabilities),
         .timeout = course->timeout,
-        .counts_own_time = survey->description.drivers[API_GL].device.software && !lap.workloads,
-        .soak = {lap.workloads, lap.bridges, course->seed},
+        .counts_own_time =
+            discovery->description.drivers[API_GL].device.software && !measurement.workloads,
+        .soak = {measurement.workloads, measurement.bridges, course->seed},
     };
     Campaign campaign;
-    bool ran = campaign_init(&campaign, &how, survey, course->known, &course->problem) &&
-               campaign_open(&campaign, &course->problem);
+    bool ran = campaign_init(&campaign, &how, discovery, course->known, &course->error) &&
+               campaign_open(&campaign, &course->error);
     if (ran)
         run_campaign(&campaign, course->seconds, pace);
-    bool has_found = ledger_count_new(&campaign.ledger);
+    bool has_found = findings_db_count_new(&campaign.findings_db);
     if (has_found)
-        ran = refuse(&course->problem, 0, "there was a new finding, which is in %.200s", out);
+        ran = error_set(&course->error, 0, "there was a new finding, which is in %.200s", out);
     else if (campaign.broken)
-        ran = refuse(&course->problem, 0, "%s", campaign.problem.message);
+        ran = error_set(&course->error, 0, "%s", campaign.error.message);
     campaign_free(&campaign);
     if (!has_found)
-        folder_remove(course->out, name);
+        dir_remove(course->out, name);
     free(out);
     free(name);
-    free(survey);
+    free(discovery);
     return conclude(course,
                     has_found ? STATUS_FINDING
                     : ran     ? STATUS_CLEAN
@@ -68,41 +70,41 @@ bool lap_of_campaign(Course *course, Lap lap, Pace *pace) {
                     pace);
 }
 
-static bool run_worker(Course *course, BridgeSet shared, PlainLoop loop, const Program *program,
+static bool run_worker(Measured *course, BridgeSet shared, PlainLoop loop, const Program *program,
                        Pace *pace) {
-    Survey *survey = survey_narrow(course->survey, shared);
+    Discovery *discovery = discovery_narrow(course->discovery, shared);
     Worker worker;
     worker_init(&worker,
-                &(Request){TASK_BENCH, survey->selection,
-                           capabilities_apis(&survey->description.capabilities, shared), shared,
+                &(Request){TASK_BENCH, discovery->selection,
+                           capabilities_apis(&discovery->description.capabilities, shared), shared,
                            .plain = loop},
                 course->timeout);
-    Exchange *exchange = worker.exchange;
+    SharedState *ipc = worker.ipc;
     if (program)
-        exchange_add_program(exchange, program);
+        shared_add_program(ipc, program);
     worker_start(&worker);
-    Sampler sampler = {&worker, program ? &exchange->tally.programs : &exchange->tally.handoffs,
+    Sampler sampler = {&worker, program ? &ipc->counters.programs : &ipc->counters.handoffs,
                        course->seconds};
     sampler_start(&sampler);
     Event event = EVENT_NONE;
     for (; (event = worker_look(&worker)) == EVENT_NONE; workers_sleep(&worker, 1))
-        exchange->stop = sampler.is_done || interrupt_came();
+        ipc->stop = sampler.is_done || interrupt_came();
     *pace = sampler_finish(&sampler);
-    bool ran = event == EVENT_FINISHED && !exchange->refused;
+    bool ran = event == EVENT_FINISHED && !ipc->refused;
     if (!ran)
-        refuse(&course->problem, 0, "%s",
-               event == EVENT_FINISHED  ? exchange->problem.message
-               : event == EVENT_FINDING ? exchange->finding.symptom
-                                        : "the driver crashed or hung");
+        error_set(&course->error, 0, "%s",
+                  event == EVENT_FINISHED  ? ipc->error.message
+                  : event == EVENT_FINDING ? ipc->finding.symptom
+                                           : "the driver crashed or hung");
     worker_free(&worker);
-    free(survey);
+    free(discovery);
     return conclude(course, ran ? STATUS_CLEAN : STATUS_FINDING, pace);
 }
 
-bool lap_of_plain_loop(Course *course, PlainLoop loop, Pace *pace) {
+bool measure_plain_loop(Measured *course, PlainLoop loop, Pace *pace) {
     return run_worker(course, 1U << loop.bridge, loop, NULL, pace);
 }
 
-bool lap_of_program(Course *course, const Program *program, Pace *pace) {
+bool measure_program(Measured *course, const Program *program, Pace *pace) {
     return run_worker(course, program_bridges(program), (PlainLoop){0}, program, pace);
 }

@@ -1,5 +1,5 @@
 /* A lap is one worker doing one kind of work while the sampler watches. Each function is false if
- * the lap did not come to its end, and `problem` then says why. */
+ * the lap did not come to its end, and `error` then says why. */
 #pragma once
 
 #include "base/status.h"
@@ -7,7 +7,7 @@
 #include "stress/bench/sampler.h"
 
 typedef struct {
-    const Survey *survey;
+    const Discovery *discovery;
     const KnownList *known;
     const char *out; /* campaigns keep their files in a folder under it, unless they find nothing */
     double seconds, timeout;
@@ -15,19 +15,19 @@ typedef struct {
     Status status;     /* the worst that any lap has come to */
     bool has_failed;   /* the last one, which was not just stopped */
     bool is_cut_short; /* some lap was stopped before it had a figure */
-    Problem problem;
-} Course;
+    Error error;
+} Measured;
 
 /* How a campaign differs from the default one of `fuzz`, or with workloads from that of `soak`. */
 typedef struct {
     BridgeSet bridges;
     unsigned workloads;
     uint32_t lanes; /* or 0 */
-} Lap;
+} Measurement;
 
 /* Its rate is of programs, or a soak's of hand-offs. */
-bool lap_of_campaign(Course *course, Lap lap, Pace *pace);
+bool measure_campaign(Measured *course, Measurement measurement, Pace *pace);
 /* Its rate is of hand-offs. */
-bool lap_of_plain_loop(Course *course, PlainLoop loop, Pace *pace);
+bool measure_plain_loop(Measured *course, PlainLoop loop, Pace *pace);
 /* Its rate is of runs, each of which starts from the program's text. */
-bool lap_of_program(Course *course, const Program *program, Pace *pace);
+bool measure_program(Measured *course, const Program *program, Pace *pace);

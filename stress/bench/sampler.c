@@ -21,16 +21,16 @@ typedef struct {
 
 /* The supervisor's time is Fencepost's own too, but for this thread's. */
 static Mark mark_now(const Sampler *sampler) {
-    const Exchange *exchange = sampler->worker->exchange;
+    const SharedState *ipc = sampler->worker->ipc;
     double ours = clock_read(CLOCK_PROCESS_CPUTIME_ID) - clock_read(CLOCK_THREAD_CPUTIME_ID);
-    return (Mark){clock_now(), *sampler->count, ours + (double)exchange->own_nanoseconds * 1e-9,
-                  ours + (double)exchange->all_nanoseconds * 1e-9};
+    return (Mark){clock_now(), *sampler->count, ours + (double)ipc->own_nanoseconds * 1e-9,
+                  ours + (double)ipc->all_nanoseconds * 1e-9};
 }
 
-static void note_spot(Pace *pace, const Beacon *beacon) {
-    Spot now = {beacon->place.phase % PHASE_COUNT};
-    if (beacon->in_call)
-        memcpy(now.call, beacon->call, sizeof now.call - 1);
+static void note_spot(Pace *pace, const Breadcrumb *breadcrumb) {
+    Spot now = {breadcrumb->place.phase % PHASE_COUNT};
+    if (breadcrumb->in_call)
+        memcpy(now.call, breadcrumb->call, sizeof now.call - 1);
     Spot *spot = pace->spots;
     while (spot < pace->spots + pace->spot_count &&
            (spot->phase != now.phase || strcmp(spot->call, now.call) != 0))
@@ -55,7 +55,7 @@ static void *watch(void *argument) {
             pace->peak_memory = MAX(pace->peak_memory, memory);
         }
         if (start.count)
-            note_spot(pace, &sampler->worker->exchange->beacon);
+            note_spot(pace, &sampler->worker->ipc->breadcrumb);
         if (*sampler->count == last.count)
             continue;
         last = mark_now(sampler);

@@ -29,7 +29,7 @@ typedef struct {
 /* The caller sets the first three, and zeroes the rest. */
 typedef struct {
     const Worker *worker;
-    const _Atomic uint64_t *count; /* in its exchange */
+    const _Atomic uint64_t *count; /* in its shared state */
     double seconds;                /* to measure for, after a quarter of that to warm up */
     _Atomic bool is_done;
     pthread_t thread;

@@ -10,7 +10,7 @@
 
 enum { SAMPLE_NANOSECONDS = 1000000 };
 
-static Exchange *shared;
+static SharedState *shared;
 
 static uint64_t time_since_last(clockid_t clock, uint64_t *last) {
     struct timespec now = {0};
@@ -25,16 +25,16 @@ static void take_sample(int number __attribute__((unused))) {
     static uint64_t thread;
     static uint64_t process;
     uint64_t spent = time_since_last(CLOCK_THREAD_CPUTIME_ID, &thread);
-    shared->own_nanoseconds += shared->beacon.in_call ? 0 : spent;
+    shared->own_nanoseconds += shared->breadcrumb.in_call ? 0 : spent;
     shared->all_nanoseconds += time_since_last(CLOCK_PROCESS_CPUTIME_ID, &process);
 }
 
-void benched_count_own_time(Exchange *exchange) {
+void bench_count_own_time(SharedState *ipc) {
     struct sigaction action = {.sa_handler = take_sample, .sa_flags = SA_RESTART};
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
     struct itimerspec every = {{0, SAMPLE_NANOSECONDS}, {0, SAMPLE_NANOSECONDS}};
     timer_t timer = NULL;
-    shared = exchange;
+    shared = ipc;
     event._sigev_un._tid = gettid();
     if (sigaction(SIGPROF, &action, NULL) != 0 ||
         timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0 ||
@@ -43,22 +43,22 @@ void benched_count_own_time(Exchange *exchange) {
 }
 
 static bool count_round_trip(void) {
-    shared->tally.handoffs += 2;
-    shared->beacon.progress++;
+    shared->counters.handoffs += 2;
+    shared->breadcrumb.progress++;
     return !shared->stop;
 }
 
-void benched_serve(Exchange *exchange, Rig *rig, FindingHandler *report) {
-    shared = exchange;
-    if (!exchange->batch_count) {
-        exchange->refused = !plain_loop_run(&rig->device, exchange->request.plain, count_round_trip,
-                                            &exchange->problem);
+void bench_worker_serve(SharedState *ipc, Runner *runner, FindingHandler *report) {
+    shared = ipc;
+    if (!ipc->batch_count) {
+        ipc->refused =
+            !plain_loop_run(&runner->device, ipc->request.plain, count_round_trip, &ipc->error);
         return;
     }
-    while (!exchange->stop && !rig->poisoned) {
-        Trial *trial = repeat_take_trial(exchange, 0);
-        rig_run(rig, &trial, 1, report, NULL);
-        trial_free(trial);
-        exchange->tally.programs++;
+    while (!ipc->stop && !runner->poisoned) {
+        TestCase *trial = replay_take_test_case(ipc, 0);
+        runner_run(runner, &trial, 1, report, NULL);
+        test_case_free(trial);
+        ipc->counters.programs++;
     }
 }

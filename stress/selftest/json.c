@@ -2,20 +2,21 @@
 #include "finding/json.h"
 #include "stress/selftest/selftest.h"
 
-const char *hunt_status_name(const Hunt *hunt) {
+const char *fault_run_status_name(const FaultRun *fault_run) {
     static const char *const names[] = {"missed", "caught", "unobservable", "broken"};
-    if (hunt->fault || hunt->status == HUNT_BROKEN)
-        return names[hunt->status];
-    return hunt_found_new(hunt) ? "found" : "clean";
+    if (fault_run->fault || fault_run->status == FAULT_RUN_BROKEN)
+        return names[fault_run->status];
+    return fault_run_found_new(fault_run) ? "found" : "clean";
 }
 
-static json_t *list_bycatch(const Hunt *hunt) {
+static json_t *list_other_findings(const FaultRun *fault_run) {
     json_t *list = json_array();
-    for (const Bycatch *other = hunt->bycatch; other < hunt->bycatch + hunt->bycatch_count; other++)
+    for (const OtherFinding *other = fault_run->other_findings;
+         other < fault_run->other_findings + fault_run->other_findings_count; other++)
         json_array_append_new(list,
                               json_pack("{ss ss? ss sI ss?}", "signature", other->signature,
                                         "known", *other->known ? other->known : NULL, "fit",
-                                        fit_names[other->fit], "hits", (json_int_t)other->hits,
+                                        fit_names[other->match], "hits", (json_int_t)other->hits,
                                         "file", *other->file ? other->file : NULL));
     return list;
 }
@@ -26,35 +27,37 @@ static json_t *describe_fault(const Fault *fault) {
                      fault->one_in ? (int)fault->one_in : 1);
 }
 
-static json_t *describe_control(const Hunt *hunt) {
+static json_t *describe_control(const FaultRun *fault_run) {
     Text names = {0};
-    bridge_set_print(hunt->bridges, &names);
+    bridge_set_print(fault_run->bridges, &names);
     json_t *value = json_pack("{ss}", "bridge", text_string(&names));
     text_free(&names);
     return value;
 }
 
-static json_t *describe_hunt(const Hunt *hunt) {
+static json_t *describe_fault_run(const FaultRun *fault_run) {
     static const char *const directed_names[] = {"not-run", "shows", "unfired", "no-effect"};
-    bool caught = hunt->status == HUNT_CAUGHT;
-    json_t *value = hunt->fault ? describe_fault(hunt->fault) : describe_control(hunt);
-    json_object_update_new(value,
-                           json_pack("{ss sf sI}", "status", hunt_status_name(hunt), "seconds",
-                                     hunt->seconds, "runs", (json_int_t)hunt->runs));
-    if (hunt->fault)
-        json_object_update_new(value, json_pack("{sI ss ss? ss?}", "fired", (json_int_t)hunt->fired,
-                                                "directed", directed_names[hunt->directed],
-                                                "signature", caught ? hunt->signature : NULL, "fit",
-                                                caught ? fit_names[hunt->fit] : NULL));
-    json_object_set_new(value, "other_findings", list_bycatch(hunt));
+    bool caught = fault_run->status == FAULT_RUN_CAUGHT;
+    json_t *value =
+        fault_run->fault ? describe_fault(fault_run->fault) : describe_control(fault_run);
+    json_object_update_new(
+        value, json_pack("{ss sf sI}", "status", fault_run_status_name(fault_run), "seconds",
+                         fault_run->seconds, "runs", (json_int_t)fault_run->runs));
+    if (fault_run->fault)
+        json_object_update_new(value,
+                               json_pack("{sI ss ss? ss?}", "fired", (json_int_t)fault_run->fired,
+                                         "directed", directed_names[fault_run->directed],
+                                         "signature", caught ? fault_run->signature : NULL, "fit",
+                                         caught ? fit_names[fault_run->match] : NULL));
+    json_object_set_new(value, "other_findings", list_other_findings(fault_run));
     return value;
 }
 
-static json_t *list_hunts(const Selftest *selftest, bool controls) {
+static json_t *list_fault_runs(const Selftest *selftest, bool controls) {
     json_t *list = json_array();
-    for (size_t i = 0; i < selftest->hunt_count; i++)
-        if (!selftest->hunts[i].fault == controls)
-            json_array_append_new(list, describe_hunt(&selftest->hunts[i]));
+    for (size_t i = 0; i < selftest->fault_run_count; i++)
+        if (!selftest->fault_runs[i].fault == controls)
+            json_array_append_new(list, describe_fault_run(&selftest->fault_runs[i]));
     return list;
 }
 
@@ -69,7 +72,7 @@ static json_t *list_skips(const Selftest *selftest) {
 }
 
 json_t *selftest_json(const Selftest *selftest) {
-    const HuntOptions *options = &selftest->options->hunting;
+    const FaultRunOptions *options = &selftest->options->hunting;
     Score score = selftest_score(selftest);
     // clang-format off
     return json_pack("{si ss sI sf sI sI sI sI sI sf sf so so so so}",
@@ -84,9 +87,9 @@ json_t *selftest_json(const Selftest *selftest) {
         "unfinished", (json_int_t)selftest->unfinished,
         "median_seconds", score.median_seconds,
         "median_runs", score.median_runs,
-        "faults", list_hunts(selftest, false),
-        "controls", list_hunts(selftest, true),
+        "faults", list_fault_runs(selftest, false),
+        "controls", list_fault_runs(selftest, true),
         "skipped", list_skips(selftest),
-        "drivers", json_from_drivers(&options->survey->description));
+        "drivers", json_from_drivers(&options->discovery->description));
     // clang-format on
 }

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "program/frames.h"
 
-const char *const fit_names[FIT_COUNT] = {"unrelated", "elsewhere", "step", "hazard", "hand-off"};
+const char *const fit_names[MATCH_COUNT] = {"unrelated", "elsewhere", "step", "hazard", "hand-off"};
 
 /* Steps count from 1 here, as in a finding. */
 static const Step *step_at(const Program *program, uint32_t number) {
@@ -50,33 +50,33 @@ static bool uses_what_was_handed_over(const Program *program, const Step *named,
     return false;
 }
 
-static Fit fit_at(const Fault *fault, const Finding *finding, const Program *program,
-                  uint32_t struck) {
+static Match fit_at(const Fault *fault, const Finding *finding, const Program *program,
+                    uint32_t struck) {
     if (finding->kind != (fault->harm == HARM_ERROR ? FINDING_ERROR : FINDING_MISMATCH))
-        return FIT_ELSEWHERE;
+        return MATCH_ELSEWHERE;
     if (struck == finding->step || struck == finding->other_step || struck == finding->wait_step)
-        return FIT_STEP;
+        return MATCH_STEP;
     if (fault->harm == HARM_ORDER && is_on_the_way(finding, program, struck))
-        return FIT_HAZARD;
+        return MATCH_HAZARD;
     if (fault->harm == HARM_ORDER && barrier_guards(program, struck, finding->step))
-        return FIT_HAZARD;
+        return MATCH_HAZARD;
     /* Where the hand-off is only late, the finding must be a race and name it as above. */
     if ((fault->harm == HARM_DATA || finding->serial) &&
         uses_what_was_handed_over(program, step_at(program, finding->step),
                                   step_at(program, struck)))
-        return FIT_HAND_OFF;
-    return FIT_ELSEWHERE;
+        return MATCH_HAND_OFF;
+    return MATCH_ELSEWHERE;
 }
 
-Fit fit_judge(const Fault *fault, const Strikes *strikes, const Finding *finding,
-              const Program *program) {
-    Fit best = FIT_UNRELATED;
-    for (uint32_t step = 0; step < program->step_count && best != FIT_STEP; step++) {
+Match match_judge(const Fault *fault, const Strikes *strikes, const Finding *finding,
+                  const Program *program) {
+    Match best = MATCH_UNRELATED;
+    for (uint32_t step = 0; step < program->step_count && best != MATCH_STEP; step++) {
         if (!strikes_have(strikes, finding->lane, finding->serial, step))
             continue;
-        Fit fit = fit_at(fault, finding, program, step + 1);
-        if (fit == FIT_STEP || !fit_catches(best))
-            best = fit;
+        Match match = fit_at(fault, finding, program, step + 1);
+        if (match == MATCH_STEP || !match_catches(best))
+            best = match;
     }
     return best;
 }

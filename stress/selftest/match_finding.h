@@ -5,20 +5,20 @@
 #include "finding/finding.h"
 
 typedef enum {
-    FIT_UNRELATED, /* the fault did not fire in the run that failed */
-    FIT_ELSEWHERE, /* it did, but the finding is of another kind or points to other steps */
-    FIT_STEP,      /* the finding names a step at which it fired */
-    FIT_HAZARD,    /* it names two steps that raced, and the fault fired on the way between them */
-    FIT_HAND_OFF,  /* it names a use of what the fault handed over wrongly */
-    FIT_COUNT
-} Fit;
+    MATCH_UNRELATED, /* the fault did not fire in the run that failed */
+    MATCH_ELSEWHERE, /* it did, but the finding is of another kind or points to other steps */
+    MATCH_STEP,      /* the finding names a step at which it fired */
+    MATCH_HAZARD,   /* it names two steps that raced, and the fault fired on the way between them */
+    MATCH_HAND_OFF, /* it names a use of what the fault handed over wrongly */
+    MATCH_COUNT
+} Match;
 
-extern const char *const fit_names[FIT_COUNT];
+extern const char *const fit_names[MATCH_COUNT];
 
-static inline bool fit_catches(Fit fit) {
-    return fit >= FIT_STEP;
+static inline bool match_catches(Match match) {
+    return match >= MATCH_STEP;
 }
 
 /* `program` is the one in the finding's lane. */
-Fit fit_judge(const Fault *fault, const Strikes *strikes, const Finding *finding,
-              const Program *program);
+Match match_judge(const Fault *fault, const Strikes *strikes, const Finding *finding,
+                  const Program *program);

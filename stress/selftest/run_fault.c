@@ -12,102 +12,104 @@
 #include <xxhash.h>
 
 typedef struct {
-    Hunt *hunt;
-    const HuntOptions *options;
+    FaultRun *fault_run;
+    const FaultRunOptions *options;
     Campaign campaign;
 } Hunter;
 
-static const Exchange *exchange_of(const Hunter *hunter) {
-    return hunter->campaign.workers->exchange;
+static const SharedState *shared_of(const Hunter *hunter) {
+    return hunter->campaign.workers->ipc;
 }
 
 static double seconds_spent(const Hunter *hunter) {
-    double start = exchange_of(hunter)->planted.start;
+    double start = shared_of(hunter)->planted.start;
     return start > 0 ? clock_now() - start : 0;
 }
 
 static bool is_out_of_time(const Hunter *hunter) {
-    bool brief = exchange_of(hunter)->planted.directed == DIRECTED_NO_EFFECT;
+    bool brief = shared_of(hunter)->planted.directed == DIRECTED_NO_EFFECT;
     double limit = hunter->options->seconds / (brief ? BRIEF_ONE_IN : 1);
     return limit > 0 && seconds_spent(hunter) > limit;
 }
 
 static void note_effort(Hunter *hunter) {
-    const Exchange *exchange = exchange_of(hunter);
-    hunter->hunt->seconds = seconds_spent(hunter);
-    hunter->hunt->runs = exchange->tally.programs;
-    hunter->hunt->fired = exchange->planted.strikes.fired;
+    const SharedState *ipc = shared_of(hunter);
+    hunter->fault_run->seconds = seconds_spent(hunter);
+    hunter->fault_run->runs = ipc->counters.programs;
+    hunter->fault_run->fired = ipc->planted.strikes.fired;
 }
 
 /* When the list is full, a new finding takes the last place, so that none goes untold. Returns its
  * place if this is its first hit and it has one. */
-static Bycatch *add_bycatch(Hunt *hunt, const Finding *finding, const KnownBug *known, Fit fit) {
-    Bycatch new = {.fit = fit, .hits = 1};
+static OtherFinding *add_other_findings(FaultRun *fault_run, const Finding *finding,
+                                        const KnownBug *known, Match match) {
+    OtherFinding new = {.match = match, .hits = 1};
     snprintf(new.signature, sizeof new.signature, "%s", finding->signature);
     snprintf(new.known, sizeof new.known, "%s", known ? known->name : "");
-    for (Bycatch *old = hunt->bycatch; old < hunt->bycatch + hunt->bycatch_count; old++) {
+    for (OtherFinding *old = fault_run->other_findings;
+         old < fault_run->other_findings + fault_run->other_findings_count; old++) {
         if (strcmp(old->known, new.known) == 0 &&
-            (known || (old->fit == fit && strcmp(old->signature, new.signature) == 0))) {
+            (known || (old->match == match && strcmp(old->signature, new.signature) == 0))) {
             old->hits++;
             return NULL;
         }
     }
-    if (hunt->bycatch_count < MAX_BYCATCH)
-        hunt->bycatch_count++;
-    else if (known || fit != FIT_UNRELATED)
+    if (fault_run->other_findings_count < MAX_OTHER_FINDINGS)
+        fault_run->other_findings_count++;
+    else if (known || match != MATCH_UNRELATED)
         return NULL;
-    hunt->bycatch[hunt->bycatch_count - 1] = new;
-    return &hunt->bycatch[hunt->bycatch_count - 1];
+    fault_run->other_findings[fault_run->other_findings_count - 1] = new;
+    return &fault_run->other_findings[fault_run->other_findings_count - 1];
 }
 
-static void save_program(Hunter *hunter, const Finding *finding, Bycatch *bycatch) {
-    const Hunt *hunt = hunter->hunt;
+static void save_program(Hunter *hunter, const Finding *finding, OtherFinding *other_findings) {
+    const FaultRun *fault_run = hunter->fault_run;
     Program program;
-    Problem problem;
+    Error error;
     Text text = {0};
-    if (!exchange_get_program(exchange_of(hunter), finding->lane, &program))
+    if (!shared_get_program(shared_of(hunter), finding->lane, &program))
         return;
-    finding_annotate(finding, &hunter->campaign.survey->description, &program);
+    finding_annotate(finding, &hunter->campaign.discovery->description, &program);
     print_numbered_program(&program, &text);
     text_format(&text, "# facts: %s\n", finding->facts + strspn(finding->facts, " "));
-    snprintf(bycatch->file, sizeof bycatch->file, "%s-%08x.fp",
-             hunt->fault ? hunt->fault->name : "control",
+    snprintf(other_findings->file, sizeof other_findings->file, "%s-%08x.fp",
+             fault_run->fault ? fault_run->fault->name : "control",
              (unsigned)XXH32(text.bytes, text.size, 0));
-    char *path = string_format("%s/%s", hunter->options->out, bycatch->file);
-    if (!file_write(path, text_string(&text), &problem))
-        campaign_break_off(&hunter->campaign, &problem);
+    char *path = string_format("%s/%s", hunter->options->out, other_findings->file);
+    if (!file_write(path, text_string(&text), &error))
+        campaign_break_off(&hunter->campaign, &error);
     free(path);
     text_free(&text);
     program_free(&program);
 }
 
-static Fit fit_of(const Hunter *hunter, const Finding *finding) {
-    const Exchange *exchange = exchange_of(hunter);
+static Match fit_of(const Hunter *hunter, const Finding *finding) {
+    const SharedState *ipc = shared_of(hunter);
     Program program;
-    if (!hunter->hunt->fault || !exchange_get_program(exchange, finding->lane, &program))
-        return FIT_UNRELATED;
-    Fit fit = fit_judge(hunter->hunt->fault, &exchange->planted.strikes, finding, &program);
+    if (!hunter->fault_run->fault || !shared_get_program(ipc, finding->lane, &program))
+        return MATCH_UNRELATED;
+    Match match = match_judge(hunter->fault_run->fault, &ipc->planted.strikes, finding, &program);
     program_free(&program);
-    return fit;
+    return match;
 }
 
 static bool take_finding(void *context, const Finding *finding) {
     Hunter *hunter = context;
-    Hunt *hunt = hunter->hunt;
+    FaultRun *fault_run = hunter->fault_run;
     const KnownBug *known =
-        known_match(hunter->options->known, finding, &hunter->campaign.survey->description);
-    if (hunt->status == HUNT_CAUGHT)
+        known_match(hunter->options->known, finding, &hunter->campaign.discovery->description);
+    if (fault_run->status == FAULT_RUN_CAUGHT)
         return known;
-    Fit fit = fit_of(hunter, finding);
+    Match match = fit_of(hunter, finding);
     /* Before the search begins, the failure is the directed program's. */
-    if (known || !fit_catches(fit) || seconds_spent(hunter) == 0) {
-        Bycatch *first = add_bycatch(hunt, finding, known, fit);
+    if (known || !match_catches(match) || seconds_spent(hunter) == 0) {
+        OtherFinding *first = add_other_findings(fault_run, finding, known, match);
         if (first && !known && hunter->options->out)
             save_program(hunter, finding, first);
     } else if (!is_out_of_time(hunter)) {
-        hunt->status = HUNT_CAUGHT;
-        hunt->fit = fit;
-        snprintf(hunt->signature, sizeof hunt->signature, "%s", finding->signature);
+        fault_run->status = FAULT_RUN_CAUGHT;
+        fault_run->match = match;
+        snprintf(fault_run->signature, sizeof fault_run->signature, "%s", finding->signature);
         note_effort(hunter);
         campaign_stop(&hunter->campaign);
     }
@@ -115,51 +117,52 @@ static bool take_finding(void *context, const Finding *finding) {
 }
 
 static void conclude(Hunter *hunter) {
-    Hunt *hunt = hunter->hunt;
-    hunt->directed = exchange_of(hunter)->planted.directed;
-    hunt->problem = hunter->campaign.problem;
-    if (hunt->status == HUNT_CAUGHT)
+    FaultRun *fault_run = hunter->fault_run;
+    fault_run->directed = shared_of(hunter)->planted.directed;
+    fault_run->error = hunter->campaign.error;
+    if (fault_run->status == FAULT_RUN_CAUGHT)
         return;
     note_effort(hunter);
     if (interrupt_came())
-        refuse(&hunt->problem, 0, "the process of a hunt was interrupted");
-    hunt->status = hunter->campaign.broken || interrupt_came() ? HUNT_BROKEN
-                   : hunt->directed == DIRECTED_NO_EFFECT      ? HUNT_UNOBSERVABLE
-                                                               : HUNT_MISSED;
+        error_set(&fault_run->error, 0, "the process of a hunt was interrupted");
+    fault_run->status = hunter->campaign.broken || interrupt_came() ? FAULT_RUN_BROKEN
+                        : fault_run->directed == DIRECTED_NO_EFFECT ? FAULT_RUN_UNOBSERVABLE
+                                                                    : FAULT_RUN_MISSED;
 }
 
-void hunt_run(Hunt *hunt, const HuntOptions *options) {
-    const Fault *fault = hunt->fault;
-    Survey *survey = survey_narrow(options->survey, hunt->bridges);
+void fault_run_run(FaultRun *fault_run, const FaultRunOptions *options) {
+    const Fault *fault = fault_run->fault;
+    Discovery *discovery = discovery_narrow(options->discovery, fault_run->bridges);
     /* Each fault has programs of its own, whichever others are chosen. A control has those of
      * `fencepost fuzz` with the same seed. */
     CampaignOptions how = {
-        .bridges = hunt->bridges,
+        .bridges = fault_run->bridges,
         .runs = options->runs,
         .seed = fault ? XXH64(fault->name, strlen(fault->name), options->seed) : options->seed,
         .jobs = 1,
         .lanes = options->lanes ? options->lanes
-                                : campaign_usual_lanes(&survey->description.capabilities),
+                                : campaign_usual_lanes(&discovery->description.capabilities),
         .timeout = options->timeout,
         .planting = {true, fault ? (uint32_t)(fault - faults) : NO_FAULT, options->technique},
     };
-    Hunter hunter = {hunt, options};
+    Hunter hunter = {fault_run, options};
     CampaignListener listener = {.context = &hunter, .take = take_finding};
-    hunt->status = HUNT_MISSED;
-    campaign_init(&hunter.campaign, &how, survey, options->known, NULL);
+    fault_run->status = FAULT_RUN_MISSED;
+    campaign_init(&hunter.campaign, &how, discovery, options->known, NULL);
     campaign_start(&hunter.campaign);
     while (campaign_step(&hunter.campaign, &listener))
-        if (exchange_of(&hunter)->planted.exhausted ||
-            (is_out_of_time(&hunter) && exchange_of(&hunter)->tally.programs))
+        if (shared_of(&hunter)->planted.exhausted ||
+            (is_out_of_time(&hunter) && shared_of(&hunter)->counters.programs))
             campaign_stop(&hunter.campaign);
     conclude(&hunter);
     campaign_free(&hunter.campaign);
-    free(survey);
+    free(discovery);
 }
 
-bool hunt_found_new(const Hunt *hunt) {
-    for (size_t i = 0; i < hunt->bycatch_count; i++)
-        if (!*hunt->bycatch[i].known && hunt->bycatch[i].fit == FIT_UNRELATED)
+bool fault_run_found_new(const FaultRun *fault_run) {
+    for (size_t i = 0; i < fault_run->other_findings_count; i++)
+        if (!*fault_run->other_findings[i].known &&
+            fault_run->other_findings[i].match == MATCH_UNRELATED)
             return true;
     return false;
 }

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MAX_HUNTS (fault_count + BRIDGE_COUNT)
+#define MAX_FAULT_RUNS (fault_count + BRIDGE_COUNT)
 #define LOOK_SECONDS 0.01
 
 const char *const technique_names[TECHNIQUE_COUNT] = {"full", "mixed", "scenarios", "no-stalls",
@@ -33,14 +33,14 @@ static const Fault *next_named(const char **names) {
     return NULL;
 }
 
-bool selftest_read_names(const char *names, BridgeSet *shared, Problem *problem) {
+bool selftest_read_names(const char *names, BridgeSet *shared, Error *error) {
     *shared = 0;
     while (names) {
         const char *name = names;
         const Fault *fault = next_named(&names);
         if (!fault)
-            return refuse(problem, 0, "there is no fault '%.*s': see `fencepost selftest --list`",
-                          (int)strcspn(name, ","), name);
+            return error_set(error, 0, "there is no fault '%.*s': see `fencepost selftest --list`",
+                             (int)strcspn(name, ","), name);
         *shared |= 1U << fault->bridge;
     }
     return true;
@@ -53,12 +53,12 @@ static bool is_chosen(const SelftestOptions *options, const Fault *fault) {
     return named && bridge_set_has(options->bridges, fault->bridge);
 }
 
-static bool can_run(const Survey *survey, const Fault *fault, Problem *reason) {
-    const Capabilities *found = &survey->description.capabilities;
+static bool can_run(const Discovery *discovery, const Fault *fault, Error *reason) {
+    const Capabilities *found = &discovery->description.capabilities;
     Capabilities capabilities = capabilities_restrict(*found, 1U << fault->bridge);
     Program program;
     if (!capabilities.bridges) {
-        *reason = survey->reasons[fault->bridge];
+        *reason = discovery->reasons[fault->bridge];
         return false;
     }
     if (!fault_directed(fault, &capabilities, &program, reason))
@@ -67,42 +67,42 @@ static bool can_run(const Survey *survey, const Fault *fault, Problem *reason) {
     return true;
 }
 
-static void add_hunt(Selftest *selftest, const Fault *fault, BridgeSet shared) {
-    selftest->hunts[selftest->hunt_count++] = (Hunt){fault, shared, HUNT_BROKEN};
+static void add_fault_run(Selftest *selftest, const Fault *fault, BridgeSet shared) {
+    selftest->fault_runs[selftest->fault_run_count++] = (FaultRun){fault, shared, FAULT_RUN_BROKEN};
 }
 
 Selftest selftest_plan(const SelftestOptions *options) {
-    const Survey *survey = options->hunting.survey;
-    BridgeSet usable = survey->description.capabilities.bridges;
+    const Discovery *discovery = options->hunting.discovery;
+    BridgeSet usable = discovery->description.capabilities.bridges;
     bool together = technique_mixes_bridges(options->hunting.technique);
     /* Each hunt fills in its own from a process of its own. */
     Selftest selftest = {options,
-                         mmap(NULL, MAX_HUNTS * sizeof(Hunt), PROT_READ | PROT_WRITE,
+                         mmap(NULL, MAX_FAULT_RUNS * sizeof(FaultRun), PROT_READ | PROT_WRITE,
                               MAP_SHARED | MAP_ANONYMOUS, -1, 0),
                          .skips = memory_zeroed(fault_count, sizeof(Skip))};
-    if (selftest.hunts == MAP_FAILED)
+    if (selftest.fault_runs == MAP_FAILED)
         fatal("cannot map memory for the results: %s", strerror(errno));
     for (const Fault *fault = faults; !options->controls_only && fault < faults + fault_count;
          fault++) {
         Skip skip = {fault};
         if (!is_chosen(options, fault))
             continue;
-        if (can_run(survey, fault, &skip.reason))
-            add_hunt(&selftest, fault, together ? usable : 1U << fault->bridge);
+        if (can_run(discovery, fault, &skip.reason))
+            add_fault_run(&selftest, fault, together ? usable : 1U << fault->bridge);
         else
             selftest.skips[selftest.skip_count++] = skip;
     }
     if (options->controls_only && !together) {
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
             if (bridge_set_has(usable, bridge))
-                add_hunt(&selftest, NULL, 1U << bridge);
-    } else if (options->controls_only ? usable : selftest.hunt_count && !options->names) {
-        add_hunt(&selftest, NULL, usable);
+                add_fault_run(&selftest, NULL, 1U << bridge);
+    } else if (options->controls_only ? usable : selftest.fault_run_count && !options->names) {
+        add_fault_run(&selftest, NULL, usable);
     }
     return selftest;
 }
 
-static pid_t start_hunt(const SelftestOptions *options, Hunt *hunt) {
+static pid_t start_fault_run(const SelftestOptions *options, FaultRun *fault_run) {
     pid_t parent = getpid();
     fflush(NULL);
     pid_t pid = fork();
@@ -111,20 +111,20 @@ static pid_t start_hunt(const SelftestOptions *options, Hunt *hunt) {
     if (pid)
         return pid;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    HuntOptions how = options->hunting;
-    Hunt result = *hunt;
-    if (!hunt->fault && !options->controls_only) {
+    FaultRunOptions how = options->hunting;
+    FaultRun result = *fault_run;
+    if (!fault_run->fault && !options->controls_only) {
         how.seconds /= BRIEF_ONE_IN;
         how.runs = (how.runs + BRIEF_ONE_IN - 1) / BRIEF_ONE_IN;
     }
     if (getppid() == parent)
-        hunt_run(&result, &how);
-    *hunt = result;
+        fault_run_run(&result, &how);
+    *fault_run = result;
     _exit(STATUS_CLEAN);
 }
 
 /* Clears the place of a hunt that has ended. False if none has. */
-static bool reap_hunt(pid_t *pids, size_t count) {
+static bool reap_fault_run(pid_t *pids, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (pids[i] && waitpid(pids[i], NULL, WNOHANG) != 0) {
             pids[i] = 0;
@@ -135,31 +135,31 @@ static bool reap_hunt(pid_t *pids, size_t count) {
 }
 
 /* A hunt's worker dies with it. */
-static void kill_hunts(const pid_t *pids, size_t count) {
+static void kill_fault_runs(const pid_t *pids, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (pids[i] && kill(pids[i], SIGKILL) == 0)
             waitpid(pids[i], NULL, 0);
 }
 
-void selftest_run(Selftest *selftest, void (*done)(const Hunt *hunt)) {
-    pid_t *pids = memory_zeroed(selftest->hunt_count, sizeof *pids);
+void selftest_run(Selftest *selftest, void (*done)(const FaultRun *fault_run)) {
+    pid_t *pids = memory_zeroed(selftest->fault_run_count, sizeof *pids);
     size_t started = 0;
     size_t running = 0;
-    for (size_t told = 0; told < selftest->hunt_count;) {
+    for (size_t told = 0; told < selftest->fault_run_count;) {
         if (interrupt_came()) {
-            kill_hunts(pids, started);
-            selftest->unfinished = selftest->hunt_count - told;
-            selftest->hunt_count = told;
+            kill_fault_runs(pids, started);
+            selftest->unfinished = selftest->fault_run_count - told;
+            selftest->fault_run_count = told;
         } else if (told < started && !pids[told]) {
-            if (selftest->hunts[told].status == HUNT_BROKEN)
-                selftest->hunt_count = started;
-            done(&selftest->hunts[told++]);
-        } else if (started < selftest->hunt_count && running < selftest->options->jobs) {
-            refuse(&selftest->hunts[started].problem, 0, "the process of a hunt has died");
-            pids[started] = start_hunt(selftest->options, &selftest->hunts[started]);
+            if (selftest->fault_runs[told].status == FAULT_RUN_BROKEN)
+                selftest->fault_run_count = started;
+            done(&selftest->fault_runs[told++]);
+        } else if (started < selftest->fault_run_count && running < selftest->options->jobs) {
+            error_set(&selftest->fault_runs[started].error, 0, "the process of a hunt has died");
+            pids[started] = start_fault_run(selftest->options, &selftest->fault_runs[started]);
             started++;
             running++;
-        } else if (reap_hunt(pids, started)) {
+        } else if (reap_fault_run(pids, started)) {
             running--;
         } else {
             clock_sleep(LOOK_SECONDS);
@@ -179,20 +179,20 @@ static double median(double *values, size_t count) {
 
 Score selftest_score(const Selftest *selftest) {
     Score score = {0};
-    double *seconds = memory_zeroed(MAX_HUNTS, sizeof *seconds);
-    double *runs = memory_zeroed(MAX_HUNTS, sizeof *runs);
-    for (const Hunt *hunt = selftest->hunts; hunt < selftest->hunts + selftest->hunt_count;
-         hunt++) {
-        if (hunt->status == HUNT_BROKEN) {
-            score.broken = score.broken ? score.broken : &hunt->problem;
-        } else if (!hunt->fault) {
-            score.false_alarm |= hunt_found_new(hunt);
-        } else if (hunt->status == HUNT_UNOBSERVABLE) {
+    double *seconds = memory_zeroed(MAX_FAULT_RUNS, sizeof *seconds);
+    double *runs = memory_zeroed(MAX_FAULT_RUNS, sizeof *runs);
+    for (const FaultRun *fault_run = selftest->fault_runs;
+         fault_run < selftest->fault_runs + selftest->fault_run_count; fault_run++) {
+        if (fault_run->status == FAULT_RUN_BROKEN) {
+            score.broken = score.broken ? score.broken : &fault_run->error;
+        } else if (!fault_run->fault) {
+            score.false_alarm |= fault_run_found_new(fault_run);
+        } else if (fault_run->status == FAULT_RUN_UNOBSERVABLE) {
             score.unobservable++;
         } else {
-            score.caught += hunt->status == HUNT_CAUGHT;
-            seconds[score.observable] = hunt->seconds;
-            runs[score.observable++] = (double)hunt->runs;
+            score.caught += fault_run->status == FAULT_RUN_CAUGHT;
+            seconds[score.observable] = fault_run->seconds;
+            runs[score.observable++] = (double)fault_run->runs;
         }
     }
     score.median_seconds = median(seconds, score.observable);
@@ -203,6 +203,6 @@ Score selftest_score(const Selftest *selftest) {
 }
 
 void selftest_free(Selftest *selftest) {
-    munmap(selftest->hunts, MAX_HUNTS * sizeof(Hunt));
+    munmap(selftest->fault_runs, MAX_FAULT_RUNS * sizeof(FaultRun));
     free(selftest->skips);
 }

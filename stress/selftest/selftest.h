@@ -8,7 +8,7 @@
 enum { PASSING_PERCENT = 95 };
 
 typedef struct {
-    HuntOptions hunting;
+    FaultRunOptions hunting;
     BridgeSet bridges;
     const char *names; /* of faults, separated by commas; NULL for all */
     bool controls_only;
@@ -17,13 +17,13 @@ typedef struct {
 
 typedef struct {
     const Fault *fault;
-    Problem reason;
+    Error reason;
 } Skip;
 
 typedef struct {
     const SelftestOptions *options; /* borrowed */
-    Hunt *hunts;                    /* the controls come last */
-    size_t hunt_count;
+    FaultRun *fault_runs;           /* the controls come last */
+    size_t fault_run_count;
     size_t unfinished; /* the hunts that an interrupt took off that count */
     Skip *skips;
     size_t skip_count;
@@ -33,7 +33,7 @@ typedef struct {
     size_t caught, observable, unobservable;
     double median_seconds, median_runs; /* over the observable, with a miss as all that it took */
     bool false_alarm;                   /* a control has found something new */
-    const Problem *broken;              /* or NULL */
+    const Error *broken;                /* or NULL */
 } Score;
 
 extern const char *const technique_names[TECHNIQUE_COUNT];
@@ -43,14 +43,14 @@ static inline bool technique_mixes_bridges(Technique technique) {
 }
 
 /* Whether each name is that of a fault. `shared` gets their bridges. */
-bool selftest_read_names(const char *names, BridgeSet *shared, Problem *problem);
+bool selftest_read_names(const char *names, BridgeSet *shared, Error *error);
 /* Chooses the hunts that this device can run. */
 Selftest selftest_plan(const SelftestOptions *options);
 /* Calls `done` for each hunt, in their order. Stops early after a broken one, or an interrupt. */
-void selftest_run(Selftest *selftest, void (*done)(const Hunt *hunt));
+void selftest_run(Selftest *selftest, void (*done)(const FaultRun *fault_run));
 Score selftest_score(const Selftest *selftest);
 void selftest_free(Selftest *selftest);
 
 /* selftest_json.c */
-const char *hunt_status_name(const Hunt *hunt);
+const char *fault_run_status_name(const FaultRun *fault_run);
 json_t *selftest_json(const Selftest *selftest);

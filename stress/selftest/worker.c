@@ -17,22 +17,22 @@ enum { DIRECTED_RUNS = 10 };
 static Planter planter;
 static Technique technique;
 
-void planted_watch(Trial *const *trials, size_t count) {
+void planted_watch(TestCase *const *trials, size_t count) {
     for (uint32_t lane = 0; planter.fault && lane < count; lane++)
         planter_watch(&planter, lane, &trials[lane]->plan);
 }
 
-Trial *planted_adapt(Trial *trial) {
+TestCase *planted_adapt(TestCase *trial) {
     if (technique < TECHNIQUE_NO_STALLS)
         return trial;
     Program program;
     program_copy(&program, &trial->program);
-    trial_free(trial);
+    test_case_free(trial);
     if (technique == TECHNIQUE_NO_STALLS)
         stalls_remove(&program);
     else
         program.check = (CheckMode)(technique - TECHNIQUE_STEP);
-    return trial_new(&program);
+    return test_case_new(&program);
 }
 
 /* After a misread the bytes were right, so the fault had no part in it. */
@@ -47,31 +47,31 @@ static void stall_gl_by(Program *program, Action how) {
             step->action = how;
 }
 
-static bool fails(Rig *rig, const Program *directed, uint64_t run) {
+static bool fails(Runner *runner, const Program *directed, uint64_t run) {
     Program program;
     bool failed = false;
     program_copy(&program, directed);
     program.salt = run;
     stall_gl_by(&program, run % 2 ? GL_STALL_WAIT : GL_STALL_DRAW);
-    Trial *trial = trial_new(&program);
+    TestCase *trial = test_case_new(&program);
     planted_watch(&trial, 1);
-    rig_run(rig, &trial, 1, note_failure, &failed);
-    trial_free(trial);
+    runner_run(runner, &trial, 1, note_failure, &failed);
+    test_case_free(trial);
     return failed;
 }
 
 /* Any other failure counts as an effect, so that a doubt makes a fault missed and never excuses it.
  */
-static Directed try_directed(Exchange *exchange, Rig *rig) {
+static Directed try_directed(SharedState *ipc, Runner *runner) {
     Program program;
-    Problem problem;
+    Error error;
     bool failed = false;
-    if (!fault_directed(planter.fault, &rig->device.description.capabilities, &program, &problem))
+    if (!fault_directed(planter.fault, &runner->device.description.capabilities, &program, &error))
         return DIRECTED_UNFIRED;
-    exchange_add_program(exchange, &program);
+    shared_add_program(ipc, &program);
     planter.certain = true;
     for (uint64_t run = 0; run < DIRECTED_RUNS && !failed; run++)
-        failed = fails(rig, &program, run);
+        failed = fails(runner, &program, run);
     planter.certain = false;
     program_free(&program);
     return failed                                    ? DIRECTED_SHOWS
@@ -79,30 +79,31 @@ static Directed try_directed(Exchange *exchange, Rig *rig) {
                                                      : DIRECTED_UNFIRED;
 }
 
-static void plant(Exchange *exchange, Rig *rig) {
-    Request *request = &exchange->request;
-    Planted *planted = &exchange->planted;
+static void plant(SharedState *ipc, Runner *runner) {
+    Request *request = &ipc->request;
+    Planted *planted = &ipc->planted;
     planter = (Planter){&faults[request->planting.fault], &planted->strikes, request->seed};
-    planter_attach(&planter, &rig->door);
+    planter_attach(&planter, &runner->dispatch);
     if (planted->directed != DIRECTED_NOT_RUN)
         return;
     planted->directed = DIRECTED_SHOWS;
-    planted->directed = try_directed(exchange, rig);
+    planted->directed = try_directed(ipc, runner);
     planted->strikes.chances = planted->strikes.fired = 0;
     if (planted->directed == DIRECTED_NO_EFFECT)
         request->runs = (request->runs + BRIEF_ONE_IN - 1) / BRIEF_ONE_IN;
 }
 
-static void run_scenario(const char *path, const Rig *rig, uint64_t salt,
-                         void (*run)(Trial **, size_t)) {
+static void run_scenario(const char *path, const Runner *runner, uint64_t salt,
+                         void (*run)(TestCase **, size_t)) {
     Input input;
     if (!input_load(path, &input))
         fatal("a scenario is damaged");
-    if (capabilities_suffice(&rig->device.description.capabilities, &input.program, NULL, NULL)) {
+    if (capabilities_suffice(&runner->device.description.capabilities, &input.program, NULL,
+                             NULL)) {
         input.program.salt = salt;
-        Trial *trial = trial_new(&input.program);
+        TestCase *trial = test_case_new(&input.program);
         run(&trial, 1);
-        trial_free(trial);
+        test_case_free(trial);
     }
     input_free(&input);
 }
@@ -113,39 +114,40 @@ static bool can_fire(void) {
            (planter.fault->one_in ? planter.strikes->chances : planter.strikes->fired);
 }
 
-static void run_scenarios(Exchange *exchange, const Rig *rig, void (*run)(Trial **, size_t)) {
+static void run_scenarios(SharedState *ipc, const Runner *runner,
+                          void (*run)(TestCase **, size_t)) {
     char *folder = file_find_shipped("corpus/scenarios");
-    Names names = folder ? folder_list(folder, "*.fp") : (Names){0};
+    Names names = folder ? dir_list(folder, "*.fp") : (Names){0};
     if (!names.count)
         fatal("corpus/scenarios/ is neither beside the build nor in ../share/fencepost/");
-    uint64_t salt = exchange->request.seed;
+    uint64_t salt = ipc->request.seed;
     do {
-        for (size_t i = 0; i < names.count && !exchange_is_over(exchange); i++) {
+        for (size_t i = 0; i < names.count && !shared_is_over(ipc); i++) {
             char *path = string_format("%s/%s", folder, names.items[i]);
-            run_scenario(path, rig, salt++, run);
+            run_scenario(path, runner, salt++, run);
             free(path);
         }
-    } while (!exchange_is_over(exchange) && can_fire());
+    } while (!shared_is_over(ipc) && can_fire());
     names_free(&names);
     free(folder);
-    exchange->planted.exhausted = true;
+    ipc->planted.exhausted = true;
     /* Or the campaign would start another worker. */
-    while (!exchange_is_over(exchange))
+    while (!shared_is_over(ipc))
         clock_sleep(0.001);
 }
 
-bool planted_begin(Exchange *exchange, Rig *rig, void (*run)(Trial **trials, size_t count)) {
-    Planting planting = exchange->request.planting;
+bool planted_begin(SharedState *ipc, Runner *runner, void (*run)(TestCase **trials, size_t count)) {
+    Planting planting = ipc->request.planting;
     if (!planting.wanted)
         return true;
     technique = planting.technique;
     if (planting.fault != NO_FAULT)
-        plant(exchange, rig);
-    if (rig->poisoned)
+        plant(ipc, runner);
+    if (runner->poisoned)
         return false;
-    if (exchange->planted.start == 0)
-        exchange->planted.start = clock_now();
+    if (ipc->planted.start == 0)
+        ipc->planted.start = clock_now();
     if (technique == TECHNIQUE_SCENARIOS)
-        run_scenarios(exchange, rig, run);
+        run_scenarios(ipc, runner, run);
     return technique != TECHNIQUE_SCENARIOS;
 }

@@ -6,8 +6,8 @@
 
 /* Plants the fault, tries its directed program, and starts the clock. True if the worker is then to
  * fuzz; false if it has given `run` the scenarios instead, or cannot go on. */
-bool planted_begin(Exchange *exchange, Rig *rig, void (*run)(Trial **trials, size_t count));
+bool planted_begin(SharedState *ipc, Runner *runner, void (*run)(TestCase **trials, size_t count));
 /* Takes from a program what the technique goes without. Returns the trial that replaces it. */
-Trial *planted_adapt(Trial *trial);
+TestCase *planted_adapt(TestCase *trial);
 /* Before each batch. */
-void planted_watch(Trial *const *trials, size_t count);
+void planted_watch(TestCase *const *trials, size_t count);

@@ -15,21 +15,23 @@ static const double least_growths[RESOURCE_COUNT] = {[RESOURCE_DESCRIPTORS] = 6,
  * So a streak that outgrows the room is a leak, if this share of the room is left without its two
  * largest rises, which may be steps. */
 #define RUNAWAY_SHARE 0.125
-/* A driver may free one turn's objects in the next, so that in every cycle one station gains what
+/* A driver may free one turn's objects in the next, so that in every cycle one workload gains what
  * another loses. A gain far beyond that of the whole process is of that kind. */
 #define MOST_TIMES_WHOLE 1.5
 
-void holdings_init(Holdings *holdings, const Census *room, const Census *now) {
-    memset(holdings, 0, sizeof *holdings);
-    holdings->room = *room;
-    holdings->now = *now;
+void leak_monitor_init(LeakMonitor *leak_monitor, const ResourceUsage *room,
+                       const ResourceUsage *now) {
+    memset(leak_monitor, 0, sizeof *leak_monitor);
+    leak_monitor->room = *room;
+    leak_monitor->now = *now;
 }
 
-void holdings_note_turn(Holdings *holdings, size_t station, bool is_new, const Census *now) {
+void leak_monitor_note_turn(LeakMonitor *leak_monitor, size_t workload, bool is_new,
+                            const ResourceUsage *now) {
     for (Resource resource = 0; resource < RESOURCE_COUNT && !is_new; resource++)
-        holdings->resources[resource].gains[station] +=
-            (double)(now->held[resource] - holdings->now.held[resource]);
-    holdings->now = *now;
+        leak_monitor->resources[resource].gains[workload] +=
+            (double)(now->held[resource] - leak_monitor->now.held[resource]);
+    leak_monitor->now = *now;
 }
 
 /* A streak starts with a rise of the least growth, and lasts through quiet cycles until a quarter
@@ -45,38 +47,38 @@ static void extend_streak(Streak *streak, double rise, double least) {
     streak->largest_rise = MAX(streak->largest_rise, rise);
 }
 
-void holdings_note_cycle(Holdings *holdings, bool is_new) {
+void leak_monitor_note_cycle(LeakMonitor *leak_monitor, bool is_new) {
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        Holding *holding = &holdings->resources[resource];
-        double held = (double)holdings->now.held[resource];
+        LeakTrack *holding = &leak_monitor->resources[resource];
+        double held = (double)leak_monitor->now.held[resource];
         if (is_new)
             holding->streak = (Streak){0};
         else
             extend_streak(&holding->streak, held - holding->last, least_growths[resource]);
         holding->last = held;
-        if (!is_new || !holdings->has_cycled)
+        if (!is_new || !leak_monitor->has_cycled)
             holding->settled = held;
         if (is_new)
             trend_expect_step(&holding->trend);
         else
             trend_add(&holding->trend, held);
     }
-    holdings->has_cycled = true;
+    leak_monitor->has_cycled = true;
 }
 
-bool holdings_have_swollen(const Holdings *holdings) {
+bool leak_monitor_have_swollen(const LeakMonitor *leak_monitor) {
     bool swollen = false;
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        const Holding *holding = &holdings->resources[resource];
-        swollen |= least_growths[resource] > 0 &&
-                   2 * (holding->last - holding->settled) >= (double)holdings->room.held[resource];
+        const LeakTrack *holding = &leak_monitor->resources[resource];
+        swollen |= least_growths[resource] > 0 && 2 * (holding->last - holding->settled) >=
+                                                      (double)leak_monitor->room.held[resource];
     }
     return swollen;
 }
 
-static Growth growth_of(const Holdings *holdings, Resource resource, bool is_last_look) {
-    const Holding *holding = &holdings->resources[resource];
-    double room = (double)holdings->room.held[resource];
+static Growth growth_of(const LeakMonitor *leak_monitor, Resource resource, bool is_last_look) {
+    const LeakTrack *holding = &leak_monitor->resources[resource];
+    double room = (double)leak_monitor->room.held[resource];
     const Streak *streak = &holding->streak;
     if (streak->growth >= room &&
         streak->growth - streak->largest_rise - streak->second_rise >= RUNAWAY_SHARE * room)
@@ -91,16 +93,16 @@ static Growth growth_of(const Holdings *holdings, Resource resource, bool is_las
 }
 
 /* An object that leaks takes memory too, so only the first resource that leaks is given. */
-bool holdings_find_leak(const Holdings *holdings, bool is_last_look, Growth *growth) {
+bool leak_monitor_find_leak(const LeakMonitor *leak_monitor, bool is_last_look, Growth *growth) {
     *growth = (Growth){0};
     for (Resource resource = 0; resource < RESOURCE_COUNT && growth->rate == 0; resource++)
         if (least_growths[resource] > 0)
-            *growth = growth_of(holdings, resource, is_last_look);
+            *growth = growth_of(leak_monitor, resource, is_last_look);
     return growth->rate > 0;
 }
 
-size_t holdings_blame(const Holdings *holdings, Resource resource, size_t count) {
-    const double *gains = holdings->resources[resource].gains;
+size_t leak_monitor_blame(const LeakMonitor *leak_monitor, Resource resource, size_t count) {
+    const double *gains = leak_monitor->resources[resource].gains;
     double whole = 0;
     size_t greatest = 0;
     size_t likeliest = count;

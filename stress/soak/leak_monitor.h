@@ -14,27 +14,29 @@ typedef struct {
 } Streak;
 
 typedef struct {
-    Trend trend;                /* of the cycles that repeat earlier work, like `gains` */
-    double gains[MAX_STATIONS]; /* what each station's turns have added */
-    double last, settled;       /* after the last cycle, and after the last that was a repeat */
+    Trend trend;                 /* of the cycles that repeat earlier work, like `gains` */
+    double gains[MAX_WORKLOADS]; /* what each workload's turns have added */
+    double last, settled;        /* after the last cycle, and after the last that was a repeat */
     Streak streak;
-} Holding;
+} LeakTrack;
 
 typedef struct {
-    Census room; /* more growth than any cache should account for */
-    Census now;
-    Holding resources[RESOURCE_COUNT];
+    ResourceUsage room; /* more growth than any cache should account for */
+    ResourceUsage now;
+    LeakTrack resources[RESOURCE_COUNT];
     bool has_cycled;
-} Holdings;
+} LeakMonitor;
 
-void holdings_init(Holdings *holdings, const Census *room, const Census *now);
+void leak_monitor_init(LeakMonitor *leak_monitor, const ResourceUsage *room,
+                       const ResourceUsage *now);
 /* `is_new`: the process has not run the programs of this cycle before. */
-void holdings_note_turn(Holdings *holdings, size_t station, bool is_new, const Census *now);
-void holdings_note_cycle(Holdings *holdings, bool is_new);
+void leak_monitor_note_turn(LeakMonitor *leak_monitor, size_t workload, bool is_new,
+                            const ResourceUsage *now);
+void leak_monitor_note_cycle(LeakMonitor *leak_monitor, bool is_new);
 /* Whether new programs have added so much that it is time to repeat them, and see. */
-bool holdings_have_swollen(const Holdings *holdings);
+bool leak_monitor_have_swollen(const LeakMonitor *leak_monitor);
 /* Until it has levelled off, a cache looks like a leak. So before the last look this finds only one
  * that has outgrown the room. */
-bool holdings_find_leak(const Holdings *holdings, bool is_last_look, Growth *growth);
-/* Which of the first `count` stations accounts for most of that resource's growth. */
-size_t holdings_blame(const Holdings *holdings, Resource resource, size_t count);
+bool leak_monitor_find_leak(const LeakMonitor *leak_monitor, bool is_last_look, Growth *growth);
+/* Which of the first `count` workloads accounts for most of that resource's growth. */
+size_t leak_monitor_blame(const LeakMonitor *leak_monitor, Resource resource, size_t count);

@@ -23,7 +23,7 @@
 #define TICK_SECONDS 0.05
 #define SAVE_SECONDS 30.0
 
-struct Vigil {
+struct SoakMonitor {
     Campaign *campaign;
     char *heartbeat;
     pthread_t thread;
@@ -36,14 +36,14 @@ struct Vigil {
     _Atomic long kernel_lines; /* or -1 */
     _Atomic bool must_end;
 
-    /* The vigil's thread has these to itself. */
+    /* The monitor's thread has these to itself. */
     Sensors sensors;
     Ticks ticks;
     uint64_t turns, spent, expected; /* as at the last beat */
     double last_turn;                /* when that count last rose */
 
     _Atomic bool failed; /* to write the heartbeat, for this reason: */
-    Problem problem;
+    Error error;
 
     pthread_mutex_t lock; /* of the rest, and never held during input or output */
     Series series;
@@ -51,22 +51,22 @@ struct Vigil {
     json_t *health; /* the sensors' totals */
 };
 
-static const Soaking *soaking_of(const Vigil *vigil) {
-    return &vigil->campaign->workers->exchange->soaking;
+static const SoakState *soaking_of(const SoakMonitor *monitor) {
+    return &monitor->campaign->workers->ipc->soak_state;
 }
 
-static double seconds_of(const Vigil *vigil) {
-    return clock_now() - vigil->campaign->start;
+static double seconds_of(const SoakMonitor *monitor) {
+    return clock_now() - monitor->campaign->start;
 }
 
-Vigil *vigil_open(Campaign *campaign, const char *heartbeat) {
-    Vigil *vigil = memory_uninitialized(sizeof *vigil);
-    *vigil = (Vigil){campaign, memory_copy_string(heartbeat), .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .health = json_object()};
-    sensors_open(&vigil->sensors, &campaign->survey->description.drivers[API_GL].device);
-    campaign->annex = json_object();
-    campaign->annex_untested = json_array();
-    return vigil;
+SoakMonitor *monitor_open(Campaign *campaign, const char *heartbeat) {
+    SoakMonitor *monitor = memory_uninitialized(sizeof *monitor);
+    *monitor = (SoakMonitor){campaign, memory_copy_string(heartbeat),
+                             .lock = PTHREAD_MUTEX_INITIALIZER, .health = json_object()};
+    sensors_open(&monitor->sensors, &campaign->discovery->description.drivers[API_GL].device);
+    campaign->extra_json = json_object();
+    campaign->add_untested = json_array();
+    return monitor;
 }
 
 static void add_mebibytes(json_t *vitals, const char *key, uint64_t bytes) {
@@ -76,7 +76,7 @@ static void add_mebibytes(json_t *vitals, const char *key, uint64_t bytes) {
 
 static void add_entries(json_t *vitals, const char *key, pid_t process, const char *name) {
     char *path = string_format("/proc/%d/%s", process, name);
-    Names names = folder_list(path, "*");
+    Names names = dir_list(path, "*");
     if (names.count)
         json_object_set_new(vitals, key, json_integer((json_int_t)names.count));
     names_free(&names);
@@ -84,82 +84,83 @@ static void add_entries(json_t *vitals, const char *key, pid_t process, const ch
 }
 
 /* The readings of this moment. The caller owns the object. */
-static json_t *read_vitals(const Vigil *vigil) {
-    const Tally *tally = &vigil->campaign->workers->exchange->tally;
-    json_t *vitals = json_pack("{sf sI sI sI}", "seconds", seconds_of(vigil), "programs",
-                               (json_int_t)tally->programs, "handoffs", (json_int_t)tally->handoffs,
-                               "cycles", (json_int_t)soaking_of(vigil)->cycles_ended);
-    pid_t worker = vigil->worker;
+static json_t *read_vitals(const SoakMonitor *monitor) {
+    const Counters *counters = &monitor->campaign->workers->ipc->counters;
+    json_t *vitals =
+        json_pack("{sf sI sI sI}", "seconds", seconds_of(monitor), "programs",
+                  (json_int_t)counters->programs, "handoffs", (json_int_t)counters->handoffs,
+                  "cycles", (json_int_t)soaking_of(monitor)->cycles_ended);
+    pid_t worker = monitor->worker;
     uint64_t memory = worker ? footprint_of(worker) : 0;
     if (memory) {
         add_mebibytes(vitals, "memory_mib", memory);
-        add_mebibytes(vitals, "resting_mib", soaking_of(vigil)->resting_memory);
-        add_mebibytes(vitals, "heap_mib", soaking_of(vigil)->heap);
+        add_mebibytes(vitals, "resting_mib", soaking_of(monitor)->resting_memory);
+        add_mebibytes(vitals, "heap_mib", soaking_of(monitor)->heap);
         add_entries(vitals, "descriptors", worker, "fd");
         add_entries(vitals, "threads", worker, "task");
     }
-    if (vigil->kernel_lines >= 0)
-        json_object_set_new(vitals, "kernel_lines", json_integer(vigil->kernel_lines));
-    sensors_add_readings(&vigil->sensors, vitals);
+    if (monitor->kernel_lines >= 0)
+        json_object_set_new(vitals, "kernel_lines", json_integer(monitor->kernel_lines));
+    sensors_add_readings(&monitor->sensors, vitals);
     return vitals;
 }
 
 /* True if other jobs have crowded the processors since the last beat. */
-static bool add_contention(Vigil *vigil, json_t *vitals) {
-    Ticks before = vigil->ticks;
+static bool add_contention(SoakMonitor *monitor, json_t *vitals) {
+    Ticks before = monitor->ticks;
     Contention contention;
-    vigil->ticks = contention_count_ticks(vigil->worker);
-    if (contention_between(before, vigil->ticks, &contention))
+    monitor->ticks = contention_count_ticks(monitor->worker);
+    if (contention_between(before, monitor->ticks, &contention))
         json_object_set_new(vitals, "other_jobs_percent", json_real(100 * contention.others));
     return contention.is_crowded;
 }
 
-static void take_sample(Vigil *vigil, json_t *vitals) {
-    const Soaking *soaking = soaking_of(vigil);
-    bool is_crowded = add_contention(vigil, vitals);
-    SeriesSample sample = {json_deep_copy(vitals), .expected = soaking->expected_microseconds,
-                           .spent = soaking->spent_microseconds};
-    memcpy(sample.latencies, soaking->times.latencies, sizeof sample.latencies);
-    pthread_mutex_lock(&vigil->lock);
-    series_add(&vigil->series, &sample);
-    if (sample.expected > vigil->expected && is_crowded)
-        slowdown_note_disturbed(&vigil->slowdown, seconds_of(vigil));
-    else if (sample.expected > vigil->expected)
-        slowdown_note(&vigil->slowdown, seconds_of(vigil),
-                      (double)(sample.spent - vigil->spent) /
-                          (double)(sample.expected - vigil->expected));
-    sensors_add_totals(&vigil->sensors, vigil->health);
-    pthread_mutex_unlock(&vigil->lock);
-    vigil->spent = sample.spent;
-    vigil->expected = sample.expected;
+static void take_sample(SoakMonitor *monitor, json_t *vitals) {
+    const SoakState *soak_state = soaking_of(monitor);
+    bool is_crowded = add_contention(monitor, vitals);
+    SeriesSample sample = {json_deep_copy(vitals), .expected = soak_state->expected_microseconds,
+                           .spent = soak_state->spent_microseconds};
+    memcpy(sample.latencies, soak_state->times.latencies, sizeof sample.latencies);
+    pthread_mutex_lock(&monitor->lock);
+    series_add(&monitor->series, &sample);
+    if (sample.expected > monitor->expected && is_crowded)
+        slowdown_note_disturbed(&monitor->slowdown, seconds_of(monitor));
+    else if (sample.expected > monitor->expected)
+        slowdown_note(&monitor->slowdown, seconds_of(monitor),
+                      (double)(sample.spent - monitor->spent) /
+                          (double)(sample.expected - monitor->expected));
+    sensors_add_totals(&monitor->sensors, monitor->health);
+    pthread_mutex_unlock(&monitor->lock);
+    monitor->spent = sample.spent;
+    monitor->expected = sample.expected;
 }
 
-static json_t *describe_slowdown(const Vigil *vigil) {
+static json_t *describe_slowdown(const SoakMonitor *monitor) {
     SlowStretch slow;
-    return slowdown_lasting(&vigil->slowdown, &slow)
+    return slowdown_lasting(&monitor->slowdown, &slow)
                ? json_pack("{sf sf sf}", "since", slow.since, "until", slow.until, "pace",
                            slow.pace)
                : json_null();
 }
 
 /* A file is made in the workspace, since a campaign that starts sweeps the folders it shares. */
-static bool publish(const Vigil *vigil, const char *name, const char *text, const char *folder,
-                    bool durably, Problem *problem) {
-    const char *workspace = vigil->campaign->workspace.path;
+static bool publish(const SoakMonitor *monitor, const char *name, const char *text,
+                    const char *folder, bool durably, Error *error) {
+    const char *workspace = monitor->campaign->workspace.path;
     char *draft = string_format("%s/%s", workspace, name);
-    bool published = (durably ? file_write : file_write_unsynced)(draft, text, problem) &&
-                     folder_move(workspace, name, folder, problem);
+    bool published = (durably ? file_write : file_write_unsynced)(draft, text, error) &&
+                     dir_move(workspace, name, folder, error);
     free(draft);
     return published;
 }
 
-static void beat(Vigil *vigil, Ending ending) {
-    const Campaign *campaign = vigil->campaign;
-    json_t *value = read_vitals(vigil);
-    take_sample(vigil, value);
-    if (vigil->turns != soaking_of(vigil)->turns_ended)
-        vigil->last_turn = seconds_of(vigil);
-    vigil->turns = soaking_of(vigil)->turns_ended;
+static void beat(SoakMonitor *monitor, Ending ending) {
+    const Campaign *campaign = monitor->campaign;
+    json_t *value = read_vitals(monitor);
+    take_sample(monitor, value);
+    if (monitor->turns != soaking_of(monitor)->turns_ended)
+        monitor->last_turn = seconds_of(monitor);
+    monitor->turns = soaking_of(monitor)->turns_ended;
     // clang-format off
     json_object_update_new(value, json_pack("{si sI si ss ss ss sf sI so}",
         "format", JSON_FORMAT,
@@ -167,145 +168,148 @@ static void beat(Vigil *vigil, Ending ending) {
         "process", (int)getpid(),
         "campaign", campaign->workspace.name,
         "ending", ending_names[ending],
-        "profile", workload_names[soaking_of(vigil)->place.workload % WORKLOAD_COUNT],
-        "seconds_since_turn", seconds_of(vigil) - vigil->last_turn,
-        "findings", (json_int_t)vigil->findings,
-        "slowdown", describe_slowdown(vigil)));
+        "profile", workload_names[soaking_of(monitor)->place.workload % WORKLOAD_COUNT],
+        "seconds_since_turn", seconds_of(monitor) - monitor->last_turn,
+        "findings", (json_int_t)monitor->findings,
+        "slowdown", describe_slowdown(monitor)));
     // clang-format on
     char *text = json_take_text(value);
-    Problem problem;
-    if (!publish(vigil, vigil->heartbeat, text, campaign->options->out, false, &problem) &&
-        !vigil->failed) {
-        vigil->problem = problem;
-        vigil->failed = true;
+    Error error;
+    if (!publish(monitor, monitor->heartbeat, text, campaign->options->out, false, &error) &&
+        !monitor->failed) {
+        monitor->error = error;
+        monitor->failed = true;
     }
     free(text);
 }
 
 /* The sensors' command ends with the thread that started it, so the last reading is taken here. */
 static void *stay_awake(void *context) {
-    Vigil *vigil = context;
+    SoakMonitor *monitor = context;
     double next_beat = 0;
     do {
-        sensors_tend(&vigil->sensors);
+        sensors_tend(&monitor->sensors);
         if (clock_now() >= next_beat) {
             next_beat = clock_now() + BEAT_SECONDS;
-            beat(vigil, ENDING_NONE);
+            beat(monitor, ENDING_NONE);
         }
         clock_sleep(TICK_SECONDS);
-    } while (!vigil->must_end);
-    sensors_finish(&vigil->sensors);
+    } while (!monitor->must_end);
+    sensors_finish(&monitor->sensors);
     return NULL;
 }
 
-static void brief_thread(Vigil *vigil) {
-    const Campaign *campaign = vigil->campaign;
+static void brief_thread(SoakMonitor *monitor) {
+    const Campaign *campaign = monitor->campaign;
     json_t *log = kernel_log_to_json(campaign->start);
-    vigil->kernel_lines =
+    monitor->kernel_lines =
         kernel_log_trouble() ? -1 : (long)json_array_size(json_object_get(log, "lines"));
-    vigil->worker = campaign->workers->pid;
-    vigil->findings = ledger_count_new(&campaign->ledger);
+    monitor->worker = campaign->workers->pid;
+    monitor->findings = findings_db_count_new(&campaign->findings_db);
     json_decref(log);
-    int error = vigil->has_thread ? 0 : pthread_create(&vigil->thread, NULL, stay_awake, vigil);
+    int error =
+        monitor->has_thread ? 0 : pthread_create(&monitor->thread, NULL, stay_awake, monitor);
     if (error)
         fatal("cannot start a thread: %s", strerror(error));
-    vigil->has_thread = true;
+    monitor->has_thread = true;
 }
 
-static json_t *describe_soak(Vigil *vigil) {
-    const Soaking *soaking = soaking_of(vigil);
+static json_t *describe_soak(SoakMonitor *monitor) {
+    const SoakState *soak_state = soaking_of(monitor);
     json_t *programs = json_object();
     for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++)
-        if (vigil->campaign->options->soak.workloads >> workload & 1U)
+        if (monitor->campaign->options->soak.workloads >> workload & 1U)
             json_object_set_new(programs, workload_names[workload],
-                                json_integer((json_int_t)soaking->runs_of[workload]));
-    pthread_mutex_lock(&vigil->lock);
+                                json_integer((json_int_t)soak_state->runs_of[workload]));
+    pthread_mutex_lock(&monitor->lock);
     json_t *value = json_pack(
-        "{so sI sI sb so}", "profiles", programs, "cycles", (json_int_t)soaking->cycles_ended,
-        "processes", (json_int_t)vigil->campaign->starts, "leaks_judged",
-        soaking->repeats >= TREND_LEAST_READINGS, "slowdown", describe_slowdown(vigil));
-    PaceVerdict pace = slowdown_verdict(&vigil->slowdown);
+        "{so sI sI sb so}", "profiles", programs, "cycles", (json_int_t)soak_state->cycles_ended,
+        "processes", (json_int_t)monitor->campaign->starts, "leaks_judged",
+        soak_state->repeats >= TREND_LEAST_READINGS, "slowdown", describe_slowdown(monitor));
+    PaceVerdict pace = slowdown_verdict(&monitor->slowdown);
     json_object_set_new(value, "pace_judged",
                         pace == PACE_TOO_SHORT ? json_null() : json_boolean(pace == PACE_JUDGED));
-    json_array_clear(vigil->campaign->annex_untested);
-    soak_list_untested(&vigil->campaign->options->soak, soaking, pace,
-                       vigil->campaign->annex_untested);
-    json_object_update_new(value, json_deep_copy(vigil->health));
-    pthread_mutex_unlock(&vigil->lock);
+    json_array_clear(monitor->campaign->add_untested);
+    soak_list_untested(&monitor->campaign->options->soak, soak_state, pace,
+                       monitor->campaign->add_untested);
+    json_object_update_new(value, json_deep_copy(monitor->health));
+    pthread_mutex_unlock(&monitor->lock);
     return value;
 }
 
-static bool save_series(Vigil *vigil, Problem *problem) {
-    const Campaign *campaign = vigil->campaign;
-    pthread_mutex_lock(&vigil->lock);
+static bool save_series(SoakMonitor *monitor, Error *error) {
+    const Campaign *campaign = monitor->campaign;
+    pthread_mutex_lock(&monitor->lock);
     json_t *value =
-        json_pack("{si so}", "format", JSON_FORMAT, "samples", series_to_json(&vigil->series));
-    pthread_mutex_unlock(&vigil->lock);
+        json_pack("{si so}", "format", JSON_FORMAT, "samples", series_to_json(&monitor->series));
+    pthread_mutex_unlock(&monitor->lock);
     char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(7));
     char *folder = string_format("%s/series", campaign->options->out);
     char *name = string_format("%s.json", campaign->workspace.name);
-    bool saved = text ? file_make_folder(folder, problem) &&
-                            publish(vigil, name, text, folder, true, problem)
-                      : refuse(problem, 0, "%s: out of memory", folder);
+    bool saved =
+        text ? file_make_folder(folder, error) && publish(monitor, name, text, folder, true, error)
+             : error_set(error, 0, "%s: out of memory", folder);
     free(name);
     free(folder);
     free(text);
     json_decref(value);
     /* A report of a young soak should have something to plot. */
-    vigil->next_save = seconds_of(vigil) + MIN(seconds_of(vigil) + BEAT_SECONDS, SAVE_SECONDS);
+    monitor->next_save =
+        seconds_of(monitor) + MIN(seconds_of(monitor) + BEAT_SECONDS, SAVE_SECONDS);
     return saved;
 }
 
-void vigil_keep(Vigil *vigil, bool has_ended) {
-    Campaign *campaign = vigil->campaign;
-    Problem problem;
-    brief_thread(vigil);
-    if (soaking_of(vigil)->has_no_station)
+void monitor_keep(SoakMonitor *monitor, bool has_ended) {
+    Campaign *campaign = monitor->campaign;
+    Error error;
+    brief_thread(monitor);
+    if (soaking_of(monitor)->has_no_workload)
         campaign_end(campaign, ENDING_FAILURE);
     if (has_ended) {
-        vigil->must_end = true;
-        pthread_join(vigil->thread, NULL);
-        beat(vigil, campaign->ending);
+        monitor->must_end = true;
+        pthread_join(monitor->thread, NULL);
+        beat(monitor, campaign->ending);
     }
-    json_object_set_new(campaign->annex, "soak", describe_soak(vigil));
-    if (vigil->failed)
-        campaign_break_off(campaign, &vigil->problem);
-    if ((has_ended || seconds_of(vigil) >= vigil->next_save) && !save_series(vigil, &problem))
-        campaign_break_off(campaign, &problem);
+    json_object_set_new(campaign->extra_json, "soak", describe_soak(monitor));
+    if (monitor->failed)
+        campaign_break_off(campaign, &monitor->error);
+    if ((has_ended || seconds_of(monitor) >= monitor->next_save) && !save_series(monitor, &error))
+        campaign_break_off(campaign, &error);
 }
 
-static void print_cycles(const Vigil *vigil, Text *text) {
-    const Soaking *soaking = soaking_of(vigil);
-    uint64_t starts = vigil->campaign->starts;
+static void print_cycles(const SoakMonitor *monitor, Text *text) {
+    const SoakState *soak_state = soaking_of(monitor);
+    uint64_t starts = monitor->campaign->starts;
     const char *separator = "";
     text_format(text, "Soaked for %llu cycle%s in %llu process%s. Programs:",
-                (unsigned long long)soaking->cycles_ended, plural(soaking->cycles_ended),
+                (unsigned long long)soak_state->cycles_ended, plural(soak_state->cycles_ended),
                 (unsigned long long)starts, starts == 1 ? "" : "es");
     for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++) {
-        if (vigil->campaign->options->soak.workloads >> workload & 1U) {
+        if (monitor->campaign->options->soak.workloads >> workload & 1U) {
             text_format(text, "%s %llu %s", separator,
-                        (unsigned long long)soaking->runs_of[workload], workload_names[workload]);
+                        (unsigned long long)soak_state->runs_of[workload],
+                        workload_names[workload]);
             separator = ",";
         }
     }
     text_add(text, ".\n");
-    if (soaking->repeats < TREND_LEAST_READINGS)
+    if (soak_state->repeats < TREND_LEAST_READINGS)
         text_format(
             text,
             "It could not look for slow leaks: that takes %d cycles of repeated work in one "
             "process, and it had %llu.\n",
-            TREND_LEAST_READINGS, (unsigned long long)soaking->repeats);
+            TREND_LEAST_READINGS, (unsigned long long)soak_state->repeats);
 }
 
-void vigil_print(const Vigil *vigil, Text *text) {
-    const Gauge *gauges = vigil->sensors.gauges;
+void monitor_print(const SoakMonitor *monitor, Text *text) {
+    const Gauge *gauges = monitor->sensors.gauges;
     SlowStretch slow;
-    if (soaking_of(vigil)->has_no_station) {
+    if (soaking_of(monitor)->has_no_workload) {
         text_add(text, "These profiles have no program for these bridges on this device.\n");
         return;
     }
-    print_cycles(vigil, text);
-    if (slowdown_lasting(&vigil->slowdown, &slow))
+    print_cycles(monitor, text);
+    if (slowdown_lasting(&monitor->slowdown, &slow))
         text_format(text,
                     "SLOW-DOWN: from %.0f s to %.0f s, the same work took %.1f times as long as at "
                     "first.\n",
@@ -321,13 +325,13 @@ void vigil_print(const Vigil *vigil, Text *text) {
                 gauges[sensor].gained == 1 ? "" : "s");
 }
 
-void vigil_close(Vigil *vigil) {
-    sensors_close(&vigil->sensors);
-    series_free(&vigil->series);
-    json_decref(vigil->health);
-    json_decref(vigil->campaign->annex);
-    json_decref(vigil->campaign->annex_untested);
-    vigil->campaign->annex = vigil->campaign->annex_untested = NULL;
-    free(vigil->heartbeat);
-    free(vigil);
+void monitor_close(SoakMonitor *monitor) {
+    sensors_close(&monitor->sensors);
+    series_free(&monitor->series);
+    json_decref(monitor->health);
+    json_decref(monitor->campaign->extra_json);
+    json_decref(monitor->campaign->add_untested);
+    monitor->campaign->extra_json = monitor->campaign->add_untested = NULL;
+    free(monitor->heartbeat);
+    free(monitor);
 }

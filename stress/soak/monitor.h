@@ -6,14 +6,14 @@
 
 #include "campaign/campaign.h"
 
-typedef struct Vigil Vigil;
+typedef struct SoakMonitor SoakMonitor;
 
-/* The campaign is open. `heartbeat` is a name in its folder. The vigil must be closed before the
+/* The campaign is open. `heartbeat` is a name in its folder. The monitor must be closed before the
  * campaign is freed, and all of these are for the campaign's thread. */
-Vigil *vigil_open(Campaign *campaign, const char *heartbeat);
+SoakMonitor *monitor_open(Campaign *campaign, const char *heartbeat);
 /* Does whatever is due, and everything once the campaign has ended, which it must be told. A file
  * that cannot be written breaks the campaign off. */
-void vigil_keep(Vigil *vigil, bool has_ended);
+void monitor_keep(SoakMonitor *monitor, bool has_ended);
 /* Lines for the end of the soak. */
-void vigil_print(const Vigil *vigil, Text *text);
-void vigil_close(Vigil *vigil);
+void monitor_print(const SoakMonitor *monitor, Text *text);
+void monitor_close(SoakMonitor *monitor);

@@ -6,25 +6,25 @@
  * apart that a trend has two of their steps at most, after its warm-up. */
 enum { FIRST_EDITIONS = 2, SPACING = 4 };
 
-static void renew(Repertoire *repertoire) {
-    bool is_first = !repertoire->renewal;
-    repertoire->first += repertoire->count;
-    repertoire->count = repertoire->turn = 0;
-    repertoire->wanted = is_first ? FIRST_EDITIONS : repertoire->repeats / 2;
-    repertoire->renewal = is_first ? TREND_LEAST_READINGS : SPACING * repertoire->repeats;
+static void renew(SoakSchedule *schedule) {
+    bool is_first = !schedule->renewal;
+    schedule->first += schedule->count;
+    schedule->count = schedule->turn = 0;
+    schedule->wanted = is_first ? FIRST_EDITIONS : schedule->repeats / 2;
+    schedule->renewal = is_first ? TREND_LEAST_READINGS : SPACING * schedule->repeats;
 }
 
-Edition repertoire_next(Repertoire *repertoire) {
-    if (repertoire->repeats == repertoire->renewal && (repertoire->varies || !repertoire->count))
-        renew(repertoire);
-    if (repertoire->wanted || !repertoire->count) {
-        repertoire->wanted -= repertoire->wanted > 0;
-        return (Edition){repertoire->first + repertoire->count++, true};
+Cycle schedule_next(SoakSchedule *schedule) {
+    if (schedule->repeats == schedule->renewal && (schedule->varies || !schedule->count))
+        renew(schedule);
+    if (schedule->wanted || !schedule->count) {
+        schedule->wanted -= schedule->wanted > 0;
+        return (Cycle){schedule->first + schedule->count++, true};
     }
-    repertoire->repeats++;
-    return (Edition){repertoire->first + repertoire->turn++ % repertoire->count, false};
+    schedule->repeats++;
+    return (Cycle){schedule->first + schedule->turn++ % schedule->count, false};
 }
 
-void repertoire_settle(Repertoire *repertoire) {
-    repertoire->wanted = 0;
+void schedule_settle(SoakSchedule *schedule) {
+    schedule->wanted = 0;
 }

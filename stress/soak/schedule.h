@@ -13,13 +13,13 @@ typedef struct {
     uint64_t wanted;        /* how many more of them are to come */
     uint64_t repeats, turn; /* in all, and of these */
     uint64_t renewal;       /* after how many repeats */
-} Repertoire;
+} SoakSchedule;
 
 typedef struct {
     uint64_t number;
     bool is_new;
-} Edition;
+} Cycle;
 
-Edition repertoire_next(Repertoire *repertoire);
+Cycle schedule_next(SoakSchedule *schedule);
 /* Ends a run of new editions early. */
-void repertoire_settle(Repertoire *repertoire);
+void schedule_settle(SoakSchedule *schedule);

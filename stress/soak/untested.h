@@ -7,5 +7,5 @@
 #include <jansson.h>
 
 /* Adds to a list of untested.h. */
-void soak_list_untested(const SoakOrder *order, const Soaking *soaking, PaceVerdict pace,
+void soak_list_untested(const SoakOrder *order, const SoakState *soak_state, PaceVerdict pace,
                         json_t *list);

@@ -1,4 +1,4 @@
-/* The parts of a soak's cycle. A station is one workload on one bridge, or one of the user's
+/* The parts of a soak's cycle. A workload is one workload on one bridge, or one of the user's
  * programs, and makes the programs of its turn. These depend only on its dice and
  * the device, until a finding makes the generator steer. */
 #pragma once
@@ -10,18 +10,18 @@
 typedef struct {
     Workload workload;
     Bridge bridge;
-    Trial *fixed; /* the program of every turn, or NULL if each has new ones */
-} Station;
+    TestCase *fixed; /* the program of every turn, or NULL if each has new ones */
+} SoakWorkload;
 
-typedef LIST(Station) Stations;
+typedef LIST(SoakWorkload) SoakWorkloads;
 
 /* A turn that repeats an earlier one has the same choices for its programs, and new salts. */
 typedef struct {
     Random programs, salts;
-} Dice;
+} Seeds;
 
 /* Those that the order asks for and the device can serve. They last as long as the process. */
-Stations stations_list(Exchange *exchange, Rig *rig);
-/* Stops early if the exchange says so. */
-void station_take_turn(const Station *station, Exchange *exchange, const Rig *rig, Dice dice,
-                       BatchRunner *run);
+SoakWorkloads workloads_list(SharedState *ipc, Runner *runner);
+/* Stops early if the shared state says so. */
+void workload_take_turn(const SoakWorkload *workload, SharedState *ipc, const Runner *runner,
+                        Seeds seeds, BatchRunner *run);

@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static Survey *survey;
-static Beacon beacon;
-static Rig rig;
+static Discovery *discovery;
+static Breadcrumb breadcrumb;
+static Runner runner;
 
 static bool refused[ACTION_COUNT];
 static Terms avoided;
@@ -35,7 +35,7 @@ void avoid_known_bugs(const Description *description) {
 
 void expect_known(void *program, const Finding *finding) {
     KnownList list = load_known();
-    EXPECT(known_match(&list, finding, &rig.device.description), "%s in\n%s", finding->signature,
+    EXPECT(known_match(&list, finding, &runner.device.description), "%s in\n%s", finding->signature,
            text_of(program));
     known_free(&list);
 }
@@ -48,13 +48,14 @@ static void try_known_errors(void) {
         Finding finding;
         if (bug->avoided.count ||
             strncmp(bug->signatures.items[0], "error:", strlen("error:")) != 0 ||
-            !capabilities_suffice(&rig.device.description.capabilities, &bug->program, NULL, NULL))
+            !capabilities_suffice(&runner.device.description.capabilities, &bug->program, NULL,
+                                  NULL))
             continue;
-        Trial *trial = trial_new(&bug->program);
-        if (rig_isolate(&rig, trial, 0, &finding) == OUTCOME_ERROR && finding.step &&
-            known_match(&list, &finding, &rig.device.description))
+        TestCase *trial = test_case_new(&bug->program);
+        if (runner_isolate(&runner, trial, 0, &finding) == OUTCOME_ERROR && finding.step &&
+            known_match(&list, &finding, &runner.device.description))
             refused[trial->program.steps[finding.step - 1].action] = true;
-        trial_free(trial);
+        test_case_free(trial);
     }
     known_free(&list);
 }
@@ -71,27 +72,28 @@ bool meets_known_bug(const Program *program) {
 }
 
 static void open_all(void) {
-    Problem problem;
-    survey = survey_take_in_forks(&(Wishes){0}, ALL_BRIDGES, &problem);
-    EXPECT(survey, "%s", problem.message);
-    const Capabilities *found = &survey->description.capabilities;
-    EXPECT(rig_open(&rig, &beacon, &survey->selection, capabilities_apis(found, ALL_BRIDGES),
-                    found->bridges, &problem),
-           "%s", problem.message);
+    Error error;
+    discovery = discovery_take_in_forks(&(DeviceOptions){0}, ALL_BRIDGES, &error);
+    EXPECT(discovery, "%s", error.message);
+    const Capabilities *found = &discovery->description.capabilities;
+    EXPECT(runner_open(&runner, &breadcrumb, &discovery->selection,
+                       capabilities_apis(found, ALL_BRIDGES), found->bridges, &error),
+           "%s", error.message);
     try_known_errors();
-    avoid_known_bugs(&rig.device.description);
+    avoid_known_bugs(&runner.device.description);
 }
 
-Rig *rig_with(BridgeSet needed) {
-    if (!rig.executor)
+Runner *runner_with(BridgeSet needed) {
+    if (!runner.executor)
         open_all();
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
-        if (bridge_set_has(needed & ~survey->description.capabilities.bridges, bridge)) {
-            print_message("# SKIP %s: %s\n", bridges[bridge].name, survey->reasons[bridge].message);
+        if (bridge_set_has(needed & ~discovery->description.capabilities.bridges, bridge)) {
+            print_message("# SKIP %s: %s\n", bridges[bridge].name,
+                          discovery->reasons[bridge].message);
             skip();
         }
     }
-    return &rig;
+    return &runner;
 }
 
 void add_cases(struct CMUnitTest tests[CASE_COUNT], const char *name, CMUnitTestFunction test) {
@@ -105,20 +107,20 @@ void add_cases(struct CMUnitTest tests[CASE_COUNT], const char *name, CMUnitTest
     }
 }
 
-Rig *rig_for(const Case *wanted, Capabilities *within) {
-    rig_with(1U << wanted->bridge);
-    *within = capabilities_restrict(rig.device.description.capabilities, 1U << wanted->bridge);
+Runner *runner_for(const Case *wanted, Capabilities *within) {
+    runner_with(1U << wanted->bridge);
+    *within = capabilities_restrict(runner.device.description.capabilities, 1U << wanted->bridge);
     BridgeSet left = 0;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
-        within->flavours[platform][!wanted->profile] = (Flavour){0};
-        left |= within->flavours[platform][wanted->profile].bridges;
+        within->gl_configs[platform][!wanted->profile] = (GlConfig){0};
+        left |= within->gl_configs[platform][wanted->profile].bridges;
     }
     if (!left) {
         print_message("# SKIP %s works with the other profile only\n",
                       bridges[wanted->bridge].name);
         skip();
     }
-    return &rig;
+    return &runner;
 }
 
 void generate_for_driver(const Capabilities *within, uint64_t seed, Program *program) {
@@ -129,16 +131,16 @@ void generate_for_driver(const Capabilities *within, uint64_t seed, Program *pro
     }
 }
 
-Trial *generated_trial(const Capabilities *within, uint64_t seed) {
+TestCase *generated_trial(const Capabilities *within, uint64_t seed) {
     Program program;
     generate_for_driver(within, seed, &program);
     program.salt = seed;
-    return trial_new(&program);
+    return test_case_new(&program);
 }
 
-Trial *written_trial(const char *body) {
+TestCase *written_trial(const char *body) {
     Program program = legal_program(body);
-    return trial_new(&program);
+    return test_case_new(&program);
 }
 
 bool is_in(const char *list, const char *name) {

@@ -1,12 +1,12 @@
-/* What the tests on real drivers share: a rig with every bridge that works here. */
+/* What the tests on real drivers share: a runner with every bridge that works here. */
 #pragma once
 
 #include "runner/runner.h"
 #include "tests/unit/support.h"
 
 /* Skips the running test, saying why, unless these bridges work. */
-Rig *rig_with(BridgeSet needed);
-Trial *written_trial(const char *body);
+Runner *runner_with(BridgeSet needed);
+TestCase *written_trial(const char *body);
 /* Whether the list, which has a space on each side of every name, has this one. */
 bool is_in(const char *list, const char *name);
 
@@ -20,24 +20,26 @@ enum { CASE_COUNT = (size_t)BRIDGE_COUNT * PROFILE_COUNT };
 
 /* Fills in a test for each bridge and profile, whose state is its Case. Call it once. */
 void add_cases(struct CMUnitTest tests[CASE_COUNT], const char *name, CMUnitTestFunction test);
-/* As rig_with. `within` gets the capabilities that have only this bridge and profile. */
-Rig *rig_for(const Case *wanted, Capabilities *within);
+/* As runner_with. `within` gets the capabilities that have only this bridge and profile. */
+Runner *runner_for(const Case *wanted, Capabilities *within);
 /* Whether a known bug makes this driver refuse the action. */
 bool is_known_to_fail(Action action);
 /* A FindingHandler, which fails the test unless this is a known bug. Its context is the program. */
 void expect_known(void *program, const Finding *finding);
-/* A test that opens a rig of its own calls this before it generates programs. */
+/* A test that opens a runner of its own calls this before it generates programs. */
 void avoid_known_bugs(const Description *description);
 /* Whether it has such a step, or one that the known lists say to avoid. */
 bool meets_known_bug(const Program *program);
 /* A program that does not. The caller frees it. */
 void generate_for_driver(const Capabilities *within, uint64_t seed, Program *program);
 /* The same as a trial, with its seed as its salt. */
-Trial *generated_trial(const Capabilities *within, uint64_t seed);
+TestCase *generated_trial(const Capabilities *within, uint64_t seed);
 
-/* A stall's user event is released through the gatekeeper's door, and any other through this. */
-static inline bool makes_own_user_event(const Door *door, const Call *call, const Plan *plan) {
+/* A stall's user event is released through the gatekeeper's dispatcher, and any other through this.
+ */
+static inline bool makes_own_user_event(const Dispatch *dispatch, const Call *call,
+                                        const Plan *plan) {
     return strcmp(call->name, "clCreateUserEvent") == 0 &&
-           door->beacon->place.phase == PHASE_STEPS &&
-           plan->operations[door->beacon->place.operation].step.churn;
+           dispatch->breadcrumb->place.phase == PHASE_STEPS &&
+           plan->operations[dispatch->breadcrumb->place.operation].step.churn;
 }

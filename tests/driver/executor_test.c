@@ -1,4 +1,4 @@
-/* The executor on real drivers, with faults planted at the doorway. */
+/* The executor on real drivers, with faults planted at the dispatcher. */
 #include "base/file.h"
 #include "tests/driver/drivers.h"
 
@@ -16,69 +16,69 @@ static const char stalled_handoff[] = "buffer b 256 bridge=cl-host\n"
                                       "gl0 check b\n";
 
 typedef struct {
-    const Beacon *beacon;
+    const Breadcrumb *breadcrumb;
     const char *call;
     uint32_t lane;
     Word result;
 } Fault;
 
 /* Answers one call of one lane's steps without reaching the driver. */
-static Word swallow(Door *door, const Call *call, Word *arguments) {
-    const Fault *fault = door->intercept_context;
-    Place place = fault->beacon->place;
+static Word swallow(Dispatch *dispatch, const Call *call, Word *arguments) {
+    const Fault *fault = dispatch->intercept_context;
+    Place place = fault->breadcrumb->place;
     bool fires = place.phase == PHASE_STEPS && place.lane == fault->lane &&
                  strcmp(call->name, fault->call) == 0;
     return fires ? fault->result : call->invoke(arguments);
 }
 
-static void run_lanes(Rig *rig, const Trial *trial, Fault fault, Run *runs) {
-    fault.beacon = rig->door.beacon;
+static void run_lanes(Runner *runner, const TestCase *trial, Fault fault, Run *runs) {
+    fault.breadcrumb = runner->dispatch.breadcrumb;
     for (size_t i = 0; i < LANES; i++)
         runs[i] = (Run){&trial->plan, i};
-    rig->door.intercept = swallow;
-    rig->door.intercept_context = &fault;
-    executor_run(rig->executor, runs, LANES);
-    rig->door.intercept = NULL;
+    runner->dispatch.intercept = swallow;
+    runner->dispatch.intercept_context = &fault;
+    executor_run(runner->executor, runs, LANES);
+    runner->dispatch.intercept = NULL;
 }
 
 static void only_the_faulty_lane_fails(void **state) {
     (void)state;
-    Rig *rig = rig_with(1U << BRIDGE_GL_GL);
-    Trial *trial = written_trial("buffer b 64\ngl0 fill b[8:40]\n");
+    Runner *runner = runner_with(1U << BRIDGE_GL_GL);
+    TestCase *trial = written_trial("buffer b 64\ngl0 fill b[8:40]\n");
     Run runs[LANES];
-    run_lanes(rig, trial, (Fault){.call = "glBufferSubData", .lane = 5}, runs);
+    run_lanes(runner, trial, (Fault){.call = "glBufferSubData", .lane = 5}, runs);
     for (size_t i = 0; i < LANES; i++)
         assert_int_equal(runs[i].verdict.outcome, i == 5 ? OUTCOME_MISMATCH : OUTCOME_PASS);
-    trial_free(trial);
+    test_case_free(trial);
 }
 
 static void other_lanes_do_not_hide_the_lost_wait_of_the_focus(void **state) {
     (void)state;
-    Rig *rig = rig_with(1U << BRIDGE_CL_HOST);
-    Trial *trial = written_trial(stalled_handoff);
+    Runner *runner = runner_with(1U << BRIDGE_CL_HOST);
+    TestCase *trial = written_trial(stalled_handoff);
     Run runs[LANES];
-    run_lanes(rig, trial, (Fault){.call = "clWaitForEvents"}, runs);
+    run_lanes(runner, trial, (Fault){.call = "clWaitForEvents"}, runs);
     assert_int_equal(runs[0].verdict.outcome, OUTCOME_MISMATCH);
     assert_int_equal(trial->plan.operations[runs[0].verdict.explanation.edge].step.action,
                      CL_WAIT_HOST);
     for (size_t i = 1; i < LANES; i++)
         assert_int_equal(runs[i].verdict.outcome, OUTCOME_PASS);
-    trial_free(trial);
+    test_case_free(trial);
 }
 
 static void an_error_ends_the_batch_and_leaves_the_device_usable(void **state) {
     (void)state;
-    Rig *rig = rig_with(1U << BRIDGE_CL_HOST);
-    Trial *trial = written_trial(stalled_handoff);
+    Runner *runner = runner_with(1U << BRIDGE_CL_HOST);
+    TestCase *trial = written_trial(stalled_handoff);
     Run runs[LANES];
-    run_lanes(rig, trial, (Fault){.call = "clEnqueueWriteBuffer", .result = (Word)-5}, runs);
+    run_lanes(runner, trial, (Fault){.call = "clEnqueueWriteBuffer", .result = (Word)-5}, runs);
     assert_int_equal(runs[0].verdict.outcome, OUTCOME_ERROR);
     assert_string_equal(runs[0].verdict.failure.error, "CL_OUT_OF_RESOURCES");
     assert_int_equal(runs[1].verdict.outcome, OUTCOME_UNJUDGED);
-    run_lanes(rig, trial, (Fault){.call = "none"}, runs);
+    run_lanes(runner, trial, (Fault){.call = "none"}, runs);
     for (size_t i = 0; i < LANES; i++)
         assert_int_equal(runs[i].verdict.outcome, OUTCOME_PASS);
-    trial_free(trial);
+    test_case_free(trial);
 }
 
 static Word give_one(const Word *arguments __attribute__((unused))) {
@@ -88,15 +88,15 @@ static Word give_one(const Word *arguments __attribute__((unused))) {
 static void a_clean_up_outlasts_one_inside_it(void **state) {
     (void)state;
     const Call call = {.invoke = give_one};
-    Beacon beacon = {0};
-    Door door = {&beacon, .failed = true};
+    Breadcrumb breadcrumb = {0};
+    Dispatch dispatch = {&breadcrumb, .failed = true};
     Word arguments[MAX_ARGUMENTS] = {0};
-    door_begin_clean_up(&door);
-    door_begin_clean_up(&door);
-    door_end_clean_up(&door);
-    assert_int_equal(door_pass(&door, &call, arguments), 1);
-    door_end_clean_up(&door);
-    assert_int_equal(door_pass(&door, &call, arguments), 0);
+    dispatch_begin_clean_up(&dispatch);
+    dispatch_begin_clean_up(&dispatch);
+    dispatch_end_clean_up(&dispatch);
+    assert_int_equal(dispatch_pass(&dispatch, &call, arguments), 1);
+    dispatch_end_clean_up(&dispatch);
+    assert_int_equal(dispatch_pass(&dispatch, &call, arguments), 0);
 }
 
 // clang-format off
@@ -137,38 +137,40 @@ static const struct {
 typedef struct {
     const Plan *plan;
     _Atomic long alive[COUNT_OF(lifetimes)]; /* made on any thread, and not yet destroyed */
-} Tally;
+} Counters;
 
-static Word count_objects(Door *door, const Call *call, Word *arguments) {
-    Tally *tally = door->intercept_context;
-    const char *name = makes_own_user_event(door, call, tally->plan) ? "clRetainEvent" : call->name;
+static Word count_objects(Dispatch *dispatch, const Call *call, Word *arguments) {
+    Counters *counters = dispatch->intercept_context;
+    const char *name =
+        makes_own_user_event(dispatch, call, counters->plan) ? "clRetainEvent" : call->name;
     if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0 &&
         arguments[call->count - 1 - (call->failing == FAILS_LAST)])
         name = "clRetainEvent";
-    for (size_t i = 0; i < COUNT_OF(lifetimes) && !door->refusal; i++)
-        tally->alive[i] += is_in(lifetimes[i].makers, name) - is_in(lifetimes[i].destroyers, name);
+    for (size_t i = 0; i < COUNT_OF(lifetimes) && !dispatch->refusal; i++)
+        counters->alive[i] +=
+            is_in(lifetimes[i].makers, name) - is_in(lifetimes[i].destroyers, name);
     return call->invoke(arguments);
 }
 
 static void a_run_destroys_all_that_it_makes(void **state) {
     Capabilities within;
-    Rig *rig = rig_for(*state, &within);
+    Runner *runner = runner_for(*state, &within);
     size_t growths = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         size_t descriptors = file_count_open();
-        Trial *trial = generated_trial(&within, seed);
+        TestCase *trial = generated_trial(&within, seed);
         Run run = {&trial->plan, seed, .serial = seed % 10 == 0};
-        Tally tally = {&trial->plan};
-        rig->door.intercept = count_objects;
-        rig->door.intercept_context = &tally;
-        executor_run(rig->executor, &run, 1);
-        rig->door.intercept = NULL;
-        trial_free(trial);
+        Counters counters = {&trial->plan};
+        runner->dispatch.intercept = count_objects;
+        runner->dispatch.intercept_context = &counters;
+        executor_run(runner->executor, &run, 1);
+        runner->dispatch.intercept = NULL;
+        test_case_free(trial);
         EXPECT(run.verdict.outcome != OUTCOME_ERROR, "seed %llu: %s gave %s",
                (unsigned long long)seed, run.verdict.failure.call, run.verdict.failure.error);
         for (size_t i = 0; i < COUNT_OF(lifetimes); i++)
-            EXPECT(tally.alive[i] == 0, "seed %llu leaves %ld for%s", (unsigned long long)seed,
-                   tally.alive[i], lifetimes[i].destroyers);
+            EXPECT(counters.alive[i] == 0, "seed %llu leaves %ld for%s", (unsigned long long)seed,
+                   counters.alive[i], lifetimes[i].destroyers);
         growths += file_count_open() > descriptors;
     }
     /* A driver may open some for each context, and a few programs are the first to use one. */
@@ -176,11 +178,11 @@ static void a_run_destroys_all_that_it_makes(void **state) {
 }
 
 /* Spoils the first result that this call gives the final comparison. */
-static Word misread(Door *door, const Call *call, Word *arguments) {
+static Word misread(Dispatch *dispatch, const Call *call, Word *arguments) {
     static uint8_t zeros[1 << 16];
-    Fault *fault = door->intercept_context;
+    Fault *fault = dispatch->intercept_context;
     Word result = call->invoke(arguments);
-    if (fault->beacon->place.phase != PHASE_COMPARE || strcmp(call->name, fault->call) != 0)
+    if (fault->breadcrumb->place.phase != PHASE_COMPARE || strcmp(call->name, fault->call) != 0)
         return result;
     fault->call = "none";
     if (strcmp(call->name, "glMapBufferRange") == 0)
@@ -190,40 +192,42 @@ static Word misread(Door *door, const Call *call, Word *arguments) {
 }
 
 /* The read is named only if the second path gets every byte right. */
-static void expect_misread(Rig *rig, const char *object, const char *spoiled, const char *named) {
+static void expect_misread(Runner *runner, const char *object, const char *spoiled,
+                           const char *named) {
     char *body = string_format("profile es\n%s\n", object);
-    Trial *trial = written_trial(body);
+    TestCase *trial = written_trial(body);
     Run run = {&trial->plan, 1};
-    rig->door.intercept = misread;
-    rig->door.intercept_context = &(Fault){rig->door.beacon, spoiled};
-    executor_run(rig->executor, &run, 1);
-    rig->door.intercept = NULL;
+    runner->dispatch.intercept = misread;
+    runner->dispatch.intercept_context = &(Fault){runner->dispatch.breadcrumb, spoiled};
+    executor_run(runner->executor, &run, 1);
+    runner->dispatch.intercept = NULL;
     EXPECT(run.verdict.faulty_read && strcmp(run.verdict.faulty_read, named) == 0,
            "%s: outcome %d, and %s is not named", object, run.verdict.outcome, named);
-    trial_free(trial);
+    test_case_free(trial);
     free(body);
 }
 
 static void es_reads_by_two_paths(void **state) {
     (void)state;
     Capabilities within;
-    Rig *rig = rig_for(&(Case){BRIDGE_GL_GL, PROFILE_ES}, &within);
-    FormatSet possible = capabilities_flavour(&within, &(Program){.profile = PROFILE_ES})->formats;
-    expect_misread(rig, "buffer b 4099", "glMapBufferRange", "glMapBufferRange");
-    expect_misread(rig, "image t rgba8 2d 2048x2051", "glReadPixels", "glReadPixels");
+    Runner *runner = runner_for(&(Case){BRIDGE_GL_GL, PROFILE_ES}, &within);
+    FormatSet possible =
+        capabilities_gl_config(&within, &(Program){.profile = PROFILE_ES})->formats;
+    expect_misread(runner, "buffer b 4099", "glMapBufferRange", "glMapBufferRange");
+    expect_misread(runner, "image t rgba8 2d 2048x2051", "glReadPixels", "glReadPixels");
     for (size_t format = 0; format < FORMAT_COUNT; format++) {
         char image[64];
         snprintf(image, sizeof image, "image t %s 2d 37x11", formats[format].name);
         if (possible >> format & 1U)
-            expect_misread(rig, image, "glReadPixels", "glReadPixels");
+            expect_misread(runner, image, "glReadPixels", "glReadPixels");
     }
 }
 
 static void es_reads_an_imported_buffer_by_two_paths(void **state) {
     (void)state;
     Capabilities within;
-    Rig *rig = rig_for(&(Case){BRIDGE_OPAQUE_FD, PROFILE_ES}, &within);
-    expect_misread(rig, "buffer b 4099 bridge=opaque-fd on=gl0", "glMapBufferRange",
+    Runner *runner = runner_for(&(Case){BRIDGE_OPAQUE_FD, PROFILE_ES}, &within);
+    expect_misread(runner, "buffer b 4099 bridge=opaque-fd on=gl0", "glMapBufferRange",
                    "glCopyBufferSubData");
 }
 

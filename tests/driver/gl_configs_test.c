@@ -4,16 +4,17 @@
 
 enum { LANES = 4 };
 
-static Selection select_for(Bridge bridge, Wishes wishes) {
-    Problem problem;
+static Selection select_for(Bridge bridge, DeviceOptions device_options) {
+    Error error;
     /* OpenGL ES is required of both, and Mesa's software driver is sure to have it. */
-    wishes.wish[API_GL] = "llvmpipe";
-    Survey *survey = survey_take_in_forks(&wishes, 1U << bridge, &problem);
-    Selection selection = survey ? survey->selection : (Selection){0};
-    bool works = survey && survey->description.capabilities.bridges;
+    device_options.wish[API_GL] = "llvmpipe";
+    Discovery *discovery = discovery_take_in_forks(&device_options, 1U << bridge, &error);
+    Selection selection = discovery ? discovery->selection : (Selection){0};
+    bool works = discovery && discovery->description.capabilities.bridges;
     if (!works)
-        print_message("# SKIP %s\n", survey ? survey->reasons[bridge].message : problem.message);
-    free(survey);
+        print_message("# SKIP %s\n",
+                      discovery ? discovery->reasons[bridge].message : error.message);
+    free(discovery);
     if (!works)
         skip();
     return selection;
@@ -22,51 +23,51 @@ static Selection select_for(Bridge bridge, Wishes wishes) {
 static size_t count_in_steps(const Record *record, const char *name) {
     size_t count = 0;
     for (size_t i = 0; i < record->count; i++)
-        count += record->passages[i].place.phase == PHASE_STEPS &&
-                 strcmp(record->passages[i].call->name, name) == 0;
+        count += record->call_records[i].place.phase == PHASE_STEPS &&
+                 strcmp(record->call_records[i].call->name, name) == 0;
     return count;
 }
 
 /* cl-host is given to GLX alone and gl-gl to EGL alone, so the lanes take turns between the two. */
 static void a_batch_mixes_platforms_and_profiles(void **state) {
     (void)state;
-    static Rig rig;
-    static Beacon beacon;
-    Problem problem;
-    Selection selection = select_for(BRIDGE_GL_GL, (Wishes){0});
-    Selection glx = select_for(BRIDGE_CL_HOST, (Wishes){.platforms = 1U << PLATFORM_GLX});
+    static Runner runner;
+    static Breadcrumb breadcrumb;
+    Error error;
+    Selection selection = select_for(BRIDGE_GL_GL, (DeviceOptions){0});
+    Selection glx = select_for(BRIDGE_CL_HOST, (DeviceOptions){.platforms = 1U << PLATFORM_GLX});
     selection.profiles[PLATFORM_GLX] = glx.profiles[PLATFORM_GLX];
     memcpy(selection.bridges[PLATFORM_GLX], glx.bridges[PLATFORM_GLX],
            sizeof glx.bridges[PLATFORM_GLX]);
-    capabilities_merge(&selection.surveyed, &glx.surveyed);
-    EXPECT(rig_open(&rig, &beacon, &selection, 0, ONLY(GL_GL) | ONLY(CL_HOST), &problem), "%s",
-           problem.message);
-    avoid_known_bugs(&rig.device.description);
+    capabilities_merge(&selection.discovered, &glx.discovered);
+    EXPECT(runner_open(&runner, &breadcrumb, &selection, 0, ONLY(GL_GL) | ONLY(CL_HOST), &error),
+           "%s", error.message);
+    avoid_known_bugs(&runner.device.description);
     Record record = {0};
     size_t seen[PROFILE_COUNT][2] = {0};
-    rig.door.record = &record;
+    runner.dispatch.record = &record;
     for (uint64_t seed = 0; seed < 120;) {
-        Trial *trials[LANES];
+        TestCase *trials[LANES];
         Run runs[LANES];
         for (size_t i = 0; i < LANES; i++, seed++) {
-            Capabilities within = capabilities_restrict(rig.device.description.capabilities,
+            Capabilities within = capabilities_restrict(runner.device.description.capabilities,
                                                         i % 2 ? ONLY(CL_HOST) : ONLY(GL_GL));
             trials[i] = generated_trial(&within, seed);
             runs[i] = (Run){&trials[i]->plan, seed};
             seen[trials[i]->program.profile][i % 2]++;
         }
-        executor_run(rig.executor, runs, LANES);
+        executor_run(runner.executor, runs, LANES);
         for (size_t i = 0; i < LANES; i++) {
             EXPECT(runs[i].verdict.outcome == OUTCOME_PASS, "before seed %llu: outcome %d %s",
                    (unsigned long long)seed, runs[i].verdict.outcome, runs[i].verdict.failure.call);
-            trial_free(trials[i]);
+            test_case_free(trials[i]);
         }
     }
     assert_true(seen[PROFILE_CORE][0] && seen[PROFILE_CORE][1] && seen[PROFILE_ES][0] &&
                 seen[PROFILE_ES][1]);
     assert_true(count_in_steps(&record, "eglMakeCurrent") > 30);
     assert_true(count_in_steps(&record, "glXMakeContextCurrent") > 30);
-    free(record.passages);
+    free(record.call_records);
 }
 
 int main(void) {

@@ -17,8 +17,8 @@ static Strikes strikes;
 static struct {
     Program program;
     Plan plan;
-    Beacon beacon;
-    Door door;
+    Breadcrumb breadcrumb;
+    Dispatch dispatch;
     Planter planter;
 } bench;
 
@@ -35,16 +35,16 @@ static void plant(const char *name, const char *body) {
     program_free(&bench.program);
     bench.program = legal_program(body);
     plan_build(&bench.plan, &bench.program, CHECK_STEP);
-    bench.door = (Door){&bench.beacon};
+    bench.dispatch = (Dispatch){&bench.breadcrumb};
     bench.planter = (Planter){fault_named(name), &strikes};
     strikes.fired = 0;
-    planter_attach(&bench.planter, &bench.door);
+    planter_attach(&bench.planter, &bench.dispatch);
     planter_watch(&bench.planter, 0, &bench.plan);
 }
 
 static void call_on_line(uint32_t line, const Call *call, Word *arguments) {
-    door_move(&bench.door, PHASE_STEPS, 0, operation_on_line(&bench.plan, line));
-    door_pass(&bench.door, call, arguments);
+    dispatch_move(&bench.dispatch, PHASE_STEPS, 0, operation_on_line(&bench.plan, line));
+    dispatch_pass(&bench.dispatch, call, arguments);
 }
 
 static Word do_nothing(const Word *arguments __attribute__((unused))) {
@@ -70,7 +70,7 @@ static void table_is_broad(void **state __attribute__((unused))) {
 }
 
 static void expect_call(const Fault *fault, const char *name) {
-    char *symbol = string_format("call_%s", name);
+    char *symbol = string_format("info_%s", name);
     const Call *call = dlsym(RTLD_DEFAULT, symbol);
     free(symbol);
 #if !HAVE_CUDA
@@ -110,22 +110,22 @@ static void directed_programs_are_legal_and_reach_their_faults(void **state
     for (const Fault *fault = faults; fault < faults + fault_count; fault++) {
         Capabilities all = capabilities_restrict(capabilities_unlimited(), 1U << fault->bridge);
         Program program;
-        Problem problem;
+        Error error;
         Plan plan;
-        EXPECT(fault_directed(fault, &all, &program, &problem), "%s: line %u: %s", fault->name,
-               problem.line, problem.message);
+        EXPECT(fault_directed(fault, &all, &program, &error), "%s: line %u: %s", fault->name,
+               error.line, error.message);
         plan_build(&plan, &program, program.check);
         Fault harmless = *fault;
         harmless.effect = note_chance;
-        bench.door = (Door){&bench.beacon};
+        bench.dispatch = (Dispatch){&bench.breadcrumb};
         bench.planter = (Planter){&harmless, &strikes, .certain = true, .in_driver = 1};
         strikes.fired = 0;
-        planter_attach(&bench.planter, &bench.door);
+        planter_attach(&bench.planter, &bench.dispatch);
         planter_watch(&bench.planter, 0, &plan);
         for (uint32_t time = 0; time < plan.count; time++) {
             Call call = pretend(*fault->calls ? *fault->calls : plan_call(&plan, time), do_nothing);
-            door_move(&bench.door, PHASE_STEPS, 0, time);
-            door_pass(&bench.door, &call, (Word[MAX_ARGUMENTS]){0});
+            dispatch_move(&bench.dispatch, PHASE_STEPS, 0, time);
+            dispatch_pass(&bench.dispatch, &call, (Word[MAX_ARGUMENTS]){0});
         }
         EXPECT(strikes.fired, "%s has no chance in its directed program", fault->name);
         plan_free(&plan);
@@ -154,8 +154,8 @@ static void a_write_stays_in_its_object(void **state __attribute__((unused))) {
 static void only_steps_are_struck(void **state __attribute__((unused))) {
     Call wait = pretend("cuStreamSynchronize", do_nothing);
     plant("cuda-stream-wait-early", "buffer b 64\ncu0 finish\n");
-    door_move(&bench.door, PHASE_DRAIN, 0, 0);
-    door_pass(&bench.door, &wait, (Word[]){0});
+    dispatch_move(&bench.dispatch, PHASE_DRAIN, 0, 0);
+    dispatch_pass(&bench.dispatch, &wait, (Word[]){0});
     assert_int_equal(strikes.fired, 0);
     call_on_line(3, &wait, (Word[]){0});
     assert_int_equal(strikes.fired, 1);
@@ -256,25 +256,26 @@ static void frames_and_planes_change_places(void **state __attribute__((unused))
 static void a_finding_must_fit(void **state __attribute__((unused))) {
     static const struct {
         Finding finding;
-        Fit fit;
+        Match match;
     } cases[] = {
-        {{FINDING_MISMATCH, .step = 4, .other_step = 1, .wait_step = 2, .race = true}, FIT_STEP},
-        {{FINDING_MISMATCH, .step = 4, .other_step = 1, .wait_step = 3, .race = true}, FIT_HAZARD},
-        {{FINDING_MISMATCH, .step = 5, .other_step = 4, .race = true}, FIT_ELSEWHERE},
-        {{FINDING_MISMATCH, .step = 4, .other_step = 1}, FIT_ELSEWHERE},
-        {{FINDING_CRASH, .step = 2}, FIT_ELSEWHERE},
-        {{FINDING_MISMATCH, .step = 2, .serial = true}, FIT_UNRELATED},
-        {{FINDING_MISMATCH, .step = 2, .lane = 1}, FIT_UNRELATED},
+        {{FINDING_MISMATCH, .step = 4, .other_step = 1, .wait_step = 2, .race = true}, MATCH_STEP},
+        {{FINDING_MISMATCH, .step = 4, .other_step = 1, .wait_step = 3, .race = true},
+         MATCH_HAZARD},
+        {{FINDING_MISMATCH, .step = 5, .other_step = 4, .race = true}, MATCH_ELSEWHERE},
+        {{FINDING_MISMATCH, .step = 4, .other_step = 1}, MATCH_ELSEWHERE},
+        {{FINDING_CRASH, .step = 2}, MATCH_ELSEWHERE},
+        {{FINDING_MISMATCH, .step = 2, .serial = true}, MATCH_UNRELATED},
+        {{FINDING_MISMATCH, .step = 2, .lane = 1}, MATCH_UNRELATED},
     };
     Call wait = pretend("cuStreamSynchronize", do_nothing);
     plant("cuda-stream-wait-early",
           "buffer b 64\ncu0 fill b\ncu0 finish\ncu1 finish\ncu1 check b\ncu1 fill b\n");
-    assert_int_equal(fit_judge(bench.planter.fault, &strikes, &cases[0].finding, &bench.program),
-                     FIT_UNRELATED);
+    assert_int_equal(match_judge(bench.planter.fault, &strikes, &cases[0].finding, &bench.program),
+                     MATCH_UNRELATED);
     call_on_line(4, &wait, (Word[]){0});
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Fit fit = fit_judge(bench.planter.fault, &strikes, &cases[i].finding, &bench.program);
-        EXPECT(fit == cases[i].fit, "case %zu is judged %s", i, fit_names[fit]);
+        Match match = match_judge(bench.planter.fault, &strikes, &cases[i].finding, &bench.program);
+        EXPECT(match == cases[i].match, "case %zu is judged %s", i, fit_names[match]);
     }
 }
 

@@ -1,5 +1,6 @@
 /* One wait or flush that the program did not ask for would hide the races behind it. These tests
- * read the doorway's record of real runs, and accept only calls that are known to order nothing. */
+ * read the dispatcher's record of real runs, and accept only calls that are known to order nothing.
+ */
 #include "driver/cl/calls.h"
 #include "driver/gl/calls.h"
 #include "program/surface.h"
@@ -169,24 +170,24 @@ static size_t listed_events(const Plan *plan, uint32_t index, bool stalled) {
     return count;
 }
 
-static bool has_extra_argument(const Passage *passage, const Plan *plan) {
-    const Call *call = passage->call;
-    const Step *step = &plan->operations[passage->place.operation].step;
+static bool has_extra_argument(const CallRecord *call_record, const Plan *plan) {
+    const Call *call = call_record->call;
+    const Step *step = &plan->operations[call_record->place.operation].step;
     bool maps = action_has(step->action, TRAIT_MAPS);
-    if (is_in(may_block, call->name) && (passage->arguments[2] != 0) != maps)
+    if (is_in(may_block, call->name) && (call_record->arguments[2] != 0) != maps)
         return true;
-    if (maps && call == &call_clEnqueueUnmapMemObject)
-        return passage->arguments[call->count - 3] != 0;
+    if (maps && call == &info_clEnqueueUnmapMemObject)
+        return call_record->arguments[call->count - 3] != 0;
     if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
-        return passage->arguments[call->count - 3 - (call->failing == FAILS_LAST)] !=
-               listed_events(plan, passage->place.operation, passage->place.lane == 0);
+        return call_record->arguments[call->count - 3 - (call->failing == FAILS_LAST)] !=
+               listed_events(plan, call_record->place.operation, call_record->place.lane == 0);
     if (is_in(" glClientWaitSync eglClientWaitSync ", call->name))
-        return (passage->arguments[call->count - 2] != 0) !=
+        return (call_record->arguments[call->count - 2] != 0) !=
                action_has(step->action, TRAIT_FLUSHES);
     if (strcmp(call->name, "glMapBufferRange") == 0)
-        return __builtin_popcountll(passage->arguments[3]) != 1;
+        return __builtin_popcountll(call_record->arguments[3]) != 1;
     if (step->action == GL_BARRIER && !(step->amount >> USE_ALL & 1U))
-        return __builtin_popcountll(passage->arguments[0]) != __builtin_popcount(step->amount);
+        return __builtin_popcountll(call_record->arguments[0]) != __builtin_popcount(step->amount);
     return false;
 }
 
@@ -202,20 +203,21 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
     size_t invalid = 0;
     bool is_elsewhere = false; /* in the context of a failing event */
     for (; *next < record->count; (*next)++) {
-        const Passage *passage = &record->passages[*next];
-        const char *name = passage->call->name;
-        if (passage->place.phase != PHASE_STEPS || passage->place.lane != place.lane)
+        const CallRecord *call_record = &record->call_records[*next];
+        const char *name = call_record->call->name;
+        if (call_record->place.phase != PHASE_STEPS || call_record->place.lane != place.lane)
             continue;
-        if (passage->place.operation != place.operation)
+        if (call_record->place.operation != place.operation)
             break;
         is_elsewhere |= step->churn && strcmp(name, "clCreateContext") == 0;
-        invalid += passage->is_invalid && !is_elsewhere;
+        invalid += call_record->is_invalid && !is_elsewhere;
         if (is_elsewhere || (churning[step->churn] && is_in(churning[step->churn], name)))
             continue;
         if (is_of_renewal(plan->program, step, name))
             continue;
         /* GL's error is taken before an invalid call, which must have one of its own. */
-        if (passage->is_invalid || (strcmp(name, "glGetError") == 0 && passage[1].is_invalid))
+        if (call_record->is_invalid ||
+            (strcmp(name, "glGetError") == 0 && call_record[1].is_invalid))
             continue;
         if (aliases[action] && is_in(aliases[action], name))
             name = actions[action].call;
@@ -227,7 +229,7 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         if ((!own && is_in(harmless, name)) || (own && repeats && made->size))
             continue;
         add_word(made, name);
-        add_word(made, has_extra_argument(passage, plan) ? "(with more than was asked)" : "");
+        add_word(made, has_extra_argument(call_record, plan) ? "(with more than was asked)" : "");
     }
     add_word(made, invalid == (step->breach != BREACH_NONE) ? "" : "(with the wrong breaches)");
 }
@@ -251,8 +253,7 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
     return sequences[action] ? sequences[action] : step_main_call(plan->program, &operation->step);
 }
 
-static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t lane,
-                             Problem *problem) {
+static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t lane, Error *error) {
     size_t next = 0;
     bool same = true;
     for (uint32_t time = 0; time < plan->count && same; time++) {
@@ -263,8 +264,8 @@ static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t la
             add_word(&asked, calls_for(plan, &plan->operations[time]));
         gather(record, &next, (Place){PHASE_STEPS, lane, time}, plan, &made);
         same = strcmp(text_string(&made), text_string(&asked)) == 0 ||
-               refuse(problem, 0, "lane %u called%s for%s", lane, text_string(&made),
-                      text_string(&asked));
+               error_set(error, 0, "lane %u called%s for%s", lane, text_string(&made),
+                         text_string(&asked));
         text_free(&made);
         text_free(&asked);
     }
@@ -272,35 +273,35 @@ static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t la
 }
 
 /* Whether every call, from the batch's first step to its last, is one that a step asked for. */
-static bool is_as_asked(const Record *record, const Run *runs, size_t count, Problem *problem) {
+static bool is_as_asked(const Record *record, const Run *runs, size_t count, Error *error) {
     const char *between = NULL;
     bool started = false;
-    for (const Passage *passage = record->passages; passage < record->passages + record->count;
-         passage++) {
-        if (passage->place.phase == PHASE_STEPS && between)
-            return refuse(problem, 0, "%s came between two steps", between);
-        if (passage->place.phase == PHASE_STEPS)
+    for (const CallRecord *call_record = record->call_records;
+         call_record < record->call_records + record->count; call_record++) {
+        if (call_record->place.phase == PHASE_STEPS && between)
+            return error_set(error, 0, "%s came between two steps", between);
+        if (call_record->place.phase == PHASE_STEPS)
             started = true;
         else if (started)
-            between = passage->call->name;
+            between = call_record->call->name;
     }
     for (uint32_t lane = 0; lane < count; lane++)
         if (runs[lane].verdict.outcome == OUTCOME_ERROR)
-            return refuse(problem, 0, "%s gave %s", runs[lane].verdict.failure.call,
-                          runs[lane].verdict.failure.error);
+            return error_set(error, 0, "%s gave %s", runs[lane].verdict.failure.call,
+                             runs[lane].verdict.failure.error);
     for (uint32_t lane = 0; lane < count; lane++)
-        if (!lane_is_as_asked(record, runs[lane].plan, lane, problem))
+        if (!lane_is_as_asked(record, runs[lane].plan, lane, error))
             return false;
     return true;
 }
 
-static bool runs_as_asked(Rig *rig, Run *runs, size_t count, Problem *problem) {
+static bool runs_as_asked(Runner *runner, Run *runs, size_t count, Error *error) {
     Record record = {0};
-    rig->door.record = &record;
-    executor_run(rig->executor, runs, count);
-    rig->door.record = NULL;
-    bool as_asked = is_as_asked(&record, runs, count, problem);
-    free(record.passages);
+    runner->dispatch.record = &record;
+    executor_run(runner->executor, runs, count);
+    runner->dispatch.record = NULL;
+    bool as_asked = is_as_asked(&record, runs, count, error);
+    free(record.call_records);
     return as_asked;
 }
 
@@ -328,9 +329,9 @@ static bool is_due(Action action, const Case *tested, const Capabilities *within
     if (tested->profile == PROFILE_ES && action_has(action, TRAIT_DESKTOP))
         return false;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
-        const Flavour *flavour = &within->flavours[platform][tested->profile];
-        if (flavour->bridges && capabilities_have(within, flavour, info->needs) &&
-            capabilities_have(within, flavour, implied_need(action)))
+        const GlConfig *gl_config = &within->gl_configs[platform][tested->profile];
+        if (gl_config->bridges && capabilities_have(within, gl_config, info->needs) &&
+            capabilities_have(within, gl_config, implied_need(action)))
             return true;
     }
     return false;
@@ -348,24 +349,24 @@ static Action first_unseen(const bool issued[ACTION_COUNT], const Case *tested,
 static void gets_only_what_is_asked(void **state) {
     const Case *tested = *state;
     Capabilities within;
-    Rig *rig = rig_for(tested, &within);
+    Runner *runner = runner_for(tested, &within);
     bool issued[ACTION_COUNT] = {0};
     Action unseen = ACTION_COUNT;
     for (uint64_t seed = 0; seed < PROGRAMS || (unseen < ACTION_COUNT && seed < MAX_PROGRAMS);) {
-        Trial *trials[LANES];
+        TestCase *trials[LANES];
         Run runs[LANES];
-        Problem problem;
+        Error error;
         size_t count = seed < PROGRAMS / 2 ? 1 : LANES;
         for (size_t i = 0; i < count; i++, seed++) {
             trials[i] = generated_trial(&within, seed);
             runs[i] = (Run){&trials[i]->plan, seed};
         }
-        EXPECT(runs_as_asked(rig, runs, count, &problem), "before seed %llu: %s",
-               (unsigned long long)seed, problem.message);
+        EXPECT(runs_as_asked(runner, runs, count, &error), "before seed %llu: %s",
+               (unsigned long long)seed, error.message);
         for (size_t i = 0; i < count; i++) {
             for (size_t j = 0; j < trials[i]->plan.count; j++)
                 issued[trials[i]->plan.operations[j].step.action] = true;
-            trial_free(trials[i]);
+            test_case_free(trials[i]);
         }
         unseen = first_unseen(issued, tested, &within);
     }
@@ -375,28 +376,28 @@ static void gets_only_what_is_asked(void **state) {
 
 static void the_waits_of_a_serial_run_are_noticed(void **state) {
     (void)state;
-    Rig *rig = rig_with(1U << BRIDGE_GL_GL);
-    Trial *trial = written_trial("buffer b 64\ngl0 fill b\ngl0 check b\n");
-    assert_true(runs_as_asked(rig, &(Run){&trial->plan}, 1, NULL));
-    assert_false(runs_as_asked(rig, &(Run){&trial->plan, .serial = true}, 1, NULL));
-    trial_free(trial);
+    Runner *runner = runner_with(1U << BRIDGE_GL_GL);
+    TestCase *trial = written_trial("buffer b 64\ngl0 fill b\ngl0 check b\n");
+    assert_true(runs_as_asked(runner, &(Run){&trial->plan}, 1, NULL));
+    assert_false(runs_as_asked(runner, &(Run){&trial->plan, .serial = true}, 1, NULL));
+    test_case_free(trial);
 }
 
-static Word finish_first(Door *door, const Call *call, Word *arguments) {
-    if (door->beacon->place.phase == PHASE_STEPS && call == &call_glBufferSubData)
-        door_glFinish(door);
+static Word finish_first(Dispatch *dispatch, const Call *call, Word *arguments) {
+    if (dispatch->breadcrumb->place.phase == PHASE_STEPS && call == &info_glBufferSubData)
+        call_glFinish(dispatch);
     return call->invoke(arguments);
 }
 
 static void a_wait_within_a_step_is_noticed(void **state) {
     (void)state;
-    Rig *rig = rig_with(1U << BRIDGE_GL_GL);
-    Trial *trial = written_trial("buffer b 64\ngl0 fill b\n");
-    rig->door.intercept = finish_first;
-    bool as_asked = runs_as_asked(rig, &(Run){&trial->plan}, 1, NULL);
-    rig->door.intercept = NULL;
+    Runner *runner = runner_with(1U << BRIDGE_GL_GL);
+    TestCase *trial = written_trial("buffer b 64\ngl0 fill b\n");
+    runner->dispatch.intercept = finish_first;
+    bool as_asked = runs_as_asked(runner, &(Run){&trial->plan}, 1, NULL);
+    runner->dispatch.intercept = NULL;
     assert_false(as_asked);
-    trial_free(trial);
+    test_case_free(trial);
 }
 
 /* An argument is a pattern for the names of the tests to run. */

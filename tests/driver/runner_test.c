@@ -1,4 +1,4 @@
-/* How the rig treats a batch in which more than one thing goes wrong. */
+/* How the runner treats a batch in which more than one thing goes wrong. */
 #include "base/clock.h"
 #include "driver/cl/sharing.h"
 #include "driver/dispatch/call_counts.h"
@@ -10,9 +10,9 @@
 
 enum { LANES = 3 };
 
-static Word misbehave(Door *door, const Call *call, Word *arguments) {
-    const Beacon *beacon = door->beacon;
-    bool stepping = beacon->place.phase == PHASE_STEPS;
+static Word misbehave(Dispatch *dispatch, const Call *call, Word *arguments) {
+    const Breadcrumb *breadcrumb = dispatch->breadcrumb;
+    bool stepping = breadcrumb->place.phase == PHASE_STEPS;
     if (stepping && strcmp(call->name, "clEnqueueFillBuffer") == 0)
         return (Word)-5;
     return stepping && strcmp(call->name, "clWaitForEvents") == 0 ? 0 : call->invoke(arguments);
@@ -24,23 +24,23 @@ static void keep_signature(void *signatures, const Finding *finding) {
 
 static void an_error_in_one_lane_hides_no_race_in_another(void **state) {
     (void)state;
-    Rig *rig = rig_with(ONLY(CL_HOST));
+    Runner *runner = runner_with(ONLY(CL_HOST));
     Text signatures[LANES] = {0};
-    Trial *trials[LANES] = {
+    TestCase *trials[LANES] = {
         written_trial("buffer b 64 bridge=cl-host\ncl0 acquire b\ncl0 stall 200ms\ncl0 fill b\n"
                       "cl0 release b\ncl0 signal e\ncl0 wait e via=host\nhost check b\n"),
         written_trial("buffer b 64\ncl0 fill b via=clear\n"),
         written_trial("buffer b 64\ncl0 fill b via=upload\n"),
     };
-    rig->door.intercept = misbehave;
-    rig_run(rig, trials, LANES, keep_signature, signatures);
-    rig->door.intercept = NULL;
+    runner->dispatch.intercept = misbehave;
+    runner_run(runner, trials, LANES, keep_signature, signatures);
+    runner->dispatch.intercept = NULL;
     assert_string_equal(text_string(&signatures[0]), "mismatch:clWaitForEvents:race");
     assert_string_equal(text_string(&signatures[1]),
                         "error:clEnqueueFillBuffer:CL_OUT_OF_RESOURCES");
     assert_string_equal(text_string(&signatures[2]), "");
     for (size_t i = 0; i < LANES; i++) {
-        trial_free(trials[i]);
+        test_case_free(trials[i]);
         text_free(&signatures[i]);
     }
 }
@@ -48,8 +48,8 @@ static void an_error_in_one_lane_hides_no_race_in_another(void **state) {
 static const char *refused_call;
 
 /* Its first argument is then no target, width or mode that the call takes. */
-static Word spoil(Door *door, const Call *call, Word *arguments) {
-    if (door->beacon->place.phase == PHASE_STEPS && strcmp(call->name, refused_call) == 0)
+static Word spoil(Dispatch *dispatch, const Call *call, Word *arguments) {
+    if (dispatch->breadcrumb->place.phase == PHASE_STEPS && strcmp(call->name, refused_call) == 0)
         arguments[strcmp(call->name, "glReadPixels") == 0 ? 2 : 0] = (Word)-1;
     return call->invoke(arguments);
 }
@@ -60,18 +60,18 @@ static void a_gl_error_leaves_no_state_for_the_next_program(void **state) {
         {"glReadPixels", "gl0 copy t[0:2,0:2] -> b[0:8,2@64] via=pack"},
         {"glTexSubImage2D", "gl0 copy b[0:8,2@64] -> t[0:2,0:2]"},
         {"glClearBufferuiv", "gl0 fill t[0:1,0:1] via=clear-attachment"}};
-    Rig *rig = rig_with(ONLY(GL_GL));
+    Runner *runner = runner_with(ONLY(GL_GL));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *body = string_format("buffer b 256\nimage t rgba8ui 2d 8x8\n%s\n", cases[i][1]);
-        Trial *trials[] = {written_trial(body),
-                           written_trial("image t rgba8ui 2d 8x8\nimage u rgba8ui 2d 8x8\n"
-                                         "gl0 copy t -> u via=blit\n")};
+        TestCase *trials[] = {written_trial(body),
+                              written_trial("image t rgba8ui 2d 8x8\nimage u rgba8ui 2d 8x8\n"
+                                            "gl0 copy t -> u via=blit\n")};
         Text signatures[2] = {0};
         refused_call = cases[i][0];
         for (size_t run = 0; run < 2; run++) {
-            rig->door.intercept = run ? NULL : spoil;
-            rig_run(rig, &trials[run], 1, keep_signature, &signatures[run]);
-            trial_free(trials[run]);
+            runner->dispatch.intercept = run ? NULL : spoil;
+            runner_run(runner, &trials[run], 1, keep_signature, &signatures[run]);
+            test_case_free(trials[run]);
         }
         assert_non_null(strstr(text_string(&signatures[0]), refused_call));
         assert_string_equal(text_string(&signatures[1]), "");
@@ -80,7 +80,7 @@ static void a_gl_error_leaves_no_state_for_the_next_program(void **state) {
     }
 }
 
-static Word fail_always(Door *door __attribute__((unused)),
+static Word fail_always(Dispatch *dispatch __attribute__((unused)),
                         const Call *call __attribute__((unused)),
                         Word *arguments __attribute__((unused))) {
     return (Word)CL_INVALID_VALUE;
@@ -89,26 +89,26 @@ static Word fail_always(Door *door __attribute__((unused)),
 static void a_call_that_fails_its_trial_is_not_counted(void **state) {
     (void)state;
     static CallCounts counts;
-    Door *door = &rig_with(ONLY(CL_HOST))->door;
+    Dispatch *dispatch = &runner_with(ONLY(CL_HOST))->dispatch;
     size_t flush = 0;
     call_counts_keep_in(&counts);
     while (strcmp(counts.names[flush], "clFlush") != 0)
         flush++;
-    door->intercept = fail_always;
+    dispatch->intercept = fail_always;
     for (Phase phase = PHASE_OPEN; phase <= PHASE_SETUP; phase++) {
-        door_move(door, phase, 0, NO_STEP);
-        door_clFlush(door, NULL);
-        assert_true(door_recover(door));
+        dispatch_move(dispatch, phase, 0, NO_STEP);
+        call_clFlush(dispatch, NULL);
+        assert_true(dispatch_recover(dispatch));
         assert_int_equal(call_counts_total(&counts, flush), phase == PHASE_SETUP);
     }
-    door->intercept = NULL;
-    door_move(door, PHASE_IDLE, 0, NO_STEP);
+    dispatch->intercept = NULL;
+    dispatch_move(dispatch, PHASE_IDLE, 0, NO_STEP);
 }
 
 static size_t held;
 
-static Word count_holdings(Door *door __attribute__((unused)), const Call *call,
-                           Word *arguments __attribute__((unused))) {
+static Word count_leak_monitor(Dispatch *dispatch __attribute__((unused)), const Call *call,
+                               Word *arguments __attribute__((unused))) {
     bool creates = string_starts_with(call->name, "clCreate");
     held += creates;
     held -= string_starts_with(call->name, "clRelease");
@@ -118,9 +118,9 @@ static Word count_holdings(Door *door __attribute__((unused)), const Call *call,
 static void a_context_that_is_trimmed_takes_its_queues_along(void **state __attribute__((unused))) {
     enum { CONTEXTS = 12, QUEUES = 3 };
     static ClDevice cl;
-    static Beacon beacon;
-    Door door = {.beacon = &beacon, .intercept = count_holdings};
-    Device device = {.door = &door, .cl = &cl};
+    static Breadcrumb breadcrumb;
+    Dispatch dispatch = {.breadcrumb = &breadcrumb, .intercept = count_leak_monitor};
+    Device device = {.dispatch = &dispatch, .cl = &cl};
     GlContext gl = {.display = &(GlDisplay){0}};
     cl_int status = 0;
     for (size_t i = 0; i < CONTEXTS; i++) {
@@ -128,7 +128,7 @@ static void a_context_that_is_trimmed_takes_its_queues_along(void **state __attr
         cl_command_queue *queues[QUEUES] = {&context->queues[SET_FOCUS][0], &context->helpers[1],
                                             &context->out_of_order[SET_SHARED][2]};
         for (size_t j = 0; j < QUEUES; j++)
-            *queues[j] = door_clCreateCommandQueue(&door, context->handle, NULL, 0, &status);
+            *queues[j] = call_clCreateCommandQueue(&dispatch, context->handle, NULL, 0, &status);
     }
     cl_trim_partners(&device);
     assert_int_equal(held, 8 * (1 + QUEUES));
@@ -138,8 +138,8 @@ static void a_long_first_run_counts_towards_the_time(void **state __attribute__(
     double now = clock_now();
     Repeat slow = {.seconds = 10, .began = now - 60};
     Repeat compiling = {.seconds = 10, .began = now - 2};
-    repeat_start_clock(&slow);
-    repeat_start_clock(&compiling);
+    replay_start_clock(&slow);
+    replay_start_clock(&compiling);
     assert_true(slow.deadline < now);
     assert_true(compiling.deadline >= now + 3 && compiling.deadline <= clock_now() + 10);
 }

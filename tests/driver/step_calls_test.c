@@ -1,13 +1,13 @@
 /* --exclude promises that a call is not made, or says that it still is. These tests hold the tables
- * behind that promise against the doorway's record of real runs. */
+ * behind that promise against the dispatcher's record of real runs. */
 #include "program/churn.h"
 #include "program/step_calls.h"
 #include "tests/driver/drivers.h"
 
 enum { PROGRAMS = 40 };
 
-static void expect_listed(const Passage *passage, const Plan *plan) {
-    const char *call = passage->call->name;
+static void expect_listed(const CallRecord *call_record, const Plan *plan) {
+    const char *call = call_record->call->name;
     ActionSet makers = {0};
     bool can_be_named = false;
     for (size_t row = 0; row < ACTION_COUNT; row++) {
@@ -18,9 +18,9 @@ static void expect_listed(const Passage *passage, const Plan *plan) {
     }
     if (!can_be_named || call_is_made_unasked(call))
         return;
-    EXPECT(passage->place.phase == PHASE_STEPS, "%s is made outside the steps, in phase %d", call,
-           passage->place.phase);
-    const Step *step = &plan->operations[passage->place.operation].step;
+    EXPECT(call_record->place.phase == PHASE_STEPS, "%s is made outside the steps, in phase %d",
+           call, call_record->place.phase);
+    const Step *step = &plan->operations[call_record->place.operation].step;
     const ActionInfo *info = &actions[step->action];
     EXPECT(action_set_has(&makers, step->action) ||
                churn_calls_any(step->churn, info->api, &makers),
@@ -29,20 +29,20 @@ static void expect_listed(const Passage *passage, const Plan *plan) {
 
 static void every_call_is_listed(void **state) {
     Capabilities within;
-    Rig *rig = rig_for(*state, &within);
+    Runner *runner = runner_for(*state, &within);
     size_t seen = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
-        Trial *trial = generated_trial(&within, seed);
+        TestCase *trial = generated_trial(&within, seed);
         Record record = {0};
         Run run = {&trial->plan, seed};
-        rig->door.record = &record;
-        executor_run(rig->executor, &run, 1);
-        rig->door.record = NULL;
+        runner->dispatch.record = &record;
+        executor_run(runner->executor, &run, 1);
+        runner->dispatch.record = NULL;
         for (size_t i = 0; i < record.count; i++)
-            expect_listed(&record.passages[i], &trial->plan);
+            expect_listed(&record.call_records[i], &trial->plan);
         seen += record.count;
-        free(record.passages);
-        trial_free(trial);
+        free(record.call_records);
+        test_case_free(trial);
     }
     assert_true(seen > PROGRAMS);
 }

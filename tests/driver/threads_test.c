@@ -14,12 +14,13 @@ enum { PROGRAMS = 40 };
 
 static bool racy;
 
-static void run(Rig *rig, const Trial *trial, Interceptor *intercept, void *context, Run *result) {
+static void run(Runner *runner, const TestCase *trial, Interceptor *intercept, void *context,
+                Run *result) {
     *result = (Run){&trial->plan, trial->program.salt};
-    rig->door.intercept = intercept;
-    rig->door.intercept_context = context;
-    executor_run(rig->executor, result, 1);
-    rig->door.intercept = NULL;
+    runner->dispatch.intercept = intercept;
+    runner->dispatch.intercept_context = context;
+    executor_run(runner->executor, result, 1);
+    runner->dispatch.intercept = NULL;
 }
 
 typedef struct {
@@ -30,9 +31,9 @@ typedef struct {
 } Meeting;
 
 /* Neither call goes on until both have begun. */
-static Word meet(Door *door, const Call *call, Word *arguments) {
-    Meeting *meeting = door->intercept_context;
-    if (door->beacon->place.phase == PHASE_STEPS && is_in(meeting->calls, call->name)) {
+static Word meet(Dispatch *dispatch, const Call *call, Word *arguments) {
+    Meeting *meeting = dispatch->intercept_context;
+    if (dispatch->breadcrumb->place.phase == PHASE_STEPS && is_in(meeting->calls, call->name)) {
         if (racy)
             meeting->unguarded++;
         meeting->inside++;
@@ -45,14 +46,14 @@ static Word meet(Door *door, const Call *call, Word *arguments) {
 }
 
 static void expect_meeting(BridgeSet needed, const char *body, const char *calls) {
-    Rig *rig = rig_with(needed);
-    Trial *trial = written_trial(body);
+    Runner *runner = runner_with(needed);
+    TestCase *trial = written_trial(body);
     Meeting meeting = {calls};
     Run result;
-    run(rig, trial, meet, &meeting, &result);
+    run(runner, trial, meet, &meeting, &result);
     assert_int_equal(result.verdict.outcome, OUTCOME_PASS);
     assert_int_equal(meeting.met, 2);
-    trial_free(trial);
+    test_case_free(trial);
 }
 
 static void two_threads_are_in_the_driver_at_once(void **state) {
@@ -70,52 +71,54 @@ static void a_fill_leaves_other_objects_alone(void **state) {
                    " clEnqueueWriteBuffer clEnqueueFillBuffer ");
 }
 
-static Word note_thread(Door *door, const Call *call, Word *arguments) {
-    pthread_t *threads = door->intercept_context;
-    if (door->beacon->place.phase == PHASE_STEPS && strcmp(call->name, "glBufferSubData") == 0)
-        threads[door->beacon->place.operation] = pthread_self();
+static Word note_thread(Dispatch *dispatch, const Call *call, Word *arguments) {
+    pthread_t *threads = dispatch->intercept_context;
+    if (dispatch->breadcrumb->place.phase == PHASE_STEPS &&
+        strcmp(call->name, "glBufferSubData") == 0)
+        threads[dispatch->breadcrumb->place.operation] = pthread_self();
     return call->invoke(arguments);
 }
 
 static void a_context_moves_between_threads(void **state) {
     (void)state;
-    Rig *rig = rig_with(ONLY(GL_GL));
-    Trial *trial =
+    Runner *runner = runner_with(ONLY(GL_GL));
+    TestCase *trial =
         written_trial("check end\nbuffer a 64\ngl0 fill a[0:48] thread=1\n"
                       "gl0 fill a[8:40] thread=3\ngl0 fill a[16:32]\ngl0 fill a[20:24] thread=1\n");
     pthread_t threads[4] = {0};
     Run result;
-    run(rig, trial, note_thread, threads, &result);
+    run(runner, trial, note_thread, threads, &result);
     assert_int_equal(result.verdict.outcome, OUTCOME_PASS);
     assert_true(pthread_equal(threads[2], pthread_self()) && pthread_equal(threads[0], threads[3]));
     assert_false(pthread_equal(threads[0], threads[1]) || pthread_equal(threads[0], threads[2]));
-    trial_free(trial);
+    test_case_free(trial);
 }
 
-static Word refuse_upload(Door *door, const Call *call, Word *arguments) {
-    if (door->beacon->place.phase == PHASE_STEPS && strcmp(call->name, "clEnqueueWriteBuffer") == 0)
+static Word refuse_upload(Dispatch *dispatch, const Call *call, Word *arguments) {
+    if (dispatch->breadcrumb->place.phase == PHASE_STEPS &&
+        strcmp(call->name, "clEnqueueWriteBuffer") == 0)
         return (Word)-5;
     return call->invoke(arguments);
 }
 
 static void an_error_on_one_thread_stops_the_others(void **state) {
     (void)state;
-    Rig *rig = rig_with(ONLY(CL_HOST));
-    Trial *trial =
+    Runner *runner = runner_with(ONLY(CL_HOST));
+    TestCase *trial =
         written_trial("check end\nbuffer a 64\nbuffer b 64\ngl0 fill b thread=1\n"
                       "cl0 fill a thread=2\ncl0 check a thread=1\ngl0 check b thread=1\n");
     Run result;
-    run(rig, trial, refuse_upload, NULL, &result);
+    run(runner, trial, refuse_upload, NULL, &result);
     assert_int_equal(result.verdict.outcome, OUTCOME_ERROR);
     assert_int_equal(result.verdict.failure.place.operation, 1);
-    run(rig, trial, NULL, NULL, &result);
+    run(runner, trial, NULL, NULL, &result);
     assert_int_equal(result.verdict.outcome, OUTCOME_PASS);
-    trial_free(trial);
+    test_case_free(trial);
 }
 
 static void generated_programs_run(void **state) {
     Capabilities within;
-    Rig *rig = rig_for(*state, &within);
+    Runner *runner = runner_for(*state, &within);
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         Program program;
         generate_for_driver(&within, seed, &program);
@@ -123,9 +126,9 @@ static void generated_programs_run(void **state) {
         if (meets_known_bug(&program))
             threads_gather(&program);
         program.measures_leaks = false;
-        Trial *trial = trial_new(&program);
-        rig_run(rig, &trial, 1, expect_known, &trial->program);
-        trial_free(trial);
+        TestCase *trial = test_case_new(&program);
+        runner_run(runner, &trial, 1, expect_known, &trial->program);
+        test_case_free(trial);
     }
 }
 

@@ -7,8 +7,8 @@
  *   context-crashes-in-a-worker                       the first that a fuzzing worker makes
  *   imported-buffer-crashes                           every glBufferStorageMemEXT
  *   exact-import-crashes                              one that the real driver refuses
- *   wrong-bytes-in-a-probe                            a shared buffer is misread, in a survey only
- *   gl-buffer-refused                                 every clCreateFromGLBuffer
+ *   wrong-bytes-in-a-probe                            a shared buffer is misread, in a discovery
+ * only gl-buffer-refused                                 every clCreateFromGLBuffer
  */
 #include "tests/faults/faults.h"
 
@@ -34,8 +34,8 @@ static bool mark(const char *path) {
     return file >= 0 && close(file) == 0;
 }
 
-/* A campaign makes this file once its survey is over. */
-static bool is_after_survey(void) {
+/* A campaign makes this file once its discovery is over. */
+static bool is_after_discovery(void) {
     return access("out/summary.json", F_OK) == 0;
 }
 
@@ -68,7 +68,7 @@ static void import_buffer(GLenum target, GLsizeiptr size, GLuint memory, GLuint6
 
 static void misread(GLenum target, GLintptr offset, GLsizeiptr size, void *bytes) {
     REAL_GL(glGetBufferSubData)(target, offset, size, bytes);
-    *(uint8_t *)bytes ^= !is_after_survey();
+    *(uint8_t *)bytes ^= !is_after_discovery();
 }
 
 __attribute__((constructor)) static void plant(void) {
@@ -89,7 +89,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
                            void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *),
                            void *data, cl_int *status) {
     if (fault_is("context-crashes") ||
-        (fault_is("context-crashes-in-a-worker") && is_after_survey() && mark("struck")))
+        (fault_is("context-crashes-in-a-worker") && is_after_discovery() && mark("struck")))
         crash();
     if (!fault_is("context-refused"))
         return REAL(clCreateContext)(properties, count, devices, notify, data, status);

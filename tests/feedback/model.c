@@ -28,7 +28,7 @@ typedef struct {
 
 static Orders threes = {3}, fours = {4};
 
-const Capabilities *hooks_capabilities(void) {
+const Capabilities *mutator_capabilities(void) {
     return &capabilities;
 }
 
@@ -40,9 +40,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         !limit)
         fatal("usage: feedback-model guided|blind SEED RUNS");
     if (strcmp(given[1], "blind") == 0)
-        hooks_go_blind();
+        mutator_go_blind();
     capabilities = capabilities_unlimited();
-    hooks_keep_hits_in(features);
+    mutator_keep_hits_in(features);
     arguments[0] = given[0];
     arguments[1] = string_format("-seed=%llu", (unsigned long long)seed);
     arguments[2] = string_format("-max_len=%d", MAX_INPUT_SIZE);
@@ -96,15 +96,15 @@ static _Noreturn void report(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Problem problem;
-    Trial *trial = hooks_decode(data, size, &problem);
+    Error error;
+    TestCase *trial = mutator_decode(data, size, &error);
     if (!trial)
-        fatal("the mutator wrote a bad program: line %u: %s", problem.line, problem.message);
-    hooks_credit(&trial->plan);
+        fatal("the mutator wrote a bad program: line %u: %s", error.line, error.message);
+    mutator_credit(&trial->plan);
     note_orders(&threes, &trial->plan);
     note_orders(&fours, &trial->plan);
     steps += trial->plan.step_count;
-    trial_free(trial);
+    test_case_free(trial);
     if (++runs == limit)
         report();
     return 0;

@@ -141,7 +141,7 @@ CUresult cuEventDestroy(CUevent event) {
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-static EGLSync refuse(EGLint error) {
+static EGLSync error_set(EGLint error) {
     pending_error = error;
     return EGL_NO_SYNC;
 }
@@ -161,10 +161,10 @@ static EGLSync create_sync(EGLDisplay display, EGLenum type, const EGLAttrib *at
     }
     if (!attributes || attributes[0] != EGL_CUDA_EVENT_HANDLE_NV || !attributes[1] ||
         attributes[2] != EGL_NONE)
-        return refuse(EGL_BAD_ATTRIBUTE);
+        return error_set(EGL_BAD_ATTRIBUTE);
     Entry entry = {.role = SYNC_FROM_EVENT, .event = *(CUevent *)attributes[1], .display = display};
     if (!with_event(RECORDED, entry.event) || make_event(&entry.snapshot, entry.event, NULL))
-        return refuse(EGL_BAD_ATTRIBUTE);
+        return error_set(EGL_BAD_ATTRIBUTE);
     return add(entry);
 }
 
@@ -174,7 +174,7 @@ static EGLint wait_on_host(EGLDisplay display, EGLSync sync, EGLint flags, EGLTi
         return EGL_SYMBOL(eglClientWaitSync)(display, sync, flags, timeout);
     if (display == entry->display && !CUDA_SYMBOL(cuEventSynchronize)(entry->snapshot))
         return EGL_CONDITION_SATISFIED;
-    refuse(EGL_BAD_PARAMETER);
+    error_set(EGL_BAD_PARAMETER);
     return EGL_FALSE;
 }
 
@@ -183,7 +183,7 @@ static EGLBoolean wait_on_device(EGLDisplay display, EGLSync sync, EGLint flags)
         return EGL_SYMBOL(eglWaitSync)(display, sync, flags);
     if (!flags && EGL_SYMBOL(eglGetCurrentContext)())
         return wait_on_host(display, sync, 0, EGL_FOREVER) == EGL_CONDITION_SATISFIED;
-    refuse(flags ? EGL_BAD_PARAMETER : EGL_BAD_MATCH);
+    error_set(flags ? EGL_BAD_PARAMETER : EGL_BAD_MATCH);
     return EGL_FALSE;
 }
 

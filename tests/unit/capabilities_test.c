@@ -40,9 +40,9 @@ static void every_unmet_need_is_listed(void **state) {
     expect_needs(&capabilities, "");
     capabilities.apis[API_GL].max_image_side = 8;
     capabilities.apis[API_CUDA].max_buffer_size = capabilities.max_storage_size = 63;
-    Flavour *flavour = &capabilities.flavours[PLATFORM_DEVICE][PROFILE_CORE];
-    flavour->formats = flavour->shared_formats[BRIDGE_GL_GL] = 1;
-    flavour->abilities &= ~ABLE(EGL_FENCES);
+    GlConfig *gl_config = &capabilities.gl_configs[PLATFORM_DEVICE][PROFILE_CORE];
+    gl_config->formats = gl_config->shared_formats[BRIDGE_GL_GL] = 1;
+    gl_config->abilities &= ~ABLE(EGL_FENCES);
     expect_needs(&capabilities, "3: rg8 images in OpenGL\n"
                                 "3: an object as large as 't' in OpenGL\n"
                                 "3: EGLImages of rg8 textures\n"
@@ -94,7 +94,7 @@ static void each_ability_is_asked_for_where_it_is_needed(void **state) {
         Capabilities capabilities = capabilities_unlimited();
         EXPECT(users[ability].body, "no program needs %s", ability_phrases[ability]);
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
-            capabilities.flavours[PLATFORM_DEVICE][profile].abilities &=
+            capabilities.gl_configs[PLATFORM_DEVICE][profile].abilities &=
                 ~((AbilitySet)1 << ability);
         char *need = string_format("%u: %s\n", users[ability].line, ability_phrases[ability]);
         expect_needs_of(users[ability].body, &capabilities, need);
@@ -111,7 +111,7 @@ static void expect_platform(const char *body, const Capabilities *capabilities, 
     expect_needs_of(body, capabilities, "");
 }
 
-static void all_of_a_program_runs_in_one_flavour(void **state) {
+static void all_of_a_program_runs_in_one_gl_config(void **state) {
     (void)state;
     Capabilities glx_only = device_number(DEVICE_COUNT - 1).capabilities;
     expect_platform("buffer b 4 bridge=cuda-gl\n", &glx_only, PLATFORM_DEVICE);
@@ -125,7 +125,7 @@ static void all_of_a_program_runs_in_one_flavour(void **state) {
 static void each_way_of_using_an_image_has_its_own_formats(void **state) {
     (void)state;
     Capabilities capabilities = capabilities_unlimited();
-    capabilities.flavours[PLATFORM_DEVICE][PROFILE_CORE].shared_formats[BRIDGE_DMA_BUF] = 0;
+    capabilities.gl_configs[PLATFORM_DEVICE][PROFILE_CORE].shared_formats[BRIDGE_DMA_BUF] = 0;
     capabilities.apis[API_CUDA].imported_formats = capabilities.read_write_formats = 0;
     expect_needs_of(
         "image t r8 2d 1x1 bridge=dma-buf\nimage u r8 2d 1x1 bridge=opaque-fd on=cu0\nimage v r8 "
@@ -140,7 +140,7 @@ int main(void) {
         cmocka_unit_test(a_missing_api_matters_only_if_it_is_used),
         cmocka_unit_test(every_unmet_need_is_listed),
         cmocka_unit_test(each_ability_is_asked_for_where_it_is_needed),
-        cmocka_unit_test(all_of_a_program_runs_in_one_flavour),
+        cmocka_unit_test(all_of_a_program_runs_in_one_gl_config),
         cmocka_unit_test(each_way_of_using_an_image_has_its_own_formats),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,9 +23,9 @@ static void churn_that_does_not_fit_is_refused(void **state) {
                                    "view w buffer-texture a r32ui\n%s\nend\n",
                                    cases[i][0]);
         Program program;
-        Problem problem;
-        assert_false(legality_parse(text, strlen(text), &program, &problem));
-        EXPECT(strstr(problem.message, cases[i][1]), "%s: %s", cases[i][0], problem.message);
+        Error error;
+        assert_false(legality_parse(text, strlen(text), &program, &error));
+        EXPECT(strstr(error.message, cases[i][1]), "%s: %s", cases[i][0], error.message);
         free(text);
     }
 }

@@ -81,7 +81,7 @@ static void a_first_serial_run_takes_the_place_of_a_guess(void **state) {
     for (int awaits = 0; awaits < 2; awaits++) {
         set(&one, FILL ":garbage", " serial=no suspect=" FILL ":data");
         one.awaits_sync = awaits;
-        culprit_settle(&program, &one, fails_as, &other);
+        blame_settle(&program, &one, fails_as, &other);
         assert_string_equal(one.signature, awaits ? COPY ":bystander" : FILL ":garbage");
     }
     program_free(&program);

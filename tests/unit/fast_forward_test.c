@@ -15,7 +15,7 @@ static double expect_same_contents(const Program *program, uint64_t seed) {
     contents_init(&folded, program, seed);
     size_t ends[] = {seed % 2 ? random_mix(seed, 0) % (plan.count + 1) : 0, plan.count};
     for (size_t part = 0, next = 0; part < COUNT_OF(ends); part++) {
-        share += (double)fold_apply(&folded, &plan, next, ends[part]) / (double)plan.count;
+        share += (double)fast_forward_apply(&folded, &plan, next, ends[part]) / (double)plan.count;
         for (; next < ends[part]; next++)
             contents_apply(&plain, &plan.operations[next], NULL);
         for (size_t i = 0; i < program->object_count; i++)
@@ -95,13 +95,13 @@ static void sums_wrap_in_each_channel_and_in_wide_elements(void **state) {
     }
 }
 
-static void rallies_fold_to_the_same(void **state) {
+static void ping_pongs_fold_to_the_same(void **state) {
     (void)state;
     Capabilities capabilities = capabilities_unlimited();
     for (uint32_t i = 0; i < 2 * BRIDGE_COUNT; i++) {
         Program program;
-        assert_true(
-            rally_build((Rally){i / 2, 3, 64, 21, .images = i % 2}, &capabilities, &program));
+        assert_true(ping_pong_build((PingPong){i / 2, 3, 64, 21, .images = i % 2}, &capabilities,
+                                    &program));
         double share = expect_same_contents(&program, i / 2);
         /* A stream's frames are filled, which does not fold. */
         EXPECT(share > 0.5 || i / 2 == BRIDGE_EGL_STREAM, "%f was folded of\n%s", share,
@@ -125,7 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chains_of_copies_and_additions_fold_to_the_same),
         cmocka_unit_test(sums_wrap_in_each_channel_and_in_wide_elements),
-        cmocka_unit_test(rallies_fold_to_the_same),
+        cmocka_unit_test(ping_pongs_fold_to_the_same),
         cmocka_unit_test(so_do_generated_programs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

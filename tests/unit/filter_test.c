@@ -8,8 +8,8 @@ enum { PROGRAMS = 6, TRIES = 2000 };
 
 static Term term_of(const char *text) {
     Term term;
-    Problem problem;
-    EXPECT(term_parse(text, &term, &problem), "%s: %s", text, problem.message);
+    Error error;
+    EXPECT(term_parse(text, &term, &error), "%s: %s", text, error.message);
     return term;
 }
 
@@ -28,17 +28,17 @@ static void expect_matches(const char *text, const char *expected) {
     Text found = {0};
     Term term = term_of(text);
     plan_build(&plan, &program, CHECK_END);
-    Deed *deeds = aspects_of_plan(&plan);
-    for (size_t i = 0; i < deed_count(&plan); i++) {
-        if (term_matches(&term, &deeds[i]) && i < plan.count)
+    StepAttributes *rows = attributes_of_plan(&plan);
+    for (size_t i = 0; i < step_attributes_count(&plan); i++) {
+        if (term_matches(&term, &rows[i]) && i < plan.count)
             text_format(&found, "%u", plan.operations[i].index + 1);
-        else if (term_matches(&term, &deeds[i]))
+        else if (term_matches(&term, &rows[i]))
             text_format(&found, " %s", program.objects[i - plan.count].name);
     }
     EXPECT(strcmp(text_string(&found), expected) == 0, "%s matches '%s'", text,
            text_string(&found));
     text_free(&found);
-    free(deeds);
+    free(rows);
     plan_free(&plan);
     program_free(&program);
 }
@@ -71,9 +71,9 @@ static void a_wrong_word_is_refused_with_the_nearest(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Term term;
-        Problem problem;
-        assert_false(term_parse(cases[i][0], &term, &problem));
-        EXPECT(strstr(problem.message, cases[i][1]), "%s", problem.message);
+        Error error;
+        assert_false(term_parse(cases[i][0], &term, &error));
+        EXPECT(strstr(error.message, cases[i][1]), "%s", error.message);
     }
 }
 
@@ -82,16 +82,18 @@ static void what_is_printed_reads_back(void **state) {
     (void)state;
     for (size_t row = HOST_FILL; row < ACTION_COUNT; row++) {
         Text text = {0};
-        term_print((uint32_t)row, aspect_set_with((AspectSet){0}, ASPECT_ES), &text);
+        term_print((uint32_t)row, attribute_set_with((AttributeSet){0}, ATTRIBUTE_ES), &text);
         Term term = term_of(text.bytes);
-        EXPECT(action_set_has(&term.actions, row) && aspect_set_has(term.aspects, ASPECT_ES), "%s",
-               text.bytes);
+        EXPECT(action_set_has(&term.actions, row) &&
+                   attribute_set_has(term.attributes, ATTRIBUTE_ES),
+               "%s", text.bytes);
         text_free(&text);
     }
-    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-        AspectSet named = term_of(aspect_name(aspect)).aspects;
-        for (Aspect other = 0; other < ASPECT_COUNT; other++)
-            EXPECT(aspect_set_has(named, other) == (other == aspect), "%s", aspect_name(aspect));
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+        AttributeSet named = term_of(attribute_name(attribute)).attributes;
+        for (Attribute other = 0; other < ATTRIBUTE_COUNT; other++)
+            EXPECT(attribute_set_has(named, other) == (other == attribute), "%s",
+                   attribute_name(attribute));
     }
 }
 
@@ -99,11 +101,11 @@ static void what_is_printed_reads_back(void **state) {
 static void every_feature_is_in_the_manual(void **state) {
     (void)state;
     Text page = {0};
-    Problem problem;
-    assert_true(file_read("docs/aiming.md", MAX_TEXT_SIZE, &page, &problem));
-    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-        char *quoted = string_format("`%s`", aspect_name(aspect));
-        EXPECT((aspect >= ASPECT_FORMATS && aspect < ASPECT_CHANNEL_TYPES) ||
+    Error error;
+    assert_true(file_read("docs/aiming.md", MAX_TEXT_SIZE, &page, &error));
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+        char *quoted = string_format("`%s`", attribute_name(attribute));
+        EXPECT((attribute >= ATTRIBUTE_FORMATS && attribute < ATTRIBUTE_CHANNEL_TYPES) ||
                    strstr(page.bytes, quoted),
                "docs/aiming.md lacks %s", quoted);
         free(quoted);
@@ -116,16 +118,16 @@ static void expect_aimed(const char *focus, const char *exclude, const char *has
                          const char *lacks) {
     static const uint8_t hits[FEATURE_COUNT];
     ModelDevice device = device_number(BRIDGE_COUNT);
-    Aim *aim = memory_zeroed(1, sizeof *aim);
+    Filter *filter = memory_zeroed(1, sizeof *filter);
     if (focus)
-        aim->focus.items[aim->focus.count++] = term_of(focus);
+        filter->focus.items[filter->focus.count++] = term_of(focus);
     if (exclude)
-        aim->excluded.items[aim->excluded.count++] = term_of(exclude);
+        filter->excluded.items[filter->excluded.count++] = term_of(exclude);
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         Program program;
         Stock stock = {hits, .blind = seed % 2};
-        Attempt attempt = {&device.capabilities, &(Random){seed}, aim};
-        assert_true(aim_pursue(attempt, breed, &stock, TRIES, &program));
+        Attempt attempt = {&device.capabilities, &(Random){seed}, filter};
+        assert_true(filter_pursue(attempt, breed, &stock, TRIES, &program));
         expect_runnable(&program, &device);
         char *text = text_of(&program);
         EXPECT((!has || strstr(text, has)) && (!lacks || !strstr(text, lacks)), "%s", text);
@@ -137,7 +139,7 @@ static void expect_aimed(const char *focus, const char *exclude, const char *has
         free(text);
         program_free(&program);
     }
-    free(aim);
+    free(filter);
 }
 
 static void programs_have_the_focus_and_nothing_excluded(void **state) {
@@ -157,35 +159,35 @@ static void programs_have_the_focus_and_nothing_excluded(void **state) {
     expect_aimed(NULL, "check", NULL, " check ");
 }
 
-static void an_impossible_aim_ends(void **state) {
+static void an_impossible_filter_ends(void **state) {
     (void)state;
     static const uint8_t hits[FEATURE_COUNT];
-    static Aim aim = {.focus.count = 1, .excluded.count = 1};
+    static Filter filter = {.focus.count = 1, .excluded.count = 1};
     Capabilities capabilities = capabilities_unlimited();
     Program program;
-    aim.focus.items[0] = term_of("blit");
-    aim.excluded.items[0] = term_of("copy");
-    assert_false(aim_pursue((Attempt){&capabilities, &(Random){1}, &aim}, breed, &(Stock){hits}, 20,
-                            &program));
+    filter.focus.items[0] = term_of("blit");
+    filter.excluded.items[0] = term_of("copy");
+    assert_false(filter_pursue((Attempt){&capabilities, &(Random){1}, &filter}, breed,
+                               &(Stock){hits}, 20, &program));
 }
 
 /* The second term leaves the focus nothing, which is no reason to give up the first. */
 static void what_is_avoided_gives_way_from_the_end(void **state) {
     (void)state;
     static const uint8_t hits[FEATURE_COUNT];
-    static Aim aim = {.focus.count = 1};
+    static Filter filter = {.focus.count = 1};
     static Terms avoided = {.count = 2};
     static Terms dearest = {.count = 1};
     ModelDevice device = device_number(BRIDGE_COUNT);
-    aim.focus.items[0] = avoided.items[1] = term_of("clEnqueueFillBuffer");
+    filter.focus.items[0] = avoided.items[1] = term_of("clEnqueueFillBuffer");
     dearest.items[0] = avoided.items[0] = term_of("clEnqueueFillBuffer+over-256");
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         Program program;
         Plan plan;
-        Attempt attempt = {&device.capabilities, &(Random){seed}, &aim, &avoided};
-        assert_true(aim_pursue(attempt, breed, &(Stock){hits}, TRIES, &program));
+        Attempt attempt = {&device.capabilities, &(Random){seed}, &filter, &avoided};
+        assert_true(filter_pursue(attempt, breed, &(Stock){hits}, TRIES, &program));
         plan_build(&plan, &program, program.check);
-        assert_true(aim_admits(&aim, &plan));
+        assert_true(filter_admits(&filter, &plan));
         assert_false(terms_match_any(&dearest, &plan));
         plan_free(&plan);
         program_free(&program);
@@ -199,7 +201,7 @@ int main(void) {
         cmocka_unit_test(what_is_printed_reads_back),
         cmocka_unit_test(every_feature_is_in_the_manual),
         cmocka_unit_test(programs_have_the_focus_and_nothing_excluded),
-        cmocka_unit_test(an_impossible_aim_ends),
+        cmocka_unit_test(an_impossible_filter_ends),
         cmocka_unit_test(what_is_avoided_gives_way_from_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,16 +13,16 @@ typedef struct {
     Random random;
 } Curve;
 
-static const Census ample = {{512, INT32_MAX, 256 << 20, 256 << 20, 1 << 30}};
+static const ResourceUsage ample = {{512, INT32_MAX, 256 << 20, 256 << 20, 1 << 30}};
 
-static bool follow(void *context, uint32_t count, Census *after) {
+static bool follow(void *context, uint32_t count, ResourceUsage *after) {
     Curve *curve = context;
     curve->round += count;
     double filled = curve->pace * curve->round;
     double cached = curve->is_pool     ? fmin(filled, curve->cache)
                     : curve->cache > 0 ? curve->cache * filled / (filled + curve->cache)
                                        : 0;
-    *after = (Census){{0}};
+    *after = (ResourceUsage){{0}};
     after->held[curve->resource] = (int64_t)(curve->leak * curve->round + cached) +
                                    random_below(&curve->random, curve->noise + 1);
     return !curve->failing_round || curve->round < curve->failing_round;
@@ -86,27 +86,27 @@ static void too_few_rounds_decide_nothing(void **state) {
 /* Every measurement wants 3,000 runs, and one program in 128 asks for one. */
 static void a_long_measurement_gets_its_runs_within_a_share(void **state) {
     (void)state;
-    Ration ration = {0};
+    LeakBudget leak_budget = {0};
     uint64_t programs = 0;
     uint64_t spent = 0;
     for (uint64_t runs = 0; runs < 3000; spent += runs) {
         programs += 128;
         assert_true(programs < 30000);
         runs = 0;
-        for (bool goes_on = ration_begin(&ration, programs); goes_on && runs < 3000;
+        for (bool goes_on = leak_budget_begin(&leak_budget, programs); goes_on && runs < 3000;
              runs += goes_on)
-            goes_on = ration_take(&ration, programs);
+            goes_on = leak_budget_take(&leak_budget, programs);
         assert_true(spent + runs <= programs / 2 + 32);
     }
 }
 
 static void short_measurements_are_never_refused(void **state) {
     (void)state;
-    Ration ration = {0};
+    LeakBudget leak_budget = {0};
     for (uint64_t programs = 1; programs < 10000; programs += 128) {
-        assert_true(ration_begin(&ration, programs));
+        assert_true(leak_budget_begin(&leak_budget, programs));
         for (int run = 0; run < 11; run++)
-            assert_true(ration_take(&ration, programs));
+            assert_true(leak_budget_take(&leak_budget, programs));
     }
 }
 

@@ -15,12 +15,12 @@ static const char sample[] = HEADER "bug one\n" FIELDS "when via=clear format=r8
 static bool matches(const char *text, const char *vendor, const char *version,
                     const char *signature, const char *facts) {
     KnownList list = {0};
-    Problem problem;
+    Error error;
     Finding finding = {0};
     Description description = {.capabilities.apis[API_CL].usable = true};
     DeviceInfo *device = &description.drivers[API_CL].device;
-    EXPECT(known_parse(text, strlen(text), &list, &problem), "line %u: %s", problem.line,
-           problem.message);
+    EXPECT(known_parse(text, strlen(text), &list, &error), "line %u: %s", error.line,
+           error.message);
     string_copy_plain(device->vendor, sizeof device->vendor, vendor);
     string_copy_plain(device->version, sizeof device->version, version);
     string_copy_plain(finding.signature, sizeof finding.signature, signature);
@@ -81,11 +81,11 @@ static void bad_lists_are_refused_with_line_and_cause(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         KnownList list = {0};
-        Problem problem = {0};
-        assert_false(known_parse(cases[i].text, strlen(cases[i].text), &list, &problem));
+        Error error = {0};
+        assert_false(known_parse(cases[i].text, strlen(cases[i].text), &list, &error));
         known_free(&list);
-        EXPECT(problem.line == cases[i].line && strstr(problem.message, cases[i].cause),
-               "case %zu: line %u: %s", i, problem.line, problem.message);
+        EXPECT(error.line == cases[i].line && strstr(error.message, cases[i].cause),
+               "case %zu: line %u: %s", i, error.line, error.message);
     }
 }
 
@@ -93,11 +93,11 @@ static void a_list_that_ends_in_zeros_is_damaged(void **state) {
     (void)state;
     static const char text[] = HEADER "bug a\n" FIELDS PROGRAM "\0\0\0\0";
     KnownList list = {0};
-    Problem problem = {0};
-    assert_false(known_parse(text, sizeof text - 1, &list, &problem));
+    Error error = {0};
+    assert_false(known_parse(text, sizeof text - 1, &list, &error));
     known_free(&list);
-    assert_int_equal(problem.line, 10);
-    assert_non_null(strstr(problem.message, "NUL"));
+    assert_int_equal(error.line, 10);
+    assert_non_null(strstr(error.message, "NUL"));
 }
 
 /* The hazards of one byte of the last object, as the host reads it at the end. */

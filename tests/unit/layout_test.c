@@ -266,23 +266,23 @@ static void the_generator_reaches_every_layout(void **state) {
     (void)state;
     Capabilities device = capabilities_restrict(capabilities_unlimited(),
                                                 ONLY(CL_HOST) | ONLY(GL_GL) | ONLY(OPAQUE_FD));
-    AspectSet seen = {0};
+    AttributeSet seen = {0};
     for (uint64_t seed = 0; seed < 600; seed++) {
         Program program;
         Plan plan;
         generate_from_seed(seed, &device, &program);
         plan_build(&plan, &program, CHECK_END);
-        Deed *deeds = aspects_of_plan(&plan);
+        StepAttributes *rows = attributes_of_plan(&plan);
         for (size_t i = 0; i < plan.count; i++)
-            seen = aspect_set_union(seen, deeds[i].aspects);
-        free(deeds);
+            seen = attribute_set_union(seen, rows[i].attributes);
+        free(rows);
         plan_free(&plan);
         program_free(&program);
     }
-    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        if ((aspect >= ASPECT_SHAPES && aspect < ASPECT_FORMATS) ||
-            (aspect >= ASPECT_VIEW_KINDS && aspect <= ASPECT_PITCHED))
-            EXPECT(aspect_set_has(seen, aspect), "no step is %s", aspect_name(aspect));
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+        if ((attribute >= ATTRIBUTE_SHAPES && attribute < ATTRIBUTE_FORMATS) ||
+            (attribute >= ATTRIBUTE_VIEW_KINDS && attribute <= ATTRIBUTE_PITCHED))
+            EXPECT(attribute_set_has(seen, attribute), "no step is %s", attribute_name(attribute));
 }
 
 static ShrinkAnswer has_term(void *words, const Program *candidate) {
@@ -340,7 +340,7 @@ static void merged_programs_keep_their_views(void **state) {
     Capabilities device = capabilities_unlimited();
     Program program = legal_program("buffer b 64\nview w0 sub-buffer b[16:32]\ncl0 fill w0\n");
     Program earlier = legal_program("buffer b 64\nview w0 sub-buffer b[32:48]\ncl0 fill w0\n");
-    assert_int_equal(merge_programs(&program, &earlier, &device), MERGE_DONE);
+    assert_int_equal(concatenate_programs(&program, &earlier, &device), MERGE_DONE);
     for (uint32_t i = 0; i < 2; i++)
         assert_true(region_equal(region_in_object(&program, program.steps[i].target),
                                  (Region){1 - i, 32 - 16 * i, 0, 16, 1}));

@@ -6,8 +6,8 @@
 
 static char *read_page(const char *path) {
     Text text = {0};
-    Problem problem;
-    EXPECT(file_read(path, MAX_TEXT_SIZE, &text, &problem), "%s %s", path, problem.message);
+    Error error;
+    EXPECT(file_read(path, MAX_TEXT_SIZE, &text, &error), "%s %s", path, error.message);
     return text_take(&text);
 }
 
@@ -17,9 +17,9 @@ static void expect_legal_examples(const char *path) {
     for (const char *at = page; (at = strstr(at, "```\nfencepost")); examples++) {
         at += strlen("```\n");
         Program program;
-        Problem problem;
-        EXPECT(legality_parse(at, strcspn(at, "`"), &program, &problem), "example %zu, line %u: %s",
-               examples + 1, problem.line, problem.message);
+        Error error;
+        EXPECT(legality_parse(at, strcspn(at, "`"), &program, &error), "example %zu, line %u: %s",
+               examples + 1, error.line, error.message);
         program_free(&program);
     }
     assert_true(examples > 0);

@@ -17,9 +17,9 @@ static const Listing workstation[API_COUNT] = {
     [API_CUDA] = {{{"NVIDIA", "NVIDIA B", .uuid = {3}}, {"NVIDIA", "NVIDIA A", .uuid = {2}}}, 2},
 };
 
-static void expect_choice(Wishes wishes, int gl, int cl, int cuda) {
+static void expect_choice(DeviceOptions device_options, int gl, int cl, int cuda) {
     Selection selection;
-    assert_true(matching_select(workstation, &wishes, &selection, NULL));
+    assert_true(matching_select(workstation, &device_options, &selection, NULL));
     assert_int_equal(selection.index[API_GL], gl);
     assert_int_equal(selection.index[API_CL], cl);
     assert_int_equal(selection.index[API_CUDA], cuda);
@@ -27,29 +27,30 @@ static void expect_choice(Wishes wishes, int gl, int cl, int cuda) {
 
 static void the_default_is_one_card_that_every_api_has(void **state) {
     (void)state;
-    expect_choice((Wishes){0}, 2, 2, 1);
+    expect_choice((DeviceOptions){0}, 2, 2, 1);
 }
 
 static void the_others_follow_a_chosen_device(void **state) {
     (void)state;
-    expect_choice((Wishes){{[API_CUDA] = "0"}}, 3, 1, 0);
-    expect_choice((Wishes){{[API_CL] = "portable"}}, 0, 0, 0);
-    expect_choice((Wishes){{[API_GL] = "IRIS"}}, 1, 3, 0);
-    expect_choice((Wishes){{[API_GL] = "nvidia b", [API_CL] = "cpu"}}, 3, 0, 0);
+    expect_choice((DeviceOptions){{[API_CUDA] = "0"}}, 3, 1, 0);
+    expect_choice((DeviceOptions){{[API_CL] = "portable"}}, 0, 0, 0);
+    expect_choice((DeviceOptions){{[API_GL] = "IRIS"}}, 1, 3, 0);
+    expect_choice((DeviceOptions){{[API_GL] = "nvidia b", [API_CL] = "cpu"}}, 3, 0, 0);
 }
 
 static void a_wish_for_no_device_lists_those_that_exist(void **state) {
     (void)state;
     Selection selection;
-    Problem problem;
-    assert_false(matching_select(workstation, &(Wishes){{[API_CUDA] = "2"}}, &selection, &problem));
-    assert_non_null(strstr(problem.message, "1  NVIDIA A"));
+    Error error;
+    assert_false(
+        matching_select(workstation, &(DeviceOptions){{[API_CUDA] = "2"}}, &selection, &error));
+    assert_non_null(strstr(error.message, "1  NVIDIA A"));
 }
 
 typedef struct {
     Listing listings[API_COUNT];
     Selection selection;
-    Problem problem;
+    Error error;
 } Node;
 
 /* As a job sees the workstation when it was given NVIDIA B. */
@@ -59,24 +60,24 @@ static void give_one_card(Node *node) {
     node->listings[API_CL].count = 2;
 }
 
-static bool pin(Node *node, Wishes wishes, unsigned used) {
-    return pinning_select(node->listings, &wishes, used, &node->selection, &node->problem);
+static bool pin(Node *node, DeviceOptions device_options, unsigned used) {
+    return pinning_select(node->listings, &device_options, used, &node->selection, &node->error);
 }
 
-static void expect_pinned(Node *node, Wishes wishes, int gl, int cl, int cuda) {
-    EXPECT(pin(node, wishes, ~0U), "%s", node->problem.message);
+static void expect_pinned(Node *node, DeviceOptions device_options, int gl, int cl, int cuda) {
+    EXPECT(pin(node, device_options, ~0U), "%s", node->error.message);
     assert_int_equal(node->selection.index[API_GL], gl);
     assert_int_equal(node->selection.index[API_CL], cl);
     assert_int_equal(node->selection.index[API_CUDA], cuda);
 }
 
-static void expect_refusal(Node *node, Wishes wishes, const char *words) {
-    assert_false(pin(node, wishes, ~0U));
-    EXPECT(strstr(node->problem.message, words), "%s", node->problem.message);
+static void expect_refusal(Node *node, DeviceOptions device_options, const char *words) {
+    assert_false(pin(node, device_options, ~0U));
+    EXPECT(strstr(node->error.message, words), "%s", node->error.message);
 }
 
-static const Wishes visible = {.gpu = GPU_VISIBLE};
-static const Wishes visible_or_cpu = {.gpu = GPU_VISIBLE, .allows_cpu = true};
+static const DeviceOptions visible = {.gpu = GPU_VISIBLE};
+static const DeviceOptions visible_or_cpu = {.gpu = GPU_VISIBLE, .allows_cpu = true};
 
 static void every_api_follows_the_card_that_cuda_shows(void **state) {
     (void)state;
@@ -94,9 +95,10 @@ static void several_cards_need_a_uuid_or_a_name(void **state) {
     Node node;
     memcpy(node.listings, workstation, sizeof workstation);
     expect_refusal(&node, visible_or_cpu, "several GPUs");
-    expect_refusal(&node, (Wishes){{[API_GL] = "2"}, .gpu = "nvidia a"}, "cannot go with");
-    expect_pinned(&node, (Wishes){.gpu = "GPU-02000000-0000-0000-0000-000000000000"}, 2, 2, 1);
-    expect_pinned(&node, (Wishes){.gpu = "iris"}, 1, 3, NO_DEVICE);
+    expect_refusal(&node, (DeviceOptions){{[API_GL] = "2"}, .gpu = "nvidia a"}, "cannot go with");
+    expect_pinned(&node, (DeviceOptions){.gpu = "GPU-02000000-0000-0000-0000-000000000000"}, 2, 2,
+                  1);
+    expect_pinned(&node, (DeviceOptions){.gpu = "iris"}, 1, 3, NO_DEVICE);
 }
 
 static void an_api_that_lacks_the_card_never_takes_another(void **state) {
@@ -121,7 +123,7 @@ static void egl_cannot_vouch_for_an_nvidia_card(void **state) {
         {[API_GL] = {{workstation[API_GL].devices[2], workstation[API_GL].devices[0]}, 2}}};
     expect_refusal(&node, visible_or_cpu, "no GPU is surely");
     node.listings[API_GL].devices[1] = workstation[API_GL].devices[1];
-    expect_refusal(&node, (Wishes){.gpu = "nvidia"}, "no GPU is surely");
+    expect_refusal(&node, (DeviceOptions){.gpu = "nvidia"}, "no GPU is surely");
 }
 
 static void without_a_uuid_only_a_vendors_sole_card_is_sure(void **state) {
@@ -131,14 +133,15 @@ static void without_a_uuid_only_a_vendors_sole_card_is_sure(void **state) {
     expect_pinned(&node, visible, 0, 0, NO_DEVICE);
     node.listings[API_GL].count = 2;
     expect_refusal(&node, visible, "several GPUs");
-    expect_refusal(&node, (Wishes){.gpu = "02000000000000000000000000000000"}, "OpenCL has no");
+    expect_refusal(&node, (DeviceOptions){.gpu = "02000000000000000000000000000000"},
+                   "OpenCL has no");
 }
 
 static void cpu_drivers_are_used_only_when_asked_for(void **state) {
     (void)state;
     Node node;
     give_one_card(&node);
-    expect_pinned(&node, (Wishes){.gpu = GPU_NONE}, 0, 0, NO_DEVICE);
+    expect_pinned(&node, (DeviceOptions){.gpu = GPU_NONE}, 0, 0, NO_DEVICE);
     node.listings[API_GL].count = node.listings[API_CL].count = 1;
     expect_refusal(&node, visible, "no driver shows a GPU");
     expect_pinned(&node, visible_or_cpu, 0, 0, NO_DEVICE);

@@ -8,16 +8,16 @@ typedef enum { SINGLY = 1, IN_A_PAIR = 2, IN_A_GROUP = 4 } Removal;
 
 typedef struct {
     size_t steps, singly, in_pairs, in_groups, in_any_way;
-} Tally;
+} Counters;
 
 typedef struct {
     const Program *program;
     Step *kept;
     unsigned *removable; /* for each step, the ways in which it can go */
-} Trial;
+} TestCase;
 
 /* Tries the program without these steps. SIZE_MAX stands for none. */
-static void try_removal(Trial *trial, Removal removal, const size_t *gone, size_t count) {
+static void try_removal(TestCase *trial, Removal removal, const size_t *gone, size_t count) {
     Program without = *trial->program;
     without.steps = trial->kept;
     without.step_count = 0;
@@ -40,7 +40,7 @@ static Verb verb_at(const Program *program, size_t index) {
 }
 
 /* Tries the group as it is, and with each flush on the timeline. It has room for one more. */
-static void try_with_flushes(Trial *trial, size_t *group, size_t count, uint8_t timeline) {
+static void try_with_flushes(TestCase *trial, size_t *group, size_t count, uint8_t timeline) {
     try_removal(trial, IN_A_GROUP, group, count);
     for (size_t i = 0; i < trial->program->step_count; i++) {
         group[count] = i;
@@ -59,7 +59,7 @@ static size_t add_uses_of_sync(const Program *program, uint16_t sync, size_t *gr
 
 /* A signal with all of its waits and a flush; a transfer with the next one of its object, alone
  * and with each such signal group. */
-static void try_groups(Trial *trial, size_t first) {
+static void try_groups(TestCase *trial, size_t first) {
     const Program *program = trial->program;
     const Step *step = &program->steps[first];
     size_t *group = memory_zeroed(program->step_count + 3, sizeof *group);
@@ -83,13 +83,13 @@ static void try_groups(Trial *trial, size_t first) {
     free(group);
 }
 
-static void measure(const Program *program, Tally *tally) {
-    Trial trial = {program, memory_zeroed(program->step_count, sizeof(Step)),
-                   memory_zeroed(program->step_count, sizeof(unsigned))};
+static void measure(const Program *program, Counters *counters) {
+    TestCase trial = {program, memory_zeroed(program->step_count, sizeof(Step)),
+                      memory_zeroed(program->step_count, sizeof(unsigned))};
     for (size_t i = 0; i < program->step_count; i++) {
         if (!action_is_synchronization(program->steps[i].action))
             continue;
-        tally->steps++;
+        counters->steps++;
         try_removal(&trial, SINGLY, &i, 1);
         for (size_t j = 0; j < i; j++)
             if (action_is_synchronization(program->steps[j].action))
@@ -97,17 +97,17 @@ static void measure(const Program *program, Tally *tally) {
         try_groups(&trial, i);
     }
     for (size_t i = 0; i < program->step_count; i++) {
-        tally->singly += (trial.removable[i] & SINGLY) != 0;
-        tally->in_pairs += (trial.removable[i] & IN_A_PAIR) != 0;
-        tally->in_groups += (trial.removable[i] & IN_A_GROUP) != 0;
-        tally->in_any_way += trial.removable[i] != 0;
+        counters->singly += (trial.removable[i] & SINGLY) != 0;
+        counters->in_pairs += (trial.removable[i] & IN_A_PAIR) != 0;
+        counters->in_groups += (trial.removable[i] & IN_A_GROUP) != 0;
+        counters->in_any_way += trial.removable[i] != 0;
     }
     free(trial.kept);
     free(trial.removable);
 }
 
 static void expect_few_spare(const char *what, uint64_t programs, uint64_t mutations) {
-    Tally tally = {0};
+    Counters counters = {0};
     for (uint64_t seed = 0; seed < programs; seed++) {
         Capabilities capabilities = device_number(seed % DEVICE_COUNT).capabilities;
         Program program;
@@ -122,17 +122,17 @@ static void expect_few_spare(const char *what, uint64_t programs, uint64_t mutat
             else
                 mutate(&program, &capabilities, random_mix(seed, i));
         }
-        measure(&program, &tally);
+        measure(&program, &counters);
         program_free(&program);
         program_free(&donor);
     }
-    assert_true(tally.steps > 5 * programs);
+    assert_true(counters.steps > 5 * programs);
     print_message("# %s programs: %zu of %zu synchronization steps are spare, %.2f%% "
                   "(singly %zu, in pairs %zu, in groups %zu)\n",
-                  what, tally.in_any_way, tally.steps,
-                  100.0 * (double)tally.in_any_way / (double)tally.steps, tally.singly,
-                  tally.in_pairs, tally.in_groups);
-    assert_true(tally.in_any_way * 10 < tally.steps);
+                  what, counters.in_any_way, counters.steps,
+                  100.0 * (double)counters.in_any_way / (double)counters.steps, counters.singly,
+                  counters.in_pairs, counters.in_groups);
+    assert_true(counters.in_any_way * 10 < counters.steps);
 }
 
 static void generated_programs_have_little_to_spare(void **state) {
@@ -153,13 +153,13 @@ static void the_measure_finds_what_is_spare(void **state) {
                                     "cu0 acquire b\ncu0 check b\n"
                                     "cu0 release b\ncu0 acquire b\n"
                                     "cu0 check b\n");
-    Tally tally = {0};
-    measure(&program, &tally);
-    assert_int_equal(tally.steps, 6);
-    assert_int_equal(tally.singly, 1);
-    assert_int_equal(tally.in_pairs, 5);
-    assert_int_equal(tally.in_groups, 5);
-    assert_int_equal(tally.in_any_way, 5);
+    Counters counters = {0};
+    measure(&program, &counters);
+    assert_int_equal(counters.steps, 6);
+    assert_int_equal(counters.singly, 1);
+    assert_int_equal(counters.in_pairs, 5);
+    assert_int_equal(counters.in_groups, 5);
+    assert_int_equal(counters.in_any_way, 5);
     program_free(&program);
 }
 

@@ -126,7 +126,7 @@ static void expect_repaired_whole(Program *program, const ModelDevice *device, R
         if (action_is_synchronization(program->steps[i].action) && random_one_in(random, one_in))
             program_remove_step(program, i);
     char *before = text_of(program);
-    repair(program, &device->capabilities, capabilities_flavour(&device->capabilities, program),
+    repair(program, &device->capabilities, capabilities_gl_config(&device->capabilities, program),
            random_next(random));
     expect_runnable(program, device);
     EXPECT(count_accesses(program) == accesses, "repair dropped an access of\n%s\nand gave\n%s",

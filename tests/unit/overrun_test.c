@@ -30,11 +30,11 @@ static Program with_steps(const char *steps) {
     return program;
 }
 
-static const Aim *focus_on(const char *term) {
-    static Aim aim;
-    aim = (Aim){.focus.count = 1};
-    assert_true(term_parse(term, aim.focus.items, &(Problem){0}));
-    return &aim;
+static const Filter *focus_on(const char *term) {
+    static Filter filter;
+    filter = (Filter){.focus.count = 1};
+    assert_true(term_parse(term, filter.focus.items, &(Error){0}));
+    return &filter;
 }
 
 static void a_breach_is_contained_or_unsafe(void **state) {
@@ -113,7 +113,7 @@ static void host_memory_that_is_offered_as_storage_is_padded(void **state) {
 }
 
 /* The classes of the breaches that can escape, in a line of descendants. */
-static unsigned classes_bred(const Capabilities *capabilities, const Aim *aim,
+static unsigned classes_bred(const Capabilities *capabilities, const Filter *filter,
                              const Program *origin) {
     uint8_t *hits = memory_zeroed(FEATURE_COUNT, 1);
     Random random = {1};
@@ -123,7 +123,8 @@ static unsigned classes_bred(const Capabilities *capabilities, const Aim *aim,
     for (int i = 0; i < 100; i++) {
         Program child;
         Stock stock = {hits, origin ? NULL : &parent, origin, .blind = i % 4 == 0};
-        assert_true(aim_pursue((Attempt){capabilities, &random, aim}, breed, &stock, 1000, &child));
+        assert_true(
+            filter_pursue((Attempt){capabilities, &random, filter}, breed, &stock, 1000, &child));
         classes |= unsafe_breaches_classes(&child);
         program_free(&parent);
         parent = child;
@@ -144,7 +145,7 @@ static void hardware_gets_only_what_is_asked_for(void **state) {
     assert_int_equal(classes_bred(&gpu, focus_on("cl+bad-offset"), NULL), offset);
 
     Program origin = with_steps("cl0 fill own breach=target-before\ncl0 fill part breach=target-x");
-    Aim *near = memory_zeroed(1, sizeof *near);
+    Filter *near = memory_zeroed(1, sizeof *near);
     assert_int_equal(classes_bred(&gpu, near, &origin), 0);
     near->origin_breaches = unsafe_breaches_classes(&origin);
     assert_int_equal(classes_bred(&gpu, near, &origin), offset);
@@ -168,9 +169,10 @@ static void the_cpu_gets_every_breach(void **state) {
     }
 }
 
-static void expect_description(Capabilities capabilities, const Aim *aim, const char *ending) {
+static void expect_description(Capabilities capabilities, const Filter *filter,
+                               const char *ending) {
     Text text = {0};
-    assert_int_equal(unsafe_breaches_describe(&capabilities, aim, &text), ending != NULL);
+    assert_int_equal(unsafe_breaches_describe(&capabilities, filter, &text), ending != NULL);
     assert_string_equal(ending ? strchr(text.bytes, '(') : text_string(&text),
                         ending ? ending : "");
     text_free(&text);

@@ -1,4 +1,4 @@
-/* Rallies on model devices, and which programs can run again on their objects. */
+/* PingPongs on model devices, and which programs can run again on their objects. */
 #include "generator/coverage/features.h"
 #include "generator/ping_pong.h"
 #include "oracle/model/contents.h"
@@ -15,24 +15,24 @@ static bool can_recur(const Program *program) {
     return can;
 }
 
-static void every_bridge_has_legal_rallies(void **state) {
+static void every_bridge_has_legal_ping_pongs(void **state) {
     (void)state;
-    static const Rally shapes[] = {{0, 1, 4, 1},
-                                   {0, 5, 4096, 3},
-                                   {0, 5, 4096, 3, .images = true},
-                                   {0, 2, 64, 3, MAX_THREADS},
-                                   {0, MAX_RALLY_WIDTH, 16, 1}};
+    static const PingPong shapes[] = {{0, 1, 4, 1},
+                                      {0, 5, 4096, 3},
+                                      {0, 5, 4096, 3, .images = true},
+                                      {0, 2, 64, 3, MAX_THREADS},
+                                      {0, MAX_PING_PONG_WIDTH, 16, 1}};
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         ModelDevice device = device_number(bridge);
         for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-            Rally rally = shapes[i];
+            PingPong ping_pong = shapes[i];
             Program program;
-            rally.bridge = bridge;
+            ping_pong.bridge = bridge;
             /* A stream has one thread. */
-            if (bridge == BRIDGE_EGL_STREAM && rally.threads)
+            if (bridge == BRIDGE_EGL_STREAM && ping_pong.threads)
                 continue;
-            EXPECT(rally_build(rally, &device.capabilities, &program), "%s has no rally %zu",
-                   device.name, i);
+            EXPECT(ping_pong_build(ping_pong, &device.capabilities, &program),
+                   "%s has no rally %zu", device.name, i);
             expect_runnable(&program, &device);
             assert_int_equal(program_bridges(&program), 1U << bridge);
             EXPECT(can_recur(&program) == (bridge != BRIDGE_EGL_STREAM), "%s", text_of(&program));
@@ -48,14 +48,15 @@ static void a_device_gets_only_what_it_can_run(void **state) {
     Program program;
     size_t built = 0;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
-        if (!rally_build((Rally){bridge, 2, 16, 3}, &restricted.capabilities, &program))
+        if (!ping_pong_build((PingPong){bridge, 2, 16, 3}, &restricted.capabilities, &program))
             continue;
         expect_runnable(&program, &restricted);
         program_free(&program);
         built++;
     }
     assert_true(built > 0);
-    assert_false(rally_build((Rally){BRIDGE_CL_HOST, 2, 16, 3}, &other.capabilities, &program));
+    assert_false(
+        ping_pong_build((PingPong){BRIDGE_CL_HOST, 2, 16, 3}, &other.capabilities, &program));
 }
 
 static void the_simulator_agrees_and_each_round_is_a_round_trip(void **state) {
@@ -66,7 +67,8 @@ static void the_simulator_agrees_and_each_round_is_a_round_trip(void **state) {
         enum { WIDTH = 2, ROUNDS = 3 };
         Program program;
         Plan plan;
-        assert_true(rally_build((Rally){bridge, WIDTH, 16, ROUNDS}, &capabilities, &program));
+        assert_true(
+            ping_pong_build((PingPong){bridge, WIDTH, 16, ROUNDS}, &capabilities, &program));
         plan_build(&plan, &program, program.check);
         EXPECT(simulate_plan(&plan, bridge, 8) == SIMULATION_AGREES, "%s", text_of(&program));
         if (bridge != BRIDGE_EGL_STREAM)
@@ -110,7 +112,7 @@ static void a_fault_in_any_round_shows_at_the_end(void **state) {
         if (i / 2 == BRIDGE_EGL_STREAM)
             continue;
         assert_true(
-            rally_build((Rally){i / 2, 2, 16, 5, .images = i % 2}, &capabilities, &program));
+            ping_pong_build((PingPong){i / 2, 2, 16, 5, .images = i % 2}, &capabilities, &program));
         plan_build(&plan, &program, program.check);
         for (size_t j = 0; j < plan.count; j++) {
             if (!action_writes(plan.operations[j].step.action))
@@ -152,7 +154,7 @@ static void only_a_program_that_leaves_things_as_it_found_them_recurs(void **sta
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_bridge_has_legal_rallies),
+        cmocka_unit_test(every_bridge_has_legal_ping_pongs),
         cmocka_unit_test(a_device_gets_only_what_it_can_run),
         cmocka_unit_test(the_simulator_agrees_and_each_round_is_a_round_trip),
         cmocka_unit_test(a_fault_in_any_round_shows_at_the_end),

@@ -10,18 +10,18 @@
 #include <unistd.h>
 
 static void expect_latest(size_t size, size_t added, size_t kept) {
-    Past *past = memory_zeroed(1, sizeof *past);
+    RecentPrograms *past = memory_zeroed(1, sizeof *past);
     char *bytes = memory_uninitialized(size);
     for (size_t i = 0; i < added; i++) {
         fill_randomly(&(Random){i}, (uint8_t *)bytes, size);
-        past_add(past, bytes, size, (uint32_t)i % 3);
+        recent_programs_add(past, bytes, size, (uint32_t)i % 3);
     }
-    assert_int_equal(past_count(past), kept);
+    assert_int_equal(recent_programs_count(past), kept);
     for (size_t i = 0; i < kept; i++) {
         Text text = {0};
         size_t number = added - kept + i;
         fill_randomly(&(Random){number}, (uint8_t *)bytes, size);
-        assert_int_equal(past_get(past, i, &text), number % 3);
+        assert_int_equal(recent_programs_get(past, i, &text), number % 3);
         assert_int_equal(text.size, size);
         assert_memory_equal(text.bytes, bytes, size);
         text_free(&text);
@@ -32,8 +32,8 @@ static void expect_latest(size_t size, size_t added, size_t kept) {
 
 static void the_past_keeps_the_latest_within_both_bounds(void **state __attribute__((unused))) {
     expect_latest(100, 5, 5);
-    expect_latest(100, PAST_PROGRAMS + 44, PAST_PROGRAMS);
-    expect_latest(PAST_TEXT_SIZE / 4 + 1, 6, 3);
+    expect_latest(100, RECENT_PROGRAMS + 44, RECENT_PROGRAMS);
+    expect_latest(RECENT_TEXT_SIZE / 4 + 1, 6, 3);
 }
 
 static void expect_programs(const char *path, size_t count, const Program *each) {
@@ -47,18 +47,18 @@ static void expect_programs(const char *path, size_t count, const Program *each)
 }
 
 static void a_journal_gives_its_last_batch_or_nothing(void **state __attribute__((unused))) {
-    Exchange *exchange = memory_zeroed(1, sizeof *exchange);
+    SharedState *ipc = memory_zeroed(1, sizeof *ipc);
     Program program = legal_program("buffer end 8\ngl0 fill end\n");
-    char *path = exchange->request.journal;
+    char *path = ipc->request.journal;
     const char *folder = getenv("TMPDIR");
     snprintf(path, PATH_MAX, "%s/journal-XXXXXX", folder ? folder : P_tmpdir);
     close(mkstemp(path));
     expect_programs(path, 0, &program);
     for (size_t count = 3; count; count--) {
-        exchange_begin_batch(exchange, &program);
+        shared_begin_batch(ipc, &program);
         for (size_t i = 1; i < count; i++)
-            exchange_add_program(exchange, &program);
-        assert_true(journal_write(exchange, NULL));
+            shared_add_program(ipc, &program);
+        assert_true(journal_write(ipc, NULL));
         expect_programs(path, count, &program);
     }
     Text torn = {0};
@@ -71,11 +71,11 @@ static void a_journal_gives_its_last_batch_or_nothing(void **state __attribute__
     unlink(path);
     text_free(&torn);
     program_free(&program);
-    free(exchange);
+    free(ipc);
 }
 
 #if WITH_ADDRESS_SANITIZER
-static const Exchange *watched;
+static const SharedState *watched;
 static size_t allocations, without_batch;
 
 static void note_malloc(const volatile void *block __attribute__((unused)),
@@ -89,19 +89,19 @@ static void note_free(const volatile void *block) {
 }
 
 static void a_worker_that_is_stopped_in_malloc_has_a_batch(void **state __attribute__((unused))) {
-    Exchange *exchange = memory_zeroed(1, sizeof *exchange);
+    SharedState *ipc = memory_zeroed(1, sizeof *ipc);
     Program program = legal_program("buffer b 8\ngl0 fill b\n");
     assert_true(__sanitizer_install_malloc_and_free_hooks(note_malloc, note_free));
-    exchange_begin_batch(exchange, &program);
-    watched = exchange;
-    exchange_begin_batch(exchange, &program);
+    shared_begin_batch(ipc, &program);
+    watched = ipc;
+    shared_begin_batch(ipc, &program);
     watched = NULL;
     assert_true(allocations > 0);
     assert_int_equal(without_batch, 0);
-    assert_int_equal(exchange->batch_count, 1);
-    assert_int_equal(past_count(&exchange->past), 1);
+    assert_int_equal(ipc->batch_count, 1);
+    assert_int_equal(recent_programs_count(&ipc->past), 1);
     program_free(&program);
-    free(exchange);
+    free(ipc);
 }
 #else
 static void a_worker_that_is_stopped_in_malloc_has_a_batch(void **state __attribute__((unused))) {

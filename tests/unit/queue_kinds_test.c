@@ -1,5 +1,5 @@
-/* The generator reaches every kind of queue, every way to order one, deep runs and rallies; repair
- * leaves to the driver what it owes; and feedback tells these apart. */
+/* The generator reaches every kind of queue, every way to order one, deep runs and ping-pongs;
+ * repair leaves to the driver what it owes; and feedback tells these apart. */
 #include "generator/coverage/features.h"
 #include "generator/generate.h"
 #include "generator/repair/repair.h"
@@ -28,13 +28,13 @@ static void measure(const Plan *plan, uint32_t object, uint32_t *deepest, uint32
     *handoffs = MAX(*handoffs, passes);
 }
 
-static void every_kind_deep_runs_and_rallies_are_generated(void **state) {
+static void every_kind_deep_runs_and_ping_pongs_are_generated(void **state) {
     (void)state;
     Capabilities capabilities = capabilities_unlimited();
     size_t kinds[QUEUE_KIND_COUNT] = {0};
     size_t deep = 0;
     size_t very_deep = 0;
-    size_t rallies = 0;
+    size_t ping_pongs = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         Program program;
         Plan plan;
@@ -48,22 +48,22 @@ static void every_kind_deep_runs_and_rallies_are_generated(void **state) {
             measure(&plan, i, &deepest, &handoffs);
         deep += deepest >= 16;
         very_deep += deepest >= 200;
-        rallies += handoffs >= 16;
+        ping_pongs += handoffs >= 16;
         plan_free(&plan);
         program_free(&program);
     }
     print_message(
         "# of %d programs, %zu hand over after 16 steps, %zu after 200, and %zu do so 16 times\n",
-        PROGRAMS, deep, very_deep, rallies);
+        PROGRAMS, deep, very_deep, ping_pongs);
     for (size_t kind = 0; kind < QUEUE_KIND_COUNT; kind++)
         EXPECT(kinds[kind] >= PROGRAMS / 50, "%zu timelines of kind %zu", kinds[kind], kind);
-    assert_true(deep >= PROGRAMS / 100 && very_deep > 0 && rallies >= PROGRAMS / 200);
+    assert_true(deep >= PROGRAMS / 100 && very_deep > 0 && ping_pongs >= PROGRAMS / 200);
 }
 
 static Program repaired(const char *body, uint64_t seed) {
     Capabilities capabilities = capabilities_unlimited();
     Program program = valid_program(body);
-    repair(&program, &capabilities, capabilities_flavour(&capabilities, &program), seed);
+    repair(&program, &capabilities, capabilities_gl_config(&capabilities, &program), seed);
     return program;
 }
 
@@ -161,7 +161,7 @@ static void feedback_rewards_kinds_depth_and_hand_offs(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_kind_deep_runs_and_rallies_are_generated),
+        cmocka_unit_test(every_kind_deep_runs_and_ping_pongs_are_generated),
         cmocka_unit_test(repair_orders_one_queue_in_every_way),
         cmocka_unit_test(repair_adds_nothing_between_legacy_and_blocking_streams),
         cmocka_unit_test(repair_leans_on_no_step_that_it_removes),

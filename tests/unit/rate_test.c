@@ -67,7 +67,7 @@ static void the_note_survives_saving_and_is_replaced(void **state) {
     rate_annotate((Rate){37, 2000}, &program);
     char *text = text_of(&program);
     program_free(&program);
-    assert_true(legality_parse(text, strlen(text), &program, &(Problem){0}));
+    assert_true(legality_parse(text, strlen(text), &program, &(Error){0}));
     assert_int_equal(program.note_count, 2);
     assert_int_equal(rate_of_program(&program).failures, 37);
     assert_int_equal(rate_of_program(&program).runs, 2000);

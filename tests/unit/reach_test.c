@@ -42,108 +42,110 @@ typedef struct {
     char traits[MAX_TRAITS][64];
     size_t trait_count;
     uint32_t largest[EXTENT_COUNT];
-} Census;
+} ResourceUsage;
 
-static Census generated;
+static ResourceUsage generated;
 
-static bool has_trait(const Census *census, const char *trait) {
-    for (size_t i = 0; i < census->trait_count; i++)
-        if (strcmp(census->traits[i], trait) == 0)
+static bool has_trait(const ResourceUsage *usage, const char *trait) {
+    for (size_t i = 0; i < usage->trait_count; i++)
+        if (strcmp(usage->traits[i], trait) == 0)
             return true;
     return false;
 }
 
-/* Adds the trait to a census, or without one expects the generator to have reached it. */
-__attribute__((format(printf, 2, 3))) static void note(Census *census, const char *format, ...) {
+/* Adds the trait to a count of resources, or without one expects the generator to have reached it.
+ */
+__attribute__((format(printf, 2, 3))) static void note(ResourceUsage *usage, const char *format,
+                                                       ...) {
     char trait[sizeof generated.traits[0]];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(trait, sizeof trait, format, arguments);
     va_end(arguments);
-    EXPECT(census || has_trait(&generated, trait), "never generated: %s", trait);
-    if (census && !has_trait(census, trait)) {
-        assert_true(census->trait_count < MAX_TRAITS);
-        memcpy(census->traits[census->trait_count++], trait, sizeof trait);
+    EXPECT(usage || has_trait(&generated, trait), "never generated: %s", trait);
+    if (usage && !has_trait(usage, trait)) {
+        assert_true(usage->trait_count < MAX_TRAITS);
+        memcpy(usage->traits[usage->trait_count++], trait, sizeof trait);
     }
 }
 
-static void note_extent(Census *census, Extent extent, uint32_t value) {
-    census->largest[extent] = MAX(census->largest[extent], value);
+static void note_extent(ResourceUsage *usage, Extent extent, uint32_t value) {
+    usage->largest[extent] = MAX(usage->largest[extent], value);
 }
 
-static void note_type(Census *census, Number number, unsigned element, unsigned vector_log2) {
-    note(census, "type=%c%ux%u", "uif"[number], 8 * element, 1U << vector_log2);
+static void note_type(ResourceUsage *usage, Number number, unsigned element, unsigned vector_log2) {
+    note(usage, "type=%c%ux%u", "uif"[number], 8 * element, 1U << vector_log2);
 }
 
-static void note_stream(Census *census, const FrameStream *stream, Api consumer) {
-    note(census, "stream %s pitched=%d mailbox=%d to %s", layout_names[stream->layout],
+static void note_stream(ResourceUsage *usage, const FrameStream *stream, Api consumer) {
+    note(usage, "stream %s pitched=%d mailbox=%d to %s", layout_names[stream->layout],
          stream->pitched, !stream->fifo, apis[consumer].name);
 }
 
-static void note_sharing(Census *census, BridgeSet shared, Kind kind, Access access) {
-    note(census, "%s on the bridges %#x, %s", kind == KIND_IMAGE ? "image" : "buffer", shared,
+static void note_sharing(ResourceUsage *usage, BridgeSet shared, Kind kind, Access access) {
+    note(usage, "%s on the bridges %#x, %s", kind == KIND_IMAGE ? "image" : "buffer", shared,
          access_names[access]);
 }
 
-static void note_extents(Census *census, const Program *program) {
+static void note_extents(ResourceUsage *usage, const Program *program) {
     uint32_t timelines[API_COUNT] = {0};
     for (size_t i = 0; i < program->timeline_count; i++) {
-        note_extent(census, EXTENT_TIMELINES, ++timelines[program->timelines[i].api]);
-        note_extent(census, EXTENT_CONTEXTS, program->timelines[i].context + 1U);
+        note_extent(usage, EXTENT_TIMELINES, ++timelines[program->timelines[i].api]);
+        note_extent(usage, EXTENT_CONTEXTS, program->timelines[i].context + 1U);
     }
     for (size_t i = 0; i < program->stream_count; i++) {
-        note_extent(census, EXTENT_FRAME, program->streams[i].width * program->streams[i].height);
-        note_extent(census, EXTENT_FIFO, program->streams[i].fifo);
+        note_extent(usage, EXTENT_FRAME, program->streams[i].width * program->streams[i].height);
+        note_extent(usage, EXTENT_FIFO, program->streams[i].fifo);
     }
     for (size_t i = 0; i < program->object_count; i++) {
         const Object *object = &program->objects[i];
-        note_extent(census, object->kind == KIND_IMAGE ? EXTENT_WIDTH : EXTENT_BUFFER,
+        note_extent(usage, object->kind == KIND_IMAGE ? EXTENT_WIDTH : EXTENT_BUFFER,
                     object->width);
-        note_extent(census, EXTENT_HEIGHT, object->height);
+        note_extent(usage, EXTENT_HEIGHT, object->height);
     }
 }
 
-static void note_object(Census *census, const Program *program, uint32_t index) {
+static void note_object(ResourceUsage *usage, const Program *program, uint32_t index) {
     const Object *object = &program->objects[index];
     unsigned users = 0;
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++)
         if (action_is_access(step->action) && step_touches(step, index))
             users |= 1U << actions[step->action].api;
-    note_sharing(census, object->bridges, object->kind, object->access);
+    note_sharing(usage, object->bridges, object->kind, object->access);
     if (object->kind == KIND_IMAGE)
-        note(census, "format %s", formats[object->format].name);
+        note(usage, "format %s", formats[object->format].name);
     if (object->egl_image || object->mapped)
-        note(census, "share=%s", object->mapped ? "mapped" : "egl-image");
+        note(usage, "share=%s", object->mapped ? "mapped" : "egl-image");
     if (users == (1U << API_GL | 1U << API_CL | 1U << API_CUDA))
-        note(census, "three APIs on the bridges %#x", object->bridges);
+        note(usage, "three APIs on the bridges %#x", object->bridges);
 }
 
-static void note_program(Census *census, const Program *program) {
-    note_extents(census, program);
-    note(census, "check %s witnesses=%s", check_mode_names[program->check],
+static void note_program(ResourceUsage *usage, const Program *program) {
+    note_extents(usage, program);
+    note(usage, "check %s witnesses=%s", check_mode_names[program->check],
          witness_names[program->witnesses]);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(program_bridges(program), bridge))
-            note(census, "%s in profile %s", bridges[bridge].name, profile_names[program->profile]);
+            note(usage, "%s in profile %s", bridges[bridge].name, profile_names[program->profile]);
     for (const FrameStream *stream = program->streams;
          stream < program->streams + program->stream_count; stream++)
-        note_stream(census, stream, program->timelines[stream->consumer].api);
+        note_stream(usage, stream, program->timelines[stream->consumer].api);
     for (uint32_t i = 0; i < program->object_count; i++)
-        note_object(census, program, i);
+        note_object(usage, program, i);
     uint32_t rounds = 0;
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
-        census->steps[step->action]++;
+        usage->steps[step->action]++;
         rounds = action_is_block_mark(step->action) ? step->amount : rounds;
-        note_extent(census,
+        note_extent(usage,
                     step->action == CUDA_PRESENT_FRAME ? EXTENT_STREAM_REPEAT : EXTENT_REPEAT,
                     rounds);
-        note_extent(census, EXTENT_LIST, step->listed_count);
+        note_extent(usage, EXTENT_LIST, step->listed_count);
         if (step_has_element(step))
-            note_type(census, step->number, step->element, step->vector_log2);
+            note_type(usage, step->number, step->element, step->vector_log2);
     }
 }
 
-static int take_census(void **state) {
+static int take_usage(void **state) {
     (void)state;
     Capabilities capabilities = capabilities_unlimited();
     for (uint64_t seed = 0; seed < DECLARATIONS; seed++) {
@@ -225,23 +227,23 @@ static void every_kind_of_stream_is_generated(void **state) {
 static void expect_within_reach(const char *path) {
     Text text = {0};
     Program program;
-    Problem problem = {0};
-    EXPECT(file_read(path, MAX_TEXT_SIZE, &text, &problem) &&
-               legality_parse(text.bytes, text.size, &program, &problem),
-           "%s:%u: %s", path, problem.line, problem.message);
-    Census *census = memory_zeroed(1, sizeof *census);
-    note_program(census, &program);
+    Error error = {0};
+    EXPECT(file_read(path, MAX_TEXT_SIZE, &text, &error) &&
+               legality_parse(text.bytes, text.size, &program, &error),
+           "%s:%u: %s", path, error.line, error.message);
+    ResourceUsage *usage = memory_zeroed(1, sizeof *usage);
+    note_program(usage, &program);
     for (int action = 0; action < ACTION_COUNT; action++)
-        EXPECT(!census->steps[action] || generated.steps[action], "%s: %s is never generated", path,
+        EXPECT(!usage->steps[action] || generated.steps[action], "%s: %s is never generated", path,
                actions[action].call);
-    for (size_t i = 0; i < census->trait_count; i++)
-        EXPECT(has_trait(&generated, census->traits[i]), "%s: never generated: %s", path,
-               census->traits[i]);
+    for (size_t i = 0; i < usage->trait_count; i++)
+        EXPECT(has_trait(&generated, usage->traits[i]), "%s: never generated: %s", path,
+               usage->traits[i]);
     for (Extent extent = 0; extent < EXTENT_COUNT; extent++)
-        EXPECT(census->largest[extent] <= generated.largest[extent],
+        EXPECT(usage->largest[extent] <= generated.largest[extent],
                "%s: its %s is %u, and the largest generated is %u", path, extent_names[extent],
-               census->largest[extent], generated.largest[extent]);
-    free(census);
+               usage->largest[extent], generated.largest[extent]);
+    free(usage);
     program_free(&program);
     text_free(&text);
 }
@@ -263,5 +265,5 @@ int main(void) {
         cmocka_unit_test(every_kind_of_stream_is_generated),
         cmocka_unit_test(every_scenario_is_legal_and_within_reach),
     };
-    return cmocka_run_group_tests(tests, take_census, NULL);
+    return cmocka_run_group_tests(tests, take_usage, NULL);
 }

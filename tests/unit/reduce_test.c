@@ -68,7 +68,7 @@ static Reduced reduce_on(Model *model, const char *signature) {
     Description description = {capabilities_unlimited()};
     Reduced reduced = {legal_program(program_text)};
     snprintf(reduced.finding.signature, sizeof reduced.finding.signature, "%s", signature);
-    reduce(&reduced.program, &reduced.finding, &(Bench){run, model},
+    reduce(&reduced.program, &reduced.finding, &(JobRunner){run, model},
            &(MinimizeOptions){.description = &description, .timeout = 10}, &reduced.result);
     assert_int_equal(reduced.result.runs, model->runs);
     return reduced;
@@ -216,9 +216,9 @@ static void a_slow_start_leaves_time_to_measure(void **state) {
     Description description = {capabilities_unlimited()};
     MinimizeOptions options = {.description = &description, .seconds = BRIEF_SECONDS};
     Program program = legal_program(program_text);
-    Bench bench = {run, &(Model){starts_slowly}};
+    JobRunner job_runner = {run, &(Model){starts_slowly}};
     Minimized measured;
-    reduce_measure(&program, &(Finding){0}, &bench, &options, &measured);
+    reduce_measure(&program, &(Finding){0}, &job_runner, &options, &measured);
     assert_true(measured.after.failures > 0);
     program_free(&program);
 }

@@ -273,15 +273,15 @@ static Twin extract(const char *lines, const char *marks) {
 }
 
 static void expect_quoted(const Program *program, uint32_t index, uint32_t line,
-                          const Problem *problem) {
+                          const Error *error) {
     EXPECT(line == (index == NO_STEP ? 0 : program->steps[index].line), "wanted line %u in: %s",
-           line, problem->message);
+           line, error->message);
     if (!line)
         return;
     Text quote = {0};
     text_format(&quote, "line %u: ", line);
     print_step(program, &program->steps[index], &quote);
-    EXPECT(strstr(problem->message, quote.bytes), "no '%s' in: %s", quote.bytes, problem->message);
+    EXPECT(strstr(error->message, quote.bytes), "no '%s' in: %s", quote.bytes, error->message);
     text_free(&quote);
 }
 
@@ -291,17 +291,17 @@ static void each_racy_program_is_refused_by_its_rule(void **state) {
         Twin racy = extract(pair->lines, " -12!");
         Program program = valid_program(racy.body.bytes);
         Violation violation;
-        Problem problem;
+        Error error;
         EXPECT(!legality_check(&program, &violation, NULL), "legal:\n%s", racy.body.bytes);
-        assert_false(legality_explain(&program, &problem));
-        EXPECT(violation.rule == pair->rule && strstr(problem.message, rules[pair->rule].id),
-               "wanted %s: %s\n%s", rules[pair->rule].id, problem.message, racy.body.bytes);
+        assert_false(legality_explain(&program, &error));
+        EXPECT(violation.rule == pair->rule && strstr(error.message, rules[pair->rule].id),
+               "wanted %s: %s\n%s", rules[pair->rule].id, error.message, racy.body.bytes);
         const char *cited =
-            strstr(problem.message, rules[pair->rule].id) + strlen(rules[pair->rule].id);
+            strstr(error.message, rules[pair->rule].id) + strlen(rules[pair->rule].id);
         assert_int_equal(string_starts_with(cited, " (policy)"), rules[pair->rule].policy);
-        assert_int_equal(problem.line, racy.refused);
-        expect_quoted(&program, violation.step, racy.refused, &problem);
-        expect_quoted(&program, violation.other, racy.earlier, &problem);
+        assert_int_equal(error.line, racy.refused);
+        expect_quoted(&program, violation.step, racy.refused, &error);
+        expect_quoted(&program, violation.other, racy.earlier, &error);
         program_free(&program);
         text_free(&racy.body);
     }
@@ -366,10 +366,10 @@ static void a_refusal_says_when_the_regions_are_disjoint(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *body = string_format("buffer b 16\n%s", cases[i].steps);
         Program program = valid_program(body);
-        Problem problem;
-        assert_false(legality_explain(&program, &problem));
-        EXPECT(!strstr(problem.message, "rule MOD-2 (policy)") == !cases[i].disjoint, "%s",
-               problem.message);
+        Error error;
+        assert_false(legality_explain(&program, &error));
+        EXPECT(!strstr(error.message, "rule MOD-2 (policy)") == !cases[i].disjoint, "%s",
+               error.message);
         program_free(&program);
         free(body);
     }
@@ -403,10 +403,10 @@ static void every_rule_that_can_refuse_has_twins(void **state) {
 static void a_refusal_gives_the_round_and_the_missing_barrier(void **state) {
     (void)state;
     Program program = valid_program("buffer b 16\nrepeat 3\ngl0 launch add b\ndone\n");
-    Problem problem;
-    assert_false(legality_explain(&program, &problem));
-    assert_non_null(strstr(problem.message, "(in round 2)"));
-    assert_non_null(strstr(problem.message, "it needs 'barrier shader-storage'"));
+    Error error;
+    assert_false(legality_explain(&program, &error));
+    assert_non_null(strstr(error.message, "(in round 2)"));
+    assert_non_null(strstr(error.message, "it needs 'barrier shader-storage'"));
     program_free(&program);
 }
 

@@ -89,15 +89,15 @@ static void every_mix_of_forms_means_the_same(void **state) {
             break;
         Text text = save(clean, form);
         Program program;
-        Problem problem;
+        Error error;
         if (form.encoding != UTF_8 && !form.marked) {
-            assert_false(parse_program(text.bytes, text.size, &program, &problem));
-            assert_non_null(strstr(problem.message, "UTF-16 with no byte-order mark"));
+            assert_false(parse_program(text.bytes, text.size, &program, &error));
+            assert_non_null(strstr(error.message, "UTF-16 with no byte-order mark"));
             text_free(&text);
             continue;
         }
-        EXPECT(parse_program(text.bytes, text.size, &program, &problem), "mix %zu, line %u: %s",
-               mix, problem.line, problem.message);
+        EXPECT(parse_program(text.bytes, text.size, &program, &error), "mix %zu, line %u: %s", mix,
+               error.line, error.message);
         EXPECT(programs_equal(&program, &wanted), "mix %zu means\n%s", mix, text_of(&program));
         assert_true(parse_has_header(text.bytes, text.size));
         assert_true(parse_looks_like_text(text.bytes, text.size));

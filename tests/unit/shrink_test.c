@@ -199,8 +199,8 @@ static void merged_programs_can_run_and_keep_their_steps(void **state) {
         }
         for (size_t i = 1; i < COUNT_OF(programs); i++) {
             size_t steps = programs[0].step_count;
-            bool merged =
-                merge_programs(&programs[0], &programs[i], &device.capabilities) == MERGE_DONE;
+            bool merged = concatenate_programs(&programs[0], &programs[i], &device.capabilities) ==
+                          MERGE_DONE;
             assert_int_equal(programs[0].step_count, steps + (merged ? programs[i].step_count : 0));
             done += merged;
             program_free(&programs[i]);

@@ -53,18 +53,18 @@ typedef struct {
 typedef struct {
     uint32_t frame;
     Point point;
-} Passage;
+} CallRecord;
 
 typedef struct {
-    Passage items[MAX_OBJECTS];
+    CallRecord items[MAX_OBJECTS];
     size_t count;
-} Passages;
+} CallRecords;
 
 typedef struct {
-    Passages presented, returning;
-    Passage latest; /* the last frame acquired */
-    Passage kept;   /* the last frame released (STR-10) */
-    bool held;      /* the consumer has not released `latest` */
+    CallRecords presented, returning;
+    CallRecord latest; /* the last frame acquired */
+    CallRecord kept;   /* the last frame released (STR-10) */
+    bool held;         /* the consumer has not released `latest` */
 } Pipe;
 
 /* What the contents model says. */

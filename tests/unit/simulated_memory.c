@@ -255,7 +255,7 @@ static void run_kernel(const Program *program, const Step *step, uint8_t *bytes,
 static void round_excess(const Program *program, const Step *step, uint8_t *bytes, size_t size) {
     Format format = step_format(program, step);
     uint8_t *unused = memory_zeroed(size, 1);
-    slack_round(slack_rounding(step, format), format, bytes, unused, size);
+    tolerance_round(tolerance_rounding(step, format), format, bytes, unused, size);
     free(unused);
 }
 

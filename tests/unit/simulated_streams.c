@@ -4,15 +4,15 @@
 
 #include <string.h>
 
-static void add(Machine *machine, Passages *line, Passage passage) {
+static void add(Machine *machine, CallRecords *line, CallRecord call_record) {
     if (line->count == MAX_OBJECTS)
         machine->stuck = true;
     else
-        line->items[line->count++] = passage;
+        line->items[line->count++] = call_record;
 }
 
-static Passage take(Passages *line) {
-    Passage first = line->items[0];
+static CallRecord take(CallRecords *line) {
+    CallRecord first = line->items[0];
     memmove(line->items, line->items + 1, --line->count * sizeof first);
     return first;
 }
@@ -24,7 +24,8 @@ static void present(Machine *machine, Pipe *pipe, const Operation *operation, ui
         add(machine, &pipe->returning, take(&pipe->presented));
     machine->stuck |= fifo && pipe->presented.count == fifo;
     enqueue(machine, operation, (Point){0})->object = step->target.object;
-    add(machine, &pipe->presented, (Passage){step->target.object, end_of(machine, step->timeline)});
+    add(machine, &pipe->presented,
+        (CallRecord){step->target.object, end_of(machine, step->timeline)});
 }
 
 static void take_back(Machine *machine, Pipe *pipe, const Operation *operation) {
@@ -32,7 +33,7 @@ static void take_back(Machine *machine, Pipe *pipe, const Operation *operation) 
         machine->stuck = true;
         return;
     }
-    Passage returned = take(&pipe->returning);
+    CallRecord returned = take(&pipe->returning);
     flush_up_to(machine, returned.point);
     enqueue(machine, operation, returned.point)->object = returned.frame;
 }
@@ -52,7 +53,7 @@ static void release(Machine *machine, Pipe *pipe, const Operation *operation) {
     enqueue(machine, operation, (Point){0});
     if (pipe->kept.point.count)
         add(machine, &pipe->returning, pipe->kept);
-    pipe->kept = (Passage){pipe->latest.frame, end_of(machine, operation->step.timeline)};
+    pipe->kept = (CallRecord){pipe->latest.frame, end_of(machine, operation->step.timeline)};
     pipe->held = false;
 }
 

@@ -1,4 +1,4 @@
-/* Steering, on a model campaign whose bug is set off by the deeds that a term matches. */
+/* Steering, on a model campaign whose bug is set off by the steps that a term matches. */
 #include "generator/filter/steering.h"
 #include "generator/generate.h"
 #include "tests/unit/support.h"
@@ -8,7 +8,7 @@ enum { POOL = 800 };
 
 static Program programs[POOL];
 static Plan plans[POOL];
-static Deed *deeds[POOL];
+static StepAttributes *rows[POOL];
 
 static int fill_pool(void **state) {
     (void)state;
@@ -16,7 +16,7 @@ static int fill_pool(void **state) {
     for (size_t i = 0; i < POOL; i++) {
         generate_from_seed(i, &capabilities, &programs[i]);
         plan_build(&plans[i], &programs[i], CHECK_END);
-        deeds[i] = aspects_of_plan(&plans[i]);
+        rows[i] = attributes_of_plan(&plans[i]);
     }
     return 0;
 }
@@ -24,18 +24,18 @@ static int fill_pool(void **state) {
 static int empty_pool(void **state) {
     (void)state;
     for (size_t i = 0; i < POOL; i++) {
-        free(deeds[i]);
+        free(rows[i]);
         plan_free(&plans[i]);
         program_free(&programs[i]);
     }
     return 0;
 }
 
-static const Deed *find(size_t program, const Term *terms, size_t count) {
-    for (size_t i = 0; i < deed_count(&plans[program]); i++)
+static const StepAttributes *find(size_t program, const Term *terms, size_t count) {
+    for (size_t i = 0; i < step_attributes_count(&plans[program]); i++)
         for (size_t j = 0; j < count; j++)
-            if (term_matches(&terms[j], &deeds[program][i]))
-                return &deeds[program][i];
+            if (term_matches(&terms[j], &rows[program][i]))
+                return &rows[program][i];
     return NULL;
 }
 
@@ -46,7 +46,7 @@ typedef struct {
 } Night;
 
 /* A program that has the bug's step sets it off once in `one_in` times. */
-static Night spend(const char *bug, Toll toll, uint32_t one_in, uint64_t runs) {
+static Night spend(const char *bug, HitCost hit_cost, uint32_t one_in, uint64_t runs) {
     static Terms avoided;
     Steering *steering = memory_zeroed(1, sizeof *steering);
     Random random = {1};
@@ -60,10 +60,11 @@ static Night spend(const char *bug, Toll toll, uint32_t one_in, uint64_t runs) {
         size_t program = random_below(&random, POOL);
         for (int try = 0; try < POOL && find(program, avoided.items, avoided.count); try++)
             program = random_below(&random, POOL);
-        const Deed *culprit = random_one_in(&random, one_in) ? find(program, &fault, 1) : NULL;
+        const StepAttributes *culprit =
+            random_one_in(&random, one_in) ? find(program, &fault, 1) : NULL;
         if (culprit) {
             /* An innocent step is suspected first. */
-            Hit hit = {"bug", toll, {2, {deeds[program][0], *culprit}}};
+            Hit hit = {"bug", hit_cost, {2, {rows[program][0], *culprit}}};
             steering_note_hit(steering, &hit);
             night.hits++;
             night.late_hits += run >= runs / 2;
@@ -74,7 +75,7 @@ static Night spend(const char *bug, Toll toll, uint32_t one_in, uint64_t runs) {
     const SteeredBug *learnt = steering->bugs;
     for (size_t i = 0; i < learnt->trigger_count; i++) {
         text_add(&text, i ? "," : "");
-        term_print(learnt->triggers[i].action, learnt->triggers[i].aspects, &text);
+        term_print(learnt->triggers[i].action, learnt->triggers[i].attributes, &text);
     }
     string_copy_plain(night.trigger, sizeof night.trigger, text_string(&text));
     night.rested = learnt->rested;
@@ -89,7 +90,7 @@ static void the_trigger_is_learnt_exactly(void **state) {
                                        "clEnqueueWriteBuffer+via=upload+offset+unaligned",
                                        "clEnqueueWriteImage+via=upload+uint"};
     for (size_t i = 0; i < COUNT_OF(bugs); i++) {
-        Night night = spend(bugs[i], TOLL_RERUN, 1, 4000);
+        Night night = spend(bugs[i], HIT_COST_RERUN, 1, 4000);
         assert_string_equal(night.trigger, bugs[i]);
         assert_in_range(night.hits, 10, 40);
     }
@@ -97,11 +98,11 @@ static void the_trigger_is_learnt_exactly(void **state) {
 
 static void a_costly_bug_takes_little_and_is_still_tried(void **state) {
     (void)state;
-    Night crash = spend("clEnqueueFillBuffer+over-256", TOLL_RESTART, 1, 24000);
+    Night crash = spend("clEnqueueFillBuffer+over-256", HIT_COST_RESTART, 1, 24000);
     assert_in_range(crash.hits, 5, 24);
     assert_in_range(crash.late_hits, 1, 6);
     assert_string_equal(crash.trigger, "clEnqueueFillBuffer+over-256");
-    Night hang = spend("clEnqueueFillImage", TOLL_TIMEOUT, 1, 4000);
+    Night hang = spend("clEnqueueFillImage", HIT_COST_TIMEOUT, 1, 4000);
     assert_in_range(hang.hits, 2, 6);
 }
 
@@ -117,11 +118,12 @@ static void a_pass_narrows_the_trigger_for_good(void **state) {
         with++;
     while (find(without, &image, 1))
         without++;
-    Deed culprit = {
-        aspect_set_with(aspect_set_with((AspectSet){0}, ASPECT_IMAGE), ASPECT_EXACT_FIT),
+    StepAttributes culprit = {
+        attribute_set_with(attribute_set_with((AttributeSet){0}, ATTRIBUTE_IMAGE),
+                           ATTRIBUTE_EXACT_FIT),
         DECLARATION};
     steering_note_run(steering, &plans[without], true);
-    steering_note_hit(steering, &(Hit){"bug", TOLL_TIMEOUT, {1, {culprit}}});
+    steering_note_hit(steering, &(Hit){"bug", HIT_COST_TIMEOUT, {1, {culprit}}});
     assert_true(steering_is_set_off(steering->bugs, &plans[with]));
     steering_note_run(steering, &plans[with], true);
     for (int i = 0; i < 200; i++)
@@ -132,7 +134,7 @@ static void a_pass_narrows_the_trigger_for_good(void **state) {
 
 static void a_rare_bug_is_hardly_avoided(void **state) {
     (void)state;
-    Night night = spend("clEnqueueFillBuffer", TOLL_RERUN, 200, 8000);
+    Night night = spend("clEnqueueFillBuffer", HIT_COST_RERUN, 200, 8000);
     assert_true(night.hits >= 5);
     assert_true(night.rested < 8000 / 10);
 }
@@ -144,17 +146,17 @@ static void a_wide_trigger_comes_after_its_narrowest_form(void **state) {
     static Terms terms;
     Term fault;
     assert_true(term_parse("copy", &fault, NULL));
-    const Deed *culprit = NULL;
+    const StepAttributes *culprit = NULL;
     for (size_t program = 0; program < POOL && !culprit; program++)
         culprit = find(program, &fault, 1);
     assert_non_null(culprit);
-    Hit hit = {"bug", TOLL_TIMEOUT, {1, {*culprit}}};
+    Hit hit = {"bug", HIT_COST_TIMEOUT, {1, {*culprit}}};
     steering_note_hit(&fresh, &hit);
     steering_add_terms(fresh.bugs, &(Random){1}, &terms);
     assert_int_equal(terms.count, 2);
-    assert_true(aspect_set_covers(terms.items[0].aspects, culprit->aspects) &&
+    assert_true(attribute_set_covers(terms.items[0].attributes, culprit->attributes) &&
                 term_matches(terms.items, culprit));
-    assert_true(aspect_set_is_empty(terms.items[1].aspects));
+    assert_true(attribute_set_is_empty(terms.items[1].attributes));
 }
 
 int main(void) {

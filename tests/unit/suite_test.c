@@ -12,10 +12,10 @@ static void note_program(const char *path, Combinations *table) {
     Text text = {0};
     Program program;
     Plan plan;
-    Problem problem = {0};
-    EXPECT(file_read(path, MAX_TEXT_SIZE, &text, &problem) &&
-               legality_parse(text.bytes, text.size, &program, &problem),
-           "%s:%u: %s", path, problem.line, problem.message);
+    Error error = {0};
+    EXPECT(file_read(path, MAX_TEXT_SIZE, &text, &error) &&
+               legality_parse(text.bytes, text.size, &program, &error),
+           "%s:%u: %s", path, error.line, error.message);
     plan_build(&plan, &program, program.check);
     combinations_add_plan(table, &plan);
     plan_free(&plan);

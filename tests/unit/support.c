@@ -29,17 +29,17 @@ char *text_around(const char *body) {
 Program valid_program(const char *body) {
     char *text = text_around(body);
     Program program;
-    Problem problem;
-    EXPECT(parse_program(text, strlen(text), &program, &problem), "line %u: %s\n%s", problem.line,
-           problem.message, text);
+    Error error;
+    EXPECT(parse_program(text, strlen(text), &program, &error), "line %u: %s\n%s", error.line,
+           error.message, text);
     free(text);
     return program;
 }
 
 Program legal_program(const char *body) {
     Program program = valid_program(body);
-    Problem problem;
-    EXPECT(legality_explain(&program, &problem), "%s\n%s", problem.message, body);
+    Error error;
+    EXPECT(legality_explain(&program, &error), "%s\n%s", error.message, body);
     return program;
 }
 
@@ -51,12 +51,12 @@ char *text_of(const Program *program) {
 
 void expect_refused(const char *bytes, size_t size, uint32_t line, const char *cause) {
     Program program;
-    Problem problem = {0};
+    Error error = {0};
     int shown = (int)MIN(size, 400);
-    EXPECT(!parse_program(bytes, size, &program, &problem), "accepted:\n%.*s", shown, bytes);
-    EXPECT(problem.line == line && strstr(problem.message, cause),
-           "wanted line %u: %s\n   got line %u: %s\n%.*s", line, cause, problem.line,
-           problem.message, shown, bytes);
+    EXPECT(!parse_program(bytes, size, &program, &error), "accepted:\n%.*s", shown, bytes);
+    EXPECT(error.line == line && strstr(error.message, cause),
+           "wanted line %u: %s\n   got line %u: %s\n%.*s", line, cause, error.line, error.message,
+           shown, bytes);
     assert_int_equal(program.step_count + program.object_count + program.note_count, 0);
 }
 
@@ -83,17 +83,17 @@ uint32_t operation_on_line(const Plan *plan, uint32_t line) {
 static Capabilities restricted(void) {
     Capabilities capabilities = capabilities_unlimited();
     /* As with NVIDIA, cl-gl is on GLX alone, where there is nothing of EGL's. */
-    Flavour *egl = &capabilities.flavours[PLATFORM_DEVICE][PROFILE_CORE];
+    GlConfig *egl = &capabilities.gl_configs[PLATFORM_DEVICE][PROFILE_CORE];
     egl->formats = 0x100015;
     egl->shared_formats[BRIDGE_GL_GL] = 0x4;
     egl->abilities = ABLE(EGL_FENCES) | ABLE(GL_SEMAPHORES) | ABLE(CUDA_IMPORT);
-    Flavour *glx = &capabilities.flavours[PLATFORM_GLX][PROFILE_CORE];
+    GlConfig *glx = &capabilities.gl_configs[PLATFORM_GLX][PROFILE_CORE];
     *glx = *egl;
     glx->bridges = ONLY(CL_GL) | ONLY(CUDA_GL) | ONLY(GL_GL);
     glx->abilities = ABLE(COPY_IMAGE);
     glx->shared_formats[BRIDGE_GL_GL] = 0;
     egl->bridges &= ~ONLY(CL_GL);
-    capabilities.flavours[PLATFORM_DEVICE][PROFILE_ES] = (Flavour){0};
+    capabilities.gl_configs[PLATFORM_DEVICE][PROFILE_ES] = (GlConfig){0};
     capabilities.max_storage_size = 100;
     /* The sets overlap only in part, so that sharing narrows them further. */
     capabilities.apis[API_GL] = (ApiCapabilities){true, 0x100015, 9, 300};
@@ -127,10 +127,10 @@ static void expect_plannable(const Program *program) {
 }
 
 void expect_runnable(const Program *program, const ModelDevice *device) {
-    Problem problem;
-    EXPECT(validate_program(program, &problem) && legality_explain(program, &problem) &&
-               round_trip_holds(program, &problem),
-           "on %s: %s\n%s", device->name, problem.message, text_of(program));
+    Error error;
+    EXPECT(validate_program(program, &error) && legality_explain(program, &error) &&
+               round_trip_holds(program, &error),
+           "on %s: %s\n%s", device->name, error.message, text_of(program));
     EXPECT(capabilities_suffice(&device->capabilities, program, NULL, NULL), "%s cannot run\n%s",
            device->name, text_of(program));
     expect_plannable(program);
@@ -154,8 +154,8 @@ void expect_contents(const char *body, const char *hex) {
     Program program = legal_program(body);
     Plan plan;
     Contents contents;
-    Problem problem;
-    EXPECT(round_trip_holds(&program, &problem), "%s", problem.message);
+    Error error;
+    EXPECT(round_trip_holds(&program, &error), "%s", error.message);
     plan_build(&plan, &program, CHECK_STEP);
     contents_init(&contents, &program, 1);
     for (size_t i = 0; i < program.object_count; i++)

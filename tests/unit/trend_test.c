@@ -89,49 +89,49 @@ static void nor_is_noise_which_in_time_hides_no_leak(void **state) {
 
 static void repeats_are_of_editions_that_have_run(void **state) {
     (void)state;
-    Repertoire repertoire = {true};
-    Repertoire fixed = {false};
+    SoakSchedule schedule = {true};
+    SoakSchedule fixed = {false};
     uint64_t editions = 0;
     uint64_t late_editions = 0;
     for (unsigned cycle = 0; cycle < 4786; cycle++) {
-        Edition edition = repertoire_next(&repertoire);
+        Cycle edition = schedule_next(&schedule);
         assert_true(edition.is_new ? edition.number == editions : edition.number < editions);
         editions += edition.is_new;
-        late_editions += repertoire_next(&fixed).is_new && cycle >= 2;
+        late_editions += schedule_next(&fixed).is_new && cycle >= 2;
         if (cycle == 20)
-            repertoire_settle(&repertoire);
+            schedule_settle(&schedule);
     }
     assert_int_equal(editions, 2 + 3 + 32 + 128 + 512 + 13);
     assert_int_equal(late_editions, 0);
 }
 
-/* A process with three stations. */
+/* A process with three workloads. */
 typedef struct {
     double cached;  /* bytes for each new cycle */
-    double leaked;  /* bytes in each turn of the last station */
-    double carried; /* that the first station leaves for the second to free */
+    double leaked;  /* bytes in each turn of the last workload */
+    double carried; /* that the first workload leaves for the second to free */
     unsigned onset; /* the cycle in which the leak begins */
 } Driver;
 
 /* Returns the cycle after which a leak was found, or 0. */
 static unsigned soak(Driver driver, unsigned cycles, Growth *growth, size_t *guilty) {
-    static Holdings holdings;
-    Repertoire repertoire = {true};
-    Census census = {{50, 0, 100 << 20, 900 << 20}};
-    holdings_init(&holdings, &(Census){{256, 0, 1 << 30, 1 << 30}}, &census);
+    static LeakMonitor leak_monitor;
+    SoakSchedule schedule = {true};
+    ResourceUsage usage = {{50, 0, 100 << 20, 900 << 20}};
+    leak_monitor_init(&leak_monitor, &(ResourceUsage){{256, 0, 1 << 30, 1 << 30}}, &usage);
     for (unsigned cycle = 1; cycle <= cycles; cycle++) {
-        Edition edition = repertoire_next(&repertoire);
+        Cycle edition = schedule_next(&schedule);
         double gains[] = {driver.carried, edition.is_new * driver.cached - driver.carried,
                           cycle >= driver.onset ? driver.leaked : 0};
-        for (size_t station = 0; station < COUNT_OF(gains); station++) {
-            census.held[RESOURCE_HEAP] += (int64_t)gains[station];
-            holdings_note_turn(&holdings, station, edition.is_new, &census);
+        for (size_t workload = 0; workload < COUNT_OF(gains); workload++) {
+            usage.held[RESOURCE_HEAP] += (int64_t)gains[workload];
+            leak_monitor_note_turn(&leak_monitor, workload, edition.is_new, &usage);
         }
-        holdings_note_cycle(&holdings, edition.is_new);
-        if (holdings_have_swollen(&holdings))
-            repertoire_settle(&repertoire);
-        if (holdings_find_leak(&holdings, cycle == cycles, growth)) {
-            *guilty = holdings_blame(&holdings, growth->resource, COUNT_OF(gains));
+        leak_monitor_note_cycle(&leak_monitor, edition.is_new);
+        if (leak_monitor_have_swollen(&leak_monitor))
+            schedule_settle(&schedule);
+        if (leak_monitor_find_leak(&leak_monitor, cycle == cycles, growth)) {
+            *guilty = leak_monitor_blame(&leak_monitor, growth->resource, COUNT_OF(gains));
             return cycle;
         }
     }
@@ -183,26 +183,26 @@ enum { SEEDS = 400, CHANCES = 128, AMPLE_ROOM = 1 << 20 };
 /* Returns how many descriptors had been taken when a leak was found, or 0. Each set of new programs
  * also takes some for good. */
 static int64_t soak_at_random(Taker taker, unsigned repeats, uint64_t seed) {
-    static Holdings holdings;
-    Repertoire repertoire = {true};
+    static LeakMonitor leak_monitor;
+    SoakSchedule schedule = {true};
     Random random = {seed};
     Growth growth;
     int64_t taken = 0;
     int64_t cached = 50;
-    holdings_init(&holdings, &(Census){{taker.room, 0, 1 << 30, 1 << 30, 1 << 30}},
-                  &(Census){{cached}});
-    while (repertoire.repeats < repeats) {
-        double before = taker.shape((double)repertoire.repeats / repeats);
-        Edition edition = repertoire_next(&repertoire);
-        double share = taker.shape((double)repertoire.repeats / repeats) - before;
+    leak_monitor_init(&leak_monitor, &(ResourceUsage){{taker.room, 0, 1 << 30, 1 << 30, 1 << 30}},
+                      &(ResourceUsage){{cached}});
+    while (schedule.repeats < repeats) {
+        double before = taker.shape((double)schedule.repeats / repeats);
+        Cycle edition = schedule_next(&schedule);
+        double share = taker.shape((double)schedule.repeats / repeats) - before;
         for (unsigned i = 0; i < CHANCES; i++)
             if (random_below(&random, 1 << 30) < share * taker.events / CHANCES * (1 << 30))
                 taken += random_between(&random, 1, taker.burst);
         cached += edition.is_new ? random_below(&random, 4) : 0;
-        Census census = {{cached + taken + (taker.flickers && random_one_in(&random, 20))}};
-        holdings_note_turn(&holdings, 0, edition.is_new, &census);
-        holdings_note_cycle(&holdings, edition.is_new);
-        if (holdings_find_leak(&holdings, repertoire.repeats == repeats, &growth))
+        ResourceUsage usage = {{cached + taken + (taker.flickers && random_one_in(&random, 20))}};
+        leak_monitor_note_turn(&leak_monitor, 0, edition.is_new, &usage);
+        leak_monitor_note_cycle(&leak_monitor, edition.is_new);
+        if (leak_monitor_find_leak(&leak_monitor, schedule.repeats == repeats, &growth))
             return MAX(taken, 1);
     }
     return 0;

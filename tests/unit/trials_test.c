@@ -8,30 +8,30 @@
 
 /* The program must run once the part is assumed, and not if only that part is missing. */
 static void expect_program_for(StartupTrial trial) {
-    Survey *failed = memory_zeroed(1, sizeof *failed);
+    Discovery *failed = memory_zeroed(1, sizeof *failed);
     Capabilities others = capabilities_unlimited();
-    Flavour *flavour = &others.flavours[PLATFORM_DEVICE][trial.profile];
+    GlConfig *gl_config = &others.gl_configs[PLATFORM_DEVICE][trial.profile];
     Program program;
     startup_program(&trial, &program);
     if (trial.kind == TRIAL_API)
         others.apis[trial.api].usable = false;
     else if (trial.kind == TRIAL_PROFILE)
-        flavour->usable = false;
+        gl_config->usable = false;
     else if (trial.kind == TRIAL_BRIDGE)
-        flavour->bridges &= ~trial.bridge;
+        gl_config->bridges &= ~trial.bridge;
     else if (trial.kind == TRIAL_BUFFERS)
-        flavour->bufferless = trial.bridge;
+        gl_config->bufferless = trial.bridge;
     else if (trial.kind == TRIAL_ABILITY)
-        flavour->abilities &= ~((AbilitySet)1 << trial.ability);
+        gl_config->abilities &= ~((AbilitySet)1 << trial.ability);
     else if (trial.api != API_GL)
         others.apis[trial.api].imported_formats &= ~((FormatSet)1 << trial.format);
     else
-        flavour->shared_formats[__builtin_ctz(trial.bridge)] &= ~((FormatSet)1 << trial.format);
+        gl_config->shared_formats[__builtin_ctz(trial.bridge)] &= ~((FormatSet)1 << trial.format);
     EXPECT(!capabilities_suffice(&others, &program, NULL, NULL), "not needed:\n%s",
            text_of(&program));
     failed->description.capabilities = others;
     failed->omissions[failed->omission_count++] = (Omission){trial, .is_bug = true};
-    Survey *assumed = survey_assume_failed_parts(failed);
+    Discovery *assumed = discovery_assume_failed_parts(failed);
     EXPECT(capabilities_suffice(&assumed->description.capabilities, &program, NULL, NULL),
            "cannot run:\n%s", text_of(&program));
     program_free(&program);
@@ -125,14 +125,14 @@ static void the_kernels_lines_give_the_fault_and_its_owner(void **state __attrib
 /* Far more faults than there is room for, so that terms are widened. */
 static void a_program_that_has_faulted_stays_out(void **state __attribute__((unused))) {
     enum { FAULTS = 200 };
-    Exchange *exchange = memory_zeroed(1, sizeof *exchange);
+    SharedState *ipc = memory_zeroed(1, sizeof *ipc);
     Terms *terms = memory_zeroed(1, sizeof *terms);
     Capabilities capabilities = capabilities_unlimited();
     Program *programs = memory_zeroed(FAULTS, sizeof *programs);
     for (size_t i = 0; i < FAULTS; i++) {
         generate_from_seed(i, &capabilities, &programs[i]);
-        exchange_begin_batch(exchange, &programs[i]);
-        json_t *texts = kept_out_choose(exchange);
+        shared_begin_batch(ipc, &programs[i]);
+        json_t *texts = kept_out_choose(ipc);
         Terms *own = memory_zeroed(1, sizeof *own);
         kept_out_add(own, texts);
         assert_int_equal(own->count, json_array_size(texts));
@@ -150,7 +150,7 @@ static void a_program_that_has_faulted_stays_out(void **state __attribute__((unu
     }
     free(programs);
     free(terms);
-    free(exchange);
+    free(ipc);
 }
 
 int main(void) {

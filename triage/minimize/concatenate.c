@@ -101,18 +101,19 @@ static bool settle(Program *program, const Capabilities *capabilities) {
     Text text = {0};
     print_program(program, &text);
     program_free(program);
-    bool legal = legality_parse(text.bytes, text.size, program, &(Problem){0});
+    bool legal = legality_parse(text.bytes, text.size, program, &(Error){0});
     text_free(&text);
     return legal && capabilities_suffice(capabilities, program, NULL, NULL);
 }
 
-Merged merge_programs(Program *program, const Program *earlier, const Capabilities *capabilities) {
+Concatenated concatenate_programs(Program *program, const Program *earlier,
+                                  const Capabilities *capabilities) {
     uint8_t map[MAX_TIMELINES];
     Program both;
     if (earlier->stream_count)
         return MERGE_IMPOSSIBLE;
     program_copy(&both, program);
-    Merged merged = MERGE_FULL;
+    Concatenated merged = MERGE_FULL;
     if (program->object_count + earlier->object_count <= MAX_OBJECTS &&
         program->view_count + earlier->view_count <= MAX_VIEWS &&
         program->sync_count + earlier->sync_count <= MAX_SYNCS &&

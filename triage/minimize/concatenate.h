@@ -7,8 +7,9 @@ typedef enum {
     MERGE_DONE,
     MERGE_FULL,       /* a program cannot hold both */
     MERGE_IMPOSSIBLE, /* together they would be illegal, or beyond the capabilities */
-} Merged;
+} Concatenated;
 
 /* Gives `program` the objects of `earlier`, and its steps before its own, on one thread. They share
  * timelines as far as their kinds allow. Unless it is done, the program is left as it was. */
-Merged merge_programs(Program *program, const Program *earlier, const Capabilities *capabilities);
+Concatenated concatenate_programs(Program *program, const Program *earlier,
+                                  const Capabilities *capabilities);

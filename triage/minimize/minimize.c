@@ -23,39 +23,39 @@ typedef struct {
     Session session;
     double deadline;
     unsigned failures_in_a_row;
-    Problem *problem;
-} Workshop;
+    Error *error;
+} MinimizeSession;
 
 static bool must_end(void *context) {
-    const Workshop *workshop = context;
-    const MinimizeOptions *options = workshop->options;
+    const MinimizeSession *session = context;
+    const MinimizeOptions *options = session->options;
     return (options->interrupted && options->interrupted(options->context)) ||
-           (options->seconds > 0 && clock_now() > workshop->deadline);
+           (options->seconds > 0 && clock_now() > session->deadline);
 }
 
 static bool run(void *context, const Job *job, ReplayResult *result) {
-    Workshop *workshop = context;
-    bool sound = session_run(&workshop->session, job, result, workshop->problem);
-    workshop->failures_in_a_row = sound ? 0 : workshop->failures_in_a_row + 1;
-    return workshop->failures_in_a_row < MOST_FAILURES_IN_A_ROW && !must_end(workshop);
+    MinimizeSession *session = context;
+    bool sound = session_run(&session->session, job, result, session->error);
+    session->failures_in_a_row = sound ? 0 : session->failures_in_a_row + 1;
+    return session->failures_in_a_row < MOST_FAILURES_IN_A_ROW && !must_end(session);
 }
 
-static Bench open_workshop(Workshop *workshop, const Program *program, const Finding *bug,
-                           const MinimizeOptions *options, Problem *problem) {
-    /* A hang takes the time-out, and its autopsy does again. */
+static JobRunner open_session(MinimizeSession *session, const Program *program, const Finding *bug,
+                              const MinimizeOptions *options, Error *error) {
+    /* A hang takes the time-out, and its crash analysis does again. */
     bool may_hang = bug->kind == FINDING_HANG || !*bug->signature;
-    *workshop = (Workshop){
+    *session = (MinimizeSession){
         options,
-        {options->selection, options->timeout, .interrupted = must_end, .context = workshop},
+        {options->selection, options->timeout, .interrupted = must_end, .context = session},
         clock_now() + options->seconds + GRACE_SECONDS + (may_hang ? options->timeout : 0),
-        .problem = problem};
-    session_expect(&workshop->session, program);
-    return (Bench){run, workshop};
+        .error = error};
+    session_expect(&session->session, program);
+    return (JobRunner){run, session};
 }
 
-static bool close_workshop(Workshop *workshop) {
-    session_end(&workshop->session);
-    return workshop->failures_in_a_row < MOST_FAILURES_IN_A_ROW;
+static bool close_session(MinimizeSession *session) {
+    session_end(&session->session);
+    return session->failures_in_a_row < MOST_FAILURES_IN_A_ROW;
 }
 
 /* A campaign may have proved which wait was lost, where one run can only suspect it. */
@@ -71,24 +71,24 @@ static void keep_verdict(const Finding *asked, const Program *program, Finding *
     /* One that was read from a file has only its signature and facts. */
     settled.race = true;
     snprintf(settled.call, sizeof settled.call, "%.*s", (int)(class - call - 1), call + 1);
-    culprit_carry_over(&settled, program, finding);
+    blame_carry_over(&settled, program, finding);
 }
 
 /* One try, in the time that is left until `deadline`. It adds to the result's counts. */
 static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions options,
-                          double deadline, Minimized *result, Problem *problem) {
-    Workshop workshop;
+                          double deadline, Minimized *result, Error *error) {
+    MinimizeSession session;
     Finding asked = *finding;
     Minimized earlier = *result;
     if (options.seconds > 0)
         options.seconds = fmax(deadline - clock_now(), LEAST_SECONDS);
-    Bench bench = open_workshop(&workshop, program, finding, &options, problem);
-    reduce(program, finding, &bench, &options, result);
+    JobRunner job_runner = open_session(&session, program, finding, &options, error);
+    reduce(program, finding, &job_runner, &options, result);
     result->candidates += earlier.candidates;
     result->runs += earlier.runs;
     if (result->after.failures)
         keep_verdict(&asked, program, finding);
-    return close_workshop(&workshop);
+    return close_session(&session);
 }
 
 static bool goes_on(const MinimizeOptions *options, double deadline, const Minimized *result) {
@@ -98,11 +98,11 @@ static bool goes_on(const MinimizeOptions *options, double deadline, const Minim
 }
 
 /* Merges as many as fit of the first `*left` of the company, the latest first. */
-static bool merge_company(Program *program, const MinimizeOptions *options, size_t *left) {
+static bool merge_related(Program *program, const MinimizeOptions *options, size_t *left) {
     bool any = false;
     for (; *left; --*left) {
-        Merged merged = merge_programs(program, &options->company[*left - 1],
-                                       &options->description->capabilities);
+        Concatenated merged = concatenate_programs(program, &options->related[*left - 1],
+                                                   &options->description->capabilities);
         if (merged == MERGE_FULL && any)
             break;
         any |= merged == MERGE_DONE;
@@ -111,20 +111,20 @@ static bool merge_company(Program *program, const MinimizeOptions *options, size
 }
 
 bool minimize(Program *program, Finding *finding, const MinimizeOptions *options, Minimized *result,
-              Problem *problem) {
+              Error *error) {
     double deadline = clock_now() + options->seconds;
     MinimizeOptions first = *options;
     /* With no bug named, any of the company's own would be taken for it. */
-    size_t left = *finding->signature ? options->company_count : 0;
+    size_t left = *finding->signature ? options->related_count : 0;
     first.brief |= left > 0;
     *result = (Minimized){0};
-    bool sound = try_to_reduce(program, finding, first, deadline, result, problem);
+    bool sound = try_to_reduce(program, finding, first, deadline, result, error);
     Minimized alone = *result;
     while (sound && left && goes_on(options, deadline, result)) {
         Program merged;
         program_copy(&merged, program);
-        if (merge_company(&merged, options, &left))
-            sound = try_to_reduce(&merged, finding, first, deadline, result, problem);
+        if (merge_related(&merged, options, &left))
+            sound = try_to_reduce(&merged, finding, first, deadline, result, error);
         program_free(result->after.failures ? program : &merged);
         result->before = alone.before;
         if (result->after.failures) {
@@ -136,17 +136,17 @@ bool minimize(Program *program, Finding *finding, const MinimizeOptions *options
         }
     }
     if (sound && first.brief && !options->brief && goes_on(options, deadline, result))
-        sound = try_to_reduce(program, finding, *options, deadline, result, problem);
+        sound = try_to_reduce(program, finding, *options, deadline, result, error);
     return sound;
 }
 
 bool minimize_measure(const Program *program, Finding *finding, const MinimizeOptions *options,
-                      Minimized *result, Problem *problem) {
-    Workshop workshop;
-    Bench bench = open_workshop(&workshop, program, finding, options, problem);
+                      Minimized *result, Error *error) {
+    MinimizeSession session;
+    JobRunner job_runner = open_session(&session, program, finding, options, error);
     Finding asked = *finding;
-    reduce_measure(program, finding, &bench, options, result);
+    reduce_measure(program, finding, &job_runner, options, result);
     if (result->after.failures)
         keep_verdict(&asked, program, finding);
-    return close_workshop(&workshop);
+    return close_session(&session);
 }

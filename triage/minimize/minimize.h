@@ -12,15 +12,15 @@ typedef struct {
     double timeout;         /* of the watchdog */
     double
         seconds; /* 0 for no limit. The last measurement may take 3 more, or a hang's time-out. */
-    /* Called many times a second, except during an autopsy. True ends the work at once, and
+    /* Called many times a second, except during an crash analysis. True ends the work at once, and
      * leaves the program as it was. It may be NULL. */
     bool (*interrupted)(void *context);
     void *context;
     bool (*hurried)(void *context); /* the same, but as if the time were up */
     /* The programs that ran before it and beside it, oldest first. If the bug does not show alone,
      * they are merged with it, so that the result needs no company. */
-    const Program *company;
-    size_t company_count;
+    const Program *related;
+    size_t related_count;
     bool brief; /* give up on a bug that does not show within seconds */
 } MinimizeOptions;
 
@@ -37,8 +37,8 @@ typedef struct {
  * with an empty signature it becomes the first that the program shows. The notes are left to the
  * caller: finding_annotate, and then rate_annotate with `after`. False on our own failure. */
 bool minimize(Program *program, Finding *finding, const MinimizeOptions *options, Minimized *result,
-              Problem *problem);
+              Error *error);
 /* Only measures, in a fresh worker, until the rate is known well enough or the time is up. The
  * finding is as for minimize, and is replaced by this program's own if the bug shows. */
 bool minimize_measure(const Program *program, Finding *finding, const MinimizeOptions *options,
-                      Minimized *result, Problem *problem);
+                      Minimized *result, Error *error);

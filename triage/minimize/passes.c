@@ -99,14 +99,14 @@ static bool offer(Shrinker *shrinker, const Program *draft) {
     const ShrinkOptions *options = shrinker->options;
     Text text = {0};
     Program candidate;
-    Problem problem;
+    Error error;
     ShrinkAnswer answer = SHRINK_REFUSE;
     if (shrinker->stopped || !draft->object_count || !validate_program(draft, NULL) ||
         !is_lighter(draft, shrinker->program))
         return false;
     print_program(draft, &text);
     program_init(&candidate);
-    if (is_new(shrinker, &text) && legality_parse(text.bytes, text.size, &candidate, &problem) &&
+    if (is_new(shrinker, &text) && legality_parse(text.bytes, text.size, &candidate, &error) &&
         is_lighter(&candidate, shrinker->program) &&
         capabilities_suffice(options->capabilities, &candidate, NULL, NULL) &&
         !becomes_unsafe(shrinker, &candidate))
@@ -150,31 +150,31 @@ static size_t count_accesses(const Program *program) {
 static bool try_repaired(Shrinker *shrinker, Program draft, uint64_t seed) {
     const Capabilities *capabilities = shrinker->options->capabilities;
     if (validate_program(&draft, NULL) && is_short(&draft))
-        repair(&draft, capabilities, capabilities_flavour(capabilities, shrinker->program), seed);
+        repair(&draft, capabilities, capabilities_gl_config(capabilities, shrinker->program), seed);
     cut_unused_timelines(&draft);
     return try_as_it_is(shrinker, draft);
 }
 
 typedef enum {
-    MEND_BARE,  /* removes only what has become illegal, in case the rest is what fails */
-    MEND_PRUNE, /* and the synchronization that is no longer needed */
-    MEND_SWEEP, /* and the objects too */
-} Mend;
+    REPAIR_BARE,  /* removes only what has become illegal, in case the rest is what fails */
+    REPAIR_PRUNE, /* and the synchronization that is no longer needed */
+    REPAIR_SWEEP, /* and the objects too */
+} RepairMode;
 
-static bool try_mended(Shrinker *shrinker, Program draft, Mend mend) {
-    Program mended = draft_of(&draft);
-    bool legal = !shrinker->stopped && cut_casualties(&mended);
-    bool lost_access = count_accesses(&mended) < count_accesses(&draft);
-    if (legal && mend >= MEND_PRUNE && is_short(&mended))
-        repair_prune(&mended);
-    if (legal && mend == MEND_SWEEP)
-        cut_unused_objects(&mended);
-    if (mend != MEND_BARE)
-        cut_unused_timelines(&mended);
-    bool accepted = legal && offer(shrinker, &mended);
-    program_free(&mended);
+static bool try_with_mode(Shrinker *shrinker, Program draft, RepairMode mode) {
+    Program repaired = draft_of(&draft);
+    bool legal = !shrinker->stopped && cut_casualties(&repaired);
+    bool lost_access = count_accesses(&repaired) < count_accesses(&draft);
+    if (legal && mode >= REPAIR_PRUNE && is_short(&repaired))
+        repair_prune(&repaired);
+    if (legal && mode == REPAIR_SWEEP)
+        cut_unused_objects(&repaired);
+    if (mode != REPAIR_BARE)
+        cut_unused_timelines(&repaired);
+    bool accepted = legal && offer(shrinker, &repaired);
+    program_free(&repaired);
     /* What was cut may have ordered two others, which a shorter way can do as well. */
-    if (!accepted && legal && lost_access && mend == MEND_PRUNE)
+    if (!accepted && legal && lost_access && mode == REPAIR_PRUNE)
         return try_repaired(shrinker, draft, 0);
     program_free(&draft);
     return accepted;
@@ -217,7 +217,7 @@ static void follow_suspects(Shrinker *shrinker) {
                 draft.steps[kept++] = *step;
         }
         draft.step_count = kept;
-        if (try_mended(shrinker, draft, MEND_SWEEP))
+        if (try_with_mode(shrinker, draft, REPAIR_SWEEP))
             return;
     }
 }
@@ -231,7 +231,7 @@ static void shrink_blocks(Shrinker *shrinker) {
             const uint32_t fewer[] = {2, rounds / 2, rounds - (rounds + 7) / 8};
             Program draft = draft_of(shrinker->program);
             cut_block(&draft, i);
-            accepted = try_mended(shrinker, draft, MEND_BARE);
+            accepted = try_with_mode(shrinker, draft, REPAIR_BARE);
             for (size_t j = 0; j < COUNT_OF(fewer) && !accepted; j++) {
                 draft = draft_of(shrinker->program);
                 draft.steps[i].amount = fewer[j];
@@ -242,33 +242,33 @@ static void shrink_blocks(Shrinker *shrinker) {
     }
 }
 
-static bool is_removable(const Step *step, Mend mend) {
-    return mend == MEND_BARE ? !action_is_block_mark(step->action) : is_work(step);
+static bool is_removable(const Step *step, RepairMode mode) {
+    return mode == REPAIR_BARE ? !action_is_block_mark(step->action) : is_work(step);
 }
 
-static size_t count_removable(const Program *program, Mend mend) {
+static size_t count_removable(const Program *program, RepairMode mode) {
     size_t count = 0;
     for (size_t i = 0; i < program->step_count; i++)
-        count += is_removable(&program->steps[i], mend);
+        count += is_removable(&program->steps[i], mode);
     return count;
 }
 
 /* Removes runs of steps, from the end, that halve in length down to one. */
-static void shrink_steps(Shrinker *shrinker, Mend mend) {
-    for (size_t length = count_removable(shrinker->program, mend); length; length /= 2) {
-        for (size_t end = count_removable(shrinker->program, mend); end && !shrinker->stopped;) {
+static void shrink_steps(Shrinker *shrinker, RepairMode mode) {
+    for (size_t length = count_removable(shrinker->program, mode); length; length /= 2) {
+        for (size_t end = count_removable(shrinker->program, mode); end && !shrinker->stopped;) {
             size_t start = end - MIN(end, length);
             Program draft = draft_of(shrinker->program);
             size_t kept = 0;
             for (size_t i = 0, rank = 0; i < draft.step_count; i++) {
-                bool removable = is_removable(&draft.steps[i], mend);
+                bool removable = is_removable(&draft.steps[i], mode);
                 if (!removable || rank < start || rank >= end)
                     draft.steps[kept++] = draft.steps[i];
                 rank += removable;
             }
             draft.step_count = kept;
-            try_mended(shrinker, draft, mend);
-            end = MIN(start, count_removable(shrinker->program, mend));
+            try_with_mode(shrinker, draft, mode);
+            end = MIN(start, count_removable(shrinker->program, mode));
         }
     }
 }
@@ -287,13 +287,13 @@ static void shrink_synchronization(Shrinker *shrinker) {
 static void shrink_objects(Shrinker *shrinker) {
     Program draft = draft_of(shrinker->program);
     cut_unused_objects(&draft);
-    try_mended(shrinker, draft, MEND_PRUNE);
+    try_with_mode(shrinker, draft, REPAIR_PRUNE);
     for (uint32_t i = (uint32_t)shrinker->program->object_count; i-- > 0 && !shrinker->stopped;) {
         if (i >= shrinker->program->object_count)
             continue;
         draft = draft_of(shrinker->program);
         cut_object(&draft, i);
-        try_mended(shrinker, draft, MEND_BARE);
+        try_with_mode(shrinker, draft, REPAIR_BARE);
     }
 }
 
@@ -324,11 +324,11 @@ static bool merge_timeline(Shrinker *shrinker, uint8_t from) {
         Program draft = draft_of(program);
         cut_timeline(&draft, from, to);
         cut_unused_timelines(&draft);
-        if (try_mended(shrinker, draft_of(&draft), MEND_PRUNE)) {
+        if (try_with_mode(shrinker, draft_of(&draft), REPAIR_PRUNE)) {
             program_free(&draft);
             return true;
         }
-        if (try_mended(shrinker, draft, MEND_BARE))
+        if (try_with_mode(shrinker, draft, REPAIR_BARE))
             return true;
     }
     return false;
@@ -428,10 +428,10 @@ bool shrink(Program *program, const ShrinkOptions *options) {
         before = shrinker.accepted;
         shrink_blocks(&shrinker);
         shrink_threads(&shrinker);
-        shrink_steps(&shrinker, MEND_PRUNE);
+        shrink_steps(&shrinker, REPAIR_PRUNE);
         shrink_objects(&shrinker);
         shrink_timelines(&shrinker);
-        shrink_steps(&shrinker, MEND_BARE);
+        shrink_steps(&shrinker, REPAIR_BARE);
         shrink_synchronization(&shrinker);
         shrink_extras(&shrinker);
         shrink_layouts(&shrinker);

@@ -54,7 +54,7 @@ typedef struct {
 } Sample;
 
 typedef struct {
-    const Bench *bench;
+    const JobRunner *job_runner;
     const MinimizeOptions *options;
     Minimized *result;
     /* The bug that was asked for, and then as it was first seen. Every failure is compared with
@@ -131,7 +131,7 @@ static void run_quota(Reducer *reducer, const Program *program, Quota quota, Rep
         job.seconds = 0.25;
         job.deadline = deadline;
         reducer->fresh_next = false;
-        reducer->ended = !reducer->bench->run(reducer->bench->context, &job, made);
+        reducer->ended = !reducer->job_runner->run(reducer->job_runner->context, &job, made);
         reducer->result->runs += made->runs - before;
         if (reducer->starting)
             allow(reducer, clock_now(), 1);
@@ -417,9 +417,9 @@ static void free_kept(Reducer *reducer) {
     free(reducer->kept.items);
 }
 
-void reduce(Program *program, Finding *finding, const Bench *bench, const MinimizeOptions *options,
-            Minimized *result) {
-    Reducer reducer = {bench, options, result, *finding, *finding};
+void reduce(Program *program, Finding *finding, const JobRunner *job_runner,
+            const MinimizeOptions *options, Minimized *result) {
+    Reducer reducer = {job_runner, options, result, *finding, *finding};
     double start = clock_now();
     *result = (Minimized){0};
     allow(&reducer, start, WORKING_SHARE);
@@ -458,11 +458,11 @@ void reduce(Program *program, Finding *finding, const Bench *bench, const Minimi
     free_kept(&reducer);
 }
 
-void reduce_measure(const Program *program, Finding *finding, const Bench *bench,
+void reduce_measure(const Program *program, Finding *finding, const JobRunner *job_runner,
                     const MinimizeOptions *options, Minimized *result) {
     *result = (Minimized){0};
-    Reducer reducer = {
-        bench, options, result, *finding, *finding, .starting = true, .last_stage = true};
+    Reducer reducer = {job_runner,       options,           result, *finding, *finding,
+                       .starting = true, .last_stage = true};
     Sample sample = look(&reducer, program, false);
     if (sample.rate.failures)
         *finding = sample.finding;

@@ -9,11 +9,11 @@ typedef struct {
     /* As session_run. False ends the work. */
     bool (*run)(void *context, const Job *job, ReplayResult *result);
     void *context;
-} Bench;
+} JobRunner;
 
 /* As minimize and minimize_measure. Of the options, `selection` and `interrupted` are the bench's
  * business. */
-void reduce(Program *program, Finding *finding, const Bench *bench, const MinimizeOptions *options,
-            Minimized *result);
-void reduce_measure(const Program *program, Finding *finding, const Bench *bench,
+void reduce(Program *program, Finding *finding, const JobRunner *job_runner,
+            const MinimizeOptions *options, Minimized *result);
+void reduce_measure(const Program *program, Finding *finding, const JobRunner *job_runner,
                     const MinimizeOptions *options, Minimized *result);

@@ -18,13 +18,13 @@ static bool read_file(const char *folder, const char *name, Presence presence, T
                       Gaps *gaps) {
     char *path = string_format("%s/%s", folder, name);
     struct stat status;
-    Problem problem;
+    Error error;
     bool exists = stat(path, &status) == 0;
     bool absent = !exists && errno == ENOENT;
-    bool read = exists && !S_ISREG(status.st_mode) ? refuse(&problem, 0, "is not a plain file")
-                                                   : file_read(path, MAX_TEXT_SIZE, text, &problem);
+    bool read = exists && !S_ISREG(status.st_mode) ? error_set(&error, 0, "is not a plain file")
+                                                   : file_read(path, MAX_TEXT_SIZE, text, &error);
     if (!read && (!absent || presence == REQUIRED))
-        LIST_ADD(*gaps, string_format("%s %s.", name, absent ? "is missing" : problem.message));
+        LIST_ADD(*gaps, string_format("%s %s.", name, absent ? "is missing" : error.message));
     if (!read)
         text_clear(text);
     free(path);
@@ -65,17 +65,17 @@ static void spell_out_nuls(Text *text) {
 }
 
 static void load_program(const char *path, Filed *filed) {
-    Problem problem;
+    Error error;
     if (!read_file(path, "program.fp", REQUIRED, &filed->listing, &filed->gaps))
         return;
     filed->has_program =
-        parse_program(text_string(&filed->listing), filed->listing.size, &filed->program, &problem);
-    filed->is_legal = filed->has_program && legality_explain(&filed->program, &problem);
+        parse_program(text_string(&filed->listing), filed->listing.size, &filed->program, &error);
+    filed->is_legal = filed->has_program && legality_explain(&filed->program, &error);
     if (!filed->is_legal)
         LIST_ADD(filed->gaps,
                  string_format("program.fp is %s at line %u, so no timelines are drawn: %s",
-                               filed->has_program ? "not legal" : "damaged", problem.line,
-                               problem.message));
+                               filed->has_program ? "not legal" : "damaged", error.line,
+                               error.message));
     spell_out_nuls(&filed->listing);
 }
 
@@ -98,7 +98,7 @@ static void load_evidence(const char *path, Filed *filed) {
     json_decref(value);
 }
 
-static void add_up_hits(const Folder *folder, Filed *filed) {
+static void add_up_hits(const CampaignDir *folder, Filed *filed) {
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
         const json_t *entry =
@@ -109,7 +109,7 @@ static void add_up_hits(const Folder *folder, Filed *filed) {
     }
 }
 
-static void load_finding(Folder *folder, const char *id) {
+static void load_finding(CampaignDir *folder, const char *id) {
     char *path = string_format("%s/findings/%s", folder->path, id);
     if (!file_is_folder(path)) {
         free(path);
@@ -132,8 +132,8 @@ static void load_finding(Folder *folder, const char *id) {
 }
 
 /* Adds FOLDER/NAME.json to a list, which is thus in the order of the names. */
-static void load_record(Folder *folder, const char *inner, const char *name, const char *needed,
-                        json_t *list) {
+static void load_record(CampaignDir *folder, const char *inner, const char *name,
+                        const char *needed, json_t *list) {
     const char *ending = strrchr(name, '.');
     if (!ending || strcmp(ending, ".json") != 0)
         return;
@@ -146,20 +146,21 @@ static void load_record(Folder *folder, const char *inner, const char *name, con
     free(path);
 }
 
-static void load_campaign(Folder *folder, const char *name) {
+static void load_campaign(CampaignDir *folder, const char *name) {
     load_record(folder, "campaigns", name, "programs", folder->campaigns);
 }
 
-static void load_history(Folder *folder, const char *name) {
+static void load_history(CampaignDir *folder, const char *name) {
     load_record(folder, "history", name, "samples", folder->histories);
 }
 
-static void load_series(Folder *folder, const char *name) {
+static void load_series(CampaignDir *folder, const char *name) {
     load_record(folder, "series", name, "samples", folder->series);
 }
 
 /* False if there is no such folder. Hidden names are those of work in progress. */
-static bool for_each_in(Folder *folder, const char *name, void (*load)(Folder *, const char *)) {
+static bool for_each_in(CampaignDir *folder, const char *name,
+                        void (*load)(CampaignDir *, const char *)) {
     char *path = string_format("%s/%s", folder->path, name);
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, alphasort);
@@ -191,7 +192,7 @@ static int compare_findings(const void *left, const void *right) {
 }
 
 /* A finding that a campaign counted must not vanish from the report with its folder. */
-static void note_lost_findings(Folder *folder) {
+static void note_lost_findings(CampaignDir *folder) {
     const json_t *list = json_object_get(folder->summary, "finding_list");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
@@ -206,7 +207,7 @@ static void note_lost_findings(Folder *folder) {
     }
 }
 
-static void note_lost_histories(Folder *folder) {
+static void note_lost_histories(CampaignDir *folder) {
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const char *name = field_text(json_array_get(folder->campaigns, i), "name");
         if (!field_find(folder->histories, "name", name))
@@ -217,7 +218,7 @@ static void note_lost_histories(Folder *folder) {
     }
 }
 
-static void note_lost_series(Folder *folder) {
+static void note_lost_series(CampaignDir *folder) {
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
         const char *name = field_text(campaign, "name");
@@ -227,12 +228,12 @@ static void note_lost_series(Folder *folder) {
     }
 }
 
-bool folder_load(const char *path, Folder *folder, Problem *problem) {
-    *folder = (Folder){path, .campaigns = json_array(), .histories = json_array(),
-                       .series = json_array()};
+bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error) {
+    *folder = (CampaignDir){path, .campaigns = json_array(), .histories = json_array(),
+                            .series = json_array()};
     DIR *readable = opendir(path);
     if (!readable)
-        return refuse(problem, 0, "cannot be opened as a folder: %s", strerror(errno));
+        return error_set(error, 0, "cannot be opened as a folder: %s", strerror(errno));
     closedir(readable);
     folder->summary = read_json(path, "summary.json", REQUIRED, "programs", &folder->gaps);
     size_t gaps = folder->gaps.count;
@@ -248,9 +249,9 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
     bool has_findings = for_each_in(folder, "findings", load_finding);
     folder->lacks_records |= folder->gaps.count > gaps;
     if (!has_findings && !has_history && !folder->summary)
-        return refuse(problem, 0,
-                      "is not a campaign's folder, as it has no findings/ and no summary.json: "
-                      "name the --out folder of `fencepost fuzz`");
+        return error_set(error, 0,
+                         "is not a campaign's folder, as it has no findings/ and no summary.json: "
+                         "name the --out folder of `fencepost fuzz`");
     if (!json_array_size(folder->histories))
         LIST_ADD(folder->gaps,
                  string_format("history/ has no record of any campaign, so there are no plots and "
@@ -264,7 +265,7 @@ bool folder_load(const char *path, Folder *folder, Problem *problem) {
     return true;
 }
 
-void folder_free(Folder *folder) {
+void campaign_dir_free(CampaignDir *folder) {
     for (size_t i = 0; i < folder->findings.count; i++) {
         Filed *filed = &folder->findings.items[i];
         free(filed->id);
@@ -283,33 +284,33 @@ void folder_free(Folder *folder) {
     names_free(&folder->gaps);
 }
 
-const char *folder_trouble(const json_t *campaign) {
+const char *campaign_dir_trouble(const json_t *campaign) {
     if (*field_text(campaign, "problem"))
         return field_text(campaign, "problem");
     return field_count(campaign, "own_failures") ? "a worker was lost with no driver to blame"
                                                  : NULL;
 }
 
-uint64_t folder_programs_with(const json_t *campaign, Bridge bridge) {
+uint64_t campaign_dir_programs_with(const json_t *campaign, Bridge bridge) {
     return field_count(
         field_find(json_object_get(campaign, "bridges"), "name", bridges[bridge].name), "programs");
 }
 
-BridgeSet folder_bridges_of(const Filed *filed) {
+BridgeSet campaign_dir_bridges_of(const Filed *filed) {
     BridgeSet named = 0;
     return bridge_set_parse(field_text(filed->json, "bridge"), &named, 0, NULL)
                ? named
                : program_bridges(&filed->program);
 }
 
-double folder_total(const Folder *folder, const char *key) {
+double campaign_dir_total(const CampaignDir *folder, const char *key) {
     double total = 0;
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
         total += field_number(json_array_get(folder->campaigns, i), key);
     return MIN(total, 1e18);
 }
 
-const json_t *folder_known_bugs(const Folder *folder) {
+const json_t *campaign_dir_known_bugs(const CampaignDir *folder) {
     const json_t *list = json_object_get(folder->summary, "known_bugs");
     for (size_t i = json_array_size(folder->campaigns); i-- > 0 && !json_array_size(list);)
         list = json_object_get(json_array_get(folder->campaigns, i), "known_bugs");

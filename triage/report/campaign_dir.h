@@ -1,5 +1,5 @@
 /* A campaign folder in memory. Whatever is missing or damaged in it is noted as a gap, and the rest
- * is still read. It owns everything until folder_free. */
+ * is still read. It owns everything until campaign_dir_free. */
 #pragma once
 
 #include "base/dir.h"
@@ -36,18 +36,18 @@ typedef struct {
     size_t new_count, damaged_count, known_count;
     Gaps gaps;
     bool lacks_records; /* a campaign or a finding may be among what could not be read */
-} Folder;
+} CampaignDir;
 
-/* False only if no campaign has written to `path`. folder_free is needed either way. */
-bool folder_load(const char *path, Folder *folder, Problem *problem);
-void folder_free(Folder *folder);
+/* False only if no campaign has written to `path`. campaign_dir_free is needed either way. */
+bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error);
+void campaign_dir_free(CampaignDir *folder);
 /* Why a campaign is no verdict, or NULL. */
-const char *folder_trouble(const json_t *campaign);
+const char *campaign_dir_trouble(const json_t *campaign);
 /* How many of a campaign's programs used the bridge. */
-uint64_t folder_programs_with(const json_t *campaign, Bridge bridge);
+uint64_t campaign_dir_programs_with(const json_t *campaign, Bridge bridge);
 /* The bridges that a finding names, or else those of its program. */
-BridgeSet folder_bridges_of(const Filed *filed);
+BridgeSet campaign_dir_bridges_of(const Filed *filed);
 /* A field of summary.json, added up over the campaigns. */
-double folder_total(const Folder *folder, const char *key);
+double campaign_dir_total(const CampaignDir *folder, const char *key);
 /* The `known_bugs` of the latest campaign that has any, or NULL. */
-const json_t *folder_known_bugs(const Folder *folder);
+const json_t *campaign_dir_known_bugs(const CampaignDir *folder);

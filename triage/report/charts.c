@@ -27,14 +27,14 @@ typedef struct {
     double started, length, offset;
 } Span;
 
-const char *charts_colour(const Folder *folder, const char *campaign) {
+const char *charts_colour(const CampaignDir *folder, const char *campaign) {
     for (size_t i = 0; i < json_array_size(folder->histories); i++)
         if (strcmp(field_text(json_array_get(folder->histories, i), "name"), campaign) == 0)
             return plot_colour(i);
     return "";
 }
 
-static const json_t *samples_of(const Folder *folder, size_t index) {
+static const json_t *samples_of(const CampaignDir *folder, size_t index) {
     return json_object_get(json_array_get(folder->histories, index), "samples");
 }
 
@@ -44,7 +44,7 @@ static int compare_spans(const void *left, const void *right) {
 }
 
 /* Returns the length of the axis. */
-static double place_spans(const Folder *folder, Span *spans, size_t count) {
+static double place_spans(const CampaignDir *folder, Span *spans, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const json_t *samples = samples_of(folder, i);
         spans[i] =
@@ -78,7 +78,7 @@ static void add_points(Points *points, const json_t *samples, const Span *span,
     }
 }
 
-void charts_draw(Text *page, const Folder *folder) {
+void charts_draw(Text *page, const CampaignDir *folder) {
     size_t count = json_array_size(folder->histories);
     Span *spans = memory_zeroed(count, sizeof *spans);
     double seconds = place_spans(folder, spans, count);

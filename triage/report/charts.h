@@ -3,6 +3,6 @@
 
 #include "triage/report/campaign_dir.h"
 
-void charts_draw(Text *page, const Folder *folder);
+void charts_draw(Text *page, const CampaignDir *folder);
 /* The class that gives a campaign its colour in the plots, or "" if it has no history. */
-const char *charts_colour(const Folder *folder, const char *campaign);
+const char *charts_colour(const CampaignDir *folder, const char *campaign);

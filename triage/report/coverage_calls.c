@@ -14,7 +14,7 @@ typedef struct {
     const char *name;
     uint64_t count;
     size_t family;
-    Prospect prospect;
+    Reachability reachability;
 } Tried;
 
 typedef LIST(Tried) Calls;
@@ -32,16 +32,16 @@ static void add_call(Calls *calls, const char *name, uint64_t count) {
     LIST_ADD(*calls, (Tried){name, count, family});
 }
 
-static int compare_prospects(const Tried *a, const Tried *b) {
-    return a->prospect.standing != b->prospect.standing
-               ? (int)a->prospect.standing - (int)b->prospect.standing
-               : strcmp(a->prospect.reason, b->prospect.reason);
+static int compare_reachabilities(const Tried *a, const Tried *b) {
+    return a->reachability.standing != b->reachability.standing
+               ? (int)a->reachability.standing - (int)b->reachability.standing
+               : strcmp(a->reachability.reason, b->reachability.reason);
 }
 
 static int compare_calls(const void *left, const void *right) {
     const Tried *a = left;
     const Tried *b = right;
-    int order = compare_prospects(a, b);
+    int order = compare_reachabilities(a, b);
     return order ? order : strcmp(a->name, b->name);
 }
 
@@ -49,7 +49,7 @@ static void draw_family(Text *page, const Calls *calls, size_t family) {
     size_t counts[STANDING_COUNT] = {0};
     size_t total = 0;
     for (size_t i = 0; i < calls->count; i++) {
-        counts[calls->items[i].prospect.standing] += calls->items[i].family == family;
+        counts[calls->items[i].reachability.standing] += calls->items[i].family == family;
         total += calls->items[i].family == family;
     }
     if (!total) {
@@ -57,21 +57,21 @@ static void draw_family(Text *page, const Calls *calls, size_t family) {
                families[family].title);
         return;
     }
-    tried_open_group(page, families[family].title, counts);
+    coverage_open_group(page, families[family].title, counts);
     const Tried *last = NULL;
     for (size_t i = 0; i < calls->count; i++) {
         const Tried *call = &calls->items[i];
-        const Prospect *prospect = &call->prospect;
+        const Reachability *reachability = &call->reachability;
         if (call->family != family)
             continue;
-        if (!last || compare_prospects(last, call)) {
+        if (!last || compare_reachabilities(last, call)) {
             text_add(page, last ? "</ul>\n" : "");
             markup(page, "<p class=\"why\">%s%s%s</p><ul class=\"chips\">",
-                   standing_words[prospect->standing], *prospect->reason ? ": " : "",
-                   prospect->reason);
+                   standing_words[reachability->standing], *reachability->reason ? ": " : "",
+                   reachability->reason);
         }
-        markup(page, "<li class=\"%s\" data-call=\"%s\">%s", standing_classes[prospect->standing],
-               call->name, call->name);
+        markup(page, "<li class=\"%s\" data-call=\"%s\">%s",
+               standing_classes[reachability->standing], call->name, call->name);
         if (call->count)
             markup(page, " <small title=\"%s\">%s</small>", figure_count(call->count).text,
                    figure_rough((double)call->count).text);
@@ -81,7 +81,7 @@ static void draw_family(Text *page, const Calls *calls, size_t family) {
     markup(page, "</ul></details>\n");
 }
 
-void tried_draw_calls(Text *page, const Folder *folder, const Machine *machine) {
+void coverage_draw_calls(Text *page, const CampaignDir *folder, const Machine *machine) {
     static const size_t order[COUNT_OF(families)] = {1, 2, 3, 4, 5, 7, 0, 6};
     Calls calls = {0};
     for (size_t i = 0; i < json_array_size(folder->histories); i++) {
@@ -96,11 +96,11 @@ void tried_draw_calls(Text *page, const Folder *folder, const Machine *machine) 
     }
     for (size_t i = 0; i < calls.count; i++)
         if (!calls.items[i].count)
-            calls.items[i].prospect = machine_call_prospect(machine, calls.items[i].name);
+            calls.items[i].reachability = machine_call_reachability(machine, calls.items[i].name);
     qsort(calls.items, calls.count, sizeof(Tried), compare_calls);
     markup(page, "<p>Every driver call that Fencepost has, and how often the campaigns' workers "
                  "made it. A few are made only to list devices or after an error.</p>\n");
-    tried_draw_legend(page);
+    coverage_draw_legend(page);
     for (size_t i = 0; i < COUNT_OF(order); i++)
         draw_family(page, &calls, order[i]);
     free(calls.items);

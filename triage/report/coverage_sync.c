@@ -22,8 +22,8 @@ typedef struct {
 typedef struct {
     size_t counts[STANDING_COUNT], total;
     bool producers[ACTION_COUNT], consumers[ACTION_COUNT];
-    Prospect obstacle; /* of some one that was left out or is not possible */
-} Census;
+    Reachability obstacle; /* of some one that was left out or is not possible */
+} ResourceUsage;
 
 static bool read_part(const Sheet *sheet, const char *name, Action *action) {
     *action = (Action)field_count(sheet->parts, name);
@@ -59,29 +59,29 @@ static void read_history(Sheet *sheet, const json_t *history) {
     }
 }
 
-static Prospect prospect_of(const Sheet *sheet, Combination combination) {
+static Reachability reachability_of(const Sheet *sheet, Combination combination) {
     return combinations_count(&sheet->table, combination)
-               ? (Prospect){STANDING_TRIED}
-               : machine_combination_prospect(sheet->machine, combination);
+               ? (Reachability){STANDING_TRIED}
+               : machine_combination_reachability(sheet->machine, combination);
 }
 
 static bool is_access_in(size_t action, Api api) {
     return actions[action].api == api && action_is_access((Action)action);
 }
 
-static void count_block(const Sheet *sheet, Block block, Census *census) {
+static void count_block(const Sheet *sheet, Block block, ResourceUsage *usage) {
     for (size_t producer = 0; producer < ACTION_COUNT; producer++) {
         for (size_t consumer = 0; is_access_in(producer, block.from) && consumer < ACTION_COUNT;
              consumer++) {
             Combination combination = {block.route, (Action)producer, block.sync, (Action)consumer};
             if (!is_access_in(consumer, block.to) || !combination_exists(combination))
                 continue;
-            Prospect prospect = prospect_of(sheet, combination);
-            census->counts[prospect.standing]++;
-            census->total++;
-            census->producers[producer] = census->consumers[consumer] = true;
-            if (!*census->obstacle.reason)
-                census->obstacle = prospect;
+            Reachability reachability = reachability_of(sheet, combination);
+            usage->counts[reachability.standing]++;
+            usage->total++;
+            usage->producers[producer] = usage->consumers[consumer] = true;
+            if (!*usage->obstacle.reason)
+                usage->obstacle = reachability;
         }
     }
 }
@@ -97,60 +97,60 @@ static void draw_cell(const Sheet *sheet, Combination combination) {
         markup(sheet->page, "<td>");
         return;
     }
-    Prospect prospect = prospect_of(sheet, combination);
+    Reachability reachability = reachability_of(sheet, combination);
     uint64_t count = combinations_count(&sheet->table, combination);
-    markup(sheet->page, "<td class=%s", standing_classes[prospect.standing]);
-    if (*prospect.reason)
-        markup(sheet->page, " title=\"%s\"", prospect.reason);
-    markup(sheet->page, ">%s", *prospect.reason ? "" : figure_rough((double)count).text);
+    markup(sheet->page, "<td class=%s", standing_classes[reachability.standing]);
+    if (*reachability.reason)
+        markup(sheet->page, " title=\"%s\"", reachability.reason);
+    markup(sheet->page, ">%s", *reachability.reason ? "" : figure_rough((double)count).text);
 }
 
 /* There are thousands of cells, so their optional end tags and quotes are left out. */
-static void draw_matrix(const Sheet *sheet, Block block, const Census *census) {
+static void draw_matrix(const Sheet *sheet, Block block, const ResourceUsage *usage) {
     markup(sheet->page, "<div class=\"scroll\"><table class=\"matrix\"><tr>"
                         "<th class=\"corner\">producer &#8595; consumer &#8594;");
     for (size_t consumer = 0; consumer < ACTION_COUNT; consumer++) {
-        if (!census->consumers[consumer])
+        if (!usage->consumers[consumer])
             continue;
         markup(sheet->page, "<th class=up><span>");
         draw_part(sheet, consumer);
         markup(sheet->page, "</span>");
     }
     for (size_t producer = 0; producer < ACTION_COUNT; producer++) {
-        if (!census->producers[producer])
+        if (!usage->producers[producer])
             continue;
         markup(sheet->page, "\n<tr><th>");
         draw_part(sheet, producer);
         for (size_t consumer = 0; consumer < ACTION_COUNT; consumer++)
-            if (census->consumers[consumer])
+            if (usage->consumers[consumer])
                 draw_cell(sheet, (Combination){block.route, (Action)producer, block.sync,
                                                (Action)consumer});
     }
     markup(sheet->page, "</table></div>\n");
 }
 
-static bool is_open_to_try(const Census *census) {
-    return census->counts[STANDING_TRIED] || census->counts[STANDING_UNTRIED];
+static bool is_open_to_try(const ResourceUsage *usage) {
+    return usage->counts[STANDING_TRIED] || usage->counts[STANDING_UNTRIED];
 }
 
-static void draw_obstacle(Text *page, const Census *census) {
-    markup(page, "<p class=\"why\">%s: %s</p>\n", standing_words[census->obstacle.standing],
-           census->obstacle.reason);
+static void draw_obstacle(Text *page, const ResourceUsage *usage) {
+    markup(page, "<p class=\"why\">%s: %s</p>\n", standing_words[usage->obstacle.standing],
+           usage->obstacle.reason);
 }
 
 static void draw_block(const Sheet *sheet, Block block) {
-    Census census = {0};
-    count_block(sheet, block, &census);
-    if (!census.total)
+    ResourceUsage usage = {0};
+    count_block(sheet, block, &usage);
+    if (!usage.total)
         return;
     char *title = string_format("%s \u2192 %s \u2192 %s", apis[block.from].name,
                                 sheet->names[block.sync].text, apis[block.to].name);
-    tried_open_group(sheet->page, title, census.counts);
+    coverage_open_group(sheet->page, title, usage.counts);
     free(title);
-    if (is_open_to_try(&census))
-        draw_matrix(sheet, block, &census);
+    if (is_open_to_try(&usage))
+        draw_matrix(sheet, block, &usage);
     else
-        draw_obstacle(sheet->page, &census);
+        draw_obstacle(sheet->page, &usage);
     markup(sheet->page, "</details>\n");
 }
 
@@ -166,23 +166,23 @@ static bool block_at(Route route, size_t index, Block *block) {
 static void draw_route(const Sheet *sheet, Route route) {
     static const char *const titles[] = {"cl-cl (OpenCL queues)", "cuda-cuda (CUDA streams)",
                                          "cl-cuda (through a GL object)"};
-    Census census = {0};
+    ResourceUsage usage = {0};
     Block block;
     for (size_t i = 0; i < BLOCK_COUNT; i++)
         if (block_at(route, i, &block))
-            count_block(sheet, block, &census);
-    tried_open_group(sheet->page,
-                     route < BRIDGE_COUNT ? route_name(route) : titles[route - BRIDGE_COUNT],
-                     census.counts);
-    if (!is_open_to_try(&census))
-        draw_obstacle(sheet->page, &census);
-    for (size_t i = 0; i < BLOCK_COUNT && is_open_to_try(&census); i++)
+            count_block(sheet, block, &usage);
+    coverage_open_group(sheet->page,
+                        route < BRIDGE_COUNT ? route_name(route) : titles[route - BRIDGE_COUNT],
+                        usage.counts);
+    if (!is_open_to_try(&usage))
+        draw_obstacle(sheet->page, &usage);
+    for (size_t i = 0; i < BLOCK_COUNT && is_open_to_try(&usage); i++)
         if (block_at(route, i, &block))
             draw_block(sheet, block);
     markup(sheet->page, "</details>\n");
 }
 
-void tried_draw_combinations(Text *page, const Folder *folder, const Machine *machine) {
+void coverage_draw_combinations(Text *page, const CampaignDir *folder, const Machine *machine) {
     Sheet *sheet = memory_zeroed(1, sizeof *sheet);
     sheet->page = page;
     sheet->machine = machine;
@@ -197,7 +197,7 @@ void tried_draw_combinations(Text *page, const Folder *folder, const Machine *ma
     markup(page, "<p>A producer and a consumer use one object from two timelines, and at least one "
                  "of them writes it. The sync is the call that orders the two. Open a bridge for "
                  "its syncs, and a sync for its producers and consumers.</p>\n");
-    tried_draw_legend(page);
+    coverage_draw_legend(page);
     for (size_t route = 0; route < ROUTE_COUNT; route++)
         draw_route(sheet, (Route)route);
     json_decref(sheet->parts);

@@ -13,7 +13,7 @@
 /* With more, the page would open as a wall of diagrams. */
 enum { OPEN_CARDS = 3 };
 
-void cards_draw_gaps(Text *page, const Gaps *gaps) {
+void findings_draw_gaps(Text *page, const Gaps *gaps) {
     if (!gaps->count)
         return;
     markup(page, "<ul class=\"gaps\">");
@@ -82,7 +82,7 @@ static void draw_hits(Text *page, const Filed *filed) {
     text_free(&rate);
 }
 
-static void draw_facts(Text *page, const Folder *folder, const Filed *filed) {
+static void draw_facts(Text *page, const CampaignDir *folder, const Filed *filed) {
     const json_t *json = filed->json;
     const json_t *minimized = json_object_get(json, "minimized");
     markup(page, "<dl>");
@@ -156,7 +156,7 @@ static void draw_ticket(Text *page, const Filed *filed) {
 }
 
 static void draw_card(Text *page, const Report *report, size_t index) {
-    const Folder *folder = report->folder;
+    const CampaignDir *folder = report->folder;
     const Filed *filed = &folder->findings.items[index];
     const json_t *json = filed->json;
     markup(page, "<details class=\"card\" id=\"finding-%zu\"%s><summary>", index + 1,
@@ -165,7 +165,7 @@ static void draw_card(Text *page, const Report *report, size_t index) {
     markup(page, " <h3>%s</h3></summary>\n", title_of(filed));
     if (json)
         markup(page, "<p class=\"symptom\">%s</p>\n", field_text(json, "symptom"));
-    cards_draw_gaps(page, &filed->gaps);
+    findings_draw_gaps(page, &filed->gaps);
     draw_facts(page, folder, filed);
     if (fleet_is_varied(report->fleet))
         testbeds_draw_occurrence(page, report->fleet, filed);
@@ -192,7 +192,7 @@ static void draw_card(Text *page, const Report *report, size_t index) {
     markup(page, "</details>\n");
 }
 
-void cards_draw(Text *page, const Report *report, size_t first, size_t count) {
+void findings_draw(Text *page, const Report *report, size_t first, size_t count) {
     markup(page,
            "<table class=\"list\"><thead><tr><th>Kind</th><th>Finding</th><th>Bridge</th>"
            "<th class=\"number\">Hits</th><th class=\"number\">Replay rate</th></tr></thead>\n");

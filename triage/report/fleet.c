@@ -127,7 +127,7 @@ static size_t enter_testbed(Fleet *fleet, const json_t *campaign) {
     testbed->programs += field_count(campaign, "programs");
     testbed->handoffs += field_count(campaign, "handoffs");
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        testbed->bridges |= (BridgeSet)(folder_programs_with(campaign, bridge) > 0) << bridge;
+        testbed->bridges |= (BridgeSet)(campaign_dir_programs_with(campaign, bridge) > 0) << bridge;
     return index;
 }
 
@@ -204,7 +204,7 @@ static void place_campaigns(Fleet *fleet, const json_t *campaigns) {
     }
 }
 
-Fleet fleet_of(const Folder *folder) {
+Fleet fleet_of(const CampaignDir *folder) {
     Fleet fleet = {0};
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);

@@ -45,7 +45,7 @@ typedef struct {
     LIST(Setup) setups;
 } Fleet;
 
-Fleet fleet_of(const Folder *folder);
+Fleet fleet_of(const CampaignDir *folder);
 void fleet_free(Fleet *fleet);
 /* Whether there is more than one device or setup to tell apart. */
 bool fleet_is_varied(const Fleet *fleet);

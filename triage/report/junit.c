@@ -36,7 +36,7 @@ static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const Filed *file
         suite_add(suite, "findings", filed->id, CASE_BROKEN, filed->gaps.items[0],
                   text_string(&body));
     text_free(&body);
-    return filed->known ? 0 : folder_bridges_of(filed);
+    return filed->known ? 0 : campaign_dir_bridges_of(filed);
 }
 
 static const char *why_unused(const json_t *not_tested, Bridge bridge) {
@@ -49,7 +49,7 @@ static const char *why_unused(const json_t *not_tested, Bridge bridge) {
 /* Returns the bridge, as a set, if it is skipped. */
 static BridgeSet add_bridge(Suite *suite, const Report *report, const BridgeRecord *record,
                             Bridge bridge) {
-    Standing standing = machine_bridge_standing(record);
+    CoverageStatus standing = machine_bridge_standing(record);
     char *ran = string_format("%lu programs, and no new finding", record->programs);
     suite_add(suite, "bridges", bridges[bridge].name,
               standing == STANDING_TRIED ? CASE_PASSED : CASE_SKIPPED,
@@ -75,15 +75,15 @@ static void add_not_tested(Suite *suite, const json_t *list, BridgeSet skipped) 
     }
 }
 
-static void add_campaigns(Suite *suite, const Folder *folder) {
+static void add_campaigns(Suite *suite, const CampaignDir *folder) {
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
         const char *name = field_text(campaign, "name");
-        if (folder_trouble(campaign))
+        if (campaign_dir_trouble(campaign))
             suite_add(suite, "campaigns", *name ? name : "last", CASE_BROKEN,
-                      folder_trouble(campaign), "");
+                      campaign_dir_trouble(campaign), "");
     }
-    if (folder_total(folder, "programs") == 0)
+    if (campaign_dir_total(folder, "programs") == 0)
         suite_add(suite, "campaigns", "programs", CASE_BROKEN,
                   "there is no record that any program ran", "");
 }
@@ -103,7 +103,7 @@ static void add_signoff(Suite *suite, const Signoff *signoff) {
 }
 
 void report_write_junit(const Report *report, Text *xml) {
-    const Folder *folder = report->folder;
+    const CampaignDir *folder = report->folder;
     Suite suite = {0};
     Machine machine = machine_of(folder);
     BridgeSet failed = 0;
@@ -120,6 +120,6 @@ void report_write_junit(const Report *report, Text *xml) {
     Text gaps = {0};
     for (size_t i = 0; i < folder->gaps.count; i++)
         text_format(&gaps, "%s\n", folder->gaps.items[i]);
-    suite_finish(&suite, folder_total(folder, "seconds"), text_string(&gaps), xml);
+    suite_finish(&suite, campaign_dir_total(folder, "seconds"), text_string(&gaps), xml);
     text_free(&gaps);
 }

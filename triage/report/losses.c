@@ -54,7 +54,7 @@ static void compare_bridge(const Comparison *comparison, const json_t *record) {
     }
 }
 
-void losses_find(const Folder *folder, const Fleet *fleet, Gaps *losses) {
+void losses_find(const CampaignDir *folder, const Fleet *fleet, Gaps *losses) {
     json_t *had = json_array();
     for (size_t i = 0; i < fleet->testbeds.count; i++)
         json_array_append_new(had, json_object());

@@ -4,4 +4,4 @@
 #include "triage/report/fleet.h"
 
 /* Adds a sentence for each loss. */
-void losses_find(const Folder *folder, const Fleet *fleet, Gaps *losses);
+void losses_find(const CampaignDir *folder, const Fleet *fleet, Gaps *losses);

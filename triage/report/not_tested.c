@@ -97,7 +97,7 @@ static json_t *describe(const Omission *omission, size_t campaigns) {
     return entry;
 }
 
-json_t *not_tested_of(const Folder *folder, const Fleet *fleet) {
+json_t *not_tested_of(const CampaignDir *folder, const Fleet *fleet) {
     size_t campaigns = json_array_size(folder->campaigns);
     Union all = {.indices = json_object()};
     json_t *lists = json_array();
@@ -148,7 +148,7 @@ static void draw_rows(Text *page, const json_t *list, size_t first, size_t end) 
     markup(page, "</table>\n");
 }
 
-void not_tested_draw(Text *page, const Folder *folder, const json_t *list) {
+void not_tested_draw(Text *page, const CampaignDir *folder, const json_t *list) {
     size_t count = json_array_size(list);
     size_t campaigns = json_array_size(folder->campaigns);
     size_t older = 0;

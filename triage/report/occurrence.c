@@ -14,7 +14,7 @@ typedef struct {
 /* The most programs of a campaign that can have had the finding's bridges and APIs. */
 static uint64_t chances_in(const json_t *campaign, const Filed *filed) {
     uint64_t programs = field_count(campaign, "programs");
-    BridgeSet shared = folder_bridges_of(filed);
+    BridgeSet shared = campaign_dir_bridges_of(filed);
     unsigned used = filed->has_program ? program_used_apis(&filed->program) : 0;
     for (Api api = API_GL; api < API_COUNT; api++)
         if (used >> api & 1U &&
@@ -22,7 +22,7 @@ static uint64_t chances_in(const json_t *campaign, const Filed *filed) {
             return 0;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(shared, bridge))
-            programs = MIN(programs, folder_programs_with(campaign, bridge));
+            programs = MIN(programs, campaign_dir_programs_with(campaign, bridge));
     return programs;
 }
 
@@ -52,9 +52,9 @@ static Counts count(const Fleet *fleet, size_t setup, const Filed *filed) {
 
 static void print_why_untested(const Filed *filed, Text *text) {
     text_add(text, "not tested, as no program used ");
-    if (folder_bridges_of(filed))
-        bridge_set_print(folder_bridges_of(filed), text);
-    text_add(text, folder_bridges_of(filed) ? " with its APIs" : "its APIs");
+    if (campaign_dir_bridges_of(filed))
+        bridge_set_print(campaign_dir_bridges_of(filed), text);
+    text_add(text, campaign_dir_bridges_of(filed) ? " with its APIs" : "its APIs");
 }
 
 Occurrence occurrence_print(const Fleet *fleet, size_t setup, const Filed *filed, Text *text) {

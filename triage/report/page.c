@@ -16,7 +16,7 @@ extern const char page_style[], page_script[];
 EMBED(page_style, "triage/report/page.css");
 EMBED(page_script, "triage/report/page.js");
 
-static void draw_head(Text *page, const Folder *folder) {
+static void draw_head(Text *page, const CampaignDir *folder) {
     markup(page,
            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -36,8 +36,8 @@ static void draw_count(Text *page, const char *class, uint64_t count, const char
     draw_tile(page, class, figure_count(count).text, label, count);
 }
 
-static void draw_troubles(Text *page, const Folder *folder) {
-    uint64_t lost = (uint64_t)folder_total(folder, "own_failures");
+static void draw_troubles(Text *page, const CampaignDir *folder) {
+    uint64_t lost = (uint64_t)campaign_dir_total(folder, "own_failures");
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
         if (*field_text(campaign, "problem"))
@@ -47,7 +47,7 @@ static void draw_troubles(Text *page, const Folder *folder) {
     if (lost)
         markup(page, "<p class=\"gaps\">Workers lost with no driver to blame: %lu.</p>\n", lost);
     soaks_draw_warnings(page, folder);
-    cards_draw_gaps(page, &folder->gaps);
+    findings_draw_gaps(page, &folder->gaps);
 }
 
 static bool shows_devices(const Report *report) {
@@ -55,8 +55,8 @@ static bool shows_devices(const Report *report) {
 }
 
 static void draw_overview(Text *page, const Report *report) {
-    const Folder *folder = report->folder;
-    uint64_t programs = (uint64_t)folder_total(folder, "programs");
+    const CampaignDir *folder = report->folder;
+    uint64_t programs = (uint64_t)campaign_dir_total(folder, "programs");
     size_t soaks = soaks_count(folder);
     Text drivers = {0};
     if (report->fleet->setups.count > 1)
@@ -88,13 +88,13 @@ static void draw_overview(Text *page, const Report *report) {
         draw_count(page, "warn", folder->damaged_count, "damaged finding");
     draw_count(page, "", folder->known_count, "known bug");
     if (json_array_size(folder->campaigns)) {
-        draw_tile(page, "", figure_duration(folder_total(folder, "seconds")).text,
+        draw_tile(page, "", figure_duration(campaign_dir_total(folder, "seconds")).text,
                   !soaks                                       ? "of fuzzing"
                   : soaks < json_array_size(folder->campaigns) ? "of fuzzing and soaking"
                                                                : "of soaking",
                   1);
         draw_count(page, "", programs, "program");
-        draw_count(page, "", (uint64_t)folder_total(folder, "handoffs"), "hand-off");
+        draw_count(page, "", (uint64_t)campaign_dir_total(folder, "handoffs"), "hand-off");
     }
     markup(page, "</div>\n");
     draw_troubles(page, folder);
@@ -120,8 +120,8 @@ static const char *in_words(const char *word) {
     return word;
 }
 
-static void draw_known_list(Text *page, const Folder *folder) {
-    const json_t *list = folder_known_bugs(folder);
+static void draw_known_list(Text *page, const CampaignDir *folder) {
+    const json_t *list = campaign_dir_known_bugs(folder);
     if (!json_array_size(list))
         return;
     markup(page, "<h3>The known list, replayed</h3><table class=\"list\"><thead><tr><th>Bug</th>"
@@ -148,18 +148,18 @@ static void draw_known_list(Text *page, const Folder *folder) {
 }
 
 static void draw_findings(Text *page, const Report *report) {
-    const Folder *folder = report->folder;
+    const CampaignDir *folder = report->folder;
     size_t unknown = folder->new_count + folder->damaged_count;
     markup(page, "<section id=\"new\"><h2>New findings</h2>\n");
     if (unknown)
-        cards_draw(page, report, 0, unknown);
-    else if (folder_total(folder, "programs") > 0)
+        findings_draw(page, report, 0, unknown);
+    else if (campaign_dir_total(folder, "programs") > 0)
         markup(page, "<p>None. The sections below say what that covers.</p>\n");
     else
         markup(page, "<p>None, but there is no record that any program ran.</p>\n");
     markup(page, "</section>\n<section id=\"known\"><h2>Known bugs</h2>\n");
     if (folder->known_count)
-        cards_draw(page, report, unknown, folder->known_count);
+        findings_draw(page, report, unknown, folder->known_count);
     else
         markup(page, "<p>No campaign hit one.</p>\n");
     draw_known_list(page, folder);
@@ -171,7 +171,7 @@ static void draw_bridges(Text *page, const Machine *machine) {
                  "<th>Bridge</th><th class=\"number\">Programs</th><th>Status</th></tr></thead>\n");
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         const BridgeRecord *record = &machine->bridges[bridge];
-        Standing standing = machine_bridge_standing(record);
+        CoverageStatus standing = machine_bridge_standing(record);
         markup(page,
                "<tr><td><b>%s</b></td><td class=\"number\" data-label=\"Programs\">%s</td>"
                "<td class=\"wide\"><i class=\"key %s\"></i>%s <small>%s</small></td></tr>\n",
@@ -183,7 +183,7 @@ static void draw_bridges(Text *page, const Machine *machine) {
 }
 
 /* False if it has said that there is nothing to show. */
-static bool open_history_section(Text *page, const Folder *folder, const char *id,
+static bool open_history_section(Text *page, const CampaignDir *folder, const char *id,
                                  const char *title) {
     markup(page, "<section id=\"%s\"><h2>%s</h2>\n", id, title);
     if (!json_array_size(folder->histories))
@@ -191,7 +191,7 @@ static bool open_history_section(Text *page, const Folder *folder, const char *i
     return json_array_size(folder->histories);
 }
 
-static void draw_campaigns(Text *page, const Folder *folder) {
+static void draw_campaigns(Text *page, const CampaignDir *folder) {
     markup(page, "<section id=\"campaigns\"><h2>Campaigns</h2><table class=\"list\"><thead><tr>"
                  "<th>Campaign</th><th class=\"number\">Time</th><th class=\"number\">Programs</th>"
                  "<th class=\"number\">Seed</th><th>Ending</th></tr></thead>\n");
@@ -231,7 +231,7 @@ static void draw_campaigns(Text *page, const Folder *folder) {
 }
 
 void report_write_page(const Report *report, Text *page) {
-    const Folder *folder = report->folder;
+    const CampaignDir *folder = report->folder;
     Machine machine = machine_of(folder);
     draw_head(page, folder);
     draw_overview(page, report);
@@ -246,10 +246,10 @@ void report_write_page(const Report *report, Text *page) {
     if (json_array_size(folder->campaigns))
         draw_bridges(page, &machine);
     if (open_history_section(page, folder, "calls", "API calls"))
-        tried_draw_calls(page, folder, &machine);
+        coverage_draw_calls(page, folder, &machine);
     markup(page, "</section>\n");
     if (open_history_section(page, folder, "combinations", "Producer, sync and consumer"))
-        tried_draw_combinations(page, folder, &machine);
+        coverage_draw_combinations(page, folder, &machine);
     markup(page, "</section>\n");
     if (json_array_size(folder->campaigns))
         draw_campaigns(page, folder);

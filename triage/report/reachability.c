@@ -96,7 +96,7 @@ static void add_bridges(Machine *machine, const json_t *list) {
     }
 }
 
-Machine machine_of(const Folder *folder) {
+Machine machine_of(const CampaignDir *folder) {
     Machine machine = {0};
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
         add_bridges(&machine, json_object_get(json_array_get(folder->campaigns, i), "bridges"));
@@ -105,43 +105,43 @@ Machine machine_of(const Folder *folder) {
     return machine;
 }
 
-Standing machine_bridge_standing(const BridgeRecord *record) {
+CoverageStatus machine_bridge_standing(const BridgeRecord *record) {
     return record->programs ? STANDING_TRIED
            : record->usable ? STANDING_UNTRIED
            : record->asked  ? STANDING_IMPOSSIBLE
                             : STANDING_LEFT_OUT;
 }
 
-static Prospect prospect(Standing standing, const char *reason, const char *more) {
-    Prospect result = {standing};
+static Reachability reachability(CoverageStatus standing, const char *reason, const char *more) {
+    Reachability result = {standing};
     snprintf(result.reason, sizeof result.reason, "%s%s", reason, more);
     return result;
 }
 
-static Prospect prospect_on(const BridgeRecord *record, Bridge bridge, Needs needs) {
+static Reachability reachability_on(const BridgeRecord *record, Bridge bridge, Needs needs) {
     if (!record->asked)
-        return prospect(STANDING_LEFT_OUT, "no campaign ran a bridge that needs it", "");
+        return reachability(STANDING_LEFT_OUT, "no campaign ran a bridge that needs it", "");
     if (!record->usable)
         return needs.bridges == 1U << bridge
-                   ? prospect(STANDING_IMPOSSIBLE, bridges[bridge].name, " is unusable")
-                   : prospect(STANDING_IMPOSSIBLE, "no bridge that needs it is usable", "");
+                   ? reachability(STANDING_IMPOSSIBLE, bridges[bridge].name, " is unusable")
+                   : reachability(STANDING_IMPOSSIBLE, "no bridge that needs it is usable", "");
     AbilitySet lacking = needs.abilities & ~record->abilities;
     if (lacking)
-        return prospect(STANDING_IMPOSSIBLE, "it needs ",
-                        ability_phrases[__builtin_ctzll(lacking)]);
+        return reachability(STANDING_IMPOSSIBLE, "it needs ",
+                            ability_phrases[__builtin_ctzll(lacking)]);
     if (needs.profiles && !(needs.profiles & record->profiles))
-        return prospect(STANDING_LEFT_OUT, "no campaign ran with the GL profile ",
-                        profile_names[__builtin_ctz(needs.profiles)]);
+        return reachability(STANDING_LEFT_OUT, "no campaign ran with the GL profile ",
+                            profile_names[__builtin_ctz(needs.profiles)]);
     if (needs.platforms && !(needs.platforms & record->platforms))
-        return prospect(STANDING_LEFT_OUT, "no campaign ran on the GL platform ",
-                        platform_names[__builtin_ctz(needs.platforms)]);
-    return (Prospect){STANDING_UNTRIED};
+        return reachability(STANDING_LEFT_OUT, "no campaign ran on the GL platform ",
+                            platform_names[__builtin_ctz(needs.platforms)]);
+    return (Reachability){STANDING_UNTRIED};
 }
 
 /* The best over the bridges. `import` is what opaque-fd needs besides, to reach the API. A bridge
  * that works speaks for the driver, so it counts before one that was left out. */
-static Prospect best_prospect(const Machine *machine, Needs needs, AbilitySet import) {
-    Prospect best = {STANDING_COUNT};
+static Reachability best_reachability(const Machine *machine, Needs needs, AbilitySet import) {
+    Reachability best = {STANDING_COUNT};
     bool best_works = false;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         const BridgeRecord *record = &machine->bridges[bridge];
@@ -149,7 +149,7 @@ static Prospect best_prospect(const Machine *machine, Needs needs, AbilitySet im
             continue;
         Needs own = needs;
         own.abilities |= bridge == BRIDGE_OPAQUE_FD ? import : 0;
-        Prospect one = prospect_on(record, bridge, own);
+        Reachability one = reachability_on(record, bridge, own);
         bool works =
             record->usable && (bridge != BRIDGE_OPAQUE_FD || !(import & ~record->abilities));
         if (works != best_works ? works : one.standing < best.standing) {
@@ -164,7 +164,7 @@ static AbilitySet import_into(Api api) {
     return api == API_CL ? ABLE(CL_IMPORT) : api == API_CUDA ? ABLE(CUDA_IMPORT) : 0;
 }
 
-Prospect machine_call_prospect(const Machine *machine, const char *call) {
+Reachability machine_call_reachability(const Machine *machine, const char *call) {
     size_t row = 0;
     while (row + 1 < COUNT_OF(call_needs) &&
            fnmatch(call_needs[row].pattern, call, FNM_EXTMATCH) != 0)
@@ -172,7 +172,7 @@ Prospect machine_call_prospect(const Machine *machine, const char *call) {
     Api api = strncmp(call, "cl", 2) == 0   ? API_CL
               : strncmp(call, "cu", 2) == 0 ? API_CUDA
                                             : API_GL;
-    return best_prospect(machine, call_needs[row].needs, import_into(api));
+    return best_reachability(machine, call_needs[row].needs, import_into(api));
 }
 
 static void add_needs(Needs *needs, AbilitySet *import, Action action) {
@@ -195,11 +195,11 @@ static void add_needs(Needs *needs, AbilitySet *import, Action action) {
 }
 
 /* The worse of the two. */
-static Prospect both(Prospect a, Prospect b) {
+static Reachability both(Reachability a, Reachability b) {
     return a.standing >= b.standing ? a : b;
 }
 
-Prospect machine_combination_prospect(const Machine *machine, Combination combination) {
+Reachability machine_combination_reachability(const Machine *machine, Combination combination) {
     const Action steps[] = {combination.producer, combination.sync, combination.consumer};
     Needs needs = {combination.route == ROUTE_CL ? CL_BRIDGES : CUDA_BRIDGES};
     AbilitySet import = 0;
@@ -210,11 +210,11 @@ Prospect machine_combination_prospect(const Machine *machine, Combination combin
     if (actions[combination.sync].sync == SYNC_SEMAPHORE)
         needs.bridges = ONLY(OPAQUE_FD);
     bool samples = steps[0] == GL_SAMPLE_FRAME || steps[2] == GL_SAMPLE_FRAME;
-    Prospect stream = samples ? best_prospect(machine, (Needs){ONLY(EGL_STREAM)}, 0)
-                              : (Prospect){STANDING_UNTRIED};
+    Reachability stream = samples ? best_reachability(machine, (Needs){ONLY(EGL_STREAM)}, 0)
+                                  : (Reachability){STANDING_UNTRIED};
     if (combination.route != ROUTE_CL_CUDA)
-        return both(best_prospect(machine, needs, import), stream);
+        return both(best_reachability(machine, needs, import), stream);
     Needs in_cl = {ONLY(CL_GL) | ONLY(CL_EGL), needs.abilities};
-    return both(best_prospect(machine, in_cl, 0),
-                best_prospect(machine, (Needs){ONLY(CUDA_GL) | ONLY(CUDA_EGL)}, 0));
+    return both(best_reachability(machine, in_cl, 0),
+                best_reachability(machine, (Needs){ONLY(CUDA_GL) | ONLY(CUDA_EGL)}, 0));
 }

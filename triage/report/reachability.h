@@ -25,15 +25,15 @@ typedef enum {
     STANDING_LEFT_OUT, /* of the campaigns, as by --bridge, so that nothing is known of it */
     STANDING_IMPOSSIBLE,
     STANDING_COUNT
-} Standing;
+} CoverageStatus;
 
 typedef struct {
-    Standing standing;
+    CoverageStatus standing;
     char reason[128]; /* for the last two */
-} Prospect;
+} Reachability;
 
-Machine machine_of(const Folder *folder);
-Standing machine_bridge_standing(const BridgeRecord *record);
+Machine machine_of(const CampaignDir *folder);
+CoverageStatus machine_bridge_standing(const BridgeRecord *record);
 /* These are for what has not been tried. */
-Prospect machine_call_prospect(const Machine *machine, const char *call);
-Prospect machine_combination_prospect(const Machine *machine, Combination combination);
+Reachability machine_call_reachability(const Machine *machine, const char *call);
+Reachability machine_combination_reachability(const Machine *machine, Combination combination);

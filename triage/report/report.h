@@ -5,7 +5,7 @@
 
 /* Everything is borrowed. */
 typedef struct {
-    const Folder *folder;
+    const CampaignDir *folder;
     const Fleet *fleet;
     const json_t *not_tested;
     const Signoff *signoff; /* or NULL */

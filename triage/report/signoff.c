@@ -30,7 +30,7 @@ static void object(Gaps *objections, char *sentence) {
 }
 
 /* Removing a finding's folder does not undo the finding. */
-static void judge_findings(const Folder *folder, Gaps *objections) {
+static void judge_findings(const CampaignDir *folder, Gaps *objections) {
     for (size_t i = 0; i < folder->findings.count; i++) {
         const Filed *filed = &folder->findings.items[i];
         if (!filed->known)
@@ -139,12 +139,12 @@ static void judge_drivers(const Fleet *fleet, Gaps *objections) {
     json_decref(judged);
 }
 
-static void judge_endings(const Folder *folder, const Fleet *fleet, Gaps *objections) {
+static void judge_endings(const CampaignDir *folder, const Fleet *fleet, Gaps *objections) {
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
-        if (folder_trouble(campaign))
+        if (campaign_dir_trouble(campaign))
             object(objections, string_format("Broken: %s: %s.", field_text(campaign, "name"),
-                                             folder_trouble(campaign)));
+                                             campaign_dir_trouble(campaign)));
     }
     for (size_t i = 0; i < fleet->stints.count; i++) {
         const Stint *stint = &fleet->stints.items[i];
@@ -158,13 +158,13 @@ static void judge_endings(const Folder *folder, const Fleet *fleet, Gaps *object
                string_format("Unreadable: a part of campaigns/ or findings/ is left out."));
 }
 
-static const json_t *soak_field(const Folder *folder, size_t index, const char *key) {
+static const json_t *soak_field(const CampaignDir *folder, size_t index, const char *key) {
     return json_object_get(json_object_get(json_array_get(folder->campaigns, index), "soak"), key);
 }
 
 /* Whether another run of a soak's task, or a later soak on its device, has the field true. Runs
  * that share a task's name and end on different devices are different tasks. */
-static bool is_judged_elsewhere(const Folder *folder, const Fleet *fleet, size_t index,
+static bool is_judged_elsewhere(const CampaignDir *folder, const Fleet *fleet, size_t index,
                                 const char *key) {
     const char *task = field_text(json_array_get(folder->campaigns, index), "task");
     Placement own = fleet->places[index];
@@ -180,7 +180,7 @@ static bool is_judged_elsewhere(const Folder *folder, const Fleet *fleet, size_t
     return false;
 }
 
-static void judge_soaks(const Folder *folder, const Fleet *fleet, Gaps *objections) {
+static void judge_soaks(const CampaignDir *folder, const Fleet *fleet, Gaps *objections) {
     static const char *const checks[][2] = {{"leaks_judged", "had too few cycles to judge leaks"},
                                             {"pace_judged", "was too disturbed to judge its pace"}};
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
@@ -193,7 +193,7 @@ static void judge_soaks(const Folder *folder, const Fleet *fleet, Gaps *objectio
                                      checks[j][1]));
 }
 
-Signoff signoff_judge(const Folder *folder, const Fleet *fleet, SignoffTerms terms) {
+Signoff signoff_judge(const CampaignDir *folder, const Fleet *fleet, SignoffTerms terms) {
     terms.devices = MAX(terms.devices, 1);
     Signoff signoff = {terms};
     judge_findings(folder, &signoff.objections[CRITERION_FINDINGS]);

@@ -34,7 +34,7 @@ typedef struct {
     Gaps objections[CRITERION_COUNT]; /* a sentence for each */
 } Signoff;
 
-Signoff signoff_judge(const Folder *folder, const Fleet *fleet, SignoffTerms terms);
+Signoff signoff_judge(const CampaignDir *folder, const Fleet *fleet, SignoffTerms terms);
 bool signoff_passes(const Signoff *signoff);
 /* What was asked for, as in "4 devices for 8 h each". */
 void signoff_print_terms(const Signoff *signoff, Text *text);

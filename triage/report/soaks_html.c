@@ -40,7 +40,7 @@ static const json_t *soak_of(const json_t *campaign) {
     return json_object_get(campaign, "soak");
 }
 
-size_t soaks_count(const Folder *folder) {
+size_t soaks_count(const CampaignDir *folder) {
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
         count += soak_of(json_array_get(folder->campaigns, i)) != NULL;
@@ -65,7 +65,7 @@ static void draw_ecc(Text *page, const json_t *soak) {
     }
 }
 
-void soaks_draw_warnings(Text *page, const Folder *folder) {
+void soaks_draw_warnings(Text *page, const CampaignDir *folder) {
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
         const json_t *soak = soak_of(campaign);
@@ -161,7 +161,7 @@ static void draw_soak(Text *page, const json_t *campaign, const json_t *series) 
     markup(page, "</div></div>\n");
 }
 
-void soaks_draw(Text *page, const Folder *folder) {
+void soaks_draw(Text *page, const CampaignDir *folder) {
     if (!soaks_count(folder))
         return;
     markup(page, "<section id=\"soaks\"><h2>Soaks</h2>\n");

@@ -40,7 +40,7 @@ static void free_files(Files *files) {
     free(files->items);
 }
 
-json_t *finding_folder_read(const char *folder) {
+json_t *finding_store_read(const char *folder) {
     char *path = string_format("%s/" DESCRIPTION_FILE, folder);
     Text text = {0};
     json_t *value =
@@ -53,8 +53,8 @@ json_t *finding_folder_read(const char *folder) {
     return NULL;
 }
 
-bool finding_folder_identify(const char *folder, Finding *finding) {
-    json_t *value = finding_folder_read(folder);
+bool finding_store_identify(const char *folder, Finding *finding) {
+    json_t *value = finding_store_read(folder);
     const char *signature = json_string_value(json_object_get(value, "signature"));
     const char *facts = json_string_value(json_object_get(value, "facts"));
     if (signature) {
@@ -86,12 +86,12 @@ static char *text_of_evidence(const Finding *finding) {
     return evidence_file_text(&finding->evidence, finding->symptom);
 }
 
-static void add_company(Files *files, const char *folder, const Exchange *exchange) {
+static void add_related(Files *files, const char *folder, const SharedState *ipc) {
     char name[48];
     Text text = {0};
     Program program;
-    for (uint32_t lane = 0;
-         exchange->batch_count > 1 && exchange_get_program(exchange, lane, &program); lane++) {
+    for (uint32_t lane = 0; ipc->batch_count > 1 && shared_get_program(ipc, lane, &program);
+         lane++) {
         snprintf(name, sizeof name, "batch/lane-%03u.fp", lane);
         print_program(&program, &text);
         add(files, folder, name, text_take(&text));
@@ -99,12 +99,12 @@ static void add_company(Files *files, const char *folder, const Exchange *exchan
     }
     uint32_t batch = 0;
     uint32_t lane = 0;
-    for (size_t i = 0; i < past_count(&exchange->past); i++) {
-        lane = past_get(&exchange->past, i, &text);
+    for (size_t i = 0; i < recent_programs_count(&ipc->past); i++) {
+        lane = recent_programs_get(&ipc->past, i, &text);
         batch += i && !lane;
         snprintf(name, sizeof name, "before/%03u-%03u.fp", batch, lane);
         /* A dying driver may have written over it. */
-        if (legality_parse(text_string(&text), text.size, &program, &(Problem){0})) {
+        if (legality_parse(text_string(&text), text.size, &program, &(Error){0})) {
             add(files, folder, name, text_take(&text));
             program_free(&program);
         }
@@ -147,55 +147,55 @@ static void add_traces(Files *files, const char *folder, const Worker *worker, j
     json_object_set_new(value, "kernel_log", kernel_log_to_json(worker->trouble_began));
 }
 
-static bool write_draft(const FileText *file, Problem *problem) {
+static bool write_draft(const FileText *file, Error *error) {
     char *folder = file_folder_of(file->path);
-    bool written = file_make_folder(folder, problem) &&
-                   file_write_unsynced(file->path, file->contents, problem);
+    bool written =
+        file_make_folder(folder, error) && file_write_unsynced(file->path, file->contents, error);
     free(folder);
     return written;
 }
 
-bool finding_folder_write(const char *folder, const Filing *filing, const Worker *worker, bool lean,
-                          Problem *problem) {
+bool finding_store_write(const char *folder, const Filing *filing, const Worker *worker,
+                         bool disk_is_full, Error *error) {
     Files files = {0};
     Program program;
     json_t *value = describe(filing, 1);
-    if (exchange_get_program(worker->exchange, filing->finding->lane, &program))
+    if (shared_get_program(worker->ipc, filing->finding->lane, &program))
         add(&files, folder, "program.fp", text_of_program(filing, &program, (Rate){0}));
     program_free(&program);
-    if (!lean)
-        add_company(&files, folder, worker->exchange);
+    if (!disk_is_full)
+        add_related(&files, folder, worker->ipc);
     add_traces(&files, folder, worker, value);
     add(&files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
     if (finding_is_gpu_fault(filing->finding))
-        json_object_set_new(value, "kept_out", kept_out_choose(worker->exchange));
+        json_object_set_new(value, "kept_out", kept_out_choose(worker->ipc));
     json_object_set_new(value, "lane", json_integer(filing->finding->lane));
     add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
     bool written = true;
     for (size_t i = 0; written && i < files.count; i++)
-        written = write_draft(&files.items[i], problem);
+        written = write_draft(&files.items[i], error);
     free_files(&files);
-    return written && folder_sync(folder, problem);
+    return written && dir_sync(folder, error);
 }
 
-static bool add_hits(const char *folder, uint64_t hits, Problem *problem) {
-    json_t *value = finding_folder_read(folder);
+static bool add_hits(const char *folder, uint64_t hits, Error *error) {
+    json_t *value = finding_store_read(folder);
     if (!value)
         return true;
     json_object_set_new(
         value, "hits", json_integer((json_int_t)MIN(field_count(value, "hits") + hits, INT64_MAX)));
     char *path = string_format("%s/" DESCRIPTION_FILE, folder);
     char *text = json_take_text(value);
-    bool written = file_write(path, text, problem);
+    bool written = file_write(path, text, error);
     free(text);
     free(path);
     return written;
 }
 
-bool finding_folder_add_hits(const char *folder, uint64_t hits, Problem *problem) {
-    int lock = folder_lock(folder);
-    bool written = add_hits(folder, hits, problem);
-    folder_unlock(lock);
+bool finding_store_add_hits(const char *folder, uint64_t hits, Error *error) {
+    int lock = dir_lock(folder);
+    bool written = add_hits(folder, hits, error);
+    dir_unlock(lock);
     return written;
 }
 
@@ -208,12 +208,12 @@ static char *variant_path(const char *folder, const char *signature) {
 }
 
 static bool keep_variant(const char *folder, const char *signature, const char *text, size_t most,
-                         Problem *problem) {
+                         Error *error) {
     char *path = variant_path(folder, signature);
     char *also = file_folder_of(path);
-    Names kept = folder_list(also, "*.fp");
+    Names kept = dir_list(also, "*.fp");
     bool written = kept.count >= most || access(path, F_OK) == 0 ||
-                   (file_make_folder(also, problem) && file_write(path, text, problem));
+                   (file_make_folder(also, error) && file_write(path, text, error));
     names_free(&kept);
     free(also);
     free(path);
@@ -224,22 +224,22 @@ static const char *signature_of(const json_t *value) {
     return json_string_value(json_object_get(value, "signature"));
 }
 
-bool finding_folder_add_variant(const char *folder, const Filing *filing, const Worker *worker,
-                                Problem *problem) {
+bool finding_store_add_variant(const char *folder, const Filing *filing, const Worker *worker,
+                               Error *error) {
     const Finding *finding = filing->finding;
-    int lock = folder_lock(folder);
-    json_t *stored = finding_folder_read(folder);
+    int lock = dir_lock(folder);
+    json_t *stored = finding_store_read(folder);
     Program program;
     bool written = true;
-    if (exchange_get_program(worker->exchange, finding->lane, &program) && signature_of(stored) &&
+    if (shared_get_program(worker->ipc, finding->lane, &program) && signature_of(stored) &&
         strcmp(signature_of(stored), finding->signature) != 0) {
         char *text = text_of_program(filing, &program, (Rate){0});
-        written = keep_variant(folder, finding->signature, text, MAX_VARIANTS, problem);
+        written = keep_variant(folder, finding->signature, text, MAX_VARIANTS, error);
         free(text);
     }
     program_free(&program);
     json_decref(stored);
-    folder_unlock(lock);
+    dir_unlock(lock);
     return written;
 }
 
@@ -252,13 +252,13 @@ static bool has_file(const char *folder, const char *name) {
 
 /* A program that is about to be replaced may in truth show another bug, or be hours of work. */
 static bool demote(const char *folder, const char *name, const json_t *earlier, const char *suffix,
-                   Problem *problem) {
+                   Error *error) {
     char *path = string_format("%s/%s", folder, name);
     char *label =
         string_format("%s%s", signature_of(earlier) ? signature_of(earlier) : "unknown", suffix);
     Text text = {0};
     bool kept = !file_read(path, MAX_TEXT_SIZE, &text, NULL) ||
-                keep_variant(folder, label, text_string(&text), SIZE_MAX, problem);
+                keep_variant(folder, label, text_string(&text), SIZE_MAX, error);
     text_free(&text);
     free(label);
     free(path);
@@ -266,12 +266,12 @@ static bool demote(const char *folder, const char *name, const json_t *earlier, 
 }
 
 /* One slip in an editor makes it unreadable, and it still has the hits and the stack. */
-static bool keep_damaged_description(const char *folder, Problem *problem) {
+static bool keep_damaged_description(const char *folder, Error *error) {
     char *path = string_format("%s/" DESCRIPTION_FILE, folder);
     char *aside = string_format("%s.damaged", path);
     Text text = {0};
     bool kept = !file_read(path, MAX_TEXT_SIZE, &text, NULL) ||
-                file_write(aside, text_string(&text), problem);
+                file_write(aside, text_string(&text), error);
     text_free(&text);
     free(aside);
     free(path);
@@ -279,57 +279,57 @@ static bool keep_damaged_description(const char *folder, Problem *problem) {
 }
 
 /* finding.json goes last, so that a folder which has one is complete. */
-static bool replace_files(const char *draft, const char *folder, Problem *problem) {
+static bool replace_files(const char *draft, const char *folder, Error *error) {
     static const char *const outdated[] = {"batch",      "before",    "original.fp", "minimized.fp",
                                            "output.txt", "stack.txt", "kernel.txt",  EVIDENCE_FILE};
-    json_t *earlier = finding_folder_read(folder);
-    bool moved = add_hits(draft, field_count(earlier, "hits"), problem) &&
-                 (signature_of(earlier) || keep_damaged_description(folder, problem)) &&
+    json_t *earlier = finding_store_read(folder);
+    bool moved = add_hits(draft, field_count(earlier, "hits"), error) &&
+                 (signature_of(earlier) || keep_damaged_description(folder, error)) &&
                  demote(folder, "program.fp", earlier,
-                        has_file(folder, "minimized.fp") ? ".min" : "", problem) &&
-                 demote(folder, "original.fp", earlier, ".original", problem);
+                        has_file(folder, "minimized.fp") ? ".min" : "", error) &&
+                 demote(folder, "original.fp", earlier, ".original", error);
     json_decref(earlier);
     for (size_t i = 0; moved && i < COUNT_OF(outdated); i++)
-        folder_remove(folder, outdated[i]);
-    Names names = folder_list(draft, "*");
+        dir_remove(folder, outdated[i]);
+    Names names = dir_list(draft, "*");
     for (size_t i = 0; moved && i < names.count; i++)
         moved = strcmp(names.items[i], DESCRIPTION_FILE) == 0 ||
-                folder_move(draft, names.items[i], folder, problem);
+                dir_move(draft, names.items[i], folder, error);
     names_free(&names);
-    moved = moved && folder_move(draft, DESCRIPTION_FILE, folder, problem);
-    folder_sync_names(folder);
+    moved = moved && dir_move(draft, DESCRIPTION_FILE, folder, error);
+    dir_sync_names(folder);
     return moved;
 }
 
-bool finding_folder_publish(const char *draft, const char *folder, Problem *problem) {
+bool finding_store_publish(const char *draft, const char *folder, Error *error) {
     if (file_is_folder(folder)) {
-        int lock = folder_lock(folder);
-        bool replaced = replace_files(draft, folder, problem);
-        folder_unlock(lock);
+        int lock = dir_lock(folder);
+        bool replaced = replace_files(draft, folder, error);
+        dir_unlock(lock);
         return replaced;
     }
     if (rename(draft, folder) != 0)
-        return refuse(problem, 0, "cannot write %s: %s", folder, strerror(errno));
+        return error_set(error, 0, "cannot write %s: %s", folder, strerror(errno));
     char *parent = file_folder_of(folder);
-    folder_sync_names(parent);
+    dir_sync_names(parent);
     free(parent);
     return true;
 }
 
 /* The first program of all, and whether it is in original.fp yet. */
-static bool read_original(const char *folder, Text *original, bool *kept, Problem *problem) {
-    Problem cause;
+static bool read_original(const char *folder, Text *original, bool *kept, Error *error) {
+    Error cause;
     *kept = has_file(folder, "original.fp");
     char *path = string_format("%s/%s", folder, *kept ? "original.fp" : "program.fp");
     bool read = file_read(path, MAX_TEXT_SIZE, original, &cause) ||
-                refuse(problem, 0, "%s %s", path, cause.message);
+                error_set(error, 0, "%s %s", path, cause.message);
     free(path);
     return read;
 }
 
 static size_t count_steps(const Text *text) {
     Program program;
-    if (!legality_parse(text_string(text), text->size, &program, &(Problem){0}))
+    if (!legality_parse(text_string(text), text->size, &program, &(Error){0}))
         return 0;
     size_t count = program.step_count;
     program_free(&program);
@@ -354,10 +354,10 @@ static void keep_edits(Files *files, const char *folder) {
 
 static bool add_improvement(Files *files, const char *folder, const Filing *filing,
                             Program *program, const Minimized *minimized, json_t *value,
-                            Problem *problem) {
+                            Error *error) {
     Text original = {0};
     bool kept = false;
-    bool read = read_original(folder, &original, &kept, problem);
+    bool read = read_original(folder, &original, &kept, error);
     char *text = text_of_program(filing, program, minimized ? minimized->after : (Rate){0});
     if (!kept)
         add(files, folder, "original.fp", memory_copy_string(text_string(&original)));
@@ -382,25 +382,25 @@ static bool add_improvement(Files *files, const char *folder, const Filing *fili
     return read;
 }
 
-bool finding_folder_improve(const char *folder, const Finding *finding, const KnownBug *known,
-                            const Description *description, Program *program,
-                            const Minimized *minimized, Problem *problem) {
-    int lock = folder_lock(folder);
+bool finding_store_improve(const char *folder, const Finding *finding, const KnownBug *known,
+                           const Description *description, Program *program,
+                           const Minimized *minimized, Error *error) {
+    int lock = dir_lock(folder);
     Files files = {0};
-    json_t *value = finding_folder_read(folder);
+    json_t *value = finding_store_read(folder);
     bool shown = !minimized || minimized->after.failures;
     bool is_described = value || shown;
-    bool written = value || !shown || keep_damaged_description(folder, problem);
+    bool written = value || !shown || keep_damaged_description(folder, error);
     if (!value)
         value = json_object();
     written = written &&
               (!shown || add_improvement(&files, folder, &(Filing){finding, known, description},
-                                         program, minimized, value, problem));
+                                         program, minimized, value, error));
     if (minimized)
         json_object_set_new(value, "rate", rate_to_json(minimized->after));
     add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
-    written = written && (!is_described || file_write_together(files.items, files.count, problem));
+    written = written && (!is_described || file_write_together(files.items, files.count, error));
     free_files(&files);
-    folder_unlock(lock);
+    dir_unlock(lock);
     return written;
 }

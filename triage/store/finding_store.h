@@ -14,27 +14,27 @@ typedef struct {
 
 /* Writes a new folder from the worker that had the finding, and puts it on the disk. A lean one
  * leaves out the other programs, for when the disk is full. */
-bool finding_folder_write(const char *folder, const Filing *filing, const Worker *worker, bool lean,
-                          Problem *problem);
+bool finding_store_write(const char *folder, const Filing *filing, const Worker *worker,
+                         bool disk_is_full, Error *error);
 /* Makes such a draft the folder. If there is one already, its hits and other people's files stay.
  */
-bool finding_folder_publish(const char *draft, const char *folder, Problem *problem);
+bool finding_store_publish(const char *draft, const char *folder, Error *error);
 
 /* Its finding.json, as a new reference, or NULL if that is missing or damaged. */
-json_t *finding_folder_read(const char *folder);
+json_t *finding_store_read(const char *folder);
 /* Fills in the signature and the facts, which say what bug it is, and nothing else. */
-bool finding_folder_identify(const char *folder, Finding *finding);
+bool finding_store_identify(const char *folder, Finding *finding);
 
 /* Keeps the program of a hit that was counted here with another signature than the folder's, in
  * case it is another bug: the first of each signature, and at most this many. */
 enum { MAX_VARIANTS = 8 };
-bool finding_folder_add_variant(const char *folder, const Filing *filing, const Worker *worker,
-                                Problem *problem);
+bool finding_store_add_variant(const char *folder, const Filing *filing, const Worker *worker,
+                               Error *error);
 /* Does nothing for a folder that has been removed. */
-bool finding_folder_add_hits(const char *folder, uint64_t hits, Problem *problem);
+bool finding_store_add_hits(const char *folder, uint64_t hits, Error *error);
 /* Replaces the program with one that shows the bug better, and keeps the first as original.fp.
  * This sets the program's notes. `minimized` is NULL if it was neither minimized nor measured; if
  * it says that the bug did not show, only that rate is saved. */
-bool finding_folder_improve(const char *folder, const Finding *finding, const KnownBug *known,
-                            const Description *description, Program *program,
-                            const Minimized *minimized, Problem *problem);
+bool finding_store_improve(const char *folder, const Finding *finding, const KnownBug *known,
+                           const Description *description, Program *program,
+                           const Minimized *minimized, Error *error);

@@ -10,21 +10,21 @@ enum { TERMS_OF_A_FAULT = 32 };
 
 /* An invalid call is the likeliest cause. After it come the steps with the most unusual traits,
  * since plain ones have run many times without a fault. */
-static int suspicion_of(const Deed *deed) {
-    int count = aspects_have_breach(deed->aspects) ? ASPECT_COUNT : 0;
-    for (size_t i = 0; i < ASPECT_SET_WORDS; i++)
-        count += __builtin_popcountll(deed->aspects.words[i]);
+static int suspicion_of(const StepAttributes *row) {
+    int count = attributes_have_breach(row->attributes) ? ATTRIBUTE_COUNT : 0;
+    for (size_t i = 0; i < ATTRIBUTE_SET_WORDS; i++)
+        count += __builtin_popcountll(row->attributes.words[i]);
     return count;
 }
 
-static int compare_deeds(const void *left, const void *right) {
+static int compare_step_attribute_list(const void *left, const void *right) {
     return suspicion_of(right) - suspicion_of(left);
 }
 
-static bool touches_memory(const Deed *deed) {
-    Verb verb = actions[deed->action].verb;
+static bool touches_memory(const StepAttributes *row) {
+    Verb verb = actions[row->action].verb;
     return verb == VERB_FILL || verb == VERB_COPY || verb == VERB_LAUNCH || verb == VERB_CHECK ||
-           aspects_have_breach(deed->aspects);
+           attributes_have_breach(row->attributes);
 }
 
 static void choose_in_program(const Program *program, size_t most, json_t *set) {
@@ -32,31 +32,31 @@ static void choose_in_program(const Program *program, size_t most, json_t *set) 
     Text text = {0};
     size_t count = 0;
     plan_build(&plan, program, program->check);
-    Deed *deeds = aspects_of_plan(&plan);
+    StepAttributes *rows = attributes_of_plan(&plan);
     for (size_t i = 0; i < plan.count; i++)
-        if (!plan.operations[i].witness && touches_memory(&deeds[i]))
-            deeds[count++] = deeds[i];
+        if (!plan.operations[i].witness && touches_memory(&rows[i]))
+            rows[count++] = rows[i];
     /* With no such step, it is the objects themselves. */
-    Deed *suspects = count ? deeds : deeds + plan.count;
+    StepAttributes *suspects = count ? rows : rows + plan.count;
     count = count ? count : program->object_count;
-    qsort(suspects, count, sizeof *suspects, compare_deeds);
+    qsort(suspects, count, sizeof *suspects, compare_step_attribute_list);
     most += json_object_size(set);
     for (size_t i = 0; i < count && json_object_size(set) < most; i++) {
         text_clear(&text);
-        term_print(suspects[i].action, suspects[i].aspects, &text);
+        term_print(suspects[i].action, suspects[i].attributes, &text);
         json_object_set_new(set, text_string(&text), json_null());
     }
     text_free(&text);
-    free(deeds);
+    free(rows);
     plan_free(&plan);
 }
 
-json_t *kept_out_choose(const Exchange *exchange) {
+json_t *kept_out_choose(const SharedState *ipc) {
     json_t *set = json_object();
     json_t *texts = json_array();
     Program program;
-    for (uint32_t lane = 0; exchange_get_program(exchange, lane, &program); lane++) {
-        choose_in_program(&program, MAX(TERMS_OF_A_FAULT / exchange->batch_count, 1), set);
+    for (uint32_t lane = 0; shared_get_program(ipc, lane, &program); lane++) {
+        choose_in_program(&program, MAX(TERMS_OF_A_FAULT / ipc->batch_count, 1), set);
         program_free(&program);
     }
     for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
@@ -66,8 +66,8 @@ json_t *kept_out_choose(const Exchange *exchange) {
 }
 
 static void widen(Term *term, const Term *other) {
-    for (size_t i = 0; i < ASPECT_SET_WORDS; i++)
-        term->aspects.words[i] &= other->aspects.words[i];
+    for (size_t i = 0; i < ATTRIBUTE_SET_WORDS; i++)
+        term->attributes.words[i] &= other->attributes.words[i];
     for (size_t i = 0; i < ACTION_SET_WORDS; i++)
         term->actions.words[i] |= other->actions.words[i];
 }

@@ -26,11 +26,12 @@ static bool event_is(cl_event event, EventKind kind, Route route) {
 
 cl_int events_admit(cl_uint wait_count, const cl_event *waits, unsigned routes) {
     if (!wait_count != !waits)
-        return refuse(CL_INVALID_EVENT_WAIT_LIST, "the count and the wait list disagree");
+        return error_set(CL_INVALID_EVENT_WAIT_LIST, "the count and the wait list disagree");
     for (cl_uint i = 0; i < wait_count; i++)
         for (Route route = THROUGH_GL; route <= THROUGH_EGL; route++)
             if (!(routes >> route & 1U) && event_is(waits[i], EVENT_LINKED, route))
-                return refuse(CL_INVALID_EVENT, "this command takes no event made from that fence");
+                return error_set(CL_INVALID_EVENT,
+                                 "this command takes no event made from that fence");
     return CL_SUCCESS;
 }
 
@@ -140,7 +141,7 @@ static EGLSync create_egl_sync(EGLDisplay display, EGLenum type, const EGLAttrib
     if (!poses_as("no-events") &&
         (event_is(event, EVENT_RELEASE, THROUGH_GL) || event_is(event, EVENT_RELEASE, THROUGH_EGL)))
         return new_sync(event);
-    refuse(0, "no EGL sync is made from that event");
+    error_set(0, "no EGL sync is made from that event");
     /* With no event, the driver sets EGL_BAD_ATTRIBUTE. */
     return REAL(eglCreateSync)(display, type, NULL);
 }

@@ -24,7 +24,7 @@ static const char *query_string(EGLDisplay display, EGLint name) {
 
 /* There is no call that sets an error, so this makes one that fails in the same way. */
 void gl_refuse(GLenum error, const char *why) {
-    refuse(0, why);
+    error_set(0, why);
     if (error == GL_INVALID_VALUE)
         REAL(glLineWidth)(-1);
     else

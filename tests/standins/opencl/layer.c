@@ -45,13 +45,13 @@ bool poses_as(const char *pose) {
     return poses && strstr(poses, pose);
 }
 
-cl_int refuse(cl_int code, const char *why) {
+cl_int error_set(cl_int code, const char *why) {
     fprintf(stderr, "OpenCL stand-in: %s\n", why);
     return code;
 }
 
 void *refuse_creation(cl_int *status, cl_int code, const char *why) {
-    refuse(code, why);
+    error_set(code, why);
     if (status)
         *status = code;
     return NULL;

@@ -172,9 +172,9 @@ cl_int objects_admit(cl_mem object) {
     const Shared *shared = map_get(&objects, object);
     if (!shared || shared->acquired)
         return CL_SUCCESS;
-    return refuse(shared->route == THROUGH_EGL ? CL_EGL_RESOURCE_NOT_ACQUIRED_KHR
-                                               : CL_INVALID_OPERATION,
-                  "a command uses an object that is not acquired");
+    return error_set(shared->route == THROUGH_EGL ? CL_EGL_RESOURCE_NOT_ACQUIRED_KHR
+                                                  : CL_INVALID_OPERATION,
+                     "a command uses an object that is not acquired");
 }
 
 /* The GL context that an acquire or a release is ordered with, unasked (CLGL-4, CLGL-8). */
@@ -223,17 +223,17 @@ static cl_int admit_transfer(Route route, bool acquires, cl_command_queue queue,
     cl_context context = NULL;
     below.clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
     if (!count != !list)
-        return refuse(CL_INVALID_VALUE, "the count and the list disagree");
+        return error_set(CL_INVALID_VALUE, "the count and the list disagree");
     for (cl_uint i = 0; i < count; i++) {
         const Shared *shared = map_get(&objects, list[i]);
         if (!shared || shared->route != route)
-            return refuse(route == THROUGH_GL ? CL_INVALID_GL_OBJECT : CL_INVALID_EGL_OBJECT_KHR,
-                          "the object is not shared in that way");
+            return error_set(route == THROUGH_GL ? CL_INVALID_GL_OBJECT : CL_INVALID_EGL_OBJECT_KHR,
+                             "the object is not shared in that way");
         if (shared->context != context)
-            return refuse(CL_INVALID_CONTEXT, "the object is another context's");
+            return error_set(CL_INVALID_CONTEXT, "the object is another context's");
         if (shared->acquired == acquires)
-            return refuse(CL_INVALID_OPERATION, acquires ? "the object is acquired already"
-                                                         : "the object is not acquired");
+            return error_set(CL_INVALID_OPERATION, acquires ? "the object is acquired already"
+                                                            : "the object is not acquired");
     }
     return CL_SUCCESS;
 }
@@ -287,7 +287,7 @@ static cl_int let_go(cl_mem memory) {
     LOCK_TO_END_OF_BLOCK;
     Shared *shared = map_get(&objects, memory);
     if (shared && shared->references == 1 && shared->acquired)
-        return refuse(CL_INVALID_OPERATION, "an object is dropped while it is acquired");
+        return error_set(CL_INVALID_OPERATION, "an object is dropped while it is acquired");
     if (shared && !--shared->references) {
         if (shared->release)
             deliver(shared);
@@ -301,7 +301,7 @@ static cl_int let_go(cl_mem memory) {
 static cl_int get_object_info(cl_mem memory, cl_gl_object_type *type, cl_GLuint *name) {
     const Shared *shared = map_get(&objects, memory);
     if (!shared || shared->route != THROUGH_GL)
-        return refuse(CL_INVALID_GL_OBJECT, "the object was not made from GL's");
+        return error_set(CL_INVALID_GL_OBJECT, "the object was not made from GL's");
     if (type)
         *type = kind_of(shared->gl).source;
     if (name)
@@ -313,7 +313,7 @@ static cl_int get_texture_info(cl_mem memory, cl_gl_texture_info name, size_t ro
                                size_t *size) {
     const Shared *shared = map_get(&objects, memory);
     if (!shared || shared->route != THROUGH_GL || !is_texture(shared->gl))
-        return refuse(CL_INVALID_GL_OBJECT, "the object was not made from a GL texture");
+        return error_set(CL_INVALID_GL_OBJECT, "the object was not made from a GL texture");
     if (name != CL_GL_TEXTURE_TARGET && name != CL_GL_MIPMAP_LEVEL)
         return CL_INVALID_VALUE;
     GLenum value = name == CL_GL_TEXTURE_TARGET ? shared->gl.target : (GLenum)shared->gl.level;

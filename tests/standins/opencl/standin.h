@@ -69,7 +69,7 @@ typedef struct {
 extern cl_icd_dispatch below;
 bool poses_as(const char *pose);
 /* Says why, and returns the code. */
-cl_int refuse(cl_int code, const char *why);
+cl_int error_set(cl_int code, const char *why);
 /* The same for a call that returns a handle. */
 void *refuse_creation(cl_int *status, cl_int code, const char *why);
 cl_int answer(const void *value, size_t size, size_t room, void *result, size_t *result_size);

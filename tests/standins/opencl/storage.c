@@ -62,7 +62,7 @@ static Current enter(EGLContext group) {
         eglBindAPI(api);
     }
     if (!eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, map_get(&helpers, group))) {
-        refuse(0, "cannot join the share group");
+        error_set(0, "cannot join the share group");
         abort();
     }
     REAL(glPixelStorei)(GL_PACK_ALIGNMENT, 1);
@@ -74,7 +74,7 @@ static Current enter(EGLContext group) {
 static void leave(Current before) {
     REAL(glFinish)();
     if (REAL(glGetError)()) {
-        refuse(0, "a GL object was deleted or changed while it was shared");
+        error_set(0, "a GL object was deleted or changed while it was shared");
         abort();
     }
     eglMakeCurrent(before.display, EGL_NO_SURFACE, EGL_NO_SURFACE, before.context);

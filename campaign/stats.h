@@ -1,5 +1,5 @@
 /* What a campaign has tried, and its progress over time. Each campaign keeps a file of its own in
- * DIR/history/, described in docs/report.md, so that several can share a folder. */
+ * DIR/history/, described in docs/findings.md, so that several can share a folder. */
 #pragma once
 
 #include "base/error.h"

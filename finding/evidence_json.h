@@ -1,4 +1,4 @@
-/* A mismatch's evidence.json, described in docs/report.md. */
+/* A mismatch's evidence.json, described in docs/findings.md. */
 #pragma once
 
 #include "oracle/explain/evidence.h"

@@ -85,7 +85,7 @@ static FormatSet try_writing(ClProbe *probe, FormatSet readable) {
     if (!startup_begin(device, (StartupTrial){TRIAL_ABILITY, CLAIM_OPTIONAL,
                                               .ability = ABILITY_WRITABLE_CL_EGL}))
         return 0;
-    for (Format format = 0; format < FORMAT_COUNT; format++) {
+    for (Format format = 0; format < (Format)FORMAT_COUNT; format++) {
         if (!(readable >> format & 1U))
             continue;
         try_image(probe, format, ACCESS_READ_WRITE, NULL);

@@ -156,7 +156,7 @@ static FormatSet try_formats(Device *device, Allocator *allocator, FormatSet wan
     Search search = {
         device, allocator, {.call = "dma-buf", .error = "GL has no format that DRM has"}};
     FormatSet shared = 0;
-    for (Format format = 0; format < FORMAT_COUNT; format++)
+    for (Format format = 0; format < (Format)FORMAT_COUNT; format++)
         if (wanted >> format & 1U && dma_buf_fourcc(format) &&
             startup_try_format(device,
                                (StartupTrial){TRIAL_FORMAT, CLAIM_OPTIONAL, .format = format},

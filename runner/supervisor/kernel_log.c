@@ -68,7 +68,7 @@ static void take_fault(const char *line, double now) {
     FaultLine kind = fault_line_read(line, &fault);
     KernelFault *last = kernel.faults.count ? &kernel.faults.items[kernel.faults.count - 1] : NULL;
     double age = last ? now - last->time : INFINITY;
-    if (age < SAME_FAULT_SECONDS &&
+    if (last && age < SAME_FAULT_SECONDS &&
         (!last->process || !fault.process || last->process == fault.process)) {
         last->process = last->process ? last->process : fault.process;
         last->has_other_owner |= fault.has_other_owner;

@@ -1,7 +1,7 @@
 /* What a soak's supervisor keeps beside its campaign: the heartbeat, the time series of the
  * worker's and the device's condition, and the watch for a slow-down. A thread of its own takes the
  * samples, so that they go on while the supervisor looks into a finding or waits for the disk.
- * docs/soak.md has the formats. */
+ * docs/findings.md has the formats. */
 #pragma once
 
 #include "campaign/campaign.h"

@@ -260,16 +260,12 @@ static uint32_t action_weight(const Draft *draft, Action action) {
     enum { FAVOURED_WEIGHT = 24 };
     if (action_set_has(&draft->capabilities->favoured, action))
         return FAVOURED_WEIGHT;
-    /* Few objects can take these. */
-    if (action == GL_RESPECIFY_IMAGE || action == CL_RECREATE_BUFFER || action == CL_RECREATE_IMAGE)
-        return 3;
-    /* Few races survive the host's wait for an operand; and a rectangle, a read or a renewal is one
-     * more way of doing what another step does. */
-    if (action_awaits_operands(action) || action_has(action, TRAIT_RENEWS) ||
-        (actions[action].api == API_CL && action_has(action, TRAIT_ROWS)) ||
-        action == CL_READ_BUFFER || action == CL_READ_IMAGE)
-        return 1;
-    return actions[action].source != KIND_NONE && actions[action].target != KIND_NONE ? 3 : 2;
+    if (actions[action].weight)
+        return actions[action].weight;
+    /* Few races survive the host's wait for an operand, and a renewal is one more way to fill. */
+    if (action_awaits_operands(action) || action_has(action, TRAIT_RENEWS))
+        return WEIGHT_RARE;
+    return actions[action].source && actions[action].target ? WEIGHT_COMMON : WEIGHT_USUAL;
 }
 
 static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind source,
@@ -286,7 +282,7 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
         if (info->api == api && action_is_access(action) &&
             (source == KIND_ANY || info->source == source) &&
             (target == KIND_ANY || info->target == target) && !action_has(action, unwanted) &&
-            !(shared & IMMUTABLE_BRIDGES && action_respecifies(action)) &&
+            !(shared & IMMUTABLE_BRIDGES && action_has(action, TRAIT_RESPECIFIES)) &&
             !(shared & action_unmappable(action)) && draft_has(draft, info->needs) &&
             !action_set_has(&draft->capabilities->withheld, action) &&
             (info->bridges ? info->bridges & shared

@@ -43,7 +43,7 @@ bool stalls_can_hold(const Step *step) {
 
 static bool is_deferred(const Capabilities *capabilities, const Step *step) {
     return !capabilities->apis[actions[step->action].api].defers_only_draws ||
-           step->action == GL_DRAW || step->action == GL_CLEAR_ATTACHMENT;
+           action_has(step->action, TRAIT_DRAWS);
 }
 
 static Race race_at(const Program *program, const Places *all, size_t position, size_t joined) {

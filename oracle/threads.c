@@ -115,7 +115,7 @@ static void order_after_host_waits(Weaver *weaver) {
     if (weaver->time)
         *blocked = blocked[-1];
     /* The checker reports no edge for these, though they count only after a wait. */
-    if (action == GL_REBIND || actions[action].sync == SYNC_SEMAPHORE)
+    if (actions[action].verb == VERB_REBIND || actions[action].sync == SYNC_SEMAPHORE)
         follow(weaver, blocked);
     /* What an event of such a queue covers depends on all that its command followed. */
     if (queue_is_out_of_order(weaver->plan->program, operation->step.timeline))

@@ -79,164 +79,28 @@ typedef enum {
     TRAIT_RENDERS = 1 << 21,     /* may convert the rest of its target's layer too */
     TRAIT_DOWNLOADS = 1 << 22,   /* a check whose call returns with the bytes in host memory */
     TRAIT_LAYERS = 1 << 23,      /* its operands can have several layers */
+    TRAIT_RESPECIFIES = 1 << 24, /* a renewal that keeps its object's name */
+    TRAIT_BY_DIMENSIONS = 1 << 25, /* its first two other calls are the 1D and 3D forms */
+    TRAIT_LISTS = 1 << 26,         /* a semaphore step that hands over the objects in its list= */
+    TRAIT_GATES = 1 << 27,         /* a stall that the host ends, and not device work */
+    TRAIT_ROUNDS = 1 << 28,        /* a clear that rounds its colour, as a kernel does */
+    TRAIT_DRAWS = 1 << 29,         /* even a driver on the CPU defers it */
+    TRAIT_NO_CALL = 1 << 30,       /* calls no driver: `call` is the one that once gave a pointer */
 } Trait;
 
 typedef enum __attribute__((packed)) {
-    ACTION_REPEAT,
-    ACTION_DONE,
-    HOST_FILL,
-    HOST_CHECK,
-    HOST_FILL_IMPORTED_BUFFER,
-    HOST_FILL_IMPORTED_IMAGE,
-    HOST_CHECK_IMPORTED_BUFFER,
-    HOST_CHECK_IMPORTED_IMAGE,
-    HOST_FILL_GBM,
-    HOST_CHECK_GBM,
-    HOST_FILL_DMA_BUF,
-    HOST_CHECK_DMA_BUF,
-
-    GL_FILL_BUFFER,
-    GL_CLEAR_BUFFER_RANGE,
-    GL_FILL_IMAGE,
-    GL_CLEAR_IMAGE,
-    GL_CLEAR_ATTACHMENT,
-    GL_COPY_BUFFER,
-    GL_COPY_IMAGE,
-    GL_BLIT,
-    GL_COPY_TEX,
-    GL_UNPACK,
-    GL_PACK,
-    GL_GET_IMAGE,
-    GL_DISPATCH_BUFFER,
-    GL_DISPATCH_IMAGE,
-    GL_DRAW,
-    GL_CHECK_BUFFER,
-    GL_CHECK_READ_PIXELS,
-    GL_CHECK_GET_IMAGE,
-    GL_SIGNAL,
-    GL_SIGNAL_EGL,
-    GL_WAIT_DEVICE,
-    GL_WAIT_HOST,
-    GL_WAIT_HOST_FLUSH,
-    GL_WAIT_EGL_DEVICE,
-    GL_WAIT_EGL_HOST,
-    GL_WAIT_EGL_HOST_FLUSH,
-    GL_FLUSH,
-    GL_FINISH,
-    GL_BARRIER,
-    GL_REBIND,
-    GL_FILL_MAPPED,
-    GL_COPY_MAPPED,
-    GL_CHECK_MAPPED,
-    GL_SIGNAL_NATIVE,
-    GL_WAIT_NATIVE_DEVICE,
-    GL_WAIT_NATIVE_HOST,
-    GL_WAIT_NATIVE_POLL,
-    GL_WAIT_CL_DEVICE,
-    GL_WAIT_CL_HOST,
-    GL_WAIT_CL_EGL_DEVICE,
-    GL_WAIT_CL_EGL_HOST,
-    GL_WAIT_CUDA_DEVICE,
-    GL_WAIT_CUDA_HOST,
-    GL_SIGNAL_SEMAPHORE,
-    GL_WAIT_SEMAPHORE,
-    GL_ACQUIRE_FRAME,
-    GL_RELEASE_FRAME,
-    GL_SAMPLE_FRAME,
-    GL_STALL_DRAW,
-    GL_STALL_WAIT,
-    GL_STALL_UNMAP,
-    GL_RESPECIFY_BUFFER,
-    GL_RESPECIFY_IMAGE,
-    GL_RECREATE_BUFFER,
-    GL_RECREATE_IMAGE,
-    GL_DOWNLOAD_BUFFER,
-    GL_DOWNLOAD_IMAGE,
-
-    CL_WRITE_BUFFER,
-    CL_FILL_BUFFER,
-    CL_WRITE_IMAGE,
-    CL_FILL_IMAGE,
-    CL_COPY_BUFFER,
-    CL_COPY_IMAGE,
-    CL_UNPACK,
-    CL_PACK,
-    CL_LAUNCH_BUFFER,
-    CL_LAUNCH_IMAGE,
-    CL_CHECK_BUFFER,
-    CL_CHECK_IMAGE,
-    CL_ACQUIRE_HOST,
-    CL_RELEASE_HOST,
-    CL_SIGNAL_MARKER,
-    CL_SIGNAL_EVENT,
-    CL_WAIT_BARRIER,
-    CL_WAIT_LIST,
-    CL_WAIT_HOST,
-    CL_FLUSH,
-    CL_FINISH,
-    CL_STALL,
-    CL_STALL_WAIT,
-    CL_LAUNCH_WITH_NEXT,
-    CL_LAUNCH_READ_WRITE,
-    CL_ACQUIRE_GL,
-    CL_RELEASE_GL,
-    CL_ACQUIRE_GL_IMPLICIT,
-    CL_RELEASE_GL_IMPLICIT,
-    CL_WAIT_GL_LIST,
-    CL_WAIT_GL_HOST,
-    CL_ACQUIRE_EGL,
-    CL_RELEASE_EGL,
-    CL_WAIT_EGL_LIST,
-    CL_WAIT_EGL_HOST,
-    CL_ACQUIRE_IMPORTED,
-    CL_RELEASE_IMPORTED,
-    CL_SIGNAL_SEMAPHORE,
-    CL_WAIT_SEMAPHORE,
-    CL_BARRIER,
-    CL_WRITE_RECT,
-    CL_COPY_RECT,
-    CL_RECREATE_BUFFER,
-    CL_RECREATE_IMAGE,
-    CL_READ_BUFFER,
-    CL_READ_RECT,
-    CL_READ_IMAGE,
-    CL_FILL_MAPPED_BUFFER,
-    CL_FILL_MAPPED_IMAGE,
-    CL_REFILL_BUFFER,
-    CL_REFILL_IMAGE,
-    CL_CHECK_MAPPED_BUFFER,
-    CL_CHECK_MAPPED_IMAGE,
-
-    CUDA_WRITE_BUFFER,
-    CUDA_MEMSET,
-    CUDA_WRITE_IMAGE,
-    CUDA_COPY_BUFFER,
-    CUDA_COPY_IMAGE,
-    CUDA_UNPACK,
-    CUDA_PACK,
-    CUDA_LAUNCH_BUFFER,
-    CUDA_LAUNCH_IMAGE,
-    CUDA_CHECK_BUFFER,
-    CUDA_CHECK_IMAGE,
-    CUDA_ACQUIRE_GL,
-    CUDA_RELEASE_GL,
-    CUDA_SIGNAL,
-    CUDA_WAIT_DEVICE,
-    CUDA_WAIT_HOST,
-    CUDA_FINISH,
-    CUDA_FINISH_CONTEXT,
-    CUDA_STALL,
-    CUDA_STALL_WAIT,
-    CUDA_WAIT_EGL_DEVICE,
-    CUDA_WAIT_EGL_HOST,
-    CUDA_SIGNAL_SEMAPHORE,
-    CUDA_WAIT_SEMAPHORE,
-    CUDA_PRESENT_FRAME,
-    CUDA_RETURN_FRAME,
-    CUDA_ACQUIRE_FRAME,
-    CUDA_RELEASE_FRAME,
+#define ACTION(name, ...) name,
+#include "program/actions.def"
+#undef ACTION
     ACTION_COUNT
 } Action;
+_Static_assert(sizeof(Action) == 1, "Step and the sync matrix's keys give an action one byte");
+
+/* How often the generator picks an access, against the others that fit. A row asks for more if few
+ * objects can take it, and for less if it is only one more way of doing what another does. */
+typedef enum { WEIGHT_BY_TRAITS, WEIGHT_RARE, WEIGHT_USUAL, WEIGHT_COMMON } ActionWeight;
+
+enum { MAX_OTHER_CALLS = 3 };
 
 typedef struct {
     Api api;
@@ -250,6 +114,10 @@ typedef struct {
     /* If any: an operand has one of these, or where there is no operand, some object does. */
     BridgeSet bridges;
     Ability needs;
+    const char *other_calls[MAX_OTHER_CALLS]; /* made beside `call`, or other names for it */
+    unsigned
+        breaches; /* a bit for each for which the specification requires one particular error */
+    ActionWeight weight;
 } ActionInfo;
 
 extern const ActionInfo actions[ACTION_COUNT];
@@ -267,8 +135,9 @@ static inline bool action_writes(Action action) {
     return actions[action].verb <= VERB_LAUNCH;
 }
 
-static inline bool action_respecifies(Action action) {
-    return action == GL_RESPECIFY_BUFFER || action == GL_RESPECIFY_IMAGE;
+/* Deletes its object and makes it again, under a new name. */
+static inline bool action_recreates(Action action) {
+    return action_has(action, TRAIT_RENEWS) && !action_has(action, TRAIT_RESPECIFIES);
 }
 
 static inline bool action_transfers_ownership(Action action) {

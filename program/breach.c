@@ -44,84 +44,6 @@ const BreachInfo breaches[BREACH_COUNT] = {
     [BREACH_MAPPED_LAYER] = {BREACH_OF_SHARING},
 };
 
-#define OF(name) (1U << BREACH_##name)
-#define SOURCE (OF(SOURCE_X) | OF(SOURCE_Y) | OF(SOURCE_LAYER) | OF(SOURCE_BEFORE))
-#define TARGET (OF(TARGET_X) | OF(TARGET_Y) | OF(TARGET_LAYER) | OF(TARGET_BEFORE))
-#define LIST_AND_SIZE (OF(WAIT_LIST) | OF(SIZE))
-#define SHARE (OF(SHARE_FLAGS) | OF(SHARE_NAME))
-
-/* Those for which the specification requires one particular error. */
-static const unsigned possible[ACTION_COUNT] = {
-    [GL_FILL_BUFFER] = TARGET | OF(SIZE),
-    [GL_CLEAR_BUFFER_RANGE] = TARGET | OF(SIZE) | OF(ALIGNMENT),
-    [GL_FILL_IMAGE] = TARGET | OF(SIZE),
-    [GL_CLEAR_IMAGE] = TARGET,
-    [GL_COPY_BUFFER] = SOURCE | TARGET | OF(SIZE) | OF(OVERLAP),
-    [GL_COPY_IMAGE] = SOURCE | TARGET,
-    [GL_BLIT] = OF(FLAGS),
-    [GL_COPY_TEX] = TARGET | OF(SIZE),
-    [GL_UNPACK] = OF(SOURCE_X) | TARGET | OF(SIZE),
-    [GL_PACK] = OF(TARGET_X) | OF(SIZE),
-    [GL_GET_IMAGE] = SOURCE | OF(TARGET_X) | OF(SIZE),
-    [GL_DRAW] = OF(SIZE),
-    [GL_CHECK_BUFFER] = SOURCE | OF(SIZE),
-    [GL_CHECK_READ_PIXELS] = OF(SIZE),
-    [GL_CHECK_GET_IMAGE] = SOURCE | OF(SIZE),
-    [GL_DOWNLOAD_BUFFER] = SOURCE | OF(SIZE),
-    [GL_DOWNLOAD_IMAGE] = OF(SIZE),
-    [GL_SIGNAL] = OF(FLAGS),
-    [GL_WAIT_DEVICE] = OF(FLAGS),
-    [GL_WAIT_HOST] = OF(FLAGS),
-    [GL_WAIT_HOST_FLUSH] = OF(FLAGS),
-    [GL_WAIT_EGL_DEVICE] = OF(FLAGS),
-    [GL_FILL_MAPPED] = TARGET | OF(FLAGS) | OF(TWICE),
-    [GL_COPY_MAPPED] = SOURCE | OF(FLAGS) | OF(TWICE),
-    [GL_CHECK_MAPPED] = SOURCE | OF(FLAGS) | OF(TWICE),
-    [GL_RESPECIFY_BUFFER] = OF(SIZE) | OF(FLAGS),
-    [GL_RESPECIFY_IMAGE] = OF(SIZE) | OF(FLAGS),
-    [GL_RECREATE_BUFFER] = OF(SIZE) | OF(FLAGS),
-    [GL_RECREATE_IMAGE] = OF(SIZE) | OF(FLAGS) | OF(TWICE),
-
-    [CL_WRITE_BUFFER] = TARGET | OF(WAIT_LIST),
-    [CL_FILL_BUFFER] = TARGET | OF(WAIT_LIST) | OF(ALIGNMENT),
-    [CL_WRITE_IMAGE] = TARGET | LIST_AND_SIZE,
-    [CL_FILL_IMAGE] = TARGET | LIST_AND_SIZE,
-    [CL_COPY_BUFFER] = SOURCE | TARGET | OF(WAIT_LIST) | OF(OVERLAP),
-    [CL_COPY_IMAGE] = SOURCE | TARGET | LIST_AND_SIZE | OF(OVERLAP),
-    [CL_WRITE_RECT] = TARGET | LIST_AND_SIZE,
-    [CL_COPY_RECT] = SOURCE | TARGET | LIST_AND_SIZE,
-    [CL_UNPACK] = SOURCE | TARGET | LIST_AND_SIZE,
-    [CL_PACK] = SOURCE | TARGET | LIST_AND_SIZE,
-    [CL_LAUNCH_BUFFER] = LIST_AND_SIZE,
-    [CL_LAUNCH_IMAGE] = LIST_AND_SIZE,
-    [CL_LAUNCH_READ_WRITE] = LIST_AND_SIZE,
-    [CL_CHECK_BUFFER] = SOURCE | OF(WAIT_LIST),
-    [CL_CHECK_IMAGE] = SOURCE | LIST_AND_SIZE,
-    [CL_READ_BUFFER] = SOURCE | OF(WAIT_LIST),
-    [CL_READ_RECT] = SOURCE | LIST_AND_SIZE,
-    [CL_READ_IMAGE] = SOURCE | LIST_AND_SIZE,
-    [CL_FILL_MAPPED_BUFFER] = TARGET | LIST_AND_SIZE,
-    [CL_FILL_MAPPED_IMAGE] = TARGET | LIST_AND_SIZE,
-    [CL_CHECK_MAPPED_BUFFER] = SOURCE | LIST_AND_SIZE,
-    [CL_CHECK_MAPPED_IMAGE] = SOURCE | LIST_AND_SIZE,
-    [CL_RECREATE_BUFFER] = OF(SIZE) | OF(FLAGS) | OF(POINTER),
-    [CL_RECREATE_IMAGE] = OF(FLAGS) | OF(POINTER),
-    [CL_ACQUIRE_HOST] = OF(WAIT_LIST) | OF(POINTER),
-    [CL_RELEASE_HOST] = TARGET | LIST_AND_SIZE,
-    [CL_SIGNAL_MARKER] = OF(WAIT_LIST),
-    [CL_WAIT_BARRIER] = OF(WAIT_LIST),
-    [CL_BARRIER] = OF(WAIT_LIST),
-    [CL_ACQUIRE_GL] = LIST_AND_SIZE | SHARE,
-    [CL_RELEASE_GL] = LIST_AND_SIZE,
-    [CL_ACQUIRE_GL_IMPLICIT] = LIST_AND_SIZE | SHARE,
-    [CL_RELEASE_GL_IMPLICIT] = LIST_AND_SIZE,
-    [CL_ACQUIRE_EGL] = LIST_AND_SIZE,
-    [CL_RELEASE_EGL] = LIST_AND_SIZE,
-
-    [CUDA_ACQUIRE_GL] = OF(TWICE) | OF(MAPPED_LEVEL) | OF(MAPPED_LAYER),
-    [CUDA_RELEASE_GL] = OF(TWICE),
-};
-
 static bool is_within_one_object(const Step *step) {
     return step_has_source(step) && step_has_target(step) &&
            step->source.object == step->target.object;
@@ -158,9 +80,9 @@ static bool view_can_be_wrong(const Program *program, const Step *step, Breach b
 }
 
 Churn breach_churn(Breach breach) {
-    return breaches[breach].class == BREACH_OF_VIEW ? CHURN_VIEW
-           : SHARE >> breach & 1U                   ? CHURN_SHARE
-                                                    : CHURN_NONE;
+    if (breach == BREACH_SHARE_FLAGS || breach == BREACH_SHARE_NAME)
+        return CHURN_SHARE;
+    return breaches[breach].class == BREACH_OF_VIEW ? CHURN_VIEW : CHURN_NONE;
 }
 
 bool breach_fits(const Program *program, const Step *step, Breach breach) {
@@ -168,7 +90,7 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
         return false;
     if (breaches[breach].class == BREACH_OF_VIEW)
         return view_can_be_wrong(program, step, breach);
-    if (!(possible[step->action] >> breach & 1U))
+    if (!(actions[step->action].breaches >> breach & 1U))
         return false;
     /* These get their storage by other calls. */
     if (action_has(step->action, TRAIT_RENEWS) &&
@@ -185,7 +107,7 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
     case BREACH_OF_SHARING:
         return breach_churn(breach) || program->objects[step->target.object].kind == KIND_IMAGE;
     case BREACH_OF_STATE:
-        return step->action != GL_RECREATE_IMAGE ||
+        return !action_recreates(step->action) ||
                !program->objects[step->target.object].layout.is_mutable;
     default:
         return true;
@@ -202,18 +124,14 @@ const char *breached_call(const Program *program, const Step *step) {
     if (breaches[step->breach].class == BREACH_OF_SHARING)
         return breach_churn(step->breach) ? acquire_sharing_call(program, step)
                                           : "cuGraphicsSubResourceGetMappedArray";
-    switch (step->action) {
-    case GL_RECREATE_BUFFER:
-        return "glBufferData";
-    case GL_RECREATE_IMAGE:
-        return program->objects[step->target.object].layout.is_mutable ? "glTexImage2D"
-                                                                       : "glTexStorage2D";
-    case CL_RECREATE_BUFFER:
-    case CL_RECREATE_IMAGE:
-        return object_main_call(&program->objects[step->target.object]);
-    default:
+    if (!action_recreates(step->action))
         return step_main_call(program, step);
-    }
+    const Object *object = &program->objects[step->target.object];
+    if (actions[step->action].api != API_GL)
+        return object_main_call(object);
+    return object->kind == KIND_BUFFER ? "glBufferData"
+           : object->layout.is_mutable ? "glTexImage2D"
+                                       : "glTexStorage2D";
 }
 
 /* What a buffer's offset must stay a multiple of. */

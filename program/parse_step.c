@@ -204,7 +204,7 @@ static bool read_element(Words *words, Step *step) {
 }
 
 static bool read_list(Words *words, Step *step) {
-    if (step->action != GL_SIGNAL_SEMAPHORE && step->action != GL_WAIT_SEMAPHORE)
+    if (!action_has(step->action, TRAIT_LISTS))
         return true;
     for (char *list = words_option(words, "list"); list;) {
         uint32_t object = 0;

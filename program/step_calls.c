@@ -6,51 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_FURTHER = 3 };
-
-/* Beside the call in the step's row, or as other names for it. */
-static const char *const further[ACTION_COUNT][MAX_FURTHER] = {
-    [GL_FILL_IMAGE] = {"glTexSubImage1D", "glTexSubImage3D"},
-    [GL_UNPACK] = {"glTexSubImage1D", "glTexSubImage3D"},
-    [GL_COPY_TEX] = {"glCopyTexSubImage1D", "glCopyTexSubImage3D"},
-    [GL_CLEAR_IMAGE] = {"glClearTexSubImageEXT"},
-    [GL_CLEAR_ATTACHMENT] = {"glClearBufferuiv", "glClearBufferiv", "glClearBufferfv"},
-    [GL_COPY_IMAGE] = {"glCopyImageSubDataEXT"},
-    [GL_FILL_MAPPED] = {"glUnmapBuffer"},
-    [GL_COPY_MAPPED] = {"glUnmapBuffer"},
-    [GL_CHECK_MAPPED] = {"glUnmapBuffer"},
-    [GL_WAIT_NATIVE_DEVICE] = {"eglDupNativeFenceFDANDROID", "eglCreateSync"},
-    [GL_WAIT_NATIVE_HOST] = {"eglDupNativeFenceFDANDROID", "eglCreateSync"},
-    [GL_WAIT_CL_DEVICE] = {"glWaitSync"},
-    [GL_WAIT_CL_HOST] = {"glClientWaitSync"},
-    [GL_WAIT_CL_EGL_DEVICE] = {"eglCreateSync", "eglWaitSync"},
-    [GL_WAIT_CL_EGL_HOST] = {"eglCreateSync", "eglClientWaitSync"},
-    [GL_WAIT_CUDA_DEVICE] = {"eglCreateSync", "eglWaitSync"},
-    [GL_WAIT_CUDA_HOST] = {"eglCreateSync", "eglClientWaitSync"},
-    [GL_STALL_WAIT] = {"glDrawArrays", "glFenceSync", "glFlush"},
-    [GL_STALL_UNMAP] = {"cuLaunchHostFunc"},
-    [GL_RECREATE_BUFFER] = {"glBufferData"},
-    [GL_RECREATE_IMAGE] = {"glTexImage2D", "glTexSubImage2D"},
-    [GL_DOWNLOAD_BUFFER] = {"glCopyBufferSubData"},
-    [CL_RECREATE_BUFFER] = {"clEnqueueWriteBuffer"},
-    [CL_RECREATE_IMAGE] = {"clEnqueueWriteImage"},
-    [CL_FILL_MAPPED_BUFFER] = {"clEnqueueUnmapMemObject"},
-    [CL_FILL_MAPPED_IMAGE] = {"clEnqueueUnmapMemObject"},
-    [CL_REFILL_BUFFER] = {"clEnqueueUnmapMemObject"},
-    [CL_REFILL_IMAGE] = {"clEnqueueUnmapMemObject"},
-    [CL_CHECK_MAPPED_BUFFER] = {"clEnqueueUnmapMemObject"},
-    [CL_CHECK_MAPPED_IMAGE] = {"clEnqueueUnmapMemObject"},
-    [CL_STALL] = {"clEnqueueBarrierWithWaitList"},
-    [CL_STALL_WAIT] = {"clCreateUserEvent", "clEnqueueMarkerWithWaitList", "clFlush"},
-    [CL_RELEASE_GL_IMPLICIT] = {"clFlush"},
-    [CL_WAIT_GL_HOST] = {"clWaitForEvents"},
-    [CL_WAIT_EGL_HOST] = {"clWaitForEvents"},
-    [CUDA_MEMSET] = {"cuMemsetD8Async", "cuMemsetD16Async", "cuMemsetD32Async"},
-    [CUDA_STALL_WAIT] = {"cuLaunchHostFunc", "cuEventRecord"},
-    [CUDA_WAIT_EGL_DEVICE] = {"cuStreamWaitEvent"},
-    [CUDA_WAIT_EGL_HOST] = {"cuEventSynchronize"},
-};
-
 static const char *const unasked[] = {
     "glBindTexture",
     "glBufferData",
@@ -112,18 +67,17 @@ static const char *const unasked[] = {
 
 const char *step_call(Action action, size_t index) {
     const ActionInfo *info = &actions[action];
-    /* The row of a step through a pointer names the call that once gave the pointer. */
-    if (!*info->call || (info->via && strcmp(info->via, "pointer") == 0))
+    if (action_has(action, TRAIT_NO_CALL) || index > MAX_OTHER_CALLS)
         return NULL;
-    return index == 0 ? info->call : index <= MAX_FURTHER ? further[action][index - 1] : NULL;
+    return index ? info->other_calls[index - 1] : info->call;
 }
 
 const char *step_main_call(const Program *program, const Step *step) {
     Action action = step->action;
-    if (action != GL_FILL_IMAGE && action != GL_UNPACK && action != GL_COPY_TEX)
+    if (!action_has(action, TRAIT_BY_DIMENSIONS))
         return actions[action].call;
     unsigned dimensions = shape_dimensions(region_surface(program, step->target).shape);
-    return dimensions == 2 ? actions[action].call : further[action][dimensions == 3];
+    return dimensions == 2 ? actions[action].call : actions[action].other_calls[dimensions == 3];
 }
 
 bool step_makes_call(Action action, const char *call) {

@@ -227,7 +227,7 @@ Format step_format(const Program *program, const Step *step) {
 
 bool step_takes_excess(const Program *program, const Step *step) {
     Action action = step->action;
-    return (action == GL_CLEAR_ATTACHMENT || action == CL_FILL_IMAGE ||
+    return (action_has(action, TRAIT_ROUNDS) ||
             (actions[action].verb == VERB_LAUNCH && action_has(action, TRAIT_CONVERTS))) &&
            format_rounds(step_format(program, step));
 }

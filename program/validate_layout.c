@@ -162,8 +162,7 @@ bool validate_takes_layers(const Program *program, Action action, Region region)
         return true;
     /* GL's uploads name one face of a cube. */
     if (api == API_GL)
-        return object->layout.shape != SHAPE_CUBE ||
-               (action != GL_FILL_IMAGE && action != GL_UNPACK);
+        return object->layout.shape != SHAPE_CUBE || !action_has(action, TRAIT_BY_DIMENSIONS);
     return parts_in_a_level(object, api) == 1;
 }
 

@@ -165,7 +165,7 @@ static bool validate_renewal(const Program *program, const Step *step, Error *er
         object_has_view(program, step->target.object, API_CL))
         return error_set(error, step->line,
                          "via=%s is for an object with no view, and not for a frame", via);
-    if (object->bridges & IMMUTABLE_BRIDGES && action_respecifies(step->action))
+    if (object->bridges & IMMUTABLE_BRIDGES && action_has(step->action, TRAIT_RESPECIFIES))
         return error_set(error, step->line,
                          "the bridge of '%s' makes its storage immutable: use via=recreate",
                          object->name);
@@ -176,7 +176,8 @@ static bool validate_renewal(const Program *program, const Step *step, Error *er
         !region_equal(step->target, region_whole(program, step->target.object)))
         return error_set(error, step->line,
                          "via=%s fills all of a buffer, or of a 2d image with one level", via);
-    return step->action != GL_RESPECIFY_IMAGE || object->layout.is_mutable ||
+    return !action_has(step->action, TRAIT_RESPECIFIES) || object->kind != KIND_IMAGE ||
+           object->layout.is_mutable ||
            error_set(error, step->line, "via=respecify needs an image with storage=mutable");
 }
 

@@ -94,7 +94,8 @@ static bool require_maps_ordered(Checker *checker) {
 /* An object that is shared anew gets new siblings, and those have new names. */
 static bool replaces_gl_name(const Program *program, const Step *step) {
     return actions[step->action].api == API_GL && action_has(step->action, TRAIT_RENEWS) &&
-           (!action_respecifies(step->action) || program->objects[step->target.object].egl_image);
+           (!action_has(step->action, TRAIT_RESPECIFIES) ||
+            program->objects[step->target.object].egl_image);
 }
 
 /* LIFE-1: a bind of a deleted name fails, or makes a new object. */
@@ -118,9 +119,9 @@ static bool admit_operand(Checker *checker, bool target) {
         rely(checker, RULE_VIEW_1);
     rely_on_layout(checker, api);
     if (action_has(step->action, TRAIT_RENEWS))
-        rely(checker, api == API_CL                      ? RULE_LIFE_8
-                      : action_respecifies(step->action) ? RULE_LIFE_4
-                                                         : RULE_LIFE_1);
+        rely(checker, api == API_CL                                 ? RULE_LIFE_8
+                      : action_has(step->action, TRAIT_RESPECIFIES) ? RULE_LIFE_4
+                                                                    : RULE_LIFE_1);
     if (step_shares_anew(checker->program, step))
         rely(checker, RULE_LIFE_5);
     return require_usable(checker, api) &&

@@ -125,8 +125,7 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
     case VERB_REBIND:
         return check_rebind(checker);
     case VERB_STALL:
-        /* GL's other stalls are device work. */
-        checker->has_gate |= actions[step->action].api != API_GL || step->action == GL_STALL_UNMAP;
+        checker->has_gate |= action_has(step->action, TRAIT_GATES);
         return true;
     case VERB_FLUSH:
         note_flush(checker, step->timeline);

@@ -158,8 +158,11 @@ static void issue_wait(Machine *machine, const Operation *operation) {
     case CUDA_WAIT_HOST:
         block_until(machine, signal);
         break;
-    default:
-        enqueue(machine, operation, signal);
+    default: /* A wait that is not named above is taken at its row's word. */
+        if (action_has(step->action, TRAIT_BLOCKS))
+            block_until(machine, signal);
+        else
+            enqueue(machine, operation, signal);
     }
 }
 
@@ -212,10 +215,8 @@ static void issue_command(Machine *machine, const Operation *operation) {
         ->object = source;
     machine->queues[step->timeline].accessed = machine->queues[step->timeline].count;
     note_uses_at_home(machine, step);
-    if (machine->waits_on_host &&
-        (step->action == GL_FILL_MAPPED || step->action == GL_COPY_MAPPED ||
-         step->action == GL_CHECK_MAPPED || step->action == GL_DOWNLOAD_BUFFER ||
-         step->action == GL_DOWNLOAD_IMAGE))
+    if (machine->waits_on_host && actions[step->action].api == API_GL &&
+        action_awaits_operands(step->action))
         finish(machine, step->timeline);
 }
 

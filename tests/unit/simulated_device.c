@@ -31,8 +31,7 @@ void end_access(Machine *machine, const Operation *operation, uint8_t *bytes) {
 }
 
 static bool is_gl_map(const Step *step) {
-    return step->action == GL_FILL_MAPPED || step->action == GL_COPY_MAPPED ||
-           step->action == GL_CHECK_MAPPED;
+    return actions[step->action].api == API_GL && action_has(step->action, TRAIT_MAPS);
 }
 
 /* GL-11 and LIFE-1: another context's call fails on a buffer that is mapped, and on a name that is
@@ -40,8 +39,8 @@ static bool is_gl_map(const Step *step) {
 static void use_gl_object(Machine *machine, const Step *step, uint32_t object, bool ends) {
     const Step *other = machine->changing[object];
     machine->stuck |= other && other->timeline != step->timeline &&
-                      !(step->action == GL_REBIND && is_gl_map(other));
-    if (is_gl_map(step) || step->action == GL_RECREATE_BUFFER || step->action == GL_RECREATE_IMAGE)
+                      !(actions[step->action].verb == VERB_REBIND && is_gl_map(other));
+    if (is_gl_map(step) || action_recreates(step->action))
         machine->changing[object] = ends ? NULL : step;
 }
 
@@ -78,25 +77,19 @@ static void run_semaphore(Machine *machine, const Step *step) {
 
 static void run_synchronization(Machine *machine, const Command *command) {
     const Step *step = &command->operation->step;
-    switch (step->action) {
-    case GL_BARRIER:
+    const ActionInfo *info = &actions[step->action];
+    if (step->action == GL_BARRIER) {
         simulated_barrier(&machine->memory, step->timeline, step->amount);
-        break;
-    case GL_REBIND:
+    } else if (info->verb == VERB_REBIND) {
         use_gl_objects(machine, step, true);
         simulated_bind(&machine->memory, step->timeline, step->target.object);
-        break;
-    case CUDA_PRESENT_FRAME:
-    case CUDA_RETURN_FRAME:
-        simulated_move_frame(&machine->memory, command->object, step->action == CUDA_PRESENT_FRAME);
-        break;
-    default:
-        if (actions[step->action].sync == SYNC_SEMAPHORE)
-            run_semaphore(machine, step);
-        else if (action_transfers_ownership(step->action) &&
-                 !(actions[step->action].bridges & ONLY(EGL_STREAM)) &&
-                 !is_idle_mapping(machine, command->operation))
-            simulated_transfer(&machine->memory, step);
+    } else if (action_has(step->action, TRAIT_PRODUCER)) {
+        simulated_move_frame(&machine->memory, command->object, info->verb == VERB_RELEASE);
+    } else if (info->sync == SYNC_SEMAPHORE) {
+        run_semaphore(machine, step);
+    } else if (action_transfers_ownership(step->action) && !(info->bridges & ONLY(EGL_STREAM)) &&
+               !is_idle_mapping(machine, command->operation)) {
+        simulated_transfer(&machine->memory, step);
     }
 }
 
@@ -123,7 +116,8 @@ static bool may_overtake(const Machine *machine, const Queue *queue, size_t inde
             continue;
         const Step *step = &earlier->operation->step;
         /* A bind is state, which every later command has. */
-        if (step->action == GL_REBIND || step_lists(step, shader->step.source.object) ||
+        if (actions[step->action].verb == VERB_REBIND ||
+            step_lists(step, shader->step.source.object) ||
             step_lists(step, shader->step.target.object))
             return false;
         if (step->action == GL_BARRIER

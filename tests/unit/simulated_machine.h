@@ -53,18 +53,18 @@ typedef struct {
 typedef struct {
     uint32_t frame;
     Point point;
-} CallRecord;
+} QueuedFrame;
 
 typedef struct {
-    CallRecord items[MAX_OBJECTS];
+    QueuedFrame items[MAX_OBJECTS];
     size_t count;
-} CallRecords;
+} FrameQueue;
 
 typedef struct {
-    CallRecords presented, returning;
-    CallRecord latest; /* the last frame acquired */
-    CallRecord kept;   /* the last frame released (STR-10) */
-    bool held;         /* the consumer has not released `latest` */
+    FrameQueue presented, returning;
+    QueuedFrame latest; /* the last frame acquired */
+    QueuedFrame kept;   /* the last frame released (STR-10) */
+    bool held;          /* the consumer has not released `latest` */
 } Pipe;
 
 /* What the contents model says. */

@@ -45,7 +45,8 @@ static size_t size_of(const SimulatedMemory *memory, uint32_t object) {
     return object_size(&memory->program->objects[object]);
 }
 
-/* The next three are read off the rules, not the step table, so that a wrong row shows. */
+/* The next three are read off the rules, not the step table, so that a wrong row shows. A step
+ * that they do not name binds its operands, and needs the barriers that its row says. */
 
 bool simulated_is_shader_write(const Step *step) {
     return step->action == GL_DISPATCH_BUFFER || step->action == GL_DISPATCH_IMAGE;
@@ -96,8 +97,10 @@ static Use barrier_for(Action action, bool target) {
         return USE_STORAGE;
     case GL_DISPATCH_IMAGE:
         return USE_IMAGE;
-    default:
+    case GL_COPY_IMAGE:
         return USE_ALL;
+    default:
+        return target ? actions[action].target_use : actions[action].source_use;
     }
 }
 

@@ -4,16 +4,16 @@
 
 #include <string.h>
 
-static void add(Machine *machine, CallRecords *line, CallRecord call_record) {
-    if (line->count == MAX_OBJECTS)
+static void add(Machine *machine, FrameQueue *queue, QueuedFrame frame) {
+    if (queue->count == MAX_OBJECTS)
         machine->stuck = true;
     else
-        line->items[line->count++] = call_record;
+        queue->items[queue->count++] = frame;
 }
 
-static CallRecord take(CallRecords *line) {
-    CallRecord first = line->items[0];
-    memmove(line->items, line->items + 1, --line->count * sizeof first);
+static QueuedFrame take(FrameQueue *queue) {
+    QueuedFrame first = queue->items[0];
+    memmove(queue->items, queue->items + 1, --queue->count * sizeof first);
     return first;
 }
 
@@ -25,7 +25,7 @@ static void present(Machine *machine, Pipe *pipe, const Operation *operation, ui
     machine->stuck |= fifo && pipe->presented.count == fifo;
     enqueue(machine, operation, (Point){0})->object = step->target.object;
     add(machine, &pipe->presented,
-        (CallRecord){step->target.object, end_of(machine, step->timeline)});
+        (QueuedFrame){step->target.object, end_of(machine, step->timeline)});
 }
 
 static void take_back(Machine *machine, Pipe *pipe, const Operation *operation) {
@@ -33,7 +33,7 @@ static void take_back(Machine *machine, Pipe *pipe, const Operation *operation) 
         machine->stuck = true;
         return;
     }
-    CallRecord returned = take(&pipe->returning);
+    QueuedFrame returned = take(&pipe->returning);
     flush_up_to(machine, returned.point);
     enqueue(machine, operation, returned.point)->object = returned.frame;
 }
@@ -53,7 +53,7 @@ static void release(Machine *machine, Pipe *pipe, const Operation *operation) {
     enqueue(machine, operation, (Point){0});
     if (pipe->kept.point.count)
         add(machine, &pipe->returning, pipe->kept);
-    pipe->kept = (CallRecord){pipe->latest.frame, end_of(machine, operation->step.timeline)};
+    pipe->kept = (QueuedFrame){pipe->latest.frame, end_of(machine, operation->step.timeline)};
     pipe->held = false;
 }
 

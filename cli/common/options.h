@@ -1,4 +1,4 @@
-/* The command line. One table holds every flag, and each command lists those that it takes. */
+/* The command line. flags.def holds every flag, and each command lists those that it takes. */
 #pragma once
 
 #include "base/status.h"
@@ -6,66 +6,14 @@
 #include "runner/supervisor/background_load.h"
 
 typedef enum {
-    FLAG_TIME,
-    FLAG_RUNS,
-    FLAG_BRIDGE,
-    FLAG_SEED,
-    FLAG_JOBS,
-    FLAG_LANES,
-    FLAG_KNOWN,
-    FLAG_OUT,
-    FLAG_TASK,
-    FLAG_UNTIL_FINDING,
-    FLAG_BLIND,
-    FLAG_FOCUS,
-    FLAG_EXCLUDE,
-    FLAG_FROM,
-    FLAG_MINIMIZE,
-    FLAG_PROFILE,
-    FLAG_PRESSURE,
-    FLAG_ON_FINDING,
-    FLAG_ON_GPU_FAULT,
-    FLAG_DEVICES,
-    FLAG_MEMORY_LIMIT,
-    FLAG_UNTIL_FAIL,
-    FLAG_RULE_OUT,
-    FLAG_GATE,
-    FLAG_BISECT,
-    FLAG_BUG,
-    FLAG_STALLS,
-    FLAG_LOAD,
-    FLAG_CHECK,
-    FLAG_IN_PROCESS,
-    FLAG_BREAK_AT,
-    FLAG_TRAP,
-    FLAG_TRACE,
-    FLAG_TIMES,
-    FLAG_FRAMES,
-    FLAG_NUMBERED,
-    FLAG_FAULT,
-    FLAG_TECHNIQUE,
-    FLAG_CONTROL,
-    FLAG_LIST,
-    FLAG_MEASURE,
-    FLAG_TIMEOUT,
-    FLAG_JSON,
-    FLAG_OUTPUT,
-    FLAG_JUNIT,
-    FLAG_EXPECT_DEVICES,
-    FLAG_EXPECT_BRIDGES,
-    FLAG_MIN_TIME,
-    FLAG_GL_DEVICE,
-    FLAG_GL_PLATFORM,
-    FLAG_GL_PROFILE,
-    FLAG_CL_DEVICE,
-    FLAG_CUDA_DEVICE,
-    FLAG_GPU,
-    FLAG_ALLOW_CPU,
-    FLAG_EXPECT_DRIVER,
+#define SWITCH(id, ...) FLAG_##id,
+#define OPTION(id, ...) FLAG_##id,
+#include "cli/common/flags.def"
     FLAG_COUNT
 } Flag;
 
 typedef uint64_t FlagSet;
+_Static_assert(FLAG_COUNT <= 64, "a FlagSet has a bit for each flag");
 
 #define FLAG(name) ((FlagSet)1 << FLAG_##name)
 #define DEVICE_FLAGS                                                                               \
@@ -111,6 +59,6 @@ void options_free(Options *options);
 /* These two are what the flag says, or else a new seed and all bridges. */
 uint64_t options_seed(const Options *options);
 BridgeSet options_bridges(const Options *options);
-/* Finds a word among the names, in any letter case. The problem lists them. */
+/* Finds a word among the names, in any letter case. The error lists them. */
 bool options_read_word(const char *word, const char *const *names, unsigned count, unsigned *index,
                        Error *error);

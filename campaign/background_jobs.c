@@ -230,8 +230,8 @@ static bool ask_for_rest(Campaign *campaign, bool rest) {
     bool resting = true;
     for (uint32_t i = 0; i < campaign->options->jobs; i++) {
         Worker *worker = &campaign->workers[i];
-        worker->ipc->rest = rest;
-        resting &= !worker->pid || (worker->ipc->resting && !worker->ipc->stop);
+        worker->ipc->fuzz.rest = rest;
+        resting &= !worker->pid || (worker->ipc->fuzz.resting && !worker->ipc->stop);
     }
     return resting;
 }

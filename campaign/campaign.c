@@ -71,13 +71,15 @@ bool campaign_open(Campaign *campaign, Error *error) {
     return true;
 }
 
-static void give_files(const Campaign *campaign, uint32_t job, Request *request) {
+static void give_files(const Campaign *campaign, uint32_t job, SharedState *ipc) {
     const char *out = campaign->options->out;
     char *journal = workspace_journal(&campaign->workspace, job);
     /* libFuzzer would take a path that starts with '-' for a flag. */
-    snprintf(request->corpus, sizeof request->corpus, "%s%s/corpus", *out == '-' ? "./" : "", out);
-    snprintf(request->workspace, sizeof request->workspace, "%s", campaign->workspace.path);
-    snprintf(request->journal, sizeof request->journal, "%s", journal);
+    snprintf(ipc->fuzz.corpus, sizeof ipc->fuzz.corpus, "%s%s/corpus", *out == '-' ? "./" : "",
+             out);
+    snprintf(ipc->campaign.workspace, sizeof ipc->campaign.workspace, "%s",
+             campaign->workspace.path);
+    snprintf(ipc->campaign.journal, sizeof ipc->campaign.journal, "%s", journal);
     free(journal);
 }
 
@@ -91,31 +93,31 @@ static void start_worker(Campaign *campaign, Worker *worker) {
 void campaign_start(Campaign *campaign) {
     const CampaignOptions *options = campaign->options;
     const Capabilities *capabilities = &campaign->discovery->description.capabilities;
-    Request request = {options->soak.workloads ? TASK_SOAK : TASK_FUZZ,
-                       campaign->discovery->selection,
-                       capabilities_apis(capabilities, ALL_BRIDGES) | options->soak.apis,
-                       capabilities->bridges,
-                       .lanes = options->lanes,
-                       .blind = options->blind,
-                       .planting = options->planting,
-                       .soak = options->soak,
-                       .counts_own_time = options->counts_own_time};
+    Request request = {
+        options->soak.workloads ? TASK_SOAK : TASK_FUZZ, campaign->discovery->selection,
+        capabilities_apis(capabilities, ALL_BRIDGES) | options->soak.apis, capabilities->bridges};
     campaign->workers = memory_zeroed(options->jobs, sizeof *campaign->workers);
     campaign->start = clock_now();
     for (uint32_t i = 0; i < options->jobs; i++) {
         request.runs = (options->runs + options->jobs - 1 - i) / options->jobs;
-        request.runs_corpus = i == 0;
-        if (options->out)
-            give_files(campaign, i, &request);
         worker_init(&campaign->workers[i], &request, options->timeout);
+        SharedState *ipc = campaign->workers[i].ipc;
+        ipc->campaign.lanes = options->lanes;
+        ipc->fuzz.blind = options->blind;
+        ipc->fuzz.runs_corpus = i == 0;
+        ipc->fuzz.planting = options->planting;
+        ipc->soak.order = options->soak;
+        ipc->bench.counts_own_time = options->counts_own_time;
+        if (options->out)
+            give_files(campaign, i, ipc);
         /* A planted fault would strike the check too, and count that. */
         if (!options->planting.wanted)
-            campaign->workers[i].ipc->health = HEALTH_UNTRIED;
+            ipc->health = HEALTH_UNTRIED;
         if (options->filter_options)
-            campaign->workers[i].ipc->guidance.filter_options = *options->filter_options;
-        campaign->workers[i].ipc->guidance.kept_out = campaign->gpu_faults.kept_out;
+            ipc->campaign.guidance.filter_options = *options->filter_options;
+        ipc->campaign.guidance.kept_out = campaign->gpu_faults.kept_out;
         known_add_avoided(campaign->findings_db.known, &campaign->discovery->description,
-                          &campaign->workers[i].ipc->guidance.known);
+                          &ipc->campaign.guidance.known);
         if ((request.runs || !options->runs) && campaign->stopped == 0)
             start_worker(campaign, &campaign->workers[i]);
     }
@@ -239,8 +241,8 @@ static void tend(Campaign *campaign, uint32_t job, const CampaignListener *liste
     const SharedState *ipc = worker->ipc;
     Event event = worker_look(worker);
     bool is_abandoned = false;
-    if (ipc->unwritten)
-        campaign_break_off(campaign, &ipc->unwritten_error);
+    if (ipc->campaign.unwritten)
+        campaign_break_off(campaign, &ipc->campaign.unwritten_error);
     if (ipc->ready && campaign->ready == 0) {
         campaign->ready = clock_now();
         campaign->earlier_suspension = workers_suspended_seconds();
@@ -343,7 +345,7 @@ static uint32_t count_features(const Worker *workers, uint32_t jobs) {
     uint8_t *seen = memory_zeroed(FEATURE_COUNT, 1);
     uint32_t count = 0;
     for (uint32_t i = 0; i < jobs; i++) {
-        const uint8_t *hits = workers[i].ipc->features;
+        const uint8_t *hits = workers[i].ipc->campaign.features;
         for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
             seen[feature] |= hits[feature];
     }

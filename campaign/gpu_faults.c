@@ -15,7 +15,7 @@ static void keep_out(Campaign *campaign, const char *id, json_t *texts) {
     rechecks_exclude(&campaign->background_jobs.rechecks, &record->kept_out,
                      "a program like its own has ended in a GPU fault");
     for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
-        kept_out_add(&campaign->workers[i].ipc->guidance.kept_out, texts);
+        kept_out_add(&campaign->workers[i].ipc->campaign.guidance.kept_out, texts);
 }
 
 void campaign_recall_gpu_faults(Campaign *campaign) {

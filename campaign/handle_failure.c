@@ -67,7 +67,7 @@ static void steer_away(Campaign *campaign, const char *bug, const Finding *findi
                                     event != EVENT_FINDING || worker->ipc->poisoned ||
                                         worker->ipc->finding.kind == FINDING_LEAK);
     for (uint32_t i = 0; i < campaign->options->jobs; i++)
-        guidance_post(&campaign->workers[i].ipc->guidance, &hit);
+        guidance_post(&campaign->workers[i].ipc->campaign.guidance, &hit);
     program_free(&program);
 }
 
@@ -156,14 +156,14 @@ void campaign_take_in_held(Campaign *campaign, const Worker *worker,
     SharedState *ipc = worker->ipc;
     if (ipc->holds_finding)
         campaign_file(campaign, &ipc->held_finding, worker, listener);
-    if (ipc->holds_leak) {
-        Finding leak = ipc->held_leak;
+    if (ipc->soak.holds_leak) {
+        Finding leak = ipc->soak.held_leak;
         describe_add_line(&leak, "The worker ended before it could save a program of that profile, "
                                  "so this is the last one that it ran.");
-        finding_add_soak_place(&leak, ipc->soak_state.place);
+        finding_add_soak_place(&leak, ipc->soak.place);
         campaign_file(campaign, &leak, worker, listener);
     }
-    ipc->holds_finding = ipc->holds_leak = false;
+    ipc->holds_finding = ipc->soak.holds_leak = false;
 }
 
 void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
@@ -194,7 +194,7 @@ void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     if (!campaign->broken)
         blame_policy_run(&campaign->blame_queue, &campaign->findings_db, worker, &finding);
     if (campaign->options->soak.workloads)
-        finding_add_soak_place(&finding, worker->ipc->soak_state.place);
+        finding_add_soak_place(&finding, worker->ipc->soak.place);
     Entry *entry = save_or_tell(campaign, &finding, worker, listener);
     /* The program of a slow leak is only one of many. */
     if (entry && !finding_is_slow_leak(&finding))

@@ -24,8 +24,8 @@ static Combinations *merge_combinations(const Campaign *campaign, uint64_t *diff
     for (uint32_t i = 0; i < count_workers(campaign); i++) {
         for (size_t slot = 0; slot < COMBINATION_SLOTS; slot++) {
             Combination combination;
-            uint64_t count =
-                combinations_at(&campaign->workers[i].ipc->combinations, slot, &combination);
+            uint64_t count = combinations_at(&campaign->workers[i].ipc->campaign.combinations, slot,
+                                             &combination);
             if (!count)
                 continue;
             *different += !combinations_count(merged, combination);
@@ -116,7 +116,7 @@ static json_t *list_bridges(const Capabilities *capabilities) {
 static json_t *count_calls(const Campaign *campaign) {
     json_t *calls = json_object();
     for (uint32_t i = 0; i < count_workers(campaign); i++) {
-        const CallCounts *counts = &campaign->workers[i].ipc->calls;
+        const CallCounts *counts = &campaign->workers[i].ipc->campaign.calls;
         for (size_t call = 0; call < MAX_CALLS && counts->names[call][0]; call++) {
             /* A dying driver may have written anything there. */
             char name[CALL_NAME_SIZE] = "";

@@ -92,7 +92,7 @@ static json_t *sum_up(const Campaign *campaign) {
         "lanes", (int)campaign->options->lanes,
         "bridges", list_bridges(campaign, &totals),
         "finding_list", list_findings(findings_db),
-        "avoided", campaign->workers ? guidance_json(&campaign->workers->ipc->guidance)
+        "avoided", campaign->workers ? guidance_json(&campaign->workers->ipc->campaign.guidance)
                                      : json_array(),
         "drivers", json_from_drivers(&campaign->discovery->description));
     json_object_update_new(value, json_pack("{ss so ss? ss so sI sI sf so so so}",

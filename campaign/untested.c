@@ -97,7 +97,7 @@ json_t *campaign_list_untested(const Campaign *campaign) {
     discovery_list_untested(campaign->discovery, options->bridges, list);
     known_list_avoided(campaign->findings_db.known, &campaign->discovery->description, list);
     if (campaign->workers)
-        guidance_list_untested(&campaign->workers->ipc->guidance, list);
+        guidance_list_untested(&campaign->workers->ipc->campaign.guidance, list);
     rechecks_list_untested(&campaign->background_jobs.rechecks, list);
     if (kernel_log_trouble()) {
         char *why = string_format("the kernel log cannot be read (%s)", kernel_log_trouble());

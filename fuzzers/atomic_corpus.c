@@ -43,10 +43,11 @@ static int save(void *cookie) {
 
 /* Where a file of the corpus waits to be moved there, or NULL for any other file. */
 static char *incoming_path(const char *path) {
-    size_t length = diverted ? strlen(diverted->request.corpus) : 0;
-    if (!length || strncmp(path, diverted->request.corpus, length) != 0 || path[length] != '/')
+    size_t length = diverted ? strlen(diverted->fuzz.corpus) : 0;
+    if (!length || strncmp(path, diverted->fuzz.corpus, length) != 0 || path[length] != '/')
         return NULL;
-    return string_format("%s/" WORKSPACE_INCOMING "%s", diverted->request.workspace, path + length);
+    return string_format("%s/" WORKSPACE_INCOMING "%s", diverted->campaign.workspace,
+                         path + length);
 }
 
 FILE *__wrap_fopen(const char *path, const char *mode) {

@@ -11,7 +11,7 @@ TestCase *replay_take_test_case(SharedState *ipc, uint32_t lane) {
     Program program;
     if (!shared_get_program(ipc, lane, &program))
         fatal("the supervisor sent a damaged program");
-    const char *frames = ipc->repeat.frames;
+    const char *frames = ipc->frames;
     if (*frames && !frame_file_attach(frames, &program, &ipc->error))
         fatal("%s: %s", frames, ipc->error.message);
     return test_case_new(&program);
@@ -20,17 +20,17 @@ TestCase *replay_take_test_case(SharedState *ipc, uint32_t lane) {
 /* What compiling kernels may take. A first run that takes longer is itself long, and counts. */
 #define WARM_UP_SECONDS 5.0
 
-void replay_start_clock(Repeat *repeat) {
-    double deadline = MIN(clock_now(), repeat->began + WARM_UP_SECONDS) + repeat->seconds;
-    if (repeat->seconds > 0 && (repeat->deadline == 0 || deadline < repeat->deadline))
-        repeat->deadline = deadline;
-    repeat->seconds = 0;
+void replay_start_clock(ReplayTask *replay) {
+    double deadline = MIN(clock_now(), replay->began + WARM_UP_SECONDS) + replay->seconds;
+    if (replay->seconds > 0 && (replay->deadline == 0 || deadline < replay->deadline))
+        replay->deadline = deadline;
+    replay->seconds = 0;
 }
 
 bool replay_is_done(const SharedState *ipc) {
-    const Repeat *repeat = &ipc->repeat;
-    return ipc->stop || (repeat->last_run && ipc->counters.programs >= repeat->last_run) ||
-           (repeat->deadline > 0 && clock_now() >= repeat->deadline);
+    const ReplayTask *replay = &ipc->replay;
+    return ipc->stop || (replay->last_run && ipc->counters.programs >= replay->last_run) ||
+           (replay->deadline > 0 && clock_now() >= replay->deadline);
 }
 
 /* Objects that are to be kept are used once beforehand, so that every run meets used ones. */
@@ -48,7 +48,7 @@ static void run_once(Runner *runner, TestCase **trials, size_t count, FindingHan
 
 void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
                 bool (*interrupted)(void *context), void *context) {
-    Repeat *repeat = &ipc->repeat;
+    ReplayTask *replay = &ipc->replay;
     size_t count = ipc->batch_count;
     TestCase *trials[MAX_LANES] = {0};
     uint64_t salts[MAX_LANES];
@@ -58,19 +58,19 @@ void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
     }
     if (count == 1 && trials[0]->program.keeps_objects)
         runner_keep_objects(runner, trials[0]);
-    repeat->began = clock_now();
-    runner->times = &repeat->times;
-    runner->tracing = repeat->trace;
+    replay->began = clock_now();
+    runner->times = &replay->times;
+    runner->tracing = replay->trace;
     for (bool goes_on = count; goes_on;) {
         /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
         uint64_t run = ipc->counters.programs++;
         for (size_t lane = 0; lane < count; lane++)
             trials[lane]->program.salt = run % 2 ? random_mix(salts[lane], run) : salts[lane];
-        repeat->runs_begun++;
-        repeat->running = true;
+        replay->runs_begun++;
+        replay->running = true;
         run_once(runner, trials, count, report, context);
-        repeat->running = runner->tracing = false;
-        replay_start_clock(repeat);
+        replay->running = runner->tracing = false;
+        replay_start_clock(replay);
         /* A process of its own can be replaced, and the user's cannot. */
         goes_on = !replay_is_done(ipc) && !runner->poisoned &&
                   !(interrupted ? interrupted(context) : runner_is_worn_out(runner));
@@ -85,7 +85,7 @@ void replay_serve(SharedState *ipc, Runner *runner, FindingHandler *report) {
         replay_run(ipc, runner, report, NULL, NULL);
         if (runner->poisoned || runner_is_worn_out(runner))
             return;
-        ipc->repeat.resting = true;
+        ipc->replay.resting = true;
         report(NULL, &(Finding){0});
     }
 }

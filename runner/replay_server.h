@@ -7,7 +7,7 @@
 /* A program of the shared state's batch, with its frames. test_case_free frees it. */
 TestCase *replay_take_test_case(SharedState *ipc, uint32_t lane);
 /* To be called after each run, even one that ended its worker. */
-void replay_start_clock(Repeat *repeat);
+void replay_start_clock(ReplayTask *replay);
 bool replay_is_done(const SharedState *ipc);
 /* Does the job, or as much as the runner is fit for. `interrupted` may be NULL. */
 void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,

@@ -166,12 +166,12 @@ static Word halt_over_limit(Dispatch *dispatch __attribute__((unused)), const Ca
 }
 
 static void locate(void) {
-    if (ipc->request.halts_over_limit)
+    if (ipc->locate.halts_over_limit)
         runner.dispatch.intercept = halt_over_limit;
     for (uint32_t lane = 0; lane < ipc->batch_count; lane++) {
         Finding finding;
         TestCase *trial = replay_take_test_case(ipc, lane);
-        if (ipc->request.as_written)
+        if (ipc->locate.as_written)
             runner_run(&runner, &trial, 1, report, NULL);
         else if (runner_isolate(&runner, trial, lane, &finding) == OUTCOME_ERROR)
             report(NULL, &finding);
@@ -195,12 +195,12 @@ static void run_admitted(TestCase **trials, size_t count) {
         counters->steps += trials[i]->plan.step_count;
         counters->steps_checked += test_case_steps_checked(trials[i]);
         counters->handoffs += trials[i]->handoffs;
-        combinations_add_plan(&ipc->combinations, &trials[i]->plan);
+        combinations_add_plan(&ipc->campaign.combinations, &trials[i]->plan);
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
             counters->programs_with[bridge] +=
                 bridge_set_has(program_bridges(&trials[i]->program), bridge);
     }
-    if (*ipc->request.journal && !journal_write(ipc, &error))
+    if (*ipc->campaign.journal && !journal_write(ipc, &error))
         shared_note_unwritten(ipc, &error);
     counters->programs += count;
     planted_watch(trials, count);
@@ -219,7 +219,7 @@ static void run_batch(TestCase **trials, size_t count) {
     TestCase *admitted[MAX_LANES];
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (!terms_match_any(&ipc->guidance.kept_out, &trials[i]->plan))
+        if (!terms_match_any(&ipc->campaign.guidance.kept_out, &trials[i]->plan))
             admitted[kept++] = trials[i];
     if (kept)
         run_admitted(admitted, kept);
@@ -228,7 +228,7 @@ static void run_batch(TestCase **trials, size_t count) {
 /* A killed campaign may have been about to save a finding from one of these. Each is removed
  * first, since it may end the worker. */
 static void run_recovered(void) {
-    char *folder = string_format("%s/" WORKSPACE_RERUN, ipc->request.workspace);
+    char *folder = string_format("%s/" WORKSPACE_RERUN, ipc->campaign.workspace);
     Names names = dir_list(folder, "*");
     for (size_t i = 0; i < names.count && !should_stop(); i++) {
         char *path = string_format("%s/%s", folder, names.items[i]);
@@ -250,11 +250,11 @@ static void run_recovered(void) {
 }
 
 static void rest_if_asked(void) {
-    while (ipc->rest && !ipc->stop) {
-        ipc->resting = true;
+    while (ipc->fuzz.rest && !ipc->stop) {
+        ipc->fuzz.resting = true;
         clock_sleep(0.01);
     }
-    ipc->resting = false;
+    ipc->fuzz.resting = false;
 }
 
 const Capabilities *mutator_capabilities(void) {
@@ -264,9 +264,9 @@ const Capabilities *mutator_capabilities(void) {
 /* Whether to run this input. The corpus is run once, since a program in it may end the worker. */
 static bool claim(const uint8_t *data, size_t size) {
     size_t bit = XXH64(data, size, 0) % INPUT_BITS;
-    bool has_run = ipc->inputs_run[bit / 8] >> bit % 8 & 1U;
-    ipc->inputs_run[bit / 8] |= (uint8_t)(1U << bit % 8);
-    return mutator_have_mutated() || (ipc->request.runs_corpus && !has_run);
+    bool has_run = ipc->fuzz.inputs_run[bit / 8] >> bit % 8 & 1U;
+    ipc->fuzz.inputs_run[bit / 8] |= (uint8_t)(1U << bit % 8);
+    return mutator_have_mutated() || (ipc->fuzz.runs_corpus && !has_run);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -291,13 +291,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 /* A user who has aimed the campaign at leaks, or at one program, wants every measurement. */
 static bool may_measure(bool begins) {
-    const FilterOptions *filter_options = &ipc->guidance.filter_options;
+    const FilterOptions *filter_options = &ipc->campaign.guidance.filter_options;
     bool is_wanted = *filter_options->origin || !mutator_have_mutated();
     for (size_t i = 0; i < filter_options->filter.focus.count; i++)
         is_wanted |=
             attribute_set_has(filter_options->filter.focus.items[i].attributes, ATTRIBUTE_LEAKS);
     return !ipc->stop && (is_wanted || (begins ? leak_budget_begin : leak_budget_take)(
-                                           &ipc->leak_budget, ipc->counters.programs));
+                                           &ipc->fuzz.leak_budget, ipc->counters.programs));
 }
 
 static void prepare_to_fuzz(int *argc, char ***argv) {
@@ -316,17 +316,17 @@ static void prepare_to_fuzz(int *argc, char ***argv) {
     /* 0 would ask libFuzzer for a seed of its own. */
     arguments[1] = string_format("-seed=%u", (unsigned)(request->seed % INT32_MAX) + 1);
     arguments[2] = string_format("-max_len=%d", MAX_INPUT_SIZE);
-    arguments[3] = *request->corpus ? request->corpus : "-reload=0";
+    arguments[3] = *ipc->fuzz.corpus ? ipc->fuzz.corpus : "-reload=0";
     *argv = arguments;
     *argc = sizeof arguments / sizeof *arguments;
-    batcher = (Batcher){run_batch, request->lanes, {request->seed}};
+    batcher = (Batcher){run_batch, ipc->campaign.lanes, {request->seed}};
     runner.may_measure = may_measure;
-    mutator_keep_hits_in(ipc->features);
-    mutator_follow(&ipc->guidance);
-    if (request->blind)
+    mutator_keep_hits_in(ipc->campaign.features);
+    mutator_follow(&ipc->campaign.guidance);
+    if (ipc->fuzz.blind)
         mutator_go_blind();
     corpus_files_divert(ipc);
-    if (*request->workspace && request->runs_corpus)
+    if (*ipc->campaign.workspace && ipc->fuzz.runs_corpus)
         run_recovered();
 }
 
@@ -339,10 +339,10 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (request->task == TASK_LIST || request->task == TASK_PROBE)
         probe_serve(ipc);
     if (request->task == TASK_FUZZ || request->task == TASK_SOAK)
-        call_counts_keep_in(&ipc->calls);
+        call_counts_keep_in(&ipc->campaign.calls);
     open_runner();
     check_fitness();
-    if (request->counts_own_time)
+    if (ipc->bench.counts_own_time)
         bench_count_own_time(ipc);
     if (request->task == TASK_FUZZ && planted_begin(ipc, &runner, run_batch)) {
         prepare_to_fuzz(argc, argv);

@@ -23,7 +23,7 @@ static void list_devices(const Prober *prober, unsigned wanted) {
             continue;
         Listing *listing = &discovery->listings[api];
         if (probe_finish(prober, &probes[api], &listing->error))
-            *listing = probes[api].worker.ipc->listing;
+            *listing = probes[api].worker.ipc->probe.listing;
         discovery->api_reasons[api] = listing->count ? (Error){0} : listing->error;
         worker_free(&probes[api].worker);
     }

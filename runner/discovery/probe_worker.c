@@ -66,7 +66,7 @@ static bool try_sharing(SharedState *ipc, Runner *runner, BridgeSet bridge) {
                               "sharing an object failed");
             string_copy_plain(omission.failure.detail, sizeof omission.failure.detail,
                               ipc->error.message);
-            startup_log_add(&ipc->startup_log, &omission);
+            startup_log_add(&ipc->probe.startup_log, &omission);
         }
     }
     return works;
@@ -76,7 +76,7 @@ static bool probe(SharedState *ipc) {
     static Runner runner;
     const Request *request = &ipc->request;
     bool works = runner_discovery(&runner, &ipc->breadcrumb, &request->selection, request->apis,
-                                  request->bridges, &ipc->startup_log, &ipc->error);
+                                  request->bridges, &ipc->probe.startup_log, &ipc->error);
     /* The driver may not survive what comes next. */
     ipc->description = runner.device.description;
     /* The trial of egl-stream has connected both ends of a stream. */
@@ -92,7 +92,7 @@ void probe_serve(SharedState *ipc) {
     if (request->task == TASK_LIST) {
         Api api = (Api)__builtin_ctz(request->apis);
         ipc->breadcrumb.trial = (StartupTrial){TRIAL_API, CLAIM_OPTIONAL, api};
-        device_list(&(Dispatch){&ipc->breadcrumb}, api, &ipc->listing);
+        device_list(&(Dispatch){&ipc->breadcrumb}, api, &ipc->probe.listing);
     } else {
         ipc->refused = !probe(ipc);
     }

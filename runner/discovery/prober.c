@@ -18,7 +18,7 @@ static bool inherit(const Discovery *discovery, Probe *probe) {
     for (; probe->inherited < discovery->omission_count; probe->inherited++) {
         const Omission *omission = &discovery->omissions[probe->inherited];
         if (omission->is_fatal && omission->is_bug && !omission->trial.bridge) {
-            startup_log_add(&probe->worker.ipc->startup_log, omission);
+            startup_log_add(&probe->worker.ipc->probe.startup_log, omission);
             any = true;
         }
     }
@@ -83,7 +83,7 @@ static Failure describe_ending(const Worker *worker, Event event) {
 static bool omit_fatal_trial(const Prober *prober, Probe *probe, Event event,
                              StartupFailure *scratch, Error *reason) {
     const Worker *worker = &probe->worker;
-    StartupLog *log = &worker->ipc->startup_log;
+    StartupLog *log = &worker->ipc->probe.startup_log;
     Omission omission = {startup_checked(worker->ipc->breadcrumb.trial), .is_fatal = true,
                          describe_ending(worker, event)};
     const Omission *earlier = startup_log_find(log, &omission.trial);
@@ -102,7 +102,7 @@ static bool omit_fatal_trial(const Prober *prober, Probe *probe, Event event,
 
 static void take_log(const Prober *prober, const Worker *worker, StartupFailure *scratch) {
     Discovery *discovery = prober->discovery;
-    const StartupLog *log = &worker->ipc->startup_log;
+    const StartupLog *log = &worker->ipc->probe.startup_log;
     for (size_t i = 0; i < MIN(log->count, MAX_OMISSIONS); i++) {
         Omission omission = log->omissions[i];
         omission.trial = startup_checked(omission.trial);
@@ -130,7 +130,7 @@ static void take_program_failure(const Prober *prober, const Worker *worker, Eve
 }
 
 static void show_trials(const Worker *worker) {
-    const StartupLog *log = &worker->ipc->startup_log;
+    const StartupLog *log = &worker->ipc->probe.startup_log;
     Text text = {0};
     worker_output(worker, 1 << 16, &text);
     for (size_t i = 0; i < MIN(log->count, MAX_OMISSIONS); i++) {

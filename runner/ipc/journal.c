@@ -20,7 +20,7 @@ static void add_header(const char *batch, size_t size, Text *text) {
 bool journal_write(const SharedState *ipc, Error *error) {
     static int file = -1;
     static Text text;
-    const char *path = ipc->request.journal;
+    const char *path = ipc->campaign.journal;
     size_t size = ipc->batch_ends[ipc->batch_count - 1];
     if (file < 0)
         file = open(path,

@@ -19,7 +19,7 @@ static uint32_t start_of(const SharedState *ipc, uint32_t lane) {
 static void retire_batch(SharedState *ipc) {
     for (uint32_t lane = 0; lane < ipc->batch_count; lane++) {
         uint32_t start = start_of(ipc, lane);
-        recent_programs_add(&ipc->past, ipc->batch_text + start, ipc->batch_ends[lane] - start,
+        recent_programs_add(&ipc->recent, ipc->batch_text + start, ipc->batch_ends[lane] - start,
                             lane);
     }
     ipc->batch_count = 0;
@@ -52,9 +52,9 @@ void shared_begin_batch(SharedState *ipc, const Program *first) {
 }
 
 void shared_note_unwritten(SharedState *ipc, const Error *error) {
-    if (!ipc->unwritten)
-        ipc->unwritten_error = *error;
-    ipc->unwritten = true;
+    if (!ipc->campaign.unwritten)
+        ipc->campaign.unwritten_error = *error;
+    ipc->campaign.unwritten = true;
 }
 
 bool shared_get_program(const SharedState *ipc, uint32_t lane, Program *program) {

@@ -73,10 +73,10 @@ static void start_again(Worker *worker, const Worker *failed, uint32_t only, boo
     const SharedState *ipc = failed->ipc;
     Request request = ipc->request;
     request.task = TASK_LOCATE;
-    request.as_written = as_written;
-    request.halts_over_limit = !as_written && strcmp(failed->ending, OUT_OF_MEMORY) == 0;
     worker_init(worker, &request, failed->timeout);
-    memcpy(worker->ipc->repeat.frames, ipc->repeat.frames, sizeof ipc->repeat.frames);
+    worker->ipc->locate =
+        (LocateTask){as_written, !as_written && strcmp(failed->ending, OUT_OF_MEMORY) == 0};
+    memcpy(worker->ipc->frames, ipc->frames, sizeof ipc->frames);
     /* On a device that has died, the first call would take the blame. */
     if (ipc->health == HEALTH_PROVEN)
         worker->ipc->health = HEALTH_PROVEN;

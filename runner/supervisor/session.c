@@ -13,7 +13,7 @@
 /* For the run in hand to end after an interruption. */
 #define GRACE_SECONDS 0.2
 
-/* A job in progress. The shared state's counters numbers the runs as the result does. */
+/* A job in progress. The shared counters number the runs as the result does. */
 typedef struct {
     Session *session;
     const Job *job;
@@ -44,23 +44,23 @@ static void begin(Session *session) {
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         request->selection.profiles[platform] &= session->profiles;
     worker_init(&session->worker, request, session->timeout);
-    Repeat *repeat = &session->worker.ipc->repeat;
+    SharedState *ipc = session->worker.ipc;
     if (session->frames)
-        snprintf(repeat->frames, sizeof repeat->frames, "%s", session->frames);
+        snprintf(ipc->frames, sizeof ipc->frames, "%s", session->frames);
 }
 
 static void post(SharedState *ipc, const Job *job, uint64_t first_run) {
-    Repeat *repeat = &ipc->repeat;
+    ReplayTask *replay = &ipc->replay;
     ipc->batch_count = 0;
     for (size_t i = 0; i < job->count; i++)
         shared_add_program(ipc, &job->programs[i]);
     ipc->counters.programs = first_run;
     ipc->stop = false;
-    repeat->last_run = job->runs ? first_run + job->runs : 0;
-    repeat->seconds = job->seconds;
-    repeat->deadline = job->deadline;
-    repeat->trace = job->trace;
-    repeat->times = (Times){0};
+    replay->last_run = job->runs ? first_run + job->runs : 0;
+    replay->seconds = job->seconds;
+    replay->deadline = job->deadline;
+    replay->trace = job->trace;
+    replay->times = (Times){0};
 }
 
 static void count(void *context, const Finding *finding) {
@@ -104,7 +104,7 @@ static Event await(Progress *progress) {
 static void forget_unfinished_run(const Progress *progress) {
     SharedState *ipc = progress->session->worker.ipc;
     ipc->counters.programs -=
-        ipc->repeat.running && progress->last_failed_run != ipc->counters.programs;
+        ipc->replay.running && progress->last_failed_run != ipc->counters.programs;
 }
 
 /* Drivers that fail as they start have failed the run. */
@@ -131,12 +131,12 @@ static bool follow(Progress *progress, Error *error) {
             forget_unfinished_run(progress);
             return true;
         }
-        if (event == EVENT_FINDING ? ipc->repeat.resting : count_startup_failure(progress, event))
+        if (event == EVENT_FINDING ? ipc->replay.resting : count_startup_failure(progress, event))
             return true;
         if (event == EVENT_FINISHED)
             return !ipc->refused || error_set(error, 0, "%s", ipc->error.message);
         /* Thousands of earlier runs may have leaked it, a little each. */
-        if (ipc->repeat.runs_begun > 1 && crash_ran_out_of_memory(worker, event)) {
+        if (ipc->replay.runs_begun > 1 && crash_ran_out_of_memory(worker, event)) {
             if (crash_recurs_alone(worker, event, &finding))
                 count(progress, &finding);
             forget_unfinished_run(progress);
@@ -163,24 +163,24 @@ static void take_trace(const Worker *worker, Text *trace) {
 static bool run_in_worker(Progress *progress, Error *error) {
     Worker *worker = &progress->session->worker;
     SharedState *ipc = worker->ipc;
-    Repeat *repeat = &ipc->repeat;
+    ReplayTask *replay = &ipc->replay;
     bool sound = true;
     /* One that died at rest did not die of this job. */
     if (progress->job->fresh || worker_look(worker) != EVENT_NONE)
         worker_kill(worker);
     do {
-        repeat->resting = repeat->running = false;
+        replay->resting = replay->running = false;
         if (worker->pid) {
             worker_resume(worker, false);
         } else {
-            repeat->runs_begun = 0;
+            replay->runs_begun = 0;
             worker_start(worker);
         }
         sound = follow(progress, error);
-        if (repeat->trace)
+        if (replay->trace)
             take_trace(worker, &progress->result->trace);
-        repeat->trace = false;
-        replay_start_clock(repeat);
+        replay->trace = false;
+        replay_start_clock(replay);
     } while (sound && !worker->pid && !replay_is_done(ipc) && !gpu_fault_is_held());
     return sound;
 }
@@ -199,7 +199,7 @@ bool session_run(Session *session, const Job *job, ReplayResult *result, Error *
     else
         sound = run_in_worker(&progress, error);
     result->runs = MAX(ipc->counters.programs, result->failures);
-    times_add(&result->times, &ipc->repeat.times);
+    times_add(&result->times, &ipc->replay.times);
     return sound;
 }
 

@@ -128,8 +128,8 @@ void worker_start(Worker *worker) {
     ipc->finished = ipc->refused = ipc->poisoned = false;
     ipc->checking = false;
     ipc->startup_error = (StartupError){0};
-    ipc->ready = ipc->resting = false;
-    ipc->past.count = 0;
+    ipc->ready = ipc->fuzz.resting = false;
+    ipc->recent.count = 0;
     memset(&ipc->stack, 0, sizeof ipc->stack);
     worker->stack.count = 0;
     ipc->memory_limit = footprint_limit(ipc->needed_memory);
@@ -240,7 +240,7 @@ static bool is_hung(Worker *worker) {
         return false;
     }
     worker->stuck_for = is_still && breadcrumb->busy ? worker->stuck_for + step : 0;
-    worker->idle_for = is_still && !breadcrumb->busy && !ipc->in_batch && !ipc->resting
+    worker->idle_for = is_still && !breadcrumb->busy && !ipc->in_batch && !ipc->fuzz.resting
                            ? worker->idle_for + step
                            : 0;
     worker->lost_seconds += worker->idle_for > IDLE_SECONDS ? step : 0;
@@ -260,7 +260,7 @@ static Event look(Worker *worker) {
     char byte = 0;
     bool byte_came = recv(worker->socket, &byte, 1, MSG_DONTWAIT) == 1;
     /* A short job can take its memory and end between two looks. */
-    if (byte_came && !(worker->ipc->repeat.resting && is_over_limit(worker)))
+    if (byte_came && !(worker->ipc->replay.resting && is_over_limit(worker)))
         return EVENT_FINDING;
     if (reap(worker))
         return worker->ipc->finished ? EVENT_FINISHED : EVENT_DIED;
@@ -273,7 +273,7 @@ static Event look(Worker *worker) {
         snprintf(worker->ending, sizeof worker->ending, OUT_OF_MEMORY);
         return EVENT_DIED;
     }
-    if (lseek(worker->output, 0, SEEK_END) > MAX_OUTPUT_SIZE && !worker->ipc->repeat.trace &&
+    if (lseek(worker->output, 0, SEEK_END) > MAX_OUTPUT_SIZE && !worker->ipc->replay.trace &&
         ftruncate(worker->output, 0) != 0)
         fatal("cannot drop a worker's old output: %s", strerror(errno));
     return EVENT_NONE;
@@ -295,7 +295,7 @@ double workers_suspended_seconds(void) {
 /* A worker that rests between programs has nothing on the GPU. */
 static bool has_gpu_fault(Worker *worker, pid_t process) {
     kernel_log_follow();
-    if (worker->ipc->resting)
+    if (worker->ipc->fuzz.resting)
         worker->next_fault = kernel_log_count_faults();
     const KernelFault *fault =
         gpu_fault_find(&worker->next_fault, process, &worker->ipc->description);

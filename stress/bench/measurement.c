@@ -76,10 +76,10 @@ static bool run_worker(Measured *course, BridgeSet shared, PlainLoop loop, const
     Worker worker;
     worker_init(&worker,
                 &(Request){TASK_BENCH, discovery->selection,
-                           capabilities_apis(&discovery->description.capabilities, shared), shared,
-                           .plain = loop},
+                           capabilities_apis(&discovery->description.capabilities, shared), shared},
                 course->timeout);
     SharedState *ipc = worker.ipc;
+    ipc->bench.plain = loop;
     if (program)
         shared_add_program(ipc, program);
     worker_start(&worker);

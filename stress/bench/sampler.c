@@ -23,8 +23,8 @@ typedef struct {
 static Mark mark_now(const Sampler *sampler) {
     const SharedState *ipc = sampler->worker->ipc;
     double ours = clock_read(CLOCK_PROCESS_CPUTIME_ID) - clock_read(CLOCK_THREAD_CPUTIME_ID);
-    return (Mark){clock_now(), *sampler->count, ours + (double)ipc->own_nanoseconds * 1e-9,
-                  ours + (double)ipc->all_nanoseconds * 1e-9};
+    return (Mark){clock_now(), *sampler->count, ours + (double)ipc->bench.own_nanoseconds * 1e-9,
+                  ours + (double)ipc->bench.all_nanoseconds * 1e-9};
 }
 
 static void note_spot(Pace *pace, const Breadcrumb *breadcrumb) {

@@ -25,8 +25,8 @@ static void take_sample(int number __attribute__((unused))) {
     static uint64_t thread;
     static uint64_t process;
     uint64_t spent = time_since_last(CLOCK_THREAD_CPUTIME_ID, &thread);
-    shared->own_nanoseconds += shared->breadcrumb.in_call ? 0 : spent;
-    shared->all_nanoseconds += time_since_last(CLOCK_PROCESS_CPUTIME_ID, &process);
+    shared->bench.own_nanoseconds += shared->breadcrumb.in_call ? 0 : spent;
+    shared->bench.all_nanoseconds += time_since_last(CLOCK_PROCESS_CPUTIME_ID, &process);
 }
 
 void bench_count_own_time(SharedState *ipc) {
@@ -52,7 +52,7 @@ void bench_worker_serve(SharedState *ipc, Runner *runner, FindingHandler *report
     shared = ipc;
     if (!ipc->batch_count) {
         ipc->refused =
-            !plain_loop_run(&runner->device, ipc->request.plain, count_round_trip, &ipc->error);
+            !plain_loop_run(&runner->device, ipc->bench.plain, count_round_trip, &ipc->error);
         return;
     }
     while (!ipc->stop && !runner->poisoned) {

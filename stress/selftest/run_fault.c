@@ -22,12 +22,12 @@ static const SharedState *shared_of(const Hunter *hunter) {
 }
 
 static double seconds_spent(const Hunter *hunter) {
-    double start = shared_of(hunter)->planted.start;
+    double start = shared_of(hunter)->fuzz.planted.start;
     return start > 0 ? clock_now() - start : 0;
 }
 
 static bool is_out_of_time(const Hunter *hunter) {
-    bool brief = shared_of(hunter)->planted.directed == DIRECTED_NO_EFFECT;
+    bool brief = shared_of(hunter)->fuzz.planted.directed == DIRECTED_NO_EFFECT;
     double limit = hunter->options->seconds / (brief ? BRIEF_ONE_IN : 1);
     return limit > 0 && seconds_spent(hunter) > limit;
 }
@@ -36,7 +36,7 @@ static void note_effort(Hunter *hunter) {
     const SharedState *ipc = shared_of(hunter);
     hunter->fault_run->seconds = seconds_spent(hunter);
     hunter->fault_run->runs = ipc->counters.programs;
-    hunter->fault_run->fired = ipc->planted.strikes.fired;
+    hunter->fault_run->fired = ipc->fuzz.planted.strikes.fired;
 }
 
 /* When the list is full, a new finding takes the last place, so that none goes untold. Returns its
@@ -88,7 +88,8 @@ static Match fit_of(const Hunter *hunter, const Finding *finding) {
     Program program;
     if (!hunter->fault_run->fault || !shared_get_program(ipc, finding->lane, &program))
         return MATCH_UNRELATED;
-    Match match = match_judge(hunter->fault_run->fault, &ipc->planted.strikes, finding, &program);
+    Match match =
+        match_judge(hunter->fault_run->fault, &ipc->fuzz.planted.strikes, finding, &program);
     program_free(&program);
     return match;
 }
@@ -118,7 +119,7 @@ static bool take_finding(void *context, const Finding *finding) {
 
 static void conclude(Hunter *hunter) {
     FaultRun *fault_run = hunter->fault_run;
-    fault_run->directed = shared_of(hunter)->planted.directed;
+    fault_run->directed = shared_of(hunter)->fuzz.planted.directed;
     fault_run->error = hunter->campaign.error;
     if (fault_run->status == FAULT_RUN_CAUGHT)
         return;
@@ -151,7 +152,7 @@ void fault_run_run(FaultRun *fault_run, const FaultRunOptions *options) {
     campaign_init(&hunter.campaign, &how, discovery, options->known, NULL);
     campaign_start(&hunter.campaign);
     while (campaign_step(&hunter.campaign, &listener))
-        if (shared_of(&hunter)->planted.exhausted ||
+        if (shared_of(&hunter)->fuzz.planted.exhausted ||
             (is_out_of_time(&hunter) && shared_of(&hunter)->counters.programs))
             campaign_stop(&hunter.campaign);
     conclude(&hunter);

@@ -81,8 +81,8 @@ static Directed try_directed(SharedState *ipc, Runner *runner) {
 
 static void plant(SharedState *ipc, Runner *runner) {
     Request *request = &ipc->request;
-    Planted *planted = &ipc->planted;
-    planter = (Planter){&faults[request->planting.fault], &planted->strikes, request->seed};
+    Planted *planted = &ipc->fuzz.planted;
+    planter = (Planter){&faults[ipc->fuzz.planting.fault], &planted->strikes, request->seed};
     planter_attach(&planter, &runner->dispatch);
     if (planted->directed != DIRECTED_NOT_RUN)
         return;
@@ -130,14 +130,14 @@ static void run_scenarios(SharedState *ipc, const Runner *runner,
     } while (!shared_is_over(ipc) && can_fire());
     names_free(&names);
     free(folder);
-    ipc->planted.exhausted = true;
+    ipc->fuzz.planted.exhausted = true;
     /* Or the campaign would start another worker. */
     while (!shared_is_over(ipc))
         clock_sleep(0.001);
 }
 
 bool planted_begin(SharedState *ipc, Runner *runner, void (*run)(TestCase **trials, size_t count)) {
-    Planting planting = ipc->request.planting;
+    Planting planting = ipc->fuzz.planting;
     if (!planting.wanted)
         return true;
     technique = planting.technique;
@@ -145,8 +145,8 @@ bool planted_begin(SharedState *ipc, Runner *runner, void (*run)(TestCase **tria
         plant(ipc, runner);
     if (runner->poisoned)
         return false;
-    if (ipc->planted.start == 0)
-        ipc->planted.start = clock_now();
+    if (ipc->fuzz.planted.start == 0)
+        ipc->fuzz.planted.start = clock_now();
     if (technique == TECHNIQUE_SCENARIOS)
         run_scenarios(ipc, runner, run);
     return technique != TECHNIQUE_SCENARIOS;

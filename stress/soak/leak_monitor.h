@@ -4,7 +4,7 @@
 
 #include "finding/leak_rate.h"
 #include "finding/workload.h"
-#include "runner/ipc/soak_state.h"
+#include "runner/ipc/soak_task.h"
 #include "stress/soak/trend.h"
 
 /* The latest repeats, over which a resource has kept what it gained. */

@@ -51,8 +51,8 @@ struct SoakMonitor {
     json_t *health; /* the sensors' totals */
 };
 
-static const SoakState *soaking_of(const SoakMonitor *monitor) {
-    return &monitor->campaign->workers->ipc->soak_state;
+static const SoakTask *soaking_of(const SoakMonitor *monitor) {
+    return &monitor->campaign->workers->ipc->soak;
 }
 
 static double seconds_of(const SoakMonitor *monitor) {
@@ -116,11 +116,11 @@ static bool add_contention(SoakMonitor *monitor, json_t *vitals) {
 }
 
 static void take_sample(SoakMonitor *monitor, json_t *vitals) {
-    const SoakState *soak_state = soaking_of(monitor);
+    const SoakTask *soak = soaking_of(monitor);
     bool is_crowded = add_contention(monitor, vitals);
-    SeriesSample sample = {json_deep_copy(vitals), .expected = soak_state->expected_microseconds,
-                           .spent = soak_state->spent_microseconds};
-    memcpy(sample.latencies, soak_state->times.latencies, sizeof sample.latencies);
+    SeriesSample sample = {json_deep_copy(vitals), .expected = soak->expected_microseconds,
+                           .spent = soak->spent_microseconds};
+    memcpy(sample.latencies, soak->times.latencies, sizeof sample.latencies);
     pthread_mutex_lock(&monitor->lock);
     series_add(&monitor->series, &sample);
     if (sample.expected > monitor->expected && is_crowded)
@@ -215,22 +215,22 @@ static void brief_thread(SoakMonitor *monitor) {
 }
 
 static json_t *describe_soak(SoakMonitor *monitor) {
-    const SoakState *soak_state = soaking_of(monitor);
+    const SoakTask *soak = soaking_of(monitor);
     json_t *programs = json_object();
     for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++)
         if (monitor->campaign->options->soak.workloads >> workload & 1U)
             json_object_set_new(programs, workload_names[workload],
-                                json_integer((json_int_t)soak_state->runs_of[workload]));
+                                json_integer((json_int_t)soak->runs_of[workload]));
     pthread_mutex_lock(&monitor->lock);
     json_t *value = json_pack(
-        "{so sI sI sb so}", "profiles", programs, "cycles", (json_int_t)soak_state->cycles_ended,
+        "{so sI sI sb so}", "profiles", programs, "cycles", (json_int_t)soak->cycles_ended,
         "processes", (json_int_t)monitor->campaign->starts, "leaks_judged",
-        soak_state->repeats >= TREND_LEAST_READINGS, "slowdown", describe_slowdown(monitor));
+        soak->repeats >= TREND_LEAST_READINGS, "slowdown", describe_slowdown(monitor));
     PaceVerdict pace = slowdown_verdict(&monitor->slowdown);
     json_object_set_new(value, "pace_judged",
                         pace == PACE_TOO_SHORT ? json_null() : json_boolean(pace == PACE_JUDGED));
     json_array_clear(monitor->campaign->add_untested);
-    soak_list_untested(&monitor->campaign->options->soak, soak_state, pace,
+    soak_list_untested(&monitor->campaign->options->soak, soak, pace,
                        monitor->campaign->add_untested);
     json_object_update_new(value, json_deep_copy(monitor->health));
     pthread_mutex_unlock(&monitor->lock);
@@ -278,27 +278,26 @@ void monitor_keep(SoakMonitor *monitor, bool has_ended) {
 }
 
 static void print_cycles(const SoakMonitor *monitor, Text *text) {
-    const SoakState *soak_state = soaking_of(monitor);
+    const SoakTask *soak = soaking_of(monitor);
     uint64_t starts = monitor->campaign->starts;
     const char *separator = "";
     text_format(text, "Soaked for %llu cycle%s in %llu process%s. Programs:",
-                (unsigned long long)soak_state->cycles_ended, plural(soak_state->cycles_ended),
+                (unsigned long long)soak->cycles_ended, plural(soak->cycles_ended),
                 (unsigned long long)starts, starts == 1 ? "" : "es");
     for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++) {
         if (monitor->campaign->options->soak.workloads >> workload & 1U) {
-            text_format(text, "%s %llu %s", separator,
-                        (unsigned long long)soak_state->runs_of[workload],
+            text_format(text, "%s %llu %s", separator, (unsigned long long)soak->runs_of[workload],
                         workload_names[workload]);
             separator = ",";
         }
     }
     text_add(text, ".\n");
-    if (soak_state->repeats < TREND_LEAST_READINGS)
+    if (soak->repeats < TREND_LEAST_READINGS)
         text_format(
             text,
             "It could not look for slow leaks: that takes %d cycles of repeated work in one "
             "process, and it had %llu.\n",
-            TREND_LEAST_READINGS, (unsigned long long)soak_state->repeats);
+            TREND_LEAST_READINGS, (unsigned long long)soak->repeats);
 }
 
 void monitor_print(const SoakMonitor *monitor, Text *text) {

@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-static void add_profiles(const SoakOrder *order, const SoakState *soak_state, json_t *list) {
+static void add_profiles(const SoakOrder *order, const SoakTask *soak, json_t *list) {
     for (Workload workload = 0; workload < WORKLOAD_GIVEN; workload++) {
-        if (soak_state->runs_of[workload])
+        if (soak->runs_of[workload])
             continue;
         untested_format(
             list,
@@ -18,21 +18,21 @@ static void add_profiles(const SoakOrder *order, const SoakState *soak_state, js
     }
 }
 
-static void add_resting(const SoakState *soak_state, json_t *list) {
+static void add_resting(const SoakTask *soak, json_t *list) {
     size_t count = 0;
     for (size_t i = 0; i < MAX_WORKLOADS; i++)
-        count += soak_state->workloads[i].failures > 1;
+        count += soak->workloads[i].failures > 1;
     if (count)
         untested_format(list, "a part that keeps failing or is kept out sits out ever more cycles",
                         "most turns of %zu part%s of the cycle", count, plural(count));
 }
 
-void soak_list_untested(const SoakOrder *order, const SoakState *soak_state, PaceVerdict pace,
+void soak_list_untested(const SoakOrder *order, const SoakTask *soak, PaceVerdict pace,
                         json_t *list) {
-    if (soak_state->repeats < TREND_LEAST_READINGS) {
+    if (soak->repeats < TREND_LEAST_READINGS) {
         char *why =
             string_format("that takes %d cycles of repeated work in one process, and it had %llu",
-                          TREND_LEAST_READINGS, (unsigned long long)soak_state->repeats);
+                          TREND_LEAST_READINGS, (unsigned long long)soak->repeats);
         untested_add(list, "slow leaks", why);
         free(why);
     }
@@ -42,8 +42,8 @@ void soak_list_untested(const SoakOrder *order, const SoakState *soak_state, Pac
                          ? "other jobs crowded the processors for most of the soak"
                          : "that takes a minute of the ping-pong, frames or threads profile, or of "
                            "given programs");
-    add_profiles(order, soak_state, list);
-    add_resting(soak_state, list);
+    add_profiles(order, soak, list);
+    add_resting(soak, list);
     untested_add(list, "invalid calls",
                  "a soak makes none, since one that is accepted costs the process");
 }

@@ -34,10 +34,10 @@ static struct {
 } soaker;
 
 static void run_in_place(TestCase **trials, size_t count) {
-    SoakState *soak_state = &soaker.ipc->soak_state;
-    soak_state->place.run++;
-    soak_state->place.process_seconds = clock_now() - soaker.start;
-    soak_state->runs_of[soak_state->place.workload] += count;
+    SoakTask *soak = &soaker.ipc->soak;
+    soak->place.run++;
+    soak->place.process_seconds = clock_now() - soaker.start;
+    soak->runs_of[soak->place.workload] += count;
     program_free(&soaker.current->last);
     program_copy(&soaker.current->last, &trials[0]->program);
     soaker.run(trials, count);
@@ -49,12 +49,11 @@ static int compare_seconds(const void *left, const void *right) {
 }
 
 static void note_pace(Account *account, double seconds) {
-    SoakState *soak_state = &soaker.ipc->soak_state;
+    SoakTask *soak = &soaker.ipc->soak;
     uint64_t turn = account->turns++;
     if (turn > TIMED_TURNS) {
-        soak_state->spent_microseconds += (uint64_t)(seconds * 1e6);
-        soak_state->expected_microseconds +=
-            (uint64_t)(account->first_seconds[TIMED_TURNS / 2] * 1e6);
+        soak->spent_microseconds += (uint64_t)(seconds * 1e6);
+        soak->expected_microseconds += (uint64_t)(account->first_seconds[TIMED_TURNS / 2] * 1e6);
     } else if (turn) {
         account->first_seconds[turn - 1] = seconds;
         qsort(account->first_seconds, turn, sizeof seconds, compare_seconds);
@@ -71,7 +70,7 @@ static ResourceUsage take_usage(void) {
 }
 
 static ResourceUsage measure_room(void) {
-    const SoakOrder *order = &soaker.ipc->request.soak;
+    const SoakOrder *order = &soaker.ipc->soak.order;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     /* A driver may hold the objects of the last turn for a while. */
@@ -85,38 +84,37 @@ static ResourceUsage measure_room(void) {
 }
 
 /* The generator steers round a bug by itself. */
-static void end_turn(SoakState *soak_state, bool failed) {
-    size_t index = soak_state->workload++;
-    soak_state->in_turn = false;
+static void end_turn(SoakTask *soak, bool failed) {
+    size_t index = soak->workload++;
+    soak->in_turn = false;
     if (index >= soaker.workloads.count ||
         soaker.workloads.items[index].workload == WORKLOAD_GENERATED)
         return;
-    uint32_t *failures = &soak_state->workloads[index].failures;
+    uint32_t *failures = &soak->workloads[index].failures;
     *failures = failed ? MIN(*failures + 1, LONGEST_REST_BITS) : 0;
-    soak_state->workloads[index].backoff_until =
-        soak_state->cycle + ((uint64_t)1 << *failures >> 1);
+    soak->workloads[index].backoff_until = soak->cycle + ((uint64_t)1 << *failures >> 1);
 }
 
 static Seeds seeds_for(const SoakWorkload *workload, size_t index, Cycle edition) {
     const SharedState *ipc = soaker.ipc;
     /* A worker has a seed of its own, so it does not run again what ended the last one. */
     uint64_t programs = random_mix(ipc->request.seed, edition.number);
-    uint64_t salts = random_mix(ipc->request.soak.seed, ipc->soak_state.cycle);
+    uint64_t salts = random_mix(ipc->soak.order.seed, ipc->soak.cycle);
     return (Seeds){{random_mix(programs, workload->workload * BRIDGE_COUNT + workload->bridge)},
                    {random_mix(salts, index)}};
 }
 
 static void take_turn(size_t index, Cycle edition) {
     SharedState *ipc = soaker.ipc;
-    SoakState *soak_state = &ipc->soak_state;
+    SoakTask *soak = &ipc->soak;
     const SoakWorkload *workload = &soaker.workloads.items[index];
     Account *account = soaker.current = &soaker.accounts[index];
     uint64_t reports = ipc->reports;
     uint64_t programs = ipc->counters.programs;
     double start = clock_now();
-    soak_state->place.workload = workload->workload;
-    soak_state->place.age = account->age;
-    soak_state->in_turn = true;
+    soak->place.workload = workload->workload;
+    soak->place.age = account->age;
+    soak->in_turn = true;
     /* Or they would add a gigabyte over days, one context and format at a time. */
     soaker.runner->device.drops_shaders = workload->workload == WORKLOAD_GENERATED;
     workload_take_turn(workload, ipc, soaker.runner, seeds_for(workload, index, edition),
@@ -131,19 +129,19 @@ static void take_turn(size_t index, Cycle edition) {
         malloc_trim(0);
     ResourceUsage usage = take_usage();
     leak_monitor_note_turn(&soaker.leak_monitor, index, edition.is_new, &usage);
-    end_turn(soak_state, failed);
-    soak_state->turns_ended++;
+    end_turn(soak, failed);
+    soak->turns_ended++;
 }
 
 static void end_cycle(Cycle edition) {
-    SoakState *soak_state = &soaker.ipc->soak_state;
+    SoakTask *soak = &soaker.ipc->soak;
     leak_monitor_note_cycle(&soaker.leak_monitor, edition.is_new);
     if (leak_monitor_have_swollen(&soaker.leak_monitor))
         schedule_settle(&soaker.schedule);
-    soak_state->cycles_ended++;
-    soak_state->repeats = MAX(soak_state->repeats, soaker.leak_monitor.resources->trend.readings);
-    soak_state->heap = (uint64_t)soaker.leak_monitor.now.held[RESOURCE_HEAP];
-    soak_state->resting_memory = footprint_of(getpid());
+    soak->cycles_ended++;
+    soak->repeats = MAX(soak->repeats, soaker.leak_monitor.resources->trend.readings);
+    soak->heap = (uint64_t)soaker.leak_monitor.now.held[RESOURCE_HEAP];
+    soak->resting_memory = footprint_of(getpid());
 }
 
 /* Returns the workload whose last program stands for the leak. */
@@ -163,24 +161,24 @@ static void report_leak(Growth growth, FindingHandler *report) {
     Finding finding;
     size_t guilty = describe_leak(growth, &finding);
     Program *program = &soaker.accounts[guilty].last;
-    SoakPlace *place = &soaker.ipc->soak_state.place;
+    SoakPlace *place = &soaker.ipc->soak.place;
     place->workload = soaker.workloads.items[guilty].workload;
     place->age = soaker.accounts[guilty].age;
     program->measures_leaks = true;
     shared_begin_batch(soaker.ipc, program);
     report(NULL, &finding);
-    soaker.ipc->holds_leak = false;
+    soaker.ipc->soak.holds_leak = false;
 }
 
 /* The process may be killed or crash before its last look. */
 static void hold_leak(void) {
     SharedState *ipc = soaker.ipc;
     Growth growth;
-    ipc->holds_leak = false;
+    ipc->soak.holds_leak = false;
     if (soaker.runner->has_leaked || !leak_monitor_find_leak(&soaker.leak_monitor, true, &growth))
         return;
-    describe_leak(growth, &ipc->held_leak);
-    ipc->holds_leak = true;
+    describe_leak(growth, &ipc->soak.held_leak);
+    ipc->soak.holds_leak = true;
 }
 
 static bool must_end(void) {
@@ -188,28 +186,28 @@ static bool must_end(void) {
 }
 
 /* Goes on to the next workload that is not resting. False at the end of the cycle. */
-static bool find_workload(SoakState *soak_state) {
-    while (soak_state->workload < soaker.workloads.count &&
-           soak_state->workloads[soak_state->workload].backoff_until > soak_state->cycle)
-        soak_state->workload++;
-    return soak_state->workload < soaker.workloads.count;
+static bool find_workload(SoakTask *soak) {
+    while (soak->workload < soaker.workloads.count &&
+           soak->workloads[soak->workload].backoff_until > soak->cycle)
+        soak->workload++;
+    return soak->workload < soaker.workloads.count;
 }
 
 static void run_cycle(void) {
-    SoakState *soak_state = &soaker.ipc->soak_state;
-    while (!find_workload(soak_state)) {
-        soak_state->cycle++;
-        soak_state->workload = 0;
+    SoakTask *soak = &soaker.ipc->soak;
+    while (!find_workload(soak)) {
+        soak->cycle++;
+        soak->workload = 0;
     }
     Cycle edition = schedule_next(&soaker.schedule);
-    while (find_workload(soak_state) && !must_end())
-        take_turn(soak_state->workload, edition);
-    if (!find_workload(soak_state))
+    while (find_workload(soak) && !must_end())
+        take_turn(soak->workload, edition);
+    if (!find_workload(soak))
         end_cycle(edition);
 }
 
 void soak_worker_serve(SharedState *ipc, Runner *runner, BatchRunner *run, FindingHandler *report) {
-    SoakState *soak_state = &ipc->soak_state;
+    SoakTask *soak = &ipc->soak;
     soaker.ipc = ipc;
     soaker.runner = runner;
     soaker.run = run;
@@ -221,22 +219,22 @@ void soak_worker_serve(SharedState *ipc, Runner *runner, BatchRunner *run, Findi
     ResourceUsage room = measure_room();
     ResourceUsage usage = take_usage();
     leak_monitor_init(&soaker.leak_monitor, &room, &usage);
-    soak_state->place.seed = ipc->request.soak.seed;
-    soak_state->heap = soak_state->resting_memory = 0;
-    runner->times = &soak_state->times;
-    mutator_follow(&ipc->guidance);
-    soak_state->has_no_workload = !soaker.workloads.count;
-    if (soak_state->in_turn)
-        end_turn(soak_state, true);
+    soak->place.seed = ipc->soak.order.seed;
+    soak->heap = soak->resting_memory = 0;
+    runner->times = &soak->times;
+    mutator_follow(&ipc->campaign.guidance);
+    soak->has_no_workload = !soaker.workloads.count;
+    if (soak->in_turn)
+        end_turn(soak, true);
     Growth growth;
     unsigned idle_cycles = 0;
-    for (bool over = soak_state->has_no_workload; !over;) {
+    for (bool over = soak->has_no_workload; !over;) {
         uint64_t programs = ipc->counters.programs;
         run_cycle();
         /* A GPU fault may have kept all of them out. */
         idle_cycles = programs == ipc->counters.programs ? idle_cycles + 1 : 0;
-        soak_state->has_no_workload = idle_cycles > LONGEST_REST_BITS;
-        over = must_end() || soak_state->has_no_workload;
+        soak->has_no_workload = idle_cycles > LONGEST_REST_BITS;
+        over = must_end() || soak->has_no_workload;
         if (!runner->has_leaked && leak_monitor_find_leak(&soaker.leak_monitor, over, &growth)) {
             report_leak(growth, report);
             return;

@@ -28,7 +28,7 @@ static TestCase *prepare(Program *program, SharedState *ipc, uint64_t salt) {
     program->has_salt = true;
     program->salt = salt;
     TestCase *trial = test_case_new(program);
-    trial->handoffs = features_collect(&trial->plan, ipc->features);
+    trial->handoffs = features_collect(&trial->plan, ipc->campaign.features);
     return trial;
 }
 
@@ -74,7 +74,7 @@ static void add_ping_pongs(SoakWorkloads *workloads, SoakWorkload workload, Shar
         return;
     }
     workload.fixed =
-        prepare_ping_pong(fixed_ping_pong(workload, &ipc->request.soak, runner), ipc, runner, 0);
+        prepare_ping_pong(fixed_ping_pong(workload, &ipc->soak.order, runner), ipc, runner, 0);
     if (workload.fixed) {
         runner_keep_objects(runner, workload.fixed);
         LIST_ADD(*workloads, workload);
@@ -82,7 +82,7 @@ static void add_ping_pongs(SoakWorkloads *workloads, SoakWorkload workload, Shar
 }
 
 static void add_given(SoakWorkloads *workloads, SharedState *ipc, Runner *runner) {
-    char *folder = string_format("%s/" SOAK_GIVEN, ipc->request.workspace);
+    char *folder = string_format("%s/" SOAK_GIVEN, ipc->campaign.workspace);
     Names names = dir_list(folder, "*.fp");
     for (size_t i = 0; i < MIN(names.count, MAX_GIVEN); i++) {
         char *path = string_format("%s/%s", folder, names.items[i]);
@@ -100,7 +100,7 @@ static void add_given(SoakWorkloads *workloads, SharedState *ipc, Runner *runner
 }
 
 SoakWorkloads workloads_list(SharedState *ipc, Runner *runner) {
-    const SoakOrder *order = &ipc->request.soak;
+    const SoakOrder *order = &ipc->soak.order;
     BridgeSet usable = order->bridges & capabilities_of(runner)->bridges;
     SoakWorkloads workloads = {0};
     for (Workload workload = 0; workload < WORKLOAD_GENERATED; workload++)
@@ -144,7 +144,7 @@ static void churn(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *
 static void press(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *seeds,
                   BatchRunner *run) {
     Random *random = &seeds->programs;
-    uint64_t cap = ipc->request.soak.pressure;
+    uint64_t cap = ipc->soak.order.pressure;
     size_t lanes = MIN((cap + PRESSURE_LANE_SIZE - 1) / PRESSURE_LANE_SIZE, MAX_LANES);
     PingPong ping_pongs[MAX_LANES];
     ipc->needed_memory = MAX(ipc->needed_memory, cap);
@@ -166,10 +166,9 @@ static void press(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *
 
 static void generate(SharedState *ipc, const Runner *runner, Seeds *seeds, BatchRunner *run) {
     static Terms avoided;
-    Guidance *guidance = &ipc->guidance;
-    Capabilities within =
-        capabilities_restrict(*capabilities_of(runner), ipc->request.soak.bridges);
-    Batcher batcher = {run, ipc->request.lanes, {random_next(&seeds->programs)}};
+    Guidance *guidance = &ipc->campaign.guidance;
+    Capabilities within = capabilities_restrict(*capabilities_of(runner), ipc->soak.order.bridges);
+    Batcher batcher = {run, ipc->campaign.lanes, {random_next(&seeds->programs)}};
     for (size_t i = 0; i < GENERATED_PROGRAMS && !shared_is_over(ipc); i++) {
         /* Steering changes only the programs that have its trigger, so repeats stay repeats. */
         Random random = {random_next(&seeds->programs)};

@@ -136,8 +136,8 @@ static void a_context_that_is_trimmed_takes_its_queues_along(void **state __attr
 
 static void a_long_first_run_counts_towards_the_time(void **state __attribute__((unused))) {
     double now = clock_now();
-    Repeat slow = {.seconds = 10, .began = now - 60};
-    Repeat compiling = {.seconds = 10, .began = now - 2};
+    ReplayTask slow = {.seconds = 10, .began = now - 60};
+    ReplayTask compiling = {.seconds = 10, .began = now - 2};
     replay_start_clock(&slow);
     replay_start_clock(&compiling);
     assert_true(slow.deadline < now);

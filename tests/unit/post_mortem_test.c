@@ -49,7 +49,7 @@ static void expect_programs(const char *path, size_t count, const Program *each)
 static void a_journal_gives_its_last_batch_or_nothing(void **state __attribute__((unused))) {
     SharedState *ipc = memory_zeroed(1, sizeof *ipc);
     Program program = legal_program("buffer end 8\ngl0 fill end\n");
-    char *path = ipc->request.journal;
+    char *path = ipc->campaign.journal;
     const char *folder = getenv("TMPDIR");
     snprintf(path, PATH_MAX, "%s/journal-XXXXXX", folder ? folder : P_tmpdir);
     close(mkstemp(path));
@@ -99,7 +99,7 @@ static void a_worker_that_is_stopped_in_malloc_has_a_batch(void **state __attrib
     assert_true(allocations > 0);
     assert_int_equal(without_batch, 0);
     assert_int_equal(ipc->batch_count, 1);
-    assert_int_equal(recent_programs_count(&ipc->past), 1);
+    assert_int_equal(recent_programs_count(&ipc->recent), 1);
     program_free(&program);
     free(ipc);
 }

@@ -99,8 +99,8 @@ static void add_related(Files *files, const char *folder, const SharedState *ipc
     }
     uint32_t batch = 0;
     uint32_t lane = 0;
-    for (size_t i = 0; i < recent_programs_count(&ipc->past); i++) {
-        lane = recent_programs_get(&ipc->past, i, &text);
+    for (size_t i = 0; i < recent_programs_count(&ipc->recent); i++) {
+        lane = recent_programs_get(&ipc->recent, i, &text);
         batch += i && !lane;
         snprintf(name, sizeof name, "before/%03u-%03u.fp", batch, lane);
         /* A dying driver may have written over it. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/exec/times.h"
+#include "finding/finding.h"
 #include "finding/workload.h"
 
 #include <stdatomic.h>
@@ -22,6 +23,8 @@ enum { MAX_WORKLOADS = WORKLOAD_GENERATED * BRIDGE_COUNT + 1 + MAX_GIVEN };
 
 /* It outlives a worker, and the next goes on from there. */
 typedef struct {
+    SoakOrder order;
+
     SoakPlace place;
     uint64_t cycle, workload; /* whose turn is next */
     /* A workload that keeps failing sits out ever more cycles, so that it cannot eat the soak. */
@@ -38,4 +41,7 @@ typedef struct {
     _Atomic uint64_t turns_ended, cycles_ended;
     _Atomic uint64_t repeats;              /* the most cycles that one worker has had as repeats */
     _Atomic uint64_t heap, resting_memory; /* after this worker's last cycle, or 0 */
-} SoakState;
+    /* The leak that the soak would report if it ended now, in case the worker is killed. */
+    _Atomic bool holds_leak;
+    Finding held_leak;
+} SoakTask;

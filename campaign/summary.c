@@ -120,28 +120,13 @@ static json_t *sum_up(const Campaign *campaign) {
     return value;
 }
 
-/* Earlier releases left their totals only in summary.json, and gave them no name. */
-static bool keep_earlier_summary(const char *out, const char *shared, Error *error) {
-    Text text = {0};
-    json_t *value =
-        file_read(shared, MAX_TEXT_SIZE, &text, NULL) ? json_from_saved(&text, NULL) : NULL;
-    char *path = string_format("%s/campaigns/0-earlier-release.json", out);
-    bool kept = !json_object_get(value, "programs") || json_object_get(value, "name") ||
-                file_write(path, text.bytes, error);
-    free(path);
-    json_decref(value);
-    text_free(&text);
-    return kept;
-}
-
 static bool write_summaries(Campaign *campaign, Error *error) {
     const char *out = campaign->options->out;
     int lock = dir_lock(out);
     char *shared = string_format("%s/summary.json", out);
-    bool kept = keep_earlier_summary(out, shared, error);
     char *text = json_take_text(sum_up(campaign));
     char *own = string_format("%s/campaigns/%s.json", out, campaign->workspace.name);
-    bool saved = kept && file_write(shared, text, error) && file_write(own, text, error) &&
+    bool saved = file_write(shared, text, error) && file_write(own, text, error) &&
                  history_save(&campaign->history, campaign, error);
     dir_unlock(lock);
     free(own);

@@ -1,5 +1,8 @@
 /* Tells a leak from a cache that levels off: a leak grows in each of a series of windows of rounds,
- * each twice as long as the last, and at a steady rate. It knows nothing about running. */
+ * each twice as long as the last, and at a steady rate. It knows nothing about running.
+ * A fuzzer needs the verdict from a few readings, at times of its own choice. A soak has a long and
+ * noisy series, and uses stress/soak/trend.h, which takes a cache that is still filling for a leak
+ * on runs as short as these. driver/export/runtime/leaks.inc makes the same test as this file. */
 #pragma once
 
 #include "driver/exec/resource_usage.h"

@@ -91,9 +91,9 @@ static void load_evidence(const char *path, Filed *filed) {
         LIST_ADD(filed->gaps, string_format(EVIDENCE_FILE " is damaged: its parts do not fit."));
     } else if (gaps == filed->gaps.count &&
                strcmp(field_text(filed->json, "kind"), "mismatch") == 0) {
-        LIST_ADD(filed->gaps, string_format(EVIDENCE_FILE
-                                            " is missing, so only the first wrong bytes are shown. "
-                                            "Earlier releases did not write it."));
+        LIST_ADD(
+            filed->gaps,
+            string_format(EVIDENCE_FILE " is missing, so only the first wrong bytes are shown."));
     }
     json_decref(value);
 }
@@ -214,7 +214,7 @@ static void note_lost_histories(CampaignDir *folder) {
             LIST_ADD(folder->gaps,
                      string_format("The campaign %s has no history, so the plots and the lists of "
                                    "what was tried leave it out.",
-                                   *name ? name : "of summary.json"));
+                                   name));
     }
 }
 
@@ -239,7 +239,7 @@ bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error) {
     size_t gaps = folder->gaps.count;
     for_each_in(folder, "campaigns", load_campaign);
     folder->lacks_records = folder->gaps.count > gaps;
-    /* A kill can come between the two, and earlier releases wrote only summary.json. */
+    /* A kill can come between writing summary.json and the campaign's own file. */
     if (folder->summary &&
         !field_find(folder->campaigns, "name", field_text(folder->summary, "name")))
         json_array_append(folder->campaigns, folder->summary);
@@ -255,7 +255,7 @@ bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error) {
     if (!json_array_size(folder->histories))
         LIST_ADD(folder->gaps,
                  string_format("history/ has no record of any campaign, so there are no plots and "
-                               "no list of what was tried. Earlier releases did not write it."));
+                               "no list of what was tried."));
     else
         note_lost_histories(folder);
     note_lost_series(folder);

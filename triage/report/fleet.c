@@ -63,16 +63,6 @@ static size_t enter_setup(Fleet *fleet, const json_t *campaign) {
     return index;
 }
 
-/* Earlier releases have it only in the name, between the time and the process. */
-static char *host_of(const json_t *campaign) {
-    const char *name = field_text(campaign, "name");
-    const char *first = strchr(name, '-');
-    const char *last = strrchr(name, '-');
-    if (*field_text(campaign, "host") || first == last)
-        return memory_copy_string(field_text(campaign, "host"));
-    return string_format("%.*s", (int)(last - first - 1), first + 1);
-}
-
 static const json_t *main_driver(const json_t *campaign) {
     const json_t *drivers = json_object_get(campaign, "drivers");
     for (size_t i = 0; i < json_array_size(drivers); i++)
@@ -85,7 +75,7 @@ static const json_t *main_driver(const json_t *campaign) {
 static Testbed describe_testbed(const json_t *campaign) {
     const json_t *driver = main_driver(campaign);
     const char *uuid = field_text(driver, "uuid");
-    char *host = host_of(campaign);
+    const char *host = field_text(campaign, "host");
     const char *on = *host ? " on " : "";
     Testbed testbed = {.driver = driver};
     bool is_unique = *uuid && strncasecmp(field_text(driver, "vendor"), "NVIDIA", 6) == 0;
@@ -98,7 +88,6 @@ static Testbed describe_testbed(const json_t *campaign) {
         /* Mesa's UUIDs start with the PCI domain, and only then give the bus. */
         testbed.title = string_format("%s%s%.12s%s%s", name, *uuid ? " " : "", uuid, on, host);
     }
-    free(host);
     return testbed;
 }
 
@@ -140,7 +129,7 @@ static bool follows(const Stint *later, const Stint *stint) {
            later->started > end_of(stint) - CLOCK_SLACK_SECONDS;
 }
 
-/* Earlier releases recorded only the time from start to end. */
+/* The first release recorded only the time from start to end. */
 static double tested_seconds(const Stint *stint) {
     bool is_recorded = json_object_get(stint->campaign, "tested_seconds");
     return field_number(stint->campaign, is_recorded ? "tested_seconds" : "seconds");

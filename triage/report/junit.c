@@ -78,9 +78,8 @@ static void add_not_tested(Suite *suite, const json_t *list, BridgeSet skipped) 
 static void add_campaigns(Suite *suite, const CampaignDir *folder) {
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         const json_t *campaign = json_array_get(folder->campaigns, i);
-        const char *name = field_text(campaign, "name");
         if (campaign_dir_trouble(campaign))
-            suite_add(suite, "campaigns", *name ? name : "last", CASE_BROKEN,
+            suite_add(suite, "campaigns", field_text(campaign, "name"), CASE_BROKEN,
                       campaign_dir_trouble(campaign), "");
     }
     if (campaign_dir_total(folder, "programs") == 0)

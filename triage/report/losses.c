@@ -35,7 +35,7 @@ static void compare_abilities(const Comparison *comparison, const char *bridge, 
     json_object_set_new(comparison->had, bridge, now);
 }
 
-/* A campaign that did not ask for the bridge says nothing of it. One from an earlier release says
+/* A campaign that did not ask for the bridge says nothing of it. A summary without `has` says
  * only whether it worked. */
 static void compare_bridge(const Comparison *comparison, const json_t *record) {
     const char *bridge = field_text(record, "name");

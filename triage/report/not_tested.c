@@ -39,7 +39,7 @@ static bool has_own_list(const json_t *campaign) {
     return json_is_array(json_object_get(campaign, "not_tested"));
 }
 
-/* A new reference. A summary from an earlier release tells only of whole bridges. */
+/* A new reference. A summary of the first release tells only of whole bridges. */
 static json_t *list_of(const json_t *campaign) {
     if (has_own_list(campaign))
         return json_incref(json_object_get(campaign, "not_tested"));

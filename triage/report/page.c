@@ -213,8 +213,7 @@ static void draw_campaigns(Text *page, const CampaignDir *folder) {
                "<td class=\"number\" data-label=\"Programs\">%s</td>"
                "<td class=\"number\" data-label=\"Seed\">%lu</td>"
                "<td data-label=\"Ending\">%s</td></tr>\n",
-               *name ? name : "the last one", text_string(&drivers),
-               figure_duration(field_number(campaign, "seconds")).text,
+               name, text_string(&drivers), figure_duration(field_number(campaign, "seconds")).text,
                figure_count(field_count(campaign, "programs")).text,
                (uint64_t)json_integer_value(json_object_get(campaign, "seed")),
                in_words(field_text(campaign, "ending")));

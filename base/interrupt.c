@@ -47,6 +47,10 @@ bool interrupt_came(void) {
     return came_at > 0;
 }
 
+bool interrupt_came_callback(void *unused __attribute__((unused))) {
+    return interrupt_came();
+}
+
 double interrupt_age(void) {
     return interrupt_came() ? clock_now() - came_at : 0;
 }

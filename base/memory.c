@@ -34,3 +34,12 @@ void *memory_reserve(void *array, size_t *capacity, size_t needed, size_t size) 
     *capacity = MAX(MAX(needed, 2 * *capacity), 16);
     return checked(reallocarray(array, *capacity, size));
 }
+
+static int compare_doubles(const void *left, const void *right) {
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+void sort_doubles(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+}

@@ -25,6 +25,9 @@
         (list).items[(list).count++] = (__VA_ARGS__);                                              \
     } while (0)
 
+/* In ascending order. */
+void sort_doubles(double *values, size_t count);
+
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_uninitialized(size_t size) __attribute__((returns_nonnull));
 void *memory_copy(const void *source, size_t size) __attribute__((returns_nonnull));

@@ -11,7 +11,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* With no rate, the loop is as long as a failure of 1 in 10,000 needs, within the time that is also
  * given to measuring. Less is spent where no bug is expected, or its rate is known. */
@@ -30,15 +29,6 @@ typedef struct {
     char call[CALL_NAME_SIZE];
     char devices[API_COUNT][sizeof(DeviceInfo)];
 } Export;
-
-static bool can_write(const Export *export, Error *error) {
-    struct stat output;
-    if (stat(export->output, &output) == 0 && !S_ISREG(output.st_mode))
-        return error_set(error, 0, "this is not a plain file; without -o, export prints the code");
-    if (output_is_same(export->output, export->input.path))
-        return error_set(error, 0, "this is the input, which export never overwrites");
-    return output_can_write(export->output, OUTPUT_OTHER, error);
-}
 
 static void read_record(Export *export) {
     const Input *input = &export->input;
@@ -71,10 +61,6 @@ static void note_drivers_here(Export *export) {
         free(program->notes[--program->note_count]);
 }
 
-static bool is_interrupted(void *context __attribute__((unused))) {
-    return interrupt_came();
-}
-
 static Status measure(Export *export) {
     const Options *options = export->options;
     const Discovery *discovery = export->preflight.discovery;
@@ -84,7 +70,7 @@ static Status measure(Export *export) {
                            NULL,
                            options->timeout,
                            options->given & FLAG(TIME) ? options->seconds : patience(export),
-                           is_interrupted};
+                           interrupt_came_callback};
     Finding seen = export->bug;
     Error error;
     Minimized result;
@@ -256,7 +242,8 @@ static Status export_input(Export *export) {
     Error error;
     if (!input_load(export->options->inputs[0], &export->input))
         return STATUS_BAD_INPUT;
-    if (export->output && !can_write(export, &error))
+    if (export->output &&
+        !output_can_write(export->output, OUTPUT_EXPORT, "export", export->input.path, &error))
         return print_error(STATUS_BAD_INPUT, "%s: %s", export->output, error.message);
     read_record(export);
     footprint_set_limit(export->options->memory_limit);

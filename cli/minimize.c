@@ -11,7 +11,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -25,10 +24,6 @@ typedef struct {
     Finding finding;
     Minimized result;
 } Minimizer;
-
-static bool is_hurried(void *context __attribute__((unused))) {
-    return interrupt_came();
-}
 
 static char *choose_output(const Minimizer *minimizer) {
     const char *path = minimizer->input.path;
@@ -44,16 +39,12 @@ static char *choose_output(const Minimizer *minimizer) {
 
 /* Before minutes are spent on what cannot be saved. */
 static bool can_write(const Minimizer *minimizer, Error *error) {
-    struct stat output;
     if (output_is_standard(minimizer->output))
         return !(minimizer->options->given & FLAG(JSON)) ||
                error_set(error, 0, "--json has standard output");
-    if (stat(minimizer->output, &output) == 0 && !S_ISREG(output.st_mode))
-        return error_set(error, 0, "this is not a plain file");
-    if (!minimizer->in_folder && output_is_same(minimizer->output, minimizer->input.path))
-        return error_set(error, 0, "this is the input, which minimize never overwrites");
     return output_can_write(minimizer->output,
-                            minimizer->in_folder ? OUTPUT_RECORD : OUTPUT_PROGRAM, error);
+                            minimizer->in_folder ? OUTPUT_RECORD : OUTPUT_PROGRAM, "minimize",
+                            minimizer->input.path, error);
 }
 
 static const KnownBug *known_bug(const Minimizer *minimizer) {
@@ -172,8 +163,9 @@ static Status minimize_input(Minimizer *minimizer) {
     if (input->folder)
         finding_store_identify(input->folder, &minimizer->finding);
     program_copy(&minimizer->program, &input->program);
-    MinimizeOptions how = {&discovery->selection, &discovery->description, &minimizer->known,
-                           options->timeout,      options->seconds,        .hurried = is_hurried};
+    MinimizeOptions how = {&discovery->selection, &discovery->description,
+                           &minimizer->known,     options->timeout,
+                           options->seconds,      .hurried = interrupt_came_callback};
     interrupt_watch();
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "Minimizing %zu steps. Ctrl-C keeps the smallest so far.\n",

@@ -44,9 +44,6 @@ static void print_fault_run(const FaultRun *fault_run) {
     fflush(stdout);
 }
 
-static void print_nothing(const FaultRun *fault_run __attribute__((unused))) {
-}
-
 static void print_unobservable(const Selftest *selftest) {
     const char *heading =
         "\nUnobservable on this driver, even in a directed program with a stall:\n";
@@ -128,7 +125,7 @@ static Status run_and_report(Selftest *selftest, bool json) {
     if (!json && selftest->fault_run_count)
         printf(NAME_COLUMNS "%-7s %7s %7s %7s  %s\n", "fault", "bridge", "kind", "status",
                "seconds", "runs", "fired", "finding");
-    selftest_run(selftest, json ? print_nothing : print_fault_run);
+    selftest_run(selftest, json ? NULL : print_fault_run);
     Score score = selftest_score(selftest);
     if (score.broken)
         return print_error(STATUS_OWN_FAILURE, "stopped: %s", score.broken->message);

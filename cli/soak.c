@@ -1,12 +1,9 @@
 /* fencepost soak */
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "cli/common/multi_gpu.h"
 #include "cli/common/preflight.h"
 #include "cli/common/run_campaign.h"
-#include "program/print.h"
 #include "runner/supervisor/footprint.h"
-#include "stress/soak/monitor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,12 +17,9 @@ enum { LEAST_PRESSURE_COPIES = 2 };
 #define NEVER_GENERATED "breach,leaks"
 
 typedef struct {
-    Input *inputs;
-    size_t count;
+    SoakSetup setup;
     const KnownList *known;
     const FilterOptions *filter_options;
-    char heartbeat[80];
-    SoakMonitor *monitor;
 } Soak;
 
 static unsigned workloads_of(const Options *options) {
@@ -58,45 +52,10 @@ static bool check_pressure(const Options *options) {
     return false;
 }
 
-static bool hand_over_programs(const Soak *soak, const Campaign *campaign, Error *error) {
-    char *folder = string_format("%s/" SOAK_GIVEN, campaign->workspace.path);
-    bool written = !soak->count || file_make_folder(folder, error);
-    for (size_t i = 0; written && i < soak->count; i++) {
-        char *path = string_format("%s/%03zu.fp", folder, i);
-        Text text = {0};
-        print_program(&soak->inputs[i].program, &text);
-        written = file_write_unsynced(path, text.bytes, error);
-        text_free(&text);
-        free(path);
-    }
-    free(folder);
-    return written;
-}
-
-static bool open_soak(void *context, Campaign *campaign, Error *error) {
-    Soak *soak = context;
-    if (!hand_over_programs(soak, campaign, error))
-        return false;
-    soak->monitor = monitor_open(campaign, soak->heartbeat);
-    return true;
-}
-
-static void keep_soak(void *context, bool has_ended) {
-    monitor_keep(((Soak *)context)->monitor, has_ended);
-}
-
-static void print_soak(void *context, Text *text) {
-    monitor_print(((Soak *)context)->monitor, text);
-}
-
-static void close_soak(void *context) {
-    monitor_close(((Soak *)context)->monitor);
-}
-
 /* Days of soaking without one of the programs would be no soak of it. */
 static Status admit_all(const Preflight *preflight, Soak *soak) {
-    size_t admitted = preflight_inputs(preflight, soak->inputs);
-    if (admitted == soak->count)
+    size_t admitted = preflight_inputs(preflight, soak->setup.inputs);
+    if (admitted == soak->setup.count)
         return STATUS_CLEAN;
     return admitted
                ? print_error(STATUS_BAD_INPUT, "nothing was soaked: leave out what cannot run here")
@@ -104,19 +63,17 @@ static Status admit_all(const Preflight *preflight, Soak *soak) {
 }
 
 static Status soak_on(const Options *options, Soak *soak, const Discovery *discovery,
-                      SoakOrder order, Status refusal) {
+                      SoakOrder order) {
     CampaignOptions how = run_campaign_options(options, discovery, soak->filter_options);
     order.seed = how.seed;
     order.width = (uint32_t)options->lanes;
     order.pressure = pressure_of(options) << 20;
-    for (size_t i = 0; i < soak->count; i++)
-        order.apis |= program_used_apis(&soak->inputs[i].program);
+    for (size_t i = 0; i < soak->setup.count; i++)
+        order.apis |= program_used_apis(&soak->setup.inputs[i].program);
     how.soak = order;
     how.until_finding = options->stops_on_finding;
     how.minimize_seconds = 0;
-    return run_campaign(
-        options, &how, discovery, soak->known,
-        &(CampaignExtension){open_soak, keep_soak, print_soak, close_soak, soak, refusal});
+    return run_campaign(options, &how, discovery, soak->known, &soak->setup);
 }
 
 static Status soak_device(const Options *options, int device, void *context) {
@@ -126,9 +83,9 @@ static Status soak_device(const Options *options, int device, void *context) {
     Preflight preflight = {options, .apis = load_apis(options->load)};
     if (order.workloads)
         order.bridges = preflight.bridges = options_bridges(options);
-    order.workloads |= soak->count ? 1U << WORKLOAD_GIVEN : 0;
-    preflight_count_needs(&preflight, soak->inputs);
-    snprintf(soak->heartbeat, sizeof soak->heartbeat,
+    order.workloads |= soak->setup.count ? 1U << WORKLOAD_GIVEN : 0;
+    preflight_count_needs(&preflight, soak->setup.inputs);
+    snprintf(soak->setup.heartbeat, sizeof soak->setup.heartbeat,
              device == NO_DEVICE ? "heartbeat%s%s.json" : "heartbeat%s%s-%d.json",
              options->task ? "-" : "", options->task ? options->task : "", device);
     preflight.discovery = discovery_take(
@@ -136,8 +93,9 @@ static Status soak_device(const Options *options, int device, void *context) {
         preflight.apis, &error);
     Status status = preflight.discovery ? admit_all(&preflight, soak)
                                         : print_error(STATUS_BAD_INPUT, "%s", error.message);
+    soak->setup.refusal = status;
     if (preflight.discovery && (!status || preflight.discovery->failure_count))
-        status = soak_on(options, soak, preflight.discovery, order, status);
+        status = soak_on(options, soak, preflight.discovery, order);
     free(preflight.discovery);
     return status;
 }
@@ -151,16 +109,17 @@ static Status soak_all(const Options *options) {
     if (filter_options)
         string_copy_plain(filter_options->exclude, sizeof filter_options->exclude,
                           options->exclude ? options->exclude : "");
-    Soak soak = {memory_zeroed(options->input_count, sizeof(Input)), options->input_count, &known,
+    Soak soak = {{memory_zeroed(options->input_count, sizeof(Input)), options->input_count},
+                 &known,
                  filter_options};
     bool sound = filter_options && check_pressure(options) && known_load(options->known, &known);
-    for (size_t i = 0; i < soak.count; i++)
-        sound &= input_load(options->inputs[i], &soak.inputs[i]);
+    for (size_t i = 0; i < soak.setup.count; i++)
+        sound &= input_load(options->inputs[i], &soak.setup.inputs[i]);
     interrupt_watch();
     Status status = sound ? multi_gpu_run(options, soak_device, &soak) : STATUS_BAD_INPUT;
-    for (size_t i = 0; i < soak.count; i++)
-        input_free(&soak.inputs[i]);
-    free(soak.inputs);
+    for (size_t i = 0; i < soak.setup.count; i++)
+        input_free(&soak.setup.inputs[i]);
+    free(soak.setup.inputs);
     known_free(&known);
     free(filter_options);
     free(excluded);

@@ -47,8 +47,9 @@ static void report(void *context, const Finding *finding) {
 static void serve(SharedState *ipc) {
     const Capabilities *found = &search.discovery->description.capabilities;
     Finding unused;
-    ipc->refused = !runner_open(&search.runner, &ipc->breadcrumb, &search.discovery->selection,
-                                capabilities_apis(found, ALL_BRIDGES), found->bridges, &ipc->error);
+    ipc->refused =
+        !runner_open(&search.runner, &ipc->breadcrumb, &search.discovery->selection,
+                     capabilities_apis(found, ALL_BRIDGES), found->bridges, NULL, &ipc->error);
     search.runner.dispatch.thread_breadcrumbs = ipc->thread_breadcrumbs;
     if (!ipc->refused && search.is_serial)
         runner_isolate(&search.runner, search.trial, 0, &unused);

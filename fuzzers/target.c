@@ -100,7 +100,7 @@ const Capabilities *mutator_capabilities(void) {
         return found;
     if (!runner.executor &&
         !runner_open(&runner, &breadcrumb, &discovery->selection,
-                     capabilities_apis(found, ALL_BRIDGES), found->bridges, &error))
+                     capabilities_apis(found, ALL_BRIDGES), found->bridges, NULL, &error))
         give_up(error.message);
     return &runner.device.description.capabilities;
 }

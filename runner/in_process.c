@@ -1,7 +1,7 @@
 #include "runner/in_process.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "base/status.h"
 #include "program/print.h"
 
@@ -53,9 +53,7 @@ static void note_exit(int status, void *context __attribute__((unused))) {
 }
 
 static bool has_debugger(void) {
-    enum { STATUS_SIZE = 1 << 16 };
-    Text status = {0};
-    file_read("/proc/self/status", STATUS_SIZE, &status, NULL);
+    Text status = process_read(getpid(), "status");
     const char *line = strstr(text_string(&status), "TracerPid:");
     bool traced = line && strtol(line + strlen("TracerPid:"), NULL, 10) != 0;
     text_free(&status);
@@ -101,7 +99,7 @@ static void stop(const Run *run, const Operation *before, const char *handles) {
 
 Runner *debug_open(const DebugOptions *options, Error *error) {
     if (!runner_open(&runner, &breadcrumbs[0], options->selection, options->apis, options->bridges,
-                     error))
+                     NULL, error))
         return NULL;
     stops = (Stops){options->break_at, options->trap, stop};
     runner.dispatch.thread_breadcrumbs = &breadcrumbs[1];

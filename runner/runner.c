@@ -39,12 +39,7 @@ size_t test_case_steps_checked(const TestCase *trial) {
 }
 
 bool runner_open(Runner *runner, Breadcrumb *breadcrumb, const Selection *selection,
-                 unsigned wanted, BridgeSet shared, Error *error) {
-    return runner_discovery(runner, breadcrumb, selection, wanted, shared, NULL, error);
-}
-
-bool runner_discovery(Runner *runner, Breadcrumb *breadcrumb, const Selection *selection,
-                      unsigned wanted, BridgeSet shared, StartupLog *log, Error *error) {
+                 unsigned wanted, BridgeSet shared, StartupLog *log, Error *error) {
     *runner = (Runner){.dispatch = {.breadcrumb = breadcrumb}};
     if (!device_open(&runner->device, &runner->dispatch, selection, wanted, shared, log, error))
         return false;

@@ -44,11 +44,9 @@ bool test_case_awaits_objects(const TestCase *trial);
 /* The steps that get a verdict of their own, and not only through later steps. */
 size_t test_case_steps_checked(const TestCase *trial);
 
+/* `log` is NULL, except in a probe: see device_open. */
 bool runner_open(Runner *runner, Breadcrumb *breadcrumb, const Selection *selection,
-                 unsigned wanted, BridgeSet shared, Error *error);
-/* The same for a discovery: see device_open. */
-bool runner_discovery(Runner *runner, Breadcrumb *breadcrumb, const Selection *selection,
-                      unsigned wanted, BridgeSet shared, StartupLog *log, Error *error);
+                 unsigned wanted, BridgeSet shared, StartupLog *log, Error *error);
 /* Runs a batch, in which only a lone trial may have CHECK_SYNC. A trial that fails is run again by
  * itself with a wait after every step, which finds the step at fault or shows that it is a race.
  * The handler gets its findings, which is seldom more than one. Only a lone trial measures its

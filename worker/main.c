@@ -115,7 +115,7 @@ static void report(void *batch, const Finding *finding) {
 static void open_runner(void) {
     const Request *request = &ipc->request;
     ipc->refused = !runner_open(&runner, &ipc->breadcrumb, &request->selection, request->apis,
-                                request->bridges, &ipc->error);
+                                request->bridges, NULL, &ipc->error);
     if (ipc->refused) {
         ipc->startup_error = runner.device.refusal;
         finish();

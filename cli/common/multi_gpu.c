@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/lines.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "runner/discovery/discovery.h"
 
 #include <errno.h>
@@ -13,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,14 +58,12 @@ static void start(Children *children, Options options, int device, DeviceCommand
                   void *context) {
     int ends[2];
     char wish[16];
-    fflush(NULL);
-    pid_t process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (process < 0)
+    if (pipe2(ends, O_CLOEXEC) != 0)
         fatal("cannot start a process for a device: %s", strerror(errno));
+    pid_t process = process_fork("a process for a device");
     if (process == 0) {
         /* A request to stop must reach it once, through us: a second would end it at once. */
         setpgid(0, 0);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
         dup2(ends[1], STDOUT_FILENO);
         dup2(ends[1], STDERR_FILENO);
         snprintf(wish, sizeof wish, "%d", device);

@@ -70,7 +70,7 @@ static bool spares_records(const char *path, bool is_program, Error *error) {
            error_set(error, 0, "this is a program, which would be lost");
 }
 
-/* The problem is only the system's reason. */
+/* The error is only the system's reason. */
 static bool is_writable(const char *path, Error *error) {
     char *folder = file_folder_of(path);
     /* A rename would replace a file that its owner has made read-only. */
@@ -85,8 +85,15 @@ bool output_is_standard(const char *path) {
     return path && strcmp(path, "-") == 0;
 }
 
-bool output_can_write(const char *path, OutputKind kind, Error *error) {
+bool output_can_write(const char *path, OutputKind kind, const char *command, const char *input,
+                      Error *error) {
+    struct stat status;
     Error cause;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(error, 0, "this is not a plain file%s",
+                         kind == OUTPUT_EXPORT ? "; without -o, export prints the code" : "");
+    if (kind != OUTPUT_RECORD && output_is_same(path, input))
+        return error_set(error, 0, "this is the input, which %s never overwrites", command);
     return (kind == OUTPUT_RECORD || spares_records(path, kind == OUTPUT_PROGRAM, error)) &&
            (is_writable(path, &cause) ||
             error_set(error, 0, "cannot write there: %s", cause.message));

@@ -13,42 +13,43 @@
 /* One may be a fluke or another process's. A third says that keeping steps out does not help. */
 enum { USUAL_GPU_FAULTS = 3 };
 
-static Status run_to_end(Campaign *campaign, const CampaignExtension *extension) {
+static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
     Error error;
-    if (extension && !extension->open(extension->context, campaign, &error))
+    SoakMonitor *monitor = soak ? monitor_open(campaign, soak, &error) : NULL;
+    if (soak && !monitor)
         return print_error(STATUS_OWN_FAILURE, "%s", error.message);
     Progress progress = progress_start(campaign);
     CampaignListener listener = progress_listener(&progress);
     campaign_take_in_discovery(campaign, &listener);
     campaign_start(campaign);
-    if (extension)
-        extension->keep(extension->context, false);
+    if (monitor)
+        monitor_keep(monitor, false);
     campaign_save_in_time(campaign);
     while (campaign_step(campaign, &listener)) {
         if (ferror(stdout))
             campaign_end(campaign, ENDING_INTERRUPTED);
         progress_update(&progress);
-        if (extension)
-            extension->keep(extension->context, false);
+        if (monitor)
+            monitor_keep(monitor, false);
         campaign_save_in_time(campaign);
         campaign_do_background_job(campaign, &listener);
     }
     while (campaign_do_background_job(campaign, &listener))
         continue;
-    if (extension)
-        extension->keep(extension->context, true);
+    if (monitor)
+        monitor_keep(monitor, true);
     /* Breaking off frees the reserve, so a second try may find room. */
     if (!campaign_save(campaign, &error)) {
         campaign_break_off(campaign, &error);
         campaign_save(campaign, &error);
     }
     Text more = {0};
-    if (extension)
-        extension->print(extension->context, &more);
+    if (monitor)
+        monitor_print(monitor, &more);
     progress_finish(&progress, more.bytes);
     text_free(&more);
-    if (extension)
-        extension->close(extension->context);
+    if (monitor)
+        monitor_close(monitor);
     if (campaign->broken)
         return print_error(STATUS_OWN_FAILURE, "stopped: %s", campaign->error.message);
     if (campaign->own_failures)
@@ -123,7 +124,7 @@ CampaignOptions run_campaign_options(const Options *options, const Discovery *di
 }
 
 Status run_campaign(const Options *options, const CampaignOptions *how, const Discovery *discovery,
-                    const KnownList *known, const CampaignExtension *extension) {
+                    const KnownList *known, const SoakSetup *soak) {
     const Capabilities *capabilities = &discovery->description.capabilities;
     bool is_given = how->soak.workloads >> WORKLOAD_GIVEN & 1U;
     BridgeSet needed = options->bridges | options->expected_bridges;
@@ -139,8 +140,8 @@ Status run_campaign(const Options *options, const CampaignOptions *how, const Di
                              error.message);
     else if (!campaign_open(&campaign, &error))
         status = print_error(STATUS_OWN_FAILURE, "%s", error.message);
-    else if (extension && extension->refusal)
-        status = refuse_to_run(&campaign, extension->refusal);
+    else if (soak && soak->refusal)
+        status = refuse_to_run(&campaign, soak->refusal);
     else if ((!capabilities->bridges && !is_given) || needed & ~capabilities->bridges)
         status =
             refuse_to_run(&campaign, capabilities->bridges ? STATUS_BAD_INPUT : STATUS_CANNOT_RUN);
@@ -150,7 +151,7 @@ Status run_campaign(const Options *options, const CampaignOptions *how, const Di
     else if (!load_start(options->load, &discovery->selection, options->timeout, &error))
         status = print_error(STATUS_CANNOT_RUN, "--load: %s", error.message);
     else
-        status = check_expected(options, &campaign, run_to_end(&campaign, extension));
+        status = check_expected(options, &campaign, run_to_end(&campaign, soak));
     load_stop();
     campaign_free(&campaign);
     return status;

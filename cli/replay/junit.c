@@ -25,10 +25,9 @@ static void describe_needs(const json_t *unmet, Text *message) {
 }
 
 static void describe_others(const json_t *others, Text *message) {
-    for (size_t i = 0; i < json_array_size(others); i++)
-        text_format(message, "; apart from that, %s failed with %s",
-                    field_text(json_array_get(others, i), "program"),
-                    field_text(json_array_get(others, i), "signature"));
+    FOR_EACH_ITEM (other, others)
+        text_format(message, "; apart from that, %s failed with %s", field_text(other, "program"),
+                    field_text(other, "signature"));
 }
 
 static void add_entry(Suite *suite, const json_t *entry, bool excuses_known) {
@@ -60,18 +59,15 @@ void replay_write_junit(const json_t *results, bool excuses_known, double second
     const json_t *not_tested = json_object_get(results, "not_tested");
     Suite suite = {0};
     Text remarks = {0};
-    for (size_t i = 0; i < json_array_size(checks); i++) {
-        const json_t *check = json_array_get(checks, i);
+    FOR_EACH_ITEM (check, checks)
         suite_add(&suite, "gate", field_text(check, "name"), CASE_FAILED,
                   field_text(check, "message"), field_text(check, "detail"));
-    }
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        add_entry(&suite, json_array_get(entries, i), excuses_known);
+    FOR_EACH_ITEM (entry, entries)
+        add_entry(&suite, entry, excuses_known);
     /* The inputs that these concern have a case each, so more cases would count them twice. */
-    for (size_t i = 0; i < json_array_size(not_tested); i++)
-        text_format(&remarks, "Not tested: %s: %s\n",
-                    field_text(json_array_get(not_tested, i), "what"),
-                    field_text(json_array_get(not_tested, i), "why"));
+    FOR_EACH_ITEM (entry, not_tested)
+        text_format(&remarks, "Not tested: %s: %s\n", field_text(entry, "what"),
+                    field_text(entry, "why"));
     suite_finish(&suite, seconds, text_string(&remarks), xml);
     text_free(&remarks);
 }

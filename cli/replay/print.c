@@ -1,6 +1,5 @@
 #include "cli/replay/print.h"
 
-#include "cli/common/print_timings.h"
 #include "finding/json.h"
 #include "triage/driver_diff.h"
 
@@ -167,6 +166,28 @@ static json_t *report_others(const Replayed *replayed, Text *text) {
     return list;
 }
 
+static json_t *report_times(const Times *times, Text *text) {
+    json_t *rows = json_array();
+    text_format(text, "  %-28s %-38s %8s %10s %10s\n", "Host time in", "call", "times", "total ms",
+                "each us");
+    for (size_t action = 0; action < ACTION_COUNT; action++) {
+        const ActionInfo *info = &actions[action];
+        uint64_t count = times->counts[action];
+        double seconds = times->seconds[action];
+        if (!count ||
+            !(action_is_synchronization((Action)action) || action_awaits_operands((Action)action)))
+            continue;
+        text_format(text, "  %-4s %-8s %-14s %-38s %8llu %10.2f %10.1f\n", apis[info->api].name,
+                    verb_names[info->verb], info->via ? info->via : "", info->call,
+                    (unsigned long long)count, seconds * 1e3, seconds * 1e6 / (double)count);
+        json_array_append_new(rows, json_pack("{ss ss ss? ss sI sf}", "api", apis[info->api].name,
+                                              "verb", verb_names[info->verb], "via", info->via,
+                                              "call", info->call, "count", (json_int_t)count,
+                                              "seconds", seconds));
+    }
+    return rows;
+}
+
 json_t *reproduction_report(const Replayed *replayed, Text *text) {
     const Reproduction *reproduction = replayed->reproduction;
     const ReplayResult *result = &reproduction->result;
@@ -208,6 +229,6 @@ json_t *reproduction_report(const Replayed *replayed, Text *text) {
         "companions_left_out", (json_int_t)reproduction->companions_left_out));
     // clang-format on
     if (replayed->options->given & FLAG(TIMES))
-        json_object_set_new(entry, "times", times_report(&result->times, text));
+        json_object_set_new(entry, "times", report_times(&result->times, text));
     return entry;
 }

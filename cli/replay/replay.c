@@ -39,15 +39,11 @@ static bool wants_json(const Options *options) {
     return options->given & FLAG(JSON);
 }
 
-static bool is_interrupted(void *context __attribute__((unused))) {
-    return interrupt_came();
-}
-
 static Effort effort_for(Replayer *replayer) {
     const Options *options = replayer->options;
     const Discovery *discovery = replayer->preflight.discovery;
-    Effort effort = {{&discovery->selection, options->timeout, options->frames, is_interrupted,
-                      .runner = replayer->runner},
+    Effort effort = {{&discovery->selection, options->timeout, options->frames,
+                      interrupt_came_callback, .runner = replayer->runner},
                      &discovery->description.capabilities,
                      options->runs,
                      options->seconds,

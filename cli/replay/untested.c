@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "finding/json.h"
 #include "finding/untested.h"
+#include "triage/report/not_tested.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +13,8 @@ typedef enum { GAP_CUT_SHORT, GAP_BRIDGE, GAP_NEED, GAP_KNOWN_BUG, GAP_COUNT } G
 
 bool replay_shows_only_known(const json_t *entry) {
     const json_t *findings = json_object_get(entry, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (!json_is_true(json_object_get(json_array_get(findings, i), "known")))
+    FOR_EACH_ITEM (finding, findings)
+        if (!json_is_true(json_object_get(finding, "known")))
             return false;
     return json_array_size(findings);
 }
@@ -28,15 +29,6 @@ static void add_to_group(json_t *groups, const char *key, const json_t *entry) {
         json_array_append(paths, path);
 }
 
-/* The bridge that a need names as a whole, or BRIDGE_COUNT. */
-static Bridge bridge_named(const char *need) {
-    Bridge bridge = string_starts_with(need, UNTESTED_BRIDGE) ? 0 : BRIDGE_COUNT;
-    while (bridge < BRIDGE_COUNT &&
-           strcmp(need + strlen(UNTESTED_BRIDGE), bridges[bridge].name) != 0)
-        bridge++;
-    return bridge;
-}
-
 static void group_entry(json_t **groups, const json_t *entry, bool excuses_known) {
     const json_t *unmet = json_object_get(entry, "unmet");
     const json_t *findings = json_object_get(entry, "findings");
@@ -44,19 +36,17 @@ static void group_entry(json_t **groups, const json_t *entry, bool excuses_known
         add_to_group(groups[GAP_CUT_SHORT], field_text(entry, "cut_short"), entry);
     for (size_t i = 0; i < json_array_size(unmet); i++) {
         const char *need = field_text(json_array_get(unmet, i), "need");
-        add_to_group(groups[bridge_named(need) < BRIDGE_COUNT ? GAP_BRIDGE : GAP_NEED], need,
-                     entry);
+        add_to_group(groups[not_tested_bridge(need) ? GAP_BRIDGE : GAP_NEED], need, entry);
     }
     if (excuses_known && replay_shows_only_known(entry))
-        for (size_t i = 0; i < json_array_size(findings); i++)
-            add_to_group(groups[GAP_KNOWN_BUG], field_text(json_array_get(findings, i), "known_as"),
-                         entry);
+        FOR_EACH_ITEM (finding, findings)
+            add_to_group(groups[GAP_KNOWN_BUG], field_text(finding, "known_as"), entry);
 }
 
 static const char *why_unmet(const Discovery *discovery, const char *need) {
-    Bridge bridge = bridge_named(need);
-    if (bridge < BRIDGE_COUNT && *discovery->reasons[bridge].message)
-        return discovery->reasons[bridge].message;
+    BridgeSet named = not_tested_bridge(need);
+    if (named && *discovery->reasons[__builtin_ctz(named)].message)
+        return discovery->reasons[__builtin_ctz(named)].message;
     for (Api api = API_GL; api < API_COUNT; api++)
         if (strcmp(need, apis[api].title) == 0 && *discovery->api_reasons[api].message)
             return discovery->api_reasons[api].message;
@@ -95,8 +85,8 @@ json_t *replay_list_untested(const json_t *entries, const Discovery *discovery,
     json_t *list = json_array();
     for (GapKind kind = 0; kind < GAP_COUNT; kind++)
         groups[kind] = json_object();
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        group_entry(groups, json_array_get(entries, i), excuses_known);
+    FOR_EACH_ITEM (entry, entries)
+        group_entry(groups, entry, excuses_known);
     for (GapKind kind = 0; kind < GAP_COUNT; kind++) {
         for (void *at = json_object_iter(groups[kind]); at;
              at = json_object_iter_next(groups[kind], at))

@@ -75,8 +75,8 @@ static bool try_sharing(SharedState *ipc, Runner *runner, BridgeSet bridge) {
 static bool probe(SharedState *ipc) {
     static Runner runner;
     const Request *request = &ipc->request;
-    bool works = runner_discovery(&runner, &ipc->breadcrumb, &request->selection, request->apis,
-                                  request->bridges, &ipc->probe.startup_log, &ipc->error);
+    bool works = runner_open(&runner, &ipc->breadcrumb, &request->selection, request->apis,
+                             request->bridges, &ipc->probe.startup_log, &ipc->error);
     /* The driver may not survive what comes next. */
     ipc->description = runner.device.description;
     /* The trial of egl-stream has connected both ends of a stream. */

@@ -1,7 +1,7 @@
 #include "runner/supervisor/fault_line.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/process.h"
 
 #include <regex.h>
 #include <stdio.h>
@@ -29,11 +29,9 @@ static bool matches(const char *line, const char *pattern, Groups *groups) {
 }
 
 static bool is_running_fencepost(pid_t process) {
-    char *path = string_format("/proc/%d/comm", process);
-    Text name = {0};
-    bool is = file_read(path, 64, &name, NULL) && string_starts_with(text_string(&name), OUR_NAME);
+    Text name = process_read(process, "comm");
+    bool is = string_starts_with(text_string(&name), OUR_NAME);
     text_free(&name);
-    free(path);
     return is;
 }
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "base/status.h"
 #include "runner/supervisor/footprint.h"
 #include "runner/supervisor/gpu_fault.h"
@@ -17,17 +18,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    SLEEP_MILLISECONDS = 50,
-    MAX_OUTPUT_SIZE = 256 << 20,
-
-    SPARE_DESCRIPTOR = 10
-};
+enum { SLEEP_MILLISECONDS = 50, MAX_OUTPUT_SIZE = 256 << 20, SPARE_DESCRIPTOR = 10 };
 #define KILL_SECONDS 30.0
 /* A longer gap between two looks means that we were suspended or busy, and says nothing of the
  * worker. */
@@ -68,7 +63,7 @@ Worker worker_duplicate(const Worker *worker) {
 }
 
 void worker_init(Worker *worker, const Request *request, double timeout) {
-    *worker = (Worker){.memory = memfd_create("fencepost-exchange", MFD_CLOEXEC),
+    *worker = (Worker){.memory = memfd_create("fencepost-shared-state", MFD_CLOEXEC),
                        .output = memfd_create("fencepost-output", MFD_CLOEXEC),
                        .socket = -1,
                        .timeout = timeout};
@@ -89,8 +84,7 @@ static void serve_in_fork(const Worker *worker) {
     worker->serve(worker->ipc);
 }
 
-static _Noreturn void become_worker(const Worker *worker, const char *path, int socket,
-                                    pid_t parent) {
+static _Noreturn void become_worker(const Worker *worker, const char *path, int socket) {
     /* Move them clear first, since one may sit where another belongs. */
     int memory = fcntl(worker->memory, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
     int output = fcntl(worker->output, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
@@ -103,11 +97,10 @@ static _Noreturn void become_worker(const Worker *worker, const char *path, int 
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     footprint_volunteer();
-    if (getppid() == parent && worker->serve)
+    if (worker->serve)
         serve_in_fork(worker);
-    else if (getppid() == parent)
+    else
         execl(path, path, NULL);
     fprintf(stderr, "cannot run %s: %s\n", path, strerror(errno));
     _exit(STATUS_OWN_FAILURE);
@@ -117,8 +110,6 @@ void worker_start(Worker *worker) {
     SharedState *ipc = worker->ipc;
     char *path = file_beside_executable("fencepost-worker");
     int sockets[2];
-    pid_t parent = getpid();
-    fflush(NULL);
     if (unkillable)
         fatal("stopped: worker %d still holds the device", unkillable);
     if (!worker->serve && access(path, X_OK) != 0)
@@ -139,11 +130,11 @@ void worker_start(Worker *worker) {
     worker->next_fault = kernel_log_count_faults();
     worker->earlier_kills = footprint_count_kills();
     if (ftruncate(worker->output, 0) != 0 ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
-        (worker->pid = fork()) < 0) // NOLINT(bugprone-assignment-in-if-condition)
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         fatal("cannot start a worker: %s", strerror(errno));
+    worker->pid = process_fork("a worker");
     if (!worker->pid)
-        become_worker(worker, path, sockets[1], parent);
+        become_worker(worker, path, sockets[1]);
     close(sockets[1]);
     free(path);
     worker->socket = sockets[0];
@@ -214,13 +205,10 @@ static void kill_with_stack(Worker *worker) {
 
 /* By a signal or a debugger. */
 static bool is_stopped(pid_t process) {
-    char *path = string_format("/proc/%d/stat", process);
-    Text status = {0};
-    file_read(path, 1 << 12, &status, NULL);
+    Text status = process_read(process, "stat");
     const char *state = strrchr(text_string(&status), ')');
     bool stopped = state && (string_starts_with(state, ") T") || string_starts_with(state, ") t"));
     text_free(&status);
-    free(path);
     return stopped;
 }
 

@@ -3,15 +3,14 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "base/status.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -103,22 +102,16 @@ Selftest selftest_plan(const SelftestOptions *options) {
 }
 
 static pid_t start_fault_run(const SelftestOptions *options, FaultRun *fault_run) {
-    pid_t parent = getpid();
-    fflush(NULL);
-    pid_t pid = fork();
-    if (pid < 0)
-        fatal("cannot start a process: %s", strerror(errno));
+    pid_t pid = process_fork("a process");
     if (pid)
         return pid;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     FaultRunOptions how = options->hunting;
     FaultRun result = *fault_run;
     if (!fault_run->fault && !options->controls_only) {
         how.seconds /= BRIEF_ONE_IN;
         how.runs = (how.runs + BRIEF_ONE_IN - 1) / BRIEF_ONE_IN;
     }
-    if (getppid() == parent)
-        fault_run_run(&result, &how);
+    fault_run_run(&result, &how);
     *fault_run = result;
     _exit(STATUS_CLEAN);
 }
@@ -153,7 +146,9 @@ void selftest_run(Selftest *selftest, void (*done)(const FaultRun *fault_run)) {
         } else if (told < started && !pids[told]) {
             if (selftest->fault_runs[told].status == FAULT_RUN_BROKEN)
                 selftest->fault_run_count = started;
-            done(&selftest->fault_runs[told++]);
+            if (done)
+                done(&selftest->fault_runs[told]);
+            told++;
         } else if (started < selftest->fault_run_count && running < selftest->options->jobs) {
             error_set(&selftest->fault_runs[started].error, 0, "the process of a hunt has died");
             pids[started] = start_fault_run(selftest->options, &selftest->fault_runs[started]);
@@ -168,12 +163,8 @@ void selftest_run(Selftest *selftest, void (*done)(const FaultRun *fault_run)) {
     free(pids);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_numbers);
+    sort_doubles(values, count);
     return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
 }
 

@@ -46,7 +46,8 @@ static inline bool technique_mixes_bridges(Technique technique) {
 bool selftest_read_names(const char *names, BridgeSet *shared, Error *error);
 /* Chooses the hunts that this device can run. */
 Selftest selftest_plan(const SelftestOptions *options);
-/* Calls `done` for each hunt, in their order. Stops early after a broken one, or an interrupt. */
+/* Calls `done`, unless it is NULL, for each hunt, in their order. Stops early after a broken one,
+ * or an interrupt. */
 void selftest_run(Selftest *selftest, void (*done)(const FaultRun *fault_run));
 Score selftest_score(const Selftest *selftest);
 void selftest_free(Selftest *selftest);

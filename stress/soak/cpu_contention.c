@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,13 +27,10 @@ static double add_up(const char *words, int first, int last) {
 
 static double ticks_of(pid_t process) {
     enum { USER = 12, SYSTEM }; /* from the bracket that ends its name */
-    char *path = string_format("/proc/%d/stat", process);
-    Text text = {0};
-    file_read(path, MOST_BYTES, &text, NULL);
+    Text text = process_read(process, "stat");
     const char *rest = strrchr(text_string(&text), ')');
     double ticks = rest ? add_up(rest, USER, SYSTEM) : 0;
     text_free(&text);
-    free(path);
     return ticks;
 }
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "finding/json.h"
+#include "program/print.h"
 #include "runner/supervisor/footprint.h"
 #include "runner/supervisor/kernel_log.h"
 #include "stress/soak/cpu_contention.h"
@@ -25,7 +26,7 @@
 
 struct SoakMonitor {
     Campaign *campaign;
-    char *heartbeat;
+    const char *heartbeat;
     pthread_t thread;
     bool has_thread;
     double next_save;
@@ -59,10 +60,27 @@ static double seconds_of(const SoakMonitor *monitor) {
     return clock_now() - monitor->campaign->start;
 }
 
-SoakMonitor *monitor_open(Campaign *campaign, const char *heartbeat) {
+static bool hand_over_programs(const SoakSetup *setup, const Campaign *campaign, Error *error) {
+    char *folder = string_format("%s/" SOAK_GIVEN, campaign->workspace.path);
+    bool written = !setup->count || file_make_folder(folder, error);
+    for (size_t i = 0; written && i < setup->count; i++) {
+        char *path = string_format("%s/%03zu.fp", folder, i);
+        Text text = {0};
+        print_program(&setup->inputs[i].program, &text);
+        written = file_write_unsynced(path, text.bytes, error);
+        text_free(&text);
+        free(path);
+    }
+    free(folder);
+    return written;
+}
+
+SoakMonitor *monitor_open(Campaign *campaign, const SoakSetup *setup, Error *error) {
+    if (!hand_over_programs(setup, campaign, error))
+        return NULL;
     SoakMonitor *monitor = memory_uninitialized(sizeof *monitor);
-    *monitor = (SoakMonitor){campaign, memory_copy_string(heartbeat),
-                             .lock = PTHREAD_MUTEX_INITIALIZER, .health = json_object()};
+    *monitor = (SoakMonitor){campaign, setup->heartbeat, .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .health = json_object()};
     sensors_open(&monitor->sensors, &campaign->discovery->description.drivers[API_GL].device);
     campaign->extra_json = json_object();
     campaign->add_untested = json_array();
@@ -230,8 +248,7 @@ static json_t *describe_soak(SoakMonitor *monitor) {
     json_object_set_new(value, "pace_judged",
                         pace == PACE_TOO_SHORT ? json_null() : json_boolean(pace == PACE_JUDGED));
     json_array_clear(monitor->campaign->add_untested);
-    soak_list_untested(&monitor->campaign->options->soak, soak, pace,
-                       monitor->campaign->add_untested);
+    soak_list_untested(soak, pace, monitor->campaign->add_untested);
     json_object_update_new(value, json_deep_copy(monitor->health));
     pthread_mutex_unlock(&monitor->lock);
     return value;
@@ -331,6 +348,5 @@ void monitor_close(SoakMonitor *monitor) {
     json_decref(monitor->campaign->extra_json);
     json_decref(monitor->campaign->add_untested);
     monitor->campaign->extra_json = monitor->campaign->add_untested = NULL;
-    free(monitor->heartbeat);
     free(monitor);
 }

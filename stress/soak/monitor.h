@@ -4,13 +4,22 @@
  * docs/findings.md has the formats. */
 #pragma once
 
+#include "base/status.h"
 #include "campaign/campaign.h"
+#include "finding/input.h"
+
+typedef struct {
+    Input *inputs; /* the user's programs */
+    size_t count;
+    char heartbeat[80]; /* a file's name in the campaign's folder */
+    Status refusal;     /* unless 0, the soak cannot run: only bugs at start-up are filed */
+} SoakSetup;
 
 typedef struct SoakMonitor SoakMonitor;
 
-/* The campaign is open. `heartbeat` is a name in its folder. The monitor must be closed before the
- * campaign is freed, and all of these are for the campaign's thread. */
-SoakMonitor *monitor_open(Campaign *campaign, const char *heartbeat);
+/* The campaign is open, and gets the programs; NULL if they cannot be written. The monitor must be
+ * closed before the campaign is freed, and all of these are for the campaign's thread. */
+SoakMonitor *monitor_open(Campaign *campaign, const SoakSetup *setup, Error *error);
 /* Does whatever is due, and everything once the campaign has ended, which it must be told. A file
  * that cannot be written breaks the campaign off. */
 void monitor_keep(SoakMonitor *monitor, bool has_ended);

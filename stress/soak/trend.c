@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The first two windows are the warm-up. The rises between the floors of the others are counted
@@ -65,11 +64,6 @@ typedef struct {
     double points[RISES];
 } Rises;
 
-static int compare_descending(const void *left, const void *right) {
-    return (*(const double *)left < *(const double *)right) -
-           (*(const double *)left > *(const double *)right);
-}
-
 /* The step that was expected must not pass for growth that goes on, so its rise counts no more than
  * a neighbour. */
 static void flatten_expected_step(const Trend *trend, Rises *rises) {
@@ -94,9 +88,9 @@ static Rises lasting_rises(const Trend *trend) {
     flatten_expected_step(trend, &rises);
     double sorted[RISES];
     memcpy(sorted, rises.rates, sizeof sorted);
-    qsort(sorted, RISES, sizeof *sorted, compare_descending);
+    sort_doubles(sorted, RISES);
     for (size_t i = 0; i < RISES; i++)
-        rises.rates[i] = MIN(rises.rates[i], sorted[MOST_STEPS]);
+        rises.rates[i] = MIN(rises.rates[i], sorted[RISES - 1 - MOST_STEPS]);
     return rises;
 }
 

@@ -5,13 +5,13 @@
 
 #include <stdlib.h>
 
-static void add_profiles(const SoakOrder *order, const SoakTask *soak, json_t *list) {
+static void add_profiles(const SoakTask *soak, json_t *list) {
     for (Workload workload = 0; workload < WORKLOAD_GIVEN; workload++) {
         if (soak->runs_of[workload])
             continue;
         untested_format(
             list,
-            order->workloads >> workload & 1U
+            soak->order.workloads >> workload & 1U
                 ? "the soak ended first, or the profile has no program for these bridges"
                 : "the soak was not asked for it",
             "the profile %s", workload_names[workload]);
@@ -27,8 +27,7 @@ static void add_resting(const SoakTask *soak, json_t *list) {
                         "most turns of %zu part%s of the cycle", count, plural(count));
 }
 
-void soak_list_untested(const SoakOrder *order, const SoakTask *soak, PaceVerdict pace,
-                        json_t *list) {
+void soak_list_untested(const SoakTask *soak, PaceVerdict pace, json_t *list) {
     if (soak->repeats < TREND_LEAST_READINGS) {
         char *why =
             string_format("that takes %d cycles of repeated work in one process, and it had %llu",
@@ -42,7 +41,7 @@ void soak_list_untested(const SoakOrder *order, const SoakTask *soak, PaceVerdic
                          ? "other jobs crowded the processors for most of the soak"
                          : "that takes a minute of the ping-pong, frames or threads profile, or of "
                            "given programs");
-    add_profiles(order, soak, list);
+    add_profiles(soak, list);
     add_resting(soak, list);
     untested_add(list, "invalid calls",
                  "a soak makes none, since one that is accepted costs the process");

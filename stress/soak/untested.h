@@ -7,5 +7,4 @@
 #include <jansson.h>
 
 /* Adds to a list of untested.h. */
-void soak_list_untested(const SoakOrder *order, const SoakTask *soak, PaceVerdict pace,
-                        json_t *list);
+void soak_list_untested(const SoakTask *soak, PaceVerdict pace, json_t *list);

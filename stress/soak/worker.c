@@ -7,7 +7,6 @@
 #include "stress/soak/schedule.h"
 
 #include <malloc.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -43,11 +42,6 @@ static void run_in_place(TestCase **trials, size_t count) {
     soaker.run(trials, count);
 }
 
-static int compare_seconds(const void *left, const void *right) {
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
 static void note_pace(Account *account, double seconds) {
     SoakTask *soak = &soaker.ipc->soak;
     uint64_t turn = account->turns++;
@@ -56,7 +50,7 @@ static void note_pace(Account *account, double seconds) {
         soak->expected_microseconds += (uint64_t)(account->first_seconds[TIMED_TURNS / 2] * 1e6);
     } else if (turn) {
         account->first_seconds[turn - 1] = seconds;
-        qsort(account->first_seconds, turn, sizeof seconds, compare_seconds);
+        sort_doubles(account->first_seconds, turn);
     }
 }
 

@@ -77,7 +77,7 @@ static void open_all(void) {
     EXPECT(discovery, "%s", error.message);
     const Capabilities *found = &discovery->description.capabilities;
     EXPECT(runner_open(&runner, &breadcrumb, &discovery->selection,
-                       capabilities_apis(found, ALL_BRIDGES), found->bridges, &error),
+                       capabilities_apis(found, ALL_BRIDGES), found->bridges, NULL, &error),
            "%s", error.message);
     try_known_errors();
     avoid_known_bugs(&runner.device.description);

@@ -40,8 +40,9 @@ static void a_batch_mixes_platforms_and_profiles(void **state) {
     memcpy(selection.bridges[PLATFORM_GLX], glx.bridges[PLATFORM_GLX],
            sizeof glx.bridges[PLATFORM_GLX]);
     capabilities_merge(&selection.discovered, &glx.discovered);
-    EXPECT(runner_open(&runner, &breadcrumb, &selection, 0, ONLY(GL_GL) | ONLY(CL_HOST), &error),
-           "%s", error.message);
+    EXPECT(
+        runner_open(&runner, &breadcrumb, &selection, 0, ONLY(GL_GL) | ONLY(CL_HOST), NULL, &error),
+        "%s", error.message);
     avoid_known_bugs(&runner.device.description);
     Record record = {0};
     size_t seen[PROFILE_COUNT][2] = {0};

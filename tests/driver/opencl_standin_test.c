@@ -51,7 +51,7 @@ static int open_standin(void **state __attribute__((unused))) {
     EXPECT(discovery, "%s", error.message);
     EXPECT(discovery->description.capabilities.bridges == BOTH, "%s %s",
            discovery->reasons[BRIDGE_CL_GL].message, discovery->reasons[BRIDGE_CL_EGL].message);
-    EXPECT(runner_open(&runner, &breadcrumb, &discovery->selection, 0, BOTH, &error), "%s",
+    EXPECT(runner_open(&runner, &breadcrumb, &discovery->selection, 0, BOTH, NULL, &error), "%s",
            error.message);
     free(discovery);
     return 0;

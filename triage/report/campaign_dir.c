@@ -99,8 +99,7 @@ static void load_evidence(const char *path, Filed *filed) {
 }
 
 static void add_up_hits(const CampaignDir *folder, Filed *filed) {
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *campaign = json_array_get(folder->campaigns, i);
+    FOR_EACH_ITEM (campaign, folder->campaigns) {
         const json_t *entry =
             field_find(json_object_get(campaign, "finding_list"), "id", filed->id);
         filed->avoided |= field_find(json_object_get(campaign, "avoided"), "id", filed->id) != NULL;
@@ -146,21 +145,9 @@ static void load_record(CampaignDir *folder, const char *inner, const char *name
     free(path);
 }
 
-static void load_campaign(CampaignDir *folder, const char *name) {
-    load_record(folder, "campaigns", name, "programs", folder->campaigns);
-}
-
-static void load_history(CampaignDir *folder, const char *name) {
-    load_record(folder, "history", name, "samples", folder->histories);
-}
-
-static void load_series(CampaignDir *folder, const char *name) {
-    load_record(folder, "series", name, "samples", folder->series);
-}
-
-/* False if there is no such folder. Hidden names are those of work in progress. */
-static bool for_each_in(CampaignDir *folder, const char *name,
-                        void (*load)(CampaignDir *, const char *)) {
+/* Loads the records of one inner folder into `list`, or with no list the findings. False if there
+ * is no such folder. Hidden names are those of work in progress. */
+static bool load_all(CampaignDir *folder, const char *name, const char *needed, json_t *list) {
     char *path = string_format("%s/%s", folder->path, name);
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, alphasort);
@@ -168,8 +155,11 @@ static bool for_each_in(CampaignDir *folder, const char *name,
     if (count < 0 && exists)
         LIST_ADD(folder->gaps, string_format("%s/ cannot be read: %s.", name, strerror(errno)));
     for (int i = 0; i < count; i++) {
-        if (entries[i]->d_name[0] != '.')
-            load(folder, entries[i]->d_name);
+        const char *entry = entries[i]->d_name;
+        if (*entry != '.' && list)
+            load_record(folder, name, entry, needed, list);
+        else if (*entry != '.')
+            load_finding(folder, entry);
         free(entries[i]);
     }
     free(entries);
@@ -194,8 +184,7 @@ static int compare_findings(const void *left, const void *right) {
 /* A finding that a campaign counted must not vanish from the report with its folder. */
 static void note_lost_findings(CampaignDir *folder) {
     const json_t *list = json_object_get(folder->summary, "finding_list");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *entry = json_array_get(list, i);
+    FOR_EACH_ITEM (entry, list) {
         size_t at = 0;
         while (at < folder->findings.count &&
                strcmp(folder->findings.items[at].id, field_text(entry, "id")) != 0)
@@ -219,8 +208,7 @@ static void note_lost_histories(CampaignDir *folder) {
 }
 
 static void note_lost_series(CampaignDir *folder) {
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *campaign = json_array_get(folder->campaigns, i);
+    FOR_EACH_ITEM (campaign, folder->campaigns) {
         const char *name = field_text(campaign, "name");
         if (json_object_get(campaign, "soak") && !field_find(folder->series, "name", name))
             LIST_ADD(folder->gaps,
@@ -237,16 +225,16 @@ bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error) {
     closedir(readable);
     folder->summary = read_json(path, "summary.json", REQUIRED, "programs", &folder->gaps);
     size_t gaps = folder->gaps.count;
-    for_each_in(folder, "campaigns", load_campaign);
+    load_all(folder, "campaigns", "programs", folder->campaigns);
     folder->lacks_records = folder->gaps.count > gaps;
     /* A kill can come between writing summary.json and the campaign's own file. */
     if (folder->summary &&
         !field_find(folder->campaigns, "name", field_text(folder->summary, "name")))
         json_array_append(folder->campaigns, folder->summary);
-    for_each_in(folder, "series", load_series);
-    bool has_history = for_each_in(folder, "history", load_history);
+    load_all(folder, "series", "samples", folder->series);
+    bool has_history = load_all(folder, "history", "samples", folder->histories);
     gaps = folder->gaps.count;
-    bool has_findings = for_each_in(folder, "findings", load_finding);
+    bool has_findings = load_all(folder, "findings", NULL, NULL);
     folder->lacks_records |= folder->gaps.count > gaps;
     if (!has_findings && !has_history && !folder->summary)
         return error_set(error, 0,
@@ -305,8 +293,8 @@ BridgeSet campaign_dir_bridges_of(const Filed *filed) {
 
 double campaign_dir_total(const CampaignDir *folder, const char *key) {
     double total = 0;
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
-        total += field_number(json_array_get(folder->campaigns, i), key);
+    FOR_EACH_ITEM (campaign, folder->campaigns)
+        total += field_number(campaign, key);
     return MIN(total, 1e18);
 }
 

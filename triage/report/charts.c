@@ -70,12 +70,10 @@ static void add_points(Points *points, const json_t *samples, const Span *span,
         return;
     }
     LIST_ADD(*points, start);
-    for (size_t i = 0; i < json_array_size(samples); i++) {
-        const json_t *sample = json_array_get(samples, i);
+    FOR_EACH_ITEM (sample, samples)
         LIST_ADD(*points, (Point){span->index,
                                   span->offset + MIN(field_number(sample, "seconds"), span->length),
                                   field_number(sample, quantity->key)});
-    }
 }
 
 void charts_draw(Text *page, const CampaignDir *folder) {

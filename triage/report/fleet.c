@@ -39,8 +39,7 @@ bool fleet_same_build(const json_t *a, const json_t *b) {
 
 /* A campaign lists only the drivers that its bridges use. */
 bool fleet_same_setup(const json_t *ours, const json_t *theirs) {
-    for (size_t i = 0; i < json_array_size(ours); i++) {
-        const json_t *driver = json_array_get(ours, i);
+    FOR_EACH_ITEM (driver, ours) {
         const json_t *other = field_find(theirs, "api", field_text(driver, "api"));
         if (other && !(same_text(driver, other, "name") && fleet_same_build(driver, other)))
             return false;
@@ -65,9 +64,9 @@ static size_t enter_setup(Fleet *fleet, const json_t *campaign) {
 
 static const json_t *main_driver(const json_t *campaign) {
     const json_t *drivers = json_object_get(campaign, "drivers");
-    for (size_t i = 0; i < json_array_size(drivers); i++)
-        if (!is_software(json_array_get(drivers, i)))
-            return json_array_get(drivers, i);
+    FOR_EACH_ITEM (driver, drivers)
+        if (!is_software(driver))
+            return driver;
     return json_array_get(drivers, 0);
 }
 
@@ -195,8 +194,7 @@ static void place_campaigns(Fleet *fleet, const json_t *campaigns) {
 
 Fleet fleet_of(const CampaignDir *folder) {
     Fleet fleet = {0};
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *campaign = json_array_get(folder->campaigns, i);
+    FOR_EACH_ITEM (campaign, folder->campaigns) {
         const json_t *history = field_find(folder->histories, "name", field_text(campaign, "name"));
         if (!field_count(campaign, "programs") || !json_is_object(main_driver(campaign)))
             continue;
@@ -226,8 +224,8 @@ void fleet_print_build(const json_t *driver, Text *text) {
     const json_t *libraries = json_object_get(driver, "libraries");
     const char *separator = ", build ";
     text_format(text, "%s %s", field_text(driver, "vendor"), field_text(driver, "version"));
-    for (size_t i = 0; i < json_array_size(libraries); i++) {
-        const char *id = field_text(json_array_get(libraries, i), "build_id");
+    FOR_EACH_ITEM (library, libraries) {
+        const char *id = field_text(library, "build_id");
         if (*id) {
             text_format(text, "%s%.8s", separator, id);
             separator = "+";
@@ -236,8 +234,7 @@ void fleet_print_build(const json_t *driver, Text *text) {
 }
 
 void fleet_print_setup(const Setup *setup, Text *text) {
-    for (size_t i = 0; i < json_array_size(setup->drivers); i++) {
-        const json_t *driver = json_array_get(setup->drivers, i);
+    FOR_EACH_ITEM (driver, setup->drivers) {
         text_format(text, "%s: %s, ", field_text(driver, "api"), field_text(driver, "name"));
         fleet_print_build(driver, text);
         text_add(text, "\n");

@@ -40,9 +40,9 @@ static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const Filed *file
 }
 
 static const char *why_unused(const json_t *not_tested, Bridge bridge) {
-    for (size_t i = 0; i < json_array_size(not_tested); i++)
-        if (bridge_set_has(not_tested_bridge(json_array_get(not_tested, i)), bridge))
-            return field_text(json_array_get(not_tested, i), "why");
+    FOR_EACH_ITEM (entry, not_tested)
+        if (bridge_set_has(not_tested_bridge(field_text(entry, "what")), bridge))
+            return field_text(entry, "why");
     return "no program used it";
 }
 
@@ -63,10 +63,9 @@ static BridgeSet add_bridge(Suite *suite, const Report *report, const BridgeReco
 
 /* The bridges in `skipped` have such a case already. */
 static void add_not_tested(Suite *suite, const json_t *list, BridgeSet skipped) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *entry = json_array_get(list, i);
+    FOR_EACH_ITEM (entry, list) {
         const char *share = field_text(entry, "share");
-        if (not_tested_bridge(entry) & skipped)
+        if (not_tested_bridge(field_text(entry, "what")) & skipped)
             continue;
         char *message =
             string_format("%s%s%s", share, *share ? ": " : "", field_text(entry, "why"));
@@ -76,12 +75,10 @@ static void add_not_tested(Suite *suite, const json_t *list, BridgeSet skipped) 
 }
 
 static void add_campaigns(Suite *suite, const CampaignDir *folder) {
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *campaign = json_array_get(folder->campaigns, i);
+    FOR_EACH_ITEM (campaign, folder->campaigns)
         if (campaign_dir_trouble(campaign))
             suite_add(suite, "campaigns", field_text(campaign, "name"), CASE_BROKEN,
                       campaign_dir_trouble(campaign), "");
-    }
     if (campaign_dir_total(folder, "programs") == 0)
         suite_add(suite, "campaigns", "programs", CASE_BROKEN,
                   "there is no record that any program ran", "");

@@ -14,9 +14,9 @@ typedef struct {
 
 static json_t *set_of(const json_t *list) {
     json_t *set = json_object();
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (json_is_string(json_array_get(list, i)))
-            json_object_set_new(set, json_string_value(json_array_get(list, i)), json_true());
+    FOR_EACH_ITEM (entry, list)
+        if (json_is_string(entry))
+            json_object_set_new(set, json_string_value(entry), json_true());
     return set;
 }
 
@@ -66,8 +66,8 @@ void losses_find(const CampaignDir *folder, const Fleet *fleet, Gaps *losses) {
                                  fleet->testbeds.items[testbed].title, json_array_get(had, testbed),
                                  losses};
         const json_t *records = json_object_get(comparison.campaign, "bridges");
-        for (size_t j = 0; j < json_array_size(records); j++)
-            compare_bridge(&comparison, json_array_get(records, j));
+        FOR_EACH_ITEM (record, records)
+            compare_bridge(&comparison, record);
     }
     json_decref(had);
 }

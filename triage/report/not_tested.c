@@ -25,8 +25,7 @@ typedef struct {
     json_t *indices; /* into `omissions`, by `what` */
 } Union;
 
-BridgeSet not_tested_bridge(const json_t *entry) {
-    const char *what = field_text(entry, "what");
+BridgeSet not_tested_bridge(const char *what) {
     if (!string_starts_with(what, UNTESTED_BRIDGE))
         return 0;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
@@ -45,12 +44,10 @@ static json_t *list_of(const json_t *campaign) {
         return json_incref(json_object_get(campaign, "not_tested"));
     const json_t *records = json_object_get(campaign, "bridges");
     json_t *list = json_array();
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        const json_t *record = json_array_get(records, i);
+    FOR_EACH_ITEM (record, records)
         if (!field_count(record, "programs"))
             untested_format(list, field_text(record, "reason"), UNTESTED_BRIDGE "%s",
                             field_text(record, "name"));
-    }
     return list;
 }
 
@@ -108,7 +105,7 @@ json_t *not_tested_of(const CampaignDir *folder, const Fleet *fleet) {
         json_array_append_new(lists, list);
         for (size_t rank = 0; rank < json_array_size(list); rank++) {
             const json_t *entry = json_array_get(list, rank);
-            if (*field_text(entry, "what") && !(not_tested_bridge(entry) & ran))
+            if (*field_text(entry, "what") && !(not_tested_bridge(field_text(entry, "what")) & ran))
                 add_entry(&all, entry, i, rank);
         }
     }
@@ -125,8 +122,7 @@ json_t *not_tested_of(const CampaignDir *folder, const Fleet *fleet) {
 
 void not_tested_print_brief(const json_t *list, const char *where, Text *text) {
     json_t *qualified = json_array();
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        json_t *entry = json_array_get(list, i);
+    FOR_EACH_ITEM (entry, list) {
         const char *share = field_text(entry, "share");
         json_array_append_new(
             qualified, *share ? json_pack("{ss++}", "what", field_text(entry, "what"), " ", share)

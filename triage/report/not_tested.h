@@ -7,8 +7,8 @@
  * another campaign. An entry that only some campaigns have also has `share`, as in "in 2 of 5
  * campaigns". */
 json_t *not_tested_of(const CampaignDir *folder, const Fleet *fleet);
-/* The bridge that an entry names as a whole, as a set; or 0. */
-BridgeSet not_tested_bridge(const json_t *entry);
+/* The bridge that an entry's `what` names as a whole, as a set; or 0. */
+BridgeSet not_tested_bridge(const char *what);
 /* As untested_print_brief, with each share. */
 void not_tested_print_brief(const json_t *list, const char *where, Text *text);
 void not_tested_draw(Text *page, const CampaignDir *folder, const json_t *list);

@@ -38,12 +38,10 @@ static void draw_count(Text *page, const char *class, uint64_t count, const char
 
 static void draw_troubles(Text *page, const CampaignDir *folder) {
     uint64_t lost = (uint64_t)campaign_dir_total(folder, "own_failures");
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *campaign = json_array_get(folder->campaigns, i);
+    FOR_EACH_ITEM (campaign, folder->campaigns)
         if (*field_text(campaign, "problem"))
             markup(page, "<p class=\"gaps\">The campaign %s broke off: %s</p>\n",
                    field_text(campaign, "name"), field_text(campaign, "problem"));
-    }
     if (lost)
         markup(page, "<p class=\"gaps\">Workers lost with no driver to blame: %lu.</p>\n", lost);
     soaks_draw_warnings(page, folder);
@@ -126,8 +124,7 @@ static void draw_known_list(Text *page, const CampaignDir *folder) {
         return;
     markup(page, "<h3>The known list, replayed</h3><table class=\"list\"><thead><tr><th>Bug</th>"
                  "<th>Status</th><th class=\"number\">Runs</th></tr></thead>\n");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *bug = json_array_get(list, i);
+    FOR_EACH_ITEM (bug, list) {
         Text bound = {0};
         text_add(&bound, field_text(bug, "other_signature"));
         if (strcmp(field_text(bug, "status"), "gone") == 0 && field_number(bug, "ruled_out") > 0) {
@@ -221,8 +218,8 @@ static void draw_campaigns(Text *page, const CampaignDir *folder) {
     }
     markup(page, "</table>\n");
     Text log = {0};
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
-        ticket_add_kernel_log(json_array_get(folder->campaigns, i), &log);
+    FOR_EACH_ITEM (campaign, folder->campaigns)
+        ticket_add_kernel_log(campaign, &log);
     if (log.size)
         markup(page, "<h3>The kernel log while they ran</h3><pre>\n%s</pre>\n", log.bytes);
     text_free(&log);

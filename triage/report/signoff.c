@@ -37,13 +37,11 @@ static void judge_findings(const CampaignDir *folder, Gaps *objections) {
             object(objections,
                    string_format("%s finding: %s.", filed->json ? "New" : "Damaged", filed->id));
     }
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *list = json_object_get(json_array_get(folder->campaigns, i), "finding_list");
-        for (size_t j = 0; j < json_array_size(list); j++) {
-            const json_t *entry = json_array_get(list, j);
+    FOR_EACH_ITEM (campaign, folder->campaigns) {
+        const json_t *list = json_object_get(campaign, "finding_list");
+        FOR_EACH_ITEM (entry, list)
             if (!json_is_true(json_object_get(entry, "known")))
                 object(objections, string_format("New finding: %s.", field_text(entry, "id")));
-        }
     }
 }
 
@@ -127,11 +125,11 @@ static void judge_drivers(const Fleet *fleet, Gaps *objections) {
     for (size_t i = 0; i < fleet->stints.count; i++) {
         const Stint *stint = &fleet->stints.items[i];
         const json_t *drivers = json_object_get(stint->campaign, "drivers");
-        for (size_t j = 0; j < json_array_size(drivers); j++) {
-            const char *api = field_text(json_array_get(drivers, j), "api");
+        FOR_EACH_ITEM (driver, drivers) {
+            const char *api = field_text(driver, "api");
             if (field_find(judged, "api", api))
                 continue;
-            json_array_append(judged, json_array_get(drivers, j));
+            json_array_append(judged, driver);
             compare_builds(fleet, stint, api, objections);
             find_absences(fleet, api, objections);
         }
@@ -140,12 +138,10 @@ static void judge_drivers(const Fleet *fleet, Gaps *objections) {
 }
 
 static void judge_endings(const CampaignDir *folder, const Fleet *fleet, Gaps *objections) {
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *campaign = json_array_get(folder->campaigns, i);
+    FOR_EACH_ITEM (campaign, folder->campaigns)
         if (campaign_dir_trouble(campaign))
             object(objections, string_format("Broken: %s: %s.", field_text(campaign, "name"),
                                              campaign_dir_trouble(campaign)));
-    }
     for (size_t i = 0; i < fleet->stints.count; i++) {
         const Stint *stint = &fleet->stints.items[i];
         if (!stint->is_resumed && strcmp(field_text(stint->campaign, "ending"), "running") == 0)

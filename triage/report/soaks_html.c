@@ -42,8 +42,8 @@ static const json_t *soak_of(const json_t *campaign) {
 
 size_t soaks_count(const CampaignDir *folder) {
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
-        count += soak_of(json_array_get(folder->campaigns, i)) != NULL;
+    FOR_EACH_ITEM (campaign, folder->campaigns)
+        count += soak_of(campaign) != NULL;
     return count;
 }
 
@@ -66,8 +66,7 @@ static void draw_ecc(Text *page, const json_t *soak) {
 }
 
 void soaks_draw_warnings(Text *page, const CampaignDir *folder) {
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *campaign = json_array_get(folder->campaigns, i);
+    FOR_EACH_ITEM (campaign, folder->campaigns) {
         const json_t *soak = soak_of(campaign);
         if (json_is_object(json_object_get(soak, "slowdown"))) {
             markup(page,
@@ -122,12 +121,10 @@ static void draw_facts(Text *page, const json_t *soak) {
 
 static void add_levels(Points *points, size_t line, const json_t *samples, const char *field,
                        double axis) {
-    for (size_t i = 0; i < json_array_size(samples); i++) {
-        const json_t *sample = json_array_get(samples, i);
+    FOR_EACH_ITEM (sample, samples)
         if (json_is_number(json_object_get(sample, field)))
             LIST_ADD(*points, (Point){line, MIN(field_number(sample, "seconds"), axis),
                                       field_number(sample, field)});
-    }
 }
 
 /* What was never read has no chart. */
@@ -165,11 +162,9 @@ void soaks_draw(Text *page, const CampaignDir *folder) {
     if (!soaks_count(folder))
         return;
     markup(page, "<section id=\"soaks\"><h2>Soaks</h2>\n");
-    for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        const json_t *campaign = json_array_get(folder->campaigns, i);
+    FOR_EACH_ITEM (campaign, folder->campaigns)
         if (soak_of(campaign))
             draw_soak(page, campaign,
                       field_find(folder->series, "name", field_text(campaign, "name")));
-    }
     markup(page, "</section>\n");
 }

@@ -38,15 +38,14 @@ void ticket_add_stack(const Filed *filed, Text *text) {
 
 void ticket_add_kernel_log(const json_t *owner, Text *text) {
     const json_t *lines = json_object_get(json_object_get(owner, "kernel_log"), "lines");
-    for (size_t i = 0; i < json_array_size(lines); i++)
-        if (json_is_string(json_array_get(lines, i)))
-            text_format(text, "%s\n", json_string_value(json_array_get(lines, i)));
+    FOR_EACH_ITEM (line, lines)
+        if (json_is_string(line))
+            text_format(text, "%s\n", json_string_value(line));
 }
 
 void ticket_add_drivers(const json_t *owner, bool libraries, Text *text) {
     const json_t *drivers = json_object_get(owner, "drivers");
-    for (size_t i = 0; i < json_array_size(drivers); i++) {
-        const json_t *driver = json_array_get(drivers, i);
+    FOR_EACH_ITEM (driver, drivers) {
         const json_t *list = json_object_get(driver, "libraries");
         text_format(text, "%s: %s (%s), version %s\n", field_text(driver, "api"),
                     field_text(driver, "name"), field_text(driver, "vendor"),
@@ -89,14 +88,12 @@ static void add_circumstances(const Filed *filed, Text *text) {
 }
 
 static void add_rules(const json_t *rules, Text *text) {
-    for (size_t i = 0; i < json_array_size(rules); i++) {
-        const json_t *rule = json_array_get(rules, i);
+    FOR_EACH_ITEM (rule, rules)
         text_format(text, "%s%s: %s\n", field_text(rule, "id"),
                     json_is_true(json_object_get(rule, "policy"))
                         ? " (our reading of an unclear specification)"
                         : "",
                     field_text(rule, "text"));
-    }
 }
 
 static void add_commands(const json_t *json, Text *text) {

@@ -17,35 +17,35 @@ static const char *const phase_names[PHASE_COUNT] = {
     "between runs", "start-up", "set-up", "steps", "drain", "comparing", "tear-down"};
 
 typedef struct {
-    json_t *figures; /* or NULL, to print each */
+    json_t *metrics; /* or NULL, to print each */
     size_t measured;
-} Sheet;
+} MetricSink;
 
-static const char *bridge_name_of(const Figure *figure) {
-    return !figure->bridges                          ? ""
-           : __builtin_popcount(figure->bridges) > 1 ? "all"
-                                                     : bridges[__builtin_ctz(figure->bridges)].name;
+static const char *bridge_name_of(const Metric *metric) {
+    return !metric->bridges                          ? ""
+           : __builtin_popcount(metric->bridges) > 1 ? "all"
+                                                     : bridges[__builtin_ctz(metric->bridges)].name;
 }
 
 static double share_of(const Pace *pace, size_t spot) {
     return (double)pace->spots[spot].samples / (double)pace->samples;
 }
 
-static void print_figure(const Figure *figure) {
-    bool is_excess = figure->goal == GOAL_MOST_EXCESS;
-    printf(NAME_COLUMNS, figure->name, bridge_name_of(figure), figure_status(figure));
-    if (figure->reason)
-        fputs(figure->reason, stdout);
+static void print_metric(const Metric *metric) {
+    bool is_excess = metric->goal == GOAL_MOST_EXCESS;
+    printf(NAME_COLUMNS, metric->name, bridge_name_of(metric), metric_status(metric));
+    if (metric->reason)
+        fputs(metric->reason, stdout);
     else
-        printf("%.1f %s", figure->value, figure->unit);
-    if (!figure->reason && figure->baseline > 0)
-        printf(is_excess ? " against %.1f: %.1f more" : " against %.1f: %.2fx", figure->baseline,
-               figure_result(figure));
-    if (!figure->reason && figure->goal != GOAL_NONE)
-        printf(", for a target of %s %g", figure->goal == GOAL_LEAST_RATIO ? "at least" : "at most",
-               figure->target);
+        printf("%.1f %s", metric->value, metric->unit);
+    if (!metric->reason && metric->baseline > 0)
+        printf(is_excess ? " against %.1f: %.1f more" : " against %.1f: %.2fx", metric->baseline,
+               metric_result(metric));
+    if (!metric->reason && metric->goal != GOAL_NONE)
+        printf(", for a target of %s %g", metric->goal == GOAL_LEAST_RATIO ? "at least" : "at most",
+               metric->target);
     putchar('\n');
-    const Pace *pace = strcmp(figure_status(figure), "missed") == 0 ? figure->pace : NULL;
+    const Pace *pace = strcmp(metric_status(metric), "missed") == 0 ? metric->pace : NULL;
     for (size_t i = 0; pace && i < MIN(pace->spot_count, PRINTED_SPOTS); i++)
         printf("    %4.1f%%  %s: %s\n", 100 * share_of(pace, i), phase_names[pace->spots[i].phase],
                *pace->spots[i].call ? pace->spots[i].call : "Fencepost");
@@ -61,32 +61,32 @@ static json_t *describe_profile(const Pace *pace) {
     return spots;
 }
 
-static json_t *describe_figure(const Figure *figure) {
-    json_t *value = json_pack("{ss ss ss}", "name", figure->name, "bridge", bridge_name_of(figure),
-                              "status", figure_status(figure));
-    if (figure->reason) {
-        json_object_set_new(value, "reason", json_from_foreign(figure->reason));
+static json_t *describe_metric(const Metric *metric) {
+    json_t *value = json_pack("{ss ss ss}", "name", metric->name, "bridge", bridge_name_of(metric),
+                              "status", metric_status(metric));
+    if (metric->reason) {
+        json_object_set_new(value, "reason", json_from_foreign(metric->reason));
         return value;
     }
     json_object_update_new(value,
-                           json_pack("{sf ss so}", "value", figure->value, "unit", figure->unit,
-                                     "profile", describe_profile(figure->pace)));
-    if (figure->baseline > 0)
-        json_object_update_new(value, json_pack("{sf sf}", "baseline", figure->baseline, "result",
-                                                figure_result(figure)));
-    if (figure->goal != GOAL_NONE)
-        json_object_set_new(value, figure->goal == GOAL_LEAST_RATIO ? "at_least" : "at_most",
-                            json_real(figure->target));
+                           json_pack("{sf ss so}", "value", metric->value, "unit", metric->unit,
+                                     "profile", describe_profile(metric->pace)));
+    if (metric->baseline > 0)
+        json_object_update_new(value, json_pack("{sf sf}", "baseline", metric->baseline, "result",
+                                                metric_result(metric)));
+    if (metric->goal != GOAL_NONE)
+        json_object_set_new(value, metric->goal == GOAL_LEAST_RATIO ? "at_least" : "at_most",
+                            json_real(metric->target));
     return value;
 }
 
-static void take_figure(void *context, const Figure *figure) {
-    Sheet *sheet = context;
-    sheet->measured += !figure->reason;
-    if (sheet->figures)
-        json_array_append_new(sheet->figures, describe_figure(figure));
+static void take_metric(void *context, const Metric *metric) {
+    MetricSink *sink = context;
+    sink->measured += !metric->reason;
+    if (sink->metrics)
+        json_array_append_new(sink->metrics, describe_metric(metric));
     else
-        print_figure(figure);
+        print_metric(metric);
 }
 
 static bool read_measures(const char *list, unsigned *chosen, Error *error) {
@@ -102,29 +102,29 @@ static bool read_measures(const char *list, unsigned *chosen, Error *error) {
     return read;
 }
 
-static Status take_measures(const Options *options, Measured *course, unsigned chosen) {
-    const Description *description = &course->discovery->description;
-    Sheet sheet = {options->given & FLAG(JSON) ? json_array() : NULL};
-    for (Api api = API_GL; api < API_COUNT && !sheet.figures; api++)
+static Status take_measures(const Options *options, BenchSession *session, unsigned chosen) {
+    const Description *description = &session->discovery->description;
+    MetricSink sink = {options->given & FLAG(JSON) ? json_array() : NULL};
+    for (Api api = API_GL; api < API_COUNT && !sink.metrics; api++)
         if (description->capabilities.apis[api].usable)
             printf("%s: %s, version %s\n", apis[api].prefix, description->drivers[api].device.name,
                    description->drivers[api].device.version);
     for (Measure measure = 0; measure < MEASURE_COUNT && !interrupt_came(); measure++)
         if (chosen >> measure & 1U)
-            bench_take(course, measure, options_bridges(options), take_figure, &sheet);
-    bool is_cut_short = course->is_cut_short || interrupt_came();
-    if (sheet.figures)
+            bench_take(session, measure, options_bridges(options), take_metric, &sink);
+    bool is_cut_short = session->is_cut_short || interrupt_came();
+    if (sink.metrics)
         json_print(json_pack("{si sf sI sb so so}", "format", JSON_FORMAT, "seconds",
-                             course->seconds, "seed", (json_int_t)course->seed, "cut_short",
+                             session->seconds, "seed", (json_int_t)session->seed, "cut_short",
                              is_cut_short, "drivers", json_from_drivers(description), "figures",
-                             sheet.figures));
+                             sink.metrics));
     if (is_cut_short)
-        return print_error(course->status ? course->status : STATUS_CUT_SHORT,
+        return print_error(session->status ? session->status : STATUS_CUT_SHORT,
                            "%s before everything was measured",
-                           interrupt_came() ? "interrupted" : "a lap ended");
-    if (course->status)
-        return course->status;
-    return sheet.measured
+                           interrupt_came() ? "interrupted" : "a measurement ended");
+    if (session->status)
+        return session->status;
+    return sink.measured
                ? STATUS_CLEAN
                : print_error(STATUS_CANNOT_RUN, "nothing that was asked for has been measured");
 }
@@ -141,11 +141,11 @@ static Status bench(const Options *options) {
         Discovery *discovery =
             discovery_take(&options->device_options, options_bridges(options), 0, &error);
         discovery_tell_failures(discovery);
-        Measured course = {
+        BenchSession session = {
             discovery,        &known,
             options->out,     options->seconds > 0 ? options->seconds : DEFAULT_SECONDS,
             options->timeout, options->given & FLAG(SEED) ? options->seed : 1};
-        status = discovery ? take_measures(options, &course, chosen)
+        status = discovery ? take_measures(options, &session, chosen)
                            : print_error(status, "%s", error.message);
         free(discovery);
     }

@@ -47,7 +47,7 @@ static void read_record(Export *export) {
     json_decref(json);
 }
 
-static double patience(const Export *export) {
+static double measuring_seconds(const Export *export) {
     return *export->bug.signature && !export->rate.failures ? SECONDS_TO_MEASURE : SECONDS_TO_LOOK;
 }
 
@@ -56,7 +56,7 @@ static void note_drivers_here(Export *export) {
     Program *program = &export->input.program;
     finding_add_gl_config(&export->bug, &description->capabilities, program);
     finding_annotate(&export->bug, description, program);
-    /* The last is the symptom. */
+    /* The last note is the symptom. */
     if (!*export->bug.signature)
         free(program->notes[--program->note_count]);
 }
@@ -69,7 +69,8 @@ static Status measure(Export *export) {
                            &discovery->description,
                            NULL,
                            options->timeout,
-                           options->given & FLAG(TIME) ? options->seconds : patience(export),
+                           options->given & FLAG(TIME) ? options->seconds
+                                                       : measuring_seconds(export),
                            interrupt_came_callback};
     Finding seen = export->bug;
     Error error;
@@ -98,7 +99,7 @@ static Status measure(Export *export) {
                     *export->bug.signature ? "its bug" : "a failure", (unsigned long long)rate.runs,
                     input->folder
                         ? "; the file has this program alone, and `fencepost replay` also "
-                          "tries it in company"
+                          "tries it with its batch and the programs before it"
                         : "");
     }
     if (rate.failures || !input->program.note_count)
@@ -119,7 +120,7 @@ static Status consult_drivers(Export *export) {
         return status;
     if (!input->raw && !capabilities_suffice(&export->preflight.discovery->description.capabilities,
                                              &input->program, NULL, NULL))
-        return print_error(STATUS_CLEAN, "%s cannot run here, so it is exported without a trial",
+        return print_error(STATUS_CLEAN, "%s cannot run here, so it is exported without a test run",
                            input->path);
     if (!preflight_inputs(&export->preflight, input))
         return STATUS_CANNOT_RUN;
@@ -142,8 +143,8 @@ static void read_driver(Export *export, Api api, const char *note) {
 
 static void choose_devices(Export *export) {
     const Program *program = &export->input.program;
-    unsigned wished = export->options->device_options.platforms;
-    /* Mesa's software driver shares dma-bufs on no other. */
+    unsigned requested = export->options->device_options.platforms;
+    /* Mesa's software driver shares dma-bufs on no other platform. */
     if (program_bridges(program) & ONLY(DMA_BUF))
         export->how.platform = PLATFORM_GBM;
     for (Api api = API_GL; api < API_COUNT; api++) {
@@ -155,8 +156,8 @@ static void choose_devices(Export *export) {
         if (!export->how.devices[api])
             export->how.devices[api] = export->options->device_options.wish[api];
     }
-    if (wished)
-        export->how.platform = (Platform)__builtin_ctz(wished);
+    if (requested)
+        export->how.platform = (Platform)__builtin_ctz(requested);
 }
 
 static void size_loop(Export *export) {
@@ -165,7 +166,7 @@ static void size_loop(Export *export) {
                                                     : rate_runs_to_show(export->rate);
     if (!how->runs) {
         how->runs = UNMEASURED_RUNS;
-        how->seconds = patience(export);
+        how->seconds = measuring_seconds(export);
     }
     /* The first run only brings the objects into use. */
     if (export->input.program.keeps_objects)

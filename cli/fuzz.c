@@ -19,7 +19,7 @@ static Status fuzz(const Options *options) {
     if (filter_options && known_load(options->known, &known)) {
         interrupt_watch();
         Discovery *discovery = discovery_take(&options->device_options, options_bridges(options),
-                                              load_apis(options->load), &error);
+                                              background_load_apis(options->load), &error);
         status = discovery ? fuzz_on(options, discovery, &known, filter_options)
                            : print_error(status, "%s", error.message);
         free(discovery);

@@ -68,7 +68,7 @@ int main(int argc, char **argv) {
         return STATUS_CLEAN;
     }
     bisect_translate_statuses(argc, argv);
-    /* If our parent ignores it, so do we, and then no worker's status could be read. */
+    /* If our parent ignores SIGCHLD, so do we, and then no worker's status could be read. */
     signal(SIGCHLD, SIG_DFL);
     /* A reader that goes away must not take a campaign's summary with it. */
     signal(SIGPIPE, SIG_IGN);

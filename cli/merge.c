@@ -67,7 +67,7 @@ static void list_features(const Program *program, Candidate *candidate) {
     free(counters);
 }
 
-/* Returns how many are programs. One that cannot be read is left with no features. */
+/* Returns how many are programs. A file that cannot be read is left with no features. */
 static size_t read_candidates(Merger *merger, const Candidates *candidates) {
     size_t programs = 0;
     for (size_t i = 0; i < candidates->count && !interrupt_came(); i++) {
@@ -112,7 +112,7 @@ static void copy_in(Merger *merger, const Program *program) {
     free(path);
 }
 
-/* Those that add most go first, which leaves the most with nothing to add. */
+/* The programs that add the most features go first, so that the fewest are kept. */
 static void choose(Merger *merger, const Candidates *offered) {
     for (size_t least = FEATURE_COUNT; least; least = least * 3 / 4) {
         for (size_t i = 0; i < offered->count && merger->status != STATUS_OWN_FAILURE; i++) {

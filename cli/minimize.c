@@ -37,7 +37,7 @@ static char *choose_output(const Minimizer *minimizer) {
     return string_format("%.*s.min.fp", (int)length, path);
 }
 
-/* Before minutes are spent on what cannot be saved. */
+/* Checked first, so that minutes are not spent on a result that cannot be saved. */
 static bool can_write(const Minimizer *minimizer, Error *error) {
     if (output_is_standard(minimizer->output))
         return !(minimizer->options->given & FLAG(JSON)) ||

@@ -41,14 +41,14 @@ static void print_indented(FILE *stream, const char *foreign) {
     text_free(&line);
 }
 
-static void print_testbed(FILE *stream, const Testbed *testbed) {
+static void print_device(FILE *stream, const TestedDevice *device) {
     Text line = {0};
-    text_format(&line, "%s: %s", testbed->title,
-                testbed->counts ? figure_duration(testbed->seconds).text
-                                : "not counted, as its task was requeued elsewhere");
-    if (testbed->inherited_seconds > 0)
+    text_format(&line, "%s: %s", device->title,
+                device->counts ? figure_duration(device->seconds).text
+                               : "not counted, as its task was requeued elsewhere");
+    if (device->inherited_seconds > 0)
         text_format(&line, ", of which %s on other devices before a requeue",
-                    figure_duration(testbed->inherited_seconds).text);
+                    figure_duration(device->inherited_seconds).text);
     print_indented(stream, line.bytes);
     text_free(&line);
 }
@@ -56,8 +56,8 @@ static void print_testbed(FILE *stream, const Testbed *testbed) {
 static Status print_verdict(FILE *stream, const Fleet *fleet, const Signoff *signoff) {
     bool passes = signoff_passes(signoff);
     Text terms = {0};
-    for (size_t i = 0; i < fleet->testbeds.count; i++)
-        print_testbed(stream, &fleet->testbeds.items[i]);
+    for (size_t i = 0; i < fleet->devices.count; i++)
+        print_device(stream, &fleet->devices.items[i]);
     signoff_print_terms(signoff, &terms);
     fprintf(stream, "Sign-off: %s. Asked for: %s.\n", passes ? "PASS" : "FAIL", terms.bytes);
     text_free(&terms);

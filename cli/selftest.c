@@ -57,7 +57,7 @@ static void print_unobservable(const Selftest *selftest) {
     }
 }
 
-/* Those in a row that have one reason share it. */
+/* Consecutive faults that are skipped for one reason share a line. */
 static void print_skips(const Selftest *selftest) {
     for (size_t i = 0, count = 0; i < selftest->skip_count; i += count) {
         const Skip *skip = &selftest->skips[i];
@@ -87,14 +87,14 @@ static void print_other_findings(const Selftest *selftest) {
                                                      : "which does not point to the fault",
                    other->known, (unsigned long long)other->hits);
             if (*other->file)
-                printf("    saved as %s/%s\n", selftest->options->hunting.out, other->file);
+                printf("    saved as %s/%s\n", selftest->options->search.out, other->file);
             heading = "";
         }
     }
 }
 
 static void print_summary(const Selftest *selftest, const Score *score) {
-    unsigned long long seed = selftest->options->hunting.seed;
+    unsigned long long seed = selftest->options->search.seed;
     print_unobservable(selftest);
     print_skips(selftest);
     print_other_findings(selftest);
@@ -111,7 +111,7 @@ static void print_summary(const Selftest *selftest, const Score *score) {
 
 /* A bridge that has faults is named among the skips, and with --control none has. */
 static void warn_of_missing_controls(const SelftestOptions *options) {
-    const Discovery *discovery = options->hunting.discovery;
+    const Discovery *discovery = options->search.discovery;
     BridgeSet missing = options->bridges & ~discovery->description.capabilities.bridges;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(missing, bridge))
@@ -148,7 +148,7 @@ static Status run_and_report(Selftest *selftest, bool json) {
                              "none of these faults is observable on this driver");
 }
 
-/* `discovered` gets the bridges that the hunts will use. */
+/* `discovered` gets the bridges that the fault runs will use. */
 static bool read_options(const Options *options, SelftestOptions *how, BridgeSet *discovered,
                          Error *error) {
     *how = (SelftestOptions){
@@ -162,7 +162,7 @@ static bool read_options(const Options *options, SelftestOptions *how, BridgeSet
         options->faults,
         options->given & FLAG(CONTROL),
         (uint32_t)options->jobs};
-    Technique *technique = &how->hunting.technique;
+    Technique *technique = &how->search.technique;
     BridgeSet named = 0;
     Error cause;
     if (options->technique &&
@@ -189,14 +189,14 @@ static Status selftest(const Options *options) {
         return print_error(status, "%s", error.message);
     if (options->given & FLAG(LIST))
         return list_faults(discovered);
-    if (how.hunting.out && !file_make_folder(how.hunting.out, &error))
+    if (how.search.out && !file_make_folder(how.search.out, &error))
         return print_error(status, "--out: %s", error.message);
     if (known_load(options->known, &known)) {
         interrupt_watch();
         Discovery *discovery = discovery_take(&options->device_options, discovered, 0, &error);
         discovery_tell_failures(discovery);
-        how.hunting.discovery = discovery;
-        how.hunting.known = &known;
+        how.search.discovery = discovery;
+        how.search.known = &known;
         if (discovery) {
             Selftest test = selftest_plan(&how);
             status = run_and_report(&test, options->given & FLAG(JSON));

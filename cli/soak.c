@@ -10,7 +10,7 @@
 
 /* Enough to cut up a heap, and within what a small board or a shared GPU has to spare. */
 enum { USUAL_PRESSURE_MEBIBYTES = 256, USUAL_PRESSURE_SHARE = 16 };
-/* The model's, and the objects themselves or a driver's staging of them. */
+/* Copies in host memory: the model's, and the objects or a driver's staging of them. */
 enum { LEAST_PRESSURE_COPIES = 2 };
 
 /* An accepted invalid call costs the process, and a soak measures leaks in its own way. */
@@ -52,7 +52,7 @@ static bool check_pressure(const Options *options) {
     return false;
 }
 
-/* Days of soaking without one of the programs would be no soak of it. */
+/* Refuse at once if any given program cannot run, and not after days of soaking without it. */
 static Status admit_all(const Preflight *preflight, Soak *soak) {
     size_t admitted = preflight_inputs(preflight, soak->setup.inputs);
     if (admitted == soak->setup.count)
@@ -80,7 +80,7 @@ static Status soak_device(const Options *options, int device, void *context) {
     Soak *soak = context;
     Error error;
     SoakOrder order = {workloads_of(options)};
-    Preflight preflight = {options, .apis = load_apis(options->load)};
+    Preflight preflight = {options, .apis = background_load_apis(options->load)};
     if (order.workloads)
         order.bridges = preflight.bridges = options_bridges(options);
     order.workloads |= soak->setup.count ? 1U << WORKLOAD_GIVEN : 0;

@@ -29,7 +29,7 @@ static bool is_steady(const double rates[STEADY_WINDOWS]) {
     return true;
 }
 
-bool growth_find(Rounds *rounds, void *context, const ResourceUsage *room, Growth *growth) {
+bool leak_rate_find(Rounds *rounds, void *context, const ResourceUsage *room, Growth *growth) {
     ResourceUsage start;
     if (!rounds(context, GROWTH_WARM_UP, &start))
         return false;
@@ -64,7 +64,7 @@ bool growth_find(Rounds *rounds, void *context, const ResourceUsage *room, Growt
     return false;
 }
 
-bool growth_recurs(Rounds *rounds, void *context, const Growth *growth) {
+bool leak_rate_recurs(Rounds *rounds, void *context, const Growth *growth) {
     uint32_t warm_up = GROWTH_WARM_UP;
     uint32_t count = GROWTH_PROBE;
     if (growth->resource == RESOURCE_HEAP)

@@ -17,9 +17,9 @@ typedef struct {
 } Growth;
 
 /* `room` is how far each resource may be let grow. The windows end early to keep within it. */
-bool growth_find(Rounds *rounds, void *context, const ResourceUsage *room, Growth *growth);
+bool leak_rate_find(Rounds *rounds, void *context, const ResourceUsage *room, Growth *growth);
 /* Whether a few rounds grow at least half as fast as that. */
-bool growth_recurs(Rounds *rounds, void *context, const Growth *growth);
+bool leak_rate_recurs(Rounds *rounds, void *context, const Growth *growth);
 
-/* What growth_recurs runs, for any resource but the heap. */
+/* What leak_rate_recurs runs, for any resource but the heap. */
 enum { GROWTH_WARM_UP = 2, GROWTH_PROBE = 16 };

@@ -16,12 +16,12 @@ static bool check_profile(Runner *runner, Profile profile, uint32_t size, Error 
         object.home[api] = program_add_timeline(&program, (Timeline){api});
         program_add_object(&program, &object);
     }
-    TestCase *trial = test_case_new(&program);
+    TestCase *test = test_case_new(&program);
     Finding finding;
-    Outcome outcome = capabilities_suffice(capabilities, &trial->program, NULL, NULL)
-                          ? runner_isolate(runner, trial, 0, &finding)
+    Outcome outcome = capabilities_suffice(capabilities, &test->program, NULL, NULL)
+                          ? runner_isolate(runner, test, 0, &finding)
                           : OUTCOME_PASS;
-    test_case_free(trial);
+    test_case_free(test);
     return (outcome != OUTCOME_ERROR && outcome != OUTCOME_MISMATCH) ||
            error_set(error, 0, "a program that only makes a buffer fails: %s", finding.symptom);
 }

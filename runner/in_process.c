@@ -43,7 +43,7 @@ static void note_crash(int number, siginfo_t *info, void *context __attribute__(
         raise(number);
 }
 
-/* Or a driver's exit(0) would look like a pass. */
+/* Without this handler a driver's exit(0) would look like a pass. */
 static void note_exit(int status, void *context __attribute__((unused))) {
     if (!breadcrumbs[0].busy || status == STATUS_OWN_FAILURE)
         return;
@@ -97,7 +97,7 @@ static void stop(const Run *run, const Operation *before, const char *handles) {
     hand_over();
 }
 
-Runner *debug_open(const DebugOptions *options, Error *error) {
+Runner *in_process_open(const InProcessOptions *options, Error *error) {
     if (!runner_open(&runner, &breadcrumbs[0], options->selection, options->apis, options->bridges,
                      NULL, error))
         return NULL;

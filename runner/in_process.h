@@ -11,7 +11,7 @@ typedef struct {
     uint32_t break_at; /* a step to stop before, from 1; or 0 */
     bool trap;         /* stop at a failure */
     FILE *trace_stream;
-} DebugOptions;
+} InProcessOptions;
 
 /* A process does this once, and the runner lasts as long. NULL if the drivers do not start. */
-Runner *debug_open(const DebugOptions *options, Error *error);
+Runner *in_process_open(const InProcessOptions *options, Error *error);

@@ -13,7 +13,7 @@ enum { MOST_BYTES = 256 << 20, MOST_DESCRIPTORS = 512, MOST_DEVICE_BYTES = 1 << 
 
 typedef struct {
     const Device *device;
-    TestCase *trial;
+    TestCase *test;
     LeakRound *round;
     void *context;
     Growth growth;
@@ -22,7 +22,7 @@ typedef struct {
 static bool run_rounds(void *context, uint32_t count, ResourceUsage *after) {
     const Search *search = context;
     while (count--)
-        if (!search->round(search->context, search->trial))
+        if (!search->round(search->context, search->test))
             return false;
     *after = usage_take(search->device);
     return true;
@@ -36,7 +36,8 @@ static int64_t spare_descriptors(void) {
 
 /* Takes the program over. */
 static bool leaks_too(Search search, Program *part) {
-    /* Or a valid call would fail. What cannot be tried is taken to leak no longer. */
+    /* Without spare descriptors a valid call would fail. A part that cannot be tried counts as not
+     * leaking. */
     bool has_room =
         search.growth.resource != RESOURCE_DESCRIPTORS ||
         2 * (GROWTH_WARM_UP + GROWTH_PROBE) * search.growth.rate < (double)spare_descriptors();
@@ -44,10 +45,10 @@ static bool leaks_too(Search search, Program *part) {
         program_free(part);
         return false;
     }
-    TestCase *trial = test_case_new(part);
-    search.trial = trial;
-    bool recurs = growth_recurs(run_rounds, &search, &search.growth);
-    test_case_free(trial);
+    TestCase *test = test_case_new(part);
+    search.test = test;
+    bool recurs = leak_rate_recurs(run_rounds, &search, &search.growth);
+    test_case_free(test);
     return recurs;
 }
 
@@ -65,7 +66,7 @@ static Program first_steps(const Program *program, size_t count) {
 
 /* The fewest of the program's first steps with which it leaks. */
 static size_t count_leaking_steps(const Search *search) {
-    const Program *program = &search->trial->program;
+    const Program *program = &search->test->program;
     size_t low = 0;
     size_t high = program->step_count;
     while (low < high) {
@@ -80,7 +81,7 @@ static size_t count_leaking_steps(const Search *search) {
 }
 
 static bool needs_churn(const Search *search, size_t count) {
-    const Program *program = &search->trial->program;
+    const Program *program = &search->test->program;
     if (!program->steps[count - 1].churn)
         return false;
     Program part = first_steps(program, count);
@@ -90,7 +91,7 @@ static bool needs_churn(const Search *search, size_t count) {
 
 /* The last view without which, and without those after it, the set-up does not leak; or NULL. */
 static const View *find_leaking_view(const Search *search) {
-    const Program *program = &search->trial->program;
+    const Program *program = &search->test->program;
     for (size_t kept = program->view_count; kept-- > 0;) {
         Program part = first_steps(program, 0);
         part.view_count = kept;
@@ -102,7 +103,7 @@ static const View *find_leaking_view(const Search *search) {
 
 /* The last object without which, and without those after it, the set-up does not leak. */
 static uint32_t find_leaking_object(const Search *search) {
-    const Program *program = &search->trial->program;
+    const Program *program = &search->test->program;
     for (uint32_t kept = (uint32_t)program->object_count; kept-- > 0;) {
         if (program->objects[kept].plane)
             continue;
@@ -116,15 +117,15 @@ static uint32_t find_leaking_object(const Search *search) {
     return 0;
 }
 
-bool leaks_measure(const Device *device, TestCase *trial, LeakRound *round, void *context,
-                   Finding *finding) {
-    Search search = {device, trial, round, context};
+bool leak_check_measure(const Device *device, TestCase *test, LeakRound *round, void *context,
+                        Finding *finding) {
+    Search search = {device, test, round, context};
     ResourceUsage room = {{[RESOURCE_DESCRIPTORS] = MIN(spare_descriptors() / 3, MOST_DESCRIPTORS),
                            [RESOURCE_REFERENCES] = INT32_MAX,
                            [RESOURCE_HEAP] = MOST_BYTES,
                            [RESOURCE_MAPPINGS] = MOST_BYTES,
                            [RESOURCE_DEVICE_MEMORY] = MOST_DEVICE_BYTES}};
-    if (!trial->program.object_count || !growth_find(run_rounds, &search, &room, &search.growth))
+    if (!test->program.object_count || !leak_rate_find(run_rounds, &search, &room, &search.growth))
         return false;
     Leak leak = {search.growth, (uint32_t)count_leaking_steps(&search)};
     if (leak.step) {
@@ -133,6 +134,6 @@ bool leaks_measure(const Device *device, TestCase *trial, LeakRound *round, void
         leak.view = find_leaking_view(&search);
         leak.object = leak.view ? leak.view->of.object : find_leaking_object(&search);
     }
-    finding_from_leak(finding, &trial->plan, &leak);
+    finding_from_leak(finding, &test->plan, &leak);
     return true;
 }

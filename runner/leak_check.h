@@ -5,8 +5,9 @@
 #include "runner/runner.h"
 
 /* Runs a program once, alone, and says whether it passed. */
-typedef bool LeakRound(void *context, TestCase *trial);
+typedef bool LeakRound(void *context, TestCase *test);
 
-/* For a trial that has passed. On a leak it fills in the finding. It ends at a round that fails. */
-bool leaks_measure(const Device *device, TestCase *trial, LeakRound *round, void *context,
-                   Finding *finding);
+/* For a test case that has passed. On a leak it fills in the finding. It ends at a round that
+ * fails. */
+bool leak_check_measure(const Device *device, TestCase *test, LeakRound *round, void *context,
+                        Finding *finding);

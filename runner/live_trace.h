@@ -6,9 +6,9 @@
 
 #include <stdio.h>
 
-typedef struct Watch Watch;
+typedef struct LiveTrace LiveTrace;
 
 /* For one executor_run of these runs. It takes the place of the dispatcher's interceptor, which it
- * calls. live_trace_end puts that back, and frees the watch. */
-Watch *live_trace_begin(Dispatch *dispatch, const Run *runs, FILE *stream);
-void live_trace_end(Watch *watch);
+ * calls. live_trace_end puts that back, and frees the trace. */
+LiveTrace *live_trace_begin(Dispatch *dispatch, const Run *runs, FILE *stream);
+void live_trace_end(LiveTrace *trace);

@@ -34,30 +34,30 @@ bool replay_is_done(const SharedState *ipc) {
 }
 
 /* Objects that are to be kept are used once beforehand, so that every run meets used ones. */
-static void run_once(Runner *runner, TestCase **trials, size_t count, FindingHandler *report,
+static void run_once(Runner *runner, TestCase **tests, size_t count, FindingHandler *report,
                      void *context) {
-    Program *first = &trials[0]->program;
-    if (test_case_awaits_objects(trials[0])) {
+    Program *first = &tests[0]->program;
+    if (test_case_awaits_objects(tests[0])) {
         first->salt = ~first->salt;
-        runner_run(runner, trials, count, report, context);
+        runner_run(runner, tests, count, report, context);
         first->salt = ~first->salt;
     }
-    if (!test_case_awaits_objects(trials[0]))
-        runner_run(runner, trials, count, report, context);
+    if (!test_case_awaits_objects(tests[0]))
+        runner_run(runner, tests, count, report, context);
 }
 
 void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
                 bool (*interrupted)(void *context), void *context) {
     ReplayTask *replay = &ipc->replay;
     size_t count = ipc->batch_count;
-    TestCase *trials[MAX_LANES] = {0};
+    TestCase *tests[MAX_LANES] = {0};
     uint64_t salts[MAX_LANES];
     for (uint32_t lane = 0; lane < count; lane++) {
-        trials[lane] = replay_take_test_case(ipc, lane);
-        salts[lane] = trials[lane]->program.salt;
+        tests[lane] = replay_take_test_case(ipc, lane);
+        salts[lane] = tests[lane]->program.salt;
     }
-    if (count == 1 && trials[0]->program.keeps_objects)
-        runner_keep_objects(runner, trials[0]);
+    if (count == 1 && tests[0]->program.keeps_objects)
+        runner_keep_objects(runner, tests[0]);
     replay->began = clock_now();
     runner->times = &replay->times;
     runner->tracing = replay->trace;
@@ -65,19 +65,19 @@ void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
         /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
         uint64_t run = ipc->counters.programs++;
         for (size_t lane = 0; lane < count; lane++)
-            trials[lane]->program.salt = run % 2 ? random_mix(salts[lane], run) : salts[lane];
+            tests[lane]->program.salt = run % 2 ? random_mix(salts[lane], run) : salts[lane];
         replay->runs_begun++;
         replay->running = true;
-        run_once(runner, trials, count, report, context);
+        run_once(runner, tests, count, report, context);
         replay->running = runner->tracing = false;
         replay_start_clock(replay);
-        /* A process of its own can be replaced, and the user's cannot. */
+        /* A worn-out worker can be replaced, and the process of --in-process cannot. */
         goes_on = !replay_is_done(ipc) && !runner->poisoned &&
                   !(interrupted ? interrupted(context) : runner_is_worn_out(runner));
     }
     runner->times = NULL;
     while (count)
-        test_case_free(trials[--count]);
+        test_case_free(tests[--count]);
 }
 
 void replay_serve(SharedState *ipc, Runner *runner, FindingHandler *report) {

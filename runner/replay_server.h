@@ -9,8 +9,9 @@ TestCase *replay_take_test_case(SharedState *ipc, uint32_t lane);
 /* To be called after each run, even one that ended its worker. */
 void replay_start_clock(ReplayTask *replay);
 bool replay_is_done(const SharedState *ipc);
-/* Does the job, or as much as the runner is fit for. `interrupted` may be NULL. */
+/* Does the job, until the runner is poisoned or worn out. `interrupted` may be NULL. */
 void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
                 bool (*interrupted)(void *context), void *context);
-/* Serves TASK_REPLAY, for as long as the runner is fit. `report` is given a NULL context. */
+/* Serves TASK_REPLAY, until the runner is poisoned or worn out. `report` is given a NULL context.
+ */
 void replay_serve(SharedState *ipc, Runner *runner, FindingHandler *report);

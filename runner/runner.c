@@ -18,24 +18,24 @@
 #define ISOLATION_SECONDS 10.0
 
 TestCase *test_case_new(Program *program) {
-    TestCase *trial = memory_zeroed(1, sizeof *trial);
-    trial->program = *program;
+    TestCase *test = memory_zeroed(1, sizeof *test);
+    test->program = *program;
     program_init(program);
-    plan_build(&trial->plan, &trial->program, trial->program.check);
-    return trial;
+    plan_build(&test->plan, &test->program, test->program.check);
+    return test;
 }
 
-void test_case_free(TestCase *trial) {
-    if (trial->persistent_executor)
-        executor_free(trial->persistent_executor);
-    plan_free(&trial->plan);
-    program_free(&trial->program);
-    free(trial);
+void test_case_free(TestCase *test) {
+    if (test->persistent_executor)
+        executor_free(test->persistent_executor);
+    plan_free(&test->plan);
+    program_free(&test->program);
+    free(test);
 }
 
-size_t test_case_steps_checked(const TestCase *trial) {
-    return trial->plan.checked_count +
-           (trial->program.check == CHECK_SYNC ? trial->plan.writes_count : 0);
+size_t test_case_steps_checked(const TestCase *test) {
+    return test->plan.checked_count +
+           (test->program.check == CHECK_SYNC ? test->plan.writes_count : 0);
 }
 
 bool runner_open(Runner *runner, Breadcrumb *breadcrumb, const Selection *selection,
@@ -47,16 +47,16 @@ bool runner_open(Runner *runner, Breadcrumb *breadcrumb, const Selection *select
     return true;
 }
 
-bool runner_keep_objects(Runner *runner, TestCase *trial) {
-    if (plan_can_recur(&trial->plan)) {
-        trial->persistent_executor = executor_new(&runner->device);
-        trial->program.keeps_objects = true;
+bool runner_keep_objects(Runner *runner, TestCase *test) {
+    if (plan_can_recur(&test->plan)) {
+        test->persistent_executor = executor_new(&runner->device);
+        test->program.keeps_objects = true;
     }
-    return trial->persistent_executor;
+    return test->persistent_executor;
 }
 
-bool test_case_awaits_objects(const TestCase *trial) {
-    return trial->persistent_executor && !executor_has_kept(trial->persistent_executor);
+bool test_case_awaits_objects(const TestCase *test) {
+    return test->persistent_executor && !executor_has_kept(test->persistent_executor);
 }
 
 static bool is_failure(Outcome outcome) {
@@ -67,13 +67,13 @@ static void execute(Runner *runner, Executor *persistent_executor, Run *runs, si
     FILE *stream = runner->trace_stream ? runner->trace_stream : stdout;
     if (runner->tracing && runs[0].deadline > 0)
         fputs("It failed, and runs again with a wait after every step:\n", stream);
-    Watch *watch = runner->tracing ? live_trace_begin(&runner->dispatch, runs, stream) : NULL;
+    LiveTrace *trace = runner->tracing ? live_trace_begin(&runner->dispatch, runs, stream) : NULL;
     if (persistent_executor)
         executor_run_and_keep(persistent_executor, runs);
     else
         executor_run(runner->executor, runs, count);
-    if (watch)
-        live_trace_end(watch);
+    if (trace)
+        live_trace_end(trace);
     runner->poisoned |= runner->has_gpu_fault && runner->has_gpu_fault();
     /* Most CUDA errors stick to their context, and an invalid call may have written anywhere. */
     for (size_t i = 0; i < count; i++)
@@ -91,11 +91,11 @@ static void make_finding(const Runner *runner, const Run *run, uint32_t lane, Fi
     finding->lane = lane;
 }
 
-static Outcome run_alone(Runner *runner, const TestCase *trial, uint32_t lane, double deadline,
+static Outcome run_alone(Runner *runner, const TestCase *test, uint32_t lane, double deadline,
                          Finding *finding) {
     Breadcrumb *breadcrumb = runner->dispatch.breadcrumb;
-    Run run = {&trial->plan,
-               trial->program.salt,
+    Run run = {&test->plan,
+               test->program.salt,
                .serial = true,
                .deadline = deadline,
                .times = deadline > 0 ? NULL : runner->times,
@@ -109,13 +109,13 @@ static Outcome run_alone(Runner *runner, const TestCase *trial, uint32_t lane, d
     return run.verdict.outcome;
 }
 
-Outcome runner_isolate(Runner *runner, const TestCase *trial, uint32_t lane, Finding *finding) {
-    return run_alone(runner, trial, lane, clock_now() + ISOLATION_SECONDS, finding);
+Outcome runner_isolate(Runner *runner, const TestCase *test, uint32_t lane, Finding *finding) {
+    return run_alone(runner, test, lane, clock_now() + ISOLATION_SECONDS, finding);
 }
 
 /* An error ends the whole batch before anything is judged. If it is its own lane's, the others run
  * together again, since a serial run of each would show no race. */
-static bool withdraw_error(Runner *runner, TestCase *const *trials, Run *runs, size_t count,
+static bool withdraw_error(Runner *runner, TestCase *const *tests, Run *runs, size_t count,
                            FindingHandler *handle, void *context) {
     Finding finding;
     uint32_t lane = 0;
@@ -124,7 +124,7 @@ static bool withdraw_error(Runner *runner, TestCase *const *trials, Run *runs, s
     /* An error that a drain meets may be any lane's. */
     if (count == 1 || lane == count || runner->poisoned ||
         runs[lane].verdict.failure.place.phase > PHASE_STEPS ||
-        runner_isolate(runner, trials[lane], lane, &finding) != OUTCOME_ERROR)
+        runner_isolate(runner, tests[lane], lane, &finding) != OUTCOME_ERROR)
         return false;
     handle(context, &finding);
     runs[lane] = (Run){.withdrawn = true};
@@ -142,22 +142,22 @@ static void hold_first_failure(const Runner *runner, const Run *runs, size_t cou
     runner->hold(&finding);
 }
 
-static void run_batch(Runner *runner, TestCase *const *trials, size_t count, FindingHandler *handle,
+static void run_batch(Runner *runner, TestCase *const *tests, size_t count, FindingHandler *handle,
                       void *context) {
     Finding finding;
-    if (trials[0]->program.check == CHECK_SYNC) {
-        if (is_failure(run_alone(runner, trials[0], 0, 0, &finding)))
+    if (tests[0]->program.check == CHECK_SYNC) {
+        if (is_failure(run_alone(runner, tests[0], 0, 0, &finding)))
             handle(context, &finding);
         return;
     }
     Run *runs = memory_zeroed(count, sizeof *runs);
     for (size_t i = 0; i < count; i++)
-        runs[i] = (Run){&trials[i]->plan, trials[i]->program.salt, .times = runner->times,
+        runs[i] = (Run){&tests[i]->plan, tests[i]->program.salt, .times = runner->times,
                         .stops = runner->stops};
     do {
-        execute(runner, trials[0]->persistent_executor, runs, count);
+        execute(runner, tests[0]->persistent_executor, runs, count);
         hold_first_failure(runner, runs, count);
-    } while (withdraw_error(runner, trials, runs, count, handle, context) && !runner->poisoned);
+    } while (withdraw_error(runner, tests, runs, count, handle, context) && !runner->poisoned);
     /* Lanes share GL contexts, so the one that met an error need not be the one that caused it. */
     bool error_located = false;
     bool cured[MAX_LANES] = {0};
@@ -165,7 +165,7 @@ static void run_batch(Runner *runner, TestCase *const *trials, size_t count, Fin
     for (uint32_t i = 0; i < count && !runner->poisoned; i++) {
         if (runs[i].verdict.outcome == OUTCOME_PASS)
             continue;
-        alone[i] = runner_isolate(runner, trials[i], i, &finding);
+        alone[i] = runner_isolate(runner, tests[i], i, &finding);
         cured[i] = alone[i] == OUTCOME_PASS;
         if (is_failure(alone[i])) {
             error_located |= finding.kind == FINDING_ERROR;
@@ -210,33 +210,33 @@ static void pass_on(void *context, const Finding *finding) {
         measuring->handle(measuring->context, finding);
 }
 
-static bool run_round(void *context, TestCase *trial) {
+static bool run_round(void *context, TestCase *test) {
     Measuring *measuring = context;
-    measuring->is_part = trial != measuring->whole;
+    measuring->is_part = test != measuring->whole;
     bool (*may_measure)(bool) = measuring->runner->may_measure;
     measuring->is_cut_short |= may_measure && !may_measure(false);
     measuring->failed = measuring->runner->poisoned || measuring->is_cut_short;
     if (!measuring->failed)
-        run_batch(measuring->runner, &trial, 1, pass_on, measuring);
+        run_batch(measuring->runner, &test, 1, pass_on, measuring);
     return !measuring->failed;
 }
 
-void runner_run(Runner *runner, TestCase *const *trials, size_t count, FindingHandler *handle,
+void runner_run(Runner *runner, TestCase *const *tests, size_t count, FindingHandler *handle,
                 void *context) {
-    Measuring measuring = {runner, trials[0], handle, context};
+    Measuring measuring = {runner, tests[0], handle, context};
     const Stops *stops = runner->stops;
     Finding finding;
-    run_batch(runner, trials, count, pass_on, &measuring);
-    if (count > 1 || measuring.failed || !trials[0]->program.measures_leaks ||
+    run_batch(runner, tests, count, pass_on, &measuring);
+    if (count > 1 || measuring.failed || !tests[0]->program.measures_leaks ||
         (runner->may_measure && !runner->may_measure(true)))
         return;
     runner->tracing = false;
     runner->stops = NULL;
     /* A search for the cause that is cut short names the wrong call. */
-    if (leaks_measure(&runner->device, trials[0], run_round, &measuring, &finding) &&
+    if (leak_check_measure(&runner->device, tests[0], run_round, &measuring, &finding) &&
         !measuring.is_cut_short) {
         finding_add_gl_config(&finding, &runner->device.description.capabilities,
-                              &trials[0]->program);
+                              &tests[0]->program);
         runner->has_leaked = true;
         handle(context, &finding);
     }

@@ -23,7 +23,7 @@ typedef struct Runner {
     /* If set, it is asked before a measurement of leaks, and before each of its runs. */
     bool (*may_measure)(bool begins);
     bool has_leaked;
-    unsigned batches_since_look; /* at its wear */
+    unsigned batches_since_look; /* see runner_is_worn_out */
 } Runner;
 
 /* A program with its plan. It must stay where it is, since the plan points into it. */
@@ -38,27 +38,27 @@ typedef void FindingHandler(void *context, const Finding *finding);
 
 /* Takes the program over; it is legal and has its salt. test_case_free frees the result. */
 TestCase *test_case_new(Program *program);
-void test_case_free(TestCase *trial);
+void test_case_free(TestCase *test);
 /* Whether it is to keep its objects, and has none at present. */
-bool test_case_awaits_objects(const TestCase *trial);
+bool test_case_awaits_objects(const TestCase *test);
 /* The steps that get a verdict of their own, and not only through later steps. */
-size_t test_case_steps_checked(const TestCase *trial);
+size_t test_case_steps_checked(const TestCase *test);
 
 /* `log` is NULL, except in a probe: see device_open. */
 bool runner_open(Runner *runner, Breadcrumb *breadcrumb, const Selection *selection,
                  unsigned wanted, BridgeSet shared, StartupLog *log, Error *error);
-/* Runs a batch, in which only a lone trial may have CHECK_SYNC. A trial that fails is run again by
- * itself with a wait after every step, which finds the step at fault or shows that it is a race.
- * The handler gets its findings, which is seldom more than one. Only a lone trial measures its
- * leaks. */
-void runner_run(Runner *runner, TestCase *const *trials, size_t count, FindingHandler *handle,
+/* Runs a batch, in which only a lone test case may have CHECK_SYNC. A test case that fails is run
+ * again by itself with a wait after every step, which finds the step at fault or shows that it is a
+ * race. The handler gets its findings, which is seldom more than one. Only a lone test case
+ * measures its leaks. */
+void runner_run(Runner *runner, TestCase *const *tests, size_t count, FindingHandler *handle,
                 void *context);
-/* From now on the trial runs alone, and its objects last from one run to the next until one fails
- * or it is freed. Its program then says so. False, and nothing changes, if its steps do not allow
- * that. */
-bool runner_keep_objects(Runner *runner, TestCase *trial);
+/* From now on the test case runs alone, and its objects last from one run to the next until one
+ * fails or it is freed. Its program then says so. False, and nothing changes, if its steps do not
+ * allow that. */
+bool runner_keep_objects(Runner *runner, TestCase *test);
 /* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
-Outcome runner_isolate(Runner *runner, const TestCase *trial, uint32_t lane, Finding *finding);
+Outcome runner_isolate(Runner *runner, const TestCase *test, uint32_t lane, Finding *finding);
 /* Whether the process should be replaced: a driver that leaks descriptors would in the end fail
  * calls that have done nothing wrong. It only looks now and then. */
 bool runner_is_worn_out(Runner *runner);

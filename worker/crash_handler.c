@@ -20,7 +20,7 @@ enum { SIGNAL_STACK_SIZE = 128 << 10, PATIENT_MILLISECONDS = 2000 };
 static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction earlier[SIGSYS + 1];
 static SharedState *watched;
-static pid_t worker; /* which a driver's forks are not */
+static pid_t worker; /* tells this process from a driver's forks */
 
 /* False if another thread was first. A driver's threads often crash together, and the later ones
  * must not end the process under it. */
@@ -86,7 +86,7 @@ static void show_stack(int number __attribute__((unused)), siginfo_t *info, void
         pause();
 }
 
-/* It stands in for the C library's. The exit handlers would pull the drivers from under their own
+/* Replaces the C library's exit. The exit handlers would pull the drivers from under their own
  * threads, and the exit would then show as one of many crashes and hangs. */
 void exit(int status) {
     if (watched && claim()) {
@@ -133,7 +133,7 @@ static void *run_thread(void *argument) {
     return result;
 }
 
-/* It stands in front of the C library's, to reach the drivers' threads. */
+/* Wraps the C library's pthread_create, to reach the drivers' threads. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                    void *argument) {

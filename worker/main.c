@@ -37,7 +37,7 @@ static Runner runner;
 static Batcher batcher;
 static const TestCase *current; /* the input that libFuzzer is waiting on */
 
-/* Drivers' exit handlers have nothing to tell us, and some hang. */
+/* Skips the drivers' exit handlers, since some hang. */
 static _Noreturn void finish(void) {
     ipc->finished = true;
     fflush(stdout);
@@ -170,12 +170,12 @@ static void locate(void) {
         runner.dispatch.intercept = halt_over_limit;
     for (uint32_t lane = 0; lane < ipc->batch_count; lane++) {
         Finding finding;
-        TestCase *trial = replay_take_test_case(ipc, lane);
+        TestCase *test = replay_take_test_case(ipc, lane);
         if (ipc->locate.as_written)
-            runner_run(&runner, &trial, 1, report, NULL);
-        else if (runner_isolate(&runner, trial, lane, &finding) == OUTCOME_ERROR)
+            runner_run(&runner, &test, 1, report, NULL);
+        else if (runner_isolate(&runner, test, lane, &finding) == OUTCOME_ERROR)
             report(NULL, &finding);
-        test_case_free(trial);
+        test_case_free(test);
     }
 }
 
@@ -187,40 +187,40 @@ static void make_load(void) {
     ipc->refused = !device_refuse(&runner.dispatch, &ipc->error);
 }
 
-static void run_admitted(TestCase **trials, size_t count) {
+static void run_admitted(TestCase **tests, size_t count) {
     Counters *counters = &ipc->counters;
     Error error;
     for (size_t i = 0; i < count; i++) {
-        (i ? shared_add_program : shared_begin_batch)(ipc, &trials[i]->program);
-        counters->steps += trials[i]->plan.step_count;
-        counters->steps_checked += test_case_steps_checked(trials[i]);
-        counters->handoffs += trials[i]->handoffs;
-        combinations_add_plan(&ipc->campaign.combinations, &trials[i]->plan);
+        (i ? shared_add_program : shared_begin_batch)(ipc, &tests[i]->program);
+        counters->steps += tests[i]->plan.step_count;
+        counters->steps_checked += test_case_steps_checked(tests[i]);
+        counters->handoffs += tests[i]->handoffs;
+        combinations_add_plan(&ipc->campaign.combinations, &tests[i]->plan);
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
             counters->programs_with[bridge] +=
-                bridge_set_has(program_bridges(&trials[i]->program), bridge);
+                bridge_set_has(program_bridges(&tests[i]->program), bridge);
     }
     if (*ipc->campaign.journal && !journal_write(ipc, &error))
         shared_note_unwritten(ipc, &error);
     counters->programs += count;
-    planted_watch(trials, count);
+    selftest_worker_watch(tests, count);
     ipc->in_batch = true;
-    runner_run(&runner, trials, count, report, trials);
+    runner_run(&runner, tests, count, report, tests);
     ipc->in_batch = ipc->holds_finding = false;
     wait_while_over_limit();
-    mutator_note_batch(trials, count);
+    mutator_note_batch(tests, count);
     /* A soak wants its process to age, and reports what wears it out. */
     if (runner.poisoned || (ipc->request.task == TASK_FUZZ && runner_is_worn_out(&runner)))
         finish();
 }
 
 /* Every program passes here, wherever it came from. */
-static void run_batch(TestCase **trials, size_t count) {
+static void run_batch(TestCase **tests, size_t count) {
     TestCase *admitted[MAX_LANES];
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (!terms_match_any(&ipc->campaign.guidance.kept_out, &trials[i]->plan))
-            admitted[kept++] = trials[i];
+        if (!terms_match_any(&ipc->campaign.guidance.kept_out, &tests[i]->plan))
+            admitted[kept++] = tests[i];
     if (kept)
         run_admitted(admitted, kept);
 }
@@ -233,14 +233,14 @@ static void run_recovered(void) {
     for (size_t i = 0; i < names.count && !should_stop(); i++) {
         char *path = string_format("%s/%s", folder, names.items[i]);
         Text text = {0};
-        TestCase *trial =
+        TestCase *test =
             file_read(path, MAX_TEXT_SIZE, &text, NULL)
                 ? mutator_decode((const uint8_t *)text_string(&text), text.size, &(Error){0})
                 : NULL;
         unlink(path);
-        if (trial) {
-            run_batch(&trial, 1);
-            test_case_free(trial);
+        if (test) {
+            run_batch(&test, 1);
+            test_case_free(test);
         }
         text_free(&text);
         free(path);
@@ -276,16 +276,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         batcher_flush(&batcher);
         finish();
     }
-    TestCase *trial = mutator_decode(data, size, &error);
-    if (!trial)
+    TestCase *test = mutator_decode(data, size, &error);
+    if (!test)
         return 0;
-    trial = planted_adapt(trial);
-    trial->handoffs = mutator_credit(&trial->plan);
-    current = trial;
-    if (trial->program.object_count && claim(data, size) && !mutator_avoid(&trial->plan))
-        batcher_add(&batcher, trial);
+    test = selftest_worker_adapt(test);
+    test->handoffs = mutator_credit(&test->plan);
+    current = test;
+    if (test->program.object_count && claim(data, size) && !mutator_avoid(&test->plan))
+        batcher_add(&batcher, test);
     else
-        test_case_free(trial);
+        test_case_free(test);
     return 0;
 }
 
@@ -344,7 +344,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     check_fitness();
     if (ipc->bench.counts_own_time)
         bench_count_own_time(ipc);
-    if (request->task == TASK_FUZZ && planted_begin(ipc, &runner, run_batch)) {
+    if (request->task == TASK_FUZZ && selftest_worker_begin(ipc, &runner, run_batch)) {
         prepare_to_fuzz(argc, argv);
         return 0;
     }

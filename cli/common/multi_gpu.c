@@ -22,7 +22,7 @@ enum { POLL_MILLISECONDS = 100 };
 typedef struct {
     int device;
     pid_t process;
-    Text line; /* that it has begun */
+    Text line; /* its output since the last newline */
 } Child;
 
 typedef struct {
@@ -57,17 +57,18 @@ static bool choose(const char *list, const Listing *listing, uint64_t *chosen, E
 static void start(Children *children, Options options, int device, DeviceCommand *command,
                   void *context) {
     int ends[2];
-    char wish[16];
+    char index[16];
     if (pipe2(ends, O_CLOEXEC) != 0)
         fatal("cannot start a process for a device: %s", strerror(errno));
     pid_t process = process_fork("a process for a device");
     if (process == 0) {
-        /* A request to stop must reach it once, through us: a second would end it at once. */
+        /* A request to stop must reach the child once, through us: a second would end it at once.
+         */
         setpgid(0, 0);
         dup2(ends[1], STDOUT_FILENO);
         dup2(ends[1], STDERR_FILENO);
-        snprintf(wish, sizeof wish, "%d", device);
-        options.device_options.wish[API_GL] = wish;
+        snprintf(index, sizeof index, "%d", device);
+        options.device_options.wish[API_GL] = index;
         exit(command(&options, device, context));
     }
     close(ends[1]);

@@ -3,7 +3,7 @@
 
 #include "cli/common/options.h"
 
-/* `device` is the GL device that the options now wish for, or NO_DEVICE without --devices. */
+/* `device` is the GL device that the options now name, or NO_DEVICE without --devices. */
 typedef Status DeviceCommand(const Options *options, int device, void *context);
 
 /* Returns the gravest status. Each line that a device's process prints gets its number in front. */

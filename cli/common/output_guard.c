@@ -12,10 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The files that Fencepost reads back. One that is not there yet would be taken for its own. */
+/* The files that Fencepost reads back. Even a new one would be taken for a record. */
 static const struct {
     const char *pattern; /* of the resolved path */
-    const char *sign;    /* that its folder is ours, from there */
+    const char *sign;    /* a path, relative to its folder, that exists if the folder is ours */
 } records[] = {
     {"*/@(program.fp|original.fp|minimized.fp|edited.fp)", "finding.json"},
     {"*/@(finding.json|evidence.json|output.txt|stack.txt|kernel.txt)", "finding.json"},

@@ -36,11 +36,13 @@ Status preflight_begin(Preflight *preflight, const Options *options, const Input
     *preflight = (Preflight){options};
     footprint_set_limit(options->memory_limit);
     preflight_count_needs(preflight, inputs);
-    preflight->discovery = discovery_take(&options->device_options, preflight->bridges,
-                                          preflight->apis | load_apis(options->load), &error);
+    preflight->discovery =
+        discovery_take(&options->device_options, preflight->bridges,
+                       preflight->apis | background_load_apis(options->load), &error);
     if (!preflight->discovery)
         return print_error(STATUS_BAD_INPUT, "%s", error.message);
-    if (!load_start(options->load, &preflight->discovery->selection, options->timeout, &error))
+    if (!background_load_start(options->load, &preflight->discovery->selection, options->timeout,
+                               &error))
         return print_error(STATUS_CANNOT_RUN, "--load: %s", error.message);
     return STATUS_CLEAN;
 }
@@ -109,6 +111,6 @@ size_t preflight_inputs(const Preflight *preflight, Input *inputs) {
 }
 
 void preflight_end(Preflight *preflight) {
-    load_stop();
+    background_load_stop();
     free(preflight->discovery);
 }

@@ -17,8 +17,8 @@ typedef struct {
 
 /* The first part of preflight_begin: adds the APIs and bridges that the inputs use. */
 void preflight_count_needs(Preflight *preflight, const Input *inputs);
-/* Tries the drivers that the inputs and their company need, and starts any --load. The caller calls
- * preflight_end whatever the status. */
+/* Tries the drivers that the inputs and their related programs need, and starts any --load. The
+ * caller calls preflight_end whatever the status. */
 Status preflight_begin(Preflight *preflight, const Options *options, const Input *inputs);
 /* Decodes a raw input, and gives the program its salt. False if it has to be skipped; each need is
  * then in the array `unmet`. */

@@ -10,7 +10,8 @@
 
 /* A data bug takes a second or two, and a rare race all that it can get. */
 #define USUAL_MINIMIZE_SECONDS 120.0
-/* One may be a fluke or another process's. A third says that keeping steps out does not help. */
+/* One GPU fault may be a fluke or another process's. A third says that keeping steps out does not
+ * help. */
 enum { USUAL_GPU_FAULTS = 3 };
 
 static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
@@ -23,21 +24,21 @@ static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
     campaign_take_in_discovery(campaign, &listener);
     campaign_start(campaign);
     if (monitor)
-        monitor_keep(monitor, false);
+        monitor_update(monitor, false);
     campaign_save_in_time(campaign);
     while (campaign_step(campaign, &listener)) {
         if (ferror(stdout))
             campaign_end(campaign, ENDING_INTERRUPTED);
         progress_update(&progress);
         if (monitor)
-            monitor_keep(monitor, false);
+            monitor_update(monitor, false);
         campaign_save_in_time(campaign);
         campaign_do_background_job(campaign, &listener);
     }
     while (campaign_do_background_job(campaign, &listener))
         continue;
     if (monitor)
-        monitor_keep(monitor, true);
+        monitor_update(monitor, true);
     /* Breaking off frees the reserve, so a second try may find room. */
     if (!campaign_save(campaign, &error)) {
         campaign_break_off(campaign, &error);
@@ -148,11 +149,11 @@ Status run_campaign(const Options *options, const CampaignOptions *how, const Di
     else if (capabilities->bridges &&
              !filter_options_check(how->filter_options, capabilities, &error))
         print_error(status, "%s", error.message);
-    else if (!load_start(options->load, &discovery->selection, options->timeout, &error))
+    else if (!background_load_start(options->load, &discovery->selection, options->timeout, &error))
         status = print_error(STATUS_CANNOT_RUN, "--load: %s", error.message);
     else
         status = check_expected(options, &campaign, run_to_end(&campaign, soak));
-    load_stop();
+    background_load_stop();
     campaign_free(&campaign);
     return status;
 }

@@ -48,7 +48,7 @@ bool bisect_counts(void *context, const Finding *finding) {
 }
 
 /* A run that fails in another way may never have come to the bug. */
-char *bisect_object(const Bisection *bisection, const ReplayResult *result) {
+char *bisect_why_inconclusive(const Bisection *bisection, const ReplayResult *result) {
     if (result->failures || bisection->others * 2 <= result->runs)
         return NULL;
     return string_format("most runs failed in another way, with %s", bisection->other.signature);

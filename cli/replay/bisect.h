@@ -24,7 +24,7 @@ bool bisect_choose_bug(Bisection *bisection);
 /* An Effort's `counts`, for a Bisection. */
 bool bisect_counts(void *bisection, const Finding *finding);
 /* Why these runs do not show a good build, as a new string; or NULL. */
-char *bisect_object(const Bisection *bisection, const ReplayResult *result);
+char *bisect_why_inconclusive(const Bisection *bisection, const ReplayResult *result);
 /* Says the verdict on standard error. `entry` is the input's in the JSON, or NULL if it has none.
  */
 Status bisect_judge(const Bisection *bisection, const json_t *entry);

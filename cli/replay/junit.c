@@ -47,8 +47,8 @@ static void add_entry(Suite *suite, const json_t *entry, bool excuses_known) {
         describe_needs(json_object_get(entry, "unmet"), &message);
     }
     describe_others(json_object_get(entry, "other_findings"), &message);
-    suite_add(suite, "replay", field_text(entry, "input"), result, text_string(&message),
-              text_string(&body));
+    junit_writer_add(suite, "replay", field_text(entry, "input"), result, text_string(&message),
+                     text_string(&body));
     text_free(&message);
     text_free(&body);
 }
@@ -60,14 +60,14 @@ void replay_write_junit(const json_t *results, bool excuses_known, double second
     Suite suite = {0};
     Text remarks = {0};
     FOR_EACH_ITEM (check, checks)
-        suite_add(&suite, "gate", field_text(check, "name"), CASE_FAILED,
-                  field_text(check, "message"), field_text(check, "detail"));
+        junit_writer_add(&suite, "gate", field_text(check, "name"), CASE_FAILED,
+                         field_text(check, "message"), field_text(check, "detail"));
     FOR_EACH_ITEM (entry, entries)
         add_entry(&suite, entry, excuses_known);
     /* The inputs that these concern have a case each, so more cases would count them twice. */
     FOR_EACH_ITEM (entry, not_tested)
         text_format(&remarks, "Not tested: %s: %s\n", field_text(entry, "what"),
                     field_text(entry, "why"));
-    suite_finish(&suite, seconds, text_string(&remarks), xml);
+    junit_writer_finish(&suite, seconds, text_string(&remarks), xml);
     text_free(&remarks);
 }

@@ -188,7 +188,7 @@ static json_t *report_times(const Times *times, Text *text) {
     return rows;
 }
 
-json_t *reproduction_report(const Replayed *replayed, Text *text) {
+json_t *replay_print_result(const Replayed *replayed, Text *text) {
     const Reproduction *reproduction = replayed->reproduction;
     const ReplayResult *result = &reproduction->result;
     const Input *input = replayed->input;

@@ -15,4 +15,4 @@ typedef struct {
 } Replayed;
 
 /* Appends to the text, and returns a new object for `inputs`. */
-json_t *reproduction_report(const Replayed *replayed, Text *text);
+json_t *replay_print_result(const Replayed *replayed, Text *text);

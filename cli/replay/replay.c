@@ -25,7 +25,7 @@ typedef struct {
     const Options *options;
     Preflight preflight;
     KnownList known;
-    Discovery *found, *assumed; /* the admission has one of these: see choose_discovery */
+    Discovery *found, *assumed; /* the preflight has one of these: see choose_discovery */
     Runner *runner;             /* with --in-process */
     json_t *results;
     uint64_t runs, failures;
@@ -71,8 +71,8 @@ static void report(Replayer *replayer, const Input *input, const Reproduction *r
     const Options *options = replayer->options;
     const ReplayResult *result = &reproduction->result;
     Text text = {0};
-    char *objection = bisect_object(&replayer->bisection, result);
-    json_t *entry = reproduction_report(&(Replayed){options, &replayer->known,
+    char *objection = bisect_why_inconclusive(&replayer->bisection, result);
+    json_t *entry = replay_print_result(&(Replayed){options, &replayer->known,
                                                     &replayer->preflight.discovery->description,
                                                     input, reproduction, objection},
                                         &text);
@@ -147,13 +147,13 @@ static bool open_drivers(Replayer *replayer, Error *error) {
     const Options *options = replayer->options;
     const Preflight *preflight = &replayer->preflight;
     const Capabilities *capabilities = &preflight->discovery->description.capabilities;
-    DebugOptions how = {
+    InProcessOptions how = {
         &preflight->discovery->selection, .bridges = preflight->bridges & capabilities->bridges,
         .break_at = (uint32_t)options->break_at, .trap = options->given & FLAG(TRAP),
         .trace_stream = wants_json(options) ? stderr : stdout};
     for (Api api = API_GL; api < API_COUNT; api++)
         how.apis |= (unsigned)capabilities->apis[api].usable << api;
-    replayer->runner = debug_open(&how, error);
+    replayer->runner = in_process_open(&how, error);
     return replayer->runner != NULL;
 }
 

@@ -204,7 +204,7 @@ static Discovery *take(bool forks, const DeviceOptions *device_options, BridgeSe
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         prober.used |= bridge_set_has(shared, bridge) ? bridges[bridge].importers : 0;
     discovery->is_narrowed = device_options->profiles || device_options->platforms;
-    discovery->wished_profiles = prober.profiles;
+    discovery->requested_profiles = prober.profiles;
     discovery->description.capabilities.apis[API_HOST].usable = true;
     list_devices(&prober, ~0U);
     if (!gl->count && !(device_options->platforms & ~(1U << PLATFORM_GLX)) && xvfb_start(NULL))

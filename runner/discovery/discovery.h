@@ -5,7 +5,7 @@
 #include "driver/device/matching.h"
 #include "runner/supervisor/startup_failure.h"
 
-/* Each has another signature, and one is enough to fail a run. */
+/* Further failures are dropped: these all differ in signature, and one fails a run. */
 enum { MAX_STARTUP_FAILURES = 32 };
 
 typedef struct {
@@ -15,16 +15,16 @@ typedef struct {
     Error reasons[BRIDGE_COUNT];  /* why a bridge that was asked for does not */
     Error api_reasons[API_COUNT]; /* the same for an API */
     bool is_narrowed;             /* the user has chosen a GL profile or platform */
-    unsigned wished_profiles;     /* as a bit for each */
+    unsigned requested_profiles;  /* as a bit for each */
     /* The parts whose trials have failed, and the bugs that those failures show. */
     Omission omissions[4 * MAX_OMISSIONS];
     StartupFailure failures[MAX_STARTUP_FAILURES];
     size_t omission_count, failure_count;
 } Discovery;
 
-/* Tries these bridges, and the APIs in `wanted`, which has a bit for each. NULL if a wish names no
- * device, or another driver than the expected one is loaded. The caller frees the discovery. It may
- * start an X server: see xvfb.h. */
+/* Tries these bridges, and the APIs in `wanted`, which has a bit for each. NULL if an option names
+ * no device, or another driver than the expected one is loaded. The caller frees the discovery. It
+ * may start an X server: see xvfb.h. */
 Discovery *discovery_take(const DeviceOptions *device_options, BridgeSet shared, unsigned wanted,
                           Error *error);
 /* The same in forks of this process, which needs no worker beside it but must not have loaded a

@@ -11,23 +11,23 @@ typedef struct {
     AbilitySet abilities;
     FormatSet shared, in_gl;
     bool has_buffers;
-} Reach;
+} BridgeSupport;
 
-static Reach reach_of(const Capabilities *capabilities, Bridge bridge) {
-    Reach reach = {.abilities = capabilities->abilities};
+static BridgeSupport support_of(const Capabilities *capabilities, Bridge bridge) {
+    BridgeSupport support = {.abilities = capabilities->abilities};
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
             const GlConfig *gl_config = &capabilities->gl_configs[platform][profile];
             if (!bridge_set_has(gl_config->bridges, bridge))
                 continue;
-            reach.profiles |= 1U << profile;
-            reach.abilities |= gl_config->abilities;
-            reach.shared |= gl_config->shared_formats[bridge];
-            reach.in_gl |= gl_config->formats;
-            reach.has_buffers |= !bridge_set_has(gl_config->bufferless, bridge);
+            support.profiles |= 1U << profile;
+            support.abilities |= gl_config->abilities;
+            support.shared |= gl_config->shared_formats[bridge];
+            support.in_gl |= gl_config->formats;
+            support.has_buffers |= !bridge_set_has(gl_config->bufferless, bridge);
         }
     }
-    return reach;
+    return support;
 }
 
 static Error reason_of(const Omission *omission) {
@@ -89,18 +89,18 @@ static void add_refused_formats(const Discovery *discovery, StartupTrial part, F
     json_decref(by_reason);
 }
 
-static void add_bridge_formats(const Discovery *discovery, Bridge bridge, const Reach *reach,
-                               json_t *list) {
+static void add_bridge_formats(const Discovery *discovery, Bridge bridge,
+                               const BridgeSupport *support, json_t *list) {
     const Capabilities *capabilities = &discovery->description.capabilities;
     StartupTrial part = {TRIAL_FORMAT, .api = API_GL, .bridge = 1U << bridge};
     bool has_siblings = bridge == BRIDGE_GL_GL;
-    FormatSet wanted = reach->in_gl & capabilities->apis[bridges[bridge].guest].formats;
+    FormatSet wanted = support->in_gl & capabilities->apis[bridges[bridge].guest].formats;
     /* A stream's frames have layouts of their own. */
     if (!bridges[bridge].images || bridge == BRIDGE_EGL_STREAM)
         return;
     char *where =
         string_format(has_siblings ? "as EGLImages on %s" : "on %s", bridges[bridge].name);
-    add_refused_formats(discovery, part, wanted & ~reach->shared, where,
+    add_refused_formats(discovery, part, wanted & ~support->shared, where,
                         has_siblings ? "they need EGL and GL_EXT_EGL_image_storage"
                                      : "Fencepost does not share them on that bridge",
                         list);
@@ -111,13 +111,14 @@ static void add_bridge_formats(const Discovery *discovery, Bridge bridge, const 
             !(capabilities_apis(capabilities, part.bridge) >> part.api & 1U))
             continue;
         where = string_format("on %s in %s", bridges[bridge].name, apis[part.api].title);
-        add_refused_formats(discovery, part, reach->shared & can->formats & ~can->imported_formats,
-                            where, "it does not import them", list);
+        add_refused_formats(discovery, part,
+                            support->shared & can->formats & ~can->imported_formats, where,
+                            "it does not import them", list);
         free(where);
     }
 }
 
-static void add_profiles(const Discovery *discovery, Bridge bridge, const Reach *reach,
+static void add_profiles(const Discovery *discovery, Bridge bridge, const BridgeSupport *support,
                          json_t *list) {
     const Capabilities *capabilities = &discovery->description.capabilities;
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
@@ -128,10 +129,10 @@ static void add_profiles(const Discovery *discovery, Bridge bridge, const Reach 
                              .bridge = in_gl ? 1U << bridge : 0, .profile = profile};
         if (!in_gl)
             add_part(discovery, part,
-                     discovery->wished_profiles >> profile & 1U ? "the driver does not have it"
-                                                                : "--gl-profile leaves it out",
+                     discovery->requested_profiles >> profile & 1U ? "the driver does not have it"
+                                                                   : "--gl-profile leaves it out",
                      list);
-        else if (!(reach->profiles >> profile & 1U))
+        else if (!(support->profiles >> profile & 1U))
             untested_format(list, find_reason(discovery, part, "it does not work there").message,
                             "%s with the GL profile %s", bridges[bridge].name,
                             profile_names[profile]);
@@ -148,10 +149,10 @@ static const char *usual_reason(const Discovery *discovery, Ability ability, Abi
                                          : "it needs semaphores in GL";
 }
 
-static void add_abilities(const Discovery *discovery, Bridge bridge, const Reach *reach,
+static void add_abilities(const Discovery *discovery, Bridge bridge, const BridgeSupport *support,
                           json_t *list) {
-    AbilitySet missing = bridges[bridge].abilities & ~reach->abilities;
-    if (reach->abilities & ABLE(GL_SEMAPHORES)) {
+    AbilitySet missing = bridges[bridge].abilities & ~support->abilities;
+    if (support->abilities & ABLE(GL_SEMAPHORES)) {
         if (missing & ABLE(MAPPED_IMPORT))
             untested_add(list, "imported memory that the host maps",
                          "the driver has semaphores, and nothing else need order such memory");
@@ -161,7 +162,7 @@ static void add_abilities(const Discovery *discovery, Bridge bridge, const Reach
         Ability ability = (Ability)__builtin_ctzll(missing);
         add_part(discovery,
                  (StartupTrial){TRIAL_ABILITY, .api = API_GL, .ability = ability, 1U << bridge},
-                 usual_reason(discovery, ability, reach->abilities), list);
+                 usual_reason(discovery, ability, support->abilities), list);
     }
 }
 
@@ -189,14 +190,14 @@ void discovery_list_untested(const Discovery *discovery, BridgeSet shared, json_
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         if (!bridge_set_has(shared & capabilities->bridges, bridge))
             continue;
-        Reach reach = reach_of(capabilities, bridge);
-        add_profiles(discovery, bridge, &reach, lacking);
-        if (!reach.has_buffers)
+        BridgeSupport support = support_of(capabilities, bridge);
+        add_profiles(discovery, bridge, &support, lacking);
+        if (!support.has_buffers)
             add_part(discovery,
                      (StartupTrial){TRIAL_BUFFERS, .api = API_GL, .bridge = 1U << bridge},
                      "they do not work", lacking);
-        add_abilities(discovery, bridge, &reach, lacking);
-        add_bridge_formats(discovery, bridge, &reach, lacking);
+        add_abilities(discovery, bridge, &support, lacking);
+        add_bridge_formats(discovery, bridge, &support, lacking);
     }
     for (Api api = API_GL; api < API_COUNT; api++)
         if (capabilities->apis[api].usable)
@@ -222,18 +223,18 @@ json_t *discovery_list_present(const Discovery *discovery, BridgeSet shared) {
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         if (!bridge_set_has(shared & capabilities->bridges, bridge))
             continue;
-        Reach reach = reach_of(capabilities, bridge);
+        BridgeSupport support = support_of(capabilities, bridge);
         json_t *parts = json_array();
-        for (unsigned set = reach.profiles; set; set &= set - 1)
+        for (unsigned set = support.profiles; set; set &= set - 1)
             json_array_append_new(parts,
                                   json_sprintf("profile %s", profile_names[__builtin_ctz(set)]));
-        if (bridges[bridge].buffers && reach.has_buffers)
+        if (bridges[bridge].buffers && support.has_buffers)
             json_array_append_new(parts, json_string("buffers"));
         /* A driver that gains semaphores has lost nothing. */
-        for (AbilitySet set = reach.abilities & bridges[bridge].abilities & ~ABLE(MAPPED_IMPORT);
+        for (AbilitySet set = support.abilities & bridges[bridge].abilities & ~ABLE(MAPPED_IMPORT);
              set; set &= set - 1)
             json_array_append_new(parts, json_string(ability_phrases[__builtin_ctzll(set)]));
-        for (FormatSet set = reach.shared; set; set &= set - 1)
+        for (FormatSet set = support.shared; set; set &= set - 1)
             json_array_append_new(parts,
                                   json_sprintf("%s images", formats[__builtin_ctzll(set)].name));
         json_object_set_new(present, bridges[bridge].name, parts);

@@ -27,9 +27,9 @@ static bool shares(SharedState *ipc, Runner *runner, StartupTrial part) {
     program.step_count = 0;
     program.objects[0].mapped = gl_config->abilities & ABLE(MAPPED_IMPORT);
     shared_begin_batch(ipc, &program);
-    TestCase *trial = test_case_new(&program);
-    Outcome outcome = runner_isolate(runner, trial, 0, &finding);
-    test_case_free(trial);
+    TestCase *test = test_case_new(&program);
+    Outcome outcome = runner_isolate(runner, test, 0, &finding);
+    test_case_free(test);
     if (outcome != OUTCOME_ERROR && outcome != OUTCOME_MISMATCH)
         return true;
     Failure failure = runner->dispatch.failure;

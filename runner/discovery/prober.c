@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each costs a process. A driver that dies on this many formats would on the rest too. */
+/* Each fatal format costs a process. A driver that dies on this many would on the rest too. */
 enum { MOST_FATAL_FORMATS = 3 };
 
 /* Gives the probe the parts of an API that were fatal to others, since a hang takes a minute each
@@ -40,7 +40,7 @@ void probe_start(const Prober *prober, Probe *probe, Request request) {
     restart(probe);
 }
 
-/* False if the surveyor has no use for it. */
+/* False if the failure is of an API that is not used, or of a platform that was only a guess. */
 static bool add_failure(const Prober *prober, const StartupFailure *failure) {
     Discovery *discovery = prober->discovery;
     const StartupTrial *trial = &failure->trial;

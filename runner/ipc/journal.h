@@ -9,5 +9,5 @@
 /* For the worker, before each batch. The supervisor puts it on the disk every second; with
  * FENCEPOST_SYNC_IN_FLIGHT set, this does. */
 bool journal_write(const SharedState *ipc, Error *error);
-/* The text of each program. One that was cut short has none, since its batch never began. */
+/* The text of each program. A journal that was cut short has none, since its batch never began. */
 Names journal_read(const char *path);

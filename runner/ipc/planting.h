@@ -5,7 +5,7 @@
 
 #define NO_FAULT UINT32_MAX
 
-/* Each but the first takes something from the fuzzer, to show what that buys. */
+/* Each technique but the first disables a part of the fuzzer, to measure its worth. */
 typedef enum {
     TECHNIQUE_FULL,
     TECHNIQUE_MIXED, /* all bridges at once, and not only the fault's */

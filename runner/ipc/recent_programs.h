@@ -17,8 +17,8 @@ typedef struct {
     char text[RECENT_TEXT_SIZE]; /* a ring, like `programs` */
 } RecentPrograms;
 
-void recent_programs_add(RecentPrograms *past, const char *text, size_t size, uint32_t lane);
+void recent_programs_add(RecentPrograms *recent, const char *text, size_t size, uint32_t lane);
 /* How many of the latest are still there. */
-size_t recent_programs_count(const RecentPrograms *past);
+size_t recent_programs_count(const RecentPrograms *recent);
 /* Appends the text of one of those, counting from the oldest, and returns the lane that it had. */
-uint32_t recent_programs_get(const RecentPrograms *past, size_t index, Text *text);
+uint32_t recent_programs_get(const RecentPrograms *recent, size_t index, Text *text);

@@ -28,8 +28,8 @@ static void retire_batch(SharedState *ipc) {
 static void add_program(SharedState *ipc, const Program *program, bool is_first) {
     Text text = {0};
     print_program(program, &text);
-    /* Not before: a driver's thread that aborts on a ruined heap stops us in malloc, and its crash
-     * needs a batch to go with. */
+    /* The old batch is retired only after printing: a driver's thread that aborts on a ruined heap
+     * stops us in malloc, and its crash needs a batch to go with. */
     if (is_first)
         retire_batch(ipc);
     uint32_t start = start_of(ipc, ipc->batch_count);

@@ -21,7 +21,7 @@ typedef struct {
 
 enum { MAX_WORKLOADS = WORKLOAD_GENERATED * BRIDGE_COUNT + 1 + MAX_GIVEN };
 
-/* It outlives a worker, and the next goes on from there. */
+/* A soak's part of the shared state. It outlives a worker, and the next goes on from there. */
 typedef struct {
     SoakOrder order;
 

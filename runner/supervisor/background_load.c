@@ -10,20 +10,20 @@
 #include <stdlib.h>
 
 static struct {
-    Worker drawer;
+    Worker gl_worker;
     pthread_t *spinners;
     size_t spinner_count;
     _Atomic bool stop;
 } running;
 
-/* It takes no lock, so that the process can still fork. */
+/* A spinning thread takes no lock, so that the process can still fork. */
 static void *spin(void *unused __attribute__((unused))) {
     while (!atomic_load_explicit(&running.stop, memory_order_relaxed))
         continue;
     return NULL;
 }
 
-/* One for each processor that we may use, so that every thread of a driver has to compete. */
+/* One thread for each processor that we may use, so that all driver threads must compete. */
 static void start_spinners(void) {
     cpu_set_t allowed;
     bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
@@ -41,27 +41,27 @@ static void start_spinners(void) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static bool start_drawer(const Selection *selection, double timeout, Error *error) {
-    Worker *drawer = &running.drawer;
+static bool start_gl_worker(const Selection *selection, double timeout, Error *error) {
+    Worker *gl_worker = &running.gl_worker;
     if (selection->index[API_GL] == NO_DEVICE)
         return error_set(error, 0, "it needs OpenGL: see `fencepost doctor`");
-    worker_init(drawer, &(Request){TASK_LOAD, *selection, 1U << API_GL}, timeout);
-    worker_start(drawer);
-    while (!drawer->ipc->counters.programs) {
-        if (worker_look(drawer) != EVENT_NONE) {
+    worker_init(gl_worker, &(Request){TASK_LOAD, *selection, 1U << API_GL}, timeout);
+    worker_start(gl_worker);
+    while (!gl_worker->ipc->counters.programs) {
+        if (worker_look(gl_worker) != EVENT_NONE) {
             error_set(error, 0, "it cannot draw: %s",
-                      drawer->ipc->refused ? drawer->ipc->error.message
-                                           : "the driver crashed or hung");
-            worker_free(drawer);
+                      gl_worker->ipc->refused ? gl_worker->ipc->error.message
+                                              : "the driver crashed or hung");
+            worker_free(gl_worker);
             return false;
         }
-        workers_sleep(drawer, 1);
+        workers_sleep(gl_worker, 1);
     }
     return true;
 }
 
-bool load_start(Load load, const Selection *selection, double timeout, Error *error) {
-    if (load & LOAD_GPU && !start_drawer(selection, timeout, error))
+bool background_load_start(Load load, const Selection *selection, double timeout, Error *error) {
+    if (load & LOAD_GPU && !start_gl_worker(selection, timeout, error))
         return false;
     if (load & LOAD_CPU)
         start_spinners();
@@ -69,7 +69,7 @@ bool load_start(Load load, const Selection *selection, double timeout, Error *er
     return true;
 }
 
-void load_stop(void) {
+void background_load_stop(void) {
     if (load_in_force & LOAD_CPU) {
         running.stop = true;
         for (size_t i = 0; i < running.spinner_count; i++)
@@ -77,9 +77,9 @@ void load_stop(void) {
         free(running.spinners);
     }
     if (load_in_force & LOAD_GPU) {
-        if (worker_look(&running.drawer) != EVENT_NONE)
+        if (worker_look(&running.gl_worker) != EVENT_NONE)
             print_error(STATUS_CLEAN, "the GL work of --load ended early");
-        worker_free(&running.drawer);
+        worker_free(&running.gl_worker);
     }
     load_in_force = LOAD_NONE;
 }

@@ -6,11 +6,11 @@
 #include "finding/load.h"
 
 /* The APIs that a discovery must have tried for it, as a bit for each. */
-static inline unsigned load_apis(Load load) {
+static inline unsigned background_load_apis(Load load) {
     return load & LOAD_GPU ? 1U << API_GL : 0;
 }
 
 /* Returns when the load is running. False, with nothing started, if GL does not work. */
-bool load_start(Load load, const Selection *selection, double timeout, Error *error);
+bool background_load_start(Load load, const Selection *selection, double timeout, Error *error);
 /* Warns if a part of it had ended by itself. */
-void load_stop(void);
+void background_load_stop(void);

@@ -71,7 +71,7 @@ uint64_t footprint_count_kills(void) {
     return read_numbers("/proc/vmstat", (const char *[]){"\noom_kill "}, 1);
 }
 
-void footprint_volunteer(void) {
+void footprint_prefer_oom_kill(void) {
     int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
     if (score < 0)
         return;

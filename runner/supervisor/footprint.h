@@ -19,5 +19,5 @@ uint64_t footprint_of(pid_t process);
 uint64_t footprint_of_machine(void);
 /* How many processes the kernel has killed for lack of memory since it started. */
 uint64_t footprint_count_kills(void);
-/* Has the kernel choose this process first. */
-void footprint_volunteer(void);
+/* Makes this process the first that the kernel kills for lack of memory. */
+void footprint_prefer_oom_kill(void);

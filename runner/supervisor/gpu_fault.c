@@ -26,7 +26,7 @@ bool gpu_fault_is_possible(const Description *description) {
     return false;
 }
 
-/* In a container the kernel's numbers are not ours, so one that is unknown clears nobody. */
+/* In a container the kernel's process ids are not ours, so an unknown id may be this worker. */
 const KernelFault *gpu_fault_find(size_t *next, pid_t process, const Description *description) {
     for (const KernelFault *fault; (fault = kernel_log_fault(*next)); ++*next)
         if (fault->process == process ||

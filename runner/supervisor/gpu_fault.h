@@ -19,7 +19,7 @@ void gpu_fault_note_worker(pid_t process);
 /* Keeps the shared state and the output of a worker that has been killed for its `fault`. */
 void gpu_fault_hold(const Worker *worker);
 bool gpu_fault_is_held(void);
-/* Hands over one that is held, as a worker without a process. The caller calls worker_free. */
+/* Hands over a held fault, as a worker without a process. The caller calls worker_free. */
 bool gpu_fault_take(Worker *worker);
 /* False if the worker had begun no program. */
 bool gpu_fault_describe(const Worker *worker, Finding *finding);

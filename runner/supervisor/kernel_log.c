@@ -17,7 +17,7 @@ enum { KEPT_LINES = 64, LINE_SIZE = 300, RECORD_SIZE = 8192, KEPT_VICTIMS = 16 }
 /* The first lines of a burst name the cause, and hundreds may follow. */
 enum { LINES_OF_A_BURST = 24 };
 #define BURST_SECONDS 5.0
-/* No worker starts and has a fault of its own in less. */
+/* Lines this close are one fault: no worker can start and fault again so soon. */
 #define SAME_FAULT_SECONDS 0.1
 /* A reset that comes this soon after a fault is the recovery from it. */
 #define RESET_SECONDS 30.0

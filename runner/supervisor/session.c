@@ -165,7 +165,7 @@ static bool run_in_worker(Progress *progress, Error *error) {
     SharedState *ipc = worker->ipc;
     ReplayTask *replay = &ipc->replay;
     bool sound = true;
-    /* One that died at rest did not die of this job. */
+    /* A worker that died between jobs is no failure of this job. */
     if (progress->job->fresh || worker_look(worker) != EVENT_NONE)
         worker_kill(worker);
     do {

@@ -85,7 +85,7 @@ static void serve_in_fork(const Worker *worker) {
 }
 
 static _Noreturn void become_worker(const Worker *worker, const char *path, int socket) {
-    /* Move them clear first, since one may sit where another belongs. */
+    /* Move the descriptors clear first, since one may sit where another belongs. */
     int memory = fcntl(worker->memory, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
     int output = fcntl(worker->output, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
     socket = fcntl(socket, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
@@ -93,11 +93,11 @@ static _Noreturn void become_worker(const Worker *worker, const char *path, int 
     dup2(output, STDERR_FILENO);
     dup2(memory, IPC_DESCRIPTOR);
     dup2(socket, SOCKET_DESCRIPTOR);
-    /* These reach the whole process group, and it is for the supervisor to stop the worker. */
+    /* These signals reach the whole process group, and only the supervisor may stop a worker. */
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
-    footprint_volunteer();
+    footprint_prefer_oom_kill();
     if (worker->serve)
         serve_in_fork(worker);
     else
@@ -203,7 +203,7 @@ static void kill_with_stack(Worker *worker) {
     worker_kill(worker);
 }
 
-/* By a signal or a debugger. */
+/* Whether a signal or a debugger has stopped the process. */
 static bool is_stopped(pid_t process) {
     Text status = process_read(process, "stat");
     const char *state = strrchr(text_string(&status), ')');

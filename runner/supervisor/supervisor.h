@@ -22,10 +22,10 @@ typedef struct {
     SharedState *ipc;
     pid_t pid; /* 0 when it is not running */
     int memory, socket, output;
-    char ending[32];   /* of one that died: a signal's name, "exit-N", OUT_OF_MEMORY or GPU_FAULT */
-    KernelFault fault; /* for the last of those */
+    char ending[32];   /* if it died: a signal's name, "exit-N", OUT_OF_MEMORY or GPU_FAULT */
+    KernelFault fault; /* for GPU_FAULT */
     size_t next_fault; /* in the kernel's log */
-    Stack stack;       /* of one that died or hung */
+    Stack stack;       /* if it died or hung */
     double started, trouble_began; /* the kernel's lines since the latter go with the last event */
     uint64_t earlier_kills;        /* for lack of memory, in the whole system */
     double timeout, last_look, stuck_for;
@@ -44,17 +44,18 @@ void worker_start(Worker *worker);
 Event worker_look(Worker *worker);
 /* Blocks until the worker has an event. */
 Event worker_await(Worker *worker);
-/* Sleeps until one of them may have an event, a signal comes, or a short time has passed. */
+/* Sleeps until a worker may have an event, a signal comes, or a short time has passed. */
 void workers_sleep(const Worker *workers, size_t count);
 void worker_resume(Worker *worker, bool known);
 /* Appends the end of what it and its drivers have printed. */
 void worker_output(const Worker *worker, size_t limit, Text *text);
-/* One that will not die is given up with a message, and no other can be started after that. */
+/* A worker that will not die is given up with a message, and no other can be started after that. */
 void worker_kill(Worker *worker);
-/* That one's process, or 0. */
+/* The process of that worker, or 0. */
 pid_t workers_unkillable(void);
 /* How long this process has been stopped or frozen while it had workers to look at. */
 double workers_suspended_seconds(void);
-/* Another handle on the shared state and the output of one that is not running. Each is freed. */
+/* Another handle on the shared state and the output of a worker that is not running. Both need
+ * worker_free. */
 Worker worker_duplicate(const Worker *worker);
 void worker_free(Worker *worker);

@@ -28,15 +28,15 @@ typedef struct {
     const Pace *pace;       /* of the work that gave the value, or NULL */
     bool is_skipped;
     const char *reason; /* why there is no value, or NULL */
-} Figure;
+} Metric;
 
 /* What it points to lasts only for the call. */
-typedef void FigureHandler(void *context, const Figure *figure);
+typedef void MetricHandler(void *context, const Metric *metric);
 
 /* Takes one measure on those of these bridges that it is for. */
-void bench_take(Measured *course, Measure measure, BridgeSet shared, FigureHandler *handle,
+void bench_take(BenchSession *session, Measure measure, BridgeSet shared, MetricHandler *handle,
                 void *context);
 /* What is held against the target: the value over the baseline, or less the baseline. */
-double figure_result(const Figure *figure);
+double metric_result(const Metric *metric);
 /* "met", "missed", "measured" if it has no target, "skipped" or "failed". */
-const char *figure_status(const Figure *figure);
+const char *metric_status(const Metric *metric);

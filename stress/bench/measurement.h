@@ -1,5 +1,5 @@
-/* A lap is one worker doing one kind of work while the sampler watches. Each function is false if
- * the lap did not come to its end, and `error` then says why. */
+/* A measurement is one worker doing one kind of work while the sampler watches. Each function is
+ * false if the measurement did not come to its end, and `error` then says why. */
 #pragma once
 
 #include "base/status.h"
@@ -12,11 +12,11 @@ typedef struct {
     const char *out; /* campaigns keep their files in a folder under it, unless they find nothing */
     double seconds, timeout;
     uint64_t seed;
-    Status status;     /* the worst that any lap has come to */
+    Status status;     /* the worst that any measurement has come to */
     bool has_failed;   /* the last one, which was not just stopped */
-    bool is_cut_short; /* some lap was stopped before it had a figure */
+    bool is_cut_short; /* some measurement was stopped before it had a result */
     Error error;
-} Measured;
+} BenchSession;
 
 /* How a campaign differs from the default one of `fuzz`, or with workloads from that of `soak`. */
 typedef struct {
@@ -26,8 +26,8 @@ typedef struct {
 } Measurement;
 
 /* Its rate is of programs, or a soak's of hand-offs. */
-bool measure_campaign(Measured *course, Measurement measurement, Pace *pace);
+bool measure_campaign(BenchSession *session, Measurement measurement, Pace *pace);
 /* Its rate is of hand-offs. */
-bool measure_plain_loop(Measured *course, PlainLoop loop, Pace *pace);
+bool measure_plain_loop(BenchSession *session, PlainLoop loop, Pace *pace);
 /* Its rate is of runs, each of which starts from the program's text. */
-bool measure_program(Measured *course, const Program *program, Pace *pace);
+bool measure_program(BenchSession *session, const Program *program, Pace *pace);

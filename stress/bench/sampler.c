@@ -28,10 +28,10 @@ static Mark mark_now(const Sampler *sampler) {
 }
 
 static void note_spot(Pace *pace, const Breadcrumb *breadcrumb) {
-    Spot now = {breadcrumb->place.phase % PHASE_COUNT};
+    Hotspot now = {breadcrumb->place.phase % PHASE_COUNT};
     if (breadcrumb->in_call)
         memcpy(now.call, breadcrumb->call, sizeof now.call - 1);
-    Spot *spot = pace->spots;
+    Hotspot *spot = pace->spots;
     while (spot < pace->spots + pace->spot_count &&
            (spot->phase != now.phase || strcmp(spot->call, now.call) != 0))
         spot++;
@@ -79,8 +79,8 @@ void sampler_start(Sampler *sampler) {
 }
 
 static int compare_spots(const void *left, const void *right) {
-    uint64_t first = ((const Spot *)left)->samples;
-    uint64_t second = ((const Spot *)right)->samples;
+    uint64_t first = ((const Hotspot *)left)->samples;
+    uint64_t second = ((const Hotspot *)right)->samples;
     return (first < second) - (first > second);
 }
 

@@ -15,13 +15,13 @@ typedef struct {
     Phase phase;
     char call[CALL_NAME_SIZE];
     uint64_t samples;
-} Spot;
+} Hotspot;
 
 typedef struct {
     double rate; /* of the count, each second; 0 if it was stopped too soon */
     uint64_t peak_memory;
-    double own_share;      /* of processor time, if the worker counts that */
-    Spot spots[MAX_SPOTS]; /* the commonest first */
+    double own_share;         /* of processor time, if the worker counts that */
+    Hotspot spots[MAX_SPOTS]; /* the commonest first */
     size_t spot_count;
     uint64_t samples;
 } Pace;

@@ -56,9 +56,9 @@ void bench_worker_serve(SharedState *ipc, Runner *runner, FindingHandler *report
         return;
     }
     while (!ipc->stop && !runner->poisoned) {
-        TestCase *trial = replay_take_test_case(ipc, 0);
-        runner_run(runner, &trial, 1, report, NULL);
-        test_case_free(trial);
+        TestCase *test = replay_take_test_case(ipc, 0);
+        runner_run(runner, &test, 1, report, NULL);
+        test_case_free(test);
         ipc->counters.programs++;
     }
 }

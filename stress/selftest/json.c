@@ -16,7 +16,7 @@ static json_t *list_other_findings(const FaultRun *fault_run) {
         json_array_append_new(list,
                               json_pack("{ss ss? ss sI ss?}", "signature", other->signature,
                                         "known", *other->known ? other->known : NULL, "fit",
-                                        fit_names[other->match], "hits", (json_int_t)other->hits,
+                                        match_names[other->match], "hits", (json_int_t)other->hits,
                                         "file", *other->file ? other->file : NULL));
     return list;
 }
@@ -48,7 +48,7 @@ static json_t *describe_fault_run(const FaultRun *fault_run) {
                                json_pack("{sI ss ss? ss?}", "fired", (json_int_t)fault_run->fired,
                                          "directed", directed_names[fault_run->directed],
                                          "signature", caught ? fault_run->signature : NULL, "fit",
-                                         caught ? fit_names[fault_run->match] : NULL));
+                                         caught ? match_names[fault_run->match] : NULL));
     json_object_set_new(value, "other_findings", list_other_findings(fault_run));
     return value;
 }
@@ -72,7 +72,7 @@ static json_t *list_skips(const Selftest *selftest) {
 }
 
 json_t *selftest_json(const Selftest *selftest) {
-    const FaultRunOptions *options = &selftest->options->hunting;
+    const FaultRunOptions *options = &selftest->options->search;
     Score score = selftest_score(selftest);
     // clang-format off
     return json_pack("{si ss sI sf sI sI sI sI sI sf sf so so so so}",

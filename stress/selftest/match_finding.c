@@ -3,7 +3,8 @@
 #include "base/memory.h"
 #include "program/frames.h"
 
-const char *const fit_names[MATCH_COUNT] = {"unrelated", "elsewhere", "step", "hazard", "hand-off"};
+const char *const match_names[MATCH_COUNT] = {"unrelated", "elsewhere", "step", "hazard",
+                                              "hand-off"};
 
 /* Steps count from 1 here, as in a finding. */
 static const Step *step_at(const Program *program, uint32_t number) {
@@ -50,8 +51,8 @@ static bool uses_what_was_handed_over(const Program *program, const Step *named,
     return false;
 }
 
-static Match fit_at(const Fault *fault, const Finding *finding, const Program *program,
-                    uint32_t struck) {
+static Match match_at(const Fault *fault, const Finding *finding, const Program *program,
+                      uint32_t struck) {
     if (finding->kind != (fault->harm == HARM_ERROR ? FINDING_ERROR : FINDING_MISMATCH))
         return MATCH_ELSEWHERE;
     if (struck == finding->step || struck == finding->other_step || struck == finding->wait_step)
@@ -74,7 +75,7 @@ Match match_judge(const Fault *fault, const Strikes *strikes, const Finding *fin
     for (uint32_t step = 0; step < program->step_count && best != MATCH_STEP; step++) {
         if (!strikes_have(strikes, finding->lane, finding->serial, step))
             continue;
-        Match match = fit_at(fault, finding, program, step + 1);
+        Match match = match_at(fault, finding, program, step + 1);
         if (match == MATCH_STEP || !match_catches(best))
             best = match;
     }

@@ -13,7 +13,7 @@ typedef enum {
     MATCH_COUNT
 } Match;
 
-extern const char *const fit_names[MATCH_COUNT];
+extern const char *const match_names[MATCH_COUNT];
 
 static inline bool match_catches(Match match) {
     return match >= MATCH_STEP;

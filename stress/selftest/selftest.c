@@ -71,10 +71,10 @@ static void add_fault_run(Selftest *selftest, const Fault *fault, BridgeSet shar
 }
 
 Selftest selftest_plan(const SelftestOptions *options) {
-    const Discovery *discovery = options->hunting.discovery;
+    const Discovery *discovery = options->search.discovery;
     BridgeSet usable = discovery->description.capabilities.bridges;
-    bool together = technique_mixes_bridges(options->hunting.technique);
-    /* Each hunt fills in its own from a process of its own. */
+    bool together = technique_mixes_bridges(options->search.technique);
+    /* The results are shared memory, since each fault run has a process of its own. */
     Selftest selftest = {options,
                          mmap(NULL, MAX_FAULT_RUNS * sizeof(FaultRun), PROT_READ | PROT_WRITE,
                               MAP_SHARED | MAP_ANONYMOUS, -1, 0),
@@ -105,7 +105,7 @@ static pid_t start_fault_run(const SelftestOptions *options, FaultRun *fault_run
     pid_t pid = process_fork("a process");
     if (pid)
         return pid;
-    FaultRunOptions how = options->hunting;
+    FaultRunOptions how = options->search;
     FaultRun result = *fault_run;
     if (!fault_run->fault && !options->controls_only) {
         how.seconds /= BRIEF_ONE_IN;
@@ -116,7 +116,7 @@ static pid_t start_fault_run(const SelftestOptions *options, FaultRun *fault_run
     _exit(STATUS_CLEAN);
 }
 
-/* Clears the place of a hunt that has ended. False if none has. */
+/* Clears the place of a fault run that has ended. False if none has. */
 static bool reap_fault_run(pid_t *pids, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (pids[i] && waitpid(pids[i], NULL, WNOHANG) != 0) {
@@ -127,7 +127,7 @@ static bool reap_fault_run(pid_t *pids, size_t count) {
     return false;
 }
 
-/* A hunt's worker dies with it. */
+/* A fault run's worker dies with it. */
 static void kill_fault_runs(const pid_t *pids, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (pids[i] && kill(pids[i], SIGKILL) == 0)
@@ -150,7 +150,7 @@ void selftest_run(Selftest *selftest, void (*done)(const FaultRun *fault_run)) {
                 done(&selftest->fault_runs[told]);
             told++;
         } else if (started < selftest->fault_run_count && running < selftest->options->jobs) {
-            error_set(&selftest->fault_runs[started].error, 0, "the process of a hunt has died");
+            error_set(&selftest->fault_runs[started].error, 0, "the process of a search has died");
             pids[started] = start_fault_run(selftest->options, &selftest->fault_runs[started]);
             started++;
             running++;

@@ -17,17 +17,17 @@ enum { DIRECTED_RUNS = 10 };
 static Planter planter;
 static Technique technique;
 
-void planted_watch(TestCase *const *trials, size_t count) {
+void selftest_worker_watch(TestCase *const *tests, size_t count) {
     for (uint32_t lane = 0; planter.fault && lane < count; lane++)
-        planter_watch(&planter, lane, &trials[lane]->plan);
+        planter_watch(&planter, lane, &tests[lane]->plan);
 }
 
-TestCase *planted_adapt(TestCase *trial) {
+TestCase *selftest_worker_adapt(TestCase *test) {
     if (technique < TECHNIQUE_NO_STALLS)
-        return trial;
+        return test;
     Program program;
-    program_copy(&program, &trial->program);
-    test_case_free(trial);
+    program_copy(&program, &test->program);
+    test_case_free(test);
     if (technique == TECHNIQUE_NO_STALLS)
         stalls_remove(&program);
     else
@@ -53,10 +53,10 @@ static bool fails(Runner *runner, const Program *directed, uint64_t run) {
     program_copy(&program, directed);
     program.salt = run;
     stall_gl_by(&program, run % 2 ? GL_STALL_WAIT : GL_STALL_DRAW);
-    TestCase *trial = test_case_new(&program);
-    planted_watch(&trial, 1);
-    runner_run(runner, &trial, 1, note_failure, &failed);
-    test_case_free(trial);
+    TestCase *test = test_case_new(&program);
+    selftest_worker_watch(&test, 1);
+    runner_run(runner, &test, 1, note_failure, &failed);
+    test_case_free(test);
     return failed;
 }
 
@@ -101,9 +101,9 @@ static void run_scenario(const char *path, const Runner *runner, uint64_t salt,
     if (capabilities_suffice(&runner->device.description.capabilities, &input.program, NULL,
                              NULL)) {
         input.program.salt = salt;
-        TestCase *trial = test_case_new(&input.program);
-        run(&trial, 1);
-        test_case_free(trial);
+        TestCase *test = test_case_new(&input.program);
+        run(&test, 1);
+        test_case_free(test);
     }
     input_free(&input);
 }
@@ -131,12 +131,13 @@ static void run_scenarios(SharedState *ipc, const Runner *runner,
     names_free(&names);
     free(folder);
     ipc->fuzz.planted.exhausted = true;
-    /* Or the campaign would start another worker. */
+    /* If this worker ended now, the campaign would start another. */
     while (!shared_is_over(ipc))
         clock_sleep(0.001);
 }
 
-bool planted_begin(SharedState *ipc, Runner *runner, void (*run)(TestCase **trials, size_t count)) {
+bool selftest_worker_begin(SharedState *ipc, Runner *runner,
+                           void (*run)(TestCase **tests, size_t count)) {
     Planting planting = ipc->fuzz.planting;
     if (!planting.wanted)
         return true;

@@ -6,8 +6,9 @@
 
 /* Plants the fault, tries its directed program, and starts the clock. True if the worker is then to
  * fuzz; false if it has given `run` the scenarios instead, or cannot go on. */
-bool planted_begin(SharedState *ipc, Runner *runner, void (*run)(TestCase **trials, size_t count));
-/* Takes from a program what the technique goes without. Returns the trial that replaces it. */
-TestCase *planted_adapt(TestCase *trial);
+bool selftest_worker_begin(SharedState *ipc, Runner *runner,
+                           void (*run)(TestCase **tests, size_t count));
+/* Removes from a program what the technique disables. Returns the test case that replaces it. */
+TestCase *selftest_worker_adapt(TestCase *test);
 /* Before each batch. */
-void planted_watch(TestCase *const *trials, size_t count);
+void selftest_worker_watch(TestCase *const *tests, size_t count);

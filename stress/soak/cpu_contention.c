@@ -34,7 +34,7 @@ static double ticks_of(pid_t process) {
     return ticks;
 }
 
-Ticks contention_count_ticks(pid_t worker) {
+Ticks cpu_contention_count_ticks(pid_t worker) {
     enum { USER = 1, IDLE = 4, WAITING, STOLEN = 8 };
     Text text = {0};
     file_read("/proc/stat", MOST_BYTES, &text, NULL);
@@ -45,7 +45,7 @@ Ticks contention_count_ticks(pid_t worker) {
     return ticks;
 }
 
-bool contention_between(Ticks before, Ticks after, Contention *contention) {
+bool cpu_contention_between(Ticks before, Ticks after, Contention *contention) {
     double all = after.all - before.all;
     *contention = (Contention){0};
     if (!before.worker || before.worker != after.worker || all <= 0 || after.ours < before.ours)

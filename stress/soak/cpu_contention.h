@@ -15,6 +15,6 @@ typedef struct {
     bool is_crowded;
 } Contention;
 
-Ticks contention_count_ticks(pid_t worker);
+Ticks cpu_contention_count_ticks(pid_t worker);
 /* False if that cannot be told, as when the worker has changed. */
-bool contention_between(Ticks before, Ticks after, Contention *contention);
+bool cpu_contention_between(Ticks before, Ticks after, Contention *contention);

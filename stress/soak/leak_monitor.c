@@ -49,44 +49,44 @@ static void extend_streak(Streak *streak, double rise, double least) {
 
 void leak_monitor_note_cycle(LeakMonitor *leak_monitor, bool is_new) {
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        LeakTrack *holding = &leak_monitor->resources[resource];
+        LeakTrack *track = &leak_monitor->resources[resource];
         double held = (double)leak_monitor->now.held[resource];
         if (is_new)
-            holding->streak = (Streak){0};
+            track->streak = (Streak){0};
         else
-            extend_streak(&holding->streak, held - holding->last, least_growths[resource]);
-        holding->last = held;
+            extend_streak(&track->streak, held - track->last, least_growths[resource]);
+        track->last = held;
         if (!is_new || !leak_monitor->has_cycled)
-            holding->settled = held;
+            track->settled = held;
         if (is_new)
-            trend_expect_step(&holding->trend);
+            trend_expect_step(&track->trend);
         else
-            trend_add(&holding->trend, held);
+            trend_add(&track->trend, held);
     }
     leak_monitor->has_cycled = true;
 }
 
-bool leak_monitor_have_swollen(const LeakMonitor *leak_monitor) {
+bool leak_monitor_needs_repeats(const LeakMonitor *leak_monitor) {
     bool swollen = false;
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        const LeakTrack *holding = &leak_monitor->resources[resource];
-        swollen |= least_growths[resource] > 0 && 2 * (holding->last - holding->settled) >=
-                                                      (double)leak_monitor->room.held[resource];
+        const LeakTrack *track = &leak_monitor->resources[resource];
+        swollen |= least_growths[resource] > 0 &&
+                   2 * (track->last - track->settled) >= (double)leak_monitor->room.held[resource];
     }
     return swollen;
 }
 
 static Growth growth_of(const LeakMonitor *leak_monitor, Resource resource, bool is_last_look) {
-    const LeakTrack *holding = &leak_monitor->resources[resource];
+    const LeakTrack *track = &leak_monitor->resources[resource];
     double room = (double)leak_monitor->room.held[resource];
-    const Streak *streak = &holding->streak;
+    const Streak *streak = &track->streak;
     if (streak->growth >= room &&
         streak->growth - streak->largest_rise - streak->second_rise >= RUNAWAY_SHARE * room)
         return (Growth){resource, streak->growth / streak->cycles, streak->cycles};
-    if (!is_last_look && holding->last - holding->trend.floors[0] < room)
+    if (!is_last_look && track->last - track->trend.floors[0] < room)
         return (Growth){0};
-    double rate = trend_lasting_rate(&holding->trend, least_growths[resource]);
-    uint64_t cycles = holding->trend.readings;
+    double rate = trend_lasting_rate(&track->trend, least_growths[resource]);
+    uint64_t cycles = track->trend.readings;
     return is_last_look || rate * (double)cycles >= room
                ? (Growth){resource, rate, (uint32_t)MIN(cycles, UINT32_MAX)}
                : (Growth){0};

@@ -33,8 +33,8 @@ void leak_monitor_init(LeakMonitor *leak_monitor, const ResourceUsage *room,
 void leak_monitor_note_turn(LeakMonitor *leak_monitor, size_t workload, bool is_new,
                             const ResourceUsage *now);
 void leak_monitor_note_cycle(LeakMonitor *leak_monitor, bool is_new);
-/* Whether new programs have added so much that it is time to repeat them, and see. */
-bool leak_monitor_have_swollen(const LeakMonitor *leak_monitor);
+/* Whether new programs have added so much that it is time to repeat them, and look for a leak. */
+bool leak_monitor_needs_repeats(const LeakMonitor *leak_monitor);
 /* Until it has levelled off, a cache looks like a leak. So before the last look this finds only one
  * that has outgrown the room. */
 bool leak_monitor_find_leak(const LeakMonitor *leak_monitor, bool is_last_look, Growth *growth);

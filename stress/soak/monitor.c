@@ -52,7 +52,7 @@ struct SoakMonitor {
     json_t *health; /* the sensors' totals */
 };
 
-static const SoakTask *soaking_of(const SoakMonitor *monitor) {
+static const SoakTask *task_of(const SoakMonitor *monitor) {
     return &monitor->campaign->workers->ipc->soak;
 }
 
@@ -87,60 +87,60 @@ SoakMonitor *monitor_open(Campaign *campaign, const SoakSetup *setup, Error *err
     return monitor;
 }
 
-static void add_mebibytes(json_t *vitals, const char *key, uint64_t bytes) {
+static void add_mebibytes(json_t *readings, const char *key, uint64_t bytes) {
     if (bytes)
-        json_object_set_new(vitals, key, json_real((double)bytes / MEBIBYTE));
+        json_object_set_new(readings, key, json_real((double)bytes / MEBIBYTE));
 }
 
-static void add_entries(json_t *vitals, const char *key, pid_t process, const char *name) {
+static void add_entries(json_t *readings, const char *key, pid_t process, const char *name) {
     char *path = string_format("/proc/%d/%s", process, name);
     Names names = dir_list(path, "*");
     if (names.count)
-        json_object_set_new(vitals, key, json_integer((json_int_t)names.count));
+        json_object_set_new(readings, key, json_integer((json_int_t)names.count));
     names_free(&names);
     free(path);
 }
 
 /* The readings of this moment. The caller owns the object. */
-static json_t *read_vitals(const SoakMonitor *monitor) {
+static json_t *take_readings(const SoakMonitor *monitor) {
     const Counters *counters = &monitor->campaign->workers->ipc->counters;
-    json_t *vitals =
+    json_t *readings =
         json_pack("{sf sI sI sI}", "seconds", seconds_of(monitor), "programs",
                   (json_int_t)counters->programs, "handoffs", (json_int_t)counters->handoffs,
-                  "cycles", (json_int_t)soaking_of(monitor)->cycles_ended);
+                  "cycles", (json_int_t)task_of(monitor)->cycles_ended);
     pid_t worker = monitor->worker;
     uint64_t memory = worker ? footprint_of(worker) : 0;
     if (memory) {
-        add_mebibytes(vitals, "memory_mib", memory);
-        add_mebibytes(vitals, "resting_mib", soaking_of(monitor)->resting_memory);
-        add_mebibytes(vitals, "heap_mib", soaking_of(monitor)->heap);
-        add_entries(vitals, "descriptors", worker, "fd");
-        add_entries(vitals, "threads", worker, "task");
+        add_mebibytes(readings, "memory_mib", memory);
+        add_mebibytes(readings, "resting_mib", task_of(monitor)->resting_memory);
+        add_mebibytes(readings, "heap_mib", task_of(monitor)->heap);
+        add_entries(readings, "descriptors", worker, "fd");
+        add_entries(readings, "threads", worker, "task");
     }
     if (monitor->kernel_lines >= 0)
-        json_object_set_new(vitals, "kernel_lines", json_integer(monitor->kernel_lines));
-    sensors_add_readings(&monitor->sensors, vitals);
-    return vitals;
+        json_object_set_new(readings, "kernel_lines", json_integer(monitor->kernel_lines));
+    sensors_add_readings(&monitor->sensors, readings);
+    return readings;
 }
 
 /* True if other jobs have crowded the processors since the last beat. */
-static bool add_contention(SoakMonitor *monitor, json_t *vitals) {
+static bool add_contention(SoakMonitor *monitor, json_t *readings) {
     Ticks before = monitor->ticks;
     Contention contention;
-    monitor->ticks = contention_count_ticks(monitor->worker);
-    if (contention_between(before, monitor->ticks, &contention))
-        json_object_set_new(vitals, "other_jobs_percent", json_real(100 * contention.others));
+    monitor->ticks = cpu_contention_count_ticks(monitor->worker);
+    if (cpu_contention_between(before, monitor->ticks, &contention))
+        json_object_set_new(readings, "other_jobs_percent", json_real(100 * contention.others));
     return contention.is_crowded;
 }
 
-static void take_sample(SoakMonitor *monitor, json_t *vitals) {
-    const SoakTask *soak = soaking_of(monitor);
-    bool is_crowded = add_contention(monitor, vitals);
-    SeriesSample sample = {json_deep_copy(vitals), .expected = soak->expected_microseconds,
+static void take_sample(SoakMonitor *monitor, json_t *readings) {
+    const SoakTask *soak = task_of(monitor);
+    bool is_crowded = add_contention(monitor, readings);
+    SeriesSample sample = {json_deep_copy(readings), .expected = soak->expected_microseconds,
                            .spent = soak->spent_microseconds};
     memcpy(sample.latencies, soak->times.latencies, sizeof sample.latencies);
     pthread_mutex_lock(&monitor->lock);
-    series_add(&monitor->series, &sample);
+    time_series_add(&monitor->series, &sample);
     if (sample.expected > monitor->expected && is_crowded)
         slowdown_note_disturbed(&monitor->slowdown, seconds_of(monitor));
     else if (sample.expected > monitor->expected)
@@ -174,11 +174,11 @@ static bool publish(const SoakMonitor *monitor, const char *name, const char *te
 
 static void beat(SoakMonitor *monitor, Ending ending) {
     const Campaign *campaign = monitor->campaign;
-    json_t *value = read_vitals(monitor);
+    json_t *value = take_readings(monitor);
     take_sample(monitor, value);
-    if (monitor->turns != soaking_of(monitor)->turns_ended)
+    if (monitor->turns != task_of(monitor)->turns_ended)
         monitor->last_turn = seconds_of(monitor);
-    monitor->turns = soaking_of(monitor)->turns_ended;
+    monitor->turns = task_of(monitor)->turns_ended;
     // clang-format off
     json_object_update_new(value, json_pack("{si sI si ss ss ss sf sI so}",
         "format", JSON_FORMAT,
@@ -186,7 +186,7 @@ static void beat(SoakMonitor *monitor, Ending ending) {
         "process", (int)getpid(),
         "campaign", campaign->workspace.name,
         "ending", ending_names[ending],
-        "profile", workload_names[soaking_of(monitor)->place.workload % WORKLOAD_COUNT],
+        "profile", workload_names[task_of(monitor)->place.workload % WORKLOAD_COUNT],
         "seconds_since_turn", seconds_of(monitor) - monitor->last_turn,
         "findings", (json_int_t)monitor->findings,
         "slowdown", describe_slowdown(monitor)));
@@ -202,11 +202,11 @@ static void beat(SoakMonitor *monitor, Ending ending) {
 }
 
 /* The sensors' command ends with the thread that started it, so the last reading is taken here. */
-static void *stay_awake(void *context) {
+static void *sample_until_ended(void *context) {
     SoakMonitor *monitor = context;
     double next_beat = 0;
     do {
-        sensors_tend(&monitor->sensors);
+        sensors_poll(&monitor->sensors);
         if (clock_now() >= next_beat) {
             next_beat = clock_now() + BEAT_SECONDS;
             beat(monitor, ENDING_NONE);
@@ -217,7 +217,7 @@ static void *stay_awake(void *context) {
     return NULL;
 }
 
-static void brief_thread(SoakMonitor *monitor) {
+static void update_thread(SoakMonitor *monitor) {
     const Campaign *campaign = monitor->campaign;
     json_t *log = kernel_log_to_json(campaign->start);
     monitor->kernel_lines =
@@ -225,15 +225,16 @@ static void brief_thread(SoakMonitor *monitor) {
     monitor->worker = campaign->workers->pid;
     monitor->findings = findings_db_count_new(&campaign->findings_db);
     json_decref(log);
-    int error =
-        monitor->has_thread ? 0 : pthread_create(&monitor->thread, NULL, stay_awake, monitor);
+    int error = monitor->has_thread
+                    ? 0
+                    : pthread_create(&monitor->thread, NULL, sample_until_ended, monitor);
     if (error)
         fatal("cannot start a thread: %s", strerror(error));
     monitor->has_thread = true;
 }
 
 static json_t *describe_soak(SoakMonitor *monitor) {
-    const SoakTask *soak = soaking_of(monitor);
+    const SoakTask *soak = task_of(monitor);
     json_t *programs = json_object();
     for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++)
         if (monitor->campaign->options->soak.workloads >> workload & 1U)
@@ -257,8 +258,8 @@ static json_t *describe_soak(SoakMonitor *monitor) {
 static bool save_series(SoakMonitor *monitor, Error *error) {
     const Campaign *campaign = monitor->campaign;
     pthread_mutex_lock(&monitor->lock);
-    json_t *value =
-        json_pack("{si so}", "format", JSON_FORMAT, "samples", series_to_json(&monitor->series));
+    json_t *value = json_pack("{si so}", "format", JSON_FORMAT, "samples",
+                              time_series_to_json(&monitor->series));
     pthread_mutex_unlock(&monitor->lock);
     char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(7));
     char *folder = string_format("%s/series", campaign->options->out);
@@ -276,11 +277,11 @@ static bool save_series(SoakMonitor *monitor, Error *error) {
     return saved;
 }
 
-void monitor_keep(SoakMonitor *monitor, bool has_ended) {
+void monitor_update(SoakMonitor *monitor, bool has_ended) {
     Campaign *campaign = monitor->campaign;
     Error error;
-    brief_thread(monitor);
-    if (soaking_of(monitor)->has_no_workload)
+    update_thread(monitor);
+    if (task_of(monitor)->has_no_workload)
         campaign_end(campaign, ENDING_FAILURE);
     if (has_ended) {
         monitor->must_end = true;
@@ -295,7 +296,7 @@ void monitor_keep(SoakMonitor *monitor, bool has_ended) {
 }
 
 static void print_cycles(const SoakMonitor *monitor, Text *text) {
-    const SoakTask *soak = soaking_of(monitor);
+    const SoakTask *soak = task_of(monitor);
     uint64_t starts = monitor->campaign->starts;
     const char *separator = "";
     text_format(text, "Soaked for %llu cycle%s in %llu process%s. Programs:",
@@ -320,7 +321,7 @@ static void print_cycles(const SoakMonitor *monitor, Text *text) {
 void monitor_print(const SoakMonitor *monitor, Text *text) {
     const Gauge *gauges = monitor->sensors.gauges;
     SlowStretch slow;
-    if (soaking_of(monitor)->has_no_workload) {
+    if (task_of(monitor)->has_no_workload) {
         text_add(text, "These profiles have no program for these bridges on this device.\n");
         return;
     }
@@ -343,7 +344,7 @@ void monitor_print(const SoakMonitor *monitor, Text *text) {
 
 void monitor_close(SoakMonitor *monitor) {
     sensors_close(&monitor->sensors);
-    series_free(&monitor->series);
+    time_series_free(&monitor->series);
     json_decref(monitor->health);
     json_decref(monitor->campaign->extra_json);
     json_decref(monitor->campaign->add_untested);

@@ -22,7 +22,7 @@ typedef struct SoakMonitor SoakMonitor;
 SoakMonitor *monitor_open(Campaign *campaign, const SoakSetup *setup, Error *error);
 /* Does whatever is due, and everything once the campaign has ended, which it must be told. A file
  * that cannot be written breaks the campaign off. */
-void monitor_keep(SoakMonitor *monitor, bool has_ended);
+void monitor_update(SoakMonitor *monitor, bool has_ended);
 /* Lines for the end of the soak. */
 void monitor_print(const SoakMonitor *monitor, Text *text);
 void monitor_close(SoakMonitor *monitor);

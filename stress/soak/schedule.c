@@ -2,15 +2,15 @@
 
 #include "stress/soak/trend.h"
 
-/* Even a short soak should reach a verdict on leaks, so the first set is small. Renewals are so far
- * apart that a trend has two of their steps at most, after its warm-up. */
-enum { FIRST_EDITIONS = 2, SPACING = 4 };
+/* Even a short soak should reach a verdict on leaks, so it begins with few program sets. Renewals
+ * are so far apart that a trend has two of their steps at most, after its warm-up. */
+enum { FIRST_SETS = 2, SPACING = 4 };
 
 static void renew(SoakSchedule *schedule) {
     bool is_first = !schedule->renewal;
     schedule->first += schedule->count;
     schedule->count = schedule->turn = 0;
-    schedule->wanted = is_first ? FIRST_EDITIONS : schedule->repeats / 2;
+    schedule->wanted = is_first ? FIRST_SETS : schedule->repeats / 2;
     schedule->renewal = is_first ? TREND_LEAST_READINGS : SPACING * schedule->repeats;
 }
 

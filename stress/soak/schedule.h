@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Of one process. An edition is one cycle's programs. Empty when zeroed, apart from `varies`. */
+/* Of one process. A program set is one cycle's programs. Empty when zeroed, apart from `varies`. */
 typedef struct {
-    bool varies;            /* or else all editions are the same */
-    uint64_t first, count;  /* the editions that are being repeated */
+    bool varies;            /* or else all program sets are the same */
+    uint64_t first, count;  /* the program sets that are being repeated */
     uint64_t wanted;        /* how many more of them are to come */
     uint64_t repeats, turn; /* in all, and of these */
     uint64_t renewal;       /* after how many repeats */
@@ -21,5 +21,5 @@ typedef struct {
 } Cycle;
 
 Cycle schedule_next(SoakSchedule *schedule);
-/* Ends a run of new editions early. */
+/* Ends a run of new program sets early. */
 void schedule_settle(SoakSchedule *schedule);

@@ -66,7 +66,7 @@ static void start_reading(Sensors *sensors) {
 static void read_gauge(Gauge *gauge, const char *word) {
     char *end = NULL;
     double value = strtod(word, &end);
-    /* A complaint may start with a number, too. */
+    /* An error message may start with a number, too. */
     gauge->is_fresh = end != word && !end[strspn(end, " \t\r")] && isfinite(value);
     if (!gauge->is_fresh)
         return;
@@ -94,12 +94,12 @@ static void give_up(Sensors *sensors) {
         sensors->gauges[sensor].is_fresh = false;
 }
 
-void sensors_tend(Sensors *sensors) {
+void sensors_poll(Sensors *sensors) {
     collect_if_done(sensors);
     if (!sensors->command || clock_now() < sensors->next)
         return;
     sensors->next = clock_now() + INTERVAL_SECONDS;
-    /* One that is stuck in the kernel is not given company. */
+    /* Start no second nvidia-smi while the first is stuck in the kernel. */
     if (sensors->reader)
         give_up(sensors);
     else

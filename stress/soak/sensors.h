@@ -33,7 +33,7 @@ typedef struct {
 
 void sensors_open(Sensors *sensors, const DeviceInfo *device);
 /* Starts or collects a reading if it is time to. Never waits for the command. */
-void sensors_tend(Sensors *sensors);
+void sensors_poll(Sensors *sensors);
 /* Takes a last reading, and waits a few seconds at most for it. */
 void sensors_finish(Sensors *sensors);
 /* Adds a field for each sensor that gave a number last time. */

@@ -7,21 +7,21 @@ static const struct {
     double share;
 } percentiles[] = {{"latency_p50_us", 0.5}, {"latency_p99_us", 0.99}, {"latency_max_us", 1}};
 
-/* What a short spike in these means would be lost with the sample that had it. */
+/* Merged samples keep the maximum of these, so that a short spike is not lost. */
 static const char *const peaks[] = {"memory_mib",  "descriptors",       "threads",
                                     "temperature", "device_memory_mib", "other_jobs_percent"};
 
 static SeriesSample merge(const SeriesSample *earlier, const SeriesSample *later) {
     for (size_t i = 0; i < COUNT_OF(peaks); i++) {
-        json_t *peak = json_object_get(earlier->vitals, peaks[i]);
-        if (json_number_value(peak) > json_number_value(json_object_get(later->vitals, peaks[i])))
-            json_object_set(later->vitals, peaks[i], peak);
+        json_t *peak = json_object_get(earlier->readings, peaks[i]);
+        if (json_number_value(peak) > json_number_value(json_object_get(later->readings, peaks[i])))
+            json_object_set(later->readings, peaks[i], peak);
     }
-    json_decref(earlier->vitals);
+    json_decref(earlier->readings);
     return *later;
 }
 
-void series_add(Series *series, const SeriesSample *sample) {
+void time_series_add(Series *series, const SeriesSample *sample) {
     SeriesSample *items = series->samples.items;
     if (series->added++ % ((uint64_t)1 << series->doublings)) {
         items[series->samples.count - 1] = merge(&items[series->samples.count - 1], sample);
@@ -37,7 +37,7 @@ void series_add(Series *series, const SeriesSample *sample) {
 }
 
 static json_t *describe(const SeriesSample *before, const SeriesSample *sample) {
-    json_t *value = json_deep_copy(sample->vitals);
+    json_t *value = json_deep_copy(sample->readings);
     uint64_t latencies[LATENCY_BUCKETS];
     for (size_t i = 0; i < LATENCY_BUCKETS; i++)
         latencies[i] = sample->latencies[i] - before->latencies[i];
@@ -51,7 +51,7 @@ static json_t *describe(const SeriesSample *before, const SeriesSample *sample) 
     return value;
 }
 
-json_t *series_to_json(const Series *series) {
+json_t *time_series_to_json(const Series *series) {
     static const SeriesSample start;
     const SeriesSample *items = series->samples.items;
     json_t *list = json_array();
@@ -60,8 +60,8 @@ json_t *series_to_json(const Series *series) {
     return list;
 }
 
-void series_free(Series *series) {
+void time_series_free(Series *series) {
     for (size_t i = 0; i < series->samples.count; i++)
-        json_decref(series->samples.items[i].vitals);
+        json_decref(series->samples.items[i].readings);
     free(series->samples.items);
 }

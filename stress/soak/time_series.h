@@ -8,11 +8,11 @@
 
 enum { SERIES_MOST_SAMPLES = 512 };
 
-/* The counters run from the start of the soak, so a sample that goes takes nothing with it. */
+/* The counters run from the start of the soak, so dropping a sample loses no counts. */
 typedef struct {
-    json_t *vitals;
+    json_t *readings;
     uint64_t latencies[LATENCY_BUCKETS];
-    uint64_t spent, expected; /* as in Soaking */
+    uint64_t spent, expected; /* as in SoakTask */
 } SeriesSample;
 
 /* Empty when zeroed. */
@@ -22,8 +22,8 @@ typedef struct {
     uint64_t added;
 } Series;
 
-/* Takes the reference to its vitals over. */
-void series_add(Series *series, const SeriesSample *sample);
+/* Takes the reference to its readings over. */
+void time_series_add(Series *series, const SeriesSample *sample);
 /* A new array, in which each sample has the latencies and the pace since the one before. */
-json_t *series_to_json(const Series *series);
-void series_free(Series *series);
+json_t *time_series_to_json(const Series *series);
+void time_series_free(Series *series);

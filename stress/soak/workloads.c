@@ -27,9 +27,9 @@ static const Capabilities *capabilities_of(const Runner *runner) {
 static TestCase *prepare(Program *program, SharedState *ipc, uint64_t salt) {
     program->has_salt = true;
     program->salt = salt;
-    TestCase *trial = test_case_new(program);
-    trial->handoffs = features_collect(&trial->plan, ipc->campaign.features);
-    return trial;
+    TestCase *test = test_case_new(program);
+    test->handoffs = features_collect(&test->plan, ipc->campaign.features);
+    return test;
 }
 
 static TestCase *prepare_ping_pong(PingPong ping_pong, SharedState *ipc, const Runner *runner,
@@ -65,11 +65,11 @@ static bool can_ping_pong(Bridge bridge, const Runner *runner) {
 
 static void add_ping_pongs(SoakWorkloads *workloads, SoakWorkload workload, SharedState *ipc,
                            Runner *runner) {
-    bool presses = workload.workload == WORKLOAD_PRESSURE;
-    if (presses || workload.workload == WORKLOAD_CHURN) {
+    bool is_pressure = workload.workload == WORKLOAD_PRESSURE;
+    if (is_pressure || workload.workload == WORKLOAD_CHURN) {
         /* A stream has only its two frames. */
         if (can_ping_pong(workload.bridge, runner) &&
-            !(presses && workload.bridge == BRIDGE_EGL_STREAM))
+            !(is_pressure && workload.bridge == BRIDGE_EGL_STREAM))
             LIST_ADD(*workloads, workload);
         return;
     }
@@ -116,16 +116,16 @@ SoakWorkloads workloads_list(SharedState *ipc, Runner *runner) {
 
 static void run_ping_pongs(const PingPong *ping_pongs, size_t lanes, SharedState *ipc,
                            const Runner *runner, Random *salts, BatchRunner *run) {
-    TestCase *trials[MAX_LANES];
+    TestCase *tests[MAX_LANES];
     size_t count = 0;
     for (size_t lane = 0; lane < lanes; lane++) {
-        trials[count] = prepare_ping_pong(ping_pongs[lane], ipc, runner, random_next(salts));
-        count += trials[count] != NULL;
+        tests[count] = prepare_ping_pong(ping_pongs[lane], ipc, runner, random_next(salts));
+        count += tests[count] != NULL;
     }
     if (count && !shared_is_over(ipc))
-        run(trials, count);
+        run(tests, count);
     while (count)
-        test_case_free(trials[--count]);
+        test_case_free(tests[--count]);
 }
 
 static void churn(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *seeds,
@@ -141,8 +141,8 @@ static void churn(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *
 }
 
 /* The sizes differ from turn to turn, so that the driver's heap is cut up in new ways. */
-static void press(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *seeds,
-                  BatchRunner *run) {
+static void apply_pressure(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *seeds,
+                           BatchRunner *run) {
     Random *random = &seeds->programs;
     uint64_t cap = ipc->soak.order.pressure;
     size_t lanes = MIN((cap + PRESSURE_LANE_SIZE - 1) / PRESSURE_LANE_SIZE, MAX_LANES);
@@ -187,8 +187,8 @@ static void generate(SharedState *ipc, const Runner *runner, Seeds *seeds, Batch
     batcher_flush(&batcher);
 }
 
-void workload_take_turn(const SoakWorkload *workload, SharedState *ipc, const Runner *runner,
-                        Seeds seeds, BatchRunner *run) {
+void workloads_take_turn(const SoakWorkload *workload, SharedState *ipc, const Runner *runner,
+                         Seeds seeds, BatchRunner *run) {
     TestCase *fixed = workload->fixed;
     if (fixed) {
         fixed->program.salt = random_next(&seeds.salts);
@@ -196,7 +196,7 @@ void workload_take_turn(const SoakWorkload *workload, SharedState *ipc, const Ru
     } else if (workload->workload == WORKLOAD_CHURN) {
         churn(workload->bridge, ipc, runner, &seeds, run);
     } else if (workload->workload == WORKLOAD_PRESSURE) {
-        press(workload->bridge, ipc, runner, &seeds, run);
+        apply_pressure(workload->bridge, ipc, runner, &seeds, run);
     } else {
         generate(ipc, runner, &seeds, run);
     }

@@ -1,5 +1,5 @@
-/* The parts of a soak's cycle. A workload is one workload on one bridge, or one of the user's
- * programs, and makes the programs of its turn. These depend only on its dice and
+/* The parts of a soak's cycle. A workload is one profile on one bridge, or one of the user's
+ * programs, and makes the programs of its turn. These depend only on its seeds and
  * the device, until a finding makes the generator steer. */
 #pragma once
 
@@ -23,5 +23,5 @@ typedef struct {
 /* Those that the order asks for and the device can serve. They last as long as the process. */
 SoakWorkloads workloads_list(SharedState *ipc, Runner *runner);
 /* Stops early if the shared state says so. */
-void workload_take_turn(const SoakWorkload *workload, SharedState *ipc, const Runner *runner,
-                        Seeds seeds, BatchRunner *run);
+void workloads_take_turn(const SoakWorkload *workload, SharedState *ipc, const Runner *runner,
+                         Seeds seeds, BatchRunner *run);

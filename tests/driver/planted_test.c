@@ -275,7 +275,7 @@ static void a_finding_must_fit(void **state __attribute__((unused))) {
     call_on_line(4, &wait, (Word[]){0});
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Match match = match_judge(bench.planter.fault, &strikes, &cases[i].finding, &bench.program);
-        EXPECT(match == cases[i].match, "case %zu is judged %s", i, fit_names[match]);
+        EXPECT(match == cases[i].match, "case %zu is judged %s", i, match_names[match]);
     }
 }
 

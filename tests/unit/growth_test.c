@@ -31,7 +31,7 @@ static bool follow(void *context, uint32_t count, ResourceUsage *after) {
 static void a_flat_curve_costs_ten_rounds(void **state) {
     (void)state;
     Curve curve = {RESOURCE_HEAP};
-    assert_false(growth_find(follow, &curve, &ample, &(Growth){0}));
+    assert_false(leak_rate_find(follow, &curve, &ample, &(Growth){0}));
     assert_int_equal(curve.round, 10);
 }
 
@@ -41,7 +41,7 @@ static void each_resource_can_leak(void **state) {
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         Curve curve = {resource, leaks[resource]};
         Growth growth = {0};
-        assert_true(growth_find(follow, &curve, &ample, &growth));
+        assert_true(leak_rate_find(follow, &curve, &ample, &growth));
         assert_int_equal(growth.resource, resource);
         assert_true(growth.rate == leaks[resource]);
         assert_true(curve.leak * curve.round <= (double)ample.held[resource]);
@@ -55,8 +55,8 @@ static void a_cache_is_no_leak(void **state) {
         Curve slowing = {RESOURCE_HEAP,   0, 40e3 + 400 * (double)seed, 4000, .noise = 4096,
                          .random = {seed}};
         Curve pool = {RESOURCE_REFERENCES, 0, (double)seed * 1.5, 1, true};
-        assert_false(growth_find(follow, &slowing, &ample, &(Growth){0}));
-        assert_false(growth_find(follow, &pool, &ample, &(Growth){0}));
+        assert_false(leak_rate_find(follow, &slowing, &ample, &(Growth){0}));
+        assert_false(leak_rate_find(follow, &pool, &ample, &(Growth){0}));
     }
 }
 
@@ -64,12 +64,12 @@ static void a_small_leak_shows_beside_a_cache(void **state) {
     (void)state;
     Curve curve = {RESOURCE_HEAP, 32, 60e3, 4000, .noise = 1024};
     Growth growth = {0};
-    assert_true(growth_find(follow, &curve, &ample, &growth));
+    assert_true(leak_rate_find(follow, &curve, &ample, &growth));
     assert_in_range((uint64_t)growth.rate, 30, 36);
     for (uint64_t seed = 0; seed < 100; seed++) {
-        assert_true(growth_recurs(
+        assert_true(leak_rate_recurs(
             follow, &(Curve){RESOURCE_HEAP, 32, .noise = 4096, .random = {seed}}, &growth));
-        assert_false(growth_recurs(
+        assert_false(leak_rate_recurs(
             follow, &(Curve){RESOURCE_HEAP, 0, .noise = 4096, .random = {seed}}, &growth));
     }
 }
@@ -78,9 +78,9 @@ static void too_few_rounds_decide_nothing(void **state) {
     (void)state;
     Curve cramped = {RESOURCE_DESCRIPTORS, 20};
     Curve failing = {RESOURCE_HEAP, 64, .failing_round = 900};
-    assert_false(growth_find(follow, &cramped, &ample, &(Growth){0}));
+    assert_false(leak_rate_find(follow, &cramped, &ample, &(Growth){0}));
     assert_true(cramped.leak * cramped.round <= 600);
-    assert_false(growth_find(follow, &failing, &ample, &(Growth){0}));
+    assert_false(leak_rate_find(follow, &failing, &ample, &(Growth){0}));
 }
 
 /* Every measurement wants 3,000 runs, and one program in 128 asks for one. */

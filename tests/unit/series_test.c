@@ -47,10 +47,10 @@ static void a_long_series_stays_bounded_and_keeps_its_peaks(void **state) {
             .spent = 3 * second, .expected = 2 * second};
         times_note(&times, CL_LAUNCH_BUFFER, second == SPIKE ? 1 : 1e-5);
         memcpy(sample.latencies, times.latencies, sizeof sample.latencies);
-        series_add(&series, &sample);
+        time_series_add(&series, &sample);
         assert_true(series.samples.count <= SERIES_MOST_SAMPLES);
     }
-    json_t *list = series_to_json(&series);
+    json_t *list = time_series_to_json(&series);
     double last = 0;
     assert_true(json_array_size(list) > SERIES_MOST_SAMPLES / 2);
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -66,7 +66,7 @@ static void a_long_series_stays_bounded_and_keeps_its_peaks(void **state) {
     }
     assert_true(last == SECONDS);
     json_decref(list);
-    series_free(&series);
+    time_series_free(&series);
 }
 
 /* A note for each second. */
@@ -128,14 +128,14 @@ static void other_jobs_crowd_only_a_machine_with_little_idle(void **state) {
     (void)state;
     Ticks before = {7, 1000, 500, 100};
     Contention contention;
-    assert_true(contention_between(before, (Ticks){7, 1200, 500, 200}, &contention));
+    assert_true(cpu_contention_between(before, (Ticks){7, 1200, 500, 200}, &contention));
     assert_true(contention.is_crowded && contention.others == 0.5);
-    assert_true(contention_between(before, (Ticks){7, 1200, 500, 295}, &contention));
+    assert_true(cpu_contention_between(before, (Ticks){7, 1200, 500, 295}, &contention));
     assert_false(contention.is_crowded);
-    assert_true(contention_between(before, (Ticks){7, 1200, 600, 110}, &contention));
+    assert_true(cpu_contention_between(before, (Ticks){7, 1200, 600, 110}, &contention));
     assert_false(contention.is_crowded);
-    assert_false(contention_between(before, (Ticks){8, 1200, 500, 200}, &contention));
-    assert_false(contention_between(before, before, &contention));
+    assert_false(cpu_contention_between(before, (Ticks){8, 1200, 500, 200}, &contention));
+    assert_false(cpu_contention_between(before, before, &contention));
 }
 
 int main(void) {

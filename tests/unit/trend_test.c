@@ -128,7 +128,7 @@ static unsigned soak(Driver driver, unsigned cycles, Growth *growth, size_t *gui
             leak_monitor_note_turn(&leak_monitor, workload, edition.is_new, &usage);
         }
         leak_monitor_note_cycle(&leak_monitor, edition.is_new);
-        if (leak_monitor_have_swollen(&leak_monitor))
+        if (leak_monitor_needs_repeats(&leak_monitor))
             schedule_settle(&schedule);
         if (leak_monitor_find_leak(&leak_monitor, cycle == cycles, growth)) {
             *guilty = leak_monitor_blame(&leak_monitor, growth->resource, COUNT_OF(gains));

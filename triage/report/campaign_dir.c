@@ -64,47 +64,47 @@ static void spell_out_nuls(Text *text) {
     *text = spelt;
 }
 
-static void load_program(const char *path, Filed *filed) {
+static void load_program(const char *path, SavedFinding *saved) {
     Error error;
-    if (!read_file(path, "program.fp", REQUIRED, &filed->listing, &filed->gaps))
+    if (!read_file(path, "program.fp", REQUIRED, &saved->listing, &saved->gaps))
         return;
-    filed->has_program =
-        parse_program(text_string(&filed->listing), filed->listing.size, &filed->program, &error);
-    filed->is_legal = filed->has_program && legality_explain(&filed->program, &error);
-    if (!filed->is_legal)
-        LIST_ADD(filed->gaps,
+    saved->has_program =
+        parse_program(text_string(&saved->listing), saved->listing.size, &saved->program, &error);
+    saved->is_legal = saved->has_program && legality_explain(&saved->program, &error);
+    if (!saved->is_legal)
+        LIST_ADD(saved->gaps,
                  string_format("program.fp is %s at line %u, so no timelines are drawn: %s",
-                               filed->has_program ? "not legal" : "damaged", error.line,
+                               saved->has_program ? "not legal" : "damaged", error.line,
                                error.message));
-    spell_out_nuls(&filed->listing);
+    spell_out_nuls(&saved->listing);
 }
 
-static void load_evidence(const char *path, Filed *filed) {
-    size_t gaps = filed->gaps.count;
-    json_t *value = read_json(path, EVIDENCE_FILE, OPTIONAL, "window", &filed->gaps);
+static void load_evidence(const char *path, SavedFinding *saved) {
+    size_t gaps = saved->gaps.count;
+    json_t *value = read_json(path, EVIDENCE_FILE, OPTIONAL, "window", &saved->gaps);
     Evidence evidence;
     if (value && evidence_from_json(value, &evidence)) {
-        filed->evidence = memory_copy(&evidence, sizeof evidence);
-        filed->stale_evidence = filed->json && strcmp(field_text(value, "symptom"),
-                                                      field_text(filed->json, "symptom")) != 0;
+        saved->evidence = memory_copy(&evidence, sizeof evidence);
+        saved->stale_evidence = saved->json && strcmp(field_text(value, "symptom"),
+                                                      field_text(saved->json, "symptom")) != 0;
     } else if (value) {
-        LIST_ADD(filed->gaps, string_format(EVIDENCE_FILE " is damaged: its parts do not fit."));
-    } else if (gaps == filed->gaps.count &&
-               strcmp(field_text(filed->json, "kind"), "mismatch") == 0) {
+        LIST_ADD(saved->gaps, string_format(EVIDENCE_FILE " is damaged: its parts do not fit."));
+    } else if (gaps == saved->gaps.count &&
+               strcmp(field_text(saved->json, "kind"), "mismatch") == 0) {
         LIST_ADD(
-            filed->gaps,
+            saved->gaps,
             string_format(EVIDENCE_FILE " is missing, so only the first wrong bytes are shown."));
     }
     json_decref(value);
 }
 
-static void add_up_hits(const CampaignDir *folder, Filed *filed) {
+static void add_up_hits(const CampaignDir *folder, SavedFinding *saved) {
     FOR_EACH_ITEM (campaign, folder->campaigns) {
         const json_t *entry =
-            field_find(json_object_get(campaign, "finding_list"), "id", filed->id);
-        filed->avoided |= field_find(json_object_get(campaign, "avoided"), "id", filed->id) != NULL;
-        filed->recorded_hits += field_count(entry, "hits");
-        filed->recorded_programs += entry ? field_count(campaign, "programs") : 0;
+            field_find(json_object_get(campaign, "finding_list"), "id", saved->id);
+        saved->avoided |= field_find(json_object_get(campaign, "avoided"), "id", saved->id) != NULL;
+        saved->recorded_hits += field_count(entry, "hits");
+        saved->recorded_programs += entry ? field_count(campaign, "programs") : 0;
     }
 }
 
@@ -114,19 +114,19 @@ static void load_finding(CampaignDir *folder, const char *id) {
         free(path);
         return;
     }
-    Filed filed = {memory_copy_string(id)};
-    program_init(&filed.program);
-    filed.json = read_json(path, "finding.json", REQUIRED, "signature", &filed.gaps);
-    filed.known = json_is_true(json_object_get(filed.json, "known"));
-    load_program(path, &filed);
-    load_evidence(path, &filed);
-    read_file(path, "output.txt", OPTIONAL, &filed.output, &filed.gaps);
-    spell_out_nuls(&filed.output);
-    add_up_hits(folder, &filed);
-    ++*(!filed.json   ? &folder->damaged_count
-        : filed.known ? &folder->known_count
+    SavedFinding saved = {memory_copy_string(id)};
+    program_init(&saved.program);
+    saved.json = read_json(path, "finding.json", REQUIRED, "signature", &saved.gaps);
+    saved.known = json_is_true(json_object_get(saved.json, "known"));
+    load_program(path, &saved);
+    load_evidence(path, &saved);
+    read_file(path, "output.txt", OPTIONAL, &saved.output, &saved.gaps);
+    spell_out_nuls(&saved.output);
+    add_up_hits(folder, &saved);
+    ++*(!saved.json   ? &folder->damaged_count
+        : saved.known ? &folder->known_count
                       : &folder->new_count);
-    LIST_ADD(folder->findings, filed);
+    LIST_ADD(folder->findings, saved);
     free(path);
 }
 
@@ -167,13 +167,13 @@ static bool load_all(CampaignDir *folder, const char *name, const char *needed, 
     return exists;
 }
 
-static int rank_of(const Filed *filed) {
-    return filed->known ? 2 : !filed->json;
+static int rank_of(const SavedFinding *saved) {
+    return saved->known ? 2 : !saved->json;
 }
 
 static int compare_findings(const void *left, const void *right) {
-    const Filed *a = left;
-    const Filed *b = right;
+    const SavedFinding *a = left;
+    const SavedFinding *b = right;
     uint64_t a_hits = field_count(a->json, "hits");
     uint64_t b_hits = field_count(b->json, "hits");
     if (rank_of(a) != rank_of(b))
@@ -249,20 +249,21 @@ bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error) {
     note_lost_series(folder);
     note_lost_findings(folder);
     if (folder->findings.count)
-        qsort(folder->findings.items, folder->findings.count, sizeof(Filed), compare_findings);
+        qsort(folder->findings.items, folder->findings.count, sizeof(SavedFinding),
+              compare_findings);
     return true;
 }
 
 void campaign_dir_free(CampaignDir *folder) {
     for (size_t i = 0; i < folder->findings.count; i++) {
-        Filed *filed = &folder->findings.items[i];
-        free(filed->id);
-        json_decref(filed->json);
-        text_free(&filed->listing);
-        program_free(&filed->program);
-        free(filed->evidence);
-        text_free(&filed->output);
-        names_free(&filed->gaps);
+        SavedFinding *saved = &folder->findings.items[i];
+        free(saved->id);
+        json_decref(saved->json);
+        text_free(&saved->listing);
+        program_free(&saved->program);
+        free(saved->evidence);
+        text_free(&saved->output);
+        names_free(&saved->gaps);
     }
     free(folder->findings.items);
     json_decref(folder->summary);
@@ -284,11 +285,11 @@ uint64_t campaign_dir_programs_with(const json_t *campaign, Bridge bridge) {
         field_find(json_object_get(campaign, "bridges"), "name", bridges[bridge].name), "programs");
 }
 
-BridgeSet campaign_dir_bridges_of(const Filed *filed) {
+BridgeSet campaign_dir_bridges_of(const SavedFinding *saved) {
     BridgeSet named = 0;
-    return bridge_set_parse(field_text(filed->json, "bridge"), &named, 0, NULL)
+    return bridge_set_parse(field_text(saved->json, "bridge"), &named, 0, NULL)
                ? named
-               : program_bridges(&filed->program);
+               : program_bridges(&saved->program);
 }
 
 double campaign_dir_total(const CampaignDir *folder, const char *key) {

@@ -24,15 +24,15 @@ typedef struct {
     uint64_t recorded_hits, recorded_programs;
     bool avoided; /* one of those steered away from it */
     Gaps gaps;
-} Filed;
+} SavedFinding;
 
 typedef struct {
-    const char *path;     /* borrowed */
-    json_t *summary;      /* or NULL */
-    json_t *campaigns;    /* an array of their summaries, that one among them */
-    json_t *histories;    /* an array; these and the summaries have their file's name as "name" */
-    json_t *series;       /* the same, of soaks */
-    LIST(Filed) findings; /* new, then damaged, then known; within each by hits */
+    const char *path;  /* borrowed */
+    json_t *summary;   /* or NULL */
+    json_t *campaigns; /* an array of their summaries, that one among them */
+    json_t *histories; /* an array; these and the summaries have their file's name as "name" */
+    json_t *series;    /* the same, of soaks */
+    LIST(SavedFinding) findings; /* new, then damaged, then known; within each by hits */
     size_t new_count, damaged_count, known_count;
     Gaps gaps;
     bool lacks_records; /* a campaign or a finding may be among what could not be read */
@@ -46,7 +46,7 @@ const char *campaign_dir_trouble(const json_t *campaign);
 /* How many of a campaign's programs used the bridge. */
 uint64_t campaign_dir_programs_with(const json_t *campaign, Bridge bridge);
 /* The bridges that a finding names, or else those of its program. */
-BridgeSet campaign_dir_bridges_of(const Filed *filed);
+BridgeSet campaign_dir_bridges_of(const SavedFinding *saved);
 /* A field of summary.json, added up over the campaigns. */
 double campaign_dir_total(const CampaignDir *folder, const char *key);
 /* The `known_bugs` of the latest campaign that has any, or NULL. */

@@ -13,7 +13,7 @@
 /* With more, the page would open as a wall of diagrams. */
 enum { OPEN_CARDS = 3 };
 
-void findings_draw_gaps(Text *page, const Gaps *gaps) {
+void findings_html_draw_gaps(Text *page, const Gaps *gaps) {
     if (!gaps->count)
         return;
     markup(page, "<ul class=\"gaps\">");
@@ -22,41 +22,41 @@ void findings_draw_gaps(Text *page, const Gaps *gaps) {
     markup(page, "</ul>\n");
 }
 
-static const char *title_of(const Filed *filed) {
-    return !filed->json ? filed->id
-           : filed->known && *field_text(filed->json, "known_as")
-               ? field_text(filed->json, "known_as")
-               : field_text(filed->json, "signature");
+static const char *title_of(const SavedFinding *saved) {
+    return !saved->json ? saved->id
+           : saved->known && *field_text(saved->json, "known_as")
+               ? field_text(saved->json, "known_as")
+               : field_text(saved->json, "signature");
 }
 
-static void draw_badge(Text *page, const Filed *filed) {
-    bool race = json_is_true(json_object_get(filed->json, "race"));
+static void draw_badge(Text *page, const SavedFinding *saved) {
+    bool race = json_is_true(json_object_get(saved->json, "race"));
     markup(page, "<span class=\"badge %s\">%s</span>",
-           !filed->json   ? "damaged"
-           : filed->known ? "known"
+           !saved->json   ? "damaged"
+           : saved->known ? "known"
                           : "new",
-           !filed->json ? "damaged"
+           !saved->json ? "damaged"
            : race       ? "race"
-                        : field_text(filed->json, "kind"));
+                        : field_text(saved->json, "kind"));
 }
 
-static void draw_row(Text *page, const Filed *filed, size_t index) {
-    Rate rate = ticket_rate(filed);
+static void draw_row(Text *page, const SavedFinding *saved, size_t index) {
+    Rate rate = ticket_rate(saved);
     Text value = {0};
     if (rate.runs)
         rate_print_value(rate_value(rate), &value);
     markup(page, "<tr><td>");
-    draw_badge(page, filed);
+    draw_badge(page, saved);
     markup(page,
            "</td><td class=\"wide\"><a href=\"#finding-%zu\">%s</a><br><small>%s</small></td>",
-           index + 1, title_of(filed),
-           filed->json ? field_text(filed->json, "symptom") : filed->gaps.items[0]);
-    if (filed->json)
+           index + 1, title_of(saved),
+           saved->json ? field_text(saved->json, "symptom") : saved->gaps.items[0]);
+    if (saved->json)
         markup(page,
                "<td data-label=\"Bridge\">%s</td><td class=\"number\" data-label=\"Hits\">%s</td>"
                "<td class=\"number\" data-label=\"Replay rate\">%s</td>",
-               field_text(filed->json, "bridge"),
-               figure_count(field_count(filed->json, "hits")).text,
+               field_text(saved->json, "bridge"),
+               figure_count(field_count(saved->json, "hits")).text,
                rate.runs ? value.bytes : "not measured");
     else
         markup(page, "<td colspan=\"3\"></td>");
@@ -64,35 +64,35 @@ static void draw_row(Text *page, const Filed *filed, size_t index) {
     text_free(&value);
 }
 
-static void draw_hits(Text *page, const Filed *filed) {
-    uint64_t hits = field_count(filed->json, "hits");
+static void draw_hits(Text *page, const SavedFinding *saved) {
+    uint64_t hits = field_count(saved->json, "hits");
     markup(page, "<dt>Hits</dt><dd>%s", figure_count(hits).text);
-    if (filed->recorded_hits && filed->recorded_programs) {
-        if (filed->recorded_hits != hits)
-            markup(page, "; %s of them", figure_count(filed->recorded_hits).text);
-        markup(page, " in %s program%s", figure_count(filed->recorded_programs).text,
-               plural(filed->recorded_programs));
+    if (saved->recorded_hits && saved->recorded_programs) {
+        if (saved->recorded_hits != hits)
+            markup(page, "; %s of them", figure_count(saved->recorded_hits).text);
+        markup(page, " in %s program%s", figure_count(saved->recorded_programs).text,
+               plural(saved->recorded_programs));
     }
-    if (filed->avoided)
+    if (saved->avoided)
         markup(page, ", though the generator steered away from it");
     Text rate = {0};
-    if (ticket_rate(filed).runs)
-        rate_print(ticket_rate(filed), &rate);
+    if (ticket_rate(saved).runs)
+        rate_print(ticket_rate(saved), &rate);
     markup(page, "</dd><dt>Replay rate</dt><dd>%s</dd>", rate.size ? rate.bytes : "not measured");
     text_free(&rate);
 }
 
-static void draw_facts(Text *page, const CampaignDir *folder, const Filed *filed) {
-    const json_t *json = filed->json;
+static void draw_summary(Text *page, const CampaignDir *folder, const SavedFinding *saved) {
+    const json_t *json = saved->json;
     const json_t *minimized = json_object_get(json, "minimized");
     markup(page, "<dl>");
     if (json) {
         Text drivers = {0};
         ticket_add_drivers(json, false, &drivers);
-        if (filed->known)
+        if (saved->known)
             markup(page, "<dt>Signature</dt><dd><code>%s</code></dd>",
                    field_text(json, "signature"));
-        draw_hits(page, filed);
+        draw_hits(page, saved);
         markup(page, "<dt>Bridge</dt><dd>%s", field_text(json, "bridge"));
         if (*field_text(json, "gl_platform"))
             markup(page, "; GL profile %s, platform %s", field_text(json, "gl_profile"),
@@ -100,9 +100,9 @@ static void draw_facts(Text *page, const CampaignDir *folder, const Filed *filed
         markup(page, "</dd><dt>Drivers</dt><dd class=\"lines\">%s</dd>", text_string(&drivers));
         text_free(&drivers);
     }
-    if (filed->has_program) {
-        markup(page, "<dt>Program</dt><dd>%zu step%s, ", filed->program.step_count,
-               plural(filed->program.step_count));
+    if (saved->has_program) {
+        markup(page, "<dt>Program</dt><dd>%zu step%s, ", saved->program.step_count,
+               plural(saved->program.step_count));
         if (minimized)
             markup(page, "minimized from %lu%s</dd>", field_count(minimized, "original_steps"),
                    json_is_false(json_object_get(minimized, "finished")) ? " until time ran out"
@@ -111,7 +111,7 @@ static void draw_facts(Text *page, const CampaignDir *folder, const Filed *filed
             markup(page, "not minimized</dd>");
     }
     markup(page, "<dt>Folder</dt><dd><code>%s/findings/%s</code></dd></dl>\n", folder->path,
-           filed->id);
+           saved->id);
 }
 
 /* A browser drops the line feed that comes straight after <pre>. */
@@ -120,20 +120,20 @@ static void draw_block(Text *page, const char *title, const char *class, const c
         markup(page, "<h4>%s</h4><pre class=\"%s\">\n%s</pre>\n", title, class, text);
 }
 
-static void draw_logs(Text *page, const Filed *filed) {
-    const json_t *log = json_object_get(filed->json, "kernel_log");
-    const char *kind = field_text(filed->json, "kind");
+static void draw_logs(Text *page, const SavedFinding *saved) {
+    const json_t *log = json_object_get(saved->json, "kernel_log");
+    const char *kind = field_text(saved->json, "kind");
     Text text = {0};
-    ticket_add_detail(filed, &text);
+    ticket_add_detail(saved, &text);
     draw_block(page, "Details", "detail", text_string(&text));
     text_clear(&text);
-    ticket_add_stack(filed, &text);
+    ticket_add_stack(saved, &text);
     draw_block(page, "Stack trace", "stack", text_string(&text));
     if (!text.size && strcmp(kind, "crash") == 0)
         markup(page, "<p class=\"absent\">No stack trace was saved.</p>\n");
-    draw_block(page, "Driver output", "output", text_string(&filed->output));
+    draw_block(page, "Driver output", "output", text_string(&saved->output));
     text_clear(&text);
-    ticket_add_kernel_log(filed->json, &text);
+    ticket_add_kernel_log(saved->json, &text);
     draw_block(page, "Kernel log", "kernel", text_string(&text));
     if (json_is_false(json_object_get(log, "readable")))
         markup(page, "<p class=\"absent\">The kernel log could not be read: %s</p>\n",
@@ -141,38 +141,38 @@ static void draw_logs(Text *page, const Filed *filed) {
     text_free(&text);
 }
 
-static void draw_ticket(Text *page, const Filed *filed) {
+static void draw_ticket(Text *page, const SavedFinding *saved) {
     Text ticket = {0};
-    if (filed->json)
-        ticket_write(filed, &ticket);
+    if (saved->json)
+        ticket_write(saved, &ticket);
     if (ticket.size)
         markup(page,
                "<h4>For the bug tracker <button type=\"button\" hidden>Copy</button></h4>"
                "<pre class=\"ticket\">\n%s</pre>\n",
                ticket.bytes);
     else
-        draw_block(page, "program.fp", "listing", text_string(&filed->listing));
+        draw_block(page, "program.fp", "listing", text_string(&saved->listing));
     text_free(&ticket);
 }
 
 static void draw_card(Text *page, const Report *report, size_t index) {
     const CampaignDir *folder = report->folder;
-    const Filed *filed = &folder->findings.items[index];
-    const json_t *json = filed->json;
+    const SavedFinding *saved = &folder->findings.items[index];
+    const json_t *json = saved->json;
     markup(page, "<details class=\"card\" id=\"finding-%zu\"%s><summary>", index + 1,
-           index < OPEN_CARDS && !filed->known ? " open" : "");
-    draw_badge(page, filed);
-    markup(page, " <h3>%s</h3></summary>\n", title_of(filed));
+           index < OPEN_CARDS && !saved->known ? " open" : "");
+    draw_badge(page, saved);
+    markup(page, " <h3>%s</h3></summary>\n", title_of(saved));
     if (json)
         markup(page, "<p class=\"symptom\">%s</p>\n", field_text(json, "symptom"));
-    findings_draw_gaps(page, &filed->gaps);
-    draw_facts(page, folder, filed);
+    findings_html_draw_gaps(page, &saved->gaps);
+    draw_summary(page, folder, saved);
     if (fleet_is_varied(report->fleet))
-        testbeds_draw_occurrence(page, report->fleet, filed);
-    if (filed->is_legal) {
+        fleet_html_draw_occurrence(page, report->fleet, saved);
+    if (saved->is_legal) {
         markup(page, "<h4>Timelines</h4>\n");
         bool race = json_is_true(json_object_get(json, "race"));
-        timelines_draw(page, &filed->program,
+        timelines_draw(page, &saved->program,
                        (Marks){field_count(json, "step"), field_count(json, "other_step"),
                                race ? field_count(json, "wait_step") : 0,
                                strstr(field_text(json, "symptom"), "from the witness of") != NULL});
@@ -180,19 +180,19 @@ static void draw_card(Text *page, const Report *report, size_t index) {
             markup(page, "<p class=\"absent\">No step is marked: it failed in the set-up, the "
                          "final comparison or the tear-down.</p>\n");
     }
-    if (filed->evidence) {
+    if (saved->evidence) {
         markup(page, "<h4>Expected and actual</h4>\n");
-        if (filed->stale_evidence)
+        if (saved->stale_evidence)
             markup(page, "<p class=\"absent\">These bytes are from another run of the bug than the "
                          "one described above.</p>\n");
-        pictures_draw(page, filed->evidence);
+        pictures_draw(page, saved->evidence);
     }
-    draw_logs(page, filed);
-    draw_ticket(page, filed);
+    draw_logs(page, saved);
+    draw_ticket(page, saved);
     markup(page, "</details>\n");
 }
 
-void findings_draw(Text *page, const Report *report, size_t first, size_t count) {
+void findings_html_draw(Text *page, const Report *report, size_t first, size_t count) {
     markup(page,
            "<table class=\"list\"><thead><tr><th>Kind</th><th>Finding</th><th>Bridge</th>"
            "<th class=\"number\">Hits</th><th class=\"number\">Replay rate</th></tr></thead>\n");

@@ -4,6 +4,6 @@
 #include "triage/report/report.h"
 
 /* For `count` of the folder's findings, from `first` on. */
-void findings_draw(Text *page, const Report *report, size_t first, size_t count);
+void findings_html_draw(Text *page, const Report *report, size_t first, size_t count);
 /* A list of what is missing, if anything is. */
-void findings_draw_gaps(Text *page, const Gaps *gaps);
+void findings_html_draw_gaps(Text *page, const Gaps *gaps);

@@ -71,110 +71,109 @@ static const json_t *main_driver(const json_t *campaign) {
 }
 
 /* Only NVIDIA's UUIDs are a card's own. Others come from the slot, and repeat on every machine. */
-static Testbed describe_testbed(const json_t *campaign) {
+static TestedDevice describe_device(const json_t *campaign) {
     const json_t *driver = main_driver(campaign);
     const char *uuid = field_text(driver, "uuid");
     const char *host = field_text(campaign, "host");
     const char *on = *host ? " on " : "";
-    Testbed testbed = {.driver = driver};
+    TestedDevice device = {.driver = driver};
     bool is_unique = *uuid && strncasecmp(field_text(driver, "vendor"), "NVIDIA", 6) == 0;
     if (is_software(driver)) {
-        testbed.key = string_format("%s/", host);
-        testbed.title = string_format("the CPU%s%s", on, host);
+        device.key = string_format("%s/", host);
+        device.title = string_format("the CPU%s%s", on, host);
     } else {
         const char *name = field_text(driver, "name");
-        testbed.key = string_format("%s/%s", is_unique ? "" : host, *uuid ? uuid : name);
+        device.key = string_format("%s/%s", is_unique ? "" : host, *uuid ? uuid : name);
         /* Mesa's UUIDs start with the PCI domain, and only then give the bus. */
-        testbed.title = string_format("%s%s%.12s%s%s", name, *uuid ? " " : "", uuid, on, host);
+        device.title = string_format("%s%s%.12s%s%s", name, *uuid ? " " : "", uuid, on, host);
     }
-    return testbed;
+    return device;
 }
 
-static void free_testbed(Testbed *testbed) {
-    free(testbed->key);
-    free(testbed->title);
+static void free_device(TestedDevice *device) {
+    free(device->key);
+    free(device->title);
 }
 
-static size_t find_testbed(const Fleet *fleet, const json_t *campaign) {
-    Testbed wanted = describe_testbed(campaign);
+static size_t find_device(const Fleet *fleet, const json_t *campaign) {
+    TestedDevice wanted = describe_device(campaign);
     size_t index = 0;
-    while (index < fleet->testbeds.count &&
-           strcmp(fleet->testbeds.items[index].key, wanted.key) != 0)
+    while (index < fleet->devices.count && strcmp(fleet->devices.items[index].key, wanted.key) != 0)
         index++;
-    free_testbed(&wanted);
-    return index < fleet->testbeds.count ? index : NO_TESTBED;
+    free_device(&wanted);
+    return index < fleet->devices.count ? index : NO_TESTED_DEVICE;
 }
 
-static size_t enter_testbed(Fleet *fleet, const json_t *campaign) {
-    size_t index = find_testbed(fleet, campaign);
-    if (index == NO_TESTBED) {
-        index = fleet->testbeds.count;
-        LIST_ADD(fleet->testbeds, describe_testbed(campaign));
+static size_t enter_device(Fleet *fleet, const json_t *campaign) {
+    size_t index = find_device(fleet, campaign);
+    if (index == NO_TESTED_DEVICE) {
+        index = fleet->devices.count;
+        LIST_ADD(fleet->devices, describe_device(campaign));
     }
-    Testbed *testbed = &fleet->testbeds.items[index];
-    testbed->programs += field_count(campaign, "programs");
-    testbed->handoffs += field_count(campaign, "handoffs");
+    TestedDevice *device = &fleet->devices.items[index];
+    device->programs += field_count(campaign, "programs");
+    device->handoffs += field_count(campaign, "handoffs");
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        testbed->bridges |= (BridgeSet)(campaign_dir_programs_with(campaign, bridge) > 0) << bridge;
+        device->bridges |= (BridgeSet)(campaign_dir_programs_with(campaign, bridge) > 0) << bridge;
     return index;
 }
 
-static double end_of(const Stint *stint) {
-    return stint->started + field_number(stint->campaign, "seconds");
+static double end_of(const CampaignRun *run) {
+    return run->started + field_number(run->campaign, "seconds");
 }
 
-static bool follows(const Stint *later, const Stint *stint) {
-    return later->started == 0 || stint->started == 0 ||
-           later->started > end_of(stint) - CLOCK_SLACK_SECONDS;
+static bool follows(const CampaignRun *later, const CampaignRun *run) {
+    return later->started == 0 || run->started == 0 ||
+           later->started > end_of(run) - CLOCK_SLACK_SECONDS;
 }
 
 /* The first release recorded only the time from start to end. */
-static double tested_seconds(const Stint *stint) {
-    bool is_recorded = json_object_get(stint->campaign, "tested_seconds");
-    return field_number(stint->campaign, is_recorded ? "tested_seconds" : "seconds");
+static double tested_seconds(const CampaignRun *run) {
+    bool is_recorded = json_object_get(run->campaign, "tested_seconds");
+    return field_number(run->campaign, is_recorded ? "tested_seconds" : "seconds");
 }
 
 /* Campaigns that use a device at once do not test it for any longer. A summary does not say when
  * its programs ran, so they are taken to have run alongside the others' for as long as they can
  * have. */
-static double own_seconds(const Fleet *fleet, const Stint *stint) {
+static double own_seconds(const Fleet *fleet, const CampaignRun *run) {
     double overlap = 0;
     double others = 0;
-    for (const Stint *earlier = fleet->stints.items; earlier < stint; earlier++) {
-        if (earlier->testbed != stint->testbed || follows(stint, earlier))
+    for (const CampaignRun *earlier = fleet->runs.items; earlier < run; earlier++) {
+        if (earlier->device != run->device || follows(run, earlier))
             continue;
-        overlap = MAX(overlap, end_of(earlier) - stint->started);
+        overlap = MAX(overlap, end_of(earlier) - run->started);
         others += tested_seconds(earlier);
     }
     double shared = MIN(overlap, others);
-    return MAX(tested_seconds(stint) - shared, 0);
+    return MAX(tested_seconds(run) - shared, 0);
 }
 
 /* The run that took its task up again, if possible on the same device; or NULL. */
-static const Stint *find_sequel(const Fleet *fleet, const Stint *stint) {
-    const Stint *sequel = NULL;
-    for (const Stint *later = fleet->stints.items + fleet->stints.count - 1; later > stint; later--)
-        if (*field_text(stint->campaign, "task") &&
-            same_text(stint->campaign, later->campaign, "task") && follows(later, stint) &&
-            (!sequel || sequel->testbed != stint->testbed || later->testbed == stint->testbed))
-            sequel = later;
-    return sequel;
+static const CampaignRun *find_successor(const Fleet *fleet, const CampaignRun *run) {
+    const CampaignRun *successor = NULL;
+    for (const CampaignRun *later = fleet->runs.items + fleet->runs.count - 1; later > run; later--)
+        if (*field_text(run->campaign, "task") &&
+            same_text(run->campaign, later->campaign, "task") && follows(later, run) &&
+            (!successor || successor->device != run->device || later->device == run->device))
+            successor = later;
+    return successor;
 }
 
 static void credit_time(Fleet *fleet) {
-    const Stint *stints = fleet->stints.items;
-    for (size_t i = fleet->stints.count; i-- > 0;) {
-        Stint *stint = &fleet->stints.items[i];
-        const Stint *sequel = find_sequel(fleet, stint);
-        stint->home = sequel ? sequel->home : stint->testbed;
-        Testbed *home = &fleet->testbeds.items[stint->home];
-        double seconds = own_seconds(fleet, stint);
-        home->counts = true;
-        home->seconds += seconds;
-        home->inherited_seconds += stint->home == stint->testbed ? 0 : seconds;
-        stint->is_resumed = sequel;
-        for (size_t j = i + 1; j < fleet->stints.count; j++)
-            stint->is_resumed |= stints[j].testbed == stint->testbed && follows(&stints[j], stint);
+    const CampaignRun *runs = fleet->runs.items;
+    for (size_t i = fleet->runs.count; i-- > 0;) {
+        CampaignRun *run = &fleet->runs.items[i];
+        const CampaignRun *successor = find_successor(fleet, run);
+        run->credited = successor ? successor->credited : run->device;
+        TestedDevice *credited = &fleet->devices.items[run->credited];
+        double seconds = own_seconds(fleet, run);
+        credited->counts = true;
+        credited->seconds += seconds;
+        credited->inherited_seconds += run->credited == run->device ? 0 : seconds;
+        run->is_resumed = successor;
+        for (size_t j = i + 1; j < fleet->runs.count; j++)
+            run->is_resumed |= runs[j].device == run->device && follows(&runs[j], run);
     }
 }
 
@@ -183,11 +182,11 @@ static void place_campaigns(Fleet *fleet, const json_t *campaigns) {
     fleet->places = memory_zeroed(json_array_size(campaigns), sizeof *fleet->places);
     for (size_t i = 0; i < json_array_size(campaigns); i++) {
         const json_t *campaign = json_array_get(campaigns, i);
-        if (next < fleet->stints.count && fleet->stints.items[next].campaign == campaign) {
-            const Stint *stint = &fleet->stints.items[next++];
-            fleet->places[i] = (Placement){stint->testbed, stint->home};
+        if (next < fleet->runs.count && fleet->runs.items[next].campaign == campaign) {
+            const CampaignRun *run = &fleet->runs.items[next++];
+            fleet->places[i] = (Placement){run->device, run->credited};
         } else {
-            fleet->places[i] = (Placement){find_testbed(fleet, campaign), NO_TESTBED};
+            fleet->places[i] = (Placement){find_device(fleet, campaign), NO_TESTED_DEVICE};
         }
     }
 }
@@ -198,9 +197,9 @@ Fleet fleet_of(const CampaignDir *folder) {
         const json_t *history = field_find(folder->histories, "name", field_text(campaign, "name"));
         if (!field_count(campaign, "programs") || !json_is_object(main_driver(campaign)))
             continue;
-        Stint stint = {campaign, enter_testbed(&fleet, campaign), enter_setup(&fleet, campaign),
-                       .started = field_number(history, "started")};
-        LIST_ADD(fleet.stints, stint);
+        CampaignRun run = {campaign, enter_device(&fleet, campaign), enter_setup(&fleet, campaign),
+                           .started = field_number(history, "started")};
+        LIST_ADD(fleet.runs, run);
     }
     credit_time(&fleet);
     place_campaigns(&fleet, folder->campaigns);
@@ -208,16 +207,16 @@ Fleet fleet_of(const CampaignDir *folder) {
 }
 
 void fleet_free(Fleet *fleet) {
-    for (size_t i = 0; i < fleet->testbeds.count; i++)
-        free_testbed(&fleet->testbeds.items[i]);
-    free(fleet->testbeds.items);
+    for (size_t i = 0; i < fleet->devices.count; i++)
+        free_device(&fleet->devices.items[i]);
+    free(fleet->devices.items);
     free(fleet->setups.items);
-    free(fleet->stints.items);
+    free(fleet->runs.items);
     free(fleet->places);
 }
 
 bool fleet_is_varied(const Fleet *fleet) {
-    return fleet->testbeds.count > 1 || fleet->setups.count > 1;
+    return fleet->devices.count > 1 || fleet->setups.count > 1;
 }
 
 void fleet_print_build(const json_t *driver, Text *text) {

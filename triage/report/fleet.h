@@ -1,5 +1,5 @@
 /* The devices and drivers on which a folder's campaigns ran. A campaign that ran no program has no
- * stint. It points into the folder, and owns the rest until fleet_free. */
+ * CampaignRun. It points into the folder, and owns the rest until fleet_free. */
 #pragma once
 
 #include "triage/report/campaign_dir.h"
@@ -8,13 +8,14 @@
 typedef struct {
     char *key, *title;
     const json_t *driver; /* that describes it */
-    /* A task that was requeued elsewhere takes its time along, so one that it left may have none.
+    /* A task that was requeued elsewhere takes its time along, so the device that it left may have
+     * none.
      */
     double seconds, inherited_seconds;
     uint64_t programs, handoffs;
     BridgeSet bridges; /* that some program used */
     bool counts;       /* some task or campaign ended here */
-} Testbed;
+} TestedDevice;
 
 /* The campaigns with one model of device and one build of each driver. */
 typedef struct {
@@ -24,24 +25,24 @@ typedef struct {
 
 typedef struct {
     const json_t *campaign;
-    size_t testbed, setup;
-    size_t home;     /* the testbed to which its time goes */
+    size_t device, setup;
+    size_t credited; /* the device to which its time goes */
     double started;  /* or 0 if that is not recorded */
     bool is_resumed; /* by a later run of its task, or on its device */
-} Stint;
+} CampaignRun;
 
-#define NO_TESTBED SIZE_MAX
+#define NO_TESTED_DEVICE SIZE_MAX
 
 /* Where a campaign was, even one that ran no program. */
 typedef struct {
-    size_t testbed; /* NO_TESTBED if no program of any campaign ran on its device */
-    size_t home;    /* its stint's, or NO_TESTBED if it has none */
+    size_t device;   /* NO_TESTED_DEVICE if no program of any campaign ran on its device */
+    size_t credited; /* as in its CampaignRun, or NO_TESTED_DEVICE if it has none */
 } Placement;
 
 typedef struct {
     Placement *places; /* for each of the folder's campaigns */
-    LIST(Stint) stints;
-    LIST(Testbed) testbeds;
+    LIST(CampaignRun) runs;
+    LIST(TestedDevice) devices;
     LIST(Setup) setups;
 } Fleet;
 

@@ -3,8 +3,8 @@
 
 #include "triage/report/signoff.h"
 
-void testbeds_draw_signoff(Text *page, const Signoff *signoff, size_t not_tested);
+void fleet_html_draw_signoff(Text *page, const Signoff *signoff, size_t not_tested);
 /* The section that lists the devices. */
-void testbeds_draw(Text *page, const Fleet *fleet);
+void fleet_html_draw(Text *page, const Fleet *fleet);
 /* The drivers with which a finding occurs, and does not. */
-void testbeds_draw_occurrence(Text *page, const Fleet *fleet, const Filed *filed);
+void fleet_html_draw_occurrence(Text *page, const Fleet *fleet, const SavedFinding *saved);

@@ -10,33 +10,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_occurrence(const Fleet *fleet, const Filed *filed, Text *body) {
+static void add_occurrence(const Fleet *fleet, const SavedFinding *saved, Text *body) {
     for (size_t i = 0; i < fleet->setups.count; i++) {
         text_format(body, "\nDrivers #%zu: ", i + 1);
-        occurrence_print(fleet, i, filed, body);
+        occurrence_print(fleet, i, saved, body);
         text_add(body, "\n");
         fleet_print_setup(&fleet->setups.items[i], body);
     }
 }
 
 /* Returns the bridges that cannot be said to have passed. */
-static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const Filed *filed) {
+static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const SavedFinding *saved) {
     Text body = {0};
-    if (filed->json)
-        ticket_write(filed, &body);
+    if (saved->json)
+        ticket_write(saved, &body);
     if (fleet_is_varied(fleet))
-        add_occurrence(fleet, filed, &body);
-    for (size_t i = 0; i < filed->gaps.count; i++)
-        text_format(&body, "\n%s\n", filed->gaps.items[i]);
-    if (filed->json)
-        suite_add(suite, filed->known ? "known" : "findings", filed->id,
-                  filed->known ? CASE_SKIPPED : CASE_FAILED, field_text(filed->json, "symptom"),
-                  text_string(&body));
+        add_occurrence(fleet, saved, &body);
+    for (size_t i = 0; i < saved->gaps.count; i++)
+        text_format(&body, "\n%s\n", saved->gaps.items[i]);
+    if (saved->json)
+        junit_writer_add(suite, saved->known ? "known" : "findings", saved->id,
+                         saved->known ? CASE_SKIPPED : CASE_FAILED,
+                         field_text(saved->json, "symptom"), text_string(&body));
     else
-        suite_add(suite, "findings", filed->id, CASE_BROKEN, filed->gaps.items[0],
-                  text_string(&body));
+        junit_writer_add(suite, "findings", saved->id, CASE_BROKEN, saved->gaps.items[0],
+                         text_string(&body));
     text_free(&body);
-    return filed->known ? 0 : campaign_dir_bridges_of(filed);
+    return saved->known ? 0 : campaign_dir_bridges_of(saved);
 }
 
 static const char *why_unused(const json_t *not_tested, Bridge bridge) {
@@ -51,12 +51,12 @@ static BridgeSet add_bridge(Suite *suite, const Report *report, const BridgeReco
                             Bridge bridge) {
     CoverageStatus standing = machine_bridge_standing(record);
     char *ran = string_format("%lu programs, and no new finding", record->programs);
-    suite_add(suite, "bridges", bridges[bridge].name,
-              standing == STANDING_TRIED ? CASE_PASSED : CASE_SKIPPED,
-              standing == STANDING_TRIED        ? ran
-              : standing == STANDING_IMPOSSIBLE ? record->reason
-                                                : why_unused(report->not_tested, bridge),
-              "");
+    junit_writer_add(suite, "bridges", bridges[bridge].name,
+                     standing == STANDING_TRIED ? CASE_PASSED : CASE_SKIPPED,
+                     standing == STANDING_TRIED        ? ran
+                     : standing == STANDING_IMPOSSIBLE ? record->reason
+                                                       : why_unused(report->not_tested, bridge),
+                     "");
     free(ran);
     return standing == STANDING_TRIED ? 0 : 1U << bridge;
 }
@@ -69,7 +69,7 @@ static void add_not_tested(Suite *suite, const json_t *list, BridgeSet skipped) 
             continue;
         char *message =
             string_format("%s%s%s", share, *share ? ": " : "", field_text(entry, "why"));
-        suite_add(suite, "not_tested", field_text(entry, "what"), CASE_SKIPPED, message, "");
+        junit_writer_add(suite, "not_tested", field_text(entry, "what"), CASE_SKIPPED, message, "");
         free(message);
     }
 }
@@ -77,11 +77,11 @@ static void add_not_tested(Suite *suite, const json_t *list, BridgeSet skipped) 
 static void add_campaigns(Suite *suite, const CampaignDir *folder) {
     FOR_EACH_ITEM (campaign, folder->campaigns)
         if (campaign_dir_trouble(campaign))
-            suite_add(suite, "campaigns", field_text(campaign, "name"), CASE_BROKEN,
-                      campaign_dir_trouble(campaign), "");
+            junit_writer_add(suite, "campaigns", field_text(campaign, "name"), CASE_BROKEN,
+                             campaign_dir_trouble(campaign), "");
     if (campaign_dir_total(folder, "programs") == 0)
-        suite_add(suite, "campaigns", "programs", CASE_BROKEN,
-                  "there is no record that any program ran", "");
+        junit_writer_add(suite, "campaigns", "programs", CASE_BROKEN,
+                         "there is no record that any program ran", "");
 }
 
 static void add_signoff(Suite *suite, const Signoff *signoff) {
@@ -90,10 +90,10 @@ static void add_signoff(Suite *suite, const Signoff *signoff) {
         Text body = {0};
         for (size_t i = 0; i < objections->count; i++)
             text_format(&body, "%s\n", objections->items[i]);
-        suite_add(suite, "signoff", criteria[criterion].name,
-                  objections->count ? CASE_FAILED : CASE_PASSED,
-                  objections->count ? objections->items[0] : criteria[criterion].title,
-                  text_string(&body));
+        junit_writer_add(suite, "signoff", criteria[criterion].name,
+                         objections->count ? CASE_FAILED : CASE_PASSED,
+                         objections->count ? objections->items[0] : criteria[criterion].title,
+                         text_string(&body));
         text_free(&body);
     }
 }
@@ -116,6 +116,6 @@ void report_write_junit(const Report *report, Text *xml) {
     Text gaps = {0};
     for (size_t i = 0; i < folder->gaps.count; i++)
         text_format(&gaps, "%s\n", folder->gaps.items[i]);
-    suite_finish(&suite, campaign_dir_total(folder, "seconds"), text_string(&gaps), xml);
+    junit_writer_finish(&suite, campaign_dir_total(folder, "seconds"), text_string(&gaps), xml);
     text_free(&gaps);
 }

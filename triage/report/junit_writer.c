@@ -2,8 +2,8 @@
 
 #include "triage/report/markup.h"
 
-void suite_add(Suite *suite, const char *group, const char *name, CaseResult result,
-               const char *message, const char *body) {
+void junit_writer_add(Suite *suite, const char *group, const char *name, CaseResult result,
+                      const char *message, const char *body) {
     static const char *const elements[] = {"", "failure", "error", "skipped"};
     suite->counts[result]++;
     suite->total++;
@@ -17,7 +17,7 @@ void suite_add(Suite *suite, const char *group, const char *name, CaseResult res
     markup(&suite->cases, "    </testcase>\n");
 }
 
-void suite_finish(Suite *suite, double seconds, const char *remarks, Text *xml) {
+void junit_writer_finish(Suite *suite, double seconds, const char *remarks, Text *xml) {
     markup(xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     /* The JUnit schema allows `skipped` only on the inner element. */
     for (int inner = 0; inner < 2; inner++) {

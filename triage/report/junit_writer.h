@@ -11,7 +11,7 @@ typedef struct {
     size_t counts[CASE_RESULT_COUNT], total;
 } Suite;
 
-void suite_add(Suite *suite, const char *group, const char *name, CaseResult result,
-               const char *message, const char *body);
+void junit_writer_add(Suite *suite, const char *group, const char *name, CaseResult result,
+                      const char *message, const char *body);
 /* Appends the whole XML file, and frees the suite. */
-void suite_finish(Suite *suite, double seconds, const char *remarks, Text *xml);
+void junit_writer_finish(Suite *suite, double seconds, const char *remarks, Text *xml);

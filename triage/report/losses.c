@@ -56,14 +56,14 @@ static void compare_bridge(const Comparison *comparison, const json_t *record) {
 
 void losses_find(const CampaignDir *folder, const Fleet *fleet, Gaps *losses) {
     json_t *had = json_array();
-    for (size_t i = 0; i < fleet->testbeds.count; i++)
+    for (size_t i = 0; i < fleet->devices.count; i++)
         json_array_append_new(had, json_object());
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
-        size_t testbed = fleet->places[i].testbed;
-        if (testbed == NO_TESTBED)
+        size_t device = fleet->places[i].device;
+        if (device == NO_TESTED_DEVICE)
             continue;
         Comparison comparison = {json_array_get(folder->campaigns, i),
-                                 fleet->testbeds.items[testbed].title, json_array_get(had, testbed),
+                                 fleet->devices.items[device].title, json_array_get(had, device),
                                  losses};
         const json_t *records = json_object_get(comparison.campaign, "bridges");
         FOR_EACH_ITEM (record, records)

@@ -18,12 +18,12 @@ typedef struct {
     const char *what, *reasons[MOST_REASONS];
     size_t campaigns, last_campaign;
     size_t rank; /* the most entries that any campaign lists as graver */
-} Omission;
+} MergedEntry;
 
 typedef struct {
-    LIST(Omission) omissions;
-    json_t *indices; /* into `omissions`, by `what` */
-} Union;
+    LIST(MergedEntry) entries;
+    json_t *indices; /* into `entries`, by `what` */
+} MergedList;
 
 BridgeSet not_tested_bridge(const char *what) {
     if (!string_starts_with(what, UNTESTED_BRIDGE))
@@ -51,44 +51,44 @@ static json_t *list_of(const json_t *campaign) {
     return list;
 }
 
-static void add_reason(Omission *omission, const char *why) {
+static void add_reason(MergedEntry *merged, const char *why) {
     size_t at = 0;
-    while (at < MOST_REASONS && omission->reasons[at] && strcmp(omission->reasons[at], why) != 0)
+    while (at < MOST_REASONS && merged->reasons[at] && strcmp(merged->reasons[at], why) != 0)
         at++;
     if (at < MOST_REASONS && *why)
-        omission->reasons[at] = why;
+        merged->reasons[at] = why;
 }
 
-static void add_entry(Union *all, const json_t *entry, size_t campaign, size_t rank) {
+static void add_entry(MergedList *all, const json_t *entry, size_t campaign, size_t rank) {
     const char *what = field_text(entry, "what");
     const json_t *found = json_object_get(all->indices, what);
-    size_t index = found ? (size_t)json_integer_value(found) : all->omissions.count;
-    if (index >= all->omissions.count) {
+    size_t index = found ? (size_t)json_integer_value(found) : all->entries.count;
+    if (index >= all->entries.count) {
         json_object_set_new_nocheck(all->indices, what, json_integer((json_int_t)index));
-        LIST_ADD(all->omissions, (Omission){what, .last_campaign = SIZE_MAX});
+        LIST_ADD(all->entries, (MergedEntry){what, .last_campaign = SIZE_MAX});
     }
-    Omission *omission = &all->omissions.items[index];
-    omission->campaigns += omission->last_campaign != campaign;
-    omission->last_campaign = campaign;
-    omission->rank = MAX(omission->rank, rank);
-    add_reason(omission, field_text(entry, "why"));
+    MergedEntry *merged = &all->entries.items[index];
+    merged->campaigns += merged->last_campaign != campaign;
+    merged->last_campaign = campaign;
+    merged->rank = MAX(merged->rank, rank);
+    add_reason(merged, field_text(entry, "why"));
 }
 
-static int compare_omissions(const void *left, const void *right) {
-    const Omission *a = left;
-    const Omission *b = right;
+static int compare_entries(const void *left, const void *right) {
+    const MergedEntry *a = left;
+    const MergedEntry *b = right;
     return a->rank == b->rank ? strcmp(a->what, b->what) : a->rank < b->rank ? -1 : 1;
 }
 
-static json_t *describe(const Omission *omission, size_t campaigns) {
+static json_t *describe(const MergedEntry *merged, size_t campaigns) {
     Text why = {0};
-    for (size_t i = 0; i < MOST_REASONS && omission->reasons[i]; i++)
-        text_format(&why, "%s%s", i ? "; or " : "", omission->reasons[i]);
-    json_t *entry = json_pack("{ss ss}", "what", omission->what, "why", text_string(&why));
-    if (omission->campaigns < campaigns)
+    for (size_t i = 0; i < MOST_REASONS && merged->reasons[i]; i++)
+        text_format(&why, "%s%s", i ? "; or " : "", merged->reasons[i]);
+    json_t *entry = json_pack("{ss ss}", "what", merged->what, "why", text_string(&why));
+    if (merged->campaigns < campaigns)
         json_object_set_new(entry, "share",
                             json_sprintf("in %s of %s campaigns",
-                                         figure_count(omission->campaigns).text,
+                                         figure_count(merged->campaigns).text,
                                          figure_count(campaigns).text));
     text_free(&why);
     return entry;
@@ -96,11 +96,11 @@ static json_t *describe(const Omission *omission, size_t campaigns) {
 
 json_t *not_tested_of(const CampaignDir *folder, const Fleet *fleet) {
     size_t campaigns = json_array_size(folder->campaigns);
-    Union all = {.indices = json_object()};
+    MergedList all = {.indices = json_object()};
     json_t *lists = json_array();
     for (size_t i = 0; i < campaigns; i++) {
-        size_t testbed = fleet->places[i].testbed;
-        BridgeSet ran = testbed == NO_TESTBED ? 0 : fleet->testbeds.items[testbed].bridges;
+        size_t device = fleet->places[i].device;
+        BridgeSet ran = device == NO_TESTED_DEVICE ? 0 : fleet->devices.items[device].bridges;
         json_t *list = list_of(json_array_get(folder->campaigns, i));
         json_array_append_new(lists, list);
         for (size_t rank = 0; rank < json_array_size(list); rank++) {
@@ -109,12 +109,12 @@ json_t *not_tested_of(const CampaignDir *folder, const Fleet *fleet) {
                 add_entry(&all, entry, i, rank);
         }
     }
-    if (all.omissions.count)
-        qsort(all.omissions.items, all.omissions.count, sizeof(Omission), compare_omissions);
+    if (all.entries.count)
+        qsort(all.entries.items, all.entries.count, sizeof(MergedEntry), compare_entries);
     json_t *merged = json_array();
-    for (size_t i = 0; i < all.omissions.count; i++)
-        json_array_append_new(merged, describe(&all.omissions.items[i], campaigns));
-    free(all.omissions.items);
+    for (size_t i = 0; i < all.entries.count; i++)
+        json_array_append_new(merged, describe(&all.entries.items[i], campaigns));
+    free(all.entries.items);
     json_decref(all.indices);
     json_decref(lists);
     return merged;
@@ -147,9 +147,9 @@ static void draw_rows(Text *page, const json_t *list, size_t first, size_t end) 
 void not_tested_draw(Text *page, const CampaignDir *folder, const json_t *list) {
     size_t count = json_array_size(list);
     size_t campaigns = json_array_size(folder->campaigns);
-    size_t older = 0;
+    size_t without_list = 0;
     for (size_t i = 0; i < campaigns; i++)
-        older += !has_own_list(json_array_get(folder->campaigns, i));
+        without_list += !has_own_list(json_array_get(folder->campaigns, i));
     markup(page, "<section id=\"untested\"><h2>Not tested</h2>\n");
     if (count)
         draw_rows(page, list, 0, MIN(count, (size_t)OPEN_ROWS));
@@ -162,10 +162,10 @@ void not_tested_draw(Text *page, const CampaignDir *folder, const json_t *list) 
         draw_rows(page, list, OPEN_ROWS, count);
         markup(page, "</details>\n");
     }
-    if (older)
+    if (without_list)
         markup(page,
                "<p class=\"absent\">Only whole bridges are listed for %zu campaign%s of an earlier "
                "release, which recorded no more.</p>\n",
-               older, plural(older));
+               without_list, plural(without_list));
     markup(page, "</section>\n");
 }

@@ -12,10 +12,10 @@ typedef struct {
 } Counts;
 
 /* The most programs of a campaign that can have had the finding's bridges and APIs. */
-static uint64_t chances_in(const json_t *campaign, const Filed *filed) {
+static uint64_t chances_in(const json_t *campaign, const SavedFinding *saved) {
     uint64_t programs = field_count(campaign, "programs");
-    BridgeSet shared = campaign_dir_bridges_of(filed);
-    unsigned used = filed->has_program ? program_used_apis(&filed->program) : 0;
+    BridgeSet shared = campaign_dir_bridges_of(saved);
+    unsigned used = saved->has_program ? program_used_apis(&saved->program) : 0;
     for (Api api = API_GL; api < API_COUNT; api++)
         if (used >> api & 1U &&
             !field_find(json_object_get(campaign, "drivers"), "api", apis[api].name))
@@ -26,18 +26,18 @@ static uint64_t chances_in(const json_t *campaign, const Filed *filed) {
     return programs;
 }
 
-static Counts count(const Fleet *fleet, size_t setup, const Filed *filed) {
+static Counts count(const Fleet *fleet, size_t setup, const SavedFinding *saved) {
     Counts counts = {0};
-    for (size_t testbed = 0; testbed < fleet->testbeds.count; testbed++) {
+    for (size_t device = 0; device < fleet->devices.count; device++) {
         uint64_t hits = 0;
         uint64_t chances = 0;
-        for (size_t i = 0; i < fleet->stints.count; i++) {
-            const Stint *stint = &fleet->stints.items[i];
-            if (stint->testbed != testbed || stint->setup != setup)
+        for (size_t i = 0; i < fleet->runs.count; i++) {
+            const CampaignRun *run = &fleet->runs.items[i];
+            if (run->device != device || run->setup != setup)
                 continue;
-            chances += chances_in(stint->campaign, filed);
+            chances += chances_in(run->campaign, saved);
             hits += field_count(
-                field_find(json_object_get(stint->campaign, "finding_list"), "id", filed->id),
+                field_find(json_object_get(run->campaign, "finding_list"), "id", saved->id),
                 "hits");
         }
         counts.hits += hits;
@@ -45,22 +45,23 @@ static Counts count(const Fleet *fleet, size_t setup, const Filed *filed) {
         counts.tested += chances || hits;
         if (hits && ++counts.failed <= MOST_NAMED_DEVICES)
             text_format(&counts.names, "%s%s", counts.names.size ? ", " : "",
-                        fleet->testbeds.items[testbed].title);
+                        fleet->devices.items[device].title);
     }
     return counts;
 }
 
-static void print_why_untested(const Filed *filed, Text *text) {
+static void print_why_untested(const SavedFinding *saved, Text *text) {
     text_add(text, "not tested, as no program used ");
-    if (campaign_dir_bridges_of(filed))
-        bridge_set_print(campaign_dir_bridges_of(filed), text);
-    text_add(text, campaign_dir_bridges_of(filed) ? " with its APIs" : "its APIs");
+    if (campaign_dir_bridges_of(saved))
+        bridge_set_print(campaign_dir_bridges_of(saved), text);
+    text_add(text, campaign_dir_bridges_of(saved) ? " with its APIs" : "its APIs");
 }
 
-Occurrence occurrence_print(const Fleet *fleet, size_t setup, const Filed *filed, Text *text) {
+Occurrence occurrence_print(const Fleet *fleet, size_t setup, const SavedFinding *saved,
+                            Text *text) {
     const Setup *drivers = &fleet->setups.items[setup];
-    const json_t *own = json_object_get(filed->json, "drivers");
-    Counts counts = count(fleet, setup, filed);
+    const json_t *own = json_object_get(saved->json, "drivers");
+    Counts counts = count(fleet, setup, saved);
     /* A campaign that is killed may have saved the finding, and not yet its summary. */
     bool is_own = json_array_size(own) && fleet_same_setup(own, drivers->drivers);
     if (counts.hits)
@@ -76,7 +77,7 @@ Occurrence occurrence_print(const Fleet *fleet, size_t setup, const Filed *filed
                     figure_count(counts.chances).text, plural(counts.chances), counts.tested,
                     plural(counts.tested));
     else
-        print_why_untested(filed, text);
+        print_why_untested(saved, text);
     text_free(&counts.names);
     return counts.hits || is_own ? OCCURRENCE_SEEN
            : counts.chances      ? OCCURRENCE_NOT_SEEN

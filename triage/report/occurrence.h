@@ -10,4 +10,5 @@ typedef enum {
 } Occurrence;
 
 /* On one line: how often and on which devices it occurred with a setup. */
-Occurrence occurrence_print(const Fleet *fleet, size_t setup, const Filed *filed, Text *text);
+Occurrence occurrence_print(const Fleet *fleet, size_t setup, const SavedFinding *saved,
+                            Text *text);

@@ -44,18 +44,18 @@ static void draw_troubles(Text *page, const CampaignDir *folder) {
                    field_text(campaign, "name"), field_text(campaign, "problem"));
     if (lost)
         markup(page, "<p class=\"gaps\">Workers lost with no driver to blame: %lu.</p>\n", lost);
-    soaks_draw_warnings(page, folder);
-    findings_draw_gaps(page, &folder->gaps);
+    soaks_html_draw_warnings(page, folder);
+    findings_html_draw_gaps(page, &folder->gaps);
 }
 
 static bool shows_devices(const Report *report) {
-    return report->fleet->testbeds.count && (report->signoff || fleet_is_varied(report->fleet));
+    return report->fleet->devices.count && (report->signoff || fleet_is_varied(report->fleet));
 }
 
 static void draw_overview(Text *page, const Report *report) {
     const CampaignDir *folder = report->folder;
     uint64_t programs = (uint64_t)campaign_dir_total(folder, "programs");
-    size_t soaks = soaks_count(folder);
+    size_t soaks = soaks_html_count(folder);
     Text drivers = {0};
     if (report->fleet->setups.count > 1)
         text_format(&drivers, "%zu sets of drivers: see Devices.", report->fleet->setups.count);
@@ -75,7 +75,7 @@ static void draw_overview(Text *page, const Report *report) {
                  "<a href=\"#campaigns\">Campaigns</a></nav>\n<main>");
     text_free(&drivers);
     if (report->signoff)
-        testbeds_draw_signoff(page, report->signoff, json_array_size(report->not_tested));
+        fleet_html_draw_signoff(page, report->signoff, json_array_size(report->not_tested));
     markup(page, "<div class=\"tiles\">");
     draw_count(page,
                folder->new_count                    ? "bad"
@@ -149,14 +149,14 @@ static void draw_findings(Text *page, const Report *report) {
     size_t unknown = folder->new_count + folder->damaged_count;
     markup(page, "<section id=\"new\"><h2>New findings</h2>\n");
     if (unknown)
-        findings_draw(page, report, 0, unknown);
+        findings_html_draw(page, report, 0, unknown);
     else if (campaign_dir_total(folder, "programs") > 0)
         markup(page, "<p>None. The sections below say what that covers.</p>\n");
     else
         markup(page, "<p>None, but there is no record that any program ran.</p>\n");
     markup(page, "</section>\n<section id=\"known\"><h2>Known bugs</h2>\n");
     if (folder->known_count)
-        findings_draw(page, report, unknown, folder->known_count);
+        findings_html_draw(page, report, unknown, folder->known_count);
     else
         markup(page, "<p>No campaign hit one.</p>\n");
     draw_known_list(page, folder);
@@ -234,8 +234,8 @@ void report_write_page(const Report *report, Text *page) {
     not_tested_draw(page, folder, report->not_tested);
     draw_findings(page, report);
     if (shows_devices(report))
-        testbeds_draw(page, report->fleet);
-    soaks_draw(page, folder);
+        fleet_html_draw(page, report->fleet);
+    soaks_html_draw(page, folder);
     if (open_history_section(page, folder, "time", "Over time"))
         charts_draw(page, folder);
     markup(page, "</section>\n");

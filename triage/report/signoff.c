@@ -19,7 +19,7 @@ const CriterionInfo criteria[CRITERION_COUNT] = {
     [CRITERION_SOAKS] = {"soaks", "No soak left leaks or its pace unjudged"},
 };
 
-static void object(Gaps *objections, char *sentence) {
+static void add_objection(Gaps *objections, char *sentence) {
     for (size_t i = 0; i < objections->count; i++) {
         if (strcmp(objections->items[i], sentence) == 0) {
             free(sentence);
@@ -32,105 +32,107 @@ static void object(Gaps *objections, char *sentence) {
 /* Removing a finding's folder does not undo the finding. */
 static void judge_findings(const CampaignDir *folder, Gaps *objections) {
     for (size_t i = 0; i < folder->findings.count; i++) {
-        const Filed *filed = &folder->findings.items[i];
-        if (!filed->known)
-            object(objections,
-                   string_format("%s finding: %s.", filed->json ? "New" : "Damaged", filed->id));
+        const SavedFinding *saved = &folder->findings.items[i];
+        if (!saved->known)
+            add_objection(objections, string_format("%s finding: %s.",
+                                                    saved->json ? "New" : "Damaged", saved->id));
     }
     FOR_EACH_ITEM (campaign, folder->campaigns) {
         const json_t *list = json_object_get(campaign, "finding_list");
         FOR_EACH_ITEM (entry, list)
             if (!json_is_true(json_object_get(entry, "known")))
-                object(objections, string_format("New finding: %s.", field_text(entry, "id")));
+                add_objection(objections,
+                              string_format("New finding: %s.", field_text(entry, "id")));
     }
 }
 
-static void judge_testbed(const Testbed *testbed, Signoff *signoff) {
+static void judge_device(const TestedDevice *device, Signoff *signoff) {
     const SignoffTerms *terms = &signoff->terms;
-    if (testbed->seconds < terms->seconds)
-        object(&signoff->objections[CRITERION_TIME],
-               string_format("Short: %s ran for %s, which is %s too little.", testbed->title,
-                             figure_duration(testbed->seconds).text,
-                             figure_duration(ceil(terms->seconds - testbed->seconds)).text));
-    if (!testbed->handoffs)
-        object(&signoff->objections[CRITERION_HANDOFFS],
-               string_format("No hand-off: no program on %s passed an object between timelines.",
-                             testbed->title));
-    if (terms->bridges & ~testbed->bridges) {
+    if (device->seconds < terms->seconds)
+        add_objection(&signoff->objections[CRITERION_TIME],
+                      string_format("Short: %s ran for %s, which is %s too little.", device->title,
+                                    figure_duration(device->seconds).text,
+                                    figure_duration(ceil(terms->seconds - device->seconds)).text));
+    if (!device->handoffs)
+        add_objection(
+            &signoff->objections[CRITERION_HANDOFFS],
+            string_format("No hand-off: no program on %s passed an object between timelines.",
+                          device->title));
+    if (terms->bridges & ~device->bridges) {
         Text text = {0};
-        text_format(&text, "Not run: no program on %s used ", testbed->title);
-        bridge_set_print(terms->bridges & ~testbed->bridges, &text);
+        text_format(&text, "Not run: no program on %s used ", device->title);
+        bridge_set_print(terms->bridges & ~device->bridges, &text);
         text_add(&text, ".");
-        object(&signoff->objections[CRITERION_BRIDGES], text_take(&text));
+        add_objection(&signoff->objections[CRITERION_BRIDGES], text_take(&text));
     }
 }
 
-static void judge_testbeds(const Fleet *fleet, Signoff *signoff) {
+static void judge_devices(const Fleet *fleet, Signoff *signoff) {
     uint64_t wanted = signoff->terms.devices;
     uint64_t count = 0;
-    for (size_t i = 0; i < fleet->testbeds.count; i++) {
-        count += fleet->testbeds.items[i].counts;
-        if (fleet->testbeds.items[i].counts)
-            judge_testbed(&fleet->testbeds.items[i], signoff);
+    for (size_t i = 0; i < fleet->devices.count; i++) {
+        count += fleet->devices.items[i].counts;
+        if (fleet->devices.items[i].counts)
+            judge_device(&fleet->devices.items[i], signoff);
     }
     if (count < wanted)
-        object(&signoff->objections[CRITERION_DEVICES],
-               string_format("Missing: %lu of %lu device%s tested.", count, wanted,
-                             wanted == 1 ? " was" : "s were"));
+        add_objection(&signoff->objections[CRITERION_DEVICES],
+                      string_format("Missing: %lu of %lu device%s tested.", count, wanted,
+                                    wanted == 1 ? " was" : "s were"));
     /* With no device to object to, these would pass. */
     if (!count)
-        object(&signoff->objections[CRITERION_HANDOFFS],
-               string_format("No hand-off: no program ran."));
+        add_objection(&signoff->objections[CRITERION_HANDOFFS],
+                      string_format("No hand-off: no program ran."));
     if (!count && signoff->terms.bridges)
-        object(&signoff->objections[CRITERION_BRIDGES],
-               string_format("Not run: no program used any bridge."));
+        add_objection(&signoff->objections[CRITERION_BRIDGES],
+                      string_format("Not run: no program used any bridge."));
 }
 
-static const json_t *driver_of(const Stint *stint, const char *api) {
-    return field_find(json_object_get(stint->campaign, "drivers"), "api", api);
+static const json_t *driver_of(const CampaignRun *run, const char *api) {
+    return field_find(json_object_get(run->campaign, "drivers"), "api", api);
 }
 
-static void compare_builds(const Fleet *fleet, const Stint *first, const char *api,
+static void compare_builds(const Fleet *fleet, const CampaignRun *first, const char *api,
                            Gaps *objections) {
-    const Testbed *testbeds = fleet->testbeds.items;
-    for (const Stint *other = first; other < fleet->stints.items + fleet->stints.count; other++) {
+    const TestedDevice *devices = fleet->devices.items;
+    for (const CampaignRun *other = first; other < fleet->runs.items + fleet->runs.count; other++) {
         if (!driver_of(other, api) ||
             fleet_same_build(driver_of(first, api), driver_of(other, api)))
             continue;
         Text text = {0};
-        text_format(&text, "Mixed drivers: for %s, %s had ", api, testbeds[first->testbed].title);
+        text_format(&text, "Mixed drivers: for %s, %s had ", api, devices[first->device].title);
         fleet_print_build(driver_of(first, api), &text);
-        text_format(&text, "; and %s had ", testbeds[other->testbed].title);
+        text_format(&text, "; and %s had ", devices[other->device].title);
         fleet_print_build(driver_of(other, api), &text);
         text_add(&text, ".");
-        object(objections, text_take(&text));
+        add_objection(objections, text_take(&text));
     }
 }
 
 /* A campaign goes on without a driver that does not start, and so tests less than the others. */
 static void find_absences(const Fleet *fleet, const char *api, Gaps *objections) {
-    for (size_t testbed = 0; testbed < fleet->testbeds.count; testbed++) {
+    for (size_t device = 0; device < fleet->devices.count; device++) {
         bool has = false;
-        for (size_t i = 0; i < fleet->stints.count; i++)
-            has |= fleet->stints.items[i].testbed == testbed &&
-                   driver_of(&fleet->stints.items[i], api);
+        for (size_t i = 0; i < fleet->runs.count; i++)
+            has |= fleet->runs.items[i].device == device && driver_of(&fleet->runs.items[i], api);
         if (!has)
-            object(objections, string_format("Mixed drivers: %s had none for %s, and others did.",
-                                             fleet->testbeds.items[testbed].title, api));
+            add_objection(objections,
+                          string_format("Mixed drivers: %s had none for %s, and others did.",
+                                        fleet->devices.items[device].title, api));
     }
 }
 
 static void judge_drivers(const Fleet *fleet, Gaps *objections) {
     json_t *judged = json_array();
-    for (size_t i = 0; i < fleet->stints.count; i++) {
-        const Stint *stint = &fleet->stints.items[i];
-        const json_t *drivers = json_object_get(stint->campaign, "drivers");
+    for (size_t i = 0; i < fleet->runs.count; i++) {
+        const CampaignRun *run = &fleet->runs.items[i];
+        const json_t *drivers = json_object_get(run->campaign, "drivers");
         FOR_EACH_ITEM (driver, drivers) {
             const char *api = field_text(driver, "api");
             if (field_find(judged, "api", api))
                 continue;
             json_array_append(judged, driver);
-            compare_builds(fleet, stint, api, objections);
+            compare_builds(fleet, run, api, objections);
             find_absences(fleet, api, objections);
         }
     }
@@ -140,18 +142,19 @@ static void judge_drivers(const Fleet *fleet, Gaps *objections) {
 static void judge_endings(const CampaignDir *folder, const Fleet *fleet, Gaps *objections) {
     FOR_EACH_ITEM (campaign, folder->campaigns)
         if (campaign_dir_trouble(campaign))
-            object(objections, string_format("Broken: %s: %s.", field_text(campaign, "name"),
-                                             campaign_dir_trouble(campaign)));
-    for (size_t i = 0; i < fleet->stints.count; i++) {
-        const Stint *stint = &fleet->stints.items[i];
-        if (!stint->is_resumed && strcmp(field_text(stint->campaign, "ending"), "running") == 0)
-            object(objections,
-                   string_format("Unfinished: %s is still running, or was killed and not resumed.",
-                                 field_text(stint->campaign, "name")));
+            add_objection(objections, string_format("Broken: %s: %s.", field_text(campaign, "name"),
+                                                    campaign_dir_trouble(campaign)));
+    for (size_t i = 0; i < fleet->runs.count; i++) {
+        const CampaignRun *run = &fleet->runs.items[i];
+        if (!run->is_resumed && strcmp(field_text(run->campaign, "ending"), "running") == 0)
+            add_objection(
+                objections,
+                string_format("Unfinished: %s is still running, or was killed and not resumed.",
+                              field_text(run->campaign, "name")));
     }
     if (folder->lacks_records)
-        object(objections,
-               string_format("Unreadable: a part of campaigns/ or findings/ is left out."));
+        add_objection(objections,
+                      string_format("Unreadable: a part of campaigns/ or findings/ is left out."));
 }
 
 static const json_t *soak_field(const CampaignDir *folder, size_t index, const char *key) {
@@ -166,9 +169,9 @@ static bool is_judged_elsewhere(const CampaignDir *folder, const Fleet *fleet, s
     Placement own = fleet->places[index];
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++) {
         Placement other = fleet->places[i];
-        bool is_later = i > index && own.testbed != NO_TESTBED && other.testbed == own.testbed;
+        bool is_later = i > index && own.device != NO_TESTED_DEVICE && other.device == own.device;
         bool shares_task =
-            *task && (own.home == NO_TESTBED || own.home == other.home) &&
+            *task && (own.credited == NO_TESTED_DEVICE || own.credited == other.credited) &&
             strcmp(task, field_text(json_array_get(folder->campaigns, i), "task")) == 0;
         if ((is_later || shares_task) && json_is_true(soak_field(folder, i, key)))
             return true;
@@ -183,17 +186,18 @@ static void judge_soaks(const CampaignDir *folder, const Fleet *fleet, Gaps *obj
         for (size_t j = 0; j < COUNT_OF(checks); j++)
             if (json_is_false(soak_field(folder, i, checks[j][0])) &&
                 !is_judged_elsewhere(folder, fleet, i, checks[j][0]))
-                object(objections,
-                       string_format("Not judged: the soak %s %s.",
-                                     field_text(json_array_get(folder->campaigns, i), "name"),
-                                     checks[j][1]));
+                add_objection(
+                    objections,
+                    string_format("Not judged: the soak %s %s.",
+                                  field_text(json_array_get(folder->campaigns, i), "name"),
+                                  checks[j][1]));
 }
 
 Signoff signoff_judge(const CampaignDir *folder, const Fleet *fleet, SignoffTerms terms) {
     terms.devices = MAX(terms.devices, 1);
     Signoff signoff = {terms};
     judge_findings(folder, &signoff.objections[CRITERION_FINDINGS]);
-    judge_testbeds(fleet, &signoff);
+    judge_devices(fleet, &signoff);
     judge_drivers(fleet, &signoff.objections[CRITERION_DRIVERS]);
     judge_endings(folder, fleet, &signoff.objections[CRITERION_COMPLETE]);
     losses_find(folder, fleet, &signoff.objections[CRITERION_ABILITIES]);

@@ -40,7 +40,7 @@ static const json_t *soak_of(const json_t *campaign) {
     return json_object_get(campaign, "soak");
 }
 
-size_t soaks_count(const CampaignDir *folder) {
+size_t soaks_html_count(const CampaignDir *folder) {
     size_t count = 0;
     FOR_EACH_ITEM (campaign, folder->campaigns)
         count += soak_of(campaign) != NULL;
@@ -65,7 +65,7 @@ static void draw_ecc(Text *page, const json_t *soak) {
     }
 }
 
-void soaks_draw_warnings(Text *page, const CampaignDir *folder) {
+void soaks_html_draw_warnings(Text *page, const CampaignDir *folder) {
     FOR_EACH_ITEM (campaign, folder->campaigns) {
         const json_t *soak = soak_of(campaign);
         if (json_is_object(json_object_get(soak, "slowdown"))) {
@@ -91,7 +91,7 @@ static const char *pace_in_words(const json_t *judged) {
                   : "Not judged, as far as the summary says";
 }
 
-static void draw_facts(Text *page, const json_t *soak) {
+static void draw_summary(Text *page, const json_t *soak) {
     json_t *profiles = json_object_get(soak, "profiles");
     const json_t *slowdown = json_object_get(soak, "slowdown");
     const char *separator = "";
@@ -151,15 +151,15 @@ static void draw_soak(Text *page, const json_t *campaign, const json_t *series) 
     const json_t *gl = field_find(json_object_get(campaign, "drivers"), "api", "gl");
     markup(page, "<div class=\"soak\"><h3><code>%s</code> <small>%s %s</small></h3>\n",
            field_text(campaign, "name"), field_text(gl, "name"), field_text(gl, "uuid"));
-    draw_facts(page, soak_of(campaign));
+    draw_summary(page, soak_of(campaign));
     markup(page, "<div class=\"charts\">\n");
     for (size_t i = 0; i < COUNT_OF(charts); i++)
         draw_chart(page, &charts[i], json_object_get(series, "samples"));
     markup(page, "</div></div>\n");
 }
 
-void soaks_draw(Text *page, const CampaignDir *folder) {
-    if (!soaks_count(folder))
+void soaks_html_draw(Text *page, const CampaignDir *folder) {
+    if (!soaks_html_count(folder))
         return;
     markup(page, "<section id=\"soaks\"><h2>Soaks</h2>\n");
     FOR_EACH_ITEM (campaign, folder->campaigns)

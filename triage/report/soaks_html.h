@@ -3,8 +3,8 @@
 
 #include "triage/report/campaign_dir.h"
 
-size_t soaks_count(const CampaignDir *folder);
+size_t soaks_html_count(const CampaignDir *folder);
 /* What is amiss without being a finding, for the top of the page. */
-void soaks_draw_warnings(Text *page, const CampaignDir *folder);
+void soaks_html_draw_warnings(Text *page, const CampaignDir *folder);
 /* Draws nothing if the folder has no soak. */
-void soaks_draw(Text *page, const CampaignDir *folder);
+void soaks_html_draw(Text *page, const CampaignDir *folder);

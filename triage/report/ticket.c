@@ -5,15 +5,15 @@
 /* The page has all of the output. Trackers limit the length of a description. */
 enum { OUTPUT_LINES = 20 };
 
-Rate ticket_rate(const Filed *filed) {
-    Rate rate = rate_from_json(json_object_get(filed->json, "rate"));
-    return rate.runs ? rate : rate_of_program(&filed->program);
+Rate ticket_rate(const SavedFinding *saved) {
+    Rate rate = rate_from_json(json_object_get(saved->json, "rate"));
+    return rate.runs ? rate : rate_of_program(&saved->program);
 }
 
 /* Less its quotations from the stack and the kernel log, which are given in full. */
-void ticket_add_detail(const Filed *filed, Text *text) {
+void ticket_add_detail(const SavedFinding *saved, Text *text) {
     bool quoted = false;
-    for (const char *line = field_text(filed->json, "detail"); *line;) {
+    for (const char *line = field_text(saved->json, "detail"); *line;) {
         size_t length = strcspn(line, "\n");
         length += line[length] != '\0';
         quoted = strncmp(line, "Stack:\n", length) == 0 ||
@@ -24,8 +24,8 @@ void ticket_add_detail(const Filed *filed, Text *text) {
     }
 }
 
-void ticket_add_stack(const Filed *filed, Text *text) {
-    const json_t *stack = json_object_get(filed->json, "stack");
+void ticket_add_stack(const SavedFinding *saved, Text *text) {
+    const json_t *stack = json_object_get(saved->json, "stack");
     for (size_t i = 0; i < json_array_size(stack); i++) {
         const json_t *frame = json_array_get(stack, i);
         const char *symbol = field_text(frame, "symbol");
@@ -71,19 +71,19 @@ static void add_section(Text *text, const char *title, Text *body) {
     text_clear(body);
 }
 
-static void add_circumstances(const Filed *filed, Text *text) {
-    const json_t *json = filed->json;
+static void add_summary(const SavedFinding *saved, Text *text) {
+    const json_t *json = saved->json;
     text_format(text, "Signature: %s\nBridge: %s\n", field_text(json, "signature"),
                 field_text(json, "bridge"));
     if (*field_text(json, "gl_platform"))
         text_format(text, "GL: the %s profile, on the %s platform\n",
                     field_text(json, "gl_profile"), field_text(json, "gl_platform"));
-    if (filed->known)
+    if (saved->known)
         text_format(text, "Known as: %s\n", field_text(json, "known_as"));
     text_format(text, "Hits while fuzzing: %lu\n", field_count(json, "hits"));
-    if (ticket_rate(filed).runs) {
+    if (ticket_rate(saved).runs) {
         text_add(text, "The program failed in ");
-        rate_print(ticket_rate(filed), text);
+        rate_print(ticket_rate(saved), text);
     }
 }
 
@@ -112,26 +112,26 @@ static const char *last_lines(const Text *text, size_t count) {
     return text_string(text) + start;
 }
 
-void ticket_write(const Filed *filed, Text *text) {
-    const json_t *json = filed->json;
+void ticket_write(const SavedFinding *saved, Text *text) {
+    const json_t *json = saved->json;
     Text body = {0};
     text_format(text, "%s: %s\n", field_text(json, "call"), field_text(json, "symptom"));
-    add_circumstances(filed, &body);
+    add_summary(saved, &body);
     add_section(text, "Summary", &body);
     ticket_add_drivers(json, true, &body);
     add_section(text, "Drivers", &body);
-    ticket_add_detail(filed, &body);
+    ticket_add_detail(saved, &body);
     add_section(text, "What happens", &body);
-    ticket_add_stack(filed, &body);
+    ticket_add_stack(saved, &body);
     add_section(text, "Stack trace", &body);
     ticket_add_kernel_log(json, &body);
     add_section(text, "Kernel log", &body);
-    text_add(&body, last_lines(&filed->output, OUTPUT_LINES));
+    text_add(&body, last_lines(&saved->output, OUTPUT_LINES));
     add_section(text, "The end of the driver's output", &body);
     add_rules(json_object_get(json, "rules"), &body);
     add_section(text, "Why the sequence is legal", &body);
-    if (filed->has_program) {
-        text_add(&body, text_string(&filed->listing));
+    if (saved->has_program) {
+        text_add(&body, text_string(&saved->listing));
         add_section(text, "program.fp", &body);
         add_commands(json, &body);
         add_section(text, "To reproduce it", &body);

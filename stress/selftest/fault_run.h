@@ -1,4 +1,4 @@
-/* The hunt for one planted fault: a campaign from an empty corpus, which keeps no corpus. */
+/* The search for one planted fault: a campaign from an empty corpus, which keeps no corpus. */
 #pragma once
 
 #include "campaign/campaign.h"
@@ -36,7 +36,7 @@ typedef struct {
 
 /* Plain data. The caller sets the first two. */
 typedef struct {
-    const Fault *fault; /* NULL for a control, which finds only bycatch */
+    const Fault *fault; /* NULL for a control, which has only other findings */
     BridgeSet bridges;  /* to fuzz */
     FaultRunStatus status;
     Directed directed;
@@ -50,5 +50,5 @@ typedef struct {
 } FaultRun;
 
 void fault_run_run(FaultRun *fault_run, const FaultRunOptions *options);
-/* Whether its bycatch has a finding that is neither known nor the fault's doing. */
+/* Whether any of its other findings is neither known nor the fault's doing. */
 bool fault_run_found_new(const FaultRun *fault_run);

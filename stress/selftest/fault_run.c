@@ -1,4 +1,4 @@
-#include "stress/selftest/run_fault.h"
+#include "stress/selftest/fault_run.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -15,28 +15,28 @@ typedef struct {
     FaultRun *fault_run;
     const FaultRunOptions *options;
     Campaign campaign;
-} Hunter;
+} Search;
 
-static const SharedState *shared_of(const Hunter *hunter) {
-    return hunter->campaign.workers->ipc;
+static const SharedState *shared_of(const Search *search) {
+    return search->campaign.workers->ipc;
 }
 
-static double seconds_spent(const Hunter *hunter) {
-    double start = shared_of(hunter)->fuzz.planted.start;
+static double seconds_spent(const Search *search) {
+    double start = shared_of(search)->fuzz.planted.start;
     return start > 0 ? clock_now() - start : 0;
 }
 
-static bool is_out_of_time(const Hunter *hunter) {
-    bool brief = shared_of(hunter)->fuzz.planted.directed == DIRECTED_NO_EFFECT;
-    double limit = hunter->options->seconds / (brief ? BRIEF_ONE_IN : 1);
-    return limit > 0 && seconds_spent(hunter) > limit;
+static bool is_out_of_time(const Search *search) {
+    bool brief = shared_of(search)->fuzz.planted.directed == DIRECTED_NO_EFFECT;
+    double limit = search->options->seconds / (brief ? BRIEF_ONE_IN : 1);
+    return limit > 0 && seconds_spent(search) > limit;
 }
 
-static void note_effort(Hunter *hunter) {
-    const SharedState *ipc = shared_of(hunter);
-    hunter->fault_run->seconds = seconds_spent(hunter);
-    hunter->fault_run->runs = ipc->counters.programs;
-    hunter->fault_run->fired = ipc->fuzz.planted.strikes.fired;
+static void note_effort(Search *search) {
+    const SharedState *ipc = shared_of(search);
+    search->fault_run->seconds = seconds_spent(search);
+    search->fault_run->runs = ipc->counters.programs;
+    search->fault_run->fired = ipc->fuzz.planted.strikes.fired;
 }
 
 /* When the list is full, a new finding takes the last place, so that none goes untold. Returns its
@@ -62,71 +62,71 @@ static OtherFinding *add_other_findings(FaultRun *fault_run, const Finding *find
     return &fault_run->other_findings[fault_run->other_findings_count - 1];
 }
 
-static void save_program(Hunter *hunter, const Finding *finding, OtherFinding *other_findings) {
-    const FaultRun *fault_run = hunter->fault_run;
+static void save_program(Search *search, const Finding *finding, OtherFinding *other_findings) {
+    const FaultRun *fault_run = search->fault_run;
     Program program;
     Error error;
     Text text = {0};
-    if (!shared_get_program(shared_of(hunter), finding->lane, &program))
+    if (!shared_get_program(shared_of(search), finding->lane, &program))
         return;
-    finding_annotate(finding, &hunter->campaign.discovery->description, &program);
+    finding_annotate(finding, &search->campaign.discovery->description, &program);
     print_numbered_program(&program, &text);
     text_format(&text, "# facts: %s\n", finding->facts + strspn(finding->facts, " "));
     snprintf(other_findings->file, sizeof other_findings->file, "%s-%08x.fp",
              fault_run->fault ? fault_run->fault->name : "control",
              (unsigned)XXH32(text.bytes, text.size, 0));
-    char *path = string_format("%s/%s", hunter->options->out, other_findings->file);
+    char *path = string_format("%s/%s", search->options->out, other_findings->file);
     if (!file_write(path, text_string(&text), &error))
-        campaign_break_off(&hunter->campaign, &error);
+        campaign_break_off(&search->campaign, &error);
     free(path);
     text_free(&text);
     program_free(&program);
 }
 
-static Match fit_of(const Hunter *hunter, const Finding *finding) {
-    const SharedState *ipc = shared_of(hunter);
+static Match match_of(const Search *search, const Finding *finding) {
+    const SharedState *ipc = shared_of(search);
     Program program;
-    if (!hunter->fault_run->fault || !shared_get_program(ipc, finding->lane, &program))
+    if (!search->fault_run->fault || !shared_get_program(ipc, finding->lane, &program))
         return MATCH_UNRELATED;
     Match match =
-        match_judge(hunter->fault_run->fault, &ipc->fuzz.planted.strikes, finding, &program);
+        match_judge(search->fault_run->fault, &ipc->fuzz.planted.strikes, finding, &program);
     program_free(&program);
     return match;
 }
 
 static bool take_finding(void *context, const Finding *finding) {
-    Hunter *hunter = context;
-    FaultRun *fault_run = hunter->fault_run;
+    Search *search = context;
+    FaultRun *fault_run = search->fault_run;
     const KnownBug *known =
-        known_match(hunter->options->known, finding, &hunter->campaign.discovery->description);
+        known_match(search->options->known, finding, &search->campaign.discovery->description);
     if (fault_run->status == FAULT_RUN_CAUGHT)
         return known;
-    Match match = fit_of(hunter, finding);
+    Match match = match_of(search, finding);
     /* Before the search begins, the failure is the directed program's. */
-    if (known || !match_catches(match) || seconds_spent(hunter) == 0) {
+    if (known || !match_catches(match) || seconds_spent(search) == 0) {
         OtherFinding *first = add_other_findings(fault_run, finding, known, match);
-        if (first && !known && hunter->options->out)
-            save_program(hunter, finding, first);
-    } else if (!is_out_of_time(hunter)) {
+        if (first && !known && search->options->out)
+            save_program(search, finding, first);
+    } else if (!is_out_of_time(search)) {
         fault_run->status = FAULT_RUN_CAUGHT;
         fault_run->match = match;
         snprintf(fault_run->signature, sizeof fault_run->signature, "%s", finding->signature);
-        note_effort(hunter);
-        campaign_stop(&hunter->campaign);
+        note_effort(search);
+        campaign_stop(&search->campaign);
     }
     return known;
 }
 
-static void conclude(Hunter *hunter) {
-    FaultRun *fault_run = hunter->fault_run;
-    fault_run->directed = shared_of(hunter)->fuzz.planted.directed;
-    fault_run->error = hunter->campaign.error;
+static void conclude(Search *search) {
+    FaultRun *fault_run = search->fault_run;
+    fault_run->directed = shared_of(search)->fuzz.planted.directed;
+    fault_run->error = search->campaign.error;
     if (fault_run->status == FAULT_RUN_CAUGHT)
         return;
-    note_effort(hunter);
+    note_effort(search);
     if (interrupt_came())
-        error_set(&fault_run->error, 0, "the process of a hunt was interrupted");
-    fault_run->status = hunter->campaign.broken || interrupt_came() ? FAULT_RUN_BROKEN
+        error_set(&fault_run->error, 0, "the process of a search was interrupted");
+    fault_run->status = search->campaign.broken || interrupt_came() ? FAULT_RUN_BROKEN
                         : fault_run->directed == DIRECTED_NO_EFFECT ? FAULT_RUN_UNOBSERVABLE
                                                                     : FAULT_RUN_MISSED;
 }
@@ -146,17 +146,17 @@ void fault_run_run(FaultRun *fault_run, const FaultRunOptions *options) {
         .timeout = options->timeout,
         .planting = {true, fault ? (uint32_t)(fault - faults) : NO_FAULT, options->technique},
     };
-    Hunter hunter = {fault_run, options};
-    CampaignListener listener = {.context = &hunter, .take = take_finding};
+    Search search = {fault_run, options};
+    CampaignListener listener = {.context = &search, .take = take_finding};
     fault_run->status = FAULT_RUN_MISSED;
-    campaign_init(&hunter.campaign, &how, discovery, options->known, NULL);
-    campaign_start(&hunter.campaign);
-    while (campaign_step(&hunter.campaign, &listener))
-        if (shared_of(&hunter)->fuzz.planted.exhausted ||
-            (is_out_of_time(&hunter) && shared_of(&hunter)->counters.programs))
-            campaign_stop(&hunter.campaign);
-    conclude(&hunter);
-    campaign_free(&hunter.campaign);
+    campaign_init(&search.campaign, &how, discovery, options->known, NULL);
+    campaign_start(&search.campaign);
+    while (campaign_step(&search.campaign, &listener))
+        if (shared_of(&search)->fuzz.planted.exhausted ||
+            (is_out_of_time(&search) && shared_of(&search)->counters.programs))
+            campaign_stop(&search.campaign);
+    conclude(&search);
+    campaign_free(&search.campaign);
     free(discovery);
 }
 

@@ -14,7 +14,7 @@ static bool is_usable(const Discovery *discovery, Bridge bridge) {
 static bool spans_devices(const Discovery *discovery, Bridge bridge) {
     const DriverInfo *drivers = discovery->description.drivers;
     return is_usable(discovery, bridge) &&
-           !matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].guest].device);
+           !matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].importer].device);
 }
 
 static const char *const ability_names[ABILITY_COUNT] = {

@@ -250,7 +250,8 @@ static uint8_t choose_timeline(const Draft *draft, const Object *object) {
     if (object_is_frame(object) && random_one_in(draft->random, 2))
         return draft->program->streams[object->stream].consumer;
     /* Host steps on a persistent mapping call no driver, so they get a small share. */
-    if (object_has(object, BRIDGE_CL_HOST) && !random_one_in(draft->random, 3))
+    if (object_is(object, SHARING_HOST) && !object_is_imported(object) &&
+        !random_one_in(draft->random, 3))
         able &= ~(1U << HOST_TIMELINE);
     return (uint8_t)random_bit(draft->random, able);
 }
@@ -273,7 +274,8 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
     /* These would only be refused; and repair joins launches. */
     unsigned unwanted =
         TRAIT_WITH_NEXT | (draft->program->profile == PROFILE_ES ? TRAIT_DESKTOP : 0) |
-        (shared & ~RENEWABLE_BRIDGES || (shared && api != API_GL) ? TRAIT_RENEWS : 0);
+        (shared & ~bridges_with(SHARING_RENEWABLE) || (shared && apis[api].compute) ? TRAIT_RENEWS
+                                                                                    : 0);
     Action chosen = ACTION_COUNT;
     uint32_t total = 0;
     for (size_t row = 0; row < ACTION_COUNT; row++) {
@@ -282,11 +284,11 @@ static Action choose_action(const Draft *draft, Api api, BridgeSet shared, Kind 
         if (info->api == api && action_is_access(action) &&
             (source == KIND_ANY || info->source == source) &&
             (target == KIND_ANY || info->target == target) && !action_has(action, unwanted) &&
-            !(shared & IMMUTABLE_BRIDGES && action_has(action, TRAIT_RESPECIFIES)) &&
+            !(shared & bridges_with(SHARING_IMMUTABLE) && action_has(action, TRAIT_RESPECIFIES)) &&
             !(shared & action_unmappable(action)) && draft_has(draft, info->needs) &&
             !action_set_has(&draft->capabilities->withheld, action) &&
             (info->bridges ? info->bridges & shared
-                           : api != API_GL || shared != ONLY(EGL_STREAM)) &&
+                           : apis[api].compute || shared != bridges_with(SHARING_FRAMES)) &&
             random_keeps(draft->random, &total, action_weight(draft, action)))
             chosen = action;
     }

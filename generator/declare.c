@@ -48,13 +48,17 @@ uint8_t declare_timeline(const Draft *draft, Api api, uint8_t context) {
     return program_add_timeline(program, (Timeline){api, (uint8_t)__builtin_ctz(~taken), context});
 }
 
+static bool shares_frames(Bridge bridge) {
+    return bridge_set_has(bridges_with(SHARING_FRAMES), bridge);
+}
+
 /* Desktop GL has more steps than ES, so it gets more of the programs. */
 static void choose_gl_config(Draft *draft, Bridge bridge) {
     uint32_t total = 0;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
             const GlConfig *gl_config = &draft->capabilities->gl_configs[platform][profile];
-            uint32_t weight = profile == PROFILE_CORE && bridge != BRIDGE_EGL_STREAM ? 3 : 1;
+            uint32_t weight = profile == PROFILE_CORE && !shares_frames(bridge) ? 3 : 1;
             if (!bridge_set_has(gl_config->bridges, bridge))
                 continue;
             if (random_keeps(draft->random, &total, weight)) {
@@ -65,17 +69,20 @@ static void choose_gl_config(Draft *draft, Bridge bridge) {
     }
 }
 
-static unsigned usable_importers(const Draft *draft) {
-    return (unsigned)draft_has(draft, ABILITY_CL_IMPORT) << API_CL |
-           (unsigned)draft_has(draft, ABILITY_CUDA_IMPORT) << API_CUDA;
-}
-
 /* One of a set that is not empty, and now and then more. */
 static unsigned choose_some(Random *random, unsigned set, uint32_t one_in) {
     unsigned chosen = 1U << random_bit(random, set);
     while (random_one_in(random, one_in))
         chosen |= 1U << random_bit(random, set);
     return chosen;
+}
+
+/* Whether one of the bridges passes objects between two timelines of this API. */
+static bool is_both_ends(Api api, BridgeSet set) {
+    for (; set; set &= set - 1)
+        if (bridge_set_first(set)->exporter == api && bridge_set_first(set)->importer == api)
+            return true;
+    return false;
 }
 
 BridgeSet declare_timelines(Draft *draft) {
@@ -88,19 +95,17 @@ BridgeSet declare_timelines(Draft *draft) {
     if (random_one_in(random, 4))
         chosen |= bridges[first].companions & draft->gl_config->bridges;
     unsigned needed = bridge_set_apis(chosen);
-    if (chosen & ONLY(OPAQUE_FD) && usable_importers(draft))
-        needed |= choose_some(random, usable_importers(draft), 2);
+    ApiSet importers = gl_config_importers(draft->gl_config, chosen);
+    if (importers)
+        needed |= choose_some(random, importers, 2);
     /* Without a second API, the other share group is half of what there is to hand over to. */
-    bool wants_groups = needed == 1U << API_GL && chosen & (ONLY(OPAQUE_FD) | ONLY(DMA_BUF));
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    bool wants_groups = __builtin_popcount(needed) == 1 && chosen & bridges_with(SHARING_IMPORTED);
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         if (!(needed >> api & 1U))
             continue;
         uint32_t count =
-            random_between(random, 1, api == API_GL && !random_one_in(random, 8) ? 2 : 3);
-        if (chosen & (api == API_GL     ? ONLY(GL_GL)
-                      : api == API_CUDA ? ONLY(EGL_STREAM)
-                                        : 0) ||
-            wants_groups)
+            random_between(random, 1, !apis[api].compute && !random_one_in(random, 8) ? 2 : 3);
+        if (is_both_ends(api, chosen) || wants_groups)
             count++;
         /* A second context splits the timelines, leaving fewer to race, so it is the exception. */
         bool split = random_one_in(random, wants_groups ? 2 : 4);
@@ -145,7 +150,7 @@ bool declare_shape(const Draft *draft, Object *object) {
     uint32_t limit = capabilities->max_storage_size;
     if (object_is_frame(object))
         return false;
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (object->home[api] != NO_TIMELINE)
             limit =
                 MIN(limit, object->kind == KIND_IMAGE ? capabilities->apis[api].max_image_side
@@ -208,12 +213,12 @@ static bool has_two_share_groups(const Program *program) {
 }
 
 static bool settle_object(const Draft *draft, Object *object) {
-    if (object->home[API_CL] != NO_TIMELINE &&
-        !(object->bridges & (ONLY(CL_HOST) | ONLY(OPAQUE_FD))) &&
+    if (object->home[API_CL] != NO_TIMELINE && !object_is(object, SHARING_READ_WRITE) &&
         random_one_in(draft->random, object->bridges ? 4 : 16))
         object->access = random_one_in(draft->random, 2) ? ACCESS_READ_ONLY : ACCESS_WRITE_ONLY;
-    if (object_has(object, BRIDGE_CL_EGL) && !draft_has(draft, ABILITY_WRITABLE_CL_EGL))
-        object->access = ACCESS_READ_ONLY;
+    for (BridgeSet left = object->bridges; left; left &= left - 1)
+        if (!draft_has(draft, bridge_set_first(left)->writes_need))
+            object->access = ACCESS_READ_ONLY;
     /* An OpenCL context that already shares with GL decides the share group. */
     uint8_t partner = object_has(object, BRIDGE_CL_GL)
                           ? program_gl_partner(draft->program, object->home[API_CL])
@@ -235,10 +240,10 @@ static void declare_sink(const Draft *draft, uint8_t consumer, uint32_t frame) {
     declare_renamed(draft->program, sink);
 }
 
-static bool declare_stream(const Draft *draft) {
+static bool declare_stream(const Draft *draft, Bridge bridge) {
     Program *program = draft->program;
     Random *random = draft->random;
-    uint32_t producers = timelines_of(program, API_CUDA);
+    uint32_t producers = timelines_of(program, bridges[bridge].exporter);
     for (size_t i = 0; i < program->timeline_count; i++)
         producers &= ~((uint32_t)queue_is_default(program, i) << i);
     uint32_t in_gl = program->profile == PROFILE_ES && draft_has(draft, ABILITY_GL_CONSUMER)
@@ -255,15 +260,15 @@ static bool declare_stream(const Draft *draft) {
     stream.consumer = (uint8_t)random_bit(random, consumers);
     stream.layout = !to_gl && random_one_in(random, 2) ? LAYOUT_YUV420 : LAYOUT_ARGB;
     uint32_t unit = stream.layout == LAYOUT_YUV420 ? 2 : 1;
-    const ApiCapabilities *can = draft->capabilities->apis;
-    uint32_t limit =
-        MIN(can[API_CUDA].max_image_side, can[to_gl ? API_GL : API_CUDA].max_image_side) / unit;
+    const ApiCapabilities *from = &draft->capabilities->apis[bridges[bridge].exporter];
+    const ApiCapabilities *to = &draft->capabilities->apis[program->timelines[stream.consumer].api];
+    uint32_t limit = MIN(from->max_image_side, to->max_image_side) / unit;
     bool video = random_one_in(random, VIDEO_ONE_IN);
     uint32_t width = video ? choose_extent(random, 6, 6) << 4 : choose_extent(random, 6, 8);
     uint32_t height = video ? choose_extent(random, 6, 6) << 3 : choose_extent(random, 5, 8);
     stream.width = MIN(width, limit) * unit;
     stream.height = MIN(height, limit) * unit;
-    if (!(draft->gl_config->shared_formats[BRIDGE_EGL_STREAM] & can[API_CUDA].formats &
+    if (!(draft->gl_config->shared_formats[bridge] & from->formats &
           (FormatSet)1 << layout_format(stream.layout)))
         return false;
     stream.pitched = random_one_in(random, 2);
@@ -287,13 +292,13 @@ static void choose_imports(const Draft *draft, Object *object) {
     unsigned present = 0;
     for (size_t i = 0; i < draft->program->timeline_count; i++)
         present |= 1U << draft->program->timelines[i].api;
-    unsigned importers = usable_importers(draft) & present;
+    unsigned importers = gl_config_importers(draft->gl_config, object->bridges) & present;
     object->mapped =
         draft_has(draft, ABILITY_MAPPED_IMPORT) && !random_one_in(draft->random, importers ? 2 : 8);
     if (object->mapped || !importers)
         return;
     importers = choose_some(draft->random, importers, 2);
-    for (Api api = API_CL; api < API_COUNT; api++)
+    for (Api api = 0; api < API_COUNT; api++)
         if (importers >> api & 1U)
             choose_home(draft, api, object);
 }
@@ -308,15 +313,16 @@ static bool choose_sharing(const Draft *draft, Bridge bridge, BridgeSet others, 
             continue;
         if (!bridges[each].images || !bridges[each].buffers)
             object->kind = bridges[each].images ? KIND_IMAGE : KIND_BUFFER;
-        if (!choose_home(draft, API_GL, object) || !choose_home(draft, bridges[each].guest, object))
+        if (!choose_home(draft, object_origin(object), object) ||
+            !choose_home(draft, bridges[each].importer, object))
             return false;
     }
     if (object->bridges & draft->gl_config->bufferless)
         object->kind = KIND_IMAGE;
-    object->egl_image = object_has(object, BRIDGE_GL_GL) && object->kind == KIND_IMAGE &&
+    object->egl_image = object_is(object, SHARING_NATIVE) && object->kind == KIND_IMAGE &&
                         draft->gl_config->shared_formats[BRIDGE_GL_GL] &&
                         has_two_share_groups(draft->program) && !random_one_in(random, 4);
-    if (bridge == BRIDGE_OPAQUE_FD)
+    if (bridges[bridge].optional_importers)
         choose_imports(draft, object);
     return true;
 }
@@ -329,8 +335,8 @@ bool declare_object(const Draft *draft, BridgeSet shared) {
     Object object = object_blank(random_one_in(random, shared ? 2 : 3) ? KIND_BUFFER : KIND_IMAGE);
     if (shared) {
         Bridge bridge = random_bit(random, shared);
-        if (bridge == BRIDGE_EGL_STREAM)
-            return declare_stream(draft);
+        if (shares_frames(bridge))
+            return declare_stream(draft, bridge);
         if (!choose_sharing(draft, bridge, shared, &object))
             return false;
     } else {

@@ -64,15 +64,16 @@ void layout_choose(const Draft *draft, Object *object) {
         possible = 0;
     if (object->bridges && object->home[API_CL] != NO_TIMELINE)
         possible &= draft->capabilities->apis[API_CL].shaped_formats;
-    if (object_has(object, BRIDGE_OPAQUE_FD))
+    if (object_is(object, SHARING_SEMAPHORES))
         choose_placement(draft->random, &laid.layout);
     else if (object->kind == KIND_IMAGE && possible >> object->format & 1U &&
              random_one_in(draft->random, SHAPED_ONE_IN))
         choose_shape(draft->random, &laid);
     else if (object->kind == KIND_IMAGE && possible >> object->format & 1U)
         laid.layout.is_mutable = random_one_in(draft->random, MUTABLE_ONE_IN);
-    if (object_has(object, BRIDGE_CL_GL) && !draft_has(draft, ABILITY_CL_GL_LEVELS))
-        laid.layout.last_level = 0;
+    for (BridgeSet left = object->bridges; left; left &= left - 1)
+        if (!draft_has(draft, bridge_set_first(left)->levels_need))
+            laid.layout.last_level = 0;
     if (object_size(&laid) <= MAX_SHAPED_SIZE && validate_layout(draft->program, &laid, NULL))
         *object = laid;
     choose_flag(draft->random, object);

@@ -219,7 +219,7 @@ static bool build_stream(PingPong ping_pong, const Capabilities *capabilities, P
 
 bool ping_pong_build(PingPong ping_pong, const Capabilities *capabilities, Program *program) {
     ping_pong.threads = MAX(ping_pong.threads, 1);
-    if (ping_pong.bridge == BRIDGE_EGL_STREAM)
+    if (bridge_set_has(bridges_with(SHARING_FRAMES), ping_pong.bridge))
         return ping_pong.threads == 1 && build_stream(ping_pong, capabilities, program);
     for (int kind = 0; kind < 2; kind++, ping_pong.images = !ping_pong.images)
         for (const Route *route = routes; route < routes + COUNT_OF(routes); route++)

@@ -23,7 +23,7 @@ static bool choose_write(const Draft *draft, uint32_t object, uint32_t timelines
         const Object *target = &program->objects[step.target.object];
         if (worth > best && action_writes(step.action) && timelines >> step.timeline & 1U &&
             (object == ANY_OBJECT ? target->bridges != 0 : step.target.object == object) &&
-            !(step_bridges(program, &step) & ONLY(EGL_STREAM)) &&
+            !(step_bridges(program, &step) & bridges_with(SHARING_FRAMES)) &&
             !action_has(step.action, TRAIT_MAPS) &&
             region_size(program, step.target) <= MAX_STEP_BYTES) {
             best = worth;

@@ -22,7 +22,7 @@ static void choose_stream_kinds(Program *program, Random *random) {
     size_t first = random_below(random, program->timeline_count);
     for (size_t turn = 0; turn < program->timeline_count; turn++) {
         size_t i = (first + turn) % program->timeline_count;
-        if (program->timelines[i].api == API_CUDA &&
+        if (apis[program->timelines[i].api].has_stream_kinds &&
             (random_one_in(random, 2) || !try_kind(program, i, QUEUE_LEGACY)))
             try_kind(program, i, kinds[random_below(random, COUNT_OF(kinds))]);
     }
@@ -32,7 +32,7 @@ void queues_choose_kinds(const Draft *draft) {
     Program *program = draft->program;
     bool special = random_one_in(draft->random, SPECIAL_ONE_IN);
     for (size_t i = 0; i < program->timeline_count; i++) {
-        bool out_of_order = special && program->timelines[i].api == API_CL &&
+        bool out_of_order = special && apis[program->timelines[i].api].has_queue_order &&
                             draft_has(draft, ABILITY_OUT_OF_ORDER) &&
                             !random_one_in(draft->random, 3);
         program->timelines[i].kind = out_of_order ? QUEUE_OUT_OF_ORDER : QUEUE_PLAIN;

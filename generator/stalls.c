@@ -143,12 +143,12 @@ static const Place *choose_place(const Places *all, const Place *taken, Random *
 }
 
 static Action choose_way(const Program *program, const Place *place, Api api, Random *random) {
-    if (api == API_GL && program_bridges(program) & ONLY(CUDA_GL) && place->rounds <= FEW_ROUNDS &&
-        random_one_in(random, OTHER_WAY_ONE_IN))
-        return GL_STALL_UNMAP;
-    if (!random_one_in(random, OTHER_WAY_ONE_IN))
-        return action_find(api, VERB_STALL);
-    return api == API_GL ? GL_STALL_WAIT : api == API_CL ? CL_STALL_WAIT : CUDA_STALL_WAIT;
+    Action unmap = action_find_via(api, VERB_STALL, "unmap");
+    if (unmap != ACTION_COUNT && program_bridges(program) & actions[unmap].bridges &&
+        place->rounds <= FEW_ROUNDS && random_one_in(random, OTHER_WAY_ONE_IN))
+        return unmap;
+    return random_one_in(random, OTHER_WAY_ONE_IN) ? action_find_via(api, VERB_STALL, "wait")
+                                                   : action_find(api, VERB_STALL);
 }
 
 static void insert_stall(Program *program, const Place *place, Random *random) {

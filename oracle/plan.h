@@ -2,7 +2,7 @@
  * that its check mode adds, and places for what they upload and log. */
 #pragma once
 
-#include "oracle/legality/rules.h"
+#include "program/rules.h"
 #include "program/step_calls.h"
 
 typedef struct {

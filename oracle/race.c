@@ -35,8 +35,7 @@ unsigned race_hazards(const Step *earlier, const Step *later) {
 
 /* An acquire or release of the access's object for which the driver supplies the order. */
 static bool is_ordering_transfer(const Program *program, const Step *step, const Step *access) {
-    if (!action_has(step->action, TRAIT_IMPLICIT) &&
-        actions[step->action].bridges != ONLY(EGL_STREAM))
+    if (!action_has(step->action, TRAIT_IMPLICIT) && !action_is_for(step->action, SHARING_FRAMES))
         return false;
     return (step_has_source(access) && step_hands_over(program, step, access->source.object)) ||
            (step_has_target(access) && step_hands_over(program, step, access->target.object));

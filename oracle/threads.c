@@ -44,10 +44,9 @@ static uint32_t timelines_of(const Program *program, const Step *step) {
     const ActionInfo *info = &actions[step->action];
     uint32_t used = 1U << step->timeline;
     uint8_t context = NO_TIMELINE;
-    if (step->churn == CHURN_DISCARD ||
-        (action_transfers_ownership(step->action) &&
-         info->bridges & (ONLY(CUDA_GL) | ONLY(CL_GL) | ONLY(CL_EGL))))
-        context = program->objects[step->target.object].home[API_GL];
+    if (step->churn == CHURN_DISCARD || (action_transfers_ownership(step->action) &&
+                                         action_is_for(step->action, SHARING_REGISTERED)))
+        context = object_home(&program->objects[step->target.object]);
     else if (info->api == API_CL && action_has(step->action, TRAIT_LINKED))
         context = program_gl_partner(program, step->timeline);
     if (context != NO_TIMELINE)

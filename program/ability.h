@@ -5,35 +5,14 @@
 #include <stdint.h>
 
 typedef enum {
-    ABILITY_NONE,
-    ABILITY_EGL_FENCES,
-    ABILITY_NATIVE_FENCES,
-    ABILITY_CLEAR_TEXTURE,
-    ABILITY_COPY_IMAGE,
-    ABILITY_CL_GL_EVENT,
-    ABILITY_GL_SYNC_FROM_CL,
-    ABILITY_CL_EVENT_FROM_EGL,
-    ABILITY_EGL_SYNC_FROM_CL,
-    ABILITY_WRITABLE_CL_EGL,
-    ABILITY_CUDA_EVENT_FROM_EGL,
-    ABILITY_EGL_SYNC_FROM_CUDA,
-    ABILITY_GL_CONSUMER,
-    ABILITY_GL_SEMAPHORES,
-    ABILITY_CL_IMPORT,   /* of memory and semaphores, and only with ABILITY_GL_SEMAPHORES */
-    ABILITY_CUDA_IMPORT, /* the same */
-    ABILITY_MAPPED_IMPORT,
-    ABILITY_DMA_BUF_MMAP,
-    ABILITY_CL_INT64,
-    ABILITY_CL_FLOAT,
-    ABILITY_READ_WRITE_IMAGES,
-    ABILITY_OUT_OF_ORDER,
-    ABILITY_3D_WRITES,
-    ABILITY_GL_SHAPES,
-    ABILITY_CL_GL_LEVELS,
+#define ABILITY(name, ...) ABILITY_##name,
+#include "program/abilities.def"
+#undef ABILITY
     ABILITY_COUNT
 } Ability;
 
 typedef uint64_t AbilitySet; /* bit N stands for ability N */
+_Static_assert(ABILITY_COUNT < 8 * sizeof(AbilitySet), "an AbilitySet needs a bit for each");
 
 #define ABLE(name) ((AbilitySet)1 << ABILITY_##name)
 #define ALL_ABILITIES (((AbilitySet)1 << ABILITY_COUNT) - 1)

@@ -2,6 +2,8 @@
 
 #include "program/program.h"
 
+#include <string.h>
+
 const char *const verb_names[VERB_COUNT] = {
     "fill",  "copy",   "launch",  "check",  "acquire", "release", "signal", "wait",
     "flush", "finish", "barrier", "rebind", "stall",   "repeat",  "done",
@@ -33,6 +35,14 @@ Action action_find(Api api, Verb verb) {
     while (action < ACTION_COUNT && (actions[action].api != api || actions[action].verb != verb))
         action++;
     return action;
+}
+
+Action action_find_via(Api api, Verb verb, const char *via) {
+    for (size_t row = action_find(api, verb); row < ACTION_COUNT; row++)
+        if (actions[row].api == api && actions[row].verb == verb && actions[row].via &&
+            strcmp(actions[row].via, via) == 0)
+            return (Action)row;
+    return ACTION_COUNT;
 }
 
 Action action_find_check(Api api, Kind kind) {

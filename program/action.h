@@ -29,16 +29,6 @@ extern const char *const verb_names[VERB_COUNT];
 /* What an operand must be. Objects are KIND_BUFFER or KIND_IMAGE. */
 typedef enum { KIND_NONE, KIND_BUFFER, KIND_IMAGE, KIND_ANY } Kind;
 
-typedef enum {
-    SYNC_NONE,
-    SYNC_GL_FENCE,
-    SYNC_EGL_FENCE,
-    SYNC_CL_EVENT,
-    SYNC_CUDA_EVENT,
-    SYNC_NATIVE_FENCE,
-    SYNC_SEMAPHORE
-} SyncKind;
-
 /* How GL reaches an operand, which decides the barrier bit that it needs after a shader write. */
 typedef enum {
     USE_ALL, /* no single bit names this use */
@@ -156,9 +146,17 @@ static inline bool action_awaits_operands(Action action) {
 
 /* The bridges whose objects it cannot use, since it would map them. */
 static inline BridgeSet action_unmappable(Action action) {
-    return !action_has(action, TRAIT_MAPS) ? 0
-           : actions[action].api == API_GL ? ONLY(CL_HOST) | ONLY(OPAQUE_FD)
-                                           : ALL_BRIDGES;
+    return action_has(action, TRAIT_MAPS) ? apis[actions[action].api].unmappable : 0;
+}
+
+/* Whether it exists for a bridge with any of these Sharing traits. */
+static inline bool action_is_for(Action action, unsigned sharing) {
+    return (actions[action].bridges & bridges_with(sharing)) != 0;
+}
+
+/* An acquire or release that the driver orders against the home context's uses of its object. */
+static inline bool action_orders_uses(Action action) {
+    return action_has(action, TRAIT_IMPLICIT) && action_is_for(action, SHARING_ORDERS_USES);
 }
 
 static inline bool action_is_block_mark(Action action) {
@@ -167,5 +165,7 @@ static inline bool action_is_block_mark(Action action) {
 
 /* The API's first action with this verb, or ACTION_COUNT. */
 Action action_find(Api api, Verb verb);
+/* The first of those with this via=, or ACTION_COUNT. */
+Action action_find_via(Api api, Verb verb, const char *via);
 /* The API's first way to check an object of this kind, or ACTION_COUNT. */
 Action action_find_check(Api api, Kind kind);

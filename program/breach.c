@@ -6,42 +6,17 @@
 #include "program/subresource.h"
 
 const char *const breach_names[BREACH_COUNT] = {
-    "none",         "source-x",      "source-y",      "source-layer", "target-x", "target-y",
-    "target-layer", "source-before", "target-before", "size",         "overlap",  "alignment",
-    "wait-list",    "flags",         "pointer",       "twice",        "view-end", "view-start",
-    "share-flags",  "share-name",    "mapped-level",  "mapped-layer",
+#define BREACH(name, keyword, ...) keyword,
+#include "program/breaches.def"
+#undef BREACH
 };
 
 #define IN_BOTH(overrun)                                                                           \
     { [API_GL] = OVERRUN_##overrun, [API_CL] = OVERRUN_##overrun }
 
-/* A row with no overrun writes only what the valid call may, or makes an object, view or mapping
- * that nothing uses. A source past its end is only read. */
 const BreachInfo breaches[BREACH_COUNT] = {
-    [BREACH_SOURCE_X] = {BREACH_OF_BOUNDS, false, AXIS_X},
-    [BREACH_SOURCE_Y] = {BREACH_OF_BOUNDS, false, AXIS_Y},
-    [BREACH_SOURCE_LAYER] = {BREACH_OF_BOUNDS, false, AXIS_LAYER},
-    [BREACH_TARGET_X] = {BREACH_OF_BOUNDS, true, AXIS_X, IN_BOTH(END)},
-    [BREACH_TARGET_Y] = {BREACH_OF_BOUNDS, true, AXIS_Y, IN_BOTH(END)},
-    [BREACH_TARGET_LAYER] = {BREACH_OF_BOUNDS, true, AXIS_LAYER, IN_BOTH(END)},
-    /* A driver may work out where or how much to write from a source's offset too. */
-    [BREACH_SOURCE_BEFORE] = {BREACH_OF_OFFSET, false, AXIS_X, IN_BOTH(ANYWHERE)},
-    [BREACH_TARGET_BEFORE] = {BREACH_OF_OFFSET, true, AXIS_X, IN_BOTH(ANYWHERE)},
-    /* GL is given -1, and OpenCL 0. */
-    [BREACH_SIZE] = {BREACH_OF_SIZE, .overruns[API_GL] = OVERRUN_ANYWHERE},
-    [BREACH_OVERLAP] = {BREACH_OF_OVERLAP, true, AXIS_X},
-    [BREACH_ALIGNMENT] = {BREACH_OF_ALIGNMENT},
-    [BREACH_WAIT_LIST] = {BREACH_OF_LIST},
-    [BREACH_FLAGS] = {BREACH_OF_ARGUMENT},
-    /* An unmap would write the whole mapping back, one byte on. */
-    [BREACH_POINTER] = {BREACH_OF_ARGUMENT, .overruns[API_CL] = OVERRUN_END},
-    [BREACH_TWICE] = {BREACH_OF_STATE},
-    [BREACH_VIEW_END] = {BREACH_OF_VIEW},
-    [BREACH_VIEW_START] = {BREACH_OF_VIEW},
-    [BREACH_SHARE_FLAGS] = {BREACH_OF_SHARING},
-    [BREACH_SHARE_NAME] = {BREACH_OF_SHARING},
-    [BREACH_MAPPED_LEVEL] = {BREACH_OF_SHARING},
-    [BREACH_MAPPED_LAYER] = {BREACH_OF_SHARING},
+#define BREACH(name, keyword, ...) {__VA_ARGS__},
+#include "program/breaches.def"
 };
 
 static bool is_within_one_object(const Step *step) {
@@ -58,8 +33,8 @@ static bool can_leave(const Program *program, const Step *step, const BreachInfo
     /* OpenCL imports all of the memory, which may go on past the buffer. */
     if (surface.kind == KIND_BUFFER)
         return info->axis == AXIS_X &&
-               !(actions[step->action].api == API_CL && info->class == BREACH_OF_BOUNDS &&
-                 object_has(&program->objects[region.object], BRIDGE_OPAQUE_FD));
+               !(apis[actions[step->action].api].compute && info->class == BREACH_OF_BOUNDS &&
+                 object_is_imported(&program->objects[region.object]));
     return info->axis == AXIS_X || (info->axis == AXIS_Y ? !shapes[surface.shape].is_flat
                                                          : shapes[surface.shape].has_layers);
 }
@@ -94,7 +69,7 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
         return false;
     /* These get their storage by other calls. */
     if (action_has(step->action, TRAIT_RENEWS) &&
-        program->objects[step->target.object].bridges & IMMUTABLE_BRIDGES)
+        object_is(&program->objects[step->target.object], SHARING_IMMUTABLE))
         return false;
     switch (breaches[breach].class) {
     case BREACH_OF_BOUNDS:
@@ -155,7 +130,7 @@ static int64_t overlapping_start(Region source, uint32_t limit) {
 int64_t breach_start(const Program *program, const Step *step, Breach breach) {
     const Object *mapped = &program->objects[step->target.object];
     if (breach == BREACH_MAPPED_LAYER)
-        return parts_in_a_level(mapped, API_CUDA);
+        return parts_in_a_level(mapped, actions[step->action].api);
     /* A mutable texture could be given more levels, and CUDA does not say that those are invalid.
      */
     if (breach == BREACH_MAPPED_LEVEL)

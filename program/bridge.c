@@ -6,42 +6,13 @@
 #include <string.h>
 #include <strings.h>
 
-const ApiInfo apis[API_COUNT] = {
-    [API_HOST] = {"host", "the host", "host", "context"},
-    [API_GL] = {"gl", "OpenGL", "gl", "group"},
-    [API_CL] = {"cl", "OpenCL", "cl", "context"},
-    [API_CUDA] = {"cuda", "CUDA", "cu", "context"},
-};
+#define RULES(held, in, out)                                                                       \
+    { RULE_##held, RULE_##in, RULE_##out }
 
 const BridgeInfo bridges[BRIDGE_COUNT] = {
-    [BRIDGE_CL_HOST] = {"cl-host", API_CL, .buffers = true, .acquired = true,
-                        .abilities = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES) |
-                                     ABLE(OUT_OF_ORDER) | ABLE(3D_WRITES)},
-    [BRIDGE_GL_GL] = {"gl-gl", API_GL, .buffers = true, .images = true,
-                      .companions = ONLY(CUDA_EGL) | ONLY(CL_EGL),
-                      .abilities = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES) | ABLE(CLEAR_TEXTURE) |
-                                   ABLE(COPY_IMAGE) | ABLE(GL_SHAPES)},
-    [BRIDGE_CUDA_GL] = {"cuda-gl", API_CUDA, .buffers = true, .images = true, .acquired = true,
-                        .companions = ONLY(CL_GL)},
-    [BRIDGE_CL_GL] = {"cl-gl", API_CL, .buffers = true, .images = true, .acquired = true,
-                      .companions = ONLY(CUDA_GL),
-                      .abilities = ABLE(CL_GL_EVENT) | ABLE(GL_SYNC_FROM_CL) |
-                                   ABLE(EGL_SYNC_FROM_CL) | ABLE(CL_GL_LEVELS)},
-    [BRIDGE_CUDA_EGL] = {"cuda-egl", API_CUDA, .images = true, .egl = true,
-                         .companions = ONLY(GL_GL) | ONLY(CL_EGL),
-                         .abilities = ABLE(CUDA_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CUDA)},
-    [BRIDGE_CL_EGL] = {"cl-egl", API_CL, .images = true, .acquired = true, .egl = true,
-                       .companions = ONLY(GL_GL) | ONLY(CUDA_EGL),
-                       .abilities = ABLE(CL_EVENT_FROM_EGL) | ABLE(EGL_SYNC_FROM_CL) |
-                                    ABLE(WRITABLE_CL_EGL)},
-    [BRIDGE_EGL_STREAM] = {"egl-stream", API_CUDA, .images = true, .egl = true,
-                           .abilities = ABLE(GL_CONSUMER)},
-    [BRIDGE_OPAQUE_FD] = {"opaque-fd", API_GL, .buffers = true, .images = true,
-                          .importers = 1U << API_CL | 1U << API_CUDA,
-                          .abilities = ABLE(GL_SEMAPHORES) | ABLE(CL_IMPORT) | ABLE(CUDA_IMPORT) |
-                                       ABLE(MAPPED_IMPORT)},
-    [BRIDGE_DMA_BUF] = {"dma-buf", API_GL, .images = true, .egl = true,
-                        .abilities = ABLE(NATIVE_FENCES) | ABLE(DMA_BUF_MMAP)},
+#define BRIDGE(NAME, name, exporter, importer, traits, scope, rules, ...)                          \
+    {name, API_##exporter, API_##importer, SCOPE_##scope, rules, __VA_ARGS__},
+#include "program/bridges.def"
 };
 
 static Bridge find_bridge(const char *name, size_t length) {
@@ -85,10 +56,19 @@ void bridge_set_print(BridgeSet set, Text *text) {
     }
 }
 
-unsigned bridge_set_apis(BridgeSet set) {
-    unsigned needed = 0;
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(set, bridge))
-            needed |= 1U << API_GL | 1U << bridges[bridge].guest;
-    return needed;
+ApiSet bridge_set_apis(BridgeSet set) {
+    ApiSet needed = 0;
+    for (; set; set &= set - 1) {
+        const BridgeInfo *info = bridge_set_first(set);
+        /* EGL's display belongs to GL's back end. */
+        needed |= 1U << info->exporter | 1U << info->importer | (ApiSet)info->egl << API_GL;
+    }
+    return needed & ~(1U << API_HOST);
+}
+
+ApiSet bridge_set_optional_importers(BridgeSet set) {
+    ApiSet importers = 0;
+    for (; set; set &= set - 1)
+        importers |= bridge_set_first(set)->optional_importers;
+    return importers;
 }

@@ -11,14 +11,13 @@ Capabilities capabilities_unlimited(void) {
                                  .asked_breaches = ~0U};
     for (Api api = 0; api < API_COUNT; api++)
         capabilities.apis[api] = (ApiCapabilities){true,
-                                                   ALL_FORMATS,
+                                                   apis[api].formats,
                                                    MAX_IMAGE_SIDE,
                                                    MAX_OBJECT_SIZE,
-                                                   .imported_formats = ALL_FORMATS,
+                                                   .imported_formats = apis[api].formats,
                                                    .shaped_formats = ALL_FORMATS,
                                                    .view_alignment = MAX_TEXEL_SIZE};
-    capabilities.apis[API_CUDA].formats = capabilities.apis[API_CUDA].imported_formats =
-        COMMON_FORMATS;
+
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
         GlConfig *gl_config = &capabilities.gl_configs[PLATFORM_DEVICE][profile];
         *gl_config = (GlConfig){true, ALL_BRIDGES, .abilities = ALL_ABILITIES};
@@ -26,10 +25,18 @@ Capabilities capabilities_unlimited(void) {
             gl_config->formats |=
                 (FormatSet)(profile == PROFILE_CORE || format_in_es((Format)format)) << format;
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-            gl_config->shared_formats[bridge] =
-                bridge == BRIDGE_GL_GL ? ALL_FORMATS : BRIDGED_FORMATS;
+            gl_config->shared_formats[bridge] = bridge_set_has(bridges_with(SHARING_NATIVE), bridge)
+                                                    ? ALL_FORMATS
+                                                    : BRIDGED_FORMATS;
     }
     return capabilities;
+}
+
+ApiSet gl_config_importers(const GlConfig *gl_config, BridgeSet shared) {
+    ApiSet able = 0;
+    for (Api api = 0; api < API_COUNT; api++)
+        able |= (ApiSet)ability_set_has(gl_config->abilities, apis[api].import_ability) << api;
+    return able & bridge_set_optional_importers(shared);
 }
 
 unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared) {
@@ -37,11 +44,7 @@ unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared) {
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
             const GlConfig *gl_config = &capabilities->gl_configs[platform][profile];
-            if (bridge_set_has(shared & gl_config->bridges, BRIDGE_OPAQUE_FD))
-                used |= (unsigned)ability_set_has(gl_config->abilities, ABILITY_CL_IMPORT)
-                            << API_CL |
-                        (unsigned)ability_set_has(gl_config->abilities, ABILITY_CUDA_IMPORT)
-                            << API_CUDA;
+            used |= gl_config_importers(gl_config, shared & gl_config->bridges);
         }
     }
     return used;
@@ -53,7 +56,7 @@ Capabilities capabilities_restrict(Capabilities capabilities, BridgeSet allowed)
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
             capabilities.gl_configs[platform][profile].bridges &= allowed;
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         capabilities.apis[api].usable &= used >> api & 1U;
     return capabilities;
 }
@@ -74,7 +77,7 @@ void capabilities_limit_exports(Capabilities *capabilities, uint32_t side) {
 }
 
 uint32_t capabilities_shared_side(const Capabilities *capabilities, const Object *image) {
-    return object_has(image, BRIDGE_OPAQUE_FD) && capabilities->max_exported_side
+    return object_is(image, SHARING_SEMAPHORES) && capabilities->max_exported_side
                ? capabilities->max_exported_side
                : MAX_IMAGE_SIDE;
 }
@@ -100,13 +103,14 @@ void capabilities_merge(Capabilities *capabilities, const Capabilities *more) {
 
 FormatSet capabilities_formats(const Capabilities *capabilities, const GlConfig *gl_config,
                                const Object *object) {
-    FormatSet set = object->home[API_GL] == NO_TIMELINE ? ALL_FORMATS : gl_config->formats;
+    FormatSet set = ALL_FORMATS;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge == BRIDGE_GL_GL ? object->egl_image : object_has(object, bridge))
+        if (bridge_set_has(bridges_with(SHARING_NATIVE), bridge) ? object->egl_image
+                                                                 : object_has(object, bridge))
             set &= gl_config->shared_formats[bridge];
-    for (Api api = API_CL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (object->home[api] != NO_TIMELINE)
-            set &= object_has(object, BRIDGE_OPAQUE_FD) ? capabilities->apis[api].imported_formats
-                                                        : capabilities->apis[api].formats;
+            set &=
+                capabilities_api_formats(capabilities, gl_config, api, object_is_imported(object));
     return set;
 }

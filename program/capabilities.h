@@ -68,6 +68,9 @@ uint32_t capabilities_shared_side(const Capabilities *capabilities, const Object
 /* The APIs that the usable ones of these bridges can use, as a bit for each. */
 unsigned capabilities_apis(const Capabilities *capabilities, BridgeSet shared);
 
+/* Those optional importers of these bridges that work in a GL configuration. */
+ApiSet gl_config_importers(const GlConfig *gl_config, BridgeSet shared);
+
 /* The first platform that meets all of the program's needs, or else the one that meets most. */
 Platform capabilities_platform(const Capabilities *capabilities, const Program *program);
 const GlConfig *capabilities_gl_config(const Capabilities *capabilities, const Program *program);
@@ -75,6 +78,19 @@ const GlConfig *capabilities_gl_config(const Capabilities *capabilities, const P
 static inline bool capabilities_have(const Capabilities *capabilities, const GlConfig *gl_config,
                                      Ability ability) {
     return ability_set_has(capabilities->abilities | gl_config->abilities, ability);
+}
+
+/* What GL can do depends on its configuration, which these two take into account. */
+static inline bool capabilities_api_usable(const Capabilities *capabilities,
+                                           const GlConfig *gl_config, Api api) {
+    return capabilities->apis[api].usable && (api != API_GL || gl_config->usable);
+}
+
+static inline FormatSet capabilities_api_formats(const Capabilities *capabilities,
+                                                 const GlConfig *gl_config, Api api,
+                                                 bool imported) {
+    const ApiCapabilities *can = &capabilities->apis[api];
+    return api == API_GL ? gl_config->formats : imported ? can->imported_formats : can->formats;
 }
 
 bool capabilities_allow_view(const Capabilities *capabilities, const View *view);

@@ -39,8 +39,7 @@ static bool overwrites_mapping(const Program *program, const Step *step) {
 bool churn_fits(const Program *program, const Step *step, Churn churn) {
     const ActionInfo *info = &actions[step->action];
     if (churn == CHURN_SHARE)
-        return info->verb == VERB_ACQUIRE &&
-               info->bridges & (ONLY(CUDA_GL) | ONLY(CL_GL) | ONLY(CL_EGL));
+        return info->verb == VERB_ACQUIRE && action_is_for(step->action, SHARING_REGISTERED);
     if (!action_is_access(step->action) || action_has(step->action, TRAIT_WITH_NEXT))
         return false;
     QueueKind kind = program->timelines[step->timeline].kind;
@@ -52,11 +51,11 @@ bool churn_fits(const Program *program, const Step *step, Churn churn) {
     case CHURN_ORPHAN:
         return step_shares_anew(program, step) && program->objects[step->target.object].egl_image;
     case CHURN_QUEUE:
-        return info->api >= API_CL && (kind == QUEUE_PLAIN || kind == QUEUE_PRIORITY);
+        return apis[info->api].queue_call && (kind == QUEUE_PLAIN || kind == QUEUE_PRIORITY);
     case CHURN_CONTEXT:
         /* The other bridges order some of their work by the context that it is in. */
         return info->api == API_GL && !step_shares_anew(program, step) &&
-               !(step_bridges(program, step) & ~(ONLY(GL_GL) | ONLY(CL_HOST) | ONLY(DMA_BUF)));
+               !(step_bridges(program, step) & ~bridges_with(SHARING_ANY_CONTEXT));
     case CHURN_LATE_EVENT:
         /* A map would block the thread that is to complete the event. */
         return info->api == API_CL && !action_has(step->action, TRAIT_MAPS);
@@ -81,10 +80,10 @@ const char *churn_main_call(const Program *program, const Step *step) {
     case CHURN_ORPHAN:
         return "glEGLImageTargetTexStorageEXT";
     case CHURN_QUEUE:
-        return actions[step->action].api == API_CL ? "clCreateCommandQueue" : "cuStreamCreate";
+        return apis[actions[step->action].api].queue_call;
     case CHURN_CONTEXT:
-        return "eglCreateContext"; /* on GLX too, so that a signature is the same on each platform
-                                    */
+        /* On GLX too, so that a signature is the same on each platform. */
+        return "eglCreateContext";
     case CHURN_EARLY_EVENT:
     case CHURN_LATE_EVENT:
         return "clCreateUserEvent";

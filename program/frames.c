@@ -14,7 +14,7 @@ Side frame_side(const Program *program, uint8_t timeline, const Object *frame) {
     if (program_same_context(program, timeline, stream->producer))
         return SIDE_PRODUCER;
     /* Only the context that connected an external texture may acquire for it. */
-    return program->timelines[timeline].api == API_CUDA &&
+    return apis[program->timelines[timeline].api].compute &&
                    program_same_context(program, timeline, stream->consumer)
                ? SIDE_CONSUMER
                : SIDE_NEITHER;
@@ -33,7 +33,7 @@ uint32_t frame_add(Program *program, uint8_t index, const char *name, uint32_t l
         object.bridges = ONLY(EGL_STREAM);
         object.stream = index;
         object.plane = (uint8_t)plane;
-        object.home[API_CUDA] = stream->producer;
+        object.home[object_origin(&object)] = stream->producer;
         object.line = line;
         program_add_object(program, &object);
     }

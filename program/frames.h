@@ -11,7 +11,7 @@ typedef enum { SIDE_NEITHER, SIDE_PRODUCER, SIDE_CONSUMER } Side;
 extern const char *const layout_names[LAYOUT_COUNT];
 
 static inline bool object_is_frame(const Object *object) {
-    return object_has(object, BRIDGE_EGL_STREAM);
+    return object_is(object, SHARING_FRAMES);
 }
 
 static inline uint32_t stream_planes(const FrameStream *stream) {

@@ -127,7 +127,7 @@ static bool read_timeline_name(const char *word, Timeline *timeline) {
     *timeline = (Timeline){.api = API_HOST};
     if (strcmp(word, apis[API_HOST].prefix) == 0)
         return true;
-    for (timeline->api = API_GL; timeline->api < API_COUNT; timeline->api++) {
+    for (timeline->api = FIRST_DRIVER_API; timeline->api < API_COUNT; timeline->api++) {
         size_t length = strlen(apis[timeline->api].prefix);
         uint64_t number = 0;
         if (strncmp(word, apis[timeline->api].prefix, length) == 0 && strlen(word + length) <= 2 &&

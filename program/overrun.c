@@ -16,9 +16,9 @@ static bool wants_padding(const Program *program, const Step *step) {
     const Object *object = &program->objects[step->target.object];
     if (object->kind != KIND_BUFFER || overrun_of(program, step) != OVERRUN_END)
         return false;
-    if (actions[step->action].api == API_GL)
-        return object_has(object, BRIDGE_OPAQUE_FD);
-    return object_has(object, BRIDGE_CL_HOST) || (step->target.view && !object->bridges);
+    if (!apis[actions[step->action].api].compute)
+        return object_is_imported(object);
+    return object_is(object, SHARING_HOST) || (step->target.view && !object->bridges);
 }
 
 uint32_t overrun_padding(const Program *program, uint32_t object) {
@@ -40,7 +40,7 @@ static bool ends_in_own_memory(const Program *program, const Step *step) {
     const Object *object = &program->objects[step->target.object];
     if (object->kind != KIND_BUFFER)
         return false;
-    if (object_has(object, BRIDGE_OPAQUE_FD))
+    if (object_is_imported(object))
         return wants_padding(program, step);
     if (step->target.view) {
         Region range = region_view(program, step->target)->of;

@@ -95,8 +95,8 @@ static bool read_salt(Parser *parser) {
 }
 
 static bool read_queue_kind(Words *words, Timeline *timeline) {
-    const char *order = timeline->api == API_CL ? words_option(words, "order") : NULL;
-    const char *kind = timeline->api == API_CUDA ? words_option(words, "kind") : NULL;
+    const char *order = apis[timeline->api].has_queue_order ? words_option(words, "order") : NULL;
+    const char *kind = apis[timeline->api].has_stream_kinds ? words_option(words, "kind") : NULL;
     size_t any = 0;
     size_t chosen = QUEUE_PLAIN;
     if ((order && !words_choice(words, order, "order=", queue_order_names,
@@ -253,8 +253,8 @@ static bool settle_homes(Words *words) {
         if (object_is_frame(object))
             continue;
         unsigned needed = bridge_set_apis(object->bridges);
-        for (Api api = 0; object_has(object, BRIDGE_OPAQUE_FD) && api < API_COUNT; api++)
-            if (bridges[BRIDGE_OPAQUE_FD].importers >> api & 1U &&
+        for (Api api = 0; api < API_COUNT; api++)
+            if (bridge_set_optional_importers(object->bridges) >> api & 1U &&
                 first_user(words->program, i, 1U << api) != NO_TIMELINE)
                 needed |= 1U << api;
         if (!needed && !settle_home(words, i, ~(1U << API_HOST)))

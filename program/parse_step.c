@@ -121,7 +121,8 @@ static bool read_arguments(Words *words, Step *step, Shape *shape) {
     case VERB_WAIT:
         return read_sync(words, step, shape);
     case VERB_BARRIER:
-        return words->program->timelines[step->timeline].api == API_CL || read_barrier(words, step);
+        return apis[words->program->timelines[step->timeline].api].has_queue_order ||
+               read_barrier(words, step);
     case VERB_STALL:
         return read_stall(words, step);
     default:

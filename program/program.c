@@ -129,11 +129,11 @@ bool program_reaches(const Program *program, uint8_t timeline, const Object *obj
     if (object_is_frame(object))
         return frame_side(program, timeline, object) != SIDE_NEITHER;
     if (user->api == API_HOST)
-        return object->mapped || object->bridges & (ONLY(CL_HOST) | ONLY(DMA_BUF));
+        return object->mapped || object_is(object, SHARING_HOST);
     uint8_t home = object->home[user->api];
     if (home == NO_TIMELINE)
         return false;
-    if (user->api == API_GL && (object_spans_groups(object) || !object->bridges))
+    if (!apis[user->api].compute && (object_spans_groups(object) || !object->bridges))
         return object->bridges || timeline == home;
     return program->timelines[home].context == user->context;
 }
@@ -166,17 +166,24 @@ bool object_is_named(const Object *object, const char *name) {
 }
 
 Api object_origin(const Object *object) {
-    Api api = API_HOST;
-    while (api < API_COUNT - 1 && object->home[api] == NO_TIMELINE)
-        api++;
-    return api;
+    if (!object->bridges)
+        return (Api)__builtin_ctz(object_apis(object) | 1U << (API_COUNT - 1));
+    const BridgeInfo *bridge = bridge_set_first(object->bridges);
+    return bridge->exporter == API_HOST ? bridge->importer : bridge->exporter;
 }
 
-Bridge object_bridge_to(const Object *object, Api guest) {
+ApiSet object_apis(const Object *object) {
+    ApiSet present = 0;
+    for (Api api = 0; api < API_COUNT; api++)
+        present |= (ApiSet)(object->home[api] != NO_TIMELINE) << api;
+    return present;
+}
+
+Bridge object_bridge_to(const Object *object, Api importer) {
     Bridge bridge = 0;
     while (bridge < BRIDGE_COUNT &&
-           !(object_has(object, bridge) &&
-             (bridges[bridge].guest == guest || bridges[bridge].importers >> guest & 1U)))
+           !(object_has(object, bridge) && (bridges[bridge].importer == importer ||
+                                            bridges[bridge].optional_importers >> importer & 1U)))
         bridge++;
     return bridge;
 }

@@ -36,6 +36,8 @@ enum {
     /* Past this, a long program's later writes are checked through their consumers. */
     MAX_WITNESS_BYTES = 64 << 20,
 };
+_Static_assert(MAX_TIMELINES <= 32 && MAX_OBJECTS <= UINT8_MAX + 1 && MAX_SYNCS <= UINT16_MAX,
+               "a set of timelines, and Step's fields, are too narrow for these limits");
 #define MAX_MEMORY ((uint64_t)2 << 30)  /* objects, uploaded data and checked data together */
 #define MAX_TRAFFIC ((uint64_t)1 << 38) /* bytes written by all executed steps */
 
@@ -184,30 +186,12 @@ typedef enum __attribute__((packed)) {
 
 /* The condition that a step's invalid call breaks: see breach.h. */
 typedef enum __attribute__((packed)) {
-    BREACH_NONE,
-    BREACH_SOURCE_X,
-    BREACH_SOURCE_Y,
-    BREACH_SOURCE_LAYER,
-    BREACH_TARGET_X,
-    BREACH_TARGET_Y,
-    BREACH_TARGET_LAYER,
-    BREACH_SOURCE_BEFORE,
-    BREACH_TARGET_BEFORE,
-    BREACH_SIZE,
-    BREACH_OVERLAP,
-    BREACH_ALIGNMENT,
-    BREACH_WAIT_LIST,
-    BREACH_FLAGS,
-    BREACH_POINTER,
-    BREACH_TWICE,
-    BREACH_VIEW_END,
-    BREACH_VIEW_START,
-    BREACH_SHARE_FLAGS,
-    BREACH_SHARE_NAME,
-    BREACH_MAPPED_LEVEL,
-    BREACH_MAPPED_LAYER,
+#define BREACH(name, ...) BREACH_##name,
+#include "program/breaches.def"
+#undef BREACH
     BREACH_COUNT
 } Breach;
+_Static_assert(BREACH_COUNT <= 32, "ActionInfo.breaches needs a bit for each breach");
 
 /* What is created or destroyed round a step's call: see churn.h. */
 typedef enum __attribute__((packed)) {
@@ -320,28 +304,45 @@ uint8_t program_gl_partner(const Program *program, uint8_t timeline);
 Object object_blank(Kind kind);
 /* Whether this is its name, or that of its frame. */
 bool object_is_named(const Object *object, const char *name);
-/* The API that creates the storage, and owns it at the start. */
+/* The API that creates the object, and owns it at the start and after each release. */
 Api object_origin(const Object *object);
+
+/* The timeline that creates it there. */
+static inline uint8_t object_home(const Object *object) {
+    return object->home[object_origin(object)];
+}
+
+/* Whether it has a bridge with any of these Sharing traits. */
+static inline bool object_is(const Object *object, unsigned sharing) {
+    return (object->bridges & bridges_with(sharing)) != 0;
+}
+
+static inline bool object_passes_by_semaphore(const Object *object) {
+    return object_is(object, SHARING_SEMAPHORES) && !object->mapped;
+}
+
+/* The APIs in which it has a home. */
+ApiSet object_apis(const Object *object);
 
 static inline bool object_has(const Object *object, Bridge bridge) {
     return bridge_set_has(object->bridges, bridge);
 }
 
-/* The bridge that shares it with OpenCL or CUDA, where it has a home; BRIDGE_COUNT if none does. */
-Bridge object_bridge_to(const Object *object, Api guest);
+/* The bridge by which an API imports it; BRIDGE_COUNT if there is none. */
+Bridge object_bridge_to(const Object *object, Api importer);
 
 /* Every GL share group has a name for it. */
 static inline bool object_spans_groups(const Object *object) {
-    return object->egl_image || object->mapped || object_has(object, BRIDGE_DMA_BUF);
+    return object->egl_image || object->mapped || object_is(object, SHARING_ALL_GROUPS);
 }
 
 /* Another API or share group has a name of its own for it, which stands on GL's. */
 static inline bool object_is_wrapped(const Object *object) {
-    return object->bridges & ~ONLY(GL_GL) || object->egl_image;
+    return object->bridges & ~bridges_with(SHARING_NATIVE) || object->egl_image;
 }
 
 static inline bool object_is_imported(const Object *object) {
-    return object->bridges & IMPORTING_BRIDGES;
+    return object_is(object, SHARING_IMPORTED);
 }
 
 static inline uint32_t object_texel_size(const Object *object) {

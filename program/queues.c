@@ -50,8 +50,7 @@ bool queue_validate_timeline(const Program *program, size_t timeline, Error *err
 }
 
 bool queue_validate_step(const Program *program, const Step *step, Error *error) {
-    if (queue_is_default(program, step->timeline) &&
-        actions[step->action].bridges & ONLY(EGL_STREAM))
+    if (queue_is_default(program, step->timeline) && action_is_for(step->action, SHARING_FRAMES))
         return refuse_frames(program, step->timeline, step->line, error);
     return program->timelines[step->timeline].kind != QUEUE_PER_THREAD || !step->thread ||
            error_set(error, step->line,

@@ -51,38 +51,38 @@ static void audit_sharing(Audit *audit, const Object *object) {
         else if (object->kind == KIND_BUFFER ||
                  gl_config->shared_formats[bridge] >> object->format & 1U)
             continue;
-        else if (bridge != BRIDGE_GL_GL)
+        else if (!bridge_set_has(bridges_with(SHARING_NATIVE), bridge))
             lack(audit, object->line, "%s images on the bridge %s", format, bridges[bridge].name);
         else if (object->egl_image)
             lack(audit, object->line, "EGLImages of %s textures", format);
     }
     BridgeSet working = object->bridges & gl_config->bridges;
-    if (working & ONLY(CL_GL) && object->layout.last_level)
-        require(audit, object->line, ABILITY_CL_GL_LEVELS);
-    if (working & ONLY(CL_EGL) && object->access != ACCESS_READ_ONLY)
-        require(audit, object->line, ABILITY_WRITABLE_CL_EGL);
-    if (working & ONLY(OPAQUE_FD) && object->mapped)
+    for (BridgeSet left = working; left; left &= left - 1) {
+        if (object->layout.last_level)
+            require(audit, object->line, bridge_set_first(left)->levels_need);
+        if (object->access != ACCESS_READ_ONLY)
+            require(audit, object->line, bridge_set_first(left)->writes_need);
+    }
+    if (working && object->mapped)
         require(audit, object->line, ABILITY_MAPPED_IMPORT);
-    if (working & ONLY(OPAQUE_FD) && object->home[API_CL] != NO_TIMELINE)
-        require(audit, object->line, ABILITY_CL_IMPORT);
-    if (working & ONLY(OPAQUE_FD) && object->home[API_CUDA] != NO_TIMELINE)
-        require(audit, object->line, ABILITY_CUDA_IMPORT);
+    for (ApiSet left = bridge_set_optional_importers(working) & object_apis(object); left;
+         left &= left - 1)
+        require(audit, object->line, apis[__builtin_ctz(left)].import_ability);
 }
 
 static void audit_object(Audit *audit, const Object *object) {
     bool image = object->kind == KIND_IMAGE;
 
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         const ApiCapabilities *can = &audit->capabilities->apis[api];
-        if (object->home[api] == NO_TIMELINE || !can->usable ||
-            (api == API_GL && !audit->gl_config->usable))
+        if (object->home[api] == NO_TIMELINE ||
+            !capabilities_api_usable(audit->capabilities, audit->gl_config, api))
             continue;
-        bool imported = object_has(object, BRIDGE_OPAQUE_FD) &&
-                        capabilities_have(audit->capabilities, audit->gl_config,
-                                          api == API_CL ? ABILITY_CL_IMPORT : ABILITY_CUDA_IMPORT);
-        FormatSet possible = api == API_GL ? audit->gl_config->formats
-                             : imported    ? can->imported_formats
-                                           : can->formats;
+        bool imported =
+            object_is_imported(object) &&
+            capabilities_have(audit->capabilities, audit->gl_config, apis[api].import_ability);
+        FormatSet possible =
+            capabilities_api_formats(audit->capabilities, audit->gl_config, api, imported);
         if (image && !(possible >> object->format & 1U))
             lack(audit, object->line, "%s images in %s", formats[object->format].name,
                  apis[api].title);
@@ -124,7 +124,7 @@ bool capabilities_allow_view(const Capabilities *capabilities, const View *view)
 static void audit_step(Audit *audit, const Program *program, const Step *step) {
     const Capabilities *capabilities = audit->capabilities;
     const ActionInfo *info = &actions[step->action];
-    if (!capabilities->apis[info->api].usable || (info->api == API_GL && !audit->gl_config->usable))
+    if (!capabilities_api_usable(capabilities, audit->gl_config, info->api))
         return;
     require(audit, step->line, info->needs);
     if (step->element > sizeof(uint32_t))
@@ -132,7 +132,7 @@ static void audit_step(Audit *audit, const Program *program, const Step *step) {
     /* An embedded profile that rounds towards zero may do so for texels too. */
     if (step->number == NUMBER_FLOAT || (step->excess && info->api == API_CL))
         require(audit, step->line, ABILITY_CL_FLOAT);
-    if (step->action == CL_LAUNCH_READ_WRITE &&
+    if (action_has(step->action, TRAIT_IN_PLACE) &&
         capabilities_have(capabilities, audit->gl_config, info->needs)) {
         Format format = program->objects[step->target.object].format;
         if (!(capabilities->read_write_formats >> format & 1U))
@@ -157,7 +157,8 @@ bool capabilities_allow_step(const Capabilities *capabilities, const GlConfig *g
 
 static void audit_program(Audit *audit, const Program *program) {
     for (size_t i = 0; i < program->timeline_count; i++)
-        if (queue_is_out_of_order(program, i) && audit->capabilities->apis[API_CL].usable &&
+        if (queue_is_out_of_order(program, i) &&
+            audit->capabilities->apis[program->timelines[i].api].usable &&
             program_used_timelines(program) >> i & 1U)
             require(audit, program->timelines[i].line, ABILITY_OUT_OF_ORDER);
     for (size_t i = 0; i < program->stream_count; i++)
@@ -229,7 +230,7 @@ bool capabilities_suffice(const Capabilities *capabilities, const Program *progr
         reported |= 1U << api;
         if (!capabilities->apis[api].usable)
             lack(&audit, program->timelines[i].line, "%s", apis[api].title);
-        else if (api == API_GL && !audit.gl_config->usable)
+        else if (!capabilities_api_usable(capabilities, audit.gl_config, api))
             lack(&audit, program->timelines[i].line,
                  program->profile == PROFILE_ES ? "OpenGL ES 3.1" : "OpenGL 4.5");
     }

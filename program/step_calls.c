@@ -96,19 +96,10 @@ bool call_is_made_unasked(const char *call) {
 
 /* NULL if the bridge has none. */
 static const char *sharing_call(const Object *object, Bridge bridge) {
-    static const char *const calls[BRIDGE_COUNT][2] = {
-        [BRIDGE_CL_HOST] = {"clCreateBuffer"},
-        [BRIDGE_CUDA_GL] = {"cuGraphicsGLRegisterBuffer", "cuGraphicsGLRegisterImage"},
-        [BRIDGE_CL_GL] = {"clCreateFromGLBuffer", "clCreateFromGLTexture"},
-        [BRIDGE_CUDA_EGL] = {NULL, "cuGraphicsEGLRegisterImage"},
-        [BRIDGE_CL_EGL] = {NULL, "clCreateFromEGLImageKHR"},
-        [BRIDGE_EGL_STREAM] = {NULL, "eglCreateStreamKHR"},
-        [BRIDGE_OPAQUE_FD] = {"glImportMemoryFdEXT", "glImportMemoryFdEXT"},
-        [BRIDGE_DMA_BUF] = {NULL, "eglCreateImage"},
-    };
-    return bridge == BRIDGE_CL_GL && object->layout.shape == SHAPE_RENDERBUFFER
-               ? "clCreateFromGLRenderbuffer"
-               : calls[bridge][object->kind == KIND_IMAGE];
+    const BridgeInfo *info = &bridges[bridge];
+    return info->renderbuffer_call && object->layout.shape == SHAPE_RENDERBUFFER
+               ? info->renderbuffer_call
+               : info->sharing_calls[object->kind == KIND_IMAGE];
 }
 
 const char *acquire_sharing_call(const Program *program, const Step *acquire) {
@@ -117,16 +108,12 @@ const char *acquire_sharing_call(const Program *program, const Step *acquire) {
 }
 
 const char *object_main_call(const Object *object) {
-    static const char *const making[API_COUNT][2] = {
-        [API_GL] = {"glGenBuffers", "glGenTextures"},
-        [API_CL] = {"clCreateBuffer", "clCreateImage"},
-        [API_CUDA] = {"cuMemAlloc", "cuArray3DCreate"},
-    };
     bool is_image = object->kind == KIND_IMAGE;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (object_has(object, bridge) && sharing_call(object, bridge))
             return sharing_call(object, bridge);
-    return object->egl_image ? "eglCreateImage" : making[object_origin(object)][is_image];
+    return object->egl_image ? "eglCreateImage"
+                             : apis[object_origin(object)].making_calls[is_image];
 }
 
 const char *view_main_call(const View *view) {

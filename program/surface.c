@@ -209,8 +209,8 @@ void view_remove_all(Program *program, uint32_t object) {
 }
 
 bool timeline_has_sibling(const Program *program, uint8_t timeline, const Object *object) {
-    return object->egl_image && program->timelines[timeline].api == API_GL &&
-           !program_same_context(program, timeline, object->home[API_GL]);
+    return object->egl_image && program->timelines[timeline].api == object_origin(object) &&
+           !program_same_context(program, timeline, object_home(object));
 }
 
 UnitType shape_unit_type(ImageShape shape) {

@@ -9,8 +9,8 @@
 static bool validate_import(const Object *object, Error *error) {
     if (!object->layout.offset && !object->layout.exact_fit)
         return true;
-    if (!object_has(object, BRIDGE_OPAQUE_FD) || object->home[API_CL] != NO_TIMELINE ||
-        object->home[API_CUDA] != NO_TIMELINE)
+    if (!object_is(object, SHARING_SEMAPHORES) ||
+        object_apis(object) & bridge_set_optional_importers(object->bridges))
         return error_set(error, object->line,
                          "offset= and fit= are for opaque-fd objects that only GL imports");
     return object->layout.offset <= MAX_IMPORT_OFFSET ||
@@ -44,8 +44,8 @@ bool validate_layout(const Program *program, const Object *object, Error *error)
     if (!object_is_shaped(object))
         return validate_import(object, error);
     BridgeSet able = layout->shape == SHAPE_2D && !layout->last_level
-                         ? RESPECIFIABLE_BRIDGES
-                         : ONLY(GL_GL) | ONLY(CUDA_GL) | ONLY(CL_GL);
+                         ? bridges_with(SHARING_RESPECIFIABLE)
+                         : bridges_with(SHARING_SHAPES);
     if (object->bridges & ~able || origin == API_CUDA)
         return error_set(
             error, line,
@@ -113,7 +113,7 @@ bool validate_view(const Program *program, const View *view, Error *error) {
         return error_set(error, line, "a %s is of %s", kind,
                          view->kind == VIEW_TEXTURE ? "an image" : "one range of a buffer");
     /* An acquire in OpenCL covers the objects that it lists, and says nothing of their views. */
-    BridgeSet able = ONLY(GL_GL) | ONLY(CL_HOST) | ONLY(CUDA_GL);
+    BridgeSet able = bridges_with(SHARING_VIEWS);
     if (object->home[api] == NO_TIMELINE || object->bridges & ~able ||
         (api == API_GL && program->profile == PROFILE_ES))
         return error_set(error, line,
@@ -142,7 +142,8 @@ static bool shape_suits(const Step *step, ImageShape shape, Use use) {
     if (step->action == CL_COPY_IMAGE)
         return shape != SHAPE_BUFFER;
     if (actions[step->action].api != API_GL)
-        return step->action != CL_LAUNCH_READ_WRITE || part_shape(shape, API_CL) == SHAPE_2D;
+        return !action_has(step->action, TRAIT_IN_PLACE) ||
+               part_shape(shape, actions[step->action].api) == SHAPE_2D;
     if (shape == SHAPE_BUFFER)
         return use == USE_IMAGE;
     if (shape == SHAPE_RENDERBUFFER)

@@ -14,8 +14,8 @@ static bool validate_homes(const Program *program, const Object *object, Error *
     }
     if (present & 1U << API_HOST)
         return error_set(error, object->line, "'%s' cannot be created on the host", object->name);
-    if (object_has(object, BRIDGE_OPAQUE_FD) && !object->mapped)
-        needed |= present & bridges[BRIDGE_OPAQUE_FD].importers;
+    if (!object->mapped)
+        needed |= present & bridge_set_optional_importers(object->bridges);
     if (object->mapped && present != needed)
         return error_set(error, object->line,
                          "only GL and the host can use '%s', which has share=mapped", object->name);
@@ -44,13 +44,12 @@ static bool validate_sharing(const Object *object, Error *error) {
                              image ? "buffers" : "images", object->name,
                              image ? "a buffer" : "an image");
     }
-    if (object->egl_image && (!image || !object_has(object, BRIDGE_GL_GL)))
+    if (object->egl_image && (!image || !object_is(object, SHARING_NATIVE)))
         return error_set(error, line, "share=egl-image is for images with bridge=gl-gl");
-    if (object->mapped && !object_has(object, BRIDGE_OPAQUE_FD))
+    if (object->mapped && !object_is(object, SHARING_SEMAPHORES))
         return error_set(error, line, "share=mapped is for bridge=opaque-fd");
     if (object->access != ACCESS_READ_WRITE &&
-        (object->home[API_CL] == NO_TIMELINE ||
-         object->bridges & (ONLY(CL_HOST) | ONLY(OPAQUE_FD))))
+        (object->home[API_CL] == NO_TIMELINE || object_is(object, SHARING_READ_WRITE)))
         return error_set(error, line, "access= is for OpenCL's own objects, cl-gl and cl-egl");
     return true;
 }
@@ -74,9 +73,11 @@ static bool validate_format(const Program *program, const Object *object, Error 
         !format_in_es(object->format))
         return error_set(error, object->line,
                          "OpenGL ES has no %s textures in programs: use 'profile core'", name);
-    if (object->home[API_CUDA] != NO_TIMELINE && !(COMMON_FORMATS >> object->format & 1U))
-        return error_set(error, object->line, "CUDA has no %s images", name);
-    return !(object->bridges & ~ONLY(GL_GL)) || BRIDGED_FORMATS >> object->format & 1U ||
+    for (Api api = 0; api < API_COUNT; api++)
+        if (object->home[api] != NO_TIMELINE && !(apis[api].formats >> object->format & 1U))
+            return error_set(error, object->line, "%s has no %s images", apis[api].title, name);
+    return !(object->bridges & ~bridges_with(SHARING_NATIVE)) ||
+           BRIDGED_FORMATS >> object->format & 1U ||
            error_set(error, object->line, "no bridge but gl-gl shares %s images", name);
 }
 

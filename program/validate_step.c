@@ -145,7 +145,7 @@ static bool validate_use(const Program *program, const Step *step, bool target, 
                          object->name);
     if (object->bridges & action_unmappable(step->action))
         return error_set(error, step->line, "GL cannot map '%s', which is %s", object->name,
-                         object_has(object, BRIDGE_CL_HOST) ? "always mapped" : "imported");
+                         object_is_imported(object) ? "imported" : "always mapped");
     if (info->api == API_CL && object->access == ACCESS_READ_ONLY && target &&
         action_writes(step->action))
         return error_set(error, step->line, "OpenCL may not write '%s', which is read-only",
@@ -160,18 +160,18 @@ static bool validate_use(const Program *program, const Step *step, bool target, 
 static bool validate_renewal(const Program *program, const Step *step, Error *error) {
     const Object *object = &program->objects[step->target.object];
     const char *via = actions[step->action].via;
-    if (object->bridges & ~RENEWABLE_BRIDGES ||
+    if (object->bridges & ~bridges_with(SHARING_RENEWABLE) ||
         object_has_view(program, step->target.object, API_GL) ||
         object_has_view(program, step->target.object, API_CL))
         return error_set(error, step->line,
                          "via=%s is for an object with no view, and not for a frame", via);
-    if (object->bridges & IMMUTABLE_BRIDGES && action_has(step->action, TRAIT_RESPECIFIES))
+    if (object_is(object, SHARING_IMMUTABLE) && action_has(step->action, TRAIT_RESPECIFIES))
         return error_set(error, step->line,
                          "the bridge of '%s' makes its storage immutable: use via=recreate",
                          object->name);
-    if (object_is_wrapped(object) && step->timeline != object->home[API_GL])
+    if (object_is_wrapped(object) && step->timeline != object_home(object))
         return error_set(error, step->line, "only %s, its home in GL, can give '%s' new storage",
-                         timeline_name(program, object->home[API_GL]).text, object->name);
+                         timeline_name(program, object_home(object)).text, object->name);
     if (object->layout.shape != SHAPE_2D || object->layout.last_level ||
         !region_equal(step->target, region_whole(program, step->target.object)))
         return error_set(error, step->line,
@@ -208,7 +208,7 @@ static bool validate_list(const Program *program, const Step *step, Error *error
         if (!validate_operand(program, step, region_whole(program, step->listed[i]), KIND_ANY,
                               error))
             return false;
-        if (!object_has(object, BRIDGE_OPAQUE_FD) || object->mapped)
+        if (!object_passes_by_semaphore(object))
             return error_set(
                 error, step->line,
                 "list= is for opaque-fd objects without share=mapped, and '%s' is not one",

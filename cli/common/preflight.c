@@ -92,7 +92,7 @@ void preflight_explain_skips(const Preflight *preflight) {
             print_error(STATUS_CANNOT_RUN, "%s", discovery->api_reasons[api].message);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (*discovery->reasons[bridge].message && discovery->listings[API_GL].count &&
-            discovery->listings[bridges[bridge].guest].count)
+            discovery->listings[bridges[bridge].importer].count)
             print_error(STATUS_CANNOT_RUN, "%s: %s", bridges[bridge].name,
                         discovery->reasons[bridge].message);
 }

@@ -67,7 +67,7 @@ void lane_attach(LaneState *lane_state, Api api) {
 
 /* A bridge has its turn with its guest. */
 static const BridgeBackend *bridge_in_turn(const LaneState *lane_state, Bridge bridge, Api api) {
-    return bridge_set_has(lane_state->bridges, bridge) && bridges[bridge].guest == api
+    return bridge_set_has(lane_state->bridges, bridge) && bridges[bridge].importer == api
                ? bridge_backends[bridge]
                : NULL;
 }

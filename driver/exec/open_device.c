@@ -77,7 +77,7 @@ static bool open_api(Device *device, Api api, Error *error) {
 static Claim claim_of(const Device *device, Bridge bridge) {
     const DriverInfo *drivers = device->description.drivers;
     return bridge == BRIDGE_CL_HOST ||
-                   matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].guest].device)
+                   matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].importer].device)
                ? CLAIM_REQUIRED
                : CLAIM_OPTIONAL;
 }

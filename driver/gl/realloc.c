@@ -53,7 +53,7 @@ static void renew_image(Lane *lane, const Operation *operation) {
 void gl_renew(Lane *lane, const Operation *operation) {
     uint32_t index = operation->step.target.object;
     const Object *object = &lane->program->objects[index];
-    if (!(object->bridges & IMMUTABLE_BRIDGES)) {
+    if (!(object->bridges & bridges_with(SHARING_IMMUTABLE))) {
         (object->kind == KIND_BUFFER ? renew_buffer : renew_image)(lane, operation);
         return;
     }

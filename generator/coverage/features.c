@@ -80,10 +80,9 @@ static uint64_t sharing_of(const Program *program, const Object *object) {
     const FrameStream *stream = &program->streams[object->stream];
     uint64_t manner =
         object->egl_image | object->mapped << 1 | object->access << 2 | program->profile << 4;
-    if (object_has(object, BRIDGE_OPAQUE_FD))
-        manner |= (object->home[API_CL] != NO_TIMELINE) << 5 |
-                  (object->home[API_CUDA] != NO_TIMELINE) << 6;
-    if (object_has(object, BRIDGE_EGL_STREAM))
+    /* From bit 5 on, a bit for each optional importer, or else the kind of stream. */
+    manner |= (object_apis(object) & bridge_set_optional_importers(object->bridges)) << 3;
+    if (object_is(object, SHARING_FRAMES))
         manner |= stream->pitched << 5 | (stream->fifo > 0) << 6 | object->plane << 7;
     return manner << BRIDGE_COUNT | object->bridges;
 }
@@ -154,7 +153,7 @@ static void note_transfer(Collector *collector, const Operation *operation) {
     for (uint32_t i = 0; i < collector->program->object_count; i++) {
         if (!step_hands_over(collector->program, step, i))
             continue;
-        if (action_has(step->action, TRAIT_IMPLICIT) && actions[step->action].api == API_CL)
+        if (action_orders_uses(step->action))
             note_way(collector, i, step->action);
         note_edge(collector, operation, i);
     }

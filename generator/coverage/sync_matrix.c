@@ -7,9 +7,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* The routes that are no bridge, in the order of their enumerators. */
+static const struct {
+    const char *name;
+    ApiSet ends;
+} own_routes[] = {
+    {"cl-cl", 1U << API_CL},
+    {"cuda-cuda", 1U << API_CUDA},
+    {"cl-cuda", 1U << API_CL | 1U << API_CUDA},
+};
+_Static_assert(BRIDGE_COUNT + COUNT_OF(own_routes) == ROUTE_COUNT, "each route needs a row");
+
 const char *route_name(Route route) {
-    static const char *const own[] = {"cl-cl", "cuda-cuda", "cl-cuda"};
-    return route < BRIDGE_COUNT ? bridges[route].name : own[route - BRIDGE_COUNT];
+    return route < BRIDGE_COUNT ? bridges[route].name : own_routes[route - BRIDGE_COUNT].name;
+}
+
+static bool route_is(Route route, unsigned sharing) {
+    return bridge_set_has(bridges_with(sharing), route);
 }
 
 PartName combination_part_name(Action action) {
@@ -27,26 +41,17 @@ PartName combination_part_name(Action action) {
 }
 
 static bool route_joins(Route route, Api from, Api to) {
-    unsigned pair = 1U << from | 1U << to;
-    switch (route) {
-    case ROUTE_CL:
-        return pair == 1U << API_CL;
-    case ROUTE_CUDA:
-        return pair == 1U << API_CUDA;
-    case ROUTE_CL_CUDA:
-        return pair == (1U << API_CL | 1U << API_CUDA);
-    case BRIDGE_CL_HOST:
-        return from != to && !(pair >> API_CUDA & 1U);
-    case BRIDGE_EGL_STREAM:
-        return (pair & ~(1U << API_GL)) == 1U << API_CUDA;
-    case BRIDGE_DMA_BUF:
-        return (pair & ~(1U << API_HOST)) == 1U << API_GL;
-    case BRIDGE_OPAQUE_FD:
-        return (pair & ~(1U << API_HOST)) == 1U << API_GL ||
-               (from != to && !(pair >> API_HOST & 1U));
-    default:
-        return pair == (1U << API_GL | 1U << bridges[route].guest);
-    }
+    ApiSet ends = 1U << from | 1U << to;
+    if (route >= BRIDGE_COUNT)
+        return ends == own_routes[route - BRIDGE_COUNT].ends;
+    const BridgeInfo *bridge = &bridges[route];
+    ApiSet needed = bridge_set_apis(1U << route);
+    if (from == to)
+        return from == bridge->importer &&
+               (bridge->exporter == from || bridge->exporter == API_HOST);
+    if (ends >> API_HOST & 1U)
+        return route_is(route, SHARING_HOST | SHARING_IMPORTED) && ends & needed;
+    return !(ends & ~(needed | bridge->optional_importers));
 }
 
 /* Whether the action can read, or write, an object of this kind that is on the route. */
@@ -56,9 +61,10 @@ static bool can_use(Action action, Route route, Kind kind, bool writes) {
     if (!action_is_access(action) || (writes ? info->target : info->source) != kind ||
         shared & action_unmappable(action))
         return false;
-    if (route == BRIDGE_EGL_STREAM && info->api == API_GL)
-        return action == GL_SAMPLE_FRAME && !writes;
-    return action == GL_SAMPLE_FRAME ? writes : !info->bridges || info->bridges & shared;
+    if (route_is(route, SHARING_FRAMES) && !apis[info->api].compute)
+        return action_is_for(action, SHARING_FRAMES) && !writes;
+    return action_is_for(action, SHARING_FRAMES) ? writes
+                                                 : !info->bridges || info->bridges & shared;
 }
 
 static bool can_conflict(Combination c, Kind kind) {
@@ -69,21 +75,17 @@ static bool can_conflict(Combination c, Kind kind) {
     bool then_writes = can_use(c.consumer, c.route, kind, true);
     bool passes_data = first_writes && can_use(c.consumer, c.route, kind, false);
     bool overwrites = then_writes && can_use(c.producer, c.route, kind, false);
-    if (c.route == BRIDGE_EGL_STREAM)
-        return c.sync == CUDA_RETURN_FRAME ? overwrites : passes_data;
+    if (route_is(c.route, SHARING_FRAMES))
+        return action_has(c.sync, TRAIT_PRODUCER) ? overwrites : passes_data;
     return passes_data || overwrites || (first_writes && then_writes);
-}
-
-static Api signaller_of(SyncKind kind) {
-    return kind == SYNC_CL_EVENT ? API_CL : kind == SYNC_CUDA_EVENT ? API_CUDA : API_GL;
 }
 
 static bool wait_orders(Combination c, Api from, Api to) {
     const ActionInfo *wait = &actions[c.sync];
     if (wait->sync == SYNC_SEMAPHORE)
         return wait->api == to &&
-               (c.route == BRIDGE_OPAQUE_FD || c.route == ROUTE_CL || c.route == ROUTE_CUDA);
-    if (signaller_of(wait->sync) != from)
+               (route_is(c.route, SHARING_SEMAPHORES) || (c.route >= BRIDGE_COUNT && from == to));
+    if (sync_info[wait->sync].signaller != from)
         return false;
     if (wait->bridges)
         return wait->api == to && bridge_set_has(wait->bridges, c.route);
@@ -93,17 +95,19 @@ static bool wait_orders(Combination c, Api from, Api to) {
 /* Whether the sync is one that itself puts the consumer's API after the producer's. */
 static bool sync_orders(Combination c, Api from, Api to) {
     const ActionInfo *sync = &actions[c.sync];
-    if (c.route == BRIDGE_EGL_STREAM)
-        return sync->verb == VERB_ACQUIRE && sync->bridges == ONLY(EGL_STREAM) && sync->api == to;
+    if (route_is(c.route, SHARING_FRAMES))
+        return sync->verb == VERB_ACQUIRE && action_is_for(c.sync, SHARING_FRAMES) &&
+               sync->api == to;
     if (c.sync == NO_SYNC_CALL || from == API_HOST)
-        return c.sync == NO_SYNC_CALL && (from == API_HOST || c.route == ROUTE_CUDA);
+        return c.sync == NO_SYNC_CALL &&
+               (from == API_HOST || (from == to && apis[from].has_stream_kinds));
     /* Only a semaphore's list takes imported memory away from GL. */
-    if (c.route == BRIDGE_OPAQUE_FD && from != to && to != API_HOST &&
-        (from == API_GL || to == API_GL))
+    if (route_is(c.route, SHARING_SEMAPHORES) && from != to && to != API_HOST &&
+        (apis[from].import == IMPORT_LISTED || apis[to].import == IMPORT_LISTED))
         return sync->verb == VERB_WAIT && sync->sync == SYNC_SEMAPHORE && sync->api == to;
     if (action_has(c.sync, TRAIT_IMPLICIT))
         return sync->api == (sync->verb == VERB_ACQUIRE ? to : from) &&
-               (bridge_set_has(sync->bridges, c.route) || c.route == ROUTE_CL_CUDA);
+               (bridge_set_has(sync->bridges, c.route) || (c.route >= BRIDGE_COUNT && from != to));
     return sync->verb == VERB_WAIT ? wait_orders(c, from, to)
                                    : sync->verb == VERB_FINISH && sync->api == from;
 }
@@ -159,86 +163,87 @@ typedef struct {
     Action syncs[MAX_SYNCS_BETWEEN]; /* that it has relied on since it was last accessed */
     size_t sync_count;
     const Step *carrier; /* the signal that listed it, until something waits for that */
-} RecentPrograms;
+} ObjectHistory;
 
-static void note_sync(RecentPrograms *past, Action sync) {
-    for (size_t i = 0; i < past->sync_count; i++)
-        if (past->syncs[i] == sync)
+static void note_sync(ObjectHistory *history, Action sync) {
+    for (size_t i = 0; i < history->sync_count; i++)
+        if (history->syncs[i] == sync)
             return;
-    if (past->sync_count < MAX_SYNCS_BETWEEN)
-        past->syncs[past->sync_count++] = sync;
+    if (history->sync_count < MAX_SYNCS_BETWEEN)
+        history->syncs[history->sync_count++] = sync;
 }
 
-static void note_edge(RecentPrograms *past, const Plan *plan, const Operation *operation,
+static void note_edge(ObjectHistory *history, const Plan *plan, const Operation *operation,
                       uint32_t object) {
     uint32_t edge = operation_edge(operation, object);
     if (edge == NO_STEP)
         return;
     Action sync = plan->operations[edge].step.action;
-    note_sync(past, action_is_access(sync) ? NO_SYNC_CALL : sync);
+    note_sync(history, action_is_access(sync) ? NO_SYNC_CALL : sync);
 }
 
 static Route route_between(const Program *program, const Object *object, const Step *producer,
                            const Step *consumer) {
-    Api low = MIN(actions[producer->action].api, actions[consumer->action].api);
-    Api high = MAX(actions[producer->action].api, actions[consumer->action].api);
+    Api from = actions[producer->action].api;
+    Api to = actions[consumer->action].api;
     if (object_is_frame(object) && frame_side(program, producer->timeline, object) !=
                                        frame_side(program, consumer->timeline, object))
-        return BRIDGE_EGL_STREAM;
-    if (low == high && low != API_GL)
-        return low == API_CL ? ROUTE_CL : ROUTE_CUDA;
-    if (object->bridges & (ONLY(OPAQUE_FD) | ONLY(DMA_BUF)))
         return (Route)__builtin_ctz(object->bridges);
-    if (low == API_CL)
-        return ROUTE_CL_CUDA;
-    return low == API_HOST  ? BRIDGE_CL_HOST
-           : high == API_GL ? BRIDGE_GL_GL
-                            : (Route)object_bridge_to(object, high);
+    /* One of the object's own bridges, or else any route that joins the two APIs. */
+    for (Route route = 0; route < BRIDGE_COUNT && !(from == to && apis[from].compute); route++)
+        if (object_has(object, route) && route_joins(route, from, to))
+            return route;
+    Route route = apis[from].compute ? BRIDGE_COUNT : 0;
+    while (route < ROUTE_COUNT - 1 && !route_joins(route, from, to))
+        route++;
+    return route;
 }
 
 static void count_use(Combinations *table, const Plan *plan, const Operation *operation,
-                      uint32_t object, bool writes, RecentPrograms *past) {
+                      uint32_t object, bool writes, ObjectHistory *history) {
     const Step *step = &operation->step;
-    const Step *earlier = writes && past->read ? past->read : past->write;
-    note_edge(past, plan, operation, object);
+    const Step *earlier = writes && history->read ? history->read : history->write;
+    note_edge(history, plan, operation, object);
     if (earlier && earlier->timeline != step->timeline &&
-        (writes || !(past->readers >> step->timeline & 1U))) {
+        (writes || !(history->readers >> step->timeline & 1U))) {
         Combination combination = {
             route_between(plan->program, &plan->program->objects[object], earlier, step),
             earlier->action, .consumer = step->action};
         if (earlier->timeline == HOST_TIMELINE)
-            note_sync(past, NO_SYNC_CALL);
-        for (size_t i = 0; i < past->sync_count; i++) {
-            combination.sync = past->syncs[i];
+            note_sync(history, NO_SYNC_CALL);
+        for (size_t i = 0; i < history->sync_count; i++) {
+            combination.sync = history->syncs[i];
             if (combination_exists(combination))
                 combinations_add(table, combination, 1);
         }
     }
-    *past = writes ? (RecentPrograms){step}
-                   : (RecentPrograms){past->write, step, past->readers | 1U << step->timeline};
+    *history = writes
+                   ? (ObjectHistory){step}
+                   : (ObjectHistory){history->write, step, history->readers | 1U << step->timeline};
 }
 
 /* Such a wait takes over what the signal listed, so no later step has it as its edge. */
-static void note_semaphore(const Program *program, const Step *step, RecentPrograms *pasts) {
+static void note_semaphore(const Program *program, const Step *step, ObjectHistory *histories) {
     bool waits = actions[step->action].verb == VERB_WAIT;
-    for (RecentPrograms *past = pasts; past < pasts + program->object_count; past++) {
-        if (!waits && step_lists(step, (uint32_t)(past - pasts))) {
-            past->carrier = step;
-        } else if (waits && past->carrier && past->carrier->sync == step->sync) {
-            note_sync(past, step->action);
-            past->carrier = NULL;
+    for (ObjectHistory *history = histories; history < histories + program->object_count;
+         history++) {
+        if (!waits && step_lists(step, (uint32_t)(history - histories))) {
+            history->carrier = step;
+        } else if (waits && history->carrier && history->carrier->sync == step->sync) {
+            note_sync(history, step->action);
+            history->carrier = NULL;
         }
     }
 }
 
 void combinations_add_plan(Combinations *table, const Plan *plan) {
     const Program *program = plan->program;
-    RecentPrograms *pasts = memory_zeroed(program->object_count, sizeof *pasts);
+    ObjectHistory *histories = memory_zeroed(program->object_count, sizeof *histories);
     for (size_t i = 0; i < plan->count; i++) {
         const Operation *operation = &plan->operations[i];
         const Step *step = &operation->step;
         if (actions[step->action].sync == SYNC_SEMAPHORE)
-            note_semaphore(program, step, pasts);
+            note_semaphore(program, step, histories);
         /* Without a list, it takes one object or the planes of one frame. */
         size_t end = step->listed_count
                          ? program->object_count
@@ -246,8 +251,8 @@ void combinations_add_plan(Combinations *table, const Plan *plan) {
         for (uint32_t object = step->listed_count ? 0 : step->target.object;
              step_can_hand_over(step) && object < end; object++) {
             if (step_hands_over(program, step, object)) {
-                note_edge(&pasts[object], plan, operation, object);
-                note_sync(&pasts[object], step->action);
+                note_edge(&histories[object], plan, operation, object);
+                note_sync(&histories[object], step->action);
             }
         }
         if (!action_is_access(step->action) || operation->witness)
@@ -255,10 +260,10 @@ void combinations_add_plan(Combinations *table, const Plan *plan) {
         bool in_place = step_has_target(step) && step->source.object == step->target.object;
         if (step_has_source(step) && !in_place)
             count_use(table, plan, operation, step->source.object, false,
-                      &pasts[step->source.object]);
+                      &histories[step->source.object]);
         if (step_has_target(step))
             count_use(table, plan, operation, step->target.object, true,
-                      &pasts[step->target.object]);
+                      &histories[step->target.object]);
     }
-    free(pasts);
+    free(histories);
 }

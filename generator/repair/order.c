@@ -59,8 +59,8 @@ static void add_wait(Repairer *repairer, size_t place, const Step *signal) {
     const Program *program = repairer->program;
     uint8_t consumer = repairer->violation.timeline;
     const ActionInfo *info = &actions[signal->action];
-    bool can_wait_itself = info->sync == SYNC_EGL_FENCE || info->sync == SYNC_NATIVE_FENCE
-                               ? repairer_api(repairer, consumer) == API_GL
+    bool can_wait_itself = sync_info[info->sync].any_context
+                               ? repairer_api(repairer, consumer) == info->api
                                : program_same_context(program, consumer, signal->timeline);
     /* A device wait is the weaker, and leaves more to the driver. */
     bool on_device = can_wait_itself && !random_one_in(&repairer->random, 4);
@@ -89,10 +89,10 @@ static const Step *find_signal(const Repairer *repairer, size_t earliest) {
 static bool try_semaphore(Repairer *repairer, size_t earliest) {
     const Violation *violation = &repairer->violation;
     Step signal = {repairer_choose(repairer, repairer_api(repairer, violation->other_timeline),
-                                   VERB_SIGNAL, SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
+                                   VERB_SIGNAL, SYNC_SEMAPHORE, bridges_with(SHARING_SEMAPHORES)),
                    violation->other_timeline};
     Step wait = {repairer_choose(repairer, repairer_api(repairer, violation->timeline), VERB_WAIT,
-                                 SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
+                                 SYNC_SEMAPHORE, bridges_with(SHARING_SEMAPHORES)),
                  violation->timeline};
     /* In a block it would need a second edge, back from its wait to its next signal. */
     if (repairer->round || signal.action == ACTION_COUNT || wait.action == ACTION_COUNT ||
@@ -115,6 +115,16 @@ static bool follows_release(const Repairer *repairer, size_t place) {
            release->timeline == violation->other_timeline;
 }
 
+/* The kind of an API's sync that another API can wait for on these bridges. If there is none, its
+ * first kind, for which no linked wait is then found. */
+static SyncKind linked_sync(Api signaller, BridgeSet shared) {
+    for (const ActionInfo *wait = actions; wait < actions + ACTION_COUNT; wait++)
+        if (wait->traits & TRAIT_LINKED && wait->bridges & shared &&
+            sync_info[wait->sync].signaller == signaller)
+            return wait->sync;
+    return actions[action_find(signaller, VERB_SIGNAL)].sync;
+}
+
 /* A wait by the consumer's API for a fence or event of the producer's. */
 static bool try_link(Repairer *repairer, size_t earliest) {
     const Violation *violation = &repairer->violation;
@@ -122,10 +132,7 @@ static bool try_link(Repairer *repairer, size_t earliest) {
     const ActionInfo *needy = &actions[repairer->program->steps[violation->step].action];
     Api from = repairer_api(repairer, violation->other_timeline);
     Api to = repairer_api(repairer, violation->timeline);
-    SyncKind kind = from == API_CL         ? SYNC_CL_EVENT
-                    : from == API_CUDA     ? SYNC_CUDA_EVENT
-                    : shared & ONLY(CL_GL) ? SYNC_GL_FENCE
-                                           : SYNC_EGL_FENCE;
+    SyncKind kind = linked_sync(from, shared);
     Step wait = {choose_among(repairer, to, VERB_WAIT, kind, shared,
                               random_one_in(&repairer->random, 4) ? TRAIT_BLOCKS : 0),
                  violation->timeline};
@@ -153,7 +160,7 @@ static bool try_bridge(Repairer *repairer, size_t earliest) {
     if (violation->rule == RULE_EXT_5 || repairer->must_end || random_one_in(&repairer->random, 3))
         return false;
     const Object *object = &repairer->program->objects[violation->object];
-    if (object_has(object, BRIDGE_OPAQUE_FD))
+    if (object_is(object, SHARING_SEMAPHORES))
         return !object->mapped && (crosses || random_one_in(&repairer->random, 4)) &&
                try_semaphore(repairer, earliest);
     return crosses && try_link(repairer, earliest);

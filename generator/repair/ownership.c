@@ -70,7 +70,7 @@ static void add_transfer(Repairer *repairer, size_t place, Api api, Verb verb) {
 }
 
 /* Lists the object in a semaphore step that is there already, since its last use and whole. */
-static bool try_listing(Repairer *repairer, size_t place, Action action) {
+static bool try_listing(Repairer *repairer, size_t place, Verb verb) {
     Program *program = repairer->program;
     uint32_t object = repairer->violation.object;
     size_t first = after_last_use(program, place, object);
@@ -79,9 +79,10 @@ static bool try_listing(Repairer *repairer, size_t place, Action action) {
              j < place && actions[program->steps[i].action].sync == SYNC_SEMAPHORE; j++) {
             Step *signal = &program->steps[i];
             Step *wait = &program->steps[j];
-            Step *lister = action == GL_SIGNAL_SEMAPHORE ? signal : wait;
+            Step *lister = verb == VERB_SIGNAL ? signal : wait;
             if (actions[wait->action].sync == SYNC_SEMAPHORE && wait->sync == signal->sync &&
-                lister->action == action && lister->listed_count < MAX_LISTED &&
+                actions[lister->action].verb == verb && action_has(lister->action, TRAIT_LISTS) &&
+                lister->listed_count < MAX_LISTED &&
                 program_reaches(program, signal->timeline, &program->objects[object]) &&
                 program_reaches(program, wait->timeline, &program->objects[object])) {
                 lister->listed[lister->listed_count++] = (uint8_t)object;
@@ -92,41 +93,44 @@ static bool try_listing(Repairer *repairer, size_t place, Action action) {
     return false;
 }
 
-/* The compute API that last had to do with an imported object, or else the one that needs it. */
-static Api choose_importer(const Repairer *repairer, size_t place, bool from_gl) {
+/* The API that last had to do with an imported object, or else the one that needs it, or else any
+ * that has it. The lister is the last resort. */
+static Api choose_importer(const Repairer *repairer, size_t place, Api lister, bool gives) {
     const Program *program = repairer->program;
     uint32_t object = repairer->violation.object;
     Api api = actions[program->steps[repairer->violation.step].action].api;
-    while (!from_gl && place-- > 0 && api == API_GL)
+    while (!gives && place-- > 0 && api == lister)
         if (step_touches(&program->steps[place], object))
             api = actions[program->steps[place].action].api;
-    if (api != API_GL)
-        return api;
-    return program->objects[object].home[API_CUDA] != NO_TIMELINE ? API_CUDA
-           : program->objects[object].home[API_CL] != NO_TIMELINE ? API_CL
-                                                                  : API_GL;
+    for (Api other = API_COUNT; api == lister && other-- > 0;)
+        if (program->objects[object].home[other] != NO_TIMELINE)
+            api = other;
+    return api;
 }
 
-static void add_semaphore(Repairer *repairer, size_t place, bool from_gl) {
+/* Has the API that lists objects in its semaphore steps give this one up, or take it back. */
+static void add_semaphore(Repairer *repairer, size_t place, Api lister, bool gives) {
     Program *program = repairer->program;
     uint32_t object = repairer->violation.object;
     if (!random_one_in(&repairer->random, 4) &&
-        try_listing(repairer, place, from_gl ? GL_SIGNAL_SEMAPHORE : GL_WAIT_SEMAPHORE))
+        try_listing(repairer, place, gives ? VERB_SIGNAL : VERB_WAIT))
         return;
-    Api importer = choose_importer(repairer, place, from_gl);
-    Api from = from_gl ? API_GL : importer;
-    Api to = from_gl ? importer : API_GL;
-    Step signal = {repairer_choose(repairer, from, VERB_SIGNAL, SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
+    Api importer = choose_importer(repairer, place, lister, gives);
+    Api from = gives ? lister : importer;
+    Api to = gives ? importer : lister;
+    Step signal = {repairer_choose(repairer, from, VERB_SIGNAL, SYNC_SEMAPHORE,
+                                   bridges_with(SHARING_SEMAPHORES)),
                    last_user(program, place, object, from)};
-    Step wait = {repairer_choose(repairer, to, VERB_WAIT, SYNC_SEMAPHORE, ONLY(OPAQUE_FD)),
-                 choose_taker(repairer, to)};
+    Step wait = {
+        repairer_choose(repairer, to, VERB_WAIT, SYNC_SEMAPHORE, bridges_with(SHARING_SEMAPHORES)),
+        choose_taker(repairer, to)};
     if (!repairer_new_sync(repairer, SYNC_SEMAPHORE, &signal.sync)) {
         program_remove_step(program, repairer->violation.step);
         return;
     }
     wait.sync = signal.sync;
-    Step *lister = from_gl ? &signal : &wait;
-    lister->listed[lister->listed_count++] = (uint8_t)object;
+    Step *listing = gives ? &signal : &wait;
+    listing->listed[listing->listed_count++] = (uint8_t)object;
     repairer_add(repairer, place, wait);
     place = choose_release_place(repairer, place);
     repairer_add(repairer, place, signal);
@@ -143,11 +147,13 @@ void repair_ownership(Repairer *repairer) {
     /* If only a later round fails, the block's body ends with the object in the wrong hands. */
     size_t place = repairer->round ? end_of_block(program, violation->step, violation->other)
                                    : violation->step;
-    bool imported = object_has(&program->objects[violation->object], BRIDGE_OPAQUE_FD);
-    if (violation->owner != API_GL && violation->owner != NO_OWNER)
+    const Object *object = &program->objects[violation->object];
+    Api origin = object_origin(object);
+    if (violation->owner != origin && violation->owner != NO_OWNER)
         add_transfer(repairer, place, violation->owner, VERB_RELEASE);
-    else if (imported && (violation->owner == API_GL || violation->wanted == API_GL))
-        add_semaphore(repairer, place, violation->owner == API_GL);
+    else if (object_is(object, SHARING_SEMAPHORES) &&
+             (violation->owner == origin || violation->wanted == origin))
+        add_semaphore(repairer, place, origin, violation->owner == origin);
     else
         add_transfer(repairer, place, violation->wanted, VERB_ACQUIRE);
 }

@@ -181,7 +181,7 @@ static bool is_stream_out_of_step(const Repairer *repairer) {
     const Violation *violation = &repairer->violation;
     return repairer->round &&
            step_bridges(repairer->program, &repairer->program->steps[violation->step]) &
-               ONLY(EGL_STREAM) &&
+               bridges_with(SHARING_FRAMES) &&
            (violation->need == NEED_STEP || violation->need == NEED_REMOVAL);
 }
 
@@ -189,7 +189,7 @@ static bool is_stream_out_of_step(const Repairer *repairer) {
  */
 static bool is_chained(Action action) {
     return action_is_synchronization(action) &&
-           actions[action].bridges & (ONLY(OPAQUE_FD) | ONLY(EGL_STREAM));
+           action_is_for(action, SHARING_SEMAPHORES | SHARING_FRAMES);
 }
 
 /* Swaps a step with the next, unless the program needs their order. */

@@ -84,7 +84,7 @@ static void rely_on_churn(Checker *checker) {
     else if (churn == CHURN_DISCARD)
         rely(checker, RULE_CUGL_7);
     else if (churn == CHURN_VIEW)
-        rely(checker, actions[checker->step->action].api == API_GL ? RULE_LIFE_1 : RULE_LIFE_8);
+        rely(checker, apis[actions[checker->step->action].api].rules.deletion);
     else if (churn == CHURN_ORPHAN)
         rely(checker, RULE_LIFE_10);
     else if (churn == CHURN_QUEUE || churn == CHURN_CONTEXT)
@@ -116,8 +116,8 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
         return check_access(checker);
     case VERB_ACQUIRE:
     case VERB_RELEASE:
-        return actions[step->action].bridges & ONLY(EGL_STREAM) ? check_frame_transfer(checker)
-                                                                : check_transfer(checker);
+        return action_is_for(step->action, SHARING_FRAMES) ? check_frame_transfer(checker)
+                                                           : check_transfer(checker);
     case VERB_SIGNAL:
         return check_signal(checker);
     case VERB_WAIT:

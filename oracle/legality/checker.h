@@ -3,8 +3,8 @@
  * objects: OpenCL and GL promise nothing about concurrent use of disjoint parts of one. */
 #pragma once
 
-#include "oracle/legality/rules.h"
 #include "program/program.h"
+#include "program/rules.h"
 
 /* What is missing, which tells repair what to add. */
 typedef enum {

@@ -16,10 +16,6 @@ typedef struct {
     uint32_t relay;   /* the home context's first use of a cl-gl object to follow it, or 0 */
 } Stamp;
 
-/* A wait on the device for another API's work is promised to order only the objects of its own
- * bridges. So each such family of objects has its own view of what happens before what. */
-typedef enum { SCOPE_PLAIN, SCOPE_CL_GL, SCOPE_EGL_IMAGE, SCOPE_IMPORTED, SCOPE_COUNT } Scope;
-
 #define ALL_SCOPES ((1U << SCOPE_COUNT) - 1)
 
 typedef struct {
@@ -104,7 +100,7 @@ static inline void note_flush(Checker *checker, size_t timeline) {
 bool require_rule(Checker *checker, bool holds, Rule rule, Need need, uint32_t other,
                   const char *why);
 
-/* order.c */
+/* happens_before.c */
 Scope scope_of(const Object *object);
 void clock_join(const Checker *checker, Clock *clock, const Clock *other);
 /* The step in hand is a wait that puts `seen` before whatever follows `clock`, in some scopes. */
@@ -120,6 +116,10 @@ bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, 
 /* Requires a full barrier to have followed every shader's write to the object. */
 bool require_published(Checker *checker);
 
+/* ordering_rule.c */
+/* The rule that says how the step in hand can be ordered after an earlier one. */
+Rule ordering_rule(const Checker *checker, Stamp earlier);
+
 /* queues.c */
 void queues_init(Checker *checker);
 /* Starts the clock of the step in hand from what its kind of queue makes it follow. */
@@ -131,8 +131,12 @@ const Clock *queue_floor(const Checker *checker, size_t timeline);
 /* What is complete once all of the timeline's commands are. */
 Clock *queue_whole(const Checker *checker, size_t timeline);
 
-/* uses.c */
+/* accesses.c */
 bool check_access(Checker *checker);
+
+/* gl_state.c. The first two take any API's use of the object in hand. */
+bool require_gl_state(Checker *checker, bool target);
+void note_gl_state(Checker *checker, bool writes);
 bool check_rebind(Checker *checker);
 void note_barrier(Checker *checker);
 
@@ -146,13 +150,16 @@ bool check_transfer(Checker *checker);
 bool check_listed_signal(Checker *checker);
 bool check_listed_wait(Checker *checker);
 
-/* streams.c */
+/* egl_streams.c */
 bool require_frame_held(Checker *checker);
 bool check_frame_transfer(Checker *checker);
 
 /* waits.c */
 bool check_signal(Checker *checker);
 bool check_wait(Checker *checker);
+void note_finish(Checker *checker);
+
+/* linked_waits.c */
+bool check_linked_wait(Checker *checker, const SyncState *sync);
 /* Refuses a linked event in the wait list of a command that may not have one. */
 bool check_wait_list(Checker *checker);
-void note_finish(Checker *checker);

@@ -49,12 +49,13 @@ static bool move(const Journey *journey, Action action, uint32_t ticket, Step *s
 /* The next step that moves the stream on, so that its newest frame gets nearer to returning. */
 static bool advance(const Journey *journey, Step *step) {
     const StreamState *counts = journey->counts;
-    bool to_gl = journey->checker->program->timelines[journey->stream->consumer].api == API_GL;
+    Api consumer = journey->checker->program->timelines[journey->stream->consumer].api;
     if (counts->released < counts->acquired)
-        return move(journey, to_gl ? GL_RELEASE_FRAME : CUDA_RELEASE_FRAME, counts->acquired, step);
-    if (counts->acquired < counts->presented)
-        return move(journey, to_gl ? GL_ACQUIRE_FRAME : CUDA_ACQUIRE_FRAME, counts->acquired + 1,
+        return move(journey, action_find_via(consumer, VERB_RELEASE, "consumer"), counts->acquired,
                     step);
+    if (counts->acquired < counts->presented)
+        return move(journey, action_find_via(consumer, VERB_ACQUIRE, "consumer"),
+                    counts->acquired + 1, step);
     return move(journey, CUDA_PRESENT_FRAME, 0, step) ||
            (counts->returned + 1 < counts->released &&
             move(journey, CUDA_RETURN_FRAME, counts->returned + 1, step));
@@ -128,7 +129,7 @@ bool check_frame_transfer(Checker *checker) {
         checker->object = journey.frame + plane;
         if (releases && !require_conflicts_ordered(checker, step->timeline, true, true))
             return false;
-        pass_on(checker, API_CUDA);
+        pass_on(checker, object_origin(&checker->program->objects[journey.frame]));
     }
     bool produces = action_has(step->action, TRAIT_PRODUCER);
     journey.counts->presented += produces && releases;

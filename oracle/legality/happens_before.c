@@ -1,14 +1,13 @@
-/* Happens-before: a vector clock for each timeline, and the rule that a missing edge breaks. */
+/* Happens-before: a vector clock for each timeline. */
 #include "oracle/legality/checker_internal.h"
 
-#include "program/frames.h"
+#include "base/memory.h"
 
 Scope scope_of(const Object *object) {
-    if (object->bridges & (ONLY(CUDA_EGL) | ONLY(CL_EGL)))
-        return SCOPE_EGL_IMAGE;
-    if (object_has(object, BRIDGE_OPAQUE_FD) && !object->mapped)
-        return SCOPE_IMPORTED;
-    return object_has(object, BRIDGE_CL_GL) ? SCOPE_CL_GL : SCOPE_PLAIN;
+    Scope scope = SCOPE_PLAIN;
+    for (BridgeSet left = object->mapped ? 0 : object->bridges; left; left &= left - 1)
+        scope = MAX(scope, bridge_set_first(left)->scope);
+    return scope;
 }
 
 void clock_join(const Checker *checker, Clock *clock, const Clock *other) {
@@ -70,87 +69,22 @@ Stamp stamp_now(const Checker *checker, uint8_t timeline) {
                        tick_of(checker, timeline)};
 }
 
-/* The rule for an edge into or out of OpenCL or CUDA. */
-static Rule crossing_rule(const Object *object, Api guest, bool inwards) {
-    static const Rule rule_for[BRIDGE_COUNT][2] = {
-        [BRIDGE_CL_HOST] = {RULE_CL_4, RULE_GL_13},
-        [BRIDGE_CUDA_GL] = {RULE_CUGL_4, RULE_CUGL_4},
-        [BRIDGE_CL_GL] = {RULE_CLGL_7, RULE_CLGL_3},
-        [BRIDGE_CUDA_EGL] = {RULE_CUEGL_4, RULE_CUEGL_2},
-        [BRIDGE_CL_EGL] = {RULE_CLEGL_5, RULE_CLEGL_3},
-    };
-    Bridge bridge = object_bridge_to(object, guest);
-    if (bridge == BRIDGE_OPAQUE_FD)
-        return guest == API_CL ? RULE_EXT_7 : RULE_EXT_6;
-    return rule_for[bridge][inwards];
-}
-
-static Rule rule_between_streams(const Object *object, Verb earlier, Verb later, bool produces) {
-    if (object_is_frame(object) && (earlier == VERB_ACQUIRE || later == VERB_RELEASE))
-        return produces ? RULE_STR_9 : RULE_STR_8;
-    if (later == VERB_RELEASE || earlier == VERB_RELEASE)
-        return RULE_CUGL_5;
-    return earlier == VERB_ACQUIRE ? RULE_CUGL_3 : RULE_CU_3;
-}
-
-static bool has_implicit_order(const Program *program, uint8_t timeline) {
-    return queue_is_default(program, timeline) ||
-           program->timelines[timeline].kind == QUEUE_BLOCKING;
-}
-
-/* The rule that says how the step in hand can be ordered after an earlier one. */
-static Rule ordering_rule(const Checker *checker, Stamp earlier) {
-    const Program *program = checker->program;
-    const Object *object = &program->objects[checker->object];
-    const ActionInfo *later = &actions[checker->step->action];
-    if (earlier.api == API_CL && earlier.timeline == checker->step->timeline)
-        return RULE_CL_1;
-    if (earlier.api == API_CUDA && later->api == API_CUDA && earlier.verb <= VERB_CHECK &&
-        later->verb <= VERB_CHECK &&
-        (has_implicit_order(program, earlier.timeline) ||
-         has_implicit_order(program, checker->step->timeline)))
-        return RULE_CU_1;
-    if (earlier.api == API_CUDA && later->api == API_CUDA)
-        return rule_between_streams(object, earlier.verb, later->verb,
-                                    object_is_frame(object) &&
-                                        frame_side(program, checker->step->timeline, object) ==
-                                            SIDE_PRODUCER);
-    if (earlier.api == API_CL && later->api == API_CL)
-        return later->verb == VERB_RELEASE && object_has(object, BRIDGE_CL_GL) ? RULE_CLGL_6
-                                                                               : RULE_CL_2;
-    if (earlier.implicit)
-        return RULE_CLGL_8;
-    if (earlier.api >= API_CL)
-        return crossing_rule(object, earlier.api, false);
-    if (earlier.api == API_GL && later->api >= API_CL)
-        return action_has(checker->step->action, TRAIT_IMPLICIT) && later->api == API_CL
-                   ? RULE_CLGL_4
-                   : crossing_rule(object, later->api, true);
-    if (object->mapped)
-        return RULE_EXT_9;
-    if (object_has(object, BRIDGE_DMA_BUF))
-        return RULE_DMA_3;
-    if (earlier.api == API_HOST || (later->api == API_HOST && later->verb == VERB_FILL))
-        return RULE_GL_12;
-    if (later->api == API_HOST)
-        return RULE_GL_13;
-    return object->egl_image ? RULE_IMG_4 : RULE_GL_8;
-}
-
 /* CLGL-4 and CLGL-8 order OpenCL against the home context's uses of the object, and against nothing
  * else there: neither its fences nor its waits. */
 static bool is_implied(const Checker *checker, Stamp earlier) {
-    uint8_t home = checker->program->objects[checker->object].home[API_GL];
-    if (checker->step->action == CL_ACQUIRE_GL_IMPLICIT)
-        return earlier.relay || (earlier.api == API_GL && earlier.timeline == home);
-    return earlier.implicit && checker->step->timeline == home;
+    const Object *object = &checker->program->objects[checker->object];
+    Action action = checker->step->action;
+    if (action_orders_uses(action) && actions[action].verb == VERB_ACQUIRE)
+        return earlier.relay ||
+               (earlier.api == object_origin(object) && earlier.timeline == object_home(object));
+    return earlier.implicit && checker->step->timeline == object_home(object);
 }
 
 bool is_ordered(const Checker *checker, uint8_t timeline, Stamp earlier) {
     const Object *object = &checker->program->objects[checker->object];
     const uint32_t *seen = checker->timelines[timeline].clock.seen[scope_of(object)];
     return seen[earlier.timeline] >= earlier.tick || is_implied(checker, earlier) ||
-           (earlier.relay && seen[object->home[API_GL]] >= earlier.relay);
+           (earlier.relay && seen[object_home(object)] >= earlier.relay);
 }
 
 bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge) {
@@ -171,7 +105,7 @@ bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *
         return false;
     }
     bool direct = clock->seen[scope][earlier.timeline] >= earlier.tick;
-    uint8_t followed = direct ? earlier.timeline : object->home[API_GL];
+    uint8_t followed = direct ? earlier.timeline : object_home(object);
     uint32_t wait = clock->taught[scope][followed];
     if (followed != HOST_TIMELINE && !queue_keeps_order(checker->program, followed, timeline) &&
         (*edge == NO_STEP || wait > *edge))

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static bool is_imported(const Object *object) {
-    return scope_of(object) == SCOPE_IMPORTED;
+static ImportStyle import_of(Api owner) {
+    return owner == NO_OWNER ? IMPORT_UNOWNED : apis[owner].import;
 }
 
 static bool require_owner(Checker *checker, Api wanted, Rule rule, const char *why) {
@@ -27,35 +27,32 @@ static bool require_imported_owner(Checker *checker, Api wanted) {
         return require_rule(
             checker, false, RULE_EXT_3, NEED_REMOVAL, state->transfer,
             "uses an object that was listed in a signal for which nothing has waited");
-    if (state->owner == API_CL || wanted == API_CL)
-        return require_owner(checker, wanted, RULE_EXT_7,
-                             wanted == API_CL ? not_acquired : still_acquired);
-    return wanted == API_GL
-               ? require_owner(
-                     checker, wanted, RULE_EXT_4,
-                     "uses an object that GL has given up, and not listed in a wait since")
-               : require_owner(checker, wanted, RULE_EXT_3,
-                               "needs an object that GL has not given up in a semaphore's list=");
+    if (import_of(wanted) == IMPORT_ACQUIRED)
+        return require_owner(checker, wanted, apis[wanted].rules.import, not_acquired);
+    if (import_of(state->owner) == IMPORT_ACQUIRED)
+        return require_owner(checker, wanted, apis[state->owner].rules.import, still_acquired);
+    if (wanted == NO_OWNER)
+        return require_owner(checker, wanted, RULE_EXT_3,
+                             "needs an object that GL has not given up in a semaphore's list=");
+    return require_owner(checker, wanted, apis[wanted].rules.import,
+                         "uses an object that GL has given up, and not listed in a wait since");
 }
 
 bool require_usable(Checker *checker, Api api) {
-    static const Rule rule_for[BRIDGE_COUNT] = {[BRIDGE_CL_HOST] = RULE_CL_5,
-                                                [BRIDGE_CUDA_GL] = RULE_CUGL_2,
-                                                [BRIDGE_CL_GL] = RULE_CLGL_2,
-                                                [BRIDGE_CL_EGL] = RULE_CLEGL_2};
     const Object *object = &checker->program->objects[checker->object];
     if (object_is_frame(object))
         return require_frame_held(checker);
-    if (is_imported(object))
-        return require_imported_owner(checker, api == API_CUDA ? NO_OWNER : api);
+    if (object_passes_by_semaphore(object))
+        return require_imported_owner(checker, import_of(api) == IMPORT_UNOWNED ? NO_OWNER : api);
     bool changes_hands = false;
-    for (unsigned left = object->bridges; left; left &= left - 1) {
-        Bridge bridge = (Bridge)__builtin_ctz(left);
-        if (bridges[bridge].acquired && bridges[bridge].guest == api)
-            return require_owner(checker, api, rule_for[bridge], not_acquired);
-        changes_hands |= bridges[bridge].acquired;
+    for (BridgeSet left = object->bridges; left; left &= left - 1) {
+        const BridgeInfo *bridge = bridge_set_first(left);
+        if (bridge->acquired && bridge->importer == api)
+            return require_owner(checker, api, bridge->rules.held, not_acquired);
+        changes_hands |= bridge->acquired;
     }
-    return !changes_hands || require_owner(checker, API_GL, RULE_MOD_3, still_acquired);
+    return !changes_hands ||
+           require_owner(checker, object_origin(object), RULE_MOD_3, still_acquired);
 }
 
 static void set_owner(Checker *checker, Api owner, uint8_t timeline) {
@@ -77,7 +74,8 @@ void pass_on(Checker *checker, Api owner) {
 /* The object is taken as this context sees it, and nothing binds it. */
 static bool require_bound(Checker *checker, uint8_t timeline, Rule rule) {
     const ObjectState *state = &checker->objects[checker->object];
-    if (state->write.api != API_GL || state->write.timeline == timeline || !state->write.tick ||
+    if (state->write.api != checker->program->timelines[timeline].api ||
+        state->write.timeline == timeline || !state->write.tick ||
         require_rule(
             checker, state->bound >> timeline & 1U, rule, NEED_REBIND, state->write.step,
             "hands over an object that its GL context has not bound since another wrote it"))
@@ -88,36 +86,36 @@ static bool require_bound(Checker *checker, uint8_t timeline, Rule rule) {
 
 /* The driver's edge is taken to cover one object and its home context, and no more: so the object's
  * history is handed across, and no clock is joined. GL's earlier uses are known to be over only
- * once the guest has used the object; until then a shader write still needs its barrier. */
+ * once the importer has used the object; until then a shader write still needs its barrier. */
 static void hand_over_uses(Checker *checker) {
     for (size_t i = 0; i < checker->program->timeline_count; i++)
         checker->objects[checker->object].accesses[i].handed_over = true;
 }
 
 /* A map follows all that its registering context has issued, and an unmap is a command there. */
-static bool check_cuda_mapping(Checker *checker, bool acquires) {
+static bool check_mapping(Checker *checker, bool acquires, Api owner) {
     uint8_t stream = checker->step->timeline;
-    uint8_t home = checker->program->objects[checker->object].home[API_GL];
+    uint8_t home = object_home(&checker->program->objects[checker->object]);
     rely(checker, acquires ? RULE_CUGL_3 : RULE_CUGL_5);
     begin_command(checker, home);
     if (!require_conflicts_ordered(checker, acquires ? home : stream, true, true) ||
         (acquires && !require_bound(checker, home, RULE_CUGL_4)))
         return false;
     hand_over_uses(checker);
-    set_owner(checker, acquires ? API_CUDA : API_GL, acquires ? stream : home);
+    set_owner(checker, owner, acquires ? stream : home);
     if (!acquires)
         checker->objects[checker->object].bare_release = stamp_now(checker, stream);
     return true;
 }
 
 /* What the driver orders by itself here is left out by require_order. */
-static bool check_implicit_cl_transfer(Checker *checker, bool acquires) {
+static bool check_implicit_transfer(Checker *checker, bool acquires, Api owner) {
     uint8_t queue = checker->step->timeline;
     rely(checker, acquires ? RULE_CLGL_4 : RULE_CLGL_8);
     if (!require_conflicts_ordered(checker, queue, true, true))
         return false;
     hand_over_uses(checker);
-    set_owner(checker, acquires ? API_CL : API_GL, queue);
+    set_owner(checker, owner, queue);
     checker->objects[checker->object].write.implicit = !acquires;
     if (action_has(checker->step->action, TRAIT_FLUSHES))
         note_flush(checker, queue);
@@ -130,20 +128,23 @@ bool check_transfer(Checker *checker) {
     const ActionInfo *info = &actions[step->action];
     checker->object = step->target.object;
     bool acquires = info->verb == VERB_ACQUIRE;
-    bool imported = is_imported(&checker->program->objects[checker->object]);
+    const Object *object = &checker->program->objects[checker->object];
+    bool imported = object_passes_by_semaphore(object);
+    Api released_to = imported ? NO_OWNER : object_origin(object);
+    Api owner = acquires ? info->api : released_to;
     if (!(acquires && imported ? require_imported_owner(checker, NO_OWNER)
-                               : require_usable(checker, acquires ? API_GL : info->api)))
+                               : require_usable(checker, acquires ? released_to : info->api)))
         return false;
     /* An unmap and the next acquire are ordered by GL work between them, so there must be some. */
     if (!require_order(checker, step->timeline, checker->objects[checker->object].bare_release,
                        &checker->edges[true]))
         return false;
     if (action_has(step->action, TRAIT_IMPLICIT))
-        return info->api == API_CUDA ? check_cuda_mapping(checker, acquires)
-                                     : check_implicit_cl_transfer(checker, acquires);
+        return action_orders_uses(step->action) ? check_implicit_transfer(checker, acquires, owner)
+                                                : check_mapping(checker, acquires, owner);
     if (!require_conflicts_ordered(checker, step->timeline, true, true))
         return false;
-    pass_on(checker, acquires ? info->api : imported ? NO_OWNER : API_GL);
+    pass_on(checker, owner);
     return true;
 }
 
@@ -152,7 +153,8 @@ bool check_listed_signal(Checker *checker) {
     for (size_t i = 0; i < step->listed_count; i++) {
         checker->object = step->listed[i];
         rely(checker, RULE_EXT_3);
-        if (!require_imported_owner(checker, API_GL) || !require_published(checker) ||
+        if (!require_imported_owner(checker, actions[step->action].api) ||
+            !require_published(checker) ||
             !require_conflicts_ordered(checker, step->timeline, true, true) ||
             !require_bound(checker, step->timeline, RULE_GL_9))
             return false;
@@ -176,7 +178,7 @@ bool check_listed_wait(Checker *checker) {
         if (!require_imported_owner(checker, NO_OWNER) ||
             !require_conflicts_ordered(checker, step->timeline, true, true))
             return false;
-        pass_on(checker, API_GL);
+        pass_on(checker, actions[step->action].api);
     }
     return true;
 }

@@ -7,7 +7,7 @@
 
 /* A signal that overtook the last wait would find the semaphore still signalled, and a wait
  * that did would take that one's signal. */
-static bool require_reuse_ordered(Checker *checker, const SyncState *sync, const char *row) {
+static bool require_reuse_ordered(Checker *checker, const SyncState *sync, const char *why) {
     uint8_t timeline = checker->step->timeline;
     Scope scope = SCOPE_IMPORTED;
     if (!(checker->scopes >> scope & 1U))
@@ -15,7 +15,7 @@ static bool require_reuse_ordered(Checker *checker, const SyncState *sync, const
     if (require_rule(checker,
                      checker->timelines[timeline].clock.seen[scope][sync->wait.timeline] >=
                          sync->wait.tick,
-                     RULE_EXT_5, NEED_ORDER, sync->wait.step, row))
+                     RULE_EXT_5, NEED_ORDER, sync->wait.step, why))
         return true;
     checker->violation->other_timeline = sync->wait.timeline;
     return false;
@@ -53,67 +53,22 @@ static bool require_flush(Checker *checker, Stamp signal) {
     SyncKind kind = actions[step->action].sync;
     TimelineState *signaller = &checker->timelines[signal.timeline];
     bool own = signal.timeline == step->timeline;
-    if (signal.api == API_CUDA ||
+    if (!apis[signal.api].needs_flush ||
         (own && !action_has(step->action, TRAIT_BLOCKS) && kind != SYNC_NATIVE_FENCE))
         return true;
     /* clWaitForEvents flushes the event's queue; GL's flush bit only the waiting context. */
     if (action_has(step->action, TRAIT_FLUSHES) && (own || kind == SYNC_CL_EVENT))
         signaller->flushed = MAX(signaller->flushed, signal.tick);
-    static const Rule rule_for[] = {[SYNC_GL_FENCE] = RULE_GL_3,
-                                    [SYNC_EGL_FENCE] = RULE_SYNC_1,
-                                    [SYNC_CL_EVENT] = RULE_CL_2,
-                                    [SYNC_NATIVE_FENCE] = RULE_SYNC_3,
-                                    [SYNC_SEMAPHORE] = RULE_EXT_5};
-    return require_rule(checker, signaller->flushed >= signal.tick, rule_for[kind], NEED_FLUSH,
-                        signal.step,
+    return require_rule(checker, signaller->flushed >= signal.tick, sync_info[kind].flush_rule,
+                        NEED_FLUSH, signal.step,
                         "could hang: the signal that it waits for has not been flushed");
-}
-
-/* Whether the OpenCL timeline's context was made from the GL timeline's share group. */
-static bool are_partners(const Program *program, uint8_t cl, uint8_t gl) {
-    for (size_t i = 0; i < program->object_count; i++) {
-        const Object *object = &program->objects[i];
-        if (object_has(object, BRIDGE_CL_GL) && program_reaches(program, cl, object))
-            return program_same_context(program, object->home[API_GL], gl);
-    }
-    return false;
-}
-
-static bool is_release(Action command, BridgeSet of) {
-    return actions[command].verb == VERB_RELEASE && actions[command].bridges & of;
-}
-
-static bool admit_link(Checker *checker, const SyncState *sync) {
-    const Program *program = checker->program;
-    const Step *step = checker->step;
-    const ActionInfo *info = &actions[step->action];
-    uint8_t signaller = sync->signal.timeline;
-    if (info->bridges == ONLY(CUDA_EGL)) {
-        rely(checker, info->api == API_CUDA ? RULE_CUEGL_3 : RULE_CUEGL_5);
-        return true;
-    }
-    if (step->action == CL_WAIT_EGL_HOST)
-        rely(checker, RULE_CLEGL_7);
-    bool through_gl = info->bridges == ONLY(CL_GL);
-    if (info->api == API_CL)
-        return require_rule(
-            checker,
-            through_gl ? are_partners(program, step->timeline, signaller)
-                       : program_gl_partner(program, step->timeline) != NO_TIMELINE,
-            through_gl ? RULE_CLGL_5 : RULE_CLEGL_4, NEED_REMOVAL, sync->signal.step,
-            "waits for a fence in an OpenCL context that was not made from its share group");
-    return require_rule(checker,
-                        is_release(sync->command, info->bridges) &&
-                            (!through_gl || are_partners(program, signaller, step->timeline)),
-                        through_gl ? RULE_CLGL_9 : RULE_CLEGL_6, NEED_REMOVAL, sync->signal.step,
-                        "waits in GL for an event that is not that of a release to it");
 }
 
 static bool admit_waiter(Checker *checker, const SyncState *sync) {
     const Step *step = checker->step;
     SyncKind kind = actions[step->action].sync;
     if (action_has(step->action, TRAIT_LINKED))
-        return admit_link(checker, sync);
+        return check_linked_wait(checker, sync);
     if (kind == SYNC_SEMAPHORE)
         return require_rule(checker, !sync->consumed, RULE_EXT_5, NEED_REMOVAL, sync->signal.step,
                             "is a second wait for one signal of a semaphore") &&
@@ -121,7 +76,7 @@ static bool admit_waiter(Checker *checker, const SyncState *sync) {
                    checker, sync, "waits for a semaphore while its last wait may still be pending");
     return require_rule(
         checker,
-        kind == SYNC_EGL_FENCE || kind == SYNC_NATIVE_FENCE ||
+        sync_info[kind].any_context ||
             program_same_context(checker->program, sync->signal.timeline, step->timeline),
         RULE_MOD_5, NEED_REMOVAL, sync->signal.step,
         "waits for a fence or event of another context or share group");
@@ -162,23 +117,6 @@ bool check_wait(Checker *checker) {
     sync->consumed = true;
     sync->wait = stamp_now(checker, step->timeline);
     return check_listed_wait(checker);
-}
-
-bool check_wait_list(Checker *checker) {
-    const ActionInfo *info = &actions[checker->step->action];
-    TimelineState *state = &checker->timelines[checker->step->timeline];
-    BridgeSet link = state->link;
-    state->link = 0;
-    if (!link ||
-        require_rule(
-            checker,
-            info->bridges == link && (info->verb == VERB_ACQUIRE ||
-                                      (info->verb == VERB_RELEASE && link == ONLY(CL_EGL))),
-            link & ONLY(CL_GL) ? RULE_CLGL_5 : RULE_CLEGL_4, NEED_REMOVAL, checker->position,
-            "lists an event made from a fence for a command that may not take one"))
-        return true;
-    checker->violation->step = state->link_step;
-    return false;
 }
 
 void note_finish(Checker *checker) {

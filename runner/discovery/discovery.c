@@ -76,9 +76,9 @@ static void probe_bridges(const Prober *prober, Platform platform, BridgeSet sha
         if (absent)
             reasons[bridge] = discovery->listings[__builtin_ctz(absent)].error;
         else
-            probe_start(
-                prober, &probes[bridge],
-                probe_request(prober, platform, bridges[bridge].importers & present, 1U << bridge));
+            probe_start(prober, &probes[bridge],
+                        probe_request(prober, platform,
+                                      bridges[bridge].optional_importers & present, 1U << bridge));
     }
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (probes[bridge].worker.ipc)
@@ -202,7 +202,7 @@ static Discovery *take(bool forks, const DeviceOptions *device_options, BridgeSe
     unsigned used = wanted | bridge_set_apis(shared);
     prober.used = used;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        prober.used |= bridge_set_has(shared, bridge) ? bridges[bridge].importers : 0;
+        prober.used |= bridge_set_has(shared, bridge) ? bridges[bridge].optional_importers : 0;
     discovery->is_narrowed = device_options->profiles || device_options->platforms;
     discovery->requested_profiles = prober.profiles;
     discovery->description.capabilities.apis[API_HOST].usable = true;

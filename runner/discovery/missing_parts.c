@@ -94,7 +94,7 @@ static void add_bridge_formats(const Discovery *discovery, Bridge bridge,
     const Capabilities *capabilities = &discovery->description.capabilities;
     StartupTrial part = {TRIAL_FORMAT, .api = API_GL, .bridge = 1U << bridge};
     bool has_siblings = bridge == BRIDGE_GL_GL;
-    FormatSet wanted = support->in_gl & capabilities->apis[bridges[bridge].guest].formats;
+    FormatSet wanted = support->in_gl & capabilities->apis[bridges[bridge].importer].formats;
     /* A stream's frames have layouts of their own. */
     if (!bridges[bridge].images || bridge == BRIDGE_EGL_STREAM)
         return;
@@ -107,7 +107,7 @@ static void add_bridge_formats(const Discovery *discovery, Bridge bridge,
     free(where);
     for (part.api = API_CL; part.api < API_COUNT; part.api++) {
         const ApiCapabilities *can = &capabilities->apis[part.api];
-        if (!(bridges[bridge].importers >> part.api & 1U) ||
+        if (!(bridges[bridge].optional_importers >> part.api & 1U) ||
             !(capabilities_apis(capabilities, part.bridge) >> part.api & 1U))
             continue;
         where = string_format("on %s in %s", bridges[bridge].name, apis[part.api].title);

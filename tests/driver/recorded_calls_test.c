@@ -142,7 +142,7 @@ static bool renews_on(const Program *program, const Step *step, BridgeSet these)
 static bool is_of_renewal(const Program *program, const Step *step, const char *name) {
     return (step_shares_anew(program, step) && is_in(sharing_anew, name)) ||
            (renews_on(program, step, ONLY(CL_HOST)) && is_in(hosting_anew, name)) ||
-           (renews_on(program, step, IMPORTING_BRIDGES) && is_of_importing(name));
+           (renews_on(program, step, bridges_with(SHARING_IMPORTED)) && is_of_importing(name));
 }
 
 static bool joins_a_list(Action action) {
@@ -239,7 +239,7 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
     if (actions[action].verb == VERB_STALL && plan_stalls_one_command(plan, operation))
         return action == CL_STALL ? "clCreateUserEvent"
                                   : "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush";
-    if (renews_on(plan->program, &operation->step, IMPORTING_BRIDGES))
+    if (renews_on(plan->program, &operation->step, bridges_with(SHARING_IMPORTED)))
         return "";
     if (renews_on(plan->program, &operation->step, ONLY(CL_HOST)))
         return "glBufferSubData";
@@ -324,7 +324,7 @@ static bool is_due(Action action, const Case *tested, const Capabilities *within
     const ActionInfo *info = &actions[action];
     bool first = bridge_set_has(ONLY(GL_GL) | ONLY(CL_HOST) | ONLY(CUDA_GL), tested->bridge);
     if (info->bridges ? !bridge_set_has(info->bridges, tested->bridge)
-                      : !first || info->api != bridges[tested->bridge].guest)
+                      : !first || info->api != bridges[tested->bridge].importer)
         return false;
     if (tested->profile == PROFILE_ES && action_has(action, TRAIT_DESKTOP))
         return false;

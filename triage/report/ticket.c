@@ -87,8 +87,8 @@ static void add_summary(const SavedFinding *saved, Text *text) {
     }
 }
 
-static void add_rules(const json_t *rules, Text *text) {
-    FOR_EACH_ITEM (rule, rules)
+static void add_rules(const json_t *cited, Text *text) {
+    FOR_EACH_ITEM (rule, cited)
         text_format(text, "%s%s: %s\n", field_text(rule, "id"),
                     json_is_true(json_object_get(rule, "policy"))
                         ? " (our reading of an unclear specification)"

@@ -1,12 +1,14 @@
 #include "base/dir.h"
 
 #include "base/file.h"
+#include "base/status.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +37,7 @@ void names_free(Names *names) {
     *names = (Names){0};
 }
 
-/* These pass a file's lock on to other machines, but may keep a folder's to this one. */
+/* Network file systems pass a file's lock on to other machines, but may keep a folder's local. */
 static bool is_on_network(int folder) {
     static const uint32_t types[] = {
         0x00006969 /* NFS */,    0x0bd00bd0 /* Lustre */, 0x47504653 /* GPFS */,
@@ -59,8 +61,12 @@ int dir_lock(const char *path) {
         close(lock);
         lock = file;
     }
-    if (lock >= 0)
-        TEMP_FAILURE_RETRY(flock(lock, LOCK_EX));
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (lock >= 0 && TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) != 0 &&
+        !atomic_flag_test_and_set(&warned))
+        print_error(STATUS_CLEAN,
+                    "cannot lock %s: %s; run only one command at a time on this folder", path,
+                    strerror(errno));
     return lock;
 }
 
@@ -69,7 +75,7 @@ void dir_unlock(int lock) {
         close(lock);
 }
 
-/* Some file systems refuse this, and then there is nothing more to be done. */
+/* Some file systems refuse to sync a folder, and then there is nothing more to be done. */
 void dir_sync_names(const char *path) {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)

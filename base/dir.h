@@ -13,7 +13,8 @@ Names dir_list(const char *path, const char *pattern);
 void names_free(Names *names);
 
 /* Waits until no other process holds the folder, and returns what dir_unlock takes. On a
- * network file system it keeps a hidden file there. Where there are no locks, it does nothing. */
+ * network file system it keeps a hidden file there. If the lock fails, as where a file system has
+ * none, it warns once and goes on without. */
 int dir_lock(const char *path);
 void dir_unlock(int lock);
 

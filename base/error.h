@@ -9,7 +9,7 @@ typedef struct {
     char message[1024];
 } Error;
 
-/* Fills the problem in, unless it is NULL, and returns false for `return refuse(...)`. */
+/* Fills the error in, unless it is NULL, and returns false for `return error_set(...)`. */
 bool error_set(Error *error, uint32_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

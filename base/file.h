@@ -8,7 +8,8 @@
 bool file_read(const char *path, size_t limit, Text *contents, Error *error);
 /* Replaces the file in one step, so that a reader or a power cut never sees half of it. */
 bool file_write(const char *path, const char *contents, Error *error);
-/* The same against a reader or a kill. A power cut can leave it empty until it has been synced. */
+/* Like file_write, but safe only against a reader or a kill. A power cut can leave it empty until
+ * it has been synced. */
 bool file_write_unsynced(const char *path, const char *contents, Error *error);
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
 bool file_write_together(const FileText *files, size_t count, Error *error);
 /* Matches the names of what a writer that is killed may leave beside a file. */
 #define FILE_LEFTOVERS "*.[0-9]*.tmp"
-/* The folder that holds it. The caller frees the result. */
+/* The folder that holds the path. The caller frees the result. */
 char *file_folder_of(const char *path);
 /* Makes a folder and its missing parents. */
 bool file_make_folder(const char *path, Error *error);

@@ -10,7 +10,7 @@ void interrupt_watch(void);
 bool interrupt_came(void);
 /* The same, for a callback that is given a context. */
 bool interrupt_came_callback(void *unused);
-/* The seconds since it came, or 0. */
+/* The seconds since the request came, or 0. */
 double interrupt_age(void);
 /* Whether the process has been stopped and continued since the last call. */
 bool interrupt_take_continuation(void);

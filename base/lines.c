@@ -13,26 +13,29 @@ static bool starts_with(const void *bytes, size_t size, const char *mark) {
     return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
-/* Returns the size of the UTF-8 text. What cannot be converted ends it, like a cut file. */
-static size_t convert_utf16(const void *bytes, size_t size, char *text, size_t capacity) {
+/* Returns the size of the UTF-8 text. A NUL stands for the first invalid sequence, and ends the
+ * text, so that its line is refused as damaged. Half a character at the end is a cut file. */
+static size_t convert_utf16(Lines *lines, const void *bytes, size_t size, size_t capacity) {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
         fatal("cannot read UTF-16: iconv: %s", strerror(errno));
     char *in = (char *)bytes;
-    char *out = text;
-    iconv(converter, &in, &size, &out, &capacity);
+    char *out = lines->text;
+    lines->bad_utf16 = iconv(converter, &in, &size, &out, &capacity) == SIZE_MAX && errno == EILSEQ;
     iconv_close(converter);
-    return (size_t)(out - text);
+    *out = '\0';
+    return (size_t)(out - lines->text) + lines->bad_utf16;
 }
 
 void lines_open(Lines *lines, const void *bytes, size_t size) {
     char *text = memory_uninitialized(2 * size + 1);
+    *lines = (Lines){.text = text, .next = text};
     if (starts_with(bytes, size, "\xff\xfe") || starts_with(bytes, size, "\xfe\xff"))
-        size = convert_utf16(bytes, size, text, 2 * size);
+        size = convert_utf16(lines, bytes, size, 2 * size);
     else if (size)
         memcpy(text, bytes, size);
-    text[size] = '\0';
-    *lines = (Lines){.text = text, .next = text, .end = text + size};
+    lines->end = text + size;
+    *lines->end = '\0';
 }
 
 static void blank_out_spaces(char *line, const char *end) {
@@ -96,6 +99,8 @@ bool lines_number(const char *word, uint64_t *number) {
 
 bool lines_header(Lines *lines, const char *magic, unsigned newest, Error *error) {
     char *line = lines_next(lines);
+    if (lines->damage && lines->bad_utf16)
+        return lines_intact(lines, error);
     if (lines->damage)
         return error_set(error, lines->damage,
                          "this line holds a NUL byte: the file is damaged, or is UTF-16 with no "
@@ -121,5 +126,6 @@ bool lines_header(Lines *lines, const char *magic, unsigned newest, Error *error
 
 bool lines_intact(const Lines *lines, Error *error) {
     return !lines->damage ||
-           error_set(error, lines->damage, "the file is damaged: this line holds a NUL byte");
+           error_set(error, lines->damage, "the file is damaged: this line %s",
+                     lines->bad_utf16 ? "is not valid UTF-16" : "holds a NUL byte");
 }

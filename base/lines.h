@@ -10,7 +10,8 @@
 typedef struct {
     char *text, *next, *end;
     uint32_t number; /* of the line last returned; at the end, of the file's last line */
-    uint32_t damage; /* the first line that holds a NUL byte, or 0 */
+    uint32_t damage; /* the first line that holds a NUL byte or invalid UTF-16, or 0 */
+    bool bad_utf16;
 } Lines;
 
 /* Copies the bytes; lines_close frees the copy. */
@@ -25,5 +26,5 @@ char *lines_cut_word(char **line);
 bool lines_number(const char *word, uint64_t *number);
 /* Reads a file's first line, "MAGIC VERSION", refusing a version later than `newest`. */
 bool lines_header(Lines *lines, const char *magic, unsigned newest, Error *error);
-/* Refuses the file if any line read so far holds a NUL byte. */
+/* Refuses the file if any line read so far is damaged. */
 bool lines_intact(const Lines *lines, Error *error);

@@ -4,10 +4,10 @@
 
 #include <ctype.h>
 
-/* No right word is as long. */
+/* No word that can be suggested is this long. */
 enum { MOST_LETTERS = 64 };
 
-/* Levenshtein's, without regard to case. */
+/* The Levenshtein distance, without regard to case. */
 static size_t distance(const char *word, size_t length, const char *other) {
     size_t row[MOST_LETTERS + 1];
     for (size_t i = 0; i < COUNT_OF(row); i++)

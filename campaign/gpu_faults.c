@@ -2,7 +2,7 @@
  * before the GPU's other users have had too many. */
 #include "campaign/campaign.h"
 
-#include "base/json.h"
+#include "base/json_field.h"
 #include "runner/supervisor/gpu_fault.h"
 #include "triage/store/kept_out.h"
 

@@ -75,7 +75,7 @@ static void sign(Finding *finding, const char *call, const char *cause, const ch
 
 /* The call that gives an object its first contents. */
 static const char *first_write_of(const Program *program, uint32_t index) {
-    if (!flag_lets_host_write(program->objects[index].flag))
+    if (!object_flag_lets_host_write(program->objects[index].flag))
         return "clEnqueueCopyBuffer";
     Action action = action_find(object_origin(&program->objects[index]), VERB_FILL);
     while (actions[action].target != program->objects[index].kind)

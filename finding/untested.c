@@ -1,6 +1,6 @@
 #include "finding/untested.h"
 
-#include "base/json.h"
+#include "base/json_field.h"
 #include "finding/json.h"
 
 #include <stdarg.h>

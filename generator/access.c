@@ -1,7 +1,7 @@
 #include "generator/access.h"
 
 #include "base/memory.h"
-#include "generator/deep_queue.h"
+#include "generator/layers.h"
 #include "generator/layout.h"
 #include "program/frames.h"
 #include "program/surface.h"
@@ -223,7 +223,7 @@ static bool try_shape(const Draft *draft, Step *step) {
     else
         shaped = shape_alike(draft, step);
     if (shaped)
-        depth_choose(draft, step);
+        layers_choose(draft, step);
     choose_data(draft, step);
     /* Two layers of one image may have come to overlap. */
     bool overlaps = step->target.more_layers && step_has_source(step) &&

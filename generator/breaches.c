@@ -2,9 +2,9 @@
 
 #include "program/overrun.h"
 
-/* They cost one call each, but a program ends at the first that the driver gets wrong. */
+/* Breaches cost one call each, but a program ends at the first that the driver gets wrong. */
 enum { STEP_ONE_IN = 3 };
-/* Of the kinds that few steps can take. */
+/* The weight of the breaches that few steps can take. */
 enum { RARE_WEIGHT = 4 };
 
 void breaches_add(Program *program, const Capabilities *capabilities, Random *random) {
@@ -35,7 +35,7 @@ void breaches_remove(Program *program) {
         program->steps[i].breach = BREACH_NONE;
 }
 
-void breaches_settle(Program *program, const Capabilities *capabilities) {
+void breaches_drop_unfit(Program *program, const Capabilities *capabilities) {
     for (Step *step = program->steps; step < program->steps + program->step_count; step++)
         step->breach = overrun_is_unsafe(capabilities, program, step) ? BREACH_NONE
                                                                       : step_breach(program, step);

@@ -7,8 +7,8 @@
 /* A breach asks for GL's error in mid-program, which can close the window of a race. */
 enum { BREACHED_ONE_IN = 6 };
 
-/* It adds none that is unsafe on these devices: see program/overrun.h. */
+/* Adds no breach that is unsafe on these devices: see program/overrun.h. */
 void breaches_add(Program *program, const Capabilities *capabilities, Random *random);
 void breaches_remove(Program *program);
-/* Removes those that no longer fit their steps, or are unsafe. */
-void breaches_settle(Program *program, const Capabilities *capabilities);
+/* Removes the breaches that no longer fit their steps, or are unsafe. */
+void breaches_drop_unfit(Program *program, const Capabilities *capabilities);

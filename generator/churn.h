@@ -11,4 +11,4 @@ enum { CHURNED_ONE_IN = 8 };
 void churn_add(Program *program, const Capabilities *capabilities, Churn favoured, Random *random);
 void churn_remove(Program *program);
 /* Drops the churn that edits have left unfit. */
-void churn_settle(Program *program);
+void churn_drop_unfit(Program *program);

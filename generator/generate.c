@@ -26,7 +26,7 @@ static Random read_record(const uint8_t *bytes, size_t record) {
     return (Random){random_mix(value, MIN(record, RECORD_FIRST_STEP))};
 }
 
-static void declare_world(Draft *draft) {
+static void declare_all(Draft *draft) {
     BridgeSet chosen = declare_timelines(draft);
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(chosen, bridge))
@@ -86,7 +86,7 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
         return;
     Random random = read_record(bytes, RECORD_WORLD);
     Draft draft = {program, capabilities, &random};
-    declare_world(&draft);
+    declare_all(&draft);
     bool in_block = false;
     for (size_t record = RECORD_FIRST_STEP; record < records; record++) {
         random = read_record(bytes, record);
@@ -96,9 +96,9 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
         program_insert_step(program, program->step_count, (Step){.action = ACTION_DONE});
     random = (Random){~read_record(bytes, RECORD_MODE).state};
     if (random_one_in(&random, RUN_ONE_IN))
-        pressure_add_run(&draft);
+        queue_pressure_add_run(&draft);
     else if (random_one_in(&random, RELAY_ONE_IN))
-        pressure_add_relay(&draft);
+        queue_pressure_add_relay(&draft);
     limit_cost(program);
     repair(program, capabilities, draft.gl_config,
            read_record(bytes, RECORD_SYNCHRONIZATION).state);
@@ -111,7 +111,7 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
     if (random_one_in(&random, BREACHED_ONE_IN))
         breaches_add(program, capabilities, &random);
     if (random_one_in(&random, MEASURED_ONE_IN))
-        leaks_ask_for(program);
+        leaks_enable(program);
     if (random_one_in(&random, CHURNED_ONE_IN))
         churn_add(program, capabilities, CHURN_NONE, &random);
 }
@@ -128,5 +128,5 @@ void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program
 void generate_declarations(uint64_t seed, const Capabilities *capabilities, Program *program) {
     program_init(program);
     if (capabilities->bridges)
-        declare_world(&(Draft){program, capabilities, &(Random){seed}});
+        declare_all(&(Draft){program, capabilities, &(Random){seed}});
 }

@@ -46,13 +46,13 @@ static void choose_shape(Random *random, Object *object) {
         layout->shared_level = (uint8_t)random_below(random, layout->last_level + 1U);
 }
 
-/* Half of those that are drawn are for another API. */
+/* Half of the flags that are drawn are for another API. */
 static void choose_flag(Random *random, Object *object) {
     object->flag =
         random_one_in(random, FLAGGED_ONE_IN)
             ? (ObjectFlag)random_between(random, OBJECT_FLAG_NONE + 1, OBJECT_FLAG_COUNT - 1)
             : OBJECT_FLAG_NONE;
-    if (!flag_suits_object(object, NULL))
+    if (!object_flag_suits(object, NULL))
         object->flag = OBJECT_FLAG_NONE;
 }
 

@@ -3,10 +3,10 @@
 #include "generator/stalls.h"
 #include "program/validate.h"
 
-/* One that leaks runs a thousand times, which should take seconds. */
+/* A program that leaks runs a thousand times, which should take seconds. */
 enum { MOST_STEPS = 128, MOST_BYTES = 1 << 20 };
 
-void leaks_ask_for(Program *program) {
+void leaks_enable(Program *program) {
     Cost cost = validate_cost(program);
     if (cost.steps > MOST_STEPS || cost.memory + cost.traffic > MOST_BYTES)
         return;

@@ -1,4 +1,4 @@
-/* Has a finished program measure its leaks. */
+/* Turns leak measurement on in a finished program. */
 #pragma once
 
 #include "program/program.h"
@@ -6,5 +6,5 @@
 /* A program that does not leak then runs eleven times, and alone. */
 enum { MEASURED_ONE_IN = 128 };
 
-/* It does nothing to a program that would take too long. */
-void leaks_ask_for(Program *program);
+/* Does nothing to a program that would take too long. */
+void leaks_enable(Program *program);

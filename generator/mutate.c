@@ -164,12 +164,12 @@ static void add_timeline(const Draft *draft) {
     reassign(draft);
 }
 
-/* These are costly, and stay in a program's descendants, so most turns are passed up. */
+/* Deep runs and relays are costly, and a program's descendants keep them: add them seldom. */
 static void add_pressure(const Draft *draft) {
     if (random_one_in(draft->random, 8))
-        pressure_add_run(draft);
+        queue_pressure_add_run(draft);
     else if (random_one_in(draft->random, 3))
-        pressure_add_relay(draft);
+        queue_pressure_add_relay(draft);
 }
 
 static void edit(const Draft *draft) {
@@ -230,7 +230,7 @@ static void settle(const Draft *draft, bool had_stalls) {
         breaches_add(program, draft->capabilities, random);
     program->measures_leaks = program->keeps_objects = false;
     if (random_one_in(random, MEASURED_ONE_IN))
-        leaks_ask_for(program);
+        leaks_enable(program);
     if (random_one_in(random, CHURNED_ONE_IN))
         churn_add(program, draft->capabilities, CHURN_NONE, random);
     /* Edits to a user's program with large objects or blocks can take it past a limit. */
@@ -264,12 +264,12 @@ static void settle_like(const Draft *draft, bool stalls, bool threads) {
     threads_gather(draft->program);
     if (threads)
         threads_spread(draft->program, draft->random);
-    breaches_settle(draft->program, draft->capabilities);
+    breaches_drop_unfit(draft->program, draft->capabilities);
     if (draft->program->measures_leaks) {
         draft->program->measures_leaks = false;
-        leaks_ask_for(draft->program);
+        leaks_enable(draft->program);
     }
-    churn_settle(draft->program);
+    churn_drop_unfit(draft->program);
 }
 
 bool mutate_nearby(Program *program, const Capabilities *capabilities, uint64_t seed) {
@@ -308,7 +308,7 @@ static bool choose_rarest(const Draft *draft, Forecast *forecast, Step *best) {
         if (!access_choose(draft, i % 2 ? last : ANY_OBJECT, &step))
             continue;
         uint32_t worth = forecast_worth(forecast, &step);
-        /* The favoured run most, so by rarity alone they would be chosen least. */
+        /* Favoured actions run most, so by rarity alone they would be chosen least. */
         if (action_set_has(&draft->capabilities->favoured, step.action) &&
             random_one_in(draft->random, 4))
             worth *= FAVOURED_FACTOR;
@@ -333,7 +333,7 @@ void mutate_towards(Program *program, const Capabilities *capabilities, const ui
     program->step_count = random_below(&random, program->step_count + 1);
     for (size_t kept = random_below(&random, MAX_KEPT + 1); program->step_count > kept;)
         program_remove_step(program, 0);
-    /* Or a few ancestors' modes and formats would take over the corpus. */
+    /* Without fresh declarations, a few ancestors' modes and formats would take over the corpus. */
     declare_check_mode(&draft);
     queues_choose_kinds(&draft);
     resize_object(&draft);

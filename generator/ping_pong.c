@@ -11,16 +11,16 @@
 /* A stream's frames are filled and checked, and all of that is held until the end. */
 enum { MOST_STREAMED_BYTES = 128 << 20 };
 
-/* One way to order a round. In these lines $G is the GL timeline, $X the guest, $F and $B two
+/* One way to order a round. In these lines $G is the GL timeline, $X the importer, $F and $B two
  * syncs, $L the list of objects and $O each object in turn. */
 typedef struct {
     Bridge bridge;
-    Api guest;
-    const char *to_guest, *take, *give, *to_gl;
+    Api importer;
+    const char *to_importer, *take, *give, *to_exporter;
     const char *options; /* of an object */
-    bool apart;          /* a GL guest is in another share group */
+    bool apart;          /* an importer in GL is in another share group */
     Profile profile;     /* that is tried first */
-} Route;
+} HandOff;
 
 #define FENCE(from, to, sync, how)                                                                 \
     from " signal " sync " via=" how "\n" from " flush\n" to " wait " sync "\n"
@@ -30,7 +30,7 @@ typedef struct {
 #define SEMAPHORE_OUT "$G signal $F via=semaphore list=$L\n$X wait $F\n"
 #define SEMAPHORE_BACK(flush) "$X signal $B via=semaphore\n" flush "$G wait $B list=$L\n"
 
-static const Route routes[] = {
+static const HandOff hand_offs[] = {
     {BRIDGE_CL_HOST, API_CL, "$G signal $F\n$G wait $F via=host-flush\n", ACQUIRED, "$X finish\n"},
     {BRIDGE_GL_GL, API_GL, BETWEEN_CONTEXTS("fence")},
     {BRIDGE_CUDA_GL, API_CUDA, "", ACQUIRED, ""},
@@ -46,7 +46,7 @@ static const Route routes[] = {
 typedef struct {
     Text text;
     PingPong ping_pong;
-    const Route *route;
+    const HandOff *hand_off;
     uint32_t thread;
     uint32_t source, target; /* objects, which for buffers are one */
 } Writer;
@@ -63,12 +63,12 @@ static void turn_to(Writer *writer, uint32_t index) {
 static void write_symbol(Writer *writer, char symbol, uint32_t object) {
     Text *text = &writer->text;
     uint32_t count = writer->ping_pong.width * objects_in_a_pair(writer);
-    Api guest = writer->route->guest;
+    Api importer = writer->hand_off->importer;
     if (symbol == 'G')
         text_format(text, "gl%u", writer->thread);
     else if (symbol == 'X')
-        text_format(text, "%s%u", apis[guest].prefix,
-                    writer->thread + (guest == API_GL ? writer->ping_pong.threads : 0));
+        text_format(text, "%s%u", apis[importer].prefix,
+                    writer->thread + (importer == API_GL ? writer->ping_pong.threads : 0));
     else if (symbol == 'F' || symbol == 'B')
         text_format(text, "%s%u", symbol == 'F' ? "out" : "back", writer->thread);
     else if (symbol == 'O')
@@ -115,8 +115,8 @@ static void write_operands(Writer *writer, bool backwards) {
 
 /* Each side starts with the object that the other wrote last, where a lost wait shows best. */
 static void write_round(Writer *writer) {
-    const Route *route = writer->route;
-    bool draws = writer->ping_pong.images && route->guest == API_GL;
+    const HandOff *hand_off = writer->hand_off;
+    bool draws = writer->ping_pong.images && hand_off->importer == API_GL;
     for (uint32_t i = 0; i < writer->ping_pong.width; i++) {
         turn_to(writer, i);
         if (writer->ping_pong.images)
@@ -125,16 +125,16 @@ static void write_round(Writer *writer) {
         write_operands(writer, false);
         write_words(writer, "\n", 0);
     }
-    write_words(writer, route->to_guest, 0);
-    write_for_all(writer, route->take);
+    write_words(writer, hand_off->to_importer, 0);
+    write_for_all(writer, hand_off->take);
     for (uint32_t i = writer->ping_pong.width; i-- > 0;) {
         turn_to(writer, i);
         write_words(writer, "$X launch add", 0);
         write_operands(writer, true);
         write_words(writer, draws ? " k=" ADDEND " via=draw\n" : " k=" ADDEND "\n", 0);
     }
-    write_for_all(writer, route->give);
-    write_words(writer, route->to_gl, 0);
+    write_for_all(writer, hand_off->give);
+    write_words(writer, hand_off->to_exporter, 0);
 }
 
 static uint32_t side_of(PingPong ping_pong) {
@@ -142,15 +142,15 @@ static uint32_t side_of(PingPong ping_pong) {
 }
 
 static void declare(Writer *writer) {
-    const Route *route = writer->route;
+    const HandOff *hand_off = writer->hand_off;
     Text *text = &writer->text;
     PingPong ping_pong = writer->ping_pong;
     uint32_t count = ping_pong.width * objects_in_a_pair(writer);
     write_words(writer, "timeline $G", 0);
     text_format(text, " group=%u\n", writer->thread);
     write_words(writer, "timeline $X", 0);
-    text_format(text, " %s=%u\n", apis[route->guest].context,
-                writer->thread + (route->apart ? ping_pong.threads : 0));
+    text_format(text, " %s=%u\n", apis[hand_off->importer].context,
+                writer->thread + (hand_off->apart ? ping_pong.threads : 0));
     for (uint32_t object = writer->thread * count; object < (writer->thread + 1) * count;
          object++) {
         if (ping_pong.images)
@@ -159,7 +159,7 @@ static void declare(Writer *writer) {
         else
             text_format(text, "buffer o%u %u", object, 2 * ping_pong.size);
         text_format(text, " bridge=%s %s\n", bridges[ping_pong.bridge].name,
-                    route->options ? route->options : "");
+                    hand_off->options ? hand_off->options : "");
     }
 }
 
@@ -178,10 +178,11 @@ static void begin_writing(Text *text, Profile profile) {
                 profile_names[profile]);
 }
 
-static bool build_on_route(PingPong ping_pong, const Route *route, Profile profile,
-                           const Capabilities *capabilities, Program *program) {
-    Writer writer = {.ping_pong = ping_pong, .route = route};
-    uint32_t most = strstr(route->to_guest, "$L") ? MAX_LISTED : MAX_OBJECTS / ping_pong.threads;
+static bool build_with(PingPong ping_pong, const HandOff *hand_off, Profile profile,
+                       const Capabilities *capabilities, Program *program) {
+    Writer writer = {.ping_pong = ping_pong, .hand_off = hand_off};
+    uint32_t most =
+        strstr(hand_off->to_importer, "$L") ? MAX_LISTED : MAX_OBJECTS / ping_pong.threads;
     writer.ping_pong.width = MIN(ping_pong.width, most / objects_in_a_pair(&writer));
     begin_writing(&writer.text, profile);
     for (writer.thread = 0; writer.thread < ping_pong.threads; writer.thread++)
@@ -222,11 +223,12 @@ bool ping_pong_build(PingPong ping_pong, const Capabilities *capabilities, Progr
     if (bridge_set_has(bridges_with(SHARING_FRAMES), ping_pong.bridge))
         return ping_pong.threads == 1 && build_stream(ping_pong, capabilities, program);
     for (int kind = 0; kind < 2; kind++, ping_pong.images = !ping_pong.images)
-        for (const Route *route = routes; route < routes + COUNT_OF(routes); route++)
+        for (const HandOff *hand_off = hand_offs; hand_off < hand_offs + COUNT_OF(hand_offs);
+             hand_off++)
             for (unsigned i = 0; i < PROFILE_COUNT; i++)
-                if (route->bridge == ping_pong.bridge &&
-                    build_on_route(ping_pong, route, (route->profile + i) % PROFILE_COUNT,
-                                   capabilities, program))
+                if (hand_off->bridge == ping_pong.bridge &&
+                    build_with(ping_pong, hand_off, (hand_off->profile + i) % PROFILE_COUNT,
+                               capabilities, program))
                     return true;
     return false;
 }

@@ -33,7 +33,7 @@ static bool choose_write(const Draft *draft, uint32_t object, uint32_t timelines
     return best > 0;
 }
 
-/* Outside every block, where rounds would multiply. */
+/* A place outside every block, in which rounds would multiply. */
 static size_t choose_place(const Draft *draft) {
     const Program *program = draft->program;
     size_t wanted = random_below(draft->random, program->step_count + 1);
@@ -55,7 +55,7 @@ static size_t add_block(Program *program, size_t place, const Step *steps, size_
     return place;
 }
 
-void pressure_add_run(const Draft *draft) {
+void queue_pressure_add_run(const Draft *draft) {
     Random *random = draft->random;
     Step steps[2];
     if (!choose_write(draft, ANY_OBJECT, ~(1U << HOST_TIMELINE), &steps[0]))
@@ -78,7 +78,7 @@ void pressure_add_run(const Draft *draft) {
     }
 }
 
-void pressure_add_relay(const Draft *draft) {
+void queue_pressure_add_relay(const Draft *draft) {
     Random *random = draft->random;
     Step steps[MAX_PLAYERS];
     size_t players = random_between(random, 2, MAX_PLAYERS);

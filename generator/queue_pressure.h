@@ -4,6 +4,6 @@
 #include "generator/access.h"
 
 /* Adds a long run of dependent steps on one timeline, and then a hand-off of what they wrote. */
-void pressure_add_run(const Draft *draft);
+void queue_pressure_add_run(const Draft *draft);
 /* Adds steps that pass one object round two or three timelines, again and again. */
-void pressure_add_relay(const Draft *draft);
+void queue_pressure_add_relay(const Draft *draft);

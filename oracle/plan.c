@@ -184,7 +184,7 @@ static uint32_t consumer_near(const Plan *plan, size_t stall, size_t first, size
     return NO_STEP;
 }
 
-/* Behind a deep run, it is near the run's end. */
+/* Behind a deep run, the consumer is near the run's end. */
 static uint32_t find_consumer(const Plan *plan, size_t stall) {
     const Operation *operations = plan->operations;
     uint32_t consumer = consumer_near(plan, stall, stall + 1, RACE_HORIZON);

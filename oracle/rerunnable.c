@@ -2,7 +2,7 @@
 
 #include "oracle/legality/checker.h"
 
-/* Such a step leaves something behind that lasts as long as the objects. */
+/* Whether the step leaves something behind that lasts as long as the objects. */
 static bool needs_fresh_start(const Step *step) {
     const ActionInfo *info = &actions[step->action];
     bool is_linked = info->verb == VERB_WAIT && info->bridges && info->sync != SYNC_SEMAPHORE;
@@ -10,8 +10,8 @@ static bool needs_fresh_start(const Step *step) {
            is_linked || step->breach || step->churn;
 }
 
-/* If it is legal twice in a row, it leaves each object and semaphore as it found them. */
-bool plan_can_recur(const Plan *plan) {
+/* A plan that is legal twice in a row leaves each object and semaphore as it found them. */
+bool plan_is_rerunnable(const Plan *plan) {
     const Program *program = plan->program;
     bool can = !program->stream_count && !program->measures_leaks && program->check != CHECK_SYNC;
     Checker *checker = checker_new(program);
@@ -25,5 +25,5 @@ bool plan_can_recur(const Plan *plan) {
 }
 
 bool plan_keeps_objects(const Plan *plan) {
-    return plan->program->keeps_objects && plan_can_recur(plan);
+    return plan->program->keeps_objects && plan_is_rerunnable(plan);
 }

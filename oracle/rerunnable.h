@@ -3,6 +3,6 @@
 
 #include "oracle/plan.h"
 
-bool plan_can_recur(const Plan *plan);
-/* Whether its program also asks for that. */
+bool plan_is_rerunnable(const Plan *plan);
+/* Whether the plan is rerunnable, and its program asks to keep its objects. */
 bool plan_keeps_objects(const Plan *plan);

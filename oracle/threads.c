@@ -9,37 +9,37 @@
 /* For each thread, one more than the index of an operation of its, or 0. */
 typedef struct {
     uint32_t passed[MAX_THREADS];
-} Front;
+} Progress;
 
 typedef struct {
     Plan *plan;
-    Operation *operation; /* in hand */
+    Operation *operation; /* the current one */
     uint32_t time;
-    Front timelines[MAX_TIMELINES], flushes[MAX_TIMELINES], streams[MAX_STREAMS];
-    Front *syncs, *writes, *uses;
+    Progress timelines[MAX_TIMELINES], flushes[MAX_TIMELINES], streams[MAX_STREAMS];
+    Progress *syncs, *writes, *uses;
     uint8_t *signallers; /* by sync */
-    Front *blocked;      /* by operation: the host's waits up to and including it */
-} Weaver;
+    Progress *blocked;   /* by operation: the host's waits up to and including it */
+} ThreadOrder;
 
-static void follow(Weaver *weaver, const Front *front) {
+static void follow(ThreadOrder *order, const Progress *progress) {
     for (size_t i = 0; i < MAX_THREADS; i++)
-        if (i != weaver->operation->step.thread)
-            weaver->operation->after[i] = MAX(weaver->operation->after[i], front->passed[i]);
+        if (i != order->operation->step.thread)
+            order->operation->after[i] = MAX(order->operation->after[i], progress->passed[i]);
 }
 
-static void join(Weaver *weaver, Front *front) {
-    front->passed[weaver->operation->step.thread] = weaver->time + 1;
+static void join(ThreadOrder *order, Progress *progress) {
+    progress->passed[order->operation->step.thread] = order->time + 1;
 }
 
 /* For what one thread at a time may use, in the program's order. */
-static void take_turn(Weaver *weaver, Front *front) {
-    follow(weaver, front);
-    join(weaver, front);
+static void use_exclusively(ThreadOrder *order, Progress *progress) {
+    follow(order, progress);
+    join(order, progress);
 }
 
-/* Its own, the GL context that an interop call needs current (CUGL-1, CLGL-4), the streams that
- * a finish of their context covers, all that have an object which is shared anew, and the streams
- * that the legacy stream's work waits for (CU-1). */
+/* The timelines that a step uses: its own, the GL context that an interop call needs current
+ * (CUGL-1, CLGL-4), the streams that a finish of their context covers, all that have an object
+ * which is shared anew, and the streams that the legacy stream's work waits for (CU-1). */
 static uint32_t timelines_of(const Program *program, const Step *step) {
     const ActionInfo *info = &actions[step->action];
     uint32_t used = 1U << step->timeline;
@@ -63,68 +63,68 @@ static uint32_t timelines_of(const Program *program, const Step *step) {
     return used;
 }
 
-static void order_object(Weaver *weaver, uint32_t index, bool exclusive) {
-    const Object *object = &weaver->plan->program->objects[index];
-    follow(weaver, exclusive ? &weaver->uses[index] : &weaver->writes[index]);
-    join(weaver, &weaver->uses[index]);
+static void order_object(ThreadOrder *order, uint32_t index, bool exclusive) {
+    const Object *object = &order->plan->program->objects[index];
+    follow(order, exclusive ? &order->uses[index] : &order->writes[index]);
+    join(order, &order->uses[index]);
     if (exclusive)
-        join(weaver, &weaver->writes[index]);
-    if (object_is_frame(object) && action_transfers_ownership(weaver->operation->step.action))
-        take_turn(weaver, &weaver->streams[object->stream]);
+        join(order, &order->writes[index]);
+    if (object_is_frame(object) && action_transfers_ownership(order->operation->step.action))
+        use_exclusively(order, &order->streams[object->stream]);
 }
 
-static void order_objects(Weaver *weaver) {
-    const Program *program = weaver->plan->program;
-    const Step *step = &weaver->operation->step;
+static void order_objects(ThreadOrder *order) {
+    const Program *program = order->plan->program;
+    const Step *step = &order->operation->step;
     /* Two threads may read one object at once, unless both would make its CUDA surface, or one
      * replaces its view, or one maps it: no GL context may use a buffer that is mapped (GL-11). */
     if (step_has_source(step))
-        order_object(weaver, step->source.object,
+        order_object(order, step->source.object,
                      step->action == CUDA_LAUNCH_IMAGE || step->churn == CHURN_VIEW ||
                          action_has(step->action, TRAIT_MAPS));
     if (step_has_target(step))
-        order_object(weaver, step->target.object, true);
+        order_object(order, step->target.object, true);
     for (uint32_t i = 0; step_can_hand_over(step) && i < program->object_count; i++)
         if (step_hands_over(program, step, i))
-            order_object(weaver, i, true);
+            order_object(order, i, true);
 }
 
 /* A wait comes after its signal has been issued and flushed (MOD-5). */
-static void order_sync(Weaver *weaver) {
-    const Step *step = &weaver->operation->step;
+static void order_sync(ThreadOrder *order) {
+    const Step *step = &order->operation->step;
     const ActionInfo *info = &actions[step->action];
     if (info->verb == VERB_SIGNAL)
-        weaver->signallers[step->sync] = step->timeline;
+        order->signallers[step->sync] = step->timeline;
     if (info->sync != SYNC_NONE)
-        take_turn(weaver, &weaver->syncs[step->sync]);
-    uint8_t flushed = info->verb == VERB_WAIT ? weaver->signallers[step->sync] : step->timeline;
+        use_exclusively(order, &order->syncs[step->sync]);
+    uint8_t flushed = info->verb == VERB_WAIT ? order->signallers[step->sync] : step->timeline;
     if (info->verb == VERB_WAIT)
-        follow(weaver, &weaver->flushes[flushed]);
+        follow(order, &order->flushes[flushed]);
     if (info->verb == VERB_FLUSH || info->verb == VERB_FINISH ||
         action_has(step->action, TRAIT_FLUSHES))
-        join(weaver, &weaver->flushes[flushed]);
+        join(order, &order->flushes[flushed]);
 }
 
 /* What one thread has waited for holds for another only once that has heard of it. The wait that
  * gives an operation its edge may itself rest on earlier ones, so it follows all of those. */
-static void order_after_host_waits(Weaver *weaver) {
-    const Operation *operation = weaver->operation;
+static void order_after_host_waits(ThreadOrder *order) {
+    const Operation *operation = order->operation;
     Action action = operation->step.action;
-    Front *blocked = &weaver->blocked[weaver->time];
-    if (weaver->time)
+    Progress *blocked = &order->blocked[order->time];
+    if (order->time)
         *blocked = blocked[-1];
     /* The checker reports no edge for these, though they count only after a wait. */
     if (actions[action].verb == VERB_REBIND || actions[action].sync == SYNC_SEMAPHORE)
-        follow(weaver, blocked);
+        follow(order, blocked);
     /* What an event of such a queue covers depends on all that its command followed. */
-    if (queue_is_out_of_order(weaver->plan->program, operation->step.timeline))
-        follow(weaver, blocked);
+    if (queue_is_out_of_order(order->plan->program, operation->step.timeline))
+        follow(order, blocked);
     if (operation->source_edge != NO_STEP)
-        follow(weaver, &weaver->blocked[operation->source_edge]);
+        follow(order, &order->blocked[operation->source_edge]);
     if (operation->target_edge != NO_STEP)
-        follow(weaver, &weaver->blocked[operation->target_edge]);
+        follow(order, &order->blocked[operation->target_edge]);
     if (action_has(action, TRAIT_BLOCKS))
-        join(weaver, blocked);
+        join(order, blocked);
 }
 
 /* After the last operation every context goes back to thread 0. */
@@ -145,24 +145,24 @@ static void mark_moves(Plan *plan) {
 
 void threads_order(Plan *plan) {
     const Program *program = plan->program;
-    Weaver weaver = {plan,
-                     .syncs = memory_zeroed(program->sync_count, sizeof(Front)),
-                     .writes = memory_zeroed(program->object_count, sizeof(Front)),
-                     .uses = memory_zeroed(program->object_count, sizeof(Front)),
-                     .signallers = memory_zeroed(program->sync_count, 1),
-                     .blocked = memory_zeroed(plan->count, sizeof(Front))};
-    for (; weaver.time < plan->count; weaver.time++) {
-        weaver.operation = &plan->operations[weaver.time];
-        for (uint32_t left = timelines_of(program, &weaver.operation->step); left; left &= left - 1)
-            take_turn(&weaver, &weaver.timelines[__builtin_ctz(left)]);
-        order_objects(&weaver);
-        order_sync(&weaver);
-        order_after_host_waits(&weaver);
+    ThreadOrder order = {plan,
+                         .syncs = memory_zeroed(program->sync_count, sizeof(Progress)),
+                         .writes = memory_zeroed(program->object_count, sizeof(Progress)),
+                         .uses = memory_zeroed(program->object_count, sizeof(Progress)),
+                         .signallers = memory_zeroed(program->sync_count, 1),
+                         .blocked = memory_zeroed(plan->count, sizeof(Progress))};
+    for (; order.time < plan->count; order.time++) {
+        order.operation = &plan->operations[order.time];
+        for (uint32_t left = timelines_of(program, &order.operation->step); left; left &= left - 1)
+            use_exclusively(&order, &order.timelines[__builtin_ctz(left)]);
+        order_objects(&order);
+        order_sync(&order);
+        order_after_host_waits(&order);
     }
     mark_moves(plan);
-    free(weaver.syncs);
-    free(weaver.writes);
-    free(weaver.uses);
-    free(weaver.signallers);
-    free(weaver.blocked);
+    free(order.syncs);
+    free(order.writes);
+    free(order.uses);
+    free(order.signallers);
+    free(order.blocked);
 }

@@ -130,7 +130,7 @@ static int64_t overlapping_start(Region source, uint32_t limit) {
 int64_t breach_start(const Program *program, const Step *step, Breach breach) {
     const Object *mapped = &program->objects[step->target.object];
     if (breach == BREACH_MAPPED_LAYER)
-        return parts_in_a_level(mapped, actions[step->action].api);
+        return subresources_per_level(mapped, actions[step->action].api);
     /* A mutable texture could be given more levels, and CUDA does not say that those are invalid.
      */
     if (breach == BREACH_MAPPED_LEVEL)

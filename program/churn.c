@@ -3,23 +3,15 @@
 #include "program/step_calls.h"
 #include "program/surface.h"
 
-enum { MAX_BORROWED = 6 };
-
 const char *const churn_names[CHURN_COUNT] = {
-    "none",    "share",       "discard",    "view",          "orphan",       "queue",
-    "context", "early-event", "late-event", "early-failure", "late-failure",
+#define CHURN(name, keyword, ...) keyword,
+#include "program/churns.def"
+#undef CHURN
 };
 
-/* The actions whose calls each kind makes too. */
-static const Action borrowed[CHURN_COUNT][MAX_BORROWED] = {
-    [CHURN_DISCARD] = {CUDA_RELEASE_GL, CUDA_ACQUIRE_GL},
-    [CHURN_ORPHAN] = {GL_FINISH, GL_FILL_IMAGE},
-    [CHURN_QUEUE] = {CL_SIGNAL_MARKER, CL_BARRIER, CL_FLUSH, CUDA_SIGNAL, CUDA_WAIT_DEVICE},
-    [CHURN_CONTEXT] = {GL_BARRIER, GL_SIGNAL, GL_FLUSH, GL_WAIT_DEVICE},
-    [CHURN_EARLY_EVENT] = {CL_STALL},
-    [CHURN_LATE_EVENT] = {CL_STALL},
-    [CHURN_EARLY_FAILURE] = {CL_STALL},
-    [CHURN_LATE_FAILURE] = {CL_STALL, CL_WAIT_HOST},
+const ChurnInfo churns[CHURN_COUNT] = {
+#define CHURN(name, keyword, ...) {__VA_ARGS__},
+#include "program/churns.def"
 };
 
 /* Another GL context could not count on seeing the new view. */
@@ -72,29 +64,20 @@ const char *churn_main_call(const Program *program, const Step *step) {
     switch (step->churn) {
     case CHURN_SHARE:
         return acquire_sharing_call(program, step);
-    case CHURN_DISCARD:
-        return "cuGraphicsResourceSetMapFlags";
     case CHURN_VIEW:
         return view_main_call(
             &program->views[(step->target.view ? step->target : step->source).view - 1]);
-    case CHURN_ORPHAN:
-        return "glEGLImageTargetTexStorageEXT";
     case CHURN_QUEUE:
         return apis[actions[step->action].api].queue_call;
-    case CHURN_CONTEXT:
-        /* On GLX too, so that a signature is the same on each platform. */
-        return "eglCreateContext";
-    case CHURN_EARLY_EVENT:
-    case CHURN_LATE_EVENT:
-        return "clCreateUserEvent";
     default:
-        return "clCreateContext";
+        return churns[step->churn].call;
     }
 }
 
 bool churn_calls_any(Churn churn, Api api, const ActionSet *set) {
-    for (size_t i = 0; i < MAX_BORROWED && borrowed[churn][i]; i++)
-        if (actions[borrowed[churn][i]].api == api && action_set_has(set, borrowed[churn][i]))
+    const Action *borrowed = churns[churn].borrowed;
+    for (size_t i = 0; i < MAX_BORROWED && borrowed[i]; i++)
+        if (actions[borrowed[i]].api == api && action_set_has(set, borrowed[i]))
             return true;
     return false;
 }

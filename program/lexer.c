@@ -110,6 +110,14 @@ bool words_choice(Words *words, const char *word, const char *what, const char *
     return false;
 }
 
+bool words_option_choice(Words *words, const char *key, const char *const *names, size_t count,
+                         size_t *index) {
+    char what[MAX_NAME_SIZE];
+    stpcpy(stpcpy(what, key), "=");
+    const char *given = words_option(words, key);
+    return !given || words_choice(words, given, what, names, count, index);
+}
+
 bool words_name(Words *words, const char *word, char name[MAX_NAME_SIZE]) {
     if (!word)
         return false;

@@ -35,6 +35,9 @@ bool words_finish(Words *words);
 bool words_number(Words *words, const char *word, const char *what, uint32_t *number);
 bool words_choice(Words *words, const char *word, const char *what, const char *const *names,
                   size_t count, size_t *index);
+/* Leaves the index alone if the line does not give the option. */
+bool words_option_choice(Words *words, const char *key, const char *const *names, size_t count,
+                         size_t *index);
 bool words_name(Words *words, const char *word, char name[MAX_NAME_SIZE]);
 bool words_is_timeline(const char *word);
 /* Finds the timeline with this name, adding it on first use. */

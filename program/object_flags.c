@@ -5,7 +5,7 @@ const char *const object_flag_names[OBJECT_FLAG_COUNT] = {
     "alloc-host", "host-read-only",     "host-write-only", "host-no-access",
 };
 
-bool flag_suits_object(const Object *object, Error *error) {
+bool object_flag_suits(const Object *object, Error *error) {
     bool is_image = object->kind == KIND_IMAGE;
     bool is_registered = object_has(object, BRIDGE_CUDA_GL);
     bool is_in_cl_alone = !object->bridges && object->home[API_CL] != NO_TIMELINE;
@@ -34,12 +34,12 @@ static bool allows_in_cuda(ObjectFlag flag, const Step *step, bool is_target) {
 
 static bool allows_in_cl(ObjectFlag flag, Action action) {
     if (actions[action].verb == VERB_FILL && !action_has(action, TRAIT_UNIFORM))
-        return flag_lets_host_write(flag);
+        return object_flag_lets_host_write(flag);
     return actions[action].verb != VERB_CHECK || action == CL_CHECK_BUFFER ||
-           action == CL_CHECK_IMAGE || flag_lets_host_read(flag);
+           action == CL_CHECK_IMAGE || object_flag_lets_host_read(flag);
 }
 
-bool flag_allows_step(const Object *object, const Step *step, bool is_target, Error *error) {
+bool object_flag_allows_step(const Object *object, const Step *step, bool is_target, Error *error) {
     Api api = actions[step->action].api;
     return !object->flag ||
            (api == API_CUDA ? allows_in_cuda(object->flag, step, is_target)

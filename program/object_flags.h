@@ -7,13 +7,13 @@
 extern const char *const object_flag_names[OBJECT_FLAG_COUNT];
 
 /* Both say why not, unless `error` is NULL. */
-bool flag_suits_object(const Object *object, Error *error);
-bool flag_allows_step(const Object *object, const Step *step, bool is_target, Error *error);
+bool object_flag_suits(const Object *object, Error *error);
+bool object_flag_allows_step(const Object *object, const Step *step, bool is_target, Error *error);
 
-static inline bool flag_lets_host_read(ObjectFlag flag) {
+static inline bool object_flag_lets_host_read(ObjectFlag flag) {
     return flag != OBJECT_FLAG_HOST_WRITE_ONLY && flag != OBJECT_FLAG_HOST_NO_ACCESS;
 }
 
-static inline bool flag_lets_host_write(ObjectFlag flag) {
+static inline bool object_flag_lets_host_write(ObjectFlag flag) {
     return flag != OBJECT_FLAG_HOST_READ_ONLY && flag != OBJECT_FLAG_HOST_NO_ACCESS;
 }

@@ -20,7 +20,6 @@ typedef struct {
 
 static bool read_check(Parser *parser) {
     Words *words = &parser->words;
-    const char *density = words_option(words, "witnesses");
     size_t mode = 0;
     size_t witnesses = WITNESS_NORMAL;
     if (parser->has_check)
@@ -28,8 +27,7 @@ static bool read_check(Parser *parser) {
     parser->has_check = true;
     if (!words_choice(words, words_take(words, "the check mode"), "check mode", check_mode_names,
                       CHECK_MODE_COUNT, &mode) ||
-        (density &&
-         !words_choice(words, density, "witnesses=", witness_names, WITNESS_COUNT, &witnesses)))
+        !words_option_choice(words, "witnesses", witness_names, WITNESS_COUNT, &witnesses))
         return false;
     words->program->check = (CheckMode)mode;
     words->program->witnesses = (WitnessDensity)witnesses;
@@ -95,14 +93,13 @@ static bool read_salt(Parser *parser) {
 }
 
 static bool read_queue_kind(Words *words, Timeline *timeline) {
-    const char *order = apis[timeline->api].has_queue_order ? words_option(words, "order") : NULL;
-    const char *kind = apis[timeline->api].has_stream_kinds ? words_option(words, "kind") : NULL;
+    const ApiInfo *api = &apis[timeline->api];
     size_t any = 0;
     size_t chosen = QUEUE_PLAIN;
-    if ((order && !words_choice(words, order, "order=", queue_order_names,
-                                COUNT_OF(queue_order_names), &any)) ||
-        (kind &&
-         !words_choice(words, kind, "kind=", stream_kind_names, STREAM_KIND_COUNT, &chosen)))
+    if ((api->has_queue_order && !words_option_choice(words, "order", queue_order_names,
+                                                      COUNT_OF(queue_order_names), &any)) ||
+        (api->has_stream_kinds &&
+         !words_option_choice(words, "kind", stream_kind_names, STREAM_KIND_COUNT, &chosen)))
         return false;
     timeline->kind = any ? QUEUE_OUT_OF_ORDER : (QueueKind)chosen;
     return true;

@@ -61,7 +61,6 @@ static bool read_image_shape(Words *words, Object *object) {
     const char *names[SHAPE_BUFFER];
     for (size_t i = 0; i < SHAPE_BUFFER; i++)
         names[i] = shapes[i].name;
-    const char *storage = words_option(words, "storage");
     const char *shared = words_option(words, "shared-level");
     size_t shape = 0;
     size_t is_mutable = 0;
@@ -72,8 +71,7 @@ static bool read_image_shape(Words *words, Object *object) {
                       SHAPE_BUFFER, &shape) ||
         !read_count(words, words_option(words, "levels"), "levels=", MAX_LEVELS, &levels) ||
         (shared && !words_number(words, shared, "shared-level=", &shared_level)) ||
-        (storage &&
-         !words_choice(words, storage, "storage=", storages, COUNT_OF(storages), &is_mutable)))
+        !words_option_choice(words, "storage", storages, COUNT_OF(storages), &is_mutable))
         return false;
     object->layout = (Layout){.shape = (ImageShape)shape,
                               .last_level = (uint8_t)(levels - 1),
@@ -85,10 +83,9 @@ static bool read_image_shape(Words *words, Object *object) {
 static bool read_placement(Words *words, Layout *layout) {
     static const char *const fits[] = {"loose", "exact"};
     const char *offset = words_option(words, "offset");
-    const char *fit = words_option(words, "fit");
     size_t exact = 0;
     bool read = (!offset || words_number(words, offset, "offset=", &layout->offset)) &&
-                (!fit || words_choice(words, fit, "fit=", fits, COUNT_OF(fits), &exact));
+                words_option_choice(words, "fit", fits, COUNT_OF(fits), &exact);
     layout->exact_fit = exact;
     return read;
 }
@@ -96,17 +93,13 @@ static bool read_placement(Words *words, Layout *layout) {
 static bool read_sharing(Words *words, Object *object) {
     static const char *const ways[] = {"group", "egl-image", "mapped"};
     const char *bridge = words_option(words, "bridge");
-    const char *share = words_option(words, "share");
-    const char *access = words_option(words, "access");
-    const char *flag = words_option(words, "flag");
     size_t way = 0;
     size_t flagged = OBJECT_FLAG_NONE;
     size_t allowed = ACCESS_READ_WRITE;
     if ((bridge && !bridge_set_parse(bridge, &object->bridges, words->line, words->error)) ||
-        (share && !words_choice(words, share, "share=", ways, COUNT_OF(ways), &way)) ||
-        (access && !words_choice(words, access, "access=", access_names, ACCESS_COUNT, &allowed)) ||
-        (flag &&
-         !words_choice(words, flag, "flag=", object_flag_names, OBJECT_FLAG_COUNT, &flagged)))
+        !words_option_choice(words, "share", ways, COUNT_OF(ways), &way) ||
+        !words_option_choice(words, "access", access_names, ACCESS_COUNT, &allowed) ||
+        !words_option_choice(words, "flag", object_flag_names, OBJECT_FLAG_COUNT, &flagged))
         return false;
     if (object_is_frame(object))
         return WORDS_REFUSE(words,
@@ -191,7 +184,6 @@ bool parse_stream(Words *words) {
     static const char *const memories[] = {"array", "pitch"};
     Program *program = words->program;
     FrameStream stream = {.fifo = 1, .line = words->line};
-    const char *memory = words_option(words, "memory");
     const char *fifo = words_option(words, "fifo");
     size_t layout = 0;
     size_t pitched = 0;
@@ -204,8 +196,7 @@ bool parse_stream(Words *words) {
     if (!words_choice(words, words_take(words, "the frames' layout"), "layout", layout_names,
                       LAYOUT_COUNT, &layout) ||
         !read_size(words, words_take(words, "the size"), &stream.width, &stream.height) ||
-        (memory &&
-         !words_choice(words, memory, "memory=", memories, COUNT_OF(memories), &pitched)) ||
+        !words_option_choice(words, "memory", memories, COUNT_OF(memories), &pitched) ||
         (fifo && !words_number(words, fifo, "fifo=", &stream.fifo)) ||
         !read_end_of_stream(words, "from", &stream.producer) ||
         !read_end_of_stream(words, "to", &stream.consumer))

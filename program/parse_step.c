@@ -177,9 +177,8 @@ static bool choose_action(Words *words, Step *step, const Shape *shape) {
                             action_find(api, shape->verb) == ACTION_COUNT ? ""
                             : shape->sync ? " for another API's fence or event"
                                           : " for these kinds of object");
-    const char *via = names[0] ? words_option(words, "via") : NULL;
     size_t chosen = 0;
-    if (via && !words_choice(words, via, "via=", names, count, &chosen))
+    if (names[0] && !words_option_choice(words, "via", names, count, &chosen))
         return false;
     step->action = candidates[chosen];
     return true;
@@ -230,6 +229,7 @@ static bool settle_sync_kind(Words *words, const Step *step) {
 }
 
 static bool read_thread(Words *words, Step *step) {
+
     const char *given = words_option(words, "thread");
     uint32_t thread = 0;
     if (given && !words_number(words, given, "thread=", &thread))
@@ -237,15 +237,6 @@ static bool read_thread(Words *words, Step *step) {
     step->thread = (uint8_t)thread;
     return thread < MAX_THREADS ||
            WORDS_REFUSE(words, "thread= is over the limit of %d", MAX_THREADS - 1);
-}
-
-/* An option whose first name is its default. */
-static bool read_kind(Words *words, const char *key, const char *const *names, size_t count,
-                      size_t *kind) {
-    char title[MAX_NAME_SIZE];
-    const char *given = words_option(words, key);
-    snprintf(title, sizeof title, "%s=", key);
-    return !given || words_choice(words, given, title, names, count, kind);
 }
 
 /* `fitting` has a bit for each kind that the step takes. */
@@ -266,9 +257,9 @@ static bool read_extras(Words *words, Step *step) {
     size_t excess = 0;
     size_t breach = 0;
     size_t churn = 0;
-    if (!read_kind(words, "excess", excess_names, EXCESS_COUNT, &excess) ||
-        !read_kind(words, "breach", breach_names, BREACH_COUNT, &breach) ||
-        !read_kind(words, "churn", churn_names, CHURN_COUNT, &churn))
+    if (!words_option_choice(words, "excess", excess_names, EXCESS_COUNT, &excess) ||
+        !words_option_choice(words, "breach", breach_names, BREACH_COUNT, &breach) ||
+        !words_option_choice(words, "churn", churn_names, CHURN_COUNT, &churn))
         return false;
     step->excess = (Excess)excess;
     step->breach = (Breach)breach;

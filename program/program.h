@@ -70,7 +70,7 @@ typedef enum { ACCESS_READ_WRITE, ACCESS_READ_ONLY, ACCESS_WRITE_ONLY, ACCESS_CO
 
 extern const char *const access_names[ACCESS_COUNT];
 
-/* See flag.h. */
+/* See object_flags.h. */
 typedef enum {
     OBJECT_FLAG_NONE,
     OBJECT_FLAG_REGISTER_READ_ONLY,
@@ -195,17 +195,9 @@ _Static_assert(BREACH_COUNT <= 32, "ActionInfo.breaches needs a bit for each bre
 
 /* What is created or destroyed round a step's call: see churn.h. */
 typedef enum __attribute__((packed)) {
-    CHURN_NONE,
-    CHURN_SHARE,
-    CHURN_DISCARD,
-    CHURN_VIEW,
-    CHURN_ORPHAN,
-    CHURN_QUEUE,
-    CHURN_CONTEXT,
-    CHURN_EARLY_EVENT,
-    CHURN_LATE_EVENT,
-    CHURN_EARLY_FAILURE,
-    CHURN_LATE_FAILURE,
+#define CHURN(name, ...) CHURN_##name,
+#include "program/churns.def"
+#undef CHURN
     CHURN_COUNT
 } Churn;
 

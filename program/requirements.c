@@ -16,8 +16,8 @@ typedef struct {
     uint32_t unmet;
 } Audit;
 
-__attribute__((format(printf, 3, 4))) static void lack(Audit *audit, uint32_t line,
-                                                       const char *format, ...) {
+__attribute__((format(printf, 3, 4))) static void report_unmet(Audit *audit, uint32_t line,
+                                                               const char *format, ...) {
     audit->unmet++;
     if (!audit->report)
         return;
@@ -31,7 +31,7 @@ __attribute__((format(printf, 3, 4))) static void lack(Audit *audit, uint32_t li
 
 static void require(Audit *audit, uint32_t line, Ability ability) {
     if (!capabilities_have(audit->capabilities, audit->gl_config, ability))
-        lack(audit, line, "%s", ability_phrases[ability]);
+        report_unmet(audit, line, "%s", ability_phrases[ability]);
 }
 
 static void audit_sharing(Audit *audit, const Object *object) {
@@ -41,20 +41,22 @@ static void audit_sharing(Audit *audit, const Object *object) {
         if (!object_has(object, bridge))
             continue;
         if (!bridge_set_has(audit->capabilities->bridges, bridge))
-            lack(audit, object->line, "the bridge %s", bridges[bridge].name);
+            report_unmet(audit, object->line, "the bridge %s", bridges[bridge].name);
         else if (!bridge_set_has(gl_config->bridges, bridge))
-            lack(audit, object->line,
-                 "the bridge %s with this profile, on one GL platform with the rest of the program",
-                 bridges[bridge].name);
+            report_unmet(
+                audit, object->line,
+                "the bridge %s with this profile, on one GL platform with the rest of the program",
+                bridges[bridge].name);
         else if (object->kind == KIND_BUFFER && bridge_set_has(gl_config->bufferless, bridge))
-            lack(audit, object->line, "buffers on the bridge %s", bridges[bridge].name);
+            report_unmet(audit, object->line, "buffers on the bridge %s", bridges[bridge].name);
         else if (object->kind == KIND_BUFFER ||
                  gl_config->shared_formats[bridge] >> object->format & 1U)
             continue;
         else if (!bridge_set_has(bridges_with(SHARING_NATIVE), bridge))
-            lack(audit, object->line, "%s images on the bridge %s", format, bridges[bridge].name);
+            report_unmet(audit, object->line, "%s images on the bridge %s", format,
+                         bridges[bridge].name);
         else if (object->egl_image)
-            lack(audit, object->line, "EGLImages of %s textures", format);
+            report_unmet(audit, object->line, "EGLImages of %s textures", format);
     }
     BridgeSet working = object->bridges & gl_config->bridges;
     for (BridgeSet left = working; left; left &= left - 1) {
@@ -84,22 +86,22 @@ static void audit_object(Audit *audit, const Object *object) {
         FormatSet possible =
             capabilities_api_formats(audit->capabilities, audit->gl_config, api, imported);
         if (image && !(possible >> object->format & 1U))
-            lack(audit, object->line, "%s images in %s", formats[object->format].name,
-                 apis[api].title);
+            report_unmet(audit, object->line, "%s images in %s", formats[object->format].name,
+                         apis[api].title);
         else if (object_is_shaped(object) && !(can->shaped_formats >> object->format & 1U))
-            lack(audit, object->line, "%s %s images in %s", formats[object->format].name,
-                 shapes[object->layout.shape].name, apis[api].title);
+            report_unmet(audit, object->line, "%s %s images in %s", formats[object->format].name,
+                         shapes[object->layout.shape].name, apis[api].title);
         if (api == API_GL && object_is_shaped(object))
             require(audit, object->line, ABILITY_GL_SHAPES);
         if (MAX(object->width, object->height) >
                 (image ? can->max_image_side : can->max_buffer_size) ||
             (can->max_allocation && object_size(object) > can->max_allocation))
-            lack(audit, object->line, "an object as large as '%s' in %s", object->name,
-                 apis[api].title);
+            report_unmet(audit, object->line, "an object as large as '%s' in %s", object->name,
+                         apis[api].title);
     }
     if (image &&
         MAX(object->width, object->height) > capabilities_shared_side(audit->capabilities, object))
-        lack(audit, object->line, "an object as large as '%s' in Vulkan", object->name);
+        report_unmet(audit, object->line, "an object as large as '%s' in Vulkan", object->name);
 }
 
 static void audit_view(Audit *audit, const View *view) {
@@ -108,11 +110,11 @@ static void audit_view(Audit *audit, const View *view) {
     if (!can->usable)
         return;
     if (view->kind != VIEW_SUB_BUFFER && !(can->shaped_formats >> view->format & 1U))
-        lack(audit, view->line, "a %s of %s in %s", view_kind_names[view->kind],
-             formats[view->format].name, apis[api].title);
+        report_unmet(audit, view->line, "a %s of %s in %s", view_kind_names[view->kind],
+                     formats[view->format].name, apis[api].title);
     if (view->of.x % MAX(can->view_alignment, 1))
-        lack(audit, view->line, "a %s that starts at no multiple of %u bytes in %s",
-             view_kind_names[view->kind], can->view_alignment, apis[api].title);
+        report_unmet(audit, view->line, "a %s that starts at no multiple of %u bytes in %s",
+                     view_kind_names[view->kind], can->view_alignment, apis[api].title);
 }
 
 bool capabilities_allow_view(const Capabilities *capabilities, const View *view) {
@@ -136,16 +138,16 @@ static void audit_step(Audit *audit, const Program *program, const Step *step) {
         capabilities_have(capabilities, audit->gl_config, info->needs)) {
         Format format = program->objects[step->target.object].format;
         if (!(capabilities->read_write_formats >> format & 1U))
-            lack(audit, step->line, "read_write images of %s in OpenCL kernels",
-                 formats[format].name);
+            report_unmet(audit, step->line, "read_write images of %s in OpenCL kernels",
+                         formats[format].name);
     }
     if (step->action == CL_LAUNCH_IMAGE && region_surface(program, step->target).shape == SHAPE_3D)
         require(audit, step->line, ABILITY_3D_WRITES);
     if (step->action == GL_DISPATCH_BUFFER &&
         MAX(program->objects[step->source.object].width,
             program->objects[step->target.object].width) > capabilities->max_storage_size)
-        lack(audit, step->line, "GL shader storage blocks of more than %u bytes",
-             capabilities->max_storage_size);
+        report_unmet(audit, step->line, "GL shader storage blocks of more than %u bytes",
+                     capabilities->max_storage_size);
 }
 
 bool capabilities_allow_step(const Capabilities *capabilities, const GlConfig *gl_config,
@@ -211,8 +213,9 @@ static void audit_logs(Audit *audit, const Program *program) {
             continue;
         logged[step->timeline] += region_size(program, step->source) + MAX_TEXEL_SIZE;
         if (logged[step->timeline] + MAX_WITNESS_BYTES > limit) {
-            lack(audit, step->line, "a buffer in %s large enough for all that this timeline checks",
-                 apis[api].title);
+            report_unmet(audit, step->line,
+                         "a buffer in %s large enough for all that this timeline checks",
+                         apis[api].title);
             return;
         }
     }
@@ -229,10 +232,10 @@ bool capabilities_suffice(const Capabilities *capabilities, const Program *progr
             continue;
         reported |= 1U << api;
         if (!capabilities->apis[api].usable)
-            lack(&audit, program->timelines[i].line, "%s", apis[api].title);
+            report_unmet(&audit, program->timelines[i].line, "%s", apis[api].title);
         else if (!capabilities_api_usable(capabilities, audit.gl_config, api))
-            lack(&audit, program->timelines[i].line,
-                 program->profile == PROFILE_ES ? "OpenGL ES 3.1" : "OpenGL 4.5");
+            report_unmet(&audit, program->timelines[i].line,
+                         program->profile == PROFILE_ES ? "OpenGL ES 3.1" : "OpenGL 4.5");
     }
     audit_program(&audit, program);
     audit_logs(&audit, program);

@@ -143,7 +143,7 @@ static bool shape_suits(const Step *step, ImageShape shape, Use use) {
         return shape != SHAPE_BUFFER;
     if (actions[step->action].api != API_GL)
         return !action_has(step->action, TRAIT_IN_PLACE) ||
-               part_shape(shape, actions[step->action].api) == SHAPE_2D;
+               subresource_shape(shape, actions[step->action].api) == SHAPE_2D;
     if (shape == SHAPE_BUFFER)
         return use == USE_IMAGE;
     if (shape == SHAPE_RENDERBUFFER)
@@ -164,7 +164,7 @@ bool validate_takes_layers(const Program *program, Action action, Region region)
     /* GL's uploads name one face of a cube. */
     if (api == API_GL)
         return object->layout.shape != SHAPE_CUBE || !action_has(action, TRAIT_BY_DIMENSIONS);
-    return parts_in_a_level(object, api) == 1;
+    return subresources_per_level(object, api) == 1;
 }
 
 static bool validate_surface(const Program *program, const Step *step, Region region, Use use,
@@ -254,8 +254,8 @@ bool validate_surfaces(const Program *program, const Step *step, Error *error) {
                          "a compute shader takes two images that are both 1D, 2D, rectangles or "
                          "buffer textures");
     if (step->action == CL_LAUNCH_IMAGE &&
-        part_shape(region_surface(program, step->source).shape, API_CL) !=
-            part_shape(region_surface(program, step->target).shape, API_CL))
+        subresource_shape(region_surface(program, step->source).shape, API_CL) !=
+            subresource_shape(region_surface(program, step->target).shape, API_CL))
         return error_set(error, step->line, "an OpenCL kernel takes two images of one shape");
     return validate_depths(program, step, error) &&
            (!(step->source.pitch | step->target.pitch) || validate_rows(program, step, error));

@@ -6,12 +6,9 @@
 
 static bool validate_homes(const Program *program, const Object *object, Error *error) {
     unsigned needed = bridge_set_apis(object->bridges);
-    unsigned present = 0;
-    for (Api api = 0; api < API_COUNT; api++) {
-        uint8_t home = object->home[api];
-        if (home != NO_TIMELINE && home < program->timeline_count)
-            present |= 1U << api;
-    }
+    ApiSet present = 0;
+    for (Api api = 0; api < API_COUNT; api++)
+        present |= (ApiSet)(object->home[api] < program->timeline_count) << api;
     if (present & 1U << API_HOST)
         return error_set(error, object->line, "'%s' cannot be created on the host", object->name);
     if (!object->mapped)
@@ -97,7 +94,7 @@ bool validate_object(const Program *program, const Object *object, Error *error)
         return false;
     return validate_sharing(object, error) && validate_homes(program, object, error) &&
            validate_partner(program, object, error) && validate_layout(program, object, error) &&
-           flag_suits_object(object, error);
+           object_flag_suits(object, error);
 }
 
 bool validate_stream(const Program *program, size_t index, Error *error) {

@@ -154,7 +154,7 @@ static bool validate_use(const Program *program, const Step *step, bool target, 
         info->verb == VERB_LAUNCH)
         return error_set(error, step->line, "a kernel may not read '%s', which is write-only",
                          object->name);
-    return flag_allows_step(object, step, target, error);
+    return object_flag_allows_step(object, step, target, error);
 }
 
 static bool validate_renewal(const Program *program, const Step *step, Error *error) {

@@ -110,7 +110,7 @@ static uint32_t find_leaking_object(const Search *search) {
         Program part = first_steps(program, 0);
         part.view_count = 0;
         while (part.object_count > kept)
-            cut_object(&part, kept);
+            edit_remove_object(&part, kept);
         if (!leaks_too(*search, &part))
             return kept;
     }

@@ -48,7 +48,7 @@ bool runner_open(Runner *runner, Breadcrumb *breadcrumb, const Selection *select
 }
 
 bool runner_keep_objects(Runner *runner, TestCase *test) {
-    if (plan_can_recur(&test->plan)) {
+    if (plan_is_rerunnable(&test->plan)) {
         test->persistent_executor = executor_new(&runner->device);
         test->program.keeps_objects = true;
     }

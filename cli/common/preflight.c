@@ -1,6 +1,6 @@
 #include "cli/common/preflight.h"
 
-#include "base/json.h"
+#include "base/json_field.h"
 #include "runner/supervisor/footprint.h"
 
 #include <stdio.h>

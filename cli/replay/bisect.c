@@ -1,7 +1,7 @@
 #include "cli/replay/bisect.h"
 
 #include "base/interrupt.h"
-#include "base/json.h"
+#include "base/json_field.h"
 #include "finding/dedup.h"
 
 #include <fnmatch.h>

@@ -1,6 +1,6 @@
 #include "cli/replay/gate.h"
 
-#include "base/json.h"
+#include "base/json_field.h"
 #include "finding/json.h"
 #include "finding/untested.h"
 

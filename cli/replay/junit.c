@@ -1,6 +1,6 @@
 #include "cli/replay/junit.h"
 
-#include "base/json.h"
+#include "base/json_field.h"
 #include "cli/replay/untested.h"
 #include "triage/report/junit_writer.h"
 

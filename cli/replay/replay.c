@@ -1,7 +1,7 @@
 /* fencepost replay */
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "base/json.h"
+#include "base/json_field.h"
 #include "cli/common/output_guard.h"
 #include "cli/common/preflight.h"
 #include "cli/replay/bisect.h"

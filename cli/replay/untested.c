@@ -1,6 +1,6 @@
 #include "cli/replay/untested.h"
 
-#include "base/json.h"
+#include "base/json_field.h"
 #include "finding/json.h"
 #include "finding/untested.h"
 #include "triage/report/not_tested.h"

@@ -212,7 +212,8 @@ static cl_mem wrap_part(Lane *lane, Region part) {
 
 static void wrap(Lane *lane, uint32_t index) {
     for (cl_uint i = 0; i < cl_part_count(lane, index); i++)
-        cl_parts(lane, index)[i] = wrap_part(lane, part_start(lane->program, index, API_CL, i));
+        cl_parts(lane, index)[i] =
+            wrap_part(lane, subresource_start(lane->program, index, API_CL, i));
 }
 
 static void share(Lane *lane, uint32_t index) {

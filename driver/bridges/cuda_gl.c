@@ -52,8 +52,8 @@ static void reshare(Lane *lane, uint32_t index) {
 
 static void fetch_arrays(Lane *lane, uint32_t index) {
     CUarray *arrays = cuda_parts(lane, index);
-    for (uint32_t i = 0; i < parts_of_object(&lane->program->objects[index], API_CUDA); i++) {
-        Region part = part_start(lane->program, index, API_CUDA, i);
+    for (uint32_t i = 0; i < subresource_count(&lane->program->objects[index], API_CUDA); i++) {
+        Region part = subresource_start(lane->program, index, API_CUDA, i);
         call_cuGraphicsSubResourceGetMappedArray(lane->dispatch, &arrays[i],
                                                  lane->cuda->objects[index].resource, part.layer,
                                                  part.level);

@@ -36,7 +36,7 @@ typedef struct {
 static Choice choose(const Lane *lane, const Step *step, bool joined) {
     Surface target = lane_surface(lane, step->target);
     size_t channel = formats[target.format].type;
-    ImageShape shape = part_shape(target.shape, API_CL);
+    ImageShape shape = subresource_shape(target.shape, API_CL);
     if (step->action == CL_LAUNCH_READ_WRITE)
         return (Choice){KERNELS_READ_WRITE, channel};
     if (step->action == CL_LAUNCH_IMAGE && shape != SHAPE_2D)

@@ -94,7 +94,7 @@ typedef struct {
 
 static Box box_of(const Lane *lane, Region part) {
     const Object *image = lane_object(lane, part);
-    size_t layers = object_layers(image, part.level) / parts_in_a_level(image, API_CL);
+    size_t layers = object_layers(image, part.level) / subresources_per_level(image, API_CL);
     return image->layout.shape == SHAPE_1D_ARRAY ? (Box){{part.width, layers, 1}}
                                                  : (Box){{part.width, part.height, layers}};
 }
@@ -113,7 +113,7 @@ static void write_object(Lane *lane, uint32_t index, const uint8_t *bytes) {
     Box box = box_of(lane, whole);
     const ClTimeline *home = cl_home(lane, index);
     cl_mem object = lane->cl->objects[index];
-    if (!flag_lets_host_write(lane_object(lane, whole)->flag)) {
+    if (!object_flag_lets_host_write(lane_object(lane, whole)->flag)) {
         cl_mem copy = new_buffer(dispatch, home, whole.width, bytes);
         call_clEnqueueCopyBuffer(dispatch, home->queue, copy, object, 0, 0, whole.width,
                                  NO_WAIT_LIST);
@@ -205,13 +205,13 @@ static void read_hidden_buffer(Lane *lane, uint32_t index, int path, uint8_t *by
 static const char *read_call(const Lane *lane __attribute__((unused)), const Object *object) {
     if (object && object->kind == KIND_IMAGE)
         return "clEnqueueReadImage";
-    return !object || flag_lets_host_read(object->flag) ? "clEnqueueReadBuffer"
-                                                        : "clEnqueueCopyBuffer";
+    return !object || object_flag_lets_host_read(object->flag) ? "clEnqueueReadBuffer"
+                                                               : "clEnqueueCopyBuffer";
 }
 
 static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     const Object *object = &lane->program->objects[index];
-    if (!flag_lets_host_read(object->flag)) {
+    if (!object_flag_lets_host_read(object->flag)) {
         read_hidden_buffer(lane, index, path, bytes);
         return;
     }
@@ -221,7 +221,7 @@ static void read_object(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
         return;
     }
     for (uint32_t i = 0; i < cl_part_count(lane, index); i++) {
-        Region part = part_start(lane->program, index, API_CL, i);
+        Region part = subresource_start(lane->program, index, API_CL, i);
         read_part(lane, part, path, bytes + lane_surface(lane, part).start);
     }
 }

@@ -99,13 +99,14 @@ static inline cl_mem *cl_parts(const Lane *lane, uint32_t object) {
 }
 
 static inline cl_uint cl_part_count(const Lane *lane, uint32_t object) {
-    return parts_of_object(&lane->program->objects[object], API_CL);
+    return subresource_count(&lane->program->objects[object], API_CL);
 }
 
 /* The region is as the program has it, and not yet located. */
 static inline const cl_mem *cl_memory_of(const Lane *lane, Region region) {
-    return region.view ? &lane->cl->views[region.view - 1]
-                       : cl_parts(lane, region.object) + part_with(lane->program, region, API_CL);
+    return region.view
+               ? &lane->cl->views[region.view - 1]
+               : cl_parts(lane, region.object) + subresource_index(lane->program, region, API_CL);
 }
 
 static inline cl_mem_flags cl_access_flags(Access access) {

@@ -15,7 +15,7 @@ Region cl_located(const Lane *lane, Region region) {
         region.height = region_depth(region);
         region.layer = region.more_layers = 0;
     }
-    return part_locate(lane->program, region, API_CL);
+    return subresource_locate(lane->program, region, API_CL);
 }
 
 static Operands begin(Lane *lane, const Operation *operation) {

@@ -36,12 +36,14 @@ CUarray *cuda_parts(const Lane *lane, uint32_t index) {
 CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region) {
     const CudaObject *object = cuda_object(lane, timeline, region.object);
     const CUarray *parts = lane->cuda->parts[region.object];
-    CUarray array = parts ? parts[part_with(lane->program, region, API_CUDA)] : object->array;
+    CUarray array =
+        parts ? parts[subresource_index(lane->program, region, API_CUDA)] : object->array;
     size_t x_bytes = (size_t)region.x * object_texel_size(lane_object(lane, region));
     if (array || object->pitch)
-        return (CudaPlace){array,           x_bytes,
-                           region.y,        part_locate(lane->program, region, API_CUDA).layer,
-                           object->pointer, .pitch = object->pitch};
+        return (CudaPlace){
+            array,           x_bytes,
+            region.y,        subresource_locate(lane->program, region, API_CUDA).layer,
+            object->pointer, .pitch = object->pitch};
     return (CudaPlace){.pointer = object->pointer + x_bytes};
 }
 
@@ -94,8 +96,8 @@ static void begin(Lane *lane) {
     cuda->events = memory_zeroed(lane->program->sync_count, sizeof *cuda->events);
     cuda->parts = memory_zeroed(lane->program->object_count, sizeof(CUarray *));
     for (size_t i = 0; i < lane->program->object_count; i++)
-        if (parts_of_object(&lane->program->objects[i], API_CUDA) > 1)
-            cuda->parts[i] = memory_zeroed(parts_of_object(&lane->program->objects[i], API_CUDA),
+        if (subresource_count(&lane->program->objects[i], API_CUDA) > 1)
+            cuda->parts[i] = memory_zeroed(subresource_count(&lane->program->objects[i], API_CUDA),
                                            sizeof(CUarray));
     if (size > cuda->pinned_size) {
         void *pinned = NULL;

@@ -53,8 +53,8 @@ Executor *executor_new(Device *device);
  * A program is issued from its threads only in a batch of one that is not serial. After a failure
  * that `accepted_invalid`, the device cannot be used again. */
 void executor_run(Executor *executor, Run *runs, size_t count);
-/* For an executor that serves one plan, of which plan_can_recur holds. The run is not serial. If it
- * passes, its objects stay for the next, which starts by writing its own data into them. */
+/* For an executor that serves one plan, of which plan_is_rerunnable holds. The run is not serial.
+ * If it passes, its objects stay for the next, which starts by writing its own data into them. */
 void executor_run_and_keep(Executor *executor, Run *run);
 bool executor_has_kept(const Executor *executor);
 /* Destroys any objects that it has kept, and the executor. */

@@ -109,8 +109,8 @@ static void query_all(Lane *lane, Api api) {
         if (program->objects[i].home[api] != NO_TIMELINE &&
             !(program->objects[i].bridges & (ONLY(OPAQUE_FD) | ONLY(EGL_STREAM))))
             for (uint32_t part = 0;
-                 part < (api == API_GL ? 1 : parts_of_object(&program->objects[i], api)); part++)
-                backends[api]->query(lane, part_start(program, i, api, part));
+                 part < (api == API_GL ? 1 : subresource_count(&program->objects[i], api)); part++)
+                backends[api]->query(lane, subresource_start(program, i, api, part));
     for (size_t i = 0; i < program->view_count; i++)
         if (view_api(program->views[i].kind) == api)
             backends[api]->query(lane, view_whole(program, i));

@@ -54,8 +54,8 @@ typedef struct Forecast {
     size_t handoffs;
 } Collector;
 
-/* Of a feature that has never run; it falls with the square of the runs, so that one new feature
- * outweighs several rare ones. */
+/* The worth of a feature that has never run. Worth falls with the square of the runs, so that one
+ * new feature outweighs several rare ones. */
 enum { FULL_WORTH = 1 << 16 };
 
 static void credit(Collector *collector, Family family, uint64_t a, uint64_t b, uint64_t c) {
@@ -78,13 +78,13 @@ static unsigned alignment_class(size_t offset) {
 /* One number for all that decides which of the driver's paths shares the object. */
 static uint64_t sharing_of(const Program *program, const Object *object) {
     const FrameStream *stream = &program->streams[object->stream];
-    uint64_t manner =
+    uint64_t variant =
         object->egl_image | object->mapped << 1 | object->access << 2 | program->profile << 4;
     /* From bit 5 on, a bit for each optional importer, or else the kind of stream. */
-    manner |= (object_apis(object) & bridge_set_optional_importers(object->bridges)) << 3;
+    variant |= (object_apis(object) & bridge_set_optional_importers(object->bridges)) << 3;
     if (object_is(object, SHARING_FRAMES))
-        manner |= stream->pitched << 5 | (stream->fifo > 0) << 6 | object->plane << 7;
-    return manner << BRIDGE_COUNT | object->bridges;
+        variant |= stream->pitched << 5 | (stream->fifo > 0) << 6 | object->plane << 7;
+    return variant << BRIDGE_COUNT | object->bridges;
 }
 
 /* Each operand by itself: their pairs would outnumber the hand-offs, and crowd them out. */
@@ -133,7 +133,7 @@ static void credit_shape(Collector *collector, const Step *step) {
            (two && step->source.object == step->target.object) || step->literal_size);
 }
 
-/* The last two are enough to tell ways apart, and keep their number bounded. */
+/* The last two syncs are enough to tell ways apart, and keep their number bounded. */
 static void note_way(Collector *collector, uint32_t object, Action way) {
     uint64_t *waits = &collector->objects[object].waits;
     *waits = (*waits << 8 | way) & 0xffff;
@@ -164,7 +164,7 @@ static unsigned count_class(uint32_t count, uint32_t least) {
     return (count >= least) + (count >= 4 * least) + (count >= 16 * least);
 }
 
-/* Each has few values, or the corpus would fill with slow programs. */
+/* Each of these features has few values, or the corpus would fill with slow programs. */
 static void credit_queues(Collector *collector, const Step *step, uint32_t index, unsigned hazard) {
     const Program *program = collector->program;
     const History *history = &collector->objects[index];

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* Each casualty costs a check of the whole program. */
+/* Each step that is removed costs a check of the whole program. */
 #define MOST_STEPS_CHECKED 4000000
 
 static void remove_invalid_steps(Program *program) {
@@ -27,7 +27,7 @@ static void remove_invalid_steps(Program *program) {
             program->steps[i].action = CL_LAUNCH_BUFFER;
 }
 
-bool cut_casualties(Program *program) {
+bool edit_remove_broken_steps(Program *program) {
     for (uint64_t checked = 0; checked < MOST_STEPS_CHECKED;) {
         Violation violation;
         remove_invalid_steps(program);
@@ -41,7 +41,7 @@ bool cut_casualties(Program *program) {
     return false;
 }
 
-/* False if the step cannot do without it. */
+/* False if the object is an operand of the step. */
 static bool forget_object(Step *step, uint32_t object) {
     uint8_t kept = 0;
     for (size_t i = 0; i < step->listed_count; i++)
@@ -78,7 +78,7 @@ static void remove_stream_if_empty(Program *program, uint8_t stream) {
             (--program->stream_count - stream) * sizeof(FrameStream));
 }
 
-void cut_object(Program *program, uint32_t object) {
+void edit_remove_object(Program *program, uint32_t object) {
     Object gone = program->objects[object];
     uint32_t first = frame_of(program, object);
     do
@@ -88,14 +88,14 @@ void cut_object(Program *program, uint32_t object) {
         remove_stream_if_empty(program, gone.stream);
 }
 
-void cut_unused_objects(Program *program) {
+void edit_remove_unused_objects(Program *program) {
     bool used[MAX_OBJECTS] = {0};
     for (uint32_t object = 0; object < program->object_count; object++)
         for (size_t i = 0; i < program->step_count && !used[frame_of(program, object)]; i++)
             used[frame_of(program, object)] = step_touches(&program->steps[i], object);
     for (uint32_t object = (uint32_t)program->object_count; object-- > 0;)
         if (!used[object] && object < program->object_count && !program->objects[object].plane)
-            cut_object(program, object);
+            edit_remove_object(program, object);
 }
 
 static void replace(uint8_t *timeline, uint8_t from, uint8_t to) {
@@ -103,7 +103,7 @@ static void replace(uint8_t *timeline, uint8_t from, uint8_t to) {
         *timeline = to;
 }
 
-void cut_timeline(Program *program, uint8_t from, uint8_t to) {
+void edit_merge_timeline(Program *program, uint8_t from, uint8_t to) {
     for (size_t i = 0; i < program->step_count; i++)
         replace(&program->steps[i].timeline, from, to);
     for (size_t i = 0; i < program->object_count; i++)
@@ -114,19 +114,19 @@ void cut_timeline(Program *program, uint8_t from, uint8_t to) {
     }
 }
 
-void cut_unused_timelines(Program *program) {
+void edit_remove_unused_timelines(Program *program) {
     uint32_t used = program_used_timelines(program);
     uint8_t kept = HOST_TIMELINE + 1;
     for (size_t i = kept; i < program->timeline_count; i++) {
         if (!(used >> i & 1U))
             continue;
-        cut_timeline(program, (uint8_t)i, kept);
+        edit_merge_timeline(program, (uint8_t)i, kept);
         program->timelines[kept++] = program->timelines[i];
     }
     program->timeline_count = kept;
 }
 
-void cut_thread(Program *program, uint8_t thread) {
+void edit_merge_thread(Program *program, uint8_t thread) {
     bool threaded = false;
     for (size_t i = 0; i < program->step_count; i++) {
         replace(&program->steps[i].thread, thread, 0);
@@ -135,7 +135,7 @@ void cut_thread(Program *program, uint8_t thread) {
     program->unflushed_moves &= threaded;
 }
 
-void cut_block(Program *program, size_t index) {
+void edit_remove_block(Program *program, size_t index) {
     size_t end = index;
     for (size_t depth = 1; depth;) {
         Action action = program->steps[++end].action;
@@ -213,7 +213,7 @@ static void drop_padding(Region *rows, uint32_t kept_rows) {
     rows->layer_pitch = rows->layer_pitch ? rows->pitch * (rows->height + kept_rows) : 0;
 }
 
-void cut_regions(Program *program, size_t index, Trim trim) {
+void edit_trim_regions(Program *program, size_t index, Trim trim) {
     Step step = program->steps[index];
     if (!action_is_access(step.action))
         return;
@@ -269,12 +269,12 @@ static void move_into(Region *region, Box box, uint32_t object, bool whole) {
         *region = (Region){object, 0, 0, box.right - box.left, box.bottom - box.top};
 }
 
-/* Its operand is all of its object, whatever size that has. */
+/* Whether the step takes all of its object, whatever size that has. */
 static bool takes_whole(const Step *step) {
     return !action_is_access(step->action) || action_has(step->action, TRAIT_RENEWS);
 }
 
-void cut_object_size(Program *program, uint32_t object, Crop crop) {
+void edit_crop_object(Program *program, uint32_t object, Crop crop) {
     Object *cropped = &program->objects[object];
     uint32_t least = round_up(LEAST_BYTES, object_texel_size(cropped)) / object_texel_size(cropped);
     Box box = {UINT32_MAX, UINT32_MAX, 0, 0};
@@ -282,7 +282,7 @@ void cut_object_size(Program *program, uint32_t object, Crop crop) {
         return;
     if (cropped->layout.last_level || cropped->layout.shape == SHAPE_CUBE ||
         (cropped->kind == KIND_IMAGE && object_has_view(program, object, API_GL))) {
-        cut_in_half(program, object, crop % 2);
+        edit_halve_image(program, object, crop % 2);
         return;
     }
     for (size_t i = 0; i < program->step_count; i++) {

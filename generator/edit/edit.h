@@ -4,21 +4,21 @@
 
 #include "program/program.h"
 
-/* With fewer, wrong bytes could be right by chance, and could not be told from garbage. */
+/* With fewer bytes, wrong ones could be right by chance, and could not be told from garbage. */
 enum { LEAST_BYTES = 16 };
 
-/* Removes the steps that other cuts have made invalid or illegal. False if that takes too long. */
-bool cut_casualties(Program *program);
+/* Removes the steps that other edits have made invalid or illegal. False if that takes too long. */
+bool edit_remove_broken_steps(Program *program);
 /* Removes an object, or all planes of its frame, with the steps that use it. */
-void cut_object(Program *program, uint32_t object);
-void cut_unused_objects(Program *program);
-void cut_unused_timelines(Program *program);
+void edit_remove_object(Program *program, uint32_t object);
+void edit_remove_unused_objects(Program *program);
+void edit_remove_unused_timelines(Program *program);
 /* Gives all that one timeline does and creates to another of its API. */
-void cut_timeline(Program *program, uint8_t from, uint8_t to);
+void edit_merge_timeline(Program *program, uint8_t from, uint8_t to);
 /* Moves a thread's steps to thread 0. */
-void cut_thread(Program *program, uint8_t thread);
+void edit_merge_thread(Program *program, uint8_t thread);
 /* Leaves one round of the block that starts at this step, without its marks. */
-void cut_block(Program *program, size_t index);
+void edit_remove_block(Program *program, size_t index);
 
 typedef enum {
     TRIM_ALL,   /* to the least size, at the objects' origins */
@@ -40,7 +40,7 @@ typedef enum {
 } Trim;
 
 /* Makes an access's regions smaller or moves them, if the step stays valid. */
-void cut_regions(Program *program, size_t index, Trim trim);
+void edit_trim_regions(Program *program, size_t index, Trim trim);
 
 typedef enum {
     CROP_AROUND, /* to the part that steps use */
@@ -50,4 +50,4 @@ typedef enum {
     CROP_COUNT
 } Crop;
 
-void cut_object_size(Program *program, uint32_t object, Crop crop);
+void edit_crop_object(Program *program, uint32_t object, Crop crop);

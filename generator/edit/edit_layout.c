@@ -11,7 +11,7 @@ static Region *operand_in(Program *program, size_t index, uint32_t object) {
     return operand->width && operand->object == object ? operand : NULL;
 }
 
-void cut_view(Program *program, size_t index) {
+void edit_remove_view(Program *program, size_t index) {
     const View *view = &program->views[index];
     for (size_t i = 0; i < 2 * program->step_count; i++) {
         Region *operand = operand_in(program, i, view->of.object);
@@ -24,7 +24,7 @@ void cut_view(Program *program, size_t index) {
     view_remove(program, index);
 }
 
-void cut_view_size(Program *program, size_t index) {
+void edit_crop_view(Program *program, size_t index) {
     View *view = &program->views[index];
     uint32_t end = 0;
     for (size_t i = 0; view->kind != VIEW_TEXTURE && i < 2 * program->step_count; i++) {
@@ -55,7 +55,7 @@ static void refit(Program *program, uint32_t object) {
     }
 }
 
-void cut_in_half(Program *program, uint32_t object, bool in_width) {
+void edit_halve_image(Program *program, uint32_t object, bool in_width) {
     Object *image = &program->objects[object];
     bool is_cube = image->layout.shape == SHAPE_CUBE;
     if (in_width || is_cube)
@@ -70,7 +70,7 @@ static void keep_one_surface(Program *program, uint32_t index) {
     Region kept = region_whole(program, index);
     for (size_t i = program->view_count; i-- > 0;)
         if (program->views[i].of.object == index)
-            cut_view(program, i);
+            edit_remove_view(program, i);
     for (size_t i = 2 * program->step_count; i-- > 0;) {
         Region *operand = operand_in(program, i, index);
         if (!operand || !action_is_access(program->steps[i / 2].action))
@@ -102,7 +102,7 @@ static void drop_unused_end(Program *program, uint32_t index) {
         layout->last_layer = (uint16_t)last.layer;
 }
 
-void cut_layout(Program *program, uint32_t object, Plainer how) {
+void edit_simplify_layout(Program *program, uint32_t object, Simplification how) {
     Layout *layout = &program->objects[object].layout;
     if (how == PLAIN_SURFACE && object_is_shaped(&program->objects[object]))
         keep_one_surface(program, object);

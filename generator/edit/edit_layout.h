@@ -1,15 +1,15 @@
-/* The edits that shrinking tries on views, shapes, levels and layers. As with cuts.h, each keeps
+/* The edits that shrinking tries on views, shapes, levels and layers. As with edit.h, each keeps
  * every index right, and may leave the program invalid. */
 #pragma once
 
 #include "program/program.h"
 
-/* Its steps use the same bytes of its object, where they can. */
-void cut_view(Program *program, size_t index);
+/* The view's steps then use the same bytes of its object, where they can. */
+void edit_remove_view(Program *program, size_t index);
 /* Ends a view in a buffer where its last use does. */
-void cut_view_size(Program *program, size_t index);
+void edit_crop_view(Program *program, size_t index);
 /* Halves the width or the height of an image whose surfaces cannot be cropped one by one. */
-void cut_in_half(Program *program, uint32_t object, bool in_width);
+void edit_halve_image(Program *program, uint32_t object, bool in_width);
 
 typedef enum {
     PLAIN_SURFACE, /* a 2D image like the first surface that a step uses */
@@ -19,6 +19,6 @@ typedef enum {
     PLAIN_FLAG,
     PLAIN_UNUSED_END, /* with no level or layer after the last that is used */
     PLAIN_COUNT
-} Plainer;
+} Simplification;
 
-void cut_layout(Program *program, uint32_t object, Plainer how);
+void edit_simplify_layout(Program *program, uint32_t object, Simplification how);

@@ -108,7 +108,7 @@ static void spare_steps(const Attempt *attempt, Program *program, const Plan *pl
         if (step->churn || is_unwanted(attempt, &steady))
             step->breach = BREACH_NONE;
     }
-    breaches_settle(program, attempt->capabilities);
+    breaches_drop_unfit(program, attempt->capabilities);
     for (size_t i = 0; i < plan->count; i++) {
         const Step *step = &program->steps[plan->operations[i].index];
         if (!step->breach) {
@@ -195,7 +195,7 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
         if (attribute_set_has(wanted, ATTRIBUTE_CHURN + churn))
             churn_add(program, &capabilities, (Churn)churn, attempt.random);
     if (attribute_set_has(wanted, ATTRIBUTE_LEAKS))
-        leaks_ask_for(program);
+        leaks_enable(program);
     if (!attempt.filter->focus.count && !attempt.filter->excluded.count &&
         !(attempt.avoided && attempt.avoided->count))
         return true;

@@ -1,4 +1,4 @@
-/* Moves an object one step nearer to the hands in which a step needs it. */
+/* Moves an object one step nearer to the owner that a step needs. */
 #include "generator/repair/repair_internal.h"
 
 uint8_t repairer_choose_sibling(Repairer *repairer, uint8_t timeline) {
@@ -144,7 +144,7 @@ void repair_ownership(Repairer *repairer) {
         program_remove_step(program, violation->step);
         return;
     }
-    /* If only a later round fails, the block's body ends with the object in the wrong hands. */
+    /* If only a later round fails, the block's body ends with the object with the wrong owner. */
     size_t place = repairer->round ? end_of_block(program, violation->step, violation->other)
                                    : violation->step;
     const Object *object = &program->objects[violation->object];

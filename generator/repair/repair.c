@@ -55,11 +55,11 @@ static void repair_step(Repairer *repairer) {
     }
 }
 
-/* Tries the ways of repairing until one needs no withheld step, or else gives the needy step up. */
+/* Tries the ways of repairing until one needs no withheld step, or removes the refused step. */
 static void repair_without_withheld(Repairer *repairer, size_t additions) {
     enum { TRIES = 12 };
     Program *program = repairer->program;
-    /* Or a step that was given up would be chosen again for the same need. */
+    /* Without this, a step that was given up would be chosen again for the same need. */
     repairer->random.state = random_mix(repairer->random.state, additions);
     for (int try = 0; try < TRIES; try++) {
         Program before;

@@ -30,7 +30,7 @@ static inline bool repairer_can(const Repairer *repairer, Action action) {
     return capabilities_have(repairer->capabilities, repairer->gl_config, actions[action].needs);
 }
 
-/* repair_order.c */
+/* order.c */
 /* One of the API's usable actions with this verb, for these bridges or for none. Only those with
  * this kind of sync count, unless that is SYNC_NONE. ACTION_COUNT if there is none. */
 Action repairer_choose(Repairer *repairer, Api api, Verb verb, SyncKind sync, BridgeSet shared);
@@ -38,18 +38,18 @@ bool repairer_new_sync(Repairer *repairer, SyncKind kind, uint16_t *sync);
 void repair_order(Repairer *repairer);
 void repair_flush(Repairer *repairer);
 
-/* repair_ownership.c */
+/* ownership.c */
 /* Any timeline of the same context, perhaps the one given. */
 uint8_t repairer_choose_sibling(Repairer *repairer, uint8_t timeline);
 void repair_ownership(Repairer *repairer);
 
-/* repair_queue.c */
+/* queue.c */
 /* For a violation between two commands of one queue. A signal may go from `earliest` on. */
 void repair_queue(Repairer *repairer, size_t earliest);
 /* If the queue is out of order, makes its next command from `place` on follow all the earlier. */
 void repair_queue_before(Repairer *repairer, size_t place, uint8_t queue);
 
-/* repair_stream.c */
+/* egl_stream.c */
 void repair_stream(Repairer *repairer);
 /* Puts decoy accesses before each `repeat` and `done`. Once they have been repaired, every round
  * finds the streams in one state, and they can be removed. */

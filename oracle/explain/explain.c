@@ -17,7 +17,7 @@ const char *const cause_names[CAUSE_COUNT] = {"stale",     "early",      "torn",
 
 enum {
     MIN_GUESSES = 4,
-    MAX_GUESSES = 1024,
+    MAX_HYPOTHESES = 1024,
     MAX_REORDERINGS = 2048,
     /* Fewer bytes than this turn up in any large object by chance. */
     MIN_MISPLACED = 4,
@@ -29,43 +29,46 @@ enum {
  * just after it, if it is later. With no reader, `writer` did nothing. */
 typedef struct {
     uint32_t reader, writer, object;
-    Fit fit;
-} Guess;
+    HypothesisFit fit;
+} Hypothesis;
 
 typedef struct {
     const Plan *plan;
     uint64_t salt;
     const Observation *seen;
     size_t size, first, wrong_count;
-    uint8_t *expected, *imagined;
-    uint64_t guesses_left, reorderings;
-    Guess best;
+    uint8_t *expected, *predicted;
+    uint64_t tries_left, reorderings;
+    Hypothesis best;
 } Search;
 
-static void run_model(const Search *search, uint32_t until, const Guess *guess,
+static void run_model(const Search *search, uint32_t until, const Hypothesis *hypothesis,
                       const Contents *view, Contents *contents) {
     contents_init(contents, search->plan->program, search->salt);
-    uint32_t odd = !guess ? until : guess->reader != NO_STEP ? guess->reader : guess->writer;
+    uint32_t odd = !hypothesis                     ? until
+                   : hypothesis->reader != NO_STEP ? hypothesis->reader
+                                                   : hypothesis->writer;
     fast_forward_apply(contents, search->plan, 0, MIN(odd, until));
     if (odd >= until)
         return;
-    if (guess->reader != NO_STEP)
+    if (hypothesis->reader != NO_STEP)
         contents_apply(contents, &search->plan->operations[odd], view);
     fast_forward_apply(contents, search->plan, odd + 1, until);
 }
 
-/* What the observation would have been under the guess, or, with none, on a right driver. */
-static void imagine(const Search *search, const Guess *guess, uint8_t *packed) {
+/* What the observation would have been under the hypothesis, or, with none, on a right driver. */
+static void predict(const Search *search, const Hypothesis *hypothesis, uint8_t *packed) {
     const Observation *seen = search->seen;
     Contents then = {0};
     Contents now = {0};
     const Contents *view = NULL;
-    if (guess && guess->reader != NO_STEP) {
-        run_model(search, guess->writer + (guess->writer >= guess->reader), NULL, NULL, &then);
+    if (hypothesis && hypothesis->reader != NO_STEP) {
+        run_model(search, hypothesis->writer + (hypothesis->writer >= hypothesis->reader), NULL,
+                  NULL, &then);
         view = &then;
     }
-    if (!view || guess->reader != seen->time) {
-        run_model(search, seen->time, guess, view, &now);
+    if (!view || hypothesis->reader != seen->time) {
+        run_model(search, seen->time, hypothesis, view, &now);
         view = &now;
     }
     contents_expect(view, observation_reading(seen), packed);
@@ -73,33 +76,34 @@ static void imagine(const Search *search, const Guess *guess, uint8_t *packed) {
     contents_free(&now);
 }
 
-static void try_guess(Search *search, Guess guess) {
-    if (!search->guesses_left ||
+static void try_hypothesis(Search *search, Hypothesis hypothesis) {
+    if (!search->tries_left ||
         (search->best.fit.explained == search->wrong_count && !search->best.fit.contradicted))
         return;
-    search->guesses_left--;
-    imagine(search, &guess, search->imagined);
-    guess.fit = fit_measure(search->seen->bytes, search->expected, search->imagined, search->size);
-    if (fit_is_better(guess.fit, search->best.fit))
-        search->best = guess;
+    search->tries_left--;
+    predict(search, &hypothesis, search->predicted);
+    hypothesis.fit =
+        hypothesis_measure(search->seen->bytes, search->expected, search->predicted, search->size);
+    if (hypothesis_fits_better(hypothesis.fit, search->best.fit))
+        search->best = hypothesis;
 }
 
 static bool writes_into(const Operation *operation, Region region) {
     return action_writes(operation->step.action) && region_overlaps(operation->step.target, region);
 }
 
-static void guess_about_reader(Search *search, uint32_t reader, Region source) {
+static void try_reader_hypotheses(Search *search, uint32_t reader, Region source) {
     const Plan *plan = search->plan;
     for (uint32_t i = reader, tried = 0; i-- > 0 && tried < WRITES_BEFORE;) {
         if (writes_into(&plan->operations[i], source)) {
-            try_guess(search, (Guess){reader, i, source.object});
+            try_hypothesis(search, (Hypothesis){reader, i, source.object});
             tried++;
         }
     }
     for (uint32_t i = reader + 1, tried = 0;
          !search->seen->serial && i < plan->count && tried < WRITES_AFTER; i++) {
         if (writes_into(&plan->operations[i], source)) {
-            try_guess(search, (Guess){reader, i, source.object});
+            try_hypothesis(search, (Hypothesis){reader, i, source.object});
             tried++;
         }
     }
@@ -114,18 +118,18 @@ static uint32_t last_writer(const Plan *plan, uint32_t time, uint32_t object, si
 }
 
 /* Follows the first wrong byte back through the copies and kernels that carried it. */
-static void guess_along_history(Search *search) {
+static void try_along_history(Search *search) {
     const Plan *plan = search->plan;
     uint32_t reader = search->seen->time;
     Region source = search->seen->region;
     size_t index = search->first;
-    while (search->guesses_left) {
-        guess_about_reader(search, reader, source);
+    while (search->tries_left) {
+        try_reader_hypotheses(search, reader, source);
         size_t offset = region_offset_of(plan->program, source, index);
         reader = last_writer(plan, reader, source.object, offset);
         if (reader == NO_STEP || (search->seen->serial && reader + 1 != search->seen->time))
             return;
-        try_guess(search, (Guess){NO_STEP, reader, source.object});
+        try_hypothesis(search, (Hypothesis){NO_STEP, reader, source.object});
         const Step *step = &plan->operations[reader].step;
         if (!step_has_source(step))
             return;
@@ -134,45 +138,50 @@ static void guess_along_history(Search *search) {
     }
 }
 
-/* Names the two operations of the best guess, and what stood between them. */
-static void adopt_guess(const Search *search, Explanation *explanation) {
+/* Names the two operations of the best hypothesis, and what stood between them. */
+static void adopt_hypothesis(const Search *search, Explanation *explanation) {
     const Plan *plan = search->plan;
-    const Guess *guess = &search->best;
-    bool read_by_step = guess->reader < plan->count && !plan->operations[guess->reader].witness &&
-                        (guess->reader < search->seen->time || search->seen->logged);
-    bool early = guess->reader != NO_STEP && guess->writer > guess->reader;
-    explanation->cause = early ? CAUSE_EARLY : guess->fit.contradicted ? CAUSE_TORN : CAUSE_STALE;
-    explanation->other = guess->writer;
+    const Hypothesis *hypothesis = &search->best;
+    bool read_by_step = hypothesis->reader < plan->count &&
+                        !plan->operations[hypothesis->reader].witness &&
+                        (hypothesis->reader < search->seen->time || search->seen->logged);
+    bool early = hypothesis->reader != NO_STEP && hypothesis->writer > hypothesis->reader;
+    explanation->cause = early                          ? CAUSE_EARLY
+                         : hypothesis->fit.contradicted ? CAUSE_TORN
+                                                        : CAUSE_STALE;
+    explanation->other = hypothesis->writer;
     if (early) {
-        explanation->blamed = guess->reader - plan->operations[guess->reader].witness;
-        explanation->edge = plan_edge_between(plan, guess->object, guess->reader, guess->writer);
+        explanation->blamed = hypothesis->reader - plan->operations[hypothesis->reader].witness;
+        explanation->edge =
+            plan_edge_between(plan, hypothesis->object, hypothesis->reader, hypothesis->writer);
         return;
     }
-    uint8_t writing = plan->operations[guess->writer].step.timeline;
-    if (read_by_step &&
-        !queue_keeps_order(plan->program, writing, plan->operations[guess->reader].step.timeline)) {
-        explanation->blamed = guess->reader;
-        explanation->edge = plan_edge_between(plan, guess->object, guess->writer, guess->reader);
+    uint8_t writing = plan->operations[hypothesis->writer].step.timeline;
+    if (read_by_step && !queue_keeps_order(plan->program, writing,
+                                           plan->operations[hypothesis->reader].step.timeline)) {
+        explanation->blamed = hypothesis->reader;
+        explanation->edge =
+            plan_edge_between(plan, hypothesis->object, hypothesis->writer, hypothesis->reader);
         return;
     }
     /* The write was lost, or an earlier one from another timeline landed on top of it. */
-    explanation->blamed = guess->writer;
+    explanation->blamed = hypothesis->writer;
     uint32_t object = search->seen->region.object;
-    bool seen_there =
-        last_writer(plan, search->seen->time, object, explanation->first_offset) == guess->writer;
-    for (uint32_t i = guess->writer; i-- > 0;) {
+    bool seen_there = last_writer(plan, search->seen->time, object, explanation->first_offset) ==
+                      hypothesis->writer;
+    for (uint32_t i = hypothesis->writer; i-- > 0;) {
         const Operation *earlier = &plan->operations[i];
         if (!queue_keeps_order(plan->program, earlier->step.timeline, writing) &&
             (!seen_there || plan_writes_byte(plan, i, object, explanation->first_offset)) &&
-            writes_into(earlier, plan->operations[guess->writer].step.target)) {
-            explanation->edge = plan_edge_between(plan, guess->object, i, guess->writer);
+            writes_into(earlier, plan->operations[hypothesis->writer].step.target)) {
+            explanation->edge = plan_edge_between(plan, hypothesis->object, i, hypothesis->writer);
             return;
         }
     }
 }
 
-/* Several operations may have been out of place, or several waits lost, so a guess need not give
- * every wrong byte: only far more of them than chance would. */
+/* Several operations may have been out of place, or several waits lost, so a hypothesis need not
+ * give every wrong byte: only far more of them than chance would. */
 static bool is_beyond_chance(const Search *search, size_t explained) {
     return explained == search->wrong_count ||
            explained >= MIN_MISPLACED + search->wrong_count / 16;
@@ -182,7 +191,7 @@ static bool adopt_reordering(const Search *search, Explanation *explanation) {
     const Plan *plan = search->plan;
     Overtaking found =
         reorder_search(plan, search->salt, search->seen, search->expected, search->reorderings);
-    /* Among so many guesses, one would give a single byte by luck. */
+    /* Among so many hypotheses, one would give a single byte by luck. */
     if (found.fit.explained < 2 || !is_beyond_chance(search, found.fit.explained))
         return false;
     const Step *producer = &plan->operations[found.producer].step;
@@ -293,9 +302,9 @@ static Cause classify(Search *search, Explanation *explanation) {
         explanation->blamed = suspect;
         return CAUSE_BYSTANDER;
     }
-    guess_along_history(search);
+    try_along_history(search);
     if (search->best.fit.explained * 4 > search->wrong_count * 3) {
-        adopt_guess(search, explanation);
+        adopt_hypothesis(search, explanation);
         if (seen->serial) {
             explanation->blamed = suspect;
             explanation->edge = NO_STEP;
@@ -325,12 +334,12 @@ Explanation explain(const Plan *plan, uint64_t salt, const Observation *observat
         .salt = salt,
         .seen = observation,
         .size = region_size(program, observation->region),
-        .guesses_left = MAX(MIN_GUESSES, MIN(MAX_GUESSES, SEARCH_BUDGET_BYTES / guess_bytes)),
+        .tries_left = MAX(MIN_GUESSES, MIN(MAX_HYPOTHESES, SEARCH_BUDGET_BYTES / guess_bytes)),
         .reorderings = MIN(MAX_REORDERINGS, SEARCH_BUDGET_BYTES / guess_bytes),
     };
     search.expected = memory_uninitialized(search.size);
-    search.imagined = memory_uninitialized(search.size);
-    imagine(&search, NULL, search.expected);
+    search.predicted = memory_uninitialized(search.size);
+    predict(&search, NULL, search.expected);
     bool only_zeros = true;
     for (size_t i = search.size; i-- > 0;) {
         if (observation->bytes[i] != search.expected[i]) {
@@ -356,6 +365,6 @@ Explanation explain(const Plan *plan, uint64_t salt, const Observation *observat
                   observation->bytes);
     explanation.cause = classify(&search, &explanation);
     free(search.expected);
-    free(search.imagined);
+    free(search.predicted);
     return explanation;
 }

@@ -1,4 +1,4 @@
-/* How well one guess at what the driver did fits the bytes that were seen. */
+/* How well one hypothesis at what the driver did fits the bytes that were seen. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,21 +6,21 @@
 #include <stdint.h>
 
 typedef struct {
-    size_t explained;    /* wrong bytes that the guess gives */
+    size_t explained;    /* wrong bytes that the hypothesis gives */
     size_t contradicted; /* right bytes that it would make wrong */
-} Fit;
+} HypothesisFit;
 
-static inline Fit fit_measure(const uint8_t *seen, const uint8_t *expected, const uint8_t *imagined,
-                              size_t size) {
-    Fit fit = {0};
+static inline HypothesisFit hypothesis_measure(const uint8_t *seen, const uint8_t *expected,
+                                               const uint8_t *predicted, size_t size) {
+    HypothesisFit fit = {0};
     for (size_t i = 0; i < size; i++) {
-        fit.explained += seen[i] != expected[i] && seen[i] == imagined[i];
-        fit.contradicted += seen[i] == expected[i] && seen[i] != imagined[i];
+        fit.explained += seen[i] != expected[i] && seen[i] == predicted[i];
+        fit.contradicted += seen[i] == expected[i] && seen[i] != predicted[i];
     }
     return fit;
 }
 
-static inline bool fit_is_better(Fit a, Fit b) {
+static inline bool hypothesis_fits_better(HypothesisFit a, HypothesisFit b) {
     return a.explained > b.explained ||
            (a.explained == b.explained && a.contradicted < b.contradicted);
 }

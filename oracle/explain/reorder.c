@@ -19,10 +19,10 @@ typedef struct {
 
 typedef struct {
     const Plan *plan;
-    uint64_t salt, guesses_left;
+    uint64_t salt, tries_left;
     const Observation *seen;
     const uint8_t *expected;
-    uint8_t *imagined;
+    uint8_t *predicted;
     Overtaking best;
 } Search;
 
@@ -43,7 +43,7 @@ static bool is_delayed(const Search *search, Delay delay, uint32_t operation) {
            step_at(search, operation)->timeline == delay.timeline;
 }
 
-static void imagine(const Search *search, Delay delay) {
+static void predict(const Search *search, Delay delay) {
     Contents contents;
     bool observed = false;
     contents_init(&contents, search->plan->program, search->salt);
@@ -53,25 +53,25 @@ static void imagine(const Search *search, Delay delay) {
     for (uint32_t i = delay.first; i < search->plan->count && !observed; i++)
         if (i > delay.last || is_delayed(search, delay, i))
             observed = apply(search, &contents, i);
-    contents_expect(&contents, observation_reading(search->seen), search->imagined);
+    contents_expect(&contents, observation_reading(search->seen), search->predicted);
     contents_free(&contents);
 }
 
-static void try_delay(Search *search, Overtaking guess, Delay delay) {
-    search->guesses_left--;
-    imagine(search, delay);
-    guess.fit = fit_measure(search->seen->bytes, search->expected, search->imagined,
-                            region_size(search->plan->program, search->seen->region));
-    if (fit_is_better(guess.fit, search->best.fit))
-        search->best = guess;
+static void try_delay(Search *search, Overtaking hypothesis, Delay delay) {
+    search->tries_left--;
+    predict(search, delay);
+    hypothesis.fit = hypothesis_measure(search->seen->bytes, search->expected, search->predicted,
+                                        region_size(search->plan->program, search->seen->region));
+    if (hypothesis_fits_better(hypothesis.fit, search->best.fit))
+        search->best = hypothesis;
 }
 
-static void try_leads(Search *search, Overtaking guess, Delay delay) {
-    for (int lead = 0; delay.last < search->plan->count && lead < MAX_LEAD && search->guesses_left;
+static void try_leads(Search *search, Overtaking hypothesis, Delay delay) {
+    for (int lead = 0; delay.last < search->plan->count && lead < MAX_LEAD && search->tries_left;
          delay.last++) {
         const Step *step = step_at(search, delay.last);
         if (!is_delayed(search, delay, delay.last) && action_is_access(step->action)) {
-            try_delay(search, guess, delay);
+            try_delay(search, hypothesis, delay);
             lead++;
         }
     }
@@ -107,12 +107,12 @@ static void try_consumer(Search *search, uint32_t consumer, uint32_t object) {
 }
 
 Overtaking reorder_search(const Plan *plan, uint64_t salt, const Observation *seen,
-                          const uint8_t *expected, uint64_t guesses) {
+                          const uint8_t *expected, uint64_t tries) {
     Search search = {plan,     salt,
-                     guesses,  seen,
+                     tries,    seen,
                      expected, memory_uninitialized(region_size(plan->program, seen->region))};
     for (uint32_t i = (uint32_t)MIN(plan->count, seen->time + HORIZON);
-         i-- > 0 && search.guesses_left;) {
+         i-- > 0 && search.tries_left;) {
         const Step *step = step_at(&search, i);
         if (!action_is_access(step->action))
             continue;
@@ -122,6 +122,6 @@ Overtaking reorder_search(const Plan *plan, uint64_t salt, const Observation *se
             !(step_has_source(step) && step->source.object == step->target.object))
             try_consumer(&search, i, step->target.object);
     }
-    free(search.imagined);
+    free(search.predicted);
     return search.best;
 }

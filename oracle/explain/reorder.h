@@ -8,9 +8,9 @@
 /* `consumer` overtook `producer`, and both use `object`. */
 typedef struct {
     uint32_t producer, consumer, object;
-    Fit fit;
+    HypothesisFit fit;
 } Overtaking;
 
-/* The best of at most `guesses` runs of the model. `expected` is what should have been seen. */
+/* The best of at most `tries` runs of the model. `expected` is what should have been seen. */
 Overtaking reorder_search(const Plan *plan, uint64_t salt, const Observation *seen,
-                          const uint8_t *expected, uint64_t guesses);
+                          const uint8_t *expected, uint64_t tries);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "oracle/legality/checker_internal.h"
+#include "program/churn.h"
 
 #include <stdlib.h>
 
@@ -79,18 +80,10 @@ bool require_rule(Checker *checker, bool holds, Rule rule, Need need, uint32_t o
 
 static void rely_on_churn(Checker *checker) {
     Churn churn = checker->step->churn;
-    if (churn == CHURN_SHARE)
-        rely(checker, RULE_LIFE_11);
-    else if (churn == CHURN_DISCARD)
-        rely(checker, RULE_CUGL_7);
-    else if (churn == CHURN_VIEW)
+    if (churn == CHURN_VIEW)
         rely(checker, apis[actions[checker->step->action].api].rules.deletion);
-    else if (churn == CHURN_ORPHAN)
-        rely(checker, RULE_LIFE_10);
-    else if (churn == CHURN_QUEUE || churn == CHURN_CONTEXT)
-        rely(checker, RULE_LIFE_12);
-    else if (churn == CHURN_LATE_EVENT)
-        rely(checker, RULE_CL_11);
+    else if (churns[churn].rule != RULE_COUNT)
+        rely(checker, churns[churn].rule);
 }
 
 bool checker_step(Checker *checker, const Step *step, uint32_t position, Violation *violation) {

@@ -19,8 +19,8 @@ typedef struct {
 #define ALL_SCOPES ((1U << SCOPE_COUNT) - 1)
 
 typedef struct {
-    uint32_t seen[SCOPE_COUNT][MAX_TIMELINES];   /* the last tick of each that happens before */
-    uint32_t taught[SCOPE_COUNT][MAX_TIMELINES]; /* the wait that brought each of those */
+    uint32_t seen[SCOPE_COUNT][MAX_TIMELINES];      /* the last tick of each that happens before */
+    uint32_t learnt_at[SCOPE_COUNT][MAX_TIMELINES]; /* the wait that brought each of those */
 } Clock;
 
 typedef struct {
@@ -77,7 +77,7 @@ struct Checker {
     bool has_gate; /* a stall has held some work back behind a host function or a user event */
     uint32_t edges[2];
 
-    /* The step in hand. */
+    /* The current step, and the object of it that is being checked. */
     const Step *step;
     uint32_t position, object;
     Violation *violation;
@@ -103,12 +103,12 @@ bool require_rule(Checker *checker, bool holds, Rule rule, Need need, uint32_t o
 /* happens_before.c */
 Scope scope_of(const Object *object);
 void clock_join(const Checker *checker, Clock *clock, const Clock *other);
-/* The step in hand is a wait that puts `seen` before whatever follows `clock`, in some scopes. */
+/* The current step is a wait that puts `seen` before whatever follows `clock`, in some scopes. */
 void clock_learn(const Checker *checker, Clock *clock, uint32_t seen[SCOPE_COUNT][MAX_TIMELINES],
                  unsigned scopes);
 void begin_command(Checker *checker, uint8_t timeline);
 Stamp stamp_now(const Checker *checker, uint8_t timeline);
-/* Whether the step in hand, taken to be on `timeline`, follows an earlier use of its object. */
+/* Whether the current step, taken to be on `timeline`, follows an earlier use of its object. */
 bool is_ordered(const Checker *checker, uint8_t timeline, Stamp earlier);
 bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge);
 /* Requires everything that conflicts with this use of the object to precede it on `timeline`. */
@@ -117,14 +117,14 @@ bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, 
 bool require_published(Checker *checker);
 
 /* ordering_rule.c */
-/* The rule that says how the step in hand can be ordered after an earlier one. */
+/* The rule that says how the current step can be ordered after an earlier one. */
 Rule ordering_rule(const Checker *checker, Stamp earlier);
 
 /* queues.c */
 void queues_init(Checker *checker);
-/* Starts the clock of the step in hand from what its kind of queue makes it follow. */
+/* Starts the clock of the current step from what its kind of queue makes it follow. */
 void queue_begin_command(Checker *checker, bool has_list);
-/* Notes what the step in hand, which has learnt all that it will, means for later commands. */
+/* Notes what the current step, which has learnt all that it will, means for later commands. */
 void queue_end_command(Checker *checker);
 /* What the timeline's next command follows, its wait list and the host aside. */
 const Clock *queue_floor(const Checker *checker, size_t timeline);
@@ -134,16 +134,16 @@ Clock *queue_whole(const Checker *checker, size_t timeline);
 /* accesses.c */
 bool check_access(Checker *checker);
 
-/* gl_state.c. The first two take any API's use of the object in hand. */
+/* gl_state.c. The first two take any API's use of the current object. */
 bool require_gl_state(Checker *checker, bool target);
 void note_gl_state(Checker *checker, bool writes);
 bool check_rebind(Checker *checker);
 void note_barrier(Checker *checker);
 
-/* ownership.c. These are about the object in hand. */
-/* Requires it to be in the hands in which this API may use it. */
+/* ownership.c. These are about the current object. */
+/* Requires the object to have the owner under which this API may use it. */
 bool require_usable(Checker *checker, Api api);
-/* Starts its history afresh from the step in hand, which follows every earlier use. */
+/* Starts its history afresh from the current step, which follows every earlier use. */
 void pass_on(Checker *checker, Api owner);
 bool check_transfer(Checker *checker);
 /* The part of a semaphore's signal or wait that hands objects over. */

@@ -16,7 +16,7 @@ void clock_join(const Checker *checker, Clock *clock, const Clock *other) {
         for (size_t i = 0; i < checker->program->timeline_count; i++) {
             if (other->seen[scope][i] > clock->seen[scope][i]) {
                 clock->seen[scope][i] = other->seen[scope][i];
-                clock->taught[scope][i] = other->taught[scope][i];
+                clock->learnt_at[scope][i] = other->learnt_at[scope][i];
             }
         }
     }
@@ -29,7 +29,7 @@ void clock_learn(const Checker *checker, Clock *clock, uint32_t seen[SCOPE_COUNT
         for (size_t i = 0; i < checker->program->timeline_count; i++) {
             if (seen[scope][i] > clock->seen[scope][i]) {
                 clock->seen[scope][i] = seen[scope][i];
-                clock->taught[scope][i] = checker->position;
+                clock->learnt_at[scope][i] = checker->position;
             }
         }
     }
@@ -106,7 +106,7 @@ bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *
     }
     bool direct = clock->seen[scope][earlier.timeline] >= earlier.tick;
     uint8_t followed = direct ? earlier.timeline : object_home(object);
-    uint32_t wait = clock->taught[scope][followed];
+    uint32_t wait = clock->learnt_at[scope][followed];
     if (followed != HOST_TIMELINE && !queue_keeps_order(checker->program, followed, timeline) &&
         (*edge == NO_STEP || wait > *edge))
         *edge = wait;

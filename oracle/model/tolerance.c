@@ -27,7 +27,7 @@ static inline bool is_fragile(ChannelType type, size_t width, uint32_t bits) {
     return bits && (!(bits & exponent) || (bits & exponent) == exponent);
 }
 
-/* Of a channel that has slack. */
+/* Whether a channel that has slack could hold a fragile value. */
 static bool may_be_fragile(ChannelType type, size_t width, const uint8_t *bytes,
                            const uint8_t *slack) {
     if (memchr(slack, SLACK_ANY, width))

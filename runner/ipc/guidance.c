@@ -1,6 +1,6 @@
 #include "runner/ipc/guidance.h"
 
-#include "base/json.h"
+#include "base/json_field.h"
 #include "base/memory.h"
 #include "finding/dedup.h"
 #include "finding/suspects.h"

@@ -48,10 +48,10 @@ static void each_api_has_its_own_parts(void **state) {
         Region region = program.steps->target;
         for (Api api = API_CL; api < API_COUNT; api++) {
             uint32_t part = api == API_CL ? cases[i].in_cl : cases[i].in_cuda;
-            Region start = part_start(&program, 0, api, part);
-            assert_int_equal(part_with(&program, region, api), part);
+            Region start = subresource_start(&program, 0, api, part);
+            assert_int_equal(subresource_index(&program, region, api), part);
             assert_int_equal(start.level, 1);
-            assert_int_equal(start.layer + part_locate(&program, region, api).layer, 1);
+            assert_int_equal(start.layer + subresource_locate(&program, region, api).layer, 1);
         }
         program_free(&program);
         free(body);

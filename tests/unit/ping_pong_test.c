@@ -10,7 +10,7 @@
 static bool can_recur(const Program *program) {
     Plan plan;
     plan_build(&plan, program, program->check);
-    bool can = plan_can_recur(&plan);
+    bool can = plan_is_rerunnable(&plan);
     plan_free(&plan);
     return can;
 }

@@ -119,6 +119,21 @@ static void lines_are_numbered_as_an_editor_shows_them(void **state) {
     }
 }
 
+static void invalid_utf16_is_refused_at_its_line(void **state) {
+    (void)state;
+    Text text = {0};
+    put(&text, UTF_16_LITTLE, 0xfeff);
+    put_string(&text, UTF_16_LITTLE, "fencepost 1\n# ");
+    put(&text, UTF_16_LITTLE, 0xdc00);
+    put_string(&text, UTF_16_LITTLE, "\nend\n");
+    Program program;
+    Error error;
+    assert_false(parse_program(text.bytes, text.size, &program, &error));
+    assert_int_equal(error.line, 2);
+    assert_non_null(strstr(error.message, "not valid UTF-16"));
+    text_free(&text);
+}
+
 static void a_damaged_program_is_not_taken_for_raw_bytes(void **state) {
     (void)state;
     const char *headless = strchr(clean, '\n');
@@ -143,6 +158,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_mix_of_forms_means_the_same),
         cmocka_unit_test(lines_are_numbered_as_an_editor_shows_them),
+        cmocka_unit_test(invalid_utf16_is_refused_at_its_line),
         cmocka_unit_test(a_damaged_program_is_not_taken_for_raw_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

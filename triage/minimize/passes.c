@@ -151,7 +151,7 @@ static bool try_repaired(Shrinker *shrinker, Program draft, uint64_t seed) {
     const Capabilities *capabilities = shrinker->options->capabilities;
     if (validate_program(&draft, NULL) && is_short(&draft))
         repair(&draft, capabilities, capabilities_gl_config(capabilities, shrinker->program), seed);
-    cut_unused_timelines(&draft);
+    edit_remove_unused_timelines(&draft);
     return try_as_it_is(shrinker, draft);
 }
 
@@ -163,14 +163,14 @@ typedef enum {
 
 static bool try_with_mode(Shrinker *shrinker, Program draft, RepairMode mode) {
     Program repaired = draft_of(&draft);
-    bool legal = !shrinker->stopped && cut_casualties(&repaired);
+    bool legal = !shrinker->stopped && edit_remove_broken_steps(&repaired);
     bool lost_access = count_accesses(&repaired) < count_accesses(&draft);
     if (legal && mode >= REPAIR_PRUNE && is_short(&repaired))
         repair_prune(&repaired);
     if (legal && mode == REPAIR_SWEEP)
-        cut_unused_objects(&repaired);
+        edit_remove_unused_objects(&repaired);
     if (mode != REPAIR_BARE)
-        cut_unused_timelines(&repaired);
+        edit_remove_unused_timelines(&repaired);
     bool accepted = legal && offer(shrinker, &repaired);
     program_free(&repaired);
     /* What was cut may have ordered two others, which a shorter way can do as well. */
@@ -230,7 +230,7 @@ static void shrink_blocks(Shrinker *shrinker) {
             uint32_t rounds = step->amount;
             const uint32_t fewer[] = {2, rounds / 2, rounds - (rounds + 7) / 8};
             Program draft = draft_of(shrinker->program);
-            cut_block(&draft, i);
+            edit_remove_block(&draft, i);
             accepted = try_with_mode(shrinker, draft, REPAIR_BARE);
             for (size_t j = 0; j < COUNT_OF(fewer) && !accepted; j++) {
                 draft = draft_of(shrinker->program);
@@ -286,13 +286,13 @@ static void shrink_synchronization(Shrinker *shrinker) {
 
 static void shrink_objects(Shrinker *shrinker) {
     Program draft = draft_of(shrinker->program);
-    cut_unused_objects(&draft);
+    edit_remove_unused_objects(&draft);
     try_with_mode(shrinker, draft, REPAIR_PRUNE);
     for (uint32_t i = (uint32_t)shrinker->program->object_count; i-- > 0 && !shrinker->stopped;) {
         if (i >= shrinker->program->object_count)
             continue;
         draft = draft_of(shrinker->program);
-        cut_object(&draft, i);
+        edit_remove_object(&draft, i);
         try_with_mode(shrinker, draft, REPAIR_BARE);
     }
 }
@@ -300,17 +300,17 @@ static void shrink_objects(Shrinker *shrinker) {
 static void shrink_layouts(Shrinker *shrinker) {
     for (size_t i = shrinker->program->view_count; i-- > 0;) {
         Program draft = draft_of(shrinker->program);
-        cut_view(&draft, i);
+        edit_remove_view(&draft, i);
         if (try_as_it_is(shrinker, draft))
             continue;
         draft = draft_of(shrinker->program);
-        cut_view_size(&draft, i);
+        edit_crop_view(&draft, i);
         try_as_it_is(shrinker, draft);
     }
     for (uint32_t i = 0; i < shrinker->program->object_count; i++) {
-        for (Plainer how = 0; how < PLAIN_COUNT; how++) {
+        for (Simplification how = 0; how < PLAIN_COUNT; how++) {
             Program draft = draft_of(shrinker->program);
-            cut_layout(&draft, i, how);
+            edit_simplify_layout(&draft, i, how);
             try_as_it_is(shrinker, draft);
         }
     }
@@ -322,8 +322,8 @@ static bool merge_timeline(Shrinker *shrinker, uint8_t from) {
         if (to == from || program->timelines[to].api != program->timelines[from].api)
             continue;
         Program draft = draft_of(program);
-        cut_timeline(&draft, from, to);
-        cut_unused_timelines(&draft);
+        edit_merge_timeline(&draft, from, to);
+        edit_remove_unused_timelines(&draft);
         if (try_with_mode(shrinker, draft_of(&draft), REPAIR_PRUNE)) {
             program_free(&draft);
             return true;
@@ -336,7 +336,7 @@ static bool merge_timeline(Shrinker *shrinker, uint8_t from) {
 
 static void shrink_timelines(Shrinker *shrinker) {
     Program draft = draft_of(shrinker->program);
-    cut_unused_timelines(&draft);
+    edit_remove_unused_timelines(&draft);
     try_as_it_is(shrinker, draft);
     for (size_t i = shrinker->program->timeline_count; --i > HOST_TIMELINE;) {
         if (i >= shrinker->program->timeline_count || merge_timeline(shrinker, (uint8_t)i))
@@ -353,11 +353,11 @@ static void shrink_timelines(Shrinker *shrinker) {
 static void shrink_threads(Shrinker *shrinker) {
     Program draft = draft_of(shrinker->program);
     for (int thread = 1; thread < MAX_THREADS; thread++)
-        cut_thread(&draft, (uint8_t)thread);
+        edit_merge_thread(&draft, (uint8_t)thread);
     try_as_it_is(shrinker, draft);
     for (int thread = 1; thread < MAX_THREADS; thread++) {
         draft = draft_of(shrinker->program);
-        cut_thread(&draft, (uint8_t)thread);
+        edit_merge_thread(&draft, (uint8_t)thread);
         try_as_it_is(shrinker, draft);
     }
 }
@@ -396,7 +396,7 @@ static void trim_steps(Shrinker *shrinker, size_t first, size_t end) {
     for (Trim trim = 0; trim < TRIM_COUNT && !shrinker->stopped;) {
         Program draft = draft_of(shrinker->program);
         for (size_t i = first; i < end; i++)
-            cut_regions(&draft, i, trim);
+            edit_trim_regions(&draft, i, trim);
         trim += !try_as_it_is(shrinker, draft);
     }
 }
@@ -405,7 +405,7 @@ static void crop_objects(Shrinker *shrinker, uint32_t first, uint32_t end) {
     for (Crop crop = 0; crop < CROP_COUNT && !shrinker->stopped;) {
         Program draft = draft_of(shrinker->program);
         for (uint32_t i = first; i < end; i++)
-            cut_object_size(&draft, i, crop);
+            edit_crop_object(&draft, i, crop);
         crop += !try_as_it_is(shrinker, draft);
     }
 }

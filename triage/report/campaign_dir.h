@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/dir.h"
-#include "base/json.h"
+#include "base/json_field.h"
 #include "oracle/explain/evidence.h"
 
 /* A sentence for each. */

@@ -2,7 +2,7 @@
 
 #include "base/dir.h"
 #include "base/file.h"
-#include "base/json.h"
+#include "base/json_field.h"
 #include "finding/dedup.h"
 #include "finding/evidence_json.h"
 #include "finding/json.h"

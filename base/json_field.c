@@ -1,4 +1,4 @@
-#include "base/json.h"
+#include "base/json_field.h"
 
 #include "base/memory.h"
 

@@ -4,4 +4,4 @@
 #include "generator/access.h"
 
 /* For a step that is shaped for one layer. Most stay so. The result may not be valid. */
-void depth_choose(const Draft *draft, Step *step);
+void layers_choose(const Draft *draft, Step *step);

@@ -1,10 +1,10 @@
-#include "generator/deep_queue.h"
+#include "generator/layers.h"
 
 #include "base/memory.h"
 #include "program/surface.h"
 #include "program/validate.h"
 
-/* Few steps can be deep at all, so those that can often are. */
+/* Few steps can take several layers, so those that can often do. */
 enum { DEEP_ONE_IN = 3 };
 
 /* How many layers the operand could have, if it is an image. */
@@ -65,7 +65,7 @@ static void deepen_transfer(const Draft *draft, Region *rows, Region *image, uin
         stack_rows(draft->random, rows, room, height, depth);
 }
 
-void depth_choose(const Draft *draft, Step *step) {
+void layers_choose(const Draft *draft, Step *step) {
     const ActionInfo *info = &actions[step->action];
     if (!action_has(step->action, TRAIT_LAYERS))
         return;

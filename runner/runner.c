@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "driver/exec/call_catalog.h"
 #include "driver/exec/open_device.h"
 #include "finding/describe.h"
 #include "oracle/rerunnable.h"
@@ -78,7 +79,7 @@ static void execute(Runner *runner, Executor *persistent_executor, Run *runs, si
     /* Most CUDA errors stick to their context, and an invalid call may have written anywhere. */
     for (size_t i = 0; i < count; i++)
         runner->poisoned |= runs[i].verdict.outcome == OUTCOME_ERROR &&
-                            (strncmp(runs[i].verdict.failure.call, "cu", 2) == 0 ||
+                            (call_catalog_api(runs[i].verdict.failure.call) == API_CUDA ||
                              runs[i].verdict.failure.accepted_invalid);
     for (size_t i = 0; i < count && runner->still_works && !runner->poisoned; i++)
         if (runs[i].verdict.outcome == OUTCOME_ERROR && !runner->still_works(runner))

@@ -6,29 +6,15 @@
 
 #include <stdlib.h>
 
-#define EACH_CALL(X)                                                                               \
-    X(clCreateProgramWithSource)                                                                   \
-    X(clBuildProgram)                                                                              \
-    X(clCreateKernel)                                                                              \
-    X(clSetKernelArg)                                                                              \
-    X(clCreateBuffer)                                                                              \
-    X(clEnqueueMapBuffer)                                                                          \
-    X(clEnqueueUnmapMemObject)                                                                     \
-    X(clEnqueueNDRangeKernel)
-#define DECLARE(name) __typeof__ (&(name))(name);
-#define LIST_ENTRY(name) {#name, &cl.name},
-
-static struct { EACH_CALL(DECLARE) } cl;
-
 static cl_kernel build_kernel(cl_context context, cl_mem *buffer) {
     const char *source = "kernel void add(global uint *halves) {\n"
                          "    size_t i = get_global_id(0);\n"
                          "    halves[i] = halves[get_global_size(0) + i] + 1;\n"
                          "}\n";
-    cl_program program = cl.clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    cl.clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
-    cl_kernel kernel = cl.clCreateKernel(program, "add", NULL);
-    cl.clSetKernelArg(kernel, 0, sizeof(cl_mem), buffer);
+    cl_program program = DIRECT(clCreateProgramWithSource)(context, 1, &source, NULL, NULL);
+    DIRECT(clBuildProgram)(program, 0, NULL, NULL, NULL, NULL);
+    cl_kernel kernel = DIRECT(clCreateKernel)(program, "add", NULL);
+    DIRECT(clSetKernelArg)(kernel, 0, sizeof(cl_mem), buffer);
     return kernel;
 }
 
@@ -47,35 +33,33 @@ static uint32_t *new_mapped_buffer(GLsizeiptr size) {
 
 static cl_int map(cl_command_queue queue, cl_mem buffer, size_t size) {
     cl_int status = 0;
-    cl.clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL,
-                          NULL, &status);
+    DIRECT(clEnqueueMapBuffer)
+    (queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &status);
     return status;
 }
 
 bool plain_cl_host(Device *device, PlainLoop loop, PlainTurn *turn, PlainResult *result,
                    Error *error) {
-    static const EntryPoint entries[] = {EACH_CALL(LIST_ENTRY)};
-    if (!library_load("libOpenCL.so.1", entries, COUNT_OF(entries), error))
-        return false;
     size_t size = 2 * (size_t)loop.size;
     size_t items = loop.size / sizeof(cl_uint);
     ClContext *context = cl_context_at(device, 0);
     cl_command_queue queue = cl_queue_at(device, context, SET_FOCUS, 0);
     uint32_t *hosted = new_mapped_buffer((GLsizeiptr)size);
-    cl_mem buffer = cl.clCreateBuffer(context->handle, CL_MEM_USE_HOST_PTR, size, hosted, NULL);
+    cl_mem buffer =
+        DIRECT(clCreateBuffer)(context->handle, CL_MEM_USE_HOST_PTR, size, hosted, NULL);
     cl_kernel kernel = build_kernel(context->handle, &buffer);
     cl_int status = map(queue, buffer, size);
     for (bool goes_on = true; goes_on && !status; goes_on = turn(), result->trips++) {
         glCopyBufferSubData(GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER, 0, loop.size, loop.size);
         glFinish();
-        status = cl.clEnqueueUnmapMemObject(queue, buffer, hosted, 0, NULL, NULL);
-        status =
-            status
-                ?: cl.clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL);
+        status = DIRECT(clEnqueueUnmapMemObject)(queue, buffer, hosted, 0, NULL, NULL);
+        status = status
+                     ?: DIRECT(clEnqueueNDRangeKernel)(queue, kernel, 1, NULL, &items, NULL, 0,
+                                                       NULL, NULL);
         status = status ?: map(queue, buffer, size);
     }
     if (status)
-        return error_set(error, 0, "the plain loop got %s", cl_error(FAILS_STATUS, status));
+        return error_set(error, 0, "the plain loop got %s", cl_error(NULL, status));
     result->element = *hosted;
     return true;
 }

@@ -11,22 +11,6 @@
 
 enum { BUFFER_BLOCK = 256, IMAGE_BLOCK = 16 };
 
-#define EACH_CALL(X)                                                                               \
-    X(cuGraphicsGLRegisterBuffer)                                                                  \
-    X(cuGraphicsGLRegisterImage)                                                                   \
-    X(cuGraphicsMapResources)                                                                      \
-    X(cuGraphicsUnmapResources)                                                                    \
-    X(cuGraphicsResourceGetMappedPointer)                                                          \
-    X(cuGraphicsSubResourceGetMappedArray)                                                         \
-    X(cuSurfObjectCreate)                                                                          \
-    X(cuSurfObjectDestroy)                                                                         \
-    X(cuLaunchKernel)                                                                              \
-    X(cuStreamSynchronize)
-#define DECLARE(name) __typeof__ (&(name))(name);
-#define LIST_ENTRY(name) {QUOTE(name), &cuda.name},
-
-static struct { EACH_CALL(DECLARE) } cuda;
-
 static CUresult pass_buffer(const CudaContext *context, uint32_t size, PlainTurn *turn,
                             PlainResult *result) {
     int32_t count = (int32_t)(size / 4);
@@ -39,18 +23,19 @@ static CUresult pass_buffer(const CudaContext *context, uint32_t size, PlainTurn
     glBindBuffer(GL_COPY_WRITE_BUFFER, name);
     glBufferData(GL_COPY_WRITE_BUFFER, 2 * (GLsizeiptr)size, zeros, GL_DYNAMIC_COPY);
     free(zeros);
-    CUresult status = cuda.cuGraphicsGLRegisterBuffer(&resource, name, 0);
+    CUresult status = DIRECT(cuGraphicsGLRegisterBuffer)(&resource, name, 0);
     for (bool goes_on = true; goes_on && !status; goes_on = turn(), result->trips++) {
         CUdeviceptr pointer = 0;
         size_t mapped = 0;
         void *arguments[] = {&pointer, &pointer, &launch};
         glCopyBufferSubData(GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER, 0, size, size);
-        status = cuda.cuGraphicsMapResources(1, &resource, NULL);
-        status = status ?: cuda.cuGraphicsResourceGetMappedPointer(&pointer, &mapped, resource);
-        status = status
-                     ?: cuda.cuLaunchKernel(context->on_buffer, groups_for(size / 4, BUFFER_BLOCK),
-                                            1, 1, BUFFER_BLOCK, 1, 1, 0, NULL, arguments, NULL);
-        status = status ?: cuda.cuGraphicsUnmapResources(1, &resource, NULL);
+        status = DIRECT(cuGraphicsMapResources)(1, &resource, NULL);
+        status = status ?: DIRECT(cuGraphicsResourceGetMappedPointer)(&pointer, &mapped, resource);
+        status =
+            status
+                ?: DIRECT(cuLaunchKernel)(context->on_buffer, groups_for(size / 4, BUFFER_BLOCK), 1,
+                                          1, BUFFER_BLOCK, 1, 1, 0, NULL, arguments, NULL);
+        status = status ?: DIRECT(cuGraphicsUnmapResources)(1, &resource, NULL);
     }
     const uint32_t *first = glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, 4, GL_MAP_READ_BIT);
     result->element = first ? *first : 0;
@@ -64,8 +49,8 @@ static CUresult share_texture(GLsizei side, GLuint *name, CUgraphicsResource *re
     glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, side, side);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, side, side, GL_RGBA, GL_UNSIGNED_BYTE, zeros);
     free(zeros);
-    return cuda.cuGraphicsGLRegisterImage(resource, *name, GL_TEXTURE_2D,
-                                          CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
+    return DIRECT(cuGraphicsGLRegisterImage)(resource, *name, GL_TEXTURE_2D,
+                                             CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
 }
 
 /* A surface is made again only if a map gives another array. */
@@ -73,15 +58,15 @@ static CUresult find_surface(CUgraphicsResource resource, CUarray *last, LaunchI
     CUDA_RESOURCE_DESC over = {.resType = CU_RESOURCE_TYPE_ARRAY};
     CUsurfObject surface = 0;
     CUresult status =
-        cuda.cuGraphicsSubResourceGetMappedArray(&over.res.array.hArray, resource, 0, 0);
+        DIRECT(cuGraphicsSubResourceGetMappedArray)(&over.res.array.hArray, resource, 0, 0);
     if (status || over.res.array.hArray == *last)
         return status;
     if (*last) {
-        cuda.cuStreamSynchronize(NULL);
-        cuda.cuSurfObjectDestroy(image->surface);
+        DIRECT(cuStreamSynchronize)(NULL);
+        DIRECT(cuSurfObjectDestroy)(image->surface);
     }
     *last = over.res.array.hArray;
-    status = cuda.cuSurfObjectCreate(&surface, &over);
+    status = DIRECT(cuSurfObjectCreate)(&surface, &over);
     image->surface = surface;
     return status;
 }
@@ -106,13 +91,13 @@ static CUresult pass_images(const CudaContext *context, uint32_t size, PlainTurn
     for (bool goes_on = true; goes_on && !status; goes_on = turn(), result->trips++) {
         glCopyImageSubData(names[0], GL_TEXTURE_2D, 0, 0, 0, 0, names[1], GL_TEXTURE_2D, 0, 0, 0, 0,
                            side, side, 1);
-        status = cuda.cuGraphicsMapResources(2, resources, NULL);
+        status = DIRECT(cuGraphicsMapResources)(2, resources, NULL);
         for (size_t i = 0; i < 2; i++)
             status = status ?: find_surface(resources[i], &arrays[i], &images[i]);
         status = status
-                     ?: cuda.cuLaunchKernel(context->on_image, blocks, blocks, 1, IMAGE_BLOCK,
-                                            IMAGE_BLOCK, 1, 0, NULL, arguments, NULL);
-        status = status ?: cuda.cuGraphicsUnmapResources(2, resources, NULL);
+                     ?: DIRECT(cuLaunchKernel)(context->on_image, blocks, blocks, 1, IMAGE_BLOCK,
+                                               IMAGE_BLOCK, 1, 0, NULL, arguments, NULL);
+        status = status ?: DIRECT(cuGraphicsUnmapResources)(2, resources, NULL);
     }
     glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, names[0], 0);
     glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &result->element);
@@ -121,13 +106,9 @@ static CUresult pass_images(const CudaContext *context, uint32_t size, PlainTurn
 
 bool plain_cuda_gl(Device *device, PlainLoop loop, PlainTurn *turn, PlainResult *result,
                    Error *error) {
-    static const EntryPoint entries[] = {EACH_CALL(LIST_ENTRY)};
-    if (!library_load("libcuda.so.1", entries, COUNT_OF(entries), error))
-        return false;
     CUresult status = (loop.images ? pass_images : pass_buffer)(cuda_enter_context(device, 0),
                                                                 loop.size, turn, result);
-    return !status ||
-           error_set(error, 0, "the plain loop got %s", cuda_error(FAILS_STATUS, (int)status));
+    return !status || error_set(error, 0, "the plain loop got %s", cuda_error(NULL, (int)status));
 }
 #else
 bool plain_cuda_gl(Device *device __attribute__((unused)), PlainLoop loop __attribute__((unused)),

@@ -17,6 +17,9 @@ typedef bool PlainTurn(void);
 /* The device has the bridge open. What the loop makes is left for the process's end. */
 bool plain_loop_run(Device *device, PlainLoop loop, PlainTurn *turn, Error *error);
 
+/* A driver's function, which was found when the device was opened. */
+#define DIRECT(name) ((__typeof__(&(name)))library_address(&info_##name))
+
 /* These have a GL context current. Each counts its round trips, and gives the first element, which
  * began as 0 and has had 1 added in each. */
 typedef struct {

@@ -115,7 +115,7 @@ static void open_bridge(Device *device, GlConfig *gl_config) {
     bool is_listed = cl_has_extension(device, "cl_khr_gl_sharing");
     if (!is_listed)
         startup_claim(device, CLAIM_NONE);
-    if (!cl_calls_load_gl_sharing(&error))
+    if (!library_load(CALLS_CL_GL, &error))
         dispatch_fail(dispatch, "OpenCL", error.message, NULL);
     ClProbe probe = {device, dispatch, try_context(device), call_clEnqueueAcquireGLObjects,
                      call_clEnqueueReleaseGLObjects};

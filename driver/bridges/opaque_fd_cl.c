@@ -18,34 +18,6 @@ enum {
     LIST_END = 0,
 };
 
-typedef struct ClSemaphore *ClSemaphore;
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define CORE CALL
-#define CALL(type, name, failing, ...)                                                             \
-    static type(CL_API_CALL *entry_##name)(__VA_ARGS__);                                           \
-    DECLARE_CALL(type, call_##name, info_##name, __VA_ARGS__)                                      \
-    DEFINE_CALL(type, info_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
-                __VA_ARGS__)
-#include "driver/bridges/opaque_fd_cl.def"
-#undef CORE
-#undef CALL
-// NOLINTEND(bugprone-macro-parentheses)
-
-static const EntryPoint in_loader[] = {
-#define CORE(type, name, ...) {#name, &entry_##name},
-#define CALL(...)
-#include "driver/bridges/opaque_fd_cl.def"
-#undef CORE
-#undef CALL
-};
-
-static const EntryPoint in_platform[] = {
-#define CORE(...)
-#define CALL(type, name, ...) {#name, &entry_##name},
-#include "driver/bridges/opaque_fd_cl.def"
-};
-
 /* The trial finds out which of the two the driver knows. */
 static cl_ulong semaphore_device_list = SEMAPHORE_DEVICE_LIST;
 
@@ -57,10 +29,12 @@ static void load(Device *device) {
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (!cl_has_extension(device, extensions[i]))
             dispatch_fail(dispatch, "OpenCL", "the device lacks an extension", extensions[i]);
-    if (!library_load("libOpenCL.so.1", in_loader, COUNT_OF(in_loader), &error))
+    if (!library_load(CALLS_CL_3, &error))
         dispatch_fail(dispatch, "OpenCL", "the loader lacks a function", error.message);
-    if (!cl_calls_find(dispatch, device->cl->platform, in_platform, COUNT_OF(in_platform)))
-        dispatch_fail(dispatch, "OpenCL", "the platform lacks a function of its extensions", NULL);
+    for (const Call *call = first_call; call < end_of_calls; call++)
+        if (call->group == CALLS_CL_EXTERNAL && !cl_call_find(dispatch, device->cl->platform, call))
+            dispatch_fail(dispatch, "OpenCL", "the platform lacks a function of its extensions",
+                          NULL);
 }
 
 /* Steps take channels in the order of memory, so an image in another order is of no use. */

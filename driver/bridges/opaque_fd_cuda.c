@@ -1,28 +1,14 @@
 /* CUDA as an importer: cuImportExternalMemory and cuImportExternalSemaphore. */
 #if HAVE_CUDA
-#include "base/memory.h"
 #include "driver/bridges/opaque_fd.h"
 #include "driver/cuda/state.h"
-#include "driver/device/library.h"
 #include "driver/dispatch/script.h"
 
 #include <string.h>
 
-#define CUDA(name, ...)                                                                            \
-    static __typeof__(&(name)) entry_##name;                                                       \
-    DECLARE_CALL(CUresult, call_##name, info_##name, __VA_ARGS__)                                  \
-    DEFINE_CALL(CUresult, info_##name, #name, FAILS_STATUS, cuda_error,                            \
-                INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
-#include "driver/bridges/opaque_fd_cuda.def"
-#undef CUDA
-
 static void load(Device *device) {
-    static const EntryPoint entries[] = {
-#define CUDA(name, ...) {QUOTE(name), &entry_##name},
-#include "driver/bridges/opaque_fd_cuda.def"
-    };
     Error error;
-    if (!library_load("libcuda.so.1", entries, COUNT_OF(entries), &error))
+    if (!library_load(CALLS_CUDA_EXTERNAL, &error))
         dispatch_fail(device->dispatch, "CUDA", "the driver lacks a function", error.message);
 }
 

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "driver/dispatch/error_names.h"
 
-#include <string.h>
-
 static const ErrorName names[] = {
     ERROR_NAME(CL_DEVICE_NOT_FOUND),
     ERROR_NAME(CL_DEVICE_NOT_AVAILABLE),
@@ -43,68 +41,15 @@ static const ErrorName names[] = {
     ERROR_NAME(CL_PLATFORM_NOT_FOUND_KHR),
 };
 
-const char *cl_error(Failing failing __attribute__((unused)), int code) {
+const char *cl_error(const Call *call __attribute__((unused)), int code) {
     return error_name(names, COUNT_OF(names), code);
 }
 
-#define CALL(type, name, failing, ...)                                                             \
-    static __typeof__(&(name)) entry_##name;                                                       \
-    DEFINE_CALL(type, info_##name, #name, failing, cl_error, INVOKE(entry_##name, __VA_ARGS__),    \
-                __VA_ARGS__)
-#define EXTENSION CALL
-#define GL_SHARING CALL
+#define CALL_ERROR cl_error
+#define CALL LOADED_CALL_WITHOUT_HEADER
 #include "driver/cl/calls.def"
-#undef CALL
-#undef EXTENSION
-#undef GL_SHARING
-
-bool cl_calls_load(Error *error) {
-    static const EntryPoint entries[] = {
-#define CALL(type, name, ...) {#name, &entry_##name},
-#define EXTENSION(...)
-#define GL_SHARING(...)
-#include "driver/cl/calls.def"
-#undef CALL
-#undef GL_SHARING
-    };
-    return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), error);
-}
-
-bool cl_calls_load_gl_sharing(Error *error) {
-    static const EntryPoint entries[] = {
-#define CALL(...)
-#define GL_SHARING(type, name, ...) {#name, &entry_##name},
-#include "driver/cl/calls.def"
-#undef EXTENSION
-#undef GL_SHARING
-    };
-    return library_load("libOpenCL.so.1", entries, COUNT_OF(entries), error);
-}
-
-const void *cl_calls_address(void) {
-    return (const void *)entry_clGetPlatformInfo;
-}
-
-bool cl_calls_find(Dispatch *dispatch, cl_platform_id platform, const EntryPoint *entries,
-                   size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        void *address =
-            call_clGetExtensionFunctionAddressForPlatform(dispatch, platform, entries[i].symbol);
-        if (!address)
-            return false;
-        memcpy(entries[i].pointer, &address, sizeof address);
-    }
-    return true;
-}
 
 bool cl_call_find(Dispatch *dispatch, cl_platform_id platform, const Call *call) {
-    static const EntryPoint entries[] = {
-#define GL_SHARING(...)
-#define EXTENSION(type, name, ...) {#name, &entry_##name},
-#include "driver/cl/calls.def"
-    };
-    for (size_t i = 0; i < COUNT_OF(entries); i++)
-        if (strcmp(entries[i].symbol, call->name) == 0)
-            return cl_calls_find(dispatch, platform, &entries[i], 1);
-    return false;
+    return library_set_address(
+        call, call_clGetExtensionFunctionAddressForPlatform(dispatch, platform, call->symbol));
 }

@@ -94,7 +94,7 @@ void cl_list(Dispatch *dispatch, Listing *listing) {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     give_pocl_a_cache();
-    if (!cl_calls_load(&listing->error))
+    if (!library_load(CALLS_CL, &listing->error))
         return;
     call_clGetPlatformIDs(dispatch, MAX_PLATFORMS, platforms, &platform_count);
     for (size_t i = 0; i < MIN(platform_count, MAX_PLATFORMS); i++) {
@@ -255,7 +255,7 @@ static const void *vendor_address(Dispatch *dispatch, cl_platform_id platform) {
     call_clGetPlatformInfo(dispatch, platform, CL_PLATFORM_EXTENSIONS, size, extensions, NULL);
     bool has_table = strstr(extensions, "cl_khr_icd");
     free(extensions);
-    return has_table ? (*(void ***)platform)[1] : cl_calls_address();
+    return has_table ? (*(void ***)platform)[1] : library_address(&info_clGetPlatformInfo);
 }
 
 void cl_open(Device *device, int index) {

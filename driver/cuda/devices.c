@@ -22,7 +22,7 @@ static void describe(Dispatch *dispatch, int ordinal, DeviceInfo *info) {
     memcpy(info->uuid, uuid.bytes, UUID_SIZE);
     /* No call gives the driver's release; its library's name does. */
     DriverInfo driver = {0};
-    library_identify(cuda_calls_address(), &driver);
+    library_identify(library_address(&info_cuDriverGetVersion), &driver);
     const char *release = strstr(driver.libraries[0].path, ".so.");
     snprintf(info->version, sizeof info->version, "%.60s (CUDA %d.%d)",
              release ? release + strlen(".so.") : "unknown", version / 1000, version % 1000 / 10);
@@ -30,7 +30,7 @@ static void describe(Dispatch *dispatch, int ordinal, DeviceInfo *info) {
 
 void cuda_list(Dispatch *dispatch, Listing *listing) {
     int count = 0;
-    if (!cuda_calls_load(&listing->error))
+    if (!library_load(CALLS_CUDA, &listing->error))
         return;
     call_cuInit(dispatch, 0);
     call_cuDeviceGetCount(dispatch, &count);
@@ -111,6 +111,7 @@ void cuda_open(Device *device, int index) {
         .max_image_side = (uint32_t)MIN(MIN(width, height), MAX_IMAGE_SIDE),
         .max_buffer_size = MAX_OBJECT_SIZE,
     };
-    library_identify(cuda_calls_address(), &device->description.drivers[API_CUDA]);
+    library_identify(library_address(&info_cuDriverGetVersion),
+                     &device->description.drivers[API_CUDA]);
 }
 #endif

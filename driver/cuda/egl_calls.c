@@ -1,52 +1,32 @@
 #if HAVE_CUDA
 #include "driver/cuda/egl_calls.h"
 
-#include "base/memory.h"
-#include "driver/device/library.h"
+/* A time-out in the return of a frame is a result, and no failure. */
+static const char *egl_call_error(const Call *call, int code) {
+    bool is_return = call == &info_cuEGLStreamProducerReturnFrame;
+    return is_return && code == CUDA_ERROR_LAUNCH_TIMEOUT ? NULL : cuda_error(call, code);
+}
 
-#define ENTRY(name) static __typeof__(&(name)) entry_##name;
-#define CUDA(name, ...)                                                                            \
-    ENTRY(name)                                                                                    \
-    DEFINE_CALL(CUresult, info_##name, #name, FAILS_STATUS, cuda_error,                            \
-                entry_##name ? INVOKE(entry_##name, __VA_ARGS__) : CUDA_ERROR_NOT_SUPPORTED,       \
-                __VA_ARGS__)
+#define CALL_ERROR egl_call_error
+#define OPTIONAL_CALL(info, name, entry, failing, kinds, invocation, ...)                          \
+    DEFINE_CALL(CALLS_CUDA_EGL, CUresult, info, name, failing, kinds, name, &(entry),              \
+                ((entry) ? (invocation) : CUDA_ERROR_NOT_SUPPORTED), __VA_ARGS__)
+#define CALL(group, type, name, failing, needs, kinds, ...)                                        \
+    static __typeof__(&(name)) entry_##name;                                                       \
+    OPTIONAL_CALL(info_##name, #name, entry_##name, failing, kinds,                                \
+                  INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
+/* The dispatcher passes words, so the frame to present comes by address. */
+#define WRAPPED(group, type, name, failing, needs, kinds, Connection, Frame, Stream)               \
+    static __typeof__(&(name)) entry_##name;                                                       \
+    OPTIONAL_CALL(                                                                                 \
+        info_##name, #name, entry_##name, failing, kinds,                                          \
+        entry_##name((Connection)arguments[0], *(Frame)arguments[1], (Stream)arguments[2]),        \
+        Connection, Frame, Stream)
 #include "driver/cuda/egl_calls.def"
-#undef CUDA
-
-ENTRY(cuEGLStreamProducerPresentFrame)
-ENTRY(cuEGLStreamProducerReturnFrame)
-
-static CUresult present(CUeglStreamConnection *connection, const CUeglFrame *frame,
-                        CUstream *stream) {
-    return entry_cuEGLStreamProducerPresentFrame
-               ? entry_cuEGLStreamProducerPresentFrame(connection, *frame, stream)
-               : CUDA_ERROR_NOT_SUPPORTED;
-}
-
-static CUresult take_back(CUeglStreamConnection *connection, CUeglFrame *frame, CUstream *stream) {
-    return entry_cuEGLStreamProducerReturnFrame
-               ? entry_cuEGLStreamProducerReturnFrame(connection, frame, stream)
-               : CUDA_ERROR_NOT_SUPPORTED;
-}
-
-static const char *error_but_time_out(Failing failing, int code) {
-    return code == CUDA_ERROR_LAUNCH_TIMEOUT ? NULL : cuda_error(failing, code);
-}
-
-#define WRAPPED(name, wrapper, error, ...)                                                         \
-    DEFINE_CALL(CUresult, info_##name, #name, FAILS_STATUS, error, INVOKE(wrapper, __VA_ARGS__),   \
-                __VA_ARGS__)
-WRAPPED(cuEGLStreamProducerPresentFrame, present, cuda_error, CUeglStreamConnection *,
-        const CUeglFrame *, CUstream *)
-WRAPPED(cuEGLStreamProducerReturnFrame, take_back, error_but_time_out, CUeglStreamConnection *,
-        CUeglFrame *, CUstream *)
 
 void cuda_egl_calls_load(void) {
-    static const EntryPoint entries[] = {
-#define CUDA(name, ...) {#name, &entry_##name},
-#include "driver/cuda/egl_calls.def"
-        CUDA(cuEGLStreamProducerPresentFrame, ) CUDA(cuEGLStreamProducerReturnFrame, )};
-    for (size_t i = 0; i < COUNT_OF(entries); i++)
-        library_load("libcuda.so.1", &entries[i], 1, NULL);
+    for (const Call *call = first_call; call < end_of_calls; call++)
+        if (call->group == CALLS_CUDA_EGL)
+            library_load_call(call, NULL);
 }
 #endif

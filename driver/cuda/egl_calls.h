@@ -10,10 +10,8 @@
 /* CUDA has been opened. No call may be made before this. */
 void cuda_egl_calls_load(void);
 
-#define CUDA(name, ...) DECLARE_CALL(CUresult, call_##name, info_##name, __VA_ARGS__)
+#define CALL DECLARED_CALL
+#define WRAPPED DECLARED_CALL
 #include "driver/cuda/egl_calls.def"
-/* The dispatcher passes words, so the frame goes by address. */
-CUDA(cuEGLStreamProducerPresentFrame, CUeglStreamConnection *, const CUeglFrame *, CUstream *)
-/* A time-out is a result, and no failure. */
-CUDA(cuEGLStreamProducerReturnFrame, CUeglStreamConnection *, CUeglFrame *, CUstream *)
-#undef CUDA
+#undef CALL
+#undef WRAPPED

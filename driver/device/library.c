@@ -6,15 +6,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool library_load(const char *name, const EntryPoint *entries, size_t count, Error *error) {
-    if (!dlopen(name, RTLD_NOW | RTLD_GLOBAL))
-        return error_set(error, 0, "%s is not installed", name);
-    for (size_t i = 0; i < count; i++) {
-        void *address = dlsym(RTLD_DEFAULT, entries[i].symbol);
-        if (!address)
-            return error_set(error, 0, "%s is too old: it has no %s", name, entries[i].symbol);
-        memcpy(entries[i].pointer, &address, sizeof address);
-    }
+bool library_set_address(const Call *call, const void *address) {
+    memcpy(call->entry, &address, sizeof address);
+    return address;
+}
+
+const void *library_address(const Call *call) {
+    const void *address;
+    memcpy(&address, call->entry, sizeof address);
+    return address;
+}
+
+bool library_open(const char *name, Error *error) {
+    return dlopen(name, RTLD_NOW | RTLD_GLOBAL) || error_set(error, 0, "%s is not installed", name);
+}
+
+bool library_load_call(const Call *call, Error *error) {
+    const char *name = call_groups[call->group].library;
+    if (!library_open(name, error))
+        return false;
+    return library_set_address(call, dlsym(RTLD_DEFAULT, call->symbol)) ||
+           error_set(error, 0, "%s is too old: it has no %s", name, call->symbol);
+}
+
+bool library_load(CallGroup group, Error *error) {
+    for (const Call *call = first_call; call < end_of_calls; call++)
+        if (call->group == group && !library_load_call(call, error))
+            return false;
     return true;
 }
 

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-/* The linker defines these. */
-extern const Call first_call[] __asm__("__start_fencepost_calls") __attribute__((weak));
-extern const Call end_of_calls[] __asm__("__stop_fencepost_calls") __attribute__((weak));
-
 static CallCounts *kept;
 
 void call_counts_keep_in(CallCounts *counts) {

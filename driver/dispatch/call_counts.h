@@ -12,9 +12,6 @@ typedef struct {
     _Atomic uint64_t rows[COUNTING_THREADS][MAX_CALLS];
 } CallCounts;
 
-/* Goes on each Call, so that the linker gathers them into one array. */
-#define COUNTED_CALL __attribute__((section("fencepost_calls")))
-
 /* Counts the calls of this process from now on. It comes before any thread makes one. */
 void call_counts_keep_in(CallCounts *counts);
 void call_counts_add(const Call *call);

@@ -1,10 +1,12 @@
-/* Turns an API's calls.def into typed functions that go through the dispatcher. Its rows are
- *     CALL(result type, name, Failing, argument types...)
- *     VOID(name, argument types...)        for a GL call with no result
- * A header includes the table with CALL as DECLARE_CALL, and one source file with DEFINE_CALL. */
+/* Turns a calls.def into typed functions that go through the dispatcher. A call is one row:
+ *     CALL(group, result type, name, Failing, needs, kinds, argument types...)
+ * The group gives its API (call_group.h). driver/exec/call_catalog.c has the words for what it
+ * needs, and driver/spelling/kinds.h those for what its arguments mean. A WRAPPED row is the same,
+ * for a function that takes or returns something other than words: its calls.c adapts it.
+ *
+ * A header includes the table with CALL as DECLARED_CALL, and one source file defines the calls. */
 #pragma once
 
-#include "driver/dispatch/call_counts.h"
 #include "driver/dispatch/dispatch.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
@@ -44,20 +46,40 @@
 #define AS_WORD(i, type) (Word) argument_##i,
 #define FROM_WORD(i, type) , (type)arguments[i]
 
-/* Vendors' headers define their functions' names as macros, so the row macros paste and quote the
- * name before they pass it on. */
-#define DECLARE_CALL(type, wrapper, call, ...)                                                     \
-    extern const Call call;                                                                        \
-    static inline type wrapper(Dispatch *dispatch EACH(AS_PARAMETER, __VA_ARGS__)) {               \
-        return (type)dispatch_pass(dispatch, &call, (Word[]){EACH(AS_WORD, __VA_ARGS__) 0});       \
+#define FIRST(first, ...) first
+#define PARAMETERS(...) TAIL(_ EACH(AS_PARAMETER, __VA_ARGS__)) FIRST(__VA_OPT__(, ) void, )
+#define INVOKE(function, ...) function(TAIL(_ EACH(FROM_WORD, __VA_ARGS__)))
+#define RESULT(type, invocation)                                                                   \
+    (Word) __builtin_choose_expr(__builtin_types_compatible_p(type, void),                         \
+                                 ((void)(invocation), 0), invocation)
+
+/* The including file defines CALL_ERROR as the function that names the table's errors. */
+#define DEFINE_CALL(group, type, info, name, failing, kinds, symbol, entry, invocation, ...)       \
+    static Word invoke_##info(const Word *arguments __attribute__((unused))) {                     \
+        return RESULT(type, invocation);                                                           \
+    }                                                                                              \
+    __attribute__((section("fencepost_calls"), aligned(_Alignof(Call)))) const Call info = {       \
+        name,          group,      #type,  #__VA_ARGS__, kinds, failing, ARITY(__VA_ARGS__),       \
+        invoke_##info, CALL_ERROR, symbol, entry};
+
+/* Vendors' headers define their functions' names as macros, so a row's own macro pastes and quotes
+ * the name before it passes it on. QUOTE gives what the header maps it to, such as cuMemFree_v2. */
+#define DECLARED_CALL(group, type, name, failing, needs, kinds, ...)                               \
+    extern const Call info_##name;                                                                 \
+    static inline type call_##name(Dispatch *dispatch EACH(AS_PARAMETER, __VA_ARGS__)) {           \
+        return (type)dispatch_pass(dispatch, &info_##name,                                         \
+                                   (Word[]){EACH(AS_WORD, __VA_ARGS__) 0});                        \
     }
 
-#define INVOKE(function, ...) function(TAIL(_ EACH(FROM_WORD, __VA_ARGS__)))
+/* Defines a call that is looked up at run time, and has the type that a header gives it. */
+#define LOADED_CALL(group, type, name, failing, needs, kinds, ...)                                 \
+    static __typeof__(&(name)) entry_##name;                                                       \
+    DEFINE_CALL(CALLS_##group, type, info_##name, #name, failing, kinds, QUOTE(name),              \
+                &entry_##name, INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
 
-#define DEFINE_CALL(type, call, name, failing, error, invocation, ...)                             \
-    static Word invoke_##call(const Word *arguments __attribute__((unused))) {                     \
-        return (Word)(invocation);                                                                 \
-    }                                                                                              \
-    COUNTED_CALL const Call call = {                                                               \
-        name, #type, #__VA_ARGS__, failing, ARITY(__VA_ARGS__), invoke_##call, error};
+/* The same with the type in its row, where the headers may lack it. */
+#define LOADED_CALL_WITHOUT_HEADER(group, type, name, failing, needs, kinds, ...)                  \
+    static type (*entry_##name)(PARAMETERS(__VA_ARGS__));                                          \
+    DEFINE_CALL(CALLS_##group, type, info_##name, #name, failing, kinds, #name, &entry_##name,     \
+                INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -53,12 +53,12 @@ static const char *find_error(const Dispatch *dispatch, const Call *call, const 
     case FAILS_SILENTLY:
         return NULL;
     case FAILS_GL_ERROR:
-        return dispatch->strict || dispatch->refusal ? call->error(call->failing, 0) : NULL;
+        return dispatch->strict || dispatch->refusal ? call->error(call, 0) : NULL;
     case FAILS_ZERO:
     case FAILS_EGL_ERROR: {
         if (result)
             return NULL;
-        const char *error = call->error(call->failing, 0);
+        const char *error = call->error(call, 0);
         return error ? error : "no result";
     }
     case FAILS_STATUS:
@@ -68,7 +68,7 @@ static const char *find_error(const Dispatch *dispatch, const Call *call, const 
         code = *(const int *)arguments[call->count - 1];
         break;
     }
-    return code ? call->error(call->failing, code) : NULL;
+    return code ? call->error(call, code) : NULL;
 }
 
 static void record(Dispatch *dispatch, const Call *call, const Word *arguments, Word result) {
@@ -93,7 +93,7 @@ static void judge_refusal(Dispatch *dispatch, const Call *call, const char *erro
              refusal->kind, refusal->error);
     dispatch_fail(dispatch, call->name, cause, detail);
     /* OpenCL may have enqueued it, and a command that fails can ruin its queue. */
-    dispatch->failure.accepted_invalid = !error || strncmp(call->name, "cl", 2) == 0;
+    dispatch->failure.accepted_invalid = !error || call_api(call) == API_CL;
 }
 
 Word dispatch_pass(Dispatch *dispatch, const Call *call, Word *arguments) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "driver/dispatch/breadcrumb.h"
+#include "driver/dispatch/call_group.h"
 
 #include <stddef.h>
 
@@ -21,15 +22,28 @@ typedef enum {
     FAILS_LAST,      /* by storing such a code through its last argument, which is never NULL */
 } Failing;
 
-typedef struct {
+/* One row of a calls.def. */
+typedef struct Call {
     char name[CALL_NAME_SIZE];
+    CallGroup group;
     const char *result_type, *argument_types; /* as C spells them */
+    const char *kinds;                        /* see driver/spelling/kinds.h */
     Failing failing;
     size_t count;
     Word (*invoke)(const Word *arguments);
     /* Names the error with this code, or for GL and EGL the pending one. NULL if there is none. */
-    const char *(*error)(Failing failing, int code);
+    const char *(*error)(const struct Call *call, int code);
+    const char *symbol; /* in its library */
+    void *entry;        /* the function pointer that gets the symbol's address */
 } Call;
+
+/* All the calls of this build, which the linker gathers into one array. */
+extern const Call first_call[] __asm__("__start_fencepost_calls") __attribute__((weak));
+extern const Call end_of_calls[] __asm__("__stop_fencepost_calls") __attribute__((weak));
+
+static inline Api call_api(const Call *call) {
+    return call_groups[call->group].api;
+}
 
 typedef struct {
     Place place;

@@ -162,7 +162,7 @@ static const char *spoil(Twin *twin, const Call *call) {
     const Parameters *parameters = twin->parameters;
     Breach breach = twin->step->breach;
     bool is_cl = actions[twin->step->action].api == API_CL;
-    if (string_starts_with(call->name, "clEnqueue"))
+    if (cl_has_wait_list(call))
         cl_wait_list_of(call, twin->arguments)[2] = 0;
     switch (breach) {
     case BREACH_SIZE:
@@ -207,7 +207,7 @@ static void pass_twin(Twin *twin, Dispatch *dispatch, const Call *call, const Wo
     memcpy(twin->arguments, arguments, call->count * sizeof(Word));
     Refusal refusal = {"breach", breach_names[twin->step->breach], spoil(twin, call)};
     /* GL keeps only its first error, and an earlier call's would pass for the twin's. */
-    if (strncmp(call->name, "gl", 2) == 0)
+    if (call->group == CALLS_GL)
         call_glGetError(dispatch);
     dispatch_pass_invalid(dispatch, call, twin->arguments, &refusal);
 }

@@ -35,9 +35,9 @@ static const char *usual_form(const Call *call, bool strict) {
     case FAILS_EGL_ERROR:
         return makes ? "EGL($= $c);" : "EGL($c);";
     case FAILS_STATUS:
-        return string_starts_with(call->name, "cl")   ? "CL($c);"
-               : string_starts_with(call->name, "cu") ? "CU($c);"
-                                                      : "STATUS($c);";
+        return call_api(call) == API_CL     ? "CL($c);"
+               : call_api(call) == API_CUDA ? "CU($c);"
+                                            : "STATUS($c);";
     case FAILS_LAST:
         return "CL_NEW($= $c);";
     case FAILS_SILENTLY:
@@ -57,14 +57,13 @@ Form form_of(const Call *call, BridgeSet shared, bool strict) {
 }
 
 Form form_of_invalid(const Call *call) {
-    return (Form){.form = call->failing == FAILS_LAST            ? "CL_NEW_REFUSES($e, $c);"
-                          : string_starts_with(call->name, "cl") ? "REFUSES($e, $c);"
-                          : string_starts_with(call->name, "cu") ? "REFUSES($e, cuda.$c);"
-                          : string_starts_with(call->name, "gl")
-                              ? "REFUSES($e, ($c, glGetError()));"
-                              : "REFUSES($e, ($c, eglGetError()));"};
+    return (Form){.form = call->failing == FAILS_LAST  ? "CL_NEW_REFUSES($e, $c);"
+                          : call_api(call) == API_CL   ? "REFUSES($e, $c);"
+                          : call_api(call) == API_CUDA ? "REFUSES($e, cuda.$c);"
+                          : call->group == CALLS_GL    ? "REFUSES($e, ($c, glGetError()));"
+                                                       : "REFUSES($e, ($c, eglGetError()));"};
 }
 
 bool form_is_cl_extension(const Call *call) {
-    return string_starts_with(call->name, "cl") && strstr(call->name, "KHR");
+    return call->group == CALLS_CL_EXTENSION || call->group == CALLS_CL_EXTERNAL;
 }

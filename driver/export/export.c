@@ -2,10 +2,10 @@
 #include "driver/export/recorder.h"
 
 #include "driver/cuda/state.h"
+#include "driver/exec/call_catalog.h"
 #include "driver/export/runtime.h"
 #include "kernels/sources.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* The model is faster when it is optimized, but a long function then takes minutes to compile. */
@@ -57,8 +57,7 @@ static void add_lists(const Recorder *recorder, const Vocabulary *vocabulary, Te
     const char *start = "\n#define CUDA_CALLS(X)";
     for (size_t i = 0; i < vocabulary->count; i++) {
         const char *word = vocabulary->items[i].word;
-        if (strncmp(word, "cu", 2) != 0 || !isupper((unsigned char)word[2]) ||
-            strcmp(word, "cuFormat") == 0)
+        if (call_catalog_api(word) != API_CUDA)
             continue;
         text_format(text, "%s \\\n    X(%s)", start, word);
         start = "";

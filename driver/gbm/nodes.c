@@ -31,7 +31,7 @@ struct gbm_device *drm_open_node(Dispatch *dispatch, const char *path) {
     Error error;
     if (dispatch->failed)
         return NULL;
-    if (!gbm_calls_load(&error)) {
+    if (!library_load(CALLS_GBM, &error)) {
         dispatch_fail(dispatch, "GBM", error.message, "on Debian, install the package libgbm1");
         return NULL;
     }

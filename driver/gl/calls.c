@@ -23,18 +23,17 @@ static const ErrorName names[] = {
     ERROR_NAME(EGL_BAD_DEVICE_EXT),
 };
 
-static const char *gl_error(Failing failing, int code) {
-    if (failing == FAILS_EGL_ERROR)
+static const char *gl_error(const Call *call, int code) {
+    if (call->failing == FAILS_EGL_ERROR)
         code = eglGetError();
-    else if (failing != FAILS_STATUS)
+    else if (call->failing != FAILS_STATUS)
         code = (int)glGetError();
     return code == GL_NO_ERROR || code == EGL_SUCCESS ? NULL
                                                       : error_name(names, COUNT_OF(names), code);
 }
 
-#define CALL(type, name, failing, ...)                                                             \
-    DEFINE_CALL(type, info_##name, #name, failing, gl_error, INVOKE(name, __VA_ARGS__), __VA_ARGS__)
-#define VOID(name, ...)                                                                            \
-    DEFINE_CALL(void, info_##name, #name, FAILS_GL_ERROR, gl_error,                                \
-                (INVOKE(name, __VA_ARGS__), 0), __VA_ARGS__)
+#define CALL_ERROR gl_error
+#define CALL(group, type, name, failing, needs, kinds, ...)                                        \
+    DEFINE_CALL(CALLS_##group, type, info_##name, #name, failing, kinds, NULL, NULL,               \
+                INVOKE(name, __VA_ARGS__), __VA_ARGS__)
 #include "driver/gl/calls.def"

@@ -6,8 +6,6 @@
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 
-#define CALL(type, name, failing, ...) DECLARE_CALL(type, call_##name, info_##name, __VA_ARGS__)
-#define VOID(name, ...) DECLARE_CALL(void, call_##name, info_##name, __VA_ARGS__)
+#define CALL DECLARED_CALL
 #include "driver/gl/calls.def"
 #undef CALL
-#undef VOID

@@ -18,7 +18,7 @@ static const char *get_string(Dispatch *dispatch, GLenum name) {
 /* libepoxy ends the process if it has to load the library itself, and cannot. */
 static bool can_call(Platform platform, Profile profile, Error *error) {
     return profile == PROFILE_CORE || platform == PLATFORM_GLX ||
-           library_load("libGLESv2.so.2", NULL, 0, error);
+           library_open("libGLESv2.so.2", error);
 }
 
 static bool describe_profile(Dispatch *dispatch, const GlDisplay *display, Profile profile,

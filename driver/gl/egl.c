@@ -62,7 +62,7 @@ static size_t find(Dispatch *dispatch, Platform platform,
         [PLATFORM_SURFACELESS] = "EGL_MESA_platform_surfaceless",
         [PLATFORM_GBM] = "EGL_KHR_platform_gbm",
     };
-    if (!library_load("libEGL.so.1", NULL, 0, error))
+    if (!library_open("libEGL.so.1", error))
         return 0;
     if (!gl_egl_has(dispatch, EGL_NO_DISPLAY, extensions[platform]))
         return error_set(error, 0, "EGL has no driver with %s", extensions[platform]);

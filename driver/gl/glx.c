@@ -39,7 +39,7 @@ static int note_error(void *display __attribute__((unused)), XErrorEvent *event)
     return 0;
 }
 
-static const char *take_error(Failing failing __attribute__((unused)),
+static const char *take_error(const Call *call __attribute__((unused)),
                               int code __attribute__((unused))) {
     static _Thread_local char name[24];
     if (!pending_error)
@@ -49,32 +49,13 @@ static const char *take_error(Failing failing __attribute__((unused)),
     return name;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define ENTRY(type, name, failing, invocation, ...)                                                \
-    static type (*entry_##name)(TAIL(_ EACH(AS_PARAMETER, __VA_ARGS__))                            \
-                                    VOID_IF_NONE(__VA_ARGS__));                                    \
-    DECLARE_CALL(type, call_##name, info_##name, __VA_ARGS__)                                      \
-    DEFINE_CALL(type, info_##name, #name, failing, take_error, invocation, __VA_ARGS__)
-// NOLINTEND(bugprone-macro-parentheses)
-#define FIRST(first, ...) first
-#define VOID_IF_NONE(...) FIRST(__VA_OPT__(, ) void, )
-#define CALL(type, name, failing, ...)                                                             \
-    ENTRY(type, name, failing, INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
-#define VOID(name, ...)                                                                            \
-    ENTRY(void, name, FAILS_SILENTLY, (INVOKE(entry_##name, __VA_ARGS__), 0), __VA_ARGS__)
+#define CALL DECLARED_CALL
 #include "driver/gl/glx_calls.def"
 #undef CALL
-#undef VOID
 
-static bool load(Error *error) {
-    static const EntryPoint entries[] = {
-#define CALL(type, name, ...) {#name, &entry_##name},
-#define VOID(name, ...) {#name, &entry_##name},
+#define CALL_ERROR take_error
+#define CALL LOADED_CALL_WITHOUT_HEADER
 #include "driver/gl/glx_calls.def"
-    };
-    return library_load("libX11.so.6", NULL, 0, error) &&
-           library_load("libGL.so.1", entries, COUNT_OF(entries), error);
-}
 
 static void prepare(Dispatch *dispatch, GlDisplay *display) {
     static const int wanted[] = {GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, 0};
@@ -105,7 +86,7 @@ static size_t find(Dispatch *dispatch, Platform platform, const DeviceInfo *want
     /* Otherwise the X server chooses the driver, and Xvfb chooses Mesa. */
     if (wanted && string_starts_with(wanted->vendor, "NVIDIA"))
         setenv("__GLX_VENDOR_LIBRARY_NAME", "nvidia", 0);
-    if (!load(error))
+    if (!library_load(CALLS_XLIB, error) || !library_load(CALLS_GLX, error))
         return 0;
     call_XInitThreads(dispatch);
     call_XSetErrorHandler(dispatch, note_error);

@@ -2,7 +2,8 @@
  *
  * A kind is a word. It names a group of constants, a way of spelling in spelling.c, or else a kind
  * of handle. KIND[N] is an array with its length in argument N, &KIND points at one, and +KIND is
- * where the call stores one. */
+ * where the call stores one. A row of a calls.def has the kinds of the call's first arguments, with
+ * _ where the type says enough; and after =, that of its result. */
 #pragma once
 
 #include "driver/spelling/spelling.h"

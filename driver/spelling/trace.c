@@ -118,7 +118,7 @@ void trace_result(Tracer *tracer, const Call *call, const Word *arguments, Word 
     int code = call->failing == FAILS_STATUS ? (int)result
                : call->failing == FAILS_LAST ? *(const int *)arguments[call->count - 1]
                                              : 0;
-    const char *error = code ? call->error(call->failing, code) : NULL;
+    const char *error = code ? call->error(call, code) : NULL;
     if (strcmp(call->result_type, "void") != 0)
         text_add(text, " = ");
     if (error)

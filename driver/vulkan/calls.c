@@ -1,7 +1,6 @@
 #include "driver/vulkan/calls.h"
 
 #include "base/memory.h"
-#include "driver/device/library.h"
 #include "driver/dispatch/error_names.h"
 
 static const ErrorName names[] = {
@@ -20,45 +19,17 @@ static const ErrorName names[] = {
     ERROR_NAME(VK_ERROR_INVALID_EXTERNAL_HANDLE),
 };
 
-static const char *vulkan_error(Failing failing __attribute__((unused)), int code) {
+static const char *vulkan_error(const Call *call __attribute__((unused)), int code) {
     return error_name(names, COUNT_OF(names), code);
 }
 
-#define CALL(type, name, failing, ...)                                                             \
-    static PFN_##name entry_##name;                                                                \
-    DEFINE_CALL(type, info_##name, #name, failing, vulkan_error,                                   \
-                INVOKE(entry_##name, __VA_ARGS__), __VA_ARGS__)
-#define VOID(name, ...)                                                                            \
-    static PFN_##name entry_##name;                                                                \
-    DEFINE_CALL(void, info_##name, #name, FAILS_SILENTLY, vulkan_error,                            \
-                (INVOKE(entry_##name, __VA_ARGS__), 0), __VA_ARGS__)
-#define EXTENSION(name, ...) CALL(VkResult, name, FAILS_STATUS, __VA_ARGS__)
+#define CALL_ERROR vulkan_error
+#define CALL LOADED_CALL
 #include "driver/vulkan/calls.def"
-#undef CALL
-#undef VOID
-#undef EXTENSION
-
-bool vulkan_calls_load(Error *error) {
-    static const EntryPoint entries[] = {
-#define CALL(type, name, ...) {#name, &entry_##name},
-#define VOID(name, ...) {#name, &entry_##name},
-#define EXTENSION(...)
-#include "driver/vulkan/calls.def"
-#undef CALL
-#undef VOID
-#undef EXTENSION
-    };
-    return library_load("libvulkan.so.1", entries, COUNT_OF(entries), error);
-}
 
 void vulkan_calls_extend(Dispatch *dispatch, VkDevice device) {
-#define CALL(...)
-#define VOID(...)
-#define EXTENSION(name, ...)                                                                       \
-    entry_##name = (PFN_##name)call_vkGetDeviceProcAddr(dispatch, device, #name);
-#include "driver/vulkan/calls.def"
-}
-
-const void *vulkan_calls_address(void) {
-    return (const void *)entry_vkGetMemoryFdKHR;
+    for (const Call *call = first_call; call < end_of_calls; call++)
+        if (call->group == CALLS_VULKAN_DEVICE)
+            library_set_address(
+                call, (const void *)call_vkGetDeviceProcAddr(dispatch, device, call->symbol));
 }

@@ -14,7 +14,7 @@ static const char advice[] =
 
 static void start_loader(Dispatch *dispatch, Exporter *exporter) {
     Error error;
-    if (!vulkan_calls_load(&error)) {
+    if (!library_load(CALLS_VULKAN, &error)) {
         dispatch_fail(dispatch, "Vulkan", error.message, NULL);
         return;
     }
@@ -111,7 +111,7 @@ static void describe(Dispatch *dispatch, const Exporter *exporter, DriverInfo *d
     string_copy_plain(info->name, sizeof info->name, all.properties.deviceName);
     string_copy_plain(info->version, sizeof info->version, names.driverInfo);
     memcpy(info->uuid, exporter->identity.device, UUID_SIZE);
-    library_identify(vulkan_calls_address(), driver);
+    library_identify(library_address(&info_vkGetMemoryFdKHR), driver);
 }
 
 /* A driver may hold an fd for each allocation and each import, and a batch has more of those than

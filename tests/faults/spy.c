@@ -37,33 +37,33 @@ static void note(const char *call, const Argument *arguments) {
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define AS_NOTE(i, type) {#type, (Word)argument_##i},
 #define AS_ARGUMENT(i, type) , argument_##i
-#define FIRST(first, ...) first
-#define PARAMETERS(...) TAIL(_ EACH(AS_PARAMETER, __VA_ARGS__)) FIRST(__VA_OPT__(, ) void, )
 #define SPY(type, spy, name, real, ...)                                                            \
     type spy(PARAMETERS(__VA_ARGS__)) {                                                            \
         note(name, (const Argument[]){EACH(AS_NOTE, __VA_ARGS__){NULL}});                          \
         return ((__typeof__(&spy))real)(TAIL(_ EACH(AS_ARGUMENT, __VA_ARGS__)));                   \
     }
 
-#define CALL(type, name, failing, ...) SPY(type, name, #name, dlsym(RTLD_NEXT, #name), __VA_ARGS__)
-#define VOID(name, ...) SPY(void, name, #name, dlsym(RTLD_NEXT, #name), __VA_ARGS__)
-#define EXTENSION(...)
-#define GL_SHARING CALL
+/* The calls that a process takes from a platform or a device cannot be preloaded. */
+#define SPY_ON_CL SPY
+#define SPY_ON_CL_GL SPY
+#define SPY_ON_VULKAN SPY
+#define SPY_ON_CL_3(...)
+#define SPY_ON_CL_EXTENSION(...)
+#define SPY_ON_CL_EXTERNAL(...)
+#define SPY_ON_VULKAN_DEVICE(...)
+#define CALL(group, type, name, failing, needs, kinds, ...)                                        \
+    SPY_ON_##group(type, name, #name, dlsym(RTLD_NEXT, #name), __VA_ARGS__)
 #include "driver/cl/calls.def"
 #include "driver/vulkan/calls.def"
 #undef CALL
-#undef VOID
 
-#define CALL(type, name, failing, ...)                                                             \
+#define CALL(group, type, name, failing, needs, kinds, ...)                                        \
     SPY(static type, spy_##name, #name, eglGetProcAddress(#name), __VA_ARGS__)
-#define VOID(name, ...) SPY(static void, spy_##name, #name, eglGetProcAddress(#name), __VA_ARGS__)
 #include "driver/gl/calls.def"
 #undef CALL
-#undef VOID
 
 __attribute__((constructor)) static void plant(void) {
-#define CALL(type, name, ...) name = spy_##name;
-#define VOID(name, ...) name = spy_##name;
+#define CALL(group, type, name, ...) name = spy_##name;
 #include "driver/gl/calls.def"
 }
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "driver/exec/call_catalog.h"
 #include "finding/dedup.h"
 #include "triage/minimize/passes.h"
 #include "triage/provoke.h"
@@ -107,7 +108,7 @@ static bool is_the_bug(void *context, const Finding *finding) {
 static bool is_costly(const Finding *bug) {
     return bug->kind == FINDING_CRASH || bug->kind == FINDING_HANG || bug->kind == FINDING_LEAK ||
            finding_is_accepted_breach(bug) ||
-           (bug->kind == FINDING_ERROR && strncmp(bug->call, "cu", 2) == 0);
+           (bug->kind == FINDING_ERROR && call_catalog_api(bug->call) == API_CUDA);
 }
 
 /* Adds to the runs that `made` has. */

@@ -4,16 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The first prefix that a call has counts. */
-static const struct {
-    const char *prefix, *title;
-} families[] = {{"glX", "GLX"}, {"gl", "OpenGL"}, {"egl", "EGL"}, {"cl", "OpenCL"},
-                {"cu", "CUDA"}, {"vk", "Vulkan"}, {"X", "Xlib"},  {"", "GBM and DRM"}};
-
 typedef struct {
     const char *name;
     uint64_t count;
-    size_t family;
+    const CatalogEntry *entry;
     Reachability reachability;
 } Tried;
 
@@ -26,10 +20,10 @@ static void add_call(Calls *calls, const char *name, uint64_t count) {
             return;
         }
     }
-    size_t family = 0;
-    while (family + 1 < COUNT_OF(families) && !string_starts_with(name, families[family].prefix))
-        family++;
-    LIST_ADD(*calls, (Tried){name, count, family});
+    /* An older release may have had calls that this one has not. */
+    const CatalogEntry *entry = call_catalog_find(name);
+    if (entry)
+        LIST_ADD(*calls, (Tried){name, count, entry});
 }
 
 static int compare_reachabilities(const Tried *a, const Tried *b) {
@@ -45,24 +39,28 @@ static int compare_calls(const void *left, const void *right) {
     return order ? order : strcmp(a->name, b->name);
 }
 
-static void draw_family(Text *page, const Calls *calls, size_t family) {
+static bool has_title(CallGroup group, const char *title) {
+    return strcmp(call_groups[group].title, title) == 0;
+}
+
+static void draw_family(Text *page, const Calls *calls, const char *title) {
     size_t counts[STANDING_COUNT] = {0};
     size_t total = 0;
     for (size_t i = 0; i < calls->count; i++) {
-        counts[calls->items[i].reachability.standing] += calls->items[i].family == family;
-        total += calls->items[i].family == family;
+        bool belongs = has_title(calls->items[i].entry->group, title);
+        counts[calls->items[i].reachability.standing] += belongs;
+        total += belongs;
     }
     if (!total) {
-        markup(page, "<p class=\"absent\"><b>%s</b> is not in the build that ran.</p>\n",
-               families[family].title);
+        markup(page, "<p class=\"absent\"><b>%s</b> is not in the build that ran.</p>\n", title);
         return;
     }
-    coverage_open_group(page, families[family].title, counts);
+    coverage_open_group(page, title, counts);
     const Tried *last = NULL;
     for (size_t i = 0; i < calls->count; i++) {
         const Tried *call = &calls->items[i];
         const Reachability *reachability = &call->reachability;
-        if (call->family != family)
+        if (!has_title(call->entry->group, title))
             continue;
         if (!last || compare_reachabilities(last, call)) {
             text_add(page, last ? "</ul>\n" : "");
@@ -82,7 +80,6 @@ static void draw_family(Text *page, const Calls *calls, size_t family) {
 }
 
 void coverage_draw_calls(Text *page, const CampaignDir *folder, const Machine *machine) {
-    static const size_t order[COUNT_OF(families)] = {1, 2, 3, 4, 5, 7, 0, 6};
     Calls calls = {0};
     for (size_t i = 0; i < json_array_size(folder->histories); i++) {
         json_t *counts = json_object_get(json_array_get(folder->histories, i), "calls");
@@ -96,12 +93,13 @@ void coverage_draw_calls(Text *page, const CampaignDir *folder, const Machine *m
     }
     for (size_t i = 0; i < calls.count; i++)
         if (!calls.items[i].count)
-            calls.items[i].reachability = machine_call_reachability(machine, calls.items[i].name);
+            calls.items[i].reachability = machine_call_reachability(machine, calls.items[i].entry);
     qsort(calls.items, calls.count, sizeof(Tried), compare_calls);
     markup(page, "<p>Every driver call that Fencepost has, and how often the campaigns' workers "
                  "made it. A few are made only to list devices or after an error.</p>\n");
     coverage_draw_legend(page);
-    for (size_t i = 0; i < COUNT_OF(order); i++)
-        draw_family(page, &calls, order[i]);
+    for (CallGroup group = 0; group < CALL_GROUP_COUNT; group++)
+        if (!group || !has_title(group - 1, call_groups[group].title))
+            draw_family(page, &calls, call_groups[group].title);
     free(calls.items);
 }

@@ -2,6 +2,7 @@
  * what was not possible. */
 #pragma once
 
+#include "driver/exec/call_catalog.h"
 #include "generator/coverage/sync_matrix.h"
 #include "program/capabilities.h"
 #include "triage/report/campaign_dir.h"
@@ -35,5 +36,5 @@ typedef struct {
 Machine machine_of(const CampaignDir *folder);
 CoverageStatus machine_bridge_standing(const BridgeRecord *record);
 /* These are for what has not been tried. */
-Reachability machine_call_reachability(const Machine *machine, const char *call);
+Reachability machine_call_reachability(const Machine *machine, const CatalogEntry *call);
 Reachability machine_combination_reachability(const Machine *machine, Combination combination);

@@ -12,7 +12,8 @@ double field_number(const json_t *object, const char *key);
 json_t *field_find(const json_t *list, const char *key, const char *text);
 
 /* Declares `item` as each element of an array in turn. Any other value has none. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_ITEM(item, array)                                                                 \
     for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                   \
-        for (json_t * item; (item = json_array_get(array, item##_index));                          \
-             item##_index++) // NOLINT(bugprone-macro-parentheses)
+        for (json_t * item; (item = json_array_get(array, item##_index)); item##_index++)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -20,8 +20,7 @@ void dir_unlock(int lock);
 
 /* Puts the folder's list of names on the disk, so that a rename outlasts a power cut. */
 void dir_sync_names(const char *path);
-/* Puts these files of a folder on the disk. It is much faster than syncing each as it is written.
- */
+/* Puts these files of a folder on the disk. It is much faster than syncing each in turn. */
 bool dir_sync_files(const char *path, const Names *names, Error *error);
 /* The same for everything under it, and for its names. */
 bool dir_sync(const char *path, Error *error);

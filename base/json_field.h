@@ -1,5 +1,4 @@
-/* Reads the fields of any JSON value, even NULL. One that is absent or of another type is "" or 0.
- */
+/* Reads the fields of any JSON value, even NULL. A missing or mistyped field is "" or 0. */
 #pragma once
 
 #include <jansson.h>

@@ -1,6 +1,5 @@
 /* Reads a text file line by line, however it was saved: as UTF-8, as UTF-16 with a byte-order mark,
- * with CRLF or CR line ends, tabs or no-break spaces. Blank lines and # comments are passed over.
- */
+ * with CRLF or CR line ends, tabs or no-break spaces. Blank lines and # comments are skipped. */
 #pragma once
 
 #include "base/error.h"

@@ -105,7 +105,7 @@ static bool read_measures(const char *list, unsigned *chosen, Error *error) {
 static Status take_measures(const Options *options, BenchSession *session, unsigned chosen) {
     const Description *description = &session->discovery->description;
     MetricSink sink = {options->given & FLAG(JSON) ? json_array() : NULL};
-    for (Api api = API_GL; api < API_COUNT && !sink.metrics; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT && !sink.metrics; api++)
         if (description->capabilities.apis[api].usable)
             printf("%s: %s, version %s\n", apis[api].prefix, description->drivers[api].device.name,
                    description->drivers[api].device.version);

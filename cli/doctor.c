@@ -13,8 +13,9 @@ static bool is_usable(const Discovery *discovery, Bridge bridge) {
 
 static bool spans_devices(const Discovery *discovery, Bridge bridge) {
     const DriverInfo *drivers = discovery->description.drivers;
+    Api first = (Api)__builtin_ctz(bridge_set_apis(1U << bridge));
     return is_usable(discovery, bridge) &&
-           !matching_same(&drivers[API_GL].device, &drivers[bridges[bridge].importer].device);
+           !matching_same(&drivers[first].device, &drivers[bridges[bridge].importer].device);
 }
 
 static const char *const ability_names[ABILITY_COUNT] = {
@@ -102,7 +103,7 @@ static void print_bridge(const Discovery *discovery, Bridge bridge) {
 
 static void print_text(const Discovery *discovery) {
     const DriverInfo *exporter = &discovery->description.exporter;
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         print_api(discovery, api);
     if (is_usable(discovery, BRIDGE_OPAQUE_FD)) {
         puts("Vulkan, which exports the memory of opaque-fd from OpenGL's device");
@@ -149,7 +150,7 @@ static json_t *json_from_bridge(const Discovery *discovery, Bridge bridge) {
 static void print_json(const Discovery *discovery) {
     json_t *devices = json_array();
     json_t *list = json_array();
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         for (int i = 0; i < discovery->listings[api].count; i++) {
             json_t *device = json_pack("{ss si sb}", "api", apis[api].name, "index", i, "chosen",
                                        i == discovery->selection.index[api]);

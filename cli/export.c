@@ -147,7 +147,7 @@ static void choose_devices(Export *export) {
     /* Mesa's software driver shares dma-bufs on no other platform. */
     if (program_bridges(program) & ONLY(DMA_BUF))
         export->how.platform = PLATFORM_GBM;
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         char *start = string_format("driver %s ", apis[api].name);
         for (size_t i = 0; i < program->note_count; i++)
             if (string_starts_with(program->notes[i], start))

@@ -48,17 +48,13 @@ uint8_t declare_timeline(const Draft *draft, Api api, uint8_t context) {
     return program_add_timeline(program, (Timeline){api, (uint8_t)__builtin_ctz(~taken), context});
 }
 
-static bool shares_frames(Bridge bridge) {
-    return bridge_set_has(bridges_with(SHARING_FRAMES), bridge);
-}
-
 /* Desktop GL has more steps than ES, so it gets more of the programs. */
 static void choose_gl_config(Draft *draft, Bridge bridge) {
     uint32_t total = 0;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
             const GlConfig *gl_config = &draft->capabilities->gl_configs[platform][profile];
-            uint32_t weight = profile == PROFILE_CORE && !shares_frames(bridge) ? 3 : 1;
+            uint32_t weight = profile == PROFILE_CORE && !bridge_is(bridge, SHARING_FRAMES) ? 3 : 1;
             if (!bridge_set_has(gl_config->bridges, bridge))
                 continue;
             if (random_keeps(draft->random, &total, weight)) {
@@ -289,10 +285,9 @@ static bool declare_stream(const Draft *draft, Bridge bridge) {
 }
 
 static void choose_imports(const Draft *draft, Object *object) {
-    unsigned present = 0;
-    for (size_t i = 0; i < draft->program->timeline_count; i++)
-        present |= 1U << draft->program->timelines[i].api;
-    unsigned importers = gl_config_importers(draft->gl_config, object->bridges) & present;
+    ApiSet importers = gl_config_importers(draft->gl_config, object->bridges);
+    for (Api api = 0; api < API_COUNT; api++)
+        importers &= ~((ApiSet)!timelines_of(draft->program, api) << api);
     object->mapped =
         draft_has(draft, ABILITY_MAPPED_IMPORT) && !random_one_in(draft->random, importers ? 2 : 8);
     if (object->mapped || !importers)
@@ -335,7 +330,7 @@ bool declare_object(const Draft *draft, BridgeSet shared) {
     Object object = object_blank(random_one_in(random, shared ? 2 : 3) ? KIND_BUFFER : KIND_IMAGE);
     if (shared) {
         Bridge bridge = random_bit(random, shared);
-        if (shares_frames(bridge))
+        if (bridge_is(bridge, SHARING_FRAMES))
             return declare_stream(draft, bridge);
         if (!choose_sharing(draft, bridge, shared, &object))
             return false;

@@ -7,8 +7,7 @@
 enum { MAX_GENERATED_OBJECTS = 12, MAX_GENERATED_TIMELINES = 4 /* per API */ };
 
 void declare_check_mode(const Draft *draft);
-/* Chooses the GL configuration and some of its bridges, which it returns, and adds their timelines.
- */
+/* Chooses the GL configuration and some of its bridges, adds their timelines, and returns them. */
 BridgeSet declare_timelines(Draft *draft);
 /* Adds a timeline to an API, and returns it; NO_TIMELINE at the limit. */
 uint8_t declare_timeline(const Draft *draft, Api api, uint8_t context);

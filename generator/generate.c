@@ -78,6 +78,17 @@ static void limit_cost(Program *program) {
             program_remove_step(program, i);
 }
 
+void generate_extras(Program *program, const Capabilities *capabilities, Random *random) {
+    if (random_one_in(random, THREADED_ONE_IN))
+        threads_spread(program, random);
+    if (random_one_in(random, BREACHED_ONE_IN))
+        breaches_add(program, capabilities, random);
+    if (random_one_in(random, MEASURED_ONE_IN))
+        leaks_enable(program);
+    if (random_one_in(random, CHURNED_ONE_IN))
+        churn_add(program, capabilities, CHURN_NONE, random);
+}
+
 void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *capabilities,
                          Program *program) {
     program_init(program);
@@ -106,14 +117,7 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
     declare_check_mode(&draft);
     if (random_one_in(&random, STALLED_ONE_IN))
         stalls_add(program, capabilities, &random);
-    if (random_one_in(&random, THREADED_ONE_IN))
-        threads_spread(program, &random);
-    if (random_one_in(&random, BREACHED_ONE_IN))
-        breaches_add(program, capabilities, &random);
-    if (random_one_in(&random, MEASURED_ONE_IN))
-        leaks_enable(program);
-    if (random_one_in(&random, CHURNED_ONE_IN))
-        churn_add(program, capabilities, CHURN_NONE, &random);
+    generate_extras(program, capabilities, &random);
 }
 
 void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program) {

@@ -208,11 +208,16 @@ static bool begin(Program *program) {
     program->has_salt = false;
     program->salt = 0;
     repair_split_launches(program);
-
     return stalls_remove(program);
 }
 
-static void settle(const Draft *draft, bool had_stalls) {
+/* Edits to a user's program with large objects or blocks can take it past a limit. */
+static bool is_usable(const Draft *draft) {
+    return mutate_can_take(draft->program) &&
+           capabilities_suffice(draft->capabilities, draft->program, NULL, NULL);
+}
+
+static void finish(const Draft *draft, bool had_stalls) {
     Program *program = draft->program;
     Random *random = draft->random;
     for (size_t count = count_accesses(program); count > MAX_ACCESSES; count--)
@@ -222,20 +227,11 @@ static void settle(const Draft *draft, bool had_stalls) {
     if (random_one_in(random, had_stalls ? STALLED_ONE_IN - 1 : STALLED_ONE_IN + 1))
         stalls_add(program, draft->capabilities, random);
     threads_gather(program);
-    if (random_one_in(random, THREADED_ONE_IN))
-        threads_spread(program, random);
     breaches_remove(program);
     churn_remove(program);
-    if (random_one_in(random, BREACHED_ONE_IN))
-        breaches_add(program, draft->capabilities, random);
     program->measures_leaks = program->keeps_objects = false;
-    if (random_one_in(random, MEASURED_ONE_IN))
-        leaks_enable(program);
-    if (random_one_in(random, CHURNED_ONE_IN))
-        churn_add(program, draft->capabilities, CHURN_NONE, random);
-    /* Edits to a user's program with large objects or blocks can take it past a limit. */
-    if (!mutate_can_take(program) ||
-        !capabilities_suffice(draft->capabilities, program, NULL, NULL)) {
+    generate_extras(program, draft->capabilities, random);
+    if (!is_usable(draft)) {
         program_free(program);
         generate_from_seed(random_next(random), draft->capabilities, program);
     }
@@ -247,7 +243,7 @@ void mutate(Program *program, const Capabilities *capabilities, uint64_t seed) {
     bool had_stalls = begin(program);
     for (uint32_t edits = random_between(&random, 2, 8); edits; edits--)
         edit(&draft);
-    settle(&draft, had_stalls);
+    finish(&draft, had_stalls);
 }
 
 static bool has_threads(const Program *program) {
@@ -257,7 +253,7 @@ static bool has_threads(const Program *program) {
     return false;
 }
 
-static void settle_like(const Draft *draft, bool stalls, bool threads) {
+static bool finish_alike(const Draft *draft, bool stalls, bool threads) {
     repair(draft->program, draft->capabilities, draft->gl_config, random_next(draft->random));
     if (stalls)
         stalls_add(draft->program, draft->capabilities, draft->random);
@@ -270,6 +266,7 @@ static void settle_like(const Draft *draft, bool stalls, bool threads) {
         leaks_enable(draft->program);
     }
     churn_drop_unfit(draft->program);
+    return is_usable(draft);
 }
 
 bool mutate_nearby(Program *program, const Capabilities *capabilities, uint64_t seed) {
@@ -280,8 +277,7 @@ bool mutate_nearby(Program *program, const Capabilities *capabilities, uint64_t 
     bool threads = has_threads(program) != random_one_in(&random, OTHERWISE_ONE_IN);
     for (uint32_t edits = random_between(&random, 1, 4); edits; edits--)
         edit(&draft);
-    settle_like(&draft, stalls, threads);
-    return mutate_can_take(program) && capabilities_suffice(capabilities, program, NULL, NULL);
+    return finish_alike(&draft, stalls, threads);
 }
 
 bool mutate_without(Program *program, const Capabilities *capabilities, const bool *unwanted,
@@ -292,9 +288,7 @@ bool mutate_without(Program *program, const Capabilities *capabilities, const bo
     for (size_t i = program->step_count; i-- > 0;)
         if (unwanted[i])
             program_remove_step(program, i);
-    bool stalls = begin(program);
-    settle_like(&draft, stalls, threads);
-    return mutate_can_take(program) && capabilities_suffice(capabilities, program, NULL, NULL);
+    return finish_alike(&draft, begin(program), threads);
 }
 
 static bool choose_rarest(const Draft *draft, Forecast *forecast, Step *best) {
@@ -352,7 +346,7 @@ void mutate_towards(Program *program, const Capabilities *capabilities, const ui
     forecast_free(forecast);
     if (random_one_in(&random, 8))
         toggle_block(&draft);
-    settle(&draft, had_stalls);
+    finish(&draft, had_stalls);
 }
 
 /* The program's timeline that is most like one of the donor's, added if there is room. */
@@ -423,5 +417,5 @@ void mutate_splice(Program *program, const Program *donor, const Capabilities *c
             wanted--;
         }
     }
-    settle(&draft, had_stalls);
+    finish(&draft, had_stalls);
 }

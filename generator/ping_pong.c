@@ -220,7 +220,7 @@ static bool build_stream(PingPong ping_pong, const Capabilities *capabilities, P
 
 bool ping_pong_build(PingPong ping_pong, const Capabilities *capabilities, Program *program) {
     ping_pong.threads = MAX(ping_pong.threads, 1);
-    if (bridge_set_has(bridges_with(SHARING_FRAMES), ping_pong.bridge))
+    if (bridge_is(ping_pong.bridge, SHARING_FRAMES))
         return ping_pong.threads == 1 && build_stream(ping_pong, capabilities, program);
     for (int kind = 0; kind < 2; kind++, ping_pong.images = !ping_pong.images)
         for (const HandOff *hand_off = hand_offs; hand_off < hand_offs + COUNT_OF(hand_offs);

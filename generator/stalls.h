@@ -10,8 +10,7 @@ enum { STALLED_ONE_IN = 4 };
 
 /* Whether a stall before this step can delay it. */
 bool stalls_can_hold(const Step *step);
-/* Adds a stall or two to a legal program that has none, if it has a place for one. It stays legal.
- */
+/* Adds a stall or two to a legal program that has none, if any place suits. It stays legal. */
 void stalls_add(Program *program, const Capabilities *capabilities, Random *random);
 /* Returns whether there were any. */
 bool stalls_remove(Program *program);

@@ -41,22 +41,12 @@ static bool is_ordering_transfer(const Program *program, const Step *step, const
            (step_has_target(access) && step_hands_over(program, step, access->target.object));
 }
 
-static bool holds_context_of(const Program *program, const Held *held, const Step *step) {
-    const Timeline *own = &program->timelines[step->timeline];
-    for (size_t i = 0; i < program->timeline_count; i++)
-        if (held->timelines >> i & 1U && program->timelines[i].api == own->api &&
-            program->timelines[i].context == own->context)
-            return true;
-    return false;
-}
-
 /* Follows one step, and says whether it waits for something that is held. */
 static bool follow(const Program *program, Held *held, const Step *step) {
     Verb verb = actions[step->action].verb;
     bool on_held = held->timelines >> step->timeline & 1U;
     if (verb != VERB_SIGNAL && verb != VERB_WAIT)
-        return verb == VERB_FINISH && (on_held || (action_has(step->action, TRAIT_ALL_STREAMS) &&
-                                                   holds_context_of(program, held, step)));
+        return verb == VERB_FINISH && held->timelines & step_timelines(program, step);
     size_t slot = 0;
     while (slot < held->sync_count && held->syncs[slot] != step->sync)
         slot++;

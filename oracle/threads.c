@@ -42,7 +42,7 @@ static void use_exclusively(ThreadOrder *order, Progress *progress) {
  * which is shared anew, and the streams that the legacy stream's work waits for (CU-1). */
 static uint32_t timelines_of(const Program *program, const Step *step) {
     const ActionInfo *info = &actions[step->action];
-    uint32_t used = 1U << step->timeline;
+    uint32_t used = step_timelines(program, step);
     uint8_t context = NO_TIMELINE;
     if (step->churn == CHURN_DISCARD || (action_transfers_ownership(step->action) &&
                                          action_is_for(step->action, SHARING_REGISTERED)))
@@ -51,9 +51,6 @@ static uint32_t timelines_of(const Program *program, const Step *step) {
         context = program_gl_partner(program, step->timeline);
     if (context != NO_TIMELINE)
         used |= 1U << context;
-    for (size_t i = 0; action_has(step->action, TRAIT_ALL_STREAMS) && i < program->timeline_count;
-         i++)
-        used |= (uint32_t)program_same_context(program, i, step->timeline) << i;
     for (size_t i = 0; step_shares_anew(program, step) && i < program->timeline_count; i++)
         used |=
             (uint32_t)program_reaches(program, (uint8_t)i, &program->objects[step->target.object])

@@ -30,25 +30,30 @@ const ActionInfo actions[ACTION_COUNT] = {
 #include "program/actions.def"
 };
 
+/* The first row that has all that `wanted` gives of via, source and traits, or ACTION_COUNT. */
+static Action find(ActionInfo wanted) {
+    for (const ActionInfo *row = actions; row < actions + ACTION_COUNT; row++)
+        if (row->api == wanted.api && row->verb == wanted.verb &&
+            (!wanted.via || (row->via && strcmp(row->via, wanted.via) == 0)) &&
+            (!wanted.source || row->source == wanted.source) &&
+            (row->traits & wanted.traits) == wanted.traits)
+            return (Action)(row - actions);
+    return ACTION_COUNT;
+}
+
 Action action_find(Api api, Verb verb) {
-    Action action = 0;
-    while (action < ACTION_COUNT && (actions[action].api != api || actions[action].verb != verb))
-        action++;
-    return action;
+    return find((ActionInfo){api, verb});
 }
 
 Action action_find_via(Api api, Verb verb, const char *via) {
-    for (size_t row = action_find(api, verb); row < ACTION_COUNT; row++)
-        if (actions[row].api == api && actions[row].verb == verb && actions[row].via &&
-            strcmp(actions[row].via, via) == 0)
-            return (Action)row;
-    return ACTION_COUNT;
+    return find((ActionInfo){api, verb, via});
 }
 
 Action action_find_check(Api api, Kind kind) {
-    for (size_t row = action_find(api, VERB_CHECK); row < ACTION_COUNT; row++)
-        if (actions[row].api == api && actions[row].verb == VERB_CHECK &&
-            actions[row].source == kind)
-            return (Action)row;
-    return ACTION_COUNT;
+    return find((ActionInfo){api, VERB_CHECK, .source = kind});
+}
+
+Action action_find_host_wait(Api api) {
+    unsigned flushes = apis[api].needs_flush ? TRAIT_FLUSHES : 0;
+    return find((ActionInfo){api, VERB_WAIT, .traits = TRAIT_BLOCKS | flushes});
 }

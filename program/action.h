@@ -169,3 +169,5 @@ Action action_find(Api api, Verb verb);
 Action action_find_via(Api api, Verb verb, const char *via);
 /* The API's first way to check an object of this kind, or ACTION_COUNT. */
 Action action_find_check(Api api, Kind kind);
+/* The API's first wait that blocks the host and needs no flush before it. */
+Action action_find_host_wait(Api api);

@@ -51,20 +51,17 @@ typedef struct {
 extern const ApiInfo apis[API_COUNT];
 
 typedef enum {
-    SYNC_NONE,
-    SYNC_GL_FENCE,
-    SYNC_EGL_FENCE,
-    SYNC_CL_EVENT,
-    SYNC_CUDA_EVENT,
-    SYNC_NATIVE_FENCE,
-    SYNC_SEMAPHORE,
+#define SYNC(name, ...) SYNC_##name,
+#include "program/syncs.def"
+#undef SYNC
     SYNC_KIND_COUNT
 } SyncKind;
 
 typedef struct {
     Api signaller;    /* API_HOST if no single API signals it */
+    char letter;      /* that starts a generated sync's name */
     Rule flush_rule;  /* cited for a wait whose signal has not been flushed */
     bool any_context; /* of the signaller's API can wait for it */
 } SyncInfo;
 
-extern const SyncInfo sync_info[];
+extern const SyncInfo sync_info[SYNC_KIND_COUNT];

@@ -131,8 +131,7 @@ int64_t breach_start(const Program *program, const Step *step, Breach breach) {
     const Object *mapped = &program->objects[step->target.object];
     if (breach == BREACH_MAPPED_LAYER)
         return subresources_per_level(mapped, actions[step->action].api);
-    /* A mutable texture could be given more levels, and CUDA does not say that those are invalid.
-     */
+    /* A mutable texture could gain levels, and CUDA does not say that those are invalid. */
     if (breach == BREACH_MAPPED_LEVEL)
         return mapped->layout.is_mutable ? object_most_levels(mapped)
                                          : mapped->layout.last_level + 1U;

@@ -82,6 +82,10 @@ static inline bool bridge_set_has(BridgeSet set, Bridge bridge) {
     return set >> bridge & 1U;
 }
 
+static inline bool bridge_is(Bridge bridge, unsigned traits) {
+    return bridge_set_has(bridges_with(traits), bridge);
+}
+
 /* Reads names separated by commas. */
 bool bridge_set_parse(const char *list, BridgeSet *set, uint32_t line, Error *error);
 void bridge_set_print(BridgeSet set, Text *text);

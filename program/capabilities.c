@@ -25,9 +25,8 @@ Capabilities capabilities_unlimited(void) {
             gl_config->formats |=
                 (FormatSet)(profile == PROFILE_CORE || format_in_es((Format)format)) << format;
         for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-            gl_config->shared_formats[bridge] = bridge_set_has(bridges_with(SHARING_NATIVE), bridge)
-                                                    ? ALL_FORMATS
-                                                    : BRIDGED_FORMATS;
+            gl_config->shared_formats[bridge] =
+                bridge_is(bridge, SHARING_NATIVE) ? ALL_FORMATS : BRIDGED_FORMATS;
     }
     return capabilities;
 }
@@ -105,8 +104,7 @@ FormatSet capabilities_formats(const Capabilities *capabilities, const GlConfig 
                                const Object *object) {
     FormatSet set = ALL_FORMATS;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_set_has(bridges_with(SHARING_NATIVE), bridge) ? object->egl_image
-                                                                 : object_has(object, bridge))
+        if (bridge_is(bridge, SHARING_NATIVE) ? object->egl_image : object_has(object, bridge))
             set &= gl_config->shared_formats[bridge];
     for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (object->home[api] != NO_TIMELINE)

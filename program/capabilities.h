@@ -27,8 +27,7 @@ typedef struct {
     bool software;            /* its device is the CPU */
 } ApiCapabilities;
 
-/* What works with one profile of GL on one platform. All of a program runs in one GL configuration.
- */
+/* What works with one profile of GL on one platform. A program runs in one such configuration. */
 typedef struct {
     bool usable;
     BridgeSet bridges;
@@ -50,8 +49,7 @@ typedef struct {
     uint32_t max_exported_side;   /* of an image in Vulkan's memory; 0 for no limit */
     /* Empty for a device. The generator chooses none of the first, and more of the second. */
     ActionSet withheld, favoured;
-    /* 0 for a device. The classes of breach that may be unsafe, as a bit for each: see overrun.h.
-     */
+    /* 0 for a device. The classes of breach that may be unsafe, a bit each: see overrun.h. */
     unsigned asked_breaches;
 } Capabilities;
 

@@ -26,8 +26,7 @@ typedef struct {
 enum {
     COMMON_FORMAT_COUNT = 30,
     FORMAT_RGBA8 = 20,
-    /* In GL it is rgba8 with transfers in the other order, so its stored bits are not the model's.
-     */
+    /* GL's is rgba8 with transfers in the other order, so its stored bits are not the model's. */
     FORMAT_BGRA8 = 37,
     FORMAT_COUNT = 38,
     MAX_TEXEL_SIZE = 16

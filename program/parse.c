@@ -14,17 +14,13 @@ static const char magic[] = "fencepost";
 
 typedef struct {
     Words words;
-    bool has_check, has_profile, has_leaks, has_moves, has_objects;
+    uint32_t given; /* the statements so far, as a bit for each */
     bool ended;
 } Parser;
 
-static bool read_check(Parser *parser) {
-    Words *words = &parser->words;
+static bool read_check(Words *words) {
     size_t mode = 0;
     size_t witnesses = WITNESS_NORMAL;
-    if (parser->has_check)
-        return WORDS_REFUSE(words, "the check mode is given twice");
-    parser->has_check = true;
     if (!words_choice(words, words_take(words, "the check mode"), "check mode", check_mode_names,
                       CHECK_MODE_COUNT, &mode) ||
         !words_option_choice(words, "witnesses", witness_names, WITNESS_COUNT, &witnesses))
@@ -34,12 +30,8 @@ static bool read_check(Parser *parser) {
     return true;
 }
 
-static bool read_profile(Parser *parser) {
-    Words *words = &parser->words;
+static bool read_profile(Words *words) {
     size_t profile = 0;
-    if (parser->has_profile)
-        return WORDS_REFUSE(words, "the profile is given twice");
-    parser->has_profile = true;
     if (!words_choice(words, words_take(words, "the profile"), "profile", profile_names,
                       PROFILE_COUNT, &profile))
         return false;
@@ -49,16 +41,13 @@ static bool read_profile(Parser *parser) {
 
 /* A setting with two ways, of which the first is the default. */
 typedef struct {
-    const char *name, *noun;
+    const char *noun;
     const char *ways[2];
 } Switch;
 
-static bool read_switch(Words *words, Switch setting, bool *given, bool *value) {
+static bool read_switch(Words *words, Switch setting, bool *value) {
     char wanted[32];
     size_t way = 0;
-    if (*given)
-        return WORDS_REFUSE(words, "'%s' is given twice", setting.name);
-    *given = true;
     snprintf(wanted, sizeof wanted, "%s or %s", setting.ways[0], setting.ways[1]);
     if (!words_choice(words, words_take(words, wanted), setting.noun, setting.ways,
                       COUNT_OF(setting.ways), &way))
@@ -67,26 +56,23 @@ static bool read_switch(Words *words, Switch setting, bool *given, bool *value) 
     return true;
 }
 
-static bool read_moves(Parser *parser) {
-    return read_switch(&parser->words, (Switch){"moves", "way to move", {"flushed", "unflushed"}},
-                       &parser->has_moves, &parser->words.program->unflushed_moves);
+static bool read_moves(Words *words) {
+    return read_switch(words, (Switch){"way to move", {"flushed", "unflushed"}},
+                       &words->program->unflushed_moves);
 }
 
-static bool read_leaks(Parser *parser) {
-    return read_switch(&parser->words, (Switch){"leaks", "way with leaks", {"ignored", "measured"}},
-                       &parser->has_leaks, &parser->words.program->measures_leaks);
+static bool read_leaks(Words *words) {
+    return read_switch(words, (Switch){"way with leaks", {"ignored", "measured"}},
+                       &words->program->measures_leaks);
 }
 
-static bool read_objects(Parser *parser) {
-    return read_switch(&parser->words, (Switch){"objects", "way with objects", {"fresh", "kept"}},
-                       &parser->has_objects, &parser->words.program->keeps_objects);
+static bool read_objects(Words *words) {
+    return read_switch(words, (Switch){"way with objects", {"fresh", "kept"}},
+                       &words->program->keeps_objects);
 }
 
-static bool read_salt(Parser *parser) {
-    Words *words = &parser->words;
+static bool read_salt(Words *words) {
     const char *salt = words_take(words, "the salt");
-    if (words->program->has_salt)
-        return WORDS_REFUSE(words, "the salt is given twice");
     words->program->has_salt = true;
     return salt && (lines_number(salt, &words->program->salt) ||
                     WORDS_REFUSE(words, "the salt must be a 64-bit number, not '%.40s'", salt));
@@ -105,8 +91,7 @@ static bool read_queue_kind(Words *words, Timeline *timeline) {
     return true;
 }
 
-static bool read_timeline(Parser *parser) {
-    Words *words = &parser->words;
+static bool read_timeline(Words *words) {
     size_t known = words->program->timeline_count;
     uint8_t index = 0;
     if (!words_timeline(words, words_take(words, "the timeline's name"), &index))
@@ -125,28 +110,15 @@ static bool read_timeline(Parser *parser) {
     return read_queue_kind(words, timeline);
 }
 
-static bool read_buffer(Parser *parser) {
-    return parse_object(&parser->words, KIND_BUFFER);
+static bool read_buffer(Words *words) {
+    return parse_object(words, KIND_BUFFER);
 }
 
-static bool read_image(Parser *parser) {
-    return parse_object(&parser->words, KIND_IMAGE);
+static bool read_image(Words *words) {
+    return parse_object(words, KIND_IMAGE);
 }
 
-static bool read_view(Parser *parser) {
-    return parse_view(&parser->words);
-}
-
-static bool read_stream(Parser *parser) {
-    return parse_stream(&parser->words);
-}
-
-static bool read_frame(Parser *parser) {
-    return parse_frame(&parser->words);
-}
-
-static bool read_repeat(Parser *parser) {
-    Words *words = &parser->words;
+static bool read_repeat(Words *words) {
     Step step = {.action = ACTION_REPEAT, .line = words->line};
     if (!words_number(words, words_take(words, "the count"), "the count", &step.amount))
         return false;
@@ -154,28 +126,33 @@ static bool read_repeat(Parser *parser) {
     return true;
 }
 
-static bool read_done(Parser *parser) {
-    Program *program = parser->words.program;
+static bool read_done(Words *words) {
+    Program *program = words->program;
     program_insert_step(program, program->step_count,
-                        (Step){.action = ACTION_DONE, .line = parser->words.line});
-    return true;
-}
-
-static bool read_end(Parser *parser) {
-    parser->ended = true;
+                        (Step){.action = ACTION_DONE, .line = words->line});
     return true;
 }
 
 static bool read_statement(Parser *parser) {
     static const struct {
         const char *word;
-        bool (*read)(Parser *parser);
+        bool (*read)(Words *words);
+        const char *setting; /* its name in messages, if a program may have only one */
     } statements[] = {
-        {"check", read_check},   {"salt", read_salt},   {"timeline", read_timeline},
-        {"buffer", read_buffer}, {"image", read_image}, {"repeat", read_repeat},
-        {"done", read_done},     {"end", read_end},     {"profile", read_profile},
-        {"stream", read_stream}, {"frame", read_frame}, {"moves", read_moves},
-        {"view", read_view},     {"leaks", read_leaks}, {"objects", read_objects},
+        {"check", read_check, "the check mode"},
+        {"profile", read_profile, "the profile"},
+        {"moves", read_moves, "'moves'"},
+        {"leaks", read_leaks, "'leaks'"},
+        {"objects", read_objects, "'objects'"},
+        {"salt", read_salt, "the salt"},
+        {"timeline", read_timeline},
+        {"buffer", read_buffer},
+        {"image", read_image},
+        {"view", parse_view},
+        {"stream", parse_stream},
+        {"frame", parse_frame},
+        {"repeat", read_repeat},
+        {"done", read_done},
     };
     Words *words = &parser->words;
     const char *first = words_take(words, "a timeline or a declaration");
@@ -184,15 +161,22 @@ static bool read_statement(Parser *parser) {
         return false;
     if (words_is_timeline(first))
         return words_timeline(words, first, &timeline) && parse_step(words, timeline);
-    for (size_t i = 0; i < COUNT_OF(statements); i++)
-        if (strcmp(first, statements[i].word) == 0)
-            return statements[i].read(parser);
-    return WORDS_REFUSE(
-        words,
-        "'%.40s' is neither a timeline (host, glN, clN, cuN) nor one of check, "
-        "profile, moves, leaks, objects, salt, timeline, buffer, image, view, stream, frame, "
-        "repeat, done and end",
-        first);
+    for (size_t i = 0; i < COUNT_OF(statements); i++) {
+        if (strcmp(first, statements[i].word) != 0)
+            continue;
+        if (statements[i].setting && parser->given >> i & 1U)
+            return WORDS_REFUSE(words, "%s is given twice", statements[i].setting);
+        parser->given |= 1U << i;
+        return statements[i].read(words);
+    }
+    parser->ended = strcmp(first, "end") == 0;
+    return parser->ended ||
+           WORDS_REFUSE(words,
+                        "'%.40s' is neither a timeline (host, glN, clN, cuN) nor one of check, "
+                        "profile, moves, leaks, objects, salt, timeline, buffer, image, view, "
+                        "stream, frame, "
+                        "repeat, done and end",
+                        first);
 }
 
 static bool is_note(const char *line) {

@@ -1,5 +1,4 @@
-/* Reads an operand: NAME, then any .levelN and .layerN or .layerN:END, then any ranges in brackets.
- */
+/* Reads an operand: NAME, then any .levelN and .layerN or .layerN:END, then any [ranges]. */
 #include "program/frames.h"
 #include "program/lexer.h"
 #include "program/surface.h"

@@ -1,5 +1,4 @@
-/* Reads one step's line: its operands, its options, and the row of the step table that they mean.
- */
+/* Reads one step's line: its operands, its options, and the step table's row that they mean. */
 #include "base/memory.h"
 #include "program/breach.h"
 #include "program/churn.h"

@@ -124,6 +124,13 @@ unsigned program_used_apis(const Program *program) {
     return needed;
 }
 
+uint32_t program_context_timelines(const Program *program, size_t timeline) {
+    uint32_t set = 0;
+    for (size_t i = 0; i < program->timeline_count; i++)
+        set |= (uint32_t)program_same_context(program, i, timeline) << i;
+    return set;
+}
+
 bool program_reaches(const Program *program, uint8_t timeline, const Object *object) {
     const Timeline *user = &program->timelines[timeline];
     if (object_is_frame(object))
@@ -186,6 +193,12 @@ Bridge object_bridge_to(const Object *object, Api importer) {
                                             bridges[bridge].optional_importers >> importer & 1U)))
         bridge++;
     return bridge;
+}
+
+uint32_t step_timelines(const Program *program, const Step *step) {
+    return action_has(step->action, TRAIT_ALL_STREAMS)
+               ? program_context_timelines(program, step->timeline)
+               : 1U << step->timeline;
 }
 
 BridgeSet step_bridges(const Program *program, const Step *step) {

@@ -1,6 +1,5 @@
 /* A program in memory: timelines, objects and a flat list of steps. It owns its arrays and strings
- * until program_free. Nothing here checks anything: see validate.h and oracle/legality/legality.h.
- */
+ * until program_free. Nothing here checks anything: see validate.h and oracle/legality/. */
 #pragma once
 
 #include "program/action.h"
@@ -285,6 +284,8 @@ static inline bool program_same_context(const Program *program, size_t a, size_t
     return program->timelines[a].api == program->timelines[b].api &&
            program->timelines[a].context == program->timelines[b].context;
 }
+/* The timelines of this one's context, as a bit for each. */
+uint32_t program_context_timelines(const Program *program, size_t timeline);
 /* Whether the object exists where the timeline runs. Ownership is the checker's matter. */
 bool program_reaches(const Program *program, uint8_t timeline, const Object *object);
 
@@ -367,6 +368,8 @@ static inline Region step_subject(const Step *step) {
     return step_has_target(step) ? step->target : step->source;
 }
 
+/* Its timeline, or for a finish of a whole context all that are there, as a bit for each. */
+uint32_t step_timelines(const Program *program, const Step *step);
 /* The bridges of its operands. */
 BridgeSet step_bridges(const Program *program, const Step *step);
 bool step_lists(const Step *step, uint32_t object);

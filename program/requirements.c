@@ -52,7 +52,7 @@ static void audit_sharing(Audit *audit, const Object *object) {
         else if (object->kind == KIND_BUFFER ||
                  gl_config->shared_formats[bridge] >> object->format & 1U)
             continue;
-        else if (!bridge_set_has(bridges_with(SHARING_NATIVE), bridge))
+        else if (!bridge_is(bridge, SHARING_NATIVE))
             report_unmet(audit, object->line, "%s images on the bridge %s", format,
                          bridges[bridge].name);
         else if (object->egl_image)

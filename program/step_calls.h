@@ -12,8 +12,7 @@ const char *step_call(Action action, size_t index);
 const char *step_main_call(const Program *program, const Step *step);
 /* These ignore letter case. */
 bool step_makes_call(Action action, const char *call);
-/* Whether Fencepost makes the call by itself too: to set objects up, read them back or bind them.
- */
+/* Whether Fencepost also makes the call unasked, to set up, read back or bind objects. */
 bool call_is_made_unasked(const char *call);
 /* The call that shares the object, or else the one that makes it. */
 const char *object_main_call(const Object *object);

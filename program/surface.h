@@ -100,8 +100,7 @@ bool object_has_view(const Program *program, uint32_t object, Api api);
 void view_remove(Program *program, size_t index);
 void view_remove_all(Program *program, uint32_t object);
 
-/* Whether a GL timeline has the object as an EGLImage sibling, whose only level is the shared one.
- */
+/* Whether a GL timeline has the object as an EGLImage sibling, which has only the shared level. */
 bool timeline_has_sibling(const Program *program, uint8_t timeline, const Object *object);
 
 /* The number of coordinates that the APIs give a texel by. A cube's faces are 2D images. */

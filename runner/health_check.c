@@ -8,7 +8,7 @@ static bool check_profile(Runner *runner, Profile profile, uint32_t size, Error 
     Program program;
     program_init(&program);
     program.profile = profile;
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         if (!capabilities->apis[api].usable)
             continue;
         Object object = object_blank(KIND_BUFFER);

@@ -17,23 +17,47 @@ typedef struct {
     const char *options, *steps;
 } Recipe;
 
-static const Recipe by_api[API_COUNT] = {
-    [API_GL] = {"", "gl0 check o\n"},
-    [API_CL] = {"", "cl0 launch add o\n"},
-    [API_CUDA] = {"", "cu0 launch add o\n"},
-};
+/* The compiler refuses a switch that lacks a case. */
+static Recipe by_api(Api api) {
+    switch (api) {
+    case API_GL:
+        return (Recipe){"", "gl0 check o\n"};
+    case API_CL:
+        return (Recipe){"", "cl0 launch add o\n"};
+    case API_CUDA:
+        return (Recipe){"", "cu0 launch add o\n"};
+    case API_HOST:
+    case API_COUNT:
+        break;
+    }
+    fatal("there is no start-up program for API %d", api);
+}
 
-static const Recipe by_bridge[BRIDGE_COUNT] = {
-    [BRIDGE_CL_HOST] = {"", PASS_TO_CL},
-    [BRIDGE_GL_GL] = {"", "gl1 check o\n"},
-    [BRIDGE_CUDA_GL] = {"", "cu0 acquire o\ncu0 release o\n"},
-    [BRIDGE_CL_GL] = {"", PASS_TO_CL},
-    [BRIDGE_CUDA_EGL] = {"", "cu0 check o\n"},
-    [BRIDGE_CL_EGL] = {"access=read-only", PASS_TO_CL},
-    [BRIDGE_EGL_STREAM] = {"", STREAM_TO("cu1")},
-    [BRIDGE_OPAQUE_FD] = {"", "gl0 check o\n"},
-    [BRIDGE_DMA_BUF] = {"", "host check o\n"},
-};
+static Recipe by_bridge(Bridge bridge) {
+    switch (bridge) {
+    case BRIDGE_CL_HOST:
+        return (Recipe){"", PASS_TO_CL};
+    case BRIDGE_GL_GL:
+        return (Recipe){"", "gl1 check o\n"};
+    case BRIDGE_CUDA_GL:
+        return (Recipe){"", "cu0 acquire o\ncu0 release o\n"};
+    case BRIDGE_CL_GL:
+        return (Recipe){"", PASS_TO_CL};
+    case BRIDGE_CUDA_EGL:
+        return (Recipe){"", "cu0 check o\n"};
+    case BRIDGE_CL_EGL:
+        return (Recipe){"access=read-only", PASS_TO_CL};
+    case BRIDGE_EGL_STREAM:
+        return (Recipe){"", STREAM_TO("cu1")};
+    case BRIDGE_OPAQUE_FD:
+        return (Recipe){"", "gl0 check o\n"};
+    case BRIDGE_DMA_BUF:
+        return (Recipe){"", "host check o\n"};
+    case BRIDGE_COUNT:
+        break;
+    }
+    fatal("there is no start-up program for bridge %d", bridge);
+}
 
 static const Recipe by_ability[ABILITY_COUNT] = {
     [ABILITY_EGL_FENCES] = {"", "gl0 signal f via=egl-fence\n"},
@@ -59,12 +83,12 @@ static Recipe choose_recipe(const StartupTrial *trial) {
     if (trial->kind == TRIAL_ABILITY)
         return by_ability[trial->ability];
     if (!trial->bridge)
-        return by_api[trial->api];
-    if (trial->kind == TRIAL_FORMAT && trial->api != API_GL)
-        return by_ability[trial->api == API_CL ? ABILITY_CL_IMPORT : ABILITY_CUDA_IMPORT];
-    if (trial->kind == TRIAL_FORMAT && trial->bridge == ONLY(GL_GL))
+        return by_api(trial->api);
+    if (trial->kind == TRIAL_FORMAT && apis[trial->api].import_ability)
+        return by_ability[apis[trial->api].import_ability];
+    if (trial->kind == TRIAL_FORMAT && trial->bridge == bridges_with(SHARING_NATIVE))
         return (Recipe){"share=egl-image on=gl0", "timeline gl1 group=1\ngl1 check o\n"};
-    return by_bridge[__builtin_ctz(trial->bridge)];
+    return by_bridge((Bridge)__builtin_ctz(trial->bridge));
 }
 
 void startup_program(const StartupTrial *trial, Program *program) {
@@ -75,7 +99,7 @@ void startup_program(const StartupTrial *trial, Program *program) {
                     (trial->bridge && !bridges[__builtin_ctz(trial->bridge)].buffers);
     text_format(&text, "fencepost 1\nsalt 1\ncheck sync\nprofile %s\n",
                 profile_names[trial->profile]);
-    if (trial->bridge != ONLY(EGL_STREAM)) {
+    if (trial->bridge != bridges_with(SHARING_FRAMES)) {
         if (is_image)
             text_format(&text, "image o %s 2d 16x16",
                         formats[trial->kind == TRIAL_FORMAT ? trial->format : FORMAT_RGBA8].name);

@@ -107,8 +107,6 @@ static uint8_t find_signaller(const Program *program, size_t wait) {
 
 /* Has the host wait for the same work first, by another call. */
 static void back_up(Program *program, size_t index) {
-    static const Action host_waits[API_COUNT] = {
-        [API_GL] = GL_WAIT_HOST_FLUSH, [API_CL] = CL_WAIT_HOST, [API_CUDA] = CUDA_WAIT_HOST};
     Step step = {.timeline = find_signaller(program, index),
                  .thread = program->steps[index].thread};
     Api api = program->timelines[step.timeline].api;
@@ -121,7 +119,7 @@ static void back_up(Program *program, size_t index) {
         return;
     char name[MAX_NAME_SIZE];
     snprintf(name, sizeof name, "backup_of_%zu", index + 1);
-    step.action = host_waits[api];
+    step.action = action_find_host_wait(api);
     step.sync = program_add_sync(program, name, actions[step.action].sync);
     program_insert_step(program, index, step);
     step.action = action_find(api, VERB_SIGNAL);

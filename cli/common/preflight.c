@@ -87,12 +87,14 @@ bool preflight_input(const Preflight *preflight, Input *input, json_t *unmet) {
 void preflight_explain_skips(const Preflight *preflight) {
     const Discovery *discovery = preflight->discovery;
     unsigned wanted = preflight->apis | bridge_set_apis(preflight->bridges);
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (wanted >> api & 1U && *discovery->api_reasons[api].message)
             print_error(STATUS_CANNOT_RUN, "%s", discovery->api_reasons[api].message);
+    ApiSet deviceless = 0;
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
+        deviceless |= (ApiSet)!discovery->listings[api].count << api;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (*discovery->reasons[bridge].message && discovery->listings[API_GL].count &&
-            discovery->listings[bridges[bridge].importer].count)
+        if (*discovery->reasons[bridge].message && !(bridge_set_apis(1U << bridge) & deviceless))
             print_error(STATUS_CANNOT_RUN, "%s: %s", bridges[bridge].name,
                         discovery->reasons[bridge].message);
 }

@@ -37,7 +37,7 @@ Progress progress_start(const Campaign *campaign) {
     text_add(&text, workloads ? ")" : "");
     text_format(&text, " with seed %llu, into %s\n", (unsigned long long)campaign->options->seed,
                 campaign->options->out);
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         if (capabilities->apis[api].usable) {
             text_add(&text, "  ");
             finding_print_driver(apis[api].name, &discovery->description.drivers[api].device,

@@ -151,7 +151,7 @@ static bool open_drivers(Replayer *replayer, Error *error) {
         &preflight->discovery->selection, .bridges = preflight->bridges & capabilities->bridges,
         .break_at = (uint32_t)options->break_at, .trap = options->given & FLAG(TRAP),
         .trace_stream = wants_json(options) ? stderr : stdout};
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         how.apis |= (unsigned)capabilities->apis[api].usable << api;
     replayer->runner = in_process_open(&how, error);
     return replayer->runner != NULL;

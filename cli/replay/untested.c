@@ -47,7 +47,7 @@ static const char *why_unmet(const Discovery *discovery, const char *need) {
     BridgeSet named = not_tested_bridge(need);
     if (named && *discovery->reasons[__builtin_ctz(named)].message)
         return discovery->reasons[__builtin_ctz(named)].message;
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (strcmp(need, apis[api].title) == 0 && *discovery->api_reasons[api].message)
             return discovery->api_reasons[api].message;
     return discovery->failure_count ? "these drivers lack it, or its start-up trial has failed"

@@ -22,10 +22,6 @@ const char *route_name(Route route) {
     return route < BRIDGE_COUNT ? bridges[route].name : own_routes[route - BRIDGE_COUNT].name;
 }
 
-static bool route_is(Route route, unsigned sharing) {
-    return bridge_set_has(bridges_with(sharing), route);
-}
-
 PartName combination_part_name(Action action) {
     const ActionInfo *info = &actions[action];
     Kind kind = info->target ? info->target : info->source;
@@ -50,7 +46,7 @@ static bool route_joins(Route route, Api from, Api to) {
         return from == bridge->importer &&
                (bridge->exporter == from || bridge->exporter == API_HOST);
     if (ends >> API_HOST & 1U)
-        return route_is(route, SHARING_HOST | SHARING_IMPORTED) && ends & needed;
+        return bridge_is(route, SHARING_HOST | SHARING_IMPORTED) && ends & needed;
     return !(ends & ~(needed | bridge->optional_importers));
 }
 
@@ -61,7 +57,7 @@ static bool can_use(Action action, Route route, Kind kind, bool writes) {
     if (!action_is_access(action) || (writes ? info->target : info->source) != kind ||
         shared & action_unmappable(action))
         return false;
-    if (route_is(route, SHARING_FRAMES) && !apis[info->api].compute)
+    if (bridge_is(route, SHARING_FRAMES) && !apis[info->api].compute)
         return action_is_for(action, SHARING_FRAMES) && !writes;
     return action_is_for(action, SHARING_FRAMES) ? writes
                                                  : !info->bridges || info->bridges & shared;
@@ -75,7 +71,7 @@ static bool can_conflict(Combination c, Kind kind) {
     bool then_writes = can_use(c.consumer, c.route, kind, true);
     bool passes_data = first_writes && can_use(c.consumer, c.route, kind, false);
     bool overwrites = then_writes && can_use(c.producer, c.route, kind, false);
-    if (route_is(c.route, SHARING_FRAMES))
+    if (bridge_is(c.route, SHARING_FRAMES))
         return action_has(c.sync, TRAIT_PRODUCER) ? overwrites : passes_data;
     return passes_data || overwrites || (first_writes && then_writes);
 }
@@ -84,7 +80,7 @@ static bool wait_orders(Combination c, Api from, Api to) {
     const ActionInfo *wait = &actions[c.sync];
     if (wait->sync == SYNC_SEMAPHORE)
         return wait->api == to &&
-               (route_is(c.route, SHARING_SEMAPHORES) || (c.route >= BRIDGE_COUNT && from == to));
+               (bridge_is(c.route, SHARING_SEMAPHORES) || (c.route >= BRIDGE_COUNT && from == to));
     if (sync_info[wait->sync].signaller != from)
         return false;
     if (wait->bridges)
@@ -95,14 +91,14 @@ static bool wait_orders(Combination c, Api from, Api to) {
 /* Whether the sync is one that itself puts the consumer's API after the producer's. */
 static bool sync_orders(Combination c, Api from, Api to) {
     const ActionInfo *sync = &actions[c.sync];
-    if (route_is(c.route, SHARING_FRAMES))
+    if (bridge_is(c.route, SHARING_FRAMES))
         return sync->verb == VERB_ACQUIRE && action_is_for(c.sync, SHARING_FRAMES) &&
                sync->api == to;
     if (c.sync == NO_SYNC_CALL || from == API_HOST)
         return c.sync == NO_SYNC_CALL &&
                (from == API_HOST || (from == to && apis[from].has_stream_kinds));
     /* Only a semaphore's list takes imported memory away from GL. */
-    if (route_is(c.route, SHARING_SEMAPHORES) && from != to && to != API_HOST &&
+    if (bridge_is(c.route, SHARING_SEMAPHORES) && from != to && to != API_HOST &&
         (apis[from].import == IMPORT_LISTED || apis[to].import == IMPORT_LISTED))
         return sync->verb == VERB_WAIT && sync->sync == SYNC_SEMAPHORE && sync->api == to;
     if (action_has(c.sync, TRAIT_IMPLICIT))

@@ -1,6 +1,5 @@
 /* The combinations of producer, sync and consumer: which there are, and which a plan has. The
- * producer and the consumer are accesses to one object from two timelines, and one of them writes.
- */
+ * producer and the consumer are accesses to one object from two timelines, and one writes. */
 #pragma once
 
 #include "oracle/plan.h"

@@ -2,9 +2,7 @@
 #include "generator/repair/repair_internal.h"
 
 uint8_t repairer_choose_sibling(Repairer *repairer, uint8_t timeline) {
-    uint32_t siblings = 0;
-    for (size_t i = 0; i < repairer->program->timeline_count; i++)
-        siblings |= (uint32_t)program_same_context(repairer->program, i, timeline) << i;
+    uint32_t siblings = program_context_timelines(repairer->program, timeline);
     return (uint8_t)random_bit(&repairer->random, siblings);
 }
 

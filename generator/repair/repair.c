@@ -111,11 +111,7 @@ static void rename_syncs(Program *program) {
             continue;
         if (!renamed[step->sync]) {
             char name[MAX_NAME_SIZE];
-            snprintf(name, sizeof name, "%c%zu",
-                     kind == SYNC_SEMAPHORE                             ? 's'
-                     : kind == SYNC_CL_EVENT || kind == SYNC_CUDA_EVENT ? 'e'
-                                                                        : 'f',
-                     program->sync_count);
+            snprintf(name, sizeof name, "%c%zu", sync_info[kind].letter, program->sync_count);
             renamed[step->sync] = program_add_sync(program, name, kind) + 1;
         }
         step->sync = renamed[step->sync] - 1;
@@ -185,8 +181,7 @@ static bool is_stream_out_of_step(const Repairer *repairer) {
            (violation->need == NEED_STEP || violation->need == NEED_REMOVAL);
 }
 
-/* Semaphores and a stream's calls come in chains, which cannot be repaired or pruned link by link.
- */
+/* Semaphores and stream calls come in chains, which cannot be repaired or pruned link by link. */
 static bool is_chained(Action action) {
     return action_is_synchronization(action) &&
            action_is_for(action, SHARING_SEMAPHORES | SHARING_FRAMES);

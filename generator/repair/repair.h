@@ -8,8 +8,7 @@
  * others' synchronization alone. Steps that nothing can make legal are removed. */
 void repair(Program *program, const Capabilities *capabilities, const GlConfig *gl_config,
             uint64_t seed);
-/* Gives each launch a kernel of its own, so that it can be edited alone. Repair joins them again.
- */
+/* Gives each launch a kernel of its own, so that it can be edited alone. Repair rejoins them. */
 void repair_split_launches(Program *program);
 /* Removes the synchronization of a legal program that it stays legal without. */
 void repair_prune(Program *program);

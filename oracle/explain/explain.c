@@ -42,33 +42,30 @@ typedef struct {
     Hypothesis best;
 } Search;
 
-static void run_model(const Search *search, uint32_t until, const Hypothesis *hypothesis,
+static void run_model(const Search *search, uint32_t until, const Hypothesis *guess,
                       const Contents *view, Contents *contents) {
     contents_init(contents, search->plan->program, search->salt);
-    uint32_t odd = !hypothesis                     ? until
-                   : hypothesis->reader != NO_STEP ? hypothesis->reader
-                                                   : hypothesis->writer;
+    uint32_t odd = !guess ? until : guess->reader != NO_STEP ? guess->reader : guess->writer;
     fast_forward_apply(contents, search->plan, 0, MIN(odd, until));
     if (odd >= until)
         return;
-    if (hypothesis->reader != NO_STEP)
+    if (guess->reader != NO_STEP)
         contents_apply(contents, &search->plan->operations[odd], view);
     fast_forward_apply(contents, search->plan, odd + 1, until);
 }
 
 /* What the observation would have been under the hypothesis, or, with none, on a right driver. */
-static void predict(const Search *search, const Hypothesis *hypothesis, uint8_t *packed) {
+static void predict(const Search *search, const Hypothesis *guess, uint8_t *packed) {
     const Observation *seen = search->seen;
     Contents then = {0};
     Contents now = {0};
     const Contents *view = NULL;
-    if (hypothesis && hypothesis->reader != NO_STEP) {
-        run_model(search, hypothesis->writer + (hypothesis->writer >= hypothesis->reader), NULL,
-                  NULL, &then);
+    if (guess && guess->reader != NO_STEP) {
+        run_model(search, guess->writer + (guess->writer >= guess->reader), NULL, NULL, &then);
         view = &then;
     }
-    if (!view || hypothesis->reader != seen->time) {
-        run_model(search, seen->time, hypothesis, view, &now);
+    if (!view || guess->reader != seen->time) {
+        run_model(search, seen->time, guess, view, &now);
         view = &now;
     }
     contents_expect(view, observation_reading(seen), packed);
@@ -76,16 +73,16 @@ static void predict(const Search *search, const Hypothesis *hypothesis, uint8_t 
     contents_free(&now);
 }
 
-static void try_hypothesis(Search *search, Hypothesis hypothesis) {
+static void try_hypothesis(Search *search, Hypothesis guess) {
     if (!search->tries_left ||
         (search->best.fit.explained == search->wrong_count && !search->best.fit.contradicted))
         return;
     search->tries_left--;
-    predict(search, &hypothesis, search->predicted);
-    hypothesis.fit =
+    predict(search, &guess, search->predicted);
+    guess.fit =
         hypothesis_measure(search->seen->bytes, search->expected, search->predicted, search->size);
-    if (hypothesis_fits_better(hypothesis.fit, search->best.fit))
-        search->best = hypothesis;
+    if (hypothesis_fits_better(guess.fit, search->best.fit))
+        search->best = guess;
 }
 
 static bool writes_into(const Operation *operation, Region region) {
@@ -141,40 +138,35 @@ static void try_along_history(Search *search) {
 /* Names the two operations of the best hypothesis, and what stood between them. */
 static void adopt_hypothesis(const Search *search, Explanation *explanation) {
     const Plan *plan = search->plan;
-    const Hypothesis *hypothesis = &search->best;
-    bool read_by_step = hypothesis->reader < plan->count &&
-                        !plan->operations[hypothesis->reader].witness &&
-                        (hypothesis->reader < search->seen->time || search->seen->logged);
-    bool early = hypothesis->reader != NO_STEP && hypothesis->writer > hypothesis->reader;
-    explanation->cause = early                          ? CAUSE_EARLY
-                         : hypothesis->fit.contradicted ? CAUSE_TORN
-                                                        : CAUSE_STALE;
-    explanation->other = hypothesis->writer;
+    const Hypothesis *guess = &search->best;
+    bool read_by_step = guess->reader < plan->count && !plan->operations[guess->reader].witness &&
+                        (guess->reader < search->seen->time || search->seen->logged);
+    bool early = guess->reader != NO_STEP && guess->writer > guess->reader;
+    explanation->cause = early ? CAUSE_EARLY : guess->fit.contradicted ? CAUSE_TORN : CAUSE_STALE;
+    explanation->other = guess->writer;
     if (early) {
-        explanation->blamed = hypothesis->reader - plan->operations[hypothesis->reader].witness;
-        explanation->edge =
-            plan_edge_between(plan, hypothesis->object, hypothesis->reader, hypothesis->writer);
+        explanation->blamed = guess->reader - plan->operations[guess->reader].witness;
+        explanation->edge = plan_edge_between(plan, guess->object, guess->reader, guess->writer);
         return;
     }
-    uint8_t writing = plan->operations[hypothesis->writer].step.timeline;
-    if (read_by_step && !queue_keeps_order(plan->program, writing,
-                                           plan->operations[hypothesis->reader].step.timeline)) {
-        explanation->blamed = hypothesis->reader;
-        explanation->edge =
-            plan_edge_between(plan, hypothesis->object, hypothesis->writer, hypothesis->reader);
+    uint8_t writing = plan->operations[guess->writer].step.timeline;
+    if (read_by_step &&
+        !queue_keeps_order(plan->program, writing, plan->operations[guess->reader].step.timeline)) {
+        explanation->blamed = guess->reader;
+        explanation->edge = plan_edge_between(plan, guess->object, guess->writer, guess->reader);
         return;
     }
     /* The write was lost, or an earlier one from another timeline landed on top of it. */
-    explanation->blamed = hypothesis->writer;
+    explanation->blamed = guess->writer;
     uint32_t object = search->seen->region.object;
-    bool seen_there = last_writer(plan, search->seen->time, object, explanation->first_offset) ==
-                      hypothesis->writer;
-    for (uint32_t i = hypothesis->writer; i-- > 0;) {
+    bool seen_there =
+        last_writer(plan, search->seen->time, object, explanation->first_offset) == guess->writer;
+    for (uint32_t i = guess->writer; i-- > 0;) {
         const Operation *earlier = &plan->operations[i];
         if (!queue_keeps_order(plan->program, earlier->step.timeline, writing) &&
             (!seen_there || plan_writes_byte(plan, i, object, explanation->first_offset)) &&
-            writes_into(earlier, plan->operations[hypothesis->writer].step.target)) {
-            explanation->edge = plan_edge_between(plan, hypothesis->object, i, hypothesis->writer);
+            writes_into(earlier, plan->operations[guess->writer].step.target)) {
+            explanation->edge = plan_edge_between(plan, guess->object, i, guess->writer);
             return;
         }
     }

@@ -57,21 +57,21 @@ static void predict(const Search *search, Delay delay) {
     contents_free(&contents);
 }
 
-static void try_delay(Search *search, Overtaking hypothesis, Delay delay) {
+static void try_delay(Search *search, Overtaking guess, Delay delay) {
     search->tries_left--;
     predict(search, delay);
-    hypothesis.fit = hypothesis_measure(search->seen->bytes, search->expected, search->predicted,
-                                        region_size(search->plan->program, search->seen->region));
-    if (hypothesis_fits_better(hypothesis.fit, search->best.fit))
-        search->best = hypothesis;
+    guess.fit = hypothesis_measure(search->seen->bytes, search->expected, search->predicted,
+                                   region_size(search->plan->program, search->seen->region));
+    if (hypothesis_fits_better(guess.fit, search->best.fit))
+        search->best = guess;
 }
 
-static void try_leads(Search *search, Overtaking hypothesis, Delay delay) {
+static void try_leads(Search *search, Overtaking guess, Delay delay) {
     for (int lead = 0; delay.last < search->plan->count && lead < MAX_LEAD && search->tries_left;
          delay.last++) {
         const Step *step = step_at(search, delay.last);
         if (!is_delayed(search, delay, delay.last) && action_is_access(step->action)) {
-            try_delay(search, hypothesis, delay);
+            try_delay(search, guess, delay);
             lead++;
         }
     }

@@ -120,13 +120,10 @@ bool check_wait(Checker *checker) {
 }
 
 void note_finish(Checker *checker) {
-    const Step *step = checker->step;
-    for (size_t i = 0; i < checker->program->timeline_count; i++) {
-        if (i == step->timeline || (action_has(step->action, TRAIT_ALL_STREAMS) &&
-                                    program_same_context(checker->program, i, step->timeline))) {
-            note_flush(checker, i);
-            clock_learn(checker, &checker->timelines[HOST_TIMELINE].clock,
-                        queue_whole(checker, i)->seen, ALL_SCOPES);
-        }
+    for (uint32_t left = step_timelines(checker->program, checker->step); left; left &= left - 1) {
+        size_t i = __builtin_ctz(left);
+        note_flush(checker, i);
+        clock_learn(checker, &checker->timelines[HOST_TIMELINE].clock,
+                    queue_whole(checker, i)->seen, ALL_SCOPES);
     }
 }

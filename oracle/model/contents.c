@@ -115,8 +115,7 @@ static inline void run_kernel_at_width(Kernel kernel, uint64_t constant, uint8_t
     }
 }
 
-/* Only normal numbers are exact on every device (FMT-9), so a kernel leaves the rest as they are.
- */
+/* Only normal numbers are exact on every device (FMT-9), so a kernel leaves the rest alone. */
 static void add_to_floats(uint32_t constant, uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < size; i += sizeof(float)) {
         float value = 0;

@@ -15,10 +15,10 @@
 static void list_devices(const Prober *prober, unsigned wanted) {
     Discovery *discovery = prober->discovery;
     Probe probes[API_COUNT];
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (wanted >> api & 1U)
             probe_start(prober, &probes[api], (Request){TASK_LIST, .apis = 1U << api});
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         if (!(wanted >> api & 1U))
             continue;
         Listing *listing = &discovery->listings[api];
@@ -59,7 +59,7 @@ static bool finish_probe(const Prober *prober, Probe *probe, Error *reason) {
 
 static unsigned apis_with_devices(const Discovery *discovery) {
     unsigned present = 0;
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         present |= (unsigned)(discovery->listings[api].count > 0) << api;
     return present;
 }
@@ -152,7 +152,7 @@ static void probe_apis(const Prober *prober, Platform platform, unsigned wanted)
     Discovery *discovery = prober->discovery;
     const Capabilities *capabilities = &discovery->description.capabilities;
     const GlConfig *gl_configs = capabilities->gl_configs[platform];
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         bool opened = api == API_GL
                           ? gl_configs[PROFILE_CORE].usable || gl_configs[PROFILE_ES].usable
                           : capabilities->apis[api].usable;
@@ -168,7 +168,7 @@ static void select_what_works(Discovery *discovery, unsigned wanted) {
     Capabilities *capabilities = &discovery->description.capabilities;
     /* An API that was opened only as an importer, and imports nothing, plays no part. */
     wanted |= capabilities_apis(capabilities, ALL_BRIDGES);
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         capabilities->apis[api].usable &= wanted >> api & 1U;
     discovery->selection.discovered = *capabilities;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
@@ -186,7 +186,7 @@ static bool choose_devices(Discovery *discovery, const DeviceOptions *device_opt
         return matching_select(discovery->listings, device_options, &discovery->selection, error);
     bool pinned =
         pinning_select(discovery->listings, device_options, used, &discovery->selection, error);
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (!discovery->listings[api].count)
             discovery->api_reasons[api] = discovery->listings[api].error;
     return pinned;
@@ -312,7 +312,7 @@ static void assume_part(Discovery *discovery, const StartupTrial *part) {
     startup_program(part, &program);
     unsigned used = program_used_apis(&program) | bridge_set_apis(part->bridge);
     program_free(&program);
-    for (Api api = API_GL; api < API_COUNT; api++) {
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
         if (used >> api & 1U) {
             assume_api(discovery, api);
             capabilities->apis[api].imported_formats |= part->api == api ? format : 0;

@@ -93,10 +93,10 @@ static void add_bridge_formats(const Discovery *discovery, Bridge bridge,
                                const BridgeSupport *support, json_t *list) {
     const Capabilities *capabilities = &discovery->description.capabilities;
     StartupTrial part = {TRIAL_FORMAT, .api = API_GL, .bridge = 1U << bridge};
-    bool has_siblings = bridge == BRIDGE_GL_GL;
+    bool has_siblings = bridge_is(bridge, SHARING_NATIVE);
     FormatSet wanted = support->in_gl & capabilities->apis[bridges[bridge].importer].formats;
     /* A stream's frames have layouts of their own. */
-    if (!bridges[bridge].images || bridge == BRIDGE_EGL_STREAM)
+    if (!bridges[bridge].images || bridge_is(bridge, SHARING_FRAMES))
         return;
     char *where =
         string_format(has_siblings ? "as EGLImages on %s" : "on %s", bridges[bridge].name);
@@ -105,7 +105,7 @@ static void add_bridge_formats(const Discovery *discovery, Bridge bridge,
                                      : "Fencepost does not share them on that bridge",
                         list);
     free(where);
-    for (part.api = API_CL; part.api < API_COUNT; part.api++) {
+    for (part.api = FIRST_DRIVER_API; part.api < API_COUNT; part.api++) {
         const ApiCapabilities *can = &capabilities->apis[part.api];
         if (!(bridges[bridge].optional_importers >> part.api & 1U) ||
             !(capabilities_apis(capabilities, part.bridge) >> part.api & 1U))
@@ -140,8 +140,10 @@ static void add_profiles(const Discovery *discovery, Bridge bridge, const Bridge
 }
 
 static const char *usual_reason(const Discovery *discovery, Ability ability, AbilitySet present) {
-    Api importer = ability == ABILITY_CL_IMPORT ? API_CL : API_CUDA;
-    if (ability != ABILITY_CL_IMPORT && ability != ABILITY_CUDA_IMPORT)
+    Api importer = 0;
+    while (importer < API_COUNT && apis[importer].import_ability != ability)
+        importer++;
+    if (importer == API_COUNT)
         return "the drivers do not offer it";
     if (*discovery->api_reasons[importer].message)
         return discovery->api_reasons[importer].message;
@@ -199,7 +201,7 @@ void discovery_list_untested(const Discovery *discovery, BridgeSet shared, json_
         add_abilities(discovery, bridge, &support, lacking);
         add_bridge_formats(discovery, bridge, &support, lacking);
     }
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (capabilities->apis[api].usable)
             add_limits(capabilities, api, lacking);
     /* A part with a bug in one GL configuration may still work in another. */

@@ -80,7 +80,7 @@ static bool probe(SharedState *ipc) {
     /* The driver may not survive what comes next. */
     ipc->description = runner.device.description;
     /* The trial of egl-stream has connected both ends of a stream. */
-    if (!works || !request->bridges || request->bridges == ONLY(EGL_STREAM))
+    if (!works || !request->bridges || request->bridges == bridges_with(SHARING_FRAMES))
         return works;
     works = try_sharing(ipc, &runner, request->bridges);
     ipc->description = runner.device.description;

@@ -19,7 +19,7 @@ static bool was_a_worker(pid_t process) {
 }
 
 bool gpu_fault_is_possible(const Description *description) {
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (description->capabilities.apis[api].usable &&
             !description->drivers[api].device.software)
             return true;

@@ -69,7 +69,7 @@ static void add_ping_pongs(SoakWorkloads *workloads, SoakWorkload workload, Shar
     if (is_pressure || workload.workload == WORKLOAD_CHURN) {
         /* A stream has only its two frames. */
         if (can_ping_pong(workload.bridge, runner) &&
-            !(is_pressure && workload.bridge == BRIDGE_EGL_STREAM))
+            !(is_pressure && bridge_is(workload.bridge, SHARING_FRAMES)))
             LIST_ADD(*workloads, workload);
         return;
     }
@@ -151,7 +151,7 @@ static void apply_pressure(Bridge bridge, SharedState *ipc, const Runner *runner
     for (size_t lane = 0; lane < lanes; lane++) {
         uint32_t width = random_between(random, LEAST_PRESSURE_WIDTH, MOST_PRESSURE_WIDTH);
         /* A list of a semaphore holds only half as many pairs of images. */
-        bool images = random_one_in(random, 2) && bridge != BRIDGE_OPAQUE_FD;
+        bool images = random_one_in(random, 2) && !bridge_is(bridge, SHARING_SEMAPHORES);
         uint32_t most = (uint32_t)(cap / lanes / width / 2 / 4);
         ping_pongs[lane] = (PingPong){
             bridge, width, 4 * random_between(random, most - most / 8, most), 1, .images = images};

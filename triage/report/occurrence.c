@@ -16,7 +16,7 @@ static uint64_t chances_in(const json_t *campaign, const SavedFinding *saved) {
     uint64_t programs = field_count(campaign, "programs");
     BridgeSet shared = campaign_dir_bridges_of(saved);
     unsigned used = saved->has_program ? program_used_apis(&saved->program) : 0;
-    for (Api api = API_GL; api < API_COUNT; api++)
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (used >> api & 1U &&
             !field_find(json_object_get(campaign, "drivers"), "api", apis[api].name))
             return 0;

@@ -56,7 +56,7 @@ static void add_order(Drawing *drawing, uint32_t from, uint32_t to) {
 static bool orders_by_itself(const Step *step) {
     return action_has(step->action, TRAIT_IMPLICIT) ||
            (action_transfers_ownership(step->action) &&
-            actions[step->action].bridges == ONLY(EGL_STREAM));
+            action_is_for(step->action, SHARING_FRAMES));
 }
 
 static void find_edges(Drawing *drawing) {
@@ -217,7 +217,9 @@ static void draw_column(const Drawing *drawing, uint8_t index) {
            left + PAD, timeline_name(drawing->program, index).text, left + PAD,
            nouns[timeline->api]);
     if (timeline->context)
-        markup(drawing->page, ", %s %d", timeline->api == API_GL ? "group" : "ctx",
+        markup(drawing->page, ", %s %d",
+               strcmp(apis[timeline->api].context, "context") == 0 ? "ctx"
+                                                                   : apis[timeline->api].context,
                timeline->context);
     markup(drawing->page, "</text>\n");
 }

@@ -1,24 +1,21 @@
 #include "driver/backend/backend.h"
 
 const Backend *const backends[API_COUNT] = {
-    [API_HOST] = &host_backend,
-    [API_GL] = &gl_backend,
-    [API_CL] = &cl_backend,
-    [API_CUDA] = &cuda_backend,
+#define API(name, ...) &backend_##name,
+#include "program/apis.def"
 };
 
 const BridgeBackend *const bridge_backends[BRIDGE_COUNT] = {
-    [BRIDGE_CL_HOST] = &cl_host_bridge,       [BRIDGE_GL_GL] = &gl_gl_bridge,
-    [BRIDGE_CUDA_GL] = &cuda_gl_bridge,       [BRIDGE_CL_GL] = &cl_gl_bridge,
-    [BRIDGE_CUDA_EGL] = &cuda_egl_bridge,     [BRIDGE_CL_EGL] = &cl_egl_bridge,
-    [BRIDGE_EGL_STREAM] = &egl_stream_bridge, [BRIDGE_OPAQUE_FD] = &opaque_fd_bridge,
-    [BRIDGE_DMA_BUF] = &dma_buf_bridge,
+#define BRIDGE(name, ...) &bridge_##name,
+#include "program/bridges.def"
 };
 
-/* Guests first: they may stand on the EGLImage, which gl-gl's siblings have too. */
+/* Importers in other APIs first: they may stand on the EGLImage, which gl-gl's siblings have too.
+ */
 void lane_withdraw(Lane *lane, uint32_t object) {
     for (Bridge bridge = BRIDGE_COUNT; bridge-- > 0;)
-        if (object_has(&lane->program->objects[object], bridge) && !lane->dispatch->failed)
+        if (object_has(&lane->program->objects[object], bridge) && !lane->dispatch->failed &&
+            bridge_backends[bridge]->withdraw)
             bridge_backends[bridge]->withdraw(lane, object);
 }
 
@@ -29,8 +26,9 @@ void lane_share_anew(Lane *lane, uint32_t object) {
             continue;
         if (backend->create)
             backend->create(lane, object);
-        if (backend->share)
-            backend->share(lane, object);
+        if (backend->export_object)
+            (backend->import_anew ?: backend->import_object)(lane, object,
+                                                             backend->export_object(lane, object));
     }
 }
 

@@ -74,6 +74,14 @@ typedef struct {
     void (*leave)(Lane *lane, uint32_t timelines);
 } Backend;
 
+/* What an exporter gives to its importers. It stays the exporter's. */
+typedef union {
+    unsigned name; /* GL's */
+    void *egl_image;
+    uint8_t *address;
+    const struct Allocation *allocation; /* Vulkan's, which gives each importer an fd of its own */
+} SharedHandle;
+
 /* Any function may be NULL. Those that take a lane are called only if its program has the bridge,
  * and those that take an object only if that has it. */
 typedef struct {
@@ -81,11 +89,18 @@ typedef struct {
      * Adds the formats and abilities that work there, or fails the dispatcher with what is missing.
      */
     void (*open)(Device *device, GlConfig *gl_config);
-    void (*begin)(Lane *lane);                    /* every timeline is attached */
-    void (*create)(Lane *lane, uint32_t object);  /* in place of its API's */
-    void (*share)(Lane *lane, uint32_t object);   /* it has storage and no contents yet */
-    void (*reshare)(Lane *lane, uint32_t object); /* in mid-program, while GL has it */
-    /* Undoes `share` and `create` in mid-program, so that the object's storage can be replaced. */
+    void (*begin)(Lane *lane);                   /* every timeline is attached */
+    void (*create)(Lane *lane, uint32_t object); /* in place of its API's */
+    /* The two halves of sharing an object, which has storage and no contents yet. A bridge has both
+     * or neither. The export is all that the exporter does, and its handle is all that the import
+     * may take from it. */
+    SharedHandle (*export_object)(Lane *lane, uint32_t object);
+    void (*import_object)(Lane *lane, uint32_t object, SharedHandle handle);
+    /* In place of `import_object` in mid-program, where that would wait for a timeline. */
+    void (*import_anew)(Lane *lane, uint32_t object, SharedHandle handle);
+    /* Drops the import and makes it again in mid-program, while the exporter has the object. */
+    void (*reimport)(Lane *lane, uint32_t object);
+    /* Undoes the import and `create` in mid-program, so that the storage can be replaced. */
     void (*withdraw)(Lane *lane, uint32_t object);
     /* Performs a fill in a mapping of its own, which discards the old contents. */
     void (*discard)(Lane *lane, const Operation *fill, StepFn *perform);
@@ -99,9 +114,10 @@ typedef struct {
     void (*dispose)(Lane *lane);
 } BridgeBackend;
 
-extern const Backend host_backend, gl_backend, cl_backend, cuda_backend;
-extern const BridgeBackend cl_host_bridge, gl_gl_bridge, cuda_gl_bridge, cl_gl_bridge,
-    cuda_egl_bridge, cl_egl_bridge, egl_stream_bridge, opaque_fd_bridge, dma_buf_bridge;
+/* One for each row of program/apis.def and bridges.def, or the tables below do not compile. */
+extern const Backend backend_HOST, backend_GL, backend_CL, backend_CUDA;
+extern const BridgeBackend bridge_CL_HOST, bridge_GL_GL, bridge_CUDA_GL, bridge_CL_GL,
+    bridge_CUDA_EGL, bridge_CL_EGL, bridge_EGL_STREAM, bridge_OPAQUE_FD, bridge_DMA_BUF;
 extern const Backend *const backends[API_COUNT];
 extern const BridgeBackend *const bridge_backends[BRIDGE_COUNT];
 
@@ -127,7 +143,7 @@ static inline uint32_t groups_for(uint32_t items, uint32_t group) {
     return (items + group - 1) / group;
 }
 
-/* These call `withdraw`, or `create` and `share`, of each of the object's bridges. */
+/* For each of the object's bridges, these withdraw it, or create, export and import it. */
 void lane_withdraw(Lane *lane, uint32_t object);
 void lane_share_anew(Lane *lane, uint32_t object);
 /* Whether the timeline will be stalled in this way. Only the focus ever is. */

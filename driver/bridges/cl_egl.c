@@ -32,10 +32,7 @@ static void try_event_from_fence(void *context) {
         call_clCreateEventFromEGLSyncKHR(dispatch, probe->context->handle, fence, display, &status);
     cl_probe_pass(probe);
     cl_probe_settle(probe);
-    dispatch_begin_clean_up(dispatch);
-    if (fence)
-        call_eglDestroySync(dispatch, display, fence);
-    dispatch_end_clean_up(dispatch);
+    gl_drop_egl_sync(dispatch, display, fence);
 }
 
 static AbilitySet try_links(ClProbe *probe) {
@@ -66,12 +63,8 @@ static void try_image(ClProbe *probe, Format format, Access access, AbilitySet *
     cl_probe_settle(probe);
     if (links && !dispatch->failed)
         *links |= try_links(probe);
-    cl_probe_drop(probe);
-    dispatch_begin_clean_up(dispatch);
-    if (image)
-        call_eglDestroyImage(dispatch, display, image);
-    call_glDeleteTextures(dispatch, 1, &texture);
-    dispatch_end_clean_up(dispatch);
+    cl_drop_memory(probe->dispatch, probe->object);
+    gl_drop_trial_image(dispatch, image, 1, &texture);
 }
 
 static void try_reading(void *probe, Format format) {
@@ -125,23 +118,16 @@ static void open_bridge(Device *device, GlConfig *gl_config) {
     gl_config->abilities |= writable ? ABLE(WRITABLE_CL_EGL) : 0;
 }
 
-static void wrap(Lane *lane, uint32_t index, EGLImage image) {
+static void import_object(Lane *lane, uint32_t index, SharedHandle handle) {
     cl_int status = 0;
     lane->cl->objects[index] = call_clCreateFromEGLImageKHR(
-        lane->dispatch, cl_home(lane, index)->context->handle, gl_lane_display(lane), image,
-        cl_access_flags(lane->program->objects[index].access), NULL, &status);
+        lane->dispatch, cl_home(lane, index)->context->handle, gl_lane_display(lane),
+        handle.egl_image, cl_access_flags(lane->program->objects[index].access), NULL, &status);
 }
 
-static void share(Lane *lane, uint32_t index) {
-    EGLImage image = gl_image_of(lane, index);
-    cl_enter_home(lane, index);
-    call_glFinish(lane->dispatch);
-    wrap(lane, index, image);
-}
-
-static void reshare(Lane *lane, uint32_t index) {
+static void reimport(Lane *lane, uint32_t index) {
     cl_drop_parts(lane, index);
-    wrap(lane, index, gl_image_of(lane, index));
+    import_object(lane, index, (SharedHandle){.egl_image = gl_image_of(lane, index)});
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
@@ -182,9 +168,10 @@ static StepFn *const step_fns[ACTION_COUNT] = {
     [GL_WAIT_CL_EGL_HOST] = wait_for_event,
 };
 
-const BridgeBackend cl_egl_bridge = {.open = open_bridge,
-                                     .share = share,
-                                     .reshare = reshare,
+const BridgeBackend bridge_CL_EGL = {.open = open_bridge,
+                                     .export_object = gl_export_image,
+                                     .import_object = import_object,
+                                     .reimport = reimport,
                                      .withdraw = cl_withdraw,
                                      .step_fns = step_fns,
                                      .unshare = unshare_image};

@@ -71,7 +71,7 @@ static AbilitySet try_buffer(ClProbe *probe) {
     cl_probe_pass(probe);
     cl_probe_settle(probe);
     AbilitySet links = dispatch->failed ? 0 : try_links(probe);
-    cl_probe_drop(probe);
+    cl_drop_memory(probe->dispatch, probe->object);
     dispatch_begin_clean_up(dispatch);
     call_glDeleteBuffers(dispatch, 1, &buffer);
     dispatch_end_clean_up(dispatch);
@@ -86,7 +86,7 @@ static void try_level(ClProbe *probe, Format format, uint8_t level) {
                                    GL_TEXTURE_2D, level, texture, &status);
     cl_probe_check_format(probe, format);
     cl_probe_settle(probe);
-    cl_probe_drop(probe);
+    cl_drop_memory(probe->dispatch, probe->object);
     dispatch_begin_clean_up(probe->dispatch);
     call_glDeleteTextures(probe->dispatch, 1, &texture);
     dispatch_end_clean_up(probe->dispatch);
@@ -189,12 +189,13 @@ static void check_identity(Dispatch *dispatch, cl_mem shared, GlImage source) {
         dispatch_fail(dispatch, "clGetGLTextureInfo", "it names another target or level", NULL);
 }
 
-static cl_mem wrap_part(Lane *lane, Region part) {
+static cl_mem import_part(Lane *lane, Region part, GLuint name) {
     Dispatch *dispatch = lane->dispatch;
     const Object *object = lane_object(lane, part);
     cl_context context = cl_home(lane, part.object)->context->handle;
     cl_mem_flags flags = cl_access_flags(object->access);
     GlImage source = gl_image_at(lane, object->home[API_GL], part);
+    source.name = name;
     cl_int status = 0;
     cl_mem shared = NULL;
     if (object->kind == KIND_BUFFER) {
@@ -210,22 +211,22 @@ static cl_mem wrap_part(Lane *lane, Region part) {
     return shared;
 }
 
-static void wrap(Lane *lane, uint32_t index) {
-    for (cl_uint i = 0; i < cl_part_count(lane, index); i++)
-        cl_parts(lane, index)[i] =
-            wrap_part(lane, subresource_start(lane->program, index, API_CL, i));
-}
-
-static void share(Lane *lane, uint32_t index) {
-    cl_enter_home(lane, index);
+static SharedHandle export_object(Lane *lane, uint32_t index) {
+    GLuint name = gl_enter_home(lane, index);
     /* OpenCL takes the size and format that GL has got to (CLGL-1). */
     call_glFinish(lane->dispatch);
-    wrap(lane, index);
+    return (SharedHandle){.name = name};
 }
 
-static void reshare(Lane *lane, uint32_t index) {
+static void import_object(Lane *lane, uint32_t index, SharedHandle handle) {
+    for (cl_uint i = 0; i < cl_part_count(lane, index); i++)
+        cl_parts(lane, index)[i] =
+            import_part(lane, subresource_start(lane->program, index, API_CL, i), handle.name);
+}
+
+static void reimport(Lane *lane, uint32_t index) {
     cl_drop_parts(lane, index);
-    wrap(lane, index);
+    import_object(lane, index, (SharedHandle){.name = gl_enter_home(lane, index)});
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
@@ -269,9 +270,10 @@ static StepFn *const step_fns[ACTION_COUNT] = {
     [GL_WAIT_CL_HOST] = wait_for_event,
 };
 
-const BridgeBackend cl_gl_bridge = {.open = open_bridge,
-                                    .share = share,
-                                    .reshare = reshare,
+const BridgeBackend bridge_CL_GL = {.open = open_bridge,
+                                    .export_object = export_object,
+                                    .import_object = import_object,
+                                    .reimport = reimport,
                                     .withdraw = cl_withdraw,
                                     .step_fns = step_fns,
                                     .unshare = unshare_object};

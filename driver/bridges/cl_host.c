@@ -4,6 +4,7 @@
 #include "driver/cl/state.h"
 #include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
+#include "program/overrun.h"
 
 static void open_bridge(Device *device, GlConfig *gl_config __attribute__((unused))) {
     if (gl_current->profile == PROFILE_ES && !epoxy_has_gl_extension("GL_EXT_buffer_storage"))
@@ -24,16 +25,33 @@ static void map(Lane *lane, uint32_t object, const ClCommand *command, cl_bool b
                       "the mapping is not at the host pointer", NULL);
 }
 
-static void share_on(Lane *lane, uint32_t object, ClTimeline *timeline) {
+static void create(Lane *lane, uint32_t index) {
+    Dispatch *dispatch = lane->dispatch;
+    const Object *object = &lane->program->objects[index];
+    GLsizeiptr size = object->width + overrun_padding(lane->program, index);
+    GLbitfield access =
+        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    gl_enter_home(lane, index);
+    *gl_name_slot(lane, object->home[API_GL], index) = gl_new_buffer(dispatch);
+    (lane->program->profile == PROFILE_ES ? call_glBufferStorageEXT : call_glBufferStorage)(
+        dispatch, GL_COPY_WRITE_BUFFER, size, NULL, access | GL_DYNAMIC_STORAGE_BIT);
+    lane->hosted[index] = call_glMapBufferRange(dispatch, GL_COPY_WRITE_BUFFER, 0, size, access);
+}
+
+static SharedHandle export_object(Lane *lane, uint32_t object) {
+    return (SharedHandle){.address = lane->hosted[object]};
+}
+
+static void import_on(Lane *lane, uint32_t object, SharedHandle handle, ClTimeline *timeline) {
     cl_int status = 0;
     lane->cl->objects[object] =
         call_clCreateBuffer(lane->dispatch, timeline->context->handle, CL_MEM_USE_HOST_PTR,
-                            lane->program->objects[object].width, lane->hosted[object], &status);
+                            lane->program->objects[object].width, handle.address, &status);
     map(lane, object, &(ClCommand){lane->dispatch, timeline}, CL_TRUE);
 }
 
-static void share(Lane *lane, uint32_t object) {
-    share_on(lane, object, cl_home(lane, object));
+static void import_object(Lane *lane, uint32_t object, SharedHandle handle) {
+    import_on(lane, object, handle, cl_home(lane, object));
 }
 
 static void acquire(Lane *lane, const Operation *operation) {
@@ -52,19 +70,11 @@ static void release(Lane *lane, const Operation *operation) {
     lane_hand_over(lane, operation->step.target.object, API_GL);
 }
 
-/* In mid-program, so that no timeline is waited for. All commands on the buffer are complete. */
+/* A temporary queue, so that no timeline is waited for in mid-program. All commands on the buffer
+ * are complete. */
 static ClTimeline new_side_queue(Lane *lane, uint32_t object) {
     ClContext *context = cl_home(lane, object)->context;
-    cl_int status = 0;
-    return (ClTimeline){context, call_clCreateCommandQueue(lane->dispatch, context->handle,
-                                                           lane->device->cl->handle, 0, &status)};
-}
-
-static void end_side_queue(Dispatch *dispatch, const ClTimeline *side) {
-    dispatch_begin_clean_up(dispatch);
-    if (side->queue)
-        call_clReleaseCommandQueue(dispatch, side->queue);
-    dispatch_end_clean_up(dispatch);
+    return (ClTimeline){context, cl_new_queue(lane->device, context->handle, 0)};
 }
 
 static void withdraw(Lane *lane, uint32_t object) {
@@ -74,15 +84,15 @@ static void withdraw(Lane *lane, uint32_t object) {
     call_clEnqueueUnmapMemObject(lane->dispatch, side.queue, lane->cl->objects[object],
                                  lane->hosted[object], NO_WAIT_LIST);
     call_clFinish(lane->dispatch, side.queue);
-    end_side_queue(lane->dispatch, &side);
+    cl_drop_queue(lane->dispatch, side.queue);
     if (side.queue)
         cl_host_memory_retire(lane, object);
 }
 
-static void share_anew(Lane *lane, uint32_t object) {
+static void import_anew(Lane *lane, uint32_t object, SharedHandle handle) {
     ClTimeline side = new_side_queue(lane, object);
-    share_on(lane, object, &side);
-    end_side_queue(lane->dispatch, &side);
+    import_on(lane, object, handle, &side);
+    cl_drop_queue(lane->dispatch, side.queue);
 }
 
 static void unshare_buffer(Lane *lane, uint32_t object) {
@@ -101,11 +111,13 @@ static void unshare_buffer(Lane *lane, uint32_t object) {
 static StepFn *const step_fns[ACTION_COUNT] = {
     [CL_ACQUIRE_HOST] = acquire, [CL_RELEASE_HOST] = release};
 
-const BridgeBackend cl_host_bridge = {
+const BridgeBackend bridge_CL_HOST = {
     .open = open_bridge,
     .begin = cl_host_memory_begin,
-    .share = share,
-    .reshare = share_anew,
+    .create = create,
+    .export_object = export_object,
+    .import_object = import_object,
+    .import_anew = import_anew,
     .withdraw = withdraw,
     .step_fns = step_fns,
     .unshare = unshare_buffer,

@@ -90,7 +90,7 @@ static void sweep(Lane *lane, uint32_t object, bool is_end) {
 
 void cl_host_memory_retire(Lane *lane, uint32_t object) {
     uint8_t home = lane->program->objects[object].home[API_GL];
-    GLuint *name = &lane->gl->objects[object].names[lane->program->timelines[home].context];
+    GLuint *name = gl_name_slot(lane, home, object);
     release(lane, object, *name);
     *name = 0;
     lane->hosted[object] = NULL;

@@ -53,9 +53,7 @@ static void try_format(void *context, Format format) {
     dispatch_begin_clean_up(dispatch);
     if (resource)
         call_cuGraphicsUnregisterResource(dispatch, resource);
-    if (image)
-        call_eglDestroyImage(dispatch, gl_display(), image);
-    call_glDeleteTextures(dispatch, 1, &texture);
+    gl_drop_trial_image(dispatch, image, 1, &texture);
     dispatch_end_clean_up(dispatch);
 }
 
@@ -81,10 +79,7 @@ static void try_event_from_sync(void *dispatch) {
     call_cuEventCreateFromEGLSync(dispatch, &event, fence, CU_EVENT_DEFAULT);
     call_cuEventSynchronize(dispatch, event);
     call_cuEventDestroy(dispatch, event);
-    dispatch_begin_clean_up(dispatch);
-    if (fence)
-        call_eglDestroySync(dispatch, gl_display(), fence);
-    dispatch_end_clean_up(dispatch);
+    gl_drop_egl_sync(dispatch, gl_display(), fence);
 }
 
 /* CUDA promises these calls only on Tegra, and no query says which GPUs have them. */
@@ -109,15 +104,11 @@ static void begin(Lane *lane) {
     lane->bridged[BRIDGE_CUDA_EGL] = memory_zeroed(lane->program->timeline_count, sizeof(Links));
 }
 
-static void share(Lane *lane, uint32_t index) {
+static void import_object(Lane *lane, uint32_t index, SharedHandle handle) {
     const Object *object = &lane->program->objects[index];
     CUeglFrame frame = {0};
-    EGLImage image = gl_image_of(lane, index);
-    /* Making a sibling may discard the texels, so it must be over before any is written (IMG-3). */
-    gl_enter(lane, object->home[API_GL]);
-    call_glFinish(lane->dispatch);
     cuda_enter(lane, object->home[API_CUDA]);
-    CUgraphicsResource resource = register_image(lane->dispatch, image, &frame);
+    CUgraphicsResource resource = register_image(lane->dispatch, handle.egl_image, &frame);
     if (lane->dispatch->script)
         cuda_script_frame_check(lane->dispatch, &frame, object, 1, false,
                                 formats[object->format].channels == 1 ? "MAX" : "ABGR");
@@ -158,10 +149,8 @@ static void wait_in_gl(Lane *lane, const Operation *operation) {
     gl_enter(lane, step->timeline);
     cuda_enter(lane, event->timeline);
     link->sync = sync_from_event(lane->dispatch, display, &event->handle);
-    if (!action_has(step->action, TRAIT_BLOCKS))
-        call_eglWaitSync(lane->dispatch, display, link->sync, 0);
-    else
-        gl_wait_on_host_egl(lane->dispatch, display, link->sync, false);
+    gl_wait_for_egl_sync(lane->dispatch, display, link->sync,
+                         action_has(step->action, TRAIT_BLOCKS));
 }
 
 /* Nothing says that CUDA's work may outlast the registration. */
@@ -202,9 +191,10 @@ static StepFn *const step_fns[ACTION_COUNT] = {
     [GL_WAIT_CUDA_HOST] = wait_in_gl,
 };
 
-const BridgeBackend cuda_egl_bridge = {.open = open_bridge,
+const BridgeBackend bridge_CUDA_EGL = {.open = open_bridge,
                                        .begin = begin,
-                                       .share = share,
+                                       .export_object = gl_export_image,
+                                       .import_object = import_object,
                                        .withdraw = withdraw,
                                        .step_fns = step_fns,
                                        .unshare = unshare,

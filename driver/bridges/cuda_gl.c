@@ -23,15 +23,19 @@ static unsigned register_flags(const Object *object) {
                : CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST;
 }
 
-static void share(Lane *lane, uint32_t index) {
+static SharedHandle export_object(Lane *lane, uint32_t index) {
+    return (SharedHandle){.name = gl_enter_home(lane, index)};
+}
+
+static void import_object(Lane *lane, uint32_t index, SharedHandle handle) {
     const Object *object = &lane->program->objects[index];
     CUgraphicsResource *resource = &lane->cuda->objects[index].resource;
-    GLuint name = gl_name(lane, object->home[API_GL], index);
     enter(lane, index, object->home[API_CUDA]);
     if (object->kind == KIND_BUFFER)
-        call_cuGraphicsGLRegisterBuffer(lane->dispatch, resource, name, register_flags(object));
+        call_cuGraphicsGLRegisterBuffer(lane->dispatch, resource, handle.name,
+                                        register_flags(object));
     else
-        call_cuGraphicsGLRegisterImage(lane->dispatch, resource, name,
+        call_cuGraphicsGLRegisterImage(lane->dispatch, resource, handle.name,
                                        gl_target(object->layout.shape), register_flags(object));
     if (object->flag == OBJECT_FLAG_MAP_READ_ONLY)
         call_cuGraphicsResourceSetMapFlags(lane->dispatch, *resource,
@@ -45,9 +49,9 @@ static void withdraw(Lane *lane, uint32_t index) {
     *object = (CudaObject){0};
 }
 
-static void reshare(Lane *lane, uint32_t index) {
+static void reimport(Lane *lane, uint32_t index) {
     withdraw(lane, index);
-    share(lane, index);
+    import_object(lane, index, export_object(lane, index));
 }
 
 static void fetch_arrays(Lane *lane, uint32_t index) {
@@ -113,7 +117,7 @@ static void unshare(Lane *lane, uint32_t object) {
     CUstream stream = enter(lane, object, home);
     if (lane->owners[object] == API_CUDA) {
         call_cuGraphicsUnmapResources(lane->dispatch, 1, &resource, stream);
-        cuda_backend.drain(lane, home);
+        backend_CUDA.drain(lane, home);
     }
     call_cuGraphicsUnregisterResource(lane->dispatch, resource);
 }
@@ -121,10 +125,11 @@ static void unshare(Lane *lane, uint32_t object) {
 static StepFn *const step_fns[ACTION_COUNT] = {
     [CUDA_ACQUIRE_GL] = acquire, [CUDA_RELEASE_GL] = release, [GL_STALL_UNMAP] = cuda_gl_stall};
 
-const BridgeBackend cuda_gl_bridge = {.open = open_bridge,
+const BridgeBackend bridge_CUDA_GL = {.open = open_bridge,
                                       .begin = cuda_gl_prepare_stalls,
-                                      .share = share,
-                                      .reshare = reshare,
+                                      .export_object = export_object,
+                                      .import_object = import_object,
+                                      .reimport = reimport,
                                       .withdraw = withdraw,
                                       .discard = discard,
                                       .step_fns = step_fns,

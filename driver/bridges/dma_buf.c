@@ -348,7 +348,7 @@ static StepFn *const step_fns[ACTION_COUNT] = {
     [HOST_CHECK_DMA_BUF] = use_mmap,
 };
 
-const BridgeBackend dma_buf_bridge = {.open = open_bridge,
+const BridgeBackend bridge_DMA_BUF = {.open = open_bridge,
                                       .begin = begin,
                                       .create = create,
                                       .withdraw = withdraw,

@@ -109,7 +109,7 @@ static void create(Lane *lane, uint32_t index) {
     const FrameStream *stream = stream_of(lane, index);
     CudaObject *object = &lane->cuda->objects[index];
     if (!stream->pitched) {
-        cuda_backend.create(lane, index);
+        backend_CUDA.create(lane, index);
         return;
     }
     size_t pitch = (size_t)groups_for(stream->width * object_texel_size(plane), PITCH_ALIGNMENT) *
@@ -224,7 +224,7 @@ static void end(Lane *lane) {
         Channel *channel = &channels[i];
         if (channel->acquired) {
             release_acquired(lane, channel, stream->consumer);
-            cuda_backend.drain(lane, stream->consumer);
+            backend_CUDA.drain(lane, stream->consumer);
         }
         cuda_enter(lane, stream->producer);
         disconnect_producer(lane->dispatch, channel);
@@ -248,6 +248,6 @@ static StepFn *const step_fns[ACTION_COUNT] = {
     [GL_SAMPLE_FRAME] = external_sample,
 };
 
-const BridgeBackend egl_stream_bridge = {
+const BridgeBackend bridge_EGL_STREAM = {
     .open = open_bridge, .begin = begin, .create = create, .step_fns = step_fns, .end = end};
 #endif

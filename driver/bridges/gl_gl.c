@@ -21,11 +21,7 @@ static void try_sibling(void *context, Format format) {
                       found);
         free(found);
     }
-    dispatch_begin_clean_up(dispatch);
-    if (image)
-        call_eglDestroyImage(dispatch, gl_display(), image);
-    call_glDeleteTextures(dispatch, 2, textures);
-    dispatch_end_clean_up(dispatch);
+    gl_drop_trial_image(dispatch, image, 2, textures);
 }
 
 static void open_bridge(Device *device, GlConfig *gl_config) {
@@ -34,15 +30,20 @@ static void open_bridge(Device *device, GlConfig *gl_config) {
             device, API_GL, gl_config->formats, CLAIM_REQUIRED, try_sibling, device);
 }
 
-static void share(Lane *lane, uint32_t index) {
-    if (lane->program->objects[index].egl_image)
-        gl_add_siblings(lane, index, gl_image_of(lane, index));
+static SharedHandle export_object(Lane *lane, uint32_t index) {
+    bool has_image = lane->program->objects[index].egl_image;
+    return (SharedHandle){.egl_image = has_image ? gl_image_of(lane, index) : EGL_NO_IMAGE};
+}
+
+static void import_object(Lane *lane, uint32_t index, SharedHandle handle) {
+    if (handle.egl_image)
+        gl_add_siblings(lane, index, handle.egl_image);
 }
 
 static void withdraw(Lane *lane, uint32_t index) {
     const Program *program = lane->program;
     for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
-        GLuint *name = &lane->gl->objects[index].names[program->timelines[timeline].context];
+        GLuint *name = gl_name_slot(lane, timeline, index);
         if (lane->gl->contexts[timeline] && *name &&
             timeline_has_sibling(program, (uint8_t)timeline, &program->objects[index])) {
             gl_enter(lane, (uint8_t)timeline);
@@ -52,4 +53,7 @@ static void withdraw(Lane *lane, uint32_t index) {
     }
 }
 
-const BridgeBackend gl_gl_bridge = {.open = open_bridge, .share = share, .withdraw = withdraw};
+const BridgeBackend bridge_GL_GL = {.open = open_bridge,
+                                    .export_object = export_object,
+                                    .import_object = import_object,
+                                    .withdraw = withdraw};

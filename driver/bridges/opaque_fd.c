@@ -11,12 +11,18 @@
 
 #include <stdlib.h>
 
-const Importer *const importers[API_COUNT] = {
-    [API_GL] = &gl_importer,
-    [API_CL] = &cl_importer,
+#define IMPORTER_HOST NULL
+#define IMPORTER_GL (&gl_importer)
+#define IMPORTER_CL (&cl_importer)
 #if HAVE_CUDA
-    [API_CUDA] = &cuda_importer,
+#define IMPORTER_CUDA (&cuda_importer)
+#else
+#define IMPORTER_CUDA NULL
 #endif
+
+const Importer *const importers[API_COUNT] = {
+#define API(name, ...) IMPORTER_##name,
+#include "program/apis.def"
 };
 
 /* Imports are by API, and then by share group or context. */
@@ -75,12 +81,14 @@ static void begin(Lane *lane) {
             provide(lane, &state->semaphores[step->sync], step->timeline);
 }
 
-static void import_into(Lane *lane, uint32_t object, uint8_t timeline) {
+static void import_into(Lane *lane, uint32_t object, uint8_t timeline, const Allocation *from) {
     Import *import = memory_at(lane, object, timeline);
     if (!import->view && !lane->dispatch->failed)
-        *import = importer_at(lane, timeline)
-                      ->import_memory(lane, timeline, object,
-                                      &state_of(lane)->objects[object].allocation);
+        *import = importer_at(lane, timeline)->import_memory(lane, timeline, object, from);
+}
+
+static SharedHandle export_object(Lane *lane, uint32_t object) {
+    return (SharedHandle){.allocation = &state_of(lane)->objects[object].allocation};
 }
 
 static void create(Lane *lane, uint32_t index) {
@@ -89,20 +97,18 @@ static void create(Lane *lane, uint32_t index) {
     padded.width += overrun_padding(lane->program, index);
     state_of(lane)->objects[index].allocation =
         vulkan_allocate(lane->dispatch, exporter_of(lane->device), &padded);
-    import_into(lane, index, object->home[API_GL]);
+    import_into(lane, index, object->home[API_GL], export_object(lane, index).allocation);
 }
 
-static void visit_importers(Lane *lane, uint32_t object,
-                            void (*visit)(Lane *lane, uint32_t object, uint8_t timeline)) {
-    const Program *program = lane->program;
-    for (size_t timeline = HOST_TIMELINE + 1; timeline < program->timeline_count; timeline++)
-        if (lane->used >> timeline & 1U && !lane->dispatch->failed &&
-            program_reaches(program, (uint8_t)timeline, &program->objects[object]))
-            visit(lane, object, (uint8_t)timeline);
+static bool imports(const Lane *lane, uint32_t object, size_t timeline) {
+    return timeline != HOST_TIMELINE && lane->used >> timeline & 1U && !lane->dispatch->failed &&
+           program_reaches(lane->program, (uint8_t)timeline, &lane->program->objects[object]);
 }
 
-static void share(Lane *lane, uint32_t object) {
-    visit_importers(lane, object, import_into);
+static void import_object(Lane *lane, uint32_t object, SharedHandle handle) {
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++)
+        if (imports(lane, object, timeline))
+            import_into(lane, object, (uint8_t)timeline, handle.allocation);
 }
 
 static void use_mapping(Lane *lane, const Operation *operation) {
@@ -186,7 +192,7 @@ static void reclaim(Lane *lane) {
             if (j == i || (carrier && objects[j].carrier == carrier))
                 wait.listed[wait.listed_count++] = (uint8_t)j;
         wait_with(lane, &(Operation){wait}, carrier ? carrier : signal_spare(lane, i));
-        gl_backend.drain(lane, wait.timeline);
+        backend_GL.drain(lane, wait.timeline);
     }
 }
 
@@ -221,7 +227,7 @@ static void drop_imports(Lane *lane, Api api) {
     }
 }
 
-static void settle(Lane *lane, uint32_t object __attribute__((unused)), uint8_t timeline) {
+static void unbind_and_drain(Lane *lane, uint8_t timeline) {
     Api api = lane->program->timelines[timeline].api;
     if (api == API_GL) {
         gl_enter(lane, timeline);
@@ -233,9 +239,13 @@ static void settle(Lane *lane, uint32_t object __attribute__((unused)), uint8_t 
 /* Imported memory goes only once all work on it is complete (LIFE-13, LIFE-14). */
 static void withdraw(Lane *lane, uint32_t object) {
     Allocation *allocation = &state_of(lane)->objects[object].allocation;
-    visit_importers(lane, object, settle);
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++)
+        if (imports(lane, object, timeline))
+            unbind_and_drain(lane, (uint8_t)timeline);
     gl_delete_everywhere(lane, object);
-    visit_importers(lane, object, drop_memory);
+    for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++)
+        if (imports(lane, object, timeline))
+            drop_memory(lane, object, (uint8_t)timeline);
     if (lane->dispatch->failed)
         return;
     vulkan_free(lane->dispatch, exporter_of(lane->device), allocation);
@@ -247,7 +257,7 @@ static void unshare_object(Lane *lane, uint32_t object) {
         return;
     Step step = {.timeline = lane->program->objects[object].home[API_CL], .target.object = object};
     cl_release_imported(lane, &(Operation){step});
-    cl_backend.drain(lane, step.timeline);
+    backend_CL.drain(lane, step.timeline);
 }
 
 static void end(Lane *lane) {
@@ -289,11 +299,12 @@ static StepFn *const step_fns[ACTION_COUNT] = {
     [CUDA_WAIT_SEMAPHORE] = wait_for_semaphore,
 };
 
-const BridgeBackend opaque_fd_bridge = {
+const BridgeBackend bridge_OPAQUE_FD = {
     .open = opaque_fd_open,
     .begin = begin,
     .create = create,
-    .share = share,
+    .export_object = export_object,
+    .import_object = import_object,
     .withdraw = withdraw,
     .step_fns = step_fns,
     .reclaim = reclaim,

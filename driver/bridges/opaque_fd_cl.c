@@ -39,15 +39,10 @@ static void load(Device *device) {
 
 /* Steps take channels in the order of memory, so an image in another order is of no use. */
 static void check_format(Dispatch *dispatch, cl_mem image, cl_image_format wanted) {
-    cl_image_format format = {0};
-    if (dispatch->script) {
+    if (dispatch->script)
         script_line(dispatch, "check_image_format($w, $n, $n);", (Word)image,
                     wanted.image_channel_order, wanted.image_channel_data_type);
-        return;
-    }
-    call_clGetImageInfo(dispatch, image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
-    if (format.image_channel_order != wanted.image_channel_order ||
-        format.image_channel_data_type != wanted.image_channel_data_type)
+    else if (!cl_image_has_format(dispatch, image, wanted))
         dispatch_fail(dispatch, "clCreateImageWithProperties", "the image has another format",
                       NULL);
 }
@@ -110,10 +105,7 @@ static void try_memory(Device *device, const Object *object, const Allocation *a
         dispatch_fail(dispatch, "OpenCL", "it takes an imported image as linear",
                       "Vulkan's has optimal tiling");
     cl_mem memory = new_memory(device, cl_context_at(device, 0)->handle, object, allocation);
-    dispatch_begin_clean_up(dispatch);
-    if (memory)
-        call_clReleaseMemObject(dispatch, memory);
-    dispatch_end_clean_up(dispatch);
+    cl_drop_memory(dispatch, memory);
 }
 
 static void try_semaphore(Device *device, VkSemaphore source) {

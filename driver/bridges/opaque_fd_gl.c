@@ -105,7 +105,7 @@ static Import import_memory(Lane *lane, uint8_t timeline, uint32_t object,
     GLuint memory = new_memory(lane->device, allocation);
     GLuint view =
         new_view(lane->dispatch, &lane->program->objects[object], memory, allocation->offset);
-    lane->gl->objects[object].names[lane->program->timelines[timeline].context] = view;
+    *gl_name_slot(lane, timeline, object) = view;
     /* Giving a texture storage may initialize it, which must be over before another group writes
      * the memory. */
     if (lane->program->objects[object].mapped)

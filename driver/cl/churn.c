@@ -21,9 +21,7 @@ static void on_a_new_queue(Lane *lane, const Operation *operation, StepFn *perfo
     Dispatch *dispatch = lane->dispatch;
     ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
     cl_command_queue lasting = timeline->queue;
-    cl_int status = 0;
-    cl_command_queue brief = call_clCreateCommandQueue(dispatch, timeline->context->handle,
-                                                       lane->device->cl->handle, 0, &status);
+    cl_command_queue brief = cl_new_queue(lane->device, timeline->context->handle, 0);
     if (!brief)
         return;
     cl_event before = mark(dispatch, lasting);
@@ -34,9 +32,7 @@ static void on_a_new_queue(Lane *lane, const Operation *operation, StepFn *perfo
     timeline->queue = lasting;
     cl_event after = mark(dispatch, brief);
     /* This is the only flush that the command gets. */
-    dispatch_begin_clean_up(dispatch);
-    call_clReleaseCommandQueue(dispatch, brief);
-    dispatch_end_clean_up(dispatch);
+    cl_drop_queue(dispatch, brief);
     follow(dispatch, lasting, after);
 }
 
@@ -93,17 +89,14 @@ static void fail_an_event(Lane *lane, Churn churn) {
     Dispatch *dispatch = lane->dispatch;
     cl_int status = 0;
     cl_context context = cl_new_context(lane->device);
-    cl_command_queue queue =
-        call_clCreateCommandQueue(dispatch, context, lane->device->cl->handle, 0, &status);
+    cl_command_queue queue = cl_new_queue(lane->device, context, 0);
     cl_mem buffer = call_clCreateBuffer(dispatch, context, 0, SCRATCH_SIZE, NULL, &status);
     cl_event cause = call_clCreateUserEvent(dispatch, context, &status);
     read_behind_a_failure(dispatch, churn, queue, buffer, cause);
     cl_release_event(dispatch, &cause);
+    cl_drop_memory(dispatch, buffer);
+    cl_drop_queue(dispatch, queue);
     dispatch_begin_clean_up(dispatch);
-    if (buffer)
-        call_clReleaseMemObject(dispatch, buffer);
-    if (queue)
-        call_clReleaseCommandQueue(dispatch, queue);
     if (context)
         call_clReleaseContext(dispatch, context);
     dispatch_end_clean_up(dispatch);

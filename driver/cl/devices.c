@@ -128,12 +128,31 @@ ClContext *cl_context_at(Device *device, size_t index) {
     return context;
 }
 
+cl_command_queue cl_new_queue(Device *device, cl_context context,
+                              cl_command_queue_properties properties) {
+    cl_int status = 0;
+    return call_clCreateCommandQueue(device->dispatch, context, device->cl->handle, properties,
+                                     &status);
+}
+
+void cl_drop_queue(Dispatch *dispatch, cl_command_queue queue) {
+    dispatch_begin_clean_up(dispatch);
+    if (queue)
+        call_clReleaseCommandQueue(dispatch, queue);
+    dispatch_end_clean_up(dispatch);
+}
+
+void cl_drop_memory(Dispatch *dispatch, cl_mem memory) {
+    dispatch_begin_clean_up(dispatch);
+    if (memory)
+        call_clReleaseMemObject(dispatch, memory);
+    dispatch_end_clean_up(dispatch);
+}
+
 cl_command_queue cl_queue_at(Device *device, ClContext *context, QueueSet set, size_t rank) {
     cl_command_queue *queue = &context->queues[set][rank];
-    cl_int status = 0;
     if (!*queue)
-        *queue = call_clCreateCommandQueue(device->dispatch, context->handle, device->cl->handle, 0,
-                                           &status);
+        *queue = cl_new_queue(device, context->handle, 0);
     return *queue;
 }
 

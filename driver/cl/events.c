@@ -85,10 +85,8 @@ static void complete(Dispatch *dispatch, void *event) {
 
 void cl_prepare_stalls(Lane *lane, uint8_t timeline) {
     ClContext *context = lane->cl->timelines[timeline].context;
-    cl_int status = 0;
     if (lane_stalls_by(lane, timeline, CL_STALL_WAIT) && !context->helpers[timeline])
-        context->helpers[timeline] = call_clCreateCommandQueue(
-            lane->dispatch, context->handle, lane->device->cl->handle, 0, &status);
+        context->helpers[timeline] = cl_new_queue(lane->device, context->handle, 0);
 }
 
 void cl_stall(Lane *lane, const Operation *operation) {

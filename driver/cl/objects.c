@@ -247,16 +247,13 @@ static void end(Lane *lane) {
     cl_release_events(lane);
     for (uint32_t i = 0; i < lane->program->object_count; i++) {
         cl_release_views(lane, i);
-        if (cl->objects[i])
-            call_clReleaseMemObject(lane->dispatch, cl->objects[i]);
+        cl_drop_memory(lane->dispatch, cl->objects[i]);
         free(cl->parts[i]);
     }
     for (size_t i = 0; i < lane->program->timeline_count; i++) {
-        if (cl->timelines[i].log)
-            call_clReleaseMemObject(lane->dispatch, cl->timelines[i].log);
+        cl_drop_memory(lane->dispatch, cl->timelines[i].log);
         for (size_t j = 0; j < cl->timelines[i].slots.count; j++)
-            if (cl->timelines[i].slots.items[j].buffer)
-                call_clReleaseMemObject(lane->dispatch, cl->timelines[i].slots.items[j].buffer);
+            cl_drop_memory(lane->dispatch, cl->timelines[i].slots.items[j].buffer);
         if (cl->timelines[i].context)
             cl->timelines[i].context->users--;
         free(cl->timelines[i].slots.items);
@@ -276,7 +273,7 @@ static void end(Lane *lane) {
     cl_trim_partners(lane->device);
 }
 
-const Backend cl_backend = {
+const Backend backend_CL = {
     .advice = "install an OpenCL driver; on Debian, the package pocl-opencl-icd gives one that "
               "needs no GPU",
     .list = cl_list,

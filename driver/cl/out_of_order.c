@@ -10,8 +10,7 @@ void cl_attach_out_of_order(Lane *lane, uint8_t index, const uint8_t *log) {
     cl_command_queue *queue = &timeline->context->out_of_order[lane->set][lane_rank(lane, index)];
     cl_int status = 0;
     if (!*queue)
-        *queue = call_clCreateCommandQueue(lane->dispatch, context, lane->device->cl->handle,
-                                           CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &status);
+        *queue = cl_new_queue(lane->device, context, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     timeline->queue = *queue;
     timeline->out_of_order = true;
     for (size_t i = 0; i < lane->plan->count; i++) {

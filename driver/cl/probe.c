@@ -15,12 +15,7 @@ GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level)
 
 /* A driver may swap the channels, and raw transfers then differ from GL's (FMT-3). */
 void cl_probe_check_format(const ClProbe *probe, Format format) {
-    cl_image_format found = {0};
-    cl_image_format wanted = cl_format(format);
-    call_clGetImageInfo(probe->dispatch, probe->object, CL_IMAGE_FORMAT, sizeof found, &found,
-                        NULL);
-    if (found.image_channel_order != wanted.image_channel_order ||
-        found.image_channel_data_type != wanted.image_channel_data_type)
+    if (!cl_image_has_format(probe->dispatch, probe->object, cl_format(format)))
         dispatch_fail(probe->dispatch, "clGetImageInfo", "the image gets another format", NULL);
 }
 
@@ -35,13 +30,10 @@ void cl_probe_pass(ClProbe *probe) {
 void cl_probe_settle(ClProbe *probe) {
     Dispatch *dispatch = probe->dispatch;
     dispatch_begin_clean_up(dispatch);
-    if (probe->released) {
+    if (probe->released)
         call_clFinish(dispatch, cl_queue_at(probe->device, probe->context, SET_FOCUS, 0));
-        call_clReleaseEvent(dispatch, probe->released);
-    }
-    if (probe->linked)
-        call_clReleaseEvent(dispatch, probe->linked);
-    probe->released = probe->linked = NULL;
+    cl_release_event(dispatch, &probe->released);
+    cl_release_event(dispatch, &probe->linked);
     call_glFinish(dispatch);
     call_glGetError(dispatch);
     dispatch_end_clean_up(dispatch);
@@ -61,12 +53,4 @@ AbilitySet cl_probe_egl_sync(ClProbe *probe) {
         return 0;
     return startup_try_ability(probe->device, ABILITY_EGL_SYNC_FROM_CL, CLAIM_OPTIONAL,
                                try_egl_sync, probe);
-}
-
-void cl_probe_drop(ClProbe *probe) {
-    dispatch_begin_clean_up(probe->dispatch);
-    if (probe->object)
-        call_clReleaseMemObject(probe->dispatch, probe->object);
-    dispatch_end_clean_up(probe->dispatch);
-    probe->object = NULL;
 }

@@ -50,3 +50,10 @@ void cl_check_queries(Lane *lane, Region whole) {
     else if (shapes[surface.shape].has_layers)
         EXPECT(clGetImageInfo, CL_IMAGE_ARRAY_SIZE, layers);
 }
+
+bool cl_image_has_format(Dispatch *dispatch, cl_mem image, cl_image_format wanted) {
+    cl_image_format found = {0};
+    call_clGetImageInfo(dispatch, image, CL_IMAGE_FORMAT, sizeof found, &found, NULL);
+    return found.image_channel_order == wanted.image_channel_order &&
+           found.image_channel_data_type == wanted.image_channel_data_type;
+}

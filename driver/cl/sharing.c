@@ -14,14 +14,10 @@ ClContext *cl_context_of(Lane *lane, uint8_t timeline) {
     return cl_context_from_gl(lane->device, lane->gl->contexts[partner], index);
 }
 
-void cl_enter_home(Lane *lane, uint32_t object) {
-    gl_enter(lane, lane->program->objects[object].home[API_GL]);
-}
-
 void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer) {
     const Step *step = &operation->step;
     uint32_t object = step->target.object;
-    cl_enter_home(lane, object);
+    gl_enter_home(lane, object);
     ClCommand command = cl_command_begin(lane, operation);
     transfer(QUEUE(command), cl_part_count(lane, object), cl_parts(lane, object),
              WAIT_LIST(command));
@@ -34,7 +30,7 @@ void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer) {
 
 void cl_drop_parts(Lane *lane, uint32_t object) {
     cl_mem *parts = cl_parts(lane, object);
-    cl_enter_home(lane, object);
+    gl_enter_home(lane, object);
     for (cl_uint i = 0; i < cl_part_count(lane, object); i++) {
         if (parts[i])
             call_clReleaseMemObject(lane->dispatch, parts[i]);
@@ -54,7 +50,7 @@ void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release) {
     const cl_mem *parts = cl_parts(lane, object);
     if (!*parts)
         return;
-    cl_enter_home(lane, object);
+    gl_enter_home(lane, object);
     if (lane->owners[object] == API_CL) {
         release(lane->dispatch, cl_home(lane, object)->queue, cl_part_count(lane, object), parts,
                 NO_WAIT_LIST);
@@ -72,12 +68,7 @@ void cl_wait_in_egl(Device *device, cl_event event, bool on_host) {
     EGLSync sync = call_eglCreateSync(dispatch, display, EGL_SYNC_CL_EVENT, attributes);
     if (!sync)
         return;
-    if (on_host)
-        gl_wait_on_host_egl(dispatch, display, sync, false);
-    else
-        call_eglWaitSync(dispatch, display, sync, 0);
+    gl_wait_for_egl_sync(dispatch, display, sync, on_host);
     /* A wait that has been issued outlives its sync (LIFE-2). */
-    dispatch_begin_clean_up(dispatch);
-    call_eglDestroySync(dispatch, display, sync);
-    dispatch_end_clean_up(dispatch);
+    gl_drop_egl_sync(dispatch, display, sync);
 }

@@ -12,8 +12,6 @@ typedef cl_int ClTransfer(Dispatch *dispatch, cl_command_queue queue, cl_uint co
 
 /* Creates it on first use, for which the GL context is current. */
 ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index);
-/* Makes the object's home GL context current. */
-void cl_enter_home(Lane *lane, uint32_t object);
 /* Performs an acquire or release step. */
 void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer);
 /* Lets go of an object that GL has. The second first waits for the commands that use it. */
@@ -46,5 +44,3 @@ void cl_probe_pass(ClProbe *probe);
 void cl_probe_settle(ClProbe *probe);
 /* The ability of EGL to wait for a release of the object, if it has that. */
 AbilitySet cl_probe_egl_sync(ClProbe *probe);
-/* Releases the object, if there is one. */
-void cl_probe_drop(ClProbe *probe);

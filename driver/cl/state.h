@@ -124,6 +124,11 @@ void cl_open(Device *device, int index);
 /* Whether the open device lists it. */
 bool cl_has_extension(Device *device, const char *name);
 cl_context cl_new_context(Device *device);
+cl_command_queue cl_new_queue(Device *device, cl_context context,
+                              cl_command_queue_properties properties);
+/* These two work after a failure too, and do nothing with NULL. */
+void cl_drop_queue(Dispatch *dispatch, cl_command_queue queue);
+void cl_drop_memory(Dispatch *dispatch, cl_mem memory);
 /* Creates the context on first use. */
 ClContext *cl_context_at(Device *device, size_t index);
 /* The same for a queue. */
@@ -183,3 +188,4 @@ StepFn cl_read, cl_use_mapping;
 
 /* queries.c. `whole` is all of the first layer of a part, or all of a view. */
 void cl_check_queries(Lane *lane, Region whole);
+bool cl_image_has_format(Dispatch *dispatch, cl_mem image, cl_image_format wanted);

@@ -61,7 +61,7 @@ static void recreate(Lane *lane, const Operation *operation) {
     if (lane->dispatch->failed)
         return;
     call_clReleaseMemObject(lane->dispatch, lane->cl->objects[object]);
-    cl_backend.create(lane, object);
+    backend_CL.create(lane, object);
     (operation->step.action == CL_RECREATE_BUFFER ? write_buffer : write_image)(lane, operation);
 }
 

@@ -298,7 +298,7 @@ static void retire(Lane *lane) {
     free(lane->cuda);
 }
 
-const Backend cuda_backend = {
+const Backend backend_CUDA = {
     .advice = "CUDA needs an NVIDIA GPU and NVIDIA's driver",
     .list = cuda_list,
     .open = cuda_open,

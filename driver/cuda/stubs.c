@@ -6,10 +6,10 @@ static void list(Dispatch *dispatch __attribute__((unused)), Listing *listing) {
     error_set(&listing->error, 0, "this Fencepost was built without the CUDA Toolkit");
 }
 
-const Backend cuda_backend = {
+const Backend backend_CUDA = {
     .advice = "install the Toolkit, put nvcc on the PATH, and run ninja again",
     .list = list,
 };
 
-const BridgeBackend cuda_gl_bridge = {0}, cuda_egl_bridge = {0}, egl_stream_bridge = {0};
+const BridgeBackend bridge_CUDA_GL = {0}, bridge_CUDA_EGL = {0}, bridge_EGL_STREAM = {0};
 #endif

@@ -65,7 +65,7 @@ void lane_attach(LaneState *lane_state, Api api) {
             backends[api]->attach(lane, (uint8_t)i, lane_state->logs[i], lane->plan->log_sizes[i]);
 }
 
-/* A bridge has its turn with its guest. */
+/* A bridge's part of a stage comes with that of its importer's API. */
 static const BridgeBackend *bridge_in_turn(const LaneState *lane_state, Bridge bridge, Api api) {
     return bridge_set_has(lane_state->bridges, bridge) && bridges[bridge].importer == api
                ? bridge_backends[bridge]
@@ -88,16 +88,15 @@ void lane_create(LaneState *lane_state, Api api) {
     }
 }
 
-static void visit_objects(Lane *lane, Bridge bridge, void (*visit)(Lane *, uint32_t)) {
-    for (uint32_t i = 0; visit && i < lane->program->object_count; i++)
-        if (object_has(&lane->program->objects[i], bridge))
-            visit(lane, i);
-}
-
 void lane_share(LaneState *lane_state, Api api) {
-    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-        if (bridge_in_turn(lane_state, bridge, api))
-            visit_objects(&lane_state->lane, bridge, bridge_backends[bridge]->share);
+    Lane *lane = &lane_state->lane;
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
+        const BridgeBackend *backend = bridge_in_turn(lane_state, bridge, api);
+        for (uint32_t i = 0; backend && backend->export_object && i < lane->program->object_count;
+             i++)
+            if (object_has(&lane->program->objects[i], bridge))
+                backend->import_object(lane, i, backend->export_object(lane, i));
+    }
 }
 
 /* An import may be larger than its object. */
@@ -130,12 +129,14 @@ void lane_reclaim(LaneState *lane_state, Api api) {
 }
 
 void lane_unshare(LaneState *lane_state, Api api) {
+    Lane *lane = &lane_state->lane;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         const BridgeBackend *backend = bridge_in_turn(lane_state, bridge, api);
-        if (backend)
-            visit_objects(&lane_state->lane, bridge, backend->unshare);
+        for (uint32_t i = 0; backend && backend->unshare && i < lane->program->object_count; i++)
+            if (object_has(&lane->program->objects[i], bridge))
+                backend->unshare(lane, i);
         if (backend && backend->end)
-            backend->end(&lane_state->lane);
+            backend->end(lane);
     }
 }
 
@@ -207,7 +208,7 @@ static void perform_with_churn(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     const ActionInfo *info = &actions[step->action];
     if (step->churn == CHURN_SHARE) {
-        bridge_backends[__builtin_ctz(info->bridges)]->reshare(lane, step->target.object);
+        bridge_backends[__builtin_ctz(info->bridges)]->reimport(lane, step->target.object);
         perform(lane, operation);
     } else if (step->churn == CHURN_DISCARD) {
         bridge_backends[BRIDGE_CUDA_GL]->discard(lane, operation, perform);

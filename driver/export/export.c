@@ -178,7 +178,7 @@ static bool can_export(const Plan *plan, const ExportOptions *options, Error *er
     if (!HAVE_CUDA && program_used_apis(plan->program) >> API_CUDA & 1U)
         return error_set(error, 0,
                          "it uses CUDA, and this Fencepost was built without the CUDA Toolkit: %s",
-                         cuda_backend.advice);
+                         backend_CUDA.advice);
     if (plan->count > MAX_EXPORTED_OPERATIONS)
         return error_set(
             error, 0,

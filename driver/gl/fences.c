@@ -79,10 +79,24 @@ void gl_wait_on_host(Dispatch *dispatch, GLsync fence, bool flush) {
                       result == GL_TIMEOUT_EXPIRED ? "GL_TIMEOUT_EXPIRED" : "GL_WAIT_FAILED", NULL);
 }
 
-void gl_wait_on_host_egl(Dispatch *dispatch, EGLDisplay display, EGLSync fence, bool flush) {
+static void wait_on_host_egl(Dispatch *dispatch, EGLDisplay display, EGLSync fence, bool flush) {
     if (call_eglClientWaitSync(dispatch, display, fence, flush ? EGL_SYNC_FLUSH_COMMANDS_BIT : 0,
                                EGL_FOREVER) != EGL_CONDITION_SATISFIED)
         dispatch_fail(dispatch, "eglClientWaitSync", "EGL_TIMEOUT_EXPIRED", NULL);
+}
+
+void gl_wait_for_egl_sync(Dispatch *dispatch, EGLDisplay display, EGLSync sync, bool on_host) {
+    if (on_host)
+        wait_on_host_egl(dispatch, display, sync, false);
+    else
+        call_eglWaitSync(dispatch, display, sync, 0);
+}
+
+void gl_drop_egl_sync(Dispatch *dispatch, EGLDisplay display, EGLSync sync) {
+    dispatch_begin_clean_up(dispatch);
+    if (sync)
+        call_eglDestroySync(dispatch, display, sync);
+    dispatch_end_clean_up(dispatch);
 }
 
 void gl_wait(Lane *lane, const Operation *operation) {
@@ -100,7 +114,7 @@ void gl_wait(Lane *lane, const Operation *operation) {
     else if (fence->gl)
         gl_wait_on_host(dispatch, fence->gl, flushes);
     else
-        gl_wait_on_host_egl(dispatch, display, fence->egl, flushes);
+        wait_on_host_egl(dispatch, display, fence->egl, flushes);
 }
 
 static void poll_fence(Dispatch *dispatch, int descriptor) {
@@ -132,14 +146,9 @@ static void wait_native(Dispatch *dispatch, EGLDisplay display, EGLSync fence, A
             close(descriptor);
         return;
     }
-    if (how == GL_WAIT_NATIVE_DEVICE)
-        call_eglWaitSync(dispatch, display, imported, 0);
-    else
-        gl_wait_on_host_egl(dispatch, display, imported, false);
+    gl_wait_for_egl_sync(dispatch, display, imported, how != GL_WAIT_NATIVE_DEVICE);
     /* It owns the descriptor, so it goes even after a failed wait. */
-    dispatch_begin_clean_up(dispatch);
-    call_eglDestroySync(dispatch, display, imported);
-    dispatch_end_clean_up(dispatch);
+    gl_drop_egl_sync(dispatch, display, imported);
 }
 
 void gl_wait_native(Lane *lane, const Operation *operation) {
@@ -160,10 +169,7 @@ static void try_native_fence(void *dispatch) {
     EGLSync fence = call_eglCreateSync(dispatch, display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);
     call_glFlush(dispatch);
     wait_native(dispatch, display, fence, GL_WAIT_NATIVE_HOST);
-    dispatch_begin_clean_up(dispatch);
-    if (fence)
-        call_eglDestroySync(dispatch, display, fence);
-    dispatch_end_clean_up(dispatch);
+    gl_drop_egl_sync(dispatch, display, fence);
 }
 
 AbilitySet gl_try_fences(Device *device) {

@@ -31,10 +31,27 @@ EGLImage gl_image_of(Lane *lane, uint32_t index) {
     return object->image;
 }
 
+SharedHandle gl_export_image(Lane *lane, uint32_t index) {
+    EGLImage image = gl_image_of(lane, index);
+    /* Making a sibling may discard the texels, so it must be over before any is written (IMG-3). */
+    gl_enter_home(lane, index);
+    call_glFinish(lane->dispatch);
+    return (SharedHandle){.egl_image = image};
+}
+
+void gl_drop_trial_image(Dispatch *dispatch, EGLImage image, GLsizei count,
+                         const GLuint *textures) {
+    dispatch_begin_clean_up(dispatch);
+    if (image)
+        call_eglDestroyImage(dispatch, gl_display(), image);
+    call_glDeleteTextures(dispatch, count, textures);
+    dispatch_end_clean_up(dispatch);
+}
+
 void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image) {
     const Program *program = lane->program;
     for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
-        GLuint *name = &lane->gl->objects[index].names[program->timelines[timeline].context];
+        GLuint *name = gl_name_slot(lane, timeline, index);
         if (lane->gl->contexts[timeline] && !*name) {
             gl_enter(lane, (uint8_t)timeline);
             *name = gl_new_sibling(lane->dispatch, image);

@@ -1,7 +1,6 @@
 /* Creates, writes and destroys a lane's GL objects. */
 #include "base/memory.h"
 #include "driver/gl/state.h"
-#include "program/overrun.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,10 +28,6 @@ GlFormat gl_format(Format format) {
                       : (has_sign ? with_sign : without_sign)[info->channel_size / 2];
     GLenum order = (format_is_integer(format) ? integer : normalized)[info->channels / 2];
     return (GlFormat){internal[format], format == FORMAT_BGRA8 ? GL_BGRA : order, type};
-}
-
-GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object) {
-    return lane->gl->objects[object].names[lane->program->timelines[timeline].context];
 }
 
 void gl_attach_texture(Dispatch *dispatch, GLenum framebuffer, GLuint texture) {
@@ -75,24 +70,14 @@ static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size
 static void create(Lane *lane, uint32_t index) {
     Dispatch *dispatch = lane->dispatch;
     const Object *object = &lane->program->objects[index];
-    uint8_t home = object->home[API_GL];
-    GLuint *name = &lane->gl->objects[index].names[lane->program->timelines[home].context];
-    gl_enter(lane, home);
+    GLuint *name = gl_name_slot(lane, object->home[API_GL], index);
+    gl_enter_home(lane, index);
     if (object->kind == KIND_IMAGE) {
         *name = gl_create_image(dispatch, object);
         return;
     }
     *name = gl_new_buffer(dispatch);
-    if (!object_has(object, BRIDGE_CL_HOST)) {
-        call_glBufferData(dispatch, GL_COPY_WRITE_BUFFER, object->width, NULL, GL_DYNAMIC_COPY);
-        return;
-    }
-    GLsizeiptr size = object->width + overrun_padding(lane->program, index);
-    GLbitfield access =
-        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-    (lane->program->profile == PROFILE_ES ? call_glBufferStorageEXT : call_glBufferStorage)(
-        dispatch, GL_COPY_WRITE_BUFFER, size, NULL, access | GL_DYNAMIC_STORAGE_BIT);
-    lane->hosted[index] = call_glMapBufferRange(dispatch, GL_COPY_WRITE_BUFFER, 0, size, access);
+    call_glBufferData(dispatch, GL_COPY_WRITE_BUFFER, object->width, NULL, GL_DYNAMIC_COPY);
 }
 
 GLuint gl_enter_home(Lane *lane, uint32_t object) {
@@ -240,7 +225,7 @@ static void end(Lane *lane) {
     lane->gl = NULL;
 }
 
-const Backend gl_backend = {
+const Backend backend_GL = {
     .advice = "install a driver with EGL 1.5 or GLX, and OpenGL 4.5 or OpenGL ES 3.1; on Debian, "
               "the packages libegl1, libegl-mesa0 and libgl1-mesa-dri give one that needs no GPU",
     .list = gl_list,

@@ -4,11 +4,10 @@
 #include "driver/gl/state.h"
 
 static GLuint *take_back(Lane *lane, const Step *step) {
-    GlObject *object = &lane->gl->objects[step->target.object];
     lane_withdraw(lane, step->target.object);
     gl_destroy_image_of(lane, step->target.object);
     gl_enter(lane, step->timeline);
-    return &object->names[lane->program->timelines[step->timeline].context];
+    return gl_name_slot(lane, step->timeline, step->target.object);
 }
 
 static void renew_buffer(Lane *lane, const Operation *operation) {
@@ -58,11 +57,6 @@ void gl_renew(Lane *lane, const Operation *operation) {
         return;
     }
     lane_withdraw(lane, index);
-    if (object_is_imported(object)) {
-        lane_share_anew(lane, index);
-    } else if (!lane->dispatch->failed) {
-        gl_backend.create(lane, index);
-        cl_host_bridge.reshare(lane, index);
-    }
-    gl_backend.write(lane, index, lane_staged(lane, operation));
+    lane_share_anew(lane, index);
+    backend_GL.write(lane, index, lane_staged(lane, operation));
 }

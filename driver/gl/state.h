@@ -87,6 +87,15 @@ typedef struct {
 #define RECTANGLE(region)                                                                          \
     (GLint)(region).x, (GLint)(region).y, (GLsizei)(region).width, (GLsizei)(region).height
 
+/* Where the object's name in the timeline's share group is kept. */
+static inline GLuint *gl_name_slot(const Lane *lane, size_t timeline, uint32_t object) {
+    return &lane->gl->objects[object].names[lane->program->timelines[timeline].context];
+}
+
+static inline GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object) {
+    return *gl_name_slot(lane, timeline, object);
+}
+
 /* devices.c */
 void gl_list(Dispatch *dispatch, Listing *listing);
 void gl_open(Device *device, int index);
@@ -142,7 +151,6 @@ GlFormat gl_format(Format format);
 GLuint gl_new_buffer(Dispatch *dispatch);
 /* Makes the context of the object's home current, and returns its name there. */
 GLuint gl_enter_home(Lane *lane, uint32_t object);
-GLuint gl_name(const Lane *lane, uint8_t timeline, uint32_t object);
 void gl_attach_texture(Dispatch *dispatch, GLenum framebuffer, GLuint texture);
 /* In the current context. An object that is bound in any context outlives its deletion. */
 void gl_unbind_all(const Lane *lane);
@@ -195,9 +203,12 @@ StepFn gl_renew;
 
 /* fences.c */
 StepFn gl_signal, gl_wait, gl_wait_native;
-/* These two block, and fail the dispatcher unless the fence was signalled. */
+/* Blocks, and fails the dispatcher unless the fence was signalled. */
 void gl_wait_on_host(Dispatch *dispatch, GLsync fence, bool flush);
-void gl_wait_on_host_egl(Dispatch *dispatch, EGLDisplay display, EGLSync fence, bool flush);
+/* Waits in the current context, or else on the host. */
+void gl_wait_for_egl_sync(Dispatch *dispatch, EGLDisplay display, EGLSync sync, bool on_host);
+/* It works after a failure too, and does nothing with EGL_NO_SYNC. */
+void gl_drop_egl_sync(Dispatch *dispatch, EGLDisplay display, EGLSync sync);
 /* The start-up trials of EGL's fences, in the current context. Returns the kinds that work. */
 AbilitySet gl_try_fences(Device *device);
 void gl_drain(Lane *lane, uint8_t timeline);
@@ -230,3 +241,7 @@ GLuint gl_new_sibling(Dispatch *dispatch, EGLImage image);
 void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image);
 /* The one EGLImage of an object, made on first use and destroyed with the lane. */
 EGLImage gl_image_of(Lane *lane, uint32_t index);
+/* Exports that to another API. */
+SharedHandle gl_export_image(Lane *lane, uint32_t index);
+/* Ends a trial, even one that has failed. The image may be EGL_NO_IMAGE. */
+void gl_drop_trial_image(Dispatch *dispatch, EGLImage image, GLsizei count, const GLuint *textures);

@@ -70,7 +70,7 @@ static void end(Lane *lane) {
 static StepFn *const step_fns[ACTION_COUNT] = {
     [HOST_FILL] = use_mapping, [HOST_CHECK] = use_mapping};
 
-const Backend host_backend = {
+const Backend backend_HOST = {
     .begin = begin,
     .attach = attach,
     .step_fns = step_fns,

@@ -23,7 +23,7 @@ typedef struct {
 } Exporter;
 
 /* One object in memory of its own. */
-typedef struct {
+typedef struct Allocation {
     VkDeviceMemory memory;
     VkBuffer buffer;
     VkImage image;

@@ -156,13 +156,13 @@ void finding_from_breadcrumb(Finding *finding, FindingKind kind, const char *cau
     char call[CALL_NAME_SIZE] = "";
     memcpy(call, breadcrumb->call, sizeof call - 1);
     from_place(finding, kind, plan, breadcrumb->place, breadcrumb->alone, call, cause);
-    if (is_churning(plan, breadcrumb->place) && !breadcrumb->struck_elsewhere)
+    if (is_churning(plan, breadcrumb->place) && !breadcrumb->crashed_elsewhere)
         sign(finding, call, cause, cause);
-    if (!breadcrumb->alone && (breadcrumb->struck_elsewhere ||
+    if (!breadcrumb->alone && (breadcrumb->crashed_elsewhere ||
                                (kind == FINDING_HANG && is_waiting(plan, breadcrumb->place))))
         suspects_of_background(finding, plan, breadcrumb->place);
     /* Or each call that it happened to interrupt would make it a new finding. */
-    if (breadcrumb->struck_elsewhere && !breadcrumb->alone)
+    if (breadcrumb->crashed_elsewhere && !breadcrumb->alone)
         snprintf(finding->signature, sizeof finding->signature, "crash:driver-thread:%s",
                  finding->cause);
 }

@@ -24,7 +24,7 @@ static bool run_rounds(void *context, uint32_t count, ResourceUsage *after) {
     while (count--)
         if (!search->round(search->context, search->test))
             return false;
-    *after = usage_take(search->device);
+    *after = resource_usage_take(search->device);
     return true;
 }
 

@@ -36,11 +36,11 @@ static bool claim(void) {
 }
 
 static void note_thread(void) {
-    bool ours = watched->breadcrumb.struck = gettid() == getpid();
+    bool ours = watched->breadcrumb.crashed = gettid() == getpid();
     for (size_t i = 0; i < MAX_THREADS - 1; i++)
         if (watched->thread_breadcrumbs[i].thread == gettid())
-            ours = watched->thread_breadcrumbs[i].struck = true;
-    watched->breadcrumb.struck_elsewhere = !ours;
+            ours = watched->thread_breadcrumbs[i].crashed = true;
+    watched->breadcrumb.crashed_elsewhere = !ours;
 }
 
 static void record(const siginfo_t *info __attribute__((unused)), ucontext_t *context) {

@@ -184,7 +184,7 @@ static void make_load(void) {
     const double seconds = 0.002;
     while (gl_keep_busy(&runner.device, seconds))
         ipc->counters.programs++;
-    ipc->refused = !device_refuse(&runner.dispatch, &ipc->error);
+    ipc->refused = !device_take_error(&runner.dispatch, &ipc->error);
 }
 
 static void run_admitted(TestCase **tests, size_t count) {

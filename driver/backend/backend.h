@@ -54,7 +54,7 @@ typedef struct {
     void (*churn)(Lane *lane, const Operation *operation, StepFn *perform);
     /* `bytes` lasts until the next drain. */
     void (*write)(Lane *lane, uint32_t object, const uint8_t *bytes);
-    StepFn *const *step_fns; /* by Action; NULL where a bridge has the performer */
+    StepFn *const *step_fns; /* by Action; NULL where a bridge has the function */
     /* Returns when all of the timeline's work is complete and visible. It waits in two ways, since
      * a wait that returned early here would be blamed on some step. */
     void (*drain)(Lane *lane, uint8_t timeline);

@@ -53,7 +53,7 @@ static void start(void) {
     gates.started = true;
 }
 
-Gate gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, void *handle) {
+Gate stall_gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, void *handle) {
     double length = microseconds * 1e-6;
     pthread_mutex_lock(&gates.lock);
     if (!gates.started)
@@ -67,7 +67,7 @@ Gate gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, voi
     return gate;
 }
 
-void gates_extend(uint32_t operation) {
+void stall_gates_extend(uint32_t operation) {
     pthread_mutex_lock(&gates.lock);
     for (Gate gate = gates.closed; gate > gates.opened && gates.closed - gate < EXTENDED_GATES;
          gate--) {
@@ -78,21 +78,21 @@ void gates_extend(uint32_t operation) {
     pthread_mutex_unlock(&gates.lock);
 }
 
-void gates_await(Gate gate) {
+void stall_gates_await(Gate gate) {
     pthread_mutex_lock(&gates.lock);
     while (gates.opened <= gate)
         pthread_cond_wait(&gates.changed, &gates.lock);
     pthread_mutex_unlock(&gates.lock);
 }
 
-void gates_settle(Dispatch *dispatch) {
+void stall_gates_settle(Dispatch *dispatch) {
     pthread_mutex_lock(&gates.lock);
     while (gates.opened < gates.closed)
         pthread_cond_wait(&gates.changed, &gates.lock);
     gates.first = gates.closed;
     /* With no gate closed, the gates' thread does not touch its dispatcher. */
     if (dispatch_recover(&gates.dispatch)) {
-        /* Only the focus has gates. */
+        /* Only the focus lane has gates. */
         dispatch_move(dispatch, PHASE_TEARDOWN, 0, NO_STEP);
         dispatch_fail(dispatch, gates.dispatch.failure.call, gates.dispatch.failure.error, NULL);
     }

@@ -11,11 +11,11 @@ typedef uintptr_t Gate;
 typedef void GateOpener(Dispatch *dispatch, void *handle);
 
 /* `consumer` is the operation that should be held back, or NO_STEP. `open` may be NULL. */
-Gate gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, void *handle);
+Gate stall_gates_close(uint32_t microseconds, uint32_t consumer, GateOpener *open, void *handle);
 /* Restarts the clock of each gate whose consumer is this operation or a later one, so that a slow
  * host does not use up the stall before the consumer has been issued. */
-void gates_extend(uint32_t operation);
+void stall_gates_extend(uint32_t operation);
 /* Blocks until the gate is open. */
-void gates_await(Gate gate);
+void stall_gates_await(Gate gate);
 /* Blocks until all are open. If opening one failed, `dispatch` fails in the same way. */
-void gates_settle(Dispatch *dispatch);
+void stall_gates_settle(Dispatch *dispatch);

@@ -10,7 +10,8 @@
 
 #define DESTRUCTION_SECONDS 0.5
 
-/* It is on its object's list and in a driver's callback, and whichever ends last frees it. */
+/* A retired buffer is on its object's list and in a driver's callback, and whichever ends last
+ * frees it. */
 typedef struct Retired {
     struct Retired *next;
     GLuint name;
@@ -29,15 +30,15 @@ static void CL_CALLBACK note_destruction(cl_mem buffer __attribute__((unused)), 
 typedef struct {
     Retired *list;
     bool was_renewed;
-} RecentPrograms;
+} RetiredBuffers;
 
-static RecentPrograms *past_of(const Lane *lane, uint32_t object) {
-    return (RecentPrograms *)lane->bridged[BRIDGE_CL_HOST] + object;
+static RetiredBuffers *retired_of(const Lane *lane, uint32_t object) {
+    return (RetiredBuffers *)lane->bridged[BRIDGE_CL_HOST] + object;
 }
 
 void cl_host_memory_begin(Lane *lane) {
     lane->bridged[BRIDGE_CL_HOST] =
-        memory_zeroed(lane->program->object_count, sizeof(RecentPrograms));
+        memory_zeroed(lane->program->object_count, sizeof(RetiredBuffers));
 }
 
 /* `name` is GL's buffer, or 0 if that is not to be deleted here. */
@@ -50,8 +51,8 @@ static void release(Lane *lane, uint32_t object, GLuint name) {
         return;
     }
     Retired *retired = memory_zeroed(1, sizeof *retired);
-    *retired = (Retired){past_of(lane, object)->list, name, 2};
-    past_of(lane, object)->list = retired;
+    *retired = (Retired){retired_of(lane, object)->list, name, 2};
+    retired_of(lane, object)->list = retired;
     dispatch_begin_clean_up(dispatch);
     if (call_clSetMemObjectDestructorCallback(dispatch, buffer, note_destruction, retired))
         retired->holders--;
@@ -59,7 +60,8 @@ static void release(Lane *lane, uint32_t object, GLuint name) {
     dispatch_end_clean_up(dispatch);
 }
 
-/* A driver may put it off for as long as it likes, so one that once is slow is not waited for. */
+/* A driver may delay a destruction for as long as it likes, so a driver that once is slow is not
+ * waited for. */
 static void await_destruction(const Dispatch *dispatch, const Retired *retired) {
     static bool prompt = true;
     for (double deadline = clock_now() + DESTRUCTION_SECONDS;
@@ -69,11 +71,11 @@ static void await_destruction(const Dispatch *dispatch, const Retired *retired) 
 
 static void sweep(Lane *lane, uint32_t object, bool is_end) {
     Dispatch *dispatch = lane->dispatch;
-    if (past_of(lane, object)->was_renewed)
+    if (retired_of(lane, object)->was_renewed)
         gl_enter_home(lane, object);
     if (dispatch->script)
         script_line(dispatch, "delete_retired_buffers($n, $s);", object, is_end ? "true" : "false");
-    for (Retired **link = &past_of(lane, object)->list; *link;) {
+    for (Retired **link = &retired_of(lane, object)->list; *link;) {
         Retired *retired = *link;
         if (is_end)
             await_destruction(dispatch, retired);
@@ -94,7 +96,7 @@ void cl_host_memory_retire(Lane *lane, uint32_t object) {
     release(lane, object, *name);
     *name = 0;
     lane->hosted[object] = NULL;
-    past_of(lane, object)->was_renewed = true;
+    retired_of(lane, object)->was_renewed = true;
     if (!lane->dispatch->failed)
         sweep(lane, object, false);
 }

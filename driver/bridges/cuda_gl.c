@@ -126,7 +126,7 @@ static StepFn *const step_fns[ACTION_COUNT] = {
     [CUDA_ACQUIRE_GL] = acquire, [CUDA_RELEASE_GL] = release, [GL_STALL_UNMAP] = cuda_gl_stall};
 
 const BridgeBackend bridge_CUDA_GL = {.open = open_bridge,
-                                      .begin = cuda_gl_prepare_stalls,
+                                      .begin = cuda_gl_stall_begin,
                                       .export_object = export_object,
                                       .import_object = import_object,
                                       .reimport = reimport,
@@ -134,5 +134,5 @@ const BridgeBackend bridge_CUDA_GL = {.open = open_bridge,
                                       .discard = discard,
                                       .step_fns = step_fns,
                                       .unshare = unshare,
-                                      .end = cuda_gl_end_stalls};
+                                      .end = cuda_gl_stall_end};
 #endif

@@ -54,7 +54,7 @@ static Holds *new_holds(const Program *program) {
     return all;
 }
 
-void cuda_gl_prepare_stalls(Lane *lane) {
+void cuda_gl_stall_begin(Lane *lane) {
     const Plan *plan = lane->plan;
     Holds *all = NULL;
     bool stalls = lane->set == SET_FOCUS && plan->has_stalls;
@@ -82,7 +82,7 @@ void cuda_gl_stall(Lane *lane, const Operation *operation) {
     }
 }
 
-void cuda_gl_end_stalls(Lane *lane) {
+void cuda_gl_stall_end(Lane *lane) {
     Dispatch *dispatch = lane->dispatch;
     Holds *all = lane->bridged[BRIDGE_CUDA_GL];
     for (size_t i = 0; all && i < all->count; i++) {

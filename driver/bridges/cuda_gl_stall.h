@@ -4,6 +4,6 @@
 
 #include "driver/backend/backend.h"
 
-void cuda_gl_prepare_stalls(Lane *lane);
+void cuda_gl_stall_begin(Lane *lane);
 StepFn cuda_gl_stall;
-void cuda_gl_end_stalls(Lane *lane);
+void cuda_gl_stall_end(Lane *lane);

@@ -40,14 +40,14 @@ static void try_connecting(Device *device, bool to_gl) {
     Channel channel = {0};
     create_stream(dispatch, gl_display(), 1, &channel);
     if (to_gl)
-        external_connect(device, &channel);
+        egl_stream_gl_connect(device, &channel);
     else
         call_cuEGLStreamConsumerConnect(dispatch, &channel.consumer, channel.handle);
     call_cuEGLStreamProducerConnect(dispatch, &channel.producer, channel.handle, 2, 2);
     dispatch_begin_clean_up(dispatch);
     disconnect_producer(dispatch, &channel);
     disconnect_consumer(dispatch, &channel);
-    external_disconnect(device, &channel);
+    egl_stream_gl_disconnect(device, &channel);
     if (channel.handle)
         call_eglDestroyStreamKHR(dispatch, gl_display(), channel.handle);
     dispatch_end_clean_up(dispatch);
@@ -89,7 +89,7 @@ static void begin(Lane *lane) {
         create_stream(lane->dispatch, gl_lane_display(lane), stream->fifo, channel);
         if (goes_to_gl(lane, stream)) {
             gl_enter(lane, stream->consumer);
-            external_connect(lane->device, channel);
+            egl_stream_gl_connect(lane->device, channel);
         } else {
             cuda_enter(lane, stream->consumer);
             call_cuEGLStreamConsumerConnect(lane->dispatch, &channel->consumer, channel->handle);
@@ -230,7 +230,7 @@ static void end(Lane *lane) {
         disconnect_producer(lane->dispatch, channel);
         if (goes_to_gl(lane, stream)) {
             gl_enter(lane, stream->consumer);
-            external_disconnect(lane->device, channel);
+            egl_stream_gl_disconnect(lane->device, channel);
         } else {
             cuda_enter(lane, stream->consumer);
             disconnect_consumer(lane->dispatch, channel);
@@ -242,10 +242,13 @@ static void end(Lane *lane) {
 }
 
 static StepFn *const step_fns[ACTION_COUNT] = {
-    [CUDA_PRESENT_FRAME] = present,        [CUDA_RETURN_FRAME] = take_back,
-    [CUDA_ACQUIRE_FRAME] = acquire,        [CUDA_RELEASE_FRAME] = release,
-    [GL_ACQUIRE_FRAME] = external_acquire, [GL_RELEASE_FRAME] = external_release,
-    [GL_SAMPLE_FRAME] = external_sample,
+    [CUDA_PRESENT_FRAME] = present,
+    [CUDA_RETURN_FRAME] = take_back,
+    [CUDA_ACQUIRE_FRAME] = acquire,
+    [CUDA_RELEASE_FRAME] = release,
+    [GL_ACQUIRE_FRAME] = egl_stream_gl_acquire,
+    [GL_RELEASE_FRAME] = egl_stream_gl_release,
+    [GL_SAMPLE_FRAME] = egl_stream_gl_sample,
 };
 
 const BridgeBackend bridge_EGL_STREAM = {

@@ -18,6 +18,6 @@ static inline Channel *channel_of(const Lane *lane, uint32_t frame) {
 }
 
 /* egl_stream_gl.c. The consumer's context is current for these two. */
-void external_connect(Device *device, Channel *channel);
-void external_disconnect(Device *device, Channel *channel);
-StepFn external_acquire, external_release, external_sample;
+void egl_stream_gl_connect(Device *device, Channel *channel);
+void egl_stream_gl_disconnect(Device *device, Channel *channel);
+StepFn egl_stream_gl_acquire, egl_stream_gl_release, egl_stream_gl_sample;

@@ -5,7 +5,7 @@
 #include "kernels/sources.h"
 #include "program/frames.h"
 
-void external_connect(Device *device, Channel *channel) {
+void egl_stream_gl_connect(Device *device, Channel *channel) {
     Dispatch *dispatch = device->dispatch;
     GlContext *context = gl_current;
     if (!dispatch->failed && !context->frame_shader)
@@ -17,24 +17,24 @@ void external_connect(Device *device, Channel *channel) {
     call_eglStreamConsumerGLTextureExternalKHR(dispatch, gl_display(), channel->handle);
 }
 
-void external_disconnect(Device *device, Channel *channel) {
+void egl_stream_gl_disconnect(Device *device, Channel *channel) {
     if (channel->texture)
         call_glDeleteTextures(device->dispatch, 1, &channel->texture);
 }
 
-void external_acquire(Lane *lane, const Operation *operation) {
+void egl_stream_gl_acquire(Lane *lane, const Operation *operation) {
     gl_enter(lane, operation->step.timeline);
     call_eglStreamConsumerAcquireKHR(lane->dispatch, gl_lane_display(lane),
                                      channel_of(lane, operation->step.target.object)->handle);
 }
 
-void external_release(Lane *lane, const Operation *operation) {
+void egl_stream_gl_release(Lane *lane, const Operation *operation) {
     gl_enter(lane, operation->step.timeline);
     call_eglStreamConsumerReleaseKHR(lane->dispatch, gl_lane_display(lane),
                                      channel_of(lane, operation->step.target.object)->handle);
 }
 
-void external_sample(Lane *lane, const Operation *operation) {
+void egl_stream_gl_sample(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     gl_enter(lane, step->timeline);
     gl_use_program(lane, step, lane->gl->contexts[step->timeline]->frame_shader);

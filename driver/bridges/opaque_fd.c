@@ -178,8 +178,8 @@ static Semaphore *signal_spare(Lane *lane, uint32_t object) {
     return spare;
 }
 
-/* A semaphore takes one wait for each signal (EXT-5), so that one lists all that it carries. They
- * are in the share group that signalled. */
+/* A semaphore takes one wait for each signal (EXT-5), so that wait lists all the objects that the
+ * semaphore carries. They are in the share group that signalled. */
 static void reclaim(Lane *lane) {
     const Program *program = lane->program;
     const Shared *objects = state_of(lane)->objects;

@@ -18,7 +18,7 @@ enum {
     LIST_END = 0,
 };
 
-/* The trial finds out which of the two the driver knows. */
+/* The trial finds out which of the two device lists the driver knows. */
 static cl_ulong semaphore_device_list = SEMAPHORE_DEVICE_LIST;
 
 static void load(Device *device) {

@@ -59,7 +59,7 @@ static void try_mapping(void *device) {
     try_memory(device, API_GL, KIND_BUFFER, 0, true);
 }
 
-static void try_guest(void *context) {
+static void try_importer(void *context) {
     Device *device = ((Importing *)context)->device;
     Api api = ((Importing *)context)->api;
     if (memcmp(device->description.drivers[api].device.uuid, exporter_of(device)->identity.device,
@@ -72,15 +72,15 @@ static void try_guest(void *context) {
     try_semaphore(device, api);
 }
 
-/* OpenCL and CUDA do the same for every GL configuration of GL. */
-static AbilitySet try_guests(Device *device) {
+/* OpenCL and CUDA do the same for every GL configuration. */
+static AbilitySet try_importers(Device *device) {
     static bool tried;
     static AbilitySet abilities;
     for (Api api = API_CL; api < API_COUNT && !tried; api++) {
         ApiCapabilities *can = &device->description.capabilities.apis[api];
         Importing importing = {device, api};
         if (!can->usable || !importers[api] ||
-            !startup_try_ability(device, importers[api]->ability, CLAIM_REQUIRED, try_guest,
+            !startup_try_ability(device, importers[api]->ability, CLAIM_REQUIRED, try_importer,
                                  &importing))
             continue;
         abilities |= (AbilitySet)1 << importers[api]->ability;
@@ -125,7 +125,7 @@ void opaque_fd_open(Device *device, GlConfig *gl_config) {
         startup_try_formats(device, API_GL, gl_config->formats & BRIDGED_FORMATS, CLAIM_REQUIRED,
                             try_format, &importing);
     gl_config->bufferless |= has_buffers ? 0 : ONLY(OPAQUE_FD);
-    gl_config->abilities |= found | (found == ABLE(GL_SEMAPHORES) ? try_guests(device) : 0);
+    gl_config->abilities |= found | (found == ABLE(GL_SEMAPHORES) ? try_importers(device) : 0);
     if (!has_buffers && !gl_config->shared_formats[BRIDGE_OPAQUE_FD])
         dispatch_fail(dispatch, "OpenGL", "it imports no buffer and no image", NULL);
 }

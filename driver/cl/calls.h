@@ -1,4 +1,4 @@
-/* call_clFinish(dispatcher, queue) and the like, for every row of calls.def. */
+/* call_clFinish(dispatch, queue) and the like, for every row of calls.def. */
 #pragma once
 
 #include "driver/device/library.h"

@@ -20,20 +20,20 @@ static void follow(Dispatch *dispatch, cl_command_queue queue, cl_event marker) 
 static void on_a_new_queue(Lane *lane, const Operation *operation, StepFn *perform) {
     Dispatch *dispatch = lane->dispatch;
     ClTimeline *timeline = &lane->cl->timelines[operation->step.timeline];
-    cl_command_queue lasting = timeline->queue;
-    cl_command_queue brief = cl_new_queue(lane->device, timeline->context->handle, 0);
-    if (!brief)
+    cl_command_queue original = timeline->queue;
+    cl_command_queue temporary = cl_new_queue(lane->device, timeline->context->handle, 0);
+    if (!temporary)
         return;
-    cl_event before = mark(dispatch, lasting);
-    call_clFlush(dispatch, lasting);
-    follow(dispatch, brief, before);
-    timeline->queue = brief;
+    cl_event before = mark(dispatch, original);
+    call_clFlush(dispatch, original);
+    follow(dispatch, temporary, before);
+    timeline->queue = temporary;
     perform(lane, operation);
-    timeline->queue = lasting;
-    cl_event after = mark(dispatch, brief);
+    timeline->queue = original;
+    cl_event after = mark(dispatch, temporary);
     /* This is the only flush that the command gets. */
-    cl_drop_queue(dispatch, brief);
-    follow(dispatch, lasting, after);
+    cl_drop_queue(dispatch, temporary);
+    follow(dispatch, original, after);
 }
 
 static void behind_a_user_event(Lane *lane, const Operation *operation, StepFn *perform) {

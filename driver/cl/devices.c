@@ -35,7 +35,7 @@ static void give_pocl_a_cache(void) {
     struct stat status;
     if (!file_make_folder(usual, NULL) || access(usual, W_OK) != 0) {
         mkdir(spare, 0700);
-        /* Code is loaded from it, so it must be ours. */
+        /* PoCL loads code from its cache, so the folder must be ours. */
         if (lstat(spare, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid())
             setenv("POCL_CACHE_DIR", spare, 0);
     }
@@ -109,7 +109,7 @@ void cl_list(Dispatch *dispatch, Listing *listing) {
             listing->count += !dispatch->failed;
         }
         if (dispatch->failed)
-            device_refuse(dispatch, &listing->error);
+            device_take_error(dispatch, &listing->error);
     }
 }
 

@@ -113,7 +113,7 @@ void cl_stall(Lane *lane, const Operation *operation) {
     if (lane->dispatch->script)
         script_gate(lane->dispatch, operation, gate);
     else
-        gates_close(step->amount, operation->consumer, complete, gate);
+        stall_gates_close(step->amount, operation->consumer, complete, gate);
 }
 
 void cl_drain(Lane *lane, uint8_t timeline) {

@@ -9,22 +9,22 @@
 enum { MAX_KEPT = 8 };
 
 /* The list starts with the one that was used last. */
-typedef struct ClPartner {
+typedef struct ClGlContext {
     const void *group;
     size_t index;
     ClContext context;
-    struct ClPartner *next;
-} ClPartner;
+    struct ClGlContext *next;
+} ClGlContext;
 
 static ClContext *find_partner(ClDevice *cl, const void *group, size_t index) {
-    ClPartner **link = &cl->partners;
+    ClGlContext **link = &cl->gl_contexts;
     while (*link && ((*link)->group != group || (*link)->index != index))
         link = &(*link)->next;
-    ClPartner *partner = *link ? *link : memory_copy(&(ClPartner){group, index}, sizeof *partner);
-    *link = partner->next;
-    partner->next = cl->partners;
-    cl->partners = partner;
-    return &partner->context;
+    ClGlContext *made = *link ? *link : memory_copy(&(ClGlContext){group, index}, sizeof *made);
+    *link = made->next;
+    made->next = cl->gl_contexts;
+    cl->gl_contexts = made;
+    return &made->context;
 }
 
 ClContext *cl_context_from_gl(Device *device, const GlContext *gl, size_t index) {
@@ -70,18 +70,18 @@ static void release_context(Dispatch *dispatch, const ClContext *context) {
         call_clReleaseContext(dispatch, context->handle);
 }
 
-void cl_trim_partners(Device *device) {
-    ClPartner **link = &device->cl->partners;
+void cl_trim_gl_contexts(Device *device) {
+    ClGlContext **link = &device->cl->gl_contexts;
     for (size_t kept = 0; *link && kept < MAX_KEPT; kept++)
         link = &(*link)->next;
     while (*link) {
-        ClPartner *partner = *link;
-        if (partner->context.users) {
-            link = &partner->next;
+        ClGlContext *made = *link;
+        if (made->context.users) {
+            link = &made->next;
             continue;
         }
-        *link = partner->next;
-        release_context(device->dispatch, &partner->context);
-        free(partner);
+        *link = made->next;
+        release_context(device->dispatch, &made->context);
+        free(made);
     }
 }

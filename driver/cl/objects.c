@@ -187,7 +187,8 @@ static void read_part(Lane *lane, Region part, int path, uint8_t *bytes) {
     read_by_mapping(dispatch, home, copy, size, bytes);
 }
 
-/* Both paths have to copy it, so the second does that by another call. */
+/* Both paths have to copy a buffer that the host may not read, so the second copies by another
+ * call. */
 static void read_hidden_buffer(Lane *lane, uint32_t index, int path, uint8_t *bytes) {
     const ClTimeline *home = cl_home(lane, index);
     Region whole = region_whole(lane->program, index);
@@ -270,7 +271,7 @@ static void end(Lane *lane) {
     free(cl->event_contexts);
     free(cl);
     lane->cl = NULL;
-    cl_trim_partners(lane->device);
+    cl_trim_gl_contexts(lane->device);
 }
 
 const Backend backend_CL = {

@@ -22,7 +22,7 @@ void cl_unshare(Lane *lane, uint32_t object, ClTransfer *release);
 /* Waits for a release's event through an EGL sync, in the current GL context or on the host. */
 void cl_wait_in_egl(Device *device, cl_event event, bool on_host);
 
-/* A trial of a bridge, in the current GL context. It judges no data: wrong data is a finding, and
+/* A trial of a bridge, in the current GL context. It compares no data: wrong data is a finding, and
  * no reason to turn a bridge off. */
 typedef struct {
     Device *device;

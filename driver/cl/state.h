@@ -42,7 +42,7 @@ typedef struct ClDevice {
     cl_bool has_images;
     int major_version;
     ClContext contexts[MAX_CONTEXTS];
-    struct ClPartner *partners;                     /* the contexts that were made from GL's */
+    struct ClGlContext *gl_contexts;                /* the contexts that were made from GL's */
     bool refuses_gl[PLATFORM_COUNT][PROFILE_COUNT]; /* so that cl-egl uses plain contexts */
 } ClDevice;
 
@@ -115,8 +115,8 @@ static inline cl_mem_flags cl_access_flags(Access access) {
                                          : CL_MEM_READ_WRITE;
 }
 
-/* partners.c. Releases those that have gone unused for longest. */
-void cl_trim_partners(Device *device);
+/* gl_contexts.c. Releases the contexts made from GL's that have gone unused for longest. */
+void cl_trim_gl_contexts(Device *device);
 
 /* devices.c */
 void cl_list(Dispatch *dispatch, Listing *listing);
@@ -157,7 +157,7 @@ void cl_wait_for(Lane *lane, const Step *wait, cl_event event);
 void cl_drain(Lane *lane, uint8_t timeline);
 /* Takes over the event, for the wait list of the next command. */
 void cl_list_event(ClTimeline *timeline, cl_event event);
-/* It may be NULL, and is so afterwards. */
+/* The event may be NULL, and is so afterwards. */
 void cl_release_event(Dispatch *dispatch, cl_event *event);
 void cl_release_events(Lane *lane);
 

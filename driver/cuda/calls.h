@@ -1,4 +1,4 @@
-/* call_cuInit(dispatcher, 0) and the like, for every row of calls.def. Needs the CUDA Toolkit. */
+/* call_cuInit(dispatch, 0) and the like, for every row of calls.def. Needs the CUDA Toolkit. */
 #pragma once
 
 #include "driver/device/library.h"

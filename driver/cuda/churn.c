@@ -16,18 +16,18 @@ static void follow(Dispatch *dispatch, CUstream later, CUstream earlier) {
 void cuda_churn(Lane *lane, const Operation *operation, StepFn *perform) {
     Dispatch *dispatch = lane->dispatch;
     CudaTimeline *timeline = &lane->cuda->timelines[operation->step.timeline];
-    CUstream lasting = cuda_enter(lane, operation->step.timeline);
-    CUstream brief = NULL;
-    call_cuStreamCreate(dispatch, &brief, CU_STREAM_NON_BLOCKING);
-    if (!brief)
+    CUstream original = cuda_enter(lane, operation->step.timeline);
+    CUstream temporary = NULL;
+    call_cuStreamCreate(dispatch, &temporary, CU_STREAM_NON_BLOCKING);
+    if (!temporary)
         return;
-    follow(dispatch, brief, lasting);
-    timeline->stream = brief;
+    follow(dispatch, temporary, original);
+    timeline->stream = temporary;
     perform(lane, operation);
-    timeline->stream = lasting;
-    follow(dispatch, lasting, brief);
+    timeline->stream = original;
+    follow(dispatch, original, temporary);
     dispatch_begin_clean_up(dispatch);
-    call_cuStreamDestroy(dispatch, brief);
+    call_cuStreamDestroy(dispatch, temporary);
     dispatch_end_clean_up(dispatch);
 }
 #endif

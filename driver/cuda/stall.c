@@ -14,7 +14,7 @@ CUstream cuda_prepare_helper(Dispatch *dispatch, CudaContext *context, uint8_t t
 }
 
 static void CUDA_CB hold_stream(void *gate) {
-    gates_await((Gate)gate);
+    stall_gates_await((Gate)gate);
 }
 
 void cuda_close_gate(Dispatch *dispatch, CUstream stream, const Operation *stall) {
@@ -24,7 +24,7 @@ void cuda_close_gate(Dispatch *dispatch, CUstream stream, const Operation *stall
                               (void *)script_wide(dispatch, "&$w", variable));
         return;
     }
-    Gate gate = gates_close(stall->step.amount, stall->consumer, NULL, NULL);
+    Gate gate = stall_gates_close(stall->step.amount, stall->consumer, NULL, NULL);
     call_cuLaunchHostFunc(dispatch, stream, hold_stream, (void *)gate);
 }
 

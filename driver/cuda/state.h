@@ -39,8 +39,9 @@ typedef struct {
     CudaContext *context;
     CUstream stream;
     CUdeviceptr log;
-    LIST(CUsurfObject) surfaces; /* all that it made: a kernel may still be using a replaced one */
-    LIST(CUevent) replaced;      /* events of other contexts, whose names it has taken */
+    LIST(CUsurfObject)
+    surfaces; /* all that the timeline made: a kernel may still be using a replaced one */
+    LIST(CUevent) replaced; /* events of other contexts, whose names it has taken */
 } CudaTimeline;
 
 typedef struct {

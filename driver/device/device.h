@@ -19,7 +19,7 @@ typedef struct {
     struct ClDevice *cl;
     struct CudaDevice *cuda;
     void *bridged[BRIDGE_COUNT]; /* what each bridge keeps for the life of the process */
-    int64_t references;          /* see count of resources.h */
+    int64_t references;          /* see driver/exec/resource_usage.h */
     bool drops_shaders; /* for images, after each program: there are thousands, and each is large */
 
     /* For startup.h. */
@@ -31,6 +31,6 @@ typedef struct {
 } Device;
 
 /* Puts the dispatcher's failure into words, and recovers the dispatcher. Returns false. */
-bool device_refuse(Dispatch *dispatch, Error *error);
+bool device_take_error(Dispatch *dispatch, Error *error);
 /* The same for a trial that has failed, now or in an earlier process of the discovery. */
-bool device_refuse_trial(Device *device, const StartupTrial *trial, Error *error);
+bool device_take_trial_error(Device *device, const StartupTrial *trial, Error *error);

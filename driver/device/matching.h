@@ -21,7 +21,7 @@ typedef struct {
 bool matching_read_platform(const char *word, DeviceOptions *device_options, Error *error);
 bool matching_read_profile(const char *word, DeviceOptions *device_options, Error *error);
 
-/* Chooses no GL configuration yet. False if a wish names no device of an API that has some. */
+/* Chooses no GL configuration yet. False if an option names no device of an API that has some. */
 bool matching_select(const Listing listings[API_COUNT], const DeviceOptions *device_options,
                      Selection *selection, Error *error);
 /* Whether the two are, as far as their drivers tell, one physical device. */

@@ -203,14 +203,14 @@ void startup_print_part(const StartupTrial *trial, Text *text) {
         text_format(text, " in %s", apis[trial->api].title);
 }
 
-bool device_refuse(Dispatch *dispatch, Error *error) {
+bool device_take_error(Dispatch *dispatch, Error *error) {
     dispatch_recover(dispatch);
     return startup_explain(&dispatch->failure, error);
 }
 
-bool device_refuse_trial(Device *device, const StartupTrial *trial, Error *error) {
+bool device_take_trial_error(Device *device, const StartupTrial *trial, Error *error) {
     const Omission *omission = device->log ? startup_log_find(device->log, trial) : NULL;
     if (omission)
         device->dispatch->failure = omission->failure;
-    return device_refuse(device->dispatch, error);
+    return device_take_error(device->dispatch, error);
 }

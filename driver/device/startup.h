@@ -15,7 +15,7 @@ typedef struct {
     Failure failure;
 } Omission;
 
-/* It outlives the process, and the discovery starts another with the same log. */
+/* The log outlives the process, and the discovery starts another with the same log. */
 struct StartupLog {
     Omission omissions[MAX_OMISSIONS];
     uint32_t count;
@@ -27,7 +27,7 @@ struct StartupLog {
 /* False if the trial is not to be made. Otherwise make its calls, and then call startup_end. A
  * part's claim is never stronger than the claim of what it is a part of. */
 bool startup_begin(Device *device, StartupTrial trial);
-/* Whether the trial has passed. In a discovery, this opens the dispatcher again. */
+/* Whether the trial has passed. In a discovery, this recovers the dispatcher. */
 bool startup_end(Device *device);
 /* Changes the claim of the trial in progress, once the driver has said more. */
 void startup_claim(Device *device, Claim claim);

@@ -33,11 +33,11 @@ typedef struct {
     Place place;
     StartupTrial trial; /* in progress, in PHASE_OPEN */
     uint32_t lone_lane;
-    int thread;            /* the system's number for it, where it is not the first */
-    _Atomic bool busy;     /* the phase is not PHASE_IDLE */
-    bool alone;            /* `lone_lane` of the batch is running by itself, serially, as lane 0 */
-    bool struck;           /* a fatal signal came on that thread */
-    bool struck_elsewhere; /* one came on a thread that has no breadcrumb */
+    int thread;             /* the system's number for it, where it is not the first */
+    _Atomic bool busy;      /* the phase is not PHASE_IDLE */
+    bool alone;             /* `lone_lane` of the batch is running by itself, serially, as lane 0 */
+    bool crashed;           /* a fatal signal came on that thread */
+    bool crashed_elsewhere; /* one came on a thread that has no breadcrumb */
     bool in_call;
     char call[CALL_NAME_SIZE]; /* the last one entered */
 } Breadcrumb;

@@ -13,7 +13,7 @@ void dispatch_move(Dispatch *dispatch, Phase phase, uint32_t lane, uint32_t oper
 }
 
 void dispatch_fail(Dispatch *dispatch, const char *call, const char *error, const char *detail) {
-    /* A dry run has no answers to judge. */
+    /* A dry run has no results to check. */
     if (dispatch->failed || dispatch->script)
         return;
     Failure *failure = &dispatch->failure;
@@ -82,7 +82,7 @@ static void record(Dispatch *dispatch, const Call *call, const Word *arguments, 
     memcpy(call_record->arguments, arguments, call->count * sizeof(Word));
 }
 
-static void judge_refusal(Dispatch *dispatch, const Call *call, const char *error) {
+static void check_refusal(Dispatch *dispatch, const Call *call, const char *error) {
     const Refusal *refusal = dispatch->refusal;
     char cause[sizeof dispatch->failure.error];
     char detail[sizeof dispatch->failure.detail];
@@ -123,7 +123,7 @@ Word dispatch_pass(Dispatch *dispatch, const Call *call, Word *arguments) {
     if (dispatch->record)
         record(dispatch, call, arguments, result);
     if (dispatch->refusal)
-        judge_refusal(dispatch, call, error);
+        check_refusal(dispatch, call, error);
     else if (error)
         dispatch_fail_in_driver(dispatch, call->name, error, NULL);
     return result;

@@ -14,7 +14,7 @@ typedef uintptr_t Word; /* any argument or result */
 
 /* How a call says that it failed. */
 typedef enum {
-    FAILS_SILENTLY,  /* it cannot, or its caller judges the result */
+    FAILS_SILENTLY,  /* it cannot, or its caller checks the result */
     FAILS_GL_ERROR,  /* through glGetError, which only a strict dispatcher polls at once */
     FAILS_ZERO,      /* by returning zero or NULL */
     FAILS_EGL_ERROR, /* the same, with the cause in eglGetError */
@@ -75,7 +75,8 @@ typedef struct Script Script;
  * at once. */
 typedef Word Interceptor(Dispatch *dispatch, const Call *call, Word *arguments);
 
-/* Is offered each call before anything is done with it, and says whether it has taken it. */
+/* A filter is offered each call before anything is done with it, and says whether it has taken it.
+ */
 typedef struct {
     bool (*take)(Dispatch *dispatch, const Call *call, Word *arguments, Word *result);
 } CallFilter;
@@ -115,5 +116,5 @@ void dispatch_fail_in_driver(Dispatch *dispatch, const char *call, const char *e
 /* Calls between these two reach the driver even after a failure. They nest. */
 void dispatch_begin_clean_up(Dispatch *dispatch);
 void dispatch_end_clean_up(Dispatch *dispatch);
-/* Opens the dispatcher again, and says whether it had failed. `failure` stays readable. */
+/* Lets calls reach the driver again, and says whether one had failed. `failure` stays readable. */
 bool dispatch_recover(Dispatch *dispatch);

@@ -20,7 +20,7 @@ struct Script {
     Word (*call)(Dispatch *dispatch, const Call *call, const Word *arguments);
     /* A lane has been given its data and its model. */
     void (*begin)(const Lane *lane);
-    /* In place of the judge: taking the model through an operation, and comparing an object. */
+    /* In place of verify.c: taking the model through an operation, and comparing an object. */
     void (*follow)(const Lane *lane, uint32_t time);
     void (*compare)(Lane *lane, Api api, uint32_t object);
 };

@@ -114,23 +114,24 @@ typedef struct {
     size_t triple[3];
     cl_buffer_region range;
     const uint8_t *staged;
-} Twin;
+} InvalidCall;
 
-/* The first of the slot's values, in the twin's own copy. */
-static Word *values_of(Twin *twin, Slot slot) {
+/* The first of the slot's values, in the invalid call's own copy. */
+static Word *values_of(InvalidCall *invalid, Slot slot) {
     if (!slot.is_triple)
-        return &twin->arguments[slot.index];
-    memcpy(twin->triple, (const void *)twin->arguments[slot.index], sizeof twin->triple);
-    twin->arguments[slot.index] = (Word)twin->triple;
-    return twin->triple;
+        return &invalid->arguments[slot.index];
+    memcpy(invalid->triple, (const void *)invalid->arguments[slot.index], sizeof invalid->triple);
+    invalid->arguments[slot.index] = (Word)invalid->triple;
+    return invalid->triple;
 }
 
-static const char *move_operand(Twin *twin) {
-    const Step *step = twin->step;
+static const char *move_operand(InvalidCall *invalid) {
+    const Step *step = invalid->step;
     const BreachInfo *info = &breaches[step->breach];
-    Slot slot = info->of_target ? twin->parameters->target : twin->parameters->source;
-    Surface surface = region_surface(twin->program, info->of_target ? step->target : step->source);
-    Word *start = values_of(twin, slot);
+    Slot slot = info->of_target ? invalid->parameters->target : invalid->parameters->source;
+    Surface surface =
+        region_surface(invalid->program, info->of_target ? step->target : step->source);
+    Word *start = values_of(invalid, slot);
     /* A rectangle's origin may be in a later row and layer. */
     if (surface.kind == KIND_BUFFER && slot.is_triple)
         start[AXIS_Y] = start[AXIS_LAYER] = 0;
@@ -138,78 +139,79 @@ static const char *move_operand(Twin *twin) {
         !shapes[surface.shape].is_flat)
         start[AXIS_Y] = step->source.y;
     bool is_row = info->axis == AXIS_LAYER && surface.shape == SHAPE_1D_ARRAY;
-    start[is_row ? AXIS_Y : info->axis] = (Word)breach_start(twin->program, step, step->breach);
-    return step->breach == BREACH_OVERLAP ? twin->parameters->overlap : slot.error;
+    start[is_row ? AXIS_Y : info->axis] = (Word)breach_start(invalid->program, step, step->breach);
+    return step->breach == BREACH_OVERLAP ? invalid->parameters->overlap : slot.error;
 }
 
-static const char *spoil_view(Twin *twin) {
-    const View *view = breached_view(twin->program, twin->step);
-    const Object *object = &twin->program->objects[view->of.object];
-    Word *changed = values_of(twin, twin->parameters->size);
+static const char *invalidate_view(InvalidCall *invalid) {
+    const View *view = breached_view(invalid->program, invalid->step);
+    const Object *object = &invalid->program->objects[view->of.object];
+    Word *changed = values_of(invalid, invalid->parameters->size);
     size_t too_long = object->width - view->of.x + 1 +
-                      overrun_padding_in(twin->program, view->of.object, view_api(view->kind));
-    bool ends_late = twin->step->breach == BREACH_VIEW_END;
-    twin->range = ends_late ? (cl_buffer_region){view->of.x, too_long}
-                            : (cl_buffer_region){view->of.x + 1, view->of.width - 1};
-    *changed = view->kind == VIEW_SUB_BUFFER ? (Word)&twin->range
+                      overrun_padding_in(invalid->program, view->of.object, view_api(view->kind));
+    bool ends_late = invalid->step->breach == BREACH_VIEW_END;
+    invalid->range = ends_late ? (cl_buffer_region){view->of.x, too_long}
+                               : (cl_buffer_region){view->of.x + 1, view->of.width - 1};
+    *changed = view->kind == VIEW_SUB_BUFFER ? (Word)&invalid->range
                : view->kind == VIEW_TEXTURE  ? object->layout.last_level + 1U
                                              : too_long;
-    return ends_late ? twin->parameters->size.error : "CL_MISALIGNED_SUB_BUFFER_OFFSET";
+    return ends_late ? invalid->parameters->size.error : "CL_MISALIGNED_SUB_BUFFER_OFFSET";
 }
 
-/* Changes the twin's arguments, and returns the error that they must get. */
-static const char *spoil(Twin *twin, const Call *call) {
-    const Parameters *parameters = twin->parameters;
-    Breach breach = twin->step->breach;
-    bool is_cl = actions[twin->step->action].api == API_CL;
+/* Changes the invalid call's arguments, and returns the error that they must get. */
+static const char *invalidate(InvalidCall *invalid, const Call *call) {
+    const Parameters *parameters = invalid->parameters;
+    Breach breach = invalid->step->breach;
+    bool is_cl = actions[invalid->step->action].api == API_CL;
     if (cl_has_wait_list(call))
-        cl_wait_list_of(call, twin->arguments)[2] = 0;
+        cl_wait_list_of(call, invalid->arguments)[2] = 0;
     switch (breach) {
     case BREACH_SIZE:
-        *values_of(twin, parameters->size) = is_cl ? 0 : (Word)-1;
+        *values_of(invalid, parameters->size) = is_cl ? 0 : (Word)-1;
         return parameters->size.error;
     case BREACH_ALIGNMENT:
-        --*values_of(twin, parameters->size);
+        --*values_of(invalid, parameters->size);
         return parameters->size.error;
     case BREACH_WAIT_LIST:
-        *cl_wait_list_of(call, twin->arguments) = !*cl_wait_list_of(call, twin->arguments);
+        *cl_wait_list_of(call, invalid->arguments) = !*cl_wait_list_of(call, invalid->arguments);
         return "CL_INVALID_EVENT_WAIT_LIST";
     case BREACH_SHARE_NAME:
-        *values_of(twin, parameters->source) = 0;
+        *values_of(invalid, parameters->source) = 0;
         return parameters->source.error;
     case BREACH_MAPPED_LAYER:
     case BREACH_MAPPED_LEVEL:
-        *values_of(twin, breach == BREACH_MAPPED_LAYER ? parameters->source : parameters->size) =
-            (Word)breach_start(twin->program, twin->step, breach);
+        *values_of(invalid, breach == BREACH_MAPPED_LAYER ? parameters->source : parameters->size) =
+            (Word)breach_start(invalid->program, invalid->step, breach);
         return parameters->size.error;
     case BREACH_FLAGS:
     case BREACH_SHARE_FLAGS:
-        *values_of(twin, parameters->other) = parameters->wrong;
+        *values_of(invalid, parameters->other) = parameters->wrong;
         return parameters->other.error;
     case BREACH_VIEW_END:
     case BREACH_VIEW_START:
-        return spoil_view(twin);
+        return invalidate_view(invalid);
     case BREACH_POINTER:
         if (parameters->host.error) {
-            *values_of(twin, parameters->host) = (Word)twin->staged;
+            *values_of(invalid, parameters->host) = (Word)invalid->staged;
             return parameters->host.error;
         }
-        *values_of(twin, parameters->other) += parameters->wrong;
+        *values_of(invalid, parameters->other) += parameters->wrong;
         return parameters->other.error;
     case BREACH_TWICE:
         return parameters->twice;
     default:
-        return move_operand(twin);
+        return move_operand(invalid);
     }
 }
 
-static void pass_twin(Twin *twin, Dispatch *dispatch, const Call *call, const Word *arguments) {
-    memcpy(twin->arguments, arguments, call->count * sizeof(Word));
-    Refusal refusal = {"breach", breach_names[twin->step->breach], spoil(twin, call)};
-    /* GL keeps only its first error, and an earlier call's would pass for the twin's. */
+static void pass_invalid(InvalidCall *invalid, Dispatch *dispatch, const Call *call,
+                         const Word *arguments) {
+    memcpy(invalid->arguments, arguments, call->count * sizeof(Word));
+    Refusal refusal = {"breach", breach_names[invalid->step->breach], invalidate(invalid, call)};
+    /* GL keeps only its first error, and an earlier call's would pass for the invalid call's. */
     if (call->group == CALLS_GL)
         call_glGetError(dispatch);
-    dispatch_pass_invalid(dispatch, call, twin->arguments, &refusal);
+    dispatch_pass_invalid(dispatch, call, invalid->arguments, &refusal);
 }
 
 static bool is_named(const Call *call, const char *name) {
@@ -219,27 +221,28 @@ static bool is_named(const Call *call, const char *name) {
 }
 
 static bool take(Dispatch *dispatch, const Call *call, Word *arguments, Word *result) {
-    Twin *twin = (Twin *)dispatch->filter;
-    if (!is_named(call, twin->parameters->call))
+    InvalidCall *invalid = (InvalidCall *)dispatch->filter;
+    if (!is_named(call, invalid->parameters->call))
         return false;
     dispatch->filter = NULL;
-    if (twin->step->breach != BREACH_TWICE)
-        pass_twin(twin, dispatch, call, arguments);
+    if (invalid->step->breach != BREACH_TWICE)
+        pass_invalid(invalid, dispatch, call, arguments);
     *result = dispatch_pass(dispatch, call, arguments);
-    if (twin->step->breach == BREACH_TWICE)
-        pass_twin(twin, dispatch, call, arguments);
+    if (invalid->step->breach == BREACH_TWICE)
+        pass_invalid(invalid, dispatch, call, arguments);
     return true;
 }
 
 void breach_perform(Lane *lane, const Operation *operation, StepFn *step_fn) {
     const char *call = breached_call(lane->program, &operation->step);
-    Twin twin = {{take}, lane->program, &operation->step, .staged = lane_staged(lane, operation)};
+    InvalidCall invalid = {
+        {take}, lane->program, &operation->step, .staged = lane_staged(lane, operation)};
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (strcmp(table[i].call, call) == 0)
-            twin.parameters = &table[i];
-    if (!twin.parameters)
+            invalid.parameters = &table[i];
+    if (!invalid.parameters)
         fatal("nothing breaches %s", call);
-    lane->dispatch->filter = &twin.filter;
+    lane->dispatch->filter = &invalid.filter;
     step_fn(lane, operation);
     if (lane->dispatch->filter && !lane->dispatch->failed)
         fatal("a step did not call %s, which it was to breach", call);

@@ -1,5 +1,5 @@
-/* Makes the invalid twin of a step's call: see program/breach.h. Back ends know nothing of it,
- * since the twin is made at the dispatcher from the valid call's arguments. */
+/* Makes the invalid copy of a step's call: see program/breach.h. Back ends know nothing of it,
+ * since the invalid is made at the dispatcher from the valid call's arguments. */
 #pragma once
 
 #include "driver/backend/backend.h"

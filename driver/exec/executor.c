@@ -18,7 +18,7 @@
  * search those dependencies as each one ends. PoCL 3.1 has taken 30 s for a backlog of 3,000. */
 #define SLOW_PAIRS_PER_SECOND 2e7
 enum { MOST_BACKLOG = 8192 };
-/* Where the same work has been timed, that says far more. */
+/* Where the same work has been timed, the allowance is at most this many times its longest run. */
 #define SLOW_TIMES_LONGEST 10.0
 
 struct Executor {
@@ -27,7 +27,7 @@ struct Executor {
     LaneState *lane_states[MAX_LANES];
     size_t count;
     double allowance; /* in seconds, for all that the batch has issued */
-    bool has_kept;    /* the objects of its one runner */
+    bool has_kept;    /* the objects of its one lane */
     double longest;   /* of the runs whose objects it kept, or 0 */
 };
 
@@ -135,7 +135,7 @@ static bool advance(Executor *executor, LaneState *lane_state, Api api) {
             unbroken_until = MAX(unbroken_until, operation->consumer + 1);
         issue(executor, lane_state, lane_state->next);
         if (stalls)
-            gates_extend(lane_state->next);
+            stall_gates_extend(lane_state->next);
     }
     return false;
 }
@@ -211,11 +211,11 @@ static void stop_at_failures(const Executor *executor) {
 
 static void tear_down(Executor *executor) {
     Dispatch *dispatch = executor->dispatch;
-    gates_settle(dispatch);
+    stall_gates_settle(dispatch);
     dispatch_begin_clean_up(dispatch);
     if (dispatch->failed)
         run_stage(executor, lane_drain, PHASE_TEARDOWN, NO_STEP);
-    /* Guests first: their objects stand on GL's. */
+    /* Importers first: their objects stand on GL's. */
     Stage *const stages[] = {lane_unshare, lane_end, lane_dispose};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         for (Api api = API_COUNT; api-- > 0;)
@@ -228,14 +228,15 @@ static void tear_down(Executor *executor) {
 
 /* Leaves every object as it is, with the memory that the driver may be using. */
 static void abandon(Executor *executor) {
-    gates_settle(executor->dispatch);
+    stall_gates_settle(executor->dispatch);
     dispatch_move(executor->dispatch, PHASE_IDLE, 0, NO_STEP);
 }
 
 static void conclude(Executor *executor, Run *runs, size_t count) {
     Dispatch *dispatch = executor->dispatch;
     stop_at_failures(executor);
-    /* It would run the invalid command, and a crash in it would take the place of the finding. */
+    /* A tear-down would run the invalid command, and a crash in that would take the place of the
+     * finding. */
     if (dispatch->failed && dispatch->failure.accepted_invalid)
         abandon(executor);
     else

@@ -1,7 +1,7 @@
-/* Runs plans on a device and judges them. A batch of independent programs, the lanes, advances
- * together, API by API, so that they share each context switch. Between a lane's first step and
- * its last, the executor makes no wait or flush that the plan does not hold, except for churn, a
- * breach or a shared object's new storage. */
+/* Runs plans on a device and verifies their results. A batch of independent programs, the lanes,
+ * advances together, API by API, so that they share each context switch. Between a lane's first
+ * step and its last, the executor makes no wait or flush that the plan does not hold, except for
+ * churn, a breach or a shared object's new storage. */
 #pragma once
 
 #include "driver/device/device.h"

@@ -33,7 +33,8 @@ void lane_stop(const Lane *lane, const Run *run, const Operation *before);
 /* Adds the time that it takes to `times`, unless that is NULL. */
 void lane_issue(Lane *lane, const Operation *operation, Times *times);
 
-/* judge.c. Each needs the lane drained, does nothing once it has a verdict, and may give it one. */
+/* verify.c. Each needs the lane drained, does nothing once it has a verdict, and may give it one.
+ */
 
 /* Takes the model through every operation, comparing the fetched logs on the way. */
 void verify_logs(LaneState *lane_state);

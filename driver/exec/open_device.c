@@ -35,7 +35,7 @@ void device_list(Dispatch *dispatch, Api api, Listing *listing) {
     backends[api]->list(dispatch, listing);
     leave(dispatch, &saved);
     if (dispatch->failed)
-        device_refuse(dispatch, &listing->error);
+        device_take_error(dispatch, &listing->error);
     if (listing->count)
         return;
     Error cause = listing->error;
@@ -60,7 +60,7 @@ static bool open_api(Device *device, Api api, Error *error) {
     StartupTrial trial = {TRIAL_API, CLAIM_REQUIRED, api};
     Handlers saved;
     if (!startup_begin(device, trial))
-        return device_refuse_trial(device, &trial, error);
+        return device_take_trial_error(device, &trial, error);
     bool found = find_device(device, api, error);
     if (found) {
         enter(device->dispatch, &saved);
@@ -68,7 +68,7 @@ static bool open_api(Device *device, Api api, Error *error) {
         leave(device->dispatch, &saved);
     }
     if (!startup_end(device))
-        return device_refuse_trial(device, &trial, error);
+        return device_take_trial_error(device, &trial, error);
     device->description.capabilities.apis[api].usable = found;
     return found;
 }
@@ -82,8 +82,8 @@ static Claim claim_of(const Device *device, Bridge bridge) {
                : CLAIM_OPTIONAL;
 }
 
-static bool open_in_gl_config(Device *device, Bridge bridge, Platform platform, Profile profile,
-                              Error *error) {
+static bool open_in_config(Device *device, Bridge bridge, Platform platform, Profile profile,
+                           Error *error) {
     Dispatch *dispatch = device->dispatch;
     GlConfig *gl_config = &device->description.capabilities.gl_configs[platform][profile];
     GlConfig before = *gl_config;
@@ -93,12 +93,12 @@ static bool open_in_gl_config(Device *device, Bridge bridge, Platform platform, 
     if (platform == PLATFORM_GLX && bridges[bridge].egl)
         return error_set(error, 0, "it needs EGL, and the GL platform is glx");
     if (!startup_begin(device, trial))
-        return device_refuse_trial(device, &trial, error);
+        return device_take_trial_error(device, &trial, error);
     gl_config->bridges |= 1U << bridge;
     enter(dispatch, &saved);
     /* So that a GL error is the error of the call that is named. */
     dispatch->strict = true;
-    gl_enter_gl_config(device, platform, profile, SET_FOCUS, 0, 0);
+    gl_enter_config(device, platform, profile, SET_FOCUS, 0, 0);
     if (!dispatch->failed && bridge_backends[bridge]->open)
         bridge_backends[bridge]->open(device, gl_config);
     if (dispatch->failed) {
@@ -112,7 +112,7 @@ static bool open_in_gl_config(Device *device, Bridge bridge, Platform platform, 
     }
     dispatch->strict = false;
     leave(dispatch, &saved);
-    return startup_end(device) || device_refuse_trial(device, &trial, error);
+    return startup_end(device) || device_take_trial_error(device, &trial, error);
 }
 
 static bool open_bridge(Device *device, Bridge bridge, Error *error) {
@@ -126,8 +126,8 @@ static bool open_bridge(Device *device, Bridge bridge, Error *error) {
             if (!capabilities->gl_configs[platform][profile].usable ||
                 !bridge_set_has(selection->bridges[platform][profile], bridge))
                 continue;
-            opened += open_in_gl_config(device, bridge, platform, profile,
-                                        opened == tried ? error : NULL);
+            opened +=
+                open_in_config(device, bridge, platform, profile, opened == tried ? error : NULL);
             if (opened != ++tried && !device->log)
                 return false;
         }

@@ -27,8 +27,8 @@ static int64_t device_bytes(Breadcrumb *breadcrumb) {
     return bytes;
 }
 
-ResourceUsage usage_take(const Device *device) {
-    /* This comes first, since it may load a library. */
+ResourceUsage resource_usage_take(const Device *device) {
+    /* The GPU's figure comes first, since asking for it may load a library. */
     int64_t on_device = device_bytes(device->dispatch->breadcrumb);
     struct mallinfo2 heap = mallinfo2();
     ResourceUsage usage = {{[RESOURCE_DESCRIPTORS] = (int64_t)file_count_open(),
@@ -37,7 +37,7 @@ ResourceUsage usage_take(const Device *device) {
                             [RESOURCE_MAPPINGS] = mapped_bytes(),
                             [RESOURCE_DEVICE_MEMORY] = on_device}};
 #if WITH_ADDRESS_SANITIZER
-    /* It keeps what has been freed. */
+    /* AddressSanitizer keeps what has been freed. */
     usage.held[RESOURCE_HEAP] = usage.held[RESOURCE_MAPPINGS] = 0;
 #endif
     return usage;

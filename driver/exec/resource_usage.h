@@ -19,4 +19,4 @@ typedef struct {
 } ResourceUsage;
 
 /* The last run was of a program that measures leaks, alone. */
-ResourceUsage usage_take(const Device *device);
+ResourceUsage resource_usage_take(const Device *device);

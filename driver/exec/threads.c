@@ -27,17 +27,17 @@ typedef struct {
     Record record;
     Times times;
     _Atomic uint32_t passed; /* one more than the index of the last operation that it issued */
-} Member;
+} HostThread;
 
 static struct {
-    Member members[MAX_THREADS];
+    HostThread threads[MAX_THREADS];
     Breadcrumb
         breadcrumbs[MAX_THREADS - 1]; /* for a dispatcher whose owner keeps none for threads */
     uint32_t index;
     const Run *run;
     _Atomic unsigned ready; /* as a bit for each thread */
     _Atomic bool failed;
-} crew;
+} pool;
 
 static void pause_briefly(unsigned *tries) {
     if (++*tries < YIELDS_BEFORE_SLEEP)
@@ -49,9 +49,9 @@ static void pause_briefly(unsigned *tries) {
 static bool await_turn(const Operation *operation) {
     unsigned tries = 0;
     for (size_t i = 0; i < MAX_THREADS; i++)
-        while (crew.members[i].passed < operation->after[i] && !crew.failed)
+        while (pool.threads[i].passed < operation->after[i] && !pool.failed)
             pause_briefly(&tries);
-    return !crew.failed;
+    return !pool.failed;
 }
 
 static void leave(Lane *lane, uint32_t timelines) {
@@ -59,30 +59,30 @@ static void leave(Lane *lane, uint32_t timelines) {
         backends[API_GL]->leave(lane, timelines);
 }
 
-static void issue_own(Member *member) {
-    Lane *lane = &member->lane;
+static void issue_own(HostThread *host_thread) {
+    Lane *lane = &host_thread->lane;
     const Plan *plan = lane->plan;
-    crew.ready |= 1U << member->number;
-    for (unsigned tries = 0; (crew.ready & plan->threads) != plan->threads;)
+    pool.ready |= 1U << host_thread->number;
+    for (unsigned tries = 0; (pool.ready & plan->threads) != plan->threads;)
         pause_briefly(&tries);
     for (uint32_t time = 0; time < plan->count; time++) {
         const Operation *operation = &plan->operations[time];
-        if (operation->step.thread != member->number)
+        if (operation->step.thread != host_thread->number)
             continue;
         if (!await_turn(operation))
             break;
-        dispatch_move(lane->dispatch, PHASE_STEPS, crew.index, time);
-        lane_stop(lane, crew.run, operation);
-        lane_issue(lane, operation, crew.run->times ? &member->times : NULL);
+        dispatch_move(lane->dispatch, PHASE_STEPS, pool.index, time);
+        lane_stop(lane, pool.run, operation);
+        lane_issue(lane, operation, pool.run->times ? &host_thread->times : NULL);
         leave(lane, operation->leaves);
         if (plan->has_stalls)
-            gates_extend(time);
+            stall_gates_extend(time);
         if (lane->dispatch->failed)
-            crew.failed = true;
-        member->passed = time + 1;
+            pool.failed = true;
+        host_thread->passed = time + 1;
     }
     dispatch_begin_clean_up(lane->dispatch);
-    leave(lane, member->number ? UINT32_MAX : 0);
+    leave(lane, host_thread->number ? UINT32_MAX : 0);
     dispatch_end_clean_up(lane->dispatch);
 }
 
@@ -92,48 +92,49 @@ static void await_post(sem_t *semaphore) {
 }
 
 static void *serve(void *argument) {
-    Member *member = argument;
+    HostThread *host_thread = argument;
     for (;;) {
-        await_post(&member->go);
-        member->dispatch.breadcrumb->thread = gettid();
-        issue_own(member);
-        dispatch_move(&member->dispatch, PHASE_IDLE, 0, NO_STEP);
-        sem_post(&member->gone);
+        await_post(&host_thread->go);
+        host_thread->dispatch.breadcrumb->thread = gettid();
+        issue_own(host_thread);
+        dispatch_move(&host_thread->dispatch, PHASE_IDLE, 0, NO_STEP);
+        sem_post(&host_thread->gone);
     }
 }
 
-static void prepare(Member *member, const Lane *lane) {
+static void prepare(HostThread *host_thread, const Lane *lane) {
     const Dispatch *dispatch = lane->dispatch;
     Breadcrumb *others =
-        dispatch->thread_breadcrumbs ? dispatch->thread_breadcrumbs : crew.breadcrumbs;
-    member->number = (uint8_t)(member - crew.members);
-    member->dispatch = *dispatch;
-    member->dispatch.breadcrumb =
-        member->number ? &others[member->number - 1] : dispatch->breadcrumb;
-    member->dispatch.breadcrumb->allowance = dispatch->breadcrumb->allowance;
-    member->dispatch.record = dispatch->record ? &member->record : NULL;
-    member->record.count = 0;
-    member->device = *lane->device;
-    member->device.dispatch = &member->dispatch;
-    member->lane = *lane;
-    member->lane.device = &member->device;
-    member->lane.dispatch = &member->dispatch;
-    member->times = (Times){0};
-    member->passed = 0;
-    if (member->number && !member->started) {
-        sem_init(&member->go, 0, 0);
-        sem_init(&member->gone, 0, 0);
-        thread_start(serve, member);
-        member->started = true;
+        dispatch->thread_breadcrumbs ? dispatch->thread_breadcrumbs : pool.breadcrumbs;
+    host_thread->number = (uint8_t)(host_thread - pool.threads);
+    host_thread->dispatch = *dispatch;
+    host_thread->dispatch.breadcrumb =
+        host_thread->number ? &others[host_thread->number - 1] : dispatch->breadcrumb;
+    host_thread->dispatch.breadcrumb->allowance = dispatch->breadcrumb->allowance;
+    host_thread->dispatch.record = dispatch->record ? &host_thread->record : NULL;
+    host_thread->record.count = 0;
+    host_thread->device = *lane->device;
+    host_thread->device.dispatch = &host_thread->dispatch;
+    host_thread->lane = *lane;
+    host_thread->lane.device = &host_thread->device;
+    host_thread->lane.dispatch = &host_thread->dispatch;
+    host_thread->times = (Times){0};
+    host_thread->passed = 0;
+    if (host_thread->number && !host_thread->started) {
+        sem_init(&host_thread->go, 0, 0);
+        sem_init(&host_thread->gone, 0, 0);
+        thread_start(serve, host_thread);
+        host_thread->started = true;
     }
 }
 
-/* In the plan's order, which is one in which the calls could have been made. */
+/* Merges the threads' records in the plan's order, which is one in which the calls could have been
+ * made. */
 static void merge_records(const Plan *plan, Record *record) {
     size_t next[MAX_THREADS] = {0};
     for (uint32_t time = 0; time < plan->count; time++) {
         uint8_t thread = plan->operations[time].step.thread;
-        const Record *own = &crew.members[thread].record;
+        const Record *own = &pool.threads[thread].record;
         for (; next[thread] < own->count && own->call_records[next[thread]].place.operation == time;
              next[thread]++) {
             RESERVE(record->call_records, record->capacity, record->count + 1);
@@ -142,14 +143,15 @@ static void merge_records(const Plan *plan, Record *record) {
     }
 }
 
-static void collect(const Member *member, Dispatch *dispatch, Times *times) {
-    if (member->dispatch.failed && (!dispatch->failed || member->dispatch.failure.place.operation <
-                                                             dispatch->failure.place.operation)) {
+static void collect(const HostThread *host_thread, Dispatch *dispatch, Times *times) {
+    if (host_thread->dispatch.failed &&
+        (!dispatch->failed ||
+         host_thread->dispatch.failure.place.operation < dispatch->failure.place.operation)) {
         dispatch->failed = true;
-        dispatch->failure = member->dispatch.failure;
+        dispatch->failure = host_thread->dispatch.failure;
     }
     if (times)
-        times_add(times, &member->times);
+        times_add(times, &host_thread->times);
 }
 
 void threads_issue(Lane *lane, uint32_t index, const Run *run) {
@@ -158,20 +160,20 @@ void threads_issue(Lane *lane, uint32_t index, const Run *run) {
     if (lane->dispatch->failed)
         return;
     dispatch_move(lane->dispatch, PHASE_STEPS, index, NO_STEP);
-    crew.index = index;
-    crew.run = run;
-    crew.ready = 0;
-    crew.failed = false;
+    pool.index = index;
+    pool.run = run;
+    pool.ready = 0;
+    pool.failed = false;
     for (unsigned left = threads; left; left &= left - 1)
-        prepare(&crew.members[__builtin_ctz(left)], lane);
+        prepare(&pool.threads[__builtin_ctz(left)], lane);
     for (unsigned left = threads & ~1U; left; left &= left - 1)
-        sem_post(&crew.members[__builtin_ctz(left)].go);
-    issue_own(&crew.members[0]);
+        sem_post(&pool.threads[__builtin_ctz(left)].go);
+    issue_own(&pool.threads[0]);
     for (unsigned left = threads; left; left &= left - 1) {
-        Member *member = &crew.members[__builtin_ctz(left)];
-        if (member->number)
-            await_post(&member->gone);
-        collect(member, lane->dispatch, run->times);
+        HostThread *host_thread = &pool.threads[__builtin_ctz(left)];
+        if (host_thread->number)
+            await_post(&host_thread->gone);
+        collect(host_thread, lane->dispatch, run->times);
     }
     if (lane->dispatch->record)
         merge_records(lane->plan, lane->dispatch->record);

@@ -12,7 +12,7 @@ static bool is_settled(const LaneState *lane_state) {
     return lane_state->run->verdict.outcome != OUTCOME_PASS || lane_state->lane.dispatch->failed;
 }
 
-static void condemn(LaneState *lane_state, Observation observation) {
+static void report_mismatch(LaneState *lane_state, Observation observation) {
     Run *run = lane_state->run;
     observation.serial = run->serial;
     run->verdict.outcome = OUTCOME_MISMATCH;
@@ -46,8 +46,8 @@ static void follow(LaneState *lane_state, uint32_t time) {
     if (backend->read_call &&
         contents_match(&lane_state->contents, (Reading){step->source, again, converted}))
         lane_state->run->verdict.faulty_read = backend->read_call(lane, NULL);
-    condemn(lane_state,
-            (Observation){time, step->source, logged, .logged = true, .converted = converted});
+    report_mismatch(lane_state, (Observation){time, step->source, logged, .logged = true,
+                                              .converted = converted});
 }
 
 void verify_logs(LaneState *lane_state) {
@@ -114,7 +114,7 @@ void verify_objects(LaneState *lane_state, Api api) {
             lane_state->run->verdict.faulty_read = backends[api]->read_call(lane, object);
         free(again);
         if (!lane->dispatch->failed)
-            condemn(lane_state, (Observation){lane_state->next, wrong.region, wrong.bytes,
-                                              .converted = wrong.converted});
+            report_mismatch(lane_state, (Observation){lane_state->next, wrong.region, wrong.bytes,
+                                                      .converted = wrong.converted});
     }
 }

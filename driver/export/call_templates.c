@@ -1,7 +1,7 @@
 /* How each call is written, with the check that the dispatcher or its back end makes of it. */
 #include "driver/export/recorder.h"
 
-static const Form forms[] = {
+static const CallTemplate templates[] = {
     {"eglBindAPI", "EGL($c);", CURRENT_API},
     {"eglMakeCurrent", "EGL($c);", CURRENT_GL},
     {"eglCreateContext", "EGL($= eglCreateContext($0, $1, $2, as_egl_allows($3)));"},
@@ -25,7 +25,7 @@ static const Form forms[] = {
     {"cuModuleGetFunction", "CU($c);", .is_dispensable = true},
 };
 
-static const char *usual_form(const Call *call, bool strict) {
+static const char *usual_template(const Call *call, bool strict) {
     bool makes = spell_result_noun(call);
     switch (call->failing) {
     case FAILS_GL_ERROR:
@@ -46,24 +46,24 @@ static const char *usual_form(const Call *call, bool strict) {
     return makes ? "$= $c;" : "$c;";
 }
 
-Form form_of(const Call *call, BridgeSet shared, bool strict) {
+CallTemplate call_template_of(const Call *call, BridgeSet shared, bool strict) {
     if (strcmp(call->name, "clCreateContext") == 0 &&
         (shared & (ONLY(CL_GL) | ONLY(CL_EGL))) == ONLY(CL_EGL))
-        return (Form){.form = "CL_NEW($= context_from_gl_if_possible($0, &status));"};
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
-        if (strcmp(forms[i].call, call->name) == 0)
-            return forms[i];
-    return (Form){.form = usual_form(call, strict)};
+        return (CallTemplate){.form = "CL_NEW($= context_from_gl_if_possible($0, &status));"};
+    for (size_t i = 0; i < COUNT_OF(templates); i++)
+        if (strcmp(templates[i].call, call->name) == 0)
+            return templates[i];
+    return (CallTemplate){.form = usual_template(call, strict)};
 }
 
-Form form_of_invalid(const Call *call) {
-    return (Form){.form = call->failing == FAILS_LAST  ? "CL_NEW_REFUSES($e, $c);"
-                          : call_api(call) == API_CL   ? "REFUSES($e, $c);"
-                          : call_api(call) == API_CUDA ? "REFUSES($e, cuda.$c);"
-                          : call->group == CALLS_GL    ? "REFUSES($e, ($c, glGetError()));"
-                                                       : "REFUSES($e, ($c, eglGetError()));"};
+CallTemplate call_template_of_invalid(const Call *call) {
+    return (CallTemplate){.form = call->failing == FAILS_LAST  ? "CL_NEW_REFUSES($e, $c);"
+                                  : call_api(call) == API_CL   ? "REFUSES($e, $c);"
+                                  : call_api(call) == API_CUDA ? "REFUSES($e, cuda.$c);"
+                                  : call->group == CALLS_GL    ? "REFUSES($e, ($c, glGetError()));"
+                                                            : "REFUSES($e, ($c, eglGetError()));"};
 }
 
-bool form_is_cl_extension(const Call *call) {
+bool call_is_cl_extension(const Call *call) {
     return call->group == CALLS_CL_EXTENSION || call->group == CALLS_CL_EXTERNAL;
 }

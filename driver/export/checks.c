@@ -1,5 +1,5 @@
 /* Writes down a run's data, and the model that says what must come of it. They are those of
- * oracle/model/pattern.c, contents.c and slack.c, through the helpers of support/model.inc and
+ * oracle/model/, through the helpers of runtime/model.inc and
  * slack.inc.
  */
 #include "driver/export/recorder.h"
@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-void describe_operation(const Plan *plan, uint32_t time, Text *text) {
+void checks_describe_operation(const Plan *plan, uint32_t time, Text *text) {
     const Operation *operation = &plan->operations[time];
     Text step = {0};
     print_step(plan->program, &operation->step, &step);
@@ -112,7 +112,7 @@ static void begin_slack(const Lane *lane, uint32_t index) {
     allow_conversion(lane, all, object->format, transfer_converts(object_origin(object), object));
 }
 
-void expect_begin(const Lane *lane) {
+void checks_begin(const Lane *lane) {
     const LaneState *lane_state = (const LaneState *)lane;
     const Program *program = lane->program;
     Dispatch *dispatch = lane->dispatch;
@@ -208,13 +208,13 @@ static void compare(const Lane *lane, const char *title, Part expected, const ch
     text_free(&quoted);
 }
 
-void expect_operation(const Lane *lane, uint32_t time) {
+void checks_operation(const Lane *lane, uint32_t time) {
     const Operation *operation = &lane->plan->operations[time];
     const Step *step = &operation->step;
     Text title = {0};
     if (!action_is_access(step->action))
         return;
-    describe_operation(lane->plan, time, &title);
+    checks_describe_operation(lane->plan, time, &title);
     if (actions[step->action].verb == VERB_CHECK) {
         compare(
             lane, title.bytes, part_of(lane, step->source),
@@ -227,7 +227,7 @@ void expect_operation(const Lane *lane, uint32_t time) {
     text_free(&title);
 }
 
-void expect_object(Lane *lane, Api api, uint32_t index) {
+void checks_object(Lane *lane, Api api, uint32_t index) {
     const Contents *contents = model_of(lane);
     const Object *object = &lane->program->objects[index];
     char *title = string_format("all of %s, as %s reads it", object->name, apis[api].title);

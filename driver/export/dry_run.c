@@ -20,8 +20,8 @@ static bool has_wide_elements(const Program *program) {
     return false;
 }
 
-/* The names are those of variables in support/. */
-static void imagine(Device *device, const Program *program, Platform platform) {
+/* The names are those of variables in runtime/. */
+static void describe_fake_device(Device *device, const Program *program, Platform platform) {
     static GlDevice gl;
     static ClDevice cl;
     static Exporter exporter;
@@ -182,12 +182,12 @@ void dry_run(Recorder *recorder, Platform platform) {
     dispatch = (Dispatch){&breadcrumb, .strict = serial, .script = &recorder->script};
     device = (Device){&dispatch};
     dispatch_move(&dispatch, PHASE_IDLE, 0, NO_STEP);
-    imagine(&device, recorder->plan->program, platform);
+    describe_fake_device(&device, recorder->plan->program, platform);
     /* A stream needs EGL even with no GL timeline, and a device that is open has a context current.
      */
     const Program *program = recorder->plan->program;
     if (program_bridges(program) & ONLY(EGL_STREAM) && !(program_used_apis(program) >> API_GL & 1U))
-        gl_enter_gl_config(&device, platform, program->profile, SET_FOCUS, 0, 0);
+        gl_enter_config(&device, platform, program->profile, SET_FOCUS, 0, 0);
     executor = executor_new(&device);
     run_once(recorder, executor, serial);
     Statements first = recorder->run;

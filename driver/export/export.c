@@ -52,7 +52,7 @@ static void add_headers(const Vocabulary *vocabulary, Exported *exported) {
     }
 }
 
-/* What support/cuda.inc and support/cl.inc look up. */
+/* What runtime/cuda.inc and runtime/cl.inc look up. */
 static void add_lists(const Recorder *recorder, const Vocabulary *vocabulary, Text *text) {
     const char *start = "\n#define CUDA_CALLS(X)";
     for (size_t i = 0; i < vocabulary->count; i++) {

@@ -1,5 +1,5 @@
-/* Writes a program as C that needs nothing of Fencepost. The executor rehearses the program with no
- * driver (driver/dispatch/script.h), so the file makes the calls that a run makes. */
+/* Writes a program as C that needs nothing of Fencepost. The executor makes a dry run of the
+ * program (driver/dispatch/script.h), so the file makes the calls that a run makes. */
 #pragma once
 
 #include "base/error.h"

@@ -25,7 +25,7 @@ static void open_function(Text *text, const char *comment, const char *name) {
 
 static void add_heading(const Plan *plan, uint32_t time, Text *text) {
     text_add(text, text->bytes[text->size - 2] == '{' ? "    /* " : "\n    /* ");
-    describe_operation(plan, time, text);
+    checks_describe_operation(plan, time, text);
     text_add(text, " */\n");
 }
 

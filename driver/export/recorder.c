@@ -106,12 +106,13 @@ static void note_extension(Recorder *recorder, const Call *call) {
 /* A back end that takes no variable for the result is told that all went well. */
 static Word write_call(Dispatch *dispatch, const Call *call, const Word *arguments) {
     Recorder *recorder = enter(dispatch);
-    Form form = dispatch->refusal
-                    ? form_of_invalid(call)
-                    : form_of(call, program_bridges(recorder->plan->program), dispatch->strict);
+    CallTemplate form =
+        dispatch->refusal
+            ? call_template_of_invalid(call)
+            : call_template_of(call, program_bridges(recorder->plan->program), dispatch->strict);
     Word result = call->failing == FAILS_ZERO || call->failing == FAILS_EGL_ERROR;
     Text text = {0};
-    if (form_is_cl_extension(call))
+    if (call_is_cl_extension(call))
         note_extension(recorder, call);
     for (const char *next = form.form; *next; next++) {
         if (*next != '$') {
@@ -121,7 +122,7 @@ static Word write_call(Dispatch *dispatch, const Call *call, const Word *argumen
         } else if (*next == 'e' && dispatch->refusal) {
             text_add(&text, dispatch->refusal->error);
         } else if (*next == 'c') {
-            text_add(&text, form_is_cl_extension(call) ? "extension." : "");
+            text_add(&text, call_is_cl_extension(call) ? "extension." : "");
             spell_call(&recorder->speller, call, arguments, &text);
         } else {
             const char *noun = spell_result_noun(call);
@@ -230,11 +231,11 @@ static void begin(const Lane *lane) {
     recorder->gates.count = 0;
     for (size_t i = 0; i < recorder->symbols.count; i++)
         recorder->symbols.items[i].bytes = NULL;
-    expect_begin(lane);
+    checks_begin(lane);
 }
 
 void recorder_init(Recorder *recorder, const Plan *plan) {
-    *recorder = (Recorder){{write_call, begin, expect_operation, expect_object},
+    *recorder = (Recorder){{write_call, begin, checks_operation, checks_object},
                            {spell_name, spell_output, spell_pointer, spell_source},
                            PTHREAD_MUTEX_INITIALIZER,
                            .plan = plan,

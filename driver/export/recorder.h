@@ -59,24 +59,24 @@ void recorder_init(Recorder *recorder, const Plan *plan);
 void recorder_free(Recorder *recorder);
 void statements_free(Statements *statements);
 
-/* forms.c. How a call is written: $0 and so on are its arguments, $c the whole call, $= the
- * variable that takes its result with an equals sign, and $e the error that it must give. */
+/* call_templates.c. How a call is written: $0 and so on are its arguments, $c the whole call, $=
+ * the variable that takes its result with an equals sign, and $e the error that it must give. */
 typedef struct {
     const char *call, *form;
     Current sets;
     bool is_dispensable;
-} Form;
+} CallTemplate;
 
-Form form_of(const Call *call, BridgeSet shared, bool strict);
-Form form_of_invalid(const Call *call);
-bool form_is_cl_extension(const Call *call);
+CallTemplate call_template_of(const Call *call, BridgeSet shared, bool strict);
+CallTemplate call_template_of_invalid(const Call *call);
+bool call_is_cl_extension(const Call *call);
 
-/* expectations.c: the Script's other three functions. */
-void expect_begin(const Lane *lane);
-void expect_operation(const Lane *lane, uint32_t time);
-void expect_object(Lane *lane, Api api, uint32_t index);
+/* checks.c: the Script's other three functions. */
+void checks_begin(const Lane *lane);
+void checks_operation(const Lane *lane, uint32_t time);
+void checks_object(Lane *lane, Api api, uint32_t index);
 /* As in "step 3: gl0 fill b0", safe inside a comment or a string. */
-void describe_operation(const Plan *plan, uint32_t time, Text *text);
+void checks_describe_operation(const Plan *plan, uint32_t time, Text *text);
 
 /* names.c */
 /* Names the handles of a lane that has been set up after its timelines and objects. */
@@ -84,7 +84,7 @@ void names_give(Symbols *symbols, const Lane *lane);
 /* A name for what a step makes. The caller frees it. */
 char *names_in_step(const Plan *plan, const Operation *operation, const char *noun);
 
-/* dry run.c. Fills in `run`, `once` and `thread_starts`, or the problem. */
+/* dry_run.c. Fills in `run`, `once` and `thread_starts`, or `error`. */
 void dry_run(Recorder *recorder, Platform platform);
 
 /* functions.c. Adds the functions that do what the recorder has written down, and `main`. */

@@ -1,4 +1,4 @@
-/* The helpers that exported files have, from support/. Those files are lists of pieces, each after
+/* The helpers that exported files have, from runtime/. Those files are lists of pieces, each after
  * a line "//: NAME..." that says what it defines. A piece may use only those before it. */
 #pragma once
 

@@ -12,7 +12,7 @@ typedef struct {
     char *text;           /* the expression, or the name that the variable would like */
     bool is_named;        /* after something in the program, and not only after its kind */
     size_t size;          /* of the memory that the file allocates for it, or 0 */
-    const uint8_t *bytes; /* where that memory is in this run of the dry run, or NULL */
+    const uint8_t *bytes; /* where that memory is in the current pass of the dry run, or NULL */
     bool is_used;
 } Symbol;
 

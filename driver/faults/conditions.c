@@ -5,34 +5,35 @@
 
 enum { PAGE = 4096 };
 
-static size_t size_of(const Strike *strike) {
-    return region_size(strike->plan->program, strike->step->target);
+static size_t size_of(const Injection *injection) {
+    return region_size(injection->plan->program, injection->step->target);
 }
 
-bool size_is_odd(const Strike *strike) {
-    return size_of(strike) % 2;
+bool size_is_odd(const Injection *injection) {
+    return size_of(injection) % 2;
 }
 
-bool size_is_whole_pages(const Strike *strike) {
-    return size_of(strike) % PAGE == 0;
+bool size_is_whole_pages(const Injection *injection) {
+    return size_of(injection) % PAGE == 0;
 }
 
-bool size_is_past_64_kib(const Strike *strike) {
-    return size_of(strike) > 64 << 10;
+bool size_is_past_64_kib(const Injection *injection) {
+    return size_of(injection) > 64 << 10;
 }
 
-bool height_is_86_to_170(const Strike *strike) {
-    return strike_target(strike)->height >= 86 && strike_target(strike)->height <= 170;
+bool height_is_86_to_170(const Injection *injection) {
+    return injection_target(injection)->height >= 86 && injection_target(injection)->height <= 170;
 }
 
-bool format_is_rg16ui(const Strike *strike) {
-    return strike_target(strike)->format == format_named("rg16ui");
+bool format_is_rg16ui(const Injection *injection) {
+    return injection_target(injection)->format == format_named("rg16ui");
 }
 
-bool target_is_sibling(const Strike *strike) {
-    const Object *target = strike_target(strike);
-    return target->egl_image && !program_same_context(strike->plan->program, strike->step->timeline,
-                                                      target->home[API_GL]);
+bool target_is_sibling(const Injection *injection) {
+    const Object *target = injection_target(injection);
+    return target->egl_image &&
+           !program_same_context(injection->plan->program, injection->step->timeline,
+                                 target->home[API_GL]);
 }
 
 /* The last write on a timeline before an operation, or NULL. */
@@ -45,61 +46,61 @@ static const Step *write_before(const Plan *plan, uint32_t time, uint8_t timelin
     return NULL;
 }
 
-bool source_was_just_cleared(const Strike *strike) {
-    const Step *last = write_before(strike->plan, strike->time, strike->step->timeline);
+bool source_was_just_cleared(const Injection *injection) {
+    const Step *last = write_before(injection->plan, injection->time, injection->step->timeline);
     return last && action_has(last->action, TRAIT_UNIFORM) &&
-           region_overlaps(last->target, strike->step->source);
+           region_overlaps(last->target, injection->step->source);
 }
 
-bool follows_second_acquire(const Strike *strike) {
+bool follows_second_acquire(const Injection *injection) {
     size_t count = 0;
-    for (uint32_t time = 0; time < strike->time; time++) {
-        const Step *step = &strike->plan->operations[time].step;
+    for (uint32_t time = 0; time < injection->time; time++) {
+        const Step *step = &injection->plan->operations[time].step;
         count += actions[step->action].verb == VERB_ACQUIRE &&
-                 step->target.object == strike->step->target.object;
+                 step->target.object == injection->step->target.object;
     }
     return count >= 2;
 }
 
 /* A fence cannot be put back in its queue, so one that is signalled early is made of the waits for
  * it, which all return at once. */
-bool fence_follows_draw(const Strike *strike) {
-    for (uint32_t time = strike->time; time-- > 0;) {
-        const Step *step = &strike->plan->operations[time].step;
-        if (actions[step->action].verb != VERB_SIGNAL || step->sync != strike->step->sync)
+bool fence_follows_draw(const Injection *injection) {
+    for (uint32_t time = injection->time; time-- > 0;) {
+        const Step *step = &injection->plan->operations[time].step;
+        if (actions[step->action].verb != VERB_SIGNAL || step->sync != injection->step->sync)
             continue;
-        const Step *last = write_before(strike->plan, time, step->timeline);
+        const Step *last = write_before(injection->plan, time, step->timeline);
         return last && last->action == GL_DRAW;
     }
     return false;
 }
 
-bool threads_overlap(const Strike *strike) {
-    return strike->accompanied;
+bool threads_overlap(const Injection *injection) {
+    return injection->is_concurrent;
 }
 
 /* The timeline's last operation was issued by another thread. */
-bool timeline_has_moved(const Strike *strike) {
-    for (uint32_t time = strike->time; !strike->serial && time-- > 0;) {
-        const Step *step = &strike->plan->operations[time].step;
-        if (step->timeline == strike->step->timeline)
-            return step->thread != strike->step->thread;
+bool timeline_has_moved(const Injection *injection) {
+    for (uint32_t time = injection->time; !injection->serial && time-- > 0;) {
+        const Step *step = &injection->plan->operations[time].step;
+        if (step->timeline == injection->step->timeline)
+            return step->thread != injection->step->thread;
     }
     return false;
 }
 
-bool queue_is_any_order(const Strike *strike) {
-    return queue_is_out_of_order(strike->plan->program, strike->step->timeline);
+bool queue_is_any_order(const Injection *injection) {
+    return queue_is_out_of_order(injection->plan->program, injection->step->timeline);
 }
 
 /* The step is on the legacy stream, and the last to conflict with it was on a blocking one (CU-1).
  */
-bool legacy_follows_blocking(const Strike *strike) {
-    const Program *program = strike->plan->program;
-    uint8_t timeline = strike->step->timeline;
-    for (uint32_t time = strike->time; time-- > 0;) {
-        const Step *step = &strike->plan->operations[time].step;
-        if (action_is_access(step->action) && step_conflicts(step, strike->step))
+bool legacy_follows_blocking(const Injection *injection) {
+    const Program *program = injection->plan->program;
+    uint8_t timeline = injection->step->timeline;
+    for (uint32_t time = injection->time; time-- > 0;) {
+        const Step *step = &injection->plan->operations[time].step;
+        if (action_is_access(step->action) && step_conflicts(step, injection->step))
             return program->timelines[timeline].kind == QUEUE_LEGACY &&
                    queue_implicit_peers(program, timeline) >> step->timeline & 1U;
     }

@@ -11,13 +11,13 @@ _Static_assert(sizeof(CUeglFrame) <= FAULT_MEMORY_WORDS * sizeof(Word), "a frame
 
 enum { FRAME_ARGUMENT = 1 };
 
-static bool invoke_with(Strike *strike, size_t argument, const void *pointer) {
-    strike->arguments[argument] = (Word)pointer;
-    return strike_answer(strike, strike->call->invoke(strike->arguments));
+static bool invoke_with(Injection *injection, size_t argument, const void *pointer) {
+    injection->arguments[argument] = (Word)pointer;
+    return injection_answer(injection, injection->call->invoke(injection->arguments));
 }
 
-bool cuda_use_wrong_stream(Strike *strike) {
-    Word *stream = &strike->arguments[strike->fault->argument];
+bool cuda_use_wrong_stream(Injection *injection) {
+    Word *stream = &injection->arguments[injection->fault->argument];
     bool right = *stream == (Word)CU_STREAM_PER_THREAD;
     *stream = (Word)CU_STREAM_PER_THREAD;
     return !right;
@@ -29,56 +29,56 @@ void cuda_drain_wrong_streams(const Call *call) {
 }
 
 /* The work comes too soon and never too late, when its memory might no longer be mapped. */
-bool cuda_run_on_wrong_stream(Strike *strike) {
-    if (!cuda_use_wrong_stream(strike))
+bool cuda_run_on_wrong_stream(Injection *injection) {
+    if (!cuda_use_wrong_stream(injection))
         return false;
-    strike_answer(strike, strike->call->invoke(strike->arguments));
-    call_cuStreamSynchronize(strike->below, CU_STREAM_PER_THREAD);
+    injection_answer(injection, injection->call->invoke(injection->arguments));
+    call_cuStreamSynchronize(injection->below, CU_STREAM_PER_THREAD);
     return true;
 }
 
 /* The same on a stream that waits for no other, as the thread's own does for the legacy one. */
-bool cuda_run_unblocked(Strike *strike) {
+bool cuda_run_unblocked(Injection *injection) {
     CUstream wrong = NULL;
-    if (call_cuStreamCreate(strike->below, &wrong, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS)
+    if (call_cuStreamCreate(injection->below, &wrong, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS)
         return false;
-    invoke_with(strike, strike->fault->argument, wrong);
-    call_cuStreamSynchronize(strike->below, wrong);
-    call_cuStreamDestroy(strike->below, wrong);
+    invoke_with(injection, injection->fault->argument, wrong);
+    call_cuStreamSynchronize(injection->below, wrong);
+    call_cuStreamDestroy(injection->below, wrong);
     return true;
 }
 
-bool cuda_point_to_wrong_stream(Strike *strike) {
+bool cuda_point_to_wrong_stream(Injection *injection) {
     static CUstream wrong = CU_STREAM_PER_THREAD;
-    Word *pointer = &strike->arguments[strike->fault->argument];
+    Word *pointer = &injection->arguments[injection->fault->argument];
     bool right = *(CUstream *)*pointer == wrong;
     *pointer = (Word)&wrong;
     return !right;
 }
 
-bool cuda_drop_last_row(Strike *strike) {
-    CUDA_MEMCPY3D copy = *(const CUDA_MEMCPY3D *)strike->arguments[0];
-    return --copy.Height > 0 && invoke_with(strike, 0, &copy);
+bool cuda_drop_last_row(Injection *injection) {
+    CUDA_MEMCPY3D copy = *(const CUDA_MEMCPY3D *)injection->arguments[0];
+    return --copy.Height > 0 && invoke_with(injection, 0, &copy);
 }
 
-bool cuda_shift_left(Strike *strike) {
-    CUDA_MEMCPY3D copy = *(const CUDA_MEMCPY3D *)strike->arguments[0];
-    size_t texel = object_texel_size(strike_target(strike));
+bool cuda_shift_left(Injection *injection) {
+    CUDA_MEMCPY3D copy = *(const CUDA_MEMCPY3D *)injection->arguments[0];
+    size_t texel = object_texel_size(injection_target(injection));
     if (copy.dstXInBytes < texel)
         return false;
     copy.dstXInBytes -= texel;
-    return invoke_with(strike, 0, &copy);
+    return invoke_with(injection, 0, &copy);
 }
 
 /* The two chroma planes have one size. */
-bool cuda_swap_planes(Strike *strike) {
-    const CUeglFrame *right = (const CUeglFrame *)strike->arguments[FRAME_ARGUMENT];
+bool cuda_swap_planes(Injection *injection) {
+    const CUeglFrame *right = (const CUeglFrame *)injection->arguments[FRAME_ARGUMENT];
     CUeglFrame frame = *right;
     if (frame.planeCount != 3)
         return false;
     frame.frame.pPitch[1] = right->frame.pPitch[2];
     frame.frame.pPitch[2] = right->frame.pPitch[1];
-    return invoke_with(strike, FRAME_ARGUMENT, &frame);
+    return invoke_with(injection, FRAME_ARGUMENT, &frame);
 }
 
 /* The next acquire or release on the same EGLStream as this one, or NO_STEP. */
@@ -118,22 +118,24 @@ static uint32_t find_pair(const Plan *plan) {
     return NO_STEP;
 }
 
-bool cuda_swap_frames(Strike *strike) {
-    uint32_t first = find_pair(strike->plan);
-    if (first == strike->time) {
-        memcpy(strike->memory, (const void *)strike->arguments[FRAME_ARGUMENT], sizeof(CUeglFrame));
-        return drop_call(strike);
+bool cuda_swap_frames(Injection *injection) {
+    uint32_t first = find_pair(injection->plan);
+    if (first == injection->time) {
+        memcpy(injection->memory, (const void *)injection->arguments[FRAME_ARGUMENT],
+               sizeof(CUeglFrame));
+        return drop_call(injection);
     }
-    if (first == NO_STEP || next_in_stream(strike->plan, first) != strike->time)
+    if (first == NO_STEP || next_in_stream(injection->plan, first) != injection->time)
         return false;
     CUeglFrame held;
-    memcpy(&held, strike->memory, sizeof held);
-    Word status = strike->call->invoke(strike->arguments);
-    return status ? strike_answer(strike, status) : invoke_with(strike, FRAME_ARGUMENT, &held);
+    memcpy(&held, injection->memory, sizeof held);
+    Word status = injection->call->invoke(injection->arguments);
+    return status ? injection_answer(injection, status)
+                  : invoke_with(injection, FRAME_ARGUMENT, &held);
 }
 #else
 /* No CUDA call is ever made, and the table still lists these faults. */
-static bool leave_alone(Strike *strike __attribute__((unused))) {
+static bool leave_alone(Injection *injection __attribute__((unused))) {
     return false;
 }
 

@@ -1,5 +1,5 @@
 /* The shapes of the faults' directed programs. In one for a fault of ordering, a producer is
- * stalled and a consumer depends on nothing but the call that the fault strikes. */
+ * stalled and a consumer depends on nothing but the call that the fault changes. */
 #pragma once
 
 // clang-format off

@@ -5,12 +5,12 @@
 
 #include <string.h>
 
-static Word *argument_of(const Strike *strike) {
-    return &strike->arguments[strike->fault->argument];
+static Word *argument_of(const Injection *injection) {
+    return &injection->arguments[injection->fault->argument];
 }
 
-static uint32_t unit_of(const Strike *strike) {
-    return MAX(strike->step->element, 1);
+static uint32_t unit_of(const Injection *injection) {
+    return MAX(injection->step->element, 1);
 }
 
 /* Or a copy that has been moved could overlap itself, which is an error and no wrong write. */
@@ -18,58 +18,58 @@ static bool has_room_to_move(const Step *step) {
     return !step_has_source(step) || step->source.object != step->target.object;
 }
 
-bool drop_call(Strike *strike) {
-    return strike_answer(strike, 0);
+bool drop_call(Injection *injection) {
+    return injection_answer(injection, 0);
 }
 
-bool end_a_unit_short(Strike *strike) {
-    if (*argument_of(strike) <= unit_of(strike))
+bool end_a_unit_short(Injection *injection) {
+    if (*argument_of(injection) <= unit_of(injection))
         return false;
-    *argument_of(strike) -= unit_of(strike);
+    *argument_of(injection) -= unit_of(injection);
     return true;
 }
 
 /* Only for a clear, which has no source to read past. */
-static bool lengthen(Strike *strike, uint32_t amount) {
-    Region target = strike->step->target;
-    if (strike_target(strike)->width - target.x - target.width < unit_of(strike))
+static bool lengthen(Injection *injection, uint32_t amount) {
+    Region target = injection->step->target;
+    if (injection_target(injection)->width - target.x - target.width < unit_of(injection))
         return false;
-    *argument_of(strike) += amount;
+    *argument_of(injection) += amount;
     return true;
 }
 
-bool end_a_unit_late(Strike *strike) {
-    return lengthen(strike, unit_of(strike));
+bool end_a_unit_late(Injection *injection) {
+    return lengthen(injection, unit_of(injection));
 }
 
-bool end_an_element_late(Strike *strike) {
-    return lengthen(strike, 1);
+bool end_an_element_late(Injection *injection) {
+    return lengthen(injection, 1);
 }
 
-bool start_a_unit_early(Strike *strike) {
-    if (strike->step->target.x < unit_of(strike) || !has_room_to_move(strike->step))
+bool start_a_unit_early(Injection *injection) {
+    if (injection->step->target.x < unit_of(injection) || !has_room_to_move(injection->step))
         return false;
-    *argument_of(strike) -= unit_of(strike);
+    *argument_of(injection) -= unit_of(injection);
     return true;
 }
 
-bool swap_red_and_blue(Strike *strike) {
+bool swap_red_and_blue(Injection *injection) {
     uint32_t color[4];
-    if (formats[strike_target(strike)->format].channels != COUNT_OF(color))
+    if (formats[injection_target(injection)->format].channels != COUNT_OF(color))
         return false;
-    memcpy(color, (const void *)*argument_of(strike), sizeof color);
+    memcpy(color, (const void *)*argument_of(injection), sizeof color);
     const uint32_t swapped[] = {color[2], color[1], color[0], color[3]};
-    *argument_of(strike) = (Word)swapped;
-    return strike_answer(strike, strike->call->invoke(strike->arguments));
+    *argument_of(injection) = (Word)swapped;
+    return injection_answer(injection, injection->call->invoke(injection->arguments));
 }
 
 /* Every row then starts too soon, and so stays within the mapping. */
-bool narrow_the_pitch(Strike *strike) {
-    uint32_t *pitch = (uint32_t *)*argument_of(strike);
-    if (strike->step->target.height < 2)
+bool narrow_the_pitch(Injection *injection) {
+    uint32_t *pitch = (uint32_t *)*argument_of(injection);
+    if (injection->step->target.height < 2)
         return false;
-    Word mapping = strike->call->invoke(strike->arguments);
+    Word mapping = injection->call->invoke(injection->arguments);
     if (mapping)
-        *pitch -= object_texel_size(strike_target(strike));
-    return strike_answer(strike, mapping);
+        *pitch -= object_texel_size(injection_target(injection));
+    return injection_answer(injection, mapping);
 }

@@ -4,14 +4,14 @@
 
 #include "driver/faults/fault.h"
 
-static inline bool strike_answer(Strike *strike, Word result) {
-    strike->answered = true;
-    strike->result = result;
+static inline bool injection_answer(Injection *injection, Word result) {
+    injection->answered = true;
+    injection->result = result;
     return true;
 }
 
-static inline const Object *strike_target(const Strike *strike) {
-    return &strike->plan->program->objects[strike->step->target.object];
+static inline const Object *injection_target(const Injection *injection) {
+    return &injection->plan->program->objects[injection->step->target.object];
 }
 
 /* effects.c: for any API. A unit is a buffer's element, or a row or column of an image. */

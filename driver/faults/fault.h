@@ -16,25 +16,25 @@ typedef enum {
 
 typedef struct Fault Fault;
 
-/* A call that a fault may strike. */
+/* A call into which a fault may be injected. */
 typedef struct {
     const Fault *fault;
     const Call *call;
     Word *arguments;
     const Plan *plan;
-    uint32_t time;    /* the operation */
-    const Step *step; /* and its step */
-    bool serial;      /* the run has a wait after every step, and only one thread */
-    bool accompanied; /* another thread is in the driver */
-    Word *memory;     /* FAULT_MEMORY_WORDS of the lane's, which last from call to call */
-    Dispatch *below;  /* for the fault's own calls, which nothing above it sees */
-    bool answered;    /* the call is not to be made, and has this result: */
+    uint32_t time;      /* the operation */
+    const Step *step;   /* and its step */
+    bool serial;        /* the run has a wait after every step, and only one thread */
+    bool is_concurrent; /* another thread is in the driver */
+    Word *memory;       /* FAULT_MEMORY_WORDS of the lane's, which last from call to call */
+    Dispatch *below;    /* for the fault's own calls, which nothing above it sees */
+    bool answered;      /* the call is not to be made, and has this result: */
     Word result;
-} Strike;
+} Injection;
 
-typedef bool Condition(const Strike *strike);
+typedef bool Condition(const Injection *injection);
 /* Changes the arguments, or answers the call. False if it has left the call alone. */
-typedef bool Effect(Strike *strike);
+typedef bool Effect(Injection *injection);
 
 struct Fault {
     const char *name, *title;

@@ -2,16 +2,16 @@
 #include "driver/faults/effects.h"
 #include "driver/gl/calls.h"
 
-bool gl_return_early(Strike *strike) {
-    const Call *call = strike->call;
-    if (action_has(strike->step->action, TRAIT_FLUSHES))
-        call_glFlush(strike->below);
-    return strike_answer(strike, call == &info_glClientWaitSync    ? GL_CONDITION_SATISFIED
-                                 : call == &info_eglClientWaitSync ? EGL_CONDITION_SATISFIED
-                                                                   : EGL_TRUE);
+bool gl_return_early(Injection *injection) {
+    const Call *call = injection->call;
+    if (action_has(injection->step->action, TRAIT_FLUSHES))
+        call_glFlush(injection->below);
+    return injection_answer(injection, call == &info_glClientWaitSync    ? GL_CONDITION_SATISFIED
+                                       : call == &info_eglClientWaitSync ? EGL_CONDITION_SATISFIED
+                                                                         : EGL_TRUE);
 }
 
-bool gl_only_flush(Strike *strike) {
-    call_glFlush(strike->below);
-    return drop_call(strike);
+bool gl_only_flush(Injection *injection) {
+    call_glFlush(injection->below);
+    return drop_call(injection);
 }

@@ -41,57 +41,58 @@ static bool signals_a_semaphore_twice(const Plan *plan) {
 }
 
 /* An unmap that overtook its map would have PoCL use memory that it has freed. */
-static bool parts_map_from_unmap(const Plan *plan, uint32_t struck) {
+static bool parts_map_from_unmap(const Plan *plan, uint32_t injected) {
     uint8_t mappers[MAX_OBJECTS] = {0};
     for (uint32_t time = 0; time < plan->count; time++) {
         const Step *step = &plan->operations[time].step;
         uint8_t *mapper = &mappers[step->target.object];
-        if (step->action == CL_RELEASE_HOST && time <= struck)
+        if (step->action == CL_RELEASE_HOST && time <= injected)
             *mapper = step->timeline;
         if (step->action != CL_ACQUIRE_HOST)
             continue;
-        if (time >= struck && *mapper && !queue_keeps_order(plan->program, *mapper, step->timeline))
+        if (time >= injected && *mapper &&
+            !queue_keeps_order(plan->program, *mapper, step->timeline))
             return true;
         *mapper = 0;
     }
     return false;
 }
 
-static bool is_safe(const Strike *strike) {
-    return strike->fault->harm != HARM_ORDER ||
-           (!signals_a_semaphore_twice(strike->plan) &&
-            (actions[strike->step->action].api != API_CL ||
-             !parts_map_from_unmap(strike->plan, strike->time)));
+static bool is_safe(const Injection *injection) {
+    return injection->fault->harm != HARM_ORDER ||
+           (!signals_a_semaphore_twice(injection->plan) &&
+            (actions[injection->step->action].api != API_CL ||
+             !parts_map_from_unmap(injection->plan, injection->time)));
 }
 
-static bool is_chance(const Strike *strike) {
-    const Fault *fault = strike->fault;
-    const Step *step = strike->step;
-    return !strike->plan->operations[strike->time].witness && takes_action(fault, step->action) &&
-           takes_call(fault, strike->call, step->action) &&
+static bool is_chance(const Injection *injection) {
+    const Fault *fault = injection->fault;
+    const Step *step = injection->step;
+    return !injection->plan->operations[injection->time].witness &&
+           takes_action(fault, step->action) && takes_call(fault, injection->call, step->action) &&
            (!fault->shared ||
-            object_has(&strike->plan->program->objects[step->target.object], fault->bridge)) &&
-           (!fault->when || fault->when(strike)) && is_safe(strike);
+            object_has(&injection->plan->program->objects[step->target.object], fault->bridge)) &&
+           (!fault->when || fault->when(injection)) && is_safe(injection);
 }
 
 static bool takes_chance(const Planter *planter) {
-    Random random = {random_mix(planter->seed, planter->strikes->chances++)};
+    Random random = {random_mix(planter->seed, planter->injections->chances++)};
     return planter->certain || random_one_in(&random, planter->fault->one_in);
 }
 
 /* The step is marked first, in case the worker ends inside the effect. */
-static void fire(Planter *planter, uint32_t lane, Strike *strike) {
-    uint32_t step = strike->plan->operations[strike->time].index;
-    _Atomic uint8_t *marks = &planter->strikes->steps[lane][strike->serial][step / 8];
+static void fire(Planter *planter, uint32_t lane, Injection *injection) {
+    uint32_t step = injection->plan->operations[injection->time].index;
+    _Atomic uint8_t *marks = &planter->injections->steps[lane][injection->serial][step / 8];
     uint8_t mark = (uint8_t)(1U << step % 8);
     bool marked = atomic_fetch_or(marks, mark) & mark;
-    if (planter->fault->effect(strike))
-        planter->strikes->fired++;
+    if (planter->fault->effect(injection))
+        planter->injections->fired++;
     else if (!marked)
         *marks &= (uint8_t)~mark;
 }
 
-static void try_to_strike(Planter *planter, Place place, Strike *strike) {
+static void try_to_inject(Planter *planter, Place place, Injection *injection) {
     bool serial = planter->breadcrumb->alone;
     uint32_t lane = serial ? planter->breadcrumb->lone_lane : place.lane;
     const Plan *plan = planter->plans[lane];
@@ -100,27 +101,28 @@ static void try_to_strike(Planter *planter, Place place, Strike *strike) {
     const Operation *operation = &plan->operations[place.operation];
     Breadcrumb breadcrumb = {0};
     Dispatch below = {.breadcrumb = &breadcrumb, .clean_ups = 1};
-    strike->plan = plan;
-    strike->serial = serial;
-    strike->time = place.operation;
-    strike->step = &operation->step;
-    strike->memory = planter->memory[lane];
-    strike->below = &below;
-    if (is_chance(strike) && takes_chance(planter))
-        fire(planter, lane, strike);
-    strike->below = NULL;
+    injection->plan = plan;
+    injection->serial = serial;
+    injection->time = place.operation;
+    injection->step = &operation->step;
+    injection->memory = planter->memory[lane];
+    injection->below = &below;
+    if (is_chance(injection) && takes_chance(planter))
+        fire(planter, lane, injection);
+    injection->below = NULL;
 }
 
 static Word intercept(Dispatch *dispatch, const Call *call, Word *arguments) {
     Planter *planter = dispatch->intercept_context;
-    Strike strike = {planter->fault, call, arguments, .accompanied = planter->in_driver++ > 0};
+    Injection injection = {planter->fault, call, arguments,
+                           .is_concurrent = planter->in_driver++ > 0};
     Place place = dispatch->breadcrumb->place;
     /* A driver refuses an invalid call before it gets to where these faults are. */
     if (place.phase == PHASE_STEPS && !dispatch->refusal)
-        try_to_strike(planter, place, &strike);
+        try_to_inject(planter, place, &injection);
     else if (place.phase > PHASE_STEPS && planter->fault->harm == HARM_ORDER)
         cuda_drain_wrong_streams(call);
-    Word result = strike.answered ? strike.result : call->invoke(arguments);
+    Word result = injection.answered ? injection.result : call->invoke(arguments);
     planter->in_driver--;
     return result;
 }
@@ -134,7 +136,7 @@ void planter_attach(Planter *planter, Dispatch *dispatch) {
 void planter_watch(Planter *planter, uint32_t lane, const Plan *plan) {
     planter->plans[lane] = plan;
     for (size_t i = 0; i * 8 < plan->program->step_count; i++)
-        planter->strikes->steps[lane][false][i] = planter->strikes->steps[lane][true][i] = 0;
+        planter->injections->steps[lane][false][i] = planter->injections->steps[lane][true][i] = 0;
 }
 
 static void note_need(void *error, uint32_t line __attribute__((unused)), const char *need) {

@@ -9,16 +9,16 @@
 
 /* Plain data, which a supervisor can read. */
 typedef struct {
-    _Atomic uint64_t chances; /* calls that it would have struck, but for its rarity */
+    _Atomic uint64_t chances; /* calls that would have got the fault, but for its rarity */
     _Atomic uint64_t fired;
     /* A bit for each step of the batch in hand: in a lane's usual run, and in its serial one. */
     _Atomic uint8_t steps[MAX_LANES][2][MAX_STEPS / 8];
-} Strikes;
+} InjectionLog;
 
 /* The caller sets the first four, which are borrowed, and zeroes the rest. */
 typedef struct {
     const Fault *fault;
-    Strikes *strikes;
+    InjectionLog *injections;
     uint64_t seed;
     bool certain; /* a rare fault takes every chance */
     const Breadcrumb *breadcrumb;
@@ -31,8 +31,9 @@ void planter_attach(Planter *planter, Dispatch *dispatch);
 /* Each lane of a batch is named before it runs. The fault leaves any other alone. */
 void planter_watch(Planter *planter, uint32_t lane, const Plan *plan);
 
-static inline bool strikes_have(const Strikes *strikes, uint32_t lane, bool serial, size_t step) {
-    return strikes->steps[lane][serial][step / 8] >> step % 8 & 1U;
+static inline bool injection_log_has(const InjectionLog *injections, uint32_t lane, bool serial,
+                                     size_t step) {
+    return injections->steps[lane][serial][step / 8] >> step % 8 & 1U;
 }
 
 /* The fault's directed program, in a profile that the device can run it in. The caller frees it.

@@ -38,5 +38,5 @@ DmaBuf dma_buf_create(Dispatch *dispatch, struct gbm_device *gbm, Format format,
                       uint32_t height, DmaBufKind kind);
 /* Takes the flags of DMA_BUF_IOCTL_SYNC. */
 void dma_buf_sync(Dispatch *dispatch, const DmaBuf *buffer, uint64_t flags);
-/* The dispatcher must be open, or in a clean-up. */
+/* The dispatcher must not have failed, unless it is in a clean-up. */
 void dma_buf_destroy(Dispatch *dispatch, DmaBuf *buffer);

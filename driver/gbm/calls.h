@@ -1,4 +1,4 @@
-/* call_gbm_bo_destroy(dispatcher, bo) and the like, for every row of calls.def. */
+/* call_gbm_bo_destroy(dispatch, bo) and the like, for every row of calls.def. */
 #pragma once
 
 #include "driver/device/library.h"

@@ -1,4 +1,4 @@
-/* call_glFinish(dispatcher) and the like, for every row of calls.def. */
+/* call_glFinish(dispatch) and the like, for every row of calls.def. */
 #pragma once
 
 #include "driver/dispatch/call_table.h"

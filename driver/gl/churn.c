@@ -30,20 +30,20 @@ static void pass_to(Lane *lane, uint8_t timeline, GlContext *context) {
 
 static void in_a_new_context(Lane *lane, const Operation *operation, StepFn *perform) {
     const Step *step = &operation->step;
-    GlContext *lasting = lane->gl->contexts[step->timeline];
-    GlContext brief;
+    GlContext *original = lane->gl->contexts[step->timeline];
+    GlContext temporary;
     gl_enter(lane, step->timeline);
-    if (!gl_create_twin(lane->dispatch, lasting, &brief))
+    if (!gl_create_temporary_context(lane->dispatch, original, &temporary))
         return;
-    pass_to(lane, step->timeline, &brief);
-    gl_set_defaults(lane->dispatch, brief.profile);
+    pass_to(lane, step->timeline, &temporary);
+    gl_set_defaults(lane->dispatch, temporary.profile);
     bind_operands(lane, step);
     perform(lane, operation);
     /* Mesa keeps a dead context's framebuffers, and a long campaign cannot spare their images. */
     gl_attach_texture(lane->dispatch, GL_READ_FRAMEBUFFER, 0);
     gl_attach_texture(lane->dispatch, GL_DRAW_FRAMEBUFFER, 0);
-    pass_to(lane, step->timeline, lasting);
-    gl_destroy_twin(lane->dispatch, &brief);
+    pass_to(lane, step->timeline, original);
+    gl_destroy_temporary_context(lane->dispatch, &temporary);
     bind_operands(lane, step);
 }
 
@@ -51,14 +51,14 @@ static void in_a_new_context(Lane *lane, const Operation *operation, StepFn *per
  * not reach the new storage (LIFE-10). */
 static void leave_an_orphan(Lane *lane, const Operation *operation, StepFn *perform) {
     /* An ordinary number in every format. */
-    static const uint32_t scrawl[4] = {0x3c3c3c3c, 0x3c3c3c3c, 0x3c3c3c3c, 0x3c3c3c3c};
+    static const uint32_t marker[4] = {0x3c3c3c3c, 0x3c3c3c3c, 0x3c3c3c3c, 0x3c3c3c3c};
     Dispatch *dispatch = lane->dispatch;
     const Step *step = &operation->step;
     Region corner = step->target;
     corner.width = corner.height = 1;
     if (dispatch->script) {
-        script_block(dispatch, scrawl, sizeof scrawl, "scrawl");
-        script_line(dispatch, "memset($p, 0x3c, $w);", scrawl, sizeof scrawl);
+        script_block(dispatch, marker, sizeof marker, "scrawl");
+        script_line(dispatch, "memset($p, 0x3c, $w);", marker, sizeof marker);
     }
     gl_enter(lane, step->timeline);
     /* Making a sibling may discard texels that earlier steps are still to read (IMG-2). */
@@ -66,7 +66,7 @@ static void leave_an_orphan(Lane *lane, const Operation *operation, StepFn *perf
     GLuint orphan = gl_new_sibling(dispatch, gl_image_of(lane, corner.object));
     perform(lane, operation);
     gl_upload(dispatch, (GlImage){orphan, SHAPE_2D}, corner,
-              gl_format(lane_object(lane, corner)->format), scrawl);
+              gl_format(lane_object(lane, corner)->format), marker);
     dispatch_begin_clean_up(dispatch);
     gl_enter(lane, step->timeline);
     call_glDeleteTextures(dispatch, 1, &orphan);

@@ -40,8 +40,8 @@ void gl_set_defaults(Dispatch *dispatch, Profile profile) {
         call_glClampColor(dispatch, GL_CLAMP_READ_COLOR, GL_FALSE);
 }
 
-GlContext *gl_enter_gl_config(Device *device, Platform platform, Profile profile, QueueSet set,
-                              size_t group, size_t rank) {
+GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, QueueSet set,
+                           size_t group, size_t rank) {
     GlContext **members = device->gl->contexts[platform][profile][set][group];
     const GlDisplay *display = &device->gl->displays[platform];
     if (!members[rank]) {
@@ -68,19 +68,21 @@ void gl_enter(Lane *lane, uint8_t timeline) {
         make_current(lane->device, lane->gl->contexts[timeline]);
 }
 
-bool gl_create_twin(Dispatch *dispatch, const GlContext *original, GlContext *twin) {
-    *twin = *original;
-    twin->handle =
-        window_system(twin->display->platform)
-            ->create_context(dispatch, twin->display, twin->profile, original->handle, false);
-    return twin->handle;
+bool gl_create_temporary_context(Dispatch *dispatch, const GlContext *original,
+                                 GlContext *temporary) {
+    *temporary = *original;
+    temporary->handle = window_system(temporary->display->platform)
+                            ->create_context(dispatch, temporary->display, temporary->profile,
+                                             original->handle, false);
+    return temporary->handle;
 }
 
-void gl_destroy_twin(Dispatch *dispatch, const GlContext *twin) {
+void gl_destroy_temporary_context(Dispatch *dispatch, const GlContext *temporary) {
     dispatch_begin_clean_up(dispatch);
-    window_system(twin->display->platform)->destroy_context(dispatch, twin->display, twin->handle);
+    window_system(temporary->display->platform)
+        ->destroy_context(dispatch, temporary->display, temporary->handle);
     dispatch_end_clean_up(dispatch);
-    if (gl_current == twin)
+    if (gl_current == temporary)
         gl_current = NULL;
 }
 

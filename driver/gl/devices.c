@@ -27,7 +27,7 @@ static bool describe_profile(Dispatch *dispatch, const GlDisplay *display, Profi
     if (!can_call(display->platform, profile, error))
         return false;
     /* NVIDIA's 580 corrupts memory after a context that does not flush on release is destroyed
-     * (corpus/known/standalone/). So this one flushes. */
+     * (corpus/known/standalone/). So the trial context flushes. */
     void *context = system->create_context(dispatch, display, profile, NULL, false);
     system->make_current(dispatch, display, profile, context);
     *info = (DeviceInfo){0};
@@ -39,7 +39,7 @@ static bool describe_profile(Dispatch *dispatch, const GlDisplay *display, Profi
         call_glGetUnsignedBytei_vEXT(dispatch, GL_DEVICE_UUID_EXT, 0, info->uuid);
     system->make_current(dispatch, display, profile, NULL);
     system->destroy_context(dispatch, display, context);
-    return !dispatch->failed || device_refuse(dispatch, error);
+    return !dispatch->failed || device_take_error(dispatch, error);
 }
 
 /* No context may be current. */
@@ -134,7 +134,7 @@ static void try_profile(Device *device, Platform platform, Profile profile) {
     Error error;
     if (!can_call(platform, profile, &error))
         dispatch_fail(dispatch, "OpenGL ES", "it cannot be loaded", error.message);
-    gl_enter_gl_config(device, platform, profile, SET_FOCUS, 0, 0);
+    gl_enter_config(device, platform, profile, SET_FOCUS, 0, 0);
     if (dispatch->failed)
         return;
     /* The driver has made a context of this version. */
@@ -173,7 +173,7 @@ static void open_platform(Device *device, Platform platform) {
             opened |= startup_end(device);
         }
         if (!opened && device->log)
-            device_refuse_trial(device, &trial, &error);
+            device_take_trial_error(device, &trial, &error);
     }
     if (!opened)
         fail_platform(device->dispatch, platform, &error);

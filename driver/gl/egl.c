@@ -24,7 +24,7 @@ static bool initialize(Dispatch *dispatch, EGLenum kind, void *native, GlDisplay
     display->can_release_unflushed =
         gl_egl_has(dispatch, display->egl, "EGL_KHR_context_flush_control");
     display->vendor = call_eglQueryString(dispatch, display->egl, EGL_VENDOR);
-    return !dispatch->failed || device_refuse(dispatch, error);
+    return !dispatch->failed || device_take_error(dispatch, error);
 }
 
 static size_t find_devices(Dispatch *dispatch, GlDisplay *displays, Error *error) {
@@ -32,7 +32,7 @@ static size_t find_devices(Dispatch *dispatch, GlDisplay *displays, Error *error
     EGLint count = 0;
     size_t found = 0;
     if (!call_eglQueryDevicesEXT(dispatch, MAX_DEVICES, devices, &count))
-        return device_refuse(dispatch, error);
+        return device_take_error(dispatch, error);
     for (EGLint i = 0; i < count; i++) {
         displays[found] = (GlDisplay){PLATFORM_DEVICE};
         found += initialize(dispatch, EGL_PLATFORM_DEVICE_EXT, devices[i], &displays[found], error);
@@ -45,7 +45,7 @@ static size_t find_nodes(Dispatch *dispatch, GlDisplay *displays, Error *error) 
     size_t count = drm_list_nodes(dispatch, nodes);
     size_t found = 0;
     if (dispatch->failed)
-        return device_refuse(dispatch, error);
+        return device_take_error(dispatch, error);
     for (size_t i = 0; i < count && found < MAX_DEVICES; i++) {
         GlDisplay *display = &displays[found];
         *display = (GlDisplay){PLATFORM_GBM, .gbm = drm_open_node(dispatch, nodes[i].path)};
@@ -75,7 +75,8 @@ static size_t find(Dispatch *dispatch, Platform platform,
                       error);
 }
 
-/* It decides what kind of context is created, and some drivers look for the current one under it.
+/* The bound API decides what kind of context is created, and some drivers look for the current one
+ * under it.
  */
 static void bind_api(Dispatch *dispatch, Profile profile) {
     static _Thread_local Profile bound = PROFILE_COUNT;

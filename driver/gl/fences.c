@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* An hour. The watchdog judges hangs, and drivers may overflow on the largest time-out. */
+/* An hour. The watchdog detects hangs, and drivers may overflow on the largest time-out. */
 #define WAIT_NANOSECONDS ((GLuint64)3600 * 1000 * 1000 * 1000)
 
 static void delete_fence(Lane *lane, GlFence *fence) {
@@ -147,7 +147,7 @@ static void wait_native(Dispatch *dispatch, EGLDisplay display, EGLSync fence, A
         return;
     }
     gl_wait_for_egl_sync(dispatch, display, imported, how != GL_WAIT_NATIVE_DEVICE);
-    /* It owns the descriptor, so it goes even after a failed wait. */
+    /* The imported sync owns the descriptor, so it is destroyed even after a failed wait. */
     gl_drop_egl_sync(dispatch, display, imported);
 }
 

@@ -94,7 +94,7 @@ static size_t find(Dispatch *dispatch, Platform platform, const DeviceInfo *want
     if (!displays->x)
         return error_set(error, 0, "the X display %.100s cannot be opened", name);
     prepare(dispatch, displays);
-    return !dispatch->failed || device_refuse(dispatch, error);
+    return !dispatch->failed || device_take_error(dispatch, error);
 }
 
 static void *create_context(Dispatch *dispatch, const GlDisplay *display, Profile profile,

@@ -106,7 +106,7 @@ static void read_buffer_object(const Lane *lane, uint32_t index, GLuint name, in
                                uint8_t *bytes) {
     const Object *object = &lane->program->objects[index];
     bool es = lane->program->profile == PROFILE_ES;
-    /* The one is mapped already, and the other never can be. */
+    /* A cl-host buffer is mapped already, and an imported one never can be. */
     if (es && object_has(object, BRIDGE_CL_HOST) && !path) {
         if (lane->hosted[index])
             dispatch_copy(lane->dispatch, bytes, lane->hosted[index], object->width);
@@ -149,7 +149,7 @@ static void read_fetched(const Lane *lane, Surface surface, uint8_t *bytes) {
 static void read_copies(const Lane *lane, uint32_t index, uint8_t *bytes) {
     for (size_t offset = 0; offset < object_size(&lane->program->objects[index]);) {
         Region region = region_around(lane->program, index, offset);
-        GlImage copy = gl_copy_to_stand_in(lane, region);
+        GlImage copy = gl_copy_to_staging(lane, region);
         read_fetched(lane, lane_surface(lane, region), bytes + offset);
         call_glDeleteTextures(lane->dispatch, 1, &copy.name);
         offset += region_size(lane->program, region);

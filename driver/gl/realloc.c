@@ -10,7 +10,7 @@ static GLuint *take_back(Lane *lane, const Step *step) {
     return gl_name_slot(lane, step->timeline, step->target.object);
 }
 
-static void renew_buffer(Lane *lane, const Operation *operation) {
+static void realloc_buffer(Lane *lane, const Operation *operation) {
     Dispatch *dispatch = lane->dispatch;
     const Step *step = &operation->step;
     GLuint *name = take_back(lane, step);
@@ -25,7 +25,7 @@ static void renew_buffer(Lane *lane, const Operation *operation) {
     lane_share_anew(lane, step->target.object);
 }
 
-static void renew_image(Lane *lane, const Operation *operation) {
+static void realloc_image(Lane *lane, const Operation *operation) {
     Dispatch *dispatch = lane->dispatch;
     const Step *step = &operation->step;
     const Object *object = lane_object(lane, step->target);
@@ -49,11 +49,11 @@ static void renew_image(Lane *lane, const Operation *operation) {
                   lane_staged(lane, operation));
 }
 
-void gl_renew(Lane *lane, const Operation *operation) {
+void gl_realloc(Lane *lane, const Operation *operation) {
     uint32_t index = operation->step.target.object;
     const Object *object = &lane->program->objects[index];
     if (!(object->bridges & bridges_with(SHARING_IMMUTABLE))) {
-        (object->kind == KIND_BUFFER ? renew_buffer : renew_image)(lane, operation);
+        (object->kind == KIND_BUFFER ? realloc_buffer : realloc_image)(lane, operation);
         return;
     }
     lane_withdraw(lane, index);

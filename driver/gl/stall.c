@@ -12,7 +12,7 @@ enum {
      * this size is about the longest draw. A GPU shades all of it at once. */
     SIDE = 64,
     FEWEST_ROUNDS = 64,
-    /* Whatever the clock says. A round takes a GPU some tens of cycles. */
+    /* A limit that holds whatever the timing gave. A round takes a GPU some tens of cycles. */
     MOST_ROUNDS = 1 << 22,
     TIMINGS = 3,
     UNIFORM_KERNEL = 2,
@@ -35,7 +35,8 @@ static void draw(Dispatch *dispatch, const GlContext *context, uint32_t rounds) 
     call_glDrawArrays(dispatch, GL_TRIANGLES, 0, 3);
 }
 
-/* It waits by reading the result, so that a wait which returns early cannot make draws longer. */
+/* The timing waits by reading the result, so that a wait which returns early cannot make draws
+ * longer. */
 static double time_draw(Dispatch *dispatch, const GlContext *context, uint32_t rounds) {
     uint8_t texel[4];
     double start = clock_now();
@@ -110,9 +111,9 @@ static double share_within_limit(const Plan *plan) {
 }
 
 static GlContext *enter_helper(Lane *lane, uint8_t timeline) {
-    return gl_enter_gl_config(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
-                              lane->program->timelines[timeline].context,
-                              MAX_TIMELINES + lane_rank(lane, timeline));
+    return gl_enter_config(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
+                           lane->program->timelines[timeline].context,
+                           MAX_TIMELINES + lane_rank(lane, timeline));
 }
 
 void gl_prepare_stalls(Lane *lane, uint8_t timeline) {

@@ -17,8 +17,9 @@ typedef struct {
 
 } GlDisplay;
 
-/* Contexts, twins aside, last as long as the process. Each has its own shaders, since uniforms are
- * shared with the program object. Its two framebuffers stay bound, and no pixel buffer does. */
+/* Contexts, temporary ones aside, last as long as the process. Each has its own shaders, since
+ * uniforms are shared with the program object. Its two framebuffers stay bound, and no pixel buffer
+ * does. */
 typedef struct {
     void *handle; /* EGL's or GLX's */
     const GlDisplay *display;
@@ -109,14 +110,15 @@ GlNative gl_native(const GlContext *context);
 /* That of the current context. NULL unless its platform is GBM. */
 struct gbm_device *gl_gbm_device(void);
 /* Makes the context current, creating it on first use. NULL if that fails. */
-GlContext *gl_enter_gl_config(Device *device, Platform platform, Profile profile, QueueSet set,
-                              size_t group, size_t rank);
+GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, QueueSet set,
+                           size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
-/* A twin is a new context of the same share group, which uses the original's shaders. The first
+/* A temporary context is in the original's share group, and uses the original's shaders. The first
  * time that it is current, it needs the defaults. */
-bool gl_create_twin(Dispatch *dispatch, const GlContext *original, GlContext *twin);
+bool gl_create_temporary_context(Dispatch *dispatch, const GlContext *original,
+                                 GlContext *temporary);
 void gl_set_defaults(Dispatch *dispatch, Profile profile);
-void gl_destroy_twin(Dispatch *dispatch, const GlContext *twin);
+void gl_destroy_temporary_context(Dispatch *dispatch, const GlContext *temporary);
 QueueSet gl_set_of(const Lane *lane);
 void gl_leave(Lane *lane, uint32_t timelines);
 
@@ -188,7 +190,7 @@ void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes);
 void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes);
 /* A 2D texture, which is bound, with a copy of one level and layer. The caller deletes it. */
-GlImage gl_copy_to_stand_in(const Lane *lane, Region surface);
+GlImage gl_copy_to_staging(const Lane *lane, Region surface);
 void gl_create_view(Lane *lane, size_t index);
 
 /* queries.c */
@@ -198,8 +200,8 @@ void gl_check_queries(Lane *lane, Region whole);
 void gl_drop_view(Lane *lane, size_t view);
 void gl_churn(Lane *lane, const Operation *operation, StepFn *perform);
 
-/* renewals.c */
-StepFn gl_renew;
+/* realloc.c */
+StepFn gl_realloc;
 
 /* fences.c */
 StepFn gl_signal, gl_wait, gl_wait_native;

@@ -115,7 +115,7 @@ static GlImage new_stand_in(const Lane *lane, Region surface) {
     return (GlImage){gl_create_image(lane->dispatch, &like), SHAPE_2D};
 }
 
-GlImage gl_copy_to_stand_in(const Lane *lane, Region surface) {
+GlImage gl_copy_to_staging(const Lane *lane, Region surface) {
     GlImage copy = new_stand_in(lane, surface);
     gl_copy_image(lane, image_at_home(lane, surface), surface, copy, surface);
     return copy;
@@ -156,7 +156,7 @@ void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes) {
     GlImage image = image_at_home(lane, region_whole(lane->program, index));
     bool indirect = image.shape == SHAPE_RENDERBUFFER;
     if (indirect)
-        image = gl_copy_to_stand_in(lane, region_whole(lane->program, index));
+        image = gl_copy_to_staging(lane, region_whole(lane->program, index));
     gl_bind_image(dispatch, image);
     for (image.level = 0; image.level <= object->layout.last_level; image.level++) {
         for (image.layer = 0; image.layer < faces_of(image.shape); image.layer++) {

@@ -15,32 +15,32 @@ enum { FIRST_ADDRESS = 1 << 16 };
 typedef struct {
     char *noun;
     LIST(Word) handles;
-} Kindred;
+} HandleKind;
 
 struct Tracer {
     Speller speller;
-    LIST(Kindred) kinds;
+    LIST(HandleKind) kinds;
     Text *outputs; /* after a call: where what it stored is told */
 };
 
-static Kindred *kindred_of(Tracer *tracer, const char *noun) {
+static HandleKind *kind_of(Tracer *tracer, const char *noun) {
     for (size_t i = 0; i < tracer->kinds.count; i++)
         if (strcmp(tracer->kinds.items[i].noun, noun) == 0)
             return &tracer->kinds.items[i];
-    LIST_ADD(tracer->kinds, (Kindred){memory_copy_string(noun)});
+    LIST_ADD(tracer->kinds, (HandleKind){memory_copy_string(noun)});
     return &tracer->kinds.items[tracer->kinds.count - 1];
 }
 
 /* A driver may give a new object the handle of one that has gone. */
 static void add_handle(Tracer *tracer, const char *noun, Word value, bool is_new, Text *text) {
-    Kindred *kindred = kindred_of(tracer, noun);
-    size_t count = kindred->handles.count;
+    HandleKind *kind = kind_of(tracer, noun);
+    size_t count = kind->handles.count;
     size_t number = value < FIRST_ADDRESS ? value : 0;
     for (size_t i = count; !number && !is_new && i > 0 && count - i < REMEMBERED_HANDLES; i--)
-        if (kindred->handles.items[i - 1] == value)
+        if (kind->handles.items[i - 1] == value)
             number = i;
     if (!number) {
-        LIST_ADD(kindred->handles, value);
+        LIST_ADD(kind->handles, value);
         number = count + 1;
     }
     text_format(text, "%s%zu", noun, number);

@@ -1,4 +1,4 @@
-/* call_vkMapMemory(dispatcher, ...) and the like, for every row of calls.def. */
+/* call_vkMapMemory(dispatch, ...) and the like, for every row of calls.def. */
 #pragma once
 
 #include "driver/device/library.h"

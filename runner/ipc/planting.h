@@ -37,5 +37,5 @@ typedef struct {
     _Atomic Directed directed;
     _Atomic double start;   /* by clock_now, when the search began; until then 0 */
     _Atomic bool exhausted; /* no scenario gives the fault a chance */
-    Strikes strikes;
+    InjectionLog injections;
 } Planted;

@@ -70,11 +70,11 @@ bool shared_get_program(const SharedState *ipc, uint32_t lane, Program *program)
 
 const Breadcrumb *shared_breadcrumb(const SharedState *ipc) {
     const Breadcrumb *chosen = &ipc->breadcrumb;
-    for (size_t i = 0; i < MAX_THREADS - 1 && !chosen->struck; i++) {
+    for (size_t i = 0; i < MAX_THREADS - 1 && !chosen->crashed; i++) {
         const Breadcrumb *other = &ipc->thread_breadcrumbs[i];
         /* The earliest step that is stuck may be what the others are waiting for. */
         bool earlier = !chosen->in_call || other->place.operation < chosen->place.operation;
-        if (other->struck || (other->in_call && earlier && !ipc->breadcrumb.struck_elsewhere))
+        if (other->crashed || (other->in_call && earlier && !ipc->breadcrumb.crashed_elsewhere))
             chosen = other;
     }
     return chosen;

@@ -22,7 +22,7 @@ static bool was_in_driver(const Worker *worker) {
         return false;
     /* Between two batches a driver's threads may still be clearing up after the first. */
     if (breadcrumb->place.phase == PHASE_IDLE)
-        return breadcrumb->struck_elsewhere;
+        return breadcrumb->crashed_elsewhere;
     return breadcrumb->place.phase > PHASE_OPEN && breadcrumb->place.phase < PHASE_COUNT &&
            !our_exit;
 }

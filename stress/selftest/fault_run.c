@@ -36,7 +36,7 @@ static void note_effort(Search *search) {
     const SharedState *ipc = shared_of(search);
     search->fault_run->seconds = seconds_spent(search);
     search->fault_run->runs = ipc->counters.programs;
-    search->fault_run->fired = ipc->fuzz.planted.strikes.fired;
+    search->fault_run->fired = ipc->fuzz.planted.injections.fired;
 }
 
 /* When the list is full, a new finding takes the last place, so that none goes untold. Returns its
@@ -89,7 +89,7 @@ static Match match_of(const Search *search, const Finding *finding) {
     if (!search->fault_run->fault || !shared_get_program(ipc, finding->lane, &program))
         return MATCH_UNRELATED;
     Match match =
-        match_judge(search->fault_run->fault, &ipc->fuzz.planted.strikes, finding, &program);
+        match_judge(search->fault_run->fault, &ipc->fuzz.planted.injections, finding, &program);
     program_free(&program);
     return match;
 }

@@ -69,11 +69,11 @@ static Match match_at(const Fault *fault, const Finding *finding, const Program 
     return MATCH_ELSEWHERE;
 }
 
-Match match_judge(const Fault *fault, const Strikes *strikes, const Finding *finding,
+Match match_judge(const Fault *fault, const InjectionLog *injections, const Finding *finding,
                   const Program *program) {
     Match best = MATCH_UNRELATED;
     for (uint32_t step = 0; step < program->step_count && best != MATCH_STEP; step++) {
-        if (!strikes_have(strikes, finding->lane, finding->serial, step))
+        if (!injection_log_has(injections, finding->lane, finding->serial, step))
             continue;
         Match match = match_at(fault, finding, program, step + 1);
         if (match == MATCH_STEP || !match_catches(best))

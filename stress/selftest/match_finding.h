@@ -20,5 +20,5 @@ static inline bool match_catches(Match match) {
 }
 
 /* `program` is the one in the finding's lane. */
-Match match_judge(const Fault *fault, const Strikes *strikes, const Finding *finding,
+Match match_judge(const Fault *fault, const InjectionLog *injections, const Finding *finding,
                   const Program *program);

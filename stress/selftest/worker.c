@@ -74,21 +74,21 @@ static Directed try_directed(SharedState *ipc, Runner *runner) {
         failed = fails(runner, &program, run);
     planter.certain = false;
     program_free(&program);
-    return failed                                    ? DIRECTED_SHOWS
-           : planter.strikes->fired >= DIRECTED_RUNS ? DIRECTED_NO_EFFECT
-                                                     : DIRECTED_UNFIRED;
+    return failed                                       ? DIRECTED_SHOWS
+           : planter.injections->fired >= DIRECTED_RUNS ? DIRECTED_NO_EFFECT
+                                                        : DIRECTED_UNFIRED;
 }
 
 static void plant(SharedState *ipc, Runner *runner) {
     Request *request = &ipc->request;
     Planted *planted = &ipc->fuzz.planted;
-    planter = (Planter){&faults[ipc->fuzz.planting.fault], &planted->strikes, request->seed};
+    planter = (Planter){&faults[ipc->fuzz.planting.fault], &planted->injections, request->seed};
     planter_attach(&planter, &runner->dispatch);
     if (planted->directed != DIRECTED_NOT_RUN)
         return;
     planted->directed = DIRECTED_SHOWS;
     planted->directed = try_directed(ipc, runner);
-    planted->strikes.chances = planted->strikes.fired = 0;
+    planted->injections.chances = planted->injections.fired = 0;
     if (planted->directed == DIRECTED_NO_EFFECT)
         request->runs = (request->runs + BRIEF_ONE_IN - 1) / BRIEF_ONE_IN;
 }
@@ -111,7 +111,7 @@ static void run_scenario(const char *path, const Runner *runner, uint64_t salt,
 /* Every round makes the same calls, so one shows whether the fault can fire. */
 static bool can_fire(void) {
     return planter.fault &&
-           (planter.fault->one_in ? planter.strikes->chances : planter.strikes->fired);
+           (planter.fault->one_in ? planter.injections->chances : planter.injections->fired);
 }
 
 static void run_scenarios(SharedState *ipc, const Runner *runner,

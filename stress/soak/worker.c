@@ -56,7 +56,7 @@ static void note_pace(WorkloadStats *stats, double seconds) {
 
 /* What the allocator has mapped follows how its heap is cut up, and is no leak of the driver's. */
 static ResourceUsage take_usage(void) {
-    ResourceUsage usage = usage_take(&self.runner->device);
+    ResourceUsage usage = resource_usage_take(&self.runner->device);
     struct mallinfo2 heap = mallinfo2();
     if (usage.held[RESOURCE_MAPPINGS])
         usage.held[RESOURCE_MAPPINGS] -= (int64_t)(heap.arena + heap.hblkhd);

@@ -35,7 +35,8 @@ void generate_for_driver(const Capabilities *within, uint64_t seed, Program *pro
 /* The same as a trial, with its seed as its salt. */
 TestCase *generated_trial(const Capabilities *within, uint64_t seed);
 
-/* A stall's user event is released through the gatekeeper's dispatcher, and any other through this.
+/* A stall's user event is released through the stall thread's dispatcher, and any other through
+ * this.
  */
 static inline bool makes_own_user_event(const Dispatch *dispatch, const Call *call,
                                         const Plan *plan) {

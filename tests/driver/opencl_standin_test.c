@@ -39,8 +39,8 @@ static cl_mem objects[WAYS];
     } while (0)
 
 static GlContext *enter(size_t group, size_t rank) {
-    return gl_enter_gl_config(&runner.device, gl_current->display->platform, PROFILE_CORE,
-                              SET_FOCUS, group, rank);
+    return gl_enter_config(&runner.device, gl_current->display->platform, PROFILE_CORE, SET_FOCUS,
+                           group, rank);
 }
 
 static int open_standin(void **state __attribute__((unused))) {

@@ -1,4 +1,4 @@
-/* The self-test's table, its effects on calls that only NVIDIA's driver has, and its judgement of
+/* The self-test's table, its effects on calls that only NVIDIA's driver has, and how it matches
  * findings. The calls end in a mock. */
 #include "driver/backend/backend.h"
 #include "stress/selftest/match_finding.h"
@@ -11,7 +11,7 @@
 #endif
 #include "program/frames.h"
 
-static Strikes strikes;
+static InjectionLog injections;
 
 /* A program in lane 0, under a fault. */
 static struct {
@@ -36,8 +36,8 @@ static void plant(const char *name, const char *body) {
     bench.program = legal_program(body);
     plan_build(&bench.plan, &bench.program, CHECK_STEP);
     bench.dispatch = (Dispatch){&bench.breadcrumb};
-    bench.planter = (Planter){fault_named(name), &strikes};
-    strikes.fired = 0;
+    bench.planter = (Planter){fault_named(name), &injections};
+    injections.fired = 0;
     planter_attach(&bench.planter, &bench.dispatch);
     planter_watch(&bench.planter, 0, &bench.plan);
 }
@@ -101,7 +101,7 @@ static void every_call_is_in_a_table(void **state __attribute__((unused))) {
     }
 }
 
-static bool note_chance(Strike *strike __attribute__((unused))) {
+static bool note_chance(Injection *injection __attribute__((unused))) {
     return true;
 }
 
@@ -118,8 +118,8 @@ static void directed_programs_are_legal_and_reach_their_faults(void **state
         Fault harmless = *fault;
         harmless.effect = note_chance;
         bench.dispatch = (Dispatch){&bench.breadcrumb};
-        bench.planter = (Planter){&harmless, &strikes, .certain = true, .in_driver = 1};
-        strikes.fired = 0;
+        bench.planter = (Planter){&harmless, &injections, .certain = true, .in_driver = 1};
+        injections.fired = 0;
         planter_attach(&bench.planter, &bench.dispatch);
         planter_watch(&bench.planter, 0, &plan);
         for (uint32_t time = 0; time < plan.count; time++) {
@@ -127,7 +127,7 @@ static void directed_programs_are_legal_and_reach_their_faults(void **state
             dispatch_move(&bench.dispatch, PHASE_STEPS, 0, time);
             dispatch_pass(&bench.dispatch, &call, (Word[MAX_ARGUMENTS]){0});
         }
-        EXPECT(strikes.fired, "%s has no chance in its directed program", fault->name);
+        EXPECT(injections.fired, "%s has no chance in its directed program", fault->name);
         plan_free(&plan);
         program_free(&program);
         if (fault->instead) {
@@ -148,17 +148,18 @@ static void a_write_stays_in_its_object(void **state __attribute__((unused))) {
     call_on_line(4, &clear, at_end);
     assert_int_equal(inside[2], 16);
     assert_int_equal(at_end[2], 15);
-    assert_true(strikes_have(&strikes, 0, false, 0) && !strikes_have(&strikes, 0, false, 1));
+    assert_true(injection_log_has(&injections, 0, false, 0) &&
+                !injection_log_has(&injections, 0, false, 1));
 }
 
-static void only_steps_are_struck(void **state __attribute__((unused))) {
+static void only_steps_get_faults(void **state __attribute__((unused))) {
     Call wait = pretend("cuStreamSynchronize", do_nothing);
     plant("cuda-stream-wait-early", "buffer b 64\ncu0 finish\n");
     dispatch_move(&bench.dispatch, PHASE_DRAIN, 0, 0);
     dispatch_pass(&bench.dispatch, &wait, (Word[]){0});
-    assert_int_equal(strikes.fired, 0);
+    assert_int_equal(injections.fired, 0);
     call_on_line(3, &wait, (Word[]){0});
-    assert_int_equal(strikes.fired, 1);
+    assert_int_equal(injections.fired, 1);
 }
 
 static void a_semaphore_that_is_used_twice_keeps_its_order(void **state __attribute__((unused))) {
@@ -174,7 +175,7 @@ static void a_semaphore_that_is_used_twice_keeps_its_order(void **state __attrib
                                    rounds);
         plant("cuda-semaphore-wait-dropped", body);
         call_on_line(5, &wait, (Word[4]){0});
-        assert_int_equal(strikes.fired, rounds == 1);
+        assert_int_equal(injections.fired, rounds == 1);
         free(body);
     }
 }
@@ -183,11 +184,11 @@ static void no_fault_waits_for_an_event_that_comes_later(void **state __attribut
     Call copy = pretend("clEnqueueCopyBuffer", do_nothing);
     plant("cl-copy-on-wrong-queue", "buffer b 64\ncl0 copy b[0:4] -> b[4:8] churn=late-event\n");
     call_on_line(3, &copy, (Word[MAX_ARGUMENTS]){0});
-    assert_true(strikes.fired == 0 && !strikes_have(&strikes, 0, false, 0));
+    assert_true(injections.fired == 0 && !injection_log_has(&injections, 0, false, 0));
 }
 
-static bool expect_mark(Strike *strike __attribute__((unused))) {
-    assert_true(strikes_have(&strikes, 0, false, 0));
+static bool expect_mark(Injection *injection __attribute__((unused))) {
+    assert_true(injection_log_has(&injections, 0, false, 0));
     return true;
 }
 
@@ -198,7 +199,7 @@ static void a_hang_in_the_effect_is_not_unrelated(void **state __attribute__((un
     watching.effect = expect_mark;
     bench.planter.fault = &watching;
     call_on_line(3, &wait, (Word[]){0});
-    assert_int_equal(strikes.fired, 1);
+    assert_int_equal(injections.fired, 1);
 }
 
 #if HAVE_CUDA
@@ -270,11 +271,13 @@ static void a_finding_must_fit(void **state __attribute__((unused))) {
     Call wait = pretend("cuStreamSynchronize", do_nothing);
     plant("cuda-stream-wait-early",
           "buffer b 64\ncu0 fill b\ncu0 finish\ncu1 finish\ncu1 check b\ncu1 fill b\n");
-    assert_int_equal(match_judge(bench.planter.fault, &strikes, &cases[0].finding, &bench.program),
-                     MATCH_UNRELATED);
+    assert_int_equal(
+        match_judge(bench.planter.fault, &injections, &cases[0].finding, &bench.program),
+        MATCH_UNRELATED);
     call_on_line(4, &wait, (Word[]){0});
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Match match = match_judge(bench.planter.fault, &strikes, &cases[i].finding, &bench.program);
+        Match match =
+            match_judge(bench.planter.fault, &injections, &cases[i].finding, &bench.program);
         EXPECT(match == cases[i].match, "case %zu is judged %s", i, match_names[match]);
     }
 }
@@ -285,7 +288,7 @@ int main(void) {
         cmocka_unit_test(every_call_is_in_a_table),
         cmocka_unit_test(directed_programs_are_legal_and_reach_their_faults),
         cmocka_unit_test(a_write_stays_in_its_object),
-        cmocka_unit_test(only_steps_are_struck),
+        cmocka_unit_test(only_steps_get_faults),
         cmocka_unit_test(a_semaphore_that_is_used_twice_keeps_its_order),
         cmocka_unit_test(no_fault_waits_for_an_event_that_comes_later),
         cmocka_unit_test(a_hang_in_the_effect_is_not_unrelated),

@@ -130,7 +130,7 @@ static void a_context_that_is_trimmed_takes_its_queues_along(void **state __attr
         for (size_t j = 0; j < QUEUES; j++)
             *queues[j] = call_clCreateCommandQueue(&dispatch, context->handle, NULL, 0, &status);
     }
-    cl_trim_partners(&device);
+    cl_trim_gl_contexts(&device);
     assert_int_equal(held, 8 * (1 + QUEUES));
 }
 

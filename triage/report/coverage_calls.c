@@ -27,8 +27,8 @@ static void add_call(Calls *calls, const char *name, uint64_t count) {
 }
 
 static int compare_reachabilities(const Tried *a, const Tried *b) {
-    return a->reachability.standing != b->reachability.standing
-               ? (int)a->reachability.standing - (int)b->reachability.standing
+    return a->reachability.status != b->reachability.status
+               ? (int)a->reachability.status - (int)b->reachability.status
                : strcmp(a->reachability.reason, b->reachability.reason);
 }
 
@@ -44,11 +44,11 @@ static bool has_title(CallGroup group, const char *title) {
 }
 
 static void draw_family(Text *page, const Calls *calls, const char *title) {
-    size_t counts[STANDING_COUNT] = {0};
+    size_t counts[COVERAGE_STATUS_COUNT] = {0};
     size_t total = 0;
     for (size_t i = 0; i < calls->count; i++) {
         bool belongs = has_title(calls->items[i].entry->group, title);
-        counts[calls->items[i].reachability.standing] += belongs;
+        counts[calls->items[i].reachability.status] += belongs;
         total += belongs;
     }
     if (!total) {
@@ -65,11 +65,11 @@ static void draw_family(Text *page, const Calls *calls, const char *title) {
         if (!last || compare_reachabilities(last, call)) {
             text_add(page, last ? "</ul>\n" : "");
             markup(page, "<p class=\"why\">%s%s%s</p><ul class=\"chips\">",
-                   standing_words[reachability->standing], *reachability->reason ? ": " : "",
+                   coverage_words[reachability->status], *reachability->reason ? ": " : "",
                    reachability->reason);
         }
-        markup(page, "<li class=\"%s\" data-call=\"%s\">%s",
-               standing_classes[reachability->standing], call->name, call->name);
+        markup(page, "<li class=\"%s\" data-call=\"%s\">%s", coverage_classes[reachability->status],
+               call->name, call->name);
         if (call->count)
             markup(page, " <small title=\"%s\">%s</small>", figure_count(call->count).text,
                    figure_rough((double)call->count).text);
@@ -93,7 +93,7 @@ void coverage_draw_calls(Text *page, const CampaignDir *folder, const Machine *m
     }
     for (size_t i = 0; i < calls.count; i++)
         if (!calls.items[i].count)
-            calls.items[i].reachability = machine_call_reachability(machine, calls.items[i].entry);
+            calls.items[i].reachability = reachability_of_call(machine, calls.items[i].entry);
     qsort(calls.items, calls.count, sizeof(Tried), compare_calls);
     markup(page, "<p>Every driver call that Fencepost has, and how often the campaigns' workers "
                  "made it. A few are made only to list devices or after an error.</p>\n");

@@ -20,7 +20,7 @@ typedef struct {
 } Block;
 
 typedef struct {
-    size_t counts[STANDING_COUNT], total;
+    size_t counts[COVERAGE_STATUS_COUNT], total;
     bool producers[ACTION_COUNT], consumers[ACTION_COUNT];
     Reachability obstacle; /* of some one that was left out or is not possible */
 } ResourceUsage;
@@ -61,8 +61,8 @@ static void read_history(Sheet *sheet, const json_t *history) {
 
 static Reachability reachability_of(const Sheet *sheet, Combination combination) {
     return combinations_count(&sheet->table, combination)
-               ? (Reachability){STANDING_TRIED}
-               : machine_combination_reachability(sheet->machine, combination);
+               ? (Reachability){COVERAGE_TRIED}
+               : reachability_of_combination(sheet->machine, combination);
 }
 
 static bool is_access_in(size_t action, Api api) {
@@ -77,7 +77,7 @@ static void count_block(const Sheet *sheet, Block block, ResourceUsage *usage) {
             if (!is_access_in(consumer, block.to) || !combination_exists(combination))
                 continue;
             Reachability reachability = reachability_of(sheet, combination);
-            usage->counts[reachability.standing]++;
+            usage->counts[reachability.status]++;
             usage->total++;
             usage->producers[producer] = usage->consumers[consumer] = true;
             if (!*usage->obstacle.reason)
@@ -99,7 +99,7 @@ static void draw_cell(const Sheet *sheet, Combination combination) {
     }
     Reachability reachability = reachability_of(sheet, combination);
     uint64_t count = combinations_count(&sheet->table, combination);
-    markup(sheet->page, "<td class=%s", standing_classes[reachability.standing]);
+    markup(sheet->page, "<td class=%s", coverage_classes[reachability.status]);
     if (*reachability.reason)
         markup(sheet->page, " title=\"%s\"", reachability.reason);
     markup(sheet->page, ">%s", *reachability.reason ? "" : figure_rough((double)count).text);
@@ -130,11 +130,11 @@ static void draw_matrix(const Sheet *sheet, Block block, const ResourceUsage *us
 }
 
 static bool is_open_to_try(const ResourceUsage *usage) {
-    return usage->counts[STANDING_TRIED] || usage->counts[STANDING_UNTRIED];
+    return usage->counts[COVERAGE_TRIED] || usage->counts[COVERAGE_UNTRIED];
 }
 
 static void draw_obstacle(Text *page, const ResourceUsage *usage) {
-    markup(page, "<p class=\"why\">%s: %s</p>\n", standing_words[usage->obstacle.standing],
+    markup(page, "<p class=\"why\">%s: %s</p>\n", coverage_words[usage->obstacle.status],
            usage->obstacle.reason);
 }
 

@@ -49,16 +49,16 @@ static const char *why_unused(const json_t *not_tested, Bridge bridge) {
 /* Returns the bridge, as a set, if it is skipped. */
 static BridgeSet add_bridge(Suite *suite, const Report *report, const BridgeRecord *record,
                             Bridge bridge) {
-    CoverageStatus standing = machine_bridge_standing(record);
+    CoverageStatus standing = reachability_of_bridge(record);
     char *ran = string_format("%lu programs, and no new finding", record->programs);
     junit_writer_add(suite, "bridges", bridges[bridge].name,
-                     standing == STANDING_TRIED ? CASE_PASSED : CASE_SKIPPED,
-                     standing == STANDING_TRIED        ? ran
-                     : standing == STANDING_IMPOSSIBLE ? record->reason
+                     standing == COVERAGE_TRIED ? CASE_PASSED : CASE_SKIPPED,
+                     standing == COVERAGE_TRIED        ? ran
+                     : standing == COVERAGE_IMPOSSIBLE ? record->reason
                                                        : why_unused(report->not_tested, bridge),
                      "");
     free(ran);
-    return standing == STANDING_TRIED ? 0 : 1U << bridge;
+    return standing == COVERAGE_TRIED ? 0 : 1U << bridge;
 }
 
 /* The bridges in `skipped` have such a case already. */
@@ -101,7 +101,7 @@ static void add_signoff(Suite *suite, const Signoff *signoff) {
 void report_write_junit(const Report *report, Text *xml) {
     const CampaignDir *folder = report->folder;
     Suite suite = {0};
-    Machine machine = machine_of(folder);
+    Machine machine = reachability_read_machine(folder);
     BridgeSet failed = 0;
     for (size_t i = 0; i < folder->findings.count; i++)
         failed |= add_finding(&suite, report->fleet, &folder->findings.items[i]);

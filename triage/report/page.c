@@ -168,13 +168,13 @@ static void draw_bridges(Text *page, const Machine *machine) {
                  "<th>Bridge</th><th class=\"number\">Programs</th><th>Status</th></tr></thead>\n");
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         const BridgeRecord *record = &machine->bridges[bridge];
-        CoverageStatus standing = machine_bridge_standing(record);
+        CoverageStatus standing = reachability_of_bridge(record);
         markup(page,
                "<tr><td><b>%s</b></td><td class=\"number\" data-label=\"Programs\">%s</td>"
                "<td class=\"wide\"><i class=\"key %s\"></i>%s <small>%s</small></td></tr>\n",
                bridges[bridge].name, figure_count(record->programs).text,
-               standing_classes[standing], standing_words[standing],
-               standing == STANDING_IMPOSSIBLE ? record->reason : "");
+               coverage_classes[standing], coverage_words[standing],
+               standing == COVERAGE_IMPOSSIBLE ? record->reason : "");
     }
     markup(page, "</table></section>\n");
 }
@@ -228,7 +228,7 @@ static void draw_campaigns(Text *page, const CampaignDir *folder) {
 
 void report_write_page(const Report *report, Text *page) {
     const CampaignDir *folder = report->folder;
-    Machine machine = machine_of(folder);
+    Machine machine = reachability_read_machine(folder);
     draw_head(page, folder);
     draw_overview(page, report);
     not_tested_draw(page, folder, report->not_tested);

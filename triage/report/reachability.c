@@ -41,7 +41,7 @@ static void add_bridges(Machine *machine, const json_t *list) {
     }
 }
 
-Machine machine_of(const CampaignDir *folder) {
+Machine reachability_read_machine(const CampaignDir *folder) {
     Machine machine = {0};
     for (size_t i = 0; i < json_array_size(folder->campaigns); i++)
         add_bridges(&machine, json_object_get(json_array_get(folder->campaigns, i), "bridges"));
@@ -50,43 +50,43 @@ Machine machine_of(const CampaignDir *folder) {
     return machine;
 }
 
-CoverageStatus machine_bridge_standing(const BridgeRecord *record) {
-    return record->programs ? STANDING_TRIED
-           : record->usable ? STANDING_UNTRIED
-           : record->asked  ? STANDING_IMPOSSIBLE
-                            : STANDING_LEFT_OUT;
+CoverageStatus reachability_of_bridge(const BridgeRecord *record) {
+    return record->programs ? COVERAGE_TRIED
+           : record->usable ? COVERAGE_UNTRIED
+           : record->asked  ? COVERAGE_IMPOSSIBLE
+                            : COVERAGE_LEFT_OUT;
 }
 
-static Reachability reachability(CoverageStatus standing, const char *reason, const char *more) {
-    Reachability result = {standing};
+static Reachability reachability(CoverageStatus status, const char *reason, const char *more) {
+    Reachability result = {status};
     snprintf(result.reason, sizeof result.reason, "%s%s", reason, more);
     return result;
 }
 
 static Reachability reachability_on(const BridgeRecord *record, Bridge bridge, CallNeeds needs) {
     if (!record->asked)
-        return reachability(STANDING_LEFT_OUT, "no campaign ran a bridge that needs it", "");
+        return reachability(COVERAGE_LEFT_OUT, "no campaign ran a bridge that needs it", "");
     if (!record->usable)
         return needs.bridges == 1U << bridge
-                   ? reachability(STANDING_IMPOSSIBLE, bridges[bridge].name, " is unusable")
-                   : reachability(STANDING_IMPOSSIBLE, "no bridge that needs it is usable", "");
+                   ? reachability(COVERAGE_IMPOSSIBLE, bridges[bridge].name, " is unusable")
+                   : reachability(COVERAGE_IMPOSSIBLE, "no bridge that needs it is usable", "");
     AbilitySet lacking = needs.abilities & ~record->abilities;
     if (lacking)
-        return reachability(STANDING_IMPOSSIBLE, "it needs ",
+        return reachability(COVERAGE_IMPOSSIBLE, "it needs ",
                             ability_phrases[__builtin_ctzll(lacking)]);
     if (needs.profiles && !(needs.profiles & record->profiles))
-        return reachability(STANDING_LEFT_OUT, "no campaign ran with the GL profile ",
+        return reachability(COVERAGE_LEFT_OUT, "no campaign ran with the GL profile ",
                             profile_names[__builtin_ctz(needs.profiles)]);
     if (needs.platforms && !(needs.platforms & record->platforms))
-        return reachability(STANDING_LEFT_OUT, "no campaign ran on the GL platform ",
+        return reachability(COVERAGE_LEFT_OUT, "no campaign ran on the GL platform ",
                             platform_names[__builtin_ctz(needs.platforms)]);
-    return (Reachability){STANDING_UNTRIED};
+    return (Reachability){COVERAGE_UNTRIED};
 }
 
 /* The best over the bridges. `import` is what opaque-fd needs besides, to reach the API. A bridge
  * that works speaks for the driver, so it counts before one that was left out. */
 static Reachability best_reachability(const Machine *machine, CallNeeds needs, AbilitySet import) {
-    Reachability best = {STANDING_COUNT};
+    Reachability best = {COVERAGE_STATUS_COUNT};
     bool best_works = false;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         const BridgeRecord *record = &machine->bridges[bridge];
@@ -97,7 +97,7 @@ static Reachability best_reachability(const Machine *machine, CallNeeds needs, A
         Reachability one = reachability_on(record, bridge, own);
         bool works =
             record->usable && (bridge != BRIDGE_OPAQUE_FD || !(import & ~record->abilities));
-        if (works != best_works ? works : one.standing < best.standing) {
+        if (works != best_works ? works : one.status < best.status) {
             best = one;
             best_works = works;
         }
@@ -119,7 +119,7 @@ static BridgeSet bridges_using(Api api) {
     return set;
 }
 
-Reachability machine_call_reachability(const Machine *machine, const CatalogEntry *call) {
+Reachability reachability_of_call(const Machine *machine, const CatalogEntry *call) {
     Api api = call_groups[call->group].api;
     CallNeeds needs = call->needs;
     if (!needs.bridges)
@@ -146,12 +146,12 @@ static void add_needs(CallNeeds *needs, AbilitySet *import, Action action) {
     *import |= import_into(info->api);
 }
 
-/* The worse of the two. */
+/* The worse of the two statuses. */
 static Reachability both(Reachability a, Reachability b) {
-    return a.standing >= b.standing ? a : b;
+    return a.status >= b.status ? a : b;
 }
 
-Reachability machine_combination_reachability(const Machine *machine, Combination combination) {
+Reachability reachability_of_combination(const Machine *machine, Combination combination) {
     const Action steps[] = {combination.producer, combination.sync, combination.consumer};
     CallNeeds needs = {bridges_using(combination.route == ROUTE_CL ? API_CL : API_CUDA)};
     AbilitySet import = 0;
@@ -163,7 +163,7 @@ Reachability machine_combination_reachability(const Machine *machine, Combinatio
         needs.bridges = ONLY(OPAQUE_FD);
     bool samples = steps[0] == GL_SAMPLE_FRAME || steps[2] == GL_SAMPLE_FRAME;
     Reachability stream = samples ? best_reachability(machine, (CallNeeds){ONLY(EGL_STREAM)}, 0)
-                                  : (Reachability){STANDING_UNTRIED};
+                                  : (Reachability){COVERAGE_UNTRIED};
     if (combination.route != ROUTE_CL_CUDA)
         return both(best_reachability(machine, needs, import), stream);
     CallNeeds in_cl = {ONLY(CL_GL) | ONLY(CL_EGL), needs.abilities};

@@ -21,20 +21,20 @@ typedef struct {
 } Machine;
 
 typedef enum {
-    STANDING_TRIED,
-    STANDING_UNTRIED,
-    STANDING_LEFT_OUT, /* of the campaigns, as by --bridge, so that nothing is known of it */
-    STANDING_IMPOSSIBLE,
-    STANDING_COUNT
+    COVERAGE_TRIED,
+    COVERAGE_UNTRIED,
+    COVERAGE_LEFT_OUT, /* of the campaigns, as by --bridge, so that nothing is known of it */
+    COVERAGE_IMPOSSIBLE,
+    COVERAGE_STATUS_COUNT
 } CoverageStatus;
 
 typedef struct {
-    CoverageStatus standing;
+    CoverageStatus status;
     char reason[128]; /* for the last two */
 } Reachability;
 
-Machine machine_of(const CampaignDir *folder);
-CoverageStatus machine_bridge_standing(const BridgeRecord *record);
+Machine reachability_read_machine(const CampaignDir *folder);
+CoverageStatus reachability_of_bridge(const BridgeRecord *record);
 /* These are for what has not been tried. */
-Reachability machine_call_reachability(const Machine *machine, const CatalogEntry *call);
-Reachability machine_combination_reachability(const Machine *machine, Combination combination);
+Reachability reachability_of_call(const Machine *machine, const CatalogEntry *call);
+Reachability reachability_of_combination(const Machine *machine, Combination combination);

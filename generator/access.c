@@ -7,8 +7,6 @@
 #include "program/surface.h"
 #include "program/validate.h"
 
-#include <string.h>
-
 enum { TRIES = 16 };
 
 /* A length from 1 to `limit`, with a liking for both ends and for powers of two and their

@@ -30,11 +30,6 @@ void breaches_add(Program *program, const Capabilities *capabilities, Random *ra
     }
 }
 
-void breaches_remove(Program *program) {
-    for (size_t i = 0; i < program->step_count; i++)
-        program->steps[i].breach = BREACH_NONE;
-}
-
 void breaches_drop_unfit(Program *program, const Capabilities *capabilities) {
     for (Step *step = program->steps; step < program->steps + program->step_count; step++)
         step->breach = overrun_is_unsafe(capabilities, program, step) ? BREACH_NONE

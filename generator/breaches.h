@@ -9,6 +9,5 @@ enum { BREACHED_ONE_IN = 6 };
 
 /* Adds no breach that is unsafe on these devices: see program/overrun.h. */
 void breaches_add(Program *program, const Capabilities *capabilities, Random *random);
-void breaches_remove(Program *program);
 /* Removes the breaches that no longer fit their steps, or are unsafe. */
 void breaches_drop_unfit(Program *program, const Capabilities *capabilities);

@@ -16,8 +16,6 @@
 #include "program/frames.h"
 #include "program/validate.h"
 
-#include <string.h>
-
 enum {
     /* Longer programs reach no more, and cost more to run and to read. */
     MAX_ACCESSES = 28,
@@ -227,7 +225,8 @@ static void finish(const Draft *draft, bool had_stalls) {
     if (random_one_in(random, had_stalls ? STALLED_ONE_IN - 1 : STALLED_ONE_IN + 1))
         stalls_add(program, draft->capabilities, random);
     threads_gather(program);
-    breaches_remove(program);
+    for (size_t i = 0; i < program->step_count; i++)
+        program->steps[i].breach = BREACH_NONE;
     churn_remove(program);
     program->measures_leaks = program->keeps_objects = false;
     generate_extras(program, draft->capabilities, random);

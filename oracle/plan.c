@@ -15,7 +15,6 @@
 #include "program/surface.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     /* Margins catch a write that runs a vector or a texel too far; the final comparison catches

@@ -108,6 +108,9 @@ typedef struct {
     unsigned
         breaches; /* a bit for each for which the specification requires one particular error */
     ActionWeight weight;
+    /* How many of its calls, from the first, Fencepost also makes by itself. Of the rows that have
+     * such a call, one is enough to say so. */
+    unsigned unasked;
 } ActionInfo;
 
 extern const ActionInfo actions[ACTION_COUNT];

@@ -1,7 +1,6 @@
 #include "program/churn.h"
 
 #include "program/step_calls.h"
-#include "program/surface.h"
 
 const char *const churn_names[CHURN_COUNT] = {
 #define CHURN(name, keyword, ...) keyword,

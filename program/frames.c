@@ -3,7 +3,6 @@
 #include "program/cursor.h"
 
 #include <stdio.h>
-#include <string.h>
 
 const char *const layout_names[LAYOUT_COUNT] = {"argb", "yuv420"};
 

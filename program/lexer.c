@@ -1,7 +1,6 @@
 #include "program/lexer.h"
 
 #include "base/lines.h"
-#include "base/memory.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -4,9 +4,7 @@
 #include "program/churn.h"
 #include "program/frames.h"
 #include "program/lexer.h"
-#include "program/print.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

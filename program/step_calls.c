@@ -1,69 +1,8 @@
 #include "program/step_calls.h"
 
-#include "base/memory.h"
 #include "program/surface.h"
 
-#include <string.h>
 #include <strings.h>
-
-static const char *const unasked[] = {
-    "glBindTexture",
-    "glBufferData",
-    "glBufferSubData",
-    "glDeleteBuffers",
-    "glDeleteTextures",
-    "glTexImage2D",
-    "glCopyBufferSubData",
-    "glDispatchCompute",
-    "glDrawArrays",
-    "glClientWaitSync",
-    "glFenceSync",
-    "glFinish",
-    "glGetBufferSubData",
-    "glMapBufferRange",
-    "glMemoryBarrier",
-    "glReadPixels",
-    "glTexSubImage1D",
-    "glTexSubImage2D",
-    "glTexSubImage3D",
-    "glCopyImageSubData",
-    "glUnmapBuffer",
-    "glSignalSemaphoreEXT",
-    "glWaitSemaphoreEXT",
-    "gbm_bo_map",
-    "eglStreamConsumerAcquireKHR",
-    "eglStreamConsumerReleaseKHR",
-    "clEnqueueAcquireExternalMemObjectsKHR",
-    "clEnqueueCopyBuffer",
-    "clEnqueueCopyImageToBuffer",
-    "clEnqueueMapBuffer",
-    "clEnqueueMarkerWithWaitList",
-    "clEnqueueReadBuffer",
-    "clEnqueueReadImage",
-    "clEnqueueReleaseEGLObjectsKHR",
-    "clEnqueueReleaseExternalMemObjectsKHR",
-    "clEnqueueReleaseGLObjects",
-    "clEnqueueSignalSemaphoresKHR",
-    "clEnqueueUnmapMemObject",
-    "clEnqueueWriteBuffer",
-    "clEnqueueWriteImage",
-    "clFinish",
-    "clReleaseMemObject",
-    "clRetainEvent",
-    "clWaitForEvents",
-    "cuEGLStreamConsumerAcquireFrame",
-    "cuEGLStreamConsumerReleaseFrame",
-    "cuEGLStreamProducerPresentFrame",
-    "cuEGLStreamProducerReturnFrame",
-    "cuEventRecord",
-    "cuEventSynchronize",
-    "cuGraphicsMapResources",
-    "cuGraphicsUnmapResources",
-    "cuMemcpy3DAsync",
-    "cuMemcpyHtoDAsync",
-    "cuSignalExternalSemaphoresAsync",
-    "cuStreamSynchronize",
-};
 
 const char *step_call(Action action, size_t index) {
     const ActionInfo *info = &actions[action];
@@ -88,9 +27,10 @@ bool step_makes_call(Action action, const char *call) {
 }
 
 bool call_is_made_unasked(const char *call) {
-    for (size_t i = 0; i < COUNT_OF(unasked); i++)
-        if (strcasecmp(unasked[i], call) == 0)
-            return true;
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        for (size_t i = 0; i < actions[row].unasked; i++)
+            if (strcasecmp(step_call((Action)row, i), call) == 0)
+                return true;
     return false;
 }
 

@@ -1,7 +1,6 @@
 /* Adds an edge between two timelines, in any of the ways that are legal for the object. */
 #include "generator/repair/repair_internal.h"
 
-#include "base/memory.h"
 #include "program/queues.h"
 
 /* `blocking` is TRAIT_BLOCKS, 0 or EITHER. */

@@ -7,7 +7,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* An access needs a dozen additions at the very most. Past this, steps are removed instead, so
  * that repair ends whatever it is given. */

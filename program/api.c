@@ -12,6 +12,6 @@ const ApiInfo apis[API_COUNT] = {
 };
 
 const SyncInfo sync_info[SYNC_KIND_COUNT] = {
-#define SYNC(name, signaller, letter, rule, any_context) {signaller, letter, rule, any_context},
+#define SYNC(name, signaller, letter, rule, any_context) {signaller, rule, letter, any_context},
 #include "program/syncs.def"
 };

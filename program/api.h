@@ -59,8 +59,8 @@ typedef enum {
 
 typedef struct {
     Api signaller;    /* API_HOST if no single API signals it */
-    char letter;      /* that starts a generated sync's name */
     Rule flush_rule;  /* cited for a wait whose signal has not been flushed */
+    char letter;      /* that starts a generated sync's name */
     bool any_context; /* of the signaller's API can wait for it */
 } SyncInfo;
 

@@ -93,10 +93,10 @@ static Reachability best_reachability(const Machine *machine, CallNeeds needs, A
         if (!bridge_set_has(needs.bridges, bridge))
             continue;
         CallNeeds own = needs;
-        own.abilities |= bridge == BRIDGE_OPAQUE_FD ? import : 0;
+        own.abilities |= bridges[bridge].optional_importers ? import : 0;
         Reachability one = reachability_on(record, bridge, own);
-        bool works =
-            record->usable && (bridge != BRIDGE_OPAQUE_FD || !(import & ~record->abilities));
+        bool works = record->usable &&
+                     (!bridges[bridge].optional_importers || !(import & ~record->abilities));
         if (works != best_works ? works : one.status < best.status) {
             best = one;
             best_works = works;
@@ -106,7 +106,7 @@ static Reachability best_reachability(const Machine *machine, CallNeeds needs, A
 }
 
 static AbilitySet import_into(Api api) {
-    return api == API_CL ? ABLE(CL_IMPORT) : api == API_CUDA ? ABLE(CUDA_IMPORT) : 0;
+    return apis[api].import_ability ? (AbilitySet)1 << apis[api].import_ability : 0;
 }
 
 /* The bridges whose programs can make calls of this API. Any can make the host's. */
@@ -141,7 +141,7 @@ static void add_needs(CallNeeds *needs, AbilitySet *import, Action action) {
         needs->abilities |= ABLE(GL_CONSUMER);
         needs->profiles = 1U << PROFILE_ES;
     }
-    if (info->api == API_HOST && info->bridges == ONLY(OPAQUE_FD))
+    if (info->api == API_HOST && action_is_for(action, SHARING_SEMAPHORES))
         needs->abilities |= ABLE(MAPPED_IMPORT);
     *import |= import_into(info->api);
 }
@@ -153,17 +153,18 @@ static Reachability both(Reachability a, Reachability b) {
 
 Reachability reachability_of_combination(const Machine *machine, Combination combination) {
     const Action steps[] = {combination.producer, combination.sync, combination.consumer};
-    CallNeeds needs = {bridges_using(combination.route == ROUTE_CL ? API_CL : API_CUDA)};
+    CallNeeds needs = {bridges_using(actions[combination.producer].api)};
     AbilitySet import = 0;
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         add_needs(&needs, &import, steps[i]);
     if (combination.route < BRIDGE_COUNT)
         needs.bridges = 1U << combination.route;
     if (actions[combination.sync].sync == SYNC_SEMAPHORE)
-        needs.bridges = ONLY(OPAQUE_FD);
+        needs.bridges = bridges_with(SHARING_SEMAPHORES);
     bool samples = steps[0] == GL_SAMPLE_FRAME || steps[2] == GL_SAMPLE_FRAME;
-    Reachability stream = samples ? best_reachability(machine, (CallNeeds){ONLY(EGL_STREAM)}, 0)
-                                  : (Reachability){COVERAGE_UNTRIED};
+    Reachability stream =
+        samples ? best_reachability(machine, (CallNeeds){bridges_with(SHARING_FRAMES)}, 0)
+                : (Reachability){COVERAGE_UNTRIED};
     if (combination.route != ROUTE_CL_CUDA)
         return both(best_reachability(machine, needs, import), stream);
     CallNeeds in_cl = {ONLY(CL_GL) | ONLY(CL_EGL), needs.abilities};

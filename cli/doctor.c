@@ -18,33 +18,6 @@ static bool spans_devices(const Discovery *discovery, Bridge bridge) {
            !matching_same(&drivers[first].device, &drivers[bridges[bridge].importer].device);
 }
 
-static const char *const ability_names[ABILITY_COUNT] = {
-    [ABILITY_EGL_FENCES] = "egl-fences",
-    [ABILITY_NATIVE_FENCES] = "native-fences",
-    [ABILITY_CLEAR_TEXTURE] = "clear-texture",
-    [ABILITY_COPY_IMAGE] = "copy-image",
-    [ABILITY_CL_GL_EVENT] = "cl-gl-event",
-    [ABILITY_GL_SYNC_FROM_CL] = "gl-sync-from-cl",
-    [ABILITY_CL_EVENT_FROM_EGL] = "cl-event-from-egl",
-    [ABILITY_EGL_SYNC_FROM_CL] = "egl-sync-from-cl",
-    [ABILITY_WRITABLE_CL_EGL] = "writable-images",
-    [ABILITY_CUDA_EVENT_FROM_EGL] = "cuda-event-from-egl",
-    [ABILITY_EGL_SYNC_FROM_CUDA] = "egl-sync-from-cuda",
-    [ABILITY_GL_CONSUMER] = "gl-consumer",
-    [ABILITY_GL_SEMAPHORES] = "gl-semaphores",
-    [ABILITY_CL_IMPORT] = "cl-import",
-    [ABILITY_CUDA_IMPORT] = "cuda-import",
-    [ABILITY_MAPPED_IMPORT] = "mapped-import",
-    [ABILITY_DMA_BUF_MMAP] = "mmap",
-    [ABILITY_CL_INT64] = "cl-int64",
-    [ABILITY_CL_FLOAT] = "cl-float",
-    [ABILITY_READ_WRITE_IMAGES] = "read-write-images",
-    [ABILITY_OUT_OF_ORDER] = "out-of-order-queues",
-    [ABILITY_3D_WRITES] = "3d-image-writes",
-    [ABILITY_GL_SHAPES] = "shapes",
-    [ABILITY_CL_GL_LEVELS] = "upper-levels",
-};
-
 /* Those of a usable bridge's abilities that some GL configuration of it has, or that none has. */
 static AbilitySet find_abilities(const Discovery *discovery, Bridge bridge, bool present) {
     const Capabilities *capabilities = &discovery->description.capabilities;
@@ -53,8 +26,7 @@ static AbilitySet find_abilities(const Discovery *discovery, Bridge bridge, bool
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
             if (bridge_set_has(capabilities->gl_configs[platform][profile].bridges, bridge))
                 found |= capabilities->gl_configs[platform][profile].abilities;
-    return is_usable(discovery, bridge) ? bridges[bridge].abilities & (present ? found : ~found)
-                                        : 0;
+    return is_usable(discovery, bridge) ? bridge_abilities(bridge) & (present ? found : ~found) : 0;
 }
 
 static void print_device(int index, bool chosen, const DeviceInfo *device,
@@ -80,7 +52,7 @@ static void print_abilities(const char *heading, AbilitySet set) {
         return;
     printf("%18s%s", "", heading);
     for (const char *separator = " "; set; set &= set - 1, separator = ", ")
-        printf("%s%s", separator, ability_names[__builtin_ctzll(set)]);
+        printf("%s%s", separator, ability_info[__builtin_ctzll(set)].name);
     putchar('\n');
 }
 
@@ -124,7 +96,7 @@ static void print_text(const Discovery *discovery) {
 static json_t *json_from_abilities(AbilitySet set) {
     json_t *list = json_array();
     for (; set; set &= set - 1)
-        json_array_append_new(list, json_string(ability_names[__builtin_ctzll(set)]));
+        json_array_append_new(list, json_string(ability_info[__builtin_ctzll(set)].name));
     return list;
 }
 

@@ -17,6 +17,13 @@ _Static_assert(ABILITY_COUNT < 8 * sizeof(AbilitySet), "an AbilitySet needs a bi
 #define ABLE(name) ((AbilitySet)1 << ABILITY_##name)
 #define ALL_ABILITIES (((AbilitySet)1 << ABILITY_COUNT) - 1)
 
+typedef struct {
+    const char *name;         /* in `doctor` */
+    unsigned bridges;         /* that it matters to, as a BridgeSet */
+    const char *gl_extension; /* a GL context that lists it has the ability; or NULL */
+} AbilityInfo;
+
+extern const AbilityInfo ability_info[ABILITY_COUNT];
 /* Each completes "this needs ...". */
 extern const char *const ability_phrases[ABILITY_COUNT];
 

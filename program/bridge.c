@@ -72,3 +72,10 @@ ApiSet bridge_set_optional_importers(BridgeSet set) {
         importers |= bridge_set_first(set)->optional_importers;
     return importers;
 }
+
+AbilitySet bridge_abilities(Bridge bridge) {
+    AbilitySet set = 0;
+    for (Ability ability = 0; ability < ABILITY_COUNT; ability++)
+        set |= (AbilitySet)bridge_set_has(ability_info[ability].bridges, bridge) << ability;
+    return set;
+}

@@ -58,8 +58,7 @@ typedef struct {
     const char *sharing_calls[2];  /* of a buffer, and of an image; NULL for none */
     const char *renderbuffer_call; /* where a renderbuffer has a call of its own */
     Ability levels_need,
-        writes_need;      /* of an image with levels, and one that the importer writes */
-    AbilitySet abilities; /* the optional ones that matter to it */
+        writes_need; /* of an image with levels, and one that the importer writes */
 } BridgeInfo;
 
 extern const BridgeInfo bridges[BRIDGE_COUNT];
@@ -92,3 +91,5 @@ void bridge_set_print(BridgeSet set, Text *text);
 /* The APIs that these bridges need, and those that they can use besides. */
 ApiSet bridge_set_apis(BridgeSet set);
 ApiSet bridge_set_optional_importers(BridgeSet set);
+/* The optional abilities that matter to the bridge. */
+AbilitySet bridge_abilities(Bridge bridge);

@@ -111,14 +111,17 @@ static bool has_shapes(Dispatch *dispatch, const GlConfig *gl_config) {
 }
 
 static GlConfig examine(Device *device, Profile profile) {
-    GlConfig gl_config = {true, .abilities = ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE),
-                          .formats = gl_readable_formats(device->dispatch, profile)};
-    if (profile == PROFILE_ES) {
-        if (!epoxy_has_gl_extension("GL_EXT_clear_texture"))
-            gl_config.abilities &= ~ABLE(CLEAR_TEXTURE);
+    GlConfig gl_config = {true, .formats = gl_readable_formats(device->dispatch, profile)};
+    if (profile == PROFILE_CORE) {
+        gl_config.abilities = ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE);
+    } else {
         device->gl->copy_image_is_extension = epoxy_gl_version() < 32;
-        if (device->gl->copy_image_is_extension && !epoxy_has_gl_extension("GL_EXT_copy_image"))
-            gl_config.abilities &= ~ABLE(COPY_IMAGE);
+        gl_config.abilities = device->gl->copy_image_is_extension ? 0 : ABLE(COPY_IMAGE);
+    }
+    for (Ability ability = 0; ability < ABILITY_COUNT; ability++) {
+        const char *extension = ability_info[ability].gl_extension;
+        if (extension && epoxy_has_gl_extension(extension))
+            gl_config.abilities |= (AbilitySet)1 << ability;
     }
     if (profile == PROFILE_CORE || has_shapes(device->dispatch, &gl_config))
         gl_config.abilities |= ABLE(GL_SHAPES);

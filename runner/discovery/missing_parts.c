@@ -153,7 +153,7 @@ static const char *usual_reason(const Discovery *discovery, Ability ability, Abi
 
 static void add_abilities(const Discovery *discovery, Bridge bridge, const BridgeSupport *support,
                           json_t *list) {
-    AbilitySet missing = bridges[bridge].abilities & ~support->abilities;
+    AbilitySet missing = bridge_abilities(bridge) & ~support->abilities;
     if (support->abilities & ABLE(GL_SEMAPHORES)) {
         if (missing & ABLE(MAPPED_IMPORT))
             untested_add(list, "imported memory that the host maps",
@@ -233,7 +233,7 @@ json_t *discovery_list_present(const Discovery *discovery, BridgeSet shared) {
         if (bridges[bridge].buffers && support.has_buffers)
             json_array_append_new(parts, json_string("buffers"));
         /* A driver that gains semaphores has lost nothing. */
-        for (AbilitySet set = support.abilities & bridges[bridge].abilities & ~ABLE(MAPPED_IMPORT);
+        for (AbilitySet set = support.abilities & bridge_abilities(bridge) & ~ABLE(MAPPED_IMPORT);
              set; set &= set - 1)
             json_array_append_new(parts, json_string(ability_phrases[__builtin_ctzll(set)]));
         for (FormatSet set = support.shared; set; set &= set - 1)

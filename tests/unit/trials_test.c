@@ -40,9 +40,11 @@ static void expect_program_for(StartupTrial trial) {
 }
 
 static void every_trial_has_a_program_that_needs_its_part(void **state __attribute__((unused))) {
-    const AbilitySet queried = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES) |
-                               ABLE(OUT_OF_ORDER) | ABLE(3D_WRITES) | ABLE(CLEAR_TEXTURE) |
-                               ABLE(COPY_IMAGE) | ABLE(GL_SHAPES) | ABLE(DMA_BUF_MMAP);
+    AbilitySet queried = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES) |
+                         ABLE(OUT_OF_ORDER) | ABLE(3D_WRITES) | ABLE(GL_SHAPES) |
+                         ABLE(DMA_BUF_MMAP);
+    for (Ability ability = 0; ability < ABILITY_COUNT; ability++)
+        queried |= (AbilitySet)(ability_info[ability].gl_extension != NULL) << ability;
     const AbilitySet of_gl = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES);
     for (Api api = API_GL; api < API_COUNT; api++) {
         expect_program_for((StartupTrial){TRIAL_API, .api = api});
@@ -62,7 +64,7 @@ static void every_trial_has_a_program_that_needs_its_part(void **state __attribu
                part.format < COMMON_FORMAT_COUNT;
              part.format++)
             expect_program_for(part);
-        for (AbilitySet set = bridges[bridge].abilities & ~queried; set; set &= set - 1) {
+        for (AbilitySet set = bridge_abilities(bridge) & ~queried; set; set &= set - 1) {
             Ability ability = (Ability)__builtin_ctzll(set);
             expect_program_for((StartupTrial){TRIAL_ABILITY, .api = API_GL, .ability = ability,
                                               of_gl >> ability & 1U ? 0 : part.bridge,

@@ -27,6 +27,7 @@ const char *const use_names[USE_COUNT] = {
 
 const ActionInfo actions[ACTION_COUNT] = {
 #define ACTION(name, api, verb, via, ...) {API_##api, VERB_##verb, via, __VA_ARGS__},
+#define TARGET_NEEDS(...)
 #include "program/actions.def"
 };
 

@@ -80,8 +80,10 @@ typedef enum {
 
 typedef enum __attribute__((packed)) {
 #define ACTION(name, ...) name,
+#define TARGET_NEEDS(...)
 #include "program/actions.def"
 #undef ACTION
+#undef TARGET_NEEDS
     ACTION_COUNT
 } Action;
 _Static_assert(sizeof(Action) == 1, "Step and the sync matrix's keys give an action one byte");

@@ -176,9 +176,21 @@ static bool validate_renewal(const Program *program, const Step *step, Error *er
         !region_equal(step->target, region_whole(program, step->target.object)))
         return error_set(error, step->line,
                          "via=%s fills all of a buffer, or of a 2d image with one level", via);
-    return !action_has(step->action, TRAIT_RESPECIFIES) || object->kind != KIND_IMAGE ||
-           object->layout.is_mutable ||
-           error_set(error, step->line, "via=respecify needs an image with storage=mutable");
+    return true;
+}
+
+static bool validate_target_needs(const Program *program, const Step *step, Error *error) {
+    const Object *object = &program->objects[step->target.object];
+    switch (step->action) {
+#define ACTION(...)
+#define TARGET_NEEDS(name, condition, words)                                                       \
+    case name:                                                                                     \
+        return (condition) ||                                                                      \
+               error_set(error, step->line, "via=%s needs %s", actions[name].via, words);
+#include "program/actions.def"
+    default:
+        return true;
+    }
 }
 
 static bool validate_bridge(const Program *program, const Step *step, Error *error) {
@@ -248,6 +260,7 @@ bool validate_step(const Program *program, const Step *step, Error *error) {
         (step_has_source(step) && !validate_use(program, step, false, error)) ||
         (step_has_target(step) && !validate_use(program, step, true, error)) ||
         (action_has(step->action, TRAIT_RENEWS) && !validate_renewal(program, step, error)) ||
+        (step_has_target(step) && !validate_target_needs(program, step, error)) ||
         (step_has_element(step) && !validate_element(program, step, error)))
         return false;
     if (action_has(step->action, TRAIT_IN_PLACE) && !region_equal(step->source, step->target))

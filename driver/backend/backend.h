@@ -55,6 +55,7 @@ typedef struct {
     /* `bytes` lasts until the next drain. */
     void (*write)(Lane *lane, uint32_t object, const uint8_t *bytes);
     StepFn *const *step_fns; /* by Action; NULL where a bridge has the function */
+    StepFn *renew;           /* for every action with TRAIT_RENEWS */
     /* Returns when all of the timeline's work is complete and visible. It waits in two ways, since
      * a wait that returned early here would be blamed on some step. */
     void (*drain)(Lane *lane, uint8_t timeline);

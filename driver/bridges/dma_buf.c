@@ -282,7 +282,7 @@ static EGLImage allocate(Lane *lane, uint32_t index) {
 static void create(Lane *lane, uint32_t index) {
     GlObject *gl = &lane->gl->objects[index];
     gl->image = (lane->dispatch->script ? write_allocation : allocate)(lane, index);
-    gl_add_siblings(lane, index, gl->image);
+    gl_add_siblings(lane, index, gl->image, gl_new_sibling);
 }
 
 /* GL keeps the memory for as long as its pending work needs it (LIFE-1, DMA-1). */

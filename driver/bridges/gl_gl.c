@@ -37,7 +37,7 @@ static SharedHandle export_object(Lane *lane, uint32_t index) {
 
 static void import_object(Lane *lane, uint32_t index, SharedHandle handle) {
     if (handle.egl_image)
-        gl_add_siblings(lane, index, handle.egl_image);
+        gl_add_siblings(lane, index, handle.egl_image, gl_new_sibling);
 }
 
 static void withdraw(Lane *lane, uint32_t index) {

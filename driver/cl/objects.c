@@ -288,6 +288,7 @@ const Backend backend_CL = {
     .churn = cl_churn,
     .write = write_object,
     .step_fns = cl_step_fns,
+    .renew = cl_recreate,
     .drain = cl_drain,
     .read_log = read_log,
     .read = read_object,

@@ -176,6 +176,7 @@ ClContext *cl_context_of(Lane *lane, uint8_t timeline);
 
 /* steps.c */
 extern StepFn *const cl_step_fns[ACTION_COUNT];
+StepFn cl_recreate;
 /* The region with the coordinates that OpenCL gives it: a 1D array's layers are its rows, and a
  * cube's are images of their own. */
 Region cl_located(const Lane *lane, Region region);

@@ -56,7 +56,7 @@ static void write_image(Lane *lane, const Operation *operation) {
 }
 
 /* Earlier commands may still be using the old object (LIFE-8). */
-static void recreate(Lane *lane, const Operation *operation) {
+void cl_recreate(Lane *lane, const Operation *operation) {
     uint32_t object = operation->step.target.object;
     if (lane->dispatch->failed)
         return;
@@ -152,8 +152,6 @@ StepFn *const cl_step_fns[ACTION_COUNT] = {
     [CL_COPY_BUFFER] = copy_buffer,
     [CL_WRITE_RECT] = write_rectangle,
     [CL_COPY_RECT] = copy_rectangle,
-    [CL_RECREATE_BUFFER] = recreate,
-    [CL_RECREATE_IMAGE] = recreate,
     [CL_COPY_IMAGE] = copy_image,
     [CL_UNPACK] = unpack,
     [CL_PACK] = pack,

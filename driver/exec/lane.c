@@ -188,7 +188,8 @@ void lane_stop(const Lane *lane, const Run *run, const Operation *before) {
 
 static void perform(Lane *lane, const Operation *operation) {
     Action action = operation->step.action;
-    StepFn *step_fn = backends[actions[action].api]->step_fns[action];
+    const Backend *backend = backends[actions[action].api];
+    StepFn *step_fn = action_has(action, TRAIT_RENEWS) ? backend->renew : backend->step_fns[action];
     for (Bridge bridge = 0; !step_fn && bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(actions[action].bridges, bridge) && bridge_backends[bridge]->step_fns)
             step_fn = bridge_backends[bridge]->step_fns[action];

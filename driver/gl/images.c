@@ -48,13 +48,13 @@ void gl_drop_trial_image(Dispatch *dispatch, EGLImage image, GLsizei count,
     dispatch_end_clean_up(dispatch);
 }
 
-void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image) {
+void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image, GlSiblingMaker *make) {
     const Program *program = lane->program;
     for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
         GLuint *name = gl_name_slot(lane, timeline, index);
         if (lane->gl->contexts[timeline] && !*name) {
             gl_enter(lane, (uint8_t)timeline);
-            *name = gl_new_sibling(lane->dispatch, image);
+            *name = make(lane->dispatch, image);
             /* Making a sibling may discard the texels, so it must be over before any is written
              * (IMG-3, DMA-2). */
             call_glFinish(lane->dispatch);

@@ -239,6 +239,7 @@ const Backend backend_GL = {
     .churn = gl_churn,
     .write = write_object,
     .step_fns = gl_step_fns,
+    .renew = gl_realloc,
     .drain = gl_drain,
     .read_log = gl_read_log,
     .read = gl_read_object,

@@ -14,7 +14,7 @@ static void realloc_buffer(Lane *lane, const Operation *operation) {
     Dispatch *dispatch = lane->dispatch;
     const Step *step = &operation->step;
     GLuint *name = take_back(lane, step);
-    if (step->action == GL_RECREATE_BUFFER && !dispatch->failed) {
+    if (action_recreates(step->action) && !dispatch->failed) {
         call_glDeleteBuffers(dispatch, 1, name);
         *name = gl_new_buffer(dispatch);
     } else {
@@ -31,7 +31,7 @@ static void realloc_image(Lane *lane, const Operation *operation) {
     const Object *object = lane_object(lane, step->target);
     GlFormat format = gl_format(object->format);
     GLuint *name = take_back(lane, step);
-    bool recreates = step->action == GL_RECREATE_IMAGE && !dispatch->failed;
+    bool recreates = action_recreates(step->action) && !dispatch->failed;
     if (recreates) {
         call_glDeleteTextures(dispatch, 1, name);
         *name = gl_create_image(dispatch, object);

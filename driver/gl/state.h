@@ -238,9 +238,10 @@ void gl_draw_target(Lane *lane, const Step *step);
 /* The caller destroys it. */
 EGLImage gl_export_texture(Device *device, GLuint texture);
 /* A new texture, bound in the current context. */
-GLuint gl_new_sibling(Dispatch *dispatch, EGLImage image);
+typedef GLuint GlSiblingMaker(Dispatch *dispatch, EGLImage image);
+GlSiblingMaker gl_new_sibling;
 /* Gives the object one in each share group that has no name for it yet. */
-void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image);
+void gl_add_siblings(Lane *lane, uint32_t index, EGLImage image, GlSiblingMaker *make);
 /* The one EGLImage of an object, made on first use and destroyed with the lane. */
 EGLImage gl_image_of(Lane *lane, uint32_t index);
 /* Exports that to another API. */

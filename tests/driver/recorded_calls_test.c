@@ -139,8 +139,16 @@ static bool renews_on(const Program *program, const Step *step, BridgeSet these)
     return step_shares_anew(program, step) && step_bridges(program, step) & these;
 }
 
+static bool recreates_gl_image(Action action) {
+    return action_recreates(action) && actions[action].api == API_GL &&
+           actions[action].target == KIND_IMAGE;
+}
+
 static bool is_of_renewal(const Program *program, const Step *step, const char *name) {
-    return (step_shares_anew(program, step) && is_in(sharing_anew, name)) ||
+    /* Such a step makes its row's call in as many share groups as have the image. */
+    bool is_by_group =
+        recreates_gl_image(step->action) && strcmp(name, actions[step->action].call) == 0;
+    return (step_shares_anew(program, step) && (is_in(sharing_anew, name) || is_by_group)) ||
            (renews_on(program, step, ONLY(CL_HOST)) && is_in(hosting_anew, name)) ||
            (renews_on(program, step, bridges_with(SHARING_IMPORTED)) && is_of_importing(name));
 }
@@ -243,11 +251,11 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
         return "";
     if (renews_on(plan->program, &operation->step, ONLY(CL_HOST)))
         return "glBufferSubData";
-    if (action == GL_RECREATE_IMAGE && step_shares_anew(plan->program, &operation->step))
+    if (recreates_gl_image(action) && step_shares_anew(plan->program, &operation->step))
         return plan->program->objects[operation->step.target.object].layout.is_mutable
                    ? "glTexImage2D"
                    : "";
-    if (action == GL_RECREATE_IMAGE &&
+    if (recreates_gl_image(action) &&
         plan->program->objects[operation->step.target.object].layout.is_mutable)
         return "glDeleteTextures glTexImage2D glTexSubImage2D";
     return sequences[action] ? sequences[action] : step_main_call(plan->program, &operation->step);

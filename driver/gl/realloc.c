@@ -25,6 +25,12 @@ static void realloc_buffer(Lane *lane, const Operation *operation) {
     lane_share_anew(lane, step->target.object);
 }
 
+static GLuint new_mutable_sibling(Dispatch *dispatch, EGLImage image) {
+    GLuint sibling = gl_new_texture(dispatch);
+    call_glEGLImageTargetTexture2DOES(dispatch, GL_TEXTURE_2D, image);
+    return sibling;
+}
+
 static void realloc_image(Lane *lane, const Operation *operation) {
     Dispatch *dispatch = lane->dispatch;
     const Step *step = &operation->step;
@@ -41,6 +47,9 @@ static void realloc_image(Lane *lane, const Operation *operation) {
                           (GLsizei)object->width, (GLsizei)object->height, 0, format.format,
                           format.type, lane_staged(lane, operation));
     }
+    if (step->action == GL_RETARGET_IMAGE && recreates)
+        gl_add_siblings(lane, step->target.object, gl_image_of(lane, step->target.object),
+                        new_mutable_sibling);
     lane_share_anew(lane, step->target.object);
     gl_enter(lane, step->timeline);
     /* Making an EGLImage may discard the texels (IMG-2). */

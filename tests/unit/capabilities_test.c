@@ -88,6 +88,8 @@ static void each_ability_is_asked_for_where_it_is_needed(void **state) {
                                "image t r8 3d 1x1x2\nimage u r8 3d 1x1x2\ncl0 launch add t -> u\n"},
         [ABILITY_GL_SHAPES] = {2, "image t r8 cube 1x1\n"},
         [ABILITY_CL_GL_LEVELS] = {2, "image t r8 2d 2x2 levels=2 bridge=cl-gl\n"},
+        [ABILITY_IMAGE_TARGET] =
+            {3, "image t r8 2d 1x1 bridge=gl-gl share=egl-image\ngl0 fill t via=image-target\n"},
         [ABILITY_GL_CONSUMER] = {3, "profile es\nstream s argb 1x1 from=cu0 to=gl0\nframe v s\n"},
     };
     for (Ability ability = ABILITY_NONE + 1; ability < ABILITY_COUNT; ability++) {
@@ -102,6 +104,15 @@ static void each_ability_is_asked_for_where_it_is_needed(void **state) {
         expect_needs_of(users[ability].body, &capabilities, "");
         free(need);
     }
+}
+
+static void an_image_target_needs_siblings_that_may_be_mutable(void **state) {
+    (void)state;
+    expect_invalid("image t r8 2d 1x1 bridge=gl-gl\ngl0 fill t via=image-target\n", 3,
+                   "share=egl-image");
+    expect_invalid(
+        "profile es\nimage t r8 2d 1x1 bridge=gl-gl share=egl-image\ngl0 fill t via=image-target\n",
+        4, "storage=mutable");
 }
 
 static void expect_platform(const char *body, const Capabilities *capabilities, Platform platform) {
@@ -140,6 +151,7 @@ int main(void) {
         cmocka_unit_test(a_missing_api_matters_only_if_it_is_used),
         cmocka_unit_test(every_unmet_need_is_listed),
         cmocka_unit_test(each_ability_is_asked_for_where_it_is_needed),
+        cmocka_unit_test(an_image_target_needs_siblings_that_may_be_mutable),
         cmocka_unit_test(all_of_a_program_runs_in_one_gl_config),
         cmocka_unit_test(each_way_of_using_an_image_has_its_own_formats),
     };

@@ -8,7 +8,7 @@
 /* The words of the `needs` column. */
 #define ALWAYS .bridges = 0
 #define FOR(bridge) .bridges = ONLY(bridge)
-#define FOR_EITHER(first, second) .bridges = ONLY(first) | ONLY(second)
+#define FOR_EITHER(first, second) .bridges = (ONLY(first) | ONLY(second))
 #define WITH(ability) .abilities = ABLE(ability)
 #define FOR_WITH(bridge, ability) FOR(bridge), WITH(ability)
 #define DESKTOP .profiles = 1U << PROFILE_CORE

@@ -1,7 +1,7 @@
 /* Puts the exported file together: headers, helpers, variables, functions and kernels. */
 #include "driver/export/recorder.h"
 
-#include "driver/cuda/state.h"
+#include "driver/backend/backend.h"
 #include "driver/exec/call_catalog.h"
 #include "driver/export/runtime.h"
 #include "kernels/sources.h"

@@ -37,6 +37,7 @@ typedef struct {
     _Atomic uint64_t programs_with[BRIDGE_COUNT];
 } Counters;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, of many megabytes.
 typedef struct {
     uint64_t size; /* of this struct, which tells a worker from another build */
     Request request;

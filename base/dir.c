@@ -52,7 +52,7 @@ static bool is_on_network(int folder) {
     return is_one;
 }
 
-int dir_lock(const char *path) {
+static int open_lock(const char *path) {
     int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     int file = lock >= 0 && is_on_network(lock)
                    ? openat(lock, ".lock", O_RDWR | O_CREAT | O_CLOEXEC, 0666)
@@ -61,6 +61,19 @@ int dir_lock(const char *path) {
         close(lock);
         lock = file;
     }
+    return lock;
+}
+
+bool dir_try_lock(const char *path, int *lock) {
+    *lock = open_lock(path);
+    if (*lock < 0 || flock(*lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return true;
+    close(*lock);
+    return false;
+}
+
+int dir_lock(const char *path) {
+    int lock = open_lock(path);
     static atomic_flag warned = ATOMIC_FLAG_INIT;
     if (lock >= 0 && TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) != 0 &&
         !atomic_flag_test_and_set(&warned))

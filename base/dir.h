@@ -16,6 +16,8 @@ void names_free(Names *names);
  * network file system it keeps a hidden file there. If the lock fails, as where a file system has
  * none, it warns once and goes on without. */
 int dir_lock(const char *path);
+/* The same, but false at once if another process holds it. */
+bool dir_try_lock(const char *path, int *lock);
 void dir_unlock(int lock);
 
 /* Puts the folder's list of names on the disk, so that a rename outlasts a power cut. */

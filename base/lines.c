@@ -97,7 +97,8 @@ bool lines_number(const char *word, uint64_t *number) {
     return !errno && !*end;
 }
 
-bool lines_header(Lines *lines, const char *magic, unsigned newest, Error *error) {
+bool lines_header(Lines *lines, const char *magic, unsigned newest, uint64_t *version,
+                  Error *error) {
     char *line = lines_next(lines);
     if (lines->damage && lines->bad_utf16)
         return lines_intact(lines, error);
@@ -112,14 +113,13 @@ bool lines_header(Lines *lines, const char *magic, unsigned newest, Error *error
     if (strcmp(word, magic) != 0)
         return error_set(error, lines->number, "expected the header '%s %u', found '%.40s'", magic,
                          newest, word);
-    uint64_t version = 0;
-    bool numbered = lines_number(lines_cut_word(&line), &version);
-    if (numbered && version > newest)
+    bool numbered = lines_number(lines_cut_word(&line), version);
+    if (numbered && *version > newest)
         return error_set(
             error, lines->number,
             "format %llu is later than this Fencepost reads (%u): use a newer Fencepost",
-            (unsigned long long)version, newest);
-    if (!numbered || !version || *line)
+            (unsigned long long)*version, newest);
+    if (!numbered || !*version || *line)
         return error_set(error, lines->number, "the header must be '%s %u'", magic, newest);
     return true;
 }

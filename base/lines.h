@@ -24,6 +24,7 @@ char *lines_cut_word(char **line);
 /* Reads all of `word` as a decimal or 0x number. */
 bool lines_number(const char *word, uint64_t *number);
 /* Reads a file's first line, "MAGIC VERSION", refusing a version later than `newest`. */
-bool lines_header(Lines *lines, const char *magic, unsigned newest, Error *error);
+bool lines_header(Lines *lines, const char *magic, unsigned newest, uint64_t *version,
+                  Error *error);
 /* Refuses the file if any line read so far is damaged. */
 bool lines_intact(const Lines *lines, Error *error);

@@ -11,7 +11,7 @@
 
 /* Makes room for `needed` elements in a heap array whose capacity is kept beside it. */
 #define RESERVE(array, capacity, needed)                                                           \
-    ((array) = memory_reserve((array), &(capacity), (needed), sizeof *(array)))
+    ((array) = memory_reserve((array), &(capacity), (needed), sizeof(__typeof__(*(array)))))
 
 /* A growing array, empty when zeroed. LIST_ADD appends an element; the owner frees `items`. */
 #define LIST(type)                                                                                 \

@@ -26,6 +26,9 @@ enum { OUTAGE_TIMEOUTS = 6 };
 #define OVERTIME_SHARE 0.01
 /* Of each step, which takes about ten times as long. */
 #define AUDIT_SECONDS 0.005
+/* Of the time, for programs that keep a known trigger; the first of them has a worker to start. */
+#define WATCHING_SHARE 0.01
+#define FIRST_WATCH_SECONDS 0.3
 
 const char *const ending_names[ENDING_COUNT] = {"running",     "time",    "runs",     "finding",
                                                 "interrupted", "failure", "gpu-fault"};
@@ -41,12 +44,15 @@ static bool make_folder(const char *out, const char *name, Error *error) {
 }
 
 bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Discovery *discovery,
-                   const KnownList *known, Error *error) {
-    *campaign = (Campaign){options,
-                           discovery,
-                           {&campaign->workspace, known, &discovery->description},
-                           .start = clock_now(),
-                           .gpu_faults.texts = json_object()};
+                   KnownList *known, Error *error) {
+    *campaign =
+        (Campaign){options,
+                   discovery,
+                   known,
+                   {&campaign->workspace, &discovery->description, options->minimize_seconds > 0},
+                   .learning.triggers = memory_zeroed(1, sizeof(Triggers)),
+                   .start = clock_now(),
+                   .gpu_faults.texts = json_object()};
     return !options->out || (make_folder(options->out, "corpus", error) &&
                              make_folder(options->out, "findings", error) &&
                              make_folder(options->out, "campaigns", error));
@@ -54,20 +60,15 @@ bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Dis
 
 bool campaign_open(Campaign *campaign, Error *error) {
     if (!campaign->options->soak.workloads)
-        campaign->background_jobs.rechecks =
-            rechecks_list(campaign->findings_db.known, &campaign->discovery->description);
-    if (campaign->options->filter_options)
-        rechecks_exclude(&campaign->background_jobs.rechecks,
-                         &campaign->options->filter_options->filter.excluded,
-                         "its program has something that is excluded");
-    rechecks_exclude_unsafe(
-        &campaign->background_jobs.rechecks,
-        campaign->options->filter_options ? &campaign->options->filter_options->filter : NULL);
-    if (!campaign->options->soak.workloads)
         corpus_audit_begin(&campaign->corpus_audit, campaign->options->out);
     if (!workspace_open(&campaign->workspace, campaign->options->out, error))
         return false;
     campaign_recall_gpu_faults(campaign);
+    learnt_recall(campaign);
+    checks_review(campaign);
+    campaign_post_triggers(campaign);
+    if (campaign->findings_db.learns && !campaign->options->soak.workloads)
+        learnt_list_leftovers(campaign);
     return true;
 }
 
@@ -116,8 +117,9 @@ void campaign_start(Campaign *campaign) {
         if (options->filter_options)
             ipc->campaign.guidance.filter_options = *options->filter_options;
         ipc->campaign.guidance.kept_out = campaign->gpu_faults.kept_out;
-        known_add_avoided(campaign->findings_db.known, &campaign->discovery->description,
-                          &ipc->campaign.guidance.known);
+    }
+    campaign_post_triggers(campaign);
+    for (uint32_t i = 0; i < options->jobs; i++) {
         if ((request.runs || !options->runs) && campaign->stopped == 0)
             start_worker(campaign, &campaign->workers[i]);
     }
@@ -310,13 +312,20 @@ void campaign_heed(Campaign *campaign) {
     }
 }
 
-bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
+/* Programs that keep a trigger fail, and each failure takes an experiment. */
+static bool has_time_to_watch(const Campaign *campaign) {
+    return campaign->options->out && !campaign->options->soak.workloads &&
+           campaign->learning.recognizing_seconds + FIRST_WATCH_SECONDS <
+               WATCHING_SHARE * (clock_now() - campaign->start);
+}
+
+bool campaign_tend(Campaign *campaign, const CampaignListener *listener) {
     const CampaignOptions *options = campaign->options;
     bool running = false;
-    workers_sleep(campaign->workers, options->jobs);
     history_sample(&campaign->history, campaign);
     for (uint32_t i = 0; i < options->jobs; i++) {
         Worker *worker = &campaign->workers[i];
+        worker->ipc->campaign.guidance.watches = has_time_to_watch(campaign);
         tend(campaign, i, listener);
         count_lost_time(campaign);
         campaign_heed(campaign);
@@ -326,10 +335,16 @@ bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
             start_worker(campaign, worker);
         running |= worker->pid || has_work(campaign, worker->ipc);
     }
-    corpus_audit_advance(&campaign->corpus_audit, &campaign->discovery->description.capabilities,
-                         running || interrupt_came() ? AUDIT_SECONDS : INFINITY);
     if (!running)
         campaign_end(campaign, ENDING_RUNS);
+    return running;
+}
+
+bool campaign_step(Campaign *campaign, const CampaignListener *listener) {
+    workers_sleep(campaign->workers, campaign->options->jobs);
+    bool running = campaign_tend(campaign, listener);
+    corpus_audit_advance(&campaign->corpus_audit, &campaign->discovery->description.capabilities,
+                         running || interrupt_came() ? AUDIT_SECONDS : INFINITY);
     return running;
 }
 
@@ -380,8 +395,10 @@ void campaign_free(Campaign *campaign) {
     free(campaign->workers);
     json_decref(campaign->gpu_faults.texts);
     corpus_audit_free(&campaign->corpus_audit);
-    blame_policy_free(&campaign->blame_queue);
-    free(campaign->background_jobs.rechecks.checks.items);
+    session_end(&campaign->learning.foreground.session);
+    session_end(&campaign->learning.background.session);
+    names_free(&campaign->learning.leftovers);
+    free(campaign->learning.triggers);
     findings_db_free(&campaign->findings_db);
     workspace_close(&campaign->workspace);
 }

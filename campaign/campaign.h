@@ -1,12 +1,12 @@
 /* A campaign of fuzzing or soaking: it keeps workers running, and files what they find. */
 #pragma once
 
-#include "campaign/blame_policy.h"
 #include "campaign/corpus_audit.h"
 #include "campaign/findings_db.h"
 #include "campaign/stats.h"
 #include "runner/discovery/discovery.h"
-#include "triage/known_recheck.h"
+#include "runner/supervisor/session.h"
+#include "triage/trigger/recognize.h"
 
 typedef struct {
     const char *out;   /* NULL to keep no files; the listener then takes the findings */
@@ -54,11 +54,27 @@ typedef struct {
     Error cause;
 } Outage;
 
+typedef struct Campaign Campaign;
+typedef struct CampaignListener CampaignListener;
+
+/* A worker for runs that look into failures. It must stay where it is. */
 typedef struct {
-    double minimizing, rechecking; /* the seconds spent */
-    const char *doing;             /* right now, or NULL */
-    Rechecks rechecks;
-} BackgroundJobs;
+    Campaign *campaign;
+    const CampaignListener *listener;
+    Session session;
+    bool is_background; /* the campaign's workers are tended meanwhile */
+    double next_look;
+} Experiments;
+
+typedef struct {
+    Experiments foreground; /* recognizes a failure while its worker waits */
+    Experiments background;
+    Triggers *triggers; /* that the workers were last given */
+    Names leftovers;    /* earlier campaigns' findings that have no trigger yet */
+    const char *doing;  /* in the background right now, or NULL */
+    double seconds, checking_seconds, recognizing_seconds; /* spent so far */
+    bool has_checked_urgent;
+} Learning;
 
 typedef struct {
     unsigned count;     /* in this campaign */
@@ -68,9 +84,10 @@ typedef struct {
 } GpuFaults;
 
 /* It must stay where it is. Everything that it is given is borrowed. */
-typedef struct Campaign {
+struct Campaign {
     const CampaignOptions *options;
     const Discovery *discovery;
+    KnownList *known; /* which gains the bugs that the campaign and its folder have learnt */
     FindingsDb findings_db;
     Worker *workers;
     double start, stopped; /* `stopped` is 0 until it has been told to stop */
@@ -87,32 +104,31 @@ typedef struct Campaign {
     Error error;
     Ending ending;
     Outage outage;
-    BackgroundJobs background_jobs;
+    Learning learning;
     size_t shortages; /* of memory, that did not recur */
     bool has_unsaved; /* findings, so the journals must stay */
     Workspace workspace;
     double next_sync, next_save;
     History history;
-    BlameQueue blame_queue;
     GpuFaults gpu_faults;
     CorpusAudit corpus_audit;
     json_t *extra_json;   /* more fields for its summary, or NULL */
     json_t *add_untested; /* more entries for its `not_tested`, or NULL */
-} Campaign;
+};
 
-typedef struct {
-    void (*found)(void *context, const Entry *entry); /* if set, on a finding's first hit */
+struct CampaignListener {
+    void (*found)(void *context,
+                  const Entry *entry); /* if set, once it is known what a finding is */
     /* Without it, a warning breaks the campaign off. */
     void (*warn)(void *context, const char *message);
     void *context;
-    /* If set, it gets every finding in the findings database's place, and says whether that is
-     * known. */
-    bool (*take)(void *context, const Finding *finding);
+    /* If set, it gets every finding in the findings database's place. */
+    void (*take)(void *context, const Finding *finding);
     /* For jobs only. `tick` is called many times a second during one. */
     void (*minimized)(void *context, const Entry *entry, size_t steps_before, size_t steps,
                       Rate rate);
     void (*tick)(void *context);
-} CampaignListener;
+};
 
 /* Where GL and CUDA take turns on the GPU, lanes share the cost of each turn. Elsewhere they gain
  * little, and can hide a race. */
@@ -122,12 +138,14 @@ static inline uint32_t campaign_usual_lanes(const Capabilities *capabilities) {
 
 /* Makes the folders. False if it cannot. campaign_free is needed either way. */
 bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Discovery *discovery,
-                   const KnownList *known, Error *error);
+                   KnownList *known, Error *error);
 /* Takes its place in the folder, if it has one, and recovers what killed campaigns left there. */
 bool campaign_open(Campaign *campaign, Error *error);
 void campaign_start(Campaign *campaign);
 /* Deals with what has happened, waiting briefly if nothing has. False when no worker is left. */
 bool campaign_step(Campaign *campaign, const CampaignListener *listener);
+/* The same, with no waiting. */
+bool campaign_tend(Campaign *campaign, const CampaignListener *listener);
 /* Stops it if it has been interrupted, its time is up, or a worker cannot be killed. */
 void campaign_heed(Campaign *campaign);
 /* Lets the programs in flight finish. */
@@ -143,7 +161,7 @@ uint64_t campaign_count_programs(const Campaign *campaign);
 Totals campaign_totals(const Campaign *campaign);
 void campaign_free(Campaign *campaign);
 
-/* intake.c: deals with a finding, a death or a hang. */
+/* handle_failure.c: deals with a finding, a death or a hang. */
 void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
                       const CampaignListener *listener);
 
@@ -155,7 +173,17 @@ void campaign_take_in_discovery(Campaign *campaign, const CampaignListener *list
 /* Files what a worker that is gone had not yet reported. */
 void campaign_take_in_held(Campaign *campaign, const Worker *worker,
                            const CampaignListener *listener);
-/* Files a finding as it is, and runs nothing. NULL if it could not be saved. */
+/* Files a failure that the last run of these experiments has had. */
+void campaign_take_experiment_failure(const Experiments *experiments, const Finding *finding);
+/* Tells the listener of an entry, once. */
+void campaign_announce(Campaign *campaign, Entry *entry, const CampaignListener *listener);
+/* At the end: tells of the findings that there was no time to learn. */
+void campaign_announce_rest(Campaign *campaign, const CampaignListener *listener);
+/* Whether programs are kept from the step that it blames, for want of its trigger. */
+bool campaign_avoids_suspect(const Entry *entry);
+/* Gives the workers the triggers that are in force, and lists the folder's findings that are. */
+void campaign_post_triggers(Campaign *campaign);
+/* Files a finding as the bug that it is recognized as, or as new. NULL if it could not be saved. */
 Entry *campaign_file(Campaign *campaign, const Finding *finding, const Worker *worker,
                      const CampaignListener *listener);
 
@@ -164,13 +192,50 @@ void campaign_recall_gpu_faults(Campaign *campaign);
 /* Files the faults that are held, and ends the campaign if there have been enough. */
 void campaign_take_gpu_faults(Campaign *campaign, const CampaignListener *listener);
 
-/* campaign_untested.c: a new list of untested.h. */
+/* untested.c: a new list of untested.h. */
 json_t *campaign_list_untested(const Campaign *campaign);
+/* A new array with what programs were cured of, for each finding. */
+json_t *campaign_list_avoided(const Campaign *campaign);
 /* NULL if a program has used the bridge. */
 const char *campaign_why_bridge_is_idle(const Campaign *campaign, Bridge bridge);
 
-/* jobs.c: does one that is due, if the workers have come to rest. False if it did none. */
+/* background_jobs.c: does one that is due. False if it did none. */
 bool campaign_do_background_job(Campaign *campaign, const CampaignListener *listener);
+void experiments_open(Experiments *experiments, Campaign *campaign,
+                      const CampaignListener *listener);
+JobRunner experiments_runner(Experiments *experiments);
+/* Tends the campaign if that is due, and says whether the experiments are to end. */
+bool experiments_must_end(void *experiments);
+
+/* A variant of one of the campaign's known bugs, by index, since the lists may grow. */
+typedef struct {
+    size_t bug, variant;
+} CheckPlace;
+
+/* learning.c */
+size_t learning_count_waiting(const Campaign *campaign);
+/* False if another campaign is learning in the folder. */
+bool learning_take_one(Experiments *experiments, double seconds);
+/* An entry of a list whose trigger is only a guess, and whose program fails here. */
+bool learning_find_guess(const Campaign *campaign, CheckPlace *place);
+void learning_replace_guess(Experiments *experiments, CheckPlace place, double seconds);
+
+/* learnt.c: takes in what the folder has and the campaign lacks. */
+void learnt_recall(Campaign *campaign);
+void learnt_list_leftovers(Campaign *campaign);
+bool learnt_save(Campaign *campaign, Error *error);
+/* The caller frees the path. */
+char *learnt_build_folder(const Campaign *campaign);
+
+/* known_checks.c: works out which programs of the known bugs can and may run. */
+void checks_review(Campaign *campaign);
+/* Moves `place` on to the first from there that could do with more runs. */
+bool checks_find_open(const Campaign *campaign, bool urgent_only, CheckPlace *place);
+void checks_run(Experiments *experiments, bool urgent_only, double seconds);
+void checks_print(const Campaign *campaign, Text *text);
+void checks_list_untested(const Campaign *campaign, json_t *list);
+json_t *checks_to_json(const Campaign *campaign);
+json_t *checks_triggers_in_force(const KnownBug *bug, const Description *description);
 
 /* summary.c: writes the summaries, the findings' hit counts and the new corpus files. */
 bool campaign_save(Campaign *campaign, Error *error);

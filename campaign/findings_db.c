@@ -1,7 +1,7 @@
 #include "campaign/findings_db.h"
 
 #include "base/dir.h"
-#include "finding/dedup.h"
+#include "finding/way.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,41 +22,54 @@ static bool identify(const FindingsDb *findings_db, const char *id, Finding *sto
     return found;
 }
 
-static bool have_one_key(const Finding *a, const Finding *b) {
-    return strcmp(finding_bug_key(a->signature).text, finding_bug_key(b->signature).text) == 0;
+Entry *findings_db_find(const FindingsDb *findings_db, const char *id) {
+    for (size_t i = 0; i < findings_db->count; i++)
+        if (strcmp(findings_db->entries[i].id, id) == 0)
+            return &findings_db->entries[i];
+    return NULL;
 }
 
-/* A known bug is one finding whatever its signature, and never shares a folder with a new one.
- * Each GPU fault has its own, since nothing says which of its programs matter. */
-static Entry *recall(const FindingsDb *findings_db, const Finding *finding, const KnownBug *known) {
+Entry *findings_db_find_bug(const FindingsDb *findings_db, const KnownBug *bug) {
+    for (size_t i = 0; i < findings_db->count; i++)
+        if (findings_db->entries[i].bug == bug)
+            return &findings_db->entries[i];
+    return NULL;
+}
+
+/* Each GPU fault has its own, since nothing says which of its programs matter. */
+static Entry *find_by_looks(const FindingsDb *findings_db, const Finding *finding,
+                            bool is_pending) {
     for (size_t i = 0; i < findings_db->count && !finding_is_gpu_fault(finding); i++) {
         Entry *entry = &findings_db->entries[i];
-        if (entry->known == known && (known || have_one_key(&entry->finding, finding)))
+        if (!entry->bug && entry->hits && entry->is_pending == is_pending &&
+            finding_looks_like(&entry->finding, finding))
             return entry;
     }
     return NULL;
 }
 
 bool findings_db_has(const FindingsDb *findings_db, const Finding *finding) {
-    return recall(findings_db, finding,
-                  known_match(findings_db->known, finding, findings_db->description));
+    for (size_t i = 0; i < findings_db->count; i++)
+        if (findings_db->entries[i].hits &&
+            finding_has_key_of(&findings_db->entries[i].finding, finding))
+            return true;
+    return false;
 }
 
-/* A folder's name says nothing sure: an earlier release made it, or its finding was replaced. */
+/* A folder with no trigger that looks the same. Its name says nothing sure. */
 static bool find_folder(const FindingsDb *findings_db, Entry *entry, Finding *stored) {
     char *findings = findings_db_folder(findings_db, "");
     Names names = dir_list(findings, "*");
     bool found = false;
-    /* That two leaks are of one resource is no reason to file them together. */
-    for (int loosely = 0; loosely < (entry->finding.kind == FINDING_LEAK ? 1 : 2); loosely++) {
-        for (size_t i = 0; i < names.count && !found; i++) {
-            const char *id = names.items[i];
-            found = !string_starts_with(id, KNOWN_PREFIX) && strlen(id) < sizeof entry->id &&
-                    identify(findings_db, id, stored) &&
-                    (loosely ? finding_same_bug : have_one_key)(stored, &entry->finding);
-            if (found)
-                snprintf(entry->id, sizeof entry->id, "%s", id);
-        }
+    for (size_t i = 0; i < names.count && !found; i++) {
+        const char *id = names.items[i];
+        char *folder = findings_db_folder(findings_db, id);
+        found = !string_starts_with(id, KNOWN_PREFIX) && strlen(id) < sizeof entry->id &&
+                identify(findings_db, id, stored) && finding_has_key_of(stored, &entry->finding) &&
+                !(finding_has_own_program(&entry->finding) && finding_store_has_bug(folder));
+        if (found)
+            snprintf(entry->id, sizeof entry->id, "%s", id);
+        free(folder);
     }
     names_free(&names);
     free(findings);
@@ -77,28 +90,32 @@ static void name_new_folder(const FindingsDb *findings_db, Entry *entry, Finding
     } while (identify(findings_db, entry->id, stored));
 }
 
-/* Gives the entry its id, and says whether that folder needs no program from this hit. */
+static void name_after_bug(Entry *entry) {
+    if (entry->bug->folder)
+        snprintf(entry->id, sizeof entry->id, "%s", entry->bug->folder);
+    else
+        snprintf(entry->id, sizeof entry->id, KNOWN_PREFIX "%.100s", entry->bug->name);
+}
+
+/* Gives the entry its id, and says whether that folder is there. */
 static bool place(const FindingsDb *findings_db, Entry *entry) {
-    Finding *stored = memory_zeroed(1, sizeof *stored);
-    bool found = false;
-    if (entry->known) {
-        snprintf(entry->id, sizeof entry->id, KNOWN_PREFIX "%.80s", entry->known->name);
-        found = identify(findings_db, entry->id, stored);
-    } else if (!finding_is_gpu_fault(&entry->finding) && find_folder(findings_db, entry, stored)) {
-        found = finding_is_certain(stored) || !entry->is_certain;
-        entry->is_certain |= finding_is_certain(stored);
-    } else {
-        name_new_folder(findings_db, entry, stored);
+    Finding stored = {0};
+    if (entry->bug) {
+        name_after_bug(entry);
+        return identify(findings_db, entry->id, &stored);
     }
-    free(stored);
-    return found;
+    if (!entry->is_pending && !finding_is_gpu_fault(&entry->finding) &&
+        find_folder(findings_db, entry, &stored))
+        return true;
+    name_new_folder(findings_db, entry, &stored);
+    return false;
 }
 
 static bool write_folder(const FindingsDb *findings_db, const Entry *entry, const Worker *worker,
                          Error *error) {
     char *draft = string_format("%s/" DRAFT, findings_db->workspace->path);
     char *folder = findings_db_folder(findings_db, entry->id);
-    Filing filing = {&entry->finding, entry->known, findings_db->description};
+    Filing filing = {&entry->finding, entry_known(entry), findings_db->description};
     bool written = finding_store_write(draft, &filing, worker, findings_db->disk_is_full, error) &&
                    finding_store_publish(draft, folder, error);
     dir_remove(findings_db->workspace->path, DRAFT);
@@ -107,56 +124,54 @@ static bool write_folder(const FindingsDb *findings_db, const Entry *entry, cons
     return written;
 }
 
-static Entry *enter(FindingsDb *findings_db, const Entry *hit) {
-    size_t index = 0;
-    while (index < findings_db->count && strcmp(findings_db->entries[index].id, hit->id) != 0)
-        index++;
-    if (index == findings_db->count) {
-        RESERVE(findings_db->entries, findings_db->capacity, findings_db->count + 1);
-        findings_db->entries[findings_db->count++] = *hit;
-    }
-    Entry *entry = &findings_db->entries[index];
-    entry->hits++;
-    entry->is_certain = hit->is_certain;
-    if (hit->is_first) {
-        entry->finding = hit->finding;
-        entry->is_first = true;
-        entry->minimize_attempted = false;
-        entry->saved_hits++;
-    }
-    return entry;
+static Entry *enter(FindingsDb *findings_db, const Entry *entry) {
+    RESERVE(findings_db->entries, findings_db->capacity, findings_db->count + 1);
+    findings_db->entries[findings_db->count] = *entry;
+    return &findings_db->entries[findings_db->count++];
 }
 
-/* One bug shows in several ways, and chance decides which comes first. The commonest holds across
- * runs, so it takes the folder over, unless work has gone into that. Each time it takes more. */
-static bool is_outvoted(Entry *entry, const Finding *finding) {
-    enum { MARGIN = 3, MOST_REPLACEMENTS = 4 };
-    if (!entry->is_first || entry->minimize_attempted || !finding_is_certain(finding) ||
-        entry->replacements == MOST_REPLACEMENTS)
-        return false;
-    bool agrees = strcmp(entry->finding.signature, finding->signature) == 0;
-    entry->lead = agrees ? MIN(entry->lead, INT_MAX - 1) + 1 : entry->lead - 1;
-    if (entry->lead > -(MARGIN << entry->replacements))
-        return false;
-    entry->lead = 0;
-    entry->replacements++;
-    return true;
+Entry *findings_db_recall(FindingsDb *findings_db, const char *id) {
+    Entry entry = {0};
+    snprintf(entry.id, sizeof entry.id, "%s", id);
+    return identify(findings_db, id, &entry.finding) ? enter(findings_db, &entry) : NULL;
 }
 
-static Entry *count_hit(FindingsDb *findings_db, const Finding *finding, const Worker *worker,
-                        Error *error) {
-    const KnownBug *known = known_match(findings_db->known, finding, findings_db->description);
-    Entry *entry = recall(findings_db, finding, known);
-    bool outvoted = entry && !known && is_outvoted(entry, finding);
-    if (entry && !outvoted && (known || entry->is_certain || !finding_is_certain(finding))) {
+void findings_db_forget(FindingsDb *findings_db, Entry *entry) {
+    const Entry *end = findings_db->entries + --findings_db->count;
+    memmove(entry, entry + 1, (size_t)(end - entry) * sizeof *entry);
+}
+
+/* A failure that would not recur may in its next program. Each try takes seconds, so they thin out
+ * to a few each time that its hits double. */
+static bool deserves_another_try(const FindingsDb *findings_db, const Entry *entry) {
+    enum { TRIES = 4 };
+    uint64_t gap = ((uint64_t)1 << (63 - __builtin_clzll(entry->hits))) / TRIES;
+    return findings_db->learns && finding_has_own_program(&entry->finding) &&
+           entry->hits % MAX(gap, 1) == 0;
+}
+
+static Entry *recall(const FindingsDb *findings_db, const Finding *finding, const KnownBug *bug) {
+    if (bug)
+        return findings_db_find_bug(findings_db, bug);
+    Entry *pending = find_by_looks(findings_db, finding, true);
+    Entry *settled = find_by_looks(findings_db, finding, false);
+    return pending || !settled || deserves_another_try(findings_db, settled) ? pending : settled;
+}
+
+static Entry *count_hit(FindingsDb *findings_db, const Finding *finding, KnownBug *bug,
+                        const Worker *worker, Error *error) {
+    Entry *entry = recall(findings_db, finding, bug);
+    if (entry) {
         entry->hits++;
         return entry;
     }
-    Entry hit = {.finding = *finding, .known = known, .is_certain = finding_is_certain(finding)};
+    Entry hit = {.finding = *finding,
+                 .bug = bug,
+                 .hits = 1,
+                 .is_pending = !bug && findings_db->learns && finding_has_own_program(finding)};
     int lock = dir_lock(findings_db->workspace->out);
-    if (outvoted)
-        memcpy(hit.id, entry->id, sizeof hit.id);
-    hit.is_first = outvoted || !place(findings_db, &hit);
+    hit.is_first = !place(findings_db, &hit);
+    hit.saved_hits = hit.is_first;
     bool saved = !hit.is_first || write_folder(findings_db, &hit, worker, error);
     dir_unlock(lock);
     return saved ? enter(findings_db, &hit) : NULL;
@@ -173,10 +188,10 @@ static bool is_new_signature(Entry *entry, const char *signature) {
     return true;
 }
 
-Entry *findings_db_add(FindingsDb *findings_db, const Finding *finding, const Worker *worker,
-                       Error *error) {
-    Entry *entry = count_hit(findings_db, finding, worker, error);
-    if (!entry || entry->known || !is_new_signature(entry, finding->signature))
+Entry *findings_db_add(FindingsDb *findings_db, const Finding *finding, KnownBug *bug,
+                       const Worker *worker, Error *error) {
+    Entry *entry = count_hit(findings_db, finding, bug, worker, error);
+    if (!entry || entry->bug || !is_new_signature(entry, finding->signature))
         return entry;
     /* The hit is counted, and a disk that has no room for this stops the next save. */
     char *folder = findings_db_folder(findings_db, entry->id);
@@ -189,14 +204,112 @@ Entry *findings_db_add(FindingsDb *findings_db, const Finding *finding, const Wo
 bool findings_db_improve(FindingsDb *findings_db, Entry *entry, const Finding *finding,
                          Program *program, const Minimized *minimized, Error *error) {
     char *folder = findings_db_folder(findings_db, entry->id);
-    bool written = finding_store_improve(folder, finding, entry->known, findings_db->description,
-                                         program, minimized, error);
-    if (written && (!minimized || minimized->after.failures)) {
+    bool written = finding_store_improve(folder, finding, entry_known(entry),
+                                         findings_db->description, program, minimized, error);
+    if (written && (!minimized || minimized->after.failures))
         entry->finding = *finding;
-        entry->is_certain = finding_is_certain(finding);
-    }
     free(folder);
     return written;
+}
+
+static bool move_folder(const FindingsDb *findings_db, const char *id, const char *new_id,
+                        Error *error) {
+    char *from = findings_db_folder(findings_db, id);
+    char *to = findings_db_folder(findings_db, new_id);
+    bool moved = finding_store_publish(from, to, error);
+    free(from);
+    free(to);
+    return moved;
+}
+
+bool findings_db_name_anew(FindingsDb *findings_db, Entry *entry, Error *error) {
+    Entry named = *entry;
+    Finding stored = {0};
+    if (!entry->is_first || entry->is_announced)
+        return true;
+    int lock = dir_lock(findings_db->workspace->out);
+    name_new_folder(findings_db, &named, &stored);
+    /* Up to the hash, which only tells folders of one name apart. */
+    bool stays = strncmp(named.id, entry->id, (size_t)(strrchr(named.id, '-') + 1 - named.id)) == 0;
+    bool moved = stays || move_folder(findings_db, entry->id, named.id, error);
+    dir_unlock(lock);
+    if (!stays && moved)
+        *entry = named;
+    return moved;
+}
+
+/* The entry goes, with its folder. */
+static void give_hits_to(FindingsDb *findings_db, Entry *entry, Entry *heir) {
+    char *findings = findings_db_folder(findings_db, "");
+    heir->hits += entry->hits;
+    dir_remove(findings, entry->id);
+    findings_db_forget(findings_db, entry);
+    free(findings);
+}
+
+Entry *findings_db_merge(FindingsDb *findings_db, Entry *entry, KnownBug *bug, Error *error) {
+    Entry heir = *entry;
+    Finding stored = {0};
+    bool moved = true;
+    heir.bug = bug;
+    heir.is_pending = false;
+    name_after_bug(&heir);
+    int lock = dir_lock(findings_db->workspace->out);
+    bool is_there = identify(findings_db, heir.id, &stored);
+    if (!is_there || strcmp(heir.id, entry->id) == 0) {
+        moved = is_there || move_folder(findings_db, entry->id, heir.id, error);
+        *entry = moved ? heir : *entry;
+    } else {
+        size_t index = (size_t)(entry - findings_db->entries);
+        Entry *found = findings_db_find(findings_db, heir.id);
+        found = found ? found : findings_db_recall(findings_db, heir.id);
+        found->bug = bug;
+        give_hits_to(findings_db, &findings_db->entries[index], found);
+    }
+    dir_unlock(lock);
+    /* Another campaign has learnt the same folder, and it had an entry for that. */
+    for (size_t i = findings_db->count; i-- > 0;)
+        if (findings_db->entries[i].bug == bug && !findings_db->entries[i].hits)
+            findings_db_forget(findings_db, &findings_db->entries[i]);
+    return moved ? findings_db_find(findings_db, heir.id) : NULL;
+}
+
+/* Returns the one of the two that is left, or `entry` if its program cannot be kept. */
+static Entry *keep_beside(FindingsDb *findings_db, Entry *entry, Entry *heir) {
+    char *from = findings_db_folder(findings_db, entry->id);
+    char *to = findings_db_folder(findings_db, heir->id);
+    if (finding_store_keep_beside(from, to, NULL)) {
+        give_hits_to(findings_db, entry, heir);
+        entry = heir - (heir > entry);
+    }
+    free(from);
+    free(to);
+    return entry;
+}
+
+Entry *findings_db_give_up(FindingsDb *findings_db, Entry *entry) {
+    Entry *alike = find_by_looks(findings_db, &entry->finding, false);
+    entry->is_pending = false;
+    if (!entry->hits) {
+        findings_db_forget(findings_db, entry);
+        return NULL;
+    }
+    return alike ? keep_beside(findings_db, entry, alike) : entry;
+}
+
+void findings_db_take_unconfirmed(FindingsDb *findings_db, Entry *entry) {
+    Entry *alike = find_by_looks(findings_db, &entry->finding, false);
+    if (alike && alike->is_first && *alike->finding.frames && !entry_known(entry))
+        keep_beside(findings_db, alike, entry);
+}
+
+bool findings_db_save_bug(FindingsDb *findings_db, const KnownBug *bug, const char *extent,
+                          Error *error) {
+    const Entry *entry = findings_db_find_bug(findings_db, bug);
+    char *folder = entry ? findings_db_folder(findings_db, entry->id) : NULL;
+    bool saved = !folder || finding_store_describe_bug(folder, bug, extent, error);
+    free(folder);
+    return saved;
 }
 
 bool findings_db_save_hits(FindingsDb *findings_db, Error *error) {
@@ -217,7 +330,14 @@ bool findings_db_save_hits(FindingsDb *findings_db, Error *error) {
 size_t findings_db_count_new(const FindingsDb *findings_db) {
     size_t count = 0;
     for (size_t i = 0; i < findings_db->count; i++)
-        count += !findings_db->entries[i].known;
+        count += entry_counts(&findings_db->entries[i]) && !entry_known(&findings_db->entries[i]);
+    return count;
+}
+
+size_t findings_db_count_known(const FindingsDb *findings_db) {
+    size_t count = 0;
+    for (size_t i = 0; i < findings_db->count; i++)
+        count += entry_known(&findings_db->entries[i]) != NULL;
     return count;
 }
 

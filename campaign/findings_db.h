@@ -1,5 +1,6 @@
-/* A campaign's findings, in memory and under DIR/findings/. One bug gets one folder, which keeps
- * one program and counts its hits across campaigns, also those that run at the same time. */
+/* A campaign's findings, in memory and under DIR/findings/. One bug gets one folder, which counts
+ * its hits across campaigns, also those that run at the same time. A failure gets a folder as soon
+ * as it is seen, and gives it up if it turns out to be a bug that has one. */
 #pragma once
 
 #include "campaign/workspace.h"
@@ -8,14 +9,14 @@
 typedef struct {
     char id[112]; /* the folder's name */
     Finding finding;
-    const KnownBug *known;
+    KnownBug *bug;             /* NULL until its trigger is known */
     uint64_t hits, saved_hits; /* in this campaign */
     bool is_first;             /* the folder's program is this campaign's */
-    bool is_certain;           /* the folder's finding is: see identity.h */
-    bool minimize_attempted;   /* this campaign has no more to do about minimizing it */
-    uint64_t first_program;    /* how many programs had run by its first hit */
-    int lead;                  /* of the hits with its signature over those with another */
-    int replacements;          /* of its program, for that reason */
+    bool is_pending;           /* it waits to be learnt */
+    bool has_given_way;        /* to others, half minimized */
+    bool is_announced;
+    uint64_t first_program; /* how many programs had run by its first hit */
+    Trigger suspect;        /* the step that it blames, which stands in for its trigger meanwhile */
     uint32_t signatures[MAX_VARIANTS + 1]; /* a hash of each that it has been hit with */
     size_t signature_count;
 } Entry;
@@ -23,24 +24,58 @@ typedef struct {
 /* The caller sets the first three, which are borrowed, and zeroes the rest. */
 typedef struct {
     const Workspace *workspace;
-    const KnownList *known;
     const Description *description;
+    bool learns; /* new entries are pending; otherwise only their looks tell them apart */
     Entry *entries;
     size_t count, capacity;
-    bool disk_is_full; /* the disk is full, so it saves only what a finding needs */
+    bool disk_is_full; /* so it saves only what a finding needs */
 } FindingsDb;
 
-/* Counts a hit, and saves the worker's programs and output if the bug has no folder yet. The entry
- * lasts until the next call. NULL if it could not be saved. */
-Entry *findings_db_add(FindingsDb *findings_db, const Finding *finding, const Worker *worker,
-                       Error *error);
-/* Whether this campaign has had that very bug before. */
+/* The entry's bug if a list has accepted it, or NULL. */
+static inline const KnownBug *entry_known(const Entry *entry) {
+    return entry->bug && !entry->bug->folder ? entry->bug : NULL;
+}
+
+/* False for an earlier campaign's finding that has yet to fail again. */
+static inline bool entry_counts(const Entry *entry) {
+    return entry->hits || entry->bug;
+}
+
+/* Every entry that these return lasts until the next is added or removed. */
+
+/* Counts a hit, and saves the worker's programs and output if it needs a folder. `bug` is what it
+ * has been recognized as, or NULL. NULL if it could not be saved. */
+Entry *findings_db_add(FindingsDb *findings_db, const Finding *finding, KnownBug *bug,
+                       const Worker *worker, Error *error);
+/* An entry with no hits, for a folder that is there. NULL if that is damaged. */
+Entry *findings_db_recall(FindingsDb *findings_db, const char *id);
+Entry *findings_db_find(const FindingsDb *findings_db, const char *id);
+Entry *findings_db_find_bug(const FindingsDb *findings_db, const KnownBug *bug);
+/* Whether this campaign has had a failure that looks like this one. */
 bool findings_db_has(const FindingsDb *findings_db, const Finding *finding);
+void findings_db_forget(FindingsDb *findings_db, Entry *entry);
 /* The caller frees the path. */
 char *findings_db_folder(const FindingsDb *findings_db, const char *id);
+
 /* As finding_store_improve, for an entry. */
 bool findings_db_improve(FindingsDb *findings_db, Entry *entry, const Finding *finding,
                          Program *program, const Minimized *minimized, Error *error);
+/* Names a folder of which nobody has been told after the call that has proved to be at fault. */
+bool findings_db_name_anew(FindingsDb *findings_db, Entry *entry, Error *error);
+/* Gives a pending entry's hits to this bug's entry, which it returns; NULL if that fails. */
+Entry *findings_db_merge(FindingsDb *findings_db, Entry *entry, KnownBug *bug, Error *error);
+/* For a pending entry that did not fail again. It may join another that looks the same, which is
+ * returned. NULL if it was an earlier campaign's, and has been forgotten. */
+Entry *findings_db_give_up(FindingsDb *findings_db, Entry *entry);
+/* A finding that has just been learnt takes over a crash or hang with its looks that did not recur,
+ * since both fail the run. */
+void findings_db_take_unconfirmed(FindingsDb *findings_db, Entry *entry);
+/* As finding_store_describe_bug, in the folder of the bug's entry. */
+bool findings_db_save_bug(FindingsDb *findings_db, const KnownBug *bug, const char *extent,
+                          Error *error);
 bool findings_db_save_hits(FindingsDb *findings_db, Error *error);
+/* Those that fail the run, this campaign's and earlier ones; and the accepted ones that it has hit.
+ */
 size_t findings_db_count_new(const FindingsDb *findings_db);
+size_t findings_db_count_known(const FindingsDb *findings_db);
 void findings_db_free(FindingsDb *findings_db);

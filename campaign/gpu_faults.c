@@ -12,8 +12,7 @@ static void keep_out(Campaign *campaign, const char *id, json_t *texts) {
     GpuFaults *record = &campaign->gpu_faults;
     kept_out_add(&record->kept_out, texts);
     json_object_set(record->texts, id, texts);
-    rechecks_exclude(&campaign->background_jobs.rechecks, &record->kept_out,
-                     "a program like its own has ended in a GPU fault");
+    checks_review(campaign);
     for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
         kept_out_add(&campaign->workers[i].ipc->campaign.guidance.kept_out, texts);
 }

@@ -1,30 +1,27 @@
 /* Turns what happened to a campaign's worker into a finding in the findings database. */
 #include "campaign/campaign.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "finding/dedup.h"
 #include "finding/describe.h"
+#include "finding/way.h"
 #include "program/print.h"
 #include "runner/supervisor/crash_analysis.h"
 #include "runner/supervisor/session.h"
 #include "runner/supervisor/startup_failure.h"
-#include "triage/blame.h"
 #include "triage/provoke.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* After that many, the summary's count will do. */
 enum { TOLD_SHORTAGES = 3 };
 
-static bool must_end(void *context __attribute__((unused))) {
-    return interrupt_came() || workers_unkillable();
-}
-
 static bool always_fails(void *context, const Program *program, Finding *finding) {
     const Campaign *campaign = context;
     Session session = {&campaign->discovery->selection, campaign->options->timeout,
-                       .interrupted = must_end};
+                       .interrupted = interrupt_came_callback};
     ReplayResult result = {0};
     session_expect(&session, program);
     bool sound = session_run(&session, &(Job){program, 1, PROVOKE_RUNS}, &result, NULL);
@@ -32,13 +29,13 @@ static bool always_fails(void *context, const Program *program, Finding *finding
     return provoke_judge(&result, finding) && sound;
 }
 
+/* Where findings are not minimized, a race at least gets the stall that makes it show. */
 static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker) {
     Finding finding = entry->finding;
     Program program;
     Error error;
     if (shared_get_program(worker->ipc, finding.lane, &program) &&
         provoke(&program, &finding, always_fails, campaign)) {
-        blame_carry_over(&entry->finding, &program, &finding);
         if (!findings_db_improve(&campaign->findings_db, entry, &finding, &program, NULL, &error))
             campaign_break_off(campaign, &error);
     }
@@ -58,27 +55,90 @@ static void tell_unsaved(Campaign *campaign, const Finding *finding, const Worke
     text_free(&text);
 }
 
-static void steer_away(Campaign *campaign, const char *bug, const Finding *finding,
-                       const Worker *worker, Event event) {
-    Program program;
-    if (!shared_get_program(worker->ipc, finding->lane, &program))
+/* The step that a failure blames, or else nothing. */
+static Trigger suspect_of(const Program *program, const Finding *finding) {
+    Plan plan;
+    Trigger suspect = {0};
+    plan_build(&plan, program, program->check);
+    StepAttributes *rows = attributes_of_plan(&plan);
+    for (uint32_t i = 0; i < plan.count; i++)
+        if (plan.operations[i].index + 1 ==
+                (finding->wait_step ? finding->wait_step : finding->step) &&
+            (!suspect.count || strcmp(plan_call(&plan, i), finding->call) == 0))
+            suspect =
+                (Trigger){1, {term_of(rows[i].action, attributes_unusual(rows[i].attributes))}};
+    free(rows);
+    plan_free(&plan);
+    return suspect;
+}
+
+/* Learning takes only seconds, so meanwhile it is better to leave out too much than to fail again.
+ * Where there is none, each hit shows what the step does not need. */
+static void widen_suspect(Entry *entry, Trigger blamed) {
+    Term *term = entry->suspect.steps;
+    if (!blamed.count)
         return;
-    Hit hit = guidance_describe_hit(bug, finding, &program,
-                                    event != EVENT_FINDING || worker->ipc->poisoned ||
-                                        worker->ipc->finding.kind == FINDING_LEAK);
-    for (uint32_t i = 0; i < campaign->options->jobs; i++)
-        guidance_post(&campaign->workers[i].ipc->campaign.guidance, &hit);
-    program_free(&program);
+    if (entry->is_pending) {
+        blamed.steps->attributes =
+            attribute_set_without(blamed.steps->attributes, 0, ATTRIBUTE_BREACH);
+        for (size_t row = 0; row < ACTION_COUNT && attributes_have_churn(blamed.steps->attributes);
+             row++)
+            action_set_add(&blamed.steps->actions, row);
+    }
+    if (entry->suspect.count) {
+        blamed.steps->attributes = attribute_set_both(blamed.steps->attributes, term->attributes);
+        action_set_join(&blamed.steps->actions, &term->actions);
+    }
+    /* That would be every step. */
+    if (action_set_count(&blamed.steps->actions) < ACTION_COUNT ||
+        !attribute_set_is_empty(blamed.steps->attributes))
+        entry->suspect = blamed;
+}
+
+bool campaign_avoids_suspect(const Entry *entry) {
+    return entry->suspect.count && !entry->bug &&
+           (entry->is_pending || (entry->finding.serial && finding_costs_worker(&entry->finding)));
+}
+
+/* An earlier finding fails the run until it is accepted, or its program passes. */
+static void list_earlier(Campaign *campaign, KnownBug *bug) {
+    FindingsDb *findings_db = &campaign->findings_db;
+    CheckStatus status = known_status(bug);
+    bool is_there =
+        status != CHECK_GONE && status != CHECK_CANNOT_RUN && status != CHECK_FAILS_OTHERWISE;
+    Entry *entry = findings_db_find(findings_db, bug->folder);
+    if (entry && !is_there && !entry->hits)
+        findings_db_forget(findings_db, entry);
+    entry = !entry && is_there ? findings_db_recall(findings_db, bug->folder) : NULL;
+    if (entry)
+        entry->bug = bug;
+}
+
+void campaign_post_triggers(Campaign *campaign) {
+    Triggers *triggers = campaign->learning.triggers;
+    const FindingsDb *findings_db = &campaign->findings_db;
+    for (size_t i = 0; i < campaign->known->count; i++)
+        if (campaign->known->items[i]->folder)
+            list_earlier(campaign, campaign->known->items[i]);
+    triggers->count = 0;
+    for (size_t i = 0; i < findings_db->count; i++)
+        if (campaign_avoids_suspect(&findings_db->entries[i]))
+            triggers_add(triggers, &findings_db->entries[i].suspect);
+    size_t cheap_count =
+        known_add_triggers(campaign->known, &campaign->discovery->description, triggers);
+    for (uint32_t i = 0; campaign->workers && i < campaign->options->jobs; i++)
+        guidance_post(&campaign->workers[i].ipc->campaign.guidance, triggers, cheap_count);
 }
 
 /* The campaign stops if the disk is full, but not before the finding has had the reserve. */
-static Entry *save(Campaign *campaign, const Finding *finding, const Worker *worker) {
+static Entry *save(Campaign *campaign, const Finding *finding, KnownBug *bug,
+                   const Worker *worker) {
     Error error;
-    Entry *entry = findings_db_add(&campaign->findings_db, finding, worker, &error);
+    Entry *entry = findings_db_add(&campaign->findings_db, finding, bug, worker, &error);
     if (entry)
         return entry;
     campaign_break_off(campaign, &error);
-    return findings_db_add(&campaign->findings_db, finding, worker, &error);
+    return findings_db_add(&campaign->findings_db, finding, bug, worker, &error);
 }
 
 static void tell_shortage(Campaign *campaign, const CampaignListener *listener) {
@@ -88,38 +148,111 @@ static void tell_shortage(Campaign *campaign, const CampaignListener *listener) 
                       "does so alone in a fresh one, so this is not a finding.");
 }
 
-static void announce(Campaign *campaign, Entry *entry, const CampaignListener *listener) {
-    rechecks_note_hit(&campaign->background_jobs.rechecks, entry->known);
-    entry->first_program = campaign_count_programs(campaign);
+void campaign_announce(Campaign *campaign, Entry *entry, const CampaignListener *listener) {
+    if (entry->is_announced)
+        return;
+    entry->is_announced = true;
     if (listener->found)
         listener->found(listener->context, entry);
-    if (!entry->known && campaign->options->until_finding)
+    if (!entry_known(entry) && campaign->options->until_finding)
         campaign_end(campaign, ENDING_FINDING);
 }
 
-static Entry *save_or_tell(Campaign *campaign, const Finding *finding, const Worker *worker,
-                           const CampaignListener *listener) {
-    Entry *entry = save(campaign, finding, worker);
-    if (entry)
-        return entry;
-    tell_unsaved(campaign, finding, worker, listener);
-    campaign->has_unsaved = true;
-    return NULL;
+void campaign_announce_rest(Campaign *campaign, const CampaignListener *listener) {
+    for (size_t i = 0; i < campaign->findings_db.count; i++)
+        if (campaign->findings_db.entries[i].hits)
+            campaign_announce(campaign, &campaign->findings_db.entries[i], listener);
 }
 
-Entry *campaign_file(Campaign *campaign, const Finding *finding, const Worker *worker,
-                     const CampaignListener *listener) {
-    if (listener->take) {
-        listener->take(listener->context, finding);
+/* A failure that has no program to experiment with is accepted by its signature. */
+static void keep_for_accepting(Campaign *campaign, const Entry *entry, const Program *program) {
+    KnownBug *bug = known_new(entry->id, &entry->finding, campaign->findings_db.description);
+    char *folder = findings_db_folder(&campaign->findings_db, entry->id);
+    Variant variant = {0};
+    Error error;
+    bug->folder = memory_copy_string(entry->id);
+    LIST_ADD(variant.ways, memory_copy_string(entry->finding.signature));
+    program_copy(&variant.program, program);
+    LIST_ADD(bug->variants, variant);
+    if (!finding_store_describe_bug(folder, bug, "", &error))
+        campaign_break_off(campaign, &error);
+    free(folder);
+    known_free_bug(bug);
+}
+
+static Entry *file(Campaign *campaign, const Finding *finding, KnownBug *bug, const Worker *worker,
+                   const CampaignListener *listener) {
+    Entry *entry = save(campaign, finding, bug, worker);
+    Program program;
+    if (!entry) {
+        tell_unsaved(campaign, finding, worker, listener);
+        campaign->has_unsaved = true;
         return NULL;
     }
-    Entry *entry = save_or_tell(campaign, finding, worker, listener);
-    if (entry && entry->hits == 1) {
-        /* The one has no steps to lose, and the other must not run again. */
-        entry->minimize_attempted = finding->at_startup || finding_is_gpu_fault(finding);
-        announce(campaign, entry, listener);
+    if (!bug && !finding_is_gpu_fault(finding) &&
+        shared_get_program(worker->ipc, finding->lane, &program)) {
+        if (finding_has_own_program(finding))
+            widen_suspect(entry, suspect_of(&program, finding));
+        else if (entry->is_first && entry->hits == 1 && !campaign->broken)
+            keep_for_accepting(campaign, entry, &program);
+        program_free(&program);
     }
+    if (entry->hits > 1)
+        return entry;
+    entry->first_program = campaign_count_programs(campaign);
+    if (!bug && entry->is_first && !entry->is_pending && !campaign->broken)
+        make_reliable(campaign, entry, worker);
+    if (!entry->is_pending)
+        campaign_announce(campaign, entry, listener);
     return entry;
+}
+
+/* If the program fails even when it is cured of known bugs, that failure is the one to file. */
+static KnownBug *identify(Campaign *campaign, Finding *finding, const Worker **worker,
+                          const CampaignListener *listener) {
+    Experiments *experiments = &campaign->learning.foreground;
+    Program program;
+    Finding rest;
+    double start = clock_now();
+    if (!shared_get_program((*worker)->ipc, finding->lane, &program))
+        return NULL;
+    if (!experiments->campaign)
+        experiments_open(experiments, campaign, listener);
+    Recognizer recognizer = {campaign->known, campaign->findings_db.description,
+                             experiments_runner(experiments)};
+    KnownBug *bug = recognize(&recognizer, &program, finding, &rest);
+    if (*rest.signature && !listener->take) {
+        rest.soak = finding->soak;
+        *finding = rest;
+        *worker = &experiments->session.worker;
+    }
+    campaign->learning.recognizing_seconds += clock_now() - start;
+    program_free(&program);
+    return bug;
+}
+
+Entry *campaign_file(Campaign *campaign, const Finding *seen, const Worker *worker,
+                     const CampaignListener *listener) {
+    Finding finding = *seen;
+    KnownBug *bug = identify(campaign, &finding, &worker, listener);
+    if (listener->take) {
+        listener->take(listener->context, &finding);
+        return NULL;
+    }
+    const Entry *entry = file(campaign, &finding, bug, worker, listener);
+    if (!entry)
+        return NULL;
+    char id[sizeof entry->id];
+    memcpy(id, entry->id, sizeof id);
+    if (!bug || entry->hits == 1)
+        campaign_post_triggers(campaign);
+    return findings_db_find(&campaign->findings_db, id);
+}
+
+void campaign_take_experiment_failure(const Experiments *experiments, const Finding *finding) {
+    if (!finding_is_gpu_fault(finding))
+        campaign_file(experiments->campaign, finding, &experiments->session.worker,
+                      experiments->listener);
 }
 
 static void file_startup_failure(Campaign *campaign, const StartupFailure *failure,
@@ -183,27 +316,9 @@ void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
         campaign_lose_worker(campaign, &error, listener);
         return;
     }
-    if (listener->take) {
-        bool known = listener->take(listener->context, &finding);
-        if (known)
-            steer_away(campaign, finding.signature, &finding, worker, event);
-        if (event == EVENT_FINDING)
-            worker_resume(worker, known);
-        return;
-    }
-    if (!campaign->broken)
-        blame_policy_run(&campaign->blame_queue, &campaign->findings_db, worker, &finding);
     if (campaign->options->soak.workloads)
         finding_add_soak_place(&finding, worker->ipc->soak.place);
-    Entry *entry = save_or_tell(campaign, &finding, worker, listener);
-    /* The program of a slow leak is only one of many. */
-    if (entry && !finding_is_slow_leak(&finding))
-        steer_away(campaign, entry->id, &finding, worker, event);
-    if (entry && entry->hits == 1) {
-        if (entry->is_first && !entry->known && !campaign->broken)
-            make_reliable(campaign, entry, worker);
-        announce(campaign, entry, listener);
-    }
+    const Entry *entry = campaign_file(campaign, &finding, worker, listener);
     if (event == EVENT_FINDING)
-        worker_resume(worker, entry && entry->known);
+        worker_resume(worker, entry && entry->bug);
 }

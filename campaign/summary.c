@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/dir.h"
 #include "base/file.h"
-#include "finding/dedup.h"
 #include "finding/json.h"
+#include "finding/way.h"
 #include "runner/discovery/missing_parts.h"
 #include "runner/supervisor/kernel_log.h"
 
@@ -39,11 +39,14 @@ static json_t *list_findings(const FindingsDb *findings_db) {
     json_t *list = json_array();
     for (size_t i = 0; i < findings_db->count; i++) {
         const Entry *entry = &findings_db->entries[i];
-        json_array_append_new(list, json_pack("{ss ss ss sb sI sI}", "id", entry->id, "bug",
-                                              finding_bug_key(entry->finding.signature).text,
-                                              "signature", entry->finding.signature, "known",
-                                              entry->known != NULL, "hits", (json_int_t)entry->hits,
-                                              "first_program", (json_int_t)entry->first_program));
+        if (entry_counts(entry))
+            json_array_append_new(list, json_pack("{ss ss ss sb sb sI sI}", "id", entry->id, "bug",
+                                                  finding_bug_key(entry->finding.signature).text,
+                                                  "signature", entry->finding.signature, "known",
+                                                  entry_known(entry) != NULL, "earlier",
+                                                  !entry->is_first && !entry_known(entry), "hits",
+                                                  (json_int_t)entry->hits, "first_program",
+                                                  (json_int_t)entry->first_program));
     }
     return list;
 }
@@ -86,14 +89,13 @@ static json_t *sum_up(const Campaign *campaign) {
         "handoffs", (json_int_t)totals.handoffs,
         "features", (json_int_t)totals.features,
         "findings", (json_int_t)new_count,
-        "known_findings", (json_int_t)(findings_db->count - new_count),
+        "known_findings", (json_int_t)findings_db_count_known(findings_db),
         "own_failures", (json_int_t)campaign->own_failures,
         "seed", (json_int_t)campaign->options->seed,
         "lanes", (int)campaign->options->lanes,
         "bridges", list_bridges(campaign, &totals),
         "finding_list", list_findings(findings_db),
-        "avoided", campaign->workers ? guidance_json(&campaign->workers->ipc->campaign.guidance)
-                                     : json_array(),
+        "avoided", campaign_list_avoided(campaign),
         "drivers", json_from_drivers(&campaign->discovery->description));
     json_object_update_new(value, json_pack("{ss so ss? ss so sI sI sf so so so}",
         "name", campaign->workspace.name,
@@ -103,8 +105,8 @@ static json_t *sum_up(const Campaign *campaign) {
         "problem", campaign->broken ? json_from_foreign(campaign->error.message) : json_null(),
         "out_of_memory", (json_int_t)campaign->shortages,
         "recovered", (json_int_t)campaign->workspace.recovered,
-        "minimizing_seconds", campaign->background_jobs.minimizing,
-        "known_bugs", rechecks_to_json(&campaign->background_jobs.rechecks),
+        "minimizing_seconds", campaign->learning.seconds,
+        "known_bugs", checks_to_json(campaign),
         "kernel_log", kernel_log_to_json(campaign->start),
         "folder", sum_up_folder(campaign, totals)));
     // clang-format on
@@ -137,7 +139,8 @@ static bool write_summaries(Campaign *campaign, Error *error) {
 
 bool campaign_save(Campaign *campaign, Error *error) {
     bool counted = findings_db_save_hits(&campaign->findings_db, error);
-    bool summed_up = write_summaries(campaign, error);
+    learnt_recall(campaign);
+    bool summed_up = write_summaries(campaign, error) && learnt_save(campaign, error);
     return workspace_sync(&campaign->workspace, error) && counted && summed_up;
 }
 

@@ -78,6 +78,37 @@ static void add_gpu_faults(const GpuFaults *record, json_t *list) {
     }
 }
 
+static void add_suspects(const Campaign *campaign, json_t *list) {
+    for (size_t i = 0; i < campaign->findings_db.count; i++) {
+        const Entry *entry = &campaign->findings_db.entries[i];
+        Text why = {0};
+        text_add(
+            &why,
+            "its trigger has not been learnt, so programs were cured of the step that it blames: ");
+        trigger_print(&entry->suspect, &why);
+        if (campaign_avoids_suspect(entry))
+            untested_format(list, why.bytes, "steps like those of %s", entry->id);
+        text_free(&why);
+    }
+}
+
+json_t *campaign_list_avoided(const Campaign *campaign) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < campaign->findings_db.count; i++) {
+        const Entry *entry = &campaign->findings_db.entries[i];
+        Text text = {0};
+        trigger_print(&entry->suspect, &text);
+        if (entry->bug || campaign_avoids_suspect(entry))
+            json_array_append_new(
+                list, json_pack("{ss so}", "id", entry->id, "terms",
+                                entry->bug ? checks_triggers_in_force(
+                                                 entry->bug, &campaign->discovery->description)
+                                           : json_pack("[s]", text.bytes)));
+        text_free(&text);
+    }
+    return list;
+}
+
 json_t *campaign_list_untested(const Campaign *campaign) {
     const CampaignOptions *options = campaign->options;
     json_t *list = json_array();
@@ -95,10 +126,8 @@ json_t *campaign_list_untested(const Campaign *campaign) {
     add_gpu_faults(&campaign->gpu_faults, list);
     corpus_audit_list(&campaign->corpus_audit, list);
     discovery_list_untested(campaign->discovery, options->bridges, list);
-    known_list_avoided(campaign->findings_db.known, &campaign->discovery->description, list);
-    if (campaign->workers)
-        guidance_list_untested(&campaign->workers->ipc->campaign.guidance, list);
-    rechecks_list_untested(&campaign->background_jobs.rechecks, list);
+    add_suspects(campaign, list);
+    checks_list_untested(campaign, list);
     if (kernel_log_trouble()) {
         char *why = string_format("the kernel log cannot be read (%s)", kernel_log_trouble());
         untested_add(list, "GPU faults and resets", why);

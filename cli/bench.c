@@ -136,7 +136,7 @@ static Status bench(const Options *options) {
     Status status = STATUS_BAD_INPUT;
     if (!read_measures(options->measures, &chosen, &error))
         return print_error(status, "--measure: %s", error.message);
-    if (known_load(options->known, &known)) {
+    if (known_load(options->known.items, options->known.count, &known)) {
         interrupt_watch();
         Discovery *discovery =
             discovery_take(&options->device_options, options_bridges(options), 0, &error);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static Status fuzz_on(const Options *options, const Discovery *discovery, const KnownList *known,
+static Status fuzz_on(const Options *options, const Discovery *discovery, KnownList *known,
                       const FilterOptions *filter_options) {
     CampaignOptions how = run_campaign_options(options, discovery, filter_options);
     return run_campaign(options, &how, discovery, known, NULL);
@@ -16,7 +16,7 @@ static Status fuzz(const Options *options) {
     Status status = STATUS_BAD_INPUT;
     FilterOptions *filter_options =
         filter_options_read(options->focus, options->exclude, options->from);
-    if (filter_options && known_load(options->known, &known)) {
+    if (filter_options && known_load(options->known.items, options->known.count, &known)) {
         interrupt_watch();
         Discovery *discovery = discovery_take(&options->device_options, options_bridges(options),
                                               background_load_apis(options->load), &error);

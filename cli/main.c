@@ -9,10 +9,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const Command *const commands[] = {&doctor_command,   &fuzz_command,     &soak_command,
-                                          &replay_command,   &minimize_command, &export_command,
-                                          &report_command,   &show_command,     &merge_command,
-                                          &selftest_command, &bench_command};
+static const Command *const commands[] = {
+    &doctor_command, &fuzz_command,     &soak_command,   &replay_command,  &minimize_command,
+    &export_command, &report_command,   &accept_command, &compare_command, &show_command,
+    &merge_command,  &selftest_command, &bench_command};
 
 static void print_usage(FILE *stream) {
     fputs("Fencepost fuzzes the drivers that share data between OpenGL, OpenCL and CUDA.\n\n"

@@ -176,10 +176,12 @@ static Status merge(const Options *options) {
 
 const Command merge_command = {
     .name = "merge",
-    .summary = "Merge corpora, keeping only the programs that add a feature. Needs no driver.\n"
-               "Each DIR is a campaign's folder or a folder of programs, and is left as it is. The "
-               "result is\n"
-               "the corpus of --out; with a new folder there, this prunes.",
+    .summary =
+        "Merge corpora, keeping only the programs that add a feature. Needs no driver.\n"
+        "Each DIR is a campaign's folder or a folder of programs, and is left as it is. The "
+        "result is\n"
+        "the corpus of --out; with a new folder there, this prunes. Findings stay behind: to\n"
+        "gather those, `fencepost accept` each folder with one -o.",
     .examples = "  fencepost merge monday tuesday --out week\n",
     .flags = FLAG(OUT),
     .min_inputs = 1,

@@ -8,6 +8,7 @@
 #include "program/print.h"
 #include "triage/driver_diff.h"
 #include "triage/store/finding_store.h"
+#include "triage/trigger/recognize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,8 +49,42 @@ static bool can_write(const Minimizer *minimizer, Error *error) {
 }
 
 static const KnownBug *known_bug(const Minimizer *minimizer) {
-    return known_match(&minimizer->known, &minimizer->finding,
-                       &minimizer->preflight.discovery->description);
+    return known_of(&minimizer->known, &minimizer->finding);
+}
+
+/* The small program is the bug of a list if it has the trigger, or is a variant. */
+static void identify(Minimizer *minimizer) {
+    const Discovery *discovery = minimizer->preflight.discovery;
+    const Variant *variant = &minimizer->result.lesson.variant;
+    Session session = {&discovery->selection, minimizer->options->timeout};
+    Recognizer recognizer = {&minimizer->known, &discovery->description,
+                             session_job_runner(&session)};
+    const KnownBug *bug = recognize(&recognizer, &minimizer->program, &minimizer->finding, NULL);
+    if (!bug && variant->triggers.count)
+        bug = recognize_variant(&minimizer->known, &discovery->description, variant,
+                                &minimizer->finding);
+    if (bug)
+        snprintf(minimizer->finding.known_as, sizeof minimizer->finding.known_as, "%s", bug->name);
+    session_end(&session);
+}
+
+/* A folder that has a trigger keeps it, and the variants that campaigns have added. */
+static bool save_trigger(Minimizer *minimizer, Error *error) {
+    const char *folder = minimizer->input.folder;
+    Lesson *lesson = &minimizer->result.lesson;
+    if (!lesson->variant.triggers.count || known_bug(minimizer) || finding_store_has_bug(folder))
+        return true;
+    char *path = realpath(folder, NULL);
+    const char *id = path ? strrchr(path, '/') + 1 : folder;
+    KnownBug *bug =
+        known_new(id, &minimizer->finding, &minimizer->preflight.discovery->description);
+    bug->folder = memory_copy_string(id);
+    LIST_ADD(bug->variants, lesson->variant);
+    bool saved = finding_store_describe_bug(folder, bug, lesson->extent, error);
+    bug->variants.count = 0;
+    known_free_bug(bug);
+    free(path);
+    return saved;
 }
 
 static bool save(Minimizer *minimizer, Error *error) {
@@ -57,7 +92,8 @@ static bool save(Minimizer *minimizer, Error *error) {
     if (minimizer->in_folder)
         return finding_store_improve(minimizer->input.folder, &minimizer->finding,
                                      known_bug(minimizer), description, &minimizer->program,
-                                     &minimizer->result, error);
+                                     &minimizer->result, error) &&
+               save_trigger(minimizer, error);
     Text text = {0};
     Error cause;
     finding_annotate(&minimizer->finding, description, &minimizer->program);
@@ -102,6 +138,11 @@ static void report(const Minimizer *minimizer) {
         text_add(&text,
                  "  It needed programs that ran before or beside it, whose part it now holds.\n");
     finding_print(&minimizer->finding, &text);
+    if (result->lesson.variant.triggers.count) {
+        text_add(&text, "    Trigger: ");
+        variant_print_triggers(&result->lesson.variant, &text);
+        text_add(&text, "\n");
+    }
     if (known)
         text_format(&text, "    This is the known bug %s.\n", known->name);
     // clang-format off
@@ -163,9 +204,10 @@ static Status minimize_input(Minimizer *minimizer) {
     if (input->folder)
         finding_store_identify(input->folder, &minimizer->finding);
     program_copy(&minimizer->program, &input->program);
-    MinimizeOptions how = {&discovery->selection, &discovery->description,
-                           &minimizer->known,     options->timeout,
-                           options->seconds,      .hurried = interrupt_came_callback};
+    Triggers *avoided = known_triggers(&minimizer->known, &discovery->description);
+    MinimizeOptions how = {
+        &discovery->selection, &discovery->description, avoided,
+        options->timeout,      options->seconds,        .hurried = interrupt_came_callback};
     interrupt_watch();
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "Minimizing %zu steps. Ctrl-C keeps the smallest so far.\n",
@@ -175,10 +217,12 @@ static Status minimize_input(Minimizer *minimizer) {
     bool sound =
         minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &error);
     free(related);
+    free(avoided);
     if (!sound)
         return print_error(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
     if (!minimizer->result.after.failures)
         return explain_absence(minimizer);
+    identify(minimizer);
     if (!save(minimizer, &error)) {
         Text text = {0};
         print_numbered_program(&minimizer->program, &text);
@@ -197,7 +241,7 @@ static Status prepare(Minimizer *minimizer) {
     const Options *options = minimizer->options;
     Error error;
     if (!input_load(options->inputs[0], &minimizer->input) ||
-        !known_load(options->known, &minimizer->known))
+        !known_load(options->known.items, options->known.count, &minimizer->known))
         return STATUS_BAD_INPUT;
     input_load_related(&minimizer->input);
     minimizer->in_folder = minimizer->input.folder && !options->output;
@@ -215,6 +259,7 @@ static Status run(const Options *options) {
         status = minimize_input(&minimizer);
     preflight_end(&minimizer.preflight);
     program_free(&minimizer.program);
+    lesson_free(&minimizer.result.lesson);
     free(minimizer.output);
     input_free(&minimizer.input);
     known_free(&minimizer.known);

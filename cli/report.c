@@ -1,9 +1,11 @@
 /* fencepost report */
 #include "triage/report/report.h"
+#include "cli/common/folders.h"
 #include "cli/common/options.h"
 #include "cli/common/output_guard.h"
 #include "triage/report/markup.h"
 #include "triage/report/not_tested.h"
+#include "triage/report/standing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,24 +25,6 @@ static Status save(const Report *report, const char *path, const char *flag,
     return status;
 }
 
-static void warn_of_gaps(const char *place, const Gaps *gaps) {
-    for (size_t i = 0; i < gaps->count; i++) {
-        Text line = {0};
-        text_add_plain(&line, place);
-        text_add(&line, ": ");
-        text_add_plain(&line, gaps->items[i]);
-        print_error(STATUS_CLEAN, "%s", line.bytes);
-        text_free(&line);
-    }
-}
-
-static void print_indented(FILE *stream, const char *foreign) {
-    Text line = {0};
-    text_add_plain(&line, foreign);
-    fprintf(stream, "  %s\n", text_string(&line));
-    text_free(&line);
-}
-
 static void print_device(FILE *stream, const TestedDevice *device) {
     Text line = {0};
     text_format(&line, "%s: %s", device->title,
@@ -49,7 +33,7 @@ static void print_device(FILE *stream, const TestedDevice *device) {
     if (device->inherited_seconds > 0)
         text_format(&line, ", of which %s on other devices before a requeue",
                     figure_duration(device->inherited_seconds).text);
-    print_indented(stream, line.bytes);
+    folder_print_line(stream, "  ", line.bytes);
     text_free(&line);
 }
 
@@ -63,7 +47,7 @@ static Status print_verdict(FILE *stream, const Fleet *fleet, const Signoff *sig
     text_free(&terms);
     for (Criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
         for (size_t i = 0; i < signoff->objections[criterion].count; i++)
-            print_indented(stream, signoff->objections[criterion].items[i]);
+            folder_print_line(stream, "  ", signoff->objections[criterion].items[i]);
     return passes ? STATUS_CLEAN : STATUS_FINDING;
 }
 
@@ -74,13 +58,31 @@ static void print_not_tested(FILE *stream, const json_t *list, const char *page)
     text_free(&line);
 }
 
+static void print_standings(FILE *stream, const CampaignDir *folder) {
+    size_t earlier = 0;
+    size_t accepted = 0;
+    Text text = {0};
+    for (size_t i = 0; i < folder->findings.count; i++) {
+        earlier += i < folder->new_count && folder->findings.items[i].is_earlier;
+        accepted += folder->findings.items[i].accepted_as != NULL;
+    }
+    if (earlier + folder->settled_count)
+        text_format(&text,
+                    "Findings of earlier campaigns: %zu among the new ones, %zu accepted since, "
+                    "%zu fixed.\n",
+                    earlier, accepted, folder->settled_count - accepted);
+    standing_count_known(folder, &text);
+    fputs(text_string(&text), stream);
+    text_free(&text);
+}
+
 static Status write_both(const Report *report, const char *page, const char *junit) {
     const CampaignDir *folder = report->folder;
     if (output_is_same(page, junit))
         return print_error(STATUS_BAD_INPUT, "the page and the JUnit XML cannot both be %s", page);
-    warn_of_gaps(folder->path, &folder->gaps);
+    folder_warn_of_gaps(folder->path, &folder->gaps);
     for (size_t i = 0; i < folder->findings.count; i++)
-        warn_of_gaps(folder->findings.items[i].id, &folder->findings.items[i].gaps);
+        folder_warn_of_gaps(folder->findings.items[i].id, &folder->findings.items[i].gaps);
     Status first = save(report, page, "-o", report_write_page);
     Status second = save(report, junit, "--junit", report_write_junit);
     if (first || second)
@@ -93,15 +95,17 @@ static Status write_both(const Report *report, const char *page, const char *jun
     if (folder->damaged_count)
         fprintf(stream, ", %zu damaged", folder->damaged_count);
     fprintf(stream, ". Wrote %s and %s.\n", page, junit);
+    print_standings(stream, folder);
     Status status =
         report->signoff ? print_verdict(stream, report->fleet, report->signoff) : STATUS_CLEAN;
     print_not_tested(stream, report->not_tested, page);
     return status;
 }
 
-static Status judge_and_write(const Options *options, const CampaignDir *folder, const char *page,
+static Status judge_and_write(const Options *options, CampaignDir *folder, const char *page,
                               const char *junit) {
     bool wants_verdict = options->given & SIGNOFF_FLAGS;
+    standing_judge(folder);
     Fleet fleet = fleet_of(folder);
     Signoff signoff = signoff_judge(
         folder, &fleet,
@@ -116,18 +120,15 @@ static Status judge_and_write(const Options *options, const CampaignDir *folder,
 }
 
 static Status write_up(const Options *options) {
-    char *path = memory_copy_string(options->inputs[0]);
-    for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
-        path[--end] = '\0';
+    char *path = folder_without_slashes(options->inputs[0]);
     const char *named = output_is_standard(options->output) ? "/dev/stdout" : options->output;
     char *page = string_format("%s/report.html", path);
     char *junit = string_format("%s/junit.xml", path);
     CampaignDir folder;
-    Error error;
-    Status status = campaign_dir_load(path, &folder, &error)
-                        ? judge_and_write(options, &folder, named ? named : page,
-                                          options->junit ? options->junit : junit)
-                        : print_error(STATUS_BAD_INPUT, "%s %s", path, error.message);
+    Status status = folder_open(path, &folder);
+    if (!status)
+        status = judge_and_write(options, &folder, named ? named : page,
+                                 options->junit ? options->junit : junit);
     campaign_dir_free(&folder);
     free(junit);
     free(page);

@@ -16,6 +16,21 @@ static void print_names(const Fault *fault) {
     printf(NAME_COLUMNS, fault->name, bridges[fault->bridge].name, harm_names[fault->harm]);
 }
 
+static void print_case_names(const Case *which) {
+    printf(NAME_COLUMNS, which->name, bridges[case_bridge(which)].name,
+           case_kind_names[which->kind]);
+}
+
+static void list_case(const Case *which) {
+    print_case_names(which);
+    if (which->kind == CASE_HIDDEN)
+        printf("%s is new, though %s is known\n", which->faults[1], which->faults[0]);
+    else if (which->kind == CASE_PAIR)
+        printf("%s and %s are two findings\n", which->faults[0], which->faults[1]);
+    else
+        printf("%s is one finding in all of its calls\n", which->faults[0]);
+}
+
 static Status list_faults(BridgeSet shared) {
     for (const Fault *fault = faults; fault < faults + fault_count; fault++) {
         if (!bridge_set_has(shared, fault->bridge))
@@ -26,6 +41,9 @@ static Status list_faults(BridgeSet shared) {
             printf(", one time in %u", fault->one_in);
         putchar('\n');
     }
+    for (const Case *which = cases; which < cases + case_count; which++)
+        if (bridge_set_has(shared, case_bridge(which)))
+            list_case(which);
     return STATUS_CLEAN;
 }
 
@@ -41,6 +59,31 @@ static void print_fault_run(const FaultRun *fault_run) {
     printf("%-7s %7.2f %7llu %7llu%s%s\n", fault_run_status_name(fault_run), fault_run->seconds,
            (unsigned long long)fault_run->runs, (unsigned long long)fault_run->fired,
            *fault_run->signature ? "  " : "", fault_run->signature);
+    fflush(stdout);
+}
+
+/* A case that fails also says where each fault was filed. */
+static void print_case_run(const CaseRun *case_run) {
+    const char *separator = "  ";
+    print_case_names(case_run->which);
+    printf("%-7s %7.2f %7llu", case_run_status_name(case_run), case_run->seconds,
+           (unsigned long long)case_run->runs);
+    for (Mistake mistake = 0; mistake < MISTAKE_COUNT; mistake++) {
+        if (case_run->mistakes >> mistake & 1U) {
+            printf("%s%s", separator, mistake_names[mistake]);
+            separator = ", ";
+        }
+    }
+    putchar('\n');
+    for (const CaseFinding *finding = case_run->findings;
+         case_run->mistakes && finding < case_run->findings + case_run->finding_count; finding++)
+        for (size_t i = 0; case_fault(case_run->which, i); i++)
+            if (finding->faults >> i & 1U)
+                printf("  %s is filed as %s %s: %s\n", case_run->which->faults[i],
+                       finding->is_known ? "the known bug" : "the new finding", finding->name,
+                       *finding->triggers ? finding->triggers : "no trigger");
+    if (*case_run->folder)
+        printf("  its campaign is in %s\n", case_run->folder);
     fflush(stdout);
 }
 
@@ -63,13 +106,15 @@ static void print_skips(const Selftest *selftest) {
         const Skip *skip = &selftest->skips[i];
         for (count = 1; i + count < selftest->skip_count &&
                         skip[count].fault->bridge == skip->fault->bridge &&
+                        !skip[count].which == !skip->which &&
                         strcmp(skip[count].reason.message, skip->reason.message) == 0;)
             count++;
         fputs(i ? "  " : "\nSkipped:\n  ", stdout);
         if (count == 1)
-            fputs(skip->fault->name, stdout);
+            fputs(skip->which ? skip->which->name : skip->fault->name, stdout);
         else
-            printf("%zu faults of %s", count, bridges[skip->fault->bridge].name);
+            printf("%zu %s of %s", count, skip->which ? "cases" : "faults",
+                   bridges[skip->fault->bridge].name);
         printf(": %s\n", skip->reason.message);
     }
 }
@@ -103,6 +148,9 @@ static void print_summary(const Selftest *selftest, const Score *score) {
                "runs. Seed %llu.\n",
                score->caught, score->observable, score->caught * 100 / score->observable,
                score->median_seconds, score->median_runs, seed);
+    if (score->cases_passed + score->cases_failed && !selftest->unfinished)
+        printf("\nPassed %zu of %zu cases of telling bugs apart. Seed %llu.\n", score->cases_passed,
+               score->cases_passed + score->cases_failed, seed);
     if (score->false_alarm)
         printf("\nWith no fault planted there was a new finding. To save it, run `fencepost fuzz "
                "--seed %llu` on the same bridges.\n",
@@ -119,13 +167,22 @@ static void warn_of_missing_controls(const SelftestOptions *options) {
                         discovery->reasons[bridge].message);
 }
 
-static Status run_and_report(Selftest *selftest, bool json) {
-    if (selftest->options->controls_only)
-        warn_of_missing_controls(selftest->options);
+static void run_all(Selftest *selftest, bool json) {
     if (!json && selftest->fault_run_count)
         printf(NAME_COLUMNS "%-7s %7s %7s %7s  %s\n", "fault", "bridge", "kind", "status",
                "seconds", "runs", "fired", "finding");
-    selftest_run(selftest, json ? NULL : print_fault_run);
+    selftest_run_faults(selftest, json ? NULL : print_fault_run);
+    if (!json && selftest->case_run_count && !interrupt_came())
+        printf("%s" NAME_COLUMNS "%-7s %7s %7s  %s\n", selftest->fault_run_count ? "\n" : "",
+               "case", "bridge", "kind", "status", "seconds", "runs", "mistakes");
+    selftest_run_cases(selftest, json ? NULL : print_case_run);
+}
+
+static Status run_and_report(Selftest *selftest, bool json) {
+    size_t planned = selftest->fault_run_count + selftest->case_run_count;
+    if (selftest->options->controls_only)
+        warn_of_missing_controls(selftest->options);
+    run_all(selftest, json);
     Score score = selftest_score(selftest);
     if (score.broken)
         return print_error(STATUS_OWN_FAILURE, "stopped: %s", score.broken->message);
@@ -136,13 +193,14 @@ static Status run_and_report(Selftest *selftest, bool json) {
     if (selftest->unfinished)
         return print_error(score.false_alarm ? STATUS_FINDING : STATUS_CUT_SHORT,
                            "interrupted with %zu of %zu searches unfinished, so there is no score",
-                           selftest->unfinished, selftest->fault_run_count + selftest->unfinished);
-    if (!selftest->fault_run_count)
+                           selftest->unfinished, planned);
+    if (!planned)
         return print_error(STATUS_CANNOT_RUN, "nothing that was asked for can run here: see "
                                               "`fencepost doctor`");
-    if (score.false_alarm || score.caught * 100 < score.observable * PASSING_PERCENT)
+    if (score.false_alarm || score.cases_failed ||
+        score.caught * 100 < score.observable * PASSING_PERCENT)
         return STATUS_FINDING;
-    return score.observable || selftest->options->controls_only
+    return score.observable || score.cases_passed || selftest->options->controls_only
                ? STATUS_CLEAN
                : print_error(STATUS_CANNOT_RUN,
                              "none of these faults is observable on this driver");
@@ -191,7 +249,7 @@ static Status selftest(const Options *options) {
         return list_faults(discovered);
     if (how.search.out && !file_make_folder(how.search.out, &error))
         return print_error(status, "--out: %s", error.message);
-    if (known_load(options->known, &known)) {
+    if (known_load(options->known.items, options->known.count, &known)) {
         interrupt_watch();
         Discovery *discovery = discovery_take(&options->device_options, discovered, 0, &error);
         discovery_tell_failures(discovery);
@@ -210,14 +268,21 @@ static Status selftest(const Options *options) {
     return status;
 }
 
+static const char *const flag_help[FLAG_COUNT] = {
+    [FLAG_TIME] =
+        "the most time to fuzz for one fault or case (default: 30s, unless --runs is given)",
+    [FLAG_RUNS] = "the most runs for one fault or case",
+    [FLAG_JOBS] = "how many faults or cases run at once (default: 1)",
+    [FLAG_OUT] =
+        "keep new findings that do not count, and failed cases, here (default: keep nothing)",
+};
+
 const Command selftest_command = {
     .name = "selftest",
     .summary =
         "Plant faults under the drivers, and measure how soon fuzzing catches each.\n"
-        "--time (default: 30s, unless --runs is given) and --runs bound the search for one fault.\n"
-        "--jobs is how many faults are searched for at once. Nothing is saved unless --out is "
-        "given;\n"
-        "then it is the programs of the new findings that do not count.",
+        "Then run the cases, in which a campaign must give each fault one finding of its own.",
+    .flag_help = flag_help,
     .examples = "  fencepost selftest --bridge cl-host --time 10s\n",
     .flags = FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(JOBS) | FLAG(LANES) |
              FLAG(KNOWN) | FLAG(FAULT) | FLAG(TECHNIQUE) | FLAG(CONTROL) | FLAG(LIST) |

@@ -18,7 +18,7 @@ enum { LEAST_PRESSURE_COPIES = 2 };
 
 typedef struct {
     SoakSetup setup;
-    const KnownList *known;
+    KnownList *known;
     const FilterOptions *filter_options;
 } Soak;
 
@@ -72,7 +72,6 @@ static Status soak_on(const Options *options, Soak *soak, const Discovery *disco
         order.apis |= program_used_apis(&soak->setup.inputs[i].program);
     how.soak = order;
     how.until_finding = options->stops_on_finding;
-    how.minimize_seconds = 0;
     return run_campaign(options, &how, discovery, soak->known, &soak->setup);
 }
 
@@ -112,7 +111,8 @@ static Status soak_all(const Options *options) {
     Soak soak = {{memory_zeroed(options->input_count, sizeof(Input)), options->input_count},
                  &known,
                  filter_options};
-    bool sound = filter_options && check_pressure(options) && known_load(options->known, &known);
+    bool sound = filter_options && check_pressure(options) &&
+                 known_load(options->known.items, options->known.count, &known);
     for (size_t i = 0; i < soak.setup.count; i++)
         sound &= input_load(options->inputs[i], &soak.setup.inputs[i]);
     interrupt_watch();
@@ -137,7 +137,7 @@ const Command soak_command = {
     .flags = FLAG(TIME) | FLAG(RUNS) | FLAG(BRIDGE) | FLAG(SEED) | FLAG(LANES) | FLAG(KNOWN) |
              FLAG(OUT) | FLAG(TASK) | FLAG(PROFILE) | FLAG(PRESSURE) | FLAG(ON_FINDING) |
              FLAG(DEVICES) | FLAG(LOAD) | FLAG(TIMEOUT) | FLAG(EXCLUDE) | FLAG(MEMORY_LIMIT) |
-             FLAG(ON_GPU_FAULT) | FLAG(EXPECT_BRIDGES) | DEVICE_FLAGS,
+             FLAG(MINIMIZE) | FLAG(ON_GPU_FAULT) | FLAG(EXPECT_BRIDGES) | DEVICE_FLAGS,
     .max_inputs = MAX_GIVEN,
     .run = soak_all,
 };

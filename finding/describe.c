@@ -241,9 +241,3 @@ void describe_blame_wait(Finding *finding, const Program *program) {
     text_free(&symptom);
     text_free(&step);
 }
-
-void describe_add_cure(Finding *finding) {
-    char *line = string_format("It stops when another wait backs up each %s.", finding->call);
-    describe_add_line(finding, line);
-    free(line);
-}

@@ -12,7 +12,5 @@ void describe_leak(Finding *finding, const Plan *plan, uint32_t operation, const
 void describe_add_line(Finding *finding, const char *words);
 /* For a race whose `call` and `wait_step` have been changed. */
 void describe_blame_wait(Finding *finding, const Program *program);
-/* Says that an experiment has proved `call` to be the wait at fault. */
-void describe_add_cure(Finding *finding);
 void describe_slow_leak(Finding *finding, Workload workload, Growth growth);
 void describe_soak_place(Finding *finding);

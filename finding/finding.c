@@ -2,10 +2,9 @@
 
 #include "base/memory.h"
 #include "driver/device/startup.h"
+#include "driver/exec/call_catalog.h"
 #include "finding/describe.h"
-#include "finding/facts.h"
 #include "finding/load.h"
-#include "finding/suspects.h"
 #include "oracle/rerunnable.h"
 #include "program/churn.h"
 #include "program/object_flags.h"
@@ -25,42 +24,30 @@ static uint32_t step_number(const Plan *plan, uint32_t operation) {
 
 enum { NO_OBJECT = MAX_OBJECTS };
 
-/* `object` counts where there is no operation. `run` is NULL unless it ended in a mismatch. */
-static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t operation,
-                  bool serial, uint32_t object, const Run *run) {
+/* The host's steps use memory that another API has made. */
+static Api api_at(const Plan *plan, uint32_t operation, uint32_t object) {
     const Program *program = plan->program;
-    Text facts = {0};
-    *finding = (Finding){
-        .kind = kind, .step = step_number(plan, operation), .serial = serial, .rules = plan->rules};
-    text_format(&facts, " serial=%s", serial ? "yes" : "no");
-    bool threaded = !serial && plan_is_threaded(plan);
-    text_format(&facts, " threads=%s", threaded ? "yes" : "no");
-    if (threaded)
-        text_format(&facts, " moves=%s", program->unflushed_moves ? "unflushed" : "flushed");
-    if (!serial && plan_keeps_objects(plan))
-        text_add(&facts, " kept=yes");
-    if (run && run->verdict.explanation.only_zeros)
-        text_add(&facts, " wrong=zeros");
-    facts_of_barriers(plan, &facts);
-    if (operation != NO_STEP) {
-        facts_of_operation(plan, operation, &facts);
-        for (uint32_t i = 0; i < program->object_count; i++)
-            if (step_touches(&plan->operations[operation].step, i))
-                finding->bridges |= program->objects[i].bridges;
-    } else if (object != NO_OBJECT) {
-        facts_of_object(plan, object, run ? run->verdict.explanation.time : 0, &facts);
-        finding->bridges = program->objects[object].bridges;
-    } else {
-        for (size_t i = 0; i < program->object_count; i++)
-            facts_of_layout(&program->objects[i], &facts);
-        facts_of_views(program, &facts);
-    }
-    if (run && !serial && !run->verdict.faulty_read)
-        facts_of_hazards(plan, &run->verdict.explanation, &facts);
+    const Step *step = operation == NO_STEP ? NULL : &plan->operations[operation].step;
+    if (step && step->timeline != HOST_TIMELINE)
+        return program->timelines[step->timeline].api;
+    object = step ? step_subject(step).object : object < program->object_count ? object : 0;
+    return program->object_count ? object_origin(&program->objects[object]) : API_HOST;
+}
+
+/* `object` counts where there is no operation. */
+static void start(Finding *finding, FindingKind kind, const Plan *plan, uint32_t operation,
+                  bool serial, uint32_t object) {
+    const Program *program = plan->program;
+    *finding = (Finding){.kind = kind,
+                         .api = api_at(plan, operation, object),
+                         .step = step_number(plan, operation),
+                         .serial = serial,
+                         .rules = plan->rules};
+    for (uint32_t i = 0; i < program->object_count; i++)
+        if (operation == NO_STEP ? i == object : step_touches(&plan->operations[operation].step, i))
+            finding->bridges |= program->objects[i].bridges;
     if (!finding->bridges)
         finding->bridges = program_bridges(program);
-    string_copy_plain(finding->facts, sizeof finding->facts, text_string(&facts));
-    text_free(&facts);
 }
 
 static void sign(Finding *finding, const char *call, const char *cause, const char *class) {
@@ -71,6 +58,8 @@ static void sign(Finding *finding, const char *call, const char *cause, const ch
     for (char *space = finding->signature; (space = strchr(space, ' '));)
         *space = '-';
     finding->rules |= rules_of_signature(finding->signature);
+    if (call_catalog_api(call) != API_HOST)
+        finding->api = call_catalog_api(call);
 }
 
 /* The call that gives an object its first contents. */
@@ -88,7 +77,7 @@ static void from_mismatch(Finding *finding, const Run *run) {
     const Explanation *explanation = &run->verdict.explanation;
     const char *read = run->verdict.faulty_read;
     start(finding, FINDING_MISMATCH, plan, read ? NO_STEP : explanation->blamed, run->serial,
-          explanation->region.object, run);
+          explanation->region.object);
     finding->evidence = explanation->evidence;
     if (read) {
         sign(finding, read, MISREAD, MISREAD);
@@ -106,8 +95,6 @@ static void from_mismatch(Finding *finding, const Run *run) {
                                : first_write_of(plan->program, explanation->region.object);
         sign(finding, call, cause_names[explanation->cause],
              finding->race ? "race" : cause_names[class]);
-        if (!run->serial)
-            suspects_of_mismatch(finding, plan, explanation);
     }
     describe_mismatch(finding, run);
 }
@@ -118,7 +105,7 @@ static void from_place(Finding *finding, FindingKind kind, const Plan *plan, Pla
                        bool serial, const char *call, const char *cause) {
     bool working = place.phase == PHASE_STEPS || place.phase == PHASE_DRAIN;
     uint32_t operation = working && place.operation < plan->count ? place.operation : NO_STEP;
-    start(finding, kind, plan, operation, serial, NO_OBJECT, NULL);
+    start(finding, kind, plan, operation, serial, NO_OBJECT);
     bool direct =
         operation == NO_STEP ||
         (place.phase == PHASE_STEPS &&
@@ -138,12 +125,6 @@ void finding_from_run(Finding *finding, const Run *run) {
     describe_add_line(finding, failure->detail);
 }
 
-static bool is_waiting(const Plan *plan, Place place) {
-    return place.phase == PHASE_DRAIN ||
-           (place.phase == PHASE_STEPS && place.operation < plan->count &&
-            action_has(plan->operations[place.operation].step.action, TRAIT_BLOCKS));
-}
-
 /* Its calls are the same whichever step it is on, so that step does not name a failure in them. */
 static bool is_churning(const Plan *plan, Place place) {
     return place.phase == PHASE_STEPS && place.operation < plan->count &&
@@ -158,9 +139,6 @@ void finding_from_breadcrumb(Finding *finding, FindingKind kind, const char *cau
     from_place(finding, kind, plan, breadcrumb->place, breadcrumb->alone, call, cause);
     if (is_churning(plan, breadcrumb->place) && !breadcrumb->crashed_elsewhere)
         sign(finding, call, cause, cause);
-    if (!breadcrumb->alone && (breadcrumb->crashed_elsewhere ||
-                               (kind == FINDING_HANG && is_waiting(plan, breadcrumb->place))))
-        suspects_of_background(finding, plan, breadcrumb->place);
     /* Or each call that it happened to interrupt would make it a new finding. */
     if (breadcrumb->crashed_elsewhere && !breadcrumb->alone)
         snprintf(finding->signature, sizeof finding->signature, "crash:driver-thread:%s",
@@ -175,11 +153,7 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
     uint32_t operation = leak->step ? 0 : NO_STEP;
     while (leak->step && operation + 1 < plan->count && step_number(plan, operation) < leak->step)
         operation++;
-    start(finding, FINDING_LEAK, plan, operation, false, leak->object, NULL);
-    size_t used = strlen(finding->facts);
-    if (leak->view)
-        snprintf(finding->facts + used, sizeof finding->facts - used, " view=%s",
-                 view_kind_names[leak->view->kind]);
+    start(finding, FINDING_LEAK, plan, operation, false, leak->object);
     sign(finding,
          leak->is_of_churn ? churn_main_call(plan->program, &plan->operations[operation].step)
          : leak->step      ? plan_call(plan, operation)
@@ -191,14 +165,14 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
 
 void finding_from_slow_leak(Finding *finding, const Plan *plan, Workload workload, Growth growth) {
     const char *resource = resource_names[growth.resource];
-    start(finding, FINDING_LEAK, plan, NO_STEP, false, NO_OBJECT, NULL);
+    start(finding, FINDING_LEAK, plan, NO_STEP, false, NO_OBJECT);
     sign(finding, workload_names[workload], resource, resource);
     describe_slow_leak(finding, workload, growth);
 }
 
 void finding_from_gpu_fault(Finding *finding, const Plan *plan, const char *code,
                             const char *line) {
-    start(finding, FINDING_CRASH, plan, NO_STEP, false, NO_OBJECT, NULL);
+    start(finding, FINDING_CRASH, plan, NO_STEP, false, NO_OBJECT);
     sign(finding, "gpu-fault", code, code);
     snprintf(finding->symptom, sizeof finding->symptom, "the kernel logged a GPU fault: %.250s",
              line);
@@ -233,9 +207,6 @@ static void add_gl_config(Finding *finding, const Capabilities *capabilities,
         return;
     finding->platform = platform;
     finding->profile = program->profile;
-    size_t used = strlen(finding->facts);
-    snprintf(finding->facts + used, sizeof finding->facts - used, " platform=%s profile=%s",
-             platform_names[finding->platform], profile_names[finding->profile]);
     finding_note_unadvertised(finding, capabilities);
 }
 
@@ -247,7 +218,7 @@ void finding_add_gl_config(Finding *finding, const Capabilities *capabilities,
 void finding_from_startup(Finding *finding, FindingKind kind, const StartupError *error,
                           const Plan *plan, const Capabilities *capabilities) {
     const Failure *failure = &error->failure;
-    start(finding, kind, plan, NO_STEP, true, 0, NULL);
+    start(finding, kind, plan, NO_STEP, true, 0);
     finding->at_startup = true;
     sign(finding, failure->call, failure->error, failure->error);
     describe_startup(finding, &error->trial);

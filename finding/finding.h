@@ -24,7 +24,11 @@ typedef struct {
     FindingKind kind;
     char call[CALL_NAME_SIZE];
     char cause[64];      /* of wrong bytes; or the error, signal or exit status */
-    char signature[160]; /* the same for every occurrence of one bug */
+    char signature[160]; /* how it looks: KIND:CALL:CLASS */
+    Api api;             /* whose driver it is to be filed against */
+    char site[96];       /* of a crash: the innermost frame in a driver, if that is telling */
+    uint32_t frames[3];  /* of a crash or hang: hashes of the innermost in a driver, or 0 */
+    char known_as[112];  /* the accepted bug that it has been recognized as, or empty */
     BridgeSet bridges;
     bool unadvertised; /* one of those works without its extension */
     bool uses_gl;      /* and then in this GL configuration: */
@@ -39,7 +43,6 @@ typedef struct {
     bool outlasts_sync; /* such a run of its program was given up, as too long */
     bool awaits_sync;   /* a misread ended that run, or the worker was unfit for one */
     RuleSet rules;
-    char facts[8192];  /* words about the step that known lists can match, each after a space */
     char symptom[320]; /* one line */
     char detail[2560]; /* lines for a person, each ending in a newline */
     Evidence evidence; /* of a mismatch */

@@ -1,5 +1,6 @@
 #include "finding/json.h"
 
+#include "base/json_field.h"
 #include "base/status.h"
 #include "driver/device/matching.h"
 #include "finding/load.h"
@@ -55,6 +56,26 @@ json_t *json_from_drivers(const Description *description) {
     return drivers;
 }
 
+#define READ_FIELD(owner, value, key)                                                              \
+    string_copy_plain((owner)->key, sizeof(owner)->key, field_text(value, #key))
+
+void json_to_drivers(const json_t *drivers, Description *description) {
+    *description = (Description){0};
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
+        const json_t *value = field_find(drivers, "api", apis[api].name);
+        const json_t *libraries = json_object_get(value, "libraries");
+        DriverInfo *driver = &description->drivers[api];
+        description->capabilities.apis[api].usable = value != NULL;
+        READ_FIELD(&driver->device, value, name);
+        READ_FIELD(&driver->device, value, vendor);
+        READ_FIELD(&driver->device, value, version);
+        driver->device.software = json_is_true(json_object_get(value, "software"));
+        driver->library_count = MIN(json_array_size(libraries), MAX_LIBRARIES);
+        for (size_t i = 0; i < driver->library_count; i++)
+            READ_FIELD(&driver->libraries[i], json_array_get(libraries, i), build_id);
+    }
+}
+
 static json_t *json_from_rules(RuleSet set) {
     json_t *list = json_array();
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
@@ -68,7 +89,7 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
     Text names = {0};
     bridge_set_print(finding->bridges, &names);
     // clang-format off
-    json_t *value = json_pack("{si ss ss ss ss? ss? ss si ss sb si si sb ss? sI ss ss ss so}",
+    json_t *value = json_pack("{si ss ss ss ss? ss? ss si ss sb si si sb ss? sI ss ss ss ss so}",
         "format", JSON_FORMAT,
         "kind", finding_kind_names[finding->kind],
         "signature", finding->signature,
@@ -86,9 +107,14 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
         "hits", (json_int_t)hits,
         "symptom", finding->symptom,
         "detail", finding->detail,
-        "facts", finding->facts + (*finding->facts == ' '),
+        "severity", finding_severity(finding),
+        "api", apis[finding->api].name,
         "rules", json_from_rules(finding->rules));
     // clang-format on
+    text_clear(&names);
+    finding_print_title(finding, &names);
+    json_object_set_new(value, "title",
+                        json_from_foreign(known && known->title ? known->title : names.bytes));
     json_object_set_new(value, "unadvertised", json_boolean(finding->unadvertised));
     json_object_set_new(value, "load", json_string(load_names[load_in_force]));
     const SoakPlace *place = &finding->soak;
@@ -101,6 +127,42 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
                                       place->process_seconds));
     text_free(&names);
     return value;
+}
+
+static json_t *json_from_trigger(const Variant *variant) {
+    Text text = {0};
+    variant_print_triggers(variant, &text);
+    json_t *value = text.size ? json_string(text.bytes) : json_null();
+    text_free(&text);
+    return value;
+}
+
+void json_update_from_bug(json_t *value, const KnownBug *bug, const char *extent) {
+    json_t *variants = json_array();
+    json_t *unneeded =
+        json_incref(json_object_get(json_object_get(value, "trigger"), "does_not_matter"));
+    char *copy = memory_copy_string(extent ? extent : "");
+    if (extent || !unneeded) {
+        json_decref(unneeded);
+        unneeded = json_array();
+    }
+    for (char *rest = copy, *word; (word = strsep(&rest, " ")) && *word;)
+        json_array_append_new(unneeded, json_string(word));
+    free(copy);
+    for (size_t i = 1; i < bug->variants.count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, VARIANT_FILE, i);
+        json_array_append_new(variants, json_pack("{so ss}", "trigger",
+                                                  json_from_trigger(&bug->variants.items[i]),
+                                                  "program", name));
+    }
+    json_object_update_new(value, json_pack("{s{so so} so}", "trigger", "matters",
+                                            json_from_trigger(bug->variants.items),
+                                            "does_not_matter", unneeded, "variants", variants));
+    if (bug->title)
+        json_object_set_new(value, "title", json_from_foreign(bug->title));
+    if (!bug->folder)
+        json_object_update_new(value, json_pack("{sb ss}", "known", true, "known_as", bug->name));
 }
 
 char *json_take_text(json_t *value) {

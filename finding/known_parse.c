@@ -3,7 +3,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "finding/facts.h"
+#include "finding/input.h"
+#include "generator/filter/guess.h"
 #include "oracle/legality/legality.h"
 #include "program/parse.h"
 
@@ -13,18 +14,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KNOWN_FORMAT = 1 };
-
 typedef struct {
     Lines lines;
     Error *error;
+    bool is_first_format;
+    Variant variant; /* whose program is yet to come */
 } Reader;
 
 #define REFUSE(reader, ...) error_set((reader)->error, (reader)->lines.number, __VA_ARGS__)
 
+static void add_word(Names *words, const char *word) {
+    for (size_t i = 0; i < words->count; i++)
+        if (strcasecmp(words->items[i], word) == 0)
+            return;
+    LIST_ADD(*words, memory_copy_string(word));
+}
+
+/* They keep their case, since they have the API's names in them. */
 static void add_words(Names *words, char *line) {
-    for (const char *word; *(word = lines_cut_word(&line));)
-        LIST_ADD(*words, memory_copy_string(word));
+    for (const char *word; (word = strsep(&line, " "));)
+        if (*word)
+            add_word(words, word);
 }
 
 static bool read_once(Reader *reader, char **field, const char *key, char *value) {
@@ -48,39 +58,39 @@ static bool read_driver(Reader *reader, KnownBug *bug, char *rest) {
     return REFUSE(reader, "expected 'driver API NAME', where API is gl, cl or cuda");
 }
 
-static bool is_condition(const char *word) {
-    size_t length = strcspn(word, "=");
-    for (size_t i = 0; i < fact_key_count; i++)
-        if (strlen(fact_keys[i]) == length && strncmp(word, fact_keys[i], length) == 0)
-            return word[length] && word[length + 1];
-    return false;
+static bool read_trigger(Reader *reader, const char *text) {
+    Trigger trigger;
+    Error error;
+    if (!trigger_parse(text, &trigger, &error))
+        return REFUSE(reader, "%s", error.message);
+    LIST_ADD(reader->variant.triggers, trigger);
+    return true;
 }
 
-static bool read_conditions(Reader *reader, KnownBug *bug, char *rest) {
-    size_t next = bug->conditions.count;
-    add_words(&bug->conditions, rest);
-    while (next < bug->conditions.count && is_condition(bug->conditions.items[next]))
-        next++;
-    if (next == bug->conditions.count)
-        return true;
-    Text keys = {0};
-    for (size_t i = 0; i < fact_key_count; i++)
-        text_format(&keys, "%s%s", i ? ", " : "", fact_keys[i]);
-    REFUSE(reader, "a condition is KEY=A or KEY=A,B with no spaces, and the keys are %s",
-           keys.bytes);
-    text_free(&keys);
-    return false;
+static bool read_check(Reader *reader, char *rest) {
+    Check *check = &reader->variant.check;
+    check->status = check_status_named(lines_cut_word(&rest));
+    if (check->status < CHECK_GONE || !lines_number(lines_cut_word(&rest), &check->runs))
+        return REFUSE(reader,
+                      "expected 'checked', then gone, fails-otherwise or occurs, and a count");
+    string_copy_plain(check->other_signature, sizeof check->other_signature, rest);
+    return true;
 }
 
-static bool read_avoided(Reader *reader, KnownBug *bug, char *rest) {
-    for (const char *text; (text = strsep(&rest, ","));) {
-        Term term;
-        Error error;
-        if (!term_parse(text, &term, &error))
-            return REFUSE(reader, "%s", error.message);
-        LIST_ADD(bug->avoided, term);
-        LIST_ADD(bug->avoided_texts, memory_copy_string(text + strspn(text, " ")));
+/* Format 1 knew a bug by its looks. Its signatures give the ways, and what it avoided is kept out
+ * until a campaign has learnt the trigger. */
+static bool migrate_line(Reader *reader, const char *key, char *rest) {
+    for (const char *word; strcmp(key, "signature") == 0 && (word = strsep(&rest, " "));) {
+        const char *call = strchr(word, ':');
+        if (*word)
+            add_word(&reader->variant.ways, way_of_signatures(word).text);
+        /* This is the form that a start-up trial or a soak's leak is matched by. */
+        if (call && strchr(call + 1, ':') && call[1] != '*')
+            add_word(&reader->variant.ways, word);
     }
+    for (const char *term; strcmp(key, "avoid") == 0 && (term = strsep(&rest, ","));)
+        if (!read_trigger(reader, term))
+            return false;
     return true;
 }
 
@@ -91,90 +101,145 @@ static bool read_replay(Reader *reader, KnownBug *bug, char *rest) {
 
 static bool read_program(Reader *reader, KnownBug *bug, const char *version) {
     uint64_t number = 0;
-    const char *missing = !bug->driver             ? "driver"
-                          : !bug->versions.count   ? "version"
-                          : !bug->signatures.count ? "signature"
-                                                   : NULL;
+    const char *missing = !bug->driver                 ? "driver"
+                          : !bug->versions.count       ? "version"
+                          : reader->variant.ways.count ? NULL
+                          : reader->is_first_format    ? "signature"
+                                                       : "fails";
     if (missing)
         return REFUSE(reader, "the bug '%s' needs a '%s' line before its program", bug->name,
                       missing);
     if (!lines_number(version, &number) || !number || number > PROGRAM_FORMAT)
         return REFUSE(reader, "this Fencepost reads programs of format %d and earlier",
                       PROGRAM_FORMAT);
-    return parse_program_body(&reader->lines, &bug->program, reader->error) &&
-           legality_explain(&bug->program, reader->error);
+    LIST_ADD(bug->variants, reader->variant);
+    reader->variant = (Variant){0};
+    Variant *variant = &bug->variants.items[bug->variants.count - 1];
+    variant->is_listed = true;
+    program_init(&variant->program);
+    if (!parse_program_body(&reader->lines, &variant->program, reader->error) ||
+        !legality_explain(&variant->program, reader->error))
+        return false;
+    input_salt((const uint8_t *)bug->name, strlen(bug->name), &variant->program);
+    Trigger guess = guess_trigger(&variant->program);
+    variant->is_guess |= reader->is_first_format || !variant->triggers.count;
+    bool is_covered = false;
+    for (size_t i = 0; i < variant->triggers.count; i++)
+        is_covered |= trigger_is_in(&variant->triggers.items[i], &variant->program);
+    /* Such a program stands for a start-up trial, and its guess would keep every program out. */
+    bool is_bare = !variant->program.step_count && attribute_set_is_empty(guess.steps->attributes);
+    if (variant->is_guess && !is_covered && !is_bare && variant_has_own_program(variant))
+        LIST_ADD(variant->triggers, guess);
+    return true;
 }
 
-static bool refuse_key(Reader *reader, const char *key) {
+static bool is_one_of(const char *key, const char *a, const char *b, const char *c) {
+    return strcmp(key, a) == 0 || strcmp(key, b) == 0 || strcmp(key, c) == 0;
+}
+
+static bool read_variant_line(Reader *reader, const char *key, char *rest) {
+    Variant *variant = &reader->variant;
     char found[40];
+    if (reader->is_first_format && is_one_of(key, "signature", "when", "avoid"))
+        return migrate_line(reader, key, rest);
+    if (!reader->is_first_format) {
+        variant->is_guess |= strcmp(key, "guess") == 0;
+        if (strcmp(key, "trigger") == 0 || strcmp(key, "guess") == 0)
+            return read_trigger(reader, rest);
+        if (strcmp(key, "checked") == 0)
+            return read_check(reader, rest);
+        if (strcmp(key, "status") == 0)
+            return (variant->is_fixed = strcasecmp(rest, "fixed") == 0) ||
+                   REFUSE(reader, "expected 'status fixed', or no such line");
+        if (strcmp(key, "fails") == 0) {
+            add_words(&variant->ways, rest);
+            return true;
+        }
+    }
     string_copy_plain(found, sizeof found, key);
     return REFUSE(
-        reader,
-        "expected title, driver, version, signature, when, avoid, replay or the bug's program, "
-        "found '%s'",
+        reader, "expected title, driver, version, %s, replay or the bug's program, found '%s'",
+        reader->is_first_format ? "signature, when, avoid" : "severity, fails, trigger, status",
         found);
 }
 
-static bool read_bug(Reader *reader, KnownBug *bug) {
-    for (char *rest; (rest = lines_next(&reader->lines));) {
-        const char *key = lines_cut_word(&rest);
-        bool read = true;
-        if (strcmp(key, "fencepost") == 0)
-            return read_program(reader, bug, rest);
-        if (strcmp(key, "bug") == 0)
-            break;
-        if (!*rest)
-            return REFUSE(reader, "expected a key and its value");
-        if (strcmp(key, "title") == 0)
-            read = read_once(reader, &bug->title, key, rest);
-        else if (strcmp(key, "driver") == 0)
-            read = read_driver(reader, bug, rest);
-        else if (strcmp(key, "version") == 0)
-            add_words(&bug->versions, rest);
-        else if (strcmp(key, "signature") == 0)
-            add_words(&bug->signatures, rest);
-        else if (strcmp(key, "when") == 0)
-            read = read_conditions(reader, bug, rest);
-        else if (strcmp(key, "avoid") == 0)
-            read = read_avoided(reader, bug, rest);
-        else if (strcmp(key, "replay") == 0)
-            read = read_replay(reader, bug, rest);
-        else
-            return refuse_key(reader, key);
-        if (!read)
-            return false;
-    }
-    return REFUSE(reader, "the bug '%s' has no program", bug->name);
+static bool read_line(Reader *reader, KnownBug *bug, const char *key, char *rest) {
+    if (strcmp(key, "fencepost") == 0)
+        return read_program(reader, bug, rest);
+    if (!*rest)
+        return REFUSE(reader, "expected a key and its value");
+    if (strcmp(key, "title") == 0)
+        return read_once(reader, &bug->title, key, rest);
+    if (strcmp(key, "severity") == 0)
+        return read_once(reader, &bug->severity, key, rest);
+    if (strcmp(key, "driver") == 0)
+        return read_driver(reader, bug, rest);
+    if (strcmp(key, "replay") == 0)
+        return read_replay(reader, bug, rest);
+    if (strcmp(key, "version") != 0)
+        return read_variant_line(reader, key, rest);
+    add_words(&bug->versions, rest);
+    return true;
+}
+
+static bool is_whole(Reader *reader, const KnownBug *bug) {
+    const Variant *next = &reader->variant;
+    bool is_begun =
+        next->ways.count || next->triggers.count || next->is_fixed || next->check.status;
+    return !bug || (bug->variants.count && !is_begun) ||
+           REFUSE(reader, "the bug '%s' has no program%s", bug->name,
+                  bug->variants.count ? " after the lines of its last variant" : "");
 }
 
 static bool read_list(Reader *reader, KnownList *list) {
-    if (!lines_header(&reader->lines, "fencepost-known", KNOWN_FORMAT, reader->error))
+    uint64_t format = 0;
+    KnownBug *bug = NULL;
+    if (!lines_header(&reader->lines, "fencepost-known", KNOWN_FORMAT, &format, reader->error))
         return false;
+    reader->is_first_format = format == 1;
     for (char *rest; (rest = lines_next(&reader->lines));) {
-        bool opens = strcmp(lines_cut_word(&rest), "bug") == 0;
+        const char *key = lines_cut_word(&rest);
+        bool opens = strcmp(key, "bug") == 0;
+        if (!opens && bug && !(reader->is_first_format && bug->variants.count)) {
+            if (!read_line(reader, bug, key, rest))
+                return false;
+            continue;
+        }
         const char *name = lines_cut_word(&rest);
-        if (!opens || !*name || *rest ||
+        if (!is_whole(reader, bug))
+            return false;
+        if (!opens || !*name || *rest || strlen(name) >= sizeof((Finding *)0)->known_as ||
             name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789._-")])
             return REFUSE(reader,
                           "expected 'bug NAME', with a name of letters, digits, '.', '_' and '-'");
-        for (size_t i = 0; i < list->count; i++)
-            if (strcmp(list->bugs[i].name, name) == 0)
-                return REFUSE(reader, "there is already a bug named '%.80s'", name);
-        RESERVE(list->bugs, list->capacity, list->count + 1);
-        KnownBug *bug = &list->bugs[list->count++];
-        *bug = (KnownBug){.name = memory_copy_string(name)};
-        program_init(&bug->program);
-        if (!read_bug(reader, bug))
-            return false;
+        if (known_named(list, name))
+            return REFUSE(reader, "there is already a bug named '%.80s'", name);
+        bug = memory_zeroed(1, sizeof *bug);
+        bug->name = memory_copy_string(name);
+        LIST_ADD(*list, bug);
     }
-    return true;
+    return is_whole(reader, bug);
 }
 
 bool known_parse(const void *bytes, size_t size, KnownList *list, Error *error) {
     Reader reader = {.error = error};
+    KnownList own = {0};
     lines_open(&reader.lines, bytes, size);
-    bool read = read_list(&reader, list) && lines_intact(&reader.lines, error);
+    bool read = read_list(&reader, &own) && lines_intact(&reader.lines, error);
     lines_close(&reader.lines);
+    variant_free(&reader.variant);
+    for (size_t i = 0; i < own.count; i++) {
+        KnownBug *earlier = known_named(list, own.items[i]->name);
+        if (!earlier) {
+            LIST_ADD(*list, own.items[i]);
+            continue;
+        }
+        KnownBug replaced = *earlier;
+        *earlier = *own.items[i];
+        *own.items[i] = replaced;
+        known_free_bug(own.items[i]);
+    }
+    free(own.items);
     return read;
 }
 
@@ -216,8 +281,8 @@ static bool load_folder(const char *folder, KnownList *list) {
     return loaded;
 }
 
-bool known_load(const char *choice, KnownList *list) {
-    if (choice)
+static bool load_choice(const char *choice, KnownList *list) {
+    if (strcmp(choice, "shipped") != 0)
         return strcmp(choice, "none") == 0 ||
                (file_is_folder(choice) ? load_folder : load_file)(choice, list);
     char *folder = file_find_shipped("corpus/known");
@@ -226,19 +291,13 @@ bool known_load(const char *choice, KnownList *list) {
     return loaded;
 }
 
-void known_free(KnownList *list) {
-    for (size_t i = 0; i < list->count; i++) {
-        KnownBug *bug = &list->bugs[i];
-        free(bug->name);
-        free(bug->title);
-        free(bug->driver);
-        names_free(&bug->versions);
-        names_free(&bug->signatures);
-        names_free(&bug->conditions);
-        free(bug->avoided.items);
-        names_free(&bug->avoided_texts);
-        program_free(&bug->program);
-    }
-    free(list->bugs);
-    *list = (KnownList){0};
+bool known_load(const char *const *choices, size_t count, KnownList *list) {
+    bool loaded = count || load_choice("shipped", list);
+    for (size_t i = 0; loaded && i < count; i++)
+        loaded = load_choice(choices[i], list);
+    /* Those were checks of another build. */
+    for (size_t i = 0; i < list->count; i++)
+        for (size_t j = 0; j < list->items[i]->variants.count; j++)
+            list->items[i]->variants.items[j].check = (Check){0};
+    return loaded;
 }

@@ -1,7 +1,7 @@
 #include "finding/results.h"
 
 #include "base/memory.h"
-#include "finding/dedup.h"
+#include "finding/way.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,9 +28,7 @@ void replay_count_failure(ReplayResult *result, const Finding *finding) {
 static int likeness(const Finding *bug, const Finding *finding) {
     if (!*bug->signature || strcmp(bug->signature, finding->signature) == 0)
         return 3;
-    if (strcmp(finding_bug_key(bug->signature).text, finding_bug_key(finding->signature).text) == 0)
-        return 2;
-    return finding_same_bug(bug, finding);
+    return finding_has_key_of(finding, bug) ? 2 : finding_may_be(finding, bug);
 }
 
 const ReplayFailure *replay_find_bug(const ReplayResult *result, const Finding *bug) {

@@ -3,6 +3,9 @@
 
 #include "finding/finding.h"
 
+/* The time-out for a hang that has been seen before, on top of what its program's work allows. */
+#define KNOWN_HANG_SECONDS 1.5
+
 /* Runs of one batch. It ends at the first limit that it reaches, of which 0 is none, and makes at
  * least one run. */
 typedef struct {
@@ -32,6 +35,13 @@ typedef struct {
     Text trace;
     Times times;
 } ReplayResult;
+
+/* Whatever makes runs, so that experiments need no driver of their own. */
+typedef struct {
+    /* As session_run. False ends the work. */
+    bool (*run)(void *context, const Job *job, ReplayResult *result);
+    void *context;
+} JobRunner;
 
 /* Counts a hit, and a failure. */
 void replay_count_failure(ReplayResult *result, const Finding *finding);

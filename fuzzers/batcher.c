@@ -1,4 +1,5 @@
 #include "fuzzers/batcher.h"
+#include "program/breach.h"
 
 /* One lane's wait can supply the edge that the driver lost in another, so some run with no company.
  */
@@ -16,7 +17,8 @@ void batcher_flush(Batcher *batcher) {
 void batcher_add(Batcher *batcher, TestCase *trial) {
     bool stalls = trial->plan.has_stalls;
     if (trial->program.check == CHECK_SYNC || plan_is_threaded(&trial->plan) ||
-        trial->program.measures_leaks || random_one_in(&batcher->random, ALONE_ONE_IN)) {
+        program_has_breach(&trial->program) || trial->program.measures_leaks ||
+        random_one_in(&batcher->random, ALONE_ONE_IN)) {
         batcher->run(&trial, 1);
         test_case_free(trial);
         return;

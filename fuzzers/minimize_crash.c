@@ -3,11 +3,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "finding/dedup.h"
+#include "finding/way.h"
 #include "fuzzers/mutator.h"
 #include "program/print.h"
 #include "runner/supervisor/supervisor.h"
 #include "triage/minimize/passes.h"
+#include "triage/trigger/recognize.h"
 
 #include <unistd.h>
 
@@ -18,7 +19,7 @@ enum { CANDIDATE_RUNS = REPLAY_RUNS / 5 };
 static struct {
     const TargetFlags *flags;
     const Discovery *discovery;
-    const KnownList *known;
+    KnownList *known;
     double start;
     long candidates, accepted;
     Finding bug;
@@ -37,8 +38,10 @@ static _Noreturn void finish(SharedState *ipc) {
 /* Ends the fork where the target would end. */
 static void report(void *context, const Finding *finding) {
     SharedState *ipc = context;
-    if (known_match(search.known, finding, &search.runner.device.description) &&
-        !search.runner.poisoned)
+    Finding copy = *finding;
+    Recognizer recognizer = {search.known, &search.runner.device.description,
+                             runner_job_runner(&search.runner)};
+    if (!search.runner.poisoned && recognize(&recognizer, &search.trial->program, &copy, NULL))
         return;
     ipc->finding = *finding;
     finish(ipc);
@@ -88,7 +91,7 @@ static bool fails(const Program *program, unsigned runs, Finding *finding) {
     search.runs = runs;
     *finding = (Finding){0};
     /* A driver works in the background, so only a serial run tells which call a crash comes of. */
-    if (!known_find_fatal(search.known, &search.trial->plan, &search.discovery->description) &&
+    if (!known_find_fatal(search.known, program, &search.discovery->description) &&
         run_fork(false, finding) == EVENT_DIED)
         run_fork(true, finding);
     test_case_free(search.trial);
@@ -101,7 +104,7 @@ static ShrinkAnswer test(void *context __attribute__((unused)), const Program *c
     if ((flags->runs > 0 && search.candidates++ >= flags->runs) ||
         (flags->seconds > 0 && clock_now() - search.start > (double)flags->seconds))
         return SHRINK_STOP;
-    if (!fails(candidate, CANDIDATE_RUNS, &finding) || !finding_could_be(&finding, &search.bug))
+    if (!fails(candidate, CANDIDATE_RUNS, &finding) || !finding_may_be(&finding, &search.bug))
         return SHRINK_REFUSE;
     search.accepted++;
     return SHRINK_ACCEPT;
@@ -120,7 +123,7 @@ static int save(const Program *program) {
     return search.flags->crash_status;
 }
 
-int minimize_crash(const TargetFlags *flags, const Discovery *discovery, const KnownList *known) {
+int minimize_crash(const TargetFlags *flags, const Discovery *discovery, KnownList *known) {
     const char *path = flags->crash_to_minimize;
     Error error;
     Text bytes = {0};

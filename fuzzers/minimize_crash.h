@@ -9,4 +9,4 @@
 
 /* No driver may have started in this process. Returns the status for libFuzzer: that of a crash
  * once a smaller program has been written, and 0 if there is none. */
-int minimize_crash(const TargetFlags *flags, const Discovery *discovery, const KnownList *known);
+int minimize_crash(const TargetFlags *flags, const Discovery *discovery, KnownList *known);

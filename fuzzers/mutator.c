@@ -11,6 +11,7 @@
 #include "program/parse.h"
 #include "program/print.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -51,12 +52,8 @@ void mutator_follow(Guidance *shared) {
         origin = test_case_new(&program);
 }
 
-static const Terms *find_avoided(void) {
-    static Terms avoided;
-    Random random = {random_mix(guidance->steering.programs, guidance->posted)};
-    guidance_catch_up(guidance);
-    guidance_avoided(guidance, origin ? &origin->plan : NULL, &random, &avoided);
-    return &avoided;
+static const Triggers *find_avoided(Random *random) {
+    return guidance_avoided(guidance, origin ? &origin->program : NULL, random);
 }
 
 void mutator_go_blind(void) {
@@ -115,7 +112,12 @@ bool mutator_input_is_screened(void) {
 }
 
 bool mutator_avoid(const Plan *plan) {
-    return !input_is_screened && terms_match_any(find_avoided(), plan);
+    if (input_is_screened)
+        return false;
+    StepAttributes *rows = attributes_of_plan(plan);
+    bool has_trigger = triggers_find(find_avoided(NULL), rows, step_attributes_count(plan));
+    free(rows);
+    return has_trigger;
 }
 
 static bool decode_editable(const uint8_t *data, size_t size, Program *program) {
@@ -147,7 +149,7 @@ static size_t pursue(Proposer *propose, void *context, unsigned tries, Random *r
                      size_t max_size) {
     Program program;
     Attempt attempt = {mutator_capabilities(), random, &guidance->filter_options.filter,
-                       find_avoided()};
+                       find_avoided(random), origin ? NULL : guidance->swept};
     return filter_pursue(attempt, propose, context, tries, &program)
                ? encode(&program, random, out, max_size)
                : 0;
@@ -223,13 +225,6 @@ void mutator_note_coverage(TestCase *const *trials, size_t count, bool passed) {
     /* Any program of a batch may have been the one. */
     while (passed && edges.count && count)
         rare_edges_add(&trials[--count]->program, &edges);
-}
-
-void mutator_note_batch(TestCase *const *trials, size_t count) {
-    bool passed = !guidance_catch_up(guidance);
-    mutator_note_coverage(trials, count, passed);
-    for (size_t i = 0; i < count; i++)
-        steering_note_run(&guidance->steering, &trials[i]->plan, passed);
 }
 
 size_t mutator_credit(const Plan *plan) {

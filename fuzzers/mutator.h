@@ -19,7 +19,7 @@ const Capabilities *mutator_capabilities(void);
 
 /* From now on the mutator ignores the corpus, and generates every program afresh. */
 void mutator_go_blind(void);
-/* From now on programs keep to this aim, and steer away from the hits that are posted there. */
+/* From now on programs keep to this aim, and are cured of the triggers that are posted there. */
 void mutator_follow(Guidance *shared);
 /* Whether the input last decoded came straight from the mutator, and so not from a file. libFuzzer
  * reads files before it mutates, and again whenever it reloads its corpus. */
@@ -29,8 +29,6 @@ bool mutator_avoid(const Plan *plan);
 /* Keeps programs that have just run for the mutator, if they passed and reached new code in an
  * instrumented driver. */
 void mutator_note_coverage(TestCase *const *trials, size_t count, bool passed);
-/* The same, and tells the steering of them, once their findings have been posted. */
-void mutator_note_batch(TestCase *const *trials, size_t count);
 /* False while libFuzzer is still reading its corpus. */
 bool mutator_have_mutated(void);
 

@@ -11,9 +11,11 @@
 #include "program/print.h"
 #include "runner/discovery/discovery.h"
 #include "triage/provoke.h"
+#include "triage/trigger/recognize.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -55,13 +57,25 @@ static DeviceOptions read_device_options(void) {
     return device_options;
 }
 
+/* No driver may start here yet, so a trial's program is passed over by its trigger, as an input is.
+ */
+static bool is_known_at_startup(StartupFailure *failure, const Description *description) {
+    Program program;
+    bool is_known =
+        startup_failure_program(failure, &program) && finding_has_own_program(&failure->finding)
+            ? known_find_fatal(&known, &program, description)
+            : recognize(&(Recognizer){&known, description}, NULL, &failure->finding, NULL);
+    program_free(&program);
+    return is_known;
+}
+
 /* No input causes such a bug, so there is no artifact: its program is printed. */
 static void end_at_startup_bug(void) {
     Discovery *assumed = discovery_assume_failed_parts(discovery);
     for (size_t i = 0; i < discovery->failure_count; i++) {
-        const StartupFailure *failure = &discovery->failures[i];
+        StartupFailure *failure = &discovery->failures[i];
         Text text = {0};
-        if (known_match(&known, &failure->finding, &assumed->description))
+        if (is_known_at_startup(failure, &assumed->description))
             continue;
         finding_print(&failure->finding, &text);
         fprintf(stderr, "fencepost: a bug at start-up: %s%s", text.bytes, failure->program);
@@ -110,11 +124,22 @@ static void fail_if_refused(void) {
         give_up("not every file could be run");
 }
 
+/* FENCEPOST_KNOWN is like --known, with a colon between two choices. */
+static bool load_known(void) {
+    const char *given = getenv("FENCEPOST_KNOWN");
+    char *copy = memory_copy_string(given ? given : "shipped");
+    bool loaded = true;
+    for (char *rest = copy, *choice; loaded && (choice = strsep(&rest, ":"));)
+        loaded = known_load((const char *[]){choice}, 1, &known);
+    free(copy);
+    return loaded;
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     /* Another engine would take libFuzzer's flags for the names of files. */
     flags = libfuzzer_main ? flags_complete(argc, argv)
                            : (TargetFlags){.artifact_prefix = "", .has_exact_artifact = true};
-    if (!known_load(getenv("FENCEPOST_KNOWN"), &known))
+    if (!load_known())
         _exit(print_error(STATUS_BAD_INPUT, "no known list was read; FENCEPOST_KNOWN chooses it"));
     FilterOptions *filter_options = filter_options_read(NULL, NULL, NULL);
     if (!filter_options)
@@ -125,7 +150,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (!flags.helps)
         take_discovery();
     if (discovery)
-        known_add_avoided(&known, &discovery->description, &guidance.known);
+        known_add_triggers(&known, &discovery->description, &guidance.triggers);
+    guidance.edition = 2;
     mutator_follow(&guidance);
     if (discovery && flags.crash_to_minimize)
         _exit(minimize_crash(&flags, discovery, &known));
@@ -148,19 +174,11 @@ static char *save_artifact(const char *kind, const char *suffix, const Program *
     return path;
 }
 
-static void count_failure(void *result, const Finding *finding) {
-    replay_count_failure(result, finding);
-}
-
 static bool always_fails(void *context __attribute__((unused)), const Program *program,
                          Finding *finding) {
-    Program copy;
     ReplayResult result = {0};
-    program_copy(&copy, program);
-    TestCase *trial = test_case_new(&copy);
-    for (uint64_t run = 0; run < PROVOKE_RUNS && result.failures >= run; run++)
-        runner_run(&runner, &trial, 1, count_failure, &result);
-    test_case_free(trial);
+    JobRunner jobs = runner_job_runner(&runner);
+    jobs.run(jobs.context, &(Job){program, 1, PROVOKE_RUNS}, &result);
     return provoke_judge(&result, finding);
 }
 
@@ -188,13 +206,18 @@ static void end_with_stalled_artifact(const TestCase *trial, Finding finding) {
 }
 
 static void pass_over(const KnownBug *bug, const char *how) {
-    if (!known_seen[bug - known.bugs])
+    size_t index = 0;
+    while (known.items[index] != bug)
+        index++;
+    if (!known_seen[index])
         fprintf(stderr, "fencepost: passing over the known bug %s%s\n", bug->name, how);
-    known_seen[bug - known.bugs] = true;
+    known_seen[index] = true;
 }
 
 static void report(void *trial, const Finding *finding) {
-    const KnownBug *bug = known_match(&known, finding, &runner.device.description);
+    Recognizer recognizer = {&known, &runner.device.description, runner_job_runner(&runner)};
+    Finding copy = *finding;
+    const KnownBug *bug = recognize(&recognizer, &((TestCase *)trial)->program, &copy, NULL);
     mutator_credit_finding(finding, bug != NULL);
     passed = false;
     if (bug && !runner.poisoned) {
@@ -202,10 +225,7 @@ static void report(void *trial, const Finding *finding) {
         return;
     }
     if (bug)
-        fprintf(stderr,
-                "fencepost: the known bug %s has left the driver unusable; an `avoid` line in its "
-                "entry would keep such programs from running\n",
-                bug->name);
+        fprintf(stderr, "fencepost: the known bug %s has left the driver unusable\n", bug->name);
     if (mutator_have_mutated() && !flags.has_exact_artifact)
         end_with_stalled_artifact(trial, *finding);
     print_finding(finding);
@@ -252,7 +272,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     bool is_screened = mutator_input_is_screened();
     const KnownBug *bug =
-        is_screened ? NULL : known_find_fatal(&known, &trial->plan, &discovery->description);
+        is_screened ? NULL : known_find_fatal(&known, &trial->program, &discovery->description);
     if (bug)
         pass_over(bug, ": an input that would set it off is not run");
     else

@@ -366,7 +366,9 @@ static bool adopt_object(const Draft *draft, const Program *donor, uint32_t inde
                          uint32_t *adopted) {
     Program *program = draft->program;
     Object object = donor->objects[index];
-    if (object_is_frame(&object) || object.bridges & ~draft->gl_config->bridges)
+    /* The donor's GL configuration may have ways of sharing that repair cannot use in this one. */
+    if (object_is_frame(&object) ||
+        !capabilities_allow_sharing(draft->capabilities, draft->gl_config, &object))
         return false;
     for (Api api = 0; api < API_COUNT; api++) {
         if (object.home[api] == NO_TIMELINE)

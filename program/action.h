@@ -126,6 +126,11 @@ static inline bool action_is_access(Action action) {
     return actions[action].verb <= VERB_CHECK;
 }
 
+static inline bool action_is_wait(Action action) {
+    return actions[action].verb == VERB_WAIT || actions[action].verb == VERB_FINISH ||
+           actions[action].verb == VERB_BARRIER;
+}
+
 static inline bool action_writes(Action action) {
     return actions[action].verb <= VERB_LAUNCH;
 }

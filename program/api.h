@@ -40,6 +40,7 @@ typedef struct {
     bool compute;     /* its timelines are queues or streams, many to a context */
     bool needs_flush; /* before anything waits for its signals */
     bool has_queue_order, has_stream_kinds; /* its timelines take order=, or kind= */
+    bool errors_are_sticky;                 /* most leave their context unusable */
     ImportStyle import;
     Ability import_ability;      /* that it needs to be a bridge's optional importer */
     unsigned unmappable;         /* the bridges whose objects it cannot map, as a BridgeSet */

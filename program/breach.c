@@ -152,3 +152,10 @@ int64_t breach_start(const Program *program, const Step *step, Breach breach) {
         room += overrun_padding_in(program, region.object, actions[step->action].api);
     return room - room % unit + unit;
 }
+
+bool program_has_breach(const Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        if (program->steps[i].breach)
+            return true;
+    return false;
+}

@@ -43,6 +43,7 @@ Churn breach_churn(Breach breach);
 bool breach_fits(const Program *program, const Step *step, Breach breach);
 /* The step's breach. One that an edit to the program has left unfit counts as none. */
 Breach step_breach(const Program *program, const Step *step);
+bool program_has_breach(const Program *program);
 /* The call that the step's breach makes twice; and for a breach of a view, which view. */
 const char *breached_call(const Program *program, const Step *step);
 const View *breached_view(const Program *program, const Step *step);

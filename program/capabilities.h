@@ -91,6 +91,8 @@ static inline FormatSet capabilities_api_formats(const Capabilities *capabilitie
     return api == API_GL ? gl_config->formats : imported ? can->imported_formats : can->formats;
 }
 
+bool capabilities_allow_sharing(const Capabilities *capabilities, const GlConfig *gl_config,
+                                const Object *object);
 bool capabilities_allow_view(const Capabilities *capabilities, const View *view);
 bool capabilities_allow_step(const Capabilities *capabilities, const GlConfig *gl_config,
                              const Program *program, const Step *step);

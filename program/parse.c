@@ -283,7 +283,7 @@ bool parse_program(const void *bytes, size_t size, Program *program, Error *erro
         return error_set(error, 0, "is too large: the limit is %d MiB", MAX_TEXT_SIZE >> 20);
     Lines lines;
     lines_open(&lines, bytes, size);
-    bool parsed = lines_header(&lines, magic, PROGRAM_FORMAT, error) &&
+    bool parsed = lines_header(&lines, magic, PROGRAM_FORMAT, &(uint64_t){0}, error) &&
                   parse_program_body(&lines, program, error);
     if (parsed && lines_next(&lines))
         parsed = error_set(error, lines.number, "only comments may follow 'end'");

@@ -72,6 +72,13 @@ static void audit_sharing(Audit *audit, const Object *object) {
         require(audit, object->line, apis[__builtin_ctz(left)].import_ability);
 }
 
+bool capabilities_allow_sharing(const Capabilities *capabilities, const GlConfig *gl_config,
+                                const Object *object) {
+    Audit audit = {capabilities, gl_config};
+    audit_sharing(&audit, object);
+    return !audit.unmet;
+}
+
 static void audit_object(Audit *audit, const Object *object) {
     bool image = object->kind == KIND_IMAGE;
 

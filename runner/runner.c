@@ -146,6 +146,8 @@ static void hold_first_failure(const Runner *runner, const Run *runs, size_t cou
 static void run_batch(Runner *runner, TestCase *const *tests, size_t count, FindingHandler *handle,
                       void *context) {
     Finding finding;
+    for (uint32_t lane = 0; runner->watch && lane < count; lane++)
+        runner->watch(lane, &tests[lane]->plan);
     if (tests[0]->program.check == CHECK_SYNC) {
         if (is_failure(run_alone(runner, tests[0], 0, 0, &finding)))
             handle(context, &finding);
@@ -242,6 +244,37 @@ void runner_run(Runner *runner, TestCase *const *tests, size_t count, FindingHan
         handle(context, &finding);
     }
     runner->stops = stops;
+}
+
+typedef struct {
+    const Job *job;
+    ReplayResult *result;
+} Counting;
+
+static void count_failure(void *context, const Finding *finding) {
+    const Counting *counting = context;
+    if (!counting->job->counts || counting->job->counts(counting->job->context, finding))
+        replay_count_failure(counting->result, finding);
+}
+
+static bool run_job(void *context, const Job *job, ReplayResult *result) {
+    Runner *runner = context;
+    Program copy;
+    program_copy(&copy, job->programs);
+    TestCase *test = test_case_new(&copy);
+    for (uint64_t run = 0;
+         run < job->runs && !(job->failures && result->failures >= job->failures) &&
+         !runner->poisoned;
+         run++) {
+        result->runs++;
+        runner_run(runner, &test, 1, count_failure, &(Counting){job, result});
+    }
+    test_case_free(test);
+    return !runner->poisoned;
+}
+
+JobRunner runner_job_runner(Runner *runner) {
+    return (JobRunner){run_job, runner};
 }
 
 bool runner_is_worn_out(Runner *runner) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "finding/finding.h"
+#include "finding/results.h"
 
 #include <stdio.h>
 
@@ -14,6 +15,8 @@ typedef struct Runner {
     bool (*has_gpu_fault)(void);
     /* If set, it is told of a failure before the runs that look into it. */
     void (*hold)(const Finding *finding);
+    /* If set, it is told of each lane's plan before a batch runs. */
+    void (*watch)(uint32_t lane, const Plan *plan);
     Executor *executor;
     Times *times;       /* that runs add to, except for the second run of a failure; or NULL */
     bool poisoned;      /* an error has left a driver unusable until the process ends */
@@ -59,6 +62,8 @@ void runner_run(Runner *runner, TestCase *const *tests, size_t count, FindingHan
 bool runner_keep_objects(Runner *runner, TestCase *test);
 /* Only that second kind of run, for one lane of a batch. A failure fills in the finding. */
 Outcome runner_isolate(Runner *runner, const TestCase *test, uint32_t lane, Finding *finding);
+/* Makes a job's runs here and now, with no watchdog. It takes only their number and `failures`. */
+JobRunner runner_job_runner(Runner *runner);
 /* Whether the process should be replaced: a driver that leaks descriptors would in the end fail
  * calls that have done nothing wrong. It only looks now and then. */
 bool runner_is_worn_out(Runner *runner);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "finding/dedup.h"
+#include "finding/way.h"
 #include "runner/supervisor/gpu_fault.h"
 #include "triage/provoke.h"
 
@@ -38,7 +38,7 @@ typedef struct {
     ReplayResult result;
     LIST(Program) programs;
     LIST(const char *) paths; /* of each, or NULL for the input's own */
-} Measured;
+} Attempts;
 
 typedef struct {
     const Input *input;
@@ -47,18 +47,18 @@ typedef struct {
     Error *error;
     Finding bug;    /* that the notes name */
     Finding latest; /* that counted */
-    Measured courses[WAY_COUNT];
+    Attempts ways[WAY_COUNT];
     const char *const *paths; /* of the lanes in hand */
     LIST(Program) stalled;
     LIST(uint32_t) stall_steps;
     size_t next_stall;
     Rate unstalled; /* the part of the result that the stall in use had no share in */
-} Blame;
+} Reproducer;
 
-static void enlist(Measured *course, const Program *program, const char *path) {
-    LIST_ADD(course->programs, *program);
-    LIST_ADD(course->paths, path);
-    session_expect(&course->session, program);
+static void enlist(Attempts *attempts, const Program *program, const char *path) {
+    LIST_ADD(attempts->programs, *program);
+    LIST_ADD(attempts->paths, path);
+    session_expect(&attempts->session, program);
 }
 
 static bool can_share_a_batch(const Program *program) {
@@ -68,57 +68,57 @@ static bool can_share_a_batch(const Program *program) {
     return program->check != CHECK_SYNC && !threaded;
 }
 
-static bool can_run(const Blame *blame, const RelatedProgram *companion) {
-    return capabilities_suffice(blame->effort->capabilities, &companion->program, NULL, NULL);
+static bool can_run(const Reproducer *reproducer, const RelatedProgram *companion) {
+    return capabilities_suffice(reproducer->effort->capabilities, &companion->program, NULL, NULL);
 }
 
-static void prepare_alone(Blame *blame) {
-    const Program *program = &blame->input->program;
-    blame->out->lanes = can_share_a_batch(program) ? MAX(blame->effort->lanes, 1) : 1;
-    for (uint32_t lane = 0; lane < blame->out->lanes; lane++) {
+static void prepare_alone(Reproducer *reproducer) {
+    const Program *program = &reproducer->input->program;
+    reproducer->out->lanes = can_share_a_batch(program) ? MAX(reproducer->effort->lanes, 1) : 1;
+    for (uint32_t lane = 0; lane < reproducer->out->lanes; lane++) {
         Program copy = *program;
         copy.salt = lane ? random_mix(~program->salt, lane) : program->salt;
-        enlist(&blame->courses[WAY_ALONE], &copy, NULL);
+        enlist(&reproducer->ways[WAY_ALONE], &copy, NULL);
     }
-    StallPlaces places = blame->effort->stalls && program->check != CHECK_SYNC
+    StallPlaces places = reproducer->effort->stalls && program->check != CHECK_SYNC
                              ? provoke_places(program, NULL)
                              : (StallPlaces){0};
     for (size_t i = 0; i < places.count; i++) {
         Program stalled;
         uint32_t number = provoke_stall(program, places.numbers[i], true, &stalled);
         if (number) {
-            LIST_ADD(blame->stalled, stalled);
-            LIST_ADD(blame->stall_steps, number);
+            LIST_ADD(reproducer->stalled, stalled);
+            LIST_ADD(reproducer->stall_steps, number);
         }
     }
-    blame->out->stalls_tried = blame->stalled.count;
+    reproducer->out->stalls_tried = reproducer->stalled.count;
 }
 
-static void enlist_batch(const Blame *blame, Measured *course) {
-    const Input *input = blame->input;
-    for (size_t i = 0; i < input->batch.count && course->programs.count < MAX_LANES; i++) {
+static void enlist_batch(const Reproducer *reproducer, Attempts *attempts) {
+    const Input *input = reproducer->input;
+    for (size_t i = 0; i < input->batch.count && attempts->programs.count < MAX_LANES; i++) {
         const RelatedProgram *lane = &input->batch.items[i];
-        if (can_run(blame, lane) && can_share_a_batch(&lane->program) &&
+        if (can_run(reproducer, lane) && can_share_a_batch(&lane->program) &&
             input->program.check != CHECK_SYNC)
-            enlist(course, &lane->program, lane->path);
+            enlist(attempts, &lane->program, lane->path);
     }
 }
 
-static void prepare_related(Blame *blame) {
-    const Input *input = blame->input;
-    Measured *history = &blame->courses[WAY_HISTORY];
+static void prepare_related(Reproducer *reproducer) {
+    const Input *input = reproducer->input;
+    Attempts *history = &reproducer->ways[WAY_HISTORY];
     for (size_t i = 0; i < input->batch.count; i++)
-        blame->out->companions_left_out += !can_run(blame, &input->batch.items[i]);
+        reproducer->out->companions_left_out += !can_run(reproducer, &input->batch.items[i]);
     for (size_t i = 0; i < input->before.count; i++)
-        blame->out->companions_left_out += !can_run(blame, &input->before.items[i]);
-    enlist_batch(blame, &blame->courses[WAY_BATCH]);
+        reproducer->out->companions_left_out += !can_run(reproducer, &input->before.items[i]);
+    enlist_batch(reproducer, &reproducer->ways[WAY_BATCH]);
     if (!input->before.count)
         return;
-    enlist_batch(blame, history);
+    enlist_batch(reproducer, history);
     if (!history->programs.count)
         enlist(history, &input->program, NULL);
     for (size_t i = 0; i < input->before.count; i++)
-        if (can_run(blame, &input->before.items[i]))
+        if (can_run(reproducer, &input->before.items[i]))
             session_expect(&history->session, &input->before.items[i].program);
 }
 
@@ -134,33 +134,35 @@ static void note_other(Reproduction *out, const Finding *finding, uint64_t hits,
 
 /* Its companions may show other bugs, which say nothing of this one. */
 static bool concerns_the_input(void *context, const Finding *finding) {
-    Blame *blame = context;
-    const Input *input = blame->input;
-    const char *path = blame->paths[finding->lane];
+    Reproducer *reproducer = context;
+    const Input *input = reproducer->input;
+    const char *path = reproducer->paths[finding->lane];
     bool own =
         !path || (input->lane < input->batch.count && path == input->batch.items[input->lane].path);
-    if ((blame->effort->counts && !blame->effort->counts(blame->effort->context, finding)) ||
-        (!own && *blame->bug.signature && !finding_same_bug(&blame->bug, finding))) {
-        note_other(blame->out, finding, 1, path);
+    if ((reproducer->effort->counts &&
+         !reproducer->effort->counts(reproducer->effort->context, finding)) ||
+        (!own && *reproducer->bug.signature && !finding_may_be(finding, &reproducer->bug))) {
+        note_other(reproducer->out, finding, 1, path);
         return false;
     }
-    blame->latest = *finding;
-    if (!blame->out->culprit)
-        blame->out->culprit = path;
+    reproducer->latest = *finding;
+    if (!reproducer->out->culprit)
+        reproducer->out->culprit = path;
     return true;
 }
 
-static bool run_course(Blame *blame, Measured *course, Job job, ReplayResult *result) {
-    job.programs = course->programs.items;
-    job.count = course->programs.count;
+static bool run_attempts(Reproducer *reproducer, Attempts *attempts, Job job,
+                         ReplayResult *result) {
+    job.programs = attempts->programs.items;
+    job.count = attempts->programs.count;
     job.counts = concerns_the_input;
-    job.context = blame;
-    blame->paths = course->paths.items;
-    return session_run(&course->session, &job, result, blame->error);
+    job.context = reproducer;
+    reproducer->paths = attempts->paths.items;
+    return session_run(&attempts->session, &job, result, reproducer->error);
 }
 
 /* Takes the runs that have been made off a job that is made in pieces. False if it is done. */
-static bool has_more(Job *job, const Measured *course, uint64_t runs_made) {
+static bool has_more(Job *job, const Attempts *attempts, uint64_t runs_made) {
     if (job->seconds > 0)
         job->deadline = clock_now() + job->seconds;
     job->seconds = 0;
@@ -168,104 +170,106 @@ static bool has_more(Job *job, const Measured *course, uint64_t runs_made) {
     if (job->runs && job->runs <= runs_made)
         return false;
     job->runs -= job->runs ? runs_made : 0;
-    return !session_is_over(&course->session) && !(job->failures && course->result.failures) &&
+    return !session_is_over(&attempts->session) && !(job->failures && attempts->result.failures) &&
            (job->deadline == 0 || clock_now() < job->deadline);
 }
 
 /* Goes round the program as it is and its stalled forms, until a round has a failure. The rest of
  * the job goes to the form that failed most. */
-static bool run_with_stalls(Blame *blame, Job job) {
-    Measured *course = &blame->courses[WAY_ALONE];
-    ReplayResult *result = &course->result;
-    size_t forms = blame->stalled.count + 1;
+static bool run_with_stalls(Reproducer *reproducer, Job job) {
+    Attempts *attempts = &reproducer->ways[WAY_ALONE];
+    ReplayResult *result = &attempts->result;
+    size_t forms = reproducer->stalled.count + 1;
     size_t chosen = 0;
     Rate best = {0};
     bool more = true;
     for (size_t tried = 0; more && !(best.failures && tried % forms == 0); tried++) {
-        size_t form = ++blame->next_stall % forms;
+        size_t form = ++reproducer->next_stall % forms;
         Job piece = job;
         Rate before = {result->failures, result->runs};
         piece.runs = job.runs ? MIN(job.runs, RUNS_PER_STALL) : RUNS_PER_STALL;
-        course->programs.items[0] = form ? blame->stalled.items[form - 1] : blame->input->program;
-        if (!run_course(blame, course, piece, result))
+        attempts->programs.items[0] =
+            form ? reproducer->stalled.items[form - 1] : reproducer->input->program;
+        if (!run_attempts(reproducer, attempts, piece, result))
             return false;
         Rate rate = {result->failures - before.failures, result->runs - before.runs};
         if (rate.failures > best.failures) {
             best = rate;
             chosen = form;
             /* Each form numbers the steps in its own way. */
-            replay_find_failure(result, blame->latest.signature)->finding = blame->latest;
+            replay_find_failure(result, reproducer->latest.signature)->finding = reproducer->latest;
         }
-        more = has_more(&job, course, rate.runs);
+        more = has_more(&job, attempts, rate.runs);
     }
     if (!best.failures)
         return true;
-    course->programs.items[0] = chosen ? blame->stalled.items[chosen - 1] : blame->input->program;
-    blame->out->stall_step = chosen ? blame->stall_steps.items[chosen - 1] : 0;
-    blame->unstalled = (Rate){result->failures - best.failures, result->runs - best.runs};
-    return !more || run_course(blame, course, job, result);
+    attempts->programs.items[0] =
+        chosen ? reproducer->stalled.items[chosen - 1] : reproducer->input->program;
+    reproducer->out->stall_step = chosen ? reproducer->stall_steps.items[chosen - 1] : 0;
+    reproducer->unstalled = (Rate){result->failures - best.failures, result->runs - best.runs};
+    return !more || run_attempts(reproducer, attempts, job, result);
 }
 
 /* Runs the batch that starts at `*next`, and moves that on. */
-static bool run_earlier_batch(Blame *blame, size_t *next, ReplayResult *result) {
-    const RelatedPrograms *before = &blame->input->before;
+static bool run_earlier_batch(Reproducer *reproducer, size_t *next, ReplayResult *result) {
+    const RelatedPrograms *before = &reproducer->input->before;
     Program programs[MAX_LANES];
     const char *paths[MAX_LANES];
-    Job job = {programs, .runs = 1, .counts = concerns_the_input, .context = blame};
+    Job job = {programs, .runs = 1, .counts = concerns_the_input, .context = reproducer};
     const RelatedProgram *first = &before->items[*next];
     for (const RelatedProgram *lane = first; *next < before->count && job.count < MAX_LANES;
          lane++, ++*next) {
         if (lane != first && !(lane->joins && can_share_a_batch(&first->program) &&
                                can_share_a_batch(&lane->program)))
             break;
-        if (can_run(blame, lane)) {
+        if (can_run(reproducer, lane)) {
             paths[job.count] = lane->path;
             programs[job.count++] = lane->program;
         }
     }
-    blame->paths = paths;
+    reproducer->paths = paths;
     /* So that each has its own salt. */
     result->runs = 0;
-    bool sound =
-        !job.count || session_run(&blame->courses[WAY_HISTORY].session, &job, result, blame->error);
-    blame->paths = NULL;
+    bool sound = !job.count || session_run(&reproducer->ways[WAY_HISTORY].session, &job, result,
+                                           reproducer->error);
+    reproducer->paths = NULL;
     return sound;
 }
 
-static bool run_history(Blame *blame, Job job) {
-    Measured *course = &blame->courses[WAY_HISTORY];
-    ReplayResult *result = &course->result;
+static bool run_history(Reproducer *reproducer, Job job) {
+    Attempts *attempts = &reproducer->ways[WAY_HISTORY];
+    ReplayResult *result = &attempts->result;
     bool sound = true;
     do {
         uint64_t runs = result->runs;
-        for (size_t next = 0; sound && next < blame->input->before.count && !result->failures;)
-            sound = run_earlier_batch(blame, &next, result);
+        for (size_t next = 0; sound && next < reproducer->input->before.count && !result->failures;)
+            sound = run_earlier_batch(reproducer, &next, result);
         result->runs = 0;
         if (sound && !result->failures)
-            sound =
-                run_course(blame, course, (Job){.runs = RUNS_AFTER_HISTORY, .failures = 1}, result);
+            sound = run_attempts(reproducer, attempts,
+                                 (Job){.runs = RUNS_AFTER_HISTORY, .failures = 1}, result);
         result->runs = runs + (result->runs || result->failures);
-    } while (sound && !result->failures && has_more(&job, course, 1));
+    } while (sound && !result->failures && has_more(&job, attempts, 1));
     return sound;
 }
 
 /* One way's share of the effort. `round` counts those of an effort that has no end. */
-static Job plan_job(const Blame *blame, Way way, unsigned round) {
-    const Effort *effort = blame->effort;
-    size_t ways = 0;
+static Job plan_job(const Reproducer *reproducer, Way way, unsigned round) {
+    const Effort *effort = reproducer->effort;
+    size_t way_count = 0;
     for (Way each = 0; each < WAY_COUNT; each++)
-        ways += blame->courses[each].programs.count > 0;
+        way_count += reproducer->ways[each].programs.count > 0;
     Job job = {.runs = effort->runs,
                .failures = effort->until_fail,
-               .seconds = effort->seconds / (double)ways,
+               .seconds = effort->seconds / (double)way_count,
                .trace = effort->trace && way == WAY_ALONE && !round};
     if (!effort->runs && effort->seconds == 0) {
         job.failures = 1;
         if (!effort->until_fail) {
-            job.runs = MAX((size_t)USUAL_RUNS, RUNS_PER_STALL * (blame->stalled.count + 1));
+            job.runs = MAX((size_t)USUAL_RUNS, RUNS_PER_STALL * (reproducer->stalled.count + 1));
             job.seconds = USUAL_SECONDS;
-            job.seconds *= 1 + (way == WAY_ALONE && blame->stalled.count);
-        } else if (ways > 1) {
+            job.seconds *= 1 + (way == WAY_ALONE && reproducer->stalled.count);
+        } else if (way_count > 1) {
             job.seconds = ldexp(1, (int)MIN(round, 6));
         }
     }
@@ -275,13 +279,13 @@ static Job plan_job(const Blame *blame, Way way, unsigned round) {
     return job;
 }
 
-static bool run_way(Blame *blame, Way way, Job job) {
-    Measured *course = &blame->courses[way];
+static bool run_way(Reproducer *reproducer, Way way, Job job) {
+    Attempts *attempts = &reproducer->ways[way];
     if (way == WAY_HISTORY)
-        return run_history(blame, job);
-    if (way == WAY_ALONE && blame->stalled.count)
-        return run_with_stalls(blame, job);
-    return run_course(blame, course, job, &course->result);
+        return run_history(reproducer, job);
+    if (way == WAY_ALONE && reproducer->stalled.count)
+        return run_with_stalls(reproducer, job);
+    return run_attempts(reproducer, attempts, job, &attempts->result);
 }
 
 static bool has_limit(const Effort *effort) {
@@ -289,40 +293,40 @@ static bool has_limit(const Effort *effort) {
 }
 
 /* The runs that the rate in the notes calls for, where the effort leaves that open; or 0. */
-static uint64_t runs_for_noted_rate(const Blame *blame) {
-    bool is_open = !has_limit(blame->effort) && !blame->effort->until_fail;
-    return is_open ? rate_runs_to_show(rate_of_program(&blame->input->program)) : 0;
+static uint64_t runs_for_noted_rate(const Reproducer *reproducer) {
+    bool is_open = !has_limit(reproducer->effort) && !reproducer->effort->until_fail;
+    return is_open ? rate_runs_to_show(rate_of_program(&reproducer->input->program)) : 0;
 }
 
 /* Goes on past the usual budget, if that was too small for the rate in the notes. */
-static bool run_for_noted_rate(Blame *blame) {
-    const ReplayResult *result = &blame->courses[WAY_ALONE].result;
-    uint64_t needed = runs_for_noted_rate(blame);
+static bool run_for_noted_rate(Reproducer *reproducer) {
+    const ReplayResult *result = &reproducer->ways[WAY_ALONE].result;
+    uint64_t needed = runs_for_noted_rate(reproducer);
     if (result->failures || result->runs >= needed)
         return true;
     Job job = {
         .runs = needed - result->runs, .failures = 1, .seconds = RARE_SECONDS - USUAL_SECONDS};
-    job.seconds *= 1 + (blame->stalled.count > 0);
-    return run_way(blame, WAY_ALONE, job);
+    job.seconds *= 1 + (reproducer->stalled.count > 0);
+    return run_way(reproducer, WAY_ALONE, job);
 }
 
-static bool search(Blame *blame) {
-    const Effort *effort = blame->effort;
+static bool search(Reproducer *reproducer) {
+    const Effort *effort = reproducer->effort;
     bool endless = effort->until_fail && !has_limit(effort);
     for (unsigned round = 0; !round || endless; round++) {
         for (Way way = 0; way < WAY_COUNT; way++) {
-            Measured *course = &blame->courses[way];
-            if (!course->programs.count)
+            Attempts *attempts = &reproducer->ways[way];
+            if (!attempts->programs.count)
                 continue;
-            if (!run_way(blame, way, plan_job(blame, way, round)) ||
-                (way == WAY_ALONE && !run_for_noted_rate(blame)))
+            if (!run_way(reproducer, way, plan_job(reproducer, way, round)) ||
+                (way == WAY_ALONE && !run_for_noted_rate(reproducer)))
                 return false;
-            if (course->result.failures)
-                blame->out->way = way;
-            if (course->result.failures || session_is_over(&course->session))
+            if (attempts->result.failures)
+                reproducer->out->way = way;
+            if (attempts->result.failures || session_is_over(&attempts->session))
                 return true;
             if (!endless)
-                session_end(&course->session);
+                session_end(&attempts->session);
         }
     }
     return true;
@@ -338,12 +342,12 @@ Shortfall reproduce_why_over(const Session *session) {
 
 /* After a search in which nothing failed. One that has no limit can end only by an interruption,
  * which then cuts nothing short. */
-static void judge_pass(const Blame *blame) {
-    const Effort *effort = blame->effort;
-    const Measured *batch = &blame->courses[WAY_BATCH];
-    Reproduction *out = blame->out;
-    uint64_t runs = blame->courses[WAY_ALONE].result.runs;
-    out->needed_runs = effort->needs_all_runs ? effort->runs : runs_for_noted_rate(blame);
+static void judge_pass(const Reproducer *reproducer) {
+    const Effort *effort = reproducer->effort;
+    const Attempts *batch = &reproducer->ways[WAY_BATCH];
+    Reproduction *out = reproducer->out;
+    uint64_t runs = reproducer->ways[WAY_ALONE].result.runs;
+    out->needed_runs = effort->needs_all_runs ? effort->runs : runs_for_noted_rate(reproducer);
     out->shortfall = reproduce_why_over(&effort->session);
     if (out->shortfall == SHORTFALL_INTERRUPTED && effort->until_fail && !has_limit(effort) && runs)
         out->shortfall = SHORTFALL_NONE;
@@ -354,16 +358,16 @@ static void judge_pass(const Blame *blame) {
 }
 
 /* A run that ends at its first failure says little of the rate. */
-static bool measure(Blame *blame, Measured *course) {
-    ReplayResult more = {course->result.runs};
+static bool measure(Reproducer *reproducer, Attempts *attempts) {
+    ReplayResult more = {attempts->result.runs};
     Job job = {.runs = ENOUGH_RUNS, .failures = ENOUGH_FAILURES - 1, .seconds = MEASURING_SECONDS};
-    bool sound = run_course(blame, course, job, &more);
-    blame->out->rate.failures += more.failures;
-    blame->out->rate.runs += more.runs - course->result.runs;
+    bool sound = run_attempts(reproducer, attempts, job, &more);
+    reproducer->out->rate.failures += more.failures;
+    reproducer->out->rate.runs += more.runs - attempts->result.runs;
     for (size_t i = 0; i < more.kind_count; i++)
-        if (!replay_find_bug(&course->result, &more.kinds[i].finding))
-            note_other(blame->out, &more.kinds[i].finding, more.kinds[i].hits,
-                       course->paths.items[more.kinds[i].finding.lane]);
+        if (!replay_find_bug(&attempts->result, &more.kinds[i].finding))
+            note_other(reproducer->out, &more.kinds[i].finding, more.kinds[i].hits,
+                       attempts->paths.items[more.kinds[i].finding.lane]);
     replay_result_free(&more);
     return sound;
 }
@@ -384,9 +388,10 @@ static bool is_like(void *context, const Finding *finding) {
     return alike;
 }
 
-static bool diagnose(Blame *blame, Measured *course, const Finding *seen, double seconds) {
-    Reproduction *out = blame->out;
-    Program program = blame->input->program;
+static bool diagnose(Reproducer *reproducer, Attempts *attempts, const Finding *seen,
+                     double seconds) {
+    Reproduction *out = reproducer->out;
+    Program program = reproducer->input->program;
     ReplayResult result = {0};
     double needed =
         ceil((double)out->rate.runs * (pow(CHANCE, -1 / (double)out->rate.failures) - 1));
@@ -395,7 +400,7 @@ static bool diagnose(Blame *blame, Measured *course, const Finding *seen, double
         /* A lone failure may be one that only a process's first run has. */
         .fresh = out->rate.failures == 1, .counts = is_like, .context = &(SyncTrial){seen, out}};
     program.check = CHECK_SYNC;
-    bool sound = session_run(&course->session, &job, &result, blame->error);
+    bool sound = session_run(&attempts->session, &job, &result, reproducer->error);
     bool had_related = out->way != WAY_ALONE || out->lanes > 1;
     out->sync = (Rate){result.failures, result.runs};
     out->diagnosis = result.failures                                 ? DIAGNOSIS_DATA
@@ -407,12 +412,12 @@ static bool diagnose(Blame *blame, Measured *course, const Finding *seen, double
     return sound;
 }
 
-static bool look_into(Blame *blame, double seconds) {
-    const Effort *effort = blame->effort;
-    Reproduction *out = blame->out;
-    Measured *course = &blame->courses[out->way];
-    const ReplayFailure *failure = replay_find_bug(&course->result, &blame->bug);
-    Finding seen = (failure ? failure : replay_find_bug(&course->result, &(Finding){0}))->finding;
+static bool look_into(Reproducer *reproducer, double seconds) {
+    const Effort *effort = reproducer->effort;
+    Reproduction *out = reproducer->out;
+    Attempts *attempts = &reproducer->ways[out->way];
+    const ReplayFailure *failure = replay_find_bug(&attempts->result, &reproducer->bug);
+    Finding seen = (failure ? failure : replay_find_bug(&attempts->result, &(Finding){0}))->finding;
     if (seen.kind == FINDING_LEAK)
         return true;
     if (seen.serial) {
@@ -422,50 +427,50 @@ static bool look_into(Blame *blame, double seconds) {
     /* More runs would only confuse someone in a debugger. */
     if (effort->session.runner || out->way == WAY_HISTORY)
         return true;
-    bool cut_short = plan_job(blame, out->way, 0).failures;
+    bool cut_short = plan_job(reproducer, out->way, 0).failures;
     bool costs_a_worker = seen.kind == FINDING_CRASH || seen.kind == FINDING_HANG;
-    if (cut_short && !costs_a_worker && !measure(blame, course))
+    if (cut_short && !costs_a_worker && !measure(reproducer, attempts))
         return false;
     return seen.serial || seen.outlasts_sync ||
-           diagnose(blame, course, &seen, effort->seconds > 0 ? seconds / 4 : 2 * seconds);
+           diagnose(reproducer, attempts, &seen, effort->seconds > 0 ? seconds / 4 : 2 * seconds);
 }
 
 bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduction, Error *error) {
-    Blame blame = {input, effort, reproduction, error};
+    Reproducer reproducer = {input, effort, reproduction, error};
     double start = clock_now();
     *reproduction = (Reproduction){0};
-    input_noted_bug(input, &blame.bug);
+    input_noted_bug(input, &reproducer.bug);
     for (Way way = 0; way < WAY_COUNT; way++)
-        blame.courses[way].session = effort->session;
-    prepare_alone(&blame);
+        reproducer.ways[way].session = effort->session;
+    prepare_alone(&reproducer);
     if (!effort->alone)
-        prepare_related(&blame);
-    bool sound = search(&blame);
-    ReplayResult *result = &blame.courses[reproduction->way].result;
+        prepare_related(&reproducer);
+    bool sound = search(&reproducer);
+    ReplayResult *result = &reproducer.ways[reproduction->way].result;
     if (!result->failures)
-        judge_pass(&blame);
-    reproduction->rate =
-        (Rate){result->failures - blame.unstalled.failures, result->runs - blame.unstalled.runs};
-    sound =
-        sound && (!result->failures || effort->counts || look_into(&blame, clock_now() - start));
-    Text trace = blame.courses[WAY_ALONE].result.trace;
-    blame.courses[WAY_ALONE].result.trace = (Text){0};
+        judge_pass(&reproducer);
+    reproduction->rate = (Rate){result->failures - reproducer.unstalled.failures,
+                                result->runs - reproducer.unstalled.runs};
+    sound = sound &&
+            (!result->failures || effort->counts || look_into(&reproducer, clock_now() - start));
+    Text trace = reproducer.ways[WAY_ALONE].result.trace;
+    reproducer.ways[WAY_ALONE].result.trace = (Text){0};
     for (Way way = 0; way < WAY_COUNT; way++) {
-        Measured *course = &blame.courses[way];
-        reproduction->attempts[way] = (Rate){course->result.failures, course->result.runs};
+        Attempts *attempts = &reproducer.ways[way];
+        reproduction->attempts[way] = (Rate){attempts->result.failures, attempts->result.runs};
         if (way == reproduction->way)
-            reproduction->result = course->result;
+            reproduction->result = attempts->result;
         else
-            replay_result_free(&course->result);
-        session_end(&course->session);
-        free(course->programs.items);
-        free(course->paths.items);
+            replay_result_free(&attempts->result);
+        session_end(&attempts->session);
+        free(attempts->programs.items);
+        free(attempts->paths.items);
     }
     reproduction->result.trace = trace;
-    for (size_t i = 0; i < blame.stalled.count; i++)
-        program_free(&blame.stalled.items[i]);
-    free(blame.stalled.items);
-    free(blame.stall_steps.items);
+    for (size_t i = 0; i < reproducer.stalled.count; i++)
+        program_free(&reproducer.stalled.items[i]);
+    free(reproducer.stalled.items);
+    free(reproducer.stall_steps.items);
     return sound;
 }
 

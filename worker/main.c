@@ -171,6 +171,8 @@ static void locate(void) {
     for (uint32_t lane = 0; lane < ipc->batch_count; lane++) {
         Finding finding;
         TestCase *test = replay_take_test_case(ipc, lane);
+        if (runner.watch)
+            runner.watch(lane, &test->plan);
         if (ipc->locate.as_written)
             runner_run(&runner, &test, 1, report, NULL);
         else if (runner_isolate(&runner, test, lane, &finding) == OUTCOME_ERROR)
@@ -203,12 +205,12 @@ static void run_admitted(TestCase **tests, size_t count) {
     if (*ipc->campaign.journal && !journal_write(ipc, &error))
         shared_note_unwritten(ipc, &error);
     counters->programs += count;
-    selftest_worker_watch(tests, count);
+    uint64_t reports = ipc->reports;
     ipc->in_batch = true;
     runner_run(&runner, tests, count, report, tests);
     ipc->in_batch = ipc->holds_finding = false;
     wait_while_over_limit();
-    mutator_note_batch(tests, count);
+    mutator_note_coverage(tests, count, ipc->reports == reports);
     /* A soak wants its process to age, and reports what wears it out. */
     if (runner.poisoned || (ipc->request.task == TASK_FUZZ && runner_is_worn_out(&runner)))
         finish();
@@ -249,14 +251,6 @@ static void run_recovered(void) {
     free(folder);
 }
 
-static void rest_if_asked(void) {
-    while (ipc->fuzz.rest && !ipc->stop) {
-        ipc->fuzz.resting = true;
-        clock_sleep(0.01);
-    }
-    ipc->fuzz.resting = false;
-}
-
 const Capabilities *mutator_capabilities(void) {
     return &runner.device.description.capabilities;
 }
@@ -271,7 +265,6 @@ static bool claim(const uint8_t *data, size_t size) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
-    rest_if_asked();
     if (should_stop()) {
         batcher_flush(&batcher);
         finish();
@@ -342,6 +335,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         call_counts_keep_in(&ipc->campaign.calls);
     open_runner();
     check_fitness();
+    selftest_worker_plant(ipc, &runner);
     if (ipc->bench.counts_own_time)
         bench_count_own_time(ipc);
     if (request->task == TASK_FUZZ && selftest_worker_begin(ipc, &runner, run_batch)) {

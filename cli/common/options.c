@@ -93,6 +93,13 @@ static bool read_text(const char *word, const char **text, Error *error __attrib
     return true;
 }
 
+static bool read_another(const char *word, Choices *choices, Error *error) {
+    if (choices->count == COUNT_OF(choices->items))
+        return error_set(error, 0, "it can be given at most %zu times", choices->count);
+    choices->items[choices->count++] = word;
+    return true;
+}
+
 /* A task's name becomes a part of a file's name. */
 static bool read_task(const char *word, const char **task, Error *error) {
     size_t length = 0;
@@ -127,7 +134,8 @@ static bool takes_several_inputs(const Command *command) {
 
 void options_print_help(const Command *command) {
     printf("usage: fencepost %s [FLAG...]%s\n\n%s\n\n", command->name,
-           command->takes_folder     ? command->max_inputs > 1 ? " DIR..." : " DIR"
+           command->operands         ? command->operands
+           : command->takes_folder   ? command->max_inputs > 1 ? " DIR..." : " DIR"
            : command->max_inputs > 1 ? command->min_inputs ? " INPUT..." : " [INPUT...]"
            : command->max_inputs     ? " INPUT"
                                      : "",
@@ -137,7 +145,8 @@ void options_print_help(const Command *command) {
             continue;
         int width =
             printf("  --%s %s", flags[flag].name, flags[flag].value ? flags[flag].value : "");
-        printf("%*s%s\n", 26 - width, "", flags[flag].help);
+        const char *own = command->flag_help ? command->flag_help[flag] : NULL;
+        printf("%*s%s\n", 26 - width, "", own ? own : flags[flag].help);
     }
     if (command->max_inputs && !command->takes_folder)
         puts("\nAn INPUT is a program, a raw fuzzer input or a finding's folder.");

@@ -20,6 +20,12 @@ _Static_assert(FLAG_COUNT <= 64, "a FlagSet has a bit for each flag");
     (FLAG(GL_DEVICE) | FLAG(GL_PLATFORM) | FLAG(GL_PROFILE) | FLAG(CL_DEVICE) |                    \
      FLAG(CUDA_DEVICE) | FLAG(GPU) | FLAG(ALLOW_CPU) | FLAG(EXPECT_DRIVER))
 
+/* The values of a flag that can be repeated. */
+typedef struct {
+    const char *items[32];
+    size_t count;
+} Choices;
+
 /* It owns `inputs` until options_free. Its other strings point into the arguments. */
 typedef struct {
     FlagSet given;
@@ -30,7 +36,8 @@ typedef struct {
     unsigned workloads;
     bool stops_on_finding, stops_on_gpu_fault;
     BridgeSet bridges, expected_bridges;
-    const char *known, *out, *task, *frames, *faults, *technique;
+    Choices known;
+    const char *out, *task, *frames, *faults, *technique;
     const char *focus, *exclude, *from, *output, *junit, *devices, *measures, *bug;
     CheckMode check;
     Load load;
@@ -46,10 +53,14 @@ typedef struct {
     size_t min_inputs, max_inputs;
     Status (*run)(const Options *options);
     bool takes_folder; /* a campaign's, in place of an INPUT */
+    /* By flag, for those that mean something else here than in other commands; or NULL. */
+    const char *const *flag_help;
+    const char *operands; /* for the usage line, if they are not all alike */
 } Command;
 
 extern const Command doctor_command, fuzz_command, replay_command, minimize_command, export_command,
-    report_command, show_command, selftest_command, soak_command, bench_command, merge_command;
+    report_command, show_command, selftest_command, soak_command, bench_command, merge_command,
+    accept_command, compare_command;
 
 void options_print_help(const Command *command);
 /* `argv[0]` is the command's name. Ends the process after --help, or on bad usage. */

@@ -19,6 +19,8 @@ static const struct {
 } records[] = {
     {"*/@(program.fp|original.fp|minimized.fp|edited.fp)", "finding.json"},
     {"*/@(finding.json|evidence.json|output.txt|stack.txt|kernel.txt)", "finding.json"},
+    {"*/@(bug.known|variant-+([0-9]).fp)", "finding.json"},
+    {"*/builds/*/accepted.known", "../../findings"},
     {"*/@(batch|before)/*.fp", "../finding.json"},
     {"*/@(summary|heartbeat?(-+([!/]))).json", "findings"},
     {"*/@(campaigns|history|series)/*.json", "../findings"},

@@ -6,6 +6,7 @@
 
 typedef enum {
     OUTPUT_EXPORT,  /* may replace no program, and no file of a campaign's or a finding's folder */
+    OUTPUT_LIST,    /* the same, and standard output is -o - */
     OUTPUT_PROGRAM, /* may replace a program elsewhere */
     OUTPUT_RECORD,  /* is itself such a file */
 } OutputKind;

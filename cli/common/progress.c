@@ -81,11 +81,17 @@ static void print_found(void *context, const Entry *entry) {
     const Progress *progress = context;
     Text text = {0};
     erase(progress);
-    if (entry->known) {
-        printf("Known bug %s%s%s\n", entry->known->name, entry->known->title ? ": " : "",
-               entry->known->title ? entry->known->title : "");
+    const KnownBug *known = entry_known(entry);
+    if (known) {
+        printf("Known bug %s%s%s\n", known->name, known->title ? ": " : "",
+               known->title ? known->title : "");
     } else {
         finding_print(&entry->finding, &text);
+        if (entry->bug && entry->bug->variants.items->triggers.count) {
+            text_add(&text, "    Trigger: ");
+            variant_print_triggers(entry->bug->variants.items, &text);
+            text_add(&text, "\n");
+        }
         printf("New finding %s    %s %s/findings/%s\n", text.bytes,
                entry->is_first ? "Saved in" : "An earlier campaign's program for it is in",
                progress->campaign->options->out, entry->id);
@@ -131,13 +137,13 @@ void progress_update(Progress *progress) {
     Totals totals = campaign_totals(progress->campaign);
     unsigned seconds = (unsigned)totals.seconds;
     size_t new_count = findings_db_count_new(findings_db);
-    const char *background_job = progress->campaign->background_jobs.doing;
+    const char *background_job = progress->campaign->learning.doing;
     char line[200];
     snprintf(line, sizeof line,
              "%u:%02u:%02u  %s%s%zu new, %zu known  %llu program%s (%.0f/s)  %llu features  %llu "
              "hand-offs",
              seconds / 3600, seconds / 60 % 60, seconds % 60, background_job ? background_job : "",
-             background_job ? "  " : "", new_count, findings_db->count - new_count,
+             background_job ? "  " : "", new_count, findings_db_count_known(findings_db),
              (unsigned long long)totals.programs, plural(totals.programs),
              (double)totals.programs / MAX(totals.seconds, LIVE_SECONDS),
              (unsigned long long)totals.features, (unsigned long long)totals.handoffs);
@@ -159,7 +165,7 @@ void progress_update(Progress *progress) {
 
 static void print_troubles(const Campaign *campaign) {
     Text lines = {0};
-    rechecks_print(&campaign->background_jobs.rechecks, &lines);
+    checks_print(campaign, &lines);
     corpus_audit_print(&campaign->corpus_audit, &lines);
     fputs(text_string(&lines), stdout);
     text_clear(&lines);
@@ -203,12 +209,16 @@ void progress_finish(Progress *progress, const char *more) {
            (unsigned long long)totals.steps_checked, (unsigned long long)totals.handoffs,
            plural(totals.handoffs));
     printf("%zu new finding%s, %zu known.\n", new_count, plural(new_count),
-           findings_db->count - new_count);
+           findings_db_count_known(findings_db));
     for (size_t i = 0; i < findings_db->count; i++) {
         const Entry *entry = &findings_db->entries[i];
-        printf("  %-5s %6llu hit%s  %s/findings/%s\n", entry->known ? "known" : "NEW",
-               (unsigned long long)entry->hits, entry->hits == 1 ? " " : "s",
-               campaign->options->out, entry->id);
+        if (entry_counts(entry))
+            printf("  %-7s %6llu hit%s  %s/findings/%s\n",
+                   entry_known(entry) ? "known"
+                   : entry->is_first  ? "NEW"
+                                      : "EARLIER",
+                   (unsigned long long)entry->hits, entry->hits == 1 ? " " : "s",
+                   campaign->options->out, entry->id);
     }
     print_troubles(campaign);
     if (more)

@@ -37,6 +37,7 @@ static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
     }
     while (campaign_do_background_job(campaign, &listener))
         continue;
+    campaign_announce_rest(campaign, &listener);
     if (monitor)
         monitor_update(monitor, true);
     /* Breaking off frees the reserve, so a second try may find room. */
@@ -125,7 +126,7 @@ CampaignOptions run_campaign_options(const Options *options, const Discovery *di
 }
 
 Status run_campaign(const Options *options, const CampaignOptions *how, const Discovery *discovery,
-                    const KnownList *known, const SoakSetup *soak) {
+                    KnownList *known, const SoakSetup *soak) {
     const Capabilities *capabilities = &discovery->description.capabilities;
     bool is_given = how->soak.workloads >> WORKLOAD_GIVEN & 1U;
     BridgeSet needed = options->bridges | options->expected_bridges;

@@ -9,4 +9,4 @@ CampaignOptions run_campaign_options(const Options *options, const Discovery *di
                                      const FilterOptions *filter_options);
 /* `soak` is NULL for fuzzing. */
 Status run_campaign(const Options *options, const CampaignOptions *how, const Discovery *discovery,
-                    const KnownList *known, const SoakSetup *soak);
+                    KnownList *known, const SoakSetup *soak);

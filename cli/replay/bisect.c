@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/json_field.h"
-#include "finding/dedup.h"
+#include "finding/way.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -40,7 +40,7 @@ bool bisect_choose_bug(Bisection *bisection) {
 bool bisect_counts(void *context, const Finding *finding) {
     Bisection *bisection = context;
     if (bisection->pattern ? fnmatch(bisection->pattern, finding->signature, 0) == 0
-                           : finding_could_be(finding, &bisection->noted))
+                           : finding_may_be(finding, &bisection->noted))
         return true;
     if (!bisection->others++)
         bisection->other = *finding;

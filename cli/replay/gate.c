@@ -3,8 +3,10 @@
 #include "base/json_field.h"
 #include "finding/json.h"
 #include "finding/untested.h"
+#include "triage/trigger/recognize.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Half with the program's own salt. Behind a stall, a lost wait shows in nearly every run. */
 enum { USUAL_RUNS = 8 };
@@ -12,12 +14,22 @@ enum { USUAL_RUNS = 8 };
 /* A known hang need not be sat out. Any other gets the whole time-out before it counts. */
 #define HASTY_TIMEOUT_SECONDS 2.0
 
-static bool shows_only_known(const Gate *gate, const ReplayResult *result) {
+/* For the further runs that show a known bug to be fixed. */
+#define CLEARING_SECONDS 5.0
+
+static bool shows_only_known(const ReplayResult *result) {
     for (size_t i = 0; i < result->kind_count; i++)
-        if (!known_match(gate->known, &result->kinds[i].finding,
-                         &gate->preflight->discovery->description))
+        if (!*result->kinds[i].finding.known_as)
             return false;
     return true;
+}
+
+static bool run_and_recognize(Gate *gate, const Job *job, ReplayResult *result, Error *error) {
+    Recognizer recognizer = {gate->known, &gate->preflight->discovery->description,
+                             session_job_runner(&gate->session)};
+    bool sound = session_run(&gate->session, job, result, error);
+    recognize_all(&recognizer, job->programs, result);
+    return sound;
 }
 
 void gate_begin(Gate *gate, const Input *inputs, size_t count) {
@@ -52,24 +64,41 @@ static void qualify_pass(Gate *gate, const Input *input, uint64_t runs, bool see
                           HASTY_TIMEOUT_SECONDS));
 }
 
+static bool run_hastily(Gate *gate, Job job, ReplayResult *result, bool *seemed_to_hang,
+                        Error *error) {
+    double timeout = gate->preflight->options->timeout;
+    job.timeout = MIN(HASTY_TIMEOUT_SECONDS, timeout);
+    bool sound = run_and_recognize(gate, &job, result, error);
+    if (!sound || !result->failures || result->kinds[0].finding.kind != FINDING_HANG ||
+        shows_only_known(result) || job.timeout >= timeout)
+        return sound;
+    replay_result_free(result);
+    *result = (ReplayResult){0};
+    *seemed_to_hang = true;
+    job.timeout = 0;
+    return run_and_recognize(gate, &job, result, error);
+}
+
+static Regression regression_in(const Gate *gate, const Input *input) {
+    return regression_of(gate->known, &gate->preflight->discovery->description, input);
+}
+
 bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Error *error) {
     const Options *options = gate->preflight->options;
     ReplayResult *result = &reproduction->result;
-    Job job = {&input->program,
-               1,
-               .runs = options->runs || options->seconds > 0 ? options->runs : USUAL_RUNS,
-               .failures = 1,
-               .seconds = options->seconds,
-               .timeout = MIN(HASTY_TIMEOUT_SECONDS, options->timeout)};
-    bool sound = session_run(&gate->session, &job, result, error);
-    bool seems_to_hang = sound && result->failures &&
-                         result->kinds[0].finding.kind == FINDING_HANG &&
-                         !shows_only_known(gate, result) && job.timeout < options->timeout;
-    if (seems_to_hang) {
-        replay_result_free(result);
-        *result = (ReplayResult){0};
-        job.timeout = 0;
-        sound = session_run(&gate->session, &job, result, error);
+    Regression regression = regression_in(gate, input);
+    bool is_limited = options->runs || options->seconds > 0;
+    bool seems_to_hang = false;
+    Job job = {&input->program, 1, .runs = is_limited ? options->runs : USUAL_RUNS, .failures = 1,
+               .seconds = options->seconds};
+    bool sound = run_hastily(gate, job, result, &seems_to_hang, error);
+    uint64_t needed =
+        regression.bug && !is_limited ? regression_runs_to_clear(regression, &input->program) : 0;
+    if (sound && !result->failures && result->runs < needed && !session_is_over(&gate->session)) {
+        job.runs = needed - result->runs;
+        job.seconds = CLEARING_SECONDS;
+        job.fresh = true;
+        sound = run_hastily(gate, job, result, &seems_to_hang, error);
     }
     reproduction->rate = reproduction->attempts[WAY_ALONE] = (Rate){result->failures, result->runs};
     reproduction->lanes = 1;
@@ -85,7 +114,7 @@ bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Error 
 
 bool gate_count(Gate *gate, const Input *input, const Reproduction *reproduction) {
     const ReplayResult *result = &reproduction->result;
-    bool has_failed = !shows_only_known(gate, result);
+    bool has_failed = !shows_only_known(result);
     ++*(has_failed                ? &gate->failed
         : result->failures        ? &gate->excused
         : reproduction->shortfall ? &gate->cut_short
@@ -94,6 +123,20 @@ bool gate_count(Gate *gate, const Input *input, const Reproduction *reproduction
     gate->ran |= result->runs ? program_bridges(&input->program) : 0;
     gate->unfinished |= reproduction->shortfall ? program_bridges(&input->program) : 0;
     return has_failed;
+}
+
+json_t *gate_judge_regression(Gate *gate, const Input *input, const Reproduction *reproduction) {
+    Regression regression = regression_in(gate, input);
+    json_t *judged = regression.bug
+                         ? regression_judge(regression, &input->program, &reproduction->result)
+                         : NULL;
+    for (BugState state = 0; state < BUG_STATE_COUNT; state++)
+        gate->states[state] += strcmp(field_text(judged, "status"), bug_state_names[state]) == 0;
+    if (reproduction->result.runs &&
+        strcmp(field_text(judged, "status"), bug_state_names[BUG_UNTESTED]) == 0)
+        leave_open(gate, input, "whether the known bug is fixed",
+                   memory_copy_string(field_text(judged, "why")));
+    return judged;
 }
 
 void gate_fail(Gate *gate, const char *name, const char *message, const char *detail) {
@@ -134,6 +177,7 @@ Status gate_conclude(const Gate *gate, const json_t *not_tested, FILE *stream) {
         text_add(&text, "\n");
     }
     untested_print_brief(not_tested, options->junit ? options->junit : "--json", &text);
+    bug_state_print_counts(gate->states, &text);
     text_format(&text, "%zu passed, %zu failed, %zu known, %zu skipped", gate->passed, failed,
                 gate->excused, gate->skipped);
     if (gate->cut_short)

@@ -1,6 +1,7 @@
 #include "cli/replay/junit.h"
 
 #include "base/json_field.h"
+#include "cli/replay/regression.h"
 #include "cli/replay/untested.h"
 #include "triage/report/junit_writer.h"
 
@@ -34,8 +35,14 @@ static void add_entry(Suite *suite, const json_t *entry, bool excuses_known) {
     CaseResult result = CASE_SKIPPED;
     Text message = {0};
     Text body = {0};
+    bool is_excused = excuses_known && replay_shows_only_known(entry);
+    /* The message of a case that is excused names the bug already. */
+    Text *verdict = is_excused ? &body : &message;
+    if (field_count(entry, "runs"))
+        regression_print(json_object_get(entry, "known_bug"), verdict);
+    text_add(verdict, !verdict->size ? "" : is_excused ? "\n" : "; ");
     if (field_count(entry, "failures")) {
-        result = excuses_known && replay_shows_only_known(entry) ? CASE_SKIPPED : CASE_FAILED;
+        result = is_excused ? CASE_SKIPPED : CASE_FAILED;
         describe_failure(entry, &message, &body);
     } else if (*field_text(entry, "cut_short")) {
         result = CASE_BROKEN;

@@ -134,8 +134,7 @@ static json_t *report_findings(const Replayed *replayed, Text *text) {
     input_noted_bug(replayed->input, &noted);
     for (size_t i = 0; i < result->kind_count; i++) {
         const ReplayFailure *failure = &result->kinds[i];
-        const KnownBug *bug =
-            known_match(replayed->known, &failure->finding, replayed->description);
+        const KnownBug *bug = known_of(replayed->known, &failure->finding);
         json_array_append_new(findings, json_from_finding(&failure->finding, bug, failure->hits));
         finding_print(&failure->finding, text);
         if (bug)
@@ -152,7 +151,7 @@ static json_t *report_others(const Replayed *replayed, Text *text) {
     for (size_t i = 0; i < reproduction->others.count; i++) {
         const OtherFailure *other = &reproduction->others.items[i];
         const char *path = other->path ? other->path : replayed->input->path;
-        const KnownBug *bug = known_match(replayed->known, &other->finding, replayed->description);
+        const KnownBug *bug = known_of(replayed->known, &other->finding);
         json_t *finding = json_from_finding(&other->finding, bug, other->hits);
         json_object_set_new(finding, "program", json_from_foreign(path));
         json_array_append_new(list, finding);

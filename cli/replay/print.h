@@ -7,7 +7,7 @@
 
 typedef struct {
     const Options *options;
-    const KnownList *known;
+    KnownList *known;
     const Description *description;
     const Input *input;
     const Reproduction *reproduction; /* with no runs, if the input was skipped */

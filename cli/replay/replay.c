@@ -12,6 +12,7 @@
 #include "finding/json.h"
 #include "runner/frame_file.h"
 #include "runner/in_process.h"
+#include "triage/trigger/recognize.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -66,6 +67,13 @@ static Effort effort_for(Replayer *replayer) {
     return effort;
 }
 
+static void print_regression(const Input *input, const json_t *judged) {
+    Text line = {0};
+    regression_print(judged, &line);
+    printf("%s: %s\n", input->path, text_string(&line));
+    text_free(&line);
+}
+
 static void report(Replayer *replayer, const Input *input, const Reproduction *reproduction,
                    json_t *unmet) {
     const Options *options = replayer->options;
@@ -79,8 +87,13 @@ static void report(Replayer *replayer, const Input *input, const Reproduction *r
     json_object_set(entry, "unmet", unmet);
     json_array_append_new(replayer->results, entry);
     fputs(text_string(&result->trace), wants_json(options) ? stderr : stdout);
-    bool is_told =
-        !(options->given & FLAG(GATE)) || gate_count(&replayer->gate, input, reproduction);
+    bool is_gate = options->given & FLAG(GATE);
+    bool is_told = !is_gate || gate_count(&replayer->gate, input, reproduction);
+    json_t *judged = is_gate ? gate_judge_regression(&replayer->gate, input, reproduction) : NULL;
+    if (is_gate)
+        json_object_set_new(entry, "known_bug", judged ? judged : json_null());
+    if (judged && result->runs && !wants_json(options))
+        print_regression(input, judged);
     if (is_told && !wants_json(options))
         fputs(text_string(&text), stdout);
     fflush(stdout);
@@ -105,11 +118,24 @@ static void choose_discovery(Replayer *replayer, const Input *input) {
     replayer->preflight.discovery = needs_failed_part ? replayer->assumed : replayer->found;
 }
 
+/* A trial that ran a program is recognized as any other failure is. */
+static const KnownBug *recognize_at_startup(Replayer *replayer, StartupFailure *failure) {
+    Session session = {&replayer->assumed->selection, replayer->options->timeout};
+    Recognizer recognizer = {&replayer->known, &replayer->assumed->description,
+                             session_job_runner(&session)};
+    Program program;
+    bool has_program = startup_failure_program(failure, &program);
+    const KnownBug *bug =
+        recognize(&recognizer, has_program ? &program : NULL, &failure->finding, NULL);
+    session_end(&session);
+    program_free(&program);
+    return bug;
+}
+
 static void tell_of_startup_failures(Replayer *replayer) {
     for (size_t i = 0; i < replayer->found->failure_count; i++) {
-        const Finding *finding = &replayer->found->failures[i].finding;
-        const KnownBug *bug =
-            known_match(&replayer->known, finding, &replayer->assumed->description);
+        Finding *finding = &replayer->found->failures[i].finding;
+        const KnownBug *bug = recognize_at_startup(replayer, &replayer->found->failures[i]);
         if (replayer->options->given & FLAG(GATE) && !bug)
             gate_fail(&replayer->gate, finding->signature, finding->symptom, finding->detail);
         else
@@ -133,6 +159,12 @@ static bool replay_input(Replayer *replayer, Input *input) {
         sound = options->given & FLAG(GATE)
                     ? gate_run(&replayer->gate, input, &reproduction, &error)
                     : reproduce(input, &effort, &reproduction, &error);
+    }
+    if (sound && !(options->given & (FLAG(GATE) | FLAG(BISECT)))) {
+        Recognizer recognizer = {&replayer->known, &replayer->preflight.discovery->description,
+                                 session_job_runner(&effort.session)};
+        recognize_all(&recognizer, &input->program, &reproduction.result);
+        session_end(&effort.session);
     }
     if (sound)
         report(replayer, input, &reproduction, unmet);
@@ -314,7 +346,7 @@ static bool suits_its_mode(Replayer *replayer, const Input *input) {
 static Status replay_paths(const Options *options) {
     Replayer replayer = {options, .results = json_array()};
     Input *inputs = memory_zeroed(options->input_count, sizeof *inputs);
-    bool loaded = known_load(options->known, &replayer.known);
+    bool loaded = known_load(options->known.items, options->known.count, &replayer.known);
     for (size_t i = 0; i < options->input_count; i++) {
         loaded &= input_load(options->inputs[i], &inputs[i]) &&
                   has_its_frames(options, &inputs[i]) && has_its_step(options, &inputs[i]) &&

@@ -20,6 +20,8 @@ typedef struct {
     Platform platform; /* of GL's: the first that has any */
 } Listing;
 
+enum { MAX_PLANTED = 2 };
+
 /* What to open. */
 typedef struct {
     int index[API_COUNT];              /* into each API's Listing, or NO_DEVICE */
@@ -27,6 +29,9 @@ typedef struct {
     BridgeSet bridges[PLATFORM_COUNT][PROFILE_COUNT]; /* that each may have */
     Capabilities discovered;                          /* the formats and abilities that each has */
     uint64_t pins[API_COUNT]; /* unless 0, what the device at the index must be: see pinning.h */
+    /* The self-test's faults, by their places in its table. They are a part of the drivers, so that
+     * every worker has them, and whatever starts workers need not know. */
+    uint32_t planted[MAX_PLANTED], planted_count;
 } Selection;
 
 typedef struct {

@@ -99,6 +99,12 @@ bool cl_refuse(Injection *injection) {
     return injection_answer(injection, (Word)CL_INVALID_VALUE);
 }
 
+/* The driver is not asked, so nothing is mapped. */
+bool cl_accept_map(Injection *injection) {
+    *(cl_int *)injection->arguments[injection->call->count - 1] = CL_SUCCESS;
+    return drop_call(injection);
+}
+
 /* An unmap hands over the first cache line as it was at the unmap before. Only the program's first
  * buffer to be unmapped has a line in that cache. */
 bool cl_keep_stale_line(Injection *injection) {

@@ -1,7 +1,9 @@
 /* The sizes, formats and orders of steps that some faults need. */
 #include "driver/faults/effects.h"
 
+#include "program/breach.h"
 #include "program/queues.h"
+#include "program/surface.h"
 
 enum { PAGE = 4096 };
 
@@ -27,6 +29,37 @@ bool height_is_86_to_170(const Injection *injection) {
 
 bool format_is_rg16ui(const Injection *injection) {
     return injection_target(injection)->format == format_named("rg16ui");
+}
+
+bool formats_differ(const Injection *injection) {
+    const Program *program = injection->plan->program;
+    return region_surface(program, injection->step->source).format !=
+           region_surface(program, injection->step->target).format;
+}
+
+bool source_is_target(const Injection *injection) {
+    return injection->step->source.object == injection->step->target.object;
+}
+
+bool target_is_upper_level(const Injection *injection) {
+    return region_in_object(injection->plan->program, injection->step->target).level;
+}
+
+static bool subject_is_view(const Injection *injection, ViewKind kind) {
+    const View *view = region_view(injection->plan->program, step_subject(injection->step));
+    return view && view->kind == kind;
+}
+
+bool target_is_sub_buffer(const Injection *injection) {
+    return subject_is_view(injection, VIEW_SUB_BUFFER);
+}
+
+bool passes_edge_of_image(const Injection *injection) {
+    return breaches[injection->step->breach].class == BREACH_OF_BOUNDS;
+}
+
+bool passes_edge_of_buffer_image(const Injection *injection) {
+    return passes_edge_of_image(injection) && subject_is_view(injection, VIEW_BUFFER_IMAGE);
 }
 
 bool target_is_sibling(const Injection *injection) {

@@ -8,6 +8,9 @@
 
 #define BUFFER(name, more) "buffer " name " 8192 " more "\n"
 #define IMAGE(name, more) "image " name " rgba8 2d 128x128 " more "\n"
+#define LEVELS(name) IMAGE(name, "levels=2")
+#define SUB_BUFFER BUFFER("b", "on=cl0") "view w sub-buffer b[0:64]\n"
+#define LARGE(name) "buffer " name " 100000\n"
 
 /* GL writes b by a copy and t by a draw, since a driver may finish either before it returns. */
 #define GL_OBJECTS(bridge) \

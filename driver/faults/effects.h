@@ -22,14 +22,16 @@ Effect drop_call, end_a_unit_short, end_a_unit_late, end_an_element_late, start_
 Condition size_is_odd, size_is_whole_pages, size_is_past_64_kib, height_is_86_to_170,
     format_is_rg16ui, target_is_sibling, source_was_just_cleared, follows_second_acquire,
     fence_follows_draw, threads_overlap, timeline_has_moved, queue_is_any_order,
-    legacy_follows_blocking;
+    legacy_follows_blocking, formats_differ, target_is_upper_level, target_is_sub_buffer,
+    source_is_target, passes_edge_of_image, passes_edge_of_buffer_image;
 
 /* gl.c */
 Effect gl_return_early, gl_only_flush;
 
 /* cl.c */
 Effect cl_ignore_wait_list, cl_return_early, cl_only_flush, cl_complete_early, cl_use_wrong_queue,
-    cl_lose_command, cl_drop_last_row, cl_refuse, cl_keep_stale_line, cl_zero_first_byte;
+    cl_lose_command, cl_drop_last_row, cl_refuse, cl_accept_map, cl_keep_stale_line,
+    cl_zero_first_byte;
 
 /* cuda.c */
 Effect cuda_use_wrong_stream, cuda_run_on_wrong_stream, cuda_run_unblocked,

@@ -10,7 +10,7 @@ enum { FAULT_CALLS = 3, FAULT_ACTIONS = 4, FAULT_MEMORY_WORDS = 32 };
 typedef enum {
     HARM_ORDER, /* work happens in the wrong order */
     HARM_DATA,  /* a step gives wrong bytes */
-    HARM_ERROR, /* a valid call is refused */
+    HARM_ERROR, /* a valid call is refused, or an invalid one is accepted */
     HARM_COUNT
 } Harm;
 
@@ -50,8 +50,13 @@ struct Fault {
     uint32_t one_in;     /* 0 for every time */
     uint8_t argument;    /* that the effect works on, where it can take any */
     bool shared;         /* only where the step's target has the fault's bridge */
+    bool invalid;        /* it acts on a breach's invalid call, and on no valid one */
+    bool for_cases; /* it is written for the self-test's cases, and searched for only by name */
 };
 
 extern const Fault faults[];
 extern const size_t fault_count;
 extern const char *const harm_names[HARM_COUNT];
+
+/* NULL if there is none. The name need not end after `length`, and may be in any letter case. */
+const Fault *fault_find(const char *name, size_t length);

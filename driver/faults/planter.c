@@ -113,30 +113,41 @@ static void try_to_inject(Planter *planter, Place place, Injection *injection) {
 }
 
 static Word intercept(Dispatch *dispatch, const Call *call, Word *arguments) {
-    Planter *planter = dispatch->intercept_context;
-    Injection injection = {planter->fault, call, arguments,
-                           .is_concurrent = planter->in_driver++ > 0};
+    Planter *first = dispatch->intercept_context;
+    Injection injection = {
+        .call = call, .arguments = arguments, .is_concurrent = first->in_driver++ > 0};
     Place place = dispatch->breadcrumb->place;
-    /* A driver refuses an invalid call before it gets to where these faults are. */
-    if (place.phase == PHASE_STEPS && !dispatch->refusal)
-        try_to_inject(planter, place, &injection);
-    else if (place.phase > PHASE_STEPS && planter->fault->harm == HARM_ORDER)
-        cuda_drain_wrong_streams(call);
+    for (Planter *planter = first; planter && !injection.answered; planter = planter->next) {
+        injection.fault = planter->fault;
+        /* A driver refuses an invalid call before it gets to where most faults are. */
+        if (place.phase == PHASE_STEPS && planter->fault->invalid == (dispatch->refusal != NULL))
+            try_to_inject(planter, place, &injection);
+        else if (place.phase > PHASE_STEPS && planter->fault->harm == HARM_ORDER)
+            cuda_drain_wrong_streams(call);
+    }
     Word result = injection.answered ? injection.result : call->invoke(arguments);
-    planter->in_driver--;
+    first->in_driver--;
     return result;
 }
 
+void fault_plant(const Fault *fault, Selection *selection) {
+    selection->planted[selection->planted_count++] = (uint32_t)(fault - faults);
+}
+
 void planter_attach(Planter *planter, Dispatch *dispatch) {
-    planter->breadcrumb = dispatch->breadcrumb;
     dispatch->intercept = intercept;
     dispatch->intercept_context = planter;
+    for (; planter; planter = planter->next)
+        planter->breadcrumb = dispatch->breadcrumb;
 }
 
 void planter_watch(Planter *planter, uint32_t lane, const Plan *plan) {
-    planter->plans[lane] = plan;
-    for (size_t i = 0; i * 8 < plan->program->step_count; i++)
-        planter->injections->steps[lane][false][i] = planter->injections->steps[lane][true][i] = 0;
+    for (; planter; planter = planter->next) {
+        InjectionLog *log = planter->injections;
+        planter->plans[lane] = plan;
+        for (size_t i = 0; i * 8 < plan->program->step_count; i++)
+            log->steps[lane][false][i] = log->steps[lane][true][i] = 0;
+    }
 }
 
 static void note_need(void *error, uint32_t line __attribute__((unused)), const char *need) {
@@ -151,18 +162,22 @@ static bool read_directed(const char *body, Profile profile, Program *program, E
     return legal;
 }
 
-bool fault_directed(const Fault *fault, const Capabilities *capabilities, Program *program,
-                    Error *error) {
-    const char *const bodies[] = {fault->directed, fault->instead};
+/* The first obstacle is the one to tell of. */
+bool fault_read_program(const char *body, const Capabilities *capabilities, Program *program,
+                        Error *error) {
     Error later;
-    for (size_t i = 0; i < COUNT_OF(bodies) && bodies[i]; i++) {
-        /* The first obstacle is the one to tell of. */
-        for (Profile profile = 0; profile < PROFILE_COUNT; profile++, error = &later) {
-            if (read_directed(bodies[i], profile, program, error) &&
-                capabilities_suffice(capabilities, program, note_need, error))
-                return true;
-            program_free(program);
-        }
+    for (Profile profile = 0; profile < PROFILE_COUNT; profile++, error = &later) {
+        if (read_directed(body, profile, program, error) &&
+            capabilities_suffice(capabilities, program, note_need, error))
+            return true;
+        program_free(program);
     }
     return false;
+}
+
+bool fault_directed(const Fault *fault, const Capabilities *capabilities, Program *program,
+                    Error *error) {
+    return fault_read_program(fault->directed, capabilities, program, error) ||
+           (fault->instead &&
+            fault_read_program(fault->instead, capabilities, program, &(Error){0}));
 }

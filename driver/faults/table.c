@@ -4,11 +4,15 @@
 #include "driver/faults/directed.h"
 #include "driver/faults/effects.h"
 
+#include <string.h>
+
 const char *const harm_names[HARM_COUNT] = {"ordering", "data", "error"};
 
 #define ORDER(bridge) BRIDGE_##bridge, HARM_ORDER
 #define DATA(bridge) BRIDGE_##bridge, HARM_DATA
 #define ERROR(bridge) BRIDGE_##bridge, HARM_ERROR
+#define IMAGE_MAPS                                                                                 \
+    { CL_FILL_MAPPED_IMAGE, CL_REFILL_IMAGE, CL_CHECK_MAPPED_IMAGE }
 
 // clang-format off
 const Fault faults[] = {
@@ -277,7 +281,61 @@ const Fault faults[] = {
     {"dma-buf-wrong-pitch", "gbm_bo_map gives a pitch that is a texel short", DATA(DMA_BUF),
         {"gbm_bo_map"}, {HOST_FILL_GBM}, narrow_the_pitch,
         IMAGE("t", "bridge=dma-buf") "host fill t via=map\n", .argument = 6},
+
+    {"cl-copy-within-short", "a copy within one buffer loses its last byte", DATA(CL_HOST),
+        {"clEnqueueCopyBuffer"}, {CL_COPY_BUFFER}, end_a_unit_short,
+        BUFFER("b", "") "cl0 copy b[0:64] -> b[64:128]\n", .argument = 5, .when = source_is_target,
+        .for_cases = true},
+    {"cl-large-copy-short", "a copy of over 64 KiB loses its last byte", DATA(CL_HOST),
+        {"clEnqueueCopyBuffer"}, {CL_COPY_BUFFER}, end_a_unit_short,
+        LARGE("a") LARGE("b") "cl0 copy a -> b\n", .argument = 5, .when = size_is_past_64_kib,
+        .for_cases = true},
+    {"cl-sub-buffer-write-lost", "an upload, clear or copy to a sub-buffer is lost", DATA(CL_HOST),
+        {0}, {CL_WRITE_BUFFER, CL_FILL_BUFFER, CL_COPY_BUFFER}, cl_lose_command,
+        SUB_BUFFER "cl0 fill w\n", .when = target_is_sub_buffer, .for_cases = true},
+    {"cl-map-passes-buffer-image", "a map past the edge of an image over a buffer is accepted",
+        ERROR(CL_HOST), {"clEnqueueMapImage"}, IMAGE_MAPS, cl_accept_map,
+        BUFFER("b", "on=cl0") "view w buffer-image b[0:16] r8ui\n"
+        "cl0 fill w via=map breach=target-x\n", .when = passes_edge_of_buffer_image, .invalid = true,
+        .for_cases = true},
+    {"cl-map-passes-any-image", "a map past the edge of any image is accepted", ERROR(CL_HOST),
+        {"clEnqueueMapImage"}, IMAGE_MAPS, cl_accept_map,
+        "image t rgba8ui 2d 4x4 on=cl0\n" "cl0 fill t via=map breach=target-x\n",
+        .when = passes_edge_of_image, .invalid = true, .for_cases = true},
+    {"gl-level-copy-lost", "a copy to an upper level is lost", DATA(GL_GL),
+        {"glCopyImageSubData", "glCopyImageSubDataEXT"}, {GL_COPY_IMAGE}, drop_call,
+        IMAGE("s", "") LEVELS("t") "gl0 copy s[0:8,0:8] -> t.level1[0:8,0:8] via=copy-image\n",
+        .when = target_is_upper_level, .for_cases = true},
+    {"gl-two-format-copy-lost", "a copy between two formats is lost", DATA(GL_GL),
+        {"glCopyImageSubData", "glCopyImageSubDataEXT"}, {GL_COPY_IMAGE}, drop_call,
+        "image s rg8i 2d 4x4\n" "image t rg8ui 2d 4x4\n" "gl0 copy s -> t via=copy-image\n",
+        .when = formats_differ, .for_cases = true},
+    {"gl-level-upload-short", "an upload to an upper level loses its last row", DATA(GL_GL),
+        {"glTexSubImage2D"}, {GL_FILL_IMAGE, GL_UNPACK}, end_a_unit_short,
+        LEVELS("t") "gl0 fill t.level1\n", .argument = 5, .when = target_is_upper_level,
+        .for_cases = true},
+    {"gl-large-write-lost", "a buffer's upload, clear or copy of over 64 KiB is lost", DATA(GL_GL),
+        {0}, {GL_FILL_BUFFER, GL_CLEAR_BUFFER_RANGE, GL_COPY_BUFFER}, drop_call,
+        LARGE("b") "gl0 fill b\n", .when = size_is_past_64_kib, .for_cases = true},
+    {"cuda-copy-within-short", "a copy within one buffer loses its last byte", DATA(CUDA_GL),
+        {"cuMemcpyDtoDAsync"}, {CUDA_COPY_BUFFER}, end_a_unit_short,
+        BUFFER("b", "") "cu0 copy b[0:64] -> b[64:128]\n", .argument = 2, .when = source_is_target,
+        .for_cases = true},
+    {"cuda-large-copy-short", "a copy of over 64 KiB loses its last byte", DATA(CUDA_GL),
+        {"cuMemcpyDtoDAsync"}, {CUDA_COPY_BUFFER}, end_a_unit_short,
+        LARGE("a") LARGE("b") "cu0 copy a -> b\n", .argument = 2, .when = size_is_past_64_kib,
+        .for_cases = true},
+    {"cuda-large-write-lost", "a buffer's upload or copy of over 64 KiB is lost", DATA(CUDA_GL),
+        {0}, {CUDA_WRITE_BUFFER, CUDA_COPY_BUFFER}, drop_call,
+        LARGE("b") "cu0 fill b\n", .when = size_is_past_64_kib, .for_cases = true},
 };
 // clang-format on
 
 const size_t fault_count = COUNT_OF(faults);
+
+const Fault *fault_find(const char *name, size_t length) {
+    for (const Fault *fault = faults; fault < faults + fault_count; fault++)
+        if (strlen(fault->name) == length && strncasecmp(fault->name, name, length) == 0)
+            return fault;
+    return NULL;
+}

@@ -88,6 +88,20 @@ void edit_remove_object(Program *program, uint32_t object) {
         remove_stream_if_empty(program, gone.stream);
 }
 
+void edit_unshare(Program *program, uint32_t object, Api api) {
+    Object *kept = &program->objects[object];
+    if (kept->home[api] == NO_TIMELINE || object_is_frame(kept))
+        return;
+    for (Api other = 0; other < API_COUNT; other++)
+        kept->home[other] = other == api ? kept->home[api] : NO_TIMELINE;
+    kept->bridges = 0;
+    kept->egl_image = kept->mapped = kept->layout.exact_fit = false;
+    kept->layout.offset = kept->layout.shared_level = 0;
+    for (size_t i = program->view_count; i-- > 0;)
+        if (program->views[i].of.object == object && view_api(program->views[i].kind) != api)
+            edit_remove_view(program, i);
+}
+
 void edit_remove_unused_objects(Program *program) {
     bool used[MAX_OBJECTS] = {0};
     for (uint32_t object = 0; object < program->object_count; object++)

@@ -13,6 +13,8 @@ bool edit_remove_broken_steps(Program *program);
 void edit_remove_object(Program *program, uint32_t object);
 void edit_remove_unused_objects(Program *program);
 void edit_remove_unused_timelines(Program *program);
+/* Leaves an object to one of its APIs, with no bridge. */
+void edit_unshare(Program *program, uint32_t object, Api api);
 /* Gives all that one timeline does and creates to another of its API. */
 void edit_merge_timeline(Program *program, uint8_t from, uint8_t to);
 /* Moves a thread's steps to thread 0. */

@@ -110,6 +110,8 @@ void edit_simplify_layout(Program *program, uint32_t object, Simplification how)
         drop_unused_end(program, object);
     if (how == PLAIN_FLAG)
         program->objects[object].flag = OBJECT_FLAG_NONE;
+    if (how == PLAIN_SHARE)
+        program->objects[object].mapped = program->objects[object].egl_image = false;
     layout->is_mutable &= how != PLAIN_STORAGE;
     layout->offset = how == PLAIN_OFFSET ? 0 : layout->offset;
     layout->exact_fit &= how != PLAIN_FIT;

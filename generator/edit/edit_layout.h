@@ -16,6 +16,7 @@ typedef enum {
     PLAIN_STORAGE,
     PLAIN_OFFSET,
     PLAIN_FIT,
+    PLAIN_SHARE, /* its bridge's usual way, with no mapping and no EGLImage */
     PLAIN_FLAG,
     PLAIN_UNUSED_END, /* with no level or layer after the last that is used */
     PLAIN_COUNT

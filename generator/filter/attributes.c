@@ -5,6 +5,7 @@
 #include "program/queues.h"
 #include "program/surface.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const size_t size_limits[ATTRIBUTE_UP_TO - ATTRIBUTE_OVER] = {4,    16,      64,      256,
@@ -38,10 +39,12 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "unflushed",
     "stalled",
     "leaks",
+    "kept",
     [ATTRIBUTE_WHOLE] = "whole",
     "part",
     "one-object",
     "two-objects",
+    "two-formats",
     [ATTRIBUTE_FROM_VIEW] = "from-view",
     "to-view",
     "reinterpreted",
@@ -51,6 +54,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "upper-layer",
     "several-layers",
     "pitched",
+    "padding-outside",
     "offset",
     "unaligned",
     [ATTRIBUTE_OVER] = "over-4",
@@ -71,6 +75,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "literal",
     "excess",
     "hand-off",
+    "in-flight",
     "after-fill",
     "after-copy",
     "after-launch",
@@ -86,7 +91,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "bad-state",
     "bad-view",
     "bad-share",
-    "churn",
+    [ATTRIBUTE_CHURN] = "churn",
     "new-share",
     "discard",
     "new-view",
@@ -101,6 +106,12 @@ static const char *const names[ATTRIBUTE_COUNT] = {
 };
 
 const char *attribute_name(Attribute attribute) {
+    static char kinds[BREACH_COUNT][32];
+    if (attribute >= ATTRIBUTE_BREACH_KINDS && attribute < ATTRIBUTE_CHURN) {
+        size_t kind = attribute - ATTRIBUTE_BREACH_KINDS + 1;
+        snprintf(kinds[kind], sizeof kinds[kind], "breach=%s", breach_names[kind]);
+        return kinds[kind];
+    }
     return names[attribute] ? names[attribute]
            : attribute >= ATTRIBUTE_QUEUE_KINDS
                ? stream_kind_names[attribute - ATTRIBUTE_QUEUE_KINDS + 1]
@@ -111,6 +122,45 @@ const char *attribute_name(Attribute attribute) {
            : attribute >= ATTRIBUTE_SHAPES  ? shapes[attribute - ATTRIBUTE_SHAPES].name
            : attribute >= ATTRIBUTE_FLAGS   ? object_flag_names[attribute - ATTRIBUTE_FLAGS + 1]
                                             : bridges[attribute - ATTRIBUTE_BRIDGES].name;
+}
+
+AttributeSet attributes_unusual(AttributeSet set) {
+    /* Each runs from its first to just before its second. */
+    static const unsigned usual[][2] = {
+        {ATTRIBUTE_BUFFER, ATTRIBUTE_BRIDGES},
+        {ATTRIBUTE_IN_GL, ATTRIBUTE_SHAPES + SHAPE_2D + 1},
+        {ATTRIBUTE_FORMATS, ATTRIBUTE_ES},
+        {ATTRIBUTE_STALLED, ATTRIBUTE_STALLED + 1},
+        {ATTRIBUTE_WHOLE, ATTRIBUTE_TWO_FORMATS},
+        {ATTRIBUTE_PADDING_OUTSIDE, ATTRIBUTE_EXCESS},
+        {ATTRIBUTE_IN_FLIGHT, ATTRIBUTE_BREACH_CLASSES},
+        {ATTRIBUTE_BREACH_KINDS, ATTRIBUTE_CHURN + 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        set = attribute_set_without(set, usual[i][0], usual[i][1]);
+    return set;
+}
+
+AttributeSet attributes_without_implied(AttributeSet set) {
+    /* With the first two, a step has the third. */
+    static const unsigned implications[][3] = {
+        {ATTRIBUTE_EGL_IMAGE, ATTRIBUTE_EGL_IMAGE, ATTRIBUTE_BRIDGES + BRIDGE_GL_GL},
+        {ATTRIBUTE_SHARED_LEVEL, ATTRIBUTE_SHARED_LEVEL, ATTRIBUTE_MIPMAPPED},
+        {ATTRIBUTE_SHARED_LEVEL, ATTRIBUTE_FROM_SIBLING, ATTRIBUTE_UPPER_LEVEL},
+        {ATTRIBUTE_SHARED_LEVEL, ATTRIBUTE_TO_SIBLING, ATTRIBUTE_UPPER_LEVEL},
+        {ATTRIBUTE_UPPER_LEVEL, ATTRIBUTE_UPPER_LEVEL, ATTRIBUTE_MIPMAPPED},
+        {ATTRIBUTE_FROM_SIBLING, ATTRIBUTE_FROM_SIBLING, ATTRIBUTE_EGL_IMAGE},
+        {ATTRIBUTE_TO_SIBLING, ATTRIBUTE_TO_SIBLING, ATTRIBUTE_EGL_IMAGE},
+        {ATTRIBUTE_MAPPED, ATTRIBUTE_MAPPED, ATTRIBUTE_BRIDGES + BRIDGE_OPAQUE_FD},
+        {ATTRIBUTE_REINTERPRETED, ATTRIBUTE_REINTERPRETED, ATTRIBUTE_VIEW_KINDS + VIEW_TEXTURE},
+        {ATTRIBUTE_UNFLUSHED, ATTRIBUTE_UNFLUSHED, ATTRIBUTE_THREADS},
+    };
+    AttributeSet all = set;
+    for (size_t i = 0; i < COUNT_OF(implications); i++)
+        if (attribute_set_has(all, implications[i][0]) &&
+            attribute_set_has(all, implications[i][1]))
+            set = attribute_set_without(set, implications[i][2], implications[i][2] + 1);
+    return set;
 }
 
 static void add(AttributeSet *set, unsigned attribute) {
@@ -175,6 +225,9 @@ static void add_operand(AttributeSet *set, const Program *program, const Step *s
     add_if(set, region_has_upper_layer(program, region), ATTRIBUTE_UPPER_LAYER);
     add_if(set, region.more_layers, ATTRIBUTE_SEVERAL_LAYERS);
     add_if(set, region.pitch, ATTRIBUTE_PITCHED);
+    uint64_t padded = region.layer_pitch ? (uint64_t)region_depth(region) * region.layer_pitch
+                                         : (uint64_t)region.height * region.pitch;
+    add_if(set, region.pitch && region.x + padded > surface.width, ATTRIBUTE_PADDING_OUTSIDE);
     if (!view)
         return;
     add(set, ATTRIBUTE_VIEW_KINDS + view->kind);
@@ -193,7 +246,11 @@ static void add_access(AttributeSet *set, const Program *program, const Step *st
     add(set,
         region_equal(subject, region_all(program, subject)) ? ATTRIBUTE_WHOLE : ATTRIBUTE_PART);
     if (step_has_source(step) && step_has_target(step)) {
+        Surface from = region_surface(program, step->source);
+        Surface to = region_surface(program, step->target);
         add_operand(set, program, step, false);
+        add_if(set, from.kind == KIND_IMAGE && to.kind == KIND_IMAGE && from.format != to.format,
+               ATTRIBUTE_TWO_FORMATS);
         add(set,
             step->source.object == subject.object ? ATTRIBUTE_ONE_OBJECT : ATTRIBUTE_TWO_OBJECTS);
     }
@@ -206,6 +263,7 @@ static void add_access(AttributeSet *set, const Program *program, const Step *st
 typedef struct {
     AttributeSet own, written_by;
     uint8_t user;
+    uint32_t unfinished; /* timelines that have used it, and have had no `finish` since */
 } History;
 
 static void follow(AttributeSet *set, History *history, const Step *step, bool written) {
@@ -242,10 +300,11 @@ StepAttributes *attributes_of_plan(const Plan *plan) {
     add_if(&common, plan_is_threaded(plan) && program->unflushed_moves, ATTRIBUTE_UNFLUSHED);
     add_if(&common, plan->has_stalls, ATTRIBUTE_STALLED);
     add_if(&common, program->measures_leaks, ATTRIBUTE_LEAKS);
+    add_if(&common, program->keeps_objects, ATTRIBUTE_KEPT);
     for (uint32_t i = 0; i < program->object_count; i++) {
         histories[i] = (History){attributes_of_object(program, i), .user = NO_TIMELINE};
-        rows[plan->count + i] =
-            (StepAttributes){attribute_set_union(common, histories[i].own), DECLARATION};
+        rows[plan->count + i] = (StepAttributes){attribute_set_union(common, histories[i].own),
+                                                 DECLARATION, (uint64_t)1 << i % 64};
     }
     for (const View *view = program->views; view < program->views + program->view_count; view++)
         add(&rows[plan->count + view->of.object].attributes, ATTRIBUTE_VIEW_KINDS + view->kind);
@@ -258,6 +317,7 @@ StepAttributes *attributes_of_plan(const Plan *plan) {
         if (step->breach) {
             add(&set, ATTRIBUTE_BREACH);
             add(&set, ATTRIBUTE_BREACH_CLASSES + breaches[step->breach].class);
+            add(&set, ATTRIBUTE_BREACH_KINDS + step->breach - 1U);
         }
         if (step->churn) {
             add(&set, ATTRIBUTE_CHURN);
@@ -265,13 +325,24 @@ StepAttributes *attributes_of_plan(const Plan *plan) {
         }
         if (action_is_access(step->action))
             add_access(&set, program, step);
+        uint64_t objects = 0;
+        for (uint32_t j = 0; j < program->object_count; j++) {
+            bool touches = step_touches(step, j);
+            objects |= (uint64_t)touches << j % 64;
+            if (touches && action_is_access(step->action)) {
+                add_if(&set, histories[j].unfinished, ATTRIBUTE_IN_FLIGHT);
+                histories[j].unfinished |= 1U << step->timeline & ~(1U << HOST_TIMELINE);
+            } else if (actions[step->action].verb == VERB_FINISH) {
+                histories[j].unfinished &= ~(1U << step->timeline);
+            }
+        }
         if (step_has_source(step))
             follow(&set, &histories[step->source.object], step, false);
         if (step_has_target(step))
             follow(&set, &histories[step->target.object], step, true);
         for (size_t j = 0; j < step->listed_count; j++)
             set = attribute_set_union(set, histories[step->listed[j]].own);
-        rows[i] = (StepAttributes){set, step->action};
+        rows[i] = (StepAttributes){set, step->action, objects};
     }
     free(in_block);
     free(histories);

@@ -6,7 +6,7 @@
 #include "program/breach.h"
 #include "program/churn.h"
 
-/* Where two would serve alike, steering takes the earlier. */
+/* Where two would serve alike, a trigger takes the earlier. */
 typedef enum {
     /* Of an object, and of a step on it. */
     ATTRIBUTE_BUFFER,
@@ -39,11 +39,13 @@ typedef enum {
     ATTRIBUTE_UNFLUSHED,
     ATTRIBUTE_STALLED,
     ATTRIBUTE_LEAKS,
+    ATTRIBUTE_KEPT,
     /* Of a step alone. */
     ATTRIBUTE_WHOLE,
     ATTRIBUTE_PART,
     ATTRIBUTE_ONE_OBJECT,
     ATTRIBUTE_TWO_OBJECTS,
+    ATTRIBUTE_TWO_FORMATS,
     ATTRIBUTE_VIEW_KINDS,
     ATTRIBUTE_FROM_VIEW = ATTRIBUTE_VIEW_KINDS + VIEW_KIND_COUNT,
     ATTRIBUTE_TO_VIEW,
@@ -54,6 +56,7 @@ typedef enum {
     ATTRIBUTE_UPPER_LAYER,
     ATTRIBUTE_SEVERAL_LAYERS,
     ATTRIBUTE_PITCHED,
+    ATTRIBUTE_PADDING_OUTSIDE,
     ATTRIBUTE_OFFSET,
     ATTRIBUTE_UNALIGNED,
     ATTRIBUTE_OVER,
@@ -62,14 +65,16 @@ typedef enum {
     ATTRIBUTE_LITERAL,
     ATTRIBUTE_EXCESS,
     ATTRIBUTE_HAND_OFF,
+    ATTRIBUTE_IN_FLIGHT,
     ATTRIBUTE_AFTER_FILL,
     ATTRIBUTE_AFTER_COPY,
     ATTRIBUTE_AFTER_LAUNCH,
     ATTRIBUTE_REPEAT,
     ATTRIBUTE_BREACH,
     ATTRIBUTE_BREACH_CLASSES,
-    ATTRIBUTE_CHURN = ATTRIBUTE_BREACH_CLASSES + BREACH_CLASS_COUNT, /* any; and then each kind */
-    ATTRIBUTE_QUEUE_KINDS = ATTRIBUTE_CHURN + CHURN_COUNT,           /* all but the plain one */
+    ATTRIBUTE_BREACH_KINDS = ATTRIBUTE_BREACH_CLASSES + BREACH_CLASS_COUNT, /* all but none */
+    ATTRIBUTE_CHURN = ATTRIBUTE_BREACH_KINDS + BREACH_COUNT - 1, /* any; and then each kind */
+    ATTRIBUTE_QUEUE_KINDS = ATTRIBUTE_CHURN + CHURN_COUNT,       /* all but the plain one */
     ATTRIBUTE_COUNT = ATTRIBUTE_QUEUE_KINDS + QUEUE_KIND_COUNT - 1
 } Attribute;
 
@@ -102,11 +107,32 @@ static inline AttributeSet attribute_set_without(AttributeSet set, unsigned firs
     return set;
 }
 
+static inline AttributeSet attribute_set_only(AttributeSet set, unsigned first, unsigned end) {
+    return attribute_set_without(attribute_set_without(set, 0, first), end, ATTRIBUTE_COUNT);
+}
+
+static inline AttributeSet attribute_set_both(AttributeSet set, AttributeSet other) {
+    for (size_t i = 0; i < ATTRIBUTE_SET_WORDS; i++)
+        set.words[i] &= other.words[i];
+    return set;
+}
+
+static inline unsigned attribute_set_count(AttributeSet set) {
+    unsigned count = 0;
+    for (size_t i = 0; i < ATTRIBUTE_SET_WORDS; i++)
+        count += (unsigned)__builtin_popcountll(set.words[i]);
+    return count;
+}
+
 static inline bool attribute_set_covers(AttributeSet set, AttributeSet part) {
     uint64_t missing = 0;
     for (size_t i = 0; i < ATTRIBUTE_SET_WORDS; i++)
         missing |= part.words[i] & ~set.words[i];
     return !missing;
+}
+
+static inline bool attribute_set_equal(AttributeSet a, AttributeSet b) {
+    return attribute_set_covers(a, b) && attribute_set_covers(b, a);
 }
 
 static inline bool attribute_set_is_empty(AttributeSet set) {
@@ -130,13 +156,25 @@ static inline bool attributes_have_breach(AttributeSet set) {
     return !attribute_set_covers(attributes_without_breach(set), set);
 }
 
+static inline bool attributes_have_churn(AttributeSet set) {
+    return !attribute_set_covers(attributes_without_churn(set), set);
+}
+
+/* Those that the plainest program lacks, such as a view or a bridge. A minimized program has one
+ * only if its failure needs it. */
+AttributeSet attributes_unusual(AttributeSet set);
+
+/* Leaves out those that follow from the others. */
+AttributeSet attributes_without_implied(AttributeSet set);
+
 /* Stands where an action would, for the calls that make, fill, read and destroy an object. */
 enum { DECLARATION = ACTION_COUNT };
 
 /* One operation of a plan, or one of its objects. */
 typedef struct {
     AttributeSet attributes;
-    uint32_t action; /* or DECLARATION */
+    uint32_t action;  /* or DECLARATION */
+    uint64_t objects; /* that it touches, as a bit for each index modulo 64 */
 } StepAttributes;
 
 const char *attribute_name(Attribute attribute);

@@ -7,6 +7,8 @@
 #include "generator/generate.h"
 #include "generator/leaks.h"
 #include "generator/mutate.h"
+#include "generator/filter/cure.h"
+#include "generator/filter/sweep.h"
 
 #include <stdlib.h>
 
@@ -56,14 +58,14 @@ bool filter_admits(const Filter *filter, const Plan *plan) {
 }
 
 static bool is_unwanted(const Attempt *attempt, const StepAttributes *row) {
-    return find_match(&attempt->filter->excluded, row) || find_match(attempt->avoided, row);
+    return find_match(&attempt->filter->excluded, row);
 }
 
 static bool declarations_suit(const Attempt *attempt, const Program *program) {
     AttributeSet present = {0};
     for (uint32_t i = 0; i < program->object_count; i++) {
         StepAttributes row = {attributes_of_object(program, i), DECLARATION};
-        if (is_unwanted(attempt, &row))
+        if (is_unwanted(attempt, &row) || triggers_find(attempt->avoided, &row, 1))
             return false;
         present = attribute_set_union(present, row.attributes);
     }
@@ -162,8 +164,8 @@ static Review review(const Attempt *attempt, Capabilities *capabilities, Program
 }
 
 static void withhold(Capabilities *capabilities, const Terms *terms) {
-    for (size_t i = 0; terms && i < terms->count; i++)
-        if (attribute_set_is_empty(terms->items[i].attributes))
+    for (size_t i = 0; i < terms->count; i++)
+        if (attribute_set_is_empty(terms->items[i].attributes) && attribute_set_is_empty(terms->items[i].absent))
             action_set_join(&capabilities->withheld, &terms->items[i].actions);
 }
 
@@ -181,7 +183,6 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
     Capabilities capabilities = *attempt.capabilities;
     capabilities.asked_breaches |= unsafe_breaches_asked(attempt.filter);
     withhold(&capabilities, &attempt.filter->excluded);
-    withhold(&capabilities, attempt.avoided);
     if (attempt.wanted)
         favour(&capabilities, attempt.wanted);
     attempt.capabilities = &capabilities;
@@ -196,27 +197,32 @@ static bool try_proposal(Attempt attempt, Proposer *propose, void *context, Prog
             churn_add(program, &capabilities, (Churn)churn, attempt.random);
     if (attribute_set_has(wanted, ATTRIBUTE_LEAKS))
         leaks_enable(program);
-    if (!attempt.filter->focus.count && !attempt.filter->excluded.count &&
-        !(attempt.avoided && attempt.avoided->count))
-        return true;
+    if (attempt.swept && !attributes_have_breach(wanted))
+        sweep_take_turn(program, &capabilities, attempt.swept, attempt.random);
+    bool is_aimed = attempt.filter->focus.count || attempt.filter->excluded.count;
     Review verdict = REVIEW_CUT;
     for (int cuts = 0; cuts <= MAX_CUTS && verdict == REVIEW_CUT; cuts++)
-        verdict = review(&attempt, &capabilities, program);
+        verdict = !cure_all(program, attempt.avoided, &capabilities) ? REVIEW_UNFIT
+                  : is_aimed ? review(&attempt, &capabilities, program)
+                             : REVIEW_FITS;
     if (verdict != REVIEW_FITS)
         program_free(program);
     return verdict == REVIEW_FITS;
 }
 
-/* Whether every program may match the term, or the focus asks for it. */
-static bool is_in_the_way(const Term *term, const Term *wanted) {
+/* Whether every program may have the trigger, or the focus asks for one of its steps. */
+static bool is_in_the_way(const Trigger *trigger, const Term *wanted) {
+    ActionSet own = {0};
+    for (size_t i = 0; i < trigger->count; i++)
+        action_set_join(&own, &trigger->steps[i].actions);
     ActionSet both = wanted ? wanted->actions : (ActionSet){0};
-    action_set_keep(&both, &term->actions);
-    return !action_set_is_empty(&both) || action_set_has(&term->actions, DECLARATION);
+    action_set_keep(&both, &own);
+    return !action_set_is_empty(&both) || action_set_has(&own, DECLARATION);
 }
 
-/* Leaves out the later half of the terms that are in the way, so many times. False if none of them
- * is left. */
-static bool give_way(const Terms *avoided, const Term *wanted, size_t halvings, Terms *kept) {
+/* Leaves out the later half of the triggers that are in the way, so many times. False if none of
+ * them is left. */
+static bool give_way(const Triggers *avoided, const Term *wanted, size_t halvings, Triggers *kept) {
     size_t allowed = 0;
     for (size_t i = 0; i < avoided->count; i++)
         allowed += is_in_the_way(&avoided->items[i], wanted);
@@ -234,8 +240,8 @@ bool filter_pursue(Attempt attempt, Proposer *propose, void *context, unsigned t
                    Program *program) {
     const Terms *focus = &attempt.filter->focus;
     bool chooses = !attempt.wanted && focus->count;
-    const Terms *avoided = attempt.avoided;
-    Terms fewer;
+    const Triggers *avoided = attempt.avoided;
+    static Triggers fewer;
     /* A term of the focus that is all avoided gives its turn to another, if there is one. */
     size_t patience = focus->count > 1 ? MAX_TURNS : 1;
     size_t clear_turns = 0;

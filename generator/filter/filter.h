@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "generator/filter/term.h"
 #include "program/capabilities.h"
+#include "generator/filter/trigger.h"
 
 enum { MAX_TERMS = 256 };
 
@@ -27,7 +28,8 @@ typedef struct {
     const Capabilities *capabilities; /* with what to withhold and to favour */
     Random *random;
     const Filter *filter;
-    const Terms *avoided; /* or NULL */
+    const Triggers *avoided; /* or NULL */
+    uint8_t *swept; /* see sweep.h; or NULL to leave invalid calls where they are generated */
     const Term *wanted;   /* or NULL */
 } Attempt;
 
@@ -36,8 +38,8 @@ typedef bool Proposer(void *context, const Attempt *attempt, Program *program);
 
 /* Like generate_declarations, but tries for some that suit the attempt. */
 void filter_declare(const Attempt *attempt, Program *program);
-/* Takes proposals, and cuts from them what is excluded or avoided, until one meets the aim. What is
- * only avoided gives way if it must, the last terms first. False if none has after this many tries;
- * otherwise the caller frees the program. */
+/* Takes proposals, cuts from them what is excluded and cures them of the avoided triggers, until
+ * one has the focus. Triggers give way to the focus if they must, the last ones first. False if
+ * none has it after this many tries; otherwise the caller frees the program. */
 bool filter_pursue(Attempt attempt, Proposer *propose, void *context, unsigned tries,
                    Program *program);

@@ -1,37 +1,23 @@
-/* What guides one worker's generator: the user's aim, and what has been learnt from the campaign's
- * findings. It is plain data in the shared state, so it outlives the worker. */
+/* What guides one worker's generator: the user's filter, and the triggers of the bugs that are known
+ * or have been learnt. It is plain data in the shared state, so it outlives the worker. */
 #pragma once
 
-#include "finding/finding.h"
-#include "generator/filter/steering.h"
+#include "generator/filter/sweep.h"
 #include "runner/ipc/filter_options.h"
-
-#include <jansson.h>
-
-enum { POSTED_HITS = 64 };
 
 typedef struct {
     FilterOptions filter_options; /* the supervisor sets it before the worker first starts */
-    Terms known;                  /* and this: what the known lists say to avoid */
     Terms kept_out;               /* and this, at any time: see kept_out.h */
     bool origin_has_run;
-    /* The supervisor posts hits here, and the worker takes them into its steering. */
-    _Atomic uint64_t posted;
-    uint64_t taken;
-    Hit hits[POSTED_HITS];
-    Steering steering;
+    _Atomic uint64_t edition; /* of the next two; odd while the supervisor writes them */
+    Triggers triggers;
+    size_t cheap_count;   /* of the last of them: see known_list_triggers */
+    _Atomic bool watches; /* there is time for programs that keep a cheap one */
+    uint8_t swept[SWEEP_SIZE];
 } Guidance;
 
-/* For the supervisor, which tells every worker of each hit. `bug` is the finding's id, `program` is
- * the one that failed, and `restarts` says that it cost a worker. */
-Hit guidance_describe_hit(const char *bug, const Finding *finding, const Program *program,
-                          bool restarts);
-void guidance_post(Guidance *guidance, const Hit *hit);
-/* What has been avoided: an array for summary.json, and entries for a list of untested.h. */
-json_t *guidance_json(const Guidance *guidance);
-void guidance_list_untested(const Guidance *guidance, json_t *untested);
-
-/* For the worker. Takes in the hits that were posted, and says whether there were any. */
-bool guidance_catch_up(Guidance *guidance);
-/* What to avoid now. A bug that the origin would set off is the one that the user is after. */
-void guidance_avoided(Guidance *guidance, const Plan *origin, Random *random, Terms *avoided);
+void guidance_post(Guidance *guidance, const Triggers *triggers, size_t cheap_count);
+/* For the worker: what to cure its next program of. The result lasts until the next call. A trigger
+ * that the origin has is the one that the user is after. `origin` may be NULL, and so may `random`,
+ * which then never leaves a trigger in to keep watch on it. */
+const Triggers *guidance_avoided(const Guidance *guidance, const Program *origin, Random *random);

@@ -1,9 +1,8 @@
 /* What the self-test adds to a campaign's request, and what its worker tells in return. */
 #pragma once
 
+#include "driver/device/description.h"
 #include "driver/faults/planter.h"
-
-#define NO_FAULT UINT32_MAX
 
 /* Each technique but the first disables a part of the fuzzer, to measure its worth. */
 typedef enum {
@@ -22,7 +21,7 @@ enum { BRIEF_ONE_IN = 10 };
 
 typedef struct {
     bool wanted;
-    uint32_t fault; /* its place in the table, or NO_FAULT */
+    bool tries_directed; /* the program of the first fault in the selection */
     Technique technique;
 } Planting;
 
@@ -35,7 +34,7 @@ typedef enum {
 
 typedef struct {
     _Atomic Directed directed;
-    _Atomic double start;   /* by clock_now, when the search began; until then 0 */
-    _Atomic bool exhausted; /* no scenario gives the fault a chance */
-    InjectionLog injections;
+    _Atomic double start;                 /* by clock_now, when the search began; until then 0 */
+    _Atomic bool exhausted;               /* no scenario gives the fault a chance */
+    InjectionLog injections[MAX_PLANTED]; /* in the order of the selection */
 } Planted;

@@ -57,6 +57,7 @@ typedef struct {
     Breadcrumb breadcrumb;
     Breadcrumb thread_breadcrumbs[MAX_THREADS - 1];
     Counters counters;
+    Planted planted;
     Finding finding;
     bool known; /* the supervisor's answer to that finding */
     uint64_t reports;

@@ -69,12 +69,8 @@ typedef struct {
     bool runs_corpus;      /* or only read it, as when another worker runs it */
     char corpus[PATH_MAX]; /* or empty, to keep it in memory */
     Planting planting;
-    _Atomic bool rest; /* wait between programs */
-
-    _Atomic bool resting;
     uint8_t inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so that a restart skips them */
     LeakBudget leak_budget;
-    Planted planted;
 } FuzzTask;
 
 typedef struct {

@@ -3,12 +3,14 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "finding/describe.h"
+#include "finding/results.h"
 #include "runner/supervisor/footprint.h"
 #include "runner/supervisor/gpu_fault.h"
 #include "runner/supervisor/kernel_log.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { QUOTED_OUTPUT_SIZE = 700, QUOTED_FRAMES = 8, QUOTED_KERNEL_LINES = 3 };
 enum { ALL_LANES = MAX_LANES };
@@ -95,6 +97,16 @@ static bool is_sought(const Worker *worker, Event event, Sought sought) {
     return event != EVENT_FINISHED && (event != EVENT_FINDING || sought == SEEK_ERROR);
 }
 
+/* The call that has hung once need not be sat out again. Another may be compiling a kernel. */
+static double timeout_in_call(const Worker *failed, const Worker *worker) {
+    bool has_hung = !*failed->ending || strcmp(failed->ending, "SIGKILL") == 0;
+    bool is_same = strncmp(shared_breadcrumb(failed->ipc)->call,
+                           shared_breadcrumb(worker->ipc)->call, CALL_NAME_SIZE) == 0;
+    return has_hung && is_same && failed->stuck_for > 0 && worker->ipc->ready
+               ? MIN(failed->timeout, KNOWN_HANG_SECONDS)
+               : failed->timeout;
+}
+
 /* Runs one lane again, or all in turn. The finding changes only if that fails as sought. */
 static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written,
                    Finding *finding) {
@@ -104,6 +116,7 @@ static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written
     bool located = false;
     start_again(&worker, failed, only, as_written);
     while (worker.pid && !located && interrupt_age() < INTERRUPT_GRACE_SECONDS) {
+        worker.timeout = timeout_in_call(failed, &worker);
         Event event = worker_look(&worker);
         if (event == EVENT_NONE) {
             workers_sleep(&worker, 1);
@@ -137,7 +150,32 @@ static void quote(Finding *finding, const char *heading, Text *lines, size_t mos
     text_clear(lines);
 }
 
+/* Where a driver aborts, or dies in the background, a damaged heap may have sent it anywhere. */
+static void note_site(const Stack *stack, Finding *finding) {
+    bool is_telling =
+        finding->kind == FINDING_CRASH && finding->serial && strcmp(finding->cause, "SIGABRT") != 0;
+    const StackFrame *frame = stack->frames;
+    const char *slash = strrchr(frame->module, '/');
+    if (is_telling && stack->count && slash && !string_starts_with(slash, "/libc."))
+        snprintf(finding->site, sizeof finding->site, "%.70s+%llx", slash + 1,
+                 (unsigned long long)frame->offset);
+}
+
+static void note_frames(const Stack *stack, Finding *finding) {
+    size_t count = 0;
+    memset(finding->frames, 0, sizeof finding->frames);
+    for (const StackFrame *frame = stack->frames;
+         frame < stack->frames + stack->count && count < COUNT_OF(finding->frames) &&
+         !strstr(frame->module, "/fencepost");
+         frame++)
+        if (!strstr(frame->module, "/libc."))
+            finding->frames[count++] =
+                XXH32(frame->module, strlen(frame->module), (uint32_t)frame->offset);
+}
+
 void crash_add_traces(const Worker *worker, Finding *finding) {
+    note_frames(&worker->stack, finding);
+    note_site(&worker->stack, finding);
     Text lines = {0};
     if (strcmp(finding->cause, OUT_OF_MEMORY) == 0) {
         text_format(&lines, "The kernel killed it, or it passed the memory limit of %llu MiB.",

@@ -22,9 +22,25 @@ typedef struct {
 } Progress;
 
 void session_expect(Session *session, const Program *program) {
-    session->request.apis |= program_used_apis(program);
-    session->request.bridges |= program_bridges(program);
+    Request *request = &session->request;
+    if (!session->runner && (program_used_apis(program) & ~request->apis ||
+                             program_bridges(program) & ~request->bridges ||
+                             !(session->profiles >> program->profile & 1U)))
+        session_end(session);
+    request->apis |= program_used_apis(program);
+    request->bridges |= program_bridges(program);
     session->profiles |= 1U << program->profile;
+}
+
+void session_narrow(Session *session, const Program *program) {
+    Request *request = &session->request;
+    if (request->apis != program_used_apis(program) ||
+        request->bridges != program_bridges(program)) {
+        session_end(session);
+        request->apis = request->bridges = 0;
+    }
+    session->profiles = (1U << PROFILE_COUNT) - 1;
+    session_expect(session, program);
 }
 
 static bool is_interrupted(void *context) {
@@ -37,14 +53,14 @@ bool session_is_over(const Session *session) {
            (session->interrupted && session->interrupted(session->context));
 }
 
-static void begin(Session *session) {
+static void begin(Session *session, Worker *worker) {
     Request *request = &session->request;
     request->task = TASK_REPLAY;
     request->selection = *session->selection;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         request->selection.profiles[platform] &= session->profiles;
-    worker_init(&session->worker, request, session->timeout);
-    SharedState *ipc = session->worker.ipc;
+    worker_init(worker, request, session->timeout);
+    SharedState *ipc = worker->ipc;
     if (session->frames)
         snprintf(ipc->frames, sizeof ipc->frames, "%s", session->frames);
 }
@@ -165,9 +181,6 @@ static bool run_in_worker(Progress *progress, Error *error) {
     SharedState *ipc = worker->ipc;
     ReplayTask *replay = &ipc->replay;
     bool sound = true;
-    /* A worker that died between jobs is no failure of this job. */
-    if (progress->job->fresh || worker_look(worker) != EVENT_NONE)
-        worker_kill(worker);
     do {
         replay->resting = replay->running = false;
         if (worker->pid) {
@@ -185,13 +198,44 @@ static bool run_in_worker(Progress *progress, Error *error) {
     return sound;
 }
 
+/* With no program, a worker starts the drivers and rests. */
+static void replace_worker(Session *session) {
+    Worker *reserve = &session->reserve;
+    if (reserve->pid && worker_await(reserve) == EVENT_FINDING && reserve->ipc->replay.resting) {
+        Worker spent = session->worker;
+        session->worker = *reserve;
+        *reserve = spent;
+    }
+    if (!reserve->ipc)
+        begin(session, reserve);
+    worker_kill(reserve);
+    post(reserve->ipc, &(Job){0}, 0);
+    reserve->ipc->replay.resting = reserve->ipc->replay.running = false;
+    reserve->ipc->replay.runs_begun = 0;
+    worker_start(reserve);
+}
+
+static void prepare_worker(Session *session, const Job *job) {
+    Worker *worker = &session->worker;
+    for (size_t i = 0; i < job->count; i++)
+        session_expect(session, &job->programs[i]);
+    if (!worker->ipc) {
+        begin(session, worker);
+        return;
+    }
+    /* A worker that died between jobs is no failure of this job. */
+    if (job->fresh || worker_look(worker) != EVENT_NONE)
+        worker_kill(worker);
+    if (!worker->pid && session->keeps_reserve && !gpu_fault_is_held())
+        replace_worker(session);
+}
+
 bool session_run(Session *session, const Job *job, ReplayResult *result, Error *error) {
     Progress progress = {session, job, result, .last_failed_run = UINT64_MAX};
     bool sound = true;
     if (session_is_over(session))
         return true;
-    if (!session->worker.ipc)
-        begin(session);
+    prepare_worker(session, job);
     SharedState *ipc = session->worker.ipc;
     post(ipc, job, result->runs);
     if (session->runner)
@@ -203,8 +247,21 @@ bool session_run(Session *session, const Job *job, ReplayResult *result, Error *
     return sound;
 }
 
+static bool run_for_experiment(void *context, const Job *job, ReplayResult *result) {
+    Session *session = context;
+    /* More runs would only confuse someone in a debugger. */
+    return !session->runner && session_run(session, job, result, &(Error){0}) &&
+           !session_is_over(session);
+}
+
+JobRunner session_job_runner(Session *session) {
+    return (JobRunner){run_for_experiment, session};
+}
+
 void session_end(Session *session) {
     if (session->worker.ipc)
         worker_free(&session->worker);
-    session->worker = (Worker){0};
+    if (session->reserve.ipc)
+        worker_free(&session->reserve);
+    session->worker = session->reserve = (Worker){0};
 }

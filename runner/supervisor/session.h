@@ -19,17 +19,23 @@ typedef struct {
     Runner
         *runner; /* this process's own, to be used in place of a worker and its watchdog; or NULL */
 
+    bool keeps_reserve; /* once a worker has had to be replaced, the next is started beforehand */
+
     Request request;
     unsigned profiles;
-    Worker worker;
+    Worker worker, reserve;
 } Session;
 
-/* Has the drivers that this program needs started. Call it for each before the first job; those
- * that are made from it by leaving things out need no more. */
+/* Has the drivers that this program needs started along with the others, which spares a new worker
+ * when a job comes with it. */
 void session_expect(Session *session, const Program *program);
+/* Has only those started from now on, since a worker that may crash should start quickly. */
+void session_narrow(Session *session, const Program *program);
 /* Adds the job's runs to `result`. Those with an even number there have the programs' own salts,
  * and the others new ones. False on our own failure. */
 bool session_run(Session *session, const Job *job, ReplayResult *result, Error *error);
+/* The same for experiments, which end at our own failure. */
+JobRunner session_job_runner(Session *session);
 /* Whether no more jobs are to be run: it was interrupted, its own drivers are unusable, or a GPU
  * fault has yet to be filed. */
 bool session_is_over(const Session *session);

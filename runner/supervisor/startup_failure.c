@@ -77,6 +77,10 @@ void startup_failure_of_finding(StartupFailure *failure, const Worker *worker, S
     program_free(&program);
 }
 
+bool startup_failure_program(const StartupFailure *failure, Program *program) {
+    return legality_parse(failure->program, strlen(failure->program), program, &(Error){0});
+}
+
 void startup_failure_restore(const StartupFailure *failure, Worker *worker) {
     Program program;
     worker_init(worker, &(Request){0}, DEFAULT_TIMEOUT_SECONDS);

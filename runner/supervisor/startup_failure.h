@@ -21,6 +21,8 @@ bool startup_failure_of_ending(StartupFailure *failure, const Worker *worker, Ev
 /* For a finding of the one program in the worker's batch. */
 void startup_failure_of_finding(StartupFailure *failure, const Worker *worker, StartupTrial trial,
                                 const Finding *finding);
+/* The caller frees the program, whether or not there is one. */
+bool startup_failure_program(const StartupFailure *failure, Program *program);
 /* Makes a worker without a process that holds the program, the stack and the output, as the
  * findings database takes them. The caller calls worker_free. */
 void startup_failure_restore(const StartupFailure *failure, Worker *worker);

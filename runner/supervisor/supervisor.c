@@ -119,7 +119,7 @@ void worker_start(Worker *worker) {
     ipc->finished = ipc->refused = ipc->poisoned = false;
     ipc->checking = false;
     ipc->startup_error = (StartupError){0};
-    ipc->ready = ipc->fuzz.resting = false;
+    ipc->ready = false;
     ipc->recent.count = 0;
     memset(&ipc->stack, 0, sizeof ipc->stack);
     worker->stack.count = 0;
@@ -228,9 +228,8 @@ static bool is_hung(Worker *worker) {
         return false;
     }
     worker->stuck_for = is_still && breadcrumb->busy ? worker->stuck_for + step : 0;
-    worker->idle_for = is_still && !breadcrumb->busy && !ipc->in_batch && !ipc->fuzz.resting
-                           ? worker->idle_for + step
-                           : 0;
+    worker->idle_for =
+        is_still && !breadcrumb->busy && !ipc->in_batch ? worker->idle_for + step : 0;
     worker->lost_seconds += worker->idle_for > IDLE_SECONDS ? step : 0;
     bool hung = worker->stuck_for > worker->timeout + breadcrumb->allowance;
     worker->lost_seconds += hung ? worker->stuck_for : 0;
@@ -280,11 +279,8 @@ double workers_suspended_seconds(void) {
     return suspended_seconds;
 }
 
-/* A worker that rests between programs has nothing on the GPU. */
 static bool has_gpu_fault(Worker *worker, pid_t process) {
     kernel_log_follow();
-    if (worker->ipc->fuzz.resting)
-        worker->next_fault = kernel_log_count_faults();
     const KernelFault *fault =
         gpu_fault_find(&worker->next_fault, process, &worker->ipc->description);
     if (!fault)

@@ -8,7 +8,7 @@
 
 typedef struct {
     const Discovery *discovery;
-    const KnownList *known;
+    KnownList *known;
     const char *out; /* campaigns keep their files in a folder under it, unless they find nothing */
     double seconds, timeout;
     uint64_t seed;

@@ -22,12 +22,12 @@ static const SharedState *shared_of(const Search *search) {
 }
 
 static double seconds_spent(const Search *search) {
-    double start = shared_of(search)->fuzz.planted.start;
+    double start = shared_of(search)->planted.start;
     return start > 0 ? clock_now() - start : 0;
 }
 
 static bool is_out_of_time(const Search *search) {
-    bool brief = shared_of(search)->fuzz.planted.directed == DIRECTED_NO_EFFECT;
+    bool brief = shared_of(search)->planted.directed == DIRECTED_NO_EFFECT;
     double limit = search->options->seconds / (brief ? BRIEF_ONE_IN : 1);
     return limit > 0 && seconds_spent(search) > limit;
 }
@@ -36,7 +36,7 @@ static void note_effort(Search *search) {
     const SharedState *ipc = shared_of(search);
     search->fault_run->seconds = seconds_spent(search);
     search->fault_run->runs = ipc->counters.programs;
-    search->fault_run->fired = ipc->fuzz.planted.injections.fired;
+    search->fault_run->fired = ipc->planted.injections->fired;
 }
 
 /* When the list is full, a new finding takes the last place, so that none goes untold. Returns its
@@ -71,7 +71,6 @@ static void save_program(Search *search, const Finding *finding, OtherFinding *o
         return;
     finding_annotate(finding, &search->campaign.discovery->description, &program);
     print_numbered_program(&program, &text);
-    text_format(&text, "# facts: %s\n", finding->facts + strspn(finding->facts, " "));
     snprintf(other_findings->file, sizeof other_findings->file, "%s-%08x.fp",
              fault_run->fault ? fault_run->fault->name : "control",
              (unsigned)XXH32(text.bytes, text.size, 0));
@@ -88,19 +87,17 @@ static Match match_of(const Search *search, const Finding *finding) {
     Program program;
     if (!search->fault_run->fault || !shared_get_program(ipc, finding->lane, &program))
         return MATCH_UNRELATED;
-    Match match =
-        match_judge(search->fault_run->fault, &ipc->fuzz.planted.injections, finding, &program);
+    Match match = match_judge(search->fault_run->fault, ipc->planted.injections, finding, &program);
     program_free(&program);
     return match;
 }
 
-static bool take_finding(void *context, const Finding *finding) {
+static void take_finding(void *context, const Finding *finding) {
     Search *search = context;
     FaultRun *fault_run = search->fault_run;
-    const KnownBug *known =
-        known_match(search->options->known, finding, &search->campaign.discovery->description);
+    const KnownBug *known = known_of(search->options->known, finding);
     if (fault_run->status == FAULT_RUN_CAUGHT)
-        return known;
+        return;
     Match match = match_of(search, finding);
     /* Before the search begins, the failure is the directed program's. */
     if (known || !match_catches(match) || seconds_spent(search) == 0) {
@@ -114,12 +111,11 @@ static bool take_finding(void *context, const Finding *finding) {
         note_effort(search);
         campaign_stop(&search->campaign);
     }
-    return known;
 }
 
 static void conclude(Search *search) {
     FaultRun *fault_run = search->fault_run;
-    fault_run->directed = shared_of(search)->fuzz.planted.directed;
+    fault_run->directed = shared_of(search)->planted.directed;
     fault_run->error = search->campaign.error;
     if (fault_run->status == FAULT_RUN_CAUGHT)
         return;
@@ -131,28 +127,35 @@ static void conclude(Search *search) {
                                                                     : FAULT_RUN_MISSED;
 }
 
+CampaignOptions fault_run_campaign_options(const FaultRunOptions *options,
+                                           const Discovery *discovery, const char *name) {
+    const Capabilities *capabilities = &discovery->description.capabilities;
+    return (CampaignOptions){
+        .bridges = capabilities->bridges,
+        .seed = name ? XXH64(name, strlen(name), options->seed) : options->seed,
+        .jobs = 1,
+        .lanes = options->lanes ? options->lanes : campaign_usual_lanes(capabilities),
+        .timeout = options->timeout,
+        .planting = {.wanted = true, .technique = options->technique},
+    };
+}
+
 void fault_run_run(FaultRun *fault_run, const FaultRunOptions *options) {
     const Fault *fault = fault_run->fault;
     Discovery *discovery = discovery_narrow(options->discovery, fault_run->bridges);
-    /* Each fault has programs of its own, whichever others are chosen. A control has those of
-     * `fencepost fuzz` with the same seed. */
-    CampaignOptions how = {
-        .bridges = fault_run->bridges,
-        .runs = options->runs,
-        .seed = fault ? XXH64(fault->name, strlen(fault->name), options->seed) : options->seed,
-        .jobs = 1,
-        .lanes = options->lanes ? options->lanes
-                                : campaign_usual_lanes(&discovery->description.capabilities),
-        .timeout = options->timeout,
-        .planting = {true, fault ? (uint32_t)(fault - faults) : NO_FAULT, options->technique},
-    };
+    CampaignOptions how =
+        fault_run_campaign_options(options, discovery, fault ? fault->name : NULL);
+    how.runs = options->runs;
+    how.planting.tries_directed = fault;
+    if (fault)
+        fault_plant(fault, &discovery->selection);
     Search search = {fault_run, options};
     CampaignListener listener = {.context = &search, .take = take_finding};
     fault_run->status = FAULT_RUN_MISSED;
     campaign_init(&search.campaign, &how, discovery, options->known, NULL);
     campaign_start(&search.campaign);
     while (campaign_step(&search.campaign, &listener))
-        if (shared_of(&search)->fuzz.planted.exhausted ||
+        if (shared_of(&search)->planted.exhausted ||
             (is_out_of_time(&search) && shared_of(&search)->counters.programs))
             campaign_stop(&search.campaign);
     conclude(&search);

@@ -8,14 +8,14 @@ enum { MAX_OTHER_FINDINGS = 16 };
 
 typedef struct {
     const Discovery *discovery;
-    const KnownList *known;
+    KnownList *known;
     Technique technique;
     double seconds; /* 0 for no limit */
     uint64_t runs;  /* the same */
     uint64_t seed;
     double timeout;
     uint32_t lanes;  /* or 0 for what suits the device */
-    const char *out; /* the folder for the programs of new findings that do not count, or NULL */
+    const char *out; /* the folder for what is kept, or NULL */
 } FaultRunOptions;
 
 typedef enum {
@@ -49,6 +49,10 @@ typedef struct {
     Error error; /* that broke it */
 } FaultRun;
 
+/* With no limits. Each name has programs of its own, whichever others are chosen. NULL is for a
+ * control, which has those of `fencepost fuzz` with the same seed. */
+CampaignOptions fault_run_campaign_options(const FaultRunOptions *options,
+                                           const Discovery *discovery, const char *name);
 void fault_run_run(FaultRun *fault_run, const FaultRunOptions *options);
 /* Whether any of its other findings is neither known nor the fault's doing. */
 bool fault_run_found_new(const FaultRun *fault_run);

@@ -69,11 +69,18 @@ static Match match_at(const Fault *fault, const Finding *finding, const Program 
     return MATCH_ELSEWHERE;
 }
 
+/* An error that leaves a worker unusable gets its serial run in another. */
+static bool has_fired(const InjectionLog *injections, const Finding *finding, uint32_t step) {
+    return injection_log_has(injections, finding->lane, finding->serial, step) ||
+           (finding->kind == FINDING_ERROR &&
+            injection_log_has(injections, finding->lane, false, step));
+}
+
 Match match_judge(const Fault *fault, const InjectionLog *injections, const Finding *finding,
                   const Program *program) {
     Match best = MATCH_UNRELATED;
     for (uint32_t step = 0; step < program->step_count && best != MATCH_STEP; step++) {
-        if (!injection_log_has(injections, finding->lane, finding->serial, step))
+        if (!has_fired(injections, finding, step))
             continue;
         Match match = match_at(fault, finding, program, step + 1);
         if (match == MATCH_STEP || !match_catches(best))

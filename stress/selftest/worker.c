@@ -14,12 +14,25 @@
 /* Behind a stall a lost wait shows nearly every time, but the first run is slowed by compiling. */
 enum { DIRECTED_RUNS = 10 };
 
-static Planter planter;
+static Planter planters[MAX_PLANTED];
+/* A search for a fault has only that one. */
+static Planter *const planter = planters;
 static Technique technique;
 
-void selftest_worker_watch(TestCase *const *tests, size_t count) {
-    for (uint32_t lane = 0; planter.fault && lane < count; lane++)
-        planter_watch(&planter, lane, &tests[lane]->plan);
+static void watch(uint32_t lane, const Plan *plan) {
+    planter_watch(planters, lane, plan);
+}
+
+void selftest_worker_plant(SharedState *ipc, Runner *runner) {
+    const Selection *selection = &ipc->request.selection;
+    if (!selection->planted_count)
+        return;
+    for (uint32_t i = 0; i < selection->planted_count; i++)
+        planters[i] = (Planter){&faults[selection->planted[i]], &ipc->planted.injections[i],
+                                ipc->request.seed,
+                                .next = i + 1 < selection->planted_count ? &planters[i + 1] : NULL};
+    planter_attach(planters, &runner->dispatch);
+    runner->watch = watch;
 }
 
 TestCase *selftest_worker_adapt(TestCase *test) {
@@ -54,7 +67,6 @@ static bool fails(Runner *runner, const Program *directed, uint64_t run) {
     program.salt = run;
     stall_gl_by(&program, run % 2 ? GL_STALL_WAIT : GL_STALL_DRAW);
     TestCase *test = test_case_new(&program);
-    selftest_worker_watch(&test, 1);
     runner_run(runner, &test, 1, note_failure, &failed);
     test_case_free(test);
     return failed;
@@ -66,29 +78,27 @@ static Directed try_directed(SharedState *ipc, Runner *runner) {
     Program program;
     Error error;
     bool failed = false;
-    if (!fault_directed(planter.fault, &runner->device.description.capabilities, &program, &error))
+    if (!fault_directed(planter->fault, &runner->device.description.capabilities, &program, &error))
         return DIRECTED_UNFIRED;
     shared_add_program(ipc, &program);
-    planter.certain = true;
+    planter->certain = true;
     for (uint64_t run = 0; run < DIRECTED_RUNS && !failed; run++)
         failed = fails(runner, &program, run);
-    planter.certain = false;
+    planter->certain = false;
     program_free(&program);
-    return failed                                       ? DIRECTED_SHOWS
-           : planter.injections->fired >= DIRECTED_RUNS ? DIRECTED_NO_EFFECT
-                                                        : DIRECTED_UNFIRED;
+    return failed                                        ? DIRECTED_SHOWS
+           : planter->injections->fired >= DIRECTED_RUNS ? DIRECTED_NO_EFFECT
+                                                         : DIRECTED_UNFIRED;
 }
 
-static void plant(SharedState *ipc, Runner *runner) {
+static void note_directed(SharedState *ipc, Runner *runner) {
     Request *request = &ipc->request;
-    Planted *planted = &ipc->fuzz.planted;
-    planter = (Planter){&faults[ipc->fuzz.planting.fault], &planted->injections, request->seed};
-    planter_attach(&planter, &runner->dispatch);
+    Planted *planted = &ipc->planted;
     if (planted->directed != DIRECTED_NOT_RUN)
         return;
     planted->directed = DIRECTED_SHOWS;
     planted->directed = try_directed(ipc, runner);
-    planted->injections.chances = planted->injections.fired = 0;
+    planter->injections->chances = planter->injections->fired = 0;
     if (planted->directed == DIRECTED_NO_EFFECT)
         request->runs = (request->runs + BRIEF_ONE_IN - 1) / BRIEF_ONE_IN;
 }
@@ -110,8 +120,8 @@ static void run_scenario(const char *path, const Runner *runner, uint64_t salt,
 
 /* Every round makes the same calls, so one shows whether the fault can fire. */
 static bool can_fire(void) {
-    return planter.fault &&
-           (planter.fault->one_in ? planter.injections->chances : planter.injections->fired);
+    return planter->fault &&
+           (planter->fault->one_in ? planter->injections->chances : planter->injections->fired);
 }
 
 static void run_scenarios(SharedState *ipc, const Runner *runner,
@@ -130,7 +140,7 @@ static void run_scenarios(SharedState *ipc, const Runner *runner,
     } while (!shared_is_over(ipc) && can_fire());
     names_free(&names);
     free(folder);
-    ipc->fuzz.planted.exhausted = true;
+    ipc->planted.exhausted = true;
     /* If this worker ended now, the campaign would start another. */
     while (!shared_is_over(ipc))
         clock_sleep(0.001);
@@ -142,12 +152,12 @@ bool selftest_worker_begin(SharedState *ipc, Runner *runner,
     if (!planting.wanted)
         return true;
     technique = planting.technique;
-    if (planting.fault != NO_FAULT)
-        plant(ipc, runner);
+    if (planting.tries_directed)
+        note_directed(ipc, runner);
     if (runner->poisoned)
         return false;
-    if (ipc->fuzz.planted.start == 0)
-        ipc->fuzz.planted.start = clock_now();
+    if (ipc->planted.start == 0)
+        ipc->planted.start = clock_now();
     if (technique == TECHNIQUE_SCENARIOS)
         run_scenarios(ipc, runner, run);
     return technique != TECHNIQUE_SCENARIOS;

@@ -165,26 +165,25 @@ static void apply_pressure(Bridge bridge, SharedState *ipc, const Runner *runner
 }
 
 static void generate(SharedState *ipc, const Runner *runner, Seeds *seeds, BatchRunner *run) {
-    static Terms avoided;
     Guidance *guidance = &ipc->campaign.guidance;
+    Triggers *avoided = memory_copy(guidance_avoided(guidance, NULL, NULL), sizeof *avoided);
+    /* Here every program is measured for leaks. */
+    for (Trigger *trigger = avoided->items; trigger < avoided->items + avoided->count; trigger++)
+        for (Term *term = trigger->steps; term < trigger->steps + trigger->count; term++)
+            term->attributes =
+                attribute_set_without(term->attributes, ATTRIBUTE_LEAKS, ATTRIBUTE_LEAKS + 1);
     Capabilities within = capabilities_restrict(*capabilities_of(runner), ipc->soak.order.bridges);
     Batcher batcher = {run, ipc->campaign.lanes, {random_next(&seeds->programs)}};
     for (size_t i = 0; i < GENERATED_PROGRAMS && !shared_is_over(ipc); i++) {
-        /* Steering changes only the programs that have its trigger, so repeats stay repeats. */
+        /* A cure changes only the programs that have its trigger, so repeats stay repeats. */
         Random random = {random_next(&seeds->programs)};
-        Random steering = {random_next(&seeds->programs)};
         Program program;
-        guidance_catch_up(guidance);
-        guidance_avoided(guidance, NULL, &steering, &avoided);
-        /* Here every program is measured for leaks. */
-        for (Term *term = avoided.items; term < avoided.items + avoided.count; term++)
-            term->attributes =
-                attribute_set_without(term->attributes, ATTRIBUTE_LEAKS, ATTRIBUTE_LEAKS + 1);
-        Attempt attempt = {&within, &random, &guidance->filter_options.filter, &avoided};
+        Attempt attempt = {&within, &random, &guidance->filter_options.filter, avoided};
         if (filter_pursue(attempt, breed, &(Stock){.blind = true}, FILTER_TRIES, &program))
             batcher_add(&batcher, prepare(&program, ipc, random_next(&seeds->salts)));
     }
     batcher_flush(&batcher);
+    free(avoided);
 }
 
 void workloads_take_turn(const SoakWorkload *workload, SharedState *ipc, const Runner *runner,

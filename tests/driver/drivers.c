@@ -12,61 +12,32 @@ static Discovery *discovery;
 static Breadcrumb breadcrumb;
 static Runner runner;
 
-static bool refused[ACTION_COUNT];
-static Terms avoided;
+static Triggers avoided;
 
 bool is_known_to_fail(Action action) {
-    return refused[action];
-}
-
-static KnownList load_known(void) {
-    KnownList list = {0};
-    char *folder = file_beside_executable("../../corpus/known");
-    EXPECT(known_load(folder, &list), "the known lists cannot be read");
-    free(folder);
-    return list;
+    for (const Trigger *trigger = avoided.items; trigger < avoided.items + avoided.count; trigger++)
+        if (trigger->count == 1 && action_set_has(&trigger->steps->actions, action) &&
+            attribute_set_is_empty(attributes_unusual(trigger->steps->attributes)) &&
+            !trigger_has_breach(trigger))
+            return true;
+    return false;
 }
 
 void avoid_known_bugs(const Description *description) {
-    KnownList list = load_known();
-    known_add_avoided(&list, description, &avoided);
+    KnownList list = {0};
+    char *folder = file_beside_executable("../../corpus/known");
+    EXPECT(known_load((const char *[]){folder}, 1, &list), "the known lists cannot be read");
+    known_add_triggers(&list, description, &avoided);
     known_free(&list);
-}
-
-void expect_known(void *program, const Finding *finding) {
-    KnownList list = load_known();
-    EXPECT(known_match(&list, finding, &runner.device.description), "%s in\n%s", finding->signature,
-           text_of(program));
-    known_free(&list);
-}
-
-/* A call that this driver is known to refuse would end every program that has it. */
-static void try_known_errors(void) {
-    KnownList list = load_known();
-    for (size_t i = 0; i < list.count; i++) {
-        KnownBug *bug = &list.bugs[i];
-        Finding finding;
-        if (bug->avoided.count ||
-            strncmp(bug->signatures.items[0], "error:", strlen("error:")) != 0 ||
-            !capabilities_suffice(&runner.device.description.capabilities, &bug->program, NULL,
-                                  NULL))
-            continue;
-        TestCase *trial = test_case_new(&bug->program);
-        if (runner_isolate(&runner, trial, 0, &finding) == OUTCOME_ERROR && finding.step &&
-            known_match(&list, &finding, &runner.device.description))
-            refused[trial->program.steps[finding.step - 1].action] = true;
-        test_case_free(trial);
-    }
-    known_free(&list);
+    free(folder);
 }
 
 bool meets_known_bug(const Program *program) {
-    for (size_t i = 0; i < program->step_count; i++)
-        if (refused[program->steps[i].action])
-            return true;
     Plan plan;
     plan_build(&plan, program, program->check);
-    bool meets = terms_match_any(&avoided, &plan);
+    StepAttributes *rows = attributes_of_plan(&plan);
+    bool meets = triggers_find(&avoided, rows, step_attributes_count(&plan));
+    free(rows);
     plan_free(&plan);
     return meets;
 }
@@ -79,7 +50,6 @@ static void open_all(void) {
     EXPECT(runner_open(&runner, &breadcrumb, &discovery->selection,
                        capabilities_apis(found, ALL_BRIDGES), found->bridges, NULL, &error),
            "%s", error.message);
-    try_known_errors();
     avoid_known_bugs(&runner.device.description);
 }
 

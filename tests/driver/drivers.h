@@ -22,13 +22,11 @@ enum { CASE_COUNT = (size_t)BRIDGE_COUNT * PROFILE_COUNT };
 void add_cases(struct CMUnitTest tests[CASE_COUNT], const char *name, CMUnitTestFunction test);
 /* As runner_with. `within` gets the capabilities that have only this bridge and profile. */
 Runner *runner_for(const Case *wanted, Capabilities *within);
-/* Whether a known bug makes this driver refuse the action. */
+/* Whether the action sets off a known bug of this driver by itself, on ordinary operands. */
 bool is_known_to_fail(Action action);
-/* A FindingHandler, which fails the test unless this is a known bug. Its context is the program. */
-void expect_known(void *program, const Finding *finding);
 /* A test that opens a runner of its own calls this before it generates programs. */
 void avoid_known_bugs(const Description *description);
-/* Whether it has such a step, or one that the known lists say to avoid. */
+/* Whether it has the trigger of a known bug. */
 bool meets_known_bug(const Program *program);
 /* A program that does not. The caller frees it. */
 void generate_for_driver(const Capabilities *within, uint64_t seed, Program *program);

@@ -1,6 +1,7 @@
-/* The self-test's table, its effects on calls that only NVIDIA's driver has, and how it matches
- * findings. The calls end in a mock. */
+/* The self-test's table, its effects on calls that only NVIDIA's driver has, and how it judges
+ * findings and cases. The calls end in a mock. */
 #include "driver/backend/backend.h"
+#include "stress/selftest/cases.h"
 #include "stress/selftest/match_finding.h"
 #include "tests/unit/support.h"
 
@@ -23,10 +24,8 @@ static struct {
 } bench;
 
 static const Fault *fault_named(const char *name) {
-    const Fault *fault = faults;
-    while (fault < faults + fault_count && strcmp(fault->name, name) != 0)
-        fault++;
-    EXPECT(fault < faults + fault_count, "there is no fault %s", name);
+    const Fault *fault = fault_find(name, strlen(name));
+    EXPECT(fault, "there is no fault %s", name);
     return fault;
 }
 
@@ -117,6 +116,7 @@ static void directed_programs_are_legal_and_reach_their_faults(void **state
         plan_build(&plan, &program, program.check);
         Fault harmless = *fault;
         harmless.effect = note_chance;
+        harmless.invalid = false;
         bench.dispatch = (Dispatch){&bench.breadcrumb};
         bench.planter = (Planter){&harmless, &injections, .certain = true, .in_driver = 1};
         injections.fired = 0;
@@ -282,6 +282,85 @@ static void a_finding_must_fit(void **state __attribute__((unused))) {
     }
 }
 
+static void two_faults_keep_their_own_logs(void **state __attribute__((unused))) {
+    static InjectionLog second_log;
+    static Planter second;
+    Call copy = pretend("cuMemcpyDtoDAsync", do_nothing);
+    Word within[] = {0, 0, 64};
+    Word large[] = {0, 0, 100000};
+    plant("cuda-copy-within-short", "buffer a 100000\nbuffer b 100000\n"
+                                    "cu0 copy a[0:64] -> a[64:128]\ncu0 copy a -> b\n");
+    second = (Planter){fault_named("cuda-large-copy-short"), &second_log};
+    bench.planter.next = &second;
+    planter_attach(&bench.planter, &bench.dispatch);
+    planter_watch(&bench.planter, 0, &bench.plan);
+    call_on_line(4, &copy, within);
+    call_on_line(5, &copy, large);
+    assert_true(within[2] == 63 && large[2] == 99999);
+    for (size_t step = 0; step < 2; step++) {
+        assert_int_equal(injection_log_has(&injections, 0, false, step), step == 0);
+        assert_int_equal(injection_log_has(&second_log, 0, false, step), step == 1);
+    }
+}
+
+static void only_the_invalid_call_is_accepted(void **state __attribute__((unused))) {
+    Call map = pretend("clEnqueueMapImage", do_nothing);
+    int status = -1;
+    map.count = 1;
+    plant("cl-map-passes-any-image",
+          "image t rgba8ui 2d 4x4 on=cl0\ncl0 fill t via=map breach=target-x\n");
+    call_on_line(3, &map, (Word[]){(Word)&status});
+    assert_int_equal(status, -1);
+    bench.dispatch.refusal = &(Refusal){"breach", "target-x", "CL_INVALID_VALUE"};
+    call_on_line(3, &map, (Word[]){(Word)&status});
+    assert_int_equal(status, 0);
+}
+
+static void cases_are_whole(void **state __attribute__((unused))) {
+    for (const Case *which = cases; which < cases + case_count; which++) {
+        bool is_spread = which->kind == CASE_SPREAD;
+        EXPECT(!fault_find(which->name, strlen(which->name)), "%s is a fault too", which->name);
+        EXPECT(case_fault(which, 0) && !case_fault(which, 1) == is_spread &&
+                   !*which->programs != is_spread,
+               "%s lacks what its kind needs", which->name);
+        EXPECT(is_spread || (case_fault(which, 1)->bridge == case_bridge(which) &&
+                             case_fault(which, 1)->harm == case_fault(which, 0)->harm &&
+                             strcmp(*case_fault(which, 1)->calls, *case_fault(which, 0)->calls) == 0),
+               "the faults of %s do not look alike", which->name);
+        for (size_t i = 0; i < CASE_PROGRAMS && which->programs[i]; i++) {
+            Program program = legal_program(which->programs[i]);
+            program_free(&program);
+        }
+    }
+}
+
+static void each_mistake_is_named(void **state __attribute__((unused))) {
+    enum { FIRST = 1, SECOND = 2, BOTH = 3 };
+    static const struct {
+        CaseKind kind;
+        CaseFinding findings[3];
+        unsigned fuzzed, mistakes;
+    } outcomes[] = {
+        {CASE_HIDDEN, {{"a", true, FIRST}, {"b", false, SECOND}}, SECOND, 0},
+        {CASE_HIDDEN, {{"a", true, BOTH}}, SECOND, 1U << MISTAKE_KNOWN},
+        {CASE_HIDDEN, {{"a", true, FIRST}, {"b", false, SECOND}, {"c", false, FIRST}}, BOTH, 1U << MISTAKE_SPLIT},
+        {CASE_PAIR, {{"a", false, FIRST}, {"b", false, SECOND}}, BOTH, 0},
+        {CASE_PAIR, {{"a", false, FIRST}, {"b", false, SECOND}}, FIRST, 1U << MISTAKE_MISSED},
+        {CASE_PAIR, {{"a", true, FIRST}, {"b", false, SECOND}}, BOTH, 1U << MISTAKE_KNOWN},
+        {CASE_PAIR, {{"a", false, BOTH}}, BOTH, 1U << MISTAKE_MERGED},
+        {CASE_SPREAD, {{"a", false, FIRST}}, FIRST, 0},
+        {CASE_SPREAD, {{"a", false, FIRST}, {"b", false, FIRST}}, FIRST, 1U << MISTAKE_SPLIT},
+    };
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
+        const Case *which = cases;
+        while (which->kind != outcomes[i].kind)
+            which++;
+        unsigned mistakes = case_judge(which, outcomes[i].findings, COUNT_OF(outcomes[i].findings),
+                                       outcomes[i].fuzzed);
+        EXPECT(mistakes == outcomes[i].mistakes, "outcome %zu has the mistakes %#x", i, mistakes);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(table_is_broad),
@@ -294,6 +373,10 @@ int main(void) {
         cmocka_unit_test(a_hang_in_the_effect_is_not_unrelated),
         cmocka_unit_test(frames_and_planes_change_places),
         cmocka_unit_test(a_finding_must_fit),
+        cmocka_unit_test(two_faults_keep_their_own_logs),
+        cmocka_unit_test(only_the_invalid_call_is_accepted),
+        cmocka_unit_test(cases_are_whole),
+        cmocka_unit_test(each_mistake_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

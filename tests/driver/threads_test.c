@@ -116,6 +116,10 @@ static void an_error_on_one_thread_stops_the_others(void **state) {
     test_case_free(trial);
 }
 
+static void refuse_finding(void *program, const Finding *finding) {
+    EXPECT(false, "%s in\n%s", finding->signature, text_of(program));
+}
+
 static void generated_programs_run(void **state) {
     Capabilities within;
     Runner *runner = runner_for(*state, &within);
@@ -127,7 +131,7 @@ static void generated_programs_run(void **state) {
             threads_gather(&program);
         program.measures_leaks = false;
         TestCase *trial = test_case_new(&program);
-        runner_run(runner, &trial, 1, expect_known, &trial->program);
+        runner_run(runner, &trial, 1, refuse_finding, &trial->program);
         test_case_free(trial);
     }
 }

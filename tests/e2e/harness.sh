@@ -67,7 +67,7 @@ if_thorough() {
 
 # A campaign minimizes only where a test asks it to, with a later --minimize.
 fencepost() {
-    [[ ${1:-} != fuzz ]] || set -- fuzz --minimize none "${@:2}"
+    [[ ${1:-} != fuzz && ${1:-} != soak ]] || set -- "$1" --minimize none "${@:2}"
     "$build/fencepost" "$@"
 }
 
@@ -77,6 +77,12 @@ needs() {
     [[ -s $scratch/doctor ]] || fencepost doctor --json >"$scratch/doctor" || true
     reason=$(jq -r --arg name "$1" '.bridges[] | select(.name == $name) | .reason' "$scratch/doctor")
     [[ -z $reason ]] || skip "$reason"
+}
+
+needs_pocl_3() {
+    needs cl-host
+    jq -e 'any(.devices[]; .chosen and .api == "cl" and (.version | test("^3\\.1\\b")))' "$scratch/doctor" >/dev/null ||
+        skip "this is not PoCL 3.1"
 }
 
 # For tests/standins/gpus.c.
@@ -98,6 +104,11 @@ faulty_in() {
 # Runs a command with one fault of tests/faults/flaky.c under it, and any that `faulty` has planted.
 flaky() {
     FENCEPOST_FLAKY=$1 LD_PRELOAD="$build/tests/flaky.so ${LD_PRELOAD:-}" "${@:2}"
+}
+
+# FAULTS COMMAND...: the same with any faults of tests/faults/several.c.
+several() {
+    FENCEPOST_FAULTS=$1 LD_PRELOAD=$build/tests/several-faults.so "${@:2}"
 }
 
 # Runs a command as if no driver were installed.
@@ -131,6 +142,12 @@ holds() {
 # Writes a program whose body is on standard input, and so starts on line 2.
 program() {
     { echo "fencepost 1" && cat && echo end; } >"$1"
+}
+
+# FILE NAME VERSION LINE...: adds a bug of PoCL's to a known list. Its program's body is on standard input.
+list_bug() {
+    [[ -f $1 ]] || echo 'fencepost-known 2' >"$1"
+    { printf '%s\n' "bug $2" 'driver cl Portable Computing' "version $3" "${@:4}" 'fencepost 1' && cat && echo end; } >>"$1"
 }
 
 # Prints the folder of the first new finding in a campaign's folder. Generated programs may also

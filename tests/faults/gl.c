@@ -11,6 +11,16 @@ static void copy_short(GLenum source, GLenum target, GLintptr from, GLintptr to,
     REAL(glCopyBufferSubData)(source, target, from, to, size > 16 ? size - 8 : size);
 }
 
+static void lose_one_copy_in_20(GLuint source, GLenum source_kind, GLint source_level, GLint x,
+                                GLint y, GLint z, GLuint target, GLenum target_kind, GLint level,
+                                GLint to_x, GLint to_y, GLint to_z, GLsizei width, GLsizei height,
+                                GLsizei depth) {
+    static _Atomic unsigned calls;
+    REAL(glCopyImageSubData)
+    (source, source_kind, source_level, x, y, z, target, target_kind, level, to_x, to_y, to_z,
+     ++calls % 20 ? width : 0, height, depth);
+}
+
 static void lose_clear(GLuint texture, GLint level, GLint x, GLint y, GLint z,
                        GLsizei width __attribute__((unused)), GLsizei height, GLsizei depth,
                        GLenum format, GLenum type, const void *data) {
@@ -75,6 +85,8 @@ static GLboolean unmap_short(GLenum target) {
 __attribute__((constructor)) static void plant(void) {
     if (fault_is("gl-short-copy"))
         glCopyBufferSubData = copy_short;
+    if (fault_is("gl-flaky-copy"))
+        glCopyImageSubData = lose_one_copy_in_20;
     if (fault_is("gl-lost-write"))
         glClearTexSubImage = lose_clear;
     if (fault_is("gl-overrun"))

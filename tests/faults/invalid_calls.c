@@ -23,6 +23,19 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target,
     return status;
 }
 
+void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_flags flags,
+                        const size_t *origin, const size_t *region, size_t *row_pitch,
+                        size_t *slice_pitch, cl_uint wait_count, const cl_event *waits,
+                        cl_event *event, cl_int *status) {
+    size_t width = 0;
+    REAL(clGetImageInfo)(image, CL_IMAGE_WIDTH, sizeof width, &width, NULL);
+    const size_t inside[] = {origin[0] - (origin[0] + region[0] == width + 1 && origin[0] &&
+                                          fault_is("map-passes-the-edge")),
+                             origin[1], origin[2]};
+    return REAL(clEnqueueMapImage)(queue, image, blocks, flags, inside, region, row_pitch,
+                                   slice_pitch, wait_count, waits, event, status);
+}
+
 static atomic_bool is_ruined;
 
 /* Dies outside the driver, as a damaged heap would make it: when the worker comes to report. */

@@ -1,5 +1,6 @@
 /* Faults in OpenCL of which any number can be on at once: name them in FENCEPOST_FAULTS, with
- * commas. Where FENCEPOST_CALL_LOG names a file, each call here adds its name to it. */
+ * commas. Where FENCEPOST_CALL_LOG names a file, each call here adds its name to it.
+ * FENCEPOST_CL_VERSION takes the place of the driver's version, as an upgrade would. */
 #include "tests/faults/faults.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -25,6 +26,18 @@ static void log_call(const char *name) {
         return;
     dprintf(file, "%s\n", name);
     close(file);
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value,
+                       size_t *needed) {
+    const char *version = getenv("FENCEPOST_CL_VERSION");
+    if (name != CL_DRIVER_VERSION || !version)
+        return REAL(clGetDeviceInfo)(device, name, size, value, needed);
+    if (value)
+        snprintf(value, size, "%s", version);
+    if (needed)
+        *needed = strlen(version) + 1;
+    return CL_SUCCESS;
 }
 
 static size_t size_of(cl_mem buffer) {

@@ -6,7 +6,7 @@
 
 enum { PROGRAMS = 6, TRIES = 2000 };
 
-static Term term_of(const char *text) {
+static Term term_from(const char *text) {
     Term term;
     Error error;
     EXPECT(term_parse(text, &term, &error), "%s: %s", text, error.message);
@@ -26,7 +26,7 @@ static void expect_matches(const char *text, const char *expected) {
                                     "done\n");
     Plan plan;
     Text found = {0};
-    Term term = term_of(text);
+    Term term = term_from(text);
     plan_build(&plan, &program, CHECK_END);
     StepAttributes *rows = attributes_of_plan(&plan);
     for (size_t i = 0; i < step_attributes_count(&plan); i++) {
@@ -46,14 +46,16 @@ static void expect_matches(const char *text, const char *expected) {
 static void words_mean_what_the_manual_says(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"fill", "16"},       {"FILL + Cl", "1"},  {"upload", "16"},
-        {"via=upload", "16"}, {"clFinish", "3"},   {"clenqueuecopybuffer", "24"},
-        {"images", "6 t0"},   {"rgba8", "6 t0"},   {"texel-4+unorm+fill", "6"},
-        {"in-cl", "124 b0"},  {"unaligned", "1"},  {"offset", "2"},
-        {"whole", "46"},      {"over-1k", "24"},   {"up-to-64", "16"},
-        {"one-object", "2"},  {"two-objects", ""}, {"hand-off", "4"},
-        {"after-fill", "2"},  {"after-copy", "4"}, {"repeat", "6"},
-        {"threads", ""},      {"shared", ""},      {"core", "12346 b0 t0"},
+        {"fill", "16"},          {"FILL + Cl", "1"},     {"upload", "16"},
+        {"via=upload", "16"},    {"clFinish", "3"},      {"clenqueuecopybuffer", "24"},
+        {"images", "6 t0"},      {"rgba8", "6 t0"},      {"texel-4+unorm+fill", "6"},
+        {"in-cl", "124 b0"},     {"unaligned", "1"},     {"offset", "2"},
+        {"whole", "46"},         {"over-1k", "24"},      {"up-to-64", "16"},
+        {"one-object", "2"},     {"two-objects", ""},    {"hand-off", "4"},
+        {"after-fill", "2"},     {"after-copy", "4"},    {"repeat", "6"},
+        {"threads", ""},         {"shared", ""},         {"core", "12346 b0 t0"},
+        {"fill+not-image", "1"}, {"fill|finish", "136"}, {"object", " b0 t0"},
+        {"object+image", " t0"}, {"in-flight", "2"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_matches(cases[i][0], cases[i][1]);
@@ -67,6 +69,8 @@ static void a_wrong_word_is_refused_with_the_nearest(void **state) {
         {"", "a word is missing"},
         {"copy+", "a word is missing"},
         {"copy+fill", "no step is all of"},
+        {"copy|fil", "is not a step"},
+        {"not-copy", "is not a step"},
         {"\x1b[2Jaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "'?[2J"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -82,29 +86,32 @@ static void what_is_printed_reads_back(void **state) {
     (void)state;
     for (size_t row = HOST_FILL; row < ACTION_COUNT; row++) {
         Text text = {0};
-        term_print((uint32_t)row, attribute_set_with((AttributeSet){0}, ATTRIBUTE_ES), &text);
-        Term term = term_of(text.bytes);
+        Term own = term_of((uint32_t)row, attribute_set_with((AttributeSet){0}, ATTRIBUTE_ES));
+        term_print(&own, &text);
+        Term term = term_from(text.bytes);
         EXPECT(action_set_has(&term.actions, row) &&
                    attribute_set_has(term.attributes, ATTRIBUTE_ES),
                "%s", text.bytes);
         text_free(&text);
     }
     for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
-        AttributeSet named = term_of(attribute_name(attribute)).attributes;
+        AttributeSet named = term_from(attribute_name(attribute)).attributes;
         for (Attribute other = 0; other < ATTRIBUTE_COUNT; other++)
             EXPECT(attribute_set_has(named, other) == (other == attribute), "%s",
                    attribute_name(attribute));
     }
 }
 
-/* Formats, ways and calls are in the manual of programs, to which the page points. */
+/* Formats, ways, calls and kinds of breach are on other pages, to which this one points. */
 static void every_feature_is_in_the_manual(void **state) {
     (void)state;
     Text page = {0};
     Error error;
     assert_true(file_read("docs/aiming.md", MAX_TEXT_SIZE, &page, &error));
     for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
-        char *quoted = string_format("`%s`", attribute_name(attribute));
+        bool is_breach = attribute >= ATTRIBUTE_BREACH_KINDS && attribute < ATTRIBUTE_CHURN;
+        char *quoted = is_breach ? memory_copy_string("`breach=")
+                                 : string_format("`%s`", attribute_name(attribute));
         EXPECT((attribute >= ATTRIBUTE_FORMATS && attribute < ATTRIBUTE_CHANNEL_TYPES) ||
                    strstr(page.bytes, quoted),
                "docs/aiming.md lacks %s", quoted);
@@ -120,9 +127,9 @@ static void expect_aimed(const char *focus, const char *exclude, const char *has
     ModelDevice device = device_number(BRIDGE_COUNT);
     Filter *filter = memory_zeroed(1, sizeof *filter);
     if (focus)
-        filter->focus.items[filter->focus.count++] = term_of(focus);
+        filter->focus.items[filter->focus.count++] = term_from(focus);
     if (exclude)
-        filter->excluded.items[filter->excluded.count++] = term_of(exclude);
+        filter->excluded.items[filter->excluded.count++] = term_from(exclude);
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         Program program;
         Stock stock = {hits, .blind = seed % 2};
@@ -165,22 +172,24 @@ static void an_impossible_filter_ends(void **state) {
     static Filter filter = {.focus.count = 1, .excluded.count = 1};
     Capabilities capabilities = capabilities_unlimited();
     Program program;
-    filter.focus.items[0] = term_of("blit");
-    filter.excluded.items[0] = term_of("copy");
+    filter.focus.items[0] = term_from("blit");
+    filter.excluded.items[0] = term_from("copy");
     assert_false(filter_pursue((Attempt){&capabilities, &(Random){1}, &filter}, breed,
                                &(Stock){hits}, 20, &program));
 }
 
-/* The second term leaves the focus nothing, which is no reason to give up the first. */
+/* The second trigger leaves the focus nothing, which is no reason to give up the first. */
 static void what_is_avoided_gives_way_from_the_end(void **state) {
     (void)state;
     static const uint8_t hits[FEATURE_COUNT];
     static Filter filter = {.focus.count = 1};
-    static Terms avoided = {.count = 2};
+    static Triggers avoided = {.count = 2};
     static Terms dearest = {.count = 1};
     ModelDevice device = device_number(BRIDGE_COUNT);
-    filter.focus.items[0] = avoided.items[1] = term_of("clEnqueueFillBuffer");
-    dearest.items[0] = avoided.items[0] = term_of("clEnqueueFillBuffer+over-256");
+    filter.focus.items[0] = term_from("clEnqueueFillBuffer");
+    dearest.items[0] = term_from("clEnqueueFillBuffer+over-256");
+    avoided.items[0] = (Trigger){1, {dearest.items[0]}};
+    avoided.items[1] = (Trigger){1, {filter.focus.items[0]}};
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         Program program;
         Plan plan;

@@ -189,11 +189,31 @@ static void a_neighbour_that_measures_leaks_has_no_stall_or_witness(void **state
     assert_true(measured > 50);
 }
 
+/* The donor may share its objects in a way that only its own profile has. */
+static void a_splice_keeps_to_the_abilities_of_its_profile(void **state) {
+    (void)state;
+    ModelDevice device = device_number(BRIDGE_OPAQUE_FD);
+    GlConfig *es = &device.capabilities.gl_configs[PLATFORM_DEVICE][PROFILE_ES];
+    es->abilities &= ~(ABLE(GL_SEMAPHORES) | ABLE(CL_IMPORT) | ABLE(CUDA_IMPORT));
+    Program donor = legal_program("buffer b 64 bridge=opaque-fd on=gl0,cu0\n"
+                                  "gl0 fill b\ngl0 signal s list=b via=semaphore\n"
+                                  "cu0 wait s\ncu0 check b\n");
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        Program program = legal_program("profile es\nbuffer own 24\ngl0 fill own\n");
+        mutate_splice(&program, &donor, &device.capabilities, seed);
+        expect_runnable(&program, &device);
+        assert_int_equal(program.objects[0].width, 24);
+        program_free(&program);
+    }
+    program_free(&donor);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_neighbour_that_measures_leaks_has_no_stall_or_witness),
         cmocka_unit_test(chains_from_generated_programs_stay_runnable),
         cmocka_unit_test(chains_from_written_programs_stay_runnable),
+        cmocka_unit_test(a_splice_keeps_to_the_abilities_of_its_profile),
         cmocka_unit_test(repair_keeps_every_access),
         cmocka_unit_test(repair_keeps_a_block_that_sends_frames_round),
         cmocka_unit_test(a_large_program_is_not_taken),

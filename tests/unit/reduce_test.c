@@ -49,6 +49,7 @@ static bool run(void *context, const Job *job, ReplayResult *result) {
         if (!signature)
             continue;
         Finding finding = {.race = strcmp(signature, LOST_WAIT) == 0};
+        finding.serial = !finding.race;
         snprintf(finding.signature, sizeof finding.signature, "%s", signature);
         if (job->counts(job->context, &finding)) {
             replay_count_failure(result, &finding);

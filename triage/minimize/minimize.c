@@ -1,9 +1,8 @@
 #include "triage/minimize/minimize.h"
 
 #include "base/clock.h"
-#include "finding/dedup.h"
+#include "finding/way.h"
 #include "runner/supervisor/session.h"
-#include "triage/blame.h"
 #include "triage/minimize/concatenate.h"
 #include "triage/minimize/sampling.h"
 
@@ -15,12 +14,18 @@
 #define GRACE_SECONDS 3.0
 /* No time at all would mean no limit. */
 #define LEAST_SECONDS 1e-3
+/* For the experiments that learn the trigger, on top of the time for minimizing. */
+#define LEARNING_SECONDS 3.0
+#define COSTLY_LEARNING_SECONDS 6.0
+/* Nineteen times in twenty, enough for a call that goes wrong once in twenty. */
+enum { SERIAL_RUNS = 60, SERIAL_SECONDS = 2 };
+
 /* One may be a candidate's doing, such as one that takes too much memory. */
 enum { MOST_FAILURES_IN_A_ROW = 3 };
 
 typedef struct {
     const MinimizeOptions *options;
-    Session session;
+    Session *session, own, lent; /* `lent` is how the caller had its own set up */
     double deadline;
     unsigned failures_in_a_row;
     Error *error;
@@ -35,7 +40,7 @@ static bool must_end(void *context) {
 
 static bool run(void *context, const Job *job, ReplayResult *result) {
     MinimizeSession *session = context;
-    bool sound = session_run(&session->session, job, result, session->error);
+    bool sound = session_run(session->session, job, result, session->error);
     session->failures_in_a_row = sound ? 0 : session->failures_in_a_row + 1;
     return session->failures_in_a_row < MOST_FAILURES_IN_A_ROW && !must_end(session);
 }
@@ -44,50 +49,79 @@ static JobRunner open_session(MinimizeSession *session, const Program *program, 
                               const MinimizeOptions *options, Error *error) {
     /* A hang takes the time-out, and its crash analysis does again. */
     bool may_hang = bug->kind == FINDING_HANG || !*bug->signature;
-    *session = (MinimizeSession){
-        options,
-        {options->selection, options->timeout, .interrupted = must_end, .context = session},
-        clock_now() + options->seconds + GRACE_SECONDS + (may_hang ? options->timeout : 0),
-        .error = error};
-    session_expect(&session->session, program);
+    *session = (MinimizeSession){options,
+                                 options->session ? options->session : &session->own,
+                                 {options->selection, options->timeout, .keeps_reserve = true},
+                                 .deadline = clock_now() + options->seconds + GRACE_SECONDS +
+                                             (may_hang ? options->timeout : 0),
+                                 .error = error};
+    session->lent = *session->session;
+    session->session->interrupted = must_end;
+    session->session->context = session;
+    session_expect(session->session, program);
     return (JobRunner){run, session};
 }
 
 static bool close_session(MinimizeSession *session) {
-    session_end(&session->session);
+    session->session->interrupted = session->lent.interrupted;
+    session->session->context = session->lent.context;
+    session_end(&session->own);
     return session->failures_in_a_row < MOST_FAILURES_IN_A_ROW;
 }
 
-/* A campaign may have proved which wait was lost, where one run can only suspect it. */
-static void keep_verdict(const Finding *asked, const Program *program, Finding *finding) {
-    Finding settled = *asked;
-    const char *call = strchr(asked->signature, ':');
-    const char *class = strrchr(asked->signature, ':');
-    if (call == class || strcmp(class, ":race") != 0 || !finding_could_be(finding, asked))
+static bool is_wrong_data(void *context __attribute__((unused)), const Finding *finding) {
+    return finding->kind == FINDING_MISMATCH && strcmp(finding->cause, MISREAD) != 0;
+}
+
+/* A step that goes wrong only now and then passes its second run, and so looks like a race. */
+static void rule_out_flaky_step(Program *program, Finding *finding, const JobRunner *runner) {
+    Program serial = *program;
+    ReplayResult result = {0};
+    serial.check = CHECK_SYNC;
+    if (!*finding->call || finding->serial || finding->outlasts_sync ||
+        !is_wrong_data(NULL, finding))
         return;
-    /* A program's notes do not say whether it was proved. */
-    if (!*asked->facts && strcmp(asked->signature, finding->signature) == 0)
-        return;
-    /* One that was read from a file has only its signature and facts. */
-    settled.race = true;
-    snprintf(settled.call, sizeof settled.call, "%.*s", (int)(class - call - 1), call + 1);
-    blame_carry_over(&settled, program, finding);
+    runner->run(runner->context,
+                &(Job){&serial, 1, SERIAL_RUNS, 1, SERIAL_SECONDS, .counts = is_wrong_data},
+                &result);
+    if (result.failures) {
+        *finding = result.kinds[0].finding;
+        program->check = CHECK_SYNC;
+    }
+    replay_result_free(&result);
+}
+
+static void learn_trigger(MinimizeSession *session, const Program *program, Finding *finding,
+                          Minimized *result) {
+    const MinimizeOptions *options = session->options;
+    double seconds = finding_costs_worker(finding) ? COSTLY_LEARNING_SECONDS : LEARNING_SECONDS;
+    if (finding->kind == FINDING_HANG)
+        seconds *= 4;
+    GeneralizeOptions how = {{run, session},
+                             &options->description->capabilities,
+                             options->avoided,
+                             rate_value(result->after),
+                             seconds};
+    session->deadline = clock_now() + 2 * seconds + options->timeout;
+    generalize(program, finding, &how, &result->lesson);
 }
 
 /* One try, in the time that is left until `deadline`. It adds to the result's counts. */
 static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions options,
                           double deadline, Minimized *result, Error *error) {
     MinimizeSession session;
-    Finding asked = *finding;
     Minimized earlier = *result;
     if (options.seconds > 0)
         options.seconds = fmax(deadline - clock_now(), LEAST_SECONDS);
     JobRunner job_runner = open_session(&session, program, finding, &options, error);
+    rule_out_flaky_step(program, finding, &job_runner);
     reduce(program, finding, &job_runner, &options, result);
     result->candidates += earlier.candidates;
     result->runs += earlier.runs;
-    if (result->after.failures)
-        keep_verdict(&asked, program, finding);
+    if (result->after.failures && finding_has_own_program(finding) &&
+        !(options.interrupted && options.interrupted(options.context)) &&
+        (result->finished || !(options.hurried && options.hurried(options.context))))
+        learn_trigger(&session, program, finding, result);
     return close_session(&session);
 }
 
@@ -144,9 +178,6 @@ bool minimize_measure(const Program *program, Finding *finding, const MinimizeOp
                       Minimized *result, Error *error) {
     MinimizeSession session;
     JobRunner job_runner = open_session(&session, program, finding, options, error);
-    Finding asked = *finding;
     reduce_measure(program, finding, &job_runner, options, result);
-    if (result->after.failures)
-        keep_verdict(&asked, program, finding);
     return close_session(&session);
 }

@@ -4,12 +4,15 @@
 
 #include "finding/failure_rate.h"
 #include "finding/known.h"
+#include "runner/supervisor/session.h"
+#include "triage/trigger/generalize.h"
 
 typedef struct {
     const Selection *selection;
     const Description *description;
-    const KnownList *known; /* so that a new bug cannot turn into a known one; or NULL */
-    double timeout;         /* of the watchdog */
+    const Triggers
+        *avoided;   /* other bugs', so that this one cannot turn into one of them; or NULL */
+    double timeout; /* of the watchdog */
     double
         seconds; /* 0 for no limit. The last measurement may take 3 more, or a hang's time-out. */
     /* Called many times a second, except during an crash analysis. True ends the work at once, and
@@ -21,7 +24,8 @@ typedef struct {
      * they are merged with it, so that the result needs no company. */
     const Program *related;
     size_t related_count;
-    bool brief; /* give up on a bug that does not show within seconds */
+    bool brief;       /* give up on a bug that does not show within seconds */
+    Session *session; /* to make the runs in, whose `interrupted` is borrowed; or NULL */
 } MinimizeOptions;
 
 typedef struct {
@@ -31,6 +35,7 @@ typedef struct {
     bool merged;        /* it showed only with some of its company */
     uint64_t candidates, runs;
     char other[160]; /* the signature of another bug that the program showed as it was, if any */
+    Lesson lesson;   /* of `minimize`, if the bug showed; the caller frees it */
 } Minimized;
 
 /* The program is legal, has its salt, and is within the capabilities. `finding` is the bug to keep;

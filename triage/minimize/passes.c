@@ -41,7 +41,7 @@ static Weight weigh(const Program *program) {
                                [STEPS_RUN] = cost.steps,
                                [OBJECTS] = program->object_count,
                                [TIMELINES] = program->timeline_count,
-                               [ODDITIES] = program->keeps_objects,
+                               [ODDITIES] = program->keeps_objects + (program->profile != PROFILE_CORE),
                                [BYTES] = cost.memory + cost.traffic}};
     for (size_t i = 0; i < program->timeline_count; i++)
         weight.parts[ODDITIES] +=
@@ -50,7 +50,8 @@ static Weight weigh(const Program *program) {
         const Layout *layout = &program->objects[i].layout;
         weight.parts[ODDITIES] += (layout->shape != SHAPE_2D) + (layout->last_level != 0) +
                                   layout->is_mutable + (layout->offset != 0) + layout->exact_fit +
-                                  (program->objects[i].flag != OBJECT_FLAG_NONE);
+                                  (program->objects[i].flag != OBJECT_FLAG_NONE) +
+ (program->objects[i].access != ACCESS_READ_WRITE) + program->objects[i].egl_image + program->objects[i].mapped + __builtin_popcount(program->objects[i].bridges);
     }
     for (size_t i = 0; i < program->view_count; i++) {
         weight.parts[ODDITIES]++;
@@ -297,6 +298,24 @@ static void shrink_objects(Shrinker *shrinker) {
     }
 }
 
+/* All objects at once, since a step can use only those that its API has; and then each alone. */
+static void shrink_sharing(Shrinker *shrinker) {
+    for (uint32_t only = 0; only <= shrinker->program->object_count; only++) {
+        for (Api api = API_HOST + 1; api < API_COUNT; api++) {
+            Program draft = draft_of(shrinker->program);
+            for (uint32_t i = 0; i < draft.object_count; i++)
+                if (!only || i + 1 == only)
+                    edit_unshare(&draft, i, api);
+            try_with_mode(shrinker, draft, REPAIR_PRUNE);
+        }
+    }
+    for (uint32_t i = 0; i < shrinker->program->object_count; i++) {
+        Program draft = draft_of(shrinker->program);
+        draft.objects[i].access = ACCESS_READ_WRITE;
+        try_as_it_is(shrinker, draft);
+    }
+}
+
 static void shrink_layouts(Shrinker *shrinker) {
     for (size_t i = shrinker->program->view_count; i-- > 0;) {
         Program draft = draft_of(shrinker->program);
@@ -372,6 +391,9 @@ static void shrink_extras(Shrinker *shrinker) {
     Program fresh = draft_of(shrinker->program);
     fresh.keeps_objects = false;
     try_as_it_is(shrinker, fresh);
+    Program core = draft_of(shrinker->program);
+    core.profile = PROFILE_CORE;
+    try_as_it_is(shrinker, core);
     for (size_t i = 0; i < shrinker->program->step_count; i++) {
         Step step = shrinker->program->steps[i];
         if (step.breach) {
@@ -430,6 +452,7 @@ bool shrink(Program *program, const ShrinkOptions *options) {
         shrink_threads(&shrinker);
         shrink_steps(&shrinker, REPAIR_PRUNE);
         shrink_objects(&shrinker);
+        shrink_sharing(&shrinker);
         shrink_timelines(&shrinker);
         shrink_steps(&shrinker, REPAIR_BARE);
         shrink_synchronization(&shrinker);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "driver/exec/call_catalog.h"
-#include "finding/dedup.h"
+#include "finding/way.h"
 #include "triage/minimize/passes.h"
 #include "triage/provoke.h"
 
@@ -22,8 +22,6 @@
 #define FIRST_SECONDS 3.0
 #define SEARCH_SECONDS 60.0
 #define LAST_SECONDS 3.0
-/* Each candidate that still hangs costs this much. The last measurement has the full time-out. */
-#define HANG_SECONDS 1.0
 /* So many runs for each expected failure see one 19 times in 20, and 999 times in 1,000. */
 #define LIKELY 3.0
 #define CERTAIN 7.0
@@ -59,8 +57,8 @@ typedef struct {
     const MinimizeOptions *options;
     Minimized *result;
     /* The bug that was asked for, and then as it was first seen. Every failure is compared with
-     * these, so that no chain of likenesses can lead to another. */
-    Finding asked, bug;
+     * this, so that no chain of likenesses can lead to another. */
+    Finding bug;
     Finding latest; /* of the program in hand */
     double rate;    /* the same */
     double deadline;
@@ -86,29 +84,19 @@ static bool is_up(const Reducer *reducer) {
            (!reducer->last_stage && options->hurried && options->hurried(options->context));
 }
 
-static const KnownBug *known_as(const Reducer *reducer, const Finding *finding) {
-    const MinimizeOptions *options = reducer->options;
-    return options->known ? known_match(options->known, finding, options->description) : NULL;
-}
-
 static bool is_the_bug(void *context, const Finding *finding) {
     Reducer *reducer = context;
     if (!*reducer->bug.signature)
         return true;
-    if (reducer->seen ? finding_could_be(finding, &reducer->asked) &&
-                            known_as(reducer, finding) == known_as(reducer, &reducer->bug)
-                      : finding_same_bug(&reducer->bug, finding))
+    /* Where the step at fault is certain, its call must stay too. */
+    if (reducer->seen ? finding_same_way(finding, &reducer->bug) &&
+                            (!finding->serial || finding->kind == FINDING_LEAK ||
+                             finding_has_key_of(finding, &reducer->bug))
+                      : finding_may_be(finding, &reducer->bug))
         return true;
     if (!reducer->seen)
         snprintf(reducer->result->other, sizeof reducer->result->other, "%s", finding->signature);
     return false;
-}
-
-/* Each of its failures costs a worker. */
-static bool is_costly(const Finding *bug) {
-    return bug->kind == FINDING_CRASH || bug->kind == FINDING_HANG || bug->kind == FINDING_LEAK ||
-           finding_is_accepted_breach(bug) ||
-           (bug->kind == FINDING_ERROR && call_catalog_api(bug->call) == API_CUDA);
 }
 
 /* Adds to the runs that `made` has. */
@@ -117,10 +105,11 @@ static void run_quota(Reducer *reducer, const Program *program, Quota quota, Rep
     Job job = {&tried, 1, .counts = is_the_bug, .context = reducer};
     double deadline = 0;
     /* In sync mode the worker's own death names the step, and no second one has to die for that. */
-    if (reducer->seen && !reducer->last_stage && is_costly(&reducer->bug) && reducer->bug.serial)
+    if (reducer->seen && !reducer->last_stage && finding_costs_worker(&reducer->bug) &&
+        reducer->bug.serial)
         tried.check = CHECK_SYNC;
     if (reducer->bug.kind == FINDING_HANG && !reducer->last_stage)
-        job.timeout = fmin(HANG_SECONDS, reducer->options->timeout);
+        job.timeout = fmin(KNOWN_HANG_SECONDS, reducer->options->timeout);
     while (made->failures < quota.hits && made->runs - made->failures < quota.misses &&
            !reducer->ended && (!made->runs || !is_up(reducer)) &&
            (deadline == 0 || clock_now() < deadline)) {
@@ -165,14 +154,12 @@ static void settle_on(Reducer *reducer, ReplayResult *made) {
         return;
     reducer->bug = failure->finding;
     reducer->seen = true;
-    if (!*reducer->asked.signature || !finding_could_be(&reducer->bug, &reducer->asked))
-        reducer->asked = reducer->bug;
 }
 
 static uint64_t hits_wanted(const Reducer *reducer, uint64_t if_cheap) {
-    return reducer->bug.kind == FINDING_HANG                     ? 1
-           : is_costly(&reducer->bug) || reducer->fresh_each_run ? COSTLY_HITS
-                                                                 : if_cheap;
+    return reducer->bug.kind == FINDING_HANG                                ? 1
+           : finding_costs_worker(&reducer->bug) || reducer->fresh_each_run ? COSTLY_HITS
+                                                                            : if_cheap;
 }
 
 /* Some bugs show only in a process's first run, as when a driver sets something up. */
@@ -225,34 +212,27 @@ static const Program *in_hand(const Reducer *reducer) {
     return &reducer->kept.items[reducer->kept.count - 1];
 }
 
-/* A failure that only may be the bug is a hit, but one that is sure to be cannot give way to it. */
-static bool is_faithful(const Reducer *reducer, const Finding *finding) {
-    return !finding_is_certain(&reducer->bug) ||
-           strcmp(finding_bug_key(reducer->bug.signature).text,
-                  finding_bug_key(finding->signature).text) == 0;
-}
-
 /* Whether the program fails nearly every time. */
 static bool is_reliable(Reducer *reducer, const Program *program, Sample *sample) {
     ReplayResult made = {0};
     reducer->fresh_next = reducer->fresh_each_sample;
     run_quota(reducer, program, (Quota){1, 2}, &made);
     settle_on(reducer, &made);
-    bool costly = is_costly(&reducer->bug) || reducer->fresh_each_run;
+    bool costly = finding_costs_worker(&reducer->bug) || reducer->fresh_each_run;
     /* What fails with a wait after every step depends at most on the salt. */
     uint64_t hits = reducer->bug.serial && reducer->rate == 1 ? (costly ? 1 : FLAKY_HITS)
                                                               : hits_wanted(reducer, RELIABLE_HITS);
     uint64_t misses = hits == RELIABLE_HITS ? 2 : 1;
     run_quota(reducer, program, (Quota){hits, misses}, &made);
     *sample = sample_of(reducer, &made);
-    return sample->rate.failures >= hits && is_faithful(reducer, &sample->finding);
+    return sample->rate.failures >= hits;
 }
 
 /* Where it often fails anyway, a stall that does nothing passes a short test by luck. */
 static bool makes_certain(Reducer *reducer, const Program *stalled, Sample *sample) {
     if (!is_reliable(reducer, stalled, sample))
         return false;
-    if (reducer->rate < 1.0 / 4 || is_costly(&reducer->bug) || reducer->fresh_each_run)
+    if (reducer->rate < 1.0 / 4 || finding_costs_worker(&reducer->bug) || reducer->fresh_each_run)
         return true;
     ReplayResult made = {0};
     run_quota(reducer, stalled, (Quota){FIRST_HITS, 2}, &made);
@@ -282,8 +262,7 @@ static void add_stall(Reducer *reducer) {
         if (!reducer->needs_stall && sample.rate.failures && reducer->rate < 1.0 / 4)
             sample = measure(reducer, &stalled, (Quota){1, FIRST_HITS},
                              (Quota){FIRST_HITS, FIRST_HITS, FIRST_SECONDS});
-        if (reducer->needs_stall ||
-            (rate_low(sample.rate) > reducer->rate && is_faithful(reducer, &sample.finding)))
+        if (reducer->needs_stall || (rate_low(sample.rate) > reducer->rate))
             keep(reducer, &stalled, &sample.finding,
                  reducer->needs_stall ? RELIABLE : rate_value(sample.rate));
         program_free(&stalled);
@@ -301,7 +280,7 @@ static bool is_likely_enough(Reducer *reducer, const Program *program, Sample *s
     if (made.failures)
         run_quota(reducer, program, (Quota){FLAKY_HITS, misses * FLAKY_HITS}, &made);
     *sample = sample_of(reducer, &made);
-    return sample->rate.failures >= FLAKY_HITS && is_faithful(reducer, &sample->finding);
+    return sample->rate.failures >= FLAKY_HITS;
 }
 
 static ShrinkAnswer judge(void *context, const Program *candidate) {
@@ -310,7 +289,8 @@ static ShrinkAnswer judge(void *context, const Program *candidate) {
     double rate = reducer->rate;
     if (is_up(reducer))
         return SHRINK_STOP;
-    if (reducer->needs_stall && !has_stall(candidate))
+    if ((reducer->needs_stall && !has_stall(candidate)) ||
+        triggers_gained(reducer->options->avoided, in_hand(reducer), candidate))
         return SHRINK_REFUSE;
     reducer->result->candidates++;
     if (!(rate >= RELIABLE ? is_reliable : is_likely_enough)(reducer, candidate, &sample))
@@ -324,7 +304,7 @@ static ShrinkAnswer judge(void *context, const Program *candidate) {
 
 /* Candidates that passed by luck may have left the rate lower than it is taken to be. */
 static void check_rate(Reducer *reducer) {
-    if (reducer->rate < RELIABLE || reducer->latest.serial || is_costly(&reducer->bug) ||
+    if (reducer->rate < RELIABLE || reducer->latest.serial || finding_costs_worker(&reducer->bug) ||
         reducer->fresh_each_run)
         return;
     ReplayResult made = {0};
@@ -371,7 +351,7 @@ static Sample confirm(Reducer *reducer) {
         reducer->fresh_next = true;
         Sample sample = measure(reducer, &reducer->kept.items[index], (Quota){1, misses},
                                 (Quota){LAST_HITS, misses * LAST_HITS, LAST_SECONDS});
-        bool holds = sample.rate.failures && is_faithful(reducer, &sample.finding);
+        bool holds = sample.rate.failures;
         if (holds && rate_value(sample.rate) > rate_high(best.rate) * (double)MIN(chosen, 1)) {
             best = sample;
             chosen = index;
@@ -412,6 +392,20 @@ static Sample look(Reducer *reducer, const Program *program, bool with_stalls) {
     return sample;
 }
 
+/* A step that goes wrong only now and then mostly passes its second run, and would then not count.
+ * In sync mode it needs none. */
+static void serialize_flaky_step(Reducer *reducer) {
+    Program serial = *in_hand(reducer);
+    if (!reducer->seen || !reducer->bug.serial || reducer->bug.kind != FINDING_MISMATCH ||
+        reducer->rate >= RELIABLE || reducer->rate == 0 || serial.check == CHECK_SYNC)
+        return;
+    serial.check = CHECK_SYNC;
+    Sample sample = measure(reducer, &serial, (Quota){1, runs_for(CERTAIN, reducer->rate)},
+                            (Quota){FIRST_HITS, UINT64_MAX, FIRST_SECONDS});
+    if (sample.rate.failures)
+        keep(reducer, &serial, &sample.finding, rate_value(sample.rate));
+}
+
 static void free_kept(Reducer *reducer) {
     while (reducer->kept.count)
         program_free(&reducer->kept.items[--reducer->kept.count]);
@@ -420,12 +414,13 @@ static void free_kept(Reducer *reducer) {
 
 void reduce(Program *program, Finding *finding, const JobRunner *job_runner,
             const MinimizeOptions *options, Minimized *result) {
-    Reducer reducer = {job_runner, options, result, *finding, *finding};
+    Reducer reducer = {job_runner, options, result, *finding};
     double start = clock_now();
     *result = (Minimized){0};
     allow(&reducer, start, WORKING_SHARE);
     Sample best = look(&reducer, program, true);
     result->before = best.rate;
+    serialize_flaky_step(&reducer);
     while (reducer.seen && !reducer.ended) {
         allow(&reducer, start, WORKING_SHARE);
         result->finished = work(&reducer);
@@ -462,8 +457,7 @@ void reduce(Program *program, Finding *finding, const JobRunner *job_runner,
 void reduce_measure(const Program *program, Finding *finding, const JobRunner *job_runner,
                     const MinimizeOptions *options, Minimized *result) {
     *result = (Minimized){0};
-    Reducer reducer = {job_runner,       options,           result, *finding, *finding,
-                       .starting = true, .last_stage = true};
+    Reducer reducer = {job_runner, options, result, *finding, .starting = true, .last_stage = true};
     Sample sample = look(&reducer, program, false);
     if (sample.rate.failures)
         *finding = sample.finding;

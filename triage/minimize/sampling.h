@@ -5,12 +5,6 @@
 #include "finding/results.h"
 #include "triage/minimize/minimize.h"
 
-typedef struct {
-    /* As session_run. False ends the work. */
-    bool (*run)(void *context, const Job *job, ReplayResult *result);
-    void *context;
-} JobRunner;
-
 /* As minimize and minimize_measure. Of the options, `selection` and `interrupted` are the bench's
  * business. */
 void reduce(Program *program, Finding *finding, const JobRunner *job_runner,

@@ -123,9 +123,7 @@ static void load_finding(CampaignDir *folder, const char *id) {
     read_file(path, "output.txt", OPTIONAL, &saved.output, &saved.gaps);
     spell_out_nuls(&saved.output);
     add_up_hits(folder, &saved);
-    ++*(!saved.json   ? &folder->damaged_count
-        : saved.known ? &folder->known_count
-                      : &folder->new_count);
+
     LIST_ADD(folder->findings, saved);
     free(path);
 }
@@ -168,7 +166,7 @@ static bool load_all(CampaignDir *folder, const char *name, const char *needed, 
 }
 
 static int rank_of(const SavedFinding *saved) {
-    return saved->known ? 2 : !saved->json;
+    return saved->known ? 3 : saved_is_settled(saved) ? 2 : !saved->json;
 }
 
 static int compare_findings(const void *left, const void *right) {
@@ -178,7 +176,20 @@ static int compare_findings(const void *left, const void *right) {
     uint64_t b_hits = field_count(b->json, "hits");
     if (rank_of(a) != rank_of(b))
         return rank_of(a) - rank_of(b);
+
     return a_hits == b_hits ? strcmp(a->id, b->id) : a_hits > b_hits ? -1 : 1;
+}
+
+void campaign_dir_sort(CampaignDir *folder) {
+    size_t *counts[] = {&folder->new_count, &folder->damaged_count, &folder->settled_count,
+                        &folder->known_count};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] = 0;
+    for (size_t i = 0; i < folder->findings.count; i++)
+        ++*counts[rank_of(&folder->findings.items[i])];
+    if (folder->findings.count)
+        qsort(folder->findings.items, folder->findings.count, sizeof(SavedFinding),
+              compare_findings);
 }
 
 /* A finding that a campaign counted must not vanish from the report with its folder. */
@@ -248,9 +259,7 @@ bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error) {
         note_lost_histories(folder);
     note_lost_series(folder);
     note_lost_findings(folder);
-    if (folder->findings.count)
-        qsort(folder->findings.items, folder->findings.count, sizeof(SavedFinding),
-              compare_findings);
+    campaign_dir_sort(folder);
     return true;
 }
 
@@ -258,6 +267,7 @@ void campaign_dir_free(CampaignDir *folder) {
     for (size_t i = 0; i < folder->findings.count; i++) {
         SavedFinding *saved = &folder->findings.items[i];
         free(saved->id);
+        free(saved->accepted_as);
         json_decref(saved->json);
         text_free(&saved->listing);
         program_free(&saved->program);
@@ -290,6 +300,42 @@ BridgeSet campaign_dir_bridges_of(const SavedFinding *saved) {
     return bridge_set_parse(field_text(saved->json, "bridge"), &named, 0, NULL)
                ? named
                : program_bridges(&saved->program);
+}
+
+bool saved_is_confirmed(const SavedFinding *saved) {
+    const json_t *confirmed = json_object_get(saved->json, "confirmed");
+    return confirmed ? json_is_true(confirmed)
+                     : field_count(json_object_get(saved->json, "rate"), "failures") > 0;
+}
+
+bool saved_is_settled(const SavedFinding *saved) {
+    return saved->accepted_as || saved->state == BUG_FIXED;
+}
+
+static bool is_gpu_fault(const SavedFinding *saved) {
+    Finding finding = {0};
+    string_copy_plain(finding.signature, sizeof finding.signature,
+                      field_text(saved->json, "signature"));
+    return finding_is_gpu_fault(&finding);
+}
+
+bool saved_is_unconfirmed(const SavedFinding *saved) {
+    return json_object_get(saved->json, "rate") && !saved_is_confirmed(saved);
+}
+
+bool saved_awaits_trigger(const SavedFinding *saved) {
+    return saved->json && !json_is_object(json_object_get(saved->json, "trigger")) &&
+           !is_gpu_fault(saved) && !saved_is_unconfirmed(saved);
+}
+
+const char *saved_why_no_trigger(const SavedFinding *saved) {
+    if (saved_awaits_trigger(saved))
+        return "it has no trigger yet: `fencepost minimize` learns one, and so does the folder's "
+               "next campaign";
+    if (is_gpu_fault(saved))
+        return "it is a GPU fault, which no experiment may repeat";
+    return saved_is_unconfirmed(saved) ? "it is unconfirmed: its program did not fail again"
+                                       : "its files are missing or damaged";
 }
 
 double campaign_dir_total(const CampaignDir *folder, const char *key) {

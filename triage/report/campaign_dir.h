@@ -4,6 +4,7 @@
 
 #include "base/dir.h"
 #include "base/json_field.h"
+#include "finding/bug_state.h"
 #include "oracle/explain/evidence.h"
 
 /* A sentence for each. */
@@ -23,6 +24,10 @@ typedef struct {
     /* In the campaigns whose summaries list it: its hits, and the programs that those have run. */
     uint64_t recorded_hits, recorded_programs;
     bool avoided; /* one of those steered away from it */
+    /* Of one that is not `known`, once standing_judge has been called: */
+    bool is_earlier;   /* the last campaigns did not find it first */
+    char *accepted_as; /* in the list of a later campaign, or NULL */
+    BugState state;
     Gaps gaps;
 } SavedFinding;
 
@@ -32,8 +37,9 @@ typedef struct {
     json_t *campaigns; /* an array of their summaries, that one among them */
     json_t *histories; /* an array; these and the summaries have their file's name as "name" */
     json_t *series;    /* the same, of soaks */
-    LIST(SavedFinding) findings; /* new, then damaged, then known; within each by hits */
-    size_t new_count, damaged_count, known_count;
+    LIST(SavedFinding)
+    findings; /* in the order of these counts; within each by hits */
+    size_t new_count, damaged_count, settled_count, known_count;
     Gaps gaps;
     bool lacks_records; /* a campaign or a finding may be among what could not be read */
 } CampaignDir;
@@ -41,12 +47,23 @@ typedef struct {
 /* False only if no campaign has written to `path`. campaign_dir_free is needed either way. */
 bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error);
 void campaign_dir_free(CampaignDir *folder);
+/* Puts the findings in order, and counts them. */
+void campaign_dir_sort(CampaignDir *folder);
 /* Why a campaign is no verdict, or NULL. */
 const char *campaign_dir_trouble(const json_t *campaign);
 /* How many of a campaign's programs used the bridge. */
 uint64_t campaign_dir_programs_with(const json_t *campaign, Bridge bridge);
 /* The bridges that a finding names, or else those of its program. */
 BridgeSet campaign_dir_bridges_of(const SavedFinding *saved);
+/* Whether it has failed again; and whether it has been replayed and has not. */
+bool saved_is_confirmed(const SavedFinding *saved);
+bool saved_is_unconfirmed(const SavedFinding *saved);
+/* Whether a later campaign has accepted it, or shown it to be fixed. */
+bool saved_is_settled(const SavedFinding *saved);
+/* Whether nothing has yet tried to learn its trigger, and something could. */
+bool saved_awaits_trigger(const SavedFinding *saved);
+/* For a finding that has none. */
+const char *saved_why_no_trigger(const SavedFinding *saved);
 /* A field of summary.json, added up over the campaigns. */
 double campaign_dir_total(const CampaignDir *folder, const char *key);
 /* The `known_bugs` of the latest campaign that has any, or NULL. */

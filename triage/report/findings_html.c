@@ -32,12 +32,32 @@ static const char *title_of(const SavedFinding *saved) {
 static void draw_badge(Text *page, const SavedFinding *saved) {
     bool race = json_is_true(json_object_get(saved->json, "race"));
     markup(page, "<span class=\"badge %s\">%s</span>",
-           !saved->json   ? "damaged"
-           : saved->known ? "known"
-                          : "new",
+           !saved->json                              ? "damaged"
+           : saved->known || saved_is_settled(saved) ? "known"
+                                                     : "new",
            !saved->json ? "damaged"
            : race       ? "race"
                         : field_text(saved->json, "kind"));
+}
+
+static void draw_tag(Text *page, const char *class, const char *word) {
+    markup(page, " <span class=\"badge %s\">%s</span>", class, word);
+}
+
+static void draw_tags(Text *page, const SavedFinding *saved) {
+    if (saved->accepted_as) {
+        draw_tag(page, "known", "accepted");
+    } else if (saved->is_earlier || saved_is_settled(saved)) {
+        draw_tag(page, "known", "earlier");
+        draw_tag(page, saved->state == BUG_UNTESTED ? "untested" : "known",
+                 bug_state_names[saved->state]);
+    }
+    if (saved_is_unconfirmed(saved))
+        draw_tag(page, "untested", "unconfirmed");
+}
+
+static void draw_trait(Text *page, const char *label, const char *value) {
+    markup(page, "<dt>%s</dt><dd>%s</dd>", label, value);
 }
 
 static void draw_row(Text *page, const SavedFinding *saved, size_t index) {
@@ -47,9 +67,13 @@ static void draw_row(Text *page, const SavedFinding *saved, size_t index) {
         rate_print_value(rate_value(rate), &value);
     markup(page, "<tr><td>");
     draw_badge(page, saved);
-    markup(page,
-           "</td><td class=\"wide\"><a href=\"#finding-%zu\">%s</a><br><small>%s</small></td>",
-           index + 1, title_of(saved),
+    markup(page, "</td><td class=\"wide\"><a href=\"#finding-%zu\">%s</a>", index + 1,
+           title_of(saved));
+    draw_tags(page, saved);
+    if (*field_text(saved->json, "title"))
+        markup(page, "<br>%s <small>%s</small>", field_text(saved->json, "title"),
+               field_text(saved->json, "severity"));
+    markup(page, "<br><small>%s</small></td>",
            saved->json ? field_text(saved->json, "symptom") : saved->gaps.items[0]);
     if (saved->json)
         markup(page,
@@ -89,6 +113,7 @@ static void draw_summary(Text *page, const CampaignDir *folder, const SavedFindi
     if (json) {
         Text drivers = {0};
         ticket_add_drivers(json, false, &drivers);
+        ticket_list_traits(saved, draw_trait, page);
         if (saved->known)
             markup(page, "<dt>Signature</dt><dd><code>%s</code></dd>",
                    field_text(json, "signature"));
@@ -160,9 +185,11 @@ static void draw_card(Text *page, const Report *report, size_t index) {
     const SavedFinding *saved = &folder->findings.items[index];
     const json_t *json = saved->json;
     markup(page, "<details class=\"card\" id=\"finding-%zu\"%s><summary>", index + 1,
-           index < OPEN_CARDS && !saved->known ? " open" : "");
+           index < OPEN_CARDS && !saved->known && !saved_is_settled(saved) ? " open" : "");
     draw_badge(page, saved);
-    markup(page, " <h3>%s</h3></summary>\n", title_of(saved));
+    markup(page, " <h3>%s</h3>", title_of(saved));
+    draw_tags(page, saved);
+    markup(page, "</summary>\n");
     if (json)
         markup(page, "<p class=\"symptom\">%s</p>\n", field_text(json, "symptom"));
     findings_html_draw_gaps(page, &saved->gaps);

@@ -127,6 +127,25 @@ static bool follows(const CampaignRun *later, const CampaignRun *run) {
            later->started > end_of(run) - CLOCK_SLACK_SECONDS;
 }
 
+static const CampaignRun *run_of(const Fleet *fleet, const json_t *campaign) {
+    for (size_t i = 0; i < fleet->runs.count; i++)
+        if (fleet->runs.items[i].campaign == campaign)
+            return &fleet->runs.items[i];
+    return NULL;
+}
+
+bool fleet_came_after(const Fleet *fleet, const json_t *later, const json_t *campaign) {
+    const CampaignRun *first = run_of(fleet, campaign);
+    const CampaignRun *second = run_of(fleet, later);
+    return first && second && first->started > 0 && second->started > first->started &&
+           follows(second, first);
+}
+
+bool fleet_same_device(const Fleet *fleet, const json_t *a, const json_t *b) {
+    return find_device(fleet, a) != NO_TESTED_DEVICE &&
+           find_device(fleet, a) == find_device(fleet, b);
+}
+
 /* The first release recorded only the time from start to end. */
 static double tested_seconds(const CampaignRun *run) {
     bool is_recorded = json_object_get(run->campaign, "tested_seconds");

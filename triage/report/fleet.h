@@ -51,6 +51,11 @@ void fleet_free(Fleet *fleet);
 /* Whether there is more than one device or setup to tell apart. */
 bool fleet_is_varied(const Fleet *fleet);
 
+/* These two are of two of the folder's campaigns. The first is false where their times are unknown.
+ */
+bool fleet_came_after(const Fleet *fleet, const json_t *later, const json_t *campaign);
+bool fleet_same_device(const Fleet *fleet, const json_t *a, const json_t *b);
+
 /* Of two entries of a `drivers` list. The model of the device plays no part. */
 bool fleet_same_build(const json_t *a, const json_t *b);
 /* Of two `drivers` lists: whether they agree on each API that both have. */

@@ -74,6 +74,9 @@ void fleet_html_draw(Text *page, const Fleet *fleet) {
 
 void fleet_html_draw_occurrence(Text *page, const Fleet *fleet, const SavedFinding *saved) {
     static const char *const badges[][2] = {[OCCURRENCE_SEEN] = {"new", "occurs"},
+                                            [OCCURRENCE_STILL_THERE] = {"new", "still there"},
+                                            [OCCURRENCE_CHANGED] = {"new", "changed"},
+                                            [OCCURRENCE_FIXED] = {"known", "fixed"},
                                             [OCCURRENCE_NOT_SEEN] = {"known", "not seen"},
                                             [OCCURRENCE_NOT_TESTED] = {"untested", "not tested"}};
     markup(page, "<h4>By driver</h4><table class=\"list occurrence\">\n");

@@ -5,6 +5,7 @@
 #include "triage/report/occurrence.h"
 #include "triage/report/reachability.h"
 #include "triage/report/report.h"
+#include "triage/report/standing.h"
 #include "triage/report/ticket.h"
 
 #include <stdlib.h>
@@ -22,6 +23,13 @@ static void add_occurrence(const Fleet *fleet, const SavedFinding *saved, Text *
 /* Returns the bridges that cannot be said to have passed. */
 static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const SavedFinding *saved) {
     Text body = {0};
+    Text message = {0};
+    bool is_known = saved->known || saved->accepted_as;
+    bool is_open = !saved->known && !saved_is_settled(saved);
+    standing_print(saved, &message);
+    text_format(&message, "%s%s%s", message.size ? ": " : "",
+                saved_is_unconfirmed(saved) ? "unconfirmed: " : "",
+                field_text(saved->json, "symptom"));
     if (saved->json)
         ticket_write(saved, &body);
     if (fleet_is_varied(fleet))
@@ -29,14 +37,36 @@ static BridgeSet add_finding(Suite *suite, const Fleet *fleet, const SavedFindin
     for (size_t i = 0; i < saved->gaps.count; i++)
         text_format(&body, "\n%s\n", saved->gaps.items[i]);
     if (saved->json)
-        junit_writer_add(suite, saved->known ? "known" : "findings", saved->id,
-                         saved->known ? CASE_SKIPPED : CASE_FAILED,
-                         field_text(saved->json, "symptom"), text_string(&body));
+        junit_writer_add(suite, is_known ? "known" : "findings", saved->id,
+                         is_open    ? CASE_FAILED
+                         : is_known ? CASE_SKIPPED
+                                    : CASE_PASSED,
+                         message.bytes, text_string(&body));
     else
         junit_writer_add(suite, "findings", saved->id, CASE_BROKEN, saved->gaps.items[0],
                          text_string(&body));
     text_free(&body);
-    return saved->known ? 0 : campaign_dir_bridges_of(saved);
+    text_free(&message);
+    return is_open ? campaign_dir_bridges_of(saved) : 0;
+}
+
+/* A bug that has changed fails by the finding that it has become. The untested ones are among the
+ * rest of what was not tested. */
+static void add_known_list(Suite *suite, const CampaignDir *folder) {
+    FOR_EACH_ITEM (entry, campaign_dir_known_bugs(folder)) {
+        BugState state = standing_of_known(entry);
+        if (state == BUG_UNTESTED || json_is_false(json_object_get(entry, "accepted")))
+            continue;
+        Text why = {0};
+        standing_explain_known(entry, &why);
+        char *message = string_format("%s%s%s", bug_state_names[state], why.size ? ": " : "",
+                                      text_string(&why));
+        junit_writer_add(suite, "known_list", field_text(entry, "name"),
+                         state == BUG_FIXED ? CASE_PASSED : CASE_SKIPPED, message,
+                         field_text(entry, "title"));
+        free(message);
+        text_free(&why);
+    }
 }
 
 static const char *why_unused(const json_t *not_tested, Bridge bridge) {
@@ -105,6 +135,7 @@ void report_write_junit(const Report *report, Text *xml) {
     BridgeSet failed = 0;
     for (size_t i = 0; i < folder->findings.count; i++)
         failed |= add_finding(&suite, report->fleet, &folder->findings.items[i]);
+    add_known_list(&suite, folder);
     BridgeSet skipped = 0;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (!bridge_set_has(failed, bridge))

@@ -1,6 +1,8 @@
 #include "triage/report/occurrence.h"
 
+#include "triage/report/bug_records.h"
 #include "triage/report/markup.h"
+#include "triage/report/standing.h"
 
 enum { MOST_NAMED_DEVICES = 4 };
 
@@ -9,6 +11,7 @@ typedef struct {
     uint64_t chances;      /* programs that could have shown it */
     size_t tested, failed; /* devices */
     Text names;            /* of the first that failed */
+    BugState replayed;     /* by the campaigns that have a verdict */
 } Counts;
 
 /* The most programs of a campaign that can have had the finding's bridges and APIs. */
@@ -26,6 +29,12 @@ static uint64_t chances_in(const json_t *campaign, const SavedFinding *saved) {
     return programs;
 }
 
+static BugState state_in(const json_t *campaign, const SavedFinding *saved) {
+    const json_t *replayed = bug_records_replay_of(campaign, saved);
+    return replayed ? standing_of_known(replayed)
+                    : bug_state_of(bug_records_status_in(campaign, saved), false);
+}
+
 static Counts count(const Fleet *fleet, size_t setup, const SavedFinding *saved) {
     Counts counts = {0};
     for (size_t device = 0; device < fleet->devices.count; device++) {
@@ -35,6 +44,10 @@ static Counts count(const Fleet *fleet, size_t setup, const SavedFinding *saved)
             const CampaignRun *run = &fleet->runs.items[i];
             if (run->device != device || run->setup != setup)
                 continue;
+            BugState state = state_in(run->campaign, saved);
+            /* A pass on one device does not speak for another that has failed. */
+            if (state && !(state == BUG_FIXED && counts.replayed))
+                counts.replayed = state;
             chances += chances_in(run->campaign, saved);
             hits += field_count(
                 field_find(json_object_get(run->campaign, "finding_list"), "id", saved->id),
@@ -70,6 +83,8 @@ Occurrence occurrence_print(const Fleet *fleet, size_t setup, const SavedFinding
                     figure_count(drivers->programs).text, plural(drivers->programs), counts.failed,
                     counts.tested, plural(counts.tested), text_string(&counts.names),
                     counts.failed > MOST_NAMED_DEVICES ? " and others" : "");
+    else if (counts.replayed && !is_own)
+        text_format(text, "%s, by replays of its program", bug_state_names[counts.replayed]);
     else if (is_own)
         text_add(text, "seen, by a campaign whose summary does not count it");
     else if (counts.chances)
@@ -79,7 +94,11 @@ Occurrence occurrence_print(const Fleet *fleet, size_t setup, const SavedFinding
     else
         print_why_untested(saved, text);
     text_free(&counts.names);
+    static const Occurrence of_replay[] = {[BUG_CHANGED] = OCCURRENCE_CHANGED,
+                                           [BUG_STILL_THERE] = OCCURRENCE_STILL_THERE,
+                                           [BUG_FIXED] = OCCURRENCE_FIXED};
     return counts.hits || is_own ? OCCURRENCE_SEEN
+           : counts.replayed     ? of_replay[counts.replayed]
            : counts.chances      ? OCCURRENCE_NOT_SEEN
                                  : OCCURRENCE_NOT_TESTED;
 }

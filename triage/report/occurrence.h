@@ -5,6 +5,11 @@
 
 typedef enum {
     OCCURRENCE_SEEN,
+    /* No campaign has hit it, and one has replayed its program: */
+    OCCURRENCE_STILL_THERE,
+    OCCURRENCE_CHANGED,
+    OCCURRENCE_FIXED,
+    /* Nor has any replayed it: */
     OCCURRENCE_NOT_SEEN,
     OCCURRENCE_NOT_TESTED, /* no campaign ran the bridges and APIs that it needs */
 } Occurrence;

@@ -1,5 +1,4 @@
 #include "base/embed.h"
-#include "finding/failure_rate.h"
 #include "triage/report/charts.h"
 #include "triage/report/coverage.h"
 #include "triage/report/findings_html.h"
@@ -8,6 +7,7 @@
 #include "triage/report/not_tested.h"
 #include "triage/report/report.h"
 #include "triage/report/soaks_html.h"
+#include "triage/report/standing.h"
 #include "triage/report/ticket.h"
 
 #include <string.h>
@@ -105,12 +105,6 @@ static const char *in_words(const char *word) {
                                              {"runs", "its runs were done"},
                                              {"finding", "at the first finding"},
                                              {"failure", "it broke off"},
-                                             {"occurs", "still occurs"},
-                                             {"gone", "no longer occurs"},
-                                             {"undecided", "too few runs to tell"},
-                                             {"fails-otherwise", "fails in another way"},
-                                             {"cannot-run", "cannot run here"},
-                                             {"not-checked", "not checked"},
                                              {"", "not recorded"}};
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
         if (strcmp(word, phrases[i][0]) == 0)
@@ -126,18 +120,13 @@ static void draw_known_list(Text *page, const CampaignDir *folder) {
                  "<th>Status</th><th class=\"number\">Runs</th></tr></thead>\n");
     FOR_EACH_ITEM (bug, list) {
         Text bound = {0};
-        text_add(&bound, field_text(bug, "other_signature"));
-        if (strcmp(field_text(bug, "status"), "gone") == 0 && field_number(bug, "ruled_out") > 0) {
-            text_add(&bound, "a rate of ");
-            rate_print_value(field_number(bug, "ruled_out"), &bound);
-            text_add(&bound, " or more is ruled out");
-        }
+        standing_explain_known(bug, &bound);
         markup(page,
                "<tr><td class=\"wide\">%s<br><small>%s</small></td><td "
                "data-label=\"Status\">%s<br><small>%s</small>"
                "</td><td class=\"number\" data-label=\"Runs\">%s</td></tr>\n",
                field_text(bug, "name"), field_text(bug, "title"),
-               in_words(field_text(bug, "status")), text_string(&bound),
+               bug_state_names[standing_of_known(bug)], text_string(&bound),
                figure_count(field_count(bug, "runs")).text);
         text_free(&bound);
     }
@@ -154,9 +143,14 @@ static void draw_findings(Text *page, const Report *report) {
         markup(page, "<p>None. The sections below say what that covers.</p>\n");
     else
         markup(page, "<p>None, but there is no record that any program ran.</p>\n");
+    if (folder->settled_count) {
+        markup(page, "</section>\n<section id=\"settled\"><h2>Earlier findings, since accepted or "
+                     "fixed</h2>\n");
+        findings_html_draw(page, report, unknown, folder->settled_count);
+    }
     markup(page, "</section>\n<section id=\"known\"><h2>Known bugs</h2>\n");
     if (folder->known_count)
-        findings_html_draw(page, report, unknown, folder->known_count);
+        findings_html_draw(page, report, unknown + folder->settled_count, folder->known_count);
     else
         markup(page, "<p>No campaign hit one.</p>\n");
     draw_known_list(page, folder);

@@ -2,6 +2,7 @@
 
 #include "triage/report/losses.h"
 #include "triage/report/markup.h"
+#include "triage/report/standing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,18 +30,33 @@ static void add_objection(Gaps *objections, char *sentence) {
     LIST_ADD(*objections, sentence);
 }
 
-/* Removing a finding's folder does not undo the finding. */
+static bool has_folder(const CampaignDir *folder, const char *id) {
+    for (size_t i = 0; i < folder->findings.count; i++)
+        if (!folder->findings.items[i].known && strcmp(folder->findings.items[i].id, id) == 0)
+            return true;
+    return false;
+}
+
+/* Only accepting a finding undoes it. Removing its folder does not, nor does passing later: every
+ * campaign counts, and one of them has had it. */
 static void judge_findings(const CampaignDir *folder, Gaps *objections) {
     for (size_t i = 0; i < folder->findings.count; i++) {
         const SavedFinding *saved = &folder->findings.items[i];
-        if (!saved->known)
-            add_objection(objections, string_format("%s finding: %s.",
-                                                    saved->json ? "New" : "Damaged", saved->id));
+        Text standing = {0};
+        standing_print(saved, &standing);
+        if (!saved->known && !saved->accepted_as)
+            add_objection(objections,
+                          string_format("%s finding: %s%s%s%s.", saved->json ? "New" : "Damaged",
+                                        saved->id,
+                                        saved_is_unconfirmed(saved) ? ", unconfirmed" : "",
+                                        standing.size ? ", " : "", text_string(&standing)));
+        text_free(&standing);
     }
     FOR_EACH_ITEM (campaign, folder->campaigns) {
         const json_t *list = json_object_get(campaign, "finding_list");
         FOR_EACH_ITEM (entry, list)
-            if (!json_is_true(json_object_get(entry, "known")))
+            if (!json_is_true(json_object_get(entry, "known")) &&
+                !has_folder(folder, field_text(entry, "id")))
                 add_objection(objections,
                               string_format("New finding: %s.", field_text(entry, "id")));
     }

@@ -1,5 +1,7 @@
 #include "triage/report/ticket.h"
 
+#include "triage/report/standing.h"
+
 #include <string.h>
 
 /* The page has all of the output. Trackers limit the length of a description. */
@@ -71,8 +73,50 @@ static void add_section(Text *text, const char *title, Text *body) {
     text_clear(body);
 }
 
+static void add_words(const json_t *words, Text *text) {
+    FOR_EACH_ITEM (word, words)
+        if (json_is_string(word))
+            text_format(text, "%s%s", text->size ? ", " : "", json_string_value(word));
+}
+
+static void add_variants(const json_t *variants, Text *text) {
+    FOR_EACH_ITEM (variant, variants)
+        text_format(text, "%s%s (%s)", text->size ? "; " : "", field_text(variant, "trigger"),
+                    field_text(variant, "program"));
+}
+
+void ticket_list_traits(const SavedFinding *saved, TraitVisitor *visit, Text *output) {
+    const json_t *trigger = json_object_get(saved->json, "trigger");
+    Text standing = {0};
+    Text extent = {0};
+    Text variants = {0};
+    standing_print(saved, &standing);
+    add_words(json_object_get(trigger, "does_not_matter"), &extent);
+    add_variants(json_object_get(saved->json, "variants"), &variants);
+    const char *const traits[][2] = {
+        {"Title", field_text(saved->json, "title")},
+        {"Status", text_string(&standing)},
+        {"Unconfirmed", saved_is_unconfirmed(saved) ? "its program did not fail again" : ""},
+        {"Severity", field_text(saved->json, "severity")},
+        {"File against", field_text(saved->json, "api")},
+        {"Trigger", field_text(trigger, "matters")},
+        {"Does not matter", text_string(&extent)},
+        {"Variants", text_string(&variants)}};
+    for (size_t i = 0; i < COUNT_OF(traits); i++)
+        if (*traits[i][1])
+            visit(output, traits[i][0], traits[i][1]);
+    text_free(&standing);
+    text_free(&extent);
+    text_free(&variants);
+}
+
+static void add_trait(Text *text, const char *label, const char *value) {
+    text_format(text, "%s: %s\n", label, value);
+}
+
 static void add_summary(const SavedFinding *saved, Text *text) {
     const json_t *json = saved->json;
+    ticket_list_traits(saved, add_trait, text);
     text_format(text, "Signature: %s\nBridge: %s\n", field_text(json, "signature"),
                 field_text(json, "bridge"));
     if (*field_text(json, "gl_platform"))

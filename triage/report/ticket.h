@@ -15,3 +15,8 @@ void ticket_add_stack(const SavedFinding *saved, Text *text);
 void ticket_add_kernel_log(const json_t *owner, Text *text);
 /* A line for each driver, and with `libraries` one for each of those. */
 void ticket_add_drivers(const json_t *owner, bool libraries, Text *text);
+
+typedef void TraitVisitor(Text *output, const char *label, const char *value);
+
+/* Visits what is known of its bug, such as the title, severity and trigger. */
+void ticket_list_traits(const SavedFinding *saved, TraitVisitor *visit, Text *output);

@@ -3,9 +3,9 @@
 #include "base/dir.h"
 #include "base/file.h"
 #include "base/json_field.h"
-#include "finding/dedup.h"
 #include "finding/evidence_json.h"
 #include "finding/json.h"
+#include "finding/way.h"
 #include "oracle/legality/legality.h"
 #include "program/print.h"
 #include "runner/supervisor/kernel_log.h"
@@ -17,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum { KEPT_OUTPUT_SIZE = 16 << 10 };
 
@@ -56,11 +57,11 @@ json_t *finding_store_read(const char *folder) {
 bool finding_store_identify(const char *folder, Finding *finding) {
     json_t *value = finding_store_read(folder);
     const char *signature = json_string_value(json_object_get(value, "signature"));
-    const char *facts = json_string_value(json_object_get(value, "facts"));
-    if (signature) {
+    if (signature)
         snprintf(finding->signature, sizeof finding->signature, "%s", signature);
-        snprintf(finding->facts, sizeof finding->facts, " %s", facts ? facts : "");
-    }
+    for (FindingKind kind = 0; signature && kind < FINDING_KIND_COUNT; kind++)
+        if (string_starts_with(signature, finding_kind_names[kind]))
+            finding->kind = kind;
     json_decref(value);
     return signature;
 }
@@ -169,6 +170,8 @@ bool finding_store_write(const char *folder, const Filing *filing, const Worker 
     add(&files, folder, EVIDENCE_FILE, text_of_evidence(filing->finding));
     if (finding_is_gpu_fault(filing->finding))
         json_object_set_new(value, "kept_out", kept_out_choose(worker->ipc));
+    json_object_update_new(value,
+                           json_pack("{sn s[] sb}", "trigger", "variants", "confirmed", false));
     json_object_set_new(value, "lane", json_integer(filing->finding->lane));
     add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
     bool written = true;
@@ -280,8 +283,9 @@ static bool keep_damaged_description(const char *folder, Error *error) {
 
 /* finding.json goes last, so that a folder which has one is complete. */
 static bool replace_files(const char *draft, const char *folder, Error *error) {
-    static const char *const outdated[] = {"batch",      "before",    "original.fp", "minimized.fp",
-                                           "output.txt", "stack.txt", "kernel.txt",  EVIDENCE_FILE};
+    static const char *const outdated[] = {"batch",        "before",      "original.fp",
+                                           "minimized.fp", "output.txt",  "stack.txt",
+                                           "kernel.txt",   EVIDENCE_FILE, BUG_FILE};
     json_t *earlier = finding_store_read(folder);
     bool moved = add_hits(draft, field_count(earlier, "hits"), error) &&
                  (signature_of(earlier) || keep_damaged_description(folder, error)) &&
@@ -378,8 +382,63 @@ static bool add_improvement(Files *files, const char *folder, const Filing *fili
         if (json_object_get(value, lasting[i]))
             json_object_del(fresh, lasting[i]);
     json_object_update_new(value, fresh);
+    json_object_del(value, "facts");
     text_free(&original);
     return read;
+}
+
+bool finding_store_keep_beside(const char *from, const char *to, Error *error) {
+    char *path = string_format("%s/program.fp", from);
+    Text text = {0};
+    bool kept = file_read(path, MAX_TEXT_SIZE, &text, error);
+    char *label = string_format("%08x", XXH32(text_string(&text), text.size, 0));
+    kept = kept && keep_variant(to, label, text.bytes, MAX_VARIANTS, error);
+    free(label);
+    text_free(&text);
+    free(path);
+    return kept;
+}
+
+bool finding_store_has_bug(const char *folder) {
+    return has_file(folder, BUG_FILE);
+}
+
+bool finding_store_awaits_trigger(const char *folder) {
+    json_t *value = finding_store_read(folder);
+    Finding finding = {0};
+    bool awaits =
+        finding_store_identify(folder, &finding) && finding_has_own_program(&finding) &&
+        !finding_store_has_bug(folder) && !json_is_true(json_object_get(value, "known")) &&
+        !(json_object_get(value, "rate") && json_is_false(json_object_get(value, "confirmed")));
+    json_decref(value);
+    return awaits;
+}
+
+bool finding_store_describe_bug(const char *folder, const KnownBug *bug, const char *extent,
+                                Error *error) {
+    int lock = dir_lock(folder);
+    json_t *value = finding_store_read(folder);
+    Files files = {0};
+    Text text = {0};
+    known_print_header(&text);
+    known_print(bug, false, &text);
+    if (bug->folder)
+        add(&files, folder, BUG_FILE, text_take(&text));
+    text_free(&text);
+    for (size_t i = 1; i < bug->variants.count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, VARIANT_FILE, i);
+        print_numbered_program(&bug->variants.items[i].program, &text);
+        add(&files, folder, name, text_take(&text));
+    }
+    if (value) {
+        json_update_from_bug(value, bug, extent);
+        add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
+    }
+    bool written = !value || file_write_together(files.items, files.count, error);
+    free_files(&files);
+    dir_unlock(lock);
+    return written;
 }
 
 bool finding_store_improve(const char *folder, const Finding *finding, const KnownBug *known,
@@ -397,7 +456,8 @@ bool finding_store_improve(const char *folder, const Finding *finding, const Kno
               (!shown || add_improvement(&files, folder, &(Filing){finding, known, description},
                                          program, minimized, value, error));
     if (minimized)
-        json_object_set_new(value, "rate", rate_to_json(minimized->after));
+        json_object_update_new(value, json_pack("{so sb}", "rate", rate_to_json(minimized->after),
+                                                "confirmed", shown));
     add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
     written = written && (!is_described || file_write_together(files.items, files.count, error));
     free_files(&files);

@@ -22,7 +22,7 @@ bool finding_store_publish(const char *draft, const char *folder, Error *error);
 
 /* Its finding.json, as a new reference, or NULL if that is missing or damaged. */
 json_t *finding_store_read(const char *folder);
-/* Fills in the signature and the facts, which say what bug it is, and nothing else. */
+/* Fills in the signature and the kind, and nothing else. */
 bool finding_store_identify(const char *folder, Finding *finding);
 
 /* Keeps the program of a hit that was counted here with another signature than the folder's, in
@@ -30,6 +30,15 @@ bool finding_store_identify(const char *folder, Finding *finding);
 enum { MAX_VARIANTS = 8 };
 bool finding_store_add_variant(const char *folder, const Filing *filing, const Worker *worker,
                                Error *error);
+/* Keeps the program of one folder among the other's. */
+bool finding_store_keep_beside(const char *from, const char *to, Error *error);
+/* Whether it has its bug as a known list; and whether it lacks one that experiments could give it.
+ */
+bool finding_store_has_bug(const char *folder);
+bool finding_store_awaits_trigger(const char *folder);
+/* Saves the bug's trigger and variants. `extent` is as in Lesson, or NULL to keep what is there. */
+bool finding_store_describe_bug(const char *folder, const KnownBug *bug, const char *extent,
+                                Error *error);
 /* Does nothing for a folder that has been removed. */
 bool finding_store_add_hits(const char *folder, uint64_t hits, Error *error);
 /* Replaces the program with one that shows the bug better, and keeps the first as original.fp.

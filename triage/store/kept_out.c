@@ -43,7 +43,8 @@ static void choose_in_program(const Program *program, size_t most, json_t *set) 
     most += json_object_size(set);
     for (size_t i = 0; i < count && json_object_size(set) < most; i++) {
         text_clear(&text);
-        term_print(suspects[i].action, suspects[i].attributes, &text);
+        Term term = term_of(suspects[i].action, suspects[i].attributes);
+        term_print(&term, &text);
         json_object_set_new(set, text_string(&text), json_null());
     }
     text_free(&text);

@@ -1,0 +1,23 @@
+/* Works out from examples which attributes a failure needs. It runs nothing. */
+#pragma once
+
+#include "generator/filter/trigger.h"
+
+/* A program that was run: the attributes of each step of the trigger, and the outcome. */
+typedef struct {
+    AttributeSet steps[MAX_TRIGGER_STEPS];
+    bool fails;
+} Example;
+
+/* `trigger` is the guess for the first example, which fails. This drops what the examples show to
+ * be needless, and adds what they show to be needed. The result need not cover every failure, since
+ * some may be another bug's. */
+void fit_trigger(Trigger *trigger, const Example *examples, size_t count);
+bool fit_covers(const Trigger *trigger, const Example *example);
+/* Appends the kinds of thing, such as "format", in which covered failures differ from the first. */
+void fit_print_extent(const Trigger *trigger, const Example *examples, size_t count, Text *text);
+/* Whether a new trigger is the old one but for an attribute or two, and still needs something whose
+ * removal cured the old one. Unless `is_strict`, less in common will do. */
+bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict);
+/* Those of any of its steps that would tell it from another bug. */
+AttributeSet fit_telling_attributes(const Trigger *trigger);

@@ -77,9 +77,8 @@ int dir_lock(const char *path) {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
     if (lock >= 0 && TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) != 0 &&
         !atomic_flag_test_and_set(&warned))
-        print_error(STATUS_CLEAN,
-                    "cannot lock %s: %s; run only one command at a time on this folder", path,
-                    strerror(errno));
+        complain(STATUS_CLEAN, "cannot lock %s: %s; run only one command at a time on this folder",
+                 path, strerror(errno));
     return lock;
 }
 

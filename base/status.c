@@ -11,7 +11,7 @@ __attribute__((format(printf, 1, 0))) static void print(const char *format, va_l
     fputc('\n', stderr);
 }
 
-Status print_error(Status status, const char *format, ...) {
+Status complain(Status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     print(format, arguments);

@@ -11,6 +11,6 @@ typedef enum {
 } Status;
 
 /* Prints "fencepost: message" on standard error, and returns the status. */
-Status print_error(Status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+Status complain(Status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Prints the message and exits with STATUS_OWN_FAILURE. */
 _Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));

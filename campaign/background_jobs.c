@@ -1,6 +1,6 @@
 /* What a campaign does besides fuzzing: it learns its findings, and replays the known bugs. Its
  * workers go on meanwhile. */
-#include "campaign/campaign.h"
+#include "campaign/learning.h"
 
 #include "base/clock.h"
 #include "base/interrupt.h"

@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "campaign/learning.h"
 #include "runner/supervisor/crash_analysis.h"
 #include "runner/supervisor/gpu_fault.h"
 #include "runner/supervisor/kernel_log.h"

@@ -1,6 +1,6 @@
 /* What a campaign does about GPU faults: it files their programs, keeps their like out, and stops
  * before the GPU's other users have had too many. */
-#include "campaign/campaign.h"
+#include "campaign/learning.h"
 
 #include "base/json_field.h"
 #include "runner/supervisor/gpu_fault.h"

@@ -1,5 +1,5 @@
 /* Turns what happened to a campaign's worker into a finding in the findings database. */
-#include "campaign/campaign.h"
+#include "campaign/learning.h"
 
 #include "base/clock.h"
 #include "base/interrupt.h"

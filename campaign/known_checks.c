@@ -1,7 +1,8 @@
 /* Finds out which known bugs and earlier findings this machine's drivers still have, by replaying
- * their programs. A bug is tried on every version of its driver, since an upgrade is what fixes one.
+ * their programs. A bug is tried on every version of its driver, since an upgrade is what fixes
+ * one.
  */
-#include "campaign/campaign.h"
+#include "campaign/learning.h"
 
 #include "base/clock.h"
 #include "finding/failure_rate.h"
@@ -19,7 +20,8 @@ static bool has_any(const Terms *terms, const Program *program) {
     return has;
 }
 
-static const char *why_excluded(const Campaign *campaign, const KnownBug *bug, const Program *program) {
+static const char *why_excluded(const Campaign *campaign, const KnownBug *bug,
+                                const Program *program) {
     const FilterOptions *options = campaign->options->filter_options;
     if (bug->is_harmful)
         return "its entry says that its program is harmful";
@@ -38,7 +40,8 @@ void checks_review(Campaign *campaign) {
     for (size_t i = 0; i < campaign->known->count; i++) {
         KnownBug *bug = campaign->known->items[i];
         for (Variant *variant = bug->variants.items;
-             variant < bug->variants.items + bug->variants.count && known_is_for(bug, description); variant++) {
+             variant < bug->variants.items + bug->variants.count && known_is_for(bug, description);
+             variant++) {
             variant->check.excluded = why_excluded(campaign, bug, &variant->program);
             if (!capabilities_suffice(&description->capabilities, &variant->program, NULL, NULL))
                 variant->check.status = CHECK_CANNOT_RUN;
@@ -48,16 +51,19 @@ void checks_review(Campaign *campaign) {
 
 /* Until it is made, the verdict may be wrong, or a fixed bug's steps may go untested. */
 static bool is_urgent(const Campaign *campaign, const KnownBug *bug, const Variant *variant) {
-    return bug->folder || variant->is_fixed || !known_lists_version(bug, &campaign->discovery->description);
+    return bug->folder || variant->is_fixed ||
+           !known_lists_version(bug, &campaign->discovery->description);
 }
 
 bool checks_find_open(const Campaign *campaign, bool urgent_only, CheckPlace *place) {
     for (; place->bug < campaign->known->count; place->bug++, place->variant = 0) {
         const KnownBug *bug = campaign->known->items[place->bug];
-        for (; place->variant < bug->variants.count && known_is_for(bug, &campaign->discovery->description);
+        for (; place->variant < bug->variants.count &&
+               known_is_for(bug, &campaign->discovery->description);
              place->variant++) {
             const Variant *variant = &bug->variants.items[place->variant];
-            if (recognize_check_is_open(variant) && (!urgent_only || is_urgent(campaign, bug, variant)))
+            if (recognize_check_is_open(variant) &&
+                (!urgent_only || is_urgent(campaign, bug, variant)))
                 return true;
         }
     }
@@ -79,19 +85,24 @@ static void take_other_failure(void *context, const Finding *finding) {
 /* Starting a worker takes longer than most of them need, so first they share one. */
 void checks_run(Experiments *experiments, bool urgent_only, double seconds) {
     Campaign *campaign = experiments->campaign;
-    Recognizer recognizer = {campaign->known, &campaign->discovery->description, experiments_runner(experiments)};
+    Recognizer recognizer = {campaign->known, &campaign->discovery->description,
+                             experiments_runner(experiments)};
     double deadline = clock_now() + seconds;
     for (CheckPlace place = {0}; checks_find_open(campaign, urgent_only, &place); place.variant++)
-        session_expect(&experiments->session, &campaign->known->items[place.bug]->variants.items[place.variant].program);
+        session_expect(&experiments->session,
+                       &campaign->known->items[place.bug]->variants.items[place.variant].program);
     for (int is_quick = count_open(campaign, urgent_only) > 1; is_quick >= 0; is_quick--) {
         size_t waiting = count_open(campaign, urgent_only);
-        for (CheckPlace place = {0}; checks_find_open(campaign, urgent_only, &place) && clock_now() < deadline &&
-                                     !session_is_over(&experiments->session);
+        for (CheckPlace place = {0};
+             checks_find_open(campaign, urgent_only, &place) && clock_now() < deadline &&
+             !session_is_over(&experiments->session);
              place.variant++) {
             double share = (deadline - clock_now()) / (double)MAX(waiting, 1);
             waiting -= waiting > 0;
-            recognize_check(&recognizer, &campaign->known->items[place.bug]->variants.items[place.variant], is_quick,
-                            is_quick ? deadline : clock_now() + share, take_other_failure, experiments);
+            recognize_check(&recognizer,
+                            &campaign->known->items[place.bug]->variants.items[place.variant],
+                            is_quick, is_quick ? deadline : clock_now() + share, take_other_failure,
+                            experiments);
         }
     }
     campaign_post_triggers(campaign);
@@ -128,22 +139,28 @@ static void print_one(const KnownBug *bug, const Description *description, Text 
         if (status == CHECK_OCCURS)
             text_format(text, "  %s was fixed, and has come back\n", name);
     } else if (status == CHECK_GONE) {
-        text_format(text, "  %s no longer occurs: its program passed %llu runs, which rules out a rate above ",
-                    name, (unsigned long long)check->runs);
+        text_format(
+            text,
+            "  %s no longer occurs: its program passed %llu runs, which rules out a rate above ",
+            name, (unsigned long long)check->runs);
         rate_print_value(rate_ruled_out(check->runs), text);
         text_add(text, "\n");
     } else if (status == CHECK_FAILS_OTHERWISE) {
-        text_format(text, "  %s has a program that now fails in another way: %s\n", name, check->other_signature);
+        text_format(text, "  %s has a program that now fails in another way: %s\n", name,
+                    check->other_signature);
     } else if (status == CHECK_OCCURS && count_gone(bug)) {
-        text_format(text, "  %s is fixed in %zu of its %zu variants\n", name, count_gone(bug), bug->variants.count);
+        text_format(text, "  %s is fixed in %zu of its %zu variants\n", name, count_gone(bug),
+                    bug->variants.count);
     } else if (status == CHECK_OCCURS && !bug->folder && !known_lists_version(bug, description)) {
-        text_format(text, "  %s also occurs in this version of the driver, which its entry lacks\n", name);
+        text_format(text, "  %s also occurs in this version of the driver, which its entry lacks\n",
+                    name);
     }
 }
 
 void checks_print(const Campaign *campaign, Text *text) {
     static const char *const phrases[CHECK_STATUS_COUNT] = {
-        "not replayed yet", "out of this campaign's reach", "undecided", "fixed", "changed", "still there"};
+        "not replayed yet", "out of this campaign's reach", "undecided", "fixed", "changed",
+        "still there"};
     const Description *description = &campaign->discovery->description;
     const KnownList *known = campaign->known;
     size_t start = text->size;
@@ -153,7 +170,8 @@ void checks_print(const Campaign *campaign, Text *text) {
             count += !known->items[i]->folder && known_is_for(known->items[i], description) &&
                      known_status(known->items[i]) == status;
         if (count)
-            text_format(text, "%s%zu %s", text->size > start ? ", " : "Known bugs of these drivers: ", count,
+            text_format(text, "%s%zu %s",
+                        text->size > start ? ", " : "Known bugs of these drivers: ", count,
                         phrases[status]);
     }
     text_add(text, text->size > start ? ".\n" : "");
@@ -165,8 +183,10 @@ void checks_print(const Campaign *campaign, Text *text) {
 json_t *checks_triggers_in_force(const KnownBug *bug, const Description *description) {
     json_t *list = json_array();
     Text text = {0};
-    for (const Variant *variant = bug->variants.items; variant < bug->variants.items + bug->variants.count; variant++) {
-        for (size_t i = 0; i < variant->triggers.count && variant_is_in_force(bug, variant, description); i++) {
+    for (const Variant *variant = bug->variants.items;
+         variant < bug->variants.items + bug->variants.count; variant++) {
+        for (size_t i = 0;
+             i < variant->triggers.count && variant_is_in_force(bug, variant, description); i++) {
             text_clear(&text);
             trigger_print(&variant->triggers.items[i], &text);
             json_array_append_new(list, json_string(text_string(&text)));
@@ -191,12 +211,14 @@ void checks_list_untested(const Campaign *campaign, json_t *list) {
         text_free(&why);
         json_decref(triggers);
         CheckStatus status = known_status(bug);
-        if (known_is_for(bug, description) && status <= CHECK_UNDECIDED && !campaign->options->soak.workloads)
-            untested_format(list,
-                            status == CHECK_CANNOT_RUN ? "its program needs what this campaign lacks"
-                            : check_of(bug)->excluded  ? check_of(bug)->excluded
-                                                       : "the campaign had too little time to replay it",
-                            "whether %s is still there", name);
+        if (known_is_for(bug, description) && status <= CHECK_UNDECIDED &&
+            !campaign->options->soak.workloads)
+            untested_format(
+                list,
+                status == CHECK_CANNOT_RUN ? "its program needs what this campaign lacks"
+                : check_of(bug)->excluded  ? check_of(bug)->excluded
+                                           : "the campaign had too little time to replay it",
+                "whether %s is still there", name);
     }
 }
 
@@ -208,7 +230,8 @@ json_t *checks_to_json(const Campaign *campaign) {
         const Check *check = check_of(bug);
         CheckStatus status = known_status(bug);
         bool passed = check->runs && (status == CHECK_GONE || status == CHECK_UNDECIDED);
-        if (!known_is_for(bug, description) || (bug->folder && status == CHECK_OCCURS && !count_gone(bug)))
+        if (!known_is_for(bug, description) ||
+            (bug->folder && status == CHECK_OCCURS && !count_gone(bug)))
             continue;
         // clang-format off
         json_array_append_new(list, json_pack("{so so? ss sb sb sI so? ss? so sI sI ss? sb}",

@@ -1,6 +1,6 @@
 /* Learns a campaign's findings, one at a time and while its workers go on: each is minimized, gets
  * its trigger, and becomes a new bug or a variant of one that there is. */
-#include "campaign/campaign.h"
+#include "campaign/learning.h"
 
 #include "base/clock.h"
 #include "base/file.h"

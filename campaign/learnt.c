@@ -1,7 +1,7 @@
 /* What a campaign's folder remembers, for later campaigns and for those that share it now. Each
  * finding that has a trigger keeps it in its own folder. What has been learnt about the accepted
  * bugs is in builds/, in one list for each build of the drivers. */
-#include "campaign/campaign.h"
+#include "campaign/learning.h"
 
 #include "base/clock.h"
 #include "base/file.h"

@@ -1,5 +1,5 @@
 /* Writes a campaign's summary, as summary.json and as its own file in campaigns/. */
-#include "campaign/campaign.h"
+#include "campaign/learning.h"
 
 #include "base/clock.h"
 #include "base/dir.h"

@@ -1,5 +1,5 @@
 /* Gathers all that has narrowed a campaign into its list of what was not tested. */
-#include "campaign/campaign.h"
+#include "campaign/learning.h"
 
 #include "finding/untested.h"
 #include "generator/filter/unsafe_breaches.h"

@@ -33,8 +33,8 @@ static Status read_list(const char *path, ListFile *file) {
     if (is_read)
         return STATUS_CLEAN;
     error_report(&error, path);
-    return print_error(STATUS_BAD_INPUT, "%s is left as it is: mend it, or give -o another file",
-                       path);
+    return complain(STATUS_BAD_INPUT, "%s is left as it is: mend it, or give -o another file",
+                    path);
 }
 
 /* `path` is NULL for standard output. */
@@ -49,7 +49,7 @@ static Status write_list(const char *path, const ListFile *file) {
     if (is_written && !path)
         fputs(text.bytes, stdout);
     text_free(&text);
-    return is_written ? STATUS_CLEAN : print_error(STATUS_OWN_FAILURE, "%s", error.message);
+    return is_written ? STATUS_CLEAN : complain(STATUS_OWN_FAILURE, "%s", error.message);
 }
 
 static void tell(const Acceptance *acceptance, size_t count, const char *name) {
@@ -81,7 +81,7 @@ static Status add_to_list(const Options *options, const CampaignDir *folder, con
     folder_warn_of_gaps(folder->path, &records.gaps);
     Status status = path ? read_list(name, &file) : STATUS_CLEAN;
     if (!status && !accept_findings(folder, &records, &names, &file.list, &acceptance, &error))
-        status = print_error(STATUS_BAD_INPUT, "%s %s", folder->path, error.message);
+        status = complain(STATUS_BAD_INPUT, "%s %s", folder->path, error.message);
     if (!status)
         status = write_list(path, &file);
     if (!status)
@@ -112,7 +112,7 @@ static Status add_to_file(const Options *options, const CampaignDir *folder) {
         status = add_to_list(options, folder, path, name);
         dir_unlock(lock);
     } else {
-        print_error(status, "%s: %s; -o names another file", name, error.message);
+        complain(status, "%s: %s; -o names another file", name, error.message);
     }
     free(parent);
     free(real);

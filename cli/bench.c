@@ -119,14 +119,14 @@ static Status take_measures(const Options *options, BenchSession *session, unsig
                              is_cut_short, "drivers", json_from_drivers(description), "figures",
                              sink.metrics));
     if (is_cut_short)
-        return print_error(session->status ? session->status : STATUS_CUT_SHORT,
-                           "%s before everything was measured",
-                           interrupt_came() ? "interrupted" : "a measurement ended");
+        return complain(session->status ? session->status : STATUS_CUT_SHORT,
+                        "%s before everything was measured",
+                        interrupt_came() ? "interrupted" : "a measurement ended");
     if (session->status)
         return session->status;
     return sink.measured
                ? STATUS_CLEAN
-               : print_error(STATUS_CANNOT_RUN, "nothing that was asked for has been measured");
+               : complain(STATUS_CANNOT_RUN, "nothing that was asked for has been measured");
 }
 
 static Status bench(const Options *options) {
@@ -135,7 +135,7 @@ static Status bench(const Options *options) {
     unsigned chosen = 0;
     Status status = STATUS_BAD_INPUT;
     if (!read_measures(options->measures, &chosen, &error))
-        return print_error(status, "--measure: %s", error.message);
+        return complain(status, "--measure: %s", error.message);
     if (known_load(options->known.items, options->known.count, &known)) {
         interrupt_watch();
         Discovery *discovery =
@@ -146,7 +146,7 @@ static Status bench(const Options *options) {
             options->out,     options->seconds > 0 ? options->seconds : DEFAULT_SECONDS,
             options->timeout, options->given & FLAG(SEED) ? options->seed : 1};
         status = discovery ? take_measures(options, &session, chosen)
-                           : print_error(status, "%s", error.message);
+                           : complain(status, "%s", error.message);
         free(discovery);
     }
     known_free(&known);

@@ -24,8 +24,8 @@ static Status open_side(const char *typed, Side *side) {
         return STATUS_CLEAN;
     folder_warn_of_gaps(side->path, &side->folder.gaps);
     folder_warn_of_gaps(side->path, &side->records.gaps);
-    return print_error(STATUS_BAD_INPUT, "%s cannot be compared until that is mended or removed",
-                       side->path);
+    return complain(STATUS_BAD_INPUT, "%s cannot be compared until that is mended or removed",
+                    side->path);
 }
 
 static void close_side(Side *side) {
@@ -83,15 +83,15 @@ static Status tell(const Options *options, const Side *old, const Side *new) {
     bool is_worse = count_rows(rows, CHANGE_NEW) || count_rows(rows, CHANGE_CHANGED);
     json_decref(rows);
     if (!is_worse && campaign_dir_total(&new->folder, "programs") == 0)
-        return print_error(STATUS_CUT_SHORT,
-                           "there is no verdict: %s has no record that any program ran", new->path);
+        return complain(STATUS_CUT_SHORT,
+                        "there is no verdict: %s has no record that any program ran", new->path);
     return is_worse ? STATUS_FINDING : STATUS_CLEAN;
 }
 
 static Status run(const Options *options) {
     if (options->input_count < 2)
-        return print_error(STATUS_BAD_INPUT,
-                           "compare needs two campaign folders: the old one, and the new one");
+        return complain(STATUS_BAD_INPUT,
+                        "compare needs two campaign folders: the old one, and the new one");
     Side old = {0};
     Side new = {0};
     Status status = open_side(options->inputs[0], &old);

@@ -147,7 +147,7 @@ static Status doctor(const Options *options) {
     Error error;
     Discovery *discovery = discovery_take(&options->device_options, ALL_BRIDGES, ~0U, &error);
     if (!discovery)
-        return print_error(STATUS_BAD_INPUT, "%s", error.message);
+        return complain(STATUS_BAD_INPUT, "%s", error.message);
     (options->given & FLAG(JSON) ? print_json : print_text)(discovery);
     Status status = discovery->description.capabilities.bridges ? STATUS_CLEAN : STATUS_CANNOT_RUN;
     free(discovery);

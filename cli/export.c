@@ -36,9 +36,9 @@ static void read_record(Export *export) {
     export->rate = rate_of_program(&input->program);
     json_t *json = input->folder ? finding_store_read(input->folder) : NULL;
     if (input->folder && !json)
-        print_error(STATUS_CLEAN,
-                    "%s has no finding.json that can be read, so only the program's notes are used",
-                    input->folder);
+        complain(STATUS_CLEAN,
+                 "%s has no finding.json that can be read, so only the program's notes are used",
+                 input->folder);
     const char *detail = json_string_value(json_object_get(json, "detail"));
     if (detail && finding_store_identify(input->folder, &export->bug))
         snprintf(export->bug.detail, sizeof export->bug.detail, "%s", detail);
@@ -77,30 +77,29 @@ static Status measure(Export *export) {
     Minimized result;
     interrupt_watch();
     if (!minimize_measure(&input->program, &seen, &how, &result, &error))
-        return print_error(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
+        return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
     if (interrupt_came())
-        return print_error(STATUS_CUT_SHORT,
-                           "%s: interrupted while measuring, so nothing was written", input->path);
+        return complain(STATUS_CUT_SHORT, "%s: interrupted while measuring, so nothing was written",
+                        input->path);
     if (*result.other)
-        print_error(STATUS_CLEAN, "%s: it shows another bug here, %s, where its notes have %s",
-                    input->path, result.other, export->bug.signature);
+        complain(STATUS_CLEAN, "%s: it shows another bug here, %s, where its notes have %s",
+                 input->path, result.other, export->bug.signature);
     Rate rate = result.after;
     if (rate.failures) {
         export->bug = seen;
         export->rate =
             rate_runs_to_show(rate) > rate_runs_to_show(export->rate) ? rate : export->rate;
     } else if (!rate.runs) {
-        print_error(STATUS_CLEAN,
-                    "%s: not measured: its first run had not ended in time; --time allows more",
-                    input->path);
+        complain(STATUS_CLEAN,
+                 "%s: not measured: its first run had not ended in time; --time allows more",
+                 input->path);
     } else {
         export->rate = export->rate.failures ? export->rate : rate;
-        print_error(STATUS_CLEAN, "%s: %s did not show here in %llu runs%s", input->path,
-                    *export->bug.signature ? "its bug" : "a failure", (unsigned long long)rate.runs,
-                    input->folder
-                        ? "; the file has this program alone, and `fencepost replay` also "
-                          "tries it with its batch and the programs before it"
-                        : "");
+        complain(STATUS_CLEAN, "%s: %s did not show here in %llu runs%s", input->path,
+                 *export->bug.signature ? "its bug" : "a failure", (unsigned long long)rate.runs,
+                 input->folder ? "; the file has this program alone, and `fencepost replay` also "
+                                 "tries it with its batch and the programs before it"
+                               : "");
     }
     if (rate.failures || !input->program.note_count)
         note_drivers_here(export);
@@ -120,8 +119,8 @@ static Status consult_drivers(Export *export) {
         return status;
     if (!input->raw && !capabilities_suffice(&export->preflight.discovery->description.capabilities,
                                              &input->program, NULL, NULL))
-        return print_error(STATUS_CLEAN, "%s cannot run here, so it is exported without a test run",
-                           input->path);
+        return complain(STATUS_CLEAN, "%s cannot run here, so it is exported without a test run",
+                        input->path);
     if (!preflight_inputs(&export->preflight, input))
         return STATUS_CANNOT_RUN;
     return measures ? measure(export) : STATUS_CLEAN;
@@ -177,8 +176,8 @@ static void size_loop(Export *export) {
         how->runs = LEAK_RUNS;
         how->seconds = 0;
     } else if (how->runs < LEAK_RUNS) {
-        print_error(STATUS_CLEAN, "%s: a leak can take %d runs to show, so --runs %llu may miss it",
-                    export->input.path, LEAK_RUNS, (unsigned long long)how->runs);
+        complain(STATUS_CLEAN, "%s: a leak can take %d runs to show, so --runs %llu may miss it",
+                 export->input.path, LEAK_RUNS, (unsigned long long)how->runs);
     }
 }
 
@@ -204,7 +203,7 @@ static Status save(const Export *export, const Exported *exported) {
                "build it.\n",
                export->output, (unsigned long long)how->runs, plural(how->runs));
     else
-        status = print_error(STATUS_OWN_FAILURE, "%s", error.message);
+        status = complain(STATUS_OWN_FAILURE, "%s", error.message);
     text_free(&text);
     return status;
 }
@@ -230,10 +229,10 @@ static Status write_file(Export *export) {
     size_loop(export);
     describe_bug(export);
     export->how.timeout = export->options->timeout;
-    Status status = export_program(&input->program, &export->how, &exported, &error)
-                        ? save(export, &exported)
-                        : print_error(STATUS_BAD_INPUT, "%s cannot be exported: %s", input->path,
-                                      error.message);
+    Status status =
+        export_program(&input->program, &export->how, &exported, &error)
+            ? save(export, &exported)
+            : complain(STATUS_BAD_INPUT, "%s cannot be exported: %s", input->path, error.message);
     text_free(&exported.code);
     text_free(&exported.flags);
     return status;
@@ -245,7 +244,7 @@ static Status export_input(Export *export) {
         return STATUS_BAD_INPUT;
     if (export->output &&
         !output_can_write(export->output, OUTPUT_EXPORT, "export", export->input.path, &error))
-        return print_error(STATUS_BAD_INPUT, "%s: %s", export->output, error.message);
+        return complain(STATUS_BAD_INPUT, "%s: %s", export->output, error.message);
     read_record(export);
     footprint_set_limit(export->options->memory_limit);
     if (export->options->given & FLAG(CHECK) &&

@@ -21,7 +21,7 @@ static Status fuzz(const Options *options) {
         Discovery *discovery = discovery_take(&options->device_options, options_bridges(options),
                                               background_load_apis(options->load), &error);
         status = discovery ? fuzz_on(options, discovery, &known, filter_options)
-                           : print_error(status, "%s", error.message);
+                           : complain(status, "%s", error.message);
         free(discovery);
     }
     known_free(&known);

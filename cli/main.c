@@ -37,16 +37,16 @@ static const Command *find_command(const char *name) {
 
 static Status refuse_command(const char *typed) {
     if (*typed == '-')
-        return print_error(STATUS_BAD_INPUT,
-                           "a command must come before %s: see `fencepost --help`", typed);
+        return complain(STATUS_BAD_INPUT, "a command must come before %s: see `fencepost --help`",
+                        typed);
     Suggestion nearest = {typed, strlen(typed)};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         suggestion_offer(&nearest, commands[i]->name);
     suggestion_offer(&nearest, "--version");
     suggestion_offer(&nearest, "--help");
-    return print_error(STATUS_BAD_INPUT,
-                       "there is no command '%s': the nearest is '%s'; see `fencepost --help`",
-                       typed, nearest.word);
+    return complain(STATUS_BAD_INPUT,
+                    "there is no command '%s': the nearest is '%s'; see `fencepost --help`", typed,
+                    nearest.word);
 }
 
 int main(int argc, char **argv) {
@@ -79,6 +79,6 @@ int main(int argc, char **argv) {
     Status status = command->run(&options);
     options_free(&options);
     if (fflush(stdout) != 0 || ferror(stdout))
-        return print_error(status ? status : STATUS_OWN_FAILURE, "cannot write to standard output");
+        return complain(status ? status : STATUS_OWN_FAILURE, "cannot write to standard output");
     return status;
 }

@@ -47,9 +47,9 @@ static bool list_source(const char *folder, Candidates *candidates) {
     bool can_read = file_is_folder(corpus) && access(corpus, R_OK | X_OK) == 0;
     list_corpus(corpus, candidates);
     if (!can_read)
-        print_error(STATUS_BAD_INPUT, "%s is not a folder that can be read", corpus);
+        complain(STATUS_BAD_INPUT, "%s is not a folder that can be read", corpus);
     else if (candidates->count == before)
-        print_error(STATUS_CLEAN, "%s has no programs", corpus);
+        complain(STATUS_CLEAN, "%s has no programs", corpus);
     free(summary);
     free(inner);
     return can_read;
@@ -75,7 +75,7 @@ static size_t read_candidates(Merger *merger, const Candidates *candidates) {
         if (!input_load(candidates->items[i].path, &input)) {
             merger->status = STATUS_BAD_INPUT;
         } else if (input.raw) {
-            print_error(STATUS_CLEAN, "%s: left out: it is raw bytes, and no program", input.path);
+            complain(STATUS_CLEAN, "%s: left out: it is raw bytes, and no program", input.path);
         } else {
             list_features(&input.program, &candidates->items[i]);
             programs++;
@@ -107,7 +107,7 @@ static void copy_in(Merger *merger, const Program *program) {
     if (file_write(path, text.bytes, &error))
         merger->added++;
     else
-        merger->status = print_error(STATUS_OWN_FAILURE, "%s", error.message);
+        merger->status = complain(STATUS_OWN_FAILURE, "%s", error.message);
     text_free(&text);
     free(path);
 }
@@ -149,8 +149,7 @@ static Status merge(const Options *options) {
         if (!list_source(options->inputs[i], &offered))
             merger.status = STATUS_BAD_INPUT;
     if (!merger.status && !file_make_folder(merger.corpus, &error))
-        merger.status =
-            print_error(STATUS_BAD_INPUT, "--out: %s: %s", merger.corpus, error.message);
+        merger.status = complain(STATUS_BAD_INPUT, "--out: %s: %s", merger.corpus, error.message);
     if (!merger.status) {
         list_corpus(merger.corpus, &present);
         read_candidates(&merger, &present);
@@ -161,11 +160,10 @@ static Status merge(const Options *options) {
         printf("Added %zu of %zu programs to the %zu in %s, which now has %zu features.\n",
                merger.added, offered.count, present.count, merger.corpus, merger.feature_count);
         if (interrupt_came())
-            merger.status = print_error(merger.status ? merger.status : STATUS_CUT_SHORT,
-                                        "interrupted: merge again to add the rest");
+            merger.status = complain(merger.status ? merger.status : STATUS_CUT_SHORT,
+                                     "interrupted: merge again to add the rest");
         else if (!programs)
-            merger.status =
-                print_error(STATUS_BAD_INPUT, "nothing to merge: no source has a program");
+            merger.status = complain(STATUS_BAD_INPUT, "nothing to merge: no source has a program");
     }
     free_candidates(&present);
     free_candidates(&offered);

@@ -170,12 +170,12 @@ static Status explain_absence(const Minimizer *minimizer) {
     const Input *input = &minimizer->input;
     Text text = {0};
     if (interrupt_came())
-        return print_error(STATUS_CUT_SHORT, "%s: not minimized: interrupted after %llu runs",
-                           input->path, (unsigned long long)minimizer->result.runs);
+        return complain(STATUS_CUT_SHORT, "%s: not minimized: interrupted after %llu runs",
+                        input->path, (unsigned long long)minimizer->result.runs);
     if (!minimizer->result.runs)
-        return print_error(STATUS_CUT_SHORT,
-                           "%s: not minimized: its first run had not ended within --time",
-                           input->path);
+        return complain(STATUS_CUT_SHORT,
+                        "%s: not minimized: its first run had not ended within --time",
+                        input->path);
     if (*minimizer->result.other)
         text_format(&text,
                     "  It shows another bug, %s, where its notes have %s.\n"
@@ -185,9 +185,9 @@ static Status explain_absence(const Minimizer *minimizer) {
         text_add(&text, "  `fencepost replay` also runs its batch and history as they were.\n");
     json_decref(
         driver_diff_compare(&input->program, &minimizer->preflight.discovery->description, &text));
-    print_error(STATUS_BAD_INPUT, "%s: nothing to minimize: %s did not show in %llu runs",
-                input->path, *minimizer->finding.signature ? "its bug" : "a failure",
-                (unsigned long long)minimizer->result.runs);
+    complain(STATUS_BAD_INPUT, "%s: nothing to minimize: %s did not show in %llu runs", input->path,
+             *minimizer->finding.signature ? "its bug" : "a failure",
+             (unsigned long long)minimizer->result.runs);
     fputs(text_string(&text), stderr);
     text_free(&text);
     return STATUS_BAD_INPUT;
@@ -219,21 +219,20 @@ static Status minimize_input(Minimizer *minimizer) {
     free(related);
     free(avoided);
     if (!sound)
-        return print_error(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
+        return complain(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
     if (!minimizer->result.after.failures)
         return explain_absence(minimizer);
     identify(minimizer);
     if (!save(minimizer, &error)) {
         Text text = {0};
         print_numbered_program(&minimizer->program, &text);
-        print_error(STATUS_OWN_FAILURE, "%s\nThis could not be saved:\n%s", error.message,
-                    text.bytes);
+        complain(STATUS_OWN_FAILURE, "%s\nThis could not be saved:\n%s", error.message, text.bytes);
         text_free(&text);
         return STATUS_OWN_FAILURE;
     }
     report(minimizer);
     return interrupt_came() && !minimizer->result.finished
-               ? print_error(STATUS_CUT_SHORT, "interrupted: the smallest program so far was kept")
+               ? complain(STATUS_CUT_SHORT, "interrupted: the smallest program so far was kept")
                : STATUS_CLEAN;
 }
 
@@ -247,8 +246,8 @@ static Status prepare(Minimizer *minimizer) {
     minimizer->in_folder = minimizer->input.folder && !options->output;
     minimizer->output = choose_output(minimizer);
     if (!can_write(minimizer, &error))
-        return print_error(STATUS_BAD_INPUT, "%s: %s; -o names another file", minimizer->output,
-                           error.message);
+        return complain(STATUS_BAD_INPUT, "%s: %s; -o names another file", minimizer->output,
+                        error.message);
     return preflight_begin(&minimizer->preflight, options, &minimizer->input);
 }
 

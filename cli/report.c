@@ -79,7 +79,7 @@ static void print_standings(FILE *stream, const CampaignDir *folder) {
 static Status write_both(const Report *report, const char *page, const char *junit) {
     const CampaignDir *folder = report->folder;
     if (output_is_same(page, junit))
-        return print_error(STATUS_BAD_INPUT, "the page and the JUnit XML cannot both be %s", page);
+        return complain(STATUS_BAD_INPUT, "the page and the JUnit XML cannot both be %s", page);
     folder_warn_of_gaps(folder->path, &folder->gaps);
     for (size_t i = 0; i < folder->findings.count; i++)
         folder_warn_of_gaps(folder->findings.items[i].id, &folder->findings.items[i].gaps);

@@ -163,8 +163,8 @@ static void warn_of_missing_controls(const SelftestOptions *options) {
     BridgeSet missing = options->bridges & ~discovery->description.capabilities.bridges;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (bridge_set_has(missing, bridge))
-            print_error(STATUS_CLEAN, "no control for %s: %s", bridges[bridge].name,
-                        discovery->reasons[bridge].message);
+            complain(STATUS_CLEAN, "no control for %s: %s", bridges[bridge].name,
+                     discovery->reasons[bridge].message);
 }
 
 static void run_all(Selftest *selftest, bool json) {
@@ -185,25 +185,24 @@ static Status run_and_report(Selftest *selftest, bool json) {
     run_all(selftest, json);
     Score score = selftest_score(selftest);
     if (score.broken)
-        return print_error(STATUS_OWN_FAILURE, "stopped: %s", score.broken->message);
+        return complain(STATUS_OWN_FAILURE, "stopped: %s", score.broken->message);
     if (json)
         json_print(selftest_json(selftest));
     else
         print_summary(selftest, &score);
     if (selftest->unfinished)
-        return print_error(score.false_alarm ? STATUS_FINDING : STATUS_CUT_SHORT,
-                           "interrupted with %zu of %zu searches unfinished, so there is no score",
-                           selftest->unfinished, planned);
+        return complain(score.false_alarm ? STATUS_FINDING : STATUS_CUT_SHORT,
+                        "interrupted with %zu of %zu searches unfinished, so there is no score",
+                        selftest->unfinished, planned);
     if (!planned)
-        return print_error(STATUS_CANNOT_RUN, "nothing that was asked for can run here: see "
-                                              "`fencepost doctor`");
+        return complain(STATUS_CANNOT_RUN, "nothing that was asked for can run here: see "
+                                           "`fencepost doctor`");
     if (score.false_alarm || score.cases_failed ||
         score.caught * 100 < score.observable * PASSING_PERCENT)
         return STATUS_FINDING;
     return score.observable || score.cases_passed || selftest->options->controls_only
                ? STATUS_CLEAN
-               : print_error(STATUS_CANNOT_RUN,
-                             "none of these faults is observable on this driver");
+               : complain(STATUS_CANNOT_RUN, "none of these faults is observable on this driver");
 }
 
 /* `discovered` gets the bridges that the fault runs will use. */
@@ -244,11 +243,11 @@ static Status selftest(const Options *options) {
     Error error;
     Status status = STATUS_BAD_INPUT;
     if (!read_options(options, &how, &discovered, &error))
-        return print_error(status, "%s", error.message);
+        return complain(status, "%s", error.message);
     if (options->given & FLAG(LIST))
         return list_faults(discovered);
     if (how.search.out && !file_make_folder(how.search.out, &error))
-        return print_error(status, "--out: %s", error.message);
+        return complain(status, "--out: %s", error.message);
     if (known_load(options->known.items, options->known.count, &known)) {
         interrupt_watch();
         Discovery *discovery = discovery_take(&options->device_options, discovered, 0, &error);
@@ -260,7 +259,7 @@ static Status selftest(const Options *options) {
             status = run_and_report(&test, options->given & FLAG(JSON));
             selftest_free(&test);
         } else {
-            print_error(status, "%s", error.message);
+            complain(status, "%s", error.message);
         }
         free(discovery);
     }

@@ -16,10 +16,10 @@ static Status show(const Options *options) {
             capabilities_restrict(capabilities_unlimited(), options_bridges(options));
         input_decode((const uint8_t *)input.bytes.bytes, input.bytes.size, &capabilities,
                      &input.program);
-        print_error(STATUS_CLEAN,
-                    "%s is raw bytes, decoded here for a device that can do everything; a real one "
-                    "may give another program",
-                    input.path);
+        complain(STATUS_CLEAN,
+                 "%s is raw bytes, decoded here for a device that can do everything; a real one "
+                 "may give another program",
+                 input.path);
     }
     Text text = {0};
     (options->given & FLAG(NUMBERED) ? print_numbered_program : print_program)(&input.program,

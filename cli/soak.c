@@ -39,14 +39,12 @@ static bool check_pressure(const Options *options) {
     unsigned long long limit = options->memory_limit;
     bool is_limited = limit && limit < machine;
     if (options->pressure && !(workloads_of(options) >> WORKLOAD_PRESSURE & 1U))
-        print_error(STATUS_BAD_INPUT,
-                    "--pressure is for the pressure profile: add it to --profile");
+        complain(STATUS_BAD_INPUT, "--pressure is for the pressure profile: add it to --profile");
     else if (needed > (is_limited ? limit : machine))
-        print_error(
-            STATUS_BAD_INPUT,
-            "--pressure: checking that much takes %llu MiB of the host's memory, and %s %llu",
-            needed, is_limited ? "the --memory-limit is" : "this machine has",
-            is_limited ? limit : machine);
+        complain(STATUS_BAD_INPUT,
+                 "--pressure: checking that much takes %llu MiB of the host's memory, and %s %llu",
+                 needed, is_limited ? "the --memory-limit is" : "this machine has",
+                 is_limited ? limit : machine);
     else
         return true;
     return false;
@@ -58,7 +56,7 @@ static Status admit_all(const Preflight *preflight, Soak *soak) {
     if (admitted == soak->setup.count)
         return STATUS_CLEAN;
     return admitted
-               ? print_error(STATUS_BAD_INPUT, "nothing was soaked: leave out what cannot run here")
+               ? complain(STATUS_BAD_INPUT, "nothing was soaked: leave out what cannot run here")
                : STATUS_CANNOT_RUN;
 }
 
@@ -91,7 +89,7 @@ static Status soak_device(const Options *options, int device, void *context) {
         &options->device_options, preflight.bridges | options->bridges | options->expected_bridges,
         preflight.apis, &error);
     Status status = preflight.discovery ? admit_all(&preflight, soak)
-                                        : print_error(STATUS_BAD_INPUT, "%s", error.message);
+                                        : complain(STATUS_BAD_INPUT, "%s", error.message);
     soak->setup.refusal = status;
     if (preflight.discovery && (!status || preflight.discovery->failure_count))
         status = soak_on(options, soak, preflight.discovery, order);

@@ -140,7 +140,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     flags = libfuzzer_main ? flags_complete(argc, argv)
                            : (TargetFlags){.artifact_prefix = "", .has_exact_artifact = true};
     if (!load_known())
-        _exit(print_error(STATUS_BAD_INPUT, "no known list was read; FENCEPOST_KNOWN chooses it"));
+        _exit(complain(STATUS_BAD_INPUT, "no known list was read; FENCEPOST_KNOWN chooses it"));
     FilterOptions *filter_options = filter_options_read(NULL, NULL, NULL);
     if (!filter_options)
         _exit(EXIT_CANNOT_START);

@@ -284,6 +284,15 @@ bool vary_attributes(const Program *program, unsigned changes, const Capabilitie
     return end(&draft, is_sound);
 }
 
+bool vary_geometry(const Program *program, const Capabilities *capabilities, Random *random,
+                   Program *varied) {
+    Draft draft = begin(program, capabilities, random, varied);
+    for (uint32_t i = random_below(random, 2 * program->object_count); i > 0; i--)
+        vary_shape(&draft);
+    vary_sizes(&draft);
+    return end(&draft, true);
+}
+
 /* One of the old step's operands, or else a plain object of the kind that is needed. */
 static bool choose_operand(const Draft *draft, const Step *old, Kind kind, bool is_target,
                            Region *operand) {

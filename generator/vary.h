@@ -11,6 +11,9 @@
 /* Changes so many things, such as a format, a size, a shape or a range, and no step's action. */
 bool vary_attributes(const Program *program, unsigned changes, const Capabilities *capabilities,
                      Random *random, Program *varied);
+/* Changes the objects' sizes, and perhaps their shapes. */
+bool vary_geometry(const Program *program, const Capabilities *capabilities, Random *random,
+                   Program *varied);
 /* Gives an access the action and the breach of `like`, mostly with the same operands. */
 bool vary_call(const Program *program, size_t index, const Step *like,
                const Capabilities *capabilities, Random *random, Program *varied);

@@ -14,7 +14,7 @@ Status folder_open(const char *path, CampaignDir *folder) {
     Error error;
     return campaign_dir_load(path, folder, &error)
                ? STATUS_CLEAN
-               : print_error(STATUS_BAD_INPUT, "%s %s", path, error.message);
+               : complain(STATUS_BAD_INPUT, "%s %s", path, error.message);
 }
 
 void folder_warn_of_gaps(const char *place, const Gaps *gaps) {
@@ -23,7 +23,7 @@ void folder_warn_of_gaps(const char *place, const Gaps *gaps) {
         text_add_plain(&line, place);
         text_add(&line, ": ");
         text_add_plain(&line, gaps->items[i]);
-        print_error(STATUS_CLEAN, "%s", line.bytes);
+        complain(STATUS_CLEAN, "%s", line.bytes);
         text_free(&line);
     }
 }

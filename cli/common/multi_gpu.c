@@ -136,18 +136,17 @@ Status multi_gpu_run(const Options *options, DeviceCommand *command, void *conte
     if (!options->devices)
         return command(options, NO_DEVICE, context);
     if (options->given & (FLAG(GL_DEVICE) | FLAG(CL_DEVICE) | FLAG(CUDA_DEVICE)))
-        return print_error(STATUS_BAD_INPUT,
-                           "--devices chooses the device of every API, so it cannot "
-                           "go with --gl-device, --cl-device or --cuda-device");
+        return complain(STATUS_BAD_INPUT, "--devices chooses the device of every API, so it cannot "
+                                          "go with --gl-device, --cl-device or --cuda-device");
     Error error;
     Children children = {0};
     uint64_t chosen = 0;
     Status status = STATUS_CLEAN;
     Discovery *discovery = discovery_take(&options->device_options, 0, 1U << API_GL, &error);
     if (discovery && !discovery->listings[API_GL].count)
-        status = print_error(STATUS_CANNOT_RUN, "%s", discovery->api_reasons[API_GL].message);
+        status = complain(STATUS_CANNOT_RUN, "%s", discovery->api_reasons[API_GL].message);
     else if (!discovery || !choose(options->devices, &discovery->listings[API_GL], &chosen, &error))
-        status = print_error(STATUS_BAD_INPUT, "--devices: %s", error.message);
+        status = complain(STATUS_BAD_INPUT, "--devices: %s", error.message);
     free(discovery);
     for (int device = 0; !status && device < MAX_DEVICES; device++)
         if (chosen >> device & 1U)

@@ -167,41 +167,41 @@ static Status refuse_flag(const Command *command, const char *typed) {
     suggestion_offer(&nearest, "help");
     if (name[nearest.length] && strlen(nearest.word) == nearest.length &&
         string_starts_with(name, nearest.word))
-        return print_error(STATUS_BAD_INPUT, "--%s takes no value", nearest.word);
+        return complain(STATUS_BAD_INPUT, "--%s takes no value", nearest.word);
     /* Another command's flag is not a typing error, unless it is a prefix of one of ours, or ours
      * of it. */
     if (!of_any.distance && nearest.distance && !string_starts_with(nearest.word, of_any.word) &&
         !string_starts_with(of_any.word, nearest.word))
-        return print_error(
+        return complain(
             STATUS_BAD_INPUT,
             "%s does not take %s, which is for other commands: see `fencepost %s --help`",
             command->name, typed, command->name);
-    return print_error(STATUS_BAD_INPUT,
-                       "%s does not take %s: the nearest is --%s; see `fencepost %s --help`",
-                       command->name, typed, nearest.word, command->name);
+    return complain(STATUS_BAD_INPUT,
+                    "%s does not take %s: the nearest is --%s; see `fencepost %s --help`",
+                    command->name, typed, nearest.word, command->name);
 }
 
 static Status refuse_letter(const Command *command, int letter) {
     Flag flag = 0;
     while (flag < FLAG_COUNT && !(command->flags >> flag & 1U && *flags[flag].name == letter))
         flag++;
-    return print_error(STATUS_BAD_INPUT,
-                       "%s does not take -%c: flags are words after two dashes, as in --%s",
-                       command->name, letter, flag < FLAG_COUNT ? flags[flag].name : "help");
+    return complain(STATUS_BAD_INPUT,
+                    "%s does not take -%c: flags are words after two dashes, as in --%s",
+                    command->name, letter, flag < FLAG_COUNT ? flags[flag].name : "help");
 }
 
 static void check_inputs(const Command *command, const Options *options) {
     if (options->input_count < command->min_inputs)
-        exit(print_error(STATUS_BAD_INPUT, "%s needs %s", command->name,
-                         command->takes_folder
-                             ? "a campaign's folder"
-                             : "a program, a raw fuzzer input or a finding's folder"));
+        exit(complain(STATUS_BAD_INPUT, "%s needs %s", command->name,
+                      command->takes_folder
+                          ? "a campaign's folder"
+                          : "a program, a raw fuzzer input or a finding's folder"));
     if (options->input_count > command->max_inputs && takes_several_inputs(command))
-        exit(print_error(STATUS_BAD_INPUT, "%s takes at most %zu inputs, and was given %zu",
-                         command->name, command->max_inputs, options->input_count));
+        exit(complain(STATUS_BAD_INPUT, "%s takes at most %zu inputs, and was given %zu",
+                      command->name, command->max_inputs, options->input_count));
     if (options->input_count > command->max_inputs)
-        exit(print_error(STATUS_BAD_INPUT, "%s does not take '%s': see `fencepost %s --help`",
-                         command->name, options->inputs[command->max_inputs], command->name));
+        exit(complain(STATUS_BAD_INPUT, "%s does not take '%s': see `fencepost %s --help`",
+                      command->name, options->inputs[command->max_inputs], command->name));
 }
 
 Options options_parse(const Command *command, int argc, char **argv) {
@@ -220,7 +220,7 @@ Options options_parse(const Command *command, int argc, char **argv) {
             exit(STATUS_CLEAN);
         }
         if (code == ':')
-            exit(print_error(STATUS_BAD_INPUT, "%s needs a value", argv[optind - 1]));
+            exit(complain(STATUS_BAD_INPUT, "%s needs a value", argv[optind - 1]));
         bool is_letter = code == 'o';
         if (is_letter)
             code = FIRST_CODE + FLAG_OUTPUT;
@@ -233,9 +233,9 @@ Options options_parse(const Command *command, int argc, char **argv) {
             (!is_letter && strcspn(typed + 2, "=") != strlen(flags[flag].name)))
             exit(refuse_flag(command, typed));
         if (optarg && !*optarg)
-            exit(print_error(STATUS_BAD_INPUT, "--%s: the value is empty", flags[flag].name));
+            exit(complain(STATUS_BAD_INPUT, "--%s: the value is empty", flags[flag].name));
         if (optarg && !flags[flag].parse(optarg, &options, &error))
-            exit(print_error(STATUS_BAD_INPUT, "--%s: %s", flags[flag].name, error.message));
+            exit(complain(STATUS_BAD_INPUT, "--%s: %s", flags[flag].name, error.message));
         options.given |= (FlagSet)1 << flag;
     }
     options.device_options.allows_cpu = options.given & FLAG(ALLOW_CPU);

@@ -128,8 +128,8 @@ Status output_check_report(const char *path, const char *flag) {
     if (file_is_folder(path) ? !error_set(&error, 0, "%s", strerror(EISDIR))
                              : !spares_records(path, false, &error) ||
                                    (!is_special(path) && !is_writable(path, &error)))
-        return print_error(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
-                           error.message, flag);
+        return complain(STATUS_BAD_INPUT, "cannot write %s: %s; %s names another file", path,
+                        error.message, flag);
     return STATUS_CLEAN;
 }
 
@@ -137,5 +137,5 @@ Status output_write_report(const char *path, const char *contents) {
     Error error;
     return (is_special(path) ? write_through : file_write)(path, contents, &error)
                ? STATUS_CLEAN
-               : print_error(STATUS_OWN_FAILURE, "%s", error.message);
+               : complain(STATUS_OWN_FAILURE, "%s", error.message);
 }

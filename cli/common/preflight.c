@@ -40,10 +40,10 @@ Status preflight_begin(Preflight *preflight, const Options *options, const Input
         discovery_take(&options->device_options, preflight->bridges,
                        preflight->apis | background_load_apis(options->load), &error);
     if (!preflight->discovery)
-        return print_error(STATUS_BAD_INPUT, "%s", error.message);
+        return complain(STATUS_BAD_INPUT, "%s", error.message);
     if (!background_load_start(options->load, &preflight->discovery->selection, options->timeout,
                                &error))
-        return print_error(STATUS_CANNOT_RUN, "--load: %s", error.message);
+        return complain(STATUS_CANNOT_RUN, "--load: %s", error.message);
     return STATUS_CLEAN;
 }
 
@@ -65,9 +65,9 @@ static bool decode_raw(const Preflight *preflight, Input *input, Needs *needs) {
     }
     Text names = {0};
     bridge_set_print(capabilities.bridges, &names);
-    print_error(STATUS_CLEAN,
-                "%s is raw bytes, decoded for %s; --bridge must match the target that made it",
-                input->path, names.bytes);
+    complain(STATUS_CLEAN,
+             "%s is raw bytes, decoded for %s; --bridge must match the target that made it",
+             input->path, names.bytes);
     text_free(&names);
     input_decode((const uint8_t *)input->bytes.bytes, input->bytes.size, &capabilities,
                  &input->program);
@@ -89,14 +89,14 @@ void preflight_explain_skips(const Preflight *preflight) {
     unsigned wanted = preflight->apis | bridge_set_apis(preflight->bridges);
     for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         if (wanted >> api & 1U && *discovery->api_reasons[api].message)
-            print_error(STATUS_CANNOT_RUN, "%s", discovery->api_reasons[api].message);
+            complain(STATUS_CANNOT_RUN, "%s", discovery->api_reasons[api].message);
     ApiSet deviceless = 0;
     for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
         deviceless |= (ApiSet)!discovery->listings[api].count << api;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (*discovery->reasons[bridge].message && !(bridge_set_apis(1U << bridge) & deviceless))
-            print_error(STATUS_CANNOT_RUN, "%s: %s", bridges[bridge].name,
-                        discovery->reasons[bridge].message);
+            complain(STATUS_CANNOT_RUN, "%s: %s", bridges[bridge].name,
+                     discovery->reasons[bridge].message);
 }
 
 size_t preflight_inputs(const Preflight *preflight, Input *inputs) {

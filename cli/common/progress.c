@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "campaign/learning.h"
 #include "finding/untested.h"
 #include "runner/supervisor/kernel_log.h"
 
@@ -102,7 +103,7 @@ static void print_found(void *context, const Entry *entry) {
 
 static void print_warning(void *context, const char *message) {
     erase(context);
-    print_error(STATUS_OWN_FAILURE, "%s", message);
+    complain(STATUS_OWN_FAILURE, "%s", message);
 }
 
 static void print_minimized(void *context, const Entry *entry, size_t steps_before, size_t steps,

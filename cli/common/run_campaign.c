@@ -1,5 +1,6 @@
 #include "cli/common/run_campaign.h"
 
+#include "campaign/learning.h"
 #include "cli/common/progress.h"
 #include "runner/supervisor/footprint.h"
 
@@ -18,7 +19,7 @@ static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
     Error error;
     SoakMonitor *monitor = soak ? monitor_open(campaign, soak, &error) : NULL;
     if (soak && !monitor)
-        return print_error(STATUS_OWN_FAILURE, "%s", error.message);
+        return complain(STATUS_OWN_FAILURE, "%s", error.message);
     Progress progress = progress_start(campaign);
     CampaignListener listener = progress_listener(&progress);
     campaign_take_in_discovery(campaign, &listener);
@@ -53,10 +54,10 @@ static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
     if (monitor)
         monitor_close(monitor);
     if (campaign->broken)
-        return print_error(STATUS_OWN_FAILURE, "stopped: %s", campaign->error.message);
+        return complain(STATUS_OWN_FAILURE, "stopped: %s", campaign->error.message);
     if (campaign->own_failures)
-        print_error(STATUS_OWN_FAILURE, "%zu workers were lost with no driver to blame: see above",
-                    campaign->own_failures);
+        complain(STATUS_OWN_FAILURE, "%zu workers were lost with no driver to blame: see above",
+                 campaign->own_failures);
     if (findings_db_count_new(&campaign->findings_db) || campaign->gpu_faults.count)
         return STATUS_FINDING;
     if (campaign->own_failures)
@@ -64,10 +65,10 @@ static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
     if (campaign_totals(campaign).programs)
         return STATUS_CLEAN;
     return campaign->ending == ENDING_FAILURE
-               ? print_error(campaign->gpu_faults.kept_out.count ? STATUS_CUT_SHORT
-                                                                 : STATUS_CANNOT_RUN,
-                             "it has no program to run")
-               : print_error(STATUS_CUT_SHORT, "it was stopped before any program ran");
+               ? complain(campaign->gpu_faults.kept_out.count ? STATUS_CUT_SHORT
+                                                              : STATUS_CANNOT_RUN,
+                          "it has no program to run")
+               : complain(STATUS_CUT_SHORT, "it was stopped before any program ran");
 }
 
 /* A driver that cannot run because it is broken has failed. */
@@ -76,14 +77,14 @@ static Status refuse_to_run(Campaign *campaign, Status status) {
     Error error;
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         if (*discovery->reasons[bridge].message)
-            print_error(STATUS_CANNOT_RUN, "%s cannot run: %s", bridges[bridge].name,
-                        discovery->reasons[bridge].message);
+            complain(STATUS_CANNOT_RUN, "%s cannot run: %s", bridges[bridge].name,
+                     discovery->reasons[bridge].message);
     Progress progress = {campaign};
     CampaignListener listener = progress_listener(&progress);
     campaign->ending = ENDING_FAILURE;
     campaign_take_in_discovery(campaign, &listener);
     if (!campaign_save(campaign, &error))
-        return print_error(STATUS_OWN_FAILURE, "%s", error.message);
+        return complain(STATUS_OWN_FAILURE, "%s", error.message);
     return findings_db_count_new(&campaign->findings_db) ? STATUS_FINDING : status;
 }
 
@@ -91,8 +92,8 @@ static Status check_expected(const Options *options, const Campaign *campaign, S
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++) {
         const char *why = campaign_why_bridge_is_idle(campaign, bridge);
         if (why && bridge_set_has(options->expected_bridges, bridge))
-            status = print_error(status ? status : STATUS_CUT_SHORT,
-                                 "--expect-bridges names %s, but %s", bridges[bridge].name, why);
+            status = complain(status ? status : STATUS_CUT_SHORT,
+                              "--expect-bridges names %s, but %s", bridges[bridge].name, why);
     }
     return status;
 }
@@ -136,12 +137,12 @@ Status run_campaign(const Options *options, const CampaignOptions *how, const Di
     footprint_set_limit(options->memory_limit);
     footprint_share_among(how->jobs);
     if (options->bridges && options->expected_bridges & ~options->bridges)
-        return print_error(status, "--expect-bridges names a bridge that --bridge leaves out");
+        return complain(status, "--expect-bridges names a bridge that --bridge leaves out");
     if (!campaign_init(&campaign, how, discovery, known, &error))
-        status = print_error(tells_of_full_disk(&error) ? STATUS_OWN_FAILURE : status, "--out: %s",
-                             error.message);
+        status = complain(tells_of_full_disk(&error) ? STATUS_OWN_FAILURE : status, "--out: %s",
+                          error.message);
     else if (!campaign_open(&campaign, &error))
-        status = print_error(STATUS_OWN_FAILURE, "%s", error.message);
+        status = complain(STATUS_OWN_FAILURE, "%s", error.message);
     else if (soak && soak->refusal)
         status = refuse_to_run(&campaign, soak->refusal);
     else if ((!capabilities->bridges && !is_given) || needed & ~capabilities->bridges)
@@ -149,9 +150,9 @@ Status run_campaign(const Options *options, const CampaignOptions *how, const Di
             refuse_to_run(&campaign, capabilities->bridges ? STATUS_BAD_INPUT : STATUS_CANNOT_RUN);
     else if (capabilities->bridges &&
              !filter_options_check(how->filter_options, capabilities, &error))
-        print_error(status, "%s", error.message);
+        complain(status, "%s", error.message);
     else if (!background_load_start(options->load, &discovery->selection, options->timeout, &error))
-        status = print_error(STATUS_CANNOT_RUN, "--load: %s", error.message);
+        status = complain(STATUS_CANNOT_RUN, "--load: %s", error.message);
     else
         status = check_expected(options, &campaign, run_to_end(&campaign, soak));
     background_load_stop();

@@ -30,10 +30,10 @@ bool bisect_choose_bug(Bisection *bisection) {
     input_noted_bug(bisection->input, &bisection->noted);
     if (bisection->pattern || *bisection->noted.signature)
         return true;
-    print_error(STATUS_BAD_INPUT,
-                "--bisect: the notes of %s name no bug: give --bug the signature that `fencepost "
-                "replay` prints on a bad build",
-                bisection->input->path);
+    complain(STATUS_BAD_INPUT,
+             "--bisect: the notes of %s name no bug: give --bug the signature that `fencepost "
+             "replay` prints on a bad build",
+             bisection->input->path);
     return false;
 }
 
@@ -56,13 +56,13 @@ char *bisect_why_inconclusive(const Bisection *bisection, const ReplayResult *re
 
 Status bisect_judge(const Bisection *bisection, const json_t *entry) {
     if (field_count(entry, "failures"))
-        return print_error(STATUS_FINDING, "bad: the bug showed");
+        return complain(STATUS_FINDING, "bad: the bug showed");
     if (*field_text(entry, "cut_short"))
-        return print_error(STATUS_CUT_SHORT, "not tested: %s", field_text(entry, "cut_short"));
+        return complain(STATUS_CUT_SHORT, "not tested: %s", field_text(entry, "cut_short"));
     if (!field_count(entry, "runs") || interrupt_came())
-        return print_error(STATUS_CANNOT_RUN, "not tested: its runs could not be made");
+        return complain(STATUS_CANNOT_RUN, "not tested: its runs could not be made");
     if (bisection->others)
-        print_error(STATUS_CLEAN, "some runs failed in another way, with %s",
-                    bisection->other.signature);
-    return print_error(STATUS_CLEAN, "good: the bug did not show");
+        complain(STATUS_CLEAN, "some runs failed in another way, with %s",
+                 bisection->other.signature);
+    return complain(STATUS_CLEAN, "good: the bug did not show");
 }

@@ -139,8 +139,8 @@ static void tell_of_startup_failures(Replayer *replayer) {
         if (replayer->options->given & FLAG(GATE) && !bug)
             gate_fail(&replayer->gate, finding->signature, finding->symptom, finding->detail);
         else
-            print_error(STATUS_CLEAN, "%s%s at start-up: %s", bug ? "the known bug " : "a bug",
-                        bug ? bug->name : "", finding->symptom);
+            complain(STATUS_CLEAN, "%s%s at start-up: %s", bug ? "the known bug " : "a bug",
+                     bug ? bug->name : "", finding->symptom);
     }
 }
 
@@ -169,7 +169,7 @@ static bool replay_input(Replayer *replayer, Input *input) {
     if (sound)
         report(replayer, input, &reproduction, unmet);
     else
-        print_error(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
+        complain(STATUS_OWN_FAILURE, "%s: %s", input->path, error.message);
     reproduce_free(&reproduction);
     json_decref(unmet);
     return sound;
@@ -225,16 +225,16 @@ static void warn_of_untested(const Replayer *replayer) {
     if (replayer->unable && (!is_gate || !replayer->runs))
         preflight_explain_skips(&replayer->preflight);
     if (replayer->unable && !is_gate && count > 1)
-        print_error(STATUS_CLEAN, "not tested: %lu of %zu inputs cannot run here", replayer->unable,
-                    count);
+        complain(STATUS_CLEAN, "not tested: %lu of %zu inputs cannot run here", replayer->unable,
+                 count);
     if (!replayer->cut_short || options->given & FLAG(BISECT))
         return;
     size_t first = 0;
     while (!*field_text(json_array_get(replayer->results, first), "cut_short"))
         first++;
-    print_error(STATUS_CUT_SHORT, "cut short, with no verdict on %lu of %zu input%s: %s: %s",
-                replayer->cut_short, count, plural(count), options->inputs[first],
-                field_text(json_array_get(replayer->results, first), "cut_short"));
+    complain(STATUS_CUT_SHORT, "cut short, with no verdict on %lu of %zu input%s: %s: %s",
+             replayer->cut_short, count, plural(count), options->inputs[first],
+             field_text(json_array_get(replayer->results, first), "cut_short"));
 }
 
 static Status conclude(Replayer *replayer, double seconds) {
@@ -269,9 +269,9 @@ static Status replay_all(Replayer *replayer, Input *inputs) {
     replayer->assumed = discovery_assume_failed_parts(replayer->found);
     choose_discovery(replayer, inputs);
     if (options->given & DEBUG_FLAGS && !open_drivers(replayer, &error))
-        return print_error(replayer->preflight.discovery == replayer->assumed ? STATUS_FINDING
-                                                                              : STATUS_OWN_FAILURE,
-                           "%s", error.message);
+        return complain(replayer->preflight.discovery == replayer->assumed ? STATUS_FINDING
+                                                                           : STATUS_OWN_FAILURE,
+                        "%s", error.message);
     interrupt_watch();
     replayer->gate = (Gate){&replayer->preflight, &replayer->known, effort_for(replayer).session};
     if (options->given & FLAG(GATE))
@@ -299,14 +299,13 @@ static bool has_its_step(const Options *options, const Input *input) {
     const Step *step = number <= program->step_count ? &program->steps[number - 1] : NULL;
     bool syncs = (options->given & FLAG(CHECK) ? options->check : program->check) == CHECK_SYNC;
     if (!step)
-        print_error(STATUS_BAD_INPUT, "--break-at: %s has %zu steps, and so no step %llu",
-                    input->path, program->step_count, number);
+        complain(STATUS_BAD_INPUT, "--break-at: %s has %zu steps, and so no step %llu", input->path,
+                 program->step_count, number);
     else if (action_is_block_mark(step->action) ||
              (syncs && actions[step->action].verb == VERB_STALL))
-        print_error(STATUS_BAD_INPUT,
-                    "--break-at: step %llu of %s is a '%s', which makes no call%s", number,
-                    input->path, verb_names[actions[step->action].verb],
-                    action_is_block_mark(step->action) ? "" : " in sync mode");
+        complain(STATUS_BAD_INPUT, "--break-at: step %llu of %s is a '%s', which makes no call%s",
+                 number, input->path, verb_names[actions[step->action].verb],
+                 action_is_block_mark(step->action) ? "" : " in sync mode");
     else
         return true;
     return false;
@@ -314,22 +313,21 @@ static bool has_its_step(const Options *options, const Input *input) {
 
 static Status check_flags(const Options *options) {
     if (options->given & FLAG(RULE_OUT) && options->given & FLAG(RUNS))
-        return print_error(STATUS_BAD_INPUT,
-                           "--rule-out chooses the number of runs: leave --runs out");
+        return complain(STATUS_BAD_INPUT,
+                        "--rule-out chooses the number of runs: leave --runs out");
     if (options->given & FLAG(STALLS) && options->break_at)
-        return print_error(STATUS_BAD_INPUT,
-                           "--stalls would renumber the step that --break-at names: "
-                           "`fencepost minimize` saves a program with its stall");
+        return complain(STATUS_BAD_INPUT, "--stalls would renumber the step that --break-at names: "
+                                          "`fencepost minimize` saves a program with its stall");
     if (options->given & FLAG(GATE) && options->given & NOT_FOR_A_GATE)
-        return print_error(STATUS_BAD_INPUT,
-                           "--gate runs each input briefly and as it is, so it takes no flag that "
-                           "debugs, bisects, adds pressure or runs until a failure");
+        return complain(STATUS_BAD_INPUT,
+                        "--gate runs each input briefly and as it is, so it takes no flag that "
+                        "debugs, bisects, adds pressure or runs until a failure");
     if (options->given & FLAG(BISECT) && (options->input_count > 1 || options->given & DEBUG_FLAGS))
-        return print_error(STATUS_BAD_INPUT, "--bisect takes one input, and runs it in a worker");
+        return complain(STATUS_BAD_INPUT, "--bisect takes one input, and runs it in a worker");
     if (options->bug && !(options->given & FLAG(BISECT)))
-        return print_error(STATUS_BAD_INPUT, "--bug is only for --bisect");
+        return complain(STATUS_BAD_INPUT, "--bug is only for --bisect");
     if (options->given & FLAG(EXPECT_BRIDGES) && !(options->given & FLAG(GATE)))
-        return print_error(STATUS_BAD_INPUT, "--expect-bridges is only for --gate");
+        return complain(STATUS_BAD_INPUT, "--expect-bridges is only for --gate");
     return options->junit ? output_check_report(options->junit, "--junit") : STATUS_CLEAN;
 }
 
@@ -337,9 +335,9 @@ static bool suits_its_mode(Replayer *replayer, const Input *input) {
     const Options *options = replayer->options;
     replayer->bisection = (Bisection){options->bug, input};
     if (options->given & FLAG(GATE) && input->raw)
-        return !print_error(STATUS_BAD_INPUT,
-                            "--gate: %s is raw bytes, which mean something else on each device",
-                            input->path);
+        return !complain(STATUS_BAD_INPUT,
+                         "--gate: %s is raw bytes, which mean something else on each device",
+                         input->path);
     return !(options->given & FLAG(BISECT)) || bisect_choose_bug(&replayer->bisection);
 }
 

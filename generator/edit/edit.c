@@ -128,6 +128,28 @@ void edit_merge_timeline(Program *program, uint8_t from, uint8_t to) {
     }
 }
 
+static bool translate_step(const Program *program, Step *step, uint8_t to) {
+    const ActionInfo *old = &actions[step->action];
+    step->timeline = to;
+    for (size_t row = 0; row < ACTION_COUNT; row++) {
+        step->action = (Action)row;
+        if (actions[row].api == program->timelines[to].api && actions[row].verb == old->verb &&
+            actions[row].source == old->source && actions[row].target == old->target &&
+            validate_step(program, step, NULL))
+            return true;
+    }
+    return false;
+}
+
+void edit_translate_timeline(Program *program, uint8_t from, uint8_t to) {
+    for (size_t i = program->step_count; i-- > 0;) {
+        Step *step = &program->steps[i];
+        if (step->timeline == from && !action_is_block_mark(step->action) &&
+            !(action_is_access(step->action) && translate_step(program, step, to)))
+            program_remove_step(program, i);
+    }
+}
+
 void edit_remove_unused_timelines(Program *program) {
     uint32_t used = program_used_timelines(program);
     uint8_t kept = HOST_TIMELINE + 1;

@@ -17,6 +17,9 @@ void edit_remove_unused_timelines(Program *program);
 void edit_unshare(Program *program, uint32_t object, Api api);
 /* Gives all that one timeline does and creates to another of its API. */
 void edit_merge_timeline(Program *program, uint8_t from, uint8_t to);
+/* Has a timeline of another API make the accesses of one, with its own calls, and drops the other
+ * steps of that one. */
+void edit_translate_timeline(Program *program, uint8_t from, uint8_t to);
 /* Moves a thread's steps to thread 0. */
 void edit_merge_thread(Program *program, uint8_t thread);
 /* Leaves one round of the block that starts at this step, without its marks. */

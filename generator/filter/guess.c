@@ -36,6 +36,20 @@ static void add_row(KeyRows *key, const StepAttributes *rows, size_t row) {
     key->rows[key->count++] = row;
 }
 
+/* Whether a step only serves a later wait, or comes before all that it could order. */
+static bool is_preamble(const Program *program, size_t index) {
+    size_t before = 0;
+    size_t after = 0;
+    bool has_later_wait = false;
+    for (size_t i = 0; i < program->step_count; i++) {
+        *(i < index ? &before : &after) += action_is_access(program->steps[i].action);
+        has_later_wait |= i > index && actions[program->steps[i].action].verb == VERB_WAIT;
+    }
+    Action action = program->steps[index].action;
+    return (actions[action].verb == VERB_SIGNAL && has_later_wait && before + after) ||
+           (action_is_wait(action) && !before && after > 1);
+}
+
 KeyRows guess_key_rows(const Plan *plan, const StepAttributes *rows, const bool *also) {
     const Program *program = plan->program;
     KeyRows key = {0};
@@ -46,10 +60,13 @@ KeyRows guess_key_rows(const Plan *plan, const StepAttributes *rows, const bool 
     for (size_t row = 0; row < plan->count; row++) {
         const Operation *operation = &plan->operations[row];
         const Step *step = &operation->step;
-        if (!operation->witness && !operation->round &&
-            (action_is_access(step->action) || step->breach || step->churn ||
-             (also && also[operation->index]) ||
-             (action_is_synchronization(step->action) && !count_of_action(&pruned, step->action))))
+        if (operation->witness || operation->round)
+            continue;
+        bool is_marked =
+            (also && also[operation->index]) ||
+            (action_is_synchronization(step->action) && !count_of_action(&pruned, step->action));
+        if (action_is_access(step->action) || step->breach || step->churn ||
+            (is_marked && !is_preamble(program, operation->index)))
             add_row(&key, rows, row);
     }
     program_free(&pruned);

@@ -282,8 +282,8 @@ Discovery *discovery_narrow(const Discovery *whole, BridgeSet shared) {
 
 void discovery_tell_failures(const Discovery *discovery) {
     for (size_t i = 0; discovery && i < discovery->failure_count; i++)
-        print_error(STATUS_CLEAN, "a bug at start-up, which `fencepost fuzz` would save: %s",
-                    discovery->failures[i].finding.symptom);
+        complain(STATUS_CLEAN, "a bug at start-up, which `fencepost fuzz` would save: %s",
+                 discovery->failures[i].finding.symptom);
 }
 
 const Omission *discovery_find_omission(const Discovery *discovery, const StartupTrial *part) {

@@ -34,7 +34,7 @@ static bool read_terms(const char *flag, const char *list, Terms *terms,
     free(copy);
     string_copy_plain(kept, MAX_TERM_LIST_SIZE, list);
     if (!read)
-        print_error(STATUS_BAD_INPUT, "%s: %s", flag, error.message);
+        complain(STATUS_BAD_INPUT, "%s: %s", flag, error.message);
     return read;
 }
 
@@ -58,7 +58,7 @@ static bool read_origin(const char *path, FilterOptions *filter_options) {
             memcpy(filter_options->origin, text.bytes, text.size);
     }
     if (fault)
-        print_error(STATUS_BAD_INPUT, "--from: %s: %s", input.path, fault);
+        complain(STATUS_BAD_INPUT, "--from: %s: %s", input.path, fault);
     text_free(&text);
     input_free(&input);
     return loaded && !fault;
@@ -127,7 +127,7 @@ static void tell_of_unasked_calls(const char *exclude) {
     char *copy = memory_copy_string(exclude);
     for (char *rest = copy, *word; (word = strsep(&rest, ", +"));)
         if (call_is_made_unasked(word))
-            print_error(
+            complain(
                 STATUS_CLEAN,
                 "--exclude: %s goes from steps and witnesses, but Fencepost itself still needs "
                 "it to set objects up, wait for them or read them back",

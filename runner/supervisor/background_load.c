@@ -78,7 +78,7 @@ void background_load_stop(void) {
     }
     if (load_in_force & LOAD_GPU) {
         if (worker_look(&running.gl_worker) != EVENT_NONE)
-            print_error(STATUS_CLEAN, "the GL work of --load ended early");
+            complain(STATUS_CLEAN, "the GL work of --load ended early");
         worker_free(&running.gl_worker);
     }
     load_in_force = LOAD_NONE;

@@ -180,9 +180,8 @@ void worker_kill(Worker *worker) {
     for (double deadline = clock_now() + KILL_SECONDS; !reap(worker); clock_sleep(0.001)) {
         if (clock_now() > deadline) {
             unkillable = worker->pid;
-            print_error(STATUS_OWN_FAILURE,
-                        "worker %d cannot be killed: it is stuck in the kernel's driver",
-                        unkillable);
+            complain(STATUS_OWN_FAILURE,
+                     "worker %d cannot be killed: it is stuck in the kernel's driver", unkillable);
             forget_process(worker);
             return;
         }

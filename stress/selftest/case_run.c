@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "campaign/learning.h"
 #include "finding/input.h"
 
 #include <stdio.h>

@@ -57,6 +57,12 @@ static bool clears_past_the_end(const Program *program, const Step *step) {
     return step->action == CL_FILL_BUFFER && step_breach(program, step) == BREACH_TARGET_X;
 }
 
+static bool fills_past_an_odd_shape(const Program *program, const Step *step) {
+    return actions[step->action].verb == VERB_FILL &&
+           step_breach(program, step) == BREACH_TARGET_X &&
+           program->objects[step->target.object].layout.shape != SHAPE_2D;
+}
+
 static const Fault long_clear = {is_long_clear, FINDING_MISMATCH, "stale"};
 static const Fault long_clear_crashes = {is_long_clear, FINDING_CRASH, "SIGSEGV"};
 static const Fault short_clear = {is_short_clear, FINDING_MISMATCH, "stale"};
@@ -209,6 +215,16 @@ static void a_missing_check_covers_only_its_invalid_calls(void **state) {
     lesson_free(&lesson);
 }
 
+static void a_missing_check_is_tried_on_other_shapes(void **state) {
+    (void)state;
+    static const Fault fault = {fills_past_an_odd_shape, FINDING_ERROR, "no error for target-x"};
+    Lesson lesson = learn((Driver){{&fault}},
+                          "image t rgba8 1d 8 on=cl0\ncl0 fill t via=clear breach=target-x\n", 1);
+    expect_has(&lesson, "image t rgba8 3d 4x4x4 on=cl0\ncl0 fill t via=upload breach=target-x\n",
+               true);
+    lesson_free(&lesson);
+}
+
 static Trigger trigger_from(const char *text) {
     Trigger trigger;
     assert_true(trigger_parse(text, &trigger, NULL));
@@ -358,6 +374,7 @@ int main(void) {
         cmocka_unit_test(one_cause_in_several_calls_is_one_trigger),
         cmocka_unit_test(two_steps_keep_their_order_and_their_object),
         cmocka_unit_test(another_bug_in_the_call_is_a_lead_and_no_part_of_the_trigger),
+        cmocka_unit_test(a_missing_check_is_tried_on_other_shapes),
         cmocka_unit_test(a_missing_check_covers_only_its_invalid_calls),
         cmocka_unit_test(a_fit_adds_what_is_needed_and_drops_what_is_not),
         cmocka_unit_test(a_variant_differs_in_little_and_shares_a_cure),

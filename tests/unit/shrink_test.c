@@ -114,6 +114,24 @@ static bool has_both_ends(const Program *program, Action action) {
     return has(program, action) && has(program, CUDA_MEMSET);
 }
 
+static bool is_overwritten(const Program *program, Action action) {
+    const Step *step = find(program, action);
+    for (const Step *later = step; step && later < program->steps + program->step_count; later++)
+        if (later != step && step_conflicts(step, later))
+            return true;
+    return false;
+}
+
+static void an_api_that_any_other_could_replace_is_dropped(void **state) {
+    (void)state;
+    Program program = shrunk("buffer a 64 bridge=cl-host\ncl0 acquire a\ncl0 launch add a\ncl0 "
+                             "release a\ncl0 finish\ngl0 fill a\n",
+                             is_overwritten, CL_LAUNCH_BUFFER);
+    EXPECT(program.step_count == 2 && program.timeline_count == 2 && !program.objects[0].bridges,
+           "%s", text_of(&program));
+    program_free(&program);
+}
+
 static void timelines_and_threads_are_merged(void **state) {
     (void)state;
     Program program = shrunk("timeline cu1 kind=priority\nbuffer a 64\nbuffer unused 64 on=gl3\n"
@@ -237,6 +255,7 @@ int main(void) {
         cmocka_unit_test(generated_programs_shrink_to_one_access_on_every_device),
         cmocka_unit_test(a_wait_that_nothing_needs_can_be_what_fails),
         cmocka_unit_test(blocks_lose_their_rounds),
+        cmocka_unit_test(an_api_that_any_other_could_replace_is_dropped),
         cmocka_unit_test(timelines_and_threads_are_merged),
         cmocka_unit_test(geometry_shrinks_around_what_matters),
         cmocka_unit_test(room_for_an_overrun_is_kept),

@@ -37,12 +37,13 @@ typedef struct {
 
 static Weight weigh(const Program *program) {
     Cost cost = validate_cost(program);
-    Weight weight = {.parts = {[STEPS] = program->step_count,
-                               [STEPS_RUN] = cost.steps,
-                               [OBJECTS] = program->object_count,
-                               [TIMELINES] = program->timeline_count,
-                               [ODDITIES] = program->keeps_objects + (program->profile != PROFILE_CORE),
-                               [BYTES] = cost.memory + cost.traffic}};
+    Weight weight = {
+        .parts = {[STEPS] = program->step_count,
+                  [STEPS_RUN] = cost.steps,
+                  [OBJECTS] = program->object_count,
+                  [TIMELINES] = program->timeline_count,
+                  [ODDITIES] = program->keeps_objects + (program->profile != PROFILE_CORE),
+                  [BYTES] = cost.memory + cost.traffic}};
     for (size_t i = 0; i < program->timeline_count; i++)
         weight.parts[ODDITIES] +=
             (program->timelines[i].kind != QUEUE_PLAIN) + (program->timelines[i].context != 0);
@@ -51,7 +52,9 @@ static Weight weigh(const Program *program) {
         weight.parts[ODDITIES] += (layout->shape != SHAPE_2D) + (layout->last_level != 0) +
                                   layout->is_mutable + (layout->offset != 0) + layout->exact_fit +
                                   (program->objects[i].flag != OBJECT_FLAG_NONE) +
- (program->objects[i].access != ACCESS_READ_WRITE) + program->objects[i].egl_image + program->objects[i].mapped + __builtin_popcount(program->objects[i].bridges);
+                                  (program->objects[i].access != ACCESS_READ_WRITE) +
+                                  program->objects[i].egl_image + program->objects[i].mapped +
+                                  __builtin_popcount(program->objects[i].bridges);
     }
     for (size_t i = 0; i < program->view_count; i++) {
         weight.parts[ODDITIES]++;
@@ -316,6 +319,26 @@ static void shrink_sharing(Shrinker *shrinker) {
     }
 }
 
+/* An API may be there only to make an access that any other could make. */
+static void shrink_apis(Shrinker *shrinker) {
+    const Program *program = shrinker->program;
+    for (size_t from = 0; from < program->timeline_count; from++) {
+        for (size_t to = HOST_TIMELINE + 1; MAX(from, to) < program->timeline_count; to++) {
+            Api api = program->timelines[to].api;
+            if (api == program->timelines[from].api)
+                continue;
+            Program draft = draft_of(program);
+            edit_translate_timeline(&draft, (uint8_t)from, (uint8_t)to);
+            for (uint32_t i = 0; i < draft.object_count; i++)
+                edit_unshare(&draft, i, api);
+            if (count_accesses(&draft) == count_accesses(program))
+                try_with_mode(shrinker, draft, REPAIR_BARE);
+            else
+                program_free(&draft);
+        }
+    }
+}
+
 static void shrink_layouts(Shrinker *shrinker) {
     for (size_t i = shrinker->program->view_count; i-- > 0;) {
         Program draft = draft_of(shrinker->program);
@@ -456,6 +479,7 @@ bool shrink(Program *program, const ShrinkOptions *options) {
         shrink_timelines(&shrinker);
         shrink_steps(&shrinker, REPAIR_BARE);
         shrink_synchronization(&shrinker);
+        shrink_apis(&shrinker);
         shrink_extras(&shrinker);
         shrink_layouts(&shrinker);
         shrink_geometry(&shrinker);

@@ -189,6 +189,10 @@ static bool share_a_call(const ActionSet *a, const ActionSet *b) {
     return false;
 }
 
+bool fit_ends_in_same_call(const Trigger *a, const Trigger *b) {
+    return share_a_call(&a->steps[a->count - 1].actions, &b->steps[b->count - 1].actions);
+}
+
 static Likeness compare_steps(Likeness so_far, const Term *old, const Term *new) {
     enum { FEW_CALLS = 8 };
     AttributeSet olds = without_scales(old->attributes);

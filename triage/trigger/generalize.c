@@ -210,6 +210,14 @@ static bool describe(const Generalizer *generalizer, const Program *program, Exa
     return found == generalizer->trigger.count;
 }
 
+/* Measuring a leak is so slow that its program may be far from minimal. */
+static void keep_only_leaking_step(const Finding *bug, const Plan *plan, KeyRows *key) {
+    for (size_t i = 0; i < key->count && bug->kind == FINDING_LEAK; i++)
+        if (key->rows[i] < plan->count && plan->operations[key->rows[i]].index + 1 == bug->step &&
+            plan->operations[key->rows[i]].step.churn)
+            *key = (KeyRows){1, {key->rows[i]}};
+}
+
 static void start_trigger(Generalizer *generalizer, const bool *needed) {
     Plan plan;
     Program *base = &generalizer->base;
@@ -218,6 +226,7 @@ static void start_trigger(Generalizer *generalizer, const bool *needed) {
     plan_build(&plan, base, base->check);
     StepAttributes *rows = attributes_of_plan(&plan);
     KeyRows key = guess_key_rows(&plan, rows, needed);
+    keep_only_leaking_step(&generalizer->bug, &plan, &key);
     Example first = {.fails = true};
     generalizer->trigger = guess_from_rows(rows, &key);
     for (size_t i = 0; i < key.count; i++) {

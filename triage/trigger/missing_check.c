@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Whether a wrong range is noticed may depend on the rest of it, so an entry gets several runs. */
-enum { TRIES = 32, RUNS = 6 };
+/* Whether a wrong range is noticed may depend on the rest of it, and on the object's shape and
+ * size, so an entry gets several runs. */
+enum { TRIES = 96, RUNS = 16 };
 
 typedef struct {
     const GeneralizeOptions *options;
@@ -50,6 +51,7 @@ static AttributeSet attributes_of_step(const Program *program, size_t index) {
 /* What minimizing could not remove. The geometry follows from the call and the condition. */
 static AttributeSet needed_by(const Program *program, size_t index) {
     AttributeSet set = attributes_unusual(attributes_of_step(program, index));
+    set = attribute_set_without(set, ATTRIBUTE_SHAPES, ATTRIBUTE_MIPMAPPED);
     set = attribute_set_without(set, ATTRIBUTE_UPPER_LEVEL, ATTRIBUTE_CHURN);
     return attribute_set_without(set, ATTRIBUTE_FROM_VIEW, ATTRIBUTE_REINTERPRETED);
 }
@@ -100,6 +102,20 @@ static bool fails_for_breach(Search *search, Program *program, size_t index) {
     return is_sound && fails(search, program, false);
 }
 
+static bool make_entry(Search *search, const Step *like, bool is_resized, Program *varied) {
+    const Capabilities *capabilities = search->options->capabilities;
+    Program resized;
+    if (is_resized && !vary_geometry(search->program, capabilities, &search->random, &resized))
+        return false;
+    const Program *start = is_resized ? &resized : search->program;
+    size_t index = find_breach(start);
+    bool is_made = index < start->step_count &&
+                   vary_call(start, index, like, capabilities, &search->random, varied);
+    if (is_resized)
+        program_free(&resized);
+    return is_made;
+}
+
 /* Adds the action to one of the two sets, unless no program can be made for it. */
 static void try_entry(Search *search, Step like, ActionSet *unchecked, ActionSet *checked) {
     int runs = 0;
@@ -107,8 +123,7 @@ static void try_entry(Search *search, Step like, ActionSet *unchecked, ActionSet
     for (int try = 0; try < TRIES && runs < RUNS && !has_failed && clock_now() < search->deadline;
          try++) {
         Program varied;
-        if (!vary_call(search->program, search->index, &like, search->options->capabilities,
-                       &search->random, &varied))
+        if (!make_entry(search, &like, try % 4, &varied))
             continue;
         size_t index = find_breach(&varied);
         if (index < varied.step_count &&

@@ -284,17 +284,26 @@ bool recognize_is_form_of(const KnownBug *bug, const Variant *old, const Variant
     return false;
 }
 
+static bool has_form(const KnownBug *bug, const Description *description, const Variant *variant,
+                     const Finding *finding, bool in_same_call) {
+    for (const Variant *old = bug->variants.items; old < bug->variants.items + bug->variants.count;
+         old++)
+        if (bug->api == finding->api && variant_is_in_force(bug, old, description) &&
+            (old->check.status == CHECK_OCCURS || known_lists_version(bug, description)) &&
+            variant_has_way(old, finding) &&
+            (!in_same_call ||
+             (old->triggers.count &&
+              fit_ends_in_same_call(old->triggers.items, variant->triggers.items))) &&
+            recognize_is_form_of(bug, old, variant, !bug->folder))
+            return true;
+    return false;
+}
+
 KnownBug *recognize_variant(const KnownList *known, const Description *description,
                             const Variant *variant, const Finding *finding) {
-    for (size_t i = 0; i < known->count; i++) {
-        KnownBug *bug = known->items[i];
-        for (const Variant *old = bug->variants.items;
-             old < bug->variants.items + bug->variants.count; old++)
-            if (bug->api == finding->api && variant_is_in_force(bug, old, description) &&
-                (old->check.status == CHECK_OCCURS || known_lists_version(bug, description)) &&
-                variant_has_way(old, finding) &&
-                recognize_is_form_of(bug, old, variant, !bug->folder))
-                return bug;
-    }
+    for (int in_same_call = 1; in_same_call >= 0; in_same_call--)
+        for (size_t i = 0; i < known->count; i++)
+            if (has_form(known->items[i], description, variant, finding, in_same_call))
+                return known->items[i];
     return NULL;
 }

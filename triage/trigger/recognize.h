@@ -20,7 +20,8 @@ KnownBug *recognize(const Recognizer *recognizer, const Program *program, Findin
                     Finding *rest);
 /* The same for each failure of some runs of the program. */
 void recognize_all(const Recognizer *recognizer, const Program *program, ReplayResult *result);
-/* The bug in force of which a newly learnt variant is one more form, or NULL. */
+/* The bug in force of which a newly learnt variant is one more form, or NULL. Of several, it is one
+ * in the same call. */
 KnownBug *recognize_variant(const KnownList *known, const Description *description,
                             const Variant *variant, const Finding *finding);
 /* Replays a variant's own program, in a fresh worker unless `is_quick`, and updates its check. A

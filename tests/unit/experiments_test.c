@@ -268,6 +268,11 @@ static void a_variant_differs_in_little_and_shares_a_cure(void **state) {
         {"clEnqueueFillBuffer+over-1k", "clEnqueueFillBuffer+up-to-16", false},
         {"clEnqueueFillImage+buffer-image", "clEnqueueFillImage+excess", false},
         {"clEnqueueFillBuffer", "clEnqueueCopyBuffer", false},
+        {"glTexSubImage2D then glDispatchCompute", "glTexSubImage2D then glDispatchCompute+2d",
+         true},
+        {"glTexSubImage2D then glDispatchCompute",
+         "glTexSubImage2D then glDispatchCompute+unflushed", false},
+        {"glTexSubImage2D then glDispatchCompute", "gl+fill then gl+fill|copy|launch|check", false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Trigger old = trigger_from(cases[i].old);

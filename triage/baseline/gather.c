@@ -90,13 +90,13 @@ static Variant *find_equal(const KnownBug *entry, const Variant *variant) {
     return NULL;
 }
 
-static void add_variant(KnownBug *entry, const KnownBug *bug, const Variant *variant,
-                        bool accepts) {
+static void add_variant(KnownBug *entry, const KnownBug *bug, const Variant *variant, bool accepts,
+                        bool was_listed) {
     CheckStatus status = variant->check.status;
     Variant *own = gather_find_twin(entry, variant);
     if (own && own->is_guess && !variant->is_guess)
         take_trigger(own, variant);
-    if (!own && bug->folder && status == CHECK_OCCURS)
+    if (!own && (bug->folder || was_listed) && status == CHECK_OCCURS)
         own = find_equal(entry, variant);
     if (!own) {
         LIST_ADD(entry->variants,
@@ -123,6 +123,7 @@ static void fill_in(char **field, const char *value) {
 KnownBug *gather_add(KnownList *list, const KnownBug *bug, const Description *drivers,
                      bool accepts) {
     KnownBug *entry = gather_find(list, bug);
+    bool was_listed = entry;
     bool occurs = false;
     if (!entry) {
         entry = memory_zeroed(1, sizeof *entry);
@@ -137,7 +138,7 @@ KnownBug *gather_add(KnownList *list, const KnownBug *bug, const Description *dr
     entry->is_harmful |= bug->is_harmful;
     for (const Variant *variant = bug->variants.items;
          variant < bug->variants.items + bug->variants.count; variant++) {
-        add_variant(entry, bug, variant, accepts);
+        add_variant(entry, bug, variant, accepts, was_listed);
         occurs |= variant->check.status == CHECK_OCCURS && !variant->is_fixed;
     }
     if (occurs && known_is_for(entry, drivers))

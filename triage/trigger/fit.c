@@ -189,12 +189,21 @@ static bool share_a_call(const ActionSet *a, const ActionSet *b) {
     return false;
 }
 
-bool fit_ends_in_same_call(const Trigger *a, const Trigger *b) {
-    return share_a_call(&a->steps[a->count - 1].actions, &b->steps[b->count - 1].actions);
+static bool name_one_call(const Term *a, const Term *b) {
+    enum { FEW_CALLS = 8 };
+    return share_a_call(&a->actions, &b->actions) && action_set_count(&a->actions) <= FEW_CALLS &&
+           action_set_count(&b->actions) <= FEW_CALLS;
+}
+
+bool fit_names_same_call(const Trigger *a, const Trigger *b) {
+    for (size_t i = 0; i < a->count; i++)
+        for (size_t j = 0; j < b->count; j++)
+            if (name_one_call(&a->steps[i], &b->steps[j]))
+                return true;
+    return false;
 }
 
 static Likeness compare_steps(Likeness so_far, const Term *old, const Term *new) {
-    enum { FEW_CALLS = 8 };
     AttributeSet olds = without_scales(old->attributes);
     unsigned common = attribute_set_count(attribute_set_both(olds, new->attributes));
     AttributeSet telling = most_telling(old->attributes);
@@ -211,7 +220,7 @@ static Likeness compare_steps(Likeness so_far, const Term *old, const Term *new)
         attribute_set_count(unusual) - attribute_set_count(attribute_set_both(unusual, olds));
     so_far.differences += attribute_set_count(olds) - common;
     so_far.other_calls += !is_same_call;
-    so_far.same_calls += is_same_call && action_set_count(&old->actions) <= FEW_CALLS;
+    so_far.same_calls += name_one_call(old, new);
     so_far.steps++;
     return so_far;
 }
@@ -223,9 +232,9 @@ static bool is_close(Likeness likeness, const Trigger *old, const Trigger *new, 
         return false;
     if (likeness.other_calls == likeness.steps)
         return likeness.common && !likeness.differences && !unpaired && !likeness.new_needs;
-    /* Removing any step of several is a cure too. */
-    return likeness.common ||
-           (likeness.steps > 1 && likeness.same_calls > (is_strict && likeness.other_calls));
+    /* Removing any step of several is a cure too, but would not explain a new need. */
+    return likeness.common || (likeness.steps > 1 && !(is_strict && likeness.new_needs) &&
+                               likeness.same_calls > (is_strict && likeness.other_calls));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than two triggers have steps.

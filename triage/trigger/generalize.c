@@ -210,12 +210,25 @@ static bool describe(const Generalizer *generalizer, const Program *program, Exa
     return found == generalizer->trigger.count;
 }
 
-/* Measuring a leak is so slow that its program may be far from minimal. */
-static void keep_only_leaking_step(const Finding *bug, const Plan *plan, KeyRows *key) {
-    for (size_t i = 0; i < key->count && bug->kind == FINDING_LEAK; i++)
-        if (key->rows[i] < plan->count && plan->operations[key->rows[i]].index + 1 == bug->step &&
-            plan->operations[key->rows[i]].step.churn)
-            *key = (KeyRows){1, {key->rows[i]}};
+/* A leak or a hang leaves time for few experiments, so its program may be far from minimal. If it
+ * is in a call that only a step's churn makes, the rest of the program is taken not to matter. */
+static bool is_of_churn(const Generalizer *generalizer) {
+    const Finding *bug = &generalizer->bug;
+    if ((bug->kind != FINDING_LEAK && bug->kind != FINDING_HANG) || !bug->step ||
+        bug->step > generalizer->base.step_count)
+        return false;
+    const Step *step = &generalizer->base.steps[bug->step - 1];
+    return step->churn && action_is_access(step->action) &&
+           strcmp(bug->call, actions[step->action].call) != 0;
+}
+
+static void keep_only_churn(Term *term, Api api) {
+    term->attributes = attribute_set_union(
+        attribute_set_only(term->attributes, ATTRIBUTE_CHURN, ATTRIBUTE_QUEUE_KINDS),
+        attribute_set_only(term->attributes, ATTRIBUTE_LEAKS, ATTRIBUTE_LEAKS + 1));
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        if (actions[row].api == api)
+            action_set_add(&term->actions, row);
 }
 
 static void start_trigger(Generalizer *generalizer, const bool *needed) {
@@ -226,9 +239,13 @@ static void start_trigger(Generalizer *generalizer, const bool *needed) {
     plan_build(&plan, base, base->check);
     StepAttributes *rows = attributes_of_plan(&plan);
     KeyRows key = guess_key_rows(&plan, rows, needed);
-    keep_only_leaking_step(&generalizer->bug, &plan, &key);
+    for (size_t i = 0; i < key.count && is_of_churn(generalizer); i++)
+        if (plan.operations[key.rows[i]].index + 1 == generalizer->bug.step)
+            key = (KeyRows){1, {key.rows[i]}};
     Example first = {.fails = true};
     generalizer->trigger = guess_from_rows(rows, &key);
+    if (is_of_churn(generalizer) && key.count == 1)
+        keep_only_churn(generalizer->trigger.steps, actions[rows[*key.rows].action].api);
     for (size_t i = 0; i < key.count; i++) {
         first.steps[i] = rows[key.rows[i]].attributes;
         generalizer->lines[i] =

@@ -284,18 +284,34 @@ bool recognize_is_form_of(const KnownBug *bug, const Variant *old, const Variant
     return false;
 }
 
+static bool is_data_or_race(const Variant *variant) {
+    return variant_only_fails(variant, "mismatch:data") ||
+           variant_only_fails(variant, "mismatch:race");
+}
+
+/* Where it takes several steps, chance decides whether it fails with a wait after each too. */
+static bool fails_alike(const Variant *old, const Variant *new, const Finding *finding) {
+    return variant_has_way(old, finding) ||
+           (old->triggers.count && old->triggers.items->count > 1 &&
+            new->triggers.items->count > 1 &&
+            fit_names_same_call(old->triggers.items, new->triggers.items) && is_data_or_race(old) &&
+            is_data_or_race(new));
+}
+
 static bool has_form(const KnownBug *bug, const Description *description, const Variant *variant,
                      const Finding *finding, bool in_same_call) {
     for (const Variant *old = bug->variants.items; old < bug->variants.items + bug->variants.count;
-         old++)
-        if (bug->api == finding->api && variant_is_in_force(bug, old, description) &&
+         old++) {
+        bool is_near = in_same_call
+                           ? old->triggers.count &&
+                                 fit_names_same_call(old->triggers.items, variant->triggers.items)
+                           : bug->api == finding->api;
+        if (is_near && variant_is_in_force(bug, old, description) &&
             (old->check.status == CHECK_OCCURS || known_lists_version(bug, description)) &&
-            variant_has_way(old, finding) &&
-            (!in_same_call ||
-             (old->triggers.count &&
-              fit_ends_in_same_call(old->triggers.items, variant->triggers.items))) &&
+            fails_alike(old, variant, finding) &&
             recognize_is_form_of(bug, old, variant, !bug->folder))
             return true;
+    }
     return false;
 }
 

@@ -61,7 +61,8 @@ static void merge_into(Subject *subject, KnownBug *bug) {
     Campaign *campaign = subject->experiments->campaign;
     Error error;
     Entry *entry = findings_db_merge(&campaign->findings_db, entry_of(subject), bug, &error);
-    break_off_unless(entry, campaign, &error);
+    break_off_unless(entry && findings_db_save_bug(&campaign->findings_db, bug, NULL, &error),
+                     campaign, &error);
     if (entry)
         campaign_announce(campaign, entry, subject->experiments->listener);
 }
@@ -145,10 +146,10 @@ static void take_lesson(Subject *subject, Minimized *result) {
                             program->step_count, result->after);
         findings_db_take_unconfirmed(&campaign->findings_db, entry);
     }
-    saved = saved &&
-            findings_db_save_bug(&campaign->findings_db, bug, is_variant ? NULL : lesson->extent,
-                                 &error) &&
-            learnt_save(campaign, &error);
+    saved =
+        saved &&
+        (is_variant || findings_db_save_bug(&campaign->findings_db, bug, lesson->extent, &error)) &&
+        learnt_save(campaign, &error);
     break_off_unless(saved, campaign, &error);
     campaign_post_triggers(campaign);
     follow_leads(subject, &lesson->leads);

@@ -25,7 +25,8 @@ static Match match(const KnownBug *entry, const KnownBug *bug) {
             return has_name ? MATCH_NAME_TOO : MATCH_PROGRAM;
         /* People have kept the entries of a list apart, whatever their triggers say. */
         for (size_t i = 0; i < entry->variants.count && (bug->folder || has_name); i++)
-            if (variant_covers(&entry->variants.items[i], variant))
+            if (entry->variants.items[i].check.status != CHECK_GONE &&
+                variant_covers(&entry->variants.items[i], variant))
                 best = MATCH_TRIGGER;
     }
     return best;

@@ -5,6 +5,7 @@
 #include "runner/supervisor/session.h"
 #include "triage/minimize/concatenate.h"
 #include "triage/minimize/sampling.h"
+#include "triage/trigger/missing_check.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -95,7 +96,8 @@ static void learn_trigger(MinimizeSession *session, const Program *program, Find
                           Minimized *result) {
     const MinimizeOptions *options = session->options;
     double seconds = finding_costs_worker(finding) ? COSTLY_LEARNING_SECONDS : LEARNING_SECONDS;
-    if (finding->kind == FINDING_HANG)
+    /* Each hang takes a time-out, and each entry around a missing check a worker. */
+    if (finding->kind == FINDING_HANG || missing_check_is(program, finding))
         seconds *= 4;
     GeneralizeOptions how = {{run, session},
                              &options->description->capabilities,

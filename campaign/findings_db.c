@@ -297,6 +297,15 @@ Entry *findings_db_give_up(FindingsDb *findings_db, Entry *entry) {
     return alike ? keep_beside(findings_db, entry, alike) : entry;
 }
 
+void findings_db_end_retries(FindingsDb *findings_db) {
+    for (size_t i = findings_db->count; i-- > 0;) {
+        Entry *entry = &findings_db->entries[i];
+        if (entry->is_pending && entry->is_first && *entry->finding.frames &&
+            find_by_looks(findings_db, &entry->finding, false))
+            findings_db_give_up(findings_db, entry);
+    }
+}
+
 void findings_db_take_unconfirmed(FindingsDb *findings_db, Entry *entry) {
     Entry *alike = find_by_looks(findings_db, &entry->finding, false);
     if (alike && alike->is_first && *alike->finding.frames && !entry_known(entry))

@@ -67,6 +67,8 @@ Entry *findings_db_merge(FindingsDb *findings_db, Entry *entry, KnownBug *bug, E
 /* For a pending entry that did not fail again. It may join another that looks the same, which is
  * returned. NULL if it was an earlier campaign's, and has been forgotten. */
 Entry *findings_db_give_up(FindingsDb *findings_db, Entry *entry);
+/* Does that for each crash or hang that still waits, and looks like one that did not recur. */
+void findings_db_end_retries(FindingsDb *findings_db);
 /* A finding that has just been learnt takes over a crash or hang with its looks that did not recur,
  * since both fail the run. */
 void findings_db_take_unconfirmed(FindingsDb *findings_db, Entry *entry);

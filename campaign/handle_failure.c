@@ -95,9 +95,16 @@ static void widen_suspect(Entry *entry, Trigger blamed) {
         entry->suspect = blamed;
 }
 
+/* Any step may have been in progress at a crash that a wait after every step does not bring back.
+ * Mostly it is a fence, without which little is tested. */
 bool campaign_avoids_suspect(const Entry *entry) {
-    return entry->suspect.count && !entry->bug &&
-           (entry->is_pending || (entry->finding.serial && finding_costs_worker(&entry->finding)));
+    enum { TELLING_HITS = 4 };
+    const Finding *finding = &entry->finding;
+    if (!entry->suspect.count || entry->bug)
+        return false;
+    if (finding->serial)
+        return entry->is_pending || finding_costs_worker(finding);
+    return entry->is_pending && entry->hits >= TELLING_HITS;
 }
 
 /* An earlier finding fails the run until it is accepted, or its program passes. */
@@ -159,6 +166,7 @@ void campaign_announce(Campaign *campaign, Entry *entry, const CampaignListener 
 }
 
 void campaign_announce_rest(Campaign *campaign, const CampaignListener *listener) {
+    findings_db_end_retries(&campaign->findings_db);
     for (size_t i = 0; i < campaign->findings_db.count; i++)
         if (campaign->findings_db.entries[i].hits)
             campaign_announce(campaign, &campaign->findings_db.entries[i], listener);

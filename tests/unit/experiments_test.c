@@ -63,6 +63,11 @@ static bool fills_past_an_odd_shape(const Program *program, const Step *step) {
            program->objects[step->target.object].layout.shape != SHAPE_2D;
 }
 
+static bool copies_a_view_past_the_end(const Program *program, const Step *step) {
+    return step->action == CL_COPY_BUFFER && step->source.view &&
+           step_breach(program, step) == BREACH_TARGET_X;
+}
+
 static const Fault long_clear = {is_long_clear, FINDING_MISMATCH, "stale"};
 static const Fault long_clear_crashes = {is_long_clear, FINDING_CRASH, "SIGSEGV"};
 static const Fault short_clear = {is_short_clear, FINDING_MISMATCH, "stale"};
@@ -225,6 +230,16 @@ static void a_missing_check_is_tried_on_other_shapes(void **state) {
     lesson_free(&lesson);
 }
 
+static void a_missing_check_may_need_a_view_as_the_other_operand(void **state) {
+    (void)state;
+    static const Fault fault = {copies_a_view_past_the_end, FINDING_ERROR, "no error for target-x"};
+    static const char body[] = "buffer a 64 on=cl0\nbuffer b 16 on=cl0\nview w sub-buffer "
+                               "a[0:16]\ncl0 copy w -> b breach=target-x\n";
+    Lesson lesson = learn((Driver){{&fault}}, body, 1);
+    expect_has(&lesson, body, true);
+    lesson_free(&lesson);
+}
+
 static Trigger trigger_from(const char *text) {
     Trigger trigger;
     assert_true(trigger_parse(text, &trigger, NULL));
@@ -380,6 +395,7 @@ int main(void) {
         cmocka_unit_test(two_steps_keep_their_order_and_their_object),
         cmocka_unit_test(another_bug_in_the_call_is_a_lead_and_no_part_of_the_trigger),
         cmocka_unit_test(a_missing_check_is_tried_on_other_shapes),
+        cmocka_unit_test(a_missing_check_may_need_a_view_as_the_other_operand),
         cmocka_unit_test(a_missing_check_covers_only_its_invalid_calls),
         cmocka_unit_test(a_fit_adds_what_is_needed_and_drops_what_is_not),
         cmocka_unit_test(a_variant_differs_in_little_and_shares_a_cure),

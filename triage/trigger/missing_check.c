@@ -19,6 +19,7 @@ typedef struct {
     AttributeSet needed; /* besides that call, whichever operand is the wrong one */
     Random random;
     double deadline;
+    bool view_is_wrong; /* the operand whose range is wrong is a view */
 } Search;
 
 static size_t find_breach(const Program *program) {
@@ -60,12 +61,13 @@ static AttributeSet views_in(AttributeSet set) {
     return attribute_set_only(set, ATTRIBUTE_VIEW_KINDS, ATTRIBUTE_FROM_VIEW);
 }
 
+/* A view stays with the operand that is wrong, or with the other. */
 static AttributeSet wanted_for(const Search *search, Breach breach) {
     AttributeSet set = attribute_set_with(search->needed, ATTRIBUTE_BREACH_KINDS + breach - 1U);
     bool is_of_view =
         breaches[breach].class <= BREACH_OF_OFFSET && !attribute_set_is_empty(views_in(set));
-    return is_of_view ? attribute_set_with(set, ATTRIBUTE_FROM_VIEW + breaches[breach].of_target)
-                      : set;
+    bool is_to_view = breaches[breach].of_target == search->view_is_wrong;
+    return is_of_view ? attribute_set_with(set, ATTRIBUTE_FROM_VIEW + is_to_view) : set;
 }
 
 /* A driver that accepts an invalid call may say so, or may crash of it. */
@@ -176,6 +178,8 @@ void missing_check_learn(const Program *program, const Finding *finding,
                      clock_now() + options->seconds};
     Breach own = program->steps[index].breach;
     Variant *variant = &lesson->variant;
+    search.view_is_wrong = attribute_set_has(attributes_of_step(program, index),
+                                             ATTRIBUTE_FROM_VIEW + breaches[own].of_target);
     *lesson = (Lesson){0};
     add_trigger(&search, own, variant);
     for (int other = BREACH_NONE + 1; other < BREACH_COUNT; other++)

@@ -136,6 +136,7 @@ static void take_lesson(Subject *subject, Minimized *result) {
         entry->bug = bug;
         entry->is_pending = false;
     }
+    recognize_widen(bug, &lesson->variant);
     LIST_ADD(bug->variants, lesson->variant);
     lesson->variant = (Variant){0};
     if (is_variant) {

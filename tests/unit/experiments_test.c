@@ -283,6 +283,8 @@ static void a_variant_differs_in_little_and_shares_a_cure(void **state) {
         {"clEnqueueFillBuffer+over-1k", "clEnqueueFillBuffer+up-to-16", false},
         {"clEnqueueFillImage+buffer-image", "clEnqueueFillImage+excess", false},
         {"clEnqueueFillBuffer", "clEnqueueCopyBuffer", false},
+        {"glCopyTexSubImage2D+reinterpreted", "glClearTexSubImage then gl+copy|check+reinterpreted",
+         false},
         {"glTexSubImage2D then glDispatchCompute", "glTexSubImage2D then glDispatchCompute+2d",
          true},
         {"glTexSubImage2D then glDispatchCompute",
@@ -294,6 +296,28 @@ static void a_variant_differs_in_little_and_shares_a_cure(void **state) {
         Trigger new = trigger_from(cases[i].new);
         EXPECT(fit_is_variant(&old, &new, true) == cases[i].is_variant, "%s and %s", cases[i].old,
                cases[i].new);
+    }
+}
+
+static void triggers_in_the_same_calls_are_joined_to_what_they_both_need(void **state) {
+    (void)state;
+    static const struct {
+        const char *first, *second, *joined;
+    } cases[] = {
+        {"glClearTexSubImage+to-view+cube+not-offset", "glClearTexSubImage+to-view+literal",
+         "glClearTexSubImage+to-view"},
+        {"glClearTexSubImage+to-view", "glBlitFramebuffer+to-view", NULL},
+        {"glClearTexSubImage+to-view", "glClearTexSubImage+upper-level", NULL},
+        {"glClearTexSubImage+to-view", "glClearTexSubImage+to-view then glReadPixels", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Trigger trigger = trigger_from(cases[i].first);
+        Trigger other = trigger_from(cases[i].second);
+        Text text = {0};
+        assert_int_equal(fit_join(&trigger, &other), cases[i].joined != NULL);
+        trigger_print(&trigger, &text);
+        assert_string_equal(text.bytes, cases[i].joined ? cases[i].joined : cases[i].first);
+        text_free(&text);
     }
 }
 
@@ -399,6 +423,7 @@ int main(void) {
         cmocka_unit_test(a_missing_check_covers_only_its_invalid_calls),
         cmocka_unit_test(a_fit_adds_what_is_needed_and_drops_what_is_not),
         cmocka_unit_test(a_variant_differs_in_little_and_shares_a_cure),
+        cmocka_unit_test(triggers_in_the_same_calls_are_joined_to_what_they_both_need),
         cmocka_unit_test(a_failure_is_known_by_its_trigger_its_way_and_its_cure),
         cmocka_unit_test(a_check_says_what_became_of_a_bug),
     };

@@ -250,21 +250,45 @@ static bool pair_up(Likeness so_far, const Trigger *old, size_t i, const Trigger
 
 /* A trigger has a wait only if other ways of waiting pass, so that wait is what the driver loses.
  */
-static bool loses_another_wait(const Trigger *old, const Trigger *new) {
+static ActionSet lost_waits(const Trigger *trigger) {
     ActionSet waits = {0};
-    for (size_t i = 0; i < new->count; i++)
+    for (const Term *step = trigger->steps; step < trigger->steps + trigger->count; step++)
         for (size_t row = 0; row < ACTION_COUNT; row++)
-            if (action_is_wait((Action)row) && action_set_has(&new->steps[i].actions, row) &&
-                !action_set_has(&new->steps[i].actions, DECLARATION))
+            if (action_is_wait((Action)row) && action_set_has(&step->actions, row) &&
+                !action_set_has(&step->actions, DECLARATION) &&
+                !attributes_have_churn(step->attributes))
                 action_set_add(&waits, row);
-    for (size_t i = 0; i < old->count; i++)
-        if (share_a_call(&old->steps[i].actions, &waits))
-            return false;
-    return action_set_count(&waits);
+    return waits;
 }
 
 bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict) {
-    return !loses_another_wait(old, new) && pair_up((Likeness){0}, old, 0, new, 0, is_strict);
+    ActionSet old_waits = lost_waits(old);
+    ActionSet new_waits = lost_waits(new);
+    bool lose_one_wait = share_a_call(&old_waits, &new_waits);
+    if (!action_set_is_empty(&new_waits) && (!lose_one_wait || !is_strict))
+        return lose_one_wait;
+    /* A step that nearly any call can be says nothing of a bug in one of them. */
+    return ((old->count > 1) == (new->count > 1) || fit_names_same_call(old, new)) &&
+           pair_up((Likeness){0}, old, 0, new, 0, is_strict);
+}
+
+bool fit_join(Trigger *trigger, const Trigger *other) {
+    Trigger joined = *trigger;
+    if (trigger->count != other->count || trigger_has_breach(trigger) || trigger_has_breach(other))
+        return false;
+    for (size_t i = 0; i < joined.count; i++) {
+        Term *step = &joined.steps[i];
+        if (!share_a_call(&step->actions, &other->steps[i].actions))
+            return false;
+        action_set_join(&step->actions, &other->steps[i].actions);
+        step->attributes = attribute_set_both(step->attributes, other->steps[i].attributes);
+        step->absent = attribute_set_both(step->absent, other->steps[i].absent);
+    }
+    joined.same_object &= other->same_object;
+    bool is_telling = !attribute_set_is_empty(attributes_unusual(fit_telling_attributes(&joined)));
+    if (is_telling)
+        *trigger = joined;
+    return is_telling;
 }
 
 AttributeSet fit_telling_attributes(const Trigger *trigger) {

@@ -30,6 +30,13 @@ Names dir_list(const char *path, const char *pattern) {
     return names;
 }
 
+void names_add_once(Names *names, const char *name) {
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return;
+    LIST_ADD(*names, memory_copy_string(name));
+}
+
 void names_free(Names *names) {
     for (size_t i = 0; i < names->count; i++)
         free(names->items[i]);

@@ -10,6 +10,8 @@ typedef LIST(char *) Names;
 /* The names in it that match a shell pattern, sorted, without hidden ones. A folder that cannot be
  * read has none. names_free frees them. */
 Names dir_list(const char *path, const char *pattern);
+/* Adds a copy, unless it is there. */
+void names_add_once(Names *names, const char *name);
 void names_free(Names *names);
 
 /* Waits until no other process holds the folder, and returns what dir_unlock takes. On a

@@ -8,6 +8,7 @@
 #include "generator/filter/cure.h"
 #include "program/breach.h"
 #include "triage/store/finding_store.h"
+#include "triage/trigger/widen.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,6 +114,19 @@ static KnownBug *find_by_own_call(const Subject *subject, const Trigger *learnt)
     return NULL;
 }
 
+/* A crash that is too rare to be minimized says more by its stack than by its trigger. */
+static KnownBug *find_by_stack(const Subject *subject, const Minimized *result) {
+    const FindingsDb *findings_db = &subject->experiments->campaign->findings_db;
+    const Finding *finding = &subject->finding;
+    for (size_t i = 0;
+         i < findings_db->count && !result->finished && finding->kind == FINDING_CRASH; i++) {
+        const Entry *entry = &findings_db->entries[i];
+        if (entry->bug && entry->bug->folder && finding_shares_frame(&entry->finding, finding))
+            return entry->bug;
+    }
+    return NULL;
+}
+
 static void take_lesson(Subject *subject, Minimized *result) {
     Campaign *campaign = subject->experiments->campaign;
     const CampaignListener *listener = subject->experiments->listener;
@@ -124,6 +138,8 @@ static void take_lesson(Subject *subject, Minimized *result) {
         recognize_variant(campaign->known, description, &lesson->variant, &subject->finding);
     if (!bug)
         bug = find_by_own_call(subject, lesson->variant.triggers.items);
+    if (!bug)
+        bug = find_by_stack(subject, result);
     bool is_variant = bug && entry_of(subject)->is_first;
     Entry *entry = entry_of(subject);
     bool saved = findings_db_improve(&campaign->findings_db, entry, &subject->finding, program,
@@ -136,7 +152,7 @@ static void take_lesson(Subject *subject, Minimized *result) {
         entry->bug = bug;
         entry->is_pending = false;
     }
-    recognize_widen(bug, &lesson->variant);
+    widen_trigger(bug, &lesson->variant);
     LIST_ADD(bug->variants, lesson->variant);
     lesson->variant = (Variant){0};
     if (is_variant) {
@@ -363,6 +379,13 @@ bool learning_find_guess(const Campaign *campaign, CheckPlace *place) {
     return false;
 }
 
+/* One cause may give wrong data in one run and a crash in the next. */
+static void keep_other_kinds(const Names *ways, FindingKind kind, Names *kept) {
+    for (size_t i = 0; i < ways->count; i++)
+        if (!string_starts_with(ways->items[i], finding_kind_names[kind]))
+            names_add_once(kept, ways->items[i]);
+}
+
 /* The entry keeps its program, which has been checked by people or by an earlier release. */
 void learning_replace_guess(Experiments *experiments, CheckPlace place, double seconds) {
     Campaign *campaign = experiments->campaign;
@@ -394,6 +417,7 @@ void learning_replace_guess(Experiments *experiments, CheckPlace place, double s
         *learnt = guessed;
         learnt->program = variant->program;
         variant->program = guessed.program;
+        keep_other_kinds(&learnt->ways, subject.finding.kind, &variant->ways);
         if (!bug->severity)
             bug->severity = memory_copy_string(finding_severity(&subject.finding));
         break_off_unless(learnt_save(campaign, &error), campaign, &error);

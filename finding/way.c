@@ -32,13 +32,17 @@ bool finding_has_key_of(const Finding *finding, const Finding *other) {
                   finding_bug_key(other->signature).text) == 0;
 }
 
-bool finding_looks_like(const Finding *finding, const Finding *other) {
-    bool shares_frame = false;
+bool finding_shares_frame(const Finding *finding, const Finding *other) {
+    bool shares = false;
     for (size_t i = 0; i < COUNT_OF(finding->frames); i++)
         for (size_t j = 0; j < COUNT_OF(other->frames); j++)
-            shares_frame |= finding->frames[i] && finding->frames[i] == other->frames[j];
+            shares |= finding->frames[i] && finding->frames[i] == other->frames[j];
+    return shares && finding->kind == other->kind;
+}
+
+bool finding_looks_like(const Finding *finding, const Finding *other) {
     return finding_has_key_of(finding, other) ||
-           (shares_frame && finding->kind == other->kind && !finding->serial && !other->serial);
+           (finding_shares_frame(finding, other) && !finding->serial && !other->serial);
 }
 
 FailureWay way_of_signatures(const char *pattern) {

@@ -13,6 +13,8 @@ typedef struct {
  * every machine, so it can name a folder. */
 BugKey finding_bug_key(const char *signature);
 bool finding_has_key_of(const Finding *finding, const Finding *other);
+/* Whether two crashes or hangs have one of their innermost frames in the driver in common. */
+bool finding_shares_frame(const Finding *finding, const Finding *other);
 /* Also true of two crashes or hangs that share a frame, if neither is sure of its call. */
 bool finding_looks_like(const Finding *finding, const Finding *other);
 

@@ -157,6 +157,14 @@ Term term_of(uint32_t action, AttributeSet attributes) {
     return term;
 }
 
+Term term_of_api(Api api, AttributeSet attributes) {
+    Term term = {attributes};
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        if (actions[row].api == api)
+            action_set_add(&term.actions, row);
+    return term;
+}
+
 void term_add_same_calls(Term *term, const ActionSet *except) {
     const ActionSet own = term->actions;
     for (size_t row = 0; row < ACTION_COUNT; row++) {

@@ -21,6 +21,8 @@ static inline bool term_matches(const Term *term, const StepAttributes *row) {
 bool term_parse(const char *text, Term *term, Error *error);
 /* The term for one action, or DECLARATION, with these attributes. */
 Term term_of(uint32_t action, AttributeSet attributes);
+/* The same for any step of the API. */
+Term term_of_api(Api api, AttributeSet attributes);
 /* Adds the other actions that make one of its calls, but for those in `except`. */
 void term_add_same_calls(Term *term, const ActionSet *except);
 /* Where words cannot tell its actions from others, what they read back as has those too. */

@@ -5,6 +5,7 @@
 #include "triage/trigger/fit.h"
 #include "triage/trigger/generalize.h"
 #include "triage/trigger/recognize.h"
+#include "triage/trigger/widen.h"
 
 #include <stdio.h>
 
@@ -332,6 +333,31 @@ static KnownList list_with(const char *lines) {
     return list;
 }
 
+static void a_third_crash_after_one_churn_leaves_only_that_in_the_trigger(void **state) {
+    (void)state;
+#define CRASH(trigger, step)                                                                       \
+    "fails crash:signal\ntrigger " trigger                                                         \
+    "\nfencepost 1\nbuffer b 64 on=cl0\nview w sub-buffer b[0:32]\n" step "\nend\n"
+    static const char text[] = "fencepost-known 2\nbug early\ndriver cl Acme\nversion 1.0\n" CRASH(
+        "clEnqueueFillBuffer+new-view", "cl0 fill w via=clear churn=view")
+        CRASH("clEnqueueReadBuffer", "cl0 check w via=read churn=view")
+            CRASH("clEnqueueNDRangeKernel+whole", "cl0 launch add w churn=view");
+    KnownList list = {0};
+    assert_true(known_parse(text, strlen(text), &list, &(Error){0}));
+    KnownBug *bug = list.items[0];
+    for (size_t earlier = 1; earlier <= 2; earlier++) {
+        Text trigger = {0};
+        bug->variants.count = earlier;
+        widen_trigger(bug, &bug->variants.items[earlier]);
+        variant_print_triggers(&bug->variants.items[earlier], &trigger);
+        assert_string_equal(trigger.bytes,
+                            earlier == 1 ? "clEnqueueReadBuffer" : "cl+sub-buffer+new-view");
+        text_free(&trigger);
+    }
+    bug->variants.count = 3;
+    known_free(&list);
+}
+
 static bool is_at_an_offset(const Program *program, const Step *step) {
     return is_long_clear(program, step) && step->target.x;
 }
@@ -424,6 +450,7 @@ int main(void) {
         cmocka_unit_test(a_fit_adds_what_is_needed_and_drops_what_is_not),
         cmocka_unit_test(a_variant_differs_in_little_and_shares_a_cure),
         cmocka_unit_test(triggers_in_the_same_calls_are_joined_to_what_they_both_need),
+        cmocka_unit_test(a_third_crash_after_one_churn_leaves_only_that_in_the_trigger),
         cmocka_unit_test(a_failure_is_known_by_its_trigger_its_way_and_its_cure),
         cmocka_unit_test(a_check_says_what_became_of_a_bug),
     };

@@ -58,13 +58,8 @@ char *gather_free_name(const KnownList *list, const char *name) {
 }
 
 static void add_missing(Names *names, const Names *more) {
-    for (size_t i = 0; i < more->count; i++) {
-        size_t at = 0;
-        while (at < names->count && strcmp(names->items[at], more->items[i]) != 0)
-            at++;
-        if (at == names->count)
-            LIST_ADD(*names, memory_copy_string(more->items[i]));
-    }
+    for (size_t i = 0; i < more->count; i++)
+        names_add_once(names, more->items[i]);
 }
 
 static void take_trigger(Variant *own, const Variant *variant) {

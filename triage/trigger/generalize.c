@@ -222,13 +222,9 @@ static bool is_of_churn(const Generalizer *generalizer) {
            strcmp(bug->call, actions[step->action].call) != 0;
 }
 
-static void keep_only_churn(Term *term, Api api) {
-    term->attributes = attribute_set_union(
-        attribute_set_only(term->attributes, ATTRIBUTE_CHURN, ATTRIBUTE_QUEUE_KINDS),
-        attribute_set_only(term->attributes, ATTRIBUTE_LEAKS, ATTRIBUTE_LEAKS + 1));
-    for (size_t row = 0; row < ACTION_COUNT; row++)
-        if (actions[row].api == api)
-            action_set_add(&term->actions, row);
+static AttributeSet churn_in(AttributeSet set) {
+    return attribute_set_union(attribute_set_only(set, ATTRIBUTE_CHURN, ATTRIBUTE_QUEUE_KINDS),
+                               attribute_set_only(set, ATTRIBUTE_LEAKS, ATTRIBUTE_LEAKS + 1));
 }
 
 static void start_trigger(Generalizer *generalizer, const bool *needed) {
@@ -245,7 +241,8 @@ static void start_trigger(Generalizer *generalizer, const bool *needed) {
     Example first = {.fails = true};
     generalizer->trigger = guess_from_rows(rows, &key);
     if (is_of_churn(generalizer) && key.count == 1)
-        keep_only_churn(generalizer->trigger.steps, actions[rows[*key.rows].action].api);
+        *generalizer->trigger.steps = term_of_api(actions[rows[*key.rows].action].api,
+                                                  churn_in(generalizer->trigger.steps->attributes));
     for (size_t i = 0; i < key.count; i++) {
         first.steps[i] = rows[key.rows[i]].attributes;
         generalizer->lines[i] =

@@ -323,16 +323,3 @@ KnownBug *recognize_variant(const KnownList *known, const Description *descripti
                 return known->items[i];
     return NULL;
 }
-
-void recognize_widen(const KnownBug *bug, Variant *variant) {
-    enum { SEVERAL = 2 };
-    Trigger joined = *variant->triggers.items;
-    size_t count = 0;
-    for (const Variant *old = bug->variants.items; old < bug->variants.items + bug->variants.count;
-         old++)
-        count += old->triggers.count && !old->is_guess && !old->is_fixed &&
-                 fit_join(&joined, old->triggers.items);
-    trigger_tidy(&joined);
-    if (count >= SEVERAL && trigger_is_in(&joined, &variant->program))
-        *variant->triggers.items = joined;
-}

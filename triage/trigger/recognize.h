@@ -24,9 +24,6 @@ void recognize_all(const Recognizer *recognizer, const Program *program, ReplayR
  * in the same call. */
 KnownBug *recognize_variant(const KnownList *known, const Description *description,
                             const Variant *variant, const Finding *finding);
-/* A bug that depends on the data fits a new trigger to each of its programs. So one with the calls
- * of several earlier variants is left only what they all need. */
-void recognize_widen(const KnownBug *bug, Variant *variant);
 /* Replays a variant's own program, in a fresh worker unless `is_quick`, and updates its check. A
  * failure in another way goes to `other`, if that is not NULL. */
 void recognize_check(const Recognizer *recognizer, Variant *variant, bool is_quick, double deadline,

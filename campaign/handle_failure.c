@@ -181,6 +181,7 @@ static void keep_for_accepting(Campaign *campaign, const Entry *entry, const Pro
     bug->folder = memory_copy_string(entry->id);
     LIST_ADD(variant.ways, memory_copy_string(entry->finding.signature));
     program_copy(&variant.program, program);
+    program_clear_notes(&variant.program);
     LIST_ADD(bug->variants, variant);
     if (!finding_store_describe_bug(folder, bug, "", &error))
         campaign_break_off(campaign, &error);

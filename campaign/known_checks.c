@@ -49,10 +49,21 @@ void checks_review(Campaign *campaign) {
     }
 }
 
+/* A list that has this version for any bug of the driver has been tried on it. */
+static bool is_new_version(const Campaign *campaign, const KnownBug *bug) {
+    const Description *description = &campaign->discovery->description;
+    for (size_t i = 0; i < campaign->known->count; i++) {
+        const KnownBug *other = campaign->known->items[i];
+        if (!other->folder && other->api == bug->api && strcmp(other->driver, bug->driver) == 0 &&
+            known_lists_version(other, description))
+            return false;
+    }
+    return true;
+}
+
 /* Until it is made, the verdict may be wrong, or a fixed bug's steps may go untested. */
 static bool is_urgent(const Campaign *campaign, const KnownBug *bug, const Variant *variant) {
-    return bug->folder || variant->is_fixed ||
-           !known_lists_version(bug, &campaign->discovery->description);
+    return bug->folder || variant->is_fixed || is_new_version(campaign, bug);
 }
 
 bool checks_find_open(const Campaign *campaign, bool urgent_only, CheckPlace *place) {

@@ -33,7 +33,6 @@ typedef struct {
     Program program;
     bool is_guess;    /* its triggers come of reading its program, and of no experiment */
     bool was_studied; /* in this process, to replace that guess */
-    bool is_listed;   /* it was read from a list, so the notes in its program are a person's */
     bool is_fixed;    /* it was accepted as fixed, so it excuses nothing */
     char site[sizeof((Finding *)0)->site]; /* of its crash in these drivers, if that is known */
     Check check;

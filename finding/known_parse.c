@@ -115,7 +115,6 @@ static bool read_program(Reader *reader, KnownBug *bug, const char *version) {
     LIST_ADD(bug->variants, reader->variant);
     reader->variant = (Variant){0};
     Variant *variant = &bug->variants.items[bug->variants.count - 1];
-    variant->is_listed = true;
     program_init(&variant->program);
     if (!parse_program_body(&reader->lines, &variant->program, reader->error) ||
         !legality_explain(&variant->program, reader->error))

@@ -23,7 +23,6 @@ void variant_print_triggers(const Variant *variant, Text *text) {
 
 static void print_variant(const Variant *variant, bool checks, Text *text) {
     const Check *check = &variant->check;
-    Program bare = variant->program;
     print_words("fails", &variant->ways, text);
     for (size_t i = 0; i < variant->triggers.count; i++) {
         text_add(text, variant->is_guess ? "guess " : "trigger ");
@@ -35,9 +34,7 @@ static void print_variant(const Variant *variant, bool checks, Text *text) {
     if (checks && check->status >= CHECK_GONE)
         text_format(text, "checked %s %llu %s\n", check_status_names[check->status],
                     (unsigned long long)check->runs, check->other_signature);
-    if (!variant->is_listed)
-        bare.note_count = 0;
-    print_program(&bare, text);
+    print_program(&variant->program, text);
 }
 
 void known_print(const KnownBug *bug, bool checks, Text *text) {

@@ -95,8 +95,7 @@ static void add_variant(KnownBug *entry, const KnownBug *bug, const Variant *var
     if (!own && (bug->folder || was_listed) && status == CHECK_OCCURS)
         own = find_equal(entry, variant);
     if (!own) {
-        LIST_ADD(entry->variants,
-                 (Variant){.is_fixed = variant->is_fixed, .is_listed = variant->is_listed});
+        LIST_ADD(entry->variants, (Variant){.is_fixed = variant->is_fixed});
         own = &entry->variants.items[entry->variants.count - 1];
         program_copy(&own->program, &variant->program);
         take_trigger(own, variant);

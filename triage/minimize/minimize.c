@@ -18,6 +18,8 @@
 /* For the experiments that learn the trigger, on top of the time for minimizing. */
 #define LEARNING_SECONDS 3.0
 #define COSTLY_LEARNING_SECONDS 6.0
+/* A variant that fails less often keeps its rate, so that no short replay can call it fixed. */
+#define RARE 0.2
 /* Nineteen times in twenty, enough for a call that goes wrong once in twenty. */
 enum { SERIAL_RUNS = 60, SERIAL_SECONDS = 2 };
 
@@ -106,6 +108,8 @@ static void learn_trigger(MinimizeSession *session, const Program *program, Find
                              seconds};
     session->deadline = clock_now() + 2 * seconds + options->timeout;
     generalize(program, finding, &how, &result->lesson);
+    if (how.rate < RARE)
+        rate_annotate(result->after, &result->lesson.variant.program);
 }
 
 /* One try, in the time that is left until `deadline`. It adds to the result's counts. */

@@ -1,6 +1,7 @@
 #include "triage/trigger/recognize.h"
 
 #include "base/clock.h"
+#include "finding/failure_rate.h"
 #include "generator/filter/cure.h"
 #include "triage/trigger/fit.h"
 #include "triage/trigger/missing_check.h"
@@ -28,11 +29,15 @@ static bool is_race(const Variant *variant) {
 }
 
 uint64_t recognize_runs_to_clear(const Variant *variant) {
-    return is_race(variant) ? MOST_RUNS : TELLING_RUNS;
+    uint64_t usual = is_race(variant) ? MOST_RUNS : TELLING_RUNS;
+    return MAX(usual, rate_runs_to_show(rate_of_program(&variant->program)));
 }
 
 static double timeout_for(const Variant *variant) {
-    return variant_only_fails(variant, "hang:") ? KNOWN_HANG_SECONDS : 0;
+    for (size_t i = 0; i < variant->ways.count; i++)
+        if (string_starts_with(variant->ways.items[i], "hang:"))
+            return KNOWN_HANG_SECONDS;
+    return 0;
 }
 
 bool recognize_check_is_open(const Variant *variant) {

@@ -248,24 +248,24 @@ static bool pair_up(Likeness so_far, const Trigger *old, size_t i, const Trigger
            pair_up(so_far, old, i, new, j + 1, is_strict);
 }
 
-/* A trigger has a wait only if other ways of waiting pass, so that wait is what the driver loses.
- */
-static ActionSet lost_waits(const Trigger *trigger) {
-    ActionSet waits = {0};
-    for (const Term *step = trigger->steps; step < trigger->steps + trigger->count; step++)
+Trigger fit_lost_waits(const Trigger *trigger) {
+    Trigger waits = {0};
+    for (const Term *step = trigger->steps; step < trigger->steps + trigger->count; step++) {
+        bool is_wait = !action_set_has(&step->actions, DECLARATION) &&
+                       !attributes_have_churn(step->attributes);
         for (size_t row = 0; row < ACTION_COUNT; row++)
-            if (action_is_wait((Action)row) && action_set_has(&step->actions, row) &&
-                !action_set_has(&step->actions, DECLARATION) &&
-                !attributes_have_churn(step->attributes))
-                action_set_add(&waits, row);
+            is_wait &= !action_set_has(&step->actions, row) || action_is_wait((Action)row);
+        if (is_wait)
+            waits.steps[waits.count++] = *step;
+    }
     return waits;
 }
 
 bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict) {
-    ActionSet old_waits = lost_waits(old);
-    ActionSet new_waits = lost_waits(new);
-    bool lose_one_wait = share_a_call(&old_waits, &new_waits);
-    if (!action_set_is_empty(&new_waits) && (!lose_one_wait || !is_strict))
+    Trigger old_waits = fit_lost_waits(old);
+    Trigger new_waits = fit_lost_waits(new);
+    bool lose_one_wait = fit_names_same_call(&old_waits, &new_waits);
+    if (new_waits.count && (!lose_one_wait || !is_strict))
         return lose_one_wait;
     /* A step that nearly any call can be says nothing of a bug in one of them. */
     return ((old->count > 1) == (new->count > 1) || fit_names_same_call(old, new)) &&

@@ -19,6 +19,9 @@ void fit_print_extent(const Trigger *trigger, const Example *examples, size_t co
 /* Whether a new trigger is the old one but for an attribute or two, and still needs something whose
  * removal cured the old one. Unless `is_strict`, less in common will do. */
 bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict);
+/* Its waits alone. It has one only if other ways of waiting pass, so these are what a driver loses.
+ */
+Trigger fit_lost_waits(const Trigger *trigger);
 /* Leaves `trigger` only what both need, if they have the same calls and that is still unusual. */
 bool fit_join(Trigger *trigger, const Trigger *other);
 /* Whether each has a step that only a few calls can be, with one of those in common. */

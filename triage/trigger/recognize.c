@@ -269,6 +269,12 @@ static bool keeps_cause(const KnownBug *bug, const Trigger *new) {
            !attribute_set_is_empty(attribute_set_both(cause, kept));
 }
 
+/* A bug that takes several waits is in how they go together, whatever they are to order. */
+static bool has_waits_of(const Program *program, const Trigger *trigger) {
+    Trigger waits = fit_lost_waits(trigger);
+    return waits.count > 1 && trigger_is_in(&waits, program);
+}
+
 bool recognize_is_form_of(const KnownBug *bug, const Variant *old, const Variant *new,
                           bool is_strict) {
     const Trigger *learnt = new->triggers.items;
@@ -276,7 +282,8 @@ bool recognize_is_form_of(const KnownBug *bug, const Variant *old, const Variant
         return true;
     for (size_t i = 0; i < old->triggers.count; i++) {
         const Trigger *trigger = &old->triggers.items[i];
-        if (trigger_is_in(trigger, &new->program))
+        if (trigger_is_in(trigger, &new->program) ||
+            (fit_lost_waits(learnt).count > 1 && has_waits_of(&new->program, trigger)))
             return true;
         /* Invalid calls are swept one by one, so one that no list has is a new missing check. */
         if (trigger_has_breach(trigger) || trigger_has_breach(learnt)

@@ -297,11 +297,14 @@ Entry *findings_db_give_up(FindingsDb *findings_db, Entry *entry) {
     return alike ? keep_beside(findings_db, entry, alike) : entry;
 }
 
+bool findings_db_is_retry(const FindingsDb *findings_db, const Entry *entry) {
+    return entry->is_pending && find_by_looks(findings_db, &entry->finding, false);
+}
+
 void findings_db_end_retries(FindingsDb *findings_db) {
     for (size_t i = findings_db->count; i-- > 0;) {
         Entry *entry = &findings_db->entries[i];
-        if (entry->is_pending && entry->is_first && *entry->finding.frames &&
-            find_by_looks(findings_db, &entry->finding, false))
+        if (entry->is_first && *entry->finding.frames && findings_db_is_retry(findings_db, entry))
             findings_db_give_up(findings_db, entry);
     }
 }

@@ -67,7 +67,9 @@ Entry *findings_db_merge(FindingsDb *findings_db, Entry *entry, KnownBug *bug, E
 /* For a pending entry that did not fail again. It may join another that looks the same, which is
  * returned. NULL if it was an earlier campaign's, and has been forgotten. */
 Entry *findings_db_give_up(FindingsDb *findings_db, Entry *entry);
-/* Does that for each crash or hang that still waits, and looks like one that did not recur. */
+/* Whether it is pending, and looks like one that did not recur. */
+bool findings_db_is_retry(const FindingsDb *findings_db, const Entry *entry);
+/* Gives up each such crash or hang. */
 void findings_db_end_retries(FindingsDb *findings_db);
 /* A finding that has just been learnt takes over a crash or hang with its looks that did not recur,
  * since both fail the run. */

@@ -241,13 +241,25 @@ static void study(Subject *subject, double seconds) {
     free(avoided);
 }
 
-/* What keeps failing comes first, and then what is quick to learn. */
-static uint64_t urgency_of(const Entry *entry) {
-    if (entry->has_given_way)
-        return 0;
-    if (entry->finding.kind == FINDING_HANG)
-        return entry->hits;
-    return 2 * entry->hits + !finding_costs_worker(&entry->finding);
+/* A sure failure takes seconds to learn. Looking for one that may never recur takes a minute. */
+typedef enum { EFFORT_SURE, EFFORT_RACE, EFFORT_SLOW, EFFORT_RETRY } Effort;
+
+static Effort effort_of(const FindingsDb *findings_db, const Entry *entry) {
+    const Finding *finding = &entry->finding;
+    if (entry->has_given_way || findings_db_is_retry(findings_db, entry))
+        return EFFORT_RETRY;
+    if (finding->kind == FINDING_HANG || finding->kind == FINDING_LEAK)
+        return EFFORT_SLOW;
+    return finding->serial                 ? EFFORT_SURE
+           : finding_costs_worker(finding) ? EFFORT_SLOW
+                                           : EFFORT_RACE;
+}
+
+/* What is quick to learn comes first, and then what keeps failing. */
+static bool comes_before(const FindingsDb *findings_db, const Entry *entry, const Entry *other) {
+    Effort effort = effort_of(findings_db, entry);
+    Effort others = effort_of(findings_db, other);
+    return effort == others ? entry->hits > other->hits : effort < others;
 }
 
 /* Makes a leftover that looks like this finding the next, if there is one. */
@@ -277,7 +289,7 @@ static Entry *choose_entry(Campaign *campaign) {
     Entry *first = NULL;
     for (size_t i = 0; i < findings_db->count; i++) {
         Entry *entry = &findings_db->entries[i];
-        if (entry->is_pending && (!first || urgency_of(entry) > urgency_of(first)))
+        if (entry->is_pending && (!first || comes_before(findings_db, entry, first)))
             first = entry;
     }
     if (first && !bring_forward_alike(campaign, &first->finding))

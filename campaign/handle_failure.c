@@ -96,7 +96,7 @@ static void widen_suspect(Entry *entry, Trigger blamed) {
 }
 
 /* Any step may have been in progress at a crash that a wait after every step does not bring back.
- * Mostly it is a fence, without which little is tested. */
+ * Mostly it is a fence, without which little is tested, and the next flush would crash instead. */
 bool campaign_avoids_suspect(const Entry *entry) {
     enum { TELLING_HITS = 4 };
     const Finding *finding = &entry->finding;
@@ -104,7 +104,8 @@ bool campaign_avoids_suspect(const Entry *entry) {
         return false;
     if (finding->serial)
         return entry->is_pending || finding_costs_worker(finding);
-    return entry->is_pending && entry->hits >= TELLING_HITS;
+    return entry->is_pending && finding->kind != FINDING_CRASH && finding->kind != FINDING_HANG &&
+           entry->hits >= TELLING_HITS;
 }
 
 /* An earlier finding fails the run until it is accepted, or its program passes. */

@@ -529,13 +529,15 @@ void generalize(const Program *program, Finding *finding, const GeneralizeOption
     start_trigger(&generalizer, needed);
     free(needed);
     generalizer.deadline = clock_now() + ATTRIBUTES_SHARE * options->seconds;
-    gather_examples(&generalizer);
+    if (!is_of_churn(&generalizer))
+        gather_examples(&generalizer);
     fit_trigger(&generalizer.trigger, generalizer.examples.items, generalizer.examples.count);
     generalizer.deadline = clock_now() + (1 - ATTRIBUTES_SHARE) * options->seconds;
     generalizer.failures_left = failures_allowed(finding);
     /* Another call may crash in another place for the same reason. */
     *generalizer.bug.site = '\0';
-    for (size_t step = generalizer.trigger.count; step-- > 0 && generalizer.lines[0];)
+    for (size_t step = generalizer.trigger.count;
+         step-- > 0 && generalizer.lines[0] && !is_of_churn(&generalizer);)
         widen_step(&generalizer, step);
     if (lost != ACTION_COUNT)
         blame_wait(program, lost, finding);

@@ -158,6 +158,7 @@ static void take_lesson(Subject *subject, Minimized *result) {
     if (is_variant) {
         merge_into(subject, bug);
     } else {
+        known_retitle(bug, &subject->finding);
         campaign_announce(campaign, entry, listener);
         listener->minimized(listener->context, entry, subject->original.step_count,
                             program->step_count, result->after);
@@ -431,7 +432,7 @@ void learning_replace_guess(Experiments *experiments, CheckPlace place, double s
         variant->program = guessed.program;
         keep_other_kinds(&learnt->ways, subject.finding.kind, &variant->ways);
         if (!bug->severity)
-            bug->severity = memory_copy_string(finding_severity(&subject.finding));
+            bug->severity = memory_copy_string(severity_names[finding_severity(&subject.finding)]);
         break_off_unless(learnt_save(campaign, &error), campaign, &error);
         campaign_post_triggers(campaign);
     }

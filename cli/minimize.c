@@ -2,11 +2,13 @@
 #include "triage/minimize/minimize.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "cli/common/folders.h"
 #include "cli/common/output_guard.h"
 #include "cli/common/preflight.h"
 #include "finding/json.h"
 #include "program/print.h"
 #include "triage/driver_diff.h"
+#include "triage/report/ticket.h"
 #include "triage/store/finding_store.h"
 #include "triage/trigger/recognize.h"
 
@@ -24,6 +26,7 @@ typedef struct {
     Program program;
     Finding finding;
     Minimized result;
+    json_t *results; /* of a whole campaign under --json, which this one's is added to; or NULL */
 } Minimizer;
 
 static char *choose_output(const Minimizer *minimizer) {
@@ -80,6 +83,7 @@ static bool save_trigger(Minimizer *minimizer, Error *error) {
         known_new(id, &minimizer->finding, &minimizer->preflight.discovery->description);
     bug->folder = memory_copy_string(id);
     LIST_ADD(bug->variants, lesson->variant);
+    known_retitle(bug, &minimizer->finding);
     bool saved = finding_store_describe_bug(folder, bug, lesson->extent, error);
     bug->variants.count = 0;
     known_free_bug(bug);
@@ -93,7 +97,7 @@ static bool save(Minimizer *minimizer, Error *error) {
         return finding_store_improve(minimizer->input.folder, &minimizer->finding,
                                      known_bug(minimizer), description, &minimizer->program,
                                      &minimizer->result, error) &&
-               save_trigger(minimizer, error);
+               save_trigger(minimizer, error) && ticket_save(minimizer->input.folder, error);
     Text text = {0};
     Error cause;
     finding_annotate(&minimizer->finding, description, &minimizer->program);
@@ -146,7 +150,7 @@ static void report(const Minimizer *minimizer) {
     if (known)
         text_format(&text, "    This is the known bug %s.\n", known->name);
     // clang-format off
-    char *json = json_take_text(json_pack("{si so so sb sb sb so so sI sI so so}",
+    json_t *value = json_pack("{si so so sb sb sb so so sI sI so so}",
         "format", JSON_FORMAT,
         "input", json_from_foreign(minimizer->input.path),
         "output", json_from_foreign(minimizer->output),
@@ -158,11 +162,16 @@ static void report(const Minimizer *minimizer) {
         "candidates", (json_int_t)result->candidates,
         "runs", (json_int_t)result->runs,
         "finding", json_from_finding(&minimizer->finding, known, result->after.failures),
-        "drivers", json_from_drivers(&minimizer->preflight.discovery->description)));
+        "drivers", json_from_drivers(&minimizer->preflight.discovery->description));
     // clang-format on
-    fputs(minimizer->options->given & FLAG(JSON) ? json : text.bytes,
-          output_is_standard(minimizer->output) ? stderr : stdout);
-    free(json);
+    if (minimizer->results) {
+        json_array_append_new(minimizer->results, value);
+    } else {
+        char *json = json_take_text(value);
+        fputs(minimizer->options->given & FLAG(JSON) ? json : text.bytes,
+              output_is_standard(minimizer->output) ? stderr : stdout);
+        free(json);
+    }
     text_free(&text);
 }
 
@@ -236,10 +245,10 @@ static Status minimize_input(Minimizer *minimizer) {
                : STATUS_CLEAN;
 }
 
-static Status prepare(Minimizer *minimizer) {
+static Status prepare(Minimizer *minimizer, const char *path) {
     const Options *options = minimizer->options;
     Error error;
-    if (!input_load(options->inputs[0], &minimizer->input) ||
+    if (!input_load(path, &minimizer->input) ||
         !known_load(options->known.items, options->known.count, &minimizer->known))
         return STATUS_BAD_INPUT;
     input_load_related(&minimizer->input);
@@ -251,9 +260,9 @@ static Status prepare(Minimizer *minimizer) {
     return preflight_begin(&minimizer->preflight, options, &minimizer->input);
 }
 
-static Status run(const Options *options) {
-    Minimizer minimizer = {options};
-    Status status = prepare(&minimizer);
+static Status minimize_one(const Options *options, const char *path, json_t *results) {
+    Minimizer minimizer = {options, .results = results};
+    Status status = prepare(&minimizer, path);
     if (status == STATUS_CLEAN)
         status = minimize_input(&minimizer);
     preflight_end(&minimizer.preflight);
@@ -265,13 +274,95 @@ static Status run(const Options *options) {
     return status;
 }
 
+/* NULL if it is worth minimizing. */
+static const char *why_pass_over(const SavedFinding *saved) {
+    if (!saved->json || !saved->is_legal)
+        return "its files are damaged";
+    if (!saved_has_own_program(saved))
+        return "its program only stands for a start-up trial, a soak or a GPU fault";
+    return json_is_true(json_object_get(json_object_get(saved->json, "minimized"), "finished")) &&
+                   json_object_get(saved->json, "calls")
+               ? "it has been minimized"
+               : NULL;
+}
+
+/* Every finding gets its report, even one that is passed over or does not fail here. */
+static Status minimize_finding(const Options *options, const char *campaign,
+                               const SavedFinding *saved, json_t *results) {
+    char *path = string_format("%s/findings/%s", campaign, saved->id);
+    Error error;
+    Status status = STATUS_CLEAN;
+    if (why_pass_over(saved))
+        fprintf(stderr, "  Passed over: %s.\n", why_pass_over(saved));
+    else
+        status = minimize_one(options, path, results);
+    fflush(stdout);
+    if ((status || why_pass_over(saved)) && !ticket_save(path, &error))
+        status = complain(STATUS_OWN_FAILURE, "%s", error.message);
+    free(path);
+    return status;
+}
+
+static Status minimize_campaign(const Options *options, const CampaignDir *folder) {
+    size_t count = folder->findings.count - folder->known_count;
+    size_t done = 0;
+    size_t passed_over = 0;
+    json_t *results = options->given & FLAG(JSON) ? json_array() : NULL;
+    Status status = STATUS_CLEAN;
+    interrupt_watch();
+    for (size_t i = 0; i < count && status != STATUS_OWN_FAILURE; i++) {
+        const SavedFinding *saved = &folder->findings.items[i];
+        if (interrupt_came()) {
+            status = complain(STATUS_CUT_SHORT, "interrupted: the same command goes on from here");
+            break;
+        }
+        fprintf(stderr, "[%zu/%zu] ", i + 1, count);
+        folder_print_line(stderr, "", saved->title);
+        Status own = minimize_finding(options, folder->path, saved, results);
+        passed_over += why_pass_over(saved) != NULL;
+        done += !own && !why_pass_over(saved);
+        if (!status || own == STATUS_OWN_FAILURE || own == STATUS_CUT_SHORT)
+            status = own;
+    }
+    fprintf(stderr, "Of %zu new finding%s: %zu minimized, %zu passed over, %zu not minimized.\n",
+            count, plural(count), done, passed_over, count - done - passed_over);
+    if (results)
+        json_print(json_pack("{si so}", "format", JSON_FORMAT, "findings", results));
+    return status;
+}
+
+static Status run(const Options *options) {
+    char *path = folder_without_slashes(options->inputs[0]);
+    char *findings = string_format("%s/findings", path);
+    Status status = STATUS_CLEAN;
+    if (!file_is_folder(findings)) {
+        status = minimize_one(options, options->inputs[0], NULL);
+    } else if (options->output) {
+        status = complain(STATUS_BAD_INPUT,
+                          "%s is a campaign's folder, and -o takes one program: name one of %s/*",
+                          path, findings);
+    } else {
+        CampaignDir folder;
+        status = folder_open(path, &folder);
+        if (!status)
+            status = minimize_campaign(options, &folder);
+        campaign_dir_free(&folder);
+    }
+    free(findings);
+    free(path);
+    return status;
+}
+
 const Command minimize_command = {
     .name = "minimize",
     .summary =
         "Make a failing program small, and its failure likely.\n"
         "A finding's folder gets a new program.fp, and keeps the first as original.fp. For a file\n"
-        "NAME.fp this writes NAME.min.fp. It runs until it is done, or for --time.",
-    .examples = "  fencepost minimize out/findings/ID --time 5m\n",
+        "NAME.fp this writes NAME.min.fp. It runs until it is done, or for --time.\n"
+        "For a campaign's folder it takes each new finding in turn, the worst first, with --time "
+        "for each.",
+    .examples = "  fencepost minimize out/findings/ID --time 5m\n"
+                "  fencepost minimize night --time 1m\n",
     .flags = FLAG(TIME) | FLAG(OUTPUT) | FLAG(JSON) | FLAG(BRIDGE) | FLAG(KNOWN) | FLAG(LOAD) |
              FLAG(TIMEOUT) | FLAG(MEMORY_LIMIT) | DEVICE_FLAGS,
     .min_inputs = 1,

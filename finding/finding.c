@@ -72,6 +72,18 @@ static const char *first_write_of(const Program *program, uint32_t index) {
     return step_main_call(program, &(Step){action, .target = region_whole(program, index)});
 }
 
+/* The host's pointer into imported memory is plain memory, and its step calls no driver. Wrong
+ * bytes there mean that GL has put the object somewhere else. */
+static const char *data_call_of(const Plan *plan, uint32_t operation) {
+    const Step *step = &plan->operations[operation].step;
+    if (!action_has(step->action, TRAIT_NO_CALL) ||
+        actions[step->action].bridges != ONLY(OPAQUE_FD))
+        return plan_call(plan, operation);
+    return plan->program->objects[step_subject(step).object].kind == KIND_IMAGE
+               ? "glTexStorageMem2DEXT"
+               : "glBufferStorageMemEXT";
+}
+
 static void from_mismatch(Finding *finding, const Run *run) {
     const Plan *plan = run->plan;
     const Explanation *explanation = &run->verdict.explanation;
@@ -91,7 +103,7 @@ static void from_mismatch(Finding *finding, const Run *run) {
         Cause class = explanation->cause == CAUSE_TORN ? CAUSE_STALE : explanation->cause;
         const char *call = finding->race ? plan_call(plan, explanation->edge)
                            : explanation->blamed != NO_STEP
-                               ? plan_call(plan, explanation->blamed)
+                               ? data_call_of(plan, explanation->blamed)
                                : first_write_of(plan->program, explanation->region.object);
         sign(finding, call, cause_names[explanation->cause],
              finding->race ? "race" : cause_names[class]);
@@ -266,6 +278,10 @@ void finding_annotate(const Finding *finding, const Description *description, Pr
     text_format(&note, "%s: %s", finding->signature, finding->symptom);
     program_add_note(program, "symptom", text_string(&note));
     text_free(&note);
+}
+
+bool finding_blames_witness(const Finding *finding) {
+    return strstr(finding->symptom, "from the witness of");
 }
 
 bool finding_is_accepted_breach(const Finding *finding) {

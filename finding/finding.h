@@ -79,6 +79,8 @@ void finding_add_gl_config(Finding *finding, const Capabilities *capabilities,
                            const Program *program);
 /* Says so, once, if one of its bridges works without its extension. */
 void finding_note_unadvertised(Finding *finding, const Capabilities *capabilities);
+/* Whether it blames the call of a witness, which sync mode does not make. */
+bool finding_blames_witness(const Finding *finding);
 bool finding_is_accepted_breach(const Finding *finding);
 /* Whether it is an error by which a driver says that it is out of memory or resources. */
 bool finding_is_lack_of_memory(const Finding *finding);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "finding/paste.h"
 #include "generator/generate.h"
 #include "oracle/legality/legality.h"
 #include "program/parse.h"
@@ -43,10 +44,14 @@ bool input_load(const char *path, Input *input) {
     if (!loaded && input->folder && access(input->path, F_OK) != 0)
         explain_folder(path, &error);
     const char *bytes = text_string(&input->bytes);
+    loaded = loaded && paste_is_unpacked(bytes, input->bytes.size, &error);
     input->raw = loaded && fnmatch("*.fp", input->path, FNM_CASEFOLD) != 0 &&
                  !parse_looks_like_text(bytes, input->bytes.size);
-    loaded =
-        loaded && (input->raw || legality_parse(bytes, input->bytes.size, &input->program, &error));
+    if (loaded && !input->raw) {
+        loaded = legality_parse(bytes, input->bytes.size, &input->program, &error);
+        if (!loaded)
+            paste_explain(bytes, input->bytes.size, &error);
+    }
     if (!loaded)
         error_report(&error, input->path);
     return loaded;

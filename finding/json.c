@@ -3,6 +3,7 @@
 #include "base/json_field.h"
 #include "base/status.h"
 #include "driver/device/matching.h"
+#include "driver/exec/call_catalog.h"
 #include "finding/load.h"
 
 #include <stdlib.h>
@@ -107,12 +108,12 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
         "hits", (json_int_t)hits,
         "symptom", finding->symptom,
         "detail", finding->detail,
-        "severity", finding_severity(finding),
+        "severity", severity_names[finding_severity(finding)],
         "api", apis[finding->api].name,
         "rules", json_from_rules(finding->rules));
     // clang-format on
     text_clear(&names);
-    finding_print_title(finding, &names);
+    finding_print_title(finding, NULL, &names);
     json_object_set_new(value, "title",
                         json_from_foreign(known && known->title ? known->title : names.bytes));
     json_object_set_new(value, "unadvertised", json_boolean(finding->unadvertised));
@@ -127,6 +128,24 @@ json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_
                                       place->process_seconds));
     text_free(&names);
     return value;
+}
+
+void json_to_finding(const json_t *value, Finding *finding) {
+    *finding = (Finding){.race = json_is_true(json_object_get(value, "race")),
+                         .step = (uint32_t)field_count(value, "step"),
+                         .other_step = (uint32_t)field_count(value, "other_step"),
+                         .wait_step = (uint32_t)field_count(value, "wait_step")};
+    READ_FIELD(finding, value, signature);
+    READ_FIELD(finding, value, call);
+    READ_FIELD(finding, value, cause);
+    READ_FIELD(finding, value, symptom);
+    for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        if (string_starts_with(finding->signature, finding_kind_names[kind]))
+            finding->kind = kind;
+    finding->api = call_catalog_api(finding->call);
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
+        if (strcmp(field_text(value, "api"), apis[api].name) == 0)
+            finding->api = api;
 }
 
 static json_t *json_from_trigger(const Variant *variant) {

@@ -17,6 +17,8 @@ json_t *json_from_drivers(const Description *description);
 void json_to_drivers(const json_t *drivers, Description *description);
 /* `known` may be NULL. */
 json_t *json_from_finding(const Finding *finding, const KnownBug *known, uint64_t hits);
+/* The other way round, for the signature and its parts, the symptom, the API and the steps. */
+void json_to_finding(const json_t *value, Finding *finding);
 /* The name of the file of a bug's variant, in its finding's folder. */
 #define VARIANT_FILE "variant-%zu.fp"
 /* Adds to a finding what is known of its bug. `extent` is words with spaces between, or NULL. */

@@ -39,14 +39,23 @@ KnownBug *known_new(const char *name, const Finding *finding, const Description 
     const DeviceInfo *device = device_of(finding->api, description);
     KnownBug *bug = memory_zeroed(1, sizeof *bug);
     Text title = {0};
-    finding_print_title(finding, &title);
-    *bug =
-        (KnownBug){memory_copy_string(name), text_take(&title),
-                   memory_copy_string(finding_severity(finding)), driver_of(device), finding->api};
+    finding_print_title(finding, NULL, &title);
+    *bug = (KnownBug){memory_copy_string(name), text_take(&title),
+                      memory_copy_string(severity_names[finding_severity(finding)]),
+                      driver_of(device), finding->api};
     for (char *letter = bug->name; *letter; letter++)
         *letter = isalnum((unsigned char)*letter) ? (char)tolower((unsigned char)*letter) : '-';
     LIST_ADD(bug->versions, version_of(device));
     return bug;
+}
+
+void known_retitle(KnownBug *bug, const Finding *finding) {
+    const Variant *variant = bug->variants.items;
+    Text title = {0};
+    finding_print_title(finding, variant->triggers.count == 1 ? variant->triggers.items : NULL,
+                        &title);
+    free(bug->title);
+    bug->title = text_take(&title);
 }
 
 void variant_free(Variant *variant) {

@@ -5,6 +5,7 @@
 #include "base/dir.h"
 #include "driver/device/description.h"
 #include "finding/bug_state.h"
+#include "finding/title.h"
 #include "finding/way.h"
 #include "generator/filter/trigger.h"
 
@@ -65,6 +66,8 @@ void known_print(const KnownBug *bug, bool checks, Text *text);
 
 /* A bug with no variant yet, of the driver that the finding is against. */
 KnownBug *known_new(const char *name, const Finding *finding, const Description *description);
+/* Makes the title anew, with what the first variant's trigger needs. */
+void known_retitle(KnownBug *bug, const Finding *finding);
 void known_free_bug(KnownBug *bug);
 void known_free(KnownList *list);
 void variant_free(Variant *variant);

@@ -4,9 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Between an error and the condition that its invalid call broke. */
-#define FOR_BREACH " for "
-
 BugKey finding_bug_key(const char *signature) {
     BugKey key;
     const char *call = strchr(signature, ':');
@@ -73,9 +70,15 @@ bool finding_same_way(const Finding *finding, const Finding *other) {
            (!*finding->site || !*other->site || strcmp(finding->site, other->site) == 0);
 }
 
+/* Earlier releases named Vulkan's map where GL's import is at fault. */
+static bool was_named_by_map(const Finding *finding, const Finding *noted) {
+    return string_starts_with(noted->signature, "mismatch:vkMapMemory:") &&
+           finding->kind == FINDING_MISMATCH && strstr(finding->call, "StorageMem");
+}
+
 /* Only a run with a wait after every step is sure of its call. */
 bool finding_may_be(const Finding *finding, const Finding *noted) {
-    return finding_has_key_of(finding, noted) ||
+    return finding_has_key_of(finding, noted) || was_named_by_map(finding, noted) ||
            ((!finding->serial || finding->kind == FINDING_LEAK) &&
             (finding->kind != FINDING_LEAK || finding_is_slow_leak(noted)) &&
             finding->kind != FINDING_ERROR &&
@@ -101,33 +104,4 @@ bool finding_costs_worker(const Finding *finding) {
     return (finding->kind != FINDING_MISMATCH && finding->kind != FINDING_ERROR) ||
            finding_is_accepted_breach(finding) ||
            (finding->kind == FINDING_ERROR && apis[finding->api].errors_are_sticky);
-}
-
-const char *finding_severity(const Finding *finding) {
-    static const char *const names[FINDING_KIND_COUNT] = {"wrong-data", "crash", "hang",
-                                                          "valid-call-refused", "leak"};
-    bool is_invalid = finding->kind == FINDING_ERROR && strstr(finding->cause, FOR_BREACH);
-    return is_invalid ? "invalid-call-accepted" : names[finding->kind];
-}
-
-void finding_print_title(const Finding *finding, Text *text) {
-    const char *condition = strstr(finding->cause, FOR_BREACH);
-    text_format(text, "%s ", finding->call);
-    if (finding->kind == FINDING_MISMATCH)
-        text_add(text,
-                 finding->race ? "does not order the commands around it" : "gives wrong data");
-    else if (finding->kind == FINDING_CRASH)
-        text_format(text, "crashes (%s)", finding->cause);
-    else if (finding->kind == FINDING_HANG)
-        text_add(text, "never returns");
-    else if (finding->kind == FINDING_LEAK)
-        text_format(text, "leaks %s", finding->cause);
-    else if (finding_is_accepted_breach(finding))
-        text_format(text, "accepts an invalid call (%s)", condition + strlen(FOR_BREACH));
-    else if (condition)
-        text_format(text, "gives the wrong error, %.*s, for an invalid call (%s)",
-                    (int)(condition - finding->cause), finding->cause,
-                    condition + strlen(FOR_BREACH));
-    else
-        text_format(text, "refuses a valid call with %s", finding->cause);
 }

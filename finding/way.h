@@ -34,6 +34,3 @@ bool finding_is_slow_leak(const Finding *finding);
 bool finding_has_own_program(const Finding *finding);
 /* Whether each such failure ends its worker. */
 bool finding_costs_worker(const Finding *finding);
-const char *finding_severity(const Finding *finding);
-/* One line in the API's words, with no newline. */
-void finding_print_title(const Finding *finding, Text *text);

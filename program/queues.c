@@ -57,3 +57,15 @@ bool queue_validate_step(const Program *program, const Step *step, Error *error)
                      "%s has kind=per-thread, which on another thread than 0 is another stream",
                      timeline_name(program, step->timeline).text);
 }
+
+bool queue_orders_all_accesses(const Program *program) {
+    const Step *first = NULL;
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+        if (!action_is_access(step->action))
+            continue;
+        first = first ? first : step;
+        if (!queue_keeps_order(program, first->timeline, step->timeline))
+            return false;
+    }
+    return true;
+}

@@ -24,6 +24,9 @@ static inline bool queue_keeps_order(const Program *program, size_t earlier, siz
     return earlier == later && !queue_is_out_of_order(program, later);
 }
 
+/* Whether one timeline makes every access, and keeps them in order with no wait. */
+bool queue_orders_all_accesses(const Program *program);
+
 /* CU-1: the streams whose earlier work this one's waits for, as a bit for each. Those are the
  * blocking streams of its context for the legacy one, and the legacy one for each of those. */
 uint32_t queue_implicit_peers(const Program *program, size_t timeline);

@@ -403,9 +403,11 @@ static bool diagnose(Reproducer *reproducer, Attempts *attempts, const Finding *
     bool sound = session_run(&attempts->session, &job, &result, reproducer->error);
     bool had_related = out->way != WAY_ALONE || out->lanes > 1;
     out->sync = (Rate){result.failures, result.runs};
-    out->diagnosis = result.failures                                 ? DIAGNOSIS_DATA
-                     : (double)result.runs >= needed && !had_related ? DIAGNOSIS_RACE
-                                                                     : DIAGNOSIS_UNCLEAR;
+    out->diagnosis = result.failures ? DIAGNOSIS_DATA
+                     : (double)result.runs >= needed && !had_related &&
+                             (seen->race || !finding_blames_witness(seen))
+                         ? DIAGNOSIS_RACE
+                         : DIAGNOSIS_UNCLEAR;
     if (!result.runs)
         out->diagnosis = DIAGNOSIS_NONE;
     replay_result_free(&result);

@@ -18,7 +18,7 @@ static const struct {
     const char *sign;    /* a path, relative to its folder, that exists if the folder is ours */
 } records[] = {
     {"*/@(program.fp|original.fp|minimized.fp|edited.fp)", "finding.json"},
-    {"*/@(finding.json|evidence.json|output.txt|stack.txt|kernel.txt)", "finding.json"},
+    {"*/@(finding.json|report.md|evidence.json|output.txt|stack.txt|kernel.txt)", "finding.json"},
     {"*/@(bug.known|variant-+([0-9]).fp)", "finding.json"},
     {"*/builds/*/accepted.known", "../../findings"},
     {"*/@(batch|before)/*.fp", "../finding.json"},

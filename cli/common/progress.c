@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "campaign/learning.h"
+#include "cli/common/folders.h"
 #include "finding/untested.h"
 #include "runner/supervisor/kernel_log.h"
 
@@ -88,6 +89,12 @@ static void print_found(void *context, const Entry *entry) {
                known->title ? known->title : "");
     } else {
         finding_print(&entry->finding, &text);
+        text_add(&text, "    Title: ");
+        if (entry->bug && entry->bug->title)
+            text_add_plain(&text, entry->bug->title);
+        else
+            finding_print_title(&entry->finding, NULL, &text);
+        text_add(&text, "\n");
         if (entry->bug && entry->bug->variants.items->triggers.count) {
             text_add(&text, "    Trigger: ");
             variant_print_triggers(entry->bug->variants.items, &text);
@@ -197,6 +204,47 @@ static void print_untested(const Campaign *campaign) {
     json_decref(list);
 }
 
+static void print_entry(const FindingsDb *findings_db, const SavedFinding *saved) {
+    const Entry *entry = findings_db_find(findings_db, saved->id);
+    char *folder = findings_db_folder(findings_db, entry->id);
+    char *line = string_format(
+        "%-14s %s", saved->json ? severity_words[finding_severity(saved->finding)] : "damaged",
+        saved->title);
+    folder_print_line(stdout, "  ", line);
+    printf("    %-7s %6llu hit%s  %s\n",
+           saved->known        ? "known"
+           : saved->is_earlier ? "EARLIER"
+                               : "NEW",
+           (unsigned long long)entry->hits, entry->hits == 1 ? " " : "s", folder);
+    free(line);
+    free(folder);
+}
+
+static void print_findings(const FindingsDb *findings_db) {
+    LIST(SavedFinding) list = {0};
+    for (size_t i = 0; i < findings_db->count; i++) {
+        const Entry *entry = &findings_db->entries[i];
+        if (!entry_counts(entry))
+            continue;
+        char *folder = findings_db_folder(findings_db, entry->id);
+        SavedFinding saved = saved_load(folder);
+        saved.known = entry_known(entry);
+        saved.is_earlier = !entry->is_first;
+        LIST_ADD(list, saved);
+        free(folder);
+    }
+    saved_sort(list.items, list.count);
+    for (size_t i = 0; i < list.count; i++) {
+        const SavedFinding *saved = &list.items[i];
+        if (!i || saved[-1].known != saved->known || strcmp(saved[-1].driver, saved->driver) != 0)
+            folder_print_line(stdout, saved->known ? "Known in " : "In ", saved->driver);
+        print_entry(findings_db, saved);
+    }
+    for (size_t i = 0; i < list.count; i++)
+        saved_free(&list.items[i]);
+    free(list.items);
+}
+
 void progress_finish(Progress *progress, const char *more) {
     const Campaign *campaign = progress->campaign;
     const FindingsDb *findings_db = &campaign->findings_db;
@@ -211,20 +259,11 @@ void progress_finish(Progress *progress, const char *more) {
            plural(totals.handoffs));
     printf("%zu new finding%s, %zu known.\n", new_count, plural(new_count),
            findings_db_count_known(findings_db));
-    for (size_t i = 0; i < findings_db->count; i++) {
-        const Entry *entry = &findings_db->entries[i];
-        if (entry_counts(entry))
-            printf("  %-7s %6llu hit%s  %s/findings/%s\n",
-                   entry_known(entry) ? "known"
-                   : entry->is_first  ? "NEW"
-                                      : "EARLIER",
-                   (unsigned long long)entry->hits, entry->hits == 1 ? " " : "s",
-                   campaign->options->out, entry->id);
-    }
+    print_findings(findings_db);
     print_troubles(campaign);
     if (more)
         fputs(more, stdout);
     print_untested(campaign);
     if (new_count)
-        puts("`fencepost replay FOLDER` runs one again. Its program.fp is the file to send.");
+        puts("`fencepost replay FOLDER` runs one again. Its report.md is the text to send.");
 }

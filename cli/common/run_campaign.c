@@ -1,8 +1,10 @@
 #include "cli/common/run_campaign.h"
 
+#include "base/file.h"
 #include "campaign/learning.h"
 #include "cli/common/progress.h"
 #include "runner/supervisor/footprint.h"
+#include "triage/report/ticket.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -14,6 +16,20 @@
 /* One GPU fault may be a fluke or another process's. A third says that keeping steps out does not
  * help. */
 enum { USUAL_GPU_FAULTS = 3 };
+
+/* The findings are safe without these, so one that cannot be written is only worth a warning. */
+static void write_tickets(const FindingsDb *findings_db) {
+    bool written = true;
+    Error error;
+    for (size_t i = 0; written && i < findings_db->count; i++) {
+        const Entry *entry = &findings_db->entries[i];
+        char *folder = findings_db_folder(findings_db, entry->id);
+        written = entry_known(entry) || !file_is_folder(folder) || ticket_save(folder, &error);
+        free(folder);
+    }
+    if (!written)
+        complain(STATUS_OWN_FAILURE, "a " TICKET_FILE " is not up to date: %s", error.message);
+}
 
 static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
     Error error;
@@ -46,6 +62,7 @@ static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
         campaign_break_off(campaign, &error);
         campaign_save(campaign, &error);
     }
+    write_tickets(&campaign->findings_db);
     Text more = {0};
     if (monitor)
         monitor_print(monitor, &more);
@@ -85,6 +102,7 @@ static Status refuse_to_run(Campaign *campaign, Status status) {
     campaign_take_in_discovery(campaign, &listener);
     if (!campaign_save(campaign, &error))
         return complain(STATUS_OWN_FAILURE, "%s", error.message);
+    write_tickets(&campaign->findings_db);
     return findings_db_count_new(&campaign->findings_db) ? STATUS_FINDING : status;
 }
 

@@ -124,7 +124,9 @@ static void print_measures(const Reproduction *reproduction, Text *text) {
         text_format(
             text, "  Sync mode passed %llu runs, which does not show that it cures it: %s.\n", runs,
             reproduction->way != WAY_ALONE || reproduction->lanes > 1 ? "it runs alone there"
-                                                                      : "that may be chance");
+            : finding_blames_witness(&reproduction->result.kinds[0].finding)
+                ? "it has no witnesses"
+                : "that may be chance");
 }
 
 static json_t *report_findings(const Replayed *replayed, Text *text) {

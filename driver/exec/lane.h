@@ -38,7 +38,8 @@ void lane_issue(Lane *lane, const Operation *operation, Times *times);
 
 /* Takes the model through every operation, comparing the fetched logs on the way. */
 void verify_logs(LaneState *lane_state);
-/* Compares the objects that this API owns with the model, which has reached `next`. */
+/* Compares the objects that this API owns with the model, which has reached `next`. After a
+ * witness's mismatch, it finds out whether that witness's own call is at fault. */
 Stage verify_objects;
 /* For a serial run: takes the model through the last operation issued, and compares its log. */
 void verify_operation(LaneState *lane_state);

@@ -95,9 +95,42 @@ static Reading find_wrong(LaneState *lane_state, Api api, uint32_t index, int pa
     return (Reading){0};
 }
 
+/* Whether a witness logged bytes that no late write explains, and that nothing has written since.
+ */
+static bool may_be_witness_at_fault(const Run *run) {
+    const Explanation *explanation = &run->verdict.explanation;
+    const Plan *plan = run->plan;
+    if (run->serial || run->verdict.outcome != OUTCOME_MISMATCH || run->verdict.faulty_read ||
+        !explanation->logged || !plan->operations[explanation->time].witness ||
+        explanation->cause < CAUSE_MISPLACED || explanation->blamed == explanation->time)
+        return false;
+    for (size_t i = explanation->time + 1; i < plan->count; i++)
+        if (action_writes(plan->operations[i].step.action) &&
+            region_overlaps(plan->operations[i].step.target, explanation->region))
+            return false;
+    return true;
+}
+
+/* If the object itself is right, the witness's own call is at fault, and not the step before it. */
+static void verify_witness(LaneState *lane_state, Api api) {
+    Run *run = lane_state->run;
+    Explanation *explanation = &run->verdict.explanation;
+    uint32_t object = explanation->region.object;
+    if (lane_state->lane.dispatch->failed || lane_state->lane.owners[object] != api ||
+        !may_be_witness_at_fault(run))
+        return;
+    fast_forward_apply(&lane_state->contents, run->plan, explanation->time + 1, run->plan->count);
+    if (find_wrong(lane_state, api, object, 0, lane_state->contents.scratch).bytes)
+        return;
+    explanation->blamed = explanation->other = explanation->time;
+    if (explanation->cause == CAUSE_BYSTANDER)
+        explanation->cause = CAUSE_GARBAGE;
+}
+
 void verify_objects(LaneState *lane_state, Api api) {
     Lane *lane = &lane_state->lane;
     uint8_t *bytes = lane_state->contents.scratch;
+    verify_witness(lane_state, api);
     for (uint32_t i = 0; i < lane->program->object_count && !is_settled(lane_state); i++) {
         const Object *object = &lane->program->objects[i];
         if (lane->owners[i] != api)

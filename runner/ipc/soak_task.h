@@ -35,6 +35,10 @@ typedef struct {
     bool in_turn;
     _Atomic bool has_no_workload;
     _Atomic uint64_t runs_of[WORKLOAD_COUNT];
+    /* Of each profile's turns that have ended. */
+    struct {
+        _Atomic uint64_t microseconds, programs, handoffs;
+    } totals_of[WORKLOAD_COUNT];
     Times times;
     /* Of the work that is the same in every cycle: what it has taken, and would have at first. */
     _Atomic uint64_t spent_microseconds, expected_microseconds;

@@ -101,6 +101,19 @@ static void add_entries(json_t *readings, const char *key, pid_t process, const 
     free(path);
 }
 
+static json_t *describe_profiles(const SoakTask *soak) {
+    json_t *profiles = json_object();
+    for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++)
+        if (soak->totals_of[workload].microseconds)
+            json_object_set_new(
+                profiles, workload_names[workload],
+                json_pack("{sf sI sI}", "seconds",
+                          (double)soak->totals_of[workload].microseconds / 1e6, "programs",
+                          (json_int_t)soak->totals_of[workload].programs, "handoffs",
+                          (json_int_t)soak->totals_of[workload].handoffs));
+    return profiles;
+}
+
 /* The readings of this moment. The caller owns the object. */
 static json_t *take_readings(const SoakMonitor *monitor) {
     const Counters *counters = &monitor->campaign->workers->ipc->counters;
@@ -108,6 +121,7 @@ static json_t *take_readings(const SoakMonitor *monitor) {
         json_pack("{sf sI sI sI}", "seconds", seconds_of(monitor), "programs",
                   (json_int_t)counters->programs, "handoffs", (json_int_t)counters->handoffs,
                   "cycles", (json_int_t)task_of(monitor)->cycles_ended);
+    json_object_set_new(readings, "profiles", describe_profiles(task_of(monitor)));
     pid_t worker = monitor->worker;
     uint64_t memory = worker ? footprint_of(worker) : 0;
     if (memory) {

@@ -104,6 +104,7 @@ static void take_turn(size_t index, Cycle cycle) {
     WorkloadStats *stats = self.current = &self.stats[index];
     uint64_t reports = ipc->reports;
     uint64_t programs = ipc->counters.programs;
+    uint64_t handoffs = ipc->counters.handoffs;
     double start = clock_now();
     soak->place.workload = workload->workload;
     soak->place.age = stats->age;
@@ -112,6 +113,9 @@ static void take_turn(size_t index, Cycle cycle) {
     self.runner->device.drops_shaders = workload->workload == WORKLOAD_GENERATED;
     workloads_take_turn(workload, ipc, self.runner, seeds_for(workload, index, cycle),
                         run_in_place);
+    soak->totals_of[workload->workload].programs += ipc->counters.programs - programs;
+    soak->totals_of[workload->workload].handoffs += ipc->counters.handoffs - handoffs;
+    soak->totals_of[workload->workload].microseconds += (uint64_t)((clock_now() - start) * 1e6);
     bool failed = ipc->reports != reports || ipc->counters.programs == programs;
     stats->age =
         !failed && workload->fixed && workload->fixed->persistent_executor ? stats->age + 1 : 0;

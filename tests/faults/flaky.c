@@ -1,6 +1,6 @@
 /* Faults that show only now and then, or in company. Each counts calls and looks at no clock, so
  * that a busy machine changes nothing. Preload build/tests/flaky.so, alone or before faults.so, and
- * name one in FENCEPOST_FLAKY. All but the race lose a clEnqueueFillBuffer:
+ * name one in FENCEPOST_FLAKY. All but the last two lose a clEnqueueFillBuffer:
  *
  *   always    every one
  *   rare      every 10,000th
@@ -10,6 +10,7 @@
  *   spoiled   any, once the process has filled an image
  *   race      clWaitForEvents returns at once while a queue is held back. A stall does that, and so
  *             does this driver for every 50th fill, until the next clFinish.
+ *   garbled   every tenth clEnqueueCopyBuffer spoils the first bytes of its copy
  */
 #include "tests/faults/faults.h"
 
@@ -78,6 +79,17 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *colo
                           const cl_event *waits, cl_event *event) {
     spoiled = true;
     return REAL(clEnqueueFillImage)(queue, image, color, origin, region, wait_count, waits, event);
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target, size_t from,
+                           size_t to, size_t size, cl_uint wait_count, const cl_event *waits,
+                           cl_event *event) {
+    static unsigned copies;
+    cl_int status =
+        REAL(clEnqueueCopyBuffer)(queue, source, target, from, to, size, wait_count, waits, event);
+    if (flaky_is("garbled") && ++copies % 10 == 0)
+        REAL(clEnqueueFillBuffer)(queue, target, "\xa5", 1, to, size < 8 ? size : 8, 0, NULL, NULL);
+    return status;
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,

@@ -16,6 +16,7 @@ typedef struct {
     bool (*is_set_off)(const Program *program, const Step *step);
     FindingKind kind;
     const char *cause;
+    bool is_cured_by_waits;
 } Fault;
 
 typedef struct {
@@ -78,7 +79,7 @@ static const Fault clear_then_launch = {launches_on_a_cleared_buffer, FINDING_MI
 static const Fault missing_check = {clears_past_the_end, FINDING_ERROR, "no error for target-x"};
 
 static Finding finding_at(const Fault *fault, const Program *program, const Step *step) {
-    Finding finding = {fault->kind, .api = API_CL, .serial = true,
+    Finding finding = {fault->kind, .api = API_CL, .serial = !fault->is_cured_by_waits,
                        .step = (uint32_t)(step - program->steps) + 1};
     string_copy_plain(finding.call, sizeof finding.call, actions[step->action].call);
     string_copy_plain(finding.cause, sizeof finding.cause, fault->cause);
@@ -173,6 +174,37 @@ static void a_size_that_matters_is_learnt(void **state) {
         EXPECT(strstr(lesson.extent, "offset") && !strstr(lesson.extent, "size"), "%s",
                lesson.extent);
         lesson_free(&lesson);
+    }
+}
+
+static bool clears_after_a_finish(const Program *program, const Step *step) {
+    return step->action == CL_FILL_BUFFER && step > program->steps &&
+           actions[step[-1].action].verb == VERB_FINISH;
+}
+
+static void a_timeline_orders_itself_so_its_finish_is_not_blamed(void **state) {
+    (void)state;
+    static const Fault fault = {clears_after_a_finish, FINDING_MISMATCH, "stale", true};
+    static const char *const cases[][2] = {{"cl0", "mismatch:clEnqueueFillBuffer:stale"},
+                                           {"cl1", "mismatch:clFinish:race"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *body = string_format(
+            "check end\nbuffer b 16 on=cl0\ncl0 fill b\ncl0 finish\n%s fill b via=clear\n",
+            cases[i][0]);
+        Program program = legal_program(body);
+        Driver driver = {{&fault}};
+        Finding finding;
+        Lesson lesson;
+        assert_true(fails(&driver, &program, &finding));
+        generalize(
+            &program, &finding,
+            &(GeneralizeOptions){
+                {run, &driver}, &description_of("1.0")->capabilities, NULL, 1, AMPLE_SECONDS},
+            &lesson);
+        assert_string_equal(finding.signature, cases[i][1]);
+        lesson_free(&lesson);
+        program_free(&program);
+        free(body);
     }
 }
 
@@ -441,6 +473,7 @@ static void a_check_says_what_became_of_a_bug(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_size_that_matters_is_learnt),
+        cmocka_unit_test(a_timeline_orders_itself_so_its_finish_is_not_blamed),
         cmocka_unit_test(one_cause_in_several_calls_is_one_trigger),
         cmocka_unit_test(two_steps_keep_their_order_and_their_object),
         cmocka_unit_test(another_bug_in_the_call_is_a_lead_and_no_part_of_the_trigger),

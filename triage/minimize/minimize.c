@@ -1,7 +1,9 @@
 #include "triage/minimize/minimize.h"
 
 #include "base/clock.h"
+#include "finding/calls.h"
 #include "finding/way.h"
+#include "program/validate.h"
 #include "runner/supervisor/session.h"
 #include "triage/minimize/concatenate.h"
 #include "triage/minimize/sampling.h"
@@ -76,22 +78,64 @@ static bool is_wrong_data(void *context __attribute__((unused)), const Finding *
     return finding->kind == FINDING_MISMATCH && strcmp(finding->cause, MISREAD) != 0;
 }
 
-/* A step that goes wrong only now and then passes its second run, and so looks like a race. */
-static void rule_out_flaky_step(Program *program, Finding *finding, const JobRunner *runner) {
+/* A step that goes wrong only now and then passes its second run, and so looks like a race. If it
+ * is one, this changes the finding, and the program's check mode. */
+static bool is_flaky_step(Program *program, Finding *finding, uint64_t runs,
+                          const JobRunner *runner) {
     Program serial = *program;
     ReplayResult result = {0};
     serial.check = CHECK_SYNC;
     if (!*finding->call || finding->serial || finding->outlasts_sync ||
         !is_wrong_data(NULL, finding))
-        return;
+        return false;
     runner->run(runner->context,
-                &(Job){&serial, 1, SERIAL_RUNS, 1, SERIAL_SECONDS, .counts = is_wrong_data},
-                &result);
-    if (result.failures) {
+                &(Job){&serial, 1, runs, 1, SERIAL_SECONDS, .counts = is_wrong_data}, &result);
+    bool is_flaky = result.failures;
+    if (is_flaky) {
         *finding = result.kinds[0].finding;
         program->check = CHECK_SYNC;
     }
     replay_result_free(&result);
+    return is_flaky;
+}
+
+/* A stored finding has no call until it has failed here, and only then is its rate known, which
+ * says how many runs rule a flaky step out. */
+static void reduce_as_race_or_step(Program *program, Finding *finding, const JobRunner *runner,
+                                   MinimizeOptions *options, double deadline, Minimized *result) {
+    is_flaky_step(program, finding, SERIAL_RUNS, runner);
+    reduce(program, finding, runner, options, result);
+    Minimized first = *result;
+    if (!first.after.failures ||
+        !is_flaky_step(program, finding, MAX(rate_runs_to_show(first.after), SERIAL_RUNS), runner))
+        return;
+    if (options->seconds > 0)
+        options->seconds = fmax(deadline - clock_now(), SERIAL_SECONDS);
+    reduce(program, finding, runner, options, result);
+    result->before = first.before;
+    result->after = result->after.failures ? result->after : first.after;
+    result->changed = true;
+    result->candidates += first.candidates;
+    result->runs += first.runs;
+}
+
+/* In a fresh worker, whose output holds no other trace. */
+static json_t *record_calls(MinimizeSession *session, const Program *program,
+                            const Finding *finding) {
+    ReplayResult result = {0};
+    Job job = {program,
+               1,
+               1,
+               .fresh = true,
+               .trace = true,
+               .timeout = finding->kind == FINDING_HANG ? KNOWN_HANG_SECONDS : 0};
+    if (validate_cost(program).steps > MOST_TRACED_STEPS)
+        return NULL;
+    session->deadline = clock_now() + GRACE_SECONDS + session->options->timeout;
+    bool is_whole = run(session, &job, &result);
+    json_t *calls = is_whole ? calls_from_trace(text_string(&result.trace), finding) : NULL;
+    replay_result_free(&result);
+    return calls;
 }
 
 static void learn_trigger(MinimizeSession *session, const Program *program, Finding *finding,
@@ -110,6 +154,7 @@ static void learn_trigger(MinimizeSession *session, const Program *program, Find
     generalize(program, finding, &how, &result->lesson);
     if (how.rate < RARE)
         rate_annotate(result->after, &result->lesson.variant.program);
+    result->lesson.calls = record_calls(session, program, finding);
 }
 
 /* One try, in the time that is left until `deadline`. It adds to the result's counts. */
@@ -120,8 +165,7 @@ static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions op
     if (options.seconds > 0)
         options.seconds = fmax(deadline - clock_now(), LEAST_SECONDS);
     JobRunner job_runner = open_session(&session, program, finding, &options, error);
-    rule_out_flaky_step(program, finding, &job_runner);
-    reduce(program, finding, &job_runner, &options, result);
+    reduce_as_race_or_step(program, finding, &job_runner, &options, deadline, result);
     result->candidates += earlier.candidates;
     result->runs += earlier.runs;
     if (result->after.failures && finding_has_own_program(finding) &&

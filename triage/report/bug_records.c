@@ -1,7 +1,6 @@
 #include "triage/report/bug_records.h"
 
 #include "base/file.h"
-#include "driver/exec/call_catalog.h"
 #include "finding/json.h"
 #include "generator/filter/guess.h"
 #include "oracle/legality/legality.h"
@@ -66,22 +65,6 @@ static void load_build(BugRecords *records, const CampaignDir *folder, size_t ca
     free(path);
 }
 
-static void read_finding(const SavedFinding *saved, const Program *program, Finding *finding) {
-    const json_t *json = saved->json;
-    string_copy_plain(finding->signature, sizeof finding->signature, field_text(json, "signature"));
-    string_copy_plain(finding->call, sizeof finding->call, field_text(json, "call"));
-    string_copy_plain(finding->cause, sizeof finding->cause, field_text(json, "cause"));
-    for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++)
-        if (string_starts_with(finding->signature, finding_kind_names[kind]))
-            finding->kind = kind;
-    finding->race = json_is_true(json_object_get(json, "race"));
-    finding->serial = !finding->race && !strstr(field_text(json, "facts"), "serial=no");
-    finding->api = call_catalog_api(finding->call);
-    for (Api api = FIRST_DRIVER_API; api < API_COUNT && finding->api == API_HOST; api++)
-        if (program_used_apis(program) >> api & 1U)
-            finding->api = api;
-}
-
 /* A finding from before triggers were learnt gets a guess, if it was minimized and failed again. */
 static KnownBug *guess_bug(const SavedFinding *saved, const char *folder) {
     char *path = string_format("%s/minimized.fp", folder);
@@ -91,8 +74,10 @@ static KnownBug *guess_bug(const SavedFinding *saved, const char *folder) {
     KnownBug *bug = NULL;
     if (!json_object_get(saved->json, "trigger") && saved_is_confirmed(saved) &&
         file_read(path, MAX_TEXT_SIZE, &text, NULL) &&
-        legality_parse(text_string(&text), text.size, &variant.program, &(Error){0}))
-        read_finding(saved, &variant.program, &finding);
+        legality_parse(text_string(&text), text.size, &variant.program, &(Error){0})) {
+        finding = *saved->finding;
+        finding.serial = !finding.race && !strstr(field_text(saved->json, "facts"), "serial=no");
+    }
     if (finding.api != API_HOST && finding_has_own_program(&finding)) {
         Description *description = memory_uninitialized(sizeof *description);
         json_to_drivers(json_object_get(saved->json, "drivers"), description);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "finding/evidence_json.h"
 #include "finding/json.h"
+#include "finding/way.h"
 #include "oracle/legality/legality.h"
 #include "program/parse.h"
 
@@ -108,13 +109,33 @@ static void add_up_hits(const CampaignDir *folder, SavedFinding *saved) {
     }
 }
 
-static void load_finding(CampaignDir *folder, const char *id) {
-    char *path = string_format("%s/findings/%s", folder->path, id);
-    if (!file_is_folder(path)) {
-        free(path);
-        return;
-    }
-    SavedFinding saved = {memory_copy_string(id)};
+/* A release before titles stored none, nor whose driver it is. */
+static void name_finding(SavedFinding *saved) {
+    const json_t *drivers = json_object_get(saved->json, "drivers");
+    Finding *finding = saved->finding = memory_uninitialized(sizeof *finding);
+    Text title = {0};
+    json_to_finding(saved->json, finding);
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT && finding->api == API_HOST; api++)
+        if (program_used_apis(&saved->program) >> api & 1U)
+            finding->api = api;
+    text_add(&title, saved->json ? field_text(saved->json, "title") : saved->id);
+    if (!title.size)
+        finding_print_title(finding, NULL, &title);
+    saved->title = text_take(&title);
+    /* An earlier release named vkMapMemory for wrong bytes that were GL's doing. */
+    bool is_vulkan = string_starts_with(finding->call, "vk") && finding->kind != FINDING_MISMATCH;
+    const json_t *driver =
+        field_find(drivers, "api", is_vulkan ? EXPORTER_NAME : apis[finding->api].name);
+    saved->driver = !driver
+                        ? memory_copy_string("Not recorded")
+                        : string_format("%s, %s (%s), version %s",
+                                        is_vulkan ? "Vulkan" : apis[finding->api].title,
+                                        field_text(driver, "name"), field_text(driver, "vendor"),
+                                        field_text(driver, "version"));
+}
+
+SavedFinding saved_load(const char *path) {
+    SavedFinding saved = {memory_copy_string(strrchr(path, '/') ? strrchr(path, '/') + 1 : path)};
     program_init(&saved.program);
     saved.json = read_json(path, "finding.json", REQUIRED, "signature", &saved.gaps);
     saved.known = json_is_true(json_object_get(saved.json, "known"));
@@ -122,9 +143,30 @@ static void load_finding(CampaignDir *folder, const char *id) {
     load_evidence(path, &saved);
     read_file(path, "output.txt", OPTIONAL, &saved.output, &saved.gaps);
     spell_out_nuls(&saved.output);
-    add_up_hits(folder, &saved);
+    name_finding(&saved);
+    return saved;
+}
 
-    LIST_ADD(folder->findings, saved);
+void saved_free(SavedFinding *saved) {
+    free(saved->id);
+    free(saved->finding);
+    free(saved->title);
+    free(saved->driver);
+    free(saved->accepted_as);
+    json_decref(saved->json);
+    text_free(&saved->listing);
+    program_free(&saved->program);
+    free(saved->evidence);
+    text_free(&saved->output);
+    names_free(&saved->gaps);
+}
+
+static void load_finding(CampaignDir *folder, const char *id) {
+    char *path = string_format("%s/findings/%s", folder->path, id);
+    if (file_is_folder(path)) {
+        LIST_ADD(folder->findings, saved_load(path));
+        add_up_hits(folder, &folder->findings.items[folder->findings.count - 1]);
+    }
     free(path);
 }
 
@@ -169,15 +211,37 @@ static int rank_of(const SavedFinding *saved) {
     return saved->known ? 3 : saved_is_settled(saved) ? 2 : !saved->json;
 }
 
+static int part_of(const SavedFinding *saved) {
+    return 2 * rank_of(saved) + (!rank_of(saved) && saved->is_earlier);
+}
+
 static int compare_findings(const void *left, const void *right) {
     const SavedFinding *a = left;
     const SavedFinding *b = right;
     uint64_t a_hits = field_count(a->json, "hits");
     uint64_t b_hits = field_count(b->json, "hits");
-    if (rank_of(a) != rank_of(b))
-        return rank_of(a) - rank_of(b);
+    const int orders[] = {part_of(a) - part_of(b),
+                          (int)a->driver_worst - (int)b->driver_worst,
+                          strcmp(a->driver, b->driver),
+                          (int)finding_severity(a->finding) - (int)finding_severity(b->finding),
+                          saved_is_confirmed(b) - saved_is_confirmed(a),
+                          (a_hits < b_hits) - (a_hits > b_hits)};
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return strcmp(a->id, b->id);
+}
 
-    return a_hits == b_hits ? strcmp(a->id, b->id) : a_hits > b_hits ? -1 : 1;
+void saved_sort(SavedFinding *findings, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        SavedFinding *saved = &findings[i];
+        saved->driver_worst = SEVERITY_COUNT;
+        for (const SavedFinding *other = findings; other < findings + count; other++)
+            if (part_of(other) == part_of(saved) && strcmp(other->driver, saved->driver) == 0)
+                saved->driver_worst = MIN(saved->driver_worst, finding_severity(other->finding));
+    }
+    if (count)
+        qsort(findings, count, sizeof *findings, compare_findings);
 }
 
 void campaign_dir_sort(CampaignDir *folder) {
@@ -187,9 +251,7 @@ void campaign_dir_sort(CampaignDir *folder) {
         *counts[i] = 0;
     for (size_t i = 0; i < folder->findings.count; i++)
         ++*counts[rank_of(&folder->findings.items[i])];
-    if (folder->findings.count)
-        qsort(folder->findings.items, folder->findings.count, sizeof(SavedFinding),
-              compare_findings);
+    saved_sort(folder->findings.items, folder->findings.count);
 }
 
 /* A finding that a campaign counted must not vanish from the report with its folder. */
@@ -264,17 +326,8 @@ bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error) {
 }
 
 void campaign_dir_free(CampaignDir *folder) {
-    for (size_t i = 0; i < folder->findings.count; i++) {
-        SavedFinding *saved = &folder->findings.items[i];
-        free(saved->id);
-        free(saved->accepted_as);
-        json_decref(saved->json);
-        text_free(&saved->listing);
-        program_free(&saved->program);
-        free(saved->evidence);
-        text_free(&saved->output);
-        names_free(&saved->gaps);
-    }
+    for (size_t i = 0; i < folder->findings.count; i++)
+        saved_free(&folder->findings.items[i]);
     free(folder->findings.items);
     json_decref(folder->summary);
     json_decref(folder->campaigns);
@@ -312,11 +365,10 @@ bool saved_is_settled(const SavedFinding *saved) {
     return saved->accepted_as || saved->state == BUG_FIXED;
 }
 
-static bool is_gpu_fault(const SavedFinding *saved) {
-    Finding finding = {0};
-    string_copy_plain(finding.signature, sizeof finding.signature,
-                      field_text(saved->json, "signature"));
-    return finding_is_gpu_fault(&finding);
+/* A start-up trial's finding has a trigger that is null. */
+bool saved_has_own_program(const SavedFinding *saved) {
+    return finding_has_own_program(saved->finding) &&
+           !json_is_null(json_object_get(json_object_get(saved->json, "trigger"), "matters"));
 }
 
 bool saved_is_unconfirmed(const SavedFinding *saved) {
@@ -325,14 +377,14 @@ bool saved_is_unconfirmed(const SavedFinding *saved) {
 
 bool saved_awaits_trigger(const SavedFinding *saved) {
     return saved->json && !json_is_object(json_object_get(saved->json, "trigger")) &&
-           !is_gpu_fault(saved) && !saved_is_unconfirmed(saved);
+           !finding_is_gpu_fault(saved->finding) && !saved_is_unconfirmed(saved);
 }
 
 const char *saved_why_no_trigger(const SavedFinding *saved) {
     if (saved_awaits_trigger(saved))
         return "it has no trigger yet: `fencepost minimize` learns one, and so does the folder's "
                "next campaign";
-    if (is_gpu_fault(saved))
+    if (finding_is_gpu_fault(saved->finding))
         return "it is a GPU fault, which no experiment may repeat";
     return saved_is_unconfirmed(saved) ? "it is unconfirmed: its program did not fail again"
                                        : "its files are missing or damaged";

@@ -5,7 +5,7 @@
 #include "base/dir.h"
 #include "base/json_field.h"
 #include "finding/bug_state.h"
-#include "oracle/explain/evidence.h"
+#include "finding/title.h"
 
 /* A sentence for each. */
 typedef Names Gaps;
@@ -13,10 +13,11 @@ typedef Names Gaps;
 /* One folder under findings/. */
 typedef struct {
     char *id;
-    json_t *json; /* finding.json, or NULL if that is damaged */
-    bool known;
-    Text listing; /* program.fp as it is */
-    bool has_program, is_legal;
+    json_t *json;         /* finding.json, or NULL if that is damaged */
+    Finding *finding;     /* what json_to_finding makes of that */
+    char *title, *driver; /* the driver is the one to file it against, with its version */
+    Text listing;         /* program.fp as it is */
+    bool known, has_program, is_legal;
     Program program;
     Evidence *evidence;  /* or NULL */
     bool stale_evidence; /* it is from an earlier program than this one */
@@ -28,6 +29,7 @@ typedef struct {
     bool is_earlier;   /* the last campaigns did not find it first */
     char *accepted_as; /* in the list of a later campaign, or NULL */
     BugState state;
+    Severity driver_worst; /* for saved_sort: among its driver's findings in its part of the list */
     Gaps gaps;
 } SavedFinding;
 
@@ -38,11 +40,18 @@ typedef struct {
     json_t *histories; /* an array; these and the summaries have their file's name as "name" */
     json_t *series;    /* the same, of soaks */
     LIST(SavedFinding)
-    findings; /* in the order of these counts; within each by hits */
+    findings; /* in the order of these counts; within each, see saved_sort */
     size_t new_count, damaged_count, settled_count, known_count;
     Gaps gaps;
     bool lacks_records; /* a campaign or a finding may be among what could not be read */
 } CampaignDir;
+
+/* One finding's folder by itself. The caller calls saved_free. */
+SavedFinding saved_load(const char *path);
+void saved_free(SavedFinding *saved);
+/* New ones first, then those of earlier campaigns, and known ones last. Within each, by driver and
+ * then by severity; the driver that has the worst comes first. */
+void saved_sort(SavedFinding *findings, size_t count);
 
 /* False only if no campaign has written to `path`. campaign_dir_free is needed either way. */
 bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error);
@@ -58,6 +67,8 @@ BridgeSet campaign_dir_bridges_of(const SavedFinding *saved);
 /* Whether it has failed again; and whether it has been replayed and has not. */
 bool saved_is_confirmed(const SavedFinding *saved);
 bool saved_is_unconfirmed(const SavedFinding *saved);
+/* As finding_has_own_program. */
+bool saved_has_own_program(const SavedFinding *saved);
 /* Whether a later campaign has accepted it, or shown it to be fixed. */
 bool saved_is_settled(const SavedFinding *saved);
 /* Whether nothing has yet tried to learn its trigger, and something could. */

@@ -23,7 +23,7 @@ typedef struct {
     size_t counts[COVERAGE_STATUS_COUNT], total;
     bool producers[ACTION_COUNT], consumers[ACTION_COUNT];
     Reachability obstacle; /* of some one that was left out or is not possible */
-} ResourceUsage;
+} RouteUsage;
 
 static bool read_part(const Sheet *sheet, const char *name, Action *action) {
     *action = (Action)field_count(sheet->parts, name);
@@ -69,7 +69,7 @@ static bool is_access_in(size_t action, Api api) {
     return actions[action].api == api && action_is_access((Action)action);
 }
 
-static void count_block(const Sheet *sheet, Block block, ResourceUsage *usage) {
+static void count_block(const Sheet *sheet, Block block, RouteUsage *usage) {
     for (size_t producer = 0; producer < ACTION_COUNT; producer++) {
         for (size_t consumer = 0; is_access_in(producer, block.from) && consumer < ACTION_COUNT;
              consumer++) {
@@ -106,7 +106,7 @@ static void draw_cell(const Sheet *sheet, Combination combination) {
 }
 
 /* There are thousands of cells, so their optional end tags and quotes are left out. */
-static void draw_matrix(const Sheet *sheet, Block block, const ResourceUsage *usage) {
+static void draw_matrix(const Sheet *sheet, Block block, const RouteUsage *usage) {
     markup(sheet->page, "<div class=\"scroll\"><table class=\"matrix\"><tr>"
                         "<th class=\"corner\">producer &#8595; consumer &#8594;");
     for (size_t consumer = 0; consumer < ACTION_COUNT; consumer++) {
@@ -129,17 +129,17 @@ static void draw_matrix(const Sheet *sheet, Block block, const ResourceUsage *us
     markup(sheet->page, "</table></div>\n");
 }
 
-static bool is_open_to_try(const ResourceUsage *usage) {
+static bool is_open_to_try(const RouteUsage *usage) {
     return usage->counts[COVERAGE_TRIED] || usage->counts[COVERAGE_UNTRIED];
 }
 
-static void draw_obstacle(Text *page, const ResourceUsage *usage) {
+static void draw_obstacle(Text *page, const RouteUsage *usage) {
     markup(page, "<p class=\"why\">%s: %s</p>\n", coverage_words[usage->obstacle.status],
            usage->obstacle.reason);
 }
 
 static void draw_block(const Sheet *sheet, Block block) {
-    ResourceUsage usage = {0};
+    RouteUsage usage = {0};
     count_block(sheet, block, &usage);
     if (!usage.total)
         return;
@@ -166,7 +166,7 @@ static bool block_at(Route route, size_t index, Block *block) {
 static void draw_route(const Sheet *sheet, Route route) {
     static const char *const titles[] = {"cl-cl (OpenCL queues)", "cuda-cuda (CUDA streams)",
                                          "cl-cuda (through a GL object)"};
-    ResourceUsage usage = {0};
+    RouteUsage usage = {0};
     Block block;
     for (size_t i = 0; i < BLOCK_COUNT; i++)
         if (block_at(route, i, &block))

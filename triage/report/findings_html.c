@@ -4,14 +4,17 @@
 #include "triage/report/fleet_html.h"
 #include "triage/report/markup.h"
 #include "triage/report/pictures.h"
+#include "triage/report/standing.h"
 #include "triage/report/ticket.h"
+#include "triage/report/ticket_failure.h"
+#include "triage/report/ticket_trigger.h"
 #include "triage/report/timelines.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* With more, the page would open as a wall of diagrams. */
-enum { OPEN_CARDS = 3 };
+enum { OPEN_CARDS = 3, MOST_WITH_OPEN_CARDS = 10 };
 
 void findings_html_draw_gaps(Text *page, const Gaps *gaps) {
     if (!gaps->count)
@@ -22,22 +25,15 @@ void findings_html_draw_gaps(Text *page, const Gaps *gaps) {
     markup(page, "</ul>\n");
 }
 
-static const char *title_of(const SavedFinding *saved) {
-    return !saved->json ? saved->id
-           : saved->known && *field_text(saved->json, "known_as")
-               ? field_text(saved->json, "known_as")
-               : field_text(saved->json, "signature");
-}
-
 static void draw_badge(Text *page, const SavedFinding *saved) {
-    bool race = json_is_true(json_object_get(saved->json, "race"));
+    Severity severity = finding_severity(saved->finding);
     markup(page, "<span class=\"badge %s\">%s</span>",
            !saved->json                              ? "damaged"
            : saved->known || saved_is_settled(saved) ? "known"
-                                                     : "new",
-           !saved->json ? "damaged"
-           : race       ? "race"
-                        : field_text(saved->json, "kind"));
+           : severity == SEVERITY_WRONG_DATA         ? "worst"
+           : severity <= SEVERITY_HANG               ? "new"
+                                                     : "minor",
+           saved->json ? severity_words[severity] : "damaged");
 }
 
 static void draw_tag(Text *page, const char *class, const char *word) {
@@ -56,8 +52,45 @@ static void draw_tags(Text *page, const SavedFinding *saved) {
         draw_tag(page, "untested", "unconfirmed");
 }
 
-static void draw_trait(Text *page, const char *label, const char *value) {
-    markup(page, "<dt>%s</dt><dd>%s</dd>", label, value);
+/* Clears the value. */
+static void draw_trait(Text *page, const char *label, Text *value) {
+    if (value->size)
+        markup(page, "<dt>%s</dt><dd>%s</dd>", label, value->bytes);
+    text_clear(value);
+}
+
+static void draw_traits(Text *page, const SavedFinding *saved) {
+    Text value = {0};
+    standing_print(saved, &value);
+    draw_trait(page, "Status", &value);
+    text_add(&value, saved_is_unconfirmed(saved) ? "its program did not fail again" : "");
+    draw_trait(page, "Unconfirmed", &value);
+    text_add(&value, field_text(saved->json, "known_as"));
+    draw_trait(page, "Known as", &value);
+    text_add(&value, saved->driver);
+    draw_trait(page, "File against", &value);
+    ticket_print_trigger(saved, &value);
+    draw_trait(page, "Trigger", &value);
+    text_add(&value, field_text(json_object_get(saved->json, "trigger"), "matters"));
+    draw_trait(page, "As terms", &value);
+    text_add(&value, field_text(saved->json, "signature"));
+    draw_trait(page, "Signature", &value);
+    text_free(&value);
+}
+
+/* What the trigger needs, or failing that which bytes were wrong. */
+static void draw_gist(Text *page, const SavedFinding *saved) {
+    Text gist = {0};
+    ticket_print_trigger(saved, &gist);
+    bool has_trigger = gist.size;
+    if (!saved->json)
+        text_add(&gist, saved->gaps.items[0]);
+    else if (!has_trigger && saved->finding->kind == FINDING_MISMATCH)
+        ticket_print_outcome(saved, &gist);
+    if (gist.size)
+        markup(page, "<small class=\"gist\">%s%s</small>", has_trigger ? "Trigger: " : "",
+               gist.bytes);
+    text_free(&gist);
 }
 
 static void draw_row(Text *page, const SavedFinding *saved, size_t index) {
@@ -65,16 +98,13 @@ static void draw_row(Text *page, const SavedFinding *saved, size_t index) {
     Text value = {0};
     if (rate.runs)
         rate_print_value(rate_value(rate), &value);
-    markup(page, "<tr><td>");
+    markup(page, "<tr id=\"row-%zu\"><td>", index + 1);
     draw_badge(page, saved);
     markup(page, "</td><td class=\"wide\"><a href=\"#finding-%zu\">%s</a>", index + 1,
-           title_of(saved));
+           saved->title);
     draw_tags(page, saved);
-    if (*field_text(saved->json, "title"))
-        markup(page, "<br>%s <small>%s</small>", field_text(saved->json, "title"),
-               field_text(saved->json, "severity"));
-    markup(page, "<br><small>%s</small></td>",
-           saved->json ? field_text(saved->json, "symptom") : saved->gaps.items[0]);
+    draw_gist(page, saved);
+    markup(page, "</td>");
     if (saved->json)
         markup(page,
                "<td data-label=\"Bridge\">%s</td><td class=\"number\" data-label=\"Hits\">%s</td>"
@@ -112,11 +142,8 @@ static void draw_summary(Text *page, const CampaignDir *folder, const SavedFindi
     markup(page, "<dl>");
     if (json) {
         Text drivers = {0};
-        ticket_add_drivers(json, false, &drivers);
-        ticket_list_traits(saved, draw_trait, page);
-        if (saved->known)
-            markup(page, "<dt>Signature</dt><dd><code>%s</code></dd>",
-                   field_text(json, "signature"));
+        ticket_add_drivers(json, &drivers);
+        draw_traits(page, saved);
         draw_hits(page, saved);
         markup(page, "<dt>Bridge</dt><dd>%s", field_text(json, "bridge"));
         if (*field_text(json, "gl_platform"))
@@ -172,7 +199,8 @@ static void draw_ticket(Text *page, const SavedFinding *saved) {
         ticket_write(saved, &ticket);
     if (ticket.size)
         markup(page,
-               "<h4>For the bug tracker <button type=\"button\" hidden>Copy</button></h4>"
+               "<h4>For the bug tracker: " TICKET_FILE
+               " <button type=\"button\" hidden>Copy</button></h4>"
                "<pre class=\"ticket\">\n%s</pre>\n",
                ticket.bytes);
     else
@@ -185,15 +213,19 @@ static void draw_card(Text *page, const Report *report, size_t index) {
     const SavedFinding *saved = &folder->findings.items[index];
     const json_t *json = saved->json;
     markup(page, "<details class=\"card\" id=\"finding-%zu\"%s><summary>", index + 1,
-           index < OPEN_CARDS && !saved->known && !saved_is_settled(saved) ? " open" : "");
+           folder->findings.count - folder->known_count <= MOST_WITH_OPEN_CARDS &&
+                   index < OPEN_CARDS && !saved->known && !saved_is_settled(saved)
+               ? " open"
+               : "");
     draw_badge(page, saved);
-    markup(page, " <h3>%s</h3>", title_of(saved));
+    markup(page, " <h3>%s</h3>", saved->title);
     draw_tags(page, saved);
     markup(page, "</summary>\n");
     if (json)
         markup(page, "<p class=\"symptom\">%s</p>\n", field_text(json, "symptom"));
     findings_html_draw_gaps(page, &saved->gaps);
     draw_summary(page, folder, saved);
+    draw_ticket(page, saved);
     if (fleet_is_varied(report->fleet))
         fleet_html_draw_occurrence(page, report->fleet, saved);
     if (saved->is_legal) {
@@ -202,7 +234,7 @@ static void draw_card(Text *page, const Report *report, size_t index) {
         timelines_draw(page, &saved->program,
                        (Marks){field_count(json, "step"), field_count(json, "other_step"),
                                race ? field_count(json, "wait_step") : 0,
-                               strstr(field_text(json, "symptom"), "from the witness of") != NULL});
+                               finding_blames_witness(saved->finding)});
         if (json && !field_count(json, "step") && strcmp(field_text(json, "kind"), "leak") != 0)
             markup(page, "<p class=\"absent\">No step is marked: it failed in the set-up, the "
                          "final comparison or the tear-down.</p>\n");
@@ -215,16 +247,69 @@ static void draw_card(Text *page, const Report *report, size_t index) {
         pictures_draw(page, saved->evidence);
     }
     draw_logs(page, saved);
-    draw_ticket(page, saved);
     markup(page, "</details>\n");
 }
 
+static size_t count_of_driver(const SavedFinding *first, const SavedFinding *end) {
+    size_t count = 0;
+    while (first + count < end && strcmp(first[count].driver, first->driver) == 0)
+        count++;
+    return count;
+}
+
+static void draw_tally(Text *page, const CampaignDir *folder, const char *driver) {
+    markup(page, "<tr><td class=\"wide\">%s</td>", driver);
+    for (Severity severity = 0; severity < SEVERITY_COUNT; severity++) {
+        size_t count = 0;
+        size_t first = 0;
+        for (size_t i = 0; i < folder->new_count; i++) {
+            const SavedFinding *saved = &folder->findings.items[i];
+            if (finding_severity(saved->finding) == severity &&
+                strcmp(saved->driver, driver) == 0 && !count++)
+                first = i;
+        }
+        markup(page, "<td class=\"number\" data-label=\"%s\">", severity_words[severity]);
+        if (count)
+            markup(page, "<a href=\"#row-%zu\"><b>%zu</b></a></td>", first + 1, count);
+        else
+            markup(page, "0</td>");
+    }
+    markup(page, "</tr>\n");
+}
+
+void findings_html_draw_tally(Text *page, const CampaignDir *folder) {
+    const SavedFinding *findings = folder->findings.items;
+    if (!folder->new_count)
+        return;
+    markup(page, "<table class=\"list tally\"><thead><tr><th>Open findings of</th>");
+    for (Severity severity = 0; severity < SEVERITY_COUNT; severity++)
+        markup(page, "<th class=\"number\">%s</th>", severity_words[severity]);
+    markup(page, "</tr></thead>\n");
+    for (size_t i = 0; i < folder->new_count; i++) {
+        size_t first = 0;
+        while (strcmp(findings[first].driver, findings[i].driver) != 0)
+            first++;
+        if (first == i)
+            draw_tally(page, folder, findings[i].driver);
+    }
+    markup(page, "</table>\n");
+}
+
 void findings_html_draw(Text *page, const Report *report, size_t first, size_t count) {
+    const SavedFinding *findings = report->folder->findings.items;
     markup(page,
-           "<table class=\"list\"><thead><tr><th>Kind</th><th>Finding</th><th>Bridge</th>"
+           "<table class=\"list\"><thead><tr><th>Severity</th><th>Finding</th><th>Bridge</th>"
            "<th class=\"number\">Hits</th><th class=\"number\">Replay rate</th></tr></thead>\n");
-    for (size_t i = first; i < first + count; i++)
-        draw_row(page, &report->folder->findings.items[i], i);
+    for (size_t i = first, left = 0; i < first + count; i++, left--) {
+        if (!left) {
+            left = count_of_driver(&findings[i], &findings[first + count]);
+            markup(page,
+                   "<tr class=\"driver\"><td class=\"wide\" colspan=\"5\">%s <small>%zu "
+                   "finding%s</small></td></tr>\n",
+                   findings[i].driver, left, plural(left));
+        }
+        draw_row(page, &findings[i], i);
+    }
     markup(page, "</table>\n");
     for (size_t i = first; i < first + count; i++)
         draw_card(page, report, i);

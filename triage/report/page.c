@@ -52,6 +52,31 @@ static bool shows_devices(const Report *report) {
     return report->fleet->devices.count && (report->signoff || fleet_is_varied(report->fleet));
 }
 
+static size_t count_earlier(const CampaignDir *folder) {
+    size_t count = 0;
+    for (size_t i = 0; i < folder->new_count; i++)
+        count += folder->findings.items[i].is_earlier;
+    return count;
+}
+
+/* The last night is an earlier campaign in this folder, or the known list that was made of one. */
+static void draw_changes(Text *page, const CampaignDir *folder) {
+    size_t earlier = count_earlier(folder);
+    size_t accepted = 0;
+    Text known = {0};
+    for (size_t i = 0; i < folder->findings.count; i++)
+        accepted += folder->findings.items[i].accepted_as != NULL;
+    standing_count_known(folder, &known);
+    if (earlier + folder->settled_count)
+        markup(page,
+               "<p class=\"changes\">Since the last campaign: <b>%zu new</b>, %zu still open, %zu "
+               "fixed, %zu accepted.</p>\n",
+               folder->new_count - earlier, earlier, folder->settled_count - accepted, accepted);
+    if (known.size)
+        markup(page, "<p class=\"changes\">%s</p>\n", known.bytes);
+    text_free(&known);
+}
+
 static void draw_overview(Text *page, const Report *report) {
     const CampaignDir *folder = report->folder;
     uint64_t programs = (uint64_t)campaign_dir_total(folder, "programs");
@@ -60,7 +85,7 @@ static void draw_overview(Text *page, const Report *report) {
     if (report->fleet->setups.count > 1)
         text_format(&drivers, "%zu sets of drivers: see Devices.", report->fleet->setups.count);
     else
-        ticket_add_drivers(folder->summary, false, &drivers);
+        ticket_add_drivers(folder->summary, &drivers);
     markup(page,
            "<header><h1>Fencepost report <code>%s</code></h1><p class=\"lines\">%s</p></header>\n"
            "<nav><a href=\"#untested\">Not tested</a>"
@@ -95,6 +120,8 @@ static void draw_overview(Text *page, const Report *report) {
         draw_count(page, "", (uint64_t)campaign_dir_total(folder, "handoffs"), "hand-off");
     }
     markup(page, "</div>\n");
+    draw_changes(page, folder);
+    findings_html_draw_tally(page, folder);
     draw_troubles(page, folder);
 }
 
@@ -136,8 +163,18 @@ static void draw_known_list(Text *page, const CampaignDir *folder) {
 static void draw_findings(Text *page, const Report *report) {
     const CampaignDir *folder = report->folder;
     size_t unknown = folder->new_count + folder->damaged_count;
+    size_t earlier = count_earlier(folder);
     markup(page, "<section id=\"new\"><h2>New findings</h2>\n");
-    if (unknown)
+    if (earlier) {
+        markup(page, "<h3 class=\"part\">New since the last campaign</h3>\n");
+        if (earlier < folder->new_count)
+            findings_html_draw(page, report, 0, folder->new_count - earlier);
+        else
+            markup(page, "<p>None.</p>\n");
+        markup(page, "<h3 class=\"part\">Still open from earlier campaigns</h3>\n");
+        findings_html_draw(page, report, folder->new_count - earlier,
+                           earlier + folder->damaged_count);
+    } else if (unknown)
         findings_html_draw(page, report, 0, unknown);
     else if (campaign_dir_total(folder, "programs") > 0)
         markup(page, "<p>None. The sections below say what that covers.</p>\n");
@@ -191,7 +228,7 @@ static void draw_campaigns(Text *page, const CampaignDir *folder) {
         const char *name = field_text(campaign, "name");
         const json_t *history = field_find(folder->histories, "name", name);
         Text drivers = {0};
-        ticket_add_drivers(campaign, false, &drivers);
+        ticket_add_drivers(campaign, &drivers);
         markup(page, "<tr><td class=\"wide\">");
         if (*field_text(campaign, "task"))
             markup(page, "<b>Task %s</b> ", field_text(campaign, "task"));

@@ -4,14 +4,15 @@
 #include "triage/report/plot.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_LINES = 3 };
 
-typedef enum { LEVEL, RATE, LOGARITHM } Reading;
+typedef enum { LEVEL, RATE, LOGARITHM } ChartKind;
 
 typedef struct {
     const char *key, *title;
-    Reading reading;
+    ChartKind kind;
     double least_height;
     const char *fields[MOST_LINES], *labels[MOST_LINES];
 } Chart;
@@ -92,18 +93,10 @@ static const char *pace_in_words(const json_t *judged) {
 }
 
 static void draw_summary(Text *page, const json_t *soak) {
-    json_t *profiles = json_object_get(soak, "profiles");
     const json_t *slowdown = json_object_get(soak, "slowdown");
-    const char *separator = "";
     uint64_t processes = field_count(soak, "processes");
-    markup(page, "<dl><dt>Programs</dt><dd>");
-    for (void *at = json_object_iter(profiles); at; at = json_object_iter_next(profiles, at)) {
-        const char *name = json_object_iter_key(at);
-        markup(page, "%s%s %s", separator, figure_count(field_count(profiles, name)).text, name);
-        separator = ", ";
-    }
     markup(page,
-           "</dd><dt>Cycles</dt><dd>%s, in %s "
+           "<dl><dt>Cycles</dt><dd>%s, in %s "
            "process%s</dd><dt>Leaks</dt><dd>%s</dd><dt>Slow-down</dt><dd>",
            figure_count(field_count(soak, "cycles")).text, figure_count(processes).text,
            processes == 1 ? "" : "es",
@@ -134,11 +127,11 @@ static void draw_chart(Text *page, const Chart *chart, const json_t *samples) {
                  chart->title,
                  MAX(field_number(last, "seconds"), 0.001),
                  chart->least_height,
-                 chart->reading == LOGARITHM,
+                 chart->kind == LOGARITHM,
                  chart->labels[0] ? chart->labels : NULL};
     Points points = {0};
     for (size_t line = 0; line < MOST_LINES && chart->fields[line]; line++)
-        if (chart->reading == RATE)
+        if (chart->kind == RATE)
             plot_add_rates(&points, (Point){line}, samples, chart->fields[line], plot.seconds);
         else
             add_levels(&points, line, samples, chart->fields[line], plot.seconds);
@@ -147,14 +140,87 @@ static void draw_chart(Text *page, const Chart *chart, const json_t *samples) {
     free(points.items);
 }
 
-static void draw_soak(Text *page, const json_t *campaign, const json_t *series) {
+static const json_t *totals_of(const json_t *sample, const char *profile) {
+    return json_object_get(json_object_get(sample, "profiles"), profile);
+}
+
+static size_t count_findings(const CampaignDir *folder, const json_t *campaign,
+                             const char *profile) {
+    size_t count = 0;
+    for (size_t i = 0; i < folder->findings.count; i++) {
+        const SavedFinding *saved = &folder->findings.items[i];
+        count += field_find(json_object_get(campaign, "finding_list"), "id", saved->id) &&
+                 strcmp(field_text(json_object_get(saved->json, "soak"), "profile"), profile) == 0;
+    }
+    return count;
+}
+
+static void draw_profile_table(Text *page, const CampaignDir *folder, const json_t *campaign,
+                               const json_t *last) {
+    json_t *profiles = json_object_get(soak_of(campaign), "profiles");
+    markup(page,
+           "<table class=\"list profiles\"><thead><tr><th>Profile</th><th class=\"number\">Programs"
+           "</th><th class=\"number\">Time</th><th class=\"number\">Hand-offs</th>"
+           "<th class=\"number\">Findings</th></tr></thead>\n");
+    for (void *at = json_object_iter(profiles); at; at = json_object_iter_next(profiles, at)) {
+        const char *name = json_object_iter_key(at);
+        const json_t *totals = totals_of(last, name);
+        markup(page,
+               "<tr><td class=\"wide\"><b>%s</b></td><td class=\"number\" "
+               "data-label=\"Programs\">%s</td>"
+               "<td class=\"number\" data-label=\"Time\">%s</td>"
+               "<td class=\"number\" data-label=\"Hand-offs\">%s</td>"
+               "<td class=\"number\" data-label=\"Findings\">%zu</td></tr>\n",
+               name, figure_count(field_count(profiles, name)).text,
+               totals ? figure_duration(field_number(totals, "seconds")).text : "not recorded",
+               totals ? figure_count(field_count(totals, "handoffs")).text : "not recorded",
+               count_findings(folder, campaign, name));
+    }
+    markup(page, "</table>\n");
+}
+
+/* Profiles take turns, so a profile's speed is counted in its own time. */
+static void draw_profile_chart(Text *page, Workload workload, const json_t *samples) {
+    const char *name = workload_names[workload];
+    const json_t *last = json_array_get(samples, json_array_size(samples) - 1);
+    char *key = string_format("profile-%s", name);
+    char *title = string_format("%s: programs per second of its turns", name);
+    Plot plot = {key, title, MAX(field_number(last, "seconds"), 0.001), 5};
+    Points points = {0};
+    const json_t *before = NULL;
+    FOR_EACH_ITEM (sample, samples) {
+        const json_t *now = totals_of(sample, name);
+        double seconds = field_number(now, "seconds") - field_number(before, "seconds");
+        double programs = field_number(now, "programs") - field_number(before, "programs");
+        if (seconds <= 0 || programs <= 0)
+            continue;
+        LIST_ADD(points, (Point){workload, MIN(field_number(sample, "seconds"), plot.seconds),
+                                 programs / seconds});
+        before = now;
+    }
+    if (points.count)
+        plot_draw(page, &plot, &points);
+    free(points.items);
+    free(title);
+    free(key);
+}
+
+static void draw_soak(Text *page, const CampaignDir *folder, const json_t *campaign) {
+    const json_t *samples = json_object_get(
+        field_find(folder->series, "name", field_text(campaign, "name")), "samples");
     const json_t *gl = field_find(json_object_get(campaign, "drivers"), "api", "gl");
     markup(page, "<div class=\"soak\"><h3><code>%s</code> <small>%s %s</small></h3>\n",
            field_text(campaign, "name"), field_text(gl, "name"), field_text(gl, "uuid"));
     draw_summary(page, soak_of(campaign));
+    markup(page, "<h4>Each profile</h4>\n");
+    draw_profile_table(page, folder, campaign,
+                       json_array_get(samples, json_array_size(samples) - 1));
     markup(page, "<div class=\"charts\">\n");
+    for (Workload workload = 0; workload < WORKLOAD_COUNT; workload++)
+        draw_profile_chart(page, workload, samples);
+    markup(page, "</div><h4>The whole process</h4><div class=\"charts\">\n");
     for (size_t i = 0; i < COUNT_OF(charts); i++)
-        draw_chart(page, &charts[i], json_object_get(series, "samples"));
+        draw_chart(page, &charts[i], samples);
     markup(page, "</div></div>\n");
 }
 
@@ -164,7 +230,6 @@ void soaks_html_draw(Text *page, const CampaignDir *folder) {
     markup(page, "<section id=\"soaks\"><h2>Soaks</h2>\n");
     FOR_EACH_ITEM (campaign, folder->campaigns)
         if (soak_of(campaign))
-            draw_soak(page, campaign,
-                      field_find(folder->series, "name", field_text(campaign, "name")));
+            draw_soak(page, folder, campaign);
     markup(page, "</section>\n");
 }

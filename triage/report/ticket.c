@@ -1,7 +1,12 @@
 #include "triage/report/ticket.h"
 
-#include "triage/report/standing.h"
+#include "base/file.h"
+#include "triage/report/citations.h"
+#include "triage/report/markdown.h"
+#include "triage/report/ticket_failure.h"
+#include "triage/report/ticket_trigger.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The page has all of the output. Trackers limit the length of a description. */
@@ -45,108 +50,102 @@ void ticket_add_kernel_log(const json_t *owner, Text *text) {
             text_format(text, "%s\n", json_string_value(line));
 }
 
-void ticket_add_drivers(const json_t *owner, bool libraries, Text *text) {
-    const json_t *drivers = json_object_get(owner, "drivers");
-    FOR_EACH_ITEM (driver, drivers) {
-        const json_t *list = json_object_get(driver, "libraries");
-        text_format(text, "%s: %s (%s), version %s\n", field_text(driver, "api"),
-                    field_text(driver, "name"), field_text(driver, "vendor"),
-                    field_text(driver, "version"));
-        for (size_t j = 0; libraries && j < json_array_size(list); j++) {
-            const char *build = field_text(json_array_get(list, j), "build_id");
-            text_format(text, "  %s%s%s\n", field_text(json_array_get(list, j), "path"),
-                        *build ? ", build id " : "", build);
-        }
+static void add_driver(const json_t *driver, Text *text) {
+    text_format(text, "%s: %s (%s), version %s\n", field_text(driver, "api"),
+                field_text(driver, "name"), field_text(driver, "vendor"),
+                field_text(driver, "version"));
+}
+
+void ticket_add_drivers(const json_t *owner, Text *text) {
+    FOR_EACH_ITEM (driver, json_object_get(owner, "drivers"))
+        add_driver(driver, text);
+}
+
+static void add_frequency(const SavedFinding *saved, Text *words) {
+    Rate rate = ticket_rate(saved);
+    uint64_t hits = field_count(saved->json, "hits");
+    if (rate.failures && rate.failures == rate.runs) {
+        text_format(words, "in every run (%lu of %lu).", rate.failures, rate.runs);
+    } else if (rate.failures) {
+        text_add(words, "in ");
+        rate_print(rate, words);
+        text_add(words, ".");
+    } else {
+        text_format(words, "seen %lu time%s while fuzzing, ", hits, plural(hits));
+        if (rate.runs)
+            text_format(words, "but not in %lu replays of its program alone.", rate.runs);
+        else
+            text_add(words, "and not yet replayed.");
     }
-}
-
-/* Indented, which Markdown takes as a literal block, and which reads well anywhere else. Clears
- * `body`. */
-static void add_section(Text *text, const char *title, Text *body) {
-    if (body->size)
-        text_format(text, "\n%s:\n\n", title);
-    for (const char *line = text_string(body); *line;) {
-        size_t length = strcspn(line, "\n");
-        text_format(text, "%s%.*s\n", length ? "    " : "", (int)length, line);
-        line += length + (line[length] != '\0');
-    }
-    text_clear(body);
-}
-
-static void add_words(const json_t *words, Text *text) {
-    FOR_EACH_ITEM (word, words)
-        if (json_is_string(word))
-            text_format(text, "%s%s", text->size ? ", " : "", json_string_value(word));
-}
-
-static void add_variants(const json_t *variants, Text *text) {
-    FOR_EACH_ITEM (variant, variants)
-        text_format(text, "%s%s (%s)", text->size ? "; " : "", field_text(variant, "trigger"),
-                    field_text(variant, "program"));
-}
-
-void ticket_list_traits(const SavedFinding *saved, TraitVisitor *visit, Text *output) {
-    const json_t *trigger = json_object_get(saved->json, "trigger");
-    Text standing = {0};
-    Text extent = {0};
-    Text variants = {0};
-    standing_print(saved, &standing);
-    add_words(json_object_get(trigger, "does_not_matter"), &extent);
-    add_variants(json_object_get(saved->json, "variants"), &variants);
-    const char *const traits[][2] = {
-        {"Title", field_text(saved->json, "title")},
-        {"Status", text_string(&standing)},
-        {"Unconfirmed", saved_is_unconfirmed(saved) ? "its program did not fail again" : ""},
-        {"Severity", field_text(saved->json, "severity")},
-        {"File against", field_text(saved->json, "api")},
-        {"Trigger", field_text(trigger, "matters")},
-        {"Does not matter", text_string(&extent)},
-        {"Variants", text_string(&variants)}};
-    for (size_t i = 0; i < COUNT_OF(traits); i++)
-        if (*traits[i][1])
-            visit(output, traits[i][0], traits[i][1]);
-    text_free(&standing);
-    text_free(&extent);
-    text_free(&variants);
-}
-
-static void add_trait(Text *text, const char *label, const char *value) {
-    text_format(text, "%s: %s\n", label, value);
 }
 
 static void add_summary(const SavedFinding *saved, Text *text) {
+    static const char *const harms[SEVERITY_COUNT] = {"wrong data, with no error reported.",
+                                                      "a crash.",
+                                                      "a hang.",
+                                                      "a valid call is refused.",
+                                                      "a leak.",
+                                                      "an invalid call does not get its error."};
     const json_t *json = saved->json;
-    ticket_list_traits(saved, add_trait, text);
-    text_format(text, "Signature: %s\nBridge: %s\n", field_text(json, "signature"),
-                field_text(json, "bridge"));
+    Text words = {0};
+    text_add(text, "# ");
+    markdown_add_text(text, saved->title);
+    text_add(text, "\n\n");
+    text_add(&words, saved->driver);
+    markdown_add_item(text, "- **Driver:** ", &words);
     if (*field_text(json, "gl_platform"))
-        text_format(text, "GL: the %s profile, on the %s platform\n",
-                    field_text(json, "gl_profile"), field_text(json, "gl_platform"));
-    if (saved->known)
-        text_format(text, "Known as: %s\n", field_text(json, "known_as"));
-    text_format(text, "Hits while fuzzing: %lu\n", field_count(json, "hits"));
-    if (ticket_rate(saved).runs) {
-        text_add(text, "The program failed in ");
-        rate_print(ticket_rate(saved), text);
-    }
+        text_format(&words, "%s, on the %s platform",
+                    strcmp(field_text(json, "gl_profile"), "es") == 0 ? "OpenGL ES"
+                                                                      : "core profile",
+                    field_text(json, "gl_platform"));
+    markdown_add_item(text, "- **GL context:** ", &words);
+    text_format(text, "- **Severity:** %s\n", harms[finding_severity(saved->finding)]);
+    add_frequency(saved, &words);
+    markdown_add_item(text, "- **How often:** ", &words);
+    text_free(&words);
 }
 
-static void add_rules(const json_t *cited, Text *text) {
-    FOR_EACH_ITEM (rule, cited)
-        text_format(text, "%s%s: %s\n", field_text(rule, "id"),
-                    json_is_true(json_object_get(rule, "policy"))
-                        ? " (our reading of an unclear specification)"
-                        : "",
-                    field_text(rule, "text"));
+static void add_specification(const SavedFinding *saved, Text *text) {
+    /* No rule of ordering or conversion is in question where one call crashes or misses a check. */
+    bool is_one_call = finding_is_missed_error(saved->finding) ||
+                       (saved->finding->kind == FINDING_CRASH && saved->program.step_count == 1);
+    const json_t *cited = is_one_call ? NULL : json_object_get(saved->json, "rules");
+    const char *own =
+        saved->finding->kind == FINDING_LEAK ? NULL : citation_of_call(saved->finding->call);
+    Text words = {0};
+    if (!own && !json_array_size(cited))
+        return;
+    markdown_add_heading(text, "Specification");
+    if (own)
+        text_format(&words, "For %s: %s.", saved->finding->call, own);
+    markdown_add_paragraph(text, &words);
+    if (json_array_size(cited))
+        text_add(text, "\nThe program keeps to these rules, or relies on them:\n\n");
+    FOR_EACH_ITEM (rule, cited) {
+        const char *source = citation_of_rule(field_text(rule, "id"));
+        bool is_policy = json_is_true(json_object_get(rule, "policy"));
+        text_format(&words, "%s (%s%s%s)", field_text(rule, "text"),
+                    is_policy ? "our reading, where the specifications leave room" : "",
+                    is_policy && source ? "; " : "",
+                    source      ? source
+                    : is_policy ? ""
+                                : field_text(rule, "id"));
+        markdown_add_item(text, "- ", &words);
+    }
+    text_free(&words);
 }
 
 static void add_commands(const json_t *json, Text *text) {
     const char *load = field_text(json, "load");
     bool loaded = !strcmp(load, "gpu") || !strcmp(load, "cpu") || !strcmp(load, "both");
-    text_format(text,
-                "fencepost replay program.fp%s%s\n"
-                "fencepost export program.fp -o bug.c   # plain C that needs no Fencepost\n",
-                loaded ? " --load " : "", loaded ? load : "");
+    markdown_add_heading(text, "To reproduce it");
+    text_format(
+        text,
+        "\n`repro.c` is plain C that needs nothing of Fencepost, and its first lines say how "
+        "to build and run it. With Fencepost, and the program at the end of this report:\n\n"
+        "    fencepost replay program.fp%s%s\n"
+        "    fencepost export program.fp -o repro.c\n",
+        loaded ? " --load " : "", loaded ? load : "");
 }
 
 static const char *last_lines(const Text *text, size_t count) {
@@ -156,29 +155,72 @@ static const char *last_lines(const Text *text, size_t count) {
     return text_string(text) + start;
 }
 
-void ticket_write(const SavedFinding *saved, Text *text) {
-    const json_t *json = saved->json;
-    Text body = {0};
-    text_format(text, "%s: %s\n", field_text(json, "call"), field_text(json, "symptom"));
-    add_summary(saved, &body);
-    add_section(text, "Summary", &body);
-    ticket_add_drivers(json, true, &body);
-    add_section(text, "Drivers", &body);
-    ticket_add_detail(saved, &body);
-    add_section(text, "What happens", &body);
-    ticket_add_stack(saved, &body);
-    add_section(text, "Stack trace", &body);
-    ticket_add_kernel_log(json, &body);
-    add_section(text, "Kernel log", &body);
-    text_add(&body, last_lines(&saved->output, OUTPUT_LINES));
-    add_section(text, "The end of the driver's output", &body);
-    add_rules(json_object_get(json, "rules"), &body);
-    add_section(text, "Why the sequence is legal", &body);
-    if (saved->has_program) {
-        text_add(&body, text_string(&saved->listing));
-        add_section(text, "program.fp", &body);
-        add_commands(json, &body);
-        add_section(text, "To reproduce it", &body);
+/* Those that the program uses, or all if that cannot be told. */
+static void add_libraries(const SavedFinding *saved, Text *text) {
+    ApiSet used = program_used_apis(&saved->program) | 1U << saved->finding->api;
+    FOR_EACH_ITEM (driver, json_object_get(saved->json, "drivers")) {
+        const char *name = field_text(driver, "api");
+        bool is_unused = strcmp(name, EXPORTER_NAME) == 0 &&
+                         !(program_bridges(&saved->program) & ONLY(OPAQUE_FD));
+        for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
+            is_unused |= strcmp(name, apis[api].name) == 0 && !(used >> api & 1U);
+        if (is_unused && saved->is_legal)
+            continue;
+        add_driver(driver, text);
+        FOR_EACH_ITEM (library, json_object_get(driver, "libraries")) {
+            const char *build = field_text(library, "build_id");
+            text_format(text, "  %s%s%s\n", field_text(library, "path"),
+                        *build ? ", build id " : "", build);
+        }
     }
-    text_free(&body);
+}
+
+/* The frames of the tool that made the call say nothing to the driver's engineer. */
+static void add_driver_frames(const SavedFinding *saved, Text *text) {
+    ticket_add_stack(saved, text);
+    const char *own = text->size ? strstr(text->bytes, "fencepost-worker+") : NULL;
+    const char *end = own ? memrchr(text->bytes, '\n', (size_t)(own - text->bytes)) : NULL;
+    if (end) {
+        text->size = (size_t)(end + 1 - text->bytes);
+        text->bytes[text->size] = '\0';
+    }
+}
+
+void ticket_write(const SavedFinding *saved, Text *text) {
+    Text lines = {0};
+    add_summary(saved, text);
+    ticket_add_calls(saved, text);
+    ticket_add_expected_and_got(saved, text);
+    add_driver_frames(saved, &lines);
+    markdown_add_block(text, "Stack trace:", &lines);
+    ticket_add_kernel_log(saved->json, &lines);
+    markdown_add_block(text, "Kernel log:", &lines);
+    text_add(&lines, last_lines(&saved->output, OUTPUT_LINES));
+    markdown_add_block(text, "The end of the driver's output:", &lines);
+    ticket_add_what_matters(saved, text);
+    ticket_add_workarounds(saved, text);
+    add_specification(saved, text);
+    if (saved->has_program)
+        add_commands(saved->json, text);
+    markdown_add_heading(text, "Details");
+    add_libraries(saved, &lines);
+    markdown_add_block(text, "Drivers:", &lines);
+    text_add(&lines, saved->has_program ? text_string(&saved->listing) : "");
+    markdown_add_block(text, "program.fp:", &lines);
+    text_free(&lines);
+}
+
+bool ticket_save(const char *folder, Error *error) {
+    char *path = string_format("%s/" TICKET_FILE, folder);
+    int lock = dir_lock(folder);
+    SavedFinding saved = saved_load(folder);
+    Text text = {0};
+    if (saved.json)
+        ticket_write(&saved, &text);
+    bool written = !saved.json || file_write(path, text.bytes, error);
+    dir_unlock(lock);
+    text_free(&text);
+    saved_free(&saved);
+    free(path);
+    return written;
 }

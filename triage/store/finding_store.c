@@ -117,8 +117,9 @@ static void add_related(Files *files, const char *folder, const SharedState *ipc
 /* What libFuzzer says as it starts would pass for the driver's words. */
 static char *without_chatter(char *output) {
     static const char *const chatter[] = {
-        "INFO: found LLVMFuzzerCustom*", "INFO: Running with entropic*", "INFO: * files found in *",
-        "INFO: A corpus is not provided*", "INFO: seed corpus: *"};
+        "INFO: found LLVMFuzzerCustom*", "INFO: Running with entropic*",
+        "INFO: * files found in *",      "INFO: A corpus is not provided*",
+        "INFO: seed corpus: *",          "Loaded */* files from *"};
     Text kept = {0};
     for (char *rest = output; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
@@ -356,6 +357,33 @@ static void keep_edits(Files *files, const char *folder) {
     free(paths[1]);
 }
 
+/* A folder keeps the trigger that it has, and its title says what that needs. */
+static void retitle(json_t *value, const Finding *finding) {
+    const char *matters = field_text(json_object_get(value, "trigger"), "matters");
+    Trigger trigger;
+    Text title = {0};
+    if (!*matters || !trigger_parse(matters, &trigger, &(Error){0}))
+        return;
+    finding_print_title(finding, &trigger, &title);
+    json_object_set_new(value, "title", json_from_foreign(title.bytes));
+    text_free(&title);
+}
+
+/* The calls are those of one program, so they go when it does. */
+static void add_lesson(json_t *value, const Finding *finding, const Lesson *lesson) {
+    json_object_del(value, "calls");
+    if (lesson && lesson->calls)
+        json_object_set(value, "calls", lesson->calls);
+    if (!lesson || !lesson->variant.triggers.count)
+        return;
+    json_t *workarounds = workarounds_to_json(&lesson->workarounds);
+    json_object_set_new(workarounds, "waits",
+                        json_boolean(finding->kind == FINDING_MISMATCH && !finding->serial &&
+                                     !finding->outlasts_sync && !finding->awaits_sync &&
+                                     !finding_blames_witness(finding)));
+    json_object_set_new(value, "workarounds", workarounds);
+}
+
 static bool add_improvement(Files *files, const char *folder, const Filing *filing,
                             Program *program, const Minimized *minimized, json_t *value,
                             Error *error) {
@@ -382,6 +410,9 @@ static bool add_improvement(Files *files, const char *folder, const Filing *fili
         if (json_object_get(value, lasting[i]))
             json_object_del(fresh, lasting[i]);
     json_object_update_new(value, fresh);
+    if (!filing->known)
+        retitle(value, filing->finding);
+    add_lesson(value, filing->finding, minimized ? &minimized->lesson : NULL);
     json_object_del(value, "facts");
     text_free(&original);
     return read;

@@ -8,6 +8,7 @@
 #include "generator/vary.h"
 #include "oracle/legality/legality.h"
 #include "program/breach.h"
+#include "program/queues.h"
 #include "program/validate.h"
 #include "triage/trigger/fit.h"
 #include "triage/trigger/missing_check.h"
@@ -456,6 +457,7 @@ static void widen_step(Generalizer *generalizer, size_t step) {
     }
     program_free(&control);
     term_add_same_calls(term, &passing);
+    workarounds_note_calls(&generalizer->lesson->workarounds, step, own, &passing);
     bool is_any_api = has_wait(&generalizer->trigger, generalizer->lines, base);
     if (failures[0] + failures[1] < (size_t)TELLING_CALLS - is_any_api)
         return;
@@ -496,6 +498,8 @@ static void conclude(Generalizer *generalizer, const Program *program) {
     variant->check.status = CHECK_OCCURS;
     fit_print_extent(&generalizer->trigger, generalizer->examples.items,
                      generalizer->examples.count, &text);
+    workarounds_note_examples(&generalizer->lesson->workarounds, &generalizer->trigger,
+                              generalizer->examples.items, generalizer->examples.count);
     string_copy_plain(generalizer->lesson->extent, sizeof generalizer->lesson->extent,
                       text_string(&text));
     text_free(&text);
@@ -539,7 +543,9 @@ void generalize(const Program *program, Finding *finding, const GeneralizeOption
     for (size_t step = generalizer.trigger.count;
          step-- > 0 && generalizer.lines[0] && !is_of_churn(&generalizer);)
         widen_step(&generalizer, step);
-    if (lost != ACTION_COUNT)
+    /* A context orders itself: the failure may need a wait there, but has not lost it. */
+    if (lost != ACTION_COUNT &&
+        (actions[lost].verb == VERB_BARRIER || !queue_orders_all_accesses(program)))
         blame_wait(program, lost, finding);
     memcpy(generalizer.bug.site, finding->site, sizeof finding->site);
     conclude(&generalizer, program);
@@ -550,6 +556,7 @@ void generalize(const Program *program, Finding *finding, const GeneralizeOption
 
 void lesson_free(Lesson *lesson) {
     variant_free(&lesson->variant);
+    json_decref(lesson->calls);
     for (size_t i = 0; i < lesson->leads.count; i++)
         program_free(&lesson->leads.items[i]);
     free(lesson->leads.items);

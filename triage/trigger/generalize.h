@@ -4,6 +4,7 @@
 
 #include "finding/known.h"
 #include "finding/results.h"
+#include "triage/trigger/workaround.h"
 
 typedef LIST(Program) Programs;
 
@@ -19,7 +20,9 @@ typedef struct {
 typedef struct {
     Variant variant;
     char extent[160]; /* the kinds of thing that do not matter, with spaces between them */
-    Programs leads;   /* that failed in the experiments, and that the trigger does not account for */
+    Programs leads; /* that failed in the experiments, and that the trigger does not account for */
+    Workarounds workarounds;
+    json_t *calls; /* as calls_from_trace gives them, if the caller has added them */
 } Lesson;
 
 /* The program has its salt, and `finding` is its failure. If one wait proves to be what is lost,

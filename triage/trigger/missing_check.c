@@ -31,8 +31,10 @@ static size_t find_breach(const Program *program) {
 
 bool missing_check_is(const Program *program, const Finding *finding) {
     size_t index = find_breach(program);
+    /* A program that could not be minimized may have one that plays no part. */
+    bool is_at_fault = finding->step == index + 1 || program->step_count <= MAX_TRIGGER_STEPS;
     return index < program->step_count &&
-           (finding->kind == FINDING_CRASH ||
+           ((finding->kind == FINDING_CRASH && is_at_fault) ||
             (finding->kind == FINDING_ERROR && strchr(finding->cause, ' ')));
 }
 

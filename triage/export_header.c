@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COLUMNS = 98, MOST_LISTED_STEPS = 200 };
+enum { COLUMNS = 98, MOST_LISTED_STEPS = 200, SHORT_INDENT = 3 };
 
 /* Foreign lines are always indented, so that none can pass for the build command. */
 static void add_wrapped(Text *text, int indent, const char *line) {
@@ -66,17 +66,27 @@ static void add_file_name(Text *text, const char *name, size_t size) {
     text_add(text, "')\"");
 }
 
-static void add_usage(const ExportHeader *note, Text *text) {
+/* Adds the command, and gives the path of what it builds. */
+static void add_build_command(const ExportHeader *note, Text *path, Text *text) {
     size_t size = strlen(note->file);
     bool is_c = size > strlen(".c") && strcmp(note->file + size - strlen(".c"), ".c") == 0;
     Text executable = {0};
     add_file_name(&executable, note->file, is_c ? size - strlen(".c") : size);
     text_add(&executable, is_c ? "" : ".out");
-    text_format(text, "\nBuild it with:\n\ncc -g -o %s %s", executable.bytes, is_c ? "" : "-x c ");
+    text_format(text, "cc -g -o %s %s", executable.bytes, is_c ? "" : "-x c ");
     add_file_name(text, note->file, size);
+    text_format(text, "%s\n", note->flags);
+    text_format(path, "%s%s", strncmp(executable.bytes, "./", 2) == 0 ? "" : "./",
+                executable.bytes);
+    text_free(&executable);
+}
+
+static void add_usage(const ExportHeader *note, Text *text) {
+    Text executable = {0};
+    text_add(text, "\nBuild it with:\n\n");
+    add_build_command(note, &executable, text);
     text_format(text,
-                "%s\n\n"
-                "Run it as %s%s [RUNS [SECONDS]]. Its exit status is\n"
+                "\nRun it as %s [RUNS [SECONDS]]. Its exit status is\n"
                 "   1  if the bug shows: wrong data, an error from a call, a crash, a call of "
                 "exit, or a run that\n"
                 "      takes more than SECONDS (%.0f; give 0 under a debugger)\n"
@@ -84,8 +94,7 @@ static void add_usage(const ExportHeader *note, Text *text) {
                 "  77  if this machine lacks a driver or a feature that it needs\n"
                 "GL_DEVICE, CL_DEVICE and CUDA_DEVICE in the environment choose devices by a part "
                 "of their names.\n",
-                note->flags, strncmp(executable.bytes, "./", 2) == 0 ? "" : "./", executable.bytes,
-                ceil(note->timeout));
+                executable.bytes, ceil(note->timeout));
     if (note->memory_limit)
         text_format(text, "The status is also 1 if the process comes to hold more than %llu MiB.\n",
                     (unsigned long long)note->memory_limit);
@@ -135,18 +144,25 @@ static void add_program(const Program *program, Text *text) {
     program_free(&bare);
 }
 
-static void add_rules(const Program *program, Text *text) {
+static RuleSet rules_of(const Program *program) {
     Plan plan;
     plan_build(&plan, program, program->check);
+    RuleSet set = plan.rules;
+    for (size_t i = 0; i < program->note_count; i++)
+        if (string_starts_with(program->notes[i], "symptom "))
+            set |= rules_of_signature(program->notes[i] + strlen("symptom "));
+    plan_free(&plan);
+    return set;
+}
+
+static void add_rules(const Program *program, Text *text) {
+    RuleSet set = rules_of(program);
     text_add(text, "\nWhy the sequence is legal, by these rules (Fencepost's docs/rules.md cites "
                    "their sources):\n"
                    "  The commands of one GL context, in-order queue or stream take effect in the "
                    "order of their calls.\n");
-    for (size_t i = 0; i < program->note_count; i++)
-        if (string_starts_with(program->notes[i], "symptom "))
-            plan.rules |= rules_of_signature(program->notes[i] + strlen("symptom "));
     for (Rule rule = 0; rule < RULE_COUNT; rule++) {
-        if (!(plan.rules >> rule & 1U))
+        if (!(set >> rule & 1U))
             continue;
         char *line = string_format(
             "%s: %s%s", rules[rule].id, rules[rule].text,
@@ -154,7 +170,6 @@ static void add_rules(const Program *program, Text *text) {
         add_wrapped(text, 2, line);
         free(line);
     }
-    plan_free(&plan);
 }
 
 void export_header_write(const ExportHeader *note, Text *text) {
@@ -181,4 +196,84 @@ void export_header_write(const ExportHeader *note, Text *text) {
     add_program(program, text);
     add_rules(program, text);
     text_add(text, "*/\n");
+}
+
+/* Notes such as "driver gl NAME", of the APIs that the program uses. */
+static void add_drivers(const ExportHeader *note, Text *text) {
+    const Program *program = note->program;
+    size_t before = text->size;
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
+        char *key = string_format("driver %s ", apis[api].name);
+        for (size_t i = 0; program_used_apis(program) >> api & 1U && i < program->note_count; i++) {
+            if (!string_starts_with(program->notes[i], key))
+                continue;
+            const char *driver = program->notes[i] + strlen(key);
+            const char *platform = strstr(driver, NOTED_PLATFORM);
+            char *line = string_format(
+                "%s: %.*s", apis[api].title,
+                (int)(platform ? (size_t)(platform - driver) : strlen(driver)), driver);
+            add_wrapped(text, SHORT_INDENT, line);
+            free(line);
+        }
+        free(key);
+    }
+    if (text->size == before && *note->listed_driver)
+        add_wrapped(text, SHORT_INDENT, note->listed_driver);
+}
+
+/* The lines of a mismatch's detail that have its bytes. */
+static void add_bytes_on_record(const char *detail, Text *text) {
+    char *copy = memory_copy_string(detail);
+    for (char *rest = copy, *line; (line = strtok_r(rest, "\n", &rest));) {
+        bool is_place = string_starts_with(line, "from byte ");
+        char *words = string_format("%s%s", is_place ? "Seen with random data, " : "", line);
+        if (is_place || string_starts_with(line, "expected ") ||
+            string_starts_with(line, "actual "))
+            add_wrapped(text, SHORT_INDENT, words);
+        free(words);
+    }
+    free(copy);
+}
+
+/* The readings of ours that ask more of a driver than a specification plainly does. The others only
+ * ask more of the program. */
+static void add_assumptions(const Program *program, Text *text) {
+    static const Rule demanding[] = {RULE_FMT_14, RULE_MOD_8, RULE_LIFE_16, RULE_LIFE_11,
+                                     RULE_LIFE_5, RULE_EXT_9, RULE_CUEGL_3};
+    RuleSet set = rules_of(program);
+    for (size_t i = 0; i < COUNT_OF(demanding); i++) {
+        if (!(set >> demanding[i] & 1U))
+            continue;
+        char *line = string_format("It assumes that %s.", rules[demanding[i]].text);
+        add_wrapped(text, SHORT_INDENT, line);
+        free(line);
+    }
+}
+
+void export_header_write_short(const ExportHeader *note, Text *text) {
+    Text executable = {0};
+    size_t start = text->size;
+    add_wrapped(text, SHORT_INDENT,
+                *note->title
+                    ? note->title
+                    : "A Fencepost program as plain API calls. It has not been seen to fail.");
+    memcpy(text->bytes + start, "/*", strlen("/*"));
+    /* A list's titles start in lower case, and so do the names of calls. */
+    char *first = text->bytes + start + SHORT_INDENT;
+    if (strchr(" ,", first[strspn(first, "abcdefghijklmnopqrstuvwxyz")]))
+        *first = (char)toupper((unsigned char)*first);
+    add_drivers(note, text);
+    if (*note->outcome)
+        add_wrapped(text, SHORT_INDENT, note->outcome);
+    else
+        add_bytes_on_record(note->detail, text);
+    if (note->rate.failures && note->rate.failures < note->rate.runs)
+        text_format(text, "   It failed in %llu of %llu runs.\n",
+                    (unsigned long long)note->rate.failures, (unsigned long long)note->rate.runs);
+    add_assumptions(note->program, text);
+    text_add(text,
+             "   The exit status is 1 if the bug shows, 0 if not, and 77 if it cannot run here.\n");
+    add_build_command(note, &executable, text);
+    text_add(text, "*/\n");
+    text_free(&executable);
 }

@@ -16,6 +16,11 @@ typedef struct {
     uint64_t memory_limit; /* in MiB, or 0 */
     const char *file;      /* its name, without a folder */
     const char *flags;
+    /* For the short form. Each may be empty. */
+    const char *title;
+    const char *outcome;       /* what the file itself was seen to print, in place of `detail` */
+    const char *listed_driver; /* for a program whose notes have none */
 } ExportHeader;
 
 void export_header_write(const ExportHeader *note, Text *text);
+void export_header_write_short(const ExportHeader *note, Text *text);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "campaign/learning.h"
 #include "cli/common/progress.h"
+#include "cli/common/repro_files.h"
 #include "runner/supervisor/footprint.h"
 #include "triage/report/ticket.h"
 
@@ -62,6 +63,8 @@ static Status run_to_end(Campaign *campaign, const SoakSetup *soak) {
         campaign_break_off(campaign, &error);
         campaign_save(campaign, &error);
     }
+    if (!campaign->broken)
+        repro_files_write(&campaign->findings_db);
     write_tickets(&campaign->findings_db);
     Text more = {0};
     if (monitor)

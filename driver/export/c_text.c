@@ -54,8 +54,7 @@ size_t *vocabulary_count(Vocabulary *vocabulary, const char *word) {
     return count_of(vocabulary, word, strlen(word));
 }
 
-/* Past one comment, literal, word or other character. */
-static const char *skip_token(const char *code) {
+const char *c_text_skip_token(const char *code) {
     const char *end = code + 1;
     if (code[0] == '/' && code[1] == '*') {
         end = strstr(code + 2, "*/");
@@ -74,7 +73,7 @@ static const char *skip_token(const char *code) {
 
 void vocabulary_read(Vocabulary *vocabulary, const char *code) {
     while (*code) {
-        const char *end = skip_token(code);
+        const char *end = c_text_skip_token(code);
         if (isalpha((unsigned char)*code) || *code == '_')
             *count_of(vocabulary, code, (size_t)(end - code)) = 1;
         code = end;
@@ -88,17 +87,28 @@ void vocabulary_free(Vocabulary *vocabulary) {
 }
 
 /* Up to the next comma that a space follows, or the end of the line. */
-static const char *skip_piece(const char *code) {
-    while (*code && *code != '\n' && !(code[0] == ',' && code[1] == ' '))
-        code = skip_token(code);
+static const char *skip_to_comma(const char *code, bool skips_braces) {
+    for (int depth = 0; *code && *code != '\n'; code = c_text_skip_token(code)) {
+        if (code[0] == ',' && code[1] == ' ' && (depth <= 0 || !skips_braces))
+            break;
+        depth += (*code == '{') - (*code == '}');
+    }
     return code + (*code == ',');
+}
+
+/* A list in braces stays on one line if it fits one. */
+static const char *skip_piece(const char *code, size_t room) {
+    const char *end = skip_to_comma(code, true);
+    end = (size_t)(end - code) <= room ? end : skip_to_comma(code, false);
+    const char *bar = memmem(code, (size_t)(end - code), " | ", strlen(" | "));
+    return (size_t)(end - code) <= room || !bar ? end : bar + strlen(" |");
 }
 
 void c_text_wrap(const char *code, Text *text) {
     while (*code) {
         size_t indent = strspn(code, " ") + CONTINUATION;
         for (size_t column = 0; *code && *code != '\n';) {
-            const char *end = skip_piece(code);
+            const char *end = skip_piece(code, COLUMNS - MIN(indent, COLUMNS));
             if (column && column + (size_t)(end - code) > COLUMNS) {
                 text_format(text, "\n%*s", (int)indent - 1, "");
                 column = indent - 1;
@@ -112,13 +122,50 @@ void c_text_wrap(const char *code, Text *text) {
     }
 }
 
+void c_text_replace(Text *text, const char *old, const char *new) {
+    Text replaced = {0};
+    const char *rest = text_string(text);
+    for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old)) {
+        text_append(&replaced, rest, (size_t)(found - rest));
+        text_add(&replaced, new);
+    }
+    text_add(&replaced, rest);
+    text_free(text);
+    *text = replaced;
+}
+
+static void add_line_of_string(const char *line, size_t size, Text *text) {
+    Text quoted = {0};
+    while (size) {
+        size_t part = size + 1;
+        do {
+            text_clear(&quoted);
+            spell_string(line, --part, &quoted);
+        } while (quoted.size > COLUMNS - CONTINUATION - strlen(";"));
+        const char *space = part < size ? memrchr(line, ' ', part) : NULL;
+        part = space ? (size_t)(space + 1 - line) : part;
+        text_add(text, "\n    ");
+        spell_string(line, part, text);
+        line += part;
+        size -= part;
+    }
+    text_free(&quoted);
+}
+
 void c_text_define(const char *name, const char *string, Text *text) {
-    text_format(text, "const char %s[] =", name);
+    text_format(text, "const char %s[] =%s", name, *string ? "" : " \"\"");
     do {
         size_t size = strcspn(string, "\n");
         size += string[size] == '\n';
-        text_add(text, "\n    ");
-        spell_string(string, size, text);
+        /* The backslashes of a macro are lined up in the last column, where quotes do not fit. */
+        size_t kept = size;
+        bool is_continued = size > strlen(" \\\n") && string[size - 2] == '\\';
+        for (kept -= is_continued ? strlen("\\\n") : 0;
+             is_continued && kept && string[kept - 1] == ' ';)
+            kept--;
+        char *line = string_format("%.*s%s", (int)kept, string, is_continued ? " \\\n" : "");
+        add_line_of_string(line, strlen(line), text);
+        free(line);
         string += size;
     } while (*string);
     text_add(text, ";\n");

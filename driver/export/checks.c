@@ -39,6 +39,8 @@ static void stage(const Lane *lane, const Operation *fill) {
     const uint8_t *bytes = lane_staged(lane, fill);
     size_t size = plan_staged_size(lane->plan, step);
     Text text = {0};
+    if (short_fill_data(lane, fill))
+        return;
     if (step->literal_size || action_has(step->action, TRAIT_UNIFORM)) {
         size_t unit = step->literal_size ? MIN(step->literal_size, size) : size;
         for (size_t i = 0; i < unit; i++)
@@ -108,39 +110,50 @@ static void begin_slack(const Lane *lane, uint32_t index) {
     name_block(lane->dispatch, model_of(lane)->slacks[index], object_size(object), object->name,
                "slack");
     Part all = all_of(lane, index);
+    recorder_of_lane(lane)->role = ROLE_MODEL;
     script_line(lane->dispatch, "allow_nothing($w);", all.slack);
     allow_conversion(lane, all, object->format, transfer_converts(object_origin(object), object));
+    recorder_of_lane(lane)->role = ROLE_DATA;
 }
 
 void checks_begin(const Lane *lane) {
     const LaneState *lane_state = (const LaneState *)lane;
     const Program *program = lane->program;
     Dispatch *dispatch = lane->dispatch;
+    Recorder *recorder = recorder_of_lane(lane);
+    bool is_full = recorder->options->form == FORM_FULL;
     size_t largest = 0;
+    recorder->role = ROLE_DATA;
     for (uint32_t i = 0; i < program->object_count; i++) {
         size_t size = object_size(&program->objects[i]);
         name_block(dispatch, lane_state->contents.objects[i], size, program->objects[i].name,
-                   "expected");
-        script_line(dispatch, "make_pattern($p, $w, PATTERN_INITIAL, $n);",
-                    lane_state->contents.objects[i], size, i);
+                   is_full ? "expected" : "data");
+        symbols_find(&recorder->symbols, recorder->made)->object = i + 1;
+        if (!short_initial_data(lane, i))
+            script_line(dispatch, "make_pattern($p, $w, PATTERN_INITIAL, $n);",
+                        lane_state->contents.objects[i], size, i);
         if (lane_state->contents.slacks)
             begin_slack(lane, i);
         largest = MAX(largest, size);
     }
-    script_block(dispatch, lane_state->contents.scratch, largest, "read_back");
+    script_block(dispatch, lane_state->contents.scratch, largest, is_full ? "read_back" : "got");
     for (unsigned i = 0; i < program->timeline_count; i++) {
         size_t size = lane->plan->log_sizes[i];
         if (!size)
             continue;
         name_block(dispatch, lane_state->logs[i], size, timeline_name(program, (uint8_t)i).text,
                    "logged");
-        script_line(dispatch, "make_pattern($p, $w, PATTERN_POISON, $n);", lane_state->logs[i],
-                    size, i);
+        if (recorder_cuts(recorder, CUT_RANDOM_DATA | CUT_SALT))
+            short_poison(lane, lane_state->logs[i], size);
+        else
+            script_line(dispatch, "make_pattern($p, $w, PATTERN_POISON, $n);", lane_state->logs[i],
+                        size, i);
     }
     script_block(dispatch, lane->staging, lane->plan->staging_size, "fill_data");
     for (size_t i = 0; i < lane->plan->count; i++)
         if (actions[lane->plan->operations[i].step.action].verb == VERB_FILL)
             stage(lane, &lane->plan->operations[i]);
+    recorder->role = ROLE_CALL;
 }
 
 static void expect_kernel(const Lane *lane, const Step *step, Word target) {
@@ -174,7 +187,9 @@ static void expect_write(const Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     Dispatch *dispatch = lane->dispatch;
     Part target = part_of(lane, step->target);
-    if (!step_has_source(step)) {
+    if (short_expect_write(lane, operation)) {
+        /* It has no slack. */
+    } else if (!step_has_source(step)) {
         script_line(dispatch, "expect_fill($w, $p, $w);", target.bytes,
                     lane_staged(lane, operation), plan_staged_size(lane->plan, step));
         if (target.slack)
@@ -196,10 +211,16 @@ static void expect_write(const Lane *lane, const Operation *operation) {
         allow_conversion(lane, part_of(lane, layer), step_format(lane->program, step), true);
 }
 
-static void compare(const Lane *lane, const char *title, Part expected, const char *read_as,
-                    const uint8_t *actual) {
+static void compare(const Lane *lane, const char *title, const char *name, Part expected,
+                    const char *read_as, const uint8_t *actual) {
     Text quoted = {0};
-    spell_string(title, strlen(title), &quoted);
+    const Recorder *recorder = recorder_of_lane(lane);
+    if (recorder->options->form == FORM_PROBE)
+        text_format(&quoted, "\"#%zu %s\"", recorder->checks, name);
+    else if (recorder->options->form == FORM_SHORT)
+        spell_string(name, strlen(name), &quoted);
+    else
+        spell_string(title, strlen(title), &quoted);
     if (expected.slack)
         script_line(lane->dispatch, "compare_with_slack($s, $w, $w, $s, $p);", quoted.bytes,
                     expected.bytes, expected.slack, read_as, actual);
@@ -208,33 +229,54 @@ static void compare(const Lane *lane, const char *title, Part expected, const ch
     text_free(&quoted);
 }
 
+static void check_log(const Lane *lane, const Operation *check, const char *title) {
+    const Step *step = &check->step;
+    const uint8_t *logged = ((const LaneState *)lane)->logs[step->timeline] + check->offset;
+    bool converts = action_has(step->action, TRAIT_CONVERTS);
+    recorder_of_lane(lane)->role = ROLE_CHECK;
+    recorder_of_lane(lane)->checks++;
+    if (!short_compare(lane, step->source.object, &step->source, converts, logged))
+        compare(lane, title, lane_object(lane, step->source)->name, part_of(lane, step->source),
+                channel_of(step_format(lane->program, step), converts), logged);
+}
+
 void checks_operation(const Lane *lane, uint32_t time) {
+    Recorder *recorder = recorder_of_lane(lane);
     const Operation *operation = &lane->plan->operations[time];
-    const Step *step = &operation->step;
     Text title = {0};
-    if (!action_is_access(step->action))
+    recorder->followed = time + 1;
+    if (!action_is_access(operation->step.action))
         return;
     checks_describe_operation(lane->plan, time, &title);
-    if (actions[step->action].verb == VERB_CHECK) {
-        compare(
-            lane, title.bytes, part_of(lane, step->source),
-            channel_of(step_format(lane->program, step), action_has(step->action, TRAIT_CONVERTS)),
-            ((const LaneState *)lane)->logs[step->timeline] + operation->offset);
+    if (actions[operation->step.action].verb == VERB_CHECK) {
+        check_log(lane, operation, title.bytes);
     } else {
-        script_line(lane->dispatch, "/* $s */", title.bytes);
+        recorder->role = ROLE_MODEL;
+        if (recorder->options->form == FORM_FULL)
+            script_line(lane->dispatch, "/* $s */", title.bytes);
         expect_write(lane, operation);
     }
+    recorder->role = ROLE_CALL;
     text_free(&title);
 }
 
 void checks_object(Lane *lane, Api api, uint32_t index) {
+    Recorder *recorder = recorder_of_lane(lane);
     const Contents *contents = model_of(lane);
     const Object *object = &lane->program->objects[index];
+    bool converts = transfer_converts(api, object);
     char *title = string_format("all of %s, as %s reads it", object->name, apis[api].title);
-    script_line(lane->dispatch, "make_opposite($p, $p, $w);", contents->scratch,
-                contents->objects[index], object_size(object));
+    recorder->role = ROLE_CHECK;
+    recorder->checks++;
+    if (recorder->options->form == FORM_FULL)
+        script_line(lane->dispatch, "make_opposite($p, $p, $w);", contents->scratch,
+                    contents->objects[index], object_size(object));
+    else
+        short_poison(lane, contents->scratch, object_size(object));
     backends[api]->read(lane, index, 0, contents->scratch);
-    compare(lane, title, all_of(lane, index),
-            channel_of(object->format, transfer_converts(api, object)), contents->scratch);
+    if (!short_compare(lane, index, NULL, converts, contents->scratch))
+        compare(lane, title, object->name, all_of(lane, index),
+                channel_of(object->format, converts), contents->scratch);
+    recorder->role = ROLE_CALL;
     free(title);
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     const Recorder *recorder;
-    const Statement *next, *end;
+    const Statement *end;
     Text *text;
 } Writer;
 
@@ -14,9 +14,15 @@ static void add_statement(Text *text, const Statement *statement) {
         text_format(text, "    %s\n", statement->text);
 }
 
-static void add_phase(Writer *writer, Phase last) {
-    for (; writer->next < writer->end && writer->next->place.phase <= last; writer->next++)
-        add_statement(writer->text, writer->next);
+static const Statement *end_of(const Recorder *recorder) {
+    return recorder->run.items + recorder->run.count;
+}
+
+const Statement *functions_add_phase(const Recorder *recorder, const Statement *next, Phase last,
+                                     Text *text) {
+    for (; next < end_of(recorder) && next->place.phase <= last; next++)
+        add_statement(text, next);
+    return next;
 }
 
 static void open_function(Text *text, const char *comment, const char *name) {
@@ -24,7 +30,7 @@ static void open_function(Text *text, const char *comment, const char *name) {
 }
 
 static void add_heading(const Plan *plan, uint32_t time, Text *text) {
-    text_add(text, text->bytes[text->size - 2] == '{' ? "    /* " : "\n    /* ");
+    text_add(text, !text->size || text->bytes[text->size - 2] == '{' ? "    /* " : "\n    /* ");
     checks_describe_operation(plan, time, text);
     text_add(text, " */\n");
 }
@@ -51,7 +57,7 @@ static const Statement *add_operations(const Writer *writer, const Statement *ne
     for (uint32_t time = 0; time < plan->count; time++) {
         const Operation *operation = &plan->operations[time];
         bool is_own = thread < 0 || operation->step.thread == thread;
-        if (is_own)
+        if (is_own && writer->recorder->options->form == FORM_FULL)
             add_heading(plan, time, text);
         for (size_t i = 0; is_own && thread >= 0 && i < MAX_THREADS; i++)
             if (operation->after[i])
@@ -82,102 +88,111 @@ static void add_thread(const Writer *writer, int thread) {
     text_add(text, is_open ? "    }\n" : "");
 }
 
-static void add_threaded_steps(Writer *writer) {
-    unsigned threads = writer->recorder->plan->threads | 1U;
-    const Statement *after = writer->next;
-    for (int thread = 0; thread < MAX_THREADS; thread++) {
-        if (!(threads >> thread & 1U))
+const Statement *functions_add_steps(const Recorder *recorder, const Statement *next, Text *threads,
+                                     Text *text) {
+    unsigned used = recorder->plan->threads | 1U;
+    const Statement *after = next;
+    if (!is_threaded(recorder->plan)) {
+        /* Sync mode compares before the first step too. */
+        for (; recorder->plan->program->check == CHECK_SYNC && next < end_of(recorder) &&
+               next->place.operation == NO_STEP && next->place.phase < PHASE_TEARDOWN;
+             next++)
+            add_statement(text, next);
+        return add_operations(&(Writer){recorder, end_of(recorder), text}, next, -1);
+    }
+    Writer writer = {recorder, end_of(recorder), threads};
+    text_add(text, "    static Steps *const steps[] = {");
+    for (int thread = 0; used >> thread; thread++) {
+        text_add(text, thread ? ", " : "");
+        if (!(used >> thread & 1U)) {
+            text_add(text, "NULL");
             continue;
-        add_thread(writer, thread);
-        after = add_operations(writer, writer->next, thread);
-        text_add(writer->text, "}\n");
+        }
+        text_format(text, "steps_of_thread_%d", thread);
+        add_thread(&writer, thread);
+        after = add_operations(&writer, next, thread);
+        text_add(threads, "}\n");
     }
-    writer->next = after;
-    open_function(writer->text, "The threads wait for each other only as the program says.",
-                  "run_steps");
-    text_add(writer->text, "    static Steps *const steps[] = {steps_of_thread_0");
-    for (int thread = 1; threads >> thread; thread++)
-        text_format(writer->text, threads >> thread & 1U ? ", steps_of_thread_%d" : ", NULL",
-                    thread);
-    text_add(writer->text, "};\n    run_on_threads(steps, sizeof steps / sizeof *steps);\n");
+    text_add(text, "};\n    run_on_threads(steps, sizeof steps / sizeof *steps);\n");
+    return after;
 }
 
-static void add_steps(Writer *writer) {
-    if (is_threaded(writer->recorder->plan)) {
-        add_threaded_steps(writer);
-    } else if (writer->recorder->plan->program->check == CHECK_SYNC) {
-        open_function(writer->text, "The program, with a wait and a comparison after each step.",
-                      "run_steps");
-        for (; writer->next < writer->end && writer->next->place.operation == NO_STEP &&
-               writer->next->place.phase < PHASE_TEARDOWN;
-             writer->next++)
-            add_statement(writer->text, writer->next);
-        writer->next = add_operations(writer, writer->next, -1);
-    } else {
-        open_function(
-            writer->text,
-            "The program. There is no wait or flush here that it does not need or ask for.",
-            "run_steps");
-        writer->next = add_operations(writer, writer->next, -1);
-    }
-    text_add(writer->text, "}\n");
+static const Statement *add_run_steps(const Recorder *recorder, const Statement *next, Text *text) {
+    Text steps = {0};
+    next = functions_add_steps(recorder, next, text, &steps);
+    open_function(
+        text,
+        is_threaded(recorder->plan) ? "The threads wait for each other only as the program says."
+        : recorder->plan->program->check == CHECK_SYNC
+            ? "The program, with a wait and a comparison after each step."
+            : "The program. There is no wait or flush here that it does not need or ask for.",
+        "run_steps");
+    text_format(text, "%s}\n", text_string(&steps));
+    text_free(&steps);
+    return next;
 }
 
-static void add_start_up(const Recorder *recorder, const ExportOptions *options, Text *text) {
+void functions_add_start_up(const Recorder *recorder, Text *text) {
     open_function(text, "Opens the devices, and makes what lasts from run to run.", "start_up");
-    start_up_open(recorder, options, text);
+    start_up_open(recorder, recorder->options, text);
     for (size_t i = 0; i < recorder->once.count; i++)
         add_statement(text, &recorder->once.items[i]);
     start_up_require(recorder, text);
     text_add(text, "}\n");
 }
 
-static void add_main(const Recorder *recorder, const ExportOptions *options, Text *text) {
+void functions_add_tear_down(const Recorder *recorder, const Statement *next, Text *text) {
+    text_add(text, recorder->gates.count ? "    await_all_gates();\n" : "");
+    functions_add_phase(recorder, next, PHASE_TEARDOWN, text);
+    text_add(text, recorder->plan->program->measures_leaks ? "    check_for_leaks();\n" : "");
+    text_add(text, recorder->options->memory_limit ? "    check_memory();\n" : "");
+}
+
+void functions_add_main(const Recorder *recorder, const char *allocation, const char *run,
+                        Text *text) {
+    const ExportOptions *options = recorder->options;
     text_format(text,
                 "\nint main(int argc, char **argv) {\n"
                 "    begin(argc, argv, (Limits){.runs = %llu, .seconds = %.0f, .seconds_for_each = "
                 "%.0f});\n"
-                "    allocate_data();\n"
+                "%s"
                 "    start_up();\n"
                 "    for (this_run = 0; begin_run(%#llx); this_run++) {\n"
-                "        make_data();\n"
-                "        set_up();\n"
-                "        is_supported = true;\n"
-                "        run_steps();\n"
-                "        check_results();\n"
-                "        tear_down();\n"
+                "%s"
                 "    }\n"
                 "    end_with(BUG_ABSENT, \"the bug did not show in %%llu runs\", this_run);\n"
                 "}\n",
                 (unsigned long long)options->runs, options->seconds,
-                ceil(options->timeout + recorder->allowance),
-                (unsigned long long)recorder->plan->program->salt);
+                ceil(options->timeout + recorder->allowance), allocation,
+                (unsigned long long)recorder->plan->program->salt, run);
 }
 
-void functions_write(const Recorder *recorder, const ExportOptions *options, Text *text) {
-    Writer writer = {recorder, recorder->run.items, recorder->run.items + recorder->run.count,
-                     text};
-    add_start_up(recorder, options, text);
+void functions_write(const Recorder *recorder, Text *text) {
+    functions_add_start_up(recorder, text);
     open_function(text, "What the objects and logs hold at first, and what the fills write.",
                   "make_data");
-    add_phase(&writer, PHASE_IDLE);
+    const Statement *next = functions_add_phase(recorder, recorder->run.items, PHASE_IDLE, text);
     text_add(text, "}\n");
     open_function(text,
                   recorder->keeps_objects
                       ? "Fills the objects, which last from run to run, and waits for that."
                       : "Creates, shares and fills the objects, and waits for all of that.",
                   "set_up");
-    add_phase(&writer, PHASE_SETUP);
+    next = functions_add_phase(recorder, next, PHASE_SETUP, text);
     text_add(text, "}\n");
-    add_steps(&writer);
+    next = add_run_steps(recorder, next, text);
     open_function(text, "Waits for everything. Then does each step on the CPU, and compares.",
                   "check_results");
-    add_phase(&writer, PHASE_COMPARE);
+    next = functions_add_phase(recorder, next, PHASE_COMPARE, text);
     text_add(text, "}\n\nstatic void tear_down(void) {\n");
-    text_add(text, recorder->gates.count ? "    await_all_gates();\n" : "");
-    add_phase(&writer, PHASE_TEARDOWN);
-    text_add(text, recorder->plan->program->measures_leaks ? "    check_for_leaks();\n" : "");
-    text_add(text, options->memory_limit ? "    check_memory();\n" : "");
+    functions_add_tear_down(recorder, next, text);
     text_add(text, "}\n");
-    add_main(recorder, options, text);
+    functions_add_main(recorder, "    allocate_data();\n",
+                       "        make_data();\n"
+                       "        set_up();\n"
+                       "        is_supported = true;\n"
+                       "        run_steps();\n"
+                       "        check_results();\n"
+                       "        tear_down();\n",
+                       text);
 }

@@ -1,7 +1,6 @@
 /* Writes a dry run's calls down as statements, and answers them with symbols. */
 #include "driver/export/recorder.h"
 
-#include "driver/backend/backend.h"
 #include "kernels/sources.h"
 #include "oracle/rerunnable.h"
 
@@ -52,6 +51,8 @@ static void add(Recorder *recorder, Text *text, Statement statement) {
     statement.text = text_take(text);
     statement.place = recorder->place;
     statement.thread = operation ? operation->step.thread : 0;
+    statement.role = recorder->role;
+    statement.check = recorder->role == ROLE_CHECK ? recorder->checks : 0;
     statement.order = recorder->run.count;
     LIST_ADD(recorder->run, statement);
 }
@@ -228,17 +229,19 @@ static void begin(const Lane *lane) {
     Recorder *recorder = (Recorder *)lane->dispatch->script;
     recorder->lane = lane;
     recorder->has_named = false;
-    recorder->gates.count = 0;
+    recorder->gates.count = recorder->checks = recorder->followed = 0;
     for (size_t i = 0; i < recorder->symbols.count; i++)
         recorder->symbols.items[i].bytes = NULL;
     checks_begin(lane);
 }
 
-void recorder_init(Recorder *recorder, const Plan *plan) {
+void recorder_init(Recorder *recorder, const Plan *plan, const ExportOptions *options) {
     *recorder = (Recorder){{write_call, begin, checks_operation, checks_object},
                            {spell_name, spell_output, spell_pointer, spell_source},
                            PTHREAD_MUTEX_INITIALIZER,
                            .plan = plan,
+                           .options = options,
+                           .symbols.spells_zero = options->form != FORM_FULL,
                            .keeps_objects = plan_keeps_objects(plan)};
 }
 

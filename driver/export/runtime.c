@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+EMBED(runtime_short, "driver/export/runtime/short.inc");
+EMBED(runtime_plain, "driver/export/runtime/plain.inc");
 EMBED(runtime_verdict, "driver/export/runtime/verdict.inc");
 EMBED(runtime_model, "driver/export/runtime/model.inc");
 EMBED(runtime_slack, "driver/export/runtime/slack.inc");
@@ -19,22 +21,34 @@ EMBED(runtime_gbm, "driver/export/runtime/gbm.inc");
 EMBED(runtime_gpu_memory, "driver/exec/gpu_memory.h");
 EMBED(runtime_leaks, "driver/export/runtime/leaks.inc");
 
-extern const char runtime_leaks[], runtime_verdict[], runtime_model[], runtime_slack[],
-    runtime_timing[], runtime_gl[], runtime_egl[], runtime_glx[], runtime_cl[], runtime_cuda[],
-    runtime_vulkan[], runtime_gbm[], runtime_gpu_memory[];
+extern const char runtime_short[], runtime_plain[], runtime_leaks[], runtime_verdict[],
+    runtime_model[], runtime_slack[], runtime_timing[], runtime_gl[], runtime_egl[], runtime_glx[],
+    runtime_cl[], runtime_cuda[], runtime_vulkan[], runtime_gbm[], runtime_gpu_memory[];
 
 #define PIECE "//: "
 
-void runtime_select(Vocabulary *vocabulary, Text *text) {
-    const char *const files[] = {runtime_verdict, runtime_model,  runtime_slack, runtime_timing,
-                                 runtime_gl,      runtime_egl,    runtime_glx,   runtime_cl,
-                                 runtime_cuda,    runtime_vulkan, runtime_gbm,   runtime_gpu_memory,
+void runtime_select(Vocabulary *vocabulary, bool is_plain, Text *text) {
+    const char *const files[] = {runtime_short,   is_plain ? runtime_plain : "",
+                                 runtime_verdict, runtime_model,
+                                 runtime_slack,   runtime_timing,
+                                 runtime_gl,      runtime_egl,
+                                 runtime_glx,     runtime_cl,
+                                 runtime_cuda,    runtime_vulkan,
+                                 runtime_gbm,     runtime_gpu_memory,
                                  runtime_leaks};
     LIST(const char *) pieces = {0};
     LIST(char *) chosen = {0};
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        for (const char *next = files[i]; (next = strstr(next, PIECE));)
-            LIST_ADD(pieces, next += strlen(PIECE));
+    Vocabulary defined = {0};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        for (const char *next = files[i]; (next = strstr(next, PIECE));) {
+            next += strlen(PIECE);
+            char *name = string_format("%.*s", (int)strcspn(next, " \n"), next);
+            if (++*vocabulary_count(&defined, name) == 1)
+                LIST_ADD(pieces, next);
+            free(name);
+        }
+    }
+    vocabulary_free(&defined);
     while (pieces.count) {
         const char *names = pieces.items[--pieces.count];
         if (!vocabulary_has_any(vocabulary, names))

@@ -30,7 +30,7 @@ static void spell_at(const Symbols *symbols, const Symbol *symbol, size_t offset
         text_format(text, MARK "%td" MARK_END, symbol - symbols->items);
     else
         text_add(text, symbol->text);
-    if (offset)
+    if (offset || (symbols->spells_zero && symbol->size))
         text_format(text, " + %zu", offset);
 }
 
@@ -61,6 +61,15 @@ size_t symbols_next(const char **text) {
     size_t index = strtoul(end + 1, &end, 10);
     *text = end + 1;
     return index;
+}
+
+void symbols_replace(const char *text, const size_t *others, Text *replaced) {
+    for (size_t index = 0; index != SIZE_MAX;) {
+        text_append(replaced, text, strcspn(text, MARK));
+        index = symbols_next(&text);
+        if (index != SIZE_MAX)
+            text_format(replaced, MARK "%zu" MARK_END, others[index]);
+    }
 }
 
 bool symbols_alike(const char *a, const char *b) {

@@ -14,9 +14,16 @@ typedef struct {
     size_t size;          /* of the memory that the file allocates for it, or 0 */
     const uint8_t *bytes; /* where that memory is in the current pass of the dry run, or NULL */
     bool is_used;
+    bool is_local; /* so the file does not declare it with the others */
+    size_t object; /* one more than the index of the object whose bytes these are, or 0 */
 } Symbol;
 
-typedef LIST(Symbol) Symbols;
+typedef struct {
+    Symbol *items;
+    size_t count, capacity;
+    bool spells_zero; /* as an offset into a block, so that the rounds of a loop look alike */
+} Symbols;
+
 typedef LIST(size_t) Indices;
 
 Word symbols_add(Symbols *symbols, Symbol symbol, bool narrow);
@@ -27,6 +34,8 @@ bool symbols_spell(const Symbols *symbols, Word value, Text *text);
 bool symbols_spell_address(const Symbols *symbols, Word address, Text *text);
 /* Returns the index of the next variable in the text and moves past it, or returns SIZE_MAX. */
 size_t symbols_next(const char **text);
+/* Adds the text, with each variable replaced by the one whose index `others` has for it. */
+void symbols_replace(const char *text, const size_t *others, Text *replaced);
 /* Whether two texts differ only in their variables. */
 bool symbols_alike(const char *a, const char *b);
 /* Gives each variable in the text a name that `taken` does not have, and lists it in order of use.

@@ -3,12 +3,12 @@
 #include "base/memory.h"
 #include "generator/breaches.h"
 #include "generator/churn.h"
+#include "generator/filter/cure.h"
+#include "generator/filter/sweep.h"
 #include "generator/filter/unsafe_breaches.h"
 #include "generator/generate.h"
 #include "generator/leaks.h"
 #include "generator/mutate.h"
-#include "generator/filter/cure.h"
-#include "generator/filter/sweep.h"
 
 #include <stdlib.h>
 
@@ -165,7 +165,8 @@ static Review review(const Attempt *attempt, Capabilities *capabilities, Program
 
 static void withhold(Capabilities *capabilities, const Terms *terms) {
     for (size_t i = 0; i < terms->count; i++)
-        if (attribute_set_is_empty(terms->items[i].attributes) && attribute_set_is_empty(terms->items[i].absent))
+        if (attribute_set_is_empty(terms->items[i].attributes) &&
+            attribute_set_is_empty(terms->items[i].absent))
             action_set_join(&capabilities->withheld, &terms->items[i].actions);
 }
 

@@ -3,8 +3,8 @@
 
 #include "base/random.h"
 #include "generator/filter/term.h"
-#include "program/capabilities.h"
 #include "generator/filter/trigger.h"
+#include "program/capabilities.h"
 
 enum { MAX_TERMS = 256 };
 
@@ -29,8 +29,8 @@ typedef struct {
     Random *random;
     const Filter *filter;
     const Triggers *avoided; /* or NULL */
-    uint8_t *swept; /* see sweep.h; or NULL to leave invalid calls where they are generated */
-    const Term *wanted;   /* or NULL */
+    uint8_t *swept;     /* see sweep.h; or NULL to leave invalid calls where they are generated */
+    const Term *wanted; /* or NULL */
 } Attempt;
 
 /* Makes a legal program in any way, or returns false and leaves nothing to free. */

@@ -1,5 +1,5 @@
-/* What guides one worker's generator: the user's filter, and the triggers of the bugs that are known
- * or have been learnt. It is plain data in the shared state, so it outlives the worker. */
+/* What guides one worker's generator: the user's filter, and the triggers of the bugs that are
+ * known or have been learnt. It is plain data in the shared state, so it outlives the worker. */
 #pragma once
 
 #include "generator/filter/sweep.h"

@@ -323,9 +323,10 @@ static void cases_are_whole(void **state __attribute__((unused))) {
         EXPECT(case_fault(which, 0) && !case_fault(which, 1) == is_spread &&
                    !*which->programs != is_spread,
                "%s lacks what its kind needs", which->name);
-        EXPECT(is_spread || (case_fault(which, 1)->bridge == case_bridge(which) &&
-                             case_fault(which, 1)->harm == case_fault(which, 0)->harm &&
-                             strcmp(*case_fault(which, 1)->calls, *case_fault(which, 0)->calls) == 0),
+        EXPECT(is_spread ||
+                   (case_fault(which, 1)->bridge == case_bridge(which) &&
+                    case_fault(which, 1)->harm == case_fault(which, 0)->harm &&
+                    strcmp(*case_fault(which, 1)->calls, *case_fault(which, 0)->calls) == 0),
                "the faults of %s do not look alike", which->name);
         for (size_t i = 0; i < CASE_PROGRAMS && which->programs[i]; i++) {
             Program program = legal_program(which->programs[i]);
@@ -343,7 +344,10 @@ static void each_mistake_is_named(void **state __attribute__((unused))) {
     } outcomes[] = {
         {CASE_HIDDEN, {{"a", true, FIRST}, {"b", false, SECOND}}, SECOND, 0},
         {CASE_HIDDEN, {{"a", true, BOTH}}, SECOND, 1U << MISTAKE_KNOWN},
-        {CASE_HIDDEN, {{"a", true, FIRST}, {"b", false, SECOND}, {"c", false, FIRST}}, BOTH, 1U << MISTAKE_SPLIT},
+        {CASE_HIDDEN,
+         {{"a", true, FIRST}, {"b", false, SECOND}, {"c", false, FIRST}},
+         BOTH,
+         1U << MISTAKE_SPLIT},
         {CASE_PAIR, {{"a", false, FIRST}, {"b", false, SECOND}}, BOTH, 0},
         {CASE_PAIR, {{"a", false, FIRST}, {"b", false, SECOND}}, FIRST, 1U << MISTAKE_MISSED},
         {CASE_PAIR, {{"a", true, FIRST}, {"b", false, SECOND}}, BOTH, 1U << MISTAKE_KNOWN},

@@ -25,9 +25,22 @@ export_bug() {
     compile bug.c
 }
 
-# PATTERN UNDER...: exports bug.fp from under a fault, which the file must show there and only there.
+# UNDER...: exports bug.fp from under a fault. The short file must show it there and only there.
+short_shows() {
+    exits 0 "$@" fencepost export bug.fp --time 0.3 "${flags[@]}" -o short.c
+    has stdout 'It was built and run here, and fails'
+    lacks stderr 'only the full form'
+    compile short.c
+    exits 1 "$@" ./short
+    has stdout '^FAIL'
+    exits 0 ./short 4
+    has stdout '^PASS'
+}
+
+# PATTERN UNDER...: the same for both forms. The full one, ./bug, must print the pattern.
 shows() {
-    exits 0 "${@:2}" fencepost export bug.fp --time 0.3 "${flags[@]}" -o bug.c
+    short_shows "${@:2}"
+    exits 0 "${@:2}" fencepost export bug.fp --full --time 0.3 "${flags[@]}" -o bug.c
     has bug.c 'A reproducer for a driver bug'
     compile bug.c
     exits 1 "${@:2}" ./bug
@@ -36,14 +49,19 @@ shows() {
     has stdout '^PASS: .* 4 runs'
 }
 
-# PROGRAM PLATFORM: a failure counts only if the program does not fail in Fencepost too.
+# PROGRAM PLATFORM
 passes_exported() {
-    local name=${1##*/}
-    fencepost export "$1" --runs 3 --gl-platform "$2" -o "$name.c" >/dev/null
+    form_passes "$1" "$2" full --full && form_passes "$1" "$2" short
+}
+
+# PROGRAM PLATFORM FORM [FLAG]: a failure counts only if the program does not fail in Fencepost too.
+form_passes() {
+    local name=${1##*/}-$3
+    fencepost export "$1" --runs 3 --gl-platform "$2" "${@:4}" -o "$name.c" >/dev/null
     compile "$name.c"
     "./$name" >"$name.log" 2>&1 && return
     if (($? == 1)) && ! fencepost replay "$1" --runs 200 --gl-platform "$2" "${flags[@]}" >>"$name.log" 2>&1; then
-        touch "$name.excused"
+        touch "${1##*/}.excused"
         return
     fi
     cat "$name.log" "$1"

@@ -12,8 +12,8 @@ static Trigger trigger_of(const char *text) {
 static void expect_variant(const char *old_text, const char *new_text, bool is_strict, bool is) {
     Trigger old = trigger_of(old_text);
     Trigger new = trigger_of(new_text);
-    EXPECT(fit_is_variant(&old, &new, is_strict) == is, "%s is %staken for a variant of %s", new_text,
-           is ? "not " : "", old_text);
+    EXPECT(fit_is_variant(&old, &new, is_strict) == is, "%s is %staken for a variant of %s",
+           new_text, is ? "not " : "", old_text);
 }
 
 static void a_shape_or_a_common_size_is_not_enough(void **state __attribute__((unused))) {
@@ -31,10 +31,11 @@ static void another_call_may_need_nothing_more(void **state __attribute__((unuse
 
 static void another_lost_wait_is_another_bug(void **state __attribute__((unused))) {
     const char *old = "clEnqueueWriteBuffer then clFinish then clEnqueueCopyBuffer+hand-off";
-    expect_variant(old, "clEnqueueWriteBuffer then clWaitForEvents then clEnqueueCopyBuffer+hand-off",
+    expect_variant(old,
+                   "clEnqueueWriteBuffer then clWaitForEvents then clEnqueueCopyBuffer+hand-off",
                    false, false);
-    expect_variant(old, "clEnqueueFillBuffer then clFinish then clEnqueueCopyBuffer+hand-off", false,
-                   true);
+    expect_variant(old, "clEnqueueFillBuffer then clFinish then clEnqueueCopyBuffer+hand-off",
+                   false, true);
 }
 
 int main(void) {

@@ -145,7 +145,8 @@ static void retire_buffer(int object, cl_mem buffer, GLuint name) {
 static void delete_retired_buffers(int object, bool is_end) {
     static bool is_prompt = true;
     for (Retired **link = &retired_buffers[object], *retired; (retired = *link);) {
-        for (double end = seconds_now() + 0.5; is_end && is_prompt && retired->holders > 1; sched_yield())
+        for (double end = seconds_now() + 0.5; is_end && is_prompt && retired->holders > 1;
+            sched_yield())
             is_prompt = seconds_now() < end;
         if (!is_end && retired->holders > 1) {
             link = &retired->next;

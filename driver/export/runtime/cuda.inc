@@ -75,7 +75,8 @@ static void check_frame(const CUeglFrame *frame, CUeglFrameType type, unsigned w
         call_failed(__LINE__, "cuGraphicsResourceGetMappedEglFrame", "the frame has another shape");
     if (frame->cuFormat != format ||
         (colors != CU_EGL_COLOR_FORMAT_MAX && frame->eglColorFormat != colors))
-        call_failed(__LINE__, "cuGraphicsResourceGetMappedEglFrame", "the frame has another format");
+        call_failed(__LINE__, "cuGraphicsResourceGetMappedEglFrame",
+            "the frame has another format");
     if (frame->frameType != type)
         end_with(CANNOT_RUN, "this file expects frames %s arrays",
                  type == CU_EGL_FRAME_TYPE_ARRAY ? "that are" : "that are not");

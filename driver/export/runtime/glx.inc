@@ -49,7 +49,7 @@ static void open_glx(const char *seen_on, Profile profile) {
     bool es = profile == OPENGL_ES;
     const int version[] = {GLX_CONTEXT_MAJOR_VERSION_ARB, es ? 3 : 4,
                            GLX_CONTEXT_MINOR_VERSION_ARB, es ? 1 : 5, GLX_CONTEXT_PROFILE_MASK_ARB,
-                           es ? GLX_CONTEXT_ES_PROFILE_BIT_EXT : GLX_CONTEXT_CORE_PROFILE_BIT_ARB, 0};
+            es ? GLX_CONTEXT_ES_PROFILE_BIT_EXT : GLX_CONTEXT_CORE_PROFILE_BIT_ARB, 0};
     const char *wish = getenv("GL_DEVICE") ? getenv("GL_DEVICE") : seen_on;
     int count = 0;
     if (!getenv("DISPLAY") || !*getenv("DISPLAY"))
@@ -66,7 +66,7 @@ static void open_glx(const char *seen_on, Profile profile) {
     if (!x_display)
         end_with(CANNOT_RUN, "GLX needs an X server: set DISPLAY to one, or install Xvfb");
     GLXFBConfig *configs = glXChooseFBConfig(x_display, DefaultScreen(x_display),
-                                             (int[]){GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, 0}, &count);
+            (int[]){GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, 0}, &count);
     if (!configs || !glx_has("GLX_ARB_create_context_profile"))
         end_with(CANNOT_RUN, "the X server or the driver lacks GLX_ARB_create_context_profile");
     glx_config = configs[0];
@@ -78,7 +78,8 @@ static void open_glx(const char *seen_on, Profile profile) {
     glXMakeContextCurrent(x_display, None, None, NULL);
     glXDestroyContext(x_display, context);
     if (!fitness(&gl_device, "GL_DEVICE", seen_on))
-        end_with(CANNOT_RUN, "the X server gives %s, which GL_DEVICE does not name", gl_device.name);
+        end_with(CANNOT_RUN, "the X server gives %s, which GL_DEVICE does not name",
+            gl_device.name);
     printf("OpenGL: %s\n", gl_device.name);
     fflush(stdout);
 }

@@ -37,7 +37,7 @@ static bool is_steady(const double rates[3]) {
     return true;
 }
 
-/* A leak grows in each window of runs, of 8, 16, 32 and so on, at a steady rate. A cache's falls. */
+/* A leak grows at a steady rate in windows of 8, 16, 32 and more runs. A cache's rate falls. */
 static void check_for_leaks(void) {
     static const char *const names[RESOURCES] = {"descriptors", "OpenCL references",
                                                  "bytes of heap", "bytes of mappings",

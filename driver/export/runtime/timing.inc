@@ -142,7 +142,8 @@ static void check_memory(void) {
     char line[256];
     FILE *report = fopen("/proc/self/status", "re");
     while (report && fgets(line, sizeof line, report))
-        if (sscanf(line, "RssAnon: %llu", &more) == 1 || sscanf(line, "RssShmem: %llu", &more) == 1 ||
+        if (sscanf(line, "RssAnon: %llu", &more) == 1 ||
+            sscanf(line, "RssShmem: %llu", &more) == 1 ||
             sscanf(line, "VmSwap: %llu", &more) == 1)
             held += more;
     if (report)

@@ -1,4 +1,4 @@
-/* How an exported file starts and ends. See ../support.h for the form of these files. */
+/* How an exported file starts and ends. See ../runtime.h for the form of these files. */
 
 //: end_with
 enum { BUG_ABSENT = 0, BUG_SHOWS = 1, BAD_USAGE = 2, CANNOT_RUN = 77 };
@@ -15,7 +15,7 @@ __attribute__((noreturn, format(printf, 2, 3))) static void end_with(int status,
     if (status == BUG_SHOWS)
         printf("FAIL in run %llu: ", this_run + 1);
     else
-        printf("%s: ", status == BUG_ABSENT ? "PASS" : status == BAD_USAGE ? "usage" : "CANNOT RUN");
+        printf(status == BUG_ABSENT ? "PASS: " : status == BAD_USAGE ? "usage: " : "CANNOT RUN: ");
     vprintf(format, list);
     va_end(list);
     putchar('\n');
@@ -30,6 +30,16 @@ static double seconds_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+//: salt mix
+static uint64_t salt; /* on which the data of this run depends */
+
+static uint64_t mix(uint64_t seed, uint64_t value) {
+    value += seed * 0xd6e8feb86659fd93U + 0x9e3779b97f4a7c15U;
+    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9U;
+    value = (value ^ value >> 27) * 0x94d049bb133111ebU;
+    return value ^ value >> 31;
+}
+
 //: begin
 typedef struct {
     unsigned long long runs;
@@ -37,7 +47,6 @@ typedef struct {
 } Limits;
 
 static Limits limits;
-static uint64_t salt; /* on which the data of this run depends */
 
 static void on_fatal_signal(int number) {
     void *frames[64];
@@ -79,13 +88,6 @@ static void begin(int argc, char **argv, Limits usual) {
     backtrace(&frame, 1); /* loads what it needs, which a signal handler cannot */
     atexit(on_exit_call);
     watch_for(limits.seconds_for_each + 120); /* for compiling kernels */
-}
-
-static uint64_t mix(uint64_t seed, uint64_t value) {
-    value += seed * 0xd6e8feb86659fd93U + 0x9e3779b97f4a7c15U;
-    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9U;
-    value = (value ^ value >> 27) * 0x94d049bb133111ebU;
-    return value ^ value >> 31;
 }
 
 /* Every other run has new data, so that what one leaves behind cannot pass in the next. */
@@ -163,8 +165,8 @@ typedef struct {
 
 static Device gl_device;
 
-/* The variable can name a part of a device's name. Without it, the best device is GL's, then the one
- * on which the bug was seen, and then one of GL's kind, which is hardware at first. 0 is unfit. */
+/* The variable can name a part of a device's name. Without it, the best device is GL's, then the
+ * one where the bug was seen, and then one of GL's kind, which is hardware at first. 0: unfit. */
 static int fitness(const Device *device, const char *variable, const char *seen_on) {
     static const uint8_t none[sizeof device->uuid];
     const char *wish = getenv(variable);

@@ -98,21 +98,24 @@ static void give_memory(VulkanObject *object, VkMemoryRequirements needs, Placem
     if (!heaps.memoryTypeCount)
         vkGetPhysicalDeviceMemoryProperties(vk_physical, &heaps);
     while (type < heaps.memoryTypeCount && (!(needs.memoryTypeBits >> type & 1) ||
-                                            (heaps.memoryTypes[type].propertyFlags & wanted) != wanted))
+            (heaps.memoryTypes[type].propertyFlags & wanted) != wanted))
         type++;
     CHECK(type < heaps.memoryTypeCount);
     VkDeviceSize page = (VkDeviceSize)sysconf(_SC_PAGESIZE);
     if (!object->dedicated)
-        object->offset = (placement.offset + needs.alignment - 1) / needs.alignment * needs.alignment;
+        object->offset =
+            (placement.offset + needs.alignment - 1) / needs.alignment * needs.alignment;
     object->size = object->offset + needs.size;
     /* Whole pages with one to spare, as a sub-allocator's block would have. */
     if (!object->dedicated && !placement.exact_fit)
         object->size = (object->size + page - 1) / page * page + page;
-    VkMemoryDedicatedAllocateInfo owner = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
-                                           .image = object->image, .buffer = object->buffer};
+    VkMemoryDedicatedAllocateInfo owner = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+        .image = object->image, .buffer = object->buffer};
     VkExportMemoryAllocateInfo exported = {VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
                                            object->dedicated ? &owner : NULL, OPAQUE_FD};
-    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &exported, object->size, type};
+    VkMemoryAllocateInfo info =
+        {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &exported, object->size, type};
     STATUS(vkAllocateMemory(vk_device, &info, NULL, &object->memory));
     if (object->buffer)
         STATUS(vkBindBufferMemory(vk_device, object->buffer, object->memory, object->offset));
@@ -125,13 +128,14 @@ static void give_memory(VulkanObject *object, VkMemoryRequirements needs, Placem
     STATUS(vkMapMemory(vk_device, object->memory, 0, VK_WHOLE_SIZE, 0, &start));
     if (object->image)
         vkGetImageSubresourceLayout(vk_device, object->image,
-                                    &(VkImageSubresource){VK_IMAGE_ASPECT_COLOR_BIT, 0, 0}, &layout);
+            &(VkImageSubresource){VK_IMAGE_ASPECT_COLOR_BIT, 0, 0}, &layout);
     object->mapping = (uint8_t *)start + object->offset + layout.offset;
     object->pitch = layout.rowPitch;
 }
 
 static bool must_be_dedicated(VkExternalMemoryProperties external, VkBool32 required) {
-    return required || external.externalMemoryFeatures & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT;
+    return required ||
+        external.externalMemoryFeatures & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT;
 }
 
 /* Whoever imports the descriptor takes it over. */
@@ -170,8 +174,10 @@ static VulkanObject new_vulkan_buffer(VkDeviceSize size, Placement placement) {
     STATUS(vkCreateBuffer(vk_device, &info, NULL, &object.buffer));
     VkBufferMemoryRequirementsInfo2 made = {VK_STRUCTURE_TYPE_BUFFER_MEMORY_REQUIREMENTS_INFO_2,
                                             NULL, object.buffer};
-    VkMemoryDedicatedRequirements alone = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
-    VkMemoryRequirements2 needs = {.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &alone};
+    VkMemoryDedicatedRequirements alone =
+        {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
+    VkMemoryRequirements2 needs =
+        {.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &alone};
     vkGetBufferMemoryRequirements2(vk_device, &made, &needs);
     object.dedicated =
         must_be_dedicated(answer.externalMemoryProperties, alone.requiresDedicatedAllocation);
@@ -186,13 +192,15 @@ static VulkanObject new_vulkan_image(VkFormat format, uint32_t width, uint32_t h
     VkFormatProperties properties;
     vkGetPhysicalDeviceFormatProperties(vk_physical, format, &properties);
     VkFormatFeatureFlags features =
-        placement.heap == HOST_MAPPED ? properties.linearTilingFeatures : properties.optimalTilingFeatures;
+        placement.heap == HOST_MAPPED ? properties.linearTilingFeatures :
+            properties.optimalTilingFeatures;
     VulkanObject object = {.renderable = features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT};
     VkExternalMemoryImageCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO,
                                                 NULL, OPAQUE_FD};
     VkImageCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, .pNext = &external,
-        .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT, .imageType = VK_IMAGE_TYPE_2D, .format = format,
+        .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT, .imageType = VK_IMAGE_TYPE_2D,
+        .format = format,
         .extent = {width, height, 1}, .mipLevels = 1, .arrayLayers = 1,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .tiling = placement.heap == HOST_MAPPED ? VK_IMAGE_TILING_LINEAR : VK_IMAGE_TILING_OPTIMAL,
@@ -218,8 +226,10 @@ static VulkanObject new_vulkan_image(VkFormat format, uint32_t width, uint32_t h
     STATUS(vkCreateImage(vk_device, &info, NULL, &object.image));
     VkImageMemoryRequirementsInfo2 made = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2, NULL,
                                            object.image};
-    VkMemoryDedicatedRequirements alone = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
-    VkMemoryRequirements2 needs = {.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &alone};
+    VkMemoryDedicatedRequirements alone =
+        {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
+    VkMemoryRequirements2 needs =
+        {.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &alone};
     vkGetImageMemoryRequirements2(vk_device, &made, &needs);
     object.dedicated =
         must_be_dedicated(answer.externalMemoryProperties, alone.requiresDedicatedAllocation);

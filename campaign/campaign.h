@@ -184,7 +184,7 @@ bool campaign_avoids_suspect(const Entry *entry);
 /* Gives the workers the triggers that are in force, and lists the folder's findings that are. */
 void campaign_post_triggers(Campaign *campaign);
 /* Files a finding as the bug that it is recognized as, or as new. NULL if it could not be saved. */
-Entry *campaign_file(Campaign *campaign, const Finding *finding, const Worker *worker,
+Entry *campaign_file(Campaign *campaign, const Finding *seen, const Worker *worker,
                      const CampaignListener *listener);
 
 /* gpu_faults.c: keeps out what earlier campaigns in the folder have. */

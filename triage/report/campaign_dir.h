@@ -17,14 +17,14 @@ typedef struct {
     Finding *finding;     /* what json_to_finding makes of that */
     char *title, *driver; /* the driver is the one to file it against, with its version */
     Text listing;         /* program.fp as it is */
-    bool known, has_program, is_legal;
     Program program;
-    Evidence *evidence;  /* or NULL */
-    bool stale_evidence; /* it is from an earlier program than this one */
+    Evidence *evidence; /* or NULL */
     Text output;
     /* In the campaigns whose summaries list it: its hits, and the programs that those have run. */
     uint64_t recorded_hits, recorded_programs;
     bool avoided; /* one of those steered away from it */
+    bool known, has_program, is_legal;
+    bool stale_evidence; /* it is from an earlier program than this one */
     /* Of one that is not `known`, once standing_judge has been called: */
     bool is_earlier;   /* the last campaigns did not find it first */
     char *accepted_as; /* in the list of a later campaign, or NULL */

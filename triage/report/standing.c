@@ -52,8 +52,8 @@ static bool is_earlier(const CampaignDir *folder, const Fleet *fleet, const Save
 
 void standing_judge(CampaignDir *folder) {
     BugRecords records = bug_records_load(folder);
-    for (SavedFinding *saved = folder->findings.items;
-         saved < folder->findings.items + folder->findings.count; saved++) {
+    for (size_t i = 0; i < folder->findings.count; i++) {
+        SavedFinding *saved = &folder->findings.items[i];
         const BugRecord *record = bug_records_of(&records, saved->id);
         if (!saved->json || saved->known)
             continue;

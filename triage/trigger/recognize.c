@@ -211,7 +211,7 @@ static KnownBug *find_at_sight(const Recognizer *recognizer, const Program *prog
         const Variant *own = program && has_program ? known_variant_of(bug, program) : NULL;
         for (size_t j = 0; j < bug->variants.count; j++) {
             Variant *variant = &bug->variants.items[j];
-            if ((!has_program || variant == own) && !variant->is_fixed &&
+            if (!variant->is_fixed && (!has_program || variant == own) &&
                 variant_has_way(variant, finding))
                 return accept_as(bug, variant, finding);
         }

@@ -61,7 +61,7 @@ bool queue_validate_step(const Program *program, const Step *step, Error *error)
 bool queue_orders_all_accesses(const Program *program) {
     const Step *first = NULL;
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
-        if (!action_is_access(step->action))
+        if (!action_is_access(step->action) && !action_transfers_ownership(step->action))
             continue;
         first = first ? first : step;
         if (!queue_keeps_order(program, first->timeline, step->timeline))

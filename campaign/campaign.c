@@ -242,6 +242,7 @@ static bool is_overdue(const Campaign *campaign, const Worker *worker) {
 static void tend(Campaign *campaign, uint32_t job, const CampaignListener *listener) {
     Worker *worker = &campaign->workers[job];
     const SharedState *ipc = worker->ipc;
+    worker->expects_deadlock = campaign_has_hung_in(campaign, shared_breadcrumb(ipc)->call);
     Event event = worker_look(worker);
     bool is_abandoned = false;
     if (ipc->campaign.unwritten)

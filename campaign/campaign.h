@@ -165,7 +165,11 @@ void campaign_free(Campaign *campaign);
 void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
                       const CampaignListener *listener);
 
-/* The same for a worker that ended before it was ready. False if that shows no bug. */
+/* Whether this call has a hang that has no trigger yet, which need not be sat out at each hit. */
+bool campaign_has_hung_in(const Campaign *campaign, const char *call);
+
+/* The same as campaign_take_in for a worker that ended before it was ready. False if that shows no
+ * bug. */
 bool campaign_take_in_startup(Campaign *campaign, const Worker *worker, Event event,
                               const CampaignListener *listener);
 /* Files the bugs that the discovery has met. */

@@ -309,6 +309,32 @@ void campaign_take_in_held(Campaign *campaign, const Worker *worker,
     ipc->holds_finding = ipc->soak.holds_leak = false;
 }
 
+/* A death that has once passed with a wait after every step is not run like that at each hit. */
+static bool is_another_hit(const Campaign *campaign, const Worker *worker, Event event,
+                           Finding *finding) {
+    const FindingsDb *findings_db = &campaign->findings_db;
+    if (!crash_describe(worker, event, finding))
+        return false;
+    for (size_t i = 0; i < findings_db->count; i++) {
+        const Entry *entry = &findings_db->entries[i];
+        if (entry->is_pending && !entry->finding.serial &&
+            finding_shares_frame(&entry->finding, finding))
+            return true;
+    }
+    return false;
+}
+
+bool campaign_has_hung_in(const Campaign *campaign, const char *call) {
+    const FindingsDb *findings_db = &campaign->findings_db;
+    for (size_t i = 0; i < findings_db->count; i++) {
+        const Entry *entry = &findings_db->entries[i];
+        if (!entry->bug && entry->hits && entry->finding.kind == FINDING_HANG &&
+            strncmp(entry->finding.call, call, CALL_NAME_SIZE) == 0)
+            return true;
+    }
+    return false;
+}
+
 void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
                       const CampaignListener *listener) {
     Finding finding;
@@ -322,7 +348,8 @@ void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
             return;
         }
         event = EVENT_DIED;
-    } else if (!crash_analyze(worker, event, &finding, &error)) {
+    } else if (!is_another_hit(campaign, worker, event, &finding) &&
+               !crash_analyze(worker, event, &finding, &error)) {
         campaign_lose_worker(campaign, &error, listener);
         return;
     }

@@ -5,6 +5,8 @@
 
 /* The time-out for a hang that has been seen before, on top of what its program's work allows. */
 #define KNOWN_HANG_SECONDS 1.5
+/* The same for a process that uses no processor time, and so is not compiling a kernel. */
+#define DEADLOCK_SECONDS 0.5
 
 /* Runs of one batch. It ends at the first limit that it reaches, of which 0 is none, and makes at
  * least one run. */
@@ -17,6 +19,9 @@ typedef struct {
     double timeout;  /* of the watchdog, if it is to be shorter than the session's */
     bool fresh;      /* in a worker that has run nothing else */
     bool trace;      /* print the calls of its first run */
+    /* Only the way in which it fails matters, and no verdict rests on it. So a death is not run
+     * again to find its step, and a call that sleeps for DEADLOCK_SECONDS has hung. */
+    bool is_trial;
     /* Whether a failure is one that is being looked for; the rest are passed over. May be NULL. */
     bool (*counts)(void *context, const Finding *finding);
     void *context;

@@ -17,6 +17,11 @@ enum { ALL_LANES = MAX_LANES };
 
 typedef enum { SEEK_DEATH, SEEK_ERROR, SEEK_LACK_OF_MEMORY } Sought;
 
+/* SIGKILL comes from outside, so it is the driver's doing only if it comes again. */
+static bool was_killed(const Worker *worker, Event event) {
+    return event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0;
+}
+
 static bool was_in_driver(const Worker *worker) {
     const Breadcrumb *breadcrumb = shared_breadcrumb(worker->ipc);
     bool our_exit = strcmp(worker->ending, "exit-3") == 0 && !breadcrumb->in_call;
@@ -195,7 +200,7 @@ void crash_explain_loss(const Worker *worker, Event event, Error *error) {
     Text text = {0};
     text_format(&text, "a worker %s%s ", event == EVENT_HUNG ? "hung" : "ended with ",
                 event == EVENT_HUNG ? "" : worker->ending);
-    if (event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0)
+    if (was_killed(worker, event))
         text_add(&text, "from outside; is the machine short of memory?");
     else if (ipc->checking)
         text_add(&text, "in a program that only makes a buffer");
@@ -215,10 +220,16 @@ void crash_explain_loss(const Worker *worker, Event event, Error *error) {
     text_free(&text);
 }
 
+bool crash_describe(const Worker *worker, Event event, Finding *finding) {
+    if (event == EVENT_FINDING || was_killed(worker, event) ||
+        strcmp(worker->ending, GPU_FAULT) == 0 || !crash_read_breadcrumb(worker, event, finding))
+        return false;
+    crash_add_traces(worker, finding);
+    return true;
+}
+
 static bool blame_death(Worker *worker, Event event, Finding *finding) {
-    /* SIGKILL comes from outside, so it is the driver's doing only if it comes again. */
-    bool killed = event == EVENT_DIED && strcmp(worker->ending, "SIGKILL") == 0;
-    bool blamed = !killed && crash_read_breadcrumb(worker, event, finding);
+    bool blamed = !was_killed(worker, event) && crash_read_breadcrumb(worker, event, finding);
     /* Its health is checked after an error, which is then what went wrong first. */
     Sought sought = worker->ipc->checking ? SEEK_ERROR : SEEK_DEATH;
     return (blamed && finding->serial) || locate(worker, sought, ALL_LANES, false, finding) ||

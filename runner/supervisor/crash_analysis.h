@@ -11,6 +11,9 @@ bool crash_analyze(Worker *worker, Event event, Finding *finding, Error *error);
 /* Only the finding that its breadcrumb gives, with no further run. False if it was not in a driver.
  */
 bool crash_read_breadcrumb(const Worker *worker, Event event, Finding *finding);
+/* The same with its traces, where the step at fault is not worth another run. False too for an
+ * ending that may not be the driver's doing. */
+bool crash_describe(const Worker *worker, Event event, Finding *finding);
 /* Quotes its stack and the kernel's log in the finding. */
 void crash_add_traces(const Worker *worker, Finding *finding);
 /* How it ended, for a worker that had no program to blame. */

@@ -103,6 +103,7 @@ static Event await(Progress *progress) {
     for (;; workers_sleep(worker, 1)) {
         bool running = ipc->breadcrumb.place.phase > PHASE_OPEN;
         worker->timeout = timeout > 0 && running ? timeout : session->timeout;
+        worker->expects_deadlock = progress->job->is_trial && running;
         if (last_chance == 0 && is_interrupted(progress)) {
             ipc->stop = true;
             last_chance = clock_now() + GRACE_SECONDS;
@@ -158,7 +159,8 @@ static bool follow(Progress *progress, Error *error) {
             forget_unfinished_run(progress);
             return true;
         }
-        if (!crash_analyze(worker, event, &finding, error)) {
+        if (!(progress->job->is_trial && crash_describe(worker, event, &finding)) &&
+            !crash_analyze(worker, event, &finding, error)) {
             worker_kill(worker);
             return false;
         }

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/status.h"
+#include "finding/results.h"
 #include "runner/supervisor/footprint.h"
 #include "runner/supervisor/gpu_fault.h"
 #include "runner/supervisor/kernel_log.h"
@@ -139,7 +140,7 @@ void worker_start(Worker *worker) {
     free(path);
     worker->socket = sockets[0];
     worker->started = worker->last_look = clock_now();
-    worker->stuck_for = worker->idle_for = 0;
+    worker->stuck_for = worker->asleep_for = worker->idle_for = 0;
     gpu_fault_note_worker(worker->pid);
 }
 
@@ -202,13 +203,24 @@ static void kill_with_stack(Worker *worker) {
     worker_kill(worker);
 }
 
-/* Whether a signal or a debugger has stopped the process. */
-static bool is_stopped(pid_t process) {
+typedef struct {
+    bool is_stopped; /* by a signal or a debugger */
+    uint64_t ticks;  /* of processor time, in all its threads */
+} Activity;
+
+static Activity activity_of(pid_t process) {
+    enum { USER_TIME_FIELD = 11, SYSTEM_TIME_FIELD };
+    Activity activity = {0};
     Text status = process_read(process, "stat");
-    const char *state = strrchr(text_string(&status), ')');
-    bool stopped = state && (string_starts_with(state, ") T") || string_starts_with(state, ") t"));
+    char *rest = status.size ? strrchr(status.bytes, ')') : NULL;
+    strsep(&rest, " ");
+    activity.is_stopped = rest && (*rest == 'T' || *rest == 't');
+    for (int field = 0; rest && field <= SYSTEM_TIME_FIELD; field++) {
+        const char *word = strsep(&rest, " ");
+        activity.ticks += field >= USER_TIME_FIELD ? strtoull(word, NULL, 10) : 0;
+    }
     text_free(&status);
-    return stopped;
+    return activity;
 }
 
 static bool is_hung(Worker *worker) {
@@ -222,15 +234,21 @@ static bool is_hung(Worker *worker) {
     bool is_still = progress == worker->last_progress;
     worker->last_look = now;
     worker->last_progress = progress;
-    if (is_still && is_stopped(worker->pid)) {
+    Activity activity = is_still ? activity_of(worker->pid) : (Activity){0};
+    if (activity.is_stopped) {
         worker->lost_seconds += step;
         return false;
     }
     worker->stuck_for = is_still && breadcrumb->busy ? worker->stuck_for + step : 0;
+    bool is_asleep = is_still && breadcrumb->busy && activity.ticks == worker->last_ticks;
+    worker->asleep_for = is_asleep ? worker->asleep_for + step : 0;
+    worker->last_ticks = activity.ticks;
     worker->idle_for =
         is_still && !breadcrumb->busy && !ipc->in_batch ? worker->idle_for + step : 0;
     worker->lost_seconds += worker->idle_for > IDLE_SECONDS ? step : 0;
-    bool hung = worker->stuck_for > worker->timeout + breadcrumb->allowance;
+    bool hung =
+        worker->stuck_for > worker->timeout + breadcrumb->allowance ||
+        (worker->expects_deadlock && worker->asleep_for > DEADLOCK_SECONDS + breadcrumb->allowance);
     worker->lost_seconds += hung ? worker->stuck_for : 0;
     return hung;
 }

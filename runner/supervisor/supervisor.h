@@ -29,7 +29,9 @@ typedef struct {
     double started, trouble_began; /* the kernel's lines since the latter go with the last event */
     uint64_t earlier_kills;        /* for lack of memory, in the whole system */
     double timeout, last_look, stuck_for;
-    uint64_t last_progress;
+    bool expects_deadlock; /* so it has hung after DEADLOCK_SECONDS asleep in a call */
+    double asleep_for;
+    uint64_t last_progress, last_ticks;
     double idle_for;     /* since its last call, outside any program */
     double lost_seconds; /* in all: it was stopped, hung, or idle for long */
     /* If set, the process is a fork of ours that calls this, which must not return. */

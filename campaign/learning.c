@@ -13,8 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* After this long, a finding gives way to others that are waiting. */
+/* After this long, a finding gives way to more urgent ones. */
 #define FAIR_SECONDS 15.0
+#define GLANCE_SECONDS 1.5
 /* With less, a bug that does not show at once is too rare to be minimized in time. */
 #define PATIENT_SECONDS 30.0
 
@@ -28,6 +29,7 @@ typedef struct {
     Input input;
     Program original;
     double start;
+    bool is_hurried;
 } Subject;
 
 static Entry *entry_of(const Subject *subject) {
@@ -45,11 +47,57 @@ static bool is_interrupted(void *context) {
     return experiments_must_end(((Subject *)context)->experiments);
 }
 
+/* What learning it would save, for the time that that takes. A sure failure takes seconds. Each
+ * death costs a worker and all that it has compiled. A second turn is long, and a failure that has
+ * once not recurred mostly will not again. */
+static double urgency_of(const FindingsDb *findings_db, const Entry *entry, bool is_second_turn) {
+    enum { SURE = 40, CRASH = 8, HANG = 4, SECOND_TURN = 4 };
+    const Finding *finding = &entry->finding;
+    bool is_slow = finding->kind == FINDING_HANG || finding->kind == FINDING_LEAK;
+    double weight = finding->serial && !is_slow      ? SURE
+                    : finding->kind == FINDING_CRASH ? CRASH
+                    : finding->kind == FINDING_HANG  ? HANG
+                                                     : 1;
+    return weight * (double)MAX(entry->hits, 1) /
+           (is_second_turn || findings_db_is_retry(findings_db, entry) ? SECOND_TURN : 1);
+}
+
+/* The waiting entry that is more urgent than `least`, and the most so; or NULL. */
+static Entry *most_urgent(const FindingsDb *findings_db, const Entry *but, double least) {
+    Entry *first = NULL;
+    for (Entry *entry = findings_db->entries; entry < findings_db->entries + findings_db->count;
+         entry++) {
+        double urgency = entry->is_pending && entry != but
+                             ? urgency_of(findings_db, entry, entry->has_given_way)
+                             : 0;
+        first = urgency > least ? entry : first;
+        least = MAX(least, urgency);
+    }
+    return first;
+}
+
 static bool is_hurried(void *context) {
+    Subject *subject = context;
+    const Campaign *campaign = subject->experiments->campaign;
+    const Entry *entry = entry_of(subject);
+    if (clock_now() - subject->start > FAIR_SECONDS && !entry->has_given_way &&
+        !campaign->options->minimize_is_chosen && !subject->is_hurried)
+        subject->is_hurried = most_urgent(&campaign->findings_db, entry,
+                                          urgency_of(&campaign->findings_db, entry, true));
+    return subject->is_hurried;
+}
+
+/* A crash that keeps coming may be an earlier program's doing, and then one of its next programs
+ * is a better bet than a long search in this one. */
+static bool gives_up_search(void *context) {
     const Subject *subject = context;
-    return clock_now() - subject->start > FAIR_SECONDS && !entry_of(subject)->has_given_way &&
-           !subject->experiments->campaign->options->minimize_is_chosen &&
-           learning_count_waiting(subject->experiments->campaign) > 1;
+    const Campaign *campaign = subject->experiments->campaign;
+    const Entry *entry = entry_of(subject);
+    bool keeps_coming = entry->finding.kind == FINDING_CRASH &&
+                        (entry->hits > 1 || findings_db_is_retry(&campaign->findings_db, entry));
+    return clock_now() - subject->start > (keeps_coming ? GLANCE_SECONDS : FAIR_SECONDS) &&
+           !campaign->options->minimize_is_chosen && !entry->has_given_way &&
+           learning_count_waiting(campaign) > 1;
 }
 
 static void break_off_unless(bool is_sound, Campaign *campaign, const Error *error) {
@@ -114,14 +162,16 @@ static KnownBug *find_by_own_call(const Subject *subject, const Trigger *learnt)
     return NULL;
 }
 
-/* A crash that is too rare to be minimized says more by its stack than by its trigger. */
+/* A crash that is too rare to be minimized says more by its stack than by its trigger. So does a
+ * crash or hang that a wait after every step cures. */
 static KnownBug *find_by_stack(const Subject *subject, const Minimized *result) {
     const FindingsDb *findings_db = &subject->experiments->campaign->findings_db;
     const Finding *finding = &subject->finding;
-    for (size_t i = 0;
-         i < findings_db->count && !result->finished && finding->kind == FINDING_CRASH; i++) {
+    for (size_t i = 0; i < findings_db->count; i++) {
         const Entry *entry = &findings_db->entries[i];
-        if (entry->bug && entry->bug->folder && finding_shares_frame(&entry->finding, finding))
+        if (entry->bug && entry->bug->folder && finding_shares_frame(&entry->finding, finding) &&
+            ((!result->finished && finding->kind == FINDING_CRASH) ||
+             (!finding->serial && !entry->finding.serial)))
             return entry->bug;
     }
     return NULL;
@@ -218,6 +268,7 @@ static void study(Subject *subject, double seconds) {
                            is_interrupted,
                            subject,
                            is_hurried,
+                           gives_up_search,
                            .brief = !options->minimize_is_chosen || seconds < PATIENT_SECONDS,
                            .session = &experiments->session};
     Minimized result = {0};
@@ -240,27 +291,6 @@ static void study(Subject *subject, double seconds) {
     lesson_free(&result.lesson);
     free(related);
     free(avoided);
-}
-
-/* A sure failure takes seconds to learn. Looking for one that may never recur takes a minute. */
-typedef enum { EFFORT_SURE, EFFORT_RACE, EFFORT_SLOW, EFFORT_RETRY } Effort;
-
-static Effort effort_of(const FindingsDb *findings_db, const Entry *entry) {
-    const Finding *finding = &entry->finding;
-    if (entry->has_given_way || findings_db_is_retry(findings_db, entry))
-        return EFFORT_RETRY;
-    if (finding->kind == FINDING_HANG || finding->kind == FINDING_LEAK)
-        return EFFORT_SLOW;
-    return finding->serial                 ? EFFORT_SURE
-           : finding_costs_worker(finding) ? EFFORT_SLOW
-                                           : EFFORT_RACE;
-}
-
-/* What is quick to learn comes first, and then what keeps failing. */
-static bool comes_before(const FindingsDb *findings_db, const Entry *entry, const Entry *other) {
-    Effort effort = effort_of(findings_db, entry);
-    Effort others = effort_of(findings_db, other);
-    return effort == others ? entry->hits > other->hits : effort < others;
 }
 
 /* Makes a leftover that looks like this finding the next, if there is one. */
@@ -287,12 +317,7 @@ static bool bring_forward_alike(Campaign *campaign, const Finding *finding) {
 static Entry *choose_entry(Campaign *campaign) {
     FindingsDb *findings_db = &campaign->findings_db;
     Names *leftovers = &campaign->learning.leftovers;
-    Entry *first = NULL;
-    for (size_t i = 0; i < findings_db->count; i++) {
-        Entry *entry = &findings_db->entries[i];
-        if (entry->is_pending && (!first || comes_before(findings_db, entry, first)))
-            first = entry;
-    }
+    Entry *first = most_urgent(findings_db, NULL, 0);
     if (first && !bring_forward_alike(campaign, &first->finding))
         return first;
     char *id = leftovers->items[--leftovers->count];

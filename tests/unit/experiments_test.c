@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const Fault *faults[2];
     uint64_t runs;
+    bool passes_first_run; /* of each worker */
 } Driver;
 
 static size_t size_of(const Program *program, const Step *step) {
@@ -112,7 +113,8 @@ static bool run(void *context, const Job *job, ReplayResult *result) {
          i++) {
         driver->runs++;
         result->runs++;
-        if (has_failed && (!job->counts || job->counts(job->context, &finding))) {
+        bool is_spared = driver->passes_first_run && job->fresh && !i;
+        if (has_failed && !is_spared && (!job->counts || job->counts(job->context, &finding))) {
             replay_count_failure(result, &finding);
             failures++;
         }
@@ -342,6 +344,16 @@ static void triggers_in_the_same_calls_are_joined_to_what_they_both_need(void **
         {"glClearTexSubImage+to-view", "glBlitFramebuffer+to-view", NULL},
         {"glClearTexSubImage+to-view", "glClearTexSubImage+upper-level", NULL},
         {"glClearTexSubImage+to-view", "glClearTexSubImage+to-view then glReadPixels", NULL},
+        {"glClearTexSubImage+part+same-object then glBlitFramebuffer+same-object",
+         "glClearTexSubImage+same-object then glBlitFramebuffer+upper-layer+same-object",
+         "glClearTexSubImage+same-object then glBlitFramebuffer+same-object"},
+        {"glClearTexSubImage+part then glBlitFramebuffer",
+         "glClearTexSubImage then glBlitFramebuffer+upper-layer", NULL},
+        {"glClearTexSubImage+mapped then glFinish then glBlitFramebuffer+cube",
+         "glBlitFramebuffer+mapped then glCopyImageSubData then glFinish then glBlitFramebuffer",
+         "glClearTexSubImage|glBlitFramebuffer+mapped then glFinish then glBlitFramebuffer"},
+        {"glClearTexSubImage+mapped then glFinish then glBlitFramebuffer",
+         "glClearTexSubImage+mapped then glWaitSync then glBlitFramebuffer", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Trigger trigger = trigger_from(cases[i].first);
@@ -388,6 +400,46 @@ static void a_third_crash_after_one_churn_leaves_only_that_in_the_trigger(void *
     }
     bug->variants.count = 3;
     known_free(&list);
+}
+
+static void a_third_crash_leaves_the_call_that_all_three_have(void **state) {
+    (void)state;
+#define STEPS "cl0 fill w via=clear\ncl0 launch add w\ncl0 check w via=read"
+    static const char text[] = "fencepost-known 2\nbug early\ndriver cl Acme\nversion 1.0\n" CRASH(
+        "clEnqueueFillBuffer+sub-buffer then clEnqueueNDRangeKernel+sub-buffer",
+        STEPS) CRASH("clEnqueueNDRangeKernel+sub-buffer+to-view", STEPS)
+        CRASH("clEnqueueNDRangeKernel+sub-buffer+whole then clEnqueueReadBuffer+sub-buffer", STEPS);
+    KnownList list = {0};
+    Text trigger = {0};
+    assert_true(known_parse(text, strlen(text), &list, &(Error){0}));
+    KnownBug *bug = list.items[0];
+    bug->variants.count = 2;
+    widen_trigger(bug, &bug->variants.items[bug->variants.count]);
+    variant_print_triggers(&bug->variants.items[bug->variants.count++], &trigger);
+    assert_string_equal(trigger.bytes, "clEnqueueNDRangeKernel+sub-buffer");
+    text_free(&trigger);
+    known_free(&list);
+}
+
+static bool launches_after_a_clear_of_a_view(const Program *program, const Step *step) {
+    bool is_damaged = false;
+    for (const Step *earlier = program->steps; earlier < step; earlier++)
+        is_damaged |= earlier->action == CL_FILL_BUFFER && earlier->target.view;
+    return is_damaged && step->action == CL_LAUNCH_BUFFER;
+}
+
+static void a_crash_that_needs_earlier_runs_is_cured_of_what_does_the_damage(void **state) {
+    (void)state;
+#define DAMAGE "buffer a 64 on=cl0\nview w sub-buffer a[0:32]\ncl0 fill w via=clear\n"
+#define VICTIM "buffer b 64 on=cl0\ncl0 launch add b\n"
+    static const Fault fault = {launches_after_a_clear_of_a_view, FINDING_CRASH, "SIGSEGV", true};
+    for (int is_late = 0; is_late <= 1; is_late++) {
+        Lesson lesson = learn((Driver){{&fault}, .passes_first_run = is_late}, DAMAGE VICTIM, 1);
+        expect_has(&lesson, DAMAGE VICTIM, true);
+        expect_has(&lesson, DAMAGE, is_late);
+        expect_has(&lesson, VICTIM, false);
+        lesson_free(&lesson);
+    }
 }
 
 static bool is_at_an_offset(const Program *program, const Step *step) {
@@ -484,6 +536,8 @@ int main(void) {
         cmocka_unit_test(a_variant_differs_in_little_and_shares_a_cure),
         cmocka_unit_test(triggers_in_the_same_calls_are_joined_to_what_they_both_need),
         cmocka_unit_test(a_third_crash_after_one_churn_leaves_only_that_in_the_trigger),
+        cmocka_unit_test(a_third_crash_leaves_the_call_that_all_three_have),
+        cmocka_unit_test(a_crash_that_needs_earlier_runs_is_cured_of_what_does_the_damage),
         cmocka_unit_test(a_failure_is_known_by_its_trigger_its_way_and_its_cure),
         cmocka_unit_test(a_check_says_what_became_of_a_bug),
     };

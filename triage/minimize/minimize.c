@@ -178,7 +178,8 @@ static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions op
 static bool goes_on(const MinimizeOptions *options, double deadline, const Minimized *result) {
     return !result->after.failures && (options->seconds == 0 || clock_now() < deadline) &&
            !(options->interrupted && options->interrupted(options->context)) &&
-           !(options->hurried && options->hurried(options->context));
+           !(options->hurried && options->hurried(options->context)) &&
+           !(options->gives_up_search && options->gives_up_search(options->context));
 }
 
 /* Merges as many as fit of the first `*left` of the company, the latest first. */

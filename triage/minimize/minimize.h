@@ -20,6 +20,8 @@ typedef struct {
     bool (*interrupted)(void *context);
     void *context;
     bool (*hurried)(void *context); /* the same, but as if the time were up */
+    /* The same, but asked only while the failure has yet to show again. */
+    bool (*gives_up_search)(void *context);
     /* The programs that ran before it and beside it, oldest first. If the bug does not show alone,
      * they are merged with it, so that the result needs no company. */
     const Program *related;

@@ -78,10 +78,16 @@ static void allow(Reducer *reducer, double start, double share) {
     reducer->last_stage = share == 1;
 }
 
+static bool is_hurried(const Reducer *reducer) {
+    return reducer->options->hurried && reducer->options->hurried(reducer->options->context);
+}
+
 static bool is_up(const Reducer *reducer) {
     const MinimizeOptions *options = reducer->options;
     return reducer->ended || (reducer->deadline > 0 && clock_now() >= reducer->deadline) ||
-           (!reducer->last_stage && options->hurried && options->hurried(options->context));
+           (!reducer->last_stage && is_hurried(reducer)) ||
+           (!reducer->seen && options->gives_up_search &&
+            options->gives_up_search(options->context));
 }
 
 static bool is_the_bug(void *context, const Finding *finding) {
@@ -108,6 +114,7 @@ static void run_quota(Reducer *reducer, const Program *program, Quota quota, Rep
     if (reducer->seen && !reducer->last_stage && finding_costs_worker(&reducer->bug) &&
         reducer->bug.serial)
         tried.check = CHECK_SYNC;
+    job.is_trial = reducer->seen && (!reducer->last_stage || is_hurried(reducer));
     if (reducer->bug.kind == FINDING_HANG && !reducer->last_stage)
         job.timeout = fmin(KNOWN_HANG_SECONDS, reducer->options->timeout);
     while (made->failures < quota.hits && made->runs - made->failures < quota.misses &&
@@ -157,9 +164,10 @@ static void settle_on(Reducer *reducer, ReplayResult *made) {
 }
 
 static uint64_t hits_wanted(const Reducer *reducer, uint64_t if_cheap) {
-    return reducer->bug.kind == FINDING_HANG                                ? 1
-           : finding_costs_worker(&reducer->bug) || reducer->fresh_each_run ? COSTLY_HITS
-                                                                            : if_cheap;
+    /* The last measurement of a hang sits out the whole time-out. */
+    if (reducer->bug.kind == FINDING_HANG && (reducer->bug.serial || reducer->last_stage))
+        return 1;
+    return finding_costs_worker(&reducer->bug) || reducer->fresh_each_run ? COSTLY_HITS : if_cheap;
 }
 
 /* Some bugs show only in a process's first run, as when a driver sets something up. */
@@ -222,6 +230,7 @@ static bool is_reliable(Reducer *reducer, const Program *program, Sample *sample
     /* What fails with a wait after every step depends at most on the salt. */
     uint64_t hits = reducer->bug.serial && reducer->rate == 1 ? (costly ? 1 : FLAKY_HITS)
                                                               : hits_wanted(reducer, RELIABLE_HITS);
+    hits -= reducer->bug.kind == FINDING_HANG && hits > 1;
     uint64_t misses = hits == RELIABLE_HITS ? 2 : 1;
     run_quota(reducer, program, (Quota){hits, misses}, &made);
     *sample = sample_of(reducer, &made);

@@ -248,17 +248,28 @@ static bool pair_up(Likeness so_far, const Trigger *old, size_t i, const Trigger
            pair_up(so_far, old, i, new, j + 1, is_strict);
 }
 
-Trigger fit_lost_waits(const Trigger *trigger) {
-    Trigger waits = {0};
-    for (const Term *step = trigger->steps; step < trigger->steps + trigger->count; step++) {
-        bool is_wait = !action_set_has(&step->actions, DECLARATION) &&
-                       !attributes_have_churn(step->attributes);
-        for (size_t row = 0; row < ACTION_COUNT; row++)
-            is_wait &= !action_set_has(&step->actions, row) || action_is_wait((Action)row);
-        if (is_wait)
-            waits.steps[waits.count++] = *step;
+static bool is_lost_wait(const Term *step) {
+    bool is_wait =
+        !action_set_has(&step->actions, DECLARATION) && !attributes_have_churn(step->attributes);
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        is_wait &= !action_set_has(&step->actions, row) || action_is_wait((Action)row);
+    return is_wait;
+}
+
+static Trigger keep_waits(const Trigger *trigger, bool keeps_ends) {
+    Trigger kept = {0};
+    for (size_t i = 0; i < trigger->count; i++) {
+        if (!is_lost_wait(&trigger->steps[i]) &&
+            !(keeps_ends && (i == 0 || i + 1 == trigger->count)))
+            continue;
+        kept.same_object |= (trigger->same_object >> i & 1U) << kept.count;
+        kept.steps[kept.count++] = trigger->steps[i];
     }
-    return waits;
+    return kept;
+}
+
+Trigger fit_lost_waits(const Trigger *trigger) {
+    return keep_waits(trigger, false);
 }
 
 bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict) {
@@ -273,22 +284,48 @@ bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict) {
 }
 
 bool fit_join(Trigger *trigger, const Trigger *other) {
-    Trigger joined = *trigger;
-    if (trigger->count != other->count || trigger_has_breach(trigger) || trigger_has_breach(other))
+    /* Where a wait is lost, the calls that it was to order matter little. */
+    bool loses_wait = fit_lost_waits(trigger).count;
+    Trigger joined = loses_wait ? keep_waits(trigger, true) : *trigger;
+    Trigger others = loses_wait ? keep_waits(other, true) : *other;
+    if (joined.count != others.count || trigger_has_breach(trigger) || trigger_has_breach(other))
         return false;
     for (size_t i = 0; i < joined.count; i++) {
         Term *step = &joined.steps[i];
-        if (!share_a_call(&step->actions, &other->steps[i].actions))
+        const Term *like = &others.steps[i];
+        if (!share_a_call(&step->actions, &like->actions) &&
+            (!loses_wait || is_lost_wait(step) || is_lost_wait(like)))
             return false;
-        action_set_join(&step->actions, &other->steps[i].actions);
-        step->attributes = attribute_set_both(step->attributes, other->steps[i].attributes);
-        step->absent = attribute_set_both(step->absent, other->steps[i].absent);
+        action_set_join(&step->actions, &like->actions);
+        step->attributes = attribute_set_both(step->attributes, like->attributes);
+        step->absent = attribute_set_both(step->absent, like->absent);
     }
-    joined.same_object &= other->same_object;
-    bool is_telling = !attribute_set_is_empty(attributes_unusual(fit_telling_attributes(&joined)));
+    joined.same_object &= others.same_object;
+    /* Particular calls on one object say enough by themselves. */
+    bool is_telling =
+        !attribute_set_is_empty(attributes_unusual(fit_telling_attributes(&joined))) ||
+        (__builtin_popcount(joined.same_object) > 1 && fit_names_same_call(&joined, &joined));
     if (is_telling)
         *trigger = joined;
     return is_telling;
+}
+
+void fit_keep_rarest_part(Trigger *trigger) {
+    Trigger rarest = {0};
+    unsigned most = 0;
+    for (size_t first = 0; first < trigger->count; first++) {
+        bool is_shared = trigger->same_object >> first & 1U;
+        Trigger part = {0};
+        for (size_t i = 0; i < trigger->count; i++)
+            if (is_shared ? trigger->same_object >> i & 1U : i == first)
+                part.steps[part.count++] = trigger->steps[i];
+        part.same_object = is_shared ? (1U << part.count) - 1 : 0;
+        unsigned needs = attribute_set_count(attributes_unusual(fit_telling_attributes(&part)));
+        rarest = needs > most ? part : rarest;
+        most = MAX(most, needs);
+    }
+    if (most)
+        *trigger = rarest;
 }
 
 AttributeSet fit_telling_attributes(const Trigger *trigger) {

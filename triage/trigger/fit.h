@@ -22,8 +22,12 @@ bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict);
 /* Its waits alone. It has one only if other ways of waiting pass, so these are what a driver loses.
  */
 Trigger fit_lost_waits(const Trigger *trigger);
-/* Leaves `trigger` only what both need, if they have the same calls and that is still unusual. */
+/* Leaves `trigger` only what both need, if they have the same calls or lose the same waits, and
+ * that is still unusual. */
 bool fit_join(Trigger *trigger, const Trigger *other);
+/* For a bug whose steps need not be in one program, so that a cure must take one part out of all:
+ * leaves it the step, or the steps on one object, that need the most that is unusual. */
+void fit_keep_rarest_part(Trigger *trigger);
 /* Whether each has a step that only a few calls can be, with one of those in common. */
 bool fit_names_same_call(const Trigger *a, const Trigger *b);
 /* Those of any of its steps that would tell it from another bug. */

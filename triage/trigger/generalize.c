@@ -27,7 +27,7 @@ enum {
     MOST_RUNS = 200,
     /* Where each failure costs a worker, or a time-out. An experiment then changes more at once. */
     COSTLY_FAILURES = 30,
-    HANGS = 4,
+    HANGS = 8,
     MOST_LEADS = 6,
     ACTION_TRIES = 24,
     /* Having seen so many other calls fail and none pass, it takes the rest to fail too. */
@@ -69,6 +69,7 @@ static TrialOutcome run(Generalizer *generalizer, const Program *program) {
     ReplayResult result = {0};
     Job job = {program, 1, (uint64_t)fmin(ceil(LIKELY / options->rate) - 1, MOST_RUNS), 1,
                .timeout = generalizer->bug.kind == FINDING_HANG ? KNOWN_HANG_SECONDS : 0};
+    job.is_trial = true;
     if (generalizer->ended || triggers_gained(options->avoided, &generalizer->base, program))
         return TRIAL_SAYS_NOTHING;
     generalizer->ended = !options->runner.run(options->runner.context, &job, &result);
@@ -485,6 +486,22 @@ static void blame_wait(const Program *program, Action action, Finding *finding) 
     describe_blame_wait(finding, program);
 }
 
+/* Whether a crash comes only after earlier runs, as when a driver keeps a pointer to an object that
+ * a program has deleted. */
+static bool needs_earlier_runs(Generalizer *generalizer) {
+    enum { FIRST_RUNS = 6 };
+    const GeneralizeOptions *options = generalizer->options;
+    ReplayResult result = {0};
+    Job job = {&generalizer->base, 1, 1, .fresh = true, .is_trial = true};
+    if (generalizer->bug.kind != FINDING_CRASH || generalizer->bug.serial)
+        return false;
+    while (result.runs < FIRST_RUNS && !result.failures && !generalizer->ended)
+        generalizer->ended = !options->runner.run(options->runner.context, &job, &result);
+    bool needs = !result.failures && !generalizer->ended;
+    replay_result_free(&result);
+    return needs;
+}
+
 static void conclude(Generalizer *generalizer, const Program *program) {
     const Finding *bug = &generalizer->bug;
     Variant *variant = &generalizer->lesson->variant;
@@ -532,6 +549,7 @@ void generalize(const Program *program, Finding *finding, const GeneralizeOption
     Action lost = mark_needed(&generalizer, needed);
     start_trigger(&generalizer, needed);
     free(needed);
+    bool spans_programs = generalizer.trigger.count > 1 && needs_earlier_runs(&generalizer);
     generalizer.deadline = clock_now() + ATTRIBUTES_SHARE * options->seconds;
     if (!is_of_churn(&generalizer))
         gather_examples(&generalizer);
@@ -549,6 +567,8 @@ void generalize(const Program *program, Finding *finding, const GeneralizeOption
         blame_wait(program, lost, finding);
     memcpy(generalizer.bug.site, finding->site, sizeof finding->site);
     conclude(&generalizer, program);
+    if (spans_programs)
+        fit_keep_rarest_part(lesson->variant.triggers.items);
     free(generalizer.examples.items);
     free(generalizer.programs.items);
     program_free(&generalizer.base);

@@ -48,15 +48,17 @@ static bool is_interrupted(void *context) {
 }
 
 /* What learning it would save, for the time that that takes. A sure failure takes seconds. Each
- * death costs a worker and all that it has compiled. A second turn is long, and a failure that has
- * once not recurred mostly will not again. */
+ * death costs a worker and all that it has compiled. A race whose suspect is kept out gets no more
+ * hits, and leaves that wait untested. A second turn is long, and a failure that has once not
+ * recurred mostly will not again. */
 static double urgency_of(const FindingsDb *findings_db, const Entry *entry, bool is_second_turn) {
-    enum { SURE = 40, CRASH = 8, HANG = 4, SECOND_TURN = 4 };
+    enum { SURE = 100, KEPT_OUT = 16, CRASH = 8, HANG = 4, SECOND_TURN = 4 };
     const Finding *finding = &entry->finding;
     bool is_slow = finding->kind == FINDING_HANG || finding->kind == FINDING_LEAK;
-    double weight = finding->serial && !is_slow      ? SURE
+    double weight = is_slow                          ? (finding->kind == FINDING_HANG ? HANG : 1)
+                    : finding->serial                ? SURE
                     : finding->kind == FINDING_CRASH ? CRASH
-                    : finding->kind == FINDING_HANG  ? HANG
+                    : campaign_avoids_suspect(entry) ? KEPT_OUT
                                                      : 1;
     return weight * (double)MAX(entry->hits, 1) /
            (is_second_turn || findings_db_is_retry(findings_db, entry) ? SECOND_TURN : 1);

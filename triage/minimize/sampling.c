@@ -164,8 +164,10 @@ static void settle_on(Reducer *reducer, ReplayResult *made) {
 }
 
 static uint64_t hits_wanted(const Reducer *reducer, uint64_t if_cheap) {
-    /* The last measurement of a hang sits out the whole time-out. */
-    if (reducer->bug.kind == FINDING_HANG && (reducer->bug.serial || reducer->last_stage))
+    /* The last measurement of a hang sits out the whole time-out, and one run that shows a leak is
+     * itself hundreds. */
+    if (reducer->bug.kind == FINDING_LEAK ||
+        (reducer->bug.kind == FINDING_HANG && (reducer->bug.serial || reducer->last_stage)))
         return 1;
     return finding_costs_worker(&reducer->bug) || reducer->fresh_each_run ? COSTLY_HITS : if_cheap;
 }

@@ -19,23 +19,23 @@ static size_t join_alike(const KnownBug *bug, Trigger *trigger) {
     return count;
 }
 
-/* What the trigger's steps need between them, and the kinds of churn in the program with the views
- * that they are on. */
-static AttributeSet needs_of(const Variant *variant) {
+/* The kinds of churn in a program, and of the views that they are on. */
+static AttributeSet churn_of(const Variant *variant) {
     Plan plan;
-    AttributeSet churn = {0};
+    AttributeSet all = {0};
     plan_build(&plan, &variant->program, variant->program.check);
     StepAttributes *rows = attributes_of_plan(&plan);
     for (size_t i = 0; i < plan.count; i++)
         if (attributes_have_churn(rows[i].attributes))
-            churn = attribute_set_union(churn, rows[i].attributes);
+            all = attribute_set_union(all, rows[i].attributes);
     free(rows);
     plan_free(&plan);
-    churn =
-        attribute_set_union(attribute_set_only(churn, ATTRIBUTE_CHURN + 1, ATTRIBUTE_QUEUE_KINDS),
-                            attribute_set_only(churn, ATTRIBUTE_VIEW_KINDS, ATTRIBUTE_FROM_VIEW));
-    return attribute_set_union(churn,
-                               attributes_unusual(fit_telling_attributes(variant->triggers.items)));
+    return attribute_set_union(attribute_set_only(all, ATTRIBUTE_CHURN + 1, ATTRIBUTE_QUEUE_KINDS),
+                               attribute_set_only(all, ATTRIBUTE_VIEW_KINDS, ATTRIBUTE_FROM_VIEW));
+}
+
+static AttributeSet needs_of(const Variant *variant) {
+    return attributes_unusual(fit_telling_attributes(variant->triggers.items));
 }
 
 static bool is_death(const Variant *variant) {
@@ -62,27 +62,29 @@ static void keep_actions_of(const Trigger *trigger, Term *term) {
  */
 static size_t join_deaths(const KnownBug *bug, const Variant *variant, Trigger *trigger) {
     const Variant *end = bug->variants.items + bug->variants.count;
-    AttributeSet common = needs_of(variant);
+    AttributeSet churn = churn_of(variant);
+    AttributeSet needs = needs_of(variant);
     size_t count = 0;
+    if (!is_death(variant) || trigger_has_breach(variant->triggers.items))
+        return 0;
     for (const Variant *old = bug->variants.items; old < end; old++) {
         if (is_learnt_death(old)) {
-            common = attribute_set_both(common, needs_of(old));
+            churn = attribute_set_both(churn, churn_of(old));
+            needs = attribute_set_both(needs, needs_of(old));
             count++;
         }
     }
-    *trigger = (Trigger){1, {term_of_api(bug->api, common)}};
+    *trigger = (Trigger){1, {term_of_api(bug->api, attributes_have_churn(churn) ? churn : needs)}};
+    if (attributes_have_churn(churn))
+        return count;
     Term of_calls = *trigger->steps;
     keep_actions_of(variant->triggers.items, &of_calls);
     for (const Variant *old = bug->variants.items; old < end; old++)
         if (is_learnt_death(old))
             keep_actions_of(old->triggers.items, &of_calls);
-    /* Any step can have the churn. */
-    if (action_set_count(&of_calls.actions) && !attributes_have_churn(common))
+    if (action_set_count(&of_calls.actions))
         *trigger->steps = of_calls;
-    return !attribute_set_is_empty(common) && is_death(variant) &&
-                   !trigger_has_breach(variant->triggers.items)
-               ? count
-               : 0;
+    return attribute_set_is_empty(needs) ? 0 : count;
 }
 
 void widen_trigger(const KnownBug *bug, Variant *variant) {

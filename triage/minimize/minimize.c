@@ -88,8 +88,10 @@ static bool is_flaky_step(Program *program, Finding *finding, uint64_t runs,
     if (!*finding->call || finding->serial || finding->outlasts_sync ||
         !is_wrong_data(NULL, finding))
         return false;
-    runner->run(runner->context,
-                &(Job){&serial, 1, runs, 1, SERIAL_SECONDS, .counts = is_wrong_data}, &result);
+    runner->run(
+        runner->context,
+        &(Job){&serial, 1, runs, 1, SERIAL_SECONDS, .is_trial = true, .counts = is_wrong_data},
+        &result);
     bool is_flaky = result.failures;
     if (is_flaky) {
         *finding = result.kinds[0].finding;

@@ -105,6 +105,11 @@ static bool is_the_bug(void *context, const Finding *finding) {
     return false;
 }
 
+/* Whether a first sighting can do without the second run that finds a death's step. */
+static bool needs_no_locating(const Finding *bug) {
+    return *bug->call && !(bug->serial && finding_costs_worker(bug));
+}
+
 /* Adds to the runs that `made` has. */
 static void run_quota(Reducer *reducer, const Program *program, Quota quota, ReplayResult *made) {
     Program tried = *program;
@@ -114,7 +119,8 @@ static void run_quota(Reducer *reducer, const Program *program, Quota quota, Rep
     if (reducer->seen && !reducer->last_stage && finding_costs_worker(&reducer->bug) &&
         reducer->bug.serial)
         tried.check = CHECK_SYNC;
-    job.is_trial = reducer->seen && (!reducer->last_stage || is_hurried(reducer));
+    job.is_trial = (reducer->seen || needs_no_locating(&reducer->bug)) &&
+                   (!reducer->last_stage || is_hurried(reducer));
     if (reducer->bug.kind == FINDING_HANG && !reducer->last_stage)
         job.timeout = fmin(KNOWN_HANG_SECONDS, reducer->options->timeout);
     while (made->failures < quota.hits && made->runs - made->failures < quota.misses &&

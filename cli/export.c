@@ -274,7 +274,10 @@ static void size_loop(Export *export) {
         how->runs = UNMEASURED_RUNS;
         how->seconds = measuring_seconds(export);
     }
-    if (export->bug.race && !(export->options->given & (FLAG(RUNS) | FLAG(FULL))))
+    /* A race within one timeline has no wait to name, and so is not marked as one. */
+    bool is_race = export->bug.race || (export->rate_here.failures && !export->bug.serial &&
+                                        export->bug.kind == FINDING_MISMATCH);
+    if (is_race && !(export->options->given & (FLAG(RUNS) | FLAG(FULL))))
         how->runs = MAX(how->runs, LEAST_RACE_RUNS);
     /* The first run only brings the objects into use. */
     if (export->input.program.keeps_objects)

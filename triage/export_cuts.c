@@ -25,6 +25,13 @@ static bool is_refused_at_once(const Program *program) {
     return false;
 }
 
+/* Whether its arguments are valid does not depend on what its objects hold. A sub-buffer or an
+ * image over a buffer may take another path in the driver once its parent has data. */
+static bool is_one_plain_cl_call(const Program *program) {
+    return program->step_count == 1 && !program->view_count && !program->steps->churn &&
+           !program_bridges(program) && actions[program->steps->action].api == API_CL;
+}
+
 bool export_is_of_invalid_call(const char *ways) {
     return strstr(ways, "-for-") && !strstr(ways, "mismatch:");
 }
@@ -40,7 +47,10 @@ unsigned export_cuts_without_trial(const Program *program, const char *ways, boo
     /* The file ends at the invalid call, so nothing after that has a part in the bug. */
     if (export_is_of_invalid_call(ways))
         return SAFE_CUTS | CUT_QUERIES | CUT_CHECKS | CUT_RANDOM_DATA | CUT_VALID_AFTER |
-               CUT_RELEASES |
+               CUT_RELEASES | CUT_LAST_WAIT |
+               (is_one_plain_cl_call(program)
+                    ? CUT_UNREAD_DATA | CUT_FIRST_WAIT | CUT_UNUSED_OBJECTS
+                    : 0) |
                (program->check == CHECK_STEP && is_refused_at_once(program) ? CUT_WITNESSES : 0);
     /* A query that answers wrongly is an error, and a pattern does not say in which call. */
     bool may_be_query =

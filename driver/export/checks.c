@@ -143,6 +143,7 @@ void checks_begin(const Lane *lane) {
             continue;
         name_block(dispatch, lane_state->logs[i], size, timeline_name(program, (uint8_t)i).text,
                    "logged");
+        symbols_find(&recorder->symbols, recorder->made)->is_log = true;
         if (recorder_cuts(recorder, CUT_RANDOM_DATA | CUT_SALT))
             short_poison(lane, lane_state->logs[i], size);
         else
@@ -202,7 +203,7 @@ static void expect_write(const Lane *lane, const Operation *operation) {
     }
     allow_conversion(lane, target, step_format(lane->program, step),
                      action_has(step->action, TRAIT_CONVERTS));
-    if (actions[step->action].verb == VERB_LAUNCH)
+    if (actions[step->action].verb == VERB_LAUNCH && !short_expect_kernel(lane, step))
         expect_kernel(lane, step, target.bytes);
     if (target.slack)
         allow_result(lane, step, target);
@@ -272,7 +273,7 @@ void checks_object(Lane *lane, Api api, uint32_t index) {
         script_line(lane->dispatch, "make_opposite($p, $p, $w);", contents->scratch,
                     contents->objects[index], object_size(object));
     else
-        short_poison(lane, contents->scratch, object_size(object));
+        short_prepare_read(lane, object);
     backends[api]->read(lane, index, 0, contents->scratch);
     if (!short_compare(lane, index, NULL, converts, contents->scratch))
         compare(lane, title, object->name, all_of(lane, index),

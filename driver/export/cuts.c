@@ -275,7 +275,35 @@ static bool ends_with_blocking_read(const Cutter *cutter) {
         if (at(cutter, i)->role == ROLE_CHECK && at(cutter, i)->place.phase == PHASE_COMPARE &&
             has(at(cutter, i), "clEnqueueRead|glGet|glReadPixels("))
             return true;
-    return !any_has(cutter, "CL(clEnqueue|= clEnqueue|NO_GL_ERROR(");
+    bool is_pending = false;
+    for (size_t i = 0; i < cutter->all.count; i++)
+        if (at(cutter, i)->place.phase != PHASE_DRAIN)
+            is_pending = has(at(cutter, i), "CL(clEnqueue|= clEnqueue") ||
+                         (is_pending && !has(at(cutter, i), "clFinish("));
+    return !is_pending && !any_has(cutter, "NO_GL_ERROR(");
+}
+
+/* A program with no steps has nothing to wait for after its set-up. */
+static void cut_idle_finish(const Cutter *cutter) {
+    bool is_idle = false;
+    for (size_t i = cutter->recorder->once.count; i < cutter->all.count; i++) {
+        Statement *statement = at(cutter, i);
+        bool finishes = has(statement, "glFinish(|clFinish(");
+        if (finishes && is_idle && statement->place.phase == PHASE_DRAIN)
+            cut(statement);
+        if (*statement->text && !has(statement, "NO_GL_ERROR("))
+            is_idle = finishes;
+    }
+}
+
+/* What the model does after the last comparison. */
+static void cut_unchecked_model(const Cutter *cutter) {
+    for (size_t i = cutter->all.count; i-- > cutter->recorder->once.count;) {
+        if (*at(cutter, i)->text && at(cutter, i)->role == ROLE_CHECK)
+            return;
+        if (at(cutter, i)->role == ROLE_MODEL)
+            cut(at(cutter, i));
+    }
 }
 
 /* Cuts the making and binding of a framebuffer or a vertex array, if no call needs it. */
@@ -302,12 +330,44 @@ static void cut_unbinding(const Cutter *cutter) {
                      "glFramebufferTexture");
 }
 
+/* The tear-down unbinds all that any program could have bound. */
+static void cut_idle_unbinding(const Cutter *cutter) {
+    static const char *const bindings[] = {
+        "glBindImageTexture(", "glBindBufferBase(", "glBindTexture(GL_TEXTURE_2D,",
+        "glBindBuffer(GL_COPY_READ_BUFFER,", "glBindBuffer(GL_COPY_WRITE_BUFFER,"};
+    for (size_t i = 0; i < COUNT_OF(bindings); i++) {
+        bool is_bound = false;
+        for (size_t j = 0; j < cutter->all.count; j++)
+            is_bound |=
+                has(at(cutter, j), bindings[i]) && first_variable(at(cutter, j)) != SIZE_MAX;
+        if (!is_bound)
+            cut_all_with(cutter, PHASE_TEARDOWN, PHASE_TEARDOWN, bindings[i]);
+    }
+}
+
+/* One poll is left after the steps, before the first comparison. A read-back that fails later
+ * gives wrong bytes. */
+static void cut_other_polls(const Cutter *cutter) {
+    bool has_compared = false;
+    Statement *poll = NULL;
+    for (size_t i = cutter->recorder->once.count; i < cutter->all.count; i++) {
+        Statement *statement = at(cutter, i);
+        has_compared |= has(statement, "expect(|compare|memcmp(");
+        if (statement->place.phase <= PHASE_STEPS || !has(statement, "NO_GL_ERROR("))
+            continue;
+        if (poll)
+            cut(has_compared ? statement : poll);
+        poll = poll && has_compared ? poll : statement;
+    }
+}
+
 static void cut_clean_up(const Cutter *cutter) {
     if (!is_only_gl(cutter) || plan_is_threaded(cutter->recorder->plan) ||
         cutter->program->measures_leaks)
         return;
     cut_unbinding(cutter);
     cut_all_with(cutter, PHASE_TEARDOWN, PHASE_TEARDOWN, "glFinish(|NO_GL_ERROR(");
+    cut_other_polls(cutter);
 }
 
 static void cut_unused_gl_state(const Cutter *cutter) {
@@ -330,6 +390,7 @@ static void cut_unused_gl_state(const Cutter *cutter) {
     /* Deleting an object unbinds it from the current context. */
     if (has_one_timeline(cutter))
         cut_unbinding(cutter);
+    cut_idle_unbinding(cutter);
 }
 
 static void cut_gl_settings(const Cutter *cutter) {
@@ -397,6 +458,17 @@ static bool is_in_loop(const Cutter *cutter, const Statement *statement) {
     return statement->place.phase == PHASE_STEPS && plan->step_count > plan->program->step_count;
 }
 
+/* With several contexts a binding can be what makes a change visible, but not between uploads. */
+static void cut_bindings_between_uploads(const Cutter *cutter) {
+    for (size_t i = cutter->recorder->once.count + 1; i < cutter->all.count; i++) {
+        char *target = bound_target(at(cutter, i));
+        if (target && at(cutter, i)->place.phase == PHASE_SETUP &&
+            has(at(cutter, i - 1), "glTexSubImage") && is_bound_already(cutter, i, target))
+            cut(at(cutter, i));
+        free(target);
+    }
+}
+
 static void cut_idle_bindings(const Cutter *cutter, bool in_steps) {
     bool *bound = no_variables(cutter);
     for (int pass = 0; pass < 2; pass++) {
@@ -420,17 +492,37 @@ static void cut_idle_bindings(const Cutter *cutter, bool in_steps) {
     free(bound);
 }
 
-/* Those of OpenCL that are only made and released. One may have been all that used another. */
+/* Of OpenCL. It stays if any call but its release uses it. */
+static void cut_object(const Cutter *cutter, size_t making) {
+    size_t made = first_variable(at(cutter, making));
+    for (size_t i = 0; i < cutter->all.count; i++)
+        cutter->marks[i] = i == making || (has(at(cutter, i), "clRelease") &&
+                                           first_variable(at(cutter, i)) == made);
+    cut_marked(cutter);
+}
+
+/* One may have been all that used another. */
 static void cut_unused_objects(const Cutter *cutter) {
+    for (size_t i = cutter->all.count; i-- > 0;)
+        if (at(cutter, i)->place.phase <= PHASE_SETUP && has(at(cutter, i), "= clCreate"))
+            cut_object(cutter, i);
+}
+
+/* With no check left, nothing looks at what a log holds. */
+static void cut_logs(const Cutter *cutter) {
+    const Symbols *symbols = &cutter->recorder->symbols;
+    bool *logs = no_variables(cutter);
+    for (size_t i = 0; i < symbols->count; i++)
+        logs[i] = symbols->items[i].is_log;
     for (size_t i = cutter->all.count; i-- > 0;) {
-        if (at(cutter, i)->place.phase > PHASE_SETUP || !has(at(cutter, i), "= clCreate"))
+        if (at(cutter, i)->place.phase == PHASE_STEPS || !uses_any(at(cutter, i), logs))
             continue;
-        size_t made = first_variable(at(cutter, i));
-        for (size_t j = 0; j < cutter->all.count; j++)
-            cutter->marks[j] = j == i || (has(at(cutter, j), "clRelease") &&
-                                          first_variable(at(cutter, j)) == made);
-        cut_marked(cutter);
+        if (has(at(cutter, i), "clEnqueueReadBuffer(|memcpy(|copy_rows("))
+            cut(at(cutter, i));
+        else if (has(at(cutter, i), "= clCreateBuffer("))
+            cut_object(cutter, i);
     }
+    free(logs);
 }
 
 static void cut_releases(const Cutter *cutter) {
@@ -442,19 +534,31 @@ static void cut_releases(const Cutter *cutter) {
         validate_cost(cutter->program).memory <= MOST_BYTES)
         cut_all_with(
             cutter, PHASE_TEARDOWN, PHASE_TEARDOWN,
-            "clReleaseMemObject(|glDeleteTextures(|glDeleteBuffers(|glDeleteRenderbuffers(");
+            "clReleaseMemObject(|glDeleteTextures(|glDeleteBuffers(|glDeleteRenderbuffers(|"
+            "eglDestroyImage(");
 }
 
-/* A context that is made current, and given no call. */
+/* A context that is made current and given no call, or that is current already. */
 static void cut_idle_switches(const Cutter *cutter) {
+    Statement *first = NULL;
     Statement *idle = NULL;
+    const Statement *current = NULL;
     for (size_t i = cutter->recorder->once.count; i < cutter->all.count; i++) {
         Statement *statement = at(cutter, i);
-        if (idle && statement->sets == CURRENT_GL)
+        if (!*statement->text)
+            continue;
+        first = first || statement->place.phase == PHASE_IDLE ? first : statement;
+        if (idle &&
+            (statement->sets == CURRENT_GL || (current && strcmp(idle->text, current->text) == 0)))
             cut(idle);
-        if (*statement->text)
-            idle = statement->sets == CURRENT_GL ? statement : NULL;
+        else if (idle)
+            current = idle;
+        idle = statement->sets == CURRENT_GL ? statement : NULL;
     }
+    /* The next run starts where this one ends. */
+    if (idle && ((first && first != idle && first->sets == CURRENT_GL) ||
+                 (current && strcmp(idle->text, current->text) == 0)))
+        cut(idle);
 }
 
 /* GL keeps an error until it is asked, so the last time of asking before a comparison will do. */
@@ -468,6 +572,24 @@ static void cut_early_polls(const Cutter *cutter) {
         if (is_poll || has(statement, "REFUSES(|expect(|compare|memcmp("))
             poll = is_poll && statement->place.phase > PHASE_STEPS ? statement : NULL;
     }
+}
+
+static void cut_unused_state(const Cutter *cutter) {
+    Recorder *recorder = cutter->recorder;
+    cut_unused_gl_state(cutter);
+    cut_unchecked_model(cutter);
+    if (!has_one_timeline(cutter)) {
+        cut_bindings_between_uploads(cutter);
+        return;
+    }
+    /* It may matter to a driver whether a texture had any data when a view was made of it. */
+    if (is_only_gl(cutter) && !recorder->keeps_objects && !cutter->program->view_count)
+        gl_regroup_uploads(&recorder->run);
+    cut_idle_bindings(cutter, recorder_cuts(recorder, CUT_GL_SETTINGS));
+    cut_idle_finish(cutter);
+    cut_early_polls(cutter);
+    if (recorder_cuts(recorder, CUT_CLEAN_UP))
+        gl_regroup_deletions(&recorder->run);
 }
 
 void cuts_apply(Recorder *recorder) {
@@ -484,8 +606,10 @@ void cuts_apply(Recorder *recorder) {
             &cutter, PHASE_IDLE, PHASE_STEPS,
             "_REPORTS(|check_gl_object(|check_gl_texture(|check_image_format(|require_work_group(");
     bool has_no_check = recorder_cuts(recorder, CUT_CHECKS) && cut_checks(&cutter);
-    if (has_no_check && recorder_cuts(recorder, CUT_VALID_AFTER))
+    if (has_no_check && recorder_cuts(recorder, CUT_VALID_AFTER)) {
         cut_valid_commands(&cutter, true);
+        cut_logs(&cutter);
+    }
     if (has_no_check && recorder_cuts(recorder, CUT_VALID_BEFORE))
         cut_valid_commands(&cutter, false);
     if ((has_no_check || recorder->has_literal) && recorder_cuts(recorder, CUT_UNREAD_DATA)) {
@@ -509,13 +633,8 @@ void cuts_apply(Recorder *recorder) {
         cut_clean_up(&cutter);
     if (recorder_cuts(recorder, CUT_RELEASES))
         cut_releases(&cutter);
-    if (recorder_cuts(recorder, CUT_UNUSED_STATE)) {
-        cut_unused_gl_state(&cutter);
-        if (has_one_timeline(&cutter)) {
-            cut_idle_bindings(&cutter, recorder_cuts(recorder, CUT_GL_SETTINGS));
-            cut_early_polls(&cutter);
-        }
-    }
+    if (recorder_cuts(recorder, CUT_UNUSED_STATE))
+        cut_unused_state(&cutter);
     if (recorder_cuts(recorder, CUT_GL_SETTINGS) && is_only_gl(&cutter) &&
         !plan_is_threaded(recorder->plan))
         cut_idle_switches(&cutter);

@@ -29,6 +29,7 @@ static const Header plain_headers[] = {
     {"cl_platform_id", "#define CL_TARGET_OPENCL_VERSION 120\n#include <CL/cl.h>\n",
      " -l:libOpenCL.so.1"},
     {"eglInitialize", "#include <epoxy/egl.h>\n", " -lepoxy"},
+    {"mallinfo2", "#include <dlfcn.h>\n#include <glob.h>\n#include <malloc.h>\n", " -ldl"},
     {"pollfd", "#include <errno.h>\n#include <poll.h>\n", ""},
     {"isnormal NAN INFINITY", "#include <math.h>\n", ""},
     {"pthread_create", "#include <pthread.h>\n", " -pthread"},
@@ -111,6 +112,31 @@ static bool has_arrays(const Recorder *recorder) {
            validate_cost(recorder->plan->program).memory <= MOST_ARRAY_BYTES;
 }
 
+/* In the struct, "b0_data" is "b0". Other names may be C's own. */
+static int size_of_member(const char *name) {
+    size_t stem = strspn(name + 1, "0123456789") + 1;
+    bool is_of_object = strchr("btw", *name) && stem > 1 && strcmp(name + stem, "_data") == 0;
+    return (int)(strlen(name) -
+                 (is_of_object || strcmp(name, "fill_data") == 0 ? strlen("_data") : 0));
+}
+
+/* Each member is aligned as an array of its own would be, since a driver may look at that. */
+static void add_pool(Symbols *symbols, const Indices *used, Text *text) {
+    const char *start = "static struct {\n    _Alignas(16) uint8_t ";
+    for (size_t i = 0; i < used->count; i++) {
+        Symbol *block = &symbols->items[used->items[i]];
+        if (!block->is_pooled)
+            continue;
+        char *member = string_format("data.%.*s", size_of_member(block->text), block->text);
+        text_format(text, "%s%s[%zu]", start, member + strlen("data."), block->size);
+        free(block->text);
+        block->text = member;
+        block->is_local = true;
+        start = ", ";
+    }
+    text_add(text, *start == ',' ? ";\n} data;\n" : "");
+}
+
 static void add_variables(const Symbols *symbols, const Indices *used, bool as_arrays, Text *text) {
     bool *declared = memory_zeroed(used->count, sizeof(bool));
     for (size_t i = 0; i < used->count; i++) {
@@ -150,7 +176,7 @@ static void shorten_kernels(const Recorder *recorder, const char *functions, Tex
         if (recorder->sources.items[i] != source_launch_ptx &&
             recorder_cuts(recorder, CUT_UNUSED_STATE))
             c_text_resolve_channel(functions, &sources[i]);
-    for (bool goes_on = recorder_cuts(recorder, CUT_UNUSED_OBJECTS); goes_on;) {
+    for (bool goes_on = recorder_cuts(recorder, CUT_UNUSED_STATE); goes_on;) {
         Text users = {0};
         text_add(&users, functions);
         for (size_t i = 0; i < recorder->sources.count; i++)
@@ -224,9 +250,12 @@ static void write_parts(Recorder *recorder, Parts *parts) {
     runtime_select(&parts->vocabulary, recorder->is_plain, &parts->helpers);
     symbols_settle(&recorder->symbols, functions, parts->helpers.bytes, &used);
     add_kernels(recorder, functions, &parts->vocabulary, &parts->variables, &parts->kernels);
+    add_pool(&recorder->symbols, &used, &parts->variables);
     add_variables(&recorder->symbols, &used, has_arrays(recorder), &parts->variables);
     if (!is_full) {
-        char *users = string_format("%s%s", text_string(&parts->variables), parts->top.bytes);
+        /* The plain harness has all its macros in one place. */
+        char *users = string_format("%s%s%s", recorder->is_plain ? "NEED CHECK call_failed " : "",
+                                    text_string(&parts->variables), parts->top.bytes);
         runtime_hoist(users, &parts->helpers, &parts->ahead);
         free(users);
     }
@@ -238,7 +267,7 @@ static void add_functions(const Recorder *recorder, const Text *functions, Text 
     Text resolved = {0};
     symbols_resolve(&recorder->symbols, text_string(functions), &resolved);
     if (recorder->options->form == FORM_SHORT)
-        c_text_roll_loops(&resolved);
+        short_spelling_roll_loops(&resolved);
     if (recorder->options->form != FORM_FULL)
         short_spelling_drop_zeros(&resolved);
     c_text_wrap(text_string(&resolved), code);
@@ -318,7 +347,9 @@ static bool export_here(const Program *original, const ExportOptions *options, E
     if (can_export(&plan, options, &recorder.error))
         dry_run(&recorder, options->platform);
     bool is_written = !*recorder.error.message;
-    if (is_written)
+    if (is_written && options->form == FORM_TRACE)
+        dry_trace_write(&recorder, &exported->code);
+    else if (is_written)
         assemble(&recorder, exported);
     *error = recorder.error;
     recorder_free(&recorder);

@@ -12,7 +12,7 @@ enum { MAX_EXPORTED_OPERATIONS = 20000 };
 /* What the short form can do without. Whichever are chosen, a sound driver passes the file. A cut
  * can only hide a bug, so those outside SAFE_CUTS are for an experiment to try. */
 typedef enum {
-    CUT_UNUSED_STATE = 1 << 0, /* GL state that no call uses, and a second wait for the same work */
+    CUT_UNUSED_STATE = 1 << 0, /* state, waits and shader code that no call has any use for */
     CUT_HARNESS = 1 << 1,      /* with one API: all but a plain way to open a device and to end */
     CUT_QUERIES = 1 << 2,      /* of the objects' sizes and formats */
     CUT_WITNESSES = 1 << 3,    /* and the waits of sync mode */
@@ -24,9 +24,9 @@ typedef enum {
     CUT_FIRST_WAIT = 1 << 9,   /* for the set-up, where one in-order timeline does everything */
     CUT_LAST_WAIT = 1 << 10,   /* for the steps, on the same condition */
     CUT_GL_SETTINGS = 1 << 11, /* filters, alignments and bindings that change no result */
-    CUT_UNUSED_OBJECTS = 1 << 12, /* and the kernels and functions of a source that nothing calls */
+    CUT_UNUSED_OBJECTS = 1 << 12, /* of OpenCL, and so the source of such kernels */
     CUT_RELEASES = 1 << 13,       /* of small objects, in a short loop */
-    CUT_CLEAN_UP = 1 << 14,       /* GL's unbinding and finishing after the last comparison */
+    CUT_CLEAN_UP = 1 << 14,       /* GL's unbinding, finishing and polling at the end */
     CUT_SALT = 1 << 15,           /* random data comes from rand, and is not the program's own */
     CUT_OTHER_LAYERS = 1 << 16,   /* their uploads and read-backs, and those of other levels */
     LAST_CUT = CUT_OTHER_LAYERS,
@@ -43,6 +43,7 @@ typedef enum {
     FORM_SHORT,
     FORM_PROBE, /* the same calls; a comparison that fails prints its number after a '#' */
     FORM_FULL,  /* every call and check of a run, with no cuts */
+    FORM_TRACE, /* no C, but those calls as a trace has them, with their variables for results */
 } Form;
 
 typedef struct {

@@ -103,7 +103,9 @@ bool c_text_drop_unused(const char *users, Text *source) {
         bool is_gap = *line == '\n' && (!kept.size || kept.bytes[kept.size - 2] == '\n');
         bool is_comment = string_starts_with(line, "//") || string_starts_with(line, "/*") ||
                           string_starts_with(line, " * ");
-        if (!is_unused && !is_gap && !is_comment)
+        /* Nothing else says what the numbers in a glUniform call mean. */
+        bool is_of_uniform = string_starts_with(end, "layout(location");
+        if (!is_unused && !is_gap && (!is_comment || is_of_uniform))
             text_append(&kept, line, (size_t)(end - line));
     }
     bool is_shorter = kept.size < source->size;

@@ -109,7 +109,7 @@ static size_t add_loop_or_line(const Line *lines, size_t count, Pass pass, Text 
     bool can_start = strspn(lines->start, " ") == INDENT && !continues_statement(lines);
     for (size_t period = 1; can_start && period <= pass.longest_round; period++) {
         size_t rounds = count_rounds(lines, count, period);
-        if (rounds < LEAST_ROUNDS || period * rounds <= period + 2)
+        if (rounds < LEAST_ROUNDS)
             continue;
         text_format(text, "    for (long %c = 0; %c < %zu; %c++)%s\n", counter, counter, rounds,
                     counter, period > 1 ? " {" : "");

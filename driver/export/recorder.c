@@ -113,6 +113,9 @@ static Word write_call(Dispatch *dispatch, const Call *call, const Word *argumen
             : call_template_of(call, program_bridges(recorder->plan->program), dispatch->strict);
     Word result = call->failing == FAILS_ZERO || call->failing == FAILS_EGL_ERROR;
     Text text = {0};
+    bool is_trace = recorder->options->form == FORM_TRACE;
+    if (is_trace)
+        form.form = strstr(form.form, "$=") ? "$c = $=" : "$c";
     if (call_is_cl_extension(call))
         note_extension(recorder, call);
     for (const char *next = form.form; *next; next++) {
@@ -123,7 +126,7 @@ static Word write_call(Dispatch *dispatch, const Call *call, const Word *argumen
         } else if (*next == 'e' && dispatch->refusal) {
             text_add(&text, dispatch->refusal->error);
         } else if (*next == 'c') {
-            text_add(&text, call_is_cl_extension(call) ? "extension." : "");
+            text_add(&text, call_is_cl_extension(call) && !is_trace ? "extension." : "");
             spell_call(&recorder->speller, call, arguments, &text);
         } else {
             const char *noun = spell_result_noun(call);
@@ -133,11 +136,13 @@ static Word write_call(Dispatch *dispatch, const Call *call, const Word *argumen
             result = new_variable(recorder, (Symbol){(char *)type, (char *)(noun ? noun : "fd")},
                                   strstr(type, "int") && !strchr(type, '*'));
             symbols_spell(&recorder->symbols, result, &text);
-            text_add(&text, " =");
+            text_add(&text, is_trace ? "" : " =");
         }
     }
     add(recorder, &text,
-        (Statement){.sets = form.sets, .dispensable = form.is_dispensable ? recorder->made : 0});
+        (Statement){.sets = form.sets,
+                    .dispensable = form.is_dispensable ? recorder->made : 0,
+                    .is_call = true});
     leave(recorder);
     return result;
 }
@@ -241,7 +246,8 @@ void recorder_init(Recorder *recorder, const Plan *plan, const ExportOptions *op
                            PTHREAD_MUTEX_INITIALIZER,
                            .plan = plan,
                            .options = options,
-                           .symbols.spells_zero = options->form != FORM_FULL,
+                           .symbols.spells_zero =
+                               options->form == FORM_SHORT || options->form == FORM_PROBE,
                            .keeps_objects = plan_keeps_objects(plan)};
 }
 

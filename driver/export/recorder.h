@@ -27,6 +27,7 @@ typedef struct {
     Current sets;
     Word dispensable; /* a variable, if the statement does nothing but make it */
     Role role;
+    bool is_call; /* into a driver */
     size_t check; /* its number, for ROLE_CHECK */
 } Statement;
 
@@ -40,6 +41,9 @@ typedef struct {
 typedef struct {
     const Call *call;
 } Extension;
+
+/* Ends each statement that makes the data of CUT_SALT. */
+#define RANDOM_BYTE " = rand();"
 
 /* Of the focus. A texel or a word is enough to see what went wrong. */
 enum { LITERAL_SIZE = 4 };
@@ -115,14 +119,17 @@ void checks_object(Lane *lane, Api api, uint32_t index);
 /* As in "step 3: gl0 fill b0", safe inside a comment or a string. */
 void checks_describe_operation(const Plan *plan, uint32_t time, Text *text);
 
-/* short_checks.c: what the short form has in place of the model's helpers. Each of the last four
+/* short_checks.c: what the short form has in place of the model's helpers. Each of the last five
  * is false if it has written nothing, and the helpers are needed. */
 /* Gives the plan's fills the data of CUT_RANDOM_DATA. The caller frees what it returns, last. */
 uint8_t *short_plan_plain_fills(Plan *plan);
 void short_poison(const Lane *lane, const uint8_t *bytes, size_t size);
+/* Sees to it that a read of all of the object, which skips some bytes, cannot pass. */
+void short_prepare_read(const Lane *lane, const Object *object);
 bool short_initial_data(const Lane *lane, uint32_t object);
 bool short_fill_data(const Lane *lane, const Operation *fill);
 bool short_expect_write(const Lane *lane, const Operation *operation);
+bool short_expect_kernel(const Lane *lane, const Step *step);
 /* `region` is NULL for all of the object. */
 bool short_compare(const Lane *lane, uint32_t object, const Region *region, bool converts,
                    const uint8_t *actual);
@@ -133,6 +140,12 @@ bool short_reaches_focus(const Recorder *recorder, size_t object, size_t start, 
 /* cuts.c. Empties the statements that the options' cuts take out. */
 void cuts_apply(Recorder *recorder);
 
+/* gl_regroup.c, for a program on one GL context. The first moves each object's upload to where the
+ * object is made and still bound. The second gives one call all the names that are to be deleted.
+ */
+void gl_regroup_uploads(Statements *run);
+void gl_regroup_deletions(Statements *run);
+
 /* short_form.c */
 
 /* Adds the functions with the bug's calls to `top`, and the rest to `bottom`. */
@@ -140,7 +153,9 @@ void short_form_write(Recorder *recorder, bool has_arrays, Text *top, Text *bott
 
 /* short_spelling.c. Rewrites the statements and the variables' names as a person would have them.
  */
-void short_spelling_apply(Recorder *recorder);
+void short_spelling_apply(Recorder *recorder, bool has_arrays);
+/* Turns statements that repeat into loops, also where they go through the faces of a cube map. */
+void short_spelling_roll_loops(Text *code);
 /* Takes out the offsets of zero that were there for the sake of c_text_roll_loops. */
 void short_spelling_drop_zeros(Text *code);
 
@@ -152,6 +167,9 @@ char *names_in_step(const Plan *plan, const Operation *operation, const char *no
 
 /* dry_run.c. Fills in `run`, `once` and `thread_starts`, or `error`. */
 void dry_run(Recorder *recorder, Platform platform);
+
+/* dry_trace.c. Adds FORM_TRACE. */
+void dry_trace_write(Recorder *recorder, Text *text);
 
 /* functions.c. Adds the functions that do what the recorder has written down, and `main`. */
 void functions_write(const Recorder *recorder, Text *text);

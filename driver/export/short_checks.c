@@ -51,9 +51,31 @@ void short_poison(const Lane *lane, const uint8_t *bytes, size_t size) {
     script_line(lane->dispatch, "memset($p, 0xee, $w);", bytes, size);
 }
 
+/* Then no byte of an object has the value that it had in the run before, but by chance. */
+static bool is_all_new_in_each_run(const Recorder *recorder) {
+    const Program *program = recorder->plan->program;
+    bool is_new = recorder_cuts(recorder, CUT_SALT) && !recorder_cuts(recorder, CUT_RANDOM_DATA);
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++)
+        is_new &= actions[step->action].verb != VERB_FILL ||
+                  (!step->literal_size && !action_has(step->action, TRAIT_UNIFORM));
+    return is_new;
+}
+
+void short_prepare_read(const Lane *lane, const Object *object) {
+    const Recorder *recorder = recorder_of_lane(lane);
+    if (lane->program->check == CHECK_SYNC || !is_all_new_in_each_run(recorder)) {
+        short_poison(lane, model_of(lane)->scratch, object_size(object));
+        return;
+    }
+    char *name = string_format("%s_got", object->name);
+    script_block(lane->dispatch, model_of(lane)->scratch, object_size(object), name);
+    free(name);
+}
+
 static bool randomize(const Lane *lane, const uint8_t *bytes, size_t size) {
     if (recorder_cuts(recorder_of_lane(lane), CUT_SALT))
-        script_line(lane->dispatch, "randomize($p, $w);", bytes, size);
+        script_line(lane->dispatch, "for (size_t i = 0; i < $w; i++)\n        ($p)[i]" RANDOM_BYTE,
+                    size, bytes);
     return recorder_cuts(recorder_of_lane(lane), CUT_SALT);
 }
 
@@ -164,6 +186,24 @@ bool short_expect_write(const Lane *lane, const Operation *operation) {
                     target.rows.count, target.rows.size, unit, start, target.rows.pitch, staged,
                     unit);
     return is_one_piece(target.rows) || !target.rows.gap;
+}
+
+bool short_expect_kernel(const Lane *lane, const Step *step) {
+    Side target = side_of(lane, step->target);
+    Rows rows = target.rows;
+    if (!does_without_helpers(lane) || step->number == NUMBER_FLOAT || rows.gap)
+        return false;
+    char *rest = string_format("'%c', %#x, %u", step->kernel == KERNEL_XOR ? '^' : '+',
+                               step->amount, (unsigned)step_operand_size(lane->program, step));
+    if (is_one_piece(rows))
+        script_line(lane->dispatch, "apply_kernel($p, $w, $s);", target.object + rows.start,
+                    rows.size * rows.count, rest);
+    else
+        script_line(lane->dispatch,
+                    "for (size_t y = 0; y < $w; y++)\n        apply_kernel($p + $w * y, $w, $s);",
+                    rows.count, target.object + rows.start, rows.pitch, rows.size, rest);
+    free(rest);
+    return true;
 }
 
 typedef struct {

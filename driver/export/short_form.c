@@ -28,8 +28,7 @@ static bool can_be_plain(const Recorder *recorder) {
         options->platform == PLATFORM_DEVICE || options->platform == PLATFORM_SURFACELESS;
     return is_bug_in_run(recorder) && recorder_cuts(recorder, CUT_HARNESS) &&
            (used == 1U << API_CL || (used == 1U << API_GL && is_on_egl)) &&
-           !(program_bridges(program) & ~(ONLY(GL_GL) | ONLY(CL_HOST))) &&
-           !program->measures_leaks && !options->memory_limit &&
+           !(program_bridges(program) & ~(ONLY(GL_GL) | ONLY(CL_HOST))) && !options->memory_limit &&
            !(options->refused_call && strcmp(options->refused_call, "exit") == 0);
 }
 
@@ -46,15 +45,19 @@ typedef struct {
     const Statement *context, *queue; /* both NULL otherwise */
 } Locals;
 
+static bool uses_variable(const char *text, size_t variable) {
+    for (size_t index; (index = symbols_next(&text)) != SIZE_MAX;)
+        if (index == variable)
+            return true;
+    return false;
+}
+
 static bool is_used_in_run(const Recorder *recorder, const Statement *maker) {
     const char *text = maker->text;
     size_t made = symbols_next(&text);
-    for (size_t i = 0; i < recorder->run.count; i++) {
-        text = recorder->run.items[i].text;
-        for (size_t index; (index = symbols_next(&text)) != SIZE_MAX;)
-            if (index == made)
-                return true;
-    }
+    for (size_t i = 0; i < recorder->run.count; i++)
+        if (uses_variable(recorder->run.items[i].text, made))
+            return true;
     return false;
 }
 
@@ -185,35 +188,57 @@ static char *take(Recorder *recorder, const char *piece) {
     return memory_copy_string("");
 }
 
-/* The program's first context is the one that is tried on each device. */
+/* Returns the type to declare it with, if no statement that is left has the context. */
+static const char *make_context_local(Recorder *recorder, const char *create) {
+    const Statements *const lists[] = {&recorder->once, &recorder->run, &recorder->thread_starts};
+    size_t context = symbols_next(&create);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < lists[i]->count; j++)
+            if (uses_variable(lists[i]->items[j].text, context))
+                return "";
+    recorder->symbols.items[context].is_local = true;
+    return "EGLContext ";
+}
+
+/* The program's first context is the one that is tried on each device. If no device has the name
+ * on record, a second round takes the first. */
 static void add_opening_of_gl(Recorder *recorder, Text *text) {
+    const char *seen_on = recorder->options->devices[API_GL];
     char *bind = take(recorder, "eglBindAPI(");
     char *create = take(recorder, "eglCreateContext(");
     char *enter = take(recorder, "eglMakeCurrent(");
     bool is_surfaceless = recorder->options->platform == PLATFORM_SURFACELESS;
-    add_wish("GL_DEVICE", recorder->options->devices[API_GL], "", text);
+    bool has_two_rounds = seen_on && isalnum((unsigned char)*seen_on);
+    add_wish("GL_DEVICE", seen_on, "", text);
     text_format(text,
                 "    const char *name = NULL;\n"
                 "    void *devices[16] = {NULL};\n"
                 "    EGLint count = %d;\n"
                 "    NEED(epoxy_has_egl() && epoxy_has_egl_extension(NULL, \"%s\"));\n"
-                "%s"
-                "    for (int i = 0; i < 2 * count && !(name && (i > count || strcasestr(name, "
-                "wish))); i++) {\n"
-                "        name = NULL;\n"
-                "        egl_display = eglGetPlatformDisplayEXT(%s, devices[i %% count], NULL);\n"
-                "        if (!eglInitialize(egl_display, NULL, NULL) || !%s)\n"
-                "            continue;\n"
-                "        %s;\n"
-                "        if (%s)\n"
-                "            name = (const char *)glGetString(GL_RENDERER);\n"
-                "    }\n"
-                "    NEED(name && (!getenv(\"GL_DEVICE\") || strcasestr(name, wish)));\n",
+                "%s",
                 is_surfaceless,
                 is_surfaceless ? "EGL_MESA_platform_surfaceless" : "EGL_EXT_platform_device",
-                is_surfaceless ? "" : "    eglQueryDevicesEXT(16, devices, &count);\n",
-                is_surfaceless ? "EGL_PLATFORM_SURFACELESS_MESA" : "EGL_PLATFORM_DEVICE_EXT", bind,
-                create, enter);
+                is_surfaceless ? "" : "    eglQueryDevicesEXT(16, devices, &count);\n");
+    text_add(text,
+             has_two_rounds
+                 ? "    for (int i = 0; i < 2 * count && !(name && (i > count || strcasestr(name, "
+                   "wish))); i++) {\n"
+                   "        name = NULL;\n"
+                 : "    for (int i = 0; i < count && !(name && strcasestr(name, wish)); i++) {\n");
+    text_format(text,
+                "        egl_display = eglGetPlatformDisplayEXT(%s, devices[%s], NULL);\n"
+                "        if (!eglInitialize(egl_display, NULL, NULL) || !%s)\n"
+                "            continue;\n"
+                "        %s%s;\n"
+                "        if (%.*s && %s)\n"
+                "            name = (const char *)glGetString(GL_RENDERER);\n"
+                "    }\n"
+                "    NEED(name && %s);\n",
+                is_surfaceless ? "EGL_PLATFORM_SURFACELESS_MESA" : "EGL_PLATFORM_DEVICE_EXT",
+                has_two_rounds ? "i % count" : "i", bind, make_context_local(recorder, create),
+                create, (int)strcspn(create, " "), create, enter,
+                has_two_rounds ? "(!getenv(\"GL_DEVICE\") || strcasestr(name, wish))"
+                               : "strcasestr(name, wish)");
     free(bind);
     free(create);
     free(enter);
@@ -241,7 +266,7 @@ static void add_plain_loop(const Recorder *recorder, Locals locals, const Text *
     else if (has_word(top, "make_pattern"))
         text_format(text, "        salt = run %% 2 ? mix(%#llx, run) : %#llx;\n", salt, salt);
 
-    text_add(text, has_word(top, "this_run") ? "        this_run = run;\n" : "");
+    text_add(text, has_word(top, "this_run check_for_leaks") ? "        this_run = run;\n" : "");
     text_add(text, "        alarm(seconds);\n"
                    "        reproduce(");
     add_locals(locals, false, text);
@@ -290,7 +315,7 @@ static void add_plain_main(Recorder *recorder, Locals locals, bool has_arrays, c
 void short_form_write(Recorder *recorder, bool has_arrays, Text *top, Text *bottom) {
     recorder->is_plain = can_be_plain(recorder);
     cuts_apply(recorder);
-    short_spelling_apply(recorder);
+    short_spelling_apply(recorder, has_arrays);
     Locals locals = find_locals(recorder);
     add_reproduce(recorder, locals, top);
     if (recorder->is_plain) {

@@ -14,6 +14,7 @@ static const struct {
 } rewrites[] = {
     {"cl_image_format", ".image_channel_order = ", ""},
     {"cl_image_format", ".image_channel_data_type = ", ""},
+    {"cl_image_desc", "{.image_type = ", "{"},
     {"clSetKernelArg(", ", 16, &(cl_uint4)", ", sizeof(cl_uint4), &(cl_uint4)"},
     {"clSetKernelArg(", ", 8, &(cl_uint2)", ", sizeof(cl_uint2), &(cl_uint2)"},
     {"clSetKernelArg(", ", 8, &", ", sizeof(cl_mem), &"},
@@ -212,7 +213,29 @@ static void introduce_model(Recorder *recorder) {
     }
 }
 
-void short_spelling_apply(Recorder *recorder) {
+static void pool_random_data(Recorder *recorder) {
+    enum { MOST_LOOPS = 2 };
+    Statements *run = &recorder->run;
+    size_t loops = 0;
+    for (size_t i = 0; i < run->count; i++)
+        loops += strstr(run->items[i].text, RANDOM_BYTE) != NULL;
+    if (loops <= MOST_LOOPS)
+        return;
+    for (Statement *next = run->items; next < run->items + run->count; next++) {
+        const char *rest = next->text;
+        if (!strstr(rest, RANDOM_BYTE))
+            continue;
+        recorder->symbols.items[symbols_next(&rest)].is_pooled = true;
+        *next->text = '\0';
+    }
+    char *first = string_format("for (size_t i = 0; i < sizeof data; i++)\n"
+                                "        ((uint8_t *)&data)[i]" RANDOM_BYTE "%s%s",
+                                *run->items->text ? "\n    " : "", run->items->text);
+    free(run->items->text);
+    run->items->text = first;
+}
+
+void short_spelling_apply(Recorder *recorder, bool has_arrays) {
     size_t *merged = merge_variables(recorder);
     for (size_t i = 0; i < recorder->once.count; i++) {
         rewrite(recorder, &recorder->once.items[i], merged);
@@ -224,7 +247,28 @@ void short_spelling_apply(Recorder *recorder) {
         if (recorder->symbols.items[i].type)
             shorten_name(&recorder->symbols.items[i]);
     introduce_model(recorder);
+    if (has_arrays)
+        pool_random_data(recorder);
     free(merged);
+}
+
+/* The faces' constants follow each other, so each is the first plus a number. */
+static void respell_faces(Text *code, bool as_sums) {
+    static const char *const faces[] = {"POSITIVE_X", "NEGATIVE_X", "POSITIVE_Y",
+                                        "NEGATIVE_Y", "POSITIVE_Z", "NEGATIVE_Z"};
+    for (size_t i = 0; i < COUNT_OF(faces); i++) {
+        char *name = string_format("GL_TEXTURE_CUBE_MAP_%s,", faces[i]);
+        char *sum = string_format("GL_TEXTURE_CUBE_MAP_%s + %zu,", faces[0], i);
+        c_text_replace(code, as_sums ? name : sum, as_sums ? sum : name);
+        free(name);
+        free(sum);
+    }
+}
+
+void short_spelling_roll_loops(Text *code) {
+    respell_faces(code, true);
+    c_text_roll_loops(code);
+    respell_faces(code, false);
 }
 
 /* "(got + 4)[i]" becomes "got[4 + i]", and "*(got + 4)" becomes "got[4]". */

@@ -15,7 +15,9 @@ typedef struct {
     const uint8_t *bytes; /* where that memory is in the current pass of the dry run, or NULL */
     bool is_used;
     bool is_local; /* so the file does not declare it with the others */
-    size_t object; /* one more than the index of the object whose bytes these are, or 0 */
+    bool is_log;
+    bool is_pooled; /* a member of the struct `data`, which one loop fills with random bytes */
+    size_t object;  /* one more than the index of the object whose bytes these are, or 0 */
 } Symbol;
 
 typedef struct {

@@ -77,7 +77,7 @@ static void spell_source(Speller *speller __attribute__((unused)), const char *s
     text_add(text, source_name(source) ? source_name(source) : "text");
 }
 
-static void print_place(Place place, const Plan *plan, Text *text) {
+void trace_print_place(Place place, const Plan *plan, Text *text) {
     static const char *const names[PHASE_COUNT] = {"idle",  "open",    "set-up",   "step",
                                                    "drain", "compare", "tear-down"};
     if (place.phase != PHASE_STEPS) {
@@ -107,7 +107,7 @@ void trace_free(Tracer *tracer) {
 
 void trace_call(Tracer *tracer, const Call *call, const Word *arguments, Place place,
                 const Plan *plan, Text *text) {
-    print_place(place, plan, text);
+    trace_print_place(place, plan, text);
     text_add(text, " ");
     spell_call(&tracer->speller, call, arguments, text);
 }

@@ -11,6 +11,8 @@ typedef struct Tracer Tracer;
 /* The caller frees it with trace_free. It is not thread-safe. */
 Tracer *trace_new(void);
 void trace_free(Tracer *tracer);
+/* The columns that start a call's line. */
+void trace_print_place(Place place, const Plan *plan, Text *text);
 /* Before a call, on its thread: where it is made, and the call up to its closing parenthesis. */
 void trace_call(Tracer *tracer, const Call *call, const Word *arguments, Place place,
                 const Plan *plan, Text *text);

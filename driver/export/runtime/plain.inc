@@ -15,7 +15,7 @@ enum { BUG_SHOWS = 1, CANNOT_RUN = 77 };
 #define CHECK(thing) ((thing) ? (void)0 : END(1, "FAIL: %s failed\n", #thing))
 
 //: this_run
-static long this_run;
+static unsigned long long this_run;
 
 //: status
 static int status;

@@ -3,10 +3,15 @@
 //: END
 #define END(code, ...) (dprintf(STDOUT_FILENO, __VA_ARGS__), _exit(code))
 
-//: randomize
-static void randomize(uint8_t *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = rand();
+//: apply_kernel
+/* What the shader or kernel does to each element of `width` bytes. */
+static void apply_kernel(uint8_t *bytes, size_t size, char sign, uint32_t constant, int width) {
+    for (size_t i = 0; i < size; i += width) {
+        uint64_t value = 0;
+        memcpy(&value, bytes + i, width);
+        value = sign == '+' ? value + constant : value ^ constant;
+        memcpy(bytes + i, &value, width);
+    }
 }
 
 //: expect

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "finding/input.h"
+#include "finding/paste.h"
 #include "fuzzers/rare_edges.h"
 #include "generator/coverage/features.h"
 #include "generator/filter/strategy.h"
@@ -70,6 +71,9 @@ static void note_need(void *error, uint32_t line, const char *need) {
 }
 
 static bool decode(const uint8_t *data, size_t size, Program *program, Error *error) {
+    Error cause;
+    if (!paste_is_unpacked(data, size, &cause))
+        return error_set(error, 0, "it %s", cause.message);
     if (!parse_looks_like_text(data, size)) {
         input_decode(data, size, mutator_capabilities(), program);
         return true;

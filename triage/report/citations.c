@@ -33,7 +33,7 @@ static const char *const rule_sources[][2] = {
     {"GL-6", "OpenGL 4.6, section 7.13.1"},
     {"GL-8", "OpenGL 4.6, section 5.3.1"},
     {"GL-9", "OpenGL 4.6, section 5.3.3"},
-    {"GL-11", "OpenGL 4.6, sections 5.3, 6.3.2"},
+    {"GL-11", "OpenGL 4.6, sections 5.3, 6.3"},
     {"GL-12", "OpenGL 4.6, section 6.2"},
     {"GL-13", "OpenGL 4.6, sections 6.2, 7.13.2"},
     {"SYNC-1", "EGL 1.5, section 3.8.1"},

@@ -66,6 +66,8 @@ static const char *wrong_data_in_words(const Finding *finding) {
                                              {"bystander", "changes bytes outside its destination"},
                                              {"off-by-one", "rounds to the wrong value"},
                                              {MISREAD, "reads back wrong data"}};
+    if (!finding->race && finding_blames_witness(finding) && finding->other_step)
+        return "reads old data";
     return finding->race ? "does not order the commands around it"
                          : look_up(effects, COUNT_OF(effects), finding->cause, "gives wrong data");
 }

@@ -95,14 +95,22 @@ static Reading find_wrong(LaneState *lane_state, Api api, uint32_t index, int pa
     return (Reading){0};
 }
 
-/* Whether a witness logged bytes that no late write explains, and that nothing has written since.
+/* Whether the witness has the bytes from before its own step, and no wait stands between them. */
+static bool missed_own_step(const Explanation *explanation) {
+    return (explanation->cause == CAUSE_STALE || explanation->cause == CAUSE_TORN) &&
+           explanation->edge == NO_STEP && explanation->blamed + 1 == explanation->time &&
+           explanation->other == explanation->blamed;
+}
+
+/* Whether a witness logged bytes that no other step explains, and that nothing has written since.
  */
 static bool may_be_witness_at_fault(const Run *run) {
     const Explanation *explanation = &run->verdict.explanation;
     const Plan *plan = run->plan;
     if (run->serial || run->verdict.outcome != OUTCOME_MISMATCH || run->verdict.faulty_read ||
         !explanation->logged || !plan->operations[explanation->time].witness ||
-        explanation->cause < CAUSE_MISPLACED || explanation->blamed == explanation->time)
+        (explanation->cause < CAUSE_MISPLACED && !missed_own_step(explanation)) ||
+        explanation->blamed == explanation->time)
         return false;
     for (size_t i = explanation->time + 1; i < plan->count; i++)
         if (action_writes(plan->operations[i].step.action) &&
@@ -122,7 +130,9 @@ static void verify_witness(LaneState *lane_state, Api api) {
     fast_forward_apply(&lane_state->contents, run->plan, explanation->time + 1, run->plan->count);
     if (find_wrong(lane_state, api, object, 0, lane_state->contents.scratch).bytes)
         return;
-    explanation->blamed = explanation->other = explanation->time;
+    if (!missed_own_step(explanation))
+        explanation->other = explanation->time;
+    explanation->blamed = explanation->time;
     if (explanation->cause == CAUSE_BYSTANDER)
         explanation->cause = CAUSE_GARBAGE;
 }

@@ -1,6 +1,6 @@
 /* Faults that show only now and then, or in company. Each counts calls and looks at no clock, so
  * that a busy machine changes nothing. Preload build/tests/flaky.so, alone or before faults.so, and
- * name one in FENCEPOST_FLAKY. All but the last two lose a clEnqueueFillBuffer:
+ * name one in FENCEPOST_FLAKY. All but the last three lose a clEnqueueFillBuffer:
  *
  *   always    every one
  *   rare      every 10,000th
@@ -11,6 +11,7 @@
  *   race      clWaitForEvents returns at once while a queue is held back. A stall does that, and so
  *             does this driver for every 50th fill, until the next clFinish.
  *   garbled   every tenth clEnqueueCopyBuffer spoils the first bytes of its copy
+ *   overtaken a clEnqueueFillBuffer is put off until the next clFinish
  */
 #include "tests/faults/faults.h"
 
@@ -24,6 +25,21 @@ static atomic_int closed_gates, crowd;
 static unsigned fills;
 static bool spoiled;
 static cl_event own_gate;
+
+static struct {
+    cl_command_queue queue; /* or NULL */
+    cl_mem buffer;
+    unsigned char pattern[128];
+    size_t pattern_size, offset, size;
+} late_fill;
+
+static void issue_late_fill(void) {
+    if (late_fill.queue)
+        REAL(clEnqueueFillBuffer)
+        (late_fill.queue, late_fill.buffer, late_fill.pattern, late_fill.pattern_size,
+         late_fill.offset, late_fill.size, 0, NULL, NULL);
+    late_fill.queue = NULL;
+}
 
 static bool flaky_is(const char *name) {
     const char *chosen = getenv("FENCEPOST_FLAKY");
@@ -46,6 +62,7 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
 }
 
 cl_int clFinish(cl_command_queue queue) {
+    issue_late_fill();
     if (own_gate) {
         clSetUserEventStatus(own_gate, CL_COMPLETE);
         REAL(clReleaseEvent)(own_gate);
@@ -96,6 +113,12 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
                            size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
                            const cl_event *waits, cl_event *event) {
     fills++;
+    if (flaky_is("overtaken") && !wait_count && !event) {
+        issue_late_fill();
+        late_fill = (__typeof__(late_fill)){queue, buffer, {0}, pattern_size, offset, size};
+        memcpy(late_fill.pattern, pattern, pattern_size);
+        return CL_SUCCESS;
+    }
     if (flaky_is("race") && fills % 50 == 0 && !own_gate)
         hold_back(queue);
     if (flaky_is("always") || (flaky_is("rare") && fills % 10000 == 0) ||

@@ -21,7 +21,8 @@ typedef struct {
     Preflight preflight;
     KnownList known;
     Input input;
-    bool in_folder; /* the finding is improved where it is */
+    bool in_folder;         /* the finding is improved where it is */
+    bool needs_failed_part; /* whose start-up trial is a bug */
     char *output;
     Program program;
     Finding finding;
@@ -71,21 +72,38 @@ static void identify(Minimizer *minimizer) {
     session_end(&session);
 }
 
-/* A folder that has a trigger keeps it, and the variants that campaigns have added. */
+/* A start-up trial's failure is known by its signature, and a guess is no better than what a
+ * folder has. */
+static bool replaces(const Variant *learnt, const Variant *old) {
+    return variant_has_own_program(old) && old->triggers.count &&
+           (!learnt->is_guess || old->is_guess);
+}
+
+/* What has been learnt takes the place of the folder's first variant. Those that campaigns have
+ * added stay. */
 static bool save_trigger(Minimizer *minimizer, Error *error) {
     const char *folder = minimizer->input.folder;
     Lesson *lesson = &minimizer->result.lesson;
-    if (!lesson->variant.triggers.count || known_bug(minimizer) || finding_store_has_bug(folder))
+    if (!lesson->variant.triggers.count || known_bug(minimizer))
         return true;
     char *path = realpath(folder, NULL);
     const char *id = path ? strrchr(path, '/') + 1 : folder;
-    KnownBug *bug =
-        known_new(id, &minimizer->finding, &minimizer->preflight.discovery->description);
+    KnownBug *bug = finding_store_read_bug(folder);
+    if (!bug) {
+        bug = known_new(id, &minimizer->finding, &minimizer->preflight.discovery->description);
+        LIST_ADD(bug->variants, (Variant){0});
+    } else if (!replaces(&lesson->variant, bug->variants.items)) {
+        known_free_bug(bug);
+        free(path);
+        return true;
+    }
+    Variant old = bug->variants.items[0];
     bug->folder = memory_copy_string(id);
-    LIST_ADD(bug->variants, lesson->variant);
+    bug->variants.items[0] = lesson->variant;
+    known_add_version(bug, &minimizer->preflight.discovery->description);
     known_retitle(bug, &minimizer->finding);
     bool saved = finding_store_describe_bug(folder, bug, lesson->extent, error);
-    bug->variants.count = 0;
+    bug->variants.items[0] = old;
     known_free_bug(bug);
     free(path);
     return saved;
@@ -202,6 +220,21 @@ static Status explain_absence(const Minimizer *minimizer) {
     return STATUS_BAD_INPUT;
 }
 
+/* A worker that fails as it starts fails whatever its program is, so no trial says what can go. */
+static bool shrink(Minimizer *minimizer, const MinimizeOptions *how, Error *error) {
+    Minimized *result = &minimizer->result;
+    Finding seen = minimizer->finding;
+    if (minimizer->needs_failed_part &&
+        !minimize_measure(&minimizer->program, &seen, how, result, error))
+        return false;
+    if (!result->after.failures || !seen.at_startup)
+        return minimize(&minimizer->program, &minimizer->finding, how, result, error);
+    minimizer->finding = seen;
+    result->before = result->after;
+    result->finished = true;
+    return true;
+}
+
 static Status minimize_input(Minimizer *minimizer) {
     const Options *options = minimizer->options;
     const Discovery *discovery = minimizer->preflight.discovery;
@@ -223,8 +256,7 @@ static Status minimize_input(Minimizer *minimizer) {
                 input->program.step_count);
     Program *related = input_list_related(input, &how.related_count);
     how.related = related;
-    bool sound =
-        minimize(&minimizer->program, &minimizer->finding, &how, &minimizer->result, &error);
+    bool sound = shrink(minimizer, &how, &error);
     free(related);
     free(avoided);
     if (!sound)
@@ -257,7 +289,11 @@ static Status prepare(Minimizer *minimizer, const char *path) {
     if (!can_write(minimizer, &error))
         return complain(STATUS_BAD_INPUT, "%s: %s; -o names another file", minimizer->output,
                         error.message);
-    return preflight_begin(&minimizer->preflight, options, &minimizer->input);
+    Status status = preflight_begin(&minimizer->preflight, options, &minimizer->input);
+    if (status == STATUS_CLEAN)
+        minimizer->needs_failed_part =
+            preflight_assume_failed_parts(&minimizer->preflight, &minimizer->input);
+    return status;
 }
 
 static Status minimize_one(const Options *options, const char *path, json_t *results) {
@@ -278,8 +314,8 @@ static Status minimize_one(const Options *options, const char *path, json_t *res
 static const char *why_pass_over(const SavedFinding *saved) {
     if (!saved->json || !saved->is_legal)
         return "its files are damaged";
-    if (!saved_has_own_program(saved))
-        return "its program only stands for a start-up trial, a soak or a GPU fault";
+    if (!finding_has_own_program(saved->finding))
+        return "its program only stands for a soak or a GPU fault";
     return json_is_true(json_object_get(json_object_get(saved->json, "minimized"), "finished")) &&
                    json_object_get(saved->json, "calls")
                ? "it has been minimized"

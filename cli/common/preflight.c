@@ -47,6 +47,22 @@ Status preflight_begin(Preflight *preflight, const Options *options, const Input
     return STATUS_CLEAN;
 }
 
+bool preflight_needs_failed_part(const Discovery *found, const Discovery *assumed,
+                                 const Input *input) {
+    return found->failure_count &&
+           !capabilities_suffice(&found->description.capabilities, &input->program, NULL, NULL) &&
+           capabilities_suffice(&assumed->description.capabilities, &input->program, NULL, NULL);
+}
+
+bool preflight_assume_failed_parts(Preflight *preflight, const Input *input) {
+    Discovery *assumed = discovery_assume_failed_parts(preflight->discovery);
+    bool is_needed = preflight_needs_failed_part(preflight->discovery, assumed, input);
+    if (is_needed)
+        *preflight->discovery = *assumed;
+    free(assumed);
+    return is_needed;
+}
+
 static void note_need(void *context, uint32_t line, const char *need) {
     Needs *needs = context;
     if (!needs->is_quiet && !field_find(needs->unmet, "need", need))

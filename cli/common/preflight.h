@@ -28,4 +28,10 @@ bool preflight_input(const Preflight *preflight, Input *input, json_t *unmet);
 size_t preflight_inputs(const Preflight *preflight, Input *inputs);
 /* Why the drivers that a skipped input needs do not work. */
 void preflight_explain_skips(const Preflight *preflight);
+/* Whether the input runs only if the parts whose start-up trials are bugs count as working. */
+bool preflight_needs_failed_part(const Discovery *found, const Discovery *assumed,
+                                 const Input *input);
+/* Makes them count if it does, so that the program of such a bug can show it. Returns whether it
+ * does. */
+bool preflight_assume_failed_parts(Preflight *preflight, const Input *input);
 void preflight_end(Preflight *preflight);

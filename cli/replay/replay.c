@@ -109,12 +109,8 @@ static void report(Replayer *replayer, const Input *input, const Reproduction *r
 /* An input that needs a part whose start-up trial is a bug is not skipped: it is that bug's own
  * program, or fails as that does. The gate skips it, and fails for the trial itself. */
 static void choose_discovery(Replayer *replayer, const Input *input) {
-    bool needs_failed_part = replayer->found->failure_count &&
-                             !(replayer->options->given & FLAG(GATE)) &&
-                             !capabilities_suffice(&replayer->found->description.capabilities,
-                                                   &input->program, NULL, NULL) &&
-                             capabilities_suffice(&replayer->assumed->description.capabilities,
-                                                  &input->program, NULL, NULL);
+    bool needs_failed_part = !(replayer->options->given & FLAG(GATE)) &&
+                             preflight_needs_failed_part(replayer->found, replayer->assumed, input);
     replayer->preflight.discovery = needs_failed_part ? replayer->assumed : replayer->found;
 }
 

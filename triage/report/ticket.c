@@ -1,10 +1,14 @@
 #include "triage/report/ticket.h"
 
 #include "base/file.h"
+#include "driver/export/export.h"
+#include "finding/calls.h"
+#include "program/validate.h"
 #include "triage/report/citations.h"
 #include "triage/report/markdown.h"
 #include "triage/report/ticket_failure.h"
 #include "triage/report/ticket_trigger.h"
+#include "triage/store/finding_store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -210,7 +214,37 @@ void ticket_write(const SavedFinding *saved, Text *text) {
     text_free(&lines);
 }
 
+/* NULL if the program cannot be exported, or is too long. */
+static json_t *list_calls_of_dry_run(const SavedFinding *saved) {
+    ExportOptions options = {.form = FORM_TRACE};
+    Exported trace = {0};
+    json_t *calls = NULL;
+    for (Platform i = 0; i < PLATFORM_COUNT; i++)
+        if (strcmp(field_text(saved->json, "gl_platform"), platform_names[i]) == 0)
+            options.platform = i;
+    if (validate_cost(&saved->program).steps <= MOST_TRACED_STEPS &&
+        export_program(&saved->program, &options, &trace, &(Error){0}))
+        calls = calls_from_trace(text_string(&trace.code), saved->finding);
+    exported_free(&trace);
+    return calls;
+}
+
+/* Only minimizing traces a real run. The calls are saved, so that the page has them too. */
+static bool add_missing_calls(const char *folder, Error *error) {
+    SavedFinding saved = saved_load(folder);
+    json_t *calls = saved.json && saved.is_legal && !json_object_get(saved.json, "calls") &&
+                            finding_has_own_program(saved.finding)
+                        ? list_calls_of_dry_run(&saved)
+                        : NULL;
+    bool added = !calls || finding_store_add_calls(folder, calls, error);
+    json_decref(calls);
+    saved_free(&saved);
+    return added;
+}
+
 bool ticket_save(const char *folder, Error *error) {
+    if (!add_missing_calls(folder, error))
+        return false;
     char *path = string_format("%s/" TICKET_FILE, folder);
     int lock = dir_lock(folder);
     SavedFinding saved = saved_load(folder);

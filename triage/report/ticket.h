@@ -8,7 +8,9 @@
 
 /* The finding has its JSON. */
 void ticket_write(const SavedFinding *saved, Text *text);
-/* Writes it into the finding's folder, from what that now has. A damaged finding gets none. */
+/* Writes it into the finding's folder, from what that now has. A damaged finding gets none.
+ * A finding with no calls on record gets those of a dry run, so this process must have run no
+ * driver. */
 bool ticket_save(const char *folder, Error *error);
 /* How often its program fails when replayed. */
 Rate ticket_rate(const SavedFinding *saved);

@@ -182,17 +182,34 @@ bool finding_store_write(const char *folder, const Filing *filing, const Worker 
     return written && dir_sync(folder, error);
 }
 
+/* Takes the reference to the value. */
+static bool write_description(const char *folder, json_t *value, Error *error) {
+    char *path = string_format("%s/" DESCRIPTION_FILE, folder);
+    char *text = json_take_text(value);
+    bool written = file_write(path, text, error);
+    free(text);
+    free(path);
+    return written;
+}
+
 static bool add_hits(const char *folder, uint64_t hits, Error *error) {
     json_t *value = finding_store_read(folder);
     if (!value)
         return true;
     json_object_set_new(
         value, "hits", json_integer((json_int_t)MIN(field_count(value, "hits") + hits, INT64_MAX)));
-    char *path = string_format("%s/" DESCRIPTION_FILE, folder);
-    char *text = json_take_text(value);
-    bool written = file_write(path, text, error);
-    free(text);
-    free(path);
+    return write_description(folder, value, error);
+}
+
+bool finding_store_add_calls(const char *folder, json_t *calls, Error *error) {
+    int lock = dir_lock(folder);
+    json_t *value = finding_store_read(folder);
+    bool written = true;
+    /* Another process may have minimized it meanwhile. */
+    if (value && !json_object_get(value, "calls") && json_object_set(value, "calls", calls) == 0)
+        written = write_description(folder, json_incref(value), error);
+    json_decref(value);
+    dir_unlock(lock);
     return written;
 }
 
@@ -357,7 +374,7 @@ static void keep_edits(Files *files, const char *folder) {
     free(paths[1]);
 }
 
-/* A folder keeps the trigger that it has, and its title says what that needs. */
+/* The title says what the folder's trigger needs. */
 static void retitle(json_t *value, const Finding *finding) {
     const char *matters = field_text(json_object_get(value, "trigger"), "matters");
     Trigger trigger;
@@ -432,6 +449,19 @@ bool finding_store_keep_beside(const char *from, const char *to, Error *error) {
 
 bool finding_store_has_bug(const char *folder) {
     return has_file(folder, BUG_FILE);
+}
+
+KnownBug *finding_store_read_bug(const char *folder) {
+    char *path = string_format("%s/" BUG_FILE, folder);
+    KnownList list = {0};
+    Text text = {0};
+    bool is_read = file_read(path, MAX_TEXT_SIZE, &text, NULL) &&
+                   known_parse(text_string(&text), text.size, &list, &(Error){0});
+    KnownBug *bug = is_read && list.count ? list.items[--list.count] : NULL;
+    known_free(&list);
+    text_free(&text);
+    free(path);
+    return bug;
 }
 
 bool finding_store_awaits_trigger(const char *folder) {

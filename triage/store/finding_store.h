@@ -36,9 +36,13 @@ bool finding_store_keep_beside(const char *from, const char *to, Error *error);
  */
 bool finding_store_has_bug(const char *folder);
 bool finding_store_awaits_trigger(const char *folder);
+/* NULL if it has none that can be read. The caller frees it. */
+KnownBug *finding_store_read_bug(const char *folder);
 /* Saves the bug's trigger and variants. `extent` is as in Lesson, or NULL to keep what is there. */
 bool finding_store_describe_bug(const char *folder, const KnownBug *bug, const char *extent,
                                 Error *error);
+/* Unless it has some. They are as calls_from_trace gives them. */
+bool finding_store_add_calls(const char *folder, json_t *calls, Error *error);
 /* Does nothing for a folder that has been removed. */
 bool finding_store_add_hits(const char *folder, uint64_t hits, Error *error);
 /* Replaces the program with one that shows the bug better, and keeps the first as original.fp.

@@ -151,6 +151,12 @@ static void choose(TraceLines *lines, const Finding *finding) {
     }
 }
 
+/* Of a line that is not the first. */
+static bool repeats_bind(const Line *line) {
+    return string_starts_with(line->call, "glBind") && line[-1].is_kept &&
+           strcmp(line->call, line[-1].call) == 0 && strcmp(line->place, line[-1].place) == 0;
+}
+
 static json_t *describe(const Line *line) {
     Text call = {0};
     const char *zero = strstr(line->call, ") = 0");
@@ -182,7 +188,7 @@ json_t *calls_from_trace(const char *trace, const Finding *finding) {
     if (lines.count)
         choose(&lines, finding);
     for (size_t i = 0; i < lines.count; i++)
-        if (lines.items[i].is_kept)
+        if (lines.items[i].is_kept && !(i && repeats_bind(&lines.items[i])))
             json_array_append_new(calls, describe(&lines.items[i]));
     free(lines.items);
     free(copy);

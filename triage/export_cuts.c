@@ -65,10 +65,11 @@ typedef struct {
     double deadline;
     Error *error;
     bool cannot_build;
-    ExportOptions best; /* the shortest that has failed */
-    Symptom symptom;    /* how */
-    bool has_place;     /* each of its tries had its first wrong byte at one place */
-    bool has_words;     /* and each said the same */
+    unsigned untried_cuts; /* that the file would have with no experiment */
+    ExportOptions best;    /* the shortest that has failed */
+    Symptom symptom;       /* how */
+    bool has_place;        /* each of its tries had its first wrong byte at one place */
+    bool has_words;        /* and each said the same */
 } Cutting;
 
 static bool is_certain(const Cutting *cutting) {
@@ -154,8 +155,11 @@ static bool try_cuts(Cutting *cutting, unsigned cuts, Likeness likeness) {
 
 /* Most bugs allow all of them, and the rest are tried one by one. */
 static void try_each(Cutting *cutting, unsigned cuts) {
+    if (try_cuts(cutting, cuts, SAME_WORDS))
+        return;
+    try_cuts(cutting, cuts & cutting->untried_cuts, SAME_WORDS);
     /* A leak takes thousands of runs to show. */
-    if (try_cuts(cutting, cuts, SAME_WORDS) || cutting->symptom.kind == FINDING_LEAK)
+    if (cutting->symptom.kind == FINDING_LEAK)
         return;
     for (unsigned cut = 1; cut <= LAST_CUT; cut <<= 1)
         try_cuts(cutting, cuts & cut, SAME_WORDS);
@@ -211,16 +215,22 @@ static void cut(Cutting *cutting) {
         cutting->has_words &= cutting->symptom.kind != FINDING_LEAK;
         try_each(cutting, ((LAST_CUT << 1) - 1) & ~SAFE_CUTS);
     }
-    if (fails(cutting, &cutting->best, cutting->request->program->measures_leaks ? 1 : TRIES, true,
-              &tries))
+    int count = cutting->request->program->measures_leaks ? 1 : TRIES;
+    if (fails(cutting, &cutting->best, count, true, &tries))
         return;
+    /* A race has passed a cut by luck. It may still allow those that need no experiment. */
     *cutting = start;
     cutting->best.form = FORM_SHORT;
+    ExportOptions options = cutting->best;
+    options.cuts |= cutting->untried_cuts;
+    if (!interrupt_came() && fails(cutting, &options, count, true, &tries))
+        adopt(cutting, &options, &tries);
 }
 
 bool export_cuts_by_trial(const CutRequest *request, ExportOptions *options, Symptom *symptom,
                           Error *error) {
-    Cutting cutting = {request, .deadline = clock_now() + SECONDS_TO_CUT, .error = error};
+    Cutting cutting = {request, .deadline = clock_now() + SECONDS_TO_CUT, .error = error,
+                       .untried_cuts = options->cuts};
     memcpy(cutting.trial.devices, request->devices, sizeof request->devices);
     if (!export_trial_open(&cutting.trial, error))
         return false;

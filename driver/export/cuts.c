@@ -419,7 +419,9 @@ static char *bound_target(const Statement *statement) {
 /* A cube map's faces have its name and more. */
 static bool names_target(const Statement *statement, const char *target) {
     char *pieces = string_format("%s,|%s_POSITIVE|%s_NEGATIVE", target, target, target);
-    bool found = has(statement, pieces);
+    /* These are given the texture's name too. */
+    bool found = has(statement, pieces) &&
+                 !has(statement, "glFramebufferTexture|glCopyImageSubData|glTextureView");
     free(pieces);
     return found;
 }

@@ -87,7 +87,7 @@ static const char *defined_name(const char *line) {
 }
 
 static const char *end_of_definition(const char *line) {
-    bool is_function = *line != '#' && !isupper((unsigned char)*line);
+    bool is_function = *line != '#' && *c_text_skip_token(line) != '(';
     while (*next_line(line) && (is_function ? *line != '}' : next_line(line)[-2] == '\\'))
         line = next_line(line);
     return next_line(line);

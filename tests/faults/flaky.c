@@ -36,8 +36,8 @@ static struct {
 static void issue_late_fill(void) {
     if (late_fill.queue)
         REAL(clEnqueueFillBuffer)
-        (late_fill.queue, late_fill.buffer, late_fill.pattern, late_fill.pattern_size,
-         late_fill.offset, late_fill.size, 0, NULL, NULL);
+    (late_fill.queue, late_fill.buffer, late_fill.pattern, late_fill.pattern_size, late_fill.offset,
+     late_fill.size, 0, NULL, NULL);
     late_fill.queue = NULL;
 }
 

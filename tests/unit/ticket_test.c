@@ -3,10 +3,12 @@
 #include "base/file.h"
 #include "finding/calls.h"
 #include "finding/wording.h"
+#include "oracle/legality/legality.h"
 #include "tests/unit/support.h"
 #include "triage/report/campaign_dir.h"
 #include "triage/report/citations.h"
 #include "triage/report/markdown.h"
+#include "triage/report/ticket.h"
 #include "triage/trigger/workaround.h"
 
 #include <ctype.h>
@@ -164,6 +166,26 @@ static void a_workaround_has_passed_and_never_failed(void **state) {
                                     attribute_set_with((AttributeSet){0}, ATTRIBUTE_PITCHED)));
 }
 
+static void a_report_has_only_advice_and_sources_that_apply(void **state) {
+    (void)state;
+    Finding finding = finding_of(FINDING_MISMATCH, "glReadPixels", "stale");
+    SavedFinding saved = {.finding = &finding, .title = "A title", .driver = "A driver"};
+    const char *program = "fencepost 1\nbuffer b 4 on=gl0\nend\n";
+    Text text = {0};
+    assert_true(legality_parse(program, strlen(program), &saved.program, &(Error){0}));
+    saved.json = json_pack("{s{ss} s[{ss ss}] s{s[{ss s[ss]}] s[s]}}", "trigger", "matters",
+                           "glReadPixels|glGetTextureSubImage", "rules", "id", "VIEW-1", "text",
+                           "views", "workarounds", "instead", "call", "glReadPixels", "pass",
+                           "glGetTextureSubImage", "glCopyImageSubData", "without", "up-to-4");
+    ticket_write(&saved, &text);
+    assert_non_null(strstr(text.bytes, "- Use glCopyImageSubData in place of glReadPixels.\n"));
+    assert_non_null(strstr(text.bytes, "- Avoid a size of at most 4 bytes.\n"));
+    assert_non_null(strstr(text.bytes, "- views (OpenGL 4.6, sections 8.9, 8.18)\n"));
+    json_decref(saved.json);
+    program_free(&saved.program);
+    text_free(&text);
+}
+
 static void findings_are_grouped_by_driver_with_the_worst_first(void **state) {
     (void)state;
     Finding leak = finding_of(FINDING_LEAK, "glFlush", "heap");
@@ -190,6 +212,7 @@ int main(void) {
         cmocka_unit_test(strings_stay_text_in_markdown),
         cmocka_unit_test(a_trace_is_cut_to_the_calls_that_matter),
         cmocka_unit_test(a_workaround_has_passed_and_never_failed),
+        cmocka_unit_test(a_report_has_only_advice_and_sources_that_apply),
         cmocka_unit_test(findings_are_grouped_by_driver_with_the_worst_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,7 @@
 #include "triage/report/ticket.h"
 
 #include "base/file.h"
-#include "driver/export/export.h"
-#include "finding/calls.h"
-#include "program/validate.h"
+#include "triage/dry_calls.h"
 #include "triage/report/citations.h"
 #include "triage/report/markdown.h"
 #include "triage/report/ticket_failure.h"
@@ -109,6 +107,24 @@ static void add_summary(const SavedFinding *saved, Text *text) {
     text_free(&words);
 }
 
+/* A rule may have a source for each API, with "; " between them. Adds those that concern these. */
+static void add_own_sources(const char *sources, ApiSet used, Text *text) {
+    static const char *const starts[API_COUNT][2] = {
+        [API_GL] = {"OpenGL", "EGL"}, [API_CL] = {"OpenCL"}, [API_CUDA] = {"CUDA", "cuda"}};
+    for (const char *next = sources; *next;) {
+        size_t size = strcspn(next, ";");
+        bool is_foreign = false;
+        for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
+            for (size_t i = 0; i < COUNT_OF(*starts) && starts[api][i]; i++)
+                is_foreign |= !(used >> api & 1U) && string_starts_with(next, starts[api][i]);
+        if (!is_foreign)
+            text_format(text, "%s%.*s", text->size ? "; " : "", (int)size, next);
+        next += size + strspn(next + size, "; ");
+    }
+    if (!text->size)
+        text_add(text, sources);
+}
+
 static void add_specification(const SavedFinding *saved, Text *text) {
     /* No rule of ordering or conversion is in question where one call crashes or misses a check. */
     bool is_one_call = finding_is_missed_error(saved->finding) ||
@@ -127,14 +143,18 @@ static void add_specification(const SavedFinding *saved, Text *text) {
         text_add(text, "\nThe program keeps to these rules, or relies on them:\n\n");
     FOR_EACH_ITEM (rule, cited) {
         const char *source = citation_of_rule(field_text(rule, "id"));
+        Text sources = {0};
+        if (source)
+            add_own_sources(source, program_used_apis(&saved->program), &sources);
         bool is_policy = json_is_true(json_object_get(rule, "policy"));
         text_format(&words, "%s (%s%s%s)", field_text(rule, "text"),
                     is_policy ? "our reading, where the specifications leave room" : "",
                     is_policy && source ? "; " : "",
-                    source      ? source
+                    source      ? sources.bytes
                     : is_policy ? ""
                                 : field_text(rule, "id"));
         markdown_add_item(text, "- ", &words);
+        text_free(&sources);
     }
     text_free(&words);
 }
@@ -214,19 +234,11 @@ void ticket_write(const SavedFinding *saved, Text *text) {
     text_free(&lines);
 }
 
-/* NULL if the program cannot be exported, or is too long. */
-static json_t *list_calls_of_dry_run(const SavedFinding *saved) {
-    ExportOptions options = {.form = FORM_TRACE};
-    Exported trace = {0};
-    json_t *calls = NULL;
+static Platform platform_of(const SavedFinding *saved) {
     for (Platform i = 0; i < PLATFORM_COUNT; i++)
         if (strcmp(field_text(saved->json, "gl_platform"), platform_names[i]) == 0)
-            options.platform = i;
-    if (validate_cost(&saved->program).steps <= MOST_TRACED_STEPS &&
-        export_program(&saved->program, &options, &trace, &(Error){0}))
-        calls = calls_from_trace(text_string(&trace.code), saved->finding);
-    exported_free(&trace);
-    return calls;
+            return i;
+    return PLATFORM_DEVICE;
 }
 
 /* Only minimizing traces a real run. The calls are saved, so that the page has them too. */
@@ -234,7 +246,7 @@ static bool add_missing_calls(const char *folder, Error *error) {
     SavedFinding saved = saved_load(folder);
     json_t *calls = saved.json && saved.is_legal && !json_object_get(saved.json, "calls") &&
                             finding_has_own_program(saved.finding)
-                        ? list_calls_of_dry_run(&saved)
+                        ? dry_calls_list(&saved.program, saved.finding, platform_of(&saved))
                         : NULL;
     bool added = !calls || finding_store_add_calls(folder, calls, error);
     json_decref(calls);

@@ -2,6 +2,7 @@
 
 #include "finding/wording.h"
 #include "program/print.h"
+#include "program/surface.h"
 #include "triage/report/markdown.h"
 #include "triage/report/ticket.h"
 
@@ -48,6 +49,14 @@ static uint32_t step_of(const json_t *item) {
     return (uint32_t)strtoul(place + strcspn(place, "0123456789"), NULL, 10);
 }
 
+static bool fills_with_floats(const Program *program, const Step *step) {
+    if (actions[step->action].verb != VERB_FILL ||
+        strcmp(step_main_call(program, step), "clEnqueueFillImage") != 0)
+        return false;
+    ChannelType type = formats[step_format(program, step)].type;
+    return type != CHANNEL_UINT && type != CHANNEL_SINT;
+}
+
 /* What a step does that no call shows, or nothing. */
 static void print_remark(const Program *program, const Step *step, Text *words) {
     Region region = step_subject(step);
@@ -58,6 +67,8 @@ static void print_remark(const Program *program, const Step *step, Text *words) 
         text_format(words, "/* the %s writes source %c %u */",
                     actions[step->action].api == API_GL ? "shader" : "kernel",
                     step->kernel == KERNEL_XOR ? '^' : '+', step->amount);
+    else if (fills_with_floats(program, step))
+        text_add(words, "/* the colour is four floats, shown as their bits */");
     else if (action_is_access(step->action) && action_has(step->action, TRAIT_NO_CALL))
         text_format(words, "/* the host %s %zu bytes of %s through its mapping */",
                     action_writes(step->action) ? "writes" : "reads", region_size(program, region),
@@ -170,8 +181,9 @@ static void add_plain_symptom(const SavedFinding *saved, Text *text) {
     bool is_read = finding_blames_witness(saved->finding) ||
                    (step && actions[step->action].verb == VERB_CHECK);
     const char *const plainer[][2] = {
-        {"its write is missing",
-         is_read ? "the read left its destination as it was" : "its write is missing"},
+        {"its write is missing", is_read ? "the read left its destination as it was"
+                                         : "they are the bytes from before that step"},
+        {"they belong at byte", "they came from byte"},
         {cause, ": "},
         {"the witness of", "the read-back after"},
         {"nothing in the program's history explains them", "they match no data that was written"},

@@ -81,14 +81,6 @@ static void add_triggers(const char *triggers, Api api, const char *program, Tex
     text_free(&words);
 }
 
-static Names list_strings(const json_t *list) {
-    Names names = {0};
-    FOR_EACH_ITEM (item, list)
-        if (json_is_string(item))
-            LIST_ADD(names, memory_copy_string(json_string_value(item)));
-    return names;
-}
-
 /* A program has a GL profile even if it makes no GL call. */
 static Names list_needless(const SavedFinding *saved) {
     Names names = {0};
@@ -140,23 +132,52 @@ static void add_features(const char *verb, const json_t *features, Api api, Text
     }
     wording_list_attributes(set, api, &phrases);
     for (size_t i = 0; i < phrases.count; i++) {
-        text_format(&words, "%s %s.", verb, phrases.items[i]);
+        bool is_size = string_starts_with(phrases.items[i], "at most ") ||
+                       string_starts_with(phrases.items[i], "more than ");
+        text_format(&words, "%s %s%s.", verb, is_size ? "a size of " : "", phrases.items[i]);
         markdown_add_item(list, "- ", &words);
     }
     names_free(&phrases);
     text_free(&words);
 }
 
-static void list_workarounds(const json_t *workarounds, Api api, Text *list) {
+static bool names_call(const char *phrase, const char *call) {
+    for (const char *at = phrase; *call && (at = strstr(at, call)); at++)
+        if (strchr(" ,", at[strlen(call)]))
+            return true;
+    return false;
+}
+
+/* A call may have passed in one form, such as a read into the host's memory, and failed in another.
+ * The trigger's step then has it too, and it is no advice. */
+static Names list_other_calls(const json_t *instead, const Names *steps) {
+    Names calls = {0};
+    FOR_EACH_ITEM (item, json_object_get(instead, "pass")) {
+        const char *call = json_string_value(item);
+        bool fails_too = false;
+        for (size_t i = 0; call && i < steps->count; i++)
+            fails_too |= names_call(steps->items[i], field_text(instead, "call")) &&
+                         names_call(steps->items[i], call);
+        if (call && !fails_too)
+            LIST_ADD(calls, memory_copy_string(call));
+    }
+    return calls;
+}
+
+static void list_workarounds(const json_t *workarounds, const char *triggers, Api api, Text *list) {
+    Names steps = take_steps(&triggers, api);
     Text words = {0};
     FOR_EACH_ITEM (item, json_object_get(workarounds, "instead")) {
-        Names calls = list_strings(json_object_get(item, "pass"));
-        text_add(&words, "Use ");
-        wording_join(&calls, "or", &words);
-        text_format(&words, " in place of %s.", field_text(item, "call"));
-        markdown_add_item(list, "- ", &words);
+        Names calls = list_other_calls(item, &steps);
+        if (calls.count) {
+            text_add(&words, "Use ");
+            wording_join(&calls, "or", &words);
+            text_format(&words, " in place of %s.", field_text(item, "call"));
+            markdown_add_item(list, "- ", &words);
+        }
         names_free(&calls);
     }
+    names_free(&steps);
     add_features("Avoid", json_object_get(workarounds, "without"), api, list);
     add_features("Use", json_object_get(workarounds, "with"), api, list);
     if (json_is_true(json_object_get(workarounds, "waits")))
@@ -172,7 +193,7 @@ void ticket_add_workarounds(const SavedFinding *saved, Text *text) {
     if (!workarounds && !is_invalid)
         return;
     markdown_add_heading(text, "Workaround");
-    list_workarounds(workarounds, saved->finding->api, &list);
+    list_workarounds(workarounds, triggers_of(saved), saved->finding->api, &list);
     if (list.size)
         text_format(text, "\nEach of these passed in the experiments:\n\n%s", list.bytes);
     else if (is_invalid)

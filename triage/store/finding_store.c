@@ -9,6 +9,7 @@
 #include "oracle/legality/legality.h"
 #include "program/print.h"
 #include "runner/supervisor/kernel_log.h"
+#include "triage/dry_calls.h"
 #include "triage/store/kept_out.h"
 
 #include <errno.h>
@@ -387,10 +388,13 @@ static void retitle(json_t *value, const Finding *finding) {
 }
 
 /* The calls are those of one program, so they go when it does. */
-static void add_lesson(json_t *value, const Finding *finding, const Lesson *lesson) {
+static void add_lesson(json_t *value, const Program *program, const Finding *finding,
+                       const Lesson *lesson) {
     json_object_del(value, "calls");
-    if (lesson && lesson->calls)
-        json_object_set(value, "calls", lesson->calls);
+    if (lesson && lesson->calls) {
+        json_object_set_new(value, "calls", json_deep_copy(lesson->calls));
+        dry_calls_name_objects(json_object_get(value, "calls"), program, finding);
+    }
     if (!lesson || !lesson->variant.triggers.count)
         return;
     json_t *workarounds = workarounds_to_json(&lesson->workarounds);
@@ -429,7 +433,7 @@ static bool add_improvement(Files *files, const char *folder, const Filing *fili
     json_object_update_new(value, fresh);
     if (!filing->known)
         retitle(value, filing->finding);
-    add_lesson(value, filing->finding, minimized ? &minimized->lesson : NULL);
+    add_lesson(value, program, filing->finding, minimized ? &minimized->lesson : NULL);
     json_object_del(value, "facts");
     text_free(&original);
     return read;

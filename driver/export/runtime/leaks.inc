@@ -4,10 +4,10 @@
 static long long references; /* to this run's OpenCL contexts and queues, at its end */
 
 //: count_references
-static void count_references(cl_context context, cl_command_queue queue) {
+static void count_references(cl_context its_context, cl_command_queue its_queue) {
     cl_uint counts[2] = {0};
-    clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof(cl_uint), &counts[0], NULL);
-    clGetCommandQueueInfo(queue, CL_QUEUE_REFERENCE_COUNT, sizeof(cl_uint), &counts[1], NULL);
+    clGetContextInfo(its_context, CL_CONTEXT_REFERENCE_COUNT, sizeof(cl_uint), &counts[0], NULL);
+    clGetCommandQueueInfo(its_queue, CL_QUEUE_REFERENCE_COUNT, sizeof(cl_uint), &counts[1], NULL);
     references += counts[0] + counts[1];
 }
 

@@ -1,7 +1,8 @@
-/* What only the short form uses. */
+/* What only the short form uses. END prints with no buffer, and so takes no memory: the driver may
+ * have damaged the heap, or crashed with its lock held. */
 
 //: END
-#define END(code, ...) (dprintf(STDOUT_FILENO, __VA_ARGS__), _exit(code))
+#define END(code, ...) (setbuf(stdout, NULL), printf(__VA_ARGS__), _exit(code))
 
 //: apply_kernel
 /* What the shader or kernel does to each element of `width` bytes. */

@@ -25,11 +25,13 @@ static bool is_refused_at_once(const Program *program) {
     return false;
 }
 
-/* Whether its arguments are valid does not depend on what its objects hold. A sub-buffer or an
- * image over a buffer may take another path in the driver once its parent has data. */
-static bool is_one_plain_cl_call(const Program *program) {
-    return program->step_count == 1 && !program->view_count && !program->steps->churn &&
-           !program_bridges(program) && actions[program->steps->action].api == API_CL;
+/* Whether its arguments are valid does not depend on what its objects hold. But a command on a view
+ * may take another path in the driver once the parent has data, and so may one with any churn. */
+static bool is_one_plain_cl_call(const Program *program, const char *ways) {
+    bool makes_view = strstr(ways, "-for-view-");
+    return program->step_count == 1 && !program_bridges(program) &&
+           actions[program->steps->action].api == API_CL &&
+           (program->steps->churn ? makes_view : !program->view_count);
 }
 
 bool export_is_of_invalid_call(const char *ways) {
@@ -48,7 +50,7 @@ unsigned export_cuts_without_trial(const Program *program, const char *ways, boo
     if (export_is_of_invalid_call(ways))
         return SAFE_CUTS | CUT_QUERIES | CUT_CHECKS | CUT_RANDOM_DATA | CUT_VALID_AFTER |
                CUT_RELEASES | CUT_LAST_WAIT |
-               (is_one_plain_cl_call(program)
+               (is_one_plain_cl_call(program, ways)
                     ? CUT_UNREAD_DATA | CUT_FIRST_WAIT | CUT_UNUSED_OBJECTS
                     : 0) |
                (program->check == CHECK_STEP && is_refused_at_once(program) ? CUT_WITNESSES : 0);
@@ -183,7 +185,14 @@ static void cut_mismatch(Cutting *cutting) {
         options.focus.offset = SIZE_MAX;
         if (!try_options(cutting, &options, SAME_KIND))
             try_options(cutting, &unfocused, SAME_KIND);
-        try_cuts(cutting, CUT_SALT, SAME_KIND);
+    }
+    if (!(cutting->best.cuts & CUT_CHECKS))
+        try_cuts(cutting, CUT_FINAL_CHECKS, SAME_KIND);
+    /* With no literal to read, bytes that count up only take more lines than random ones. */
+    if (!(cutting->best.cuts & CUT_CHECKS) || cutting->best.focus.offset == SIZE_MAX) {
+        options = cutting->best;
+        options.cuts = (options.cuts & ~CUT_RANDOM_DATA) | CUT_SALT;
+        try_options(cutting, &options, SAME_KIND);
     }
     try_each(cutting, CUT_QUERIES | CUT_UNREAD_DATA | CUT_FIRST_WAIT | CUT_LAST_WAIT |
                           CUT_GL_SETTINGS | CUT_UNUSED_OBJECTS | CUT_RELEASES | CUT_CLEAN_UP |

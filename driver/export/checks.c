@@ -235,7 +235,7 @@ static void check_log(const Lane *lane, const Operation *check, const char *titl
     const uint8_t *logged = ((const LaneState *)lane)->logs[step->timeline] + check->offset;
     bool converts = action_has(step->action, TRAIT_CONVERTS);
     recorder_of_lane(lane)->role = ROLE_CHECK;
-    recorder_of_lane(lane)->checks++;
+    recorder_of_lane(lane)->last_log_check = ++recorder_of_lane(lane)->checks;
     if (!short_compare(lane, step->source.object, &step->source, converts, logged))
         compare(lane, title, lane_object(lane, step->source)->name, part_of(lane, step->source),
                 channel_of(step_format(lane->program, step), converts), logged);

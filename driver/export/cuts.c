@@ -139,6 +139,13 @@ static bool cut_checks(const Cutter *cutter) {
     return !focus;
 }
 
+static void cut_final_checks(const Cutter *cutter) {
+    for (size_t i = cutter->recorder->once.count; i < cutter->all.count; i++)
+        cutter->marks[i] = at(cutter, i)->role == ROLE_CHECK && !at(cutter, i)->sets &&
+                           at(cutter, i)->check > cutter->recorder->last_log_check;
+    cut_marked(cutter);
+}
+
 /* A step with an invalid call goes on to make the valid one, whose result nothing now checks. */
 static void cut_valid_commands(const Cutter *cutter, bool after) {
     uint32_t refusing = NO_STEP;
@@ -403,6 +410,8 @@ static void cut_gl_settings(const Cutter *cutter) {
                            format_texel_size(program->objects[i].format) % 4 == 0;
     if (has_whole_words && !any_has(cutter, "glTexBufferRange("))
         cut_all_with(cutter, PHASE_IDLE, PHASE_SETUP, "PACK_ALIGNMENT");
+    if (!any_has(cutter, "_SNORM"))
+        cut_all_with(cutter, PHASE_IDLE, PHASE_STEPS, "glClampColor(");
     /* These need a texture to be complete. */
     if (!any_has(cutter, "glCopyImageSubData|glDrawArrays(|glDispatchCompute(|eglCreateImage"))
         cut_all_with(cutter, PHASE_IDLE, PHASE_STEPS, "_FILTER, GL_NEAREST");
@@ -510,6 +519,14 @@ static void cut_unused_objects(const Cutter *cutter) {
             cut_object(cutter, i);
 }
 
+/* After an invalid call that makes a view, the valid one. */
+static void cut_valid_views(const Cutter *cutter) {
+    for (size_t i = 1; i < cutter->all.count; i++)
+        if (has(at(cutter, i - 1), "CL_NEW_REFUSES(") &&
+            has(at(cutter, i), "= clCreateSubBuffer(|= clCreateImage("))
+            cut_object(cutter, i);
+}
+
 /* With no check left, nothing looks at what a log holds. */
 static void cut_logs(const Cutter *cutter) {
     const Symbols *symbols = &cutter->recorder->symbols;
@@ -608,8 +625,11 @@ void cuts_apply(Recorder *recorder) {
             &cutter, PHASE_IDLE, PHASE_STEPS,
             "_REPORTS(|check_gl_object(|check_gl_texture(|check_image_format(|require_work_group(");
     bool has_no_check = recorder_cuts(recorder, CUT_CHECKS) && cut_checks(&cutter);
+    if (recorder_cuts(recorder, CUT_FINAL_CHECKS))
+        cut_final_checks(&cutter);
     if (has_no_check && recorder_cuts(recorder, CUT_VALID_AFTER)) {
         cut_valid_commands(&cutter, true);
+        cut_valid_views(&cutter);
         cut_logs(&cutter);
     }
     if (has_no_check && recorder_cuts(recorder, CUT_VALID_BEFORE))

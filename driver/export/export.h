@@ -29,7 +29,8 @@ typedef enum {
     CUT_CLEAN_UP = 1 << 14,       /* GL's unbinding, finishing and polling at the end */
     CUT_SALT = 1 << 15,           /* random data comes from rand, and is not the program's own */
     CUT_OTHER_LAYERS = 1 << 16,   /* their uploads and read-backs, and those of other levels */
-    LAST_CUT = CUT_OTHER_LAYERS,
+    CUT_FINAL_CHECKS = 1 << 17,   /* of whole objects, after the last of a log */
+    LAST_CUT = CUT_FINAL_CHECKS,
     SAFE_CUTS = CUT_UNUSED_STATE | CUT_HARNESS,
 } Cut;
 

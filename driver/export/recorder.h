@@ -63,11 +63,12 @@ typedef struct {
     const Lane *lane;
     const Plan *plan;
     const ExportOptions *options;
-    Role role;         /* of the statements that are being written */
-    size_t checks;     /* that this run has begun */
-    uint32_t followed; /* the operations that its model has been through */
-    bool has_literal;  /* the focus is compared with one, so the file needs no model */
-    Sighting sighting; /* of the focus, then */
+    Role role;             /* of the statements that are being written */
+    size_t checks;         /* that this run has begun */
+    size_t last_log_check; /* its number, or 0 */
+    uint32_t followed;     /* the operations that its model has been through */
+    bool has_literal;      /* the focus is compared with one, so the file needs no model */
+    Sighting sighting;     /* of the focus, then */
     bool is_focus_logged;
     bool is_plain;      /* the file has the harness of CUT_HARNESS */
     bool keeps_objects; /* from run to run */

@@ -72,8 +72,10 @@ static void note_need(void *error, uint32_t line, const char *need) {
 
 static bool decode(const uint8_t *data, size_t size, Program *program, Error *error) {
     Error cause;
-    if (!paste_is_unpacked(data, size, &cause))
-        return error_set(error, 0, "it %s", cause.message);
+    if (!paste_is_unpacked(data, size, &cause)) {
+        error_set(error, 0, "it %s", cause.message);
+        return false;
+    }
     if (!parse_looks_like_text(data, size)) {
         input_decode(data, size, mutator_capabilities(), program);
         return true;

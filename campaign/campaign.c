@@ -88,7 +88,7 @@ static void give_files(const Campaign *campaign, uint32_t job, SharedState *ipc)
 static void start_worker(Campaign *campaign, Worker *worker) {
     Request *request = &worker->ipc->request;
     request->seed = random_mix(campaign->options->seed, campaign->starts++);
-    worker->ipc->batch_count = 0;
+    worker->ipc->program_size = 0;
     worker_start(worker);
 }
 
@@ -235,7 +235,7 @@ static void fail_to_start(Campaign *campaign, Worker *worker, Event event,
 static bool is_overdue(const Campaign *campaign, const Worker *worker) {
     const SharedState *ipc = worker->ipc;
     return interrupt_age() > INTERRUPT_GRACE_SECONDS ||
-           (campaign->stopped > 0 && ipc->request.task == TASK_FUZZ && !ipc->in_batch &&
+           (campaign->stopped > 0 && ipc->request.task == TASK_FUZZ && !ipc->in_program &&
             !ipc->breadcrumb.busy && clock_now() > campaign->stopped + worker->timeout);
 }
 
@@ -254,8 +254,8 @@ static void tend(Campaign *campaign, uint32_t job, const CampaignListener *liste
         if (!worker->pid || !is_overdue(campaign, worker))
             return;
         worker_kill(worker);
-        is_abandoned = ipc->in_batch;
-        campaign->abandoned += is_abandoned ? ipc->batch_count : 0;
+        is_abandoned = ipc->in_program;
+        campaign->abandoned += is_abandoned;
     } else if (!ipc->ready) {
         fail_to_start(campaign, worker, event, listener);
     } else if (event != EVENT_FINISHED && strcmp(worker->ending, GPU_FAULT) != 0) {

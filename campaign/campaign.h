@@ -8,6 +8,10 @@
 #include "runner/supervisor/session.h"
 #include "triage/trigger/recognize.h"
 
+/* The chains in a wide program. Twice as many are a quarter faster on a GPU, and slower to shrink.
+ */
+enum { USUAL_LANES = 16 };
+
 typedef struct {
     const char *out;   /* NULL to keep no files; the listener then takes the findings */
     BridgeSet bridges; /* that were asked for */
@@ -129,12 +133,6 @@ struct CampaignListener {
                       Rate rate);
     void (*tick)(void *context);
 };
-
-/* Where GL and CUDA take turns on the GPU, lanes share the cost of each turn. Elsewhere they gain
- * little, and can hide a race. */
-static inline uint32_t campaign_usual_lanes(const Capabilities *capabilities) {
-    return capabilities->apis[API_CUDA].usable ? 16 : 1;
-}
 
 /* Makes the folders. False if it cannot. campaign_free is needed either way. */
 bool campaign_init(Campaign *campaign, const CampaignOptions *options, const Discovery *discovery,

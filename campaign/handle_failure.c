@@ -24,7 +24,7 @@ static bool always_fails(void *context, const Program *program, Finding *finding
                        .interrupted = interrupt_came_callback};
     ReplayResult result = {0};
     session_expect(&session, program);
-    bool sound = session_run(&session, &(Job){program, 1, PROVOKE_RUNS}, &result, NULL);
+    bool sound = session_run(&session, &(Job){program, .runs = PROVOKE_RUNS}, &result, NULL);
     session_end(&session);
     return provoke_judge(&result, finding) && sound;
 }
@@ -34,7 +34,7 @@ static void make_reliable(Campaign *campaign, Entry *entry, const Worker *worker
     Finding finding = entry->finding;
     Program program;
     Error error;
-    if (shared_get_program(worker->ipc, finding.lane, &program) &&
+    if (shared_get_program(worker->ipc, &program) &&
         provoke(&program, &finding, always_fails, campaign)) {
         if (!findings_db_improve(&campaign->findings_db, entry, &finding, &program, NULL, &error))
             campaign_break_off(campaign, &error);
@@ -48,7 +48,7 @@ static void tell_unsaved(Campaign *campaign, const Finding *finding, const Worke
     Program program;
     text_add(&text, "this finding could not be saved: ");
     finding_print(finding, &text);
-    if (shared_get_program(worker->ipc, finding->lane, &program))
+    if (shared_get_program(worker->ipc, &program))
         print_numbered_program(&program, &text);
     campaign_warn(campaign, listener, text.bytes);
     program_free(&program);
@@ -152,8 +152,8 @@ static Entry *save(Campaign *campaign, const Finding *finding, KnownBug *bug,
 static void tell_shortage(Campaign *campaign, const CampaignListener *listener) {
     if (campaign->shortages++ < TOLD_SHORTAGES)
         campaign_warn(campaign, listener,
-                      "a worker ran out of memory, and was replaced. No program of its last batch "
-                      "does so alone in a fresh one, so this is not a finding.");
+                      "a worker ran out of memory, and was replaced. Its last program "
+                      "does not do so in a fresh one, so this is not a finding.");
 }
 
 void campaign_announce(Campaign *campaign, Entry *entry, const CampaignListener *listener) {
@@ -199,8 +199,7 @@ static Entry *file(Campaign *campaign, const Finding *finding, KnownBug *bug, co
         campaign->has_unsaved = true;
         return NULL;
     }
-    if (!bug && !finding_is_gpu_fault(finding) &&
-        shared_get_program(worker->ipc, finding->lane, &program)) {
+    if (!bug && !finding_is_gpu_fault(finding) && shared_get_program(worker->ipc, &program)) {
         if (finding_has_own_program(finding))
             widen_suspect(entry, suspect_of(&program, finding));
         else if (entry->is_first && entry->hits == 1 && !campaign->broken)
@@ -224,7 +223,7 @@ static KnownBug *identify(Campaign *campaign, Finding *finding, const Worker **w
     Program program;
     Finding rest;
     double start = clock_now();
-    if (!shared_get_program((*worker)->ipc, finding->lane, &program))
+    if (!shared_get_program((*worker)->ipc, &program))
         return NULL;
     if (!experiments->campaign)
         experiments_open(experiments, campaign, listener);
@@ -316,7 +315,7 @@ void campaign_take_in(Campaign *campaign, Worker *worker, Event event,
     bool doubtful =
         !listener->take && crash_ran_out_of_memory(worker, event) &&
         (event != EVENT_FINDING || !findings_db_has(&campaign->findings_db, &worker->ipc->finding));
-    if (doubtful && worker->ipc->batch_count) {
+    if (doubtful && worker->ipc->program_size) {
         if (!crash_recurs_alone(worker, event, &finding)) {
             tell_shortage(campaign, listener);
             return;

@@ -82,7 +82,8 @@ static void follow_leads(Subject *subject, Programs *leads) {
         const Triggers *triggers = campaign->learning.triggers;
         if (cure_each(lead, triggers->items, triggers->count,
                       &campaign->discovery->description.capabilities) &&
-            runner.run(runner.context, &(Job){lead, 1, LEAD_RUNS, 1}, &result) && result.failures)
+            runner.run(runner.context, &(Job){lead, .runs = LEAD_RUNS, 1}, &result) &&
+            result.failures)
             campaign_take_experiment_failure(experiments, &result.kinds[0].finding);
         replay_result_free(&result);
     }

@@ -109,6 +109,13 @@ json_t *campaign_list_avoided(const Campaign *campaign) {
     return list;
 }
 
+static void add_deferred_files(const Campaign *campaign, json_t *list) {
+    size_t count = campaign->workers ? campaign->workers->ipc->fuzz.deferred_files : 0;
+    if (count)
+        untested_format(list, "the campaign ended before their turn", "%zu file%s of the corpus",
+                        count, plural(count));
+}
+
 json_t *campaign_list_untested(const Campaign *campaign) {
     const CampaignOptions *options = campaign->options;
     json_t *list = json_array();
@@ -125,6 +132,7 @@ json_t *campaign_list_untested(const Campaign *campaign) {
         add_unsafe_breaches(campaign, list);
     add_gpu_faults(&campaign->gpu_faults, list);
     corpus_audit_list(&campaign->corpus_audit, list);
+    add_deferred_files(campaign, list);
     discovery_list_untested(campaign->discovery, options->bridges, list);
     add_suspects(campaign, list);
     checks_list_untested(campaign, list);

@@ -6,7 +6,7 @@
 
 static Status fuzz_on(const Options *options, const Discovery *discovery, KnownList *known,
                       const FilterOptions *filter_options) {
-    CampaignOptions how = run_campaign_options(options, discovery, filter_options);
+    CampaignOptions how = run_campaign_options(options, filter_options);
     return run_campaign(options, &how, discovery, known, NULL);
 }
 

@@ -191,7 +191,8 @@ static Status explain_absence(const Minimizer *minimizer) {
                     "  To minimize that one, copy the program without its symptom lines.\n",
                     minimizer->result.other, minimizer->finding.signature);
     else if (input->folder)
-        text_add(&text, "  `fencepost replay` also runs its batch and history as they were.\n");
+        text_add(&text,
+                 "  `fencepost replay` also runs the programs that came with it and before it.\n");
     json_decref(
         driver_diff_compare(&input->program, &minimizer->preflight.discovery->description, &text));
     complain(STATUS_BAD_INPUT, "%s: nothing to minimize: %s did not show in %llu runs", input->path,

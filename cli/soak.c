@@ -9,12 +9,9 @@
 #include <stdlib.h>
 
 /* Enough to cut up a heap, and within what a small board or a shared GPU has to spare. */
-enum { USUAL_PRESSURE_MEBIBYTES = 256, USUAL_PRESSURE_SHARE = 16 };
+enum { USUAL_PRESSURE_SHARE = 16 };
 /* Copies in host memory: the model's, and the objects or a driver's staging of them. */
 enum { LEAST_PRESSURE_COPIES = 2 };
-
-/* An accepted invalid call costs the process, and a soak measures leaks in its own way. */
-#define NEVER_GENERATED "breach,leaks"
 
 typedef struct {
     SoakSetup setup;
@@ -62,7 +59,7 @@ static Status admit_all(const Preflight *preflight, Soak *soak) {
 
 static Status soak_on(const Options *options, Soak *soak, const Discovery *discovery,
                       SoakOrder order) {
-    CampaignOptions how = run_campaign_options(options, discovery, soak->filter_options);
+    CampaignOptions how = run_campaign_options(options, soak->filter_options);
     order.seed = how.seed;
     order.width = (uint32_t)options->lanes;
     order.pressure = pressure_of(options) << 20;
@@ -99,7 +96,7 @@ static Status soak_device(const Options *options, int device, void *context) {
 
 static Status soak_all(const Options *options) {
     KnownList known = {0};
-    char *excluded = string_format(NEVER_GENERATED "%s%s", options->exclude ? "," : "",
+    char *excluded = string_format(SOAK_EXCLUDED "%s%s", options->exclude ? "," : "",
                                    options->exclude ? options->exclude : "");
     FilterOptions *filter_options = filter_options_read(NULL, excluded, NULL);
     /* The soak lists its own part apart from the user's. */

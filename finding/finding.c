@@ -123,7 +123,7 @@ static void from_place(Finding *finding, FindingKind kind, const Plan *plan, Pla
         (place.phase == PHASE_STEPS &&
          (kind == FINDING_ERROR || actions[plan->operations[operation].step.action].api == API_GL));
     sign(finding, serial && !direct ? plan_call(plan, operation) : call, cause, cause);
-    describe_place(finding, plan, (Place){place.phase, place.lane, operation}, call);
+    describe_place(finding, plan, (Place){place.phase, operation}, call);
 }
 
 void finding_from_run(Finding *finding, const Run *run) {
@@ -148,11 +148,11 @@ void finding_from_breadcrumb(Finding *finding, FindingKind kind, const char *cau
     /* A dying driver may have written anything here. */
     char call[CALL_NAME_SIZE] = "";
     memcpy(call, breadcrumb->call, sizeof call - 1);
-    from_place(finding, kind, plan, breadcrumb->place, breadcrumb->alone, call, cause);
+    from_place(finding, kind, plan, breadcrumb->place, breadcrumb->serial, call, cause);
     if (is_churning(plan, breadcrumb->place) && !breadcrumb->crashed_elsewhere)
         sign(finding, call, cause, cause);
     /* Or each call that it happened to interrupt would make it a new finding. */
-    if (breadcrumb->crashed_elsewhere && !breadcrumb->alone)
+    if (breadcrumb->crashed_elsewhere && !breadcrumb->serial)
         snprintf(finding->signature, sizeof finding->signature, "crash:driver-thread:%s",
                  finding->cause);
 }
@@ -189,8 +189,8 @@ void finding_from_gpu_fault(Finding *finding, const Plan *plan, const char *code
     snprintf(finding->symptom, sizeof finding->symptom, "the kernel logged a GPU fault: %.250s",
              line);
     describe_add_line(finding,
-                      "Any step of its batch may be at fault. Fencepost does not run these "
-                      "programs again, since a fault can harm the GPU's other users.");
+                      "Any step of its program may be at fault. Fencepost does not run that "
+                      "program again, since a fault can harm the GPU's other users.");
 }
 
 bool finding_is_gpu_fault(const Finding *finding) {

@@ -34,7 +34,7 @@ typedef struct {
     bool uses_gl;      /* and then in this GL configuration: */
     Platform platform;
     Profile profile;
-    uint32_t lane, step;
+    uint32_t step;
     uint32_t other_step, wait_step; /* the step that was missed or overtook, and the wait between */
     bool race;                      /* waiting after every step cures it */
     bool serial;     /* it was seen with a wait after every step, so `step` is certain */
@@ -59,7 +59,7 @@ typedef struct {
 
 /* For a run that ended in a mismatch or an error. */
 void finding_from_run(Finding *finding, const Run *run);
-/* For a process that died or hung where the breadcrumb says. `plan` is that lane's. */
+/* For a process that died or hung where the breadcrumb says. */
 void finding_from_breadcrumb(Finding *finding, FindingKind kind, const char *cause,
                              const Breadcrumb *breadcrumb, const Plan *plan);
 /* For a start-up trial. The plan is of the program that stands for it. */
@@ -69,7 +69,7 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak);
 /* For a leak over the life of a soak, most of which came of this workload. The plan is one of its.
  */
 void finding_from_slow_leak(Finding *finding, const Plan *plan, Workload workload, Growth growth);
-/* `code` names the kind of fault, and `line` is the kernel's. The plan is one of the batch. */
+/* `code` names the kind of fault, and `line` is the kernel's. The plan is the one in flight. */
 void finding_from_gpu_fault(Finding *finding, const Plan *plan, const char *code, const char *line);
 bool finding_is_gpu_fault(const Finding *finding);
 void finding_add_soak_place(Finding *finding, SoakPlace place);

@@ -85,20 +85,15 @@ static int is_program(const struct dirent *entry) {
     return *entry->d_name != '.' && dot && strcmp(dot, ".fp") == 0;
 }
 
-/* The programs of one batch have the same name up to a dash, as in lane-003.fp and 017-003.fp. */
 static void read_related(const char *folder, const char *name, RelatedPrograms *related) {
     char *path = string_format("%s/%s", folder, name);
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, is_program, versionsort);
-    const char *previous = "";
     for (int i = 0; i < count; i++) {
-        const char *file = entries[i]->d_name;
-        RelatedProgram companion = {string_format("%s/%s", path, file),
-                                    .joins = strncmp(file, previous, strcspn(file, "-") + 1) == 0};
+        RelatedProgram companion = {string_format("%s/%s", path, entries[i]->d_name)};
         Error error;
         if (read_program(companion.path, &companion.program, &error)) {
             LIST_ADD(*related, companion);
-            previous = file;
         } else {
             error_report(&error, companion.path);
             free(companion.path);

@@ -11,7 +11,6 @@ enum { MAX_INPUT_SIZE = 1 << 20, MIN_INPUT_SIZE = 16 << 10 };
 typedef struct {
     char *path;
     Program program;
-    bool joins; /* it was in one batch with the previous one */
 } RelatedProgram;
 
 typedef LIST(RelatedProgram) RelatedPrograms;
@@ -20,8 +19,9 @@ typedef struct {
     char *path;   /* of the file that was read */
     char *folder; /* of a finding, or NULL */
     bool raw;
-    RelatedPrograms batch,
-        before;  /* the folder's, in order, once input_load_related has read them */
+    /* The folder's, in order, once input_load_related has read them. Only a finding that an earlier
+     * release stored has a batch: the programs that ran together with it. */
+    RelatedPrograms batch, before;
     size_t lane; /* of the finding in `batch`, or SIZE_MAX if that cannot be told */
     Text bytes;
     Program program; /* legal; empty while a raw input is not yet decoded */

@@ -6,20 +6,19 @@
 /* The time-out for a hang that has been seen before, on top of what its program's work allows. */
 #define KNOWN_HANG_SECONDS 1.5
 
-/* Runs of one batch. It ends at the first limit that it reaches, of which 0 is none, and makes at
+/* Runs of one program. It ends at the first limit that it reaches, of which 0 is none, and makes at
  * least one run. */
 typedef struct {
-    const Program *programs; /* legal, with salts and within the capabilities; the focus first */
-    size_t count;
+    const Program *program; /* legal, with a salt and within the capabilities */
+    /* Whether a failure is one that is being looked for; the rest are passed over. May be NULL. */
+    bool (*counts)(void *context, const Finding *finding);
+    void *context;
     uint64_t runs, failures;
     double seconds;  /* after its first run, which may have to start drivers and compile kernels */
     double deadline; /* by clock_now */
     double timeout;  /* of the watchdog, if it is to be shorter than the session's */
     bool fresh;      /* in a worker that has run nothing else */
     bool trace;      /* print the calls of its first run */
-    /* Whether a failure is one that is being looked for; the rest are passed over. May be NULL. */
-    bool (*counts)(void *context, const Finding *finding);
-    void *context;
 } Job;
 
 typedef struct {

@@ -149,6 +149,10 @@ static void note_edges(const Module *module, Edges *edges) {
     }
 }
 
+bool driver_coverage_is_present(void) {
+    return modules;
+}
+
 Edges driver_coverage_new_edges(void) {
     Edges edges = {0};
     find_new_modules();

@@ -5,6 +5,7 @@
  * their counters, and the loaders of Vulkan, OpenCL and EGL do close drivers. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,8 @@ typedef struct {
     size_t count;
 } Edges;
 
+/* Whether any such library had been loaded at the last call of driver_coverage_new_edges. */
+bool driver_coverage_is_present(void);
 /* The first few of the edges that have been taken, and had not at any earlier call. For one thread.
  */
 Edges driver_coverage_new_edges(void);

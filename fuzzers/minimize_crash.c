@@ -55,9 +55,9 @@ static void serve(SharedState *ipc) {
                      capabilities_apis(found, ALL_BRIDGES), found->bridges, NULL, &ipc->error);
     search.runner.dispatch.thread_breadcrumbs = ipc->thread_breadcrumbs;
     if (!ipc->refused && search.is_serial)
-        runner_isolate(&search.runner, search.trial, 0, &unused);
+        runner_isolate(&search.runner, search.trial, &unused);
     for (unsigned run = 0; !ipc->refused && !search.is_serial && run < search.runs; run++)
-        runner_run(&search.runner, &search.trial, 1, report, ipc);
+        runner_run(&search.runner, search.trial, report, ipc);
     finish(ipc);
 }
 
@@ -69,7 +69,7 @@ static Event run_fork(bool is_serial, Finding *finding) {
     worker.serve = serve;
     SharedState *ipc = worker.ipc;
     /* The memory limit follows from the program. */
-    shared_add_program(ipc, &search.trial->program);
+    shared_put_program(ipc, &search.trial->program);
     worker_start(&worker);
     Event event = worker_await(&worker);
     if (ipc->refused)

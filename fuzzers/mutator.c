@@ -6,6 +6,7 @@
 #include "generator/coverage/features.h"
 #include "generator/filter/strategy.h"
 #include "generator/filter/unsafe_breaches.h"
+#include "generator/filter/widen.h"
 #include "generator/mutate.h"
 #include "oracle/legality/legality.h"
 #include "program/parse.h"
@@ -39,7 +40,10 @@ static TestCase *origin;
 /* Of the last program that the mutator or the crossover wrote, which already avoids what it must.
  */
 static uint64_t written_hash;
-static bool input_is_screened;
+static uint64_t wide_hash; /* of the last wide one */
+static bool input_is_screened, input_is_wide;
+static MutatorOrder (*choose_order)(void);
+static bool has_order;
 
 void mutator_keep_hits_in(uint8_t *array) {
     hits = array;
@@ -54,6 +58,19 @@ void mutator_follow(Guidance *shared) {
 
 static const Triggers *find_avoided(Random *random) {
     return guidance_avoided(guidance, origin ? &origin->program : NULL, random);
+}
+
+void mutator_take_orders(MutatorOrder (*choose)(void)) {
+    choose_order = choose;
+}
+
+/* An order stands until it is met, since the crossover may decline it. */
+static const MutatorOrder *next_order(void) {
+    static MutatorOrder order;
+    if (choose_order && !has_order)
+        order = choose_order();
+    has_order = true;
+    return &order;
 }
 
 void mutator_go_blind(void) {
@@ -88,6 +105,7 @@ TestCase *mutator_decode(const uint8_t *data, size_t size, Error *error) {
     Program program;
     counters[FEATURE_COUNT] = 1;
     input_is_screened = mutated && XXH64(data, size, 0) == written_hash;
+    input_is_wide = input_is_screened && written_hash == wide_hash;
     if (mutated && size == 1 && *data == NO_PROGRAM) {
         error_set(error, 0, "the mutator found no program that is not excluded and fits");
         return NULL;
@@ -109,6 +127,10 @@ TestCase *mutator_decode(const uint8_t *data, size_t size, Error *error) {
 
 bool mutator_input_is_screened(void) {
     return input_is_screened;
+}
+
+bool mutator_input_is_wide(void) {
+    return input_is_wide;
 }
 
 bool mutator_avoid(const Plan *plan) {
@@ -145,11 +167,11 @@ static size_t encode(Program *program, Random *random, uint8_t *out, size_t max_
 }
 
 /* 0 if the aim was not met, or the program does not fit. */
-static size_t pursue(Proposer *propose, void *context, unsigned tries, Random *random, uint8_t *out,
-                     size_t max_size) {
+static size_t pursue(const Capabilities *capabilities, Proposer *propose, void *context,
+                     unsigned tries, Random *random, uint8_t *out, size_t max_size) {
     Program program;
-    Attempt attempt = {mutator_capabilities(), random, &guidance->filter_options.filter,
-                       find_avoided(random), origin ? NULL : guidance->swept};
+    Attempt attempt = {capabilities, random, &guidance->filter_options.filter, find_avoided(random),
+                       origin ? NULL : guidance->swept};
     return filter_pursue(attempt, propose, context, tries, &program)
                ? encode(&program, random, out, max_size)
                : 0;
@@ -173,19 +195,59 @@ static size_t encode_origin(uint8_t *out, size_t max_size) {
     return size;
 }
 
+static bool is_aimed(void) {
+    return origin || guidance->filter_options.filter.focus.count;
+}
+
+static size_t encode_file(const Text *file, uint8_t *out, size_t max_size) {
+    size_t size = file->size <= max_size ? file->size : 0;
+    memcpy(out, text_string(file), size);
+    written_hash = 0;
+    return size;
+}
+
+static size_t encode_wide(const Capabilities *capabilities, uint32_t width, Random *random,
+                          uint8_t *out, size_t max_size) {
+    Program program;
+    /* It leaves no trigger in to keep watch, since a wide program's failure is costly. */
+    Attempt attempt = {capabilities, random, &guidance->filter_options.filter, find_avoided(NULL)};
+    size_t size = !origin && widen_generate(attempt, blind ? NULL : hits, width, &program)
+                      ? encode(&program, random, out, max_size)
+                      : 0;
+    wide_hash = size ? written_hash : 0;
+    return size;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
     Random random = widen_seed(seed);
     Program parent;
     size_t written = encode_origin(data, max_size);
-    if (!blind && !origin && rare_edges_is_open() && random_one_in(&random, FRONTIER_ONE_IN))
-        written = pursue(rare_edges_breed, NULL, MATCH_TRIES, &random, data, max_size);
+    if (written)
+        return written;
+    MutatorOrder order = *next_order();
+    has_order = false;
+    BridgeSet resting = is_aimed() ? 0 : order.resting;
+    const Capabilities *all = mutator_capabilities();
+    Capabilities allowed = resting ? capabilities_restrict(*all, all->bridges & ~resting) : *all;
+    if (order.input)
+        written = encode_file(order.input, data, max_size);
+    else if (order.width > 1)
+        written = encode_wide(&allowed, order.width, &random, data, max_size);
+    else if (!blind && !origin && rare_edges_is_open() && random_one_in(&random, FRONTIER_ONE_IN))
+        written = pursue(all, rare_edges_breed, NULL, MATCH_TRIES, &random, data, max_size);
     if (written)
         return written;
     Stock stock = {hits, .origin = origin ? &origin->program : NULL, .blind = blind};
     if (!blind && decode_editable(data, size, &parent))
         stock.parent = &parent;
+    if (resting && allowed.bridges) {
+        Stock within = stock;
+        if (stock.parent && !capabilities_suffice(&allowed, &parent, NULL, NULL))
+            within.parent = NULL;
+        written = pursue(&allowed, breed, &within, MATCH_TRIES, &random, data, max_size);
+    }
     for (int tries = 0; tries < MATCH_TRIES && !written; tries++) {
-        written = pursue(breed, &stock, FILTER_TRIES, &random, data, max_size);
+        written = pursue(all, breed, &stock, FILTER_TRIES, &random, data, max_size);
         /* Fresh programs are the smallest, but meet an aim less often. */
         stock.blind = blind || tries % 2 == 0;
     }
@@ -207,27 +269,43 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
                                  size_t donor_size, uint8_t *out, size_t max_size, unsigned seed) {
     Random random = widen_seed(seed);
     Program pair[2];
-    if (blind || origin || !random_one_in(&random, SPLICE_ONE_IN) ||
-        !decode_editable(donor, donor_size, &pair[1]))
+    if (blind || origin || !random_one_in(&random, SPLICE_ONE_IN) || next_order()->input ||
+        next_order()->width > 1 || !decode_editable(donor, donor_size, &pair[1]))
         return 0;
     size_t written = 0;
     if (decode_editable(data, size, &pair[0])) {
-        written = pursue(splice, pair, 1, &random, out, max_size);
+        if (is_aimed() ||
+            !((program_bridges(&pair[0]) | program_bridges(&pair[1])) & next_order()->resting))
+            written = pursue(mutator_capabilities(), splice, pair, 1, &random, out, max_size);
         program_free(&pair[0]);
     }
     program_free(&pair[1]);
+    has_order = !written;
     return written;
 }
 
-void mutator_note_coverage(TestCase *const *trials, size_t count, bool passed) {
+void mutator_note_coverage(const TestCase *trial, bool passed) {
     Edges edges = driver_coverage_new_edges();
-    rare_edges_note_run(passed && count == 1 ? &trials[0]->program : NULL);
-    /* Any program of a batch may have been the one. */
-    while (passed && edges.count && count)
-        rare_edges_add(&trials[--count]->program, &edges);
+    rare_edges_note_run(passed ? &trial->program : NULL);
+    if (passed && edges.count)
+        rare_edges_add(&trial->program, &edges);
+}
+
+uint8_t *mutator_features(void) {
+    return counters;
+}
+
+void mutator_hide_features(void) {
+    memset(counters, 0, FEATURE_COUNT);
+}
+
+const uint8_t *mutator_show_features(const Plan *plan) {
+    features_collect(plan, counters);
+    return counters;
 }
 
 size_t mutator_credit(const Plan *plan) {
+    mutator_hide_features();
     size_t handoffs = features_collect(plan, counters);
     for (size_t start = 0; start < FEATURE_COUNT; start += sizeof(uint64_t)) {
         uint64_t word = 0;
@@ -240,7 +318,7 @@ size_t mutator_credit(const Plan *plan) {
 
 void mutator_credit_finding(const Finding *finding, bool known) {
     if (known)
-        memset(counters, 0, FEATURE_COUNT);
+        mutator_hide_features();
     else
         counters[features_outcome(finding->signature)] = 1;
 }

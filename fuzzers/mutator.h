@@ -14,6 +14,12 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
                                  size_t donor_size, uint8_t *out, size_t max_size, unsigned seed);
 // NOLINTEND(readability-non-const-parameter)
 
+typedef struct {
+    const Text *input; /* to be given as it is, and taken for a file's; or NULL */
+    uint32_t width;    /* more than 1 for a wide program, if one can be made */
+    BridgeSet resting; /* to be left out, unless the campaign has a focus or an origin */
+} MutatorOrder;
+
 /* Each executable defines this. It may start the drivers. */
 const Capabilities *mutator_capabilities(void);
 
@@ -21,14 +27,18 @@ const Capabilities *mutator_capabilities(void);
 void mutator_go_blind(void);
 /* From now on programs keep to this aim, and are cured of the triggers that are posted there. */
 void mutator_follow(Guidance *shared);
+/* From now on this is asked what each input is to be. */
+void mutator_take_orders(MutatorOrder (*choose)(void));
+/* Whether the input last decoded is a wide program that the mutator has made. */
+bool mutator_input_is_wide(void);
 /* Whether the input last decoded came straight from the mutator, and so not from a file. libFuzzer
  * reads files before it mutates, and again whenever it reloads its corpus. */
 bool mutator_input_is_screened(void);
 /* Whether that input, if it is a file's, would only set off a bug that is being avoided. */
 bool mutator_avoid(const Plan *plan);
-/* Keeps programs that have just run for the mutator, if they passed and reached new code in an
+/* Keeps a program that has just run for the mutator, if it passed and reached new code in an
  * instrumented driver. */
-void mutator_note_coverage(TestCase *const *trials, size_t count, bool passed);
+void mutator_note_coverage(const TestCase *trial, bool passed);
 /* False while libFuzzer is still reading its corpus. */
 bool mutator_have_mutated(void);
 
@@ -36,7 +46,13 @@ bool mutator_have_mutated(void);
  * program that is damaged, needs what the device lacks, or is outside the aim. */
 TestCase *mutator_decode(const uint8_t *data, size_t size, Error *error);
 
-/* Credits the input in hand with a plan's features, and returns its number of hand-offs. */
+/* The features that libFuzzer will take the input in hand to have, as in features.h. */
+uint8_t *mutator_features(void);
+/* Sets those to a plan's, and returns them. */
+const uint8_t *mutator_show_features(const Plan *plan);
+void mutator_hide_features(void);
+/* For a plan that is about to run. Shows its features, counts them as run, and returns its number
+ * of hand-offs. */
 size_t mutator_credit(const Plan *plan);
 /* A new finding is one more feature. A known one cancels them all: the program proved nothing past
  * the bug, and keeping it would only breed more of the same. */

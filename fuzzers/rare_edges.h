@@ -8,7 +8,7 @@
 
 /* Keeps a copy, unless the program is too large to edit. */
 void rare_edges_add(const Program *program, const Edges *edges);
-/* Call after each run, with its program if that ran alone and passed, and otherwise NULL. It takes
+/* Call after each run, with its program if it passed, and otherwise NULL. It takes
  * the place of a longer one whose edges it took too, so that edits fall on the steps that matter.
  */
 void rare_edges_note_run(const Program *program);

@@ -178,7 +178,7 @@ static bool always_fails(void *context __attribute__((unused)), const Program *p
                          Finding *finding) {
     ReplayResult result = {0};
     JobRunner jobs = runner_job_runner(&runner);
-    jobs.run(jobs.context, &(Job){program, 1, PROVOKE_RUNS}, &result);
+    jobs.run(jobs.context, &(Job){program, .runs = PROVOKE_RUNS}, &result);
     return provoke_judge(&result, finding);
 }
 
@@ -240,8 +240,8 @@ static void run(TestCase *trial, bool is_raw) {
      * where the artifact would go until they have passed. */
     char *decoded = is_raw ? save_artifact("decoded", ".fp", &trial->program) : NULL;
     passed = true;
-    runner_run(&runner, &trial, 1, report, trial);
-    mutator_note_coverage(&trial, 1, passed);
+    runner_run(&runner, trial, report, trial);
+    mutator_note_coverage(trial, passed);
     if (decoded)
         unlink(decoded);
     free(decoded);

@@ -19,7 +19,7 @@ static bool check_profile(Runner *runner, Profile profile, uint32_t size, Error 
     TestCase *test = test_case_new(&program);
     Finding finding;
     Outcome outcome = capabilities_suffice(capabilities, &test->program, NULL, NULL)
-                          ? runner_isolate(runner, test, 0, &finding)
+                          ? runner_isolate(runner, test, &finding)
                           : OUTCOME_PASS;
     test_case_free(test);
     return (outcome != OUTCOME_ERROR && outcome != OUTCOME_MISMATCH) ||

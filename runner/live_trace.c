@@ -10,7 +10,7 @@ struct LiveTrace {
     Dispatch *dispatch;
     Interceptor *inner;
     void *inner_context;
-    const Run *runs;
+    const Plan *plan;
     FILE *stream;
     pthread_mutex_t lock; /* of the rest, and never held during a call */
     Tracer *tracer;
@@ -35,7 +35,7 @@ static Word pass(Dispatch *dispatch, const Call *call, Word *arguments) {
     if (place.phase == PHASE_STEPS && place.operation == NO_STEP)
         place.phase = PHASE_DRAIN;
     pthread_mutex_lock(&trace->lock);
-    trace_call(trace->tracer, call, arguments, place, trace->runs[place.lane].plan, &head);
+    trace_call(trace->tracer, call, arguments, place, trace->plan, &head);
     print(trace, dispatch, text_string(&head), NULL);
     pthread_mutex_unlock(&trace->lock);
 
@@ -52,12 +52,12 @@ static Word pass(Dispatch *dispatch, const Call *call, Word *arguments) {
     return result;
 }
 
-LiveTrace *live_trace_begin(Dispatch *dispatch, const Run *runs, FILE *stream) {
+LiveTrace *live_trace_begin(Dispatch *dispatch, const Plan *plan, FILE *stream) {
     LiveTrace *trace = memory_uninitialized(sizeof *trace);
     *trace = (LiveTrace){dispatch,
                          dispatch->intercept,
                          dispatch->intercept_context,
-                         runs,
+                         plan,
                          stream,
                          PTHREAD_MUTEX_INITIALIZER,
                          trace_new()};

@@ -8,7 +8,7 @@
 
 typedef struct LiveTrace LiveTrace;
 
-/* For one executor_run of these runs. It takes the place of the dispatcher's interceptor, which it
+/* For one executor_run of this plan. It takes the place of the dispatcher's interceptor, which it
  * calls. live_trace_end puts that back, and frees the trace. */
-LiveTrace *live_trace_begin(Dispatch *dispatch, const Run *runs, FILE *stream);
+LiveTrace *live_trace_begin(Dispatch *dispatch, const Plan *plan, FILE *stream);
 void live_trace_end(LiveTrace *trace);

@@ -7,9 +7,9 @@
 #include "runner/frame_file.h"
 #include "runner/ipc/shared_memory.h"
 
-TestCase *replay_take_test_case(SharedState *ipc, uint32_t lane) {
+TestCase *replay_take_test_case(SharedState *ipc) {
     Program program;
-    if (!shared_get_program(ipc, lane, &program))
+    if (!shared_get_program(ipc, &program))
         fatal("the supervisor sent a damaged program");
     const char *frames = ipc->frames;
     if (*frames && !frame_file_attach(frames, &program, &ipc->error))
@@ -34,41 +34,36 @@ bool replay_is_done(const SharedState *ipc) {
 }
 
 /* Objects that are to be kept are used once beforehand, so that every run meets used ones. */
-static void run_once(Runner *runner, TestCase **tests, size_t count, FindingHandler *report,
-                     void *context) {
-    Program *first = &tests[0]->program;
-    if (test_case_awaits_objects(tests[0])) {
-        first->salt = ~first->salt;
-        runner_run(runner, tests, count, report, context);
-        first->salt = ~first->salt;
+static void run_once(Runner *runner, TestCase *test, FindingHandler *report, void *context) {
+    Program *program = &test->program;
+    if (test_case_awaits_objects(test)) {
+        program->salt = ~program->salt;
+        runner_run(runner, test, report, context);
+        program->salt = ~program->salt;
     }
-    if (!test_case_awaits_objects(tests[0]))
-        runner_run(runner, tests, count, report, context);
+    if (!test_case_awaits_objects(test))
+        runner_run(runner, test, report, context);
 }
 
 void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
                 bool (*interrupted)(void *context), void *context) {
     ReplayTask *replay = &ipc->replay;
-    size_t count = ipc->batch_count;
-    TestCase *tests[MAX_LANES] = {0};
-    uint64_t salts[MAX_LANES];
-    for (uint32_t lane = 0; lane < count; lane++) {
-        tests[lane] = replay_take_test_case(ipc, lane);
-        salts[lane] = tests[lane]->program.salt;
-    }
-    if (count == 1 && tests[0]->program.keeps_objects)
-        runner_keep_objects(runner, tests[0]);
+    if (!ipc->program_size)
+        return;
+    TestCase *test = replay_take_test_case(ipc);
+    uint64_t salt = test->program.salt;
+    if (test->program.keeps_objects)
+        runner_keep_objects(runner, test);
     replay->began = clock_now();
     runner->times = &replay->times;
     runner->tracing = replay->trace;
-    for (bool goes_on = count; goes_on;) {
+    for (bool goes_on = true; goes_on;) {
         /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
         uint64_t run = ipc->counters.programs++;
-        for (size_t lane = 0; lane < count; lane++)
-            tests[lane]->program.salt = run % 2 ? random_mix(salts[lane], run) : salts[lane];
+        test->program.salt = run % 2 ? random_mix(salt, run) : salt;
         replay->runs_begun++;
         replay->running = true;
-        run_once(runner, tests, count, report, context);
+        run_once(runner, test, report, context);
         replay->running = runner->tracing = false;
         replay_start_clock(replay);
         /* A worn-out worker can be replaced, and the process of --in-process cannot. */
@@ -76,8 +71,7 @@ void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
                   !(interrupted ? interrupted(context) : runner_is_worn_out(runner));
     }
     runner->times = NULL;
-    while (count)
-        test_case_free(tests[--count]);
+    test_case_free(test);
 }
 
 void replay_serve(SharedState *ipc, Runner *runner, FindingHandler *report) {

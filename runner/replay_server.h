@@ -1,11 +1,11 @@
-/* The drivers' side of a session: it runs the shared state's batch again and again. */
+/* The drivers' side of a session: it runs the shared state's program again and again. */
 #pragma once
 
 #include "runner/ipc/shared_memory.h"
 #include "runner/runner.h"
 
-/* A program of the shared state's batch, with its frames. test_case_free frees it. */
-TestCase *replay_take_test_case(SharedState *ipc, uint32_t lane);
+/* The shared state's program, with its frames. test_case_free frees it. */
+TestCase *replay_take_test_case(SharedState *ipc);
 /* To be called after each run, even one that ended its worker. */
 void replay_start_clock(ReplayTask *replay);
 bool replay_is_done(const SharedState *ipc);

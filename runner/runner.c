@@ -6,6 +6,7 @@
 #include "driver/exec/call_catalog.h"
 #include "driver/exec/open_device.h"
 #include "finding/describe.h"
+#include "generator/edit/edit.h"
 #include "oracle/rerunnable.h"
 #include "runner/leak_check.h"
 #include "runner/live_trace.h"
@@ -17,6 +18,8 @@
 /* Comparing everything after every step can take hours on a long program, and the failure that is
  * waiting to be reported matters more. A generated program takes milliseconds. */
 #define ISOLATION_SECONDS 10.0
+/* With more objects, comparing all after every step would use that time up. */
+enum { MOST_WATCHED_OBJECTS = 16 };
 
 TestCase *test_case_new(Program *program) {
     TestCase *test = memory_zeroed(1, sizeof *test);
@@ -64,136 +67,108 @@ static bool is_failure(Outcome outcome) {
     return outcome == OUTCOME_MISMATCH || outcome == OUTCOME_ERROR;
 }
 
-static void execute(Runner *runner, Executor *persistent_executor, Run *runs, size_t count) {
+static void execute(Runner *runner, Executor *persistent_executor, Run *run) {
     FILE *stream = runner->trace_stream ? runner->trace_stream : stdout;
-    if (runner->tracing && runs[0].deadline > 0)
+    if (runner->tracing && run->deadline > 0)
         fputs("It failed, and runs again with a wait after every step:\n", stream);
-    LiveTrace *trace = runner->tracing ? live_trace_begin(&runner->dispatch, runs, stream) : NULL;
+    LiveTrace *trace =
+        runner->tracing ? live_trace_begin(&runner->dispatch, run->plan, stream) : NULL;
     if (persistent_executor)
-        executor_run_and_keep(persistent_executor, runs);
+        executor_run_and_keep(persistent_executor, run);
     else
-        executor_run(runner->executor, runs, count);
+        executor_run(runner->executor, run);
     if (trace)
         live_trace_end(trace);
     runner->poisoned |= runner->has_gpu_fault && runner->has_gpu_fault();
+    if (run->verdict.outcome != OUTCOME_ERROR || runner->poisoned)
+        return;
     /* Most CUDA errors stick to their context, and an invalid call may have written anywhere. */
-    for (size_t i = 0; i < count; i++)
-        runner->poisoned |= runs[i].verdict.outcome == OUTCOME_ERROR &&
-                            (call_catalog_api(runs[i].verdict.failure.call) == API_CUDA ||
-                             runs[i].verdict.failure.accepted_invalid);
-    for (size_t i = 0; i < count && runner->still_works && !runner->poisoned; i++)
-        if (runs[i].verdict.outcome == OUTCOME_ERROR && !runner->still_works(runner))
-            runner->poisoned = true;
+    runner->poisoned = call_catalog_api(run->verdict.failure.call) == API_CUDA ||
+                       run->verdict.failure.accepted_invalid ||
+                       (runner->still_works && !runner->still_works(runner));
 }
 
-static void make_finding(const Runner *runner, const Run *run, uint32_t lane, Finding *finding) {
+static void make_finding(const Runner *runner, const Run *run, Finding *finding) {
     finding_from_run(finding, run);
     finding_add_gl_config(finding, &runner->device.description.capabilities, run->plan->program);
-    finding->lane = lane;
 }
 
-static Outcome run_alone(Runner *runner, const TestCase *test, uint32_t lane, double deadline,
-                         Finding *finding) {
+static Outcome run_serially(Runner *runner, const TestCase *test, double deadline,
+                            const bool *watched, Finding *finding) {
     Breadcrumb *breadcrumb = runner->dispatch.breadcrumb;
     Run run = {&test->plan,
                test->program.salt,
                .serial = true,
+               .watched = watched,
                .deadline = deadline,
                .times = deadline > 0 ? NULL : runner->times,
                .stops = deadline > 0 ? NULL : runner->stops};
-    breadcrumb->lone_lane = lane;
-    breadcrumb->alone = runner->dispatch.strict = true;
-    execute(runner, NULL, &run, 1);
-    breadcrumb->alone = runner->dispatch.strict = false;
+    breadcrumb->serial = runner->dispatch.strict = true;
+    execute(runner, NULL, &run);
+    breadcrumb->serial = runner->dispatch.strict = false;
     if (is_failure(run.verdict.outcome))
-        make_finding(runner, &run, lane, finding);
+        make_finding(runner, &run, finding);
     return run.verdict.outcome;
 }
 
-Outcome runner_isolate(Runner *runner, const TestCase *test, uint32_t lane, Finding *finding) {
-    return run_alone(runner, test, lane, clock_now() + ISOLATION_SECONDS, finding);
+/* Of a wide program it watches the chain that had wrong bytes, which any step may have written. */
+static Outcome run_again(Runner *runner, const TestCase *test, const Verdict *first,
+                         Finding *finding) {
+    bool watched[MAX_OBJECTS] = {0};
+    bool is_wide = test->program.object_count > MOST_WATCHED_OBJECTS;
+    if (is_wide && first->outcome == OUTCOME_MISMATCH) {
+        watched[first->explanation.region.object] = true;
+        edit_mark_chains(&test->program, watched);
+    }
+    return run_serially(runner, test, clock_now() + ISOLATION_SECONDS, is_wide ? watched : NULL,
+                        finding);
 }
 
-/* An error ends the whole batch before anything is judged. If it is its own lane's, the others run
- * together again, since a serial run of each would show no race. */
-static bool withdraw_error(Runner *runner, TestCase *const *tests, Run *runs, size_t count,
-                           FindingHandler *handle, void *context) {
-    Finding finding;
-    uint32_t lane = 0;
-    while (lane < count && runs[lane].verdict.outcome != OUTCOME_ERROR)
-        lane++;
-    /* An error that a drain meets may be any lane's. */
-    if (count == 1 || lane == count || runner->poisoned ||
-        runs[lane].verdict.failure.place.phase > PHASE_STEPS ||
-        runner_isolate(runner, tests[lane], lane, &finding) != OUTCOME_ERROR)
-        return false;
-    handle(context, &finding);
-    runs[lane] = (Run){.withdrawn = true};
-    return true;
+Outcome runner_isolate(Runner *runner, const TestCase *test, Finding *finding) {
+    return run_again(runner, test, &(Verdict){OUTCOME_ERROR}, finding);
 }
 
-static void hold_first_failure(const Runner *runner, const Run *runs, size_t count) {
-    Finding finding;
-    uint32_t lane = 0;
-    while (lane < count && !is_failure(runs[lane].verdict.outcome))
-        lane++;
-    if (lane == count || !runner->hold)
-        return;
-    make_finding(runner, &runs[lane], lane, &finding);
-    runner->hold(&finding);
-}
-
-static void run_batch(Runner *runner, TestCase *const *tests, size_t count, FindingHandler *handle,
+/* Reports a failure, or in its place what a serial run makes of it. */
+static void look_into(Runner *runner, const TestCase *test, const Run *run, FindingHandler *handle,
                       void *context) {
     Finding finding;
-    for (uint32_t lane = 0; runner->watch && lane < count; lane++)
-        runner->watch(lane, &tests[lane]->plan);
-    if (tests[0]->program.check == CHECK_SYNC) {
-        if (is_failure(run_alone(runner, tests[0], 0, 0, &finding)))
+    if (runner->hold) {
+        make_finding(runner, run, &finding);
+        runner->hold(&finding);
+    }
+    bool is_rerun = !runner->poisoned;
+    Outcome serial = is_rerun ? run_again(runner, test, &run->verdict, &finding) : OUTCOME_PASS;
+    if (is_failure(serial)) {
+        /* The second run reads far more, and a read that it trips over explains nothing else. */
+        bool explains = strcmp(finding.cause, MISREAD) != 0 || run->verdict.faulty_read;
+        handle(context, &finding);
+        if (explains)
+            return;
+    }
+    bool is_cured = is_rerun && serial == OUTCOME_PASS;
+    make_finding(runner, run, &finding);
+    finding.outlasts_sync = serial == OUTCOME_UNJUDGED;
+    finding.awaits_sync = !is_cured && !finding.outlasts_sync;
+    if (finding.kind == FINDING_MISMATCH)
+        describe_add_line(
+            &finding, is_cured ? "It did not happen again with a wait after every step."
+                               : "It could not be run to its end with a wait after every step.");
+    handle(context, &finding);
+}
+
+static void run_once(Runner *runner, const TestCase *test, FindingHandler *handle, void *context) {
+    if (runner->watch)
+        runner->watch(&test->plan);
+    if (test->program.check == CHECK_SYNC) {
+        Finding finding;
+        if (is_failure(run_serially(runner, test, 0, NULL, &finding)))
             handle(context, &finding);
         return;
     }
-    Run *runs = memory_zeroed(count, sizeof *runs);
-    for (size_t i = 0; i < count; i++)
-        runs[i] = (Run){&tests[i]->plan, tests[i]->program.salt, .times = runner->times,
-                        .stops = runner->stops};
-    do {
-        execute(runner, tests[0]->persistent_executor, runs, count);
-        hold_first_failure(runner, runs, count);
-    } while (withdraw_error(runner, tests, runs, count, handle, context) && !runner->poisoned);
-    /* Lanes share GL contexts, so the one that met an error need not be the one that caused it. */
-    bool error_located = false;
-    bool cured[MAX_LANES] = {0};
-    Outcome alone[MAX_LANES] = {0};
-    for (uint32_t i = 0; i < count && !runner->poisoned; i++) {
-        if (runs[i].verdict.outcome == OUTCOME_PASS)
-            continue;
-        alone[i] = runner_isolate(runner, tests[i], i, &finding);
-        cured[i] = alone[i] == OUTCOME_PASS;
-        if (is_failure(alone[i])) {
-            error_located |= finding.kind == FINDING_ERROR;
-            /* The second run reads far more, and a read that it trips over explains nothing else.
-             */
-            if (strcmp(finding.cause, MISREAD) != 0 || runs[i].verdict.faulty_read)
-                runs[i].verdict.outcome = OUTCOME_UNJUDGED;
-            handle(context, &finding);
-        }
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (is_failure(runs[i].verdict.outcome) &&
-            !(error_located && runs[i].verdict.outcome == OUTCOME_ERROR)) {
-            make_finding(runner, &runs[i], i, &finding);
-            finding.outlasts_sync = alone[i] == OUTCOME_UNJUDGED;
-            finding.awaits_sync = !cured[i] && !finding.outlasts_sync;
-            if (finding.kind == FINDING_MISMATCH)
-                describe_add_line(
-                    &finding, cured[i]
-                                  ? "It did not happen again with a wait after every step."
-                                  : "It could not be run to its end with a wait after every step.");
-            handle(context, &finding);
-        }
-    }
-    free(runs);
+    Run run = {&test->plan, test->program.salt, .times = runner->times, .stops = runner->stops};
+    execute(runner, test->persistent_executor, &run);
+    if (is_failure(run.verdict.outcome))
+        look_into(runner, test, &run, handle, context);
 }
 
 /* The runs of a program that measures its leaks. */
@@ -220,26 +195,24 @@ static bool run_round(void *context, TestCase *test) {
     measuring->is_cut_short |= may_measure && !may_measure(false);
     measuring->failed = measuring->runner->poisoned || measuring->is_cut_short;
     if (!measuring->failed)
-        run_batch(measuring->runner, &test, 1, pass_on, measuring);
+        run_once(measuring->runner, test, pass_on, measuring);
     return !measuring->failed;
 }
 
-void runner_run(Runner *runner, TestCase *const *tests, size_t count, FindingHandler *handle,
-                void *context) {
-    Measuring measuring = {runner, tests[0], handle, context};
+void runner_run(Runner *runner, TestCase *test, FindingHandler *handle, void *context) {
+    Measuring measuring = {runner, test, handle, context};
     const Stops *stops = runner->stops;
     Finding finding;
-    run_batch(runner, tests, count, pass_on, &measuring);
-    if (count > 1 || measuring.failed || !tests[0]->program.measures_leaks ||
+    run_once(runner, test, pass_on, &measuring);
+    if (measuring.failed || !test->program.measures_leaks ||
         (runner->may_measure && !runner->may_measure(true)))
         return;
     runner->tracing = false;
     runner->stops = NULL;
     /* A search for the cause that is cut short names the wrong call. */
-    if (leak_check_measure(&runner->device, tests[0], run_round, &measuring, &finding) &&
+    if (leak_check_measure(&runner->device, test, run_round, &measuring, &finding) &&
         !measuring.is_cut_short) {
-        finding_add_gl_config(&finding, &runner->device.description.capabilities,
-                              &tests[0]->program);
+        finding_add_gl_config(&finding, &runner->device.description.capabilities, &test->program);
         runner->has_leaked = true;
         handle(context, &finding);
     }
@@ -260,14 +233,14 @@ static void count_failure(void *context, const Finding *finding) {
 static bool run_job(void *context, const Job *job, ReplayResult *result) {
     Runner *runner = context;
     Program copy;
-    program_copy(&copy, job->programs);
+    program_copy(&copy, job->program);
     TestCase *test = test_case_new(&copy);
     for (uint64_t run = 0;
          run < job->runs && !(job->failures && result->failures >= job->failures) &&
          !runner->poisoned;
          run++) {
         result->runs++;
-        runner_run(runner, &test, 1, count_failure, &(Counting){job, result});
+        runner_run(runner, test, count_failure, &(Counting){job, result});
     }
     test_case_free(test);
     return !runner->poisoned;
@@ -278,15 +251,15 @@ JobRunner runner_job_runner(Runner *runner) {
 }
 
 bool runner_is_worn_out(Runner *runner) {
-    enum { BATCHES_BETWEEN_LOOKS = 16, MOST_DESCRIPTORS = 2048 };
+    enum { RUNS_BETWEEN_LOOKS = 16, MOST_DESCRIPTORS = 2048 };
     struct rlimit limit;
     if (runner->has_leaked)
         return true;
-    if (++runner->batches_since_look < BATCHES_BETWEEN_LOOKS)
+    if (++runner->runs_since_look < RUNS_BETWEEN_LOOKS)
         return false;
     bool worn = getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
                 file_count_open() > MIN(limit.rlim_cur / 2, MOST_DESCRIPTORS);
     if (!worn)
-        runner->batches_since_look = 0;
+        runner->runs_since_look = 0;
     return worn;
 }

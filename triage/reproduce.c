@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "finding/way.h"
+#include "generator/wide.h"
 #include "runner/supervisor/gpu_fault.h"
 #include "triage/provoke.h"
 
@@ -32,12 +33,12 @@ enum {
 const char *const way_names[WAY_COUNT] = {"alone", "batch", "history"};
 const char *const diagnosis_names[DIAGNOSIS_COUNT] = {NULL, "race", "data", "unclear"};
 
-/* One way of running the input. Its programs are shallow copies, except for `stalled`. */
+/* One way of running the input. */
 typedef struct {
     Session session;
     ReplayResult result;
-    LIST(Program) programs;
-    LIST(const char *) paths; /* of each, or NULL for the input's own */
+    const Program *program; /* NULL if there is no such way */
+    const char *path;       /* of that program, or NULL if it is the input's own or wide */
 } Attempts;
 
 typedef struct {
@@ -48,38 +49,40 @@ typedef struct {
     Finding bug;    /* that the notes name */
     Finding latest; /* that counted */
     Attempts ways[WAY_COUNT];
-    const char *const *paths; /* of the lanes in hand */
+    const Attempts *running;
+    Wide copies, batch; /* the input with its copies, and with its batch; empty if it has none */
+    const char *batch_paths[MAX_WIDTH]; /* of each of those chains */
     LIST(Program) stalled;
     LIST(uint32_t) stall_steps;
     size_t next_stall;
     Rate unstalled; /* the part of the result that the stall in use had no share in */
 } Reproducer;
 
-static void enlist(Attempts *attempts, const Program *program, const char *path) {
-    LIST_ADD(attempts->programs, *program);
-    LIST_ADD(attempts->paths, path);
+static void enlist(Attempts *attempts, const Program *program) {
+    attempts->program = program;
     session_expect(&attempts->session, program);
-}
-
-static bool can_share_a_batch(const Program *program) {
-    bool threaded = false;
-    for (size_t i = 0; i < program->step_count; i++)
-        threaded |= program->steps[i].thread != 0;
-    return program->check != CHECK_SYNC && !threaded;
 }
 
 static bool can_run(const Reproducer *reproducer, const RelatedProgram *companion) {
     return capabilities_suffice(reproducer->effort->capabilities, &companion->program, NULL, NULL);
 }
 
-static void prepare_alone(Reproducer *reproducer) {
+static const Program *merge_copies(Reproducer *reproducer) {
     const Program *program = &reproducer->input->program;
-    reproducer->out->lanes = can_share_a_batch(program) ? MAX(reproducer->effort->lanes, 1) : 1;
-    for (uint32_t lane = 0; lane < reproducer->out->lanes; lane++) {
-        Program copy = *program;
-        copy.salt = lane ? random_mix(~program->salt, lane) : program->salt;
-        enlist(&reproducer->ways[WAY_ALONE], &copy, NULL);
-    }
+    uint32_t count = reproducer->effort->lanes;
+    Program *copies = memory_zeroed(count, sizeof *copies);
+    for (uint32_t i = 0; i < count; i++)
+        copies[i] = *program;
+    bool is_wide = count > 1 &&
+                   wide_merge(copies, count, reproducer->effort->capabilities, &reproducer->copies);
+    free(copies);
+    reproducer->out->lanes = is_wide ? (uint32_t)reproducer->copies.width : 1;
+    return is_wide ? &reproducer->copies.program : program;
+}
+
+static void prepare_alone(Reproducer *reproducer) {
+    const Program *program = merge_copies(reproducer);
+    enlist(&reproducer->ways[WAY_ALONE], program);
     StallPlaces places = reproducer->effort->stalls && program->check != CHECK_SYNC
                              ? provoke_places(program, NULL)
                              : (StallPlaces){0};
@@ -94,29 +97,36 @@ static void prepare_alone(Reproducer *reproducer) {
     reproducer->out->stalls_tried = reproducer->stalled.count;
 }
 
-static void enlist_batch(const Reproducer *reproducer, Attempts *attempts) {
+/* The input's own program comes first, where that is known, since only the first is sure to be in.
+ */
+static void prepare_batch(Reproducer *reproducer) {
     const Input *input = reproducer->input;
-    for (size_t i = 0; i < input->batch.count && attempts->programs.count < MAX_LANES; i++) {
-        const RelatedProgram *lane = &input->batch.items[i];
-        if (can_run(reproducer, lane) && can_share_a_batch(&lane->program) &&
-            input->program.check != CHECK_SYNC)
-            enlist(attempts, &lane->program, lane->path);
+    size_t first = input->lane < input->batch.count ? input->lane : 0;
+    Program *chains = memory_zeroed(input->batch.count, sizeof *chains);
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(input->batch.count, MAX_WIDTH); i++) {
+        const RelatedProgram *chain = &input->batch.items[(first + i) % input->batch.count];
+        if (!can_run(reproducer, chain))
+            continue;
+        reproducer->batch_paths[count] = chain->path;
+        chains[count++] = chain->program;
     }
+    if (input->program.check != CHECK_SYNC &&
+        wide_merge(chains, count, reproducer->effort->capabilities, &reproducer->batch))
+        enlist(&reproducer->ways[WAY_BATCH], &reproducer->batch.program);
+    free(chains);
+    size_t others = input->batch.count - (input->batch.count > 0);
+    reproducer->out->companions_left_out += others - (MAX(reproducer->batch.width, 1) - 1);
 }
 
-static void prepare_related(Reproducer *reproducer) {
+static void prepare_history(Reproducer *reproducer) {
     const Input *input = reproducer->input;
     Attempts *history = &reproducer->ways[WAY_HISTORY];
-    for (size_t i = 0; i < input->batch.count; i++)
-        reproducer->out->companions_left_out += !can_run(reproducer, &input->batch.items[i]);
     for (size_t i = 0; i < input->before.count; i++)
         reproducer->out->companions_left_out += !can_run(reproducer, &input->before.items[i]);
-    enlist_batch(reproducer, &reproducer->ways[WAY_BATCH]);
     if (!input->before.count)
         return;
-    enlist_batch(reproducer, history);
-    if (!history->programs.count)
-        enlist(history, &input->program, NULL);
+    enlist(history, reproducer->batch.width ? &reproducer->batch.program : &input->program);
     for (size_t i = 0; i < input->before.count; i++)
         if (can_run(reproducer, &input->before.items[i]))
             session_expect(&history->session, &input->before.items[i].program);
@@ -132,11 +142,20 @@ static void note_other(Reproduction *out, const Finding *finding, uint64_t hits,
     out->others.items[at].hits += hits;
 }
 
+/* The file that the failing step came from, or NULL for the input's own. */
+static const char *path_of(const Reproducer *reproducer, const Finding *finding) {
+    const Wide *batch = &reproducer->batch;
+    if (reproducer->running->program != &batch->program)
+        return reproducer->running->path;
+    bool has_step = finding->step && finding->step <= batch->program.step_count;
+    return has_step ? reproducer->batch_paths[batch->chain[finding->step - 1]] : NULL;
+}
+
 /* Its companions may show other bugs, which say nothing of this one. */
 static bool concerns_the_input(void *context, const Finding *finding) {
     Reproducer *reproducer = context;
     const Input *input = reproducer->input;
-    const char *path = reproducer->paths[finding->lane];
+    const char *path = path_of(reproducer, finding);
     bool own =
         !path || (input->lane < input->batch.count && path == input->batch.items[input->lane].path);
     if ((reproducer->effort->counts &&
@@ -146,6 +165,7 @@ static bool concerns_the_input(void *context, const Finding *finding) {
         return false;
     }
     reproducer->latest = *finding;
+    reproducer->out->is_in_batch = reproducer->running->program == &reproducer->batch.program;
     if (!reproducer->out->culprit)
         reproducer->out->culprit = path;
     return true;
@@ -153,11 +173,10 @@ static bool concerns_the_input(void *context, const Finding *finding) {
 
 static bool run_attempts(Reproducer *reproducer, Attempts *attempts, Job job,
                          ReplayResult *result) {
-    job.programs = attempts->programs.items;
-    job.count = attempts->programs.count;
+    job.program = attempts->program;
     job.counts = concerns_the_input;
     job.context = reproducer;
-    reproducer->paths = attempts->paths.items;
+    reproducer->running = attempts;
     return session_run(&attempts->session, &job, result, reproducer->error);
 }
 
@@ -179,6 +198,8 @@ static bool has_more(Job *job, const Attempts *attempts, uint64_t runs_made) {
 static bool run_with_stalls(Reproducer *reproducer, Job job) {
     Attempts *attempts = &reproducer->ways[WAY_ALONE];
     ReplayResult *result = &attempts->result;
+    const Program *plain =
+        reproducer->copies.width ? &reproducer->copies.program : &reproducer->input->program;
     size_t forms = reproducer->stalled.count + 1;
     size_t chosen = 0;
     Rate best = {0};
@@ -188,8 +209,7 @@ static bool run_with_stalls(Reproducer *reproducer, Job job) {
         Job piece = job;
         Rate before = {result->failures, result->runs};
         piece.runs = job.runs ? MIN(job.runs, RUNS_PER_STALL) : RUNS_PER_STALL;
-        attempts->programs.items[0] =
-            form ? reproducer->stalled.items[form - 1] : reproducer->input->program;
+        attempts->program = form ? &reproducer->stalled.items[form - 1] : plain;
         if (!run_attempts(reproducer, attempts, piece, result))
             return false;
         Rate rate = {result->failures - before.failures, result->runs - before.runs};
@@ -203,36 +223,21 @@ static bool run_with_stalls(Reproducer *reproducer, Job job) {
     }
     if (!best.failures)
         return true;
-    attempts->programs.items[0] =
-        chosen ? reproducer->stalled.items[chosen - 1] : reproducer->input->program;
+    attempts->program = chosen ? &reproducer->stalled.items[chosen - 1] : plain;
     reproducer->out->stall_step = chosen ? reproducer->stall_steps.items[chosen - 1] : 0;
     reproducer->unstalled = (Rate){result->failures - best.failures, result->runs - best.runs};
     return !more || run_attempts(reproducer, attempts, job, result);
 }
 
-/* Runs the batch that starts at `*next`, and moves that on. */
-static bool run_earlier_batch(Reproducer *reproducer, size_t *next, ReplayResult *result) {
-    const RelatedPrograms *before = &reproducer->input->before;
-    Program programs[MAX_LANES];
-    const char *paths[MAX_LANES];
-    Job job = {programs, .runs = 1, .counts = concerns_the_input, .context = reproducer};
-    const RelatedProgram *first = &before->items[*next];
-    for (const RelatedProgram *lane = first; *next < before->count && job.count < MAX_LANES;
-         lane++, ++*next) {
-        if (lane != first && !(lane->joins && can_share_a_batch(&first->program) &&
-                               can_share_a_batch(&lane->program)))
-            break;
-        if (can_run(reproducer, lane)) {
-            paths[job.count] = lane->path;
-            programs[job.count++] = lane->program;
-        }
-    }
-    reproducer->paths = paths;
+static bool run_earlier(Reproducer *reproducer, const RelatedProgram *earlier) {
+    Attempts *history = &reproducer->ways[WAY_HISTORY];
+    Job job = {&earlier->program, concerns_the_input, reproducer, .runs = 1};
+    reproducer->running = &(Attempts){.program = &earlier->program, .path = earlier->path};
     /* So that each has its own salt. */
-    result->runs = 0;
-    bool sound = !job.count || session_run(&reproducer->ways[WAY_HISTORY].session, &job, result,
-                                           reproducer->error);
-    reproducer->paths = NULL;
+    history->result.runs = 0;
+    bool sound = !can_run(reproducer, earlier) ||
+                 session_run(&history->session, &job, &history->result, reproducer->error);
+    reproducer->running = NULL;
     return sound;
 }
 
@@ -242,8 +247,8 @@ static bool run_history(Reproducer *reproducer, Job job) {
     bool sound = true;
     do {
         uint64_t runs = result->runs;
-        for (size_t next = 0; sound && next < reproducer->input->before.count && !result->failures;)
-            sound = run_earlier_batch(reproducer, &next, result);
+        for (size_t i = 0; sound && i < reproducer->input->before.count && !result->failures; i++)
+            sound = run_earlier(reproducer, &reproducer->input->before.items[i]);
         result->runs = 0;
         if (sound && !result->failures)
             sound = run_attempts(reproducer, attempts,
@@ -258,7 +263,7 @@ static Job plan_job(const Reproducer *reproducer, Way way, unsigned round) {
     const Effort *effort = reproducer->effort;
     size_t way_count = 0;
     for (Way each = 0; each < WAY_COUNT; each++)
-        way_count += reproducer->ways[each].programs.count > 0;
+        way_count += reproducer->ways[each].program != NULL;
     Job job = {.runs = effort->runs,
                .failures = effort->until_fail,
                .seconds = effort->seconds / (double)way_count,
@@ -316,7 +321,7 @@ static bool search(Reproducer *reproducer) {
     for (unsigned round = 0; !round || endless; round++) {
         for (Way way = 0; way < WAY_COUNT; way++) {
             Attempts *attempts = &reproducer->ways[way];
-            if (!attempts->programs.count)
+            if (!attempts->program)
                 continue;
             if (!run_way(reproducer, way, plan_job(reproducer, way, round)) ||
                 (way == WAY_ALONE && !run_for_noted_rate(reproducer)))
@@ -351,7 +356,7 @@ static void judge_pass(const Reproducer *reproducer) {
     out->shortfall = reproduce_why_over(&effort->session);
     if (out->shortfall == SHORTFALL_INTERRUPTED && effort->until_fail && !has_limit(effort) && runs)
         out->shortfall = SHORTFALL_NONE;
-    if (effort->needs_all_runs && batch->programs.count)
+    if (effort->needs_all_runs && batch->program)
         runs = MIN(runs, batch->result.runs);
     if (!out->shortfall && runs < MAX(out->needed_runs, 1))
         out->shortfall = SHORTFALL_TOO_FEW_RUNS;
@@ -367,7 +372,7 @@ static bool measure(Reproducer *reproducer, Attempts *attempts) {
     for (size_t i = 0; i < more.kind_count; i++)
         if (!replay_find_bug(&attempts->result, &more.kinds[i].finding))
             note_other(reproducer->out, &more.kinds[i].finding, more.kinds[i].hits,
-                       attempts->paths.items[more.kinds[i].finding.lane]);
+                       path_of(reproducer, &more.kinds[i].finding));
     replay_result_free(&more);
     return sound;
 }
@@ -395,10 +400,11 @@ static bool diagnose(Reproducer *reproducer, Attempts *attempts, const Finding *
     ReplayResult result = {0};
     double needed =
         ceil((double)out->rate.runs * (pow(CHANCE, -1 / (double)out->rate.failures) - 1));
-    Job job = {
-        &program, 1, (uint64_t)fmax(needed, LEAST_SYNC_RUNS), 1, fmax(seconds, LEAST_SYNC_SECONDS),
-        /* A lone failure may be one that only a process's first run has. */
-        .fresh = out->rate.failures == 1, .counts = is_like, .context = &(SyncTrial){seen, out}};
+    Job job = {&program, .runs = (uint64_t)fmax(needed, LEAST_SYNC_RUNS), 1,
+               fmax(seconds, LEAST_SYNC_SECONDS),
+               /* A lone failure may be one that only a process's first run has. */
+               .fresh = out->rate.failures == 1, .counts = is_like,
+               .context = &(SyncTrial){seen, out}};
     program.check = CHECK_SYNC;
     bool sound = session_run(&attempts->session, &job, &result, reproducer->error);
     bool had_related = out->way != WAY_ALONE || out->lanes > 1;
@@ -445,8 +451,10 @@ bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduct
     for (Way way = 0; way < WAY_COUNT; way++)
         reproducer.ways[way].session = effort->session;
     prepare_alone(&reproducer);
-    if (!effort->alone)
-        prepare_related(&reproducer);
+    if (!effort->alone) {
+        prepare_batch(&reproducer);
+        prepare_history(&reproducer);
+    }
     bool sound = search(&reproducer);
     ReplayResult *result = &reproducer.ways[reproduction->way].result;
     if (!result->failures)
@@ -465,12 +473,12 @@ bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduct
         else
             replay_result_free(&attempts->result);
         session_end(&attempts->session);
-        free(attempts->programs.items);
-        free(attempts->paths.items);
     }
     reproduction->result.trace = trace;
     for (size_t i = 0; i < reproducer.stalled.count; i++)
         program_free(&reproducer.stalled.items[i]);
+    wide_free(&reproducer.copies);
+    wide_free(&reproducer.batch);
     free(reproducer.stalled.items);
     free(reproducer.stall_steps.items);
     return sound;

@@ -8,7 +8,7 @@
 
 typedef enum {
     WAY_ALONE,
-    WAY_BATCH,
+    WAY_BATCH,   /* merged with the programs of its batch/ */
     WAY_HISTORY, /* after the programs that ran before it; one run is all of them */
     WAY_COUNT
 } Way;
@@ -50,7 +50,7 @@ typedef struct {
     bool needs_all_runs; /* fewer than `runs` are no pass */
     bool alone;          /* try no other way */
     bool stalls;         /* try each stall that may help, and keep to the one that helps most */
-    uint32_t lanes;      /* copies of the program in a run, if it can be batched; 0 is 1 */
+    uint32_t lanes;      /* copies of the program to merge into a wide one; 0 is 1 */
     bool trace;
     /* If set, only the failures that it accepts count, and they are not looked into. */
     bool (*counts)(void *context, const Finding *finding);
@@ -62,17 +62,18 @@ typedef struct {
     Way way;             /* in which it failed, or else WAY_ALONE */
     ReplayResult result; /* of that way */
     const char
-        *culprit; /* the companion that failed, if not the input; it lasts as the input does */
-    Rate rate;    /* with any runs that were added to measure it; with a stall, of that one */
+        *culprit;     /* the companion that failed, if not the input; it lasts as the input does */
+    bool is_in_batch; /* the program that failed was the wide one that was made of its batch */
+    Rate rate;        /* with any runs that were added to measure it; with a stall, of that one */
     Diagnosis diagnosis;
     Rate sync;
-    uint32_t lanes;
+    uint32_t lanes; /* the copies that could be merged */
     size_t stalls_tried;
     uint32_t stall_step; /* the number of the added stall with which it failed, or 0 */
     Shortfall shortfall;
     uint64_t needed_runs; /* for a pass, or 0 if any number will do */
     LIST(OtherFailure) others;
-    size_t companions_left_out; /* as they cannot run here */
+    size_t companions_left_out; /* as they cannot run here, or be merged */
 } Reproduction;
 
 /* The input's program has its salt and is within the capabilities. False on our own failure. */

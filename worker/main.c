@@ -3,13 +3,8 @@
  * starts.
  */
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/memory.h"
 #include "base/status.h"
-#include "campaign/workspace.h"
 #include "driver/gl/busy.h"
-#include "fuzzers/atomic_corpus.h"
-#include "fuzzers/batcher.h"
 #include "fuzzers/mutator.h"
 #include "program/validate.h"
 #include "runner/discovery/probe_worker.h"
@@ -22,6 +17,7 @@
 #include "stress/selftest/worker.h"
 #include "stress/soak/worker.h"
 #include "worker/crash_handler.h"
+#include "worker/fuzz.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,12 +26,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 static SharedState *ipc;
 static Runner runner;
-static Batcher batcher;
-static const TestCase *current; /* the input that libFuzzer is waiting on */
 
 /* Skips the drivers' exit handlers, since some hang. */
 static _Noreturn void finish(void) {
@@ -71,16 +64,14 @@ static bool still_works(Runner *checked) {
     return passes_check(checked, 256);
 }
 
-/* Whether more than the whole batch needs can be had right now. The batch's own objects may have
- * been freed since, and so count twice. */
+/* Whether more than the program needs can be had right now. Its own objects may have been freed
+ * since, and so count twice. */
 static bool has_memory_to_spare(void) {
     enum { LEAST_SIZE = 8 << 20, COPIES = 8 };
-    uint64_t size = LEAST_SIZE;
     Program program;
-    for (uint32_t lane = 0; shared_get_program(ipc, lane, &program); lane++) {
-        size += 2 * validate_cost(&program).memory;
-        program_free(&program);
-    }
+    shared_get_program(ipc, &program);
+    uint64_t size = LEAST_SIZE + 2 * validate_cost(&program).memory;
+    program_free(&program);
     return size <= MAX_OBJECT_SIZE && footprint_of(getpid()) + COPIES * size < ipc->memory_limit &&
            passes_check(&runner, (uint32_t)size);
 }
@@ -97,7 +88,7 @@ static void hold(const Finding *finding) {
     ipc->holds_finding = true;
 }
 
-static void report(void *batch, const Finding *finding) {
+static void report(void *context __attribute__((unused)), const Finding *finding) {
     char byte = 0;
     ipc->finding = *finding;
     ipc->finding.had_memory =
@@ -108,8 +99,7 @@ static void report(void *batch, const Finding *finding) {
         TEMP_FAILURE_RETRY(read(SOCKET_DESCRIPTOR, &byte, 1)) != 1)
         fatal("the supervisor has gone");
     ipc->holds_finding = false;
-    if (batch && ((TestCase **)batch)[finding->lane] == current)
-        mutator_credit_finding(finding, ipc->known);
+    fuzz_note_finding(finding, ipc->known);
 }
 
 static void open_runner(void) {
@@ -147,11 +137,6 @@ static void check_fitness(void) {
     ipc->ready = true;
 }
 
-static bool should_stop(void) {
-    return ipc->stop || runner.poisoned ||
-           (ipc->request.runs && ipc->counters.programs + batcher.count >= ipc->request.runs);
-}
-
 /* The supervisor looks only now and then, and would blame whatever came later, or miss it. */
 static void wait_while_over_limit(void) {
     while (footprint_of(getpid()) > ipc->memory_limit)
@@ -168,17 +153,17 @@ static Word halt_over_limit(Dispatch *dispatch __attribute__((unused)), const Ca
 static void locate(void) {
     if (ipc->locate.halts_over_limit)
         runner.dispatch.intercept = halt_over_limit;
-    for (uint32_t lane = 0; lane < ipc->batch_count; lane++) {
-        Finding finding;
-        TestCase *test = replay_take_test_case(ipc, lane);
-        if (runner.watch)
-            runner.watch(lane, &test->plan);
-        if (ipc->locate.as_written)
-            runner_run(&runner, &test, 1, report, NULL);
-        else if (runner_isolate(&runner, test, lane, &finding) == OUTCOME_ERROR)
-            report(NULL, &finding);
-        test_case_free(test);
-    }
+    Finding finding;
+    if (!ipc->program_size)
+        return;
+    TestCase *test = replay_take_test_case(ipc);
+    if (runner.watch)
+        runner.watch(&test->plan);
+    if (ipc->locate.as_written)
+        runner_run(&runner, test, report, NULL);
+    else if (runner_isolate(&runner, test, &finding) == OUTCOME_ERROR)
+        report(NULL, &finding);
+    test_case_free(test);
 }
 
 static void make_load(void) {
@@ -189,138 +174,50 @@ static void make_load(void) {
     ipc->refused = !device_take_error(&runner.dispatch, &ipc->error);
 }
 
-static void run_admitted(TestCase **tests, size_t count) {
+static void count(TestCase *test) {
     Counters *counters = &ipc->counters;
+    BridgeSet used = program_bridges(&test->program);
+    if (!test->is_credited)
+        test->handoffs = mutator_credit(&test->plan);
+    test->is_credited = true;
+    counters->steps += test->plan.step_count;
+    counters->steps_checked += test_case_steps_checked(test);
+    counters->handoffs += test->handoffs;
+    combinations_add_plan(&ipc->campaign.combinations, &test->plan);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        counters->programs_with[bridge] += bridge_set_has(used, bridge);
+}
+
+/* Every program of a campaign or a soak passes here, wherever it came from. */
+static void run_test(TestCase *test) {
     Error error;
-    for (size_t i = 0; i < count; i++) {
-        (i ? shared_add_program : shared_begin_batch)(ipc, &tests[i]->program);
-        counters->steps += tests[i]->plan.step_count;
-        counters->steps_checked += test_case_steps_checked(tests[i]);
-        counters->handoffs += tests[i]->handoffs;
-        combinations_add_plan(&ipc->campaign.combinations, &tests[i]->plan);
-        for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
-            counters->programs_with[bridge] +=
-                bridge_set_has(program_bridges(&tests[i]->program), bridge);
-    }
+    if (terms_match_any(&ipc->campaign.guidance.kept_out, &test->plan))
+        return;
+    shared_put_program(ipc, &test->program);
+    count(test);
     if (*ipc->campaign.journal && !journal_write(ipc, &error))
         shared_note_unwritten(ipc, &error);
-    counters->programs += count;
+    ipc->counters.programs++;
     uint64_t reports = ipc->reports;
-    ipc->in_batch = true;
-    runner_run(&runner, tests, count, report, tests);
-    ipc->in_batch = ipc->holds_finding = false;
+    ipc->in_program = true;
+    runner_run(&runner, test, report, NULL);
+    ipc->in_program = ipc->holds_finding = false;
     wait_while_over_limit();
-    mutator_note_coverage(tests, count, ipc->reports == reports);
+    mutator_note_coverage(test, ipc->reports == reports);
     /* A soak wants its process to age, and reports what wears it out. */
     if (runner.poisoned || (ipc->request.task == TASK_FUZZ && runner_is_worn_out(&runner)))
         finish();
-}
-
-/* Every program passes here, wherever it came from. */
-static void run_batch(TestCase **tests, size_t count) {
-    TestCase *admitted[MAX_LANES];
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!terms_match_any(&ipc->campaign.guidance.kept_out, &tests[i]->plan))
-            admitted[kept++] = tests[i];
-    if (kept)
-        run_admitted(admitted, kept);
-}
-
-/* A killed campaign may have been about to save a finding from one of these. Each is removed
- * first, since it may end the worker. */
-static void run_recovered(void) {
-    char *folder = string_format("%s/" WORKSPACE_RERUN, ipc->campaign.workspace);
-    Names names = dir_list(folder, "*");
-    for (size_t i = 0; i < names.count && !should_stop(); i++) {
-        char *path = string_format("%s/%s", folder, names.items[i]);
-        Text text = {0};
-        TestCase *test =
-            file_read(path, MAX_TEXT_SIZE, &text, NULL)
-                ? mutator_decode((const uint8_t *)text_string(&text), text.size, &(Error){0})
-                : NULL;
-        unlink(path);
-        if (test) {
-            run_batch(&test, 1);
-            test_case_free(test);
-        }
-        text_free(&text);
-        free(path);
-    }
-    names_free(&names);
-    free(folder);
 }
 
 const Capabilities *mutator_capabilities(void) {
     return &runner.device.description.capabilities;
 }
 
-/* Whether to run this input. The corpus is run once, since a program in it may end the worker. */
-static bool claim(const uint8_t *data, size_t size) {
-    size_t bit = XXH64(data, size, 0) % INPUT_BITS;
-    bool has_run = ipc->fuzz.inputs_run[bit / 8] >> bit % 8 & 1U;
-    ipc->fuzz.inputs_run[bit / 8] |= (uint8_t)(1U << bit % 8);
-    return mutator_have_mutated() || (ipc->fuzz.runs_corpus && !has_run);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Error error;
-    if (should_stop()) {
-        batcher_flush(&batcher);
+    if (shared_is_over(ipc) || runner.poisoned)
         finish();
-    }
-    TestCase *test = mutator_decode(data, size, &error);
-    if (!test)
-        return 0;
-    test = selftest_worker_adapt(test);
-    test->handoffs = mutator_credit(&test->plan);
-    current = test;
-    if (test->program.object_count && claim(data, size) && !mutator_avoid(&test->plan))
-        batcher_add(&batcher, test);
-    else
-        test_case_free(test);
+    fuzz_take_input(data, size);
     return 0;
-}
-
-/* A user who has aimed the campaign at leaks, or at one program, wants every measurement. */
-static bool may_measure(bool begins) {
-    const FilterOptions *filter_options = &ipc->campaign.guidance.filter_options;
-    bool is_wanted = *filter_options->origin || !mutator_have_mutated();
-    for (size_t i = 0; i < filter_options->filter.focus.count; i++)
-        is_wanted |=
-            attribute_set_has(filter_options->filter.focus.items[i].attributes, ATTRIBUTE_LEAKS);
-    return !ipc->stop && (is_wanted || (begins ? leak_budget_begin : leak_budget_take)(
-                                           &ipc->fuzz.leak_budget, ipc->counters.programs));
-}
-
-static void prepare_to_fuzz(int *argc, char ***argv) {
-    Request *request = &ipc->request;
-    /* The supervisor deals with crashes, hangs and signals, and writes the findings. */
-    static char *arguments[] = {NULL, NULL, NULL, NULL, "-verbosity=0", "-timeout=0",
-                                "-rss_limit_mb=0", "-malloc_limit_mb=0", "-detect_leaks=0",
-                                "-report_slow_units=1000000", "-exact_artifact_path=/dev/null",
-                                "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0",
-                                "-handle_ill=0", "-handle_fpe=0", "-handle_int=0", "-handle_term=0",
-                                "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0",
-                                /* With this many features it would take a third of the time, and
-                                 * the mutator seeks the rare ones itself. */
-                                "-entropic=0", "-reload=30"};
-    arguments[0] = **argv;
-    /* 0 would ask libFuzzer for a seed of its own. */
-    arguments[1] = string_format("-seed=%u", (unsigned)(request->seed % INT32_MAX) + 1);
-    arguments[2] = string_format("-max_len=%d", MAX_INPUT_SIZE);
-    arguments[3] = *ipc->fuzz.corpus ? ipc->fuzz.corpus : "-reload=0";
-    *argv = arguments;
-    *argc = sizeof arguments / sizeof *arguments;
-    batcher = (Batcher){run_batch, ipc->campaign.lanes, {request->seed}};
-    runner.may_measure = may_measure;
-    mutator_keep_hits_in(ipc->campaign.features);
-    mutator_follow(&ipc->campaign.guidance);
-    if (ipc->fuzz.blind)
-        mutator_go_blind();
-    corpus_files_divert(ipc);
-    if (*ipc->campaign.workspace && ipc->fuzz.runs_corpus)
-        run_recovered();
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
@@ -333,13 +230,14 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         probe_serve(ipc);
     if (request->task == TASK_FUZZ || request->task == TASK_SOAK)
         call_counts_keep_in(&ipc->campaign.calls);
+    mutator_keep_hits_in(ipc->campaign.features);
     open_runner();
     check_fitness();
     selftest_worker_plant(ipc, &runner);
     if (ipc->bench.counts_own_time)
         bench_count_own_time(ipc);
-    if (request->task == TASK_FUZZ && selftest_worker_begin(ipc, &runner, run_batch)) {
-        prepare_to_fuzz(argc, argv);
+    if (request->task == TASK_FUZZ && selftest_worker_begin(ipc, &runner, run_test)) {
+        fuzz_begin(ipc, &runner, run_test, argc, argv);
         return 0;
     }
     if (request->task == TASK_LOCATE)
@@ -347,7 +245,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     else if (request->task == TASK_REPLAY)
         replay_serve(ipc, &runner, report);
     else if (request->task == TASK_SOAK)
-        soak_worker_serve(ipc, &runner, run_batch, report);
+        soak_worker_serve(ipc, &runner, run_test, report);
     else if (request->task == TASK_BENCH)
         bench_worker_serve(ipc, &runner, report);
     else if (request->task == TASK_LOAD)

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "base/suggest.h"
 #include "finding/input.h"
+#include "generator/wide.h"
 #include "runner/supervisor/supervisor.h"
 
 #include <ctype.h>
@@ -19,7 +20,7 @@ enum {
     MAX_JOBS = 256,
     MAX_TASK_LENGTH = 40,
     MAX_MEMORY_LIMIT = 1 << 24,
-    MAX_PRESSURE = MAX_LANES << 10,
+    MAX_PRESSURE = 256 << 10,
     FIRST_CODE = 256
 };
 #define MAX_SECONDS 1e9

@@ -123,10 +123,7 @@ static bool tells_of_full_disk(const Error *error) {
     return strstr(error->message, strerror(ENOSPC)) || strstr(error->message, strerror(EDQUOT));
 }
 
-CampaignOptions run_campaign_options(const Options *options, const Discovery *discovery,
-                                     const FilterOptions *filter_options) {
-    const Capabilities *capabilities = &discovery->description.capabilities;
-    uint32_t lanes = campaign_usual_lanes(capabilities);
+CampaignOptions run_campaign_options(const Options *options, const FilterOptions *filter_options) {
     return (CampaignOptions){
         .out = options->out,
         .task = options->task,
@@ -135,7 +132,7 @@ CampaignOptions run_campaign_options(const Options *options, const Discovery *di
         .runs = options->runs,
         .seed = options_seed(options),
         .jobs = (uint32_t)options->jobs,
-        .lanes = options->lanes ? (uint32_t)options->lanes : lanes,
+        .lanes = options->lanes ? (uint32_t)options->lanes : USUAL_LANES,
         .timeout = options->timeout,
         .blind = options->given & FLAG(BLIND),
         .until_finding = options->given & FLAG(UNTIL_FINDING),

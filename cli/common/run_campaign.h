@@ -5,8 +5,7 @@
 #include "stress/soak/monitor.h"
 
 /* What the flags say, with the defaults of `fuzz`. */
-CampaignOptions run_campaign_options(const Options *options, const Discovery *discovery,
-                                     const FilterOptions *filter_options);
+CampaignOptions run_campaign_options(const Options *options, const FilterOptions *filter_options);
 /* `soak` is NULL for fuzzing. */
 Status run_campaign(const Options *options, const CampaignOptions *how, const Discovery *discovery,
                     KnownList *known, const SoakSetup *soak);

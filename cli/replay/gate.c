@@ -28,7 +28,7 @@ static bool run_and_recognize(Gate *gate, const Job *job, ReplayResult *result, 
     Recognizer recognizer = {gate->known, &gate->preflight->discovery->description,
                              session_job_runner(&gate->session)};
     bool sound = session_run(&gate->session, job, result, error);
-    recognize_all(&recognizer, job->programs, result);
+    recognize_all(&recognizer, job->program, result);
     return sound;
 }
 
@@ -89,7 +89,7 @@ bool gate_run(Gate *gate, const Input *input, Reproduction *reproduction, Error 
     Regression regression = regression_in(gate, input);
     bool is_limited = options->runs || options->seconds > 0;
     bool seems_to_hang = false;
-    Job job = {&input->program, 1, .runs = is_limited ? options->runs : USUAL_RUNS, .failures = 1,
+    Job job = {&input->program, .runs = is_limited ? options->runs : USUAL_RUNS, .failures = 1,
                .seconds = options->seconds};
     bool sound = run_hastily(gate, job, result, &seems_to_hang, error);
     uint64_t needed =

@@ -30,18 +30,27 @@ static json_t *report_attempts(const Replayed *replayed, Text *text) {
                     (unsigned long long)attempts[way].failures,
                     (unsigned long long)attempts[way].runs);
     }
-    if (replayed->reproduction->culprit)
-        text_format(text, "  The steps below are those of %s.\n", replayed->reproduction->culprit);
+    const char *culprit = replayed->reproduction->culprit;
+    if (replayed->reproduction->is_in_batch)
+        text_format(
+            text,
+            "  Its batch ran as one wide program, in which the steps below are numbered.%s%s%s\n",
+            culprit ? " They come from " : "", culprit ? culprit : "", culprit ? "." : "");
+    else if (culprit)
+        text_format(text, "  The steps below are those of %s.\n", culprit);
     return list;
 }
 
 static void print_pressure(const Replayed *replayed, Text *text) {
     const Reproduction *reproduction = replayed->reproduction;
     if (reproduction->lanes > 1)
-        text_format(text, "  Each run was a batch of %u copies.\n", reproduction->lanes);
+        text_format(text,
+                    "  Each run was one wide program of %u copies, and the steps below are "
+                    "numbered in that.\n",
+                    reproduction->lanes);
     else if (replayed->options->lanes > 1)
         text_add(text,
-                 "  --lanes had no effect: with threads or in sync mode, a program runs alone.\n");
+                 "  --lanes had no effect: this program cannot be merged with copies of itself.\n");
     if (reproduction->stall_step)
         text_format(
             text,
@@ -94,7 +103,7 @@ static void print_shortfall(const Replayed *replayed, Text *text) {
         text_add(text, "no run came to its end");
 }
 
-/* Null for an input that has a verdict, or that cannot run here. */
+/* Null for an input that has a verdict, or that cannot run here, or with it. */
 static json_t *why_cut_short(const Replayed *replayed) {
     Text why = {0};
     if (replayed->reproduction->shortfall)
@@ -162,7 +171,8 @@ static json_t *report_others(const Replayed *replayed, Text *text) {
                     bug ? "the known bug " : "", bug ? bug->name : other->finding.signature);
     }
     if (reproduction->companions_left_out)
-        text_format(text, "  Left out of its company: %zu program%s that cannot run here.\n",
+        text_format(text,
+                    "  Left out of its company: %zu program%s that cannot run here, or with it.\n",
                     reproduction->companions_left_out, plural(reproduction->companions_left_out));
     return list;
 }

@@ -379,7 +379,7 @@ const Command replay_command = {
         "Run saved inputs again, and say how they fail and how often.\n"
         "With no limit given, each runs until it fails: at most 100 times or for 3 seconds,\n"
         "or longer if its notes say that the failure is rare. A finding that passes alone is\n"
-        "tried in its batch, and then after the programs that ran before it.",
+        "tried with its batch/, if any, and then after the programs that ran before it.",
     .examples = "  fencepost replay out/findings/ID --rule-out 1e-4\n"
                 "  fencepost replay --gate --junit gate.xml corpus/suite corpus/regressions\n",
     .flags = FLAG(RUNS) | FLAG(TIME) | FLAG(UNTIL_FAIL) | FLAG(RULE_OUT) | FLAG(STALLS) |

@@ -60,7 +60,7 @@ LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch) {
 
 bool lane_stalls_by(const Lane *lane, uint8_t timeline, Action stall) {
     const Program *program = lane->program;
-    if (lane->set != SET_FOCUS || !lane->plan->has_stalls)
+    if (!lane->plan->has_stalls)
         return false;
     for (size_t i = 0; i < program->step_count; i++)
         if (program->steps[i].action == stall && program->steps[i].timeline == timeline)

@@ -7,11 +7,7 @@
 #include "oracle/plan.h"
 #include "program/surface.h"
 
-/* The focus lane has contexts and queues of its own; all the other lanes share a second set. GL
- * has a third for a focus with threads, whose contexts flush when they are released. */
-typedef enum { SET_FOCUS, SET_SHARED, SET_FLUSHING, SET_COUNT } QueueSet;
-
-/* One program's run. The executor keeps its lanes from batch to batch, and a back end may keep
+/* One program's run. The executor keeps its lane from run to run, and a back end may keep
  * allocations in its part. With threads, each has a copy of this with its own dispatcher and
  * device. They never issue steps of one timeline or sync at once, so what a step changes is kept by
  * those. */
@@ -20,7 +16,6 @@ typedef struct Lane {
     Dispatch *dispatch;
     const Plan *plan;
     const Program *program;
-    QueueSet set;
     Platform platform; /* of its GL contexts */
     uint32_t used;     /* timelines, as a bit for each */
     uint8_t *staging;  /* the data of every fill */
@@ -69,7 +64,7 @@ typedef struct {
     void (*tidy)(Lane *lane);
     /* Destroys what the lane has in this API, however far its set-up got. */
     void (*end)(Lane *lane);
-    /* Frees what it has kept in the lane from batch to batch. */
+    /* Frees what it has kept in the lane from run to run. */
     void (*retire)(Lane *lane);
     /* Lets go of whichever of these timelines this thread has current. NULL if any may share it. */
     void (*leave)(Lane *lane, uint32_t timelines);
@@ -147,8 +142,8 @@ static inline uint32_t groups_for(uint32_t items, uint32_t group) {
 /* For each of the object's bridges, these withdraw it, or create, export and import it. */
 void lane_withdraw(Lane *lane, uint32_t object);
 void lane_share_anew(Lane *lane, uint32_t object);
-/* Whether the timeline will be stalled in this way. Only the focus ever is. */
+/* Whether the timeline will be stalled in this way. */
 bool lane_stalls_by(const Lane *lane, uint8_t timeline, Action stall);
-/* How many earlier timelines are in the same API and context, which picks its queue from a set. */
+/* How many earlier timelines are in the same API and context, which picks its queue. */
 size_t lane_rank(const Lane *lane, uint8_t timeline);
 LaunchArguments lane_launch_arguments(const Lane *lane, const Step *launch);

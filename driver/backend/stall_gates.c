@@ -93,7 +93,7 @@ void stall_gates_settle(Dispatch *dispatch) {
     /* With no gate closed, the gates' thread does not touch its dispatcher. */
     if (dispatch_recover(&gates.dispatch)) {
         /* Only the focus lane has gates. */
-        dispatch_move(dispatch, PHASE_TEARDOWN, 0, NO_STEP);
+        dispatch_move(dispatch, PHASE_TEARDOWN, NO_STEP);
         dispatch_fail(dispatch, gates.dispatch.failure.call, gates.dispatch.failure.error, NULL);
     }
     pthread_mutex_unlock(&gates.lock);

@@ -43,7 +43,7 @@ bool plain_cl_host(Device *device, PlainLoop loop, PlainTurn *turn, PlainResult 
     size_t size = 2 * (size_t)loop.size;
     size_t items = loop.size / sizeof(cl_uint);
     ClContext *context = cl_context_at(device, 0);
-    cl_command_queue queue = cl_queue_at(device, context, SET_FOCUS, 0);
+    cl_command_queue queue = cl_queue_at(device, context, 0);
     uint32_t *hosted = new_mapped_buffer((GLsizeiptr)size);
     cl_mem buffer =
         DIRECT(clCreateBuffer)(context->handle, CL_MEM_USE_HOST_PTR, size, hosted, NULL);

@@ -7,7 +7,7 @@ static bool enter_context(Device *device, Bridge bridge) {
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
             if (bridge_set_has(capabilities->gl_configs[platform][profile].bridges, bridge))
-                return gl_enter_config(device, platform, profile, SET_FOCUS, 0, 0);
+                return gl_enter_config(device, platform, profile, false, 0, 0);
     return false;
 }
 
@@ -15,7 +15,7 @@ bool plain_loop_run(Device *device, PlainLoop loop, PlainTurn *turn, Error *erro
     PlainResult result = {0};
     if (!enter_context(device, loop.bridge))
         return error_set(error, 0, "no GL context has %s", bridges[loop.bridge].name);
-    dispatch_move(device->dispatch, PHASE_STEPS, 0, NO_STEP);
+    dispatch_move(device->dispatch, PHASE_STEPS, NO_STEP);
     if (!(loop.bridge == BRIDGE_CL_HOST ? plain_cl_host : plain_cuda_gl)(device, loop, turn,
                                                                          &result, error))
         return false;

@@ -57,8 +57,7 @@ static Holds *new_holds(const Program *program) {
 void cuda_gl_stall_begin(Lane *lane) {
     const Plan *plan = lane->plan;
     Holds *all = NULL;
-    bool stalls = lane->set == SET_FOCUS && plan->has_stalls;
-    for (size_t i = 0; stalls && i < plan->count && !lane->dispatch->failed; i++) {
+    for (size_t i = 0; plan->has_stalls && i < plan->count && !lane->dispatch->failed; i++) {
         if (plan->operations[i].step.action != GL_STALL_UNMAP || (all && all->count == MAX_HOLDS))
             continue;
         if (!all)

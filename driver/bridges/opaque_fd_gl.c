@@ -160,8 +160,9 @@ static bool enter_again(Lane *lane, uint8_t timeline) {
         gl_enter(lane, timeline);
         return true;
     }
-    return gl_enter_config(lane->device, lane->platform, lane->program->profile, gl_set_of(lane),
-                           lane->program->timelines[timeline].context, lane_rank(lane, timeline));
+    return gl_enter_config(lane->device, lane->platform, lane->program->profile,
+                           gl_flushes_on_release(lane), lane->program->timelines[timeline].context,
+                           lane_rank(lane, timeline));
 }
 
 static void drop_memory(Lane *lane, uint8_t timeline, uint32_t object __attribute__((unused)),

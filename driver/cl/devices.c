@@ -149,8 +149,8 @@ void cl_drop_memory(Dispatch *dispatch, cl_mem memory) {
     dispatch_end_clean_up(dispatch);
 }
 
-cl_command_queue cl_queue_at(Device *device, ClContext *context, QueueSet set, size_t rank) {
-    cl_command_queue *queue = &context->queues[set][rank];
+cl_command_queue cl_queue_at(Device *device, ClContext *context, size_t rank) {
+    cl_command_queue *queue = &context->queues[rank];
     if (!*queue)
         *queue = cl_new_queue(device, context->handle, 0);
     return *queue;

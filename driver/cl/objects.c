@@ -29,7 +29,7 @@ static void attach(Lane *lane, uint8_t index, const uint8_t *log, size_t size) {
     if (queue_is_out_of_order(lane->program, index))
         cl_attach_out_of_order(lane, index, log);
     else
-        timeline->queue = cl_queue_at(lane->device, context, lane->set, lane_rank(lane, index));
+        timeline->queue = cl_queue_at(lane->device, context, lane_rank(lane, index));
     cl_prepare_launches(lane, index);
     cl_prepare_stalls(lane, index);
     host_log_prepare(&timeline->host_log, lane, index, log, size);

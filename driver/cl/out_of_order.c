@@ -7,7 +7,7 @@
 void cl_attach_out_of_order(Lane *lane, uint8_t index, const uint8_t *log) {
     ClTimeline *timeline = &lane->cl->timelines[index];
     cl_context context = timeline->context->handle;
-    cl_command_queue *queue = &timeline->context->out_of_order[lane->set][lane_rank(lane, index)];
+    cl_command_queue *queue = &timeline->context->out_of_order[lane_rank(lane, index)];
     cl_int status = 0;
     if (!*queue)
         *queue = cl_new_queue(lane->device, context, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);

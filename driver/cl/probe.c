@@ -20,7 +20,7 @@ void cl_probe_check_format(const ClProbe *probe, Format format) {
 }
 
 void cl_probe_pass(ClProbe *probe) {
-    cl_command_queue queue = cl_queue_at(probe->device, probe->context, SET_FOCUS, 0);
+    cl_command_queue queue = cl_queue_at(probe->device, probe->context, 0);
     probe->acquire(probe->dispatch, queue, 1, &probe->object, probe->linked != NULL,
                    probe->linked ? &probe->linked : NULL, NULL);
     probe->release(probe->dispatch, queue, 1, &probe->object, 0, NULL, &probe->released);
@@ -31,7 +31,7 @@ void cl_probe_settle(ClProbe *probe) {
     Dispatch *dispatch = probe->dispatch;
     dispatch_begin_clean_up(dispatch);
     if (probe->released)
-        call_clFinish(dispatch, cl_queue_at(probe->device, probe->context, SET_FOCUS, 0));
+        call_clFinish(dispatch, cl_queue_at(probe->device, probe->context, 0));
     cl_release_event(dispatch, &probe->released);
     cl_release_event(dispatch, &probe->linked);
     call_glFinish(dispatch);

@@ -30,8 +30,8 @@ typedef struct {
     cl_program programs[KERNELS_COUNT];
     /* Two threads may not set one kernel's arguments at once. */
     ClKernel kernels[MAX_THREADS][KERNELS_COUNT][MAX_PROGRAM_KERNELS];
-    cl_command_queue queues[SET_COUNT][MAX_TIMELINES];
-    cl_command_queue out_of_order[SET_COUNT][MAX_TIMELINES];
+    cl_command_queue queues[MAX_TIMELINES];
+    cl_command_queue out_of_order[MAX_TIMELINES];
     cl_command_queue helpers[MAX_TIMELINES]; /* for `stall via=wait`, by timeline */
     size_t users;                            /* the timelines of lanes that have not ended */
 } ClContext;
@@ -132,7 +132,7 @@ void cl_drop_memory(Dispatch *dispatch, cl_mem memory);
 /* Creates the context on first use. */
 ClContext *cl_context_at(Device *device, size_t index);
 /* The same for a queue. */
-cl_command_queue cl_queue_at(Device *device, ClContext *context, QueueSet set, size_t rank);
+cl_command_queue cl_queue_at(Device *device, ClContext *context, size_t rank);
 cl_image_format cl_format(Format format);
 /* 0 for a shape that OpenCL lacks. */
 cl_mem_object_type cl_image_type(ImageShape shape);

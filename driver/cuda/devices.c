@@ -68,10 +68,9 @@ CudaContext *cuda_enter_context(Device *device, size_t index) {
     return context;
 }
 
-/* All lanes share a context's default streams, which can only add order to a program's own. */
 CUstream cuda_stream_for(Lane *lane, CudaContext *context, uint8_t timeline) {
     QueueKind kind = lane->program->timelines[timeline].kind;
-    CUstream *stream = &context->streams[kind][lane->set][lane_rank(lane, timeline)];
+    CUstream *stream = &context->streams[kind][lane_rank(lane, timeline)];
     if (queue_is_default(lane->program, timeline))
         return kind == QUEUE_LEGACY ? CU_STREAM_LEGACY : CU_STREAM_PER_THREAD;
     if (!*stream && kind == QUEUE_PRIORITY) {

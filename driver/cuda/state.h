@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     CUcontext handle;
     CUfunction on_buffer, on_image;
-    CUstream streams[STREAM_KIND_COUNT][SET_COUNT][MAX_TIMELINES];
+    CUstream streams[STREAM_KIND_COUNT][MAX_TIMELINES];
     CUevent drained;
     CudaHelper helpers[MAX_TIMELINES]; /* by timeline */
 } CudaContext;
@@ -55,7 +55,7 @@ typedef struct CudaLane {
     CudaObject *consumed; /* by object: a frame's plane as its consumer has acquired it */
     CUarray **parts;      /* by object, where it has several: see program/subresource.h */
     CudaEvent *events;    /* by sync */
-    /* A pinned copy of the staging area, kept from batch to batch. An upload from ordinary memory
+    /* A pinned copy of the staging area, kept from run to run. An upload from ordinary memory
      * may wait for its stream. */
     uint8_t *pinned;
     size_t pinned_size;

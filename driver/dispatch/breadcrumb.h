@@ -23,7 +23,6 @@ typedef enum {
 
 typedef struct {
     Phase phase;
-    uint32_t lane;
     uint32_t operation; /* that is being issued, or waited for alone; else NO_STEP */
 } Place;
 
@@ -31,11 +30,10 @@ typedef struct {
     _Atomic uint64_t progress;  /* grows with every call */
     _Atomic uint32_t allowance; /* seconds that the work in hand may rightly take */
     Place place;
-    StartupTrial trial; /* in progress, in PHASE_OPEN */
-    uint32_t lone_lane;
+    StartupTrial trial;     /* in progress, in PHASE_OPEN */
     int thread;             /* the system's number for it, where it is not the first */
     _Atomic bool busy;      /* the phase is not PHASE_IDLE */
-    bool alone;             /* `lone_lane` of the batch is running by itself, serially, as lane 0 */
+    bool serial;            /* the program is running with a wait after every step */
     bool crashed;           /* a fatal signal came on that thread */
     bool crashed_elsewhere; /* one came on a thread that has no breadcrumb */
     bool in_call;

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-void dispatch_move(Dispatch *dispatch, Phase phase, uint32_t lane, uint32_t operation) {
-    dispatch->breadcrumb->place = (Place){phase, lane, operation};
+void dispatch_move(Dispatch *dispatch, Phase phase, uint32_t operation) {
+    dispatch->breadcrumb->place = (Place){phase, operation};
     atomic_store_explicit(&dispatch->breadcrumb->busy, phase != PHASE_IDLE, memory_order_relaxed);
 }
 

@@ -107,7 +107,7 @@ Word dispatch_pass(Dispatch *dispatch, const Call *call, Word *arguments);
 /* Fails the dispatcher unless the driver refuses the call with that error. */
 void dispatch_pass_invalid(Dispatch *dispatch, const Call *call, Word *arguments,
                            const Refusal *refusal);
-void dispatch_move(Dispatch *dispatch, Phase phase, uint32_t lane, uint32_t operation);
+void dispatch_move(Dispatch *dispatch, Phase phase, uint32_t operation);
 /* For a failure that only the caller can see. The detail may be NULL. */
 void dispatch_fail(Dispatch *dispatch, const char *call, const char *error, const char *detail);
 /* The same, for a call that says in its own way that it has failed. */

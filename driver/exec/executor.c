@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* The slowest that a sound driver is taken to be, for the watchdog's allowance. One wait can cover
- * all the work of a batch. */
+ * all the work of a program. */
 #define SLOW_BYTES_PER_SECOND 20e6
 #define SLOW_STEPS_PER_SECOND 2e3
 /* A marker or a barrier on an out-of-order queue depends on all of its backlog, and a driver may
@@ -24,10 +24,9 @@ enum { MOST_BACKLOG = 8192 };
 struct Executor {
     Device *device;
     Dispatch *dispatch;
-    LaneState *lane_states[MAX_LANES];
-    size_t count;
-    double allowance; /* in seconds, for all that the batch has issued */
-    bool has_kept;    /* the objects of its one lane */
+    LaneState lane_state;
+    double allowance; /* in seconds, for all that the program has issued */
+    bool has_kept;    /* the objects of its last run */
     double longest;   /* of the runs whose objects it kept, or 0 */
 };
 
@@ -40,12 +39,9 @@ Executor *executor_new(Device *device) {
 
 static void run_stage_for(Executor *executor, Stage *stage, Api api, Phase phase,
                           uint32_t operation) {
-    for (size_t i = 0; i < executor->count; i++) {
-        LaneState *lane_state = executor->lane_states[i];
-        dispatch_move(executor->dispatch, phase, lane_state->index, operation);
-        if (lane_state->apis >> api & 1U)
-            stage(lane_state, api);
-    }
+    dispatch_move(executor->dispatch, phase, operation);
+    if (executor->lane_state.apis >> api & 1U)
+        stage(&executor->lane_state, api);
 }
 
 static void run_stage(Executor *executor, Stage *stage, Phase phase, uint32_t operation) {
@@ -82,31 +78,21 @@ static void allow_for(Executor *executor, LaneState *lane_state, const Step *ste
 static void issue(Executor *executor, LaneState *lane_state, uint32_t time) {
     const Operation *operation = &lane_state->lane.plan->operations[time];
     allow_for(executor, lane_state, &operation->step);
-    dispatch_move(executor->dispatch, PHASE_STEPS, lane_state->index, time);
+    dispatch_move(executor->dispatch, PHASE_STEPS, time);
     lane_stop(&lane_state->lane, lane_state->run, operation);
     lane_issue(&lane_state->lane, operation, lane_state->run->times);
 }
 
-static void set_up(Executor *executor, Run *runs, size_t count) {
+static void set_up(Executor *executor, Run *run) {
+    LaneState *lane_state = &executor->lane_state;
     executor->allowance = 0;
     executor->device->references = 0;
-    executor->count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (runs[i].withdrawn)
-            continue;
-        if (!executor->lane_states[executor->count])
-            executor->lane_states[executor->count] = memory_zeroed(1, sizeof(LaneState));
-        LaneState *lane_state = executor->lane_states[executor->count++];
-        lane_state->run = &runs[i];
-        lane_state->index = i;
-        lane_state->lane.device = executor->device;
-        lane_state->lane.dispatch = executor->dispatch;
-        lane_state->lane.set = i ? SET_SHARED : SET_FOCUS;
-        runs[i].verdict = (Verdict){OUTCOME_PASS};
-        lane_init(lane_state);
-        allow(executor,
-              (double)validate_cost(runs[i].plan->program).memory / SLOW_BYTES_PER_SECOND);
-    }
+    lane_state->run = run;
+    lane_state->lane.device = executor->device;
+    lane_state->lane.dispatch = executor->dispatch;
+    run->verdict = (Verdict){OUTCOME_PASS};
+    lane_init(lane_state);
+    allow(executor, (double)validate_cost(run->plan->program).memory / SLOW_BYTES_PER_SECOND);
     Stage *const stages[] = {lane_attach,       lane_begin_bridges, lane_create, lane_share,
                              lane_create_views, lane_write,         lane_drain};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
@@ -120,54 +106,32 @@ static const Operation *next_operation(const LaneState *lane_state) {
                : NULL;
 }
 
-/* Issues a lane's operations for as long as they belong to this API. From a stall to its consumer
- * the focus runs on regardless, since another lane's wait would sit the stall out. */
-static bool advance(Executor *executor, LaneState *lane_state, Api api) {
-    bool stalls = lane_state->lane.set == SET_FOCUS && lane_state->lane.plan->has_stalls;
-    uint32_t unbroken_until = 0;
-    for (const Operation *operation; (operation = next_operation(lane_state)); lane_state->next++) {
-        const ActionInfo *info = &actions[operation->step.action];
-        if (info->api != api && lane_state->next >= unbroken_until)
-            return true;
-        if (info->verb == VERB_STALL && !stalls)
-            continue;
-        if (info->verb == VERB_STALL && operation->consumer != NO_STEP)
-            unbroken_until = MAX(unbroken_until, operation->consumer + 1);
-        issue(executor, lane_state, lane_state->next);
-        if (stalls)
-            stall_gates_extend(lane_state->next);
-    }
-    return false;
-}
-
 static void issue_from_threads(Executor *executor, LaneState *lane_state) {
     const Plan *plan = lane_state->lane.plan;
     for (; lane_state->next < plan->count; lane_state->next++)
         allow_for(executor, lane_state, &plan->operations[lane_state->next].step);
-    threads_issue(&lane_state->lane, lane_state->index, lane_state->run);
+    threads_issue(&lane_state->lane, lane_state->run);
 }
 
-static void run_together(Executor *executor) {
-    if (executor->count == 1 && plan_is_threaded(executor->lane_states[0]->lane.plan) &&
-        !executor->dispatch->failed)
-        issue_from_threads(executor, executor->lane_states[0]);
-    for (bool unfinished = true; unfinished;) {
-        for (Api api = 0; api < API_COUNT; api++) {
-            unfinished = false;
-            for (size_t i = 0; i < executor->count; i++)
-                unfinished |= advance(executor, executor->lane_states[i], api);
-        }
+static void run_as_written(Executor *executor) {
+    LaneState *lane_state = &executor->lane_state;
+    const Plan *plan = lane_state->lane.plan;
+    if (plan_is_threaded(plan) && !executor->dispatch->failed)
+        issue_from_threads(executor, lane_state);
+    for (; next_operation(lane_state); lane_state->next++) {
+        issue(executor, lane_state, lane_state->next);
+        if (plan->has_stalls)
+            stall_gates_extend(lane_state->next);
     }
     run_stage(executor, lane_drain, PHASE_DRAIN, NO_STEP);
     run_stage(executor, lane_fetch_logs, PHASE_COMPARE, NO_STEP);
-    for (size_t i = 0; i < executor->count; i++)
-        verify_logs(executor->lane_states[i]);
+    verify_logs(lane_state);
     run_stage(executor, lane_reclaim, PHASE_COMPARE, NO_STEP);
     run_stage(executor, verify_objects, PHASE_COMPARE, NO_STEP);
 }
 
 static void run_serially(Executor *executor) {
-    LaneState *lane_state = executor->lane_states[0];
+    LaneState *lane_state = &executor->lane_state;
     Run *run = lane_state->run;
     run_stage(executor, verify_objects, PHASE_COMPARE, NO_STEP);
     for (const Operation *operation;
@@ -178,7 +142,7 @@ static void run_serially(Executor *executor) {
             continue;
         issue(executor, lane_state, time);
         run_stage(executor, lane_drain, PHASE_DRAIN, time);
-        dispatch_move(executor->dispatch, PHASE_COMPARE, 0, time);
+        dispatch_move(executor->dispatch, PHASE_COMPARE, time);
         verify_operation(lane_state);
         if (action_has(action, TRAIT_WITH_NEXT))
             continue;
@@ -195,18 +159,15 @@ static void run_serially(Executor *executor) {
     }
 }
 
-static void stop_at_failures(const Executor *executor) {
+static void stop_at_failure(const Executor *executor) {
     const Dispatch *dispatch = executor->dispatch;
-    for (size_t i = 0; i < executor->count; i++) {
-        const LaneState *lane_state = executor->lane_states[i];
-        if (!lane_state->run->stops || !lane_state->run->stops->at_failure)
-            continue;
-        if (dispatch->failed && dispatch->failure.place.lane == lane_state->index)
-            lane_state->run->verdict = (Verdict){OUTCOME_ERROR, .failure = dispatch->failure};
-        if (lane_state->run->verdict.outcome == OUTCOME_MISMATCH ||
-            lane_state->run->verdict.outcome == OUTCOME_ERROR)
-            lane_stop(&lane_state->lane, lane_state->run, NULL);
-    }
+    Run *run = executor->lane_state.run;
+    if (!run->stops || !run->stops->at_failure)
+        return;
+    if (dispatch->failed)
+        run->verdict = (Verdict){OUTCOME_ERROR, .failure = dispatch->failure};
+    if (run->verdict.outcome == OUTCOME_MISMATCH || run->verdict.outcome == OUTCOME_ERROR)
+        lane_stop(&executor->lane_state.lane, run, NULL);
 }
 
 static void tear_down(Executor *executor) {
@@ -221,46 +182,40 @@ static void tear_down(Executor *executor) {
         for (Api api = API_COUNT; api-- > 0;)
             run_stage_for(executor, stages[i], api, PHASE_TEARDOWN, NO_STEP);
     dispatch_end_clean_up(dispatch);
-    for (size_t i = 0; i < executor->count; i++)
-        lane_free(executor->lane_states[i]);
-    dispatch_move(dispatch, PHASE_IDLE, 0, NO_STEP);
+    lane_free(&executor->lane_state);
+    dispatch_move(dispatch, PHASE_IDLE, NO_STEP);
 }
 
 /* Leaves every object as it is, with the memory that the driver may be using. */
 static void abandon(Executor *executor) {
     stall_gates_settle(executor->dispatch);
-    dispatch_move(executor->dispatch, PHASE_IDLE, 0, NO_STEP);
+    dispatch_move(executor->dispatch, PHASE_IDLE, NO_STEP);
 }
 
-static void conclude(Executor *executor, Run *runs, size_t count) {
+static void conclude(Executor *executor, Run *run) {
     Dispatch *dispatch = executor->dispatch;
-    stop_at_failures(executor);
+    stop_at_failure(executor);
     /* A tear-down would run the invalid command, and a crash in that would take the place of the
      * finding. */
     if (dispatch->failed && dispatch->failure.accepted_invalid)
         abandon(executor);
     else
         tear_down(executor);
-    if (!dispatch_recover(dispatch))
-        return;
-    for (size_t i = 0; i < count; i++)
-        if (runs[i].verdict.outcome == OUTCOME_PASS && !runs[i].withdrawn)
-            runs[i].verdict.outcome = OUTCOME_UNJUDGED;
-    runs[dispatch->failure.place.lane].verdict =
-        (Verdict){OUTCOME_ERROR, .failure = dispatch->failure};
+    if (dispatch_recover(dispatch))
+        run->verdict = (Verdict){OUTCOME_ERROR, .failure = dispatch->failure};
 }
 
-void executor_run(Executor *executor, Run *runs, size_t count) {
-    set_up(executor, runs, count);
-    if (runs[0].serial)
+void executor_run(Executor *executor, Run *run) {
+    set_up(executor, run);
+    if (run->serial)
         run_serially(executor);
     else
-        run_together(executor);
-    conclude(executor, runs, count);
+        run_as_written(executor);
+    conclude(executor, run);
 }
 
 static void start_over(Executor *executor, Run *run) {
-    LaneState *lane_state = executor->lane_states[0];
+    LaneState *lane_state = &executor->lane_state;
     executor->allowance = 0;
     allow(executor, (double)validate_cost(run->plan->program).memory / SLOW_BYTES_PER_SECOND);
     run->verdict = (Verdict){OUTCOME_PASS};
@@ -275,17 +230,17 @@ void executor_run_and_keep(Executor *executor, Run *run) {
     if (executor->has_kept)
         start_over(executor, run);
     else
-        set_up(executor, run, 1);
-    run_together(executor);
+        set_up(executor, run);
+    run_as_written(executor);
     run_stage(executor, lane_tidy, PHASE_TEARDOWN, NO_STEP);
     executor->has_kept = run->verdict.outcome == OUTCOME_PASS && !executor->dispatch->failed;
     if (!executor->has_kept) {
-        conclude(executor, run, 1);
+        conclude(executor, run);
         return;
     }
     executor->longest = MAX(executor->longest, clock_now() - start);
-    contents_free(&executor->lane_states[0]->contents);
-    dispatch_move(executor->dispatch, PHASE_IDLE, 0, NO_STEP);
+    contents_free(&executor->lane_state.contents);
+    dispatch_move(executor->dispatch, PHASE_IDLE, NO_STEP);
 }
 
 bool executor_has_kept(const Executor *executor) {
@@ -295,12 +250,9 @@ bool executor_has_kept(const Executor *executor) {
 void executor_free(Executor *executor) {
     if (executor->has_kept)
         tear_down(executor);
-    for (size_t i = 0; i < MAX_LANES && executor->lane_states[i]; i++) {
-        for (Api api = 0; api < API_COUNT; api++)
-            if (backends[api]->retire)
-                backends[api]->retire(&executor->lane_states[i]->lane);
-        free(executor->lane_states[i]);
-    }
+    for (Api api = 0; executor->lane_state.lane.device && api < API_COUNT; api++)
+        if (backends[api]->retire)
+            backends[api]->retire(&executor->lane_state.lane);
     dispatch_recover(executor->dispatch);
     free(executor);
 }

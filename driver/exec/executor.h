@@ -1,20 +1,17 @@
-/* Runs plans on a device and verifies their results. A batch of independent programs, the lanes,
- * advances together, API by API, so that they share each context switch. Between a lane's first
- * step and its last, the executor makes no wait or flush that the plan does not hold, except for
- * churn, a breach or a shared object's new storage. */
+/* Runs plans on a device and verifies their results. Between a program's first step and its last,
+ * the executor makes no wait or flush that the plan does not hold, except for churn, a breach or a
+ * shared object's new storage. */
 #pragma once
 
 #include "driver/device/device.h"
 #include "driver/exec/times.h"
 #include "oracle/explain/explain.h"
 
-enum { MAX_LANES = 256 };
-
 typedef enum {
     OUTCOME_PASS,
     OUTCOME_MISMATCH,
     OUTCOME_ERROR,
-    OUTCOME_UNJUDGED, /* another lane's error ended the batch, or time ran out */
+    OUTCOME_UNJUDGED, /* time ran out */
 } Outcome;
 
 typedef struct {
@@ -38,8 +35,10 @@ typedef struct {
 struct Run {
     const Plan *plan; /* within the device's capabilities */
     uint64_t salt;
-    bool serial;     /* drain and compare everything after each step; only in a batch of one */
-    bool withdrawn;  /* left out, so that the other lanes keep their numbers */
+    bool serial; /* drain and compare everything after each step */
+    /* If set, a flag for each object: after a step, a serial run compares only these and the
+     * step's. */
+    const bool *watched;
     double deadline; /* by clock_now, at which a serial run is left unjudged; 0 for none */
     Verdict verdict;
     Times *times;       /* added to, unless it is NULL */
@@ -49,10 +48,9 @@ struct Run {
 typedef struct Executor Executor;
 
 Executor *executor_new(Device *device);
-/* The first run is the focus: it has contexts and queues of its own, and only its stalls count.
- * A program is issued from its threads only in a batch of one that is not serial. After a failure
- * that `accepted_invalid`, the device cannot be used again. */
-void executor_run(Executor *executor, Run *runs, size_t count);
+/* A serial run is issued from one thread. After a failure that `accepted_invalid`, the device
+ * cannot be used again. */
+void executor_run(Executor *executor, Run *run);
 /* For an executor that serves one plan, of which plan_is_rerunnable holds. The run is not serial.
  * If it passes, its objects stay for the next, which starts by writing its own data into them. */
 void executor_run_and_keep(Executor *executor, Run *run);

@@ -1,5 +1,5 @@
-/* The stages of one lane's life. The executor takes a whole batch through each stage, API by API,
- * before the next. Private to driver/. */
+/* The stages of a lane, which is one program's run. The executor takes each API through a stage
+ * before the next stage. Private to driver/. */
 #pragma once
 
 #include "driver/backend/backend.h"
@@ -9,7 +9,6 @@
 typedef struct {
     Lane lane;
     Run *run;
-    uint32_t index;    /* in the batch */
     unsigned apis;     /* that it uses, as a bit for each */
     BridgeSet bridges; /* that it uses */
     Api owners[MAX_OBJECTS];

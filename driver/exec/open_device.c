@@ -19,11 +19,11 @@ static void enter(Dispatch *dispatch, Handlers *saved) {
     for (int number = 1; number <= SIGSYS; number++)
         sigaction(number, NULL, &saved->actions[number]);
     dispatch->breadcrumb->allowance = OPEN_ALLOWANCE_SECONDS;
-    dispatch_move(dispatch, PHASE_OPEN, 0, NO_STEP);
+    dispatch_move(dispatch, PHASE_OPEN, NO_STEP);
 }
 
 static void leave(Dispatch *dispatch, const Handlers *saved) {
-    dispatch_move(dispatch, PHASE_IDLE, 0, NO_STEP);
+    dispatch_move(dispatch, PHASE_IDLE, NO_STEP);
     for (int number = 1; number <= SIGSYS; number++)
         sigaction(number, &saved->actions[number], NULL);
 }
@@ -98,7 +98,7 @@ static bool open_in_config(Device *device, Bridge bridge, Platform platform, Pro
     enter(dispatch, &saved);
     /* So that a GL error is the error of the call that is named. */
     dispatch->strict = true;
-    gl_enter_config(device, platform, profile, SET_FOCUS, 0, 0);
+    gl_enter_config(device, platform, profile, false, 0, 0);
     if (!dispatch->failed && bridge_backends[bridge]->open)
         bridge_backends[bridge]->open(device, gl_config);
     if (dispatch->failed) {

@@ -33,7 +33,6 @@ static struct {
     HostThread threads[MAX_THREADS];
     Breadcrumb
         breadcrumbs[MAX_THREADS - 1]; /* for a dispatcher whose owner keeps none for threads */
-    uint32_t index;
     const Run *run;
     _Atomic unsigned ready; /* as a bit for each thread */
     _Atomic bool failed;
@@ -71,7 +70,7 @@ static void issue_own(HostThread *host_thread) {
             continue;
         if (!await_turn(operation))
             break;
-        dispatch_move(lane->dispatch, PHASE_STEPS, pool.index, time);
+        dispatch_move(lane->dispatch, PHASE_STEPS, time);
         lane_stop(lane, pool.run, operation);
         lane_issue(lane, operation, pool.run->times ? &host_thread->times : NULL);
         leave(lane, operation->leaves);
@@ -97,7 +96,7 @@ static void *serve(void *argument) {
         await_post(&host_thread->go);
         host_thread->dispatch.breadcrumb->thread = gettid();
         issue_own(host_thread);
-        dispatch_move(&host_thread->dispatch, PHASE_IDLE, 0, NO_STEP);
+        dispatch_move(&host_thread->dispatch, PHASE_IDLE, NO_STEP);
         sem_post(&host_thread->gone);
     }
 }
@@ -154,13 +153,12 @@ static void collect(const HostThread *host_thread, Dispatch *dispatch, Times *ti
         times_add(times, &host_thread->times);
 }
 
-void threads_issue(Lane *lane, uint32_t index, const Run *run) {
+void threads_issue(Lane *lane, const Run *run) {
     unsigned threads = lane->plan->threads | 1U;
     leave(lane, UINT32_MAX);
     if (lane->dispatch->failed)
         return;
-    dispatch_move(lane->dispatch, PHASE_STEPS, index, NO_STEP);
-    pool.index = index;
+    dispatch_move(lane->dispatch, PHASE_STEPS, NO_STEP);
     pool.run = run;
     pool.ready = 0;
     pool.failed = false;

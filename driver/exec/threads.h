@@ -8,4 +8,4 @@
 /* Returns when every operation has been issued, or one has failed, which fails the lane's
  * dispatcher. Each thread has a dispatcher of its own, with the same interceptor. Their records are
  * merged. */
-void threads_issue(Lane *lane, uint32_t index, const Run *run);
+void threads_issue(Lane *lane, const Run *run);

@@ -38,7 +38,7 @@ static void follow(LaneState *lane_state, uint32_t time) {
     uint8_t *again = lane_state->contents.scratch;
     /* So that a second read which skips the wrong bytes cannot pass. */
     memcpy(again, logged, region_size(lane->program, step->source));
-    dispatch_move(lane->dispatch, PHASE_COMPARE, lane_state->index, NO_STEP);
+    dispatch_move(lane->dispatch, PHASE_COMPARE, NO_STEP);
     backend->read_log(lane, step->timeline, operation->offset,
                       region_size(lane->program, step->source), 1, again);
     if (lane->dispatch->failed)
@@ -127,13 +127,19 @@ static void verify_witness(LaneState *lane_state, Api api) {
         explanation->cause = CAUSE_GARBAGE;
 }
 
+static bool is_passed_over(const LaneState *lane_state, uint32_t object) {
+    const bool *watched = lane_state->run->watched;
+    return watched && lane_state->next && !watched[object] &&
+           !step_touches(&lane_state->lane.plan->operations[lane_state->next - 1].step, object);
+}
+
 void verify_objects(LaneState *lane_state, Api api) {
     Lane *lane = &lane_state->lane;
     uint8_t *bytes = lane_state->contents.scratch;
     verify_witness(lane_state, api);
     for (uint32_t i = 0; i < lane->program->object_count && !is_settled(lane_state); i++) {
         const Object *object = &lane->program->objects[i];
-        if (lane->owners[i] != api)
+        if (lane->owners[i] != api || is_passed_over(lane_state, i))
             continue;
         if (lane->dispatch->script) {
             lane->dispatch->script->compare(lane, api, i);

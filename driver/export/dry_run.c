@@ -168,7 +168,7 @@ static void run_once(Recorder *recorder, Executor *executor, bool serial) {
     if (recorder->keeps_objects)
         executor_run_and_keep(executor, &run);
     else
-        executor_run(executor, &run, 1);
+        executor_run(executor, &run);
     if (!serial && plan_is_threaded(recorder->plan))
         put_in_order(&recorder->run);
 }
@@ -181,13 +181,13 @@ void dry_run(Recorder *recorder, Platform platform) {
     bool serial = recorder->plan->program->check == CHECK_SYNC;
     dispatch = (Dispatch){&breadcrumb, .strict = serial, .script = &recorder->script};
     device = (Device){&dispatch};
-    dispatch_move(&dispatch, PHASE_IDLE, 0, NO_STEP);
+    dispatch_move(&dispatch, PHASE_IDLE, NO_STEP);
     describe_fake_device(&device, recorder->plan->program, platform);
     /* A stream needs EGL even with no GL timeline, and a device that is open has a context current.
      */
     const Program *program = recorder->plan->program;
     if (program_bridges(program) & ONLY(EGL_STREAM) && !(program_used_apis(program) >> API_GL & 1U))
-        gl_enter_config(&device, platform, program->profile, SET_FOCUS, 0, 0);
+        gl_enter_config(&device, platform, program->profile, false, 0, 0);
     executor = executor_new(&device);
     run_once(recorder, executor, serial);
     Statements first = recorder->run;

@@ -26,7 +26,7 @@ typedef struct {
     const Step *step;   /* and its step */
     bool serial;        /* the run has a wait after every step, and only one thread */
     bool is_concurrent; /* another thread is in the driver */
-    Word *memory;       /* FAULT_MEMORY_WORDS of the lane's, which last from call to call */
+    Word *memory;       /* FAULT_MEMORY_WORDS, which last from call to call */
     Dispatch *below;    /* for the fault's own calls, which nothing above it sees */
     bool answered;      /* the call is not to be made, and has this result: */
     Word result;

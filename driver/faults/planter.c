@@ -81,9 +81,9 @@ static bool takes_chance(const Planter *planter) {
 }
 
 /* The step is marked first, in case the worker ends inside the effect. */
-static void fire(Planter *planter, uint32_t lane, Injection *injection) {
+static void fire(Planter *planter, Injection *injection) {
     uint32_t step = injection->plan->operations[injection->time].index;
-    _Atomic uint8_t *marks = &planter->injections->steps[lane][injection->serial][step / 8];
+    _Atomic uint8_t *marks = &planter->injections->steps[injection->serial][step / 8];
     uint8_t mark = (uint8_t)(1U << step % 8);
     bool marked = atomic_fetch_or(marks, mark) & mark;
     if (planter->fault->effect(injection))
@@ -93,9 +93,8 @@ static void fire(Planter *planter, uint32_t lane, Injection *injection) {
 }
 
 static void try_to_inject(Planter *planter, Place place, Injection *injection) {
-    bool serial = planter->breadcrumb->alone;
-    uint32_t lane = serial ? planter->breadcrumb->lone_lane : place.lane;
-    const Plan *plan = planter->plans[lane];
+    bool serial = planter->breadcrumb->serial;
+    const Plan *plan = planter->plan;
     if (!plan || place.operation >= plan->count)
         return;
     const Operation *operation = &plan->operations[place.operation];
@@ -105,10 +104,10 @@ static void try_to_inject(Planter *planter, Place place, Injection *injection) {
     injection->serial = serial;
     injection->time = place.operation;
     injection->step = &operation->step;
-    injection->memory = planter->memory[lane];
+    injection->memory = planter->memory;
     injection->below = &below;
     if (is_chance(injection) && takes_chance(planter))
-        fire(planter, lane, injection);
+        fire(planter, injection);
     injection->below = NULL;
 }
 
@@ -141,12 +140,12 @@ void planter_attach(Planter *planter, Dispatch *dispatch) {
         planter->breadcrumb = dispatch->breadcrumb;
 }
 
-void planter_watch(Planter *planter, uint32_t lane, const Plan *plan) {
+void planter_watch(Planter *planter, const Plan *plan) {
     for (; planter; planter = planter->next) {
         InjectionLog *log = planter->injections;
-        planter->plans[lane] = plan;
+        planter->plan = plan;
         for (size_t i = 0; i * 8 < plan->program->step_count; i++)
-            log->steps[lane][false][i] = log->steps[lane][true][i] = 0;
+            log->steps[false][i] = log->steps[true][i] = 0;
     }
 }
 

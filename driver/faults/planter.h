@@ -11,8 +11,8 @@
 typedef struct {
     _Atomic uint64_t chances; /* calls that would have got the fault, but for its rarity */
     _Atomic uint64_t fired;
-    /* A bit for each step of the batch in hand: in a lane's usual run, and in its serial one. */
-    _Atomic uint8_t steps[MAX_LANES][2][MAX_STEPS / 8];
+    /* A bit for each step of the program in hand: in its usual run, and in its serial one. */
+    _Atomic uint8_t steps[2][MAX_STEPS / 8];
 } InjectionLog;
 
 /* The caller sets the first five, which are borrowed, and zeroes the rest. */
@@ -23,9 +23,9 @@ typedef struct Planter {
     bool certain;         /* a rare fault takes every chance */
     struct Planter *next; /* another fault, which gets the calls that this has not answered */
     const Breadcrumb *breadcrumb;
-    const Plan *plans[MAX_LANES];
+    const Plan *plan;
     atomic_uint in_driver;
-    Word memory[MAX_LANES][FAULT_MEMORY_WORDS];
+    Word memory[FAULT_MEMORY_WORDS];
 } Planter;
 
 /* Every worker that opens the selection will have the fault. There is room for MAX_PLANTED. */
@@ -33,12 +33,11 @@ void fault_plant(const Fault *fault, Selection *selection);
 
 /* These two are for a planter and those that follow it. */
 void planter_attach(Planter *planter, Dispatch *dispatch);
-/* Each lane of a batch is named before it runs. The fault leaves any other alone. */
-void planter_watch(Planter *planter, uint32_t lane, const Plan *plan);
+/* Each plan is named before it runs. */
+void planter_watch(Planter *planter, const Plan *plan);
 
-static inline bool injection_log_has(const InjectionLog *injections, uint32_t lane, bool serial,
-                                     size_t step) {
-    return injections->steps[lane][serial][step / 8] >> step % 8 & 1U;
+static inline bool injection_log_has(const InjectionLog *injections, bool serial, size_t step) {
+    return injections->steps[serial][step / 8] >> step % 8 & 1U;
 }
 
 /* A program that is written as Fault.directed is, in a profile that the device can run it in. The

@@ -40,19 +40,19 @@ void gl_set_defaults(Dispatch *dispatch, Profile profile) {
         call_glClampColor(dispatch, GL_CLAMP_READ_COLOR, GL_FALSE);
 }
 
-GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, QueueSet set,
+GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, bool flushes,
                            size_t group, size_t rank) {
-    GlContext **members = device->gl->contexts[platform][profile][set][group];
+    GlContext **members = device->gl->contexts[platform][profile][flushes][group];
     const GlDisplay *display = &device->gl->displays[platform];
     if (!members[rank]) {
         void *share = NULL;
         for (size_t i = 0; i < MAX_TIMELINES && !share; i++)
             share = members[i] ? members[i]->handle : NULL;
         /* Leaving a context flushes it by default, which is a flush that no program asked for. */
-        GlContext context = {window_system(platform)->create_context(
-                                 device->dispatch, display, profile, share,
-                                 display->can_release_unflushed && set != SET_FLUSHING),
-                             display, profile, members};
+        GlContext context = {
+            window_system(platform)->create_context(device->dispatch, display, profile, share,
+                                                    display->can_release_unflushed && !flushes),
+            display, profile, members};
         if (!context.handle)
             return NULL;
         members[rank] = memory_copy(&context, sizeof context);
@@ -86,10 +86,8 @@ void gl_destroy_temporary_context(Dispatch *dispatch, const GlContext *temporary
         gl_current = NULL;
 }
 
-QueueSet gl_set_of(const Lane *lane) {
-    bool flushes =
-        lane->set == SET_FOCUS && plan_is_threaded(lane->plan) && !lane->program->unflushed_moves;
-    return flushes ? SET_FLUSHING : lane->set;
+bool gl_flushes_on_release(const Lane *lane) {
+    return plan_is_threaded(lane->plan) && !lane->program->unflushed_moves;
 }
 
 void gl_leave(Lane *lane, uint32_t timelines) {

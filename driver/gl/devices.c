@@ -137,7 +137,7 @@ static void try_profile(Device *device, Platform platform, Profile profile) {
     Error error;
     if (!can_call(platform, profile, &error))
         dispatch_fail(dispatch, "OpenGL ES", "it cannot be loaded", error.message);
-    gl_enter_config(device, platform, profile, SET_FOCUS, 0, 0);
+    gl_enter_config(device, platform, profile, false, 0, 0);
     if (dispatch->failed)
         return;
     /* The driver has made a context of this version. */

@@ -52,7 +52,7 @@ static void begin(Lane *lane) {
 static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size) {
     const Program *program = lane->program;
     lane->gl->contexts[timeline] =
-        gl_enter_config(lane->device, lane->platform, program->profile, gl_set_of(lane),
+        gl_enter_config(lane->device, lane->platform, program->profile, gl_flushes_on_release(lane),
                         program->timelines[timeline].context, lane_rank(lane, timeline));
     /* Compiling between two steps would outlast any race. */
     for (size_t i = 0; i < program->step_count && !lane->dispatch->failed; i++)

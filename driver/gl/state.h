@@ -36,8 +36,9 @@ typedef struct {
 typedef struct GlDevice {
     GlDisplay displays[PLATFORM_COUNT];
     bool copy_image_is_extension; /* in OpenGL ES */
-    /* By rank; and from MAX_TIMELINES on, the helper of each for `stall via=wait`. */
-    GlContext *contexts[PLATFORM_COUNT][PROFILE_COUNT][SET_COUNT][MAX_CONTEXTS][2 * MAX_TIMELINES];
+    /* By whether they flush when released, by share group and by rank; and from MAX_TIMELINES on,
+     * the helper of each for `stall via=wait`. */
+    GlContext *contexts[PLATFORM_COUNT][PROFILE_COUNT][2][MAX_CONTEXTS][2 * MAX_TIMELINES];
     double slow_rounds_per_second; /* 0 until a slow draw has been timed */
 } GlDevice;
 
@@ -110,7 +111,7 @@ GlNative gl_native(const GlContext *context);
 /* That of the current context. NULL unless its platform is GBM. */
 struct gbm_device *gl_gbm_device(void);
 /* Makes the context current, creating it on first use. NULL if that fails. */
-GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, QueueSet set,
+GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, bool flushes,
                            size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
 /* A temporary context is in the original's share group, and uses the original's shaders. The first
@@ -119,7 +120,8 @@ bool gl_create_temporary_context(Dispatch *dispatch, const GlContext *original,
                                  GlContext *temporary);
 void gl_set_defaults(Dispatch *dispatch, Profile profile);
 void gl_destroy_temporary_context(Dispatch *dispatch, const GlContext *temporary);
-QueueSet gl_set_of(const Lane *lane);
+/* Whether its contexts flush when they are released, as they may only with threads. */
+bool gl_flushes_on_release(const Lane *lane);
 void gl_leave(Lane *lane, uint32_t timelines);
 
 /* egl.c */

@@ -114,8 +114,8 @@ static void describe(Dispatch *dispatch, const Exporter *exporter, DriverInfo *d
     library_identify(library_address(&info_vkGetMemoryFdKHR), driver);
 }
 
-/* A driver may hold an fd for each allocation and each import, and a batch has more of those than
- * the usual soft limit of 1024. */
+/* A driver may hold an fd for each allocation and each import, and a wide program has more of those
+ * than the usual soft limit of 1024. */
 static void allow_many_fds(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)

@@ -63,7 +63,7 @@ static void credit(Collector *collector, Family family, uint64_t a, uint64_t b, 
     if (collector->hits)
         collector->worth +=
             FULL_WORTH / ((collector->hits[feature] + 1U) * (collector->hits[feature] + 1U));
-    else
+    else if (collector->counters)
         collector->counters[feature] = 1;
 }
 

@@ -6,8 +6,8 @@
 
 enum { FEATURE_COUNT = 1 << 18 };
 
-/* Sets the counter of each feature of the plan, in an array of FEATURE_COUNT, to 1. Returns the
- * number of hand-offs: passages of an object's contents from one timeline to another. */
+/* Sets the counter of each feature of the plan, in an array of FEATURE_COUNT or NULL, to 1. Returns
+ * the number of hand-offs: passages of an object's contents from one timeline to another. */
 size_t features_collect(const Plan *plan, uint8_t *counters);
 /* The feature of an outcome other than a pass, named by its signature. */
 uint32_t features_outcome(const char *signature);

@@ -112,6 +112,30 @@ void edit_remove_unused_objects(Program *program) {
             edit_remove_object(program, object);
 }
 
+static bool mark_together(bool *marked, uint32_t a, uint32_t b) {
+    bool grows = marked[a] != marked[b];
+    marked[a] = marked[b] = marked[a] || marked[b];
+    return grows;
+}
+
+void edit_mark_chains(const Program *program, bool *marked) {
+    for (bool grows = true; grows;) {
+        grows = false;
+        for (uint32_t i = 0; i < program->object_count; i++)
+            for (uint32_t j = 0; object_is_frame(&program->objects[i]) && j < i; j++)
+                if (object_is_frame(&program->objects[j]) &&
+                    program->objects[j].stream == program->objects[i].stream)
+                    grows |= mark_together(marked, i, j);
+        for (const Step *step = program->steps; step < program->steps + program->step_count;
+             step++) {
+            if (step_has_source(step) && step_has_target(step))
+                grows |= mark_together(marked, step->source.object, step->target.object);
+            for (size_t i = 1; i < step->listed_count; i++)
+                grows |= mark_together(marked, step->listed[0], step->listed[i]);
+        }
+    }
+}
+
 static void replace(uint8_t *timeline, uint8_t from, uint8_t to) {
     if (*timeline == from)
         *timeline = to;

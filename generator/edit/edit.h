@@ -12,6 +12,9 @@ bool edit_remove_broken_steps(Program *program);
 /* Removes an object, or all planes of its frame, with the steps that use it. */
 void edit_remove_object(Program *program, uint32_t object);
 void edit_remove_unused_objects(Program *program);
+/* Extends a set of objects, a flag for each, to the whole of their chains: the objects that steps
+ * use together with them, and so on. */
+void edit_mark_chains(const Program *program, bool *marked);
 void edit_remove_unused_timelines(Program *program);
 /* Leaves an object to one of its APIs, with no bridge. */
 void edit_unshare(Program *program, uint32_t object, Api api);

@@ -99,8 +99,7 @@ static void remove_empty_blocks(Program *program) {
     }
 }
 
-/* Drops the syncs that nothing signals, and names the others in the order of their first use. */
-static void rename_syncs(Program *program) {
+void repair_rename_syncs(Program *program) {
     uint16_t *renamed = memory_zeroed(program->sync_count, sizeof *renamed);
     program->sync_count = 0;
     for (size_t i = 0; i < program->step_count; i++) {
@@ -156,7 +155,7 @@ void repair_prune(Program *program) {
             try_without(program, i, find_opposite(program, i));
     }
     remove_empty_blocks(program);
-    rename_syncs(program);
+    repair_rename_syncs(program);
 }
 
 void repair_split_launches(Program *program) {

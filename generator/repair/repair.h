@@ -10,5 +10,8 @@ void repair(Program *program, const Capabilities *capabilities, const GlConfig *
             uint64_t seed);
 /* Gives each launch a kernel of its own, so that it can be edited alone. Repair rejoins them. */
 void repair_split_launches(Program *program);
+/* Drops the syncs that no step uses, and names and numbers the others in the order of their first
+ * use, as the parser does. */
+void repair_rename_syncs(Program *program);
 /* Removes the synchronization of a legal program that it stays legal without. */
 void repair_prune(Program *program);

@@ -26,9 +26,9 @@ static bool shares(SharedState *ipc, Runner *runner, StartupTrial part) {
     startup_program(&part, &program);
     program.step_count = 0;
     program.objects[0].mapped = gl_config->abilities & ABLE(MAPPED_IMPORT);
-    shared_begin_batch(ipc, &program);
+    shared_put_program(ipc, &program);
     TestCase *test = test_case_new(&program);
-    Outcome outcome = runner_isolate(runner, test, 0, &finding);
+    Outcome outcome = runner_isolate(runner, test, &finding);
     test_case_free(test);
     if (outcome != OUTCOME_ERROR && outcome != OUTCOME_MISMATCH)
         return true;

@@ -28,7 +28,7 @@ static bool inherit(const Discovery *discovery, Probe *probe) {
 static void restart(Probe *probe) {
     worker_kill(&probe->worker);
     probe->worker.ipc->description = (Description){0};
-    probe->worker.ipc->batch_count = 0;
+    probe->worker.ipc->program_size = 0;
     worker_start(&probe->worker);
 }
 
@@ -152,7 +152,7 @@ bool probe_finish(const Prober *prober, Probe *probe, Error *reason) {
     if (ipc->request.task == TASK_PROBE && inherit(prober->discovery, probe))
         restart(probe);
     Event event = worker_await(worker);
-    while (event != EVENT_FINISHED && !ipc->batch_count &&
+    while (event != EVENT_FINISHED && !ipc->program_size &&
            omit_fatal_trial(prober, probe, event, scratch, reason)) {
         restart(probe);
         event = worker_await(worker);
@@ -160,11 +160,11 @@ bool probe_finish(const Prober *prober, Probe *probe, Error *reason) {
     if (getenv("FENCEPOST_VERBOSE"))
         show_trials(worker);
     take_log(prober, worker, scratch);
-    if (ipc->batch_count)
+    if (ipc->program_size)
         take_program_failure(prober, worker, event, scratch);
     free(scratch);
     if (event != EVENT_FINISHED)
-        return ipc->batch_count;
+        return ipc->program_size;
     if (ipc->refused)
         *reason = ipc->error;
     return !ipc->refused;

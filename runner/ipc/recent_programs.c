@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-void recent_programs_add(RecentPrograms *recent, const char *text, size_t size, uint32_t lane) {
+void recent_programs_add(RecentPrograms *recent, const char *text, size_t size) {
     if (size > RECENT_TEXT_SIZE)
         return;
     size_t start = recent->written % RECENT_TEXT_SIZE;
@@ -14,7 +14,6 @@ void recent_programs_add(RecentPrograms *recent, const char *text, size_t size, 
     memcpy(recent->text, text + first, size - first);
     recent->programs[slot].start = recent->written;
     recent->programs[slot].size = (uint32_t)size;
-    recent->programs[slot].lane = lane;
     recent->written += size;
     recent->count++;
 }
@@ -28,12 +27,11 @@ size_t recent_programs_count(const RecentPrograms *recent) {
     return count;
 }
 
-uint32_t recent_programs_get(const RecentPrograms *recent, size_t index, Text *text) {
+void recent_programs_get(const RecentPrograms *recent, size_t index, Text *text) {
     size_t slot = (recent->count - recent_programs_count(recent) + index) % RECENT_PROGRAMS;
     size_t start = recent->programs[slot].start % RECENT_TEXT_SIZE;
     size_t size = MIN(recent->programs[slot].size, RECENT_TEXT_SIZE);
     size_t first = MIN(size, RECENT_TEXT_SIZE - start);
     text_append(text, recent->text + start, first);
     text_append(text, recent->text, size - first);
-    return recent->programs[slot].lane;
 }

@@ -1,4 +1,4 @@
-/* The programs that a worker ran before those in flight, for a failure that needs the state they
+/* The programs that a worker ran before the one in flight, for a failure that needs the state they
  * left behind. It is part of the shared state, and empty when `count` is 0. */
 #pragma once
 
@@ -12,13 +12,13 @@ typedef struct {
     uint64_t count, written; /* programs and bytes, since the worker started */
     struct {
         uint64_t start;
-        uint32_t size, lane;
+        uint32_t size;
     } programs[RECENT_PROGRAMS];
     char text[RECENT_TEXT_SIZE]; /* a ring, like `programs` */
 } RecentPrograms;
 
-void recent_programs_add(RecentPrograms *recent, const char *text, size_t size, uint32_t lane);
+void recent_programs_add(RecentPrograms *recent, const char *text, size_t size);
 /* How many of the latest are still there. */
 size_t recent_programs_count(const RecentPrograms *recent);
-/* Appends the text of one of those, counting from the oldest, and returns the lane that it had. */
-uint32_t recent_programs_get(const RecentPrograms *recent, size_t index, Text *text);
+/* Appends the text of one of those, counting from the oldest. */
+void recent_programs_get(const RecentPrograms *recent, size_t index, Text *text);

@@ -12,43 +12,21 @@ bool shared_is_over(const SharedState *ipc) {
     return ipc->stop || (ipc->request.runs && ipc->counters.programs >= ipc->request.runs);
 }
 
-static uint32_t start_of(const SharedState *ipc, uint32_t lane) {
-    return lane ? ipc->batch_ends[lane - 1] : 0;
-}
-
-static void retire_batch(SharedState *ipc) {
-    for (uint32_t lane = 0; lane < ipc->batch_count; lane++) {
-        uint32_t start = start_of(ipc, lane);
-        recent_programs_add(&ipc->recent, ipc->batch_text + start, ipc->batch_ends[lane] - start,
-                            lane);
-    }
-    ipc->batch_count = 0;
-}
-
-static void add_program(SharedState *ipc, const Program *program, bool is_first) {
+void shared_put_program(SharedState *ipc, const Program *program) {
     Text text = {0};
     print_program(program, &text);
-    /* The old batch is retired only after printing: a driver's thread that aborts on a ruined heap
-     * stops us in malloc, and its crash needs a batch to go with. */
-    if (is_first)
-        retire_batch(ipc);
-    uint32_t start = start_of(ipc, ipc->batch_count);
-    if (text.size > BATCH_TEXT_SIZE - start)
-        fatal("a batch's programs take more than %d MiB", BATCH_TEXT_SIZE >> 20);
-    memcpy(ipc->batch_text + start, text.bytes, text.size);
-    ipc->batch_ends[ipc->batch_count] = start + (uint32_t)text.size;
-    ipc->batch_count++;
+    if (text.size > PROGRAM_TEXT_SIZE)
+        fatal("a program takes more than %d MiB", PROGRAM_TEXT_SIZE >> 20);
+    /* The old program is retired only after printing: a driver's thread that aborts on a ruined
+     * heap stops us in malloc, and its crash needs a program to go with. */
+    if (ipc->program_size)
+        recent_programs_add(&ipc->recent, ipc->program_text, ipc->program_size);
+    ipc->program_size = 0;
+    memcpy(ipc->program_text, text.bytes, text.size);
+    ipc->program_size = (uint32_t)text.size;
     uint64_t needed = validate_cost(program).memory;
     ipc->needed_memory = MAX(ipc->needed_memory, needed);
     text_free(&text);
-}
-
-void shared_add_program(SharedState *ipc, const Program *program) {
-    add_program(ipc, program, false);
-}
-
-void shared_begin_batch(SharedState *ipc, const Program *first) {
-    add_program(ipc, first, true);
 }
 
 void shared_note_unwritten(SharedState *ipc, const Error *error) {
@@ -57,15 +35,11 @@ void shared_note_unwritten(SharedState *ipc, const Error *error) {
     ipc->campaign.unwritten = true;
 }
 
-bool shared_get_program(const SharedState *ipc, uint32_t lane, Program *program) {
+bool shared_get_program(const SharedState *ipc, Program *program) {
+    uint32_t size = ipc->program_size;
     program_init(program);
-    if (lane >= MIN(ipc->batch_count, MAX_LANES))
-        return false;
-    uint32_t start = start_of(ipc, lane);
-    uint32_t end = ipc->batch_ends[lane];
-    Error error;
-    return start < end && end <= BATCH_TEXT_SIZE &&
-           legality_parse(ipc->batch_text + start, end - start, program, &error);
+    return size && size <= PROGRAM_TEXT_SIZE &&
+           legality_parse(ipc->program_text, size, program, &(Error){0});
 }
 
 const Breadcrumb *shared_breadcrumb(const SharedState *ipc) {

@@ -12,7 +12,7 @@
 /* Makes the thread that gets it record its stack, and stand still. */
 #define STACK_SIGNAL (SIGRTMAX - 3)
 
-enum { IPC_DESCRIPTOR = 3, SOCKET_DESCRIPTOR = 4, BATCH_TEXT_SIZE = 256 << 20 };
+enum { IPC_DESCRIPTOR = 3, SOCKET_DESCRIPTOR = 4, PROGRAM_TEXT_SIZE = 256 << 20 };
 
 /* Whether a worker checks that the device works: see runner/health_check.h. */
 typedef enum {
@@ -61,7 +61,7 @@ typedef struct {
     Finding finding;
     bool known; /* the supervisor's answer to that finding */
     uint64_t reports;
-    _Atomic bool in_batch; /* its programs have begun, and their findings are not all reported */
+    _Atomic bool in_program; /* one has begun, and its findings are not all reported */
     /* A failure that the worker is still examining. If it is killed, this is the finding. */
     _Atomic bool holds_finding;
     Finding held_finding;
@@ -78,23 +78,21 @@ typedef struct {
     Description description;
 
     RecentPrograms recent;
-    char frames[PATH_MAX]; /* a file of frames for the batch's streams, or empty */
-    /* The programs in flight, as text. */
-    uint32_t batch_count;
-    uint32_t batch_ends[MAX_LANES];
-    char batch_text[BATCH_TEXT_SIZE];
+    char frames[PATH_MAX]; /* a file of frames for the program's streams, or empty */
+    /* The program in flight, as text; none if the size is 0. */
+    uint32_t program_size;
+    char program_text[PROGRAM_TEXT_SIZE];
 } SharedState;
 
 /* Whether the worker has been told to stop, or has made the runs of its request. */
 bool shared_is_over(const SharedState *ipc);
 
-void shared_add_program(SharedState *ipc, const Program *program);
-/* Moves the batch's programs to `recent`, and puts this one in their place. */
-void shared_begin_batch(SharedState *ipc, const Program *first);
+/* Moves the program in flight, if any, to `recent`, and puts this one in its place. */
+void shared_put_program(SharedState *ipc, const Program *program);
 /* Keeps the first such error. */
 void shared_note_unwritten(SharedState *ipc, const Error *error);
-/* False if there is no such lane, or a dying driver has damaged it. The caller frees the program.
+/* False if there is none, or a dying driver has damaged it. The caller frees the program.
  */
-bool shared_get_program(const SharedState *ipc, uint32_t lane, Program *program);
+bool shared_get_program(const SharedState *ipc, Program *program);
 /* The breadcrumb of the thread that died, or else of one that is in a call. */
 const Breadcrumb *shared_breadcrumb(const SharedState *ipc);

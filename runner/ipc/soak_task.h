@@ -10,6 +10,11 @@
 /* The folder of a campaign's workspace that has the user's programs. */
 #define SOAK_GIVEN "given"
 
+/* An accepted invalid call costs the process, and a soak measures leaks in its own way. */
+#define SOAK_EXCLUDED "breach,leaks"
+
+enum { USUAL_PRESSURE_MEBIBYTES = 256 };
+
 typedef struct {
     unsigned workloads; /* as a bit for each; with none, this is no soak */
     BridgeSet bridges;  /* of all but the given programs */

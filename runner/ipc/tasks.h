@@ -11,6 +11,7 @@
 #include "runner/ipc/leak_budget.h"
 #include "runner/ipc/planting.h"
 #include "runner/ipc/soak_task.h"
+#include "runner/ipc/time_shares.h"
 
 #include <limits.h>
 
@@ -19,8 +20,8 @@ enum { INPUT_BITS = 1 << 24 };
 typedef enum {
     TASK_LIST,   /* one API's devices */
     TASK_PROBE,  /* open the drivers, share one object, and describe them */
-    TASK_REPLAY, /* run the batch's one program again and again */
-    TASK_LOCATE, /* run each program of the batch alone and serially, until one has an error */
+    TASK_REPLAY, /* run the program in flight again and again */
+    TASK_LOCATE, /* run the program in flight once, serially */
     TASK_FUZZ,
     TASK_SOAK,
     TASK_BENCH,
@@ -47,13 +48,13 @@ typedef struct {
 } ReplayTask;
 
 typedef struct {
-    bool as_written;       /* keep each program's check mode */
+    bool as_written;       /* keep the program's check mode */
     bool halts_over_limit; /* check the memory limit after every call */
 } LocateTask;
 
 /* What TASK_FUZZ and TASK_SOAK have in common. */
 typedef struct {
-    uint32_t lanes;
+    uint32_t lanes;                              /* the most chains in a wide program */
     char workspace[PATH_MAX], journal[PATH_MAX]; /* empty if the campaign keeps no files */
     Guidance guidance;
 
@@ -70,11 +71,13 @@ typedef struct {
     char corpus[PATH_MAX]; /* or empty, to keep it in memory */
     Planting planting;
     uint8_t inputs_run[INPUT_BITS / 8]; /* a bit for each hash, so that a restart skips them */
+    _Atomic uint64_t deferred_files;    /* of the corpus, which have yet to run */
+    TimeShares shares;
     LeakBudget leak_budget;
 } FuzzTask;
 
 typedef struct {
-    PlainLoop plain;      /* what TASK_BENCH runs if the batch is empty */
+    PlainLoop plain;      /* what TASK_BENCH runs if it is given no program */
     bool counts_own_time; /* in any task: see stress/bench/worker.h */
 
     _Atomic uint64_t own_nanoseconds, all_nanoseconds;

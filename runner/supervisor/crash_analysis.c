@@ -13,7 +13,6 @@
 #include <xxhash.h>
 
 enum { QUOTED_OUTPUT_SIZE = 700, QUOTED_FRAMES = 8, QUOTED_KERNEL_LINES = 3 };
-enum { ALL_LANES = MAX_LANES };
 
 typedef enum { SEEK_DEATH, SEEK_ERROR, SEEK_LACK_OF_MEMORY } Sought;
 
@@ -22,7 +21,7 @@ static bool was_in_driver(const Worker *worker) {
     bool our_exit = strcmp(worker->ending, "exit-3") == 0 && !breadcrumb->in_call;
     if (worker->ipc->checking)
         return false;
-    /* Between two batches a driver's threads may still be clearing up after the first. */
+    /* Between two programs a driver's threads may still be clearing up after the first. */
     if (breadcrumb->place.phase == PHASE_IDLE)
         return breadcrumb->crashed_elsewhere;
     return breadcrumb->place.phase > PHASE_OPEN && breadcrumb->place.phase < PHASE_COUNT &&
@@ -31,9 +30,8 @@ static bool was_in_driver(const Worker *worker) {
 
 bool crash_read_breadcrumb(const Worker *worker, Event event, Finding *finding) {
     const Breadcrumb *breadcrumb = shared_breadcrumb(worker->ipc);
-    uint32_t lane = breadcrumb->alone ? breadcrumb->lone_lane : breadcrumb->place.lane;
     Program program;
-    if (!was_in_driver(worker) || !shared_get_program(worker->ipc, lane, &program))
+    if (!was_in_driver(worker) || !shared_get_program(worker->ipc, &program))
         return false;
     Plan plan;
     plan_build(&plan, &program, program.check);
@@ -42,7 +40,6 @@ bool crash_read_breadcrumb(const Worker *worker, Event event, Finding *finding) 
     else
         finding_from_breadcrumb(finding, FINDING_CRASH, worker->ending, breadcrumb, &plan);
     finding_add_gl_config(finding, &worker->ipc->description.capabilities, &program);
-    finding->lane = lane;
     plan_free(&plan);
     program_free(&program);
     return true;
@@ -71,7 +68,7 @@ bool crash_ran_out_of_memory(const Worker *worker, Event event) {
     return said_so || strcmp(worker->ending, OUT_OF_MEMORY) == 0;
 }
 
-static void start_again(Worker *worker, const Worker *failed, uint32_t only, bool as_written) {
+static void start_again(Worker *worker, const Worker *failed, bool as_written) {
     const SharedState *ipc = failed->ipc;
     Request request = ipc->request;
     request.task = TASK_LOCATE;
@@ -83,11 +80,9 @@ static void start_again(Worker *worker, const Worker *failed, uint32_t only, boo
     if (ipc->health == HEALTH_PROVEN)
         worker->ipc->health = HEALTH_PROVEN;
     Program program;
-    for (uint32_t lane = 0; shared_get_program(ipc, lane, &program); lane++) {
-        if (only == ALL_LANES || only == lane)
-            shared_add_program(worker->ipc, &program);
-        program_free(&program);
-    }
+    if (shared_get_program(ipc, &program))
+        shared_put_program(worker->ipc, &program);
+    program_free(&program);
     worker_start(worker);
 }
 
@@ -107,14 +102,13 @@ static double timeout_in_call(const Worker *failed, const Worker *worker) {
                : failed->timeout;
 }
 
-/* Runs one lane again, or all in turn. The finding changes only if that fails as sought. */
-static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written,
-                   Finding *finding) {
-    if (workers_unkillable() || gpu_fault_is_held() || !failed->ipc->batch_count)
+/* Runs the program again in a new worker. The finding changes only if that fails as sought. */
+static bool locate(Worker *failed, Sought sought, bool as_written, Finding *finding) {
+    if (workers_unkillable() || gpu_fault_is_held() || !failed->ipc->program_size)
         return false;
     Worker worker;
     bool located = false;
-    start_again(&worker, failed, only, as_written);
+    start_again(&worker, failed, as_written);
     while (worker.pid && !located && interrupt_age() < INTERRUPT_GRACE_SECONDS) {
         worker.timeout = timeout_in_call(failed, &worker);
         Event event = worker_look(&worker);
@@ -130,8 +124,6 @@ static bool locate(Worker *failed, Sought sought, uint32_t only, bool as_written
             worker_resume(&worker, false);
         }
     }
-    if (located && only != ALL_LANES)
-        finding->lane = only;
     if (located)
         stack_copy(&failed->stack, &worker.stack);
     worker_free(&worker);
@@ -221,13 +213,12 @@ static bool blame_death(Worker *worker, Event event, Finding *finding) {
     bool blamed = !killed && crash_read_breadcrumb(worker, event, finding);
     /* Its health is checked after an error, which is then what went wrong first. */
     Sought sought = worker->ipc->checking ? SEEK_ERROR : SEEK_DEATH;
-    return (blamed && finding->serial) || locate(worker, sought, ALL_LANES, false, finding) ||
-           blamed;
+    return (blamed && finding->serial) || locate(worker, sought, false, finding) || blamed;
 }
 
 /* An invalid command that a driver has accepted can ruin the heap before the worker reports it. */
 static bool blame_breach(Worker *worker, Event event, Finding *finding) {
-    return event == EVENT_DIED && locate(worker, SEEK_ERROR, ALL_LANES, false, finding) &&
+    return event == EVENT_DIED && locate(worker, SEEK_ERROR, false, finding) &&
            finding_is_accepted_breach(finding);
 }
 
@@ -239,7 +230,7 @@ bool crash_analyze(Worker *worker, Event event, Finding *finding, Error *error) 
     if (event == EVENT_FINDING) {
         *finding = ipc->finding;
         if (ipc->poisoned && finding->kind == FINDING_ERROR && !finding->serial)
-            locate(worker, SEEK_ERROR, ALL_LANES, false, finding);
+            locate(worker, SEEK_ERROR, false, finding);
     } else if (!blame_death(worker, event, finding) && !blame_breach(worker, event, finding)) {
         crash_explain_loss(worker, event, error);
         return false;
@@ -249,17 +240,13 @@ bool crash_analyze(Worker *worker, Event event, Finding *finding, Error *error) 
 }
 
 bool crash_recurs_alone(Worker *worker, Event event, Finding *finding) {
-    finding->lane = 0;
     if (event == EVENT_FINDING)
         *finding = worker->ipc->finding;
     else
         crash_read_breadcrumb(worker, event, finding);
     worker_kill(worker);
-    if (worker->ipc->batch_count > 1)
-        locate(worker, SEEK_LACK_OF_MEMORY, ALL_LANES, false, finding);
-    uint32_t lane = finding->lane;
-    if (!locate(worker, SEEK_LACK_OF_MEMORY, lane, false, finding) &&
-        !locate(worker, SEEK_LACK_OF_MEMORY, lane, true, finding))
+    if (!locate(worker, SEEK_LACK_OF_MEMORY, false, finding) &&
+        !locate(worker, SEEK_LACK_OF_MEMORY, true, finding))
         return false;
     describe_add_line(finding, "It ran out again with this program alone in a fresh process.");
     crash_add_traces(worker, finding);

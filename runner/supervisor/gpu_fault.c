@@ -53,17 +53,13 @@ bool gpu_fault_take(Worker *worker) {
 
 bool gpu_fault_describe(const Worker *worker, Finding *finding) {
     const SharedState *ipc = worker->ipc;
-    const Breadcrumb *breadcrumb = &ipc->breadcrumb;
-    uint32_t lane = breadcrumb->alone ? breadcrumb->lone_lane : breadcrumb->place.lane;
     Program program;
     Plan plan;
-    lane = lane < ipc->batch_count ? lane : 0;
-    if (!shared_get_program(ipc, lane, &program))
+    if (!shared_get_program(ipc, &program))
         return false;
     plan_build(&plan, &program, program.check);
     finding_from_gpu_fault(finding, &plan, worker->fault.code, worker->fault.line);
     finding_add_gl_config(finding, &ipc->description.capabilities, &program);
-    finding->lane = lane;
     if (!worker->fault.is_named)
         describe_add_line(finding,
                           "The kernel's line does not name this worker, so another process "

@@ -67,9 +67,9 @@ static void begin(Session *session, Worker *worker) {
 
 static void post(SharedState *ipc, const Job *job, uint64_t first_run) {
     ReplayTask *replay = &ipc->replay;
-    ipc->batch_count = 0;
-    for (size_t i = 0; i < job->count; i++)
-        shared_add_program(ipc, &job->programs[i]);
+    ipc->program_size = 0;
+    if (job->program)
+        shared_put_program(ipc, job->program);
     ipc->counters.programs = first_run;
     ipc->stop = false;
     replay->last_run = job->runs ? first_run + job->runs : 0;
@@ -217,8 +217,7 @@ static void replace_worker(Session *session) {
 
 static void prepare_worker(Session *session, const Job *job) {
     Worker *worker = &session->worker;
-    for (size_t i = 0; i < job->count; i++)
-        session_expect(session, &job->programs[i]);
+    session_expect(session, job->program);
     if (!worker->ipc) {
         begin(session, worker);
         return;

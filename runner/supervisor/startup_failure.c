@@ -72,7 +72,7 @@ void startup_failure_of_finding(StartupFailure *failure, const Worker *worker, S
     Program program;
     failure->trial = trial;
     failure->finding = *finding;
-    shared_get_program(worker->ipc, 0, &program);
+    shared_get_program(worker->ipc, &program);
     keep_evidence(failure, worker, &program);
     program_free(&program);
 }
@@ -85,7 +85,7 @@ void startup_failure_restore(const StartupFailure *failure, Worker *worker) {
     Program program;
     worker_init(worker, &(Request){0}, DEFAULT_TIMEOUT_SECONDS);
     if (legality_parse(failure->program, strlen(failure->program), &program, &(Error){0})) {
-        shared_add_program(worker->ipc, &program);
+        shared_put_program(worker->ipc, &program);
         program_free(&program);
     }
     stack_copy(&worker->stack, &failure->stack);

@@ -18,7 +18,7 @@ void startup_failure_of_error(StartupFailure *failure, const Worker *worker,
 /* For a worker that has ended before it was ready. False if that shows no bug: the driver did not
  * claim what it failed at, or the worker was killed from outside or for its memory. */
 bool startup_failure_of_ending(StartupFailure *failure, const Worker *worker, Event event);
-/* For a finding of the one program in the worker's batch. */
+/* For a finding of the worker's program in flight. */
 void startup_failure_of_finding(StartupFailure *failure, const Worker *worker, StartupTrial trial,
                                 const Finding *finding);
 /* The caller frees the program, whether or not there is one. */

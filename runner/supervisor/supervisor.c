@@ -124,7 +124,7 @@ void worker_start(Worker *worker) {
     memset(&ipc->stack, 0, sizeof ipc->stack);
     worker->stack.count = 0;
     ipc->memory_limit = footprint_limit(ipc->needed_memory);
-    ipc->in_batch = ipc->holds_finding = false;
+    ipc->in_program = ipc->holds_finding = false;
     *worker->ending = '\0';
     kernel_log_follow();
     worker->next_fault = kernel_log_count_faults();
@@ -228,7 +228,7 @@ static bool is_hung(Worker *worker) {
     }
     worker->stuck_for = is_still && breadcrumb->busy ? worker->stuck_for + step : 0;
     worker->idle_for =
-        is_still && !breadcrumb->busy && !ipc->in_batch ? worker->idle_for + step : 0;
+        is_still && !breadcrumb->busy && !ipc->in_program ? worker->idle_for + step : 0;
     worker->lost_seconds += worker->idle_for > IDLE_SECONDS ? step : 0;
     bool hung = worker->stuck_for > worker->timeout + breadcrumb->allowance;
     worker->lost_seconds += hung ? worker->stuck_for : 0;

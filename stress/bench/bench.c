@@ -7,8 +7,8 @@ enum { SCALE = 10 };
 /* Large enough for the smaller run's memory to stand out from a worker's own. */
 enum { SCALED_ROUNDS = 500, SCALED_REPEATS = 5, SCALED_SIZE = 4 << 20 };
 
-const char *const measure_names[MEASURE_COUNT] = {"soak",   "lanes",  "frames", "own-time",
-                                                  "memory", "oracle", "scale"};
+const char *const measure_names[MEASURE_COUNT] = {"soak",     "defaults", "lanes",  "frames",
+                                                  "own-time", "memory",   "oracle", "scale"};
 
 typedef struct {
     BenchSession *session;
@@ -94,8 +94,39 @@ static void measure_frames(Bench *bench) {
                       WORKLOAD_FRAMES, (PlainLoop){BRIDGE_CUDA_GL, FRAME_PING_PONG_SIZE, true});
 }
 
+/* The bridge of the plain loop that the machine's campaigns are held against. */
+static Bridge reference_bridge(const Bench *bench) {
+    return usable_bridges(bench) & ONLY(CUDA_GL) || !(usable_bridges(bench) & ONLY(CL_HOST))
+               ? BRIDGE_CUDA_GL
+               : BRIDGE_CL_HOST;
+}
+
+static void measure_defaults(Bench *bench) {
+    Metric metrics[] = {{"default-campaign", "hand-offs/s", usable_bridges(bench)},
+                        {"default-soak", "hand-offs/s", usable_bridges(bench)}};
+    const unsigned workloads[] = {0, MIXED_WORKLOADS};
+    PlainLoop loop = {reference_bridge(bench), SMALL_PING_PONG_SIZE};
+    bench->baseline.rate = 0;
+    bool has_baseline = !bridge_set_has(usable_bridges(bench), loop.bridge) ||
+                        measure_plain_loop(bench->session, loop, &bench->baseline);
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        if (!metrics[i].bridges) {
+            skip(bench, metrics[i], "no bridge can run");
+            continue;
+        }
+        bool has_run =
+            has_baseline &&
+            measure_campaign(bench->session, (Measurement){metrics[i].bridges, workloads[i]},
+                             &bench->pace);
+        metrics[i].pace = &bench->pace;
+        emit(bench, metrics[i], has_run, bench->pace.rate, bench->baseline.rate);
+    }
+}
+
 static void measure_lanes(Bench *bench) {
-    Metric metric = {"lanes", "programs/s", ONLY(CUDA_GL), GOAL_LEAST_RATIO, 4};
+    Bridge bridge = reference_bridge(bench);
+    Metric metric = {"lanes", "hand-offs/s", 1U << bridge,
+                     bridge == BRIDGE_CUDA_GL ? GOAL_LEAST_RATIO : GOAL_NONE, 4};
     if (!can_measure(bench, metric))
         return;
     bool has_run = measure_campaign(bench->session, (Measurement){metric.bridges, .lanes = 1},
@@ -196,8 +227,8 @@ static void measure_scale(Bench *bench) {
 void bench_take(BenchSession *session, Measure measure, BridgeSet shared, MetricHandler *handle,
                 void *context) {
     static void (*const measures[MEASURE_COUNT])(Bench *) = {
-        measure_soak,   measure_lanes,  measure_frames, measure_own_time,
-        measure_memory, measure_oracle, measure_scale};
+        measure_soak,     measure_defaults, measure_lanes,  measure_frames,
+        measure_own_time, measure_memory,   measure_oracle, measure_scale};
     Bench bench = {session, shared, handle, context};
     measures[measure](&bench);
 }

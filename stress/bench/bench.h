@@ -6,6 +6,7 @@
 
 typedef enum {
     MEASURE_SOAK,
+    MEASURE_DEFAULTS,
     MEASURE_LANES,
     MEASURE_FRAMES,
     MEASURE_OWN_TIME,

@@ -17,9 +17,7 @@ static void run_campaign(Campaign *campaign, double seconds, Pace *pace) {
     CampaignListener listener = {0};
     campaign_start(campaign);
     Counters *counters = &campaign->workers->ipc->counters;
-    Sampler sampler = {
-        campaign->workers,
-        campaign->options->soak.workloads ? &counters->handoffs : &counters->programs, seconds};
+    Sampler sampler = {campaign->workers, &counters->handoffs, seconds};
     sampler_start(&sampler);
     while (campaign_step(campaign, &listener)) {
         campaign_save_in_time(campaign);
@@ -35,17 +33,20 @@ bool measure_campaign(BenchSession *session, Measurement measurement, Pace *pace
     Discovery *discovery = discovery_narrow(session->discovery, measurement.bridges);
     char *name = string_format("bench-%d-%u", getpid(), count++);
     char *out = string_format("%s/%s", session->out, name);
+    FilterOptions *filter_options =
+        measurement.workloads ? filter_options_read(NULL, SOAK_EXCLUDED, NULL) : NULL;
     CampaignOptions how = {
         .out = out,
         .bridges = measurement.bridges,
         .seed = session->seed,
         .jobs = 1,
-        .lanes = measurement.lanes ? measurement.lanes
-                                   : campaign_usual_lanes(&discovery->description.capabilities),
+        .lanes = measurement.lanes ? measurement.lanes : USUAL_LANES,
         .timeout = session->timeout,
+        .filter_options = filter_options,
         .counts_own_time =
             discovery->description.drivers[API_GL].device.software && !measurement.workloads,
-        .soak = {measurement.workloads, measurement.bridges, session->seed},
+        .soak = {measurement.workloads, measurement.bridges, session->seed,
+                 .pressure = (uint64_t)USUAL_PRESSURE_MEBIBYTES << 20},
     };
     Campaign campaign;
     bool ran = campaign_init(&campaign, &how, discovery, session->known, &session->error) &&
@@ -60,6 +61,7 @@ bool measure_campaign(BenchSession *session, Measurement measurement, Pace *pace
     campaign_free(&campaign);
     if (!has_found)
         dir_remove(session->out, name);
+    free(filter_options);
     free(out);
     free(name);
     free(discovery);
@@ -81,7 +83,7 @@ static bool run_worker(BenchSession *session, BridgeSet shared, PlainLoop loop,
     SharedState *ipc = worker.ipc;
     ipc->bench.plain = loop;
     if (program)
-        shared_add_program(ipc, program);
+        shared_put_program(ipc, program);
     worker_start(&worker);
     Sampler sampler = {&worker, program ? &ipc->counters.programs : &ipc->counters.handoffs,
                        session->seconds};

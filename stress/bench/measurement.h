@@ -25,7 +25,7 @@ typedef struct {
     uint32_t lanes; /* or 0 */
 } Measurement;
 
-/* Its rate is of programs, or a soak's of hand-offs. */
+/* Its rate is of hand-offs. */
 bool measure_campaign(BenchSession *session, Measurement measurement, Pace *pace);
 /* Its rate is of hand-offs. */
 bool measure_plain_loop(BenchSession *session, PlainLoop loop, Pace *pace);

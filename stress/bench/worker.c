@@ -50,14 +50,14 @@ static bool count_round_trip(void) {
 
 void bench_worker_serve(SharedState *ipc, Runner *runner, FindingHandler *report) {
     shared = ipc;
-    if (!ipc->batch_count) {
+    if (!ipc->program_size) {
         ipc->refused =
             !plain_loop_run(&runner->device, ipc->bench.plain, count_round_trip, &ipc->error);
         return;
     }
     while (!ipc->stop && !runner->poisoned) {
-        TestCase *test = replay_take_test_case(ipc, 0);
-        runner_run(runner, &test, 1, report, NULL);
+        TestCase *test = replay_take_test_case(ipc);
+        runner_run(runner, test, report, NULL);
         test_case_free(test);
         ipc->counters.programs++;
     }

@@ -52,7 +52,7 @@ static unsigned blame(Trial *trial, const Program *program, Finding *finding) {
     ReplayResult result = {0};
     Error error;
     unsigned blamed = 0;
-    if (!session_run(&trial->session, &(Job){program, 1, SHOWING_RUNS, 1}, &result, &error))
+    if (!session_run(&trial->session, &(Job){program, .runs = SHOWING_RUNS, 1}, &result, &error))
         campaign_break_off(&trial->campaign, &error);
     for (size_t i = 0; result.failures && i < trial->discovery->selection.planted_count; i++) {
         const InjectionLog *log = &trial->session.worker.ipc->planted.injections[i];

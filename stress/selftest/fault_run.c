@@ -67,7 +67,7 @@ static void save_program(Search *search, const Finding *finding, OtherFinding *o
     Program program;
     Error error;
     Text text = {0};
-    if (!shared_get_program(shared_of(search), finding->lane, &program))
+    if (!shared_get_program(shared_of(search), &program))
         return;
     finding_annotate(finding, &search->campaign.discovery->description, &program);
     print_numbered_program(&program, &text);
@@ -85,7 +85,7 @@ static void save_program(Search *search, const Finding *finding, OtherFinding *o
 static Match match_of(const Search *search, const Finding *finding) {
     const SharedState *ipc = shared_of(search);
     Program program;
-    if (!search->fault_run->fault || !shared_get_program(ipc, finding->lane, &program))
+    if (!search->fault_run->fault || !shared_get_program(ipc, &program))
         return MATCH_UNRELATED;
     Match match = match_judge(search->fault_run->fault, ipc->planted.injections, finding, &program);
     program_free(&program);
@@ -134,7 +134,7 @@ CampaignOptions fault_run_campaign_options(const FaultRunOptions *options,
         .bridges = capabilities->bridges,
         .seed = name ? XXH64(name, strlen(name), options->seed) : options->seed,
         .jobs = 1,
-        .lanes = options->lanes ? options->lanes : campaign_usual_lanes(capabilities),
+        .lanes = options->lanes ? options->lanes : USUAL_LANES,
         .timeout = options->timeout,
         .planting = {.wanted = true, .technique = options->technique},
     };

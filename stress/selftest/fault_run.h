@@ -14,7 +14,7 @@ typedef struct {
     uint64_t runs;  /* the same */
     uint64_t seed;
     double timeout;
-    uint32_t lanes;  /* or 0 for what suits the device */
+    uint32_t lanes;  /* or 0 for the usual number */
     const char *out; /* the folder for what is kept, or NULL */
 } FaultRunOptions;
 

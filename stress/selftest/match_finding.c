@@ -71,9 +71,8 @@ static Match match_at(const Fault *fault, const Finding *finding, const Program 
 
 /* An error that leaves a worker unusable gets its serial run in another. */
 static bool has_fired(const InjectionLog *injections, const Finding *finding, uint32_t step) {
-    return injection_log_has(injections, finding->lane, finding->serial, step) ||
-           (finding->kind == FINDING_ERROR &&
-            injection_log_has(injections, finding->lane, false, step));
+    return injection_log_has(injections, finding->serial, step) ||
+           (finding->kind == FINDING_ERROR && injection_log_has(injections, false, step));
 }
 
 Match match_judge(const Fault *fault, const InjectionLog *injections, const Finding *finding,

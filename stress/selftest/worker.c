@@ -19,8 +19,8 @@ static Planter planters[MAX_PLANTED];
 static Planter *const planter = planters;
 static Technique technique;
 
-static void watch(uint32_t lane, const Plan *plan) {
-    planter_watch(planters, lane, plan);
+static void watch(const Plan *plan) {
+    planter_watch(planters, plan);
 }
 
 void selftest_worker_plant(SharedState *ipc, Runner *runner) {
@@ -67,7 +67,7 @@ static bool fails(Runner *runner, const Program *directed, uint64_t run) {
     program.salt = run;
     stall_gl_by(&program, run % 2 ? GL_STALL_WAIT : GL_STALL_DRAW);
     TestCase *test = test_case_new(&program);
-    runner_run(runner, &test, 1, note_failure, &failed);
+    runner_run(runner, test, note_failure, &failed);
     test_case_free(test);
     return failed;
 }
@@ -80,7 +80,7 @@ static Directed try_directed(SharedState *ipc, Runner *runner) {
     bool failed = false;
     if (!fault_directed(planter->fault, &runner->device.description.capabilities, &program, &error))
         return DIRECTED_UNFIRED;
-    shared_add_program(ipc, &program);
+    shared_put_program(ipc, &program);
     planter->certain = true;
     for (uint64_t run = 0; run < DIRECTED_RUNS && !failed; run++)
         failed = fails(runner, &program, run);
@@ -104,7 +104,7 @@ static void note_directed(SharedState *ipc, Runner *runner) {
 }
 
 static void run_scenario(const char *path, const Runner *runner, uint64_t salt,
-                         void (*run)(TestCase **, size_t)) {
+                         TestCaseRunner *run) {
     Input input;
     if (!input_load(path, &input))
         fatal("a scenario is damaged");
@@ -112,7 +112,7 @@ static void run_scenario(const char *path, const Runner *runner, uint64_t salt,
                              NULL)) {
         input.program.salt = salt;
         TestCase *test = test_case_new(&input.program);
-        run(&test, 1);
+        run(test);
         test_case_free(test);
     }
     input_free(&input);
@@ -124,8 +124,7 @@ static bool can_fire(void) {
            (planter->fault->one_in ? planter->injections->chances : planter->injections->fired);
 }
 
-static void run_scenarios(SharedState *ipc, const Runner *runner,
-                          void (*run)(TestCase **, size_t)) {
+static void run_scenarios(SharedState *ipc, const Runner *runner, TestCaseRunner *run) {
     char *folder = file_find_shipped("corpus/scenarios");
     Names names = folder ? dir_list(folder, "*.fp") : (Names){0};
     if (!names.count)
@@ -146,8 +145,7 @@ static void run_scenarios(SharedState *ipc, const Runner *runner,
         clock_sleep(0.001);
 }
 
-bool selftest_worker_begin(SharedState *ipc, Runner *runner,
-                           void (*run)(TestCase **tests, size_t count)) {
+bool selftest_worker_begin(SharedState *ipc, Runner *runner, TestCaseRunner *run) {
     Planting planting = ipc->fuzz.planting;
     if (!planting.wanted)
         return true;

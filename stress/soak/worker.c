@@ -5,6 +5,7 @@
 #include "runner/supervisor/footprint.h"
 #include "stress/soak/leak_monitor.h"
 #include "stress/soak/schedule.h"
+#include "stress/soak/turn_times.h"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -24,22 +25,23 @@ typedef struct {
 static struct {
     SharedState *ipc;
     Runner *runner;
-    BatchRunner *run;
+    TestCaseRunner *run;
     SoakWorkloads workloads;
     WorkloadStats *stats, *current;
+    TurnTime *turn_times;
     double start;
     SoakSchedule schedule;
     LeakMonitor leak_monitor;
 } self;
 
-static void run_in_place(TestCase **tests, size_t count) {
+static void run_in_place(TestCase *test) {
     SoakTask *soak = &self.ipc->soak;
     soak->place.run++;
     soak->place.process_seconds = clock_now() - self.start;
-    soak->runs_of[soak->place.workload] += count;
+    soak->runs_of[soak->place.workload]++;
     program_free(&self.current->last);
-    program_copy(&self.current->last, &tests[0]->program);
-    self.run(tests, count);
+    program_copy(&self.current->last, &test->program);
+    self.run(test);
 }
 
 static void note_pace(WorkloadStats *stats, double seconds) {
@@ -88,16 +90,17 @@ static void end_turn(SoakTask *soak, bool failed) {
     soak->workloads[index].backoff_until = soak->cycle + ((uint64_t)1 << *failures >> 1);
 }
 
-static Seeds seeds_for(const SoakWorkload *workload, size_t index, Cycle cycle) {
+static Seeds seeds_for(const SoakWorkload *workload, size_t index, Cycle cycle, uint64_t turn) {
     const SharedState *ipc = self.ipc;
     /* A worker has a seed of its own, so it does not run again what ended the last one. */
     uint64_t programs = random_mix(ipc->request.seed, cycle.number);
     uint64_t salts = random_mix(ipc->soak.order.seed, ipc->soak.cycle);
     return (Seeds){{random_mix(programs, workload->workload * BRIDGE_COUNT + workload->bridge)},
-                   {random_mix(salts, index)}};
+                   {random_mix(salts, turn * MAX_WORKLOADS + index)}};
 }
 
-static void take_turn(size_t index, Cycle cycle) {
+/* `turn` counts the workload's in this cycle. False if it failed. */
+static bool take_turn(size_t index, Cycle cycle, uint64_t turn) {
     SharedState *ipc = self.ipc;
     SoakTask *soak = &ipc->soak;
     const SoakWorkload *workload = &self.workloads.items[index];
@@ -111,7 +114,7 @@ static void take_turn(size_t index, Cycle cycle) {
     soak->in_turn = true;
     /* Kept shaders would add a gigabyte over days, one context and format at a time. */
     self.runner->device.drops_shaders = workload->workload == WORKLOAD_GENERATED;
-    workloads_take_turn(workload, ipc, self.runner, seeds_for(workload, index, cycle),
+    workloads_take_turn(workload, ipc, self.runner, seeds_for(workload, index, cycle, turn),
                         run_in_place);
     soak->totals_of[workload->workload].programs += ipc->counters.programs - programs;
     soak->totals_of[workload->workload].handoffs += ipc->counters.handoffs - handoffs;
@@ -126,8 +129,28 @@ static void take_turn(size_t index, Cycle cycle) {
         malloc_trim(0);
     ResourceUsage usage = take_usage();
     leak_monitor_note_turn(&self.leak_monitor, index, cycle.is_new, &usage);
-    end_turn(soak, failed);
+    self.turn_times[index] = (TurnTime){workload->workload, clock_now() - start};
     soak->turns_ended++;
+    return !failed;
+}
+
+static bool must_end(void) {
+    return shared_is_over(self.ipc) || self.runner->has_leaked;
+}
+
+/* Cycles stay short until there are enough of them for a verdict on leaks. A soak that is limited
+ * by
+ * --runs looks at no clock, so that its seed fixes its programs. */
+static void take_turns(size_t index, Cycle cycle) {
+    bool shares_time = self.schedule.repeats > TREND_LEAST_READINGS && !self.ipc->request.runs;
+    double start = clock_now();
+    bool has_passed = take_turn(index, cycle, 0);
+    for (uint64_t turn = 1; shares_time && has_passed && !must_end() &&
+                            turn_times_allow_another(self.turn_times, self.workloads.count, index,
+                                                     clock_now() - start);
+         turn++)
+        has_passed = take_turn(index, cycle, turn);
+    end_turn(&self.ipc->soak, !has_passed);
 }
 
 static void end_cycle(Cycle cycle) {
@@ -161,7 +184,7 @@ static void report_leak(Growth growth, FindingHandler *report) {
     place->workload = self.workloads.items[leaking].workload;
     place->age = self.stats[leaking].age;
     program->measures_leaks = true;
-    shared_begin_batch(self.ipc, program);
+    shared_put_program(self.ipc, program);
     report(NULL, &finding);
     self.ipc->soak.holds_leak = false;
 }
@@ -175,10 +198,6 @@ static void hold_leak(void) {
         return;
     describe_leak(growth, &ipc->soak.held_leak);
     ipc->soak.holds_leak = true;
-}
-
-static bool must_end(void) {
-    return shared_is_over(self.ipc) || self.runner->has_leaked;
 }
 
 /* Goes on to the next workload that is not resting. False at the end of the cycle. */
@@ -197,18 +216,20 @@ static void run_cycle(void) {
     }
     Cycle cycle = schedule_next(&self.schedule);
     while (find_workload(soak) && !must_end())
-        take_turn(soak->workload, cycle);
+        take_turns(soak->workload, cycle);
     if (!find_workload(soak))
         end_cycle(cycle);
 }
 
-void soak_worker_serve(SharedState *ipc, Runner *runner, BatchRunner *run, FindingHandler *report) {
+void soak_worker_serve(SharedState *ipc, Runner *runner, TestCaseRunner *run,
+                       FindingHandler *report) {
     SoakTask *soak = &ipc->soak;
     self.ipc = ipc;
     self.runner = runner;
     self.run = run;
     self.start = clock_now();
     self.workloads = workloads_list(ipc, runner);
+    self.turn_times = memory_zeroed(self.workloads.count, sizeof *self.turn_times);
     self.stats = memory_zeroed(self.workloads.count, sizeof *self.stats);
     for (size_t i = 0; i < self.workloads.count; i++)
         self.schedule.varies |= !self.workloads.items[i].fixed;

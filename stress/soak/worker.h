@@ -5,4 +5,5 @@
 #include "stress/soak/workloads.h"
 
 /* Returns when it is told to stop, or has reported a leak. `report` is given a NULL context. */
-void soak_worker_serve(SharedState *ipc, Runner *runner, BatchRunner *run, FindingHandler *report);
+void soak_worker_serve(SharedState *ipc, Runner *runner, TestCaseRunner *run,
+                       FindingHandler *report);

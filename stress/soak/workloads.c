@@ -3,8 +3,8 @@
 #include "base/dir.h"
 #include "base/status.h"
 #include "finding/input.h"
-#include "fuzzers/batcher.h"
 #include "generator/filter/strategy.h"
+#include "generator/filter/widen.h"
 #include "generator/ping_pong.h"
 
 #include <stdlib.h>
@@ -16,28 +16,24 @@ enum { GPU_FRAME_ROUNDS = 2047, CPU_FRAME_ROUNDS = 3 };
 /* Only cuda-gl never makes the host wait. A round on a GPU's other bridges can take far longer. */
 enum { WAITING_BITS = 3 };
 enum { CHURN_PROGRAMS = 16, CHURN_WIDTH = 8, CHURN_SIZE_BITS = 18 };
-enum { GENERATED_PROGRAMS = 64, FILTER_TRIES = 512 };
-enum { PRESSURE_LANE_SIZE = 1 << 30, LEAST_PRESSURE_WIDTH = 4, MOST_PRESSURE_WIDTH = 8 };
+enum { GENERATED_PROGRAMS = 64, WIDE_ONE_IN = 32, FILTER_TRIES = 512 };
+enum { PRESSURE_PART_SIZE = 1 << 30, LEAST_PRESSURE_WIDTH = 4, MOST_PRESSURE_WIDTH = 8 };
 
 static const Capabilities *capabilities_of(const Runner *runner) {
     return &runner->device.description.capabilities;
 }
 
 /* Takes the program over. */
-static TestCase *prepare(Program *program, SharedState *ipc, uint64_t salt) {
+static TestCase *prepare(Program *program, uint64_t salt) {
     program->has_salt = true;
     program->salt = salt;
-    TestCase *test = test_case_new(program);
-    test->handoffs = features_collect(&test->plan, ipc->campaign.features);
-    return test;
+    return test_case_new(program);
 }
 
-static TestCase *prepare_ping_pong(PingPong ping_pong, SharedState *ipc, const Runner *runner,
-                                   uint64_t salt) {
+static TestCase *prepare_ping_pong(PingPong ping_pong, const Runner *runner, uint64_t salt) {
     Program program;
-    return ping_pong_build(ping_pong, capabilities_of(runner), &program)
-               ? prepare(&program, ipc, salt)
-               : NULL;
+    return ping_pong_build(ping_pong, capabilities_of(runner), &program) ? prepare(&program, salt)
+                                                                         : NULL;
 }
 
 static PingPong fixed_ping_pong(SoakWorkload workload, const SoakOrder *order,
@@ -74,7 +70,7 @@ static void add_ping_pongs(SoakWorkloads *workloads, SoakWorkload workload, Shar
         return;
     }
     workload.fixed =
-        prepare_ping_pong(fixed_ping_pong(workload, &ipc->soak.order, runner), ipc, runner, 0);
+        prepare_ping_pong(fixed_ping_pong(workload, &ipc->soak.order, runner), runner, 0);
     if (workload.fixed) {
         runner_keep_objects(runner, workload.fixed);
         LIST_ADD(*workloads, workload);
@@ -89,7 +85,7 @@ static void add_given(SoakWorkloads *workloads, SharedState *ipc, Runner *runner
         Input input;
         if (!input_load(path, &input))
             fatal("the supervisor's copy of a program is damaged");
-        SoakWorkload workload = {WORKLOAD_GIVEN, .fixed = prepare(&input.program, ipc, 0)};
+        SoakWorkload workload = {WORKLOAD_GIVEN, .fixed = prepare(&input.program, 0)};
         runner_keep_objects(runner, workload.fixed);
         LIST_ADD(*workloads, workload);
         input_free(&input);
@@ -114,57 +110,70 @@ SoakWorkloads workloads_list(SharedState *ipc, Runner *runner) {
     return workloads;
 }
 
-static void run_ping_pongs(const PingPong *ping_pongs, size_t lanes, SharedState *ipc,
-                           const Runner *runner, Random *salts, BatchRunner *run) {
-    TestCase *tests[MAX_LANES];
-    size_t count = 0;
-    for (size_t lane = 0; lane < lanes; lane++) {
-        tests[count] = prepare_ping_pong(ping_pongs[lane], ipc, runner, random_next(salts));
-        count += tests[count] != NULL;
+/* Frees the test case, which may be NULL. */
+static void run_once(TestCase *test, const SharedState *ipc, TestCaseRunner *run) {
+    if (test && !shared_is_over(ipc))
+        run(test);
+    if (test)
+        test_case_free(test);
+}
+
+/* Each but the last keeps its objects until the last has run. */
+static void run_on_top(const PingPong *ping_pongs, size_t count, const SharedState *ipc,
+                       Runner *runner, Random *salts, TestCaseRunner *run) {
+    LIST(TestCase *) held = {0};
+    for (size_t i = 0; i < count && !shared_is_over(ipc); i++) {
+        TestCase *test = prepare_ping_pong(ping_pongs[i], runner, random_next(salts));
+        if (!test)
+            continue;
+        if (i + 1 < count)
+            runner_keep_objects(runner, test);
+        run(test);
+        LIST_ADD(held, test);
     }
-    if (count && !shared_is_over(ipc))
-        run(tests, count);
-    while (count)
-        test_case_free(tests[--count]);
+    while (held.count)
+        test_case_free(held.items[--held.count]);
+    free(held.items);
 }
 
 static void churn(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *seeds,
-                  BatchRunner *run) {
+                  TestCaseRunner *run) {
     Random *random = &seeds->programs;
     for (size_t i = 0; i < CHURN_PROGRAMS && !shared_is_over(ipc); i++) {
         uint32_t most = 1U << random_between(random, 2, CHURN_SIZE_BITS);
         uint32_t width = random_between(random, 1, CHURN_WIDTH);
         uint32_t size = 4 * random_between(random, 1, most / 4);
         PingPong ping_pong = {bridge, width, size, 1, .images = random_one_in(random, 2)};
-        run_ping_pongs(&ping_pong, 1, ipc, runner, &seeds->salts, run);
+        run_once(prepare_ping_pong(ping_pong, runner, random_next(&seeds->salts)), ipc, run);
     }
 }
 
 /* The sizes differ from turn to turn, so that the driver's heap is cut up in new ways. */
-static void apply_pressure(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *seeds,
-                           BatchRunner *run) {
+static void apply_pressure(Bridge bridge, SharedState *ipc, Runner *runner, Seeds *seeds,
+                           TestCaseRunner *run) {
     Random *random = &seeds->programs;
     uint64_t cap = ipc->soak.order.pressure;
-    size_t lanes = MIN((cap + PRESSURE_LANE_SIZE - 1) / PRESSURE_LANE_SIZE, MAX_LANES);
-    PingPong ping_pongs[MAX_LANES];
+    size_t parts = (cap + PRESSURE_PART_SIZE - 1) / PRESSURE_PART_SIZE;
+    PingPong *ping_pongs = memory_zeroed(parts, sizeof *ping_pongs);
     ipc->needed_memory = MAX(ipc->needed_memory, cap);
-    for (size_t lane = 0; lane < lanes; lane++) {
+    for (size_t part = 0; part < parts; part++) {
         uint32_t width = random_between(random, LEAST_PRESSURE_WIDTH, MOST_PRESSURE_WIDTH);
         /* A list of a semaphore holds only half as many pairs of images. */
         bool images = random_one_in(random, 2) && !bridge_is(bridge, SHARING_SEMAPHORES);
-        uint32_t most = (uint32_t)(cap / lanes / width / 2 / 4);
-        ping_pongs[lane] = (PingPong){
+        uint32_t most = (uint32_t)(cap / parts / width / 2 / 4);
+        ping_pongs[part] = (PingPong){
             bridge, width, 4 * random_between(random, most - most / 8, most), 1, .images = images};
     }
-    run_ping_pongs(ping_pongs, lanes, ipc, runner, &seeds->salts, run);
+    run_on_top(ping_pongs, parts, ipc, runner, &seeds->salts, run);
     /* A driver may hold deleted objects until others take their place in its contexts. Small ones
      * do that, or the next turn's would come on top of the cap. */
-    for (size_t lane = 0; lane < lanes; lane++)
-        ping_pongs[lane].size = SMALL_PING_PONG_SIZE;
-    run_ping_pongs(ping_pongs, lanes, ipc, runner, &seeds->salts, run);
+    for (size_t part = 0; part < parts; part++)
+        ping_pongs[part].size = SMALL_PING_PONG_SIZE;
+    run_on_top(ping_pongs, parts, ipc, runner, &seeds->salts, run);
+    free(ping_pongs);
 }
 
-static void generate(SharedState *ipc, const Runner *runner, Seeds *seeds, BatchRunner *run) {
+static void generate(SharedState *ipc, const Runner *runner, Seeds *seeds, TestCaseRunner *run) {
     Guidance *guidance = &ipc->campaign.guidance;
     Triggers *avoided = memory_copy(guidance_avoided(guidance, NULL, NULL), sizeof *avoided);
     /* Here every program is measured for leaks. */
@@ -173,25 +182,25 @@ static void generate(SharedState *ipc, const Runner *runner, Seeds *seeds, Batch
             term->attributes =
                 attribute_set_without(term->attributes, ATTRIBUTE_LEAKS, ATTRIBUTE_LEAKS + 1);
     Capabilities within = capabilities_restrict(*capabilities_of(runner), ipc->soak.order.bridges);
-    Batcher batcher = {run, ipc->campaign.lanes, {random_next(&seeds->programs)}};
     for (size_t i = 0; i < GENERATED_PROGRAMS && !shared_is_over(ipc); i++) {
         /* A cure changes only the programs that have its trigger, so repeats stay repeats. */
         Random random = {random_next(&seeds->programs)};
         Program program;
         Attempt attempt = {&within, &random, &guidance->filter_options.filter, avoided};
-        if (filter_pursue(attempt, breed, &(Stock){.blind = true}, FILTER_TRIES, &program))
-            batcher_add(&batcher, prepare(&program, ipc, random_next(&seeds->salts)));
+        bool is_wide = i % WIDE_ONE_IN == WIDE_ONE_IN - 1 && ipc->campaign.lanes > 1;
+        if ((is_wide && widen_generate(attempt, NULL, ipc->campaign.lanes, &program)) ||
+            filter_pursue(attempt, breed, &(Stock){.blind = true}, FILTER_TRIES, &program))
+            run_once(prepare(&program, random_next(&seeds->salts)), ipc, run);
     }
-    batcher_flush(&batcher);
     free(avoided);
 }
 
-void workloads_take_turn(const SoakWorkload *workload, SharedState *ipc, const Runner *runner,
-                         Seeds seeds, BatchRunner *run) {
+void workloads_take_turn(const SoakWorkload *workload, SharedState *ipc, Runner *runner,
+                         Seeds seeds, TestCaseRunner *run) {
     TestCase *fixed = workload->fixed;
     if (fixed) {
         fixed->program.salt = random_next(&seeds.salts);
-        run(&fixed, 1);
+        run(fixed);
     } else if (workload->workload == WORKLOAD_CHURN) {
         churn(workload->bridge, ipc, runner, &seeds, run);
     } else if (workload->workload == WORKLOAD_PRESSURE) {

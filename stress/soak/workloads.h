@@ -4,8 +4,8 @@
 #pragma once
 
 #include "base/memory.h"
-#include "fuzzers/batcher.h"
 #include "runner/ipc/shared_memory.h"
+#include "runner/runner.h"
 
 typedef struct {
     Workload workload;
@@ -23,5 +23,5 @@ typedef struct {
 /* Those that the order asks for and the device can serve. They last as long as the process. */
 SoakWorkloads workloads_list(SharedState *ipc, Runner *runner);
 /* Stops early if the shared state says so. */
-void workloads_take_turn(const SoakWorkload *workload, SharedState *ipc, const Runner *runner,
-                         Seeds seeds, BatchRunner *run);
+void workloads_take_turn(const SoakWorkload *workload, SharedState *ipc, Runner *runner,
+                         Seeds seeds, TestCaseRunner *run);

@@ -1,10 +1,11 @@
 /* The executor on real drivers, with faults planted at the dispatcher. */
 #include "base/file.h"
+#include "generator/wide.h"
 #include "tests/driver/drivers.h"
 
 #include <stdio.h>
 
-enum { LANES = 16, PROGRAMS = 60 };
+enum { WIDTH = 16, PROGRAMS = 60 };
 
 static const char stalled_handoff[] = "buffer b 256 bridge=cl-host\n"
                                       "cl0 acquire b\n"
@@ -16,69 +17,72 @@ static const char stalled_handoff[] = "buffer b 256 bridge=cl-host\n"
                                       "gl0 check b\n";
 
 typedef struct {
-    const Breadcrumb *breadcrumb;
+    const Wide *wide;
+    const Plan *plan;
     const char *call;
-    uint32_t lane;
+    uint8_t chain;
     Word result;
 } Fault;
 
-/* Answers one call of one lane's steps without reaching the driver. */
+/* Answers one call of one chain's steps without reaching the driver. */
 static Word swallow(Dispatch *dispatch, const Call *call, Word *arguments) {
     const Fault *fault = dispatch->intercept_context;
-    Place place = fault->breadcrumb->place;
-    bool fires = place.phase == PHASE_STEPS && place.lane == fault->lane &&
-                 strcmp(call->name, fault->call) == 0;
+    Place place = dispatch->breadcrumb->place;
+    bool fires = place.phase == PHASE_STEPS && strcmp(call->name, fault->call) == 0 &&
+                 fault->wide->chain[fault->plan->operations[place.operation].index] == fault->chain;
     return fires ? fault->result : call->invoke(arguments);
 }
 
-static void run_lanes(Runner *runner, const TestCase *trial, Fault fault, Run *runs) {
-    fault.breadcrumb = runner->dispatch.breadcrumb;
-    for (size_t i = 0; i < LANES; i++)
-        runs[i] = (Run){&trial->plan, i};
+/* Runs a wide program of copies of the body. `edge` gets the wait that a mismatch is blamed on. */
+static Verdict run_wide(Runner *runner, const char *body, Fault fault, Action *edge) {
+    TestCase *trial = written_trial(body);
+    Program chains[WIDTH];
+    Wide wide;
+    Plan plan;
+    for (size_t i = 0; i < WIDTH; i++)
+        chains[i] = trial->program;
+    assert_true(wide_merge(chains, WIDTH, &runner->device.description.capabilities, &wide));
+    plan_build(&plan, &wide.program, wide.program.check);
+    Run run = {&plan, 1};
+    fault.wide = &wide;
+    fault.plan = &plan;
     runner->dispatch.intercept = swallow;
     runner->dispatch.intercept_context = &fault;
-    executor_run(runner->executor, runs, LANES);
+    executor_run(runner->executor, &run);
     runner->dispatch.intercept = NULL;
+    if (edge && run.verdict.outcome == OUTCOME_MISMATCH)
+        *edge = plan.operations[run.verdict.explanation.edge].step.action;
+    plan_free(&plan);
+    wide_free(&wide);
+    test_case_free(trial);
+    return run.verdict;
 }
 
-static void only_the_faulty_lane_fails(void **state) {
+static void a_fault_in_one_chain_fails_a_wide_program(void **state) {
     (void)state;
-    Runner *runner = runner_with(1U << BRIDGE_GL_GL);
-    TestCase *trial = written_trial("buffer b 64\ngl0 fill b[8:40]\n");
-    Run runs[LANES];
-    run_lanes(runner, trial, (Fault){.call = "glBufferSubData", .lane = 5}, runs);
-    for (size_t i = 0; i < LANES; i++)
-        assert_int_equal(runs[i].verdict.outcome, i == 5 ? OUTCOME_MISMATCH : OUTCOME_PASS);
-    test_case_free(trial);
+    Verdict verdict = run_wide(runner_with(ONLY(GL_GL)), "buffer b 64\ngl0 fill b[8:40]\n",
+                               (Fault){.call = "glBufferSubData", .chain = 5}, NULL);
+    assert_int_equal(verdict.outcome, OUTCOME_MISMATCH);
 }
 
-static void other_lanes_do_not_hide_the_lost_wait_of_the_focus(void **state) {
+static void other_chains_do_not_hide_the_lost_wait_of_the_first(void **state) {
     (void)state;
-    Runner *runner = runner_with(1U << BRIDGE_CL_HOST);
-    TestCase *trial = written_trial(stalled_handoff);
-    Run runs[LANES];
-    run_lanes(runner, trial, (Fault){.call = "clWaitForEvents"}, runs);
-    assert_int_equal(runs[0].verdict.outcome, OUTCOME_MISMATCH);
-    assert_int_equal(trial->plan.operations[runs[0].verdict.explanation.edge].step.action,
-                     CL_WAIT_HOST);
-    for (size_t i = 1; i < LANES; i++)
-        assert_int_equal(runs[i].verdict.outcome, OUTCOME_PASS);
-    test_case_free(trial);
+    Action edge = ACTION_COUNT;
+    Verdict verdict = run_wide(runner_with(ONLY(CL_HOST)), stalled_handoff,
+                               (Fault){.call = "clWaitForEvents"}, &edge);
+    assert_int_equal(verdict.outcome, OUTCOME_MISMATCH);
+    assert_int_equal(edge, CL_WAIT_HOST);
 }
 
-static void an_error_ends_the_batch_and_leaves_the_device_usable(void **state) {
+static void an_error_ends_the_run_and_leaves_the_device_usable(void **state) {
     (void)state;
-    Runner *runner = runner_with(1U << BRIDGE_CL_HOST);
-    TestCase *trial = written_trial(stalled_handoff);
-    Run runs[LANES];
-    run_lanes(runner, trial, (Fault){.call = "clEnqueueWriteBuffer", .result = (Word)-5}, runs);
-    assert_int_equal(runs[0].verdict.outcome, OUTCOME_ERROR);
-    assert_string_equal(runs[0].verdict.failure.error, "CL_OUT_OF_RESOURCES");
-    assert_int_equal(runs[1].verdict.outcome, OUTCOME_UNJUDGED);
-    run_lanes(runner, trial, (Fault){.call = "none"}, runs);
-    for (size_t i = 0; i < LANES; i++)
-        assert_int_equal(runs[i].verdict.outcome, OUTCOME_PASS);
-    test_case_free(trial);
+    Runner *runner = runner_with(ONLY(CL_HOST));
+    Verdict verdict = run_wide(runner, stalled_handoff,
+                               (Fault){.call = "clEnqueueWriteBuffer", .result = (Word)-5}, NULL);
+    assert_int_equal(verdict.outcome, OUTCOME_ERROR);
+    assert_string_equal(verdict.failure.error, "CL_OUT_OF_RESOURCES");
+    verdict = run_wide(runner, stalled_handoff, (Fault){.call = "none"}, NULL);
+    assert_int_equal(verdict.outcome, OUTCOME_PASS);
 }
 
 static Word give_one(const Word *arguments __attribute__((unused))) {
@@ -163,7 +167,7 @@ static void a_run_destroys_all_that_it_makes(void **state) {
         Counters counters = {&trial->plan};
         runner->dispatch.intercept = count_objects;
         runner->dispatch.intercept_context = &counters;
-        executor_run(runner->executor, &run, 1);
+        executor_run(runner->executor, &run);
         runner->dispatch.intercept = NULL;
         test_case_free(trial);
         EXPECT(run.verdict.outcome != OUTCOME_ERROR, "seed %llu: %s gave %s",
@@ -182,7 +186,7 @@ static Word misread(Dispatch *dispatch, const Call *call, Word *arguments) {
     static uint8_t zeros[1 << 16];
     Fault *fault = dispatch->intercept_context;
     Word result = call->invoke(arguments);
-    if (fault->breadcrumb->place.phase != PHASE_COMPARE || strcmp(call->name, fault->call) != 0)
+    if (dispatch->breadcrumb->place.phase != PHASE_COMPARE || strcmp(call->name, fault->call) != 0)
         return result;
     fault->call = "none";
     if (strcmp(call->name, "glMapBufferRange") == 0)
@@ -198,8 +202,8 @@ static void expect_misread(Runner *runner, const char *object, const char *spoil
     TestCase *trial = written_trial(body);
     Run run = {&trial->plan, 1};
     runner->dispatch.intercept = misread;
-    runner->dispatch.intercept_context = &(Fault){runner->dispatch.breadcrumb, spoiled};
-    executor_run(runner->executor, &run, 1);
+    runner->dispatch.intercept_context = &(Fault){.call = spoiled};
+    executor_run(runner->executor, &run);
     runner->dispatch.intercept = NULL;
     EXPECT(run.verdict.faulty_read && strcmp(run.verdict.faulty_read, named) == 0,
            "%s: outcome %d, and %s is not named", object, run.verdict.outcome, named);
@@ -234,9 +238,9 @@ static void es_reads_an_imported_buffer_by_two_paths(void **state) {
 /* An argument is a pattern for the names of the tests to run. */
 int main(int argc, char **argv) {
     struct CMUnitTest tests[6 + CASE_COUNT] = {
-        cmocka_unit_test(only_the_faulty_lane_fails),
-        cmocka_unit_test(other_lanes_do_not_hide_the_lost_wait_of_the_focus),
-        cmocka_unit_test(an_error_ends_the_batch_and_leaves_the_device_usable),
+        cmocka_unit_test(a_fault_in_one_chain_fails_a_wide_program),
+        cmocka_unit_test(other_chains_do_not_hide_the_lost_wait_of_the_first),
+        cmocka_unit_test(an_error_ends_the_run_and_leaves_the_device_usable),
         cmocka_unit_test(a_clean_up_outlasts_one_inside_it),
         cmocka_unit_test(es_reads_by_two_paths),
         cmocka_unit_test(es_reads_an_imported_buffer_by_two_paths),

@@ -1,8 +1,6 @@
-/* One thread that switches between EGL and GLX contexts, and between profiles, within a batch. */
+/* One thread that switches between EGL and GLX contexts, and between profiles. */
 #include "runner/discovery/discovery.h"
 #include "tests/driver/drivers.h"
-
-enum { LANES = 4 };
 
 static Selection select_for(Bridge bridge, DeviceOptions device_options) {
     Error error;
@@ -28,8 +26,9 @@ static size_t count_in_steps(const Record *record, const char *name) {
     return count;
 }
 
-/* cl-host is given to GLX alone and gl-gl to EGL alone, so the lanes take turns between the two. */
-static void a_batch_mixes_platforms_and_profiles(void **state) {
+/* cl-host is given to GLX alone and gl-gl to EGL alone, so the programs take turns between the two.
+ */
+static void one_process_mixes_platforms_and_profiles(void **state) {
     (void)state;
     static Runner runner;
     static Breadcrumb breadcrumb;
@@ -47,22 +46,16 @@ static void a_batch_mixes_platforms_and_profiles(void **state) {
     Record record = {0};
     size_t seen[PROFILE_COUNT][2] = {0};
     runner.dispatch.record = &record;
-    for (uint64_t seed = 0; seed < 120;) {
-        TestCase *trials[LANES];
-        Run runs[LANES];
-        for (size_t i = 0; i < LANES; i++, seed++) {
-            Capabilities within = capabilities_restrict(runner.device.description.capabilities,
-                                                        i % 2 ? ONLY(CL_HOST) : ONLY(GL_GL));
-            trials[i] = generated_trial(&within, seed);
-            runs[i] = (Run){&trials[i]->plan, seed};
-            seen[trials[i]->program.profile][i % 2]++;
-        }
-        executor_run(runner.executor, runs, LANES);
-        for (size_t i = 0; i < LANES; i++) {
-            EXPECT(runs[i].verdict.outcome == OUTCOME_PASS, "before seed %llu: outcome %d %s",
-                   (unsigned long long)seed, runs[i].verdict.outcome, runs[i].verdict.failure.call);
-            test_case_free(trials[i]);
-        }
+    for (uint64_t seed = 0; seed < 120; seed++) {
+        Capabilities within = capabilities_restrict(runner.device.description.capabilities,
+                                                    seed % 2 ? ONLY(CL_HOST) : ONLY(GL_GL));
+        TestCase *trial = generated_trial(&within, seed);
+        Run run = {&trial->plan, seed};
+        seen[trial->program.profile][seed % 2]++;
+        executor_run(runner.executor, &run);
+        EXPECT(run.verdict.outcome == OUTCOME_PASS, "seed %llu: outcome %d %s",
+               (unsigned long long)seed, run.verdict.outcome, run.verdict.failure.call);
+        test_case_free(trial);
     }
     assert_true(seen[PROFILE_CORE][0] && seen[PROFILE_CORE][1] && seen[PROFILE_ES][0] &&
                 seen[PROFILE_ES][1]);
@@ -72,6 +65,6 @@ static void a_batch_mixes_platforms_and_profiles(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_batch_mixes_platforms_and_profiles)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(one_process_mixes_platforms_and_profiles)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

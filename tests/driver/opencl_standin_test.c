@@ -39,7 +39,7 @@ static cl_mem objects[WAYS];
     } while (0)
 
 static GlContext *enter(size_t group, size_t rank) {
-    return gl_enter_config(&runner.device, gl_current->display->platform, PROFILE_CORE, SET_FOCUS,
+    return gl_enter_config(&runner.device, gl_current->display->platform, PROFILE_CORE, false,
                            group, rank);
 }
 
@@ -61,8 +61,8 @@ static int share(void **state __attribute__((unused))) {
     Device *device = &runner.device;
     ClContext *made = cl_context_from_gl(device, enter(0, 0), 0);
     context = made->handle;
-    queue = cl_queue_at(device, made, SET_FOCUS, 0);
-    other_queue = cl_queue_at(device, made, SET_FOCUS, 1);
+    queue = cl_queue_at(device, made, 0);
+    other_queue = cl_queue_at(device, made, 1);
     for (size_t way = 0; way < WAYS; way++) {
         textures[way] = gl_new_texture(dispatch);
         call_glTexStorage2D(dispatch, GL_TEXTURE_2D, 1, GL_R32UI, 1, 1);
@@ -260,7 +260,7 @@ static void a_run_leaks_nothing_even_if_a_transfer_fails(void **state __attribut
         account.plan = &trial->plan;
         dispatch->intercept = count;
         dispatch->intercept_context = &account;
-        executor_run(runner.executor, &run, 1);
+        executor_run(runner.executor, &run);
         dispatch->intercept = NULL;
         test_case_free(trial);
         bool failed = may_fail && account.transfers_left < 0;
@@ -284,7 +284,7 @@ static void a_gl_context_that_cannot_be_made_is_an_error(void **state __attribut
                                     "cl0 acquire b\ncl0 fill b\ncl0 release b\n");
     Run run = {.plan = &trial->plan};
     dispatch->intercept = refuse_contexts;
-    executor_run(runner.executor, &run, 1);
+    executor_run(runner.executor, &run);
     dispatch->intercept = NULL;
     assert_int_equal(run.verdict.outcome, OUTCOME_ERROR);
     assert_non_null(strstr(run.verdict.failure.call, "CreateContext"));

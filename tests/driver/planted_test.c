@@ -14,7 +14,7 @@
 
 static InjectionLog injections;
 
-/* A program in lane 0, under a fault. */
+/* A program under a fault. */
 static struct {
     Program program;
     Plan plan;
@@ -38,11 +38,11 @@ static void plant(const char *name, const char *body) {
     bench.planter = (Planter){fault_named(name), &injections};
     injections.fired = 0;
     planter_attach(&bench.planter, &bench.dispatch);
-    planter_watch(&bench.planter, 0, &bench.plan);
+    planter_watch(&bench.planter, &bench.plan);
 }
 
 static void call_on_line(uint32_t line, const Call *call, Word *arguments) {
-    dispatch_move(&bench.dispatch, PHASE_STEPS, 0, operation_on_line(&bench.plan, line));
+    dispatch_move(&bench.dispatch, PHASE_STEPS, operation_on_line(&bench.plan, line));
     dispatch_pass(&bench.dispatch, call, arguments);
 }
 
@@ -121,10 +121,10 @@ static void directed_programs_are_legal_and_reach_their_faults(void **state
         bench.planter = (Planter){&harmless, &injections, .certain = true, .in_driver = 1};
         injections.fired = 0;
         planter_attach(&bench.planter, &bench.dispatch);
-        planter_watch(&bench.planter, 0, &plan);
+        planter_watch(&bench.planter, &plan);
         for (uint32_t time = 0; time < plan.count; time++) {
             Call call = pretend(*fault->calls ? *fault->calls : plan_call(&plan, time), do_nothing);
-            dispatch_move(&bench.dispatch, PHASE_STEPS, 0, time);
+            dispatch_move(&bench.dispatch, PHASE_STEPS, time);
             dispatch_pass(&bench.dispatch, &call, (Word[MAX_ARGUMENTS]){0});
         }
         EXPECT(injections.fired, "%s has no chance in its directed program", fault->name);
@@ -148,14 +148,14 @@ static void a_write_stays_in_its_object(void **state __attribute__((unused))) {
     call_on_line(4, &clear, at_end);
     assert_int_equal(inside[2], 16);
     assert_int_equal(at_end[2], 15);
-    assert_true(injection_log_has(&injections, 0, false, 0) &&
-                !injection_log_has(&injections, 0, false, 1));
+    assert_true(injection_log_has(&injections, false, 0) &&
+                !injection_log_has(&injections, false, 1));
 }
 
 static void only_steps_get_faults(void **state __attribute__((unused))) {
     Call wait = pretend("cuStreamSynchronize", do_nothing);
     plant("cuda-stream-wait-early", "buffer b 64\ncu0 finish\n");
-    dispatch_move(&bench.dispatch, PHASE_DRAIN, 0, 0);
+    dispatch_move(&bench.dispatch, PHASE_DRAIN, 0);
     dispatch_pass(&bench.dispatch, &wait, (Word[]){0});
     assert_int_equal(injections.fired, 0);
     call_on_line(3, &wait, (Word[]){0});
@@ -184,11 +184,11 @@ static void no_fault_waits_for_an_event_that_comes_later(void **state __attribut
     Call copy = pretend("clEnqueueCopyBuffer", do_nothing);
     plant("cl-copy-on-wrong-queue", "buffer b 64\ncl0 copy b[0:4] -> b[4:8] churn=late-event\n");
     call_on_line(3, &copy, (Word[MAX_ARGUMENTS]){0});
-    assert_true(injections.fired == 0 && !injection_log_has(&injections, 0, false, 0));
+    assert_true(injections.fired == 0 && !injection_log_has(&injections, false, 0));
 }
 
 static bool expect_mark(Injection *injection __attribute__((unused))) {
-    assert_true(injection_log_has(&injections, 0, false, 0));
+    assert_true(injection_log_has(&injections, false, 0));
     return true;
 }
 
@@ -266,7 +266,6 @@ static void a_finding_must_fit(void **state __attribute__((unused))) {
         {{FINDING_MISMATCH, .step = 4, .other_step = 1}, MATCH_ELSEWHERE},
         {{FINDING_CRASH, .step = 2}, MATCH_ELSEWHERE},
         {{FINDING_MISMATCH, .step = 2, .serial = true}, MATCH_UNRELATED},
-        {{FINDING_MISMATCH, .step = 2, .lane = 1}, MATCH_UNRELATED},
     };
     Call wait = pretend("cuStreamSynchronize", do_nothing);
     plant("cuda-stream-wait-early",
@@ -293,13 +292,13 @@ static void two_faults_keep_their_own_logs(void **state __attribute__((unused)))
     second = (Planter){fault_named("cuda-large-copy-short"), &second_log};
     bench.planter.next = &second;
     planter_attach(&bench.planter, &bench.dispatch);
-    planter_watch(&bench.planter, 0, &bench.plan);
+    planter_watch(&bench.planter, &bench.plan);
     call_on_line(4, &copy, within);
     call_on_line(5, &copy, large);
     assert_true(within[2] == 63 && large[2] == 99999);
     for (size_t step = 0; step < 2; step++) {
-        assert_int_equal(injection_log_has(&injections, 0, false, step), step == 0);
-        assert_int_equal(injection_log_has(&second_log, 0, false, step), step == 1);
+        assert_int_equal(injection_log_has(&injections, false, step), step == 0);
+        assert_int_equal(injection_log_has(&second_log, false, step), step == 1);
     }
 }
 

@@ -7,7 +7,7 @@
 #include "tests/driver/drivers.h"
 
 /* It runs the first number of programs, and more until every step has been seen. */
-enum { PROGRAMS = 100, MAX_PROGRAMS = 3000, LANES = 5 };
+enum { PROGRAMS = 100, MAX_PROGRAMS = 3000 };
 
 /* Neither a wait nor a flush nor a barrier nor a query, which may hide one. A context is created
  * not to flush when another is made current, where the driver can do that. */
@@ -159,7 +159,7 @@ static bool joins_a_list(Action action) {
 
 /* The events that the program has put in this command's wait list. On an out-of-order queue a
  * witness has its write's, and an access has the gate of its stall. */
-static size_t listed_events(const Plan *plan, uint32_t index, bool stalled) {
+static size_t listed_events(const Plan *plan, uint32_t index) {
     const Step *command = &plan->operations[index].step;
     if (actions[command->action].verb == VERB_STALL)
         return 1;
@@ -171,8 +171,7 @@ static size_t listed_events(const Plan *plan, uint32_t index, bool stalled) {
             !action_has(step->action, TRAIT_NO_COMMAND | TRAIT_WITH_NEXT))
             break;
         count += step->timeline == command->timeline && joins_a_list(step->action);
-        count += stalled && step->timeline == command->timeline &&
-                 actions[step->action].verb == VERB_STALL &&
+        count += step->timeline == command->timeline && actions[step->action].verb == VERB_STALL &&
                  plan_stalls_one_command(plan, &plan->operations[index]);
     }
     return count;
@@ -188,7 +187,7 @@ static bool has_extra_argument(const CallRecord *call_record, const Plan *plan) 
         return call_record->arguments[call->count - 3] != 0;
     if (strncmp(call->name, "clEnqueue", strlen("clEnqueue")) == 0)
         return call_record->arguments[call->count - 3 - (call->failing == FAILS_LAST)] !=
-               listed_events(plan, call_record->place.operation, call_record->place.lane == 0);
+               listed_events(plan, call_record->place.operation);
     if (is_in(" glClientWaitSync eglClientWaitSync ", call->name))
         return (call_record->arguments[call->count - 2] != 0) !=
                action_has(step->action, TRAIT_FLUSHES);
@@ -213,7 +212,7 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
     for (; *next < record->count; (*next)++) {
         const CallRecord *call_record = &record->call_records[*next];
         const char *name = call_record->call->name;
-        if (call_record->place.phase != PHASE_STEPS || call_record->place.lane != place.lane)
+        if (call_record->place.phase != PHASE_STEPS)
             continue;
         if (call_record->place.operation != place.operation)
             break;
@@ -261,27 +260,24 @@ static const char *calls_for(const Plan *plan, const Operation *operation) {
     return sequences[action] ? sequences[action] : step_main_call(plan->program, &operation->step);
 }
 
-static bool lane_is_as_asked(const Record *record, const Plan *plan, uint32_t lane, Error *error) {
+static bool steps_are_as_asked(const Record *record, const Plan *plan, Error *error) {
     size_t next = 0;
     bool same = true;
     for (uint32_t time = 0; time < plan->count && same; time++) {
-        Action action = plan->operations[time].step.action;
         Text made = {0};
         Text asked = {0};
-        if (actions[action].verb != VERB_STALL || lane == 0)
-            add_word(&asked, calls_for(plan, &plan->operations[time]));
-        gather(record, &next, (Place){PHASE_STEPS, lane, time}, plan, &made);
+        add_word(&asked, calls_for(plan, &plan->operations[time]));
+        gather(record, &next, (Place){PHASE_STEPS, time}, plan, &made);
         same = strcmp(text_string(&made), text_string(&asked)) == 0 ||
-               error_set(error, 0, "lane %u called%s for%s", lane, text_string(&made),
-                         text_string(&asked));
+               error_set(error, 0, "it called%s for%s", text_string(&made), text_string(&asked));
         text_free(&made);
         text_free(&asked);
     }
     return same;
 }
 
-/* Whether every call, from the batch's first step to its last, is one that a step asked for. */
-static bool is_as_asked(const Record *record, const Run *runs, size_t count, Error *error) {
+/* Whether every call, from the program's first step to its last, is one that a step asked for. */
+static bool is_as_asked(const Record *record, const Run *run, Error *error) {
     const char *between = NULL;
     bool started = false;
     for (const CallRecord *call_record = record->call_records;
@@ -293,22 +289,18 @@ static bool is_as_asked(const Record *record, const Run *runs, size_t count, Err
         else if (started)
             between = call_record->call->name;
     }
-    for (uint32_t lane = 0; lane < count; lane++)
-        if (runs[lane].verdict.outcome == OUTCOME_ERROR)
-            return error_set(error, 0, "%s gave %s", runs[lane].verdict.failure.call,
-                             runs[lane].verdict.failure.error);
-    for (uint32_t lane = 0; lane < count; lane++)
-        if (!lane_is_as_asked(record, runs[lane].plan, lane, error))
-            return false;
-    return true;
+    if (run->verdict.outcome == OUTCOME_ERROR)
+        return error_set(error, 0, "%s gave %s", run->verdict.failure.call,
+                         run->verdict.failure.error);
+    return steps_are_as_asked(record, run->plan, error);
 }
 
-static bool runs_as_asked(Runner *runner, Run *runs, size_t count, Error *error) {
+static bool runs_as_asked(Runner *runner, Run *run, Error *error) {
     Record record = {0};
     runner->dispatch.record = &record;
-    executor_run(runner->executor, runs, count);
+    executor_run(runner->executor, run);
     runner->dispatch.record = NULL;
-    bool as_asked = is_as_asked(&record, runs, count, error);
+    bool as_asked = is_as_asked(&record, run, error);
     free(record.call_records);
     return as_asked;
 }
@@ -360,22 +352,15 @@ static void gets_only_what_is_asked(void **state) {
     Runner *runner = runner_for(tested, &within);
     bool issued[ACTION_COUNT] = {0};
     Action unseen = ACTION_COUNT;
-    for (uint64_t seed = 0; seed < PROGRAMS || (unseen < ACTION_COUNT && seed < MAX_PROGRAMS);) {
-        TestCase *trials[LANES];
-        Run runs[LANES];
+    for (uint64_t seed = 0; seed < PROGRAMS || (unseen < ACTION_COUNT && seed < MAX_PROGRAMS);
+         seed++) {
+        TestCase *trial = generated_trial(&within, seed);
         Error error;
-        size_t count = seed < PROGRAMS / 2 ? 1 : LANES;
-        for (size_t i = 0; i < count; i++, seed++) {
-            trials[i] = generated_trial(&within, seed);
-            runs[i] = (Run){&trials[i]->plan, seed};
-        }
-        EXPECT(runs_as_asked(runner, runs, count, &error), "before seed %llu: %s",
+        EXPECT(runs_as_asked(runner, &(Run){&trial->plan, seed}, &error), "seed %llu: %s",
                (unsigned long long)seed, error.message);
-        for (size_t i = 0; i < count; i++) {
-            for (size_t j = 0; j < trials[i]->plan.count; j++)
-                issued[trials[i]->plan.operations[j].step.action] = true;
-            test_case_free(trials[i]);
-        }
+        for (size_t i = 0; i < trial->plan.count; i++)
+            issued[trial->plan.operations[i].step.action] = true;
+        test_case_free(trial);
         unseen = first_unseen(issued, tested, &within);
     }
     EXPECT(unseen == ACTION_COUNT, "no program had %s via=%s", actions[unseen].call,
@@ -386,8 +371,8 @@ static void the_waits_of_a_serial_run_are_noticed(void **state) {
     (void)state;
     Runner *runner = runner_with(1U << BRIDGE_GL_GL);
     TestCase *trial = written_trial("buffer b 64\ngl0 fill b\ngl0 check b\n");
-    assert_true(runs_as_asked(runner, &(Run){&trial->plan}, 1, NULL));
-    assert_false(runs_as_asked(runner, &(Run){&trial->plan, .serial = true}, 1, NULL));
+    assert_true(runs_as_asked(runner, &(Run){&trial->plan}, NULL));
+    assert_false(runs_as_asked(runner, &(Run){&trial->plan, .serial = true}, NULL));
     test_case_free(trial);
 }
 
@@ -402,7 +387,7 @@ static void a_wait_within_a_step_is_noticed(void **state) {
     Runner *runner = runner_with(1U << BRIDGE_GL_GL);
     TestCase *trial = written_trial("buffer b 64\ngl0 fill b\n");
     runner->dispatch.intercept = finish_first;
-    bool as_asked = runs_as_asked(runner, &(Run){&trial->plan}, 1, NULL);
+    bool as_asked = runs_as_asked(runner, &(Run){&trial->plan}, NULL);
     runner->dispatch.intercept = NULL;
     assert_false(as_asked);
     test_case_free(trial);

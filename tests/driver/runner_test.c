@@ -1,4 +1,4 @@
-/* How the runner treats a batch in which more than one thing goes wrong. */
+/* What the runner and the back ends leave behind when something goes wrong. */
 #include "base/clock.h"
 #include "driver/cl/sharing.h"
 #include "driver/dispatch/call_counts.h"
@@ -8,41 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LANES = 3 };
-
-static Word misbehave(Dispatch *dispatch, const Call *call, Word *arguments) {
-    const Breadcrumb *breadcrumb = dispatch->breadcrumb;
-    bool stepping = breadcrumb->place.phase == PHASE_STEPS;
-    if (stepping && strcmp(call->name, "clEnqueueFillBuffer") == 0)
-        return (Word)-5;
-    return stepping && strcmp(call->name, "clWaitForEvents") == 0 ? 0 : call->invoke(arguments);
-}
-
-static void keep_signature(void *signatures, const Finding *finding) {
-    text_add((Text *)signatures + finding->lane, finding->signature);
-}
-
-static void an_error_in_one_lane_hides_no_race_in_another(void **state) {
-    (void)state;
-    Runner *runner = runner_with(ONLY(CL_HOST));
-    Text signatures[LANES] = {0};
-    TestCase *trials[LANES] = {
-        written_trial("buffer b 64 bridge=cl-host\ncl0 acquire b\ncl0 stall 200ms\ncl0 fill b\n"
-                      "cl0 release b\ncl0 signal e\ncl0 wait e via=host\nhost check b\n"),
-        written_trial("buffer b 64\ncl0 fill b via=clear\n"),
-        written_trial("buffer b 64\ncl0 fill b via=upload\n"),
-    };
-    runner->dispatch.intercept = misbehave;
-    runner_run(runner, trials, LANES, keep_signature, signatures);
-    runner->dispatch.intercept = NULL;
-    assert_string_equal(text_string(&signatures[0]), "mismatch:clWaitForEvents:race");
-    assert_string_equal(text_string(&signatures[1]),
-                        "error:clEnqueueFillBuffer:CL_OUT_OF_RESOURCES");
-    assert_string_equal(text_string(&signatures[2]), "");
-    for (size_t i = 0; i < LANES; i++) {
-        test_case_free(trials[i]);
-        text_free(&signatures[i]);
-    }
+static void keep_signature(void *signature, const Finding *finding) {
+    text_add(signature, finding->signature);
 }
 
 static const char *refused_call;
@@ -70,7 +37,7 @@ static void a_gl_error_leaves_no_state_for_the_next_program(void **state) {
         refused_call = cases[i][0];
         for (size_t run = 0; run < 2; run++) {
             runner->dispatch.intercept = run ? NULL : spoil;
-            runner_run(runner, &trials[run], 1, keep_signature, &signatures[run]);
+            runner_run(runner, trials[run], keep_signature, &signatures[run]);
             test_case_free(trials[run]);
         }
         assert_non_null(strstr(text_string(&signatures[0]), refused_call));
@@ -96,13 +63,13 @@ static void a_call_that_fails_its_trial_is_not_counted(void **state) {
         flush++;
     dispatch->intercept = fail_always;
     for (Phase phase = PHASE_OPEN; phase <= PHASE_SETUP; phase++) {
-        dispatch_move(dispatch, phase, 0, NO_STEP);
+        dispatch_move(dispatch, phase, NO_STEP);
         call_clFlush(dispatch, NULL);
         assert_true(dispatch_recover(dispatch));
         assert_int_equal(call_counts_total(&counts, flush), phase == PHASE_SETUP);
     }
     dispatch->intercept = NULL;
-    dispatch_move(dispatch, PHASE_IDLE, 0, NO_STEP);
+    dispatch_move(dispatch, PHASE_IDLE, NO_STEP);
 }
 
 static size_t held;
@@ -125,8 +92,8 @@ static void a_context_that_is_trimmed_takes_its_queues_along(void **state __attr
     cl_int status = 0;
     for (size_t i = 0; i < CONTEXTS; i++) {
         ClContext *context = cl_context_from_gl(&device, &gl, i);
-        cl_command_queue *queues[QUEUES] = {&context->queues[SET_FOCUS][0], &context->helpers[1],
-                                            &context->out_of_order[SET_SHARED][2]};
+        cl_command_queue *queues[QUEUES] = {&context->queues[0], &context->helpers[1],
+                                            &context->out_of_order[2]};
         for (size_t j = 0; j < QUEUES; j++)
             *queues[j] = call_clCreateCommandQueue(&dispatch, context->handle, NULL, 0, &status);
     }
@@ -146,7 +113,6 @@ static void a_long_first_run_counts_towards_the_time(void **state __attribute__(
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_error_in_one_lane_hides_no_race_in_another),
         cmocka_unit_test(a_gl_error_leaves_no_state_for_the_next_program),
         cmocka_unit_test(a_call_that_fails_its_trial_is_not_counted),
         cmocka_unit_test(a_context_that_is_trimmed_takes_its_queues_along),

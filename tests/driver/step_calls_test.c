@@ -36,7 +36,7 @@ static void every_call_is_listed(void **state) {
         Record record = {0};
         Run run = {&trial->plan, seed};
         runner->dispatch.record = &record;
-        executor_run(runner->executor, &run, 1);
+        executor_run(runner->executor, &run);
         runner->dispatch.record = NULL;
         for (size_t i = 0; i < record.count; i++)
             expect_listed(&record.call_records[i], &trial->plan);

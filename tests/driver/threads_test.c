@@ -19,7 +19,7 @@ static void run(Runner *runner, const TestCase *trial, Interceptor *intercept, v
     *result = (Run){&trial->plan, trial->program.salt};
     runner->dispatch.intercept = intercept;
     runner->dispatch.intercept_context = context;
-    executor_run(runner->executor, result, 1);
+    executor_run(runner->executor, result);
     runner->dispatch.intercept = NULL;
 }
 
@@ -131,7 +131,7 @@ static void generated_programs_run(void **state) {
             threads_gather(&program);
         program.measures_leaks = false;
         TestCase *trial = test_case_new(&program);
-        runner_run(runner, &trial, 1, refuse_finding, &trial->program);
+        runner_run(runner, trial, refuse_finding, &trial->program);
         test_case_free(trial);
     }
 }

@@ -43,7 +43,7 @@ host check shared[2048:4096]
 END
 }
 
-# Writes the folder `found`, whose lane 1 fails under the fault `crowded`.
+# Writes the folder `found`, as an earlier release would have, whose lane 1 fails under the fault `crowded`.
 write_crowded_finding() {
     local lane ways=(upload clear upload)
     mkdir -p found/batch

@@ -7,6 +7,7 @@
  *   tenth     every tenth
  *   first     a process's first
  *   crowded   any, while three buffers of 776 bytes are alive
+ *   many      any, while 24 buffers of any size are alive
  *   spoiled   any, once the process has filled an image
  *   race      clWaitForEvents returns at once while a queue is held back. A stall does that, and so
  *             does this driver for every 50th fill, until the next clFinish.
@@ -18,9 +19,9 @@
 #include <CL/cl.h>
 #include <stdatomic.h>
 
-enum { CROWD_SIZE = 776, CROWD = 3 };
+enum { CROWD_SIZE = 776, CROWD = 3, MANY_BUFFERS = 24 };
 
-static atomic_int closed_gates, crowd;
+static atomic_int closed_gates, crowd, buffers;
 static unsigned fills;
 static bool spoiled;
 static cl_event own_gate;
@@ -63,6 +64,7 @@ static void hold_back(cl_command_queue queue) {
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *bytes,
                       cl_int *status) {
+    buffers++;
     crowd += size == CROWD_SIZE;
     return REAL(clCreateBuffer)(context, flags, size, bytes, status);
 }
@@ -70,6 +72,11 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
 cl_int clReleaseMemObject(cl_mem object) {
     size_t size = 0;
     REAL(clGetMemObjectInfo)(object, CL_MEM_SIZE, sizeof size, &size, NULL);
+    cl_mem_object_type type = 0;
+    cl_mem parent = NULL;
+    REAL(clGetMemObjectInfo)(object, CL_MEM_TYPE, sizeof type, &type, NULL);
+    REAL(clGetMemObjectInfo)(object, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    buffers -= type == CL_MEM_OBJECT_BUFFER && !parent;
     crowd -= size == CROWD_SIZE;
     return REAL(clReleaseMemObject)(object);
 }
@@ -100,7 +107,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
         hold_back(queue);
     if (flaky_is("always") || (flaky_is("rare") && fills % 10000 == 0) ||
         (flaky_is("tenth") && fills % 10 == 0) || (flaky_is("first") && fills == 1) ||
-        (flaky_is("crowded") && crowd >= CROWD) || (flaky_is("spoiled") && spoiled))
+        (flaky_is("crowded") && crowd >= CROWD) || (flaky_is("many") && buffers >= MANY_BUFFERS) ||
+        (flaky_is("spoiled") && spoiled))
         return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event);
     return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, wait_count,
                                      waits, event);

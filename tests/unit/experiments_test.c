@@ -105,8 +105,8 @@ static bool fails(const Driver *driver, const Program *program, Finding *finding
 static bool run(void *context, const Job *job, ReplayResult *result) {
     Driver *driver = context;
     Finding finding;
-    EXPECT(legality_holds(job->programs), "this is not legal:\n%s", text_of(job->programs));
-    bool has_failed = fails(driver, job->programs, &finding);
+    EXPECT(legality_holds(job->program), "this is not legal:\n%s", text_of(job->program));
+    bool has_failed = fails(driver, job->program, &finding);
     uint64_t failures = 0;
     for (uint64_t i = 0; i < MAX(job->runs, 1) && (!job->failures || failures < job->failures);
          i++) {

@@ -14,14 +14,14 @@ static void expect_latest(size_t size, size_t added, size_t kept) {
     char *bytes = memory_uninitialized(size);
     for (size_t i = 0; i < added; i++) {
         fill_randomly(&(Random){i}, (uint8_t *)bytes, size);
-        recent_programs_add(past, bytes, size, (uint32_t)i % 3);
+        recent_programs_add(past, bytes, size);
     }
     assert_int_equal(recent_programs_count(past), kept);
     for (size_t i = 0; i < kept; i++) {
         Text text = {0};
         size_t number = added - kept + i;
         fill_randomly(&(Random){number}, (uint8_t *)bytes, size);
-        assert_int_equal(recent_programs_get(past, i, &text), number % 3);
+        recent_programs_get(past, i, &text);
         assert_int_equal(text.size, size);
         assert_memory_equal(text.bytes, bytes, size);
         text_free(&text);
@@ -46,7 +46,7 @@ static void expect_programs(const char *path, size_t count, const Program *each)
     names_free(&programs);
 }
 
-static void a_journal_gives_its_last_batch_or_nothing(void **state __attribute__((unused))) {
+static void a_journal_gives_its_last_program_or_nothing(void **state __attribute__((unused))) {
     SharedState *ipc = memory_zeroed(1, sizeof *ipc);
     Program program = legal_program("buffer end 8\ngl0 fill end\n");
     char *path = ipc->campaign.journal;
@@ -54,13 +54,19 @@ static void a_journal_gives_its_last_batch_or_nothing(void **state __attribute__
     snprintf(path, PATH_MAX, "%s/journal-XXXXXX", folder ? folder : P_tmpdir);
     close(mkstemp(path));
     expect_programs(path, 0, &program);
-    for (size_t count = 3; count; count--) {
-        shared_begin_batch(ipc, &program);
-        for (size_t i = 1; i < count; i++)
-            shared_add_program(ipc, &program);
+    Program longer = legal_program("buffer end 8\ngl0 fill end\ngl0 check end\n");
+    const Program *const turns[] = {&longer, &program};
+    for (size_t i = 0; i < COUNT_OF(turns); i++) {
+        shared_put_program(ipc, turns[i]);
         assert_true(journal_write(ipc, NULL));
-        expect_programs(path, count, &program);
+        expect_programs(path, 1, turns[i]);
     }
+    /* An earlier release had several in flight. */
+    memcpy(ipc->program_text + ipc->program_size, ipc->program_text, ipc->program_size);
+    ipc->program_size *= 2;
+    assert_true(journal_write(ipc, NULL));
+    expect_programs(path, 2, &program);
+    program_free(&longer);
     Text torn = {0};
     assert_true(file_read(path, MAX_TEXT_SIZE, &torn, NULL));
     strstr(torn.bytes, "buffer")[0] = 'B';
@@ -76,35 +82,35 @@ static void a_journal_gives_its_last_batch_or_nothing(void **state __attribute__
 
 #if WITH_ADDRESS_SANITIZER
 static const SharedState *watched;
-static size_t allocations, without_batch;
+static size_t allocations, without_program;
 
 static void note_malloc(const volatile void *block __attribute__((unused)),
                         size_t size __attribute__((unused))) {
     allocations += watched != NULL;
-    without_batch += watched && !watched->batch_count;
+    without_program += watched && !watched->program_size;
 }
 
 static void note_free(const volatile void *block) {
     note_malloc(block, 0);
 }
 
-static void a_worker_that_is_stopped_in_malloc_has_a_batch(void **state __attribute__((unused))) {
+static void a_worker_that_is_stopped_in_malloc_has_a_program(void **state __attribute__((unused))) {
     SharedState *ipc = memory_zeroed(1, sizeof *ipc);
     Program program = legal_program("buffer b 8\ngl0 fill b\n");
     assert_true(__sanitizer_install_malloc_and_free_hooks(note_malloc, note_free));
-    shared_begin_batch(ipc, &program);
+    shared_put_program(ipc, &program);
     watched = ipc;
-    shared_begin_batch(ipc, &program);
+    shared_put_program(ipc, &program);
     watched = NULL;
     assert_true(allocations > 0);
-    assert_int_equal(without_batch, 0);
-    assert_int_equal(ipc->batch_count, 1);
+    assert_int_equal(without_program, 0);
+    assert_true(ipc->program_size > 0);
     assert_int_equal(recent_programs_count(&ipc->recent), 1);
     program_free(&program);
     free(ipc);
 }
 #else
-static void a_worker_that_is_stopped_in_malloc_has_a_batch(void **state __attribute__((unused))) {
+static void a_worker_that_is_stopped_in_malloc_has_a_program(void **state __attribute__((unused))) {
     print_message("# SKIP only AddressSanitizer's build can watch malloc\n");
     skip();
 }
@@ -134,8 +140,8 @@ static void only_a_gpus_trouble_is_taken_from_the_kernel(void **state __attribut
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_past_keeps_the_latest_within_both_bounds),
-        cmocka_unit_test(a_journal_gives_its_last_batch_or_nothing),
-        cmocka_unit_test(a_worker_that_is_stopped_in_malloc_has_a_batch),
+        cmocka_unit_test(a_journal_gives_its_last_program_or_nothing),
+        cmocka_unit_test(a_worker_that_is_stopped_in_malloc_has_a_program),
         cmocka_unit_test(only_a_gpus_trouble_is_taken_from_the_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,7 +42,7 @@ static bool run(void *context, const Job *job, ReplayResult *result) {
     }
     /* A job has a time limit too, which this stands for. */
     for (uint64_t i = 0; i < MIN(job->runs, 1000) && failures < job->failures; i++) {
-        const char *signature = model->fails(model, job->programs);
+        const char *signature = model->fails(model, job->program);
         model->runs++;
         model->runs_in_worker++;
         result->runs++;

@@ -1,6 +1,7 @@
 /* Telling a soak's leaks from caches and noise, on made-up readings. */
 #include "stress/soak/leak_monitor.h"
 #include "stress/soak/schedule.h"
+#include "stress/soak/turn_times.h"
 #include "tests/unit/support.h"
 
 #include <math.h>
@@ -264,6 +265,22 @@ static void fast_bursts_are_found_before_the_limit(void **state) {
         assert_in_range(soak_at_random((Taker){line, 120, 64, 256}, 40, seed), 1, 1023);
 }
 
+static void a_slow_profile_starves_no_other(void **state) {
+    (void)state;
+    const TurnTime turns[] = {{WORKLOAD_PING_PONG, 0.01},
+                              {WORKLOAD_PING_PONG, 0.1},
+                              {WORKLOAD_PRESSURE, 1},
+                              {WORKLOAD_PRESSURE, 1},
+                              {WORKLOAD_GENERATED, 0.25}};
+    const double shares[] = {1, 1, 1, 1, 2};
+    for (size_t i = 0; i < COUNT_OF(turns); i++) {
+        double spent = turns[i].seconds;
+        while (turn_times_allow_another(turns, COUNT_OF(turns), i, spent))
+            spent += turns[i].seconds;
+        assert_float_equal(spent, shares[i], 0.11);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leak_is_found_with_its_rate),
@@ -276,6 +293,7 @@ int main(void) {
         cmocka_unit_test(irregular_leaks_are_found),
         cmocka_unit_test(irregular_caches_are_none),
         cmocka_unit_test(fast_bursts_are_found_before_the_limit),
+        cmocka_unit_test(a_slow_profile_starves_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

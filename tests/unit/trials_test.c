@@ -133,7 +133,7 @@ static void a_program_that_has_faulted_stays_out(void **state __attribute__((unu
     Program *programs = memory_zeroed(FAULTS, sizeof *programs);
     for (size_t i = 0; i < FAULTS; i++) {
         generate_from_seed(i, &capabilities, &programs[i]);
-        shared_begin_batch(ipc, &programs[i]);
+        shared_put_program(ipc, &programs[i]);
         json_t *texts = kept_out_choose(ipc);
         Terms *own = memory_zeroed(1, sizeof *own);
         kept_out_add(own, texts);

@@ -89,7 +89,7 @@ static bool is_flaky_step(Program *program, Finding *finding, uint64_t runs,
         !is_wrong_data(NULL, finding))
         return false;
     runner->run(runner->context,
-                &(Job){&serial, 1, runs, 1, SERIAL_SECONDS, .counts = is_wrong_data}, &result);
+                &(Job){&serial, .runs = runs, 1, SERIAL_SECONDS, .counts = is_wrong_data}, &result);
     bool is_flaky = result.failures;
     if (is_flaky) {
         *finding = result.kinds[0].finding;
@@ -123,11 +123,7 @@ static void reduce_as_race_or_step(Program *program, Finding *finding, const Job
 static json_t *record_calls(MinimizeSession *session, const Program *program,
                             const Finding *finding) {
     ReplayResult result = {0};
-    Job job = {program,
-               1,
-               1,
-               .fresh = true,
-               .trace = true,
+    Job job = {program, .runs = 1, .fresh = true, .trace = true,
                .timeout = finding->kind == FINDING_HANG ? KNOWN_HANG_SECONDS : 0};
     if (validate_cost(program).steps > MOST_TRACED_STEPS)
         return NULL;

@@ -207,20 +207,40 @@ static bool leads_to_suspect(const Shrinker *shrinker, size_t index) {
     return false;
 }
 
-/* Only the suspects; then with the accesses that led to them; then with all earlier steps. */
+/* The objects of the chains that the suspects are in, or all if no suspect has an object. */
+static void mark_suspect_chains(const Shrinker *shrinker, bool *marked) {
+    const Program *program = shrinker->program;
+    bool any = false;
+    for (size_t i = 0; i < program->step_count; i++)
+        for (uint32_t object = 0; is_suspect(shrinker, i) && object < program->object_count;
+             object++)
+            any |= marked[object] |= step_touches(&program->steps[i], object);
+    for (uint32_t object = 0; !any && object < program->object_count; object++)
+        marked[object] = true;
+    edit_mark_chains(program, marked);
+}
+
+/* Only the suspects; then with the accesses that led to them; then with the earlier steps of their
+ * chains; then with all of those chains; then with all earlier steps. */
 static void follow_suspects(Shrinker *shrinker) {
+    enum { SUSPECTS, LEADS, EARLIER_IN_CHAINS, CHAINS, EARLIER, REACH_COUNT };
     const uint32_t *suspects = shrinker->options->suspects;
     size_t last = MAX(suspects[0], MAX(suspects[1], suspects[2]));
-    for (int reach = 0; last && reach < 3; reach++) {
+    bool in_chains[MAX_OBJECTS] = {0};
+    mark_suspect_chains(shrinker, in_chains);
+    for (int reach = 0; last && reach < REACH_COUNT; reach++) {
         Program draft = draft_of(shrinker->program);
         size_t kept = 0;
         for (size_t i = 0; i < draft.step_count; i++) {
             const Step *step = &draft.steps[i];
-            if (!action_is_access(step->action) || is_suspect(shrinker, i) ||
-                (reach == 1 && leads_to_suspect(shrinker, i)) || (reach == 2 && i < last))
+            if (!action_is_access(step->action) || is_suspect(shrinker, i) || reach == CHAINS ||
+                (reach == LEADS && leads_to_suspect(shrinker, i)) || (reach > LEADS && i < last))
                 draft.steps[kept++] = *step;
         }
         draft.step_count = kept;
+        for (uint32_t i = (uint32_t)draft.object_count; reach != EARLIER && i-- > 0;)
+            if (!in_chains[i] && i < draft.object_count && !draft.objects[i].plane)
+                edit_remove_object(&draft, i);
         if (try_with_mode(shrinker, draft, REPAIR_SWEEP))
             return;
     }

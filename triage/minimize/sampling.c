@@ -102,7 +102,7 @@ static bool is_the_bug(void *context, const Finding *finding) {
 /* Adds to the runs that `made` has. */
 static void run_quota(Reducer *reducer, const Program *program, Quota quota, ReplayResult *made) {
     Program tried = *program;
-    Job job = {&tried, 1, .counts = is_the_bug, .context = reducer};
+    Job job = {&tried, .counts = is_the_bug, .context = reducer};
     double deadline = 0;
     /* In sync mode the worker's own death names the step, and no second one has to die for that. */
     if (reducer->seen && !reducer->last_stage && finding_costs_worker(&reducer->bug) &&

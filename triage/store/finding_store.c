@@ -91,19 +91,9 @@ static void add_related(Files *files, const char *folder, const SharedState *ipc
     char name[48];
     Text text = {0};
     Program program;
-    for (uint32_t lane = 0; ipc->batch_count > 1 && shared_get_program(ipc, lane, &program);
-         lane++) {
-        snprintf(name, sizeof name, "batch/lane-%03u.fp", lane);
-        print_program(&program, &text);
-        add(files, folder, name, text_take(&text));
-        program_free(&program);
-    }
-    uint32_t batch = 0;
-    uint32_t lane = 0;
     for (size_t i = 0; i < recent_programs_count(&ipc->recent); i++) {
-        lane = recent_programs_get(&ipc->recent, i, &text);
-        batch += i && !lane;
-        snprintf(name, sizeof name, "before/%03u-%03u.fp", batch, lane);
+        recent_programs_get(&ipc->recent, i, &text);
+        snprintf(name, sizeof name, "before/%03zu-000.fp", i);
         /* A dying driver may have written over it. */
         if (legality_parse(text_string(&text), text.size, &program, &(Error){0})) {
             add(files, folder, name, text_take(&text));
@@ -162,7 +152,7 @@ bool finding_store_write(const char *folder, const Filing *filing, const Worker 
     Files files = {0};
     Program program;
     json_t *value = describe(filing, 1);
-    if (shared_get_program(worker->ipc, filing->finding->lane, &program))
+    if (shared_get_program(worker->ipc, &program))
         add(&files, folder, "program.fp", text_of_program(filing, &program, (Rate){0}));
     program_free(&program);
     if (!disk_is_full)
@@ -173,7 +163,7 @@ bool finding_store_write(const char *folder, const Filing *filing, const Worker 
         json_object_set_new(value, "kept_out", kept_out_choose(worker->ipc));
     json_object_update_new(value,
                            json_pack("{sn s[] sb}", "trigger", "variants", "confirmed", false));
-    json_object_set_new(value, "lane", json_integer(filing->finding->lane));
+    json_object_set_new(value, "lane", json_integer(0));
     add(&files, folder, DESCRIPTION_FILE, json_take_text(value));
     bool written = true;
     for (size_t i = 0; written && i < files.count; i++)
@@ -235,7 +225,7 @@ bool finding_store_add_variant(const char *folder, const Filing *filing, const W
     json_t *stored = finding_store_read(folder);
     Program program;
     bool written = true;
-    if (shared_get_program(worker->ipc, finding->lane, &program) && signature_of(stored) &&
+    if (shared_get_program(worker->ipc, &program) && signature_of(stored) &&
         strcmp(signature_of(stored), finding->signature) != 0) {
         char *text = text_of_program(filing, &program, (Rate){0});
         written = keep_variant(folder, finding->signature, text, MAX_VARIANTS, error);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough for every step of a usual program. A batch shares them among its programs. */
+/* Enough for every step of a usual program. */
 enum { TERMS_OF_A_FAULT = 32 };
 
 /* An invalid call is the likeliest cause. After it come the steps with the most unusual traits,
@@ -27,7 +27,7 @@ static bool touches_memory(const StepAttributes *row) {
            attributes_have_breach(row->attributes);
 }
 
-static void choose_in_program(const Program *program, size_t most, json_t *set) {
+static void choose_in_program(const Program *program, json_t *set) {
     Plan plan;
     Text text = {0};
     size_t count = 0;
@@ -40,8 +40,7 @@ static void choose_in_program(const Program *program, size_t most, json_t *set) 
     StepAttributes *suspects = count ? rows : rows + plan.count;
     count = count ? count : program->object_count;
     qsort(suspects, count, sizeof *suspects, compare_step_attribute_list);
-    most += json_object_size(set);
-    for (size_t i = 0; i < count && json_object_size(set) < most; i++) {
+    for (size_t i = 0; i < count && json_object_size(set) < TERMS_OF_A_FAULT; i++) {
         text_clear(&text);
         Term term = term_of(suspects[i].action, suspects[i].attributes);
         term_print(&term, &text);
@@ -56,10 +55,9 @@ json_t *kept_out_choose(const SharedState *ipc) {
     json_t *set = json_object();
     json_t *texts = json_array();
     Program program;
-    for (uint32_t lane = 0; shared_get_program(ipc, lane, &program); lane++) {
-        choose_in_program(&program, MAX(TERMS_OF_A_FAULT / ipc->batch_count, 1), set);
-        program_free(&program);
-    }
+    if (shared_get_program(ipc, &program))
+        choose_in_program(&program, set);
+    program_free(&program);
     for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
         json_array_append_new(texts, json_string(json_object_iter_key(at)));
     json_decref(set);

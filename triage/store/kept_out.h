@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-/* A new array with the terms, as text, for the batch of a worker that has had a fault. */
+/* A new array with the terms, as text, for the program of a worker that has had a fault. */
 json_t *kept_out_choose(const SharedState *ipc);
 /* Adds such an array. Where room is short, terms are widened, and none is dropped. */
 void kept_out_add(Terms *terms, const json_t *texts);

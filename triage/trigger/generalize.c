@@ -67,7 +67,7 @@ static bool goes_on(const Generalizer *generalizer) {
 static TrialOutcome run(Generalizer *generalizer, const Program *program) {
     const GeneralizeOptions *options = generalizer->options;
     ReplayResult result = {0};
-    Job job = {program, 1, (uint64_t)fmin(ceil(LIKELY / options->rate) - 1, MOST_RUNS), 1,
+    Job job = {program, .runs = (uint64_t)fmin(ceil(LIKELY / options->rate) - 1, MOST_RUNS), 1,
                .timeout = generalizer->bug.kind == FINDING_HANG ? KNOWN_HANG_SECONDS : 0};
     if (generalizer->ended || triggers_gained(options->avoided, &generalizer->base, program))
         return TRIAL_SAYS_NOTHING;

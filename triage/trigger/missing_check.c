@@ -88,7 +88,7 @@ static bool is_the_bug(void *context, const Finding *finding) {
 static bool fails(Search *search, const Program *program, bool in_any_way) {
     const JobRunner *runner = &search->options->runner;
     ReplayResult result = {0};
-    Job job = {program, 1, 1, .counts = in_any_way ? NULL : is_the_bug, .context = search};
+    Job job = {program, .runs = 1, .counts = in_any_way ? NULL : is_the_bug, .context = search};
     if (!runner->run(runner->context, &job, &result))
         search->deadline = 0;
     bool has_failed = result.failures;

@@ -79,8 +79,7 @@ void recognize_check(const Recognizer *recognizer, Variant *variant, bool is_qui
     uint64_t needed = recognize_runs_to_clear(variant);
     ReplayResult result = {.runs = check->runs};
     Job job = {&variant->program,
-               1,
-               is_quick ? QUICK_RUNS : needed - MIN(check->runs, needed - 1),
+               .runs = is_quick ? QUICK_RUNS : needed - MIN(check->runs, needed - 1),
                .failures = 1,
                .deadline = deadline,
                .timeout = timeout_for(variant),
@@ -147,8 +146,7 @@ static uint64_t runs_to_recur(const Recognizer *recognizer, Variant *variant, Pr
                               const Finding *finding) {
     ReplayResult result = {0};
     Job job = {&program,
-               1,
-               MOST_RUNS,
+               .runs = MOST_RUNS,
                1,
                .deadline = clock_now() + SEARCH_SECONDS,
                .timeout = timeout_for(variant),
@@ -176,7 +174,7 @@ static bool is_cured(const Recognizer *recognizer, const Program *program, uint6
     program_copy(&cured, program);
     bool is_left =
         cure_each(&cured, triggers->items, triggers->count, &recognizer->description->capabilities);
-    Job job = {&cured, 1, CURED_RUNS * runs, 1};
+    Job job = {&cured, .runs = CURED_RUNS * runs, 1};
     bool is_sound = !is_left || recognizer->runner.run(recognizer->runner.context, &job, &result);
     bool passes = is_sound && !result.failures;
     if (result.failures && rest)

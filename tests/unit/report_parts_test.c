@@ -3,6 +3,7 @@
 #include "finding/evidence_json.h"
 #include "generator/generate.h"
 #include "tests/unit/support.h"
+#include "triage/report/history_counts.h"
 #include "triage/report/markup.h"
 #include "triage/report/pictures.h"
 #include "triage/report/timelines.h"
@@ -205,6 +206,51 @@ static void any_program_is_drawn_with_its_failing_step(void **state) {
     }
 }
 
+/* Returns whether the text was split. */
+static bool take_history(HistoryCounts *counts, const char *written) {
+    Text text = {0};
+    Text combinations = {0};
+    text_add(&text, written);
+    history_counts_split(&text, &combinations);
+    json_t *history = json_loadb(text.bytes, text.size, 0, NULL);
+    bool is_split = combinations.size;
+    if (history) {
+        history_counts_take(counts, history, &combinations);
+        assert_int_equal(json_object_size(history), 1);
+    }
+    json_decref(history);
+    text_free(&combinations);
+    text_free(&text);
+    return is_split;
+}
+
+static void histories_add_up_however_they_are_laid_out(void **state) {
+    (void)state;
+    Combination tried = {BRIDGE_CL_HOST, action_find_via(API_CL, VERB_FILL, "upload"), CL_WAIT_HOST,
+                         action_find_check(API_GL, KIND_BUFFER)};
+    HistoryCounts *counts = history_counts_new();
+    char *compact = string_format("{\"samples\":[{\"combinations\":1}],\"calls\":{\"glFinish\":2},"
+                                  "\"combinations\":{\"later\":{\"a\":{}},"
+                                  "\"cl-host\":{\"%s\":{\"%s\":{\"unknown\":1,\"%s\":21}}}}}",
+                                  combination_part_name(tried.sync).text,
+                                  combination_part_name(tried.producer).text,
+                                  combination_part_name(tried.consumer).text);
+    json_t *value = json_loads(compact, 0, NULL);
+    char *indented = json_dumps(value, JSON_INDENT(2) | JSON_SORT_KEYS);
+    assert_true(take_history(counts, compact));
+    assert_false(take_history(counts, indented));
+    for (size_t size = strlen(compact); size-- > 0;) {
+        compact[size] = '\0';
+        assert_false(take_history(counts, compact));
+    }
+    assert_int_equal(combinations_count(&counts->combinations, tried), 42);
+    assert_int_equal(json_integer_value(json_object_get(counts->calls, "glFinish")), 4);
+    history_counts_free(counts);
+    json_decref(value);
+    free(indented);
+    free(compact);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strings_stay_text),
@@ -215,6 +261,7 @@ int main(void) {
         cmocka_unit_test(evidence_that_does_not_fit_is_refused),
         cmocka_unit_test(timelines_have_each_kind_of_edge),
         cmocka_unit_test(any_program_is_drawn_with_its_failing_step),
+        cmocka_unit_test(histories_add_up_however_they_are_laid_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

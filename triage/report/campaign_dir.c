@@ -33,18 +33,12 @@ static bool read_file(const char *folder, const char *name, Presence presence, T
 }
 
 /* `needed` is a field without which the file is of no use. */
-static json_t *read_json(const char *folder, const char *name, Presence presence,
-                         const char *needed, Gaps *gaps) {
-    Text text = {0};
-    json_t *value = NULL;
+static json_t *parse_json(const Text *text, const char *name, const char *needed, Gaps *gaps) {
     json_error_t error;
-    if (read_file(folder, name, presence, &text, gaps)) {
-        value = json_from_saved(&text, &error);
-        if (!value)
-            LIST_ADD(*gaps,
-                     string_format("%s is damaged at line %d: %s.", name, error.line, error.text));
-    }
-    text_free(&text);
+    json_t *value = json_from_saved(text, &error);
+    if (!value)
+        LIST_ADD(*gaps,
+                 string_format("%s is damaged at line %d: %s.", name, error.line, error.text));
     if (value && !json_object_get(value, needed)) {
         LIST_ADD(*gaps, string_format("%s is damaged: it has no \"%s\".", name, needed));
         json_decref(value);
@@ -54,6 +48,31 @@ static json_t *read_json(const char *folder, const char *name, Presence presence
         LIST_ADD(*gaps,
                  string_format("%s is from a later Fencepost, and may be shown in part.", name));
     return value;
+}
+
+static json_t *read_json(const char *folder, const char *name, Presence presence,
+                         const char *needed, Gaps *gaps) {
+    Text text = {0};
+    json_t *value = read_file(folder, name, presence, &text, gaps)
+                        ? parse_json(&text, name, needed, gaps)
+                        : NULL;
+    text_free(&text);
+    return value;
+}
+
+static json_t *read_history(CampaignDir *folder, const char *name, const char *needed) {
+    Text text = {0};
+    Text combinations = {0};
+    json_t *history = NULL;
+    if (read_file(folder->path, name, OPTIONAL, &text, &folder->gaps)) {
+        history_counts_split(&text, &combinations);
+        history = parse_json(&text, name, needed, &folder->gaps);
+    }
+    if (history)
+        history_counts_take(folder->tried, history, &combinations);
+    text_free(&combinations);
+    text_free(&text);
+    return history;
 }
 
 /* So that what follows a NUL byte is still shown. */
@@ -177,7 +196,9 @@ static void load_record(CampaignDir *folder, const char *inner, const char *name
     if (!ending || strcmp(ending, ".json") != 0)
         return;
     char *path = string_format("%s/%s", inner, name);
-    json_t *record = read_json(folder->path, path, OPTIONAL, needed, &folder->gaps);
+    json_t *record = list == folder->histories
+                         ? read_history(folder, path, needed)
+                         : read_json(folder->path, path, OPTIONAL, needed, &folder->gaps);
     if (record) {
         json_object_set_new(record, "name", json_stringn_nocheck(name, (size_t)(ending - name)));
         json_array_append_new(list, record);
@@ -291,7 +312,7 @@ static void note_lost_series(CampaignDir *folder) {
 
 bool campaign_dir_load(const char *path, CampaignDir *folder, Error *error) {
     *folder = (CampaignDir){path, .campaigns = json_array(), .histories = json_array(),
-                            .series = json_array()};
+                            .series = json_array(), .tried = history_counts_new()};
     DIR *readable = opendir(path);
     if (!readable)
         return error_set(error, 0, "cannot be opened as a folder: %s", strerror(errno));
@@ -332,6 +353,7 @@ void campaign_dir_free(CampaignDir *folder) {
     json_decref(folder->summary);
     json_decref(folder->campaigns);
     json_decref(folder->histories);
+    history_counts_free(folder->tried);
     json_decref(folder->series);
     names_free(&folder->gaps);
 }

@@ -6,6 +6,7 @@
 #include "base/json_field.h"
 #include "finding/bug_state.h"
 #include "finding/title.h"
+#include "triage/report/history_counts.h"
 
 /* A sentence for each. */
 typedef Names Gaps;
@@ -34,11 +35,12 @@ typedef struct {
 } SavedFinding;
 
 typedef struct {
-    const char *path;  /* borrowed */
-    json_t *summary;   /* or NULL */
-    json_t *campaigns; /* an array of their summaries, that one among them */
-    json_t *histories; /* an array; these and the summaries have their file's name as "name" */
-    json_t *series;    /* the same, of soaks */
+    const char *path;     /* borrowed */
+    json_t *summary;      /* or NULL */
+    json_t *campaigns;    /* an array of their summaries, that one among them */
+    json_t *histories;    /* an array; these and the summaries have their file's name as "name" */
+    HistoryCounts *tried; /* their calls and combinations, which they no longer have */
+    json_t *series;       /* an array like `histories`, of soaks */
     LIST(SavedFinding)
     findings; /* in the order of these counts; within each, see saved_sort */
     size_t new_count, damaged_count, settled_count, known_count;

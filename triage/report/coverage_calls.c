@@ -14,12 +14,6 @@ typedef struct {
 typedef LIST(Tried) Calls;
 
 static void add_call(Calls *calls, const char *name, uint64_t count) {
-    for (size_t i = 0; i < calls->count; i++) {
-        if (strcmp(calls->items[i].name, name) == 0) {
-            calls->items[i].count += count;
-            return;
-        }
-    }
     /* An older release may have had calls that this one has not. */
     const CatalogEntry *entry = call_catalog_find(name);
     if (entry)
@@ -81,12 +75,10 @@ static void draw_family(Text *page, const Calls *calls, const char *title) {
 
 void coverage_draw_calls(Text *page, const CampaignDir *folder, const Machine *machine) {
     Calls calls = {0};
-    for (size_t i = 0; i < json_array_size(folder->histories); i++) {
-        json_t *counts = json_object_get(json_array_get(folder->histories, i), "calls");
-        const char *name;
-        json_t *count;
-        json_object_foreach(counts, name, count) add_call(&calls, name, field_count(counts, name));
-    }
+    json_t *counts = folder->tried->calls;
+    const char *name;
+    json_t *count;
+    json_object_foreach(counts, name, count) add_call(&calls, name, field_count(counts, name));
     if (!calls.count) {
         markup(page, "<p>No worker got as far as a driver call.</p>\n");
         return;

@@ -7,8 +7,7 @@
 typedef struct {
     Text *page;
     const Machine *machine;
-    Combinations table;
-    json_t *parts; /* the Action of each name */
+    const Combinations *table;
     PartName names[ACTION_COUNT];
 } Sheet;
 
@@ -25,42 +24,8 @@ typedef struct {
     Reachability obstacle; /* of some one that was left out or is not possible */
 } RouteUsage;
 
-static bool read_part(const Sheet *sheet, const char *name, Action *action) {
-    *action = (Action)field_count(sheet->parts, name);
-    return json_object_get(sheet->parts, name);
-}
-
-static void read_counts(Sheet *sheet, Combination combination, json_t *by_producer) {
-    const char *producer;
-    const char *consumer;
-    json_t *by_consumer;
-    json_t *count;
-    json_object_foreach(by_producer, producer, by_consumer) {
-        json_object_foreach(by_consumer, consumer, count) {
-            if (read_part(sheet, producer, &combination.producer) &&
-                read_part(sheet, consumer, &combination.consumer) &&
-                combination_exists(combination))
-                combinations_add(&sheet->table, combination, field_count(by_consumer, consumer));
-        }
-    }
-}
-
-static void read_history(Sheet *sheet, const json_t *history) {
-    for (size_t route = 0; route < ROUTE_COUNT; route++) {
-        json_t *by_sync =
-            json_object_get(json_object_get(history, "combinations"), route_name((Route)route));
-        Combination combination = {(Route)route};
-        const char *sync;
-        json_t *by_producer;
-        json_object_foreach(by_sync, sync, by_producer) {
-            if (read_part(sheet, sync, &combination.sync))
-                read_counts(sheet, combination, by_producer);
-        }
-    }
-}
-
 static Reachability reachability_of(const Sheet *sheet, Combination combination) {
-    return combinations_count(&sheet->table, combination)
+    return combinations_count(sheet->table, combination)
                ? (Reachability){COVERAGE_TRIED}
                : reachability_of_combination(sheet->machine, combination);
 }
@@ -98,7 +63,7 @@ static void draw_cell(const Sheet *sheet, Combination combination) {
         return;
     }
     Reachability reachability = reachability_of(sheet, combination);
-    uint64_t count = combinations_count(&sheet->table, combination);
+    uint64_t count = combinations_count(sheet->table, combination);
     markup(sheet->page, "<td class=%s", coverage_classes[reachability.status]);
     if (*reachability.reason)
         markup(sheet->page, " title=\"%s\"", reachability.reason);
@@ -186,20 +151,14 @@ void coverage_draw_combinations(Text *page, const CampaignDir *folder, const Mac
     Sheet *sheet = memory_zeroed(1, sizeof *sheet);
     sheet->page = page;
     sheet->machine = machine;
-    sheet->parts = json_object();
-    for (size_t action = 0; action < ACTION_COUNT; action++) {
+    sheet->table = &folder->tried->combinations;
+    for (size_t action = 0; action < ACTION_COUNT; action++)
         sheet->names[action] = combination_part_name((Action)action);
-        json_object_set_new(sheet->parts, sheet->names[action].text,
-                            json_integer((json_int_t)action));
-    }
-    for (size_t i = 0; i < json_array_size(folder->histories); i++)
-        read_history(sheet, json_array_get(folder->histories, i));
     markup(page, "<p>A producer and a consumer use one object from two timelines, and at least one "
                  "of them writes it. The sync is the call that orders the two. Open a bridge for "
                  "its syncs, and a sync for its producers and consumers.</p>\n");
     coverage_draw_legend(page);
     for (size_t route = 0; route < ROUTE_COUNT; route++)
         draw_route(sheet, (Route)route);
-    json_decref(sheet->parts);
     free(sheet);
 }

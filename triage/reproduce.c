@@ -463,6 +463,9 @@ bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduct
                                 result->runs - reproducer.unstalled.runs};
     sound = sound &&
             (!result->failures || effort->counts || look_into(&reproducer, clock_now() - start));
+    if (reproduction->is_in_batch ||
+        (result->failures && reproduction->way == WAY_ALONE && reproducer.copies.width))
+        program_copy(&reproduction->wide, reproducer.ways[reproduction->way].program);
     Text trace = reproducer.ways[WAY_ALONE].result.trace;
     reproducer.ways[WAY_ALONE].result.trace = (Text){0};
     for (Way way = 0; way < WAY_COUNT; way++) {
@@ -486,5 +489,6 @@ bool reproduce(const Input *input, const Effort *effort, Reproduction *reproduct
 
 void reproduce_free(Reproduction *reproduction) {
     replay_result_free(&reproduction->result);
+    program_free(&reproduction->wide);
     free(reproduction->others.items);
 }

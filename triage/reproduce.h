@@ -63,7 +63,8 @@ typedef struct {
     ReplayResult result; /* of that way */
     const char
         *culprit;     /* the companion that failed, if not the input; it lasts as the input does */
-    bool is_in_batch; /* the program that failed was the wide one that was made of its batch */
+    Program wide;     /* that failed in place of the input, or one with no steps */
+    bool is_in_batch; /* that one was made of its batch, and not of copies */
     Rate rate;        /* with any runs that were added to measure it; with a stall, of that one */
     Diagnosis diagnosis;
     Rate sync;

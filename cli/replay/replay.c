@@ -163,7 +163,9 @@ static bool replay_input(Replayer *replayer, Input *input) {
     if (sound && !(options->given & (FLAG(GATE) | FLAG(BISECT)))) {
         Recognizer recognizer = {&replayer->known, &replayer->preflight.discovery->description,
                                  session_job_runner(&effort.session)};
-        recognize_all(&recognizer, &input->program, &reproduction.result);
+        recognize_all(&recognizer,
+                      reproduction.wide.step_count ? &reproduction.wide : &input->program,
+                      &reproduction.result);
         session_end(&effort.session);
     }
     if (sound)

@@ -92,7 +92,6 @@ void stall_gates_settle(Dispatch *dispatch) {
     gates.first = gates.closed;
     /* With no gate closed, the gates' thread does not touch its dispatcher. */
     if (dispatch_recover(&gates.dispatch)) {
-        /* Only the focus lane has gates. */
         dispatch_move(dispatch, PHASE_TEARDOWN, NO_STEP);
         dispatch_fail(dispatch, gates.dispatch.failure.call, gates.dispatch.failure.error, NULL);
     }

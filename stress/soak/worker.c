@@ -142,7 +142,8 @@ static bool must_end(void) {
  * by
  * --runs looks at no clock, so that its seed fixes its programs. */
 static void take_turns(size_t index, Cycle cycle) {
-    bool shares_time = self.schedule.repeats > TREND_LEAST_READINGS && !self.ipc->request.runs;
+    bool shares_time = self.leak_monitor.resources->trend.readings >= TREND_LEAST_READINGS &&
+                       !self.ipc->request.runs;
     double start = clock_now();
     bool has_passed = take_turn(index, cycle, 0);
     for (uint64_t turn = 1; shares_time && has_passed && !must_end() &&

@@ -7,7 +7,7 @@
  *   tenth     every tenth
  *   first     a process's first
  *   crowded   any, while three buffers of 776 bytes are alive
- *   many      any, while 24 buffers of any size are alive
+ *   many      any, while 14 buffers over the host's memory are alive
  *   spoiled   any, once the process has filled an image
  *   race      clWaitForEvents returns at once while a queue is held back. A stall does that, and so
  *             does this driver for every 50th fill, until the next clFinish.
@@ -19,7 +19,7 @@
 #include <CL/cl.h>
 #include <stdatomic.h>
 
-enum { CROWD_SIZE = 776, CROWD = 3, MANY_BUFFERS = 24 };
+enum { CROWD_SIZE = 776, CROWD = 3, MANY_BUFFERS = 14 };
 
 static atomic_int closed_gates, crowd, buffers;
 static unsigned fills;
@@ -64,7 +64,7 @@ static void hold_back(cl_command_queue queue) {
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *bytes,
                       cl_int *status) {
-    buffers++;
+    buffers += (flags & CL_MEM_USE_HOST_PTR) != 0;
     crowd += size == CROWD_SIZE;
     return REAL(clCreateBuffer)(context, flags, size, bytes, status);
 }
@@ -73,10 +73,12 @@ cl_int clReleaseMemObject(cl_mem object) {
     size_t size = 0;
     REAL(clGetMemObjectInfo)(object, CL_MEM_SIZE, sizeof size, &size, NULL);
     cl_mem_object_type type = 0;
+    cl_mem_flags flags = 0;
     cl_mem parent = NULL;
+    REAL(clGetMemObjectInfo)(object, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
     REAL(clGetMemObjectInfo)(object, CL_MEM_TYPE, sizeof type, &type, NULL);
     REAL(clGetMemObjectInfo)(object, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
-    buffers -= type == CL_MEM_OBJECT_BUFFER && !parent;
+    buffers -= type == CL_MEM_OBJECT_BUFFER && !parent && flags & CL_MEM_USE_HOST_PTR;
     crowd -= size == CROWD_SIZE;
     return REAL(clReleaseMemObject)(object);
 }

@@ -147,7 +147,8 @@ static void a_generated_one_has_no_trigger(void **state __attribute__((unused)))
         made += attempt.avoided != NULL;
         for (size_t i = 0; i < avoided.count; i++) {
             bool has = trigger_is_in(&avoided.items[i], &program);
-            EXPECT(!has || !attempt.avoided, "seed %d has %s", (int)seed, texts[i]);
+            EXPECT(!has || !attempt.avoided, "seed %d has %s", (int)seed,
+                   i ? "the pair" : "the call");
             with[i] += has;
         }
         program_free(&program);

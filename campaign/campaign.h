@@ -8,7 +8,7 @@
 #include "runner/supervisor/session.h"
 #include "triage/trigger/recognize.h"
 
-/* The chains in a wide program. Twice as many are a quarter faster on a GPU, and slower to shrink.
+/* The chains in a wide program. A GPU gains little from more, and they are slower to shrink.
  */
 enum { USUAL_LANES = 16 };
 

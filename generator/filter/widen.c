@@ -15,7 +15,7 @@
 enum {
     /* A chain's objects, its shaders and choosing its steps are paid for once for all its rounds.
      */
-    ROUNDS = 8,
+    ROUNDS = 12,
     /* Fewer than it takes for a trigger to give way to the focus. */
     CHAIN_TRIES = 12,
     FIRST_CHAIN_TURNS = 2,

@@ -193,7 +193,7 @@ static void each_kind_of_program_gets_its_share(void **state __attribute__((unus
         time_shares_charge(&shares, share, costs[share]);
         spent[share] += costs[share];
     }
-    assert_float_equal(spent[SHARE_WIDE] / spent[SHARE_NARROW], 1, 0.05);
+    assert_float_equal(spent[SHARE_WIDE] / spent[SHARE_NARROW], 0.5, 0.05);
     assert_float_equal(spent[SHARE_CORPUS] / spent[SHARE_NARROW], 0.5, 0.05);
 }
 

@@ -8,11 +8,13 @@
 /* The same for a process that uses no processor time, and so is not compiling a kernel. */
 #define DEADLOCK_SECONDS 0.5
 
-/* Runs of one batch. It ends at the first limit that it reaches, of which 0 is none, and makes at
+/* Runs of one program. It ends at the first limit that it reaches, of which 0 is none, and makes at
  * least one run. */
 typedef struct {
-    const Program *programs; /* legal, with salts and within the capabilities; the focus first */
-    size_t count;
+    const Program *program; /* legal, with a salt and within the capabilities */
+    /* Whether a failure is one that is being looked for; the rest are passed over. May be NULL. */
+    bool (*counts)(void *context, const Finding *finding);
+    void *context;
     uint64_t runs, failures;
     double seconds;  /* after its first run, which may have to start drivers and compile kernels */
     double deadline; /* by clock_now */
@@ -22,9 +24,6 @@ typedef struct {
     /* Only the way in which it fails matters, and no verdict rests on it. So a death is not run
      * again to find its step, and a call that sleeps for DEADLOCK_SECONDS has hung. */
     bool is_trial;
-    /* Whether a failure is one that is being looked for; the rest are passed over. May be NULL. */
-    bool (*counts)(void *context, const Finding *finding);
-    void *context;
 } Job;
 
 typedef struct {

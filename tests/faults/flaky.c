@@ -7,6 +7,7 @@
  *   tenth     every tenth
  *   first     a process's first
  *   crowded   any, while three buffers of 776 bytes are alive
+ *   many      any, while 14 buffers over the host's memory are alive
  *   spoiled   any, once the process has filled an image
  *   race      clWaitForEvents returns at once while a queue is held back. A stall does that, and so
  *             does this driver for every 50th fill, until the next clFinish.
@@ -19,9 +20,9 @@
 #include <CL/cl.h>
 #include <stdatomic.h>
 
-enum { CROWD_SIZE = 776, CROWD = 3 };
+enum { CROWD_SIZE = 776, CROWD = 3, MANY_BUFFERS = 14 };
 
-static atomic_int closed_gates, crowd;
+static atomic_int closed_gates, crowd, buffers;
 static unsigned fills;
 static bool spoiled;
 static cl_event own_gate;
@@ -80,6 +81,7 @@ static void hold_back(cl_command_queue queue) {
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *bytes,
                       cl_int *status) {
+    buffers += (flags & CL_MEM_USE_HOST_PTR) != 0;
     crowd += size == CROWD_SIZE;
     return REAL(clCreateBuffer)(context, flags, size, bytes, status);
 }
@@ -87,6 +89,13 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
 cl_int clReleaseMemObject(cl_mem object) {
     size_t size = 0;
     REAL(clGetMemObjectInfo)(object, CL_MEM_SIZE, sizeof size, &size, NULL);
+    cl_mem_object_type type = 0;
+    cl_mem_flags flags = 0;
+    cl_mem parent = NULL;
+    REAL(clGetMemObjectInfo)(object, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    REAL(clGetMemObjectInfo)(object, CL_MEM_TYPE, sizeof type, &type, NULL);
+    REAL(clGetMemObjectInfo)(object, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    buffers -= type == CL_MEM_OBJECT_BUFFER && !parent && flags & CL_MEM_USE_HOST_PTR;
     crowd -= size == CROWD_SIZE;
     return REAL(clReleaseMemObject)(object);
 }
@@ -123,7 +132,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
         hold_back(queue);
     if (flaky_is("always") || (flaky_is("rare") && fills % 10000 == 0) ||
         (flaky_is("tenth") && fills % 10 == 0) || (flaky_is("first") && fills == 1) ||
-        (flaky_is("crowded") && crowd >= CROWD) || (flaky_is("spoiled") && spoiled))
+        (flaky_is("crowded") && crowd >= CROWD) || (flaky_is("many") && buffers >= MANY_BUFFERS) ||
+        (flaky_is("spoiled") && spoiled))
         return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event);
     return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, wait_count,
                                      waits, event);

@@ -67,7 +67,7 @@ static bool goes_on(const Generalizer *generalizer) {
 static TrialOutcome run(Generalizer *generalizer, const Program *program) {
     const GeneralizeOptions *options = generalizer->options;
     ReplayResult result = {0};
-    Job job = {program, 1, (uint64_t)fmin(ceil(LIKELY / options->rate) - 1, MOST_RUNS), 1,
+    Job job = {program, .runs = (uint64_t)fmin(ceil(LIKELY / options->rate) - 1, MOST_RUNS), 1,
                .timeout = generalizer->bug.kind == FINDING_HANG ? KNOWN_HANG_SECONDS : 0};
     job.is_trial = true;
     if (generalizer->ended || triggers_gained(options->avoided, &generalizer->base, program))
@@ -492,7 +492,7 @@ static bool needs_earlier_runs(Generalizer *generalizer) {
     enum { FIRST_RUNS = 6 };
     const GeneralizeOptions *options = generalizer->options;
     ReplayResult result = {0};
-    Job job = {&generalizer->base, 1, 1, .fresh = true, .is_trial = true};
+    Job job = {&generalizer->base, .runs = 1, .fresh = true, .is_trial = true};
     if (generalizer->bug.kind != FINDING_CRASH || generalizer->bug.serial)
         return false;
     while (result.runs < FIRST_RUNS && !result.failures && !generalizer->ended)

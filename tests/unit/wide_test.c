@@ -180,6 +180,34 @@ static void shrinking_cuts_to_the_chain_that_failed(void **state __attribute__((
     wide_free(&wide);
 }
 
+enum { ODD_CONSTANT = 68 };
+
+/* Needs all of one chain, and has patience only for halving sixteen. */
+static ShrinkAnswer needs_the_odd_chain(void *candidates, const Program *candidate) {
+    size_t launches = 0;
+    for (size_t i = 0; i < candidate->step_count; i++)
+        launches += candidate->steps[i].action == CUDA_LAUNCH_BUFFER &&
+                    candidate->steps[i].amount == ODD_CONSTANT;
+    return ++*(size_t *)candidates > 8 ? SHRINK_STOP
+           : launches == 40            ? SHRINK_ACCEPT
+                                       : SHRINK_REFUSE;
+}
+
+static void with_no_suspect_shrinking_halves_the_chains(void **state __attribute__((unused))) {
+    Capabilities capabilities = capabilities_unlimited();
+    Wide wide =
+        merge_copies("buffer b 64 bridge=cuda-gl\nrepeat 40\ngl0 fill b seed=1\ncu0 acquire b\n"
+                     "cu0 launch add b k=1\ncu0 release b\ndone\n",
+                     WIDTH);
+    size_t candidates = 0;
+    for (size_t i = 0; i < wide.program.step_count; i++)
+        if (wide.chain[i] == 5 && wide.program.steps[i].action == CUDA_LAUNCH_BUFFER)
+            wide.program.steps[i].amount = ODD_CONSTANT;
+    shrink(&wide.program, &(ShrinkOptions){needs_the_odd_chain, &candidates, &capabilities});
+    assert_int_equal(wide.program.object_count, 1);
+    wide_free(&wide);
+}
+
 static void each_kind_of_program_gets_its_share(void **state __attribute__((unused))) {
     const double costs[SHARE_COUNT] = {[SHARE_NARROW] = 1, [SHARE_WIDE] = 50, [SHARE_CORPUS] = 2};
     TimeShares shares = {0};
@@ -223,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_generated_one_is_runnable_and_witnessed),
         cmocka_unit_test(a_generated_one_has_no_trigger),
         cmocka_unit_test(shrinking_cuts_to_the_chain_that_failed),
+        cmocka_unit_test(with_no_suspect_shrinking_halves_the_chains),
         cmocka_unit_test(each_kind_of_program_gets_its_share),
         cmocka_unit_test(a_slow_bridge_starves_no_other),
     };

@@ -14,11 +14,12 @@
 #include "program/validate.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <xxhash.h>
 
 /* Pruning and repair check the whole program once for each step, and cannot be interrupted. */
 #define MOST_STEPS_CHECKED 4000000
-enum { REPAIR_SEEDS = 4 };
+enum { REPAIR_SEEDS = 4, MOST_NARROW_STEPS = 128 };
 
 typedef struct {
     Program *program;
@@ -243,6 +244,39 @@ static void follow_suspects(Shrinker *shrinker) {
                 edit_remove_object(&draft, i);
         if (try_with_mode(shrinker, draft, REPAIR_SWEEP))
             return;
+    }
+}
+
+/* Gives each object the number of its chain, from 1, and returns how many there are. */
+static size_t number_chains(const Program *program, size_t *chain_of) {
+    bool marked[MAX_OBJECTS] = {0};
+    size_t count = 0;
+    memset(chain_of, 0, MAX_OBJECTS * sizeof *chain_of);
+    for (size_t first = 0; first < program->object_count; first++) {
+        if (marked[first])
+            continue;
+        marked[first] = true;
+        edit_mark_chains(program, marked);
+        count++;
+        for (size_t i = first; i < program->object_count; i++)
+            chain_of[i] = marked[i] && !chain_of[i] ? count : chain_of[i];
+    }
+    return count;
+}
+
+/* A crash in the background names no step, so a wide program is halved until one chain is left. */
+static void shrink_chains(Shrinker *shrinker) {
+    size_t chain_of[MAX_OBJECTS];
+    for (bool accepted = true; accepted && shrinker->program->step_count > MOST_NARROW_STEPS;) {
+        size_t count = number_chains(shrinker->program, chain_of);
+        accepted = false;
+        for (int half = 0; half < 2 && count > 1 && !accepted; half++) {
+            Program draft = draft_of(shrinker->program);
+            for (uint32_t i = (uint32_t)draft.object_count; i-- > 0;)
+                if ((chain_of[i] <= count / 2) == half && !draft.objects[i].plane)
+                    edit_remove_object(&draft, i);
+            accepted = try_with_mode(shrinker, draft, REPAIR_SWEEP);
+        }
     }
 }
 
@@ -489,6 +523,7 @@ static void shrink_geometry(Shrinker *shrinker) {
 bool shrink(Program *program, const ShrinkOptions *options) {
     Shrinker shrinker = {program, options};
     follow_suspects(&shrinker);
+    shrink_chains(&shrinker);
     for (uint64_t before = UINT64_MAX; shrinker.accepted != before && !shrinker.stopped;) {
         before = shrinker.accepted;
         shrink_blocks(&shrinker);

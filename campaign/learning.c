@@ -165,14 +165,21 @@ static KnownBug *find_by_own_call(const Subject *subject, const Trigger *learnt)
     return NULL;
 }
 
+static bool is_missing_check(const KnownBug *bug) {
+    const Variant *first = bug->variants.items;
+    return first->triggers.count && trigger_has_breach(first->triggers.items);
+}
+
 /* A crash that is too rare to be minimized says more by its stack than by its trigger. So does a
- * crash or hang that a wait after every step cures. */
+ * crash or hang that a wait after every step cures. Neither is the doing of an invalid call, which
+ * crashes at once. */
 static KnownBug *find_by_stack(const Subject *subject, const Minimized *result) {
     const FindingsDb *findings_db = &subject->experiments->campaign->findings_db;
     const Finding *finding = &subject->finding;
     for (size_t i = 0; i < findings_db->count; i++) {
         const Entry *entry = &findings_db->entries[i];
         if (entry->bug && entry->bug->folder && finding_shares_frame(&entry->finding, finding) &&
+            !is_missing_check(entry->bug) &&
             ((!result->finished && finding->kind == FINDING_CRASH) ||
              (!finding->serial && !entry->finding.serial)))
             return entry->bug;

@@ -328,6 +328,7 @@ bool campaign_tend(Campaign *campaign, const CampaignListener *listener) {
     for (uint32_t i = 0; i < options->jobs; i++) {
         Worker *worker = &campaign->workers[i];
         worker->ipc->campaign.guidance.watches = has_time_to_watch(campaign);
+        worker->ipc->campaign.guidance.is_learning = learning_count_waiting(campaign);
         tend(campaign, i, listener);
         count_lost_time(campaign);
         campaign_heed(campaign);

@@ -105,11 +105,12 @@ static void run_input(const uint8_t *data, size_t size) {
         test_case_free(test);
 }
 
-/* An instrumented driver's coverage guides only if it can be put down to a small program. */
+/* An instrumented driver's coverage guides only if it can be put down to a small program. Where
+ * findings are waiting more will come, and a wide program is slow to minimize. */
 static MutatorOrder choose_order(void) {
     TimeShares *shares = &ipc->fuzz.shares;
     bool widens = ipc->campaign.lanes > 1 && ipc->counters.programs >= FIRST_NARROW_PROGRAMS &&
-                  !driver_coverage_is_present();
+                  !driver_coverage_is_present() && !ipc->campaign.guidance.is_learning;
     share = time_shares_next(shares, 1U << SHARE_NARROW | (unsigned)widens << SHARE_WIDE |
                                          (unsigned)(corpus_count_deferred() > 0) << SHARE_CORPUS);
     asked_at = clock_now();

@@ -11,8 +11,9 @@ typedef struct {
     bool origin_has_run;
     _Atomic uint64_t edition; /* of the next two; odd while the supervisor writes them */
     Triggers triggers;
-    size_t cheap_count;   /* of the last of them: see known_list_triggers */
-    _Atomic bool watches; /* there is time for programs that keep a cheap one */
+    size_t cheap_count;       /* of the last of them: see known_list_triggers */
+    _Atomic bool watches;     /* there is time for programs that keep a cheap one */
+    _Atomic bool is_learning; /* a finding waits for its trigger */
     uint8_t swept[SWEEP_SIZE];
 } Guidance;
 

@@ -19,6 +19,7 @@
 #include <epoxy/gl.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -116,5 +117,12 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
     }
     errno = error;
     return status;
+}
+
+/* A killed worker needs real time to go. */
+int kill(pid_t process, int number) {
+    if (number == SIGKILL)
+        unlink("hanging");
+    return REAL(kill)(process, number);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -47,20 +47,27 @@ static bool is_interrupted(void *context) {
     return experiments_must_end(((Subject *)context)->experiments);
 }
 
-/* What learning it would save, for the time that that takes. A sure failure takes seconds. Each
- * death costs a worker and all that it has compiled. A race whose suspect is kept out gets no more
- * hits, and leaves that wait untested. A second turn is long, and a failure that has once not
- * recurred mostly will not again. */
-static double urgency_of(const FindingsDb *findings_db, const Entry *entry, bool is_second_turn) {
-    enum { SURE = 100, KEPT_OUT = 16, CRASH = 8, HANG = 4, SECOND_TURN = 4 };
+/* What learning one hit would save, for the time that that takes. A sure failure takes seconds.
+ * Each death costs a worker and all that it has compiled. A race whose suspect is kept out gets no
+ * more hits, and leaves that wait untested. */
+static double weight_of(const Entry *entry) {
+    enum { SURE = 100, KEPT_OUT = 16, CRASH = 8, HANG = 4 };
     const Finding *finding = &entry->finding;
-    bool is_slow = finding->kind == FINDING_HANG || finding->kind == FINDING_LEAK;
-    double weight = is_slow                          ? (finding->kind == FINDING_HANG ? HANG : 1)
-                    : finding->serial                ? SURE
-                    : finding->kind == FINDING_CRASH ? CRASH
-                    : campaign_avoids_suspect(entry) ? KEPT_OUT
-                                                     : 1;
-    return weight * (double)MAX(entry->hits, 1) /
+    if (finding->kind == FINDING_LEAK)
+        return 1;
+    if (finding->kind == FINDING_HANG)
+        return HANG;
+    if (finding->serial)
+        return SURE;
+    if (finding->kind == FINDING_CRASH)
+        return CRASH;
+    return campaign_avoids_suspect(entry) ? KEPT_OUT : 1;
+}
+
+/* A second turn is long, and a failure that has once not recurred mostly will not again. */
+static double urgency_of(const FindingsDb *findings_db, const Entry *entry, bool is_second_turn) {
+    enum { SECOND_TURN = 4 };
+    return weight_of(entry) * (double)MAX(entry->hits, 1) /
            (is_second_turn || findings_db_is_retry(findings_db, entry) ? SECOND_TURN : 1);
 }
 

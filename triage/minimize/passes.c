@@ -208,6 +208,13 @@ static bool leads_to_suspect(const Shrinker *shrinker, size_t index) {
     return false;
 }
 
+/* A frame goes as a whole, with its first plane. */
+static void keep_objects(Program *draft, const bool *kept) {
+    for (uint32_t i = (uint32_t)draft->object_count; i-- > 0;)
+        if (!kept[i] && i < draft->object_count && !draft->objects[i].plane)
+            edit_remove_object(draft, i);
+}
+
 /* The objects of the chains that the suspects are in, or all if no suspect has an object. */
 static void mark_suspect_chains(const Shrinker *shrinker, bool *marked) {
     const Program *program = shrinker->program;
@@ -239,9 +246,8 @@ static void follow_suspects(Shrinker *shrinker) {
                 draft.steps[kept++] = *step;
         }
         draft.step_count = kept;
-        for (uint32_t i = (uint32_t)draft.object_count; reach != EARLIER && i-- > 0;)
-            if (!in_chains[i] && i < draft.object_count && !draft.objects[i].plane)
-                edit_remove_object(&draft, i);
+        if (reach != EARLIER)
+            keep_objects(&draft, in_chains);
         if (try_with_mode(shrinker, draft, REPAIR_SWEEP))
             return;
     }
@@ -272,9 +278,10 @@ static void shrink_chains(Shrinker *shrinker) {
         accepted = false;
         for (int half = 0; half < 2 && count > 1 && !accepted; half++) {
             Program draft = draft_of(shrinker->program);
-            for (uint32_t i = (uint32_t)draft.object_count; i-- > 0;)
-                if ((chain_of[i] <= count / 2) == half && !draft.objects[i].plane)
-                    edit_remove_object(&draft, i);
+            bool in_half[MAX_OBJECTS] = {0};
+            for (size_t i = 0; i < draft.object_count; i++)
+                in_half[i] = (chain_of[i] > count / 2) == half;
+            keep_objects(&draft, in_half);
             accepted = try_with_mode(shrinker, draft, REPAIR_SWEEP);
         }
     }

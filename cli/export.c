@@ -7,6 +7,7 @@
 #include "cli/common/preflight.h"
 #include "cli/common/repro_files.h"
 #include "finding/known.h"
+#include "generator/filter/unsafe_breaches.h"
 #include "program/validate.h"
 #include "runner/supervisor/footprint.h"
 #include "triage/export_cuts.h"
@@ -230,6 +231,13 @@ static Status consult_drivers(Export *export) {
                         input->path);
     if (!preflight_inputs(&export->preflight, input))
         return STATUS_CANNOT_RUN;
+    /* Each cut may send the call down another path, where it does write there. */
+    if (unsafe_breaches_in(&input->program, &export->preflight.discovery->description.capabilities,
+                           NULL))
+        return complain(STATUS_CLEAN,
+                        "%s has an invalid call that could write outside its memory on this "
+                        "hardware, so it is exported without a test run",
+                        input->path);
     return measures ? measure(export) : STATUS_CLEAN;
 }
 

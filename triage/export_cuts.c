@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "program/overrun.h"
 #include "program/validate.h"
 
 #include <string.h>
@@ -26,11 +27,13 @@ static bool is_refused_at_once(const Program *program) {
 }
 
 /* Whether its arguments are valid does not depend on what its objects hold. But a command on a view
- * may take another path in the driver once the parent has data, and so may one with any churn. */
+ * may take another path in the driver once the parent has data, and so may one with any churn. One
+ * that writes outside its object keeps the path on which it is known. */
 static bool is_one_plain_cl_call(const Program *program, const char *ways) {
     bool makes_view = strstr(ways, "-for-view-");
     return program->step_count == 1 && !program_bridges(program) &&
            actions[program->steps->action].api == API_CL &&
+           !overrun_escapes(program, program->steps) &&
            (program->steps->churn ? makes_view : !program->view_count);
 }
 

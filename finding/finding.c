@@ -172,6 +172,7 @@ void finding_from_leak(Finding *finding, const Plan *plan, const Leak *leak) {
          : leak->view      ? view_main_call(leak->view)
                            : object_main_call(&plan->program->objects[leak->object]),
          resource, resource);
+    finding->growth = leak->growth;
     describe_leak(finding, plan, operation, leak);
 }
 

@@ -46,6 +46,7 @@ typedef struct {
     char symptom[320]; /* one line */
     char detail[2560]; /* lines for a person, each ending in a newline */
     Evidence evidence; /* of a mismatch */
+    Growth growth;     /* of a program's own leak, if this process has seen it; or zeros */
     SoakPlace soak;
 } Finding;
 

@@ -64,13 +64,28 @@ bool leak_rate_find(Rounds *rounds, void *context, const ResourceUsage *room, Gr
     return false;
 }
 
-bool leak_rate_recurs(Rounds *rounds, void *context, const Growth *growth) {
+/* The rate over enough rounds to show `growth` above the noise; 0 if a round fails. */
+static double probe(Rounds *rounds, void *context, const Growth *growth) {
     uint32_t warm_up = GROWTH_WARM_UP;
     uint32_t count = GROWTH_PROBE;
     if (growth->resource == RESOURCE_HEAP)
         warm_up = count = MAX(count, (uint32_t)(4 * NOISE_BYTES / growth->rate));
     ResourceUsage before;
     ResourceUsage after;
-    return rounds(context, warm_up, &before) && rounds(context, count, &after) &&
-           rate_of(&before, &after, growth->resource, count) >= growth->rate / 2;
+    return rounds(context, warm_up, &before) && rounds(context, count, &after)
+               ? rate_of(&before, &after, growth->resource, count)
+               : 0;
+}
+
+bool leak_rate_remains(Rounds *rounds, void *context, Growth *growth) {
+    /* A cache that is filling seldom keeps it up for both. */
+    enum { PROBES = 2 };
+    double least = MAX(growth->rate / 3, least_rates[growth->resource]);
+    for (int i = 0; i < PROBES && growth->rate >= least; i++)
+        growth->rate = MIN(probe(rounds, context, growth), growth->rate);
+    return growth->rate >= least;
+}
+
+bool leak_rate_recurs(Rounds *rounds, void *context, const Growth *growth) {
+    return probe(rounds, context, growth) >= growth->rate / 2;
 }

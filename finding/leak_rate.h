@@ -20,6 +20,9 @@ typedef struct {
 bool leak_rate_find(Rounds *rounds, void *context, const ResourceUsage *room, Growth *growth);
 /* Whether a few rounds grow at least half as fast as that. */
 bool leak_rate_recurs(Rounds *rounds, void *context, const Growth *growth);
+/* Whether they grow at least a third as fast, as when one of two leaking steps has gone. It lowers
+ * the rate to theirs. */
+bool leak_rate_remains(Rounds *rounds, void *context, Growth *growth);
 
 /* What leak_rate_recurs runs, for any resource but the heap. */
 enum { GROWTH_WARM_UP = 2, GROWTH_PROBE = 16 };

@@ -24,6 +24,9 @@ typedef struct {
     /* Only the way in which it fails matters, and no verdict rests on it. So a death is not run
      * again to find its step, and a call that sleeps for DEADLOCK_SECONDS has hung. */
     bool is_trial;
+    /* If it has a rate: a few rounds show whether this leak is still there, and no step is blamed.
+     */
+    Growth leak;
 } Job;
 
 typedef struct {

@@ -5,9 +5,9 @@
 #include "finding/paste.h"
 #include "fuzzers/rare_edges.h"
 #include "generator/coverage/features.h"
+#include "generator/filter/chains.h"
 #include "generator/filter/strategy.h"
 #include "generator/filter/unsafe_breaches.h"
-#include "generator/filter/widen.h"
 #include "generator/mutate.h"
 #include "oracle/legality/legality.h"
 #include "program/parse.h"
@@ -41,8 +41,8 @@ static TestCase *origin;
 /* Of the last program that the mutator or the crossover wrote, which already avoids what it must.
  */
 static uint64_t written_hash;
-static uint64_t wide_hash; /* of the last wide one */
-static bool input_is_screened, input_is_wide;
+static uint64_t chains_hash; /* of the last wide program or stalled loop */
+static bool input_is_screened, input_has_chains;
 static MutatorOrder (*choose_order)(void);
 static bool has_order;
 
@@ -111,7 +111,7 @@ TestCase *mutator_decode(const uint8_t *data, size_t size, Error *error) {
     Program program;
     counters[FEATURE_COUNT] = 1;
     input_is_screened = mutated && XXH64(data, size, 0) == written_hash;
-    input_is_wide = input_is_screened && written_hash == wide_hash;
+    input_has_chains = input_is_screened && written_hash == chains_hash;
     if (mutated && size == 1 && *data == NO_PROGRAM) {
         error_set(error, 0, "the mutator found no program that is not excluded and fits");
         return NULL;
@@ -135,8 +135,8 @@ bool mutator_input_is_screened(void) {
     return input_is_screened;
 }
 
-bool mutator_input_is_wide(void) {
-    return input_is_wide;
+bool mutator_input_has_chains(void) {
+    return input_has_chains;
 }
 
 bool mutator_avoid(const Plan *plan) {
@@ -212,15 +212,17 @@ static size_t encode_file(const Text *file, uint8_t *out, size_t max_size) {
     return size;
 }
 
-static size_t encode_wide(const Capabilities *capabilities, uint32_t width, Random *random,
-                          uint8_t *out, size_t max_size) {
+static size_t encode_chains(const Capabilities *capabilities, MutatorOrder order, Random *random,
+                            uint8_t *out, size_t max_size) {
     Program program;
-    /* It leaves no trigger in to keep watch, since a wide program's failure is costly. */
+    const uint8_t *steering = blind ? NULL : hits;
+    /* It leaves no trigger in to keep watch, since such a program's failure is costly. */
     Attempt attempt = {capabilities, random, &guidance->filter_options.filter, find_avoided(NULL)};
-    size_t size = !origin && widen_generate(attempt, blind ? NULL : hits, width, &program)
-                      ? encode(&program, random, out, max_size)
-                      : 0;
-    wide_hash = size ? written_hash : 0;
+    bool is_made = !origin && (order.share == SHARE_WIDE
+                                   ? chains_generate(attempt, steering, order.width, &program)
+                                   : chains_generate_stalled_loop(attempt, steering, &program));
+    size_t size = is_made ? encode(&program, random, out, max_size) : 0;
+    chains_hash = size ? written_hash : 0;
     return size;
 }
 
@@ -235,10 +237,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     BridgeSet resting = is_aimed() ? 0 : order.resting;
     const Capabilities *all = mutator_capabilities();
     Capabilities allowed = resting ? capabilities_restrict(*all, all->bridges & ~resting) : *all;
-    if (order.input)
+    if (order.share == SHARE_CORPUS)
         written = encode_file(order.input, data, max_size);
-    else if (order.width > 1)
-        written = encode_wide(&allowed, order.width, &random, data, max_size);
+    else if (order.share != SHARE_NARROW)
+        written = encode_chains(&allowed, order, &random, data, max_size);
     else if (!blind && !origin && rare_edges_is_open() && random_one_in(&random, FRONTIER_ONE_IN))
         written = pursue(all, rare_edges_breed, NULL, MATCH_TRIES, &random, data, max_size);
     if (written)
@@ -275,8 +277,8 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
                                  size_t donor_size, uint8_t *out, size_t max_size, unsigned seed) {
     Random random = widen_seed(seed);
     Program pair[2];
-    if (blind || origin || !random_one_in(&random, SPLICE_ONE_IN) || next_order()->input ||
-        next_order()->width > 1 || !decode_editable(donor, donor_size, &pair[1]))
+    if (blind || origin || !random_one_in(&random, SPLICE_ONE_IN) ||
+        next_order()->share != SHARE_NARROW || !decode_editable(donor, donor_size, &pair[1]))
         return 0;
     size_t written = 0;
     if (decode_editable(data, size, &pair[0])) {

@@ -4,6 +4,7 @@
 
 #include "finding/input.h"
 #include "runner/ipc/guidance.h"
+#include "runner/ipc/time_shares.h"
 #include "runner/runner.h"
 
 // NOLINTBEGIN(readability-non-const-parameter): libFuzzer fixes these signatures.
@@ -15,8 +16,9 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 // NOLINTEND(readability-non-const-parameter)
 
 typedef struct {
-    const Text *input; /* to be given as it is, and taken for a file's; or NULL */
-    uint32_t width;    /* more than 1 for a wide program, if one can be made */
+    Share share;       /* a narrow program takes the place of one that cannot be made */
+    const Text *input; /* of the corpus: to be given as it is, and taken for a file's */
+    uint32_t width;    /* of a wide program */
     BridgeSet resting; /* to be left out, unless the campaign has a focus or an origin */
 } MutatorOrder;
 
@@ -29,8 +31,8 @@ void mutator_go_blind(void);
 void mutator_follow(Guidance *shared);
 /* From now on this is asked what each input is to be. */
 void mutator_take_orders(MutatorOrder (*choose)(void));
-/* Whether the input last decoded is a wide program that the mutator has made. */
-bool mutator_input_is_wide(void);
+/* Whether the input last decoded is a wide program or a stalled loop that the mutator has made. */
+bool mutator_input_has_chains(void);
 /* Whether the input last decoded came straight from the mutator, and so not from a file. libFuzzer
  * reads files before it mutates, and again whenever it reloads its corpus. */
 bool mutator_input_is_screened(void);

@@ -9,6 +9,7 @@
 #include "program/breach.h"
 #include "program/validate.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -47,24 +48,62 @@ static Step unroll(const Chain *chain, const Operation *operation, size_t index)
     return step;
 }
 
-/* Adds a chain's steps for as long as they belong to this API. From a stall to its consumer it goes
- * on regardless, since another chain's wait would sit the stall out. True if it has more. */
-static bool advance(Wide *wide, Chain *chain, size_t index, Api api) {
-    size_t unbroken_until = 0;
-    for (; chain->next < chain->plan.count; chain->next++) {
+/* The order of a context's steps within its turn. GL's side of an acquire queues behind that of any
+ * earlier release, and a blocking call lets the next context in, so each would cost a switch. */
+typedef enum { STAGE_ENTER, STAGE_WORK, STAGE_LEAVE, STAGE_BLOCK, STAGE_COUNT } TurnStage;
+
+enum { TURN_COUNT = API_COUNT * MAX_TIMELINES };
+
+static TurnStage stage_of(Action action) {
+    Verb verb = actions[action].verb;
+    if (action_has(action, TRAIT_BLOCKS) || action_awaits_operands(action))
+        return STAGE_BLOCK;
+    if (verb == VERB_ACQUIRE || verb == VERB_WAIT)
+        return STAGE_ENTER;
+    return verb == VERB_RELEASE || verb == VERB_SIGNAL || verb == VERB_FLUSH ? STAGE_LEAVE
+                                                                             : STAGE_WORK;
+}
+
+/* How far off a chain's next step is, in stages from the start of `turn`; UINT_MAX if it has none.
+ */
+static unsigned distance_of(const Chain *chain, unsigned turn) {
+    if (!chain->is_in || chain->next == chain->plan.count)
+        return UINT_MAX;
+    const Step *step = &chain->plan.operations[chain->next].step;
+    const Timeline *timeline = &chain->plan.program->timelines[step->timeline];
+    unsigned own = timeline->api * MAX_TIMELINES + timeline->context;
+    return (own + TURN_COUNT - turn) % TURN_COUNT * STAGE_COUNT + stage_of(step->action);
+}
+
+/* Adds a chain's steps for as long as they are at this distance. From a stall to its consumer it
+ * goes on regardless, since another chain's wait would sit the stall out. */
+static void advance(Wide *wide, Chain *chain, size_t index, unsigned turn, unsigned distance) {
+    for (size_t unbroken_until = 0;
+         chain->next < unbroken_until || distance_of(chain, turn) == distance; chain->next++) {
         const Operation *operation = &chain->plan.operations[chain->next];
-        const ActionInfo *info = &actions[operation->step.action];
-        if (info->api != api && chain->next >= unbroken_until)
-            return true;
-        if (info->verb == VERB_STALL && index)
+        bool is_stall = actions[operation->step.action].verb == VERB_STALL;
+        if (is_stall && index)
             continue;
-        if (info->verb == VERB_STALL && operation->consumer != NO_STEP)
+        if (is_stall && operation->consumer != NO_STEP)
             unbroken_until = MAX(unbroken_until, operation->consumer + 1);
         wide->chain[wide->program.step_count] = (uint8_t)index;
         program_insert_step(&wide->program, wide->program.step_count,
                             unroll(chain, operation, index));
     }
-    return false;
+}
+
+/* The contexts take turns, and each keeps its turn while any chain's next step is there. */
+static void take_turns(Wide *wide, Chain *chains, size_t count) {
+    for (unsigned turn = 0;;) {
+        unsigned nearest = UINT_MAX;
+        for (size_t i = 0; i < count; i++)
+            nearest = MIN(nearest, distance_of(&chains[i], turn));
+        if (nearest == UINT_MAX)
+            return;
+        for (size_t i = 0; i < count; i++)
+            advance(wide, &chains[i], i, turn, nearest);
+        turn = (turn + nearest / STAGE_COUNT) % TURN_COUNT;
+    }
 }
 
 static void interleave(Wide *wide, Chain *chains, size_t count, const Capabilities *capabilities) {
@@ -82,13 +121,7 @@ static void interleave(Wide *wide, Chain *chains, size_t count, const Capabiliti
         chain->next = 0;
         wide->width += chain->is_in;
     }
-    for (bool unfinished = true; unfinished;) {
-        for (Api api = 0; api < API_COUNT; api++) {
-            unfinished = false;
-            for (size_t i = 0; i < count; i++)
-                unfinished |= chains[i].is_in && advance(wide, &chains[i], i, api);
-        }
-    }
+    take_turns(wide, chains, count);
     repair_rename_syncs(program);
 }
 

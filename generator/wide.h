@@ -1,5 +1,5 @@
-/* Wide programs: independent chains of steps on shared timelines, merged API by API so that their
- * hand-offs coincide. A GPU then switches between contexts once for all of them. */
+/* Wide programs: independent chains of steps on shared timelines, merged context by context so that
+ * their hand-offs coincide. A GPU then switches between contexts once for all of them. */
 #pragma once
 
 #include "program/capabilities.h"

@@ -34,14 +34,16 @@ static int64_t spare_descriptors(void) {
     return (int64_t)MIN(limit.rlim_cur, INT32_MAX) - (int64_t)file_count_open();
 }
 
+/* Without spare descriptors a valid call would fail. What cannot be tried counts as not leaking. */
+static bool has_room_to_probe(const Growth *growth) {
+    return growth->resource != RESOURCE_DESCRIPTORS ||
+           2 * (GROWTH_WARM_UP + GROWTH_PROBE) * growth->rate < (double)spare_descriptors();
+}
+
 /* Takes the program over. */
 static bool leaks_too(Search search, Program *part) {
-    /* Without spare descriptors a valid call would fail. A part that cannot be tried counts as not
-     * leaking. */
-    bool has_room =
-        search.growth.resource != RESOURCE_DESCRIPTORS ||
-        2 * (GROWTH_WARM_UP + GROWTH_PROBE) * search.growth.rate < (double)spare_descriptors();
-    if (!has_room || !validate_program(part, NULL) || !legality_holds(part)) {
+    if (!has_room_to_probe(&search.growth) || !validate_program(part, NULL) ||
+        !legality_holds(part)) {
         program_free(part);
         return false;
     }
@@ -135,5 +137,14 @@ bool leak_check_measure(const Device *device, TestCase *test, LeakRound *round, 
         leak.object = leak.view ? leak.view->of.object : find_leaking_object(&search);
     }
     finding_from_leak(finding, &test->plan, &leak);
+    return true;
+}
+
+bool leak_check_probe(const Device *device, TestCase *test, Growth sought, LeakRound *round,
+                      void *context, Finding *finding) {
+    Search search = {device, test, round, context};
+    if (!has_room_to_probe(&sought) || !leak_rate_remains(run_rounds, &search, &sought))
+        return false;
+    finding_from_leak(finding, &test->plan, &(Leak){sought});
     return true;
 }

@@ -11,3 +11,7 @@ typedef bool LeakRound(void *context, TestCase *test);
  * fails. */
 bool leak_check_measure(const Device *device, TestCase *test, LeakRound *round, void *context,
                         Finding *finding);
+/* The same in far fewer rounds, for a program that is cut down from one with this leak. The finding
+ * blames no step. */
+bool leak_check_probe(const Device *device, TestCase *test, Growth sought, LeakRound *round,
+                      void *context, Finding *finding);

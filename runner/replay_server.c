@@ -57,6 +57,7 @@ void replay_run(SharedState *ipc, Runner *runner, FindingHandler *report,
     replay->began = clock_now();
     runner->times = &replay->times;
     runner->tracing = replay->trace;
+    runner->sought_leak = replay->leak;
     for (bool goes_on = true; goes_on;) {
         /* Every other run has new data, so that one run's leftovers cannot pass in the next. */
         uint64_t run = ipc->counters.programs++;

@@ -209,11 +209,15 @@ void runner_run(Runner *runner, TestCase *test, FindingHandler *handle, void *co
         return;
     runner->tracing = false;
     runner->stops = NULL;
+    bool is_probe = runner->sought_leak.rate > 0;
+    bool leaks = is_probe
+                     ? leak_check_probe(&runner->device, test, runner->sought_leak, run_round,
+                                        &measuring, &finding)
+                     : leak_check_measure(&runner->device, test, run_round, &measuring, &finding);
     /* A search for the cause that is cut short names the wrong call. */
-    if (leak_check_measure(&runner->device, test, run_round, &measuring, &finding) &&
-        !measuring.is_cut_short) {
+    if (leaks && !measuring.is_cut_short) {
         finding_add_gl_config(&finding, &runner->device.description.capabilities, &test->program);
-        runner->has_leaked = true;
+        runner->has_leaked |= !is_probe;
         handle(context, &finding);
     }
     runner->stops = stops;

@@ -25,6 +25,7 @@ typedef struct Runner {
     FILE *trace_stream;
     /* If set, it is asked before a measurement of leaks, and before each of its runs. */
     bool (*may_measure)(bool begins);
+    Growth sought_leak; /* as Job.leak */
     bool has_leaked;
     unsigned runs_since_look; /* see runner_is_worn_out */
 } Runner;

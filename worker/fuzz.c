@@ -18,9 +18,12 @@ enum {
     FIRST_FILES = 16,
     /* A bug that most programs would hit is cheaper to shrink from a narrow one. */
     FIRST_NARROW_PROGRAMS = 128,
-    /* What a wide program that could not be made is charged, as a multiple of its cost. Under some
-     * aims none can be. */
-    FAILED_WIDE_FACTOR = 16,
+    /* What a wide program or a loop that could not be made is charged, as a multiple of its cost.
+     * Under some aims none can be. */
+    FAILED_CHAINS_FACTOR = 16,
+    /* Making a wide program and compiling its shaders take longer than running it. It is run with
+     * new data until that has taken this many times as long as all up to its first run's end. */
+    RERUN_FACTOR = 3,
 };
 
 static SharedState *ipc;
@@ -82,8 +85,8 @@ static void charge(const TestCase *test) {
     TimeShares *shares = &ipc->fuzz.shares;
     double seconds = clock_now() - asked_at;
     double cost = ipc->request.runs ? 1 + (double)(test ? test->plan.count : 0) : seconds;
-    bool has_failed = share == SHARE_WIDE && !mutator_input_is_wide();
-    time_shares_charge(shares, share, has_failed ? FAILED_WIDE_FACTOR * cost : cost);
+    bool has_failed = (share == SHARE_WIDE || share == SHARE_LOOP) && !mutator_input_has_chains();
+    time_shares_charge(shares, share, has_failed ? FAILED_CHAINS_FACTOR * cost : cost);
     if (test && !ipc->request.runs)
         time_shares_charge_bridges(shares, program_bridges(&test->program), seconds);
     /* Programs that other campaigns add to the corpus come unasked, one after another. */
@@ -91,14 +94,27 @@ static void charge(const TestCase *test) {
     asked_at = clock_now();
 }
 
+static void rerun(TestCase *test) {
+    double now = clock_now();
+    double deadline = now + RERUN_FACTOR * (now - asked_at);
+    uint64_t reports = ipc->reports;
+    while (clock_now() < deadline && ipc->reports == reports && !shared_is_over(ipc)) {
+        test->program.salt = random_mix(test->program.salt, 1);
+        run_test(test);
+    }
+}
+
 static void run_input(const uint8_t *data, size_t size) {
     TestCase *test = decode(data, size);
     outcome_feature = FEATURE_COUNT;
+    uint64_t reports = ipc->reports;
     bool has_passed = test && try_input(test, data, size);
-    bool is_wide = mutator_input_is_wide();
-    if (!has_passed || is_wide || share == SHARE_CORPUS || !corpus_admit(mutator_features()))
+    bool has_chains = mutator_input_has_chains();
+    if (has_passed && has_chains && ipc->reports == reports && !ipc->request.runs)
+        rerun(test);
+    if (!has_passed || has_chains || share == SHARE_CORPUS || !corpus_admit(mutator_features()))
         mutator_hide_features();
-    if (outcome_feature < FEATURE_COUNT && !is_wide && share != SHARE_CORPUS)
+    if (outcome_feature < FEATURE_COUNT && !has_chains && share != SHARE_CORPUS)
         mutator_features()[outcome_feature] = 1;
     charge(test);
     if (test)
@@ -109,15 +125,15 @@ static void run_input(const uint8_t *data, size_t size) {
  * findings are waiting more will come, and a wide program is slow to minimize. */
 static MutatorOrder choose_order(void) {
     TimeShares *shares = &ipc->fuzz.shares;
-    bool widens = ipc->campaign.lanes > 1 && ipc->counters.programs >= FIRST_NARROW_PROGRAMS &&
-                  !driver_coverage_is_present() && !ipc->campaign.guidance.is_learning;
-    share = time_shares_next(shares, 1U << SHARE_NARROW | (unsigned)widens << SHARE_WIDE |
+    bool repeats = ipc->campaign.lanes > 1 && ipc->counters.programs >= FIRST_NARROW_PROGRAMS &&
+                   !driver_coverage_is_present() && !ipc->campaign.guidance.is_learning;
+    share = time_shares_next(shares, 1U << SHARE_NARROW |
+                                         (repeats ? 1U << SHARE_WIDE | 1U << SHARE_LOOP : 0) |
                                          (unsigned)(corpus_count_deferred() > 0) << SHARE_CORPUS);
     asked_at = clock_now();
-    return (MutatorOrder){
-        .input = share == SHARE_CORPUS ? corpus_take_deferred(&ipc->fuzz, &file_order) : NULL,
-        .width = share == SHARE_WIDE ? ipc->campaign.lanes : 1,
-        .resting = time_shares_overdrawn(shares)};
+    const Text *file = share == SHARE_CORPUS ? corpus_take_deferred(&ipc->fuzz, &file_order) : NULL;
+    return (MutatorOrder){share == SHARE_CORPUS && !file ? SHARE_NARROW : share, file,
+                          ipc->campaign.lanes, time_shares_overdrawn(shares)};
 }
 
 void fuzz_take_input(const uint8_t *data, size_t size) {

@@ -51,7 +51,7 @@ struct Fault {
     uint8_t argument;    /* that the effect works on, where it can take any */
     bool shared;         /* only where the step's target has the fault's bridge */
     bool invalid;        /* it acts on a breach's invalid call, and on no valid one */
-    bool for_cases; /* it is written for the self-test's cases, and searched for only by name */
+    bool by_name_only;   /* it is for the self-test's cases, or too rare for its usual time */
 };
 
 extern const Fault faults[];

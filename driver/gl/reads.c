@@ -8,6 +8,7 @@
 
 /* OpenGL ES 3.1 promises textures this large, and storage blocks of 16 bytes for each texel. */
 enum { BAND_SIDE = 2048, READ_GROUP = 8 };
+enum { LARGE_READ = 1 << 20 };
 
 static bool reads_in_own_layout(Dispatch *dispatch, Format format) {
     GlFormat own = gl_format(format);
@@ -156,11 +157,29 @@ static void read_copies(const Lane *lane, uint32_t index, uint8_t *bytes) {
     }
 }
 
+/* NVIDIA reads a texture that CUDA has imported into client memory at 12 MB/s. */
+static bool is_slow_to_read(const Object *object) {
+    return object_has(object, BRIDGE_CUDA_EGL) && object_size(object) >= LARGE_READ &&
+           !object_is_shaped(object);
+}
+
+static void read_packed(const Lane *lane, uint32_t index, uint8_t *bytes) {
+    Dispatch *dispatch = lane->dispatch;
+    GLsizeiptr size = (GLsizeiptr)object_size(&lane->program->objects[index]);
+    GLuint buffer = gl_new_buffer(dispatch);
+    call_glBufferData(dispatch, GL_COPY_WRITE_BUFFER, size, bytes, GL_STREAM_READ);
+    call_glBindBuffer(dispatch, GL_PIXEL_PACK_BUFFER, buffer);
+    gl_read_attached(lane, index, NULL);
+    call_glBindBuffer(dispatch, GL_PIXEL_PACK_BUFFER, 0);
+    read_mapped(dispatch, GL_COPY_WRITE_BUFFER, 0, size, bytes);
+    call_glDeleteBuffers(dispatch, 1, &buffer);
+}
+
 static void read_image(const Lane *lane, uint32_t index, GLuint name, int path, uint8_t *bytes) {
     const Object *object = &lane->program->objects[index];
     bool es = lane->program->profile == PROFILE_ES;
     if (path == !(es || object->layout.shape == SHAPE_RENDERBUFFER)) {
-        gl_read_attached(lane, index, bytes);
+        (is_slow_to_read(object) ? read_packed : gl_read_attached)(lane, index, bytes);
     } else if (es && object_is_shaped(object)) {
         read_copies(lane, index, bytes);
     } else if (es) {

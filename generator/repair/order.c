@@ -54,6 +54,33 @@ bool repairer_new_sync(Repairer *repairer, SyncKind kind, uint16_t *sync) {
     return true;
 }
 
+/* Another in-order timeline that can wait for the signaller's syncs, or else the signaller. */
+static uint8_t choose_relay(Repairer *repairer, uint8_t signaller) {
+    const Program *program = repairer->program;
+    uint8_t relay = signaller;
+    uint32_t total = 0;
+    for (size_t i = 0; i < program->timeline_count; i++)
+        if (i != signaller && program_same_context(program, i, signaller) &&
+            !queue_is_out_of_order(program, i) && random_keeps(&repairer->random, &total, 1))
+            relay = (uint8_t)i;
+    return relay;
+}
+
+/* The host waits for a third timeline, which waits on the device. A driver that puts all its
+ * timelines on one queue can lose a device wait in no other way. */
+static bool try_relay(Repairer *repairer, size_t place, const Step *signal) {
+    const ActionInfo *info = &actions[signal->action];
+    uint8_t relay = choose_relay(repairer, signal->timeline);
+    Step wait = {choose_among(repairer, info->api, VERB_WAIT, info->sync, 0, 0), relay,
+                 .sync = signal->sync};
+    if (relay == signal->timeline || wait.action == ACTION_COUNT ||
+        action_has(wait.action, TRAIT_NO_COMMAND))
+        return false;
+    repairer_add(repairer, place, (Step){action_find(info->api, VERB_FINISH), relay});
+    repairer_add(repairer, place, wait);
+    return true;
+}
+
 static void add_wait(Repairer *repairer, size_t place, const Step *signal) {
     const Program *program = repairer->program;
     uint8_t consumer = repairer->violation.timeline;
@@ -61,6 +88,9 @@ static void add_wait(Repairer *repairer, size_t place, const Step *signal) {
     bool can_wait_itself = sync_info[info->sync].any_context
                                ? repairer_api(repairer, consumer) == info->api
                                : program_same_context(program, consumer, signal->timeline);
+    if (!can_wait_itself && !repairer->must_end && random_one_in(&repairer->random, 4) &&
+        try_relay(repairer, place, signal))
+        return;
     /* A device wait is the weaker, and leaves more to the driver. */
     bool on_device = can_wait_itself && !random_one_in(&repairer->random, 4);
     uint8_t waiter = signal->timeline;

@@ -39,6 +39,7 @@ typedef struct {
     double seconds;    /* or this long after the first run, which then sets the deadline */
     double deadline;   /* or at this time by clock_now */
     bool trace;        /* print the calls of the first run */
+    Growth leak;       /* as in Job */
 
     double began;        /* when the first run did, by clock_now */
     uint64_t runs_begun; /* by this process, in all of its jobs */

@@ -5,7 +5,7 @@
 /* With as much time for wide programs as for narrow ones, the self-test missed faults that only
  * narrow ones can show. */
 static const double weights[SHARE_COUNT] = {
-    [SHARE_NARROW] = 1, [SHARE_WIDE] = 0.5, [SHARE_CORPUS] = 0.5};
+    [SHARE_NARROW] = 1, [SHARE_WIDE] = 0.75, [SHARE_LOOP] = 0.125, [SHARE_CORPUS] = 0.5};
 
 /* Holding every bridge to the mean would seldom leave two to meet in one program. */
 #define MOST_TIMES_MEAN 1.25

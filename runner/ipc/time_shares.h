@@ -5,8 +5,9 @@
 #include "program/bridge.h"
 
 typedef enum {
-    SHARE_NARROW, /* new programs of the usual size, which alone have stalls and so find races */
+    SHARE_NARROW, /* new programs of the usual size */
     SHARE_WIDE,   /* for faults that are rare */
+    SHARE_LOOP,   /* stalled loops, for races that are rare */
     SHARE_CORPUS, /* what earlier campaigns kept */
     SHARE_COUNT
 } Share;

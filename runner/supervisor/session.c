@@ -76,6 +76,7 @@ static void post(SharedState *ipc, const Job *job, uint64_t first_run) {
     replay->seconds = job->seconds;
     replay->deadline = job->deadline;
     replay->trace = job->trace;
+    replay->leak = job->leak;
     replay->times = (Times){0};
 }
 

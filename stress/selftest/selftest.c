@@ -53,8 +53,9 @@ bool selftest_read_names(const char *names, BridgeSet *shared, Error *error) {
 
 /* The techniques measure the search for faults, so they have no cases unless some are named. */
 static bool is_chosen(const SelftestOptions *options, Named one) {
-    bool chosen = !options->names && !options->controls_only &&
-                  (one.fault ? !one.fault->for_cases : options->search.technique == TECHNIQUE_FULL);
+    bool chosen =
+        !options->names && !options->controls_only &&
+        (one.fault ? !one.fault->by_name_only : options->search.technique == TECHNIQUE_FULL);
     for (const char *names = options->names; names;) {
         Named named = next_named(&names);
         chosen |= named.fault == one.fault && named.which == one.which;

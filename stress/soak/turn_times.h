@@ -1,7 +1,6 @@
-/* Shares a cycle's time equally among the profiles, and each one's among its workloads. No workload
- * is left out of a cycle, since only like cycles can show a leak: the quick ones take further
- * turns.
- */
+/* Shares a cycle's time. Half goes to ping-pong, where a rare fault has by far the most chances.
+ * The other profiles get equal parts, and each profile's workloads do too. No workload is left out
+ * of a cycle, since only like cycles can show a leak: the quick ones take further turns. */
 #pragma once
 
 #include "finding/workload.h"
@@ -13,5 +12,6 @@ typedef struct {
     double seconds; /* that its last turn took */
 } TurnTime;
 
-/* Whether a workload that has had `spent` seconds of this cycle is to take another turn. */
-bool turn_times_allow_another(const TurnTime *turns, size_t count, size_t index, double spent);
+/* The seconds of this cycle within which a workload takes further turns. Unless the soak is
+ * unhurried, cycles are to be short, and only ping-pong has any. */
+double turn_times_allowance(const TurnTime *turns, size_t count, size_t index, bool is_unhurried);

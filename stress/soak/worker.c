@@ -138,18 +138,20 @@ static bool must_end(void) {
     return shared_is_over(self.ipc) || self.runner->has_leaked;
 }
 
-/* Cycles stay short until there are enough of them for a verdict on leaks. A soak that is limited
- * by
- * --runs looks at no clock, so that its seed fixes its programs. */
+/* Cycles stay short until there are enough of them for a verdict on leaks. Under --runs no clock is
+ * looked at, so that the seed fixes the programs. */
+static bool has_time_for_turn(size_t index, double spent) {
+    bool has_verdict = self.leak_monitor.resources->trend.readings >= TREND_LEAST_READINGS;
+    return !self.ipc->request.runs &&
+           spent + self.turn_times[index].seconds <=
+               turn_times_allowance(self.turn_times, self.workloads.count, index, has_verdict);
+}
+
 static void take_turns(size_t index, Cycle cycle) {
-    bool shares_time = self.leak_monitor.resources->trend.readings >= TREND_LEAST_READINGS &&
-                       !self.ipc->request.runs;
     double start = clock_now();
     bool has_passed = take_turn(index, cycle, 0);
-    for (uint64_t turn = 1; shares_time && has_passed && !must_end() &&
-                            turn_times_allow_another(self.turn_times, self.workloads.count, index,
-                                                     clock_now() - start);
-         turn++)
+    for (uint64_t turn = 1;
+         has_passed && !must_end() && has_time_for_turn(index, clock_now() - start); turn++)
         has_passed = take_turn(index, cycle, turn);
     end_turn(&self.ipc->soak, !has_passed);
 }

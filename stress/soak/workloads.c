@@ -3,16 +3,16 @@
 #include "base/dir.h"
 #include "base/status.h"
 #include "finding/input.h"
+#include "generator/filter/chains.h"
 #include "generator/filter/strategy.h"
-#include "generator/filter/widen.h"
 #include "generator/ping_pong.h"
 
 #include <stdlib.h>
 
-/* The sizes make each turn take some tenths of a second, or a second for a GPU's large frames. */
+/* The sizes make each turn take some tenths of a second. */
 enum { CPU_WIDTH = 32, PING_PONG_ROUNDS = 127, THREAD_ROUNDS = 31 };
 /* Writing and comparing two frames on the host costs as much as a hundred of a GPU's rounds. */
-enum { GPU_FRAME_ROUNDS = 2047, CPU_FRAME_ROUNDS = 3 };
+enum { GPU_FRAME_ROUNDS = 511, CPU_FRAME_ROUNDS = 3 };
 /* Only cuda-gl never makes the host wait. A round on a GPU's other bridges can take far longer. */
 enum { WAITING_BITS = 3 };
 enum { CHURN_PROGRAMS = 16, CHURN_WIDTH = 8, CHURN_SIZE_BITS = 18 };
@@ -59,13 +59,27 @@ static bool can_ping_pong(Bridge bridge, const Runner *runner) {
     return can;
 }
 
+/* A stream has only its two frames. */
+static BridgeSet bridges_for_pressure(const SharedState *ipc, const Runner *runner) {
+    BridgeSet usable =
+        ipc->soak.order.bridges & capabilities_of(runner)->bridges & ~bridges_with(SHARING_FRAMES);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        if (bridge_set_has(usable, bridge) && !can_ping_pong(bridge, runner))
+            usable &= ~(1U << bridge);
+    return usable;
+}
+
 static void add_ping_pongs(SoakWorkloads *workloads, SoakWorkload workload, SharedState *ipc,
                            Runner *runner) {
-    bool is_pressure = workload.workload == WORKLOAD_PRESSURE;
-    if (is_pressure || workload.workload == WORKLOAD_CHURN) {
-        /* A stream has only its two frames. */
-        if (can_ping_pong(workload.bridge, runner) &&
-            !(is_pressure && bridge_is(workload.bridge, SHARING_FRAMES)))
+    if (workload.workload == WORKLOAD_PRESSURE) {
+        /* One turn serves all the bridges. */
+        BridgeSet pressed = bridges_for_pressure(ipc, runner);
+        if (pressed && workload.bridge == (Bridge)__builtin_ctz(pressed))
+            LIST_ADD(*workloads, workload);
+        return;
+    }
+    if (workload.workload == WORKLOAD_CHURN) {
+        if (can_ping_pong(workload.bridge, runner))
             LIST_ADD(*workloads, workload);
         return;
     }
@@ -149,14 +163,19 @@ static void churn(Bridge bridge, SharedState *ipc, const Runner *runner, Seeds *
 }
 
 /* The sizes differ from turn to turn, so that the driver's heap is cut up in new ways. */
-static void apply_pressure(Bridge bridge, SharedState *ipc, Runner *runner, Seeds *seeds,
-                           TestCaseRunner *run) {
+static void apply_pressure(SharedState *ipc, Runner *runner, Seeds *seeds, TestCaseRunner *run) {
     Random *random = &seeds->programs;
     uint64_t cap = ipc->soak.order.pressure;
-    size_t parts = (cap + PRESSURE_PART_SIZE - 1) / PRESSURE_PART_SIZE;
+    BridgeSet pressed = bridges_for_pressure(ipc, runner);
+    BridgeSet left = 0;
+    size_t parts = MAX((cap + PRESSURE_PART_SIZE - 1) / PRESSURE_PART_SIZE,
+                       (size_t)__builtin_popcount(pressed));
     PingPong *ping_pongs = memory_zeroed(parts, sizeof *ping_pongs);
     ipc->needed_memory = MAX(ipc->needed_memory, cap);
     for (size_t part = 0; part < parts; part++) {
+        left = left ? left : pressed;
+        Bridge bridge = random_bit(random, left);
+        left &= ~(1U << bridge);
         uint32_t width = random_between(random, LEAST_PRESSURE_WIDTH, MOST_PRESSURE_WIDTH);
         /* A list of a semaphore holds only half as many pairs of images. */
         bool images = random_one_in(random, 2) && !bridge_is(bridge, SHARING_SEMAPHORES);
@@ -188,7 +207,7 @@ static void generate(SharedState *ipc, const Runner *runner, Seeds *seeds, TestC
         Program program;
         Attempt attempt = {&within, &random, &guidance->filter_options.filter, avoided};
         bool is_wide = i % WIDE_ONE_IN == WIDE_ONE_IN - 1 && ipc->campaign.lanes > 1;
-        if ((is_wide && widen_generate(attempt, NULL, ipc->campaign.lanes, &program)) ||
+        if ((is_wide && chains_generate(attempt, NULL, ipc->campaign.lanes, &program)) ||
             filter_pursue(attempt, breed, &(Stock){.blind = true}, FILTER_TRIES, &program))
             run_once(prepare(&program, random_next(&seeds->salts)), ipc, run);
     }
@@ -204,7 +223,7 @@ void workloads_take_turn(const SoakWorkload *workload, SharedState *ipc, Runner 
     } else if (workload->workload == WORKLOAD_CHURN) {
         churn(workload->bridge, ipc, runner, &seeds, run);
     } else if (workload->workload == WORKLOAD_PRESSURE) {
-        apply_pressure(workload->bridge, ipc, runner, &seeds, run);
+        apply_pressure(ipc, runner, &seeds, run);
     } else {
         generate(ipc, runner, &seeds, run);
     }

@@ -272,13 +272,12 @@ static void a_slow_profile_starves_no_other(void **state) {
                               {WORKLOAD_PRESSURE, 1},
                               {WORKLOAD_PRESSURE, 1},
                               {WORKLOAD_GENERATED, 0.25}};
-    const double shares[] = {1, 1, 1, 1, 2};
-    for (size_t i = 0; i < COUNT_OF(turns); i++) {
-        double spent = turns[i].seconds;
-        while (turn_times_allow_another(turns, COUNT_OF(turns), i, spent))
-            spent += turns[i].seconds;
-        assert_float_equal(spent, shares[i], 0.11);
-    }
+    const double shares[2][COUNT_OF(turns)] = {{1.125, 1.125, 1, 1, 0.25}, {2, 2, 1, 1, 2}};
+    for (int is_unhurried = 0; is_unhurried < 2; is_unhurried++)
+        for (size_t i = 0; i < COUNT_OF(turns); i++)
+            assert_float_equal(MAX(turn_times_allowance(turns, COUNT_OF(turns), i, is_unhurried),
+                                   turns[i].seconds),
+                               shares[is_unhurried][i], 0.001);
 }
 
 int main(void) {

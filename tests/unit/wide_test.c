@@ -1,8 +1,9 @@
 /* Wide programs: how chains are merged, what a campaign's are like, and how its time is shared. */
 #include "generator/coverage/features.h"
-#include "generator/filter/widen.h"
+#include "generator/filter/chains.h"
 #include "generator/generate.h"
 #include "generator/wide.h"
+#include "oracle/legality/legality.h"
 #include "runner/ipc/time_shares.h"
 #include "tests/unit/support.h"
 #include "triage/minimize/passes.h"
@@ -57,6 +58,18 @@ static void the_hand_offs_of_all_chains_coincide(void **state __attribute__((unu
     wide_free(&wide);
 }
 
+static void in_a_turn_all_acquires_come_first_and_all_blocking_calls_last(void **state
+                                                                          __attribute__((unused))) {
+    static const Verb verbs[] = {VERB_ACQUIRE, VERB_FILL, VERB_RELEASE, VERB_FINISH};
+    Wide wide = merge_copies(
+        "buffer b 64 bridge=cuda-gl\ncu0 acquire b\ncu0 fill b\ncu0 release b\ncu0 finish\n",
+        WIDTH);
+    assert_int_equal(wide.program.step_count, COUNT_OF(verbs) * WIDTH);
+    for (size_t i = 0; i < wide.program.step_count; i++)
+        assert_int_equal(actions[wide.program.steps[i].action].verb, verbs[i / WIDTH]);
+    wide_free(&wide);
+}
+
 /* Or stale bytes of one round, or those of another chain, would pass. */
 static void no_two_fills_write_the_same_data(void **state __attribute__((unused))) {
     Wide wide = merge_copies(round_trips, WIDTH);
@@ -77,7 +90,7 @@ static void nothing_comes_between_a_stall_and_its_consumer(void **state __attrib
                      "cl0 release b\ncl0 finish\ngl0 check b\n",
                      3);
     assert_int_equal(wide.program.step_count, 6 + 2 * 5);
-    assert_memory_equal(wide.chain, ((uint8_t[]){0, 0, 0, 0, 0, 0, 1}), 7);
+    assert_memory_equal(wide.chain, ((uint8_t[]){0, 1, 2, 0, 0, 0, 0, 0, 1}), 9);
     wide_free(&wide);
 }
 
@@ -114,8 +127,8 @@ static void a_generated_one_is_runnable_and_witnessed(void **state __attribute__
     for (size_t i = 0; i < DEVICE_COUNT; i++) {
         ModelDevice device = device_number(i);
         Program program;
-        bool is_made = widen_generate((Attempt){&device.capabilities, &(Random){i}, &all}, NULL,
-                                      WIDTH, &program);
+        bool is_made = chains_generate((Attempt){&device.capabilities, &(Random){i}, &all}, NULL,
+                                       WIDTH, &program);
         EXPECT(is_made == ((device.capabilities.bridges & ~bridges_with(SHARING_FRAMES)) != 0),
                "%s", device.name);
         if (!is_made)
@@ -125,6 +138,25 @@ static void a_generated_one_is_runnable_and_witnessed(void **state __attribute__
         EXPECT(count_handoffs(&program) >= 4 * (size_t)WIDTH, "%s has %zu hand-offs", device.name,
                count_handoffs(&program));
         program_free(&program);
+    }
+}
+
+static void a_stalled_loop_stalls_in_every_round(void **state __attribute__((unused))) {
+    static const Filter all;
+    Capabilities capabilities = capabilities_restrict(capabilities_unlimited(), ONLY(CUDA_GL));
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        Program loop;
+        Plan plan;
+        size_t stalls = 0;
+        assert_true(chains_generate_stalled_loop((Attempt){&capabilities, &(Random){seed}, &all},
+                                                 NULL, &loop));
+        assert_true(legality_holds(&loop));
+        plan_build(&plan, &loop, loop.check);
+        for (size_t i = 0; i < plan.count; i++)
+            stalls += actions[plan.operations[i].step.action].verb == VERB_STALL;
+        EXPECT(stalls >= 8 && plan.checked_count >= 8, "seed %d has %zu stalls", (int)seed, stalls);
+        plan_free(&plan);
+        program_free(&loop);
     }
 }
 
@@ -142,7 +174,7 @@ static void a_generated_one_has_no_trigger(void **state __attribute__((unused)))
     for (uint64_t seed = 0; seed < 12; seed++) {
         Attempt attempt = {&capabilities, &(Random){seed}, &all, seed % 2 ? &avoided : NULL};
         Program program;
-        if (!widen_generate(attempt, NULL, WIDTH, &program))
+        if (!chains_generate(attempt, NULL, WIDTH, &program))
             continue;
         made += attempt.avoided != NULL;
         for (size_t i = 0; i < avoided.count; i++) {
@@ -209,7 +241,8 @@ static void with_no_suspect_shrinking_halves_the_chains(void **state __attribute
 }
 
 static void each_kind_of_program_gets_its_share(void **state __attribute__((unused))) {
-    const double costs[SHARE_COUNT] = {[SHARE_NARROW] = 1, [SHARE_WIDE] = 50, [SHARE_CORPUS] = 2};
+    const double costs[SHARE_COUNT] = {
+        [SHARE_NARROW] = 1, [SHARE_WIDE] = 50, [SHARE_LOOP] = 9, [SHARE_CORPUS] = 2};
     TimeShares shares = {0};
     double spent[SHARE_COUNT] = {0};
     for (int i = 0; i < 5000; i++) {
@@ -221,7 +254,8 @@ static void each_kind_of_program_gets_its_share(void **state __attribute__((unus
         time_shares_charge(&shares, share, costs[share]);
         spent[share] += costs[share];
     }
-    assert_float_equal(spent[SHARE_WIDE] / spent[SHARE_NARROW], 0.5, 0.05);
+    assert_float_equal(spent[SHARE_WIDE] / spent[SHARE_NARROW], 0.75, 0.05);
+    assert_float_equal(spent[SHARE_LOOP] / spent[SHARE_NARROW], 0.125, 0.02);
     assert_float_equal(spent[SHARE_CORPUS] / spent[SHARE_NARROW], 0.5, 0.05);
 }
 
@@ -244,11 +278,13 @@ static void a_slow_bridge_starves_no_other(void **state __attribute__((unused)))
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_hand_offs_of_all_chains_coincide),
+        cmocka_unit_test(in_a_turn_all_acquires_come_first_and_all_blocking_calls_last),
         cmocka_unit_test(no_two_fills_write_the_same_data),
         cmocka_unit_test(nothing_comes_between_a_stall_and_its_consumer),
         cmocka_unit_test(what_cannot_be_merged_is_left_out),
         cmocka_unit_test(any_programs_merge_into_a_runnable_one),
         cmocka_unit_test(a_generated_one_is_runnable_and_witnessed),
+        cmocka_unit_test(a_stalled_loop_stalls_in_every_round),
         cmocka_unit_test(a_generated_one_has_no_trigger),
         cmocka_unit_test(shrinking_cuts_to_the_chain_that_failed),
         cmocka_unit_test(with_no_suspect_shrinking_halves_the_chains),

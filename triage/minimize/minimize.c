@@ -6,6 +6,7 @@
 #include "program/validate.h"
 #include "runner/supervisor/session.h"
 #include "triage/minimize/concatenate.h"
+#include "triage/minimize/passes.h"
 #include "triage/minimize/sampling.h"
 #include "triage/trigger/missing_check.h"
 
@@ -167,6 +168,7 @@ static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions op
     result->candidates += earlier.candidates;
     result->runs += earlier.runs;
     if (result->after.failures && finding_has_own_program(finding) &&
+        (result->finished || program->step_count <= MOST_NARROW_STEPS) &&
         !(options.interrupted && options.interrupted(options.context)) &&
         (result->finished || !(options.hurried && options.hurried(options.context))))
         learn_trigger(&session, program, finding, result);

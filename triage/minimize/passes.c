@@ -19,7 +19,7 @@
 
 /* Pruning and repair check the whole program once for each step, and cannot be interrupted. */
 #define MOST_STEPS_CHECKED 4000000
-enum { REPAIR_SEEDS = 4, MOST_NARROW_STEPS = 128 };
+enum { REPAIR_SEEDS = 4 };
 
 typedef struct {
     Program *program;

@@ -8,6 +8,8 @@
 typedef enum { SHRINK_REFUSE, SHRINK_ACCEPT, SHRINK_STOP } ShrinkAnswer;
 
 enum { MAX_SUSPECT_STEPS = 3 };
+/* A longer program is cut chain by chain. Its steps say nothing of a trigger until it has been. */
+enum { MOST_NARROW_STEPS = 128 };
 
 typedef struct {
     /* Each candidate is legal, within the capabilities, smaller than the last that was accepted,

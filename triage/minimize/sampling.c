@@ -121,6 +121,8 @@ static void run_quota(Reducer *reducer, const Program *program, Quota quota, Rep
         tried.check = CHECK_SYNC;
     job.is_trial = (reducer->seen || needs_no_locating(&reducer->bug)) &&
                    (!reducer->last_stage || is_hurried(reducer));
+    if (reducer->seen && !reducer->last_stage)
+        job.leak = reducer->latest.growth;
     if (reducer->bug.kind == FINDING_HANG && !reducer->last_stage)
         job.timeout = fmin(KNOWN_HANG_SECONDS, reducer->options->timeout);
     while (made->failures < quota.hits && made->runs - made->failures < quota.misses &&
@@ -409,6 +411,13 @@ static Sample look(Reducer *reducer, const Program *program, bool with_stalls) {
     return sample;
 }
 
+/* A leak's own measurement is a thousand runs, which the uncut program would be slow to repeat. */
+static Sample take_as_seen(Reducer *reducer, const Program *program) {
+    reducer->seen = true;
+    keep(reducer, program, &reducer->bug, 1);
+    return (Sample){{1, 1}, reducer->bug};
+}
+
 /* A step that goes wrong only now and then mostly passes its second run, and would then not count.
  * In sync mode it needs none. */
 static void serialize_flaky_step(Reducer *reducer) {
@@ -435,7 +444,8 @@ void reduce(Program *program, Finding *finding, const JobRunner *job_runner,
     double start = clock_now();
     *result = (Minimized){0};
     allow(&reducer, start, WORKING_SHARE);
-    Sample best = look(&reducer, program, true);
+    Sample best =
+        finding->growth.rate > 0 ? take_as_seen(&reducer, program) : look(&reducer, program, true);
     result->before = best.rate;
     serialize_flaky_step(&reducer);
     while (reducer.seen && !reducer.ended) {

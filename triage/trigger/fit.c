@@ -230,6 +230,9 @@ static bool is_close(Likeness likeness, const Trigger *old, const Trigger *new, 
     unsigned differences = likeness.differences + likeness.other_calls + unpaired;
     if (differences > MOST_DIFFERENCES + !is_strict || !likeness.steps)
         return false;
+    /* Each of two lone steps needs things that the other does not, so they are two causes. */
+    if (old->count + new->count == 2 && MIN(likeness.differences, likeness.new_needs) > 1)
+        return false;
     if (likeness.other_calls == likeness.steps)
         return likeness.common && !likeness.differences && !unpaired && !likeness.new_needs;
     /* Removing any step of several is a cure too, but would not explain a new need. */

@@ -70,6 +70,7 @@ static TrialOutcome run(Generalizer *generalizer, const Program *program) {
     Job job = {program, .runs = (uint64_t)fmin(ceil(LIKELY / options->rate) - 1, MOST_RUNS), 1,
                .timeout = generalizer->bug.kind == FINDING_HANG ? KNOWN_HANG_SECONDS : 0};
     job.is_trial = true;
+    job.leak = generalizer->bug.growth;
     if (generalizer->ended || triggers_gained(options->avoided, &generalizer->base, program))
         return TRIAL_SAYS_NOTHING;
     generalizer->ended = !options->runner.run(options->runner.context, &job, &result);

@@ -1,4 +1,4 @@
-#include "generator/filter/widen.h"
+#include "generator/filter/chains.h"
 
 #include "base/memory.h"
 #include "generator/coverage/features.h"
@@ -13,15 +13,16 @@
 #include <stdlib.h>
 
 enum {
-    /* A chain's objects, its shaders and choosing its steps are paid for once for all its rounds.
-     */
-    ROUNDS = 12,
+    /* A chain's objects and shaders are paid for once for all its rounds. */
+    LEAST_ROUNDS = 8,
+    /* Of so many chains, the one with the most hand-offs for its steps is taken. */
+    CANDIDATES = 3,
     /* Fewer than it takes for a trigger to give way to the focus. */
     CHAIN_TRIES = 12,
     FIRST_CHAIN_TURNS = 2,
-    /* One large object or long block would take the time of all the other chains. */
-    MOST_CHAIN_TRAFFIC = 2 << 20,
-    MOST_CHAIN_STEPS = 768,
+    /* Each chain gets as many rounds as fit these, so that none is left to take turns alone. */
+    CHAIN_TRAFFIC = 2 << 20,
+    CHAIN_STEPS = 512,
 };
 
 static size_t count_handoffs(const Program *program) {
@@ -32,12 +33,24 @@ static size_t count_handoffs(const Program *program) {
     return handoffs;
 }
 
-/* Without witnesses, a later round would write over what went wrong in an earlier one. */
+static bool renews_storage(Action action) {
+    return action_has(action, TRAIT_RENEWS);
+}
+
+/* Without witnesses, a later round would write over what went wrong in an earlier one. Making a
+ * context or sharing an object again can take as long as a thousand hand-offs, and each
+ * further compute context takes turns of its own on a GPU. */
 static void make_plain(Program *chain) {
     stalls_remove(chain);
     threads_gather(chain);
-    for (size_t i = 0; i < chain->step_count; i++)
+    program_remove_steps_if(chain, renews_storage);
+    for (size_t i = 0; i < chain->step_count; i++) {
         chain->steps[i].breach = BREACH_NONE;
+        chain->steps[i].churn = CHURN_NONE;
+    }
+    for (Timeline *timeline = chain->timelines; timeline < chain->timelines + chain->timeline_count;
+         timeline++)
+        timeline->context = apis[timeline->api].compute ? 0 : timeline->context;
     chain->measures_leaks = false;
     chain->check = CHECK_STEP;
     chain->witnesses = chain->witnesses == WITNESS_DENSE ? WITNESS_DENSE : WITNESS_NORMAL;
@@ -47,26 +60,56 @@ static void make_plain(Program *chain) {
 static void repeat_all(const Attempt *attempt, Program *chain) {
     const Capabilities *capabilities = attempt->capabilities;
     program_remove_steps_if(chain, action_is_block_mark);
-    program_insert_step(chain, 0, (Step){.action = ACTION_REPEAT, .amount = ROUNDS});
+    program_insert_step(chain, 0, (Step){.action = ACTION_REPEAT, .amount = LEAST_ROUNDS});
     program_insert_step(chain, chain->step_count, (Step){.action = ACTION_DONE});
     repair(chain, capabilities, capabilities_gl_config(capabilities, chain),
            random_next(attempt->random));
+}
+
+/* False if the chain is too long, or has too few hand-offs. */
+static bool fit_rounds(Program *chain) {
+    Cost cost = validate_cost(chain);
+    uint64_t rounds = MIN(CHAIN_STEPS * LEAST_ROUNDS / MAX(cost.steps, 1),
+                          (uint64_t)CHAIN_TRAFFIC * LEAST_ROUNDS / MAX(cost.traffic, 1));
+    if (rounds < LEAST_ROUNDS || cost.memory > CHAIN_TRAFFIC ||
+        count_handoffs(chain) < LEAST_ROUNDS)
+        return false;
+    for (Step *step = chain->steps; step < chain->steps + chain->step_count; step++)
+        step->amount = step->action == ACTION_REPEAT ? (uint32_t)rounds : step->amount;
+    return true;
 }
 
 static bool propose_chain(void *stock, const Attempt *attempt, Program *chain) {
     if (!breed(stock, attempt, chain))
         return false;
     make_plain(chain);
-    if (chain->step_count && wide_can_take(chain)) {
+    if (chain->step_count && wide_can_take(chain) && validate_program(chain, NULL)) {
         repeat_all(attempt, chain);
         edit_remove_unused_objects(chain);
-        Cost cost = validate_cost(chain);
-        if (cost.traffic <= MOST_CHAIN_TRAFFIC && cost.memory <= MOST_CHAIN_TRAFFIC &&
-            cost.steps <= MOST_CHAIN_STEPS && count_handoffs(chain) >= ROUNDS)
+        if (fit_rounds(chain))
             return true;
     }
     program_free(chain);
     return false;
+}
+
+static double density_of(const Program *chain) {
+    return (double)count_handoffs(chain) / (double)validate_cost(chain).steps;
+}
+
+static bool choose_chain(Attempt attempt, Stock *stock, Program *chain) {
+    double best = 0;
+    program_init(chain);
+    for (int i = 0; i < CANDIDATES; i++) {
+        Program candidate;
+        if (!filter_pursue(attempt, propose_chain, stock, CHAIN_TRIES, &candidate))
+            break;
+        double density = density_of(&candidate);
+        program_free(density > best ? chain : &candidate);
+        *chain = density > best ? candidate : *chain;
+        best = MAX(best, density);
+    }
+    return best > 0;
 }
 
 /* A program runs in one configuration of GL. */
@@ -116,7 +159,7 @@ static bool merge_without_triggers(const Attempt *attempt, Program *chains, size
     return false;
 }
 
-bool widen_generate(Attempt attempt, const uint8_t *hits, uint32_t width, Program *program) {
+bool chains_generate(Attempt attempt, const uint8_t *hits, uint32_t width, Program *program) {
     Capabilities capabilities =
         capabilities_restrict(*attempt.capabilities, ALL_BRIDGES & ~bridges_with(SHARING_FRAMES));
     Stock stock = {hits, .blind = !hits};
@@ -131,7 +174,7 @@ bool widen_generate(Attempt attempt, const uint8_t *hits, uint32_t width, Progra
     for (uint32_t i = 0; i < width && objects < MAX_OBJECTS && steps < MAX_WIDE_STEPS &&
                          capabilities.bridges && (made || i < FIRST_CHAIN_TURNS);
          i++) {
-        if (!filter_pursue(attempt, propose_chain, &stock, CHAIN_TRIES, &chains[made]))
+        if (!choose_chain(attempt, &stock, &chains[made]))
             continue;
         objects += chains[made].object_count;
         steps += validate_cost(&chains[made]).steps;
@@ -143,4 +186,21 @@ bool widen_generate(Attempt attempt, const uint8_t *hits, uint32_t width, Progra
         program_free(&chains[--made]);
     free(chains);
     return is_made;
+}
+
+static bool propose_stalled_loop(void *stock, const Attempt *attempt, Program *loop) {
+    if (!propose_chain(stock, attempt, loop))
+        return false;
+    size_t unstalled = loop->step_count;
+    stalls_add(loop, attempt->capabilities, attempt->random);
+    if (loop->step_count > unstalled)
+        return true;
+    program_free(loop);
+    return false;
+}
+
+bool chains_generate_stalled_loop(Attempt attempt, const uint8_t *hits, Program *program) {
+    attempt.swept = NULL;
+    return filter_pursue(attempt, propose_stalled_loop, &(Stock){hits, .blind = !hits}, CHAIN_TRIES,
+                         program);
 }

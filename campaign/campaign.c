@@ -19,6 +19,8 @@
 
 /* A worker that keeps failing before it has run anything will not do better next time. */
 enum { MAX_IDLE_FAILURES = 3 };
+/* So many findings that wait to be learnt are the sign of a driver with no list. */
+enum { BACKLOG = 3 };
 /* A minute by default, which a GPU's reset takes a fraction of. */
 enum { OUTAGE_TIMEOUTS = 6 };
 #define LONGEST_RETRY_SECONDS 5.0
@@ -328,7 +330,7 @@ bool campaign_tend(Campaign *campaign, const CampaignListener *listener) {
     for (uint32_t i = 0; i < options->jobs; i++) {
         Worker *worker = &campaign->workers[i];
         worker->ipc->campaign.guidance.watches = has_time_to_watch(campaign);
-        worker->ipc->campaign.guidance.is_learning = learning_count_waiting(campaign);
+        worker->ipc->campaign.guidance.has_backlog = learning_count_waiting(campaign) >= BACKLOG;
         tend(campaign, i, listener);
         count_lost_time(campaign);
         campaign_heed(campaign);

@@ -175,6 +175,18 @@ static json_t *describe(const Line *line) {
     return value;
 }
 
+/* A call that never returns has no end of line before what the driver prints as it dies. */
+static void cut_driver_output(char *call) {
+    char *next = strchr(call, '(');
+    for (int depth = 0; next && *next; next++) {
+        depth += (*next == '(') - (*next == ')');
+        if (!depth && next[1] != ' ' && next[1] != ',')
+            next[1] = '\0';
+        if (!depth)
+            return;
+    }
+}
+
 json_t *calls_from_trace(const char *trace, const Finding *finding) {
     TraceLines lines = {0};
     char *copy = memory_copy_string(trace);
@@ -182,6 +194,7 @@ json_t *calls_from_trace(const char *trace, const Finding *finding) {
     for (char *rest = copy, *text;
          (text = strsep(&rest, "\n")) && !string_starts_with(text, "It failed, and runs again");) {
         Line line;
+        cut_driver_output(text);
         if (read_line(text, &line))
             LIST_ADD(lines, line);
     }

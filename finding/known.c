@@ -52,8 +52,7 @@ KnownBug *known_new(const char *name, const Finding *finding, const Description 
 void known_retitle(KnownBug *bug, const Finding *finding) {
     const Variant *variant = bug->variants.items;
     Text title = {0};
-    finding_print_title(finding, variant->triggers.count == 1 ? variant->triggers.items : NULL,
-                        &title);
+    finding_print_title(finding, variant->triggers.count ? variant->triggers.items : NULL, &title);
     free(bug->title);
     bug->title = text_take(&title);
 }

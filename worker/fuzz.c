@@ -126,7 +126,7 @@ static void run_input(const uint8_t *data, size_t size) {
 static MutatorOrder choose_order(void) {
     TimeShares *shares = &ipc->fuzz.shares;
     bool repeats = ipc->campaign.lanes > 1 && ipc->counters.programs >= FIRST_NARROW_PROGRAMS &&
-                   !driver_coverage_is_present() && !ipc->campaign.guidance.is_learning;
+                   !driver_coverage_is_present() && !ipc->campaign.guidance.has_backlog;
     share = time_shares_next(shares, 1U << SHARE_NARROW |
                                          (repeats ? 1U << SHARE_WIDE | 1U << SHARE_LOOP : 0) |
                                          (unsigned)(corpus_count_deferred() > 0) << SHARE_CORPUS);

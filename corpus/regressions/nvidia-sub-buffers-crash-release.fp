@@ -1,5 +1,4 @@
-# Wrong: clReleaseMemObject crashes on overlapping sub-buffers of a buffer over host memory, once
-# both have been used.
+# Wrong: clReleaseMemObject crashes on overlapping sub-buffers, once both have been used.
 # Right: Both are released. clCreateSubBuffer allows sub-buffers that overlap, and leaves only their
 # concurrent use undefined.
 fencepost 1

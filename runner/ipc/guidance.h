@@ -13,7 +13,7 @@ typedef struct {
     Triggers triggers;
     size_t cheap_count;       /* of the last of them: see known_list_triggers */
     _Atomic bool watches;     /* there is time for programs that keep a cheap one */
-    _Atomic bool is_learning; /* a finding waits for its trigger */
+    _Atomic bool has_backlog; /* several findings wait for their triggers */
     uint8_t swept[SWEEP_SIZE];
 } Guidance;
 

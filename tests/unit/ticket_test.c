@@ -134,7 +134,7 @@ static void a_trace_is_cut_to_the_calls_that_matter(void **state) {
         "step    2     thread 1 clFinish(queue1) = 0\n"
         "step    1     thread 2 glFlush()\n"
         "tear-down     glFinish()\n"
-        "tear-down     glDeleteTextures(1, &texture7)\n"
+        "tear-down     glDeleteTextures(1, &texture7)worker: a.c:1: f(): Assertion failed.\n"
         "It failed, and runs again with a wait after every step:\n"
         "step    1     glFlush()\n";
     Finding finding = finding_of(FINDING_CRASH, "glDeleteTextures", "SIGSEGV");

@@ -365,12 +365,16 @@ static void keep_edits(Files *files, const char *folder) {
     free(paths[1]);
 }
 
-/* The title says what the folder's trigger needs. */
+/* The title says what the folder's first trigger needs. */
 static void retitle(json_t *value, const Finding *finding) {
     const char *matters = field_text(json_object_get(value, "trigger"), "matters");
     Trigger trigger;
     Text title = {0};
-    if (!*matters || !trigger_parse(matters, &trigger, &(Error){0}))
+    const char *second = strstr(matters, " or ");
+    char *first = string_format("%.*s", second ? (int)(second - matters) : -1, matters);
+    bool has_trigger = *first && trigger_parse(first, &trigger, &(Error){0});
+    free(first);
+    if (!has_trigger)
         return;
     finding_print_title(finding, &trigger, &title);
     json_object_set_new(value, "title", json_from_foreign(title.bytes));

@@ -60,8 +60,7 @@ static size_t start_of_run(const Program *program, size_t index) {
     size_t end = start + 1;
     while (end < program->step_count && !action_is_block_mark(steps[end].action) &&
            steps[end].timeline == steps[index].timeline &&
-           !action_has(steps[end].action, TRAIT_BLOCKS) &&
-           !action_awaits_operands(steps[end].action))
+           !action_keeps_host_waiting(steps[end].action))
         end++;
     return steps[start].action == ACTION_REPEAT && steps[end].action == ACTION_DONE ? start
                                                                                     : SIZE_MAX;

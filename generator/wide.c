@@ -56,7 +56,7 @@ enum { TURN_COUNT = API_COUNT * MAX_TIMELINES };
 
 static TurnStage stage_of(Action action) {
     Verb verb = actions[action].verb;
-    if (action_has(action, TRAIT_BLOCKS) || action_awaits_operands(action))
+    if (action_keeps_host_waiting(action))
         return STAGE_BLOCK;
     if (verb == VERB_ACQUIRE || verb == VERB_WAIT)
         return STAGE_ENTER;

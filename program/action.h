@@ -154,6 +154,10 @@ static inline bool action_awaits_operands(Action action) {
     return action_has(action, TRAIT_MAPS | TRAIT_DOWNLOADS);
 }
 
+static inline bool action_keeps_host_waiting(Action action) {
+    return action_has(action, TRAIT_BLOCKS) || action_awaits_operands(action);
+}
+
 /* The bridges whose objects it cannot use, since it would map them. */
 static inline BridgeSet action_unmappable(Action action) {
     return action_has(action, TRAIT_MAPS) ? apis[actions[action].api].unmappable : 0;

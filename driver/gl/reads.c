@@ -8,7 +8,7 @@
 
 /* OpenGL ES 3.1 promises textures this large, and storage blocks of 16 bytes for each texel. */
 enum { BAND_SIDE = 2048, READ_GROUP = 8 };
-enum { LARGE_READ = 1 << 20 };
+enum { LARGE_READ = 64 << 10 };
 
 static bool reads_in_own_layout(Dispatch *dispatch, Format format) {
     GlFormat own = gl_format(format);
@@ -157,29 +157,30 @@ static void read_copies(const Lane *lane, uint32_t index, uint8_t *bytes) {
     }
 }
 
-/* NVIDIA reads a texture that CUDA has imported into client memory at 12 MB/s. */
-static bool is_slow_to_read(const Object *object) {
+/* NVIDIA's glReadPixels gives 12 MB/s of a texture that CUDA has imported. A small one is still
+ * read as it is, since a driver can get just that read wrong. */
+static bool is_slow_to_read(const Lane *lane, const Object *object) {
+    const Capabilities *capabilities = &lane->device->description.capabilities;
     return object_has(object, BRIDGE_CUDA_EGL) && object_size(object) >= LARGE_READ &&
-           !object_is_shaped(object);
+           !object_is_shaped(object) &&
+           capabilities->gl_configs[lane->platform][lane->program->profile].abilities &
+               ABLE(COPY_IMAGE);
 }
 
-static void read_packed(const Lane *lane, uint32_t index, uint8_t *bytes) {
-    Dispatch *dispatch = lane->dispatch;
-    GLsizeiptr size = (GLsizeiptr)object_size(&lane->program->objects[index]);
-    GLuint buffer = gl_new_buffer(dispatch);
-    call_glBufferData(dispatch, GL_COPY_WRITE_BUFFER, size, bytes, GL_STREAM_READ);
-    call_glBindBuffer(dispatch, GL_PIXEL_PACK_BUFFER, buffer);
-    gl_read_attached(lane, index, NULL);
-    call_glBindBuffer(dispatch, GL_PIXEL_PACK_BUFFER, 0);
-    read_mapped(dispatch, GL_COPY_WRITE_BUFFER, 0, size, bytes);
-    call_glDeleteBuffers(dispatch, 1, &buffer);
+static void read_attached_copy(const Lane *lane, uint32_t index, uint8_t *bytes) {
+    Region whole = region_whole(lane->program, index);
+    GlFormat format = gl_format(lane->program->objects[index].format);
+    GlImage copy = gl_copy_to_staging(lane, whole);
+    gl_attach_texture(lane->dispatch, GL_READ_FRAMEBUFFER, copy.name);
+    call_glReadPixels(lane->dispatch, RECTANGLE(whole), format.format, format.type, bytes);
+    call_glDeleteTextures(lane->dispatch, 1, &copy.name);
 }
 
 static void read_image(const Lane *lane, uint32_t index, GLuint name, int path, uint8_t *bytes) {
     const Object *object = &lane->program->objects[index];
     bool es = lane->program->profile == PROFILE_ES;
     if (path == !(es || object->layout.shape == SHAPE_RENDERBUFFER)) {
-        (is_slow_to_read(object) ? read_packed : gl_read_attached)(lane, index, bytes);
+        (is_slow_to_read(lane, object) ? read_attached_copy : gl_read_attached)(lane, index, bytes);
     } else if (es && object_is_shaped(object)) {
         read_copies(lane, index, bytes);
     } else if (es) {

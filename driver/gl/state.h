@@ -189,7 +189,6 @@ GLuint gl_new_texture(Dispatch *dispatch);
 /* These work on all levels and layers of an image, in the current context, which is its home. */
 GLuint gl_create_image(Dispatch *dispatch, const Object *object);
 void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes);
-/* With a pack buffer bound, `bytes` is an offset into that. */
 void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes);
 /* A 2D texture, which is bound, with a copy of one level and layer. The caller deletes it. */

@@ -144,7 +144,7 @@ void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes) {
         Region region = region_around(lane->program, index, offset);
         gl_attach_image(lane->dispatch, GL_READ_FRAMEBUFFER, image_at_home(lane, region));
         call_glReadPixels(lane->dispatch, RECTANGLE(region), format.format, format.type,
-                          (void *)((uintptr_t)bytes + offset));
+                          bytes + offset);
         offset += region_size(lane->program, region);
     }
 }

@@ -15,8 +15,10 @@
 enum {
     /* A chain's objects and shaders are paid for once for all its rounds. */
     LEAST_ROUNDS = 8,
-    /* Of so many chains, the one with the most hand-offs for its steps is taken. */
-    CANDIDATES = 3,
+    /* Of so many chains, the one with the most hand-offs for its cost is taken. A call that blocks
+     * the host costs a GPU as much as many other steps. */
+    CANDIDATES = 4,
+    BLOCKING_COST = 16,
     /* Fewer than it takes for a trigger to give way to the focus. */
     CHAIN_TRIES = 12,
     FIRST_CHAIN_TURNS = 2,
@@ -94,7 +96,14 @@ static bool propose_chain(void *stock, const Attempt *attempt, Program *chain) {
 }
 
 static double density_of(const Program *chain) {
-    return (double)count_handoffs(chain) / (double)validate_cost(chain).steps;
+    Plan plan;
+    plan_build(&plan, chain, CHECK_END);
+    size_t cost = plan.count;
+    for (size_t i = 0; i < plan.count; i++)
+        cost += action_keeps_host_waiting(plan.operations[i].step.action) ? BLOCKING_COST : 0;
+    double density = (double)features_collect(&plan, NULL) / (double)cost;
+    plan_free(&plan);
+    return density;
 }
 
 static bool choose_chain(Attempt attempt, Stock *stock, Program *chain) {

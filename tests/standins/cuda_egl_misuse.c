@@ -1,6 +1,8 @@
 /* Misuses the stand-in of cuda_egl_syncs.c, which is preloaded, and exits 1 if it lets that pass.
  */
-#include "corpus/known/standalone/cuda_calls.h"
+#include "corpus/known/standalone/context.h"
+
+#include <dlfcn.h>
 
 static int accepted;
 
@@ -14,11 +16,17 @@ static void expect_refusal(bool refused, const char *misuse) {
     ((int(*) types)dlsym(RTLD_DEFAULT, name))(__VA_ARGS__) // NOLINT(bugprone-macro-parentheses)
 
 int main(void) {
+    void *context = NULL;
+    void *stream = NULL;
     void *event = NULL;
     void *linked = NULL;
     enter_new_context(true);
-    void *stream = start_cuda();
-    CUDA("cuEventCreate", (void **, unsigned), &event, 0);
+    require(dlopen("libcuda.so.1", RTLD_NOW | RTLD_GLOBAL) && !CALL("cuInit", (unsigned), 0) &&
+                !CALL("cuDevicePrimaryCtxRetain", (void **, int), &context, 0) &&
+                !CALL("cuCtxSetCurrent", (void *), context) &&
+                !CALL("cuStreamCreate", (void **, unsigned), &stream, 1) &&
+                !CALL("cuEventCreate", (void **, unsigned), &event, 0),
+            "starting CUDA");
     const EGLAttrib attributes[] = {EGL_CUDA_EVENT_HANDLE_NV, (EGLAttrib)&event, EGL_NONE};
     expect_refusal(!eglCreateSync(display, EGL_SYNC_CUDA_EVENT_NV, attributes),
                    "a sync from an event that was never recorded");

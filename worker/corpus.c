@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <string.h>
 #include <xxhash.h>
 
 /* Nearly every program of a young campaign has some new feature. The mutator steers by the counts
@@ -30,8 +31,12 @@ bool corpus_admit(const uint8_t *features) {
     uint32_t new_features = 0;
     if (corpus_is_full())
         return false;
-    for (size_t i = 0; i < FEATURE_COUNT; i++)
-        new_features += features[i] > kept_features[i];
+    for (size_t start = 0; start < FEATURE_COUNT; start += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, features + start, sizeof word);
+        for (size_t i = start; word && i < start + sizeof word; i++)
+            new_features += features[i] > kept_features[i];
+    }
     bool is_kept =
         new_features >= MIN(1 + kept_count / PROGRAMS_PER_NEEDED_FEATURE, MOST_NEEDED_FEATURES);
     if (is_kept)

@@ -23,7 +23,7 @@ enum {
     FAILED_CHAINS_FACTOR = 16,
     /* Making a wide program and compiling its shaders take longer than running it. It is run with
      * new data until that has taken this many times as long as all up to its first run's end. */
-    RERUN_FACTOR = 3,
+    RERUN_FACTOR = 4,
 };
 
 static SharedState *ipc;

@@ -17,7 +17,7 @@ enum {
     LEAST_ROUNDS = 8,
     /* Of so many chains, the one with the most hand-offs for its cost is taken. A call that blocks
      * the host costs a GPU as much as many other steps. */
-    CANDIDATES = 4,
+    CANDIDATES = 6,
     BLOCKING_COST = 16,
     /* Fewer than it takes for a trigger to give way to the focus. */
     CHAIN_TRIES = 12,
@@ -106,13 +106,13 @@ static double density_of(const Program *chain) {
     return density;
 }
 
-static bool choose_chain(Attempt attempt, Stock *stock, Program *chain) {
+static bool propose_dense_chain(void *stock, const Attempt *attempt, Program *chain) {
     double best = 0;
     program_init(chain);
     for (int i = 0; i < CANDIDATES; i++) {
         Program candidate;
-        if (!filter_pursue(attempt, propose_chain, stock, CHAIN_TRIES, &candidate))
-            break;
+        if (!propose_chain(stock, attempt, &candidate))
+            continue;
         double density = density_of(&candidate);
         program_free(density > best ? chain : &candidate);
         *chain = density > best ? candidate : *chain;
@@ -183,7 +183,7 @@ bool chains_generate(Attempt attempt, const uint8_t *hits, uint32_t width, Progr
     for (uint32_t i = 0; i < width && objects < MAX_OBJECTS && steps < MAX_WIDE_STEPS &&
                          capabilities.bridges && (made || i < FIRST_CHAIN_TURNS);
          i++) {
-        if (!choose_chain(attempt, &stock, &chains[made]))
+        if (!filter_pursue(attempt, propose_dense_chain, &stock, CHAIN_TRIES, &chains[made]))
             continue;
         objects += chains[made].object_count;
         steps += validate_cost(&chains[made]).steps;

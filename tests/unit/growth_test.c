@@ -71,6 +71,12 @@ static void a_small_leak_shows_beside_a_cache(void **state) {
             follow, &(Curve){RESOURCE_HEAP, 32, .noise = 4096, .random = {seed}}, &growth));
         assert_false(leak_rate_recurs(
             follow, &(Curve){RESOURCE_HEAP, 0, .noise = 4096, .random = {seed}}, &growth));
+        Growth halved = {RESOURCE_HEAP, 128};
+        assert_true(leak_rate_remains(
+            follow, &(Curve){RESOURCE_HEAP, 64, .noise = 1024, .random = {seed}}, &halved));
+        assert_in_range((uint64_t)halved.rate, 48, 72);
+        assert_false(leak_rate_remains(
+            follow, &(Curve){RESOURCE_HEAP, 0, .noise = 4096, .random = {seed}}, &halved));
     }
 }
 

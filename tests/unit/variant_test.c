@@ -29,6 +29,12 @@ static void another_call_may_need_nothing_more(void **state __attribute__((unuse
     expect_variant(old, "glTexSubImage2D+to-view+reinterpreted", true, true);
 }
 
+static void steps_with_needs_of_their_own_are_two_bugs(void **state __attribute__((unused))) {
+    const char *old = "glBlitFramebuffer+texture-view+from-view+upper-level";
+    expect_variant(old, "glBlitFramebuffer+egl-image+shared-level+upper-level", false, false);
+    expect_variant(old, "glBlitFramebuffer+texture-view+from-view+upper-layer", false, true);
+}
+
 static void another_lost_wait_is_another_bug(void **state __attribute__((unused))) {
     const char *old = "clEnqueueWriteBuffer then clFinish then clEnqueueCopyBuffer+hand-off";
     expect_variant(old,
@@ -42,6 +48,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shape_or_a_common_size_is_not_enough),
         cmocka_unit_test(another_call_may_need_nothing_more),
+        cmocka_unit_test(steps_with_needs_of_their_own_are_two_bugs),
         cmocka_unit_test(another_lost_wait_is_another_bug),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

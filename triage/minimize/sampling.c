@@ -150,7 +150,9 @@ static void run_quota(Reducer *reducer, const Program *program, Quota quota, Rep
 
 /* Frees the runs. */
 static Sample sample_of(const Reducer *reducer, ReplayResult *made) {
-    const ReplayFailure *failure = replay_find_bug(made, &reducer->bug);
+    /* Where several steps leak, the call that is blamed changes as they go. */
+    bool is_leak = reducer->seen && reducer->bug.kind == FINDING_LEAK;
+    const ReplayFailure *failure = replay_find_bug(made, is_leak ? &(Finding){0} : &reducer->bug);
     Sample sample = {{failure ? made->failures : 0, made->runs}};
     if (failure)
         sample.finding = failure->finding;

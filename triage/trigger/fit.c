@@ -293,11 +293,15 @@ bool fit_join(Trigger *trigger, const Trigger *other) {
     Trigger others = loses_wait ? keep_waits(other, true) : *other;
     if (joined.count != others.count || trigger_has_breach(trigger) || trigger_has_breach(other))
         return false;
+    /* One call that others overtake is a bug of that call, whichever they are. */
+    bool has_anchor = loses_wait;
+    for (size_t i = 0; i < joined.count && joined.same_object & others.same_object; i++)
+        has_anchor |= name_one_call(&joined.steps[i], &others.steps[i]);
     for (size_t i = 0; i < joined.count; i++) {
         Term *step = &joined.steps[i];
         const Term *like = &others.steps[i];
         if (!share_a_call(&step->actions, &like->actions) &&
-            (!loses_wait || is_lost_wait(step) || is_lost_wait(like)))
+            (!has_anchor || is_lost_wait(step) || is_lost_wait(like)))
             return false;
         action_set_join(&step->actions, &like->actions);
         step->attributes = attribute_set_both(step->attributes, like->attributes);

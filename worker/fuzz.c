@@ -21,6 +21,8 @@ enum {
     /* What a wide program or a loop that could not be made is charged, as a multiple of its cost.
      * Under some aims none can be. */
     FAILED_CHAINS_FACTOR = 16,
+    /* The same for a wide program on the CPU, where there are no context switches to share. */
+    CPU_WIDE_FACTOR = 2,
     /* Making a wide program and compiling its shaders take longer than running it. It is run with
      * new data until that has taken this many times as long as all up to its first run's end. */
     RERUN_FACTOR = 4,
@@ -86,6 +88,8 @@ static void charge(const TestCase *test) {
     double seconds = clock_now() - asked_at;
     double cost = ipc->request.runs ? 1 + (double)(test ? test->plan.count : 0) : seconds;
     bool has_failed = (share == SHARE_WIDE || share == SHARE_LOOP) && !mutator_input_has_chains();
+    if (share == SHARE_WIDE && ipc->description.drivers[API_GL].device.software)
+        cost *= CPU_WIDE_FACTOR;
     time_shares_charge(shares, share, has_failed ? FAILED_CHAINS_FACTOR * cost : cost);
     if (test && !ipc->request.runs)
         time_shares_charge_bridges(shares, program_bridges(&test->program), seconds);

@@ -4,6 +4,7 @@
 #include "generator/breaches.h"
 #include "generator/churn.h"
 #include "generator/declare.h"
+#include "generator/edit/edit.h"
 #include "generator/leaks.h"
 #include "generator/queue_pressure.h"
 #include "generator/queues.h"
@@ -18,6 +19,7 @@ enum { RECORD_MODE, RECORD_WORLD, RECORD_SYNCHRONIZATION, RECORD_FIRST_STEP };
 enum { RECORD_SIZE = 8, MAX_STEP_RECORDS = 48, USUAL_STEP_RECORDS = 24 };
 /* A deep run costs as much as several programs, and a relay as much as one. */
 enum { RUN_ONE_IN = 64, RELAY_ONE_IN = 24 };
+enum { JOINED_ONE_IN = 2 };
 enum { MAX_GENERATED_TRAFFIC = 256 << 20 };
 
 static Random read_record(const uint8_t *bytes, size_t record) {
@@ -87,6 +89,8 @@ void generate_extras(Program *program, const Capabilities *capabilities, Random 
         leaks_enable(program);
     if (random_one_in(random, CHURNED_ONE_IN))
         churn_add(program, capabilities, CHURN_NONE, random);
+    if (random_one_in(random, JOINED_ONE_IN))
+        edit_join_transfers(program);
 }
 
 void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *capabilities,

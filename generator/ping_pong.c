@@ -1,6 +1,7 @@
 #include "generator/ping_pong.h"
 
 #include "base/memory.h"
+#include "generator/edit/edit.h"
 #include "oracle/legality/legality.h"
 
 #include <math.h>
@@ -228,7 +229,9 @@ bool ping_pong_build(PingPong ping_pong, const Capabilities *capabilities, Progr
             for (unsigned i = 0; i < PROFILE_COUNT; i++)
                 if (hand_off->bridge == ping_pong.bridge &&
                     build_with(ping_pong, hand_off, (hand_off->profile + i) % PROFILE_COUNT,
-                               capabilities, program))
+                               capabilities, program)) {
+                    edit_join_transfers(program);
                     return true;
+                }
     return false;
 }

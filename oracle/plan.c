@@ -198,6 +198,18 @@ static uint32_t find_consumer(const Plan *plan, size_t stall) {
     return consumer;
 }
 
+/* With threads, another may be waiting for just the earlier step's call. */
+static void join_calls(Plan *plan) {
+    for (Operation *operation = plan->operations; operation < plan->operations + plan->count;
+         operation++) {
+        operation->step.with_next = operation->step.with_next && !operation->witness &&
+                                    !plan_is_threaded(plan) &&
+                                    program_can_join_next(plan->program, operation->index);
+        if (operation->step.with_next)
+            operation[1].joined = operation->joined + 1;
+    }
+}
+
 void plan_build(Plan *plan, const Program *program, CheckMode mode) {
     *plan = (Plan){.program = program};
     Planner planner = {.plan = plan, .checker = checker_new(program)};
@@ -215,6 +227,7 @@ void plan_build(Plan *plan, const Program *program, CheckMode mode) {
     for (size_t i = 0; plan->has_stalls && i < plan->count; i++)
         if (actions[plan->operations[i].step.action].verb == VERB_STALL)
             plan->operations[i].consumer = find_consumer(plan, i);
+    join_calls(plan);
     if (plan_is_threaded(plan))
         threads_order(plan);
     /* That object may be padded itself. */

@@ -10,6 +10,9 @@ typedef struct {
     uint32_t index; /* of the step in the program */
     uint32_t round; /* how often that step has run before */
     bool witness;
+    /* Its call passes the objects of so many operations before it too. Those have `with_next`, and
+     * make no call. */
+    uint16_t joined;
     bool wants_event; /* a later signal takes this command's event */
     /* The waits, as operations, that order this one after other timelines; NO_STEP for none. */
     uint32_t source_edge, target_edge;

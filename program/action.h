@@ -173,6 +173,10 @@ static inline bool action_orders_uses(Action action) {
     return action_has(action, TRAIT_IMPLICIT) && action_is_for(action, SHARING_ORDERS_USES);
 }
 
+static inline bool action_can_join(Action action) {
+    return action_transfers_ownership(action) && action_is_for(action, SHARING_JOINS);
+}
+
 static inline bool action_is_block_mark(Action action) {
     return action == ACTION_REPEAT || action == ACTION_DONE;
 }

@@ -34,6 +34,7 @@ typedef enum {
     SHARING_SHAPES = 1 << 11,       /* they can have levels, and other shapes than 2D */
     SHARING_VIEWS = 1 << 12,        /* they can have views */
     SHARING_READ_WRITE = 1 << 13,   /* they take no access= */
+    SHARING_JOINS = 1 << 14,        /* one call can acquire or release several of them */
     SHARING_RENEWABLE = SHARING_RESPECIFIABLE | SHARING_IMMUTABLE
 } Sharing;
 

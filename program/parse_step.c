@@ -225,8 +225,16 @@ static bool settle_sync_kind(Words *words, const Step *step) {
     return true;
 }
 
-static bool read_thread(Words *words, Step *step) {
+static bool read_join(Words *words, Step *step) {
+    static const char *const choices[] = {"none", "next"};
+    size_t chosen = 0;
+    bool is_read = !action_can_join(step->action) ||
+                   words_option_choice(words, "with", choices, COUNT_OF(choices), &chosen);
+    step->with_next = chosen;
+    return is_read;
+}
 
+static bool read_thread(Words *words, Step *step) {
     const char *given = words_option(words, "thread");
     uint32_t thread = 0;
     if (given && !words_number(words, given, "thread=", &thread))
@@ -282,8 +290,8 @@ bool parse_step(Words *words, uint8_t timeline) {
         return false;
     note_sharing(words->program, &step, &shape);
     if (!choose_action(words, &step, &shape) || !read_list(words, &step) ||
-        !read_thread(words, &step) || (step_has_element(&step) && !read_element(words, &step)) ||
-        !read_extras(words, &step) ||
+        !read_join(words, &step) || !read_thread(words, &step) ||
+        (step_has_element(&step) && !read_element(words, &step)) || !read_extras(words, &step) ||
         (shape.verb == VERB_SIGNAL && !settle_sync_kind(words, &step)))
         return false;
     program_insert_step(words->program, words->program->step_count, step);

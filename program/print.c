@@ -164,6 +164,8 @@ static void print_aligned_step(const Program *program, const Step *step, bool al
         add_word(text, " excess=", excess_names[step->excess]);
     if (info->via)
         add_word(text, " via=", info->via);
+    if (step->with_next && action_can_join(step->action))
+        text_add(text, " with=next");
     if (step_breach(program, step))
         add_word(text, " breach=", breach_names[step->breach]);
     if (step_churn(program, step))

@@ -96,6 +96,16 @@ void program_clear_notes(Program *program) {
         free(program->notes[--program->note_count]);
 }
 
+bool program_can_join_next(const Program *program, size_t index) {
+    const Step *step = &program->steps[index];
+    const Step *next = step + 1;
+    return index + 1 < program->step_count && action_can_join(step->action) &&
+           next->action == step->action && next->timeline == step->timeline &&
+           object_home(&program->objects[next->target.object]) ==
+               object_home(&program->objects[step->target.object]) &&
+           !step->breach && !next->breach && !step->churn && !next->churn;
+}
+
 BridgeSet program_bridges(const Program *program) {
     BridgeSet set = 0;
     for (size_t i = 0; i < program->object_count; i++)

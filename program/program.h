@@ -216,7 +216,8 @@ typedef struct {
     uint32_t amount; /* seed, kernel constant, barrier's set of Use, microseconds or repeat count */
     uint8_t literal[MAX_TEXEL_SIZE];
     uint8_t listed[MAX_LISTED], listed_count; /* the objects of a semaphore step in GL */
-    bool trails; /* a witness on an out-of-order queue, which waits for its write's event */
+    bool trails;    /* a witness on an out-of-order queue, which waits for its write's event */
+    bool with_next; /* see program_can_join_next */
     Breach breach;
     Churn churn;
     uint32_t line;
@@ -274,6 +275,10 @@ bool program_remove_steps_if(Program *program, bool (*unwanted)(Action));
 /* Adds "KEY text" as one plain line; past MAX_NOTES it does nothing. */
 void program_add_note(Program *program, const char *key, const char *text);
 void program_clear_notes(Program *program);
+
+/* Whether the next step's call can pass this step's object too. It does if the step has
+ * `with_next`, and the program no threads. */
+bool program_can_join_next(const Program *program, size_t index);
 
 BridgeSet program_bridges(const Program *program);
 /* The timelines that run a step or create an object, as a bit for each. */

@@ -64,13 +64,22 @@ static void fetch_arrays(Lane *lane, uint32_t index) {
     }
 }
 
-static void acquire(Lane *lane, const Operation *operation) {
+typedef CUresult Transfer(Dispatch *, unsigned, CUgraphicsResource *, CUstream);
+
+static void transfer(Lane *lane, const Operation *last, Transfer *call, Api owner) {
+    CUgraphicsResource resources[MAX_OBJECTS];
+    const Operation *first = last - last->joined;
+    for (size_t i = 0; i <= last->joined; i++)
+        resources[i] = lane->cuda->objects[first[i].step.target.object].resource;
+    CUstream stream = enter(lane, last->step.target.object, last->step.timeline);
+    call(lane->dispatch, last->joined + 1U, resources, stream);
+    for (size_t i = 0; i <= last->joined; i++)
+        lane_hand_over(lane, first[i].step.target.object, owner);
+}
+
+static void fetch_mapping(Lane *lane, Region whole) {
     Dispatch *dispatch = lane->dispatch;
-    Region whole = operation->step.target;
     CudaObject *object = &lane->cuda->objects[whole.object];
-    CUstream stream = enter(lane, whole.object, operation->step.timeline);
-    call_cuGraphicsMapResources(dispatch, 1, &object->resource, stream);
-    lane_hand_over(lane, whole.object, API_CUDA);
     /* Each map may give another pointer or array (CUGL-2). */
     *object = (CudaObject){object->resource};
     if (lane_object(lane, whole)->kind == KIND_IMAGE) {
@@ -87,11 +96,14 @@ static void acquire(Lane *lane, const Operation *operation) {
                       "the mapping is smaller than the buffer", NULL);
 }
 
-static void release(Lane *lane, const Operation *operation) {
-    uint32_t object = operation->step.target.object;
-    CUstream stream = enter(lane, object, operation->step.timeline);
-    call_cuGraphicsUnmapResources(lane->dispatch, 1, &lane->cuda->objects[object].resource, stream);
-    lane_hand_over(lane, object, API_GL);
+static void acquire(Lane *lane, const Operation *last) {
+    transfer(lane, last, call_cuGraphicsMapResources, API_CUDA);
+    for (const Operation *operation = last - last->joined; operation <= last; operation++)
+        fetch_mapping(lane, operation->step.target);
+}
+
+static void release(Lane *lane, const Operation *last) {
+    transfer(lane, last, call_cuGraphicsUnmapResources, API_GL);
 }
 
 /* Flags can change only while the object is not mapped (CUGL-8). */

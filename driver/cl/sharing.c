@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <stdlib.h>
+
 ClContext *cl_context_of(Lane *lane, uint8_t timeline) {
     const Program *program = lane->program;
     uint8_t partner = program_gl_partner(program, timeline);
@@ -16,13 +18,20 @@ ClContext *cl_context_of(Lane *lane, uint8_t timeline) {
 
 void cl_transfer(Lane *lane, const Operation *operation, ClTransfer *transfer) {
     const Step *step = &operation->step;
-    uint32_t object = step->target.object;
-    gl_enter_home(lane, object);
+    const Operation *first = operation - operation->joined;
+    LIST(cl_mem) parts = {0};
+    for (const Operation *each = first; each <= operation; each++)
+        for (cl_uint i = 0; i < cl_part_count(lane, each->step.target.object); i++)
+            LIST_ADD(parts, cl_parts(lane, each->step.target.object)[i]);
+    gl_enter_home(lane, step->target.object);
     ClCommand command = cl_command_begin(lane, operation);
-    transfer(QUEUE(command), cl_part_count(lane, object), cl_parts(lane, object),
-             WAIT_LIST(command));
-    lane->cl->releasers[object] = command.timeline->queue;
-    lane_hand_over(lane, object, actions[step->action].verb == VERB_ACQUIRE ? API_CL : API_GL);
+    transfer(QUEUE(command), (cl_uint)parts.count, parts.items, WAIT_LIST(command));
+    free(parts.items);
+    for (const Operation *each = first; each <= operation; each++) {
+        lane->cl->releasers[each->step.target.object] = command.timeline->queue;
+        lane_hand_over(lane, each->step.target.object,
+                       actions[step->action].verb == VERB_ACQUIRE ? API_CL : API_GL);
+    }
     cl_command_end(&command);
     if (action_has(step->action, TRAIT_FLUSHES))
         call_clFlush(QUEUE(command));

@@ -230,7 +230,7 @@ void lane_issue(Lane *lane, const Operation *operation, Times *times) {
         operation->step.churn && !lane->dispatch->failed ? perform_with_churn : perform;
     if (operation->step.breach)
         breach_perform(lane, operation, step_fn);
-    else
+    else if (!operation->step.with_next)
         step_fn(lane, operation);
     if (times)
         times_note(times, action, clock_now() - start);

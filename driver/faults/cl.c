@@ -130,8 +130,9 @@ bool cl_zero_first_byte(Injection *injection) {
         return false;
     injection_answer(injection, injection->call->invoke(injection->arguments));
     if ((cl_int)injection->result == CL_SUCCESS)
-        call_clEnqueueFillBuffer(injection->below, queue_of(injection),
-                                 *(const cl_mem *)injection->arguments[2], &zero, 1, 0, 1, 0, NULL,
-                                 NULL);
+        call_clEnqueueFillBuffer(
+            injection->below, queue_of(injection),
+            ((const cl_mem *)injection->arguments[2])[(cl_uint)injection->arguments[1] - 1], &zero,
+            1, 0, 1, 0, NULL, NULL);
     return true;
 }

@@ -108,6 +108,10 @@ bool fence_follows_draw(const Injection *injection) {
     return false;
 }
 
+bool call_is_joined(const Injection *injection) {
+    return injection->plan->operations[injection->time].joined;
+}
+
 bool threads_overlap(const Injection *injection) {
     return injection->is_concurrent;
 }

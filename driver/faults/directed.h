@@ -18,8 +18,11 @@
 #define GL_WRITES STALL("gl0") "gl0 copy a -> b\n" "gl0 launch add s -> t via=draw\n"
 #define GL_TO_GL(order) \
     GL_OBJECTS("bridge=gl-gl on=gl0") GL_WRITES order "gl1 check b\n" "gl1 check t\n"
-/* A driver with one queue orders two contexts by submitting at the fence, but not the host. */
-#define GL_PAST_GL(order) GL_TO_HOST(order "gl1 finish\n")
+/* A driver with one queue orders two contexts by submitting at the fence, but not the host. It may
+ * move a copy ahead of the stall, so this one is slow by itself. */
+#define GL_PAST_GL(order) \
+    "buffer a 8388608 on=gl0\n" "buffer b 8388608 bridge=cl-host\n" \
+    STALL("gl0") "gl0 copy a -> b\n" order "gl1 finish\n" "host check b[8384512:8388608]\n"
 #define GL_FENCE(fence, wait) "gl0 signal f via=" fence "\n" "gl0 flush\n" "gl1 wait f via=" wait "\n"
 
 /* GL draws into a shared image, and another timeline reads it. */

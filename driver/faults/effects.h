@@ -21,7 +21,7 @@ Effect drop_call, end_a_unit_short, end_a_unit_late, end_an_element_late, start_
 /* conditions.c */
 Condition size_is_odd, size_is_whole_pages, size_is_past_64_kib, height_is_86_to_170,
     format_is_rg16ui, target_is_sibling, source_was_just_cleared, follows_second_acquire,
-    fence_follows_draw, threads_overlap, timeline_has_moved, queue_is_any_order,
+    fence_follows_draw, call_is_joined, threads_overlap, timeline_has_moved, queue_is_any_order,
     legacy_follows_blocking, formats_differ, target_is_upper_level, target_is_sub_buffer,
     source_is_target, passes_edge_of_image, passes_edge_of_buffer_image;
 

@@ -164,6 +164,11 @@ const Fault faults[] = {
     {"cuda-unmap-on-wrong-stream", "an unmap waits for another stream", ORDER(CUDA_GL),
         {"cuGraphicsUnmapResources"}, {CUDA_RELEASE_GL}, cuda_use_wrong_stream,
         CUDA_TO_GL, .argument = 2},
+    {"cuda-joined-unmap-misordered", "an unmap of several objects waits for another stream",
+        ORDER(CUDA_GL), {"cuGraphicsUnmapResources"}, {CUDA_RELEASE_GL}, cuda_use_wrong_stream,
+        BUFFER("a", "bridge=cuda-gl") BUFFER("b", "bridge=cuda-gl") "cu0 acquire a\n" "cu0 acquire b\n"
+        STALL("cu0") "cu0 fill b\n" "cu0 release a with=next\n" "cu0 release b\n" "gl0 check b\n",
+        .argument = 2, .when = call_is_joined},
     {"cuda-clear-overlong", "a memset writes one element too many", DATA(CUDA_GL),
         {"cuMemsetD8Async", "cuMemsetD16Async", "cuMemsetD32Async"}, {CUDA_MEMSET},
         end_an_element_late, BUFFER("b", "") "cu0 fill b[0:64] via=clear\n", .argument = 2},
@@ -190,6 +195,11 @@ const Fault faults[] = {
         {"clEnqueueAcquireGLObjects"}, {CL_ACQUIRE_GL, CL_ACQUIRE_GL_IMPLICIT}, cl_zero_first_byte,
         BUFFER("b", "bridge=cl-gl") "gl0 fill b value=ff\n" "gl0 finish\n" "cl0 acquire b\n"
         "cl0 check b\n"},
+    {"cl-gl-joined-acquire-zeroes", "an acquire of several objects loses a buffer's first byte",
+        DATA(CL_GL), {"clEnqueueAcquireGLObjects"}, {CL_ACQUIRE_GL, CL_ACQUIRE_GL_IMPLICIT},
+        cl_zero_first_byte, BUFFER("a", "bridge=cl-gl") BUFFER("b", "bridge=cl-gl")
+        "gl0 fill b value=ff\n" "gl0 finish\n" "cl0 acquire a with=next\n" "cl0 acquire b\n"
+        "cl0 check b\n", .when = call_is_joined},
     {"cl-gl-write-short", "an upload to a GL texture loses its last row", DATA(CL_GL),
         {"clEnqueueWriteImage"}, {CL_WRITE_IMAGE}, cl_drop_last_row,
         CL_TO_GL("cl-gl", "", "cl0 finish\n", "gl0"), .argument = 4, .shared = true},

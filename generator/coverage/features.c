@@ -266,8 +266,8 @@ size_t features_collect(const Plan *plan, uint8_t *counters) {
         const Step *step = &operation->step;
         if (step->breach)
             credit(&collector, FAMILY_BREACH, step->action, step->breach, 0);
-        if (step->churn)
-            credit(&collector, FAMILY_CHURN, step->action, step->churn, 0);
+        if (step->churn || operation->joined)
+            credit(&collector, FAMILY_CHURN, step->action, step->churn, MIN(operation->joined, 2));
         if (action_is_access(step->action) && !operation->witness)
             credit_access(&collector, operation);
         else if (step_can_hand_over(step))

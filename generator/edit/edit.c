@@ -375,3 +375,8 @@ void edit_crop_object(Program *program, uint32_t object, Crop crop) {
         move_into(&step->target, box, object, takes_whole(step));
     }
 }
+
+void edit_join_transfers(Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        program->steps[i].with_next = program_can_join_next(program, i);
+}

@@ -59,3 +59,6 @@ typedef enum {
 } Crop;
 
 void edit_crop_object(Program *program, uint32_t object, Crop crop);
+
+/* Makes one call of each series of acquires or releases that can be one. */
+void edit_join_transfers(Program *program);

@@ -74,6 +74,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     [ATTRIBUTE_TYPED] = "typed",
     "literal",
     "excess",
+    "joined",
     "hand-off",
     "in-flight",
     "after-fill",
@@ -313,6 +314,7 @@ StepAttributes *attributes_of_plan(const Plan *plan) {
         QueueKind kind = program->timelines[step->timeline].kind;
         AttributeSet set = common;
         add_if(&set, in_block[plan->operations[i].index], ATTRIBUTE_REPEAT);
+        add_if(&set, plan->operations[i].joined, ATTRIBUTE_JOINED);
         add_if(&set, kind != QUEUE_PLAIN, ATTRIBUTE_QUEUE_KINDS + kind - 1U);
         if (step->breach) {
             add(&set, ATTRIBUTE_BREACH);

@@ -49,6 +49,7 @@ static void make_plain(Program *chain) {
     for (size_t i = 0; i < chain->step_count; i++) {
         chain->steps[i].breach = BREACH_NONE;
         chain->steps[i].churn = CHURN_NONE;
+        chain->steps[i].with_next = false;
     }
     for (Timeline *timeline = chain->timelines; timeline < chain->timelines + chain->timeline_count;
          timeline++)
@@ -151,8 +152,11 @@ static size_t find_triggering_chain(const Attempt *attempt, const Wide *wide, co
 static bool merge_without_triggers(const Attempt *attempt, Program *chains, size_t *count,
                                    Program *program) {
     Wide wide;
+    bool joins = random_one_in(attempt->random, 2);
     while (wide_merge(chains, *count, attempt->capabilities, &wide)) {
         Plan plan;
+        if (joins)
+            edit_join_transfers(&wide.program);
         plan_build(&plan, &wide.program, wide.program.check);
         size_t culprit = find_triggering_chain(attempt, &wide, &plan);
         bool is_made = culprit == SIZE_MAX && filter_admits(attempt->filter, &plan);

@@ -30,6 +30,8 @@ static bool drop_extra(Program *program, AttributeSet wanted, Step *step) {
         step->churn = CHURN_NONE;
     else if (step && attribute_set_has(wanted, ATTRIBUTE_EXCESS))
         step->excess = EXCESS_NONE;
+    else if (step && attribute_set_has(wanted, ATTRIBUTE_JOINED))
+        step[-1].with_next = false;
     else
         return false;
     return true;

@@ -65,7 +65,7 @@ KeyRows guess_key_rows(const Plan *plan, const StepAttributes *rows, const bool 
         bool is_marked =
             (also && also[operation->index]) ||
             (action_is_synchronization(step->action) && !count_of_action(&pruned, step->action));
-        if (action_is_access(step->action) || step->breach || step->churn ||
+        if (action_is_access(step->action) || step->breach || step->churn || operation->joined ||
             (is_marked && !is_preamble(program, operation->index)))
             add_row(&key, rows, row);
     }

@@ -65,9 +65,9 @@ static Weight weigh(const Program *program) {
         const Step *step = &program->steps[i];
         weight.parts[OFFSETS] += (uint64_t)step->source.pitch + step->target.pitch +
                                  step->source.layer_pitch + step->target.layer_pitch;
-        weight.parts[ODDITIES] += (step->thread != 0) + (step->excess != EXCESS_NONE) +
-                                  (step_breach(program, step) != BREACH_NONE) +
-                                  (step_churn(program, step) != CHURN_NONE);
+        weight.parts[ODDITIES] +=
+            (step->thread != 0) + step->with_next + (step->excess != EXCESS_NONE) +
+            (step_breach(program, step) != BREACH_NONE) + (step_churn(program, step) != CHURN_NONE);
         weight.parts[OFFSETS] += (uint64_t)step->source.x + step->source.y + step->target.x +
                                  step->target.y + step->source.layer + step->target.layer;
     }
@@ -487,6 +487,11 @@ static void shrink_extras(Shrinker *shrinker) {
         step = shrinker->program->steps[i];
         if (step.churn) {
             step.churn = CHURN_NONE;
+            try_step(shrinker, i, step);
+        }
+        step = shrinker->program->steps[i];
+        if (step.with_next) {
+            step.with_next = false;
             try_step(shrinker, i, step);
         }
         step = shrinker->program->steps[i];

@@ -121,6 +121,14 @@ static double time_to_check(const Campaign *campaign) {
                                                                                               : 0;
 }
 
+/* A guess serves meanwhile, and a GPU takes the time for its experiments from the fuzzing. */
+static bool has_time_for_guess(const Campaign *campaign) {
+    return campaign->options->minimize_is_chosen ||
+           campaign->discovery->description.drivers[API_GL].device.software ||
+           campaign->learning.seconds + FIRST_LEARNING_SECONDS <=
+               CHECKING_SHARE * elapsed(campaign);
+}
+
 typedef enum { JOB_NONE, JOB_URGENT_CHECKS, JOB_LEARN, JOB_CHECKS, JOB_GUESS } JobKind;
 
 static JobKind choose_job(const Campaign *campaign, double *seconds, CheckPlace *guess) {
@@ -137,7 +145,8 @@ static JobKind choose_job(const Campaign *campaign, double *seconds, CheckPlace 
         return JOB_LEARN;
     if (is_soak || campaign->ending == ENDING_FINDING)
         return JOB_NONE;
-    if (*seconds > 0 && campaign->stopped == 0 && learning_find_guess(campaign, guess))
+    if (*seconds > 0 && campaign->stopped == 0 && has_time_for_guess(campaign) &&
+        learning_find_guess(campaign, guess))
         return JOB_GUESS;
     *seconds = time_to_check(campaign);
     return *seconds > 0 && checks_find_open(campaign, false, &(CheckPlace){0}) ? JOB_CHECKS

@@ -13,8 +13,9 @@ static const double least_rates[RESOURCE_COUNT] = {0.5, 0.5, 16, 2048, 2048};
  * halves from one window to the next. */
 #define STEADY_RATIO 0.75
 
-/* By about this much the heap wanders. */
-enum { NOISE_BYTES = 4 << 10 };
+/* By about this much the heap wanders. Those caches can keep up 17 bytes a round for 1,000 rounds,
+ * so a window must show far more. The last one does at the least rate. */
+enum { NOISE_BYTES = 4 << 10, CLEAR_BYTES = 48 << 10 };
 
 static double rate_of(const ResourceUsage *before, const ResourceUsage *after, Resource resource,
                       uint32_t count) {
@@ -52,7 +53,9 @@ bool leak_rate_find(Rounds *rounds, void *context, const ResourceUsage *room, Gr
                            (double)room->held[resource];
         }
         for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-            if (growing >> resource & 1U && (is_full || count >= USUAL_LAST_WINDOW) &&
+            bool is_faint = resource == RESOURCE_HEAP &&
+                            rates[resource][window % STEADY_WINDOWS] * count < CLEAR_BYTES;
+            if (growing >> resource & 1U && (is_full || count >= USUAL_LAST_WINDOW) && !is_faint &&
                 is_steady(rates[resource])) {
                 *growth = (Growth){resource, rates[resource][window % STEADY_WINDOWS],
                                    2 * count - FIRST_WINDOW};

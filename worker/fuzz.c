@@ -22,7 +22,7 @@ enum {
      * Under some aims none can be. */
     FAILED_CHAINS_FACTOR = 16,
     /* The same for a wide program on the CPU, where there are no context switches to share. */
-    CPU_WIDE_FACTOR = 2,
+    CPU_WIDE_FACTOR = 3,
     /* Making a wide program and compiling its shaders take longer than running it. It is run with
      * new data until that has taken this many times as long as all up to its first run's end. */
     RERUN_FACTOR = 4,

@@ -157,30 +157,19 @@ static void read_copies(const Lane *lane, uint32_t index, uint8_t *bytes) {
     }
 }
 
-/* NVIDIA's glReadPixels gives 12 MB/s of a texture that CUDA has imported. A small one is still
- * read as it is, since a driver can get just that read wrong. */
-static bool is_slow_to_read(const Lane *lane, const Object *object) {
-    const Capabilities *capabilities = &lane->device->description.capabilities;
-    return object_has(object, BRIDGE_CUDA_EGL) && object_size(object) >= LARGE_READ &&
-           !object_is_shaped(object) &&
-           capabilities->gl_configs[lane->platform][lane->program->profile].abilities &
-               ABLE(COPY_IMAGE);
-}
-
-static void read_attached_copy(const Lane *lane, uint32_t index, uint8_t *bytes) {
-    Region whole = region_whole(lane->program, index);
-    GlFormat format = gl_format(lane->program->objects[index].format);
-    GlImage copy = gl_copy_to_staging(lane, whole);
-    gl_attach_texture(lane->dispatch, GL_READ_FRAMEBUFFER, copy.name);
-    call_glReadPixels(lane->dispatch, RECTANGLE(whole), format.format, format.type, bytes);
-    call_glDeleteTextures(lane->dispatch, 1, &copy.name);
+/* NVIDIA's glReadPixels gives 12 MB/s here. A small texture is still read that way first, since a
+ * driver can get just that read wrong. */
+static bool is_fetched_first(const Lane *lane, const Object *object) {
+    return lane->program->profile == PROFILE_ES && object_has(object, BRIDGE_CUDA_EGL) &&
+           object_size(object) >= LARGE_READ;
 }
 
 static void read_image(const Lane *lane, uint32_t index, GLuint name, int path, uint8_t *bytes) {
     const Object *object = &lane->program->objects[index];
     bool es = lane->program->profile == PROFILE_ES;
-    if (path == !(es || object->layout.shape == SHAPE_RENDERBUFFER)) {
-        (is_slow_to_read(lane, object) ? read_attached_copy : gl_read_attached)(lane, index, bytes);
+    if (path ==
+        (is_fetched_first(lane, object) || !(es || object->layout.shape == SHAPE_RENDERBUFFER))) {
+        gl_read_attached(lane, index, bytes);
     } else if (es && object_is_shaped(object)) {
         read_copies(lane, index, bytes);
     } else if (es) {
@@ -207,7 +196,7 @@ const char *gl_read_call(const Lane *lane, const Object *object) {
         !(image && object->layout.shape == SHAPE_RENDERBUFFER))
         return image ? "glGetTexImage" : "glGetBufferSubData";
     if (image)
-        return "glReadPixels";
+        return is_fetched_first(lane, object) ? "glDispatchCompute" : "glReadPixels";
     return object && object_has(object, BRIDGE_OPAQUE_FD) ? "glCopyBufferSubData"
                                                           : "glMapBufferRange";
 }

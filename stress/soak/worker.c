@@ -79,14 +79,14 @@ static ResourceUsage measure_room(void) {
          [RESOURCE_DEVICE_MEMORY] = (int64_t)bytes}};
 }
 
-/* The generator steers round a bug by itself. */
-static void end_turn(SoakTask *soak, bool failed) {
+/* The generator steers round a bug by itself. Another hit of a known one would say nothing new. */
+static void end_turn(SoakTask *soak, bool failed, bool is_known) {
     size_t index = soak->workload++;
     soak->in_turn = false;
     if (index >= self.workloads.count || self.workloads.items[index].workload == WORKLOAD_GENERATED)
         return;
     uint32_t *failures = &soak->workloads[index].failures;
-    *failures = failed ? MIN(*failures + 1, LONGEST_REST_BITS) : 0;
+    *failures = !failed ? 0 : is_known ? LONGEST_REST_BITS : MIN(*failures + 1, LONGEST_REST_BITS);
     soak->workloads[index].backoff_until = soak->cycle + ((uint64_t)1 << *failures >> 1);
 }
 
@@ -129,7 +129,8 @@ static bool take_turn(size_t index, Cycle cycle, uint64_t turn) {
         malloc_trim(0);
     ResourceUsage usage = take_usage();
     leak_monitor_note_turn(&self.leak_monitor, index, cycle.is_new, &usage);
-    self.turn_times[index] = (TurnTime){workload->workload, clock_now() - start};
+    /* Looking into a failure can take far longer than any turn. */
+    self.turn_times[index] = (TurnTime){workload->workload, failed ? 0 : clock_now() - start};
     soak->turns_ended++;
     return !failed;
 }
@@ -149,11 +150,14 @@ static bool has_time_for_turn(size_t index, double spent) {
 
 static void take_turns(size_t index, Cycle cycle) {
     double start = clock_now();
+    uint64_t reports = self.ipc->reports;
     bool has_passed = take_turn(index, cycle, 0);
     for (uint64_t turn = 1;
          has_passed && !must_end() && has_time_for_turn(index, clock_now() - start); turn++)
         has_passed = take_turn(index, cycle, turn);
-    end_turn(&self.ipc->soak, !has_passed);
+    bool is_fixed = self.workloads.items[index].fixed;
+    end_turn(&self.ipc->soak, !has_passed,
+             is_fixed && self.ipc->reports != reports && self.ipc->known);
 }
 
 static void end_cycle(Cycle cycle) {
@@ -245,7 +249,7 @@ void soak_worker_serve(SharedState *ipc, Runner *runner, TestCaseRunner *run,
     mutator_follow(&ipc->campaign.guidance);
     soak->has_no_workload = !self.workloads.count;
     if (soak->in_turn)
-        end_turn(soak, true);
+        end_turn(soak, true, false);
     Growth growth;
     unsigned idle_cycles = 0;
     for (bool over = soak->has_no_workload; !over;) {

@@ -80,6 +80,12 @@ static void a_small_leak_shows_beside_a_cache(void **state) {
     }
 }
 
+static void a_faint_growth_that_ends_is_no_leak(void **state) {
+    (void)state;
+    Curve pool = {RESOURCE_HEAP, 0, 20 * 1500, 20, true};
+    assert_false(leak_rate_find(follow, &pool, &ample, &(Growth){0}));
+}
+
 static void too_few_rounds_decide_nothing(void **state) {
     (void)state;
     Curve cramped = {RESOURCE_DESCRIPTORS, 20};
@@ -122,6 +128,7 @@ int main(void) {
         cmocka_unit_test(each_resource_can_leak),
         cmocka_unit_test(a_cache_is_no_leak),
         cmocka_unit_test(a_small_leak_shows_beside_a_cache),
+        cmocka_unit_test(a_faint_growth_that_ends_is_no_leak),
         cmocka_unit_test(too_few_rounds_decide_nothing),
         cmocka_unit_test(a_long_measurement_gets_its_runs_within_a_share),
         cmocka_unit_test(short_measurements_are_never_refused),

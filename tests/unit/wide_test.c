@@ -254,7 +254,7 @@ static void each_kind_of_program_gets_its_share(void **state __attribute__((unus
         time_shares_charge(&shares, share, costs[share]);
         spent[share] += costs[share];
     }
-    assert_float_equal(spent[SHARE_WIDE] / spent[SHARE_NARROW], 0.75, 0.05);
+    assert_float_equal(spent[SHARE_WIDE] / spent[SHARE_NARROW], 1.125, 0.05);
     assert_float_equal(spent[SHARE_LOOP] / spent[SHARE_NARROW], 0.125, 0.02);
     assert_float_equal(spent[SHARE_CORPUS] / spent[SHARE_NARROW], 0.5, 0.05);
 }

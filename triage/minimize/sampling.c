@@ -463,8 +463,10 @@ void reduce(Program *program, Finding *finding, const JobRunner *job_runner,
         reducer.fresh_each_sample = true;
         reducer.latest = best.finding;
     }
-    /* So far it has only outlasted the short time-out. */
-    if (reducer.seen && reducer.kept.count == 1 && reducer.bug.kind == FINDING_HANG) {
+    /* So far a hang has only outlasted the short time-out, and a leak has not been seen again. */
+    if (reducer.seen && reducer.kept.count == 1 &&
+        (reducer.bug.kind == FINDING_HANG || finding->growth.rate > 0)) {
+        reducer.fresh_next = finding->growth.rate > 0;
         best =
             measure(&reducer, program, (Quota){1, runs_for(CERTAIN, reducer.rate)}, (Quota){1, 1});
         result->before = best.rate;

@@ -562,8 +562,9 @@ void generalize(const Program *program, Finding *finding, const GeneralizeOption
     for (size_t step = generalizer.trigger.count;
          step-- > 0 && generalizer.lines[0] && !is_of_churn(&generalizer);)
         widen_step(&generalizer, step);
-    /* A context orders itself: the failure may need a wait there, but has not lost it. */
-    if (lost != ACTION_COUNT &&
+    /* A context orders itself, and after a misread the object is right: the failure may need a wait
+     * there, but has not lost it. */
+    if (lost != ACTION_COUNT && strcmp(finding->cause, MISREAD) != 0 &&
         (actions[lost].verb == VERB_BARRIER || !queue_orders_all_accesses(program)))
         blame_wait(program, lost, finding);
     memcpy(generalizer.bug.site, finding->site, sizeof finding->site);

@@ -43,6 +43,7 @@ static void check_for_leaks(void) {
                                                  "bytes of heap", "bytes of mappings",
                                                  "bytes of device memory"};
     static const double least[RESOURCES] = {0.5, 0.5, 16, 2048, 2048};
+    static const double above_noise[RESOURCES] = {0, 0, 48 << 10, 0, 0};
     static const double most[RESOURCES] = {64, 1e9, 64 << 20, 64 << 20, 256 << 20};
     static long long before[RESOURCES];
     static double rates[RESOURCES][3];
@@ -55,7 +56,8 @@ static void check_for_leaks(void) {
             double growth = (double)(after[i] - before[i]);
             double rate = rates[i][windows % 3] = growth / (double)window;
             levelled[i] |= rate < least[i];
-            if (!levelled[i] && is_steady(rates[i]) && (window >= 512 || growth >= most[i]))
+            bool is_clear = window >= 512 && growth >= above_noise[i];
+            if (!levelled[i] && is_steady(rates[i]) && (is_clear || growth >= most[i]))
                 end_with(BUG_SHOWS, "it leaks %.1f %s in each run", rate, names[i]);
         }
         memcpy(before, after, sizeof before);

@@ -223,6 +223,13 @@ bool variant_is_cheap(const KnownBug *bug, const Variant *variant) {
             (variant_only_fails(variant, "error:") && !apis[bug->api].errors_are_sticky));
 }
 
+/* The steps that lead to a misread do no wrong, and can still be checked by the second read. */
+static void add_trigger(const Variant *variant, Trigger trigger, Triggers *triggers) {
+    if (variant_only_fails(variant, "mismatch:" MISREAD))
+        trigger.steps->absent = attribute_set_with(trigger.steps->absent, ATTRIBUTE_EXCUSED);
+    triggers_add(triggers, &trigger);
+}
+
 size_t known_add_triggers(const KnownList *list, const Description *description,
                           Triggers *triggers) {
     size_t costly = 0;
@@ -235,7 +242,7 @@ size_t known_add_triggers(const KnownList *list, const Description *description,
                 if (variant_is_in_force(bug, variant, description) &&
                     variant_is_cheap(bug, variant) == cheap)
                     for (size_t j = 0; j < variant->triggers.count; j++)
-                        triggers_add(triggers, &variant->triggers.items[j]);
+                        add_trigger(variant, variant->triggers.items[j], triggers);
         }
     }
     return triggers->count - costly;

@@ -74,6 +74,7 @@ static const char *const phrases_of[ATTRIBUTE_COUNT] = {
     [ATTRIBUTE_UNALIGNED] = "rows that are not aligned to 4 bytes",
     [ATTRIBUTE_TYPED] = "signed, float, 64-bit or vector elements",
     [ATTRIBUTE_LITERAL] = "this particular value",
+    [ATTRIBUTE_EXCUSED] = "a second read-back where the first is wrong",
     [ATTRIBUTE_JOINED] = "several objects in one call",
     [ATTRIBUTE_EXCESS] = "a colour that lies between two values of the format",
     [ATTRIBUTE_HAND_OFF] = "an object that another context, queue or stream used last",

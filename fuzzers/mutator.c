@@ -6,6 +6,7 @@
 #include "fuzzers/rare_edges.h"
 #include "generator/coverage/features.h"
 #include "generator/filter/chains.h"
+#include "generator/filter/cure.h"
 #include "generator/filter/strategy.h"
 #include "generator/filter/unsafe_breaches.h"
 #include "generator/mutate.h"
@@ -123,6 +124,9 @@ TestCase *mutator_decode(const uint8_t *data, size_t size, Error *error) {
         error_set(error, 0, "on hardware its invalid call could write outside its own memory");
         return NULL;
     }
+    /* A file may have been cured for another driver. */
+    if (!input_is_screened)
+        cure_misreads(&program, find_avoided(NULL));
     TestCase *trial = test_case_new(&program);
     if (filter_admits(&guidance->filter_options.filter, &trial->plan) && (mutated || !origin))
         return trial;

@@ -120,6 +120,7 @@ static void interleave(Wide *wide, Chain *chains, size_t count, const Capabiliti
         chain->is_in = chain->is_in && declare_chain(program, chain, capabilities);
         chain->next = 0;
         wide->width += chain->is_in;
+        program->excuses_misreads |= chain->is_in && chain->plan.program->excuses_misreads;
     }
     take_turns(wide, chains, count);
     repair_rename_syncs(program);

@@ -71,6 +71,11 @@ static bool read_objects(Words *words) {
                        &words->program->keeps_objects);
 }
 
+static bool read_misreads(Words *words) {
+    return read_switch(words, (Switch){"way with misreads", {"reported", "excused"}},
+                       &words->program->excuses_misreads);
+}
+
 static bool read_salt(Words *words) {
     const char *salt = words_take(words, "the salt");
     words->program->has_salt = true;
@@ -144,6 +149,7 @@ static bool read_statement(Parser *parser) {
         {"moves", read_moves, "'moves'"},
         {"leaks", read_leaks, "'leaks'"},
         {"objects", read_objects, "'objects'"},
+        {"misreads", read_misreads, "'misreads'"},
         {"salt", read_salt, "the salt"},
         {"timeline", read_timeline},
         {"buffer", read_buffer},

@@ -269,6 +269,8 @@ static void print_declarations(const Program *program, Text *text) {
         text_add(text, "leaks measured\n");
     if (program->keeps_objects)
         text_add(text, "objects kept\n");
+    if (program->excuses_misreads)
+        text_add(text, "misreads excused\n");
     if (program->has_salt)
         text_format(text, "salt 0x%016" PRIx64 "\n", program->salt);
     for (size_t i = 1; i < program->timeline_count; i++) {

@@ -239,6 +239,8 @@ typedef struct {
     bool unflushed_moves; /* its threads' GL contexts have the release behaviour NONE */
     bool measures_leaks;
     bool keeps_objects; /* from one run to the next, where its steps allow */
+    /* A read-back that is wrong passes if another way of reading gives the right bytes. */
+    bool excuses_misreads;
     bool has_salt;
     uint64_t salt;
     char *notes[MAX_NOTES]; /* a finding's "driver ..." and "symptom ..." lines */

@@ -43,8 +43,12 @@ static void follow(LaneState *lane_state, uint32_t time) {
                       region_size(lane->program, step->source), 1, again);
     if (lane->dispatch->failed)
         return;
-    if (backend->read_call &&
-        contents_match(&lane_state->contents, (Reading){step->source, again, converted}))
+    bool is_misread =
+        backend->read_call &&
+        contents_match(&lane_state->contents, (Reading){step->source, again, converted});
+    if (is_misread && lane->program->excuses_misreads)
+        return;
+    if (is_misread)
         lane_state->run->verdict.faulty_read = backend->read_call(lane, NULL);
     report_mismatch(lane_state, (Observation){time, step->source, logged, .logged = true,
                                               .converted = converted});
@@ -159,9 +163,12 @@ void verify_objects(LaneState *lane_state, Api api) {
         if (!wrong.bytes)
             continue;
         uint8_t *again = memory_uninitialized(object_size(object));
-        if (!find_wrong(lane_state, api, i, 1, again).bytes)
-            lane_state->run->verdict.faulty_read = backends[api]->read_call(lane, object);
+        bool is_misread = !find_wrong(lane_state, api, i, 1, again).bytes;
         free(again);
+        if (is_misread && lane->program->excuses_misreads)
+            continue;
+        if (is_misread)
+            lane_state->run->verdict.faulty_read = backends[api]->read_call(lane, object);
         if (!lane->dispatch->failed)
             report_mismatch(lane_state, (Observation){lane_state->next, wrong.region, wrong.bytes,
                                                       .converted = wrong.converted});

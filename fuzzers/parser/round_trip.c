@@ -52,10 +52,10 @@ bool programs_equal(const Program *a, const Program *b) {
                  a->stream_count == b->stream_count && a->view_count == b->view_count &&
                  a->unflushed_moves == b->unflushed_moves &&
                  a->measures_leaks == b->measures_leaks && a->keeps_objects == b->keeps_objects &&
-                 a->has_salt == b->has_salt && a->salt == b->salt &&
-                 a->note_count == b->note_count && a->timeline_count == b->timeline_count &&
-                 a->object_count == b->object_count && a->sync_count == b->sync_count &&
-                 a->step_count == b->step_count;
+                 a->excuses_misreads == b->excuses_misreads && a->has_salt == b->has_salt &&
+                 a->salt == b->salt && a->note_count == b->note_count &&
+                 a->timeline_count == b->timeline_count && a->object_count == b->object_count &&
+                 a->sync_count == b->sync_count && a->step_count == b->step_count;
     for (size_t i = 0; equal && i < a->note_count; i++)
         equal = strcmp(a->notes[i], b->notes[i]) == 0;
     for (size_t i = 0; equal && i < a->timeline_count; i++)

@@ -38,6 +38,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "threads",
     "unflushed",
     "stalled",
+    "excused",
     "leaks",
     "kept",
     [ATTRIBUTE_WHOLE] = "whole",
@@ -131,7 +132,7 @@ AttributeSet attributes_unusual(AttributeSet set) {
         {ATTRIBUTE_BUFFER, ATTRIBUTE_BRIDGES},
         {ATTRIBUTE_IN_GL, ATTRIBUTE_SHAPES + SHAPE_2D + 1},
         {ATTRIBUTE_FORMATS, ATTRIBUTE_ES},
-        {ATTRIBUTE_STALLED, ATTRIBUTE_STALLED + 1},
+        {ATTRIBUTE_STALLED, ATTRIBUTE_EXCUSED + 1},
         {ATTRIBUTE_WHOLE, ATTRIBUTE_TWO_FORMATS},
         {ATTRIBUTE_PADDING_OUTSIDE, ATTRIBUTE_EXCESS},
         {ATTRIBUTE_IN_FLIGHT, ATTRIBUTE_BREACH_CLASSES},
@@ -300,6 +301,7 @@ StepAttributes *attributes_of_plan(const Plan *plan) {
     add_if(&common, plan_is_threaded(plan), ATTRIBUTE_THREADS);
     add_if(&common, plan_is_threaded(plan) && program->unflushed_moves, ATTRIBUTE_UNFLUSHED);
     add_if(&common, plan->has_stalls, ATTRIBUTE_STALLED);
+    add_if(&common, program->excuses_misreads, ATTRIBUTE_EXCUSED);
     add_if(&common, program->measures_leaks, ATTRIBUTE_LEAKS);
     add_if(&common, program->keeps_objects, ATTRIBUTE_KEPT);
     for (uint32_t i = 0; i < program->object_count; i++) {

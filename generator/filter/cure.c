@@ -42,10 +42,25 @@ static Step *step_of(Program *program, const Plan *plan, size_t row) {
     return is_own ? &program->steps[plan->operations[row].index] : NULL;
 }
 
+static bool is_of_misread(const Trigger *trigger) {
+    return attribute_set_has(trigger->steps->absent, ATTRIBUTE_EXCUSED);
+}
+
+void cure_misreads(Program *program, const Triggers *triggers) {
+    program->excuses_misreads = false;
+    for (size_t i = 0; triggers && i < triggers->count && !program->excuses_misreads; i++)
+        program->excuses_misreads =
+            is_of_misread(&triggers->items[i]) && trigger_is_in(&triggers->items[i], program);
+}
+
 /* `found` has the plan's row for each step of the trigger. */
 static void edit(Curing *curing, const Trigger *trigger, const Plan *plan, const size_t *found) {
     Program *program = curing->program;
     Step *chosen = NULL;
+    if (is_of_misread(trigger)) {
+        program->excuses_misreads = true;
+        return;
+    }
     for (size_t i = 0; i < trigger->count; i++) {
         Step *step = step_of(program, plan, found[i]);
         if (drop_extra(program, trigger->steps[i].attributes, step))
@@ -108,6 +123,7 @@ bool cure_each(Program *program, const Trigger *triggers, size_t count,
 
 bool cure_all(Program *program, const Triggers *triggers, const Capabilities *capabilities) {
     Curing curing = {program, *capabilities};
+    program->excuses_misreads = false;
     if (!triggers || !triggers->count)
         return true;
     /* Without a needless wait, two steps may come to be a trigger. */

@@ -11,3 +11,6 @@ bool cure_each(Program *program, const Trigger *triggers, size_t count,
                const Capabilities *capabilities);
 /* Also removes the synchronization that the cures have made needless. `triggers` may be NULL. */
 bool cure_all(Program *program, const Triggers *triggers, const Capabilities *capabilities);
+/* Makes only the cure that keeps every step: the program excuses misreads if it has the trigger of
+ * one, and otherwise not, whatever it did before. */
+void cure_misreads(Program *program, const Triggers *triggers);

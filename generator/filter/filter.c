@@ -65,7 +65,9 @@ static bool declarations_suit(const Attempt *attempt, const Program *program) {
     AttributeSet present = {0};
     for (uint32_t i = 0; i < program->object_count; i++) {
         StepAttributes row = {attributes_of_object(program, i), DECLARATION};
-        if (is_unwanted(attempt, &row) || triggers_find(attempt->avoided, &row, 1))
+        /* The cure for a misread keeps the object. */
+        StepAttributes cured = {attribute_set_with(row.attributes, ATTRIBUTE_EXCUSED), DECLARATION};
+        if (is_unwanted(attempt, &row) || triggers_find(attempt->avoided, &cured, 1))
             return false;
         present = attribute_set_union(present, row.attributes);
     }

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "finding/input.h"
 #include "generator/filter/chains.h"
+#include "generator/filter/cure.h"
 #include "generator/filter/strategy.h"
 #include "generator/ping_pong.h"
 
@@ -87,6 +88,8 @@ static void add_ping_pongs(SoakWorkloads *workloads, SoakWorkload workload, Shar
         prepare_ping_pong(fixed_ping_pong(workload, &ipc->soak.order, runner), runner, 0);
     if (workload.fixed) {
         runner_keep_objects(runner, workload.fixed);
+        cure_misreads(&workload.fixed->program,
+                      guidance_avoided(&ipc->campaign.guidance, NULL, NULL));
         LIST_ADD(*workloads, workload);
     }
 }

@@ -38,13 +38,13 @@ typedef struct {
 
 static Weight weigh(const Program *program) {
     Cost cost = validate_cost(program);
-    Weight weight = {
-        .parts = {[STEPS] = program->step_count,
-                  [STEPS_RUN] = cost.steps,
-                  [OBJECTS] = program->object_count,
-                  [TIMELINES] = program->timeline_count,
-                  [ODDITIES] = program->keeps_objects + (program->profile != PROFILE_CORE),
-                  [BYTES] = cost.memory + cost.traffic}};
+    Weight weight = {.parts = {[STEPS] = program->step_count,
+                               [STEPS_RUN] = cost.steps,
+                               [OBJECTS] = program->object_count,
+                               [TIMELINES] = program->timeline_count,
+                               [ODDITIES] = program->keeps_objects + program->excuses_misreads +
+                                            (program->profile != PROFILE_CORE),
+                               [BYTES] = cost.memory + cost.traffic}};
     for (size_t i = 0; i < program->timeline_count; i++)
         weight.parts[ODDITIES] +=
             (program->timelines[i].kind != QUEUE_PLAIN) + (program->timelines[i].context != 0);
@@ -475,6 +475,9 @@ static void shrink_extras(Shrinker *shrinker) {
     Program fresh = draft_of(shrinker->program);
     fresh.keeps_objects = false;
     try_as_it_is(shrinker, fresh);
+    Program strict = draft_of(shrinker->program);
+    strict.excuses_misreads = false;
+    try_as_it_is(shrinker, strict);
     Program core = draft_of(shrinker->program);
     core.profile = PROFILE_CORE;
     try_as_it_is(shrinker, core);

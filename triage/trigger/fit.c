@@ -58,7 +58,7 @@ static double chance_of(Table table) {
 
 /* These say how a failure was provoked, or follow from the trigger's other steps. */
 static bool is_learnable(unsigned attribute) {
-    return attribute != ATTRIBUTE_STALLED &&
+    return attribute != ATTRIBUTE_STALLED && attribute != ATTRIBUTE_EXCUSED &&
            (attribute < ATTRIBUTE_AFTER_FILL || attribute > ATTRIBUTE_REPEAT);
 }
 

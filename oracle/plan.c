@@ -200,8 +200,8 @@ static uint32_t find_consumer(const Plan *plan, size_t stall) {
 
 /* With threads, another may be waiting for just the earlier step's call. */
 static void join_calls(Plan *plan) {
-    for (Operation *operation = plan->operations; operation < plan->operations + plan->count;
-         operation++) {
+    for (size_t i = 0; i < plan->count; i++) {
+        Operation *operation = &plan->operations[i];
         operation->step.with_next = operation->step.with_next && !operation->witness &&
                                     !plan_is_threaded(plan) &&
                                     program_can_join_next(plan->program, operation->index);

@@ -1,8 +1,11 @@
 /* Reading and writing known lists, and where their entries apply. Run from the repository root. */
 #include "finding/known.h"
+#include "generator/coverage/features.h"
+#include "generator/filter/strategy.h"
 #include "tests/unit/support.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #define HEADER "fencepost-known 2\n"
 #define DRIVER "driver cl Portable Computing\nversion 3.1 5.*\n"
@@ -264,6 +267,40 @@ static void each_shipped_program_has_a_trigger_of_its_own_entry(void **state) {
     known_free(&list);
 }
 
+static size_t count_handoffs(Bridge bridge, const Triggers *avoided) {
+    static const Filter all;
+    Capabilities capabilities = capabilities_restrict(capabilities_unlimited(), 1U << bridge);
+    size_t count = 0;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        Attempt attempt = {&capabilities, &(Random){seed}, &all, avoided};
+        Program program;
+        Plan plan;
+        assert_true(filter_pursue(attempt, breed, &(Stock){.blind = true}, 64, &program));
+        plan_build(&plan, &program, program.check);
+        count += features_collect(&plan, NULL);
+        plan_free(&plan);
+        program_free(&program);
+    }
+    return count;
+}
+
+static void nvidias_triggers_leave_every_bridge_tested(void **state) {
+    (void)state;
+    static Description description;
+    KnownList list = load("corpus/known");
+    for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++) {
+        description.capabilities.apis[api].usable = true;
+        description.drivers[api].device = (DeviceInfo){.name = "NVIDIA", .version = "580.1"};
+    }
+    Triggers *triggers = known_triggers(&list, &description);
+    assert_true(triggers->count > 50);
+    for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
+        EXPECT(2 * count_handoffs(bridge, triggers) > count_handoffs(bridge, NULL), "%s",
+               bridges[bridge].name);
+    free(triggers);
+    known_free(&list);
+}
+
 static void bad_lists_are_refused_with_line_and_cause(void **state) {
     (void)state;
     static const struct {
@@ -339,6 +376,7 @@ int main(void) {
         cmocka_unit_test(a_start_up_crash_of_format_1_keeps_no_program_out),
         cmocka_unit_test(a_way_is_the_kind_of_failure_and_not_its_call),
         cmocka_unit_test(each_shipped_program_has_a_trigger_of_its_own_entry),
+        cmocka_unit_test(nvidias_triggers_leave_every_bridge_tested),
         cmocka_unit_test(bad_lists_are_refused_with_line_and_cause),
         cmocka_unit_test(a_list_that_ends_in_zeros_is_damaged),
     };

@@ -207,6 +207,7 @@ static void end(Lane *lane) {
         if (lane->dispatch->failed)
             undo_half_steps(lane->dispatch, lane->program->profile);
         gl_end_stalls(lane, (uint8_t)timeline);
+        gl_reset_uniforms(lane, (uint8_t)timeline);
         gl_unbind_all(lane);
         if (gl->logs[timeline])
             call_glDeleteBuffers(lane->dispatch, 1, &gl->logs[timeline]);

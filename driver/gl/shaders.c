@@ -117,6 +117,18 @@ LaunchArguments gl_use_program(Lane *lane, const Step *launch, GLuint program) {
     return arguments;
 }
 
+void gl_reset_uniforms(Lane *lane, uint8_t timeline) {
+    static const LaunchArguments unused = {.source_x = -1, .width = -1, .is_xor = UINT32_MAX};
+    const Program *program = lane->program;
+    if (lane->dispatch->script || lane->dispatch->failed)
+        return;
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++)
+        if (step->timeline == timeline && step->churn == CHURN_CONTEXT &&
+            actions[step->action].verb == VERB_LAUNCH)
+            use(lane->dispatch, gl_shader(lane, step), &unused,
+                action_has(step->action, TRAIT_SHADER_WRITE));
+}
+
 void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t width,
                         uint32_t height) {
     if (device->dispatch->failed)

@@ -131,6 +131,9 @@ const char *gl_drm_node(const Device *device, bool render);
 
 /* shaders.c. All of these work in the current context, which is the step's. */
 GLuint gl_shader(Lane *lane, const Step *launch);
+/* Shaders outlast a program, and the next one must not depend on uniforms that another context has
+ * set. The timeline's context is current. */
+void gl_reset_uniforms(Lane *lane, uint8_t timeline);
 /* A program from draw.vert and this fragment source, which has common.glsl before it. The preamble
  * comes straight after the #version line. 0 if the dispatcher has failed. */
 GLuint gl_build_draw_program(Device *device, Format format, const char *preamble,

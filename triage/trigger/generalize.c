@@ -509,6 +509,10 @@ static void conclude(Generalizer *generalizer, const Program *program) {
     Text text = {0};
     program_copy(&variant->program, program);
     program_clear_notes(&variant->program);
+    /* Measuring leaks only gives a race more runs. */
+    for (size_t i = 0; i < generalizer->trigger.count && bug->kind == FINDING_MISMATCH; i++)
+        generalizer->trigger.steps[i].attributes = attribute_set_without(
+            generalizer->trigger.steps[i].attributes, ATTRIBUTE_LEAKS, ATTRIBUTE_LEAKS + 1);
     trigger_tidy(&generalizer->trigger);
     LIST_ADD(variant->triggers, generalizer->trigger);
     LIST_ADD(variant->ways, memory_copy_string(finding_way(bug).text));

@@ -83,7 +83,7 @@ static void measure_soak(Bench *bench) {
         bool has_loop = bridge == BRIDGE_CUDA_GL || bridge == BRIDGE_CL_HOST;
         if (bridge == BRIDGE_CUDA_GL || (has_loop && is_on_cpu(bench)))
             metric = (Metric){"soak", .goal = GOAL_LEAST_RATIO,
-                              .target = bridge == BRIDGE_CUDA_GL ? 12 : 1};
+                              .target = bridge == BRIDGE_CUDA_GL ? 20 : 1};
         compare_with_loop(bench, metric, WORKLOAD_PING_PONG,
                           (PlainLoop){bridge, has_loop ? SMALL_PING_PONG_SIZE : 0});
     }

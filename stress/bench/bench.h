@@ -1,5 +1,5 @@
 /* The benchmark: Fencepost's speed and size, each beside a baseline from the same run.
- * docs/measurements.md has the methods. */
+ * docs/performance.md has the methods. */
 #pragma once
 
 #include "stress/bench/measurement.h"

@@ -72,7 +72,7 @@ static void repeat_all(const Attempt *attempt, Program *chain) {
 /* False if the chain is too long, or has too few hand-offs. */
 static bool fit_rounds(Program *chain) {
     Cost cost = validate_cost(chain);
-    uint64_t rounds = MIN(CHAIN_STEPS * LEAST_ROUNDS / MAX(cost.steps, 1),
+    uint64_t rounds = MIN((uint64_t)CHAIN_STEPS * LEAST_ROUNDS / MAX(cost.steps, 1),
                           (uint64_t)CHAIN_TRAFFIC * LEAST_ROUNDS / MAX(cost.traffic, 1));
     if (rounds < LEAST_ROUNDS || cost.memory > CHAIN_TRAFFIC ||
         count_handoffs(chain) < LEAST_ROUNDS)

@@ -167,7 +167,7 @@ static size_t listed_events(const Plan *plan, uint32_t index) {
     count += command->churn == CHURN_EARLY_EVENT || command->churn == CHURN_LATE_EVENT;
     while (index-- > 0) {
         const Step *step = &plan->operations[index].step;
-        if (step->timeline == command->timeline &&
+        if (step->timeline == command->timeline && !step->with_next &&
             !action_has(step->action, TRAIT_NO_COMMAND | TRAIT_WITH_NEXT))
             break;
         count += step->timeline == command->timeline && joins_a_list(step->action);
@@ -243,6 +243,8 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
 
 static const char *calls_for(const Plan *plan, const Operation *operation) {
     Action action = operation->step.action;
+    if (operation->step.with_next)
+        return "";
     if (actions[action].verb == VERB_STALL && plan_stalls_one_command(plan, operation))
         return action == CL_STALL ? "clCreateUserEvent"
                                   : "clCreateUserEvent clEnqueueMarkerWithWaitList clFlush";

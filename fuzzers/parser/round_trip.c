@@ -14,7 +14,8 @@ bool steps_equal(const Step *a, const Step *b) {
            a->number == b->number && a->vector_log2 == b->vector_log2 && a->excess == b->excess &&
            a->thread == b->thread && a->listed_count == b->listed_count &&
            memcmp(a->listed, b->listed, a->listed_count) == 0 && a->amount == b->amount &&
-           memcmp(a->literal, b->literal, sizeof a->literal) == 0;
+           memcmp(a->literal, b->literal, sizeof a->literal) == 0 &&
+           (a->with_next == b->with_next || !action_can_join(a->action));
 }
 
 static bool layouts_equal(const Layout *a, const Layout *b) {

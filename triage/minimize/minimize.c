@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "finding/calls.h"
 #include "finding/way.h"
+#include "generator/edit/edit.h"
 #include "program/validate.h"
 #include "runner/supervisor/session.h"
 #include "triage/minimize/concatenate.h"
@@ -102,6 +103,40 @@ static bool is_flaky_step(Program *program, Finding *finding, uint64_t runs,
     return is_flaky;
 }
 
+static bool has_key_of(void *bug, const Finding *finding) {
+    return finding->serial && finding_has_key_of(finding, bug);
+}
+
+/* Enough calls of a kind that goes wrong now and then fail every time, so none can be cut, though
+ * the bug needs only one. If so, this leaves the program and the finding that one. */
+static bool repeats_flaky_step(Program *program, Finding *finding, const JobRunner *runner) {
+    if (!finding->serial || !finding->step || finding->step > program->step_count ||
+        finding->kind == FINDING_LEAK || finding->kind == FINDING_HANG)
+        return false;
+    Program lone;
+    ReplayResult result = {0};
+    Action action = program->steps[finding->step - 1].action;
+    program_copy(&lone, program);
+    lone.check = CHECK_SYNC;
+    for (size_t i = lone.step_count; i-- > 0;)
+        if (lone.steps[i].action == action && i + 1 != finding->step)
+            program_remove_step(&lone, i);
+    uint64_t runs = SERIAL_RUNS * (program->step_count - lone.step_count);
+    if (runs && action_is_access(action) && edit_remove_broken_steps(&lone))
+        runner->run(runner->context,
+                    &(Job){&lone, .runs = runs, 1, SERIAL_SECONDS, .is_trial = true,
+                           .counts = has_key_of, .context = finding},
+                    &result);
+    bool is_flaky = result.failures;
+    program_free(is_flaky ? program : &lone);
+    if (is_flaky) {
+        *finding = result.kinds[0].finding;
+        *program = lone;
+    }
+    replay_result_free(&result);
+    return is_flaky;
+}
+
 /* A stored finding has no call until it has failed here, and only then is its rate known, which
  * says how many runs rule a flaky step out. */
 static void reduce_as_race_or_step(Program *program, Finding *finding, const JobRunner *runner,
@@ -109,8 +144,11 @@ static void reduce_as_race_or_step(Program *program, Finding *finding, const Job
     is_flaky_step(program, finding, SERIAL_RUNS, runner);
     reduce(program, finding, runner, options, result);
     Minimized first = *result;
-    if (!first.after.failures ||
-        !is_flaky_step(program, finding, MAX(rate_runs_to_show(first.after), SERIAL_RUNS), runner))
+    if (!first.after.failures)
+        return;
+    bool is_flaky =
+        is_flaky_step(program, finding, MAX(rate_runs_to_show(first.after), SERIAL_RUNS), runner);
+    if (!repeats_flaky_step(program, finding, runner) && !is_flaky)
         return;
     if (options->seconds > 0)
         options->seconds = fmax(deadline - clock_now(), SERIAL_SECONDS);
@@ -168,9 +206,9 @@ static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions op
     result->candidates += earlier.candidates;
     result->runs += earlier.runs;
     if (result->after.failures && finding_has_own_program(finding) &&
-        (result->finished || program->step_count <= MOST_NARROW_STEPS) &&
         !(options.interrupted && options.interrupted(options.context)) &&
-        (result->finished || !(options.hurried && options.hurried(options.context))))
+        (result->finished || (program->step_count <= MOST_NARROW_STEPS &&
+                              !(options.hurried && options.hurried(options.context)))))
         learn_trigger(&session, program, finding, result);
     return close_session(&session);
 }

@@ -9,6 +9,7 @@
 #include "generator/queue_pressure.h"
 #include "generator/queues.h"
 #include "generator/repair/repair.h"
+#include "generator/ring.h"
 #include "generator/stalls.h"
 #include "generator/threads.h"
 #include "program/validate.h"
@@ -17,8 +18,8 @@
 
 enum { RECORD_MODE, RECORD_WORLD, RECORD_SYNCHRONIZATION, RECORD_FIRST_STEP };
 enum { RECORD_SIZE = 8, MAX_STEP_RECORDS = 48, USUAL_STEP_RECORDS = 24 };
-/* A deep run costs as much as several programs, and a relay as much as one. */
-enum { RUN_ONE_IN = 64, RELAY_ONE_IN = 24 };
+/* A deep run costs as much as several programs, and a relay or a ring as much as one. */
+enum { RUN_ONE_IN = 64, RELAY_ONE_IN = 24, RING_ONE_IN = 12 };
 enum { JOINED_ONE_IN = 2 };
 enum { MAX_GENERATED_TRAFFIC = 256 << 20 };
 
@@ -114,6 +115,8 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
         queue_pressure_add_run(&draft);
     else if (random_one_in(&random, RELAY_ONE_IN))
         queue_pressure_add_relay(&draft);
+    else if (random_one_in(&random, RING_ONE_IN))
+        ring_add(&draft);
     limit_cost(program);
     repair(program, capabilities, draft.gl_config,
            read_record(bytes, RECORD_SYNCHRONIZATION).state);

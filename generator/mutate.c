@@ -11,6 +11,7 @@
 #include "generator/queue_pressure.h"
 #include "generator/queues.h"
 #include "generator/repair/repair.h"
+#include "generator/ring.h"
 #include "generator/stalls.h"
 #include "generator/threads.h"
 #include "program/frames.h"
@@ -162,12 +163,14 @@ static void add_timeline(const Draft *draft) {
     reassign(draft);
 }
 
-/* Deep runs and relays are costly, and a program's descendants keep them: add them seldom. */
+/* Deep runs, relays and rings are costly, and a program's descendants keep them: add them seldom. */
 static void add_pressure(const Draft *draft) {
     if (random_one_in(draft->random, 8))
         queue_pressure_add_run(draft);
     else if (random_one_in(draft->random, 3))
         queue_pressure_add_relay(draft);
+    else if (random_one_in(draft->random, 2))
+        ring_add(draft);
 }
 
 static void edit(const Draft *draft) {

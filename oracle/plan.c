@@ -30,6 +30,7 @@ typedef struct {
     Checker *checker;
     uint32_t last_command[MAX_TIMELINES];
     size_t witness_bytes, supplied_bytes;
+    bool is_divided[MAX_OBJECTS]; /* timelines use disjoint parts of it at once */
     bool lends_staging; /* a breach offers staged data as a new object's storage */
 } Planner;
 
@@ -53,6 +54,8 @@ static bool append(Planner *planner, Operation operation) {
         return false;
     operation.source_edge = checker_edge(planner->checker, false);
     operation.target_edge = checker_edge(planner->checker, true);
+    operation.is_concurrent = checker_is_concurrent(planner->checker, false) ||
+                              checker_is_concurrent(planner->checker, true);
     operation.consumer = NO_STEP;
     Verb verb = actions[step->action].verb;
     if (verb == VERB_CHECK)
@@ -85,18 +88,32 @@ static void widen(uint32_t *start, uint32_t *length, uint32_t margin, uint32_t l
     *length = end - *start;
 }
 
-static void add_witness(Planner *planner, Operation witnessed) {
+/* One layer, so that it cannot share a mistake in their pitch, which shows most in the last. */
+static Region witnessed_region(const Planner *planner, Region target) {
     const Program *program = planner->plan->program;
+    const View *view = region_view(program, target);
+    bool is_divided = planner->is_divided[target.object];
     /* Through the object, so that a view which points at the wrong bytes cannot pass. */
-    Region region = region_in_object(program, witnessed.step.target);
-    /* One layer, so that it cannot share a mistake in their pitch, which shows most in the last. */
+    Region region = region_in_object(program, target);
     region.layer += region.more_layers;
     region.more_layers = 0;
+    if (is_divided && view && view->kind == VIEW_SUB_BUFFER) {
+        region.x -= view->of.x;
+        region.view = target.view;
+    }
     Region all = region_all(program, region);
-    const Object *object = &program->objects[region.object];
-    uint32_t margin = object->kind == KIND_BUFFER ? BUFFER_MARGIN : IMAGE_MARGIN;
+    uint32_t margin = is_divided                                            ? 0
+                      : program->objects[region.object].kind == KIND_BUFFER ? BUFFER_MARGIN
+                                                                            : IMAGE_MARGIN;
     widen(&region.x, &region.width, margin, all.width);
     widen(&region.y, &region.height, margin, all.height);
+    return region;
+}
+
+static void add_witness(Planner *planner, Operation witnessed) {
+    const Program *program = planner->plan->program;
+    Region region = witnessed_region(planner, witnessed.step.target);
+    const Object *object = &program->objects[region.object];
     size_t size = region_size(program, region);
     if (planner->witness_bytes + size > MAX_WITNESS_BYTES)
         return;
@@ -115,6 +132,19 @@ static void add_witness(Planner *planner, Operation witnessed) {
         planner->plan->operations[planner->plan->count - 1].wants_event = true;
     if (append(planner, witness))
         planner->witness_bytes += size;
+}
+
+/* A witness that read more than its write could race with the use of another part. */
+static void find_divided_objects(const Program *program, bool *is_divided) {
+    Checker *checker = checker_new(program);
+    Cursor cursor = {.program = program};
+    Violation violation;
+    for (const Step *step;
+         (step = cursor_next(&cursor)) && checker_step(checker, step, cursor.index, &violation);) {
+        is_divided[step->source.object] |= checker_is_concurrent(checker, false);
+        is_divided[step->target.object] |= checker_is_concurrent(checker, true);
+    }
+    checker_free(checker);
 }
 
 /* Marks each executed step whose target is next touched by a release or by another timeline. The
@@ -215,6 +245,8 @@ void plan_build(Plan *plan, const Program *program, CheckMode mode) {
     Planner planner = {.plan = plan, .checker = checker_new(program)};
     bool *before_handoff = mode == CHECK_STEP ? find_steps_before_handoffs(program) : NULL;
     Cursor cursor = {.program = program};
+    if (mode == CHECK_STEP)
+        find_divided_objects(program, planner.is_divided);
     for (const Step *step; (step = cursor_next(&cursor));) {
         Operation operation = {.step = *step, .index = cursor.index, .round = cursor.round};
         operation.step.breach = step_breach(program, step);

@@ -13,6 +13,7 @@ typedef struct {
     /* Its call passes the objects of so many operations before it too. Those have `with_next`, and
      * make no call. */
     uint16_t joined;
+    bool is_concurrent; /* nothing orders it after a conflicting use of another part of an object */
     bool wants_event; /* a later signal takes this command's event */
     /* The waits, as operations, that order this one after other timelines; NO_STEP for none. */
     uint32_t source_edge, target_edge;

@@ -11,7 +11,7 @@ const char *const verb_names[VERB_COUNT] = {
 
 const char *const use_names[USE_COUNT] = {
     "all",         "texture-fetch", "shader-image",  "shader-storage", "texture-update",
-    "framebuffer", "pixel-buffer",  "buffer-update",
+    "framebuffer", "pixel-buffer",  "buffer-update", "client-mapped",
 };
 
 #define NONE KIND_NONE

@@ -39,6 +39,7 @@ typedef enum {
     USE_FRAMEBUFFER,
     USE_PIXEL_BUFFER,
     USE_BUFFER_UPDATE,
+    USE_CLIENT_MAPPED,
     USE_COUNT
 } Use;
 
@@ -152,6 +153,11 @@ static inline bool action_is_synchronization(Action action) {
 /* An access that keeps the host waiting for its operands. That orders nothing else. */
 static inline bool action_awaits_operands(Action action) {
     return action_has(action, TRAIT_MAPS | TRAIT_DOWNLOADS);
+}
+
+/* An access that its own context does not order after earlier commands. */
+static inline bool action_skips_gl_order(Action action) {
+    return action == GL_FILL_UNSYNCHRONIZED;
 }
 
 static inline bool action_keeps_host_waiting(Action action) {

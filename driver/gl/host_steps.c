@@ -9,7 +9,13 @@ static uint8_t *map(Lane *lane, const Step *step, GLenum binding, Region range, 
 }
 
 static void write_target(Lane *lane, const Step *step, const uint8_t *bytes) {
-    uint8_t *target = map(lane, step, GL_COPY_WRITE_BUFFER, step->target, GL_MAP_WRITE_BIT);
+    static const GLbitfield hints[ACTION_COUNT] = {
+        [GL_REFILL_RANGE] = GL_MAP_INVALIDATE_RANGE_BIT,
+        [GL_REFILL_BUFFER] = GL_MAP_INVALIDATE_BUFFER_BIT,
+        [GL_FILL_UNSYNCHRONIZED] = GL_MAP_UNSYNCHRONIZED_BIT,
+    };
+    uint8_t *target =
+        map(lane, step, GL_COPY_WRITE_BUFFER, step->target, GL_MAP_WRITE_BIT | hints[step->action]);
     if (target && bytes)
         dispatch_copy(lane->dispatch, target, bytes, step->target.width);
     call_glUnmapBuffer(lane->dispatch, GL_COPY_WRITE_BUFFER);
@@ -17,6 +23,22 @@ static void write_target(Lane *lane, const Step *step, const uint8_t *bytes) {
 
 void gl_fill_mapped(Lane *lane, const Operation *operation) {
     write_target(lane, &operation->step, lane_staged(lane, operation));
+}
+
+/* The mapping starts before the bytes, since a flush's offset is from there. */
+void gl_fill_flushed(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    uint32_t lead = step->target.x - step->target.x / 2;
+    Region around = step->target;
+    around.x -= lead;
+    around.width += lead;
+    uint8_t *mapping =
+        map(lane, step, GL_COPY_WRITE_BUFFER, around, GL_MAP_WRITE_BIT | GL_MAP_FLUSH_EXPLICIT_BIT);
+    if (mapping)
+        dispatch_copy(lane->dispatch, mapping + lead, lane_staged(lane, operation),
+                      step->target.width);
+    call_glFlushMappedBufferRange(lane->dispatch, GL_COPY_WRITE_BUFFER, lead, step->target.width);
+    call_glUnmapBuffer(lane->dispatch, GL_COPY_WRITE_BUFFER);
 }
 
 void gl_copy_mapped(Lane *lane, const Operation *operation) {

@@ -222,7 +222,7 @@ void gl_drain(Lane *lane, uint8_t timeline);
 void gl_delete_fences(Lane *lane);
 
 /* host_steps.c */
-StepFn gl_fill_mapped, gl_copy_mapped, gl_check_mapped, gl_download_buffer, gl_download_image;
+StepFn gl_fill_mapped, gl_fill_flushed, gl_copy_mapped, gl_check_mapped, gl_download_buffer, gl_download_image;
 
 /* stall.c */
 /* These make and destroy what the timeline's stalls need. Its context is current, before and after.

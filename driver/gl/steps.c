@@ -218,6 +218,7 @@ static void barrier(Lane *lane, const Operation *operation) {
         [USE_FRAMEBUFFER] = GL_FRAMEBUFFER_BARRIER_BIT,
         [USE_PIXEL_BUFFER] = GL_PIXEL_BUFFER_BARRIER_BIT,
         [USE_BUFFER_UPDATE] = GL_BUFFER_UPDATE_BARRIER_BIT,
+        [USE_CLIENT_MAPPED] = GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT,
     };
     GLbitfield bits = 0;
     for (Use use = 0; use < USE_COUNT; use++)
@@ -276,6 +277,10 @@ StepFn *const gl_step_fns[ACTION_COUNT] = {
     [GL_STALL_DRAW] = gl_stall_by_draw,
     [GL_STALL_WAIT] = gl_stall_by_wait,
     [GL_FILL_MAPPED] = gl_fill_mapped,
+    [GL_REFILL_RANGE] = gl_fill_mapped,
+    [GL_REFILL_BUFFER] = gl_fill_mapped,
+    [GL_FILL_UNSYNCHRONIZED] = gl_fill_mapped,
+    [GL_FILL_FLUSHED] = gl_fill_flushed,
     [GL_COPY_MAPPED] = gl_copy_mapped,
     [GL_CHECK_MAPPED] = gl_check_mapped,
     [GL_DOWNLOAD_BUFFER] = gl_download_buffer,

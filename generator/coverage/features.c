@@ -28,6 +28,7 @@ typedef enum {
     FAMILY_BREACH,
     FAMILY_EXCESS,
     FAMILY_CHURN,
+    FAMILY_CONCURRENT,
 } Family;
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
@@ -209,6 +210,13 @@ static void credit_use(Collector *collector, const Operation *operation, uint32_
     note_edge(collector, operation, object);
     bool conflicts = history->accessed && (writes || history->last_wrote);
     bool passes = history->last_timeline != step->timeline;
+    /* Another timeline's use of another part hands nothing over. */
+    bool is_beside = operation->is_concurrent && operation_edge(operation, object) == NO_STEP;
+    if (operation->is_concurrent)
+        credit(collector, FAMILY_CONCURRENT,
+               sharing_of(collector->program, &collector->program->objects[object]) << 1 | writes,
+               history->last, step->action);
+    conflicts &= !is_beside;
     if (conflicts && !passes && collector->plan &&
         queue_is_out_of_order(collector->program, step->timeline))
         credit_queues(collector, step, object, (unsigned)history->last_wrote << 1 | writes);
@@ -223,7 +231,7 @@ static void credit_use(Collector *collector, const Operation *operation, uint32_
         credit(collector, FAMILY_ORDER, history->before_last, history->last, step->action);
     if (!again)
         history->before_last = history->last;
-    if (!writes && history->readers) {
+    if (!writes && history->readers && !is_beside) {
         credit(collector, FAMILY_CHAIN, history->writer_before, history->writer, step->action);
         collector->handoffs += !(history->readers >> step->timeline & 1U);
         history->readers |= 1U << step->timeline;

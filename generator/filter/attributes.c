@@ -76,6 +76,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "literal",
     "excess",
     "joined",
+    "concurrent",
     "hand-off",
     "in-flight",
     "after-fill",
@@ -317,6 +318,7 @@ StepAttributes *attributes_of_plan(const Plan *plan) {
         AttributeSet set = common;
         add_if(&set, in_block[plan->operations[i].index], ATTRIBUTE_REPEAT);
         add_if(&set, plan->operations[i].joined, ATTRIBUTE_JOINED);
+        add_if(&set, plan->operations[i].is_concurrent, ATTRIBUTE_CONCURRENT);
         add_if(&set, kind != QUEUE_PLAIN, ATTRIBUTE_QUEUE_KINDS + kind - 1U);
         if (step->breach) {
             add(&set, ATTRIBUTE_BREACH);

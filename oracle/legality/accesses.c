@@ -27,7 +27,7 @@ static void rely_on_layout(Checker *checker, Api api) {
         rely(checker, RULE_STR_12);
 }
 
-static bool admit_operand(Checker *checker, bool target) {
+static bool admit_operand(Checker *checker, Range range, bool target) {
     const Step *step = checker->step;
     Api api = actions[step->action].api;
     checker->object = target ? step->target.object : step->source.object;
@@ -39,9 +39,10 @@ static bool admit_operand(Checker *checker, bool target) {
         rely(checker, action_recreates(step->action) ? apis[api].rules.deletion : RULE_LIFE_4);
     if (step_shares_anew(checker->program, step))
         rely(checker, RULE_LIFE_5);
+    uint8_t timeline = action_skips_gl_order(step->action) ? HOST_TIMELINE : step->timeline;
     return require_usable(checker, api) &&
-           require_conflicts_ordered(checker, step->timeline, target, target) &&
-           require_gl_state(checker, target);
+           require_conflicts_ordered(checker, timeline, range, target) &&
+           require_gl_state(checker, range, target);
 }
 
 /* The rules for a step whose source and target are one object. */
@@ -83,7 +84,7 @@ static void relay(const Checker *checker, Stamp *earlier) {
         earlier->relay = tick_of(checker, home);
 }
 
-static void record_use(Checker *checker, uint32_t object, bool writes) {
+static void record_use(Checker *checker, uint32_t object, Range range, bool writes) {
     uint8_t timeline = checker->step->timeline;
     ObjectState *state = &checker->objects[object];
     const Object *declared = &checker->program->objects[object];
@@ -97,16 +98,25 @@ static void record_use(Checker *checker, uint32_t object, bool writes) {
         forget_handed_over_uses(checker, state);
     state->accesses[timeline] = stamp_now(checker, timeline);
     state->bare_release.tick = 0;
-    if (writes)
-        state->write = state->accesses[timeline];
-    note_gl_state(checker, writes);
+    RangeUse use = {state->accesses[timeline], range, .writes = writes};
+    note_gl_state(checker, &use);
+    if (writes && range_is_whole(range)) {
+        state->write = use.stamp;
+        state->bound = use.bound;
+        state->uses.count = 0;
+    } else if (!object_is(declared, SHARING_ORDERS_USES) || use.stamp.api == API_CUDA) {
+        /* GL and OpenCL claim all of such an object, and only `accesses` has their relays. */
+        note_range_use(checker, use);
+    }
 }
 
 bool check_access(Checker *checker) {
     const Step *step = checker->step;
     RuleSet relied = checker->relied;
-    if (!admit_aliasing(checker) || (step_has_source(step) && !admit_operand(checker, false)) ||
-        (step_has_target(step) && !admit_operand(checker, true))) {
+    Range from = step_has_source(step) ? range_of_operand(checker->program, step, false) : (Range){0};
+    Range to = step_has_target(step) ? range_of_operand(checker->program, step, true) : (Range){0};
+    if (!admit_aliasing(checker) || (step_has_source(step) && !admit_operand(checker, from, false)) ||
+        (step_has_target(step) && !admit_operand(checker, to, true))) {
         /* A refused witness does not run, so nothing depends on the rules that it needed. */
         checker->relied = relied;
         return false;
@@ -114,8 +124,8 @@ bool check_access(Checker *checker) {
     if (action_has(step->action, TRAIT_CONVERTS))
         rely_on_conversion(checker);
     if (step_has_source(step))
-        record_use(checker, step->source.object, false);
+        record_use(checker, step->source.object, from, false);
     if (step_has_target(step))
-        record_use(checker, step->target.object, true);
+        record_use(checker, step->target.object, to, true);
     return true;
 }

@@ -35,6 +35,8 @@ Checker *checker_new(const Program *program) {
 void checker_free(Checker *checker) {
     for (size_t i = 0; i < checker->program->timeline_count; i++)
         free(checker->timelines[i].queue);
+    for (size_t i = 0; i < checker->program->object_count; i++)
+        free(checker->objects[i].uses.items);
     free(checker->timelines);
     free(checker->objects);
     free(checker->accesses);
@@ -44,6 +46,10 @@ void checker_free(Checker *checker) {
 
 uint32_t checker_edge(const Checker *checker, bool target) {
     return checker->edges[target];
+}
+
+bool checker_is_concurrent(const Checker *checker, bool target) {
+    return checker->is_concurrent[target];
 }
 
 uint32_t checker_commands(const Checker *checker, uint8_t timeline) {
@@ -91,6 +97,7 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
     checker->position = position;
     checker->violation = violation;
     checker->edges[0] = checker->edges[1] = NO_STEP;
+    checker->is_concurrent[0] = checker->is_concurrent[1] = false;
     /* It is taken as part of its write: whatever would wait for that waits for both. */
     if (step->trails)
         return true;

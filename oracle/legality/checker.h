@@ -1,6 +1,5 @@
 /* Follows steps one at a time, tracking happens-before (a vector clock per timeline), ownership and
- * visibility, and refuses the first one that the rules do not allow. Conflicts are between whole
- * objects: OpenCL and GL promise nothing about concurrent use of disjoint parts of one. */
+ * visibility, and refuses the first one that the rules do not allow. */
 #pragma once
 
 #include "program/program.h"
@@ -12,7 +11,7 @@ typedef enum {
     NEED_OWNERSHIP, /* the object is with `owner`, and must be with `wanted` */
     NEED_STEP,      /* `remedy` must come first, and perhaps more after it */
     NEED_BARRIER,   /* a barrier for `use`, on the step's timeline */
-    NEED_PUBLISH,   /* a full barrier after the shader write `other` */
+    NEED_PUBLISH,   /* a barrier after the shader write `other`: a full one, or for `use` */
     NEED_REBIND,
     NEED_FLUSH,  /* of the signal `other` */
     NEED_REMOVAL /* no synchronization can make this step legal */
@@ -46,6 +45,8 @@ bool checker_step(Checker *checker, const Step *step, uint32_t position, Violati
 /* The wait that ordered the last step after another timeline's use of its source, or of its target;
  * NO_STEP if it needed none. */
 uint32_t checker_edge(const Checker *checker, bool target);
+/* Whether the last step may run beside an earlier one on another part of that operand's object. */
+bool checker_is_concurrent(const Checker *checker, bool target);
 /* The rules on which the steps so far have depended. */
 RuleSet checker_rules(const Checker *checker);
 /* How many commands the timeline has had, and how many of those the next command of `later` would

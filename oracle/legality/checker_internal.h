@@ -1,6 +1,7 @@
 /* The checker's state, and what its files share. Private to them. */
 #pragma once
 
+#include "base/memory.h"
 #include "oracle/legality/checker.h"
 #include "program/queues.h"
 
@@ -13,8 +14,21 @@ typedef struct {
     bool overtakes;   /* on an out-of-order queue, it may run before an earlier command */
     bool handed_over; /* an implicit acquire or release has taken over the duty to order it */
     bool implicit;    /* OpenCL's implicit release, which the home context's uses follow */
+    bool awaits_barrier; /* to other timelines, it happens at the barrier that publishes it */
     uint32_t relay;   /* the home context's first use of a cl-gl object to follow it, or 0 */
 } Stamp;
+
+/* Bytes of an object, as program/surface.h lays them out. */
+typedef struct {
+    uint32_t start, end;
+} Range;
+
+typedef struct {
+    Stamp stamp;
+    Range range;
+    uint32_t bound; /* the GL timelines that need no bind to see it */
+    bool writes;
+} RangeUse;
 
 #define ALL_SCOPES ((1U << SCOPE_COUNT) - 1)
 
@@ -41,14 +55,16 @@ typedef struct {
     uint32_t transfer; /* the step that made it so */
     uint32_t carrier;  /* 1 + the semaphore whose signal listed it and has had no wait, or 0 */
     uint32_t ticket;   /* a frame's number in its stream; 0 while its producer has it */
-    Stamp write;
+    Stamp write;         /* the last transfer, or write of all of it */
+    LIST(RangeUse) uses; /* since then */
     Stamp shader_write; /* one that no full barrier has followed yet */
+    bool is_published;  /* a narrow barrier has followed it, which is enough for other APIs */
     Stamp bare_release; /* CUDA's unmap with no GL command on the object since */
-    Stamp mapping;      /* GL's last map of it for reading, with no write since */
+    Stamp mapping;      /* GL's last map of it, with no write of all of it since */
     Stamp naming;       /* the last step that gave it a new GL name */
     Stamp *accesses;    /* the last one on each timeline */
     Stamp *rebinds;     /* the last one on each timeline, with no access there since */
-    uint32_t bound;     /* the GL timelines that have bound it since another one wrote it */
+    uint32_t bound;     /* the GL timelines that need no bind to see `write` */
 } ObjectState;
 
 typedef struct {
@@ -76,6 +92,7 @@ struct Checker {
     RuleSet relied;
     bool has_gate; /* a stall has held some work back behind a host function or a user event */
     uint32_t edges[2];
+    bool is_concurrent[2];
 
     /* The current step, and the object of it that is being checked. */
     const Step *step;
@@ -95,6 +112,14 @@ static inline void note_flush(Checker *checker, size_t timeline) {
     checker->timelines[timeline].flushed = tick_of(checker, timeline);
 }
 
+static inline bool range_overlaps(Range a, Range b) {
+    return a.start < b.end && b.start < a.end;
+}
+
+static inline bool range_is_whole(Range range) {
+    return range.end == UINT32_MAX;
+}
+
 /* checker.c */
 /* Notes that the program depends on a rule, and refuses the step unless the rule holds. */
 bool require_rule(Checker *checker, bool holds, Rule rule, Need need, uint32_t other,
@@ -111,10 +136,16 @@ Stamp stamp_now(const Checker *checker, uint8_t timeline);
 /* Whether the current step, taken to be on `timeline`, follows an earlier use of its object. */
 bool is_ordered(const Checker *checker, uint8_t timeline, Stamp earlier);
 bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge);
-/* Requires everything that conflicts with this use of the object to precede it on `timeline`. */
-bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, bool writes);
-/* Requires a full barrier to have followed every shader's write to the object. */
-bool require_published(Checker *checker);
+/* Requires everything that conflicts with this read or write to precede it on `timeline`. */
+bool require_conflicts_ordered(Checker *checker, uint8_t timeline, Range range, bool target);
+/* The same for a step that takes the whole object over. */
+bool require_all_ordered(Checker *checker, uint8_t timeline);
+
+/* ranges.c */
+Range range_of_operand(const Program *program, const Step *step, bool target);
+bool require_ranges_ordered(Checker *checker, uint8_t timeline, Range range, bool target);
+/* For any use of the current object but a write of all of it. */
+void note_range_use(Checker *checker, RangeUse use);
 
 /* ordering_rule.c */
 /* The rule that says how the current step can be ordered after an earlier one. */
@@ -135,8 +166,13 @@ Clock *queue_whole(const Checker *checker, size_t timeline);
 bool check_access(Checker *checker);
 
 /* gl_state.c. The first two take any API's use of the current object. */
-bool require_gl_state(Checker *checker, bool target);
-void note_gl_state(Checker *checker, bool writes);
+bool require_gl_state(Checker *checker, Range range, bool target);
+/* Completes the use, before it is noted. */
+void note_gl_state(Checker *checker, RangeUse *use);
+/* The GL timelines that need no bind after another API has written or held the object. */
+uint32_t bound_after_hand_off(const Checker *checker);
+/* Requires a barrier to have published every shader's write to the object. */
+bool require_published(Checker *checker);
 bool check_rebind(Checker *checker);
 void note_barrier(Checker *checker);
 

@@ -125,7 +125,7 @@ bool check_frame_transfer(Checker *checker) {
         return false;
     for (uint32_t plane = 0; plane < stream_planes(state.stream); plane++) {
         checker->object = state.frame + plane;
-        if (releases && !require_conflicts_ordered(checker, step->timeline, true, true))
+        if (releases && !require_all_ordered(checker, step->timeline))
             return false;
         pass_on(checker, object_origin(&checker->program->objects[state.frame]));
     }

@@ -13,7 +13,24 @@ static bool require_barrier(Checker *checker, Stamp earlier, Use use, const char
     return false;
 }
 
-static bool require_gl_visibility(Checker *checker, bool target) {
+/* A step binds one name, and an object with views is seen only once all of them are bound. */
+static bool binds(const Checker *checker, bool target) {
+    return action_has(checker->step->action, target ? TRAIT_BINDS_TARGET : TRAIT_BINDS_SOURCE) &&
+           !object_has_view(checker->program, checker->object, API_GL);
+}
+
+static Rule rule_for_binding(Stamp write) {
+    return write.api == API_GL ? RULE_GL_9 : RULE_GL_10;
+}
+
+static bool require_binding(Checker *checker, Stamp write, uint32_t bound, bool target) {
+    return bound >> checker->step->timeline & 1U ||
+           require_rule(
+               checker, binds(checker, target), rule_for_binding(write), NEED_REBIND, write.step,
+               "names an object that this context has not bound since it was written elsewhere");
+}
+
+static bool require_gl_visibility(Checker *checker, Range range, bool target) {
     const Step *step = checker->step;
     const ObjectState *state = &checker->objects[checker->object];
     Use use = target ? actions[step->action].target_use : actions[step->action].source_use;
@@ -24,14 +41,13 @@ static bool require_gl_visibility(Checker *checker, bool target) {
         !require_barrier(checker, state->accesses[step->timeline], use,
                          "writes from a shader with no barrier since an earlier use"))
         return false;
-    /* A step binds one name, and an object with views is seen only once all of them are bound. */
-    bool binds = action_has(step->action, target ? TRAIT_BINDS_TARGET : TRAIT_BINDS_SOURCE) &&
-                 !object_has_view(checker->program, checker->object, API_GL);
-    return state->bound >> step->timeline & 1U ||
-           require_rule(
-               checker, binds, state->write.api == API_GL ? RULE_GL_9 : RULE_GL_10, NEED_REBIND,
-               state->write.step,
-               "names an object that this context has not bound since it was written elsewhere");
+    for (size_t i = 0; i < state->uses.count; i++) {
+        const RangeUse *old = &state->uses.items[i];
+        if (range_overlaps(old->range, range) &&
+            !require_binding(checker, old->stamp, old->bound, target))
+            return false;
+    }
+    return require_binding(checker, state->write, state->bound, target);
 }
 
 /* Requires an order that the bytes alone would not need, because a step changes GL state. */
@@ -55,13 +71,13 @@ static bool maps_in_gl(const Step *step) {
 }
 
 /* GL-11: no context may use a buffer while another has it mapped, even for reading. */
-static bool require_maps_ordered(Checker *checker) {
+static bool require_maps_ordered(Checker *checker, bool target) {
     const ObjectState *state = &checker->objects[checker->object];
     if (!maps_in_gl(checker->step))
-        return require_state_order(checker, state->mapping, false, RULE_GL_11,
+        return require_state_order(checker, state->mapping, target, RULE_GL_11,
                                    "uses a buffer that another context may still have mapped");
     for (size_t i = 0; i < checker->program->timeline_count; i++)
-        if (!require_state_order(checker, state->accesses[i], false, RULE_GL_11,
+        if (!require_state_order(checker, state->accesses[i], target, RULE_GL_11,
                                  "maps a buffer that another context may still be using"))
             return false;
     return true;
@@ -86,42 +102,125 @@ static bool require_rebinds_ordered(Checker *checker) {
     return true;
 }
 
-bool require_gl_state(Checker *checker, bool target) {
-    return (target ? require_rebinds_ordered(checker) : require_maps_ordered(checker)) &&
-           (actions[checker->step->action].api != API_GL || require_gl_visibility(checker, target));
+bool require_gl_state(Checker *checker, Range range, bool target) {
+    return (!target || require_rebinds_ordered(checker)) && require_maps_ordered(checker, target) &&
+           (actions[checker->step->action].api != API_GL ||
+            require_gl_visibility(checker, range, target));
 }
 
-void note_gl_state(Checker *checker, bool writes) {
+/* GL-10: a coherent mapping is the buffer's own memory, and an unmap is a command of the context
+ * that registered the object. */
+static uint32_t contexts_that_see_hand_offs(const Checker *checker) {
+    const Object *object = &checker->program->objects[checker->object];
+    if (object_has_view(checker->program, checker->object, API_GL))
+        return 0;
+    return object->bridges == ONLY(CL_HOST)   ? UINT32_MAX
+           : object->bridges == ONLY(CUDA_GL) ? 1U << object_home(object)
+                                              : 0;
+}
+
+uint32_t bound_after_hand_off(const Checker *checker) {
+    const ObjectState *state = &checker->objects[checker->object];
+    uint32_t bound = state->bound & contexts_that_see_hand_offs(checker);
+    for (size_t i = 0; i < state->uses.count; i++)
+        bound &= state->uses.items[i].bound;
+    return bound;
+}
+
+static void bind_if_ordered(Checker *checker, Stamp write, uint32_t *bound) {
+    uint8_t timeline = checker->step->timeline;
+    if (*bound >> timeline & 1U || !is_ordered(checker, timeline, write) ||
+        (write.awaits_barrier && write.timeline != timeline))
+        return;
+    *bound |= 1U << timeline;
+    rely(checker, rule_for_binding(write));
+}
+
+/* A bind that comes before the wait is harmless, and does not count. */
+static void note_bind(Checker *checker) {
+    ObjectState *state = &checker->objects[checker->object];
+    bind_if_ordered(checker, state->write, &state->bound);
+    for (size_t i = 0; i < state->uses.count; i++)
+        bind_if_ordered(checker, state->uses.items[i].stamp, &state->uses.items[i].bound);
+}
+
+void note_gl_state(Checker *checker, RangeUse *use) {
     const Step *step = checker->step;
     ObjectState *state = &checker->objects[checker->object];
+    bool is_whole = range_is_whole(use->range);
     state->rebinds[step->timeline].tick = 0;
-    state->bound = (writes ? 0 : state->bound) | 1U << step->timeline;
-    if (writes)
+    if (use->writes && is_whole)
         state->mapping.tick = 0;
-    else if (maps_in_gl(step))
-        state->mapping = state->accesses[step->timeline];
-    if (writes && replaces_gl_name(checker->program, step))
-        state->naming = state->write;
-    if (writes && action_has(step->action, TRAIT_SHADER_WRITE))
-        state->shader_write = state->write;
+    if (use->stamp.api != API_GL) {
+        use->bound = !use->writes ? UINT32_MAX
+                     : is_whole   ? bound_after_hand_off(checker)
+                                  : contexts_that_see_hand_offs(checker);
+        return;
+    }
+    state->bound |= 1U << step->timeline;
+    if (binds(checker, use->writes))
+        note_bind(checker);
+    if (maps_in_gl(step))
+        state->mapping = use->stamp;
+    use->bound = use->writes ? 1U << step->timeline : UINT32_MAX;
+    if (use->writes && replaces_gl_name(checker->program, step))
+        state->naming = use->stamp;
+    if (use->writes && action_has(step->action, TRAIT_SHADER_WRITE)) {
+        state->shader_write = use->stamp;
+        state->is_published = false;
+    }
+    use->stamp.awaits_barrier = use->writes && state->shader_write.tick && !state->is_published;
+}
+
+/* GL-5: the one use whose barrier publishes a shader's write. Another GL context could use the
+ * object in any way, so where there is one it takes them all. */
+static Use publishing_use(const Program *program, const Object *object) {
+    if (!object->bridges || object->bridges & ~(ONLY(CL_HOST) | ONLY(CUDA_GL) | ONLY(CL_GL)) ||
+        program_context_timelines(program, object_home(object)) != 1U << object_home(object))
+        return USE_ALL;
+    return object_has(object, BRIDGE_CL_HOST) ? USE_CLIENT_MAPPED
+           : object->kind == KIND_BUFFER      ? USE_STORAGE
+                                              : USE_IMAGE;
+}
+
+bool require_published(Checker *checker) {
+    const ObjectState *state = &checker->objects[checker->object];
+    if (!state->shader_write.tick || state->is_published)
+        return true;
+    require_rule(checker, false, RULE_GL_5, NEED_PUBLISH, state->shader_write.step,
+                 "takes over a shader's write that no barrier has published");
+    checker->violation->use =
+        publishing_use(checker->program, &checker->program->objects[checker->object]);
+    return false;
+}
+
+/* To other timelines a shader's write happens here, so their wait must cover the barrier. */
+static void publish(Stamp *write, Stamp barrier) {
+    if (!write->awaits_barrier)
+        return;
+    write->awaits_barrier = false;
+    write->tick = barrier.tick;
+    write->anchor = barrier.anchor;
 }
 
 void note_barrier(Checker *checker) {
     const Step *step = checker->step;
+    const Program *program = checker->program;
     Stamp now = stamp_now(checker, step->timeline);
+    bool is_full = step->amount >> USE_ALL & 1U;
     for (Use use = 0; use < USE_COUNT; use++)
         if (step->amount >> use & 1U)
             checker->timelines[step->timeline].barriers[use] = now.tick;
-    if (!(step->amount >> USE_ALL & 1U))
-        return;
-    /* To other timelines a shader's write happens here, so their wait must cover the barrier. */
-    for (size_t i = 0; i < checker->program->object_count; i++) {
+    for (size_t i = 0; i < program->object_count; i++) {
         ObjectState *state = &checker->objects[i];
-        if (state->shader_write.tick && state->shader_write.timeline == step->timeline) {
-            state->shader_write.tick = 0;
-            state->write.tick = now.tick;
-            state->write.anchor = now.anchor;
-        }
+        if (!state->shader_write.tick || state->shader_write.timeline != step->timeline ||
+            !(is_full || step->amount >> publishing_use(program, &program->objects[i]) & 1U))
+            continue;
+        state->is_published = true;
+        state->shader_write.tick = is_full ? 0 : state->shader_write.tick;
+        publish(&state->write, now);
+        for (size_t j = 0; j < state->uses.count; j++)
+            publish(&state->uses.items[j].stamp, now);
     }
 }
 
@@ -137,11 +236,6 @@ bool check_rebind(Checker *checker) {
                              "binds a name that another context may have yet to make"))
         return false;
     state->rebinds[timeline] = stamp_now(checker, timeline);
-    /* Any other bind that comes before the wait is harmless, and does not count. */
-    bool unpublished = state->shader_write.tick && state->shader_write.timeline != timeline;
-    if (!unpublished && is_ordered(checker, timeline, state->write)) {
-        state->bound |= 1U << timeline;
-        rely(checker, state->write.api == API_GL ? RULE_GL_9 : RULE_GL_10);
-    }
+    note_bind(checker);
     return true;
 }

@@ -88,6 +88,9 @@ bool is_ordered(const Checker *checker, uint8_t timeline, Stamp earlier) {
 }
 
 bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *edge) {
+    if (earlier.anchor != earlier.step && earlier.tick &&
+        earlier.timeline != checker->step->timeline)
+        rely(checker, RULE_GL_5);
     if (!earlier.tick || earlier.handed_over ||
         queue_keeps_order(checker->program, earlier.timeline, timeline) ||
         is_implied(checker, earlier))
@@ -113,24 +116,20 @@ bool require_order(Checker *checker, uint8_t timeline, Stamp earlier, uint32_t *
     return true;
 }
 
-bool require_published(Checker *checker) {
-    const Stamp *shader = &checker->objects[checker->object].shader_write;
-    return !shader->tick ||
-           require_rule(checker, false, RULE_GL_5, NEED_PUBLISH, shader->step,
-                        "takes over a shader's write that no full barrier has followed");
-}
-
-bool require_conflicts_ordered(Checker *checker, uint8_t timeline, bool target, bool writes) {
+bool require_conflicts_ordered(Checker *checker, uint8_t timeline, Range range, bool target) {
     const ObjectState *state = &checker->objects[checker->object];
-    if (state->shader_write.timeline != checker->step->timeline && !require_published(checker))
+    bool is_own = !action_skips_gl_order(checker->step->action);
+    if (!(is_own && state->shader_write.timeline == checker->step->timeline) &&
+        !require_published(checker))
         return false;
-    if (state->write.anchor != state->write.step && state->write.tick &&
-        state->write.timeline != checker->step->timeline)
-        rely(checker, RULE_GL_5);
     if (!require_order(checker, timeline, state->write, &checker->edges[target]))
         return false;
-    for (size_t i = 0; writes && i < checker->program->timeline_count; i++)
+    for (size_t i = 0; target && range_is_whole(range) && i < checker->program->timeline_count; i++)
         if (!require_order(checker, timeline, state->accesses[i], &checker->edges[target]))
             return false;
-    return true;
+    return require_ranges_ordered(checker, timeline, range, target);
+}
+
+bool require_all_ordered(Checker *checker, uint8_t timeline) {
+    return require_conflicts_ordered(checker, timeline, (Range){0, UINT32_MAX}, true);
 }

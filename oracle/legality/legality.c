@@ -3,6 +3,7 @@
 #include "program/cursor.h"
 #include "program/parse.h"
 #include "program/print.h"
+#include "program/surface.h"
 
 bool legality_check(const Program *program, Violation *violation, uint32_t *round) {
     Checker *checker = checker_new(program);
@@ -31,20 +32,34 @@ static void quote_rule(Rule rule, Text *text) {
                 rules[rule].text);
 }
 
-static bool writes_an_operand_of(const Step *writer, const Step *other) {
-    return step_has_target(writer) &&
-           ((step_has_source(other) && region_overlaps(writer->target, other->source)) ||
-            (step_has_target(other) && region_overlaps(writer->target, other->target)));
+static bool share_a_byte(const Program *program, Region a, Region b) {
+    Rows first = region_rows(program, a);
+    Rows second = region_rows(program, b);
+    for (size_t i = 0, j = 0; a.object == b.object && i < first.count && j < second.count;) {
+        if (rows_start(first, i) + first.size <= rows_start(second, j))
+            i++;
+        else if (rows_start(second, j) + second.size <= rows_start(first, i))
+            j++;
+        else
+            return true;
+    }
+    return false;
 }
 
-/* Whether two accesses race only because conflicts are between whole objects. */
+static bool writes_an_operand_of(const Program *program, const Step *writer, const Step *other) {
+    return step_has_target(writer) &&
+           ((step_has_source(other) && share_a_byte(program, writer->target, other->source)) ||
+            (step_has_target(other) && share_a_byte(program, writer->target, other->target)));
+}
+
+/* Whether two accesses race only because one claims more of the object than it uses. */
 static bool races_on_disjoint_regions(const Program *program, const Violation *violation) {
     if (violation->need != NEED_ORDER || violation->other == NO_STEP ||
         violation->rule == RULE_GL_11)
         return false;
     const Step *a = &program->steps[violation->other];
     const Step *b = &program->steps[violation->step];
-    return step_conflicts(a, b) && !writes_an_operand_of(a, b) && !writes_an_operand_of(b, a);
+    return step_conflicts(a, b) && !writes_an_operand_of(program, a, b) && !writes_an_operand_of(program, b, a);
 }
 
 bool legality_explain(const Program *program, Error *error) {
@@ -62,7 +77,7 @@ bool legality_explain(const Program *program, Error *error) {
     quote_rule(violation.rule, &text);
     if (races_on_disjoint_regions(program, &violation))
         quote_rule(RULE_MOD_2, &text);
-    if (violation.need == NEED_BARRIER)
+    if (violation.need == NEED_BARRIER || violation.need == NEED_PUBLISH)
         text_format(&text, "\n  it needs 'barrier %s'", use_names[violation.use]);
     error_set(error, program->steps[violation.step].line, "%s", text_string(&text));
     text_free(&text);

@@ -49,6 +49,8 @@ Rule ordering_rule(const Checker *checker, Stamp earlier) {
     const ActionInfo *later = &actions[checker->step->action];
     if (earlier.api == later->api && apis[later->api].compute)
         return rule_within_api(checker, earlier);
+    if (action_skips_gl_order(checker->step->action))
+        return RULE_GL_16;
     if (earlier.implicit)
         return RULE_CLGL_8;
     if (apis[earlier.api].compute)

@@ -58,11 +58,12 @@ bool require_usable(Checker *checker, Api api) {
 static void set_owner(Checker *checker, Api owner, uint8_t timeline) {
     ObjectState *state = &checker->objects[checker->object];
     state->write = stamp_now(checker, timeline);
+    state->bound = bound_after_hand_off(checker);
+    state->uses.count = 0;
     state->bare_release = state->mapping = (Stamp){0};
     state->owner = owner;
     state->transfer = checker->position;
     state->carrier = 0;
-    state->bound = 0;
 }
 
 void pass_on(Checker *checker, Api owner) {
@@ -98,7 +99,7 @@ static bool check_mapping(Checker *checker, bool acquires, Api owner) {
     uint8_t home = object_home(&checker->program->objects[checker->object]);
     rely(checker, acquires ? RULE_CUGL_3 : RULE_CUGL_5);
     begin_command(checker, home);
-    if (!require_conflicts_ordered(checker, acquires ? home : stream, true, true) ||
+    if (!require_all_ordered(checker, acquires ? home : stream) ||
         (acquires && !require_bound(checker, home, RULE_CUGL_4)))
         return false;
     hand_over_uses(checker);
@@ -112,7 +113,7 @@ static bool check_mapping(Checker *checker, bool acquires, Api owner) {
 static bool check_implicit_transfer(Checker *checker, bool acquires, Api owner) {
     uint8_t queue = checker->step->timeline;
     rely(checker, acquires ? RULE_CLGL_4 : RULE_CLGL_8);
-    if (!require_conflicts_ordered(checker, queue, true, true))
+    if (!require_all_ordered(checker, queue))
         return false;
     hand_over_uses(checker);
     set_owner(checker, owner, queue);
@@ -142,7 +143,7 @@ bool check_transfer(Checker *checker) {
     if (action_has(step->action, TRAIT_IMPLICIT))
         return action_orders_uses(step->action) ? check_implicit_transfer(checker, acquires, owner)
                                                 : check_mapping(checker, acquires, owner);
-    if (!require_conflicts_ordered(checker, step->timeline, true, true))
+    if (!require_all_ordered(checker, step->timeline))
         return false;
     pass_on(checker, owner);
     return true;
@@ -155,7 +156,7 @@ bool check_listed_signal(Checker *checker) {
         rely(checker, RULE_EXT_3);
         if (!require_imported_owner(checker, actions[step->action].api) ||
             !require_published(checker) ||
-            !require_conflicts_ordered(checker, step->timeline, true, true) ||
+            !require_all_ordered(checker, step->timeline) ||
             !require_bound(checker, step->timeline, RULE_GL_9))
             return false;
         const Stamp *write = &checker->objects[checker->object].write;
@@ -176,7 +177,7 @@ bool check_listed_wait(Checker *checker) {
         checker->object = step->listed[i];
         rely(checker, RULE_EXT_4);
         if (!require_imported_owner(checker, NO_OWNER) ||
-            !require_conflicts_ordered(checker, step->timeline, true, true))
+            !require_all_ordered(checker, step->timeline))
             return false;
         pass_on(checker, actions[step->action].api);
     }

@@ -23,6 +23,8 @@ typedef struct {
 #define IMPORTED " buffer b 16 bridge=opaque-fd on=gl0,cl0,cu0\n"
 #define TO_CUDA " gl0 signal s via=semaphore list=b\n cu0 wait s\n"
 #define ANY_ORDER " timeline cl0 order=any\n buffer a 16\n buffer c 16\n"
+#define LAYERS " image t r8ui 2d-array 2x2 layers=2 bridge=gl-gl on=gl0\n"
+#define SUB_BUFFERS " buffer b 32 on=cl0\n view low sub-buffer b[0:16]\n view high sub-buffer b[16:32]\n"
 #define LEGACY " timeline cu0 kind=legacy\n buffer a 16\n"
 #define STREAM " stream s argb 2x2 from=cu0 to=cu1\n frame u s\n frame v s\n"
 
@@ -52,13 +54,35 @@ static const Twins twins[] = {
     {RULE_GL_5, CL_HOST "1gl0 launch add b\n+gl0 barrier all\n gl0 finish\n2host check b\n"},
     {RULE_GL_6, GL_BUFFER "!gl0 launch add b[0:8] -> b[4:12]\n+gl0 launch add b[0:8] -> b[8:16]\n"},
     {RULE_GL_8, GL_BUFFER "1gl0 fill b\n-gl0 flush\n+gl0 finish\n2gl1 check b\n"},
-    {RULE_GL_8, GL_BUFFER "1gl0 fill b[0:4]\n+gl0 finish\n2gl1 fill b[8:12]\n"},
+    {RULE_GL_8, GL_BUFFER "1gl0 fill b[0:9]\n!gl1 fill b[8:12]\n+gl1 fill b[9:12]\n"},
+    {RULE_GL_8, GL_IMAGES "1gl0 fill t[0:1,0:1]\n+gl0 finish\n2gl1 fill t[2:3,2:3]\n"},
+    {RULE_GL_8, " image t r8ui 3d 2x2x2 bridge=gl-gl\n1gl0 fill t.layer0\n+gl0 finish\n"
+                "2gl1 fill t.layer1\n"},
+    {RULE_GL_8, GL_BUFFER "1gl0 fill b[0:4]\n gl1 fill b[4:8]\n gl1 finish\n+gl0 finish\n"
+                          "2gl2 check b\n"},
+    {RULE_GL_9, LAYERS "1gl0 fill t.layer0\n gl1 fill t.layer1\n gl0 finish\n+gl1 rebind t\n"
+                       "2gl1 check t.layer0 via=get-image\n"},
+    {RULE_GL_11, GL_BUFFER "1gl0 fill b[0:4] via=map\n+gl0 finish\n2gl1 fill b[8:12]\n"},
+    {RULE_GL_11, GL_BUFFER "1gl0 fill b[0:4]\n+gl0 finish\n2gl1 fill b[8:12] via=invalidate\n"},
+    {RULE_GL_12, CL_HOST " gl0 check b[0:8]\n gl0 signal f\n1gl0 check b[8:16]\n"
+                         " gl0 wait f via=host-flush\n!host fill b[8:16]\n+host fill b[0:8]\n"},
+    {RULE_GL_16, " buffer b 16\n1gl0 check b[0:8]\n!gl0 fill b[7:16] via=unsynchronized\n"
+                 "+gl0 fill b[8:16] via=unsynchronized\n"},
+    {RULE_GL_16, " buffer b 16\n1gl0 fill b\n+gl0 finish\n2gl0 fill b via=unsynchronized\n"},
+    {RULE_CL_2, SUB_BUFFERS "1cl0 fill low\n!cl1 fill b[16:32]\n+cl1 fill high\n"},
+    {RULE_CL_2, " buffer b 16\n1cl0 fill b[0:8]\n+cl0 finish\n2cl1 fill b[8:16]\n"},
+    {RULE_CU_3, " buffer b 16\n1cu0 fill b[0:8]\n!cu1 check b[7:16]\n+cu1 check b[8:16]\n"},
+    {RULE_GL_5, CUDA_GL "1gl0 launch add b\n-gl0 barrier buffer-update\n"
+                        "+gl0 barrier shader-storage\n2cu0 acquire b\n"},
+    {RULE_GL_5, CL_HOST "1gl0 launch add b\n-gl0 barrier shader-storage\n"
+                        "+gl0 barrier client-mapped\n gl0 finish\n2host check b\n"},
     {RULE_GL_8,
      GL_BUFFER " repeat 2\n2gl0 fill b\n gl0 finish\n1gl1 check b\n+gl1 finish\n done\n"},
     {RULE_GL_9, GL_IMAGES "1gl0 fill t\n-gl1 rebind t\n gl0 finish\n+gl1 rebind t\n"
                           "2gl1 check t via=get-image\n"},
-    {RULE_GL_10, " image t r8ui 2d 4x4 bridge=cuda-gl\n cu0 acquire t\n cu0 fill t\n"
-                 "1cu0 release t\n+gl0 rebind t\n2gl0 check t via=get-image\n"},
+    {RULE_GL_10, " image t r8ui 2d 4x4 bridge=cuda-gl on=gl0\n cu0 acquire t\n cu0 fill t\n"
+                 "1cu0 release t\n gl0 check t via=get-image\n gl0 finish\n+gl1 rebind t\n"
+                 "2gl1 check t via=get-image\n"},
     {RULE_GL_12, CL_HOST "1gl0 check b\n+gl0 finish\n2host fill b\n"},
     {RULE_GL_13, CL_HOST "1gl0 fill b\n+gl0 finish\n2host check b\n"},
     {RULE_GL_13, CL_HOST "1gl0 fill b\n gl0 signal f\n gl0 flush\n-gl0 wait f via=device\n"
@@ -236,6 +260,10 @@ static const Twins promises[] = {
     {RULE_FMT_7, " image t r8_snorm 2d 4x4\n+gl0 fill t\n"},
     {RULE_FMT_8, " image t srgb8_alpha8 2d 4x4\n+gl0 fill t\n"},
     {RULE_FMT_9, " image t r16f 2d 4x4\n+gl0 fill t\n"},
+    {RULE_GL_14, CL_HOST " gl0 check b[0:8]\n+host fill b[8:16]\n"},
+    {RULE_GL_15, LAYERS " gl0 fill t.layer0\n+gl1 fill t.layer1\n"},
+    {RULE_CL_12, SUB_BUFFERS " cl0 fill low\n+cl1 fill high\n"},
+    {RULE_CU_7, " buffer b 16\n cu0 fill b[0:8]\n+cu1 fill b[8:16]\n"},
     {RULE_VIEW_1, " buffer b 64 on=cl0\n view w sub-buffer b[0:32]\n+cl0 fill w\n"},
     {RULE_LIFE_1, " buffer b 64\n+gl0 fill b via=recreate\n"},
     {RULE_LIFE_4, " buffer b 64\n+gl0 fill b via=respecify\n"},
@@ -358,10 +386,12 @@ static void a_refusal_says_when_the_regions_are_disjoint(void **state) {
         const char *steps;
         bool disjoint;
     } cases[] = {
-        {"cu0 fill b[0:8]\ncu1 fill b[8:16]\n", true},
-        {"cu0 fill b[0:9]\ncu1 fill b[8:16]\n", false},
-        {"cu0 check b[0:8]\ncu1 copy b[0:8] -> b[8:16]\n", true},
-        {"cu0 check b[8:9]\ncu1 copy b[0:8] -> b[8:16]\n", false},
+        {"cl0 fill b[0:8]\ncl1 fill b[8:16]\n", true},
+        {"cl0 fill b[0:9]\ncl1 fill b[8:16]\n", false},
+        {"cl0 check b[0:8]\ncl1 copy b[0:8] -> b[8:16]\n", true},
+        {"cl0 check b[8:9]\ncl1 copy b[0:8] -> b[8:16]\n", false},
+        {"image t r8 2d 4x4\ncu0 fill t[0:2,0:4]\ncu1 fill t[2:4,0:4]\n", true},
+        {"image t r8 2d 4x4\ncu0 fill t[0:3,0:4]\ncu1 fill t[2:4,3:4]\n", false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *body = string_format("buffer b 16\n%s", cases[i].steps);

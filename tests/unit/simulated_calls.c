@@ -71,8 +71,8 @@ static void follow_implicit_releases(Machine *machine, const Step *step) {
 }
 
 static void note_uses_at_home(Machine *machine, const Step *step) {
-    bool publishes = step->action == GL_BARRIER && step->amount >> USE_ALL & 1U;
     for (uint32_t i = 0; i < machine->plan->program->object_count; i++) {
+        bool publishes = simulated_barrier_publishes(&machine->memory, step, i);
         Implicit *implicit = &machine->implicit[i];
         if (!is_home(machine, step->timeline, i) ||
             !(publishes ? implicit->shaded
@@ -209,6 +209,8 @@ static void issue_command(Machine *machine, const Operation *operation) {
     if (step_has_source(step) &&
         simulated_is_consumer(machine->plan->program, step->timeline, source))
         source = plane_in_hand(machine, source);
+    if (step->action == GL_FILL_UNSYNCHRONIZED)
+        simulated_write_at_once(&machine->memory, operation);
     follow_implicit_releases(machine, step);
     follow_other_streams(machine, step->timeline);
     enqueue(machine, operation, step->trails ? last_of(machine, step->timeline) : (Point){0})

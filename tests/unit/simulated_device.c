@@ -1,6 +1,8 @@
 /* The simulated device: it runs the commands in its queues, in any order that they allow. */
 #include "tests/unit/simulated_machine.h"
 
+#include "program/surface.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,6 +60,15 @@ static bool run_half_of_access(Machine *machine, Command *command) {
                         operation[-1].step.action == CL_LAUNCH_WITH_NEXT);
     bool begun = command->bytes[0];
     use_gl_objects(machine, &operation->step, begun);
+    /* Its bytes were written when it was issued, and only its bind and its map are left. */
+    if (operation->step.action == GL_FILL_UNSYNCHRONIZED) {
+        if (!object_has_view(machine->plan->program, operation->step.target.object, API_GL))
+            simulated_bind(&machine->memory, operation->step.timeline,
+                           operation->step.target.object);
+        free(command->bytes[0]);
+        command->bytes[0] = begun ? NULL : memory_zeroed(1, 1);
+        return begun;
+    }
     for (size_t i = 0; i < count; i++) {
         if (begun)
             end_access(machine, operation - i, command->bytes[i]);

@@ -14,7 +14,7 @@ void simulated_memory_init(SimulatedMemory *memory) {
     const Program *program = memory->program;
     size_t total = 0;
     for (size_t i = 0; i < program->object_count; i++)
-        total += object_size(&program->objects[i]) * (SHARED_COPIES + 2 * program->timeline_count);
+        total += object_size(&program->objects[i]) * (SHARED_COPIES + 3 * program->timeline_count);
     memory->objects = memory_zeroed(program->object_count, sizeof(SimulatedObject));
     memory->arena = memset(memory_uninitialized(total), RUBBISH, total);
     uint8_t *next = memory->arena;
@@ -28,8 +28,8 @@ void simulated_memory_init(SimulatedMemory *memory) {
         next += SHARED_COPIES * size;
         pattern_initial(memory->salt, i, object->storage, size);
         for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
-            object->views[timeline] = (GlView){.bound = next, .shaded = next + size};
-            next += 2 * size;
+            object->views[timeline] = (GlView){.bound = next, .shaded = next + size, .dirty = memset(next + 2 * size, 0, size)};
+            next += 3 * size;
         }
         if (program->objects[i].home[API_GL] != NO_TIMELINE)
             simulated_bind(memory, program->objects[i].home[API_GL], i);
@@ -109,19 +109,59 @@ bool simulated_barrier_covers(unsigned uses, const Step *step, bool target) {
 }
 
 void simulated_bind(SimulatedMemory *memory, uint8_t timeline, uint32_t object) {
-    memcpy(memory->objects[object].views[timeline].bound, memory->objects[object].storage,
-           size_of(memory, object));
+    GlView *view = &memory->objects[object].views[timeline];
+    memcpy(view->bound, memory->objects[object].storage, size_of(memory, object));
+    for (size_t i = 0; i < size_of(memory, object); i++)
+        view->shaded[i] = view->dirty[i] ? view->shaded[i] : view->bound[i];
+}
+
+static bool has_only(const SimulatedMemory *memory, uint32_t object, Bridge bridge) {
+    return memory->program->objects[object].bridges == 1U << bridge;
+}
+
+/* GL-10: the contexts that see another API's bytes with no bind get them now. */
+static void show_to_gl(SimulatedMemory *memory, uint32_t index, size_t start, size_t size) {
+    SimulatedObject *object = &memory->objects[index];
+    for (size_t i = 0; i < memory->program->timeline_count; i++) {
+        if (object_has_view(memory->program, index, API_GL) ||
+            !(has_only(memory, index, BRIDGE_CL_HOST) ||
+              (has_only(memory, index, BRIDGE_CUDA_GL) &&
+               i == memory->program->objects[index].home[API_GL])))
+            continue;
+        memcpy(object->views[i].bound + start, object->storage + start, size);
+        for (size_t at = start; at < start + size; at++)
+            if (!object->views[i].dirty[at])
+                object->views[i].shaded[at] = object->storage[at];
+    }
+}
+
+/* GL-5, with no other context that could tell it from a full barrier. */
+static bool publishes(const SimulatedMemory *memory, uint8_t timeline, uint32_t index,
+                      unsigned uses) {
+    const Object *object = &memory->program->objects[index];
+    Use use = object_has(object, BRIDGE_CL_HOST) ? USE_CLIENT_MAPPED
+              : object->kind == KIND_BUFFER      ? USE_STORAGE
+                                                 : USE_IMAGE;
+    return uses >> USE_ALL & 1U ||
+           (uses >> use & 1U && object->bridges & (ONLY(CL_HOST) | ONLY(CUDA_GL) | ONLY(CL_GL)) &&
+            program_context_timelines(memory->program, timeline) == 1U << timeline);
+}
+
+bool simulated_barrier_publishes(const SimulatedMemory *memory, const Step *step, uint32_t object) {
+    return step->action == GL_BARRIER && publishes(memory, step->timeline, object, step->amount);
 }
 
 void simulated_barrier(SimulatedMemory *memory, uint8_t timeline, unsigned uses) {
     for (uint32_t i = 0; i < memory->program->object_count; i++) {
         GlView *view = &memory->objects[i].views[timeline];
         view->visible |= uses;
-        if (view->unpublished && uses >> USE_ALL & 1U) {
-            memcpy(memory->objects[i].storage, view->shaded, size_of(memory, i));
-            memcpy(view->bound, view->shaded, size_of(memory, i));
-            view->unpublished = false;
-        }
+        if (!view->unpublished || !publishes(memory, timeline, i, uses))
+            continue;
+        for (size_t at = 0; at < size_of(memory, i); at++)
+            if (view->dirty[at])
+                memory->objects[i].storage[at] = view->bound[at] = view->shaded[at];
+        memset(view->dirty, 0, size_of(memory, i));
+        view->unpublished = false;
     }
 }
 
@@ -150,6 +190,8 @@ void simulated_transfer(SimulatedMemory *memory, const Step *step) {
         move(memory, index, own, shared);
     else
         move(memory, index, shared, own);
+    if (actions[step->action].verb == VERB_RELEASE)
+        show_to_gl(memory, index, 0, size_of(memory, index));
 }
 
 void simulated_semaphore(SimulatedMemory *memory, const Step *step) {
@@ -262,13 +304,53 @@ static void round_excess(const Program *program, const Step *step, uint8_t *byte
     free(unused);
 }
 
-static void spoil_target(SimulatedMemory *memory, const Step *step) {
+typedef struct {
+    size_t start, size;
+} Span;
+
+/* What a write loads and stores again, so that any other write there meanwhile is lost: all of a
+ * cl_mem (CL-12); and in GL all of an object, but for those of GL-14 and GL-15. */
+static Span span_rewritten(const SimulatedMemory *memory, const Step *step) {
+    const Program *program = memory->program;
+    const Object *object = &program->objects[step->target.object];
+    const View *view = region_view(program, step->target);
+    Api api = actions[step->action].api;
+    Span all = {0, object_size(object)};
+    if (api == API_CL)
+        return view && view->kind == VIEW_SUB_BUFFER ? (Span){view->of.x, view->of.width} : all;
+    if (api != API_GL)
+        return (Span){0};
+    if (object->egl_image || object->bridges & ~(ONLY(GL_GL) | ONLY(CL_HOST)))
+        return all;
+    if (object->kind == KIND_BUFFER)
+        return (Span){0};
+    Region part = region_in_object(program, step->target);
+    size_t layers = region_depth(part);
+    if (object->layout.shape == SHAPE_3D || object->layout.shape == SHAPE_1D_ARRAY) {
+        part.layer = 0;
+        layers = object_layers(object, part.level);
+    }
+    Surface first = region_surface(program, part);
+    return (Span){first.start, layers * first.width * first.height * first.texel};
+}
+
+/* OpenCL's old bytes wait behind the new ones in `bytes`, which may move. */
+static uint8_t *spoil_target(SimulatedMemory *memory, const Step *step, uint8_t *bytes) {
     uint8_t *copy = actions[step->action].api == API_GL
                         ? memory->objects[step->target.object].storage
                         : copy_for(memory, step, step->target.object, true);
+    if (actions[step->action].api == API_CL) {
+        Span span = span_rewritten(memory, step);
+        size_t size = region_size(memory->program, step->target);
+        size_t capacity = size;
+        bytes = memory_reserve(bytes, &capacity, size + span.size, 1);
+        memcpy(bytes + size, copy + span.start, span.size);
+        memset(copy + span.start, RUBBISH, span.size);
+    }
     for (size_t row = 0; row < row_count(step->target); row++)
         memset(copy + row_start(memory, step->target, row), RUBBISH,
                row_size(memory, step->target));
+    return bytes;
 }
 
 uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uint32_t source) {
@@ -297,26 +379,51 @@ uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uin
         run_kernel(memory->program, step, bytes, size);
     if (step->excess)
         round_excess(memory->program, step, bytes, size);
-    if (step_has_target(step))
-        spoil_target(memory, step);
-    return bytes;
+    return step_has_target(step) ? spoil_target(memory, step, bytes) : bytes;
+}
+
+/* A context writes back from its own copy, so that a write through a stale one does harm. */
+static void write_back(SimulatedMemory *memory, const Step *step, const uint8_t *copy, Span span) {
+    SimulatedObject *object = &memory->objects[step->target.object];
+    GlView *view = &object->views[step->timeline];
+    if (actions[step->action].api == API_HOST)
+        show_to_gl(memory, step->target.object, span.start, span.size);
+    if (copy == view->shaded)
+        memset(view->dirty + span.start, 1, span.size);
+    if (copy == view->bound) {
+        memcpy(object->storage + span.start, copy + span.start, span.size);
+        memcpy(view->shaded + span.start, copy + span.start, view->unpublished ? 0 : span.size);
+    }
 }
 
 void simulated_write(SimulatedMemory *memory, const Step *step, const uint8_t *bytes) {
     SimulatedObject *object = &memory->objects[step->target.object];
     GlView *view = &object->views[step->timeline];
-    size_t size = size_of(memory, step->target.object);
     uint8_t *copy = copy_for(memory, step, step->target.object, true);
+    Span span = span_rewritten(memory, step);
     object->written_by_gl = actions[step->action].api == API_GL;
     if (simulated_is_shader_write(step) && !memory->eager_shaders) {
-        copy = memmove(view->shaded, copy, size);
+        copy = memmove(view->shaded, copy, size_of(memory, step->target.object));
         view->unpublished = true;
         view->visible = 0;
     }
+    if (actions[step->action].api == API_CL)
+        memcpy(copy + span.start, bytes + region_size(memory->program, step->target), span.size);
     size_t row_bytes = row_size(memory, step->target);
-    for (size_t row = 0; row < row_count(step->target); row++)
-        memcpy(copy + row_start(memory, step->target, row), bytes + row * row_bytes, row_bytes);
-    /* A context writes its whole view back, so that a write through a stale one does harm. */
-    if (copy == view->bound)
-        memcpy(object->storage, copy, size);
+    for (size_t row = 0; row < row_count(step->target); row++) {
+        size_t start = row_start(memory, step->target, row);
+        memcpy(copy + start, bytes + row * row_bytes, row_bytes);
+        write_back(memory, step, copy, (Span){start, row_bytes});
+    }
+    write_back(memory, step, copy, span);
+}
+
+void simulated_write_at_once(SimulatedMemory *memory, const Operation *operation) {
+    Region target = operation->step.target;
+    SimulatedObject *object = &memory->objects[target.object];
+    GlView *view = &object->views[operation->step.timeline];
+    pattern_fill(memory->salt, memory->program, operation, object->storage + target.x, target.width);
+    memcpy(view->bound + target.x, object->storage + target.x, target.width);
+    for (size_t at = target.x; at < target.x + target.width; at++)
+        view->shaded[at] = view->dirty[at] ? view->shaded[at] : view->bound[at];
 }

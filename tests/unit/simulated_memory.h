@@ -8,6 +8,7 @@
 typedef struct {
     uint8_t *bound;  /* as of its last bind, with its own writes (GL-9) */
     uint8_t *shaded; /* the same with shader writes that no full barrier has published (GL-5) */
+    uint8_t *dirty;  /* for each byte, whether `shaded` has it from a write */
     bool unpublished;
     unsigned visible; /* the uses that a barrier has let see `shaded` (GL-4) */
 } GlView;
@@ -40,8 +41,12 @@ void simulated_memory_free(SimulatedMemory *memory);
 uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uint32_t source);
 void simulated_write(SimulatedMemory *memory, const Step *step, const uint8_t *bytes);
 
+/* GL-16: all of an unsynchronized map, which waits for nothing. */
+void simulated_write_at_once(SimulatedMemory *memory, const Operation *operation);
 void simulated_bind(SimulatedMemory *memory, uint8_t timeline, uint32_t object);
 void simulated_barrier(SimulatedMemory *memory, uint8_t timeline, unsigned uses);
+/* Whether the step is a barrier that publishes its context's shader writes to the object. */
+bool simulated_barrier_publishes(const SimulatedMemory *memory, const Step *step, uint32_t object);
 /* An acquire or release by OpenCL, or a map or unmap by CUDA. */
 void simulated_transfer(SimulatedMemory *memory, const Step *step);
 /* What a semaphore's signal or wait makes visible. */

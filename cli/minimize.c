@@ -8,7 +8,7 @@
 #include "finding/json.h"
 #include "program/print.h"
 #include "triage/driver_diff.h"
-#include "triage/report/ticket.h"
+#include "triage/report/ticket/ticket.h"
 #include "triage/store/finding_store.h"
 #include "triage/trigger/recognize.h"
 

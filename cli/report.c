@@ -1,11 +1,12 @@
 /* fencepost report */
-#include "triage/report/report.h"
 #include "cli/common/folders.h"
 #include "cli/common/options.h"
 #include "cli/common/output_guard.h"
 #include "triage/report/markup.h"
 #include "triage/report/not_tested.h"
+#include "triage/report/page/page.h"
 #include "triage/report/standing.h"
+#include "triage/report/verdict/junit.h"
 
 #include <stdio.h>
 #include <stdlib.h>

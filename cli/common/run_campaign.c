@@ -5,7 +5,7 @@
 #include "cli/common/progress.h"
 #include "cli/common/repro_files.h"
 #include "runner/supervisor/footprint.h"
-#include "triage/report/ticket.h"
+#include "triage/report/ticket/ticket.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include "base/json_field.h"
 #include "cli/replay/regression.h"
 #include "cli/replay/untested.h"
-#include "triage/report/junit_writer.h"
+#include "triage/report/verdict/junit_writer.h"
 
 static void describe_failure(const json_t *entry, Text *message, Text *body) {
     const json_t *findings = json_object_get(entry, "findings");

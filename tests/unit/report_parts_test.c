@@ -5,8 +5,8 @@
 #include "tests/unit/support.h"
 #include "triage/report/history_counts.h"
 #include "triage/report/markup.h"
-#include "triage/report/pictures.h"
-#include "triage/report/timelines.h"
+#include "triage/report/page/pictures.h"
+#include "triage/report/page/timelines.h"
 
 static void strings_stay_text(void **state) {
     (void)state;

@@ -6,9 +6,9 @@
 #include "oracle/legality/legality.h"
 #include "tests/unit/support.h"
 #include "triage/report/campaign_dir.h"
-#include "triage/report/citations.h"
-#include "triage/report/markdown.h"
-#include "triage/report/ticket.h"
+#include "triage/report/ticket/citations.h"
+#include "triage/report/ticket/markdown.h"
+#include "triage/report/ticket/ticket.h"
 #include "triage/trigger/workaround.h"
 
 #include <ctype.h>

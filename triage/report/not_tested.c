@@ -6,12 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* Campaigns can leave one thing out for different reasons, each of which may quote a driver. */
-    MOST_REASONS = 3,
-    /* Further rows are folded, so that the findings stay near the top of the page. */
-    OPEN_ROWS = 12,
-};
+/* Campaigns can leave one thing out for different reasons, each of which may quote a driver. */
+enum { MOST_REASONS = 3 };
 
 /* Its strings are borrowed from the campaigns' lists. */
 typedef struct {
@@ -34,13 +30,13 @@ BridgeSet not_tested_bridge(const char *what) {
     return 0;
 }
 
-static bool has_own_list(const json_t *campaign) {
+bool not_tested_is_recorded(const json_t *campaign) {
     return json_is_array(json_object_get(campaign, "not_tested"));
 }
 
 /* A new reference. A summary of the first release tells only of whole bridges. */
 static json_t *list_of(const json_t *campaign) {
-    if (has_own_list(campaign))
+    if (not_tested_is_recorded(campaign))
         return json_incref(json_object_get(campaign, "not_tested"));
     const json_t *records = json_object_get(campaign, "bridges");
     json_t *list = json_array();
@@ -130,42 +126,4 @@ void not_tested_print_brief(const json_t *list, const char *where, Text *text) {
     }
     untested_print_brief(qualified, where, text);
     json_decref(qualified);
-}
-
-static void draw_rows(Text *page, const json_t *list, size_t first, size_t end) {
-    markup(page, "<table class=\"list untested\">\n");
-    for (size_t i = first; i < end; i++) {
-        const json_t *entry = json_array_get(list, i);
-        markup(page,
-               "<tr><td class=\"wide\"><b>%s</b> <small>%s</small></td>"
-               "<td class=\"wide\">%s</td></tr>\n",
-               field_text(entry, "what"), field_text(entry, "share"), field_text(entry, "why"));
-    }
-    markup(page, "</table>\n");
-}
-
-void not_tested_draw(Text *page, const CampaignDir *folder, const json_t *list) {
-    size_t count = json_array_size(list);
-    size_t campaigns = json_array_size(folder->campaigns);
-    size_t without_list = 0;
-    for (size_t i = 0; i < campaigns; i++)
-        without_list += !has_own_list(json_array_get(folder->campaigns, i));
-    markup(page, "<section id=\"untested\"><h2>Not tested</h2>\n");
-    if (count)
-        draw_rows(page, list, 0, MIN(count, (size_t)OPEN_ROWS));
-    else if (campaigns)
-        markup(page, "<p>No campaign lists anything that it left out.</p>\n");
-    else
-        markup(page, "<p class=\"absent\">Not recorded: the folder has no summary.</p>\n");
-    if (count > OPEN_ROWS) {
-        markup(page, "<details><summary>%s more</summary>", figure_count(count - OPEN_ROWS).text);
-        draw_rows(page, list, OPEN_ROWS, count);
-        markup(page, "</details>\n");
-    }
-    if (without_list)
-        markup(page,
-               "<p class=\"absent\">Only whole bridges are listed for %zu campaign%s of an earlier "
-               "release, which recorded no more.</p>\n",
-               without_list, plural(without_list));
-    markup(page, "</section>\n");
 }

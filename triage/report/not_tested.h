@@ -11,4 +11,5 @@ json_t *not_tested_of(const CampaignDir *folder, const Fleet *fleet);
 BridgeSet not_tested_bridge(const char *what);
 /* As untested_print_brief, with each share. */
 void not_tested_print_brief(const json_t *list, const char *where, Text *text);
-void not_tested_draw(Text *page, const CampaignDir *folder, const json_t *list);
+/* Whether a campaign's summary has its own list. That of an earlier release has none. */
+bool not_tested_is_recorded(const json_t *campaign);

@@ -1,14 +1,14 @@
-#include "triage/report/findings_html.h"
+#include "triage/report/page/findings_html.h"
 
 #include "finding/failure_rate.h"
-#include "triage/report/fleet_html.h"
 #include "triage/report/markup.h"
-#include "triage/report/pictures.h"
+#include "triage/report/page/fleet_html.h"
+#include "triage/report/page/pictures.h"
+#include "triage/report/page/timelines.h"
 #include "triage/report/standing.h"
-#include "triage/report/ticket.h"
-#include "triage/report/ticket_failure.h"
-#include "triage/report/ticket_trigger.h"
-#include "triage/report/timelines.h"
+#include "triage/report/ticket/ticket.h"
+#include "triage/report/ticket/ticket_failure.h"
+#include "triage/report/ticket/ticket_trigger.h"
 
 #include <stdlib.h>
 #include <string.h>

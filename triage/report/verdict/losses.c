@@ -1,4 +1,4 @@
-#include "triage/report/losses.h"
+#include "triage/report/verdict/losses.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "triage/report/fleet_html.h"
+#include "triage/report/page/fleet_html.h"
 
 #include "triage/report/markup.h"
 #include "triage/report/occurrence.h"

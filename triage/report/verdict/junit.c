@@ -1,12 +1,13 @@
 /* A new finding is a failure, and a known bug is skipped. A bridge passes if it ran and has no new
  * finding. What keeps the folder from being a verdict, such as a damaged finding, is an error. */
-#include "triage/report/junit_writer.h"
+#include "triage/report/verdict/junit.h"
+
 #include "triage/report/not_tested.h"
 #include "triage/report/occurrence.h"
 #include "triage/report/reachability.h"
-#include "triage/report/report.h"
 #include "triage/report/standing.h"
-#include "triage/report/ticket.h"
+#include "triage/report/ticket/ticket.h"
+#include "triage/report/verdict/junit_writer.h"
 
 #include <stdlib.h>
 #include <string.h>

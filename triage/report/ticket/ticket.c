@@ -1,11 +1,11 @@
-#include "triage/report/ticket.h"
+#include "triage/report/ticket/ticket.h"
 
 #include "base/file.h"
 #include "triage/dry_calls.h"
-#include "triage/report/citations.h"
-#include "triage/report/markdown.h"
-#include "triage/report/ticket_failure.h"
-#include "triage/report/ticket_trigger.h"
+#include "triage/report/ticket/citations.h"
+#include "triage/report/ticket/markdown.h"
+#include "triage/report/ticket/ticket_failure.h"
+#include "triage/report/ticket/ticket_trigger.h"
 #include "triage/store/finding_store.h"
 
 #include <stdlib.h>

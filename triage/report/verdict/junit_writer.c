@@ -1,4 +1,4 @@
-#include "triage/report/junit_writer.h"
+#include "triage/report/verdict/junit_writer.h"
 
 #include "triage/report/markup.h"
 

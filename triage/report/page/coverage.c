@@ -1,4 +1,4 @@
-#include "triage/report/coverage.h"
+#include "triage/report/page/coverage.h"
 
 #include "triage/report/markup.h"
 

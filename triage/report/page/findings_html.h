@@ -1,7 +1,7 @@
 /* The findings on the page: a table of them, and a card for each. */
 #pragma once
 
-#include "triage/report/report.h"
+#include "triage/report/verdict/report.h"
 
 /* For `count` of the folder's findings, from `first` on. */
 void findings_html_draw(Text *page, const Report *report, size_t first, size_t count);

@@ -1,8 +1,8 @@
-#include "triage/report/signoff.h"
+#include "triage/report/verdict/signoff.h"
 
-#include "triage/report/losses.h"
 #include "triage/report/markup.h"
 #include "triage/report/standing.h"
+#include "triage/report/verdict/losses.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,20 +1,21 @@
+#include "triage/report/page/page.h"
+
 #include "base/embed.h"
-#include "triage/report/charts.h"
-#include "triage/report/coverage.h"
-#include "triage/report/findings_html.h"
-#include "triage/report/fleet_html.h"
 #include "triage/report/markup.h"
-#include "triage/report/not_tested.h"
-#include "triage/report/report.h"
-#include "triage/report/soaks_html.h"
+#include "triage/report/page/charts.h"
+#include "triage/report/page/coverage.h"
+#include "triage/report/page/findings_html.h"
+#include "triage/report/page/fleet_html.h"
+#include "triage/report/page/not_tested_html.h"
+#include "triage/report/page/soaks_html.h"
 #include "triage/report/standing.h"
-#include "triage/report/ticket.h"
+#include "triage/report/ticket/ticket.h"
 
 #include <string.h>
 
 extern const char page_style[], page_script[];
-EMBED(page_style, "triage/report/page.css");
-EMBED(page_script, "triage/report/page.js");
+EMBED(page_style, "triage/report/page/page.css");
+EMBED(page_script, "triage/report/page/page.js");
 
 static void draw_head(Text *page, const CampaignDir *folder) {
     markup(page,
@@ -262,7 +263,7 @@ void report_write_page(const Report *report, Text *page) {
     Machine machine = reachability_read_machine(folder);
     draw_head(page, folder);
     draw_overview(page, report);
-    not_tested_draw(page, folder, report->not_tested);
+    not_tested_html_draw(page, folder, report->not_tested);
     draw_findings(page, report);
     if (shows_devices(report))
         fleet_html_draw(page, report->fleet);

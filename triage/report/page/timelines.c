@@ -1,4 +1,4 @@
-#include "triage/report/timelines.h"
+#include "triage/report/page/timelines.h"
 
 #include "base/memory.h"
 #include "oracle/plan.h"

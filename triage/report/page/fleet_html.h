@@ -1,7 +1,7 @@
 /* The parts of the page that tell devices and drivers apart. */
 #pragma once
 
-#include "triage/report/signoff.h"
+#include "triage/report/verdict/signoff.h"
 
 void fleet_html_draw_signoff(Text *page, const Signoff *signoff, size_t not_tested);
 /* The section that lists the devices. */

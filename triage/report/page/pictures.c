@@ -1,4 +1,4 @@
-#include "triage/report/pictures.h"
+#include "triage/report/page/pictures.h"
 
 #include "base/memory.h"
 #include "triage/report/markup.h"

@@ -1,4 +1,4 @@
-#include "triage/report/citations.h"
+#include "triage/report/ticket/citations.h"
 
 #include "base/memory.h"
 

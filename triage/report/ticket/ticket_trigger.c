@@ -1,7 +1,7 @@
-#include "triage/report/ticket_trigger.h"
+#include "triage/report/ticket/ticket_trigger.h"
 
 #include "finding/wording.h"
-#include "triage/report/markdown.h"
+#include "triage/report/ticket/markdown.h"
 
 #include <stdlib.h>
 #include <string.h>

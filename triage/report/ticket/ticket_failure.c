@@ -1,10 +1,10 @@
-#include "triage/report/ticket_failure.h"
+#include "triage/report/ticket/ticket_failure.h"
 
 #include "finding/wording.h"
 #include "program/print.h"
 #include "program/surface.h"
-#include "triage/report/markdown.h"
-#include "triage/report/ticket.h"
+#include "triage/report/ticket/markdown.h"
+#include "triage/report/ticket/ticket.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

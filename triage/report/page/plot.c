@@ -1,4 +1,4 @@
-#include "triage/report/plot.h"
+#include "triage/report/page/plot.h"
 
 #include "triage/report/campaign_dir.h"
 #include "triage/report/markup.h"

@@ -1,7 +1,7 @@
-#include "triage/report/soaks_html.h"
+#include "triage/report/page/soaks_html.h"
 
 #include "triage/report/markup.h"
-#include "triage/report/plot.h"
+#include "triage/report/page/plot.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "triage/report/markdown.h"
+#include "triage/report/ticket/markdown.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "triage/report/charts.h"
+#include "triage/report/page/charts.h"
 
 #include "triage/report/markup.h"
-#include "triage/report/plot.h"
+#include "triage/report/page/plot.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "triage/report/coverage.h"
 #include "triage/report/markup.h"
+#include "triage/report/page/coverage.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -45,7 +45,7 @@ typedef struct {
     Symptom symptom;
     const KnownBug *listed; /* whose program it is, or NULL */
     const Variant *variant; /* the same */
-    Text title;
+    Text title, ways;
     ExportOptions how;
     char call[CALL_NAME_SIZE];
     char devices[API_COUNT][sizeof(DeviceInfo)];
@@ -408,20 +408,18 @@ static bool needs_salt(const Export *export) {
 static void choose_cuts(Export *export) {
     const Program *program = &export->input.program;
     CutRequest request = {program, &export->bug, export->rate_here};
-    Text ways = {0};
+    const char *ways = export->how.ways;
     Error error;
-    list_ways(export, &ways);
-    export->how.cuts = export_cuts_without_trial(program, text_string(&ways), needs_salt(export));
-    if (export_is_of_invalid_call(text_string(&ways)) && export->how.seconds > 0) {
+    export->how.cuts = export_cuts_without_trial(program, ways, needs_salt(export));
+    if (export_is_of_invalid_call(ways) && export->how.seconds > 0) {
         export->how.runs = INVALID_CALL_RUNS;
         export->how.seconds = 0;
     }
     /* A list does not say which call gives its error, so any of that API's may be the bug. */
-    if (export->listed && !export->how.refused_call && strstr(text_string(&ways), "error:") &&
-        !export_is_of_invalid_call(ways.bytes))
+    if (export->listed && !export->how.refused_call && strstr(ways, "error:") &&
+        !export_is_of_invalid_call(ways))
         export->how.refused_call =
             export->listed->api == API_CUDA ? "cu" : apis[export->listed->api].name;
-    text_free(&ways);
     if (!export->may_fail_here)
         return;
     for (Api api = FIRST_DRIVER_API; api < API_COUNT; api++)
@@ -449,6 +447,8 @@ static Status write_file(Export *export) {
     choose_devices(export);
     size_loop(export);
     describe_bug(export);
+    list_ways(export, &export->ways);
+    export->how.ways = text_string(&export->ways);
     export->how.timeout = export->options->timeout;
     if (export->options->given & FLAG(FULL))
         export->how.form = FORM_FULL;
@@ -494,6 +494,7 @@ static Status export_one(const Options *options, const KnownList *known, const c
     preflight_end(&export.preflight);
     input_free(&export.input);
     text_free(&export.title);
+    text_free(&export.ways);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "driver/exec/call_catalog.h"
+#include "driver/export/error_names.h"
 #include "driver/export/runtime.h"
 #include "kernels/sources.h"
 #include "program/validate.h"
@@ -247,7 +248,9 @@ static void write_parts(Recorder *recorder, Parts *parts) {
     char *functions = string_format("%s%s", parts->top.bytes, text_string(&parts->bottom));
     vocabulary_read(&parts->vocabulary, functions);
     read_declarations(recorder, functions, &parts->vocabulary);
-    runtime_select(&parts->vocabulary, recorder->is_plain, &parts->helpers);
+    runtime_select(&parts->vocabulary, recorder->is_plain, error_names_any(recorder->options->ways),
+                   &parts->helpers);
+    error_names_insert(recorder->options->ways, &parts->helpers);
     symbols_settle(&recorder->symbols, functions, parts->helpers.bytes, &used);
     add_kernels(recorder, functions, &parts->vocabulary, &parts->variables, &parts->kernels);
     add_pool(&recorder->symbols, &used, &parts->variables);

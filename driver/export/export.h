@@ -56,6 +56,7 @@ typedef struct {
     const char *refused_call;       /* whose error is the bug, or "exit", or NULL */
     uint64_t memory_limit;          /* in MiB, if the bug is that the process holds more; or 0 */
     const char *faulty_call;        /* that crashes, hangs or gives an error; or NULL */
+    const char *ways; /* the bug's signatures or patterns, whose errors are named; or NULL */
     Form form;
     unsigned cuts;
     Focus focus;

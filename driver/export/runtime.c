@@ -6,6 +6,7 @@
 #include <string.h>
 
 EMBED(runtime_short, "driver/export/runtime/short.inc");
+EMBED(runtime_named, "driver/export/runtime/named.inc");
 EMBED(runtime_plain, "driver/export/runtime/plain.inc");
 EMBED(runtime_verdict, "driver/export/runtime/verdict.inc");
 EMBED(runtime_model, "driver/export/runtime/model.inc");
@@ -21,20 +22,29 @@ EMBED(runtime_gbm, "driver/export/runtime/gbm.inc");
 EMBED(runtime_gpu_memory, "driver/exec/gpu_memory.h");
 EMBED(runtime_leaks, "driver/export/runtime/leaks.inc");
 
-extern const char runtime_short[], runtime_plain[], runtime_leaks[], runtime_verdict[],
-    runtime_model[], runtime_slack[], runtime_timing[], runtime_gl[], runtime_egl[], runtime_glx[],
-    runtime_cl[], runtime_cuda[], runtime_vulkan[], runtime_gbm[], runtime_gpu_memory[];
+extern const char runtime_short[], runtime_named[], runtime_plain[], runtime_leaks[],
+    runtime_verdict[], runtime_model[], runtime_slack[], runtime_timing[], runtime_gl[],
+    runtime_egl[], runtime_glx[], runtime_cl[], runtime_cuda[], runtime_vulkan[], runtime_gbm[],
+    runtime_gpu_memory[];
 
 #define PIECE "//: "
 
-void runtime_select(Vocabulary *vocabulary, bool is_plain, Text *text) {
-    const char *const files[] = {runtime_short,   is_plain ? runtime_plain : "",
-                                 runtime_verdict, runtime_model,
-                                 runtime_slack,   runtime_timing,
-                                 runtime_gl,      runtime_egl,
-                                 runtime_glx,     runtime_cl,
-                                 runtime_cuda,    runtime_vulkan,
-                                 runtime_gbm,     runtime_gpu_memory,
+void runtime_select(Vocabulary *vocabulary, bool is_plain, bool names_errors, Text *text) {
+    const char *const files[] = {runtime_short,
+                                 is_plain && names_errors ? runtime_named : "",
+                                 is_plain ? runtime_plain : "",
+                                 runtime_verdict,
+                                 runtime_model,
+                                 runtime_slack,
+                                 runtime_timing,
+                                 runtime_gl,
+                                 runtime_egl,
+                                 runtime_glx,
+                                 runtime_cl,
+                                 runtime_cuda,
+                                 runtime_vulkan,
+                                 runtime_gbm,
+                                 runtime_gpu_memory,
                                  runtime_leaks};
     LIST(const char *) pieces = {0};
     LIST(char *) chosen = {0};

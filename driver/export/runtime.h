@@ -5,8 +5,9 @@
 #include "driver/export/c_text.h"
 
 /* Adds the pieces that code with this vocabulary needs, and their words to the vocabulary. With
- * `is_plain`, those of plain.inc take the place of others that have the same first name. */
-void runtime_select(Vocabulary *vocabulary, bool is_plain, Text *text);
+ * `is_plain`, those of plain.inc take the place of others that have the same first name, and with
+ * `names_errors` too, those of named.inc take theirs. */
+void runtime_select(Vocabulary *vocabulary, bool is_plain, bool names_errors, Text *text);
 /* hoist.c. Lets `code` come before the helpers: moves the macros, types and variables that it needs
  * from `helpers` to `ahead`, and declares the functions that it calls there. */
 void runtime_hoist(const char *code, Text *helpers, Text *ahead);

@@ -172,6 +172,20 @@ static void add_rules(const Program *program, Text *text) {
     }
 }
 
+static void add_way_of_reading(const Program *program, int indent, Text *text) {
+    bool may_misread = false;
+    if (!program->excuses_misreads)
+        return;
+    for (size_t i = 0; i < program->object_count; i++)
+        may_misread |= export_lacks_second_read(program, &program->objects[i]);
+    add_wrapped(
+        text, indent,
+        may_misread
+            ? "It may also fail for another bug, in which the driver reads right data back wrongly."
+            : "Results are not read back by the usual calls, since the driver has another bug in "
+              "those.");
+}
+
 void export_header_write(const ExportHeader *note, Text *text) {
     const Program *program = note->program;
     text_add(text,
@@ -186,8 +200,9 @@ void export_header_write(const ExportHeader *note, Text *text) {
         text_add(text, "  None is on record.\n");
     text_add(text,
              "\nExpected:\n  Every valid call succeeds and returns, and every object and log holds "
-             "what check_results works out.\n"
-             "\nActual:\n");
+             "what check_results works out.\n");
+    add_way_of_reading(program, 2, text);
+    text_add(text, "\nActual:\n");
     if (*note->detail)
         add_lines(text, note->detail);
     else if (!add_notes(text, program, "symptom ", 1))
@@ -271,6 +286,7 @@ void export_header_write_short(const ExportHeader *note, Text *text) {
         text_format(text, "   It failed in %llu of %llu runs.\n",
                     (unsigned long long)note->rate.failures, (unsigned long long)note->rate.runs);
     add_assumptions(note->program, text);
+    add_way_of_reading(note->program, SHORT_INDENT, text);
     text_add(text,
              "   The exit status is 1 if the bug shows, 0 if not, and 77 if it cannot run here.\n");
     add_build_command(note, &executable, text);

@@ -230,12 +230,28 @@ static void compare(const Lane *lane, const char *title, const char *name, Part 
     text_free(&quoted);
 }
 
+bool export_lacks_second_read(const Program *program, const Object *object) {
+    return program->profile == PROFILE_ES && program_used_apis(program) >> API_GL & 1U &&
+           (object->kind == KIND_IMAGE || object_has(object, BRIDGE_OPAQUE_FD));
+}
+
+/* Where misreads are excused, the executor goes by the second way of reading if the first gives
+ * wrong bytes. A file has no such branch, and always goes by the second. */
+static int read_path(const Program *program, Api api, const Object *object) {
+    return program->excuses_misreads &&
+           !(api == API_GL && export_lacks_second_read(program, object));
+}
+
 static void check_log(const Lane *lane, const Operation *check, const char *title) {
     const Step *step = &check->step;
-    const uint8_t *logged = ((const LaneState *)lane)->logs[step->timeline] + check->offset;
+    const Backend *backend = backends[actions[step->action].api];
+    uint8_t *logged = ((const LaneState *)lane)->logs[step->timeline] + check->offset;
     bool converts = action_has(step->action, TRAIT_CONVERTS);
     recorder_of_lane(lane)->role = ROLE_CHECK;
     recorder_of_lane(lane)->last_log_check = ++recorder_of_lane(lane)->checks;
+    if (lane->program->excuses_misreads && backend->read_call)
+        backend->read_log((Lane *)lane, step->timeline, check->offset,
+                          region_size(lane->program, step->source), 1, logged);
     if (!short_compare(lane, step->source.object, &step->source, converts, logged))
         compare(lane, title, lane_object(lane, step->source)->name, part_of(lane, step->source),
                 channel_of(step_format(lane->program, step), converts), logged);
@@ -274,7 +290,7 @@ void checks_object(Lane *lane, Api api, uint32_t index) {
                     contents->objects[index], object_size(object));
     else
         short_prepare_read(lane, object);
-    backends[api]->read(lane, index, 0, contents->scratch);
+    backends[api]->read(lane, index, read_path(lane->program, api, object), contents->scratch);
     if (!short_compare(lane, index, NULL, converts, contents->scratch))
         compare(lane, title, object->name, all_of(lane, index),
                 channel_of(object->format, converts), contents->scratch);

@@ -56,6 +56,7 @@ typedef struct {
     const char *refused_call;       /* whose error is the bug, or "exit", or NULL */
     uint64_t memory_limit;          /* in MiB, if the bug is that the process holds more; or 0 */
     const char *faulty_call;        /* that crashes, hangs or gives an error; or NULL */
+    const char *ways; /* the bug's signatures or patterns, whose errors are named; or NULL */
     Form form;
     unsigned cuts;
     Focus focus;
@@ -72,5 +73,9 @@ typedef struct {
 bool export_program(const Program *program, const ExportOptions *options, Exported *exported,
                     Error *error);
 void exported_free(Exported *exported);
+/* Whether a file can read the object back through GL only in the first way, even if its program
+ * excuses misreads. The second way of OpenGL ES unpacks texels on the host, which is not recorded.
+ */
+bool export_lacks_second_read(const Program *program, const Object *object);
 /* Adds foreign text so that it stays on its line, and inside its comment. */
 void export_add_comment(Text *text, const char *string);

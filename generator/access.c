@@ -4,6 +4,7 @@
 #include "generator/layers.h"
 #include "generator/layout.h"
 #include "program/frames.h"
+#include "program/shader_inputs.h"
 #include "program/surface.h"
 #include "program/validate.h"
 
@@ -77,6 +78,30 @@ static bool shape_alike(const Draft *draft, Step *step) {
     return !one_surface || in_place || !region_overlaps(step->source, step->target);
 }
 
+/* Sizes of which one is a whole multiple of the other. */
+static void choose_scaled(Random *random, uint32_t *source, uint32_t *target) {
+    uint32_t *larger = random_one_in(random, 2) ? source : target;
+    uint32_t *smaller = larger == source ? target : source;
+    uint32_t factor = random_one_in(random, 2) ? 1 : random_between(random, 1, MIN(*larger, 4));
+    *smaller = choose_length(random, MIN(*smaller, *larger / factor));
+    *larger = *smaller * factor;
+}
+
+static bool shape_sampling(const Draft *draft, Step *step) {
+    unsigned have = formats[region_surface(draft->program, step->source).format].channels;
+    unsigned wanted = formats[region_surface(draft->program, step->target).format].channels;
+    Region from = step->source;
+    Region to = step->target;
+    if (have < wanted)
+        return false;
+    choose_scaled(draft->random, &from.width, &to.width);
+    choose_scaled(draft->random, &from.height, &to.height);
+    step->source = place(draft->random, step->source, 1, from);
+    step->target = place(draft->random, step->target, 1, to);
+    step->channel = (uint8_t)random_between(draft->random, 0, have - wanted);
+    return true;
+}
+
 static void unwrap(Region *rows) {
     if (region_wraps(*rows))
         rows->x -= rows->x % rows->pitch + rows->width - rows->pitch;
@@ -129,6 +154,15 @@ static bool shape_transfer(const Draft *draft, bool has_rows, Region *in_buffer,
     else
         shape = (Region){.width = shape.width * shape.height, .height = 1};
     *in_buffer = place(random, *in_buffer, formats[image.format].channel_size, shape);
+    return true;
+}
+
+static bool shape_uniforms(const Draft *draft, Step *step) {
+    uint32_t windows = step->source.width / UNIFORM_WINDOW;
+    step->source.width = UNIFORM_WINDOW;
+    if (!windows || !shape_transfer(draft, false, &step->source, &step->target))
+        return false;
+    step->source.x += random_below(draft->random, windows) * UNIFORM_WINDOW;
     return true;
 }
 
@@ -212,6 +246,10 @@ static bool try_shape(const Draft *draft, Step *step) {
     bool shaped = false;
     if (action_has(step->action, TRAIT_RENEWS))
         shaped = true;
+    else if (action_samples(step->action))
+        shaped = shape_sampling(draft, step);
+    else if (step->action == GL_DRAW_UNIFORMS)
+        shaped = shape_uniforms(draft, step);
     else if (info->source == KIND_BUFFER && info->target == KIND_IMAGE)
         shaped = shape_transfer(draft, has_rows, &step->source, &step->target);
     else if (info->source == KIND_IMAGE && info->target == KIND_BUFFER)
@@ -305,7 +343,8 @@ static bool choose_partner(const Draft *draft, const Step *step, Region first, K
         Surface other = region_surface(program, name);
         if (other.kind != kind || (action_has(step->action, TRAIT_IN_PLACE) && !same) ||
             !program_reaches(program, step->timeline, &program->objects[i]) ||
-            (images && other.texel != own.texel) ||
+            (images && (action_samples(step->action) ? !sampling_takes(own.format, other.format)
+                                                     : other.texel != own.texel)) ||
             (images && action_has(step->action, TRAIT_SAME_FORMAT) && other.format != own.format))
             continue;
         if (random_keeps(draft->random, &total, same ? 1 : 2))

@@ -4,6 +4,7 @@
 #include "generator/layout.h"
 #include "program/frames.h"
 #include "program/queues.h"
+#include "program/shader_inputs.h"
 #include "program/validate.h"
 
 #include <stdio.h>
@@ -136,6 +137,13 @@ Format declare_format(const Draft *draft, FormatSet possible) {
     for (size_t i = 0; i < draft->program->object_count; i++)
         if (draft->program->objects[i].kind == KIND_IMAGE)
             present |= (FormatSet)1 << draft->program->objects[i].format;
+    /* A sampler joins two that differ only in their number of channels, as a picture and a plane.
+     */
+    if (present && random_one_in(draft->random, 8)) {
+        Format like = (Format)random_bit(draft->random, present);
+        for (Format format = 0; format < (Format)FORMAT_COUNT; format++)
+            present |= (FormatSet)sampling_takes(like, format) << format;
+    }
     if (present & possible && !random_one_in(draft->random, 4))
         possible &= present;
     return (Format)random_bit(draft->random, possible);

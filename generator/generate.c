@@ -10,6 +10,7 @@
 #include "generator/queues.h"
 #include "generator/repair/repair.h"
 #include "generator/ring.h"
+#include "generator/setups.h"
 #include "generator/stalls.h"
 #include "generator/threads.h"
 #include "program/validate.h"
@@ -92,6 +93,7 @@ void generate_extras(Program *program, const Capabilities *capabilities, Random 
         churn_add(program, capabilities, CHURN_NONE, random);
     if (random_one_in(random, JOINED_ONE_IN))
         edit_join_transfers(program);
+    setups_choose(program, capabilities, random);
 }
 
 void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *capabilities,

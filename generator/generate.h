@@ -11,7 +11,8 @@ void generate_from_bytes(const uint8_t *bytes, size_t size, const Capabilities *
                          Program *program);
 /* A program of the usual size. */
 void generate_from_seed(uint64_t seed, const Capabilities *capabilities, Program *program);
-/* Gives a legal program that has none, each by chance: threads, breaches, leak checks and churn. */
+/* Gives a legal program that has none, each by chance: threads, breaches, leak checks, churn and
+ * set-ups. */
 void generate_extras(Program *program, const Capabilities *capabilities, Random *random);
 /* Timelines and objects, and no steps. */
 void generate_declarations(uint64_t seed, const Capabilities *capabilities, Program *program);

@@ -188,6 +188,14 @@ static void vary_sharing(const Draft *draft) {
     }
 }
 
+static void vary_setup(const Draft *draft) {
+    Object *object = any_object(draft);
+    if (object->setup)
+        object->setup &= (uint8_t) ~(1U << random_bit(draft->random, object->setup));
+    else
+        draft->program->compatibility = false;
+}
+
 static void vary_profile(const Draft *draft) {
     draft->program->profile = draft->program->profile == PROFILE_ES ? PROFILE_CORE : PROFILE_ES;
 }
@@ -273,7 +281,7 @@ bool vary_attributes(const Program *program, unsigned changes, const Capabilitie
     static void (*const ways[])(const Draft *) = {
         vary_range,   vary_range,  vary_range,   vary_format,  vary_format, vary_format,
         vary_sizes,   vary_sizes,  vary_shape,   vary_storage, vary_view,   vary_profile,
-        vary_waiting, vary_layout, vary_sharing, vary_operand, vary_queues};
+        vary_waiting, vary_layout, vary_sharing, vary_operand, vary_queues, vary_setup};
     Draft draft = begin(program, capabilities, random, varied);
     bool is_sound = true;
     for (unsigned i = 0; i < changes && is_sound; i++) {

@@ -113,6 +113,7 @@ static void interleave(Wide *wide, Chain *chains, size_t count, const Capabiliti
     program->check = first->check;
     program->witnesses = first->witnesses;
     program->profile = first->profile;
+    program->compatibility = first->compatibility;
     program->has_salt = first->has_salt;
     program->salt = first->salt;
     wide->width = 0;

@@ -31,7 +31,7 @@ typedef struct {
     uint32_t last_command[MAX_TIMELINES];
     size_t witness_bytes, supplied_bytes;
     bool is_divided[MAX_OBJECTS]; /* timelines use disjoint parts of it at once */
-    bool lends_staging; /* a breach offers staged data as a new object's storage */
+    bool lends_staging;           /* a breach offers staged data as a new object's storage */
 } Planner;
 
 static size_t take_slot(size_t *used, size_t size) {
@@ -57,6 +57,7 @@ static bool append(Planner *planner, Operation operation) {
     operation.is_concurrent = checker_is_concurrent(planner->checker, false) ||
                               checker_is_concurrent(planner->checker, true);
     operation.consumer = NO_STEP;
+    operation.wants_event = step->churn == CHURN_CALLBACK || step->churn == CHURN_CALLBACK_EVENT;
     Verb verb = actions[step->action].verb;
     if (verb == VERB_CHECK)
         operation.offset =

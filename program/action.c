@@ -10,8 +10,9 @@ const char *const verb_names[VERB_COUNT] = {
 };
 
 const char *const use_names[USE_COUNT] = {
-    "all",         "texture-fetch", "shader-image",  "shader-storage", "texture-update",
-    "framebuffer", "pixel-buffer",  "buffer-update", "client-mapped",
+    "all",           "texture-fetch", "shader-image",  "shader-storage", "texture-update",
+    "framebuffer",   "pixel-buffer",  "buffer-update", "client-mapped",  "vertex-attrib-array",
+    "element-array", "uniform",
 };
 
 #define NONE KIND_NONE
@@ -19,6 +20,7 @@ const char *const use_names[USE_COUNT] = {
 #define IMAGE KIND_IMAGE
 #define ON_HOST (TRAIT_BLOCKS | TRAIT_NO_COMMAND)
 #define BINDS (TRAIT_BINDS_SOURCE | TRAIT_BINDS_TARGET)
+#define DRAWS (TRAIT_BINDS_TARGET | TRAIT_CONVERTS | TRAIT_RENDERS | TRAIT_DRAWS)
 #define OF(name) (1U << BREACH_##name)
 #define SOURCE (OF(SOURCE_X) | OF(SOURCE_Y) | OF(SOURCE_LAYER) | OF(SOURCE_BEFORE))
 #define TARGET (OF(TARGET_X) | OF(TARGET_Y) | OF(TARGET_LAYER) | OF(TARGET_BEFORE))

@@ -40,6 +40,9 @@ typedef enum {
     USE_PIXEL_BUFFER,
     USE_BUFFER_UPDATE,
     USE_CLIENT_MAPPED,
+    USE_VERTICES,
+    USE_INDICES,
+    USE_UNIFORMS,
     USE_COUNT
 } Use;
 
@@ -158,6 +161,16 @@ static inline bool action_awaits_operands(Action action) {
 /* An access that its own context does not order after earlier commands. */
 static inline bool action_skips_gl_order(Action action) {
     return action == GL_FILL_UNSYNCHRONIZED;
+}
+
+/* A launch that can scale, and take some of its source's channels. */
+static inline bool action_samples(Action action) {
+    return action == GL_SAMPLE || action == CL_SAMPLE;
+}
+
+/* A draw whose source has a binding point of its own, which is bound only when it changes. */
+static inline bool action_keeps_binding(Action action) {
+    return action >= GL_SAMPLE && action <= GL_DRAW_UNIFORMS;
 }
 
 static inline bool action_keeps_host_waiting(Action action) {

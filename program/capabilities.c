@@ -10,13 +10,14 @@ Capabilities capabilities_unlimited(void) {
                                  .max_storage_size = MAX_OBJECT_SIZE,
                                  .asked_breaches = ~0U};
     for (Api api = 0; api < API_COUNT; api++)
-        capabilities.apis[api] = (ApiCapabilities){true,
-                                                   apis[api].formats,
-                                                   MAX_IMAGE_SIDE,
-                                                   MAX_OBJECT_SIZE,
-                                                   .imported_formats = apis[api].formats,
-                                                   .shaped_formats = ALL_FORMATS,
-                                                   .view_alignment = MAX_TEXEL_SIZE};
+        capabilities.apis[api] =
+            (ApiCapabilities){true,
+                              apis[api].formats,
+                              MAX_IMAGE_SIDE,
+                              MAX_OBJECT_SIZE,
+                              .imported_formats = apis[api].formats,
+                              .shaped_formats = api == API_CL ? CL_FORMATS : ALL_FORMATS,
+                              .view_alignment = MAX_TEXEL_SIZE};
 
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
         GlConfig *gl_config = &capabilities.gl_configs[PLATFORM_DEVICE][profile];

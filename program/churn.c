@@ -46,10 +46,14 @@ bool churn_fits(const Program *program, const Step *step, Churn churn) {
     case CHURN_CONTEXT:
         /* The other bridges order some of their work by the context that it is in. */
         return info->api == API_GL && !step_shares_anew(program, step) &&
+               !action_keeps_binding(step->action) &&
                !(step_bridges(program, step) & ~bridges_with(SHARING_ANY_CONTEXT));
     case CHURN_LATE_EVENT:
         /* A map would block the thread that is to complete the event. */
         return info->api == API_CL && !action_has(step->action, TRAIT_MAPS);
+    case CHURN_CALLBACK_EVENT:
+        /* Its barrier would order the commands of an out-of-order queue. */
+        return info->api == API_CL && kind == QUEUE_PLAIN;
     default:
         return info->api == API_CL;
     }

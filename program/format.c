@@ -15,10 +15,11 @@ const FormatInfo formats[FORMAT_COUNT] = {
     R_RG_RGBA("16f", 2, CHANNEL_HALF),      R_RG_RGBA("32f", 4, CHANNEL_FLOAT),
     R_RG_RGBA("8_snorm", 1, CHANNEL_SNORM), R_RG_RGBA("16_snorm", 2, CHANNEL_SNORM),
     {"srgb8_alpha8", 4, 1, CHANNEL_SRGB},   {"bgra8", 4, 1, CHANNEL_UNORM},
+    {"rgb10_a2", 1, 4, CHANNEL_PACKED},
 };
 
 const char *const channel_type_names[CHANNEL_TYPE_COUNT] = {"uint", "sint",  "unorm", "snorm",
-                                                            "half", "float", "srgb"};
+                                                            "half", "float", "srgb",  "packed"};
 const char *const excess_names[EXCESS_COUNT] = {"0", "0.25", "0.5", "0.75"};
 
 Format format_named(const char *name) {
@@ -57,7 +58,16 @@ static uint32_t widen_half(uint32_t half, Excess excess) {
            (half & 0x3ffU) << MORE_DIGITS | (uint32_t)excess << (MORE_DIGITS - 2);
 }
 
+static Color unpack_color(const uint8_t *texel) {
+    uint32_t word = 0;
+    memcpy(&word, texel, sizeof word);
+    return (Color){.as_float = {(float)(word & 1023) / 1023, (float)(word >> 10 & 1023) / 1023,
+                                (float)(word >> 20 & 1023) / 1023, (float)(word >> 30) / 3}};
+}
+
 Color format_color(Format format, const uint8_t *texel, Excess excess) {
+    if (format == FORMAT_RGB10_A2)
+        return unpack_color(texel);
     const FormatInfo *info = &formats[format];
     uint32_t mask = format_channel_mask(format);
     uint32_t sign = mask ^ mask >> 1;

@@ -11,7 +11,9 @@ typedef enum {
     CHANNEL_SNORM,
     CHANNEL_HALF,
     CHANNEL_FLOAT,
-    CHANNEL_SRGB, /* last, since no kernel takes it */
+    /* No OpenCL kernel takes these two. */
+    CHANNEL_SRGB,
+    CHANNEL_PACKED, /* UNORM channels in one word, which stands as the format's only channel */
     CHANNEL_TYPE_COUNT
 } ChannelType;
 
@@ -28,7 +30,8 @@ enum {
     FORMAT_RGBA8 = 20,
     /* GL's is rgba8 with transfers in the other order, so its stored bits are not the model's. */
     FORMAT_BGRA8 = 37,
-    FORMAT_COUNT = 38,
+    FORMAT_RGB10_A2 = 38,
+    FORMAT_COUNT = 39,
     MAX_TEXEL_SIZE = 16
 };
 
@@ -38,6 +41,7 @@ typedef uint64_t FormatSet; /* bit N stands for format N */
 #define ALL_FORMATS (((FormatSet)1 << FORMAT_COUNT) - 1)
 /* Those that both OpenCL and CUDA share with GL. CUDA has no others. */
 #define COMMON_FORMATS (((FormatSet)1 << COMMON_FORMAT_COUNT) - 1)
+#define CL_FORMATS (ALL_FORMATS & ~((FormatSet)1 << FORMAT_RGB10_A2))
 /* Those that a bridge other than gl-gl may share. */
 #define BRIDGED_FORMATS (ALL_FORMATS & ~((FormatSet)1 << FORMAT_BGRA8))
 

@@ -4,6 +4,7 @@
 #include "program/frames.h"
 #include "program/lexer.h"
 #include "program/queues.h"
+#include "program/setup.h"
 #include "program/validate.h"
 
 #include <stdio.h>
@@ -31,11 +32,14 @@ static bool read_check(Words *words) {
 }
 
 static bool read_profile(Words *words) {
+    const char *const names[] = {profile_names[PROFILE_CORE], profile_names[PROFILE_ES],
+                                 "compatibility"};
     size_t profile = 0;
-    if (!words_choice(words, words_take(words, "the profile"), "profile", profile_names,
-                      PROFILE_COUNT, &profile))
+    if (!words_choice(words, words_take(words, "the profile"), "profile", names, COUNT_OF(names),
+                      &profile))
         return false;
-    words->program->profile = (Profile)profile;
+    words->program->compatibility = profile == PROFILE_COUNT;
+    words->program->profile = profile == PROFILE_ES ? PROFILE_ES : PROFILE_CORE;
     return true;
 }
 
@@ -271,7 +275,8 @@ static bool read_body(Parser *parser, Lines *lines) {
         }
         return false;
     }
-    return settle_homes(&parser->words) && validate_program(parser->words.program, error);
+    return settle_homes(&parser->words) && validate_program(parser->words.program, error) &&
+           setup_validate(parser->words.program, error);
 }
 
 bool parse_program_body(Lines *lines, Program *program, Error *error) {

@@ -3,6 +3,7 @@
 #include "program/frames.h"
 #include "program/lexer.h"
 #include "program/object_flags.h"
+#include "program/setup.h"
 #include "program/surface.h"
 
 #include <string.h>
@@ -120,6 +121,16 @@ static bool read_sharing(Words *words, Object *object) {
     return true;
 }
 
+static bool read_setup(Words *words, Object *object) {
+    for (char *ways = words_option(words, "setup"); ways;) {
+        size_t way = 0;
+        if (!words_choice(words, strsep(&ways, ","), "setup=", setup_names, SETUP_COUNT, &way))
+            return false;
+        object->setup |= 1U << way;
+    }
+    return true;
+}
+
 static bool read_new_name(Words *words, char name[MAX_NAME_SIZE]) {
     return words_name(words, words_take(words, "the object's name"), name) &&
            ((words_find_object(words, name) == words->program->object_count &&
@@ -140,7 +151,8 @@ bool parse_object(Words *words, Kind kind) {
     bool shaped = kind == KIND_IMAGE ? read_image_shape(words, &object)
                                      : words_number(words, words_take(words, "the size"),
                                                     "the size in bytes", &object.width);
-    if (!shaped || !read_sharing(words, &object) || !read_placement(words, &object.layout))
+    if (!shaped || !read_sharing(words, &object) || !read_placement(words, &object.layout) ||
+        !read_setup(words, &object))
         return false;
     program_add_object(words->program, &object);
     return true;

@@ -234,6 +234,15 @@ static bool read_join(Words *words, Step *step) {
     return is_read;
 }
 
+static bool read_channel(Words *words, Step *step) {
+    static const char *const channels[] = {"0", "1", "2", "3"};
+    size_t chosen = 0;
+    bool is_read = !action_samples(step->action) ||
+                   words_option_choice(words, "channel", channels, COUNT_OF(channels), &chosen);
+    step->channel = (uint8_t)chosen;
+    return is_read;
+}
+
 static bool read_thread(Words *words, Step *step) {
     const char *given = words_option(words, "thread");
     uint32_t thread = 0;
@@ -290,7 +299,7 @@ bool parse_step(Words *words, uint8_t timeline) {
         return false;
     note_sharing(words->program, &step, &shape);
     if (!choose_action(words, &step, &shape) || !read_list(words, &step) ||
-        !read_join(words, &step) || !read_thread(words, &step) ||
+        !read_join(words, &step) || !read_channel(words, &step) || !read_thread(words, &step) ||
         (step_has_element(&step) && !read_element(words, &step)) || !read_extras(words, &step) ||
         (shape.verb == VERB_SIGNAL && !settle_sync_kind(words, &step)))
         return false;

@@ -5,6 +5,7 @@
 #include "program/frames.h"
 #include "program/object_flags.h"
 #include "program/queues.h"
+#include "program/setup.h"
 #include "program/surface.h"
 
 #include <inttypes.h>
@@ -160,6 +161,8 @@ static void print_aligned_step(const Program *program, const Step *step, bool al
         text_add(text, " type=");
         print_type(step, text);
     }
+    if (step->channel)
+        add_number(text, " channel=", step->channel);
     if (step->excess)
         add_word(text, " excess=", excess_names[step->excess]);
     if (info->via)
@@ -243,7 +246,10 @@ static void print_object(const Program *program, const Object *object, Text *tex
         add_word(text, " access=", access_names[object->access]);
     if (object->flag)
         add_word(text, " flag=", object_flag_names[object->flag]);
-    const char *separator = " on=";
+    const char *separator = " setup=";
+    for (unsigned left = object_setup(program, object); left; left &= left - 1, separator = ",")
+        add_word(text, separator, setup_names[__builtin_ctz(left)]);
+    separator = " on=";
     for (Api api = 0; api < API_COUNT; api++) {
         if (object->home[api] != NO_TIMELINE) {
             add_word(text, separator, timeline_name(program, object->home[api]).text);
@@ -263,6 +269,8 @@ static void print_declarations(const Program *program, Text *text) {
     text_add(text, "\n");
     if (program->profile != PROFILE_CORE)
         text_format(text, "profile %s\n", profile_names[program->profile]);
+    if (program_has_compatibility(program))
+        text_add(text, "profile compatibility\n");
     if (program->unflushed_moves)
         text_add(text, "moves unflushed\n");
     if (program->measures_leaks)

@@ -83,6 +83,17 @@ typedef enum {
     OBJECT_FLAG_COUNT
 } ObjectFlag;
 
+/* See setup.h. */
+typedef enum {
+    SETUP_UNWRITTEN,
+    SETUP_WRITTEN_FIRST,
+    SETUP_PARAMETERS_LAST,
+    SETUP_DEFAULT_PARAMETERS,
+    SETUP_LEVELS_REVERSED,
+    SETUP_BY_NAME,
+    SETUP_COUNT
+} ObjectSetup;
+
 typedef enum __attribute__((packed)) {
     SHAPE_2D,
     SHAPE_1D,
@@ -119,6 +130,7 @@ typedef struct {
     bool mapped;    /* imported memory that the host has mapped, and every share group imports */
     Access access;
     ObjectFlag flag;
+    uint8_t setup;           /* a bit for each ObjectSetup */
     uint8_t stream, plane;   /* of a frame; its planes are consecutive objects */
     uint8_t home[API_COUNT]; /* the timeline that creates it in each API, or NO_TIMELINE */
     uint32_t line;
@@ -209,6 +221,7 @@ typedef struct {
     uint8_t element;      /* bytes per element, when a kernel or a clear works on a buffer */
     Number number;        /* what those bytes are */
     uint8_t vector_log2;  /* of how many of them an OpenCL work-item takes at once */
+    uint8_t channel;      /* of a sampled source, that becomes the target's first */
     uint8_t literal_size; /* 0: the fill writes salted data */
     Excess excess;
     uint16_t sync;
@@ -236,6 +249,7 @@ typedef struct {
     CheckMode check;
     WitnessDensity witnesses;
     Profile profile;      /* of all its GL contexts */
+    bool compatibility;   /* with PROFILE_CORE: they have the compatibility profile instead */
     bool unflushed_moves; /* its threads' GL contexts have the release behaviour NONE */
     bool measures_leaks;
     bool keeps_objects; /* from one run to the next, where its steps allow */
@@ -281,6 +295,10 @@ void program_clear_notes(Program *program);
 /* Whether the next step's call can pass this step's object too. It does if the step has
  * `with_next`, and the program no threads. */
 bool program_can_join_next(const Program *program, size_t index);
+
+static inline bool program_has_compatibility(const Program *program) {
+    return program->compatibility && program->profile == PROFILE_CORE;
+}
 
 BridgeSet program_bridges(const Program *program);
 /* The timelines that run a step or create an object, as a bit for each. */

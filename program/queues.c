@@ -64,7 +64,8 @@ bool queue_orders_all_accesses(const Program *program) {
         if (!action_is_access(step->action) && !action_transfers_ownership(step->action))
             continue;
         first = first ? first : step;
-        if (!queue_keeps_order(program, first->timeline, step->timeline))
+        if (!queue_keeps_order(program, first->timeline, step->timeline) ||
+            action_skips_gl_order(step->action))
             return false;
     }
     return true;

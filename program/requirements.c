@@ -165,6 +165,8 @@ bool capabilities_allow_step(const Capabilities *capabilities, const GlConfig *g
 }
 
 static void audit_program(Audit *audit, const Program *program) {
+    if (program_has_compatibility(program) && audit->gl_config->usable)
+        require(audit, 0, ABILITY_COMPATIBILITY);
     for (size_t i = 0; i < program->timeline_count; i++)
         if (queue_is_out_of_order(program, i) &&
             audit->capabilities->apis[program->timelines[i].api].usable &&

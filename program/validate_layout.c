@@ -129,6 +129,9 @@ bool validate_view(const Program *program, const View *view, Error *error) {
     if (view->kind == VIEW_BUFFER_TEXTURE && !(COMMON_FORMATS >> view->format & 1U))
         return error_set(error, line, "GL has no buffer textures of %s",
                          formats[view->format].name);
+    if (!(apis[api].formats >> view->format & 1U))
+        return error_set(error, line, "%s has no %s images", apis[api].title,
+                         formats[view->format].name);
     if (view->kind == VIEW_BUFFER_IMAGE && view->of.x)
         return error_set(error, line, "a buffer-image starts where its buffer does");
     return ((view->of.x | view->of.width) % texel == 0 &&
@@ -151,7 +154,7 @@ static bool shape_suits(const Step *step, ImageShape shape, Use use) {
     /* Versions of the specification differ on which coordinate is the layer. */
     if (shape == SHAPE_1D_ARRAY && step->action == GL_COPY_IMAGE)
         return false;
-    return use != USE_FETCH || shape == SHAPE_2D;
+    return use != USE_FETCH || shape == SHAPE_2D || action_samples(step->action);
 }
 
 bool validate_takes_layers(const Program *program, Action action, Region region) {
@@ -187,8 +190,8 @@ static bool validate_surface(const Program *program, const Step *step, Region re
     if (region.more_layers && !validate_takes_layers(program, step->action, region))
         return error_set(error, step->line, "%s takes one layer of '%s' at a time",
                          step_main_call(program, step), region_name(program, region));
-    if (use == USE_FETCH && region.level && !sibling)
-        return error_set(error, step->line, "a draw reads level 0: declare a texture-view");
+    if (use == USE_FETCH && region.level && !sibling && !action_samples(step->action))
+        return error_set(error, step->line, "via=draw reads level 0: use via=sample");
     return !region.pitch || action_has(step->action, TRAIT_ROWS) ||
            error_set(error, step->line,
                      "rows with a pitch are for via=rect, and GL's pixel transfers");

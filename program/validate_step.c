@@ -4,6 +4,7 @@
 #include "program/object_flags.h"
 #include "program/print.h"
 #include "program/queues.h"
+#include "program/shader_inputs.h"
 #include "program/surface.h"
 #include "program/validate.h"
 
@@ -252,11 +253,13 @@ bool validate_step(const Program *program, const Step *step, Error *error) {
     if (step_has_target(step) &&
         !validate_operand(program, step, step->target, info->target, error))
         return false;
-    if (step_has_source(step) && step_has_target(step) && !validate_pair(program, step, error))
+    if (step_has_source(step) && step_has_target(step) && !action_samples(step->action) &&
+        !validate_pair(program, step, error))
         return false;
-    if (!validate_surfaces(program, step, error) || !validate_bridge(program, step, error) ||
-        !validate_profile(program, step, error) || !validate_list(program, step, error) ||
-        !queue_validate_step(program, step, error) || !validate_conversion(program, step, error) ||
+    if (!shader_inputs_validate(program, step, error) || !validate_surfaces(program, step, error) ||
+        !validate_bridge(program, step, error) || !validate_profile(program, step, error) ||
+        !validate_list(program, step, error) || !queue_validate_step(program, step, error) ||
+        !validate_conversion(program, step, error) ||
         (step_has_source(step) && !validate_use(program, step, false, error)) ||
         (step_has_target(step) && !validate_use(program, step, true, error)) ||
         (action_has(step->action, TRAIT_RENEWS) && !validate_renewal(program, step, error)) ||

@@ -7,7 +7,7 @@ static bool enter_context(Device *device, Bridge bridge) {
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
             if (bridge_set_has(capabilities->gl_configs[platform][profile].bridges, bridge))
-                return gl_enter_config(device, platform, profile, false, 0, 0);
+                return gl_enter_config(device, platform, profile, 0, 0, 0);
     return false;
 }
 

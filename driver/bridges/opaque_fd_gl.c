@@ -161,7 +161,7 @@ static bool enter_again(Lane *lane, uint8_t timeline) {
         return true;
     }
     return gl_enter_config(lane->device, lane->platform, lane->program->profile,
-                           gl_flushes_on_release(lane), lane->program->timelines[timeline].context,
+                           gl_context_options(lane), lane->program->timelines[timeline].context,
                            lane_rank(lane, timeline));
 }
 

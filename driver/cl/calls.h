@@ -14,6 +14,7 @@
 enum { ORDER_SRGBA = 0x10C1 }; /* OpenCL 2.0's CL_sRGBA */
 
 typedef void(CL_CALLBACK *ClBuildNotify)(cl_program, void *);
+typedef void(CL_CALLBACK *ClEventNotify)(cl_event, cl_int, void *);
 typedef void(CL_CALLBACK *ClMemoryNotify)(cl_mem, void *);
 typedef void(CL_CALLBACK *ClContextNotify)(const char *, const void *, size_t, void *);
 typedef struct ClSemaphore *ClSemaphore;

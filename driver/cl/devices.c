@@ -200,7 +200,7 @@ static FormatSet find_formats(Dispatch *dispatch, cl_context context, cl_mem_fla
             if (memcmp(&wanted, &supported[i], sizeof wanted) == 0)
                 set |= (FormatSet)1 << format;
     }
-    return set;
+    return set & CL_FORMATS;
 }
 
 static size_t get_size(Dispatch *dispatch, cl_device_id device, cl_device_info name) {

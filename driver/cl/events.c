@@ -126,6 +126,7 @@ void cl_drain(Lane *lane, uint8_t timeline) {
     if (marker)
         call_clWaitForEvents(lane->dispatch, 1, &marker);
     cl_release_event(lane->dispatch, &marker);
+    cl_await_callbacks(lane, timeline, 0);
 }
 
 void cl_release_events(Lane *lane) {

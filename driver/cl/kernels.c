@@ -22,6 +22,9 @@ static const struct {
     [KERNELS_READ_WRITE] = {source_read_write_cl,
                             {"read_write_uint", "read_write_sint", "read_write_unorm",
                              "read_write_snorm", "read_write_half", "read_write_float"}},
+    [KERNELS_SAMPLED] = {source_sampled_cl,
+                         {"sampled_uint", "sampled_sint", "sampled_unorm", "sampled_snorm",
+                          "sampled_half", "sampled_float"}},
     [KERNELS_SHAPED] = {source_shaped_cl,
                         {"shaped_uint", "shaped_sint", "shaped_unorm", "shaped_snorm",
                          "shaped_half", "shaped_float"}},
@@ -39,6 +42,8 @@ static Choice choose(const Lane *lane, const Step *step, bool joined) {
     ImageShape shape = subresource_shape(target.shape, API_CL);
     if (step->action == CL_LAUNCH_READ_WRITE)
         return (Choice){KERNELS_READ_WRITE, channel};
+    if (step->action == CL_SAMPLE)
+        return (Choice){KERNELS_SAMPLED, channel};
     if (step->action == CL_LAUNCH_IMAGE && shape != SHAPE_2D)
         return (Choice){(ClKernelFamily)(KERNELS_SHAPED + shape), channel};
     if (step->action == CL_LAUNCH_IMAGE)
@@ -151,6 +156,11 @@ static void set_arguments(Lane *lane, cl_kernel kernel, ClKernelFamily family, c
     if (family >= KERNELS_SHAPED) {
         cl_int2 layers = {{(cl_int)step->source.layer, (cl_int)step->target.layer}};
         call_clSetKernelArg(dispatch, kernel, index, sizeof layers, &layers);
+    }
+    if (family == KERNELS_SAMPLED) {
+        cl_int4 sampled = {
+            {(cl_int)step->source.width, (cl_int)step->source.height, step->channel}};
+        call_clSetKernelArg(dispatch, kernel, index, sizeof sampled, &sampled);
     }
     if (family != KERNELS_TYPED)
         return;

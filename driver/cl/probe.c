@@ -7,7 +7,7 @@ enum { PROBE_SIDE = 4 };
 GLuint cl_probe_texture(const ClProbe *probe, Format format, uint8_t last_level) {
     GLuint texture = gl_create_image(
         probe->dispatch,
-        &(Object){.format = format, PROBE_SIDE, PROBE_SIDE, {.last_level = last_level}});
+        &(Object){.format = format, PROBE_SIDE, PROBE_SIDE, {.last_level = last_level}}, 0);
     call_glFinish(probe->dispatch);
     call_glGetError(probe->dispatch);
     return texture;

@@ -14,6 +14,7 @@ typedef enum {
     KERNELS_PLAIN,
     KERNELS_TYPED,
     KERNELS_READ_WRITE,
+    KERNELS_SAMPLED,
     KERNELS_SHAPED, /* and one more for each ImageShape */
     KERNELS_COUNT = KERNELS_SHAPED + SHAPE_COUNT
 } ClKernelFamily;
@@ -52,12 +53,16 @@ typedef struct {
     size_t offset, size;
 } ClSlot;
 
+enum { MAX_PENDING_CALLBACKS = 64 };
+
 typedef struct {
     ClContext *context;
     cl_command_queue queue;
     cl_mem log;
     LIST(ClSlot) slots; /* in place of `log`, on an out-of-order queue */
     HostLog host_log;
+    struct Callback *callbacks[MAX_PENDING_CALLBACKS]; /* that have yet to be checked */
+    size_t callback_count;
     bool out_of_order;
     cl_event last;   /* of the last command that was asked for one */
     cl_event *waits; /* for the next command */
@@ -160,6 +165,12 @@ void cl_list_event(ClTimeline *timeline, cl_event event);
 /* The event may be NULL, and is so afterwards. */
 void cl_release_event(Dispatch *dispatch, cl_event *event);
 void cl_release_events(Lane *lane);
+
+/* callbacks.c */
+/* The step's timeline has room for it. It completes and releases `next`, which may be NULL. */
+void cl_add_callback(Lane *lane, const Step *step, cl_event event, cl_int type, cl_event next);
+/* Checks the timeline's callbacks from the `first` on, whose events have all ended. */
+void cl_await_callbacks(Lane *lane, uint8_t timeline, size_t first);
 
 /* churn.c */
 void cl_drop_view(Lane *lane, size_t view);

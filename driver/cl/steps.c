@@ -159,6 +159,7 @@ StepFn *const cl_step_fns[ACTION_COUNT] = {
     [CL_LAUNCH_IMAGE] = cl_launch,
     [CL_LAUNCH_WITH_NEXT] = cl_launch,
     [CL_LAUNCH_READ_WRITE] = cl_launch,
+    [CL_SAMPLE] = cl_launch,
     [CL_CHECK_BUFFER] = copy_buffer,
     [CL_CHECK_IMAGE] = pack,
     [CL_READ_BUFFER] = cl_read,

@@ -93,8 +93,8 @@ static void set_up(Executor *executor, Run *run) {
     run->verdict = (Verdict){OUTCOME_PASS};
     lane_init(lane_state);
     allow(executor, (double)validate_cost(run->plan->program).memory / SLOW_BYTES_PER_SECOND);
-    Stage *const stages[] = {lane_attach,       lane_begin_bridges, lane_create, lane_share,
-                             lane_create_views, lane_write,         lane_drain};
+    Stage *const stages[] = {lane_attach, lane_begin_bridges, lane_create, lane_write_first,
+                             lane_share,  lane_create_views,  lane_write,  lane_drain};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         run_stage(executor, stages[i], PHASE_SETUP, NO_STEP);
 }
@@ -221,6 +221,7 @@ static void start_over(Executor *executor, Run *run) {
     run->verdict = (Verdict){OUTCOME_PASS};
     lane_state->run = run;
     lane_start_over(lane_state);
+    run_stage(executor, lane_write_first, PHASE_SETUP, NO_STEP);
     run_stage(executor, lane_write, PHASE_SETUP, NO_STEP);
     run_stage(executor, lane_drain, PHASE_SETUP, NO_STEP);
 }

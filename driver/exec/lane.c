@@ -7,6 +7,7 @@
 #include "driver/exec/breach_arguments.h"
 #include "driver/exec/debug_handles.h"
 #include "oracle/model/pattern.h"
+#include "program/setup.h"
 #include "program/subresource.h"
 
 #include <stdlib.h>
@@ -146,11 +147,28 @@ void lane_dispose(LaneState *lane_state, Api api) {
             bridge_backends[bridge]->dispose(&lane_state->lane);
 }
 
-void lane_write(LaneState *lane_state, Api api) {
+/* Returns whether there were any. */
+static bool write_objects(LaneState *lane_state, Api api, bool first) {
     Lane *lane = &lane_state->lane;
-    for (uint32_t i = 0; i < lane->program->object_count; i++)
-        if (lane->owners[i] == api)
-            backends[api]->write(lane, i, lane_state->contents.objects[i]);
+    bool any = false;
+    for (uint32_t i = 0; i < lane->program->object_count; i++) {
+        const Object *object = &lane->program->objects[i];
+        if (lane->owners[i] != api || object_has_setup(lane->program, object, SETUP_UNWRITTEN) ||
+            object_has_setup(lane->program, object, SETUP_WRITTEN_FIRST) != first)
+            continue;
+        backends[api]->write(lane, i, lane_state->contents.objects[i]);
+        any = true;
+    }
+    return any;
+}
+
+void lane_write_first(LaneState *lane_state, Api api) {
+    if (write_objects(lane_state, api, true))
+        lane_drain(lane_state, api);
+}
+
+void lane_write(LaneState *lane_state, Api api) {
+    write_objects(lane_state, api, false);
 }
 
 void lane_drain(LaneState *lane_state, Api api) {

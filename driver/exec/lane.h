@@ -24,8 +24,9 @@ typedef void Stage(LaneState *lane_state, Api api);
 void lane_init(LaneState *lane_state);
 /* For another run of the same plan, on the objects of the last. */
 void lane_start_over(LaneState *lane_state);
-Stage lane_attach, lane_begin_bridges, lane_create, lane_share, lane_create_views, lane_write,
-    lane_drain, lane_reclaim, lane_fetch_logs, lane_tidy, lane_unshare, lane_end, lane_dispose;
+Stage lane_attach, lane_begin_bridges, lane_create, lane_write_first, lane_share, lane_create_views,
+    lane_write, lane_drain, lane_reclaim, lane_fetch_logs, lane_tidy, lane_unshare, lane_end,
+    lane_dispose;
 void lane_free(LaneState *lane_state);
 /* Calls the run's `stop`; for an operation, only if the run is to stop before that one. */
 void lane_stop(const Lane *lane, const Run *run, const Operation *before);

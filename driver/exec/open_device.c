@@ -98,7 +98,7 @@ static bool open_in_config(Device *device, Bridge bridge, Platform platform, Pro
     enter(dispatch, &saved);
     /* So that a GL error is the error of the call that is named. */
     dispatch->strict = true;
-    gl_enter_config(device, platform, profile, false, 0, 0);
+    gl_enter_config(device, platform, profile, 0, 0, 0);
     if (!dispatch->failed && bridge_backends[bridge]->open)
         bridge_backends[bridge]->open(device, gl_config);
     if (dispatch->failed) {

@@ -159,6 +159,9 @@ void verify_objects(LaneState *lane_state, Api api) {
             lane->dispatch->script->compare(lane, api, i);
             continue;
         }
+        /* A read could make the driver allocate it, before the first write does. */
+        if (contents_are_undefined(&lane_state->contents, i))
+            continue;
         Reading wrong = find_wrong(lane_state, api, i, 0, bytes);
         if (!wrong.bytes)
             continue;

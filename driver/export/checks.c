@@ -7,6 +7,8 @@
 #include "driver/exec/lane.h"
 #include "oracle/model/tolerance.h"
 #include "program/print.h"
+#include "program/setup.h"
+#include "program/shader_inputs.h"
 
 #include <stdlib.h>
 
@@ -111,8 +113,13 @@ static void begin_slack(const Lane *lane, uint32_t index) {
                "slack");
     Part all = all_of(lane, index);
     recorder_of_lane(lane)->role = ROLE_MODEL;
-    script_line(lane->dispatch, "allow_nothing($w);", all.slack);
-    allow_conversion(lane, all, object->format, transfer_converts(object_origin(object), object));
+    if (object_has_setup(lane->program, object, SETUP_UNWRITTEN)) {
+        script_line(lane->dispatch, "allow_anything($w);", all.slack);
+    } else {
+        script_line(lane->dispatch, "allow_nothing($w);", all.slack);
+        allow_conversion(lane, all, object->format,
+                         transfer_converts(object_origin(object), object));
+    }
     recorder_of_lane(lane)->role = ROLE_DATA;
 }
 
@@ -184,11 +191,24 @@ static void allow_result(const Lane *lane, const Step *step, Part target) {
         allow_conversion(lane, target, format, action_has(step->action, TRAIT_CONVERTS));
 }
 
+static void expect_sample(const Lane *lane, const Step *step, Word target, Word source) {
+    Sampling sampling = sampling_of(lane->program, step);
+    script_line(lane->dispatch,
+                "expect_sample($w, (Grid){$n, $n, $n}, $w, (Grid){$n, $n, $n}, $n);", target,
+                step->target.width, step->target.height, sampling.target_texel, source,
+                step->source.width, step->source.height, sampling.source_texel, sampling.skipped);
+}
+
 static void expect_write(const Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     Dispatch *dispatch = lane->dispatch;
     Part target = part_of(lane, step->target);
-    if (short_expect_write(lane, operation)) {
+    if (action_samples(step->action)) {
+        Part source = part_of(lane, step->source);
+        expect_sample(lane, step, target.bytes, source.bytes);
+        if (target.slack)
+            expect_sample(lane, step, target.slack, source.slack);
+    } else if (short_expect_write(lane, operation)) {
         /* It has no slack. */
     } else if (!step_has_source(step)) {
         script_line(dispatch, "expect_fill($w, $p, $w);", target.bytes,

@@ -188,7 +188,7 @@ static void cut_unused_data(const Cutter *cutter, bool is_arbitrary) {
 
 static void cut_waits(const Cutter *cutter, Phase phase) {
     if (cutter_has_one_timeline(cutter) &&
-        !cutter_any_has(cutter, "GL_MAP_PERSISTENT|GL_MAP_UNSYNCHRONIZED"))
+        !cutter_any_has(cutter, "GL_MAP_PERSISTENT|GL_MAP_UNSYNCHRONIZED|await_callbacks("))
         cutter_cut_all_with(cutter, phase, phase, "clFinish(|glFinish(");
 }
 

@@ -187,7 +187,7 @@ void dry_run(Recorder *recorder, Platform platform) {
      */
     const Program *program = recorder->plan->program;
     if (program_bridges(program) & ONLY(EGL_STREAM) && !(program_used_apis(program) >> API_GL & 1U))
-        gl_enter_config(&device, platform, program->profile, false, 0, 0);
+        gl_enter_config(&device, platform, program->profile, 0, 0, 0);
     executor = executor_new(&device);
     run_once(recorder, executor, serial);
     Statements first = recorder->run;

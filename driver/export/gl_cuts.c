@@ -70,14 +70,14 @@ void gl_cut_clean_up(const Cutter *cutter) {
 void gl_cut_unused_state(const Cutter *cutter) {
     cut_container(cutter, "glBindFramebuffer(GL_READ_", "GL_READ_FRAMEBUFFER");
     cut_container(cutter, "glBindFramebuffer(GL_DRAW_", "GL_DRAW_FRAMEBUFFER");
-    cut_container(cutter, "glBindVertexArray(", "glDrawArrays(");
+    cut_container(cutter, "glBindVertexArray(", "glDraw");
     if (!cutter_any_has(cutter, "GL_DRAW_FRAMEBUFFER"))
         cutter_cut_all_with(cutter, PHASE_IDLE, PHASE_SETUP, "GL_DITHER");
     if (!cutter_any_has(cutter, "glReadPixels("))
-        cutter_cut_all_with(cutter, PHASE_IDLE, PHASE_SETUP, "glClampColor(");
+        cutter_cut_all_with(cutter, PHASE_IDLE, PHASE_SETUP, "GL_CLAMP_READ_COLOR");
     if (!cutter_any_has(cutter, "glReadPixels(|glGetTex"))
         cutter_cut_all_with(cutter, PHASE_IDLE, PHASE_SETUP, "GL_PACK_ALIGNMENT");
-    if (!cutter_any_has(cutter, "glTexSubImage|glTexImage"))
+    if (!cutter_any_has(cutter, "glTexSubImage|glTextureSubImage|glTexImage"))
         cutter_cut_all_with(cutter, PHASE_IDLE, PHASE_SETUP, "GL_UNPACK_ALIGNMENT");
     /* Without these a barrier has nothing to order. */
     if (cutter_is_only_gl(cutter) &&
@@ -149,7 +149,7 @@ static bool is_bound_already(const Cutter *cutter, size_t bind, const char *targ
             return strcmp(at(cutter, i)->text, at(cutter, bind)->text) == 0;
         /* A reader does not remember a binding for longer. */
         if (at(cutter, i)->place.phase != at(cutter, bind)->place.phase ||
-            has(at(cutter, i), "glDelete|glBind|MakeC"))
+            has(at(cutter, i), "glDelete|glBind|glActiveTexture|MakeC"))
             break;
     }
     return false;

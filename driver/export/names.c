@@ -38,6 +38,9 @@ static void name_timeline(Symbols *symbols, const Lane *lane, uint8_t index) {
                 name(symbols, context->image_shaders[unit][i], owner, "image_program");
         for (size_t i = 0; i < CHANNEL_TYPE_COUNT; i++)
             name(symbols, context->draw_shaders[i], owner, "draw_program");
+        for (size_t input = 0; input < INPUT_SHADER_COUNT; input++)
+            for (size_t i = 0; i < CHANNEL_TYPE_COUNT; i++)
+                name(symbols, context->input_shaders[input][i], owner, "input_program");
     }
     if (lane->cl && lane->cl->timelines[index].context) {
         const ClTimeline *cl = &lane->cl->timelines[index];

@@ -223,9 +223,7 @@ static void run_model(const Recorder *recorder, Span inverted, Contents *content
         for (size_t j = inverted.start; i == inverted.object && j < MIN(size, inverted.end); j++)
             bytes[j] = (uint8_t)~bytes[j];
         if (contents->slacks)
-            memset(contents->slacks[i], 0, size);
-        if (contents->slacks && transfer_converts(object_origin(object), object))
-            tolerance_convert(object->format, bytes, contents->slacks[i], size);
+            contents_reset_slack(contents, i);
     }
     for (uint32_t time = 0; time < recorder->sighting.operations; time++)
         contents_apply(contents, &recorder->plan->operations[time], NULL);

@@ -21,6 +21,8 @@ uint32_t dma_buf_fourcc(Format format) {
     static const char *const codes[2][3] = {{"R8  ", "GR88", "AB24"}, {"R16 ", "GR32", "AB48"}};
     const FormatInfo *info = &formats[format];
     uint32_t fourcc = 0;
+    if (format == FORMAT_RGB10_A2)
+        memcpy(&fourcc, "AB30", sizeof fourcc);
     if (info->type == CHANNEL_UNORM && format != FORMAT_BGRA8)
         memcpy(&fourcc, codes[info->channel_size / 2][info->channels / 2], sizeof fourcc);
     return fourcc;

@@ -36,7 +36,7 @@ static void in_a_new_context(Lane *lane, const Operation *operation, StepFn *per
     if (!gl_create_temporary_context(lane->dispatch, original, &temporary))
         return;
     pass_to(lane, step->timeline, &temporary);
-    gl_set_defaults(lane->dispatch, temporary.profile);
+    gl_set_defaults(lane->dispatch, &temporary);
     bind_operands(lane, step);
     perform(lane, operation);
     /* Mesa keeps a dead context's framebuffers, and a long campaign cannot spare their images. */

@@ -23,7 +23,7 @@ static void make_current(Device *device, GlContext *context) {
         gl_current = context;
 }
 
-void gl_set_defaults(Dispatch *dispatch, Profile profile) {
+void gl_set_defaults(Dispatch *dispatch, const GlContext *context) {
     GLuint framebuffers[2] = {0};
     GLuint vertex_array = 0;
     call_glGenFramebuffers(dispatch, 1, &framebuffers[0]);
@@ -36,28 +36,31 @@ void gl_set_defaults(Dispatch *dispatch, Profile profile) {
     call_glPixelStorei(dispatch, GL_UNPACK_ALIGNMENT, 1);
     call_glDisable(dispatch, GL_DITHER);
     /* Or glReadPixels would give 0 for every negative SNORM value. */
-    if (profile == PROFILE_CORE)
+    if (context->profile == PROFILE_CORE)
         call_glClampColor(dispatch, GL_CLAMP_READ_COLOR, GL_FALSE);
+    /* Or a draw would write 0 for them. The core profile has no such clamp. */
+    if (context->options & CONTEXT_COMPATIBILITY)
+        call_glClampColor(dispatch, GL_CLAMP_FRAGMENT_COLOR, GL_FALSE);
 }
 
-GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, bool flushes,
+GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, unsigned options,
                            size_t group, size_t rank) {
-    GlContext **members = device->gl->contexts[platform][profile][flushes][group];
+    GlContext **members = device->gl->contexts[platform][profile][options][group];
     const GlDisplay *display = &device->gl->displays[platform];
     if (!members[rank]) {
         void *share = NULL;
         for (size_t i = 0; i < MAX_TIMELINES && !share; i++)
             share = members[i] ? members[i]->handle : NULL;
         /* Leaving a context flushes it by default, which is a flush that no program asked for. */
-        GlContext context = {
-            window_system(platform)->create_context(device->dispatch, display, profile, share,
-                                                    display->can_release_unflushed && !flushes),
-            display, profile, members};
+        GlContext context = {window_system(platform)->create_context(
+                                 device->dispatch, display, profile, share,
+                                 options | (display->can_release_unflushed ? 0 : CONTEXT_FLUSHES)),
+                             display, profile, options, members};
         if (!context.handle)
             return NULL;
         members[rank] = memory_copy(&context, sizeof context);
         make_current(device, members[rank]);
-        gl_set_defaults(device->dispatch, profile);
+        gl_set_defaults(device->dispatch, members[rank]);
     }
     make_current(device, members[rank]);
     return members[rank];
@@ -73,7 +76,7 @@ bool gl_create_temporary_context(Dispatch *dispatch, const GlContext *original,
     *temporary = *original;
     temporary->handle = window_system(temporary->display->platform)
                             ->create_context(dispatch, temporary->display, temporary->profile,
-                                             original->handle, false);
+                                             original->handle, original->options | CONTEXT_FLUSHES);
     return temporary->handle;
 }
 
@@ -86,8 +89,9 @@ void gl_destroy_temporary_context(Dispatch *dispatch, const GlContext *temporary
         gl_current = NULL;
 }
 
-bool gl_flushes_on_release(const Lane *lane) {
-    return plan_is_threaded(lane->plan) && !lane->program->unflushed_moves;
+unsigned gl_context_options(const Lane *lane) {
+    return (plan_is_threaded(lane->plan) && !lane->program->unflushed_moves ? CONTEXT_FLUSHES : 0) |
+           (program_has_compatibility(lane->program) ? CONTEXT_COMPATIBILITY : 0);
 }
 
 void gl_leave(Lane *lane, uint32_t timelines) {

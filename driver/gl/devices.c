@@ -28,7 +28,7 @@ static bool describe_profile(Dispatch *dispatch, const GlDisplay *display, Profi
         return false;
     /* NVIDIA's 580 corrupts memory after a context that does not flush on release is destroyed
      * (corpus/known/standalone/). So the trial context flushes. */
-    void *context = system->create_context(dispatch, display, profile, NULL, false);
+    void *context = system->create_context(dispatch, display, profile, NULL, CONTEXT_FLUSHES);
     system->make_current(dispatch, display, profile, context);
     *info = (DeviceInfo){0};
     string_copy_plain(info->vendor, sizeof info->vendor, get_string(dispatch, GL_VENDOR));
@@ -110,10 +110,23 @@ static bool has_shapes(Dispatch *dispatch, const GlConfig *gl_config) {
            lower_limit(dispatch, GL_MAX_RENDERBUFFER_SIZE, side) == side;
 }
 
+static AbilitySet try_compatibility(Dispatch *dispatch) {
+    GlContext like = *gl_current;
+    GlContext trial;
+    if (dispatch->failed)
+        return 0;
+    like.handle = NULL;
+    like.options = CONTEXT_COMPATIBILITY;
+    if (gl_create_temporary_context(dispatch, &like, &trial))
+        gl_destroy_temporary_context(dispatch, &trial);
+    return dispatch_recover(dispatch) ? 0 : ABLE(COMPATIBILITY);
+}
+
 static GlConfig examine(Device *device, Profile profile) {
     GlConfig gl_config = {true, .formats = gl_readable_formats(device->dispatch, profile)};
     if (profile == PROFILE_CORE) {
-        gl_config.abilities = ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE);
+        gl_config.abilities =
+            ABLE(CLEAR_TEXTURE) | ABLE(COPY_IMAGE) | try_compatibility(device->dispatch);
     } else {
         device->gl->copy_image_is_extension = epoxy_gl_version() < 32;
         gl_config.abilities = device->gl->copy_image_is_extension ? 0 : ABLE(COPY_IMAGE);
@@ -137,7 +150,7 @@ static void try_profile(Device *device, Platform platform, Profile profile) {
     Error error;
     if (!can_call(platform, profile, &error))
         dispatch_fail(dispatch, "OpenGL ES", "it cannot be loaded", error.message);
-    gl_enter_config(device, platform, profile, false, 0, 0);
+    gl_enter_config(device, platform, profile, 0, 0, 0);
     if (dispatch->failed)
         return;
     /* The driver has made a context of this version. */

@@ -86,16 +86,17 @@ static void bind_api(Dispatch *dispatch, Profile profile) {
 }
 
 static void *create_context(Dispatch *dispatch, const GlDisplay *display, Profile profile,
-                            void *share, bool unflushed) {
+                            void *share, unsigned options) {
     bool es = profile == PROFILE_ES;
     EGLint attributes[9] = {EGL_CONTEXT_MAJOR_VERSION, es ? 3 : 4, EGL_CONTEXT_MINOR_VERSION,
                             es ? 1 : 5};
     EGLint *next = &attributes[4];
     if (!es) {
         *next++ = EGL_CONTEXT_OPENGL_PROFILE_MASK;
-        *next++ = EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
+        *next++ = options & CONTEXT_COMPATIBILITY ? EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT
+                                                  : EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
     }
-    if (unflushed) {
+    if (!(options & CONTEXT_FLUSHES)) {
         *next++ = EGL_CONTEXT_RELEASE_BEHAVIOR_KHR;
         *next++ = EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR;
     }

@@ -17,6 +17,7 @@ enum {
     GLX_CONTEXT_MINOR_VERSION_ARB = 0x2092,
     GLX_CONTEXT_PROFILE_MASK_ARB = 0x9126,
     GLX_CONTEXT_CORE_PROFILE_BIT_ARB = 1,
+    GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB = 2,
     GLX_CONTEXT_ES_PROFILE_BIT_EXT = 4,
     GLX_CONTEXT_RELEASE_BEHAVIOR_ARB = 0x2097,
     GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB = 0,
@@ -98,7 +99,7 @@ static size_t find(Dispatch *dispatch, Platform platform, const DeviceInfo *want
 }
 
 static void *create_context(Dispatch *dispatch, const GlDisplay *display, Profile profile,
-                            void *share, bool unflushed) {
+                            void *share, unsigned options) {
     bool es = profile == PROFILE_ES;
     const int attributes[] = {
         GLX_CONTEXT_MAJOR_VERSION_ARB,
@@ -106,8 +107,10 @@ static void *create_context(Dispatch *dispatch, const GlDisplay *display, Profil
         GLX_CONTEXT_MINOR_VERSION_ARB,
         es ? 1 : 5,
         GLX_CONTEXT_PROFILE_MASK_ARB,
-        es ? GLX_CONTEXT_ES_PROFILE_BIT_EXT : GLX_CONTEXT_CORE_PROFILE_BIT_ARB,
-        unflushed ? GLX_CONTEXT_RELEASE_BEHAVIOR_ARB : 0,
+        es                                ? GLX_CONTEXT_ES_PROFILE_BIT_EXT
+        : options & CONTEXT_COMPATIBILITY ? GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB
+                                          : GLX_CONTEXT_CORE_PROFILE_BIT_ARB,
+        options & CONTEXT_FLUSHES ? 0 : GLX_CONTEXT_RELEASE_BEHAVIOR_ARB,
         GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB,
         0,
     };

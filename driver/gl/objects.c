@@ -1,6 +1,7 @@
 /* Creates, writes and destroys a lane's GL objects. */
 #include "base/memory.h"
 #include "driver/gl/state.h"
+#include "program/setup.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ GlFormat gl_format(Format format) {
         GL_R8,           GL_RG8,       GL_RGBA8,       GL_R16,       GL_RG16,       GL_RGBA16,
         GL_R16F,         GL_RG16F,     GL_RGBA16F,     GL_R32F,      GL_RG32F,      GL_RGBA32F,
         GL_R8_SNORM,     GL_RG8_SNORM, GL_RGBA8_SNORM, GL_R16_SNORM, GL_RG16_SNORM, GL_RGBA16_SNORM,
-        GL_SRGB8_ALPHA8, GL_RGBA8,
+        GL_SRGB8_ALPHA8, GL_RGBA8,     GL_RGB10_A2,
     };
     /* By half the number of channels, or of bytes. */
     static const GLenum normalized[] = {GL_RED, GL_RG, GL_RGBA};
@@ -21,6 +22,8 @@ GlFormat gl_format(Format format) {
     static const GLenum with_sign[] = {GL_BYTE, GL_SHORT, GL_INT};
     static const GLenum without_sign[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
     const FormatInfo *info = &formats[format];
+    if (format == FORMAT_RGB10_A2)
+        return (GlFormat){internal[format], GL_RGBA, GL_UNSIGNED_INT_2_10_10_10_REV};
     bool has_sign = info->type == CHANNEL_SINT || info->type == CHANNEL_SNORM;
     GLenum type = info->type == CHANNEL_HALF ? GL_HALF_FLOAT
                   : info->type == CHANNEL_FLOAT
@@ -52,13 +55,16 @@ static void begin(Lane *lane) {
 static void attach(Lane *lane, uint8_t timeline, const uint8_t *log, size_t size) {
     const Program *program = lane->program;
     lane->gl->contexts[timeline] =
-        gl_enter_config(lane->device, lane->platform, program->profile, gl_flushes_on_release(lane),
+        gl_enter_config(lane->device, lane->platform, program->profile, gl_context_options(lane),
                         program->timelines[timeline].context, lane_rank(lane, timeline));
     /* Compiling between two steps would outlast any race. */
-    for (size_t i = 0; i < program->step_count && !lane->dispatch->failed; i++)
-        if (program->steps[i].timeline == timeline &&
-            actions[program->steps[i].action].verb == VERB_LAUNCH)
-            gl_shader(lane, &program->steps[i]);
+    for (size_t i = 0; i < program->step_count && !lane->dispatch->failed; i++) {
+        const Step *step = &program->steps[i];
+        if (step->timeline != timeline || actions[step->action].verb != VERB_LAUNCH)
+            continue;
+        gl_shader(lane, step);
+        gl_prepare_input(lane, step);
+    }
     gl_prepare_stalls(lane, timeline);
     if (!size)
         return;
@@ -73,7 +79,12 @@ static void create(Lane *lane, uint32_t index) {
     GLuint *name = gl_name_slot(lane, object->home[API_GL], index);
     gl_enter_home(lane, index);
     if (object->kind == KIND_IMAGE) {
-        *name = gl_create_image(dispatch, object);
+        *name = gl_create_image(dispatch, object, object_setup(lane->program, object));
+        return;
+    }
+    if (object_has_setup(lane->program, object, SETUP_BY_NAME)) {
+        call_glCreateBuffers(dispatch, 1, name);
+        call_glNamedBufferData(dispatch, *name, object->width, NULL, GL_DYNAMIC_COPY);
         return;
     }
     *name = gl_new_buffer(dispatch);
@@ -181,6 +192,7 @@ static void tidy(Lane *lane) {
     for (size_t timeline = 0; timeline < lane->program->timeline_count; timeline++) {
         if (lane->gl->contexts[timeline]) {
             gl_enter(lane, (uint8_t)timeline);
+            gl_unbind_inputs(lane, (uint8_t)timeline);
             gl_unbind_all(lane);
         }
     }
@@ -208,6 +220,7 @@ static void end(Lane *lane) {
             undo_half_steps(lane->dispatch, lane->program->profile);
         gl_end_stalls(lane, (uint8_t)timeline);
         gl_reset_uniforms(lane, (uint8_t)timeline);
+        gl_unbind_inputs(lane, (uint8_t)timeline);
         gl_unbind_all(lane);
         if (gl->logs[timeline])
             call_glDeleteBuffers(lane->dispatch, 1, &gl->logs[timeline]);

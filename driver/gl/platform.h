@@ -10,7 +10,7 @@ typedef struct {
                    GlDisplay *displays, Error *error);
     /* OpenGL 4.5 or OpenGL ES 3.1, or later. */
     void *(*create_context)(Dispatch *dispatch, const GlDisplay *display, Profile profile,
-                            void *share, bool unflushed);
+                            void *share, unsigned options);
     /* NULL releases the current context. */
     bool (*make_current)(Dispatch *dispatch, const GlDisplay *display, Profile profile,
                          void *context);

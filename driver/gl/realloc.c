@@ -3,6 +3,8 @@
  */
 #include "driver/gl/state.h"
 
+#include "program/setup.h"
+
 static GLuint *take_back(Lane *lane, const Step *step) {
     lane_withdraw(lane, step->target.object);
     gl_destroy_image_of(lane, step->target.object);
@@ -40,7 +42,7 @@ static void realloc_image(Lane *lane, const Operation *operation) {
     bool recreates = action_recreates(step->action) && !dispatch->failed;
     if (recreates) {
         call_glDeleteTextures(dispatch, 1, name);
-        *name = gl_create_image(dispatch, object);
+        *name = gl_create_image(dispatch, object, object_setup(lane->program, object));
     } else {
         call_glBindTexture(dispatch, GL_TEXTURE_2D, *name);
         call_glTexImage2D(dispatch, GL_TEXTURE_2D, 0, (GLint)format.internal,

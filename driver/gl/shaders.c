@@ -19,13 +19,13 @@ static void add_stage(const Recipe *recipe, GLuint program, GLenum stage, const 
     const GlContext *context = gl_current;
     const FormatInfo *format =
         &formats[recipe->format == FORMAT_BGRA8 ? FORMAT_RGBA8 : recipe->format];
-    bool vertex = stage == GL_VERTEX_SHADER;
+    bool is_bare = source == source_draw_vert || source == source_indices_vert;
     char defines[64];
     snprintf(defines, sizeof defines, "\n#define FORMAT %s\n#define CHANNEL %d\n", format->name,
              (int)format->type);
     const char *parts[] = {
         context && context->profile == PROFILE_ES ? "#version 310 es\n" : "#version 450 core\n",
-        vertex ? "" : recipe->preamble, defines, vertex ? "" : source_common_glsl, source};
+        is_bare ? "" : recipe->preamble, defines, is_bare ? "" : source_common_glsl, source};
     GLuint shader = call_glCreateShader(dispatch, stage);
     GLint compiled = dispatch->script != NULL;
     call_glShaderSource(dispatch, shader, COUNT_OF(parts), parts, NULL);
@@ -67,22 +67,61 @@ GLuint gl_build_draw_program(Device *device, Format format, const char *preamble
     return link_program(device->dispatch, program);
 }
 
-static GLuint build_image_program(Device *device, Format format, UnitType unit) {
+static const char *type_prefix(Format format) {
     ChannelType channel = formats[format].type;
+    return channel == CHANNEL_UINT ? "u" : channel == CHANNEL_SINT ? "i" : "";
+}
+
+static GLuint build_input_program(Device *device, Format format, InputShader input) {
+    static const char *const samplers[] = {"2D", "2DArray", "3D"};
+    if (input == INPUT_UNIFORMS)
+        return gl_build_draw_program(device, format, "", source_uniforms_frag);
+    if (input <= INPUT_SAMPLER_3D) {
+        char preamble[64];
+        snprintf(preamble, sizeof preamble, "#define SHAPE %d\n#define SHAPED_SAMPLER %ssampler%s",
+                 (int)input, type_prefix(format), samplers[input]);
+        return gl_build_draw_program(device, format, preamble, source_sample_frag);
+    }
+    Recipe recipe = {device, format, ""};
+    GLuint program = call_glCreateProgram(device->dispatch);
+    add_stage(&recipe, program, GL_VERTEX_SHADER,
+              input == INPUT_INDICES ? source_indices_vert : source_points_vert);
+    if (input == INPUT_INDICES)
+        add_stage(&recipe, program, GL_GEOMETRY_SHADER, source_indices_geom);
+    add_stage(&recipe, program, GL_FRAGMENT_SHADER, source_points_frag);
+    return link_program(device->dispatch, program);
+}
+
+static GLuint input_shader(Lane *lane, const Step *draw) {
+    ImageShape shape = lane_surface(lane, draw->source).shape;
+    Format format = lane_surface(lane, draw->target).format;
+    InputShader input = draw->action == GL_DRAW_UNIFORMS  ? INPUT_UNIFORMS
+                        : draw->action == GL_DRAW_INDICES ? INPUT_INDICES
+                        : draw->action != GL_SAMPLE       ? INPUT_VERTICES
+                        : shape == SHAPE_3D               ? INPUT_SAMPLER_3D
+                        : shape == SHAPE_2D_ARRAY         ? INPUT_SAMPLER_ARRAY
+                                                          : INPUT_SAMPLER_2D;
+    GLuint *program =
+        &lane->gl->contexts[draw->timeline]->input_shaders[input][formats[format].type];
+    if (!*program)
+        *program = build_input_program(lane->device, format, input);
+    return *program;
+}
+
+static GLuint build_image_program(Device *device, Format format, UnitType unit) {
     static const char *const types[UNIT_TYPE_COUNT] = {
         [UNIT_2D] = "2D", [UNIT_1D] = "1D", [UNIT_RECTANGLE] = "2DRect", [UNIT_BUFFER] = "Buffer"};
     char preamble[64];
     snprintf(preamble, sizeof preamble, "#define UNIT %simage%s\n#define COORDINATES %s",
-             channel == CHANNEL_UINT   ? "u"
-             : channel == CHANNEL_SINT ? "i"
-                                       : "",
-             types[unit], unit == UNIT_1D || unit == UNIT_BUFFER ? "x" : "xy");
+             type_prefix(format), types[unit], unit == UNIT_1D || unit == UNIT_BUFFER ? "x" : "xy");
     return build_compute_program(&(Recipe){device, format, preamble}, source_image_comp);
 }
 
 GLuint gl_shader(Lane *lane, const Step *launch) {
     GlContext *context = lane->gl->contexts[launch->timeline];
     Action action = launch->action;
+    if (action_keeps_binding(action))
+        return input_shader(lane, launch);
     Surface target = lane_surface(lane, launch->target);
     UnitType unit = shape_unit_type(target.shape);
     GLuint *program = action == GL_DISPATCH_BUFFER ? &context->buffer_shader
@@ -101,11 +140,11 @@ GLuint gl_shader(Lane *lane, const Step *launch) {
 }
 
 static void use(Dispatch *dispatch, GLuint program, const LaunchArguments *arguments,
-                bool computes) {
+                bool has_extent) {
     call_glUseProgram(dispatch, program);
     call_glUniform4i(dispatch, UNIFORM_ORIGINS, arguments->source_x, arguments->source_y,
                      arguments->target_x, arguments->target_y);
-    if (computes)
+    if (has_extent)
         call_glUniform2i(dispatch, UNIFORM_EXTENT, arguments->width, arguments->height);
     call_glUniform4ui(dispatch, UNIFORM_KERNEL, arguments->is_xor, arguments->constant,
                       arguments->mask, arguments->excess);
@@ -113,7 +152,8 @@ static void use(Dispatch *dispatch, GLuint program, const LaunchArguments *argum
 
 LaunchArguments gl_use_program(Lane *lane, const Step *launch, GLuint program) {
     LaunchArguments arguments = lane_launch_arguments(lane, launch);
-    use(lane->dispatch, program, &arguments, action_has(launch->action, TRAIT_SHADER_WRITE));
+    use(lane->dispatch, program, &arguments,
+        action_has(launch->action, TRAIT_SHADER_WRITE) || action_keeps_binding(launch->action));
     return arguments;
 }
 

@@ -76,6 +76,21 @@ void gl_upload(Dispatch *dispatch, GlImage image, Region region, GlFormat format
                              size.height, size.depth, format.format, format.type, pixels);
 }
 
+void gl_upload_by_name(Dispatch *dispatch, GlImage image, Region region, GlFormat format,
+                       const void *pixels) {
+    GlOrigin at = gl_origin(image, region);
+    GlExtent size = gl_extent(image, region);
+    if (shape_dimensions(image.shape) == 1)
+        call_glTextureSubImage1D(dispatch, image.name, image.level, at.x, size.width, format.format,
+                                 format.type, pixels);
+    else if (shape_dimensions(image.shape) == 2)
+        call_glTextureSubImage2D(dispatch, image.name, image.level, at.x, at.y, size.width,
+                                 size.height, format.format, format.type, pixels);
+    else
+        call_glTextureSubImage3D(dispatch, image.name, image.level, at.x, at.y, at.z, size.width,
+                                 size.height, size.depth, format.format, format.type, pixels);
+}
+
 void gl_copy_tex(Dispatch *dispatch, GlImage image, Region to, Region from) {
     GLenum target = gl_face_target(image);
     GlOrigin at = gl_origin(image, to);

@@ -112,7 +112,7 @@ static double share_within_limit(const Plan *plan) {
 
 static GlContext *enter_helper(Lane *lane, uint8_t timeline) {
     return gl_enter_config(lane->device, lane->platform, lane->program->profile,
-                           gl_flushes_on_release(lane), lane->program->timelines[timeline].context,
+                           gl_context_options(lane), lane->program->timelines[timeline].context,
                            MAX_TIMELINES + lane_rank(lane, timeline));
 }
 

@@ -17,6 +17,23 @@ typedef struct {
 
 } GlDisplay;
 
+/* The shaders of shader_inputs.c. */
+typedef enum {
+    INPUT_SAMPLER_2D,
+    INPUT_SAMPLER_ARRAY,
+    INPUT_SAMPLER_3D,
+    INPUT_VERTICES,
+    INPUT_INDICES,
+    INPUT_UNIFORMS,
+    INPUT_SHADER_COUNT
+} InputShader;
+
+typedef enum {
+    CONTEXT_FLUSHES = 1 << 0, /* when it is released */
+    CONTEXT_COMPATIBILITY = 1 << 1,
+    CONTEXT_OPTION_SETS = 1 << 2
+} ContextOption;
+
 /* Contexts, temporary ones aside, last as long as the process. Each has its own shaders, since
  * uniforms are shared with the program object. Its two framebuffers stay bound, and no pixel buffer
  * does. */
@@ -24,10 +41,13 @@ typedef struct {
     void *handle; /* EGL's or GLX's */
     const GlDisplay *display;
     Profile profile;
+    unsigned options;
     const void *group; /* the same for all of one share group */
     GLuint buffer_shader, image_shaders[UNIT_TYPE_COUNT][FORMAT_COUNT],
         draw_shaders[CHANNEL_TYPE_COUNT];
     GLuint read_shaders[CHANNEL_TYPE_COUNT];
+    GLuint input_shaders[INPUT_SHADER_COUNT][CHANNEL_TYPE_COUNT];
+    GLuint samplers[2];  /* without mipmaps, and with */
     GLuint frame_shader; /* egl-stream's */
     GLuint slow_shader;
     GLuint slow_target; /* lasts for one program */
@@ -36,9 +56,10 @@ typedef struct {
 typedef struct GlDevice {
     GlDisplay displays[PLATFORM_COUNT];
     bool copy_image_is_extension; /* in OpenGL ES */
-    /* By whether they flush when released, by share group and by rank; and from MAX_TIMELINES on,
+    /* By their options, by share group and by rank; and from MAX_TIMELINES on,
      * the helper of each for `stall via=wait`. */
-    GlContext *contexts[PLATFORM_COUNT][PROFILE_COUNT][2][MAX_CONTEXTS][2 * MAX_TIMELINES];
+    GlContext *contexts[PLATFORM_COUNT][PROFILE_COUNT][CONTEXT_OPTION_SETS][MAX_CONTEXTS]
+                       [2 * MAX_TIMELINES];
     double slow_rounds_per_second; /* 0 until a slow draw has been timed */
 } GlDevice;
 
@@ -111,17 +132,17 @@ GlNative gl_native(const GlContext *context);
 /* That of the current context. NULL unless its platform is GBM. */
 struct gbm_device *gl_gbm_device(void);
 /* Makes the context current, creating it on first use. NULL if that fails. */
-GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, bool flushes,
+GlContext *gl_enter_config(Device *device, Platform platform, Profile profile, unsigned options,
                            size_t group, size_t rank);
 void gl_enter(Lane *lane, uint8_t timeline);
 /* A temporary context is in the original's share group, and uses the original's shaders. The first
  * time that it is current, it needs the defaults. */
 bool gl_create_temporary_context(Dispatch *dispatch, const GlContext *original,
                                  GlContext *temporary);
-void gl_set_defaults(Dispatch *dispatch, Profile profile);
+void gl_set_defaults(Dispatch *dispatch, const GlContext *context);
 void gl_destroy_temporary_context(Dispatch *dispatch, const GlContext *temporary);
-/* Whether its contexts flush when they are released, as they may only with threads. */
-bool gl_flushes_on_release(const Lane *lane);
+/* Those of its contexts, which may flush when they are released only with threads. */
+unsigned gl_context_options(const Lane *lane);
 void gl_leave(Lane *lane, uint32_t timelines);
 
 /* egl.c */
@@ -143,6 +164,12 @@ LaunchArguments gl_use_program(Lane *lane, const Step *launch, GLuint program);
 /* The same for read.comp, and these rows of an image. */
 void gl_use_read_shader(Device *device, Format format, uint32_t row, uint32_t width,
                         uint32_t height);
+
+/* shader_inputs.c */
+StepFn gl_sample, gl_draw_vertices, gl_draw_indices, gl_draw_uniforms;
+/* These two work in the current context, which is the timeline's. */
+void gl_prepare_input(Lane *lane, const Step *step);
+void gl_unbind_inputs(const Lane *lane, uint8_t timeline);
 
 /* reads.c */
 /* The formats that the current context can render to, and read back in their own layout. */
@@ -176,6 +203,9 @@ void gl_attach_image(Dispatch *dispatch, GLenum framebuffer, GlImage image);
 void gl_upload(Dispatch *dispatch, GlImage image, Region region, GlFormat format,
                const void *pixels);
 void gl_copy_tex(Dispatch *dispatch, GlImage image, Region to, Region from);
+void gl_upload_by_name(Dispatch *dispatch, GlImage image, Region region, GlFormat format,
+                       const void *pixels);
+
 /* For glClearTexSubImage, glGetTextureSubImage and glCopyImageSubData. */
 typedef struct {
     GLint x, y, z;
@@ -190,7 +220,8 @@ GlExtent gl_extent(GlImage image, Region region);
 /* A new 2D texture with no storage, bound in the current context. */
 GLuint gl_new_texture(Dispatch *dispatch);
 /* These work on all levels and layers of an image, in the current context, which is its home. */
-GLuint gl_create_image(Dispatch *dispatch, const Object *object);
+/* `setup` is a set, as in program/setup.h. The image is left bound unless it is made by name. */
+GLuint gl_create_image(Dispatch *dispatch, const Object *object, unsigned setup);
 void gl_write_image(const Lane *lane, uint32_t index, const uint8_t *bytes);
 void gl_read_attached(const Lane *lane, uint32_t index, uint8_t *bytes);
 void gl_read_levels(const Lane *lane, uint32_t index, uint8_t *bytes);
@@ -222,7 +253,8 @@ void gl_drain(Lane *lane, uint8_t timeline);
 void gl_delete_fences(Lane *lane);
 
 /* host_steps.c */
-StepFn gl_fill_mapped, gl_fill_flushed, gl_copy_mapped, gl_check_mapped, gl_download_buffer, gl_download_image;
+StepFn gl_fill_mapped, gl_fill_flushed, gl_copy_mapped, gl_check_mapped, gl_download_buffer,
+    gl_download_image;
 
 /* stall.c */
 /* These make and destroy what the timeline's stalls need. Its context is current, before and after.

@@ -57,6 +57,23 @@ static void fill_buffer(Lane *lane, const Operation *operation) {
                          lane_staged(lane, operation));
 }
 
+static void fill_named_buffer(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    call_glNamedBufferSubData(o.dispatch, o.target.name, o.to.x, o.to.width,
+                              lane_staged(lane, operation));
+}
+
+static void fill_named_image(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    gl_upload_by_name(o.dispatch, o.target, o.to, o.format, lane_staged(lane, operation));
+}
+
+static void copy_named_buffer(Lane *lane, const Operation *operation) {
+    Operands o = enter(lane, operation);
+    call_glCopyNamedBufferSubData(o.dispatch, o.source.name, o.target.name, o.from.x, o.to.x,
+                                  o.from.width);
+}
+
 static void clear_buffer(Lane *lane, const Operation *operation) {
     static const GLenum internal[] = {GL_R8UI, GL_R16UI, GL_R32UI};
     static const GLenum types[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
@@ -219,6 +236,9 @@ static void barrier(Lane *lane, const Operation *operation) {
         [USE_PIXEL_BUFFER] = GL_PIXEL_BUFFER_BARRIER_BIT,
         [USE_BUFFER_UPDATE] = GL_BUFFER_UPDATE_BARRIER_BIT,
         [USE_CLIENT_MAPPED] = GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT,
+        [USE_VERTICES] = GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT,
+        [USE_INDICES] = GL_ELEMENT_ARRAY_BARRIER_BIT,
+        [USE_UNIFORMS] = GL_UNIFORM_BARRIER_BIT,
     };
     GLbitfield bits = 0;
     for (Use use = 0; use < USE_COUNT; use++)
@@ -259,6 +279,14 @@ StepFn *const gl_step_fns[ACTION_COUNT] = {
     [GL_DISPATCH_BUFFER] = dispatch_buffer,
     [GL_DISPATCH_IMAGE] = dispatch_image,
     [GL_DRAW] = draw,
+    [GL_SAMPLE] = gl_sample,
+    [GL_DRAW_VERTICES] = gl_draw_vertices,
+    [GL_DRAW_INSTANCES] = gl_draw_vertices,
+    [GL_DRAW_INDICES] = gl_draw_indices,
+    [GL_DRAW_UNIFORMS] = gl_draw_uniforms,
+    [GL_FILL_NAMED_BUFFER] = fill_named_buffer,
+    [GL_FILL_NAMED_IMAGE] = fill_named_image,
+    [GL_COPY_NAMED_BUFFER] = copy_named_buffer,
     [GL_CHECK_BUFFER] = copy_buffer,
     [GL_CHECK_READ_PIXELS] = pack,
     [GL_CHECK_GET_IMAGE] = get_image,

@@ -1,24 +1,37 @@
 /* Makes GL's images and views, and writes and reads all levels and layers of an image. */
 #include "driver/gl/state.h"
 
-/* With the default filters an integer texture is incomplete. Levels above the first can be attached
- * and exported only if the texture is complete with them. */
-static void make_complete(Dispatch *dispatch, GLenum target, unsigned last_level) {
-    call_glTexParameteri(dispatch, target, GL_TEXTURE_MIN_FILTER,
-                         last_level ? GL_NEAREST_MIPMAP_NEAREST : GL_NEAREST);
-    call_glTexParameteri(dispatch, target, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+static bool has(unsigned setup, ObjectSetup way) {
+    return setup >> way & 1U;
 }
 
-static GLuint new_texture(Dispatch *dispatch, ImageShape shape, unsigned last_level) {
-    GLuint texture = 0;
-    call_glGenTextures(dispatch, 1, &texture);
-    call_glBindTexture(dispatch, gl_target(shape), texture);
-    make_complete(dispatch, gl_target(shape), last_level);
-    return texture;
+static void set_parameter(Dispatch *dispatch, GlImage image, unsigned setup, GLenum key,
+                          GLint value) {
+    if (has(setup, SETUP_BY_NAME))
+        call_glTextureParameteri(dispatch, image.name, key, value);
+    else
+        call_glTexParameteri(dispatch, gl_target(image.shape), key, value);
+}
+
+/* With the default filters an integer texture is incomplete. Levels above the first can be attached
+ * and exported only if the texture is complete with them. */
+static void make_complete(Dispatch *dispatch, GlImage image, unsigned setup, unsigned last_level) {
+    set_parameter(dispatch, image, setup, GL_TEXTURE_MIN_FILTER,
+                  last_level ? GL_NEAREST_MIPMAP_NEAREST : GL_NEAREST);
+    set_parameter(dispatch, image, setup, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+}
+
+static GlImage new_texture(Dispatch *dispatch, ImageShape shape) {
+    GlImage image = {0, shape};
+    call_glGenTextures(dispatch, 1, &image.name);
+    gl_bind_image(dispatch, image);
+    return image;
 }
 
 GLuint gl_new_texture(Dispatch *dispatch) {
-    return new_texture(dispatch, SHAPE_2D, 0);
+    GlImage image = new_texture(dispatch, SHAPE_2D);
+    make_complete(dispatch, image, 0, 0);
+    return image.name;
 }
 
 static GlExtent extent_of(const Object *object, unsigned level) {
@@ -48,40 +61,66 @@ static GLint faces_of(ImageShape shape) {
     return shape == SHAPE_CUBE ? CUBE_FACES : 1;
 }
 
-static void give_mutable_storage(Dispatch *dispatch, const Object *object) {
-    ImageShape shape = object->layout.shape;
-    if (shapes[shape].has_levels)
-        call_glTexParameteri(dispatch, gl_target(shape), GL_TEXTURE_MAX_LEVEL,
-                             object->layout.last_level);
-    for (GLint level = 0; level <= object->layout.last_level; level++)
-        for (GLint face = 0; face < faces_of(shape); face++)
-            specify(dispatch, object, (GlImage){0, shape, level, face});
+/* A mutable texture is complete with the default last level only if it has every level. */
+static void set_parameters(Dispatch *dispatch, const Object *object, GlImage image,
+                           unsigned setup) {
+    const Layout *layout = &object->layout;
+    bool has_defaults = has(setup, SETUP_DEFAULT_PARAMETERS);
+    if (!has_defaults)
+        make_complete(dispatch, image, setup, layout->last_level);
+    if (layout->is_mutable && shapes[image.shape].has_levels &&
+        !(has_defaults && layout->last_level + 1U == object_most_levels(object)))
+        set_parameter(dispatch, image, setup, GL_TEXTURE_MAX_LEVEL, layout->last_level);
 }
 
-GLuint gl_create_image(Dispatch *dispatch, const Object *object) {
+static void give_mutable_storage(Dispatch *dispatch, const Object *object, unsigned setup) {
     ImageShape shape = object->layout.shape;
-    GLenum target = gl_target(shape);
+    GLint last = object->layout.last_level;
+    for (GLint i = 0; i <= last; i++)
+        for (GLint face = 0; face < faces_of(shape); face++)
+            specify(dispatch, object,
+                    (GlImage){0, shape, has(setup, SETUP_LEVELS_REVERSED) ? last - i : i, face});
+}
+
+static void give_immutable_storage(Dispatch *dispatch, const Object *object, GlImage image,
+                                   bool by_name) {
+    GLuint which = by_name ? image.name : gl_target(image.shape);
     GLenum internal = gl_format(object->format).internal;
     GLsizei levels = object->layout.last_level + 1;
     GlExtent size = extent_of(object, 0);
-    GLuint name = 0;
-    if (shape == SHAPE_RENDERBUFFER) {
-        call_glGenRenderbuffers(dispatch, 1, &name);
-        call_glBindRenderbuffer(dispatch, target, name);
-        call_glRenderbufferStorage(dispatch, target, internal, size.width, size.height);
-        return name;
-    }
-    name = new_texture(dispatch, shape, object->layout.last_level);
-    if (object->layout.is_mutable)
-        give_mutable_storage(dispatch, object);
-    else if (shape_dimensions(shape) == 1)
-        call_glTexStorage1D(dispatch, target, levels, internal, size.width);
-    else if (shape_dimensions(shape) == 2)
-        call_glTexStorage2D(dispatch, target, levels, internal, size.width, size.height);
+    if (shape_dimensions(image.shape) == 1)
+        (by_name ? call_glTextureStorage1D : call_glTexStorage1D)(dispatch, which, levels, internal,
+                                                                  size.width);
+    else if (shape_dimensions(image.shape) == 2)
+        (by_name ? call_glTextureStorage2D : call_glTexStorage2D)(dispatch, which, levels, internal,
+                                                                  size.width, size.height);
     else
-        call_glTexStorage3D(dispatch, target, levels, internal, size.width, size.height,
-                            size.depth);
-    return name;
+        (by_name ? call_glTextureStorage3D : call_glTexStorage3D)(
+            dispatch, which, levels, internal, size.width, size.height, size.depth);
+}
+
+GLuint gl_create_image(Dispatch *dispatch, const Object *object, unsigned setup) {
+    GlImage image = {0, object->layout.shape};
+    if (image.shape == SHAPE_RENDERBUFFER) {
+        call_glGenRenderbuffers(dispatch, 1, &image.name);
+        gl_bind_image(dispatch, image);
+        call_glRenderbufferStorage(dispatch, GL_RENDERBUFFER, gl_format(object->format).internal,
+                                   (GLsizei)object->width, (GLsizei)object->height);
+        return image.name;
+    }
+    if (has(setup, SETUP_BY_NAME))
+        call_glCreateTextures(dispatch, gl_target(image.shape), 1, &image.name);
+    else
+        image = new_texture(dispatch, image.shape);
+    if (!has(setup, SETUP_PARAMETERS_LAST))
+        set_parameters(dispatch, object, image, setup);
+    if (object->layout.is_mutable)
+        give_mutable_storage(dispatch, object, setup);
+    else
+        give_immutable_storage(dispatch, object, image, has(setup, SETUP_BY_NAME));
+    if (has(setup, SETUP_PARAMETERS_LAST))
+        set_parameters(dispatch, object, image, setup);
+    return image.name;
 }
 
 void gl_create_view(Lane *lane, size_t index) {
@@ -89,7 +128,8 @@ void gl_create_view(Lane *lane, size_t index) {
     const View *view = &lane->program->views[index];
     GLuint under = gl_enter_home(lane, view->of.object);
     GLuint *name = &lane->gl->views[index];
-    GLenum target = gl_target(lane_surface(lane, view_whole(lane->program, index)).shape);
+    ImageShape shape = lane_surface(lane, view_whole(lane->program, index)).shape;
+    GLenum target = gl_target(shape);
     GLenum internal = gl_format(view->format).internal;
     call_glGenTextures(dispatch, 1, name);
     if (view->kind == VIEW_TEXTURE)
@@ -97,7 +137,7 @@ void gl_create_view(Lane *lane, size_t index) {
                            view->of.layer, 1);
     call_glBindTexture(dispatch, target, *name);
     if (view->kind == VIEW_TEXTURE)
-        make_complete(dispatch, target, 0);
+        make_complete(dispatch, (GlImage){*name, shape}, 0, 0);
     else
         call_glTexBufferRange(dispatch, target, internal, under, view->of.x, view->of.width);
 }
@@ -112,7 +152,7 @@ static GlImage new_stand_in(const Lane *lane, Region surface) {
     like.layout = (Layout){0};
     like.width = surface.width;
     like.height = surface.height;
-    return (GlImage){gl_create_image(lane->dispatch, &like), SHAPE_2D};
+    return (GlImage){gl_create_image(lane->dispatch, &like, 0), SHAPE_2D};
 }
 
 GlImage gl_copy_to_staging(const Lane *lane, Region surface) {

@@ -71,6 +71,7 @@ static const TypeInfo types[] = {
     HANDLE("ClSemaphore", "semaphore"),
     HANDLE("ClBuildNotify", "function"),
     HANDLE("ClContextNotify", "function"),
+    HANDLE("ClEventNotify", "function"),
     HANDLE("ClMemoryNotify", "function"),
     HANDLE("const cl_context_properties *", "CL-list"),
     HANDLE("const cl_ulong *", "CL-list"),

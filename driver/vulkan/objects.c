@@ -14,10 +14,13 @@
         VK_FORMAT_R##bits##G##bits##B##bits##A##bits##_##type
 
 static const VkFormat vulkan_formats[FORMAT_COUNT] = {
-    R_RG_RGBA(8, UINT),      R_RG_RGBA(16, UINT),   R_RG_RGBA(32, UINT), R_RG_RGBA(8, SINT),
-    R_RG_RGBA(16, SINT),     R_RG_RGBA(32, SINT),   R_RG_RGBA(8, UNORM), R_RG_RGBA(16, UNORM),
-    R_RG_RGBA(16, SFLOAT),   R_RG_RGBA(32, SFLOAT), R_RG_RGBA(8, SNORM), R_RG_RGBA(16, SNORM),
-    VK_FORMAT_R8G8B8A8_SRGB,
+    R_RG_RGBA(8, UINT),      R_RG_RGBA(16, UINT),
+    R_RG_RGBA(32, UINT),     R_RG_RGBA(8, SINT),
+    R_RG_RGBA(16, SINT),     R_RG_RGBA(32, SINT),
+    R_RG_RGBA(8, UNORM),     R_RG_RGBA(16, UNORM),
+    R_RG_RGBA(16, SFLOAT),   R_RG_RGBA(32, SFLOAT),
+    R_RG_RGBA(8, SNORM),     R_RG_RGBA(16, SNORM),
+    VK_FORMAT_R8G8B8A8_SRGB, [FORMAT_RGB10_A2] = VK_FORMAT_A2B10G10R10_UNORM_PACK32,
 };
 
 static void note_features(Dispatch *dispatch, const char *call,
@@ -160,9 +163,9 @@ static void map(Dispatch *dispatch, const Exporter *exporter, Allocation *alloca
 /* In a dry run, `memory` stands for the file's variable with all of the allocation. */
 static Allocation write_allocation(Dispatch *dispatch, const Object *object) {
     static const char *const types[] = {
-        [CHANNEL_UINT] = "UINT",   [CHANNEL_SINT] = "SINT",   [CHANNEL_UNORM] = "UNORM",
-        [CHANNEL_SNORM] = "SNORM", [CHANNEL_HALF] = "SFLOAT", [CHANNEL_FLOAT] = "SFLOAT",
-        [CHANNEL_SRGB] = "SRGB"};
+        [CHANNEL_UINT] = "UINT",   [CHANNEL_SINT] = "SINT",          [CHANNEL_UNORM] = "UNORM",
+        [CHANNEL_SNORM] = "SNORM", [CHANNEL_HALF] = "SFLOAT",        [CHANNEL_FLOAT] = "SFLOAT",
+        [CHANNEL_SRGB] = "SRGB",   [CHANNEL_PACKED] = "UNORM_PACK32"};
     const FormatInfo *info = &formats[object->format];
     char *where = string_format("(Placement){%s, .offset = %u, .exact_fit = %s}",
                                 object->mapped ? "HOST_MAPPED" : "DEVICE_LOCAL",
@@ -171,7 +174,9 @@ static Allocation write_allocation(Dispatch *dispatch, const Object *object) {
     text_format(&text, "%s_vulkan", object->name);
     Word variable = script_variable(dispatch, "VulkanObject", text.bytes);
     text_clear(&text);
-    for (size_t i = 0; i < info->channels; i++)
+    if (object->format == FORMAT_RGB10_A2)
+        text_add(&text, "A2B10G10R10");
+    for (size_t i = 0; i < info->channels && object->format != FORMAT_RGB10_A2; i++)
         text_format(&text, "%c%d", "RGBA"[i], 8 * info -> channel_size);
     if (object->kind == KIND_BUFFER)
         script_line(dispatch, "$w = new_vulkan_buffer($n, $s);", variable, object->width, where);

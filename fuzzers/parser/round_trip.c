@@ -4,6 +4,7 @@
 #include "program/churn.h"
 #include "program/parse.h"
 #include "program/print.h"
+#include "program/setup.h"
 
 #include <string.h>
 
@@ -12,7 +13,8 @@ bool steps_equal(const Step *a, const Step *b) {
            a->element == b->element && a->literal_size == b->literal_size && a->sync == b->sync &&
            region_equal(a->source, b->source) && region_equal(a->target, b->target) &&
            a->number == b->number && a->vector_log2 == b->vector_log2 && a->excess == b->excess &&
-           a->thread == b->thread && a->listed_count == b->listed_count &&
+           a->thread == b->thread && a->channel == b->channel &&
+           a->listed_count == b->listed_count &&
            memcmp(a->listed, b->listed, a->listed_count) == 0 && a->amount == b->amount &&
            memcmp(a->literal, b->literal, sizeof a->literal) == 0 &&
            (a->with_next == b->with_next || !action_can_join(a->action));
@@ -52,6 +54,7 @@ bool programs_equal(const Program *a, const Program *b) {
     bool equal = a->check == b->check && a->witnesses == b->witnesses && a->profile == b->profile &&
                  a->stream_count == b->stream_count && a->view_count == b->view_count &&
                  a->unflushed_moves == b->unflushed_moves &&
+                 program_has_compatibility(a) == program_has_compatibility(b) &&
                  a->measures_leaks == b->measures_leaks && a->keeps_objects == b->keeps_objects &&
                  a->excuses_misreads == b->excuses_misreads && a->has_salt == b->has_salt &&
                  a->salt == b->salt && a->note_count == b->note_count &&
@@ -64,7 +67,8 @@ bool programs_equal(const Program *a, const Program *b) {
     for (size_t i = 0; equal && i < a->stream_count; i++)
         equal = streams_equal(&a->streams[i], &b->streams[i]);
     for (size_t i = 0; equal && i < a->object_count; i++)
-        equal = objects_equal(&a->objects[i], &b->objects[i]);
+        equal = objects_equal(&a->objects[i], &b->objects[i]) &&
+                object_setup(a, &a->objects[i]) == object_setup(b, &b->objects[i]);
     for (size_t i = 0; equal && i < a->view_count; i++)
         equal = views_equal(&a->views[i], &b->views[i]);
     for (size_t i = 0; equal && i < a->sync_count; i++)

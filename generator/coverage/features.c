@@ -29,6 +29,7 @@ typedef enum {
     FAMILY_EXCESS,
     FAMILY_CHURN,
     FAMILY_CONCURRENT,
+    FAMILY_SETUP,
 } Family;
 
 /* What has happened to an object since it was last accessed, and how its contents came about. */
@@ -120,6 +121,9 @@ static void credit_shape(Collector *collector, const Step *step) {
                ? image.format
                : FORMAT_COUNT + (step->element | step->number << 4U | step->vector_log2 << 6U),
            sharing_of(program, &program->objects[texels.object]));
+    if (step_has_target(step) && program->objects[step->target.object].setup)
+        credit(collector, FAMILY_SETUP, step->action, 0,
+               __builtin_ctz(program->objects[step->target.object].setup));
     if (step->excess)
         credit(collector, FAMILY_EXCESS, step->action, image.format, step->excess);
     if (step_has_source(step))

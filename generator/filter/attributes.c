@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "program/object_flags.h"
 #include "program/queues.h"
+#include "program/setup.h"
 #include "program/surface.h"
 
 #include <stdio.h>
@@ -35,6 +36,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "texel-16",
     [ATTRIBUTE_CORE] = "core",
     "es",
+    "compatibility",
     "threads",
     "unflushed",
     "stalled",
@@ -46,6 +48,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "one-object",
     "two-objects",
     "two-formats",
+    "scaled",
     [ATTRIBUTE_FROM_VIEW] = "from-view",
     "to-view",
     "reinterpreted",
@@ -103,8 +106,12 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "new-context",
     "early-event",
     "late-event",
+    "callback",
+    "callback-event",
     "early-failure",
     "late-failure",
+    "failed-event-callback",
+    "failed-command-callback",
     [ATTRIBUTE_QUEUE_KINDS + QUEUE_OUT_OF_ORDER - 1] = "out-of-order",
 };
 
@@ -122,6 +129,7 @@ const char *attribute_name(Attribute attribute) {
            : attribute >= ATTRIBUTE_CHANNEL_TYPES
                ? channel_type_names[attribute - ATTRIBUTE_CHANNEL_TYPES]
            : attribute >= ATTRIBUTE_FORMATS ? formats[attribute - ATTRIBUTE_FORMATS].name
+           : attribute >= ATTRIBUTE_SETUPS  ? setup_names[attribute - ATTRIBUTE_SETUPS]
            : attribute >= ATTRIBUTE_SHAPES  ? shapes[attribute - ATTRIBUTE_SHAPES].name
            : attribute >= ATTRIBUTE_FLAGS   ? object_flag_names[attribute - ATTRIBUTE_FLAGS + 1]
                                             : bridges[attribute - ATTRIBUTE_BRIDGES].name;
@@ -176,8 +184,10 @@ static void add_if(AttributeSet *set, bool holds, unsigned attribute) {
 }
 
 static AttributeSet of_profile(const Program *program) {
-    return attribute_set_with((AttributeSet){0},
-                              program->profile == PROFILE_ES ? ATTRIBUTE_ES : ATTRIBUTE_CORE);
+    AttributeSet set = {0};
+    add(&set, program->profile == PROFILE_ES ? ATTRIBUTE_ES : ATTRIBUTE_CORE);
+    add_if(&set, program_has_compatibility(program), ATTRIBUTE_COMPATIBILITY);
+    return set;
 }
 
 static void add_format(AttributeSet *set, Format format) {
@@ -199,6 +209,8 @@ AttributeSet attributes_of_object(const Program *program, uint32_t index) {
     const Object *object = &program->objects[index];
     AttributeSet set = of_profile(program);
     add_layout(&set, &object->layout);
+    for (unsigned left = object_setup(program, object); left; left &= left - 1)
+        add(&set, ATTRIBUTE_SETUPS + (unsigned)__builtin_ctz(left));
     for (Bridge bridge = 0; bridge < BRIDGE_COUNT; bridge++)
         add_if(&set, object_has(object, bridge), ATTRIBUTE_BRIDGES + bridge);
     add(&set, object->bridges ? ATTRIBUTE_SHARED : ATTRIBUTE_PRIVATE);
@@ -252,6 +264,10 @@ static void add_access(AttributeSet *set, const Program *program, const Step *st
         Surface from = region_surface(program, step->source);
         Surface to = region_surface(program, step->target);
         add_operand(set, program, step, false);
+        add_if(set,
+               action_samples(step->action) && (step->source.width != step->target.width ||
+                                                step->source.height != step->target.height),
+               ATTRIBUTE_SCALED);
         add_if(set, from.kind == KIND_IMAGE && to.kind == KIND_IMAGE && from.format != to.format,
                ATTRIBUTE_TWO_FORMATS);
         add(set,

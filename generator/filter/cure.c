@@ -4,6 +4,7 @@
 #include "generator/churn.h"
 #include "generator/edit/edit.h"
 #include "generator/repair/repair.h"
+#include "program/setup.h"
 
 #include <stdlib.h>
 
@@ -18,7 +19,18 @@ typedef struct {
 
 /* Removes something that the term asks for, and that costs the program no step. */
 static bool drop_extra(Program *program, AttributeSet wanted, Step *step) {
-    if (attribute_set_has(wanted, ATTRIBUTE_LEAKS))
+    for (ObjectSetup way = 0; way < SETUP_COUNT; way++) {
+        if (!attribute_set_has(wanted, ATTRIBUTE_SETUPS + way))
+            continue;
+        for (uint32_t i = 0; i < program->object_count; i++)
+            if (!step || step_touches(step, i))
+                program->objects[i].setup =
+                    (uint8_t)(object_setup(program, &program->objects[i]) & ~(1U << way));
+        return true;
+    }
+    if (attribute_set_has(wanted, ATTRIBUTE_COMPATIBILITY))
+        program->compatibility = false;
+    else if (attribute_set_has(wanted, ATTRIBUTE_LEAKS))
         program->measures_leaks = false;
     else if (attribute_set_has(wanted, ATTRIBUTE_KEPT))
         program->keeps_objects = false;

@@ -6,6 +6,7 @@
 #include "oracle/model/fast_forward.h"
 #include "oracle/model/pattern.h"
 #include "program/queues.h"
+#include "program/shader_inputs.h"
 #include "program/surface.h"
 #include "program/validate.h"
 
@@ -130,7 +131,8 @@ static void try_along_history(Search *search) {
         const Step *step = &plan->operations[reader].step;
         if (!step_has_source(step))
             return;
-        index = region_index_of(plan->program, step->target, offset);
+        index = step_source_index(plan->program, step,
+                                  region_index_of(plan->program, step->target, offset));
         source = step->source;
     }
 }

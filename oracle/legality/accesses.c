@@ -8,7 +8,7 @@ static void rely_on_conversion(Checker *checker) {
     ChannelType type = formats[step_format(checker->program, step)].type;
     if (step->excess)
         rely(checker, step->action == CL_FILL_IMAGE ? RULE_FMT_14 : RULE_FMT_5);
-    if (type == CHANNEL_UNORM && actions[step->action].api == API_GL)
+    if ((type == CHANNEL_UNORM || type == CHANNEL_PACKED) && actions[step->action].api == API_GL)
         rely(checker, RULE_FMT_6);
     else if (type >= CHANNEL_SNORM)
         rely(checker, type == CHANNEL_SNORM  ? RULE_FMT_7
@@ -113,9 +113,11 @@ static void record_use(Checker *checker, uint32_t object, Range range, bool writ
 bool check_access(Checker *checker) {
     const Step *step = checker->step;
     RuleSet relied = checker->relied;
-    Range from = step_has_source(step) ? range_of_operand(checker->program, step, false) : (Range){0};
+    Range from =
+        step_has_source(step) ? range_of_operand(checker->program, step, false) : (Range){0};
     Range to = step_has_target(step) ? range_of_operand(checker->program, step, true) : (Range){0};
-    if (!admit_aliasing(checker) || (step_has_source(step) && !admit_operand(checker, from, false)) ||
+    if (!admit_aliasing(checker) ||
+        (step_has_source(step) && !admit_operand(checker, from, false)) ||
         (step_has_target(step) && !admit_operand(checker, to, true))) {
         /* A refused witness does not run, so nothing depends on the rules that it needed. */
         checker->relied = relied;

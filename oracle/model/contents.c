@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "oracle/model/pattern.h"
 #include "oracle/model/tolerance.h"
+#include "program/setup.h"
+#include "program/shader_inputs.h"
 #include "program/surface.h"
 
 #include <math.h>
@@ -15,16 +17,28 @@ bool plan_writes_byte(const Plan *plan, uint32_t operation, uint32_t object, siz
            region_index_of(plan->program, step->target, offset) != SIZE_MAX;
 }
 
+void contents_reset_slack(Contents *contents, uint32_t index) {
+    const Object *object = &contents->program->objects[index];
+    bool is_unwritten = object_has_setup(contents->program, object, SETUP_UNWRITTEN);
+    memset(contents->slacks[index], is_unwritten ? SLACK_ANY : 0, object_size(object));
+    if (!is_unwritten && transfer_converts(object_origin(object), object))
+        tolerance_convert(object->format, contents->objects[index], contents->slacks[index],
+                          object_size(object));
+}
+
+bool contents_are_undefined(const Contents *contents, uint32_t index) {
+    size_t size = object_size(&contents->program->objects[index]);
+    const uint8_t *slack = contents->slacks ? contents->slacks[index] : NULL;
+    return slack && *slack == SLACK_ANY && memcmp(slack, slack + 1, size - 1) == 0;
+}
+
 static void init_slack(Contents *contents, size_t largest) {
     const Program *program = contents->program;
     contents->slacks = memory_zeroed(program->object_count, sizeof *contents->slacks);
     contents->scratch_slack = memory_uninitialized(largest);
-    for (size_t i = 0; i < program->object_count; i++) {
-        const Object *object = &program->objects[i];
-        contents->slacks[i] = memory_zeroed(object_size(object), 1);
-        if (transfer_converts(object_origin(object), object))
-            tolerance_convert(object->format, contents->objects[i], contents->slacks[i],
-                              object_size(object));
+    for (uint32_t i = 0; i < program->object_count; i++) {
+        contents->slacks[i] = memory_uninitialized(object_size(&program->objects[i]));
+        contents_reset_slack(contents, i);
     }
 }
 
@@ -145,13 +159,30 @@ static void run_kernel(const Program *program, const Step *step, uint8_t *bytes,
                             size);
 }
 
+/* Packs, for each byte of the step's target, the byte of its source's object that it comes from. */
+static void gather(const Program *program, const Step *step, const uint8_t *object,
+                   uint8_t *packed) {
+    if (!action_samples(step->action)) {
+        contents_pack(program, step->source, object, packed);
+        return;
+    }
+    Rows rows = region_rows(program, step->source);
+    Sampling sampling = sampling_of(program, step);
+    for (uint32_t y = 0; y < step->target.height; y++)
+        for (uint32_t x = 0; x < step->target.width; x++, packed += sampling.target_texel)
+            memcpy(packed,
+                   object + rows_start(rows, sampling_row(step, y)) +
+                       sampling_column(step, sampling, x),
+                   sampling.target_texel);
+}
+
 /* These two take the step's packed data from the scratch area. */
 static void gather_slack(Contents *contents, const Contents *source, const Step *step,
                          size_t size) {
     const Program *program = contents->program;
     uint8_t *slack = contents->scratch_slack;
     if (step_has_source(step))
-        contents_pack(program, step->source, source->slacks[step->source.object], slack);
+        gather(program, step, source->slacks[step->source.object], slack);
     else
         memset(slack, 0, size);
     if (action_has(step->action, TRAIT_CONVERTS))
@@ -189,8 +220,7 @@ void contents_apply(Contents *contents, const Operation *operation, const Conten
     size_t size = region_size(program, step->target);
     source = source ? source : contents;
     if (step_has_source(step))
-        contents_pack(program, step->source, source->objects[step->source.object],
-                      contents->scratch);
+        gather(program, step, source->objects[step->source.object], contents->scratch);
     else
         pattern_fill(contents->salt, program, operation, contents->scratch, size);
     if (contents->slacks)

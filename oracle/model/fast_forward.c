@@ -17,6 +17,7 @@ typedef struct Cell {
 
 static bool is_foldable(const Step *step) {
     return step_has_source(step) && !step->source.view && !step->target.view &&
+           !action_samples(step->action) &&
            (actions[step->action].verb == VERB_COPY ||
             (step->kernel == KERNEL_ADD && step->number != NUMBER_FLOAT));
 }

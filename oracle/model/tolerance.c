@@ -1,11 +1,14 @@
 #include "oracle/model/tolerance.h"
 
+#include "program/setup.h"
+
 #include <string.h>
 
 bool tolerance_is_needed(const Program *program) {
     bool needed = false;
     for (size_t i = 0; i < program->object_count; i++)
-        needed |= format_has_fragile_values(program->objects[i].format);
+        needed |= format_has_fragile_values(program->objects[i].format) ||
+                  object_has_setup(program, &program->objects[i], SETUP_UNWRITTEN);
     for (size_t i = 0; i < program->view_count; i++)
         needed |= format_has_fragile_values(program->views[i].format);
     for (size_t i = 0; i < program->step_count; i++)

@@ -28,7 +28,8 @@ void simulated_memory_init(SimulatedMemory *memory) {
         next += SHARED_COPIES * size;
         pattern_initial(memory->salt, i, object->storage, size);
         for (size_t timeline = 0; timeline < program->timeline_count; timeline++) {
-            object->views[timeline] = (GlView){.bound = next, .shaded = next + size, .dirty = memset(next + 2 * size, 0, size)};
+            object->views[timeline] = (GlView){
+                .bound = next, .shaded = next + size, .dirty = memset(next + 2 * size, 0, size)};
             next += 3 * size;
         }
         if (program->objects[i].home[API_GL] != NO_TIMELINE)
@@ -52,10 +53,26 @@ bool simulated_is_shader_write(const Step *step) {
     return step->action == GL_DISPATCH_BUFFER || step->action == GL_DISPATCH_IMAGE;
 }
 
-/* GL-9: calls that take a texture's name bind nothing. */
+/* GL-9: calls that take an object's name bind nothing, nor does a draw with a standing binding. */
 static bool binds(Action action, bool target) {
-    return action != GL_COPY_IMAGE && action != GL_CLEAR_IMAGE && action != GL_CHECK_GET_IMAGE &&
-           (action != GL_GET_IMAGE || target);
+    switch (action) {
+    case GL_COPY_IMAGE:
+    case GL_CLEAR_IMAGE:
+    case GL_CHECK_GET_IMAGE:
+    case GL_FILL_NAMED_BUFFER:
+    case GL_FILL_NAMED_IMAGE:
+    case GL_COPY_NAMED_BUFFER:
+        return false;
+    case GL_GET_IMAGE:
+    case GL_SAMPLE:
+    case GL_DRAW_VERTICES:
+    case GL_DRAW_INSTANCES:
+    case GL_DRAW_INDICES:
+    case GL_DRAW_UNIFORMS:
+        return target;
+    default:
+        return true;
+    }
 }
 
 static Use barrier_for(Action action, bool target) {
@@ -91,8 +108,16 @@ static Use barrier_for(Action action, bool target) {
     case GL_GET_IMAGE:
         return target ? USE_PIXEL_BUFFER : USE_TEXTURE_UPDATE;
     case GL_DRAW:
+    case GL_SAMPLE:
     case GL_SAMPLE_FRAME:
         return target ? USE_FRAMEBUFFER : USE_FETCH;
+    case GL_DRAW_VERTICES:
+    case GL_DRAW_INSTANCES:
+        return target ? USE_FRAMEBUFFER : USE_VERTICES;
+    case GL_DRAW_INDICES:
+        return target ? USE_FRAMEBUFFER : USE_INDICES;
+    case GL_DRAW_UNIFORMS:
+        return target ? USE_FRAMEBUFFER : USE_UNIFORMS;
     case GL_DISPATCH_BUFFER:
         return USE_STORAGE;
     case GL_DISPATCH_IMAGE:
@@ -304,6 +329,24 @@ static void round_excess(const Program *program, const Step *step, uint8_t *byte
     free(unused);
 }
 
+/* By factors and channel by channel, unlike the contents model. */
+static void sample(const SimulatedMemory *memory, const Step *step, const uint8_t *object,
+                   uint8_t *bytes) {
+    const FormatInfo *from = &formats[region_surface(memory->program, step->source).format];
+    const FormatInfo *to = &formats[region_surface(memory->program, step->target).format];
+    Region a = step->source;
+    Region b = step->target;
+    for (size_t i = 0; i < (size_t)b.width * b.height * to->channels; i++) {
+        size_t x = i / to->channels % b.width;
+        size_t y = i / to->channels / b.width;
+        x = a.width > b.width ? x * (a.width / b.width) : x / (b.width / a.width);
+        y = a.height > b.height ? y * (a.height / b.height) : y / (b.height / a.height);
+        size_t channel = x * from->channels + step->channel + i % to->channels;
+        memcpy(bytes + i * to->channel_size,
+               object + row_start(memory, a, y) + channel * from->channel_size, to->channel_size);
+    }
+}
+
 typedef struct {
     size_t start, size;
 } Span;
@@ -364,7 +407,9 @@ uint8_t *simulated_read(SimulatedMemory *memory, const Operation *operation, uin
         simulated_bind(memory, step->timeline, step->target.object);
     size_t size = region_size(memory->program, step_subject(step));
     uint8_t *bytes = memory_uninitialized(size);
-    if (step_has_source(step)) {
+    if (action_samples(step->action)) {
+        sample(memory, step, copy_for(memory, step, source, false), bytes);
+    } else if (step_has_source(step)) {
         size_t row_bytes = row_size(memory, step->source);
         for (size_t row = 0; row < row_count(step->source); row++)
             memcpy(bytes + row * row_bytes,
@@ -422,7 +467,8 @@ void simulated_write_at_once(SimulatedMemory *memory, const Operation *operation
     Region target = operation->step.target;
     SimulatedObject *object = &memory->objects[target.object];
     GlView *view = &object->views[operation->step.timeline];
-    pattern_fill(memory->salt, memory->program, operation, object->storage + target.x, target.width);
+    pattern_fill(memory->salt, memory->program, operation, object->storage + target.x,
+                 target.width);
     memcpy(view->bound + target.x, object->storage + target.x, target.width);
     for (size_t at = target.x; at < target.x + target.width; at++)
         view->shaded[at] = view->dirty[at] ? view->shaded[at] : view->bound[at];

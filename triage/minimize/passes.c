@@ -11,6 +11,7 @@
 #include "program/breach.h"
 #include "program/churn.h"
 #include "program/print.h"
+#include "program/setup.h"
 #include "program/validate.h"
 
 #include <stdlib.h>
@@ -43,7 +44,8 @@ static Weight weigh(const Program *program) {
                                [OBJECTS] = program->object_count,
                                [TIMELINES] = program->timeline_count,
                                [ODDITIES] = program->keeps_objects + program->excuses_misreads +
-                                            (program->profile != PROFILE_CORE),
+                                            (program->profile != PROFILE_CORE) +
+                                            program_has_compatibility(program),
                                [BYTES] = cost.memory + cost.traffic}};
     for (size_t i = 0; i < program->timeline_count; i++)
         weight.parts[ODDITIES] +=
@@ -55,7 +57,8 @@ static Weight weigh(const Program *program) {
                                   (program->objects[i].flag != OBJECT_FLAG_NONE) +
                                   (program->objects[i].access != ACCESS_READ_WRITE) +
                                   program->objects[i].egl_image + program->objects[i].mapped +
-                                  __builtin_popcount(program->objects[i].bridges);
+                                  __builtin_popcount(program->objects[i].bridges) +
+                                  __builtin_popcount(object_setup(program, &program->objects[i]));
     }
     for (size_t i = 0; i < program->view_count; i++) {
         weight.parts[ODDITIES]++;
@@ -416,6 +419,11 @@ static void shrink_layouts(Shrinker *shrinker) {
             edit_simplify_layout(&draft, i, how);
             try_as_it_is(shrinker, draft);
         }
+        for (unsigned left = shrinker->program->objects[i].setup; left; left &= left - 1) {
+            Program draft = draft_of(shrinker->program);
+            draft.objects[i].setup &= (uint8_t) ~(1U << __builtin_ctz(left));
+            try_as_it_is(shrinker, draft);
+        }
     }
 }
 
@@ -480,6 +488,7 @@ static void shrink_extras(Shrinker *shrinker) {
     try_as_it_is(shrinker, strict);
     Program core = draft_of(shrinker->program);
     core.profile = PROFILE_CORE;
+    core.compatibility = false;
     try_as_it_is(shrinker, core);
     for (size_t i = 0; i < shrinker->program->step_count; i++) {
         Step step = shrinker->program->steps[i];

@@ -117,6 +117,50 @@ static void complete_user_event(void *event) {
     CL(clReleaseEvent(event));
 }
 
+//: add_callback await_callbacks
+typedef struct {
+    _Atomic int calls;
+    cl_int type, given, queried; /* the status that it is for, that it got, and that its event had */
+    bool must_fail;
+    cl_event next; /* a user event that it completes, or NULL */
+} Callback;
+
+static Callback callbacks[32][64]; /* by queue */
+static int callback_counts[32];
+
+static void CL_CALLBACK note_call(cl_event event, cl_int status, void *data) {
+    Callback *callback = data;
+    callback->given = status;
+    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &callback->queried, NULL);
+    if (callback->next && !callback->calls) {
+        clSetUserEventStatus(callback->next, CL_COMPLETE);
+        clReleaseEvent(callback->next);
+    }
+    callback->calls++;
+}
+
+static void add_callback(int queue, cl_event event, cl_int type, bool must_fail, cl_event next) {
+    Callback *callback = &callbacks[queue][callback_counts[queue]++];
+    *callback = (Callback){0, type, 0, CL_QUEUED, must_fail, next};
+    CL(clSetEventCallback(event, type, note_call, callback));
+}
+
+/* Their events have ended. Each gets 3 seconds. */
+static void await_callbacks(int queue, int first) {
+    while (callback_counts[queue] > first) {
+        Callback *callback = &callbacks[queue][--callback_counts[queue]];
+        for (int sleeps = 0; sleeps < 3000 && !callback->calls; sleeps++)
+            usleep(1000);
+        if (callback->calls != 1)
+            call_failed(__LINE__, "clSetEventCallback",
+                        callback->calls ? "a second callback" : "a lost callback");
+        if (callback->queried > callback->type)
+            call_failed(__LINE__, "clSetEventCallback", "an early callback");
+        if (callback->must_fail ? callback->given >= 0 : callback->given != callback->type)
+            call_failed(__LINE__, "clSetEventCallback", "a callback with a wrong status");
+    }
+}
+
 //: retire_buffer delete_retired_buffers
 /* GL may free a buffer's memory only when OpenCL has let go of it. */
 typedef struct Retired {

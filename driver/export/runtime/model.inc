@@ -81,6 +81,20 @@ static void expect_copy(Rows target, Rows source) {
     free(bytes);
 }
 
+//: Grid expect_sample
+typedef struct {
+    size_t width, height, texel_size;
+} Grid;
+
+/* Each texel takes bytes from `skipped` into the source's texel that is at the same place. */
+static void expect_sample(Rows target, Grid to, Rows source, Grid from, size_t skipped) {
+    for (size_t i = 0; i < to.width * to.height; i++) {
+        size_t x = i % to.width * from.width / to.width, y = i / to.width * from.height / to.height;
+        memcpy(byte_of(target, i * to.texel_size),
+               byte_of(source, (y * from.width + x) * from.texel_size + skipped), to.texel_size);
+    }
+}
+
 //: expect_kernel
 static void expect_kernel(Rows target, char operation, uint32_t constant, size_t width) {
     for (size_t i = 0; i < target.size * target.count; i += width) {

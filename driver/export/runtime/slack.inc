@@ -13,6 +13,13 @@ static void allow_nothing(Rows slack) {
         *byte_of(slack, i) = 0;
 }
 
+//: allow_anything
+/* Nothing has been written there. */
+static void allow_anything(Rows slack) {
+    for (size_t i = 0; i < slack.size * slack.count; i++)
+        *byte_of(slack, i) = SLACK_ANY;
+}
+
 //: is_fragile
 /* The SNORM minimum, and any float but +0 and the normal numbers, need not survive a conversion. */
 static int is_fragile(Channel channel, uint32_t bits) {

@@ -1,0 +1,19 @@
+/* An object's `setup=`: the ways in which making it differs from the usual one. Like churn, a way
+ * that an edit has left unfit counts as none. docs/layouts.md describes them. */
+#pragma once
+
+#include "program/program.h"
+
+extern const char *const setup_names[SETUP_COUNT];
+
+/* These are sets, with a bit for each ObjectSetup. */
+unsigned setup_fitting(const Program *program, const Object *object);
+unsigned object_setup(const Program *program, const Object *object);
+
+static inline bool object_has_setup(const Program *program, const Object *object,
+                                    ObjectSetup setup) {
+    return object->setup >> setup & 1U && object_setup(program, object) >> setup & 1U;
+}
+
+/* Refuses a way that does not fit, as a file must not have one. */
+bool setup_validate(const Program *program, Error *error);

@@ -163,7 +163,8 @@ static void add_timeline(const Draft *draft) {
     reassign(draft);
 }
 
-/* Deep runs, relays and rings are costly, and a program's descendants keep them: add them seldom. */
+/* Deep runs, relays and rings are costly, and a program's descendants keep them: add them seldom.
+ */
 static void add_pressure(const Draft *draft) {
     if (random_one_in(draft->random, 8))
         queue_pressure_add_run(draft);

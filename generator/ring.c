@@ -40,8 +40,8 @@ static bool choose_uses(const Ring *ring, Step *write, Step *read) {
     object->width = is_buffer(ring) ? ring->size : width;
     bool are_chosen =
         choose_use(ring, true, NO_TIMELINE, write) &&
-        choose_use(ring, false, action_skips_gl_order(write->action) ? NO_TIMELINE : write->timeline,
-                   read);
+        choose_use(ring, false,
+                   action_skips_gl_order(write->action) ? NO_TIMELINE : write->timeline, read);
     object->width = width;
     return are_chosen;
 }
@@ -82,7 +82,8 @@ static bool divide(Ring *ring) {
     uint32_t unit = MAX_TEXEL_SIZE;
     if (object->home[API_CL] != NO_TIMELINE)
         unit = MAX(unit, ring->draft->capabilities->apis[API_CL].view_alignment);
-    ring->slots = MIN(ring->slots, is_buffer(ring) ? object->width / unit : object_layers(object, 0));
+    ring->slots =
+        MIN(ring->slots, is_buffer(ring) ? object->width / unit : object_layers(object, 0));
     if (ring->slots < 2)
         return false;
     ring->size = object->width / ring->slots / unit * unit;

@@ -1,5 +1,6 @@
-/* Kernels that read through a sampler. `sampled` holds the source region's width and height, and its
- * first channel. OpenCL promises an exact texel only for coordinates that are not normalized. */
+/* Kernels that read through a sampler. `sampled` holds the source region's width and height, and
+ * its first channel. OpenCL promises an exact texel only for coordinates that are not normalized.
+ */
 constant sampler_t nearest =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 

@@ -14,7 +14,7 @@ typedef struct {
      * make no call. */
     uint16_t joined;
     bool is_concurrent; /* nothing orders it after a conflicting use of another part of an object */
-    bool wants_event; /* a later signal takes this command's event */
+    bool wants_event;   /* a later signal takes this command's event */
     /* The waits, as operations, that order this one after other timelines; NO_STEP for none. */
     uint32_t source_edge, target_edge;
     /* With threads: how many of the plan's operations each other thread must have got past first,

@@ -11,12 +11,12 @@
 enum { PATIENCE = 3000, SHORT_PATIENCE = 30 };
 
 typedef struct Callback {
-    atomic_int calls;
-    cl_int type, given,
-        queried; /* the status that it is for, that it got, and that its event had */
-    bool must_fail;
     cl_event next; /* a user event that it completes, or NULL */
+    atomic_int calls;
+    /* The status that it is for, that it got, and that its event had. */
+    cl_int type, given, queried;
     Churn churn;
+    bool must_fail;
 } Callback;
 
 /* A driver may call back late, so they are never freed. One is used again only after more callbacks

@@ -170,7 +170,7 @@ void cl_release_events(Lane *lane);
 /* The step's timeline has room for it. It completes and releases `next`, which may be NULL. */
 void cl_add_callback(Lane *lane, const Step *step, cl_event event, cl_int type, cl_event next);
 /* Checks the timeline's callbacks from the `first` on, whose events have all ended. */
-void cl_await_callbacks(Lane *lane, uint8_t timeline, size_t first);
+void cl_await_callbacks(Lane *lane, uint8_t index, size_t first);
 
 /* churn.c */
 void cl_drop_view(Lane *lane, size_t view);

@@ -122,17 +122,23 @@ const char *attribute_name(Attribute attribute) {
         snprintf(kinds[kind], sizeof kinds[kind], "breach=%s", breach_names[kind]);
         return kinds[kind];
     }
-    return names[attribute] ? names[attribute]
-           : attribute >= ATTRIBUTE_QUEUE_KINDS
-               ? stream_kind_names[attribute - ATTRIBUTE_QUEUE_KINDS + 1]
-           : attribute >= ATTRIBUTE_VIEW_KINDS ? view_kind_names[attribute - ATTRIBUTE_VIEW_KINDS]
-           : attribute >= ATTRIBUTE_CHANNEL_TYPES
-               ? channel_type_names[attribute - ATTRIBUTE_CHANNEL_TYPES]
-           : attribute >= ATTRIBUTE_FORMATS ? formats[attribute - ATTRIBUTE_FORMATS].name
-           : attribute >= ATTRIBUTE_SETUPS  ? setup_names[attribute - ATTRIBUTE_SETUPS]
-           : attribute >= ATTRIBUTE_SHAPES  ? shapes[attribute - ATTRIBUTE_SHAPES].name
-           : attribute >= ATTRIBUTE_FLAGS   ? object_flag_names[attribute - ATTRIBUTE_FLAGS + 1]
-                                            : bridges[attribute - ATTRIBUTE_BRIDGES].name;
+    if (names[attribute])
+        return names[attribute];
+    if (attribute >= ATTRIBUTE_QUEUE_KINDS)
+        return stream_kind_names[attribute - ATTRIBUTE_QUEUE_KINDS + 1];
+    if (attribute >= ATTRIBUTE_VIEW_KINDS)
+        return view_kind_names[attribute - ATTRIBUTE_VIEW_KINDS];
+    if (attribute >= ATTRIBUTE_CHANNEL_TYPES)
+        return channel_type_names[attribute - ATTRIBUTE_CHANNEL_TYPES];
+    if (attribute >= ATTRIBUTE_FORMATS)
+        return formats[attribute - ATTRIBUTE_FORMATS].name;
+    if (attribute >= ATTRIBUTE_SETUPS)
+        return setup_names[attribute - ATTRIBUTE_SETUPS];
+    if (attribute >= ATTRIBUTE_SHAPES)
+        return shapes[attribute - ATTRIBUTE_SHAPES].name;
+    if (attribute >= ATTRIBUTE_FLAGS)
+        return object_flag_names[attribute - ATTRIBUTE_FLAGS + 1];
+    return bridges[attribute - ATTRIBUTE_BRIDGES].name;
 }
 
 AttributeSet attributes_unusual(AttributeSet set) {

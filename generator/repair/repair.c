@@ -34,10 +34,12 @@ static void repair_step(Repairer *repairer) {
                        1U << (random_one_in(&repairer->random, 8) ? USE_ALL : violation->use)});
         break;
     case NEED_PUBLISH:
-        repairer_add(repairer, violation->other + 1,
-                     (Step){.action = GL_BARRIER,
-                            .timeline = program->steps[violation->other].timeline,
-                            .amount = 1U << (random_one_in(&repairer->random, 3) ? USE_ALL : violation->use)});
+        repairer_add(
+            repairer, violation->other + 1,
+            (Step){.action = GL_BARRIER,
+                   .timeline = program->steps[violation->other].timeline,
+                   .amount =
+                       1U << (random_one_in(&repairer->random, 3) ? USE_ALL : violation->use)});
         break;
     case NEED_REBIND:
         repairer_add(repairer, violation->step,

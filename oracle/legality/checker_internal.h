@@ -11,11 +11,11 @@ typedef struct {
     uint8_t timeline;
     Api api; /* of the step, which for a release is not the timeline's */
     Verb verb;
-    bool overtakes;   /* on an out-of-order queue, it may run before an earlier command */
-    bool handed_over; /* an implicit acquire or release has taken over the duty to order it */
-    bool implicit;    /* OpenCL's implicit release, which the home context's uses follow */
+    bool overtakes;      /* on an out-of-order queue, it may run before an earlier command */
+    bool handed_over;    /* an implicit acquire or release has taken over the duty to order it */
+    bool implicit;       /* OpenCL's implicit release, which the home context's uses follow */
     bool awaits_barrier; /* to other timelines, it happens at the barrier that publishes it */
-    uint32_t relay;   /* the home context's first use of a cl-gl object to follow it, or 0 */
+    uint32_t relay;      /* the home context's first use of a cl-gl object to follow it, or 0 */
 } Stamp;
 
 /* Bytes of an object, as program/surface.h lays them out. */
@@ -52,19 +52,19 @@ typedef struct {
 
 typedef struct {
     Api owner;
-    uint32_t transfer; /* the step that made it so */
-    uint32_t carrier;  /* 1 + the semaphore whose signal listed it and has had no wait, or 0 */
-    uint32_t ticket;   /* a frame's number in its stream; 0 while its producer has it */
+    uint32_t transfer;   /* the step that made it so */
+    uint32_t carrier;    /* 1 + the semaphore whose signal listed it and has had no wait, or 0 */
+    uint32_t ticket;     /* a frame's number in its stream; 0 while its producer has it */
     Stamp write;         /* the last transfer, or write of all of it */
     LIST(RangeUse) uses; /* since then */
-    Stamp shader_write; /* one that no full barrier has followed yet */
-    bool is_published;  /* a narrow barrier has followed it, which is enough for other APIs */
-    Stamp bare_release; /* CUDA's unmap with no GL command on the object since */
-    Stamp mapping;      /* GL's last map of it, with no write of all of it since */
-    Stamp naming;       /* the last step that gave it a new GL name */
-    Stamp *accesses;    /* the last one on each timeline */
-    Stamp *rebinds;     /* the last one on each timeline, with no access there since */
-    uint32_t bound;     /* the GL timelines that need no bind to see `write` */
+    Stamp shader_write;  /* one that no full barrier has followed yet */
+    bool is_published;   /* a narrow barrier has followed it, which is enough for other APIs */
+    Stamp bare_release;  /* CUDA's unmap with no GL command on the object since */
+    Stamp mapping;       /* GL's last map of it, with no write of all of it since */
+    Stamp naming;        /* the last step that gave it a new GL name */
+    Stamp *accesses;     /* the last one on each timeline */
+    Stamp *rebinds;      /* the last one on each timeline, with no access there since */
+    uint32_t bound;      /* the GL timelines that need no bind to see `write` */
 } ObjectState;
 
 typedef struct {

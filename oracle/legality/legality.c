@@ -59,7 +59,8 @@ static bool races_on_disjoint_regions(const Program *program, const Violation *v
         return false;
     const Step *a = &program->steps[violation->other];
     const Step *b = &program->steps[violation->step];
-    return step_conflicts(a, b) && !writes_an_operand_of(program, a, b) && !writes_an_operand_of(program, b, a);
+    return step_conflicts(a, b) && !writes_an_operand_of(program, a, b) &&
+           !writes_an_operand_of(program, b, a);
 }
 
 bool legality_explain(const Program *program, Error *error) {

@@ -155,8 +155,7 @@ bool check_listed_signal(Checker *checker) {
         checker->object = step->listed[i];
         rely(checker, RULE_EXT_3);
         if (!require_imported_owner(checker, actions[step->action].api) ||
-            !require_published(checker) ||
-            !require_all_ordered(checker, step->timeline) ||
+            !require_published(checker) || !require_all_ordered(checker, step->timeline) ||
             !require_bound(checker, step->timeline, RULE_GL_9))
             return false;
         const Stamp *write = &checker->objects[checker->object].write;

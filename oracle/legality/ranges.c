@@ -86,7 +86,7 @@ bool require_ranges_ordered(Checker *checker, uint8_t timeline, Range range, boo
 
 /* Whatever must follow the old use must then follow the new one too, which follows the old. */
 static bool supersedes(const RangeUse *new, const RangeUse *old) {
-    return new->range.start <= old->range.start && new->range.end >= old->range.end &&
+    return new->range.start <= old->range.start &&new->range.end >= old->range.end &&
            (new->writes || (!old->writes && old->stamp.timeline == new->stamp.timeline));
 }
 

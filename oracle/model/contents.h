@@ -26,7 +26,7 @@ void contents_init(Contents *contents, const Program *program, uint64_t salt);
 void contents_free(Contents *contents);
 
 /* Gives an object the slack that it has before the first step, in a model that has slack. */
-void contents_reset_slack(Contents *contents, uint32_t object);
+void contents_reset_slack(Contents *contents, uint32_t index);
 /* Whether any bytes at all would be right for the object. */
 bool contents_are_undefined(const Contents *contents, uint32_t object);
 

@@ -24,7 +24,8 @@ typedef struct {
 #define TO_CUDA " gl0 signal s via=semaphore list=b\n cu0 wait s\n"
 #define ANY_ORDER " timeline cl0 order=any\n buffer a 16\n buffer c 16\n"
 #define LAYERS " image t r8ui 2d-array 2x2 layers=2 bridge=gl-gl on=gl0\n"
-#define SUB_BUFFERS " buffer b 32 on=cl0\n view low sub-buffer b[0:16]\n view high sub-buffer b[16:32]\n"
+#define SUB_BUFFERS                                                                                \
+    " buffer b 32 on=cl0\n view low sub-buffer b[0:16]\n view high sub-buffer b[16:32]\n"
 #define LEGACY " timeline cu0 kind=legacy\n buffer a 16\n"
 #define STREAM " stream s argb 2x2 from=cu0 to=cu1\n frame u s\n frame v s\n"
 

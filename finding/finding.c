@@ -118,8 +118,9 @@ static void from_place(Finding *finding, FindingKind kind, const Plan *plan, Pla
     bool working = place.phase == PHASE_STEPS || place.phase == PHASE_DRAIN;
     uint32_t operation = working && place.operation < plan->count ? place.operation : NO_STEP;
     start(finding, kind, plan, operation, serial, NO_OBJECT);
+    /* A callback is judged after the wait for its queue, but it is not the step's call. */
     bool direct =
-        operation == NO_STEP ||
+        operation == NO_STEP || strcmp(call, "clSetEventCallback") == 0 ||
         (place.phase == PHASE_STEPS &&
          (kind == FINDING_ERROR || actions[plan->operations[operation].step.action].api == API_GL));
     sign(finding, serial && !direct ? plan_call(plan, operation) : call, cause, cause);

@@ -3,6 +3,7 @@
 #include "finding/way.h"
 #include "finding/wording.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* Between an error and the condition that its invalid call broke. */
@@ -106,7 +107,9 @@ static void print_effect(const Finding *finding, Text *text) {
     } else if (finding->kind == FINDING_LEAK) {
         print_leak(finding, text);
     } else if (!finding_is_missed_error(finding)) {
-        text_format(text, "A valid %s fails (%s)", finding->call, finding->cause);
+        bool is_in_words = fnmatch("a* *", finding->cause, 0) == 0;
+        text_format(text, is_in_words ? "%s gives %s" : "A valid %s fails (%s)", finding->call,
+                    finding->cause);
     } else {
         text_format(text, "%s gives %s", finding->call,
                     finding_is_accepted_breach(finding) ? "" : "the wrong error, ");

@@ -20,7 +20,7 @@
 enum { RECORD_MODE, RECORD_WORLD, RECORD_SYNCHRONIZATION, RECORD_FIRST_STEP };
 enum { RECORD_SIZE = 8, MAX_STEP_RECORDS = 48, USUAL_STEP_RECORDS = 24 };
 /* A deep run costs as much as several programs, and a relay or a ring as much as one. */
-enum { RUN_ONE_IN = 64, RELAY_ONE_IN = 24, RING_ONE_IN = 12 };
+enum { RUN_ONE_IN = 64, RELAY_ONE_IN = 24, RING_ONE_IN = 8 };
 enum { JOINED_ONE_IN = 2 };
 enum { MAX_GENERATED_TRAFFIC = 256 << 20 };
 

@@ -18,14 +18,24 @@ static bool is_buffer(const Ring *ring) {
     return ring->draft->program->objects[ring->object].kind == KIND_BUFFER;
 }
 
-/* A write or a read of the first slot, which makes no other use of the object. */
-static bool choose_use(const Ring *ring, bool writes, uint8_t other_timeline, Step *step) {
+/* One context orders itself, but for an unsynchronized map. OpenCL and CUDA hold all of an object
+ * or none of it. */
+static bool can_run_beside(const Step *write, const Step *read) {
+    Api writer = actions[write->action].api;
+    Api reader = actions[read->action].api;
+    bool is_held = writer == API_CL || writer == API_CUDA || reader == API_CL || reader == API_CUDA;
+    return (write->timeline != read->timeline || action_skips_gl_order(write->action)) &&
+           (writer == reader || !is_held);
+}
+
+/* A write of the first slot or, given that, a read. It makes no other use of the object. */
+static bool choose_use(const Ring *ring, const Step *write, Step *step) {
+    bool writes = !write;
     for (int try = 0; try < TRIES && access_choose(ring->draft, ring->object, step); try++) {
         bool is_target = step_has_target(step) && step->target.object == ring->object;
         bool is_source = step_has_source(step) && step->source.object == ring->object;
         Region slot = writes ? step->target : step->source;
-        /* One context orders itself, but for an unsynchronized map. */
-        if (is_target == writes && is_source != writes && step->timeline != other_timeline &&
+        if (is_target == writes && is_source != writes && (writes || can_run_beside(write, step)) &&
             !slot.view && !slot.level && (is_buffer(ring) || !slot.more_layers) &&
             !action_has(step->action, TRAIT_RENEWS))
             return true;
@@ -38,10 +48,7 @@ static bool choose_uses(const Ring *ring, Step *write, Step *read) {
     Object *object = &ring->draft->program->objects[ring->object];
     uint32_t width = object->width;
     object->width = is_buffer(ring) ? ring->size : width;
-    bool are_chosen =
-        choose_use(ring, true, NO_TIMELINE, write) &&
-        choose_use(ring, false,
-                   action_skips_gl_order(write->action) ? NO_TIMELINE : write->timeline, read);
+    bool are_chosen = choose_use(ring, NULL, write) && choose_use(ring, write, read);
     object->width = width;
     return are_chosen;
 }
@@ -98,8 +105,7 @@ void ring_add(const Draft *draft) {
         Step read;
         if (!divide(&ring) || !choose_uses(&ring, &write, &read))
             continue;
-        if (is_buffer(&ring) && actions[write.action].api == API_CL &&
-            actions[read.action].api == API_CL)
+        if (is_buffer(&ring) && actions[write.action].api == API_CL)
             add_sub_buffers(&ring);
         for (uint32_t turn = 0; turn < LAPS * ring.slots; turn++) {
             add_use(&ring, write, true, turn);

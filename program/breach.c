@@ -2,6 +2,7 @@
 
 #include "program/churn.h"
 #include "program/overrun.h"
+#include "program/setup.h"
 #include "program/step_calls.h"
 #include "program/subresource.h"
 
@@ -70,6 +71,9 @@ bool breach_fits(const Program *program, const Step *step, Breach breach) {
     /* These get their storage by other calls. */
     if (action_has(step->action, TRAIT_RENEWS) &&
         object_is(&program->objects[step->target.object], SHARING_IMMUTABLE))
+        return false;
+    if (action_recreates(step->action) &&
+        object_has_setup(program, &program->objects[step->target.object], SETUP_BY_NAME))
         return false;
     switch (breaches[breach].class) {
     case BREACH_OF_BOUNDS:

@@ -1,5 +1,5 @@
 /* An object's `setup=`: the ways in which making it differs from the usual one. Like churn, a way
- * that an edit has left unfit counts as none. docs/layouts.md describes them. */
+ * that an edit has left unfit counts as none. docs/programs.md describes them. */
 #pragma once
 
 #include "program/program.h"

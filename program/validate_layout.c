@@ -194,7 +194,7 @@ static bool validate_surface(const Program *program, const Step *step, Region re
         return error_set(error, step->line, "via=draw reads level 0: use via=sample");
     return !region.pitch || action_has(step->action, TRAIT_ROWS) ||
            error_set(error, step->line,
-                     "rows with a pitch are for via=rect, and GL's pixel transfers");
+                     "rows with a pitch are for via=rect, and pixel transfers in GL and CUDA");
 }
 
 static bool validate_rows(const Program *program, const Step *step, Error *error) {

@@ -46,7 +46,7 @@ void cl_add_callback(Lane *lane, const Step *step, cl_event event, cl_int type, 
     static const char *const type_names[] = {"CL_COMPLETE", "CL_RUNNING", "CL_SUBMITTED"};
     bool must_fail = step->churn >= CHURN_FAILED_EVENT_CALLBACK;
     Callback *callback = &callbacks[callbacks_made++ % COUNT_OF(callbacks)];
-    *callback = (Callback){0, type, .queried = CL_QUEUED, must_fail, next, step->churn};
+    *callback = (Callback){next, 0, type, .queried = CL_QUEUED, step->churn, must_fail};
     if (dispatch->script)
         script_line(dispatch, "add_callback($n, $w, $s, $s, $w);", step->timeline, (Word)event,
                     type_names[type], must_fail ? "true" : "false", (Word)next);

@@ -44,7 +44,9 @@ CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region) {
             array,           x_bytes,
             region.y,        subresource_locate(lane->program, region, API_CUDA).layer,
             object->pointer, .pitch = object->pitch};
-    return (CudaPlace){.pointer = object->pointer + x_bytes};
+    return (CudaPlace){.pointer = object->pointer + x_bytes,
+                       .pitch = region.pitch,
+                       .layer_rows = region.layer_pitch ? region.layer_pitch / region.pitch : 0};
 }
 
 static CUmemorytype memory_type(CudaPlace place) {
@@ -64,7 +66,7 @@ static void copy_rows(Dispatch *dispatch, CUstream stream, CudaPlace from, CudaP
         .srcDevice = from.pointer,
         .srcHost = from.host,
         .srcPitch = from.pitch ? from.pitch : row,
-        .srcHeight = from.y + rows,
+        .srcHeight = MAX(from.y + rows, from.layer_rows),
         .dstMemoryType = memory_type(to),
         .dstArray = to.array,
         .dstXInBytes = to.x_bytes,
@@ -73,7 +75,7 @@ static void copy_rows(Dispatch *dispatch, CUstream stream, CudaPlace from, CudaP
         .dstDevice = to.pointer,
         .dstHost = (void *)to.host,
         .dstPitch = to.pitch ? to.pitch : row,
-        .dstHeight = to.y + rows,
+        .dstHeight = MAX(to.y + rows, to.layer_rows),
         .WidthInBytes = row,
         .Height = rows,
         .Depth = layers,

@@ -67,7 +67,8 @@ typedef struct {
     size_t x_bytes, y, z;
     CUdeviceptr pointer;
     const void *host;
-    size_t pitch; /* 0 when the rows are packed */
+    size_t pitch;      /* 0 when the rows are packed */
+    size_t layer_rows; /* from one layer to the next; 0 when they are packed */
 } CudaPlace;
 
 /* devices.c */

@@ -3,6 +3,7 @@
 
 #include "program/breach.h"
 #include "program/queues.h"
+#include "program/setup.h"
 #include "program/surface.h"
 
 enum { PAGE = 4096 };
@@ -35,6 +36,11 @@ bool formats_differ(const Injection *injection) {
     const Program *program = injection->plan->program;
     return region_surface(program, injection->step->source).format !=
            region_surface(program, injection->step->target).format;
+}
+
+bool sizes_differ(const Injection *injection) {
+    return injection->step->source.width != injection->step->target.width ||
+           injection->step->source.height != injection->step->target.height;
 }
 
 bool source_is_target(const Injection *injection) {
@@ -83,6 +89,39 @@ bool source_was_just_cleared(const Injection *injection) {
     const Step *last = write_before(injection->plan, injection->time, injection->step->timeline);
     return last && action_has(last->action, TRAIT_UNIFORM) &&
            region_overlaps(last->target, injection->step->source);
+}
+
+static bool writes_object(const Step *step, uint32_t object) {
+    return action_writes(step->action) && step->target.object == object;
+}
+
+bool write_is_first(const Injection *injection) {
+    for (uint32_t time = 0; time < injection->time; time++)
+        if (writes_object(&injection->plan->operations[time].step, injection->step->target.object))
+            return false;
+    return object_has_setup(injection->plan->program, injection_target(injection), SETUP_UNWRITTEN);
+}
+
+bool source_was_written_while_bound(const Injection *injection) {
+    const Step *draw = injection->step;
+    bool was_written = false;
+    for (uint32_t time = injection->time; time-- > 0;) {
+        const Step *step = &injection->plan->operations[time].step;
+        if (step->action == draw->action && step->timeline == draw->timeline)
+            return was_written && step->source.object == draw->source.object;
+        was_written |= writes_object(step, draw->source.object);
+    }
+    return false;
+}
+
+bool other_part_is_in_use(const Injection *injection) {
+    return injection->plan->operations[injection->time].is_concurrent;
+}
+
+/* A map that was lost would give no pointer. */
+bool other_sub_buffer_is_in_use(const Injection *injection) {
+    return other_part_is_in_use(injection) && actions[injection->step->action].api == API_CL &&
+           !action_has(injection->step->action, TRAIT_MAPS);
 }
 
 bool follows_second_acquire(const Injection *injection) {

@@ -22,11 +22,24 @@ bool drop_call(Injection *injection) {
     return injection_answer(injection, 0);
 }
 
-bool end_a_unit_short(Injection *injection) {
-    if (*argument_of(injection) <= unit_of(injection))
-        return false;
-    *argument_of(injection) -= unit_of(injection);
+bool repeat_call(Injection *injection) {
+    injection->call->invoke(injection->arguments);
     return true;
+}
+
+static bool shorten(Injection *injection, uint32_t amount) {
+    if (*argument_of(injection) <= amount)
+        return false;
+    *argument_of(injection) -= amount;
+    return true;
+}
+
+bool end_a_unit_short(Injection *injection) {
+    return shorten(injection, unit_of(injection));
+}
+
+bool end_an_element_short(Injection *injection) {
+    return shorten(injection, 1);
 }
 
 /* Only for a clear, which has no source to read past. */

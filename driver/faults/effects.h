@@ -15,15 +15,16 @@ static inline const Object *injection_target(const Injection *injection) {
 }
 
 /* effects.c: for any API. A unit is a buffer's element, or a row or column of an image. */
-Effect drop_call, end_a_unit_short, end_a_unit_late, end_an_element_late, start_a_unit_early,
-    swap_red_and_blue, narrow_the_pitch;
+Effect drop_call, repeat_call, end_a_unit_short, end_an_element_short, end_a_unit_late,
+    end_an_element_late, start_a_unit_early, swap_red_and_blue, narrow_the_pitch;
 
 /* conditions.c */
 Condition size_is_odd, size_is_whole_pages, size_is_past_64_kib, height_is_86_to_170,
     format_is_rg16ui, target_is_sibling, source_was_just_cleared, follows_second_acquire,
     fence_follows_draw, call_is_joined, threads_overlap, timeline_has_moved, queue_is_any_order,
     legacy_follows_blocking, formats_differ, target_is_upper_level, target_is_sub_buffer,
-    source_is_target, passes_edge_of_image, passes_edge_of_buffer_image;
+    source_is_target, passes_edge_of_image, passes_edge_of_buffer_image, other_part_is_in_use,
+    other_sub_buffer_is_in_use, sizes_differ, write_is_first, source_was_written_while_bound;
 
 /* gl.c */
 Effect gl_return_early, gl_only_flush;

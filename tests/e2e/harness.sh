@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 count=0
 # For a campaign without the shipped known lists: keeps it from the real bugs of Debian 12's drivers.
 # shellcheck disable=SC2034 # the suites use it
-no_real_bugs=(--exclude 'from-view,to-view,shared-level,import-offset,exact-fit,out-of-order,cl+breach,leaks+buffer-image,clEnqueueFillImage+excess,cl+launch+r16f,early-failure,leaks+new-context,compute+new-context,respecify+orphan,levels-reversed,1d-array+parameters-last,2d-array+default-parameters,glBindBufferRange+opaque-fd,failed-event-callback,failed-command-callback')
+no_real_bugs=(--exclude 'from-view,to-view,shared-level,import-offset,exact-fit,out-of-order,cl+breach,leaks+buffer-image,clEnqueueFillImage+excess,cl+launch+r16f,early-failure,leaks+new-context,compute+new-context,respecify+orphan,levels-reversed,mutable+parameters-last,mutable+default-parameters,glBindBufferRange+opaque-fd,failed-event-callback,failed-command-callback')
 # For a campaign under a lost OpenCL ordering: PoCL crashes if an unmap overtakes its map.
 # shellcheck disable=SC2034
 no_maps=(--exclude cl+cl-host)

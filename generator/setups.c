@@ -21,8 +21,9 @@ void setups_choose(Program *program, const Capabilities *capabilities, Random *r
         Object *object = &program->objects[i];
         object->setup = 0;
         for (ObjectSetup way = 0; is_varied && way < SETUP_COUNT; way++)
-            if (way == SETUP_UNWRITTEN ? is_written_before_read(program, i)
-                                       : random_one_in(random, WAY_ONE_IN))
+            if (way == SETUP_UNWRITTEN
+                    ? is_written_before_read(program, i)
+                    : way == SETUP_WRITE_DISCARD || random_one_in(random, WAY_ONE_IN))
                 object->setup |= 1U << way;
         object->setup = (uint8_t)object_setup(program, object);
     }

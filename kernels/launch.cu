@@ -44,6 +44,22 @@ template <typename Texel> __device__ Texel load(const LaunchImage &image, int x,
                        : surf2Dread<Texel>(image.surface, x * sizeof(Texel), y);
 }
 
+/* The texture reads as integers, and its coordinates are not normalized. */
+template <typename Texel>
+__device__ Texel sample(const LaunchImage &image, int x, int y, const LaunchArguments &launch) {
+    uint4 color =
+        tex2D<uint4>(image.texture, launch.source_x + x * int(image.width) / launch.width + 0.5f,
+                     launch.source_y + y * int(image.height) / launch.height + 0.5f);
+    const uint32_t channels[] = {color.x, color.y, color.z, color.w};
+    uint8_t bytes[sizeof(Texel)];
+    for (unsigned i = 0; i < sizeof bytes; i++)
+        bytes[i] = uint8_t(channels[image.channel + i / launch.operand_size] >>
+                           i % launch.operand_size * 8);
+    Texel texel;
+    memcpy(&texel, bytes, sizeof texel);
+    return texel;
+}
+
 template <typename Texel>
 __device__ void store(const LaunchImage &image, int x, int y, Texel texel) {
     if (image.pitch)
@@ -57,7 +73,7 @@ __device__ void store(const LaunchImage &image, int x, int y, Texel texel) {
 template <typename Texel>
 __device__ void on_texel(const LaunchImage &source, const LaunchImage &target, int x, int y,
                          const LaunchArguments &launch) {
-    Texel texel = load<Texel>(source, launch.source_x + x, launch.source_y + y);
+    Texel texel = source.texture ? sample<Texel>(source, x, y, launch) : load<Texel>(source, launch.source_x + x, launch.source_y + y);
     if (launch.operand_size == 1)
         on_channels<uint8_t>(texel, launch);
     else if (launch.operand_size == 2)

@@ -11,8 +11,10 @@ typedef struct {
     uint32_t excess; /* in quarters */
 } LaunchArguments;
 
-/* An image in a CUDA kernel: a surface, or with a pitch, rows in memory. */
+/* An image in a CUDA kernel: a surface, a texture, or with a pitch, rows in memory. */
 typedef struct {
     uint64_t surface, address, pitch;
     uint64_t slice; /* 1 + its place in a 3D surface, or 0 */
+    uint64_t texture;
+    uint64_t width, height, channel; /* of the sampled region, and the first channel to take */
 } LaunchImage;

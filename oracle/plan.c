@@ -12,6 +12,7 @@
 #include "program/frames.h"
 #include "program/overrun.h"
 #include "program/queues.h"
+#include "program/setup.h"
 #include "program/surface.h"
 
 #include <stdlib.h>
@@ -182,6 +183,9 @@ static bool *find_steps_before_handoffs(const Program *program) {
 static bool wants_witness(const Program *program, const Operation *operation, bool before_handoff) {
     if (!action_writes(operation->step.action) || operation->step.timeline == HOST_TIMELINE ||
         action_has(operation->step.action, TRAIT_WITH_NEXT))
+        return false;
+    if (setup_forbids_reading(program, operation->step.target.object,
+                              actions[operation->step.action].api))
         return false;
     if (program->witnesses == WITNESS_DENSE)
         return true;

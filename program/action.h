@@ -164,8 +164,12 @@ static inline bool action_skips_gl_order(Action action) {
 }
 
 /* A launch that can scale, and take some of its source's channels. */
+static inline bool action_uses_surface(Action action, bool is_target) {
+    return action == CUDA_LAUNCH_IMAGE || (action == CUDA_SAMPLE && is_target);
+}
+
 static inline bool action_samples(Action action) {
-    return action == GL_SAMPLE || action == CL_SAMPLE;
+    return action == GL_SAMPLE || action == CL_SAMPLE || action == CUDA_SAMPLE;
 }
 
 /* A draw whose source has a binding point of its own, which is bound only when it changes. */

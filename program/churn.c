@@ -27,6 +27,13 @@ static bool overwrites_mapping(const Program *program, const Step *step) {
                object_size(&program->objects[step->target.object]);
 }
 
+static bool has_threads(const Program *program) {
+    for (size_t i = 0; i < program->step_count; i++)
+        if (program->steps[i].thread)
+            return true;
+    return false;
+}
+
 bool churn_fits(const Program *program, const Step *step, Churn churn) {
     const ActionInfo *info = &actions[step->action];
     if (churn == CHURN_SHARE)
@@ -48,6 +55,10 @@ bool churn_fits(const Program *program, const Step *step, Churn churn) {
         return info->api == API_GL && !step_shares_anew(program, step) &&
                !action_keeps_binding(step->action) &&
                !(step_bridges(program, step) & ~bridges_with(SHARING_ANY_CONTEXT));
+    case CHURN_GRAPH:
+        /* Another thread's wait for the context would end the capture. */
+        return info->api == API_CUDA && (kind == QUEUE_PLAIN || kind == QUEUE_PRIORITY) &&
+               !action_has(step->action, TRAIT_RENEWS) && !has_threads(program);
     case CHURN_LATE_EVENT:
         /* A map would block the thread that is to complete the event. */
         return info->api == API_CL && !action_has(step->action, TRAIT_MAPS);

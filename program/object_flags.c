@@ -29,7 +29,7 @@ bool object_flag_suits(const Object *object, Error *error) {
 static bool allows_in_cuda(ObjectFlag flag, const Step *step, bool is_target) {
     bool is_read_only = flag == OBJECT_FLAG_REGISTER_READ_ONLY || flag == OBJECT_FLAG_MAP_READ_ONLY;
     return !(is_read_only && is_target && action_writes(step->action)) &&
-           (step->action != CUDA_LAUNCH_IMAGE || flag == OBJECT_FLAG_MAP_READ_ONLY);
+           (!action_uses_surface(step->action, is_target) || flag == OBJECT_FLAG_MAP_READ_ONLY);
 }
 
 static bool allows_in_cl(ObjectFlag flag, Action action) {

@@ -1,10 +1,11 @@
 #include "program/setup.h"
 
 #include "program/frames.h"
+#include "program/surface.h"
 
-const char *const setup_names[SETUP_COUNT] = {"unwritten",       "written-first",
-                                              "parameters-last", "default-parameters",
-                                              "levels-reversed", "by-name"};
+const char *const setup_names[SETUP_COUNT] = {
+    "unwritten",       "written-first", "parameters-last", "default-parameters",
+    "levels-reversed", "by-name",       "write-discard"};
 
 static const char *const needs[SETUP_COUNT] = {
     "an object that is not a frame",
@@ -13,7 +14,33 @@ static const char *const needs[SETUP_COUNT] = {
     "a texture that GL allocates, in a format that is not an integer one",
     "a texture with storage=mutable and several levels",
     "a buffer or an immutable texture that desktop GL allocates",
+    "a cuda-gl object with no flag that CUDA never reads, and writes whole after each acquire",
 };
+
+static bool overwrites(const Program *program, const Step *step, uint32_t object) {
+    return step_has_target(step) && step->target.object == object &&
+           !(step_has_source(step) && step->source.object == object) &&
+           step->churn != CHURN_DISCARD && !action_uses_surface(step->action, true) &&
+           region_size(program, step->target) == object_size(&program->objects[object]);
+}
+
+/* CUGL-7. The write is in the same block as its acquire, so that this holds in every round. */
+static bool is_only_overwritten(const Program *program, uint32_t object) {
+    bool is_discarded = false;
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+        bool is_in_cuda = actions[step->action].api == API_CUDA && step_touches(step, object);
+        if (is_in_cuda && action_is_access(step->action)) {
+            if (!overwrites(program, step, object))
+                return false;
+            is_discarded = false;
+        } else if (is_in_cuda || action_is_block_mark(step->action)) {
+            if (is_discarded)
+                return false;
+            is_discarded = step->action == CUDA_ACQUIRE_GL;
+        }
+    }
+    return !is_discarded;
+}
 
 unsigned setup_fitting(const Program *program, const Object *object) {
     const Layout *layout = &object->layout;
@@ -34,6 +61,8 @@ unsigned setup_fitting(const Program *program, const Object *object) {
         is_texture && layout->is_mutable && layout->last_level,
         program->profile != PROFILE_ES &&
             (object->kind == KIND_BUFFER ? is_allocated : is_texture && !layout->is_mutable),
+        object->bridges == ONLY(CUDA_GL) && !object->flag &&
+            is_only_overwritten(program, (uint32_t)(object - program->objects)),
     };
     unsigned fitting = 0;
     for (ObjectSetup setup = 0; setup < SETUP_COUNT; setup++)

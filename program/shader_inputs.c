@@ -46,9 +46,15 @@ static bool validate_sampling(const Program *program, const Step *step, Error *e
         return error_set(
             error, step->line, "via=sample scales by whole factors, not %ux%u to %ux%u",
             step->source.width, step->source.height, step->target.width, step->target.height);
-    if (step->action == CL_SAMPLE)
+    if (step->action == CUDA_SAMPLE &&
+        (formats[source.format].type > CHANNEL_UNORM ||
+         program->objects[step->source.object].bridges & ~ONLY(CUDA_GL)))
+        return error_set(error, step->line,
+                         "in CUDA, via=sample reads an integer or UNORM image with no bridge but "
+                         "cuda-gl");
+    if (step->action != GL_SAMPLE)
         return (source.shape == SHAPE_2D && target.shape == SHAPE_2D) ||
-               error_set(error, step->line, "in OpenCL, via=sample takes 2d images");
+               error_set(error, step->line, "in OpenCL and CUDA, via=sample takes 2d images");
     return source.shape == SHAPE_2D || source.shape == SHAPE_2D_ARRAY || source.shape == SHAPE_3D ||
            error_set(error, step->line, "via=sample reads a 2d, 2d-array or 3d image");
 }

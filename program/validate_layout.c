@@ -9,10 +9,9 @@
 static bool validate_import(const Object *object, Error *error) {
     if (!object->layout.offset && !object->layout.exact_fit)
         return true;
-    if (!object_is(object, SHARING_SEMAPHORES) ||
-        object_apis(object) & bridge_set_optional_importers(object->bridges))
+    if (!object_is(object, SHARING_SEMAPHORES) || object_apis(object) >> API_CL & 1U)
         return error_set(error, object->line,
-                         "offset= and fit= are for opaque-fd objects that only GL imports");
+                         "offset= and fit= are for opaque-fd objects that OpenCL does not import");
     return object->layout.offset <= MAX_IMPORT_OFFSET ||
            error_set(error, object->line, "offset= is over the limit of %d MiB",
                      MAX_IMPORT_OFFSET >> 20);

@@ -3,7 +3,7 @@
 fencepost 1
 check end
 buffer samples 65536 on=cu0
-buffer pixels  65536 bridge=cuda-gl setup=unwritten on=gl0,cu0
+buffer pixels  65536 bridge=cuda-gl setup=unwritten,write-discard on=gl0,cu0
 image  preview rgba8 2d 128x128 bridge=gl-gl setup=unwritten on=gl0
 image  window  rgba8 2d 256x256 setup=unwritten on=gl1
 

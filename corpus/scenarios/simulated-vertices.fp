@@ -3,8 +3,8 @@
 fencepost 1
 check end
 buffer state     8192 on=cu0
-buffer vertices  8192 bridge=cuda-gl setup=unwritten on=gl0,cu0
-buffer instances 8192 bridge=cuda-gl setup=unwritten on=gl0,cu0
+buffer vertices  8192 bridge=cuda-gl setup=unwritten,write-discard on=gl0,cu0
+buffer instances 8192 bridge=cuda-gl setup=unwritten,write-discard on=gl0,cu0
 image  picture   rgba8 2d 64x64 setup=unwritten on=gl0
 buffer pixels    16384 bridge=cuda-gl setup=unwritten on=gl0,cu0
 

@@ -4,6 +4,7 @@
 #include "driver/cuda/state.h"
 #include "driver/dispatch/script.h"
 #include "driver/gl/state.h"
+#include "program/setup.h"
 
 /* Every interop call needs the object's GL context current (CUGL-1). */
 static CUstream enter(Lane *lane, uint32_t object, uint8_t timeline) {
@@ -15,7 +16,9 @@ static void open_bridge(Device *device __attribute__((unused)), GlConfig *gl_con
     gl_config->shared_formats[BRIDGE_CUDA_GL] = COMMON_FORMATS;
 }
 
-static unsigned register_flags(const Object *object) {
+static unsigned register_flags(const Lane *lane, const Object *object) {
+    if (object_has_setup(lane->program, object, SETUP_WRITE_DISCARD))
+        return CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD;
     return object->flag == OBJECT_FLAG_REGISTER_READ_ONLY ? CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
            : object->flag == OBJECT_FLAG_GATHER ? CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
            : object->flag == OBJECT_FLAG_NO_SURFACE || object->kind == KIND_BUFFER
@@ -33,10 +36,11 @@ static void import_object(Lane *lane, uint32_t index, SharedHandle handle) {
     enter(lane, index, object->home[API_CUDA]);
     if (object->kind == KIND_BUFFER)
         call_cuGraphicsGLRegisterBuffer(lane->dispatch, resource, handle.name,
-                                        register_flags(object));
+                                        register_flags(lane, object));
     else
         call_cuGraphicsGLRegisterImage(lane->dispatch, resource, handle.name,
-                                       gl_target(object->layout.shape), register_flags(object));
+                                       gl_target(object->layout.shape),
+                                       register_flags(lane, object));
     if (object->flag == OBJECT_FLAG_MAP_READ_ONLY)
         call_cuGraphicsResourceSetMapFlags(lane->dispatch, *resource,
                                            CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY);

@@ -33,7 +33,11 @@ static CUexternalMemory new_memory(Device *device, const Allocation *allocation)
 static Import map_buffer(Dispatch *dispatch, CUexternalMemory memory, const Allocation *allocation,
                          CudaObject *usable) {
     /* The allocation's size is one that Vulkan has aligned, which the buffer's need not be. */
-    CUDA_EXTERNAL_MEMORY_BUFFER_DESC range = {.size = allocation->size};
+    CUDA_EXTERNAL_MEMORY_BUFFER_DESC range = {allocation->offset, allocation->size};
+    if (dispatch->script && range.offset)
+        range.size = script_wide(dispatch, "$w - $w", range.size, range.offset);
+    else
+        range.size -= range.offset;
     CUdeviceptr pointer = 0;
     call_cuExternalMemoryGetMappedBuffer(dispatch, &pointer, memory, &range);
     usable->pointer = dispatch->failed ? 0 : pointer;
@@ -43,6 +47,7 @@ static Import map_buffer(Dispatch *dispatch, CUexternalMemory memory, const Allo
 static Import map_image(Dispatch *dispatch, CUexternalMemory memory, const Object *object,
                         const Allocation *allocation, CudaObject *usable) {
     CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC chain = {
+        .offset = allocation->offset,
         .arrayDesc = {.Width = object->width,
                       .Height = object->height,
                       .Format = cuda_array_format(object->format),

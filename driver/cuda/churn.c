@@ -1,4 +1,5 @@
-/* CUDA's churn: a step on a stream that is destroyed while the step is pending (LIFE-12). */
+/* CUDA's churn: a step on a stream, or in a graph, that is destroyed while the step is pending
+ * (LIFE-12). */
 #if HAVE_CUDA
 #include "driver/cuda/state.h"
 
@@ -13,7 +14,7 @@ static void follow(Dispatch *dispatch, CUstream later, CUstream earlier) {
     dispatch_end_clean_up(dispatch);
 }
 
-void cuda_churn(Lane *lane, const Operation *operation, StepFn *perform) {
+static void perform_on_new_stream(Lane *lane, const Operation *operation, StepFn *perform) {
     Dispatch *dispatch = lane->dispatch;
     CudaTimeline *timeline = &lane->cuda->timelines[operation->step.timeline];
     CUstream original = cuda_enter(lane, operation->step.timeline);
@@ -29,5 +30,33 @@ void cuda_churn(Lane *lane, const Operation *operation, StepFn *perform) {
     dispatch_begin_clean_up(dispatch);
     call_cuStreamDestroy(dispatch, temporary);
     dispatch_end_clean_up(dispatch);
+}
+
+static void perform_in_graph(Lane *lane, const Operation *operation, StepFn *perform) {
+    Dispatch *dispatch = lane->dispatch;
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    CUgraph graph = NULL;
+    CUgraphExec executable = NULL;
+    call_cuStreamBeginCapture(dispatch, stream, CU_STREAM_CAPTURE_MODE_RELAXED);
+    if (dispatch->failed)
+        return;
+    perform(lane, operation);
+    /* Even after a failure, or the stream would stay of no use. */
+    dispatch_begin_clean_up(dispatch);
+    call_cuStreamEndCapture(dispatch, stream, &graph);
+    dispatch_end_clean_up(dispatch);
+    call_cuGraphInstantiateWithFlags(dispatch, &executable, graph, 0);
+    call_cuGraphLaunch(dispatch, executable, stream);
+    dispatch_begin_clean_up(dispatch);
+    if (executable)
+        call_cuGraphExecDestroy(dispatch, executable);
+    if (graph)
+        call_cuGraphDestroy(dispatch, graph);
+    dispatch_end_clean_up(dispatch);
+}
+
+void cuda_churn(Lane *lane, const Operation *operation, StepFn *perform) {
+    (operation->step.churn == CHURN_GRAPH ? perform_in_graph
+                                          : perform_on_new_stream)(lane, operation, perform);
 }
 #endif

@@ -97,12 +97,16 @@ void cuda_open(Device *device, int index) {
     Dispatch *dispatch = device->dispatch;
     int width = 0;
     int height = 0;
+    int has_pools = 0;
     device->cuda = &opened;
     call_cuDeviceGet(dispatch, &opened.handle, index);
     call_cuDeviceGetAttribute(dispatch, &width, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH,
                               opened.handle);
     call_cuDeviceGetAttribute(dispatch, &height, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT,
                               opened.handle);
+    call_cuDeviceGetAttribute(dispatch, &has_pools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
+                              opened.handle);
+    device->description.capabilities.abilities |= has_pools ? ABLE(CUDA_POOLS) : 0;
     cuda_enter_context(device, 0);
     device->description.capabilities.apis[API_CUDA] = (ApiCapabilities){
         .formats = COMMON_FORMATS,

@@ -241,6 +241,11 @@ void cuda_destroy_surfaces(Lane *lane) {
             call_cuSurfObjectDestroy(lane->dispatch,
                                      timeline->surfaces.items[--timeline->surfaces.count]);
         }
+        while (timeline->textures.count) {
+            cuda_enter(lane, (uint8_t)i);
+            call_cuTexObjectDestroy(lane->dispatch,
+                                    timeline->textures.items[--timeline->textures.count]);
+        }
     }
 }
 
@@ -279,6 +284,7 @@ static void end(Lane *lane) {
         CudaTimeline *timeline = &cuda->timelines[i];
         free(timeline->replaced.items);
         free(timeline->surfaces.items);
+        free(timeline->textures.items);
         if (timeline->log) {
             cuda_enter(lane, (uint8_t)i);
             call_cuMemFree(dispatch, timeline->log);
@@ -307,6 +313,7 @@ const Backend backend_CUDA = {
     .begin = begin,
     .attach = attach,
     .create = create,
+    .renew = cuda_recreate,
     .churn = cuda_churn,
     .write = write_object,
     .step_fns = cuda_step_fns,

@@ -41,6 +41,7 @@ typedef struct {
     CUdeviceptr log;
     LIST(CUsurfObject)
     surfaces; /* all that the timeline made: a kernel may still be using a replaced one */
+    LIST(CUtexObject) textures;
     LIST(CUevent) replaced; /* events of other contexts, whose names it has taken */
 } CudaTimeline;
 
@@ -89,6 +90,7 @@ CUarray *cuda_parts(const Lane *lane, uint32_t index);
 CudaPlace cuda_place(const Lane *lane, uint8_t timeline, Region region);
 /* `shape` is a region of an image. */
 void cuda_copy_rectangle(Lane *lane, CUstream stream, CudaPlace from, CudaPlace to, Region shape);
+/* And the texture objects. */
 void cuda_destroy_surfaces(Lane *lane);
 /* The same for an object that has only ever had one, while other contexts may be at work. */
 void cuda_destroy_surface_of(Lane *lane, uint32_t object);
@@ -104,4 +106,5 @@ void cuda_close_gate(Dispatch *dispatch, CUstream stream, const Operation *stall
 StepFn cuda_stall, cuda_stall_by_wait;
 
 /* steps.c */
+StepFn cuda_recreate;
 extern StepFn *const cuda_step_fns[ACTION_COUNT];

@@ -2,7 +2,9 @@
 #if HAVE_CUDA
 #include "base/memory.h"
 #include "driver/cuda/state.h"
+#include "driver/dispatch/script.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { BUFFER_BLOCK = 256, IMAGE_BLOCK = 16 };
@@ -23,6 +25,50 @@ static void write_buffer(Lane *lane, const Operation *operation) {
     CUstream stream = cuda_enter(lane, operation->step.timeline);
     call_cuMemcpyHtoDAsync(lane->dispatch, target_of(lane, operation).pointer,
                            pinned(lane, operation), operation->step.target.width, stream);
+}
+
+/* Earlier work may still be using the old memory (LIFE-8). */
+void cuda_recreate(Lane *lane, const Operation *operation) {
+    const Step *step = &operation->step;
+    CUstream stream = cuda_enter(lane, step->timeline);
+    CUdeviceptr *pointer = &lane->cuda->objects[step->target.object].pointer;
+    if (lane->dispatch->failed)
+        return;
+    call_cuMemFreeAsync(lane->dispatch, *pointer, stream);
+    *pointer = 0;
+    call_cuMemAllocAsync(lane->dispatch, pointer, step->target.width, stream);
+    write_buffer(lane, operation);
+}
+
+typedef struct {
+    uint8_t *target;
+    const uint8_t *source;
+    size_t size;
+} HostWork;
+
+static void CUDA_CB xor_on_host(void *data) {
+    HostWork *work = data;
+    for (size_t i = 0; i < work->size; i++)
+        work->target[i] ^= work->source[i];
+    free(work);
+}
+
+/* Zeros come from the device, a host function puts the data into them, and they go back. The bytes
+ * are right only if the function runs once, between the two copies. */
+static void fill_by_host(Lane *lane, const Operation *operation) {
+    Dispatch *dispatch = lane->dispatch;
+    CUstream stream = cuda_enter(lane, operation->step.timeline);
+    CUdeviceptr target = target_of(lane, operation).pointer;
+    HostWork work = {lane->cuda->pinned + operation->offset, lane_staged(lane, operation),
+                     operation->step.target.width};
+    call_cuMemsetD8Async(dispatch, target, 0, work.size, stream);
+    call_cuMemcpyDtoHAsync(dispatch, work.target, target, work.size, stream);
+    if (dispatch->script)
+        script_line(dispatch, "add_host_function($w, $p, $p, $w);", (Word)stream, work.target,
+                    work.source, work.size);
+    else if (!dispatch->failed)
+        call_cuLaunchHostFunc(dispatch, stream, xor_on_host, memory_copy(&work, sizeof work));
+    write_buffer(lane, operation);
 }
 
 static void set_buffer(Lane *lane, const Operation *operation) {
@@ -87,11 +133,25 @@ static LaunchImage image_of(Lane *lane, uint8_t timeline, Region region) {
                          lane_surface(lane, region).shape == SHAPE_3D ? place.z + 1 : 0};
 }
 
+static LaunchImage texture_of(Lane *lane, const Step *step) {
+    CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY,
+                                   .res.array.hArray =
+                                       cuda_place(lane, step->timeline, step->source).array};
+    CUDA_TEXTURE_DESC sampler = {.flags = CU_TRSF_READ_AS_INTEGER};
+    CUtexObject texture = 0;
+    call_cuTexObjectCreate(lane->dispatch, &texture, &resource, &sampler, NULL);
+    if (texture)
+        LIST_ADD(lane->cuda->timelines[step->timeline].textures, texture);
+    return (LaunchImage){
+        .texture = texture, step->source.width, step->source.height, step->channel};
+}
+
 static void launch_on_image(Lane *lane, const Operation *operation) {
     const Step *step = &operation->step;
     CUstream stream = cuda_enter(lane, step->timeline);
     LaunchArguments launch = lane_launch_arguments(lane, step);
-    LaunchImage source = image_of(lane, step->timeline, step->source);
+    LaunchImage source = step->action == CUDA_SAMPLE ? texture_of(lane, step)
+                                                     : image_of(lane, step->timeline, step->source);
     LaunchImage target = image_of(lane, step->timeline, step->target);
     void *arguments[] = {&source, &target, &launch};
     call_cuLaunchKernel(lane->dispatch, lane->cuda->timelines[step->timeline].context->on_image,
@@ -145,6 +205,8 @@ StepFn *const cuda_step_fns[ACTION_COUNT] = {
     [CUDA_PACK] = copy,
     [CUDA_LAUNCH_BUFFER] = launch_on_buffer,
     [CUDA_LAUNCH_IMAGE] = launch_on_image,
+    [CUDA_SAMPLE] = launch_on_image,
+    [CUDA_FILL_BY_HOST] = fill_by_host,
     [CUDA_CHECK_BUFFER] = copy,
     [CUDA_CHECK_IMAGE] = copy,
     [CUDA_SIGNAL] = record_event,

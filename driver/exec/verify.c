@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "driver/dispatch/script.h"
 #include "oracle/model/fast_forward.h"
+#include "program/setup.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -153,7 +154,8 @@ void verify_objects(LaneState *lane_state, Api api) {
     verify_witness(lane_state, api);
     for (uint32_t i = 0; i < lane->program->object_count && !is_settled(lane_state); i++) {
         const Object *object = &lane->program->objects[i];
-        if (lane->owners[i] != api || is_passed_over(lane_state, i))
+        if (lane->owners[i] != api || is_passed_over(lane_state, i) ||
+            setup_forbids_reading(lane->program, i, api))
             continue;
         if (lane->dispatch->script) {
             lane->dispatch->script->compare(lane, api, i);

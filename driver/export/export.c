@@ -85,6 +85,9 @@ static void add_headers(const Header *headers, const Vocabulary *vocabulary, Exp
 /* What runtime/cuda.inc and runtime/cl.inc look up. */
 static void add_lists(const Recorder *recorder, const Vocabulary *vocabulary, Text *text) {
     const char *start = "\n#define CUDA_CALLS(X)";
+    if (vocabulary_has_any(vocabulary, "cuCtxCreate_v2"))
+        text_add(text, "\nCUresult cuCtxCreate_v2(CUcontext *, unsigned, CUdevice); "
+                       "/* each Toolkit's own differs */\n");
     for (size_t i = 0; i < vocabulary->count; i++) {
         const char *word = vocabulary->items[i].word;
         if (call_catalog_api(word) != API_CUDA)

@@ -58,9 +58,10 @@ static bool parts_map_from_unmap(const Plan *plan, uint32_t injected) {
     return false;
 }
 
+/* Another stream that joined a capture would make it fail. */
 static bool is_safe(const Injection *injection) {
     return injection->fault->harm != HARM_ORDER ||
-           (!signals_a_semaphore_twice(injection->plan) &&
+           (injection->step->churn != CHURN_GRAPH && !signals_a_semaphore_twice(injection->plan) &&
             (actions[injection->step->action].api != API_CL ||
              !parts_map_from_unmap(injection->plan, injection->time)));
 }

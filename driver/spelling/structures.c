@@ -55,8 +55,15 @@ static const Field launch_arguments[] = {NUMBER(source_x),
                                          {NULL}};
 #undef TYPE
 #define TYPE LaunchImage
-static const Field launch_image[] = {
-    FIELD(surface, "surface"), FIELD(address, "address"), NUMBER(pitch), NUMBER(slice), {NULL}};
+static const Field launch_image[] = {FIELD(surface, "surface"),
+                                     FIELD(address, "address"),
+                                     NUMBER(pitch),
+                                     NUMBER(slice),
+                                     FIELD(texture, "sampler"),
+                                     NUMBER(width),
+                                     NUMBER(height),
+                                     NUMBER(channel),
+                                     {NULL}};
 #undef TYPE
 
 #if HAVE_CUDA
@@ -77,6 +84,9 @@ static const Field array[] = {
 static const Field resource[] = {
     FIELD(resType, "CU-resource"), FIELD(res.array.hArray, "array"), {NULL}};
 #undef TYPE
+#define TYPE CUDA_TEXTURE_DESC
+static const Field texture[] = {FIELD(flags, "CU-texture"), {NULL}};
+#undef TYPE
 #define TYPE CUDA_EXTERNAL_MEMORY_HANDLE_DESC
 static const Field memory_handle[] = {
     FIELD(type, "CU-memory-handle"), NUMBER(handle.fd), NUMBER(size), NUMBER(flags), {NULL}};
@@ -89,7 +99,8 @@ static const Field semaphore_handle[] = {
 static const Field mapped_buffer[] = {NUMBER(offset), NUMBER(size), {NULL}};
 #undef TYPE
 #define TYPE CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC
-static const Field mapped_array[] = {NUMBER(arrayDesc.Width),
+static const Field mapped_array[] = {NUMBER(offset),
+                                     NUMBER(arrayDesc.Width),
                                      NUMBER(arrayDesc.Height),
                                      FIELD(arrayDesc.Format, "CU-format"),
                                      NUMBER(arrayDesc.NumChannels),
@@ -129,6 +140,7 @@ static const struct {
     {"CUDA_MEMCPY3D", copy},
     {"CUDA_ARRAY3D_DESCRIPTOR", array},
     {"CUDA_RESOURCE_DESC", resource},
+    {"CUDA_TEXTURE_DESC", texture},
     {"CUDA_EXTERNAL_MEMORY_HANDLE_DESC", memory_handle},
     {"CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC", semaphore_handle},
     {"CUDA_EXTERNAL_MEMORY_BUFFER_DESC", mapped_buffer},

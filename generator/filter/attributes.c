@@ -108,6 +108,7 @@ static const char *const names[ATTRIBUTE_COUNT] = {
     "late-event",
     "callback",
     "callback-event",
+    "graph",
     "early-failure",
     "late-failure",
     "failed-event-callback",

@@ -54,13 +54,21 @@ bool repairer_new_sync(Repairer *repairer, SyncKind kind, uint16_t *sync) {
     return true;
 }
 
+static bool can_wait_for(const Repairer *repairer, uint8_t timeline, const Step *signal) {
+    const ActionInfo *info = &actions[signal->action];
+    return sync_info[info->sync].any_context
+               ? repairer_api(repairer, timeline) == info->api
+               : program_same_context(repairer->program, timeline, signal->timeline);
+}
+
 /* Another in-order timeline that can wait for the signaller's syncs, or else the signaller. */
-static uint8_t choose_relay(Repairer *repairer, uint8_t signaller) {
+static uint8_t choose_relay(Repairer *repairer, const Step *signal) {
     const Program *program = repairer->program;
+    uint8_t signaller = signal->timeline;
     uint8_t relay = signaller;
     uint32_t total = 0;
     for (size_t i = 0; i < program->timeline_count; i++)
-        if (i != signaller && program_same_context(program, i, signaller) &&
+        if (i != signaller && can_wait_for(repairer, (uint8_t)i, signal) &&
             !queue_is_out_of_order(program, i) && random_keeps(&repairer->random, &total, 1))
             relay = (uint8_t)i;
     return relay;
@@ -70,7 +78,7 @@ static uint8_t choose_relay(Repairer *repairer, uint8_t signaller) {
  * timelines on one queue can lose a device wait in no other way. */
 static bool try_relay(Repairer *repairer, size_t place, const Step *signal) {
     const ActionInfo *info = &actions[signal->action];
-    uint8_t relay = choose_relay(repairer, signal->timeline);
+    uint8_t relay = choose_relay(repairer, signal);
     Step wait = {choose_among(repairer, info->api, VERB_WAIT, info->sync, 0, 0), relay,
                  .sync = signal->sync};
     if (relay == signal->timeline || wait.action == ACTION_COUNT ||
@@ -82,12 +90,9 @@ static bool try_relay(Repairer *repairer, size_t place, const Step *signal) {
 }
 
 static void add_wait(Repairer *repairer, size_t place, const Step *signal) {
-    const Program *program = repairer->program;
     uint8_t consumer = repairer->violation.timeline;
     const ActionInfo *info = &actions[signal->action];
-    bool can_wait_itself = sync_info[info->sync].any_context
-                               ? repairer_api(repairer, consumer) == info->api
-                               : program_same_context(program, consumer, signal->timeline);
+    bool can_wait_itself = can_wait_for(repairer, consumer, signal);
     if (!can_wait_itself && !repairer->must_end && random_one_in(&repairer->random, 4) &&
         try_relay(repairer, place, signal))
         return;

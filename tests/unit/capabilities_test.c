@@ -90,6 +90,8 @@ static void each_ability_is_asked_for_where_it_is_needed(void **state) {
         [ABILITY_CL_GL_LEVELS] = {2, "image t r8 2d 2x2 levels=2 bridge=cl-gl\n"},
         [ABILITY_IMAGE_TARGET] =
             {3, "image t r8 2d 1x1 bridge=gl-gl share=egl-image\ngl0 fill t via=image-target\n"},
+        [ABILITY_COMPATIBILITY] = {0, "profile compatibility\ngl0 finish\n"},
+        [ABILITY_CUDA_POOLS] = {3, "buffer b 8\ncu0 fill b via=recreate\n"},
         [ABILITY_GL_CONSUMER] = {3, "profile es\nstream s argb 1x1 from=cu0 to=gl0\nframe v s\n"},
     };
     for (Ability ability = ABILITY_NONE + 1; ability < ABILITY_COUNT; ability++) {

@@ -1,8 +1,5 @@
 /* CUDA's driver API. */
 
-//: cuCtxCreate_v2
-CUresult cuCtxCreate_v2(CUcontext *, unsigned, CUdevice); /* each Toolkit's own differs */
-
 //: open_cuda
 /* The driver's functions are looked up at run time, so that this links without the driver. */
 #define AS_CUDA_MEMBER(name) __typeof__(name) *name;
@@ -60,10 +57,30 @@ typedef struct {
     uint32_t is_xor, constant, mask, operand_size, texel_size, excess;
 } LaunchArguments;
 
-/* A surface, or with a pitch, rows in memory. */
+/* A surface, a texture, or with a pitch, rows in memory. */
 typedef struct {
-    uint64_t surface, address, pitch, slice;
+    uint64_t surface, address, pitch, slice, texture, width, height, channel;
 } LaunchImage;
+
+//: add_host_function
+typedef struct {
+    uint8_t *target;
+    const uint8_t *source;
+    size_t size;
+} HostWork;
+
+static void CUDA_CB xor_on_host(void *data) {
+    HostWork *work = data;
+    for (size_t i = 0; i < work->size; i++)
+        work->target[i] ^= work->source[i];
+    free(work);
+}
+
+static void add_host_function(CUstream stream, void *target, const void *source, size_t size) {
+    HostWork *work = malloc(sizeof *work);
+    *work = (HostWork){target, source, size};
+    CU(cuLaunchHostFunc(stream, xor_on_host, work));
+}
 
 //: check_frame
 /* With CU_EGL_COLOR_FORMAT_MAX, the colours may be any. */

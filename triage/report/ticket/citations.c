@@ -18,11 +18,11 @@ static const char *const rule_sources[][2] = {
     {"LIFE-1", "OpenGL 4.6, sections 5.1.2, 5.1.3"},
     {"LIFE-4", "OpenGL 4.6, sections 6.2, 8.5"},
     {"LIFE-5", "OpenCL 3.0, clCreateFromGLBuffer; CUDA does not say"},
-    {"LIFE-8", "OpenCL 3.0, clReleaseMemObject"},
+    {"LIFE-8", "OpenCL 3.0, clReleaseMemObject; CUDA 13.0 driver API, cuMemFreeAsync"},
     {"LIFE-10", "EGL 1.5, section 3.9.1"},
     {"LIFE-11", "OpenCL 3.0, clReleaseMemObject; CUDA does not say"},
-    {"LIFE-12", "OpenCL 3.0, clReleaseCommandQueue; CUDA 13.0 driver API, cuStreamDestroy; EGL "
-                "1.5, section 3.7.2"},
+    {"LIFE-12", "OpenCL 3.0, clReleaseCommandQueue; CUDA 13.0 driver API, cuStreamDestroy, "
+                "cuGraphExecDestroy; EGL 1.5, section 3.7.2"},
     {"LIFE-16", "no specification forbids a leak"},
     {"FMT-12",
      "OpenGL 4.6, sections 6.6, 18.3; OpenCL 3.0, copy commands; cudaMemcpy2D in the CUDA runtime"},

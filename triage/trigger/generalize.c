@@ -64,6 +64,13 @@ static bool goes_on(const Generalizer *generalizer) {
     return !generalizer->ended && generalizer->failures_left && clock_now() < generalizer->deadline;
 }
 
+/* A run whose data is compared after its last step has neither crashed nor hung. */
+static bool rules_out(const Finding *bug, const Program *program, const Finding *other) {
+    return (bug->kind == FINDING_CRASH || bug->kind == FINDING_HANG) && bug->serial &&
+           other->kind == FINDING_MISMATCH &&
+           (program->check != CHECK_SYNC || other->step == program->step_count);
+}
+
 static TrialOutcome run(Generalizer *generalizer, const Program *program) {
     const GeneralizeOptions *options = generalizer->options;
     ReplayResult result = {0};
@@ -76,6 +83,8 @@ static TrialOutcome run(Generalizer *generalizer, const Program *program) {
     generalizer->ended = !options->runner.run(options->runner.context, &job, &result);
     TrialOutcome outcome =
         result.failures || generalizer->ended ? TRIAL_SAYS_NOTHING : TRIAL_PASSES;
+    if (result.kind_count == 1 && rules_out(&generalizer->bug, program, &result.kinds[0].finding))
+        outcome = TRIAL_PASSES;
     for (size_t i = 0; i < result.kind_count; i++)
         if (finding_same_way(&result.kinds[i].finding, &generalizer->bug))
             outcome = TRIAL_FAILS;

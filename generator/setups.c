@@ -1,5 +1,6 @@
 #include "generator/setups.h"
 
+#include "program/breach.h"
 #include "program/setup.h"
 
 /* An unwritten object costs the model a second copy of every object, and leaves bytes unchecked. */
@@ -9,9 +10,11 @@ enum { COMPATIBILITY_ONE_IN = 16 };
 
 /* A read that came first would carry nothing that could be checked. */
 static bool is_written_before_read(const Program *program, uint32_t object) {
-    for (const Step *step = program->steps; step < program->steps + program->step_count; step++)
+    for (size_t i = 0; i < program->step_count; i++) {
+        const Step *step = &program->steps[i];
         if (action_is_access(step->action) && step_touches(step, object))
             return !step_has_source(step) || step->source.object != object;
+    }
     return false;
 }
 
@@ -27,6 +30,8 @@ void setups_choose(Program *program, const Capabilities *capabilities, Random *r
                 object->setup |= 1U << way;
         object->setup = (uint8_t)object_setup(program, object);
     }
+    for (size_t i = 0; i < program->step_count; i++)
+        program->steps[i].breach = step_breach(program, &program->steps[i]);
     /* Or the old choice would have a say in the GL configuration. */
     program->compatibility = false;
     program->compatibility =

@@ -1,6 +1,5 @@
 /* Kernels that read through a sampler. `sampled` holds the source region's width and height, and
- * its first channel. OpenCL promises an exact texel only for coordinates that are not normalized.
- */
+ * its first channel. OpenCL promises an exact texel only for unnormalized coordinates. */
 constant sampler_t nearest =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 

@@ -70,11 +70,3 @@ bool queue_orders_all_accesses(const Program *program) {
     }
     return true;
 }
-
-bool queue_context_has_legacy(const Program *program, uint8_t timeline) {
-    for (size_t i = 0; i < program->timeline_count; i++)
-        if (program->timelines[i].kind == QUEUE_LEGACY &&
-            program_same_context(program, i, timeline))
-            return true;
-    return false;
-}

@@ -33,4 +33,3 @@ uint32_t queue_implicit_peers(const Program *program, size_t timeline);
 
 bool queue_validate_timeline(const Program *program, size_t timeline, Error *error);
 bool queue_validate_step(const Program *program, const Step *step, Error *error);
-bool queue_context_has_legacy(const Program *program, uint8_t timeline);

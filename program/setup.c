@@ -27,7 +27,8 @@ static bool overwrites(const Program *program, const Step *step, uint32_t object
 /* CUGL-7. The write is in the same block as its acquire, so that this holds in every round. */
 static bool is_only_overwritten(const Program *program, uint32_t object) {
     bool is_discarded = false;
-    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+    for (size_t i = 0; i < program->step_count; i++) {
+        const Step *step = &program->steps[i];
         bool is_in_cuda = actions[step->action].api == API_CUDA && step_touches(step, object);
         if (is_in_cuda && action_is_access(step->action)) {
             if (!overwrites(program, step, object))

@@ -156,7 +156,7 @@ const Fault faults[] = {
         BUFFER("b", "bridge=gl-gl") "gl1 check b[0:64]\n" "gl0 fill b[64:128]\n",
         .when = other_part_is_in_use},
     {"gl-first-clear-lost", "a clear is lost if it is an object's first write", DATA(GL_GL),
-        {0}, {GL_CLEAR_BUFFER_RANGE, GL_CLEAR_IMAGE, GL_CLEAR_ATTACHMENT}, drop_call,
+        {0}, {GL_CLEAR_BUFFER_RANGE, GL_CLEAR_IMAGE}, drop_call,
         BUFFER("b", "setup=unwritten") "gl0 fill b via=clear\n", .when = write_is_first},
     {"gl-last-instance-lost", "an instanced draw loses its last instance", DATA(GL_GL),
         {"glDrawArraysInstanced"}, {GL_DRAW_INSTANCES}, end_an_element_short,

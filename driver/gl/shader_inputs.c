@@ -140,7 +140,8 @@ void gl_unbind_inputs(const Lane *lane, uint8_t timeline) {
     const Program *program = lane->program;
     unsigned uses = 0;
     unsigned sampled = 0;
-    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+    for (size_t i = 0; i < program->step_count; i++) {
+        const Step *step = &program->steps[i];
         if (step->timeline != timeline || !action_keeps_binding(step->action))
             continue;
         uses |= 1U << actions[step->action].source_use;

@@ -30,7 +30,7 @@ PartName combination_part_name(Action action);
 /* Whether the rules have such a hand-off, on a device that can do everything. */
 bool combination_exists(Combination combination);
 
-enum { COMBINATION_SLOTS = 1 << 16 };
+enum { COMBINATION_SLOTS = 1 << 17 };
 
 /* A hash table that is empty when zeroed. One thread adds to it, and another process may read. */
 typedef struct {

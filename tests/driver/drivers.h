@@ -42,3 +42,11 @@ static inline bool makes_own_user_event(const Dispatch *dispatch, const Call *ca
            dispatch->breadcrumb->place.phase == PHASE_STEPS &&
            plan->operations[dispatch->breadcrumb->place.operation].step.churn;
 }
+
+/* The callback releases it, and not through the dispatcher of the run. */
+static inline bool leaves_event_to_callback(const Dispatch *dispatch, const Call *call,
+                                            const Plan *plan) {
+    return strcmp(call->name, "clSetEventCallback") == 0 &&
+           plan->operations[dispatch->breadcrumb->place.operation].step.churn ==
+               CHURN_CALLBACK_EVENT;
+}

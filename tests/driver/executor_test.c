@@ -107,8 +107,8 @@ static void a_clean_up_outlasts_one_inside_it(void **state) {
 static const struct {
     const char *makers, *destroyers;
 } lifetimes[] = {
-    {" glGenBuffers ", " glDeleteBuffers "},
-    {" glGenTextures ", " glDeleteTextures "},
+    {" glGenBuffers glCreateBuffers ", " glDeleteBuffers "},
+    {" glGenTextures glCreateTextures ", " glDeleteTextures "},
     {" glGenRenderbuffers ", " glDeleteRenderbuffers "},
     {" glFenceSync glCreateSyncFromCLeventARB ", " glDeleteSync "},
     {" glCreateMemoryObjectsEXT ", " glDeleteMemoryObjectsEXT "},
@@ -125,6 +125,9 @@ static const struct {
     {" cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage cuGraphicsEGLRegisterImage ",
      " cuGraphicsUnregisterResource "},
     {" cuSurfObjectCreate ", " cuSurfObjectDestroy "},
+    {" cuTexObjectCreate ", " cuTexObjectDestroy "},
+    {" cuStreamEndCapture ", " cuGraphDestroy "},
+    {" cuGraphInstantiateWithFlags ", " cuGraphExecDestroy "},
     {" cuImportExternalMemory ", " cuDestroyExternalMemory "},
     {" cuImportExternalSemaphore ", " cuDestroyExternalSemaphore "},
     {" cuEGLStreamProducerConnect ", " cuEGLStreamProducerDisconnect "},
@@ -147,6 +150,8 @@ static Word count_objects(Dispatch *dispatch, const Call *call, Word *arguments)
     Counters *counters = dispatch->intercept_context;
     const char *name =
         makes_own_user_event(dispatch, call, counters->plan) ? "clRetainEvent" : call->name;
+    if (leaves_event_to_callback(dispatch, call, counters->plan))
+        name = "clReleaseEvent";
     if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0 &&
         arguments[call->count - 1 - (call->failing == FAILS_LAST)])
         name = "clRetainEvent";

@@ -229,7 +229,7 @@ static bool starts_with(const char *name, const char *const *prefixes) {
 
 static Word count(Dispatch *caller, const Call *call, Word *arguments) {
     Account *account = caller->intercept_context;
-    if (IS("clEnqueueAcquire", "clEnqueueRelease") && !caller->clean_ups &&
+    if (IS("clEnqueueAcquire", "clEnqueueRelease") && !caller->clean_ups && !caller->refusal &&
         account->transfers_left-- == 0)
         return (Word)CL_OUT_OF_RESOURCES;
     Word result = call->invoke(arguments);
@@ -240,7 +240,8 @@ static Word count(Dispatch *caller, const Call *call, Word *arguments) {
         account->alive += !(cl_int)result && arguments[call->count - 1];
     else if (IS("clRetainEvent") || (result && makes_own_user_event(caller, call, account->plan)))
         account->alive++;
-    else if (IS("clReleaseEvent", "clReleaseMemObject"))
+    else if (IS("clReleaseEvent", "clReleaseMemObject") ||
+             leaves_event_to_callback(caller, call, account->plan))
         account->alive -= !(cl_int)result;
     else if (IS("glDeleteSync", "eglDestroySync", "eglDestroyImage"))
         account->alive -= arguments[call->count - 1] != 0;

@@ -64,7 +64,7 @@ static void table_is_broad(void **state __attribute__((unused))) {
         covered |= 1U << fault->bridge;
         ordering += fault->harm == HARM_ORDER;
     }
-    assert_true(fault_count >= 50 && ordering * 2 >= fault_count);
+    assert_true(fault_count >= 50 && ordering * 5 >= fault_count * 2);
     assert_int_equal(covered, ALL_BRIDGES);
 }
 

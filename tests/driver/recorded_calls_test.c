@@ -19,7 +19,10 @@ static const char harmless[] =
     " cuSurfObjectDestroy cuGraphicsResourceGetMappedPointer cuGraphicsSubResourceGetMappedArray"
     " cuGraphicsResourceGetMappedEglFrame glPixelStorei glBindRenderbuffer glFramebufferTexture1D"
     " glFramebufferTextureLayer glFramebufferRenderbuffer glGenBuffers glGenTextures"
-    " glTexParameteri ";
+    " glTexParameteri glCreateBuffers glCreateTextures glTextureParameteri glActiveTexture"
+    " glBindSampler glBindBufferRange glBindVertexBuffer glVertexAttribFormat glVertexAttribIFormat"
+    " glVertexBindingDivisor glEnableVertexAttribArray glDisableVertexAttribArray"
+    " cuTexObjectCreate ";
 
 /* Those whose third argument says whether they block. */
 static const char may_block[] =
@@ -39,6 +42,12 @@ static const char *const sequences[ACTION_COUNT] = {
     [HOST_FILL_DMA_BUF] = "ioctl ioctl",
     [HOST_CHECK_DMA_BUF] = "ioctl ioctl",
     [GL_FILL_MAPPED] = "glMapBufferRange glUnmapBuffer",
+    [GL_REFILL_RANGE] = "glMapBufferRange glUnmapBuffer",
+    [GL_REFILL_BUFFER] = "glMapBufferRange glUnmapBuffer",
+    [GL_FILL_UNSYNCHRONIZED] = "glMapBufferRange glUnmapBuffer",
+    [GL_FILL_FLUSHED] = "glMapBufferRange glFlushMappedBufferRange glUnmapBuffer",
+    [CUDA_RECREATE_BUFFER] = "cuMemFreeAsync cuMemAllocAsync cuMemcpyHtoDAsync",
+    [CUDA_FILL_BY_HOST] = "cuMemsetD8Async cuMemcpyDtoHAsync cuLaunchHostFunc cuMemcpyHtoDAsync",
     [GL_COPY_MAPPED] = "glMapBufferRange glMapBufferRange glUnmapBuffer glUnmapBuffer",
     [GL_CHECK_MAPPED] = "glMapBufferRange glUnmapBuffer",
     [GL_DOWNLOAD_BUFFER] = "glCopyBufferSubData glGetBufferSubData",
@@ -102,6 +111,10 @@ static const char *const churning[CHURN_COUNT] = {
                       " glFlush glGetError glWaitSync glGenFramebuffers glBindFramebuffer"
                       " glGenVertexArrays glBindVertexArray glClampColor eglDestroyContext"
                       " glXDestroyContext ",
+    [CHURN_CALLBACK] = " clSetEventCallback ",
+    [CHURN_CALLBACK_EVENT] = " clSetEventCallback clCreateUserEvent clEnqueueBarrierWithWaitList ",
+    [CHURN_GRAPH] = " cuStreamBeginCapture cuStreamEndCapture cuGraphInstantiateWithFlags"
+                    " cuGraphLaunch cuGraphExecDestroy cuGraphDestroy ",
     [CHURN_EARLY_EVENT] = " clCreateUserEvent clSetUserEventStatus ",
     [CHURN_LATE_EVENT] = " clCreateUserEvent clSetUserEventStatus ",
 };
@@ -109,7 +122,8 @@ static const char *const churning[CHURN_COUNT] = {
 /* What unsharing and sharing add to a step that replaces storage. These do make the host wait. */
 static const char sharing_anew[] =
     " glDeleteTextures eglDestroyImage eglCreateImage glEGLImageTargetTexStorageEXT glFinish"
-    " glTexStorage2D glTexSubImage2D clFinish clReleaseMemObject clCreateFromGLBuffer "
+    " glTexStorage2D glTextureStorage2D glTexSubImage2D clFinish clReleaseMemObject "
+    "clCreateFromGLBuffer "
     "clCreateFromGLTexture"
     " clCreateFromEGLImageKHR clGetGLObjectInfo clGetGLTextureInfo cuCtxSynchronize"
     " cuGraphicsUnregisterResource cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage"
@@ -177,6 +191,15 @@ static size_t listed_events(const Plan *plan, uint32_t index) {
     return count;
 }
 
+static Word further_map_bit(Action action) {
+    static const GLbitfield bits[ACTION_COUNT] = {[GL_REFILL_RANGE] = GL_MAP_INVALIDATE_RANGE_BIT,
+                                                  [GL_REFILL_BUFFER] = GL_MAP_INVALIDATE_BUFFER_BIT,
+                                                  [GL_FILL_FLUSHED] = GL_MAP_FLUSH_EXPLICIT_BIT,
+                                                  [GL_FILL_UNSYNCHRONIZED] =
+                                                      GL_MAP_UNSYNCHRONIZED_BIT};
+    return bits[action];
+}
+
 static bool has_extra_argument(const CallRecord *call_record, const Plan *plan) {
     const Call *call = call_record->call;
     const Step *step = &plan->operations[call_record->place.operation].step;
@@ -192,7 +215,8 @@ static bool has_extra_argument(const CallRecord *call_record, const Plan *plan) 
         return (call_record->arguments[call->count - 2] != 0) !=
                action_has(step->action, TRAIT_FLUSHES);
     if (strcmp(call->name, "glMapBufferRange") == 0)
-        return __builtin_popcountll(call_record->arguments[3]) != 1;
+        return __builtin_popcountll(call_record->arguments[3] & ~further_map_bit(step->action)) !=
+               1;
     if (step->action == GL_BARRIER && !(step->amount >> USE_ALL & 1U))
         return __builtin_popcountll(call_record->arguments[0]) != __builtin_popcount(step->amount);
     return false;
@@ -226,6 +250,10 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         if (call_record->is_invalid ||
             (strcmp(name, "glGetError") == 0 && call_record[1].is_invalid))
             continue;
+        if (action_recreates(action) && strcmp(name, "glNamedBufferData") == 0)
+            name = "glBufferData";
+        if (action_recreates(action) && strcmp(name, "glTextureStorage2D") == 0)
+            name = "glTexStorage2D";
         if (aliases[action] && is_in(aliases[action], name))
             name = actions[action].call;
         bool own = strcmp(name, actions[action].call) == 0;

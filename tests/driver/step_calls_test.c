@@ -18,6 +18,11 @@ static void expect_listed(const CallRecord *call_record, const Plan *plan) {
     }
     if (!can_be_named || call_is_made_unasked(call))
         return;
+    /* What a draw has left bound is unbound at the end. */
+    for (size_t i = 0; i < plan->count && call_record->place.phase > PHASE_STEPS; i++)
+        if (action_keeps_binding(plan->operations[i].step.action) &&
+            action_set_has(&makers, plan->operations[i].step.action))
+            return;
     EXPECT(call_record->place.phase == PHASE_STEPS, "%s is made outside the steps, in phase %d",
            call, call_record->place.phase);
     const Step *step = &plan->operations[call_record->place.operation].step;

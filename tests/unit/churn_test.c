@@ -10,8 +10,8 @@ static void churn_that_does_not_fit_is_refused(void **state) {
         {"gl0 fill a churn=queue", "which takes context"},
         {"gl0 fill s churn=context", "which takes none"},
         {"cl0 acquire h churn=share", "which takes none"},
-        {"cl1 fill c churn=queue", "which takes early-event, late-event, early-failure, late"},
-        {"cl0 fill c via=map churn=late-event", "which takes queue, early-event, early-failure"},
+        {"cl1 fill c churn=queue", "which takes early-event, late-event, callback, early-failure"},
+        {"cl0 fill c via=map churn=late-event", "which takes queue, early-event, callback"},
         {"cl0 fill c churn=view", "which takes queue, early-event"},
         {"gl0 launch add w churn=view", "which takes context"},
         {"gl0 fill a churn=butter", "butter"},
@@ -45,7 +45,7 @@ static void every_kind_is_generated(void **state) {
     (void)state;
     Capabilities capabilities = capabilities_unlimited();
     size_t counts[CHURN_COUNT] = {0};
-    for (uint64_t seed = 0; seed < 600; seed++) {
+    for (uint64_t seed = 0; seed < 1500; seed++) {
         Program program;
         generate_from_seed(seed, &capabilities, &program);
         churn_add(&program, &capabilities, CHURN_NONE, &(Random){seed});

@@ -264,10 +264,10 @@ static void a_device_can_refuse_a_views_offset(void **state) {
 
 static void the_generator_reaches_every_layout(void **state) {
     (void)state;
-    Capabilities device = capabilities_restrict(capabilities_unlimited(),
-                                                ONLY(CL_HOST) | ONLY(GL_GL) | ONLY(OPAQUE_FD));
+    Capabilities device = capabilities_restrict(
+        capabilities_unlimited(), ONLY(CL_HOST) | ONLY(GL_GL) | ONLY(OPAQUE_FD) | ONLY(CUDA_GL));
     AttributeSet seen = {0};
-    for (uint64_t seed = 0; seed < 600; seed++) {
+    for (uint64_t seed = 0; seed < 2000; seed++) {
         Program program;
         Plan plan;
         generate_from_seed(seed, &device, &program);

@@ -248,6 +248,7 @@ static const Twins promises[] = {
     {RULE_FMT_14, " image t r8 2d 4x4\n cl0 fill t via=clear\n+cl0 fill t excess=0.5 via=clear\n"},
     {RULE_CL_11,
      " buffer b 64 on=cl0\n cl0 fill b churn=early-event\n+cl0 fill b churn=late-event\n"},
+    {RULE_CL_13, " buffer b 64 on=cl0\n cl0 fill b\n+cl0 fill b churn=callback\n"},
     {RULE_CLEGL_7, CL_EGL " gl0 signal f via=egl-fence\n gl0 flush\n cl0 wait f via=list\n"
                           " cl0 acquire t\n+cl0 wait f via=host\n"},
     {RULE_EXT_9, " image t r8ui 2d 4x4 bridge=opaque-fd share=mapped\n+host check t\n"},

@@ -116,6 +116,7 @@ static bool accepts(const Machine *machine, const Step *step, const Signal *sign
         return machine->queues[signaller].flushed >= signal->point.count;
     case SYNC_EGL_FENCE:
     case SYNC_SEMAPHORE:
+    case SYNC_CUDA_EVENT:
         return true;
     default:
         return program_same_context(program, signaller, step->timeline);

@@ -42,7 +42,7 @@ static void expect_program_for(StartupTrial trial) {
 static void every_trial_has_a_program_that_needs_its_part(void **state __attribute__((unused))) {
     AbilitySet queried = ABLE(CL_INT64) | ABLE(CL_FLOAT) | ABLE(READ_WRITE_IMAGES) |
                          ABLE(OUT_OF_ORDER) | ABLE(3D_WRITES) | ABLE(GL_SHAPES) |
-                         ABLE(DMA_BUF_MMAP);
+                         ABLE(DMA_BUF_MMAP) | ABLE(COMPATIBILITY) | ABLE(CUDA_POOLS);
     for (Ability ability = 0; ability < ABILITY_COUNT; ability++)
         queried |= (AbilitySet)(ability_info[ability].gl_extension != NULL) << ability;
     const AbilitySet of_gl = ABLE(EGL_FENCES) | ABLE(NATIVE_FENCES);

@@ -174,8 +174,8 @@ static bool is_wait_needed(Generalizer *generalizer, Action action) {
     return passes;
 }
 
-/* Marks the steps besides the accesses that the failure needs. Returns the one lost wait, if there
- * is just one, or else ACTION_COUNT. */
+/* Marks the steps besides the accesses that the failure needs. Returns the lost wait, or
+ * ACTION_COUNT. Of several it is the last, unless the finding has named a wait already. */
 static Action mark_needed(Generalizer *generalizer, bool *needed) {
     const Program *base = &generalizer->base;
     const Finding *bug = &generalizer->bug;
@@ -192,7 +192,7 @@ static Action mark_needed(Generalizer *generalizer, bool *needed) {
                     (bug->kind != FINDING_MISMATCH && bug->serial &&
                      base->steps[i].line == bug->step && action_is_synchronization(action));
     }
-    return action_set_count(&lost) == 1 ? last : ACTION_COUNT;
+    return action_set_count(&lost) == 1 || !bug->race ? last : ACTION_COUNT;
 }
 
 /* Repair may have replaced a wait with one just like it. */

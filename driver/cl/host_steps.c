@@ -30,19 +30,17 @@ typedef struct {
 
 static void copy_rows(Dispatch *dispatch, HostRows to, HostRows from, Rows rows) {
     size_t layers = rows.count / rows.height;
-    if (dispatch->script && layers == 1)
-        script_line(dispatch, "copy_rows($p, $w, $p, $w, $w, $w);", to.bytes, to.pitch, from.bytes,
-                    from.pitch, rows.size, rows.count);
-    else if (dispatch->script)
+    if (dispatch->script && layers > 1) {
         script_line(dispatch,
                     "for (size_t z = 0; z < $w; z++) "
                     "copy_rows($p + z * $w, $w, $p + z * $w, $w, $w, $w);",
                     layers, to.bytes, to.layer_pitch, to.pitch, from.bytes, from.layer_pitch,
                     from.pitch, rows.size, rows.height);
-    for (size_t z = 0; !dispatch->script && z < layers; z++)
-        for (size_t y = 0; y < rows.height; y++)
-            memcpy(to.bytes + z * to.layer_pitch + y * to.pitch,
-                   from.bytes + z * from.layer_pitch + y * from.pitch, rows.size);
+        return;
+    }
+    for (size_t z = 0; z < layers; z++)
+        dispatch_copy_rows(dispatch, to.bytes + z * to.layer_pitch, to.pitch,
+                           from.bytes + z * from.layer_pitch, from.pitch, rows.size, rows.height);
 }
 
 /* NULL if they have room for the rows. */

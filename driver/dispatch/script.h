@@ -37,13 +37,23 @@ void script_block(Dispatch *dispatch, const void *bytes, size_t size, const char
 /* Closes the stall's gate, and returns its variable. To open it completes the event, if any. */
 Word script_gate(Dispatch *dispatch, const Operation *stall, const void *user_event);
 
-/* These two work with or without one. Every copy to or from a driver's memory goes through them. */
+/* These work with or without one. Every copy to or from a driver's memory goes through them. */
 static inline void dispatch_copy(Dispatch *dispatch, void *target, const void *source,
                                  size_t size) {
     if (dispatch->script)
         script_line(dispatch, "memcpy($p, $p, $w);", target, source, size);
     else
         memcpy(target, source, size);
+}
+
+static inline void dispatch_copy_rows(Dispatch *dispatch, uint8_t *target, size_t target_pitch,
+                                      const uint8_t *source, size_t source_pitch, size_t size,
+                                      size_t count) {
+    if (dispatch->script)
+        script_line(dispatch, "copy_rows($p, $w, $p, $w, $w, $w);", target, target_pitch, source,
+                    source_pitch, size, count);
+    for (size_t i = 0; i < count && !dispatch->script; i++)
+        memcpy(target + i * target_pitch, source + i * source_pitch, size);
 }
 
 /* The caller frees the copy. */

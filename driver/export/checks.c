@@ -252,7 +252,7 @@ static void compare(const Lane *lane, const char *title, const char *name, Part 
 
 bool export_lacks_second_read(const Program *program, const Object *object) {
     return program->profile == PROFILE_ES && program_used_apis(program) >> API_GL & 1U &&
-           (object->kind == KIND_IMAGE || object_has(object, BRIDGE_OPAQUE_FD));
+           object->kind == KIND_BUFFER && object_has(object, BRIDGE_OPAQUE_FD);
 }
 
 /* Where misreads are excused, the executor goes by the second way of reading if the first gives

@@ -132,7 +132,7 @@ static bool is_texture_binding_used(const Cutter *cutter, size_t bind, const cha
         char *next = bound_target(at(cutter, i));
         bool ends = next && strcmp(next, target) == 0;
         bool uses = !next && (names_target(at(cutter, i), target) ||
-                              has(at(cutter, i), "glDraw|GL_REPORTS(|MakeC"));
+                              has(at(cutter, i), "glDraw|glDispatchCompute(|GL_REPORTS(|MakeC"));
         free(next);
         if (ends || uses)
             return uses;

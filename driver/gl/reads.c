@@ -136,12 +136,13 @@ static void read_fetched(const Lane *lane, Surface surface, uint8_t *bytes) {
         call_glDispatchCompute(dispatch, groups_for(surface.width, READ_GROUP),
                                groups_for(height, READ_GROUP), 1);
         call_glMemoryBarrier(dispatch, GL_BUFFER_UPDATE_BARRIER_BIT);
-        const Color *texels =
+        const uint8_t *colors =
             call_glMapBufferRange(dispatch, GL_COPY_WRITE_BUFFER, 0, size, GL_MAP_READ_BIT);
-        for (size_t i = 0; texels && i < (size_t)surface.width * height; i++)
-            for (size_t channel = 0; channel < info->channels;
-                 channel++, bytes += info->channel_size)
-                memcpy(bytes, &texels[i].as_uint[channel], info->channel_size);
+        for (size_t channel = 0; colors && channel < info->channels; channel++)
+            dispatch_copy_rows(dispatch, bytes + channel * info->channel_size, surface.texel,
+                               colors + channel * sizeof(uint32_t), sizeof(Color),
+                               info->channel_size, (size_t)surface.width * height);
+        bytes += (size_t)surface.width * height * surface.texel;
         call_glUnmapBuffer(dispatch, GL_COPY_WRITE_BUFFER);
     }
     call_glDeleteBuffers(dispatch, 1, &buffer);

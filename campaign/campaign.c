@@ -19,8 +19,6 @@
 
 /* A worker that keeps failing before it has run anything will not do better next time. */
 enum { MAX_IDLE_FAILURES = 3 };
-/* So many findings that wait to be learnt are the sign of a driver with no list. */
-enum { BACKLOG = 3 };
 /* A minute by default, which a GPU's reset takes a fraction of. */
 enum { OUTAGE_TIMEOUTS = 6 };
 #define LONGEST_RETRY_SECONDS 5.0

@@ -274,8 +274,7 @@ Entry *findings_db_merge(FindingsDb *findings_db, Entry *entry, KnownBug *bug, E
     return moved ? findings_db_find(findings_db, heir.id) : NULL;
 }
 
-/* Returns the one of the two that is left, or `entry` if its program cannot be kept. */
-static Entry *keep_beside(FindingsDb *findings_db, Entry *entry, Entry *heir) {
+Entry *findings_db_keep_beside(FindingsDb *findings_db, Entry *entry, Entry *heir) {
     char *from = findings_db_folder(findings_db, entry->id);
     char *to = findings_db_folder(findings_db, heir->id);
     if (finding_store_keep_beside(from, to, NULL)) {
@@ -294,25 +293,11 @@ Entry *findings_db_give_up(FindingsDb *findings_db, Entry *entry) {
         findings_db_forget(findings_db, entry);
         return NULL;
     }
-    return alike ? keep_beside(findings_db, entry, alike) : entry;
+    return alike ? findings_db_keep_beside(findings_db, entry, alike) : entry;
 }
 
 bool findings_db_is_retry(const FindingsDb *findings_db, const Entry *entry) {
     return entry->is_pending && find_by_looks(findings_db, &entry->finding, false);
-}
-
-void findings_db_end_retries(FindingsDb *findings_db) {
-    for (size_t i = findings_db->count; i-- > 0;) {
-        Entry *entry = &findings_db->entries[i];
-        if (entry->is_first && *entry->finding.frames && findings_db_is_retry(findings_db, entry))
-            findings_db_give_up(findings_db, entry);
-    }
-}
-
-void findings_db_take_unconfirmed(FindingsDb *findings_db, Entry *entry) {
-    Entry *alike = find_by_looks(findings_db, &entry->finding, false);
-    if (alike && alike->is_first && *alike->finding.frames && !entry_known(entry))
-        keep_beside(findings_db, alike, entry);
 }
 
 bool findings_db_save_bug(FindingsDb *findings_db, const KnownBug *bug, const char *extent,

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t hits, saved_hits; /* in this campaign */
     bool is_first;             /* the folder's program is this campaign's */
     bool is_pending;           /* it waits to be learnt */
-    bool has_given_way;        /* to others, half minimized */
+    unsigned turns;            /* in which it has given way to others, half minimized */
     bool is_announced;
     uint64_t first_program; /* how many programs had run by its first hit */
     Trigger suspect;        /* the step that it blames, which stands in for its trigger meanwhile */
@@ -69,11 +69,9 @@ Entry *findings_db_merge(FindingsDb *findings_db, Entry *entry, KnownBug *bug, E
 Entry *findings_db_give_up(FindingsDb *findings_db, Entry *entry);
 /* Whether it is pending, and looks like one that did not recur. */
 bool findings_db_is_retry(const FindingsDb *findings_db, const Entry *entry);
-/* Gives up each such crash or hang. */
-void findings_db_end_retries(FindingsDb *findings_db);
-/* A finding that has just been learnt takes over a crash or hang with its looks that did not recur,
- * since both fail the run. */
-void findings_db_take_unconfirmed(FindingsDb *findings_db, Entry *entry);
+/* Gives the entry's hits and program to `heir`. Returns the one of the two that is left, or `entry`
+ * if its program cannot be kept. */
+Entry *findings_db_keep_beside(FindingsDb *findings_db, Entry *entry, Entry *heir);
 /* As finding_store_describe_bug, in the folder of the bug's entry. */
 bool findings_db_save_bug(FindingsDb *findings_db, const KnownBug *bug, const char *extent,
                           Error *error);

@@ -167,7 +167,7 @@ void campaign_announce(Campaign *campaign, Entry *entry, const CampaignListener 
 }
 
 void campaign_announce_rest(Campaign *campaign, const CampaignListener *listener) {
-    findings_db_end_retries(&campaign->findings_db);
+    resemblance_fold_all(campaign);
     for (size_t i = 0; i < campaign->findings_db.count; i++)
         if (campaign->findings_db.entries[i].hits)
             campaign_announce(campaign, &campaign->findings_db.entries[i], listener);

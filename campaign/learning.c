@@ -10,12 +10,14 @@
 #include "triage/store/finding_store.h"
 #include "triage/trigger/widen.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* After this long, a finding gives way to more urgent ones. */
-#define FAIR_SECONDS 15.0
-#define GLANCE_SECONDS 1.5
+/* After this long, and as long again for each earlier turn, a finding gives way to more urgent
+ * ones. */
+#define FAIR_SECONDS 12.0
+#define GLANCE_SECONDS 2.0
 /* With less, a bug that does not show at once is too rare to be minimized in time. */
 #define PATIENT_SECONDS 30.0
 
@@ -64,11 +66,11 @@ static double weight_of(const Entry *entry) {
     return campaign_avoids_suspect(entry) ? KEPT_OUT : 1;
 }
 
-/* A second turn is long, and a failure that has once not recurred mostly will not again. */
-static double urgency_of(const FindingsDb *findings_db, const Entry *entry, bool is_second_turn) {
-    enum { SECOND_TURN = 4 };
+/* Each turn is longer, and a failure that has once not recurred mostly will not again. */
+static double urgency_of(const FindingsDb *findings_db, const Entry *entry, unsigned turns) {
+    enum { EACH_TURN = 4 };
     return weight_of(entry) * (double)MAX(entry->hits, 1) /
-           (is_second_turn || findings_db_is_retry(findings_db, entry) ? SECOND_TURN : 1);
+           pow(EACH_TURN, turns + findings_db_is_retry(findings_db, entry));
 }
 
 /* The waiting entry that is more urgent than `least`, and the most so; or NULL. */
@@ -76,9 +78,8 @@ static Entry *most_urgent(const FindingsDb *findings_db, const Entry *but, doubl
     Entry *first = NULL;
     for (Entry *entry = findings_db->entries; entry < findings_db->entries + findings_db->count;
          entry++) {
-        double urgency = entry->is_pending && entry != but
-                             ? urgency_of(findings_db, entry, entry->has_given_way)
-                             : 0;
+        double urgency =
+            entry->is_pending && entry != but ? urgency_of(findings_db, entry, entry->turns) : 0;
         first = urgency > least ? entry : first;
         least = MAX(least, urgency);
     }
@@ -89,24 +90,25 @@ static bool is_hurried(void *context) {
     Subject *subject = context;
     const Campaign *campaign = subject->experiments->campaign;
     const Entry *entry = entry_of(subject);
-    if (clock_now() - subject->start > FAIR_SECONDS && !entry->has_given_way &&
+    if (clock_now() - subject->start > FAIR_SECONDS * (entry->turns + 1) &&
         !campaign->options->minimize_is_chosen && !subject->is_hurried)
-        subject->is_hurried = most_urgent(&campaign->findings_db, entry,
-                                          urgency_of(&campaign->findings_db, entry, true));
+        subject->is_hurried =
+            most_urgent(&campaign->findings_db, entry,
+                        urgency_of(&campaign->findings_db, entry, entry->turns + 1));
     return subject->is_hurried;
 }
 
-/* A crash that keeps coming may be an earlier program's doing, and then one of its next programs
- * is a better bet than a long search in this one. */
+/* Where a failure keeps coming, or many others wait, another program is a better bet than a long
+ * search in this one. */
 static bool gives_up_search(void *context) {
     const Subject *subject = context;
     const Campaign *campaign = subject->experiments->campaign;
     const Entry *entry = entry_of(subject);
-    bool keeps_coming = entry->finding.kind == FINDING_CRASH &&
-                        (entry->hits > 1 || findings_db_is_retry(&campaign->findings_db, entry));
-    return clock_now() - subject->start > (keeps_coming ? GLANCE_SECONDS : FAIR_SECONDS) &&
-           !campaign->options->minimize_is_chosen && !entry->has_given_way &&
-           learning_count_waiting(campaign) > 1;
+    size_t waiting = learning_count_waiting(campaign);
+    bool has_better =
+        entry->hits > 1 || findings_db_is_retry(&campaign->findings_db, entry) || waiting > BACKLOG;
+    return clock_now() - subject->start > (has_better ? GLANCE_SECONDS : FAIR_SECONDS) &&
+           !campaign->options->minimize_is_chosen && !entry->turns && waiting > 1;
 }
 
 static void break_off_unless(bool is_sound, Campaign *campaign, const Error *error) {
@@ -172,11 +174,6 @@ static KnownBug *find_by_own_call(const Subject *subject, const Trigger *learnt)
     return NULL;
 }
 
-static bool is_missing_check(const KnownBug *bug) {
-    const Variant *first = bug->variants.items;
-    return first->triggers.count && trigger_has_breach(first->triggers.items);
-}
-
 /* A crash that is too rare to be minimized says more by its stack than by its trigger. So does a
  * crash or hang that a wait after every step cures. Neither is the doing of an invalid call, which
  * crashes at once. */
@@ -186,7 +183,7 @@ static KnownBug *find_by_stack(const Subject *subject, const Minimized *result) 
     for (size_t i = 0; i < findings_db->count; i++) {
         const Entry *entry = &findings_db->entries[i];
         if (entry->bug && entry->bug->folder && finding_shares_frame(&entry->finding, finding) &&
-            !is_missing_check(entry->bug) &&
+            !known_is_missing_check(entry->bug) &&
             ((!result->finished && finding->kind == FINDING_CRASH) ||
              (!finding->serial && !entry->finding.serial)))
             return entry->bug;
@@ -219,7 +216,7 @@ static void take_lesson(Subject *subject, Minimized *result) {
         entry->bug = bug;
         entry->is_pending = false;
     }
-    widen_trigger(bug, &lesson->variant);
+    widen_trigger(bug, &lesson->variant, subject->finding.serial);
     LIST_ADD(bug->variants, lesson->variant);
     lesson->variant = (Variant){0};
     if (is_variant) {
@@ -229,7 +226,6 @@ static void take_lesson(Subject *subject, Minimized *result) {
         campaign_announce(campaign, entry, listener);
         listener->minimized(listener->context, entry, subject->original.step_count,
                             program->step_count, result->after);
-        findings_db_take_unconfirmed(&campaign->findings_db, entry);
     }
     saved =
         saved &&
@@ -266,7 +262,7 @@ static void give_way(Subject *subject, const Minimized *result) {
     Campaign *campaign = subject->experiments->campaign;
     Entry *entry = entry_of(subject);
     Error error;
-    entry->has_given_way = true;
+    entry->turns++;
     break_off_unless(findings_db_improve(&campaign->findings_db, entry, &subject->finding,
                                          &subject->input.program, result, &error),
                      campaign, &error);
@@ -368,7 +364,8 @@ static bool load(Subject *subject) {
     return loaded;
 }
 
-/* A bug that has been learnt since the finding came may be its cause. */
+/* A bug that has been learnt since the finding came may be its cause. While others wait,
+ * a likeness to it will do. */
 static void learn(Subject *subject, double seconds) {
     Experiments *experiments = subject->experiments;
     Campaign *campaign = experiments->campaign;
@@ -378,10 +375,18 @@ static void learn(Subject *subject, double seconds) {
         leave_unconfirmed(subject, &(Minimized){0});
         return;
     }
+    Entry *heir = learning_count_waiting(campaign) > 1
+                      ? resemblance_by_trigger(campaign, entry_of(subject), &subject->input.program)
+                      : NULL;
+    if (heir)
+        findings_db_keep_beside(&campaign->findings_db, entry_of(subject), heir);
+    if (!entry_of(subject))
+        return;
     session_narrow(&experiments->session, &subject->input.program);
     KnownBug *bug = entry_of(subject)->is_first
                         ? recognize(&recognizer, &subject->input.program, &subject->finding, NULL)
                         : NULL;
+    subject->start = clock_now();
     if (bug)
         merge_into(subject, bug);
     else

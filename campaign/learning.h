@@ -17,6 +17,9 @@ typedef struct {
     size_t bug, variant;
 } CheckPlace;
 
+/* So many findings that wait to be learnt are the sign of a driver with no list. */
+enum { BACKLOG = 3 };
+
 /* learning.c */
 size_t learning_count_waiting(const Campaign *campaign);
 /* False if another campaign is learning in the folder. */
@@ -24,6 +27,12 @@ bool learning_take_one(Experiments *experiments, double seconds);
 /* An entry of a list whose trigger is only a guess, and whose program fails here. */
 bool learning_find_guess(const Campaign *campaign, CheckPlace *place);
 void learning_replace_guess(Experiments *experiments, CheckPlace place, double seconds);
+
+/* resemblance.c: the learnt finding that has not been accepted, and whose trigger is in the program
+ * of this failure, which is not sure to recur. NULL if there is none. */
+Entry *resemblance_by_trigger(const Campaign *campaign, const Entry *entry, const Program *program);
+/* At the end: each failure that has no trigger goes to a finding that it resembles, if any. */
+void resemblance_fold_all(Campaign *campaign);
 
 /* learnt.c: takes in what the folder has and the campaign lacks. */
 void learnt_recall(Campaign *campaign);

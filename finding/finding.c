@@ -5,6 +5,7 @@
 #include "driver/exec/call_catalog.h"
 #include "finding/describe.h"
 #include "finding/load.h"
+#include "finding/poison.h"
 #include "oracle/rerunnable.h"
 #include "program/churn.h"
 #include "program/object_flags.h"
@@ -256,7 +257,7 @@ void finding_print_driver(const char *api, const DeviceInfo *device, Text *text)
 
 void finding_annotate(const Finding *finding, const Description *description, Program *program) {
     Text note = {0};
-    program_clear_notes(program);
+    poison_clear_other_notes(program);
     for (Api api = API_GL; api < API_COUNT; api++) {
         if (!description->capabilities.apis[api].usable)
             continue;

@@ -178,6 +178,11 @@ char *known_build_folder(const char *out, const Description *description) {
     return string_format("%s/" BUILDS_FOLDER "/%016llx", out, (unsigned long long)hash);
 }
 
+bool known_is_missing_check(const KnownBug *bug) {
+    const Variant *first = bug->variants.items;
+    return first->triggers.count && trigger_has_breach(first->triggers.items);
+}
+
 bool variant_is_in_force(const KnownBug *bug, const Variant *variant,
                          const Description *description) {
     return known_is_for(bug, description) && !variant->is_fixed &&

@@ -80,6 +80,8 @@ Variant *known_variant_of(const KnownBug *bug, const Program *program);
 /* The worst that any variant has shown, except that it is gone only if all are. */
 CheckStatus known_status(const KnownBug *bug);
 
+/* Whether it is an invalid call that is not refused. */
+bool known_is_missing_check(const KnownBug *bug);
 bool known_is_for(const KnownBug *bug, const Description *description);
 bool known_lists_version(const KnownBug *bug, const Description *description);
 void known_add_version(KnownBug *bug, const Description *description);

@@ -78,6 +78,7 @@ static void start_again(Worker *worker, const Worker *failed, bool as_written) {
     Request request = ipc->request;
     request.task = TASK_LOCATE;
     worker_init(worker, &request, failed->timeout);
+    worker->poisons = failed->poisons;
     worker->ipc->locate =
         (LocateTask){as_written, !as_written && strcmp(failed->ending, OUT_OF_MEMORY) == 0};
     memcpy(worker->ipc->frames, ipc->frames, sizeof ipc->frames);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "finding/poison.h"
 #include "runner/replay_server.h"
 #include "runner/supervisor/crash_analysis.h"
 #include "runner/supervisor/gpu_fault.h"
@@ -25,8 +26,10 @@ void session_expect(Session *session, const Program *program) {
     Request *request = &session->request;
     if (!session->runner && (program_used_apis(program) & ~request->apis ||
                              program_bridges(program) & ~request->bridges ||
-                             !(session->profiles >> program->profile & 1U)))
+                             !(session->profiles >> program->profile & 1U) ||
+                             session->poisons != poison_is_noted(program)))
         session_end(session);
+    session->poisons = poison_is_noted(program);
     request->apis |= program_used_apis(program);
     request->bridges |= program_bridges(program);
     session->profiles |= 1U << program->profile;
@@ -60,6 +63,7 @@ static void begin(Session *session, Worker *worker) {
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++)
         request->selection.profiles[platform] &= session->profiles;
     worker_init(worker, request, session->timeout);
+    worker->poisons = session->poisons;
     SharedState *ipc = worker->ipc;
     if (session->frames)
         snprintf(ipc->frames, sizeof ipc->frames, "%s", session->frames);

@@ -23,6 +23,7 @@ typedef struct {
 
     Request request;
     unsigned profiles;
+    bool poisons;
     Worker worker, reserve;
 } Session;
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/status.h"
+#include "finding/poison.h"
 #include "finding/results.h"
 #include "runner/supervisor/footprint.h"
 #include "runner/supervisor/gpu_fault.h"
@@ -85,6 +86,13 @@ static void serve_in_fork(const Worker *worker) {
     worker->serve(worker->ipc);
 }
 
+static void set_poison(void) {
+    const char *others = getenv(POISON_VARIABLE);
+    char *value = string_format("%s%s" POISON_VALUE, others ? others : "", others ? ":" : "");
+    setenv(POISON_VARIABLE, value, 1);
+    free(value);
+}
+
 static _Noreturn void become_worker(const Worker *worker, const char *path, int socket) {
     /* Move the descriptors clear first, since one may sit where another belongs. */
     int memory = fcntl(worker->memory, F_DUPFD_CLOEXEC, SPARE_DESCRIPTOR);
@@ -99,6 +107,8 @@ static _Noreturn void become_worker(const Worker *worker, const char *path, int 
     signal(SIGTERM, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
     footprint_prefer_oom_kill();
+    if (worker->poisons)
+        set_poison();
     if (worker->serve)
         serve_in_fork(worker);
     else

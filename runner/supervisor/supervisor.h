@@ -34,6 +34,7 @@ typedef struct {
     uint64_t last_progress, last_ticks;
     double idle_for;     /* since its last call, outside any program */
     double lost_seconds; /* in all: it was stopped, hung, or idle for long */
+    bool poisons;        /* the memory that it frees: see finding/poison.h */
     /* If set, the process is a fork of ours that calls this, which must not return. */
     void (*serve)(SharedState *ipc);
 } Worker;

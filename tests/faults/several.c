@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -46,10 +47,29 @@ static size_t size_of(cl_mem buffer) {
     return size;
 }
 
+/* dangling-pointer: an image's fill frees a block, which a buffer's copy then reads. That does no
+ * harm unless the C library has overwritten it. */
+enum { BLOCK_SIZE = 1000, POISON = 165 };
+static unsigned char *volatile dangling;
+
+static void leave_dangling_pointer(void) {
+    dangling = calloc(1, BLOCK_SIZE);
+    free(dangling);
+}
+
+static void use_dangling_pointer(void) {
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
+    unsigned char byte = dangling ? dangling[BLOCK_SIZE / 2] : 0;
+    dangling = NULL;
+    if (byte == POISON || byte == (unsigned char)~POISON)
+        raise(SIGSEGV);
+}
+
 /* wild-copy goes wrong in whichever way the sizes allow: too far, from elsewhere, or too short. */
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target, size_t from,
                            size_t to, size_t size, WAIT_PARAMETERS) {
     log_call(__func__);
+    use_dangling_pointer();
     bool has_room = source != target && from + size + 4 <= size_of(source);
     if (is_on("wild-copy") && has_room && to + size + 4 <= size_of(target) && size % 2)
         size += 4;
@@ -74,8 +94,13 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
 cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *color,
                           const size_t *origin, const size_t *region, WAIT_PARAMETERS) {
     log_call(__func__);
+    if (is_on("dangling-pointer"))
+        leave_dangling_pointer();
     if (is_on("refused-image-fill"))
         return CL_INVALID_VALUE;
+    /* Once in all processes that share the working folder. */
+    if (is_on("image-fill-lost-once") && mkdir("was-lost", 0700) == 0)
+        return REAL(clEnqueueMarkerWithWaitList)(queue, WAITS);
     while (is_on("hung-image-fill"))
         pause();
     return REAL(clEnqueueFillImage)(queue, image, color, origin, region, WAITS);

@@ -318,6 +318,10 @@ static void a_variant_differs_in_little_and_shares_a_cure(void **state) {
         {"clEnqueueFillBuffer+over-1k", "clEnqueueFillBuffer+up-to-16", false},
         {"clEnqueueFillImage+buffer-image", "clEnqueueFillImage+excess", false},
         {"clEnqueueFillBuffer", "clEnqueueCopyBuffer", false},
+        {"glTexSubImage2D then glDispatchCompute+hand-off",
+         "glTexSubImage2D then glDispatchCompute", false},
+        {"glClearTexSubImage+mapped+import-offset",
+         "glBlitFramebuffer+mapped then glClearTexSubImage+mapped", false},
         {"glCopyTexSubImage2D+reinterpreted", "glClearTexSubImage then gl+copy|check+reinterpreted",
          false},
         {"glTexSubImage2D then glDispatchCompute", "glTexSubImage2D then glDispatchCompute+2d",
@@ -356,7 +360,17 @@ static void triggers_in_the_same_calls_are_joined_to_what_they_both_need(void **
          "glClearTexSubImage then glBlitFramebuffer+upper-layer", NULL},
         {"glClearTexSubImage+mapped then glFinish then glBlitFramebuffer+cube",
          "glBlitFramebuffer+mapped then glCopyImageSubData then glFinish then glBlitFramebuffer",
-         "glClearTexSubImage|glBlitFramebuffer+mapped then glFinish then glBlitFramebuffer"},
+         NULL},
+        {"glClearTexSubImage+mapped then glFinish then glBlitFramebuffer+cube",
+         "glBlitFramebuffer+mapped then glFinish then glBlitFramebuffer",
+         "gl+fill|copy|launch|check+mapped then glFinish then gl+fill|copy|launch|check"},
+        {"glReadPixels+shared+same-object then glBlitFramebuffer+hand-off+same-object",
+         "glClearTexSubImage+shared+same-object then glDispatchCompute+hand-off+cube+same-object",
+         "gl+fill|copy|launch|check+shared+same-object then "
+         "gl+fill|copy|launch|check+hand-off+same-object"},
+        {"glFlush+flush then glFinish", "glFenceSync+signal then glFinish",
+         "glFenceSync|glFlush+signal|flush then glFinish"},
+        {"glFlush+flush then glFinish", "glFenceSync+signal then eglClientWaitSync", NULL},
         {"glClearTexSubImage+mapped then glFinish then glBlitFramebuffer",
          "glClearTexSubImage+mapped then glWaitSync then glBlitFramebuffer", NULL},
     };
@@ -397,7 +411,7 @@ static void a_third_crash_after_one_churn_leaves_only_that_in_the_trigger(void *
     for (size_t earlier = 1; earlier <= 2; earlier++) {
         Text trigger = {0};
         bug->variants.count = earlier;
-        widen_trigger(bug, &bug->variants.items[earlier]);
+        widen_trigger(bug, &bug->variants.items[earlier], true);
         variant_print_triggers(&bug->variants.items[earlier], &trigger);
         assert_string_equal(trigger.bytes,
                             earlier == 1 ? "clEnqueueReadBuffer" : "cl+sub-buffer+new-view");
@@ -419,7 +433,7 @@ static void a_third_crash_leaves_the_call_that_all_three_have(void **state) {
     assert_true(known_parse(text, strlen(text), &list, &(Error){0}));
     KnownBug *bug = list.items[0];
     bug->variants.count = 2;
-    widen_trigger(bug, &bug->variants.items[bug->variants.count]);
+    widen_trigger(bug, &bug->variants.items[bug->variants.count], true);
     variant_print_triggers(&bug->variants.items[bug->variants.count++], &trigger);
     assert_string_equal(trigger.bytes, "clEnqueueNDRangeKernel+sub-buffer");
     text_free(&trigger);
@@ -445,6 +459,112 @@ static void a_crash_that_needs_earlier_runs_is_cured_of_what_does_the_damage(voi
         expect_has(&lesson, VICTIM, false);
         lesson_free(&lesson);
     }
+}
+
+static bool follows_flush_and_finish(const Program *program, const Step *step) {
+    return action_is_access(step->action) && step - program->steps > 1 &&
+           actions[step[-1].action].verb == VERB_FINISH &&
+           actions[step[-2].action].verb == VERB_FLUSH;
+}
+
+static void a_wait_that_is_lost_after_a_flush_is_lost_for_any_access(void **state) {
+    (void)state;
+    static const Fault fault = {follows_flush_and_finish, FINDING_MISMATCH, "stale", true};
+    Lesson lesson = learn((Driver){{&fault}},
+                          "check end\nbuffer b 16 on=cl0\ncl0 fill b via=clear\ncl0 flush\n"
+                          "cl0 finish\ncl1 check b via=read\n",
+                          1);
+#define IMAGE_FILL "image t rgba8 2d 4x4 on=cl0\ncl0 fill t via=upload\n"
+    expect_has(&lesson, IMAGE_FILL "cl0 flush\ncl0 finish\ncl1 fill t via=clear\n", true);
+    expect_has(&lesson, IMAGE_FILL "cl0 finish\ncl1 fill t via=clear\n", false);
+    Trigger two_writes = trigger_from("clEnqueueWriteBuffer then clEnqueueFillBuffer then "
+                                      "clFlush+flush then clFinish then clEnqueueReadBuffer");
+    assert_false(fit_keep_synchronization(&two_writes));
+    lesson_free(&lesson);
+}
+
+static bool launches_on_a_second_queue(const Program *program, const Step *step) {
+    return step->action == CL_LAUNCH_BUFFER && program->objects[step->target.object].bridges &&
+           step->timeline != program->steps->timeline;
+}
+
+static void a_race_within_one_api_needs_sharing_and_no_one_bridge(void **state) {
+    (void)state;
+    static const Fault fault = {launches_on_a_second_queue, FINDING_MISMATCH, "stale", true};
+    Lesson lesson = learn((Driver){{&fault}},
+                          "check end\nbuffer b 16 bridge=cl-host\ncl0 acquire b\ncl0 finish\n"
+                          "cl1 launch add b\n",
+                          1);
+    const Trigger *trigger = lesson.variant.triggers.items;
+    AttributeSet needs = trigger->steps[trigger->count - 1].attributes;
+    assert_true(attribute_set_has(needs, ATTRIBUTE_SHARED));
+    assert_false(attribute_set_has(needs, ATTRIBUTE_BRIDGES + BRIDGE_CL_HOST));
+    lesson_free(&lesson);
+}
+
+#define RACE(trigger)                                                                              \
+    "fails mismatch:race\ntrigger " trigger "\nfencepost 1\nbuffer b 64 on=cl0\n"                  \
+    "cl0 launch add b\ncl0 fill b via=clear\ncl0 check b via=read\ncl0 fill b via=upload\nend\n"
+
+static void expect_widened(const char *variants, bool is_sure, const char *expected) {
+    KnownList list = {0};
+    Text trigger = {0};
+    char *text = string_format("fencepost-known 2\nbug b\ndriver cl Acme\nversion 1\n%s", variants);
+    assert_true(known_parse(text, strlen(text), &list, &(Error){0}));
+    KnownBug *bug = list.items[0];
+    Variant *last = &bug->variants.items[--bug->variants.count];
+    widen_trigger(bug, last, is_sure);
+    bug->variants.count++;
+    variant_print_triggers(last, &trigger);
+    assert_string_equal(trigger.bytes, expected);
+    text_free(&trigger);
+    known_free(&list);
+    free(text);
+}
+
+static void a_second_variant_widens_only_what_depends_on_timing(void **state) {
+    (void)state;
+    static const char two[] = CRASH("clEnqueueFillBuffer+shared+sub-buffer", STEPS)
+        CRASH("clEnqueueNDRangeKernel+sub-buffer+whole", STEPS);
+    expect_widened(two, true, "clEnqueueNDRangeKernel+whole+sub-buffer");
+    expect_widened(two, false, "clEnqueueFillBuffer|clEnqueueNDRangeKernel+sub-buffer");
+}
+
+static void a_third_race_keeps_the_two_steps_that_it_has_in_common(void **state) {
+    (void)state;
+#define PAIR "clEnqueueFillBuffer+same-object then clEnqueueReadBuffer+same-object"
+#define LONG "clEnqueueNDRangeKernel+same-object then " PAIR
+    expect_widened(RACE(PAIR " then clEnqueueCopyBuffer then clEnqueueCopyBuffer") RACE(LONG),
+                   false, LONG);
+    expect_widened(RACE(PAIR " then clEnqueueCopyBuffer then clEnqueueCopyBuffer")
+                       RACE("clEnqueueCopyBuffer") RACE(LONG),
+                   false, PAIR);
+    expect_widened(RACE("cl+same-object then clEnqueueReadBuffer+same-object")
+                       RACE("clEnqueueCopyBuffer") RACE(LONG),
+                   false, LONG);
+}
+
+static void a_failure_resembles_a_bug_only_with_its_trigger_and_its_kind(void **state) {
+    (void)state;
+    static const Fault race = {is_long_clear, FINDING_MISMATCH, "stale", true};
+    static const Fault short_race = {is_short_clear, FINDING_MISMATCH, "stale", true};
+    static const struct {
+        const Fault *fault;
+        const char *body;
+        bool resembles;
+    } cases[] = {{&race, OTHER_LONG_CLEAR, true},
+                 {&short_race, SHORT_CLEAR, false},
+                 {&long_clear_crashes, OTHER_LONG_CLEAR, false}};
+    KnownList list = list_with("");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Program program = legal_program(cases[i].body);
+        Finding finding;
+        assert_true(fails(&(Driver){{cases[i].fault}}, &program, &finding));
+        assert_int_equal(recognize_resembles(list.items[0], &program, &finding),
+                         cases[i].resembles);
+        program_free(&program);
+    }
+    known_free(&list);
 }
 
 static bool is_at_an_offset(const Program *program, const Step *step) {
@@ -543,6 +663,11 @@ int main(void) {
         cmocka_unit_test(a_third_crash_after_one_churn_leaves_only_that_in_the_trigger),
         cmocka_unit_test(a_third_crash_leaves_the_call_that_all_three_have),
         cmocka_unit_test(a_crash_that_needs_earlier_runs_is_cured_of_what_does_the_damage),
+        cmocka_unit_test(a_wait_that_is_lost_after_a_flush_is_lost_for_any_access),
+        cmocka_unit_test(a_race_within_one_api_needs_sharing_and_no_one_bridge),
+        cmocka_unit_test(a_second_variant_widens_only_what_depends_on_timing),
+        cmocka_unit_test(a_third_race_keeps_the_two_steps_that_it_has_in_common),
+        cmocka_unit_test(a_failure_resembles_a_bug_only_with_its_trigger_and_its_kind),
         cmocka_unit_test(a_failure_is_known_by_its_trigger_its_way_and_its_cure),
         cmocka_unit_test(a_check_says_what_became_of_a_bug),
     };

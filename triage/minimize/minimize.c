@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "finding/calls.h"
+#include "finding/poison.h"
 #include "finding/way.h"
 #include "generator/edit/edit.h"
 #include "program/validate.h"
@@ -194,6 +195,15 @@ static void learn_trigger(MinimizeSession *session, const Program *program, Find
     result->lesson.calls = record_calls(session, program, finding);
 }
 
+/* What is left to cut is mostly geometry, which the experiments vary anyway. */
+static bool is_nearly_minimal(const Program *program) {
+    enum { FEW_ACCESSES = 3 };
+    size_t count = 0;
+    for (size_t i = 0; i < program->step_count; i++)
+        count += action_is_access(program->steps[i].action);
+    return count <= FEW_ACCESSES && program->step_count <= MOST_NARROW_STEPS;
+}
+
 /* One try, in the time that is left until `deadline`. It adds to the result's counts. */
 static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions options,
                           double deadline, Minimized *result, Error *error) {
@@ -207,8 +217,9 @@ static bool try_to_reduce(Program *program, Finding *finding, MinimizeOptions op
     result->runs += earlier.runs;
     if (result->after.failures && finding_has_own_program(finding) &&
         !(options.interrupted && options.interrupted(options.context)) &&
-        (result->finished || (program->step_count <= MOST_NARROW_STEPS &&
-                              !(options.hurried && options.hurried(options.context)))))
+        (result->finished || is_nearly_minimal(program) ||
+         (program->step_count <= MOST_NARROW_STEPS &&
+          !(options.hurried && options.hurried(options.context)))))
         learn_trigger(&session, program, finding, result);
     return close_session(&session);
 }
@@ -233,6 +244,71 @@ static bool merge_related(Program *program, const MinimizeOptions *options, size
     return any;
 }
 
+static bool may_be(void *bug, const Finding *finding) {
+    return finding_may_be(finding, bug);
+}
+
+static bool crashes_soon(const JobRunner *runner, const Program *program, Finding *finding) {
+    /* A driver frees an object some submissions after its deletion. */
+    enum { RUNS = 12 };
+    ReplayResult result = {0};
+    runner->run(
+        runner->context,
+        &(Job){program, .runs = RUNS, 1, .is_trial = true, .counts = may_be, .context = finding},
+        &result);
+    bool crashes = result.failures;
+    replay_result_free(&result);
+    return crashes;
+}
+
+/* An earlier program may have left a pointer to freed memory, on which this one crashes. So it is
+ * tried alone, and then with such memory poisoned, after each earlier program in turn. A pair is
+ * far quicker to cut than all the company. The caller frees `found` if one crashes. */
+static bool find_crashing_pair(const Program *program, Finding *finding,
+                               const MinimizeOptions *options, Program *found, Error *error) {
+    enum { MOST_PAIRS = 32 };
+    MinimizeSession session;
+    JobRunner runner = open_session(&session, program, finding, options, error);
+    bool crashes = crashes_soon(&runner, program, finding);
+    program_copy(found, program);
+    for (size_t back = 0; back <= MIN(options->related_count, MOST_PAIRS) && !crashes &&
+                          !must_end(&session) && !session.failures_in_a_row;
+         back++) {
+        program_free(found);
+        program_copy(found, program);
+        poison_note(found);
+        crashes =
+            (!back || (concatenate_programs(found, &options->related[options->related_count - back],
+                                            &options->description->capabilities) == MERGE_DONE &&
+                       found->step_count <= MOST_NARROW_STEPS &&
+                       !triggers_gained(options->avoided, program, found))) &&
+            crashes_soon(&runner, found, finding);
+    }
+    close_session(&session);
+    if (!crashes)
+        program_free(found);
+    return crashes;
+}
+
+static bool reduce_pair(Program *program, Finding *finding, MinimizeOptions options,
+                        double deadline, Minimized *result, Error *error) {
+    Program pair;
+    if (!find_crashing_pair(program, finding, &options, &pair, error))
+        return false;
+    bool is_merged = pair.step_count > program->step_count;
+    bool is_other = is_merged || poison_is_noted(&pair) != poison_is_noted(program);
+    options.gives_up_search = NULL;
+    bool crashes =
+        try_to_reduce(&pair, finding, options, deadline, result, error) && result->after.failures;
+    program_free(crashes ? program : &pair);
+    if (crashes) {
+        *program = pair;
+        result->merged = is_merged;
+        result->changed |= is_other;
+    }
+    return crashes;
+}
+
 bool minimize(Program *program, Finding *finding, const MinimizeOptions *options, Minimized *result,
               Error *error) {
     double deadline = clock_now() + options->seconds;
@@ -241,6 +317,9 @@ bool minimize(Program *program, Finding *finding, const MinimizeOptions *options
     size_t left = *finding->signature ? options->related_count : 0;
     first.brief |= left > 0;
     *result = (Minimized){0};
+    if (left && finding->kind == FINDING_CRASH && !finding->serial &&
+        reduce_pair(program, finding, first, deadline, result, error))
+        return true;
     bool sound = try_to_reduce(program, finding, first, deadline, result, error);
     Minimized alone = *result;
     while (sound && left && goes_on(options, deadline, result)) {

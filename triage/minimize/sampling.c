@@ -298,10 +298,12 @@ static bool is_likely_enough(Reducer *reducer, const Program *program, Sample *s
     uint64_t misses = runs_for(LIKELY, reducer->rate);
     reducer->fresh_next = reducer->fresh_each_sample;
     run_quota(reducer, program, (Quota){1, misses}, &made);
+    /* A second death is in a fresh worker, so it owes nothing to earlier candidates. */
+    uint64_t hits = finding_costs_worker(&reducer->bug) ? 2 : FLAKY_HITS;
     if (made.failures)
-        run_quota(reducer, program, (Quota){FLAKY_HITS, misses * FLAKY_HITS}, &made);
+        run_quota(reducer, program, (Quota){hits, misses * hits}, &made);
     *sample = sample_of(reducer, &made);
-    return sample->rate.failures >= FLAKY_HITS;
+    return sample->rate.failures >= hits;
 }
 
 static ShrinkAnswer judge(void *context, const Program *candidate) {
@@ -318,7 +320,9 @@ static ShrinkAnswer judge(void *context, const Program *candidate) {
         return is_up(reducer) ? SHRINK_STOP : SHRINK_REFUSE;
     /* So few hits say little, so the rate before counts for as many again. */
     if (rate < RELIABLE)
-        rate = fmin(2 * FLAKY_HITS / ((double)sample.rate.runs + FLAKY_HITS / rate), RELIABLE / 2);
+        rate = fmin((double)(sample.rate.failures + FLAKY_HITS) /
+                        ((double)sample.rate.runs + FLAKY_HITS / rate),
+                    RELIABLE / 2);
     keep(reducer, candidate, &sample.finding, rate);
     return SHRINK_ACCEPT;
 }

@@ -251,28 +251,78 @@ static bool pair_up(Likeness so_far, const Trigger *old, size_t i, const Trigger
            pair_up(so_far, old, i, new, j + 1, is_strict);
 }
 
-static bool is_lost_wait(const Term *step) {
-    bool is_wait =
+static bool is_only(const Term *step, bool (*is_such)(Action action)) {
+    bool is =
         !action_set_has(&step->actions, DECLARATION) && !attributes_have_churn(step->attributes);
     for (size_t row = 0; row < ACTION_COUNT; row++)
-        is_wait &= !action_set_has(&step->actions, row) || action_is_wait((Action)row);
-    return is_wait;
+        is &= !action_set_has(&step->actions, row) || is_such((Action)row);
+    return is;
 }
 
-static Trigger keep_waits(const Trigger *trigger, bool keeps_ends) {
+static bool is_lost_wait(const Term *step) {
+    return is_only(step, action_is_wait);
+}
+
+static bool submits_or_waits(Action action) {
+    Verb verb = actions[action].verb;
+    return verb == VERB_SIGNAL || verb == VERB_FLUSH || verb == VERB_WAIT || verb == VERB_FINISH;
+}
+
+static bool is_synchronization(const Term *step) {
+    return is_lost_wait(step) || is_only(step, submits_or_waits);
+}
+
+static Trigger synchronization_of(const Trigger *trigger) {
     Trigger kept = {0};
-    for (size_t i = 0; i < trigger->count; i++) {
-        if (!is_lost_wait(&trigger->steps[i]) &&
-            !(keeps_ends && (i == 0 || i + 1 == trigger->count)))
-            continue;
-        kept.same_object |= (trigger->same_object >> i & 1U) << kept.count;
-        kept.steps[kept.count++] = trigger->steps[i];
-    }
+    for (const Term *step = trigger->steps; step < trigger->steps + trigger->count; step++)
+        if (is_only(step, submits_or_waits))
+            kept.steps[kept.count++] = *step;
     return kept;
 }
 
+/* A wait with and without a flush is one call. */
+static void add_same_calls(Term *step) {
+    for (size_t own = 0; own < ACTION_COUNT; own++)
+        for (size_t row = 0; row < ACTION_COUNT && action_set_has(&step->actions, own); row++)
+            if (actions[row].verb == actions[own].verb && actions[row].sync == actions[own].sync &&
+                actions[row].call && actions[own].call &&
+                strcmp(actions[row].call, actions[own].call) == 0)
+                action_set_add(&step->actions, row);
+}
+
+bool fit_keep_synchronization(Trigger *trigger) {
+    Trigger kept = synchronization_of(trigger);
+    for (size_t i = 0; i < kept.count; i++)
+        add_same_calls(&kept.steps[i]);
+    /* Two accesses before them may be the fault, which a wait then only lets the consumer see. */
+    bool has_one_producer = trigger->count > 1 && is_synchronization(&trigger->steps[1]);
+    size_t lost = fit_lost_waits(&kept).count;
+    bool is_cause = lost > 1 || (lost && kept.count > 1 && has_one_producer);
+    if (is_cause)
+        *trigger = kept;
+    return is_cause;
+}
+
+void fit_forget_bridges(Trigger *trigger) {
+    for (Term *step = trigger->steps; step < trigger->steps + trigger->count; step++)
+        if (has_any(step->attributes, ATTRIBUTE_BRIDGES, ATTRIBUTE_EGL_IMAGE))
+            step->attributes = attribute_set_with(
+                attribute_set_without(step->attributes, ATTRIBUTE_BRIDGES, ATTRIBUTE_EGL_IMAGE),
+                ATTRIBUTE_SHARED);
+}
+
 Trigger fit_lost_waits(const Trigger *trigger) {
-    return keep_waits(trigger, false);
+    Trigger kept = {0};
+    for (size_t i = 0; i < trigger->count; i++)
+        if (is_lost_wait(&trigger->steps[i]))
+            kept.steps[kept.count++] = trigger->steps[i];
+    return kept;
+}
+
+/* Steps that one timeline gets wrong, and a hand-off that is lost, have different causes. */
+static bool spans_timelines(const Trigger *trigger) {
+    return fit_lost_waits(trigger).count ||
+           attribute_set_has(fit_telling_attributes(trigger), ATTRIBUTE_HAND_OFF);
 }
 
 bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict) {
@@ -281,36 +331,69 @@ bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict) {
     bool lose_one_wait = fit_names_same_call(&old_waits, &new_waits);
     if (new_waits.count && (!lose_one_wait || !is_strict))
         return lose_one_wait;
+    if (old->count > 1 && new->count > 1 && spans_timelines(old) != spans_timelines(new))
+        return false;
+    /* Several steps that lack what one step needs have another cause. */
+    if (old->count == 1 && new->count > 1 &&
+        !attribute_set_covers(fit_telling_attributes(new),
+                              attributes_unusual(fit_telling_attributes(old))))
+        return false;
     /* A step that nearly any call can be says nothing of a bug in one of them. */
     return ((old->count > 1) == (new->count > 1) || fit_names_same_call(old, new)) &&
            pair_up((Likeness){0}, old, 0, new, 0, is_strict);
 }
 
+static bool has_api(const Term *step, Api api) {
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        if (action_set_has(&step->actions, row) && actions[row].api == api)
+            return true;
+    return false;
+}
+
+/* A producer, a consumer on another timeline, and no third step that the failure needs. */
+static bool is_plain_hand_off(const Trigger *trigger) {
+    size_t count = 0;
+    for (size_t i = 0; i < trigger->count; i++)
+        count += !is_synchronization(&trigger->steps[i]);
+    return count <= 2 && spans_timelines(trigger) &&
+           (trigger->same_object || fit_lost_waits(trigger).count);
+}
+
+static void add_accesses_of_its_apis(Term *step) {
+    for (size_t row = 0; row < ACTION_COUNT; row++)
+        if (action_is_access((Action)row) && has_api(step, actions[row].api))
+            action_set_add(&step->actions, row);
+}
+
 bool fit_join(Trigger *trigger, const Trigger *other) {
-    /* Where a wait is lost, the calls that it was to order matter little. */
-    bool loses_wait = fit_lost_waits(trigger).count;
-    Trigger joined = loses_wait ? keep_waits(trigger, true) : *trigger;
-    Trigger others = loses_wait ? keep_waits(other, true) : *other;
-    if (joined.count != others.count || trigger_has_breach(trigger) || trigger_has_breach(other))
+    /* Where a wait or a hand-off is lost, the calls that it was to order matter little. */
+    bool loses_order = is_plain_hand_off(trigger) && is_plain_hand_off(other);
+    Trigger joined = *trigger;
+    if (joined.count != other->count || trigger_has_breach(trigger) || trigger_has_breach(other))
         return false;
+    bool are_waits = joined.count > 1 && synchronization_of(&joined).count == joined.count &&
+                     synchronization_of(other).count == other->count;
     /* One call that others overtake is a bug of that call, whichever they are. */
-    bool has_anchor = loses_wait;
-    for (size_t i = 0; i < joined.count && joined.same_object & others.same_object; i++)
-        has_anchor |= name_one_call(&joined.steps[i], &others.steps[i]);
+    bool has_anchor = loses_order && !are_waits;
+    for (size_t i = 0; i < joined.count && (are_waits || joined.same_object & other->same_object);
+         i++)
+        has_anchor |= name_one_call(&joined.steps[i], &other->steps[i]);
     for (size_t i = 0; i < joined.count; i++) {
         Term *step = &joined.steps[i];
-        const Term *like = &others.steps[i];
+        const Term *like = &other->steps[i];
         if (!share_a_call(&step->actions, &like->actions) &&
-            (!has_anchor || is_lost_wait(step) || is_lost_wait(like)))
+            (!has_anchor || (!are_waits && (is_synchronization(step) || is_synchronization(like)))))
             return false;
         action_set_join(&step->actions, &like->actions);
+        if (loses_order && is_only(step, action_is_access))
+            add_accesses_of_its_apis(step);
         step->attributes = attribute_set_both(step->attributes, like->attributes);
         step->absent = attribute_set_both(step->absent, like->absent);
     }
-    joined.same_object &= others.same_object;
+    joined.same_object &= other->same_object;
     /* Particular calls on one object say enough by themselves. */
     bool is_telling =
-        !attribute_set_is_empty(attributes_unusual(fit_telling_attributes(&joined))) ||
+        are_waits || !attribute_set_is_empty(attributes_unusual(fit_telling_attributes(&joined))) ||
         (__builtin_popcount(joined.same_object) > 1 && fit_names_same_call(&joined, &joined));
     if (is_telling)
         *trigger = joined;

@@ -22,6 +22,11 @@ bool fit_is_variant(const Trigger *old, const Trigger *new, bool is_strict);
 /* Its waits alone. It has one only if other ways of waiting pass, so these are what a driver loses.
  */
 Trigger fit_lost_waits(const Trigger *trigger);
+/* A race that needs several of a flush, a signal and a wait comes of how those go together,
+ * whatever they are to order. If so, this leaves the trigger only those. */
+bool fit_keep_synchronization(Trigger *trigger);
+/* Asks only that objects be shared, by whichever bridge. */
+void fit_forget_bridges(Trigger *trigger);
 /* Leaves `trigger` only what both need, if they have the same calls or lose the same waits, and
  * that is still unusual. */
 bool fit_join(Trigger *trigger, const Trigger *other);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "finding/describe.h"
+#include "finding/poison.h"
 #include "generator/edit/edit.h"
 #include "generator/filter/cure.h"
 #include "generator/filter/guess.h"
@@ -508,7 +509,7 @@ static void conclude(Generalizer *generalizer, const Program *program) {
     Variant *variant = &generalizer->lesson->variant;
     Text text = {0};
     program_copy(&variant->program, program);
-    program_clear_notes(&variant->program);
+    poison_clear_other_notes(&variant->program);
     /* Measuring leaks only gives a race more runs. */
     for (size_t i = 0; i < generalizer->trigger.count && bug->kind == FINDING_MISMATCH; i++)
         generalizer->trigger.steps[i].attributes = attribute_set_without(
@@ -533,6 +534,18 @@ static void conclude(Generalizer *generalizer, const Program *program) {
     }
 }
 
+/* Any bridge lets two timelines of one API use an object, and no experiment trades it for another.
+ */
+static bool is_between_timelines_of_one_api(const Program *program) {
+    size_t count = 0;
+    for (size_t i = 0; i < program->step_count; i++)
+        if (actions[program->steps[i].action].api != actions[program->steps->action].api)
+            return false;
+    for (size_t i = 0; i < program->timeline_count && program->step_count; i++)
+        count += program->timelines[i].api == actions[program->steps->action].api;
+    return count > 1;
+}
+
 static unsigned failures_allowed(const Finding *bug) {
     return bug->kind == FINDING_HANG ? HANGS : COSTLY_FAILURES;
 }
@@ -554,27 +567,41 @@ void generalize(const Program *program, Finding *finding, const GeneralizeOption
     Action lost = mark_needed(&generalizer, needed);
     start_trigger(&generalizer, needed);
     free(needed);
+    /* A context orders itself, and after a misread the object is right: the failure may need a wait
+     * there, but has not lost it. */
+    bool is_misread = strcmp(finding->cause, MISREAD) == 0;
+    bool is_self_ordered = queue_orders_all_accesses(program);
+    Trigger waits = generalizer.trigger;
+    bool is_of_waits = finding->kind == FINDING_MISMATCH && !finding->serial && !is_misread &&
+                       !is_self_ordered && fit_keep_synchronization(&waits);
     bool spans_programs = generalizer.trigger.count > 1 && needs_earlier_runs(&generalizer);
     generalizer.deadline = clock_now() + ATTRIBUTES_SHARE * options->seconds;
-    if (!is_of_churn(&generalizer))
+    bool is_varied = !is_of_churn(&generalizer) && !is_of_waits;
+    if (is_varied)
         gather_examples(&generalizer);
     fit_trigger(&generalizer.trigger, generalizer.examples.items, generalizer.examples.count);
     generalizer.deadline = clock_now() + (1 - ATTRIBUTES_SHARE) * options->seconds;
     generalizer.failures_left = failures_allowed(finding);
     /* Another call may crash in another place for the same reason. */
     *generalizer.bug.site = '\0';
-    for (size_t step = generalizer.trigger.count;
-         step-- > 0 && generalizer.lines[0] && !is_of_churn(&generalizer);)
+    for (size_t step = generalizer.trigger.count; step-- > 0 && generalizer.lines[0] && is_varied;)
         widen_step(&generalizer, step);
-    /* A context orders itself, and after a misread the object is right: the failure may need a wait
-     * there, but has not lost it. */
-    if (lost != ACTION_COUNT && strcmp(finding->cause, MISREAD) != 0 &&
-        (actions[lost].verb == VERB_BARRIER || !queue_orders_all_accesses(program)))
+    if (lost != ACTION_COUNT && !is_misread &&
+        (actions[lost].verb == VERB_BARRIER || !is_self_ordered))
         blame_wait(program, lost, finding);
     memcpy(generalizer.bug.site, finding->site, sizeof finding->site);
     conclude(&generalizer, program);
+    Trigger *learnt = lesson->variant.triggers.items;
+    if (is_of_waits)
+        *learnt = waits;
     if (spans_programs)
-        fit_keep_rarest_part(lesson->variant.triggers.items);
+        fit_keep_rarest_part(learnt);
+    bool has_any_bridge = !finding->serial && finding->kind != FINDING_LEAK &&
+                          is_between_timelines_of_one_api(program);
+    if (has_any_bridge)
+        fit_forget_bridges(learnt);
+    if (is_of_waits || has_any_bridge)
+        trigger_tidy(learnt);
     free(generalizer.examples.items);
     free(generalizer.programs.items);
     program_free(&generalizer.base);

@@ -241,6 +241,17 @@ KnownBug *recognize(const Recognizer *recognizer, const Program *program, Findin
     return NULL;
 }
 
+/* A read-back that comes too early is a misread if the second one comes in time. */
+bool recognize_resembles(const KnownBug *bug, const Program *program, const Finding *finding) {
+    for (const Variant *variant = bug->variants.items;
+         variant < bug->variants.items + bug->variants.count; variant++)
+        if ((may_be(variant, finding) ||
+             (finding->kind == FINDING_MISMATCH && variant_only_fails(variant, "mismatch:race"))) &&
+            has_trigger(variant, program, finding))
+            return true;
+    return false;
+}
+
 void recognize_all(const Recognizer *recognizer, const Program *program, ReplayResult *result) {
     for (size_t i = 0; i < result->kind_count; i++)
         if (!*result->kinds[i].finding.known_as)

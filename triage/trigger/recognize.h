@@ -18,7 +18,9 @@ typedef struct {
  * its failure; the runner has just made that run. Otherwise `rest` gets an empty signature. */
 KnownBug *recognize(const Recognizer *recognizer, const Program *program, Finding *finding,
                     Finding *rest);
-/* The same for each failure of some runs of the program. */
+/* With no experiment: whether the program has a trigger of the bug, and fails much in its way. */
+bool recognize_resembles(const KnownBug *bug, const Program *program, const Finding *finding);
+/* As recognize, for each failure of some runs of the program. */
 void recognize_all(const Recognizer *recognizer, const Program *program, ReplayResult *result);
 /* The bug in force of which a newly learnt variant is one more form, or NULL. Of several, it is one
  * in the same call. */

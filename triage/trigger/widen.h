@@ -4,5 +4,6 @@
 
 #include "finding/known.h"
 
-/* For a variant that is about to join the bug. */
-void widen_trigger(const KnownBug *bug, Variant *variant);
+/* For a variant that is about to join the bug. It is sure if it fails with a wait after every step.
+ */
+void widen_trigger(const KnownBug *bug, Variant *variant, bool is_sure);

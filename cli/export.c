@@ -7,6 +7,7 @@
 #include "cli/common/preflight.h"
 #include "cli/common/repro_files.h"
 #include "finding/known.h"
+#include "finding/poison.h"
 #include "generator/filter/unsafe_breaches.h"
 #include "program/validate.h"
 #include "runner/supervisor/footprint.h"
@@ -450,6 +451,7 @@ static Status write_file(Export *export) {
     list_ways(export, &export->ways);
     export->how.ways = text_string(&export->ways);
     export->how.timeout = export->options->timeout;
+    export->how.tunables = poison_is_noted(&input->program) ? POISON_VALUE : NULL;
     if (export->options->given & FLAG(FULL))
         export->how.form = FORM_FULL;
     else

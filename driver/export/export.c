@@ -280,6 +280,23 @@ static void add_functions(const Recorder *recorder, const Text *functions, Text 
     text_free(&resolved);
 }
 
+/* The C library reads its tunables only as a process starts. */
+static void add_restart(const char *tunables, Text *code) {
+    text_format(
+        code,
+        "\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n\n"
+        "/* The bug shows only if freed memory is overwritten. */\n"
+        "__attribute__((constructor)) static void start_again(int count, char **arguments) {\n"
+        "    const char *tunables = \"%s\";\n"
+        "    const char *old = getenv(\"GLIBC_TUNABLES\");\n"
+        "    if (!count || (old && strcmp(old, tunables) == 0))\n"
+        "        return;\n"
+        "    setenv(\"GLIBC_TUNABLES\", tunables, 1);\n"
+        "    execv(\"/proc/self/exe\", arguments);\n"
+        "}\n",
+        tunables);
+}
+
 static void assemble(Recorder *recorder, Exported *exported) {
     bool is_full = recorder->options->form == FORM_FULL;
 
@@ -301,6 +318,8 @@ static void assemble(Recorder *recorder, Exported *exported) {
     add_functions(recorder, &parts.top, code);
     text_add(code, is_full ? "" : text_string(&parts.helpers));
     add_functions(recorder, &parts.bottom, code);
+    if (recorder->options->tunables)
+        add_restart(recorder->options->tunables, code);
     if (parts.kernels.size)
         text_format(code, "\n/* ---- Kernels ---- */\n%s", parts.kernels.bytes);
     vocabulary_free(&parts.vocabulary);

@@ -60,6 +60,7 @@ typedef struct {
     Form form;
     unsigned cuts;
     Focus focus;
+    const char *tunables; /* of the C library, which the file needs; or NULL */
 } ExportOptions;
 
 typedef struct {

@@ -75,8 +75,7 @@ bool export_program(const Program *program, const ExportOptions *options, Export
                     Error *error);
 void exported_free(Exported *exported);
 /* Whether a file can read the object back through GL only in the first way, even if its program
- * excuses misreads. The second way of OpenGL ES unpacks texels on the host, which is not recorded.
- */
+ * excuses misreads. OpenGL ES's second way for an imported buffer is not recorded. */
 bool export_lacks_second_read(const Program *program, const Object *object);
 /* Adds foreign text so that it stays on its line, and inside its comment. */
 void export_add_comment(Text *text, const char *string);

@@ -6,7 +6,7 @@
 /* An unwritten object costs the model a second copy of every object, and leaves bytes unchecked. */
 enum { VARIED_ONE_IN = 4, WAY_ONE_IN = 3 };
 /* Each such context compiles its own shaders. */
-enum { COMPATIBILITY_ONE_IN = 16 };
+enum { COMPATIBILITY_ONE_IN = 32 };
 
 /* A read that came first would carry nothing that could be checked. */
 static bool is_written_before_read(const Program *program, uint32_t object) {

@@ -73,7 +73,8 @@ __device__ void store(const LaunchImage &image, int x, int y, Texel texel) {
 template <typename Texel>
 __device__ void on_texel(const LaunchImage &source, const LaunchImage &target, int x, int y,
                          const LaunchArguments &launch) {
-    Texel texel = source.texture ? sample<Texel>(source, x, y, launch) : load<Texel>(source, launch.source_x + x, launch.source_y + y);
+    Texel texel = source.texture ? sample<Texel>(source, x, y, launch)
+                                 : load<Texel>(source, launch.source_x + x, launch.source_y + y);
     if (launch.operand_size == 1)
         on_channels<uint8_t>(texel, launch);
     else if (launch.operand_size == 2)

@@ -227,6 +227,14 @@ static void add_word(Text *text, const char *word) {
         text_format(text, " %s", word);
 }
 
+static const char *usual_name(Action action, const char *name) {
+    if (action_recreates(action) && strcmp(name, "glNamedBufferData") == 0)
+        return "glBufferData";
+    if (action_recreates(action) && strcmp(name, "glTextureStorage2D") == 0)
+        return "glTexStorage2D";
+    return aliases[action] && is_in(aliases[action], name) ? actions[action].call : name;
+}
+
 /* Gathers the calls of an operation, from `*next` on, less the harmless ones. */
 static void gather(const Record *record, size_t *next, Place place, const Plan *plan, Text *made) {
     const Step *step = &plan->operations[place.operation].step;
@@ -250,12 +258,7 @@ static void gather(const Record *record, size_t *next, Place place, const Plan *
         if (call_record->is_invalid ||
             (strcmp(name, "glGetError") == 0 && call_record[1].is_invalid))
             continue;
-        if (action_recreates(action) && strcmp(name, "glNamedBufferData") == 0)
-            name = "glBufferData";
-        if (action_recreates(action) && strcmp(name, "glTextureStorage2D") == 0)
-            name = "glTexStorage2D";
-        if (aliases[action] && is_in(aliases[action], name))
-            name = actions[action].call;
+        name = usual_name(action, name);
         bool own = strcmp(name, actions[action].call) == 0;
         /* The return of a frame is tried again after a time-out, and a rebind binds each view. */
         bool repeats =

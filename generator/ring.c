@@ -23,7 +23,7 @@ static bool is_buffer(const Ring *ring) {
 static bool can_run_beside(const Step *write, const Step *read) {
     Api writer = actions[write->action].api;
     Api reader = actions[read->action].api;
-    bool is_held = writer == API_CL || writer == API_CUDA || reader == API_CL || reader == API_CUDA;
+    bool is_held = apis[writer].compute || apis[reader].compute;
     return (write->timeline != read->timeline || action_skips_gl_order(write->action)) &&
            (writer == reader || !is_held);
 }

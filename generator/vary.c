@@ -12,7 +12,6 @@
 #include "program/surface.h"
 #include "program/validate.h"
 #include <stdio.h>
-#include <string.h>
 
 enum { RESHAPE_TRIES = 8 };
 
@@ -358,11 +357,9 @@ bool vary_objects(const Program *program, size_t index, const Capabilities *capa
 bool vary_synchronization(const Program *program, Action action, const Capabilities *capabilities,
                           Random *random, Program *varied) {
     Capabilities without = *capabilities;
-    const ActionInfo *wait = &actions[action];
     /* Another way of making the same call would have the same bug. */
     for (size_t row = 0; row < ACTION_COUNT; row++)
-        if (actions[row].verb == wait->verb && actions[row].sync == wait->sync &&
-            actions[row].api == wait->api && strcmp(actions[row].call, wait->call) == 0)
+        if (actions_are_one_call((Action)row, action))
             action_set_add(&without.withheld, (Action)row);
     Draft draft = begin(program, &without, random, varied);
     for (size_t i = varied->step_count; i-- > 0;)

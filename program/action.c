@@ -60,3 +60,8 @@ Action action_find_host_wait(Api api) {
     unsigned flushes = apis[api].needs_flush ? TRAIT_FLUSHES : 0;
     return find((ActionInfo){api, VERB_WAIT, .traits = TRAIT_BLOCKS | flushes});
 }
+
+bool actions_are_one_call(Action a, Action b) {
+    return actions[a].api == actions[b].api && actions[a].verb == actions[b].verb &&
+           actions[a].sync == actions[b].sync && strcmp(actions[a].call, actions[b].call) == 0;
+}

@@ -158,16 +158,19 @@ static inline bool action_awaits_operands(Action action) {
     return action_has(action, TRAIT_MAPS | TRAIT_DOWNLOADS);
 }
 
+/* As a wait with a flush and one without. */
+bool actions_are_one_call(Action a, Action b);
+
 /* An access that its own context does not order after earlier commands. */
 static inline bool action_skips_gl_order(Action action) {
     return action == GL_FILL_UNSYNCHRONIZED;
 }
 
-/* A launch that can scale, and take some of its source's channels. */
 static inline bool action_uses_surface(Action action, bool is_target) {
     return action == CUDA_LAUNCH_IMAGE || (action == CUDA_SAMPLE && is_target);
 }
 
+/* A launch that can scale, and take some of its source's channels. */
 static inline bool action_samples(Action action) {
     return action == GL_SAMPLE || action == CL_SAMPLE || action == CUDA_SAMPLE;
 }

@@ -43,7 +43,7 @@ static bool is_only_overwritten(const Program *program, uint32_t object) {
     return !is_discarded;
 }
 
-unsigned setup_fitting(const Program *program, const Object *object) {
+static unsigned setup_fitting(const Program *program, const Object *object) {
     const Layout *layout = &object->layout;
     const BridgeSet keep_contents = ONLY(GL_GL) | ONLY(CL_HOST) | ONLY(CUDA_GL) | ONLY(CL_GL);
     if (object_is_frame(object))
@@ -62,8 +62,9 @@ unsigned setup_fitting(const Program *program, const Object *object) {
         is_texture && layout->is_mutable && layout->last_level,
         program->profile != PROFILE_ES &&
             (object->kind == KIND_BUFFER ? is_allocated : is_texture && !layout->is_mutable),
-        object->bridges == ONLY(CUDA_GL) && !object->flag &&
-            is_only_overwritten(program, (uint32_t)(object - program->objects)),
+        /* The steps are searched only where it is asked for. */
+        object->setup >> SETUP_WRITE_DISCARD & 1U && object->bridges == ONLY(CUDA_GL) &&
+            !object->flag && is_only_overwritten(program, (uint32_t)(object - program->objects)),
     };
     unsigned fitting = 0;
     for (ObjectSetup setup = 0; setup < SETUP_COUNT; setup++)

@@ -6,8 +6,7 @@
 
 extern const char *const setup_names[SETUP_COUNT];
 
-/* These are sets, with a bit for each ObjectSetup. */
-unsigned setup_fitting(const Program *program, const Object *object);
+/* A set, with a bit for each ObjectSetup. */
 unsigned object_setup(const Program *program, const Object *object);
 
 static inline bool object_has_setup(const Program *program, const Object *object,

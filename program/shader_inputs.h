@@ -14,6 +14,11 @@ typedef struct {
 
 Sampling sampling_of(const Program *program, const Step *step);
 
+static inline bool step_scales(const Step *step) {
+    return action_samples(step->action) &&
+           (step->source.width != step->target.width || step->source.height != step->target.height);
+}
+
 /* The source's row for a row of the target, and the byte in that for a column. */
 static inline size_t sampling_row(const Step *step, uint32_t y) {
     return (size_t)y * step->source.height / step->target.height;

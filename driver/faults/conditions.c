@@ -4,6 +4,7 @@
 #include "program/breach.h"
 #include "program/queues.h"
 #include "program/setup.h"
+#include "program/shader_inputs.h"
 #include "program/surface.h"
 
 enum { PAGE = 4096 };
@@ -39,8 +40,7 @@ bool formats_differ(const Injection *injection) {
 }
 
 bool sizes_differ(const Injection *injection) {
-    return injection->step->source.width != injection->step->target.width ||
-           injection->step->source.height != injection->step->target.height;
+    return step_scales(injection->step);
 }
 
 bool source_is_target(const Injection *injection) {

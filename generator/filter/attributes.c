@@ -4,6 +4,7 @@
 #include "program/object_flags.h"
 #include "program/queues.h"
 #include "program/setup.h"
+#include "program/shader_inputs.h"
 #include "program/surface.h"
 
 #include <stdio.h>
@@ -271,10 +272,7 @@ static void add_access(AttributeSet *set, const Program *program, const Step *st
         Surface from = region_surface(program, step->source);
         Surface to = region_surface(program, step->target);
         add_operand(set, program, step, false);
-        add_if(set,
-               action_samples(step->action) && (step->source.width != step->target.width ||
-                                                step->source.height != step->target.height),
-               ATTRIBUTE_SCALED);
+        add_if(set, step_scales(step), ATTRIBUTE_SCALED);
         add_if(set, from.kind == KIND_IMAGE && to.kind == KIND_IMAGE && from.format != to.format,
                ATTRIBUTE_TWO_FORMATS);
         add(set,

@@ -280,13 +280,10 @@ static Trigger synchronization_of(const Trigger *trigger) {
     return kept;
 }
 
-/* A wait with and without a flush is one call. */
 static void add_same_calls(Term *step) {
     for (size_t own = 0; own < ACTION_COUNT; own++)
         for (size_t row = 0; row < ACTION_COUNT && action_set_has(&step->actions, own); row++)
-            if (actions[row].verb == actions[own].verb && actions[row].sync == actions[own].sync &&
-                actions[row].call && actions[own].call &&
-                strcmp(actions[row].call, actions[own].call) == 0)
+            if (actions_are_one_call((Action)row, (Action)own))
                 action_set_add(&step->actions, row);
 }
 
